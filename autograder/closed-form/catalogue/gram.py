@@ -1,0 +1,79 @@
+import numpy as np
+from numpy.linalg import norm
+
+from olsgrade.grading.catalogue import Exercise
+from olsgrade.grading.expected import Close
+from olsgrade.ols import exact, small
+from olsgrade.ols.accuracy import FLOOR
+
+exercise = Exercise(small=small.cases("X"))
+
+
+@exercise.reference
+def reference(X):
+    lengths = norm(X, axis=0)
+    return Close(exact.gram(X), FLOOR * np.outer(lengths, lengths))
+
+
+@exercise.sound
+def product(X):
+    return X.T @ X
+
+
+@exercise.sound
+def sum_of_outer_products(X):
+    return sum(np.outer(row, row) for row in X)
+
+
+@exercise.sound
+def plain_python(X):
+    columns = X.T.tolist()
+    return [[sum(p * q for p, q in zip(u, v, strict=True)) for v in columns] for u in columns]
+
+
+@exercise.sound
+def from_qr(X):
+    R = np.linalg.qr(X, mode="r")
+    return R.T @ R
+
+
+@exercise.mistake
+def wrong_order(X):
+    """This is XXᵀ, which is m × m. Which product pairs the columns?"""
+    return X @ X.T
+
+
+@exercise.mistake
+def entrywise(X):
+    """This multiplies Xᵀ and X entry by entry. Which operator gives the matrix product?"""
+    return X.T * X
+
+
+@exercise.mistake
+def no_transpose(X):
+    """This is X times X, with no transpose. Which shapes must meet in the middle?"""
+    return X @ X
+
+
+@exercise.mistake
+def averaged(X):
+    """This is XᵀX divided by the number of rows. The Gram matrix holds sums, not means."""
+    return X.T @ X / len(X)
+
+
+@exercise.mistake
+def centres(X):
+    """The columns are centred first, as for a covariance. Use them as they are."""
+    return (X - X.mean(axis=0)).T @ (X - X.mean(axis=0))
+
+
+@exercise.mistake
+def diagonal_only(X):
+    """Only the diagonal is filled. Entry (i, j) pairs column i with column j, also when they differ."""
+    return np.diag((X**2).sum(axis=0))
+
+
+@exercise.mistake
+def skips_last_row(X):
+    """The last row of X is left out of the sums. Where does your loop stop?"""
+    return X[:-1].T @ X[:-1]

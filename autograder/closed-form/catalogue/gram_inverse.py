@@ -1,0 +1,86 @@
+import numpy as np
+from numpy.linalg import norm
+
+from olsgrade.grading.catalogue import Exercise
+from olsgrade.grading.expected import Close
+from olsgrade.ols import exact, small
+from olsgrade.ols.accuracy import condition, eps
+
+exercise = Exercise(small=small.cases("X"))
+
+
+@exercise.reference
+def reference(X):
+    kappa = condition(X, X.shape[1])
+    inverse = exact.gram_inverse(X)
+    return Close(inverse, eps(kappa**2) * norm(inverse))
+
+
+@exercise.sound
+def explicit(X):
+    return np.linalg.inv(X.T @ X)
+
+
+@exercise.sound
+def from_qr(X):
+    W = np.linalg.inv(np.linalg.qr(X, mode="r"))
+    return W @ W.T
+
+
+@exercise.sound
+def eigenvectors(X):
+    values, V = np.linalg.eigh(X.T @ X)
+    return V / values @ V.T
+
+
+@exercise.sound
+def elimination_without_pivoting(X):
+    n = X.shape[1]
+    M = np.c_[X.T @ X, np.eye(n)]
+    for j in range(n):
+        pivot_row = M[j] / M[j, j]
+        M -= np.outer(M[:, j], pivot_row)
+        M[j] = pivot_row
+    return M[:, n:]
+
+
+@exercise.mistake
+def not_inverted(X):
+    """This is XᵀX itself. It still has to be inverted."""
+    return X.T @ X
+
+
+@exercise.mistake
+def reciprocals(X):
+    """This is 1 divided by each entry of XᵀX. Does multiplying it by XᵀX give the identity?"""
+    return 1 / (X.T @ X)
+
+
+@exercise.mistake
+def inverts_x(X):
+    """This inverts X, which only a square X allows. Which square matrix is to be inverted?"""
+    return np.linalg.inv(X)
+
+
+@exercise.mistake
+def pseudo_inverse_of_x(X):
+    """This is the pseudo-inverse of X, of shape (n, m). The inverse of XᵀX is n × n."""
+    return np.linalg.pinv(X)
+
+
+@exercise.mistake
+def diagonal_only(X):
+    """Only the diagonal of XᵀX is inverted. That is right only if the columns are orthogonal."""
+    return np.diag(1 / (X**2).sum(axis=0))
+
+
+@exercise.mistake
+def hidden_ridge(X):
+    """A small constant is added to the diagonal before inverting. How small is it beside data of size 1e-6?"""
+    return np.linalg.inv(X.T @ X + 1e-8 * np.eye(X.shape[1]))
+
+
+@exercise.mistake
+def drops_small_eigenvalues(X):
+    """Small eigenvalues of XᵀX are treated as zero. Ill-conditioned is not singular: invert them too."""
+    return np.linalg.pinv(X.T @ X, 1e-9)

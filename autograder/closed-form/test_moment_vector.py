@@ -1,0 +1,30 @@
+import pytest
+from hypothesis import given
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SCALES, ZERO_COLUMN, constant, counts, regressions
+
+
+@pytest.mark.points(1)
+@given(case=regressions(shape=EVERY_SHAPE))
+def test_shapes(student, reference, case):
+    """Tall, square and wide matrices, down to one row or column."""
+    assert_agrees(student.moment_vector(case.X, case.y), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=regressions([*EVERYDAY, matrices.duplicate_first, *ZERO_COLUMN, matrices.zeros])
+    | regressions([matrices.intercept, matrices.whole_numbers], y=[counts, constant])
+)
+def test_everyday_data(student, reference, case):
+    """Intercepts, dummies, whole numbers, zeros and dependent columns."""
+    assert_agrees(student.moment_vector(case.X, case.y), reference(case))
+
+
+@pytest.mark.points(1)
+@given(case=regressions(scale=SCALES) | regressions(matrices.unequal_units(1e4, 9e4)))
+def test_scales(student, reference, case):
+    """Very small and very large data."""
+    assert_agrees(student.moment_vector(case.X, case.y), reference(case))

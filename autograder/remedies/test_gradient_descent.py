@@ -1,0 +1,55 @@
+from functools import partial
+
+import pytest
+from hypothesis import given
+from numpy.linalg import norm
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SCALES, TALL, WIDE, exact_fit, noisy, regressions
+
+
+def step_size(share):
+    """A rate of about this share of 1/‖X‖₂², above which the descent diverges."""
+    return lambda rng, X, y: share * rng.uniform(0.95, 1) / norm(X, 2) ** 2
+
+
+problems = partial(regressions, rate=step_size(0.4), steps=5)
+
+
+@pytest.mark.points(1)
+@given(case=problems(shape=[TALL, WIDE], steps=[0, 1, 2]))
+def test_first_steps(student, reference, case):
+    """No step, one step and two."""
+    assert_agrees(student.gradient_descent(case.X, case.y, case.rate, case.steps), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(shape=EVERY_SHAPE)
+    | problems([*EVERYDAY, matrices.duplicate_first, matrices.zero_column_later])
+)
+def test_any_data(student, reference, case):
+    """Any shape and rank, and everyday data."""
+    assert_agrees(student.gradient_descent(case.X, case.y, case.rate, case.steps), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(
+        [matrices.spread(2, 3), matrices.correlated],
+        rate=[step_size(0.95), step_size(0.3), step_size(0.001)],
+        steps=[37, 200],
+    )
+    | problems(matrices.one_small(300, 1e3), y=[noisy, exact_fit], steps=200)
+)
+def test_many_steps(student, reference, case):
+    """Takes exactly the steps asked for, at the rate asked for."""
+    assert_agrees(student.gradient_descent(case.X, case.y, case.rate, case.steps), reference(case))
+
+
+@pytest.mark.points(1)
+@given(case=problems(matrices.correlated, scale=SCALES, steps=20))
+def test_scales(student, reference, case):
+    """Very small and very large data."""
+    assert_agrees(student.gradient_descent(case.X, case.y, case.rate, case.steps), reference(case))

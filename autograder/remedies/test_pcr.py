@@ -1,0 +1,92 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.linalg import norm
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import (
+    LARGEST,
+    ONE_COLUMN,
+    SCALES,
+    SQUARE,
+    TALL,
+    TWO_BY_TWO,
+    TWO_COLUMNS,
+    WIDE,
+    noisy,
+    regressions,
+)
+
+
+def off_centre(kind):
+    def build(rng, m, n):
+        X, rank = kind(rng, m, n)
+        return X + rng.uniform(-3, 3, n), min(m, n, rank + 1)
+
+    return build
+
+
+def all_of_them(rng, X, y):
+    return np.linalg.matrix_rank(X - X.mean(axis=0), 1e-10 * norm(X))
+
+
+def some(rng, X, y):
+    return rng.integers(1, max(2, all_of_them(rng, X, y)))
+
+
+def weakest_direction(rng, X):
+    """A target that follows the last component, which must still be the first to go."""
+    return 5 * np.linalg.svd(X - X.mean(axis=0), full_matrices=False).U[:, -1] + 0.1 * noisy(rng, X)
+
+
+FEATURES = off_centre(matrices.spread(8, 30))
+problems = partial(regressions, kind=FEATURES, k=some)
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(shape=[TALL, LARGEST, TWO_COLUMNS], k=[1, some])
+    | problems(y=weakest_direction)
+    | problems(kind=[matrices.whole_numbers, matrices.positive])
+)
+def test_leading_components(student, reference, case):
+    """Keeps the first k components, and recovers the intercept."""
+    assert_agrees(student.pcr(case.X, case.y, case.k), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(shape=[TALL, ONE_COLUMN, SQUARE, WIDE, TWO_BY_TWO], k=all_of_them)
+    | problems(shape=[SQUARE, WIDE])
+)
+def test_shapes(student, reference, case):
+    """Every component, one feature, and more features than observations."""
+    assert_agrees(student.pcr(case.X, case.y, case.k), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(
+        kind=[
+            matrices.duplicate_first,
+            matrices.low_rank,
+            matrices.constant_column,
+            matrices.zero_column_later,
+        ],
+        k=[some, all_of_them],
+    )
+    | problems(kind=matrices.one_small(1e3, 9e3), k=all_of_them)
+)
+def test_dependent_columns(student, reference, case):
+    """Dependent, nearly dependent and constant features."""
+    assert_agrees(student.pcr(case.X, case.y, case.k), reference(case))
+
+
+@pytest.mark.points(1)
+@given(case=problems(scale=SCALES, k=[some, all_of_them]))
+def test_scales(student, reference, case):
+    """Very small and very large data."""
+    assert_agrees(student.pcr(case.X, case.y, case.k), reference(case))

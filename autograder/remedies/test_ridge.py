@@ -1,0 +1,70 @@
+from functools import partial
+
+import pytest
+from hypothesis import given
+from numpy.linalg import norm
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import (
+    EVERY_SHAPE,
+    EVERYDAY,
+    ONE_COLUMN,
+    SCALES,
+    TWO_COLUMNS,
+    ZERO_COLUMN,
+    counts,
+    regressions,
+)
+
+
+def penalty(low, high):
+    """λ between these multiples of ‖X‖₂²."""
+    return lambda rng, X, y: low * (high / low) ** rng.random() * norm(X, 2) ** 2
+
+
+problems = partial(regressions, lam=penalty(0.01, 1))
+
+
+@pytest.mark.points(1)
+@given(case=problems(shape=EVERY_SHAPE))
+def test_shapes(student, reference, case):
+    """Tall, square and wide matrices."""
+    assert_agrees(student.ridge(case.X, case.y, case.lam), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(EVERYDAY)
+    | problems(matrices.whole_numbers, y=counts, lam=[1.0, 2.5])
+    | problems(matrices.intercept, [TWO_COLUMNS, ONE_COLUMN])
+)
+def test_everyday_data(student, reference, case):
+    """Penalises every coefficient, an intercept too."""
+    assert_agrees(student.ridge(case.X, case.y, case.lam), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(
+        [
+            matrices.duplicate_first,
+            matrices.rounded_dependence,
+            matrices.dummy_trap,
+            *ZERO_COLUMN,
+            matrices.ill_conditioned,
+            matrices.worst_conditioned,
+        ],
+        lam=penalty(1e-4, 1e-2),
+    )
+)
+def test_singular(student, reference, case):
+    """Dependent and nearly dependent columns."""
+    assert_agrees(student.ridge(case.X, case.y, case.lam), reference(case))
+
+
+@pytest.mark.points(1)
+@given(case=problems(scale=[(1, 1), *SCALES], lam=[penalty(1e-4, 2e-4), penalty(50, 100)]))
+def test_scales(student, reference, case):
+    """Weak and strong penalties, at any scale."""
+    assert_agrees(student.ridge(case.X, case.y, case.lam), reference(case))

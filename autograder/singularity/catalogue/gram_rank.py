@@ -1,0 +1,84 @@
+import numpy as np
+
+from olsgrade.grading.catalogue import Exercise
+from olsgrade.grading.expected import Close
+from olsgrade.ols import small
+from olsgrade.ols.accuracy import condition
+
+exercise = Exercise(small=small.cases("X"))
+
+
+@exercise.reference
+def reference(X, rank):
+    condition(X, rank)
+    return Close(rank, 0)
+
+
+@exercise.sound
+def of_x(X):
+    return np.linalg.matrix_rank(X)
+
+
+@exercise.sound
+def of_gram(X):
+    return np.linalg.matrix_rank(X.T @ X)
+
+
+@exercise.sound
+def eigenvalues(X):
+    values = np.linalg.eigvalsh(X.T @ X)
+    return np.count_nonzero(values > 1e-13 * values[-1])
+
+
+@exercise.sound
+def deflation(X):
+    rest, found = np.array(X), 0
+    while (lengths := np.linalg.norm(rest, axis=0)).max() > 1e-10 * np.linalg.norm(X):
+        direction = rest[:, lengths.argmax()] / lengths.max()
+        rest -= np.outer(direction, direction @ rest)
+        found += 1
+    return found
+
+
+@exercise.mistake
+def counts_columns(X):
+    """This is the number of columns. How many of them are independent?"""
+    return X.shape[1]
+
+
+@exercise.mistake
+def shorter_side(X):
+    """This is min(m, n), the largest rank that the shape allows. Dependent columns lower it."""
+    return min(X.shape)
+
+
+@exercise.mistake
+def nullity(X):
+    """This counts the columns that are redundant. The rank counts the others."""
+    return X.shape[1] - np.linalg.matrix_rank(X)
+
+
+@exercise.mistake
+def compares_with_zero(X):
+    """Singular values that are only rounding noise are counted. Compare each with the largest, not with 0."""
+    return np.count_nonzero(np.linalg.svd(X, compute_uv=False))
+
+
+@exercise.mistake
+def absolute_threshold(X):
+    """The answer changes with the scale of X, as with a fixed threshold. Compare with the largest singular value."""
+    return np.sum(np.linalg.eigvalsh(X.T @ X) > 1e-10)
+
+
+@exercise.mistake
+def coarse_threshold(X):
+    """Nearly dependent columns are counted as dependent. An eigenvalue of XᵀX may be 1e-10 of the largest and still count."""
+    values = np.linalg.eigvalsh(X.T @ X)
+    return np.sum(values > 1e-8 * values[-1])
+
+
+@exercise.mistake
+def unpivoted_qr(X):
+    """This reads the rank off a triangular factor's diagonal. Without pivoting, an early dependent column misleads it."""
+    R = np.abs(np.linalg.qr(X, mode="r"))
+    return np.sum(np.diag(R) > 1e-10 * R.max())

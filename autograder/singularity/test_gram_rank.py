@@ -1,0 +1,61 @@
+import pytest
+from hypothesis import given
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import (
+    DEPENDENT,
+    EVERY_SHAPE,
+    EVERYDAY,
+    LARGEST,
+    ONE_COLUMN,
+    SQUARE,
+    STRUCTURED,
+    TWO_COLUMNS,
+    WIDE,
+    X_SCALES,
+    ZERO_COLUMN,
+    designs,
+)
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs(shape=EVERY_SHAPE)
+    | designs(EVERYDAY)
+    | designs(STRUCTURED, SQUARE)
+    | designs([matrices.duplicate_first, matrices.rank_one], [SQUARE, WIDE])
+)
+def test_shapes(student, reference, case):
+    """Tall, square and wide matrices."""
+    assert_agrees(student.gram_rank(case.X), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs([*DEPENDENT, *ZERO_COLUMN])
+    | designs([matrices.staircase, matrices.low_rank, matrices.zero_column_first], [SQUARE, WIDE])
+    | designs([matrices.multiple, *ZERO_COLUMN], TWO_COLUMNS)
+)
+def test_dependent_columns(student, reference, case):
+    """Repeated, combined and zero columns, also where rounding blurs them."""
+    assert_agrees(student.gram_rank(case.X), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs(
+        [
+            matrices.worst_conditioned,
+            matrices.combination,
+            matrices.rounded_dependence,
+            matrices.dependent_and_weak,
+        ],
+        scale=[(1, 1), *X_SCALES],
+    )
+    | designs([matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], [TWO_COLUMNS, LARGEST])
+    | designs(shape=[ONE_COLUMN, WIDE], scale=X_SCALES)
+)
+def test_scale_and_conditioning(student, reference, case):
+    """Tells dependent from nearly dependent, at any scale."""
+    assert_agrees(student.gram_rank(case.X), reference(case))

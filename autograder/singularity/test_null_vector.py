@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import (
+    DEPENDENT,
+    LARGEST,
+    NEARLY_WIDE,
+    ONE_ROW,
+    SQUARE,
+    TWO_COLUMNS,
+    WIDE,
+    X_SCALES,
+    ZERO_COLUMN,
+    designs,
+)
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs([*DEPENDENT, *ZERO_COLUMN])
+    | designs([matrices.multiple, matrices.combination], [TWO_COLUMNS, SQUARE, LARGEST])
+)
+def test_dependent_columns(student, reference, case):
+    """Dependent columns, wherever they stand."""
+    assert_agrees(student.null_vector(case.X), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs(shape=[WIDE, NEARLY_WIDE, ONE_ROW])
+    | designs(
+        [matrices.duplicate_first, matrices.rank_one, matrices.staircase, matrices.sparse, *ZERO_COLUMN], WIDE
+    )
+)
+def test_wide(student, reference, case):
+    """More columns than rows."""
+    assert_agrees(student.null_vector(case.X), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs(
+        [matrices.early_combination, matrices.rounded_dependence, matrices.dependent_and_weak],
+        scale=[(1, 1), *X_SCALES],
+    )
+    | designs(shape=WIDE, scale=X_SCALES)
+)
+def test_scales(student, reference, case):
+    """Any scale, and beside columns that are only nearly dependent."""
+    assert_agrees(student.null_vector(case.X), reference(case))

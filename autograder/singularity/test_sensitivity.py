@@ -1,0 +1,65 @@
+from functools import partial
+
+import pytest
+from hypothesis import given
+
+from olsgrade.grading.student import assert_agrees
+from olsgrade.ols import matrices
+from olsgrade.ols.accuracy import singular_values
+from olsgrade.ols.problems import EVERYDAY, NOT_WIDE, SCALES, exact_fit, regressions
+
+
+def any_row(rng, X, y):
+    return rng.integers(len(X))
+
+
+def any_column(rng, X, y):
+    return rng.integers(X.shape[1])
+
+
+def last_row(rng, X, y):
+    return len(X) - 1
+
+
+def last_column(rng, X, y):
+    return X.shape[1] - 1
+
+
+def share(fraction):
+    """A change of about this fraction of the smallest singular value, which keeps the rank."""
+    return lambda rng, X, y: fraction * rng.uniform(0.5, 1) * singular_values(X)[-1]
+
+
+nudges = partial(regressions, i=any_row, j=any_column, delta=share(0.5))
+
+
+@pytest.mark.points(1)
+@given(
+    case=nudges(shape=NOT_WIDE)
+    | nudges(i=[0, last_row], j=[0, last_column], delta=[share(0.01), share(-0.5)])
+)
+def test_any_entry(student, reference, case):
+    """Any entry, changed up or down."""
+    assert_agrees(student.sensitivity(case.X, case.y, case.i, case.j, case.delta), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=nudges(EVERYDAY, j=0)
+    | nudges(matrices.sparse, i=0, j=0, delta=[0.001, -1.0, 25.0])
+    | nudges(y=exact_fit)
+    | nudges(scale=SCALES)
+)
+def test_everyday_data(student, reference, case):
+    """Intercepts, whole numbers and zeros, at any scale."""
+    assert_agrees(student.sensitivity(case.X, case.y, case.i, case.j, case.delta), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=nudges([matrices.correlated, matrices.ill_conditioned], delta=[share(0.5), share(-0.5), share(30)])
+    | nudges(matrices.one_small(4e4, 6e4), delta=share(300))
+)
+def test_ill_conditioned(student, reference, case):
+    """Nearly dependent columns, where a nudge matters."""
+    assert_agrees(student.sensitivity(case.X, case.y, case.i, case.j, case.delta), reference(case))

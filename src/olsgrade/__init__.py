@@ -1,0 +1,1 @@
+"""An autograded course on ordinary least squares. `docs/code.md` maps the packages."""

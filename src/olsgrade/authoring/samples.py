@@ -1,0 +1,37 @@
+"""Fills released notebooks with answers from the catalogue: the demo class and the benchmark's."""
+
+import copy
+import json
+import random
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from olsgrade import files
+from olsgrade.course import Assignment
+from olsgrade.grading import suite
+from olsgrade.notebook.lesson import Lesson
+
+
+def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
+    """The released notebook, with the cells named in `answers` replaced."""
+    notebook = copy.deepcopy(lesson.notebook)
+    for cell, raw in zip(lesson.cells, notebook["cells"], strict=True):
+        raw["source"] = answers.get(cell.tag, cell.source)
+    return notebook
+
+
+def write_class(assignment: Assignment, folder: Path, size: int) -> None:
+    """Every third student makes two mistakes, and the last hands in the blank notebook."""
+    suites, rng = suite.load(assignment), random.Random(0)
+    sources = {
+        name: [[m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)]
+        for name, each in suites.items()
+    }
+    for number in range(1, size + 1):
+        student = f"s{number:0{max(3, len(str(size)))}}"
+        wrong = rng.sample(list(suites), 2) if number % 3 == 2 else []
+        answers = {name: f"# {student}\n{rng.choice(sources[name][name in wrong])}" for name in suites}
+        answers |= dict.fromkeys(assignment.lesson.written, f"The sample answer of {student}.")
+        notebook = filled(assignment.lesson, {} if number == size > 1 else answers)
+        files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())

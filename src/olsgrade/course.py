@@ -1,0 +1,83 @@
+"""Finds the course: the instructor's own copy if we run inside one, else the one that came with olsgrade."""
+
+import functools
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from olsgrade import files
+from olsgrade.errors import UserError
+from olsgrade.notebook.lesson import Lesson
+
+PACKAGE = Path(__file__).resolve().parent
+FOLDERS = ("assignments", "autograder", "solutions")
+GITIGNORE = "results/\nsubmitted/\nfeedback/\nexchange/\nolsgrade-demo/\n__pycache__/\n*.zip\n*.csv\n"
+GITIGNORE += "*.ipynb\n!/assignments/*/*.ipynb\n!/solutions/*/*.ipynb\n.ipynb_checkpoints/\n"
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @staticmethod
+    def around(folder: Path) -> "Course | None":
+        places = (folder.resolve(), *folder.resolve().parents)
+        roots = (root for root in places if (root / "autograder").is_dir() and (root / "solutions").is_dir())
+        return next(map(Course, roots), None)
+
+    @staticmethod
+    def find() -> "Course":
+        installed = PACKAGE / "_course"  # an editable install has none, and uses its checkout
+        return Course.around(Path.cwd()) or Course(installed if installed.is_dir() else PACKAGE.parent.parent)
+
+    @property
+    def names(self) -> list[str]:
+        return sorted({test.parent.name for test in self.root.glob("autograder/*/test_*.py")})
+
+    @property
+    def assignments(self) -> list["Assignment"]:
+        return [Assignment(self, name) for name in self.names]
+
+    def assignment(self, name: str) -> "Assignment":
+        if name not in self.names:
+            raise UserError(f"There is no assignment {name!r}. Choose from: {', '.join(self.names)}.")
+        return Assignment(self, name)
+
+    def copy_to(self, folder: Path) -> None:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise UserError(f"{folder} is not empty. Name a new folder.")
+        clutter = shutil.ignore_patterns("__pycache__", ".*")
+        for name in FOLDERS:
+            shutil.copytree(self.root / name, folder / name, ignore=clutter)
+        shutil.copy(self.root / "nbgrader_config.py", folder)
+        files.write(folder / ".gitignore", GITIGNORE.encode())
+
+
+@dataclass(frozen=True)
+class Assignment:
+    course: Course
+    name: str
+
+    @property
+    def solution(self) -> Path:
+        return self.course.root / "solutions" / self.name / f"{self.name}.ipynb"
+
+    @property
+    def released(self) -> Path:
+        return self.course.root / "assignments" / self.name / f"{self.name}.ipynb"
+
+    @property
+    def suites(self) -> Path:
+        return self.course.root / "autograder" / self.name
+
+    @functools.cached_property
+    def lesson(self) -> Lesson:
+        if not self.released.is_file():
+            raise UserError(f"{self.released} is missing. Run `olsgrade release`.")
+        return Lesson(self.name, self.released.read_bytes())
+
+    @functools.cached_property
+    def version(self) -> str:
+        """Changes with anything that could change a mark: the suites, the notebook, or olsgrade itself."""
+        sources = [*sorted(self.suites.rglob("*.py")), self.released, *sorted(PACKAGE.glob("[a-z]*/*.py"))]
+        return files.digest(*(path.read_bytes() for path in sources))

@@ -1,0 +1,1 @@
+"""The engine: suites, cases, verdicts and explanations for one notebook. Knows no least squares."""

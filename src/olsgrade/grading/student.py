@@ -1,0 +1,78 @@
+"""What a test sees of the student's function, and the one assertion that tests make."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from olsgrade.grading.case import Case
+from olsgrade.grading.expected import Expected, Fault
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.process import StoppedError
+
+Caller = Callable[[wire.Call], wire.Reply]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    case: Case
+    call: wire.Call
+    reply: wire.Reply
+    expected: Expected
+    fault: Fault | None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    student: "Student"
+    call: wire.Call
+    reply: wire.Reply
+    stopped: str = ""
+
+
+class Student:
+    """`student.gram(X)` calls the student's function, wherever it runs. One instance serves one case."""
+
+    def __init__(self, caller: Caller, case: Case) -> None:
+        self._caller = caller
+        self.case = case
+        self.verdicts: list[Verdict] = []
+
+    def __getattr__(self, function: str) -> Callable[..., Outcome]:
+        def call(*args: object) -> Outcome:
+            request = wire.Call(function, tuple(map(wire.pack, args)))
+            try:
+                return Outcome(self, request, self._caller(request))
+            except StoppedError as error:
+                return Outcome(self, request, wire.Reply(), str(error))
+
+        return call
+
+
+def remembering(caller: Caller) -> Caller:
+    """Checks that share their cases then share the calls as well."""
+    replies: dict[tuple[str, tuple[wire.Value, ...]], wire.Reply] = {}
+
+    def call(request: wire.Call) -> wire.Reply:
+        if (key := (request.function, request.args)) not in replies:
+            replies[key] = caller(request)
+        return replies[key]
+
+    return call
+
+
+def assert_agrees(outcome: Outcome, expected: Expected) -> None:
+    """The result is right, and the arguments hold what they held before."""
+    call, reply, case = outcome.call, outcome.reply, outcome.student.case
+    fault = Fault("stopped", f"Your code {outcome.stopped}") if outcome.stopped else expected.fault(reply)
+    if fault is None and reply.args != call.args:
+        changed = [
+            name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new
+        ]
+        text = f"The result is right, but the call changes its argument {' and '.join(changed)}."
+        fault = Fault("changed", f"{text} Work on a copy: `a = b` and `b[:]` do not make one.", slip=True)
+    outcome.student.verdicts.append(Verdict(case, call, reply, expected, fault))
+    if fault:
+        raise Disagreement(fault.text)
+
+
+class Disagreement(AssertionError):
+    """Ends a test whose verdict is already noted. Any other exception in a test is the test's own fault."""

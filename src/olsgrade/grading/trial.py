@@ -1,0 +1,63 @@
+"""Runs one function through one suite, and counts the points."""
+
+from dataclasses import dataclass, field
+
+from olsgrade.grading.results import CheckResult, Recorded
+from olsgrade.grading.student import Caller, Verdict, remembering
+from olsgrade.grading.suite import Check, Suite
+
+MAX_STOPS = 2  # after so many hangs or crashes, the remaining checks are not tried
+
+
+@dataclass
+class Trial:
+    checks: list[CheckResult] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    failures: list[tuple[Check, Verdict]] = field(default_factory=list)
+
+    @property
+    def score(self) -> float:
+        return sum(check.points for check in self.checks if check.passed)
+
+    @property
+    def stops(self) -> int:
+        return sum(1 for _, verdict in self.failures if verdict.fault and verdict.fault.kind == "stopped")
+
+    @property
+    def main_failures(self) -> list[tuple[Check, Verdict]]:
+        """The failures of the commonest kind, which feedback speaks of first."""
+        by_kind: dict[str, list[tuple[Check, Verdict]]] = {}
+        for check, verdict in self.failures:
+            assert verdict.fault
+            by_kind.setdefault(verdict.fault.kind, []).append((check, verdict))
+        return max(by_kind.values(), key=len, default=[])
+
+    @property
+    def barred(self) -> str:
+        return next((name for verdict in self.verdicts for name in verdict.reply.barred), "")
+
+
+def run(suite: Suite, recorded: Recorded, caller: Caller) -> Trial:
+    trial, call = Trial(), remembering(caller)
+    slips_paid: set[str] = set()
+    for check in suite.checks:
+        stops, first = trial.stops, len(trial.failures)
+        for position in recorded.checks[check.name] if stops < MAX_STOPS else ():
+            verdicts = check.run(call, recorded.cases[position])
+            trial.verdicts += verdicts
+            if verdicts[-1].fault:
+                trial.failures.append((check, verdicts[-1]))
+                if verdicts[-1].fault.kind == "stopped":
+                    break
+        faults = [verdict.fault for _, verdict in trial.failures[first:] if verdict.fault]
+        passed = stops < MAX_STOPS and all(fault.slip and fault.kind in slips_paid for fault in faults)
+        slips_paid |= {fault.kind for fault in faults if fault.slip}
+        trial.checks.append(CheckResult(check.name, check.title, check.points, passed))
+    return trial
+
+
+def passes(suite: Suite, recorded: Recorded, caller: Caller) -> bool:
+    """Whether `run` would give full marks. Stops at the first failure."""
+    call = remembering(caller)
+    cases = ((check, recorded.cases[i]) for check in suite.checks for i in recorded.checks[check.name])
+    return not any(check.run(call, case)[-1].fault for check, case in cases)

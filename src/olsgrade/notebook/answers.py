@@ -1,0 +1,142 @@
+"""Finds each exercise's answer in a submitted notebook by what the cells say, whatever happened to them."""
+
+import ast
+import dataclasses
+import re
+from collections import Counter
+
+from olsgrade.notebook import statements
+from olsgrade.notebook.cells import MAX_CODE, Cell
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.program import Namespace, defining
+from olsgrade.notebook.statements import Code
+
+FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
+DEF = re.compile(r"^[ \t]*def[ \t]+(\w+)", re.MULTILINE)
+MAX_PIECES = 6
+
+
+def defined_names(cells: list[Cell]) -> set[str]:
+    """A quick look at which functions a notebook is about."""
+    return {name for cell in cells for name in (cell.tag, *DEF.findall(cell.source))}
+
+
+class Answers:
+    """`copies` holds each exercise's distinct attempts in the notebook's order; `notes` says what was odd."""
+
+    def __init__(self, lesson: Lesson, cells: list[Cell]) -> None:
+        self.lesson = lesson
+        self.notes = _damage(lesson, cells)
+        code = self._joined([cell for cell in cells if cell.kind == "code"])
+        self.codes = [statements.parse(cell) for cell in code if not lesson.original(cell)]
+        self.copies = {name: self._attempts(name) for name in lesson.exercises}
+        for cell in cells:
+            if cell.kind != "code" and not lesson.original(cell):
+                self._recover_from_text(cell)
+        if any(code.has_magics for code in self.codes):
+            self.notes.append("Magic and shell lines were skipped.")
+        for name in lesson.exercises:
+            self._note_on(name, cells)
+
+    def namespace(self, chosen: dict[str, Code]) -> Namespace:
+        """The notebook's names, with each exercise standing for its chosen copy, else its last, else the blank."""
+        blanks = {name: self.lesson.blanks[name] for name, copies in self.copies.items() if not copies}
+        last = {name: copies[-1] for name, copies in self.copies.items() if copies}
+        return Namespace([*self.lesson.provided, *blanks.values(), *self.codes], blanks | last | chosen)
+
+    def unusable(self, name: str) -> Code | None:
+        """A cell in which the student worked on `name`, though it yields no such function."""
+        for code in reversed(self.codes):
+            if code.error and (code.cell.tag == name or name in DEF.findall(code.cell.source)):
+                return code
+        tagged = (code for code in self.codes if code.cell.tag == name)
+        return next((code for code in tagged if code.statements and not defining(code, name)), None)
+
+    def _attempts(self, name: str) -> list[Code]:
+        attempts: dict[str, Code] = {}
+        for code in self.codes:
+            definition = defining(code, name)
+            elsewhere = code.cell.tag != name and not any(map(_makes_function, definition))
+            if definition and not elsewhere and not _is_blank(definition[-1].nodes[0]):
+                attempts.pop(code.cell.source, None)
+                attempts[code.cell.source] = code
+        return list(attempts.values())
+
+    def _joined(self, cells: list[Cell]) -> list[Cell]:
+        """Put a function that was split over several cells together again."""
+        joined: list[Cell] = []
+        while cells:
+            first, pieces = cells[0], 1
+            for count in range(min(MAX_PIECES, len(cells)), 1, -1) if DEF.search(first.source) else ():
+                whole = "\n".join(cell.source for cell in cells[:count])
+                continues = all(_continues(cell, first) for cell in cells[1:count])
+                if continues and statements.is_python(whole):
+                    first, pieces = dataclasses.replace(first, source=whole), count
+                    self.notes.append(f"Cell {first.number} had been split, and was joined again.")
+                    break
+            joined.append(first)
+            cells = cells[pieces:]
+        return joined
+
+    def _recover_from_text(self, cell: Cell) -> None:
+        wanted = [name for name in DEF.findall(cell.source) if name in self.copies and not self.copies[name]]
+        if wanted and len(cell.source) < MAX_CODE:
+            source = "\n".join(FENCED.findall(cell.source)) or cell.source
+            self.codes.append(statements.parse(dataclasses.replace(cell, source=source)))
+            self.codes.sort(key=lambda code: code.cell.number)
+            for name in dict.fromkeys(wanted):
+                self.copies[name] = self._attempts(name)
+                self.notes.append(f"{name} was in a text cell, and was read as code.")
+
+    def _note_on(self, name: str, cells: list[Cell]) -> None:
+        copies = self.copies[name]
+        if not copies and name not in defined_names(cells):
+            self.notes.append(f"The answer cell of {name} is missing.")
+        elif copies and any(cell.tag == name for cell in cells) and all(c.cell.tag != name for c in copies):
+            self.notes.append(f"{name} was found outside its answer cell, in cell {copies[-1].cell.number}.")
+        if any(
+            is_stub(node) for code in copies for statement in code.statements for node in statement.walk()
+        ):
+            self.notes.append(f"{name} still has a `raise NotImplementedError()`.")
+
+
+def is_stub(node: ast.AST) -> bool:
+    return isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    return isinstance(node, ast.FunctionDef) and all(
+        is_stub(step)
+        or isinstance(step, ast.Pass)
+        or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
+        for step in node.body
+    )
+
+
+def _makes_function(statement: statements.Statement) -> bool:
+    """Outside its own cell, `gram = X.T @ X` is scratch work and not an answer."""
+    first = statement.nodes[0]
+    renames = isinstance(first, ast.Assign) and isinstance(first.value, ast.Name)
+    return renames or any(isinstance(node, ast.FunctionDef | ast.Lambda) for node in statement.walk())
+
+
+def _continues(cell: Cell, first: Cell) -> bool:
+    lines = [line for line in cell.source.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    if not lines or lines[0][0].isspace():
+        return bool(lines) or cell.tag == first.tag
+    return cell.tag == first.tag and not statements.is_python(cell.source)
+
+
+def _damage(lesson: Lesson, cells: list[Cell]) -> list[str]:
+    tags = [cell.tag for cell in cells if cell.tag in lesson.roles]
+    if not tags:
+        return ["The cells had lost their tags; answers were found by their content."]
+    notes = []
+    if repeated := [tag for tag, count in Counter(tags).items() if count > 1]:
+        notes.append(f"Duplicated or split cells: {', '.join(repeated)}.")
+    present = {*tags, *(original.tag for cell in cells if (original := lesson.original(cell)))}
+    if missing := [tag for tag in lesson.roles if tag not in present]:
+        notes.append(f"Deleted or retyped cells: {', '.join(missing)}.")
+    if (order := list(dict.fromkeys(tags))) != [tag for tag in lesson.roles if tag in order]:
+        notes.append("Cells were out of order.")
+    return notes

@@ -1,0 +1,57 @@
+"""The instructor's copy of a notebook: its questions, their points, and the cells that it provides."""
+
+import dataclasses
+import functools
+from typing import Any
+
+from olsgrade.notebook import cells, statements
+from olsgrade.notebook.cells import Cell
+
+CHECK_PREFIX = "check_"  # the cell that carries an exercise's points in nbgrader is check_<function>
+
+
+class Lesson:
+    def __init__(self, name: str, data: bytes) -> None:
+        self.name = name
+        self.notebook: dict[str, Any] = cells.parse(data)
+        self.cells = cells.cells_of(self.notebook)
+        self.roles: dict[str, dict[str, Any]] = {
+            cell.tag: raw["metadata"]["nbgrader"]
+            for cell, raw in zip(self.cells, self.notebook["cells"], strict=True)
+            if "nbgrader" in raw["metadata"]
+        }
+        answers = [cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution")]
+        self.exercises = {c.tag: self._points(CHECK_PREFIX + c.tag) for c in answers if c.kind == "code"}
+        self.written = {c.tag: self._points(c.tag) for c in answers if c.kind != "code"}
+        self.by_tag = {cell.tag: cell for cell in self.cells}
+        self._by_text = {_squeezed(cell.source): cell for cell in self.cells}
+
+    def original(self, cell: Cell) -> Cell | None:
+        """The released cell that has the same text, if any."""
+        return self._by_text.get(_squeezed(cell.source))
+
+    def prompt(self, tag: str) -> Cell:
+        """The cell just above an answer cell."""
+        return self.cells[self.by_tag[tag].number - 2]
+
+    @functools.cached_property
+    def provided(self) -> list[statements.Code]:
+        """The lesson's own code, set-up first, without the answers and their self-checks."""
+        code = (cell for cell in self.cells if cell.kind == "code")
+        return [_parsed(cell) for cell in code if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
+
+    @functools.cached_property
+    def blanks(self) -> dict[str, statements.Code]:
+        return {name: _parsed(self.by_tag[name]) for name in self.exercises}
+
+    def _points(self, tag: str) -> float:
+        return float(self.roles.get(tag, {}).get("points", 0))
+
+
+def _parsed(cell: Cell) -> statements.Code:
+    """The lesson's cells get negative numbers, to tell them from a student's."""
+    return statements.parse(dataclasses.replace(cell, number=-cell.number))
+
+
+def _squeezed(text: str) -> str:
+    return "\n".join(line.rstrip() for line in text.strip().split("\n"))

@@ -1,0 +1,122 @@
+"""Splits a cell into top-level statements, and finds the names that each reads and binds. Runs nothing."""
+
+import ast
+import functools
+import re
+import symtable
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from olsgrade.notebook.cells import Cell
+
+# These magics wrap ordinary code, which is kept.
+WRAPPER = re.compile(r"^([ \t]*)(?:%%(?:time|timeit|capture|prun)\b.*|%time[ \t]+)", re.MULTILINE)
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+BAD_SOURCE = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    cell: int
+    line: int
+    source: str
+    nodes: tuple[ast.stmt, ...]  # several where semicolons share a line
+    reads: frozenset[str]  # global names, at any depth
+    binds: frozenset[str]
+    sets_when_called: frozenset[str]  # through `global`
+
+    def walk(self) -> Iterator[ast.AST]:
+        return (inner for node in self.nodes for inner in ast.walk(node))
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.nodes[0], DEFINITIONS)
+
+    @functools.cached_property
+    def star_imports(self) -> list[str]:
+        imports = (node for node in self.nodes if isinstance(node, ast.ImportFrom))
+        return [node.module or "" for node in imports if node.names[0].name == "*"]
+
+
+@dataclass(frozen=True, eq=False)
+class Code:
+    cell: Cell
+    statements: tuple[Statement, ...] = ()
+    error: str = ""
+    has_magics: bool = False
+
+
+def parse(cell: Cell) -> Code:
+    source = cell.source
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            try:
+                tree = ast.parse(source)
+            except SyntaxError:
+                source = _without_magics(source)
+                tree = ast.parse(source)
+            return Code(
+                cell, tuple(_statements(cell.number, source, tree)), has_magics="get_ipython" in source
+            )
+        except BAD_SOURCE as error:
+            return Code(cell, error=_describe(error, cell.source))
+
+
+def is_python(source: str) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            ast.parse(source)
+        except BAD_SOURCE:
+            return False
+    return True
+
+
+def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager  # slow to import and seldom needed
+
+    source = WRAPPER.sub(r"\1", source)
+    blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them
+    try:
+        return "\n" * blank_lines + str(TransformerManager().transform_cell(source))
+    except RuntimeError as error:
+        raise SyntaxError("too many magic lines") from error
+
+
+def _statements(cell: int, source: str, tree: ast.Module) -> Iterator[Statement]:
+    groups: list[list[ast.stmt]] = []
+    for node in tree.body:
+        if groups and groups[-1][-1].end_lineno == node.lineno:
+            groups[-1].append(node)
+        else:
+            groups.append([node])
+    lines = source.split("\n")
+    for nodes in groups:
+        first = min(node.lineno for node in (nodes[0], *getattr(nodes[0], "decorator_list", ())))
+        text = "\n".join(lines[first - 1 : nodes[-1].end_lineno])
+        top = symtable.symtable(text, "<cell>", "exec")
+        outer = top.get_symbols()
+        inner = [symbol for table in _nested(top) for symbol in table.get_symbols() if symbol.is_global()]
+        yield Statement(
+            cell,
+            first,
+            text,
+            tuple(nodes),
+            reads=frozenset(symbol.get_name() for symbol in outer + inner if symbol.is_referenced()),
+            binds=frozenset(s.get_name() for s in outer if s.is_assigned() or s.is_imported()),
+            sets_when_called=frozenset(s.get_name() for s in inner if s.is_assigned() or s.is_imported()),
+        )
+
+
+def _nested(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
+    for child in table.get_children():
+        yield child
+        yield from _nested(child)
+
+
+def _describe(error: Exception, source: str) -> str:
+    if not isinstance(error, SyntaxError):
+        return "Python cannot read it"
+    number = error.lineno or 1
+    line = "".join(source.split("\n")[number - 1 : number]).strip()[:200]
+    return f"{type(error).__name__}, {error.msg}. Line {number}: {line}"

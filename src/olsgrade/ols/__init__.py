@@ -1,0 +1,1 @@
+"""The subject: matrices to test on, exact answers, and how much rounding to allow."""

@@ -1,0 +1,1 @@
+"""What people read: the pages, the grade table and the feedback as plain text."""

@@ -1,0 +1,1 @@
+"""Ways into and out of the engine: pytest, nbgrader, the LMS and Gradescope."""

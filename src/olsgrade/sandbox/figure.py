@@ -1,0 +1,81 @@
+"""Describes what an Axes shows, however it was drawn."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.lines import AxLine, Line2D
+from matplotlib.patches import Ellipse
+
+from olsgrade.sandbox.wire import Drawing, Point, Stroke, clip
+
+plt.switch_backend("agg")
+
+NOTHING = ("None", "none", "", " ", None)
+MAX_POINTS = 2000
+
+
+def describe(axes: Axes, new_figure: bool) -> Drawing:
+    shown = [artist for artist in axes.get_children() if artist.get_visible() and _opaque(artist)]
+    figure: Any = axes.figure
+    legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend and legend.get_visible()]
+    return Drawing(
+        markers=[point for artist in shown for point in _markers(artist, axes)],
+        strokes=[stroke for artist in shown for stroke in _strokes(artist, axes)],
+        xlabel=clip(axes.get_xlabel() or figure.get_supxlabel()),
+        ylabel=clip(axes.get_ylabel() or figure.get_supylabel()),
+        legend=[clip(text.get_text()) for legend in legends for text in legend.get_texts()],
+        xlim=_points([axes.get_xlim()])[0],
+        ylim=_points([axes.get_ylim()])[0],
+        new_figure=new_figure,
+    )
+
+
+def photograph(axes: Axes) -> bytes:
+    figure: Any = axes.figure
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=512 / max(figure.get_size_inches()))
+    return image.getvalue()
+
+
+def _opaque(artist: Artist) -> bool:
+    return artist.get_alpha() is None or bool(np.any(artist.get_alpha()))
+
+
+def _points(xy: Any) -> list[Point]:
+    return [(x, y) for x, y in np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2).tolist()]
+
+
+def _markers(artist: Artist, axes: Axes) -> list[Point]:
+    if isinstance(artist, PathCollection) and np.any(artist.get_sizes()):
+        return _points(artist.get_offsets())[:MAX_POINTS]
+    if isinstance(artist, Line2D) and artist.get_marker() not in NOTHING and artist.get_markersize():
+        return _points(artist.get_xydata())[:MAX_POINTS]
+    if isinstance(artist, Ellipse) and artist.get_data_transform() == axes.transData:
+        return _points([artist.get_center()])
+    return []
+
+
+def _strokes(artist: Artist, axes: Axes) -> Iterator[Stroke]:
+    if isinstance(artist, LineCollection):
+        yield from (Stroke(_thinned(_points(segment))) for segment in artist.get_segments())
+    elif not isinstance(artist, Line2D) or artist.get_linestyle() in NOTHING or not artist.get_linewidth():
+        return
+    elif isinstance(artist, AxLine):
+        (x, y), run = artist.get_xy1(), np.ptp(axes.get_xlim())
+        second = artist.get_xy2()
+        yield Stroke(
+            _points([(x, y), (x + run, y + run * artist.get_slope()) if second is None else second]), True
+        )
+    elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
+        yield Stroke(_thinned(_points(artist.get_xydata())))
+
+
+def _thinned(points: list[Point]) -> list[Point]:
+    """Keep a line through a very fine grid small enough to send. Its ends stay."""
+    return points if len(points) <= MAX_POINTS else points[:: len(points) // MAX_POINTS + 1] + points[-1:]

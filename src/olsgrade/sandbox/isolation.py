@@ -1,0 +1,45 @@
+"""The kinds of isolation, and which of them this machine offers."""
+
+import sys
+from enum import StrEnum
+
+from olsgrade.errors import UserError
+
+MIN_LANDLOCK = 3  # below it, a file that may only be read can still be emptied
+
+
+class Isolation(StrEnum):
+    LANDLOCK = "landlock+seccomp"
+    USER = "separate-user+seccomp"
+    NONE = "none"
+
+
+def obstacle() -> str:
+    """Why student code cannot be confined here; empty if it can."""
+    if sys.platform != "linux":
+        return "this is not Linux"
+    import py_landlock
+
+    try:
+        import pyseccomp  # noqa: F401
+
+        return "" if py_landlock.get_abi_version() >= MIN_LANDLOCK else "Linux is older than 6.2"
+    except py_landlock.LandlockError:
+        return "the kernel offers no Landlock"
+    except RuntimeError:
+        return "the system package libseccomp2 is not installed"
+
+
+def for_students(unconfined: bool = False) -> Isolation:
+    if unconfined:
+        return Isolation.NONE
+    if reason := obstacle():
+        raise UserError(
+            f"Student code cannot be confined here: {reason}. Grade in WSL 2 or in a Linux container, "
+            "or pass --unconfined if you trust every notebook."
+        )
+    return Isolation.LANDLOCK
+
+
+def for_our_own() -> Isolation:
+    return Isolation.NONE if obstacle() else Isolation.LANDLOCK

@@ -1,0 +1,13 @@
+"""What student code may use. `docs/limits.md` gives the same figures to users."""
+
+MB = 1 << 20
+
+CPU_SECONDS = 4.0  # for one call or one statement
+IDLE_SECONDS = 4.0  # asleep or blocked; waiting for a free core does not count
+WALL_SECONDS = 300.0  # the backstop: reaching it is the machine's fault
+MEMORY = 400 * MB
+ADDRESS_SPACE = 1024 * MB  # on top of the warm process
+FILE_SIZE = 16 * MB
+OPEN_FILES = 32
+SCRATCH_SIZE = 64 * MB
+SCRATCH_FILES = 200

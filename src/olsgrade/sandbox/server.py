@@ -1,0 +1,77 @@
+"""The warm process. It starts by exec with a bare environment, and forks a confined child on request.
+
+It never reads a byte of a test, a seed or a notebook: the grader talks to each child on a socket of its own.
+When the grader goes, however abruptly, this process ends the child and removes the temporary files.
+"""
+
+import contextlib
+import gc
+import importlib
+import os
+import signal
+import socket
+import tempfile
+from pathlib import Path
+
+from olsgrade.sandbox import scratch, wire
+from olsgrade.sandbox.isolation import Isolation
+
+WARM_UP = """
+import matplotlib.pyplot as plt, numpy as np
+def draw():
+    np.linalg.svd(np.linalg.inv(np.random.default_rng(0).normal(size=(3, 3))))
+    axes = plt.subplots()[1]
+    axes.scatter([0, 1], [0, 1], label="a")
+    axes.plot([0, 1], [1, 0], "--", label="b")
+    axes.set(xlabel="x", ylabel="y")
+    axes.legend()
+    return axes
+"""
+
+
+def main(isolation: str, *hidden: str) -> None:
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with tempfile.TemporaryDirectory(prefix="olsgrade-") as home, contextlib.suppress(ConnectionError):
+        folder = Path(home, "scratch")
+        folder.mkdir()
+        os.chdir(folder)
+        os.environ.update(HOME=str(folder), TMPDIR=str(folder), MPLCONFIGDIR=home)
+        tempfile.tempdir = str(folder)
+        _serve(control, Isolation(isolation), folder, [Path(path) for path in hidden])
+
+
+def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: list[Path]) -> None:
+    from olsgrade.sandbox import child, confine  # Matplotlib reads the environment when it is imported
+
+    channel = wire.Channel(control, wire.TO_CHILD)
+    session = child.Session(channel, wire.Begin((), ()))
+    for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
+        session.answer(request)
+    importlib.import_module("matplotlib.pyplot").close("all")
+    confinement = confine.Confinement(isolation, folder, hidden)
+    gc.freeze()
+    channel.send(wire.Reply(str(folder)))
+
+    while descriptors := socket.recv_fds(control, 1, 1)[1]:
+        with socket.socket(fileno=descriptors[0]) as connection:
+            if (pid := os.fork()) == 0:
+                try:
+                    os.dup2(0, 2)
+                    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                    try:
+                        confinement.apply(keep=connection.fileno())
+                    except Exception as error:
+                        connection.sendall(wire.frame(wire.Reply(wire.clip(error))))
+                    else:
+                        child.serve(connection)
+                finally:
+                    os._exit(1)
+        try:
+            channel.send(wire.Reply(pid))
+            control.recv(1)
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+            scratch.wipe(folder)

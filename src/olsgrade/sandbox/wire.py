@@ -1,0 +1,194 @@
+"""Every message between the grader and a student's process: typed, size-capped data and nothing else."""
+
+import math
+import socket
+from collections.abc import Set
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_MESSAGE = 4 << 20
+MAX_ENTRIES = 10_000
+MAX_TEXT = 500
+DTYPES: dict[str, Literal["<f8", "<i8", "<c16", "?"]] = {"f": "<f8", "i": "<i8", "c": "<c16", "b": "?"}
+
+Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
+Size = Annotated[int, msgspec.Meta(ge=0, le=MAX_ENTRIES)]
+Point = tuple[float, float]
+
+
+class Message(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
+    pass
+
+
+class Array(Message, frozen=True):
+    dtype: Literal["<f8", "<i8", "<c16", "?"]
+    shape: Annotated[tuple[Size, ...], msgspec.Meta(max_length=4)]
+    data: bytes
+
+    def __post_init__(self) -> None:
+        if len(self.data) != math.prod(self.shape) * np.dtype(self.dtype).itemsize:
+            raise ValueError("the data do not fit the shape")
+
+
+class Stroke(Message, frozen=True):
+    """Straight pieces through `points`, or the endless line through two of them."""
+
+    points: list[Point]
+    endless: bool = False
+
+
+class Drawing(Message, frozen=True):
+    """What a Matplotlib Axes shows, in data coordinates."""
+
+    markers: list[Point]
+    strokes: list[Stroke]
+    xlabel: Text
+    ylabel: Text
+    legend: list[Text]
+    xlim: Point
+    ylim: Point
+    new_figure: bool
+
+
+class Other(Message, frozen=True):
+    """A value that cannot cross, described in words."""
+
+    description: Text
+
+
+Value = Array | Drawing | Other | Text | int | float | None
+
+
+class Begin(Message, frozen=True):
+    """Start an empty namespace, in which `stand_ins` ask the grader and calls to `barred` are reported."""
+
+    stand_ins: tuple[str, ...]
+    barred: tuple[str, ...]
+
+
+class Run(Message, frozen=True):
+    cell: int
+    line: int
+    source: str
+
+
+class Call(Message, frozen=True):
+    function: Text
+    args: tuple[Value, ...]
+    kwargs: dict[Text, Value] = {}
+
+
+class Photograph(Message, frozen=True):
+    """Ask for a PNG of the Axes that the last call returned."""
+
+
+class Raised(Message, frozen=True):
+    types: Annotated[list[Text], msgspec.Meta(min_length=1)]  # the exception's class, then its bases
+    message: Text
+    cell: int | None = None
+    line: int | None = None
+
+
+class Reply(Message, frozen=True):
+    value: Value = None
+    raised: Raised | None = None
+    args: tuple[Value, ...] = ()  # as they are after the call
+    barred: tuple[Text, ...] = ()
+    png: bytes = b""
+
+
+# The child may send a Call of its own: that is a stand-in asking the grader.
+TO_GRADER: msgspec.msgpack.Decoder[Reply | Call] = msgspec.msgpack.Decoder(Reply | Call)
+TO_CHILD: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(Begin | Run | Call | Photograph | Reply)
+
+
+class GarbledError(Exception):
+    pass
+
+
+def clip(text: object) -> str:
+    return str(text)[:MAX_TEXT].encode(errors="replace").decode()
+
+
+def pack(value: object) -> Value:
+    """Turn a Python value into data. Lists, tuples, sets and NumPy scalars become arrays."""
+    if value is None or type(value) is float or (type(value) is int and abs(value) < 2**63):
+        return value
+    if isinstance(value, str):
+        return clip(str.__str__(value))
+    kind = clip(type(value).__name__)[:80]
+    too_big = Other(f"a {kind} that is far too big")
+    if isinstance(value, list | tuple | range | Set) and len(value) > MAX_ENTRIES:
+        return too_big
+    try:
+        array = np.asarray(list(value) if isinstance(value, Set) else value)
+        if max((array.size, *array.shape)) > MAX_ENTRIES or array.ndim > 4:
+            return too_big
+        if array.dtype.kind == "O":  # fractions and the like
+            array = np.array([float(entry) for entry in array.flat]).reshape(array.shape)
+        dtype = DTYPES[array.dtype.kind.replace("u", "i")]
+    except (KeyError, OverflowError, TypeError, ValueError):
+        container = isinstance(value, list | tuple | np.ndarray)
+        return Other(f"a {kind} that is not a regular array of numbers" if container else f"a {kind}")
+    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes())
+
+
+def unpack(value: Value) -> Any:
+    """The inverse of `pack`. An array comes back as a fresh, writable copy."""
+    if isinstance(value, Array):
+        return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy()
+    return value
+
+
+def numbers(value: Value) -> NDArray[Any] | None:
+    """The value as an array, if it is a number or an array of them."""
+    if isinstance(value, Array):
+        return np.frombuffer(value.data, value.dtype).reshape(value.shape)
+    return np.array(float(value)) if isinstance(value, int | float) else None
+
+
+def frame(message: Message) -> bytes:
+    body = msgspec.msgpack.encode(message)
+    return len(body).to_bytes(4, "big") + body
+
+
+class Channel:
+    """Length-prefixed messages on a socket."""
+
+    def __init__(self, connection: socket.socket, decoder: msgspec.msgpack.Decoder[Any]) -> None:
+        self.connection = connection
+        self._decoder = decoder
+        self._buffer = bytearray()
+
+    def send(self, message: Message) -> None:
+        self.connection.sendall(frame(message))
+
+    def poll(self) -> Message | None:
+        """Read once, and return the next message if all of it has arrived."""
+        if self._next_end() is None:
+            chunk = self.connection.recv(1 << 16)
+            if not chunk:
+                raise EOFError
+            self._buffer += chunk
+        if (end := self._next_end()) is None:
+            return None
+        body, self._buffer = self._buffer[4:end], self._buffer[end:]
+        try:
+            message: Message = self._decoder.decode(body)
+        except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+            raise GarbledError from error
+        return message
+
+    def receive(self) -> Message:
+        while (message := self.poll()) is None:
+            pass
+        return message
+
+    def _next_end(self) -> int | None:
+        end = 4 + int.from_bytes(self._buffer[:4], "big")
+        if end > MAX_MESSAGE:
+            raise GarbledError
+        return end if len(self._buffer) >= end else None

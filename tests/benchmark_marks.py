@@ -1,0 +1,75 @@
+"""Are the marks right under many seeds? Tries the catalogue, and any folders of labelled answers.
+
+    python tests/benchmark_marks.py [--seeds N] [--first N] [FOLDER...]
+
+The answers run in this process, for speed, so name only folders that you trust.
+"""
+
+import argparse
+import os
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import labelled
+import matplotlib.pyplot as plt
+import numpy as np
+
+from olsgrade.course import Course
+from olsgrade.grading import recording, suite, trial
+from olsgrade.grading.catalogue import Method
+
+
+def compiled(answer):
+    namespace = {"np": np, "plt": plt, "print": lambda *_, **__: None}
+    exec(answer.source, namespace)
+    return Method(namespace[answer.function])
+
+
+def try_seed(folders, seed):
+    tried, errors = Counter(), Counter()
+    for assignment in Course.find().assignments:
+        suites = suite.load(assignment)
+        recorded = recording.record(suites, str(seed)).exercises
+        methods = [
+            ("catalogue", name, label, method.name, method)
+            for name, each in suites.items()
+            for label, group in (("right", each.exercise.sound_methods), ("wrong", each.exercise.mistakes))
+            for method in group
+        ]
+        for folder in folders:
+            answers = [each for each in labelled.read(folder, assignment.name) if each.label != "barred"]
+            methods += [(folder, each.function, each.label, each.name, compiled(each)) for each in answers]
+        for origin, function, label, name, method in methods:
+            tried[origin, label] += 1
+            if trial.passes(suites[function], recorded[function], method.caller()) != (label == "right"):
+                errors[f"{origin} {function} {label}: {name}"] += 1
+        for name, each in recorded.items():
+            tried["cases", "drawn"] += len(each.cases)
+            tried.update(("redrawn", f"{name}: {reason}") for reason in each.redrawn)
+    return tried, errors
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*")
+    parser.add_argument("--seeds", type=int, default=100)
+    parser.add_argument("--first", type=int, default=0)
+    args = parser.parse_args()
+    tried, errors = Counter(), Counter()
+    with ProcessPoolExecutor() as pool:
+        for more, wrong in pool.map(partial(try_seed, args.folders), range(args.first, args.first + args.seeds)):
+            tried += more
+            errors += wrong
+    for key, count in sorted(tried.items()):
+        print(f"{count:8} {' '.join(key)}")
+    for key, count in sorted(errors.items()):
+        print(f"{count:8} WRONG MARK for {key}")
+    print(f"{errors.total()} wrong marks over {args.seeds} seeds")
+    return bool(errors)
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

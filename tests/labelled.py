@@ -1,0 +1,22 @@
+"""Reads a folder of labelled answers: <assignment>/<function>.py, in blocks that start `# %% label: name`."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+class Labelled(NamedTuple):
+    function: str
+    label: str  # right, wrong or barred
+    name: str
+    source: str
+
+
+def read(folder, assignment):
+    return [
+        Labelled(path.stem, *block)
+        for path in sorted(Path(folder, assignment).glob("*.py"))
+        for block in re.findall(r"^# %% (\w+): (\S+)\n(.*?)(?=^# %%|\Z)", path.read_text("utf-8"), re.S | re.M)
+    ]
