@@ -1,5 +1,6 @@
 """Makes this folder an nbgrader course whose marks come from olsgrade. See docs/nbgrader.md."""
 
+import os
 from pathlib import Path
 
 c = get_config()  # noqa: F821
@@ -15,6 +16,11 @@ c.CourseDirectory.release_directory = "assignments"
 (root / "results").mkdir(mode=0o700, exist_ok=True)
 c.CourseDirectory.db_url = f"sqlite:///{root / 'results' / 'gradebook.db'}"
 c.CourseDirectory.autograded_directory = "results/autograded"
+
+# For a real class, set OLS_EXCHANGE to a folder that the students can reach, outside this one.
+exchange = Path(os.environ.get("OLS_EXCHANGE", root / "exchange"))
+exchange.mkdir(exist_ok=True)
+c.Exchange.root = str(exchange)
 
 c.Autograde.exporter_class = "olsgrade.routes.nbgrader_step.Grader"
 c.Autograde.sanitize_preprocessors = []

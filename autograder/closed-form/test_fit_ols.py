@@ -10,12 +10,14 @@ from olsgrade.ols.problems import (
     ONE_COLUMN,
     ONE_ENTRY,
     SCALES,
+    SMALL,
     SQUARE,
     STRUCTURED,
     TALL,
     TWO_BY_TWO,
     TWO_COLUMNS,
     X_SCALES,
+    all_zero,
     constant,
     counts,
     exact_fit,
@@ -35,7 +37,7 @@ def test_well_conditioned(student, reference, case):
 @given(
     case=regressions(EVERYDAY)
     | regressions([matrices.intercept, matrices.intercept_last, matrices.constant_column], TWO_COLUMNS)
-    | regressions(matrices.whole_numbers, y=[counts, constant])
+    | regressions(matrices.whole_numbers, y=[counts, constant, all_zero])
 )
 def test_everyday_data(student, reference, case):
     """Intercepts, dummies, whole numbers and zeros."""
@@ -53,7 +55,10 @@ def test_few_rows_or_columns(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(case=regressions(shape=[TALL, TWO_COLUMNS], scale=SCALES))
+@given(
+    case=regressions(shape=[TALL, TWO_COLUMNS], scale=SCALES)
+    | regressions(shape=[SQUARE, ONE_COLUMN], scale=SMALL)
+)
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.fit_ols(case.X, case.y), reference(case))
@@ -64,6 +69,7 @@ def test_scales(student, reference, case):
     case=regressions([matrices.ill_conditioned, matrices.worst_conditioned], [TALL, TWO_COLUMNS])
     | regressions([matrices.correlated, matrices.unequal_units(1e4, 9e4)])
     | regressions(matrices.worst_conditioned, scale=X_SCALES)
+    | regressions(matrices.many_small, LARGEST)
 )
 def test_ill_conditioned(student, reference, case):
     """Columns that are nearly dependent."""

@@ -3,7 +3,17 @@ from hypothesis import given
 
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SQUARE, STRUCTURED, X_SCALES, ZERO_COLUMN, designs
+from olsgrade.ols.problems import (
+    EVERY_SHAPE,
+    EVERYDAY,
+    SMALL,
+    SQUARE,
+    STRUCTURED,
+    WIDE,
+    X_SCALES,
+    ZERO_COLUMN,
+    designs,
+)
 
 
 @pytest.mark.points(1)
@@ -24,7 +34,11 @@ def test_everyday_data(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(case=designs(scale=X_SCALES) | designs([matrices.worst_conditioned, matrices.unequal_units(1e4, 9e4)]))
+@given(
+    case=designs(scale=X_SCALES)
+    | designs([matrices.worst_conditioned, matrices.unequal_units(1e4, 9e4)])
+    | designs(shape=[SQUARE, WIDE], scale=SMALL)
+)
 def test_scales(student, reference, case):
     """Very small, very large and ill-conditioned data."""
     assert_agrees(student.gram(case.X), reference(case))

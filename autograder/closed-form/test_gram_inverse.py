@@ -5,6 +5,7 @@ from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERYDAY,
+    LARGEST,
     NOT_WIDE,
     ONE_COLUMN,
     SQUARE,
@@ -31,7 +32,7 @@ def test_everyday_data(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(case=designs(shape=[TALL, TWO_COLUMNS, ONE_COLUMN], scale=X_SCALES))
+@given(case=designs(shape=[TALL, SQUARE, TWO_COLUMNS, ONE_COLUMN], scale=X_SCALES))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.gram_inverse(case.X), reference(case))
@@ -42,6 +43,7 @@ def test_scales(student, reference, case):
     case=designs([matrices.ill_conditioned, matrices.worst_conditioned], [TALL, TWO_COLUMNS])
     | designs([matrices.correlated, matrices.unequal_units(1e4, 9e4)])
     | designs(matrices.worst_conditioned, scale=X_SCALES)
+    | designs(matrices.many_small, LARGEST)
 )
 def test_ill_conditioned(student, reference, case):
     """Columns that are nearly dependent."""

@@ -3,7 +3,19 @@ from hypothesis import given
 
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SCALES, ZERO_COLUMN, constant, counts, regressions
+from olsgrade.ols.problems import (
+    EVERY_SHAPE,
+    EVERYDAY,
+    SCALES,
+    SMALL,
+    SQUARE,
+    WIDE,
+    ZERO_COLUMN,
+    all_zero,
+    constant,
+    counts,
+    regressions,
+)
 
 
 @pytest.mark.points(1)
@@ -16,7 +28,7 @@ def test_shapes(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=regressions([*EVERYDAY, matrices.duplicate_first, *ZERO_COLUMN, matrices.zeros])
-    | regressions([matrices.intercept, matrices.whole_numbers], y=[counts, constant])
+    | regressions([matrices.intercept, matrices.whole_numbers], y=[counts, constant, all_zero])
 )
 def test_everyday_data(student, reference, case):
     """Intercepts, dummies, whole numbers, zeros and dependent columns."""
@@ -24,7 +36,11 @@ def test_everyday_data(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(case=regressions(scale=SCALES) | regressions(matrices.unequal_units(1e4, 9e4)))
+@given(
+    case=regressions(scale=SCALES)
+    | regressions(matrices.unequal_units(1e4, 9e4))
+    | regressions(shape=[SQUARE, WIDE], scale=SMALL)
+)
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.moment_vector(case.X, case.y), reference(case))

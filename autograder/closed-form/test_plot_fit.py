@@ -4,10 +4,10 @@ from hypothesis import given
 
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols.describe import make_case
-from olsgrade.ols.problems import regimes
+from olsgrade.ols.problems import LARGE, SMALL, regimes
 
 
-def observations(rng, m, low, high, scale=1, slope=1, repeats=False):
+def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):
     """Never sorted: the smallest and the largest x lie in the middle. The two lines differ from the best fit."""
     x = np.sort(rng.uniform(low, high, m).round(2))
     x[1:3] = x[1] if repeats else x[1:3]
@@ -15,14 +15,15 @@ def observations(rng, m, low, high, scale=1, slope=1, repeats=False):
     b_true = np.array([rng.uniform(0.3, 0.9), slope * rng.uniform(0.1, 0.2)]).round(3)
     b = (b_true * [rng.uniform(1.2, 1.5), rng.uniform(0.8, 0.95)]).round(4)
     y = (b_true[0] + b_true[1] * x + rng.normal(0, 0.3, m)).round(2)
-    return make_case({"x": x * scale, "y": y * scale, "b": b * [scale, 1], "b_true": b_true * [scale, 1]})
+    units = np.array([scale[1], scale[1] / scale[0]])
+    return make_case({"x": x * scale[0], "y": y * scale[1], "b": b * units, "b_true": b_true * units})
 
 
 # A plot is slow to draw, so the four checks share these. The last is the one on the student's page.
 PLOTS = (
-    regimes(observations, m=2, low=0.1, high=0.9)
-    | regimes(observations, m=5, low=-30, high=-5, scale=1e-6, repeats=True)
-    | regimes(observations, m=60, low=-40, high=60, scale=1e6, slope=-1)
+    regimes(observations, m=2, low=0.1, high=0.9, scale=(1, 1e-6))
+    | regimes(observations, m=5, low=-30, high=-5, scale=SMALL, repeats=True)
+    | regimes(observations, m=60, low=-40, high=60, scale=LARGE, slope=-1)
     | regimes(observations, m=12, low=3, high=25)
 )
 

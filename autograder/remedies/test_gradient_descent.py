@@ -6,7 +6,19 @@ from numpy.linalg import norm
 
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SCALES, TALL, WIDE, exact_fit, noisy, regressions
+from olsgrade.ols.problems import (
+    EVERY_SHAPE,
+    EVERYDAY,
+    SCALES,
+    TALL,
+    WIDE,
+    all_zero,
+    constant,
+    counts,
+    exact_fit,
+    noisy,
+    regressions,
+)
 
 
 def step_size(share):
@@ -28,6 +40,7 @@ def test_first_steps(student, reference, case):
 @given(
     case=problems(shape=EVERY_SHAPE)
     | problems([*EVERYDAY, matrices.duplicate_first, matrices.zero_column_later])
+    | problems(y=[counts, constant, all_zero])
 )
 def test_any_data(student, reference, case):
     """Any shape and rank, and everyday data."""

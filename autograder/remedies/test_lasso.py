@@ -6,7 +6,7 @@ from hypothesis import given
 
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, LARGEST, SCALES, WIDE, regressions
+from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, LARGEST, SCALES, WIDE, constant, counts, regressions
 
 
 def penalty(share):
@@ -18,7 +18,11 @@ problems = partial(regressions, lam=penalty(0.1), sweeps=3)
 
 
 @pytest.mark.points(1)
-@given(case=problems(shape=EVERY_SHAPE, sweeps=1) | problems(EVERYDAY, sweeps=2))
+@given(
+    case=problems(shape=EVERY_SHAPE, sweeps=1)
+    | problems(EVERYDAY, sweeps=2)
+    | problems(matrices.whole_numbers, y=[counts, constant], lam=[1.0, 20.0])
+)
 def test_first_sweeps(student, reference, case):
     """One or two sweeps, on any shape and on everyday data."""
     assert_agrees(student.lasso(case.X, case.y, case.lam, case.sweeps), reference(case))

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -15,6 +16,8 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    all_zero,
+    exact_fit,
     regressions,
 )
 
@@ -23,6 +26,12 @@ def to_be_dropped(rng, m, n):
     """The last singular value is just under 1e-11 of the first, and counts as zero."""
     X, rank = matrices.one_small(1.05e11, 1.3e11)(rng, m, n)
     return X, rank - 1
+
+
+def gradual(rng, m, n):
+    """No gap between neighbours is as wide as the cutoff, and two singular values lie under it."""
+    values = np.r_[np.geomspace(1, 1e-8, n - 2), 8e-12, 2e-12]
+    return matrices.with_singular_values(rng, m, n, values)[0], n - 2
 
 
 TO_BE_KEPT = matrices.one_small(7e8, 9.5e8)
@@ -39,6 +48,7 @@ def test_shapes(student, reference, case):
 @given(
     case=regressions([*DEPENDENT, *ZERO_COLUMN])
     | regressions([matrices.rank_one, matrices.multiple], [SQUARE, WIDE])
+    | regressions(matrices.combination, y=[exact_fit, all_zero])
 )
 def test_dependent_columns(student, reference, case):
     """Picks the shortest of the many fits."""
@@ -49,6 +59,7 @@ def test_dependent_columns(student, reference, case):
 @given(
     case=regressions([TO_BE_KEPT, to_be_dropped], [TALL, LARGEST, WIDE])
     | regressions([matrices.worst_conditioned, matrices.spread(1e6, 1e8)])
+    | regressions(gradual, LARGEST)
 )
 def test_cutoff(student, reference, case):
     """Cuts at 1e-10 of the largest singular value."""

@@ -11,8 +11,13 @@ from olsgrade.ols.problems import (
     EVERYDAY,
     ONE_COLUMN,
     SCALES,
+    SMALL,
+    SQUARE,
     TWO_COLUMNS,
+    WIDE,
     ZERO_COLUMN,
+    all_zero,
+    constant,
     counts,
     regressions,
 )
@@ -38,6 +43,7 @@ def test_shapes(student, reference, case):
     case=problems(EVERYDAY)
     | problems(matrices.whole_numbers, y=counts, lam=[1.0, 2.5])
     | problems(matrices.intercept, [TWO_COLUMNS, ONE_COLUMN])
+    | problems(y=[constant, all_zero])
 )
 def test_everyday_data(student, reference, case):
     """Penalises every coefficient, an intercept too."""
@@ -64,7 +70,10 @@ def test_singular(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(case=problems(scale=[(1, 1), *SCALES], lam=[penalty(1e-4, 2e-4), penalty(50, 100)]))
+@given(
+    case=problems(scale=[(1, 1), *SCALES], lam=[penalty(1e-4, 2e-4), penalty(50, 100)])
+    | problems(shape=[SQUARE, WIDE], scale=SMALL)
+)
 def test_scales(student, reference, case):
     """Weak and strong penalties, at any scale."""
     assert_agrees(student.ridge(case.X, case.y, case.lam), reference(case))

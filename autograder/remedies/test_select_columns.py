@@ -63,6 +63,7 @@ def test_zero_columns(student, reference, case):
         scale=[(1, 1), *X_SCALES],
     )
     | designs([matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], TWO_COLUMNS)
+    | designs(matrices.many_small, LARGEST)
 )
 def test_scale_and_conditioning(student, reference, case):
     """Tells dependent from nearly dependent, at any scale."""

@@ -38,6 +38,7 @@ def test_underdetermined(student, reference, case):
 @given(
     case=designs([*DEPENDENT, *ZERO_COLUMN, matrices.dependent_and_weak])
     | designs([matrices.multiple, matrices.worst_conditioned], [SQUARE, TWO_COLUMNS, LARGEST])
+    | designs([matrices.many_small, matrices.other_unit], LARGEST)
 )
 def test_collinear(student, reference, case):
     """Tells dependent columns from nearly dependent ones."""

@@ -6,6 +6,7 @@ from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     DEPENDENT,
     EVERYDAY,
+    LARGEST,
     NEARLY_WIDE,
     NOT_WIDE,
     ONE_ROW,
@@ -40,6 +41,7 @@ def test_well_conditioned(student, reference, case):
         [TALL, TWO_COLUMNS],
     )
     | designs([matrices.well_conditioned, matrices.worst_conditioned], scale=X_SCALES)
+    | designs(matrices.many_small, LARGEST)
 )
 def test_ill_conditioned(student, reference, case):
     """Nearly dependent columns, at any scale."""

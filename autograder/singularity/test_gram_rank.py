@@ -55,6 +55,7 @@ def test_dependent_columns(student, reference, case):
     )
     | designs([matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], [TWO_COLUMNS, LARGEST])
     | designs(shape=[ONE_COLUMN, WIDE], scale=X_SCALES)
+    | designs([matrices.many_small, matrices.other_unit], LARGEST)
 )
 def test_scale_and_conditioning(student, reference, case):
     """Tells dependent from nearly dependent, at any scale."""

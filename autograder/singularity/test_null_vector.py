@@ -5,6 +5,7 @@ from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     DEPENDENT,
+    LARGE,
     LARGEST,
     NEARLY_WIDE,
     ONE_ROW,
@@ -46,6 +47,8 @@ def test_wide(student, reference, case):
         scale=[(1, 1), *X_SCALES],
     )
     | designs(shape=WIDE, scale=X_SCALES)
+    | designs(matrices.other_unit)
+    | designs([matrices.combination, matrices.dependent_and_weak], LARGEST, LARGE)
 )
 def test_scales(student, reference, case):
     """Any scale, and beside columns that are only nearly dependent."""

@@ -15,6 +15,7 @@ from olsgrade.ols.problems import (
     TWO_COLUMNS,
     X_SCALES,
     ZERO_COLUMN,
+    all_zero,
     exact_fit,
     noisy,
     regressions,
@@ -33,6 +34,7 @@ def test_shapes(student, reference, case):
     case=regressions([*EVERYDAY, *DEPENDENT, *ZERO_COLUMN])
     | regressions([matrices.combination, matrices.sparse], [SQUARE, LARGEST])
     | regressions(matrices.multiple, TWO_COLUMNS, y=[noisy, exact_fit])
+    | regressions([matrices.whole_numbers, matrices.combination], y=all_zero)
 )
 def test_dependent_columns(student, reference, case):
     """Fits everyday data, and refuses dependent columns even where inv would not."""
@@ -46,6 +48,7 @@ def test_dependent_columns(student, reference, case):
         [TALL, TWO_COLUMNS],
     )
     | regressions(matrices.dependent_and_weak)
+    | regressions(matrices.many_small, LARGEST)
 )
 def test_ill_conditioned(student, reference, case):
     """Tells ill-conditioned from singular."""

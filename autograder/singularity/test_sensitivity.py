@@ -6,7 +6,7 @@ from hypothesis import given
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.accuracy import singular_values
-from olsgrade.ols.problems import EVERYDAY, NOT_WIDE, SCALES, exact_fit, regressions
+from olsgrade.ols.problems import EVERYDAY, NOT_WIDE, SCALES, SMALL, exact_fit, regressions
 
 
 def any_row(rng, X, y):
@@ -49,6 +49,7 @@ def test_any_entry(student, reference, case):
     | nudges(matrices.sparse, i=0, j=0, delta=[0.001, -1.0, 25.0])
     | nudges(y=exact_fit)
     | nudges(scale=SCALES)
+    | nudges(scale=[(1, 1), SMALL], delta=share(1e-4))
 )
 def test_everyday_data(student, reference, case):
     """Intercepts, whole numbers and zeros, at any scale."""

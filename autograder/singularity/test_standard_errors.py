@@ -10,6 +10,7 @@ from olsgrade.ols.problems import (
     NEARLY_SQUARE,
     ONE_COLUMN,
     SCALES,
+    SMALL,
     TALL,
     TWO_COLUMNS,
     Shape,
@@ -58,6 +59,8 @@ def test_everyday_data(student, reference, case):
             matrices.unequal_units(5e3, 1e4),
         ]
     )
+    | regressions(scale=SMALL, y=precise)
+    | regressions(matrices.correlated, LARGEST)
 )
 def test_scale_and_conditioning(student, reference, case):
     """Very small, very large and ill-conditioned data."""

@@ -70,6 +70,22 @@ class Assignment:
     def suites(self) -> Path:
         return self.course.root / "autograder" / self.name
 
+    @property
+    def results(self) -> Path:
+        """The default results folder: in the course, unless that is the installed one."""
+        inside = Course.around(Path.cwd()) == self.course
+        return (self.course.root if inside else Path.cwd().resolve()) / "results" / self.name
+
+    @functools.cached_property
+    def siblings(self) -> list["Assignment"]:
+        """Every assignment that students may have, this one too."""
+        folders = sorted((self.course.root / "assignments").iterdir())
+        return [
+            each
+            for each in (Assignment(self.course, path.name) for path in folders)
+            if each.released.is_file()
+        ]
+
     @functools.cached_property
     def lesson(self) -> Lesson:
         if not self.released.is_file():

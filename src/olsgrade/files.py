@@ -1,9 +1,11 @@
 """Whole-or-nothing writes, and versioned JSON."""
 
+import contextlib
 import hashlib
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
 
@@ -21,21 +23,26 @@ class Stored(msgspec.Struct, frozen=True, kw_only=True):
 S = TypeVar("S", bound=Stored)
 
 
-def write(path: Path, data: bytes) -> None:
-    """Replace the file in one step, unless it already holds `data`."""
-    if path.is_file() and path.read_bytes() == data:
-        return
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """The file is replaced in one step when the block ends, or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    # One name per folder, so that the next write clears what a killed run left.
-    partial = path.with_name(".partial")
+    # A fixed name, so that the next run clears what a killed one left.
+    partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write(path: Path, data: bytes) -> None:
+    if not (path.is_file() and path.read_bytes() == data):
+        with writing(path) as file:
+            file.write(data)
 
 
 def save(path: Path, value: Stored) -> None:

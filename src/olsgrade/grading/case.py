@@ -32,8 +32,7 @@ class Case(msgspec.Struct, frozen=True, eq=False):
             return self.facts[name]
         if name not in self.args:
             raise AttributeError(name)
-        value = self.args[name]
-        return wire.numbers(value) if isinstance(value, wire.Array) else value
+        return wire.unpack(self.args[name])
 
     @property
     def size(self) -> tuple[int, float]:

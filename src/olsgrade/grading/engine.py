@@ -36,6 +36,13 @@ class Attempt:
     def score(self) -> float:
         return 0 if self.barred else self.trial.score
 
+    @property
+    def listing(self) -> str:
+        """The answer's cell, after any helpers from cells that answer nothing themselves."""
+        answer_cells = {code.cell.number for code in self.namespace.answers.values()}
+        helpers = [s.source for s in self.remote.program if s.cell > 0 and s.cell not in answer_cells]
+        return "\n\n".join([*helpers, self.code.cell.source])
+
 
 @dataclass
 class Engine:
@@ -141,7 +148,7 @@ class Marking:
         status: Status = (
             "right" if not attempt.trial.failures else "partly right" if attempt.score else "wrong"
         )
-        result = ExerciseResult(suite.name, suite.points, status, attempt.score, attempt.code.cell.source)
+        result = ExerciseResult(suite.name, suite.points, status, attempt.score, attempt.listing)
         if attempt.barred:
             text = f"It calls `{attempt.barred}`, which this exercise bars: the point is to build that step yourself."
             return replace(result, status="barred", mistake="Calls a barred function.", explanation=[text])
@@ -150,7 +157,16 @@ class Marking:
                 f"It needs a package that the grading machine lacks ({package}). Install it and grade again."
             )
             return replace(result, status="not graded", score=None, attention=doubt)
-        result = replace(result, checks=attempt.trial.checks, picture=self._picture(attempt))
+        result = replace(result, checks=attempt.trial.checks)
+        try:
+            return self._explained(suite, attempt, result)
+        except Exception as error:  # the mark is settled, and stands
+            self._host.discard()
+            self.notes.append(f"The grader could not write the feedback on {suite.name}: {error!r}")
+            return result
+
+    def _explained(self, suite: Suite, attempt: Attempt, result: ExerciseResult) -> ExerciseResult:
+        result = replace(result, picture=self._picture(attempt))
         if attempt.trial.failures:
             mistake, sentences = explain.failures(suite, attempt.trial, attempt.remote, attempt.namespace)
             example = shrink.smallest_example(suite, attempt.trial, attempt.remote)

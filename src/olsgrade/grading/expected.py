@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from olsgrade.grading.display import show
+from olsgrade.grading.display import show, show_numbers
 from olsgrade.sandbox import wire
 
 SHARP = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
@@ -88,7 +88,7 @@ class Close(Numeric):
         self.sharp = size == 0 or float(np.linalg.norm(self.tolerance)) <= SHARP * size
 
     def __str__(self) -> str:
-        return show(wire.pack(self.value))
+        return show_numbers(self.value)
 
     def accepts(self, array: NDArray[Any]) -> bool:
         return array.shape == self.shape and bool((self._error(array) <= self.tolerance).all())

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from typing import Any
 
 from olsgrade.notebook import cells, statements
@@ -23,6 +24,7 @@ class Lesson:
         answers = [cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution")]
         self.exercises = {c.tag: self._points(CHECK_PREFIX + c.tag) for c in answers if c.kind == "code"}
         self.written = {c.tag: self._points(c.tag) for c in answers if c.kind != "code"}
+        self.points = self.exercises | self.written
         self.by_tag = {cell.tag: cell for cell in self.cells}
         self._by_text = {_squeezed(cell.source): cell for cell in self.cells}
 
@@ -33,6 +35,11 @@ class Lesson:
     def prompt(self, tag: str) -> Cell:
         """The cell just above an answer cell."""
         return self.cells[self.by_tag[tag].number - 2]
+
+    def title(self, tag: str) -> str:
+        """The heading above a question, less its points."""
+        headings = re.findall(r"^#+ (.+?)(?: \([\d.]+ points?\))?$", self.prompt(tag).source, re.MULTILINE)
+        return str(headings[-1]) if headings else tag
 
     @functools.cached_property
     def provided(self) -> list[statements.Code]:

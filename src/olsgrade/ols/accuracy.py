@@ -25,7 +25,7 @@ def singular_values(X: Floats) -> Floats:
 def condition(X: Floats, rank: int) -> float:
     """The condition number of X, leaving dependent columns aside."""
     s = singular_values(X)
-    require(0 < rank <= len(s) and s[0] <= MAX_CONDITION * s[rank - 1])
+    require(0 < rank <= len(s) and 0 < s[0] <= MAX_CONDITION * s[rank - 1])
     return float(s[0] / s[rank - 1])
 
 

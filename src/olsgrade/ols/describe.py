@@ -23,6 +23,7 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         f"{name} has one column": n == 1,
         f"{name} has at most two columns": n <= 2,
         f"{name} has more than 30 rows": m > 30,
+        f"{name} is stored column by column, as a transposed array is": np.isfortran(data),
         f"{name} is square": m == n,
         f"{name} is symmetric": m == n and (X == X.T).all(),
         f"{name} has more columns than rows": m < n,
@@ -42,6 +43,8 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
                 f"{other} is 1": value == 1,
                 f"{other} is negative": value < 0,
             }
+        else:
+            traits[f"{other} is all zeros"] = not value.any()
     remark = ""
     if rank:
         s = np.linalg.svd(X, compute_uv=False)

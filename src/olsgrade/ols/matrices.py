@@ -58,6 +58,11 @@ ill_conditioned = one_small(1e3, 2e4)
 worst_conditioned = one_small(8e4, 9.9e4)
 
 
+def many_small(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    """All columns point nearly the same way: a modest condition number, but a tiny determinant however scaled."""
+    return with_singular_values(rng, m, n, np.r_[1, 1 / rng.uniform(100, 200, min(m, n) - 1)])
+
+
 def orthogonal(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
     return with_singular_values(rng, m, n, np.ones(min(m, n)))
 
@@ -89,6 +94,17 @@ def constant_column(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
 def dummies(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
     """An intercept, and an indicator for every group but the first. Rows repeat."""
     return np.c_[np.ones(m), _indicators(rng, m, n)[:, 1:]], n
+
+
+def trend(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    """The first column counts from 1, so it is sorted, and starts like an intercept without being one."""
+    return np.c_[np.arange(1, m + 1), _integers(rng, m, n - 1)], min(m, n)
+
+
+def centred(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    """Every column sums to exactly zero."""
+    X = _integers(rng, m - 1, n)
+    return np.r_[X, -X.sum(axis=0, keepdims=True)], min(m - 1, n)
 
 
 def sparse(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
@@ -129,6 +145,12 @@ def duplicate_first(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
 def multiple(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
     X = _integers(rng, m, n - 1)
     return rng.permutation(np.c_[X, X[:, 0] * rng.choice([-3, -1, 2])], axis=1), min(m, n - 1)
+
+
+def other_unit(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    """One feature again, in a unit ten thousand times as large."""
+    X = _integers(rng, m, n - 1)
+    return rng.permutation(np.c_[X, X[:, 0] / 1e4], axis=1), min(m, n - 1)
 
 
 def combination(rng: Generator, m: int, n: int) -> tuple[Floats, int]:

@@ -48,6 +48,8 @@ EVERYDAY = [
     matrices.intercept_last,
     matrices.constant_column,
     matrices.dummies,
+    matrices.trend,
+    matrices.centred,
     matrices.whole_numbers,
     matrices.negative,
     matrices.sparse,
@@ -93,6 +95,10 @@ def constant(rng: Generator, X: Floats) -> Floats:
     return np.full(len(X), float(rng.integers(2, 9)))
 
 
+def all_zero(rng: Generator, X: Floats) -> Floats:
+    return np.zeros(len(X))
+
+
 def generators() -> st.SearchStrategy[Generator]:
     return st.binary(min_size=16, max_size=16).map(lambda entropy: np.random.default_rng(list(entropy)))
 
@@ -125,7 +131,7 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
         if shape.extra_rows:
             m = n + int(rng.integers(shape.extra_rows[0], shape.extra_rows[1] + 1))
         X, rank = kind(rng, m, n)
-        X = np.ascontiguousarray(X * scale, dtype=float)
+        X = np.array(X * scale, dtype=float, order="F" if rng.random() < 0.25 else "C")
         s, gram = np.linalg.svd(X, compute_uv=False), np.linalg.svd(X.T @ X, compute_uv=False)
         if rank == 0 or (s[rank - 1] > 1e-12 * s[0] and (gram[rank:] < 2e-16 * gram[0]).all()):
             return X, rank

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from olsgrade.errors import UserError
 
+# Threads gain nothing on matrices this small, and one that starts before confinement would escape it.
+ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 MIN_LANDLOCK = 3  # below it, a file that may only be read can still be emptied
 
 

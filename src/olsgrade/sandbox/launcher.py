@@ -10,18 +10,17 @@ import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import psutil
 
 from olsgrade.sandbox import limits, unconfined, wire
-from olsgrade.sandbox.isolation import Isolation
+from olsgrade.sandbox.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
 
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import main; main(*sys.argv[2:])"
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "TMPDIR")
 FIXED = {"LC_CTYPE": "C.UTF-8", "PYTHONHASHSEED": "0"}
-ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Sandbox:
@@ -36,10 +35,7 @@ class Sandbox:
         if isolation is not Isolation.NONE:
             self._start_server()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self.stop()
         if self._server:
             self._control.connection.close()

@@ -27,6 +27,7 @@ class Array(Message, frozen=True):
     dtype: Literal["<f8", "<i8", "<c16", "?"]
     shape: Annotated[tuple[Size, ...], msgspec.Meta(max_length=4)]
     data: bytes
+    column_major: bool = False  # as a transposed array is; `data` is always row by row
 
     def __post_init__(self) -> None:
         if len(self.data) != math.prod(self.shape) * np.dtype(self.dtype).itemsize:
@@ -133,13 +134,17 @@ def pack(value: object) -> Value:
     except (KeyError, OverflowError, TypeError, ValueError):
         container = isinstance(value, list | tuple | np.ndarray)
         return Other(f"a {kind} that is not a regular array of numbers" if container else f"a {kind}")
-    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes())
+    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), np.isfortran(array))
 
 
 def unpack(value: Value) -> Any:
     """The inverse of `pack`. An array comes back as a fresh, writable copy."""
     if isinstance(value, Array):
-        return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy()
+        return (
+            np.frombuffer(value.data, value.dtype)
+            .reshape(value.shape)
+            .copy("F" if value.column_major else "C")
+        )
     return value
 
 

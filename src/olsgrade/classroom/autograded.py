@@ -1,0 +1,73 @@
+"""The notebook that nbgrader's formgrader and feedback show: our lesson, their answers, our findings."""
+
+import base64
+import datetime
+import html
+import json
+from pathlib import Path
+from typing import Any
+
+from olsgrade import files
+from olsgrade.classroom.records import Record
+from olsgrade.grading.display import feedback
+from olsgrade.grading.results import ExerciseResult
+from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+
+
+def path(books: Path, assignment: str, key: str) -> Path:
+    return books / "autograded" / key / assignment / f"{assignment}.ipynb"
+
+
+def write(books: Path, lesson: Lesson, record: Record) -> None:
+    target = path(books, lesson.name, record.origin.key)
+    files.write(target, json.dumps(notebook(lesson, record)).encode())
+    if (time := record.origin.submitted) and time.tzinfo:
+        files.write(
+            target.with_name("timestamp.txt"),
+            f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode(),
+        )
+
+
+def notebook(lesson: Lesson, record: Record) -> dict[str, Any]:
+    findings = record.findings
+    changes: dict[str, dict[str, Any]] = {
+        each.name: {"source": _as_text(each.answer or "(no answer)")} for each in findings.written
+    }
+    for number, each in enumerate(findings.exercises):
+        # The doubts about the whole submission are settled with the first exercise's Resolve button.
+        outputs = _outputs(each, [] if number else findings.attention)
+        changes[each.name] = {"source": each.code} if each.code else {}
+        changes[CHECK_PREFIX + each.name] = {
+            "source": f"# The hidden checks of {each.name}",
+            "outputs": outputs,
+        }
+    cells = [
+        raw | changes.get(cell.tag, {})
+        for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)
+    ]
+    return lesson.notebook | {"cells": cells}
+
+
+def _outputs(result: ExerciseResult, doubts: list[str]) -> list[dict[str, Any]]:
+    text = "\n".join([*(f"Needs attention: {doubt}" for doubt in doubts), feedback(result)])
+    outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
+    if result.picture:
+        image = {"image/png": base64.b64encode(result.picture).decode()}
+        outputs.append({"output_type": "display_data", "data": image, "metadata": {}})
+    # To nbgrader a test cell without a score or an error has passed, so it always gets one of them.
+    if result.score is None:
+        return [
+            *outputs,
+            {"output_type": "error", "ename": "NotGraded", "evalue": "", "traceback": ["Not graded."]},
+        ]
+    score = {"text/plain": repr(float(result.score))}
+    return [
+        *outputs,
+        {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None},
+    ]
+
+
+def _as_text(answer: str) -> str:
+    """The formgrader would run any HTML in a Markdown cell, with the instructor's rights."""
+    escaped = html.escape(answer).translate({ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"})
+    return f'<pre style="white-space: pre-wrap; word-break: normal">{escaped}</pre>'

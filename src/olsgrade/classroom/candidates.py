@@ -1,0 +1,108 @@
+"""Picks, by content, the one notebook to grade among the files that a student handed in."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from olsgrade.classroom import entries
+from olsgrade.classroom.entries import Entry
+from olsgrade.course import Assignment
+from olsgrade.notebook import cells
+from olsgrade.notebook.answers import defined_names
+from olsgrade.notebook.cells import Cell, UnreadableError
+
+MAX_CANDIDATES = 20
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    data: bytes = b""
+    problem: str = ""
+
+    @property
+    def claims_to_be_notebook(self) -> bool:
+        return self.name.lower().endswith((".ipynb", ".zip"))
+
+
+@dataclass
+class Choice:
+    file: File | None = None
+    cells: list[Cell] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def read(found: list[Entry]) -> list[File]:
+    """The files that may be the notebook, looking one zip deep. Others count only if none is named like one."""
+    files = list(_opened([entry for entry in found if entry.opener]))
+    named = [entry for entry in files if entry.name.lower().endswith((".ipynb", ".zip"))]
+    named += [entry for entry in files if ".ipynb." in entry.name.lower() and entry not in named]
+    if len(named) > MAX_CANDIDATES:
+        return [File("The submission", problem=f"holds more than {MAX_CANDIDATES} notebooks")]
+    chosen = named or files[:MAX_CANDIDATES]
+    if sum(entry.size for entry in chosen if entry.size <= cells.MAX_BYTES) > entries.MAX_FILE:
+        return [File("The submission", problem=f"is larger than {entries.MAX_FILE >> 20} MB")]
+    return [_file(entry) for entry in chosen]
+
+
+def choose(assignment: Assignment, files: list[File]) -> Choice:
+    lesson, choice = assignment.lesson, Choice()
+    fitting: dict[tuple[str, ...], tuple[File, list[Cell]]] = {}
+    others = []
+    for file in files:
+        try:
+            if file.problem:
+                raise UnreadableError(file.problem)
+            content = cells.read(file.data)
+        except UnreadableError as error:
+            (choice.doubts if file.claims_to_be_notebook else others).append(f"{file.name} {error}.")
+            continue
+        if mismatch := _mismatch(assignment, content):
+            others.append(f"{file.name} {mismatch}.")
+        else:
+            fitting.setdefault(
+                tuple(cell.source for cell in content if not lesson.original(cell)), (file, content)
+            )
+    if len(fitting) > 1 and () in fitting:
+        choice.notes.append(f"{fitting.pop(())[0].name} is the blank notebook, and was passed over.")
+    if len(fitting) == 1:
+        choice.file, choice.cells = fitting.popitem()[1]
+    elif fitting:
+        names = ", ".join(file.name for file, _ in fitting.values())
+        choice.doubts.append(f"Several notebooks could be the answer: {names}. Keep one, and grade again.")
+    else:
+        choice.doubts = (choice.doubts + others) or ["No file was handed in."]
+    return choice
+
+
+def _mismatch(assignment: Assignment, content: list[Cell]) -> str:
+    names = defined_names(content)
+    counts = {each.name: len(names & each.lesson.exercises.keys()) for each in assignment.siblings}
+    best = max(counts, key=counts.__getitem__)
+    if counts[best] > counts[assignment.name] < len(assignment.lesson.exercises) / 2:
+        return f"is the wrong assignment: it answers {best}"
+    return "" if counts[assignment.name] else f"holds none of the exercises of {assignment.name}"
+
+
+def _opened(found: list[Entry]) -> Iterator[Entry]:
+    unpacked = 0
+    for entry in found:
+        if not entry.name.lower().endswith(".zip"):
+            yield entry
+            continue
+        try:
+            if (unpacked := unpacked + entry.size) > entries.MAX_FILE:
+                raise UnreadableError(f"is larger than {entries.MAX_FILE >> 20} MB")
+            inner = entries.of_zip(io.BytesIO(entry.read()), entries.STUDENT_ZIP)
+        except UnreadableError as error:
+            yield Entry(entry.parts, entry.opener, problem=str(error))
+        else:
+            yield from (each for each in inner if each.opener)
+
+
+def _file(entry: Entry) -> File:
+    try:
+        return File("/".join(entry.parts), entry.read(cells.MAX_BYTES))
+    except UnreadableError as error:
+        return File("/".join(entry.parts), problem=str(error))

@@ -1,0 +1,141 @@
+"""Lists the files in folders and zips. Nothing is unpacked to disk, and no link is followed."""
+
+import io
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from olsgrade.notebook.cells import UnreadableError
+
+MAX_FILE = 128 << 20
+ZIP_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    ValueError,
+    OSError,
+)
+
+
+class Limit(NamedTuple):
+    entries: int
+    size: int  # unpacked
+
+
+CLASS_ZIP = Limit(50_000, 16 << 30)
+STUDENT_ZIP = Limit(5_000, 256 << 20)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A file, or with `opener` None a folder. `parts` is its path from the folder or zip that was named."""
+
+    parts: tuple[str, ...]
+    opener: Callable[[], IO[bytes]] | None = None
+    size: int = 0
+    problem: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.parts[-1]
+
+    def read(self, limit: int = MAX_FILE) -> bytes:
+        if self.problem or not self.opener:
+            raise UnreadableError(self.problem)
+        if self.size > limit:
+            raise UnreadableError(f"is larger than {limit >> 20} MB")
+        try:
+            with self.opener() as file:
+                return file.read(self.size + 1)
+        except ZIP_ERRORS as error:
+            raise UnreadableError(f"cannot be read ({error})") from error
+
+
+def is_clutter(name: str) -> bool:
+    """What an operating system or an editor leaves behind. A hidden notebook may still be someone's work."""
+    hidden = name.startswith("._") or (name.startswith(".") and not name.lower().endswith(".ipynb"))
+    return hidden or name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages")
+
+
+def printable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def of_file(path: Path, parts: tuple[str, ...]) -> Entry:
+    status = path.lstat()
+    problem = "" if stat.S_ISREG(status.st_mode) else "is a link or a device, which is not followed"
+    return Entry(parts, partial(path.open, "rb"), status.st_size, problem)
+
+
+def of_folder(root: Path, skip: Collection[Path]) -> Iterator[Entry]:
+    pending: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
+    while pending:
+        folder, above = pending.pop()
+        try:
+            paths = sorted(folder.iterdir())
+        except OSError as error:
+            yield Entry((*above, "*.ipynb"), io.BytesIO, problem=f"cannot be listed ({error.strerror})")
+            continue
+        for path in paths:
+            parts = (*above, printable(path.name))
+            if is_clutter(path.name) or path in skip:
+                continue
+            if path.is_dir() and not path.is_symlink():
+                yield Entry(parts)
+                pending.append((path, parts))
+            else:
+                yield of_file(path, parts)
+
+
+def of_zip(file: Any, limit: Limit) -> list[Entry]:
+    """`file` is a raw binary stream, which must stay open while entries are read."""
+    too_many = UnreadableError(f"is an archive of more than {limit.entries:,} entries")
+    try:
+        archive = zipfile.ZipFile(_Wary(file, 400 * limit.entries, too_many))
+    except ZIP_ERRORS as error:
+        raise UnreadableError("is a damaged archive") from error
+    members = archive.infolist()
+    if len(members) > limit.entries:
+        raise too_many
+    if sum(member.file_size for member in members) > limit.size:
+        raise UnreadableError(f"unpacks to more than {limit.size >> 20:,} MB")
+    found = []
+    for member in members:
+        parts = tuple(part for part in member.filename.replace("\\", "/").split("/") if part.strip("."))
+        if parts and not any(map(is_clutter, parts)):
+            opener = None if member.is_dir() else partial(archive.open, member)
+            found.append(Entry(parts, opener, member.file_size, _zip_problem(member)))
+    archive.fp.limit = MAX_FILE  # type: ignore[union-attr]
+    return found
+
+
+def _zip_problem(member: zipfile.ZipInfo) -> str:
+    if stat.S_ISLNK(member.external_attr >> 16):
+        return "is a link, which is not followed"
+    if member.compress_type not in (
+        zipfile.ZIP_STORED,
+        zipfile.ZIP_DEFLATED,
+    ):  # the others unpack without bound
+        return "is compressed in an unusual way; zip it again with the default settings"
+    return ""
+
+
+class _Wary(io.BufferedReader):
+    """ZipFile reads its whole directory in one go. Refusing a huge read keeps that quick and small."""
+
+    def __init__(self, raw: Any, limit: int, refusal: Exception) -> None:
+        super().__init__(raw)
+        self.limit, self._refusal = limit, refusal
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size is not None and size > self.limit + 1:
+            raise self._refusal
+        return super().read(size)

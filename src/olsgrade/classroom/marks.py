@@ -1,0 +1,115 @@
+"""Final marks: the gradebook's scores, what still needs a human, and the price of lateness."""
+
+import contextlib
+import datetime
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+from olsgrade.classroom import autograded
+from olsgrade.classroom.folder import Folder
+from olsgrade.classroom.gradebook import Entry, Gradebook
+from olsgrade.classroom.records import Origin, Record, Settings
+from olsgrade.notebook.lesson import Lesson
+
+STUDENTS_PER_TRANSACTION = 50
+
+
+@dataclass(frozen=True)
+class Mark:
+    origin: Origin
+    scores: dict[str, float | None]  # by exercise and by written question
+    by_hand: set[str]
+    comments: dict[str, str]
+    max_score: float
+    score: float | None  # before any penalty; None while an exercise is not graded
+    unmarked: list[str]  # written answers that await marking
+    reasons: list[str]  # why the instructor must look
+    notes: list[str]
+    mistakes: dict[str, str]
+    days_late: int | None  # None where the time or the deadline is unknown
+    penalty: float
+
+    @property
+    def status(self) -> str:
+        return "attention" if self.reasons else "ok"
+
+    @property
+    def final(self) -> float | None:
+        if self.score is None or self.reasons or self.unmarked:
+            return None
+        return max(self.score - self.penalty, 0)
+
+
+def marks(folder: Folder) -> Iterator[tuple[Record, Mark]]:
+    """Enter any new results in the gradebook, then read every student's mark from it."""
+    lesson, settings, books = folder.lesson(), folder.settings, folder.books
+    with contextlib.closing(Gradebook(books, lesson)) as gradebook:
+        before = gradebook.entries()
+        for count, record in enumerate(folder.records(), 1):
+            entered = gradebook.enter(record, before.get(record.origin.key))
+            if entered or not autograded.path(books, lesson.name, record.origin.key).exists():
+                autograded.write(books, lesson, record)
+            if count % STUDENTS_PER_TRANSACTION == 0:
+                gradebook.commit()
+        entries, due = gradebook.entries(), gradebook.due
+    for record in folder.records():
+        yield record, _mark(lesson, settings, record, entries[record.origin.key], due)
+
+
+def days_late(
+    submitted: datetime.datetime, due: datetime.datetime, extension: datetime.timedelta | None, zone: ZoneInfo
+) -> int:
+    """Days begun after the deadline, by the wall clock, so that a change to summer time costs nobody a day."""
+    submitted = submitted.astimezone(zone) if submitted.tzinfo else submitted.replace(tzinfo=zone)
+    overdue = submitted - due.astimezone(zone) - (extension or datetime.timedelta())
+    return max(0, math.ceil(overdue / datetime.timedelta(days=1)))
+
+
+def _mark(
+    lesson: Lesson, settings: Settings, record: Record, entry: Entry, due: datetime.datetime | None
+) -> Mark:
+    points = lesson.points
+    scores = {name: entry.grades[name].score for name in points}
+    complete = all(scores[name] is not None for name in lesson.exercises)
+    late = None
+    if due and record.origin.submitted:
+        late = days_late(record.origin.submitted, due, entry.extension, ZoneInfo(settings.zone))
+    return Mark(
+        origin=record.origin,
+        scores=scores,
+        by_hand={name for name, grade in entry.grades.items() if grade.by_hand != [None, None]},
+        comments={name: text for name, text in entry.comments.items() if text},
+        max_score=sum(points.values()),
+        score=sum(filter(None, scores.values())) if complete else None,
+        unmarked=[name for name in lesson.written if scores[name] is None],
+        reasons=_reasons(settings, record, entry, complete),
+        notes=record.findings.notes,
+        mistakes={each.name: each.mistake for each in record.findings.exercises if each.mistake},
+        days_late=late,
+        penalty=(late or 0) * settings.penalty / 100 * sum(points.values()),
+    )
+
+
+def _reasons(settings: Settings, record: Record, entry: Entry, complete: bool) -> list[str]:
+    """A doubt is settled by a manual mark, or by Resolve in the formgrader."""
+    findings = record.findings
+    unsettled = {
+        name
+        for name, grade in entry.grades.items()
+        if grade.manual is None and (grade.needs_look or grade.auto is None)
+    }
+    reasons = list(findings.attention) if findings.exercises[0].name in unsettled or not complete else []
+    reasons += [
+        f"{each.name}: {each.attention}"
+        for each in findings.exercises
+        if each.attention and each.name in unsettled
+    ]
+    reasons += [
+        f"{name}: its manual mark was given on an older submission. Change it or resolve it."
+        for name in entry.stale
+    ]
+    if record.version != settings.version and (record.file or not (reasons or complete)):
+        reasons.append("It was graded before the suites changed. Run `olsgrade grade` again.")
+    return reasons

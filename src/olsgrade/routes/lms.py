@@ -1,0 +1,84 @@
+"""Fills in a Canvas or Moodle grade sheet, and packs the feedback for upload. Only final marks go out."""
+
+import zipfile
+from pathlib import Path
+
+from olsgrade import files
+from olsgrade.classroom.folder import Folder
+from olsgrade.classroom.marks import Mark
+from olsgrade.errors import UserError
+from olsgrade.report.publish import number, publish
+from olsgrade.report.summary import listing
+from olsgrade.routes import sheets
+
+
+def export(folder: Folder, path: Path, column: str | None) -> list[str]:
+    """Returns what to tell the instructor."""
+    marks = {mark.origin.student: mark for mark in publish(folder)}
+    sources = {mark.origin.lms for mark in marks.values()} & {"Canvas", "Moodle"}
+    if len(sources) != 1:
+        raise UserError(
+            "Export needs results that came from one Canvas or Moodle download. Otherwise use grades.csv."
+        )
+    lms = sources.pop()
+    target, archive = folder.path / "export" / path.name, folder.path / "export" / "feedback.zip"
+    if target == path.resolve():
+        raise UserError(f"{path} is our own export. Name the sheet that you downloaded from {lms}.")
+    sheet = sheets.read(path, lms, folder.settings.assignment, column)
+    rows = sheet.students(lms)
+    if not any(student in marks for student, _ in rows):
+        raise UserError(f"No student in {path} has a submission here. Is it the sheet of another assignment?")
+    ours = next(iter(marks.values())).max_score
+    done, replaced, capped = {}, [], []
+    for student, row in rows:
+        if (
+            (mark := marks.get(student))
+            and mark.final is not None
+            and row[sheet.column].strip().upper() != "EX"
+        ):
+            points, old = mark.final * (sheet.maximum or ours) / ours, row[sheet.column].strip()
+            if (
+                lms == "Moodle" and sheet.maximum and points > sheet.maximum
+            ):  # Moodle would skip it in silence
+                points = sheet.maximum
+                capped.append(student)
+            sheet.put(row, points)
+            done[student] = mark
+            if old and old.replace(",", ".") not in (number(points), f"{points:.2f}"):
+                replaced.append(f"{student}: {old} -> {row[sheet.column]}")
+    files.write(target, sheet.encoded())
+    with (
+        files.writing(archive) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as pages,
+    ):
+        for mark in done.values():
+            if mark.origin.feedback:
+                pages.write(folder.page(mark.origin.key), mark.origin.feedback)
+
+    listed = dict(rows)
+    scaled = (
+        f", scaled from {ours:g} to {sheet.maximum:g} points" if sheet.maximum not in (None, ours) else ""
+    )
+    held = (
+        f"{student}: {_why_held(marks[student])}"
+        for student in listed
+        if student in marks and student not in done
+    )
+    return [
+        f"Filled in {len(done)} of {len(listed)} rows of {sheet.rows[0][sheet.column]!r}{scaled}.",
+        *listing("Left as they were", held),
+        *listing("In the sheet, with no submission", (student for student in listed if student not in marks)),
+        *listing("Submitted, but not in the sheet", (student for student in marks if student not in listed)),
+        *listing("Existing grades replaced", replaced),
+        *listing("Capped at the maximum", capped),
+        *listing(
+            f"Marked late by {lms}, with no time, so not penalised",
+            (s for s, m in done.items() if m.origin.late),
+        ),
+        f"Sheet:    {target}",
+        f"Feedback: {archive}",
+    ]
+
+
+def _why_held(mark: Mark) -> str:
+    return " ".join(mark.reasons) or ("written answers await marking" if mark.unmarked else "excused")

@@ -1,0 +1,49 @@
+"""Takes the place of nbgrader's own autograding, for `nbgrader autograde` and the Autograde button."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+
+from olsgrade import files
+from olsgrade.classroom import autograded, batch, entries, intake
+from olsgrade.classroom.folder import Folder
+from olsgrade.classroom.tasks import Job
+from olsgrade.classroom.worker import Worker
+from olsgrade.course import Course
+from olsgrade.report.publish import publish
+from olsgrade.sandbox import isolation
+
+WAIT_FOR_LOCK = 120
+
+
+class Grader(NotebookExporter):
+    """An exporter and not a preprocessor, so that a damaged notebook reaches us before nbformat refuses it."""
+
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+        student, name = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
+        assignment = Course(Path(self.parent.coursedir.root).resolve()).assignment(name)
+        folder, source = Folder(assignment.course.root / "results" / name), Path(filename).resolve()
+        resources["output_extension"] = ".ipynb"
+        if source.is_relative_to(
+            folder.path.parent / "autograded"
+        ):  # nbgrader's second pass, over our own output
+            return source.read_text("utf-8"), resources
+        submitted = Path(filename).parent
+        found = [
+            entries.Entry((name, *e.parts), e.opener, e.size, e.problem)
+            for e in entries.of_folder(submitted, ())
+        ]
+        submission = intake.in_own_folder(assignment, student, found)
+        job = Job(assignment, isolation.for_students(), folder.cases, (submitted,))
+        with folder.prepared(assignment, WAIT_FOR_LOCK):
+            if task := batch.task_for(job, folder, submission):
+                with contextlib.closing(Worker(job)) as worker:
+                    files.save(folder.cases, worker.record_cases(batch.seed_for(folder), folder.recording()))
+                    folder.save(*worker.grade(task))
+            key = submission.origin.key
+            for mark in publish(folder, pages=[key]):
+                if mark.origin.key == key and mark.reasons:
+                    self.parent.log.warning("%s needs attention: %s", student, " ".join(mark.reasons))
+            return autograded.path(folder.books, name, key).read_text("utf-8"), resources
