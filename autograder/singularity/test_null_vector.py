@@ -22,13 +22,14 @@ from olsgrade.ols.problems import (
 @given(
     case=designs([*DEPENDENT, *ZERO_COLUMN])
     | designs([matrices.multiple, matrices.combination], [TWO_COLUMNS, SQUARE, LARGEST])
+    | designs([matrices.low_rank, matrices.rank_one], [SQUARE, LARGEST])
 )
 def test_dependent_columns(student, reference, case):
     """Dependent columns, wherever they stand."""
     assert_agrees(student.null_vector(case.X), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=4)
 @given(
     case=designs(shape=[WIDE, NEARLY_WIDE, ONE_ROW])
     | designs(

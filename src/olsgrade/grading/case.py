@@ -6,6 +6,8 @@ import msgspec
 
 from olsgrade.sandbox import wire
 
+BY_HAND = 160  # characters of numbers that a reader will still work through
+
 
 class UnfairError(Exception):
     """The case lies outside what the notebook promises, so it is drawn again."""
@@ -35,9 +37,18 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         return wire.unpack(self.args[name])
 
     @property
-    def size(self) -> tuple[int, float]:
-        """Orders cases from easy to hard for a reader: fewer numbers first, then shorter ones."""
+    def degenerate(self) -> bool:
+        """With a single row or column, different mistakes look alike, and the example teaches little."""
+        return any(isinstance(value, wire.Array) and 1 in value.shape for value in self.args.values())
+
+    @property
+    def size(self) -> tuple[bool, bool, int, float]:
+        """Orders cases from the best example to the worst: few numbers, and short ones."""
         arrays = [array for value in self.args.values() if (array := wire.numbers(value)) is not None]
-        return sum(a.size for a in arrays), sum(
-            len(repr(a.tolist())) + min(abs(a).sum(), 99) / 100 for a in arrays
+        count, digits = sum(a.size for a in arrays), sum(len(repr(a.tolist())) for a in arrays)
+        return (
+            digits > BY_HAND,
+            self.degenerate,
+            count,
+            digits + sum(min(abs(a).sum(), 99) / 100 for a in arrays),
         )

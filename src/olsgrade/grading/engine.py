@@ -3,6 +3,7 @@
 import contextlib
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from olsgrade.course import Assignment
@@ -124,7 +125,9 @@ class Marking:
                 self._host, namespace.program(suite.name, stand_ins), suite.exercise.barred, callers
             )
             outcome = trial.run(suite, self.engine.recording.exercises[suite.name], remote)
-            return Attempt(code, namespace, remote, outcome, in_source or outcome.barred)
+            missing = explain.missing_package(outcome, remote)
+            wanted = next((name for name in suite.exercise.barred if f"'{name}'" in missing), "")
+            return Attempt(code, namespace, remote, outcome, in_source or outcome.barred or wanted)
 
         shared_process = self._host.process is not None
         attempt = run([])
@@ -159,7 +162,8 @@ class Marking:
             return replace(result, status="not graded", score=None, attention=doubt)
         result = replace(result, checks=attempt.trial.checks)
         try:
-            return self._explained(suite, attempt, result)
+            with np.errstate(all="ignore"):
+                return self._explained(suite, attempt, result)
         except Exception as error:  # the mark is settled, and stands
             self._host.discard()
             self.notes.append(f"The grader could not write the feedback on {suite.name}: {error!r}")

@@ -152,7 +152,7 @@ class Raises(Expected):
         return f"raises {self.exception.__name__}"
 
     def judge(self, value: wire.Value) -> Fault:
-        return Fault("property", f"It returns a result where it should raise {self.exception.__name__}.")
+        return Fault("property", f"It returns normally where it should raise {self.exception.__name__}.")
 
     def fault(self, reply: wire.Reply) -> Fault | None:
         if not reply.raised:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from olsgrade.grading import matching, patterns
+from olsgrade.grading import matching, patterns, regimes
 from olsgrade.grading.remote import Remote
 from olsgrade.grading.results import ExerciseResult
 from olsgrade.grading.student import Verdict
@@ -34,20 +34,20 @@ def missing_package(trial: Trial, remote: Remote) -> str:
 def failures(suite: Suite, trial: Trial, remote: Remote, namespace: Namespace) -> tuple[str, list[str]]:
     """A short name for the mistake, or nothing if it has none, and the sentences for the student."""
     main = [verdict for _, verdict in trial.main_failures]
-    first = min(main, key=lambda verdict: verdict.case.size)
+    first = min(main, key=lambda verdict: (verdict.case.degenerate, verdict.case.size))
     assert first.fault
     if known := matching.mistake(suite, trial):
         return _first_sentence(known.hint), [known.hint]
     if raised := first.reply.raised:
         mistake, sentences = f"Raises {raised.types[0]}.", _exception(raised, first, remote, namespace)
-    elif pattern := patterns.relation(suite, main):
+    elif pattern := patterns.stale(trial) or patterns.relation(suite.exercise, main):
         mistake, sentences = _first_sentence(pattern), [pattern]
     else:
         text = Counter(verdict.fault.text for verdict in main if verdict.fault).most_common(1)[0]
         sentences = [text[0] if text[1] > len(main) / 2 else first.fault.text]
         general = {"value": "", "shape": "Returns the wrong shape.", "type": "Returns the wrong type."}
         mistake = general.get(first.fault.kind, _first_sentence(sentences[0]))
-    if where := patterns.regime(trial):
+    if where := regimes.sentence(trial):
         sentences.append(where)
     if borrowed := _lesson_data(suite, namespace):
         sentences.append(f"It reads the lesson's variable `{borrowed}`. Should that be one of its arguments?")

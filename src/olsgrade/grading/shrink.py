@@ -31,6 +31,7 @@ def smallest_example(suite: Suite, trial: Trial, caller: Caller) -> Example:
     check, best = min(trial.main_failures, key=lambda failure: failure[1].case.size)
     assert best.fault
     kind, calls, deadline = best.fault.kind, 0, time.monotonic() + SECONDS
+    only_degenerate = all(verdict.case.degenerate for _, verdict in trial.main_failures)
     sound = recording.sound_callers(suite)
 
     def visit(case: Case) -> None:
@@ -44,7 +45,8 @@ def smallest_example(suite: Suite, trial: Trial, caller: Caller) -> Example:
             if verdict.fault and verdict.fault.kind == kind and verdict.expected.sharp:
                 if case.size < best.case.size and not recording.objection([check], sound, case):
                     best = verdict
-                raise _Found
+                if only_degenerate or not case.degenerate:
+                    raise _Found
 
     if suite.exercise.small is not None and kind != "stopped":
         with contextlib.suppress(_Enough, _Found, HypothesisException):

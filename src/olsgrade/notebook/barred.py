@@ -17,9 +17,21 @@ def find(namespace: Namespace, exercise: str, barred: Collection[str]) -> str:
     """The dotted name of a barred function or package that the answer or its helpers use; empty if none."""
     for statement in namespace.reach(namespace.definition(exercise)) if barred else ():
         for node in statement.walk():
+            if (package := _imported_by_name(node)) in barred:
+                return package
             for path in _library_paths(namespace, statement, _dotted(node), MAX_HOPS):
                 if path[0] in barred or path[-1] in barred:
                     return ".".join(path)
+    return ""
+
+
+def _imported_by_name(node: ast.AST) -> str:
+    match node:
+        case ast.Call(function, [ast.Constant(str(name)), *_]) if _dotted(function)[-1:] in (
+            ["import_module"],
+            ["__import__"],
+        ):
+            return name.split(".")[0]
     return ""
 
 

@@ -14,7 +14,8 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
     """The first argument is the data. `rank` is the rank that it is meant to have, whatever rounding did to it."""
     name, data = next(iter(args.items()))
     X = data.reshape(len(data), -1)
-    (m, n), size = X.shape, np.abs(X).max()
+    m, n = X.shape
+    sizes = [np.abs(values).max() or 1 for values in (X, args.get("y", X))]
     traits = {
         f"{name} is a vector": data.ndim == 1,
         f"{name} holds integers": X.dtype.kind == "i",
@@ -24,6 +25,7 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         f"{name} has at most two columns": n <= 2,
         f"{name} has more than 30 rows": m > 30,
         f"{name} is stored column by column, as a transposed array is": np.isfortran(data),
+        f"{name} has one row or one column": min(m, n) == 1,
         f"{name} is square": m == n,
         f"{name} is symmetric": m == n and (X == X.T).all(),
         f"{name} has more columns than rows": m < n,
@@ -33,8 +35,10 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         f"{name} has a column of zeros": not X.any(axis=0).all(),
         f"{name} has a column of ones": (X == 1).all(axis=0).any(),
         f"{name} has a constant column": (X == X[0]).all(axis=0).any(),
-        "the data are very small, where a fixed threshold or constant is too large": 0 < size < 1e-3,
-        "the data are very large": size > 1e4,
+        "the data are very small (look for a fixed threshold or constant)": min(sizes) < 1e-3,
+        "the data are very small or very large (look for a fixed threshold or constant)": min(sizes) < 1e-3
+        or max(sizes) > 1e4,
+        "the data are very large": max(sizes) > 1e4,
     }
     for other, value in args.items():
         if isinstance(value, int | float):
