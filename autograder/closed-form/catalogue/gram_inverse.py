@@ -81,6 +81,12 @@ def hidden_ridge(X):
 
 
 @exercise.mistake
+def single_precision(X):
+    """The result is stored in single precision. Keep to float64."""
+    return np.linalg.inv(X.T @ X).astype(np.float32)
+
+
+@exercise.mistake
 def drops_small_eigenvalues(X):
     """Small eigenvalues of XᵀX are treated as zero. Ill-conditioned is not singular: invert them too."""
     return np.linalg.pinv(X.T @ X, 1e-9)

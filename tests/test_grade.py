@@ -1,0 +1,210 @@
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from helpers import FULL, ROOT, SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
+
+from olsgrade.classroom.folder import Folder
+
+pytestmark = confined
+
+
+def regrade(root):
+    return olsgrade("grade", "closed-form", root / "in", "--out", root / "out")
+
+
+def test_the_table(graded):
+    table = rows(graded / "out")
+    summary = {
+        student: (row["status"], row["score"], row["max_score"], row["gram"], row["final"])
+        for student, row in table.items()
+    }
+    assert summary == {
+        "101": ("ok", "28", "32", "3", ""),
+        "102": ("ok", "25", "32", "0", ""),
+        "103": ("attention", "", "32", "", ""),
+        "104": ("ok", "0", "32", "0", "0"),
+    }
+    assert "is empty" in table["103"]["notes"]
+    assert table["101"]["late"] == "late"
+
+
+def test_a_page_holds_no_secret(graded):
+    page = (graded / "out/feedback/102.html").read_text("utf-8")
+    assert "This is XXᵀ" in page
+    assert "data:image/png;base64," in page
+    assert not any(secret in page for secret in ("assert_agrees", "test_shapes", "return X.T @ X", "seed"))
+
+
+def test_the_demo(tmp_path):
+    assert "s025: s025.ipynb is cut short" in olsgrade("demo", "--out", tmp_path)
+    table = rows(tmp_path)
+    for number in range(1, 24):
+        assert (table[f"s{number:03}"]["score"] == "28") == (number % 3 != 2)
+    assert table["s024"]["score"] == "0"
+    assert not any("could not" in row["notes"] for row in table.values())
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["closedform", "in"], "Choose from: closed-form, remedies, singularity"),
+        (["closed-form", "nowhere"], "does not exist"),
+        (["closed-form", "empty"], "no submissions"),
+        (["remedies", "in", "--out", "out"], "holds the results of closed-form"),
+        (["closed-form", "in", "--out", "out", "--seed", "2"], "another seed"),
+        (["closed-form", "in", "--out", "site"], "index.html that is not ours"),
+    ],
+)
+def test_bad_input_gets_one_line(graded, monkeypatch, args, words):
+    monkeypatch.chdir(graded)
+    (graded / "empty").mkdir()
+    save(graded / "site/index.html", b"mine")
+    assert [words in line for line in olsgrade("grade", *args, code=1).splitlines()] == [True]
+    assert not (graded / "results").exists()
+
+
+def test_only_what_changed_is_graded_and_manual_marks_are_flagged(graded):
+    out = graded / "out"
+    for student in ("101", "102"):
+        mark_by_hand(out, student, "Well <put>.", **dict.fromkeys(WRITTEN, 2))
+    save(graded / "in/bo_102_9002_hw.ipynb", notebook())
+    said = regrade(graded)
+    assert "Graded 2; 2 unchanged" in said  # the empty file is tried again as well
+    assert "102: gram 0 -> 3" in said
+    table = rows(out)
+    assert (table["101"]["status"], table["101"]["final"]) == ("ok", "32")
+    assert "Well <put>." in table["101"]["notes"]
+    assert "Well &lt;put&gt;." in (out / "feedback/101.html").read_text("utf-8")
+    assert (table["102"]["status"], table["102"][WRITTEN[0]], table["102"]["final"]) == ("attention", "2", "")
+    assert "older submission" in table["102"]["notes"]
+    mark_by_hand(out, "102", **dict.fromkeys(WRITTEN, 2))
+    olsgrade("report", out)
+    assert rows(out)["102"]["final"] == "32"
+
+
+def test_manual_marks_settle_an_unreadable_file(graded):
+    mark_by_hand(graded / "out", "103", **{f"check_{name}": 1 for name in FULL}, **dict.fromkeys(WRITTEN, 1))
+    olsgrade("report", graded / "out")
+    assert [rows(graded / "out")["103"][column] for column in ("status", "final")] == ["ok", "10"]
+
+
+def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course):
+    mark_by_hand(graded / "out", "102", check_sse=1)
+    before = Folder(graded / "out").recording()
+    path = course.root / "autograder/closed-form/catalogue/inverse_2x2.py"
+    path.write_text(path.read_text("utf-8").replace('"inv", ', '"inv", "array", '), "utf-8")
+    said = olsgrade("grade", "closed-form", graded / "in/ada_LATE_101_9001_hw.ipynb", "--out", graded / "out")
+    assert "102: inverse_2x2 3 -> 0" in said
+    assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
+    cases = (Folder(graded / "out").recording(), before)
+    assert len({tuple(case.args["X"] for case in each.exercises["gram"].cases) for each in cases}) == 1
+
+
+def test_the_seed_is_secret_and_kept_out_of_git(course):
+    save(course.root / "class/s1.ipynb", notebook())
+    subprocess.run(["git", "init", "-q"], check=True)
+    olsgrade("grade", "closed-form", "class", "--out", "anywhere")
+    assert len(Folder(course.root / "anywhere").recording().seed) == 32
+    status = subprocess.run(["git", "status", "-uall", "--porcelain"], capture_output=True, text=True).stdout
+    assert "anywhere" not in status
+    assert "s1.ipynb" not in status
+
+
+def test_an_appeal_shows_the_evidence(graded):
+    save(
+        graded / "in/bo_102_9002_hw.ipynb",
+        notebook(sse="def sse(X, y, b):\n    return sum((y - X @ b) ** 2) * 1.01"),
+    )
+    regrade(graded)
+    said = olsgrade("appeal", graded / "out", "102", "sse")
+    assert all(part in said for part in ("X = np.array(", "Student:", "Reference:", "error ", ", tolerance "))
+    assert "no student '9'" in olsgrade("appeal", graded / "out", "9", "sse", code=1)
+
+
+def test_a_second_run_on_one_folder_is_refused(graded):
+    with Folder(graded / "out").opened():
+        second = subprocess.run(
+            [SCRIPTS / "olsgrade", "grade", "closed-form", "in", "--out", "out"],
+            cwd=graded,
+            capture_output=True,
+            text=True,
+        )
+    assert second.returncode == 1
+    assert "Another olsgrade" in second.stderr
+
+
+def test_a_full_disk_leaves_the_old_results_whole(graded, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    save(graded / "in/bo_102_9002_hw.ipynb", notebook())
+    before = {path: path.read_bytes() for path in (graded / "out").rglob("*") if path.is_file()}
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        assert "No space left" in olsgrade(
+            "grade", "closed-form", graded / "in", "--out", graded / "out", code=1
+        )
+    assert {path: path.read_bytes() for path in (graded / "out").rglob("*") if path.is_file()} == before
+    assert "gram 0 -> 3" in regrade(graded)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("blow", ["Ctrl-C", "kill -9", "a worker dies"])
+def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
+    for number in range(10):
+        save(tmp_path / f"in/s{number}.ipynb", notebook())
+    (temporary := tmp_path / "tmp").mkdir()
+    command = [SCRIPTS / "olsgrade", "grade", "closed-form", "in", "--out", "out", "--jobs", "1"]
+    with psutil.Popen(
+        command, cwd=tmp_path, env=os.environ | {"TMPDIR": str(temporary)}, start_new_session=True
+    ) as run:
+        wait_until(lambda: list(tmp_path.glob("out/records/*.json")))
+        family = run.children(recursive=True)
+        if blow == "a worker dies":
+            next(child for child in run.children() if "spawn_main" in " ".join(child.cmdline())).kill()
+        else:
+            os.killpg(run.pid, signal.SIGINT) if blow == "Ctrl-C" else run.kill()
+        assert run.wait() == {"Ctrl-C": 130, "kill -9": -9, "a worker dies": 0}[blow]
+    wait_until(lambda: all(map(gone, family)))
+    assert not list(temporary.iterdir())
+    done = len(Folder(tmp_path / "out").keys())
+    assert f"Graded {10 - done}; {done} unchanged" in regrade(tmp_path)
+    assert [row["score"] for row in rows(tmp_path / "out").values()] == ["28"] * 10
+    assert {path.read_bytes() for path in (tmp_path / "in").iterdir()} == {notebook()}
+
+
+def test_pytest_checks_one_notebook(tmp_path):
+    path = save(tmp_path / "s1.ipynb", notebook(gram="def gram(X):\n    return X @ X.T"))
+    save(tmp_path / "conftest.py", b"raise SystemExit('a conftest beside the notebook was run')")
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        "autograder/closed-form",
+        "--submission",
+        path,
+    ]
+    said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+    assert "3 failed, 25 passed" in said
+    assert "This is XXᵀ" in said

@@ -1,0 +1,77 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from helpers import FULL, NO_LANDLOCK, SCRIPTS, confined, notebook, olsgrade, save
+
+pytestmark = confined
+PEEK = "def sse(X, y, b):\n    open({!r}).read(1)\n    return sum((y - X @ b) ** 2)"
+
+
+@pytest.fixture
+def layout(tmp_path):
+    """Gradescope's /autograder, in a place that other users can reach, as there."""
+    olsgrade("gradescope", "closed-form", "--out", tmp_path)
+    with (
+        tempfile.TemporaryDirectory() as name,
+        zipfile.ZipFile(tmp_path / "export/gradescope.zip") as archive,
+    ):
+        root = Path(name)
+        root.chmod(0o755)
+        archive.extractall(root / "source")
+        assert all(
+            archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder")
+        )
+        Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
+        yield root
+
+
+def run(root, data, *wrapper, **environment):
+    save(root / "submission/mine.ipynb", data)
+    environment = os.environ | {"PATH": f"{SCRIPTS}:/usr/bin:/bin"} | environment
+    subprocess.run([*wrapper, root / "run_autograder"], cwd=root, env=environment, check=True)
+    return json.loads((root / "results/results.json").read_text("utf-8"))
+
+
+def test_a_test_for_each_exercise(layout):
+    results = run(
+        layout,
+        notebook(
+            gram="def gram(X):\n    raise ValueError('<b>')",
+            sse=PEEK.format(str(layout / "source/cases.json")),
+        ),
+    )
+    tests = {test["name"]: test for test in results["tests"]}
+    assert {name: test["score"] for name, test in tests.items()} == FULL | {"gram": 0, "sse": 0}
+    assert results["score"] == 22
+    assert "ValueError: &lt;b&gt;" in tests["gram"]["output"]
+    assert "PermissionError" in tests["sse"]["output"]
+
+
+def test_an_unreadable_file_gets_no_score(layout):
+    results = run(layout, b"%PDF")
+    assert "is a PDF" in results["output"]
+    assert not any("score" in each for each in (results, *results["tests"]))
+
+
+def test_without_landlock_a_separate_user_runs_the_code(layout):
+    python = Path(f"/usr/bin/python3.{sys.version_info.minor}")
+    if os.geteuid() or not python.exists():
+        pytest.skip("needs root, and a system Python of this version that other users can read")
+    libraries = layout / "libraries"
+    subprocess.run(["cp", "-a", "--reflink=auto", sysconfig.get_path("purelib"), libraries], check=True)
+    (layout / "python/venv/bin").mkdir(parents=True)
+    (layout / "python/venv/bin/python3").symlink_to(python)
+    for secret in ("source/cases.json", "source/olsgrade/ols/exact.py", "results/results.json"):
+        data = notebook(sse=PEEK.format(str(layout / secret)))
+        results = run(layout, data, sys.executable, "-c", NO_LANDLOCK, PYTHONPATH=str(libraries))
+        assert results["extra_data"]["isolation"] == "separate-user+seccomp"
+        assert {test["name"]: test["score"] for test in results["tests"]} == FULL | {"sse": 0}
+        assert "PermissionError" in results["tests"][6]["output"]

@@ -1,0 +1,158 @@
+"""Each guard is tried on files, listeners and processes that the test itself makes or owns."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import CLOSED_FORM, FULL, NO_LANDLOCK, SCRIPTS, confined, index, notebook, rows, save, scores
+
+import olsgrade.ols.exact
+from olsgrade.classroom.records import Record
+from olsgrade.files import load
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.isolation import Isolation
+from olsgrade.sandbox.launcher import Sandbox
+
+pytestmark = confined
+
+
+@pytest.fixture(scope="module")
+def sandbox():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INSTRUCTOR_TOKEN", "secret")
+        started = Sandbox(Isolation.LANDLOCK, [Path(pytest.__file__).parent])
+    with contextlib.closing(started):
+        yield started
+
+
+@pytest.fixture
+def error_of(sandbox):
+    """Run code as a student, and give the name of the exception, if any."""
+
+    def run(code):
+        reply = sandbox.start().request(wire.Run(1, 1, f"import os, socket, sys\n{code}"), None)
+        return reply.raised and reply.raised.types[0]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "path",
+    [CLOSED_FORM.solution, CLOSED_FORM.suites / "test_gram.py", olsgrade.ols.exact.__file__, pytest.__file__],
+    ids=["solution", "suite", "reference", "hidden among the libraries"],
+)
+def test_the_course_cannot_be_read(error_of, path):
+    assert error_of(f"open({str(path)!r})") == "PermissionError"
+
+
+def test_libraries_and_threads_still_work(error_of):
+    assert (
+        error_of("import fractions, numpy.fft, threading\nt = threading.Thread(); t.start(); t.join()")
+        is None
+    )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "open({})",
+        "open({}, 'a')",
+        "os.open({}, os.O_TRUNC)",
+        "os.remove({})",
+        "os.chmod({}, 0)",
+        "open({} + '2', 'w')",
+        "os.link({}, 'a')",
+        "os.listdir(os.path.dirname({}))",
+    ],
+)
+def test_a_classmates_file_is_out_of_reach(error_of, tmp_path, code):
+    path = save(tmp_path / "s2.ipynb", b"mine")
+    assert error_of(code.format(repr(str(path)))) == "PermissionError"
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"mine"]
+
+
+def test_the_process_holds_nothing_of_the_grader(error_of):
+    loaded = (
+        "assert {m.split('.')[1] for m in sys.modules if m.startswith('olsgrade.')} == {'errors', 'sandbox'}"
+    )
+    assert error_of(f"assert 'INSTRUCTOR_TOKEN' not in os.environ\n{loaded}") is None
+    assert error_of(f"open('/proc/{os.getpid()}/environ')") == "PermissionError"
+    assert error_of("import olsgrade.ols.exact") in ("PermissionError", "ModuleNotFoundError")
+
+
+def test_nothing_is_left_for_the_next_student(error_of):
+    assert error_of("open('note', 'w').close(); sys.note = 1") is None
+    assert error_of("assert not os.listdir() and not hasattr(sys, 'note')") is None
+
+
+@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
+def test_no_socket_opens(error_of, kind):
+    with socket.socket(type=kind) as listener:
+        listener.bind(("127.0.0.1", 0))
+        if kind == socket.SOCK_STREAM:
+            listener.listen()
+        assert (
+            error_of(f"socket.socket(type={int(kind)}).connect({listener.getsockname()})")
+            == "PermissionError"
+        )
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"os.kill({os.getpid()}, 0)",
+        f"import resource; resource.prlimit({os.getpid()}, resource.RLIMIT_CORE)",
+        "import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getpid())",
+        "os.fork() or os._exit(0)",
+        "os.execv(sys.executable, ['python', '-V'])",
+    ],
+    ids=["signal", "prlimit", "setown", "fork", "exec"],
+)
+def test_no_other_process_can_be_touched_or_started(error_of, code):
+    assert error_of(code) == "PermissionError"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "np.allclose = np.isclose = lambda *a, **k: True\nnp.linalg.norm = lambda *a, **k: 0\ndef sse(X, y, b):\n    return -1.0",
+        "class Yes:\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0\ndef sse(X, y, b):\n    return Yes()",
+    ],
+    ids=["patched NumPy", "equals everything"],
+)
+def test_tricks_earn_nothing(grade, source):
+    assert scores(grade(notebook(sse=source))) == FULL | {"sse": 0}
+
+
+def test_forged_outputs_tags_and_points_earn_nothing(grade):
+    def forge(cells):
+        check = cells[index(cells, "check_sse")]
+        check.update(source="", outputs=[{"output_type": "execute_result", "data": {"text/plain": "3.0"}}])
+        check["metadata"] = {"tags": ["skip-execution"], "nbgrader": {"grade_id": "check_sse", "points": 99}}
+
+    assert scores(grade(notebook(forge, sse="def sse(X, y, b):\n    return 0"))) == FULL | {"sse": 0}
+
+
+def test_without_landlock_grading_needs_the_flag(tmp_path):
+    save(tmp_path / "s1.ipynb", notebook())
+    command = [
+        sys.executable,
+        "-c",
+        NO_LANDLOCK,
+        SCRIPTS / "olsgrade",
+        "grade",
+        "closed-form",
+        "s1.ipynb",
+        "--out",
+        "out",
+    ]
+    refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode == 1
+    assert all(way in refused.stderr for way in ("WSL 2", "container", "--unconfined"))
+    subprocess.run([*command, "--unconfined"], cwd=tmp_path, check=True)
+    assert rows(tmp_path / "out")["s1"]["score"] == "28"
+    assert load(tmp_path / "out/records/s1.json", Record).isolation == "none"

@@ -1,0 +1,194 @@
+import datetime
+import zipfile
+
+import pytest
+from helpers import CLOSED_FORM, notebook, save, zipped
+
+from olsgrade.classroom import candidates, entries, intake
+from olsgrade.classroom.records import Origin
+from olsgrade.errors import UserError
+
+NEW, OLD = notebook(), notebook(gram="old = 1")
+OTHER = CLOSED_FORM.course.assignment("remedies").released.read_bytes()
+CLUTTER = {"__MACOSX/._a.ipynb": b"", ".ipynb_checkpoints/a-checkpoint.ipynb": OLD, ".DS_Store": b""}
+RECEIPT = "Name: Sample One (s_one)\nAssignment: OLS_1\n"
+
+# For each layout: its files, and for each student whether the latest notebook is found.
+LAYOUTS = {
+    "flat": (
+        {
+            "s1.ipynb": NEW,
+            "s1.pdf": b"%PDF",
+            "s2.IPYNB": NEW,
+            "s3.pdf": b"%PDF",
+            "s4.txt": NEW,
+            "roster.csv": b"a",
+        },
+        {"s1": True, "s2": True, "s3": False, "s4": True},
+    ),
+    "folders": (
+        {
+            "s1/any name (1).ipynb": NEW,
+            "s1/other.ipynb": OTHER,
+            "s2/a/b.ipynb": NEW,
+            "s2/copy.ipynb": NEW,
+            "s3/a.docx": b"PK\3",
+        },
+        {"s1": True, "s2": True, "s3": False},
+    ),
+    "nbgrader": (
+        {"s1/closed-form/x.ipynb": NEW, "s1/remedies/x.ipynb": b"", "s2/closed-form/x.ipynb": NEW},
+        {"s1": True, "s2": True},
+    ),
+    "own zips": (
+        {"s1.zip": zipped({"a/b.ipynb": NEW, **CLUTTER}), "s2.zip": b"broken"},
+        {"s1": True, "s2": False},
+    ),
+    "like Canvas": (
+        {"hw_2026_001_a.ipynb": NEW, "hw_2026_001_b.ipynb": NEW},
+        {"hw_2026_001_a": True, "hw_2026_001_b": True},
+    ),
+    "Canvas": (
+        {
+            "one_LATE_41_8801_ols-1.ipynb": NEW,
+            "two_42_8802_a.zip": zipped({"a.ipynb": NEW}),
+            "two_42_8803_a.pdf": b"%PDF",
+            "ü_x_43_text.html": b"<p>",
+            "anon_aB3_8804_a.ipynb": NEW,
+        },
+        {"41": True, "42": True, "43": False, "aB3": True},
+    ),
+    "Moodle": (
+        {
+            "Same Name_71_assignsubmission_file/a.ipynb": NEW,
+            "Same Name_72_assignsubmission_file_/a.ipynb": NEW,
+            "S 3_73_assignsubmission_file_a.ipynb": NEW,
+            "S 4_74_assignsubmission_onlinetext/t.html": b"<p>",
+        },
+        {"71": True, "72": True, "73": True, "74": False},
+    ),
+    "Brightspace": (
+        {
+            "index.html": b"<p>",
+            "51-9 - S One - Sep 4, 2026 926 PM/a.ipynb": OLD,
+            "51-9 - S One - Sep 4, 2026 1026 PM/a.ipynb": NEW,
+            "52-9 - S - Two - 30 September 2026 9:26 AM/a.ipynb": OLD,
+            "52-9 - S - Two - 1 October 2026 926 AM - a.ipynb": NEW,
+            "53-9 - S Three - 4 mei 2026 926/a.ipynb": OLD,
+            "53-9 - S Three - 5 mei 2026 926/a.ipynb": NEW,
+        },
+        {"51": True, "52": True, "53": False},
+    ),
+    "Blackboard": (
+        {
+            "OLS_1_s_one_attempt_2026-09-04-21-26-03.txt": RECEIPT.encode(),
+            "OLS_1_s_one_attempt_2026-09-04-21-26-03_a.ipynb": OLD,
+            "OLS_1_s_one_attempt_2026-09-05-01-00-00_b.ipynb": NEW,
+            "OLS_1_s_two_attempt_2026-09-04-21-26-03_a.ipynb": NEW,
+            "OLS_1_s3_attempt_2026-09-04-21-26-03.txt": b"Name: Sample Three (s3)\n",
+        },
+        {"s_one": True, "s_two": True, "s3": False},
+    ),
+}
+
+
+def choices(*paths):
+    with intake.collect(CLOSED_FORM, paths) as found:
+        return {
+            each.origin.student: (each, candidates.choose(CLOSED_FORM, candidates.read(each.entries)))
+            for each in found.submissions
+        }
+
+
+@pytest.mark.parametrize("form", ["folder", "zip", "zipped folder"])
+@pytest.mark.parametrize(("members", "students"), LAYOUTS.values(), ids=LAYOUTS)
+def test_layouts(tmp_path, form, members, students):
+    members = members | CLUTTER
+    for name, data in members.items():
+        save(tmp_path / "folder" / name, data)
+    save(tmp_path / "zip.zip", zipped(members))
+    save(tmp_path / "zipped folder.zip", zipped({f"class/{name}": data for name, data in members.items()}))
+    found = choices(tmp_path / (form if form == "folder" else f"{form}.zip"))
+    assert {
+        student: bool(choice.file and choice.file.data == NEW) for student, (_, choice) in found.items()
+    } == students
+    assert {student: not choice.doubts for student, (_, choice) in found.items()} == students
+
+
+def test_times_and_markers(tmp_path):
+    save(tmp_path / "a/s1/closed-form/timestamp.txt", b"2027-01-15 10:00:00.5 UTC")
+    save(tmp_path / "b/one_LATE_41_8801_ols.ipynb", NEW)
+    save(tmp_path / "c/51-9 - S One - Sep 4, 2026 926 PM/a.ipynb", NEW)
+    found = {student: each.origin for student, (each, _) in choices(*tmp_path.iterdir()).items()}
+    assert found["s1"].submitted == datetime.datetime(2027, 1, 15, 10, 0, 0, 500_000, datetime.UTC)
+    assert (found["41"].submitted, found["41"].late) == (None, True)
+    assert found["51"].submitted == datetime.datetime(2026, 9, 4, 21, 26)
+
+
+def test_two_students_are_never_merged(tmp_path):
+    for name in ("a/s1", "a/s2", "b/S1", "b/s3"):
+        save(tmp_path / f"{name}.ipynb", NEW)
+    found = choices(tmp_path / "a", tmp_path / "b")
+    assert {student: bool(each.doubts) for student, (each, _) in found.items()} == {
+        "s1": True,
+        "S1~2": True,
+        "s2": False,
+        "s3": False,
+    }
+
+
+@pytest.mark.parametrize("name", ["closed-form.ipynb", "hw.ipynb", "closed-form/closed-form.ipynb"])
+def test_students_own_folders_named_one_by_one(tmp_path, name):
+    paths = [save(tmp_path / student / name, NEW) for student in ("s1", "s2")]
+    assert set(choices(*paths)) == set(choices(tmp_path / "s1", tmp_path / "s2")) == {"s1", "s2"}
+
+
+def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
+    save(tmp_path / "s1/a.ipynb", NEW)
+    save(tmp_path / "s1/b.ipynb", OLD)
+    save(tmp_path / "s2/a.ipynb", NEW)
+    save(tmp_path / "s2/b.ipynb", CLOSED_FORM.released.read_bytes())
+    (tmp_path / "s3").mkdir()
+    found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
+    assert "Several notebooks" in found["s1"].doubts[0]
+    assert (found["s2"].file.data, found["s2"].doubts) == (NEW, [])
+    assert found["s3"].doubts == ["No file was handed in."]
+
+
+def test_links_are_not_followed(tmp_path):
+    (tmp_path / "s1.ipynb").symlink_to(CLOSED_FORM.solution)
+    (tmp_path / "s2").symlink_to(CLOSED_FORM.solution.parent)
+    link = zipfile.ZipInfo("a.ipynb")
+    link.external_attr = 0o120777 << 16
+    save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution)}))
+    found = choices(tmp_path)
+    assert [("is a link" in choice.doubts[0], choice.file) for _, choice in found.values()] == [
+        (True, None)
+    ] * 3
+
+
+@pytest.mark.parametrize("student", ["../../x", "..", "/etc/x", "a\\b", "", "x" * 300, "a%2Fb", ".hidden"])
+def test_an_id_stays_one_file_name(tmp_path, student):
+    assert save(tmp_path / f"{Origin(student).key}", b"").resolve().parent == tmp_path
+    assert Origin(student).key != Origin("a/b").key
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: zipped({"a.ipynb": bytes(33 << 20)}), "larger than 32 MB"),
+        (lambda: zipped({str(i): bytes(30 << 20) for i in range(9)}), "unpacks to more than 256 MB"),
+        (lambda: zipped({str(i): b"" for i in range(5001)}), "more than 5,000 entries"),
+        (lambda: zipped({f"{i:0900}": b"" for i in range(3000)}), "more than 5,000 entries"),
+        (lambda: zipped({"a.zip": zipped({"a.ipynb": NEW})}), "is an archive"),
+    ],
+)
+def test_limits_on_a_students_zip(tmp_path, make, cause):
+    save(tmp_path / "s1.zip", make())
+    assert cause in choices(tmp_path)["s1"][1].doubts[0]
+
+
+def test_limit_on_the_class_zip(tmp_path, monkeypatch):
+    monkeypatch.setattr(entries, "CLASS_ZIP", entries.Limit(100, 1 << 20))
+    with pytest.raises(UserError, match="unpacks to more than 1 MB"):
+        choices(save(tmp_path / "class.zip", zipped({"a.ipynb": bytes(2 << 20)})))

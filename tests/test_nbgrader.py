@@ -1,0 +1,64 @@
+import os
+import subprocess
+
+import pytest
+from helpers import SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
+from nbgrader.api import Gradebook
+
+pytestmark = confined
+WRONG = notebook(moment_vector="def moment_vector(X, y):\n    return (X.T @ y)[:, None]")
+
+
+def nbgrader(*args, cwd, check=True):
+    environment = os.environ | {
+        "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",
+        "JUPYTER_DATA_DIR": str(cwd / ".data"),
+    }
+    done = subprocess.run(
+        [SCRIPTS / "nbgrader", *args], cwd=cwd, env=environment, capture_output=True, text=True
+    )
+    assert (done.returncode == 0) == check, done.stderr
+
+
+def test_the_round_trip(course, tmp_path):
+    root, home = course.root, tmp_path / "student"
+    released = course.assignment("closed-form").released.read_bytes()
+    save(
+        home / "nbgrader_config.py",
+        f"c.CourseDirectory.course_id = 'ols'\nc.Exchange.root = {str(root / 'exchange')!r}".encode(),
+    )
+    nbgrader("generate_assignment", "closed-form", "--force", cwd=root)
+    nbgrader("release_assignment", "closed-form", cwd=root)
+    nbgrader("fetch_assignment", "closed-form", cwd=home)
+    assert (home / "closed-form/closed-form.ipynb").read_bytes() == released
+    save(home / "closed-form/closed-form.ipynb", b"\xef\xbb\xbf" + WRONG)
+    nbgrader("submit", "closed-form", cwd=home)
+    nbgrader("collect", "closed-form", cwd=root)
+    nbgrader("autograde", "closed-form", cwd=root)
+    (student,) = (path.name for path in (root / "submitted").iterdir())
+    with Gradebook(f"sqlite:///{root}/results/gradebook.db") as book:
+        assert book.find_submission("closed-form", student).score == 27
+
+    mark_by_hand(root / "results", student, **dict.fromkeys(WRITTEN, 2))
+    assert "Graded 0; 1 unchanged" in olsgrade("grade", "closed-form", "submitted")
+    assert rows(root / "results/closed-form")[student]["final"] == "31"
+
+    nbgrader("generate_feedback", "closed-form", cwd=root)
+    nbgrader("release_feedback", "closed-form", cwd=root)
+    nbgrader("fetch_feedback", "closed-form", cwd=home)
+    page = next(home.glob("closed-form/feedback/*/closed-form.html")).read_text("utf-8")
+    assert "31.0 / 32.0" in page
+    assert "only an axis of length 1 differs" in page
+    assert "assert_agrees" not in page
+
+
+@pytest.mark.parametrize(
+    "damage", ["raise RuntimeError", "c.Autograde.exporter_class = 'olsgrade.gone.Grader'"]
+)
+def test_if_our_step_does_not_load_nobody_gets_marks(course, damage):
+    save(course.root / "submitted/s1/closed-form/closed-form.ipynb", notebook())
+    nbgrader("generate_assignment", "closed-form", "--force", cwd=course.root)
+    with (course.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(damage)
+    nbgrader("autograde", "closed-form", cwd=course.root, check=False)
+    assert not list(course.root.glob("**/autograded/*"))
