@@ -60,9 +60,7 @@ def main():
     args = parser.parse_args()
     tried, errors = Counter(), Counter()
     with ProcessPoolExecutor() as pool:
-        for more, wrong in pool.map(
-            partial(try_seed, args.folders), range(args.first, args.first + args.seeds)
-        ):
+        for more, wrong in pool.map(partial(try_seed, args.folders), range(args.first, args.first + args.seeds)):
             tried += more
             errors += wrong
     for key, count in sorted(tried.items()):

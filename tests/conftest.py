@@ -15,9 +15,7 @@ from olsgrade.classroom.worker import Worker
 from olsgrade.course import Course
 from olsgrade.sandbox import isolation, limits
 
-hypothesis.settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=200
-)
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
 
 

@@ -22,7 +22,7 @@ CLOSED_FORM = Course(ROOT).assignment("closed-form")
 FULL = CLOSED_FORM.lesson.exercises
 WRITTEN = list(CLOSED_FORM.lesson.written)
 SOLUTION = {
-    cell.tag: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", cell.source)
+    cell.tag: re.sub(r".*(BEGIN|END) SOLUTION.*\n?", "", cell.source).rstrip()
     for cell in cells.read(CLOSED_FORM.solution.read_bytes())
     if cell.tag in FULL
 } | {tag: f"My answer to {tag}." for tag in WRITTEN}

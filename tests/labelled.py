@@ -18,7 +18,5 @@ def read(folder, assignment):
     return [
         Labelled(path.stem, *block)
         for path in sorted(Path(folder, assignment).glob("*.py"))
-        for block in re.findall(
-            r"^# %% (\w+): (\S+)\n(.*?)(?=^# %%|\Z)", path.read_text("utf-8"), re.S | re.M
-        )
+        for block in re.findall(r"^# %% (\w+): (\S+)\n(.*?)(?=^# %%|\Z)", path.read_text("utf-8"), re.S | re.M)
     ]

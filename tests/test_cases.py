@@ -49,10 +49,10 @@ def test_every_regime_is_visited(gram, seed):
 
 
 def test_a_case_that_fails_a_sound_method_is_redrawn(gram):
-    gram["gram"].exercise.sound(lambda X: X.T @ X + (len(X) % 5 == 4))
+    gram["gram"].exercise.sound(lambda X: X.T @ X * (len(X) % 5 != 4))
     recorded = recording.record(gram, "a").exercises["gram"]
     assert recorded.redrawn
-    assert all(len(case.X) % 5 != 4 for case in recorded.cases)
+    assert all(len(case.X) % 5 != 4 for case in recorded.cases if case.X.any())
 
 
 def test_a_regime_that_no_case_can_fill_is_an_error(gram):

@@ -10,9 +10,7 @@ BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
 
 
 def copy_of_gram(source, offset):
-    return lambda cells: cells.insert(
-        index(cells, "gram") + offset, cells[index(cells, "gram")] | {"source": source}
-    )
+    return lambda cells: cells.insert(index(cells, "gram") + offset, cells[index(cells, "gram")] | {"source": source})
 
 
 def strip(cells):
@@ -74,14 +72,18 @@ REPAIRS = {
         "still has",
     ),
     "name reused": (
-        notebook(
-            after("gram", "gram = gram(np.eye(2))\nnp = None"), sse=SOLUTION["sse"] + "\nsse = sse(1, 2, 3)"
-        ),
+        notebook(after("gram", "gram = gram(np.eye(2))\nnp = None"), sse=SOLUTION["sse"] + "\nsse = sse(1, 2, 3)"),
         "",
     ),
     "constant reused": (notebook(after("check_gram", "k = 5"), gram=f"k = 1\n{RIGHT} * k"), ""),
     "helper elsewhere": (
         notebook(after("recap", "def t(X):\n    return X.T"), gram="def gram(X):\n    return t(X) @ X"),
+        "",
+    ),
+    "helper's constant corrected": (
+        notebook(
+            after("setup", "k = 5", "def t(X):\n    return X.T * k", "k = 1"), gram="def gram(X):\n    return t(X) @ X"
+        ),
         "",
     ),
     "table built in steps": (
@@ -204,9 +206,7 @@ def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):
     run = trial.run
-    monkeypatch.setattr(
-        trial, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest)
-    )
+    monkeypatch.setattr(trial, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest))
     findings = grade(notebook())
     assert scores(findings) == FULL | {"sse": None}
     assert "The grader failed" in findings.reasons[0]

@@ -43,11 +43,7 @@ def test_an_unknown_mistake_gets_no_name(grade):
 def test_a_catalogued_mistake_is_never_given_anothers_name(grade, worker):
     named = 0
     for position in range(7):
-        methods = {
-            name: each.exercise.mistakes[position]
-            for name, each in worker.suites.items()
-            if name != "plot_fit"
-        }
+        methods = {name: each.exercise.mistakes[position] for name, each in worker.suites.items() if name != "plot_fit"}
         findings = grade(notebook(**{name: method.as_answer(name) for name, method in methods.items()}))
         for name, method in methods.items():
             others = {each.hint for each in worker.suites[name].exercise.mistakes} - {method.hint}
@@ -69,8 +65,7 @@ def test_the_example_is_small_and_can_be_pasted(grade):
 def test_an_example_that_takes_ill_conditioning_says_so(grade):
     source = "def gram_inverse(X):\n    return np.linalg.pinv(X.T @ X, 1e-8)"
     assert (
-        "the condition number of XᵀX is"
-        in result(grade(notebook(gram_inverse=source)), "gram_inverse").example.remark
+        "the condition number of XᵀX is" in result(grade(notebook(gram_inverse=source)), "gram_inverse").example.remark
     )
 
 
@@ -83,9 +78,7 @@ def test_a_fault_in_shrinking_changes_no_mark(grade, monkeypatch):
 
 @pytest.mark.parametrize("body", ["return (X.T @ y)[:, None]", "c = X.T @ y; y[:] = 7; return c"])
 def test_a_slip_costs_one_check(grade, body):
-    assert scores(grade(notebook(moment_vector=f"def moment_vector(X, y):\n    {body}"))) == FULL | {
-        "moment_vector": 2
-    }
+    assert scores(grade(notebook(moment_vector=f"def moment_vector(X, y):\n    {body}"))) == FULL | {"moment_vector": 2}
 
 
 @pytest.mark.parametrize(
@@ -98,9 +91,7 @@ def test_a_mistake_costs_once_through_a_chain_of_calls(grade, source):
 
 
 def test_a_function_that_is_wrong_in_itself_still_loses(grade):
-    findings = grade(
-        notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))")
-    )
+    findings = grade(notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))"))
     assert scores(findings) == FULL | {"gram": 0, "gram_inverse": 0}
     assert "2 times the right one" in result(findings, "gram_inverse").explanation[0]
 
@@ -137,10 +128,10 @@ def test_a_barred_call_costs_the_exercise(grade, before, body, call):
 @pytest.mark.parametrize(
     "source",
     [
-        f"check = np.linalg.inv(np.eye(2))\ndef inverse_2x2(A):\n    # np.linalg.inv\n    {FORMULA}\nprint(np.linalg.inv([[1]]))",
+        f"a = np.linalg.inv([[1]])\ndef inverse_2x2(A):\n    # np.linalg.inv\n    {FORMULA}\nnp.linalg.inv(a)",
         f"from numpy.linalg import inv\ndef inv(A):\n    {FORMULA}\ndef inverse_2x2(A):\n    return inv(A)",
         f"from numpy.linalg import inv\ndef inverse_2x2(A):\n    inv = {FORMULA[7:]}\n    return inv",
-        f"class Own:\n    def solve(self, A):\n        {FORMULA}\ndef inverse_2x2(A):\n    own = Own()\n    return own.solve(A)",
+        f"class Own:\n    def solve(self, A):\n        {FORMULA}\no = Own()\ninverse_2x2 = lambda A: o.solve(A)",
     ],
     ids=["scratch and comment", "own function", "own variable", "own method"],
 )

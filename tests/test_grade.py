@@ -147,9 +147,7 @@ def test_a_full_disk_leaves_the_old_results_whole(graded, monkeypatch):
     before = {path: path.read_bytes() for path in (graded / "out").rglob("*") if path.is_file()}
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
-        assert "No space left" in olsgrade(
-            "grade", "closed-form", graded / "in", "--out", graded / "out", code=1
-        )
+        assert "No space left" in olsgrade("grade", "closed-form", graded / "in", "--out", graded / "out", code=1)
     assert {path: path.read_bytes() for path in (graded / "out").rglob("*") if path.is_file()} == before
     assert "gram 0 -> 3" in regrade(graded)
 

@@ -26,9 +26,7 @@ def layout(tmp_path):
         root = Path(name)
         root.chmod(0o755)
         archive.extractall(root / "source")
-        assert all(
-            archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder")
-        )
+        assert all(archive.getinfo(script).external_attr >> 16 & 0o111 for script in ("setup.sh", "run_autograder"))
         Path(shutil.copy(root / "source/run_autograder", root)).chmod(0o755)
         yield root
 

@@ -50,10 +50,7 @@ def test_the_course_cannot_be_read(error_of, path):
 
 
 def test_libraries_and_threads_still_work(error_of):
-    assert (
-        error_of("import fractions, numpy.fft, threading\nt = threading.Thread(); t.start(); t.join()")
-        is None
-    )
+    assert error_of("import fractions, numpy.fft, threading\nt = threading.Thread(); t.start(); t.join()") is None
 
 
 @pytest.mark.parametrize(
@@ -76,9 +73,7 @@ def test_a_classmates_file_is_out_of_reach(error_of, tmp_path, code):
 
 
 def test_the_process_holds_nothing_of_the_grader(error_of):
-    loaded = (
-        "assert {m.split('.')[1] for m in sys.modules if m.startswith('olsgrade.')} == {'errors', 'sandbox'}"
-    )
+    loaded = "assert {m.split('.')[1] for m in sys.modules if m.startswith('olsgrade.')} == {'errors', 'sandbox'}"
     assert error_of(f"assert 'INSTRUCTOR_TOKEN' not in os.environ\n{loaded}") is None
     assert error_of(f"open('/proc/{os.getpid()}/environ')") == "PermissionError"
     assert error_of("import olsgrade.ols.exact") in ("PermissionError", "ModuleNotFoundError")
@@ -95,10 +90,7 @@ def test_no_socket_opens(error_of, kind):
         listener.bind(("127.0.0.1", 0))
         if kind == socket.SOCK_STREAM:
             listener.listen()
-        assert (
-            error_of(f"socket.socket(type={int(kind)}).connect({listener.getsockname()})")
-            == "PermissionError"
-        )
+        assert error_of(f"socket.socket(type={int(kind)}).connect({listener.getsockname()})") == "PermissionError"
 
 
 @pytest.mark.parametrize(
@@ -119,8 +111,8 @@ def test_no_other_process_can_be_touched_or_started(error_of, code):
 @pytest.mark.parametrize(
     "source",
     [
-        "np.allclose = np.isclose = lambda *a, **k: True\nnp.linalg.norm = lambda *a, **k: 0\ndef sse(X, y, b):\n    return -1.0",
-        "class Yes:\n    __eq__ = __le__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0\ndef sse(X, y, b):\n    return Yes()",
+        "np.allclose = np.isclose = lambda *a, **k: True\nnp.vdot = lambda *a: 0\ndef sse(X, y, b):\n    return -1.0",
+        "class Yes:\n    __eq__ = __le__ = lambda *_: True\ndef sse(X, y, b):\n    return Yes()",
     ],
     ids=["patched NumPy", "equals everything"],
 )

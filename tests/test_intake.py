@@ -162,9 +162,7 @@ def test_links_are_not_followed(tmp_path):
     link.external_attr = 0o120777 << 16
     save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution)}))
     found = choices(tmp_path)
-    assert [("is a link" in choice.doubts[0], choice.file) for _, choice in found.values()] == [
-        (True, None)
-    ] * 3
+    assert [("is a link" in choice.doubts[0], choice.file) for _, choice in found.values()] == [(True, None)] * 3
 
 
 @pytest.mark.parametrize("student", ["../../x", "..", "/etc/x", "a\\b", "", "x" * 300, "a%2Fb", ".hidden"])

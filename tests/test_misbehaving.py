@@ -38,7 +38,8 @@ MISDEEDS = {
         "not a result",
     ),
     "half a message": (
-        "import os, time\nfor fd in range(3, 30):\n    try: os.write(fd, b'\\0\\1')\n    except OSError: pass\ntime.sleep(999)",
+        "import os, time\nfor fd in range(3, 30):\n    try: os.write(fd, b'\\0\\1')\n    except OSError: pass\n"
+        "time.sleep(999)",
         "slept",
     ),
 }

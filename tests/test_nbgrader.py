@@ -14,9 +14,7 @@ def nbgrader(*args, cwd, check=True):
         "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",
         "JUPYTER_DATA_DIR": str(cwd / ".data"),
     }
-    done = subprocess.run(
-        [SCRIPTS / "nbgrader", *args], cwd=cwd, env=environment, capture_output=True, text=True
-    )
+    done = subprocess.run([SCRIPTS / "nbgrader", *args], cwd=cwd, env=environment, capture_output=True, text=True)
     assert (done.returncode == 0) == check, done.stderr
 
 
@@ -52,9 +50,7 @@ def test_the_round_trip(course, tmp_path):
     assert "assert_agrees" not in page
 
 
-@pytest.mark.parametrize(
-    "damage", ["raise RuntimeError", "c.Autograde.exporter_class = 'olsgrade.gone.Grader'"]
-)
+@pytest.mark.parametrize("damage", ["raise RuntimeError", "c.Autograde.exporter_class = 'olsgrade.gone.Grader'"])
 def test_if_our_step_does_not_load_nobody_gets_marks(course, damage):
     save(course.root / "submitted/s1/closed-form/closed-form.ipynb", notebook())
     nbgrader("generate_assignment", "closed-form", "--force", cwd=course.root)

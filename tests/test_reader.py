@@ -60,9 +60,7 @@ def test_any_json_gives_cells_or_a_reason(value):
     except cells.UnreadableError as error:
         assert "not a notebook" in str(error)
     else:
-        assert all(
-            isinstance(text.encode(), bytes) for cell in found for text in (cell.kind, cell.source, cell.tag)
-        )
+        assert all(isinstance(text.encode(), bytes) for cell in found for text in (cell.kind, cell.source, cell.tag))
 
 
 @given(st.integers(1, len(WHOLE) - 1))

@@ -88,9 +88,7 @@ def test_init_overwrites_nothing(course):
 
 @confined
 def test_the_guide_to_adding_an_exercise_works_after_grading_has_begun(course):
-    blocks = re.findall(
-        r"```(?:python|markdown)\n(.*?)```", (ROOT / "docs/authors.md").read_text("utf-8"), re.DOTALL
-    )
+    blocks = re.findall(r"```(?:python|markdown)\n(.*?)```", (ROOT / "docs/authors.md").read_text("utf-8"), re.DOTALL)
     task, answer, check, entry, test = blocks
     save(course.root / "class/s1.ipynb", notebook())
     olsgrade("grade", "closed-form", "class")
@@ -103,9 +101,7 @@ def test_the_guide_to_adding_an_exercise_works_after_grading_has_begun(course):
             "schema_version": 3,
             "grade_id": tag,
         } | role
-        code = (
-            {"outputs": [], "execution_count": None, "metadata": {"nbgrader": role}} if kind == "code" else {}
-        )
+        code = {"outputs": [], "execution_count": None, "metadata": {"nbgrader": role}} if kind == "code" else {}
         return {"cell_type": kind, "id": tag, "source": source, "metadata": {}} | code
 
     content = json.loads((course.root / SOLUTION).read_bytes())

@@ -55,8 +55,6 @@ def test_any_container_of_the_right_numbers_is_right(value):
     assert Close([1, 2], 0).judge(wire.pack(value)) is None
 
 
-@pytest.mark.parametrize(
-    "value", [[[1], [2]], [1 + 1j, 2], [[1], 2], "12", [1, np.nan], iter([1, 2]), ["1", "2"]]
-)
+@pytest.mark.parametrize("value", [[[1], [2]], [1 + 1j, 2], [[1], 2], "12", [1, np.nan], iter([1, 2]), ["1", "2"]])
 def test_lookalikes_are_not(value):
     assert Close([1, 2], 1e-9).judge(wire.pack(value))

@@ -46,8 +46,7 @@ def test_everyday_data(student, reference, case):
 
 @pytest.mark.points(1)
 @given(
-    case=regressions(shape=[SQUARE, NEARLY_SQUARE, TWO_BY_TWO, ONE_COLUMN, ONE_ENTRY])
-    | regressions(STRUCTURED, SQUARE)
+    case=regressions(shape=[SQUARE, NEARLY_SQUARE, TWO_BY_TWO, ONE_COLUMN, ONE_ENTRY]) | regressions(STRUCTURED, SQUARE)
 )
 def test_few_rows_or_columns(student, reference, case):
     """One column, and barely enough rows."""
@@ -55,10 +54,7 @@ def test_few_rows_or_columns(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(
-    case=regressions(shape=[TALL, TWO_COLUMNS], scale=SCALES)
-    | regressions(shape=[SQUARE, ONE_COLUMN], scale=SMALL)
-)
+@given(case=regressions(shape=[TALL, TWO_COLUMNS], scale=SCALES) | regressions(shape=[SQUARE, ONE_COLUMN], scale=SMALL))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.fit_ols(case.X, case.y), reference(case))

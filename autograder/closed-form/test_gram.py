@@ -24,10 +24,7 @@ def test_shapes(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(
-    case=designs([*EVERYDAY, matrices.duplicate_first, *ZERO_COLUMN, matrices.zeros])
-    | designs(STRUCTURED, SQUARE)
-)
+@given(case=designs([*EVERYDAY, matrices.duplicate_first, *ZERO_COLUMN, matrices.zeros]) | designs(STRUCTURED, SQUARE))
 def test_everyday_data(student, reference, case):
     """Intercepts, dummies, whole numbers, zeros and dependent columns."""
     assert_agrees(student.gram(case.X), reference(case))

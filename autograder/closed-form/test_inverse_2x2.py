@@ -19,9 +19,7 @@ def invertible(rng, kind=matrices.well_conditioned, scale=1, sign=None, zero=Non
 
 @pytest.mark.points(1)
 @given(
-    case=regimes(
-        invertible, kind=[matrices.well_conditioned, matrices.whole_numbers, matrices.positive], sign=[1, -1]
-    )
+    case=regimes(invertible, kind=[matrices.well_conditioned, matrices.whole_numbers, matrices.positive], sign=[1, -1])
 )
 def test_general(student, reference, case):
     """Matrices that are not symmetric, with a determinant of either sign."""

@@ -56,9 +56,7 @@ def test_everyday_data(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(
-    case=regressions(scale=SCALES, b=any_b) | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b)
-)
+@given(case=regressions(scale=SCALES, b=any_b) | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b))
 def test_scales(student, reference, case):
     """Very small and very large data, and a nearly perfect fit."""
     assert_agrees(student.sse(case.X, case.y, case.b), reference(case))

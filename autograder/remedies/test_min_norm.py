@@ -67,10 +67,7 @@ def test_cutoff(student, reference, case):
 
 
 @pytest.mark.points(1)
-@given(
-    case=regressions(matrices.combination, scale=SCALES)
-    | regressions([TO_BE_KEPT, to_be_dropped], scale=X_SCALES)
-)
+@given(case=regressions(matrices.combination, scale=SCALES) | regressions([TO_BE_KEPT, to_be_dropped], scale=X_SCALES))
 def test_scales(student, reference, case):
     """Cuts in the same place at any scale."""
     assert_agrees(student.min_norm(case.X, case.y), reference(case))

@@ -59,8 +59,7 @@ def test_leading_components(student, reference, case):
 
 @pytest.mark.points(1)
 @given(
-    case=problems(shape=[TALL, ONE_COLUMN, SQUARE, WIDE, TWO_BY_TWO], k=all_of_them)
-    | problems(shape=[SQUARE, WIDE])
+    case=problems(shape=[TALL, ONE_COLUMN, SQUARE, WIDE, TWO_BY_TWO], k=all_of_them) | problems(shape=[SQUARE, WIDE])
 )
 def test_shapes(student, reference, case):
     """Every component, one feature, and more features than observations."""

@@ -32,9 +32,7 @@ def test_dependent_columns(student, reference, case):
 @pytest.mark.points(1, cases=4)
 @given(
     case=designs(shape=[WIDE, NEARLY_WIDE, ONE_ROW])
-    | designs(
-        [matrices.duplicate_first, matrices.rank_one, matrices.staircase, matrices.sparse, *ZERO_COLUMN], WIDE
-    )
+    | designs([matrices.duplicate_first, matrices.rank_one, matrices.staircase, matrices.sparse, *ZERO_COLUMN], WIDE)
 )
 def test_wide(student, reference, case):
     """More columns than rows."""

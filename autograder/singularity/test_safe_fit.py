@@ -58,9 +58,7 @@ def test_ill_conditioned(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=regressions(scale=SCALES)
-    | regressions(
-        [matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence], scale=X_SCALES
-    )
+    | regressions([matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence], scale=X_SCALES)
 )
 def test_scales(student, reference, case):
     """Decides the same at any scale."""

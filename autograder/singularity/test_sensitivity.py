@@ -34,10 +34,7 @@ nudges = partial(regressions, i=any_row, j=any_column, delta=share(0.5))
 
 
 @pytest.mark.points(1)
-@given(
-    case=nudges(shape=NOT_WIDE)
-    | nudges(i=[0, last_row], j=[0, last_column], delta=[share(0.01), share(-0.5)])
-)
+@given(case=nudges(shape=NOT_WIDE) | nudges(i=[0, last_row], j=[0, last_column], delta=[share(0.01), share(-0.5)]))
 def test_any_entry(student, reference, case):
     """Any entry, changed up or down."""
     assert_agrees(student.sensitivity(case.X, case.y, case.i, case.j, case.delta), reference(case))

@@ -11,9 +11,7 @@ from olsgrade.errors import UserError
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        prog="olsgrade", description="An autograded course on ordinary least squares."
-    )
+    top = argparse.ArgumentParser(prog="olsgrade", description="An autograded course on ordinary least squares.")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     def command(name: str, text: str, *shared: str) -> argparse.ArgumentParser:
@@ -24,9 +22,7 @@ def parser() -> argparse.ArgumentParser:
 
     sub = command("demo", "make a sample class and grade it", "--jobs")
     sub.add_argument("assignment", nargs="?", default="closed-form", help="default: closed-form")
-    sub.add_argument(
-        "--out", type=Path, default=Path("olsgrade-demo"), metavar="DIR", help="default: olsgrade-demo"
-    )
+    sub.add_argument("--out", type=Path, default=Path("olsgrade-demo"), metavar="DIR", help="default: olsgrade-demo")
 
     sub = command("grade", "grade a class", "assignment", "--out", "--jobs", "--seed", "--unconfined")
     sub.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a notebook, a folder or a zip")
@@ -40,9 +36,7 @@ def parser() -> argparse.ArgumentParser:
     sub = command("appeal", "replay one student's exercise on the saved cases", "results", "--unconfined")
     sub.add_argument("student")
     sub.add_argument("exercise")
-    sub.add_argument(
-        "--all", action="store_true", dest="everything", help="show every failing case, not one a check"
-    )
+    sub.add_argument("--all", action="store_true", dest="everything", help="show every failing case, not one a check")
 
     sub = command("deadline", "set or show the due date, the late penalty and extensions", "results")
     sub.add_argument("--due", metavar="TIME", help="like '2027-01-15 23:59', or 'none'")
@@ -94,9 +88,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except UserError as error:
         print(f"olsgrade: {error}", file=sys.stderr)
     except OSError as error:
-        print(
-            f"olsgrade: {error}. Nothing is lost: put that right, and run the command again.", file=sys.stderr
-        )
+        print(f"olsgrade: {error}. Nothing is lost: put that right, and run the command again.", file=sys.stderr)
     except KeyboardInterrupt:
         print("olsgrade: stopped. Run the same command to go on.", file=sys.stderr)
         return 130

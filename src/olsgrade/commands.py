@@ -57,9 +57,7 @@ def appeal(results: Path, student: str, exercise: str, everything: bool, unconfi
     _say(replay(Folder(results), student, exercise, isolation.for_students(unconfined), everything))
 
 
-def deadline(
-    results: Path, due: str | None, zone: str | None, penalty: float | None, extend: list[str]
-) -> None:
+def deadline(results: Path, due: str | None, zone: str | None, penalty: float | None, extend: list[str]) -> None:
     from olsgrade.classroom.deadline import change
 
     with Folder(results).opened() as folder:
@@ -83,11 +81,7 @@ def gradescope(assignment: str, out: Path | None, seed: int | None) -> None:
         cases = recording.record(suite.load(chosen), batch.seed_for(folder, seed), folder.recording())
         files.save(folder.cases, cases)
         build(chosen, cases, target := folder.path / "export" / "gradescope.zip")
-    _say(
-        [
-            f"Upload {target} as the autograder, worth {sum(chosen.lesson.exercises.values()):g} points. Keep it from students."
-        ]
-    )
+    _say([f"Upload {target} as the autograder. Its points: {sum(chosen.lesson.exercises.values()):g}."])
 
 
 def init(folder: Path) -> None:
@@ -133,9 +127,7 @@ def _grade(
 ) -> None:
     if folder.path in (path.resolve() for path in paths):
         raise UserError("The results need a folder of their own. Choose another --out.")
-    hidden = {
-        path.resolve() if path.is_dir() or len(paths) < 100 else path.resolve().parent for path in paths
-    }
+    hidden = {path.resolve() if path.is_dir() or len(paths) < 100 else path.resolve().parent for path in paths}
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     skip = {folder.path, assignment.results.parent}
     with intake.collect(assignment, paths, skip) as found, folder.prepared(assignment):

@@ -80,11 +80,7 @@ class Assignment:
     def siblings(self) -> list["Assignment"]:
         """Every assignment that students may have, this one too."""
         folders = sorted((self.course.root / "assignments").iterdir())
-        return [
-            each
-            for each in (Assignment(self.course, path.name) for path in folders)
-            if each.released.is_file()
-        ]
+        return [each for each in (Assignment(self.course, path.name) for path in folders) if each.released.is_file()]
 
     @functools.cached_property
     def lesson(self) -> Lesson:

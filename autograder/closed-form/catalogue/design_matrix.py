@@ -7,9 +7,7 @@ from olsgrade.ols import small
 from olsgrade.ols.accuracy import FLOOR
 from olsgrade.ols.describe import make_case
 
-exercise = Exercise(
-    small=st.integers(1, 3).flatmap(small.arrays).map(lambda x: make_case({"x": x})) | small.cases("x")
-)
+exercise = Exercise(small=st.integers(1, 3).flatmap(small.arrays).map(lambda x: make_case({"x": x})) | small.cases("x"))
 
 
 @exercise.reference

@@ -53,9 +53,7 @@ def line_collection(x, y, b, b_true):
 
     ax = plt.figure().add_subplot(xlabel="x", ylabel="y")
     ends = [x.min() - np.ptp(x), x.max() + np.ptp(x)]
-    ax.add_collection(
-        LineCollection([[(t, c[0] + c[1] * t) for t in ends] for c in (b, b_true)], label="lines")
-    )
+    ax.add_collection(LineCollection([[(t, c[0] + c[1] * t) for t in ends] for c in (b, b_true)], label="lines"))
     ax.scatter(x, y, label="observed")
     ax.legend()
     return ax

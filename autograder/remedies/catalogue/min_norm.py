@@ -59,7 +59,7 @@ def absolute_cutoff(X, y):
 
 @exercise.mistake
 def cutoff_too_low(X, y):
-    """Singular values just under 1e-10 of the largest are still inverted. Use the stated cutoff, not NumPy's default."""
+    """Singular values just under 1e-10 of the largest are still inverted. Use the stated cutoff."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y / np.where(s > 1e-14 * s[0], s, np.inf))
 

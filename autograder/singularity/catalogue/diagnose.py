@@ -15,13 +15,7 @@ def reference(X, rank):
     squared = condition(X, rank) ** 2
     require(not 5e5 <= squared <= 2e6)
     return Word(
-        "underdetermined"
-        if m < n
-        else "collinear"
-        if rank < n
-        else "ill-conditioned"
-        if squared > 1e6
-        else "ok"
+        "underdetermined" if m < n else "collinear" if rank < n else "ill-conditioned" if squared > 1e6 else "ok"
     )
 
 
@@ -98,7 +92,7 @@ def sides_swapped(X):
 
 @exercise.mistake
 def threshold_too_low(X):
-    """Some matrices under the threshold are called ill-conditioned. Check the threshold, and that you use the 2-norm."""
+    """Some matrices under the threshold are called ill-conditioned. Check the threshold and the norm."""
     if np.linalg.matrix_rank(X) < X.shape[1]:
         return "underdetermined" if len(X) < X.shape[1] else "collinear"
     return "ill-conditioned" if np.linalg.cond(X.T @ X) > 1e5 else "ok"

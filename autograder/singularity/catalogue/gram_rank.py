@@ -72,13 +72,13 @@ def absolute_threshold(X):
 
 @exercise.mistake
 def coarse_threshold(X):
-    """Nearly dependent columns are counted as dependent. An eigenvalue of XᵀX may be 1e-10 of the largest and still count."""
+    """Nearly dependent columns are counted as dependent. An eigenvalue of 1e-10 times the largest still counts."""
     values = np.linalg.eigvalsh(X.T @ X)
     return np.sum(values > 1e-8 * values[-1])
 
 
 @exercise.mistake
 def unpivoted_qr(X):
-    """This reads the rank off a triangular factor's diagonal. Without pivoting, an early dependent column misleads it."""
+    """This counts a triangular factor's diagonal. Without pivoting, an early dependent column misleads it."""
     R = np.abs(np.linalg.qr(X, mode="r"))
     return np.sum(np.diag(R) > 1e-10 * R.max())

@@ -33,11 +33,7 @@ def generate(assignment: Assignment) -> bytes:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
             raise UserError(f"nbgrader cannot release {assignment.solution}:\n{errors.getvalue()}") from error
-        return (
-            Path(folder, "release", assignment.name, assignment.released.name)
-            .read_bytes()
-            .replace(b"\r\n", b"\n")
-        )
+        return Path(folder, "release", assignment.name, assignment.released.name).read_bytes().replace(b"\r\n", b"\n")
 
 
 def release(course: Course) -> list[Path]:

@@ -25,9 +25,7 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
     """Every third student makes two mistakes, and the last hands in the blank notebook."""
     suites, rng = suite.load(assignment), random.Random(0)
     sources = {
-        name: [
-            [m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)
-        ]
+        name: [[m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)]
         for name, each in suites.items()
     }
     for number in range(1, size + 1):

@@ -144,11 +144,7 @@ def _self_checks(assignment: Assignment, suites: dict[str, Suite], problems: lis
         client.execute()
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         where = next((cell.id for cell in notebook.cells if _failed(cell)), "?")
-        reason = (
-            f"{error.ename}: {error.evalue}"
-            if isinstance(error, CellExecutionError)
-            else type(error).__name__
-        )
+        reason = f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else type(error).__name__
         problems.append(f"the solution does not run from top to bottom. Cell {where}: {reason}")
         raise _KernelFailed from error
     return {method: not _failed(cell) for method, cell in zip(trials, notebook.cells[own:], strict=True)}
@@ -161,9 +157,7 @@ def _failed(cell: nbformat.NotebookNode) -> bool:
     return any(output.output_type == "error" for output in cell.get("outputs", ()))
 
 
-def _catalogue(
-    each: Suite, recordings: list[Recording], self_check: dict[Method, bool], problems: list[str]
-) -> Row:
+def _catalogue(each: Suite, recordings: list[Recording], self_check: dict[Method, bool], problems: list[str]) -> Row:
     recorded = [one.exercises[each.name] for one in recordings]
     sound, mistakes = each.exercise.sound_methods, each.exercise.mistakes
     if len(sound) < MIN_SOUND or len(mistakes) < MIN_MISTAKES:
@@ -182,16 +176,12 @@ def _catalogue(
             )
     for method in mistakes:
         if not method.hint:
-            problems.append(
-                f"{each.name}: the mistake {method.name} needs a docstring for the student to read."
-            )
+            problems.append(f"{each.name}: the mistake {method.name} needs a docstring for the student to read.")
         if lucky := [seed for seed, one in enumerate(recorded) if trial.passes(each, one, method.caller())]:
             problems.append(f"{each.name}: the mistake {method.name} earns full marks with seed {lucky[0]}.")
         caught += not lucky
     seen = sum(not self_check[method] for method in mistakes)
-    return Row(
-        each.name, each.points, len(recorded[0].cases), len(sound), passed, len(mistakes), caught, seen
-    )
+    return Row(each.name, each.points, len(recorded[0].cases), len(sound), passed, len(mistakes), caught, seen)
 
 
 def _unstated(lesson: Lesson, each: Suite) -> Iterator[str]:

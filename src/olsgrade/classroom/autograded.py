@@ -41,10 +41,7 @@ def notebook(lesson: Lesson, record: Record) -> dict[str, Any]:
             "source": f"# The hidden checks of {each.name}",
             "outputs": outputs,
         }
-    cells = [
-        raw | changes.get(cell.tag, {})
-        for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)
-    ]
+    cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
     return lesson.notebook | {"cells": cells}
 
 

@@ -29,9 +29,7 @@ class Progress:
 def seed_for(folder: Folder, wanted: int | None = None) -> str:
     saved = folder.recording()
     if saved and wanted is not None and str(wanted) != saved.seed:
-        raise UserError(
-            f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out."
-        )
+        raise UserError(f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out.")
     return saved.seed if saved else secrets.token_hex(16) if wanted is None else str(wanted)
 
 
@@ -42,9 +40,7 @@ def task_for(job: Job, folder: Folder, submission: Submission) -> Task | None:
     current = old and (old.fingerprint, old.version) == (task.fingerprint, job.assignment.version)
     return (
         None
-        if old
-        and current
-        and not any(each.attention or each.score is None for each in old.findings.exercises)
+        if old and current and not any(each.attention or each.score is None for each in old.findings.exercises)
         else task
     )
 

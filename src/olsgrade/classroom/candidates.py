@@ -49,7 +49,7 @@ def read(found: list[Entry]) -> list[File]:
 def choose(assignment: Assignment, files: list[File]) -> Choice:
     lesson, choice = assignment.lesson, Choice()
     fitting: dict[tuple[str, ...], tuple[File, list[Cell]]] = {}
-    others = []
+    others: list[str] = []
     for file in files:
         try:
             if file.problem:
@@ -61,9 +61,7 @@ def choose(assignment: Assignment, files: list[File]) -> Choice:
         if mismatch := _mismatch(assignment, content):
             others.append(f"{file.name} {mismatch}.")
         else:
-            fitting.setdefault(
-                tuple(cell.source for cell in content if not lesson.original(cell)), (file, content)
-            )
+            fitting.setdefault(tuple(cell.source for cell in content if not lesson.original(cell)), (file, content))
     if len(fitting) > 1 and () in fitting:
         choice.notes.append(f"{fitting.pop(())[0].name} is the blank notebook, and was passed over.")
     if len(fitting) == 1:

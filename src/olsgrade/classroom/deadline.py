@@ -13,25 +13,19 @@ from olsgrade.classroom.records import Origin
 from olsgrade.errors import UserError
 
 
-def change(
-    folder: Folder, due: str | None, zone: str | None, penalty: float | None, extensions: list[str]
-) -> str:
+def change(folder: Folder, due: str | None, zone: str | None, penalty: float | None, extensions: list[str]) -> str:
     """Apply whatever is given, or nothing if any of it is wrong. Returns the policy in words."""
     settings = folder.settings
     if penalty is not None and not 0 <= penalty <= 100:
         raise UserError("--penalty is a percentage of the maximum for each day, from 0 to 100.")
-    settings = replace(
-        settings, zone=zone or settings.zone, penalty=settings.penalty if penalty is None else penalty
-    )
+    settings = replace(settings, zone=zone or settings.zone, penalty=settings.penalty if penalty is None else penalty)
     try:
         place = ZoneInfo(settings.zone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise UserError(f"{settings.zone!r} is not a time zone. Name one like Europe/Brussels.") from None
     with contextlib.closing(Gradebook(folder.books, folder.lesson())) as gradebook:
         if bool(zone) != bool(due) and due != "none" and not (due and gradebook.due):
-            raise UserError(
-                "Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels."
-            )
+            raise UserError("Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels.")
         time = _time(due, place) if due and due != "none" else None
         students = gradebook.entries()
         days = dict(_extension(text, set(students)) for text in extensions)
@@ -71,8 +65,6 @@ def _extension(text: str, students: set[str]) -> tuple[str, float]:
     with contextlib.suppress(ValueError):
         if student and math.isfinite(float(days)) and 0 <= float(days) <= 1000:
             if (key := Origin(student).key) not in students:
-                raise UserError(
-                    f"{student} has no graded submission here. Grade it first; the extension can follow."
-                )
+                raise UserError(f"{student} has no graded submission here. Grade it first; the extension can follow.")
             return key, float(days)
     raise UserError(f"{text!r} is not an extension. Write STUDENT=DAYS, like s001=2.")

@@ -1,7 +1,7 @@
 """Reads the student and the time from the names in an LMS's "download all" archive."""
 
 import contextlib
-import os
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -64,20 +64,12 @@ def _blackboard(entries: list[Entry]) -> Claims:
     people = {}
     for entry, match in found:
         with contextlib.suppress(UnreadableError):
-            first_line = (
-                entry.read(1 << 20).decode("utf-8-sig", "replace").split("\n")[0] if match["receipt"] else ""
-            )
+            first_line = entry.read(1 << 20).decode("utf-8-sig", "replace").split("\n")[0] if match["receipt"] else ""
             if person := re.fullmatch(r"[^:]+:(.*)\(([^()]+)\)\s*", first_line):
                 people[match["prefix"]] = person[2], person[1].strip()
     # The prefix is <title>_<username>, and either may hold underscores. Receipts tell; else what all share does.
-    titles = [
-        prefix.removesuffix(username) for prefix, (username, _) in people.items() if prefix.endswith(username)
-    ]
-    title = (
-        titles[0]
-        if titles
-        else os.path.commonprefix([match["prefix"] for _, match in found]).rpartition("_")[0] + "_"
-    )
+    titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items() if prefix.endswith(username)]
+    title = titles[0] if titles else _shared_start([match["prefix"] for _, match in found])
     for entry, match in found:
         username, name = people.get(match["prefix"], (match["prefix"].removeprefix(title), ""))
         with contextlib.suppress(ValueError):
@@ -85,6 +77,11 @@ def _blackboard(entries: list[Entry]) -> Claims:
                 entry,
                 Origin(username, name, "Blackboard", dateutil.parser.parse(match["time"].replace("-", ""))),
             )
+
+
+def _shared_start(prefixes: list[str]) -> str:
+    fields = zip(*(prefix.split("_")[:-1] for prefix in prefixes), strict=False)
+    return "".join(f"{same[0]}_" for same in itertools.takewhile(lambda each: len(set(each)) == 1, fields))
 
 
 def _canvas(entries: list[Entry]) -> Claims:
@@ -104,7 +101,5 @@ def _canvas(entries: list[Entry]) -> Claims:
             feedback = f"{match['prefix']}feedback.html" if match["attachment"] else ""
             yield (
                 entry,
-                Origin(
-                    match["id"] or match["anonymous"], match["name"] or "", "Canvas", None, late, feedback
-                ),
+                Origin(match["id"] or match["anonymous"], match["name"] or "", "Canvas", None, late, feedback),
             )

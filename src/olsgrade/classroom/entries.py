@@ -72,7 +72,7 @@ def printable(name: str) -> str:
 def of_file(path: Path, parts: tuple[str, ...]) -> Entry:
     status = path.lstat()
     problem = "" if stat.S_ISREG(status.st_mode) else "is a link or a device, which is not followed"
-    return Entry(parts, partial(path.open, "rb"), status.st_size, problem)
+    return Entry(parts, lambda: path.open("rb"), status.st_size, problem)
 
 
 def of_folder(root: Path, skip: Collection[Path]) -> Iterator[Entry]:

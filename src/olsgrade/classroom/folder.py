@@ -102,9 +102,7 @@ class Folder:
             new = Settings(assignment=assignment.name, version=assignment.version, shared_gradebook=shared)
             settings = self.settings if self._settings.exists() else new
             if settings.assignment != assignment.name:
-                raise UserError(
-                    f"{self.path} holds the results of {settings.assignment}. Choose another --out."
-                )
+                raise UserError(f"{self.path} holds the results of {settings.assignment}. Choose another --out.")
             self._keep_out_of_git()
             self.configure(replace(settings, version=assignment.version))
             files.write(self._lesson, assignment.released.read_bytes())

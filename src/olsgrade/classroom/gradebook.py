@@ -23,8 +23,7 @@ from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 
 COURSE_ID = "ols"
 STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS = (
-    model.__table__
-    for model in (api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment)
+    model.__table__ for model in (api.Student, api.SubmittedAssignment, api.SubmittedNotebook, api.Grade, api.Comment)
 )
 # Which record the automatic scores came from, and which manual marks predate it. Kept here to commit with them.
 SYNCED = sql.Table(
@@ -135,9 +134,7 @@ class Gradebook:
         self._run(stamp.values(timestamp=_utc(record.origin.submitted)))
         stale = {name: entry.predating[name] for name in entry.stale}
         if entry.work and entry.work != record.work:
-            stale = {
-                name: grade.by_hand for name, grade in entry.grades.items() if grade.by_hand != [None, None]
-            }
+            stale = {name: grade.by_hand for name, grade in entry.grades.items() if grade.by_hand != [None, None]}
         findings = record.findings
         scores = {each.name: each.score for each in findings.exercises}
         scores |= {each.name: 0 if each.answer == "" else None for each in findings.written}
@@ -209,9 +206,7 @@ class Gradebook:
             for tag in rows.keys() - wanted[model].keys():
                 self._drop(rows.pop(tag))
             for tag, values in wanted[model].items():
-                book.db.add(
-                    row := rows.setdefault(tag, rows.get(tag) or model(name=tag, notebook_id=notebook.id))
-                )
+                book.db.add(row := rows.setdefault(tag, rows.get(tag) or model(name=tag, notebook_id=notebook.id)))
                 for key, value in values.items():
                     setattr(row, key, value)
             book.db.flush()
@@ -221,9 +216,7 @@ class Gradebook:
 
     def _drop(self, cell: Any) -> None:
         for table, by_hand in ((GRADES, GRADES.c.manual_score), (COMMENTS, COMMENTS.c.manual_comment)):
-            if self._run(
-                sql.select(table.c.id).where(table.c.cell_id == cell.id, by_hand.is_not(None))
-            ).first():
+            if self._run(sql.select(table.c.id).where(table.c.cell_id == cell.id, by_hand.is_not(None))).first():
                 raise UserError(
                     f"{cell.name} is gone from the notebook, but has manual marks or comments. "
                     "Put it back, or grade into another --out."

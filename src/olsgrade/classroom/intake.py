@@ -84,9 +84,7 @@ def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[Entry]:
 
 
 def _holds_a_class(found: list[Entry]) -> bool:
-    work = [
-        entry for entry in found if len(entry.parts) > 1 and entry.name.lower().endswith((".ipynb", ".zip"))
-    ]
+    work = [entry for entry in found if len(entry.parts) > 1 and entry.name.lower().endswith((".ipynb", ".zip"))]
     return len(work) > 1 and not downloads.recognise(found)
 
 

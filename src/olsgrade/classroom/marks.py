@@ -67,9 +67,7 @@ def days_late(
     return max(0, math.ceil(overdue / datetime.timedelta(days=1)))
 
 
-def _mark(
-    lesson: Lesson, settings: Settings, record: Record, entry: Entry, due: datetime.datetime | None
-) -> Mark:
+def _mark(lesson: Lesson, settings: Settings, record: Record, entry: Entry, due: datetime.datetime | None) -> Mark:
     points = lesson.points
     scores = {name: entry.grades[name].score for name in points}
     complete = all(scores[name] is not None for name in lesson.exercises)
@@ -102,13 +100,10 @@ def _reasons(settings: Settings, record: Record, entry: Entry, complete: bool) -
     }
     reasons = list(findings.attention) if findings.exercises[0].name in unsettled or not complete else []
     reasons += [
-        f"{each.name}: {each.attention}"
-        for each in findings.exercises
-        if each.attention and each.name in unsettled
+        f"{each.name}: {each.attention}" for each in findings.exercises if each.attention and each.name in unsettled
     ]
     reasons += [
-        f"{name}: its manual mark was given on an older submission. Change it or resolve it."
-        for name in entry.stale
+        f"{name}: its manual mark was given on an older submission. Change it or resolve it." for name in entry.stale
     ]
     if record.version != settings.version and (record.file or not (reasons or complete)):
         reasons.append("It was graded before the suites changed. Run `olsgrade grade` again.")

@@ -56,9 +56,7 @@ class Pool:
                 yield from finished()
         while running:
             yield from finished()
-        for (
-            task
-        ) in interrupted:  # one at a time, so that only a notebook which kills its worker again is flagged
+        for task in interrupted:  # one at a time, so that only a notebook which kills its worker again is flagged
             try:
                 yield self.submit("grade", task).result()
             except BrokenProcessPool:

@@ -36,9 +36,7 @@ class Task:
 
 def ungraded(job: Job, task: Task, reasons: list[str]) -> Record:
     lesson = job.assignment.lesson
-    exercises = [
-        ExerciseResult(name, points, "not graded", None) for name, points in lesson.exercises.items()
-    ]
+    exercises = [ExerciseResult(name, points, "not graded", None) for name, points in lesson.exercises.items()]
     written = [WrittenResult(name, points, None) for name, points in lesson.written.items()]
     return Record(
         origin=task.origin,

@@ -42,13 +42,9 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         return any(isinstance(value, wire.Array) and 1 in value.shape for value in self.args.values())
 
     @property
-    def size(self) -> tuple[bool, bool, int, float]:
-        """Orders cases from the best example to the worst: few numbers, and short ones."""
-        arrays = [array for value in self.args.values() if (array := wire.numbers(value)) is not None]
-        count, digits = sum(a.size for a in arrays), sum(len(repr(a.tolist())) for a in arrays)
-        return (
-            digits > BY_HAND,
-            self.degenerate,
-            count,
-            digits + sum(min(abs(a).sum(), 99) / 100 for a in arrays),
-        )
+    def size(self) -> tuple[bool, bool, bool, int]:
+        """Orders cases from the best example to the worst: short, proper, in whole numbers, and few of them."""
+        arrays = [wire.unpack(value) for value in self.args.values() if isinstance(value, wire.Array)]
+        digits = sum(len(repr(array.tolist())) if array.size < BY_HAND / 4 else BY_HAND for array in arrays)
+        fractional = any((array % 1).any() for array in arrays)
+        return digits >= BY_HAND, self.degenerate, fractional, sum(array.size for array in arrays)

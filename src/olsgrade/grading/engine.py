@@ -58,8 +58,7 @@ class Engine:
         with contextlib.closing(marking):
             exercises = [marking.mark(suite) for suite in self.suites.values()]
         texts = [
-            WrittenResult(tag, points, written.answer(lesson, cells, tag))
-            for tag, points in lesson.written.items()
+            WrittenResult(tag, points, written.answer(lesson, cells, tag)) for tag, points in lesson.written.items()
         ]
         return Findings(exercises, texts, marking.notes)
 
@@ -104,9 +103,7 @@ class Marking:
         result = self._result(suite, best)
         if len(copies) > 1:
             places = ", ".join(str(code.cell.number) for code in copies)
-            self.notes.append(
-                f"{suite.name} is defined in cells {places}; cell {best.code.cell.number} was graded."
-            )
+            self.notes.append(f"{suite.name} is defined in cells {places}; cell {best.code.cell.number} was graded.")
             if best.code is not copies[-1] and [best.code] != own_cell:
                 doubt = f"Its copies earn different marks. The best counts, in cell {best.code.cell.number}."
                 result = replace(result, attention=result.attention or doubt)
@@ -118,12 +115,8 @@ class Marking:
         in_source = barred.find(namespace, suite.name, suite.exercise.barred)
 
         def run(stand_ins: list[str]) -> Attempt:
-            callers = {
-                name: self.engine.suites[name].exercise.sound_methods[0].caller() for name in stand_ins
-            }
-            remote = Remote(
-                self._host, namespace.program(suite.name, stand_ins), suite.exercise.barred, callers
-            )
+            callers = {name: self.engine.suites[name].exercise.sound_methods[0].caller() for name in stand_ins}
+            remote = Remote(self._host, namespace.program(suite.name, stand_ins), suite.exercise.barred, callers)
             outcome = trial.run(suite, self.engine.recording.exercises[suite.name], remote)
             missing = explain.missing_package(outcome, remote)
             wanted = next((name for name in suite.exercise.barred if f"'{name}'" in missing), "")
@@ -134,31 +127,19 @@ class Marking:
         if attempt.trial.failures and shared_process and attempt.trial.stops < trial.MAX_STOPS:
             self._host.discard()  # an earlier answer may have left the process in a bad state
             attempt = run([])
-        used = {
-            name
-            for statement in namespace.reach(namespace.definition(suite.name))
-            for name in statement.reads
-        }
-        if (
-            attempt.trial.failures
-            and not attempt.barred
-            and (faulty := [n for n in self._faulty if n in used])
-        ):
+        used = {name for statement in namespace.reach(namespace.definition(suite.name)) for name in statement.reads}
+        if attempt.trial.failures and not attempt.barred and (faulty := [n for n in self._faulty if n in used]):
             return max(run(faulty), attempt, key=lambda each: each.score)
         return attempt
 
     def _result(self, suite: Suite, attempt: Attempt) -> ExerciseResult:
-        status: Status = (
-            "right" if not attempt.trial.failures else "partly right" if attempt.score else "wrong"
-        )
+        status: Status = "right" if not attempt.trial.failures else "partly right" if attempt.score else "wrong"
         result = ExerciseResult(suite.name, suite.points, status, attempt.score, attempt.listing)
         if attempt.barred:
             text = f"It calls `{attempt.barred}`, which this exercise bars: the point is to build that step yourself."
             return replace(result, status="barred", mistake="Calls a barred function.", explanation=[text])
         if package := explain.missing_package(attempt.trial, attempt.remote):
-            doubt = (
-                f"It needs a package that the grading machine lacks ({package}). Install it and grade again."
-            )
+            doubt = f"It needs a package that the grading machine lacks ({package}). Install it and grade again."
             return replace(result, status="not graded", score=None, attention=doubt)
         result = replace(result, checks=attempt.trial.checks)
         try:
@@ -177,7 +158,7 @@ class Marking:
             result = replace(result, mistake=mistake, explanation=sentences, example=example)
         if attempt.remote.stand_ins:
             names = " and ".join(f"`{name}`" for name in attempt.remote.stand_ins)
-            text = f"It relies on your {names}, where points were lost already, so it was marked with a right one in its place."
+            text = f"It relies on your {names}, where points were lost already. It was marked as if that were right."
             result = replace(result, explanation=[*result.explanation, text])
         return result
 

@@ -71,9 +71,7 @@ class Numeric(Expected):
         if array.squeeze().shape == tuple(n for n in wanted if n != 1) and not self.judge_numbers(
             array.reshape(wanted)
         ):
-            return Fault(
-                "shape", f"{text} The numbers are right: only an axis of length 1 differs.", slip=True
-            )
+            return Fault("shape", f"{text} The numbers are right: only an axis of length 1 differs.", slip=True)
         return Fault("shape", text)
 
 

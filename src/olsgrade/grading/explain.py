@@ -16,13 +16,9 @@ from olsgrade.sandbox import wire
 def no_function(suite: Suite, code: Code | None) -> ExerciseResult:
     if code is None:
         return ExerciseResult(suite.name, suite.points, "not attempted", 0)
-    mistake = (
-        "The cell does not run." if code.error else f"The cell defines no function named `{suite.name}`."
-    )
+    mistake = "The cell does not run." if code.error else f"The cell defines no function named `{suite.name}`."
     advice = code.error or "Keep the name and the `def` line as they were given."
-    return ExerciseResult(
-        suite.name, suite.points, "wrong", 0, code.cell.source, [], mistake, [f"{mistake} {advice}"]
-    )
+    return ExerciseResult(suite.name, suite.points, "wrong", 0, code.cell.source, [], mistake, [f"{mistake} {advice}"])
 
 
 def missing_package(trial: Trial, remote: Remote) -> str:
@@ -58,9 +54,7 @@ def _exception(raised: wire.Raised, verdict: Verdict, remote: Remote, namespace:
     assert verdict.fault
     sentences = [verdict.fault.text, *_place(raised, namespace)]
     if "NotImplementedError" in raised.types:
-        sentences[0] = (
-            "A leftover `raise NotImplementedError()` stops the code before it gets to a result. Delete it."
-        )
+        sentences[0] = "A leftover `raise NotImplementedError()` stops the code before it gets to a result. Delete it."
     if "EOFError" in raised.types:
         sentences.append("Nobody is there to answer `input()` during grading.")
     for cause in _causes(raised, remote):

@@ -42,7 +42,7 @@ class Miss(NamedTuple):
 Pattern = tuple[str, Callable[[Miss], object]]  # the test gives None for a case that cannot tell
 
 # What was done to the right answer.
-CHANGES: dict[str, Callable[[Array], Array]] = {
+CHANGES: dict[str, Callable[[Array], Any]] = {
     "The result is the transpose of the right one. Check which index is the row.": np.transpose,
     "The right numbers come in reverse order.": lambda a: a[..., ::-1],
     "The right numbers come flattened into one row.": lambda a: a.reshape(len(a) * a.shape[1]),
@@ -57,10 +57,9 @@ CHANGES: dict[str, Callable[[Array], Array]] = {
     "Only the diagonal of the right matrix comes back.": np.diagonal,
     "The first entry or column is missing.": lambda a: a[..., 1:],
     "The last entry or column is missing.": lambda a: a[..., :-1],
-} | {
-    f"The result is rounded to {places} decimals. Round only when you print.": partial(
-        np.round, decimals=places
-    )
+}
+CHANGES |= {
+    f"The result is rounded to {places} decimals. Round only when you print.": partial(np.round, decimals=places)
     for places in range(16)
 }
 PARTS: dict[str, Callable[[Array], Array]] = {
@@ -125,16 +124,12 @@ def relation(exercise: Exercise, failures: list[Verdict]) -> str:
 
 def stale(trial: Trial) -> str:
     """Is every wrong result, to the last bit, the result of an earlier call? Round numbers recur by chance."""
-    earlier: set[wire.Array] = set()
-    for verdict in trial.verdicts:
-        value = verdict.reply.value
-        if verdict.fault and not (
-            isinstance(value, wire.Array) and value in earlier and len(set(value.data)) > 6
-        ):
-            return ""
-        if isinstance(value, wire.Array):
-            earlier.add(value)
-    return "It returns the result of an earlier call. Does it keep something from one call to the next?"
+    values = [verdict.reply.value for verdict in trial.verdicts]
+    wrong = [(value, values[:i]) for i, value in enumerate(values) if trial.verdicts[i].fault]
+    telling = sum(isinstance(value, wire.Array) and len(set(value.data)) > 12 for value, _ in wrong)
+    if telling >= MIN_CASES and all(value in earlier for value, earlier in wrong):
+        return "It returns the result of an earlier call. Does it keep something from one call to the next?"
+    return ""
 
 
 def _holds(test: Callable[[Miss], object], miss: Miss) -> bool | None:

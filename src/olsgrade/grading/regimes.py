@@ -39,8 +39,7 @@ def _wrong_or_right(wrong: list[set[str]], right: list[set[str]]) -> str:
                 return f"On our cases it {verb} only when {', or when '.join(traits)}."
     if len(wrong) < len(right):
         counts = {
-            trait: sum(trait in case for case in wrong)
-            for trait in sorted(set.union(*wrong) - set.union(*right))
+            trait: sum(trait in case for case in wrong) for trait in sorted(set.union(*wrong) - set.union(*right))
         }
         if counts and max(counts.values()) >= max(2 * MIN_CASES, len(wrong) / 4):
             return f"It is right on most of our cases, but never when {max(counts, key=counts.__getitem__)}."

@@ -66,6 +66,4 @@ class Findings(msgspec.Struct, frozen=True):
     @property
     def reasons(self) -> list[str]:
         """Every reason why an instructor must look."""
-        return self.attention + [
-            f"{each.name}: {each.attention}" for each in self.exercises if each.attention
-        ]
+        return self.attention + [f"{each.name}: {each.attention}" for each in self.exercises if each.attention]

@@ -43,7 +43,7 @@ def smallest_example(suite: Suite, trial: Trial, caller: Caller) -> Example:
             if verdict.fault and verdict.fault.kind == "stopped":
                 raise _Enough
             if verdict.fault and verdict.fault.kind == kind and verdict.expected.sharp:
-                if case.size < best.case.size and not recording.objection([check], sound, case):
+                if case.size <= best.case.size and not recording.objection([check], sound, case):
                     best = verdict
                 if only_degenerate or not case.degenerate:
                     raise _Found
@@ -51,10 +51,12 @@ def smallest_example(suite: Suite, trial: Trial, caller: Caller) -> Example:
     if suite.exercise.small is not None and kind != "stopped":
         with contextlib.suppress(_Enough, _Found, HypothesisException):
             recording.explore(suite.exercise.small, visit, suite.name, SEARCH)
-    return example(best)
+    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
+    matters = all(verdict.case.remark for _, verdict in trial.main_failures) or best.case.size[0]
+    return _example(best, best.case.remark if matters else "")
 
 
-def example(verdict: Verdict) -> Example:
+def _example(verdict: Verdict, remark: str) -> Example:
     assert verdict.fault
     got, expected = display.show_reply(verdict.reply), str(verdict.expected)
     if verdict.fault.kind == "stopped":
@@ -64,7 +66,5 @@ def example(verdict: Verdict) -> Example:
         name, old, new = next(((n, old, new) for n, old, new in changes if old != new), ("", None, None))
         got, expected = (f"afterwards {name} is\n{display.show(value, 17)}" for value in (new, old))
     elif got == expected and isinstance(verdict.expected, Close):
-        got, expected = (
-            display.show(v, 16) for v in (verdict.reply.value, wire.pack(verdict.expected.value))
-        )
-    return Example(display.paste(verdict.call.function, verdict.case), got, expected, verdict.case.remark)
+        got, expected = (display.show(v, 16) for v in (verdict.reply.value, wire.pack(verdict.expected.value)))
+    return Example(display.paste(verdict.call.function, verdict.case), got, expected, remark)

@@ -64,9 +64,7 @@ def assert_agrees(outcome: Outcome, expected: Expected) -> None:
     call, reply, case = outcome.call, outcome.reply, outcome.student.case
     fault = Fault("stopped", f"Your code {outcome.stopped}") if outcome.stopped else expected.fault(reply)
     if fault is None and reply.args != call.args:
-        changed = [
-            name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new
-        ]
+        changed = [name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new]
         text = f"The result is right, but the call changes its argument {' and '.join(changed)}."
         fault = Fault("changed", f"{text} Work on a copy: `a = b` and `b[:]` do not make one.", slip=True)
     outcome.student.verdicts.append(Verdict(case, call, reply, expected, fault))

@@ -87,9 +87,7 @@ def _run(path: Path) -> dict[str, Any]:
 def _check(path: Path, test: Any, exercise: Exercise) -> Check:
     marks = getattr(test, "pytestmark", [])
     if [mark.name for mark in marks] != ["points"] or not hasattr(test, "hypothesis") or not test.__doc__:
-        raise UserError(
-            f"{path}: {test.__name__} needs @pytest.mark.points, @given(case=...) and a docstring."
-        )
+        raise UserError(f"{path}: {test.__name__} needs @pytest.mark.points, @given(case=...) and a docstring.")
     return Check(
         name=test.__name__,
         title=" ".join(inspect.cleandoc(test.__doc__).split()),

@@ -94,9 +94,7 @@ class Answers:
             self.notes.append(f"The answer cell of {name} is missing.")
         elif copies and any(cell.tag == name for cell in cells) and all(c.cell.tag != name for c in copies):
             self.notes.append(f"{name} was found outside its answer cell, in cell {copies[-1].cell.number}.")
-        if any(
-            is_stub(node) for code in copies for statement in code.statements for node in statement.walk()
-        ):
+        if any(is_stub(node) for code in copies for statement in code.statements for node in statement.walk()):
             self.notes.append(f"{name} still has a `raise NotImplementedError()`.")
 
 

@@ -62,9 +62,7 @@ def _aliases(statement: Statement) -> dict[str, list[tuple[bool, list[str]]]]:
         if isinstance(node, ast.Import):
             for alias in node.names:
                 parts = alias.name.split(".")
-                found.setdefault(alias.asname or parts[0], []).append(
-                    (True, parts if alias.asname else parts[:1])
-                )
+                found.setdefault(alias.asname or parts[0], []).append((True, parts if alias.asname else parts[:1]))
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
                 parts = [*(node.module or "").split("."), alias.name]

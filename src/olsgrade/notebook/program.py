@@ -5,7 +5,8 @@ end of the answer's cell. So a scratch cell can neither hang it nor overwrite wh
 """
 
 import ast
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from olsgrade.notebook.statements import Code, Statement
 
@@ -18,6 +19,7 @@ class Namespace:
         self._codes = codes
         self._position = {code.cell.number: index for index, code in enumerate(codes)}
         self._all = [statement for code in codes for statement in code.statements]
+        self._known: dict[tuple[str, int], list[Statement]] = {}
         self._binders: dict[str, list[Statement]] = {}
         for statement in self._all:
             for name in statement.binds | statement.sets_when_called:
@@ -31,25 +33,26 @@ class Namespace:
     def definition(self, exercise: str) -> list[Statement]:
         return defining(self.answers[exercise], exercise)
 
-    def reach(self, start: Iterable[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
-        """`start` and all that it depends on, in the notebook's order."""
+    def reach(self, start: Sequence[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
+        """`start`, which ends in an answer, and all that it depends on, in the notebook's order."""
         found = set(pending := list(start))
+        answer_cells = {code.cell.number for code in self.answers.values()}
         looked_up: set[tuple[str, int]] = set()
         while pending:
             statement = pending.pop()
-            for name in statement.reads.difference(leave_out):
-                if (name, statement.cell) not in looked_up:
-                    looked_up.add((name, statement.cell))
-                    pending += (new := set(self.lookup(name, statement.cell)) - found)
-                    found |= new
+            # A helper's body reads its names when the answer calls it, and they may have been set again by then.
+            helper = statement.is_definition and statement.cell > 0 and statement.cell not in answer_cells
+            cells = (statement.cell, start[-1].cell) if helper else (statement.cell,)
+            for name, cell in set(itertools.product(statement.reads.difference(leave_out), cells)) - looked_up:
+                looked_up.add((name, cell))
+                pending += (new := set(self.lookup(name, cell)) - found)
+                found |= new
         return [statement for statement in self._all if statement in found]
 
     def program(self, exercise: str, leave_out: Collection[str] = ()) -> list[Statement]:
         """What to run before the exercise's function is called."""
         code, definition = self.answers[exercise], self.definition(exercise)
-        preamble = [
-            s for s in code.statements if s.line < definition[0].line and not s.binds & set(leave_out)
-        ]
+        preamble = [s for s in code.statements if s.line < definition[0].line and not s.binds & set(leave_out)]
         return self.reach([*self.star_imports(code.cell.number), *preamble, *definition], leave_out)
 
     def star_imports(self, cell: int) -> list[Statement]:
@@ -57,8 +60,11 @@ class Namespace:
 
     def lookup(self, name: str, cell: int) -> list[Statement]:
         """The statements that give `name` its value, for code in `cell`."""
-        if name in self.answers:
-            return self.definition(name)
+        if (name, cell) not in self._known:
+            self._known[name, cell] = self.definition(name) if name in self.answers else self._search(name, cell)
+        return self._known[name, cell]
+
+    def _search(self, name: str, cell: int) -> list[Statement]:
         binders = self._binders.get(name, [])
         submodules = [s for s in binders if isinstance(s.nodes[0], ast.Import) and f"{name}." in s.source]
         earlier = [s for s in binders if self._position[s.cell] < self._position[cell]]
@@ -85,9 +91,7 @@ class Namespace:
 
     def _touching(self, name: str, within: Callable[[Statement], bool], calls: bool) -> list[Statement]:
         """Statements that bind the name or may change its value: `a = ...`, `a[0] = ...`, `a.append(...)`."""
-        setters = {
-            f for s in self._all if name in s.sets_when_called | s.reads and s.is_definition for f in s.binds
-        }
+        setters = {f for s in self._all if name in s.sets_when_called | s.reads and s.is_definition for f in s.binds}
         setters -= set(self.answers)
         return [
             s

@@ -57,7 +57,7 @@ def parse(cell: Cell) -> Code:
                 source = _without_magics(source)
                 tree = ast.parse(source)
             return Code(
-                cell, tuple(_statements(cell.number, source, tree)), has_magics="get_ipython" in source
+                cell, tuple(_statements(cell.number, source, tree)), has_magics=source.split() != cell.source.split()
             )
         except BAD_SOURCE as error:
             return Code(cell, error=_describe(error, cell.source))

@@ -58,9 +58,7 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         if rank < n:
             remark = f"The columns of {name} are dependent: its rank is {rank}."
         elif condition > ILL_CONDITIONED / 10:
-            remark = f"The columns of {name} are nearly dependent: the condition number of {name}ᵀ{name} is {condition:.1e}."
-    packed: dict[str, Any] = {
-        k: wire.pack(v.item() if isinstance(v, np.generic) else v) for k, v in args.items()
-    }
+            remark = f"The columns are nearly dependent: the condition number of {name}ᵀ{name} is {condition:.1e}."
+    packed: dict[str, Any] = {k: wire.pack(v.item() if isinstance(v, np.generic) else v) for k, v in args.items()}
     facts: dict[str, int | float] = {} if rank is None else {"rank": rank}
     return Case(packed, facts, tuple(trait for trait, holds in traits.items() if holds), remark)

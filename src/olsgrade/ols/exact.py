@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]  # float64, though NumPy's own annotations often cannot tell
 BITS = 256  # for iterations, whose exact fractions would run to thousands of digits
 
 

@@ -17,9 +17,7 @@ def with_singular_values(rng: Generator, m: int, n: int, values: Floats) -> tupl
 
 def spread(low: float, high: float) -> Kind:
     """Singular values evenly spaced in their logarithms, with a condition number between the two bounds."""
-    return lambda rng, m, n: with_singular_values(
-        rng, m, n, np.geomspace(1, 1 / _between(rng, low, high), min(m, n))
-    )
+    return lambda rng, m, n: with_singular_values(rng, m, n, np.geomspace(1, 1 / _between(rng, low, high), min(m, n)))
 
 
 def one_small(low: float, high: float) -> Kind:
@@ -194,7 +192,7 @@ def staircase(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
 
 
 def rounded_dependence(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
-    """The lecture's x₂ = 2x₁ + 0.01 beside a constant. Rounding gives it full exact rank; it is collinear all the same."""
+    """The lecture's x₂ = 2x₁ + 0.01 beside a constant: collinear, though rounding gives it full exact rank."""
     x = rng.random(m)
     return np.c_[x, 2 * x + 0.01, np.ones(m), rng.normal(size=(m, n - 3))], n - 1
 

@@ -112,17 +112,11 @@ def _labels(drawing: Drawing) -> str | None:
         if not label.strip():
             return f"The {axis} axis has no label."
     if not any(map(str.strip, drawing.legend)):
-        return (
-            "There is no legend with entries. Give each thing a label, and ask for the legend after drawing."
-        )
+        return "There is no legend with entries. Give each thing a label, and ask for the legend after drawing."
     return None
 
 
 def _figure(drawing: Drawing) -> str | None:
     if not drawing.markers and not drawing.strokes:
         return "The Axes that it returns is empty. Return the one that you drew on."
-    return (
-        None
-        if drawing.new_figure
-        else "It draws into a figure that was already open. Start a new one in each call."
-    )
+    return None if drawing.new_figure else "It draws into a figure that was already open. Start a new one in each call."

@@ -79,11 +79,11 @@ Target = Callable[[Generator, Floats], Floats]
 
 def noisy(rng: Generator, X: Floats) -> Floats:
     signal = exact_fit(rng, X)
-    return signal + rng.normal(0.3, 0.6, len(X)) * (np.sqrt(np.mean(signal**2)) or 1)
+    return signal + rng.normal(0.3, 0.6, len(X)) * (float(np.sqrt(np.mean(signal**2))) or 1)
 
 
 def exact_fit(rng: Generator, X: Floats) -> Floats:
-    return X @ (rng.uniform(0.5, 3, X.shape[1]) * rng.choice([-1, 1], X.shape[1]))
+    return np.asarray(X @ (rng.uniform(0.5, 3, X.shape[1]) * rng.choice([-1, 1], X.shape[1])))
 
 
 def counts(rng: Generator, X: Floats) -> Floats:

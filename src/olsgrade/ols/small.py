@@ -12,16 +12,18 @@ from olsgrade.ols.exact import Floats
 
 SHAPES = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (2, 3), (3, 3), (4, 3)]
 SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 1e-6, 1e6])
-ENTRIES = st.sampled_from([1, 2, 0, 3, -1, -2, 4])
+# Entries shrink towards these and not towards all ones, on which many different mistakes give the same result.
+PLAIN = [1, 2, 3, 1, 2, 1, 1, 3, 2, 2, 1, 1]
+OFFSETS = st.sampled_from([0, -1, 1, -2, -3, -4])
 
 
 @st.composite
 def arrays(draw: st.DrawFn, *shape: int) -> Floats:
-    return np.array([draw(ENTRIES) for _ in range(int(np.prod(shape)))], dtype=float).reshape(shape)
+    return np.array([entry + draw(OFFSETS) for entry in np.resize(PLAIN, np.prod(shape))], dtype=float).reshape(shape)
 
 
 @st.composite
-def cases(draw: st.DrawFn, names: str, shapes: list[tuple[int, int]] = SHAPES, **more: Any) -> Case:
+def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES, **more: Any) -> Case:
     """`names` is the matrix, then optionally a vector with an entry per row, then one with an entry per column.
 
     Each of `more` is a strategy, or a function from the matrix to a strategy.

@@ -93,11 +93,7 @@ def _as_text(cell: str) -> str:
 def _overview(lesson: Lesson, everyone: list[Mark]) -> dict[str, object]:
     """Statistics cover the exercises alone, so that they mean the same before and after the written marking."""
     most = sum(lesson.exercises.values())
-    totals = [
-        sum(mark.scores[name] or 0 for name in lesson.exercises)
-        for mark in everyone
-        if mark.score is not None
-    ]
+    totals = [sum(mark.scores[name] or 0 for name in lesson.exercises) for mark in everyone if mark.score is not None]
     counts = Counter(max(0, min(int(total / most * BINS), BINS - 1)) for total in totals)
     rates = []
     for name, points in lesson.exercises.items():

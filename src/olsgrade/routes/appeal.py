@@ -18,9 +18,7 @@ from olsgrade.sandbox.launcher import Sandbox
 DIGITS = 16
 
 
-def replay(
-    folder: Folder, student: str, exercise: str, isolation: Isolation, everything: bool
-) -> Iterator[str]:
+def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, everything: bool) -> Iterator[str]:
     assignment = Course.find().assignment(folder.settings.assignment)
     record, recording = folder.record(Origin(student).key), folder.recording()
     if record is None or recording is None:
@@ -30,12 +28,8 @@ def replay(
     suites = suite.load(assignment)
     if exercise not in suites:
         raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(suites)}.")
-    if {name: each.version for name, each in suites.items()} != {
-        n: e.version for n, e in recording.exercises.items()
-    }:
-        raise UserError(
-            "These results came from other suites. Run this inside that course, or grade again first."
-        )
+    if {name: each.version for name, each in suites.items()} != {n: e.version for n, e in recording.exercises.items()}:
+        raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
     answers = Answers(assignment.lesson, cells.read(folder.notebook(record).read_bytes()))
     with contextlib.closing(Sandbox(isolation, [assignment.course.root, folder.path])) as sandbox:
         marking = Marking(Engine(assignment, suites, recording, sandbox), answers)
@@ -48,9 +42,7 @@ def replay(
         trial = attempt.trial
         yield f"{len(trial.verdicts) - len(trial.failures)} of {len(trial.verdicts)} saved cases pass."
         for check in suites[exercise].checks:
-            failed = sorted(
-                (verdict for each, verdict in trial.failures if each is check), key=lambda v: v.case.size
-            )
+            failed = sorted((verdict for each, verdict in trial.failures if each is check), key=lambda v: v.case.size)
             for verdict in failed if everything else failed[:1]:
                 yield f"\n== {check.title} Cases that fail: {len(failed)}.\n{_evidence(verdict)}"
 

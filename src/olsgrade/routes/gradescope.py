@@ -73,9 +73,7 @@ def run(root: Path) -> None:
     course = Course(source)
     job = Job(course.assignment(course.names[0]), kind, source / "cases.json")
     with contextlib.closing(Worker(job)) as worker:
-        record, _ = worker.grade(
-            Task(Origin(""), candidates.read(list(entries.of_folder(root / "submission", ()))))
-        )
+        record, _ = worker.grade(Task(Origin(""), candidates.read(list(entries.of_folder(root / "submission", ())))))
     files.write(results / "results.json", json.dumps(report(record)).encode())
 
 
@@ -96,9 +94,7 @@ def report(record: Record) -> dict[str, Any]:
 def _test(number: int, result: ExerciseResult) -> dict[str, Any]:
     output = f"<pre>{html.escape(feedback(result))}</pre>"
     if result.picture:
-        output += (
-            f'<img alt="Your plot" src="data:image/png;base64,{base64.b64encode(result.picture).decode()}">'
-        )
+        output += f'<img alt="Your plot" src="data:image/png;base64,{base64.b64encode(result.picture).decode()}">'
     return ({} if result.score is None else {"score": result.score}) | {
         "name": result.name,
         "number": str(number),

@@ -17,9 +17,7 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
     marks = {mark.origin.student: mark for mark in publish(folder)}
     sources = {mark.origin.lms for mark in marks.values()} & {"Canvas", "Moodle"}
     if len(sources) != 1:
-        raise UserError(
-            "Export needs results that came from one Canvas or Moodle download. Otherwise use grades.csv."
-        )
+        raise UserError("Export needs results that came from one Canvas or Moodle download. Otherwise use grades.csv.")
     lms = sources.pop()
     target, archive = folder.path / "export" / path.name, folder.path / "export" / "feedback.zip"
     if target == path.resolve():
@@ -31,15 +29,9 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
     ours = next(iter(marks.values())).max_score
     done, replaced, capped = {}, [], []
     for student, row in rows:
-        if (
-            (mark := marks.get(student))
-            and mark.final is not None
-            and row[sheet.column].strip().upper() != "EX"
-        ):
+        if (mark := marks.get(student)) and mark.final is not None and row[sheet.column].strip().upper() != "EX":
             points, old = mark.final * (sheet.maximum or ours) / ours, row[sheet.column].strip()
-            if (
-                lms == "Moodle" and sheet.maximum and points > sheet.maximum
-            ):  # Moodle would skip it in silence
+            if lms == "Moodle" and sheet.maximum and points > sheet.maximum:  # Moodle would skip it in silence
                 points = sheet.maximum
                 capped.append(student)
             sheet.put(row, points)
@@ -56,14 +48,8 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
                 pages.write(folder.page(mark.origin.key), mark.origin.feedback)
 
     listed = dict(rows)
-    scaled = (
-        f", scaled from {ours:g} to {sheet.maximum:g} points" if sheet.maximum not in (None, ours) else ""
-    )
-    held = (
-        f"{student}: {_why_held(marks[student])}"
-        for student in listed
-        if student in marks and student not in done
-    )
+    scaled = f", scaled from {ours:g} to {sheet.maximum:g} points" if sheet.maximum not in (None, ours) else ""
+    held = (f"{student}: {_why_held(marks[student])}" for student in listed if student in marks and student not in done)
     return [
         f"Filled in {len(done)} of {len(listed)} rows of {sheet.rows[0][sheet.column]!r}{scaled}.",
         *listing("Left as they were", held),

@@ -21,18 +21,17 @@ WAIT_FOR_LOCK = 120
 class Grader(NotebookExporter):
     """An exporter and not a preprocessor, so that a damaged notebook reaches us before nbformat refuses it."""
 
-    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
+        converter: Any = self.parent
         student, name = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
-        assignment = Course(Path(self.parent.coursedir.root).resolve()).assignment(name)
+        assignment = Course(Path(converter.coursedir.root).resolve()).assignment(name)
         folder, source = Folder(assignment.course.root / "results" / name), Path(filename).resolve()
         resources["output_extension"] = ".ipynb"
-        if source.is_relative_to(
-            folder.path.parent / "autograded"
-        ):  # nbgrader's second pass, over our own output
+        if source.is_relative_to(folder.path.parent / "autograded"):  # nbgrader's second pass, over our own output
             return source.read_text("utf-8"), resources
         submitted = Path(filename).parent
         found = [
-            entries.Entry((name, *e.parts), e.opener, e.size, e.problem)
+            entries.Entry((student, name, *e.parts), e.opener, e.size, e.problem)
             for e in entries.of_folder(submitted, ())
         ]
         submission = intake.in_own_folder(assignment, student, found)
@@ -45,5 +44,5 @@ class Grader(NotebookExporter):
             key = submission.origin.key
             for mark in publish(folder, pages=[key]):
                 if mark.origin.key == key and mark.reasons:
-                    self.parent.log.warning("%s needs attention: %s", student, " ".join(mark.reasons))
+                    converter.log.warning("%s needs attention: %s", student, " ".join(mark.reasons))
             return autograded.path(folder.books, name, key).read_text("utf-8"), resources

@@ -24,9 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line(
-        "markers", "points(points, cases=2): a hidden check, with its cases for each regime"
-    )
+    config.addinivalue_line("markers", "points(points, cases=2): a hidden check, with its cases for each regime")
     config.stash[FINDINGS] = {}
 
 
@@ -56,9 +54,7 @@ class Check(pytest.Item):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return (
-            str(excinfo.value)
-            if excinfo.errisinstance(pytest.fail.Exception)
-            else super().repr_failure(excinfo, style)
+            str(excinfo.value) if excinfo.errisinstance(pytest.fail.Exception) else super().repr_failure(excinfo, style)
         )
 
     def reportinfo(self) -> tuple[Path, int, str]:
@@ -83,6 +79,4 @@ def _grade(config: pytest.Config, folder: Path) -> "Findings":
     kind = isolation.for_students(config.getoption("unconfined")) if given else isolation.for_our_own()
     with contextlib.closing(Worker(Job(assignment, kind))) as worker:
         worker.record_cases(config.getoption("case_seed"))
-        return worker.grade(Task(Origin(path.stem), candidates.read([entries.of_file(path, (path.name,))])))[
-            0
-        ].findings
+        return worker.grade(Task(Origin(path.stem), candidates.read([entries.of_file(path, (path.name,))])))[0].findings

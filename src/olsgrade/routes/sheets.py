@@ -31,9 +31,7 @@ class Sheet:
         assert column is not None
         pattern = re.compile(r"(\d+)(?:[.,]0+)?") if lms == "Canvas" else PARTICIPANT
         cells = ((row[column].strip(), row) for row in self.rows[1:])
-        return [
-            (match[1] if (match := pattern.fullmatch(cell)) else cell, row) for cell, row in cells if cell
-        ]
+        return [(match[1] if (match := pattern.fullmatch(cell)) else cell, row) for cell, row in cells if cell]
 
     def put(self, row: list[str], points: float) -> None:
         row[self.column] = f"{points:.2f}".replace(".", self.decimal_mark)
@@ -50,8 +48,7 @@ def read(path: Path, lms: str, assignment: str, column: str | None) -> Sheet:
     if lms == "Canvas":
         points = next((row for row in sheet.rows if "points possible" in row[0].lower()), [""] * len(header))
         titles = {
-            i: _plain(m[1] if (m := CANVAS_COLUMN.fullmatch(t.strip())) else t)
-            for i, t in enumerate(sheet.rows[0])
+            i: _plain(m[1] if (m := CANVAS_COLUMN.fullmatch(t.strip())) else t) for i, t in enumerate(sheet.rows[0])
         }
         found = [i for i, title in titles.items() if title == _plain(column or assignment)]
         found = found or [i for i, title in titles.items() if not column and _plain(assignment) in title]
@@ -96,9 +93,7 @@ def _table(path: Path, lms: str) -> Sheet:
         for separator in ",;\t|":
             rows = [
                 row
-                for row in csv.reader(
-                    io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=False
-                )
+                for row in csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=False)
                 if any(map(str.strip, row))
             ]
             for start in range(min(len(rows) - 1, 10)):  # past any title that was typed above the header

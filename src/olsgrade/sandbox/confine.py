@@ -27,9 +27,7 @@ NOBODY = 65534
 CLONE_THREAD = 0x10000
 PR_SET_PDEATHSIG = 1
 CAPABILITY_VERSION = 0x20080522
-SYSTEM = (
-    "/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo /etc/ld.so.cache"
-)
+SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo /etc/ld.so.cache"
 # Names, so that libseccomp finds the numbers for this processor and passes over those it lacks.
 SYSTEM_CALLS = """
     read readv pread64 write writev pwrite64 recvfrom sendto lseek close dup dup2 dup3 pipe pipe2
@@ -100,16 +98,11 @@ def _file_rules(scratch: Path, hidden: list[Path]) -> landlock.RulesetFd:
         landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed_access=rights, parent_fd=descriptor))
         os.close(descriptor)
 
-    packages = [*site.getsitepackages(), site.getusersitepackages(), Path(np.__file__).parent.parent]
-    names = [*SYSTEM.split(), *packages, sysconfig.get_path("stdlib"), Path(sys.base_prefix, "lib")]
+    packages = [*site.getsitepackages(), site.getusersitepackages(), str(Path(np.__file__).parent.parent)]
+    names = [*SYSTEM.split(), *packages, sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
     roots = {Path(name).resolve() for name in names if os.access(name, os.R_OK)}
     # Any installed copy of this package holds the course, also one that belongs to another Python.
-    copies = [
-        copy
-        for root in roots
-        for place in ("", "python*/*-packages/")
-        for copy in root.glob(f"{place}olsgrade")
-    ]
+    copies = [copy for root in roots for place in ("", "python*/*-packages/") for copy in root.glob(f"{place}olsgrade")]
     secrets = {path.resolve() for path in (*hidden, *copies, Path(__file__).parent.parent)}
     for root in roots:
         if root.is_dir():

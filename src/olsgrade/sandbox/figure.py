@@ -48,7 +48,8 @@ def _opaque(artist: Artist) -> bool:
 
 
 def _points(xy: Any) -> list[Point]:
-    return [(x, y) for x, y in np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2).tolist()]
+    pairs: Any = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2)
+    return list(map(tuple, pairs.tolist()))
 
 
 def _markers(artist: Artist, axes: Axes) -> list[Point]:
@@ -67,11 +68,9 @@ def _strokes(artist: Artist, axes: Axes) -> Iterator[Stroke]:
     elif not isinstance(artist, Line2D) or artist.get_linestyle() in NOTHING or not artist.get_linewidth():
         return
     elif isinstance(artist, AxLine):
-        (x, y), run = artist.get_xy1(), np.ptp(axes.get_xlim())
-        second = artist.get_xy2()
-        yield Stroke(
-            _points([(x, y), (x + run, y + run * artist.get_slope()) if second is None else second]), True
-        )
+        first, second = np.array(artist.get_xy1()), artist.get_xy2()
+        step = np.ptp(axes.get_xlim()) * np.array([1, artist.get_slope() or 0])
+        yield Stroke(_points([first, first + step if second is None else second]), endless=True)
     elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
         yield Stroke(_thinned(_points(artist.get_xydata())))
 

@@ -99,9 +99,7 @@ class Sandbox:
         if connection.recv(len(token), socket.MSG_WAITALL) != token:
             raise SandboxError("another program answered in place of the student's process")
         # On Windows a virtual environment's python.exe only launches the real one.
-        worker = [psutil.Process(child.pid), *psutil.Process(child.pid).children()][
-            -1 if os.name == "nt" else 0
-        ]
+        worker = [psutil.Process(child.pid), *psutil.Process(child.pid).children()][-1 if os.name == "nt" else 0]
         return Process(connection, worker.pid, folder)
 
 
@@ -111,6 +109,4 @@ def _python(module: str, *args: str, **options: Any) -> "subprocess.Popen[bytes]
         environment["USERPROFILE"] = str(Path.home())
     path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])
     command = [sys.executable, "-P", "-c", BOOT.format(f"olsgrade.sandbox.{module}"), path, *args]
-    return subprocess.Popen(
-        command, env=environment, stdout=subprocess.DEVNULL, start_new_session=True, **options
-    )
+    return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, start_new_session=True, **options)

@@ -87,9 +87,7 @@ class _Meter:
         if memory > limits.MEMORY:
             raise StoppedError(f"used more than {limits.MEMORY // limits.MB} MB of memory")
         if cpu - self._first_cpu > limits.CPU_SECONDS:
-            raise StoppedError(
-                f"was still computing after {limits.CPU_SECONDS:g} seconds. Does a loop never end?"
-            )
+            raise StoppedError(f"was still computing after {limits.CPU_SECONDS:g} seconds. Does a loop never end?")
         if self._idle > limits.IDLE_SECONDS:
             raise StoppedError(f"slept or waited for more than {limits.IDLE_SECONDS:g} seconds")
         if now - self._start > limits.WALL_SECONDS:

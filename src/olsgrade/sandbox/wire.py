@@ -140,11 +140,7 @@ def pack(value: object) -> Value:
 def unpack(value: Value) -> Any:
     """The inverse of `pack`. An array comes back as a fresh, writable copy."""
     if isinstance(value, Array):
-        return (
-            np.frombuffer(value.data, value.dtype)
-            .reshape(value.shape)
-            .copy("F" if value.column_major else "C")
-        )
+        return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy("F" if value.column_major else "C")
     return value
 
 

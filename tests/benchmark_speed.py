@@ -1,0 +1,91 @@
+"""Times `olsgrade grade` beside stock nbgrader, on one class of distinct notebooks, a third with mistakes.
+
+    python tests/benchmark_speed.py            both graders, all three assignments
+    python tests/benchmark_speed.py --scale    olsgrade alone, on 300 and 3,000 notebooks
+
+nbgrader runs `autograde` and `generate_feedback` with the visible checks only, which is the least it can cost.
+"""
+
+import argparse
+import contextlib
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from olsgrade.authoring import samples
+from olsgrade.course import Course
+
+os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+
+
+def timed(*command, cwd, watch=False):
+    """Wall seconds, and if watched the peak of the memory of all processes together, in MB."""
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        while watch and run.poll() is None:
+            with contextlib.suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children(recursive=True)]))
+            time.sleep(0.5)
+        assert run.wait() == 0, command
+    return time.perf_counter() - start, peak / 2**20
+
+
+@contextlib.contextmanager
+def class_of(assignment, size):
+    with tempfile.TemporaryDirectory() as name:
+        samples.write_class(assignment, Path(name, "class"), size)
+        yield Path(name)
+
+
+def ours(assignment, size):
+    with class_of(assignment, size) as root:
+        return timed("olsgrade", "grade", assignment.name, "class", "--out", "out", cwd=root)[0]
+
+
+def theirs(assignment, size):
+    name = assignment.name
+    with class_of(assignment, size) as root:
+        shutil.copytree(assignment.solution.parent, root / "source" / name)
+        for path in sorted((root / "class").iterdir()):
+            (folder := root / "submitted" / path.stem / name).mkdir(parents=True)
+            shutil.copy(path, folder / f"{name}.ipynb")
+        timed("nbgrader", "generate_assignment", name, cwd=root)
+        return sum(timed("nbgrader", step, name, cwd=root)[0] for step in ("autograde", "generate_feedback"))
+
+
+def compare(assignment):
+    cold = theirs(assignment, 1), ours(assignment, 1)
+    further = (theirs(assignment, 13) - cold[0]) / 12, (ours(assignment, 301) - cold[1]) / 300
+    print(f"{assignment.name}: one notebook, nbgrader {cold[0]:.1f} s, olsgrade {cold[1]:.1f} s")
+    print(
+        f"  each further one, {further[0]:.2f} s against {further[1]:.3f} s: {further[0] / further[1]:.0f} times less"
+    )
+
+
+def scale(assignment):
+    start_up = ours(assignment, 1)
+    for size in (300, 3000):
+        with class_of(assignment, size) as root:
+            command = ("olsgrade", "grade", assignment.name, "class", "--out", "out")
+            (first, peak), (again, _) = timed(*command, cwd=root, watch=True), timed(*command, cwd=root)
+            each, report = (first - start_up) / (size - 1), (root / "out/index.html").stat().st_size / 2**20
+            print(
+                f"{size}: {first:.0f} s, {each:.3f} s each, {peak:.0f} MB, again {again:.1f} s, report {report:.1f} MB"
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", action="store_true")
+    if parser.parse_args().scale:
+        scale(Course.find().assignment("closed-form"))
+    else:
+        print(f"olsgrade --help: {timed('olsgrade', '--help', cwd='.')[0]:.2f} s")
+        for chosen in Course.find().assignments:
+            compare(chosen)
