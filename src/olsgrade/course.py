@@ -11,8 +11,7 @@ from olsgrade.notebook.lesson import Lesson
 
 PACKAGE = Path(__file__).resolve().parent
 FOLDERS = ("assignments", "autograder", "solutions")
-GITIGNORE = "results/\nsubmitted/\nfeedback/\nexchange/\nolsgrade-demo/\n__pycache__/\n*.zip\n*.csv\n"
-GITIGNORE += "*.ipynb\n!/assignments/*/*.ipynb\n!/solutions/*/*.ipynb\n.ipynb_checkpoints/\n"
+FILES = ("nbgrader_config.py", ".gitignore")
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ class Course:
         clutter = shutil.ignore_patterns("__pycache__", ".*")
         for name in FOLDERS:
             shutil.copytree(self.root / name, folder / name, ignore=clutter)
-        shutil.copy(self.root / "nbgrader_config.py", folder)
-        files.write(folder / ".gitignore", GITIGNORE.encode())
+        for name in FILES:
+            shutil.copy(self.root / name, folder)
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ def _makes_function(statement: statements.Statement) -> bool:
     """Outside its own cell, `gram = X.T @ X` is scratch work and not an answer."""
     first = statement.nodes[0]
     renames = isinstance(first, ast.Assign) and isinstance(first.value, ast.Name)
-    return renames or any(isinstance(node, ast.FunctionDef | ast.Lambda) for node in statement.walk())
+    return renames or statement.makes_function
 
 
 def _continues(cell: Cell, first: Cell) -> bool:

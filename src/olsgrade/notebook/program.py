@@ -115,7 +115,9 @@ def defining(code: Code, function: str) -> list[Statement]:
         elif function not in statement.binds:
             if found and function in statement.reads and _changes(statement, function, calls=False):
                 found.append(statement)
-        elif not isinstance(statement.nodes[0], ast.Delete) and not _calls(statement, function):
+        elif statement.makes_function or not (
+            isinstance(statement.nodes[0], ast.Delete) or _calls(statement, function)
+        ):
             found.append(statement)
     return found
 

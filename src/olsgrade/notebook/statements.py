@@ -33,6 +33,13 @@ class Statement:
     def is_definition(self) -> bool:
         return isinstance(self.nodes[0], DEFINITIONS)
 
+    @property
+    def makes_function(self) -> bool:
+        return any(
+            isinstance(node, ast.FunctionDef) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda))
+            for node in self.walk()
+        )
+
     @functools.cached_property
     def star_imports(self) -> list[str]:
         imports = (node for node in self.nodes if isinstance(node, ast.ImportFrom))
