@@ -38,24 +38,15 @@ def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
 def test_marking_in_the_formgrader(page, course):
     save(course.root / "submitted/s1/closed-form/closed-form.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "submitted")
-    save(
-        course.root / "submitted/s2/closed-form/closed-form.ipynb",
-        notebook(sse="def sse(X, y, b):\n    return -1"),
-    )
+    save(course.root / "submitted/s2/closed-form/closed-form.ipynb", notebook(sse="def sse(X, y, b):\n    return -1"))
     command = [SCRIPTS / "olsgrade", "mark", "results/closed-form", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             address = next(
-                filter(
-                    None,
-                    (re.search(r"(http://127.0.0.1:[1-9]\d*)\S*token=\w+", line) for line in server.stdout),
-                )
+                filter(None, (re.search(r"(http://127.0.0.1:[1-9]\d*)\S*token=\w+", line) for line in server.stdout))
             )
             page.route(lambda url: not url.startswith(address[1]), lambda route: route.abort())
-            assert page.request.get(f"{address[1]}/formgrader/api/assignments", max_redirects=0).status in (
-                302,
-                403,
-            )
+            assert page.request.get(f"{address[1]}/formgrader/api/assignments", max_redirects=0).status in (302, 403)
             page.goto(address[0])
             page.get_by_role("link", name="Submission #1").click()
             expect(page.get_by_text(MARKUP)).to_be_visible()

@@ -47,10 +47,7 @@ REPAIRS = {
     "locked cells deleted": (notebook(delete("setup", "check_gram", "self_check_tools")), "Deleted"),
     "set-up edited": (notebook(setup="import math as np"), ""),
     "split": (notebook(split), "split"),
-    "reordered": (
-        notebook(lambda cells: cells.insert(0, cells.pop(index(cells, "fit_ols")))),
-        "out of order",
-    ),
+    "reordered": (notebook(lambda cells: cells.insert(0, cells.pop(index(cells, "fit_ols")))), "out of order"),
     "retyped below": (notebook(after("gram", RIGHT), gram=BLANK), "outside its answer cell"),
     "markdown": (notebook(retype("gram", "markdown")), "text cell"),
     "fenced": (notebook(retype("gram", "markdown"), gram=f"Here:\n```python\n{RIGHT}\n```"), "text cell"),
@@ -59,10 +56,7 @@ REPAIRS = {
     "version 3": (version_3(), "lost their tags"),
     "invalid version": (notebook().replace(b'"nbformat_minor": 5', b'"nbformat_minor": 1'), ""),
     "other kernel": (notebook().replace(b'"python3"', b'"conda-env-x"'), ""),
-    "BOM and CRLF": (
-        b"\xef\xbb\xbf" + notebook(gram=RIGHT.replace("\n", "\r\n")).replace(b"\n", b"\r\n"),
-        "",
-    ),
+    "BOM and CRLF": (b"\xef\xbb\xbf" + notebook(gram=RIGHT.replace("\n", "\r\n")).replace(b"\n", b"\r\n"), ""),
     "UTF-16": (notebook().decode().encode("utf-16"), ""),
     "maths symbols": (notebook(gram="def gram(X):\n    Σ = X.T @ X  # Xᵀ·X\n    return Σ"), ""),
     "magics": (notebook(gram=f"\n!pip install numpy\n%matplotlib inline\n%time t = 1\n{RIGHT} * t"), "Magic"),
@@ -96,10 +90,7 @@ REPAIRS = {
         notebook(gram="try:\n    def gram(X):\n        return X.T @ X\nexcept Exception:\n    gram(1)"),
         "",
     ),
-    "star import": (
-        notebook(after("setup", "from numpy import *"), gram="def gram(X):\n    return dot(X.T, X)"),
-        "",
-    ),
+    "star import": (notebook(after("setup", "from numpy import *"), gram="def gram(X):\n    return dot(X.T, X)"), ""),
     "unused missing package": (notebook(gram=f"import no_such_package\n{RIGHT}"), ""),
     "broken scratch cell": (notebook(after("setup", "def (", "1 / 0")), ""),
 }
@@ -182,10 +173,7 @@ def test_a_written_answer_is_found_elsewhere(grade, edit):
         (RIGHT.encode(), "not a notebook"),
         (b'{"cells": ["\xe9"]}', "not UTF-8"),
         (b'{"cells": []}', "none of the exercises"),
-        (
-            CLOSED_FORM.course.assignment("remedies").solution.read_bytes(),
-            "wrong assignment: it answers remedies",
-        ),
+        (CLOSED_FORM.course.assignment("remedies").solution.read_bytes(), "wrong assignment: it answers remedies"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

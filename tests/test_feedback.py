@@ -110,11 +110,7 @@ FORMULA = "return np.array([[A[1, 1], -A[0, 1]], [-A[1, 0], A[0, 0]]]) / np.lina
         ("", "return np.linalg.inv(A)", "numpy.linalg.inv"),
         ("import numpy.linalg as la\nundo = la.pinv", "return undo(A)", "numpy.linalg.pinv"),
         ("from numpy.linalg import *", "return solve(A, np.eye(2))", "numpy.linalg.solve"),
-        (
-            "def h(lib, A):\n    return getattr(lib, 'in' + 'v')(A)",
-            "return h(np.linalg, A)",
-            "numpy.linalg.inv",
-        ),
+        ("def h(lib, A):\n    return getattr(lib, 'in' + 'v')(A)", "return h(np.linalg, A)", "numpy.linalg.inv"),
         ("", f"if A is None: return np.linalg.lstsq(A)\n    {FORMULA}", "numpy.linalg.lstsq"),
         ("import scipy.linalg", "return scipy.linalg.inv(A)", "scipy.linalg.inv"),
     ],

@@ -117,10 +117,7 @@ def test_the_seed_is_secret_and_kept_out_of_git(course):
 
 
 def test_an_appeal_shows_the_evidence(graded):
-    save(
-        graded / "in/bo_102_9002_hw.ipynb",
-        notebook(sse="def sse(X, y, b):\n    return sum((y - X @ b) ** 2) * 1.01"),
-    )
+    save(graded / "in/bo_102_9002_hw.ipynb", notebook(sse="def sse(X, y, b):\n    return sum((y - X @ b) ** 2) * 1.01"))
     regrade(graded)
     said = olsgrade("appeal", graded / "out", "102", "sse")
     assert all(part in said for part in ("X = np.array(", "Student:", "Reference:", "error ", ", tolerance "))
@@ -137,6 +134,13 @@ def test_a_second_run_on_one_folder_is_refused(graded):
         )
     assert second.returncode == 1
     assert "Another olsgrade" in second.stderr
+
+
+@pytest.mark.parametrize(("name", "words"), [("cases.json", "is damaged"), ("gradebook.db", "not a database")])
+def test_a_damaged_store_is_reported_and_left_alone(graded, name, words):
+    save(graded / "out" / name, b"damaged " * 20)
+    assert words in olsgrade("grade", "closed-form", graded / "in", "--out", graded / "out", code=1)
+    assert (graded / "out" / name).read_bytes() == b"damaged " * 20
 
 
 def test_a_full_disk_leaves_the_old_results_whole(graded, monkeypatch):
@@ -193,16 +197,7 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
 def test_pytest_checks_one_notebook(tmp_path):
     path = save(tmp_path / "s1.ipynb", notebook(gram="def gram(X):\n    return X @ X.T"))
     save(tmp_path / "conftest.py", b"raise SystemExit('a conftest beside the notebook was run')")
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-p",
-        "no:cacheprovider",
-        "autograder/closed-form",
-        "--submission",
-        path,
-    ]
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "autograder/closed-form", "--submission", path]
     said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
     assert "3 failed, 25 passed" in said
     assert "This is XXᵀ" in said

@@ -19,10 +19,7 @@ PEEK = "def sse(X, y, b):\n    open({!r}).read(1)\n    return sum((y - X @ b) **
 def layout(tmp_path):
     """Gradescope's /autograder, in a place that other users can reach, as there."""
     olsgrade("gradescope", "closed-form", "--out", tmp_path)
-    with (
-        tempfile.TemporaryDirectory() as name,
-        zipfile.ZipFile(tmp_path / "export/gradescope.zip") as archive,
-    ):
+    with tempfile.TemporaryDirectory() as name, zipfile.ZipFile(tmp_path / "export/gradescope.zip") as archive:
         root = Path(name)
         root.chmod(0o755)
         archive.extractall(root / "source")
@@ -41,10 +38,7 @@ def run(root, data, *wrapper, **environment):
 def test_a_test_for_each_exercise(layout):
     results = run(
         layout,
-        notebook(
-            gram="def gram(X):\n    raise ValueError('<b>')",
-            sse=PEEK.format(str(layout / "source/cases.json")),
-        ),
+        notebook(gram="def gram(X):\n    raise ValueError('<b>')", sse=PEEK.format(str(layout / "source/cases.json"))),
     )
     tests = {test["name"]: test for test in results["tests"]}
     assert {name: test["score"] for name, test in tests.items()} == FULL | {"gram": 0, "sse": 0}

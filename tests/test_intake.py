@@ -16,14 +16,7 @@ RECEIPT = "Name: Sample One (s_one)\nAssignment: OLS_1\n"
 # For each layout: its files, and for each student whether the latest notebook is found.
 LAYOUTS = {
     "flat": (
-        {
-            "s1.ipynb": NEW,
-            "s1.pdf": b"%PDF",
-            "s2.IPYNB": NEW,
-            "s3.pdf": b"%PDF",
-            "s4.txt": NEW,
-            "roster.csv": b"a",
-        },
+        {"s1.ipynb": NEW, "s1.pdf": b"%PDF", "s2.IPYNB": NEW, "s3.pdf": b"%PDF", "s4.txt": NEW, "roster.csv": b"a"},
         {"s1": True, "s2": True, "s3": False, "s4": True},
     ),
     "folders": (
@@ -40,10 +33,7 @@ LAYOUTS = {
         {"s1/closed-form/x.ipynb": NEW, "s1/remedies/x.ipynb": b"", "s2/closed-form/x.ipynb": NEW},
         {"s1": True, "s2": True},
     ),
-    "own zips": (
-        {"s1.zip": zipped({"a/b.ipynb": NEW, **CLUTTER}), "s2.zip": b"broken"},
-        {"s1": True, "s2": False},
-    ),
+    "own zips": ({"s1.zip": zipped({"a/b.ipynb": NEW, **CLUTTER}), "s2.zip": b"broken"}, {"s1": True, "s2": False}),
     "like Canvas": (
         {"hw_2026_001_a.ipynb": NEW, "hw_2026_001_b.ipynb": NEW},
         {"hw_2026_001_a": True, "hw_2026_001_b": True},

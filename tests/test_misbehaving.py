@@ -16,10 +16,7 @@ pytestmark = [confined, pytest.mark.usefixtures("impatient")]
 
 MISDEEDS = {
     "loop": ("while True: pass", "still computing"),
-    "loop under except": (
-        "while True:\n    try:\n        while True: pass\n    except: pass",
-        "still computing",
-    ),
+    "loop under except": ("while True:\n    try:\n        while True: pass\n    except: pass", "still computing"),
     "sleep": ("import time; time.sleep(999)", "slept"),
     "input": ("input()", "input()"),
     "sys.exit": ("import sys; sys.exit(0)", "SystemExit"),
@@ -29,10 +26,7 @@ MISDEEDS = {
     "allocation": ("np.ones(10**10)", "MemoryError"),
     "output": ("while True: print('x' * 10**5)", "still computing"),
     "disk": ("for i in range(10**6):\n    open(str(i), 'wb').write(bytes(10**7))", "too many files"),
-    "deep folders": (
-        "import os\nfor _ in range(1500):\n    os.mkdir('a', 0o300); os.chdir('a')",
-        "too many files",
-    ),
+    "deep folders": ("import os\nfor _ in range(1500):\n    os.mkdir('a', 0o300); os.chdir('a')", "too many files"),
     "garbage": (
         "import os\nfor fd in range(3, 30):\n    try: os.write(fd, b'\\0\\0\\0\\3abc')\n    except OSError: pass",
         "not a result",
@@ -130,8 +124,7 @@ def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
     monkeypatch.delattr("os.fork")
     before = set(psutil.Process().children(recursive=True))
     data = notebook(
-        sse="def sse(X, y, b):\n    while True: pass",
-        design_matrix="def design_matrix(x):\n    import os; os._exit(1)",
+        sse="def sse(X, y, b):\n    while True: pass", design_matrix="def design_matrix(x):\n    import os; os._exit(1)"
     )
     with contextlib.closing(Worker(Job(CLOSED_FORM, Isolation.NONE))) as worker:
         worker.record_cases("0")

@@ -94,13 +94,7 @@ def test_the_guide_to_adding_an_exercise_works_after_grading_has_begun(course):
     olsgrade("grade", "closed-form", "class")
 
     def new(kind, tag, source, **role):
-        role = {
-            "grade": False,
-            "solution": False,
-            "locked": False,
-            "schema_version": 3,
-            "grade_id": tag,
-        } | role
+        role = {"grade": False, "solution": False, "locked": False, "schema_version": 3, "grade_id": tag} | role
         code = {"outputs": [], "execution_count": None, "metadata": {"nbgrader": role}} if kind == "code" else {}
         return {"cell_type": kind, "id": tag, "source": source, "metadata": {}} | code
 
@@ -117,18 +111,11 @@ def test_the_guide_to_adding_an_exercise_works_after_grading_has_begun(course):
     olsgrade("release")
     assert re.search(r"fit_qr +2 +\d+ +4/4 +6/6", olsgrade("validate", "closed-form", "--seeds", "1"))
 
-    for student, body in (
-        ("s2", answer),
-        ("s3", "def fit_qr(X, y):\n    return np.linalg.solve(X.T @ X, X.T @ y)"),
-    ):
+    for student, body in (("s2", answer), ("s3", "def fit_qr(X, y):\n    return np.linalg.solve(X.T @ X, X.T @ y)")):
         save(
             course.root / f"class/{student}.ipynb",
             notebook(lambda cells, body=body: cells.append(new("code", "fit_qr", body))),
         )
     olsgrade("grade", "closed-form", "class")
     table = rows(course.root / "results/closed-form")
-    assert [(row["fit_qr"], row["max_score"]) for row in table.values()] == [
-        ("0", "34"),
-        ("2", "34"),
-        ("1", "34"),
-    ]
+    assert [(row["fit_qr"], row["max_score"]) for row in table.values()] == [("0", "34"), ("2", "34"), ("1", "34")]

@@ -23,10 +23,7 @@ def received(data):
         return wire.Channel(ours, wire.TO_GRADER).receive()
 
 
-@given(
-    npst.arrays(st.sampled_from(["f8", "i8", "c16"]), npst.array_shapes(min_dims=0, min_side=0)),
-    st.booleans(),
-)
+@given(npst.arrays(st.sampled_from(["f8", "i8", "c16"]), npst.array_shapes(min_dims=0, min_side=0)), st.booleans())
 def test_arrays_cross_bit_for_bit(array, transposed):
     array = array.T if transposed else array
     back = wire.unpack(received(wire.frame(wire.Reply(wire.pack(array)))).value)

@@ -32,15 +32,7 @@ def test_one_feature(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=tables(
-        shape=[
-            TALL,
-            Shape((60, 60), (7, 7)),
-            Shape((3, 3), (3, 3)),
-            FEW,
-            Shape((1, 1), (2, 7)),
-            ONE_COLUMN,
-            ONE_ENTRY,
-        ]
+        shape=[TALL, Shape((60, 60), (7, 7)), Shape((3, 3), (3, 3)), FEW, Shape((1, 1), (2, 7)), ONE_COLUMN, ONE_ENTRY]
     )
     | tables(scale=[1e-6, 1e6])
 )

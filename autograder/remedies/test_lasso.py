@@ -31,10 +31,7 @@ def test_first_sweeps(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=problems(
-        [matrices.positive, matrices.correlated],
-        [LARGEST, WIDE],
-        lam=[penalty(0.03), penalty(0.3)],
-        sweeps=20,
+        [matrices.positive, matrices.correlated], [LARGEST, WIDE], lam=[penalty(0.03), penalty(0.3)], sweeps=20
     )
     | problems(lam=[penalty(1e-5), penalty(0.99), penalty(1.5)])
 )

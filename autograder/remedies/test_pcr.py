@@ -69,12 +69,7 @@ def test_shapes(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=problems(
-        kind=[
-            matrices.duplicate_first,
-            matrices.low_rank,
-            matrices.constant_column,
-            matrices.zero_column_later,
-        ],
+        kind=[matrices.duplicate_first, matrices.low_rank, matrices.constant_column, matrices.zero_column_later],
         k=[some, all_of_them],
     )
     | problems(kind=matrices.one_small(1e3, 9e3), k=all_of_them)

@@ -64,12 +64,7 @@ def test_threshold(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=designs(
-        [
-            matrices.well_conditioned,
-            matrices.worst_conditioned,
-            matrices.combination,
-            matrices.rounded_dependence,
-        ],
+        [matrices.well_conditioned, matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence],
         scale=X_SCALES,
     )
 )

@@ -32,12 +32,7 @@ def test_well_conditioned(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=designs(
-        [
-            matrices.correlated,
-            matrices.ill_conditioned,
-            matrices.worst_conditioned,
-            matrices.unequal_units(1e4, 9e4),
-        ],
+        [matrices.correlated, matrices.ill_conditioned, matrices.worst_conditioned, matrices.unequal_units(1e4, 9e4)],
         [TALL, TWO_COLUMNS],
     )
     | designs([matrices.well_conditioned, matrices.worst_conditioned], scale=X_SCALES)

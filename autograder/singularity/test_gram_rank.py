@@ -45,12 +45,7 @@ def test_dependent_columns(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=designs(
-        [
-            matrices.worst_conditioned,
-            matrices.combination,
-            matrices.rounded_dependence,
-            matrices.dependent_and_weak,
-        ],
+        [matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence, matrices.dependent_and_weak],
         scale=[(1, 1), *X_SCALES],
     )
     | designs([matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], [TWO_COLUMNS, LARGEST])

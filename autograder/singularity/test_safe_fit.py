@@ -44,8 +44,7 @@ def test_dependent_columns(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=regressions(
-        [matrices.ill_conditioned, matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)],
-        [TALL, TWO_COLUMNS],
+        [matrices.ill_conditioned, matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], [TALL, TWO_COLUMNS]
     )
     | regressions(matrices.dependent_and_weak)
     | regressions(matrices.many_small, LARGEST)

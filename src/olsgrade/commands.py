@@ -118,12 +118,7 @@ def validate(names: list[str], seeds: int) -> bool:
 
 
 def _grade(
-    assignment: Assignment,
-    paths: list[Path],
-    folder: Folder,
-    kind: Isolation,
-    jobs: int | None,
-    seed: int | None,
+    assignment: Assignment, paths: list[Path], folder: Folder, kind: Isolation, jobs: int | None, seed: int | None
 ) -> None:
     if folder.path in (path.resolve() for path in paths):
         raise UserError("The results need a folder of their own. Choose another --out.")

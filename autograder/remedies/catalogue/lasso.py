@@ -10,9 +10,7 @@ from olsgrade.ols.accuracy import eps
 
 exercise = Exercise(
     small=small.cases(
-        "X y",
-        lam=lambda X: st.sampled_from([1.0, 2.0, 0.5, float(np.abs(X).max()) ** 2]),
-        sweeps=st.integers(1, 4),
+        "X y", lam=lambda X: st.sampled_from([1.0, 2.0, 0.5, float(np.abs(X).max()) ** 2]), sweeps=st.integers(1, 4)
     ),
     barred=("sklearn",),
 )

@@ -9,8 +9,7 @@ from olsgrade.ols import small
 from olsgrade.ols.accuracy import eps
 
 exercise = Exercise(
-    small=small.cases("X y", shapes=[(2, 1), (2, 2), (3, 2), (4, 2), (4, 3)], k=st.integers(1, 3)),
-    barred=("sklearn",),
+    small=small.cases("X y", shapes=[(2, 1), (2, 2), (3, 2), (4, 2), (4, 3)], k=st.integers(1, 3)), barred=("sklearn",)
 )
 
 

@@ -20,10 +20,7 @@ def generate(assignment: Assignment) -> bytes:
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         if not assignment.solution.is_file():
             raise UserError(f"{assignment.solution} is missing.")
-        files.write(
-            Path(folder, "source", assignment.name, assignment.solution.name),
-            assignment.solution.read_bytes(),
-        )
+        files.write(Path(folder, "source", assignment.name, assignment.solution.name), assignment.solution.read_bytes())
         errors = io.StringIO()
         log = logging.Logger("release", logging.ERROR)
         log.addHandler(logging.StreamHandler(errors))

@@ -53,11 +53,7 @@ class Report:
     def lines(self) -> Iterator[str]:
         yield f"{self.assignment:20} points  cases  sound pass  mistakes lose  self-check catches"
         for r in self.rows:
-            shares = (
-                f"{r.sound_passed}/{r.sound}",
-                f"{r.caught}/{r.mistakes}",
-                f"{r.self_checked}/{r.mistakes}",
-            )
+            shares = (f"{r.sound_passed}/{r.sound}", f"{r.caught}/{r.mistakes}", f"{r.self_checked}/{r.mistakes}")
             yield f"  {r.name:18} {r.points:6g} {r.cases:6} {shares[0]:>11} {shares[1]:>14} {shares[2]:>19}"
         if self.rows:
             yield f"  The self-checks catch {self.self_checked:.0%} of the mistakes."

@@ -23,8 +23,7 @@ def write(books: Path, lesson: Lesson, record: Record) -> None:
     files.write(target, json.dumps(notebook(lesson, record)).encode())
     if (time := record.origin.submitted) and time.tzinfo:
         files.write(
-            target.with_name("timestamp.txt"),
-            f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode(),
+            target.with_name("timestamp.txt"), f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
         )
 
 
@@ -37,10 +36,7 @@ def notebook(lesson: Lesson, record: Record) -> dict[str, Any]:
         # The doubts about the whole submission are settled with the first exercise's Resolve button.
         outputs = _outputs(each, [] if number else findings.attention)
         changes[each.name] = {"source": each.code} if each.code else {}
-        changes[CHECK_PREFIX + each.name] = {
-            "source": f"# The hidden checks of {each.name}",
-            "outputs": outputs,
-        }
+        changes[CHECK_PREFIX + each.name] = {"source": f"# The hidden checks of {each.name}", "outputs": outputs}
     cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
     return lesson.notebook | {"cells": cells}
 
@@ -53,15 +49,9 @@ def _outputs(result: ExerciseResult, doubts: list[str]) -> list[dict[str, Any]]:
         outputs.append({"output_type": "display_data", "data": image, "metadata": {}})
     # To nbgrader a test cell without a score or an error has passed, so it always gets one of them.
     if result.score is None:
-        return [
-            *outputs,
-            {"output_type": "error", "ename": "NotGraded", "evalue": "", "traceback": ["Not graded."]},
-        ]
+        return [*outputs, {"output_type": "error", "ename": "NotGraded", "evalue": "", "traceback": ["Not graded."]}]
     score = {"text/plain": repr(float(result.score))}
-    return [
-        *outputs,
-        {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None},
-    ]
+    return [*outputs, {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None}]
 
 
 def _as_text(answer: str) -> str:

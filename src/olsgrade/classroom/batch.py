@@ -28,21 +28,20 @@ class Progress:
 
 def seed_for(folder: Folder, wanted: int | None = None) -> str:
     saved = folder.recording()
+    if not saved and folder.keys():
+        raise UserError(f"{folder.cases} is gone, and a class must share its cases. Restore it, or use a new --out.")
     if saved and wanted is not None and str(wanted) != saved.seed:
         raise UserError(f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out.")
     return saved.seed if saved else secrets.token_hex(16) if wanted is None else str(wanted)
 
 
 def task_for(job: Job, folder: Folder, submission: Submission) -> Task | None:
-    """None if the stored result still holds. One that needs attention is tried again, as its cause may be gone."""
+    """None if the stored result still holds. What could not be graded is tried again: the cause may be gone."""
     task = Task(submission.origin, candidates.read(submission.entries), submission.doubts)
     old = folder.record(submission.origin.key)
-    current = old and (old.fingerprint, old.version) == (task.fingerprint, job.assignment.version)
-    return (
-        None
-        if old and current and not any(each.attention or each.score is None for each in old.findings.exercises)
-        else task
-    )
+    if old is None or (old.fingerprint, old.version) != (task.fingerprint, job.assignment.version):
+        return task
+    return task if any(each.score is None for each in old.findings.exercises) else None
 
 
 def grade(job: Job, folder: Folder, submissions: list[Submission], jobs: int, seed: int | None) -> Progress:
@@ -79,10 +78,7 @@ def _outdated(job: Job, folder: Folder, key: str) -> Task | None:
     if not old or not old.file or old.version == job.assignment.version:
         return None
     return Task(
-        old.origin,
-        [File(old.file, folder.notebook(old).read_bytes())],
-        old.findings.attention,
-        old.fingerprint,
+        old.origin, [File(old.file, folder.notebook(old).read_bytes())], old.findings.attention, old.fingerprint
     )
 
 
@@ -93,6 +89,8 @@ def _moves(old: Record | None, new: Record) -> list[str]:
         for each in new.findings.exercises
         if old and before.get(each.name) != each.score
     ]
+    if old and old.work != new.work:
+        changes.append("from a new submission" if changes else "a new submission, with the same points")
     return [f"{new.origin.student}: {', '.join(changes)}"] if changes else []
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from msgspec.structs import replace
 
 from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.gradebook import Gradebook
+from olsgrade.classroom.gradebook import opened
 from olsgrade.classroom.records import Origin
 from olsgrade.errors import UserError
 
@@ -23,7 +23,7 @@ def change(folder: Folder, due: str | None, zone: str | None, penalty: float | N
         place = ZoneInfo(settings.zone)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise UserError(f"{settings.zone!r} is not a time zone. Name one like Europe/Brussels.") from None
-    with contextlib.closing(Gradebook(folder.books, folder.lesson())) as gradebook:
+    with opened(folder.books, folder.lesson()) as gradebook:
         if bool(zone) != bool(due) and due != "none" and not (due and gradebook.due):
             raise UserError("Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels.")
         time = _time(due, place) if due and due != "none" else None

@@ -73,10 +73,7 @@ def _blackboard(entries: list[Entry]) -> Claims:
     for entry, match in found:
         username, name = people.get(match["prefix"], (match["prefix"].removeprefix(title), ""))
         with contextlib.suppress(ValueError):
-            yield (
-                entry,
-                Origin(username, name, "Blackboard", dateutil.parser.parse(match["time"].replace("-", ""))),
-            )
+            yield (entry, Origin(username, name, "Blackboard", dateutil.parser.parse(match["time"].replace("-", ""))))
 
 
 def _shared_start(prefixes: list[str]) -> str:

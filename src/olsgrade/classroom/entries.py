@@ -14,15 +14,7 @@ from typing import IO, Any, NamedTuple
 from olsgrade.notebook.cells import UnreadableError
 
 MAX_FILE = 128 << 20
-ZIP_ERRORS = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    NotImplementedError,
-    RuntimeError,
-    ValueError,
-    OSError,
-)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
 
 class Limit(NamedTuple):
@@ -120,10 +112,7 @@ def of_zip(file: Any, limit: Limit) -> list[Entry]:
 def _zip_problem(member: zipfile.ZipInfo) -> str:
     if stat.S_ISLNK(member.external_attr >> 16):
         return "is a link, which is not followed"
-    if member.compress_type not in (
-        zipfile.ZIP_STORED,
-        zipfile.ZIP_DEFLATED,
-    ):  # the others unpack without bound
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without bound
         return "is compressed in an unusual way; zip it again with the default settings"
     return ""
 

@@ -14,16 +14,7 @@ from olsgrade.errors import UserError
 from olsgrade.grading.results import Recording
 from olsgrade.notebook.lesson import Lesson
 
-NAMES = (
-    "grades.csv",
-    "index.html",
-    "feedback",
-    "gradebook.db",
-    "autograded",
-    "records",
-    "notebooks",
-    "cases.json",
-)
+NAMES = ("grades.csv", "index.html", "feedback", "gradebook.db", "autograded", "records", "notebooks", "cases.json")
 
 
 class Folder:

@@ -4,9 +4,11 @@ It goes by the tables and not through nbgrader's objects, each of which runs a d
 Transactions are short, so that a formgrader can stay open meanwhile.
 """
 
+import contextlib
 import datetime
 import json
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -76,19 +78,24 @@ class Entry:
         ]
 
 
-class Gradebook:
-    def __init__(self, folder: Path, lesson: Lesson) -> None:
-        path = folder / "gradebook.db"
+@contextlib.contextmanager
+def opened(folder: Path, lesson: Lesson) -> Iterator["Gradebook"]:
+    path = folder / "gradebook.db"
+    try:
         with filelock.FileLock(folder / ".gradebook.lock"):
             if not path.exists():
                 _create(path)
-            self._book = api.Gradebook(_url(path), COURSE_ID)
-            SYNCED.create(self._book.engine, checkfirst=True)
-        self._name = lesson.name
-        self._register(lesson)
+        with api.Gradebook(_url(path), COURSE_ID) as book:
+            yield Gradebook(book, lesson)
+    except sql.exc.DatabaseError as error:
+        raise UserError(f"{path}: {error.orig}. Put that right, and run the command again.") from error
 
-    def close(self) -> None:
-        self._book.close()
+
+class Gradebook:
+    def __init__(self, book: Any, lesson: Lesson) -> None:
+        self._book, self._name = book, lesson.name
+        self._run(sql.schema.CreateTable(SYNCED, if_not_exists=True))
+        self._register(lesson)
 
     def commit(self) -> None:
         self._book.db.commit()
@@ -147,8 +154,7 @@ class Gradebook:
             values = {"auto_score": scores.get(name), "needs_manual_grade": unsettled or name in stale}
             if old:
                 self._run(
-                    GRADES.update().where(GRADES.c.cell_id == cell, GRADES.c.notebook_id == entry.notebook),
-                    values,
+                    GRADES.update().where(GRADES.c.cell_id == cell, GRADES.c.notebook_id == entry.notebook), values
                 )
             else:
                 new_grades.append(values | {"cell_id": cell, "notebook_id": entry.notebook})
@@ -170,12 +176,10 @@ class Gradebook:
         entry, student = Entry(api.new_uuid(), api.new_uuid()), record.origin.key
         self._run(STUDENTS.insert().prefix_with("OR IGNORE"), {"id": student})
         self._run(
-            SUBMISSIONS.insert(),
-            {"id": entry.submission, "assignment_id": self._assignment, "student_id": student},
+            SUBMISSIONS.insert(), {"id": entry.submission, "assignment_id": self._assignment, "student_id": student}
         )
         self._run(
-            NOTEBOOKS.insert(),
-            {"id": entry.notebook, "assignment_id": entry.submission, "notebook_id": self._notebook},
+            NOTEBOOKS.insert(), {"id": entry.notebook, "assignment_id": entry.submission, "notebook_id": self._notebook}
         )
         return entry
 
@@ -189,12 +193,7 @@ class Gradebook:
         for tag, role in lesson.roles.items():
             cell = lesson.by_tag[tag]
             locked = not role.get("solution")
-            source = {
-                "source": cell.source,
-                "checksum": role.get("checksum"),
-                "locked": locked,
-                "cell_type": cell.kind,
-            }
+            source = {"source": cell.source, "checksum": role.get("checksum"), "locked": locked, "cell_type": cell.kind}
             wanted[api.SourceCell][tag] = source
             if role.get("solution"):
                 wanted[api.SolutionCell][tag] = {}
@@ -206,9 +205,11 @@ class Gradebook:
             for tag in rows.keys() - wanted[model].keys():
                 self._drop(rows.pop(tag))
             for tag, values in wanted[model].items():
-                book.db.add(row := rows.setdefault(tag, rows.get(tag) or model(name=tag, notebook_id=notebook.id)))
+                if tag not in rows:
+                    rows[tag] = model(name=tag, notebook_id=notebook.id)
+                    book.db.add(rows[tag])
                 for key, value in values.items():
-                    setattr(row, key, value)
+                    setattr(rows[tag], key, value)
             book.db.flush()
             ids[model] = {tag.removeprefix(CHECK_PREFIX): row.id for tag, row in rows.items()}
         self._notebook, self._graded, self._commented = notebook.id, ids[api.GradeCell], ids[api.SolutionCell]

@@ -102,8 +102,7 @@ def _sort_out(assignment: Assignment, place: Path, found: list[Entry], intake: I
         if entry in claims or entry.parts in wrappers:
             continue
         inner = next(
-            (entry.parts[n:] for n in range(len(entry.parts) - 1, 0, -1) if entry.parts[:n] in wrappers),
-            entry.parts,
+            (entry.parts[n:] for n in range(len(entry.parts) - 1, 0, -1) if entry.parts[:n] in wrappers), entry.parts
         )
         if len(inner) > 1 or not entry.opener:
             folders[inner[0]].append(entry)

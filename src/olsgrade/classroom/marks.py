@@ -1,6 +1,5 @@
 """Final marks: the gradebook's scores, what still needs a human, and the price of lateness."""
 
-import contextlib
 import datetime
 import math
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from olsgrade.classroom import autograded
 from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.gradebook import Entry, Gradebook
+from olsgrade.classroom.gradebook import Entry, opened
 from olsgrade.classroom.records import Origin, Record, Settings
 from olsgrade.notebook.lesson import Lesson
 
@@ -45,7 +44,7 @@ class Mark:
 def marks(folder: Folder) -> Iterator[tuple[Record, Mark]]:
     """Enter any new results in the gradebook, then read every student's mark from it."""
     lesson, settings, books = folder.lesson(), folder.settings, folder.books
-    with contextlib.closing(Gradebook(books, lesson)) as gradebook:
+    with opened(books, lesson) as gradebook:
         before = gradebook.entries()
         for count, record in enumerate(folder.records(), 1):
             entered = gradebook.enter(record, before.get(record.origin.key))

@@ -58,10 +58,7 @@ def _exception(raised: wire.Raised, verdict: Verdict, remote: Remote, namespace:
     if "EOFError" in raised.types:
         sentences.append("Nobody is there to answer `input()` during grading.")
     for cause in _causes(raised, remote):
-        sentences += [
-            f"That follows from an earlier {cause.types[0]}: {cause.message}",
-            *_place(cause, namespace),
-        ]
+        sentences += [f"That follows from an earlier {cause.types[0]}: {cause.message}", *_place(cause, namespace)]
     for statement, reason in remote.fatal.items():
         sentences.append(f"In line {statement.line} of cell {statement.cell}, your code {reason}")
     return sentences

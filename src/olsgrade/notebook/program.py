@@ -84,10 +84,7 @@ class Namespace:
             chosen = students + own
         first = self._position[chosen[0].cell]
         end = max(self._position[cell], self._position[chosen[-1].cell])
-        return [
-            *submodules,
-            *self._touching(name, lambda s: first <= self._position[s.cell] <= end, calls=True),
-        ]
+        return [*submodules, *self._touching(name, lambda s: first <= self._position[s.cell] <= end, calls=True)]
 
     def _touching(self, name: str, within: Callable[[Statement], bool], calls: bool) -> list[Statement]:
         """Statements that bind the name or may change its value: `a = ...`, `a[0] = ...`, `a.append(...)`."""

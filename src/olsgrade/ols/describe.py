@@ -42,11 +42,7 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
     }
     for other, value in args.items():
         if isinstance(value, int | float):
-            traits |= {
-                f"{other} is 0": value == 0,
-                f"{other} is 1": value == 1,
-                f"{other} is negative": value < 0,
-            }
+            traits |= {f"{other} is 0": value == 0, f"{other} is 1": value == 1, f"{other} is negative": value < 0}
         else:
             traits[f"{other} is all zeros"] = not value.any()
     remark = ""

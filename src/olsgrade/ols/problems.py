@@ -54,13 +54,7 @@ EVERYDAY = [
     matrices.negative,
     matrices.sparse,
 ]
-STRUCTURED = [
-    matrices.symmetric,
-    matrices.triangular,
-    matrices.diagonal,
-    matrices.orthogonal,
-    matrices.sparse,
-]
+STRUCTURED = [matrices.symmetric, matrices.triangular, matrices.diagonal, matrices.orthogonal, matrices.sparse]
 DEPENDENT = [
     matrices.duplicate_first,
     matrices.multiple,
@@ -139,12 +133,7 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
 
 
 def _problem(
-    rng: Generator,
-    kind: matrices.Kind,
-    shape: Shape,
-    scale: tuple[float, float],
-    target: Target | None,
-    **more: Any,
+    rng: Generator, kind: matrices.Kind, shape: Shape, scale: tuple[float, float], target: Target | None, **more: Any
 ) -> Case:
     X, rank = matrix(rng, kind, shape, scale[0])
     args: dict[str, Any] = {"X": X}

@@ -99,13 +99,7 @@ def _overview(lesson: Lesson, everyone: list[Mark]) -> dict[str, object]:
     for name, points in lesson.exercises.items():
         scores = [score for mark in everyone if (score := mark.scores[name]) is not None]
         rates.append(
-            (
-                name,
-                sum(score >= points for score in scores),
-                len(scores),
-                statistics.fmean(scores or [0]),
-                points,
-            )
+            (name, sum(score >= points for score in scores), len(scores), statistics.fmean(scores or [0]), points)
         )
     return {
         "most": most,

@@ -17,11 +17,7 @@ def serve(folder: Folder, port: int, browser: bool) -> None:
     course = folder.books.parent
     root = course if folder.settings.shared_gradebook and (course / "nbgrader_config.py").exists() else folder.books
     options = {"ip": "127.0.0.1", "port": port, "root_dir": root, "open_browser": browser, "allow_root": True}
-    options |= {
-        "default_url": f"/formgrader/gradebook/{name}/{name}",
-        "terminals_enabled": False,
-        "answer_yes": True,
-    }
+    options |= {"default_url": f"/formgrader/gradebook/{name}/{name}", "terminals_enabled": False, "answer_yes": True}
     command = [
         sys.executable,
         "-P",

@@ -58,8 +58,7 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
         *listing("Existing grades replaced", replaced),
         *listing("Capped at the maximum", capped),
         *listing(
-            f"Marked late by {lms}, with no time, so not penalised",
-            (s for s, m in done.items() if m.origin.late),
+            f"Marked late by {lms}, with no time, so not penalised", (s for s, m in done.items() if m.origin.late)
         ),
         f"Sheet:    {target}",
         f"Feedback: {archive}",

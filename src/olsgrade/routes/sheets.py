@@ -105,10 +105,7 @@ def _table(path: Path, lms: str) -> Sheet:
                             f"In {path}, the row of {long[0]} has more cells than the header. Download it again."
                         )
                     return Sheet(
-                        [row[:width] for row in table],
-                        separator,
-                        encoding,
-                        "\r\n" if "\r\n" in text else "\n",
+                        [row[:width] for row in table], separator, encoding, "\r\n" if "\r\n" in text else "\n"
                     )
     except (csv.Error, UnicodeError) as error:
         raise UserError(f"{path} is not a CSV file ({error}). Download it again from {lms}.") from error
