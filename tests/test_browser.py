@@ -29,6 +29,7 @@ def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("link", name=student).click()
     expect(page.locator("#gram .box")).to_contain_text(MARKUP)
+    expect(page.locator("#gram .box code")).to_contain_text("raise ValueError")
     expect(page.locator(f"#{WRITTEN[0]}")).to_contain_text(MARKUP)
     assert page.locator("script, b:text('#')").count() == 0
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [512]

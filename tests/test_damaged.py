@@ -6,6 +6,8 @@ from helpers import CLOSED_FORM, FULL, SOLUTION, WRITTEN, after, cell, index, no
 from olsgrade.grading import trial
 
 RIGHT, WRONG = SOLUTION["gram"], "def gram(X):\n    return X @ X.T"
+VIA_HELPER = "def gram(X):\n    return t(X) @ X"
+DATACLASS = "import dataclasses as d, typing as t\n@d.dataclass\nclass Unit:\n    name: t.ClassVar = 1\n    k: int"
 BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
 
 
@@ -85,6 +87,21 @@ REPAIRS = {
         "",
     ),
     "global set by a call": (notebook(gram=f"{RIGHT} * k\ndef init():\n    global k\n    k = 1\ninit()"), ""),
+    "builtin reused": (
+        notebook(after("recap", "sum = 0"), gram="def gram(X):\n    return sum(r[:, None] * r for r in X)"),
+        "",
+    ),
+    "helper replaced": (notebook(after("setup", "def t(X): pass", "t = np.transpose"), gram=VIA_HELPER), ""),
+    "helper corrected below": (notebook(after("gram", "t = np.transpose"), gram=f"def t(X): pass\n{VIA_HELPER}"), ""),
+    "registry": (notebook(after("setup", "R = []\nadd = lambda f: R.append(f)", "add(1)"), gram=f"{RIGHT} * R[0]"), ""),
+    "made by a call": (notebook(after("gram", "gram = (lambda f: f)(lambda X: X.T @ X)"), gram=BLANK), "outside"),
+    "dataclass": (notebook(after("setup", DATACLASS), gram=f"{RIGHT} * Unit(1).k"), ""),
+    "future import": (
+        notebook(after("setup", "from __future__ import annotations"), gram=RIGHT.replace("X)", "X: T)", 1)),
+        "",
+    ),
+    "pylab": (notebook(after("setup", "%pylab inline"), gram="def gram(X):\n    return dot(X.T, X)"), "Magic"),
+    "half an import missing": (notebook(gram=f"import no_such, math; one = 1\n{RIGHT} * math.sqrt(one)"), ""),
     "lambda": (notebook(gram="gram = lambda X: X.T @ X"), ""),
     "defined under try": (
         notebook(gram="try:\n    def gram(X):\n        return X.T @ X\nexcept Exception:\n    gram(1)"),
@@ -148,6 +165,7 @@ def test_copies_that_disagree_are_flagged(grade):
 @pytest.mark.parametrize(
     "edit",
     [
+        after("recap", cell("Because.", "markdown")),
         after(WRITTEN[0], cell("Because.", "markdown")),
         lambda cells: cells[index(cells, WRITTEN[0]) - 1].update(
             source=CLOSED_FORM.lesson.prompt(WRITTEN[0]).source + "\nBecause."
@@ -157,7 +175,7 @@ def test_copies_that_disagree_are_flagged(grade):
             delete(WRITTEN[0], "question_true_line")(cells),
         ],
     ],
-    ids=["in a new cell", "under the question", "question deleted"],
+    ids=["at the end", "in a new cell", "under the question", "question deleted"],
 )
 def test_a_written_answer_is_found_elsewhere(grade, edit):
     assert grade(notebook(edit, **{WRITTEN[0]: "YOUR ANSWER HERE"})).written[0].answer.endswith("Because.")
@@ -184,7 +202,12 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
 
 
 @pytest.mark.parametrize(
-    "source", ["import no_such as p\ndef gram(X):\n    return p.f(X)", "def gram(X):\n    import no_such"]
+    "source",
+    [
+        "import no_such as p\ndef gram(X):\n    return p.f(X)",
+        "def gram(X):\n    import no_such",
+        "try: import no_such as p\nexcept ImportError: p = None\ndef gram(X):\n    return p.f(X)",
+    ],
 )
 def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
     findings = grade(notebook(gram=source))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import CLOSED_FORM, FULL, after, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, after, notebook, result, scores
 
 from olsgrade.grading import shrink
 
@@ -70,7 +70,7 @@ def test_an_example_that_takes_ill_conditioning_says_so(grade):
 
 
 def test_a_fault_in_shrinking_changes_no_mark(grade, monkeypatch):
-    monkeypatch.setattr(shrink, "smallest_example", lambda *_: 1 / 0)
+    monkeypatch.setattr(shrink, "smallest_failure", lambda *_: 1 / 0)
     findings = grade(notebook(sse="def sse(X, y, b):\n    return -1"))
     assert scores(findings) == FULL | {"sse": 0}
     assert "could not write the feedback on sse" in findings.notes[0]
@@ -94,6 +94,14 @@ def test_a_function_that_is_wrong_in_itself_still_loses(grade):
     findings = grade(notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))"))
     assert scores(findings) == FULL | {"gram": 0, "gram_inverse": 0}
     assert "2 times the right one" in result(findings, "gram_inverse").explanation[0]
+
+
+def test_a_stand_in_takes_a_plotting_grid_and_the_students_keywords(grade):
+    plot = SOLUTION["plot_fit"].replace(
+        "np.array([x.min(), x.max()])", "design_matrix(v=np.linspace(min(x), max(x), 500))[:, 1]"
+    )
+    findings = grade(notebook(design_matrix="def design_matrix(v):\n    return v", plot_fit=plot))
+    assert scores(findings) == FULL | {"design_matrix": 0}
 
 
 def test_answers_that_lean_on_each_other_cannot_all_earn(grade):
@@ -128,8 +136,9 @@ def test_a_barred_call_costs_the_exercise(grade, before, body, call):
         f"from numpy.linalg import inv\ndef inv(A):\n    {FORMULA}\ndef inverse_2x2(A):\n    return inv(A)",
         f"from numpy.linalg import inv\ndef inverse_2x2(A):\n    inv = {FORMULA[7:]}\n    return inv",
         f"class Own:\n    def solve(self, A):\n        {FORMULA}\no = Own()\ninverse_2x2 = lambda A: o.solve(A)",
+        f"K = np.linalg.inv([[1]])[0, 0]\ndef inverse_2x2(A):\n    {FORMULA} * K\nprint(np.linalg.pinv([[1]], K))",
     ],
-    ids=["scratch and comment", "own function", "own variable", "own method"],
+    ids=["scratch and comment", "own function", "own variable", "own method", "shared constant"],
 )
 def test_lookalikes_are_not_barred(grade, source):
     assert scores(grade(notebook(inverse_2x2=source))) == FULL

@@ -103,12 +103,15 @@ def test_an_answer_that_spoils_numpy_harms_no_later_one(grade):
     assert scores(grade(notebook())) == FULL
 
 
-def test_the_scratch_folder_can_be_used(grade):
-    source = SOLUTION["plot_fit"].replace(
-        "return ax",
-        "import os; os.makedirs('out', exist_ok=True)\n    plt.savefig('out/a.png', dpi=20); plt.show()\n    return ax",
-    )
-    assert scores(grade(notebook(plot_fit=source))) == FULL
+def test_writing_a_file_or_saving_the_plot_costs_nothing(grade):
+    extras = "open('log', 'w').close(); plt.savefig('/figures/a.png', dpi=2000); plt.show(); return ax"
+    assert scores(grade(notebook(plot_fit=SOLUTION["plot_fit"].replace("return ax", extras)))) == FULL
+
+
+def test_scratch_cells_cannot_make_a_wrong_answer_cost_more(grade):
+    scratch_cells = after("setup", *(code for code, _ in MISDEEDS.values()))
+    findings = grade(notebook(scratch_cells, gram=gram("return X.T @ X * (len(X) < 60)")))
+    assert scores(findings) == FULL | {"gram": 2}
 
 
 def test_wipe_leaves_what_a_link_points_to(tmp_path):

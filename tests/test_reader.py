@@ -5,7 +5,7 @@ from helpers import CLOSED_FORM, FULL, notebook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from olsgrade.notebook import barred, cells, written
+from olsgrade.notebook import cells, libraries, written
 from olsgrade.notebook.answers import Answers
 
 KEYS = st.sampled_from(
@@ -83,8 +83,8 @@ def test_any_cells_give_a_program_for_each_exercise(content):
     namespace = Answers(CLOSED_FORM.lesson, found).namespace({})
     for name in FULL:
         assert set(namespace.definition(name)) <= set(namespace.program(name))
-        assert barred.find(namespace, name, ["lstsq"]) == ""
-    assert isinstance(written.answer(CLOSED_FORM.lesson, found, "written_true_line"), str)
+        assert libraries.barred(namespace, name, ["lstsq"]) == ""
+    assert written.answers(CLOSED_FORM.lesson, found).keys() == CLOSED_FORM.lesson.written.keys()
 
 
 @pytest.mark.parametrize(

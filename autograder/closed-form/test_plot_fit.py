@@ -23,7 +23,7 @@ def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):
 PLOTS = (
     regimes(observations, m=2, low=0.1, high=0.9, scale=(1, 1e-6))
     | regimes(observations, m=5, low=-30, high=-5, scale=SMALL, repeats=True)
-    | regimes(observations, m=60, low=-40, high=60, scale=LARGE, slope=-1)
+    | regimes(observations, m=60, low=-0.4, high=0.6, scale=LARGE, slope=-1)
     | regimes(observations, m=12, low=3, high=25)
 )
 

@@ -42,9 +42,16 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         return any(isinstance(value, wire.Array) and 1 in value.shape for value in self.args.values())
 
     @property
+    def by_hand(self) -> bool:
+        arrays = self._arrays
+        return all(a.size < BY_HAND / 4 for a in arrays) and sum(len(repr(a.tolist())) for a in arrays) < BY_HAND
+
+    @property
     def size(self) -> tuple[bool, bool, bool, int]:
         """Orders cases from the best example to the worst: short, proper, in whole numbers, and few of them."""
-        arrays = [wire.unpack(value) for value in self.args.values() if isinstance(value, wire.Array)]
-        digits = sum(len(repr(array.tolist())) if array.size < BY_HAND / 4 else BY_HAND for array in arrays)
-        fractional = any((array % 1).any() for array in arrays)
-        return digits >= BY_HAND, self.degenerate, fractional, sum(array.size for array in arrays)
+        arrays = self._arrays
+        return not self.by_hand, self.degenerate, any((a % 1).any() for a in arrays), sum(a.size for a in arrays)
+
+    @property
+    def _arrays(self) -> list[Any]:
+        return [wire.unpack(value) for value in self.args.values() if isinstance(value, wire.Array)]

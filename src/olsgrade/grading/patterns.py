@@ -154,7 +154,10 @@ def _patterns(exercise: Exercise, found: list[Miss]) -> Iterator[Pattern]:
             yield f"Only {part} wrong; the rest is right.", partial(_wrong_only_in, mask)
         yield "Every entry is off by the same factor. Check what you multiply or divide by.", _parallel
     near = "The result is close to the right one, but further off than rounding explains."
-    yield (f"{near} Look for rounding, an early stop, or a small constant added for safety.", lambda m: m.error < 1e-3)
+    yield (
+        f"{near} Look for an early stop, a small added constant, or a formula that cancels digits.",
+        lambda m: m.error < 1e-3,
+    )
     yield "The result is too high.", lambda m: m.fits and not m.got.ndim and m.got > m.right.value
     yield "The result is too low.", lambda m: m.fits and not m.got.ndim and m.got < m.right.value
 

@@ -1,5 +1,6 @@
 """A student's function in the sandbox, as something to call. Restarts the process when it dies."""
 
+import time
 from collections.abc import Mapping
 
 from olsgrade.grading.student import Caller
@@ -9,7 +10,8 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, StoppedError
 
 MAX_FATAL_STATEMENTS = 3
-MAX_STAND_IN_SIDE = 100
+MAX_LOADING_SECONDS = 60
+STAND_IN_SHAPE, STAND_IN_COUNT = (2000, 100), 1000
 
 
 class Host:
@@ -19,6 +21,13 @@ class Host:
         self.sandbox = sandbox
         self.process: Process | None = None
         self.guest: Remote | None = None
+        self.fatal: dict[Statement, str] = {}  # statements that hung or crashed, and are not run again
+        self.loading_seconds = 0.0
+
+    @property
+    def overtaxed(self) -> bool:
+        """The notebook's own statements have cost so much that no optional run is worth it."""
+        return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
 
     def discard(self) -> None:
         self.sandbox.stop()
@@ -33,34 +42,46 @@ class Remote:
     ) -> None:
         self.host, self.program, self.stand_ins = host, program, stand_ins
         self._begin = wire.Begin(tuple(stand_ins), barred)
-        self.errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
-        self.fatal: dict[Statement, str] = {}
+        self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
+        self._deaths: list[str] = []
 
     def __call__(self, request: wire.Message) -> wire.Reply:
         while self.host.guest is not self:
+            if len(self._deaths) >= MAX_FATAL_STATEMENTS:
+                raise StoppedError(self._deaths[0])
+            start = time.monotonic()
             self._load()
+            self.host.loading_seconds += time.monotonic() - start
         return self._request(request)
 
+    def causes(self, raised: wire.Raised) -> list[wire.Raised]:
+        """For a NameError, the errors of the statements that should have made the name."""
+        wanted, causes = raised.message, []
+        for statement, error in reversed(self._errors.items()) if "NameError" in raised.types else ():
+            if statement.blanket_import or any(f"'{name}'" in wanted for name in statement.binds):
+                causes.append(error)
+                wanted = error.message
+        return causes
+
     def _load(self) -> None:
-        if len(self.fatal) >= MAX_FATAL_STATEMENTS:
-            raise StoppedError(next(iter(self.fatal.values())))
         if self.host.process is None:
             self.host.process = self.host.sandbox.start()
         self._request(self._begin)
-        self.errors = {}
-        pending = [statement for statement in self.program if statement not in self.fatal]
+        self._errors = {}
+        pending = [statement for statement in self.program if statement not in self.host.fatal]
         # A statement that lacks a name gets a second turn, in case the cells were put out of order.
         for _ in range(2):
             for statement in pending:
-                self.errors.pop(statement, None)
+                self._errors.pop(statement, None)
                 try:
                     reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
                 except StoppedError as error:
-                    self.fatal[statement] = str(error)
+                    self.host.fatal[statement] = str(error)
+                    self._deaths.append(str(error))
                     return
                 if reply.raised:
-                    self.errors[statement] = reply.raised
-            pending = [statement for statement, raised in self.errors.items() if "NameError" in raised.types]
+                    self._errors[statement] = reply.raised
+            pending = [statement for statement, raised in self._errors.items() if "NameError" in raised.types]
         self.host.guest = self
 
     def _request(self, message: wire.Message) -> wire.Reply:
@@ -73,13 +94,14 @@ class Remote:
             raise
 
     def _stand_in(self, call: wire.Call) -> wire.Reply:
-        """The arguments come from student code, so they are kept small enough to do the grader no harm."""
-        values = (*call.args, *call.kwargs.values())
-        arrays = [array for value in values if (array := wire.numbers(value)) is not None]
-        counts = [array for array in arrays if array.ndim == 0 and array.dtype.kind != "f"]
-        counts += [wire.unpack(value) for value in values if isinstance(value, int)]
-        large = any(max(array.shape, default=0) > MAX_STAND_IN_SIDE for array in arrays)
-        if call.function not in self.stand_ins or large or any(abs(count) > 1000 for count in counts):
-            return wire.Reply(raised=wire.Raised(["ValueError"], "outside what the exercise covers"))
+        if call.function not in self.stand_ins or not all(map(_harmless, (*call.args, *call.kwargs.values()))):
+            return wire.Reply(raised=wire.Raised(["ValueError"], f"this is too large for {call.function}"))
         reply = self.stand_ins[call.function](call)
         return wire.Reply(reply.value, reply.raised)
+
+
+def _harmless(value: wire.Value) -> bool:
+    """A stand-in's arguments come from student code, and must not keep the grader busy or fill its memory."""
+    if isinstance(value, wire.Array) and (value.shape or value.dtype != "<i8"):
+        return len(value.shape) <= 2 and all(n <= most for n, most in zip(value.shape, STAND_IN_SHAPE, strict=False))
+    return not isinstance(value, wire.Array | int) or bool(abs(wire.unpack(value)) <= STAND_IN_COUNT)

@@ -5,14 +5,11 @@ import time
 
 from hypothesis.errors import HypothesisException
 
-from olsgrade.grading import display, recording
+from olsgrade.grading import recording
 from olsgrade.grading.case import Case, UnfairError
-from olsgrade.grading.expected import Close
-from olsgrade.grading.results import Example
 from olsgrade.grading.student import Caller, Verdict
 from olsgrade.grading.suite import Suite
 from olsgrade.grading.trial import Trial
-from olsgrade.sandbox import wire
 
 SEARCH = 80  # examples to try before we settle for a recorded case
 CALLS = 130  # searching and shrinking together
@@ -27,7 +24,7 @@ class _Found(Exception):
     pass
 
 
-def smallest_example(suite: Suite, trial: Trial, caller: Caller) -> Example:
+def smallest_failure(suite: Suite, trial: Trial, caller: Caller) -> Verdict:
     check, best = min(trial.main_failures, key=lambda failure: failure[1].case.size)
     assert best.fault
     kind, calls, deadline = best.fault.kind, 0, time.monotonic() + SECONDS
@@ -51,20 +48,4 @@ def smallest_example(suite: Suite, trial: Trial, caller: Caller) -> Example:
     if suite.exercise.small is not None and kind != "stopped":
         with contextlib.suppress(_Enough, _Found, HypothesisException):
             recording.explore(suite.exercise.small, visit, suite.name, SEARCH)
-    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
-    matters = all(verdict.case.remark for _, verdict in trial.main_failures) or best.case.size[0]
-    return _example(best, best.case.remark if matters else "")
-
-
-def _example(verdict: Verdict, remark: str) -> Example:
-    assert verdict.fault
-    got, expected = display.show_reply(verdict.reply), str(verdict.expected)
-    if verdict.fault.kind == "stopped":
-        got = "nothing"
-    elif verdict.fault.kind == "changed":
-        changes = zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False)
-        name, old, new = next(((n, old, new) for n, old, new in changes if old != new), ("", None, None))
-        got, expected = (f"afterwards {name} is\n{display.show(value, 17)}" for value in (new, old))
-    elif got == expected and isinstance(verdict.expected, Close):
-        got, expected = (display.show(v, 16) for v in (verdict.reply.value, wire.pack(verdict.expected.value)))
-    return Example(display.paste(verdict.call.function, verdict.case), got, expected, remark)
+    return best

@@ -53,13 +53,13 @@ class Answers:
         return next((code for code in tagged if code.statements and not defining(code, name)), None)
 
     def _attempts(self, name: str) -> list[Code]:
+        found = [(code, each) for code in self.codes if (each := defining(code, name)) and not _is_blank(each[-1].node)]
+        # Outside its own cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
+        likely = [code for code, each in found if code.cell.tag == name or any(s.makes_function for s in each)]
         attempts: dict[str, Code] = {}
-        for code in self.codes:
-            definition = defining(code, name)
-            elsewhere = code.cell.tag != name and not any(map(_makes_function, definition))
-            if definition and not elsewhere and not _is_blank(definition[-1].nodes[0]):
-                attempts.pop(code.cell.source, None)
-                attempts[code.cell.source] = code
+        for code in likely or [code for code, _ in found]:
+            attempts.pop(code.cell.source, None)
+            attempts[code.cell.source] = code
         return list(attempts.values())
 
     def _joined(self, cells: list[Cell]) -> list[Cell]:
@@ -109,13 +109,6 @@ def _is_blank(node: ast.stmt) -> bool:
         or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
         for step in node.body
     )
-
-
-def _makes_function(statement: statements.Statement) -> bool:
-    """Outside its own cell, `gram = X.T @ X` is scratch work and not an answer."""
-    first = statement.nodes[0]
-    renames = isinstance(first, ast.Assign) and isinstance(first.value, ast.Name)
-    return renames or statement.makes_function
 
 
 def _continues(cell: Cell, first: Cell) -> bool:

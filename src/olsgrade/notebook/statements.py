@@ -5,6 +5,7 @@ import functools
 import re
 import symtable
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -21,29 +22,30 @@ class Statement:
     cell: int
     line: int
     source: str
-    nodes: tuple[ast.stmt, ...]  # several where semicolons share a line
+    node: ast.stmt
     reads: frozenset[str]  # global names, at any depth
     binds: frozenset[str]
     sets_when_called: frozenset[str]  # through `global`
 
     def walk(self) -> Iterator[ast.AST]:
-        return (inner for node in self.nodes for inner in ast.walk(node))
+        return ast.walk(self.node)
 
     @property
     def is_definition(self) -> bool:
-        return isinstance(self.nodes[0], DEFINITIONS)
+        return isinstance(self.node, DEFINITIONS)
 
-    @property
+    @functools.cached_property
     def makes_function(self) -> bool:
         return any(
             isinstance(node, ast.FunctionDef) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda))
             for node in self.walk()
         )
 
-    @functools.cached_property
-    def star_imports(self) -> list[str]:
-        imports = (node for node in self.nodes if isinstance(node, ast.ImportFrom))
-        return [node.module or "" for node in imports if node.names[0].name == "*"]
+    @property
+    def blanket_import(self) -> bool:
+        """An import that bears on code which never names it: of `*`, or from `__future__`."""
+        node = self.node
+        return isinstance(node, ast.ImportFrom) and (node.names[0].name == "*" or node.module == "__future__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +81,19 @@ def is_python(source: str) -> bool:
     return True
 
 
+def dotted(node: ast.AST) -> list[str]:
+    """The names in an expression like `np.linalg.inv`; empty for any other."""
+    path: list[str] = []
+    while isinstance(node, ast.Attribute):
+        path.insert(0, node.attr)
+        node = node.value
+    return [node.id, *path] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
+
+
 def _without_magics(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import and seldom needed
 
-    source = WRAPPER.sub(r"\1", source)
+    source = re.sub(r"(?m)^%pylab\b.*", "from pylab import *", WRAPPER.sub(r"\1", source))
     blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them
     try:
         return "\n" * blank_lines + str(TransformerManager().transform_cell(source))
@@ -91,28 +102,33 @@ def _without_magics(source: str) -> str:
 
 
 def _statements(cell: int, source: str, tree: ast.Module) -> Iterator[Statement]:
-    groups: list[list[ast.stmt]] = []
-    for node in tree.body:
-        if groups and groups[-1][-1].end_lineno == node.lineno:
-            groups[-1].append(node)
-        else:
-            groups.append([node])
-    lines = source.split("\n")
-    for nodes in groups:
-        first = min(node.lineno for node in (nodes[0], *getattr(nodes[0], "decorator_list", ())))
-        text = "\n".join(lines[first - 1 : nodes[-1].end_lineno])
+    for line, text, node in _pieces(source, tree):
         top = symtable.symtable(text, "<cell>", "exec")
         outer = top.get_symbols()
         inner = [symbol for table in _nested(top) for symbol in table.get_symbols() if symbol.is_global()]
         yield Statement(
             cell,
-            first,
+            line,
             text,
-            tuple(nodes),
+            node,
             reads=frozenset(symbol.get_name() for symbol in outer + inner if symbol.is_referenced()),
             binds=frozenset(s.get_name() for s in outer if s.is_assigned() or s.is_imported()),
             sets_when_called=frozenset(s.get_name() for s in inner if s.is_assigned() or s.is_imported()),
         )
+
+
+def _pieces(source: str, tree: ast.Module) -> Iterator[tuple[int, str, ast.stmt]]:
+    """`import a, b` and `a; b` come apart, so that one half can run where the other fails."""
+    lines = source.split("\n")
+    ends = Counter(line for node in tree.body for line in {node.lineno, node.end_lineno})
+    for node in tree.body:
+        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        if isinstance(node, ast.Import):
+            yield from ((first, ast.unparse(single), single) for single in (ast.Import([name]) for name in node.names))
+        elif ends[node.lineno] > 1 or ends[node.end_lineno] > 1:
+            yield first, ast.unparse(node), node
+        else:
+            yield first, "\n".join(lines[first - 1 : node.end_lineno]), node
 
 
 def _nested(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:

@@ -3,39 +3,32 @@
 from olsgrade.notebook.cells import Cell
 from olsgrade.notebook.lesson import Lesson
 
-LOST = "(This answer's place in the notebook was lost. Below is all the text that the student added.)"
+ELSEWHERE = "(Nothing was found in this answer's place. Below is the text that was added elsewhere.)"
+PICTURE = "(This answer has a picture, which shows only in the notebook itself.)"
 
 
-def answer(lesson: Lesson, cells: list[Cell], tag: str) -> str:
-    """What the student wrote for one question; empty if nothing."""
-    prompt, blank = lesson.prompt(tag), lesson.by_tag[tag].source.strip()
-    found: dict[int, str] = {}
-    anchored = reading = False
+def answers(lesson: Lesson, cells: list[Cell]) -> dict[str, str]:
+    """What the student wrote for each question. One is empty only if no stray text could be its answer."""
+    prompts = {tag: lesson.prompt(tag) for tag in lesson.written}
+    given = {line.strip() for cell in lesson.cells if cell.kind != "code" for line in cell.source.split("\n")}
+    found: dict[str, list[str]] = {tag: [] for tag in ["", *lesson.written]}
+    question = ""
     for cell in cells:
-        if cell.tag == tag or (cell.kind != "code" and _is_prompt(cell, prompt)):
-            anchored = reading = True
-            text = _added_lines(cell.source, prompt.source) if cell.tag != tag else cell.source
-        elif _is_lessons(lesson, cell) and cell.source.strip() != blank:
-            reading = False
-            continue
-        else:
-            text = cell.source
-        if reading:
-            found[cell.number] = text.replace(blank, "").strip()
-    if anchored:
-        return "\n\n".join(dict.fromkeys(filter(None, found.values())))
-    strays = [cell.source for cell in cells if cell.kind != "code" and not _is_lessons(lesson, cell)]
-    return "\n\n".join([LOST, *strays]) if any(map(str.strip, strays)) else ""
+        lines = (line for line in cell.source.split("\n") if not line.strip() or line.strip() not in given)
+        added = "\n".join(lines).strip()
+        asked = (
+            tag for tag, prompt in prompts.items() if cell.tag in (tag, prompt.tag) or prompt.source in cell.source
+        )
+        if tag := next(asked, ""):
+            question = tag
+        elif cell.tag in lesson.by_tag or (lesson.original(cell) and not _is_placeholder(lesson, cell)):
+            question = ""
+        if added and (question or (cell.kind != "code" and "def " not in added)):
+            found[question].append(added)
+    strays = [ELSEWHERE, *found[""]] if found[""] else []
+    texts = {tag: "\n\n".join(dict.fromkeys(found[tag] or strays)) for tag in lesson.written}
+    return {tag: f"{text}\n\n{PICTURE}" if "![" in text else text for tag, text in texts.items()}
 
 
-def _is_lessons(lesson: Lesson, cell: Cell) -> bool:
-    return cell.tag in lesson.by_tag or lesson.original(cell) is not None
-
-
-def _is_prompt(cell: Cell, prompt: Cell) -> bool:
-    return cell.tag == prompt.tag or prompt.source.strip() in cell.source
-
-
-def _added_lines(edited: str, original: str) -> str:
-    known = set(original.split("\n"))
-    return "\n".join(line for line in edited.split("\n") if line not in known)
+def _is_placeholder(lesson: Lesson, cell: Cell) -> bool:
+    return any(cell.source.strip() == lesson.by_tag[tag].source.strip() for tag in lesson.written)

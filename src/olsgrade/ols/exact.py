@@ -73,7 +73,8 @@ def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
         b = [arb(0)] * len(G)
         for j in list(range(len(G))) * sweeps:
             pull = (c[j][0] - sum(G[j][k] * b[k] for k in range(len(b)) if k != j)).mid()
-            b[j] = ((pull - max(-arb(lam), min(pull, arb(lam)))) / G[j][j]).mid()
+            shrunk = (pull - max(-arb(lam), min(pull, arb(lam)))).mid()
+            b[j] = (shrunk / G[j][j]).mid() if abs(shrunk) > 1e-60 * lam else arb(0)  # a tie, but for the last bits
         return np.array([float(entry) for entry in b])
 
 

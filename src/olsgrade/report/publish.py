@@ -112,7 +112,7 @@ def _overview(lesson: Lesson, everyone: list[Mark]) -> dict[str, object]:
 
 def _prose(text: str) -> markupsafe.Markup:
     """Escape the text, and set what stands between backticks as code."""
-    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", markupsafe.escape(text)))
+    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(text))))
 
 
 def _render(template: str, **values: object) -> bytes:

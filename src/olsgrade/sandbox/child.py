@@ -1,12 +1,12 @@
 """The student's process: runs statements and answers calls until the grader hangs up."""
 
-import __future__
-
 import builtins
+import codeop
 import contextlib
 import functools
 import socket
 import sys
+import types
 from collections.abc import Callable
 from typing import Any
 from unittest import mock
@@ -14,6 +14,7 @@ from unittest import mock
 import matplotlib.pyplot as plt
 import msgspec
 import numpy as np
+from matplotlib.figure import Figure
 
 from olsgrade.sandbox import figure, wire
 from olsgrade.sandbox.invoke import CELL_FILE, Invoker, raised
@@ -28,18 +29,26 @@ class Session:
         self.channel = channel
         self.invoke = Invoker()
         self.barred: set[str] = set()
-        self.namespace: dict[str, Any] = {"__name__": "__main__", "display": print, "get_ipython": mock.Mock}
+        self.compile = codeop.Compile()  # remembers `from __future__ import`, as a kernel does
+        main = sys.modules["__main__"] = types.ModuleType("__main__")
+        self.namespace = vars(main)
+        self.namespace |= {"display": print, "get_ipython": mock.Mock}  # magics do nothing
         self.namespace |= {name: functools.partial(self._ask_grader, name) for name in begin.stand_ins}
         self.patches = contextlib.ExitStack()
+        # Saving a plot has no bearing on the mark, so it must not fail for its size or its path.
+        self.patches.enter_context(mock.patch.object(Figure, "savefig", lambda *_, **__: None))
         for library in LIBRARIES:
             for name in set(begin.barred) & set(vars(library)):
                 self.patches.enter_context(mock.patch.object(library, name, self._watched(library, name)))
 
+    def close(self) -> None:
+        self.patches.close()
+        plt.close("all")
+
     def answer(self, request: wire.Message) -> wire.Reply:
         match request:
             case wire.Run(cell, line, source):
-                flags = __future__.annotations.compiler_flag
-                exec(compile("\n" * (line - 1) + source, f"<cell {cell}>", "exec", flags), self.namespace)
+                exec(self.compile("\n" * (line - 1) + source + "\n", f"<cell {cell}>", "exec"), self.namespace)
             case wire.Call(function):
                 self.barred.clear()
                 reply = self.invoke(eval(function, self.namespace), request)
@@ -78,8 +87,7 @@ def serve(connection: socket.socket) -> None:
         request = channel.receive()
         try:
             if isinstance(request, wire.Begin):
-                session.patches.close()
-                plt.close("all")
+                session.close()
                 np.random.seed(0)
                 session = Session(channel, request)
             reply = session.answer(request)

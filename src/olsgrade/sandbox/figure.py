@@ -8,7 +8,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_rgba
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.patches import Ellipse
 
@@ -27,8 +29,12 @@ def describe(axes: Axes, new_figure: bool) -> Drawing:
     return Drawing(
         markers=[point for artist in shown for point in _markers(artist, axes)],
         strokes=[stroke for artist in shown for stroke in _strokes(artist, axes)],
-        xlabel=clip(axes.get_xlabel() or figure.get_supxlabel()),
-        ylabel=clip(axes.get_ylabel() or figure.get_supylabel()),
+        xlabel=clip(
+            "".join(a.get_xlabel() for a in axes.get_shared_x_axes().get_siblings(axes)) or figure.get_supxlabel()
+        ),
+        ylabel=clip(
+            "".join(a.get_ylabel() for a in axes.get_shared_y_axes().get_siblings(axes)) or figure.get_supylabel()
+        ),
         legend=[clip(text.get_text()) for legend in legends for text in legend.get_texts()],
         xlim=_points([axes.get_xlim()])[0],
         ylim=_points([axes.get_ylim()])[0],
@@ -39,7 +45,7 @@ def describe(axes: Axes, new_figure: bool) -> Drawing:
 def photograph(axes: Axes) -> bytes:
     figure: Any = axes.figure
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=512 / max(figure.get_size_inches()))
+    FigureCanvasAgg(figure).print_figure(image, format="png", dpi=512 / max(figure.get_size_inches()))
     return image.getvalue()
 
 
@@ -64,17 +70,23 @@ def _markers(artist: Artist, axes: Axes) -> list[Point]:
 
 def _strokes(artist: Artist, axes: Axes) -> Iterator[Stroke]:
     if isinstance(artist, LineCollection):
-        yield from (Stroke(_thinned(_points(segment))) for segment in artist.get_segments())
-    elif not isinstance(artist, Line2D) or artist.get_linestyle() in NOTHING or not artist.get_linewidth():
+        yield from (Stroke(_thinned(segment)) for segment in artist.get_segments())
+    elif not isinstance(artist, Line2D) or not _inked(artist):
         return
     elif isinstance(artist, AxLine):
         first, second = np.array(artist.get_xy1()), artist.get_xy2()
         step = np.ptp(axes.get_xlim()) * np.array([1, artist.get_slope() or 0])
         yield Stroke(_points([first, first + step if second is None else second]), endless=True)
     elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
-        yield Stroke(_thinned(_points(artist.get_xydata())))
+        yield Stroke(_thinned(artist.get_xydata()))
 
 
-def _thinned(points: list[Point]) -> list[Point]:
+def _inked(line: Line2D) -> bool:
+    return line.get_linestyle() not in NOTHING and line.get_linewidth() > 0 and to_rgba(line.get_color())[3] > 0
+
+
+def _thinned(xy: Any) -> list[Point]:
     """Keep a line through a very fine grid small enough to send. Its ends stay."""
-    return points if len(points) <= MAX_POINTS else points[:: len(points) // MAX_POINTS + 1] + points[-1:]
+    if len(xy) > MAX_POINTS:
+        xy = xy[np.unique([*range(0, len(xy), len(xy) // MAX_POINTS), *np.argsort(xy[:, 0])[[0, -1]]])]
+    return _points(xy)

@@ -6,7 +6,6 @@ When the grader goes, however abruptly, this process ends the child and removes 
 
 import contextlib
 import gc
-import importlib
 import os
 import signal
 import socket
@@ -49,7 +48,7 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
     session = child.Session(channel, wire.Begin((), ()))
     for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
         session.answer(request)
-    importlib.import_module("matplotlib.pyplot").close("all")
+    session.close()
     confinement = confine.Confinement(isolation, folder, hidden)
     gc.freeze()
     channel.send(wire.Reply(str(folder)))
