@@ -51,6 +51,7 @@ def test_marking_in_the_formgrader(page, course):
             page.goto(address[0])
             page.get_by_role("link", name="Submission #1").click()
             expect(page.get_by_text(MARKUP)).to_be_visible()
+            page.wait_for_load_state("networkidle")
             assert page.title() != "ran"
             for tag in WRITTEN:
                 with page.expect_response(lambda response: response.request.method == "PUT"):

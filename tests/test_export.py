@@ -51,6 +51,18 @@ def test_moodle_keeps_its_language_and_is_scaled(tmp_path):
         assert pages.namelist() == ["S Eins_71_assignsubmission_file_/feedback.html"]
 
 
+@confined
+def test_a_moodle_teams_mark_goes_to_its_members(tmp_path):
+    save(tmp_path / "in/Team A_12_assignsubmission_file/a.ipynb", CLOSED_FORM.released.read_bytes())
+    olsgrade("grade", "closed-form", tmp_path / "in", "--out", out := tmp_path / "out")
+    sheet = "Identifier,Full name,Group,Grade,Maximum Grade\n" + "".join(
+        f"Participant {number},S {number},Team {team},{{}},32.00\n"
+        for number, team in ((11, "A"), (12, "B"), (13, "A"))
+    )
+    olsgrade("export", out, save(tmp_path / "sheet.csv", sheet.format("", "", "").encode()))
+    assert (out / "export/sheet.csv").read_text("utf-8") == sheet.format("0.00", "", "0.00")
+
+
 @pytest.mark.parametrize(
     ("lms", "data", "filled"),
     [

@@ -83,9 +83,27 @@ def test_only_what_changed_is_graded_and_manual_marks_are_flagged(graded):
     assert "Well &lt;put&gt;." in (out / "feedback/101.html").read_text("utf-8")
     assert (table["102"]["status"], table["102"][WRITTEN[0]], table["102"]["final"]) == ("attention", "2", "")
     assert "older submission" in table["102"]["notes"]
-    mark_by_hand(out, "102", **dict.fromkeys(WRITTEN, 2))
-    olsgrade("report", out)
+    olsgrade("resolve", out, "102")
     assert rows(out)["102"]["final"] == "32"
+
+
+def test_old_manual_marks_can_be_dropped_and_return_with_their_notebook(graded):
+    out, path = graded / "out", graded / "in/bo_102_9002_hw.ipynb"
+    marked = path.read_bytes()
+    mark_by_hand(out, "102", check_sse=0)
+    for data, status in ((b"", "attention"), (marked, "ok"), (notebook(), "attention")):
+        save(path, data)
+        regrade(graded)
+        assert [rows(out)["102"][column] for column in ("status", "sse")] == [status, "0"]
+    olsgrade("resolve", out, "102", "--drop-old-marks")
+    assert [rows(out)["102"][column] for column in ("status", "sse")] == ["ok", "3"]
+
+
+def test_an_older_download_does_not_displace_a_later_attempt(tmp_path):
+    for day, data in (("16", notebook()), ("10", b"")):
+        path = save(tmp_path / day / f"OLS_s1_attempt_2027-01-{day}-10-00-00_a.ipynb", data)
+        olsgrade("grade", "closed-form", path, "--out", tmp_path / "out")
+    assert rows(tmp_path / "out")["s1"]["score"] == "28"
 
 
 def test_manual_marks_settle_an_unreadable_file(graded):

@@ -12,7 +12,7 @@ import pytest
 from helpers import FULL, NO_LANDLOCK, SCRIPTS, confined, notebook, olsgrade, save
 
 pytestmark = confined
-PEEK = "def sse(X, y, b):\n    open({!r}).read(1)\n    return sum((y - X @ b) ** 2)"
+PEEK = "def {}(*args):\n    return open({!r}).read(1)"
 
 
 @pytest.fixture
@@ -38,7 +38,9 @@ def run(root, data, *wrapper, **environment):
 def test_a_test_for_each_exercise(layout):
     results = run(
         layout,
-        notebook(gram="def gram(X):\n    raise ValueError('<b>')", sse=PEEK.format(str(layout / "source/cases.json"))),
+        notebook(
+            gram="def gram(X):\n    raise ValueError('<b>')", sse=PEEK.format("sse", str(layout / "source/cases.json"))
+        ),
     )
     tests = {test["name"]: test for test in results["tests"]}
     assert {name: test["score"] for name, test in tests.items()} == FULL | {"gram": 0, "sse": 0}
@@ -61,9 +63,14 @@ def test_without_landlock_a_separate_user_runs_the_code(layout):
     subprocess.run(["cp", "-a", "--reflink=auto", sysconfig.get_path("purelib"), libraries], check=True)
     (layout / "python/venv/bin").mkdir(parents=True)
     (layout / "python/venv/bin/python3").symlink_to(python)
-    for secret in ("source/cases.json", "source/olsgrade/ols/exact.py", "results/results.json"):
-        data = notebook(sse=PEEK.format(str(layout / secret)))
-        results = run(layout, data, sys.executable, "-c", NO_LANDLOCK, PYTHONPATH=str(libraries))
-        assert results["extra_data"]["isolation"] == "separate-user+seccomp"
-        assert {test["name"]: test["score"] for test in results["tests"]} == FULL | {"sse": 0}
-        assert "PermissionError" in results["tests"][6]["output"]
+    save(layout / "results/results.json", b"{}")
+    secrets = {
+        "design_matrix": "source/cases.json",
+        "gram": "source/olsgrade/ols/exact.py",
+        "sse": "results/results.json",
+    }
+    data = notebook(**{name: PEEK.format(name, str(layout / path)) for name, path in secrets.items()})
+    results = run(layout, data, sys.executable, "-c", NO_LANDLOCK, PYTHONPATH=str(libraries))
+    assert results["extra_data"]["isolation"] == "separate-user+seccomp"
+    assert {test["name"]: test["score"] for test in results["tests"]} == FULL | dict.fromkeys(secrets, 0)
+    assert {test["name"] for test in results["tests"] if "PermissionError" in test["output"]} == secrets.keys()

@@ -23,7 +23,7 @@ LAYOUTS = {
         {
             "s1/any name (1).ipynb": NEW,
             "s1/other.ipynb": OTHER,
-            "s2/a/b.ipynb": NEW,
+            "s2/lab/b.ipynb": NEW,
             "s2/copy.ipynb": NEW,
             "s3/a.docx": b"PK\3",
         },
@@ -85,7 +85,10 @@ LAYOUTS = {
 def choices(*paths):
     with intake.collect(CLOSED_FORM, paths) as found:
         return {
-            each.origin.student: (each, candidates.choose(CLOSED_FORM, candidates.read(each.entries)))
+            each.origin.student: (
+                each,
+                candidates.choose(CLOSED_FORM, candidates.read(each.entries), bool(each.origin.lms)),
+            )
             for each in found.submissions
         }
 
@@ -133,11 +136,41 @@ def test_students_own_folders_named_one_by_one(tmp_path, name):
     assert set(choices(*paths)) == set(choices(tmp_path / "s1", tmp_path / "s2")) == {"s1", "s2"}
 
 
+@pytest.mark.parametrize(
+    "members", [["hw.ipynb"], ["ols/Copy of closed-form (1).ipynb"], ["closed-form.ipynb", "plot.png"]]
+)
+def test_one_students_own_zip(tmp_path, members):
+    assert set(choices(save(tmp_path / "s1.zip", zipped(dict.fromkeys(members, NEW))))) == {"s1"}
+
+
+@pytest.mark.parametrize(
+    ("members", "students"),
+    [
+        (["s1.ipynb"], {"s1"}),
+        (["hw.ipynb", "s2.pdf"], {"hw", "s2"}),
+        (["class/s1/hw.ipynb", "class/s2/hw.ipynb", "roster.csv"], {"s1", "s2"}),
+        (["submissions/one_41_8801_a.ipynb", "grades.csv"], {"41"}),
+        (["team_2_4101_8801_a.ipynb", "two_42_8801_a.ipynb"], {"4101", "42"}),
+        (["s1/closed-form/a.ipynb", "s2/remedies/a.ipynb", "s2/remedies/timestamp.txt"], {"s1"}),
+    ],
+)
+def test_ids(tmp_path, members, students):
+    for name in members:
+        save(tmp_path / name, NEW if name.endswith(".ipynb") else b"")
+    assert set(choices(tmp_path)) == students
+
+
+def test_a_section_is_not_silently_one_student(tmp_path):
+    for name in ("A/s1", "A/s2", "B/s3"):
+        save(tmp_path / f"{name}.ipynb", NEW)
+    assert "different students" in choices(tmp_path)["A"][1].doubts[0]
+
+
 def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
     save(tmp_path / "s1/a.ipynb", NEW)
     save(tmp_path / "s1/b.ipynb", OLD)
     save(tmp_path / "s2/a.ipynb", NEW)
-    save(tmp_path / "s2/b.ipynb", CLOSED_FORM.released.read_bytes())
+    save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.released.read_bytes())
     (tmp_path / "s3").mkdir()
     found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
     assert "Several notebooks" in found["s1"].doubts[0]

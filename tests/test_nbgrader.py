@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -38,6 +39,7 @@ def test_the_round_trip(course, tmp_path):
         assert book.find_submission("closed-form", student).score == 27
 
     mark_by_hand(root / "results", student, **dict.fromkeys(WRITTEN, 2))
+    shutil.rmtree(root / "results/autograded")  # feedback must also work from what `olsgrade grade` writes
     assert "Graded 0; 1 unchanged" in olsgrade("grade", "closed-form", "submitted")
     assert rows(root / "results/closed-form")[student]["final"] == "31"
 

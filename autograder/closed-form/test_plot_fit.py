@@ -14,7 +14,7 @@ def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):
     x = np.roll(x, m // 2)
     b_true = np.array([rng.uniform(0.3, 0.9), slope * rng.uniform(0.1, 0.2)]).round(3)
     b = (b_true * [rng.uniform(1.2, 1.5), rng.uniform(0.8, 0.95)]).round(4)
-    y = (b_true[0] + b_true[1] * x + rng.normal(0, 0.3, m)).round(2)
+    y = (b_true[0] + b_true[1] * x + rng.permutation(np.linspace(-0.5, 0.5, m))).round(2)
     units = np.array([scale[1], scale[1] / scale[0]])
     return make_case({"x": x * scale[0], "y": y * scale[1], "b": b * units, "b_true": b_true * units})
 

@@ -18,7 +18,7 @@ from olsgrade.ols.problems import (
 )
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=6)
 @given(
     case=designs([*DEPENDENT, *ZERO_COLUMN])
     | designs([matrices.multiple, matrices.combination], [TWO_COLUMNS, SQUARE, LARGEST])
@@ -39,7 +39,7 @@ def test_wide(student, reference, case):
     assert_agrees(student.null_vector(case.X), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=6)
 @given(
     case=designs(
         [matrices.early_combination, matrices.rounded_dependence, matrices.dependent_and_weak],

@@ -1,5 +1,6 @@
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -30,11 +31,21 @@ def share(fraction):
     return lambda rng, X, y: fraction * rng.uniform(0.5, 1) * singular_values(X)[-1]
 
 
+def hardly_related(rng, X):
+    """So little of y lies along the columns that a nudge moves b by more than its own length."""
+    y = rng.normal(size=len(X))
+    return y - 0.9999 * X @ np.linalg.lstsq(X, y)[0]
+
+
 nudges = partial(regressions, i=any_row, j=any_column, delta=share(0.5))
 
 
 @pytest.mark.points(1)
-@given(case=nudges(shape=NOT_WIDE) | nudges(i=[0, last_row], j=[0, last_column], delta=[share(0.01), share(-0.5)]))
+@given(
+    case=nudges(shape=NOT_WIDE)
+    | nudges(i=[0, last_row], j=[0, last_column], delta=[share(0.01), share(-0.5)])
+    | nudges(y=hardly_related)
+)
 def test_any_entry(student, reference, case):
     """Any entry, changed up or down."""
     assert_agrees(student.sensitivity(case.X, case.y, case.i, case.j, case.delta), reference(case))

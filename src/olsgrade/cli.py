@@ -31,6 +31,10 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--port", type=int, default=8888)
     sub.add_argument("--no-browser", action="store_true", help="only print the address")
 
+    sub = command("resolve", "let a flagged student's marks stand", "results")
+    sub.add_argument("student")
+    sub.add_argument("--drop-old-marks", action="store_true", help="first remove manual marks from an older submission")
+
     command("report", "write grades.csv and the pages again, from the gradebook", "results")
 
     sub = command("appeal", "replay one student's exercise on the saved cases", "results", "--unconfined")

@@ -46,6 +46,14 @@ def mark(results: Path, port: int, no_browser: bool) -> None:
     report(results)
 
 
+def resolve(results: Path, student: str, drop_old_marks: bool) -> None:
+    from olsgrade.classroom import marks
+
+    with Folder(results).opened() as folder:
+        marks.resolve(folder, student, drop_old_marks)
+        _publish(folder)
+
+
 def report(results: Path) -> None:
     with Folder(results).opened() as folder:
         _publish(folder)

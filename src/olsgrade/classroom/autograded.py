@@ -21,6 +21,8 @@ def path(books: Path, assignment: str, key: str) -> Path:
 def write(books: Path, lesson: Lesson, record: Record) -> None:
     target = path(books, lesson.name, record.origin.key)
     files.write(target, json.dumps(notebook(lesson, record)).encode())
+    if record.origin.feedback and not record.origin.lms:
+        files.write(target.with_name("submission_secret.txt"), record.origin.feedback.encode())
     if (time := record.origin.submitted) and time.tzinfo:
         files.write(
             target.with_name("timestamp.txt"), f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
@@ -33,7 +35,7 @@ def notebook(lesson: Lesson, record: Record) -> dict[str, Any]:
         each.name: {"source": _as_text(each.answer or "(no answer)")} for each in findings.written
     }
     for number, each in enumerate(findings.exercises):
-        # The doubts about the whole submission are settled with the first exercise's Resolve button.
+        # In the gradebook, doubts about the whole submission hang on its first exercise.
         outputs = _outputs(each, [] if number else findings.attention)
         changes[each.name] = {"source": each.code} if each.code else {}
         changes[CHECK_PREFIX + each.name] = {"source": f"# The hidden checks of {each.name}", "outputs": outputs}

@@ -6,6 +6,7 @@ import secrets
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 
 from tqdm import tqdm
 
@@ -39,6 +40,8 @@ def task_for(job: Job, folder: Folder, submission: Submission) -> Task | None:
     """None if the stored result still holds. What could not be graded is tried again: the cause may be gone."""
     task = Task(submission.origin, candidates.read(submission.entries), submission.doubts)
     old = folder.record(submission.origin.key)
+    if old and _is_later(old.origin.submitted, submission.origin.submitted):
+        return _outdated(job, folder, submission.origin.key)
     if old is None or (old.fingerprint, old.version) != (task.fingerprint, job.assignment.version):
         return task
     return task if any(each.score is None for each in old.findings.exercises) else None
@@ -70,6 +73,11 @@ def grade(job: Job, folder: Folder, submissions: list[Submission], jobs: int, se
                 progress.graded += 1
                 bar.update()
     return progress
+
+
+def _is_later(kept: datetime | None, offered: datetime | None) -> bool:
+    """An old download, graded again by mistake, must not displace a later attempt."""
+    return bool(kept and offered and bool(kept.tzinfo) == bool(offered.tzinfo) and kept > offered)
 
 
 def _outdated(job: Job, folder: Folder, key: str) -> Task | None:

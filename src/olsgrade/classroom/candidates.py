@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from olsgrade.classroom import entries
+from olsgrade.classroom import entries, names
 from olsgrade.classroom.entries import Entry
 from olsgrade.course import Assignment
 from olsgrade.notebook import cells
@@ -12,6 +12,7 @@ from olsgrade.notebook.answers import defined_names
 from olsgrade.notebook.cells import Cell, UnreadableError
 
 MAX_CANDIDATES = 20
+SECTION = "If they are different students', name the folder or zip that holds them."
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class File:
 
     @property
     def claims_to_be_notebook(self) -> bool:
-        return self.name.lower().endswith((".ipynb", ".zip"))
+        return self.name.lower().endswith(entries.WORK)
 
 
 @dataclass
@@ -36,20 +37,22 @@ class Choice:
 def read(found: list[Entry]) -> list[File]:
     """The files that may be the notebook, looking one zip deep. Others count only if none is named like one."""
     files = list(_opened([entry for entry in found if entry.opener]))
-    named = [entry for entry in files if entry.name.lower().endswith((".ipynb", ".zip"))]
+    named = [entry for entry in files if entry.is_work]
     named += [entry for entry in files if ".ipynb." in entry.name.lower() and entry not in named]
     if len(named) > MAX_CANDIDATES:
-        return [File("The submission", problem=f"holds more than {MAX_CANDIDATES} notebooks")]
+        return [File("The submission", problem=f"holds more than {MAX_CANDIDATES} notebooks. {SECTION[:-1]}")]
     chosen = named or files[:MAX_CANDIDATES]
     if sum(entry.size for entry in chosen if entry.size <= cells.MAX_BYTES) > entries.MAX_FILE:
         return [File("The submission", problem=f"is larger than {entries.MAX_FILE >> 20} MB")]
     return [_file(entry) for entry in chosen]
 
 
-def choose(assignment: Assignment, files: list[File]) -> Choice:
+def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choice:
+    """`one_student` is certain for an LMS's download. A folder may turn out to hold a whole section."""
     lesson, choice = assignment.lesson, Choice()
     fitting: dict[tuple[str, ...], tuple[File, list[Cell]]] = {}
     others: list[str] = []
+    owners: dict[str, str] = {}
     for file in files:
         try:
             if file.problem:
@@ -61,22 +64,26 @@ def choose(assignment: Assignment, files: list[File]) -> Choice:
         if mismatch := _mismatch(assignment, content):
             others.append(f"{file.name} {mismatch}.")
         else:
+            owners[names.owner(file.name.split("/")[1:], assignment)] = file.name
             fitting.setdefault(tuple(cell.source for cell in content if not lesson.original(cell)), (file, content))
     if len(fitting) > 1 and () in fitting:
         choice.notes.append(f"{fitting.pop(())[0].name} is the blank notebook, and was passed over.")
     if len(fitting) == 1:
         choice.file, choice.cells = fitting.popitem()[1]
+        if not one_student and len(owners.keys() - {""}) > 1:
+            choice.doubts.append(f"One notebook was graded of {', '.join(owners.values())}. {SECTION}")
     elif fitting:
-        names = ", ".join(file.name for file, _ in fitting.values())
-        choice.doubts.append(f"Several notebooks could be the answer: {names}. Keep one, and grade again.")
+        listed = ", ".join(file.name for file, _ in fitting.values())
+        advice = "Grade again with only the right one." + ("" if one_student else f" {SECTION}")
+        choice.doubts.append(f"Several notebooks could be the answer: {listed}. {advice}")
     else:
         choice.doubts = (choice.doubts + others) or ["No file was handed in."]
     return choice
 
 
 def _mismatch(assignment: Assignment, content: list[Cell]) -> str:
-    names = defined_names(content)
-    counts = {each.name: len(names & each.lesson.exercises.keys()) for each in assignment.siblings}
+    defined = defined_names(content)
+    counts = {each.name: len(defined & each.lesson.exercises.keys()) for each in assignment.siblings}
     best = max(counts, key=counts.__getitem__)
     if counts[best] > counts[assignment.name] < len(assignment.lesson.exercises) / 2:
         return f"is the wrong assignment: it answers {best}"

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 import dateutil.parser
@@ -14,6 +13,7 @@ from olsgrade.notebook.cells import UnreadableError
 
 CANVAS = re.compile(
     r"(?P<prefix>(?:(?P<early>LATE_)?anon_(?P<anonymous>[^_]+)|(?P<name>[^A-Z ]*?)(?P<late>_LATE)?_(?P<id>\d+))"
+    r"(?!(?<=_\d)_\d{3,}_\d{3,}_|(?<=_\d\d)_\d{3,}_\d{3,}_)"  # in team_2_4101_880021_, the 2 is part of the name
     r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"
 )
 MOODLE = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
@@ -54,7 +54,7 @@ def _brightspace(entries: list[Entry]) -> Claims:
         if re.search(r"[^\W\d]{3}", match["time"]):
             with contextlib.suppress(ValueError, OverflowError):
                 submitted = dateutil.parser.parse(
-                    re.sub(r" (\d\d?)[:_]?(\d\d)(\s?[AaPp][Mm])?$", r" \1:\2\3", match["time"])
+                    re.sub(r" (\d\d?)[:_]?(\d\d)(\s?[AaPp][Mm])?$", r" \1:\2\3", match["time"].replace(".", ""))
                 )
         yield entry, Origin(match["id"], match["name"], "Brightspace", submitted)
 
@@ -65,10 +65,11 @@ def _blackboard(entries: list[Entry]) -> Claims:
     for entry, match in found:
         with contextlib.suppress(UnreadableError):
             first_line = entry.read(1 << 20).decode("utf-8-sig", "replace").split("\n")[0] if match["receipt"] else ""
-            if person := re.fullmatch(r"[^:]+:(.*)\(([^()]+)\)\s*", first_line):
+            person = re.fullmatch(r"[^:]+:(.*)\(([^()]+)\)\s*", first_line)
+            if person and match["prefix"].endswith(f"_{person[2]}"):
                 people[match["prefix"]] = person[2], person[1].strip()
     # The prefix is <title>_<username>, and either may hold underscores. Receipts tell; else what all share does.
-    titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items() if prefix.endswith(username)]
+    titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]
     title = titles[0] if titles else _shared_start([match["prefix"] for _, match in found])
     for entry, match in found:
         username, name = people.get(match["prefix"], (match["prefix"].removeprefix(title), ""))
@@ -83,16 +84,17 @@ def _shared_start(prefixes: list[str]) -> str:
 
 def _canvas(entries: list[Entry]) -> Claims:
     """The pattern is loose, and hw_2026_001_ann.ipynb fits it. So the names must also behave as Canvas's do."""
-    depth = min((len(entry.parts) for entry in entries if entry.opener), default=0)
-    level = [entry for entry in entries if entry.opener and len(entry.parts) == depth]
+    work = [entry for entry in entries if entry.is_work] or [entry for entry in entries if entry.opener]
+    depth = min((len(entry.parts) for entry in work), default=0)
+    level = (entry for entry in entries if entry.opener and len(entry.parts) == depth)
     found = [(entry, match) for entry in level if (match := CANVAS.fullmatch(entry.name))]
-    names = defaultdict(set)
-    for _, match in found:
-        names[match["id"] or match["anonymous"]].add(match["name"])
-    attachments = [match["attachment"] for _, match in found if match["attachment"]]
-    one_name_each = all(len(each) == 1 for each in names.values())
-    plausible = len(found) > len(level) / 2 and len(found) <= 4 * len(names)
-    if plausible and one_name_each and len(set(attachments)) == len(attachments):
+    users = [match["id"] or match["anonymous"] for _, match in found]
+    one_name_each = len({(user, match["name"]) for user, (_, match) in zip(users, found, strict=True)}) == len(
+        set(users)
+    )
+    distinct_files = len({match["prefix"] for _, match in found}) == len(found)
+    notebooks = len(set(work) & {entry for entry, _ in found})
+    if one_name_each and distinct_files and len(work) / 2 < notebooks <= 5 * len(set(users)):
         for entry, match in found:
             late = bool(match["late"] or match["early"])
             feedback = f"{match['prefix']}feedback.html" if match["attachment"] else ""

@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 from olsgrade.notebook.cells import UnreadableError
 
+WORK = (".ipynb", ".zip")
 MAX_FILE = 128 << 20
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
@@ -38,6 +39,10 @@ class Entry:
     @property
     def name(self) -> str:
         return self.parts[-1]
+
+    @property
+    def is_work(self) -> bool:
+        return bool(self.opener) and self.name.lower().endswith(WORK)
 
     def read(self, limit: int = MAX_FILE) -> bytes:
         if self.problem or not self.opener:

@@ -7,6 +7,7 @@ Transactions are short, so that a formgrader can stay open meanwhile.
 import contextlib
 import datetime
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ class Entry:
     extension: datetime.timedelta | None = None
     record: str = ""
     work: str = ""
-    predating: dict[str, list[float | None]] = field(default_factory=dict)
+    predating: dict[str, list[Any]] = field(default_factory=dict)  # the work that was marked, then `by_hand`
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str | None] = field(default_factory=dict)
 
@@ -74,7 +75,7 @@ class Entry:
         return [
             name
             for name, grade in self.grades.items()
-            if grade.needs_look and self.predating.get(name) == grade.by_hand
+            if grade.needs_look and self.predating.get(name, [])[1:] == grade.by_hand
         ]
 
 
@@ -111,6 +112,15 @@ class Gradebook:
     def extend(self, student: str, days: float) -> None:
         self._book.grant_extension(self._name, student, days=days)
 
+    def resolve(self, entry: Entry, drop_old_marks: bool) -> None:
+        """Let the student's marks stand. What has no score at all goes on needing one."""
+        for name, grade in entry.grades.items():
+            dropped = drop_old_marks and name in entry.stale
+            values: dict[str, Any] = {"manual_score": None, "extra_credit": None} if dropped else {}
+            values["needs_manual_grade"] = (grade.auto if dropped else grade.score) is None
+            self._update(entry, self._graded[name], values)
+        self.commit()
+
     def entries(self) -> dict[str, Entry]:
         ours = NOTEBOOKS.c.notebook_id == self._notebook
         query = sql.select(
@@ -139,9 +149,9 @@ class Gradebook:
         entry = entry or self._add(record)
         stamp = SUBMISSIONS.update().where(SUBMISSIONS.c.id == entry.submission)
         self._run(stamp.values(timestamp=_utc(record.origin.submitted)))
-        stale = {name: entry.predating[name] for name in entry.stale}
-        if entry.work and entry.work != record.work:
-            stale = {name: grade.by_hand for name, grade in entry.grades.items() if grade.by_hand != [None, None]}
+        marked = {name: [entry.work, *g.by_hand] for name, g in entry.grades.items() if g.by_hand != [None, None]}
+        marked |= {name: entry.predating[name] for name in entry.stale}
+        stale = {name: given for name, given in marked.items() if given[0] not in (None, "", record.work)}
         findings = record.findings
         scores = {each.name: each.score for each in findings.exercises}
         scores |= {each.name: 0 if each.answer == "" else None for each in findings.written}
@@ -153,9 +163,7 @@ class Gradebook:
             unsettled = (not old or old.manual is None) and (scores.get(name) is None or name in doubted)
             values = {"auto_score": scores.get(name), "needs_manual_grade": unsettled or name in stale}
             if old:
-                self._run(
-                    GRADES.update().where(GRADES.c.cell_id == cell, GRADES.c.notebook_id == entry.notebook), values
-                )
+                self._update(entry, cell, values)
             else:
                 new_grades.append(values | {"cell_id": cell, "notebook_id": entry.notebook})
         cells = [cell for name, cell in self._commented.items() if name not in entry.comments]
@@ -172,9 +180,13 @@ class Gradebook:
     def _run(self, *statement: Any) -> Any:
         return self._book.db.execute(*statement)
 
+    def _update(self, entry: Entry, cell: str, values: dict[str, Any]) -> None:
+        self._run(GRADES.update().where(GRADES.c.cell_id == cell, GRADES.c.notebook_id == entry.notebook), values)
+
     def _add(self, record: Record) -> Entry:
         entry, student = Entry(api.new_uuid(), api.new_uuid()), record.origin.key
-        self._run(STUDENTS.insert().prefix_with("OR IGNORE"), {"id": student})
+        name = re.sub(r'[<>&"]', "", record.origin.name) or student  # the formgrader does not escape it
+        self._run(STUDENTS.insert().prefix_with("OR IGNORE"), {"id": student, "last_name": name, "first_name": ""})
         self._run(
             SUBMISSIONS.insert(), {"id": entry.submission, "assignment_id": self._assignment, "student_id": student}
         )

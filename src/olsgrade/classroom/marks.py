@@ -10,6 +10,7 @@ from olsgrade.classroom import autograded
 from olsgrade.classroom.folder import Folder
 from olsgrade.classroom.gradebook import Entry, opened
 from olsgrade.classroom.records import Origin, Record, Settings
+from olsgrade.errors import UserError
 from olsgrade.notebook.lesson import Lesson
 
 STUDENTS_PER_TRANSACTION = 50
@@ -57,6 +58,13 @@ def marks(folder: Folder) -> Iterator[tuple[Record, Mark]]:
         yield record, _mark(lesson, settings, record, entries[record.origin.key], due)
 
 
+def resolve(folder: Folder, student: str, drop_old_marks: bool) -> None:
+    with opened(folder.books, folder.lesson()) as gradebook:
+        if (entry := gradebook.entries().get(Origin(student).key)) is None:
+            raise UserError(f"{folder.path} has no student {student!r}. The ids are in its grades.csv.")
+        gradebook.resolve(entry, drop_old_marks)
+
+
 def days_late(
     submitted: datetime.datetime, due: datetime.datetime, extension: datetime.timedelta | None, zone: ZoneInfo
 ) -> int:
@@ -90,7 +98,7 @@ def _mark(lesson: Lesson, settings: Settings, record: Record, entry: Entry, due:
 
 
 def _reasons(settings: Settings, record: Record, entry: Entry, complete: bool) -> list[str]:
-    """A doubt is settled by a manual mark, or by Resolve in the formgrader."""
+    """A doubt is settled by a manual mark, or by `resolve`."""
     findings = record.findings
     unsettled = {
         name
@@ -101,9 +109,8 @@ def _reasons(settings: Settings, record: Record, entry: Entry, complete: bool) -
     reasons += [
         f"{each.name}: {each.attention}" for each in findings.exercises if each.attention and each.name in unsettled
     ]
-    reasons += [
-        f"{name}: its manual mark was given on an older submission. Change it or resolve it." for name in entry.stale
-    ]
+    if stale := sorted(entry.stale):
+        reasons.append(f"Manual marks from an older submission still override {', '.join(stale)}.")
     if record.version != settings.version and (record.file or not (reasons or complete)):
         reasons.append("It was graded before the suites changed. Run `olsgrade grade` again.")
     return reasons

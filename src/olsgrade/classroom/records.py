@@ -19,7 +19,7 @@ class Origin(msgspec.Struct, frozen=True):
     lms: str = ""
     submitted: datetime.datetime | None = None  # without a zone where the LMS gave none
     late: bool = False  # the LMS's own marker
-    feedback: str = ""  # the name under which the LMS takes feedback back
+    feedback: str = ""  # what feedback goes back under: a file name for the LMS, or nbgrader's secret
 
     @property
     def key(self) -> str:

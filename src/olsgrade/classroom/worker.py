@@ -41,7 +41,7 @@ class Worker:
     def grade(self, task: Task) -> tuple[Record, bytes]:
         """The record, and the notebook that was graded."""
         try:
-            choice = candidates.choose(self.job.assignment, task.files)
+            choice = candidates.choose(self.job.assignment, task.files, bool(task.origin.lms))
             record = ungraded(self.job, task, choice.doubts)
             if choice.file is None:
                 return record, b""

@@ -29,6 +29,8 @@ def publish(folder: Folder, pages: Collection[str] | None = None) -> list[Mark]:
         if pages is None or record.origin.key in pages:
             page = _render("student.html", lesson=lesson, findings=record.findings, mark=mark)
             files.write(folder.page(record.origin.key), page)
+    for orphan in set(folder.page("").parent.glob("*.html")) - {folder.page(mark.origin.key) for mark in everyone}:
+        orphan.unlink()  # its record was removed
     files.write(folder.path / "grades.csv", table(lesson, everyone))
     overview = _overview(lesson, everyone)
     files.write(

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -28,6 +29,7 @@ def serve(folder: Folder, port: int, browser: bool) -> None:
     # The formgrader's pages would set the login cookie for their own path alone, and then fail to load their data.
     command.append("--IdentityProvider.cookie_options=path=/")
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": path}) as server:
         try:
             with contextlib.suppress(KeyboardInterrupt):

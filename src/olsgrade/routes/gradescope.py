@@ -73,7 +73,9 @@ def run(root: Path) -> None:
     course = Course(source)
     job = Job(course.assignment(course.names[0]), kind, source / "cases.json")
     with contextlib.closing(Worker(job)) as worker:
-        record, _ = worker.grade(Task(Origin(""), candidates.read(list(entries.of_folder(root / "submission", ())))))
+        record, _ = worker.grade(
+            Task(Origin("", lms="Gradescope"), candidates.read(list(entries.of_folder(root / "submission", ()))))
+        )
     files.write(results / "results.json", json.dumps(report(record)).encode())
 
 

@@ -1,6 +1,8 @@
 """Fills in a Canvas or Moodle grade sheet, and packs the feedback for upload. Only final marks go out."""
 
+import re
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from olsgrade import files
@@ -24,12 +26,13 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
         raise UserError(f"{path} is our own export. Name the sheet that you downloaded from {lms}.")
     sheet = sheets.read(path, lms, folder.settings.assignment, column)
     rows = sheet.students(lms)
-    if not any(student in marks for student, _ in rows):
+    matched = _moodle_join(sheet, rows, marks) if lms == "Moodle" else {s: marks[s] for s, _ in rows if s in marks}
+    if not matched:
         raise UserError(f"No student in {path} has a submission here. Is it the sheet of another assignment?")
     ours = next(iter(marks.values())).max_score
     done, replaced, capped = {}, [], []
     for student, row in rows:
-        if (mark := marks.get(student)) and mark.final is not None and row[sheet.column].strip().upper() != "EX":
+        if (mark := matched.get(student)) and mark.final is not None and row[sheet.column].strip().upper() != "EX":
             points, old = mark.final * (sheet.maximum or ours) / ours, row[sheet.column].strip()
             if lms == "Moodle" and sheet.maximum and points > sheet.maximum:  # Moodle would skip it in silence
                 points = sheet.maximum
@@ -43,18 +46,21 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
         files.writing(archive) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as pages,
     ):
-        for mark in done.values():
+        for mark in {each.origin.key: each for each in done.values()}.values():
             if mark.origin.feedback:
                 pages.write(folder.page(mark.origin.key), mark.origin.feedback)
 
     listed = dict(rows)
     scaled = f", scaled from {ours:g} to {sheet.maximum:g} points" if sheet.maximum not in (None, ours) else ""
-    held = (f"{student}: {_why_held(marks[student])}" for student in listed if student in marks and student not in done)
+    scaled += "" if sheet.maximum else f", out of {ours:g}: the sheet gives no maximum"
+    held = (f"{student}: {_why_held(mark)}" for student, mark in matched.items() if student not in done)
     return [
         f"Filled in {len(done)} of {len(listed)} rows of {sheet.rows[0][sheet.column]!r}{scaled}.",
         *listing("Left as they were", held),
-        *listing("In the sheet, with no submission", (student for student in listed if student not in marks)),
-        *listing("Submitted, but not in the sheet", (student for student in marks if student not in listed)),
+        *listing("In the sheet, with no submission", (student for student in listed if student not in matched)),
+        *listing(
+            "Submitted, but not in the sheet", sorted(marks.keys() - {mark.origin.student for mark in matched.values()})
+        ),
         *listing("Existing grades replaced", replaced),
         *listing("Capped at the maximum", capped),
         *listing(
@@ -63,6 +69,21 @@ def export(folder: Folder, path: Path, column: str | None) -> list[str]:
         f"Sheet:    {target}",
         f"Feedback: {archive}",
     ]
+
+
+def _moodle_join(sheet: sheets.Sheet, rows: list[tuple[str, list[str]]], marks: dict[str, Mark]) -> dict[str, Mark]:
+    """A team's files carry the group's number, which may equal some participant's. So the names must agree too."""
+    by_name = Counter(sheets.plain(mark.origin.name) for mark in marks.values())
+    hits = [sum(sheets.plain(row[column]) in by_name for _, row in rows) for column in range(len(sheet.rows[0]))]
+    column = max(range(len(hits)), key=hits.__getitem__)
+    names = {student: sheets.plain(row[column]) for student, row in rows}
+    if hits[column] and re.match("gr(oup|uppe|oep|upo|upp|upa)|team", sheets.plain(sheet.rows[0][column])):
+        teams = {sheets.plain(mark.origin.name): mark for mark in marks.values()}
+        return {student: teams[name] for student, name in names.items() if by_name[name] == 1}
+    # Names may be hidden, or spelt differently. One is held against a row only if it is some other row's.
+    known = set(names.values()) if hits[column] else set()
+    pairs = ((student, sheets.plain(marks[student].origin.name)) for student in names if student in marks)
+    return {student: marks[student] for student, name in pairs if name == names[student] or name not in known}
 
 
 def _why_held(mark: Mark) -> str:

@@ -44,17 +44,17 @@ class Sheet:
 
 def read(path: Path, lms: str, assignment: str, column: str | None) -> Sheet:
     sheet = _table(path, lms)
-    header = [_plain(title) for title in sheet.rows[0]]
+    header = [plain(title) for title in sheet.rows[0]]
     if lms == "Canvas":
-        points = next((row for row in sheet.rows if "points possible" in row[0].lower()), [""] * len(header))
+        points = next((row for row in sheet.rows if "pointspossible" in map(plain, row)), [""] * len(header))
         titles = {
-            i: _plain(m[1] if (m := CANVAS_COLUMN.fullmatch(t.strip())) else t) for i, t in enumerate(sheet.rows[0])
+            i: plain(m[1] if (m := CANVAS_COLUMN.fullmatch(t.strip())) else t) for i, t in enumerate(sheet.rows[0])
         }
-        found = [i for i, title in titles.items() if title == _plain(column or assignment)]
-        found = found or [i for i, title in titles.items() if not column and _plain(assignment) in title]
+        found = [i for i, title in titles.items() if title == plain(column or assignment)]
+        found = found or [i for i, title in titles.items() if not column and plain(assignment) in title]
     else:
         # Whatever the language, the maximum is one number all the way down, and the grade stands just before it.
-        columns = [{cell.strip() for cell in cells} for cells in zip(*sheet.rows[1:], strict=True)]
+        columns = [{cell.strip() for cell in cells} - {""} for cells in zip(*sheet.rows[1:], strict=True)]
         constant = [i for i, cells in enumerate(columns) if len(cells) == 1 and NUMBER.fullmatch(min(cells))]
         most = next(
             (i for i, title in enumerate(header) if title in ("maximumgrade", "bestwertung")),
@@ -63,9 +63,9 @@ def read(path: Path, lms: str, assignment: str, column: str | None) -> Sheet:
         found = [i for i, title in enumerate(header) if title in ("grade", "bewertung")] or (
             [most - 1] if most > 1 else []
         )
-        points = [sheet.rows[1][most] if most else ""] * len(header)
-    if column and (lms == "Moodle" or _plain(column) in header):
-        found = [i for i, title in enumerate(header) if title == _plain(column)]
+        points = [min(columns[most], default="") if most else ""] * len(header)
+    if column and (lms == "Moodle" or plain(column) in header):
+        found = [i for i, title in enumerate(header) if title == plain(column)]
     if len(found) != 1:
         raise UserError(
             f"Which column of {path} takes the grade? Pass --column with one of: {', '.join(sheet.rows[0])}"
@@ -116,7 +116,7 @@ def _table(path: Path, lms: str) -> Sheet:
 
 
 def _id_column(rows: list[list[str]], lms: str) -> int | None:
-    header = [_plain(title) for title in rows[0]]
+    header = [plain(title) for title in rows[0]]
     if lms == "Canvas":
         return header.index("id") if "id" in header and {"student", "lastname"} & set(header) else None
     named = [i for i, title in enumerate(header) if title in ("identifier", "id")]
@@ -130,5 +130,5 @@ def _id_column(rows: list[list[str]], lms: str) -> int | None:
     )
 
 
-def _plain(title: str) -> str:
+def plain(title: str) -> str:
     return re.sub(r"[\W_]", "", title.casefold())
