@@ -102,6 +102,8 @@ REPAIRS = {
     ),
     "pylab": (notebook(after("setup", "%pylab inline"), gram="def gram(X):\n    return dot(X.T, X)"), "Magic"),
     "half an import missing": (notebook(gram=f"import no_such, math; one = 1\n{RIGHT} * math.sqrt(one)"), ""),
+    "name reused in its own cell": (notebook(sse=SOLUTION["sse"] + "\nsse = tips @ tips"), ""),
+    "wrapped": (notebook(gram=f"{RIGHT}.T\nkeep = lambda f: f\ngram = keep(gram)"), ""),
     "lambda": (notebook(gram="gram = lambda X: X.T @ X"), ""),
     "defined under try": (
         notebook(gram="try:\n    def gram(X):\n        return X.T @ X\nexcept Exception:\n    gram(1)"),
@@ -206,6 +208,7 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
     [
         "import no_such as p\ndef gram(X):\n    return p.f(X)",
         "def gram(X):\n    import no_such",
+        "def gram(X):\n    try: import no_such\n    except ImportError: print('oh')",
         "try: import no_such as p\nexcept ImportError: p = None\ndef gram(X):\n    return p.f(X)",
     ],
 )

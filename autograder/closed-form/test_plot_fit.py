@@ -4,7 +4,7 @@ from hypothesis import given
 
 from olsgrade.grading.student import assert_agrees
 from olsgrade.ols.describe import make_case
-from olsgrade.ols.problems import LARGE, SMALL, regimes
+from olsgrade.ols.problems import SMALL, regimes
 
 
 def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):
@@ -23,7 +23,7 @@ def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):
 PLOTS = (
     regimes(observations, m=2, low=0.1, high=0.9, scale=(1, 1e-6))
     | regimes(observations, m=5, low=-30, high=-5, scale=SMALL, repeats=True)
-    | regimes(observations, m=60, low=-0.4, high=0.6, scale=LARGE, slope=-1)
+    | regimes(observations, m=60, low=-0.4, high=0.6, scale=(1e5, 1e6), slope=-1)
     | regimes(observations, m=12, low=3, high=25)
 )
 

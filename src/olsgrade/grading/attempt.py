@@ -29,14 +29,17 @@ class Attempt:
     @property
     def missing_package(self) -> str:
         """A package that the answer failed for want of, also where it caught the ImportError."""
-        for error in (verdict.reply.raised for _, verdict in self.trial.failures if verdict.reply.raised):
-            for cause in (error, *self.remote.causes(error)):
-                if "ModuleNotFoundError" in cause.types:
-                    return cause.message
-            for name, package in libraries.absent(self.remote.program).items():
-                if f"'{name}'" in error.message or "NoneType" in error.message or "ImportError" in error.types:
-                    return f"No module named '{package}'"
-        return ""
+        replies = [
+            each.reply for _, each in self.trial.failures if each.fault and each.fault.kind in ("raised", "type")
+        ]
+        errors = [reply.raised for reply in replies if reply.raised]
+        for error in [*errors, *(cause for error in errors for cause in self.remote.causes(error))]:
+            if "ModuleNotFoundError" in error.types:
+                return error.message
+        needed = (
+            self.namespace.reach(self.namespace.definition(self.suite.name), self.remote.stand_ins) if replies else []
+        )
+        return next((f"No module named '{package}'" for package in map(libraries.absent, needed) if package), "")
 
     @functools.cached_property
     def barred(self) -> str:

@@ -1,6 +1,5 @@
 """Finds each exercise's answer in a submitted notebook by what the cells say, whatever happened to them."""
 
-import ast
 import dataclasses
 import re
 from collections import Counter
@@ -53,7 +52,7 @@ class Answers:
         return next((code for code in tagged if code.statements and not defining(code, name)), None)
 
     def _attempts(self, name: str) -> list[Code]:
-        found = [(code, each) for code in self.codes if (each := defining(code, name)) and not _is_blank(each[-1].node)]
+        found = [(code, each) for code in self.codes if (each := defining(code, name)) and not each[-1].is_blank]
         # Outside its own cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
         likely = [code for code, each in found if code.cell.tag == name or any(s.makes_function for s in each)]
         attempts: dict[str, Code] = {}
@@ -94,21 +93,10 @@ class Answers:
             self.notes.append(f"The answer cell of {name} is missing.")
         elif copies and any(cell.tag == name for cell in cells) and all(c.cell.tag != name for c in copies):
             self.notes.append(f"{name} was found outside its answer cell, in cell {copies[-1].cell.number}.")
-        if any(is_stub(node) for code in copies for statement in code.statements for node in statement.walk()):
+        if any(
+            statements.is_stub(node) for code in copies for statement in code.statements for node in statement.walk()
+        ):
             self.notes.append(f"{name} still has a `raise NotImplementedError()`.")
-
-
-def is_stub(node: ast.AST) -> bool:
-    return isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
-
-
-def _is_blank(node: ast.stmt) -> bool:
-    return isinstance(node, ast.FunctionDef) and all(
-        is_stub(step)
-        or isinstance(step, ast.Pass)
-        or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
-        for step in node.body
-    )
 
 
 def _continues(cell: Cell, first: Cell) -> bool:

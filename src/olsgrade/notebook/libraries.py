@@ -30,10 +30,12 @@ def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
     return ""
 
 
-def absent(program: list[Statement]) -> dict[str, str]:
-    """For each name that the program imports from a package which is not installed, that package."""
-    imports = ((name, path[0]) for s in program for name, each in _aliases(s).items() for real, path in each if real)
-    return {name: package for name, package in imports if package and not importlib.util.find_spec(package)}
+def absent(statement: Statement) -> str:
+    """A package that the statement imports and that is not installed; empty if none."""
+    packages = (path[0] for each in _aliases(statement).values() for imported, path in each if imported and path[0])
+    return next(
+        (package for package in packages if package != "__main__" and not importlib.util.find_spec(package)), ""
+    )
 
 
 def _imported_by_name(node: ast.AST) -> str:

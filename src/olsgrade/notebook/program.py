@@ -113,8 +113,11 @@ def defining(code: Code, function: str) -> list[Statement]:
                 found.append(statement)
         elif statement.is_definition:
             found = [statement]
-        elif statement.makes_function or not (isinstance(statement.node, ast.Delete) or _calls(statement, function)):
+        elif statement.makes_function:
             found.append(statement)
+        elif not (isinstance(statement.node, ast.Delete) or _calls(statement, function)):
+            # After a real definition only wrapping it counts, as in `gram = cache(gram)`.
+            found += [statement] if not found or found[-1].is_blank or function in statement.reads else []
     return found
 
 

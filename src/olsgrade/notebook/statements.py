@@ -42,6 +42,16 @@ class Statement:
         )
 
     @property
+    def is_blank(self) -> bool:
+        """A function with nothing in it but a docstring and a placeholder."""
+        return isinstance(self.node, ast.FunctionDef) and all(
+            is_stub(step)
+            or isinstance(step, ast.Pass)
+            or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
+            for step in self.node.body
+        )
+
+    @property
     def blanket_import(self) -> bool:
         """An import that bears on code which never names it: of `*`, or from `__future__`."""
         node = self.node
@@ -79,6 +89,10 @@ def is_python(source: str) -> bool:
         except BAD_SOURCE:
             return False
     return True
+
+
+def is_stub(node: ast.AST) -> bool:
+    return isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
 
 
 def dotted(node: ast.AST) -> list[str]:
