@@ -103,7 +103,7 @@ REPAIRS = {
     "pylab": (notebook(after("setup", "%pylab inline"), gram="def gram(X):\n    return dot(X.T, X)"), "Magic"),
     "half an import missing": (notebook(gram=f"import no_such, math; one = 1\n{RIGHT} * math.sqrt(one)"), ""),
     "name reused in its own cell": (notebook(sse=SOLUTION["sse"] + "\nsse = tips @ tips"), ""),
-    "wrapped": (notebook(gram=f"{RIGHT}.T\nkeep = lambda f: f\ngram = keep(gram)"), ""),
+    "wrapped": (notebook(gram=f"{RIGHT}\nkeep = lambda f: f\ngram = keep(gram)"), ""),
     "lambda": (notebook(gram="gram = lambda X: X.T @ X"), ""),
     "defined under try": (
         notebook(gram="try:\n    def gram(X):\n        return X.T @ X\nexcept Exception:\n    gram(1)"),
