@@ -109,10 +109,8 @@ def _table(path: Path, lms: str) -> Sheet:
                     )
     except (csv.Error, UnicodeError) as error:
         raise UserError(f"{path} is not a CSV file ({error}). Download it again from {lms}.") from error
-    wanted = "an ID column" if lms == "Canvas" else "a column of identifiers like 'Participant 7301'"
-    raise UserError(
-        f"{path} has no {wanted.split(' ', 1)[1]}. The submissions came from {lms}: use the CSV sheet that it exports."
-    )
+    wanted = "ID column" if lms == "Canvas" else "column of identifiers like 'Participant 7301'"
+    raise UserError(f"{path} has no {wanted}, or no students. Use the CSV sheet that {lms} exports.")
 
 
 def _id_column(rows: list[list[str]], lms: str) -> int | None:
