@@ -1,5 +1,6 @@
 """Runs workers on several cores. They end when the main process does, however it ends."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -75,6 +76,7 @@ def _set_up(job: Job) -> None:
     from olsgrade.classroom.worker import Worker  # the main process has no use for the engine
 
     _worker = Worker(job)
+    gc.freeze()  # spares the collector from walking through the libraries again and again
 
 
 def _leave_with_parent() -> None:

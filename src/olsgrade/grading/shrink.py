@@ -42,6 +42,8 @@ def smallest_failure(suite: Suite, trial: Trial, caller: Caller) -> Verdict:
             if verdict.fault and verdict.fault.kind == kind and verdict.expected.sharp:
                 if case.size <= best.case.size and not recording.objection([check], sound, case):
                     best = verdict
+                if best is verdict and calls == 1 and not case.degenerate:
+                    raise _Enough  # Hypothesis starts with its simplest example, which needs no shrinking
                 if only_degenerate or not case.degenerate:
                     raise _Found
 

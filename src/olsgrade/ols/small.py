@@ -10,7 +10,7 @@ from olsgrade.ols import exact
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.exact import Floats
 
-SHAPES = [(1, 1), (2, 1), (1, 2), (2, 2), (3, 2), (2, 3), (3, 3), (4, 3)]
+SHAPES = [(2, 2), (3, 2), (2, 3), (1, 1), (2, 1), (1, 2), (3, 3), (4, 3)]
 SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 1e-6, 1e6])
 # Entries shrink towards these and not towards all ones, on which many different mistakes give the same result.
 PLAIN = [1, 2, 3, 1, 2, 1, 1, 3, 2, 2, 1, 1]
