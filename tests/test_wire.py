@@ -28,7 +28,7 @@ def test_arrays_cross_bit_for_bit(array, transposed):
     array = array.T if transposed else array
     back = wire.unpack(received(wire.frame(wire.Reply(wire.pack(array)))).value)
     assert (back.shape, back.dtype, back.tobytes()) == (array.shape, array.dtype, array.tobytes())
-    assert np.isfortran(back) == np.isfortran(array)
+    assert back.flags.fnc == array.flags.fnc
 
 
 @given(st.dictionaries(st.integers(4, len(REPLY) - 1), st.integers(0, 255), max_size=3) | st.binary())

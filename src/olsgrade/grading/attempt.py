@@ -33,7 +33,7 @@ class Attempt:
             each.reply for _, each in self.trial.failures if each.fault and each.fault.kind in ("raised", "type")
         ]
         errors = [reply.raised for reply in replies if reply.raised]
-        for error in [*errors, *(cause for error in errors for cause in self.remote.causes(error))]:
+        for error in [*errors, *(cause for each in errors for cause in self.remote.causes(each))]:
             if "ModuleNotFoundError" in error.types:
                 return error.message
         needed = (

@@ -134,7 +134,7 @@ def pack(value: object) -> Value:
     except (KeyError, OverflowError, TypeError, ValueError):
         container = isinstance(value, list | tuple | np.ndarray)
         return Other(f"a {kind} that is not a regular array of numbers" if container else f"a {kind}")
-    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), np.isfortran(array))
+    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
 
 
 def unpack(value: Value) -> Any:
