@@ -55,6 +55,10 @@ class Grade:
     def by_hand(self) -> list[float | None]:
         return [self.manual, self.extra]
 
+    @property
+    def is_by_hand(self) -> bool:
+        return self.by_hand != [None, None]
+
 
 @dataclass
 class Entry:
@@ -149,7 +153,7 @@ class Gradebook:
         entry = entry or self._add(record)
         stamp = SUBMISSIONS.update().where(SUBMISSIONS.c.id == entry.submission)
         self._run(stamp.values(timestamp=_utc(record.origin.submitted)))
-        marked = {name: [entry.work, *g.by_hand] for name, g in entry.grades.items() if g.by_hand != [None, None]}
+        marked = {name: [entry.work, *g.by_hand] for name, g in entry.grades.items() if g.is_by_hand}
         marked |= {name: entry.predating[name] for name in entry.stale}
         stale = {name: given for name, given in marked.items() if given[0] not in (None, "", record.work)}
         findings = record.findings

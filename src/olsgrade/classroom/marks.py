@@ -84,7 +84,7 @@ def _mark(lesson: Lesson, settings: Settings, record: Record, entry: Entry, due:
     return Mark(
         origin=record.origin,
         scores=scores,
-        by_hand={name for name, grade in entry.grades.items() if grade.by_hand != [None, None]},
+        by_hand={name for name, grade in entry.grades.items() if grade.is_by_hand},
         comments={name: text for name, text in entry.comments.items() if text},
         max_score=sum(points.values()),
         score=sum(filter(None, scores.values())) if complete else None,

@@ -26,7 +26,7 @@ class Attempt:
     def cell(self) -> int:
         return self.namespace.answers[self.suite.name].cell.number
 
-    @property
+    @functools.cached_property
     def missing_package(self) -> str:
         """A package that the answer failed for want of, also where it caught the ImportError."""
         replies = [
@@ -67,11 +67,11 @@ def best(host: Host, suite: Suite, recorded: Recorded, namespace: Namespace, fau
     def load(program: list[Statement], stand_ins: dict[str, Caller]) -> Remote:
         return Remote(host, program, suite.exercise.barred, stand_ins)
 
-    shared_process = host.process is not None
-    attempt = run(load(namespace.program(suite.name), {}))
+    shared_process, needed = host.process is not None, namespace.program(suite.name)
+    attempt = run(load(needed, {}))
     if attempt.trial.failures and shared_process and attempt.trial.stops < trial.MAX_STOPS:
         host.discard()  # an earlier answer may have left the process in a bad state
-        attempt = run(load(namespace.program(suite.name), {}))
+        attempt = run(load(needed, {}))
     if not attempt.trial.failures or attempt.barred:
         return attempt
 

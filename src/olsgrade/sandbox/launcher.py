@@ -27,7 +27,7 @@ class Sandbox:
     """`hidden` stays unreadable even where it lies inside a folder of libraries."""
 
     def __init__(self, isolation: Isolation, hidden: Iterable[Path] = ()) -> None:
-        self.isolation = isolation
+        self._isolation = isolation
         self._hidden = [str(path.resolve()) for path in hidden]
         self._child = contextlib.ExitStack()
         self._server: subprocess.Popen[bytes] | None = None
@@ -61,7 +61,7 @@ class Sandbox:
     def _start_server(self) -> None:
         ours, theirs = socket.socketpair()
         with theirs:
-            self._server = _python("server", self.isolation, *self._hidden, stdin=theirs)
+            self._server = _python("server", self._isolation, *self._hidden, stdin=theirs)
         self._control = wire.Channel(ours, wire.TO_GRADER)
         self._folder = ""
 
