@@ -167,7 +167,7 @@ def test_copies_that_disagree_are_flagged(grade):
 @pytest.mark.parametrize(
     "edit",
     [
-        after("recap", cell("Because.", "markdown")),
+        after("recap", cell("By def of rank. Because.", "markdown")),
         after(WRITTEN[0], cell("Because.", "markdown")),
         lambda cells: cells[index(cells, WRITTEN[0]) - 1].update(
             source=CLOSED_FORM.lesson.prompt(WRITTEN[0]).source + "\nBecause."

@@ -106,6 +106,15 @@ def test_an_older_download_does_not_displace_a_later_attempt(tmp_path):
     assert rows(tmp_path / "out")["s1"]["score"] == "28"
 
 
+def test_an_earlier_override_does_not_hide_a_new_doubt(graded):
+    mark_by_hand(graded / "out", "102", check_design_matrix=1)
+    save(graded / "in/bo_102_9005_second.ipynb", b"")
+    regrade(graded)
+    assert rows(graded / "out")["102"]["status"] == "attention"
+    olsgrade("resolve", graded / "out", "102")
+    assert rows(graded / "out")["102"]["status"] == "ok"
+
+
 def test_manual_marks_settle_an_unreadable_file(graded):
     mark_by_hand(graded / "out", "103", **{f"check_{name}": 1 for name in FULL}, **dict.fromkeys(WRITTEN, 1))
     olsgrade("report", graded / "out")

@@ -160,12 +160,13 @@ class Gradebook:
         scores = {each.name: each.score for each in findings.exercises}
         scores |= {each.name: 0 if each.answer == "" else None for each in findings.written}
         doubted = {each.name for each in findings.exercises if each.attention}
-        doubted |= {findings.exercises[0].name} if findings.attention else set()
+        # A doubt about the whole submission hangs on its first exercise, and an earlier override there is no answer.
+        reopened = {*stale, findings.exercises[0].name} if findings.attention and record.file else set(stale)
         new_grades = []
         for name, cell in self._graded.items():
             old = entry.grades.get(name)
             unsettled = (not old or old.manual is None) and (scores.get(name) is None or name in doubted)
-            values = {"auto_score": scores.get(name), "needs_manual_grade": unsettled or name in stale}
+            values = {"auto_score": scores.get(name), "needs_manual_grade": unsettled or name in reopened}
             if old:
                 self._update(entry, cell, values)
             else:

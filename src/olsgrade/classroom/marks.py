@@ -105,7 +105,9 @@ def _reasons(settings: Settings, record: Record, entry: Entry, complete: bool) -
         for name, grade in entry.grades.items()
         if grade.manual is None and (grade.needs_look or grade.auto is None)
     }
-    reasons = list(findings.attention) if findings.exercises[0].name in unsettled or not complete else []
+    first = entry.grades.get(findings.exercises[0].name)
+    doubted = not complete or (record.file and first and first.needs_look)
+    reasons = list(findings.attention) if doubted else []
     reasons += [
         f"{each.name}: {each.attention}" for each in findings.exercises if each.attention and each.name in unsettled
     ]

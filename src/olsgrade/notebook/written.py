@@ -1,5 +1,6 @@
 """Finds the answers to the written questions."""
 
+from olsgrade.notebook.answers import DEF
 from olsgrade.notebook.cells import Cell
 from olsgrade.notebook.lesson import Lesson
 
@@ -23,7 +24,7 @@ def answers(lesson: Lesson, cells: list[Cell]) -> dict[str, str]:
             question = tag
         elif cell.tag in lesson.by_tag or (lesson.original(cell) and not _is_placeholder(lesson, cell)):
             question = ""
-        if added and (question or (cell.kind != "code" and "def " not in added)):
+        if added and (question or (cell.kind != "code" and not DEF.search(added))):
             found[question].append(added)
     strays = [ELSEWHERE, *found[""]] if found[""] else []
     texts = {tag: "\n\n".join(dict.fromkeys(found[tag] or strays)) for tag in lesson.written}
