@@ -10,9 +10,9 @@ from collections import Counter
 import labelled
 
 from olsgrade.course import Course
-from olsgrade.grading import recording, suite
-from olsgrade.grading.engine import Engine
+from olsgrade.grading import sampling, suite
 from olsgrade.notebook.cells import Cell
+from olsgrade.run.engine import Engine
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.launcher import Sandbox
 
@@ -30,7 +30,7 @@ def main():
         for each in suites.values() if args.without_catalogue else ():
             each.exercise.mistakes.clear()
         with contextlib.closing(Sandbox(isolation.for_students())) as sandbox:
-            engine = Engine(assignment, suites, recording.record(suites, "0"), sandbox)
+            engine = Engine(assignment, suites, sampling.draw(suites, "0"), sandbox)
             for answer in labelled.read(args.folder, assignment.name):
                 findings = engine.grade([Cell(1, "code", answer.source, answer.function)])
                 result = next(each for each in findings.exercises if each.name == answer.function)

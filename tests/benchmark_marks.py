@@ -18,7 +18,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 from olsgrade.course import Course
-from olsgrade.grading import recording, suite, trial
+from olsgrade.grading import sampling, suite, trial
 from olsgrade.grading.catalogue import Method
 
 
@@ -32,7 +32,7 @@ def try_seed(folders, seed):
     tried, errors = Counter(), Counter()
     for assignment in Course.find().assignments:
         suites = suite.load(assignment)
-        recorded = recording.record(suites, str(seed)).exercises
+        recorded = sampling.draw(suites, str(seed)).exercises
         methods = [
             ("catalogue", name, label, method.name, method)
             for name, each in suites.items()

@@ -8,11 +8,11 @@ import hypothesis
 import pytest
 from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, save
 
-from olsgrade.classroom.candidates import File
-from olsgrade.classroom.records import Origin
-from olsgrade.classroom.tasks import Job, Task
-from olsgrade.classroom.worker import Worker
 from olsgrade.course import Course
+from olsgrade.intake.candidates import File
+from olsgrade.intake.origin import Origin
+from olsgrade.run.tasks import Job, Task
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation, limits
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -22,7 +22,7 @@ hypothesis.settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def worker():
     with contextlib.closing(Worker(Job(CLOSED_FORM, isolation.for_our_own()))) as started:
-        started.record_cases("0")
+        started.draw_cases("0")
         yield started
 
 

@@ -4,12 +4,12 @@ import pytest
 from helpers import CLOSED_FORM
 
 from olsgrade.errors import UserError
-from olsgrade.grading import recording, suite
+from olsgrade.grading import sampling, suite
 from olsgrade.ols import exact, matrices, problems
 
 
 def drawn(suites, seed, saved=None):
-    return msgspec.json.encode(recording.record(suites, seed, saved).exercises)
+    return msgspec.json.encode(sampling.draw(suites, seed, saved).exercises)
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def test_no_large_case_is_the_same_under_two_seeds(gram):
     first, second = (
         {
             case.args["X"]
-            for case in recording.record(gram, seed).exercises["gram"].cases
+            for case in sampling.draw(gram, seed).exercises["gram"].cases
             if case.X.size > 9 and case.X.any()
         }
         for seed in "ab"
@@ -35,12 +35,12 @@ def test_no_large_case_is_the_same_under_two_seeds(gram):
 
 
 def test_saved_cases_outlive_the_generator(gram):
-    assert drawn(gram, "b", recording.record(gram, "a")) == drawn(gram, "a")
+    assert drawn(gram, "b", sampling.draw(gram, "a")) == drawn(gram, "a")
 
 
 @pytest.mark.parametrize("seed", "abc")
 def test_every_regime_is_visited(gram, seed):
-    Xs = [case.X for case in recording.record(gram, seed).exercises["gram"].cases]
+    Xs = [case.X for case in sampling.draw(gram, seed).exercises["gram"].cases]
     assert {np.sign(len(X) - X.shape[1]) for X in Xs} == {-1, 0, 1}
     assert {(1, 1), (60, 8)} <= {X.shape for X in Xs}
     assert any(0 < np.abs(X).max() < 1e-5 for X in Xs)
@@ -50,7 +50,7 @@ def test_every_regime_is_visited(gram, seed):
 
 def test_a_case_that_fails_a_sound_method_is_redrawn(gram):
     gram["gram"].exercise.sound(lambda X: X.T @ X * (len(X) % 5 != 4))
-    recorded = recording.record(gram, "a").exercises["gram"]
+    recorded = sampling.draw(gram, "a").exercises["gram"]
     assert recorded.redrawn
     assert all(len(case.X) % 5 != 4 for case in recorded.cases if case.X.any())
 
@@ -58,7 +58,7 @@ def test_a_case_that_fails_a_sound_method_is_redrawn(gram):
 def test_a_regime_that_no_case_can_fill_is_an_error(gram):
     gram["gram"].exercise.sound(lambda X: X @ X.T)
     with pytest.raises(UserError, match=r"no fair case .* test_shapes"):
-        recording.record(gram, "a")
+        sampling.draw(gram, "a")
 
 
 def test_the_lectures_collinear_matrix_counts_as_collinear():

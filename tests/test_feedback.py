@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, notebook, result, scores
 
-from olsgrade.grading import shrink
+from olsgrade.feedback import shrink
 
 OUTER = "def gram(X):\n    return X @ X.T"
 

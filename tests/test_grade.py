@@ -9,7 +9,7 @@ import psutil
 import pytest
 from helpers import FULL, ROOT, SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
 
-from olsgrade.classroom.folder import Folder
+from olsgrade.results.folder import Folder
 
 pytestmark = confined
 
@@ -123,13 +123,13 @@ def test_manual_marks_settle_an_unreadable_file(graded):
 
 def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course):
     mark_by_hand(graded / "out", "102", check_sse=1)
-    before = Folder(graded / "out").recording()
+    before = Folder(graded / "out").case_set()
     path = course.root / "autograder/closed-form/catalogue/inverse_2x2.py"
     path.write_text(path.read_text("utf-8").replace('"inv", ', '"inv", "array", '), "utf-8")
     said = olsgrade("grade", "closed-form", graded / "in/ada_LATE_101_9001_hw.ipynb", "--out", graded / "out")
     assert "102: inverse_2x2 3 -> 0" in said
     assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
-    cases = (Folder(graded / "out").recording(), before)
+    cases = (Folder(graded / "out").case_set(), before)
     assert len({tuple(case.args["X"] for case in each.exercises["gram"].cases) for each in cases}) == 1
 
 
@@ -137,7 +137,7 @@ def test_the_seed_is_secret_and_kept_out_of_git(course):
     save(course.root / "class/s1.ipynb", notebook())
     subprocess.run(["git", "init", "-q"], check=True)
     olsgrade("grade", "closed-form", "class", "--out", "anywhere")
-    assert len(Folder(course.root / "anywhere").recording().seed) == 32
+    assert len(Folder(course.root / "anywhere").case_set().seed) == 32
     status = subprocess.run(["git", "status", "-uall", "--porcelain"], capture_output=True, text=True).stdout
     assert "anywhere" not in status
     assert "s1.ipynb" not in status

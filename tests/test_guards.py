@@ -11,8 +11,8 @@ import pytest
 from helpers import CLOSED_FORM, FULL, NO_LANDLOCK, SCRIPTS, confined, index, notebook, rows, save, scores
 
 import olsgrade.ols.exact
-from olsgrade.classroom.records import Record
 from olsgrade.files import load
+from olsgrade.results.records import Record
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox

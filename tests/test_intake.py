@@ -4,9 +4,9 @@ import zipfile
 import pytest
 from helpers import CLOSED_FORM, notebook, save, zipped
 
-from olsgrade.classroom import candidates, entries, intake
-from olsgrade.classroom.records import Origin
 from olsgrade.errors import UserError
+from olsgrade.intake import candidates, entries, layouts
+from olsgrade.intake.origin import Origin
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
 OTHER = CLOSED_FORM.course.assignment("remedies").released.read_bytes()
@@ -83,7 +83,7 @@ LAYOUTS = {
 
 
 def choices(*paths):
-    with intake.collect(CLOSED_FORM, paths) as found:
+    with layouts.collect(CLOSED_FORM, paths) as found:
         return {
             each.origin.student: (
                 each,

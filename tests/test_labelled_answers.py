@@ -5,10 +5,10 @@ import labelled
 import pytest
 from helpers import ROOT
 
-from olsgrade.classroom.tasks import Job
-from olsgrade.classroom.worker import Worker
 from olsgrade.course import Course
 from olsgrade.notebook.cells import Cell
+from olsgrade.run.tasks import Job
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 STATUSES = {"right": ["right"], "wrong": ["wrong", "partly right"], "barred": ["barred"]}
@@ -23,7 +23,7 @@ def test_each_answer_gets_the_mark_of_its_label(assignment):
     columns = [[each for each in answers if each.function == name] for name in assignment.lesson.exercises]
     assert all(columns)
     with contextlib.closing(Worker(Job(assignment, isolation.for_our_own()))) as worker:
-        worker.record_cases("0")
+        worker.draw_cases("0")
         for row in itertools.zip_longest(*columns):
             cells = [Cell(i, "code", each.source, each.function) for i, each in enumerate(row, 1) if each]
             findings = worker.engine.grade(cells)

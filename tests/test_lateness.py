@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from helpers import WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
 
-from olsgrade.classroom.marks import days_late
+from olsgrade.results.final import days_late
 
 BRUSSELS = ZoneInfo("Europe/Brussels")
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back

@@ -4,20 +4,31 @@ import pytest
 from helpers import ROOT
 
 PACKAGE = ROOT / "src/olsgrade"
-BASE = {"errors", "files"}
-MAY_IMPORT = {
-    "sandbox": set(),
-    "notebook": set(),
-    "grading": {"course", "notebook", "sandbox"},
-    "ols": {"grading", "sandbox"},
-    "classroom": {"course", "grading", "notebook", "sandbox"},
-    "report": {"classroom", "notebook"},
-    "routes": {"classroom", "course", "grading", "notebook", "report", "sandbox"},
-    "authoring": {"course", "grading", "notebook", "sandbox"},
-}
+# From the bottom up, as in docs/code.md. A part imports only from those before it.
+ORDER = [
+    "errors",
+    "files",
+    "sandbox",
+    "notebook",
+    "course",
+    "grading",
+    "feedback",
+    "intake",
+    "results",
+    "run",
+    "report",
+    "authoring",
+    "routes",
+]
 
 
-@pytest.mark.parametrize("part", MAY_IMPORT)
+def imports(part):
+    source = "\n".join(path.read_text("utf-8") for path in (PACKAGE / part).rglob("*.py"))
+    return set(re.findall(r"from olsgrade(?:\.| import )(\w+)", source)) - {part}
+
+
+@pytest.mark.parametrize("part", [path.parent.name for path in PACKAGE.glob("*/__init__.py")])
 def test_imports_run_one_way(part):
-    source = "\n".join(path.read_text("utf-8") for path in (PACKAGE / part).glob("*.py"))
-    assert set(re.findall(r"from olsgrade(?:\.| import )(\w+)", source)) - BASE - {part} == MAY_IMPORT[part]
+    """The subject builds on the grading machinery, which never imports it."""
+    below = ORDER[: ORDER.index("feedback" if part == "ols" else part)]
+    assert imports(part) <= set(below)

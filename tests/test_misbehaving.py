@@ -5,10 +5,10 @@ import psutil
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, notebook, result, scores
 
-from olsgrade.classroom.tasks import Job
-from olsgrade.classroom.worker import Worker
 from olsgrade.grading.remote import Remote
 from olsgrade.notebook import cells
+from olsgrade.run.tasks import Job
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox import limits, scratch
 from olsgrade.sandbox.isolation import Isolation
 
@@ -130,7 +130,7 @@ def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
         sse="def sse(X, y, b):\n    while True: pass", design_matrix="def design_matrix(x):\n    import os; os._exit(1)"
     )
     with contextlib.closing(Worker(Job(CLOSED_FORM, Isolation.NONE))) as worker:
-        worker.record_cases("0")
+        worker.draw_cases("0")
         assert scores(worker.engine.grade(cells.read(data))) == FULL | {"sse": 0, "design_matrix": 0}
     assert set(psutil.Process().children(recursive=True)) <= before
     assert not list(tmp_path.iterdir())

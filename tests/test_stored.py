@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 from helpers import FULL, ROOT, WRITTEN, olsgrade, rows, scores
 
-from olsgrade.classroom.folder import Folder
+from olsgrade.results.folder import Folder
 
 
 @pytest.fixture(params=sorted((ROOT / "tests/stored").iterdir()), ids=lambda path: path.name)
@@ -26,7 +26,7 @@ def test_results_and_manual_marks_open(stored):
 
 
 def test_saved_cases_open(stored):
-    recorded = Folder(stored).recording().exercises["inverse_2x2"]
+    recorded = Folder(stored).case_set().exercises["inverse_2x2"]
     assert {case.A.shape for case in recorded.cases} == {(2, 2)}
 
 

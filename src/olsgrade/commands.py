@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from olsgrade import files
-from olsgrade.classroom import batch, intake
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.tasks import Job
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
+from olsgrade.intake import layouts
+from olsgrade.results.folder import Folder
+from olsgrade.run import batch
+from olsgrade.run.tasks import Job
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
 
@@ -47,10 +48,10 @@ def mark(results: Path, port: int, no_browser: bool) -> None:
 
 
 def resolve(results: Path, student: str, drop_old_marks: bool) -> None:
-    from olsgrade.classroom import marks
+    from olsgrade.results import final
 
     with Folder(results).opened() as folder:
-        marks.resolve(folder, student, drop_old_marks)
+        final.resolve(folder, student, drop_old_marks)
         _publish(folder)
 
 
@@ -66,7 +67,7 @@ def appeal(results: Path, student: str, exercise: str, everything: bool, unconfi
 
 
 def deadline(results: Path, due: str | None, zone: str | None, penalty: float | None, extend: list[str]) -> None:
-    from olsgrade.classroom.deadline import change
+    from olsgrade.results.deadline import change
 
     with Folder(results).opened() as folder:
         _say([change(folder, due, zone, penalty, extend)])
@@ -81,12 +82,12 @@ def export(results: Path, sheet: Path, column: str | None) -> None:
 
 
 def gradescope(assignment: str, out: Path | None, seed: int | None) -> None:
-    from olsgrade.grading import recording, suite
+    from olsgrade.grading import sampling, suite
     from olsgrade.routes.gradescope import build
 
     chosen = Course.find().assignment(assignment)
     with Folder(out or chosen.results).prepared(chosen) as folder:
-        cases = recording.record(suite.load(chosen), batch.seed_for(folder, seed), folder.recording())
+        cases = sampling.draw(suite.load(chosen), batch.seed_for(folder, seed), folder.case_set())
         files.save(folder.cases, cases)
         build(chosen, cases, target := folder.path / "export" / "gradescope.zip")
     _say([f"Upload {target} as the autograder. Its points: {sum(chosen.lesson.exercises.values()):g}."])
@@ -133,7 +134,7 @@ def _grade(
     hidden = {path.resolve() if path.is_dir() or len(paths) < 100 else path.resolve().parent for path in paths}
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     skip = {folder.path, assignment.results.parent}
-    with intake.collect(assignment, paths, skip) as found, folder.prepared(assignment):
+    with layouts.collect(assignment, paths, skip) as found, folder.prepared(assignment):
         job = Job(assignment, kind, folder.cases, tuple(hidden))
         progress = batch.grade(job, folder, found.submissions, jobs or cores, seed)
         from olsgrade.report.summary import LISTED, listing

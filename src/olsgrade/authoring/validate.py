@@ -13,13 +13,13 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from olsgrade.authoring import release
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
-from olsgrade.grading import recording, suite, trial
+from olsgrade.grading import sampling, suite, trial
+from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.catalogue import Method
-from olsgrade.grading.engine import Engine
-from olsgrade.grading.results import Recording
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.run.engine import Engine
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.launcher import Sandbox
 
@@ -75,15 +75,15 @@ def validate(assignment: Assignment, seeds: int) -> Report:
     try:
         report.problems += release_problems(assignment)
         suites = suite.load(assignment)
-        recordings = [recording.record(suites, str(seed)) for seed in range(seeds)]
+        case_sets = [sampling.draw(suites, str(seed)) for seed in range(seeds)]
     except UserError as error:
         report.problems.append(str(error))
         return report
-    report.problems += _ends(assignment, suites, recordings[0])
+    report.problems += _ends(assignment, suites, case_sets[0])
     with contextlib.suppress(_KernelFailed):
         passes_self_check = _self_checks(assignment, suites, report.problems)
         for each in suites.values():
-            report.rows.append(_catalogue(each, recordings, passes_self_check, report.problems))
+            report.rows.append(_catalogue(each, case_sets, passes_self_check, report.problems))
         if report.self_checked < MIN_SELF_CHECKED:
             report.problems.append(f"the self-checks catch less than {MIN_SELF_CHECKED:.0%} of the mistakes.")
     report.problems += [problem for each in suites.values() for problem in _unstated(assignment.lesson, each)]
@@ -107,7 +107,7 @@ def release_problems(assignment: Assignment) -> Iterator[str]:
                 yield f"the released cell {cell.tag} holds part of the model answer."
 
 
-def _ends(assignment: Assignment, suites: dict[str, Suite], cases: Recording) -> Iterator[str]:
+def _ends(assignment: Assignment, suites: dict[str, Suite], cases: CaseSet) -> Iterator[str]:
     """The solution and the blank, graded as a student's notebook is."""
     with contextlib.closing(Sandbox(isolation.for_our_own())) as sandbox:
         engine = Engine(assignment, suites, cases, sandbox)
@@ -153,18 +153,18 @@ def _failed(cell: nbformat.NotebookNode) -> bool:
     return any(output.output_type == "error" for output in cell.get("outputs", ()))
 
 
-def _catalogue(each: Suite, recordings: list[Recording], self_check: dict[Method, bool], problems: list[str]) -> Row:
-    recorded = [one.exercises[each.name] for one in recordings]
+def _catalogue(each: Suite, case_sets: list[CaseSet], self_check: dict[Method, bool], problems: list[str]) -> Row:
+    cases = [one.exercises[each.name] for one in case_sets]
     sound, mistakes = each.exercise.sound_methods, each.exercise.mistakes
     if len(sound) < MIN_SOUND or len(mistakes) < MIN_MISTAKES:
         problems.append(f"{each.name} needs at least {MIN_SOUND} sound methods and {MIN_MISTAKES} mistakes.")
-    # Recording redraws what a sound method fails. That must stay a rare accident, and not hide a wrong method.
-    redrawn = [reason for one in recorded for reason in one.redrawn]
-    if len(redrawn) > max(1, sum(len(one.cases) for one in recorded) / 100):
+    # Sampling redraws what a sound method fails. That must stay a rare accident, and not hide a wrong method.
+    redrawn = [reason for one in cases for reason in one.redrawn]
+    if len(redrawn) > max(1, sum(len(one.cases) for one in cases) / 100):
         problems.append(f"{each.name}: {len(redrawn)} cases were redrawn, as {redrawn[0]}.")
     passed = caught = 0
     for method in sound:
-        hidden = all(trial.passes(each, one, method.caller()) for one in recorded)
+        hidden = all(trial.passes(each, one, method.caller()) for one in cases)
         passed += hidden and self_check[method]
         if not (hidden and self_check[method]):
             problems.append(
@@ -173,11 +173,11 @@ def _catalogue(each: Suite, recordings: list[Recording], self_check: dict[Method
     for method in mistakes:
         if not method.hint:
             problems.append(f"{each.name}: the mistake {method.name} needs a docstring for the student to read.")
-        if lucky := [seed for seed, one in enumerate(recorded) if trial.passes(each, one, method.caller())]:
+        if lucky := [seed for seed, one in enumerate(cases) if trial.passes(each, one, method.caller())]:
             problems.append(f"{each.name}: the mistake {method.name} earns full marks with seed {lucky[0]}.")
         caught += not lucky
     seen = sum(not self_check[method] for method in mistakes)
-    return Row(each.name, each.points, len(recorded[0].cases), len(sound), passed, len(mistakes), caught, seen)
+    return Row(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen)
 
 
 def _unstated(lesson: Lesson, each: Suite) -> Iterator[str]:

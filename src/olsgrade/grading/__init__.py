@@ -1,1 +1,1 @@
-"""The engine: suites, cases, verdicts and explanations for one notebook. Knows no least squares."""
+"""What an author imports, and the verdict on an answer. Knows no least squares."""

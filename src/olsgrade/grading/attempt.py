@@ -5,8 +5,8 @@ import functools
 from dataclasses import dataclass
 
 from olsgrade.grading import trial
+from olsgrade.grading.case_set import SuiteCases
 from olsgrade.grading.remote import Host, Remote
-from olsgrade.grading.results import Recorded
 from olsgrade.grading.student import Caller
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import libraries
@@ -58,11 +58,11 @@ class Attempt:
         return "\n\n".join([*helpers, self.namespace.answers[self.suite.name].cell.source])
 
 
-def best(host: Host, suite: Suite, recorded: Recorded, namespace: Namespace, faulty: list[Suite]) -> Attempt:
+def best(host: Host, suite: Suite, cases: SuiteCases, namespace: Namespace, faulty: list[Suite]) -> Attempt:
     """`faulty` are the earlier exercises that are wrong in themselves, or blank."""
 
     def run(remote: Remote) -> Attempt:
-        return Attempt(suite, namespace, remote, trial.run(suite, recorded, remote))
+        return Attempt(suite, namespace, remote, trial.run(suite, cases, remote))
 
     def load(program: list[Statement], stand_ins: dict[str, Caller]) -> Remote:
         return Remote(host, program, suite.exercise.barred, stand_ins)

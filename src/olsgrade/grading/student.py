@@ -21,7 +21,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Called:
     student: "Student"
     call: wire.Call
     reply: wire.Reply
@@ -36,13 +36,13 @@ class Student:
         self.case = case
         self.verdicts: list[Verdict] = []
 
-    def __getattr__(self, function: str) -> Callable[..., Outcome]:
-        def call(*args: object) -> Outcome:
+    def __getattr__(self, function: str) -> Callable[..., Called]:
+        def call(*args: object) -> Called:
             request = wire.Call(function, tuple(map(wire.pack, args)))
             try:
-                return Outcome(self, request, self._caller(request))
+                return Called(self, request, self._caller(request))
             except StoppedError as error:
-                return Outcome(self, request, wire.Reply(), str(error))
+                return Called(self, request, wire.Reply(), str(error))
 
         return call
 
@@ -59,15 +59,15 @@ def remembering(caller: Caller) -> Caller:
     return call
 
 
-def assert_agrees(outcome: Outcome, expected: Expected) -> None:
+def assert_agrees(called: Called, expected: Expected) -> None:
     """The result is right, and the arguments hold what they held before."""
-    call, reply, case = outcome.call, outcome.reply, outcome.student.case
-    fault = Fault("stopped", f"Your code {outcome.stopped}") if outcome.stopped else expected.fault(reply)
+    call, reply, case = called.call, called.reply, called.student.case
+    fault = Fault("stopped", f"Your code {called.stopped}") if called.stopped else expected.fault(reply)
     if fault is None and reply.args != call.args:
         changed = [name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new]
         text = f"The result is right, but the call changes its argument {' and '.join(changed)}."
         fault = Fault("changed", f"{text} Work on a copy: `a = b` and `b[:]` do not make one.", slip=True)
-    outcome.student.verdicts.append(Verdict(case, call, reply, expected, fault))
+    called.student.verdicts.append(Verdict(case, call, reply, expected, fault))
     if fault:
         raise Disagreement(fault.text)
 

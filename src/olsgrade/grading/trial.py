@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from olsgrade.grading.results import CheckResult, Recorded
+from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suite import Check, Suite
 
@@ -37,13 +38,13 @@ class Trial:
         return next((name for verdict in self.verdicts for name in verdict.reply.barred), "")
 
 
-def run(suite: Suite, recorded: Recorded, caller: Caller) -> Trial:
+def run(suite: Suite, cases: SuiteCases, caller: Caller) -> Trial:
     trial, call = Trial(), remembering(caller)
     slips_paid: set[str] = set()
     for check in suite.checks:
         stops, first = trial.stops, len(trial.failures)
-        for position in recorded.checks[check.name] if stops < MAX_STOPS else ():
-            verdicts = check.run(call, recorded.cases[position])
+        for position in cases.checks[check.name] if stops < MAX_STOPS else ():
+            verdicts = check.run(call, cases.cases[position])
             trial.verdicts += verdicts
             if verdicts[-1].fault:
                 trial.failures.append((check, verdicts[-1]))
@@ -56,8 +57,8 @@ def run(suite: Suite, recorded: Recorded, caller: Caller) -> Trial:
     return trial
 
 
-def passes(suite: Suite, recorded: Recorded, caller: Caller) -> bool:
+def passes(suite: Suite, cases: SuiteCases, caller: Caller) -> bool:
     """Whether `run` would give full marks. Stops at the first failure."""
     call = remembering(caller)
-    cases = ((check, recorded.cases[i]) for check in suite.checks for i in recorded.checks[check.name])
-    return not any(check.run(call, case)[-1].fault for check, case in cases)
+    pairs = ((check, cases.cases[i]) for check in suite.checks for i in cases.checks[check.name])
+    return not any(check.run(call, case)[-1].fault for check, case in pairs)

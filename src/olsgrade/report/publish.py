@@ -13,9 +13,9 @@ import jinja2
 import markupsafe
 
 from olsgrade import files
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.marks import Mark, marks
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.results.final import Mark, marks
+from olsgrade.results.folder import Folder
 
 BINS = 10
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.marks import Mark
+from olsgrade.results.final import Mark
+from olsgrade.results.folder import Folder
 
 LISTED = 25
 

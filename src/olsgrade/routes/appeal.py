@@ -3,15 +3,16 @@
 import contextlib
 from collections.abc import Iterator
 
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.records import Origin
 from olsgrade.course import Course
 from olsgrade.errors import UserError
+from olsgrade.feedback.text import feedback, paste
 from olsgrade.grading import display, suite
-from olsgrade.grading.engine import Engine, Marking
 from olsgrade.grading.student import Verdict
+from olsgrade.intake.origin import Origin
 from olsgrade.notebook import cells
 from olsgrade.notebook.answers import Answers
+from olsgrade.results.folder import Folder
+from olsgrade.run.engine import Engine, Marking
 from olsgrade.sandbox.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox
 
@@ -20,21 +21,21 @@ DIGITS = 16
 
 def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, everything: bool) -> Iterator[str]:
     assignment = Course.find().assignment(folder.settings.assignment)
-    record, recording = folder.record(Origin(student).key), folder.recording()
-    if record is None or recording is None:
+    record, case_set = folder.record(Origin(student).key), folder.case_set()
+    if record is None or case_set is None:
         raise UserError(f"{folder.path} has no student {student!r}. The ids are in its grades.csv.")
     if not record.file:
         raise UserError(f"Nothing of {student} was graded: {' '.join(record.findings.reasons)}")
     suites = suite.load(assignment)
     if exercise not in suites:
         raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(suites)}.")
-    if {name: each.version for name, each in suites.items()} != {n: e.version for n, e in recording.exercises.items()}:
+    if {name: each.version for name, each in suites.items()} != {n: e.version for n, e in case_set.exercises.items()}:
         raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
     answers = Answers(assignment.lesson, cells.read(folder.notebook(record).read_bytes()))
     with contextlib.closing(Sandbox(isolation, [assignment.course.root, folder.path])) as sandbox:
-        marking = Marking(Engine(assignment, suites, recording, sandbox), answers)
+        marking = Marking(Engine(assignment, suites, case_set, sandbox), answers)
         result = next(each for each in map(marking.mark, suites.values()) if each.name == exercise)
-    yield f"{result.code}\n\n{display.feedback(result)}\n"
+    yield f"{result.code}\n\n{feedback(result)}\n"
     stored = next(each.score for each in record.findings.exercises if each.name == exercise)
     if stored != result.score:
         yield f"The stored score is {stored}, so this answer does not behave the same each time.\n"
@@ -51,7 +52,7 @@ def _evidence(verdict: Verdict) -> str:
     assert verdict.fault
     right = getattr(verdict.expected, "value", None)
     lines = [
-        display.paste(verdict.call.function, verdict.case),
+        paste(verdict.call.function, verdict.case),
         verdict.case.remark,
         f"Student:\n{display.show_reply(verdict.reply, DIGITS)}",
         f"Reference:\n{verdict.expected if right is None else display.show_numbers(right, DIGITS)}",

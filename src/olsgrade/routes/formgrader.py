@@ -8,8 +8,8 @@ import sys
 import sysconfig
 from urllib.parse import quote
 
-from olsgrade.classroom.folder import Folder
 from olsgrade.errors import UserError
+from olsgrade.results.folder import Folder
 
 
 def serve(folder: Folder, port: int, browser: bool) -> None:

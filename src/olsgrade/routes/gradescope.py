@@ -16,20 +16,22 @@ from typing import Any
 import msgspec
 
 from olsgrade import files
-from olsgrade.classroom import candidates, entries
-from olsgrade.classroom.records import Origin, Record
-from olsgrade.classroom.tasks import Job, Task
-from olsgrade.classroom.worker import Worker
 from olsgrade.course import PACKAGE, Assignment, Course
-from olsgrade.grading.display import feedback
-from olsgrade.grading.results import ExerciseResult, Recording
+from olsgrade.feedback.text import feedback
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.findings import ExerciseResult
+from olsgrade.intake import candidates, entries
+from olsgrade.intake.origin import Origin
+from olsgrade.results.records import Record
+from olsgrade.run.tasks import Job, Task
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
 
 NOT_NEEDED = ("nbgrader", "filelock", "jinja2", "tqdm", "tzdata")
 
 
-def build(assignment: Assignment, recording: Recording, target: Path) -> None:
+def build(assignment: Assignment, case_set: CaseSet, target: Path) -> None:
     root = assignment.course.root
     # The other lessons go along, blank, so that a notebook for one of them is recognised as that.
     course = [*assignment.suites.rglob("*.py"), *(each.released for each in assignment.siblings)]
@@ -46,7 +48,7 @@ def build(assignment: Assignment, recording: Recording, target: Path) -> None:
         for path in PACKAGE.rglob("*.py"):
             if "_course" not in path.relative_to(PACKAGE).parts:
                 archive.write(path, path.relative_to(PACKAGE.parent))
-        archive.writestr("cases.json", msgspec.json.encode(recording))
+        archive.writestr("cases.json", msgspec.json.encode(case_set))
         archive.writestr("requirements.txt", "\n".join(_requirements()) + "\n")
         archive.writestr("python-version", f"{sys.version_info.major}.{sys.version_info.minor}\n")
 

@@ -6,11 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 from olsgrade import files
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.marks import Mark
 from olsgrade.errors import UserError
 from olsgrade.report.publish import number, publish
 from olsgrade.report.summary import listing
+from olsgrade.results.final import Mark
+from olsgrade.results.folder import Folder
 from olsgrade.routes import sheets
 
 

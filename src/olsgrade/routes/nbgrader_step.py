@@ -7,12 +7,14 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 
 from olsgrade import files
-from olsgrade.classroom import autograded, batch, entries, intake
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.tasks import Job
-from olsgrade.classroom.worker import Worker
 from olsgrade.course import Course
+from olsgrade.intake import entries, layouts
 from olsgrade.report.publish import publish
+from olsgrade.results import autograded
+from olsgrade.results.folder import Folder
+from olsgrade.run import batch
+from olsgrade.run.tasks import Job
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 WAIT_FOR_LOCK = 120
@@ -34,12 +36,12 @@ class Grader(NotebookExporter):
             entries.Entry((student, name, *e.parts), e.opener, e.size, e.problem)
             for e in entries.of_folder(submitted, ())
         ]
-        submission = intake.in_own_folder(assignment, student, found)
+        submission = layouts.in_own_folder(assignment, student, found)
         job = Job(assignment, isolation.for_students(), folder.cases, (submitted,))
         with folder.prepared(assignment, WAIT_FOR_LOCK):
             if task := batch.task_for(job, folder, submission):
                 with contextlib.closing(Worker(job)) as worker:
-                    files.save(folder.cases, worker.record_cases(batch.seed_for(folder), folder.recording()))
+                    files.save(folder.cases, worker.draw_cases(batch.seed_for(folder), folder.case_set()))
                     folder.save(*worker.grade(task))
             key = submission.origin.key
             for mark in publish(folder, pages=[key]):

@@ -11,7 +11,7 @@ import pytest
 from olsgrade.errors import UserError
 
 if TYPE_CHECKING:
-    from olsgrade.grading.results import Findings
+    from olsgrade.grading.findings import Findings
 
 FINDINGS = pytest.StashKey[dict[Path, "Findings | str"]]()
 
@@ -38,7 +38,7 @@ def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: objec
 
 class Check(pytest.Item):
     def runtest(self) -> None:
-        from olsgrade.grading.display import feedback
+        from olsgrade.feedback.text import feedback
 
         known, folder = self.config.stash[FINDINGS], self.path.parent
         if folder not in known:
@@ -64,11 +64,11 @@ class Check(pytest.Item):
 def _grade(config: pytest.Config, folder: Path) -> "Findings":
     import contextlib
 
-    from olsgrade.classroom import candidates, entries
-    from olsgrade.classroom.records import Origin
-    from olsgrade.classroom.tasks import Job, Task
-    from olsgrade.classroom.worker import Worker
     from olsgrade.course import Course
+    from olsgrade.intake import candidates, entries
+    from olsgrade.intake.origin import Origin
+    from olsgrade.run.tasks import Job, Task
+    from olsgrade.run.worker import Worker
     from olsgrade.sandbox import isolation
 
     assignment = Course(folder.parent.parent).assignment(folder.name)
@@ -78,5 +78,5 @@ def _grade(config: pytest.Config, folder: Path) -> "Findings":
         raise UserError(f"{path} does not exist.")
     kind = isolation.for_students(config.getoption("unconfined")) if given else isolation.for_our_own()
     with contextlib.closing(Worker(Job(assignment, kind))) as worker:
-        worker.record_cases(config.getoption("case_seed"))
+        worker.draw_cases(config.getoption("case_seed"))
         return worker.grade(Task(Origin(path.stem), candidates.read([entries.of_file(path, (path.name,))])))[0].findings

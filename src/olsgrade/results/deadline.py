@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from msgspec.structs import replace
 
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.gradebook import opened
-from olsgrade.classroom.records import Origin
+from olsgrade.results.folder import Folder
+from olsgrade.results.gradebook import opened
+from olsgrade.intake.origin import Origin
 from olsgrade.errors import UserError
 
 

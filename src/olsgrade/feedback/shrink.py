@@ -5,7 +5,7 @@ import time
 
 from hypothesis.errors import HypothesisException
 
-from olsgrade.grading import recording
+from olsgrade.grading import sampling
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.student import Caller, Verdict
 from olsgrade.grading.suite import Suite
@@ -29,7 +29,7 @@ def smallest_failure(suite: Suite, trial: Trial, caller: Caller) -> Verdict:
     assert best.fault
     kind, calls, deadline = best.fault.kind, 0, time.monotonic() + SECONDS
     only_degenerate = all(verdict.case.degenerate for _, verdict in trial.main_failures)
-    sound = recording.sound_callers(suite)
+    sound = sampling.sound_callers(suite)
 
     def visit(case: Case) -> None:
         nonlocal best, calls
@@ -40,7 +40,7 @@ def smallest_failure(suite: Suite, trial: Trial, caller: Caller) -> Verdict:
             if verdict.fault and verdict.fault.kind == "stopped":
                 raise _Enough
             if verdict.fault and verdict.fault.kind == kind and verdict.expected.sharp:
-                if case.size <= best.case.size and not recording.objection([check], sound, case):
+                if case.size <= best.case.size and not sampling.objection([check], sound, case):
                     best = verdict
                 if best is verdict and calls == 1 and not case.degenerate:
                     raise _Enough  # Hypothesis starts with its simplest example, which needs no shrinking
@@ -49,5 +49,5 @@ def smallest_failure(suite: Suite, trial: Trial, caller: Caller) -> Verdict:
 
     if suite.exercise.small is not None and kind != "stopped":
         with contextlib.suppress(_Enough, _Found, HypothesisException):
-            recording.explore(suite.exercise.small, visit, suite.name, SEARCH)
+            sampling.explore(suite.exercise.small, visit, suite.name, SEARCH)
     return best

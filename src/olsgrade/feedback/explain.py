@@ -1,9 +1,13 @@
 """Puts into words why an answer lost points. Every sentence is built from what the code did."""
 
-from olsgrade.grading import display, matching, patterns, regimes
+from olsgrade.feedback.text import feedback, paste
+from olsgrade.grading import display
+from olsgrade.feedback import matching
+from olsgrade.feedback import patterns
+from olsgrade.feedback import where
 from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.expected import Close
-from olsgrade.grading.results import Example, ExerciseResult
+from olsgrade.grading.findings import Example, ExerciseResult
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook.statements import Code
@@ -32,11 +36,11 @@ def failures(attempt: Attempt, shown: Verdict) -> tuple[str, list[str]]:
         mistake, sentences = _first_sentence(pattern), [pattern]
     else:
         mistake, sentences = GENERAL.get(shown.fault.kind, _first_sentence(shown.fault.text)), [shown.fault.text]
-    if where := regimes.sentence(trial):
-        sentences.append(where)
+    if inputs := where.sentence(trial):
+        sentences.append(inputs)
     if borrowed := _lesson_data(attempt):
         sentences.append(f"It reads the lesson's variable `{borrowed}`. Should that be one of its arguments?")
-    return mistake or where, sentences
+    return mistake or inputs, sentences
 
 
 def example(attempt: Attempt, shown: Verdict) -> Example:
@@ -52,7 +56,7 @@ def example(attempt: Attempt, shown: Verdict) -> Example:
         got, expected = display.show(shown.reply.value, 16), display.show_numbers(shown.expected.value, 16)
     # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
     matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in attempt.trial.main_failures)
-    return Example(display.paste(shown.call.function, shown.case), got, expected, shown.case.remark if matters else "")
+    return Example(paste(shown.call.function, shown.case), got, expected, shown.case.remark if matters else "")
 
 
 def _exception(attempt: Attempt, raised: wire.Raised, text: str) -> list[str]:

@@ -4,9 +4,9 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from olsgrade.classroom import entries, names
-from olsgrade.classroom.entries import Entry
 from olsgrade.course import Assignment
+from olsgrade.intake import entries, names
+from olsgrade.intake.entries import Entry
 from olsgrade.notebook import cells
 from olsgrade.notebook.answers import defined_names
 from olsgrade.notebook.cells import Cell, UnreadableError

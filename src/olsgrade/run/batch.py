@@ -11,14 +11,14 @@ from datetime import datetime
 from tqdm import tqdm
 
 from olsgrade import files
-from olsgrade.classroom import candidates
-from olsgrade.classroom.candidates import File
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.intake import Submission
-from olsgrade.classroom.pool import Pool
-from olsgrade.classroom.records import Record
-from olsgrade.classroom.tasks import Job, Task
 from olsgrade.errors import UserError
+from olsgrade.intake import candidates
+from olsgrade.intake.candidates import File
+from olsgrade.intake.layouts import Submission
+from olsgrade.results.folder import Folder
+from olsgrade.results.records import Record
+from olsgrade.run.pool import Pool
+from olsgrade.run.tasks import Job, Task
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Progress:
 
 
 def seed_for(folder: Folder, wanted: int | None = None) -> str:
-    saved = folder.recording()
+    saved = folder.case_set()
     if not saved and folder.keys():
         raise UserError(f"{folder.cases} is gone, and a class must share its cases. Restore it, or use a new --out.")
     if saved and wanted is not None and str(wanted) != saved.seed:
@@ -51,8 +51,8 @@ def grade(job: Job, folder: Folder, submissions: list[Submission], jobs: int, se
     progress = Progress(0, [])
     absent = sorted(set(folder.keys()) - {submission.origin.key for submission in submissions})
     with contextlib.closing(Pool(job, min(jobs, len(submissions) + len(absent)))) as pool:
-        cases = pool.submit("record_cases", seed_for(folder, seed), folder.recording())
-        importlib.import_module("olsgrade.classroom.gradebook")  # nbgrader takes seconds: load it meanwhile
+        cases = pool.submit("draw_cases", seed_for(folder, seed), folder.case_set())
+        importlib.import_module("olsgrade.results.gradebook")  # nbgrader takes seconds: load it meanwhile
         files.save(folder.cases, cases.result())
         with tqdm(
             total=len(submissions) + len(absent), unit="student", leave=False, file=sys.stderr, disable=None

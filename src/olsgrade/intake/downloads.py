@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import dateutil.parser
 
-from olsgrade.classroom.entries import Entry
-from olsgrade.classroom.records import Origin
+from olsgrade.intake.entries import Entry
+from olsgrade.intake.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
 
 CANVAS = re.compile(

@@ -5,12 +5,12 @@ import functools
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.classroom import candidates
-from olsgrade.classroom.records import Record
-from olsgrade.classroom.tasks import Job, Task, ungraded
-from olsgrade.grading import recording, suite
-from olsgrade.grading.engine import Engine
-from olsgrade.grading.results import Recording
+from olsgrade.grading import sampling, suite
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.intake import candidates
+from olsgrade.results.records import Record
+from olsgrade.run.engine import Engine
+from olsgrade.run.tasks import Job, Task, ungraded
 from olsgrade.sandbox.launcher import Sandbox
 
 
@@ -19,7 +19,7 @@ class Worker:
         self.job = job
         results = [job.cases.parent] if job.cases else []
         self.sandbox = Sandbox(job.isolation, [job.assignment.course.root, *results, *job.hidden])
-        self._recording: Recording | None = None
+        self._case_set: CaseSet | None = None
 
     def close(self) -> None:
         self.sandbox.close()
@@ -30,13 +30,13 @@ class Worker:
 
     @functools.cached_property
     def engine(self) -> Engine:
-        cases = files.load(self.job.cases, Recording) if self.job.cases else self._recording
+        cases = files.load(self.job.cases, CaseSet) if self.job.cases else self._case_set
         assert cases
         return Engine(self.job.assignment, self.suites, cases, self.sandbox)
 
-    def record_cases(self, seed: str, saved: Recording | None = None) -> Recording:
-        self._recording = recording.record(self.suites, seed, saved)
-        return self._recording
+    def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
+        self._case_set = sampling.draw(self.suites, seed, saved)
+        return self._case_set
 
     def grade(self, task: Task) -> tuple[Record, bytes]:
         """The record, and the notebook that was graded."""

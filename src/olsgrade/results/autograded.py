@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from olsgrade import files
-from olsgrade.classroom.records import Record
-from olsgrade.grading.display import feedback
-from olsgrade.grading.results import ExerciseResult
+from olsgrade.results.records import Record
+from olsgrade.feedback.text import feedback
+from olsgrade.grading.findings import ExerciseResult
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from olsgrade.grading import patterns
+from olsgrade.feedback import patterns
 from olsgrade.grading.trial import Trial
 
 MIN_CASES = 2

@@ -1,23 +1,8 @@
-"""What the engine stores: a class's cases, and its findings on one notebook."""
+"""What the engine found in one notebook."""
 
 from typing import Literal
 
 import msgspec
-
-from olsgrade.files import Stored
-from olsgrade.grading.case import Case
-
-
-class Recorded(msgspec.Struct, frozen=True):
-    version: str  # of the exercise's test file and catalogue entry
-    cases: list[Case]
-    checks: dict[str, list[int]]  # positions in `cases`
-    redrawn: list[str]  # why cases were thrown away that a sound method failed
-
-
-class Recording(Stored, frozen=True, kw_only=True):
-    seed: str
-    exercises: dict[str, Recorded]
 
 
 class CheckResult(msgspec.Struct, frozen=True):

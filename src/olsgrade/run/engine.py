@@ -7,10 +7,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from olsgrade.course import Assignment
-from olsgrade.grading import attempt, explain, shrink
+from olsgrade.feedback import explain, shrink
+from olsgrade.grading import attempt
 from olsgrade.grading.attempt import Attempt
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.findings import ExerciseResult, Findings, Status, WrittenResult
 from olsgrade.grading.remote import Host
-from olsgrade.grading.results import ExerciseResult, Findings, Recording, Status, WrittenResult
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import written
 from olsgrade.notebook.answers import Answers
@@ -26,7 +28,7 @@ MAX_COPIES = 4
 class Engine:
     assignment: Assignment
     suites: dict[str, Suite]
-    recording: Recording
+    case_set: CaseSet
     sandbox: Sandbox
 
     def grade(self, cells: list[Cell]) -> Findings:
@@ -62,7 +64,7 @@ class Marking:
         return result
 
     def _mark(self, suite: Suite) -> ExerciseResult:
-        name, recorded = suite.name, self.engine.recording.exercises[suite.name]
+        name, cases = suite.name, self.engine.case_set.exercises[suite.name]
         if not (copies := self.answers.copies[name]):
             return explain.no_function(suite, self.answers.unusable(name))
         own_cell = [code for code in copies if code.cell.tag == name]
@@ -70,7 +72,7 @@ class Marking:
         attempts: list[Attempt] = []
         for code in list(dict.fromkeys([copies[-1], *own_cell[::-1], *copies[::-1]]))[:MAX_COPIES]:
             namespace = self.answers.namespace(settled | {name: code})
-            attempts.append(attempt.best(self._host, suite, recorded, namespace, self._faulty))
+            attempts.append(attempt.best(self._host, suite, cases, namespace, self._faulty))
             if attempts[-1].score == suite.points:
                 break
         best = self.attempts[name] = max(attempts, key=lambda each: each.score)

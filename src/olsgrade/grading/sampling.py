@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from olsgrade import files
 from olsgrade.errors import UserError
 from olsgrade.grading.case import Case, UnfairError
-from olsgrade.grading.results import Recorded, Recording
+from olsgrade.grading.case_set import CaseSet, SuiteCases
 from olsgrade.grading.student import Caller, remembering
 from olsgrade.grading.suite import Check, Suite
 
@@ -20,14 +20,14 @@ T = TypeVar("T")
 MAX_ROUNDS = 60
 
 
-def record(suites: dict[str, Suite], seed: str, saved: Recording | None = None) -> Recording:
+def draw(suites: dict[str, Suite], seed: str, saved: CaseSet | None = None) -> CaseSet:
     """Saved cases are kept, except those of an exercise whose files have changed."""
     kept = saved.exercises if saved else {}
     exercises = {
-        name: kept[name] if name in kept and kept[name].version == suite.version else _record(suite, seed)
+        name: kept[name] if name in kept and kept[name].version == suite.version else _for_suite(suite, seed)
         for name, suite in suites.items()
     }
-    return Recording(seed=seed, exercises=exercises)
+    return CaseSet(seed=seed, exercises=exercises)
 
 
 def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: str, examples: int) -> None:
@@ -70,20 +70,20 @@ def sound_callers(suite: Suite) -> dict[str, Caller]:
     return {method.name: remembering(method.caller()) for method in suite.exercise.sound_methods}
 
 
-def _record(suite: Suite, seed: str) -> Recorded:
+def _for_suite(suite: Suite, seed: str) -> SuiteCases:
     cases: list[Case] = []
     checks: dict[str, list[int]] = {}
     redrawn: list[str] = []
     for check in suite.checks:
         if check.name not in checks:
             sharing = [c for c in suite.checks if c.strategy is check.strategy and c.repeats == check.repeats]
-            drawn = _draw(suite, sharing, f"{seed} {suite.name} {check.name}", redrawn)
+            drawn = _for_checks(suite, sharing, f"{seed} {suite.name} {check.name}", redrawn)
             checks |= {c.name: list(range(len(cases), len(cases) + len(drawn))) for c in sharing}
             cases += drawn
-    return Recorded(suite.version, cases, checks, redrawn)
+    return SuiteCases(suite.version, cases, checks, redrawn)
 
 
-def _draw(suite: Suite, checks: list[Check], seed: str, redrawn: list[str]) -> list[Case]:
+def _for_checks(suite: Suite, checks: list[Check], seed: str, redrawn: list[str]) -> list[Case]:
     slots = [branch for branch in checks[0].strategy.branches for _ in range(checks[0].repeats)]
     filled: dict[int, Case] = {}
     methods, reason = sound_callers(suite), ""

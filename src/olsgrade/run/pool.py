@@ -10,12 +10,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from typing import TYPE_CHECKING, Any
 
-from olsgrade.classroom.records import Record
-from olsgrade.classroom.tasks import Job, Task, ungraded
+from olsgrade.results.records import Record
+from olsgrade.run.tasks import Job, Task, ungraded
 from olsgrade.sandbox.isolation import ONE_THREAD
 
 if TYPE_CHECKING:
-    from olsgrade.classroom.worker import Worker
+    from olsgrade.run.worker import Worker
 
 _worker: "Worker"  # one in each worker process
 
@@ -73,7 +73,7 @@ def _set_up(job: Job) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    from olsgrade.classroom.worker import Worker  # the main process has no use for the engine
+    from olsgrade.run.worker import Worker  # the main process has no use for the engine
 
     _worker = Worker(job)
     gc.freeze()  # spares the collector from walking through the libraries again and again

@@ -11,11 +11,11 @@ import dateutil.parser
 import dateutil.tz
 from msgspec import structs
 
-from olsgrade.classroom import downloads, entries, names
-from olsgrade.classroom.entries import Entry
-from olsgrade.classroom.records import Origin
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
+from olsgrade.intake import downloads, entries, names
+from olsgrade.intake.entries import Entry
+from olsgrade.intake.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
 
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log")

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from olsgrade import files
-from olsgrade.classroom.candidates import File
-from olsgrade.classroom.records import Origin, Record
 from olsgrade.course import Assignment
-from olsgrade.grading.results import ExerciseResult, Findings, WrittenResult
+from olsgrade.grading.findings import ExerciseResult, Findings, WrittenResult
+from olsgrade.intake.candidates import File
+from olsgrade.intake.origin import Origin
+from olsgrade.results.records import Record
 from olsgrade.sandbox.isolation import Isolation
 
 

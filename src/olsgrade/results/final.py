@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from olsgrade.classroom import autograded
-from olsgrade.classroom.folder import Folder
-from olsgrade.classroom.gradebook import Entry, opened
-from olsgrade.classroom.records import Origin, Record, Settings
+from olsgrade.results import autograded
+from olsgrade.results.folder import Folder
+from olsgrade.results.gradebook import Entry, opened
+from olsgrade.intake.origin import Origin
+from olsgrade.results.records import Record, Settings
 from olsgrade.errors import UserError
 from olsgrade.notebook.lesson import Lesson
 

@@ -8,10 +8,10 @@ import filelock
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.classroom.records import Record, Settings
+from olsgrade.results.records import Record, Settings
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
-from olsgrade.grading.results import Recording
+from olsgrade.grading.case_set import CaseSet
 from olsgrade.notebook.lesson import Lesson
 
 NAMES = ("grades.csv", "index.html", "feedback", "gradebook.db", "autograded", "records", "notebooks", "cases.json")
@@ -38,8 +38,8 @@ class Folder:
     def lesson(self) -> Lesson:
         return Lesson(self.settings.assignment, self._lesson.read_bytes())
 
-    def recording(self) -> Recording | None:
-        return files.load(self.cases, Recording) if self.cases.is_file() else None
+    def case_set(self) -> CaseSet | None:
+        return files.load(self.cases, CaseSet) if self.cases.is_file() else None
 
     def keys(self) -> list[str]:
         return sorted(path.stem for path in self.path.glob("records/*.json"))

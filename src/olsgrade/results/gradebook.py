@@ -20,7 +20,7 @@ from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil
 
 from olsgrade import files
-from olsgrade.classroom.records import Record
+from olsgrade.results.records import Record
 from olsgrade.errors import UserError
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 

@@ -1,1 +1,0 @@
-"""A whole class: who handed in what, the results folder, the gradebook and the final marks."""

@@ -1,0 +1,1 @@
+"""Who handed in what: layouts, LMS names, bounded archives, and which file is the notebook."""
