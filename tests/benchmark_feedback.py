@@ -39,7 +39,7 @@ def main():
                 if marked != "right" or answer.label != "right":
                     comment = answer.source.split("\n")[0].removeprefix("# ")
                     print(f"{answer.function} {answer.label}/{marked}: {comment}")
-                    print("    " + " ".join([*result.explanation, *findings.reasons]))
+                    print("    " + " ".join([*result.explanation, *map(str, findings.all_doubts)]))
                 if marked == "wrong":
                     hints = [[method.hint] for method in suites[answer.function].exercise.mistakes]
                     kind = "nothing specific" if result.explanation in (VAGUE, []) else "a general pattern"

@@ -1,6 +1,7 @@
 import contextlib
 import os
 import shutil
+import types
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -9,8 +10,9 @@ import pytest
 from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, save
 
 from olsgrade.course import Course
+from olsgrade.grading.case_set import CaseSet
 from olsgrade.intake.candidates import File
-from olsgrade.intake.origin import Origin
+from olsgrade.run import pool
 from olsgrade.run.tasks import Job, Task
 from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation, limits
@@ -29,7 +31,25 @@ def worker():
 @pytest.fixture
 def grade(worker):
     """The findings on a notebook's bytes."""
-    return lambda data: worker.grade(Task(Origin("s1"), [File("s1.ipynb", data)]))[0].findings
+    return lambda data: worker.grade(Task([File("s1.ipynb", data)])).findings
+
+
+@pytest.fixture
+def warm(worker, monkeypatch):
+    """Commands grade `closed-form` with the worker that is running already, which saves seconds each."""
+    solo = types.SimpleNamespace(
+        close=lambda: None,
+        draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
+        grade=lambda tasks: map(worker.grade, tasks),
+    )
+    monkeypatch.setattr(pool, "start", lambda *_: solo)
+
+
+@pytest.fixture
+def here(warm, tmp_path, monkeypatch):
+    """An empty working directory, with a warm worker."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture

@@ -4,11 +4,13 @@ import io
 import json
 import re
 import sysconfig
+import tempfile
 import zipfile
 from pathlib import Path
 
 import pytest
 from nbgrader.api import Gradebook
+from sqlalchemy import URL
 
 from olsgrade import cli
 from olsgrade.authoring import samples
@@ -71,6 +73,7 @@ def result(findings, name):
 
 
 def save(path, data):
+    path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
     return path
@@ -84,13 +87,18 @@ def zipped(members):
     return data.getvalue()
 
 
-def olsgrade(*args, code=0):
-    """Run a command, and return all that it printed."""
+def attempt(*args):
+    """Run a command, and return its exit status and all that it printed."""
     text = io.StringIO()
     with contextlib.redirect_stdout(text), contextlib.redirect_stderr(text):
         status = cli.main([str(arg) for arg in args])
-    assert status == code, text.getvalue()
-    return text.getvalue()
+    return status, text.getvalue()
+
+
+def olsgrade(*args, code=0):
+    status, said = attempt(*args)
+    assert status == code, said
+    return said
 
 
 def rows(folder):
@@ -98,11 +106,36 @@ def rows(folder):
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
-def mark_by_hand(books, student, comment=None, **points):
+def columns(folder, *names):
+    """By student, the cells of grades.csv under these names."""
+    return {student: tuple(row[name] for name in names) for student, row in rows(Path(folder)).items()}
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock"}
+
+
+def short(gram="X.T @ X", text="Because."):
+    """A notebook that answers only `gram` and the first written question."""
+    answers = [cell(f"def gram(X):\n    return {gram}") | {"id": "gram"}, cell(text, "markdown") | {"id": WRITTEN[0]}]
+    return json.dumps({"cells": answers}).encode()
+
+
+def mark_by_hand(out, student, comment="", **points):
+    """Enter marks through a CSV file. The comment goes with the first written question."""
+    lines = [["student", "question", "points", "comment"], [student, WRITTEN[0], "", comment]]
+    lines += [[student, name, score, ""] for name, score in points.items()]
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", newline="", suffix=".csv") as file:
+        csv.writer(file).writerows(lines)
+        file.flush()
+        return olsgrade("mark", out, "--import", file.name)
+
+
+def in_the_formgrader(books, student, comment=None, **points):
     """What the formgrader does when a score is typed in."""
-    with Gradebook(f"sqlite:///{books / 'gradebook.db'}") as book:
+    with Gradebook(URL.create("sqlite", database=str(books / "gradebook.db")), "ols") as book:
         for name, score in points.items():
-            grade = book.find_grade(name, "closed-form", "closed-form", student)
+            grade = book.find_grade(f"check_{name}" if name in FULL else name, "closed-form", "closed-form", student)
             grade.manual_score, grade.needs_manual_grade = score, False
         if comment:
             book.find_comment(WRITTEN[0], "closed-form", "closed-form", student).manual_comment = comment

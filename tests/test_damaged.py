@@ -119,7 +119,7 @@ REPAIRS = {
 def test_graded_without_repair(grade, data, note):
     findings = grade(data)
     assert scores(findings) == FULL
-    assert not findings.reasons
+    assert not findings.all_doubts
     assert note in " ".join(findings.notes)
     assert [each.answer for each in findings.written] == [SOLUTION[tag] for tag in WRITTEN]
 
@@ -161,7 +161,7 @@ def test_a_deleted_answer_is_noted(grade):
 def test_copies_that_disagree_are_flagged(grade):
     findings = grade(notebook(copy_of_gram(WRONG, 1)))
     assert scores(findings) == FULL
-    assert "copies earn different marks" in findings.reasons[0]
+    assert "copies earn different marks" in str(findings.all_doubts[0])
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,7 @@ def test_a_written_answer_is_found_elsewhere(grade, edit):
 def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
     findings = grade(data)
     assert set(scores(findings).values()) == {None}
-    assert cause in findings.reasons[0]
+    assert cause in str(findings.all_doubts[0])
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,7 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
 def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert "No module named 'no_such'" in findings.reasons[0]
+    assert "No module named 'no_such'" in str(findings.all_doubts[0])
 
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):
@@ -223,4 +223,4 @@ def test_our_own_crash_is_flagged(grade, monkeypatch):
     monkeypatch.setattr(trial, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest))
     findings = grade(notebook())
     assert scores(findings) == FULL | {"sse": None}
-    assert "The grader failed" in findings.reasons[0]
+    assert "The grader failed" in str(findings.all_doubts[0])

@@ -7,8 +7,9 @@ import time
 
 import psutil
 import pytest
-from helpers import FULL, ROOT, SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
+from helpers import ROOT, SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
 
+from olsgrade.results import opening
 from olsgrade.results.folder import Folder
 
 pytestmark = confined
@@ -69,64 +70,24 @@ def test_bad_input_gets_one_line(graded, monkeypatch, args, words):
     assert not (graded / "results").exists()
 
 
-def test_only_what_changed_is_graded_and_manual_marks_are_flagged(graded):
+def test_only_what_changed_is_graded(graded):
     out = graded / "out"
-    for student in ("101", "102"):
-        mark_by_hand(out, student, "Well <put>.", **dict.fromkeys(WRITTEN, 2))
+    mark_by_hand(out, "101", "Well <put>.", **dict.fromkeys(WRITTEN, 2))
     save(graded / "in/bo_102_9002_hw.ipynb", notebook())
     said = regrade(graded)
     assert "Graded 2; 2 unchanged" in said  # the empty file is tried again as well
-    assert "102: gram 0 -> 3" in said
-    table = rows(out)
-    assert (table["101"]["status"], table["101"]["final"]) == ("ok", "32")
-    assert "Well <put>." in table["101"]["notes"]
+    assert "102: gram 0 -> 3, from a new submission" in said
+    assert [rows(out)["101"][column] for column in ("status", "final")] == ["ok", "32"]
+    assert "Well <put>." in rows(out)["101"]["notes"]
     assert "Well &lt;put&gt;." in (out / "feedback/101.html").read_text("utf-8")
-    assert (table["102"]["status"], table["102"][WRITTEN[0]], table["102"]["final"]) == ("attention", "2", "")
-    assert "older submission" in table["102"]["notes"]
-    olsgrade("resolve", out, "102")
-    assert rows(out)["102"]["final"] == "32"
-
-
-def test_old_manual_marks_can_be_dropped_and_return_with_their_notebook(graded):
-    out, path = graded / "out", graded / "in/bo_102_9002_hw.ipynb"
-    marked = path.read_bytes()
-    mark_by_hand(out, "102", check_sse=0)
-    for data, status in ((b"", "attention"), (marked, "ok"), (notebook(), "attention")):
-        save(path, data)
-        regrade(graded)
-        assert [rows(out)["102"][column] for column in ("status", "sse")] == [status, "0"]
-    olsgrade("resolve", out, "102", "--drop-old-marks")
-    assert [rows(out)["102"][column] for column in ("status", "sse")] == ["ok", "3"]
-
-
-def test_an_older_download_does_not_displace_a_later_attempt(tmp_path):
-    for day, data in (("16", notebook()), ("10", b"")):
-        path = save(tmp_path / day / f"OLS_s1_attempt_2027-01-{day}-10-00-00_a.ipynb", data)
-        olsgrade("grade", "closed-form", path, "--out", tmp_path / "out")
-    assert rows(tmp_path / "out")["s1"]["score"] == "28"
-
-
-def test_an_earlier_override_does_not_hide_a_new_doubt(graded):
-    mark_by_hand(graded / "out", "102", check_design_matrix=1)
-    save(graded / "in/bo_102_9005_second.ipynb", b"")
-    regrade(graded)
-    assert rows(graded / "out")["102"]["status"] == "attention"
-    olsgrade("resolve", graded / "out", "102")
-    assert rows(graded / "out")["102"]["status"] == "ok"
-
-
-def test_manual_marks_settle_an_unreadable_file(graded):
-    mark_by_hand(graded / "out", "103", **{f"check_{name}": 1 for name in FULL}, **dict.fromkeys(WRITTEN, 1))
-    olsgrade("report", graded / "out")
-    assert [rows(graded / "out")["103"][column] for column in ("status", "final")] == ["ok", "10"]
 
 
 def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course):
-    mark_by_hand(graded / "out", "102", check_sse=1)
+    mark_by_hand(graded / "out", "102", sse=1)
     before = Folder(graded / "out").case_set()
     path = course.root / "autograder/closed-form/catalogue/inverse_2x2.py"
     path.write_text(path.read_text("utf-8").replace('"inv", ', '"inv", "array", '), "utf-8")
-    said = olsgrade("grade", "closed-form", graded / "in/ada_LATE_101_9001_hw.ipynb", "--out", graded / "out")
+    said = olsgrade("grade", "closed-form", "--out", graded / "out")
     assert "102: inverse_2x2 3 -> 0" in said
     assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
     cases = (Folder(graded / "out").case_set(), before)
@@ -152,7 +113,7 @@ def test_an_appeal_shows_the_evidence(graded):
 
 
 def test_a_second_run_on_one_folder_is_refused(graded):
-    with Folder(graded / "out").opened():
+    with opening.opened(graded / "out"):
         second = subprocess.run(
             [SCRIPTS / "olsgrade", "grade", "closed-form", "in", "--out", "out"],
             cwd=graded,
@@ -161,13 +122,6 @@ def test_a_second_run_on_one_folder_is_refused(graded):
         )
     assert second.returncode == 1
     assert "Another olsgrade" in second.stderr
-
-
-@pytest.mark.parametrize(("name", "words"), [("cases.json", "is damaged"), ("gradebook.db", "not a database")])
-def test_a_damaged_store_is_reported_and_left_alone(graded, name, words):
-    save(graded / "out" / name, b"damaged " * 20)
-    assert words in olsgrade("grade", "closed-form", graded / "in", "--out", graded / "out", code=1)
-    assert (graded / "out" / name).read_bytes() == b"damaged " * 20
 
 
 def test_a_full_disk_leaves_the_old_results_whole(graded, monkeypatch):
@@ -215,7 +169,7 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
         assert run.wait() == {"Ctrl-C": 130, "kill -9": -9, "a worker dies": 0}[blow]
     wait_until(lambda: all(map(gone, family)))
     assert not list(temporary.iterdir())
-    done = len(Folder(tmp_path / "out").keys())
+    done = len(list(tmp_path.glob("out/records/*.json")))
     assert f"Graded {10 - done}; {done} unchanged" in regrade(tmp_path)
     assert [row["score"] for row in rows(tmp_path / "out").values()] == ["28"] * 10
     assert {path.read_bytes() for path in (tmp_path / "in").iterdir()} == {notebook()}

@@ -147,4 +147,4 @@ def test_without_landlock_grading_needs_the_flag(tmp_path):
     assert all(way in refused.stderr for way in ("WSL 2", "container", "--unconfined"))
     subprocess.run([*command, "--unconfined"], cwd=tmp_path, check=True)
     assert rows(tmp_path / "out")["s1"]["score"] == "28"
-    assert load(tmp_path / "out/records/s1.json", Record).isolation == "none"
+    assert load(next(tmp_path.glob("out/records/*.json")), Record).isolation == "none"

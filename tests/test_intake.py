@@ -6,7 +6,7 @@ from helpers import CLOSED_FORM, notebook, save, zipped
 
 from olsgrade.errors import UserError
 from olsgrade.intake import candidates, entries, layouts
-from olsgrade.intake.origin import Origin
+from olsgrade.results import ids
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
 OTHER = CLOSED_FORM.course.assignment("remedies").released.read_bytes()
@@ -48,6 +48,30 @@ LAYOUTS = {
         },
         {"41": True, "42": True, "43": False, "aB3": True},
     ),
+    "Canvas quiz": (
+        {"s_one41_question_7_8801_a.ipynb": NEW, "s_two42_question_7_8802_a.ipynb": NEW},
+        {"41": True, "42": True},
+    ),
+    "Gradescope": (
+        {
+            "submission_metadata.yml": b"submission_91:\n  :submitters:\n  - :sid: 007\n  :created_at: 2027-01-01 Z\n",
+            "submission_91/a.ipynb": NEW,
+            "submission_92/a.ipynb": NEW,
+        },
+        {"007": True, "submission_92": True},
+    ),
+    "a download beside a later attempt": (
+        {
+            "all.zip": zipped({f"a_s{n}_attempt_2027-01-10-15-30-10_a.ipynb": (NEW, OLD)[n] for n in (0, 1)}),
+            "a_s1_attempt_2027-01-10-20-30-10_a.ipynb": NEW,
+            "picture.png": b"",
+        },
+        {"s0": True, "s1": True},
+    ),
+    "a browser's endings": (
+        {"s1.ipynb": NEW, "s1.ipynb.json": NEW, "s2.ipynb.txt": NEW, "s.3.ipynb.json": NEW},
+        {"s1": True, "s2": True, "s.3": True},
+    ),
     "Moodle": (
         {
             "Same Name_71_assignsubmission_file/a.ipynb": NEW,
@@ -83,13 +107,15 @@ LAYOUTS = {
 
 
 def choices(*paths):
+    """By student, the latest bundle and the notebook that is picked from it."""
     with layouts.collect(CLOSED_FORM, paths) as found:
+        in_order = sorted(found.bundles, key=lambda each: str(each.origin.submitted))
         return {
             each.origin.student: (
                 each,
                 candidates.choose(CLOSED_FORM, candidates.read(each.entries), bool(each.origin.lms)),
             )
-            for each in found.submissions
+            for each in in_order
         }
 
 
@@ -118,18 +144,6 @@ def test_times_and_markers(tmp_path):
     assert found["51"].submitted == datetime.datetime(2026, 9, 4, 21, 26)
 
 
-def test_two_students_are_never_merged(tmp_path):
-    for name in ("a/s1", "a/s2", "b/S1", "b/s3"):
-        save(tmp_path / f"{name}.ipynb", NEW)
-    found = choices(tmp_path / "a", tmp_path / "b")
-    assert {student: bool(each.doubts) for student, (each, _) in found.items()} == {
-        "s1": True,
-        "S1~2": True,
-        "s2": False,
-        "s3": False,
-    }
-
-
 @pytest.mark.parametrize("name", ["closed-form.ipynb", "hw.ipynb", "closed-form/closed-form.ipynb"])
 def test_students_own_folders_named_one_by_one(tmp_path, name):
     paths = [save(tmp_path / student / name, NEW) for student in ("s1", "s2")]
@@ -148,7 +162,10 @@ def test_one_students_own_zip(tmp_path, members):
     [
         (["s1.ipynb"], {"s1"}),
         (["hw.ipynb", "s2.pdf"], {"hw", "s2"}),
-        (["class/s1/hw.ipynb", "class/s2/hw.ipynb", "roster.csv"], {"s1", "s2"}),
+        (["closed-form/s1/hw.ipynb", "closed-form/s2/hw.ipynb", "roster.csv"], {"s1", "s2"}),
+        (["V00123456.ipynb"], {"V00123456"}),
+        (["s1/anything.ipynb"], {"s1"}),
+        (["hwang.ipynb"], {"hwang"}),
         (["submissions/one_41_8801_a.ipynb", "grades.csv"], {"41"}),
         (["team_2_4101_8801_a.ipynb", "two_42_8801_a.ipynb"], {"4101", "42"}),
         (["s1/closed-form/a.ipynb", "s2/remedies/a.ipynb", "s2/remedies/timestamp.txt"], {"s1"}),
@@ -163,7 +180,7 @@ def test_ids(tmp_path, members, students):
 def test_a_section_is_not_silently_one_student(tmp_path):
     for name in ("A/s1", "A/s2", "B/s3"):
         save(tmp_path / f"{name}.ipynb", NEW)
-    assert "different students" in choices(tmp_path)["A"][1].doubts[0]
+    assert "different students" in choices(tmp_path)["A"][1].doubts[0].step
 
 
 def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
@@ -173,9 +190,9 @@ def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
     save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.released.read_bytes())
     (tmp_path / "s3").mkdir()
     found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
-    assert "Several notebooks" in found["s1"].doubts[0]
+    assert "Several notebooks" in found["s1"].doubts[0].cause
     assert (found["s2"].file.data, found["s2"].doubts) == (NEW, [])
-    assert found["s3"].doubts == ["No file was handed in."]
+    assert found["s3"].doubts[0].cause == "No file was handed in."
 
 
 def test_links_are_not_followed(tmp_path):
@@ -185,13 +202,13 @@ def test_links_are_not_followed(tmp_path):
     link.external_attr = 0o120777 << 16
     save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution)}))
     found = choices(tmp_path)
-    assert [("is a link" in choice.doubts[0], choice.file) for _, choice in found.values()] == [(True, None)] * 3
+    assert [("is a link" in choice.doubts[0].cause, choice.file) for _, choice in found.values()] == [(True, None)] * 3
 
 
 @pytest.mark.parametrize("student", ["../../x", "..", "/etc/x", "a\\b", "", "x" * 300, "a%2Fb", ".hidden"])
 def test_an_id_stays_one_file_name(tmp_path, student):
-    assert save(tmp_path / f"{Origin(student).key}", b"").resolve().parent == tmp_path
-    assert Origin(student).key != Origin("a/b").key
+    assert save(tmp_path / ids.key(student), b"").resolve().parent == tmp_path
+    assert ids.key(student) != ids.key("a/b")
 
 
 @pytest.mark.parametrize(
@@ -206,7 +223,7 @@ def test_an_id_stays_one_file_name(tmp_path, student):
 )
 def test_limits_on_a_students_zip(tmp_path, make, cause):
     save(tmp_path / "s1.zip", make())
-    assert cause in choices(tmp_path)["s1"][1].doubts[0]
+    assert cause in choices(tmp_path)["s1"][1].doubts[0].cause
 
 
 def test_limit_on_the_class_zip(tmp_path, monkeypatch):

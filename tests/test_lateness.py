@@ -1,29 +1,28 @@
 from datetime import UTC, datetime, timedelta
-from zoneinfo import ZoneInfo
 
 import pytest
 from helpers import WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
 
-from olsgrade.results.final import days_late
+from olsgrade.results.decisions import Deadline
+from olsgrade.results.lateness import days_late
 
-BRUSSELS = ZoneInfo("Europe/Brussels")
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back
 
 
 @pytest.mark.parametrize(
     ("submitted", "extension", "days"),
     [
-        (DUE, None, 0),
-        (DUE - timedelta(days=3), None, 0),
-        (DUE + timedelta(seconds=1), None, 1),
-        (DUE + timedelta(hours=24.5), None, 1),
-        (DUE + timedelta(hours=25.5), None, 2),
-        (DUE + timedelta(hours=24.5), timedelta(days=1), 0),
-        (datetime(2026, 10, 24, 22, 30), None, 0),
+        (DUE, 0, 0),
+        (DUE - timedelta(days=3), 0, 0),
+        (DUE + timedelta(seconds=1), 0, 1),
+        (DUE + timedelta(hours=24.5), 0, 1),
+        (DUE + timedelta(hours=25.5), 0, 2),
+        (DUE + timedelta(hours=24.5), 1, 0),
+        (datetime(2026, 10, 24, 22, 30), 0, 0),
     ],
 )
 def test_days_are_counted_on_the_wall_clock(submitted, extension, days):
-    assert days_late(submitted, DUE, extension, BRUSSELS) == days
+    assert days_late(submitted, Deadline(due=DUE, zone="Europe/Brussels"), extension) == days
 
 
 @confined
@@ -52,7 +51,7 @@ def test_a_deadline_moves_without_a_regrade(tmp_path):
         (["--due", "15/01/2027", "--zone", "UTC"], "is not a time"),
         (["--due", "2027-01-15", "--zone", "Mars"], "not a time zone"),
         (["--penalty", "10"], "no due date"),
-        (["--extend", "9=1"], "no graded submission"),
+        (["--extend", "9=1"], "no student"),
         (["--extend", "101"], "STUDENT=DAYS"),
     ],
 )

@@ -8,6 +8,7 @@ PACKAGE = ROOT / "src/olsgrade"
 ORDER = [
     "errors",
     "files",
+    "tables",
     "sandbox",
     "notebook",
     "course",

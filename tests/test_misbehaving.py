@@ -49,7 +49,7 @@ def test_it_costs_only_its_own_exercise(grade, code, words):
     findings = grade(notebook(gram=gram(code + "\nreturn X.T @ X"), **alone))
     assert scores(findings) == FULL | {"gram": 0}
     assert words in " ".join(result(findings, "gram").explanation)
-    assert not findings.reasons
+    assert not findings.all_doubts
 
 
 def test_it_costs_nothing_in_a_scratch_cell(grade):
@@ -94,7 +94,7 @@ def test_the_wall_clock_backstop_blames_the_machine(grade, monkeypatch):
     monkeypatch.setattr(limits, "WALL_SECONDS", 2)
     findings = grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
     assert result(findings, "sse").score is None
-    assert "too busy" in findings.reasons[0]
+    assert "too busy" in str(findings.all_doubts[0])
 
 
 def test_an_answer_that_spoils_numpy_harms_no_later_one(grade):

@@ -1,9 +1,10 @@
+import csv
 import os
 import shutil
 import subprocess
 
 import pytest
-from helpers import SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
+from helpers import SCRIPTS, WRITTEN, confined, in_the_formgrader, notebook, olsgrade, rows, save
 from nbgrader.api import Gradebook
 
 pytestmark = confined
@@ -17,6 +18,11 @@ def nbgrader(*args, cwd, check=True):
     }
     done = subprocess.run([SCRIPTS / "nbgrader", *args], cwd=cwd, env=environment, capture_output=True, text=True)
     assert (done.returncode == 0) == check, done.stderr
+
+
+def exported(root):
+    with (root / "grades.csv").open(encoding="utf-8") as file:
+        return {row["student_id"]: row for row in csv.DictReader(file)}
 
 
 def test_the_round_trip(course, tmp_path):
@@ -38,16 +44,24 @@ def test_the_round_trip(course, tmp_path):
     with Gradebook(f"sqlite:///{root}/results/gradebook.db") as book:
         assert book.find_submission("closed-form", student).score == 27
 
-    mark_by_hand(root / "results", student, **dict.fromkeys(WRITTEN, 2))
+    nbgrader("export", cwd=root)
+    assert exported(root)[student]["score"] == ""
+    nbgrader("generate_feedback", "closed-form", cwd=root)
+    assert "awaits marking" in (root / "feedback" / student / "closed-form/closed-form.html").read_text("utf-8")
+
+    olsgrade("deadline", "results/closed-form", "--due", "2020-01-01", "--zone", "UTC", "--penalty", "0.001")
+    in_the_formgrader(root / "results", student, **dict.fromkeys(WRITTEN, 2))
+    nbgrader("export", cwd=root)
+    final = rows(root / "results/closed-form")[student]["final"]
+    assert 0 < float(exported(root)[student]["score"]) == float(final) < 31
     shutil.rmtree(root / "results/autograded")  # feedback must also work from what `olsgrade grade` writes
     assert "Graded 0; 1 unchanged" in olsgrade("grade", "closed-form", "submitted")
-    assert rows(root / "results/closed-form")[student]["final"] == "31"
 
-    nbgrader("generate_feedback", "closed-form", cwd=root)
+    nbgrader("generate_feedback", "closed-form", "--force", cwd=root)
     nbgrader("release_feedback", "closed-form", cwd=root)
     nbgrader("fetch_feedback", "closed-form", cwd=home)
     page = next(home.glob("closed-form/feedback/*/closed-form.html")).read_text("utf-8")
-    assert "31.0 / 32.0" in page
+    assert f"{float(final)} / 32.0" in page
     assert "only an axis of length 1 differs" in page
     assert "assert_agrees" not in page
 

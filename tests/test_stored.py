@@ -1,41 +1,129 @@
 """What earlier releases wrote must still open. The samples in `stored/` are never edited."""
 
 import contextlib
+import errno
+import itertools
+import os
 import shutil
 import sqlite3
 
 import pytest
-from helpers import FULL, ROOT, WRITTEN, olsgrade, rows, scores
+from helpers import FULL, ROOT, WRITTEN, columns, confined, olsgrade, rows, save, scores, short, snapshot
 
-from olsgrade.results.folder import Folder
+from olsgrade.results import opening
+
+pytestmark = confined
+STORED = ROOT / "tests/stored"
+MARKS = ("status", "score", *FULL, *WRITTEN, "submitted", "late", "penalty", "final")
+AS_WRITTEN = columns(STORED / "format-1-course/results/closed-form", *MARKS)
 
 
-@pytest.fixture(params=sorted((ROOT / "tests/stored").iterdir()), ids=lambda path: path.name)
-def stored(request, tmp_path):
-    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
-    with contextlib.closing(sqlite3.connect(tmp_path / "gradebook.db")) as database:
-        database.executescript((tmp_path / "gradebook.sql").read_text("utf-8"))
+def load_gradebook(folder):
+    with contextlib.closing(sqlite3.connect(folder / "gradebook.db")) as database:
+        database.executescript((folder / "gradebook.sql").read_text("utf-8"))
+
+
+@pytest.fixture
+def alone(tmp_path):
+    """Format 1, with the gradebook inside the folder."""
+    shutil.copytree(STORED / "format-1", tmp_path, dirs_exist_ok=True)
+    load_gradebook(tmp_path)
     return tmp_path
 
 
-def test_results_and_manual_marks_open(stored):
-    olsgrade("report", stored)
-    row = rows(stored)["s1"]
-    assert [row[column] for column in ("status", "gram", WRITTEN[0], "late", "final")] == ["ok", "0", "1.5", "1", "3.3"]
-    assert "This is XXᵀ" in (stored / "feedback/s1.html").read_text("utf-8")
+@pytest.fixture
+def in_course(course):
+    """Format 1 in a course of its time, with the gradebook one folder up."""
+    shutil.copytree(STORED / "format-1-course/results", course.root / "results")
+    shutil.copy(STORED / "format-1-course/nbgrader_config.txt", course.root / "nbgrader_config.py")
+    load_gradebook(course.root / "results")
+    for name in ("lesson.ipynb", "cases.json"):
+        shutil.copy(STORED / "format-1" / name, course.root / "results/closed-form")
+    return course.root / "results/closed-form"
 
 
-def test_saved_cases_open(stored):
-    recorded = Folder(stored).case_set().exercises["inverse_2x2"]
-    assert {case.A.shape for case in recorded.cases} == {(2, 2)}
+def test_results_and_manual_marks_open(alone):
+    olsgrade("report", alone)
+    assert columns(alone, "status", "gram", WRITTEN[0], "late", "final") == {"s1": ("ok", "0", "1.5", "1", "3.3")}
+    page = (alone / "feedback/s1.html").read_text("utf-8")
+    assert "This is XXᵀ" in page
+    assert "Good." in page
 
 
-def test_a_notebook_that_was_handed_out_is_graded(stored, grade):
-    findings = grade((stored / "lesson.ipynb").read_bytes())
+def test_saved_cases_open(alone):
+    with opening.opened(alone) as folder:
+        assert {case.A.shape for case in folder.case_set().exercises["inverse_2x2"].cases} == {(2, 2)}
+
+
+def test_a_notebook_that_was_handed_out_is_graded(grade):
+    findings = grade((STORED / "format-1/lesson.ipynb").read_bytes())
     assert scores(findings) == dict.fromkeys(FULL, 0)
-    assert not findings.reasons
+    assert [each.answer for each in findings.written] == ["", ""]
+    assert not findings.all_doubts
 
 
-def test_a_newer_format_is_refused(stored):
-    (stored / "records/s1.json").write_text('{"format": 99}')
-    assert "newer olsgrade" in olsgrade("report", stored, code=1)
+def test_a_newer_format_is_refused(alone):
+    (alone / "records/s1.json").write_text('{"format": 99}')
+    assert "newer olsgrade" in olsgrade("report", alone, code=1)
+
+
+def test_every_mark_of_a_course_opens_and_the_old_files_are_kept(in_course):
+    old = {path.relative_to(in_course): data for path, data in snapshot(in_course).items()}
+    for _ in range(2):
+        said = olsgrade("report", in_course)
+        assert columns(in_course, *MARKS) == AS_WRITTEN
+    assert "add these lines to" in said
+    assert "Clear." in rows(in_course)["late"]["notes"]
+    backup = in_course / "format-1"
+    assert all((backup / name).read_bytes() == data for name, data in old.items() if name.name != "settings.json")
+    shutil.copytree(backup, again := in_course.parent.parent / "again")
+    olsgrade("report", again)
+    assert columns(again, *MARKS) == AS_WRITTEN
+
+
+def test_the_class_is_recognised_after_the_upgrade(in_course, warm):
+    save("class/again.ipynb", short("X @ X.T"))  # the version that was replaced
+    save("class/broken.ipynb", b"{")
+    save("class/twin.ipynb", short())
+    save("class/Twin.ipynb", short(text="Other."))
+    olsgrade("grade", "closed-form", "class")
+    assert columns(in_course, *MARKS) == AS_WRITTEN
+    save("elsewhere/extra.ipynb", short("2 * X"))
+    olsgrade("grade", "closed-form", "elsewhere")
+    assert "kept no note of its place" in rows(in_course)["extra"]["notes"]
+
+
+def test_without_its_gradebook_it_is_refused(in_course, tmp_path):
+    copy = shutil.copytree(in_course, tmp_path / "backup/closed-form")
+    before = snapshot(copy)
+    assert "Copy this class's gradebook.db" in olsgrade("report", copy, code=1)
+    assert snapshot(copy) == before
+    shutil.copy(in_course.parent / "gradebook.db", copy)
+    olsgrade("report", copy)
+    assert columns(copy, *MARKS) == AS_WRITTEN
+
+
+def test_last_years_folder_opens_after_a_new_class_took_the_gradebook(in_course, warm):
+    archive = in_course.rename(in_course.with_name("last-year"))
+    save("class/late.ipynb", short(text="New."))
+    olsgrade("grade", "closed-form", "class")
+    assert columns(in_course, WRITTEN[0], "sse", "late") == {"late": ("", "0", "")}
+    assert "no due date" in olsgrade("deadline", in_course)
+    olsgrade("report", archive)
+    assert columns(archive, *MARKS) == AS_WRITTEN
+
+
+def test_an_interrupted_upgrade_goes_on(in_course, tmp_path, monkeypatch):
+    for failing in range(0, 24, 2):
+        results = shutil.copytree(in_course.parent, tmp_path / str(failing))
+        calls = itertools.count()
+
+        def fsync(_, calls=calls, failing=failing):
+            if next(calls) == failing:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fsync)
+            olsgrade("report", results / "closed-form", code=1)
+        olsgrade("report", results / "closed-form")
+        assert columns(results / "closed-form", *MARKS) == AS_WRITTEN

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,9 +26,13 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("--out", type=Path, default=Path("olsgrade-demo"), metavar="DIR", help="default: olsgrade-demo")
 
     sub = command("grade", "grade a class", "assignment", "--out", "--jobs", "--seed", "--unconfined")
-    sub.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="a notebook, a folder or a zip")
+    sub.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a notebook, a folder or a zip; none regrades")
+    sub.add_argument("--student", type=student_id, metavar="ID", help="all the paths are this student's")
 
     sub = command("mark", "open the formgrader, to mark written answers or override a mark", "results")
+    sub.add_argument(
+        "--import", nargs="+", type=Path, metavar="FILE", dest="imports", help="enter the marks in a CSV file"
+    )
     sub.add_argument("--port", type=int, default=8888)
     sub.add_argument("--no-browser", action="store_true", help="only print the address")
 
@@ -35,7 +40,16 @@ def parser() -> argparse.ArgumentParser:
     sub.add_argument("student")
     sub.add_argument("--drop-old-marks", action="store_true", help="first remove manual marks from an older submission")
 
-    command("report", "write grades.csv and the pages again, from the gradebook", "results")
+    sub = command("student", "list a student's versions; choose one; rename, merge or remove the student", "results")
+    sub.add_argument("student")
+    one = sub.add_mutually_exclusive_group()
+    one.add_argument("--choose", type=positive, metavar="N", help="let version N count")
+    one.add_argument("--rename", type=student_id, metavar="ID", help="give the student a new id")
+    one.add_argument("--merge-into", metavar="ID", help="give the student's versions to another student")
+    one.add_argument("--remove", action="store_true", help="leave the student out; their files and marks are kept")
+    sub.add_argument("--version", type=positive, metavar="N", help="rename, merge or remove only version N")
+
+    command("report", "write grades.csv and the pages again", "results")
 
     sub = command("appeal", "replay one student's exercise on the saved cases", "results", "--unconfined")
     sub.add_argument("student")
@@ -71,6 +85,23 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def student_id(text: str) -> str:
+    if not text.strip() or not text.isprintable():
+        raise argparse.ArgumentTypeError("must be printable text, and not empty")
+    return text.strip()
+
+
+def parse(argv: Sequence[str] | None) -> dict[str, Any]:
+    """argparse leaves over the paths that follow an option, where none came before it."""
+    top = parser()
+    arguments, rest = top.parse_known_args(argv)
+    if rest and (arguments.command != "grade" or any(each.startswith("-") for each in rest)):
+        top.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        arguments.paths += map(Path, rest)
+    return vars(arguments)
+
+
 SHARED: dict[str, dict[str, Any]] = {
     "assignment": {"help": "such as closed-form"},
     "results": {"type": Path, "metavar": "DIR", "help": "the folder that `grade` wrote"},
@@ -82,10 +113,13 @@ SHARED: dict[str, dict[str, Any]] = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = vars(parser().parse_args(argv))
+    arguments = parse(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        from olsgrade.sandbox.isolation import ONE_THREAD
+
+        os.environ.update(ONE_THREAD)  # before NumPy loads
         from olsgrade import commands
 
         return int(getattr(commands, arguments.pop("command"))(**arguments) or 0)

@@ -1,17 +1,19 @@
-"""One function for each command. Each imports what it needs, since nbgrader alone takes seconds to load."""
+"""One function for each command. Each imports what only it needs, so that the others start quickly."""
 
-import os
+import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from olsgrade import files
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.intake import layouts
+from olsgrade.report import summary
+from olsgrade.results import corrections, filing, final, lateness, opening
 from olsgrade.results.folder import Folder
+from olsgrade.routes import desk
 from olsgrade.run import batch
-from olsgrade.run.tasks import Job
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
 
@@ -19,65 +21,99 @@ from olsgrade.sandbox.isolation import Isolation
 def demo(assignment: str, out: Path, jobs: int | None) -> None:
     from olsgrade.authoring import samples
 
-    chosen, folder = Course.find().assignment(assignment), Folder(out)
-    notebooks = folder.path / "sample-class"
-    if folder.keys() and not notebooks.is_dir():
+    chosen, notebooks = Course.find().assignment(assignment), out / "sample-class"
+    if opening.holds_results(out) and not notebooks.is_dir():
         raise UserError(f"{out} holds a real class. Choose another --out for the demo.")
-    with folder.prepared(chosen):
+    with opening.opened(out, chosen):
         samples.write_class(chosen, notebooks, 24)
-        files.write(
-            notebooks / "s025.ipynb", (notebooks / "s001.ipynb").read_bytes()[:5000]
-        )  # an upload that broke off
-    _grade(chosen, [notebooks], folder, isolation.for_our_own(), jobs, None)
+        cut_short = (notebooks / "s001.ipynb").read_bytes()[:5000]
+        files.write(notebooks / "s025.ipynb", cut_short)
+    _grade(chosen, [notebooks], out, isolation.for_our_own(), jobs)
 
 
 def grade(
-    assignment: str, paths: list[Path], out: Path | None, jobs: int | None, seed: int | None, unconfined: bool
+    assignment: str,
+    paths: list[Path],
+    out: Path | None,
+    jobs: int | None,
+    seed: int | None,
+    student: str | None,
+    unconfined: bool,
 ) -> None:
     chosen = Course.find().assignment(assignment)
-    _grade(chosen, paths, Folder(out or chosen.results), isolation.for_students(unconfined), jobs, seed)
+    out = out or chosen.results
+    if student and not paths:
+        raise UserError("--student goes with the path of that student's file.")
+    if not paths and not out.is_dir():
+        raise UserError(f"There is nothing to regrade in {out}. Name a notebook, a folder or a zip.")
+    _grade(chosen, paths, out, isolation.for_students(unconfined), jobs, seed, student)
 
 
-def mark(results: Path, port: int, no_browser: bool) -> None:
-    from olsgrade.routes import formgrader
-
-    folder = Folder(results)
-    _say([f"Marking {folder.settings.assignment}. Press Ctrl-C when you are done."])
-    formgrader.serve(folder, port, not no_browser)
-    report(results)
+def mark(results: Path, imports: list[Path] | None, port: int, no_browser: bool) -> None:
+    if imports:
+        _import_marks(results, imports)
+    else:
+        _formgrader(results, port, no_browser)
 
 
 def resolve(results: Path, student: str, drop_old_marks: bool) -> None:
-    from olsgrade.results import final
+    with _changing(results) as folder:
+        _, standing = final.final_in(folder, folder.roll.find(student))
+        folder.decide(corrections.resolve(standing, drop_old_marks))
 
-    with Folder(results).opened() as folder:
-        final.resolve(folder, student, drop_old_marks)
+
+def student(
+    results: Path,
+    student: str,
+    choose: int | None,
+    rename: str | None,
+    merge_into: str | None,
+    remove: bool,
+    version: int | None,
+) -> None:
+    from olsgrade.report import history
+
+    if version and not (rename or merge_into or remove):
+        raise UserError("--version goes with --rename, --merge-into or --remove.")
+    with desk.opened(results) as folder:
+        found = folder.roll.find(student, removed_too=True)
+        if choose:
+            folder.decide(corrections.choose(found, choose))
+        elif rename:
+            folder.decide(corrections.rename(folder.roll, found, version, rename))
+        elif merge_into:
+            folder.decide(corrections.merge(folder.roll, found, version, merge_into))
+        elif remove:
+            folder.decide(corrections.remove(found, version))
+        else:
+            _say(history.lines(folder, found))
+            return
         _publish(folder)
 
 
 def report(results: Path) -> None:
-    with Folder(results).opened() as folder:
+    with desk.opened(results) as folder:
         _publish(folder)
 
 
 def appeal(results: Path, student: str, exercise: str, everything: bool, unconfined: bool) -> None:
     from olsgrade.routes.appeal import replay
 
-    _say(replay(Folder(results), student, exercise, isolation.for_students(unconfined), everything))
+    with desk.opened(results) as folder:
+        _say(replay(folder, student, exercise, isolation.for_students(unconfined), everything))
 
 
 def deadline(results: Path, due: str | None, zone: str | None, penalty: float | None, extend: list[str]) -> None:
-    from olsgrade.results.deadline import change
-
-    with Folder(results).opened() as folder:
-        _say([change(folder, due, zone, penalty, extend)])
-        _publish(folder)
+    with _changing(results) as folder:
+        folder.decide(lateness.changes(folder.roll, due, zone, penalty, extend))
+        _say([lateness.in_words(folder.roll)])
 
 
 def export(results: Path, sheet: Path, column: str | None) -> None:
     from olsgrade.routes import lms
 
-    with Folder(results).opened() as folder:
+    with desk.opened(results) as folder:
+        desk.publish(folder)
         _say(lms.export(folder, sheet, column))
 
 
@@ -86,10 +122,10 @@ def gradescope(assignment: str, out: Path | None, seed: int | None) -> None:
     from olsgrade.routes.gradescope import build
 
     chosen = Course.find().assignment(assignment)
-    with Folder(out or chosen.results).prepared(chosen) as folder:
-        cases = sampling.draw(suite.load(chosen), batch.seed_for(folder, seed), folder.case_set())
-        files.save(folder.cases, cases)
-        build(chosen, cases, target := folder.path / "export" / "gradescope.zip")
+    with desk.opened(out or chosen.results, chosen) as folder:
+        case_set = sampling.draw(suite.load(chosen), batch.seed_for(folder, seed), folder.case_set())
+        folder.use(chosen, case_set)
+        build(chosen, case_set, target := folder.path / "export" / "gradescope.zip")
     _say([f"Upload {target} as the autograder. Its points: {sum(chosen.lesson.exercises.values()):g}."])
 
 
@@ -127,31 +163,72 @@ def validate(names: list[str], seeds: int) -> bool:
 
 
 def _grade(
-    assignment: Assignment, paths: list[Path], folder: Folder, kind: Isolation, jobs: int | None, seed: int | None
+    assignment: Assignment,
+    paths: list[Path],
+    out: Path,
+    kind: Isolation,
+    jobs: int | None,
+    seed: int | None = None,
+    student: str | None = None,
 ) -> None:
-    if folder.path in (path.resolve() for path in paths):
+    named = [path.resolve() for path in paths]
+    if out.resolve() in named:
         raise UserError("The results need a folder of their own. Choose another --out.")
-    hidden = {path.resolve() if path.is_dir() or len(paths) < 100 else path.resolve().parent for path in paths}
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    skip = {folder.path, assignment.results.parent}
-    with layouts.collect(assignment, paths, skip) as found, folder.prepared(assignment):
-        job = Job(assignment, kind, folder.cases, tuple(hidden))
-        progress = batch.grade(job, folder, found.submissions, jobs or cores, seed)
-        from olsgrade.report.summary import LISTED, listing
+    hidden = {path if path.is_dir() or len(paths) < 100 else path.parent for path in named}
+    skip = {out.resolve(), assignment.results.parent}
+    with layouts.collect(assignment, paths, skip, student) as intake, desk.opened(out, assignment) as folder:
+        secret = batch.seed_for(folder, seed)
+        before = summary.standings(folder)
+        filed = filing.file(folder, intake.bundles)
+        job = batch.job_for(folder, assignment, kind, tuple(hidden))
+        progress = batch.grade(job, folder, secret, folder.roll.students, jobs)
+        _say([f"Graded {progress.graded}; {len(folder.roll.students) - progress.graded} unchanged."])
+        _say(summary.listing("Not graded again", progress.without_copy))
+        after = summary.standings(folder)
+        _say(summary.listing("Marks that moved", summary.moves(before, after)))
+        _say(summary.listing("Handed in again, with the same points", summary.resubmitted(before, after)))
+        _say(summary.listing("Passed over; see `olsgrade student`", filing.passed_over(folder, filed), summary.LISTED))
+        _say(summary.listing("Not submissions, so ignored", intake.ignored, summary.LISTED))
+        _publish(folder)
 
-        _say([f"Graded {progress.graded}; {len(folder.keys()) - progress.graded} unchanged."])
-        _say(
-            listing("Marks that moved", sorted(progress.moved))
-            + listing("Not submissions, so ignored", found.ignored, LISTED)
-        )
+
+def _import_marks(results: Path, paths: list[Path]) -> None:
+    from olsgrade.routes import marksheet
+
+    with _changing(results) as folder:
+        _say(marksheet.enter(folder, paths))
+
+
+def _formgrader(results: Path, port: int, no_browser: bool) -> None:
+    from olsgrade.routes.nbgrader import formgrader, sync
+
+    def keep_up() -> None:
+        with contextlib.suppress(UserError), opening.opened(results) as folder:  # else it waits for the next round
+            if sync.collect(folder):
+                desk.publish(folder)
+
+    with desk.opened(results) as folder:
+        batch.rebuild(folder)
+        _say(sync.write(folder, formgrader.books_for(folder)))
+    _say([f"Marking {folder.register.assignment}. Press Ctrl-C when you are done."])
+    try:
+        formgrader.serve(folder, port, not no_browser, keep_up)
+    finally:
+        report(results)
+
+
+@contextlib.contextmanager
+def _changing(results: Path) -> Iterator[Folder]:
+    """A folder with all its records, which is published when the block ends."""
+    with desk.opened(results) as folder:
+        batch.rebuild(folder)
+        yield folder
         _publish(folder)
 
 
 def _publish(folder: Folder) -> None:
-    from olsgrade.report.publish import publish
-    from olsgrade.report.summary import closing
-
-    _say(closing(folder, publish(folder)))
+    finals, said = desk.publish(folder)
+    _say([*said, *summary.closing(folder, finals)])
 
 
 def _say(lines: Iterable[str]) -> None:

@@ -9,13 +9,13 @@ from typing import BinaryIO, TypeVar
 
 import msgspec
 
-from olsgrade.errors import UserError
+from olsgrade.errors import DamagedError, UserError
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):
-    """Base of everything saved as JSON. A change of shape needs a new FORMAT and a migration in `load`."""
+    """Base of everything saved as JSON. A change of shape needs a new FORMAT and a migration."""
 
     format: int = FORMAT
 
@@ -49,14 +49,20 @@ def save(path: Path, value: Stored) -> None:
     write(path, msgspec.json.encode(value))
 
 
+def save_readably(path: Path, value: Stored) -> None:
+    write(path, msgspec.json.format(msgspec.json.encode(value), indent=1))
+
+
 def load(path: Path, kind: type[S]) -> S:
-    data = path.read_bytes()
     try:
+        data = path.read_bytes()
         if msgspec.json.decode(data, type=Stored).format > FORMAT:
             raise UserError(f"{path} was written by a newer olsgrade. Upgrade olsgrade to open it.")
         return msgspec.json.decode(data, type=kind)
-    except msgspec.DecodeError as error:
-        raise UserError(f"{path} is damaged ({error}). Restore it, or grade into a new folder.") from error
+    except FileNotFoundError:
+        raise DamagedError(f"{path} is missing. Restore it from a backup.") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DamagedError(f"{path} is damaged ({error}). Restore it from a backup.") from error
 
 
 def digest(*parts: object) -> str:

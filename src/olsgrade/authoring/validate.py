@@ -113,7 +113,7 @@ def _ends(assignment: Assignment, suites: dict[str, Suite], cases: CaseSet) -> I
         engine = Engine(assignment, suites, cases, sandbox)
         for result in engine.grade(cells.read(assignment.solution.read_bytes())).exercises:
             if result.score != result.max_score:
-                why = " ".join([result.attention, *result.explanation]).strip()
+                why = " ".join([str(result.doubt or ""), *result.explanation]).strip()
                 yield f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {why}"
         for result in engine.grade(assignment.lesson.cells).exercises:
             if result.score != 0:

@@ -1,10 +1,8 @@
 """Puts into words why an answer lost points. Every sentence is built from what the code did."""
 
-from olsgrade.feedback.text import feedback, paste
+from olsgrade.feedback import matching, patterns, where
+from olsgrade.feedback.text import paste
 from olsgrade.grading import display
-from olsgrade.feedback import matching
-from olsgrade.feedback import patterns
-from olsgrade.feedback import where
 from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.expected import Close
 from olsgrade.grading.findings import Example, ExerciseResult

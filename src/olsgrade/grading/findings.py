@@ -5,6 +5,21 @@ from typing import Literal
 import msgspec
 
 
+class Doubt(msgspec.Struct, frozen=True):
+    """Why a person must look before a mark can stand."""
+
+    cause: str
+    step: str = ""  # what the instructor can do about it; students are not shown this
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.step}".strip()
+
+    @staticmethod
+    def of_our_fault(error: Exception) -> "Doubt":
+        step = "Grade again. If it recurs, it is a bug in olsgrade or in the suites."
+        return Doubt(f"The grader failed: {error!r}", step)
+
+
 class CheckResult(msgspec.Struct, frozen=True):
     name: str
     title: str
@@ -33,7 +48,7 @@ class ExerciseResult(msgspec.Struct, frozen=True):
     explanation: list[str] = []
     example: Example | None = None
     picture: bytes = b""
-    attention: str = ""
+    doubt: Doubt | None = None
 
 
 class WrittenResult(msgspec.Struct, frozen=True):
@@ -46,9 +61,16 @@ class Findings(msgspec.Struct, frozen=True):
     exercises: list[ExerciseResult]
     written: list[WrittenResult]
     notes: list[str] = []
-    attention: list[str] = []  # about the submission as a whole
+    doubts: list[Doubt] = []  # about the submission as a whole
 
     @property
-    def reasons(self) -> list[str]:
-        """Every reason why an instructor must look."""
-        return self.attention + [f"{each.name}: {each.attention}" for each in self.exercises if each.attention]
+    def exercise_doubts(self) -> dict[str, Doubt]:
+        return {
+            each.name: Doubt(f"{each.name}: {each.doubt.cause}", each.doubt.step)
+            for each in self.exercises
+            if each.doubt
+        }
+
+    @property
+    def all_doubts(self) -> list[Doubt]:
+        return [*self.doubts, *self.exercise_doubts.values()]

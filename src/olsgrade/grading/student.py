@@ -22,13 +22,13 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Called:
-    student: "Student"
+    student: "StudentCode"
     call: wire.Call
     reply: wire.Reply
     stopped: str = ""
 
 
-class Student:
+class StudentCode:
     """`student.gram(X)` calls the student's function, wherever it runs. One instance serves one case."""
 
     def __init__(self, caller: Caller, case: Case) -> None:

@@ -15,7 +15,7 @@ from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.grading.case import Case
 from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.student import Caller, Disagreement, Student, Verdict
+from olsgrade.grading.student import Caller, Disagreement, StudentCode, Verdict
 
 CASES_PER_REGIME = 2
 
@@ -33,7 +33,7 @@ class Check:
     exercise: Exercise
 
     def run(self, caller: Caller, case: Case) -> list[Verdict]:
-        student = Student(caller, case)
+        student = StudentCode(caller, case)
         with contextlib.suppress(Disagreement):
             self.body(student=student, reference=self.exercise.expected, case=case)
         if not student.verdicts:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from olsgrade.course import Assignment
+from olsgrade.files import digest
+from olsgrade.grading.findings import Doubt
 from olsgrade.intake import entries, names
 from olsgrade.intake.entries import Entry
 from olsgrade.notebook import cells
@@ -12,6 +14,8 @@ from olsgrade.notebook.answers import defined_names
 from olsgrade.notebook.cells import Cell, UnreadableError
 
 MAX_CANDIDATES = 20
+NOTHING_GRADED = "Get the right file and grade it with `--student`, or enter a mark for each exercise."
+ANOTHER_GRADED = "Another notebook was graded. Let that stand with `olsgrade resolve`."
 SECTION = "If they are different students', name the folder or zip that holds them."
 
 
@@ -21,9 +25,17 @@ class File:
     data: bytes = b""
     problem: str = ""
 
-    @property
-    def claims_to_be_notebook(self) -> bool:
-        return self.name.lower().endswith(entries.WORK)
+    def cells(self) -> list[Cell]:
+        if self.problem:
+            raise UnreadableError(self.problem)
+        return cells.read(self.data)
+
+    def work(self) -> str:
+        """A digest of what was written, which running, saving or renaming a notebook does not change."""
+        try:
+            return digest([cell.source for cell in self.cells() if cell.source.strip()])
+        except UnreadableError:
+            return digest([self.data])
 
 
 @dataclass
@@ -31,7 +43,7 @@ class Choice:
     file: File | None = None
     cells: list[Cell] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
 
 
 def read(found: list[Entry]) -> list[File]:
@@ -50,34 +62,36 @@ def read(found: list[Entry]) -> list[File]:
 def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choice:
     """`one_student` is certain for an LMS's download. A folder may turn out to hold a whole section."""
     lesson, choice = assignment.lesson, Choice()
-    fitting: dict[tuple[str, ...], tuple[File, list[Cell]]] = {}
-    others: list[str] = []
+    fitting: dict[tuple[str, ...], tuple[File, list[Cell]]] = {}  # by what the student added
+    others: list[Doubt] = []
     owners: dict[str, str] = {}
     for file in files:
         try:
-            if file.problem:
-                raise UnreadableError(file.problem)
-            content = cells.read(file.data)
+            content = file.cells()
         except UnreadableError as error:
-            (choice.doubts if file.claims_to_be_notebook else others).append(f"{file.name} {error}.")
+            doubts = choice.doubts if entries.is_work(file.name) else others
+            doubts.append(Doubt(f"{file.name} {error}."))
             continue
         if mismatch := _mismatch(assignment, content):
-            others.append(f"{file.name} {mismatch}.")
-        else:
-            owners[names.owner(file.name.split("/")[1:], assignment)] = file.name
-            fitting.setdefault(tuple(cell.source for cell in content if not lesson.original(cell)), (file, content))
+            others.append(Doubt(f"{file.name} {mismatch}."))
+            continue
+        owners[names.owner(file.name.split("/")[1:], assignment)] = file.name
+        added = tuple(cell.source for cell in content if not lesson.original(cell))
+        fitting.setdefault(added, (file, content))
     if len(fitting) > 1 and () in fitting:
         choice.notes.append(f"{fitting.pop(())[0].name} is the blank notebook, and was passed over.")
     if len(fitting) == 1:
         choice.file, choice.cells = fitting.popitem()[1]
+        choice.doubts = [Doubt(doubt.cause, ANOTHER_GRADED) for doubt in choice.doubts]
         if not one_student and len(owners.keys() - {""}) > 1:
-            choice.doubts.append(f"One notebook was graded of {', '.join(owners.values())}. {SECTION}")
+            choice.doubts.append(Doubt(f"One notebook was graded of {', '.join(owners.values())}.", SECTION))
     elif fitting:
         listed = ", ".join(file.name for file, _ in fitting.values())
-        advice = "Grade again with only the right one." + ("" if one_student else f" {SECTION}")
-        choice.doubts.append(f"Several notebooks could be the answer: {listed}. {advice}")
+        step = "Grade the right one with `--student`." + ("" if one_student else f" {SECTION}")
+        choice.doubts.append(Doubt(f"Several notebooks could be the answer: {listed}.", step))
     else:
-        choice.doubts = (choice.doubts + others) or ["No file was handed in."]
+        causes = [doubt.cause for doubt in choice.doubts + others] or ["No file was handed in."]
+        choice.doubts = [Doubt(" ".join(causes), NOTHING_GRADED)]
     return choice
 
 

@@ -4,9 +4,13 @@ import contextlib
 import itertools
 import re
 from collections.abc import Iterator
+from functools import partial
 
 import dateutil.parser
+from msgspec.structs import replace
 
+from olsgrade.course import Assignment
+from olsgrade.intake import gradescope, names
 from olsgrade.intake.entries import Entry
 from olsgrade.intake.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
@@ -16,6 +20,7 @@ CANVAS = re.compile(
     r"(?!(?<=_\d)_\d{3,}_\d{3,}_|(?<=_\d\d)_\d{3,}_\d{3,}_)"  # in team_2_4101_880021_, the 2 is part of the name
     r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"
 )
+CANVAS_QUIZ = re.compile(r"(?P<name>[^A-Z ]*?)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_.+")
 MOODLE = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
 BRIGHTSPACE = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}.*?)(?: - .+)?")
 BLACKBOARD = re.compile(r"(?P<prefix>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_.+)")
@@ -23,10 +28,10 @@ BLACKBOARD = re.compile(r"(?P<prefix>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:
 Claims = Iterator[tuple[Entry, Origin]]
 
 
-def recognise(entries: list[Entry]) -> dict[Entry, Origin]:
+def recognise(assignment: Assignment, entries: list[Entry]) -> dict[Entry, Origin]:
     """Whose each entry is, for those that an LMS named. The first pattern that fits an entry wins."""
     claims: dict[Entry, Origin] = {}
-    for lms in (_moodle, _brightspace, _blackboard, _canvas):
+    for lms in (gradescope.claims, _moodle, _brightspace, _blackboard, _canvas_quiz, partial(_canvas, assignment)):
         claims |= lms([entry for entry in entries if entry not in claims])
     return claims
 
@@ -82,23 +87,34 @@ def _shared_start(prefixes: list[str]) -> str:
     return "".join(f"{same[0]}_" for same in itertools.takewhile(lambda each: len(set(each)) == 1, fields))
 
 
-def _canvas(entries: list[Entry]) -> Claims:
-    """The pattern is loose, and hw_2026_001_ann.ipynb fits it. So the names must also behave as Canvas's do."""
+def _canvas_quiz(entries: list[Entry]) -> Claims:
+    for entry in entries:
+        if entry.opener and (match := CANVAS_QUIZ.fullmatch(entry.name)):
+            yield entry, Origin(match["id"], match["name"].strip("_"), "Canvas", attempt=int(match["attachment"]))
+
+
+def _canvas(assignment: Assignment, entries: list[Entry]) -> Claims:
+    """The pattern is loose, and lab_2026_001_s1.ipynb fits it. So the names must also behave as Canvas's do."""
     work = [entry for entry in entries if entry.is_work] or [entry for entry in entries if entry.opener]
     depth = min((len(entry.parts) for entry in work), default=0)
-    level = (entry for entry in entries if entry.opener and len(entry.parts) == depth)
-    found = [(entry, match) for entry in level if (match := CANVAS.fullmatch(entry.name))]
-    users = [match["id"] or match["anonymous"] for _, match in found]
-    one_name_each = len({(user, match["name"]) for user, (_, match) in zip(users, found, strict=True)}) == len(
-        set(users)
-    )
-    distinct_files = len({match["prefix"] for _, match in found}) == len(found)
-    notebooks = len(set(work) & {entry for entry, _ in found})
-    if one_name_each and distinct_files and len(work) / 2 < notebooks <= 5 * len(set(users)):
-        for entry, match in found:
-            late = bool(match["late"] or match["early"])
-            feedback = f"{match['prefix']}feedback.html" if match["attachment"] else ""
-            yield (
-                entry,
-                Origin(match["id"] or match["anonymous"], match["name"] or "", "Canvas", None, late, feedback),
-            )
+    found: dict[Entry, Origin] = {}
+    prefixes = set()
+    for entry in entries:
+        match = CANVAS.fullmatch(entry.name) if entry.opener and len(entry.parts) == depth else None
+        if match and not names.is_only_the_works(match["name"] or "", assignment):
+            found[entry] = _canvas_origin(match)
+            prefixes.add(match["prefix"])
+    users = {origin.student for origin in found.values()}
+    one_name_each = len({(origin.student, origin.name) for origin in found.values()}) == len(users)
+    distinct_files = len(prefixes) == len(found)
+    notebooks = len(found.keys() & work)
+    if one_name_each and distinct_files and len(work) / 2 < notebooks <= 5 * len(users):
+        yield from found.items()
+
+
+def _canvas_origin(match: re.Match[str]) -> Origin:
+    late = bool(match["late"] or match["early"])
+    origin = Origin(match["id"] or match["anonymous"], match["name"] or "", "Canvas", late=late)
+    if not match["attachment"]:
+        return origin
+    return replace(origin, feedback=f"{match['prefix']}feedback.html", attempt=int(match["attachment"]))

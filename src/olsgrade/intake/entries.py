@@ -13,7 +13,6 @@ from typing import IO, Any, NamedTuple
 
 from olsgrade.notebook.cells import UnreadableError
 
-WORK = (".ipynb", ".zip")
 MAX_FILE = 128 << 20
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
@@ -42,7 +41,7 @@ class Entry:
 
     @property
     def is_work(self) -> bool:
-        return bool(self.opener) and self.name.lower().endswith(WORK)
+        return bool(self.opener) and is_work(self.name)
 
     def read(self, limit: int = MAX_FILE) -> bytes:
         if self.problem or not self.opener:
@@ -54,6 +53,11 @@ class Entry:
                 return file.read(self.size + 1)
         except ZIP_ERRORS as error:
             raise UnreadableError(f"cannot be read ({error})") from error
+
+
+def is_work(name: str) -> bool:
+    """Is the file named as a notebook or a zip is? A browser may add an ending of its own."""
+    return name.lower().endswith((".ipynb", ".ipynb.json", ".ipynb.txt", ".zip"))
 
 
 def is_clutter(name: str) -> bool:

@@ -1,11 +1,12 @@
-"""Works out who handed in what. Nobody is dropped, and two students are never made one."""
+"""Sorts the files that were named into one bundle for each student, by the rule in `docs/students.md`."""
 
 import contextlib
 import datetime
-from collections import Counter, defaultdict
+import io
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import dateutil.parser
 import dateutil.tz
@@ -13,69 +14,181 @@ from msgspec import structs
 
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
+from olsgrade.grading.findings import Doubt
 from olsgrade.intake import downloads, entries, names
 from olsgrade.intake.entries import Entry
 from olsgrade.intake.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
 
-PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log")
-SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg")
+PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log", ".yml")
+SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg", ".py")
 STAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # which nbgrader's exchange adds
 
 
 @dataclass
-class Submission:
+class Bundle:
+    """One student's files, found but not yet read."""
+
     origin: Origin
+    place: Path  # the folder that named the student, or the files, as `class/s001.*`
     entries: list[Entry]
-    doubts: list[str] = field(default_factory=list)
-    own_folder: str = ""  # a better name for the student, should the file's stem not be unique
-
-
-@dataclass
-class Intake:
-    submissions: list[Submission] = field(default_factory=list)
-    ignored: list[str] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    vouched: bool = False  # the instructor gave the id
 
 
 @contextlib.contextmanager
-def collect(assignment: Assignment, paths: Sequence[Path], skip: Collection[Path] = ()) -> Iterator[Intake]:
-    intake = Intake()
+def collect(
+    assignment: Assignment, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
+) -> Iterator["Intake"]:
+    """With `student`, all the paths are that student's. The bundles can be read until the block ends."""
+    intake = Intake(assignment)
     with contextlib.ExitStack() as archives:
-        loose: dict[Path, list[Entry]] = defaultdict(list)
-        for given in dict.fromkeys(path.resolve() for path in paths):
-            if not given.exists():
-                raise UserError(f"{given} does not exist. Name a notebook, a folder or a zip.")
-            if given.is_dir():
-                _sort_out(assignment, given, list(entries.of_folder(given, skip)), intake)
-            elif given.suffix.lower() == ".zip":
-                _sort_out(assignment, given.with_suffix(""), _unzipped(given, archives), intake, zipped=True)
-            else:
-                loose[given.parent].append(entries.of_file(given, (entries.printable(given.name),)))
-        for folder, named in loose.items():
-            _sort_out(assignment, folder, named, intake)
-        if not intake.submissions:
+        places = _listed(paths, skip, archives)
+        if student is not None:
+            intake.add_vouched(student, places)
+        else:
+            for place, found, zipped in places:
+                intake.add(place, found, zipped)
+        if paths and not intake.bundles:
             raise UserError(f"There are no submissions in {', '.join(map(str, paths))}.")
-        _keep_apart(intake.submissions)
         yield intake
 
 
-def in_own_folder(assignment: Assignment, student: str, found: list[Entry]) -> Submission:
+Listing = tuple[Path, list[Entry], bool]  # a folder or zip, what is in it, and whether it is a zip
+
+
+class Intake:
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.bundles: list[Bundle] = []
+        self.ignored: list[str] = []
+
+    def add_vouched(self, student: str, places: list[Listing]) -> None:
+        found = [entry for _, listed, _ in places for entry in listed]
+        attempts = _attempts(places[0][0], downloads.recognise(self.assignment, found))
+        if len({bundle.origin.student for bundle in attempts}) > 1:
+            raise UserError("These files are several students'. With --student, name one student's files.")
+        for bundle in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
+            origin = structs.replace(bundle.origin, student=student)
+            self.bundles.append(replace(bundle, origin=origin, vouched=True))
+
+    def add(self, place: Path, found: list[Entry], zipped: bool) -> None:
+        found = self._with_downloads_opened(found)
+        if claims := downloads.recognise(self.assignment, found):
+            self.bundles += _attempts(place, claims)
+            self._add_class(place, _beside(claims, found), beside_download=True)
+            return
+        home = place.parent if place.name == self.assignment.name else place
+        while not _has_stamp(self.assignment, found) and (wrapper := self._wrapper(place, found, zipped)):
+            if not names.is_only_the_works(wrapper, self.assignment):
+                home = place = place if wrapper == place.name else place / wrapper
+                zipped = False
+            found = [replace(entry, parts=entry.parts[1:]) for entry in found if _is_in(wrapper, entry)]
+        if _has_stamp(self.assignment, found):
+            self.bundles.append(in_own_folder(self.assignment, home, found))
+        elif notebook := self._lone_notebook(found):
+            self.bundles.append(self._named_after_folder(home, notebook, found))
+        else:
+            self._add_class(place, found, beside_download=False)
+
+    def _with_downloads_opened(self, found: list[Entry]) -> list[Entry]:
+        """A zip that holds an LMS's download stands for its files. One student's own zip does not."""
+        claimed = downloads.recognise(self.assignment, found)
+        flat = (entry for entry, origin in claimed.items() if origin.lms in ("Blackboard", "Canvas"))
+        levels = {(), *(entry.parts[:-1] for entry in flat)}
+        opened: list[Entry] = []
+        for entry in found:
+            above = entry.parts[:-1]
+            is_loose_zip = above in levels and entry.name.lower().endswith(".zip") and entry not in claimed
+            members = _members(entry) if is_loose_zip else []
+            work = [member for member in members if member.is_work]
+            students = {origin.student for origin in downloads.recognise(self.assignment, work).values()}
+            if len(students) > 1 or (students and claimed):
+                opened += [replace(member, parts=(*above, *member.parts)) for member in members]
+            else:
+                opened.append(entry)
+        return opened
+
+    def _wrapper(self, place: Path, found: list[Entry], zipped: bool) -> str:
+        """The one folder around everything, if it is no student's: it is named after the work, or zipping made it."""
+        tops = {entry.parts[0] for entry in found if not _is_paperwork(entry)}
+        work = [entry for entry in found if entry.is_work]
+        if len(tops) != 1 or not work or len(work[0].parts) == 1:
+            return ""
+        (name,) = tops
+        from_zipping = zipped and (name == place.name or len(work) > 1)
+        return name if from_zipping or names.is_only_the_works(name, self.assignment) else ""
+
+    def _lone_notebook(self, found: list[Entry]) -> Entry | None:
+        """The only notebook, if it is named after the work and no other file could be another student's."""
+        work = [entry for entry in found if entry.is_work]
+        if len(work) != 1 or len(work[0].parts) > 1:
+            return None
+        others = (each for each in found if each.opener and not each.name.lower().endswith(SUPPLEMENTS))
+        named = all(names.starts_as_the_works(names.stem(each.name), self.assignment) for each in [*work, *others])
+        return work[0] if named else None
+
+    def _named_after_folder(self, home: Path, notebook: Entry, found: list[Entry]) -> Bundle:
+        bundle = in_own_folder(self.assignment, home, found)
+        if not names.is_only_the_works(names.stem(notebook.name), self.assignment):
+            cause = f"The id is the folder's name, but {notebook.name} may name the student too."
+            bundle.doubts.append(
+                Doubt(cause, "Confirm it with `olsgrade resolve`, or use `olsgrade student --rename`.")
+            )
+            bundle.place = home / notebook.name
+        return bundle
+
+    def _add_class(self, place: Path, found: list[Entry], beside_download: bool) -> None:
+        """Each folder is a student's, and so are the loose files that share a stem."""
+        folders: dict[str, list[Entry]] = defaultdict(list)
+        stems: dict[str, list[Entry]] = defaultdict(list)
+        for entry in found:
+            if len(entry.parts) > 1 or not entry.opener:
+                folders[entry.parts[0]].append(entry)
+            elif _is_paperwork(entry) or (beside_download and not entry.is_work):
+                self.ignored.append(entry.name)
+            else:
+                stems[names.stem(entry.name)].append(entry)
+        for name, group in folders.items():
+            collected = {entry.parts[1] for entry in group if entry.parts[2:] == (STAMP,)}
+            if collected and not any(self.assignment.name in entry.parts[:-1] for entry in group):
+                self.ignored.append(f"{name}, who has submitted only {' and '.join(sorted(collected))}")
+            else:
+                self.bundles.append(in_own_folder(self.assignment, place / name, group))
+        self.bundles += [Bundle(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()]
+
+
+def in_own_folder(assignment: Assignment, folder: Path, found: list[Entry]) -> Bundle:
     """In nbgrader's layout, the assignment has a subfolder, with the time and a secret for the feedback in it."""
+    student = entries.printable(folder.name)
     ours = [entry for entry in found if assignment.name in entry.parts[:-1]] or found
-    submission = Submission(Origin(student), [entry for entry in ours if entry.name not in (STAMP, SECRET)])
+    bundle = Bundle(Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)])
     added = {entry.name: entry for entry in ours if entry.parts[-2:-1] == (assignment.name,)}
     try:
         if STAMP in added:
             time = dateutil.parser.parse(added[STAMP].read(1 << 20), tzinfos=_zone).astimezone(datetime.UTC)
             secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
-            submission.origin = Origin(student, submitted=time, feedback=secret)
+            bundle.origin = Origin(student, submitted=time, feedback=secret)
     except (ValueError, OverflowError, UnreadableError):
-        submission.doubts.append(f"Its {STAMP} holds no time that can be read.")
-    return submission
+        step = "Mend it and grade again, or go without a time with `olsgrade resolve`."
+        bundle.doubts.append(Doubt(f"Its {STAMP} holds no time that can be read.", step))
+    return bundle
 
 
-def _zone(name: str | None, offset: int | None) -> datetime.tzinfo | int | None:
-    return offset or dateutil.tz.gettz(name or "UTC")
+def _listed(paths: Sequence[Path], skip: Collection[Path], archives: contextlib.ExitStack) -> list[Listing]:
+    """Files that were named one by one are listed together, as if their folder held nothing else."""
+    places: list[Listing] = []
+    loose: dict[Path, list[Entry]] = defaultdict(list)
+    for path in dict.fromkeys(path.resolve() for path in paths):
+        if not path.exists():
+            raise UserError(f"{path} does not exist. Name a notebook, a folder or a zip.")
+        if path.is_dir():
+            places.append((path, list(entries.of_folder(path, skip)), False))
+        elif path.suffix.lower() == ".zip":
+            places.append((path.with_suffix(""), _unzipped(path, archives), True))
+        else:
+            loose[path.parent].append(entries.of_file(path, (entries.printable(path.name),)))
+    return places + [(folder, named, False) for folder, named in loose.items()]
 
 
 def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[Entry]:
@@ -85,106 +198,58 @@ def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[Entry]:
         raise UserError(f"{path} {error}. Unpack it yourself, and name the folder.") from error
 
 
-def _sort_out(assignment: Assignment, place: Path, found: list[Entry], intake: Intake, zipped: bool = False) -> None:
-    """Add the submissions in one folder or zip that was named."""
-    claims = downloads.recognise(found)
-    attempts: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+def _members(archive: Entry) -> list[Entry]:
+    try:
+        return entries.of_zip(io.BytesIO(archive.read()), entries.STUDENT_ZIP)
+    except UnreadableError:
+        return []  # it then counts as a student's zip, and is flagged as unreadable
+
+
+def _attempts(place: Path, claims: dict[Entry, Origin]) -> list[Bundle]:
+    """A bundle for each time. Where some of a student's files have none, all stay together."""
+    untimed = {origin.student for origin in claims.values() if not origin.submitted}
+    groups: dict[object, list[Entry]] = defaultdict(list)
     for entry, origin in claims.items():
-        attempts[origin.lms, origin.student].append(entry)
-    intake.submissions += [_latest(group, claims) for group in attempts.values()]
-    found = _unwrapped([entry for entry in found if entry not in claims], claims)
+        time = None if origin.student in untimed else origin.submitted
+        groups[origin.lms, origin.student, time].append(entry)
+    bundles = []
+    for group in groups.values():
+        origin = min((claims[entry] for entry in group), key=lambda each: (not each.feedback, each.attempt))
+        if origin.student in untimed:
+            origin = structs.replace(origin, submitted=None)
+        bundles.append(Bundle(origin, place, [entry for entry in group if not downloads.is_receipt(entry)]))
+    return bundles
 
-    own_name = entries.printable((place.parent if place.name == assignment.name else place).name)
-    work = [entry for entry in found if entry.is_work]
-    if not claims and _is_one_students(assignment, found):
-        intake.submissions.append(in_own_folder(assignment, own_name, found))
-        return
 
-    folders: dict[str, list[Entry]] = defaultdict(list)
-    stems: dict[str, list[Entry]] = defaultdict(list)
+def _beside(claims: dict[Entry, Origin], found: list[Entry]) -> list[Entry]:
+    """What lies beside an LMS's files, without the folders that the download was unpacked into."""
+    wrappers = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
+    rest = []
     for entry in found:
-        if len(entry.parts) > 1 or not entry.opener:
-            folders[entry.parts[0]].append(entry)
-        elif _is_paperwork(entry):
-            intake.ignored.append(entry.name)
-        else:
-            stems[PurePath(entry.name).stem].append(entry)
-
-    if len(folders) == 1 and not stems and not claims:
-        ((name, group),) = folders.items()
-        # One folder around everything is the class's if its name says so, or if zipping put it there.
-        if work and (names.is_common(name, assignment) or (zipped and _has_several_owners(assignment, work))):
-            _sort_out(assignment, place, [replace(e, parts=e.parts[1:]) for e in group if e.parts[1:]], intake, zipped)
-            return
-    for name, group in folders.items():
-        collected = {entry.parts[1] for entry in group if entry.parts[2:] == (STAMP,)}
-        if collected and not any(assignment.name in entry.parts[:-1] for entry in group):
-            intake.ignored.append(f"{name}, who has submitted only {' and '.join(sorted(collected))}")
-        else:
-            intake.submissions.append(in_own_folder(assignment, name, group))
-    alone = len(stems) == 1 and not folders and not claims
-    intake.submissions += [
-        Submission(Origin(stem), group, [], own_name if alone else "") for stem, group in stems.items()
-    ]
+        depth = sum(entry.parts[:n] in wrappers for n in range(1, len(entry.parts) + 1))
+        if entry not in claims and entry.parts[depth:]:
+            rest.append(replace(entry, parts=entry.parts[depth:]))
+    return rest
 
 
-def _is_one_students(assignment: Assignment, found: list[Entry]) -> bool:
-    """One notebook whose path names nobody, or nbgrader's folders for one student: the place is the student's own."""
-    work = [entry for entry in found if entry.is_work]
-    if len(work) == 1 and not names.owner(work[0].parts, assignment):
-        others = (entry for entry in found if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS))
-        return not any(names.owner([*entry.parts[:-1], PurePath(entry.name).stem], assignment) for entry in others)
+def _has_stamp(assignment: Assignment, found: list[Entry]) -> bool:
     return any(entry.parts == (assignment.name, STAMP) for entry in found)
 
 
-def _has_several_owners(assignment: Assignment, work: list[Entry]) -> bool:
-    return len({names.owner(entry.parts[1:2], assignment) for entry in work} - {"", *assignment.course.names}) > 1
-
-
-def _unwrapped(rest: list[Entry], claims: dict[Entry, Origin]) -> list[Entry]:
-    """What lies beside an LMS's files, without the folders that the download was unpacked into."""
-    wrappers = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
-    depths = (sum(entry.parts[:n] in wrappers for n in range(1, len(entry.parts) + 1)) for entry in rest)
-    return [replace(entry, parts=entry.parts[n:]) for entry, n in zip(rest, depths, strict=True) if entry.parts[n:]]
-
-
-def _latest(group: list[Entry], claims: dict[Entry, Origin]) -> Submission:
-    """Where some attempt has no time, all of them are kept, and differing notebooks are flagged later."""
-    times = [claims[entry].submitted for entry in group]
-    latest = max(filter(None, times)) if all(times) else None
-    last = [entry for entry in group if latest in (None, claims[entry].submitted)]
-    origin = max((claims[entry] for entry in last), key=lambda each: bool(each.feedback))
-    submission = Submission(structs.replace(origin, submitted=latest), [e for e in last if not downloads.is_receipt(e)])
-    if any(entry.is_work for entry in group) and not any(entry.is_work for entry in last):
-        submission.doubts.append("The latest attempt has no notebook, but an earlier one has.")
-    return submission
+def _is_in(folder: str, entry: Entry) -> bool:
+    return entry.parts[0] == folder and len(entry.parts) > 1
 
 
 def _is_paperwork(entry: Entry) -> bool:
+    """A loose file such as a roster, unless it is a notebook under another name."""
     name = entry.name.lower()
-    if name != "index.html" and (not name.endswith(PAPERWORK) or ".ipynb" in name):
+    looks_like_it = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)
+    if len(entry.parts) > 1 or not entry.opener or not looks_like_it:
         return False
     with contextlib.suppress(UnreadableError):
         return b'"cell_type"' not in entry.read()
     return True
 
 
-def _keep_apart(submissions: list[Submission]) -> None:
-    def clashing() -> list[Submission]:
-        counts = Counter(each.origin.key.casefold() for each in submissions)
-        return [each for each in submissions if counts[each.origin.key.casefold()] > 1]
-
-    folders = Counter(each.own_folder for each in submissions)
-    for each in clashing():
-        if each.own_folder and folders[each.own_folder] == 1:
-            each.origin = structs.replace(each.origin, student=each.own_folder)
-    taken = {each.origin.key.casefold() for each in submissions}
-    seen: set[str] = set()
-    for each in clashing():
-        student, number = each.origin.student, 1
-        each.doubts.append(f"Several submissions go by the id {student}. Rename them, and grade again.")
-        if (key := each.origin.key.casefold()) in seen:
-            while each.origin.key.casefold() in taken:
-                each.origin = structs.replace(each.origin, student=f"{student}~{(number := number + 1)}")
-            taken.add(each.origin.key.casefold())
-        seen.add(key)
+def _zone(name: str | None, offset: int | None) -> datetime.tzinfo | int | None:
+    return offset or dateutil.tz.gettz(name or "UTC")

@@ -1,27 +1,43 @@
-"""Tells the names that could be a student's from those that anyone would give a file or a folder."""
+"""Tells a student's name from the name of the work. `docs/students.md` states the rule."""
 
 import re
 from collections.abc import Iterable
+from pathlib import PurePath
 
 from olsgrade.course import Assignment
 
-COMMON = """
-    answer answers assignment class copy download downloads final homework hw ipynb lab notebook of ols
-    submission submissions submitted untitled v version zip
-"""
+OTHER_TITLES = ("assignment", "assignments", "homework", "hw", "ols")
+COPY_MARK = re.compile(r"(?i)^copy of | ?\(\d+\)|(^|[-_ ]+)copy\d*$")
 
 
-def is_common(name: str, assignment: Assignment) -> bool:
-    """Like `hw2.ipynb` or `Copy of closed-form (1)`. A bare number is not: it may be a student's."""
-    words = set(_words(name.removesuffix(".ipynb").removesuffix(".zip")))
-    return bool(words) and words <= {*COMMON.split(), *_words(assignment.name), "".join(_words(assignment.name))}
+def stem(name: str) -> str:
+    """A file's name without its ending. A browser may have added a second one, as in `s1.ipynb.json`."""
+    match = re.fullmatch(r"(?is)(.+)\.ipynb(\.\w+)?", name)
+    return match[1] if match else PurePath(name).stem
+
+
+def starts_as_the_works(name: str, assignment: Assignment) -> bool:
+    """Like `hw2` and `Copy of closed-form`, but also `ols_solution`."""
+    words = _words(name)
+    return bool(words) and words[0] in _titles(assignment)
+
+
+def is_only_the_works(name: str, assignment: Assignment) -> bool:
+    """It has no other word, and no number long enough to be a student's."""
+    rest = set(_words(name)) - _titles(assignment)
+    return starts_as_the_works(name, assignment) and not rest
 
 
 def owner(parts: Iterable[str], assignment: Assignment) -> str:
-    """The parts of a path that could name a student, less any mark of being a copy."""
-    telling = (part for part in parts if not is_common(part, assignment))
-    return re.sub(r"(?i)\.ipynb| ?\(\d+\)|[-_ ]*copy( of )?\d*", "", "/".join(telling))
+    """What a path says beyond the name of the work."""
+    names = (COPY_MARK.sub("", stem(part)) for part in parts)
+    return "/".join(name for name in names if not is_only_the_works(name, assignment))
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", text.casefold())
+def _titles(assignment: Assignment) -> set[str]:
+    words = _words(assignment.name)
+    return {*words, "".join(words), *OTHER_TITLES}
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d{3,}", COPY_MARK.sub("", name).casefold())

@@ -1,26 +1,21 @@
 """What the names of a student's files say about them."""
 
 import datetime
-import re
-from urllib.parse import quote
 
 import msgspec
 
-from olsgrade import files
 
-UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|%#\[\]{}]|^[. ]|[. ]$')
-
-
-class Origin(msgspec.Struct, frozen=True):
+class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     student: str
     name: str = ""
     lms: str = ""
     submitted: datetime.datetime | None = None  # without a zone where the LMS gave none
     late: bool = False  # the LMS's own marker
     feedback: str = ""  # what feedback goes back under: a file name for the LMS, or nbgrader's secret
+    attempt: int = 0  # the LMS's number for the upload, which grows with time
 
-    @property
-    def key(self) -> str:
-        """The id, made safe for a file name and for nbgrader. Plain ids stay as they are."""
-        key = UNSAFE.sub(lambda match: quote(match[0], safe="").replace(".", "%2E"), self.student)
-        return key if 0 < len(key.encode()) <= 120 else f"{key[:24]}~{files.digest(key)[:12]}"
+    def is_before(self, other: "Origin") -> bool:
+        """Is this known to have been handed in first?"""
+        if self.submitted and other.submitted and bool(self.submitted.tzinfo) == bool(other.submitted.tzinfo):
+            return self.submitted < other.submitted
+        return 0 < self.attempt < other.attempt

@@ -1,4 +1,4 @@
-"""Writes grades.csv, the students' pages and the class report from the gradebook."""
+"""Writes grades.csv, the students' pages and the class report from the final marks."""
 
 import base64
 import csv
@@ -14,29 +14,31 @@ import markupsafe
 
 from olsgrade import files
 from olsgrade.notebook.lesson import Lesson
-from olsgrade.results.final import Mark, marks
+from olsgrade.results.final import Final, finals
 from olsgrade.results.folder import Folder
+from olsgrade.results.ids import folded
+from olsgrade.tables import as_text
 
 BINS = 10
 
 
-def publish(folder: Folder, pages: Collection[str] | None = None) -> list[Mark]:
+def publish(folder: Folder, pages: Collection[str] | None = None) -> list[Final]:
     """`pages` limits whose pages are written again."""
-    lesson, everyone, isolation = folder.lesson(), [], set()
-    for record, mark in marks(folder):
-        everyone.append(mark)
+    lesson, everyone, isolation = folder.lesson, [], set()
+    for record, final in finals(folder):
+        everyone.append(final)
         isolation.add(record.isolation)
-        if pages is None or record.origin.key in pages:
-            page = _render("student.html", lesson=lesson, findings=record.findings, mark=mark)
-            files.write(folder.page(record.origin.key), page)
-    for orphan in set(folder.page("").parent.glob("*.html")) - {folder.page(mark.origin.key) for mark in everyone}:
-        orphan.unlink()  # its record was removed
+        page = folder.page(final.student.id)
+        if pages is None or final.student.id in pages or not page.exists():
+            files.write(page, _render("student.html", lesson=lesson, findings=record.findings, final=final))
+    current = {folder.page(final.student.id) for final in everyone}
+    for orphan in set(folder.path.glob("feedback/*.html")) - current:
+        if not any(orphan.samefile(page) for page in current if folded(page.name) == folded(orphan.name)):
+            orphan.unlink()  # its student was renamed or removed
     files.write(folder.path / "grades.csv", table(lesson, everyone))
     overview = _overview(lesson, everyone)
-    files.write(
-        folder.path / "index.html",
-        _render("class.html", lesson=lesson, marks=everyone, isolation=sorted(isolation), **overview),
-    )
+    report = _render("class.html", lesson=lesson, finals=everyone, isolation=sorted(isolation), **overview)
+    files.write(folder.path / "index.html", report)
     return everyone
 
 
@@ -44,62 +46,50 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2) + 0:g}"
 
 
-def lateness(mark: Mark) -> str:
+def lateness(final: Final) -> str:
     """Days late, or only the LMS's marker where it gave no time."""
-    return str(mark.days_late) if mark.days_late is not None else "late" if mark.origin.late else ""
+    if final.days_late is not None:
+        return str(final.days_late)
+    return "late" if final.student.current.origin.late else ""
 
 
-def table(lesson: Lesson, everyone: list[Mark]) -> bytes:
-    questions = list(lesson.points)
+def table(lesson: Lesson, everyone: list[Final]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(
-        [
-            "student",
-            "name",
-            "status",
-            "score",
-            "max_score",
-            *questions,
-            "submitted",
-            "late",
-            "penalty",
-            "final",
-            "notes",
-        ]
-    )
-    for mark in everyone:
-        origin = mark.origin
-        comments = [f"Comment on {name}: {comment}" for name, comment in mark.comments.items()]
+    before, after = ["student", "name", "status", "score", "max_score"], ["submitted", "late", "penalty", "final"]
+    writer.writerow([*before, *lesson.points, *after, "notes"])
+    for final in everyone:
+        comments = [f"Comment on {name}: {score.comment}" for name, score in final.scores.items() if score.comment]
         writer.writerow(
             [
-                _as_text(origin.student),
-                _as_text(origin.name),
-                mark.status,
-                *map(number, (mark.score, mark.max_score, *map(mark.scores.get, questions))),
-                origin.submitted.isoformat(" ", "seconds") if origin.submitted else "",
-                lateness(mark),
-                number(mark.penalty),
-                number(mark.final),
-                _as_text(" ".join(mark.reasons + mark.notes + comments)),
+                as_text(final.student.id),
+                as_text(final.student.name),
+                final.status,
+                number(final.total),
+                number(final.max_score),
+                *(number(score.points) for score in final.scores.values()),
+                final.submitted.isoformat(" ", "seconds") if final.submitted else "",
+                lateness(final),
+                number(final.penalty),
+                number(final.points),
+                as_text(" ".join([*map(str, final.doubts), *final.notes, *comments])),
             ]
         )
     return text.getvalue().encode()
 
 
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running the cell, also one that splits rows at semicolons or tabs."""
-    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
-
-
-def _overview(lesson: Lesson, everyone: list[Mark]) -> dict[str, object]:
+def _overview(lesson: Lesson, everyone: list[Final]) -> dict[str, object]:
     """Statistics cover the exercises alone, so that they mean the same before and after the written marking."""
     most = sum(lesson.exercises.values())
-    totals = [sum(mark.scores[name] or 0 for name in lesson.exercises) for mark in everyone if mark.score is not None]
+    totals = [
+        sum(final.scores[name].points or 0 for name in lesson.exercises)
+        for final in everyone
+        if final.total is not None
+    ]
     counts = Counter(max(0, min(int(total / most * BINS), BINS - 1)) for total in totals)
     rates = []
     for name, points in lesson.exercises.items():
-        scores = [score for mark in everyone if (score := mark.scores[name]) is not None]
+        scores = [score for final in everyone if (score := final.scores[name].points) is not None]
         rates.append(
             (name, sum(score >= points for score in scores), len(scores), statistics.fmean(scores or [0]), points)
         )
@@ -108,7 +98,7 @@ def _overview(lesson: Lesson, everyone: list[Mark]) -> dict[str, object]:
         "median": statistics.median(totals) if totals else None,
         "bins": [(100 * i // BINS, 100 * (i + 1) // BINS, counts[i]) for i in reversed(range(BINS))],
         "rates": rates,
-        "mistakes": Counter(item for mark in everyone for item in mark.mistakes.items()).most_common(12),
+        "mistakes": Counter(item for final in everyone for item in final.mistakes.items()).most_common(12),
     }
 
 

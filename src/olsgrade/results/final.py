@@ -1,119 +1,222 @@
-"""Final marks: the gradebook's scores, what still needs a human, and the price of lateness."""
+"""A student's final mark: a pure function of their record and the decisions about them."""
 
+import dataclasses
 import datetime
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
+from typing import TypeVar
 
-from olsgrade.results import autograded
-from olsgrade.results.folder import Folder
-from olsgrade.results.gradebook import Entry, opened
-from olsgrade.intake.origin import Origin
-from olsgrade.results.records import Record, Settings
-from olsgrade.errors import UserError
+from olsgrade.errors import DamagedError
+from olsgrade.grading.findings import Doubt
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.results import lateness
+from olsgrade.results.decisions import Comment, Deadline, Mark, OnAnswer, Settlement
+from olsgrade.results.folder import Folder
+from olsgrade.results.records import Record
+from olsgrade.results.roll import Student
 
-STUDENTS_PER_TRANSACTION = 50
+D = TypeVar("D", bound=OnAnswer)
 
 
 @dataclass(frozen=True)
-class Mark:
-    origin: Origin
-    scores: dict[str, float | None]  # by exercise and by written question
-    by_hand: set[str]
-    comments: dict[str, str]
+class Score:
+    """Where one question stands."""
+
+    question: str
+    submission: str
+    answer: str
+    out_of: float
+    automatic: float | None
+    mark: Mark | None = None
+    comment: str = ""
+    old_comment: bool = False  # there is one, but on an answer that has changed since
+
+    @property
+    def points(self) -> float | None:
+        if self.mark is None:
+            return self.automatic
+        base = self.automatic if self.mark.points is None else self.mark.points
+        return None if base is None else base + (self.mark.extra or 0)
+
+    @property
+    def is_stale(self) -> bool:
+        """The mark was given on an answer that has changed since."""
+        return self.mark is not None and not self.is_subject_of(self.mark)
+
+    @property
+    def is_by_hand(self) -> bool:
+        return self.mark is not None and self.mark.points is not None and not self.is_stale
+
+    @property
+    def doubt(self) -> Doubt | None:
+        """Why the mark needs another look."""
+        mark, name = self.mark, self.question
+        step = "Change it, keep it with `olsgrade resolve`, or drop it with `olsgrade resolve --drop-old-marks`."
+        if mark is None:
+            return None
+        if self.is_stale:
+            return Doubt(f"The mark on {name} is from an older submission, and the answer has changed.", step)
+        if mark.out_of != self.out_of:
+            return Doubt(f"The mark on {name} was given out of {mark.out_of:g}, not {self.out_of:g}.", step)
+        if mark.points is None or self.automatic is None or self.points is None:
+            return None
+        has_risen = mark.automatic is None or self.automatic > mark.automatic
+        if has_risen and self.automatic > self.points:
+            return Doubt(f"The mark on {name}, {self.points:g}, is now below the automatic {self.automatic:g}.", step)
+        return None
+
+    def is_subject_of(self, decision: OnAnswer) -> bool:
+        return decision.submission == self.submission or (decision.answer != "" and decision.answer == self.answer)
+
+    def marked(self, points: float | None, via: str, extra: float | None = None) -> Mark:
+        return Mark(
+            submission=self.submission,
+            question=self.question,
+            answer=self.answer,
+            points=points,
+            extra=extra,
+            automatic=self.automatic,
+            out_of=self.out_of,
+            via=via,
+        )
+
+    def commented(self, text: str, via: str) -> Comment:
+        return Comment(submission=self.submission, question=self.question, answer=self.answer, text=text, via=via)
+
+
+@dataclass(frozen=True)
+class Final:
+    student: Student
+    scores: dict[str, Score]  # by exercise and by written question
+    total: float | None  # before any penalty; None while an exercise is not graded
     max_score: float
-    score: float | None  # before any penalty; None while an exercise is not graded
     unmarked: list[str]  # written answers that await marking
-    reasons: list[str]  # why the instructor must look
-    notes: list[str]
+    doubts: list[Doubt]
+    notes: list[str]  # for the instructor
     mistakes: dict[str, str]
+    submitted: datetime.datetime | None
     days_late: int | None  # None where the time or the deadline is unknown
     penalty: float
 
     @property
     def status(self) -> str:
-        return "attention" if self.reasons else "ok"
+        return "attention" if self.doubts else "ok"
 
     @property
-    def final(self) -> float | None:
-        if self.score is None or self.reasons or self.unmarked:
+    def points(self) -> float | None:
+        """None until everything is marked and no doubt is left."""
+        if self.total is None or self.doubts or self.unmarked:
             return None
-        return max(self.score - self.penalty, 0)
+        return max(self.total - self.penalty, 0)
 
 
-def marks(folder: Folder) -> Iterator[tuple[Record, Mark]]:
-    """Enter any new results in the gradebook, then read every student's mark from it."""
-    lesson, settings, books = folder.lesson(), folder.settings, folder.books
-    with opened(books, lesson) as gradebook:
-        before = gradebook.entries()
-        for count, record in enumerate(folder.records(), 1):
-            entered = gradebook.enter(record, before.get(record.origin.key))
-            if entered or not autograded.path(books, lesson.name, record.origin.key).exists():
-                autograded.write(books, lesson, record)
-            if count % STUDENTS_PER_TRANSACTION == 0:
-                gradebook.commit()
-        entries, due = gradebook.entries(), gradebook.due
-    for record in folder.records():
-        yield record, _mark(lesson, settings, record, entries[record.origin.key], due)
+def finals(folder: Folder) -> Iterator[tuple[Record, Final]]:
+    """One student at a time, since records hold pictures."""
+    return (final_in(folder, student) for student in folder.roll.students)
 
 
-def resolve(folder: Folder, student: str, drop_old_marks: bool) -> None:
-    with opened(folder.books, folder.lesson()) as gradebook:
-        if (entry := gradebook.entries().get(Origin(student).key)) is None:
-            raise UserError(f"{folder.path} has no student {student!r}. The ids are in its grades.csv.")
-        gradebook.resolve(entry, drop_old_marks)
+def final_in(folder: Folder, student: Student) -> tuple[Record, Final]:
+    record = folder.record(student.current)
+    if record is None:
+        raise DamagedError(f"{student.id} has no record. Run `olsgrade grade` on this folder.")
+    return record, final(folder.lesson, folder.register.edition, folder.roll.deadline, student, record)
 
 
-def days_late(
-    submitted: datetime.datetime, due: datetime.datetime, extension: datetime.timedelta | None, zone: ZoneInfo
-) -> int:
-    """Days begun after the deadline, by the wall clock, so that a change to summer time costs nobody a day."""
-    submitted = submitted.astimezone(zone) if submitted.tzinfo else submitted.replace(tzinfo=zone)
-    overdue = submitted - due.astimezone(zone) - (extension or datetime.timedelta())
-    return max(0, math.ceil(overdue / datetime.timedelta(days=1)))
-
-
-def _mark(lesson: Lesson, settings: Settings, record: Record, entry: Entry, due: datetime.datetime | None) -> Mark:
-    points = lesson.points
-    scores = {name: entry.grades[name].score for name in points}
-    complete = all(scores[name] is not None for name in lesson.exercises)
-    late = None
-    if due and record.origin.submitted:
-        late = days_late(record.origin.submitted, due, entry.extension, ZoneInfo(settings.zone))
-    return Mark(
-        origin=record.origin,
-        scores=scores,
-        by_hand={name for name, grade in entry.grades.items() if grade.is_by_hand},
-        comments={name: text for name, text in entry.comments.items() if text},
-        max_score=sum(points.values()),
-        score=sum(filter(None, scores.values())) if complete else None,
-        unmarked=[name for name in lesson.written if scores[name] is None],
-        reasons=_reasons(settings, record, entry, complete),
-        notes=record.findings.notes,
+def final(lesson: Lesson, edition: str, deadline: Deadline, student: Student, record: Record) -> Final:
+    found = scores(lesson.points, student, record)
+    points = {name: score.points for name, score in found.items()}
+    complete = all(points[name] is not None for name in lesson.exercises)
+    max_score = sum(lesson.points.values())
+    submitted = lateness.time_of(student)
+    days_late = lateness.days_late(submitted, deadline, student.extension)
+    return Final(
+        student=student,
+        scores=found,
+        total=sum(filter(None, points.values())) if complete else None,
+        max_score=max_score,
+        unmarked=[name for name in lesson.written if points[name] is None],
+        doubts=[*_about_the_student(student), *_about_the_work(lesson, edition, student, record, found)],
+        notes=[*record.findings.notes, *_notes(student, found)],
         mistakes={each.name: each.mistake for each in record.findings.exercises if each.mistake},
-        days_late=late,
-        penalty=(late or 0) * settings.penalty / 100 * sum(points.values()),
+        submitted=submitted,
+        days_late=days_late,
+        penalty=(days_late or 0) * deadline.penalty / 100 * max_score,
     )
 
 
-def _reasons(settings: Settings, record: Record, entry: Entry, complete: bool) -> list[str]:
-    """A doubt is settled by a manual mark, or by `resolve`."""
-    findings = record.findings
-    unsettled = {
-        name
-        for name, grade in entry.grades.items()
-        if grade.manual is None and (grade.needs_look or grade.auto is None)
-    }
-    first = entry.grades.get(findings.exercises[0].name)
-    doubted = not complete or (record.file and first and first.needs_look)
-    reasons = list(findings.attention) if doubted else []
-    reasons += [
-        f"{each.name}: {each.attention}" for each in findings.exercises if each.attention and each.name in unsettled
-    ]
-    if stale := sorted(entry.stale):
-        reasons.append(f"Manual marks from an older submission still override {', '.join(stale)}.")
-    if record.version != settings.version and (record.file or not (reasons or complete)):
-        reasons.append("It was graded before the suites changed. Run `olsgrade grade` again.")
-    return reasons
+def scores(maxima: dict[str, float], student: Student, record: Record) -> dict[str, Score]:
+    automatic, answers = record.automatic(), record.answers()
+    versions = {record.submission, *(each.id for each in student.versions)}
+    said = [each for each in student.decisions if isinstance(each, OnAnswer) and each.submission in versions]
+    found = {}
+    for name, out_of in maxima.items():
+        bare = Score(name, record.submission, answers.get(name, ""), out_of, automatic.get(name))
+        mark = _last(Mark, bare, said)
+        comment = _last(Comment, bare, said)
+        text = comment.text if comment else ""
+        is_current = comment is not None and bare.is_subject_of(comment)
+        found[name] = dataclasses.replace(
+            bare,
+            mark=None if mark is None or mark.withdraws else mark,
+            comment=text if is_current else "",
+            old_comment=bool(text) and not is_current,
+        )
+    return found
+
+
+def namesake_doubt(student: Student) -> Doubt:
+    cause = f"Other work came in under the same name, and is kept as {', '.join(student.namesakes)}."
+    step = "For one student use `olsgrade student --merge-into`. For two, use `--rename`, or `olsgrade resolve`."
+    return Doubt(cause, step)
+
+
+def _last(kind: type[D], score: Score, said: list[OnAnswer]) -> D | None:
+    """The last word on this very answer or, failing that, on an earlier one."""
+    on_question = [each for each in said if isinstance(each, kind) and each.question == score.question]
+    on_answer = [each for each in on_question if score.is_subject_of(each)]
+    return (on_answer or on_question)[-1] if on_question else None
+
+
+def _settled(student: Student, submission: str | None = None) -> set[str]:
+    settlements = (each for each in student.decisions if isinstance(each, Settlement))
+    return {cause for each in settlements if submission in (None, each.submission) for cause in each.causes}
+
+
+def _about_the_student(student: Student) -> Iterator[Doubt]:
+    """No mark settles these."""
+    if student.namesakes and namesake_doubt(student).cause not in _settled(student):
+        yield namesake_doubt(student)
+    if student.has_news:
+        latest, current = student.number(student.latest), student.number(student.current)
+        cause = f"Version {latest} came in after version {current} was chosen."
+        yield Doubt(cause, "Choose again with `olsgrade student --choose`, or keep the choice with `olsgrade resolve`.")
+    settled = _settled(student, student.current.id)
+    yield from (doubt for doubt in student.current.doubts if doubt.cause not in settled)
+
+
+def _about_the_work(
+    lesson: Lesson, edition: str, student: Student, record: Record, found: dict[str, Score]
+) -> Iterator[Doubt]:
+    """What could not be graded needs a mark. Anything else can also be let stand."""
+    settled = _settled(student, record.submission)
+    if record.file:
+        yield from (doubt for doubt in record.findings.doubts if doubt.cause not in settled)
+    elif not all(found[name].is_by_hand for name in lesson.exercises):
+        yield from record.findings.doubts
+    for name, doubt in record.findings.exercise_doubts.items():
+        was_let_stand = doubt.cause in settled and record.automatic()[name] is not None
+        if name in found and not (found[name].is_by_hand or was_let_stand):
+            yield doubt
+    yield from filter(None, (score.doubt for score in found.values()))
+    if record.file and record.edition != edition:
+        yield Doubt("It was graded before the suites changed.", "Run `olsgrade grade` again.")
+
+
+def _notes(student: Student, found: dict[str, Score]) -> Iterator[str]:
+    if len(student.versions) > 1:
+        yield f"Version {student.number(student.current)} of {len(student.history)} counts."
+    if not student.current.origin.submitted and lateness.time_of(student):
+        yield "It has no time of its own, so that of the version before it is used."
+    for name, score in found.items():
+        if score.old_comment:
+            yield f"A comment on an earlier answer to {name} is not shown."

@@ -1,107 +1,128 @@
-"""The results folder: where each thing is kept, and the lock that lets one command write at a time."""
+"""An open results folder: where each thing is kept, and how it is read and written."""
 
 import contextlib
-from collections.abc import Iterator
-from pathlib import Path
+import functools
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path, PurePath
 
-import filelock
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.results.records import Record, Settings
-from olsgrade.course import Assignment
-from olsgrade.errors import UserError
+from olsgrade.course import Assignment, Course
+from olsgrade.errors import DamagedError
 from olsgrade.grading.case_set import CaseSet
+from olsgrade.intake.candidates import File
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.results import ids
+from olsgrade.results.decisions import AnyDecision, Decisions, subjects
+from olsgrade.results.records import Record
+from olsgrade.results.roll import Roll
+from olsgrade.results.submissions import Kept, Register, Submission
 
-NAMES = ("grades.csv", "index.html", "feedback", "gradebook.db", "autograded", "records", "notebooks", "cases.json")
+REGISTER, DECISIONS, CASES = "submissions.json", "decisions.json", "cases.json"
 
 
 class Folder:
+    """`opening.py` makes one, and holds the lock for as long as it is used."""
+
     def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
-        self.cases = self.path / "cases.json"
-        self._settings = self.path / "settings.json"
-        self._lesson = self.path / "lesson.ipynb"
+        self.path = path
+        self.register = files.load(path / REGISTER, Register)
+        self.decisions = files.load(path / DECISIONS, Decisions).decisions
+        named = {submission for decision in self.decisions for submission in subjects(decision)}
+        if named - {submission.id for submission in self.register.submissions}:
+            raise DamagedError(f"{path / REGISTER} is older than {DECISIONS}. Restore both from the same backup.")
 
-    @property
-    def settings(self) -> Settings:
-        if not self._settings.is_file():
-            raise UserError(f"{self.path} holds no results. Name the folder that `olsgrade grade` wrote.")
-        return files.load(self._settings, Settings)
+    @functools.cached_property
+    def roll(self) -> Roll:
+        return Roll(self.register.submissions, self.decisions)
 
-    @property
-    def books(self) -> Path:
-        """Where nbgrader's gradebook and autograded notebooks are."""
-        return self.path.parent if self.settings.shared_gradebook else self.path
-
+    @functools.cached_property
     def lesson(self) -> Lesson:
-        return Lesson(self.settings.assignment, self._lesson.read_bytes())
+        """The notebook as it was handed out. A lost copy is taken from the course, if that still has it."""
+        name = self.register.assignment
+        with contextlib.suppress(DamagedError):
+            return Lesson(name, self.read_copy(self.register.lesson))
+        with contextlib.suppress(OSError):
+            keep(self.path, "lesson.ipynb", Assignment(Course.find(), name).released.read_bytes())
+        return Lesson(name, self.read_copy(self.register.lesson))
+
+    def update(self, register: Register) -> None:
+        if register != self.register:
+            files.save_readably(self.path / REGISTER, register)
+            self.register = register
+            self._forget("roll", "lesson")
+
+    def decide(self, decisions: Iterable[AnyDecision]) -> int:
+        """Add all the decisions, or none. Returns how many were new."""
+        entered = {decision.token for decision in self.decisions}
+        new = [decision for decision in decisions if not (decision.token and decision.token in entered)]
+        if new:
+            files.save_readably(self.path / DECISIONS, Decisions(decisions=self.decisions + new))
+            self.decisions += new
+            self._forget("roll")
+        return len(new)
 
     def case_set(self) -> CaseSet | None:
-        return files.load(self.cases, CaseSet) if self.cases.is_file() else None
+        return files.load(self.path / CASES, CaseSet) if (self.path / CASES).exists() else None
 
-    def keys(self) -> list[str]:
-        return sorted(path.stem for path in self.path.glob("records/*.json"))
+    def use(self, assignment: Assignment, case_set: CaseSet) -> None:
+        """From now on, the class is graded with these."""
+        files.save(self.path / CASES, case_set)
+        lesson = keep(self.path, "lesson.ipynb", assignment.released.read_bytes())
+        self.update(replace(self.register, lesson=lesson, edition=edition(assignment, case_set.seed)))
 
-    def record(self, key: str) -> Record | None:
-        path = self.path / "records" / f"{key}.json"
-        return files.load(path, Record) if path.is_file() else None
+    def keep(self, file: File) -> Kept:
+        copy = "" if file.problem else keep(self.path, file.name, file.data)
+        return Kept(file.name, copy, file.problem)
 
-    def records(self) -> Iterator[Record]:
-        return filter(None, map(self.record, self.keys()))
+    def files(self, submission: Submission) -> list[File]:
+        return [
+            File(each.name, self.read_copy(each.copy) if each.copy else b"", each.problem) for each in submission.files
+        ]
 
-    def notebook(self, record: Record) -> Path:
-        """A copy of what was graded. Named after its text, so that a resubmission destroys no earlier one."""
-        return self.path / "notebooks" / f"{record.origin.key}.{record.work[:12]}.ipynb"
+    def read_copy(self, name: str) -> bytes:
+        path = self.path / "copies" / name
+        data = path.read_bytes() if path.is_file() else None
+        if data is None or copy_name(name, data) != name:
+            raise DamagedError(f"{path} is missing or damaged. Restore it from a backup, or grade its original again.")
+        return data
 
-    def page(self, key: str) -> Path:
-        return self.path / "feedback" / f"{key}.html"
-
-    def save(self, record: Record, notebook: bytes) -> None:
-        if record.file:
-            files.write(self.notebook(record), notebook)
-        files.save(self.path / "records" / f"{record.origin.key}.json", record)
-
-    def configure(self, settings: Settings) -> None:
-        files.save(self._settings, settings)
-
-    @contextlib.contextmanager
-    def _locked(self, wait: float) -> Iterator[None]:
+    def record(self, submission: Submission) -> Record | None:
+        """None if there is none that can be read, which grading puts right."""
         try:
-            lock = filelock.FileLock(self.path / ".lock").acquire(wait)
-        except filelock.Timeout:
-            raise UserError(f"Another olsgrade is working in {self.path}. Wait for it to finish.") from None
-        with lock:
-            yield
+            record = files.load(record_path(self.path, submission.id), Record)
+        except DamagedError:
+            return None
+        return record if record.submission == submission.id else None
 
-    @contextlib.contextmanager
-    def opened(self) -> Iterator["Folder"]:
-        """Lock a folder that holds results."""
-        _ = self.settings
-        with self._locked(0):
-            yield self
+    def save(self, record: Record) -> None:
+        files.save(record_path(self.path, record.submission), record)
 
-    @contextlib.contextmanager
-    def prepared(self, assignment: Assignment, wait: float = 0) -> Iterator["Folder"]:
-        """Lock the folder for grading, and set it up if it is new."""
-        if not self._settings.exists() and (taken := [name for name in NAMES if (self.path / name).exists()]):
-            raise UserError(f"{self.path} already has a {taken[0]} that is not ours. Choose another --out.")
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._locked(wait):
-            shared = self.path == assignment.course.root / "results" / assignment.name
-            new = Settings(assignment=assignment.name, version=assignment.version, shared_gradebook=shared)
-            settings = self.settings if self._settings.exists() else new
-            if settings.assignment != assignment.name:
-                raise UserError(f"{self.path} holds the results of {settings.assignment}. Choose another --out.")
-            self._keep_out_of_git()
-            self.configure(replace(settings, version=assignment.version))
-            files.write(self._lesson, assignment.released.read_bytes())
-            yield self
+    def page(self, student: str) -> Path:
+        return self.path / "feedback" / f"{ids.key(student)}.html"
 
-    def _keep_out_of_git(self) -> None:
-        path = self.path / ".gitignore"
-        lines = path.read_bytes().splitlines() if path.exists() else []
-        ours = [f"/{name}".encode() for name in (*NAMES, "export", ".lock", "settings.json", "lesson.ipynb")]
-        wanted = [line for line in ours if line not in lines] if lines and lines != [b"*"] else []
-        files.write(path, b"\n".join([*lines, *wanted] or [b"*"]) + b"\n")
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)
+
+
+def edition(assignment: Assignment, seed: str) -> str:
+    return files.digest(assignment.version, seed)[:16]
+
+
+def record_path(folder: Path, submission: str) -> Path:
+    return folder / "records" / f"{submission}.json"
+
+
+def keep(folder: Path, name: str, data: bytes) -> str:
+    """Store a copy, and return its name. It is named after its content, so no copy ever replaces another."""
+    copy = copy_name(name, data)
+    files.write(folder / "copies" / copy, data)
+    return copy
+
+
+def copy_name(name: str, data: bytes) -> str:
+    ending = PurePath(name).suffix.lower()
+    return hashlib.sha256(data).hexdigest()[:24] + (ending if ending in (".ipynb", ".py", ".pdf") else "")

@@ -1,29 +1,24 @@
-"""What the results folder stores about a run and about each student."""
-
-import datetime
-import re
-from urllib.parse import quote
-
-import msgspec
+"""What the engine found in a submission. A record can always be made again from the kept copy."""
 
 from olsgrade import files
 from olsgrade.files import Stored
 from olsgrade.grading.findings import Findings
-from olsgrade.intake.origin import Origin
+
 
 class Record(Stored, frozen=True, kw_only=True):
-    origin: Origin
+    submission: str
     file: str  # the name of the notebook that was graded; empty if none was
-    fingerprint: str  # of all that was handed in
-    work: str  # of the notebook's text, which running or renaming it does not change
-    version: str  # of the suites
+    edition: str
     isolation: str
     findings: Findings
 
+    def automatic(self) -> dict[str, float | None]:
+        """Points by question. None is "a person must mark this"."""
+        scores = {each.name: each.score for each in self.findings.exercises}
+        return scores | {each.name: 0 if each.answer == "" else None for each in self.findings.written}
 
-class Settings(Stored, frozen=True, kw_only=True):
-    assignment: str
-    version: str  # of the suites at the last run
-    shared_gradebook: bool  # kept one folder up, with the rest of the course's
-    zone: str = "UTC"
-    penalty: float = 0  # percent of the maximum, for each day late
+    def answers(self) -> dict[str, str]:
+        """A digest of each answer that could be read, to tell whether a resubmission changed it."""
+        code = {each.name: each.code for each in self.findings.exercises if each.code or each.score is not None}
+        prose = {each.name: each.answer for each in self.findings.written if each.answer is not None}
+        return {name: files.digest(text)[:16] for name, text in (code | prose).items()}

@@ -3,15 +3,17 @@
 import contextlib
 from collections.abc import Iterator
 
+from olsgrade import files
 from olsgrade.course import Course
 from olsgrade.errors import UserError
 from olsgrade.feedback.text import feedback, paste
 from olsgrade.grading import display, suite
+from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.student import Verdict
-from olsgrade.intake.origin import Origin
-from olsgrade.notebook import cells
+from olsgrade.intake import candidates
 from olsgrade.notebook.answers import Answers
-from olsgrade.results.folder import Folder
+from olsgrade.results.final import final_in
+from olsgrade.results.folder import CASES, Folder
 from olsgrade.run.engine import Engine, Marking
 from olsgrade.sandbox.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox
@@ -20,18 +22,18 @@ DIGITS = 16
 
 
 def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, everything: bool) -> Iterator[str]:
-    assignment = Course.find().assignment(folder.settings.assignment)
-    record, case_set = folder.record(Origin(student).key), folder.case_set()
-    if record is None or case_set is None:
-        raise UserError(f"{folder.path} has no student {student!r}. The ids are in its grades.csv.")
+    assignment = Course.find().assignment(folder.register.assignment)
+    owner = folder.roll.find(student)
+    record, _ = final_in(folder, owner)
+    case_set = files.load(folder.path / CASES, CaseSet)
     if not record.file:
-        raise UserError(f"Nothing of {student} was graded: {' '.join(record.findings.reasons)}")
+        raise UserError(f"Nothing of {student} was graded: {' '.join(map(str, record.findings.doubts))}")
     suites = suite.load(assignment)
     if exercise not in suites:
         raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(suites)}.")
     if {name: each.version for name, each in suites.items()} != {n: e.version for n, e in case_set.exercises.items()}:
         raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
-    answers = Answers(assignment.lesson, cells.read(folder.notebook(record).read_bytes()))
+    answers = Answers(assignment.lesson, candidates.choose(assignment, folder.files(owner.current), True).cells)
     with contextlib.closing(Sandbox(isolation, [assignment.course.root, folder.path])) as sandbox:
         marking = Marking(Engine(assignment, suites, case_set, sandbox), answers)
         result = next(each for each in map(marking.mark, suites.values()) if each.name == exercise)

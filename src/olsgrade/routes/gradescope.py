@@ -21,7 +21,6 @@ from olsgrade.feedback.text import feedback
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.findings import ExerciseResult
 from olsgrade.intake import candidates, entries
-from olsgrade.intake.origin import Origin
 from olsgrade.results.records import Record
 from olsgrade.run.tasks import Job, Task
 from olsgrade.run.worker import Worker
@@ -75,9 +74,7 @@ def run(root: Path) -> None:
     course = Course(source)
     job = Job(course.assignment(course.names[0]), kind, source / "cases.json")
     with contextlib.closing(Worker(job)) as worker:
-        record, _ = worker.grade(
-            Task(Origin("", lms="Gradescope"), candidates.read(list(entries.of_folder(root / "submission", ()))))
-        )
+        record = worker.grade(Task(candidates.read(list(entries.of_folder(root / "submission", ())))))
     files.write(results / "results.json", json.dumps(report(record)).encode())
 
 
@@ -85,13 +82,14 @@ def report(record: Record) -> dict[str, Any]:
     """What could not be graded has no score. Gradescope then shows the staff an error, and not a 0."""
     findings = record.findings
     heading = ["This result is not final. Fix the cause and submit again, or ask your instructor to look."]
-    lines = [*(heading if findings.reasons else []), *findings.reasons, *findings.notes]
+    causes = [doubt.cause for doubt in findings.all_doubts]
+    lines = [*(heading if causes else []), *causes, *findings.notes]
     scores = [each.score for each in findings.exercises if each.score is not None]
     return ({"score": sum(scores)} if len(scores) == len(findings.exercises) else {}) | {
         "output": "\n".join([*lines, "The written questions are marked by hand."]),
         "output_format": "text",
         "tests": [_test(number, each) for number, each in enumerate(findings.exercises, 1)],
-        "extra_data": {"isolation": record.isolation, "attention": findings.reasons},
+        "extra_data": {"isolation": record.isolation, "attention": list(map(str, findings.all_doubts))},
     }
 
 

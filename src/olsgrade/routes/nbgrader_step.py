@@ -1,21 +1,23 @@
-"""Takes the place of nbgrader's own autograding, for `nbgrader autograde` and the Autograde button."""
+"""What a course's `nbgrader_config.py` puts in place of nbgrader's own autograding, feedback and export."""
 
-import contextlib
+import csv
+import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from nbconvert.exporters import NotebookExporter
+from nbconvert.exporters import HTMLExporter, NotebookExporter
+from nbgrader.plugins import ExportPlugin
 
-from olsgrade import files
-from olsgrade.course import Course
+from olsgrade.course import Assignment, Course
 from olsgrade.intake import entries, layouts
-from olsgrade.report.publish import publish
-from olsgrade.results import autograded
-from olsgrade.results.folder import Folder
+from olsgrade.results import filing, final, opening
+from olsgrade.results.final import Final
+from olsgrade.routes import desk
+from olsgrade.routes.nbgrader import autograded
 from olsgrade.run import batch
-from olsgrade.run.tasks import Job
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
+from olsgrade.tables import as_text
 
 WAIT_FOR_LOCK = 120
 
@@ -25,26 +27,99 @@ class Grader(NotebookExporter):
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         converter: Any = self.parent
-        student, name = resources["nbgrader"]["student"], resources["nbgrader"]["assignment"]
-        assignment = Course(Path(converter.coursedir.root).resolve()).assignment(name)
-        folder, source = Folder(assignment.course.root / "results" / name), Path(filename).resolve()
+        assignment = _course(converter).assignment(resources["nbgrader"]["assignment"])
+        path, source = _results(assignment), Path(filename).resolve()
         resources["output_extension"] = ".ipynb"
-        if source.is_relative_to(folder.path.parent / "autograded"):  # nbgrader's second pass, over our own output
+        if source.is_relative_to(path.parent / "autograded"):  # nbgrader's second pass, over our own output
             return source.read_text("utf-8"), resources
-        submitted = Path(filename).parent
-        found = [
-            entries.Entry((student, name, *e.parts), e.opener, e.size, e.problem)
-            for e in entries.of_folder(submitted, ())
-        ]
-        submission = layouts.in_own_folder(assignment, student, found)
-        job = Job(assignment, isolation.for_students(), folder.cases, (submitted,))
-        with folder.prepared(assignment, WAIT_FOR_LOCK):
-            if task := batch.task_for(job, folder, submission):
-                with contextlib.closing(Worker(job)) as worker:
-                    files.save(folder.cases, worker.draw_cases(batch.seed_for(folder), folder.case_set()))
-                    folder.save(*worker.grade(task))
-            key = submission.origin.key
-            for mark in publish(folder, pages=[key]):
-                if mark.origin.key == key and mark.reasons:
-                    converter.log.warning("%s needs attention: %s", student, " ".join(mark.reasons))
-            return autograded.path(folder.books, name, key).read_text("utf-8"), resources
+        submitted = Path(filename).parent.resolve()
+        above = (submitted.parent.name, assignment.name)
+        found = [replace(entry, parts=(*above, *entry.parts)) for entry in entries.of_folder(submitted, ())]
+        bundle = layouts.in_own_folder(assignment, submitted.parent, found)
+        with desk.opened(path, assignment, WAIT_FOR_LOCK) as folder:
+            seed = batch.seed_for(folder)
+            (filed,) = filing.file(folder, [bundle])
+            student = folder.roll.everyone[folder.roll.owners[filed]]
+            if not student.versions:
+                converter.log.warning("%s was removed from the results, and is not graded.", student.id)
+                return assignment.released.read_text("utf-8"), resources
+            job = batch.job_for(folder, assignment, isolation.for_students(), (submitted,))
+            batch.grade(job, folder, seed, [student])
+            said = desk.publish(folder, only=[student.id])[1]
+            record, mark = final.final_in(folder, student)
+        for line in [*said, *(f"{student.id} needs attention: {doubt}" for doubt in mark.doubts)]:
+            converter.log.warning("%s", line)
+        return json.dumps(autograded.notebook(assignment.lesson, record, mark)), resources
+
+
+class Feedback(HTMLExporter):
+    """nbgrader's page would show what is not marked as 0. Until a mark is final, the student gets our page."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+        self._finals: dict[str, dict[str, Final]] = {}
+
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
+        name, key = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
+        assignment = Assignment(_course(self.parent), name)
+        if name not in self._finals:
+            self._finals[name] = _finals(assignment)
+        mark = self._finals[name].get(key)
+        if mark is None or mark.points is not None:
+            return super().from_filename(filename, resources, **options)
+        resources["output_extension"] = ".html"
+        return (_results(assignment) / "feedback" / f"{key}.html").read_text("utf-8"), resources
+
+
+class Export(ExportPlugin):  # type: ignore[misc]
+    """nbgrader's columns, with our final marks. What is missing or not final is empty."""
+
+    def export(self, gradebook: Any) -> None:
+        course = _course(self.parent)
+        assignments = [each for each in gradebook.assignments if not self.assignment or each.name in self.assignment]
+        finals = {each.name: _finals(Assignment(course, each.name)) for each in assignments}
+        gradebook.db.expire_all()
+        students = [each for each in gradebook.students if not self.student or each.id in map(str, self.student)]
+        target = self.to or "grades.csv"
+        self.log.info("Exporting grades to %s", target)
+        with open(target, "w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+            writer.writeheader()
+            for assignment in assignments:
+                writer.writerows(_row(assignment, each, finals[assignment.name].get(each.id)) for each in students)
+
+
+COLUMNS = [
+    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
+    *("raw_score", "late_submission_penalty", "score", "max_score"),
+]
+
+
+def _row(assignment: Any, student: Any, mark: Final | None) -> dict[str, object]:
+    person = {"student_id": student.id, "last_name": student.last_name, "first_name": student.first_name}
+    row: dict[str, object] = {
+        column: as_text(text or "") for column, text in (person | {"email": student.email}).items()
+    }
+    row |= {"assignment": assignment.name, "duedate": assignment.duedate, "max_score": assignment.max_score}
+    if mark and mark.submitted:
+        row["timestamp"] = mark.submitted.replace(tzinfo=None)
+    if mark and mark.points is not None:
+        points = {"raw_score": mark.total or 0, "late_submission_penalty": mark.penalty, "score": mark.points}
+        row |= {column: round(float(value), 2) for column, value in points.items()}
+    return row
+
+
+def _finals(assignment: Assignment) -> dict[str, Final]:
+    """By the id that nbgrader knows, after bringing its gradebook up to date."""
+    if not opening.holds_results(_results(assignment)):
+        return {}
+    with desk.opened(_results(assignment), wait=WAIT_FOR_LOCK) as folder:
+        return {mark.student.key: mark for mark in desk.publish(folder)[0]}
+
+
+def _course(app: Any) -> Course:
+    return Course(Path(app.coursedir.root).resolve())
+
+
+def _results(assignment: Assignment) -> Path:
+    return assignment.course.root / "results" / assignment.name

@@ -50,7 +50,7 @@ class Check(pytest.Item):
             pytest.fail(findings, pytrace=False)
         result = next(each for each in findings.exercises if f"test_{each.name}" == self.path.stem)
         if not any(check.name == self.name and check.passed for check in result.checks):
-            pytest.fail("\n".join([*findings.attention, feedback(result)]), pytrace=False)
+            pytest.fail("\n".join([*(doubt.cause for doubt in findings.doubts), feedback(result)]), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return (
@@ -66,7 +66,6 @@ def _grade(config: pytest.Config, folder: Path) -> "Findings":
 
     from olsgrade.course import Course
     from olsgrade.intake import candidates, entries
-    from olsgrade.intake.origin import Origin
     from olsgrade.run.tasks import Job, Task
     from olsgrade.run.worker import Worker
     from olsgrade.sandbox import isolation
@@ -79,4 +78,4 @@ def _grade(config: pytest.Config, folder: Path) -> "Findings":
     kind = isolation.for_students(config.getoption("unconfined")) if given else isolation.for_our_own()
     with contextlib.closing(Worker(Job(assignment, kind))) as worker:
         worker.draw_cases(config.getoption("case_seed"))
-        return worker.grade(Task(Origin(path.stem), candidates.read([entries.of_file(path, (path.name,))])))[0].findings
+        return worker.grade(Task(candidates.read([entries.of_file(path, (path.name,))]))).findings

@@ -1,106 +1,110 @@
-"""Grades a class into a results folder. Only what changed is graded, so the same command also resumes."""
+"""Grades whatever in a results folder is new or out of date. So the same command also resumes."""
 
 import contextlib
-import importlib
+import os
 import secrets
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from tqdm import tqdm
 
-from olsgrade import files
-from olsgrade.errors import UserError
-from olsgrade.intake import candidates
-from olsgrade.intake.candidates import File
-from olsgrade.intake.layouts import Submission
+from olsgrade.course import Assignment, Course
+from olsgrade.errors import DamagedError, UserError
+from olsgrade.results import folder as parts
 from olsgrade.results.folder import Folder
-from olsgrade.results.records import Record
-from olsgrade.run.pool import Pool
+from olsgrade.results.roll import Student
+from olsgrade.run import pool
 from olsgrade.run.tasks import Job, Task
+from olsgrade.sandbox import isolation
+from olsgrade.sandbox.isolation import Isolation
 
 
 @dataclass
 class Progress:
-    graded: int
-    moved: list[str]
+    graded: int = 0
+    without_copy: list[str] = field(default_factory=list)
+
+
+def job_for(folder: Folder, assignment: Assignment, kind: Isolation, hidden: tuple[Path, ...] = ()) -> Job:
+    return Job(assignment, kind, folder.path / parts.CASES, hidden)
 
 
 def seed_for(folder: Folder, wanted: int | None = None) -> str:
     saved = folder.case_set()
-    if not saved and folder.keys():
-        raise UserError(f"{folder.cases} is gone, and a class must share its cases. Restore it, or use a new --out.")
     if saved and wanted is not None and str(wanted) != saved.seed:
         raise UserError(f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out.")
-    return saved.seed if saved else secrets.token_hex(16) if wanted is None else str(wanted)
+    if saved:
+        return saved.seed
+    if wanted is not None:
+        return str(wanted)
+    if folder.register.edition:
+        raise DamagedError(
+            f"{folder.path / parts.CASES} is missing, and a class must share its cases. "
+            "Restore it from a backup, or pass --seed N to grade everyone on new ones."
+        )
+    return secrets.token_hex(16)
 
 
-def task_for(job: Job, folder: Folder, submission: Submission) -> Task | None:
-    """None if the stored result still holds. What could not be graded is tried again: the cause may be gone."""
-    task = Task(submission.origin, candidates.read(submission.entries), submission.doubts)
-    old = folder.record(submission.origin.key)
-    if old and _is_later(old.origin.submitted, submission.origin.submitted):
-        return _outdated(job, folder, submission.origin.key)
-    if old is None or (old.fingerprint, old.version) != (task.fingerprint, job.assignment.version):
-        return task
-    return task if any(each.score is None for each in old.findings.exercises) else None
-
-
-def grade(job: Job, folder: Folder, submissions: list[Submission], jobs: int, seed: int | None) -> Progress:
-    progress = Progress(0, [])
-    absent = sorted(set(folder.keys()) - {submission.origin.key for submission in submissions})
-    with contextlib.closing(Pool(job, min(jobs, len(submissions) + len(absent)))) as pool:
-        cases = pool.submit("draw_cases", seed_for(folder, seed), folder.case_set())
-        importlib.import_module("olsgrade.results.gradebook")  # nbgrader takes seconds: load it meanwhile
-        files.save(folder.cases, cases.result())
-        with tqdm(
-            total=len(submissions) + len(absent), unit="student", leave=False, file=sys.stderr, disable=None
-        ) as bar:
-
-            def tasks() -> Iterator[Task]:
-                new = (task_for(job, folder, submission) for submission in submissions)
-                for source in (new, (_outdated(job, folder, key) for key in absent)):
-                    for task in source:
-                        if task:
-                            yield task
-                        else:
-                            bar.update()
-
-            for record, notebook in pool.grade(tasks()):
-                progress.moved += _moves(folder.record(record.origin.key), record)
-                folder.save(record, notebook)
-                progress.graded += 1
-                bar.update()
+def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: int | None = None) -> Progress:
+    """Grade those of `students` who need it."""
+    edition = parts.edition(job.assignment, seed)
+    pending = [student for student in students if _needs_grading(folder, student, edition)]
+    progress = Progress()
+    if not pending and folder.register.edition == edition and folder.case_set():
+        return progress
+    with contextlib.closing(pool.start(job, cores or _cores(), len(pending))) as workers:
+        folder.use(job.assignment, workers.draw_cases(seed, folder.case_set()))
+        records = workers.grade(_tasks(folder, pending, progress))
+        for record in tqdm(records, total=len(pending), unit="student", leave=False, file=sys.stderr, disable=None):
+            folder.save(record)
+            progress.graded += 1
     return progress
 
 
-def _is_later(kept: datetime | None, offered: datetime | None) -> bool:
-    """An old download, graded again by mistake, must not displace a later attempt."""
-    return bool(kept and offered and bool(kept.tzinfo) == bool(offered.tzinfo) and kept > offered)
-
-
-def _outdated(job: Job, folder: Folder, key: str) -> Task | None:
-    """When the suites change, students who are not in this run's paths are graded from our copy."""
-    old = folder.record(key)
-    if not old or not old.file or old.version == job.assignment.version:
-        return None
-    return Task(
-        old.origin, [File(old.file, folder.notebook(old).read_bytes())], old.findings.attention, old.fingerprint
+def rebuild(folder: Folder) -> None:
+    """Make any record that is missing or damaged again, from the kept copy. Refuses if that might change a mark."""
+    lacking = [student for student in folder.roll.students if folder.record(student.current) is None]
+    if not lacking:
+        return
+    name = folder.register.assignment
+    course, case_set = Course.find(), folder.case_set()
+    if case_set and name in course.names and not isolation.obstacle():
+        assignment = course.assignment(name)
+        if parts.edition(assignment, case_set.seed) == folder.register.edition:
+            grade(job_for(folder, assignment, isolation.for_students()), folder, case_set.seed, lacking)
+            return
+    raise DamagedError(
+        f"The work of {lacking[0].id} has no record, or a damaged one. "
+        f'Run `olsgrade grade {name} --out "{folder.path}"` in the course that it belongs to.'
     )
 
 
-def _moves(old: Record | None, new: Record) -> list[str]:
-    before = {each.name: each.score for each in old.findings.exercises} if old else {}
-    changes = [
-        f"{each.name} {_points(before.get(each.name))} -> {_points(each.score)}"
-        for each in new.findings.exercises
-        if old and before.get(each.name) != each.score
-    ]
-    if old and old.work != new.work:
-        changes.append("from a new submission" if changes else "a new submission, with the same points")
-    return [f"{new.origin.student}: {', '.join(changes)}"] if changes else []
+def _needs_grading(folder: Folder, student: Student, edition: str) -> bool:
+    """What could not be graded is tried again, since the cause may be gone."""
+    record = folder.record(student.current)
+    if record is None:
+        return True
+    if not student.current.files and not record.file:
+        return False
+    return record.edition != edition or any(each.score is None for each in record.findings.exercises)
 
 
-def _points(score: float | None) -> str:
-    return "none" if score is None else f"{score:g}"
+def _tasks(folder: Folder, students: list[Student], progress: Progress) -> Iterator[Task]:
+    """A student whose copy is lost keeps the record that they have."""
+    for student in students:
+        submission = student.current
+        try:
+            files = folder.files(submission)
+        except DamagedError as error:
+            progress.without_copy.append(f"{student.id}: {error}")
+            continue
+        if not files and (record := folder.record(submission)) and record.file:
+            progress.without_copy.append(f"{student.id}: no copy was kept. Grade the original again.")
+            continue
+        yield Task(files, bool(submission.origin.lms), submission.id, folder.register.edition)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

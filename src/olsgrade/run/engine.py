@@ -11,7 +11,7 @@ from olsgrade.feedback import explain, shrink
 from olsgrade.grading import attempt
 from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.findings import ExerciseResult, Findings, Status, WrittenResult
+from olsgrade.grading.findings import Doubt, ExerciseResult, Findings, Status, WrittenResult
 from olsgrade.grading.remote import Host
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import written
@@ -57,8 +57,7 @@ class Marking:
             result = self._mark(suite)
         except Exception as error:  # our fault, which must cost the student nothing and stop no one else
             self._host.discard()
-            doubt = f"The grader failed: {error!r}"
-            result = ExerciseResult(suite.name, suite.points, "not graded", None, attention=doubt)
+            result = ExerciseResult(suite.name, suite.points, "not graded", None, doubt=Doubt.of_our_fault(error))
         if suite.name not in self.attempts or self.attempts[suite.name].trial.failures:
             self._faulty.append(suite)
         return result
@@ -81,8 +80,9 @@ class Marking:
             places = ", ".join(str(code.cell.number) for code in copies)
             self.notes.append(f"{name} is defined in cells {places}; cell {best.cell} was graded.")
             if best.cell != copies[-1].cell.number and [best.cell] != [code.cell.number for code in own_cell]:
-                doubt = f"Its copies earn different marks. The best counts, in cell {best.cell}."
-                result = replace(result, attention=result.attention or doubt)
+                cause = f"Its copies earn different marks. The best counts, in cell {best.cell}."
+                doubt = Doubt(cause, "Enter a mark, or let this one stand with `olsgrade resolve`.")
+                result = replace(result, doubt=result.doubt or doubt)
         return result
 
     def _result(self, best: Attempt) -> ExerciseResult:
@@ -93,8 +93,10 @@ class Marking:
             text = f"It calls `{call}`, which this exercise bars: the point is to build that step yourself."
             return replace(result, status="barred", mistake="Calls a barred function.", explanation=[text])
         if package := best.missing_package:
-            doubt = f"It needs a package that the grading machine lacks ({package}). Install it and grade again."
-            return replace(result, status="not graded", score=None, attention=doubt)
+            doubt = Doubt(
+                f"It needs a package that the grading machine lacks ({package}).", "Install it and grade again."
+            )
+            return replace(result, status="not graded", score=None, doubt=doubt)
         result = replace(result, checks=best.trial.checks)
         try:
             with np.errstate(all="ignore"):

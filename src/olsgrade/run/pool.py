@@ -1,6 +1,7 @@
 """Runs workers on several cores. They end when the main process does, however it ends."""
 
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
@@ -8,16 +9,16 @@ import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.findings import Doubt
 from olsgrade.results.records import Record
 from olsgrade.run.tasks import Job, Task, ungraded
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox.isolation import ONE_THREAD
 
-if TYPE_CHECKING:
-    from olsgrade.run.worker import Worker
-
-_worker: "Worker"  # one in each worker process
+_worker: Worker  # one in each worker process
 
 
 class Pool:
@@ -30,20 +31,18 @@ class Pool:
             child.kill()  # each sandbox then clears up after itself
         self._executor.shutdown(cancel_futures=True)
 
-    def submit(self, method: str, *args: object) -> Future[Any]:
-        """Call a method of some worker."""
-        try:
-            return self._executor.submit(_call, method, *args)
-        except BrokenProcessPool:
-            self._executor = self._start()
-            return self._executor.submit(_call, method, *args)
+    def draw_cases(self, seed: str, saved: CaseSet | None) -> CaseSet:
+        drawn: Future[CaseSet] = self._submit("draw_cases", seed, saved)
+        for _ in range(self._size - 1):
+            self._executor.submit(int)  # starts the other workers meanwhile
+        return drawn.result()
 
-    def grade(self, tasks: Iterable[Task]) -> Iterator[tuple[Record, bytes]]:
+    def grade(self, tasks: Iterable[Task]) -> Iterator[Record]:
         """Results as they come. Few tasks are held at a time, so memory does not grow with the class."""
         running: dict[Future[Any], Task] = {}
         interrupted: list[Task] = []
 
-        def finished() -> Iterator[tuple[Record, bytes]]:
+        def finished() -> Iterator[Record]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 task = running.pop(future)
                 try:
@@ -52,16 +51,24 @@ class Pool:
                     interrupted.append(task)
 
         for task in tasks:
-            running[self.submit("grade", task)] = task
+            running[self._submit("grade", task)] = task
             if len(running) >= 2 * self._size:
                 yield from finished()
         while running:
             yield from finished()
         for task in interrupted:  # one at a time, so that only a notebook which kills its worker again is flagged
             try:
-                yield self.submit("grade", task).result()
+                yield self._submit("grade", task).result()
             except BrokenProcessPool:
-                yield ungraded(self._job, task, ["The grader crashed on this submission."]), b""
+                yield ungraded(self._job, task, [Doubt("The grader crashed on this submission.", "Grade again.")])
+
+    def _submit(self, method: str, *args: object) -> Future[Any]:
+        """Call a method of some worker."""
+        try:
+            return self._executor.submit(_call, method, *args)
+        except BrokenProcessPool:
+            self._executor = self._start()
+            return self._executor.submit(_call, method, *args)
 
     def _start(self) -> ProcessPoolExecutor:
         os.environ.update(ONE_THREAD)
@@ -69,13 +76,28 @@ class Pool:
         return ProcessPoolExecutor(self._size, context, _set_up, (self._job,))
 
 
+class Solo:
+    """A worker in this process, for a single notebook: starting another would take longer than grading it."""
+
+    def __init__(self, job: Job) -> None:
+        self._worker = Worker(job)
+        self.close = self._worker.close
+        self.draw_cases = self._worker.draw_cases
+
+    def grade(self, tasks: Iterable[Task]) -> Iterator[Record]:
+        return map(self._worker.grade, tasks)
+
+
+def start(job: Job, cores: int, tasks: int) -> Pool | Solo:
+    return Pool(job, min(cores, tasks)) if tasks > 1 else Solo(job)
+
+
 def _set_up(job: Job) -> None:
     global _worker
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
-    from olsgrade.run.worker import Worker  # the main process has no use for the engine
-
     _worker = Worker(job)
+    importlib.import_module("olsgrade.run.engine")
     gc.freeze()  # spares the collector from walking through the libraries again and again
 
 

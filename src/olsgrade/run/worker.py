@@ -1,20 +1,26 @@
 """Turns what one student handed in into a record. Every route grades through this. It writes nothing."""
 
 import functools
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.grading import sampling, suite
 from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.findings import Doubt
 from olsgrade.intake import candidates
 from olsgrade.results.records import Record
-from olsgrade.run.engine import Engine
 from olsgrade.run.tasks import Job, Task, ungraded
 from olsgrade.sandbox.launcher import Sandbox
 
+if TYPE_CHECKING:
+    from olsgrade.grading.suite import Suite
+    from olsgrade.run.engine import Engine
+
 
 class Worker:
+    """The engine is imported late, so that it loads while the sandbox warms up."""
+
     def __init__(self, job: Job) -> None:
         self.job = job
         results = [job.cases.parent] if job.cases else []
@@ -25,29 +31,33 @@ class Worker:
         self.sandbox.close()
 
     @functools.cached_property
-    def suites(self) -> dict[str, suite.Suite]:
+    def suites(self) -> "dict[str, Suite]":
+        from olsgrade.grading import suite
+
         return suite.load(self.job.assignment)
 
     @functools.cached_property
-    def engine(self) -> Engine:
-        cases = files.load(self.job.cases, CaseSet) if self.job.cases else self._case_set
-        assert cases
-        return Engine(self.job.assignment, self.suites, cases, self.sandbox)
+    def engine(self) -> "Engine":
+        from olsgrade.run.engine import Engine
+
+        case_set = files.load(self.job.cases, CaseSet) if self.job.cases else self._case_set
+        assert case_set
+        return Engine(self.job.assignment, self.suites, case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
+        from olsgrade.grading import sampling
+
         self._case_set = sampling.draw(self.suites, seed, saved)
         return self._case_set
 
-    def grade(self, task: Task) -> tuple[Record, bytes]:
-        """The record, and the notebook that was graded."""
+    def grade(self, task: Task) -> Record:
         try:
-            choice = candidates.choose(self.job.assignment, task.files, bool(task.origin.lms))
+            choice = candidates.choose(self.job.assignment, task.files, task.one_student)
             record = ungraded(self.job, task, choice.doubts)
             if choice.file is None:
-                return record, b""
+                return record
             findings = self.engine.grade(choice.cells)
         except Exception as error:  # our fault, which must not stop the class
-            return ungraded(self.job, task, [f"The grader failed: {error!r}"]), b""
-        findings = replace(findings, notes=choice.notes + findings.notes, attention=record.findings.attention)
-        work = files.digest([cell.source for cell in choice.cells if cell.source.strip()])
-        return replace(record, file=choice.file.name, work=work, findings=findings), choice.file.data
+            return ungraded(self.job, task, [Doubt.of_our_fault(error)])
+        findings = replace(findings, notes=choice.notes + findings.notes, doubts=choice.doubts)
+        return replace(record, file=choice.file.name, findings=findings)

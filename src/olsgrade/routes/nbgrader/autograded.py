@@ -1,50 +1,48 @@
 """The notebook that nbgrader's formgrader and feedback show: our lesson, their answers, our findings."""
 
 import base64
-import datetime
 import html
 import json
 from pathlib import Path
 from typing import Any
 
 from olsgrade import files
-from olsgrade.results.records import Record
 from olsgrade.feedback.text import feedback
-from olsgrade.grading.findings import ExerciseResult
+from olsgrade.grading.findings import Doubt, ExerciseResult
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.results.final import Final
+from olsgrade.results.records import Record
 
 
 def path(books: Path, assignment: str, key: str) -> Path:
     return books / "autograded" / key / assignment / f"{assignment}.ipynb"
 
 
-def write(books: Path, lesson: Lesson, record: Record) -> None:
-    target = path(books, lesson.name, record.origin.key)
-    files.write(target, json.dumps(notebook(lesson, record)).encode())
-    if record.origin.feedback and not record.origin.lms:
-        files.write(target.with_name("submission_secret.txt"), record.origin.feedback.encode())
-    if (time := record.origin.submitted) and time.tzinfo:
-        files.write(
-            target.with_name("timestamp.txt"), f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode()
-        )
+def write(target: Path, lesson: Lesson, record: Record, final: Final) -> None:
+    """With the time and the secret under which nbgrader's exchange returns feedback."""
+    files.write(target, json.dumps(notebook(lesson, record, final)).encode())
+    collected = (each.origin for each in [*final.student.versions, final.student.current] if not each.origin.lms)
+    for origin in [origin for origin in collected if origin.submitted][-1:]:
+        files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
+        if origin.feedback:
+            files.write(target.with_name("submission_secret.txt"), origin.feedback.encode())
 
 
-def notebook(lesson: Lesson, record: Record) -> dict[str, Any]:
+def notebook(lesson: Lesson, record: Record, final: Final) -> dict[str, Any]:
     findings = record.findings
     changes: dict[str, dict[str, Any]] = {
         each.name: {"source": _as_text(each.answer or "(no answer)")} for each in findings.written
     }
     for number, each in enumerate(findings.exercises):
-        # In the gradebook, doubts about the whole submission hang on its first exercise.
-        outputs = _outputs(each, [] if number else findings.attention)
+        outputs = _outputs(each, [] if number else final.doubts)
         changes[each.name] = {"source": each.code} if each.code else {}
         changes[CHECK_PREFIX + each.name] = {"source": f"# The hidden checks of {each.name}", "outputs": outputs}
     cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
     return lesson.notebook | {"cells": cells}
 
 
-def _outputs(result: ExerciseResult, doubts: list[str]) -> list[dict[str, Any]]:
-    text = "\n".join([*(f"Needs attention: {doubt}" for doubt in doubts), feedback(result)])
+def _outputs(result: ExerciseResult, doubts: list[Doubt]) -> list[dict[str, Any]]:
+    text = "\n".join([*(f"Needs attention: {doubt.cause}" for doubt in doubts), feedback(result)])
     outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
     if result.picture:
         image = {"image/png": base64.b64encode(result.picture).decode()}

@@ -1,0 +1,29 @@
+"""Calls and feedback as plain text."""
+
+from olsgrade.grading.case import Case
+from olsgrade.grading.findings import ExerciseResult
+from olsgrade.sandbox import wire
+
+
+def paste(function: str, case: Case) -> str:
+    """Code that makes exactly this call."""
+    lines = []
+    for name, value in case.args.items():
+        if isinstance(value, wire.Array):
+            rows = wire.unpack(value).tolist()
+            gap = ",\n" + " " * len(f"{name} = np.array([") if len(value.shape) > 1 else ", "
+            order = ', order="F"' if value.column_major else ""
+            lines.append(f"{name} = np.array([{gap.join(map(repr, rows))}]{order})")
+        else:
+            lines.append(f"{name} = {value!r}")
+    return "\n".join([*lines, f"{function}({', '.join(case.args)})"])
+
+
+def feedback(result: ExerciseResult) -> str:
+    points = "" if result.score is None else f", {result.score:g} of {result.max_score:g} points"
+    lines = [f"{result.name}: {result.status}{points}", result.doubt.cause if result.doubt else "", *result.explanation]
+    lines += [f"  {'passed' if check.passed else 'FAILED'}  {check.title}" for check in result.checks]
+    if example := result.example:
+        lines += ["Try this call:", example.call, example.remark]
+        lines += ["Your result:", example.got, "Expected:", example.expected]
+    return "\n".join(filter(None, lines))

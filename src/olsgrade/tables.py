@@ -1,0 +1,81 @@
+"""CSV files as spreadsheets save them, and text that a spreadsheet must not run."""
+
+import csv
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from olsgrade.errors import UserError
+
+MAX_BYTES = 32 << 20
+SEPARATORS = ",;\t|"
+TITLE_ROWS = 10  # how far down the header may be
+
+
+@dataclass
+class Table:
+    """Every row is as long as the header. Empty rows are left out."""
+
+    header: list[str]
+    rows: list[list[str]]
+    numbers: list[int]  # of the rows, as a spreadsheet counts them
+    separator: str
+    newline: str
+    encoding: str
+    signature: bytes  # the byte order mark, if it had one
+
+    def column(self, *titles: str) -> int | None:
+        """The first column with one of these titles, whatever its case and punctuation."""
+        wanted = set(map(plain, titles))
+        return next((index for index, title in enumerate(self.header) if plain(title) in wanted), None)
+
+
+def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
+    """None if no row near the top is the header, with any separator."""
+    from bs4.dammit import UnicodeDammit
+
+    if not path.is_file() or path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is not a file of at most {MAX_BYTES >> 20} MB.")
+    data = path.read_bytes()
+    if data.startswith(b"PK\3\4"):
+        raise UserError(f"{path} is a workbook. Save it as CSV.")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    text, signature = decoded.unicode_markup or "", data.removesuffix(decoded.markup) if decoded.markup else b""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    for separator in SEPARATORS:
+        rows = _rows(path, text, separator, strict=False)
+        start = next((index for index, (_, row) in enumerate(rows[:TITLE_ROWS]) if is_header(row)), None)
+        if start is not None:
+            (_, header), *body = _rows(path, text, separator, strict=True)[start:]
+            padded = [_fitted(path, number, row, len(header)) for number, row in body]
+            numbers = [number for number, _ in body]
+            return Table(header, padded, numbers, separator, newline, decoded.original_encoding or "utf-8", signature)
+    return None
+
+
+def plain(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.casefold())
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from running the cell, also one that splits rows at semicolons or tabs."""
+    return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
+
+
+def _rows(path: Path, text: str, separator: str, strict: bool) -> list[tuple[int, list[str]]]:
+    """Strictly read, a quotation mark that is never closed cannot swallow the rows below it."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True)
+    try:
+        return [(number, row) for number, row in enumerate(reader, 1) if any(map(str.strip, row))]
+    except csv.Error as error:
+        raise UserError(f"{path} is not a CSV file (line {reader.line_num}: {error}). Save it again as CSV.") from error
+
+
+def _fitted(path: Path, number: int, row: list[str], width: int) -> list[str]:
+    if any(map(str.strip, row[width:])):
+        raise UserError(
+            f"{path}, row {number}: it has more cells than the header. Put quotes around a cell with a comma."
+        )
+    return [*row, *[""] * width][:width]

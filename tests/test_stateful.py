@@ -1,0 +1,175 @@
+"""Grades, resubmits, marks, copies, renames and breaks off writes at random, beside a plain model of the class."""
+
+import errno
+import itertools
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from unittest import mock
+
+import hypothesis
+from helpers import WRITTEN, attempt, confined, in_the_formgrader, olsgrade, rows, save, short
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+
+from olsgrade.routes.nbgrader import gradebook
+
+ASKED = WRITTEN[0]
+OUT = Path("results/closed-form")
+SOURCES = [(place, name) for place in ("a", "b") for name in ("lee", "Lee", "s1")]
+anyone = st.integers(0, 99)
+crash = st.none() | st.integers(0, 6)  # the write that fails
+
+
+@dataclass
+class Work:
+    number: int  # in order of arrival; it also makes the written answer unique
+    source: tuple[str, str]
+    is_right: bool
+
+    @property
+    def data(self):
+        return short("X.T @ X" if self.is_right else "0 * X", f"Answer {self.number}.")
+
+
+@dataclass
+class Person:
+    works: list[Work] = field(default_factory=list)
+    marks: list[tuple[int, int, Work]] = field(default_factory=list)  # when, points, and on what
+
+    def expected(self):
+        current = max(self.works, key=lambda work: work.number)
+        on_current = [mark for mark in self.marks if mark[2] is current]
+        last = max(on_current or self.marks, key=lambda mark: mark[0], default=None)
+        return "3" if current.is_right else "0", str(last[1]) if last else "", last[0] if on_current else None
+
+
+class Class(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.home = Path.cwd()
+        self.root = Path(tempfile.mkdtemp(dir=self.home.parent))
+        for name in ("assignments", "autograder", "solutions"):
+            (self.root / name).symlink_to(self.home / name)
+        save(self.root / "results/gradebook.db", (self.home / "empty.db").read_bytes())
+        os.chdir(self.root)
+        self.people, self.archives, self.clock = {}, {}, itertools.count()
+
+    def teardown(self):
+        try:
+            for folder, people in (self.archives | ({OUT: self.people} if self.people else {})).items():
+                self.check(folder, people)
+        finally:
+            os.chdir(self.home)
+            shutil.rmtree(self.root)
+
+    def run(self, failing, *args, done=lambda: False):
+        """Run a command. If a write fails, run it again as its message says, unless it had got far enough."""
+        calls = itertools.count()
+
+        def fsync(_):
+            if next(calls) == failing:
+                raise OSError(errno.ENOSPC, "No space left on device")
+
+        with mock.patch.object(os, "fsync", fsync):
+            status, said = attempt(*args)
+        assert status == 0 or "No space left" in said, said
+        if status and not done():
+            olsgrade(*args)
+
+    def pick(self, number):
+        return sorted(self.people)[number % len(self.people)]
+
+    def is_gone(self, student):
+        olsgrade("report", OUT)
+        return student not in rows(OUT)
+
+    @rule(source=st.sampled_from(SOURCES), is_right=st.booleans(), failing=crash)
+    def hand_in(self, source, is_right, failing):
+        work = Work(next(self.clock), source, is_right)
+        self.run(failing, "grade", "closed-form", save("{}/{}.ipynb".format(*source), work.data))
+        owners = [each for each in self.people.values() if any(old.source == source for old in each.works)]
+        if not owners:
+            taken = {student.casefold() for student in self.people}
+            ids = (source[1] + (f"~{n}" if n > 1 else "") for n in itertools.count(1))
+            owners = [self.people.setdefault(next(each for each in ids if each.casefold() not in taken), Person())]
+        owners[0].works.append(work)
+
+    @precondition(lambda self: self.people)
+    @rule(who=anyone, which=anyone, failing=crash)
+    def grade_an_old_file_again(self, who, which, failing):
+        works = self.people[self.pick(who)].works
+        work = works[which % len(works)]
+        self.run(failing, "grade", "closed-form", save("{}/{}.ipynb".format(*work.source), work.data))
+
+    @precondition(lambda self: self.people)
+    @rule(who=anyone, points=st.integers(0, 2), formgrader=st.booleans(), failing=crash)
+    def mark(self, who, points, formgrader, failing):
+        student, when = self.pick(who), next(self.clock)
+        person = self.people[student]
+        if formgrader:
+            in_the_formgrader(OUT.parent, student, f"Remark {when}.", **{ASKED: points})
+        else:
+            sheet = f"student,question,points,comment\n{student},{ASKED},{points},Remark {when}.\n"
+            self.run(failing, "mark", OUT, "--import", save("marks.csv", sheet.encode()))
+        person.marks.append((when, points, max(person.works, key=lambda work: work.number)))
+
+    @precondition(lambda self: self.people)
+    @rule(who=anyone, failing=crash)
+    def rename(self, who, failing):
+        old, new = self.pick(who), f"n{next(self.clock)}"
+        self.run(failing, "student", OUT, old, "--rename", new, done=lambda: self.is_gone(old))
+        self.people[new] = self.people.pop(old)
+
+    @precondition(lambda self: len(self.people) > 1)
+    @rule(who=anyone, failing=crash)
+    def merge(self, who, failing):
+        old, new = self.pick(who), self.pick(who + 1)
+        self.run(failing, "student", OUT, old, "--merge-into", new, done=lambda: self.is_gone(old))
+        merged = self.people.pop(old)
+        self.people[new].works += merged.works
+        self.people[new].marks += merged.marks
+
+    @precondition(lambda self: self.people)
+    @rule()
+    def copy_the_folder(self):
+        self.check(shutil.copytree(OUT, Path(f"copy{next(self.clock)}/results")), self.people)
+
+    @precondition(lambda self: len(self.people) > 1)
+    @rule()
+    def start_a_new_year(self):
+        self.archives[OUT.rename(OUT.with_name(f"year{next(self.clock)}"))] = self.people
+        self.people = {}
+
+    @precondition(lambda self: self.people)
+    @rule()
+    def report(self):
+        self.check(OUT, self.people)
+
+    @invariant()
+    def every_student_has_a_row(self):
+        assert not self.people or rows(OUT).keys() == self.people.keys()
+
+    def check(self, folder, people):
+        olsgrade("report", folder)
+        table = rows(folder)
+        assert table.keys() == people.keys()
+        for student, person in people.items():
+            gram, points, remark = person.expected()
+            assert (table[student]["gram"], table[student][ASKED]) == (gram, points)
+            page = (folder / "feedback" / f"{student}.html").read_text("utf-8")
+            assert (f"Remark {remark}." in page, page.count("Remark")) == (
+                (True, 1) if remark is not None else (False, 0)
+            )
+            assert not points or remark is not None or table[student]["status"] == "attention"
+            history = olsgrade("student", folder, student)
+            assert history.count(" is kept as ") == len(person.works)
+
+
+@confined
+def test_no_decision_or_student_is_lost_or_moved(course, warm):
+    gradebook.create(course.root / "empty.db")
+    examples = int(os.environ.get("STATEFUL_EXAMPLES", 12))
+    run_state_machine_as_test(Class, settings=hypothesis.settings(max_examples=examples, stateful_step_count=25))
