@@ -180,7 +180,7 @@ def test_copies_that_disagree_are_flagged(grade):
     ids=["at the end", "in a new cell", "under the question", "question deleted"],
 )
 def test_a_written_answer_is_found_elsewhere(grade, edit):
-    assert grade(notebook(edit, **{WRITTEN[0]: "YOUR ANSWER HERE"})).written[0].answer.endswith("Because.")
+    assert "Because." in grade(notebook(edit, **{WRITTEN[0]: "YOUR ANSWER HERE"})).written[0].answer
 
 
 @pytest.mark.parametrize(
@@ -215,7 +215,7 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
 def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert "No module named 'no_such'" in str(findings.all_doubts[0])
+    assert "needs `no_such`" in str(findings.all_doubts[0])
 
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, after, notebook, result, scores
+from helpers import FULL, notebook, result, scores
 
 from olsgrade.feedback import shrink
 
@@ -79,66 +79,3 @@ def test_a_fault_in_shrinking_changes_no_mark(grade, monkeypatch):
 @pytest.mark.parametrize("body", ["return (X.T @ y)[:, None]", "c = X.T @ y; y[:] = 7; return c"])
 def test_a_slip_costs_one_check(grade, body):
     assert scores(grade(notebook(moment_vector=f"def moment_vector(X, y):\n    {body}"))) == FULL | {"moment_vector": 2}
-
-
-@pytest.mark.parametrize(
-    "source", [OUTER, CLOSED_FORM.lesson.by_tag["gram"].source, ""], ids=["wrong", "blank", "emptied"]
-)
-def test_a_mistake_costs_once_through_a_chain_of_calls(grade, source):
-    findings = grade(notebook(gram=source))
-    assert scores(findings) == FULL | {"gram": 0}
-    assert "relies on your `gram`" in result(findings, "fit_ols").explanation[0]
-
-
-def test_a_function_that_is_wrong_in_itself_still_loses(grade):
-    findings = grade(notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))"))
-    assert scores(findings) == FULL | {"gram": 0, "gram_inverse": 0}
-    assert "2 times the right one" in result(findings, "gram_inverse").explanation[0]
-
-
-def test_a_stand_in_takes_a_plotting_grid_and_the_students_keywords(grade):
-    plot = SOLUTION["plot_fit"].replace(
-        "np.array([x.min(), x.max()])", "design_matrix(v=np.linspace(min(x), max(x), 500))[:, 1]"
-    )
-    findings = grade(notebook(design_matrix="def design_matrix(v):\n    return v", plot_fit=plot))
-    assert scores(findings) == FULL | {"design_matrix": 0}
-
-
-def test_answers_that_lean_on_each_other_cannot_all_earn(grade):
-    findings = grade(notebook(gram="def gram(X):\n    return np.linalg.inv(gram_inverse(X))"))
-    assert scores(findings) == FULL | {"gram": 0}
-
-
-FORMULA = "return np.array([[A[1, 1], -A[0, 1]], [-A[1, 0], A[0, 0]]]) / np.linalg.det(A)"
-
-
-@pytest.mark.parametrize(
-    ("before", "body", "call"),
-    [
-        ("", "return np.linalg.inv(A)", "numpy.linalg.inv"),
-        ("import numpy.linalg as la\nundo = la.pinv", "return undo(A)", "numpy.linalg.pinv"),
-        ("from numpy.linalg import *", "return solve(A, np.eye(2))", "numpy.linalg.solve"),
-        ("def h(lib, A):\n    return getattr(lib, 'in' + 'v')(A)", "return h(np.linalg, A)", "numpy.linalg.inv"),
-        ("", f"if A is None: return np.linalg.lstsq(A)\n    {FORMULA}", "numpy.linalg.lstsq"),
-        ("import scipy.linalg", "return scipy.linalg.inv(A)", "scipy.linalg.inv"),
-    ],
-)
-def test_a_barred_call_costs_the_exercise(grade, before, body, call):
-    findings = grade(notebook(after("setup", before), inverse_2x2=f"def inverse_2x2(A):\n    {body}"))
-    assert scores(findings) == FULL | {"inverse_2x2": 0}
-    assert f"`{call}`" in result(findings, "inverse_2x2").explanation[0]
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        f"a = np.linalg.inv([[1]])\ndef inverse_2x2(A):\n    # np.linalg.inv\n    {FORMULA}\nnp.linalg.inv(a)",
-        f"from numpy.linalg import inv\ndef inv(A):\n    {FORMULA}\ndef inverse_2x2(A):\n    return inv(A)",
-        f"from numpy.linalg import inv\ndef inverse_2x2(A):\n    inv = {FORMULA[7:]}\n    return inv",
-        f"class Own:\n    def solve(self, A):\n        {FORMULA}\no = Own()\ninverse_2x2 = lambda A: o.solve(A)",
-        f"K = np.linalg.inv([[1]])[0, 0]\ndef inverse_2x2(A):\n    {FORMULA} * K\nprint(np.linalg.pinv([[1]], K))",
-    ],
-    ids=["scratch and comment", "own function", "own variable", "own method", "shared constant"],
-)
-def test_lookalikes_are_not_barred(grade, source):
-    assert scores(grade(notebook(inverse_2x2=source))) == FULL

@@ -19,7 +19,7 @@ def late_and_marked(course, warm):
     save("submitted/s1/closed-form/timestamp.txt", b"2027-01-16 10:00:00 UTC")
     olsgrade("grade", "closed-form", "submitted")
     olsgrade("deadline", OUT, "--due", "2027-01-15", "--zone", "UTC", "--penalty", "2.5")
-    mark_by_hand(OUT, "s1", **{ASKED: 1})
+    mark_by_hand(OUT, "s1", **{ASKED: 1, WRITTEN[1]: 0})
 
 
 def final(folder=OUT):

@@ -30,7 +30,7 @@ def handed_in(here):
 
 
 def test_a_mark_stays_with_an_answer_that_did_not_change():
-    mark_by_hand("out", "s1", "Well put.", **{ASKED: 2})
+    mark_by_hand("out", "s1", "Well put.", **{ASKED: 2, WRITTEN[1]: 0})
     hand_in(short())
     assert row("status", "final") == ("ok", "5")
     assert "Well put." in page()

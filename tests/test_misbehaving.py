@@ -5,6 +5,7 @@ import psutil
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, notebook, result, scores
 
+from olsgrade.grading import trial
 from olsgrade.grading.remote import Remote
 from olsgrade.notebook import cells
 from olsgrade.run.tasks import Job
@@ -75,12 +76,15 @@ def test_a_hang_is_not_tried_on_every_case(grade, monkeypatch):
         lambda self, request: (calls.append(getattr(request, "function", "")), call(self, request))[1],
     )
     grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
-    assert calls.count("sse") == 2
+    assert calls.count("sse") == 3 * trial.MAX_STOPS
 
 
-def test_a_hang_on_one_kind_of_input_keeps_the_other_checks(grade):
-    source = gram("while len(X) == 60: pass\nreturn X.T @ X")
-    assert scores(grade(notebook(gram=source))) == FULL | {"gram": 2}
+@pytest.mark.parametrize("condition", ["len(X) == 60", "len(X) < len(X.T)"])
+def test_a_hang_costs_what_an_exception_does(grade, condition):
+    hangs, raises = (gram(f"while {condition}: {deed}\nreturn X.T @ X") for deed in ("pass", "1 / 0"))
+    found = [result(grade(notebook(gram=source)), "gram") for source in (hangs, raises)]
+    assert found[0].checks == found[1].checks
+    assert 0 < found[0].score == found[1].score < 3
 
 
 def test_the_limit_is_for_each_call_and_not_for_all(grade):

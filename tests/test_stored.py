@@ -87,7 +87,8 @@ def test_the_class_is_recognised_after_the_upgrade(in_course, warm):
     save("class/twin.ipynb", short())
     save("class/Twin.ipynb", short(text="Other."))
     olsgrade("grade", "closed-form", "class")
-    assert columns(in_course, *MARKS) == AS_WRITTEN
+    kept = ("status", "score", WRITTEN[0], "late")
+    assert columns(in_course, *kept) == columns(STORED / "format-1-course/results/closed-form", *kept)
     save("elsewhere/extra.ipynb", short("2 * X"))
     olsgrade("grade", "closed-form", "elsewhere")
     assert "kept no note of its place" in rows(in_course)["extra"]["notes"]

@@ -114,7 +114,7 @@ def test_the_instructor_can_say_whose_a_file_is():
 def test_merging_takes_marks_and_extensions_along():
     grade(save("a/s1.ipynb", WRONG))
     grade(save("b/s1.ipynb", RIGHT))
-    mark_by_hand("out", "s1~2", "Good.", **{WRITTEN[0]: 2})
+    mark_by_hand("out", "s1~2", "Good.", **{WRITTEN[0]: 2, WRITTEN[1]: 0})
     olsgrade("deadline", "out", "--due", "2027-01-15", "--zone", "UTC", "--extend", "s1~2=2")
     olsgrade("student", "out", "s1~2", "--merge-into", "s1")
     grade("a", "b")
@@ -129,7 +129,7 @@ def test_a_removed_student_stays_out_and_can_come_back():
     save("class/s1.ipynb", RIGHT)
     save("class/s2.ipynb", RIGHT)
     grade("class")
-    mark_by_hand("out", "s2", **{WRITTEN[0]: 1})
+    mark_by_hand("out", "s2", **{WRITTEN[0]: 1, WRITTEN[1]: 0})
     olsgrade("student", "out", "s2", "--remove")
     assert "s2 was removed" in grade("class")
     assert list(table()) == ["s1"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.lesson import Lesson, fingerprint
 
 PACKAGE = Path(__file__).resolve().parent
 FOLDERS = ("assignments", "autograder", "solutions")
@@ -85,7 +85,21 @@ class Assignment:
     def lesson(self) -> Lesson:
         if not self.released.is_file():
             raise UserError(f"{self.released} is missing. Run `olsgrade release`.")
-        return Lesson(self.name, self.released.read_bytes())
+        return Lesson(self.name, self.released.read_bytes(), self.earlier_cells())
+
+    @property
+    def history(self) -> Path:
+        return self.suites / "earlier-cells.txt"
+
+    def earlier_cells(self) -> dict[str, str]:
+        """The cells of notebooks that were handed out before, so that their text is not taken for a student's."""
+        lines = self.history.read_text("utf-8").splitlines() if self.history.is_file() else []
+        return {text: tag for text, _, tag in (line.partition(" ") for line in lines)}
+
+    def remember_released(self) -> None:
+        """Call this before the released notebook is replaced."""
+        known = self.earlier_cells() | {fingerprint(cell): cell.tag for cell in self.lesson.cells}
+        files.write(self.history, "".join(f"{text} {tag}\n" for text, tag in known.items()).encode())
 
     @functools.cached_property
     def version(self) -> str:

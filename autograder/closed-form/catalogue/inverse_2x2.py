@@ -7,7 +7,10 @@ from olsgrade.grading.expected import Close
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import eps
 
-exercise = Exercise(small=small.cases("A", shapes=[(2, 2)]), barred=("inv", "pinv", "solve", "lstsq"))
+BARRED = ("inv", "pinv", "solve", "lstsq")
+OTHER_INVERSES = ("pinvh", "inverse", "lu_solve", "cho_solve", "solve_triangular", "solve_banded", "spsolve", "LUsolve")
+
+exercise = Exercise(small=small.cases("A", shapes=[(2, 2)]), barred=BARRED, barred_in_libraries=BARRED + OTHER_INVERSES)
 
 
 @exercise.reference

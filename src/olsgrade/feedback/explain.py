@@ -69,7 +69,7 @@ def _exception(attempt: Attempt, raised: wire.Raised, text: str) -> list[str]:
         sentences.append("Nobody is there to answer `input()` during grading.")
     for cause in attempt.remote.causes(raised):
         sentences += [f"That follows from an earlier {cause.types[0]}: {cause.message}", *place(cause)]
-    for statement in attempt.remote.program:
+    for statement in attempt.remote.setting.program:
         if reason := attempt.remote.host.fatal.get(statement):
             sentences.append(f"In line {statement.line} of cell {statement.cell}, your code {reason}")
     return sentences

@@ -21,7 +21,12 @@ def paste(function: str, case: Case) -> str:
 
 def feedback(result: ExerciseResult) -> str:
     points = "" if result.score is None else f", {result.score:g} of {result.max_score:g} points"
-    lines = [f"{result.name}: {result.status}{points}", result.doubt.cause if result.doubt else "", *result.explanation]
+    lines = [
+        f"{result.name}: {result.status}{points}",
+        result.doubt.cause if result.doubt else "",
+        *result.explanation,
+        *result.advice,
+    ]
     lines += [f"  {'passed' if check.passed else 'FAILED'}  {check.title}" for check in result.checks]
     if example := result.example:
         lines += ["Try this call:", example.call, example.remark]

@@ -32,6 +32,10 @@ class Method:
     def hint(self) -> str:
         return " ".join((self.function.__doc__ or "").split())
 
+    @property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.function).parameters)
+
     def as_answer(self, exercise: str) -> str:
         """The source of an answer cell that uses this method."""
         node = ast.parse(textwrap.dedent(inspect.getsource(self.function))).body[0]
@@ -46,10 +50,18 @@ class Method:
 
 
 class Exercise:
-    """`small` draws cases that can be checked by hand. `barred` names library functions, or whole packages."""
+    """`small` draws cases that can be checked by hand. `barred` names library functions, or whole packages.
 
-    def __init__(self, small: SearchStrategy[Case] | None = None, barred: tuple[str, ...] = ()) -> None:
-        self.small, self.barred = small, barred
+    A function in `barred_in_libraries` is barred even where another library function calls it for the student.
+    """
+
+    def __init__(
+        self,
+        small: SearchStrategy[Case] | None = None,
+        barred: tuple[str, ...] = (),
+        barred_in_libraries: tuple[str, ...] = (),
+    ) -> None:
+        self.small, self.barred, self.barred_in_libraries = small, barred, barred_in_libraries
         self.sound_methods: list[Method] = []
         self.mistakes: list[Method] = []
         self._expected: dict[Case, Expected] = {}

@@ -48,6 +48,7 @@ class ExerciseResult(msgspec.Struct, frozen=True):
     explanation: list[str] = []
     example: Example | None = None
     picture: bytes = b""
+    advice: list[str] = []  # which costs nothing
     doubt: Doubt | None = None
 
 
@@ -55,6 +56,8 @@ class WrittenResult(msgspec.Struct, frozen=True):
     name: str
     max_score: float
     answer: str | None  # None if the notebook could not be read
+    pictures: dict[str, str] = {}  # data addresses, by what the answer calls them
+    elsewhere: bool = False  # nothing was in its place, so this is all the prose that the student added
 
 
 class Findings(msgspec.Struct, frozen=True):
@@ -62,6 +65,11 @@ class Findings(msgspec.Struct, frozen=True):
     written: list[WrittenResult]
     notes: list[str] = []
     doubts: list[Doubt] = []  # about the submission as a whole
+
+    @property
+    def is_blank(self) -> bool:
+        untouched = all(each.status == "not attempted" for each in self.exercises)
+        return untouched and not any(each.answer for each in self.written)
 
     @property
     def exercise_doubts(self) -> dict[str, Doubt]:

@@ -1,17 +1,32 @@
 """A student's function in the sandbox, as something to call. Restarts the process when it dies."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from olsgrade.grading.student import Caller
 from olsgrade.notebook.statements import Statement
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.launcher import Sandbox
-from olsgrade.sandbox.process import Process, StoppedError
+from olsgrade.sandbox.process import Process, SandboxError, StoppedError
 
 MAX_FATAL_STATEMENTS = 3
 MAX_LOADING_SECONDS = 60
 STAND_IN_SHAPE, STAND_IN_COUNT = (2000, 100), 1000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that is set up in the student's process before their function is called."""
+
+    program: list[Statement]
+    primers: list[wire.Call]  # calls to make once, for what they leave behind
+    stand_ins: Mapping[str, Callable[[wire.Call], tuple[Caller, wire.Call]]]  # who answers in the grader, and to what
+    begin: wire.Begin
+
+    @property
+    def key(self) -> object:
+        return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older
 
 
 class Host:
@@ -22,6 +37,7 @@ class Host:
         self.process: Process | None = None
         self.guest: Remote | None = None
         self.fatal: dict[Statement, str] = {}  # statements that hung or crashed, and are not run again
+        self.hung: set[str] = set()  # exercises whose calls did
         self.loading_seconds = 0.0
 
     @property
@@ -35,13 +51,8 @@ class Host:
 
 
 class Remote:
-    """`stand_ins` answer, in the grader's process, for earlier exercises that `program` leaves out."""
-
-    def __init__(
-        self, host: Host, program: list[Statement], barred: tuple[str, ...], stand_ins: Mapping[str, Caller]
-    ) -> None:
-        self.host, self.program, self.stand_ins = host, program, stand_ins
-        self._begin = wire.Begin(tuple(stand_ins), barred)
+    def __init__(self, host: Host, setting: Setting) -> None:
+        self.host, self.setting = host, setting
         self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
         self._deaths: list[str] = []
 
@@ -64,11 +75,15 @@ class Remote:
         return causes
 
     def _load(self) -> None:
+        if self.setting.begin.older or (self.host.guest and self.host.guest.setting.begin.older):
+            self.host.discard()
         if self.host.process is None:
             self.host.process = self.host.sandbox.start()
-        self._request(self._begin)
+        failure = self._request(self.setting.begin).raised
+        if failure and self.setting.begin.older:
+            raise SandboxError(f"the older libraries could not be imitated: {failure.message}")
         self._errors = {}
-        pending = [statement for statement in self.program if statement not in self.host.fatal]
+        pending = [statement for statement in self.setting.program if statement not in self.host.fatal]
         # A statement that lacks a name gets a second turn, in case the cells were put out of order.
         for _ in range(2):
             for statement in pending:
@@ -82,6 +97,8 @@ class Remote:
                 if reply.raised:
                     self._errors[statement] = reply.raised
             pending = [statement for statement, raised in self._errors.items() if "NameError" in raised.types]
+        for call in self.setting.primers:
+            self._request(call)
         self.host.guest = self
 
     def _request(self, message: wire.Message) -> wire.Reply:
@@ -94,10 +111,12 @@ class Remote:
             raise
 
     def _stand_in(self, call: wire.Call) -> wire.Reply:
-        if call.function not in self.stand_ins or not all(map(_harmless, (*call.args, *call.kwargs.values()))):
-            return wire.Reply(raised=wire.Raised(["ValueError"], f"this is too large for {call.function}"))
-        reply = self.stand_ins[call.function](call)
-        return wire.Reply(reply.value, reply.raised)
+        if call.function in self.setting.stand_ins:
+            method, request = self.setting.stand_ins[call.function](call)
+            if all(map(_harmless, request.args)):
+                reply = method(request)
+                return wire.Reply(reply.value, reply.raised)
+        return wire.Reply(raised=wire.Raised(["ValueError"], f"this is too large for {call.function}"))
 
 
 def _harmless(value: wire.Value) -> bool:

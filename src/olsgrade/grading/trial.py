@@ -1,13 +1,16 @@
 """Runs one function through one suite, and counts the points."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from olsgrade.grading.case_set import SuiteCases
 from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suite import Check, Suite
 
-MAX_STOPS = 2  # after so many hangs or crashes, the remaining checks are not tried
+MAX_STOPS = 6  # after so many hangs or crashes in a row, the rest of that check's cases are not tried
 
 
 @dataclass
@@ -42,19 +45,34 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller) -> Trial:
     trial, call = Trial(), remembering(caller)
     slips_paid: set[str] = set()
     for check in suite.checks:
-        stops, first = trial.stops, len(trial.failures)
-        for position in cases.checks[check.name] if stops < MAX_STOPS else ():
-            verdicts = check.run(call, cases.cases[position])
+        first = len(trial.failures)
+        for verdicts in _replay(check, cases, call):
             trial.verdicts += verdicts
             if verdicts[-1].fault:
                 trial.failures.append((check, verdicts[-1]))
-                if verdicts[-1].fault.kind == "stopped":
-                    break
         faults = [verdict.fault for _, verdict in trial.failures[first:] if verdict.fault]
-        passed = stops < MAX_STOPS and all(fault.slip and fault.kind in slips_paid for fault in faults)
+        passed = all(fault.slip and fault.kind in slips_paid for fault in faults)
         slips_paid |= {fault.kind for fault in faults if fault.slip}
         trial.checks.append(CheckResult(check.name, check.title, check.points, passed))
     return trial
+
+
+def _replay(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:
+    """A check's first hang gets the whole time limit. The check is then lost, so its other cases are hurried."""
+    call, stops_in_a_row = caller, 0
+    for position in cases.checks[check.name]:
+        verdicts = check.run(call, cases.cases[position])
+        yield verdicts
+        fault = verdicts[-1].fault
+        stops_in_a_row = stops_in_a_row + 1 if fault and fault.kind == "stopped" else 0
+        if stops_in_a_row == MAX_STOPS:
+            return
+        if stops_in_a_row:
+            call = hurried(caller)
+
+
+def hurried(caller: Caller) -> Caller:
+    return lambda call: caller(replace(call, hurried=True))
 
 
 def passes(suite: Suite, cases: SuiteCases, caller: Caller) -> bool:

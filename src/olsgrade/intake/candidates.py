@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from olsgrade.course import Assignment
 from olsgrade.files import digest
 from olsgrade.grading.findings import Doubt
-from olsgrade.intake import entries, names
+from olsgrade.intake import downloads, entries, names
 from olsgrade.intake.entries import Entry
 from olsgrade.notebook import cells
 from olsgrade.notebook.answers import defined_names
 from olsgrade.notebook.cells import Cell, UnreadableError
 
 MAX_CANDIDATES = 20
+MAX_SUPPLEMENTS = 40
+SUPPLEMENTS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp")  # what a notebook may import or show
 NOTHING_GRADED = "Get the right file and grade it with `--student`, or enter a mark for each exercise."
 ANOTHER_GRADED = "Another notebook was graded. Let that stand with `olsgrade resolve`."
 SECTION = "If they are different students', name the folder or zip that holds them."
@@ -33,9 +35,15 @@ class File:
     def work(self) -> str:
         """A digest of what was written, which running, saving or renaming a notebook does not change."""
         try:
-            return digest([cell.source for cell in self.cells() if cell.source.strip()])
+            content = self.cells()
         except UnreadableError:
             return digest([self.data])
+        texts = [cell.source for cell in content if cell.source.strip()]
+        return digest([*texts, *(picture for cell in content for picture in cell.pictures)])
+
+    @property
+    def is_supplement(self) -> bool:
+        return self.name.lower().endswith(SUPPLEMENTS)
 
 
 @dataclass
@@ -56,7 +64,12 @@ def read(found: list[Entry]) -> list[File]:
     chosen = named or files[:MAX_CANDIDATES]
     if sum(entry.size for entry in chosen if entry.size <= cells.MAX_BYTES) > entries.MAX_FILE:
         return [File("The submission", problem=f"is larger than {entries.MAX_FILE >> 20} MB")]
-    return [_file(entry) for entry in chosen]
+    return [_file(entry) for entry in [*chosen, *(_supplements(files) if named else ())]]
+
+
+def beside(files: list[File]) -> dict[str, bytes]:
+    """What came with the notebook, under the names that the student gave it."""
+    return {downloads.original_name(file.name): file.data for file in files if file.is_supplement and not file.problem}
 
 
 def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choice:
@@ -65,7 +78,7 @@ def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choi
     fitting: dict[tuple[str, ...], tuple[File, list[Cell]]] = {}  # by what the student added
     others: list[Doubt] = []
     owners: dict[str, str] = {}
-    for file in files:
+    for file in [file for file in files if not file.is_supplement] or files:
         try:
             content = file.cells()
         except UnreadableError as error:
@@ -93,6 +106,17 @@ def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choi
         causes = [doubt.cause for doubt in choice.doubts + others] or ["No file was handed in."]
         choice.doubts = [Doubt(" ".join(causes), NOTHING_GRADED)]
     return choice
+
+
+def _supplements(found: list[Entry]) -> Iterator[Entry]:
+    """Code before pictures, and the nearest first, for as long as there is room."""
+    room = cells.MAX_BYTES
+    wanted = [entry for entry in found if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
+    wanted.sort(key=lambda entry: (not entry.name.lower().endswith(".py"), len(entry.parts), entry.parts))
+    for entry in wanted[:MAX_SUPPLEMENTS]:
+        if entry.size <= room and ".ipynb." not in entry.name.lower():
+            room -= entry.size
+            yield entry
 
 
 def _mismatch(assignment: Assignment, content: list[Cell]) -> str:

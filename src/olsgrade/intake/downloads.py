@@ -40,6 +40,15 @@ def is_receipt(entry: Entry) -> bool:
     return bool((match := BLACKBOARD.fullmatch(entry.name)) and match["receipt"])
 
 
+def original_name(path: str) -> str:
+    """A file's path, less what an LMS put around its name."""
+    folder, slash, name = path.rpartition("/")
+    if canvas := CANVAS.fullmatch(name):
+        return folder + slash + re.sub(r"-\d(?=\.\w+$)", "", name.removeprefix(canvas["prefix"]))
+    prefix = r"^.*(_assignsubmission_file_|_attempt_\d{4}(-\d\d){5}_|_question_\d+_\d+_|^\d+-\d+ - .* - )"
+    return folder + slash + re.sub(prefix, "", name)
+
+
 def _matches(pattern: re.Pattern[str], entries: list[Entry]) -> Iterator[tuple[Entry, re.Match[str]]]:
     for entry in entries:
         if match := next(filter(None, map(pattern.fullmatch, entry.parts)), None):

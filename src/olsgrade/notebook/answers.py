@@ -3,10 +3,12 @@
 import dataclasses
 import re
 from collections import Counter
+from collections.abc import Mapping
 
 from olsgrade.notebook import statements
 from olsgrade.notebook.cells import MAX_CODE, Cell
-from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.own_files import OwnFiles
 from olsgrade.notebook.program import Namespace, defining
 from olsgrade.notebook.statements import Code
 
@@ -23,11 +25,12 @@ def defined_names(cells: list[Cell]) -> set[str]:
 class Answers:
     """`copies` holds each exercise's distinct attempts in the notebook's order; `notes` says what was odd."""
 
-    def __init__(self, lesson: Lesson, cells: list[Cell]) -> None:
-        self.lesson = lesson
+    def __init__(self, lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> None:
+        self.lesson, self._cells = lesson, cells
+        self.files = OwnFiles(cells, handed_in)
         self.notes = _damage(lesson, cells)
         code = self._joined([cell for cell in cells if cell.kind == "code"])
-        self.codes = [statements.parse(cell) for cell in code if not lesson.original(cell)]
+        self.codes = [self.files.parse(cell) for cell in code if not lesson.original(cell)]
         self.copies = {name: self._attempts(name) for name in lesson.exercises}
         for cell in cells:
             if cell.kind != "code" and not lesson.original(cell):
@@ -41,7 +44,13 @@ class Answers:
         """The notebook's names, with each exercise standing for its chosen copy, else its last, else the blank."""
         blanks = {name: self.lesson.blanks[name] for name, copies in self.copies.items() if not copies}
         last = {name: copies[-1] for name, copies in self.copies.items() if copies}
-        return Namespace([*self.lesson.provided, *blanks.values(), *self.codes], blanks | last | chosen)
+        standing = blanks | last | chosen
+        in_order = {name: standing[name] for name in self.lesson.exercises}
+        return Namespace([*self.lesson.provided, *blanks.values(), *self.codes], in_order, self.files.modules)
+
+    def passed_self_check(self, name: str) -> bool:
+        """As the saved output has it. That is never a reason for points, only for a second look."""
+        return any(cell.tag == CHECK_PREFIX + name and cell.ran_cleanly for cell in self._cells)
 
     def unusable(self, name: str) -> Code | None:
         """A cell in which the student worked on `name`, though it yields no such function."""

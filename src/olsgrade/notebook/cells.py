@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,8 @@ class Cell:
     kind: str
     source: str
     tag: str  # nbgrader's grade_id, else the cell's id
+    pictures: tuple[tuple[str, str], ...] = ()  # attachments: each one's name, and its data as an address
+    ran_cleanly: bool = False  # its saved output has text, and no error
 
 
 def read(data: bytes) -> list[Cell]:
@@ -68,6 +71,8 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
             _text(_field(cell, "cell_type")) or "code",
             _text(_field(cell, "source") or _field(cell, "input")),
             _text(_field(cell, "metadata", "nbgrader", "grade_id") or _field(cell, "id")),
+            tuple(_pictures(_field(cell, "attachments"))),
+            _ran_cleanly(_field(cell, "outputs")),
         )
         for number, cell in enumerate(raw, 1)
     ]
@@ -84,6 +89,19 @@ def _check_nesting(text: str) -> None:
     steps = ((signs == b"[") | (signs == b"{")).view("i1") - ((signs == b"]") | (signs == b"}")).view("i1")
     if steps[steps != 0].cumsum(dtype="i4").max(initial=0) > MAX_DEPTH:
         raise UnreadableError(f"is nested more than {MAX_DEPTH} levels deep")
+
+
+def _pictures(attachments: object) -> Iterator[tuple[str, str]]:
+    for name, forms in attachments.items() if isinstance(attachments, dict) else ():
+        for kind, data in forms.items() if isinstance(forms, dict) else ():
+            if re.fullmatch(r"image/[\w.+-]+", kind):
+                yield _text(name), f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', _text(data))}"
+
+
+def _ran_cleanly(outputs: object) -> bool:
+    listed = outputs if isinstance(outputs, list) else []
+    kinds = {_text(_field(each, "name") or _field(each, "output_type")) for each in listed}
+    return "stdout" in kinds and not kinds & {"stderr", "error"}
 
 
 def _field(value: object, *path: str) -> object:

@@ -2,7 +2,9 @@
 
 import dataclasses
 import functools
+import hashlib
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from olsgrade.notebook import cells, statements
@@ -12,7 +14,8 @@ CHECK_PREFIX = "check_"  # the cell that carries an exercise's points in nbgrade
 
 
 class Lesson:
-    def __init__(self, name: str, data: bytes) -> None:
+    def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
+        """`earlier` has the tags of the cells of earlier releases, by `fingerprint`."""
         self.name = name
         self.notebook: dict[str, Any] = cells.parse(data)
         self.cells = cells.cells_of(self.notebook)
@@ -26,11 +29,18 @@ class Lesson:
         self.written = {c.tag: self._points(c.tag) for c in answers if c.kind != "code"}
         self.points = self.exercises | self.written
         self.by_tag = {cell.tag: cell for cell in self.cells}
-        self._by_text = {_squeezed(cell.source): cell for cell in self.cells}
+        gone = Cell(0, "markdown", "", "")
+        self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in (earlier or {}).items()}
+        self._by_text |= {fingerprint(cell): cell for cell in self.cells}
 
     def original(self, cell: Cell) -> Cell | None:
-        """The released cell that has the same text, if any."""
-        return self._by_text.get(_squeezed(cell.source))
+        """The released cell that has the same text, or that had it in an earlier release."""
+        return self._by_text.get(fingerprint(cell))
+
+    def counterpart(self, cell: Cell) -> Cell | None:
+        """The released cell that this one is, though the student may have written in it."""
+        extended = (each for each in self.cells if each.kind != "code" and cell.source.startswith(each.source))
+        return self.by_tag.get(cell.tag) or self.original(cell) or next(extended, None)
 
     def prompt(self, tag: str) -> Cell:
         """The cell just above an answer cell."""
@@ -60,5 +70,11 @@ def _parsed(cell: Cell) -> statements.Code:
     return statements.parse(dataclasses.replace(cell, number=-cell.number))
 
 
-def _squeezed(text: str) -> str:
-    return "\n".join(line.rstrip() for line in text.strip().split("\n"))
+def fingerprint(cell: Cell) -> str:
+    return _digest(cell.source)
+
+
+@functools.lru_cache(maxsize=500)
+def _digest(text: str) -> str:
+    squeezed = "\n".join(line.rstrip() for line in text.strip().split("\n"))
+    return hashlib.sha256(squeezed.encode()).hexdigest()[:16]

@@ -7,35 +7,98 @@ import ast
 import builtins
 import functools
 import importlib.util
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 from olsgrade.notebook.program import Namespace
-from olsgrade.notebook.statements import Statement, dotted
+from olsgrade.notebook.statements import Code, Statement, dotted
 
 MAX_HOPS = 6
 
 
 def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
     """The dotted name of a barred function or package that the answer or its helpers use; empty if none."""
-    for statement in namespace.reach(namespace.definition(exercise)) if names else ():
-        # Outside a function, a call is over before the answer runs. Only passing the function on counts there.
-        calls = () if statement.makes_function else (n.func for n in statement.walk() if isinstance(n, ast.Call))
-        finished = set(calls)
-        for node in statement.walk():
-            if (package := _imported_by_name(node)) in names:
-                return package
-            for path in _library_paths(namespace, statement, dotted(node), MAX_HOPS):
-                if path[0] in names or (path[-1] in names and node not in finished):
-                    return ".".join(path)
+    for scope, statement, node in _live(namespace, exercise) if names else ():
+        if (package := _imported_by_name(node)) in names:
+            return package
+        for path in _library_paths(scope, statement, dotted(node), MAX_HOPS):
+            is_own = path[0] in namespace.modules
+            if not is_own and (path[0] in names or (path[-1] in names and node not in _finished(statement))):
+                return ".".join(path)
     return ""
 
 
-def absent(statement: Statement) -> str:
-    """A package that the statement imports and that is not installed; empty if none."""
-    packages = (path[0] for each in _aliases(statement).values() for imported, path in each if imported and path[0])
-    return next(
-        (package for package in packages if package != "__main__" and not importlib.util.find_spec(package)), ""
-    )
+def absent(namespace: Namespace, statement: Statement) -> str:
+    """A module that the statement imports, and that is neither installed nor the student's; empty if none."""
+    own = {"__main__", *(name.split(".")[0] for name in namespace.modules)}
+    packages = (path[0] for path in _imports(statement) if path[0] and path[0] not in own)
+    return next((package for package in packages if not is_package(package)), "")
+
+
+@functools.cache
+def is_package(name: str) -> bool:
+    return importlib.util.find_spec(name) is not None
+
+
+def own_files(namespace: Namespace, statements: Iterable[Statement]) -> list[Code]:
+    """The student's files that these statements import, directly or through each other."""
+    found: list[Code] = []
+    pending = list(statements) if namespace.modules else []
+    while pending:
+        for path in _imports(pending.pop()):
+            for length in range(1, len(path) + 1):
+                code = namespace.modules.get(".".join(path[:length]))
+                if code and code not in found:
+                    found.append(code)
+                    pending += code.statements
+    return found
+
+
+def _live(namespace: Namespace, exercise: str) -> Iterator[tuple[Namespace, Statement, ast.AST]]:
+    """The code that the answer can reach, short of earlier answers. A function that nothing names is not reached."""
+    earlier = namespace.before(exercise)
+    statements = namespace.reach(namespace.definition(exercise), earlier)
+    pending: list[tuple[Namespace, Statement, ast.AST]] = [(namespace, each, each.node) for each in statements]
+    waiting: dict[str, list[tuple[Namespace, Statement, ast.AST]]] = defaultdict(list)
+    for code in own_files(namespace, statements):
+        scope = Namespace([code], {}, namespace.modules)
+        for each in code.statements:
+            for name in each.binds:
+                waiting[name].append((scope, each, each.node))
+    named = {exercise}
+    pending += waiting.pop(exercise, [])
+    while pending:
+        scope, statement, node = item = pending.pop()
+        if isinstance(node, ast.FunctionDef) and node.name not in named and not node.name.startswith("__"):
+            waiting[node.name].append(item)
+            continue
+        yield item
+        pending += [(scope, statement, child) for child in ast.iter_child_nodes(node)]
+        if (name := _name_in(node)) and name not in earlier:
+            named.add(name)
+            pending += waiting.pop(name, [])
+
+
+def _name_in(node: ast.AST) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name) | ast.Constant(str(name)) | ast.alias(name, str()):
+            return name
+    return ""
+
+
+@functools.lru_cache(maxsize=256)
+def _finished(statement: Statement) -> set[ast.AST]:
+    """Outside a function, a call is over before the answer runs. Only passing the function on counts there."""
+    calls = () if statement.makes_function else statement.walk()
+    return {node.func for node in calls if isinstance(node, ast.Call)}
+
+
+def _imports(statement: Statement) -> Iterator[list[str]]:
+    for node in statement.walk():
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*(node.module or "").split("."), alias.name] for alias in node.names)
 
 
 def _imported_by_name(node: ast.AST) -> str:

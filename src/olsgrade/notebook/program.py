@@ -2,22 +2,31 @@
 
 An answer runs with the statements that it depends on and no others, each name meaning what it meant at the
 end of the answer's cell. So a scratch cell can neither hang it nor overwrite what it uses. Reading the source
-cannot find every dependency, so an answer that fails gets a second chance with the `fuller` programs.
+cannot find every dependency, so an answer that fails is also run with a greater `Extent`.
 """
 
 import ast
 import builtins
+import enum
 import itertools
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from olsgrade.notebook.statements import Code, Statement, dotted
 
 
-class Namespace:
-    """`codes` is the lesson's own code, then the student's. `answers` gives each exercise's cell."""
+class Extent(enum.IntEnum):
+    """How much of the student's code runs before an answer."""
 
-    def __init__(self, codes: Sequence[Code], answers: Mapping[str, Code]) -> None:
-        self.answers = answers
+    NEEDED = 0
+    ABOVE = 1  # as in Jupyter: everything down to the answer
+    ALL = 2
+
+
+class Namespace:
+    """`codes` is the lesson's own code, then the student's. `answers` gives each exercise's cell, in order."""
+
+    def __init__(self, codes: Sequence[Code], answers: Mapping[str, Code], modules: Mapping[str, Code]) -> None:
+        self.answers, self.modules = answers, modules
         self.answer_cells = {code.cell.number for code in answers.values()}
         self._codes = codes
         self._position = {code.cell.number: index for index, code in enumerate(codes)}
@@ -29,27 +38,26 @@ class Namespace:
                 self._binders.setdefault(name, []).append(statement)
 
     def source_line(self, cell: int | None, line: int | None) -> str:
-        if cell is None or line is None or cell not in self._position:
+        sources = {code.cell.number: code.cell.source for code in (*self._codes, *self.modules.values())}
+        if cell is None or line is None or cell not in sources:
             return ""
-        return "".join(self._codes[self._position[cell]].cell.source.split("\n")[line - 1 : line]).strip()
+        return "".join(sources[cell].split("\n")[line - 1 : line]).strip()
+
+    def before(self, exercise: str) -> tuple[str, ...]:
+        """The earlier exercises."""
+        return tuple(itertools.takewhile(exercise.__ne__, self.answers))
 
     def definition(self, exercise: str) -> list[Statement]:
         return defining(self.answers[exercise], exercise)
 
-    def program(self, exercise: str, leave_out: Collection[str] = ()) -> list[Statement]:
+    def program(self, exercise: str, leave_out: Collection[str], extent: Extent) -> list[Statement]:
         """What to run before the exercise's function is called. `leave_out` names functions that are provided."""
         code, definition = self.answers[exercise], self.definition(exercise)
         preamble = [s for s in code.statements if s.line < definition[0].line and not s.binds & set(leave_out)]
-        return self.reach([*self.blanket_imports(code.cell.number), *preamble, *definition], leave_out)
-
-    def fuller(self, exercise: str, leave_out: Collection[str] = ()) -> Iterator[list[Statement]]:
-        """As Jupyter would have it: with all the student's code down to the answer, then with the rest as well."""
-        smaller = self.program(exercise, leave_out)
-        scratch = [s for s in self._all if s.cell > 0 and not s.binds & self.answers.keys()]
-        for last in (self._position[self.answers[exercise].cell.number], len(self._codes)):
-            extra = [s for s in scratch if self._position[s.cell] <= last and s not in smaller]
-            if extra:
-                yield (smaller := self.reach([*extra, *smaller, *self.definition(exercise)], leave_out))
+        last = {Extent.NEEDED: -1, Extent.ABOVE: self._position[code.cell.number], Extent.ALL: len(self._codes)}[extent]
+        scratch = [s for s in self._all if s.cell > 0 and self._position[s.cell] <= last]
+        others = [s for s in scratch if not s.binds & self.answers.keys()]
+        return self.reach([*self.blanket_imports(code.cell.number), *others, *preamble, *definition], leave_out)
 
     def reach(self, start: Sequence[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
         """`start`, which ends in an answer, and all that it depends on, in the notebook's order."""
@@ -94,14 +102,19 @@ class Namespace:
             first, end = definitions[-1], self._position[definitions[-1].cell]
         setters = {function for s in binders if name in s.sets_when_called for function in s.binds} - set(self.answers)
         submodules = [s for s in binders if isinstance(s.node, ast.Import) and f"{name}." in s.source]
-        return submodules + [
-            s
-            for s in self._all[self._all.index(first) :]
-            if self._position[s.cell] <= end
-            and (s is first or not s.is_definition)
-            and not isinstance(s.node, ast.Delete)
-            and (name in s.binds or s.reads & setters or _changes(s, name, methods=not definitions))
-        ]
+        setting_answers = [s for s in binders if name in s.sets_when_called and s.cell in self.answer_cells]
+        return (
+            submodules
+            + setting_answers
+            + [
+                s
+                for s in self._all[self._all.index(first) :]
+                if self._position[s.cell] <= end
+                and (s is first or not s.is_definition)
+                and not isinstance(s.node, ast.Delete)
+                and (name in s.binds or s.reads & setters or _changes(s, name, methods=not definitions))
+            ]
+        )
 
 
 def defining(code: Code, function: str) -> list[Statement]:

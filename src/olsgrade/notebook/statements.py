@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from olsgrade.notebook.cells import Cell
 
 # These magics wrap ordinary code, which is kept.
-WRAPPER = re.compile(r"^([ \t]*)(?:%%(?:time|timeit|capture|prun)\b.*|%time[ \t]+)", re.MULTILINE)
+WRAPPER = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*|^([ \t]*|[^#\n=]+=[ \t]*)%time[ \t]+", re.MULTILINE)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 BAD_SOURCE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -64,6 +64,7 @@ class Code:
     statements: tuple[Statement, ...] = ()
     error: str = ""
     has_magics: bool = False
+    python: str = ""  # where it has an error: the source less its magics
 
 
 def parse(cell: Cell) -> Code:
@@ -79,7 +80,7 @@ def parse(cell: Cell) -> Code:
                 cell, tuple(_statements(cell.number, source, tree)), has_magics=source.split() != cell.source.split()
             )
         except BAD_SOURCE as error:
-            return Code(cell, error=_describe(error, cell.source))
+            return Code(cell, error=_describe(error, cell.source), python=source)
 
 
 def is_python(source: str) -> bool:

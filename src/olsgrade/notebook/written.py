@@ -1,35 +1,109 @@
-"""Finds the answers to the written questions."""
+"""Finds the answers to the written questions, whole and with their pictures."""
 
-from olsgrade.notebook.answers import DEF
+import ast
+import contextlib
+import difflib
+import io
+import re
+import tokenize
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from olsgrade.notebook import pictures, statements
 from olsgrade.notebook.cells import Cell
 from olsgrade.notebook.lesson import Lesson
 
-ELSEWHERE = "(Nothing was found in this answer's place. Below is the text that was added elsewhere.)"
-PICTURE = "(This answer has a picture, which shows only in the notebook itself.)"
+# One link around one picture, as editors add to a notebook.
+BADGE = re.compile(r"\s*(<a\b(?:(?!</a>).)*<img\b(?:(?!</a>).)*</a>|\[!\[[^\n]*\)\]\([^\n]*\))\s*", re.DOTALL)
 
 
-def answers(lesson: Lesson, cells: list[Cell]) -> dict[str, str]:
-    """What the student wrote for each question. One is empty only if no stray text could be its answer."""
-    prompts = {tag: lesson.prompt(tag) for tag in lesson.written}
-    given = {line.strip() for cell in lesson.cells if cell.kind != "code" for line in cell.source.split("\n")}
-    found: dict[str, list[str]] = {tag: [] for tag in ["", *lesson.written]}
+@dataclass
+class Answer:
+    text: str
+    pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by what the text calls them
+    elsewhere: bool = False  # nothing was in the answer's place, and this is all the prose that was added
+
+
+def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Answer]:
+    """An answer is empty only if the student added no prose anywhere."""
+    in_place: dict[str, list[str]] = {tag: [] for tag in lesson.written}
+    anywhere: list[str] = []
+    shown: dict[str, str] = {}
+    for question, cell in _by_question(lesson, cells):
+        text = pictures.taken_out(_added(lesson, cell), cell, shown)
+        is_own_cell = cell.tag in lesson.written
+        if not text.strip() or (BADGE.fullmatch(cell.source) and not is_own_cell):
+            continue
+        if cell.kind == "code" and not is_own_cell:
+            goes_on_an_answer = question and in_place[question]
+            if not goes_on_an_answer and not _has_prose(lesson, cell):
+                continue
+            text = f"````python\n{text}\n````"
+        if question:
+            in_place[question].append(text)
+        anywhere.append(text)
+    found = {}
+    for tag, texts in in_place.items():
+        text = "\n\n".join(dict.fromkeys(texts or anywhere))
+        used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
+        found[tag] = Answer(text, used, elsewhere=bool(text) and not texts)
+    return found
+
+
+def _by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
+    """Each cell, with the question under which it stands: from that question's text to the lesson's next cell."""
+    prompts = {lesson.prompt(tag).tag: tag for tag in lesson.written}
     question = ""
     for cell in cells:
-        lines = (line for line in cell.source.split("\n") if not line.strip() or line.strip() not in given)
-        added = "\n".join(lines).strip()
-        asked = (
-            tag for tag, prompt in prompts.items() if cell.tag in (tag, prompt.tag) or prompt.source in cell.source
-        )
-        if tag := next(asked, ""):
-            question = tag
-        elif cell.tag in lesson.by_tag or (lesson.original(cell) and not _is_placeholder(lesson, cell)):
-            question = ""
-        if added and (question or (cell.kind != "code" and not DEF.search(added))):
-            found[question].append(added)
-    strays = [ELSEWHERE, *found[""]] if found[""] else []
-    texts = {tag: "\n\n".join(dict.fromkeys(found[tag] or strays)) for tag in lesson.written}
-    return {tag: f"{text}\n\n{PICTURE}" if "![" in text else text for tag, text in texts.items()}
+        ours = lesson.counterpart(cell)
+        if cell.tag in lesson.written:
+            question = cell.tag
+        elif ours and ours.tag not in lesson.written:
+            question = prompts.get(ours.tag, "")
+        yield question, cell
 
 
-def _is_placeholder(lesson: Lesson, cell: Cell) -> bool:
-    return any(cell.source.strip() == lesson.by_tag[tag].source.strip() for tag in lesson.written)
+def _added(lesson: Lesson, cell: Cell) -> str:
+    """All of a cell of the student's own. Of one of the lesson's, the lines that are new in it."""
+    ours = lesson.counterpart(cell)
+    if lesson.original(cell):
+        return ""
+    if ours is None or ours.tag in lesson.points:
+        return cell.source.strip("\n")
+    old, new = ours.source.split("\n"), cell.source.split("\n")
+    changes = difflib.SequenceMatcher(None, old, new).get_opcodes()
+    return "\n".join(line for kind, _, _, start, end in changes if kind != "equal" for line in new[start:end]).strip(
+        "\n"
+    )
+
+
+def _has_prose(lesson: Lesson, cell: Cell) -> bool:
+    """In code, prose is a comment or a string of several words. In a function, that only explains the code."""
+    ours = lesson.counterpart(cell)
+    given = ours.source if ours else ""
+    for text, in_function in _comments_and_strings(cell.source):
+        is_wordy = len(re.findall(r"[^\W\d_]{2,}", text)) >= 3 or len(re.findall(r"[^\W\x00-\x7f]", text)) >= 6
+        is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
+        is_given = text.strip() in given or any(text.strip() in blank.cell.source for blank in lesson.blanks.values())
+        if is_wordy and not is_code and not is_given and (not in_function or "question" in text.casefold()):
+            return True
+    return False
+
+
+def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
+    """With whether each is in a function. A cell that is not Python, and does not try to be, is all prose."""
+    code = statements.parse(Cell(0, "code", source, ""))
+    if not statements.is_python(source) and not re.search(r"(?m)^\s*(def |[%!])|[=(].*[%(]", source):
+        yield source, False
+    nodes = [node for statement in code.statements for node in statement.walk()]
+    bodies = [range(node.lineno, (node.end_lineno or 0) + 1) for node in nodes if isinstance(node, ast.FunctionDef)]
+    for node in nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and not code.has_magics:
+            yield node.value, any(node.lineno in body for body in bodies)
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            if token.type == tokenize.COMMENT:
+                yield (
+                    token.string.lstrip("#"),
+                    token.line[0].isspace() or any(token.start[0] in body for body in bodies),
+                )

@@ -14,6 +14,7 @@ import markupsafe
 
 from olsgrade import files
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.report import markup
 from olsgrade.results.final import Final, finals
 from olsgrade.results.folder import Folder
 from olsgrade.results.ids import folded
@@ -122,6 +123,7 @@ TEMPLATES = jinja2.Environment(
 TEMPLATES.filters |= {
     "number": number,
     "prose": _prose,
+    "markdown": markup.render,
     "lateness": lateness,
     "quote": quote,
     "base64": lambda data: base64.b64encode(data).decode(),

@@ -137,7 +137,7 @@ class _Clerk:
             self.class_folders.add(offer.bundle.place.parent)
             origin = replace(known.origin, attempt=offer.bundle.origin.attempt)
             known = replace(
-                known, origin=origin, places=offer.places, works=offer.works, files=known.files or offer.files
+                known, origin=origin, places=offer.places, works=offer.works, files=offer.files or known.files
             )
             self.submissions[known.id] = known
         return known.id

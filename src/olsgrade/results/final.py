@@ -94,6 +94,7 @@ class Final:
     doubts: list[Doubt]
     notes: list[str]  # for the instructor
     mistakes: dict[str, str]
+    is_blank: bool
     submitted: datetime.datetime | None
     days_late: int | None  # None where the time or the deadline is unknown
     penalty: float
@@ -129,15 +130,17 @@ def final(lesson: Lesson, edition: str, deadline: Deadline, student: Student, re
     max_score = sum(lesson.points.values())
     submitted = lateness.time_of(student)
     days_late = lateness.days_late(submitted, deadline, student.extension)
+    doubts = [*_about_the_student(student), *_about_the_work(lesson, edition, student, record, found)]
     return Final(
         student=student,
         scores=found,
         total=sum(filter(None, points.values())) if complete else None,
         max_score=max_score,
         unmarked=[name for name in lesson.written if points[name] is None],
-        doubts=[*_about_the_student(student), *_about_the_work(lesson, edition, student, record, found)],
+        doubts=list({doubt.cause: doubt for doubt in doubts}.values()),
         notes=[*record.findings.notes, *_notes(student, found)],
         mistakes={each.name: each.mistake for each in record.findings.exercises if each.mistake},
+        is_blank=record.findings.is_blank,
         submitted=submitted,
         days_late=days_late,
         penalty=(days_late or 0) * deadline.penalty / 100 * max_score,

@@ -20,5 +20,5 @@ class Record(Stored, frozen=True, kw_only=True):
     def answers(self) -> dict[str, str]:
         """A digest of each answer that could be read, to tell whether a resubmission changed it."""
         code = {each.name: each.code for each in self.findings.exercises if each.code or each.score is not None}
-        prose = {each.name: each.answer for each in self.findings.written if each.answer is not None}
-        return {name: files.digest(text)[:16] for name, text in (code | prose).items()}
+        prose = {each.name: (each.answer, each.pictures) for each in self.findings.written if each.answer is not None}
+        return {name: files.digest(answer)[:16] for name, answer in [*code.items(), *prose.items()]}

@@ -33,7 +33,10 @@ def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, ev
         raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(suites)}.")
     if {name: each.version for name, each in suites.items()} != {n: e.version for n, e in case_set.exercises.items()}:
         raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
-    answers = Answers(assignment.lesson, candidates.choose(assignment, folder.files(owner.current), True).cells)
+    handed_in = folder.files(owner.current)
+    answers = Answers(
+        assignment.lesson, candidates.choose(assignment, handed_in, True).cells, candidates.beside(handed_in)
+    )
     with contextlib.closing(Sandbox(isolation, [assignment.course.root, folder.path])) as sandbox:
         marking = Marking(Engine(assignment, suites, case_set, sandbox), answers)
         result = next(each for each in map(marking.mark, suites.values()) if each.name == exercise)

@@ -33,7 +33,11 @@ NOT_NEEDED = ("nbgrader", "filelock", "jinja2", "tqdm", "tzdata")
 def build(assignment: Assignment, case_set: CaseSet, target: Path) -> None:
     root = assignment.course.root
     # The other lessons go along, blank, so that a notebook for one of them is recognised as that.
-    course = [*assignment.suites.rglob("*.py"), *(each.released for each in assignment.siblings)]
+    course = [
+        *assignment.suites.rglob("*.py"),
+        *assignment.suites.glob("*.txt"),
+        *(each.released for each in assignment.siblings),
+    ]
     with (
         files.writing(target) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,

@@ -1,14 +1,16 @@
 """Grades one notebook. Every route to a mark goes through `Engine.grade`."""
 
 import contextlib
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 from msgspec.structs import replace
 
 from olsgrade.course import Assignment
 from olsgrade.feedback import explain, shrink
-from olsgrade.grading import attempt
+from olsgrade.grading import attempt, obstacles
 from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.findings import Doubt, ExerciseResult, Findings, Status, WrittenResult
@@ -22,6 +24,7 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import StoppedError
 
 MAX_COPIES = 4
+NOTHING: Mapping[str, bytes] = MappingProxyType({})
 
 
 @dataclass
@@ -31,11 +34,15 @@ class Engine:
     case_set: CaseSet
     sandbox: Sandbox
 
-    def grade(self, cells: list[Cell]) -> Findings:
+    def grade(self, cells: list[Cell], handed_in: Mapping[str, bytes] = NOTHING) -> Findings:
+        """`handed_in` has the files that came with the notebook."""
         lesson = self.assignment.lesson
-        with contextlib.closing(Marking(self, Answers(lesson, cells))) as marking:
+        with contextlib.closing(Marking(self, Answers(lesson, cells, handed_in))) as marking:
             exercises = [marking.mark(suite) for suite in self.suites.values()]
-        texts = [WrittenResult(tag, lesson.written[tag], text) for tag, text in written.answers(lesson, cells).items()]
+        texts = [
+            WrittenResult(tag, lesson.written[tag], answer.text, answer.pictures, answer.elsewhere)
+            for tag, answer in written.answers(lesson, cells, handed_in).items()
+        ]
         return Findings(exercises, texts, marking.notes)
 
 
@@ -63,18 +70,19 @@ class Marking:
         return result
 
     def _mark(self, suite: Suite) -> ExerciseResult:
-        name, cases = suite.name, self.engine.case_set.exercises[suite.name]
+        name = suite.name
         if not (copies := self.answers.copies[name]):
-            return explain.no_function(suite, self.answers.unusable(name))
+            result = explain.no_function(suite, self.answers.unusable(name))
+            return _ungraded(result, doubt) if (doubt := obstacles.without_function(self.answers, name)) else result
         own_cell = [code for code in copies if code.cell.tag == name]
         settled = {earlier: each.namespace.answers[earlier] for earlier, each in self.attempts.items()}
         attempts: list[Attempt] = []
         for code in list(dict.fromkeys([copies[-1], *own_cell[::-1], *copies[::-1]]))[:MAX_COPIES]:
             namespace = self.answers.namespace(settled | {name: code})
-            attempts.append(attempt.best(self._host, suite, cases, namespace, self._faulty))
+            attempts.append(attempt.best(self._host, suite, self.engine.case_set, namespace, self._faulty))
             if attempts[-1].score == suite.points:
                 break
-        best = self.attempts[name] = max(attempts, key=lambda each: each.score)
+        best = self.attempts[name] = max(attempts, key=lambda each: each.rank)
         result = self._result(best)
         if len(copies) > 1:
             places = ", ".join(str(code.cell.number) for code in copies)
@@ -90,14 +98,13 @@ class Marking:
         result = ExerciseResult(best.suite.name, best.suite.points, status, best.score, best.listing)
         if best.barred:
             call = best.barred.removeprefix("*.")
-            text = f"It calls `{call}`, which this exercise bars: the point is to build that step yourself."
+            through = ", itself or through another library function" if best.suite.exercise.barred_in_libraries else ""
+            text = f"It calls `{call}`{through}. This exercise bars that: the point is to build the step yourself."
             return replace(result, status="barred", mistake="Calls a barred function.", explanation=[text])
-        if package := best.missing_package:
-            doubt = Doubt(
-                f"It needs a package that the grading machine lacks ({package}).", "Install it and grade again."
-            )
-            return replace(result, status="not graded", score=None, doubt=doubt)
-        result = replace(result, checks=best.trial.checks)
+        if doubt := obstacles.of_failure(self.answers, best):
+            return _ungraded(result, doubt)
+        advice = dict.fromkeys(sentence for verdict in best.trial.verdicts for sentence in verdict.reply.advice)
+        result = replace(result, checks=best.trial.checks, advice=list(advice))
         try:
             with np.errstate(all="ignore"):
                 return _explained(best, result)
@@ -107,14 +114,18 @@ class Marking:
             return result
 
 
+def _ungraded(result: ExerciseResult, doubt: Doubt) -> ExerciseResult:
+    return ExerciseResult(result.name, result.max_score, "not graded", None, result.code, doubt=doubt)
+
+
 def _explained(best: Attempt, result: ExerciseResult) -> ExerciseResult:
     result = replace(result, picture=_picture(best))
     if best.trial.failures:
         smallest = shrink.smallest_failure(best.suite, best.trial, best.remote)
         mistake, sentences = explain.failures(best, smallest)
         result = replace(result, mistake=mistake, explanation=sentences, example=explain.example(best, smallest))
-    if best.remote.stand_ins:
-        names = " and ".join(f"`{name}`" for name in best.remote.stand_ins)
+    if best.remote.setting.stand_ins:
+        names = " and ".join(f"`{name}`" for name in best.remote.setting.stand_ins)
         text = f"It relies on your {names}, where points were lost already. It was marked as if that were right."
         result = replace(result, explanation=[*result.explanation, text])
     return result

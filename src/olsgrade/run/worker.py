@@ -56,7 +56,7 @@ class Worker:
             record = ungraded(self.job, task, choice.doubts)
             if choice.file is None:
                 return record
-            findings = self.engine.grade(choice.cells)
+            findings = self.engine.grade(choice.cells, candidates.beside(task.files))
         except Exception as error:  # our fault, which must not stop the class
             return ungraded(self.job, task, [Doubt.of_our_fault(error)])
         findings = replace(findings, notes=choice.notes + findings.notes, doubts=choice.doubts)

@@ -33,7 +33,7 @@ class Process:
         connection.settimeout(TICK)
 
     def request(self, message: wire.Message, stand_in: Callable[[wire.Call], wire.Reply]) -> wire.Reply:
-        meter = _Meter(self._process, self._folder)
+        meter = _Meter(self._process, self._folder, isinstance(message, wire.Call) and message.hurried)
         try:
             self._send(message, meter)
             while True:
@@ -63,8 +63,10 @@ class Process:
 class _Meter:
     """Measures one request. Most end within a tick, and then cost no look at the process."""
 
-    def __init__(self, process: psutil.Process, folder: str) -> None:
+    def __init__(self, process: psutil.Process, folder: str, hurried: bool) -> None:
         self._process, self._folder = process, folder
+        self._most_cpu = limits.HURRIED_SECONDS if hurried else limits.CPU_SECONDS
+        self._most_idle = limits.HURRIED_SECONDS if hurried else limits.IDLE_SECONDS
         self._start = self._last = time.monotonic()
         self._first_cpu: float | None = None
         self._cpu = self._idle = 0.0
@@ -86,10 +88,10 @@ class _Meter:
         self.check_disk()
         if memory > limits.MEMORY:
             raise StoppedError(f"used more than {limits.MEMORY // limits.MB} MB of memory")
-        if cpu - self._first_cpu > limits.CPU_SECONDS:
-            raise StoppedError(f"was still computing after {limits.CPU_SECONDS:g} seconds. Does a loop never end?")
-        if self._idle > limits.IDLE_SECONDS:
-            raise StoppedError(f"slept or waited for more than {limits.IDLE_SECONDS:g} seconds")
+        if cpu - self._first_cpu > self._most_cpu:
+            raise StoppedError(f"was still computing after {self._most_cpu:g} seconds. Does a loop never end?")
+        if self._idle > self._most_idle:
+            raise StoppedError(f"slept or waited for more than {self._most_idle:g} seconds")
         if now - self._start > limits.WALL_SECONDS:
             raise SandboxError("the machine was too busy to finish a call")
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 MAX_MESSAGE = 4 << 20
 MAX_ENTRIES = 10_000
 MAX_TEXT = 500
+OWN_MODULE = "__students__"  # a global of each module that is the student's
 DTYPES: dict[str, Literal["<f8", "<i8", "<c16", "?"]] = {"f": "<f8", "i": "<i8", "c": "<c16", "b": "?"}
 
 Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
@@ -63,23 +64,35 @@ class Other(Message, frozen=True):
 Value = Array | Drawing | Other | Text | int | float | None
 
 
-class Begin(Message, frozen=True):
-    """Start an empty namespace, in which `stand_ins` ask the grader and calls to `barred` are reported."""
-
-    stand_ins: tuple[str, ...]
-    barred: tuple[str, ...]
-
-
 class Run(Message, frozen=True):
     cell: int
     line: int
     source: str
 
 
+class Bars(Message, frozen=True):
+    """Calls to report, by the function's name."""
+
+    functions: tuple[str, ...] = ()  # where the student's code makes them
+    in_libraries: tuple[str, ...] = ()  # also where a library makes them for it
+    earlier: tuple[str, ...] = ()  # answers inside which nothing is barred
+
+
+class Begin(Message, frozen=True):
+    """Start an empty namespace."""
+
+    stand_ins: tuple[str, ...] = ()  # functions that ask the grader
+    own_form: bool = False  # they pack their results as the student's own functions do
+    bars: Bars = Bars()
+    modules: dict[str, Run] = {}  # the student's own files
+    older: bool = False  # see `older.py`
+
+
 class Call(Message, frozen=True):
     function: Text
     args: tuple[Value, ...]
     kwargs: dict[Text, Value] = {}
+    hurried: bool = False  # a hang is likely, and no check depends on waiting it out
 
 
 class Photograph(Message, frozen=True):
@@ -98,6 +111,7 @@ class Reply(Message, frozen=True):
     raised: Raised | None = None
     args: tuple[Value, ...] = ()  # as they are after the call
     barred: tuple[Text, ...] = ()
+    advice: tuple[Text, ...] = ()  # on what to write for something old
     png: bytes = b""
 
 

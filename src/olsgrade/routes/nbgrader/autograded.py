@@ -8,7 +8,7 @@ from typing import Any
 
 from olsgrade import files
 from olsgrade.feedback.text import feedback
-from olsgrade.grading.findings import Doubt, ExerciseResult
+from olsgrade.grading.findings import Doubt, ExerciseResult, WrittenResult
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 from olsgrade.results.final import Final
 from olsgrade.results.records import Record
@@ -30,9 +30,7 @@ def write(target: Path, lesson: Lesson, record: Record, final: Final) -> None:
 
 def notebook(lesson: Lesson, record: Record, final: Final) -> dict[str, Any]:
     findings = record.findings
-    changes: dict[str, dict[str, Any]] = {
-        each.name: {"source": _as_text(each.answer or "(no answer)")} for each in findings.written
-    }
+    changes: dict[str, dict[str, Any]] = {each.name: {"source": _as_text(each)} for each in findings.written}
     for number, each in enumerate(findings.exercises):
         outputs = _outputs(each, [] if number else final.doubts)
         changes[each.name] = {"source": each.code} if each.code else {}
@@ -54,7 +52,10 @@ def _outputs(result: ExerciseResult, doubts: list[Doubt]) -> list[dict[str, Any]
     return [*outputs, {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None}]
 
 
-def _as_text(answer: str) -> str:
+def _as_text(written: WrittenResult) -> str:
     """The formgrader would run any HTML in a Markdown cell, with the instructor's rights."""
-    escaped = html.escape(answer).translate({ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"})
-    return f'<pre style="white-space: pre-wrap; word-break: normal">{escaped}</pre>'
+    heading = "(Nothing is in this answer's place. The student wrote this elsewhere.)\n\n" if written.elsewhere else ""
+    text = heading + (written.answer or "(no answer)")
+    escaped = html.escape(text).translate({ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"})
+    pictures = "".join(f'<img src="{html.escape(address)}">' for address in written.pictures.values())
+    return f'<pre style="white-space: pre-wrap; word-break: normal">{escaped}</pre>{pictures}'

@@ -1,0 +1,49 @@
+"""What a student's plot may ask of their own computer. None of it bears on the mark, so here it does nothing."""
+
+import contextlib
+from typing import Any
+from unittest import mock
+
+import matplotlib
+import matplotlib.pyplot as plt
+import matplotlib.style
+from matplotlib.backend_bases import FigureManagerBase
+from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
+from matplotlib.text import Text
+
+
+def ignore() -> None:
+    """Saving, windows and their back ends, LaTeX, and styles that we lack."""
+    use_style, parse_formula, set_usetex = matplotlib.style.use, MathTextParser.parse, Text.set_usetex
+
+    def nothing(*_: Any, **__: Any) -> None:
+        pass
+
+    def any_style(style: Any) -> None:
+        with contextlib.suppress(OSError):
+            use_style(style)
+
+    def any_formula(parser: Any, text: str, *args: Any, **options: Any) -> Any:
+        try:
+            return parse_formula(parser, text, *args, **options)
+        except ValueError:  # it takes LaTeX to typeset
+            return parse_formula(parser, "$x$", *args, **options)
+
+    replacements: list[tuple[Any, str, Any]] = [
+        (Figure, "savefig", nothing),
+        (Figure, "waitforbuttonpress", nothing),
+        (FigureManagerBase, "window", mock.Mock()),
+        (FigureManagerBase, "show", nothing),
+        (matplotlib, "use", nothing),
+        (plt, "switch_backend", nothing),
+        (plt, "pause", nothing),
+        (matplotlib.style, "use", any_style),
+        (matplotlib.style, "context", lambda *_, **__: contextlib.nullcontext()),
+        (MathTextParser, "parse", any_formula),
+        (Text, "set_usetex", lambda text, _: set_usetex(text, False)),
+    ]
+    for owner, name, replacement in replacements:
+        setattr(owner, name, replacement)
+    matplotlib.rcParams.validate["text.usetex"] = lambda _: False
+    matplotlib.rcParams.validate["backend"] = lambda _: "agg"

@@ -1,0 +1,129 @@
+"""Written answers are found wherever they are, and are kept and shown whole."""
+
+import base64
+import io
+import json
+import re
+
+import pytest
+from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, after, cell, index, notebook
+from PIL import Image
+
+from olsgrade.notebook import cells, written
+from olsgrade.report import markup
+
+LESSON = CLOSED_FORM.lesson
+BLANKS = {tag: LESSON.by_tag[tag].source for tag in WRITTEN}
+BADGE = '<a href="https://example.invalid/"><img src="badge.svg"/>Created in an <b>editor</b></a>'
+
+
+def answers(data, handed_in=None):
+    return list(written.answers(LESSON, cells.read(data), handed_in or {}).values())
+
+
+def png(width, noise=False):
+    picture = Image.effect_noise((width, 600), 99) if noise else Image.new("L", (width, 2))
+    picture.save(data := io.BytesIO(), "PNG")
+    return base64.b64encode(data.getvalue()).decode()
+
+
+def test_an_answer_keeps_lines_that_the_lesson_has_too():
+    text = f"So\n$$\nx\n$$\n\n{LESSON.prompt(WRITTEN[0]).source}\n\n```python\ndef f(): pass\n```"
+    assert answers(notebook(**{WRITTEN[0]: text}))[0] == written.Answer(text)
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        cell("# the fit minimises it"),
+        cell('"""the fit minimises it"""'),
+        cell("print('the fit minimises it')"),
+        cell("I think the fit minimises it, don't you?"),
+        cell("def f():\n    pass  # Question A: the fit minimises it"),
+        cell("the fit minimises it\n```python\ndef f(): pass\n```", "markdown"),
+        cell("the fit minimises it", "raw"),
+    ],
+)
+def test_prose_anywhere_reaches_the_marker(added):
+    found = answers(notebook(after("gram", added), **BLANKS))
+    assert [("the fit minimises it" in each.text, each.elsewhere) for each in found] == [(True, True)] * 2
+
+
+def test_one_cell_may_hold_both_answers():
+    assert answers(notebook(**{WRITTEN[1]: BLANKS[WRITTEN[1]]}))[1].text == SOLUTION[WRITTEN[0]]
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        cell(BADGE, "markdown"),
+        cell("[![Open](badge.svg)](https://example.invalid/)", "markdown"),
+        cell(
+            "# print(gram(X_coffee), moment_vector(X_coffee, tips))\nprint('shape:', 3)\n!pip install some other thing"
+        ),
+        cell("def t(X):\n    # swap the rows and the columns\n    return X.T"),
+    ],
+)
+def test_badges_and_code_are_not_prose(added):
+    assert [each.text for each in answers(notebook(after("setup", added), **BLANKS))] == ["", ""]
+
+
+def test_the_text_of_an_earlier_release_is_not_the_students():
+    old = json.loads((ROOT / "tests/stored/format-1/lesson.ipynb").read_bytes())
+    for each in old["cells"]:
+        each.pop("id"), each["metadata"].clear()
+    assert [each.text for each in answers(json.dumps(old).encode())] == ["", ""]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "![a](attachment:my%20work.png)",
+        '<img src="attachment:my work.png">',
+        f"![a](data:image/png;base64,{png(3)})",
+        "![a](figures/beside.png)",
+    ],
+)
+def test_pictures_are_kept_and_shown(text):
+    def attach(all_cells):
+        all_cells[index(all_cells, WRITTEN[0])]["attachments"] = {"my work.png": {"image/png": png(3)}}
+
+    found = answers(notebook(attach, **{WRITTEN[0]: text}), {"s1/beside.png": base64.b64decode(png(3))})[0]
+    assert png(3) not in found.text
+    assert f'src="data:image/png;base64,{png(3)}"' in markup.render(found.text, found.pictures)
+
+
+def test_a_large_photo_is_scaled_down():
+    (address,) = answers(notebook(**{WRITTEN[0]: f"![](data:image/png;base64,{png(3200, True)})"}))[0].pictures.values()
+    assert Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))).size == (1600, 300)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("It is\n$$\na\n- b\n$$\nor $x_1 * y_2 * z$.", '<math display="block">'),
+        (r"\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}", "<mtd><mn>4</mn></mtd>"),
+        (r"`$a$` costs \$5 or \$6", "<code>$a$</code> costs $5 or $6"),
+        (r"$\frac{1}{$ is broken", "is broken"),
+        ("if m<n and k>0", "m&lt;n and k&gt;0"),
+        ("if a<b and k>0", "a&lt;b and k&gt;0"),
+        ("|a|b|\n|-|-|\n|1|**2**|", "<td><strong>2</strong></td>"),
+    ],
+)
+def test_markdown_reads_as_in_jupyter(text, shown):
+    assert shown in markup.render(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>alert(1)</script>",
+        "<img src=x onerror=alert(1)>",
+        "![](https://example.invalid/a.png)",
+        '<p style="background: url(https://example.invalid/)">a</p>',
+        "[a](javascript:alert(1)) <a href='data:text/html,a'>b</a>",
+        r"$\text{<img src=https://example.invalid/ onerror=alert(1)>}\href{javascript:alert(1)}{a}$",
+    ],
+)
+def test_a_students_html_neither_runs_nor_fetches(text):
+    assert not re.search(r"<script|<[^>]*\b(src|href|style|on\w+)=", markup.render(text))
