@@ -1,0 +1,33 @@
+"""The system calls that student code may make."""
+
+import errno
+import fcntl
+
+import pyseccomp as seccomp
+
+CLONE_THREAD = 0x10000
+# Names, so that libseccomp finds the numbers for this processor and passes over those it lacks.
+SYSTEM_CALLS = """
+    read readv pread64 write writev pwrite64 recvfrom sendto lseek close dup dup2 dup3 pipe pipe2
+    open openat stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
+    getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate fsync
+    brk mmap munmap mremap mprotect madvise futex set_robust_list rseq sched_yield sched_getaffinity
+    rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
+    poll ppoll select pselect6 nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday times
+    getpid gettid getuid geteuid getgid getegid getrandom getrusage uname sysinfo exit exit_group
+"""
+
+
+def build_filter() -> seccomp.SyscallFilter:
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    for name in SYSTEM_CALLS.split():
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
+            rules.add_rule(seccomp.ALLOW, name)
+    # Threads but no processes. A filter cannot read clone3's flags; on ENOSYS, libc falls back on clone.
+    rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    rules.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
+    rules.add_rule(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):  # F_SETOWN would signal
+        rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    return rules
