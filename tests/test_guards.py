@@ -5,8 +5,10 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import numpy
 import pytest
 from helpers import CLOSED_FORM, FULL, NO_LANDLOCK, SCRIPTS, confined, index, notebook, rows, save, scores
 
@@ -19,6 +21,25 @@ from olsgrade.sandbox.launcher import Sandbox
 
 pytestmark = confined
 
+# Makes a system call by name, for those that Python has no function for. One that this processor lacks is refused too.
+RAW_CALL = """
+import ctypes, pyseccomp
+def raw(name, *arguments):
+    number = pyseccomp.resolve_syscall(pyseccomp.Arch.NATIVE, name)
+    if number < 0 or ctypes.CDLL(None).syscall(number, *arguments) < 0:
+        raise PermissionError
+"""
+EMPTYING = {
+    "for reading": "os.open(path, os.O_RDONLY | os.O_TRUNC)",
+    "for neither": "os.open(path, os.O_ACCMODE | os.O_TRUNC)",
+    "for writing": "os.open(path, os.O_WRONLY | os.O_TRUNC)",
+    "for both": "os.open(path, os.O_RDWR | os.O_TRUNC)",
+    "truncate": "os.truncate(path, 0)",
+    "open": "raw('open', path, os.O_TRUNC)",
+    "creat": "raw('creat', path, 0)",
+    "openat2": "raw('openat2', -100, path, os.O_TRUNC.to_bytes(24, 'little'), 24)",
+}
+
 
 @pytest.fixture(scope="module")
 def sandbox():
@@ -27,6 +48,14 @@ def sandbox():
         started = Sandbox(Isolation.LANDLOCK, [Path(pytest.__file__).parent])
     with contextlib.closing(started):
         yield started
+
+
+@pytest.fixture
+def library():
+    """A file of our own among the libraries, which student code may read."""
+    with tempfile.TemporaryDirectory(dir=Path(numpy.__file__).parent) as folder:
+        os.chmod(folder, 0o755)
+        yield save(Path(folder, "library.txt"), b"kept")
 
 
 @pytest.fixture
@@ -51,6 +80,29 @@ def test_the_course_cannot_be_read(error_of, path):
 
 def test_libraries_and_threads_still_work(error_of):
     assert error_of("import fractions, numpy.fft, threading\nt = threading.Thread(); t.start(); t.join()") is None
+
+
+@pytest.mark.parametrize("call", EMPTYING.values(), ids=EMPTYING)
+def test_a_library_cannot_be_emptied(error_of, library, call):
+    """Landlock lets the file be read and knows nothing of truncation, so only the filter stands in the way."""
+    assert error_of(f"assert open({str(library)!r}).read() == 'kept'") is None
+    assert error_of(f"path = {bytes(library)!r}\n{RAW_CALL}\n{call}") == "PermissionError"
+    assert library.read_text() == "kept"
+
+
+def test_its_own_files_can_be_written_emptied_and_removed(error_of):
+    code = """
+os.mkdir('folder')
+for mode in ('w', 'w+', 'r+', 'a'):
+    with open('folder/a', mode) as file:
+        file.write('text')
+        file.truncate(2)
+os.rename('folder/a', 'folder/b')
+assert open('folder/b').read() == 'te'
+os.remove('folder/b')
+os.rmdir('folder')
+"""
+    assert error_of(code) is None
 
 
 @pytest.mark.parametrize(

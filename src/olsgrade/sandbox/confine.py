@@ -7,14 +7,13 @@ import signal
 from pathlib import Path
 
 import psutil
-import py_landlock as landlock
-from py_landlock.prctl import set_no_new_privs
 
 from olsgrade.sandbox import file_rules, limits, proof, system_calls
 from olsgrade.sandbox.isolation import Isolation
 
 NOBODY = 65534
 PR_SET_PDEATHSIG = 1
+PR_SET_NO_NEW_PRIVS = 38
 CAPABILITY_VERSION = 0x20080522
 LIBC = ctypes.CDLL(None, use_errno=True)
 
@@ -33,13 +32,13 @@ class Confinement:
     def apply(self, keep: int) -> None:
         """Confine this process for good. Of its open files, only `keep` and the standard three stay."""
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
-        set_no_new_privs()
+        LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
         if self.ruleset is None:
             os.setgroups([])
             os.setgid(NOBODY)
             os.setuid(NOBODY)
         else:
-            landlock.restrict_self(self.ruleset, None)
+            self.ruleset.enforce()
         os.closerange(3, keep)
         os.closerange(keep + 1, 1024)
         for limit, value in {

@@ -8,37 +8,45 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import py_landlock as landlock
-from py_landlock import AccessFs
-from py_landlock.abi import get_supported_fs
 
-SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/share/zoneinfo /etc/ld.so.cache"
+from olsgrade.sandbox.landlock import Right, Ruleset
+
+PACKAGE = Path(__file__).parent.parent
+SYSTEM = """
+    /lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache
+    /usr/share/fonts /usr/local/share/fonts /usr/share/zoneinfo
+"""
+ON_FILES = Right.READ_FILE | Right.WRITE_FILE | Right.MAKE_REG | Right.REMOVE_FILE
+ON_FOLDERS = Right.READ_DIR | Right.MAKE_DIR | Right.REMOVE_DIR
 
 
-def build(scratch: Path, hidden: list[Path]) -> landlock.RulesetFd:
-    every_right = get_supported_fs(landlock.get_abi_version())
-    ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=every_right))
-
-    def allow(path: Path, rights: AccessFs) -> None:
-        descriptor = os.open(path, os.O_PATH)
-        landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed_access=rights, parent_fd=descriptor))
-        os.close(descriptor)
-
-    packages = [*site.getsitepackages(), site.getusersitepackages(), str(Path(np.__file__).parent.parent)]
-    names = [*SYSTEM.split(), *packages, sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
-    roots = {Path(name).resolve() for name in names if os.access(name, os.R_OK)}
-    # Any installed copy of this package holds the course, also one that belongs to another Python.
-    copies = [copy for root in roots for place in ("", "python*/*-packages/") for copy in root.glob(f"{place}olsgrade")]
-    secrets = {path.resolve() for path in (*hidden, *copies, Path(__file__).parent.parent)}
-    for root in roots:
-        if root.is_dir():
-            allow(root, AccessFs.READ_DIR)
-        for path in _around(root, secrets):
-            allow(path, AccessFs.READ_FILE)
-    allow(Path("/dev/urandom"), AccessFs.READ_FILE)
-    allow(Path(os.devnull), AccessFs.READ_FILE | AccessFs.WRITE_FILE)
-    allow(scratch, every_right & ~AccessFs.EXECUTE)
+def build(scratch: Path, hidden: list[Path]) -> Ruleset:
+    ruleset = Ruleset()
+    libraries = _libraries()
+    secrets = {path.resolve() for path in (*hidden, PACKAGE, *_installed_copies(libraries))}
+    for library in libraries:
+        if library.is_dir():
+            ruleset.allow(library, Right.READ_DIR)
+        for path in _around(library, secrets):
+            ruleset.allow(path, Right.READ_FILE)
+    ruleset.allow(Path("/dev/urandom"), Right.READ_FILE)
+    ruleset.allow(Path(os.devnull), Right.READ_FILE | Right.WRITE_FILE)
+    ruleset.allow(scratch, ON_FILES | ON_FOLDERS)
     return ruleset
+
+
+def _libraries() -> set[Path]:
+    python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
+    packages = [*site.getsitepackages(), site.getusersitepackages(), str(Path(np.__file__).parent.parent)]
+    names = [*SYSTEM.split(), *python, *packages]
+    return {Path(name).resolve() for name in names if os.access(name, os.R_OK)}
+
+
+def _installed_copies(libraries: set[Path]) -> Iterator[Path]:
+    """Any installed copy of this package holds the course, also one that belongs to another Python."""
+    for library in libraries:
+        yield from library.glob("olsgrade")
+        yield from library.glob("python*/*-packages/olsgrade")
 
 
 def _around(path: Path, secrets: set[Path]) -> Iterator[Path]:

@@ -4,10 +4,10 @@ import sys
 from enum import StrEnum
 
 from olsgrade.errors import UserError
+from olsgrade.sandbox import landlock
 
 # Threads gain nothing on matrices this small, and one that starts before confinement would escape it.
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-MIN_LANDLOCK = 3  # below it, a file that may only be read can still be emptied
 
 
 class Isolation(StrEnum):
@@ -20,16 +20,11 @@ def obstacle() -> str:
     """Why student code cannot be confined here; empty if it can."""
     if sys.platform != "linux":
         return "this is not Linux"
-    import py_landlock
-
     try:
         import pyseccomp  # noqa: F401
-
-        return "" if py_landlock.get_abi_version() >= MIN_LANDLOCK else "Linux is older than 6.2"
-    except py_landlock.LandlockError:
-        return "the kernel offers no Landlock"
     except RuntimeError:
         return "the system package libseccomp2 is not installed"
+    return "" if landlock.available() else "the kernel offers no Landlock"
 
 
 def for_students(unconfined: bool = False) -> Isolation:

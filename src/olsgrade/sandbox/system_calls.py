@@ -2,14 +2,16 @@
 
 import errno
 import fcntl
+import os
 
 import pyseccomp as seccomp
 
 CLONE_THREAD = 0x10000
-# Names, so that libseccomp finds the numbers for this processor and passes over those it lacks.
-SYSTEM_CALLS = """
+# Names, so that libseccomp finds the numbers for this processor. Landlock's version 1 does not govern truncation, so
+# `truncate`, `creat` and `openat2` must stay off this list.
+ALLOWED = """
     read readv pread64 write writev pwrite64 recvfrom sendto lseek close dup dup2 dup3 pipe pipe2
-    open openat stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir mkdir mkdirat rmdir unlink unlinkat rename renameat ftruncate fsync
     brk mmap munmap mremap mprotect madvise futex set_robust_list rseq sched_yield sched_getaffinity
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
@@ -20,14 +22,23 @@ SYSTEM_CALLS = """
 
 def build_filter() -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-    for name in SYSTEM_CALLS.split():
-        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
-            rules.add_rule(seccomp.ALLOW, name)
+
+    def allow(name: str, *conditions: seccomp.Arg) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # aarch64 lacks the older calls
+            rules.add_rule(seccomp.ALLOW, name, *conditions)
+
+    for name in ALLOWED.split():
+        allow(name)
+    # O_TRUNC empties a file even when it is opened for reading. It may only go with writing, which Landlock checks.
+    for name, flags in (("open", 1), ("openat", 2)):
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
+        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_RDWR))
     # Threads but no processes. A filter cannot read clone3's flags; on ENOSYS, libc falls back on clone.
-    rules.add_rule(seccomp.ALLOW, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     rules.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
-    rules.add_rule(seccomp.ALLOW, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
+    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # to read its own limits
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):  # F_SETOWN would signal
-        rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))
+        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     return rules
