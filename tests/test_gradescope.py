@@ -1,15 +1,15 @@
+import errno
 import json
 import os
 import shutil
 import subprocess
-import sys
-import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import FULL, NO_LANDLOCK, SCRIPTS, confined, notebook, olsgrade, save
+from helpers import FULL, SCRIPTS, confined, notebook, olsgrade, save
+from machines import public_libraries, public_python, with_answer
 
 pytestmark = confined
 PEEK = "def {}(*args):\n    return open({!r}).read(1)"
@@ -56,11 +56,8 @@ def test_an_unreadable_file_gets_no_score(layout):
 
 
 def test_without_landlock_a_separate_user_runs_the_code(layout):
-    python = Path(f"/usr/bin/python3.{sys.version_info.minor}")
-    if os.geteuid() or not python.exists():
-        pytest.skip("needs root, and a system Python of this version that other users can read")
-    libraries = layout / "libraries"
-    subprocess.run(["cp", "-a", "--reflink=auto", sysconfig.get_path("purelib"), libraries], check=True)
+    python = public_python()
+    libraries = public_libraries(layout)
     (layout / "python/venv/bin").mkdir(parents=True)
     (layout / "python/venv/bin/python3").symlink_to(python)
     save(layout / "results/results.json", b"{}")
@@ -70,7 +67,7 @@ def test_without_landlock_a_separate_user_runs_the_code(layout):
         "sse": "results/results.json",
     }
     data = notebook(**{name: PEEK.format(name, str(layout / path)) for name, path in secrets.items()})
-    results = run(layout, data, sys.executable, "-c", NO_LANDLOCK, PYTHONPATH=str(libraries))
+    results = run(layout, data, *with_answer("landlock_create_ruleset", errno.ENOSYS), PYTHONPATH=str(libraries))
     assert results["extra_data"]["isolation"] == "separate-user+seccomp"
     assert {test["name"]: test["score"] for test in results["tests"]} == FULL | dict.fromkeys(secrets, 0)
     assert {test["name"] for test in results["tests"] if "PermissionError" in test["output"]} == secrets.keys()

@@ -3,21 +3,17 @@
 import contextlib
 import os
 import socket
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy
 import pytest
-from helpers import CLOSED_FORM, FULL, NO_LANDLOCK, SCRIPTS, confined, index, notebook, rows, save, scores
+from helpers import CLOSED_FORM, FULL, confined, index, notebook, save, scores
+from machines import ISOLATIONS, LANDLOCK, sandbox_with
 
 import olsgrade.ols.exact
-from olsgrade.files import load
-from olsgrade.results.records import Record
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.isolation import Isolation
-from olsgrade.sandbox.launcher import Sandbox
 
 pytestmark = confined
 
@@ -41,13 +37,32 @@ EMPTYING = {
 }
 
 
+only_landlock = pytest.mark.parametrize("isolation", [LANDLOCK], indirect=True)
+
+
+@pytest.fixture(scope="module", params=ISOLATIONS)
+def isolation(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def sandbox():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("INSTRUCTOR_TOKEN", "secret")
-        started = Sandbox(Isolation.LANDLOCK, [Path(pytest.__file__).parent])
-    with contextlib.closing(started):
+def sandbox(isolation):
+    # A separate user is kept out by closed folders, which test_gradescope.py and `.ci/container` try.
+    hidden = [Path(pytest.__file__).parent] if isolation is Isolation.LANDLOCK else []
+    with contextlib.ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("INSTRUCTOR_TOKEN", "secret")
+            started = stack.enter_context(sandbox_with(isolation, hidden))
         yield started
+
+
+@pytest.fixture(scope="module")
+def neighbours_folder(isolation):
+    """The scratch folder of another student, whose code is still running."""
+    with sandbox_with(isolation) as other:
+        process = other.start()
+        process.request(wire.Run(1, 1, "import os; open('note', 'w').close()"), None)
+        yield process.request(wire.Call("os.getcwd", ()), None).value
 
 
 @pytest.fixture
@@ -69,6 +84,7 @@ def error_of(sandbox):
     return run
 
 
+@only_landlock
 @pytest.mark.parametrize(
     "path",
     [CLOSED_FORM.solution, CLOSED_FORM.suites / "test_gram.py", olsgrade.ols.exact.__file__, pytest.__file__],
@@ -82,6 +98,7 @@ def test_libraries_and_threads_still_work(error_of):
     assert error_of("import fractions, numpy.fft, threading\nt = threading.Thread(); t.start(); t.join()") is None
 
 
+@only_landlock
 @pytest.mark.parametrize("call", EMPTYING.values(), ids=EMPTYING)
 def test_a_library_cannot_be_emptied(error_of, library, call):
     """Landlock lets the file be read and knows nothing of truncation, so only the filter stands in the way."""
@@ -136,6 +153,16 @@ def test_nothing_is_left_for_the_next_student(error_of):
     assert error_of("assert not os.listdir() and not hasattr(sys, 'note')") is None
 
 
+@pytest.mark.parametrize("code", ["os.listdir({})", "open({} + '/note')", "open({} + '/other', 'w')"])
+def test_a_student_who_is_graded_meanwhile_is_out_of_reach(error_of, neighbours_folder, code):
+    assert error_of(code.format(repr(neighbours_folder))) == "PermissionError"
+
+
+def test_it_has_no_capabilities(error_of):
+    """Root could otherwise write in a folder whatever its permissions."""
+    assert error_of("os.mkdir('locked', 0o500); open('locked/note', 'w')") == "PermissionError"
+
+
 @pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
 def test_no_socket_opens(error_of, kind):
     with socket.socket(type=kind) as listener:
@@ -179,24 +206,3 @@ def test_forged_outputs_tags_and_points_earn_nothing(grade):
         check["metadata"] = {"tags": ["skip-execution"], "nbgrader": {"grade_id": "check_sse", "points": 99}}
 
     assert scores(grade(notebook(forge, sse="def sse(X, y, b):\n    return 0"))) == FULL | {"sse": 0}
-
-
-def test_without_landlock_grading_needs_the_flag(tmp_path):
-    save(tmp_path / "s1.ipynb", notebook())
-    command = [
-        sys.executable,
-        "-c",
-        NO_LANDLOCK,
-        SCRIPTS / "olsgrade",
-        "grade",
-        "closed-form",
-        "s1.ipynb",
-        "--out",
-        "out",
-    ]
-    refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert refused.returncode == 1
-    assert all(way in refused.stderr for way in ("WSL 2", "container", "--unconfined"))
-    subprocess.run([*command, "--unconfined"], cwd=tmp_path, check=True)
-    assert rows(tmp_path / "out")["s1"]["score"] == "28"
-    assert load(next(tmp_path.glob("out/records/*.json")), Record).isolation == "none"

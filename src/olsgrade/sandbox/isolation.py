@@ -1,10 +1,10 @@
 """The kinds of isolation, and which of them this machine offers."""
 
+import os
 import sys
 from enum import StrEnum
 
-from olsgrade.errors import UserError
-from olsgrade.sandbox import landlock
+from olsgrade.sandbox import landlock, remedies
 
 # Threads gain nothing on matrices this small, and one that starts before confinement would escape it.
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -17,26 +17,30 @@ class Isolation(StrEnum):
 
 
 def obstacle() -> str:
-    """Why student code cannot be confined here; empty if it can."""
+    """Why student code cannot be confined here, and what to do about it; empty if it can."""
     if sys.platform != "linux":
-        return "this is not Linux"
+        return f"this is not Linux. {remedies.for_other_system()}"
     try:
         import pyseccomp  # noqa: F401
     except RuntimeError:
-        return "the system package libseccomp2 is not installed"
-    return "" if landlock.available() else "the kernel offers no Landlock"
+        return f"libseccomp is missing. {remedies.for_no_libseccomp()}"
+    if not landlock.available() and not in_our_container():
+        return f"the kernel offers no Landlock. {remedies.for_no_landlock()}"
+    return ""
+
+
+def in_our_container() -> bool:
+    """Its folders are laid out so that a separate user can reach the libraries and nothing of the course."""
+    return "OLSGRADE_CONTAINER" in os.environ
 
 
 def for_students(unconfined: bool = False) -> Isolation:
     if unconfined:
         return Isolation.NONE
     if reason := obstacle():
-        raise UserError(
-            f"Student code cannot be confined here: {reason}. Grade in WSL 2 or in a Linux container, "
-            "or pass --unconfined if you trust every notebook."
-        )
-    return Isolation.LANDLOCK
+        raise remedies.refusal(reason)
+    return Isolation.LANDLOCK if landlock.available() else Isolation.USER
 
 
 def for_our_own() -> Isolation:
-    return Isolation.NONE if obstacle() else Isolation.LANDLOCK
+    return for_students(unconfined=bool(obstacle()))

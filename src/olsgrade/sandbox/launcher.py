@@ -14,12 +14,12 @@ from typing import Any
 
 import psutil
 
-from olsgrade.sandbox import limits, unconfined, wire
+from olsgrade.sandbox import limits, remedies, unconfined, wire
 from olsgrade.sandbox.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
 
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import main; main(*sys.argv[2:])"
-INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTEMROOT", "TMPDIR")
+INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OLSGRADE_CONTAINER", "SYSTEMROOT", "TMPDIR")
 FIXED = {"LC_CTYPE": "C.UTF-8", "PYTHONHASHSEED": "0"}
 
 
@@ -41,11 +41,29 @@ class Sandbox:
             self._control.connection.close()
             self._server.wait()
 
+    def probe(self) -> None:
+        """Start one confined child and end it. Raises `UserError`, with the remedy, where that does not work."""
+        if self._server is None:
+            return
+        self.stop()
+        try:
+            connection, _ = self._fork(self._server)
+            reason = _receive(wire.Channel(connection, wire.TO_GRADER))
+        except (EOFError, OSError) as error:
+            raise remedies.refusal(f"the sandbox did not start. {remedies.for_crash()}") from error
+        finally:
+            self.stop()
+        if reason:
+            raise remedies.refusal(reason)
+
     def start(self) -> Process:
         """End the current process and start a clean one."""
         self.stop()
         try:
-            return self._spawn() if self._server is None else self._fork(self._server)
+            if self._server is None:
+                return self._spawn()
+            connection, pid = self._fork(self._server)
+            return Process(connection, pid, self._folder)
         except (EOFError, OSError, psutil.Error) as error:
             raise SandboxError(f"the sandbox did not start: {error!r}") from error
 
@@ -59,35 +77,32 @@ class Sandbox:
             raise SandboxError("the sandbox's warm process was killed")
 
     def _start_server(self) -> None:
+        environment = _bare_environment() | _font_cache()
         ours, theirs = socket.socketpair()
         with theirs:
-            self._server = _python("server", self._isolation, *self._hidden, stdin=theirs)
+            self._server = _python("server", self._isolation, *self._hidden, env=environment, stdin=theirs)
         self._control = wire.Channel(ours, wire.TO_GRADER)
         self._folder = ""
 
-    def _from_server(self) -> Any:
-        reply = self._control.receive()
-        assert isinstance(reply, wire.Reply)
-        return reply.value
-
-    def _fork(self, server: "subprocess.Popen[bytes]") -> Process:
+    def _fork(self, server: "subprocess.Popen[bytes]") -> tuple[socket.socket, int]:
         if server.poll() is not None:
             self._control.connection.close()
             self._start_server()
-        self._folder = self._folder or self._from_server()
+        self._folder = self._folder or _receive(self._control)
         ours, theirs = socket.socketpair()
         self._child.enter_context(ours)
         with theirs:
             socket.send_fds(self._control.connection, [b"+"], [theirs.fileno()])
         self._child.callback(self._control.connection.send, b"-")
-        return Process(ours, self._from_server(), self._folder)
+        return ours, _receive(self._control)
 
     def _spawn(self) -> Process:
         folder = self._child.enter_context(tempfile.TemporaryDirectory(prefix="olsgrade-"))
         token = secrets.token_hex().encode() + b"\n"
         with socket.create_server(("127.0.0.1", 0)) as listener:
             port = str(listener.getsockname()[1])
-            child = _python("unconfined", port, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, cwd=folder)
+            streams = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+            child = _python("unconfined", port, env=_bare_environment(), cwd=folder, **streams)
             self._child.enter_context(child)
             self._child.callback(child.kill)
             self._child.callback(unconfined.kill_descendants, psutil.Process(child.pid))
@@ -103,10 +118,30 @@ class Sandbox:
         return Process(connection, worker.pid, folder)
 
 
-def _python(module: str, *args: str, **options: Any) -> "subprocess.Popen[bytes]":
+def _receive(channel: wire.Channel) -> Any:
+    reply = channel.receive()
+    assert isinstance(reply, wire.Reply)
+    return reply.value
+
+
+def _font_cache() -> dict[str, str]:
+    """Tells Matplotlib where to keep its list of fonts from run to run. Only the warm process can reach the folder."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "olsgrade").absolute()
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    except (OSError, RuntimeError):  # there is no home to write in
+        return {}
+    return {"MPLCONFIGDIR": str(folder)} if os.access(folder, os.W_OK) else {}
+
+
+def _bare_environment() -> dict[str, str]:
     environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | FIXED | ONE_THREAD
     if os.name == "nt":
         environment["USERPROFILE"] = str(Path.home())
+    return environment
+
+
+def _python(module: str, *args: str, **options: Any) -> "subprocess.Popen[bytes]":
     path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])
     command = [sys.executable, "-P", "-c", BOOT.format(f"olsgrade.sandbox.{module}"), path, *args]
-    return subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, start_new_session=True, **options)
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True, **options)

@@ -11,9 +11,13 @@ import signal
 import socket
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
-from olsgrade.sandbox import scratch, wire
+from olsgrade.sandbox import remedies, scratch, wire
 from olsgrade.sandbox.isolation import Isolation
+
+if TYPE_CHECKING:
+    from olsgrade.sandbox.confine import Confinement
 
 WARM_UP = """
 import matplotlib.pyplot as plt, numpy as np
@@ -34,14 +38,16 @@ def main(isolation: str, *hidden: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as home, contextlib.suppress(ConnectionError):
         folder = Path(home, "scratch")
-        folder.mkdir()
+        folder.mkdir(0o700)
         os.chdir(folder)
-        os.environ.update(HOME=str(folder), TMPDIR=str(folder), MPLCONFIGDIR=home)
+        os.environ.update(HOME=str(folder), TMPDIR=str(folder))
+        os.environ.setdefault("MPLCONFIGDIR", home)
         tempfile.tempdir = str(folder)
         _serve(control, Isolation(isolation), folder, [Path(path) for path in hidden])
 
 
 def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: list[Path]) -> None:
+    gc.disable()  # what is loaded now stays, so a search for garbage would only take time
     from olsgrade.sandbox import child, confine  # Matplotlib reads the environment when it is imported
 
     channel = wire.Channel(control, wire.TO_CHILD)
@@ -51,22 +57,13 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
     session.close()
     confinement = confine.Confinement(isolation, folder, hidden)
     gc.freeze()
+    gc.enable()
     channel.send(wire.Reply(str(folder)))
 
     while descriptors := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=descriptors[0]) as connection:
             if (pid := os.fork()) == 0:
-                try:
-                    os.dup2(0, 2)
-                    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-                    try:
-                        confinement.apply(keep=connection.fileno())
-                    except Exception as error:
-                        connection.sendall(wire.frame(wire.Reply(wire.clip(error))))
-                    else:
-                        child.serve(connection)
-                finally:
-                    os._exit(1)
+                _be_child(connection, confinement)
         try:
             channel.send(wire.Reply(pid))
             control.recv(1)
@@ -74,3 +71,26 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
             scratch.wipe(folder)
+
+
+def _be_child(connection: socket.socket, confinement: "Confinement") -> NoReturn:
+    """The first message is empty if the child is confined. If not, it says why, and nothing is run."""
+    from olsgrade.sandbox import child, proof
+
+    try:
+        os.dup2(0, 2)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        try:
+            confinement.apply(keep=connection.fileno())
+        except proof.UnfitError as error:
+            _refuse(connection, str(error))
+        except Exception as error:
+            _refuse(connection, f"the system refused ({error}). {remedies.for_refused_call()}")
+        else:
+            child.serve(connection)
+    finally:
+        os._exit(1)
+
+
+def _refuse(connection: socket.socket, reason: str) -> None:
+    connection.sendall(wire.frame(wire.Reply(wire.clip(reason))))
