@@ -1,0 +1,66 @@
+"""The container's first program. It starts as root, and runs olsgrade as the owner of the mounted folder."""
+
+import json
+import os
+import sys
+import sysconfig
+from pathlib import Path
+
+HOME = Path("/home/grader")
+WORK = HOME / "work"
+PACKAGE = Path(sysconfig.get_path("purelib"), "olsgrade")
+# The grader keeps these to start student code as a separate user, to end it, and to clear away its files.
+# Docker and Podman grant them by default. The numbers are the kernel's.
+CAPABILITIES = {"chown": 0, "dac_override": 1, "fowner": 3, "kill": 5, "setgid": 6, "setuid": 7}
+# The first process of a container ignores SIGTERM unless it has a handler, and `docker stop` sends that.
+OLSGRADE = """
+import json, os, signal, sys
+from olsgrade.cli import main
+signal.signal(signal.SIGTERM, signal.default_int_handler)
+sys.exit(main(json.loads(os.environ.pop("OLSGRADE_ARGUMENTS"))))
+"""
+
+
+def main(arguments: list[str]) -> None:
+    if os.getuid() != 0 or not has_capabilities():
+        sys.exit("olsgrade: Start the container without --user, --userns and --cap-drop. It changes user by itself.")
+    if "--help" in arguments or "-h" in arguments:
+        os.execvp("olsgrade", ["olsgrade", *arguments])
+    if str(WORK) not in mounts():
+        sys.exit(f'olsgrade: The results would be lost with the container. Add -v "${{PWD}}:{WORK}" to the command.')
+
+    close_shared_memory()
+    owner = WORK.stat()
+    for folder in (HOME, PACKAGE):
+        os.chown(folder, owner.st_uid, owner.st_gid)
+    # Every user can read a command line in /proc, and this one may hold the seed.
+    os.environ["OLSGRADE_ARGUMENTS"] = json.dumps(arguments)
+    run_as(owner.st_uid, owner.st_gid, [sys.executable, "-P", "-c", OLSGRADE])
+
+
+def has_capabilities() -> bool:
+    lines = Path("/proc/self/status").read_text().splitlines()
+    effective = next(int(line.split()[1], 16) for line in lines if line.startswith("CapEff:"))
+    return all(effective & (1 << number) for number in CAPABILITIES.values())
+
+
+def mounts() -> dict[str, str]:
+    """What is mounted at each place."""
+    rows = [line.split() for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines()]
+    return {place: source for source, place, *_ in rows}
+
+
+def close_shared_memory() -> None:
+    """One student could leave files there for the next. With --ipc=host it is the host's, and not ours to change."""
+    if mounts().get("/dev/shm") == "shm":
+        os.chmod("/dev/shm", 0o700)
+
+
+def run_as(user: int, group: int, command: list[str]) -> None:
+    kept = ",".join(f"+{name}" for name in CAPABILITIES)
+    identity = [f"--reuid={user}", f"--regid={group}", "--clear-groups"]
+    os.execvp("setpriv", ["setpriv", *identity, f"--inh-caps={kept}", f"--ambient-caps={kept}", *command])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
