@@ -22,14 +22,14 @@ sys.exit(main(json.loads(os.environ.pop("OLSGRADE_ARGUMENTS"))))
 
 
 def main(arguments: list[str]) -> None:
-    if os.getuid() != 0 or not has_capabilities():
-        sys.exit("olsgrade: Start the container without --user, --userns and --cap-drop. It changes user by itself.")
+    if os.getuid() != 0 or not has_capabilities() or not os.access(HOME, os.W_OK):
+        sys.exit("olsgrade: Start the container without --user, --userns, --cap-drop and --read-only.")
     if "--help" in arguments or "-h" in arguments:
         os.execvp("olsgrade", ["olsgrade", *arguments])
     if str(WORK) not in mounts():
         sys.exit(f'olsgrade: The results would be lost with the container. Add -v "${{PWD}}:{WORK}" to the command.')
 
-    close_shared_memory()
+    close_shared_folders()
     owner = WORK.stat()
     for folder in (HOME, PACKAGE):
         os.chown(folder, owner.st_uid, owner.st_gid)
@@ -50,10 +50,13 @@ def mounts() -> dict[str, str]:
     return {place: source for source, place, *_ in rows}
 
 
-def close_shared_memory() -> None:
-    """One student could leave files there for the next. With --ipc=host it is the host's, and not ours to change."""
-    if mounts().get("/dev/shm") == "shm":
-        os.chmod("/dev/shm", 0o700)
+def close_shared_folders() -> None:
+    """The engine opens these to every user, so one student could leave files there for the next."""
+    mounted = mounts()
+    if mounted.get("/dev/shm") != "shm":  # with --ipc=host they are the host's, and not ours to change
+        return
+    for folder in mounted.keys() & {"/dev/shm", "/dev/mqueue"}:
+        os.chmod(folder, 0o700)
 
 
 def run_as(user: int, group: int, command: list[str]) -> None:

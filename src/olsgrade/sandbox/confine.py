@@ -29,7 +29,6 @@ class Confinement:
             resource.RLIMIT_AS: psutil.Process().memory_info().vms + limits.ADDRESS_SPACE,
             resource.RLIMIT_CORE: 0,
             resource.RLIMIT_FSIZE: limits.FILE_SIZE,
-            resource.RLIMIT_MSGQUEUE: 0,  # every user may make files in /dev/mqueue, and they would stay
             resource.RLIMIT_NOFILE: limits.OPEN_FILES,
         }
 
