@@ -133,4 +133,4 @@ def test_without_landlock_grading_needs_the_flag(tmp_path):
     assert remedies.for_no_landlock() in refused.stderr
     subprocess.run([*command, "--unconfined"], cwd=tmp_path, check=True)
     assert float(rows(tmp_path / "out")["s1"]["score"]) == sum(FULL.values())
-    assert load(tmp_path / "out/records/s1.json", Record).isolation == "none"
+    assert load(next(tmp_path.glob("out/records/*.json")), Record).isolation == "none"
