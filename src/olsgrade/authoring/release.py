@@ -11,6 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from olsgrade import files
+from olsgrade.authoring import embed
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 
@@ -18,8 +19,6 @@ from olsgrade.errors import UserError
 def generate(assignment: Assignment) -> bytes:
     """The released notebook. It is made aside, so a failure leaves the last one in place."""
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
-        if not assignment.solution.is_file():
-            raise UserError(f"{assignment.solution} is missing.")
         files.write(Path(folder, "source", assignment.name, assignment.solution.name), assignment.solution.read_bytes())
         errors = io.StringIO()
         log = logging.Logger("release", logging.ERROR)
@@ -36,6 +35,7 @@ def generate(assignment: Assignment) -> bytes:
 def release(course: Course) -> list[Path]:
     """Bring `assignments/` up to date, and return the files that students get."""
     for assignment in course.assignments:
+        embed.refresh(assignment)
         files.write(assignment.released, generate(assignment))
     return handout(course)
 

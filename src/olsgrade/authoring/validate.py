@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import nbclient
 import nbformat
-from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from olsgrade.authoring import release
+from olsgrade.authoring import embed, execution, release
+from olsgrade.authoring.selfcheck.progress import PLACEHOLDER
+from olsgrade.authoring.selfcheck.waiting import WAITING
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.grading import sampling, suite, trial
@@ -80,8 +80,12 @@ def validate(assignment: Assignment, seeds: int) -> Report:
         report.problems.append(str(error))
         return report
     report.problems += _ends(assignment, suites, case_sets[0])
-    with contextlib.suppress(_KernelFailed):
-        passes_self_check = _self_checks(assignment, suites, report.problems)
+    report.problems += blank_problems(assignment)
+    try:
+        passes_self_check = _self_checks(assignment, suites)
+    except execution.RunStopped as stop:
+        report.problems.append(f"the solution does not run from top to bottom. {stop}")
+    else:
         for each in suites.values():
             report.rows.append(_catalogue(each, case_sets, passes_self_check, report.problems))
         if report.self_checked < MIN_SELF_CHECKED:
@@ -91,8 +95,8 @@ def validate(assignment: Assignment, seeds: int) -> Report:
 
 
 def release_problems(assignment: Assignment) -> Iterator[str]:
-    lesson, solution = assignment.lesson, Lesson(assignment.name, assignment.solution.read_bytes())
-    if json.loads(release.generate(assignment)) != lesson.notebook:
+    lesson, solution = assignment.lesson, embed.read_solution(assignment)
+    if not embed.is_current(solution) or json.loads(release.generate(assignment)) != lesson.notebook:
         yield f"{assignment.released} is out of date. Run `olsgrade release`."
     if any(cell.get("outputs") for cell in lesson.notebook["cells"]):
         yield f"{assignment.released} holds outputs. Run `olsgrade release`."
@@ -103,7 +107,7 @@ def release_problems(assignment: Assignment) -> Iterator[str]:
             model = solution.by_tag[cell.tag].source
             if cell.source == model and cell.kind == "code":
                 yield f"the released cell {cell.tag} is the solution. Put it between BEGIN SOLUTION and END SOLUTION."
-            elif cell.kind != "code" and cell.source.strip() != "YOUR ANSWER HERE":
+            elif cell.kind != "code" and cell.source.strip() != PLACEHOLDER:
                 yield f"the released cell {cell.tag} holds part of the model answer."
 
 
@@ -120,14 +124,26 @@ def _ends(assignment: Assignment, suites: dict[str, Suite], cases: CaseSet) -> I
                 yield f"the blank {result.name} earns {result.score}."
 
 
-class _KernelFailed(Exception):
-    pass
+def blank_problems(assignment: Assignment) -> Iterator[str]:
+    """A student who has written nothing yet must be able to run the whole lesson."""
+    if not embed.has_marker(assignment.lesson):
+        return
+    notebook = nbformat.read(assignment.released, 4)
+    advice = "Put wait_for(...) before the line that uses an exercise."
+    try:
+        execution.run(notebook)
+    except execution.RunStopped as stop:
+        yield f"the blank notebook does not run to the end. {stop}. {advice}"
+        return
+    for cell, executed in zip(assignment.lesson.cells, notebook.cells, strict=True):
+        if not cell.tag.startswith(CHECK_PREFIX) and execution.fault(executed):
+            yield f"the cell {cell.tag} fails in the blank notebook. {advice}"
 
 
-def _self_checks(assignment: Assignment, suites: dict[str, Suite], problems: list[str]) -> dict[Method, bool]:
+def _self_checks(assignment: Assignment, suites: dict[str, Suite]) -> dict[Method, bool]:
     """In a real kernel: the solution from top to bottom, then each catalogued method under its self-check."""
     notebook = nbformat.read(assignment.solution, 4)
-    solution = Lesson(assignment.name, assignment.solution.read_bytes())
+    solution = embed.read_solution(assignment)
     own, trials = len(notebook.cells), []
     for name, each in suites.items():
         check = solution.by_tag.get(CHECK_PREFIX + name)
@@ -135,22 +151,13 @@ def _self_checks(assignment: Assignment, suites: dict[str, Suite], problems: lis
             source = f"{method.as_answer(name)}\nplt.close('all')\n{check.source if check else ''}"
             notebook.cells.append(nbformat.v4.new_code_cell(source, metadata={"tags": ["raises-exception"]}))
             trials.append(method)
-    try:
-        client = nbclient.NotebookClient(notebook, timeout=120, kernel_name="python3", extra_arguments=KERNEL)
-        client.execute()
-    except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
-        where = next((cell.id for cell in notebook.cells if _failed(cell)), "?")
-        reason = f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else type(error).__name__
-        problems.append(f"the solution does not run from top to bottom. Cell {where}: {reason}")
-        raise _KernelFailed from error
-    return {method: not _failed(cell) for method, cell in zip(trials, notebook.cells[own:], strict=True)}
-
-
-KERNEL = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
-
-
-def _failed(cell: nbformat.NotebookNode) -> bool:
-    return any(output.output_type == "error" for output in cell.get("outputs", ()))
+    execution.run(notebook)
+    for cell, executed in zip(solution.cells, notebook.cells[:own], strict=True):
+        if (fault := execution.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
+            raise execution.RunStopped(f"Cell {cell.tag}: {fault}")
+        if WAITING in (text := execution.printed(executed)):
+            raise execution.RunStopped(f"Cell {cell.tag}: {text.strip()}")
+    return {method: not execution.fault(cell) for method, cell in zip(trials, notebook.cells[own:], strict=True)}
 
 
 def _catalogue(each: Suite, case_sets: list[CaseSet], self_check: dict[Method, bool], problems: list[str]) -> Row:
