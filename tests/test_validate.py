@@ -5,7 +5,7 @@ import zipfile
 import pytest
 from helpers import ROOT, confined, index, notebook, olsgrade, rows, save
 
-from olsgrade.authoring import validate
+from olsgrade.authoring import release, validate
 
 SOLUTION, RELEASED = "solutions/closed-form/closed-form.ipynb", "assignments/closed-form/closed-form.ipynb"
 
@@ -61,13 +61,26 @@ def test_weakened_suites_and_a_wrong_sound_method(course):
     [
         ("Fifty receipts", "Sixty receipts", "is out of date"),
         ("# YOUR CODE HERE", "### BEGIN SOLUTION", "holds a solution"),
-        ("YOUR ANSWER HERE", "The fit minimises", "part of the model answer"),
+        (' "YOUR ANSWER HERE"', '"The fit minimises"', "part of the model answer"),
         (r'"outputs": \[\]', '"outputs": [{}]', "holds outputs"),
     ],
 )
 def test_a_bad_release(course, old, new, words):
     edit(course, RELEASED, old, new)
     assert words in " ".join(validate.release_problems(course.assignment("closed-form")))
+
+
+def test_a_lesson_cell_that_does_not_wait(course):
+    edit(course, RELEASED, r'wait_for\(\\"design_matrix\\"\)', "")
+    (problem,) = validate.blank_problems(course.assignment("closed-form"))
+    assert "does not run to the end. Cell coffee_design: NotImplementedError" in problem
+
+
+def test_a_stale_copy_of_the_self_checks(course):
+    edit(course, SOLUTION, "MAX_SECONDS = 20", "MAX_SECONDS = 30")
+    assignment = course.assignment("closed-form")
+    save(assignment.released, release.generate(assignment))
+    assert "is out of date" in " ".join(validate.release_problems(assignment))
 
 
 def test_students_get_the_assignments_alone(course):
