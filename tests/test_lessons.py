@@ -51,6 +51,7 @@ def test_a_cell_shows_what_it_can(skipping):
     assert comparison.count("-64.901") == 2
     inverse = execution.printed(skipping["inverse_2x2"]["coffee_inverse"])
     assert inverse.index("Gram matrix") < inverse.index("Waiting for Exercise 3")
+    assert execution.printed(skipping["design_matrix"]["sse_bowl"]).count("Waiting for Exercise 1") == 1
     assert "SSE of the true line" in execution.printed(skipping["fit_ols"]["sse_bowl"])
 
 

@@ -23,7 +23,7 @@ PLOT = "def plot_fit(x, y, b, b_true):\n    plt.figure()\n    plt.scatter(x, y)\
 # The exercise, the cells that run before its self-check, and what the report must say.
 MISTAKES = {
     "blank": ("gram", [GIVEN["gram"]], ["It is not written yet"]),
-    "entry by entry": ("gram", ["def gram(X):\n    return X.T * X"], ["return X.T * X    (line 2", "that is @"]),
+    "entry by entry": ("gram", ["def gram(X):\n    return X.T * X"], ["return X.T * X (line 2", "that is @"]),
     "a star beside the faulty product": ("gram", ["def gram(X):\n    return 1 * X @ X"], ["as many columns"]),
     "wrong values": (
         "gram",
@@ -121,7 +121,7 @@ def stderr(cell):
 def test_a_failure_is_a_few_lines_that_fit_the_mistake(last_cells, key):
     cell = last_cells[key]
     report = stderr(cell)
-    assert [words for words in MISTAKES[key][2] if words not in report] == []
+    assert [words for words in MISTAKES[key][2] if words not in " ".join(report.split())] == []
     assert len(report.splitlines()) <= 7
     assert {output.output_type for output in cell.outputs} == {"stream"}
     assert "self-check passed" not in execution.printed(cell)

@@ -6,6 +6,8 @@ from collections.abc import Collection
 from types import CodeType
 
 MAX_SHOWN = 240
+WIDTH, INDENT = 110, 13
+SENTENCES = ("Hint", "Also")  # only these rows are wrapped, so that code can be pasted
 
 
 class Failure(Exception):
@@ -16,8 +18,14 @@ class Failure(Exception):
 
 
 def laid_out(heading: str, rows: dict[str, str]) -> str:
-    lines = [f"  {label + ':':<11}{text}" for label, text in rows.items() if text]
-    return "\n".join([heading, *lines])
+    lines = [heading]
+    for label, text in rows.items():
+        start = f"  {label}:".ljust(INDENT)
+        if label in SENTENCES:
+            lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=" " * INDENT)
+        elif text:
+            lines.append(start + text)
+    return "\n".join(lines)
 
 
 def clipped(text: str) -> str:

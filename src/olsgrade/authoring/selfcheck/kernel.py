@@ -60,6 +60,7 @@ def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: 
 
 
 def _after_cell(result: Any) -> None:
+    NOTEBOOK.awaited.clear()
     shell: Any = get_ipython()
     guarded = shell.custom_exceptions == (Exception,)
     if guarded:

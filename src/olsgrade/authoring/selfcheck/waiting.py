@@ -12,7 +12,9 @@ def exercises_pass(*exercises: str) -> bool:
     guard_cell()
     obstacles = {exercise: reason for exercise in exercises if (reason := obstacle(exercise))}
     for exercise, reason in obstacles.items():
-        print(f"{WAITING} {len(NOTEBOOK.before(exercise)) + 1}: {exercise} {reason}.")
+        if exercise not in NOTEBOOK.awaited:
+            NOTEBOOK.awaited.add(exercise)
+            print(f"{WAITING} {len(NOTEBOOK.before(exercise)) + 1}: {exercise} {reason}.")
     return not obstacles
 
 
