@@ -1,52 +1,65 @@
-"""Grades each labelled answer in the sandbox, and prints its explanation beside its label, to be read.
+"""Grades labelled answers in the sandbox, and sets our marks beside the markers'.
 
-python tests/benchmark_feedback.py [--without-catalogue] FOLDER
+    python tests/benchmark_feedback.py [--show] FOLDER...
+
+A folder's marks.csv has the columns function, answer, marker_a, marker_b and cause. --show prints each explanation
+beside the cause, to be read.
 """
 
 import argparse
 import contextlib
+import csv
+import statistics
 from collections import Counter
+from pathlib import Path
 
 import labelled
 
 from olsgrade.course import Course
-from olsgrade.grading import sampling, suite
 from olsgrade.notebook.cells import Cell
-from olsgrade.run.engine import Engine
+from olsgrade.run.tasks import Job
+from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
-from olsgrade.sandbox.launcher import Sandbox
-
-VAGUE = ["The result differs from the right one by more than rounding explains."]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder")
-    parser.add_argument("--without-catalogue", action="store_true", help="use the general patterns alone")
-    args = parser.parse_args()
-    counts = Counter()
+def results(folder):
     for assignment in Course.find().assignments:
-        suites = suite.load(assignment)
-        for each in suites.values() if args.without_catalogue else ():
-            each.exercise.mistakes.clear()
-        with contextlib.closing(Sandbox(isolation.for_students())) as sandbox:
-            engine = Engine(assignment, suites, sampling.draw(suites, "0"), sandbox)
-            for answer in labelled.read(args.folder, assignment.name):
-                findings = engine.grade([Cell(1, "code", answer.source, answer.function)])
-                result = next(each for each in findings.exercises if each.name == answer.function)
-                marked = {"partly right": "wrong"}.get(result.status, result.status)
-                counts[f"labelled {answer.label}, marked {marked}"] += 1
-                if marked != "right" or answer.label != "right":
-                    comment = answer.source.split("\n")[0].removeprefix("# ")
-                    print(f"{answer.function} {answer.label}/{marked}: {comment}")
-                    print("    " + " ".join([*result.explanation, *map(str, findings.all_doubts)]))
-                if marked == "wrong":
-                    hints = [[method.hint] for method in suites[answer.function].exercise.mistakes]
-                    kind = "nothing specific" if result.explanation in (VAGUE, []) else "a general pattern"
-                    counts[f"explained by {'the catalogue' if result.explanation in hints else kind}"] += 1
+        with contextlib.closing(Worker(Job(assignment, isolation.for_students()))) as worker:
+            worker.draw_cases("0")
+            for answer in labelled.read(folder, assignment.name):
+                findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])
+                assert not [note for note in findings.notes if "could not" in note], findings.notes
+                yield answer, next(each for each in findings.exercises if each.name == answer.function)
+
+
+def measure(folder, show):
+    with (folder / "marks.csv").open(encoding="utf-8") as file:
+        marks = {(row["function"], row["answer"]): row for row in csv.DictReader(file)}
+    counts, ours, theirs = Counter(), [], []
+    for answer, result in results(folder):
+        verdict = {"partly right": "wrong"}.get(result.status, result.status)
+        counts[f"labelled {answer.label}, marked {verdict}"] += 1
+        if verdict != answer.label:
+            print(f"DIFFERS {answer.function} {answer.name}: {verdict} {result.explanation} {result.doubt}")
+        elif verdict == "wrong":
+            row = marks[answer.function, answer.name]
+            ours.append(100 * result.score / result.max_score)
+            theirs.append((float(row["marker_a"]) + float(row["marker_b"])) / 2)
+            counts["with an example"] += result.example is not None
+            counts["with an example of under 200 characters"] += bool(result.example and len(result.example.call) < 200)
+            if show:
+                print(f"{answer.function} {answer.name}: ours {ours[-1]:.0f}, theirs {theirs[-1]:.0f}. {row['cause']}")
+                print("    " + " ".join(result.explanation))
+    distance = statistics.fmean(abs(one - other) for one, other in zip(ours, theirs, strict=True))
+    print(f"{folder.name}: distance {distance:.1f} points, correlation {statistics.correlation(ours, theirs):.2f}")
     for name, count in sorted(counts.items()):
         print(f"{count:5} {name}")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--show", action="store_true")
+    args = parser.parse_args()
+    for each in args.folders:
+        measure(each, args.show)

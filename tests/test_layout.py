@@ -13,6 +13,7 @@ ORDER = [
     "notebook",
     "course",
     "grading",
+    "diagnosis",
     "feedback",
     "intake",
     "results",
@@ -31,5 +32,5 @@ def imports(part):
 @pytest.mark.parametrize("part", [path.parent.name for path in PACKAGE.glob("*/__init__.py")])
 def test_imports_run_one_way(part):
     """The subject builds on the grading machinery, which never imports it."""
-    below = ORDER[: ORDER.index("feedback" if part == "ols" else part)]
+    below = ORDER[: ORDER.index("diagnosis" if part == "ols" else part)]
     assert imports(part) <= set(below)

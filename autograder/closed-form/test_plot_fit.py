@@ -19,7 +19,7 @@ def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):
     return make_case({"x": x * scale[0], "y": y * scale[1], "b": b * units, "b_true": b_true * units})
 
 
-# A plot is slow to draw, so the four checks share these. The last is the one on the student's page.
+# A plot is slow to draw, so the four checks share these.
 PLOTS = (
     regimes(observations, m=2, low=0.1, high=0.9, scale=(1, 1e-6))
     | regimes(observations, m=5, low=-30, high=-5, scale=SMALL, repeats=True)

@@ -37,49 +37,49 @@ def transposed_stack(x):
     return np.vstack([np.ones(len(x)), x.T]).T
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def ones_last(x):
     """The column of ones comes last. Which coefficient is b[0] meant to be?"""
     return np.c_[x, np.ones(len(x))]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def zeros_for_ones(x):
     """The first column holds zeros. What must multiply the intercept so that it reaches every prediction?"""
     return np.c_[np.zeros(len(x)), x]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0)
 def no_intercept(x):
     """The column of ones is missing. Without it the line is forced through the origin."""
     return x.reshape(len(x), -1)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def rows_for_columns(x):
     """This has a row for each feature. The design matrix has a row for each observation."""
     return np.vstack([np.ones(len(x)), x.T])
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def flattens(x):
     """Several features are flattened into one long column. Keep a column for each."""
     return np.c_[np.ones(x.size), x.ravel()]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def truncates(x):
     """The features are cut off to whole numbers. What is the dtype of the array that you put them in?"""
     return np.c_[np.ones(len(x)), x].astype(int)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def sorts(x):
     """The observations come out sorted. Row i must stay beside y[i]."""
     return np.c_[np.ones(len(x)), np.sort(x, axis=0)]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def block_of_ones(x):
     """There is a column of ones for every feature. How many intercepts does the model have?"""
     return np.c_[np.ones_like(x), x]

@@ -39,49 +39,49 @@ def pseudo_inverse_of_gram(X, y):
     return np.linalg.pinv(X.T @ X) @ X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def no_inverse(X, y):
     """Xᵀy is multiplied by XᵀX and not by its inverse. Which step undoes XᵀX?"""
     return X.T @ X @ X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def entrywise(X, y):
     """The inverse and Xᵀy are multiplied entry by entry. Which operator gives the matrix product?"""
     return np.linalg.inv(X.T @ X) * (X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def reciprocals(X, y):
     """XᵀX is inverted entry by entry. A matrix inverse is not 1 divided by each entry."""
     return 1 / (X.T @ X) @ X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def predictions(X, y):
     """These are the fitted values Xb, one for each row. The coefficients b are asked for."""
     return X @ np.linalg.solve(X.T @ X, X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def another_intercept(X, y):
     """An extra column of ones is added. X already holds any intercept column."""
     return np.linalg.pinv(np.c_[np.ones(len(X)), X]) @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def solves_x(X, y):
     """This solves Xb = y, which needs a square X. Which square system do the normal equations give?"""
     return np.linalg.solve(X, y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def hidden_ridge(X, y):
     """A small constant is added to the diagonal of XᵀX. How small is it beside data of size 1e-6?"""
     return np.linalg.solve(X.T @ X + 1e-8 * np.eye(X.shape[1]), X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def drops_small_eigenvalues(X, y):
     """Small eigenvalues of XᵀX are treated as zero. Ill-conditioned is not singular: invert them too."""
     return np.linalg.pinv(X.T @ X, 1e-9) @ X.T @ y

@@ -37,43 +37,43 @@ def from_qr(X):
     return R.T @ R
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def wrong_order(X):
     """This is XXᵀ, which is m × m. Which product pairs the columns?"""
     return X @ X.T
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def entrywise(X):
     """This multiplies Xᵀ and X entry by entry. Which operator gives the matrix product?"""
     return X.T * X
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def no_transpose(X):
     """This is X times X, with no transpose. Which shapes must meet in the middle?"""
     return X @ X
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def averaged(X):
     """This is XᵀX divided by the number of rows. The Gram matrix holds sums, not means."""
     return X.T @ X / len(X)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def centres(X):
     """The columns are centred first, as for a covariance. Use them as they are."""
     return (X - X.mean(axis=0)).T @ (X - X.mean(axis=0))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def diagonal_only(X):
     """Only the diagonal is filled. Entry (i, j) pairs column i with column j, also when they differ."""
     return np.diag((X**2).sum(axis=0))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def skips_last_row(X):
     """The last row of X is left out of the sums. Where does your loop stop?"""
     return X[:-1].T @ X[:-1]

@@ -44,49 +44,49 @@ def elimination_without_pivoting(X):
     return M[:, n:]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def not_inverted(X):
     """This is XᵀX itself. It still has to be inverted."""
     return X.T @ X
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def reciprocals(X):
     """This is 1 divided by each entry of XᵀX. Does multiplying it by XᵀX give the identity?"""
     return 1 / (X.T @ X)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def inverts_x(X):
     """This inverts X, which only a square X allows. Which square matrix is to be inverted?"""
     return np.linalg.inv(X)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def pseudo_inverse_of_x(X):
     """This is the pseudo-inverse of X, of shape (n, m). The inverse of XᵀX is n × n."""
     return np.linalg.pinv(X)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def diagonal_only(X):
     """Only the diagonal of XᵀX is inverted. That is right only if the columns are orthogonal."""
     return np.diag(1 / (X**2).sum(axis=0))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def hidden_ridge(X):
     """A small constant is added to the diagonal before inverting. How small is it beside data of size 1e-6?"""
     return np.linalg.inv(X.T @ X + 1e-8 * np.eye(X.shape[1]))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def single_precision(X):
     """The result is stored in single precision. Keep to float64."""
     return np.linalg.inv(X.T @ X).astype(np.float32)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def drops_small_eigenvalues(X):
     """Small eigenvalues of XᵀX are treated as zero. Ill-conditioned is not singular: invert them too."""
     return np.linalg.pinv(X.T @ X, 1e-9)

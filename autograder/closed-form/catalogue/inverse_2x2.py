@@ -46,55 +46,55 @@ def fractions(A):
     return [[entry / (a * d - b * c) for entry in row] for row in ((d, -b), (-c, a))]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def no_division(A):
     """This is the adjugate, not yet divided by the determinant. What is A times your result?"""
     a, b, c, d = A.flat
     return np.array([[d, -b], [-c, a]])
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def multiplies(A):
     """The adjugate is multiplied by the determinant. What is A times your result?"""
     a, b, c, d = A.flat
     return np.array([[d, -b], [-c, a]]) * (a * d - b * c)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def no_swap(A):
     """The two diagonal entries have not changed places. Which entries swap, and which change sign?"""
     a, b, c, d = A.flat
     return np.array([[a, -b], [-c, d]]) / (a * d - b * c)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def no_signs(A):
     """The entries off the diagonal keep their signs. Which entries swap, and which change sign?"""
     a, b, c, d = A.flat
     return np.array([[d, b], [c, a]]) / (a * d - b * c)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def plus_in_determinant(A):
     """The determinant is taken as ad + bc. What should it be when the two rows are equal?"""
     a, b, c, d = A.flat
     return np.array([[d, -b], [-c, a]]) / (a * d + b * c)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def assumes_symmetry(A):
     """The top right entry is used for the bottom left one too. A need not be symmetric."""
     a, b, _, d = A.flat
     return np.array([[d, -b], [-b, a]]) / (a * d - b * b)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0)
 def reciprocals(A):
     """This is 1 divided by each entry. The inverse is the matrix that undoes A in a matrix product."""
     return 1 / A
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def small_determinant_is_singular(A):
     """An invertible matrix is refused because its determinant is small. What is the determinant of 1e-6 times I?"""
     a, b, c, d = A.flat

@@ -37,43 +37,43 @@ def from_qr(X, y):
     return R.T @ (Q.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def no_transpose(X, y):
     """This is Xy, with no transpose. Which side of X has the length of y?"""
     return X @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def not_summed(X, y):
     """The products are formed but not summed. Which operator does both?"""
     return X.T * y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def wrong_axis(X, y):
     """The products are summed along the wrong axis. There should be one number for each column of X."""
     return (X.T * y).sum(axis=0)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def summed_twice(X, y):
     """All the products are added into one number. There should be one for each column of X."""
     return np.sum(X.T * y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def product_of_sums(X, y):
     """Each column and y are summed first and multiplied afterwards. Multiply row by row, then sum."""
     return X.sum(axis=0) * y.sum()
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def assumes_intercept(X, y):
     """The first entry is the sum of y, as if the first column were all ones. X can be any matrix."""
     return np.r_[y.sum(), X[:, 1:].T @ y]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def skips_first_row(X, y):
     """The first row is left out of the sums. Where do indices start?"""
     return X[1:].T @ y[1:]

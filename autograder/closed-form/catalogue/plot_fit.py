@@ -3,9 +3,10 @@ import numpy as np
 
 from olsgrade.grading.case import require
 from olsgrade.grading.catalogue import Exercise
+from olsgrade.ols import small
 from olsgrade.ols.plots import FitPlot
 
-exercise = Exercise()
+exercise = Exercise(small=small.plots())
 
 
 @exercise.reference
@@ -59,7 +60,7 @@ def line_collection(x, y, b, b_true):
     return ax
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def joins_the_points(x, y, b, b_true):
     """The observations are joined by a line and not drawn as points."""
     ax = plt.figure().add_subplot(xlabel="x", ylabel="y")
@@ -68,7 +69,7 @@ def joins_the_points(x, y, b, b_true):
     return ax
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def swaps_coefficients(x, y, b, b_true):
     """Intercept and slope are swapped."""
     ax = plt.figure().add_subplot(xlabel="x", ylabel="y")
@@ -77,7 +78,7 @@ def swaps_coefficients(x, y, b, b_true):
     return ax
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def one_line(x, y, b, b_true):
     """The true line is missing."""
     ax = plt.figure().add_subplot(xlabel="x", ylabel="y")
@@ -86,7 +87,7 @@ def one_line(x, y, b, b_true):
     return ax
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def starts_at_zero(x, y, b, b_true):
     """The lines start at 0, though x can be negative."""
     ax = plt.figure().add_subplot(xlabel="x", ylabel="y")
@@ -96,7 +97,7 @@ def starts_at_zero(x, y, b, b_true):
     return ax
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def empty_legend(x, y, b, b_true):
     """Nothing has a label, so the legend is empty."""
     ax = plt.figure().add_subplot(xlabel="x", ylabel="y")
@@ -105,7 +106,7 @@ def empty_legend(x, y, b, b_true):
     return ax
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def no_new_figure(x, y, b, b_true):
     """It draws into whatever figure is open."""
     ax = plt.gca()

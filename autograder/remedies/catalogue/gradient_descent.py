@@ -56,7 +56,7 @@ def weights_on_rows(X, y, rate, steps):
     return (weights @ X).tolist()
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def no_factor_two(X, y, rate, steps):
     """Each step is half as long as it should be. What factor does differentiating a square bring?"""
     b = np.zeros(X.shape[1])
@@ -65,7 +65,7 @@ def no_factor_two(X, y, rate, steps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def climbs(X, y, rate, steps):
     """The steps go uphill. Check the sign of the residual, and of the update."""
     b = np.zeros(X.shape[1])
@@ -74,7 +74,7 @@ def climbs(X, y, rate, steps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def mean_gradient(X, y, rate, steps):
     """The gradient is divided by the number of rows. The loss here is the sum of squares, not their mean."""
     b = np.zeros(X.shape[1])
@@ -83,13 +83,13 @@ def mean_gradient(X, y, rate, steps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def stale_gradient(X, y, rate, steps):
     """Every step uses the gradient at b = 0. Compute it again inside the loop."""
     return steps * 2 * rate * X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def starts_at_ones(X, y, rate, steps):
     """The descent starts from ones. It should start from b = 0."""
     b = np.ones(X.shape[1])
@@ -98,7 +98,7 @@ def starts_at_ones(X, y, rate, steps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def returns_inside_loop(X, y, rate, steps):
     """Only one step is ever taken. Is `return` inside the loop?"""
     b = np.zeros(X.shape[1])
@@ -107,7 +107,7 @@ def returns_inside_loop(X, y, rate, steps):
         return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def row_by_row(X, y, rate, steps):
     """b is updated after each row, as in stochastic descent. Each step should use all rows at once."""
     b = np.zeros(X.shape[1])
@@ -116,7 +116,7 @@ def row_by_row(X, y, rate, steps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def jumps_to_the_end(X, y, rate, steps):
     """This is the least-squares fit itself. The point reached after exactly `steps` updates is asked for."""
     return np.linalg.lstsq(X, y)[0]

@@ -63,7 +63,7 @@ def median_of_three(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def all_at_once(X, y, lam, sweeps):
     """Every update in a sweep uses the values from before the sweep. Each should see the newest ones."""
     b, squares = np.zeros(X.shape[1]), (X**2).sum(axis=0)
@@ -73,7 +73,7 @@ def all_at_once(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def assumes_unit_columns(X, y, lam, sweeps):
     """The update is not divided by ‖xⱼ‖². The columns are not normalised."""
     b = np.zeros(X.shape[1])
@@ -83,7 +83,7 @@ def assumes_unit_columns(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def thresholds_after_dividing(X, y, lam, sweeps):
     """λ is taken off after dividing by ‖xⱼ‖². Threshold first, then divide."""
     b = np.zeros(X.shape[1])
@@ -93,7 +93,7 @@ def thresholds_after_dividing(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def hard_threshold(X, y, lam, sweeps):
     """Coefficients that survive the threshold are not shrunk. Soft thresholding also moves them towards zero."""
     b = np.zeros(X.shape[1])
@@ -103,7 +103,7 @@ def hard_threshold(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def full_residual(X, y, lam, sweeps):
     """Column j's own share is still subtracted in the residual. Leave it out when you update b[j]."""
     b = np.zeros(X.shape[1])
@@ -113,7 +113,7 @@ def full_residual(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def never_negative(X, y, lam, sweeps):
     """No coefficient can become negative. The threshold has two sides."""
     b = np.zeros(X.shape[1])
@@ -122,7 +122,7 @@ def never_negative(X, y, lam, sweeps):
     return b
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def spares_first_coefficient(X, y, lam, sweeps):
     """The first coefficient is not penalised. That is a common convention, but here all of them are."""
     b = np.zeros(X.shape[1])

@@ -43,48 +43,48 @@ def qr_in_the_row_space(X, y):
     return V @ np.linalg.solve(R, Q.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def no_cutoff(X, y):
     """Every singular value is inverted, also those that are only rounding noise. Those should count as zero."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y / s)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def absolute_cutoff(X, y):
     """The cutoff is 1e-10 itself. It should be 1e-10 times the largest singular value."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y / np.where(s > 1e-10, s, np.inf))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def cutoff_too_low(X, y):
     """Singular values just under 1e-10 of the largest are still inverted. Use the stated cutoff."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y / np.where(s > 1e-14 * s[0], s, np.inf))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def cutoff_too_high(X, y):
     """Singular values above 1e-10 of the largest are dropped. Check your cutoff."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y / np.where(s > 1e-8 * s[0], s, np.inf))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def multiplies(X, y):
     """This multiplies by the singular values, which gives Xᵀy. The pseudo-inverse divides by them."""
     return X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def vt_for_v(X, y):
     """This uses Vᵀ where V is needed. Which of the two does np.linalg.svd return?"""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt @ (U.T @ y / np.where(s > 1e-10 * s[0], s, np.inf))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def divides_by_squares(X, y):
     """This divides by the squares of the singular values. Those are the eigenvalues of XᵀX."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)

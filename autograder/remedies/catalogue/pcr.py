@@ -61,14 +61,14 @@ def kernel(X, y, k):
     return [np.mean(y - X @ slopes), *slopes]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def mean_as_intercept(X, y, k):
     """The intercept is the mean of y, which suits the centred X. The predictions use X as it was given."""
     U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     return np.r_[y.mean(), (y @ U[:, :k] / s[:k]) @ Vt[:k]]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def not_centred(X, y, k):
     """The components come from X as it is. Centre the columns first."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
@@ -76,7 +76,7 @@ def not_centred(X, y, k):
     return np.r_[np.mean(y - X @ slopes), slopes]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def weakest_components(X, y, k):
     """These are the k components with the least variance. In which order does your decomposition list them?"""
     Z = X - X.mean(axis=0)
@@ -85,20 +85,20 @@ def weakest_components(X, y, k):
     return np.r_[np.mean(y - X @ slopes), slopes]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def ignores_k(X, y, k):
     """Every component is used, whatever k is. That is ordinary least squares again."""
     slopes = np.linalg.lstsq(X - X.mean(axis=0), y - y.mean(), 1e-10)[0]
     return np.r_[np.mean(y - X @ slopes), slopes]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def first_k_features(X, y, k):
     """This regresses on the first k columns. A component is a mix of all the columns."""
     return np.r_[np.linalg.lstsq(np.c_[np.ones(len(X)), X[:, :k]], y)[0], np.zeros(X.shape[1] - k)]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def not_divided(X, y, k):
     """The projections of y are not divided by the singular values. The scores do not have length 1."""
     U, _, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
@@ -106,7 +106,7 @@ def not_divided(X, y, k):
     return np.r_[np.mean(y - X @ slopes), slopes]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def intercept_sign(X, y, k):
     """The means of X enter the intercept with the wrong sign. The fit must pass through the point of means."""
     U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)

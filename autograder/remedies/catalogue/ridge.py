@@ -44,43 +44,43 @@ def dual(X, y, lam):
     return np.linalg.solve(X @ X.T + lam * np.eye(len(X)), y) @ X
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def adds_everywhere(X, y, lam):
     """λ is added to every entry of XᵀX. It belongs on the diagonal only."""
     return np.linalg.solve(X.T @ X + lam, X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def spares_first_coefficient(X, y, lam):
     """The first coefficient is not penalised. That is a common convention, but here all of them are."""
     return np.linalg.solve(X.T @ X + lam * np.diag(np.arange(X.shape[1]) > 0), X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def subtracts(X, y, lam):
     """λI is subtracted. Which sign lifts the eigenvalues away from zero?"""
     return np.linalg.solve(X.T @ X - lam * np.eye(X.shape[1]), X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def penalty_after_inverting(X, y, lam):
     """λI is added after inverting. It is the sum that must be inverted."""
     return (np.linalg.inv(X.T @ X) + lam * np.eye(X.shape[1])) @ X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def ignores_penalty(X, y, lam):
     """This is the fit with no penalty. Where does lam come in?"""
     return np.linalg.lstsq(X, y)[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def scales_the_diagonal(X, y, lam):
     """The penalty is λ times the diagonal of XᵀX. It should be λ times the identity."""
     return np.linalg.solve(X.T @ X + lam * np.diag((X**2).sum(axis=0)), X.T @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def centres(X, y, lam):
     """The data are centred first, as if there were a free intercept. Use X and y as they are."""
     Z = X - X.mean(axis=0)

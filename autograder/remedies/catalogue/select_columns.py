@@ -68,19 +68,19 @@ def every_subset(X):
     return next(c for c in combinations(range(X.shape[1]), rank) if np.linalg.matrix_rank(X[:, c]) == rank)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def leading_columns(X):
     """This takes the first columns, as many as the rank. The dependent ones need not come last."""
     return np.arange(np.linalg.matrix_rank(X))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0)
 def all_columns(X):
     """Every column is kept. Which of them add nothing to the ones before?"""
     return np.arange(X.shape[1])
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def pairs_only(X):
     """Only columns that are parallel to another are dropped. A column can also be a mix of several."""
     kept = []
@@ -90,7 +90,7 @@ def pairs_only(X):
     return kept
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def always_keeps_first(X):
     """Column 0 is kept without a test. What if it is all zeros?"""
     kept = [0]
@@ -100,20 +100,20 @@ def always_keeps_first(X):
     return kept
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def stops_at_first_dependent(X):
     """The search ends at the first dependent column. Later ones may still be independent."""
     return [j for j in range(X.shape[1]) if np.linalg.matrix_rank(X[:, : j + 1]) == j + 1]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def unpivoted_qr(X):
     """This reads the diagonal of a triangular factor. Without pivoting, an early dependent column misleads it."""
     R = np.abs(np.linalg.qr(X, mode="r"))
     return np.flatnonzero(np.diag(R) > 1e-10 * R.max())
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def counts_from_one(X):
     """The indices start at 1. In Python they start at 0."""
     ranks = [0] + [np.linalg.matrix_rank(X[:, : j + 1]) for j in range(X.shape[1])]

@@ -48,7 +48,7 @@ def eigenvalues(X):
     return "collinear" if share < 1e-13 else "ill-conditioned" if share < 1e-6 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def rank_first(X):
     """A wide matrix is called collinear. Its rank is always below n, so which test must come first?"""
     if np.linalg.matrix_rank(X) < X.shape[1]:
@@ -56,7 +56,7 @@ def rank_first(X):
     return "ill-conditioned" if np.linalg.cond(X) > 1e3 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def condition_first(X):
     """Dependent columns are called ill-conditioned. Test the rank before the condition number."""
     if len(X) < X.shape[1]:
@@ -64,7 +64,7 @@ def condition_first(X):
     return "ill-conditioned" if np.linalg.cond(X) > 1e3 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def square_is_too_few(X):
     """A square matrix is called underdetermined. Do n equations suffice for n unknowns?"""
     if len(X) <= X.shape[1] or np.linalg.matrix_rank(X) < X.shape[1]:
@@ -72,7 +72,7 @@ def square_is_too_few(X):
     return "ill-conditioned" if np.linalg.cond(X) > 1e3 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def never_ill_conditioned(X):
     """Every matrix of full rank is called ok. Is it the condition number of XᵀX that you compare with 1e6?"""
     if np.linalg.matrix_rank(X) < X.shape[1]:
@@ -80,7 +80,7 @@ def never_ill_conditioned(X):
     return "ill-conditioned" if np.linalg.cond(X) > 1e6 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def sides_swapped(X):
     """Tall matrices are called underdetermined. Which entry of X.shape counts the observations?"""
     if X.shape[1] < len(X):
@@ -90,7 +90,7 @@ def sides_swapped(X):
     return "ill-conditioned" if np.linalg.cond(X.T @ X) > 1e6 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def threshold_too_low(X):
     """Some matrices under the threshold are called ill-conditioned. Check the threshold and the norm."""
     if np.linalg.matrix_rank(X) < X.shape[1]:
@@ -98,7 +98,7 @@ def threshold_too_low(X):
     return "ill-conditioned" if np.linalg.cond(X.T @ X) > 1e5 else "ok"
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def determinant(X):
     """The verdict follows the size of the determinant. That changes with the scale of X, while the rank does not."""
     if len(X) < X.shape[1]:

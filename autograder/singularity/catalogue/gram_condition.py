@@ -48,45 +48,45 @@ def squared_ratio(X):
     return np.inf if len(s) < X.shape[1] else (s[0] / s[-1]) ** 2
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def of_x(X):
     """This is the condition number of X. What does forming XᵀX do to it?"""
     return np.linalg.cond(X)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def forgets_wide(X):
     """A wide X gets a finite answer. X has only m singular values, but XᵀX has n eigenvalues: what are the others?"""
     return np.linalg.cond(X) ** 2
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def squared_twice(X):
     """This is the square of the condition number of XᵀX. Forming XᵀX has already squared it."""
     return np.linalg.cond(X.T @ X) ** 2
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def signed_eigenvalues(X):
     """The answer can be negative. Rounding can push the smallest eigenvalue of a singular XᵀX below zero."""
     values = np.linalg.eigvalsh(X.T @ X)
     return values[-1] / values[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def frobenius(X):
     """This uses the Frobenius norm, the default of np.linalg.norm. The 2-norm is asked for."""
     return np.linalg.cond(X.T @ X, "fro")
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def ignores_zeros(X):
     """Eigenvalues that are zero are left out of the ratio. They are what makes XᵀX singular."""
     s = np.linalg.svd(X, compute_uv=False)
     return (s[0] / s[np.linalg.matrix_rank(X) - 1]) ** 2
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.1)
 def diagonal_ratio(X):
     """This is the ratio of the diagonal entries of XᵀX. They are its eigenvalues only if the columns are orthogonal."""
     diagonal = (X**2).sum(axis=0)

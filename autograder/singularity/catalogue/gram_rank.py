@@ -40,44 +40,44 @@ def deflation(X):
     return found
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0)
 def counts_columns(X):
     """This is the number of columns. How many of them are independent?"""
     return X.shape[1]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0)
 def shorter_side(X):
     """This is min(m, n), the largest rank that the shape allows. Dependent columns lower it."""
     return min(X.shape)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def nullity(X):
     """This counts the columns that are redundant. The rank counts the others."""
     return X.shape[1] - np.linalg.matrix_rank(X)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def compares_with_zero(X):
     """Singular values that are only rounding noise are counted. Compare each with the largest, not with 0."""
     return np.count_nonzero(np.linalg.svd(X, compute_uv=False))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def absolute_threshold(X):
     """The answer changes with the scale of X, as with a fixed threshold. Compare with the largest singular value."""
     return np.sum(np.linalg.eigvalsh(X.T @ X) > 1e-10)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def coarse_threshold(X):
     """Nearly dependent columns are counted as dependent. An eigenvalue of 1e-10 times the largest still counts."""
     values = np.linalg.eigvalsh(X.T @ X)
     return np.sum(values > 1e-8 * values[-1])
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def unpivoted_qr(X):
     """This counts a triangular factor's diagonal. Without pivoting, an early dependent column misleads it."""
     R = np.abs(np.linalg.qr(X, mode="r"))

@@ -53,43 +53,43 @@ def first_dependent_column(X):
     return v / np.linalg.norm(v)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def first_singular_vector(X):
     """This is the direction that X stretches most. In which order does the SVD list them?"""
     return np.linalg.svd(X).Vh[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def column_of_vt(X):
     """This is the last column of Vᵀ. Are the singular vectors its rows or its columns?"""
     return np.linalg.svd(X).Vh[:, -1]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def thin_svd(X):
     """For a wide X this is the last row of the thin SVD. The thin SVD leaves out the very rows that you need."""
     return np.linalg.svd(X, full_matrices=False).Vh[-1]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def left_singular_vector(X):
     """This is a column of U, with an entry for each row of X. v needs one for each column."""
     return np.linalg.svd(X).U[:, -1]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.4)
 def row_of_eigenvectors(X):
     """This is a row of the matrix of eigenvectors. Are the eigenvectors its rows or its columns?"""
     return np.linalg.eigh(X.T @ X).eigenvectors[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def largest_eigenvalue(X):
     """This is the eigenvector of the largest eigenvalue. In which order does eigh list them?"""
     return np.linalg.eigh(X.T @ X).eigenvectors[:, -1]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def unsorted_eigenvalues(X):
     """This is the last eigenvector that eig returns. eig does not sort them: pick by the eigenvalue."""
     return np.linalg.eig(X.T @ X).eigenvectors[:, -1]

@@ -44,19 +44,19 @@ def eigenvalues(X, y):
     return V @ (V.T @ X.T @ y / values)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def trusts_inv(X, y):
     """It leaves the test to the inversion. After rounding, a singular XᵀX is seldom exactly singular: test the rank."""
     return np.linalg.inv(X.T @ X) @ X.T @ y
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.25)
 def never_raises(X, y):
     """For dependent columns it returns the shortest of the many fits. It should raise LinAlgError."""
     return np.linalg.lstsq(X, y)[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def rank_against_shorter_side(X, y):
     """A wide X of full row rank is fitted. Compare the rank with the number of columns."""
     if np.linalg.matrix_rank(X) < min(X.shape):
@@ -64,7 +64,7 @@ def rank_against_shorter_side(X, y):
     return np.linalg.lstsq(X, y)[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def rank_against_rows(X, y):
     """Every tall matrix is refused. Compare the rank with the number of columns."""
     if np.linalg.matrix_rank(X) < len(X):
@@ -72,7 +72,7 @@ def rank_against_rows(X, y):
     return np.linalg.lstsq(X, y)[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def refuses_ill_conditioned(X, y):
     """It refuses matrices that are only ill-conditioned. Their fit is unique, so return it."""
     if np.linalg.cond(X.T @ X) > 1e6:
@@ -80,7 +80,7 @@ def refuses_ill_conditioned(X, y):
     return np.linalg.lstsq(X, y)[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def refuses_square(X, y):
     """A square matrix of full rank is refused. Do n equations suffice for n unknowns?"""
     if len(X) <= X.shape[1] or np.linalg.matrix_rank(X) < X.shape[1]:
@@ -88,7 +88,7 @@ def refuses_square(X, y):
     return np.linalg.lstsq(X, y)[0]
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def returns_zeros(X, y):
     """For dependent columns it returns zeros. A caller would take them for a fit: raise LinAlgError."""
     return np.linalg.lstsq(X, y)[0] * (np.linalg.matrix_rank(X) == X.shape[1])

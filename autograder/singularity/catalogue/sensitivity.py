@@ -60,7 +60,7 @@ def updates_normal_equations(X, y, i, j, delta):
     return np.linalg.norm(new - np.linalg.solve(G, c)) / np.linalg.norm(np.linalg.solve(G, c))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def absolute_change(X, y, i, j, delta):
     """This is the absolute change ‖b′ − b‖. Divide it by the size of b."""
     Z = X.copy()
@@ -68,7 +68,7 @@ def absolute_change(X, y, i, j, delta):
     return np.linalg.norm((np.linalg.pinv(Z) - np.linalg.pinv(X)) @ y)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def relative_to_new(X, y, i, j, delta):
     """The change is divided by the size of the new fit. Measure it against the original b."""
     Z = X.copy()
@@ -77,7 +77,7 @@ def relative_to_new(X, y, i, j, delta):
     return np.linalg.norm(new - old) / np.linalg.norm(new)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def difference_of_norms(X, y, i, j, delta):
     """This compares the lengths of the two fits. b can turn without growing: take the length of their difference."""
     Z = X.copy()
@@ -85,7 +85,7 @@ def difference_of_norms(X, y, i, j, delta):
     return abs(np.linalg.norm(np.linalg.pinv(Z) @ y) / np.linalg.norm(np.linalg.pinv(X) @ y) - 1)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def whole_column(X, y, i, j, delta):
     """delta is added to the whole of column j. Only one entry should change."""
     Z = X.copy()
@@ -94,7 +94,7 @@ def whole_column(X, y, i, j, delta):
     return np.linalg.norm(new - old) / np.linalg.norm(old)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def relative_delta(X, y, i, j, delta):
     """The entry is multiplied by 1 + delta. delta is to be added."""
     Z = X.copy()
@@ -103,7 +103,7 @@ def relative_delta(X, y, i, j, delta):
     return np.linalg.norm(new - old) / np.linalg.norm(old)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def change_in_predictions(X, y, i, j, delta):
     """This measures how the predictions move. It is the coefficients that are asked about."""
     Z = X.copy()
@@ -112,7 +112,7 @@ def change_in_predictions(X, y, i, j, delta):
     return np.linalg.norm(new - old) / np.linalg.norm(old)
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.75)
 def no_copy(X, y, i, j, delta):
     """The caller's X is changed. Work on a copy."""
     old = np.linalg.pinv(X) @ y

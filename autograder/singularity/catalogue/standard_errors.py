@@ -44,48 +44,48 @@ def augmented_qr(X, y):
     return abs(R[-1, -1]) * np.linalg.norm(np.linalg.inv(R[:-1, :-1]), axis=1) / np.sqrt(len(X) - X.shape[1])
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def divides_by_m(X, y):
     """The SSE is divided by m. Fitting n coefficients uses up n degrees of freedom."""
     C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
     return np.sqrt(np.diag(C) * (r @ r) / len(X))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.5)
 def divides_by_m_less_one(X, y):
     """The SSE is divided by m − 1, as for a mean. Here n coefficients are fitted."""
     C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
     return np.sqrt(np.diag(C) * (r @ r) / (len(X) - 1))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.67)
 def counts_intercept_twice(X, y):
     """The SSE is divided by m − n − 1. n already counts any intercept column."""
     C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
     return np.sqrt(np.diag(C) * (r @ r) / (len(X) - len(C) - 1))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.6)
 def variances(X, y):
     """These are the variances. A standard error is the square root of one."""
     C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
     return np.diag(C) * (r @ r) / (len(X) - len(C))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def inverts_the_diagonal(X, y):
     """This inverts the diagonal of XᵀX, which hides collinearity. Invert first, then take the diagonal."""
     r = y - X @ np.linalg.pinv(X) @ y
     return np.sqrt((r @ r) / (len(X) - X.shape[1]) / (X**2).sum(axis=0))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def no_noise_level(X, y):
     """The factor s² is missing. Noisier data should give larger standard errors."""
     return np.sqrt(np.diag(np.linalg.inv(X.T @ X)))
 
 
-@exercise.mistake
+@exercise.mistake(keeps=0.33)
 def not_inverted(X, y):
     """This uses the diagonal of XᵀX and not of its inverse. More data should give smaller standard errors."""
     r = y - X @ np.linalg.pinv(X) @ y

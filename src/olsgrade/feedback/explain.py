@@ -1,78 +1,186 @@
-"""Puts into words why an answer lost points. Every sentence is built from what the code did."""
+"""Puts a diagnosis into words, with an example. A sentence holds on every case, or says which call it is about."""
 
-from olsgrade.feedback import matching, patterns, where
+import contextlib
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from olsgrade.diagnosis.diagnose import Diagnosis
+from olsgrade.diagnosis.repair import Repair
+from olsgrade.feedback import patterns, where
+from olsgrade.feedback.examples import Examples
 from olsgrade.feedback.text import paste
-from olsgrade.grading import display
+from olsgrade.grading import display, trial
 from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.expected import Close
-from olsgrade.grading.findings import Example, ExerciseResult
+from olsgrade.grading.findings import Example
 from olsgrade.grading.student import Verdict
-from olsgrade.grading.suite import Suite
-from olsgrade.notebook.statements import Code
+from olsgrade.grading.suite import Check
 from olsgrade.sandbox import wire
+from olsgrade.sandbox.process import StoppedError
 
-GENERAL = {"value": "", "shape": "Returns the wrong shape.", "type": "Returns the wrong type."}
+MAX_QUOTED = 80
+GENERAL = {
+    "shape": "Returns the wrong shape.",
+    "type": "Returns the wrong type.",
+    "stopped": "Hangs or crashes.",
+    "value": "Returns wrong numbers.",
+}
 
 
-def no_function(suite: Suite, code: Code | None) -> ExerciseResult:
-    if code is None:
-        return ExerciseResult(suite.name, suite.points, "not attempted", 0)
-    mistake = "The cell does not run." if code.error else f"The cell defines no function named `{suite.name}`."
-    advice = code.error or "Keep the name and the `def` line as they were given."
-    return ExerciseResult(suite.name, suite.points, "wrong", 0, code.cell.source, [], mistake, [f"{mistake} {advice}"])
+@dataclass
+class Explanation:
+    mistake: str = ""  # a short name, the same for everyone who made it
+    sentences: list[str] = field(default_factory=list)
+    example: Example | None = None
+    highlight: tuple[int, int] | None = None  # in the listing
+    shown: Verdict | None = None
 
 
-def failures(attempt: Attempt, shown: Verdict) -> tuple[str, list[str]]:
-    """A short name for the mistake, or nothing if it has none, and the sentences that go with the example."""
-    assert shown.fault
-    suite, trial = attempt.suite, attempt.trial
-    if known := matching.mistake(suite, trial):
-        return _first_sentence(known.hint), [known.hint]
-    if raised := shown.reply.raised:
-        mistake, sentences = f"Raises {raised.types[0]}.", _exception(attempt, raised, shown.fault.text)
-    elif pattern := patterns.stale(trial) or patterns.relation(suite.exercise, [v for _, v in trial.main_failures]):
-        mistake, sentences = _first_sentence(pattern), [pattern]
-    else:
-        mistake, sentences = GENERAL.get(shown.fault.kind, _first_sentence(shown.fault.text)), [shown.fault.text]
-    if inputs := where.sentence(trial):
-        sentences.append(inputs)
+def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanation:
+    check, typical = _typical(found.failures or attempt.trial.failures)
+    shown = _failing_example(attempt, found, examples, check, typical)
+    about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
+    sentences = [*found.forms, *about_method]
+    if not found.failures:
+        sentences.append("Apart from that, it is right on every one of our cases.")
+    elif shown and not found.mistake:
+        sentences += _about_the_call(attempt, found.reading.mend(shown)[0])
+    elif typical.reply.raised and not found.mistake:  # its message could tell what the case was
+        sentences += [
+            f"On some input it raises {typical.reply.raised.types[0]}.",
+            *_line(attempt, typical.reply.raised),
+        ]
     if borrowed := _lesson_data(attempt):
         sentences.append(f"It reads the lesson's variable `{borrowed}`. Should that be one of its arguments?")
-    return mistake or inputs, sentences
+    names = [_first_sentence(each) for each in found.forms] + ([_name(found, typical)] if found.failures else [])
+    return Explanation(
+        mistake=" ".join(names),
+        sentences=sentences,
+        example=_example(found, shown) if shown else None,
+        highlight=_highlight(attempt, found.repair) if found.repair else None,
+        shown=shown,
+    )
 
 
-def example(attempt: Attempt, shown: Verdict) -> Example:
+def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> bytes:
+    """The plot that the answer draws for the example, if it draws any."""
+    replies = (each.reply for each in attempt.trial.verdicts)
+    if any(isinstance(reply.value, wire.Drawing) or reply.left_open for reply in replies):
+        with contextlib.suppress(StoppedError):
+            attempt.suite.checks[0].run(attempt.remote, shown.case if shown else next(examples.all()))
+            png = attempt.remote(wire.Photograph()).png
+            return png if png.startswith(b"\x89PNG") else b""
+    return b""
+
+
+def _typical(failures: list[tuple[Check, Verdict]]) -> tuple[Check, Verdict]:
+    """A failure of the commonest kind."""
+    counts = Counter(_kind(verdict) for _, verdict in failures)
+    return max(failures, key=lambda failure: counts[_kind(failure[1])])
+
+
+def _kind(verdict: Verdict) -> str:
+    return verdict.fault.kind if verdict.fault else ""
+
+
+def _failing_example(
+    attempt: Attempt, found: Diagnosis, examples: Examples, check: Check, typical: Verdict
+) -> Verdict | None:
+    """It shows the fault in the method if there is one, and else that in the form."""
+
+    def kind(verdict: Verdict) -> str:
+        return _kind(found.reading.mend(verdict)[0] if found.failures else verdict)
+
+    caller = trial.hurried(attempt.remote) if attempt.trial.stops and _kind(typical) != "stopped" else attempt.remote
+    return examples.first(check, caller, lambda verdict: kind(verdict) == _kind(typical))
+
+
+def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[str]:
+    if found.mistake:
+        return [found.mistake.hint]
+    if found.is_idle:
+        return ["On the inputs that we tried, it does not work out its result from the numbers in its arguments."]
+    sentences = [patterns.stale(found.verdicts) or patterns.relation(found.verdicts)]
+    if found.repair:
+        sentences.append(_pointing_at(attempt, found.repair, bool(found.forms)))
+    if (not found.repair or found.repair.failing) and not attempt.trial.stops:
+        fresh = (found.reading.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
+        fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
+        sentences.append(where.sentence(where.suspects(found.verdicts), fair))
+    return list(filter(None, sentences))
+
+
+def _pointing_at(attempt: Attempt, repair: Repair, has_forms: bool) -> str:
+    place = repair.place.split("\n")[0][:MAX_QUOTED]
+    cell = "" if repair.statement.cell == attempt.cell else f" of cell {repair.statement.cell}"
+    effect = "mends most of the cases that fail" if repair.failing else "makes it right on all our cases"
+    aside = ", leaving aside its form" if has_forms else ""
+    return (
+        f"Look at `{place}` in line {repair.line}{cell}. One small edit there {effect}{aside}. {repair.edit.question}"
+    )
+
+
+def _about_the_call(attempt: Attempt, shown: Verdict) -> list[str]:
     assert shown.fault
-    got, expected = display.show_reply(shown.reply), str(shown.expected)
-    if shown.fault.kind == "stopped":
-        got = "nothing"
-    elif shown.fault.kind == "changed":
-        changes = zip(shown.case.args, shown.call.args, shown.reply.args, strict=False)
-        name, old, new = next(change for change in changes if change[1] != change[2])
-        got, expected = (f"afterwards {name} is\n{display.show(value, 17)}" for value in (new, old))
-    elif got == expected and isinstance(shown.expected, Close):
-        got, expected = display.show(shown.reply.value, 16), display.show_numbers(shown.expected.value, 16)
-    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
-    matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in attempt.trial.main_failures)
-    return Example(paste(shown.call.function, shown.case), got, expected, shown.case.remark if matters else "")
-
-
-def _exception(attempt: Attempt, raised: wire.Raised, text: str) -> list[str]:
-    def place(error: wire.Raised) -> list[str]:
-        line = attempt.namespace.source_line(error.cell, error.line)[:200]
-        return [f"Line {error.line}: `{line}`"] if line else []
-
-    if "NotImplementedError" in raised.types:
+    raised, text = shown.reply.raised, shown.fault.text
+    if shown.fault.kind == "value":
+        return []  # the example shows that
+    if raised and "NotImplementedError" in raised.types:
         text = "A leftover `raise NotImplementedError()` stops the code before it gets to a result. Delete it."
-    sentences = [text, *place(raised)]
+    sentences = [
+        "On the call below, " + re.sub(r"^[A-Z](?=[a-z]+\b)(?!v\b)|^A\b", lambda first: first[0].lower(), text)
+    ]
+    if raised is None:
+        return sentences
+    sentences += _line(attempt, raised)
     if "EOFError" in raised.types:
         sentences.append("Nobody is there to answer `input()` during grading.")
     for cause in attempt.remote.causes(raised):
-        sentences += [f"That follows from an earlier {cause.types[0]}: {cause.message}", *place(cause)]
+        sentences += [f"That follows from an earlier {cause.types[0]}: {cause.message}", *_line(attempt, cause)]
     for statement in attempt.remote.setting.program:
         if reason := attempt.remote.host.fatal.get(statement):
             sentences.append(f"In line {statement.line} of cell {statement.cell}, your code {reason}")
     return sentences
+
+
+def _line(attempt: Attempt, error: wire.Raised) -> list[str]:
+    line = attempt.namespace.source_line(error.cell, error.line)[:200]
+    return [f"Line {error.line}: `{line}`"] if line else []
+
+
+def _name(found: Diagnosis, typical: Verdict) -> str:
+    assert typical.fault
+    if found.mistake:
+        return _first_sentence(found.mistake.hint)
+    if found.is_idle:
+        return "Computes nothing."
+    if pattern := patterns.stale(found.verdicts) or patterns.relation(found.verdicts):
+        return _first_sentence(pattern)
+    if typical.reply.raised:
+        return f"Raises {typical.reply.raised.types[0]}."
+    return GENERAL.get(typical.fault.kind) or _first_sentence(typical.fault.text)
+
+
+def _example(found: Diagnosis, shown: Verdict) -> Example:
+    got, expected = display.show_reply(shown.reply), str(shown.expected)
+    if _kind(shown) == "stopped":
+        got = "nothing"
+    elif _kind(shown) == "changed":
+        changes = zip(shown.case.args, shown.call.args, shown.reply.args, strict=False)
+        name, old, new = next(change for change in changes if change[1] != change[2])
+        digits = display.DIGITS if display.show(new) != display.show(old) else None
+        got, expected = (f"afterwards {name} is\n{display.show(value, digits)}" for value in (new, old))
+    elif got == expected and isinstance(shown.expected, Close):
+        got, expected = display.show(shown.reply.value, None), display.show_numbers(shown.expected.value, None)
+    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
+    matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
+    return Example(paste(shown.call.function, shown.case), got, expected, shown.case.remark if matters else "")
+
+
+def _highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:
+    start = attempt.listing.rfind(repair.statement.source)
+    return (start + repair.edit.start, start + repair.edit.end) if start >= 0 else None
 
 
 def _lesson_data(attempt: Attempt) -> str:

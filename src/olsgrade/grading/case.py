@@ -47,10 +47,14 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         return all(a.size < BY_HAND / 4 for a in arrays) and sum(len(repr(a.tolist())) for a in arrays) < BY_HAND
 
     @property
+    def is_whole(self) -> bool:
+        """Its arrays hold small whole numbers."""
+        return all(((array % 1 == 0) & (abs(array) < 100)).all() for array in self._arrays)
+
+    @property
     def size(self) -> tuple[bool, bool, bool, int]:
         """Orders cases from the best example to the worst: short, proper, in whole numbers, and few of them."""
-        arrays = self._arrays
-        return not self.by_hand, self.degenerate, any((a % 1).any() for a in arrays), sum(a.size for a in arrays)
+        return not self.by_hand, self.degenerate, not self.is_whole, sum(array.size for array in self._arrays)
 
     @property
     def _arrays(self) -> list[Any]:

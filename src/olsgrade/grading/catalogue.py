@@ -1,6 +1,7 @@
 """An exercise's catalogue entry: its reference, its sound methods and its known mistakes."""
 
 import ast
+import functools
 import inspect
 import textwrap
 from collections.abc import Callable
@@ -23,6 +24,7 @@ class Method:
     """One way to answer, right or wrong. It may use `np` and `plt`, and imports anything else inside itself."""
 
     function: Callable[..., Any]
+    keeps: float | None = None  # of a mistake: its share of the points
 
     @property
     def name(self) -> str:
@@ -77,9 +79,16 @@ class Exercise:
         self.sound_methods.append(Method(function))
         return function
 
-    def mistake(self, function: F) -> F:
-        """Its docstring is what the student reads: one sentence that names the mistake, then a nudge."""
-        self.mistakes.append(Method(function))
+    def mistake(self, function: Callable[..., Any] | None = None, *, keeps: float | None = None) -> Any:
+        """Its docstring is what the student reads: one sentence that names the mistake, then a nudge.
+
+        `keeps` is the share of the points that it keeps. Without one, it earns what an unknown mistake would.
+        """
+        if keeps is not None and not 0 <= keeps < 1:
+            raise ValueError("`keeps` is a share of the points, from 0 to less than 1")
+        if function is None:
+            return functools.partial(self.mistake, keeps=keeps)
+        self.mistakes.append(Method(function, keeps))
         return function
 
     def expected(self, case: Case) -> Expected:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from olsgrade.sandbox import wire
 
 MAX_SHOWN = 80
+DIGITS = 8  # None shows as many as it takes to tell a number from every other
 
 
-def show(value: wire.Value, digits: int = 8) -> str:
+def show(value: wire.Value, digits: int | None = DIGITS) -> str:
     if isinstance(value, wire.Other):
         return value.description
     if isinstance(value, wire.Drawing):
@@ -20,15 +21,19 @@ def show(value: wire.Value, digits: int = 8) -> str:
     return show_numbers(array, digits)
 
 
-def show_numbers(array: NDArray[Any], digits: int = 8) -> str:
+def show_numbers(array: NDArray[Any], digits: int | None = DIGITS) -> str:
     return np.array2string(
         array,
         max_line_width=100,
         separator=", ",
         threshold=MAX_SHOWN,
-        formatter={"float_kind": lambda number: f"{number + 0:.{digits}g}"},
+        formatter={"float_kind": lambda number: f"{number + 0:.{digits}g}" if digits else repr(float(number))},
     )
 
 
-def show_reply(reply: wire.Reply, digits: int = 8) -> str:
-    return f"raises {reply.raised.types[0]}" if reply.raised else show(reply.value, digits)
+def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> str:
+    if reply.raised:
+        return f"raises {reply.raised.types[0]}"
+    if reply.parts and isinstance(reply.value, wire.Other):
+        return f"({', '.join(show(part, digits) for part in reply.parts)})"
+    return show(reply.value, digits)

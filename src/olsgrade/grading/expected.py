@@ -42,10 +42,6 @@ class Expected(ABC):
             return Fault("type", "It returns None. Does every path through the function end in `return`?")
         return self.judge(reply.value)
 
-    def signature(self, value: wire.Value) -> object:
-        """What two wrong answers must share to count as the same wrong answer."""
-        return value if (array := wire.numbers(value)) is None else array
-
     def margin(self, value: wire.Value) -> str:
         """The error beside the tolerance, for an appeal."""
         return ""
@@ -68,11 +64,8 @@ class Numeric(Expected):
             return self.judge_numbers(array)
         text = f"It returns shape {array.shape}, where {_noun(self.shape)} is asked for."
         wanted = (array.size,) if self.shape is None else self.shape
-        if array.squeeze().shape == tuple(n for n in wanted if n != 1) and not self.judge_numbers(
-            array.reshape(wanted)
-        ):
-            return Fault("shape", f"{text} The numbers are right: only an axis of length 1 differs.", slip=True)
-        return Fault("shape", text)
+        fits = array.squeeze().shape == tuple(n for n in wanted if n != 1)
+        return Fault("shape", text, slip=fits and not self.judge_numbers(array.reshape(wanted)))
 
 
 class Close(Numeric):

@@ -48,8 +48,18 @@ class ExerciseResult(msgspec.Struct, frozen=True):
     explanation: list[str] = []
     example: Example | None = None
     picture: bytes = b""
+    floor: float = 0  # the points of the checks that passed
+    share: float | None = None  # of the points, that a wrong answer keeps for its diagnosis
+    reason: str = ""  # for that share
+    highlight: tuple[int, int] | None = None  # the part of `code` to look at
     advice: list[str] = []  # which costs nothing
     doubt: Doubt | None = None
+
+
+def points_for(share: float, max_score: float) -> float:
+    """To the nearest twentieth of a point, but never rounded up to full marks."""
+    rounded = round(share * max_score * 20) / 20
+    return rounded if rounded < max_score else share * max_score
 
 
 class WrittenResult(msgspec.Struct, frozen=True):

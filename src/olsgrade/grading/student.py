@@ -65,8 +65,7 @@ def assert_agrees(called: Called, expected: Expected) -> None:
     fault = Fault("stopped", f"Your code {called.stopped}") if called.stopped else expected.fault(reply)
     if fault is None and reply.args != call.args:
         changed = [name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new]
-        text = f"The result is right, but the call changes its argument {' and '.join(changed)}."
-        fault = Fault("changed", f"{text} Work on a copy: `a = b` and `b[:]` do not make one.", slip=True)
+        fault = Fault("changed", f"It changes its argument {' and '.join(changed)}.", slip=True)
     called.student.verdicts.append(Verdict(case, call, reply, expected, fault))
     if fault:
         raise Disagreement(fault.text)

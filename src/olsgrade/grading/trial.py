@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import SuiteCases
 from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
@@ -16,6 +17,7 @@ MAX_STOPS = 6  # after so many hangs or crashes in a row, the rest of that check
 @dataclass
 class Trial:
     checks: list[CheckResult] = field(default_factory=list)
+    cases: list[tuple[Check, Case]] = field(default_factory=list)  # all of them, tried or not
     verdicts: list[Verdict] = field(default_factory=list)
     failures: list[tuple[Check, Verdict]] = field(default_factory=list)
 
@@ -28,15 +30,6 @@ class Trial:
         return sum(1 for _, verdict in self.failures if verdict.fault and verdict.fault.kind == "stopped")
 
     @property
-    def main_failures(self) -> list[tuple[Check, Verdict]]:
-        """The failures of the commonest kind, which feedback speaks of first."""
-        by_kind: dict[str, list[tuple[Check, Verdict]]] = {}
-        for check, verdict in self.failures:
-            assert verdict.fault
-            by_kind.setdefault(verdict.fault.kind, []).append((check, verdict))
-        return max(by_kind.values(), key=len, default=[])
-
-    @property
     def barred(self) -> str:
         return next((name for verdict in self.verdicts for name in verdict.reply.barred), "")
 
@@ -46,6 +39,7 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller) -> Trial:
     slips_paid: set[str] = set()
     for check in suite.checks:
         first = len(trial.failures)
+        trial.cases += [(check, cases.cases[position]) for position in cases.checks[check.name]]
         for verdicts in _replay(check, cases, call):
             trial.verdicts += verdicts
             if verdicts[-1].fault:

@@ -1,5 +1,6 @@
 """Finds each exercise's answer in a submitted notebook by what the cells say, whatever happened to them."""
 
+import copy
 import dataclasses
 import re
 from collections import Counter
@@ -47,6 +48,13 @@ class Answers:
         standing = blanks | last | chosen
         in_order = {name: standing[name] for name in self.lesson.exercises}
         return Namespace([*self.lesson.provided, *blanks.values(), *self.codes], in_order, self.files.modules)
+
+    def with_cell(self, cell: Cell) -> "Answers":
+        """The same notebook, but for one cell. The code of the others stays the very same."""
+        other = copy.copy(self)
+        other.codes = [statements.parse(cell) if code.cell.number == cell.number else code for code in self.codes]
+        other.copies = {name: other._attempts(name) for name in self.copies}
+        return other
 
     def passed_self_check(self, name: str) -> bool:
         """As the saved output has it. That is never a reason for points, only for a second look."""

@@ -64,6 +64,7 @@ class Code:
     statements: tuple[Statement, ...] = ()
     error: str = ""
     has_magics: bool = False
+    error_line: int = 0
     python: str = ""  # where it has an error: the source less its magics
 
 
@@ -80,7 +81,9 @@ def parse(cell: Cell) -> Code:
                 cell, tuple(_statements(cell.number, source, tree)), has_magics=source.split() != cell.source.split()
             )
         except BAD_SOURCE as error:
-            return Code(cell, error=_describe(error, cell.source), python=source)
+            return Code(
+                cell, error=_describe(error, cell.source), error_line=getattr(error, "lineno", 0) or 0, python=source
+            )
 
 
 def is_python(source: str) -> bool:

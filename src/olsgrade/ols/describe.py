@@ -23,8 +23,6 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         f"{name} has one row": m == 1,
         f"{name} has one column": n == 1,
         f"{name} has at most two columns": n <= 2,
-        f"{name} has more than 30 rows": m > 30,
-        f"{name} is stored column by column, as a transposed array is": data.flags.fnc,
         f"{name} has one row or one column": min(m, n) == 1,
         f"{name} is square": m == n,
         f"{name} is symmetric": m == n and (X == X.T).all(),

@@ -29,10 +29,6 @@ class Shows(Expected):
             text = self.objection(value)
         return Fault("property", text) if text else None
 
-    def signature(self, value: Value) -> object:
-        """Styles differ too much to compare drawings, and the objection already names the mistake."""
-        return object()
-
 
 class FitPlot:
     """Each of `points`, `lines`, `labels` and `figure` is one thing that the plot must get right."""

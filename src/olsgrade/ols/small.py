@@ -1,5 +1,6 @@
-"""Strategies for cases in small whole numbers. Feedback shrinks on these; marks never depend on them."""
+"""Strategies for the small, tidy cases that feedback shows. Marks never depend on them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,43 @@ from olsgrade.ols import exact
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.exact import Floats
 
-SHAPES = [(2, 2), (3, 2), (2, 3), (1, 1), (2, 1), (1, 2), (3, 3), (4, 3)]
-SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 1e-6, 1e6])
+SHAPES = [(2, 2), (3, 2), (2, 3), (1, 1), (2, 1), (1, 2), (3, 3), (4, 3), (4, 2)]
+SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 0.1, 1e-6, 1e-6, 1e6])
 # Entries shrink towards these and not towards all ones, on which many different mistakes give the same result.
 PLAIN = [1, 2, 3, 1, 2, 1, 1, 3, 2, 2, 1, 1]
 OFFSETS = st.sampled_from([0, -1, 1, -2, -3, -4])
+
+
+Structure = Callable[[Floats], Floats]
+
+
+def _with_column(index: int, column: Callable[[Floats], Any]) -> Structure:
+    def change(X: Floats) -> Floats:
+        X[:, index] = column(X)
+        return X
+
+    return change
+
+
+def _nearly_dependent(gap: float) -> Structure:
+    return _with_column(-1, lambda X: X[:, 0] + gap * (np.arange(len(X)) == 0))
+
+
+STRUCTURES: list[Structure] = [
+    *[np.array] * 6,
+    _with_column(0, lambda X: 1),
+    _with_column(0, lambda X: 0),
+    _with_column(-1, lambda X: 0),
+    _with_column(-1, lambda X: 3 * X[:, 0]),
+    _with_column(-1, lambda X: X[:, :-1].sum(axis=1)),
+    _with_column(-1, lambda X: -X[:, 0]),
+    lambda X: np.c_[X[:, :1], X[:, :-1]],
+    *map(_nearly_dependent, (1e-2, 1e-3, 2e-4, 1e-7)),
+]
+
+
+def tidy(number: float) -> float:
+    return float(f"{number:.10g}")
 
 
 @st.composite
@@ -30,8 +63,20 @@ def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES
     """
     m, n = draw(st.sampled_from(shapes))
     values = [draw(arrays(*shape)) for _, shape in zip(names.split(), [(m, n), (m,), (n,)], strict=False)]
+    values[0] = draw(st.sampled_from(STRUCTURES))(values[0])
     rank, scale = exact.rank(values[0]), draw(SCALES)
-    values[:2] = [(value * scale).round(9) for value in values[:2]]
+    values[:2] = [np.vectorize(tidy)(value * scale) for value in values[:2]]
     args: dict[str, Any] = dict(zip(names.split(), values, strict=True))
-    args |= {name: draw(value(values[0]) if callable(value) else value) for name, value in more.items()}
+    for name, strategy in more.items():
+        value = draw(strategy(values[0]) if callable(strategy) else strategy)
+        args[name] = float(f"{value:.2g}") if isinstance(value, float) else value
     return make_case(args, rank)
+
+
+@st.composite
+def plots(draw: st.DrawFn) -> Case:
+    """A few points, not in order, with two lines near them."""
+    x = np.array([2.0, 4, 1, 3]) + draw(st.sampled_from([0, -5, 20, 100, -200]))
+    y = np.array([3.0, 6, 1, 4])
+    lines = np.array([[2 * (1 - x.min()) - 1, 2], [2 - x.min(), 1]])
+    return make_case({"x": x, "y": y, "b": lines[0], "b_true": lines[1]})

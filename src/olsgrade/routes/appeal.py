@@ -8,17 +8,17 @@ from olsgrade.course import Course
 from olsgrade.errors import UserError
 from olsgrade.feedback.text import feedback, paste
 from olsgrade.grading import display, suite
+from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.student import Verdict
 from olsgrade.intake import candidates
-from olsgrade.notebook.answers import Answers
 from olsgrade.results.final import final_in
 from olsgrade.results.folder import CASES, Folder
-from olsgrade.run.engine import Engine, Marking
+from olsgrade.run.engine import Engine
 from olsgrade.sandbox.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox
 
-DIGITS = 16
+DIGITS = None  # all of them
 
 
 def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, everything: bool) -> Iterator[str]:
@@ -33,18 +33,18 @@ def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, ev
         raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(suites)}.")
     if {name: each.version for name, each in suites.items()} != {n: e.version for n, e in case_set.exercises.items()}:
         raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
-    handed_in = folder.files(owner.current)
-    answers = Answers(
-        assignment.lesson, candidates.choose(assignment, handed_in, True).cells, candidates.beside(handed_in)
-    )
+    handed_in, attempts = folder.files(owner.current), list[Attempt]()
+    cells = candidates.choose(assignment, handed_in, True).cells
     with contextlib.closing(Sandbox(isolation, [assignment.course.root, folder.path])) as sandbox:
-        marking = Marking(Engine(assignment, suites, case_set, sandbox), answers)
-        result = next(each for each in map(marking.mark, suites.values()) if each.name == exercise)
+        findings = Engine(assignment, suites, case_set, sandbox).grade(
+            cells, candidates.beside(handed_in), attempts.append
+        )
+    result = next(each for each in findings.exercises if each.name == exercise)
     yield f"{result.code}\n\n{feedback(result)}\n"
     stored = next(each.score for each in record.findings.exercises if each.name == exercise)
     if stored != result.score:
         yield f"The stored score is {stored}, so this answer does not behave the same each time.\n"
-    if attempt := marking.attempts.get(exercise):
+    if attempt := next((each for each in attempts if each.suite.name == exercise), None):
         trial = attempt.trial
         yield f"{len(trial.verdicts) - len(trial.failures)} of {len(trial.verdicts)} saved cases pass."
         for check in suites[exercise].checks:

@@ -13,10 +13,13 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from msgspec.structs import replace
 
 from olsgrade.sandbox import figure
-from olsgrade.sandbox.wire import OWN_MODULE, Call, Raised, Reply, Run, Value, clip, pack, unpack
+from olsgrade.sandbox.wire import OWN_MODULE, Call, Drawing, Other, Raised, Reply, Run, clip, pack, unpack
 
+MAX_PARTS = 6
 CELL_FILE = re.compile(r"<cell (-?\d+)>")
 
 
@@ -28,23 +31,34 @@ class Invoker:
         args = [unpack(arg) for arg in call.args]
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                value = self._data(function(*args, **{k: unpack(v) for k, v in call.kwargs.items()}))
+                reply = self._reply(function(*args, **{k: unpack(v) for k, v in call.kwargs.items()}))
         except BaseException as error:  # sys.exit() too is the function's own fault
             if isinstance(error, KeyboardInterrupt) and raised(error).cell is None:
                 raise
-            return Reply(raised=raised(error), args=tuple(map(pack, args)))
-        return Reply(value, args=tuple(map(pack, args)))
+            reply = Reply(raised=raised(error))
+        return replace(reply, args=tuple(map(pack, args)))
 
-    def _data(self, value: object) -> Value:
-        if not isinstance(value, Axes):
-            return pack(value)
+    def _reply(self, value: object) -> Reply:
+        if isinstance(value, Axes):
+            return Reply(self._drawing(value))
+        if isinstance(value, np.ndarray) and value.dtype != object:
+            return Reply(pack(value))
+        packed = pack(value)
+        is_several = isinstance(value, tuple | dict) or (isinstance(value, list) and isinstance(packed, Other))
+        items: Any = value.values() if isinstance(value, dict) else value if is_several else ()
+        parts = tuple(map(pack, items)) if len(items) <= MAX_PARTS else ()
+        current = value if isinstance(value, Figure) else plt.gcf() if plt.get_fignums() else None
+        is_drawn = current is not None and current.axes and (packed is None or isinstance(packed, Other))
+        return Reply(packed, parts=parts, left_open=self._drawing(current.axes[0]) if current and is_drawn else None)
+
+    def _drawing(self, axes: Axes) -> Drawing:
         # The last figure stays open, so that a function which draws into it again shows itself.
-        new_figure = self.axes is None or value.figure is not self.axes.figure
+        new_figure = self.axes is None or axes.figure is not self.axes.figure
         for number in plt.get_fignums():
-            if number != getattr(value.figure, "number", None):
+            if number != getattr(axes.figure, "number", None):
                 plt.close(number)
-        self.axes = value
-        return figure.describe(value, new_figure)
+        self.axes = axes
+        return figure.describe(axes, new_figure)
 
 
 def compiled(code: Run) -> types.CodeType:

@@ -113,6 +113,8 @@ class Reply(Message, frozen=True):
     barred: tuple[Text, ...] = ()
     advice: tuple[Text, ...] = ()  # on what to write for something old
     png: bytes = b""
+    parts: tuple[Value, ...] = ()  # where the value is a short tuple, list or dict of unlike things
+    left_open: Drawing | None = None  # what it drew, where the value is not the Axes
 
 
 # The child may send a Call of its own: that is a stand-in asking the grader.

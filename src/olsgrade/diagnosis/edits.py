@@ -1,0 +1,308 @@
+"""Small edits to a piece of code, with the likeliest kinds first. It knows array code, but no subject."""
+
+import ast
+import difflib
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+NP = "__import__('numpy')"
+OPERATORS: dict[type, tuple[str, ...]] = {
+    ast.Add: ("+", "-"),
+    ast.Sub: ("-", "+"),
+    ast.Mult: ("*", "@", "/", "**", "+"),
+    ast.MatMult: ("@", "*"),
+    ast.Div: ("/", "*"),
+    ast.FloorDiv: ("//", "/"),
+    ast.Pow: ("**", "*"),
+    ast.BitXor: ("^", "**"),
+}
+COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+LOOKALIKES = [
+    *("sum mean", "min max", "argmin argmax", "minimum maximum", "any all", "ones zeros empty", "var std"),
+    *("ones_like zeros_like", "eig eigh", "eigvals eigvalsh", "inv pinv", "dot outer multiply inner matmul"),
+    *("hstack column_stack vstack", "c_ r_", "float32 float64", "int float", "abs sqrt square sign"),
+    *("diag trace", "tril triu", "sort argsort", "break continue"),
+]
+SIMILAR = {name: [other for other in group.split() if other != name] for group in LOOKALIKES for name in group.split()}
+KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "2")
+# `{}` is the expression. The first few are tried on every expression before the others are.
+WRAPPINGS = [
+    *("{}.T", "-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "abs({})", "{} - 1", "{} + 1", "{}.copy()"),
+    *("{}[::-1]", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})", "1 / {}", "{} * 1.0", "{}[0]"),
+    *("{}[:, 0]", "{}[:, ::-1]", "{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})"),
+    f"{NP}.atleast_2d({{}})",
+]
+COMMON_WRAPPINGS = 9
+
+Change = tuple[ast.stmt | ast.expr, str]  # a node, and the text to put in its place
+
+
+@dataclass(frozen=True)
+class Edit:
+    source: str  # all of the code, edited
+    start: int  # of the place, in characters of the original
+    end: int
+    line: int  # from 1
+    question: str  # for the student; it does not give the edit away
+    rank: int  # of its kind
+    is_form: bool  # it leaves the method as it is
+
+
+def edits(source: str) -> Iterator[Edit]:
+    code = _Code(source)
+    seen = set()
+    for rank, (kind, question, is_form) in enumerate(KINDS):
+        for node, text in kind(code):
+            start, end = code.span(node)
+            replacement = f"({text})" if isinstance(node, ast.expr) else text
+            if text != code.text(node) and (start, end, text) not in seen:
+                seen.add((start, end, text))
+                edited = source[:start] + replacement + source[end:]
+                yield Edit(edited, start, end, node.lineno, question, rank, is_form)
+
+
+class _Code:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self._lines = source.split("\n")
+        self._starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
+        tree = ast.parse(source)
+        self.nodes = sorted(_bearing(tree), key=self.span)
+        self.functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+        self.statements = [node for node in self.nodes if isinstance(node, ast.stmt) and node not in tree.body]
+        calls = [node.func for node in self.nodes if isinstance(node, ast.Call)]
+        self.called = set(calls)
+        stored = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and not _is_read(node))
+        parameters = (node.arg for node in ast.walk(tree) if isinstance(node, ast.arg))
+        self.variables = [name for name in dict.fromkeys([*parameters, *stored]) if name not in ("_", "self")]
+        self.values = [node for node in self.nodes if isinstance(node, ast.expr) and self._is_value(node)]
+
+    def span(self, node: ast.stmt | ast.expr) -> tuple[int, int]:
+        return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno or 0, node.end_col_offset or 0)
+
+    def text(self, node: ast.stmt | ast.expr) -> str:
+        start, end = self.span(node)
+        return self.source[start:end]
+
+    def atom(self, node: ast.expr) -> str:
+        return self.text(node) if isinstance(node, ast.Name | ast.Slice | ast.Starred) else f"({self.text(node)})"
+
+    def _offset(self, line: int, column: int) -> int:
+        """`ast` counts columns in bytes."""
+        text = self._lines[line - 1]
+        return self._starts[line - 1] + (column if text.isascii() else len(text.encode()[:column].decode()))
+
+    def _is_value(self, node: ast.expr) -> bool:
+        """Something that the code computes with, and not the name of a function or a module."""
+        root = node
+        while isinstance(root, ast.Attribute):
+            root = root.value
+        is_library = isinstance(root, ast.Name) and root.id not in self.variables
+        kinds = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.UnaryOp
+        return isinstance(node, kinds) and _is_read(node) and node not in self.called and not is_library
+
+
+def _bearing(node: ast.AST) -> Iterator[ast.stmt | ast.expr]:
+    """The nodes that can bear on the result: not messages, prints or annotations."""
+    if isinstance(node, ast.stmt | ast.expr):
+        yield node
+    is_print = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
+    if is_print or isinstance(node, ast.JoinedStr | ast.Raise | ast.arg):
+        return
+    for name, value in ast.iter_fields(node):
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST) and name not in ("annotation", "returns", "msg"):
+                yield from _bearing(child)
+
+
+def _is_read(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+
+
+def _returns(code: _Code) -> Iterator[Change]:
+    for function in code.functions:
+        match last := function.body[-1]:
+            case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])) | ast.Expr(shown):
+                yield last, f"return {code.atom(shown)}"
+        if not isinstance(last, ast.Return):
+            for name in code.variables:
+                yield last, f"{code.text(last)}\n{' ' * last.col_offset}return {name}"
+
+
+def _stubs(code: _Code) -> Iterator[Change]:
+    for node in code.statements:
+        if isinstance(node, ast.Raise) and "NotImplementedError" in code.text(node):
+            yield node, "pass"
+
+
+def _removals(code: _Code) -> Iterator[Change]:
+    for node in code.statements:
+        is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if isinstance(node, ast.If) and code.text(node).startswith("if"):
+            yield node.test, "False"
+        elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef | ast.If):
+            yield node, "pass"
+    for value in code.values:
+        match value:
+            case ast.BinOp(left, _, right):
+                yield from ((value, code.text(side)) for side in (left, right))
+            case ast.UnaryOp(_, inner) | ast.Attribute(inner) | ast.Subscript(inner):
+                yield value, code.text(inner)
+            case ast.Call(function, arguments, keywords):
+                if isinstance(function, ast.Attribute) and function.value in code.values:
+                    yield value, code.text(function.value)
+                yield from ((value, code.text(each)) for each in arguments[:2])
+                parts = _arguments(code, arguments, keywords)
+                for index in range(1 if arguments else 0, len(parts)):
+                    yield value, f"{code.text(function)}({', '.join(parts[:index] + parts[index + 1 :])})"
+    for each in code.nodes:
+        if isinstance(each, ast.BoolOp):
+            yield from ((each, code.text(side)) for side in each.values)
+        elif isinstance(each, ast.IfExp):
+            yield from ((each, code.text(side)) for side in (each.body, each.orelse))
+
+
+def _thresholds(code: _Code) -> Iterator[Change]:
+    """A small number that should be relative to the size of something."""
+    for node in code.nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value < 0.01:
+            yield from ((node, number) for number in ("0", "1e-10", "1e-13"))
+        if (
+            isinstance(node, ast.Compare)
+            and len(node.ops) == 1
+            and isinstance(node.ops[0], ast.Lt | ast.Gt | ast.LtE | ast.GtE)
+        ):
+            limit = node.comparators[0]
+            is_number = isinstance(limit, ast.Constant) and isinstance(limit.value, int | float) and limit.value < 0.01
+            if is_number or getattr(limit, "id", "").lower().startswith(("tol", "eps", "thr", "cut", "tiny")):
+                for size, small in itertools.product([code.text(node.left), *code.variables[:8]], ("1e-10", "1e-13")):
+                    yield limit, f"{small} * {NP}.max({NP}.abs({size}))"
+
+
+def _operators(code: _Code) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(left, operator, right):
+                for sign in OPERATORS.get(type(operator), ())[1:]:
+                    yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
+            case ast.AugAssign(target, operator, value):
+                for sign in (*OPERATORS.get(type(operator), ())[1:], ""):
+                    yield node, f"{code.text(target)} {sign}= {code.atom(value)}"
+            case ast.Assign([ast.Name() | ast.Subscript() as target], value):
+                yield from ((node, f"{code.text(target)} {sign}= {code.atom(value)}") for sign in "+-")
+            case ast.Compare(left, [operator], [right]) if type(operator) in COMPARISONS:
+                for sign in COMPARISONS.values():
+                    yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
+            case ast.BoolOp(operator, values):
+                yield node, (" or " if isinstance(operator, ast.And) else " and ").join(map(code.atom, values))
+
+
+def _constants(code: _Code) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.Constant(bool(value)):
+                yield node, repr(not value)
+            case ast.Constant(int(value)):
+                yield from ((node, repr(other)) for other in (value + 1, value - 1, float(value), 2, 0))
+            case ast.Constant(float(value)) if value >= 0.01 or value == 0:
+                others = (0, 1, 2, value**2, value**0.5, *(value * 10.0**power for power in (-2, -1, 1, 2)))
+                yield from ((node, repr(other)) for other in others)
+
+
+def _orders(code: _Code) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
+                yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
+            case ast.Subscript(array, ast.Tuple([row, column])) if _is_read(node):
+                yield node, f"{code.atom(array)}[{code.atom(column)}, {code.atom(row)}]"
+            case ast.Subscript(array, index) if _is_read(node):
+                yield node, f"{code.atom(array)}[:, {code.text(index)}]"
+            case ast.Tuple([first, second]) | ast.List([first, second]) if _is_read(node) and ":" not in code.text(
+                node
+            ):
+                yield node, f"{code.atom(second)}, {code.atom(first)}"
+            case ast.Call(function, [first, second, *rest], keywords):
+                yield node, f"{code.text(function)}({', '.join(_arguments(code, [second, first, *rest], keywords))})"
+            case ast.Assign([target], _) | ast.AugAssign(target):
+                pair = target.slice if isinstance(target, ast.Subscript) else target
+                if isinstance(pair, ast.Tuple) and len(pair.elts) == 2:
+                    swapped = f"{code.text(pair.elts[1])}, {code.text(pair.elts[0])}"
+                    yield node, code.text(node).replace(code.text(pair), swapped, 1)
+
+
+def _functions(code: _Code) -> Iterator[Change]:
+    import numpy as np
+
+    library = {"np": dir(np), "linalg": dir(np.linalg)}
+    for node in code.nodes:
+        match node:
+            case ast.Attribute(owner, name) if _is_read(node):
+                known = library.get(code.text(owner).rpartition(".")[2], [name])
+                spellings = [] if name in known else difflib.get_close_matches(name, known, cutoff=0.5)
+                yield from ((node, f"{code.atom(owner)}.{other}") for other in [*SIMILAR.get(name, ()), *spellings])
+                if name not in known:
+                    yield from ((node, f"{module}.{name}") for module in (NP, f"{NP}.linalg"))
+                if name == "size":
+                    yield node, f"len({code.text(owner)})"
+            case ast.Name(name) if node in code.called:
+                yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}", f"{NP}.linalg.{name}"))
+            case ast.Break() | ast.Continue():
+                yield node, SIMILAR[code.text(node)][0]
+            case ast.Call(ast.Name("len"), [array]):
+                yield node, f"{NP}.shape({code.text(array)})[-1]"
+
+
+def _indentation(code: _Code) -> Iterator[Change]:
+    """The last statement of a block, moved out of it."""
+    for node in code.statements:
+        if isinstance(node, ast.For | ast.While | ast.If) and len(node.body) > 1 and not node.orelse:
+            last = node.body[-1]
+            if last.lineno == last.end_lineno:
+                yield last, f"pass\n{' ' * node.col_offset}{code.text(last)}"
+
+
+def _variables(code: _Code) -> Iterator[Change]:
+    for node in code.nodes:
+        is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
+        if is_unknown and _is_read(node):
+            yield from ((node, name) for name in code.variables)
+
+
+def _options(code: _Code) -> Iterator[Change]:
+    for node in code.values:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            parts = _arguments(code, node.args, node.keywords)
+            yield from ((node, f"{code.text(node.func)}({', '.join([*parts, extra])})") for extra in KEYWORDS)
+
+
+def _wrappings(forms: list[str]) -> Callable[[_Code], Iterator[Change]]:
+    def wrap(code: _Code) -> Iterator[Change]:
+        """The smallest expression first, since that is the most exact place."""
+        for node in sorted(code.values, key=lambda each: len(code.text(each))):
+            yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
+
+    return wrap
+
+
+def _arguments(code: _Code, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
+    named = (f"{each.arg}={code.atom(each.value)}" for each in keywords if each.arg)
+    return [*map(code.atom, arguments), *named]
+
+
+KINDS: list[tuple[Callable[[_Code], Iterator[Change]], str, bool]] = [
+    (_stubs, "Is it left over from the blank?", True),
+    (_returns, "Does the function `return` its result?", True),
+    (_removals, "Is all of it needed?", False),
+    (_thresholds, "Does that limit suit data of every size?", False),
+    (_operators, "Is that the right operator?", False),
+    (_constants, "Is that the right value?", False),
+    (_orders, "Is everything in the right order?", False),
+    (_functions, "Is that the right function?", False),
+    (_indentation, "Is it indented as it should be?", False),
+    (_wrappings(WRAPPINGS[:COMMON_WRAPPINGS]), "Is a step missing here?", False),
+    (_variables, "Is that the right variable?", False),
+    (_options, "Does the call need another argument?", False),
+    (_wrappings(WRAPPINGS[COMMON_WRAPPINGS:]), "Is a step missing here?", False),
+]

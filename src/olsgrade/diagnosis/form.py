@@ -1,0 +1,92 @@
+"""Separates a fault in the form of a result from the method that computed it."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from olsgrade.grading.expected import Expected, Numeric, Raises, Word
+from olsgrade.grading.student import Verdict
+from olsgrade.sandbox import wire
+
+ACCIDENTS = {"AttributeError", "IndexError", "NameError", "NotImplementedError", "TypeError"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A lenient way to read an answer's replies. `part` says which item of a tuple is the result."""
+
+    part: int | None = None
+
+    def mend(self, verdict: Verdict) -> tuple[Verdict, list[str]]:
+        """The verdict with the form put right, and a sentence for each thing that had to be."""
+        if verdict.fault is None or verdict.fault.kind == "stopped":
+            return verdict, []
+        reply, faults = verdict.reply, []
+        for step in (self._unpacked, _drawn, _reshaped, _spelt, _refused):
+            if mended := step(reply, verdict.expected):
+                reply, fault = mended
+                faults.append(fault)
+        changes = zip(verdict.case.args, verdict.call.args, reply.args, strict=False)
+        for name in (name for name, before, after in changes if before != after):
+            faults.append(f"It changes its argument `{name}`. Work on a copy: `a = b` and `b[:]` do not make one.")
+        fault_left = verdict.expected.fault(reply) if faults else verdict.fault
+        return dataclasses.replace(verdict, reply=reply, fault=fault_left), faults
+
+    def _unpacked(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, str] | None:
+        if self.part is None or self.part >= len(reply.parts):
+            return None
+        fault = "It returns several things together. Return only what the task asks for."
+        return replace(reply, value=reply.parts[self.part]), fault
+
+
+def reading_of(verdicts: list[Verdict]) -> Reading:
+    """The one under which most results are right or, failing that, have the right shape."""
+
+    def merit(reading: Reading) -> tuple[int, int]:
+        faults = [reading.mend(verdict)[0].fault for verdict in verdicts]
+        return faults.count(None), sum(fault is not None and fault.kind in ("value", "property") for fault in faults)
+
+    parts = max(len(verdict.reply.parts) for verdict in verdicts)
+    return max([Reading(), *map(Reading, range(parts))], key=merit) if parts else Reading()
+
+
+def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    if reply.left_open is None or isinstance(expected, Numeric | Raises | Word):
+        return None
+    return replace(reply, value=reply.left_open), "It does not return the Axes that it drew on."
+
+
+def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    array = wire.numbers(reply.value)
+    if array is None or not isinstance(expected, Numeric):
+        return None
+    wanted = (array.size,) if expected.shape is None else expected.shape
+    if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
+        return None
+    fault = "Its result has an axis of length 1 too many. A vector has shape (n,), and a number has shape ()."
+    if array.ndim < len(wanted):
+        fault = "Its result loses an axis where that axis has length 1."
+    return replace(reply, value=wire.pack(array.reshape(wanted))), fault
+
+
+def _spelt(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    if not (isinstance(expected, Word) and isinstance(reply.value, str)) or reply.value == expected.word:
+        return None
+    given, wanted = (re.sub(r"[\W_]", "", word.casefold()) for word in (reply.value, expected.word))
+    fault = "It spells an answer differently from the task. Check the capitals and the punctuation."
+    return (replace(reply, value=expected.word), fault) if given == wanted else None
+
+
+def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    if not isinstance(expected, Raises):
+        return None
+    name = expected.exception.__name__
+    if reply.raised and name not in reply.raised.types and ACCIDENTS.isdisjoint(reply.raised.types):
+        fault = f"It raises another exception where the task asks for `{name}`."
+    elif not reply.raised and wire.numbers(reply.value) is None:
+        fault = f"It returns without a result where the task asks it to raise `{name}`."
+    else:
+        return None
+    return replace(reply, raised=wire.Raised([name], "")), fault
