@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from helpers import WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
 
-from olsgrade.results.decisions import Deadline
+from olsgrade.results.decisions.classroom import Deadline
 from olsgrade.results.lateness import days_late
 
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back

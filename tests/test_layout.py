@@ -21,6 +21,7 @@ ORDER = [
     "report",
     "authoring",
     "routes",
+    "commands",
 ]
 
 

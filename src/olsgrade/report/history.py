@@ -3,8 +3,11 @@
 import datetime
 from collections.abc import Iterator
 
-from olsgrade.report.publish import number
-from olsgrade.results.decisions import Choice, Comment, Decision, Extension, Mark, Move, Settlement, subjects
+from olsgrade.report.table import number
+from olsgrade.results.decisions.base import Decision
+from olsgrade.results.decisions.classroom import Choice, Extension, Move
+from olsgrade.results.decisions.log import subjects
+from olsgrade.results.decisions.marking import Comment, Mark, Settlement
 from olsgrade.results.folder import Folder
 from olsgrade.results.roll import Student
 from olsgrade.results.submissions import Submission

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from olsgrade.report.publish import number
-from olsgrade.results import final
+from olsgrade.report.table import number
+from olsgrade.results import scores
 from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
 
@@ -30,8 +30,8 @@ def standings(folder: Folder) -> dict[str, Standing]:
         if record := folder.record(student.current):
             maxima = {each.name: each.max_score for each in record.findings.exercises}
             maxima |= {each.name: each.max_score for each in record.findings.written}
-            scores = final.scores(maxima, student, record)
-            found[student.id] = Standing(record.submission, {name: score.points for name, score in scores.items()})
+            standing = scores.scores(maxima, student, record)
+            found[student.id] = Standing(record.submission, {name: score.points for name, score in standing.items()})
     return found
 
 

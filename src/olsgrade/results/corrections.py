@@ -2,7 +2,9 @@
 
 from olsgrade.errors import UserError
 from olsgrade.results import ids
-from olsgrade.results.decisions import AnyDecision, Choice, Extension, Move, Removal, Settlement
+from olsgrade.results.decisions.classroom import Choice, Extension, Move, Removal
+from olsgrade.results.decisions.log import AnyDecision
+from olsgrade.results.decisions.marking import Settlement
 from olsgrade.results.final import Final
 from olsgrade.results.roll import Roll, Student
 from olsgrade.results.submissions import Submission

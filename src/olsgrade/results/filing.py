@@ -14,7 +14,8 @@ from olsgrade.intake.entries import printable
 from olsgrade.intake.layouts import Bundle
 from olsgrade.intake.origin import Origin
 from olsgrade.results import ids
-from olsgrade.results.decisions import Choice, now
+from olsgrade.results.decisions.base import now
+from olsgrade.results.decisions.classroom import Choice
 from olsgrade.results.folder import Folder
 from olsgrade.results.submissions import Kept, Submission
 

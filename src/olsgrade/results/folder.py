@@ -15,7 +15,7 @@ from olsgrade.grading.case_set import CaseSet
 from olsgrade.intake.candidates import File
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.results import ids
-from olsgrade.results.decisions import AnyDecision, Decisions, subjects
+from olsgrade.results.decisions.log import AnyDecision, Decisions, subjects
 from olsgrade.results.records import Record
 from olsgrade.results.roll import Roll
 from olsgrade.results.submissions import Kept, Register, Submission

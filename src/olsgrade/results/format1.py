@@ -27,7 +27,9 @@ from olsgrade.intake.candidates import File
 from olsgrade.intake.origin import Origin
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 from olsgrade.results import final, ids
-from olsgrade.results.decisions import AnyDecision, Comment, Deadline, Decisions, Extension, Mark, Settlement
+from olsgrade.results.decisions.classroom import Deadline, Extension
+from olsgrade.results.decisions.log import AnyDecision, Decisions
+from olsgrade.results.decisions.marking import Comment, Mark, Settlement
 from olsgrade.results.folder import DECISIONS, REGISTER, keep, record_path
 from olsgrade.results.records import Record
 from olsgrade.results.roll import Roll

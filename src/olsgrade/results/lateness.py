@@ -6,7 +6,7 @@ import math
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from olsgrade.errors import UserError
-from olsgrade.results.decisions import Deadline, Extension
+from olsgrade.results.decisions.classroom import Deadline, Extension
 from olsgrade.results.roll import Roll, Student
 
 DAY = datetime.timedelta(days=1)

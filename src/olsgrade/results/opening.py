@@ -11,7 +11,7 @@ from olsgrade import files
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.results import format1
-from olsgrade.results.decisions import Decisions
+from olsgrade.results.decisions.log import Decisions
 from olsgrade.results.folder import CASES, DECISIONS, REGISTER, Folder, keep
 from olsgrade.results.submissions import Register
 

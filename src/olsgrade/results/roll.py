@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 
 from olsgrade.errors import UserError
 from olsgrade.results import ids
-from olsgrade.results.decisions import Choice, Deadline, Decision, Extension, Move, Removal, subjects
+from olsgrade.results.decisions.base import Decision
+from olsgrade.results.decisions.classroom import Choice, Deadline, Extension, Move, Removal
+from olsgrade.results.decisions.log import subjects
 from olsgrade.results.submissions import Submission
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.report.publish import number
 from olsgrade.report.summary import listing
+from olsgrade.report.table import number
 from olsgrade.results.final import Final, finals
 from olsgrade.results.folder import Folder
 from olsgrade.routes import sheets

@@ -9,11 +9,10 @@ from pathlib import Path
 from olsgrade import tables
 from olsgrade.errors import UserError
 from olsgrade.report.summary import LISTED, listing
-from olsgrade.results import final
-from olsgrade.results.decisions import Comment, Mark
-from olsgrade.results.final import Score
+from olsgrade.results.decisions.marking import Comment, Mark
 from olsgrade.results.folder import Folder
 from olsgrade.results.roll import Student
+from olsgrade.results.scores import Score, scores
 
 COLUMNS = ("student", "question", "points", "comment")
 POINTS = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
@@ -71,10 +70,10 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 def _read_row(folder: Folder, reading: _Reading, row: dict[str, str], via: str, saved: datetime.datetime) -> None:
     student = _student(folder, row["student"])
-    scores = _scores_then(folder, student, saved)
-    score = next((each for name, each in scores.items() if name.casefold() == row["question"].casefold()), None)
+    standing = _scores_then(folder, student, saved)
+    score = next((each for name, each in standing.items() if name.casefold() == row["question"].casefold()), None)
     if score is None:
-        raise UserError(f"There is no question {row['question']!r}. Choose from: {', '.join(scores)}.")
+        raise UserError(f"There is no question {row['question']!r}. Choose from: {', '.join(standing)}.")
     key = student.id, score.question
     if row["points"]:
         mark = score.marked(_points(row["points"], score), via)
@@ -96,7 +95,7 @@ def _scores_then(folder: Folder, student: Student, saved: datetime.datetime) -> 
     """A file cannot be about work that came in after it was saved. It is then about the version before."""
     earlier = [each for each in student.versions if each.arrived <= saved] if student.current.arrived > saved else []
     record = next(filter(None, map(folder.record, [*reversed(earlier), student.current])))
-    return final.scores(folder.lesson.points, student, record)
+    return scores(folder.lesson.points, student, record)
 
 
 def _points(text: str, score: Score) -> float | None:

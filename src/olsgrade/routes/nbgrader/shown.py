@@ -8,8 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.results.decisions import AnyDecision, Extension, Settlement
-from olsgrade.results.final import Score
+from olsgrade.results.decisions.classroom import Extension
+from olsgrade.results.decisions.log import AnyDecision
+from olsgrade.results.decisions.marking import Settlement
+from olsgrade.results.scores import Score
 from olsgrade.routes.nbgrader.gradebook import Entered, Gradebook
 
 VIA = "nbgrader"

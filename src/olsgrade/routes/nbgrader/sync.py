@@ -13,7 +13,8 @@ from msgspec.structs import replace
 from olsgrade import files
 from olsgrade.course import Course
 from olsgrade.results import final
-from olsgrade.results.decisions import AnyDecision, Deadline, subjects
+from olsgrade.results.decisions.classroom import Deadline
+from olsgrade.results.decisions.log import AnyDecision, subjects
 from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
 from olsgrade.results.records import Record

@@ -1,0 +1,1 @@
+"""One function for each command, beside the declaration of its arguments."""

@@ -1,0 +1,44 @@
+"""grades.csv: a row for each student."""
+
+import csv
+import io
+
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.results.final import Final
+from olsgrade.tables import as_text
+
+
+def number(value: float | None) -> str:
+    return "" if value is None else f"{round(value, 2) + 0:g}"
+
+
+def lateness(final: Final) -> str:
+    """Days late, or only the LMS's marker where it gave no time."""
+    if final.days_late is not None:
+        return str(final.days_late)
+    return "late" if final.student.current.origin.late else ""
+
+
+def table(lesson: Lesson, everyone: list[Final]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    before, after = ["student", "name", "status", "score", "max_score"], ["submitted", "late", "penalty", "final"]
+    writer.writerow([*before, *lesson.points, *after, "notes"])
+    for final in everyone:
+        comments = [f"Comment on {name}: {score.comment}" for name, score in final.scores.items() if score.comment]
+        writer.writerow(
+            [
+                as_text(final.student.id),
+                as_text(final.student.name),
+                final.status,
+                number(final.total),
+                number(final.max_score),
+                *(number(score.points) for score in final.scores.values()),
+                final.submitted.isoformat(" ", "seconds") if final.submitted else "",
+                lateness(final),
+                number(final.penalty),
+                number(final.points),
+                as_text(" ".join([*map(str, final.doubts), *final.notes, *comments])),
+            ]
+        )
+    return text.getvalue().encode()

@@ -1,0 +1,24 @@
+"""What every decision carries: who made it, when, and through what."""
+
+import datetime
+import getpass
+
+import msgspec
+
+
+def now() -> datetime.datetime:
+    return datetime.datetime.now(datetime.UTC)
+
+
+def user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+class Decision(msgspec.Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=True):
+    by: str = msgspec.field(default_factory=user)
+    at: datetime.datetime = msgspec.field(default_factory=now)
+    via: str = ""  # the command, file or page that it came through
+    token: str = ""  # set where the same decision may be offered again, so that it is entered once
