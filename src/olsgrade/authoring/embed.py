@@ -13,9 +13,8 @@ from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.notebook.cells import UnreadableError
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.set_up import MARKER, PLACE
 
-MARKER = "# The next line loads the self-checks. You do not need to read it."
-PLACE = re.compile(rf"^{re.escape(MARKER)}(\nexec\(.*)?$", re.MULTILINE)
 # Each comes after those that it imports.
 MODULES = (
     "state",

@@ -36,7 +36,10 @@ def release(course: Course) -> list[Path]:
     """Bring `assignments/` up to date, and return the files that students get."""
     for assignment in course.assignments:
         embed.refresh(assignment)
-        files.write(assignment.released, generate(assignment))
+        notebook = generate(assignment)
+        if assignment.released.is_file() and assignment.released.read_bytes() != notebook:
+            assignment.remember_released()
+        files.write(assignment.released, notebook)
     return handout(course)
 
 

@@ -30,7 +30,7 @@ def standings(folder: Folder) -> dict[str, Standing]:
         if record := folder.record(student.current):
             maxima = {each.name: each.max_score for each in record.findings.exercises}
             maxima |= {each.name: each.max_score for each in record.findings.written}
-            standing = scores.scores(maxima, student, record)
+            standing = scores.scores(maxima, folder.scheme, student, record)
             found[student.id] = Standing(record.submission, {name: score.points for name, score in standing.items()})
     return found
 

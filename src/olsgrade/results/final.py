@@ -8,7 +8,6 @@ from olsgrade.errors import DamagedError
 from olsgrade.grading.findings import Doubt
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.results import lateness
-from olsgrade.results.decisions.classroom import Deadline
 from olsgrade.results.decisions.marking import Settlement
 from olsgrade.results.folder import Folder
 from olsgrade.results.records import Record
@@ -52,11 +51,12 @@ def final_in(folder: Folder, student: Student) -> tuple[Record, Final]:
     record = folder.record(student.current)
     if record is None:
         raise DamagedError(f"{student.id} has no record. Run `olsgrade grade` on this folder.")
-    return record, final(folder.lesson, folder.register.edition, folder.roll.deadline, student, record)
+    return record, final(folder, student, record)
 
 
-def final(lesson: Lesson, edition: str, deadline: Deadline, student: Student, record: Record) -> Final:
-    found = scores(lesson.points, student, record)
+def final(folder: Folder, student: Student, record: Record) -> Final:
+    lesson, edition, deadline = folder.lesson, folder.register.edition, folder.roll.deadline
+    found = scores(lesson.points, folder.scheme, student, record)
     points = {name: score.points for name, score in found.items()}
     complete = all(points[name] is not None for name in lesson.exercises)
     max_score = sum(lesson.points.values())

@@ -18,6 +18,7 @@ from olsgrade.results import ids
 from olsgrade.results.decisions.log import AnyDecision, Decisions, subjects
 from olsgrade.results.records import Record
 from olsgrade.results.roll import Roll
+from olsgrade.results.scheme import Scheme
 from olsgrade.results.submissions import Kept, Register, Submission
 
 REGISTER, DECISIONS, CASES = "submissions.json", "decisions.json", "cases.json"
@@ -39,6 +40,10 @@ class Folder:
         return Roll(self.register.submissions, self.decisions)
 
     @functools.cached_property
+    def scheme(self) -> Scheme:
+        return Scheme(self.decisions)
+
+    @functools.cached_property
     def lesson(self) -> Lesson:
         """The notebook as it was handed out. A lost copy is taken from the course, if that still has it."""
         name = self.register.assignment
@@ -52,7 +57,7 @@ class Folder:
         if register != self.register:
             files.save_readably(self.path / REGISTER, register)
             self.register = register
-            self._forget("roll", "lesson")
+            self._forget("roll", "lesson", "scheme")
 
     def decide(self, decisions: Iterable[AnyDecision]) -> int:
         """Add all the decisions, or none. Returns how many were new."""
@@ -61,7 +66,7 @@ class Folder:
         if new:
             files.save_readably(self.path / DECISIONS, Decisions(decisions=self.decisions + new))
             self.decisions += new
-            self._forget("roll")
+            self._forget("roll", "scheme")
         return len(new)
 
     def case_set(self) -> CaseSet | None:

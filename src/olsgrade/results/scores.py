@@ -8,6 +8,7 @@ from olsgrade.grading.findings import Doubt
 from olsgrade.results.decisions.marking import Comment, Mark, OnAnswer
 from olsgrade.results.records import Record
 from olsgrade.results.roll import Student
+from olsgrade.results.scheme import Scheme
 
 D = TypeVar("D", bound=OnAnswer)
 
@@ -78,8 +79,9 @@ class Score:
         return Comment(submission=self.submission, question=self.question, answer=self.answer, text=text, via=via)
 
 
-def scores(maxima: dict[str, float], student: Student, record: Record) -> dict[str, Score]:
-    automatic, answers = record.automatic(), record.answers()
+def scores(maxima: dict[str, float], scheme: Scheme, student: Student, record: Record) -> dict[str, Score]:
+    automatic = record.automatic() | {each.name: scheme.points(each) for each in record.findings.exercises}
+    answers = record.answers()
     versions = {record.submission, *(each.id for each in student.versions)}
     said = [each for each in student.decisions if isinstance(each, OnAnswer) and each.submission in versions]
     found = {}

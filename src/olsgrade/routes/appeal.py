@@ -36,6 +36,7 @@ def replay(folder: Folder, student: str, exercise: str, isolation: Isolation, ev
     handed_in, attempts = folder.files(owner.current), list[Attempt]()
     cells = candidates.choose(assignment, handed_in, True).cells
     with contextlib.closing(Sandbox(isolation, [assignment.course.root, folder.path])) as sandbox:
+        sandbox.probe()
         findings = Engine(assignment, suites, case_set, sandbox).grade(
             cells, candidates.beside(handed_in), attempts.append
         )

@@ -95,7 +95,7 @@ def _scores_then(folder: Folder, student: Student, saved: datetime.datetime) -> 
     """A file cannot be about work that came in after it was saved. It is then about the version before."""
     earlier = [each for each in student.versions if each.arrived <= saved] if student.current.arrived > saved else []
     record = next(filter(None, map(folder.record, [*reversed(earlier), student.current])))
-    return scores(folder.lesson.points, student, record)
+    return scores(folder.lesson.points, folder.scheme, student, record)
 
 
 def _points(text: str, score: Score) -> float | None:

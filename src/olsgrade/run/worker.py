@@ -45,9 +45,11 @@ class Worker:
         return Engine(self.job.assignment, self.suites, case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
+        """Every run starts with this, so it also finds out whether the sandbox works."""
         from olsgrade.grading import sampling
 
         self._case_set = sampling.draw(self.suites, seed, saved)
+        self.sandbox.probe()
         return self._case_set
 
     def grade(self, task: Task) -> Record:

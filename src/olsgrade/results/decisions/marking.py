@@ -33,4 +33,12 @@ class Settlement(Decision, frozen=True, kw_only=True):
     causes: list[str]
 
 
-AboutMarks = Mark | Comment | Settlement
+class Share(Decision, frozen=True, kw_only=True):
+    """Every answer with this mistake keeps this share of the points. None restores the engine's."""
+
+    question: str
+    mistake: str
+    share: float | None
+
+
+AboutMarks = Mark | Comment | Settlement | Share

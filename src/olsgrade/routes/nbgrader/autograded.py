@@ -10,6 +10,7 @@ from olsgrade import files
 from olsgrade.feedback.text import feedback
 from olsgrade.grading.findings import Doubt, ExerciseResult, WrittenResult
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.set_up import PLACE
 from olsgrade.results.final import Final
 from olsgrade.results.records import Record
 
@@ -31,6 +32,7 @@ def write(target: Path, lesson: Lesson, record: Record, final: Final) -> None:
 def notebook(lesson: Lesson, record: Record, final: Final) -> dict[str, Any]:
     findings = record.findings
     changes: dict[str, dict[str, Any]] = {each.name: {"source": _as_text(each)} for each in findings.written}
+    changes |= {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in lesson.cells if PLACE.search(cell.source)}
     for number, each in enumerate(findings.exercises):
         outputs = _outputs(each, [] if number else final.doubts)
         changes[each.name] = {"source": each.code} if each.code else {}
