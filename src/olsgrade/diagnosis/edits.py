@@ -6,7 +6,8 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-NP = "__import__('numpy')"
+from olsgrade.diagnosis.source import NP, Change, Source, is_read
+
 OPERATORS: dict[type, tuple[str, ...]] = {
     ast.Add: ("+", "-"),
     ast.Sub: ("-", "+"),
@@ -35,8 +36,6 @@ WRAPPINGS = [
 ]
 COMMON_WRAPPINGS = 9
 
-Change = tuple[ast.stmt | ast.expr, str]  # a node, and the text to put in its place
-
 
 @dataclass(frozen=True)
 class Edit:
@@ -50,7 +49,7 @@ class Edit:
 
 
 def edits(source: str) -> Iterator[Edit]:
-    code = _Code(source)
+    code = Source(source)
     seen = set()
     for rank, (kind, question, is_form) in enumerate(KINDS):
         for node, text in kind(code):
@@ -62,65 +61,7 @@ def edits(source: str) -> Iterator[Edit]:
                 yield Edit(edited, start, end, node.lineno, question, rank, is_form)
 
 
-class _Code:
-    def __init__(self, source: str) -> None:
-        self.source = source
-        self._lines = source.split("\n")
-        self._starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
-        tree = ast.parse(source)
-        self.nodes = sorted(_bearing(tree), key=self.span)
-        self.functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-        self.statements = [node for node in self.nodes if isinstance(node, ast.stmt) and node not in tree.body]
-        calls = [node.func for node in self.nodes if isinstance(node, ast.Call)]
-        self.called = set(calls)
-        stored = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and not _is_read(node))
-        parameters = (node.arg for node in ast.walk(tree) if isinstance(node, ast.arg))
-        self.variables = [name for name in dict.fromkeys([*parameters, *stored]) if name not in ("_", "self")]
-        self.values = [node for node in self.nodes if isinstance(node, ast.expr) and self._is_value(node)]
-
-    def span(self, node: ast.stmt | ast.expr) -> tuple[int, int]:
-        return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno or 0, node.end_col_offset or 0)
-
-    def text(self, node: ast.stmt | ast.expr) -> str:
-        start, end = self.span(node)
-        return self.source[start:end]
-
-    def atom(self, node: ast.expr) -> str:
-        return self.text(node) if isinstance(node, ast.Name | ast.Slice | ast.Starred) else f"({self.text(node)})"
-
-    def _offset(self, line: int, column: int) -> int:
-        """`ast` counts columns in bytes."""
-        text = self._lines[line - 1]
-        return self._starts[line - 1] + (column if text.isascii() else len(text.encode()[:column].decode()))
-
-    def _is_value(self, node: ast.expr) -> bool:
-        """Something that the code computes with, and not the name of a function or a module."""
-        root = node
-        while isinstance(root, ast.Attribute):
-            root = root.value
-        is_library = isinstance(root, ast.Name) and root.id not in self.variables
-        kinds = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.UnaryOp
-        return isinstance(node, kinds) and _is_read(node) and node not in self.called and not is_library
-
-
-def _bearing(node: ast.AST) -> Iterator[ast.stmt | ast.expr]:
-    """The nodes that can bear on the result: not messages, prints or annotations."""
-    if isinstance(node, ast.stmt | ast.expr):
-        yield node
-    is_print = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
-    if is_print or isinstance(node, ast.JoinedStr | ast.Raise | ast.arg):
-        return
-    for name, value in ast.iter_fields(node):
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST) and name not in ("annotation", "returns", "msg"):
-                yield from _bearing(child)
-
-
-def _is_read(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-
-
-def _returns(code: _Code) -> Iterator[Change]:
+def _returns(code: Source) -> Iterator[Change]:
     for function in code.functions:
         match last := function.body[-1]:
             case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])) | ast.Expr(shown):
@@ -130,13 +71,13 @@ def _returns(code: _Code) -> Iterator[Change]:
                 yield last, f"{code.text(last)}\n{' ' * last.col_offset}return {name}"
 
 
-def _stubs(code: _Code) -> Iterator[Change]:
+def _stubs(code: Source) -> Iterator[Change]:
     for node in code.statements:
         if isinstance(node, ast.Raise) and "NotImplementedError" in code.text(node):
             yield node, "pass"
 
 
-def _removals(code: _Code) -> Iterator[Change]:
+def _removals(code: Source) -> Iterator[Change]:
     for node in code.statements:
         is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if isinstance(node, ast.If) and code.text(node).startswith("if"):
@@ -163,7 +104,7 @@ def _removals(code: _Code) -> Iterator[Change]:
             yield from ((each, code.text(side)) for side in (each.body, each.orelse))
 
 
-def _thresholds(code: _Code) -> Iterator[Change]:
+def _thresholds(code: Source) -> Iterator[Change]:
     """A small number that should be relative to the size of something."""
     for node in code.nodes:
         if isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value < 0.01:
@@ -180,7 +121,7 @@ def _thresholds(code: _Code) -> Iterator[Change]:
                     yield limit, f"{small} * {NP}.max({NP}.abs({size}))"
 
 
-def _operators(code: _Code) -> Iterator[Change]:
+def _operators(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         match node:
             case ast.BinOp(left, operator, right):
@@ -198,7 +139,7 @@ def _operators(code: _Code) -> Iterator[Change]:
                 yield node, (" or " if isinstance(operator, ast.And) else " and ").join(map(code.atom, values))
 
 
-def _constants(code: _Code) -> Iterator[Change]:
+def _constants(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         match node:
             case ast.Constant(bool(value)):
@@ -210,18 +151,16 @@ def _constants(code: _Code) -> Iterator[Change]:
                 yield from ((node, repr(other)) for other in others)
 
 
-def _orders(code: _Code) -> Iterator[Change]:
+def _orders(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         match node:
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
                 yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
-            case ast.Subscript(array, ast.Tuple([row, column])) if _is_read(node):
+            case ast.Subscript(array, ast.Tuple([row, column])) if is_read(node):
                 yield node, f"{code.atom(array)}[{code.atom(column)}, {code.atom(row)}]"
-            case ast.Subscript(array, index) if _is_read(node):
+            case ast.Subscript(array, index) if is_read(node):
                 yield node, f"{code.atom(array)}[:, {code.text(index)}]"
-            case ast.Tuple([first, second]) | ast.List([first, second]) if _is_read(node) and ":" not in code.text(
-                node
-            ):
+            case ast.Tuple([first, second]) | ast.List([first, second]) if is_read(node) and ":" not in code.text(node):
                 yield node, f"{code.atom(second)}, {code.atom(first)}"
             case ast.Call(function, [first, second, *rest], keywords):
                 yield node, f"{code.text(function)}({', '.join(_arguments(code, [second, first, *rest], keywords))})"
@@ -232,13 +171,13 @@ def _orders(code: _Code) -> Iterator[Change]:
                     yield node, code.text(node).replace(code.text(pair), swapped, 1)
 
 
-def _functions(code: _Code) -> Iterator[Change]:
+def _functions(code: Source) -> Iterator[Change]:
     import numpy as np
 
     library = {"np": dir(np), "linalg": dir(np.linalg)}
     for node in code.nodes:
         match node:
-            case ast.Attribute(owner, name) if _is_read(node):
+            case ast.Attribute(owner, name) if is_read(node):
                 known = library.get(code.text(owner).rpartition(".")[2], [name])
                 spellings = [] if name in known else difflib.get_close_matches(name, known, cutoff=0.5)
                 yield from ((node, f"{code.atom(owner)}.{other}") for other in [*SIMILAR.get(name, ()), *spellings])
@@ -254,7 +193,7 @@ def _functions(code: _Code) -> Iterator[Change]:
                 yield node, f"{NP}.shape({code.text(array)})[-1]"
 
 
-def _indentation(code: _Code) -> Iterator[Change]:
+def _indentation(code: Source) -> Iterator[Change]:
     """The last statement of a block, moved out of it."""
     for node in code.statements:
         if isinstance(node, ast.For | ast.While | ast.If) and len(node.body) > 1 and not node.orelse:
@@ -263,22 +202,22 @@ def _indentation(code: _Code) -> Iterator[Change]:
                 yield last, f"pass\n{' ' * node.col_offset}{code.text(last)}"
 
 
-def _variables(code: _Code) -> Iterator[Change]:
+def _variables(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
-        if is_unknown and _is_read(node):
+        if is_unknown and is_read(node):
             yield from ((node, name) for name in code.variables)
 
 
-def _options(code: _Code) -> Iterator[Change]:
+def _options(code: Source) -> Iterator[Change]:
     for node in code.values:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             parts = _arguments(code, node.args, node.keywords)
             yield from ((node, f"{code.text(node.func)}({', '.join([*parts, extra])})") for extra in KEYWORDS)
 
 
-def _wrappings(forms: list[str]) -> Callable[[_Code], Iterator[Change]]:
-    def wrap(code: _Code) -> Iterator[Change]:
+def _wrappings(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
+    def wrap(code: Source) -> Iterator[Change]:
         """The smallest expression first, since that is the most exact place."""
         for node in sorted(code.values, key=lambda each: len(code.text(each))):
             yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
@@ -286,12 +225,12 @@ def _wrappings(forms: list[str]) -> Callable[[_Code], Iterator[Change]]:
     return wrap
 
 
-def _arguments(code: _Code, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
+def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
     named = (f"{each.arg}={code.atom(each.value)}" for each in keywords if each.arg)
     return [*map(code.atom, arguments), *named]
 
 
-KINDS: list[tuple[Callable[[_Code], Iterator[Change]], str, bool]] = [
+KINDS: list[tuple[Callable[[Source], Iterator[Change]], str, bool]] = [
     (_stubs, "Is it left over from the blank?", True),
     (_returns, "Does the function `return` its result?", True),
     (_removals, "Is all of it needed?", False),

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from olsgrade.diagnosis import patterns
 from olsgrade.diagnosis.diagnose import Diagnosis
 from olsgrade.diagnosis.repair import Repair
-from olsgrade.feedback import patterns, where
+from olsgrade.feedback import where
 from olsgrade.feedback.examples import Examples
 from olsgrade.feedback.text import paste
 from olsgrade.grading import display, trial
