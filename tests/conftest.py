@@ -1,5 +1,7 @@
 import contextlib
+import functools
 import os
+import re
 import shutil
 import types
 
@@ -7,11 +9,12 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import hypothesis
 import pytest
-from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, save
+from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, result, save
 
 from olsgrade.course import Course
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.intake.candidates import File
+from olsgrade.notebook.cells import Cell
 from olsgrade.run import pool
 from olsgrade.run.tasks import Job, Task
 from olsgrade.run.worker import Worker
@@ -22,10 +25,36 @@ hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def worker():
-    with contextlib.closing(Worker(Job(CLOSED_FORM, isolation.for_our_own()))) as started:
-        started.draw_cases("0")
-        yield started
+def worker_for():
+    """A worker for each assignment, started when it is first needed."""
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def start(assignment):
+            started = stack.enter_context(contextlib.closing(Worker(Job(assignment, isolation.for_our_own()))))
+            started.draw_cases("0")
+            return started
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def worker(worker_for):
+    return worker_for(CLOSED_FORM)
+
+
+@pytest.fixture(scope="session")
+def alone(worker_for):
+    """The result of a notebook that holds one answer and nothing else."""
+    homes = {name: each for each in Course(ROOT).assignments for name in each.lesson.exercises}
+
+    def grade(source):
+        name = next(name for name in re.findall(r"def (\w+)", source) if name in homes)
+        findings = worker_for(homes[name]).engine.grade([Cell(1, "code", source, name)])
+        assert not [note for note in findings.notes if "could not" in note]
+        return result(findings, name)
+
+    return grade
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import FULL, notebook, result, scores
 
-from olsgrade.feedback import shrink
+from olsgrade.feedback import explain
 
 OUTER = "def gram(X):\n    return X @ X.T"
 
@@ -11,49 +11,92 @@ def gram(body):
     return f"def gram(X):\n    G = np.einsum('ki,kj->ij', X, X)\n    {body}"
 
 
+@pytest.fixture
+def on(alone):
+    return lambda source: " ".join(alone(source).explanation)
+
+
 @pytest.mark.parametrize(
     ("body", "words"),
     [
         ("return np.inner(X, X)", "This is XXᵀ, which is m × m."),
         ("return G / 3", "1/3 times the right one"),
-        ("print(G)", "returns None"),
-        ("X *= 2; return G", "changes its argument X"),
-        ("return G.round(6)", "rounded to 6 decimals"),
+        ("print(G)", "does not `return` its result"),
+        ("X *= 2; return G", "changes its argument `X`"),
+        ("return G.round(6)", "Look at `G.round(6)` in line 3"),
         ("return G.astype('f4')", "single precision"),
-        ("return np.tril(G)", "Only the entries above the diagonal are wrong"),
-        ("return G * (abs(G) > 1e-9)", "only when the data are very small"),
-        ("return G + (len(X) < len(G))", "only when X has more columns than rows"),
-        ("return G.squeeze()", "shape (), where an array of shape (1, 1)"),
+        ("return np.tril(G)", "The entries above the diagonal stay 0"),
+        ("return G * (abs(G) > 1e-9)", "What counts as small here?"),
+        ("return G if len(X) >= len(G) else np.sin(X.T) @ X", "Look at `np.sin(X.T)`"),
+        ("return G.squeeze()", "loses an axis"),
         ("return G[99]", "Line 3: `return G[99]`"),
         ("return gram.__dict__.setdefault(str(X.shape), G)", "an earlier call"),
     ],
 )
-def test_the_mistake_is_named(grade, body, words):
-    found = result(grade(notebook(gram=gram(body))), "gram")
-    assert words in " ".join(found.explanation)
-    assert found.score < found.max_score
+def test_the_mistake_or_its_place_is_named(on, body, words):
+    assert words in on(gram(body))
 
 
-def test_an_unknown_mistake_gets_no_name(grade):
-    found = result(grade(notebook(gram=gram("return np.sin(G) + 0.3"))), "gram")
-    assert found.mistake == ""
-    assert found.example
+def test_the_place_is_marked_in_the_listing(alone):
+    found = alone("def sse(X, y, b):\n    é = y + X @ b\n    return é @ é")
+    assert found.code[slice(*found.highlight)] == "y + X @ b"
 
 
-def test_a_catalogued_mistake_is_never_given_anothers_name(grade, worker):
-    named = 0
-    for position in range(7):
-        methods = {name: each.exercise.mistakes[position] for name, each in worker.suites.items() if name != "plot_fit"}
-        findings = grade(notebook(**{name: method.as_answer(name) for name, method in methods.items()}))
-        for name, method in methods.items():
-            others = {each.hint for each in worker.suites[name].exercise.mistakes} - {method.hint}
-            assert not others & set(result(findings, name).explanation)
-            named += method.hint in result(findings, name).explanation
-    assert named >= 44
+def test_an_unknown_mistake_says_so(alone):
+    found = alone("def gram(X):\n    return np.sin(X.T) @ np.cos(X) + 0.3")
+    assert "we could not name the cause" in found.explanation[0]
+    assert found.example and not found.highlight
 
 
-def test_the_example_is_small_and_can_be_pasted(grade):
-    example = result(grade(notebook(gram=OUTER)), "gram").example
+def test_a_catalogued_mistake_is_never_given_anothers_name(alone, worker):
+    named = tried = 0
+    for name in FULL.keys() - {"plot_fit"}:
+        mistakes = worker.suites[name].exercise.mistakes
+        for method in mistakes:
+            said = set(alone(method.as_answer(name)).explanation)
+            assert not said & {each.hint for each in mistakes if each is not method}
+            named, tried = named + (method.hint in said), tried + 1
+    assert named >= 0.9 * tried
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def moment_vector(X, y):\n    return (X.T @ y)[:, None] * (1 + (len(X) > 20))",
+        "def moment_vector(X, y):\n    c = X.T @ y\n    y[:] = 7\n    return c * (1 + (len(X) > 20))",
+    ],
+)
+def test_a_form_is_not_called_the_only_fault_where_there_is_another(on, source):
+    assert "Apart from that, it is right" not in on(source)
+
+
+def test_a_wrong_shape_is_not_called_a_spare_axis(on):
+    assert "axis of length 1" not in on("def moment_vector(X, y):\n    return np.outer(X.T @ y, np.sin(y))")
+
+
+def test_an_answer_that_refuses_some_inputs_is_not_called_idle(alone):
+    source = """def inverse_2x2(A):
+    (a, b), (c, d) = A
+    if a * d - b * c <= 0:
+        raise ValueError
+    return tuple(tuple(entry / (a * d - b * c) for entry in row) for row in ((d, -b), (-c, a)))"""
+    assert alone(source).mistake == "Treats ordinary inputs apart."
+
+
+def test_a_kind_of_input_is_blamed_only_if_fresh_cases_agree(on):
+    source = "def gram(X):\n    return X.T @ np.where({}, np.sin(X) + np.cos(X), X) * (1 + ({}))"
+    wide, by_chance = "len(X) < len(X.T)", "len(X) < len(X.T) or X.shape == (3, 2) and abs(X).max() <= 3"
+    assert "only when X has more columns than rows" in on(source.format(wide, wide))
+    assert "only when" not in on(source.format(by_chance, by_chance))
+
+
+def test_numbers_that_differ_are_not_shown_alike(alone):
+    example = alone("def sse(X, y, b):\n    return np.sum((y - X @ b) ** 2) * (1 + 2**-30)").example
+    assert example.got != example.expected
+
+
+def test_the_example_is_small_and_can_be_pasted(alone):
+    example = alone(OUTER).example
     namespace = {"np": np}
     exec(f"{OUTER}\n{example.call}", namespace)
     X = namespace["X"]
@@ -62,20 +105,21 @@ def test_the_example_is_small_and_can_be_pasted(grade):
     assert (eval(example.got), eval(example.expected)) == ((X @ X.T).tolist(), (X.T @ X).tolist())
 
 
-def test_an_example_that_takes_ill_conditioning_says_so(grade):
-    source = "def gram_inverse(X):\n    return np.linalg.pinv(X.T @ X, 1e-8)"
-    assert (
-        "the condition number of XᵀX is" in result(grade(notebook(gram_inverse=source)), "gram_inverse").example.remark
-    )
+def test_no_example_is_a_case_that_marks_come_from(worker):
+    marked = {tuple(case.args.values()) for case in worker.engine.case_set.exercises["gram"].cases}
+    shown = {tuple(case.args.values()) for case in worker.engine.examples["gram"].all()}
+    assert shown and not shown & marked
 
 
-def test_a_fault_in_shrinking_changes_no_mark(grade, monkeypatch):
-    monkeypatch.setattr(shrink, "smallest_failure", lambda *_: 1 / 0)
-    findings = grade(notebook(sse="def sse(X, y, b):\n    return -1"))
-    assert scores(findings) == FULL | {"sse": 0}
+def test_an_example_that_takes_ill_conditioning_says_so(alone):
+    example = alone("def gram_inverse(X):\n    return np.linalg.pinv(X.T @ X, 1e-8)").example
+    assert "the condition number of XᵀX is" in example.remark
+
+
+def test_a_fault_in_the_feedback_changes_no_mark(grade, monkeypatch):
+    wrong = notebook(sse="def sse(X, y, b):\n    return np.mean((y - X @ b) ** 2)")
+    monkeypatch.setattr(explain, "explain", lambda *_: 1 / 0)
+    findings = grade(wrong)
+    assert scores(findings) == FULL | {"sse": 1.5}
     assert "could not write the feedback on sse" in findings.notes[0]
-
-
-@pytest.mark.parametrize("body", ["return (X.T @ y)[:, None]", "c = X.T @ y; y[:] = 7; return c"])
-def test_a_slip_costs_one_check(grade, body):
-    assert scores(grade(notebook(moment_vector=f"def moment_vector(X, y):\n    {body}"))) == FULL | {"moment_vector": 2}
+    assert result(findings, "sse").reason

@@ -83,3 +83,27 @@ def sorts(x):
 def block_of_ones(x):
     """There is a column of ones for every feature. How many intercepts does the model have?"""
     return np.c_[np.ones_like(x), x]
+
+
+@exercise.mistake(keeps=0.33)
+def first_feature_only(x):
+    """Only the first feature is kept. Every column of x belongs in X."""
+    return np.c_[np.ones(len(x)), x.reshape(len(x), -1)[:, 0]]
+
+
+@exercise.mistake(keeps=0.5)
+def standardises(x):
+    """The features are standardised. Put them in as they are."""
+    return np.c_[np.ones(len(x)), (x - x.mean(axis=0)) / x.std(axis=0)]
+
+
+@exercise.mistake(keeps=0.25)
+def block_of_ones_last(x):
+    """The ones come last, with a column of them for every feature. One column of ones should come first."""
+    return np.c_[x, np.ones_like(x)]
+
+
+@exercise.mistake(keeps=0.33)
+def overwrites_first_feature(x):
+    """The ones take the place of the first feature. They need a column of their own."""
+    return np.c_[np.ones(len(x)), x.reshape(len(x), -1)[:, 1:]]

@@ -85,3 +85,28 @@ def hidden_ridge(X, y):
 def drops_small_eigenvalues(X, y):
     """Small eigenvalues of XᵀX are treated as zero. Ill-conditioned is not singular: invert them too."""
     return np.linalg.pinv(X.T @ X, 1e-9) @ X.T @ y
+
+
+@exercise.mistake(keeps=0.1)
+def column_by_column(X, y):
+    """Each coefficient is fitted to its own column alone. That is right only if the columns are orthogonal."""
+    return X.T @ y / (X**2).sum(axis=0)
+
+
+@exercise.mistake(keeps=0.25)
+def straight_line_only(X, y):
+    """This fits a straight line to the second column of X. X can have any columns, and any number of them."""
+    slope = np.cov(X[:, 1], y)[0, 1] / np.var(X[:, 1], ddof=1)
+    return np.array([y.mean() - slope * X[:, 1].mean(), slope])
+
+
+@exercise.mistake(keeps=0.4)
+def centres(X, y):
+    """The data are centred first, as if there were a free intercept. Use X and y as they are."""
+    return np.linalg.pinv(X - X.mean(axis=0)) @ (y - y.mean())
+
+
+@exercise.mistake(keeps=0.4)
+def assumes_intercept(X, y):
+    """The first column is taken to be all ones. X can be any matrix."""
+    return np.linalg.pinv(np.c_[np.ones(len(X)), X[:, 1:]]) @ y

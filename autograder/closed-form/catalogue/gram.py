@@ -77,3 +77,35 @@ def diagonal_only(X):
 def skips_last_row(X):
     """The last row of X is left out of the sums. Where does your loop stop?"""
     return X[:-1].T @ X[:-1]
+
+
+@exercise.mistake(keeps=0.25)
+def covariance(X):
+    """This is the covariance of the columns. XᵀX neither centres them nor divides by m − 1."""
+    return np.atleast_2d(np.cov(X.T))
+
+
+@exercise.mistake(keeps=0.5)
+def another_intercept(X):
+    """A column of ones is added first. X already holds any intercept column."""
+    Z = np.c_[np.ones(len(X)), X]
+    return Z.T @ Z
+
+
+@exercise.mistake(keeps=0.5)
+def upper_triangle(X):
+    """The entries below the diagonal stay 0. XᵀX is symmetric, so they mirror those above it."""
+    return np.triu(X.T @ X)
+
+
+@exercise.mistake(keeps=0.5)
+def lower_triangle(X):
+    """The entries above the diagonal stay 0. XᵀX is symmetric, so they mirror those below it."""
+    return np.tril(X.T @ X)
+
+
+@exercise.mistake(keeps=0.33)
+def normalises(X):
+    """The columns are scaled to length 1 first. Use them as they are."""
+    Z = X / np.linalg.norm(X, axis=0)
+    return Z.T @ Z

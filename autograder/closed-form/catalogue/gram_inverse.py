@@ -90,3 +90,36 @@ def single_precision(X):
 def drops_small_eigenvalues(X):
     """Small eigenvalues of XᵀX are treated as zero. Ill-conditioned is not singular: invert them too."""
     return np.linalg.pinv(X.T @ X, 1e-9)
+
+
+@exercise.mistake(keeps=0.25)
+def wrong_order(X):
+    """This inverts XXᵀ, which is m × m. Which product pairs the columns?"""
+    return np.linalg.inv(X @ X.T)
+
+
+@exercise.mistake(keeps=0.25)
+def inverts_each_factor(X):
+    """X and Xᵀ are inverted one at a time, which only a square X allows. Invert their product."""
+    return np.linalg.inv(X) @ np.linalg.inv(X.T)
+
+
+@exercise.mistake(keeps=0.5)
+def another_intercept(X):
+    """A column of ones is added first. X already holds any intercept column."""
+    Z = np.c_[np.ones(len(X)), X]
+    return np.linalg.inv(Z.T @ Z)
+
+
+@exercise.mistake(keeps=0.5)
+def inverse_factors_swapped(X):
+    """With X = QR, this is the inverse of RRᵀ and not of RᵀR. Inverting a product reverses its order."""
+    W = np.linalg.inv(np.linalg.qr(X, mode="r"))
+    return W.T @ W
+
+
+@exercise.mistake(keeps=0.5)
+def cholesky_factors_swapped(X):
+    """With XᵀX = LLᵀ, this is the inverse of LᵀL. Inverting a product reverses its order."""
+    W = np.linalg.inv(np.linalg.cholesky(X.T @ X))
+    return W @ W.T

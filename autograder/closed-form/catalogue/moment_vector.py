@@ -77,3 +77,21 @@ def assumes_intercept(X, y):
 def skips_first_row(X, y):
     """The first row is left out of the sums. Where do indices start?"""
     return X[1:].T @ y[1:]
+
+
+@exercise.mistake(keeps=0.33)
+def centres(X, y):
+    """The data are centred first, as for a covariance. Use X and y as they are."""
+    return X.T @ (y - y.mean())
+
+
+@exercise.mistake(keeps=0.5)
+def another_intercept(X, y):
+    """A column of ones is added first. X already holds any intercept column."""
+    return np.r_[y.sum(), X.T @ y]
+
+
+@exercise.mistake(keeps=0.25)
+def whole_fit(X, y):
+    """These are the coefficients of the fit. Only the step Xᵀy is asked for."""
+    return np.linalg.inv(X.T @ X) @ X.T @ y

@@ -120,3 +120,30 @@ def row_by_row(X, y, rate, steps):
 def jumps_to_the_end(X, y, rate, steps):
     """This is the least-squares fit itself. The point reached after exactly `steps` updates is asked for."""
     return np.linalg.lstsq(X, y)[0]
+
+
+@exercise.mistake(keeps=0.5)
+def one_coefficient_at_a_time(X, y, rate, steps):
+    """The coefficients are updated one after another. A step should move them all at once, from the same b."""
+    b = np.zeros(X.shape[1])
+    for j in list(range(len(b))) * steps:
+        b[j] -= 2 * rate * X[:, j] @ (X @ b - y)
+    return b
+
+
+@exercise.mistake(keeps=0.6)
+def another_intercept(X, y, rate, steps):
+    """An extra column of ones is added. X already holds any intercept column."""
+    Z, b = np.c_[np.ones(len(X)), X], np.zeros(X.shape[1] + 1)
+    for _ in range(steps):
+        b -= 2 * rate * Z.T @ (Z @ b - y)
+    return b
+
+
+@exercise.mistake(keeps=0.6)
+def separate_intercept(X, y, rate, steps):
+    """An intercept of its own is fitted beside b. X already holds any intercept column."""
+    Z, b = np.c_[np.ones(len(X)), X], np.zeros(X.shape[1] + 1)
+    for _ in range(steps):
+        b -= 2 * rate * Z.T @ (Z @ b - y)
+    return b[1:]

@@ -130,3 +130,42 @@ def spares_first_coefficient(X, y, lam, sweeps):
         pull = x @ (y - X @ b + x * b[j])
         b[j] = (pull - (j > 0) * np.clip(pull, -lam, lam)) / (x @ x)
     return b
+
+
+@exercise.mistake(keeps=0.6)
+def normalises(X, y, lam, sweeps):
+    """The columns are scaled to length 1 first, which changes the problem. Use them as they are."""
+    b = np.zeros(X.shape[1])
+    Z = X / np.linalg.norm(X, axis=0)
+    for j, z in list(enumerate(Z.T)) * sweeps:
+        pull = z @ (y - Z @ b + z * b[j])
+        b[j] = pull - np.clip(pull, -lam, lam)
+    return b
+
+
+@exercise.mistake(keeps=0.33)
+def unit_columns_and_spared_first(X, y, lam, sweeps):
+    """The update is not divided by ‖xⱼ‖², and the first coefficient is not penalised. Here both are needed."""
+    b = np.zeros(X.shape[1])
+    for j, x in list(enumerate(X.T)) * sweeps:
+        pull = x @ (y - X @ b + x * b[j])
+        b[j] = pull - (j > 0) * np.clip(pull, -lam, lam)
+    return b
+
+
+@exercise.mistake(keeps=0.67)
+def never_back_to_zero(X, y, lam, sweeps):
+    """A coefficient that falls inside the threshold keeps its old value. It should become 0."""
+    b = np.zeros(X.shape[1])
+    for j, x in list(enumerate(X.T)) * sweeps:
+        pull = x @ (y - X @ b + x * b[j])
+        if abs(pull) > lam:
+            b[j] = (pull - np.clip(pull, -lam, lam)) / (x @ x)
+    return b
+
+
+@exercise.mistake(keeps=0.1)
+def thresholds_the_fit(X, y, lam, sweeps):
+    """This shrinks the least-squares fit once. Coordinate descent updates one coefficient at a time, sweep by sweep."""
+    b = np.linalg.lstsq(X, y)[0]
+    return b - np.clip(b, -lam, lam)

@@ -89,3 +89,34 @@ def divides_by_squares(X, y):
     """This divides by the squares of the singular values. Those are the eigenvalues of XᵀX."""
     U, s, Vt = np.linalg.svd(X, full_matrices=False)
     return Vt.T @ (U.T @ y / np.where(s > 1e-10 * s[0], s**2, np.inf))
+
+
+@exercise.mistake(keeps=0.6)
+def the_matrix(X, y):
+    """This is the matrix X⁺ itself. It still has to be applied to y."""
+    return np.linalg.pinv(X, 1e-10)
+
+
+@exercise.mistake(keeps=0.4)
+def clips(X, y):
+    """Small singular values are raised to the cutoff and then inverted. Their terms should be left out."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt.T @ (U.T @ y / np.maximum(s, 1e-10 * s[0]))
+
+
+@exercise.mistake(keeps=0.5)
+def cutoff_on_squares(X, y):
+    """The cutoff is applied to the eigenvalues of XᵀX. Those are squared singular values: use the SVD of X."""
+    return np.linalg.pinv(X.T @ X, 1e-10) @ X.T @ y
+
+
+@exercise.mistake(keeps=0.1)
+def right_inverse(X, y):
+    """This inverts XXᵀ, which needs independent rows. The SVD of X works for any rank."""
+    return X.T @ np.linalg.inv(X @ X.T) @ y
+
+
+@exercise.mistake(keeps=0.1)
+def left_inverse(X, y):
+    """This inverts XᵀX, which needs independent columns. The SVD of X works for any rank."""
+    return np.linalg.inv(X.T @ X) @ X.T @ y

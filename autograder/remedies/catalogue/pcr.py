@@ -112,3 +112,48 @@ def intercept_sign(X, y, k):
     U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
     slopes = (y @ U[:, :k] / s[:k]) @ Vt[:k]
     return np.r_[np.mean(y + X @ slopes), slopes]
+
+
+@exercise.mistake(keeps=0.55)
+def standardises(X, y, k):
+    """The columns are scaled as well as centred, which gives other components. Only centre them."""
+    spreads = X.std(axis=0)
+    U, s, Vt = np.linalg.svd((X - X.mean(axis=0)) / spreads, full_matrices=False)
+    slopes = (y @ U[:, :k] / s[:k]) @ Vt[:k] / spreads
+    return np.r_[np.mean(y - X @ slopes), slopes]
+
+
+@exercise.mistake(keeps=0.55)
+def slopes_only(X, y, k):
+    """These are the n slopes, without the intercept. It goes in front, and makes the fit pass through the means."""
+    U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    return (y @ U[:, :k] / s[:k]) @ Vt[:k]
+
+
+@exercise.mistake(keeps=0.3)
+def no_centring_or_intercept(X, y, k):
+    """X is not centred, and there is no intercept. Centre the columns, and put the intercept in front."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return (y @ U[:, :k] / s[:k]) @ Vt[:k]
+
+
+@exercise.mistake(keeps=0.42)
+def coefficients_of_the_scores(X, y, k):
+    """These are the coefficients of the k components. Map them back to one for each column of X."""
+    U, s, _ = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    return np.r_[y.mean(), y @ U[:, :k] / s[:k]]
+
+
+@exercise.mistake(keeps=0.67)
+def intercept_last(X, y, k):
+    """The intercept comes last. It should be b[0]."""
+    U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    slopes = (y @ U[:, :k] / s[:k]) @ Vt[:k]
+    return np.r_[slopes, np.mean(y - X @ slopes)]
+
+
+@exercise.mistake(keeps=0.5)
+def the_predictions(X, y, k):
+    """These are the predictions, one for each row. The coefficients are asked for."""
+    U = np.linalg.svd(X - X.mean(axis=0), full_matrices=False).U[:, :k]
+    return y.mean() + U @ (y @ U)

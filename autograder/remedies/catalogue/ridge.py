@@ -85,3 +85,30 @@ def centres(X, y, lam):
     """The data are centred first, as if there were a free intercept. Use X and y as they are."""
     Z = X - X.mean(axis=0)
     return np.linalg.solve(Z.T @ Z + lam * np.eye(X.shape[1]), Z.T @ y)
+
+
+@exercise.mistake(keeps=0.6)
+def another_intercept(X, y, lam):
+    """An extra column of ones is added. X already holds any intercept column."""
+    Z = np.c_[np.ones(len(X)), X]
+    return np.linalg.solve(Z.T @ Z + lam * np.eye(Z.shape[1]), Z.T @ y)
+
+
+@exercise.mistake(keeps=0.45)
+def free_intercept(X, y, lam):
+    """An extra intercept is added, and is not penalised. Use X as it is, and penalise every coefficient."""
+    Z = np.c_[np.ones(len(X)), X]
+    return np.linalg.solve(Z.T @ Z + lam * np.diag(np.arange(Z.shape[1]) > 0), Z.T @ y)
+
+
+@exercise.mistake(keeps=0.45)
+def standardises(X, y, lam):
+    """The columns are standardised first, which changes the problem. Use X and y as they are."""
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    return np.linalg.solve(Z.T @ Z + lam * np.eye(X.shape[1]), Z.T @ y)
+
+
+@exercise.mistake(keeps=0.1)
+def shrinks_evenly(X, y, lam):
+    """The least-squares fit is divided by 1 + λ. That is ridge only if the columns are orthonormal."""
+    return np.linalg.lstsq(X, y)[0] / (1 + lam)

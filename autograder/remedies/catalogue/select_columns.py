@@ -118,3 +118,31 @@ def counts_from_one(X):
     """The indices start at 1. In Python they start at 0."""
     ranks = [0] + [np.linalg.matrix_rank(X[:, : j + 1]) for j in range(X.shape[1])]
     return np.flatnonzero(np.diff(ranks)) + 1
+
+
+@exercise.mistake(keeps=0.7)
+def the_columns(X):
+    """These are the columns themselves. Their indices are asked for."""
+    ranks = [0] + [np.linalg.matrix_rank(X[:, : j + 1]) for j in range(X.shape[1])]
+    return X[:, np.flatnonzero(np.diff(ranks))]
+
+
+@exercise.mistake(keeps=0.7)
+def a_mask(X):
+    """This is a True or False for each column. The indices of the True ones are asked for."""
+    ranks = [0] + [np.linalg.matrix_rank(X[:, : j + 1]) for j in range(X.shape[1])]
+    return np.diff(ranks) > 0
+
+
+@exercise.mistake(keeps=0.3)
+def only_the_indispensable(X):
+    """Every column that depends on the others is dropped at once. Of two equal columns, one should stay."""
+    rank = np.linalg.matrix_rank(X)
+    return [j for j in range(X.shape[1]) if X.shape[1] == 1 or np.linalg.matrix_rank(np.delete(X, j, 1)) < rank]
+
+
+@exercise.mistake(keeps=0.5)
+def the_others(X):
+    """These are the columns to drop. Those to keep are asked for."""
+    ranks = [0] + [np.linalg.matrix_rank(X[:, : j + 1]) for j in range(X.shape[1])]
+    return np.flatnonzero(np.diff(ranks) == 0)

@@ -106,3 +106,24 @@ def determinant(X):
     if abs(np.linalg.det(X.T @ X)) < 1e-10:
         return "collinear"
     return "ill-conditioned" if np.linalg.cond(X) > 1e3 else "ok"
+
+
+@exercise.mistake(keeps=0.4)
+def pairs_only(X):
+    """Only parallel columns are called collinear. A column can also be a mix of several."""
+    m, n = X.shape
+    if m < n:
+        return "underdetermined"
+    if any(np.linalg.matrix_rank(X[:, [i, j]]) < 2 for j in range(n) for i in range(j)):
+        return "collinear"
+    return "ill-conditioned" if np.linalg.cond(X) > 1e3 else "ok"
+
+
+@exercise.mistake(keeps=0.5)
+def determinant_is_zero(X):
+    """Dependent columns are found only if the determinant is exactly 0. After rounding it seldom is: test the rank."""
+    if len(X) < X.shape[1]:
+        return "underdetermined"
+    if np.linalg.det(X.T @ X) == 0:
+        return "collinear"
+    return "ill-conditioned" if np.linalg.cond(X.T @ X) > 1e6 else "ok"

@@ -91,3 +91,22 @@ def diagonal_ratio(X):
     """This is the ratio of the diagonal entries of XᵀX. They are its eigenvalues only if the columns are orthogonal."""
     diagonal = (X**2).sum(axis=0)
     return diagonal.max() / diagonal.min()
+
+
+@exercise.mistake(keeps=0.33)
+def wrong_order(X):
+    """This is the condition number of XXᵀ, which is m × m. Which product pairs the columns?"""
+    return np.linalg.cond(X @ X.T)
+
+
+@exercise.mistake(keeps=0.33)
+def of_the_correlations(X):
+    """This is the condition number of the correlations. Centring and scaling the columns changes it."""
+    return np.linalg.cond(np.atleast_2d(np.corrcoef(X.T)))
+
+
+@exercise.mistake(keeps=0.4)
+def normalises(X):
+    """The columns are scaled to length 1 first, which changes the condition number. Use them as they are."""
+    Z = X / np.linalg.norm(X, axis=0)
+    return np.linalg.cond(Z.T @ Z)

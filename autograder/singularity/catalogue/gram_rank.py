@@ -82,3 +82,27 @@ def unpivoted_qr(X):
     """This counts a triangular factor's diagonal. Without pivoting, an early dependent column misleads it."""
     R = np.abs(np.linalg.qr(X, mode="r"))
     return np.sum(np.diag(R) > 1e-10 * R.max())
+
+
+@exercise.mistake(keeps=0.2)
+def distinct_columns(X):
+    """This counts the columns that differ. A column can depend on others without being a copy of one."""
+    return np.unique(X, axis=1).shape[1]
+
+
+@exercise.mistake(keeps=0.1)
+def nonzero_columns(X):
+    """This counts the columns that are not all zeros. Such columns can still depend on each other."""
+    return np.count_nonzero(X.any(axis=0))
+
+
+@exercise.mistake(keeps=0.25)
+def determinant(X):
+    """The answer is always n or n − 1. A determinant cannot tell how many columns are redundant."""
+    return X.shape[1] - (abs(np.linalg.det(X.T @ X)) < 1e-10)
+
+
+@exercise.mistake(keeps=0.33)
+def centres(X):
+    """This is the rank after the columns are centred, which can be lower. Use them as they are."""
+    return np.linalg.matrix_rank(X - X.mean(axis=0), 1e-10 * np.linalg.norm(X))

@@ -46,7 +46,7 @@ def eigenvalues(X, y):
 
 @exercise.mistake(keeps=0.25)
 def trusts_inv(X, y):
-    """It leaves the test to the inversion. After rounding, a singular XᵀX is seldom exactly singular: test the rank."""
+    """It refuses only an XᵀX that is exactly singular. After rounding, a singular one seldom is: test the rank."""
     return np.linalg.inv(X.T @ X) @ X.T @ y
 
 
@@ -92,3 +92,11 @@ def refuses_square(X, y):
 def returns_zeros(X, y):
     """For dependent columns it returns zeros. A caller would take them for a fit: raise LinAlgError."""
     return np.linalg.lstsq(X, y)[0] * (np.linalg.matrix_rank(X) == X.shape[1])
+
+
+@exercise.mistake(keeps=0.33)
+def shape_only(X, y):
+    """It refuses only a wide X. The columns of a tall X can be dependent too."""
+    if len(X) < X.shape[1]:
+        raise np.linalg.LinAlgError("singular")
+    return np.linalg.lstsq(X, y)[0]

@@ -118,3 +118,41 @@ def no_copy(X, y, i, j, delta):
     old = np.linalg.pinv(X) @ y
     X[i, j] += delta
     return np.linalg.norm(np.linalg.pinv(X) @ y - old) / np.linalg.norm(old)
+
+
+@exercise.mistake(keeps=0.5)
+def old_moment_vector(X, y, i, j, delta):
+    """The new fit uses the old Xᵀy. The changed entry enters Xᵀy as well as XᵀX."""
+    Z = X.copy()
+    Z[i, j] += delta
+    old, new = (np.linalg.solve(A.T @ A, X.T @ y) for A in (X, Z))
+    return np.linalg.norm(new - old) / np.linalg.norm(old)
+
+
+@exercise.mistake(keeps=0.5)
+def old_gram(X, y, i, j, delta):
+    """The new fit uses the old XᵀX. The changed entry enters XᵀX as well as Xᵀy."""
+    Z = X.copy()
+    Z[i, j] += delta
+    old, new = (np.linalg.solve(X.T @ X, A.T @ y) for A in (X, Z))
+    return np.linalg.norm(new - old) / np.linalg.norm(old)
+
+
+@exercise.mistake(keeps=0.5)
+def entry_by_entry(X, y, i, j, delta):
+    """Each coefficient's change is divided by that coefficient. Take the two lengths first, and divide those."""
+    Z = X.copy()
+    Z[i, j] += delta
+    return np.linalg.norm(np.linalg.pinv(Z) @ y / (np.linalg.pinv(X) @ y) - 1)
+
+
+@exercise.mistake(keeps=0.33)
+def changes_y(X, y, i, j, delta):
+    """delta is added to y[i]. It is the entry X[i, j] that should change."""
+    return np.linalg.norm(np.linalg.pinv(X)[:, i] * delta) / np.linalg.norm(np.linalg.pinv(X) @ y)
+
+
+@exercise.mistake(keeps=0.25)
+def condition_bound(X, y, i, j, delta):
+    """This is the bound that the condition number gives. Fit again, and measure the change itself."""
+    return np.linalg.cond(X) * abs(delta) / np.linalg.norm(X, 2)

@@ -90,3 +90,39 @@ def not_inverted(X, y):
     """This uses the diagonal of XᵀX and not of its inverse. More data should give smaller standard errors."""
     r = y - X @ np.linalg.pinv(X) @ y
     return np.sqrt((X**2).sum(axis=0) * (r @ r) / (len(X) - X.shape[1]))
+
+
+@exercise.mistake(keeps=0.6)
+def centres_the_residuals(X, y):
+    """The mean of the residuals is taken off first, as np.var does. Without a column of ones that mean is not 0."""
+    C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
+    return np.sqrt(np.diag(C) * np.var(r, ddof=len(C)))
+
+
+@exercise.mistake(keeps=0.45)
+def variance_of_the_residuals(X, y):
+    """s² is taken as the variance of the residuals. Divide their plain sum of squares by m − n."""
+    C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
+    return np.sqrt(np.diag(C) * np.var(r))
+
+
+@exercise.mistake(keeps=0.45)
+def sample_variance_of_the_residuals(X, y):
+    """s² is taken as the sample variance of the residuals. Divide their plain sum of squares by m − n."""
+    C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
+    return np.sqrt(np.diag(C) * np.var(r, ddof=1))
+
+
+@exercise.mistake(keeps=0.5)
+def two_degrees_of_freedom(X, y):
+    """The SSE is divided by m − 2, as for a straight line. Here n coefficients are fitted."""
+    C, r = np.linalg.inv(X.T @ X), y - X @ np.linalg.pinv(X) @ y
+    return np.sqrt(np.diag(C) * (r @ r) / (len(X) - 2))
+
+
+@exercise.mistake(keeps=0.4)
+def another_intercept(X, y):
+    """An extra column of ones is added. X already holds any intercept column."""
+    Z = np.c_[np.ones(len(X)), X]
+    C, r = np.linalg.inv(Z.T @ Z), y - Z @ np.linalg.pinv(Z) @ y
+    return np.sqrt(np.diag(C) * (r @ r) / (len(Z) - len(C)))

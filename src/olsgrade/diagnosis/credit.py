@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from olsgrade.diagnosis.diagnose import Diagnosis
+from olsgrade.diagnosis.repair import Repair
 
 
 class Credit(NamedTuple):
@@ -13,7 +14,12 @@ class Credit(NamedTuple):
 NONE = Credit(0, "")
 FORM = 0.75  # of what the method earns
 ONLY_FORM = Credit(FORM, "the method is right and only the form is wrong")
+ONE_DETAIL = Credit(2 / 3, "the method is right but for one detail")
+TWO_DETAILS = Credit(0.5, "the method is right but for two details")
+PRINTED = Credit(2 / 3, "it prints the right result")
 ONE_EDIT = Credit(0.5, "one small edit makes it right")
+PATTERN = Credit(0.5, "its results differ from the right ones in one simple way")
+ONE_STEP = Credit(0.4, "all but one of its steps are right")
 HALF_MENDED = Credit(1 / 3, "one small edit mends most of what it gets wrong")
 # By the least share of the cases on which it must be right to three digits.
 OFTEN_RIGHT = {
@@ -24,10 +30,10 @@ OFTEN_RIGHT = {
 
 
 def credit(found: Diagnosis) -> Credit:
-    if not found.failures or (found.repair and found.repair.edit.is_form and not found.repair.failing):
+    if not found.failures:
         return ONLY_FORM
     share, reason = _for_method(found)
-    if found.forms and share:
+    if found.forms and share and reason != ONLY_FORM.reason:
         return Credit(share * FORM, f"{reason}, less a quarter for the form")
     return Credit(share, reason)
 
@@ -35,9 +41,28 @@ def credit(found: Diagnosis) -> Credit:
 def _for_method(found: Diagnosis) -> Credit:
     if found.is_idle:
         return NONE
-    if found.mistake and found.mistake.keeps is not None:
-        return Credit(found.mistake.keeps, "that is the share for this mistake")
+    if found.mistake and (keeps := found.mistake.method.keeps) is not None:
+        return Credit(keeps, "that is the share for this mistake")
     earned = [NONE, *(each for least, each in OFTEN_RIGHT.items() if found.right >= least)]
+    if found.only_prints:
+        earned.append(PRINTED)
+    if found.pattern:
+        earned.append(PATTERN)
     if found.repair:
-        earned.append(HALF_MENDED if found.repair.failing else ONE_EDIT)
+        earned.append(_for_repair(found.repair))
     return max(earned, key=lambda each: each.share)
+
+
+def _for_repair(repair: Repair) -> Credit:
+    if repair.failing:
+        return HALF_MENDED
+    if repair.mistake_left:
+        share = FORM * (repair.mistake_left.keeps or 0)
+        return Credit(share, "that is the share for the mistake that is left, less a quarter for the other fault")
+    if repair.second_edit:
+        return TWO_DETAILS
+    if not repair.is_small:
+        return ONE_STEP
+    if repair.edit.kind.is_form:
+        return ONLY_FORM
+    return ONE_DETAIL if repair.edit.kind.habit else ONE_EDIT

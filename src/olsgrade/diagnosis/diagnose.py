@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from olsgrade.diagnosis import effort, form, matching, repair
+from olsgrade.diagnosis import effort, form, matching, patterns, printed, repair
 from olsgrade.diagnosis.form import Reading
+from olsgrade.diagnosis.matching import Match
 from olsgrade.diagnosis.repair import Repair
 from olsgrade.grading.attempt import Attempt
-from olsgrade.grading.catalogue import Method
 from olsgrade.grading.expected import Close
 from olsgrade.grading.student import Verdict
-from olsgrade.grading.suite import Check
+from olsgrade.grading.suite import Check, Suite
 from olsgrade.sandbox import wire
 
 NEAR = 1e-3  # three digits
@@ -19,36 +19,47 @@ NEAR = 1e-3  # three digits
 
 @dataclass
 class Diagnosis:
+    suite: Suite
     reading: Reading
     forms: list[str]  # its faults of form
     verdicts: list[Verdict]  # on the method, with the form put right
     failures: list[tuple[Check, Verdict]]  # likewise
     is_idle: bool = False
-    mistake: Method | None = None
+    mistake: Match | None = None
+    pattern: str = ""  # how every result relates to the right one
     repair: Repair | None = None
+    only_prints: bool = False  # the right result
 
     @property
     def right(self) -> float:
-        """The share of the cases on which the method is right to three digits. A result of zeros shows nothing."""
-        telling = [each for each in self.verdicts if np.any(getattr(each.expected, "value", True))]
-        return sum(each.fault is None or _is_near(each) for each in telling) / (len(telling) or 1)
+        """The share of the cases on which the method is right to three digits: of all, or of the telling ones."""
+        cases = [each for each in self.verdicts if np.any(getattr(each.expected, "value", True))]
+        telling = [each for each in cases if matching.is_telling(self.suite, each)]
+        return min(_share_right(cases), _share_right(telling or cases))
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
     reading = form.reading_of(attempt.trial.verdicts)
     mended = {id(verdict): reading.mend(verdict) for verdict in attempt.trial.verdicts}
+    verdicts = [verdict for verdict, _ in mended.values()]
     forms = list(dict.fromkeys(fault for _, faults in mended.values() for fault in faults))
     failures = [(check, mended[id(verdict)][0]) for check, verdict in attempt.trial.failures]
-    found = Diagnosis(
-        reading, forms, [each for each, _ in mended.values()], [each for each in failures if each[1].fault]
-    )
-    if found.failures:
-        found.mistake = matching.mistake(attempt.suite, found.verdicts)
-        found.is_idle = effort.is_idle(attempt)
-    has_share = found.mistake is not None and found.mistake.keeps is not None
-    if found.failures and not has_share and not found.is_idle:
+    found = Diagnosis(attempt.suite, reading, forms, verdicts, [each for each in failures if each[1].fault])
+    if not found.failures:
+        return found
+    found.mistake = matching.mistake(attempt.suite, reading, verdicts)
+    stale = patterns.stale(verdicts)
+    found.is_idle = not stale and effort.is_idle(attempt)
+    if not found.is_idle and (found.mistake is None or found.mistake.method.keeps is None):
+        found.pattern = stale or patterns.relation(verdicts)
         found.repair = repair.find(attempt, reading, found.failures)
+    if found.repair is None and found.mistake is None:
+        found.only_prints = printed.is_right(attempt, verdicts)
     return found
+
+
+def _share_right(verdicts: list[Verdict]) -> float:
+    return sum(each.fault is None or _is_near(each) for each in verdicts) / (len(verdicts) or 1)
 
 
 def _is_near(verdict: Verdict) -> bool:

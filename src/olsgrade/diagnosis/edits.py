@@ -1,11 +1,13 @@
 """Small edits to a piece of code, with the likeliest kinds first. It knows array code, but no subject."""
 
 import ast
+import contextlib
 import difflib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from olsgrade.diagnosis import habits
 from olsgrade.diagnosis.source import NP, Change, Source, is_read
 
 OPERATORS: dict[type, tuple[str, ...]] = {
@@ -26,15 +28,23 @@ LOOKALIKES = [
     *("diag trace", "tril triu", "sort argsort", "break continue"),
 ]
 SIMILAR = {name: [other for other in group.split() if other != name] for group in LOOKALIKES for name in group.split()}
+MAX_OPERANDS = 7
 KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "2")
-# `{}` is the expression. The first few are tried on every expression before the others are.
-WRAPPINGS = [
-    *("{}.T", "-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "abs({})", "{} - 1", "{} + 1", "{}.copy()"),
-    *("{}[::-1]", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})", "1 / {}", "{} * 1.0", "{}[0]"),
-    *("{}[:, 0]", "{}[:, ::-1]", "{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})"),
-    f"{NP}.atleast_2d({{}})",
+# `{}` is the expression.
+REORDERINGS = ["{}.T", "{}[::-1]", "{}[:, ::-1]"]
+COMMON_WRAPPINGS = ["-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "abs({})", "{} - 1", "{} + 1"]
+RARE_WRAPPINGS = [
+    *("{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})", "1 / {}", "{} * 1.0", "{}[0]"),
+    *("{}[:, 0]", "{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})", f"{NP}.atleast_2d({{}})"),
 ]
-COMMON_WRAPPINGS = 9
+
+
+@dataclass(frozen=True)
+class Kind:
+    changes: Callable[[Source], Iterator[Change]]
+    question: str  # for the student; it does not give the edit away
+    habit: str = ""  # the name of the mistake, where an edit of this kind shows what it is
+    is_form: bool = False  # it leaves the method as it is
 
 
 @dataclass(frozen=True)
@@ -43,45 +53,29 @@ class Edit:
     start: int  # of the place, in characters of the original
     end: int
     line: int  # from 1
-    question: str  # for the student; it does not give the edit away
+    place: str  # its text
+    kind: Kind
     rank: int  # of its kind
-    is_form: bool  # it leaves the method as it is
 
 
-def edits(source: str) -> Iterator[Edit]:
+def edits(source: str, kinds: Sequence[Kind] = ()) -> Iterator[Edit]:
     code = Source(source)
     seen = set()
-    for rank, (kind, question, is_form) in enumerate(KINDS):
-        for node, text in kind(code):
+    for rank, kind in enumerate(kinds or KINDS):
+        for node, text in kind.changes(code):
             start, end = code.span(node)
             replacement = f"({text})" if isinstance(node, ast.expr) else text
             if text != code.text(node) and (start, end, text) not in seen:
                 seen.add((start, end, text))
                 edited = source[:start] + replacement + source[end:]
-                yield Edit(edited, start, end, node.lineno, question, rank, is_form)
-
-
-def _returns(code: Source) -> Iterator[Change]:
-    for function in code.functions:
-        match last := function.body[-1]:
-            case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])) | ast.Expr(shown):
-                yield last, f"return {code.atom(shown)}"
-        if not isinstance(last, ast.Return):
-            for name in code.variables:
-                yield last, f"{code.text(last)}\n{' ' * last.col_offset}return {name}"
-
-
-def _stubs(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        if isinstance(node, ast.Raise) and "NotImplementedError" in code.text(node):
-            yield node, "pass"
+                yield Edit(edited, start, end, node.lineno, code.text(node), kind, rank)
 
 
 def _removals(code: Source) -> Iterator[Change]:
     for node in code.statements:
         is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if isinstance(node, ast.If) and code.text(node).startswith("if"):
-            yield node.test, "False"
+            yield from ((node.test, truth) for truth in ("False", "True"))
         elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef | ast.If):
             yield node, "pass"
     for value in code.values:
@@ -102,23 +96,6 @@ def _removals(code: Source) -> Iterator[Change]:
             yield from ((each, code.text(side)) for side in each.values)
         elif isinstance(each, ast.IfExp):
             yield from ((each, code.text(side)) for side in (each.body, each.orelse))
-
-
-def _thresholds(code: Source) -> Iterator[Change]:
-    """A small number that should be relative to the size of something."""
-    for node in code.nodes:
-        if isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value < 0.01:
-            yield from ((node, number) for number in ("0", "1e-10", "1e-13"))
-        if (
-            isinstance(node, ast.Compare)
-            and len(node.ops) == 1
-            and isinstance(node.ops[0], ast.Lt | ast.Gt | ast.LtE | ast.GtE)
-        ):
-            limit = node.comparators[0]
-            is_number = isinstance(limit, ast.Constant) and isinstance(limit.value, int | float) and limit.value < 0.01
-            if is_number or getattr(limit, "id", "").lower().startswith(("tol", "eps", "thr", "cut", "tiny")):
-                for size, small in itertools.product([code.text(node.left), *code.variables[:8]], ("1e-10", "1e-13")):
-                    yield limit, f"{small} * {NP}.max({NP}.abs({size}))"
 
 
 def _operators(code: Source) -> Iterator[Change]:
@@ -171,6 +148,24 @@ def _orders(code: Source) -> Iterator[Change]:
                     yield node, code.text(node).replace(code.text(pair), swapped, 1)
 
 
+def _groupings(code: Source) -> Iterator[Change]:
+    """Brackets around part of a formula."""
+    formulas = [node for node in code.nodes if isinstance(node, ast.BinOp)]
+    inner = {side for node in formulas for side in (node.left, node.right)}
+    for node in (each for each in formulas if each not in inner):
+        start, end = code.span(node)
+        for first, last in itertools.combinations(_operands(node)[:MAX_OPERANDS], 2):
+            left, right = code.span(first)[0], code.span(last)[1]
+            text = f"{code.source[start:left]}({code.source[left:right]}){code.source[right:end]}"
+            with contextlib.suppress(SyntaxError):
+                if ast.dump(ast.parse(f"({text})", mode="eval").body) != ast.dump(node):
+                    yield node, text
+
+
+def _operands(node: ast.expr) -> list[ast.expr]:
+    return [*_operands(node.left), *_operands(node.right)] if isinstance(node, ast.BinOp) else [node]
+
+
 def _functions(code: Source) -> Iterator[Change]:
     import numpy as np
 
@@ -209,6 +204,15 @@ def _variables(code: Source) -> Iterator[Change]:
             yield from ((node, name) for name in code.variables)
 
 
+def _sizes(code: Source) -> Iterator[Change]:
+    """How far a loop runs."""
+    for node in code.nodes:
+        match node:
+            case ast.Call(ast.Name("range"), [*_, end]):
+                for name, axis in itertools.product(code.variables[:1], (0, -1)):
+                    yield end, f"{NP}.shape({name})[{axis}]"
+
+
 def _options(code: Source) -> Iterator[Change]:
     for node in code.values:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
@@ -230,18 +234,35 @@ def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keywo
     return [*map(code.atom, arguments), *named]
 
 
-KINDS: list[tuple[Callable[[Source], Iterator[Change]], str, bool]] = [
-    (_stubs, "Is it left over from the blank?", True),
-    (_returns, "Does the function `return` its result?", True),
-    (_removals, "Is all of it needed?", False),
-    (_thresholds, "Does that limit suit data of every size?", False),
-    (_operators, "Is that the right operator?", False),
-    (_constants, "Is that the right value?", False),
-    (_orders, "Is everything in the right order?", False),
-    (_functions, "Is that the right function?", False),
-    (_indentation, "Is it indented as it should be?", False),
-    (_wrappings(WRAPPINGS[:COMMON_WRAPPINGS]), "Is a step missing here?", False),
-    (_variables, "Is that the right variable?", False),
-    (_options, "Does the call need another argument?", False),
-    (_wrappings(WRAPPINGS[COMMON_WRAPPINGS:]), "Is a step missing here?", False),
+# Habits that often come on top of another fault.
+STACKING = [
+    Kind(habits.stubs, "Is it left over from the blank?", "Keeps the placeholder.", is_form=True),
+    Kind(habits.missing_returns, "The function does not `return` its result.", "Returns nothing.", is_form=True),
+    Kind(habits.roundings, "It loses digits. Do not round, and keep to float64.", "Loses digits."),
+    Kind(habits.early_stops, "It ends the loop too early.", "Ends its loop early."),
+    Kind(habits.random_numbers, "Does the task ask for anything random?", "Uses random numbers."),
+    Kind(habits.starting_values, "Is that the value to start from?", "Starts from the wrong value."),
+]
+HABITS = [
+    *STACKING,
+    Kind(habits.miscounts, "The loop is off by one. Where does it start and stop?", "Its loop is off by one."),
+    Kind(habits.shared_rows, "Multiplying a list repeats one and the same row.", "Its rows are all one list."),
+    Kind(habits.small_numbers, "What counts as small here? Does that suit every input?", "Misjudges what is small."),
+    Kind(habits.special_cases, "Should those inputs be treated apart?", "Treats ordinary inputs apart."),
+]
+KINDS = [
+    *HABITS,
+    Kind(_removals, "Is all of it needed?"),
+    Kind(_operators, "Is that the right operator?"),
+    Kind(_constants, "Is that the right value?"),
+    Kind(_functions, "Is that the right function?"),
+    Kind(_groupings, "Does it need brackets?"),
+    Kind(_indentation, "Is it indented as it should be?"),
+    Kind(_wrappings(REORDERINGS), "Are its rows, columns or entries in the order that you expect?"),
+    Kind(_orders, "Is everything in the right order?"),
+    Kind(_wrappings(COMMON_WRAPPINGS), "Is a step missing here?"),
+    Kind(_variables, "Is that the right variable?"),
+    Kind(_sizes, "Is that the right size?"),
+    Kind(_options, "Does the call need another argument?"),
+    Kind(_wrappings(RARE_WRAPPINGS), "Is a step missing here?"),
 ]

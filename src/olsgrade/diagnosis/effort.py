@@ -1,9 +1,12 @@
 """Recognises an answer that computes nothing: a constant, a table of known results, or its own argument."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from olsgrade.grading import trial
 from olsgrade.grading.attempt import Attempt
+from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
@@ -15,10 +18,22 @@ def is_idle(attempt: Attempt) -> bool:
     returned = [each for each in attempt.trial.verdicts if each.reply.value is not None and not each.reply.parts]
     if returned and all(each.reply.value in each.call.args for each in returned):
         return True
-    if not any(isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.trial.verdicts):
-        return False  # there is nothing to compare, and no case that it passes by returning it
+    has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.trial.verdicts)
+    if not has_results and all(each.fault for each in attempt.trial.verdicts):
+        return False  # there is nothing to compare, and nothing that it passes by chance
+    if _varies([each for each in attempt.trial.verdicts if not each.reply.raised]):
+        return False
     calls = list({each.call.args: each.call for each in returned or attempt.trial.verdicts}.values())
     return not any(_heeds_the_numbers(attempt, call) for call in calls[:: len(calls) // MAX_PROBES + 1])
+
+
+def _varies(verdicts: list[Verdict]) -> bool:
+    """Calls that differ only in the numbers in their arrays gave different results."""
+    results = defaultdict(set)
+    for verdict in verdicts:
+        outline = tuple(each.shape if isinstance(each, wire.Array) else each for each in verdict.call.args)
+        results[outline].add(repr((verdict.reply.value, verdict.reply.parts)))
+    return any(len(each) > 1 for each in results.values())
 
 
 def _heeds_the_numbers(attempt: Attempt, call: wire.Call) -> bool:

@@ -4,6 +4,7 @@ import dataclasses
 import re
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from olsgrade.grading.expected import Expected, Numeric, Raises, Word
@@ -18,13 +19,15 @@ class Reading:
     """A lenient way to read an answer's replies. `part` says which item of a tuple is the result."""
 
     part: int | None = None
+    joins: bool = False  # the items together are the result
+    reshapes: bool = True
 
     def mend(self, verdict: Verdict) -> tuple[Verdict, list[str]]:
         """The verdict with the form put right, and a sentence for each thing that had to be."""
         if verdict.fault is None or verdict.fault.kind == "stopped":
             return verdict, []
         reply, faults = verdict.reply, []
-        for step in (self._unpacked, _drawn, _reshaped, _spelt, _refused):
+        for step in (self._unpacked, self._joined, _drawn, self._reshaped, _spelt, _refused):
             if mended := step(reply, verdict.expected):
                 reply, fault = mended
                 faults.append(fault)
@@ -40,6 +43,15 @@ class Reading:
         fault = "It returns several things together. Return only what the task asks for."
         return replace(reply, value=reply.parts[self.part]), fault
 
+    def _joined(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, str] | None:
+        pieces = [array.ravel() for array in map(wire.numbers, reply.parts) if array is not None]
+        if not self.joins or not pieces or len(pieces) < len(reply.parts):
+            return None
+        return replace(reply, value=wire.pack(np.concatenate(pieces))), "It returns pieces. Join them into one array."
+
+    def _reshaped(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+        return _reshaped(reply, expected) if self.reshapes else None
+
 
 def reading_of(verdicts: list[Verdict]) -> Reading:
     """The one under which most results are right or, failing that, have the right shape."""
@@ -49,7 +61,10 @@ def reading_of(verdicts: list[Verdict]) -> Reading:
         return faults.count(None), sum(fault is not None and fault.kind in ("value", "property") for fault in faults)
 
     parts = max(len(verdict.reply.parts) for verdict in verdicts)
-    return max([Reading(), *map(Reading, range(parts))], key=merit) if parts else Reading()
+    best = max([Reading(), *map(Reading, range(parts)), Reading(joins=True)], key=merit) if parts else Reading()
+    # A wrong shape can look like a spare axis where there is only one row or column.
+    faults = (best.mend(verdict)[0].fault for verdict in verdicts)
+    return dataclasses.replace(best, reshapes=not any(fault and fault.kind == "shape" for fault in faults))
 
 
 def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:

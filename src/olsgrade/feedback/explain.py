@@ -5,10 +5,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from olsgrade.diagnosis import patterns
 from olsgrade.diagnosis.diagnose import Diagnosis
-from olsgrade.diagnosis.repair import Repair
-from olsgrade.feedback import where
+from olsgrade.feedback import pointing, where
 from olsgrade.feedback.examples import Examples
 from olsgrade.feedback.text import paste
 from olsgrade.grading import display, trial
@@ -20,7 +18,6 @@ from olsgrade.grading.suite import Check
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-MAX_QUOTED = 80
 GENERAL = {
     "shape": "Returns the wrong shape.",
     "type": "Returns the wrong type.",
@@ -39,19 +36,15 @@ class Explanation:
 
 
 def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanation:
-    check, typical = _typical(found.failures or attempt.trial.failures)
+    crashes = [each for each in found.failures if found.mistake and each[1] in found.mistake.crashes]
+    check, typical = _typical(crashes or found.failures or attempt.trial.failures)
     shown = _failing_example(attempt, found, examples, check, typical)
     about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
     sentences = [*found.forms, *about_method]
     if not found.failures:
         sentences.append("Apart from that, it is right on every one of our cases.")
-    elif shown and not found.mistake:
-        sentences += _about_the_call(attempt, found.reading.mend(shown)[0])
-    elif typical.reply.raised and not found.mistake:  # its message could tell what the case was
-        sentences += [
-            f"On some input it raises {typical.reply.raised.types[0]}.",
-            *_line(attempt, typical.reply.raised),
-        ]
+    elif not found.mistake or found.mistake.crashes:
+        sentences += _about_the_failure(attempt, found, typical, shown, is_explained=bool(about_method))
     if borrowed := _lesson_data(attempt):
         sentences.append(f"It reads the lesson's variable `{borrowed}`. Should that be one of its arguments?")
     names = [_first_sentence(each) for each in found.forms] + ([_name(found, typical)] if found.failures else [])
@@ -59,7 +52,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         mistake=" ".join(names),
         sentences=sentences,
         example=_example(found, shown) if shown else None,
-        highlight=_highlight(attempt, found.repair) if found.repair else None,
+        highlight=pointing.highlight(attempt, found.repair) if found.repair else None,
         shown=shown,
     )
 
@@ -99,12 +92,14 @@ def _failing_example(
 
 def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[str]:
     if found.mistake:
-        return [found.mistake.hint]
+        return [found.mistake.method.hint]
     if found.is_idle:
         return ["On the inputs that we tried, it does not work out its result from the numbers in its arguments."]
-    sentences = [patterns.stale(found.verdicts) or patterns.relation(found.verdicts)]
+    if found.only_prints:
+        return ["On many of our cases it prints the right result, but it does not `return` it."]
+    sentences = [found.pattern]
     if found.repair:
-        sentences.append(_pointing_at(attempt, found.repair, bool(found.forms)))
+        sentences += pointing.sentences(attempt, found.repair, bool(found.forms))
     if (not found.repair or found.repair.failing) and not attempt.trial.stops:
         fresh = (found.reading.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
         fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
@@ -112,21 +107,27 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
     return list(filter(None, sentences))
 
 
-def _pointing_at(attempt: Attempt, repair: Repair, has_forms: bool) -> str:
-    place = repair.place.split("\n")[0][:MAX_QUOTED]
-    cell = "" if repair.statement.cell == attempt.cell else f" of cell {repair.statement.cell}"
-    effect = "mends most of the cases that fail" if repair.failing else "makes it right on all our cases"
-    aside = ", leaving aside its form" if has_forms else ""
-    return (
-        f"Look at `{place}` in line {repair.line}{cell}. One small edit there {effect}{aside}. {repair.edit.question}"
-    )
+def _about_the_failure(
+    attempt: Attempt, found: Diagnosis, typical: Verdict, shown: Verdict | None, is_explained: bool
+) -> list[str]:
+    lacks_only_form = found.only_prints or (found.repair is not None and found.repair.edit.kind.is_form)
+    if lacks_only_form or (_kind(typical) == "value" and is_explained):
+        return []
+    if _kind(typical) == "value":
+        passed = sum(each.fault is None for each in found.verdicts)
+        advice = " Work through the call below by hand, and compare each step with your code's." if shown else ""
+        return [f"It is right on {passed} of our {len(found.verdicts)} cases, and we could not name the cause.{advice}"]
+    if shown:
+        return _about_the_call(attempt, found.reading.mend(shown)[0])
+    if raised := typical.reply.raised:  # its message could tell what the case was
+        return [f"On some input it raises {raised.types[0]}.", *_line(attempt, raised)]
+    return [] if is_explained else ["It goes wrong on some of our cases, but on none of the examples that we can show."]
 
 
 def _about_the_call(attempt: Attempt, shown: Verdict) -> list[str]:
     assert shown.fault
     raised, text = shown.reply.raised, shown.fault.text
-    if shown.fault.kind == "value":
-        return []  # the example shows that
+    text += "" if text.endswith((".", "?")) else "."
     if raised and "NotImplementedError" in raised.types:
         text = "A leftover `raise NotImplementedError()` stops the code before it gets to a result. Delete it."
     sentences = [
@@ -153,11 +154,17 @@ def _line(attempt: Attempt, error: wire.Raised) -> list[str]:
 def _name(found: Diagnosis, typical: Verdict) -> str:
     assert typical.fault
     if found.mistake:
-        return _first_sentence(found.mistake.hint)
+        return _first_sentence(found.mistake.method.hint)
     if found.is_idle:
         return "Computes nothing."
-    if pattern := patterns.stale(found.verdicts) or patterns.relation(found.verdicts):
-        return _first_sentence(pattern)
+    if found.only_prints:
+        return "Returns nothing."
+    if (repair := found.repair) and repair.edit.kind.habit and not repair.failing:
+        second = repair.second_edit.kind.habit if repair.second_edit else ""
+        left = _first_sentence(repair.mistake_left.hint) if repair.mistake_left else ""
+        return f"{repair.edit.kind.habit} {second}{left}".strip()
+    if found.pattern:
+        return _first_sentence(found.pattern)
     if typical.reply.raised:
         return f"Raises {typical.reply.raised.types[0]}."
     return GENERAL.get(typical.fault.kind) or _first_sentence(typical.fault.text)
@@ -177,11 +184,6 @@ def _example(found: Diagnosis, shown: Verdict) -> Example:
     # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
     matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
     return Example(paste(shown.call.function, shown.case), got, expected, shown.case.remark if matters else "")
-
-
-def _highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:
-    start = attempt.listing.rfind(repair.statement.source)
-    return (start + repair.edit.start, start + repair.edit.end) if start >= 0 else None
 
 
 def _lesson_data(attempt: Attempt) -> str:

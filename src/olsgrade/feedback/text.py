@@ -21,10 +21,12 @@ def paste(function: str, case: Case) -> str:
 
 def feedback(result: ExerciseResult) -> str:
     points = "" if result.score is None else f", {result.score:g} of {result.max_score:g} points"
+    is_credited = result.score is not None and result.score > result.floor
     lines = [
         f"{result.name}: {result.status}{points}",
         result.doubt.cause if result.doubt else "",
         *result.explanation,
+        f"It keeps {result.share:.0%} of the points, because {result.reason}." if is_credited else "",
         *result.advice,
     ]
     lines += [f"  {'passed' if check.passed else 'FAILED'}  {check.title}" for check in result.checks]

@@ -23,6 +23,7 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         f"{name} has one row": m == 1,
         f"{name} has one column": n == 1,
         f"{name} has at most two columns": n <= 2,
+        f"{name} does not have exactly two columns": n != 2,
         f"{name} has one row or one column": min(m, n) == 1,
         f"{name} is square": m == n,
         f"{name} is symmetric": m == n and (X == X.T).all(),

@@ -1,0 +1,136 @@
+"""Edits that each undo one habit. Where such an edit mends an answer, the habit can be named."""
+
+import ast
+from collections.abc import Iterator
+
+from olsgrade.diagnosis.source import NP, Change, Source, is_read
+
+ROUNDING = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32", "float16"}
+NARROW_TYPES = {"int", "int32", "int64", "float32", "float16", "single", "f4", "f2", "f"}
+RANDOM = {"rand", "randn", "random", "normal", "uniform", "standard_normal"}
+SMALL = 0.01
+
+
+def stubs(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        if isinstance(node, ast.Raise) and "NotImplementedError" in code.text(node):
+            yield node, "pass"
+
+
+def missing_returns(code: Source) -> Iterator[Change]:
+    for function in code.functions:
+        match last := function.body[-1]:
+            case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])) | ast.Expr(shown):
+                yield last, f"return {code.atom(shown)}"
+            case ast.Return(ast.Call(ast.Name("print"), [*_, shown])):
+                yield last, f"return {code.atom(shown)}"
+        if not isinstance(last, ast.Return):
+            for name in code.variables:
+                yield last, f"{code.text(last)}\n{' ' * last.col_offset}return {name}"
+
+
+def roundings(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.Call(ast.Attribute(owner, "round")) if owner in code.values:
+                yield node, code.text(owner)
+            case ast.Call(function, [inner, *_]) if _last_name(code, function) in ROUNDING:
+                yield node, code.text(inner)
+            case ast.Call(_, arguments, keywords):
+                types = [*arguments, *(each.value for each in keywords)]
+                yield from ((each, "float") for each in types if _last_name(code, each) in NARROW_TYPES)
+
+
+def early_stops(code: Source) -> Iterator[Change]:
+    loops = [node for node in code.statements if isinstance(node, ast.For | ast.While)]
+    for node in (inner for loop in loops for inner in ast.walk(loop)):
+        match node:
+            case ast.If(test, [*_, ast.Break() | ast.Return()]):
+                yield test, "False"
+            case ast.While(ast.BoolOp(ast.And(), parts) as test):
+                yield from ((test, code.text(part)) for part in parts)
+
+
+def miscounts(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.Call(ast.Name("range"), [*bounds]):
+                for index, bound in enumerate(bounds[:2]):
+                    for sign in "+-":
+                        parts = [*map(code.atom, bounds)]
+                        parts[index] = f"{code.atom(bound)} {sign} 1"
+                        yield node, f"range({', '.join(parts)})"
+            case ast.While(ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) as test):
+                yield from ((test, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("<", "<=", ">", ">="))
+
+
+def random_numbers(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        if isinstance(node, ast.Call) and _last_name(code, node.func) in RANDOM:
+            yield node, f"0 * {code.text(node)}"
+
+
+def starting_values(code: Source) -> Iterator[Change]:
+    """A variable that is set before a loop, and changed in it."""
+    for function in code.functions:
+        loops = [node for node in function.body if isinstance(node, ast.For | ast.While)]
+        stored = (node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.expr) and not is_read(node))
+        changed = {code.text(node).partition("[")[0] for node in stored}
+        for node in function.body:
+            match node:
+                case ast.Assign([ast.Name(name)], value) if name in changed and node.lineno < loops[-1].lineno:
+                    if "zeros" not in code.text(value):
+                        yield value, f"0 * {code.atom(value)}"
+
+
+def shared_rows(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(ast.List([ast.List() | ast.BinOp(ast.List()) as row]), ast.Mult(), count):
+                yield node, f"[{code.text(row)} for _ in range({code.text(count)})]"
+
+
+def small_numbers(code: Source) -> Iterator[Change]:
+    """One that should not be there, should be smaller, or should be relative to the size of something."""
+    for node in code.nodes:
+        if isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value < SMALL:
+            yield from ((node, number) for number in ("0", "1e-10", "1e-13"))
+    for node in code.nodes:
+        match node:
+            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [limit]) if _is_limit(limit):
+                yield from ((limit, each) for each in _relative_limits(code, left))
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(0)]):
+                sign = "<=" if isinstance(operator, ast.Eq) else ">"
+                yield from ((node, f"abs({code.text(left)}) {sign} {each}") for each in _relative_limits(code, left))
+            case ast.Call(function, [value, ast.Constant(0)]) if _last_name(code, function) in ("isclose", "allclose"):
+                for size in ("0", *_relative_limits(code, value)):
+                    yield node, f"{code.text(function)}({code.text(value)}, 0, atol={size})"
+            case ast.Call(_, _, keywords):
+                for keyword in (each for each in keywords if each.arg == "tol"):
+                    yield keyword.value, "None"
+
+
+def special_cases(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        match node:
+            case ast.Assert(test):
+                yield test, "True"
+            case ast.If(test, [*_, ast.Raise() | ast.Return()]):
+                yield test, "False"
+                if isinstance(test, ast.BoolOp):
+                    yield from ((test, code.text(part)) for part in test.values)
+
+
+def _last_name(code: Source, node: ast.expr) -> str:
+    return code.text(node).rpartition(".")[2].strip("'\"")
+
+
+def _is_limit(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, int | float) and node.value < SMALL
+    return getattr(node, "id", "").lower().startswith(("tol", "eps", "thr", "cut", "tiny"))
+
+
+def _relative_limits(code: Source, compared: ast.expr) -> Iterator[str]:
+    for size in [code.text(compared), *code.variables[:8]]:
+        yield from (f"{small} * {NP}.max({NP}.abs({size}))" for small in ("1e-10", "1e-13"))

@@ -1,0 +1,94 @@
+"""The share of the points that a wrong answer keeps, in all three assignments."""
+
+import pytest
+
+DESCENT = """def gradient_descent(X, y, rate, steps):
+    b = {start}
+    for _ in range(steps):
+        gradient = {gradient}
+        {stop}
+        b = b - rate * gradient
+    return {result}"""
+
+
+def descent(start="np.zeros(X.shape[1])", gradient="2 * X.T @ (X @ b - y)", stop="pass", result="b"):
+    return DESCENT.format(start=start, gradient=gradient, stop=stop, result=result)
+
+
+def answer(signature, *lines):
+    return "\n    ".join([f"def {signature}:", *lines])
+
+
+STOP = "if np.linalg.norm(gradient) < 1e-6: break"
+RANDOM = "np.random.randn(X.shape[1])"
+MEAN = "X.T @ (X @ b - y) / len(y)"
+PCR = [
+    "U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)",
+    "slopes = (y @ U[:, :k] / s[:k]) @ Vt[:k]",
+]
+SINGULAR = "if np.linalg.matrix_rank(X) < X.shape[1]: raise ValueError"
+FIT = "return np.linalg.solve(X.T @ X, X.T @ y)"
+CASES = {
+    "a tuple with the loss": (descent(result="b, np.sum((y - X @ b) ** 2)"), 0.75, "several things"),
+    "a matrix": (answer("moment_vector(X, y)", "return np.matrix(X).T * np.matrix(y).T"), 0.75, "axis of length 1"),
+    "pieces": (answer("pcr(X, y, k)", *PCR, "return np.mean(y - X @ slopes), slopes"), 0.75, "Join them"),
+    "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "another exception"),
+    "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "line 1"),
+    "printed in a loop": (answer("moment_vector(X, y)", "for x in X.T:", "    print(f'{x @ y:.5g}')"), 2 / 3, "prints"),
+    "a catalogued mistake": (answer("sse(X, y, b)", "return np.var(y) * len(y)"), 0.1, "its own mean"),
+    "that in a wrong form": (answer("sse(X, y, b)", "return [np.mean((y - X @ b) ** 2)]"), 0.375, "the mean"),
+    "a scaled argument": (descent(gradient=MEAN), 0.6, "divided by twice the number of rows"),
+    "a random start": (descent(start=RANDOM), 2 / 3, "anything random"),
+    "a habit and a mistake": (descent(start=RANDOM, gradient=MEAN), 0.45, "one mistake is left"),
+    "two habits": (descent(start=RANDOM, stop=STOP), 0.5, "Look also at"),
+    "one edit": (answer("sse(X, y, b)", "return np.sum((y + X @ b) ** 2)"), 0.5, "the right operator"),
+    "one step": (
+        answer("gram_inverse(X)", "G = np.exp(X.T[:, :1] * X[0])", "return np.linalg.inv(G)"),
+        0.4,
+        "another way",
+    ),
+    "rounded": (answer("moment_vector(X, y)", "return np.round(X.T @ y, 8)"), 0.75, "loses digits"),
+}
+
+
+@pytest.mark.parametrize(("source", "share", "words"), CASES.values(), ids=CASES)
+def test_credit_follows_the_diagnosis(alone, source, share, words):
+    found = alone(source)
+    assert found.share == pytest.approx(share)
+    assert found.score == pytest.approx(max(found.floor, share * found.max_score), abs=0.03)
+    assert found.reason
+    assert words in " ".join(found.explanation)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        answer("gram(X)", "return X"),
+        answer("gram(X)", "G = X.T", "return G"),
+        answer("gram(X)", "return np.eye(X.shape[1])"),
+        answer("sse(X, y, b)", "pass"),
+        answer("sse(X, y, b)", "r = 0", "return r"),
+        answer("fit_ols(X, y)", "return np.array([0.559, 0.1426])"),
+        answer("fit_ols(X, y)", "b = X.mean(axis=0) + 3", "return b"),
+        answer("gram_rank(X)", "return 2"),
+        answer("diagnose(X)", "return 'ok'"),
+        answer("diagnose(X)", "print('ok collinear underdetermined ill-conditioned')"),
+        answer("null_vector(X)", "v = X[0] + 1", "return v / np.linalg.norm(v)"),
+        answer("safe_fit(X, y)", "raise np.linalg.LinAlgError"),
+        answer("select_columns(X)", "return [0]"),
+        answer("ridge(X, y, lam)", "return np.zeros(X.shape[1])"),
+        answer("plot_fit(x, y, b, b_true)", "return plt.figure().add_subplot()"),
+    ],
+)
+def test_nothing_is_given_for_having_typed_something(alone, source):
+    assert alone(source).score == 0
+
+
+def test_the_search_finds_the_same_each_time(alone):
+    source = descent(start=RANDOM, stop=STOP)
+    assert alone(source) == alone(source)
+
+
+def test_an_edit_that_breaks_a_bar_earns_nothing(alone):
+    found = alone(answer("inverse_2x2(A)", "return np.linalg.inverse(A)"))
+    assert found.score == 0
