@@ -1,102 +1,216 @@
+import io
 import zipfile
+from pathlib import Path
 
+import nbformat
 import pytest
-from helpers import CLOSED_FORM, WRITTEN, confined, mark_by_hand, notebook, olsgrade, save
+from downloads import ON_TIME, Blackboard, Brightspace, Person, feedback, grade, read_csv, work
+from helpers import WRITTEN, confined, mark_by_hand, olsgrade, save, short, snapshot, zipped
 
-from olsgrade.errors import UserError
-from olsgrade.routes import sheets
+from olsgrade.routes.lms import numerals
 
-CANVAS = """Student,ID,SIS User ID,Section,Quiz (1),Closed form (2)
-    Points Possible,,,,5.00,32.00
-"One, S",101,a,A,4.00,
-"Two, S",102,b,A,3.00,7.00
-"Three, S",103,c,A,,
-"Four, S",104,d,A,,
-"Five, S",105,e,A,,9.00
-"""
-GERMAN = """\ufeffID;Vollständiger Name;Status;Bewertung;Bestwertung;Zuletzt geändert (Bewertung)\r
-Teilnehmer/in71;S Eins;Abgegeben;{};100,00;-\r
-Teilnehmer/in72;S Zwei;Keine Abgabe;50,00;100,00;-\r
-"""
+pytestmark = [confined, pytest.mark.usefixtures("here")]
+ON_CANVAS = {"aaone_101_9001_a.ipynb": work()}
+ON_MOODLE = {"Aa One_71_assignsubmission_file/a.ipynb": work()}
+ON_BLACKBOARD = {"hw_s1_attempt_2027-01-10-10-00-00_a.ipynb": work()}
+ON_BRIGHTSPACE = {"51-9 - Aa One - Sep 4, 2026 926 PM/a.ipynb": work()}
+CANVAS = 'Student,ID,Section,closed-form (5),Project (6)\nPoints Possible,,,{},"1,500"\n"One, Aa",101,A,{},"1,234"\n'
+MOODLE = "Identifier,Full name,Grade,Maximum grade\nParticipant 71,Aa One,,32.00\n"
+ITALIAN = 'Identificativo,Nome,Stato,Valutazione,Voto massimo\nPartecipante 71,Aa One,x,{},"64,00"\n'
+FRENCH = (
+    "Identifiant,Nom complet,Statut,Note,Note maximale,Dernière modification (note),Feedback par commentaires\n"
+    'Participant 71,Aa One,x,{},"32,00",-,\nParticipant 72,Bb Deux,x,,"32,00",-,5\n'
+)
+GERMAN = "\ufeffID;Vollständiger Name;Bewertung;Bestwertung\r\nTeilnehmer/in71;Aa One;{};64\r\n"
+BRIGHTSPACE = "Username,First Name,Last Name,closed-form {},End-of-Line Indicator\n#s1,Aa,One,,#\n"
 
 
-@confined
-def test_canvas_gets_final_marks_only(graded):
-    out = graded / "out"
-    mark_by_hand(out, "101", **dict.fromkeys(WRITTEN, 1.25))
-    said = olsgrade("export", out, save(graded / "sheet.csv", CANVAS.encode()))
-    assert (out / "export/sheet.csv").read_text("utf-8") == CANVAS.replace("4.00,", "4.00,30.50").replace(
-        "d,A,,", "d,A,,0.00"
+def export(sheet, *options, code=0):
+    data = sheet if isinstance(sheet, bytes) else sheet.encode()
+    return olsgrade("export", "out", save("sheet.csv", data), *options, code=code)
+
+
+def exported():
+    return Path("out/export/sheet.csv").read_bytes()
+
+
+def test_canvas_gets_its_identity_columns_and_final_marks_only():
+    others = {"bb_102_9002_a.ipynb": short(), "cc_103_9003_a.ipynb": b"", "dd_104_9004_a.ipynb": work()}
+    grade({"aa_LATE_101_9001_a.ipynb": work(), **others, "ff_106_9006_a.ipynb": work()})
+    said = export(
+        "Student,ID,SIS User ID,Section,Quiz (1),Closed form (2),Closed form Current Score\n"
+        "    Points Possible,,,,5.00,32.00,(read only)\n"
+        "Aa,101,a,A,4.00,1.00,9\nBb,102,b,A,3.00,7.00,9\nCc,103,c,A,,,9\nDd,104,d,A,,EX,9\nEe,105,e,A,,9.00,9\n"
     )
-    assert "102: written answers await marking" in said
-    assert "103: cy_103_9003_hw.ipynb is empty" in said
-    assert "with no submission (1):\n  105" in said
-    assert "not penalised (1):\n  101" in said
-    with zipfile.ZipFile(out / "export/feedback.zip") as pages:
-        assert pages.namelist() == ["ada_LATE_101_9001_feedback.html", "di_104_9004_feedback.html"]
-        assert b"30.5 / 32" in pages.read("ada_LATE_101_9001_feedback.html")
-
-
-@confined
-def test_moodle_keeps_its_language_and_is_scaled(tmp_path):
-    save(tmp_path / "in/S Eins_71_assignsubmission_file/a.ipynb", notebook())
-    save(tmp_path / "in/S Drei_73_assignsubmission_file/a.ipynb", CLOSED_FORM.released.read_bytes())
-    olsgrade("grade", "closed-form", tmp_path / "in", "--out", out := tmp_path / "out")
-    mark_by_hand(out, "71", **dict.fromkeys(WRITTEN, 0))
-    said = olsgrade("export", out, save(tmp_path / "sheet.csv", GERMAN.format("").encode()))
-    assert (out / "export/sheet.csv").read_bytes() == GERMAN.format("87,50").encode()
-    assert "scaled from 32 to 100" in said
-    assert "not in the sheet (1):\n  73" in said
-    with zipfile.ZipFile(out / "export/feedback.zip") as pages:
-        assert pages.namelist() == ["S Eins_71_assignsubmission_file_/feedback.html"]
-
-
-@confined
-def test_a_moodle_teams_mark_goes_to_its_members(tmp_path):
-    save(tmp_path / "in/Team A_12_assignsubmission_file/a.ipynb", CLOSED_FORM.released.read_bytes())
-    olsgrade("grade", "closed-form", tmp_path / "in", "--out", out := tmp_path / "out")
-    sheet = "Identifier,Full name,Group,Grade,Maximum Grade\n" + "".join(
-        f"Participant {number},S {number},Team {team},{{}},32.00\n"
-        for number, team in ((11, "A"), (12, "B"), (13, "A"))
+    assert exported().decode() == (
+        "Student,ID,SIS User ID,Section,Closed form (2)\nPoints Possible,,,,32.00\n"
+        "Aa,101,a,A,3.00\nBb,102,b,A,7.00\nCc,103,c,A,\nDd,104,d,A,EX\nEe,105,e,A,9.00\n"
     )
-    olsgrade("export", out, save(tmp_path / "sheet.csv", sheet.format("", "", "").encode()))
-    assert (out / "export/sheet.csv").read_text("utf-8") == sheet.format("0.00", "", "0.00")
+    for words in (
+        "101: 1.00 -> 3.00",
+        "102: written answers await marking",
+        "103: cc_103_9003_a.ipynb is empty",
+        "104: excused",
+        "with no submission (1):\n  105 Ee",
+        "not in the sheet (1):\n  106",
+        "not penalised (1):\n  101",
+    ):
+        assert words in said
+    assert list(feedback()) == ["aa_LATE_101_9001_feedback.ipynb"]
+
+
+def test_canvas_feedback_opens_under_the_name_of_the_students_own_file():
+    beside = {"aa_101_9000_tools.py": b"", "aa_101_9001_a.ipynb": work()}
+    grade(beside | {"bb_102_9002_a.zip": zipped({"a.ipynb": work()})})
+    mark_by_hand("out", "101", "<script>$1 and\n\n    $2</script>", **{WRITTEN[0]: 1})
+    olsgrade("export", "out")
+    sent = feedback()
+    notebook = nbformat.reads(sent["aa_101_9001_feedback.ipynb"].decode(), as_version=4)
+    nbformat.validate(notebook)
+    text = "".join(cell.source for cell in notebook.cells)
+    assert {cell.cell_type for cell in notebook.cells} == {"markdown"}
+    assert "4 / 32" in text
+    assert "&lt;script&gt;&#36;1 and&#10;&#10;" in text
+    with zipfile.ZipFile(io.BytesIO(sent["bb_102_9002_feedback.zip"])) as inner:
+        assert inner.read("feedback.html") == Path("out/feedback/102.html").read_bytes()
+
+
+def test_anonymous_marking_on_canvas_gets_its_feedback():
+    grade({"anon_aB3_9001_a.ipynb": work(), "LATE_anon_xY7_9002_a.ipynb": work()})
+    assert "no anonymous ids" in export(CANVAS.format(32, "N/A"))
+    assert feedback().keys() == {"anon_aB3_9001_feedback.ipynb", "LATE_anon_xY7_9002_feedback.ipynb"}
+    assert not Path("out/export/sheet.csv").exists()
+
+
+@pytest.mark.parametrize(("maximum", "grade_"), [('"1,000.00"', "93.75"), ("32", "3.00"), ('"64,00"', "6,00")])
+def test_the_maximum_alone_sets_the_scale_and_the_decimal_mark(maximum, grade_):
+    grade(ON_CANVAS)
+    export(CANVAS.format(maximum, ""))
+    assert read_csv("out/export/sheet.csv")[1]["closed-form (5)"] == grade_
 
 
 @pytest.mark.parametrize(
-    ("lms", "data", "filled"),
-    [
-        (
-            "Moodle",
-            "Identifiant,Nom,Note,Note maximale\nParticipant 71,É,,20.00\n".encode("cp1252"),
-            b"\xc9,7.50,20.00",
-        ),
-        (
-            "Moodle",
-            "Identifier\tGRADE \tMaximum grade\n\nParticipant 71\t\t20,00\n".encode("utf-16"),
-            "7,50".encode("utf-16-le"),
-        ),
-        ("Canvas", b"Term one\n\nstudent;id;Section;closed-form\nS;71;A\n;;;\n", b"S;71;A;7,50\n"),
-    ],
+    ("text", "value"),
+    [("1.000,50", 1000.5), ("1\u202f000,5", 1000.5), ("32.000", 32), ("1,000", None), ("1,000,00", None), ("A", None)],
 )
-def test_sheets_as_people_save_them(tmp_path, lms, data, filled):
-    sheet = sheets.read(save(tmp_path / "sheet.csv", data), lms, "closed-form", None)
-    ((student, row),) = sheet.students(lms)
-    sheet.put(row, 7.5)
-    assert student == "71"
-    assert filled in sheet.encoded()
+def test_numbers(text, value):
+    found = numerals.read(text, ".")
+    assert (found and found.value) == value
 
 
 @pytest.mark.parametrize(
-    ("lms", "text", "words"),
+    ("sheet", "encoding", "cell", "options"),
     [
-        ("Canvas", CANVAS.replace("Closed form", "Homework"), "Pass --column"),
-        ("Canvas", CANVAS.replace('"One, S"', "One, S, Jr"), "more cells than the header"),
-        ("Canvas", GERMAN, "no ID column"),
-        ("Moodle", CANVAS, "no column of identifiers"),
-        ("Moodle", "", "no column of identifiers"),
+        (FRENCH, "cp1252", '"3,00"', []),
+        (FRENCH, "utf-8", '"3,00"', ["--column", "Note"]),
+        (GERMAN, "utf-8", "6,00", []),
+        (ITALIAN, "utf-16", '"6,00"', ["--column", "Valutazione", "--max", "64"]),
     ],
 )
-def test_a_doubtful_sheet_is_refused(tmp_path, lms, text, words):
-    with pytest.raises(UserError, match=words):
-        sheets.read(save(tmp_path / "sheet.csv", text.encode()), lms, "closed-form", None)
+def test_moodles_sheet_goes_back_as_it_came(sheet, encoding, cell, options):
+    grade(ON_MOODLE)
+    said = export(sheet.format("").encode(encoding), *options)
+    assert exported() == sheet.format(cell).encode(encoding)
+    assert list(feedback()) == ["Aa One_71_assignsubmission_file_/feedback.html"]
+    assert said.index("sheet.csv") < said.index("feedback.zip") < said.index("Upload the sheet before the zip")
+
+
+def test_a_locked_row_is_listed_and_gets_nothing():
+    grade(ON_MOODLE | {"Bb Two_72_assignsubmission_file/a.ipynb": work()})
+    sheet = "Identifier,Grade,Maximum grade,Grade can be changed\nParticipant 71,{},32,Yes\nParticipant 72,1,32,No\n"
+    assert "Locked in Moodle, so left as they were (1):\n  72" in export(sheet.format(""))
+    assert exported().decode() == sheet.format("3.00")
+    assert len(feedback()) == 1
+
+
+def test_blind_marking_on_moodle_has_no_names_to_compare():
+    grade({"Participant_71_assignsubmission_file/a.ipynb": work()})
+    export(MOODLE)
+    assert b"Aa One,3.00," in exported()
+
+
+def test_blackboard_gets_quoted_text_and_keeps_what_the_instructor_wrote():
+    lms, people = Blackboard(1, "OLS 1", 64), [Person(1, time=ON_TIME), Person(2, time=ON_TIME)]
+    grade({lms.path(people[0]): work(), lms.path(people[1]): short()})
+    mark_by_hand("out", "s001", 'a<b;=1\n"so"')
+    header = f"Username\tQuiz [Total Pts: 5 Score] |1\t{lms.heading}\tGrading Notes\tFeedback to Learner\n"
+    export(
+        (header + "s001\t4\t\tSeen.\tWell done. Feedback on closed-form: old\ns002\t4\t\t\t\n").encode("utf-16"),
+        "--column",
+        "OLS 1",
+    )
+    top, line = exported().decode("utf-16").splitlines()
+    assert (
+        top == f'"Username"\t"{lms.heading}"\t"Grading Notes"\t"Notes Format"\t"Feedback to Learner"\t"Feedback Format"'
+    )
+    assert line.startswith(
+        '"s001"\t"6.00"\t"Seen."\t"SMART_TEXT"\t"Well done. Feedback on closed-form: 3 of 32 points.'
+    )
+    assert 'Your instructor: a&lt;b;\'=1 ""so""' in line
+    assert not Path("out/export/feedback.zip").exists()
+
+
+def test_brightspace_is_joined_by_name_and_equal_names_wait_for_a_person():
+    lms = Brightspace(1, "closed-form", 32)
+    folders = ["51-9 - One Aä - Sep 4, 2026 926 PM", "52-9 - Bb Two - Sep 4, 2026 927 PM"]
+    grade({f"{folders[0]}/a.ipynb": work(), f"{folders[1]} - a.ipynb": work(is_right=False)})
+    sheet = f"OrgDefinedId,Username,Last Name,First Name,Email,{lms.heading},End-of-Line Indicator\n"
+    sheet += "#52,#s1,One,Aa,,,#\n#2,#s2,Two,Bb,,,#\n#3,#s3,Two,Bb,,,#\n"
+    said = export(sheet)
+    assert "3: shares a name, so 52 may be another's" in said
+    assert "publishes" in said
+    top = f"OrgDefinedId,Username,{lms.heading},End-of-Line Indicator\n#52,#s1,3.00,#\n"
+    assert exported().decode() == top
+    olsgrade("student", "out", "52", "--rename", "s3")
+    export(sheet)
+    assert exported().decode() == top + "#3,#s3,0.00,#\n"
+    assert feedback().keys() == {f"{folders[0]}/feedback.html", f"{folders[1]} - feedback.html"}
+
+
+def test_work_from_a_plain_folder_is_matched_on_any_id():
+    grade({"s1.ipynb": work(), "s2.ipynb": work()})
+    export("Student,ID,SIS Login ID,Section,closed-form\nPoints Possible,,,,32\nAa,101,S1,A,\n")
+    assert exported().endswith(b"Aa,101,S1,A,3.00\n")
+
+
+def test_feedback_never_goes_out_under_another_students_upload():
+    grade(ON_CANVAS)
+    olsgrade("student", "out", "101", "--rename", "102")
+    assert "no upload to attach" in export(CANVAS.format(32, "") + "Bb,102,A,,\n")
+    assert (exported().splitlines()[-2:], feedback()) == ([b'"One, Aa",101,A,', b"Bb,102,A,3.00"], {})
+
+
+def test_names_that_all_differ_need_the_instructors_word():
+    grade(ON_MOODLE)
+    assert "names all differ" in export(other := MOODLE.replace("Aa One", "Zz Nine"), code=1)
+    assert "under another name" in export(other, "--trust-ids")
+    assert b"3.00" in exported()
+
+
+@pytest.mark.parametrize(
+    ("download", "sheet", "words"),
+    [
+        (ON_CANVAS, CANVAS.format(32, "").replace("closed-form", "Homework"), "Pass --column"),
+        (ON_CANVAS, CANVAS.format("", ""), "with --max"),
+        (ON_CANVAS, CANVAS.format('"1,000"', ""), "with --max"),
+        (ON_CANVAS, CANVAS.format(32, "complete"), "takes a scale"),
+        (ON_CANVAS, CANVAS.format(32, "").replace("One, Aa", "Nine, Zz"), "names all differ"),
+        (ON_CANVAS, CANVAS.format(32, "") + "Bb,101,A,,\n", "two different rows"),
+        (ON_CANVAS, CANVAS.format(32, "").replace('"', ""), "more cells than the header"),
+        (ON_CANVAS, MOODLE, "is Moodle's sheet"),
+        (ON_CANVAS, "student,team\n101,A\n", "no LMS's grade sheet"),
+        (ON_MOODLE, "", "no headings that we know"),
+        (ON_MOODLE, ITALIAN.format(""), "pass --max too"),
+        (ON_MOODLE, MOODLE.replace("71", "81"), "another assignment"),
+        (ON_MOODLE, MOODLE.replace("Maximum grade", "Scale").replace("32.00", '"1\n2\n3"'), "takes a scale"),
+        (ON_BLACKBOARD, "Username,closed-form [Total Pts: 32 Percentage] |5\ns1,\n", "takes a scale"),
+        (ON_BRIGHTSPACE, BRIGHTSPACE.format("Grade Symbol"), "takes a scale"),
+        (ON_BRIGHTSPACE, BRIGHTSPACE.format("Points Grade"), "with --max"),
+        (ON_BRIGHTSPACE, "Username,closed-form Points Grade <Numeric MaxPoints:5>\n#s1,\n", "first and last names"),
+    ],
+)
+def test_a_doubtful_sheet_is_refused_and_nothing_is_kept(download, sheet, words):
+    grade(download)
+    before = snapshot("out")
+    assert words in export(sheet, code=1)
+    assert snapshot("out") == before

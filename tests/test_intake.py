@@ -90,8 +90,10 @@ LAYOUTS = {
             "52-9 - S - Two - 1 October 2026 926 AM - a.ipynb": NEW,
             "53-9 - S Three - 4 mei 2026 926/a.ipynb": OLD,
             "53-9 - S Three - 5 mei 2026 926/a.ipynb": NEW,
+            "54-9 - S Four - 04-05-2026 926/a.ipynb": OLD,
+            "54-9 - S Four - 05-05-2026 926/a.ipynb": NEW,
         },
-        {"51": True, "52": True, "53": False},
+        {"51": True, "52": True, "53": True, "54": False},
     ),
     "Blackboard": (
         {

@@ -1,4 +1,4 @@
-"""Grades, resubmits, marks, copies, renames and breaks off writes at random, beside a plain model of the class."""
+"""Grades, resubmits, marks, dates, copies, renames and breaks off writes at random, beside a plain model of the class."""
 
 import errno
 import itertools
@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import hypothesis
+from downloads import read_csv
 from helpers import WRITTEN, attempt, confined, in_the_formgrader, olsgrade, rows, save, short
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
@@ -28,6 +29,7 @@ class Work:
     number: int  # in order of arrival; it also makes the written answer unique
     source: tuple[str, str]
     is_right: bool
+    days_late: int | None = None
 
     @property
     def data(self):
@@ -38,9 +40,19 @@ class Work:
 class Person:
     works: list[Work] = field(default_factory=list)
     marks: list[tuple[int, int, Work]] = field(default_factory=list)  # when, points, and on what
+    extension: int = 0
+
+    @property
+    def current(self):
+        return max(self.works, key=lambda work: work.number)
+
+    def late(self):
+        """A version with no days of its own has those of the one before it."""
+        dated = [work for work in self.works if work.days_late is not None]
+        return str(max(0, max(dated, key=lambda work: work.number).days_late - self.extension)) if dated else ""
 
     def expected(self):
-        current = max(self.works, key=lambda work: work.number)
+        current = self.current
         on_current = [mark for mark in self.marks if mark[2] is current]
         last = max(on_current or self.marks, key=lambda mark: mark[0], default=None)
         return "3" if current.is_right else "0", str(last[1]) if last else "", last[0] if on_current else None
@@ -56,6 +68,10 @@ class Class(RuleBasedStateMachine):
         save(self.root / "results/gradebook.db", (self.home / "empty.db").read_bytes())
         os.chdir(self.root)
         self.people, self.archives, self.clock = {}, {}, itertools.count()
+        self.promised, self.absentee = (
+            0,
+            None,
+        )  # the extension of an s1 who is yet to come; the mark of one who never does
 
     def teardown(self):
         try:
@@ -96,6 +112,8 @@ class Class(RuleBasedStateMachine):
             ids = (source[1] + (f"~{n}" if n > 1 else "") for n in itertools.count(1))
             owners = [self.people.setdefault(next(each for each in ids if each.casefold() not in taken), Person())]
         owners[0].works.append(work)
+        if "s1" in self.people and self.promised:
+            self.people["s1"].extension, self.promised = self.promised, 0
 
     @precondition(lambda self: self.people)
     @rule(who=anyone, which=anyone, failing=crash)
@@ -114,7 +132,7 @@ class Class(RuleBasedStateMachine):
         else:
             sheet = f"student,question,points,comment\n{student},{ASKED},{points},Remark {when}.\n"
             self.run(failing, "mark", OUT, "--import", save("marks.csv", sheet.encode()))
-        person.marks.append((when, points, max(person.works, key=lambda work: work.number)))
+        person.marks.append((when, points, person.current))
 
     @precondition(lambda self: self.people)
     @rule(who=anyone, failing=crash)
@@ -131,6 +149,40 @@ class Class(RuleBasedStateMachine):
         merged = self.people.pop(old)
         self.people[new].works += merged.works
         self.people[new].marks += merged.marks
+        self.people[new].extension = max(self.people[new].extension, merged.extension)
+
+    @rule(who=st.none() | anyone, days=st.integers(0, 2), failing=crash)
+    def extend(self, who, days, failing):
+        student = "s1" if who is None or not self.people else self.pick(who)
+        self.run(failing, "deadline", OUT, "--extend", f"{student}={days}")
+        if student in self.people:
+            self.people[student].extension = days
+        else:
+            self.promised = days
+
+    @precondition(lambda self: self.people)
+    @rule(who=anyone, days=st.integers(0, 4), failing=crash)
+    def enter_days_late(self, who, days, failing):
+        self.run(failing, "deadline", OUT, "--late", f"{self.pick(who)}={days}")
+        self.people[self.pick(who)].current.days_late = days
+
+    @rule(is_zero=st.none() | st.booleans(), failing=crash)
+    def take_the_roster(self, is_zero, failing):
+        listed = "".join(f"{student},\n" for student in sorted({*self.people, "s1", "absent"}))
+        choice = [] if is_zero is None else ["--zero" if is_zero else "--no-zero", "absent"]
+        self.run(failing, "roster", OUT, save("list.csv", f"student,name\n{listed}".encode()), "--replace", *choice)
+        self.absentee = (self.absentee or "") if is_zero is None else "0" * is_zero
+
+    @precondition(lambda self: self.people)
+    @rule()
+    def tabulate(self):
+        olsgrade("term", OUT)
+        olsgrade("report", OUT)
+        marks = {row["student"]: row["closed-form"] for row in read_csv("term.csv")}
+        assert marks.pop("absent", None) == self.absentee
+        assert sorted(filter(None, marks.values())) == sorted(
+            filter(None, (row["final"] for row in rows(OUT).values()))
+        )
 
     @precondition(lambda self: self.people)
     @rule()
@@ -141,7 +193,7 @@ class Class(RuleBasedStateMachine):
     @rule()
     def start_a_new_year(self):
         self.archives[OUT.rename(OUT.with_name(f"year{next(self.clock)}"))] = self.people
-        self.people = {}
+        self.people, self.promised, self.absentee = {}, 0, None
 
     @precondition(lambda self: self.people)
     @rule()
@@ -159,6 +211,7 @@ class Class(RuleBasedStateMachine):
         for student, person in people.items():
             gram, points, remark = person.expected()
             assert (table[student]["gram"], table[student][ASKED]) == (gram, points)
+            assert table[student]["late"] == person.late()
             page = (folder / "feedback" / f"{student}.html").read_text("utf-8")
             assert (f"Remark {remark}." in page, page.count("Remark")) == (
                 (True, 1) if remark is not None else (False, 0)

@@ -1,6 +1,7 @@
 """CSV files as spreadsheets save them, and text that a spreadsheet must not run."""
 
 import csv
+import functools
 import io
 import re
 from collections.abc import Callable
@@ -27,9 +28,24 @@ class Table:
     signature: bytes  # the byte order mark, if it had one
 
     def column(self, *titles: str) -> int | None:
-        """The first column with one of these titles, whatever its case and punctuation."""
-        wanted = set(map(plain, titles))
-        return next((index for index, title in enumerate(self.header) if plain(title) in wanted), None)
+        return find(self.header, *titles)
+
+    def cell(self, row: list[str], *titles: str) -> str:
+        """Empty if there is no such column."""
+        column = self.column(*titles)
+        return "" if column is None else row[column].strip()
+
+    def encoded(self, rows: list[list[str]], quote_all: bool = False) -> bytes:
+        """Other rows, in the form in which this table came. A sign that its encoding lacks is written as in HTML."""
+        text = io.StringIO()
+        writer = csv.writer(
+            text,
+            delimiter=self.separator,
+            lineterminator=self.newline,
+            quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL,
+        )
+        writer.writerows(rows)
+        return self.signature + text.getvalue().encode(self.encoding, "xmlcharrefreplace")
 
 
 def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
@@ -39,8 +55,8 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is not a file of at most {MAX_BYTES >> 20} MB.")
     data = path.read_bytes()
-    if data.startswith(b"PK\3\4"):
-        raise UserError(f"{path} is a workbook. Save it as CSV.")
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
     text, signature = decoded.unicode_markup or "", data.removesuffix(decoded.markup) if decoded.markup else b""
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -55,6 +71,13 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     return None
 
 
+def find(header: list[str], *titles: str) -> int | None:
+    """The column with the first of these titles that there is, whatever its case and punctuation."""
+    known = list(map(plain, header))
+    return next((known.index(title) for title in map(plain, titles) if title in known), None)
+
+
+@functools.lru_cache(maxsize=4096)
 def plain(title: str) -> str:
     return re.sub(r"[\W_]", "", title.casefold())
 

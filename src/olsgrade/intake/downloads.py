@@ -10,8 +10,8 @@ import dateutil.parser
 from msgspec.structs import replace
 
 from olsgrade.course import Assignment
-from olsgrade.intake import gradescope, names
-from olsgrade.intake.entries import Entry
+from olsgrade.intake import gradescope, names, times
+from olsgrade.intake.entries import Entry, is_work
 from olsgrade.intake.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
 
@@ -57,20 +57,18 @@ def _matches(pattern: re.Pattern[str], entries: list[Entry]) -> Iterator[tuple[E
 
 def _moodle(entries: list[Entry]) -> Claims:
     for entry, match in _matches(MOODLE, entries):
-        feedback = f"{match['prefix']}file_/feedback.html"
+        feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""  # the default team has no number
         yield entry, Origin(match["id"] or match["name"], match["name"], "Moodle", feedback=feedback)
 
 
 def _brightspace(entries: list[Entry]) -> Claims:
     for entry, match in _matches(BRIGHTSPACE, entries):
-        submitted = None
-        # Without a month's name, 04/09 could be either of two days. Other languages are not guessed at.
-        if re.search(r"[^\W\d]{3}", match["time"]):
-            with contextlib.suppress(ValueError, OverflowError):
-                submitted = dateutil.parser.parse(
-                    re.sub(r" (\d\d?)[:_]?(\d\d)(\s?[AaPp][Mm])?$", r" \1:\2\3", match["time"].replace(".", ""))
-                )
-        yield entry, Origin(match["id"], match["name"], "Brightspace", submitted)
+        with_colon = re.sub(r" (\d\d?)[:_]?(\d\d)(\s?[AaPp]\.?[Mm]\.?)?$", r" \1:\2\3", match["time"])
+        is_flat = match.string == entry.name and entry.opener
+        feedback = (
+            f"{match.string[: match.end('time')]} - feedback.html" if is_flat else f"{match.string}/feedback.html"
+        )
+        yield entry, Origin(match["id"], match["name"], "Brightspace", times.written_out(with_colon), feedback=feedback)
 
 
 def _blackboard(entries: list[Entry]) -> Claims:
@@ -126,4 +124,7 @@ def _canvas_origin(match: re.Match[str]) -> Origin:
     origin = Origin(match["id"] or match["anonymous"], match["name"] or "", "Canvas", late=late)
     if not match["attachment"]:
         return origin
-    return replace(origin, feedback=f"{match['prefix']}feedback.html", attempt=int(match["attachment"]))
+    # Canvas hands feedback back under this file's name, so it must be a file of the same kind.
+    ending = ".zip" if match.string.lower().endswith(".zip") else ".ipynb"
+    feedback = f"{match['prefix']}feedback{ending}" if is_work(match.string) else ""
+    return replace(origin, feedback=feedback, attempt=int(match["attachment"]))

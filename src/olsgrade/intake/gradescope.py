@@ -57,4 +57,5 @@ def _origin(folder: str, submission: _Submission) -> Origin:
     with contextlib.suppress(ValueError, OverflowError):
         submitted = dateutil.parser.parse(submission.created_at)
     name = ", ".join(each.name for each in submission.submitters if each.name)
-    return Origin(first.sid or first.email or folder, name, "Gradescope", submitted)
+    partners = tuple(filter(None, (each.sid or each.email for each in submission.submitters[1:])))
+    return Origin(first.sid or first.email or folder, name, "Gradescope", submitted, partners=partners)

@@ -23,6 +23,7 @@ from olsgrade.notebook.cells import UnreadableError
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log", ".yml")
 SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg", ".py")
 STAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # which nbgrader's exchange adds
+SAKAI_FILES = "Submission attachment(s)"  # Sakai has a stamp beside this folder
 
 
 @dataclass
@@ -163,10 +164,12 @@ def in_own_folder(assignment: Assignment, folder: Path, found: list[Entry]) -> B
     student = entries.printable(folder.name)
     ours = [entry for entry in found if assignment.name in entry.parts[:-1]] or found
     bundle = Bundle(Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)])
-    added = {entry.name: entry for entry in ours if entry.parts[-2:-1] == (assignment.name,)}
+    homes = {entry.parts[:1] for entry in ours if entry.parts[1:2] == (SAKAI_FILES,)}
+    homes |= {entry.parts[:-1] for entry in ours if entry.parts[-2:-1] == (assignment.name,)}
+    added = {entry.name: entry for entry in ours if entry.parts[:-1] in homes}
     try:
         if STAMP in added:
-            time = dateutil.parser.parse(added[STAMP].read(1 << 20), tzinfos=_zone).astimezone(datetime.UTC)
+            time = _stamped(added[STAMP].read(1 << 20).decode("utf-8-sig").strip())
             secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
             bundle.origin = Origin(student, submitted=time, feedback=secret)
     except (ValueError, OverflowError, UnreadableError):
@@ -249,6 +252,13 @@ def _is_paperwork(entry: Entry) -> bool:
     with contextlib.suppress(UnreadableError):
         return b'"cell_type"' not in entry.read()
     return True
+
+
+def _stamped(text: str) -> datetime.datetime:
+    """Sakai writes a time in UTC as 17 digits, down to the millisecond."""
+    if len(text) == 17 and text.isdecimal():
+        return datetime.datetime.strptime(text + "Z", "%Y%m%d%H%M%S%f%z")
+    return dateutil.parser.parse(text, tzinfos=_zone).astimezone(datetime.UTC)
 
 
 def _zone(name: str | None, offset: int | None) -> datetime.tzinfo | int | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from olsgrade.report.table import number
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.classroom import Choice, Extension, Move
+from olsgrade.results.decisions.classroom import Choice, DaysLate, Extension, Move
 from olsgrade.results.decisions.log import subjects
 from olsgrade.results.decisions.marking import Comment, Mark, Settlement
 from olsgrade.results.folder import Folder
@@ -18,7 +18,8 @@ def lines(folder: Folder, student: Student) -> Iterator[str]:
     for version in student.history:
         yield from _version(folder, student, version)
     numbers = {version.id: str(student.number(version)) for version in student.history}
-    extensions = [each for each in folder.decisions if isinstance(each, Extension) and each.student == student.id]
+    extensions = [each for each in folder.decisions if isinstance(each, Extension)]
+    extensions = [each for each in extensions if folder.roll.holder(each.student, each.at) is student]
     for decision in sorted([*student.decisions, *extensions], key=lambda each: each.at):
         versions = ", ".join(numbers[each] for each in subjects(decision) if each in numbers)
         about = f"version {versions}: " if versions else ""
@@ -28,8 +29,9 @@ def lines(folder: Folder, student: Student) -> Iterator[str]:
 def _version(folder: Folder, student: Student, version: Submission) -> Iterator[str]:
     state = " (removed)" if version not in student.versions else " (counts)" if version is student.current else ""
     yield f"Version {student.number(version)}{state}"
-    if version.origin.submitted:
-        yield f"  handed in {version.origin.submitted.isoformat(' ', 'seconds')}"
+    listed = student.uploads.get(version.id)
+    if submitted := listed.upload.time if listed else version.origin.submitted:
+        yield f"  handed in {submitted.isoformat(' ', 'seconds')}"
     if version.places:
         yield f"  taken in {_time(version.arrived)} from {version.places[0]}"
     if record := folder.record(version):
@@ -53,6 +55,8 @@ def _in_words(decision: Decision) -> str:
             return f"let stand: {' '.join(decision.causes)}"
         case Extension():
             return f"an extension of {decision.days:g} days"
+        case DaysLate():
+            return "the days late withdrawn" if decision.days is None else f"{decision.days:g} days late"
         case Choice():
             return "chosen"
         case Move():

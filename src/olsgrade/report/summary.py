@@ -8,6 +8,7 @@ from olsgrade.report.table import number
 from olsgrade.results import scores
 from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
+from olsgrade.results.roll import Roll
 
 LISTED = 25
 
@@ -58,6 +59,40 @@ def resubmitted(before: dict[str, Standing], after: dict[str, Standing]) -> Iter
 def closing(folder: Folder, finals: list[Final]) -> list[str]:
     flagged = (f"{each.student.id}: {' '.join(map(str, each.doubts))}" for each in finals if each.doubts)
     lines = listing("Need attention", flagged, LISTED) or ["Nobody needs attention."]
+    lines += about_the_roster(folder.roll)
+    lines += about_time(folder.roll, finals)
     if waiting := sum(len(each.unmarked) for each in finals if each.total is not None):
         lines.append(f"Written answers to mark: {waiting}. Run: olsgrade mark {shlex.quote(str(folder.path))}")
     return [*lines, f"Marks:  {folder.path / 'grades.csv'}", f"Report: {folder.path / 'index.html'}"]
+
+
+def about_the_roster(roll: Roll) -> list[str]:
+    seats = [seat for seat in roll.seating.seats if seat.work is None and not seat.member.exemption]
+    absent = (seat.label + (" (gets 0)" if seat.is_zero else "") for seat in seats if seat.is_absent)
+    unclear = (f"{seat.label}: {seat.doubt}" for seat in seats if not seat.is_absent)
+    strays = (f"{each} {roll.everyone[each].name}".strip() for each in roll.seating.strays)
+    return [
+        *listing("On the roster, with no submission", absent, LISTED),
+        *listing("On the roster, but their work is in doubt", unclear, LISTED),
+        *listing("Submitted, but not on the roster", strays, LISTED),
+        *listing("Teams with more than one submission, whose members each keep their own", _split_teams(roll), LISTED),
+    ]
+
+
+def about_time(roll: Roll, finals: list[Final]) -> list[str]:
+    unclaimed = (who for who, days in roll.unclaimed.items() if days)
+    lines = listing("Extensions for ids that have not turned up", unclaimed, LISTED)
+    timeless = sum(each.days_late is None for each in finals)
+    if roll.deadline.due and timeless:
+        lines.append(
+            f"Submissions that have no time, and so no penalty: {timeless} of {len(finals)}. "
+            "Enter days late with `olsgrade deadline --late`, or give Moodle's worksheet to `olsgrade roster`."
+        )
+    return lines
+
+
+def _split_teams(roll: Roll) -> Iterator[str]:
+    for team in roll.seating.teams.values():
+        works = sorted({seat.work for seat in team if seat.work is not None})
+        if len(works) > 1 and any(seat.of_team for seat in team):
+            yield f"{team[0].member.team}: {', '.join(works)}"

@@ -16,7 +16,7 @@ def lateness(final: Final) -> str:
     """Days late, or only the LMS's marker where it gave no time."""
     if final.days_late is not None:
         return str(final.days_late)
-    return "late" if final.student.current.origin.late else ""
+    return "late" if final.is_marked_late else ""
 
 
 def table(lesson: Lesson, everyone: list[Final]) -> bytes:

@@ -54,10 +54,11 @@ def _move(roll: Roll, student: Student, number: int | None, name: str) -> list[A
     """Marks and comments belong to the versions, and so go along. An extension belongs to the id."""
     moved = [each.id for each in _versions(student, number)]
     decisions: list[AnyDecision] = [Move(submissions=moved, student=name, via="student")]
-    days = roll.extensions.get(student.id, 0)
-    if days and name != student.id and _is_all(student, number):
+    if student.extension and name != student.id and _is_all(student, number):
+        target = roll.holder(name)
+        days = max(student.extension, target.extension if target else roll.unclaimed.get(name, 0))
         decisions.append(Extension(student=student.id, days=0, via="student"))
-        decisions.append(Extension(student=name, days=max(days, roll.extensions.get(name, 0)), via="student"))
+        decisions.append(Extension(student=name, days=days, via="student"))
     return decisions
 
 

@@ -136,11 +136,13 @@ class _Clerk:
         """Format 1 kept no place, and no copy of what it could not grade. Now that they are known, they are kept."""
         if not known.places:
             self.class_folders.add(offer.bundle.place.parent)
-            origin = replace(known.origin, attempt=offer.bundle.origin.attempt)
+            origin = replace(known.origin, attempt=offer.bundle.origin.attempt, feedback=offer.bundle.origin.feedback)
             known = replace(
                 known, origin=origin, places=offer.places, works=offer.works, files=offer.files or known.files
             )
-            self.submissions[known.id] = known
+        if offer.bundle.origin.lms == "Moodle":
+            known = replace(known, met_again=now())
+        self.submissions[known.id] = known
         return known.id
 
     def _named(self, name: str) -> list[Submission]:

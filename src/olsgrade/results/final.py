@@ -8,6 +8,7 @@ from olsgrade.errors import DamagedError
 from olsgrade.grading.findings import Doubt
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.results import lateness
+from olsgrade.results.decisions.classroom import Deadline
 from olsgrade.results.decisions.marking import Settlement
 from olsgrade.results.folder import Folder
 from olsgrade.results.records import Record
@@ -29,6 +30,7 @@ class Final:
     submitted: datetime.datetime | None
     days_late: int | None  # None where the time or the deadline is unknown
     penalty: float
+    is_marked_late: bool = False  # by the LMS
 
     @property
     def status(self) -> str:
@@ -60,9 +62,11 @@ def final(folder: Folder, student: Student, record: Record) -> Final:
     points = {name: score.points for name, score in found.items()}
     complete = all(points[name] is not None for name in lesson.exercises)
     max_score = sum(lesson.points.values())
-    submitted = lateness.time_of(student)
-    days_late = lateness.days_late(submitted, deadline, student.extension)
-    doubts = [*_about_the_student(student), *_about_the_work(lesson, edition, student, record, found)]
+    timing = lateness.timing(student)
+    days_late = lateness.days_of(student, deadline)
+    doubts = [*_about_the_student(student, deadline), *_about_the_work(lesson, edition, student, record, found)]
+    if timing.is_marked_late and days_late is None and deadline.daily_cost:
+        doubts.append(lateness.DAYS_UNKNOWN)
     return Final(
         student=student,
         scores=found,
@@ -73,9 +77,10 @@ def final(folder: Folder, student: Student, record: Record) -> Final:
         notes=[*record.findings.notes, *_notes(student, found)],
         mistakes={each.name: each.mistake for each in record.findings.exercises if each.mistake},
         is_blank=record.findings.is_blank,
-        submitted=submitted,
+        submitted=timing.submitted,
         days_late=days_late,
-        penalty=(days_late or 0) * deadline.penalty / 100 * max_score,
+        penalty=(days_late or 0) * deadline.daily_cost * max_score,
+        is_marked_late=timing.is_marked_late,
     )
 
 
@@ -90,7 +95,7 @@ def _settled(student: Student, submission: str | None = None) -> set[str]:
     return {cause for each in settlements if submission in (None, each.submission) for cause in each.causes}
 
 
-def _about_the_student(student: Student) -> Iterator[Doubt]:
+def _about_the_student(student: Student, deadline: Deadline) -> Iterator[Doubt]:
     """No mark settles these."""
     if student.namesakes and namesake_doubt(student).cause not in _settled(student):
         yield namesake_doubt(student)
@@ -99,7 +104,8 @@ def _about_the_student(student: Student) -> Iterator[Doubt]:
         cause = f"Version {latest} came in after version {current} was chosen."
         yield Doubt(cause, "Choose again with `olsgrade student --choose`, or keep the choice with `olsgrade resolve`.")
     settled = _settled(student, student.current.id)
-    yield from (doubt for doubt in student.current.doubts if doubt.cause not in settled)
+    doubts = [*student.current.doubts, *lateness.doubts(student, deadline)]
+    yield from (doubt for doubt in doubts if doubt.cause not in settled)
 
 
 def _about_the_work(
@@ -123,7 +129,9 @@ def _about_the_work(
 def _notes(student: Student, found: dict[str, Score]) -> Iterator[str]:
     if len(student.versions) > 1:
         yield f"Version {student.number(student.current)} of {len(student.history)} counts."
-    if not student.current.origin.submitted and lateness.time_of(student):
+    if len(student.members) > 1:
+        yield f"The mark goes to {'; '.join(member.name or member.id for member in student.members)}."
+    if lateness.timing(student).version is not student.current:
         yield "It has no time of its own, so that of the version before it is used."
     for name, score in found.items():
         if score.old_comment:

@@ -1,88 +1,98 @@
-"""The deadline, extensions, and how many days late a student is. None of it needs a regrade."""
+"""When the version that counts was handed in, and how many days late that is. None of it needs a regrade."""
 
-import contextlib
 import datetime
 import math
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from collections.abc import Iterator
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
-from olsgrade.errors import UserError
-from olsgrade.results.decisions.classroom import Deadline, Extension
-from olsgrade.results.roll import Roll, Student
+from olsgrade.grading.findings import Doubt
+from olsgrade.results.decisions.classroom import DaysLate, Deadline
+from olsgrade.results.roll import Student
+from olsgrade.results.submissions import Submission
 
 DAY = datetime.timedelta(days=1)
-MAX_DAYS = 1000
+REST_OF_MINUTE = datetime.timedelta(seconds=59, microseconds=999_999)
+DAYS_UNKNOWN = Doubt(
+    "It was handed in late, and the number of days is not known.",
+    "Enter that with `olsgrade deadline --late ID=DAYS`. 0 waives the penalty.",
+)
+DRAFT = Doubt(
+    "Moodle lists it as a draft, which was not submitted.",
+    "Let it count with `olsgrade resolve`, or leave it out with `olsgrade student --remove`.",
+)
+NO_TIME = "Give `olsgrade roster` a newer worksheet, enter the days with `olsgrade deadline --late`, or use `resolve`."
 
 
-def time_of(student: Student) -> datetime.datetime | None:
-    """When the version that counts was handed in. One with no time is no earlier than the one before it."""
-    so_far = student.versions[: student.versions.index(student.current) + 1]
-    return next((each.origin.submitted for each in reversed(so_far) if each.origin.submitted), None)
+@dataclass(frozen=True)
+class Timing:
+    """All that is known of when a version came."""
+
+    version: Submission
+    submitted: datetime.datetime | None = None
+    by_hand: float | None = None  # days after the deadline
+    is_marked_late: bool = False
+
+    @property
+    def is_known(self) -> bool:
+        """On Canvas, the lack of a marker says something too."""
+        says = self.submitted is not None or self.by_hand is not None or self.is_marked_late
+        return says or self.version.origin.lms == "Canvas"
+
+
+def timing(student: Student) -> Timing:
+    """That of the version that counts. One of which nothing is known is no earlier than the one before it."""
+    timings = (_own_timing(student, version) for version in reversed(student.so_far))
+    return next((each for each in timings if each.is_known), Timing(student.current))
+
+
+def days_of(student: Student, deadline: Deadline) -> int | None:
+    """Days entered by hand come before a time. A due date of their own in the LMS counts where it is kinder."""
+    known = timing(student)
+    if known.by_hand is not None:
+        return max(0, math.ceil(known.by_hand - student.extension))
+    days = days_late(known.submitted, deadline, student.extension)
+    if days and student.due and known.submitted:
+        return min(days, _days_begun(known.submitted, student.due + REST_OF_MINUTE, ZoneInfo(deadline.zone)))
+    return days
 
 
 def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension: float) -> int | None:
-    """Days begun after the deadline, by the wall clock, so that a change to summer time costs nobody a day."""
     if submitted is None or deadline.due is None:
         return None
     zone = ZoneInfo(deadline.zone)
-    local = submitted.astimezone(zone) if submitted.tzinfo else submitted.replace(tzinfo=zone)
-    overdue = local - deadline.due.astimezone(zone) - extension * DAY
-    return max(0, math.ceil(overdue / DAY))
+    return _days_begun(submitted, _on_the_wall(deadline.due, zone) + extension * DAY, zone)
 
 
-def changes(
-    roll: Roll, due: str | None, zone: str | None, penalty: float | None, extensions: list[str]
-) -> list[Deadline | Extension]:
-    """The decisions that the options of `olsgrade deadline` stand for."""
-    old = roll.deadline
-    if penalty is not None and not 0 <= penalty <= 100:
-        raise UserError("--penalty is a percentage of the maximum for each day, from 0 to 100.")
-    place = _zone(zone or old.zone)
-    if (zone and not due) or (due and due != "none" and not zone and not old.due):
-        raise UserError("Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels.")
-    time = old.due if due is None else None if due == "none" else _time(due, place)
-    granted = [_extension(roll, text) for text in extensions]
-    if time is None and (penalty or any(each.days for each in granted)):
-        raise UserError("There is no due date yet. Give --due and --zone as well.")
-    if due is None and penalty is None:
-        return [*granted]
-    new = Deadline(due=time, zone=place.key, penalty=old.penalty if penalty is None else penalty, via="deadline")
-    return [new, *granted]
+def doubts(student: Student, deadline: Deadline) -> Iterator[Doubt]:
+    """Those that the instructor may let stand. `DAYS_UNKNOWN` is not one."""
+    current, known = student.current, timing(student)
+    listed = [student.uploads[each.id] for each in student.so_far if each.id in student.uploads]
+    if listed and (current.origin.lms or current.id in student.uploads):
+        if listed[-1].upload.is_draft:
+            yield DRAFT
+        if listed[-1].is_newer:
+            cause = f"Moodle lists an upload of {listed[-1].upload.time:%Y-%m-%d %H:%M}, after the one that was graded."
+            yield Doubt(cause, "Grade the latest download, or give this version that time with `olsgrade resolve`.")
+    if deadline.daily_cost and current.origin.lms:
+        if known.version is not current:
+            yield Doubt("It came in after the last version whose time is known, so it may be later.", NO_TIME)
+        elif not known.is_known and any(member.handed_in is False for member in student.members):
+            yield Doubt("The worksheet lists no submission for it, so it may be late.", NO_TIME)
 
 
-def in_words(roll: Roll) -> str:
-    deadline = roll.deadline
-    if not deadline.due:
-        return "There is no due date."
-    due = deadline.due.astimezone(ZoneInfo(deadline.zone))
-    granted = [f"{student} {days:g}" for student, days in sorted(roll.extensions.items()) if days]
-    return (
-        f"Due {due:%Y-%m-%d %H:%M:%S} {deadline.zone}. Each day begun after that costs "
-        f"{deadline.penalty:g}% of the maximum. Extensions in days: {', '.join(granted) or 'none'}."
-    )
+def _own_timing(student: Student, version: Submission) -> Timing:
+    entered = [each.days for each in student.decisions if isinstance(each, DaysLate) and each.submission == version.id]
+    by_hand = entered[-1] if entered else None
+    if listed := student.uploads.get(version.id):
+        return Timing(version, listed.upload.time, by_hand, listed.upload.is_late)
+    return Timing(version, version.origin.submitted, by_hand, version.origin.late)
 
 
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UserError(f"{name!r} is not a time zone. Name one like Europe/Brussels.") from None
+def _days_begun(submitted: datetime.datetime, due: datetime.datetime, zone: ZoneInfo) -> int:
+    """By the wall clock, so that a change to summer time costs nobody a day."""
+    return max(0, math.ceil((_on_the_wall(submitted, zone) - _on_the_wall(due, zone)) / DAY))
 
 
-def _time(text: str, zone: ZoneInfo) -> datetime.datetime:
-    """A deadline includes the whole of the minute, or the day, that it names."""
-    try:
-        time = datetime.datetime.fromisoformat(text)
-    except ValueError:
-        raise UserError(f"{text!r} is not a time. Write it like '2027-01-15 23:59'.") from None
-    if ":" not in text:
-        time = time.replace(hour=23, minute=59)
-    time = time.replace(second=time.second or 59, microsecond=999_999, tzinfo=time.tzinfo or zone)
-    return time.astimezone(datetime.UTC)
-
-
-def _extension(roll: Roll, text: str) -> Extension:
-    student, _, days = text.rpartition("=")
-    with contextlib.suppress(ValueError):
-        if student and 0 <= float(days) <= MAX_DAYS:
-            return Extension(student=roll.find(student).id, days=float(days), via="deadline")
-    raise UserError(f"{text!r} is not an extension. Write STUDENT=DAYS, like s001=2.")
+def _on_the_wall(time: datetime.datetime, zone: ZoneInfo) -> datetime.datetime:
+    return time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time

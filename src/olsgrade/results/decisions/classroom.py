@@ -10,10 +10,22 @@ class Deadline(Decision, frozen=True, kw_only=True):
     zone: str = "UTC"
     penalty: float = 0  # percent of the maximum, for each day begun
 
+    @property
+    def daily_cost(self) -> float:
+        """The share of the maximum that a day costs."""
+        return self.penalty / 100 if self.due else 0
+
 
 class Extension(Decision, frozen=True, kw_only=True):
-    student: str
+    student: str  # or a member or a team, as `Roll.holder` finds them, now or once they turn up
     days: float
+
+
+class DaysLate(Decision, frozen=True, kw_only=True):
+    """This version came so many days after the deadline. None withdraws that."""
+
+    submission: str
+    days: float | None
 
 
 class Choice(Decision, frozen=True, kw_only=True):
@@ -36,4 +48,4 @@ class Removal(Decision, frozen=True, kw_only=True):
     submissions: list[str]
 
 
-AboutTheClass = Deadline | Extension | Choice | Move | Removal
+AboutTheClass = Deadline | Extension | DaysLate | Choice | Move | Removal

@@ -1,0 +1,1 @@
+"""Gradescope: the zip that the instructor uploads, and what runs inside it."""

@@ -1,0 +1,93 @@
+"""Grades one submission inside Gradescope's container."""
+
+import base64
+import contextlib
+import html
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from olsgrade import files
+from olsgrade.course import Course
+from olsgrade.feedback.text import feedback
+from olsgrade.grading.findings import ExerciseResult
+from olsgrade.intake import candidates, entries
+from olsgrade.results.records import Record
+from olsgrade.run.tasks import Job, Task
+from olsgrade.run.worker import Worker
+from olsgrade.sandbox import isolation
+from olsgrade.sandbox.isolation import Isolation
+
+SETTINGS = "settings.json"
+
+
+class Settings(msgspec.Struct):
+    assignment: str
+    visibility: str
+
+
+def run(root: Path) -> None:
+    """`root` is /autograder. Nothing secret is opened before the folders are closed to other users."""
+    source, results = root / "source", root / "results"
+    results.mkdir(exist_ok=True)
+    (results / "results.json").unlink(missing_ok=True)
+    for path in (source, results, root / "submission", root / "submission_metadata.json"):
+        if path.exists():
+            path.chmod(0o700)
+    kind = Isolation.USER if isolation.obstacle() and os.geteuid() == 0 else isolation.for_students()
+    settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
+    job = Job(Course(source).assignment(settings.assignment), kind, source / "cases.json")
+    with contextlib.closing(Worker(job)) as worker:
+        record = worker.grade(Task(candidates.read(list(entries.of_folder(root / "submission", ())))))
+    if any(each.score is None for each in record.findings.exercises):
+        # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
+        sys.exit(refusal(record))
+    files.write(results / "results.json", json.dumps(report(record, settings.visibility)).encode())
+
+
+def refusal(record: Record) -> str:
+    """For the staff, who see what the autograder prints."""
+    findings = record.findings
+    graded = [feedback(each) for each in findings.exercises if each.score is not None]
+    heading = "NOT GRADED. This submission has no mark, and it is not a 0."
+    step = "Have it submitted again, or export the submissions and mark it with olsgrade."
+    return "\n\n".join([heading, *(doubt.cause for doubt in findings.all_doubts), step, *graded])
+
+
+def report(record: Record, visibility: str) -> dict[str, Any]:
+    findings = record.findings
+    heading = ["This result is not final. Fix the cause and submit again, or ask your instructor to look."]
+    causes = [doubt.cause for doubt in findings.all_doubts]
+    lines = [*(heading if causes else []), *causes, *findings.notes]
+    return {
+        "score": round(sum(each.score or 0 for each in findings.exercises), 6),
+        "output": "\n".join([*lines, "The written questions are marked by hand."]),
+        "output_format": "text",
+        "visibility": visibility,
+        "tests": [_test(number, each, visibility) for number, each in enumerate(findings.exercises, 1)],
+        "extra_data": {"isolation": record.isolation, "attention": list(map(str, findings.all_doubts))},
+    }
+
+
+def _test(number: int, result: ExerciseResult, visibility: str) -> dict[str, Any]:
+    output = f"<pre>{html.escape(feedback(result))}</pre>"
+    if result.picture:
+        output += f'<img alt="Your plot" src="data:image/png;base64,{base64.b64encode(result.picture).decode()}">'
+    return {
+        "score": result.score,
+        "visibility": visibility,
+        "name": result.name,
+        "number": str(number),
+        "max_score": result.max_score,
+        "status": "passed" if result.status == "right" else "failed",
+        "output": output,
+        "output_format": "html",
+    }
+
+
+if __name__ == "__main__":
+    run(Path(sys.argv[1]))

@@ -1,0 +1,146 @@
+"""The words of Moodle's grading worksheet, from its language packs. Where versions differ, each is listed."""
+
+from dataclasses import dataclass
+
+Words = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Language:
+    decimal_mark: str
+    # Headings
+    identifier: Words = ()
+    name: Words = ()
+    number: Words = ()
+    username: Words = ()
+    email: Words = ()
+    status: Words = ()
+    due: Words = ()
+    team: Words = ()
+    grade: Words = ()
+    maximum: Words = ()
+    scale: Words = ()
+    can_change: Words = ()
+    time: Words = ()
+    # Cells. A status is made of parts, and {} stands for a span of time or a date.
+    no: Words = ()
+    submitted: Words = ()
+    draft: Words = ()
+    nothing: Words = ()
+    late: Words = ()
+    extended: Words = ()
+
+
+LANGUAGES = [
+    Language(
+        decimal_mark=".",
+        identifier=("Identifier",),
+        name=("Full name",),
+        number=("ID number",),
+        username=("Username",),
+        email=("Email address", "Email"),
+        status=("Status",),
+        due=("Due date",),
+        team=("Group",),
+        grade=("Grade",),
+        maximum=("Maximum grade",),
+        scale=("Scale",),
+        can_change=("Grade can be changed",),
+        time=("Last modified (submission)",),
+        no=("No",),
+        submitted=("Submitted for grading",),
+        draft=("Draft (not submitted)", "Reopened"),
+        nothing=("No submission", "No attempt"),
+        late=("{} late",),
+        extended=("Extension granted until: {}",),
+    ),
+    Language(
+        decimal_mark=",",
+        identifier=("ID",),
+        name=("Vollständiger Name",),
+        number=("ID-Nummer", "Matrikelnummer"),
+        username=("Anmeldename",),
+        email=("E-Mail-Adresse",),
+        status=("Status",),
+        due=("Fälligkeitsdatum",),
+        team=("Gruppe",),
+        grade=("Bewertung",),
+        maximum=("Bestwertung", "Bestbewertung"),
+        scale=("Skala", "Bewertungsskala"),
+        can_change=("Bewertung kann geändert werden",),
+        time=("Zuletzt geändert (Abgabe)",),
+        no=("Nein",),
+        submitted=("Zur Bewertung abgegeben",),
+        draft=("Entwurf (nicht abgegeben)", "Erneut geöffnet"),
+        nothing=("Keine Abgabe",),
+        late=("{} zu spät", "{} verspätet"),
+        extended=("Verlängertes Abgabeende bis: {}",),
+    ),
+    Language(
+        decimal_mark=",",
+        identifier=("Identifiant",),
+        name=("Nom complet",),
+        number=("Numéro d'identification", "Matricule"),
+        username=("Nom d'utilisateur",),
+        email=("Adresse de courriel",),
+        status=("Statut",),
+        due=("Date limite", "Date de remise"),
+        team=("Groupe",),
+        grade=("Note",),
+        maximum=("Note maximale",),
+        scale=("Barème",),
+        can_change=("La note peut être modifiée",),
+        time=("Dernière modification (travail remis)",),
+        no=("Non",),
+        submitted=("Remis pour évaluation",),
+        draft=("Brouillon (non remis)", "Rouvert"),
+        nothing=("Pas de travail remis", "Non remis", "Aucune remise"),
+        late=("En retard de {}", "{} en retard"),
+        extended=("Prolongation accordée jusqu'au : {}",),
+    ),
+    Language(
+        decimal_mark=",",
+        identifier=("Identificador",),
+        name=("Nombre completo",),
+        number=("Número de ID",),
+        username=("Nombre de usuario",),
+        email=("Dirección de correo",),
+        status=("Estado",),
+        due=("Fecha de entrega",),
+        team=("Grupo",),
+        grade=("Calificación",),
+        maximum=("Calificación máxima",),
+        scale=("Escala",),
+        can_change=("La calificación puede ser cambiada", "La calificación puede cambiarse"),
+        time=("Última modificación (entrega)",),
+        no=("No",),
+        submitted=("Enviado para calificar",),
+        draft=("Borrador (no enviado)", "Reabierto"),
+        nothing=("Sin entrega", "No entregado"),
+        late=("{} después",),
+        extended=("Plazo ampliado hasta: {}",),
+    ),
+    Language(
+        decimal_mark=",",
+        identifier=("Identificatie", "ID"),
+        name=("Volledige naam",),
+        number=("ID-nummer",),
+        username=("Gebruikersnaam",),
+        email=("E-mailadres",),
+        status=("Status",),
+        due=("Uiterste inleverdatum",),
+        team=("Groep",),
+        grade=("Cijfer", "Beoordeling"),
+        maximum=("Maximaal cijfer", "Maximumcijfer"),
+        scale=("Schaal",),
+        can_change=("Het cijfer kan gewijzigd worden",),
+        time=("Laatst gewijzigd (inzending)",),
+        no=("Nee",),
+        submitted=("Opdracht ingestuurd om te beoordelen",),
+        draft=("Kladwerk (nog niet ingestuurd)", "Heropend"),
+        nothing=("Geen ingestuurde opdracht", "Geen inzending"),
+        late=("{} laat",),
+        extended=("Extra tijd gegeven tot: {}",),
+    ),
+]
+UNKNOWN = Language(decimal_mark=".")
