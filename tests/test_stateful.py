@@ -1,4 +1,4 @@
-"""Grades, resubmits, marks, dates, copies, renames and breaks off writes at random, beside a plain model of the class."""
+"""Grades, marks, dates, copies, renames and breaks off writes at random, beside a plain model of the class."""
 
 import errno
 import itertools
