@@ -115,6 +115,12 @@ def test_moodles_sheet_goes_back_as_it_came(sheet, encoding, cell, options):
     assert said.index("sheet.csv") < said.index("feedback.zip") < said.index("Upload the sheet before the zip")
 
 
+def test_what_moodles_sheet_says_and_we_cannot_read_is_pointed_out():
+    grade(ON_MOODLE)
+    assert "were not taken for drafts (1):\n  x" in export(FRENCH.format(""))
+    assert "language is not known" in export(ITALIAN.format(""), "--column", "Valutazione", "--max", "64")
+
+
 def test_a_locked_row_is_listed_and_gets_nothing():
     grade(ON_MOODLE | {"Bb Two_72_assignsubmission_file/a.ipynb": work()})
     sheet = "Identifier,Grade,Maximum grade,Grade can be changed\nParticipant 71,{},32,Yes\nParticipant 72,1,32,No\n"

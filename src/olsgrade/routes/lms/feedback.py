@@ -71,6 +71,8 @@ def _as_notebook(page: bytes) -> bytes:
     assert body is not None
     for points in body.select("h2 > :last-child:not(:first-child)"):  # the page's style sheet sets these apart
         points.insert_before(": ")
+    for link in body.select('a[href^="#"]'):
+        link.unwrap()
     sections = [section.extract() for section in body.find_all("section", recursive=False)]
     cells = [_cell(place, part) for place, part in enumerate([body, *sections])]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()

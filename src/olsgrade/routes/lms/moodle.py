@@ -6,6 +6,7 @@ from pathlib import Path
 from olsgrade import tables
 from olsgrade.errors import UserError
 from olsgrade.intake import times
+from olsgrade.report.summary import LISTED, listing
 from olsgrade.results.decisions.roster import Member, Upload
 from olsgrade.results.folder import Folder
 from olsgrade.routes.lms import numerals
@@ -14,6 +15,7 @@ from olsgrade.routes.lms.sheet import Filled, GradeSheet, Item
 from olsgrade.tables import Table
 
 PARTICIPANT = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
+DASH = re.compile(r"\s[-–—]\s")  # between the parts of a status
 
 
 class Moodle(GradeSheet):
@@ -33,7 +35,7 @@ class Moodle(GradeSheet):
         participant = PARTICIPANT.fullmatch(cell(cells, *words.identifier) if words.identifier else cells[0].strip())
         if participant is None:
             return None
-        status = cell(cells, *words.status).split(" - ")
+        status = DASH.split(cell(cells, *words.status))
         is_draft = _part(status, words.draft) is not None
         is_submitted = _part(status, words.submitted) is not None
         is_nothing = _part(status, words.nothing) is not None
@@ -86,9 +88,16 @@ class Moodle(GradeSheet):
         if feedback:
             steps.append(f"Then choose Upload multiple feedback files in a zip, and upload {feedback}")
             steps.append("Upload the sheet before the zip. In the other order, Moodle skips the grades.")
-        if self.words is UNKNOWN:
-            steps.append("The sheet's language is not known, so no times, drafts, teams or locks were read from it.")
         return steps
+
+    def warnings(self) -> list[str]:
+        words = self.words
+        if words is UNKNOWN:
+            return ["The sheet's language is not known, so no times, drafts, teams or locks were read from it."]
+        statuses = {DASH.split(self.table.cell(row, *words.status))[0] for row in self.table.rows} - {""}
+        known = (*words.submitted, *words.draft, *words.nothing)
+        unknown = sorted(status for status in statuses if _part([status], known) is None)
+        return listing("Statuses that are not known, and were not taken for drafts", unknown, LISTED)
 
     def _item(self, column: int) -> Item:
         """A scale's items stand in the column after the grade, one on each line."""

@@ -58,6 +58,7 @@ def take(
     here = {member.id for member in members}
     others = (seat.label for seat in trial.seating.seats if sheet.lms and seat.member.id not in here)
     return [
+        *sheet.warnings(),
         *listing("Matched by id, but under another name", _renamed(trial), LISTED),
         *listing("On the roster, but not in this sheet; `olsgrade roster --replace` drops them", others, LISTED),
     ]

@@ -53,6 +53,10 @@ class Sheet(abc.ABC):
     def member(self, cells: list[str], item: Item | None) -> Member | None:
         """None for a row that is no student's."""
 
+    def warnings(self) -> list[str]:
+        """What the sheet may say that was not understood."""
+        return []
+
     def rows(self, item: Item | None) -> list[Row]:
         """A lasting id that several rows share is nobody's."""
         found = ((cells, self.member(cells, item)) for cells in self.table.rows if cells != self.table.header)
