@@ -30,14 +30,6 @@ SOLUTION = {
 } | {tag: f"My answer to {tag}." for tag in WRITTEN}
 
 confined = pytest.mark.skipif(bool(isolation.obstacle()), reason="needs Landlock and seccomp")
-# Runs a command on a kernel that seems to lack Landlock.
-NO_LANDLOCK = """
-import errno, os, sys, pyseccomp
-rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "landlock_create_ruleset")
-rules.load()
-os.execv(sys.argv[1], sys.argv[1:])
-"""
 
 
 def notebook(edit=None, **answers):
@@ -66,6 +58,11 @@ def after(tag, *sources):
 
 def scores(findings):
     return {each.name: each.score for each in findings.exercises}
+
+
+def floors(findings):
+    """The points of the checks that passed, without any partial credit."""
+    return {each.name: None if each.score is None else each.floor for each in findings.exercises}
 
 
 def result(findings, name):

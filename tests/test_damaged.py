@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, WRITTEN, after, cell, index, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, WRITTEN, after, cell, floors, index, notebook, result, scores
 
 from olsgrade.grading import trial
 
@@ -139,7 +139,7 @@ def test_the_blank_is_not_attempted(grade):
     [
         (
             "def gram(X):\n    raise NotImplementedError()\n    return X.T @ X",
-            "Delete it. Line 2: `raise NotImplementedError()`",
+            "Look at `raise NotImplementedError()` in line 2",
         ),
         ("def gram(X):\n    return X.T @", "SyntaxError, invalid syntax. Line 2: return X.T @"),
         ("def Gram(X):\n    return X.T @ X", "no function named `gram`"),
@@ -148,7 +148,7 @@ def test_the_blank_is_not_attempted(grade):
 )
 def test_an_answer_that_cannot_work_is_told_why(grade, source, words):
     findings = grade(notebook(gram=source))
-    assert scores(findings) == FULL | {"gram": 0}
+    assert floors(findings) == FULL | {"gram": 0}
     assert words in " ".join(result(findings, "gram").explanation)
 
 

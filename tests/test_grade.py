@@ -27,7 +27,7 @@ def test_the_table(graded):
     }
     assert summary == {
         "101": ("ok", "28", "32", "3", ""),
-        "102": ("ok", "25", "32", "0", ""),
+        "102": ("ok", "25.75", "32", "0.75", ""),
         "103": ("attention", "", "32", "", ""),
         "104": ("ok", "0", "32", "0", "0"),
     }
@@ -38,7 +38,6 @@ def test_the_table(graded):
 def test_a_page_holds_no_secret(graded):
     page = (graded / "out/feedback/102.html").read_text("utf-8")
     assert "This is XXᵀ" in page
-    assert "data:image/png;base64," in page
     assert not any(secret in page for secret in ("assert_agrees", "test_shapes", "return X.T @ X", "seed"))
 
 
@@ -76,7 +75,7 @@ def test_only_what_changed_is_graded(graded):
     save(graded / "in/bo_102_9002_hw.ipynb", notebook())
     said = regrade(graded)
     assert "Graded 2; 2 unchanged" in said  # the empty file is tried again as well
-    assert "102: gram 0 -> 3, from a new submission" in said
+    assert "102: gram 0.75 -> 3, from a new submission" in said
     assert [rows(out)["101"][column] for column in ("status", "final")] == ["ok", "32"]
     assert "Well <put>." in rows(out)["101"]["notes"]
     assert "Well &lt;put&gt;." in (out / "feedback/101.html").read_text("utf-8")
@@ -134,7 +133,7 @@ def test_a_full_disk_leaves_the_old_results_whole(graded, monkeypatch):
         patch.setattr(os, "fsync", full)
         assert "No space left" in olsgrade("grade", "closed-form", graded / "in", "--out", graded / "out", code=1)
     assert {path: path.read_bytes() for path in (graded / "out").rglob("*") if path.is_file()} == before
-    assert "gram 0 -> 3" in regrade(graded)
+    assert "gram 0.75 -> 3" in regrade(graded)
 
 
 def wait_until(condition):

@@ -3,8 +3,10 @@ import textwrap
 
 import psutil
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, result, scores
 
+from olsgrade.diagnosis import search
+from olsgrade.feedback import examples
 from olsgrade.grading import trial
 from olsgrade.grading.remote import Remote
 from olsgrade.notebook import cells
@@ -48,7 +50,8 @@ def gram(body):
 def test_it_costs_only_its_own_exercise(grade, code, words):
     alone = {"gram_inverse": "def gram_inverse(X):\n    return np.linalg.inv(X.T @ X)"}
     findings = grade(notebook(gram=gram(code + "\nreturn X.T @ X"), **alone))
-    assert scores(findings) == FULL | {"gram": 0}
+    assert floors(findings) == FULL | {"gram": 0}
+    assert scores(findings)["gram"] < FULL["gram"]
     assert words in " ".join(result(findings, "gram").explanation)
     assert not findings.all_doubts
 
@@ -76,7 +79,7 @@ def test_a_hang_is_not_tried_on_every_case(grade, monkeypatch):
         lambda self, request: (calls.append(getattr(request, "function", "")), call(self, request))[1],
     )
     grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
-    assert calls.count("sse") == 3 * trial.MAX_STOPS
+    assert calls.count("sse") <= 3 * trial.MAX_STOPS + search.MAX_STOPS + examples.MAX_STOPS
 
 
 @pytest.mark.parametrize("condition", ["len(X) == 60", "len(X) < len(X.T)"])
@@ -115,7 +118,7 @@ def test_writing_a_file_or_saving_the_plot_costs_nothing(grade):
 def test_scratch_cells_cannot_make_a_wrong_answer_cost_more(grade):
     scratch_cells = after("setup", *(code for code, _ in MISDEEDS.values()))
     findings = grade(notebook(scratch_cells, gram=gram("return X.T @ X * (len(X) < 60)")))
-    assert scores(findings) == FULL | {"gram": 2}
+    assert floors(findings) == FULL | {"gram": 2}
 
 
 def test_wipe_leaves_what_a_link_points_to(tmp_path):
@@ -135,6 +138,6 @@ def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
     )
     with contextlib.closing(Worker(Job(CLOSED_FORM, Isolation.NONE))) as worker:
         worker.draw_cases("0")
-        assert scores(worker.engine.grade(cells.read(data))) == FULL | {"sse": 0, "design_matrix": 0}
+        assert floors(worker.engine.grade(cells.read(data))) == FULL | {"sse": 0, "design_matrix": 0}
     assert set(psutil.Process().children(recursive=True)) <= before
     assert not list(tmp_path.iterdir())

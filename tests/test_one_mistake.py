@@ -3,7 +3,7 @@
 import contextlib
 
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, after, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, result, scores
 
 from olsgrade.notebook.cells import Cell
 from olsgrade.run.tasks import Job
@@ -75,13 +75,13 @@ def test_an_own_exception_is_not_numpys_by_its_name():
 )
 def test_a_mistake_costs_once_through_a_chain_of_calls(grade, source):
     findings = grade(notebook(gram=source))
-    assert scores(findings) == FULL | {"gram": 0}
+    assert floors(findings) == FULL | {"gram": 0}
     assert "relies on your `gram`" in result(findings, "fit_ols").explanation[0]
 
 
 def test_a_function_that_is_wrong_in_itself_still_loses(grade):
     findings = grade(notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))"))
-    assert scores(findings) == FULL | {"gram": 0, "gram_inverse": 0}
+    assert floors(findings) == FULL | {"gram": 0, "gram_inverse": 0}
     assert "2 times the right one" in result(findings, "gram_inverse").explanation[0]
 
 

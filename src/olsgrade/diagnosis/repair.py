@@ -37,7 +37,7 @@ def find(attempt: Attempt, reading: Reading, failures: list[tuple[Check, Verdict
     try:
         first = Search(attempt, reading, failures)
         one = _one_edit(first, allowed=(len(failures) - 1) // 2)
-        if first.is_plot or (one and not one.failing):
+        if first.is_plot or first.has_hung_too_often or (one and not one.failing):
             return one
         return _habit_and_more(search(), attempt.suite, reading) or _one_step(search(), attempt.suite) or one
     finally:

@@ -21,7 +21,7 @@ from olsgrade.sandbox.process import StoppedError
 
 MAX_CALLS = 1200
 MAX_PLOTS = 40  # a plot takes as long as fifty calls that return numbers
-MAX_STOPS = 10
+MAX_STOPS = 8
 MAX_SOURCE = 5000  # characters in one statement
 
 
@@ -39,6 +39,10 @@ class Search:
         self._calls_left = MAX_PLOTS if self.is_plot else MAX_CALLS
         self._stops = 0
 
+    @property
+    def has_hung_too_often(self) -> bool:
+        return self._stops >= MAX_STOPS
+
     def offer(self, steps: Steps) -> None:
         self._steps = steps
         self._remote.host.discard()
@@ -46,14 +50,14 @@ class Search:
 
     def candidates(self, kinds: Sequence[Kind]) -> Iterator[tuple[Statement, Edit]]:
         """Edits to the answer and its own helpers, for as long as the counts allow."""
-        return itertools.takewhile(lambda _: self._calls_left > 0 and self._stops < MAX_STOPS, self._ordered(kinds))
+        return itertools.takewhile(lambda _: self._calls_left > 0 and not self.has_hung_too_often, self._ordered(kinds))
 
     def verdicts(self, statement: Statement, source: str) -> Iterator[Verdict]:
         """With the statement changed to `source`. They end early if it does not run, hangs or breaks a bar."""
         if self._edited not in (None, statement):
             self._define(self._edited, self._edited.source)
         self._edited = statement
-        if self._calls_left > 0 and self._define(statement, source):
+        if self._calls_left > 0 and not self.has_hung_too_often and self._define(statement, source):
             yield from self._run(trial.hurried(self._counted))
 
     def verdicts_afresh(self, statement: Statement, source: str) -> Iterator[Verdict]:

@@ -122,7 +122,7 @@ class _Pass:
             examples = self.engine.examples[suite.name]
             said = explain.explain(best, found, examples) if found else explain.Explanation()
             result = replace(result, mistake=said.mistake, example=said.example, highlight=said.highlight)
-            picture = explain.picture(best, examples, said.shown)
+            picture = explain.picture(best, examples, said.shown) if found else b""
             return replace(result, explanation=[*said.sentences, *_follow_through(best)], picture=picture)
         except Exception as error:  # the mark is settled, and stands
             self._host.discard()
