@@ -80,7 +80,7 @@ def test_a_notebook_cut_anywhere_is_reported(length):
 )
 def test_any_cells_give_a_program_for_each_exercise(content):
     found = [cells.Cell(i, kind, "\n".join(lines), tag) for i, (kind, lines, tag) in enumerate(content, 1)]
-    namespace = Answers(CLOSED_FORM.lesson, found).namespace({})
+    namespace = Answers(CLOSED_FORM.lesson, found, {}).namespace({})
     for name in FULL:
         assert set(namespace.definition(name)) <= set(namespace.program(name))
         assert libraries.barred(namespace, name, ["lstsq"]) == ""
