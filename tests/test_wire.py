@@ -2,6 +2,7 @@ import contextlib
 import socket
 from fractions import Fraction
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
 from olsgrade.grading.display import show
-from olsgrade.grading.expected import Close
+from olsgrade.grading.expected import Close, like
 from olsgrade.sandbox import wire
+from olsgrade.sandbox.invoke import Invoker
 
 REPLY = wire.frame(wire.Reply(wire.pack(np.eye(2)), wire.Raised(["E"], "m"), (1.0,)))
 
@@ -55,3 +57,49 @@ def test_any_container_of_the_right_numbers_is_right(value):
 @pytest.mark.parametrize("value", [[[1], [2]], [1 + 1j, 2], [[1], 2], "12", [1, np.nan], iter([1, 2]), ["1", "2"]])
 def test_lookalikes_are_not(value):
     assert Close([1, 2], 1e-9).judge(wire.pack(value))
+
+
+PLAIN = st.none() | st.booleans() | st.integers(-99, 99) | st.floats(-9, 9) | st.text("ab", max_size=2)
+CONTAINERS = st.lists(PLAIN) | st.tuples(PLAIN, st.lists(PLAIN)) | st.dictionaries(st.text("ab"), st.tuples(PLAIN))
+
+
+@given(PLAIN | CONTAINERS)
+def test_an_argument_is_saved_and_arrives_as_it_was(value):
+    saved = msgspec.json.encode(wire.pack_argument(value))
+    assert repr(wire.unpack(msgspec.json.decode(saved, type=wire.Value))) == repr(value)
+
+
+def test_deep_nesting_is_refused():
+    nested = None
+    for _ in range(wire.MAX_NESTING + 1):
+        nested = {"type": "Items", "kind": "list", "values": [nested]}
+    body = msgspec.msgpack.encode({"type": "Reply", "items": nested})
+    with pytest.raises(wire.GarbledError):
+        received(len(body).to_bytes(4, "big") + body)
+
+
+@pytest.mark.parametrize(
+    ("right", "result", "kind"),
+    [
+        ((1.0, 2.0), np.array([1, 2]), None),
+        ((1.0, 2.0), (2, 1), "value"),
+        ((1.0, 2.0), (1, 2, 3), "shape"),
+        ((1.0, 2.0), {0: 1, 1: 2}, "type"),
+        ((1.0, [2, 3]), [1, (2, 3)], None),
+        ((1.0, [2, 3]), 1.0, "type"),
+        (dict.fromkeys(range(9), 1.5), dict.fromkeys(np.arange(9)[::-1], 1.5), None),
+        ({"a": ("yes", True)}, {"a": ["yes", np.True_]}, None),
+        ({"a": ("yes", True)}, {"a": ["yes", False]}, "value"),
+        ({"a": 1}, {"a": 1, "b": 2}, "shape"),
+        ({"a": 1}, {"a": None}, "type"),
+        (["a", "b"], np.array(["a", "b"]), None),
+        (["a", "b"], ["b", "a"], "property"),
+        (np.array([True, False]), [1, 0], None),
+        (10**9, 10**9 + 1, "value"),
+        (0.0, 1e-17, None),
+    ],
+)
+def test_ordinary_answers(right, result, kind):
+    reply = received(wire.frame(Invoker()(lambda: result, wire.Call("f", ()))))
+    fault = like(right).fault(reply)
+    assert (fault and fault.kind) == kind

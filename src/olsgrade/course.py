@@ -3,15 +3,18 @@
 import functools
 import shutil
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
+from olsgrade.notebook.cells import UnreadableError
 from olsgrade.notebook.lesson import Lesson, fingerprint
 
 PACKAGE = Path(__file__).resolve().parent
 FOLDERS = ("assignments", "autograder", "solutions")
 FILES = ("nbgrader_config.py", ".gitignore")
+CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,11 @@ class Course:
         return sorted({test.parent.name for test in self.root.glob("autograder/*/test_*.py")})
 
     @property
+    def guide(self) -> Path:
+        """For students."""
+        return self.root / "assignments" / "README.md"
+
+    @property
     def assignments(self) -> list["Assignment"]:
         return [Assignment(self, name) for name in self.names]
 
@@ -45,7 +53,7 @@ class Course:
     def copy_to(self, folder: Path) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(f"{folder} is not empty. Name a new folder.")
-        clutter = shutil.ignore_patterns("__pycache__", ".*")
+        clutter = shutil.ignore_patterns(*CLUTTER)
         for name in FOLDERS:
             shutil.copytree(self.root / name, folder / name, ignore=clutter)
         for name in FILES:
@@ -69,6 +77,11 @@ class Assignment:
     def suites(self) -> Path:
         return self.course.root / "autograder" / self.name
 
+    @functools.cached_property
+    def data(self) -> dict[str, bytes]:
+        """The files that went out with the notebook, by their paths from it."""
+        return {name: path.read_bytes() for name, path in beside(self.released).items()}
+
     @property
     def results(self) -> Path:
         """The default results folder: in the course, unless that is the installed one."""
@@ -85,7 +98,10 @@ class Assignment:
     def lesson(self) -> Lesson:
         if not self.released.is_file():
             raise UserError(f"{self.released} is missing. Run `olsgrade release`.")
-        return Lesson(self.name, self.released.read_bytes(), self.earlier_cells())
+        try:
+            return Lesson(self.name, self.released.read_bytes(), self.earlier_cells())
+        except UnreadableError as error:
+            raise UserError(f"{self.released} {error}. Restore or delete it, and run `olsgrade release`.") from error
 
     @property
     def history(self) -> Path:
@@ -103,6 +119,16 @@ class Assignment:
 
     @functools.cached_property
     def version(self) -> str:
-        """Changes with anything that could change a mark: the suites, the notebook, or olsgrade itself."""
+        """Changes with anything that could change a mark: the suites, the notebook, its data, or olsgrade itself."""
         sources = [*sorted(self.suites.rglob("*.py")), self.released, *sorted(PACKAGE.glob("[a-z]*/*.py"))]
-        return files.digest(*(path.read_bytes() for path in sources))
+        return files.digest(*(path.read_bytes() for path in sources), *self.data.items())
+
+
+def beside(notebook: Path) -> dict[str, Path]:
+    """The other files in the notebook's folder and below, less what editors and Python leave there."""
+    found = {path.relative_to(notebook.parent): path for path in sorted(notebook.parent.rglob("*")) if path != notebook}
+    return {
+        name.as_posix(): path
+        for name, path in found.items()
+        if path.is_file() and not any(fnmatch(part, pattern) for part in name.parts for pattern in CLUTTER)
+    }

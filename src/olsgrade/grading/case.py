@@ -4,13 +4,14 @@ from typing import Any
 
 import msgspec
 
+from olsgrade.grading.blame import UnusableError
 from olsgrade.sandbox import wire
 
 BY_HAND = 160  # characters of numbers that a reader will still work through
 
 
 class UnfairError(Exception):
-    """The case lies outside what the notebook promises, so it is drawn again."""
+    """The case lies outside what the notebook promises, so it is drawn again. It may say why."""
 
 
 def require(condition: object) -> None:
@@ -24,10 +25,15 @@ class Case(msgspec.Struct, frozen=True, eq=False):
     A trait completes "when ...", as in "X has more columns than rows". `remark` goes with the case in feedback.
     """
 
-    args: dict[str, wire.Array | int | float]
+    args: dict[str, wire.Value]
     facts: dict[str, int | float] = {}
     traits: tuple[str, ...] = ()
     remark: str = ""
+
+    @staticmethod
+    def of(**args: object) -> "Case":
+        """A case with these arguments, in the order in which the function takes them."""
+        return Case({name: packed(name, value) for name, value in args.items()})
 
     def __getattr__(self, name: str) -> Any:
         if name in self.facts:
@@ -58,4 +64,22 @@ class Case(msgspec.Struct, frozen=True, eq=False):
 
     @property
     def _arrays(self) -> list[Any]:
-        return [wire.unpack(value) for value in self.args.values() if isinstance(value, wire.Array)]
+        lists = (wire.pack(wire.unpack(value)) for value in self.args.values() if isinstance(value, wire.Items))
+        return [wire.unpack(value) for value in (*self.args.values(), *lists) if isinstance(value, wire.Array)]
+
+
+class DerivedCase(Case, frozen=True, eq=False, kw_only=True):
+    """The arguments of a call that a check worked out from `origin`. Feedback must show the call as it was made."""
+
+    origin: Case
+
+
+def packed(name: str, value: object) -> wire.Value:
+    result = wire.pack_argument(value)
+    for leaf in wire.leaves(result):
+        if isinstance(leaf, wire.Other):
+            raise UnusableError(
+                f"the argument `{name}` holds {leaf.description}, which cannot be saved with a case. Use numbers, "
+                f"strings, arrays of up to {wire.MAX_ENTRIES:,} numbers, or tuples, lists and dicts of those."
+            )
+    return result

@@ -1,17 +1,20 @@
 """What a right answer is for one case, and the first thing that is wrong with a given one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from olsgrade.grading.blame import UnusableError
+from olsgrade.grading.case import require
 from olsgrade.grading.display import show, show_numbers
 from olsgrade.sandbox import wire
 
 SHARP = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
+TOLERANCE = 1e-8  # where an author gives none
 
 
 @dataclass(frozen=True)
@@ -149,6 +152,88 @@ class Raises(Expected):
         if not reply.raised:
             return self.judge(reply.value)
         return None if self.exception.__name__ in reply.raised.types else super().fault(reply)
+
+
+class Truth(Expected):
+    """True or False, or an array of them. 1 and 0 will do."""
+
+    def __init__(self, truth: ArrayLike) -> None:
+        self.truth = np.asarray(truth, dtype=bool)
+
+    def __str__(self) -> str:
+        return show_numbers(self.truth)
+
+    def judge(self, value: wire.Value) -> Fault | None:
+        array = wire.numbers(value)
+        if array is None:
+            return Fault("type", f"It returns {show(value)}, where True or False is asked for.")
+        if array.shape != self.truth.shape:
+            return Fault("shape", f"It returns shape {array.shape}, where shape {self.truth.shape} is asked for.")
+        return None if (array == self.truth).all() else Fault("value", "The result differs from the right one.")
+
+
+class Several(Expected):
+    """A tuple or a dict, each item with an expectation of its own. Any sequence will do for a tuple."""
+
+    def __init__(self, items: Iterable[Expected] | dict[Any, Expected]) -> None:
+        self.is_dict = isinstance(items, dict)
+        self.items = items if isinstance(items, dict) else dict(enumerate(items))
+        self.sharp = all(each.sharp for each in self.items.values())
+
+    def __str__(self) -> str:
+        if self.is_dict:
+            return "{" + ", ".join(f"{key!r}: {each}" for key, each in self.items.items()) + "}"
+        return f"({', '.join(map(str, self.items.values()))})"
+
+    def fault(self, reply: wire.Reply) -> Fault | None:
+        return self.judge(reply.items) if reply.items else super().fault(reply)
+
+    def judge(self, value: wire.Value) -> Fault | None:
+        given = self._given(value)
+        keys = ", ".join(map(repr, self.items))
+        wanted = f"a dict with the keys {keys}" if self.is_dict else f"a sequence of length {len(self.items)}"
+        if given is None:
+            return Fault("type", f"It returns {show(value)}, where {wanted} is asked for.")
+        if given.keys() != self.items.keys():
+            found = "other keys" if self.is_dict else f"a sequence of length {len(given)}"
+            return Fault("shape", f"It returns {found}, where {wanted} is asked for.")
+        faults = [(key, fault) for key, each in self.items.items() if (fault := each.judge(given[key]))]
+        if not faults:
+            return None
+        key, fault = min(faults, key=lambda each: each[1].slip)
+        return Fault(fault.kind, f"In item [{key!r}], {fault.text[0].lower()}{fault.text[1:]}", fault.slip)
+
+    def _given(self, value: wire.Value) -> dict[Any, wire.Value] | None:
+        if isinstance(value, wire.Array) and value.shape and not self.is_dict:
+            return dict(enumerate(map(wire.pack, wire.unpack(value))))
+        if not isinstance(value, wire.Items) or (value.kind == "dict") != self.is_dict:
+            return None
+        return dict(zip(value.keys, value.values, strict=True) if self.is_dict else enumerate(value.values))
+
+
+def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
+    """Expect this value. Each number may be off by `tolerance` times the largest in its array, or times 1."""
+    if isinstance(value, Expected):
+        return value
+    if isinstance(value, str):
+        return Word(wire.clip(value))
+    if isinstance(value, dict):
+        return Several({wire.pack_argument(key): like(each, tolerance) for key, each in value.items()})
+    array = None if isinstance(value, tuple | set | frozenset) else wire.numbers(wire.pack(value))
+    if array is None and isinstance(value, tuple | list | np.ndarray) and len(value) <= wire.MAX_ITEMS:
+        return Several(like(each, tolerance) for each in value)
+    if array is None or array.dtype.kind == "c":
+        raise UnusableError(
+            f"the right result, of type {type(value).__name__}, cannot be compared. Return up to {wire.MAX_ENTRIES:,} "
+            "real numbers, a string, or a tuple or dict of those, or write an @exercise.reference."
+        )
+    if array.dtype == bool:
+        return Truth(array)
+    require(np.isfinite(array).all())
+    slack = tolerance * np.abs(array).max(initial=1)
+    if isinstance(value, int) or array.dtype.kind == "i":  # the next integer is never right
+        slack = min(slack, 0.25)
+    return Close(array, np.full(array.shape, slack))
 
 
 def _noun(shape: tuple[int, ...] | None) -> str:

@@ -1,5 +1,7 @@
 """A student's function in the sandbox, as something to call. Restarts the process when it dies."""
 
+import posixpath
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -32,8 +34,9 @@ class Setting:
 class Host:
     """One student's process, kept from exercise to exercise for as long as it lives."""
 
-    def __init__(self, sandbox: Sandbox) -> None:
-        self.sandbox = sandbox
+    def __init__(self, sandbox: Sandbox, data: Mapping[str, bytes] | None = None) -> None:
+        """`data` has the assignment's data files."""
+        self.sandbox, self.data = sandbox, data or {}
         self.process: Process | None = None
         self.guest: Remote | None = None
         self.fatal: dict[Statement, str] = {}  # statements that hung or crashed, and are not run again
@@ -78,7 +81,7 @@ class Remote:
         if self.setting.begin.older or (self.host.guest and self.host.guest.setting.begin.older):
             self.host.discard()
         if self.host.process is None:
-            self.host.process = self.host.sandbox.start()
+            self._start()
         failure = self._request(self.setting.begin).raised
         if failure and self.setting.begin.older:
             raise SandboxError(f"the older libraries could not be imitated: {failure.message}")
@@ -101,26 +104,39 @@ class Remote:
             self._request(call)
         self.host.guest = self
 
+    def _start(self) -> None:
+        self.host.process = self.host.sandbox.start()
+        for name, content in self.host.data.items():
+            if failure := self._request(wire.DataFile(name, content)).raised:
+                raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")
+
     def _request(self, message: wire.Message) -> wire.Reply:
         assert self.host.process
         try:
-            return self.host.process.request(message, self._stand_in)
+            return self.host.process.request(message, lambda call: self._stand_in(call, message))
         except StoppedError:
             self.host.sandbox.ensure_healthy()
             self.host.discard()
             raise
 
-    def _stand_in(self, call: wire.Call) -> wire.Reply:
+    def _stand_in(self, call: wire.Call, running: wire.Message) -> wire.Reply:
         if call.function in self.setting.stand_ins:
             method, request = self.setting.stand_ins[call.function](call)
-            if all(map(_harmless, request.args)):
+            ours = (*self.host.data, *(running.args if isinstance(running, wire.Call) else ()))
+            if all(_harmless(value, ours) for value in request.args):
                 reply = method(request)
-                return wire.Reply(reply.value, reply.raised)
-        return wire.Reply(raised=wire.Raised(["ValueError"], f"this is too large for {call.function}"))
+                return wire.Reply(reply.items or reply.value, reply.raised)
+        return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
 
 
-def _harmless(value: wire.Value) -> bool:
-    """A stand-in's arguments come from student code, and must not keep the grader busy or fill its memory."""
+def _harmless(value: wire.Value, ours: tuple[wire.Value, ...]) -> bool:
+    """A stand-in's arguments come from student code. They must not tie up the grader, nor name a file of its own."""
+    if value in ours:
+        return True
+    if isinstance(value, wire.Items):
+        return all(_harmless(each, ours) for each in (*value.keys, *value.values))
+    if isinstance(value, str):
+        return posixpath.normpath(value) in ours or not re.search(r"[/\\:~]|\.\.", value)
     if isinstance(value, wire.Array) and (value.shape or value.dtype != "<i8"):
         return len(value.shape) <= 2 and all(n <= most for n, most in zip(value.shape, STAND_IN_SHAPE, strict=False))
     return not isinstance(value, wire.Array | int) or bool(abs(wire.unpack(value)) <= STAND_IN_COUNT)

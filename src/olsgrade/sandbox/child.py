@@ -11,7 +11,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 from msgspec.structs import replace
 
-from olsgrade.sandbox import desktop, figure, modules, older, stand_in, watch, wire
+from olsgrade.sandbox import desktop, figure, limits, modules, older, stand_in, watch, wire
+from olsgrade.sandbox.data_files import DataFiles
 from olsgrade.sandbox.invoke import Invoker, compiled, raised
 
 desktop.ignore()
@@ -65,17 +66,21 @@ class Session:
 
 
 def serve(connection: socket.socket) -> None:
-    channel = wire.Channel(connection, wire.TO_CHILD)
-    session = Session(channel, wire.Begin())
+    channel = wire.Channel(connection, wire.TO_CHILD, limits.FILE_SIZE + wire.MAX_MESSAGE)
+    session, data = Session(channel, wire.Begin()), DataFiles()
     channel.send(wire.Reply())
     while True:
         request = channel.receive()
         try:
+            if isinstance(request, wire.DataFile):
+                data.add(request.name, request.content)
             if isinstance(request, wire.Begin):
                 session.close()
                 np.random.seed(0)
                 random.seed(0)
                 session = Session(channel, request)
+                data.start_afresh()
+            data.restore()
             reply = session.answer(request)
         except BaseException as error:
             reply = wire.Reply(raised=raised(error))

@@ -16,10 +16,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from msgspec.structs import replace
 
-from olsgrade.sandbox import figure
+from olsgrade.sandbox import figure, wire
 from olsgrade.sandbox.wire import OWN_MODULE, Call, Drawing, Other, Raised, Reply, Run, clip, pack, unpack
 
-MAX_PARTS = 6
 CELL_FILE = re.compile(r"<cell (-?\d+)>")
 
 
@@ -36,20 +35,19 @@ class Invoker:
             if isinstance(error, KeyboardInterrupt) and raised(error).cell is None:
                 raise
             reply = Reply(raised=raised(error))
-        return replace(reply, args=tuple(map(pack, args)))
+        return replace(reply, args=tuple(map(wire.pack_argument, args)))
 
     def _reply(self, value: object) -> Reply:
         if isinstance(value, Axes):
             return Reply(self._drawing(value))
-        if isinstance(value, np.ndarray) and value.dtype != object:
+        if isinstance(value, np.ndarray) and value.dtype.kind not in "OU":
             return Reply(pack(value))
         packed = pack(value)
-        is_several = isinstance(value, tuple | dict) or (isinstance(value, list) and isinstance(packed, Other))
-        items: Any = value.values() if isinstance(value, dict) else value if is_several else ()
-        parts = tuple(map(pack, items)) if len(items) <= MAX_PARTS else ()
+        is_several = isinstance(value, tuple) or isinstance(packed, Other)
+        items = wire.itemised(value, wire.pack_nested) if is_several else None
         current = value if isinstance(value, Figure) else plt.gcf() if plt.get_fignums() else None
         is_drawn = current is not None and current.axes and (packed is None or isinstance(packed, Other))
-        return Reply(packed, parts=parts, left_open=self._drawing(current.axes[0]) if current and is_drawn else None)
+        return Reply(packed, items=items, left_open=self._drawing(current.axes[0]) if current and is_drawn else None)
 
     def _drawing(self, axes: Axes) -> Drawing:
         # The last figure stays open, so that a function which draws into it again shows itself.

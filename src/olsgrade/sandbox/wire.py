@@ -2,7 +2,7 @@
 
 import math
 import socket
-from collections.abc import Set
+from collections.abc import Callable, Set
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -12,12 +12,15 @@ from numpy.typing import NDArray
 MAX_MESSAGE = 4 << 20
 MAX_ENTRIES = 10_000
 MAX_TEXT = 500
+MAX_ITEMS, MAX_NESTING = 1000, 4  # of a tuple, list or dict
+MAX_PARTS = 6
 OWN_MODULE = "__students__"  # a global of each module that is the student's
 DTYPES: dict[str, Literal["<f8", "<i8", "<c16", "?"]] = {"f": "<f8", "i": "<i8", "c": "<c16", "b": "?"}
 
 Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
 Size = Annotated[int, msgspec.Meta(ge=0, le=MAX_ENTRIES)]
 Point = tuple[float, float]
+Key = Text | int | float | bool
 
 
 class Message(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
@@ -61,7 +64,23 @@ class Other(Message, frozen=True):
     description: Text
 
 
-Value = Array | Drawing | Other | Text | int | float | None
+class Items(Message, frozen=True):
+    """A tuple, a list or a dict."""
+
+    kind: Literal["tuple", "list", "dict"]
+    values: "Annotated[tuple[Value, ...], msgspec.Meta(max_length=MAX_ITEMS)]"
+    keys: tuple[Key, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.keys) != (len(self.values) if self.kind == "dict" else 0) or self.nesting > MAX_NESTING:
+            raise ValueError("the keys do not fit the values, or these are nested too deeply")
+
+    @property
+    def nesting(self) -> int:
+        return 1 + max((each.nesting for each in self.values if isinstance(each, Items)), default=0)
+
+
+Value = Array | Drawing | Other | Items | Text | int | float | bool | None
 
 
 class Run(Message, frozen=True):
@@ -86,6 +105,13 @@ class Begin(Message, frozen=True):
     bars: Bars = Bars()
     modules: dict[str, Run] = {}  # the student's own files
     older: bool = False  # see `older.py`
+
+
+class DataFile(Message, frozen=True):
+    """One of the assignment's files, to keep in the working folder."""
+
+    name: str
+    content: bytes
 
 
 class Call(Message, frozen=True):
@@ -113,13 +139,18 @@ class Reply(Message, frozen=True):
     barred: tuple[Text, ...] = ()
     advice: tuple[Text, ...] = ()  # on what to write for something old
     png: bytes = b""
-    parts: tuple[Value, ...] = ()  # where the value is a short tuple, list or dict of unlike things
+    items: Items | None = None  # where the value is a tuple, a dict, or a list of unlike things
     left_open: Drawing | None = None  # what it drew, where the value is not the Axes
+
+    @property
+    def parts(self) -> tuple[Value, ...]:
+        """The items, if they are few enough that one of them may be the result."""
+        return self.items.values if self.items and len(self.items.values) <= MAX_PARTS else ()
 
 
 # The child may send a Call of its own: that is a stand-in asking the grader.
 TO_GRADER: msgspec.msgpack.Decoder[Reply | Call] = msgspec.msgpack.Decoder(Reply | Call)
-TO_CHILD: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(Begin | Run | Call | Photograph | Reply)
+TO_CHILD: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(Begin | DataFile | Run | Call | Photograph | Reply)
 
 
 class GarbledError(Exception):
@@ -153,8 +184,42 @@ def pack(value: object) -> Value:
     return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
 
 
+def pack_nested(value: object, room: int = MAX_NESTING) -> Value:
+    """Like `pack`, but a container that makes no array of numbers is packed item by item."""
+    packed = pack(value)
+    return (itemised(value, pack_nested, room) or packed) if isinstance(packed, Other) else packed
+
+
+def pack_argument(value: object, room: int = MAX_NESTING) -> Value:
+    """Like `pack`, but a list arrives as a list, a tuple as a tuple, and so on."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, np.ndarray):
+        return pack(value)
+    if isinstance(value, float) and not math.isfinite(value):  # JSON cannot store it, and nan differs from itself
+        return pack(np.array(value))
+    return value if isinstance(value, bool) else itemised(value, pack_argument, room) or pack(value)
+
+
+def itemised(value: Any, pack_item: Callable[[object, int], Value], room: int = MAX_NESTING) -> Items | None:
+    """None unless the value is a container within the limits. `room` is how deeply it may nest."""
+    value = value.tolist() if isinstance(value, np.ndarray) and len(value.flat) <= MAX_ITEMS else value
+    if not isinstance(value, tuple | list | dict) or len(value) > MAX_ITEMS or not room:
+        return None
+    if not isinstance(value, dict):
+        return Items("tuple" if isinstance(value, tuple) else "list", tuple(pack_item(v, room - 1) for v in value))
+    keys: list[Any] = [pack_argument(key, 0) for key in value]
+    if not all(isinstance(key, str | int | float) for key in keys):
+        return None
+    return Items("dict", tuple(pack_item(each, room - 1) for each in value.values()), tuple(keys))
+
+
 def unpack(value: Value) -> Any:
     """The inverse of `pack`. An array comes back as a fresh, writable copy."""
+    if isinstance(value, Items):
+        items = list(map(unpack, value.values))
+        if value.kind == "dict":
+            return dict(zip(value.keys, items, strict=True))
+        return tuple(items) if value.kind == "tuple" else items
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy("F" if value.column_major else "C")
     return value
@@ -167,6 +232,20 @@ def numbers(value: Value) -> NDArray[Any] | None:
     return np.array(float(value)) if isinstance(value, int | float) else None
 
 
+def all_numbers(reply: Reply) -> NDArray[Any] | None:
+    """The result as an array or, failing that, its items in a row if they are all numbers."""
+    if (array := numbers(reply.value)) is not None or reply.items is None:
+        return array
+    arrays = list(map(numbers, leaves(reply.items)))
+    rows = [each.ravel() for each in arrays if each is not None]
+    return np.concatenate(rows) if rows and len(rows) == len(arrays) else None
+
+
+def leaves(value: Value) -> list[Value]:
+    """The value itself, or all that it holds."""
+    return [leaf for each in value.values for leaf in leaves(each)] if isinstance(value, Items) else [value]
+
+
 def frame(message: Message) -> bytes:
     body = msgspec.msgpack.encode(message)
     return len(body).to_bytes(4, "big") + body
@@ -175,9 +254,11 @@ def frame(message: Message) -> bytes:
 class Channel:
     """Length-prefixed messages on a socket."""
 
-    def __init__(self, connection: socket.socket, decoder: msgspec.msgpack.Decoder[Any]) -> None:
+    def __init__(
+        self, connection: socket.socket, decoder: msgspec.msgpack.Decoder[Any], longest: int = MAX_MESSAGE
+    ) -> None:
         self.connection = connection
-        self._decoder = decoder
+        self._decoder, self._longest = decoder, longest
         self._buffer = bytearray()
 
     def send(self, message: Message) -> None:
@@ -206,6 +287,6 @@ class Channel:
 
     def _next_end(self) -> int | None:
         end = 4 + int.from_bytes(self._buffer[:4], "big")
-        if end > MAX_MESSAGE:
+        if end > self._longest:
             raise GarbledError
         return end if len(self._buffer) >= end else None
