@@ -1,11 +1,17 @@
+import types
+
 import msgspec
 import numpy as np
 import pytest
-from helpers import CLOSED_FORM
+from helpers import CLOSED_FORM, save
 
+from olsgrade.diagnosis import effort
 from olsgrade.errors import UserError
-from olsgrade.grading import sampling, suite
+from olsgrade.grading import remote, sampling, suite, trial
+from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.catalogue import Method
 from olsgrade.ols import exact, matrices, problems
+from olsgrade.sandbox import wire
 
 
 def drawn(suites, seed, saved=None):
@@ -64,3 +70,64 @@ def test_a_regime_that_no_case_can_fill_is_an_error(gram):
 def test_the_lectures_collinear_matrix_counts_as_collinear():
     X, rank = problems.matrix(np.random.default_rng(0), matrices.rounded_dependence, problems.TALL)
     assert exact.rank(X) == X.shape[1] == rank + 1
+
+
+def written(tmp_path, decorators, arguments="x", body="assert_agrees(student.f(x), reference(x))", method="x"):
+    """A suite of one check, with its recorded cases."""
+    text = f"""
+import pytest
+from hypothesis import assume, example, given, strategies as st
+from olsgrade.grading.case import Case
+from olsgrade.grading.catalogue import Exercise
+from olsgrade.grading.student import assert_agrees
+exercise = Exercise()
+@exercise.sound
+def plain({method}):
+    return x
+@pytest.mark.points(1)
+{decorators}
+def test_it(student, reference, {arguments}):
+    "It."
+    {body}
+"""
+    loaded = suite.load_one(save(tmp_path / "test_f.py", text.encode()), tmp_path / "none/none.ipynb")
+    saved = msgspec.json.encode(sampling.draw({"f": loaded}, "a").exercises["f"])
+    return loaded, msgspec.json.decode(saved, type=SuiteCases)
+
+
+def test_examples_are_graded_beside_the_random_cases(tmp_path):
+    loaded, recorded = written(
+        tmp_path, "@example(777)\n@given(st.integers(0, 99) | st.floats(-9, -1))\n@example(x=888)"
+    )
+    values = [case.x for case in recorded.cases]
+    assert values[20:] == [777, 888]
+    assert [value >= 0 for value in values[:20]] == [True] * 10 + [False] * 10
+    assert len(set(values)) > 15
+    assert not trial.passes(loaded, recorded, Method(lambda x: x * (x != 888)).caller())
+
+
+def test_assume_throws_a_case_out(tmp_path):
+    body = "assume(x % 2); assert_agrees(student.f(x), x)"
+    assert {case.x % 2 for case in written(tmp_path, "@given(x=st.integers(0, 99))", body=body)[1].cases} == {1}
+
+
+def test_an_argument_beside_the_case_joins_it(tmp_path):
+    decorators = "@given(k=st.just([1, 2]), case=st.builds(Case.of, x=st.floats(1, 9)))"
+    body = "assert_agrees(student.f(case.x, k), reference(case))"
+    loaded, recorded = written(tmp_path, decorators, "case, k", body, method="x, k")
+    assert [list(case.args) for case in recorded.cases] == [["x", "k"]] * 2
+    assert trial.passes(loaded, recorded, Method(lambda x, k: x * (k == [1, 2])).caller())
+
+
+def test_an_answer_to_plain_numbers_is_idle_only_if_it_is_constant(tmp_path):
+    loaded, recorded = written(tmp_path, "@given(x=st.floats(1, 9))")
+    for function, is_idle in ((lambda x: 2 * x, False), (lambda x: 1.5, True)):
+        attempt = types.SimpleNamespace(trial=trial.run(loaded, recorded, Method(function).caller()))
+        assert effort.is_idle(attempt) == is_idle
+
+
+def test_a_stand_in_opens_no_file_but_the_data():
+    ours = ("data/tips.csv",)
+    assert all(remote._harmless(name, ours) for name in ("data/tips.csv", "./data/tips.csv", "ridge"))
+    for name in ("../../autograder/a/test_f.py", "/etc/passwd", "~", ["..\\x"], {"path": "data/../../x"}):
+        assert not remote._harmless(wire.pack_argument(name), ours)

@@ -1,22 +1,28 @@
 """An exercise's catalogue entry: its reference, its sound methods and its known mistakes."""
 
 import ast
+import contextlib
+import dataclasses
 import functools
 import inspect
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
+import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from olsgrade.grading.case import Case
-from olsgrade.grading.expected import Expected
+from olsgrade.grading.blame import UnusableError
+from olsgrade.grading.case import Case, UnfairError, packed
+from olsgrade.grading.expected import TOLERANCE, Expected, like
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.invoke import Invoker
 
 F = TypeVar("F", bound=Callable[..., Any])
 REMEMBERED = 2000
+PLAIN = (np.ndarray, np.generic, int, float, str, tuple, list, set, dict, type(None))
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Method:
 
     function: Callable[..., Any]
     keeps: float | None = None  # of a mistake: its share of the points
+    folder: Path | None = None  # of the data files, if there are any
 
     @property
     def name(self) -> str:
@@ -41,20 +48,32 @@ class Method:
     def as_answer(self, exercise: str) -> str:
         """The source of an answer cell that uses this method."""
         node = ast.parse(textwrap.dedent(inspect.getsource(self.function))).body[0]
-        assert isinstance(node, ast.FunctionDef)
+        if not isinstance(node, ast.FunctionDef):
+            raise UnusableError(f"the method {self.name} is not a plain function. Write it with `def`.")
         node.name, node.decorator_list = exercise, []
         node.body = node.body[1:] if self.hint else node.body
         return ast.unparse(node)
 
     def caller(self) -> Callable[[wire.Call], wire.Reply]:
         invoke = Invoker()
-        return lambda call: invoke(self.function, call)
+
+        def call(request: wire.Call) -> wire.Reply:
+            with inside(self.folder):
+                return invoke(self.function, request)
+
+        return call
+
+
+def inside(folder: Path | None) -> contextlib.AbstractContextManager[None]:
+    """An author's code opens a data file by its name, as the notebook does."""
+    return contextlib.chdir(folder) if folder else contextlib.nullcontext()
 
 
 class Exercise:
     """`small` draws cases that can be checked by hand. `barred` names library functions, or whole packages.
 
     A function in `barred_in_libraries` is barred even where another library function calls it for the student.
+    `tolerance` applies where the right answer is given as a plain value: see `like`.
     """
 
     def __init__(
@@ -62,16 +81,24 @@ class Exercise:
         small: SearchStrategy[Case] | None = None,
         barred: tuple[str, ...] = (),
         barred_in_libraries: tuple[str, ...] = (),
+        tolerance: float = TOLERANCE,
     ) -> None:
-        self.small, self.barred, self.barred_in_libraries = small, barred, barred_in_libraries
+        self.small, self.tolerance = small, tolerance
+        self.barred, self.barred_in_libraries = _names(barred), _names(barred_in_libraries)
+        self.folder: Path | None = None
         self.sound_methods: list[Method] = []
         self.mistakes: list[Method] = []
-        self._expected: dict[Case, Expected] = {}
+        self._reference: Callable[..., Any] | None = None
+        self._expected: dict[object, Expected] = {}
+
+    def use_data_in(self, folder: Path | None) -> None:
+        self.folder = folder
+        for methods in (self.sound_methods, self.mistakes):
+            methods[:] = [dataclasses.replace(each, folder=folder) for each in methods]
 
     def reference(self, function: F) -> F:
-        """Takes arguments and facts of a case by name, and returns an `Expected`."""
+        """Takes arguments and facts of a case by name, and returns what is right. The default is the first method."""
         self._reference = function
-        self._parameters = list(inspect.signature(function).parameters)
         return function
 
     def sound(self, function: F) -> F:
@@ -85,16 +112,48 @@ class Exercise:
         `keeps` is the share of the points that it keeps. Without one, it earns what an unknown mistake would.
         """
         if keeps is not None and not 0 <= keeps < 1:
-            raise ValueError("`keeps` is a share of the points, from 0 to less than 1")
+            raise UnusableError("`keeps` is a share of the points. Give it from 0 to less than 1.")
         if function is None:
             return functools.partial(self.mistake, keeps=keeps)
         self.mistakes.append(Method(function, keeps))
         return function
 
-    def expected(self, case: Case) -> Expected:
-        if (known := self._expected.pop(case, None)) is None:
-            known = self._reference(*(getattr(case, name) for name in self._parameters))
-        self._expected[case] = known
+    def expected(self, *args: Any) -> Expected:
+        """What a check knows as `reference`. It takes a case, or the arguments of the call."""
+        is_case = bool(args) and isinstance(args[0], Case)
+        key = args[0] if is_case else tuple(packed(str(number), each) for number, each in enumerate(args, 1))
+        if (known := self._expected.pop(key, None)) is None:
+            known = self._work_out(self._arguments(args[0]) if is_case else list(map(wire.unpack, key)))
+        self._expected[key] = known
         if len(self._expected) > REMEMBERED:
             del self._expected[next(iter(self._expected))]
         return known
+
+    def _arguments(self, case: Case) -> list[Any]:
+        if self._reference is None:
+            return list(map(wire.unpack, case.args.values()))
+        names = inspect.signature(self._reference).parameters
+        if unknown := [name for name in names if name not in case.args and name not in case.facts]:
+            known = ", ".join([*case.args, *case.facts])
+            raise UnusableError(f"the reference takes `{unknown[0]}`, which the case lacks. Choose from: {known}.")
+        return [getattr(case, name) for name in names]
+
+    def _work_out(self, args: list[Any]) -> Expected:
+        with np.errstate(all="ignore"):
+            right = self._reference(*args) if self._reference else self._by_first_method(args)
+        if self._reference and not isinstance(right, PLAIN):  # such as an object with an `Expected` for each check
+            return cast(Expected, right)
+        return like(right, self.tolerance)
+
+    def _by_first_method(self, args: list[Any]) -> Any:
+        method = self.sound_methods[0]
+        try:
+            return method.function(*args)
+        except Exception as error:
+            raise UnfairError(f"the sound method {method.name} fails ({error!r})") from error
+
+
+def _names(bars: tuple[str, ...]) -> tuple[str, ...]:
+    if isinstance(bars, str) or not all(isinstance(name, str) and name.isidentifier() for name in bars):
+        raise UnusableError('bars are plain names in a tuple. Write them like ("lstsq", "sklearn") or ("inv",).')
+    return tuple(bars)

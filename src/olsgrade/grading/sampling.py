@@ -10,9 +10,11 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
 from olsgrade import files
-from olsgrade.errors import UserError
+from olsgrade.grading.blame import UnusableError, blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.case_set import CaseSet, SuiteCases
+from olsgrade.grading.catalogue import inside
+from olsgrade.grading.given import Drawn
 from olsgrade.grading.student import Caller, remembering
 from olsgrade.grading.suite import Check, Suite
 
@@ -51,18 +53,18 @@ def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: st
     run()
 
 
-def objection(checks: list[Check], methods: dict[str, Caller], case: Case) -> str:
+def objection(checks: list[Check], methods: dict[str, Caller], case: Case, must_be_sharp: bool = True) -> str:
     """Why the case is unfit to grade with; empty if it is fit."""
     try:
         for check in checks:
             for name, method in methods.items():
                 for verdict in check.run(method, case):
-                    if not verdict.expected.sharp:
+                    if must_be_sharp and not verdict.expected.sharp:
                         return "the tolerance is too loose to prove anything"
                     if verdict.fault:
                         return f"the sound method {name} fails ({verdict.fault.text})"
-    except UnfairError:
-        return "the reference refuses it"
+    except UnfairError as error:
+        return str(error) or "the reference refuses it, or its result is not finite"
     return ""
 
 
@@ -74,30 +76,68 @@ def _for_suite(suite: Suite, seed: str) -> SuiteCases:
     cases: list[Case] = []
     checks: dict[str, list[int]] = {}
     redrawn: list[str] = []
-    for check in suite.checks:
-        if check.name not in checks:
-            sharing = [c for c in suite.checks if c.strategy is check.strategy and c.repeats == check.repeats]
-            drawn = _for_checks(suite, sharing, f"{seed} {suite.name} {check.name}", redrawn)
-            checks |= {c.name: list(range(len(cases), len(cases) + len(drawn))) for c in sharing}
-            cases += drawn
+
+    def add(new: list[Case], users: list[Check]) -> None:
+        for user in users:
+            checks.setdefault(user.name, []).extend(range(len(cases), len(cases) + len(new)))
+        cases.extend(new)
+
+    with blaming(suite.path), inside(suite.exercise.folder):
+        for check in suite.checks:
+            if check.name not in checks:
+                sharing = [each for each in suite.checks if _draws_alike(each, check)]
+                add(_for_checks(suite, sharing, f"{seed} {suite.name} {check.name}", redrawn), sharing)
+        for check in suite.checks:
+            add(_stated(suite, check), [check])
     return SuiteCases(suite.version, cases, checks, redrawn)
 
 
+def _draws_alike(one: Check, other: Check) -> bool:
+    return one.given.strategies == other.given.strategies and one.repeats == other.repeats
+
+
+def _stated(suite: Suite, check: Check) -> list[Case]:
+    """Its examples, which everyone gets. A check without inputs has one case."""
+    cases = [check.case_of(each) for each in (check.given.examples if check.given.names else [{}])]
+    for number, case in enumerate(cases, 1):
+        if reason := objection([check], sound_callers(suite), case, must_be_sharp=False):
+            which = f"example {number} of {check.name}" if check.given.names else check.name
+            raise UnusableError(f"{which} is unfit to grade with, because {reason}. Correct it or the method.")
+    return cases
+
+
 def _for_checks(suite: Suite, checks: list[Check], seed: str, redrawn: list[str]) -> list[Case]:
-    slots = [branch for branch in checks[0].strategy.branches for _ in range(checks[0].repeats)]
+    first = checks[0]
+    slots = [regime for regime in first.given.regimes() for _ in range(first.repeats)]
     filled: dict[int, Case] = {}
     methods, reason = sound_callers(suite), ""
     for attempt in range(MAX_ROUNDS):
         vacant = [slot for slot in range(len(slots)) if slot not in filled]
         if not vacant:
             return [filled[slot] for slot in range(len(slots))]
-        # Hypothesis starts with its simplest example, which is the same under every seed. We take the next.
-        batches: list[tuple[Case, ...]] = []
-        explore(st.tuples(*(slots[slot] for slot in vacant)), batches.append, f"{seed} {attempt}", examples=2)
-        for slot, case in zip(vacant, batches[-1], strict=True):
+        drawn = _one_each(first, [slots[slot] for slot in vacant], f"{seed} {attempt}")
+        for slot, case in zip(vacant, drawn, strict=True):
             if found := objection(checks, methods, case):
                 reason = found
                 redrawn += [found] if "sound method" in found else []
             else:
                 filled[slot] = case
-    raise UserError(f"{suite.name}: no fair case could be drawn for {checks[0].name}, because {reason}.")
+    raise UnusableError(
+        f"no fair case could be drawn for {first.name}, because {reason}. Correct that, or draw other inputs."
+    )
+
+
+def _one_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], seed: str) -> list[Case]:
+    """Cases are drawn in one go, for speed. Many plain values at once are more than Hypothesis will draw."""
+    if check.given.names == ["case"]:
+        drawn = list(_at_random(st.tuples(*regimes), seed))
+    else:
+        drawn = [_at_random(regime, f"{seed} {number}") for number, regime in enumerate(regimes)]
+    return [check.case_of(each) for each in drawn]
+
+
+def _at_random(strategy: st.SearchStrategy[T], seed: str) -> T:
+    """Hypothesis starts with its simplest example, which is the same under every seed. We take the next."""
+    values: list[T] = []
+    explore(strategy, values.append, seed, examples=2)
+    return values[-1]
