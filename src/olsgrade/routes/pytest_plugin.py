@@ -1,8 +1,10 @@
-"""`pytest autograder`: each hidden check is a test, with the verdict that grading gives.
+"""`pytest autograder`: each hidden check is a test, with the verdict that grading gives, or run live.
 
-pytest loads this in every project, so nothing heavy is imported until one of our checks runs.
+pytest loads this in every project, so nothing heavy is imported until it meets one of our suites.
 """
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +13,10 @@ import pytest
 from olsgrade.errors import UserError
 
 if TYPE_CHECKING:
-    from olsgrade.grading.findings import Findings
+    from olsgrade.routes.pytest_runs import Graded
 
-FINDINGS = pytest.StashKey[dict[Path, "Findings | str"]]()
+GRADED = pytest.StashKey[dict[Path, "Graded | str"]]()  # by the suites' folder; a string is an error
+LIVE_EXAMPLES = 100
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,36 +24,51 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--submission", type=Path, help="the notebook to check, in place of the solution")
     group.addoption("--case-seed", default="0", help="the seed that the cases are drawn from (default: 0)")
     group.addoption("--unconfined", action="store_true", help="trust the notebook, and run it unconfined")
+    group.addoption("--live", action="store_true", help="let Hypothesis search for a counterexample to each check")
+    text = f"how many cases --live tries in a check (default: {LIVE_EXAMPLES})"
+    group.addoption("--live-cases", type=int, default=LIVE_EXAMPLES, metavar="N", help=text)
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "points(points, cases=2): a hidden check, with its cases for each regime")
-    config.stash[FINDINGS] = {}
+    config.addinivalue_line("markers", "points(points, cases): a hidden check, with its cases for each regime")
+    config.stash[GRADED] = {}
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> "Check | None":
-    is_suite = isinstance(collector, pytest.Module) and collector.path.parent.parent.name == "autograder"
-    if is_suite and name.startswith("test_") and collector.path.with_name("catalogue").is_dir():
-        return Check.from_parent(collector, name=name)
-    return None
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> "SuiteFile | None":
+    suites = module_path.parent
+    is_course = suites.parent.name == "autograder" and (suites.parent.parent / "solutions" / suites.name).is_dir()
+    is_ours = is_course and module_path.name.startswith("test_") and b"olsgrade" in module_path.read_bytes()
+    return SuiteFile.from_parent(parent, path=module_path) if is_ours else None
+
+
+class SuiteFile(pytest.Module):
+    """It is loaded as grading loads it, and not imported."""
+
+    def collect(self) -> Iterator["Check"]:
+        from olsgrade.grading import suite
+        from olsgrade.routes import pytest_runs
+
+        try:
+            loaded = suite.load_one(self.path, pytest_runs.assignment_of(self.path.parent).solution)
+        except UserError as error:
+            raise self.CollectError(str(error)) from None
+        return (Check.from_parent(self, name=check.name) for check in loaded.checks)
+
+    def _getobj(self) -> None:
+        return None
 
 
 class Check(pytest.Item):
     def runtest(self) -> None:
-        from olsgrade.feedback.text import feedback
-
-        known, folder = self.config.stash[FINDINGS], self.path.parent
-        if folder not in known:
-            try:
-                known[folder] = _grade(self.config, folder)
-            except UserError as error:
-                known[folder] = str(error)
-        if isinstance(findings := known[folder], str):
-            pytest.fail(findings, pytrace=False)
-        result = next(each for each in findings.exercises if f"test_{each.name}" == self.path.stem)
-        if not any(check.name == self.name and check.passed for check in result.checks):
-            pytest.fail("\n".join([*(doubt.cause for doubt in findings.doubts), feedback(result)]), pytrace=False)
+        graded, exercise = self._graded(), self.path.stem.removeprefix("test_")
+        judge = graded.search if self.config.getoption("live") else graded.objection
+        try:
+            objection = judge(exercise, self.name)
+        except UserError as error:
+            objection = str(error)
+        if objection:
+            pytest.fail(objection, pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         return (
@@ -60,22 +78,17 @@ class Check(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"{self.path.stem}::{self.name}"
 
+    def _graded(self) -> "Graded":
+        from olsgrade.routes.pytest_runs import Graded
 
-def _grade(config: pytest.Config, folder: Path) -> "Findings":
-    import contextlib
-
-    from olsgrade.course import Course
-    from olsgrade.intake import candidates, entries
-    from olsgrade.run.tasks import Job, Task
-    from olsgrade.run.worker import Worker
-    from olsgrade.sandbox import isolation
-
-    assignment = Course(folder.parent.parent).assignment(folder.name)
-    given: Path | None = config.getoption("submission")
-    path = (given or assignment.solution).resolve()
-    if not path.is_file():
-        raise UserError(f"{path} does not exist.")
-    kind = isolation.for_students(config.getoption("unconfined")) if given else isolation.for_our_own()
-    with contextlib.closing(Worker(Job(assignment, kind))) as worker:
-        worker.draw_cases(config.getoption("case_seed"))
-        return worker.grade(Task(candidates.read([entries.of_file(path, (path.name,))]))).findings
+        known, folder = self.config.stash[GRADED], self.path.parent
+        if folder not in known:
+            cleanup = contextlib.ExitStack()
+            self.config.add_cleanup(cleanup.close)
+            try:
+                known[folder] = Graded(folder, self.config.option, cleanup)
+            except UserError as error:
+                known[folder] = str(error)
+        if isinstance(graded := known[folder], str):
+            pytest.fail(graded, pytrace=False)
+        return graded
