@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from helpers import ROOT
 
-from olsgrade.authoring import embed, execution
+from olsgrade.authoring import execution, source
 from olsgrade.course import Course
 
 ASSIGNMENTS = {each.name: each for each in Course(ROOT).assignments}
@@ -65,7 +65,7 @@ def test_longleys_data_give_the_certified_fit(skipping):
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
 def test_marking_schemes_add_up_and_stay_hidden(assignment):
-    solution, released = embed.read_solution(assignment), assignment.released.read_text("utf-8")
+    solution, released = source.read(assignment), assignment.released.read_text("utf-8")
     for tag, points in solution.written.items():
         scheme = solution.by_tag[tag].source.split("=== BEGIN MARK SCHEME ===")[1].split("=== END MARK SCHEME ===")[0]
         items = [re.fullmatch(r"- ([\d.]+) points?: (.+)", line) for line in scheme.strip().splitlines()]

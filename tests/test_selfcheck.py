@@ -12,9 +12,14 @@ from nbgrader.utils import has_failed
 
 from olsgrade.authoring import embed, execution
 from olsgrade.course import Course
+from olsgrade.notebook.lesson import Lesson
 
 GIVEN = {cell.tag: cell.source for each in Course(ROOT).assignments for cell in each.lesson.cells}
 GIVEN |= {cell.tag: cell.source for cell in CLOSED_FORM.lesson.cells}
+GIVEN["check_pair"] = """@selfcheck("pair")
+def _examples():
+    selfcheck_equal(pair, expected={"a": (1, [2, 3])}, hint="")"""
+PAIR = "def pair():\n    return {}".format
 VIA_GRAM = "def gram_inverse(X):\n    return np.linalg.inv(gram(X))"
 SHORT_LIMIT = "selfcheck.__globals__['MAX_SECONDS'] = 0.2"
 BY_LIBRARY = "def inverse_2x2(A):\n    return {}".format
@@ -55,10 +60,13 @@ MISTAKES = {
     "no lines": ("plot_fit", [PLOT("pass")], ["no line for b"]),
     "wrong word": ("diagnose", ["def diagnose(X):\n    return 'OK'"], ["'OK'", "'ok'"]),
     "not of length 1": ("null_vector", ["def null_vector(X):\n    return [1, -1, -1]"], ["Scale v to length 1"]),
+    "wrong item": ("pair", [PAIR("{'a': (1, [2, 4])}")], ["{'a': (1, [2, 4])}", "{'a': (1, [2, 3])}"]),
+    "other key": ("pair", [PAIR("{'b': (1, [2, 3])}")], ["Returned"]),
     "all columns": ("select_columns", ["def select_columns(X):\n    return [0, 1, 2]"], ["[0, 2] or [1, 2]"]),
     "endless": ("sse", [SHORT_LIMIT, "def sse(X, y, b):\n    while True:\n        y = -y"], ["a loop that never ends"]),
 }
 RIGHT = {
+    "dict of a tuple": ("pair", [PAIR("{'a': [1.0, np.array([2, 3])]}")]),
     "warns": ("gram", ["def gram(X):\n    X / 0\n    return X.T @ X"]),
     "draws": ("gram", ["def gram(X):\n    plt.figure()\n    return X.T @ X"]),
     "own function of a barred name": (
@@ -174,14 +182,11 @@ def test_the_joined_source_stands_alone():
     assert max(defined.values()) == 1
 
 
-def test_release_fills_in_the_set_up_cell_only_under_the_marker(course):
-    assignment = course.assignment("closed-form")
-    original = assignment.solution.read_bytes()
-    content = json.loads(original)
+def test_release_fills_in_the_set_up_cell_only_under_the_marker():
+    content = json.loads(CLOSED_FORM.solution.read_bytes())
     set_up = next(cell for cell in content["cells"] if cell["id"] == "setup")
-    for kept in (-1, -2):  # without the copied line, then without the marker too
+    # Without the copied line, then without the marker too.
+    for kept, wanted in ((-1, ["".join(set_up["source"])]), (-2, [])):
         edited = set_up | {"source": "".join(set_up["source"][:kept]).rstrip()}
         data = json.dumps(content | {"cells": [edited if c is set_up else c for c in content["cells"]]}).encode()
-        save(assignment.solution, data)
-        embed.refresh(assignment)
-        assert assignment.solution.read_bytes() == (original if kept == -1 else data)
+        assert list(embed.set_up_cells(Lesson("closed-form", data)).values()) == wanted

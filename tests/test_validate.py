@@ -1,134 +1,173 @@
-import json
+"""What `validate` proves, and what it tells an author whose files are at fault."""
+
 import re
-import zipfile
 
 import pytest
-from helpers import ROOT, confined, index, notebook, olsgrade, rows, save
+from authoring import edit, edit_cells
+from helpers import olsgrade, save
 
-from olsgrade.authoring import release, validate
+from olsgrade.authoring import release, source, validate
+from olsgrade.authoring.scaffold import SUITE
+from olsgrade.errors import UserError
+from olsgrade.grading import sampling, suite
 
 SOLUTION, RELEASED = "solutions/closed-form/closed-form.ipynb", "assignments/closed-form/closed-form.ipynb"
+TEST = "autograder/small/test_double.py"
 
 
-def edit(course, name, old, new):
-    path = course.root / name
-    text, count = re.subn(old, new, path.read_text("utf-8"), count=1, flags=re.DOTALL)
-    assert count
-    path.write_text(text, "utf-8")
+@pytest.fixture
+def small(course):
+    olsgrade("add", "small", "double")
+    return course.assignment("small")
 
 
-def problems(*names):
-    return olsgrade("validate", *(names or ["closed-form"]), "--seeds", "1", code=1)
+def problems(name, *options):
+    return olsgrade("validate", name, "--seeds", "1", *options, code=1)
 
 
-def test_a_broken_solution(course):
-    edit(course, SOLUTION, "return X.T @ X", "return X @ X.T")
-    said = problems()
-    assert "the solution of gram earns 0" in said
-    assert "does not run from top to bottom. Cell check_gram" in said
+def release_problems(course):
+    assignment = course.assignment("closed-form")
+    return " ".join(validate.release_problems(assignment, source.read(assignment)))
+
+
+def test_a_small_exercise_passes_and_its_gaps_are_shown(small):
+    edit_cells(small, setup=source.read(small).by_tag["setup"].source.replace("import matplotlib.pyplot as plt\n", ""))
+    edit(TEST, r"floats\(-100", "floats(0")
+    olsgrade("release", "small")
+    said = olsgrade("validate", "small", "--seeds", "1")
+    assert "NOTE small: double: it is not yet proved that other right answers pass" in said
+    assert "differs  line 3: return 2 * abs(x)" in said
+    assert "return 3 * x" not in said
+
+
+def test_the_full_standard(small):
+    edit(
+        TEST,
+        "\n@pytest",
+        '\n@exercise.mistake\ndef wide(x):\n    """Wide."""\n    return x * (2 + (len(x) > 2))\n@pytest',
+    )
+    save(small.course.root / "assignments/answers.py", b"")
+    said = problems("small", "--strict")
+    assert "answers.py is not part of the release" in said
+    assert "PROBLEM small: double: it is not yet proved" in said
+    assert "PROBLEM small: double: no share of the points is set for wide" in said
+    assert "PROBLEM small: the self-checks catch less than 70%" in said
+
+
+def test_a_broken_solution(small):
+    edit(small.solution, r"return 2 \* x", "return x * x")
+    said = problems("small")
+    assert re.search(r"the solution of double earns 0\S* of 1", said)
+    assert "does not run from top to bottom. Cell check_double" in said
 
 
 def test_a_removed_check(course):
-    edit(course, "autograder/closed-form/test_sse.py", "def test_scales", "def _scales")
-    assert "sse is worth 3 points in the notebook and 2 in the suite" in problems()
+    edit("autograder/closed-form/test_sse.py", "def test_scales", "def _scales")
+    assert "sse is worth 3 points in the notebook and 2 in the suite" in problems("closed-form")
 
 
 def test_weakened_suites_and_a_wrong_sound_method(course):
     entry = "autograder/closed-form/catalogue/{}.py".format
     edit(
-        course,
         entry("gram_inverse"),
         r"eps\(kappa\*\*2\) \* norm\(inverse\)",
         "eps(kappa**2) * norm(inverse) * 1e9 / kappa**2 / 30",
     )
-    edit(course, "autograder/closed-form/test_inverse_2x2.py", r", matrices.spread\(1e4.*?1e6\],?", "],")
+    edit("autograder/closed-form/test_inverse_2x2.py", r", matrices.spread\(1e4.*?1e6\],?", "],")
     edit(
-        course,
         entry("sse"),
         r"return np.linalg.norm\(X @ b - y\) \*\* 2",
         "return np.linalg.norm(X @ b - y) ** 2 + (len(X) % 5 == 4)",
     )
-    edit(course, entry("gram"), r"Exercise\(", 'Exercise(barred=("cov",), ')
-    said = problems()
+    said = problems("closed-form")
     assert "gram_inverse: the mistake single_precision earns full marks" in said
     assert "the mistake small_determinant_is_singular earns full marks" in said
     assert re.search(r"sse: \d+ cases were redrawn, as the sound method squared_norm fails", said)
-    assert "does not say that `cov` is barred" in said
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "words"),
+    [
+        (RELEASED, "Fifty receipts", "Sixty receipts", "is out of date"),
+        (RELEASED, "# YOUR CODE HERE", "### BEGIN SOLUTION", "holds a solution"),
+        (RELEASED, ' "YOUR ANSWER HERE"', '"The fit minimises"', "part of the model answer"),
+        (RELEASED, r'"outputs": \[\]', '"outputs": [{}]', "holds outputs"),
+        ("assignments/README.md", r"\| 32 \|", "| 31 |", "README.md is out of date"),
+        ("autograder/closed-form/catalogue/gram.py", r"Exercise\(", 'Exercise(barred=("cov",), ', "is out of date"),
+    ],
+)
+def test_a_bad_release(course, path, old, new, words):
+    edit(path, old, new)
+    assert words in release_problems(course)
+
+
+@pytest.mark.parametrize(("old", "new"), [("MAX_SECONDS = 20", "MAX_SECONDS = 30"), (r"\*\*32\*\*", "**31**")])
+def test_stale_text_that_was_released_as_it_is(course, old, new):
+    edit(SOLUTION, old, new)
+    assignment = course.assignment("closed-form")
+    save(assignment.released, release.generate(assignment, source.read(assignment)))
+    assert "is out of date" in release_problems(course)
+
+
+def test_a_lesson_cell_that_does_not_wait(course):
+    edit(RELEASED, r'wait_for\(\\"design_matrix\\"\)', "")
+    (problem,) = validate.blank_problems(course.assignment("closed-form"))
+    assert "does not run to the end. Cell coffee_design: NotImplementedError" in problem
 
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("Fifty receipts", "Sixty receipts", "is out of date"),
-        ("# YOUR CODE HERE", "### BEGIN SOLUTION", "holds a solution"),
-        (' "YOUR ANSWER HERE"', '"The fit minimises"', "part of the model answer"),
-        (r'"outputs": \[\]', '"outputs": [{}]', "holds outputs"),
+        (r"def plain\(x\):", "def plain(x)", "line 14: SyntaxError"),
+        ("import numpy as np", "", "line 20: NameError: name 'np' is not defined. Import"),
+        (r"Exercise\(\)", "Exercise(barred='inv')", "line 10: bars are plain names"),
+        (r"Exercise\(\)", "Exercise()\nnp.loadtxt('no.csv')", "Put a data file beside"),
+        ("@exercise.sound", "", "mark a right method with @exercise.sound"),
+        (r"return 2 \* x", "return 2 * y", "the sound method plain fails (NameError"),
+        (r"return 2 \* x", "return set(x)", "of type set, cannot be compared"),
+        (r"points\(1\)", "points('1')", "is not like @pytest.mark.points(2)"),
+        (r"@pytest.mark.points\(1\)", "", "needs @pytest.mark.points"),
+        (r"@example\(x=", "@example(y=", "must give these and no others: x"),
+        (r"@example\(.*?\)\)", "@example(x=object())", "holds a object, which cannot be saved"),
+        (r"@given\(.*?\n", "@given(x=[1, 2])\n", "is given no strategy"),
+        (r"@given\(.*?\n", "@given(x=st.data())\n", "cannot be saved with a case"),
+        (r"@given\(.*?\n", "@given(x=st.integers(3, 1))\n", "InvalidArgument"),
+        (r"reference, x\)", "reference, x, extra)", "It must take (student, reference, x)"),
+        ('""".*"""', "", "has no docstring"),
+        (r"assert_agrees\(s.*", "pass", "checks nothing"),
+        (r"assert_agrees\(s.*", "assert student.double(x) == 0", "Pass the call to assert_agrees"),
+        (r"assert_agrees\(s.*", "np.testing.assert_allclose(student.double(x), 2 * x)", "Pass the call to"),
+        (r"double\(x\)", "double(x=x)", "by position"),
+        (r"reference\(x\)", "3 * x", "no fair case could be drawn for test_values"),
     ],
 )
-def test_a_bad_release(course, old, new, words):
-    edit(course, RELEASED, old, new)
-    assert words in " ".join(validate.release_problems(course.assignment("closed-form")))
+def test_an_error_in_a_suite_names_the_file_and_the_remedy(tmp_path, monkeypatch, old, new, words):
+    monkeypatch.setattr(sampling, "MAX_ROUNDS", 8)
+    path = save(tmp_path / "test_double.py", SUITE.format(name="double").encode())
+    edit(path, old, new)
+    with pytest.raises(UserError) as caught:
+        sampling.draw({"double": suite.load_one(path, tmp_path / "none/none.ipynb")}, "0")
+    assert str(caught.value).startswith(str(path))
+    assert words in str(caught.value)
 
 
-def test_a_lesson_cell_that_does_not_wait(course):
-    edit(course, RELEASED, r'wait_for\(\\"design_matrix\\"\)', "")
-    (problem,) = validate.blank_problems(course.assignment("closed-form"))
-    assert "does not run to the end. Cell coffee_design: NotImplementedError" in problem
-
-
-def test_a_stale_copy_of_the_self_checks(course):
-    edit(course, SOLUTION, "MAX_SECONDS = 20", "MAX_SECONDS = 30")
-    assignment = course.assignment("closed-form")
-    save(assignment.released, release.generate(assignment))
-    assert "is out of date" in " ".join(validate.release_problems(assignment))
-
-
-def test_students_get_the_assignments_alone(course):
-    save(course.root / "assignments/closed-form/answers.py", b"")
-    assert "answers.py is not part of the release" in validate.strays(course)[0]
-    olsgrade("release", "--zip", "handout.zip")
-    with zipfile.ZipFile("handout.zip") as archive:
-        assert archive.namelist() == [
-            "assignments/README.md",
-            *(f"assignments/{name}/{name}.ipynb" for name in course.names),
-        ]
-        assert archive.read(RELEASED) == (ROOT / RELEASED).read_bytes()
-
-
-def test_init_overwrites_nothing(course):
-    assert "is not empty" in olsgrade("init", course.root, code=1)
-
-
-@confined
-def test_the_guide_to_adding_an_exercise_works_after_grading_has_begun(course):
-    blocks = re.findall(r"```(?:python|markdown)\n(.*?)```", (ROOT / "docs/authors.md").read_text("utf-8"), re.DOTALL)
-    task, answer, check, entry, test = blocks
-    save(course.root / "class/s1.ipynb", notebook())
-    olsgrade("grade", "closed-form", "class")
-
-    def new(kind, tag, source, **role):
-        role = {"grade": False, "solution": False, "locked": False, "schema_version": 3, "grade_id": tag} | role
-        code = {"outputs": [], "execution_count": None, "metadata": {"nbgrader": role}} if kind == "code" else {}
-        return {"cell_type": kind, "id": tag, "source": source, "metadata": {}} | code
-
-    content = json.loads((course.root / SOLUTION).read_bytes())
-    position = index(content["cells"], "recap")
-    content["cells"][position:position] = [
-        new("markdown", "task_fit_qr", task),
-        new("code", "fit_qr", answer, solution=True),
-        new("code", "check_fit_qr", check, grade=True, locked=True, points=2),
-    ]
-    save(course.root / SOLUTION, json.dumps(content).encode())
-    save(course.root / "autograder/closed-form/catalogue/fit_qr.py", entry.encode())
-    save(course.root / "autograder/closed-form/test_fit_qr.py", test.encode())
-    olsgrade("release")
-    assert re.search(r"fit_qr +2 +\d+ +4/4 +6/6", olsgrade("validate", "closed-form", "--seeds", "1"))
-
-    for student, body in (("s2", answer), ("s3", "def fit_qr(X, y):\n    return np.linalg.solve(X.T @ X, X.T @ y)")):
-        save(
-            course.root / f"class/{student}.ipynb",
-            notebook(lambda cells, body=body: cells.append(new("code", "fit_qr", body))),
-        )
-    olsgrade("grade", "closed-form", "class")
-    table = rows(course.root / "results/closed-form")
-    assert [(row["fit_qr"], row["max_score"]) for row in table.values()] == [("0", "34"), ("2", "34"), ("1", "34")]
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("### END SOLUTION", "", "each BEGIN has its END"),
+        ('"grade_id": "check_double"', '"grade_id": "test_double"', "Add Autograder tests with the ID check_double"),
+        ('"grade_id": "double"', '"grade_id": "twice"', "no Autograded answer with the ID double"),
+        ('"grade_id": "setup"', '"grade_id": "double"', "several cells with the ID double"),
+        ('"points": 1', '"points": "one"', "has a damaged cell"),
+        ('"outputs": \\[\\],', "", "has a damaged cell"),
+        ('"cells"', '<<<<<<< "cells"', "is cut short or damaged"),
+    ],
+)
+def test_an_error_in_a_notebook_names_the_file_and_the_remedy(small, old, new, words):
+    before = small.released.read_bytes()
+    edit(small.solution, old, new)
+    said = olsgrade("release", "small", code=1)
+    assert str(small.solution) in said
+    assert words in said
+    assert said.count("\n") == 1
+    assert small.released.read_bytes() == before

@@ -1,6 +1,7 @@
 """Parses the command line, and turns errors into messages and exit codes. The work is in `commands`."""
 
 import argparse
+import importlib.metadata
 import io
 import os
 import sys
@@ -16,6 +17,7 @@ def parser() -> argparse.ArgumentParser:
     from olsgrade.commands import arguments, authoring, grading, marking, returning
 
     top = argparse.ArgumentParser(prog="olsgrade", description="An autograded course on ordinary least squares.")
+    top.add_argument("--version", action="version", version=f"olsgrade {importlib.metadata.version('olsgrade')}")
     commands = arguments.Commands(top)
     for group in (grading, marking, returning, authoring):
         group.declare(commands)

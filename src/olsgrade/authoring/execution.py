@@ -1,9 +1,14 @@
 """Runs a notebook in a real kernel, and reads what its cells showed."""
 
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
 import nbclient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from olsgrade import files
 from olsgrade.authoring.selfcheck.checks import NOT_PASSED
 from olsgrade.authoring.selfcheck.kernel import UNFINISHED
 
@@ -14,8 +19,8 @@ class RunStopped(Exception):
     """The message says where and why."""
 
 
-def run(notebook: NotebookNode) -> None:
-    """As "Restart and run all" does. The outputs are left in the notebook."""
+def run(notebook: NotebookNode, data: Mapping[str, bytes] | None = None) -> None:
+    """As "Restart and run all" does, in a new folder with the data files. The outputs are left in the notebook."""
     started: list[str] = []
     client = nbclient.NotebookClient(
         notebook,
@@ -25,7 +30,10 @@ def run(notebook: NotebookNode) -> None:
         on_cell_execute=lambda cell, cell_index: started.append(cell.get("id", "?")),
     )
     try:
-        client.execute()
+        with tempfile.TemporaryDirectory(prefix="olsgrade-", ignore_cleanup_errors=True) as folder:
+            for name, content in (data or {}).items():
+                files.write(Path(folder, name), content)
+            client.execute(cwd=folder)
     except CellExecutionError as error:
         raise RunStopped(f"Cell {started[-1]}: {error.ename}: {error.evalue}") from error
     except (CellTimeoutError, DeadKernelError) as error:

@@ -1,196 +1,221 @@
-"""Proves a course: its solutions, its blanks, its suites and its self-checks."""
+"""Proves an assignment: its release, its solution, its blank, its suites and its self-checks."""
 
-import contextlib
 import json
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import nbformat
 
-from olsgrade.authoring import embed, execution, release
+from olsgrade.authoring import embed, execution, handout, mutants, release, source, stated
+from olsgrade.authoring.report import Report, Row
 from olsgrade.authoring.selfcheck.progress import PLACEHOLDER
 from olsgrade.authoring.selfcheck.waiting import WAITING
-from olsgrade.course import Assignment, Course
+from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.grading import sampling, suite, trial
+from olsgrade.grading.attempt import Attempt
+from olsgrade.grading.blame import UnusableError, blaming
+from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.catalogue import Method
+from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.suite import Suite
-from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 from olsgrade.run.engine import Engine
-from olsgrade.sandbox import isolation
 from olsgrade.sandbox.launcher import Sandbox
+from olsgrade.sandbox.process import SandboxError
 
+# The full standard.
 MIN_SOUND, MIN_MISTAKES = 4, 6
 MIN_SELF_CHECKED = 0.7
-HIDDEN = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+# A catalogued method may use these, whatever the notebook imports.
+PRELUDE = "import matplotlib.pyplot as plt\nimport numpy as np\nplt.close('all')"
 
 
-@dataclass
-class Row:
-    name: str
-    points: float
-    cases: int
-    sound: int
-    sound_passed: int
-    mistakes: int
-    caught: int
-    self_checked: int
+@dataclass(frozen=True)
+class Options:
+    seeds: int
+    strict: bool = False  # what falls short of the full standard is a problem, and not a note
+    mutants: bool = False  # also of exercises that meet that standard
 
 
-@dataclass
-class Report:
-    assignment: str
-    rows: list[Row] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
-
-    @property
-    def self_checked(self) -> float:
-        return sum(row.self_checked for row in self.rows) / (sum(row.mistakes for row in self.rows) or 1)
-
-    def lines(self) -> Iterator[str]:
-        yield f"{self.assignment:20} points  cases  sound pass  mistakes lose  self-check catches"
-        for r in self.rows:
-            shares = (f"{r.sound_passed}/{r.sound}", f"{r.caught}/{r.mistakes}", f"{r.self_checked}/{r.mistakes}")
-            yield f"  {r.name:18} {r.points:6g} {r.cases:6} {shares[0]:>11} {shares[1]:>14} {shares[2]:>19}"
-        if self.rows:
-            yield f"  The self-checks catch {self.self_checked:.0%} of the mistakes."
-        yield from (f"PROBLEM {self.assignment}: {problem}" for problem in self.problems)
-
-
-def strays(course: Course) -> list[str]:
-    """Files in `assignments/` that students should not get."""
-    folder = course.root / "assignments"
-    found = (path for path in folder.rglob("*") if path.is_file() and path.name != ".DS_Store")
-    return [
-        f"PROBLEM {path} is not part of the release. Remove it."
-        for path in sorted(set(found) - set(release.handout(course)))
-    ]
-
-
-def validate(assignment: Assignment, seeds: int) -> Report:
+def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Report:
     report = Report(assignment.name)
     try:
-        report.problems += release_problems(assignment)
-        suites = suite.load(assignment)
-        case_sets = [sampling.draw(suites, str(seed)) for seed in range(seeds)]
+        _prove(assignment, sandbox, options, report)
     except UserError as error:
         report.problems.append(str(error))
-        return report
-    report.problems += _ends(assignment, suites, case_sets[0])
-    report.problems += blank_problems(assignment)
-    try:
-        passes_self_check = _self_checks(assignment, suites)
-    except execution.RunStopped as stop:
-        report.problems.append(f"the solution does not run from top to bottom. {stop}")
-    else:
-        for each in suites.values():
-            report.rows.append(_catalogue(each, case_sets, passes_self_check, report.problems))
-        if report.self_checked < MIN_SELF_CHECKED:
-            report.problems.append(f"the self-checks catch less than {MIN_SELF_CHECKED:.0%} of the mistakes.")
-    report.problems += [problem for each in suites.values() for problem in _unstated(assignment.lesson, each)]
+    except SandboxError as error:
+        raise UserError(f"{error}. Run the command again.") from error
+    if options.strict:
+        report.problems, report.notes = report.problems + report.notes, []
     return report
 
 
-def release_problems(assignment: Assignment) -> Iterator[str]:
-    lesson, solution = assignment.lesson, embed.read_solution(assignment)
-    if not embed.is_current(solution) or json.loads(release.generate(assignment)) != lesson.notebook:
-        yield f"{assignment.released} is out of date. Run `olsgrade release`."
+def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
+    solution = source.read(assignment)
+    report.problems += release_problems(assignment, solution)
+    suites = suite.load(assignment)
+    report.problems += [f"{assignment.solution}: {each}" for each in stated.omissions(assignment.lesson, suites)]
+    case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
+    sandbox.probe()
+    engine, attempts = Engine(assignment, suites, case_sets[0], sandbox), list[Attempt]()
+    report.problems += _ends(engine, solution, attempts)
+    report.problems += blank_problems(assignment)
+    try:
+        faults = _self_checks(assignment, solution, suites)
+    except execution.RunStopped as stop:
+        raise UserError(
+            f"{assignment.solution} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
+        ) from stop
+    for each in suites.values():
+        with blaming(each.entry), inside(each.exercise.folder):
+            _try_small_cases(each)
+        with blaming(each.path):
+            report.rows.append(_catalogue(each, case_sets, faults, report.problems))
+    for attempt in attempts:
+        name = attempt.suite.name
+        if (options.mutants or _shortfall(attempt.suite)) and not attempt.trial.failures:
+            report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
+    report.notes += _unproved(suites, report)
+
+
+def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
+    wanted = source.refreshed(assignment, solution, suite.load_all(assignment, assignment.solution))
+    lesson, guide = assignment.lesson, assignment.course.guide
+    going, _ = handout.data_files(assignment)
+    stale = [assignment.released.parent / n for n, path in going.items() if assignment.data.get(n) != path.read_bytes()]
+    if not source.is_same(solution, wanted) or json.loads(release.generate(assignment, solution)) != lesson.notebook:
+        stale.append(assignment.released)
+    if handout.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
+        stale.append(guide)
+    yield from (f"{path} is out of date. Run `olsgrade release`." for path in stale)
+    yield from (f"{path} is not part of the release. Delete it." for path in handout.strays(assignment))
     if any(cell.get("outputs") for cell in lesson.notebook["cells"]):
         yield f"{assignment.released} holds outputs. Run `olsgrade release`."
+    for tag, leak in _leaks(lesson, solution):
+        remedy = f"In {assignment.solution}, put that between BEGIN SOLUTION and END SOLUTION."
+        yield f"the released cell {tag} {leak}. {remedy}"
+
+
+def _leaks(lesson: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     for cell in lesson.cells:
-        if HIDDEN.search(cell.source):
-            yield f"the released cell {cell.tag} holds a solution or a hidden test."
+        if handout.HIDDEN.search(cell.source):
+            yield cell.tag, "holds a solution or a hidden test"
         elif cell.tag in lesson.points and cell.tag in solution.by_tag:
-            model = solution.by_tag[cell.tag].source
-            if cell.source == model and cell.kind == "code":
-                yield f"the released cell {cell.tag} is the solution. Put it between BEGIN SOLUTION and END SOLUTION."
+            if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
+                yield cell.tag, "is the solution"
             elif cell.kind != "code" and cell.source.strip() != PLACEHOLDER:
-                yield f"the released cell {cell.tag} holds part of the model answer."
+                yield cell.tag, "holds part of the model answer"
 
 
-def _ends(assignment: Assignment, suites: dict[str, Suite], cases: CaseSet) -> Iterator[str]:
-    """The solution and the blank, graded as a student's notebook is."""
-    with contextlib.closing(Sandbox(isolation.for_our_own())) as sandbox:
-        engine = Engine(assignment, suites, cases, sandbox)
-        for result in engine.grade(cells.read(assignment.solution.read_bytes())).exercises:
-            if result.score != result.max_score:
-                why = " ".join([str(result.doubt or ""), *result.explanation]).strip()
-                yield f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {why}"
-        for result in engine.grade(assignment.lesson.cells).exercises:
-            if result.score != 0:
-                yield f"the blank {result.name} earns {result.score}."
+def _ends(engine: Engine, solution: Lesson, attempts: list[Attempt]) -> Iterator[str]:
+    """The solution and the blank, graded as a student's notebook is. The solution's attempts are kept."""
+    assignment = engine.assignment
+    for result in engine.grade(solution.cells, witness=attempts.append).exercises:
+        if result.score != result.max_score:
+            call = [result.example.call] if result.example else []
+            why = " ".join([str(result.doubt or ""), *result.explanation]).strip()
+            remedy = f"Make {assignment.solution} and {engine.suites[result.name].entry} agree."
+            yield "\n".join(
+                [f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {remedy} {why}", *call]
+            )
+    for result in engine.grade(assignment.lesson.cells).exercises:
+        if result.score != 0:
+            yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {assignment.solution}."
 
 
 def blank_problems(assignment: Assignment) -> Iterator[str]:
     """A student who has written nothing yet must be able to run the whole lesson."""
-    if not embed.has_marker(assignment.lesson):
+    lesson = assignment.lesson
+    if not embed.has_marker(lesson):
         return
-    notebook = nbformat.read(assignment.released, 4)
-    advice = "Put wait_for(...) before the line that uses an exercise."
+    notebook = source.as_notebook(lesson.notebook)
+    advice = f"In {assignment.solution}, put wait_for(...) before the line that uses an exercise."
     try:
-        execution.run(notebook)
+        execution.run(notebook, assignment.data)
     except execution.RunStopped as stop:
         yield f"the blank notebook does not run to the end. {stop}. {advice}"
         return
-    for cell, executed in zip(assignment.lesson.cells, notebook.cells, strict=True):
-        if not cell.tag.startswith(CHECK_PREFIX) and execution.fault(executed):
+    for cell, executed in zip(lesson.cells, notebook.cells, strict=True):
+        if cell.tag.removeprefix(CHECK_PREFIX) not in lesson.exercises and execution.fault(executed):
             yield f"the cell {cell.tag} fails in the blank notebook. {advice}"
 
 
-def _self_checks(assignment: Assignment, suites: dict[str, Suite]) -> dict[Method, bool]:
-    """In a real kernel: the solution from top to bottom, then each catalogued method under its self-check."""
-    notebook = nbformat.read(assignment.solution, 4)
-    solution = embed.read_solution(assignment)
-    own, trials = len(notebook.cells), []
+def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
+    """In a real kernel: the solution from top to bottom, then what its self-check says against each method."""
+    notebook = source.as_notebook(solution.notebook)
+    own, methods = len(notebook.cells), []
     for name, each in suites.items():
-        check = solution.by_tag.get(CHECK_PREFIX + name)
         for method in [*each.exercise.sound_methods, *each.exercise.mistakes]:
-            source = f"{method.as_answer(name)}\nplt.close('all')\n{check.source if check else ''}"
-            notebook.cells.append(nbformat.v4.new_code_cell(source, metadata={"tags": ["raises-exception"]}))
-            trials.append(method)
-    execution.run(notebook)
+            with blaming(each.entry):
+                text = f"{PRELUDE}\n{method.as_answer(name)}\n{solution.by_tag[CHECK_PREFIX + name].source}"
+            notebook.cells.append(nbformat.v4.new_code_cell(text, metadata={"tags": ["raises-exception"]}))
+            methods.append(method)
+    execution.run(notebook, assignment.data)
     for cell, executed in zip(solution.cells, notebook.cells[:own], strict=True):
         if (fault := execution.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
             raise execution.RunStopped(f"Cell {cell.tag}: {fault}")
         if WAITING in (text := execution.printed(executed)):
             raise execution.RunStopped(f"Cell {cell.tag}: {text.strip()}")
-    return {method: not execution.fault(cell) for method, cell in zip(trials, notebook.cells[own:], strict=True)}
+    return {method: execution.fault(cell) for method, cell in zip(methods, notebook.cells[own:], strict=True)}
 
 
-def _catalogue(each: Suite, case_sets: list[CaseSet], self_check: dict[Method, bool], problems: list[str]) -> Row:
+def _try_small_cases(each: Suite) -> None:
+    """Else a fault in them would first show in a student's feedback."""
+    drawn: list[object] = []
+    if each.exercise.small is not None:
+        sampling.explore(each.exercise.small, drawn.append, "", examples=1)
+    if not all(isinstance(case, Case) for case in drawn):
+        raise UnusableError("`small` draws something that is not a Case. Build its values with Case.of(...).")
+
+
+def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, str], problems: list[str]) -> Row:
+    """The methods are the author's own, so they need no sandbox."""
     cases = [one.exercises[each.name] for one in case_sets]
     sound, mistakes = each.exercise.sound_methods, each.exercise.mistakes
-    if len(sound) < MIN_SOUND or len(mistakes) < MIN_MISTAKES:
-        problems.append(f"{each.name} needs at least {MIN_SOUND} sound methods and {MIN_MISTAKES} mistakes.")
+
+    def complain(text: str, remedy: str) -> None:
+        problems.append(f"{each.name}: {text.rstrip('.')}. {remedy}")
+
     # Sampling redraws what a sound method fails. That must stay a rare accident, and not hide a wrong method.
     redrawn = [reason for one in cases for reason in one.redrawn]
     if len(redrawn) > max(1, sum(len(one.cases) for one in cases) / 100):
-        problems.append(f"{each.name}: {len(redrawn)} cases were redrawn, as {redrawn[0]}.")
+        remedy = f"Correct the method or the tolerance in {each.entry}, or draw other inputs."
+        complain(f"{len(redrawn)} cases were redrawn, as {redrawn[0]}", remedy)
     passed = caught = 0
     for method in sound:
-        hidden = all(trial.passes(each, one, method.caller()) for one in cases)
-        passed += hidden and self_check[method]
-        if not (hidden and self_check[method]):
-            problems.append(
-                f"{each.name}: the sound method {method.name} fails the {'self-check' if hidden else 'suite'}."
-            )
+        if not all(trial.passes(each, one, method.caller()) for one in cases):
+            complain(f"the sound method {method.name} fails the suite", f"Correct it in {each.entry}.")
+        elif faults[method]:
+            remedy = f"Correct the self-check, or the method in {each.entry}, which must work as an answer cell."
+            complain(f"the sound method {method.name} fails the self-check ({faults[method]})", remedy)
+        else:
+            passed += 1
     for method in mistakes:
         if not method.hint:
-            problems.append(f"{each.name}: the mistake {method.name} needs a docstring for the student to read.")
+            complain(f"the mistake {method.name} has no docstring", f"Write one for the student, in {each.entry}.")
         if lucky := [seed for seed, one in enumerate(cases) if trial.passes(each, one, method.caller())]:
-            problems.append(f"{each.name}: the mistake {method.name} earns full marks with seed {lucky[0]}.")
+            remedy = f"Add a case that shows it, in {each.path}."
+            complain(f"the mistake {method.name} earns full marks with seed {lucky[0]}", remedy)
         caught += not lucky
-    seen = sum(not self_check[method] for method in mistakes)
+    seen = sum(bool(faults[method]) for method in mistakes)
     return Row(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen)
 
 
-def _unstated(lesson: Lesson, each: Suite) -> Iterator[str]:
-    task = lesson.prompt(each.name).source
-    if not re.search(rf"\b{re.escape(f'{each.points:g}')} points?\b", task):
-        yield f"the text above {each.name} does not say that it is worth {each.points:g} points."
-    for name in each.exercise.barred:
-        if f"`{name}`" not in task:
-            yield f"the text above {each.name} does not say that `{name}` is barred."
+def _shortfall(each: Suite) -> list[str]:
+    sound, mistakes = len(each.exercise.sound_methods), len(each.exercise.mistakes)
+    unproved = {
+        f"that other right answers pass (sound methods: {sound} of {MIN_SOUND})": sound < MIN_SOUND,
+        f"that common mistakes lose points (mistakes: {mistakes} of {MIN_MISTAKES})": mistakes < MIN_MISTAKES,
+    }
+    return [claim for claim, holds in unproved.items() if holds]
+
+
+def _unproved(suites: Mapping[str, Suite], report: Report) -> Iterator[str]:
+    for name, each in suites.items():
+        if claims := _shortfall(each):
+            yield f"{name}: it is not yet proved {', or '.join(claims)}. Add them in {each.entry}."
+        if unshared := [method.name for method in each.exercise.mistakes if method.keeps is None]:
+            yield f"{name}: no share of the points is set for {', '.join(unshared)}. Add `keeps` in {each.entry}."
+    if report.self_checked is not None and report.self_checked < MIN_SELF_CHECKED:
+        yield f"the self-checks catch less than {MIN_SELF_CHECKED:.0%} of the mistakes. Give them more examples."

@@ -11,6 +11,9 @@ from olsgrade.notebook import cells, statements
 from olsgrade.notebook.cells import Cell
 
 CHECK_PREFIX = "check_"  # the cell that carries an exercise's points in nbgrader is check_<function>
+HEADING = re.compile(r"^#+ +(.*?) *$", re.MULTILINE)
+# How a heading ends, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
+POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\s?[^\s\d()（）]*)[)）]$")
 
 
 class Lesson:
@@ -48,8 +51,8 @@ class Lesson:
 
     def title(self, tag: str) -> str:
         """The heading above a question, less its points."""
-        headings = re.findall(r"^#+ (.+?)(?: \([\d.]+ points?\))?$", self.prompt(tag).source, re.MULTILINE)
-        return str(headings[-1]) if headings else tag
+        found = heading(self.prompt(tag).source)
+        return POINTS.sub("", found[1]).rstrip() if found else tag
 
     @functools.cached_property
     def provided(self) -> list[statements.Code]:
@@ -63,6 +66,13 @@ class Lesson:
 
     def _points(self, tag: str) -> float:
         return float(self.roles.get(tag, {}).get("points", 0))
+
+
+def heading(text: str) -> re.Match[str] | None:
+    """Of a question's text: the last heading that states points, or else the last one."""
+    headings = list(HEADING.finditer(text))
+    with_points = [each for each in headings if POINTS.search(each[1])]
+    return next(reversed(with_points or headings), None)
 
 
 def _parsed(cell: Cell) -> statements.Code:

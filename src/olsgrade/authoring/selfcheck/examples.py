@@ -9,16 +9,36 @@ from olsgrade.authoring.selfcheck.failure import clipped
 from olsgrade.authoring.selfcheck.trial import Answer, Trial, shown
 
 
-def selfcheck_equal(function: Answer, *args: Any, expected: ArrayLike, hint: str, tolerance: float = 1e-9) -> None:
+def selfcheck_equal(function: Answer, *args: Any, expected: Any, hint: str, tolerance: float = 1e-9) -> None:
     """The result must match `expected`, to a tolerance relative to its largest entry."""
-    right = np.array(expected, dtype=float)
     trial = Trial(function, args, hint)
+    if isinstance(expected, dict | tuple | str):
+        if not _matches(trial.result, expected, tolerance):
+            raise trial.failure({"Returned": clipped(repr(trial.result)), "Expected": clipped(repr(expected))})
+        return
+    right = np.array(expected, dtype=float)
     got = trial.numbers(right.shape)
-    if not np.all(abs(got - right) <= tolerance * (abs(right).max() or 1)):
+    if not _matches(got, right, tolerance):
         failure = trial.failure({"Returned": shown(got), "Expected": shown(right)})
         if np.any(got != got):
             failure.rows["Also"] = "A nan comes from a step such as 0 / 0, or the square root of a negative number."
         raise failure
+
+
+def _matches(got: Any, right: Any, tolerance: float) -> bool:
+    """A tuple or a dict is compared item by item."""
+    if isinstance(right, str):
+        return isinstance(got, str) and got == right
+    if isinstance(right, dict):
+        has_keys = isinstance(got, dict) and got.keys() == right.keys()
+        return has_keys and all(_matches(got[key], right[key], tolerance) for key in right)
+    try:
+        if isinstance(right, tuple):
+            return all(_matches(*pair, tolerance) for pair in zip(got, right, strict=True))
+        got, right = np.asarray(got) * 1.0, np.array(right, dtype=float)
+    except (TypeError, ValueError):
+        return False
+    return bool(got.shape == right.shape and np.all(abs(got - right) <= tolerance * (abs(right).max(initial=0) or 1)))
 
 
 def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:

@@ -1,5 +1,6 @@
 """Calls the student's function on one example."""
 
+import copy
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -31,7 +32,7 @@ class Trial:
         self.watch = Watch()
         self.result: Any = None
         self.raised: Exception | None = None
-        copies = [each.copy() if isinstance(each, np.ndarray) else each for each in self.args]
+        copies = copy.deepcopy(self.args)
         try:
             # A warning costs nothing, but on stderr it would fail nbgrader's Validate.
             with warnings.catch_warnings(action="ignore"), self.watch.watching():
@@ -48,7 +49,7 @@ class Trial:
             hint = hint if wanted else "Does every path end in a return with a value? Printing is not returning."
             raise self.failure({"Returned": "None"}, hint)
         for number, (before, after) in enumerate(zip(self.args, copies, strict=True), 1):
-            if not np.array_equal(before, after):
+            if isinstance(before, np.ndarray) and not np.array_equal(before, after):
                 rows = {"Your line": "", "Problem": f"It changed argument {number} to {shown(after)}."}
                 raise self.failure(rows, "Work on a copy. A slice or a second name is not a copy.")
 

@@ -1,0 +1,78 @@
+"""What students get: each notebook, the files beside it, and their guide."""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+from olsgrade import files
+from olsgrade.authoring import tables
+from olsgrade.course import Assignment, Course, beside
+from olsgrade.errors import UserError
+from olsgrade.sandbox import limits
+
+HIDDEN = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+EXPORTS = (".html", ".pdf", ".tex")
+# The sandbox's folder has to hold them, and leave room for the student's own.
+MAX_FILES, MAX_SIZE = limits.SCRATCH_FILES // 4, limits.SCRATCH_SIZE // 2
+
+
+def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
+    """Of the files beside the solution: those that go out, by name, and those that could give answers away."""
+    found = beside(assignment.solution)
+    withheld = [path for path in found.values() if _may_hold_answers(path, assignment)]
+    going = {name: path for name, path in found.items() if path not in withheld}
+    sizes = [path.stat().st_size for path in going.values()]
+    if len(sizes) > MAX_FILES or sum(sizes) > MAX_SIZE or max(sizes, default=0) > limits.FILE_SIZE:
+        raise UserError(
+            f"{assignment.solution.parent} holds more than can go out: {MAX_FILES} files, {MAX_SIZE // limits.MB} MB "
+            f"in all, {limits.FILE_SIZE // limits.MB} MB in one. Move some elsewhere, or make them smaller."
+        )
+    return going, withheld
+
+
+def strays(assignment: Assignment) -> list[Path]:
+    """Files beside the released notebook that `release` did not put there, or no longer would."""
+    going, _ = data_files(assignment)
+    return [path for name, path in beside(assignment.released).items() if name not in going]
+
+
+def course_strays(course: Course) -> list[Path]:
+    """Files in `assignments/` that belong to no assignment."""
+    return [path for name, path in beside(course.guide).items() if name.partition("/")[0] not in course.names]
+
+
+def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> bytes:
+    """The students' guide, with the points of `chosen` up to date. With `alone`, it lists no other assignment."""
+    try:
+        text = course.guide.read_text("utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{course.guide} is missing. Restore it, or write a guide for your students there.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{course.guide} is not in UTF-8. Save it again in that encoding.") from None
+    lessons = {each.name: each.lesson for each in chosen}
+    return tables.of_assignments(text, lessons, keep=() if alone else course.names).encode()
+
+
+def write_zip(course: Course, chosen: list[Assignment], target: Path) -> None:
+    if target.resolve().is_relative_to(course.root / "solutions"):
+        raise UserError(f"{target} would lie beside a solution, and go out with it. Put the zip somewhere else.")
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        member = zipfile.ZipInfo.from_file(course.guide, course.guide.relative_to(course.root), strict_timestamps=False)
+        archive.writestr(member, guide(course, chosen, alone=True))
+        for assignment in chosen:
+            going, _ = data_files(assignment)
+            for name in (assignment.released.name, *going):
+                path = assignment.released.parent / name
+                archive.write(path, path.relative_to(course.root))
+    files.write(target, data.getvalue())
+
+
+def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
+    """Another notebook, an export of this one, or any text with a solution's markers."""
+    is_export = path.stem == assignment.name and path.suffix.lower() in EXPORTS
+    if is_export or path.suffix.lower() == ".ipynb":
+        return True
+    with path.open(encoding="latin-1") as file:
+        return bool(HIDDEN.search(file.read(limits.FILE_SIZE)))

@@ -1,0 +1,105 @@
+"""Judges a suite by the solution's mutants: copies with one small edit, which should not earn full marks."""
+
+import ast
+import dataclasses
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from olsgrade.diagnosis import edits
+from olsgrade.diagnosis.edits import Edit
+from olsgrade.diagnosis.source import NP
+from olsgrade.grading import trial
+from olsgrade.grading.attempt import Attempt
+from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.remote import Host, Remote
+from olsgrade.notebook.statements import Statement
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.process import StoppedError
+
+MAX_MUTANTS = 500
+PROBES = 6
+
+
+@dataclass(frozen=True)
+class Survivor:
+    change: str  # where, and from what to what
+    differs: bool  # from the solution, on some input that the suite does not try
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tried: int
+    survivors: list[Survivor]  # those that are known to differ come first
+
+
+def try_all(solution: Attempt, cases: SuiteCases) -> Outcome:
+    """Each mutant runs in the sandbox, as a student's answer does."""
+    host = Host(solution.remote.host.sandbox, solution.remote.host.data)
+    setting, survivors = solution.remote.setting, []
+    mutations = _mutations(solution)[:MAX_MUTANTS]
+    probes = list(_probes(solution))
+    try:
+        right = [_reply(Remote(host, setting), call) for call in probes]
+        for statement, edit in mutations:
+            edited = dataclasses.replace(statement, source=edit.source)
+            program = [edited if each is statement else each for each in setting.program]
+            mutant = Remote(host, dataclasses.replace(setting, program=program))
+            if trial.passes(solution.suite, cases, trial.hurried(mutant)):
+                differs = any(_differ(_reply(mutant, call), reply) for call, reply in zip(probes, right, strict=True))
+                survivors.append(Survivor(_change(statement, edit), differs))
+    finally:
+        host.discard()
+    return Outcome(len(mutations), sorted(dict.fromkeys(survivors), key=lambda each: not each.differs))
+
+
+def _mutations(solution: Attempt) -> list[tuple[Statement, Edit]]:
+    """Of the answer's cell, the likeliest kinds first."""
+    own = [each for each in solution.remote.setting.program if each.cell == solution.cell]
+    found = [(statement, edit) for statement in own for edit in edits.edits(statement.source)]
+    return sorted(found, key=lambda each: each[1].rank)
+
+
+def _probes(solution: Attempt) -> Iterator[wire.Call]:
+    """Calls like the suite's own, with other floats in them. They tell a mutant from a harmless rewording."""
+    rng = np.random.default_rng(0)
+
+    def other(value: wire.Value, scale: float) -> wire.Value:
+        if isinstance(value, wire.Items):
+            return wire.Items(value.kind, tuple(other(each, scale) for each in value.values), value.keys)
+        if isinstance(value, wire.Array) and value.dtype == "<f8":
+            are_labels = np.isin(wire.unpack(value), (0, 1)).all()
+            return value if are_labels else wire.pack(scale * rng.normal(size=value.shape))
+        return scale * float(rng.normal()) if isinstance(value, float) else value
+
+    calls = [verdict.call for verdict in solution.trial.verdicts]
+    for call, scale in itertools.product(calls[:: len(calls) // PROBES + 1], (0.1, 3)):
+        yield wire.Call(call.function, tuple(other(each, scale) for each in call.args), hurried=True)
+
+
+def _reply(function: Remote, call: wire.Call) -> wire.Reply:
+    try:
+        return function(call)
+    except StoppedError:
+        return wire.Reply()
+
+
+def _differ(mutant: wire.Reply, right: wire.Reply) -> bool:
+    ours, theirs = (wire.leaves(reply.items or reply.value) for reply in (right, mutant))
+    return right.value is not None and (len(ours) != len(theirs) or not all(map(_is_near, ours, theirs)))
+
+
+def _is_near(one: wire.Value, other: wire.Value) -> bool:
+    first, second = wire.numbers(one), wire.numbers(other)
+    if first is None or second is None:
+        return one == other
+    return first.shape == second.shape and np.allclose(first, second, equal_nan=True)
+
+
+def _change(statement: Statement, edit: Edit) -> str:
+    """The edited line, without the brackets that the edit put in for safety."""
+    before, after = (ast.unparse(ast.parse(text)).split("\n") for text in (statement.source, edit.source))
+    changed = (new for old, new in itertools.zip_longest(before, after, fillvalue="") if old != new)
+    return f"line {statement.line + edit.line - 1}: {next(changed, edit.place).strip().replace(NP, 'np')}"

@@ -1,0 +1,59 @@
+"""What `validate` found in one assignment, and how it is printed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from olsgrade.authoring.mutants import Outcome
+
+MAX_SHOWN, MAX_HARMLESS = 10, 3  # surviving mutants, and those among them that seem harmless
+
+
+@dataclass
+class Row:
+    name: str
+    points: float
+    cases: int
+    sound: int
+    sound_passed: int
+    mistakes: int
+    caught: int
+    self_checked: int
+
+
+@dataclass
+class Report:
+    assignment: str
+    rows: list[Row] = field(default_factory=list)
+    mutants: dict[str, Outcome] = field(default_factory=dict)  # by exercise
+    notes: list[str] = field(default_factory=list)  # what is not proved
+    problems: list[str] = field(default_factory=list)  # what is wrong
+
+    @property
+    def self_checked(self) -> float | None:
+        """The share of the mistakes that the self-checks catch. None if there are no mistakes."""
+        mistakes = sum(row.mistakes for row in self.rows)
+        return sum(row.self_checked for row in self.rows) / mistakes if mistakes else None
+
+    def lines(self, every_mutant: bool = False) -> Iterator[str]:
+        if self.rows:
+            yield f"{self.assignment:20} points  cases  sound pass  mistakes lose  self-check catches"
+        for r in self.rows:
+            shares = (f"{r.sound_passed}/{r.sound}", f"{r.caught}/{r.mistakes}", f"{r.self_checked}/{r.mistakes}")
+            yield f"  {r.name:18} {r.points:6g} {r.cases:6} {shares[0]:>11} {shares[1]:>14} {shares[2]:>19}"
+        if self.self_checked is not None:
+            yield f"  The self-checks catch {self.self_checked:.0%} of the mistakes."
+        for name, outcome in self.mutants.items():
+            yield from _mutant_lines(name, outcome, every_mutant)
+        yield from (f"NOTE {self.assignment}: {note}" for note in self.notes)
+        yield from (f"PROBLEM {self.assignment}: {problem}" for problem in self.problems)
+
+
+def _mutant_lines(name: str, outcome: Outcome, everything: bool) -> Iterator[str]:
+    survivors = outcome.survivors
+    yield f"  {name}: of {outcome.tried} mutants of the solution, {len(survivors)} still earn full marks."
+    most = min(MAX_SHOWN, sum(each.differs for each in survivors) + MAX_HARMLESS)
+    shown = survivors if everything else survivors[:most]
+    for each in shown:
+        yield f"    {'differs ' if each.differs else 'same?   '} {each.change}"
+    if len(survivors) > len(shown):
+        yield f"    and {len(survivors) - len(shown)} more, which --mutants shows"

@@ -1,0 +1,115 @@
+"""What `release` writes, and what it hands out."""
+
+import re
+import zipfile
+
+import pytest
+from authoring import edit, edit_cells
+from helpers import ROOT, olsgrade, save
+
+from olsgrade.course import Course
+
+GRAM, FIT = "autograder/closed-form/test_gram.py", "autograder/closed-form/catalogue/fit_ols.py"
+
+
+def released(course):
+    olsgrade("release", "closed-form")
+    return {cell.tag: cell.source for cell in course.assignment("closed-form").lesson.cells}
+
+
+def test_the_shipped_course_is_released(course):
+    assert "brought up to date" not in olsgrade("release", "--zip", "handout.zip")
+    with zipfile.ZipFile("handout.zip") as archive:
+        assert archive.namelist() == ["assignments/README.md", *(f"assignments/{n}/{n}.ipynb" for n in course.names)]
+        assert all(archive.read(name) == (ROOT / name).read_bytes() for name in archive.namelist())
+
+
+def test_one_assignment_goes_out_alone_from_the_installed_course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    olsgrade("release", "closed-form", "--zip", "week.zip")
+    with zipfile.ZipFile("week.zip") as archive:
+        guide, lesson = (archive.read(name).decode() for name in archive.namelist())
+    assert not re.search("singularity|remedies", guide)
+    later = [name for each in Course(ROOT).assignments[1:] for name in each.lesson.exercises]
+    assert not [name for name in later if re.search(rf"\b{name}\(", guide + lesson)]
+
+
+def test_points_and_bars_are_written_in_any_language(course):
+    edit_cells(
+        course.assignment("closed-form"),
+        task_gram="### Opgave 7: `gram` (3,0 punten)\n\n**Tip:** `X.T`\n\nGeef 3 punten.",
+        task_fit_ols="### Aufgabe 6: `fit_ols` (Punkte: 1)\n\n**Verboten:** `lstsq`, `polyfit` <!-- bars -->\n\nEnde.",
+    )
+    edit(GRAM, r"points\(1\)", "points(1.5)")
+    edit(FIT, r'barred=\("lstsq", "polyfit"\)', 'barred=("pinv",)')
+    edit("autograder/closed-form/catalogue/inverse_2x2.py", r", barred=BARRED.*?\)", ")")
+    edit("autograder/closed-form/catalogue/gram.py", r"Exercise\(", 'Exercise(barred=("cov",), ')
+    cells = released(course)
+    assert cells["task_gram"].split("\n\n") == [
+        "### Opgave 2: `gram` (3,5 punten)",
+        "**Tip:** `X.T`",
+        "Geef 3 punten.",
+        "**Barred:** `cov` <!-- bars -->",  # the first such label in the lesson
+    ]
+    assert (
+        cells["task_fit_ols"] == "### Aufgabe 6: `fit_ols` (Punkte: 5)\n\n**Verboten:** `pinv` <!-- bars -->\n\nEnde."
+    )
+    assert 'barred=["pinv"])' in cells["check_fit_ols"]
+    assert "Barred" not in cells["task_inverse_2x2"]
+    assert "barred=[]," in cells["check_inverse_2x2"]
+    assert "| 2 | `gram` | $X^\\top X$ | 3.5 |" in cells["introduction"]
+    assert "| **32.5** |" in cells["introduction"]
+    assert "| 32.5 |" in course.guide.read_text("utf-8")
+    assert course.assignment("closed-form").lesson.title("gram") == "Opgave 2: `gram`"
+    assert released(course) == cells
+
+
+def test_dropping_an_exercise_and_a_question(course):
+    assignment = course.assignment("closed-form")
+    (assignment.suites / "test_sse.py").unlink()
+    assert "test_sse.py is missing. Write it, or delete the cells of sse" in olsgrade("release", code=1)
+    edit_cells(assignment, task_sse=None, sse=None, check_sse=None, question_true_line=None, written_true_line=None)
+    cells = released(course)
+    assert "`sse`" not in cells["introduction"]
+    assert re.search(r"\| 7 \| `plot_fit` .* 4 \|\n\| \| Written .* 2 \|\n.*\*\*27\*\* \|$", cells["introduction"])
+    assert cells["task_plot_fit"].startswith("### Exercise 7: `plot_fit` (4 points)")
+    assert "| 27 |" in course.guide.read_text("utf-8")
+
+
+def test_an_added_exercise_joins_the_lesson(course):
+    olsgrade("add", "closed-form", "residuals")
+    cells = {cell.tag: cell.source for cell in course.assignment("closed-form").lesson.cells}
+    assert list(cells)[list(cells).index("recap") - 1] == "check_residuals"
+    assert "| 9 | `residuals` | | 1 |" in cells["introduction"]
+    assert "already has" in olsgrade("add", "closed-form", "residuals", code=1)
+    assert "already has" in olsgrade("add", "closed-form", "setup", code=1)
+    assert "cannot name" in olsgrade("add", "../out", "f", code=1)
+    assert "cannot name" in olsgrade("add", "closed-form", "class", code=1)
+
+
+def test_files_go_out_unless_they_may_hold_answers(course):
+    folder = course.assignment("closed-form").solution.parent
+    going = {"data/tips.csv": b"\xef\xbb\xbf1;2\r\n", "helpers.py": b"SCALE = 2"}
+    withheld = {"closed-form.py": b"### BEGIN SOLUTION", "Copy1.ipynb": b"{}", "closed-form.pdf": b"%PDF"}
+    for name, content in (going | withheld | {".DS_Store": b""}).items():
+        save(folder / name, content)
+    before = course.assignment("closed-form").version
+    said = olsgrade("release", "closed-form")
+    assert course.assignment("closed-form").data == going
+    assert course.assignment("closed-form").version != before
+    assert all(f"{name} is left out" in said for name in withheld)
+    (folder / "helpers.py").unlink()
+    assert "helpers.py is not part of the release" in olsgrade("release", "closed-form", "--zip", "week.zip")
+    with zipfile.ZipFile("week.zip") as archive:
+        assert archive.namelist()[2:] == ["assignments/closed-form/data/tips.csv"]
+
+
+@pytest.mark.parametrize(("count", "size"), [(51, 1), (1, 17 << 20)])
+def test_more_data_than_the_sandbox_holds_are_refused(course, count, size):
+    for number in range(count):
+        save(course.root / f"solutions/remedies/{number}.csv", b"1" * size)
+    assert "holds more than can go out" in olsgrade("release", "remedies", code=1)
+
+
+def test_init_overwrites_nothing(course):
+    assert "is not empty" in olsgrade("init", course.root, code=1)
