@@ -34,7 +34,7 @@ class Trial:
         return next((name for verdict in self.verdicts for name in verdict.reply.barred), "")
 
 
-def run(suite: Suite, cases: SuiteCases, caller: Caller) -> Trial:
+def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> Trial:
     trial, call = Trial(), remembering(caller)
     slips_paid: set[str] = set()
     for check in suite.checks:
@@ -44,6 +44,8 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller) -> Trial:
             trial.verdicts += verdicts
             if verdicts[-1].fault:
                 trial.failures.append((check, verdicts[-1]))
+                if to_first_failure:
+                    return trial
         faults = [verdict.fault for _, verdict in trial.failures[first:] if verdict.fault]
         passed = all(fault.slip and fault.kind in slips_paid for fault in faults)
         slips_paid |= {fault.kind for fault in faults if fault.slip}
@@ -70,7 +72,5 @@ def hurried(caller: Caller) -> Caller:
 
 
 def passes(suite: Suite, cases: SuiteCases, caller: Caller) -> bool:
-    """Whether `run` would give full marks. Stops at the first failure."""
-    call = remembering(caller)
-    pairs = ((check, cases.cases[i]) for check in suite.checks for i in cases.checks[check.name])
-    return not any(check.run(call, case)[-1].fault for check, case in pairs)
+    """Whether it earns full marks."""
+    return not run(suite, cases, caller, to_first_failure=True).failures
