@@ -43,7 +43,8 @@ class Engine:
     ) -> Findings:
         """`handed_in` has the files that came with the notebook. `witness` sees each attempt that counted."""
         lesson = self.assignment.lesson
-        with contextlib.closing(_Pass(self, Answers(lesson, cells, handed_in))) as run, np.errstate(all="ignore"):
+        answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our modules go before copies of them
+        with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
             exercises = [run.result(suite) for suite in self.suites.values()]
         for each in run.attempts.values():
             witness(each)
@@ -61,7 +62,7 @@ class _Pass:
         self.engine, self.answers = engine, answers
         self.notes = list(answers.notes)
         self.attempts: dict[str, Attempt] = {}
-        self._host = Host(engine.sandbox)
+        self._host = Host(engine.sandbox, engine.assignment.data)
         self._faulty: list[Suite] = []
 
     def close(self) -> None:
