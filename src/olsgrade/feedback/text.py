@@ -9,14 +9,25 @@ def paste(function: str, case: Case) -> str:
     """Code that makes exactly this call."""
     lines = []
     for name, value in case.args.items():
-        if isinstance(value, wire.Array):
+        if isinstance(value, wire.Array) and value.shape:
             rows = wire.unpack(value).tolist()
             gap = ",\n" + " " * len(f"{name} = np.array([") if len(value.shape) > 1 else ", "
             order = ', order="F"' if value.column_major else ""
             lines.append(f"{name} = np.array([{gap.join(map(repr, rows))}]{order})")
         else:
-            lines.append(f"{name} = {value!r}")
+            lines.append(f"{name} = {_literal(value)}")
     return "\n".join([*lines, f"{function}({', '.join(case.args)})"])
+
+
+def _literal(value: wire.Value) -> str:
+    if isinstance(value, wire.Array):
+        return f"np.array({wire.unpack(value).tolist()})" if value.shape else f'float("{wire.unpack(value)}")'
+    if not isinstance(value, wire.Items):
+        return repr(value)
+    items = list(map(_literal, value.values))
+    if value.kind == "dict":
+        return "{" + ", ".join(f"{key!r}: {item}" for key, item in zip(value.keys, items, strict=True)) + "}"
+    return f"[{', '.join(items)}]" if value.kind == "list" else f"({', '.join(items)}{',' * (len(items) == 1)})"
 
 
 def feedback(result: ExerciseResult) -> str:

@@ -16,7 +16,12 @@ def show(value: wire.Value, digits: int | None = DIGITS) -> str:
         return value.description
     if isinstance(value, wire.Drawing):
         return f"an Axes with {len(value.markers)} points and {len(value.strokes)} lines"
-    if (array := wire.numbers(value)) is None:
+    if isinstance(value, wire.Items):
+        shown = [show(each, digits) for each in value.values[:MAX_SHOWN]] + ["..."] * (len(value.values) > MAX_SHOWN)
+        if value.kind == "dict":
+            return "{" + ", ".join(f"{key!r}: {each}" for key, each in zip(value.keys, shown, strict=False)) + "}"
+        return f"({', '.join(shown)})" if value.kind == "tuple" else f"[{', '.join(shown)}]"
+    if (array := wire.numbers(value)) is None or isinstance(value, bool):
         return repr(value)
     return show_numbers(array, digits)
 
@@ -34,6 +39,4 @@ def show_numbers(array: NDArray[Any], digits: int | None = DIGITS) -> str:
 def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> str:
     if reply.raised:
         return f"raises {reply.raised.types[0]}"
-    if reply.parts and isinstance(reply.value, wire.Other):
-        return f"({', '.join(show(part, digits) for part in reply.parts)})"
-    return show(reply.value, digits)
+    return show(reply.items or reply.value, digits)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from olsgrade.grading.case import Case
-from olsgrade.grading.expected import Expected, Fault
+from olsgrade.grading.expected import Expected, Fault, like
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
@@ -38,7 +38,7 @@ class StudentCode:
 
     def __getattr__(self, function: str) -> Callable[..., Called]:
         def call(*args: object) -> Called:
-            request = wire.Call(function, tuple(map(wire.pack, args)))
+            request = wire.Call(function, tuple(map(wire.pack_argument, args)))
             try:
                 return Called(self, request, self._caller(request))
             except StoppedError as error:
@@ -59,8 +59,9 @@ def remembering(caller: Caller) -> Caller:
     return call
 
 
-def assert_agrees(called: Called, expected: Expected) -> None:
+def assert_agrees(called: Called, expected: object) -> None:
     """The result is right, and the arguments hold what they held before."""
+    expected = like(expected)
     call, reply, case = called.call, called.reply, called.student.case
     fault = Fault("stopped", f"Your code {called.stopped}") if called.stopped else expected.fault(reply)
     if fault is None and reply.args != call.args:

@@ -15,8 +15,8 @@ def plain(channel: wire.Channel, function: str) -> Callable[..., Any]:
     """It returns what the exercise asks for."""
 
     def call(*args: object, **options: object) -> Any:
-        packed = {name: wire.pack(value) for name, value in options.items()}
-        channel.send(wire.Call(function, tuple(map(wire.pack, args)), packed))
+        packed = {name: wire.pack_nested(value) for name, value in options.items()}
+        channel.send(wire.Call(function, tuple(map(wire.pack_nested, args)), packed))
         reply = channel.receive()
         assert isinstance(reply, wire.Reply)
         if reply.raised:
