@@ -18,6 +18,9 @@ def is_idle(attempt: Attempt) -> bool:
     returned = [each for each in attempt.trial.verdicts if each.reply.value is not None and not each.reply.parts]
     if returned and all(each.reply.value in each.call.args for each in returned):
         return True
+    if not any(isinstance(value, wire.Array) for each in attempt.trial.verdicts for value in each.call.args):
+        results = {(each.reply.value, each.reply.items) for each in returned}
+        return len(results) == 1 and len({each.call.args for each in returned}) > 1
     has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.trial.verdicts)
     if not has_results and all(each.fault for each in attempt.trial.verdicts):
         return False  # there is nothing to compare, and nothing that it passes by chance
@@ -32,7 +35,7 @@ def _varies(verdicts: list[Verdict]) -> bool:
     results = defaultdict(set)
     for verdict in verdicts:
         outline = tuple(each.shape if isinstance(each, wire.Array) else each for each in verdict.call.args)
-        results[outline].add(repr((verdict.reply.value, verdict.reply.parts)))
+        results[outline].add(repr((verdict.reply.value, verdict.reply.items)))
     return any(len(each) > 1 for each in results.values())
 
 
@@ -45,5 +48,5 @@ def _heeds_the_numbers(attempt: Attempt, call: wire.Call) -> bool:
             reply = trial.hurried(attempt.remote)(wire.Call(call.function, args))
         except StoppedError:
             return True
-        outcomes.add(repr(reply.raised.types if reply.raised else (reply.value, reply.parts)))
+        outcomes.add(repr(reply.raised.types if reply.raised else (reply.value, reply.items)))
     return len(outcomes) > 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from olsgrade.grading.expected import Expected, Numeric, Raises, Word
+from olsgrade.grading.expected import Expected, Numeric, Raises, Several, Truth, Word
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 
@@ -68,7 +68,7 @@ def reading_of(verdicts: list[Verdict]) -> Reading:
 
 
 def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
-    if reply.left_open is None or isinstance(expected, Numeric | Raises | Word):
+    if reply.left_open is None or isinstance(expected, Numeric | Raises | Several | Truth | Word):
         return None
     return replace(reply, value=reply.left_open), "It does not return the Axes that it drew on."
 

@@ -109,7 +109,7 @@ def _is_unstable(method: Method, args: tuple[wire.Value, ...]) -> bool:
 
 
 def _is_near(one: wire.Reply, other: wire.Reply) -> bool:
-    first, second = wire.numbers(one.value), wire.numbers(other.value)
+    first, second = wire.all_numbers(one), wire.all_numbers(other)
     if first is None or second is None or first.shape != second.shape:
         return (one.value, one.raised is None) == (other.value, other.raised is None)
     return bool(np.allclose(first, second, 1e-6, 1e-6 * np.abs(first * 1.0).max(initial=0), equal_nan=True))
@@ -134,9 +134,9 @@ def _same_result(verdict: Verdict, reply: wire.Reply) -> str:
         return "evidence" if "LinAlgError" in set(reply.raised.types) & set(verdict.reply.raised.types) else "alike"
     if reply.raised or verdict.reply.raised:
         return ""
-    ours, theirs = wire.numbers(reply.value), wire.numbers(verdict.reply.value)
+    ours, theirs = wire.all_numbers(reply), wire.all_numbers(verdict.reply)
     if ours is None or theirs is None:
-        return "evidence" if reply.value == verdict.reply.value else ""
+        return "evidence" if (reply.value, reply.items) == (verdict.reply.value, verdict.reply.items) else ""
     ours, theirs = ours.squeeze(), theirs.squeeze()
     if ours.shape != theirs.shape:
         return ""
