@@ -50,7 +50,11 @@ def logistic(tmp_path_factory):
 def grade(logistic):
     with contextlib.closing(Worker(Job(logistic, isolation.for_our_own()))) as worker:
         worker.draw_cases("0")
-        yield lambda **answers: worker.grade(Task([File("s1.ipynb", answered(logistic, **answers))])).findings
+
+        def findings(*beside, **answers):
+            return worker.grade(Task([File("s1.ipynb", answered(logistic, **answers)), *beside])).findings
+
+        yield findings
 
 
 def losses(findings):
@@ -158,6 +162,12 @@ def test_a_students_copy_of_the_data_is_ignored(logistic, tmp_path, monkeypatch)
     save(tmp_path / "class/s1/exams.csv", b"hours,passed\n1,1\n2,1\n")
     olsgrade("grade", "logistic", tmp_path / "class", "--out", tmp_path / "out", "--jobs", "1")
     assert {name: (row["status"], row["score"]) for name, row in rows(tmp_path / "out").items()} == {"s1": ("ok", "11")}
+
+
+def test_our_module_goes_before_a_students_copy(grade, logistic, monkeypatch):
+    monkeypatch.setitem(logistic.data, "given.py", b"ONE = 1")
+    answer = "from given import ONE\n\ndef sigmoid(z):\n    return ONE / (1 + np.exp(-z))"
+    assert not losses(grade(File("given.py", b"ONE = 2"), sigmoid=answer))
 
 
 def test_a_live_search_finds_what_the_saved_cases_miss(logistic, tmp_path):

@@ -7,7 +7,7 @@ from collections import Counter
 
 import nbformat
 import pytest
-from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, notebook, save
+from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, notebook
 from nbgrader.utils import has_failed
 
 from olsgrade.authoring import embed, execution
@@ -103,10 +103,9 @@ STORIES = {
 
 
 @pytest.fixture(scope="module")
-def last_cells(tmp_path_factory):
+def last_cells():
     """The last cell of every story, after one run of them all, beside a saved notebook with one written answer."""
-    folder = tmp_path_factory.mktemp("student")
-    save(folder / "closed-form.ipynb", notebook(**{WRITTEN[1]: "YOUR ANSWER HERE"}))
+    saved = {"closed-form.ipynb": notebook(**{WRITTEN[1]: "YOUR ANSWER HERE"})}
     checked = {key: [*cells, GIVEN[f"check_{name}"]] for key, (name, cells, *_) in (RIGHT | MISTAKES).items()}
     content, last = nbformat.v4.new_notebook(), {}
     for key, sources in (STORIES | checked).items():
@@ -114,10 +113,9 @@ def last_cells(tmp_path_factory):
         content.cells += map(nbformat.v4.new_code_cell, [*start, *sources])
         last[key] = content.cells[-1]
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
         patch.delenv("JPY_SESSION_NAME", raising=False)
         patch.delenv("MPLBACKEND", raising=False)
-        execution.run(content)
+        execution.run(content, saved)
     return last
 
 
