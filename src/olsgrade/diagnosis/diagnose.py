@@ -50,7 +50,9 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     found.mistake = matching.mistake(attempt.suite, reading, verdicts)
     stale = patterns.stale(verdicts)
     found.is_idle = not stale and effort.is_idle(attempt)
-    if not found.is_idle and (found.mistake is None or found.mistake.method.keeps is None):
+    has_share = found.mistake is not None and found.mistake.method.keeps is not None
+    is_drawn = all(isinstance(each.reply.value, wire.Drawing) for each in verdicts)  # its faults say what is amiss
+    if not (found.is_idle or has_share or is_drawn):
         found.pattern = stale or patterns.relation(verdicts)
         found.repair = repair.find(attempt, reading, found.failures)
     if found.repair is None and found.mistake is None:

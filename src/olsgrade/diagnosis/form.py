@@ -67,8 +67,12 @@ def reading_of(verdicts: list[Verdict]) -> Reading:
     return dataclasses.replace(best, reshapes=not any(fault and fault.kind == "shape" for fault in faults))
 
 
+def is_plot(expected: Expected) -> bool:
+    return not isinstance(expected, Numeric | Raises | Several | Truth | Word)
+
+
 def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
-    if reply.left_open is None or isinstance(expected, Numeric | Raises | Several | Truth | Word):
+    if reply.left_open is None or not is_plot(expected):
         return None
     return replace(reply, value=reply.left_open), "It does not return the Axes that it drew on."
 

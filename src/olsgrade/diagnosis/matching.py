@@ -19,6 +19,7 @@ from olsgrade.sandbox import wire
 MIN_EVIDENCE = 2  # wrong results in common; crashing alike, or nan alike, is no evidence
 MIN_PRECISE = 8  # wrong results in common to six digits, where the answer also crashes on other cases
 NOISE = 0.15  # share of cases on which both may fail with different results
+GLANCE = 4  # cases that are enough to rule a mistake out
 POOR = 0.25
 CONVENTION = 0.6  # a mistake that keeps this much is a habit from elsewhere, and often comes with another
 
@@ -67,7 +68,8 @@ def _match(method: Method, reshapes: bool, verdicts: list[Verdict]) -> Match | N
         likeness = _likeness(method, reshapes, verdict)
         counts[likeness] += 1
         crashes += [verdict] if likeness == "crash" else []
-        if likeness == "opposite" or counts["different"] > NOISE * len(verdicts):
+        is_hopeless = counts["different"] >= GLANCE and not counts["precise"] + counts["evidence"]
+        if likeness == "opposite" or is_hopeless or counts["different"] > NOISE * len(verdicts):
             return None
     evidence = counts["precise"] + counts["evidence"]
     if evidence < MIN_EVIDENCE or counts["different"] > evidence / 3:

@@ -14,8 +14,6 @@ from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Check, Suite
 from olsgrade.notebook.statements import Statement
 
-GLANCE = 4  # cases on which a catalogued mistake must match before the others are tried
-
 
 @dataclass(frozen=True)
 class Repair:
@@ -57,7 +55,7 @@ def _one_edit(search: Search, allowed: int, kinds: list[Kind] = edits.KINDS, is_
 
 def _habit_and_more(search: Search, suite: Suite, reading: Reading) -> Repair | None:
     for statement, edit in search.candidates(edits.STACKING):
-        glance = list(itertools.islice(search.verdicts(statement, edit.source), GLANCE))
+        glance = list(itertools.islice(search.verdicts(statement, edit.source), matching.GLANCE))
         if glance and matching.mistake(suite, reading, glance):
             verdicts = list(search.verdicts_afresh(statement, edit.source))
             match = matching.mistake(suite, reading, verdicts) if search.is_all(verdicts) else None

@@ -5,11 +5,11 @@ import heapq
 import itertools
 from collections.abc import Iterator, Sequence
 
-from olsgrade.diagnosis import edits
+from olsgrade.diagnosis import edits, form
 from olsgrade.diagnosis.edits import Edit, Kind
 from olsgrade.diagnosis.form import Reading
 from olsgrade.diagnosis.steps import Steps
-from olsgrade.grading import trial
+from olsgrade.grading import bulk, trial
 from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.case import Case
 from olsgrade.grading.remote import Remote
@@ -35,7 +35,7 @@ class Search:
         self.sample = first[1]
         failing = [(check, verdict.case) for check, verdict in [first, *failures]]
         self._cases = list(dict.fromkeys([*failing, *attempt.trial.cases]))  # those likeliest to fail come first
-        self.is_plot = any(isinstance(each.reply.value, wire.Drawing) or each.reply.left_open for _, each in failures)
+        self.is_plot = form.is_plot(self.sample.expected)
         self._calls_left = MAX_PLOTS if self.is_plot else MAX_CALLS
         self._stops = 0
 
@@ -66,7 +66,8 @@ class Search:
         program = [edited if each is statement else each for each in self._remote.setting.program]
         self._remote.host.discard()
         self._edited = None
-        return self._run(Remote(self._remote.host, dataclasses.replace(self._remote.setting, program=program)))
+        remote = Remote(self._remote.host, dataclasses.replace(self._remote.setting, program=program))
+        return self._run(bulk.in_advance(remote, self._cases))
 
     def failing(self, verdicts: Iterator[Verdict], allowed: int) -> int | None:
         """How many cases fail. None if the sample does, or more than `allowed` do."""

@@ -95,7 +95,8 @@ def _trace(method: Method, args: tuple[wire.Value, ...]) -> tuple[wire.Value, di
 
     namespace = method.function.__globals__ | {NAME: note}
     exec(_noting(method), namespace)
-    return Method(namespace[method.name]).caller()(wire.Call(method.name, args)).value, steps
+    noting = dataclasses.replace(method, function=namespace[method.name])
+    return noting.caller()(wire.Call(method.name, args)).value, steps
 
 
 @functools.cache

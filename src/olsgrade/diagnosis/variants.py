@@ -36,7 +36,7 @@ def _variants(method: Method, types: tuple[type, ...]) -> Iterator[Method]:
         for words, change in {int: FOR_COUNTS, float: FOR_AMOUNTS}.get(kind, {}).items():
             variant = _with_changed(method, index, change)
             variant.__doc__ = _hint(method, f"works as if it were given {words.format(name)} in place of `{name}`")
-            yield Method(variant, KEEPS * (method.keeps or 1))
+            yield Method(variant, KEEPS * (method.keeps or 1), method.folder)
 
 
 def _hint(method: Method, clause: str) -> str:

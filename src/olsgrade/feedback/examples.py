@@ -11,7 +11,7 @@ from olsgrade.grading.student import Caller, Verdict
 from olsgrade.grading.suite import Check, Suite
 
 SEED = "examples"
-FEW, MANY = 10, 250  # most mistakes show on the first few, and drawing is slow
+FEW, SOME, MANY = 10, 50, 250  # most mistakes show on the first few, and drawing is slow
 MAX_STOPS = 4
 
 
@@ -26,6 +26,7 @@ class Examples:
     def all(self) -> Iterator[Case]:
         """From the easiest to check by hand to the hardest."""
         yield from self._few
+        yield from self._some
         yield from self._many
         yield from self._like_the_marked
 
@@ -52,6 +53,10 @@ class Examples:
     @functools.cached_property
     def _few(self) -> list[Case]:
         return [case for case in self._small(FEW) if not case.degenerate and case.is_whole]
+
+    @functools.cached_property
+    def _some(self) -> list[Case]:
+        return [case for case in self._small(SOME) if not case.degenerate and case.by_hand]
 
     @functools.cached_property
     def _many(self) -> list[Case]:

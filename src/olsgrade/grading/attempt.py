@@ -5,7 +5,7 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from olsgrade.grading import trial
+from olsgrade.grading import bulk, trial
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.remote import Host, Remote, Setting
 from olsgrade.grading.student import Caller
@@ -94,7 +94,8 @@ def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faul
 
     def run(terms: Terms) -> Attempt:
         function = remote(terms)
-        return Attempt(suite, namespace, terms, function, trial.run(suite, cases, function))
+        caller = bulk.in_advance(function, trial.cases_in_order(suite, cases))
+        return Attempt(suite, namespace, terms, function, trial.run(suite, cases, caller))
 
     is_process_shared = host.process is not None
     attempt = run(Terms(mended=used) if host.hung & {each.name for each in used} else Terms())

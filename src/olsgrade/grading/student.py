@@ -47,12 +47,16 @@ class StudentCode:
         return call
 
 
+def key_of(call: wire.Call) -> object:
+    return call.function, call.args
+
+
 def remembering(caller: Caller) -> Caller:
     """Checks that share their cases then share the calls as well."""
-    replies: dict[tuple[str, tuple[wire.Value, ...]], wire.Reply] = {}
+    replies: dict[object, wire.Reply] = {}
 
     def call(request: wire.Call) -> wire.Reply:
-        if (key := (request.function, request.args)) not in replies:
+        if (key := key_of(request)) not in replies:
             replies[key] = caller(request)
         return replies[key]
 

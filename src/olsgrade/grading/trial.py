@@ -35,11 +35,10 @@ class Trial:
 
 
 def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> Trial:
-    trial, call = Trial(), remembering(caller)
+    trial, call = Trial(cases=cases_in_order(suite, cases)), remembering(caller)
     slips_paid: set[str] = set()
     for check in suite.checks:
         first = len(trial.failures)
-        trial.cases += [(check, cases.cases[position]) for position in cases.checks[check.name]]
         for verdicts in _replay(check, cases, call):
             trial.verdicts += verdicts
             if verdicts[-1].fault:
@@ -51,6 +50,10 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool 
         slips_paid |= {fault.kind for fault in faults if fault.slip}
         trial.checks.append(CheckResult(check.name, check.title, check.points, passed))
     return trial
+
+
+def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:
+    return [(check, cases.cases[position]) for check in suite.checks for position in cases.checks[check.name]]
 
 
 def _replay(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:

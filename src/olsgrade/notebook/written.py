@@ -26,28 +26,33 @@ class Answer:
 
 def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Answer]:
     """An answer is empty only if the student added no prose anywhere."""
-    in_place: dict[str, list[str]] = {tag: [] for tag in lesson.written}
-    anywhere: list[str] = []
     shown: dict[str, str] = {}
-    for question, cell in _by_question(lesson, cells):
-        text = pictures.taken_out(_added(lesson, cell), cell, shown)
-        is_own_cell = cell.tag in lesson.written
-        if not text.strip() or (BADGE.fullmatch(cell.source) and not is_own_cell):
-            continue
-        if cell.kind == "code" and not is_own_cell:
-            goes_on_an_answer = question and in_place[question]
-            if not goes_on_an_answer and not _has_prose(lesson, cell):
-                continue
-            text = f"````python\n{text}\n````"
-        if question:
-            in_place[question].append(text)
-        anywhere.append(text)
+    added = [(question, cell, _text(lesson, cell, shown)) for question, cell in _by_question(lesson, cells)]
     found = {}
-    for tag, texts in in_place.items():
-        text = "\n\n".join(dict.fromkeys(texts or anywhere))
+    for tag in lesson.written:
+        in_place = _prose(lesson, [each for each in added if each[0] == tag])
+        text = "\n\n".join(dict.fromkeys(in_place or _prose(lesson, added)))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
-        found[tag] = Answer(text, used, elsewhere=bool(text) and not texts)
+        found[tag] = Answer(text, used, elsewhere=bool(text) and not in_place)
     return found
+
+
+def _text(lesson: Lesson, cell: Cell, shown: dict[str, str]) -> str:
+    """What the student added in this cell. Its pictures go to `shown`."""
+    text = pictures.taken_out(_added(lesson, cell), cell, shown)
+    is_badge = BADGE.fullmatch(cell.source) and cell.tag not in lesson.written
+    return "" if is_badge or not text.strip() else text
+
+
+def _prose(lesson: Lesson, added: list[tuple[str, Cell, str]]) -> list[str]:
+    """Code counts if it has prose in it, or goes on with an answer."""
+    texts, begun = [], set()
+    for question, cell, text in added:
+        is_code = cell.kind == "code" and cell.tag not in lesson.written
+        if text and (not is_code or (question and question in begun) or _has_prose(lesson, cell)):
+            texts.append(f"````python\n{text}\n````" if is_code else text)
+            begun.add(question)
+    return texts
 
 
 def _by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
@@ -72,9 +77,8 @@ def _added(lesson: Lesson, cell: Cell) -> str:
         return cell.source.strip("\n")
     old, new = ours.source.split("\n"), cell.source.split("\n")
     changes = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    return "\n".join(line for kind, _, _, start, end in changes if kind != "equal" for line in new[start:end]).strip(
-        "\n"
-    )
+    lines = (line for kind, _, _, start, end in changes if kind != "equal" for line in new[start:end])
+    return "\n".join(lines).strip("\n")
 
 
 def _has_prose(lesson: Lesson, cell: Cell) -> bool:
@@ -103,7 +107,5 @@ def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
     with contextlib.suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(source).readline):
             if token.type == tokenize.COMMENT:
-                yield (
-                    token.string.lstrip("#"),
-                    token.line[0].isspace() or any(token.start[0] in body for body in bodies),
-                )
+                in_function = token.line[0].isspace() or any(token.start[0] in body for body in bodies)
+                yield token.string.lstrip("#"), in_function

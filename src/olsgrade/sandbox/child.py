@@ -4,7 +4,9 @@ import contextlib
 import random
 import socket
 import sys
+import time
 import types
+from collections.abc import Callable
 from unittest import mock
 
 import matplotlib.pyplot as plt
@@ -68,9 +70,9 @@ class Session:
 def serve(connection: socket.socket) -> None:
     channel = wire.Channel(connection, wire.TO_CHILD, limits.FILE_SIZE + wire.MAX_MESSAGE)
     session, data = Session(channel, wire.Begin()), DataFiles()
-    channel.send(wire.Reply())
-    while True:
-        request = channel.receive()
+
+    def answer(request: wire.Message) -> wire.Reply:
+        nonlocal session
         try:
             if isinstance(request, wire.DataFile):
                 data.add(request.name, request.content)
@@ -81,7 +83,20 @@ def serve(connection: socket.socket) -> None:
                 session = Session(channel, request)
                 data.start_afresh()
             data.restore()
-            reply = session.answer(request)
+            return session.answer(request)
         except BaseException as error:
-            reply = wire.Reply(raised=raised(error))
-        channel.send(reply)
+            return wire.Reply(raised=raised(error))
+
+    channel.send(wire.Reply())
+    while True:
+        request = channel.receive()
+        channel.send(_in_a_moment(answer, request.calls) if isinstance(request, wire.Calls) else answer(request))
+
+
+def _in_a_moment(answer: Callable[[wire.Call], wire.Reply], calls: list[wire.Call]) -> wire.Reply:
+    end, replies = time.monotonic() + limits.BULK_SECONDS / 10, []
+    for call in calls:
+        replies.append(answer(call))
+        if time.monotonic() > end:
+            break
+    return wire.Reply(several=replies)

@@ -33,7 +33,7 @@ class Process:
         connection.settimeout(TICK)
 
     def request(self, message: wire.Message, stand_in: Callable[[wire.Call], wire.Reply]) -> wire.Reply:
-        meter = _Meter(self._process, self._folder, isinstance(message, wire.Call) and message.hurried)
+        meter = _Meter(self._process, self._folder, message)
         try:
             self._send(message, meter)
             while True:
@@ -60,13 +60,21 @@ class Process:
             meter.tick()
 
 
+def _seconds_for(message: wire.Message) -> tuple[float, float]:
+    """Of computing, and of waiting."""
+    if isinstance(message, wire.Calls):
+        return limits.BULK_SECONDS, limits.BULK_SECONDS
+    if isinstance(message, wire.Call) and message.hurried:
+        return limits.HURRIED_SECONDS, limits.HURRIED_SECONDS
+    return limits.CPU_SECONDS, limits.IDLE_SECONDS
+
+
 class _Meter:
     """Measures one request. Most end within a tick, and then cost no look at the process."""
 
-    def __init__(self, process: psutil.Process, folder: str, hurried: bool) -> None:
+    def __init__(self, process: psutil.Process, folder: str, message: wire.Message) -> None:
         self._process, self._folder = process, folder
-        self._most_cpu = limits.HURRIED_SECONDS if hurried else limits.CPU_SECONDS
-        self._most_idle = limits.HURRIED_SECONDS if hurried else limits.IDLE_SECONDS
+        self._most_cpu, self._most_idle = _seconds_for(message)
         self._start = self._last = time.monotonic()
         self._first_cpu: float | None = None
         self._cpu = self._idle = 0.0

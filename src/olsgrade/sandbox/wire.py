@@ -121,6 +121,12 @@ class Call(Message, frozen=True):
     hurried: bool = False  # a hang is likely, and no check depends on waiting it out
 
 
+class Calls(Message, frozen=True):
+    """Several calls in order. The child answers as many as it gets through in a moment, and at least one."""
+
+    calls: list[Call]
+
+
 class Photograph(Message, frozen=True):
     """Ask for a PNG of the Axes that the last call returned."""
 
@@ -141,6 +147,7 @@ class Reply(Message, frozen=True):
     png: bytes = b""
     items: Items | None = None  # where the value is a tuple, a dict, or a list of unlike things
     left_open: Drawing | None = None  # what it drew, where the value is not the Axes
+    several: "list[Reply]" = []  # to `Calls`
 
     @property
     def parts(self) -> tuple[Value, ...]:
@@ -150,7 +157,9 @@ class Reply(Message, frozen=True):
 
 # The child may send a Call of its own: that is a stand-in asking the grader.
 TO_GRADER: msgspec.msgpack.Decoder[Reply | Call] = msgspec.msgpack.Decoder(Reply | Call)
-TO_CHILD: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(Begin | DataFile | Run | Call | Photograph | Reply)
+TO_CHILD: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(
+    Begin | DataFile | Run | Call | Calls | Photograph | Reply
+)
 
 
 class GarbledError(Exception):
@@ -167,6 +176,8 @@ def pack(value: object) -> Value:
         return value
     if isinstance(value, str):
         return clip(str.__str__(value))
+    if type(value) is np.ndarray and value.dtype == "<f8" and 0 < value.size <= MAX_ENTRIES and value.ndim <= 4:
+        return Array("<f8", value.shape, value.tobytes(), value.flags.fnc)  # by far the commonest
     kind = clip(type(value).__name__)[:80]
     too_big = Other(f"a {kind} that is far too big")
     if isinstance(value, list | tuple | range | Set) and len(value) > MAX_ENTRIES:
