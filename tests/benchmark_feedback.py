@@ -1,9 +1,9 @@
 """Grades labelled answers in the sandbox, and sets our marks beside the markers'.
 
-    python tests/benchmark_feedback.py [--show] FOLDER...
+    python tests/benchmark_feedback.py [--show] [FOLDER...]
 
-A folder's marks.csv has the columns function, answer, marker_a, marker_b and cause. --show prints each explanation
-beside the cause, to be read.
+The default folders are those in tests/answers. A folder's marks.csv has the columns function, answer and cause, and one
+for each marker, whose name starts with "marker". --show prints each explanation beside the cause, to be read.
 """
 
 import argparse
@@ -44,7 +44,7 @@ def measure(folder, show):
         elif verdict == "wrong":
             row = marks[answer.function, answer.name]
             ours.append(100 * result.score / result.max_score)
-            theirs.append((float(row["marker_a"]) + float(row["marker_b"])) / 2)
+            theirs.append(statistics.fmean(float(row[name]) for name in row if name.startswith("marker")))
             counts["with an example"] += result.example is not None
             counts["with an example of under 200 characters"] += bool(result.example and len(result.example.call) < 200)
             if show:
@@ -58,7 +58,7 @@ def measure(folder, show):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("folders", nargs="*", type=Path, default=labelled.FOLDERS)
     parser.add_argument("--show", action="store_true")
     args = parser.parse_args()
     for each in args.folders:

@@ -1,4 +1,4 @@
-"""Are the marks right under many seeds? Tries the catalogue, and any folders of labelled answers.
+"""Are the marks right under many seeds? Tries the catalogue, and labelled answers: by default, those in tests/answers.
 
     python tests/benchmark_marks.py [--seeds N] [--first N] [FOLDER...]
 
@@ -54,7 +54,7 @@ def try_seed(folders, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*")
+    parser.add_argument("folders", nargs="*", default=[str(each) for each in labelled.FOLDERS])
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--first", type=int, default=0)
     args = parser.parse_args()

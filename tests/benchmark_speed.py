@@ -3,12 +3,16 @@
     python tests/benchmark_speed.py            both graders, all three assignments
     python tests/benchmark_speed.py --scale    olsgrade alone, on 300 and 3,000 notebooks
 
+Three in four of the mistakes are answers from tests/answers that the catalogue does not name.
 nbgrader runs `autograde` and `generate_feedback` with the visible checks only, which is the least it can cost.
 """
 
 import argparse
 import contextlib
+import functools
+import json
 import os
+import random
 import shutil
 import subprocess
 import sysconfig
@@ -16,10 +20,16 @@ import tempfile
 import time
 from pathlib import Path
 
+import labelled
 import psutil
 
 from olsgrade.authoring import samples
 from olsgrade.course import Course
+from olsgrade.grading import suite
+from olsgrade.notebook.cells import Cell
+from olsgrade.run.tasks import Job
+from olsgrade.run.worker import Worker
+from olsgrade.sandbox import isolation
 
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 
@@ -36,10 +46,41 @@ def timed(*command, cwd, watch=False):
     return time.perf_counter() - start, peak / 2**20
 
 
+@functools.cache
+def wrong_answers(assignment):
+    """Those that the catalogue names, and those that it does not."""
+    named, unnamed = [], []
+    with contextlib.closing(Worker(Job(assignment, isolation.for_students()))) as worker:
+        worker.draw_cases("0")
+        for answer in (each for folder in labelled.FOLDERS for each in labelled.read(folder, assignment.name)):
+            findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])
+            said = {text for each in findings.exercises for text in each.explanation}
+            is_named = any(each.hint in said for each in worker.suites[answer.function].exercise.mistakes)
+            if answer.label == "wrong":
+                (named if is_named else unnamed).append(answer)
+    return named, unnamed
+
+
+def write_class(assignment, folder, size):
+    """Every third student makes two mistakes."""
+    rng, suites = random.Random(0), suite.load(assignment)
+    named, unnamed = wrong_answers(assignment)
+    folder.mkdir()
+    for number in range(1, size + 1):
+        answers = {name: rng.choice(each.exercise.sound_methods).as_answer(name) for name, each in suites.items()}
+        mistakes = {}
+        while number % 3 == 2 and len(mistakes) < 2:
+            mistake = rng.choice(named if rng.random() < 0.25 else unnamed)
+            mistakes[mistake.function] = mistake.source
+        answers = {name: f"# s{number}\n{source}" for name, source in (answers | mistakes).items()}
+        answers |= dict.fromkeys(assignment.lesson.written, f"The answer of s{number}.")
+        (folder / f"s{number:04}.ipynb").write_text(json.dumps(samples.filled(assignment.lesson, answers)), "utf-8")
+
+
 @contextlib.contextmanager
 def class_of(assignment, size):
     with tempfile.TemporaryDirectory() as name:
-        samples.write_class(assignment, Path(name, "class"), size)
+        write_class(assignment, Path(name, "class"), size)
         yield Path(name)
 
 

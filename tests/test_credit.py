@@ -43,7 +43,7 @@ CASES = {
     "two habits": (descent(start=RANDOM, stop=STOP), 0.5, "Look also at"),
     "one edit": (answer("sse(X, y, b)", "return np.sum((y + X @ b) ** 2)"), 0.5, "the right operator"),
     "one step": (
-        answer("gram_inverse(X)", "G = np.exp(X.T[:, :1] * X[0])", "return np.linalg.inv(G)"),
+        answer("sse(X, y, b)", "fit = b[0] + X[:, -1] * b[-1]", "return sum((y - fit) ** 2)"),
         0.4,
         "another way",
     ),
@@ -70,6 +70,7 @@ def test_credit_follows_the_diagnosis(alone, source, share, words):
         answer("sse(X, y, b)", "r = 0", "return r"),
         answer("fit_ols(X, y)", "return np.array([0.559, 0.1426])"),
         answer("fit_ols(X, y)", "b = X.mean(axis=0) + 3", "return b"),
+        answer("gram_inverse(X)", "G = np.exp(X.T[:, :1] * X[0])", "return np.linalg.inv(G)"),
         answer("gram_rank(X)", "return 2"),
         answer("diagnose(X)", "return 'ok'"),
         answer("diagnose(X)", "print('ok collinear underdetermined ill-conditioned')"),

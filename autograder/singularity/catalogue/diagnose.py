@@ -120,8 +120,8 @@ def pairs_only(X):
 
 
 @exercise.mistake(keeps=0.5)
-def determinant_is_zero(X):
-    """Dependent columns are found only if the determinant is exactly 0. After rounding it seldom is: test the rank."""
+def exactly_singular(X):
+    """Dependent columns are found only if XᵀX is exactly singular. After rounding it seldom is: test the rank."""
     if len(X) < X.shape[1]:
         return "underdetermined"
     if np.linalg.det(X.T @ X) == 0:

@@ -35,6 +35,7 @@ REORDERINGS = ["{}.T", "{}[::-1]", "{}[:, ::-1]"]
 COMMON_WRAPPINGS = ["-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "abs({})", "{} - 1", "{} + 1"]
 RARE_WRAPPINGS = [
     *("{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})", "1 / {}", "{} * 1.0", "{}[0]"),
+    *("{}[-1]", f"{NP}.sort(abs({{}}))", f"{NP}.sort(abs({{}}))[::-1]"),
     *("{}[:, 0]", "{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})", f"{NP}.atleast_2d({{}})"),
 ]
 
@@ -96,6 +97,18 @@ def _removals(code: Source) -> Iterator[Change]:
             yield from ((each, code.text(side)) for side in each.values)
         elif isinstance(each, ast.IfExp):
             yield from ((each, code.text(side)) for side in (each.body, each.orelse))
+
+
+def _repeated_removals(code: Source) -> Iterator[Change]:
+    """The same extra argument, or the same offset, taken out of both sides."""
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(ast.Call(first, [left, *_]) as call, operator, ast.Call(second, [right, *_])):
+                if (call.args[1:] or call.keywords) and type(operator) in OPERATORS:
+                    sides = (f"{code.text(f)}({code.text(x)})" for f, x in ((first, left), (second, right)))
+                    yield node, f" {OPERATORS[type(operator)][0]} ".join(sides)
+            case ast.Tuple([ast.BinOp(row, _, ast.Constant()), ast.BinOp(column, _, ast.Constant())]):
+                yield node, f"{code.atom(row)}, {code.atom(column)}"
 
 
 def _operators(code: Source) -> Iterator[Change]:
@@ -253,6 +266,7 @@ HABITS = [
 KINDS = [
     *HABITS,
     Kind(_removals, "Is all of it needed?"),
+    Kind(_repeated_removals, "Is all of it needed?"),
     Kind(_operators, "Is that the right operator?"),
     Kind(_constants, "Is that the right value?"),
     Kind(_functions, "Is that the right function?"),

@@ -20,6 +20,7 @@ from olsgrade.grading.suite import Suite
 from olsgrade.sandbox import wire
 
 NAME = "_olsgrade_step"
+MIN_KEPT = 2  # operations of the student's own that must be left
 Step = tuple[Method, str]  # a sound method, and the text of an expression in it
 
 
@@ -41,14 +42,17 @@ class Steps:
         self._all = [*self._tests, *values.values()]
 
     def changes(self, code: Source) -> Iterator[Change]:
-        """For each test, and each value that is given a name."""
+        """For each test, and each value that is worked out."""
         tests, values = range(len(self._tests)), range(len(self._tests), len(self._all))
+        operations = [node for node in code.values if isinstance(node, ast.BinOp | ast.Call)]
+        named = [node.value for node in code.statements if isinstance(node, ast.Assign)]
         for node in code.nodes:
-            match node:
-                case ast.If(test) | ast.IfExp(test):
-                    yield from ((test, f"{sign}{NAME}({number})") for number in tests for sign in ("", "not "))
-                case ast.Assign([ast.Name()], value) if not isinstance(value, ast.Constant | ast.Name):
-                    yield from ((value, f"{NAME}({number})") for number in values)
+            if isinstance(node, ast.If | ast.IfExp):
+                yield from ((node.test, f"{sign}{NAME}({number})") for number in tests for sign in ("", "not "))
+        for value in dict.fromkeys([*named, *sorted(operations, key=lambda each: len(code.text(each)))]):
+            is_worked_out = not isinstance(value, ast.Constant | ast.Name)
+            if is_worked_out and len(set(operations) - set(ast.walk(value))) >= MIN_KEPT:
+                yield from ((value, f"{NAME}({number})") for number in values)
 
     def offered_in(self, setting: Setting) -> Setting:
         begin = replace(setting.begin, stand_ins=(*setting.begin.stand_ins, NAME))
