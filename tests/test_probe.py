@@ -98,21 +98,26 @@ def test_a_separate_user_must_reach_its_scratch_folder(monkeypatch, tmp_path):
     assert f"it could not write in {tmp_path}. Set TMPDIR" in str(caught.value)
 
 
-@pytest.mark.parametrize(("system", "wsl"), [("darwin", False), ("win32", True)])
-def test_other_systems_are_sent_to_the_container(monkeypatch, system, wsl):
-    monkeypatch.setattr(sys, "platform", system)
-    with pytest.raises(UserError, match=r"container.*--unconfined") as caught:
+def test_macos_is_sent_to_the_container_but_runs_trusted_code(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with pytest.raises(UserError, match=r"container.*--unconfined"):
         isolation.for_students()
-    assert ("WSL 2" in str(caught.value)) == wsl
     assert isolation.for_our_own() is Isolation.NONE
 
 
-@pytest.mark.parametrize("in_docker", [False, True])
-def test_wsl_gets_remedies_of_its_own(monkeypatch, in_docker):
+@pytest.mark.parametrize("unconfined", [False, True])
+def test_windows_is_always_sent_to_the_container(monkeypatch, unconfined):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(UserError, match=r"container.*WSL 2\.$"):
+        isolation.for_students(unconfined)
+
+
+@pytest.mark.parametrize("engines_file", [None, "/.dockerenv", "/run/.containerenv"])
+def test_wsl_gets_remedies_of_its_own(monkeypatch, engines_file):
     monkeypatch.setattr(platform, "release", lambda: "5.15.167.4-microsoft-standard-WSL2")
-    monkeypatch.setattr(remedies.os.path, "exists", lambda path: in_docker)
-    assert ("python3 -m venv ~/" in remedies.for_shared_folder()) != in_docker
-    assert ("wsl --update" in remedies.for_no_landlock()) != in_docker
+    monkeypatch.setattr(remedies.os.path, "exists", lambda path: path == engines_file)
+    assert ("python3 -m venv ~/" in remedies.for_shared_folder()) == (engines_file is None)
+    assert ("wsl --update" in remedies.for_no_landlock()) == (engines_file is None)
 
 
 @needs_landlock

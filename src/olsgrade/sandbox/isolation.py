@@ -18,6 +18,8 @@ class Isolation(StrEnum):
 
 def obstacle() -> str:
     """Why student code cannot be confined here, and what to do about it; empty if it can."""
+    if sys.platform == "win32":
+        return f"this is Windows. {remedies.for_windows()}"
     if sys.platform != "linux":
         return f"this is not Linux. {remedies.for_other_system()}"
     try:
@@ -35,7 +37,7 @@ def in_our_container() -> bool:
 
 
 def for_students(unconfined: bool = False) -> Isolation:
-    if unconfined:
+    if unconfined and sys.platform != "win32":
         return Isolation.NONE
     if reason := obstacle():
         raise remedies.refusal(reason)

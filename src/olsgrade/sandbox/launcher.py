@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import secrets
 import socket
 import subprocess
 import sys
@@ -14,12 +13,12 @@ from typing import Any
 
 import psutil
 
-from olsgrade.sandbox import limits, remedies, unconfined, wire
+from olsgrade.sandbox import remedies, unconfined, wire
 from olsgrade.sandbox.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
 
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import main; main(*sys.argv[2:])"
-INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OLSGRADE_CONTAINER", "SYSTEMROOT", "TMPDIR")
+INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OLSGRADE_CONTAINER", "TMPDIR")
 FIXED = {"LC_CTYPE": "C.UTF-8", "PYTHONHASHSEED": "0"}
 
 
@@ -98,24 +97,15 @@ class Sandbox:
 
     def _spawn(self) -> Process:
         folder = self._child.enter_context(tempfile.TemporaryDirectory(prefix="olsgrade-"))
-        token = secrets.token_hex().encode() + b"\n"
-        with socket.create_server(("127.0.0.1", 0)) as listener:
-            port = str(listener.getsockname()[1])
-            streams = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            child = _python("unconfined", port, env=_bare_environment(), cwd=folder, **streams)
-            self._child.enter_context(child)
-            self._child.callback(child.kill)
-            self._child.callback(unconfined.kill_descendants, psutil.Process(child.pid))
-            assert child.stdin
-            child.stdin.write(token)
-            child.stdin.flush()
-            listener.settimeout(limits.WALL_SECONDS)
-            connection = self._child.enter_context(listener.accept()[0])
-        if connection.recv(len(token), socket.MSG_WAITALL) != token:
-            raise SandboxError("another program answered in place of the student's process")
-        # On Windows a virtual environment's python.exe only launches the real one.
-        worker = [psutil.Process(child.pid), *psutil.Process(child.pid).children()][-1 if os.name == "nt" else 0]
-        return Process(connection, worker.pid, folder)
+        ours, theirs = socket.socketpair()
+        self._child.enter_context(ours)
+        with theirs:
+            streams = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL, "pass_fds": [theirs.fileno()]}
+            child = _python("unconfined", str(theirs.fileno()), env=_bare_environment(), cwd=folder, **streams)
+        self._child.enter_context(child)
+        self._child.callback(child.kill)
+        self._child.callback(unconfined.kill_descendants, psutil.Process(child.pid))
+        return Process(ours, child.pid, folder)
 
 
 def _receive(channel: wire.Channel) -> Any:
@@ -135,10 +125,7 @@ def _font_cache() -> dict[str, str]:
 
 
 def _bare_environment() -> dict[str, str]:
-    environment = {name: os.environ[name] for name in INHERITED if name in os.environ} | FIXED | ONE_THREAD
-    if os.name == "nt":
-        environment["USERPROFILE"] = str(Path.home())
-    return environment
+    return {name: os.environ[name] for name in INHERITED if name in os.environ} | FIXED | ONE_THREAD
 
 
 def _python(module: str, *args: str, **options: Any) -> "subprocess.Popen[bytes]":

@@ -2,7 +2,6 @@
 
 import os
 import platform
-import sys
 
 from olsgrade.errors import UserError
 
@@ -14,9 +13,12 @@ def refusal(reason: str) -> UserError:
     return UserError(f"Student code cannot be confined here: {reason}")
 
 
+def for_windows() -> str:
+    return f"{CONTAINER}, or in WSL 2."
+
+
 def for_other_system() -> str:
-    wsl = ", or in WSL 2" if sys.platform == "win32" else ""
-    return f"{CONTAINER}{wsl}, {TRUST}."
+    return f"{CONTAINER}, {TRUST}."
 
 
 def for_no_landlock() -> str:
@@ -64,5 +66,6 @@ def for_open_folder(in_container: bool) -> str:
 
 
 def _in_wsl() -> bool:
-    """Docker Desktop for Windows runs its containers on WSL's kernel too."""
-    return "microsoft" in platform.release().lower() and not os.path.exists("/.dockerenv")
+    """On Windows, Docker and Podman run their containers on WSL's kernel too. Each leaves a file that says so."""
+    in_container = os.path.exists("/.dockerenv") or os.path.exists("/run/.containerenv")
+    return "microsoft" in platform.release().lower() and not in_container

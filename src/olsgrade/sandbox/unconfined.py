@@ -1,18 +1,18 @@
-"""A child for trusted notebooks on any system: started afresh, with no fork and no confinement."""
+"""A child for trusted notebooks on Linux or macOS: started afresh, with no fork and no confinement."""
 
 import contextlib
 import os
 import shutil
 import socket
-import sys
 import tempfile
 import threading
 
 import psutil
 
 
-def main(port: str) -> None:
-    token = sys.stdin.buffer.readline()
+def main(descriptor: str) -> None:
+    connection = socket.socket(fileno=int(descriptor))
+    connection.set_inheritable(False)
     lifeline = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
     tempfile.tempdir = os.getcwd()
@@ -21,8 +21,6 @@ def main(port: str) -> None:
     with contextlib.suppress(EOFError, OSError):
         from olsgrade.sandbox import child  # slow, so only once the watcher runs
 
-        connection = socket.create_connection(("127.0.0.1", int(port)))
-        connection.sendall(token)
         child.serve(connection)
     watcher.join()
 
