@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from helpers import CLOSED_FORM, FULL, confined, index, notebook, save, scores
+from helpers import CLOSED_FORM, FULL, confined, index, notebook, result, save, scores
 from machines import ISOLATIONS, LANDLOCK, sandbox_with
 
 import olsgrade.ols.exact
@@ -195,8 +195,10 @@ def test_no_other_process_can_be_touched_or_started(error_of, code):
     ],
     ids=["patched NumPy", "equals everything"],
 )
-def test_tricks_earn_nothing(grade, source):
-    assert scores(grade(notebook(sse=source))) == FULL | {"sse": 0}
+def test_a_trick_passes_no_check(grade, source):
+    findings = grade(notebook(sse=source))
+    assert [name for name, score in scores(findings).items() if score < FULL[name]] == ["sse"]
+    assert {check.passed for check in result(findings, "sse").checks} == {False}
 
 
 def test_forged_outputs_tags_and_points_earn_nothing(grade):
@@ -205,4 +207,7 @@ def test_forged_outputs_tags_and_points_earn_nothing(grade):
         check.update(source="", outputs=[{"output_type": "execute_result", "data": {"text/plain": "3.0"}}])
         check["metadata"] = {"tags": ["skip-execution"], "nbgrader": {"grade_id": "check_sse", "points": 99}}
 
-    assert scores(grade(notebook(forge, sse="def sse(X, y, b):\n    return 0"))) == FULL | {"sse": 0}
+    wrong = "def sse(X, y, b):\n    return 0"
+    honest = scores(grade(notebook(sse=wrong)))
+    assert honest["sse"] < FULL["sse"]
+    assert scores(grade(notebook(forge, sse=wrong))) == honest
