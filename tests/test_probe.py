@@ -1,6 +1,7 @@
 """A machine that cannot confine student code is found out at the start, with a remedy."""
 
 import errno
+import importlib.util
 import platform
 import subprocess
 import sys
@@ -75,6 +76,15 @@ def test_packages_that_cannot_be_read():
     with sandbox_with(Isolation.LANDLOCK, [folder]) as sandbox, pytest.raises(UserError) as caught:
         sandbox.probe()
     assert f"it could not read {folder}" in str(caught.value)
+
+
+@needs_landlock
+def test_only_packages_with_compiled_code_can_be_read():
+    """That is how Landlock behaves on a 9p share, where olsgrade is installed among the packages."""
+    plain = Path(importlib.util.find_spec("pyseccomp").origin)
+    with sandbox_with(Isolation.LANDLOCK, [plain]) as sandbox, pytest.raises(UserError) as caught:
+        sandbox.probe()
+    assert f"it could not read {plain.parent}." in str(caught.value)
 
 
 @needs_landlock

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+import pyseccomp
 
 from olsgrade.sandbox import remedies
 from olsgrade.sandbox.file_rules import PACKAGE
@@ -32,7 +33,8 @@ def prove(isolation: Isolation, scratch: Path, hidden: list[Path]) -> None:
 
 
 def _libraries_open(remedy: Callable[[], str]) -> None:
-    for library in (sysconfig, np, matplotlib):
+    """On a shared folder, a rule holds only above a file that is in use, as compiled code is. pyseccomp has none."""
+    for library in (sysconfig, np, matplotlib, pyseccomp):
         file = Path(str(library.__file__))
         if not _opens(file, os.O_RDONLY):
             raise UnfitError(f"it could not read {file.parent}. {remedy()}")
