@@ -1,6 +1,7 @@
 """Draws a class's cases once, from its secret seed, and keeps only those that every sound method passes."""
 
 import os
+import warnings
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -35,6 +36,8 @@ def draw(suites: dict[str, Suite], seed: str, saved: CaseSet | None = None) -> C
 def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: str, examples: int) -> None:
     """Run Hypothesis with nothing left to chance, to the clock or to a cache on disk."""
     hypothesis.configuration.set_hypothesis_home_dir(os.devnull)
+    # On Python 3.14, a worker's gc.freeze() makes Hypothesis think that nothing refers to its own generator.
+    warnings.filterwarnings("ignore", "It looks like `register_random` was passed")
 
     @hypothesis.seed(int(files.digest(seed), 16))
     @hypothesis.settings(

@@ -2,7 +2,6 @@
 
 import contextlib
 import socket
-import sys
 import time
 from collections.abc import Callable
 
@@ -85,8 +84,7 @@ class _Meter:
         self._last = now
         with self._process.oneshot():
             cpu = sum(self._process.cpu_times()[:2])
-            # Windows calls every process running, so there only the CPU clock can tell.
-            runnable = self._process.status() in ("running", "disk-sleep") and sys.platform != "win32"
+            runnable = self._process.status() in ("running", "disk-sleep")
             memory = self._process.memory_info().rss
         if self._first_cpu is None:
             self._first_cpu = cpu
