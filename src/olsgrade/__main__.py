@@ -1,4 +1,4 @@
-from olsgrade.cli import main
+from olsgrade.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(program())

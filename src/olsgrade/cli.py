@@ -1,6 +1,7 @@
 """Parses the command line, and turns errors into messages and exit codes. The work is in `commands`."""
 
 import argparse
+import gc
 import importlib.metadata
 import io
 import os
@@ -50,3 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("olsgrade: stopped. Run the same command to go on.", file=sys.stderr)
         return 130
     return 1
+
+
+def program() -> int:
+    """`main` as a process of its own. Most of what it allocates is libraries, where a search for garbage finds none."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    return status

@@ -40,9 +40,10 @@ class Worker:
     def engine(self) -> "Engine":
         from olsgrade.run.engine import Engine
 
-        case_set = files.load(self.job.cases, CaseSet) if self.job.cases else self._case_set
-        assert case_set
-        return Engine(self.job.assignment, self.suites, case_set, self.sandbox)
+        if self._case_set is None:  # another worker drew them
+            assert self.job.cases
+            self._case_set = files.load(self.job.cases, CaseSet)
+        return Engine(self.job.assignment, self.suites, self._case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
         """Every run starts with this, so it also finds out whether the sandbox works."""
