@@ -1,14 +1,17 @@
 """Markdown as Jupyter shows it, with formulas and pictures, as HTML that runs nothing and fetches nothing."""
 
+import functools
 import html
 import re
 from collections.abc import Mapping
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import latex2mathml.converter
 import nh3
 from markdown_it import MarkdownIt
 from markupsafe import Markup
+
+from olsgrade.notebook.lesson import Lesson
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 MAX_FORMULA = 4000
@@ -21,6 +24,7 @@ CODE_OR_FORMULA = re.compile(
     re.DOTALL,
 )
 TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")
+ANSWER_LABEL = re.compile(r"(?:^-{3,}\s*)?^\W*Your answer to .*\s*\Z", re.MULTILINE)
 SLOT = re.compile("\ue000(\\d+)\ue001")
 MATH_TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace"),
@@ -31,9 +35,8 @@ MATH_ATTRIBUTES = {
     *("maxsize", "minsize", "movablelimits", "stretchy", "width"),
 }
 TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | MATH_TAGS
-ATTRIBUTES = {"a": {"href"}, "img": {"alt", "src", "width"}, "ol": {"start"}} | dict.fromkeys(
-    MATH_TAGS, MATH_ATTRIBUTES
-)
+ATTRIBUTES = {"a": {"href"}, "img": {"alt", "src", "width"}, "ol": {"start"}, "span": {"class"}}
+ATTRIBUTES |= dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES)
 
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
@@ -50,6 +53,8 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
         if attribute == "src":
             known = pictures or {}
             return known.get(value) or known.get(unquote(value).rpartition("/")[2])
+        if attribute == "class":
+            return value if value in ("formula inline", "formula block") else None
         return None if attribute == "href" and not value.startswith(("http:", "https:")) else value
 
     body = MARKDOWN.render(CODE_OR_FORMULA.sub(set_aside, text.replace("\ue000", "")))
@@ -59,10 +64,24 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
     return Markup(re.sub(r"<img(?![^>]* src=\")[^>]*>", "<em>(a picture that is not in the notebook)</em>", clean))
 
 
+@functools.lru_cache(maxsize=1000)
+def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> Markup:
+    """For text that many pages have: a question, a rubric item or a comment."""
+    return render(text, {f"attachment:{each}": data for name, data in attachments for each in (name, quote(name))})
+
+
+def question(lesson: Lesson, name: str) -> Markup:
+    """The text above an answer cell, from its last heading, and without the label for the answer's place."""
+    prompt = lesson.prompt(name)
+    text = re.split(r"(?m)^#+ .*$" if name in lesson.written else r"\A#+ .*", prompt.source)[-1]
+    return render_shared(ANSWER_LABEL.sub("", text), prompt.pictures)
+
+
+@functools.lru_cache(maxsize=2000)
 def _typeset(latex: str, source: str, display: str) -> str:
     aligned = re.sub(r"\{(aligned|align|eqnarray\*?)\}", "{align*}", re.sub(r"\\(begin|end)\{equation\*?\}", "", latex))
     try:
-        return latex2mathml.converter.convert(aligned, display=display)
+        return f'<span class="formula {display}">{latex2mathml.converter.convert(aligned, display=display)}</span>'
     except Exception:  # it has an exception of its own for each way in which a formula can be broken
         return f"<code>{html.escape(source)}</code>"
 

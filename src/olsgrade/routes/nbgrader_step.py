@@ -49,7 +49,7 @@ class Grader(NotebookExporter):
             record, mark = final.final_in(folder, student)
         for line in [*said, *(f"{student.id} needs attention: {doubt}" for doubt in mark.doubts)]:
             converter.log.warning("%s", line)
-        return json.dumps(autograded.notebook(assignment.lesson, record, mark)), resources
+        return json.dumps(autograded.notebook(folder, record, mark)), resources
 
 
 class Feedback(HTMLExporter):

@@ -12,12 +12,14 @@ from msgspec.structs import replace
 
 from olsgrade import files
 from olsgrade.course import Course
+from olsgrade.report import grounds
 from olsgrade.results import final
 from olsgrade.results.decisions.classroom import Deadline
 from olsgrade.results.decisions.log import AnyDecision, subjects
 from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
 from olsgrade.results.records import Record
+from olsgrade.results.scheme import Scheme
 from olsgrade.routes.nbgrader import autograded, gradebook, shown
 from olsgrade.routes.nbgrader.gradebook import Computed, Entered, Grade, Gradebook
 from olsgrade.routes.nbgrader.shown import Heading, Shown
@@ -147,16 +149,16 @@ def _write_students(folder: Folder, book: Gradebook, books: Path, batch: list[tu
         before, now = students.get(key), entered.get(key)
         if before and now and any(before.changes(now)):
             continue  # someone is marking this student at this moment; the next round collects that
-        computed, after = _view(record, mark)
+        computed, after = _view(folder.scheme, record, mark)
         path = autograded.path(books, folder.lesson.name, key)
         if before and before.digest == after.digest and now == after.entered and path.exists():
             continue
-        autograded.write(path, folder.lesson, record, mark)
+        autograded.write(path, folder, record, mark)
         book.write(key, computed, after.entered)
         book.note(key, msgspec.json.encode(replace(after, stamp=secrets.token_hex(8))))
 
 
-def _view(record: Record, mark: Final) -> tuple[Computed, Shown]:
+def _view(scheme: Scheme, record: Record, mark: Final) -> tuple[Computed, Shown]:
     settles = {name: doubt.cause for name, doubt in record.findings.exercise_doubts.items() if doubt in mark.doubts}
     span = datetime.timedelta(days=mark.student.extension)  # which rounds as the gradebook does
     entered = Entered(span / datetime.timedelta(days=1))
@@ -168,5 +170,7 @@ def _view(record: Record, mark: Final) -> tuple[Computed, Shown]:
     automatic = {name: score.automatic for name, score in mark.scores.items()}
     penalty = min(mark.penalty, max(mark.total or 0, 0))  # nbgrader's feedback would go below 0
     computed = Computed(mark.student.name, mark.submitted, penalty, automatic)
-    digest = files.digest(record, computed, mark.scores, mark.doubts, mark.student.id)
+    rubrics = [grounds.rubric_lines(scheme, score) for score in mark.scores.values()]
+    shares = list(map(scheme.share, record.findings.exercises))
+    digest = files.digest(record, computed, mark.scores, mark.doubts, mark.student.id, rubrics, shares)
     return computed, Shown(mark.student.id, mark.scores, entered, settles, digest)

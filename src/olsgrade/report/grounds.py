@@ -1,0 +1,69 @@
+"""Why a question got its points, in words for the student."""
+
+from typing import NamedTuple
+
+from olsgrade.grading.findings import ExerciseResult, points_for
+from olsgrade.report.table import number
+from olsgrade.results.scheme import Scheme
+from olsgrade.results.scores import Score
+
+
+class Line(NamedTuple):
+    verdict: str
+    is_gain: bool
+    points: str
+    text: str  # Markdown
+
+
+def of_exercise(result: ExerciseResult, score: Score | None) -> list[str]:
+    """`result` has the instructor's share applied."""
+    mark = score.mark if score else None
+    extra = [f"Your instructor added {points(mark.extra)} of extra credit."] if mark and mark.extra else []
+    if score and score.is_stale:
+        return ["This mark was given on an earlier version of your answer."]
+    if mark is None or mark.points is None:
+        return [*_of_share(result), *extra]
+    if result.score is None:
+        return [f"Your instructor gave this {points(mark.points)}.", *extra]
+    return [
+        f"Your instructor's mark, {number(mark.points)}, replaced the automatic mark, {number(result.score)}.",
+        *extra,
+    ]
+
+
+def rubric_lines(scheme: Scheme, score: Score | None) -> list[Line]:
+    """Empty unless this very answer was marked with the rubric. An item that earns nothing shows only if ticked."""
+    if score is None or score.mark is None or score.mark.ticks is None or score.is_stale:
+        return []
+    mark, lines, total = score.mark, [], score.mark.adjustment
+    for item in scheme.rubric(score.question):
+        is_ticked = item.id in score.mark.ticks
+        total += item.points if is_ticked else 0
+        if item.points > 0:
+            lines.append(Line("earned" if is_ticked else "missed", is_ticked, points(item.points), item.text))
+        elif is_ticked:
+            lines.append(Line("applies", False, points(item.points), item.text))
+    if mark.adjustment:
+        lines.append(Line("adjusted", mark.adjustment > 0, points(mark.adjustment), "By the marker, for this answer."))
+    if number(total) != number(mark.points):
+        limit = f"The mark stays between 0 and {number(mark.out_of)}."
+        lines.append(Line("limited", total < 0, points((mark.points or 0) - total), limit))
+    return lines
+
+
+def points(value: float) -> str:
+    return f"{number(value)} point{'' if abs(value) == 1 else 's'}"
+
+
+def _of_share(result: ExerciseResult) -> list[str]:
+    if result.share is None:
+        return []
+    checks = f"The checks that it passes earn {points(result.floor)}"
+    if not result.reason:
+        return [f"{checks}."] if result.floor else []
+    percent = f"{round(100 * result.share)}%"
+    if result.floor > points_for(result.share, result.max_score):
+        return [
+            f"{checks}. That counts, since it is more than the {percent} that it would keep because {result.reason}."
+        ]
+    return [f"It keeps {percent} of the points, because {result.reason}."]

@@ -1,0 +1,40 @@
+"""Fills the templates. Whatever they are given is escaped, unless it went through `markup`."""
+
+import base64
+import re
+from urllib.parse import quote
+
+import jinja2
+import markupsafe
+
+from olsgrade.report import grounds, markup
+from olsgrade.report.table import lateness, number
+
+
+def render(template: str, **values: object) -> str:
+    return TEMPLATES.get_template(template).render(values)
+
+
+def prose(text: str) -> markupsafe.Markup:
+    """Escape the text, and set what stands between backticks as code."""
+    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(text))))
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("olsgrade.report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.globals |= {"grounds": grounds, "question": markup.question}
+TEMPLATES.filters |= {
+    "number": number,
+    "prose": prose,
+    "markdown": markup.render,
+    "shared_markdown": markup.render_shared,
+    "lateness": lateness,
+    "quote": quote,
+    "base64": lambda data: base64.b64encode(data).decode(),
+}
