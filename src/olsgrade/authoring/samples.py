@@ -1,5 +1,6 @@
-"""Fills released notebooks with answers from the catalogue: the demo class and the benchmark's."""
+"""Fills released notebooks with the catalogue's code and with sample prose: the demo class and the benchmark's."""
 
+import base64
 import copy
 import json
 import random
@@ -12,12 +13,17 @@ from olsgrade.course import Assignment
 from olsgrade.grading import suite
 from olsgrade.notebook.lesson import Lesson
 
+PROSE = Path(__file__).with_name("sample_answers")  # a file for each written question, with %%% between the answers
+SKETCH = "sketch.svg"
+
 
 def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
     """The released notebook, with the cells named in `answers` replaced."""
     notebook = copy.deepcopy(lesson.notebook)
     for cell, raw in zip(lesson.cells, notebook["cells"], strict=True):
         raw["source"] = answers.get(cell.tag, cell.source)
+        if f"attachment:{SKETCH}" in raw["source"]:
+            raw["attachments"] = {SKETCH: {"image/svg+xml": base64.b64encode((PROSE / SKETCH).read_bytes()).decode()}}
     return notebook
 
 
@@ -28,10 +34,16 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
         name: [[m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)]
         for name, each in suites.items()
     }
+    prose = {name: _prose(name) for name in assignment.lesson.written}
     for number in range(1, size + 1):
         student = f"s{number:0{max(3, len(str(size)))}}"
         wrong = rng.sample(list(suites), 2) if number % 3 == 2 else []
         answers = {name: f"# {student}\n{rng.choice(sources[name][name in wrong])}" for name in suites}
-        answers |= dict.fromkeys(assignment.lesson.written, f"The sample answer of {student}.")
+        answers |= {name: texts[(number - 1) % len(texts)] for name, texts in prose.items()}
         notebook = filled(assignment.lesson, {} if number == size > 1 else answers)
         files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())
+
+
+def _prose(question: str) -> list[str]:
+    path = PROSE / f"{question}.md"
+    return path.read_text("utf-8").strip().split("\n%%%\n") if path.is_file() else ["A sample answer."]
