@@ -1,13 +1,16 @@
-"""Enters marks and comments from CSV files: all of them, or none."""
+"""Enters marks and comments from CSV files and from markers' saved files: all of them, or none."""
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from olsgrade import tables
 from olsgrade.errors import UserError
+from olsgrade.marking import saved
+from olsgrade.marking.draft import Draft
 from olsgrade.report.summary import LISTED, listing
 from olsgrade.results.decisions.marking import Comment, Mark
 from olsgrade.results.folder import Folder
@@ -29,26 +32,45 @@ class _Reading:
 
 
 def enter(folder: Folder, paths: list[Path]) -> list[str]:
-    """Returns what to tell the instructor."""
+    """Returns what to tell the instructor. The CSV files come first, so a marker who differs from one is flagged."""
+    from_markers = [path for path in paths if saved.is_one(path)]
+    draft, outcome = Draft(folder), saved.Outcome()
+    replaced = _enter_sheets(draft, [path for path in paths if path not in from_markers])
+    for path in from_markers:
+        try:
+            saved.enter(draft, saved.load(path), path.name, outcome)
+        except UserError as error:
+            raise UserError(f"Nothing was entered. {path}: {error}") from None
+    folder.decide(draft.decisions)
+    counts = Counter(map(type, draft.decisions))
+    return [
+        f"Marks entered: {counts[Mark]}. Comments entered: {counts[Comment]}.",
+        *listing("Marks replaced", replaced),
+        *listing("Changes to a rubric, which hold for the whole class", outcome.rubric),
+        *listing("Flagged, and not overwritten", outcome.flagged, LISTED),
+    ]
+
+
+def _enter_sheets(draft: Draft, paths: list[Path]) -> list[str]:
+    """Returns the marks that they replace."""
     reading = _Reading()
     for path in paths:
-        saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
+        written = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
         for number, row in _rows(path):
             try:
-                _read_row(folder, reading, row, path.name, saved)
+                _read_row(draft.folder, reading, row, path.name, written)
             except UserError as error:
                 reading.problems.append(f"{path.name}, row {number}: {error}")
     if reading.problems:
         raise UserError("\n".join(listing("Nothing was entered. Mend these rows", reading.problems, LISTED)))
     marks = {key: pair for key, pair in reading.marks.items() if _is_news(*pair)}
     comments = [comment for score, comment in reading.comments.values() if comment.text != score.comment]
-    folder.decide([*(mark for _, mark in marks.values()), *comments])
-    replaced = [
+    draft.add(*(mark for _, mark in marks.values()), *comments)
+    return [
         f"{student}: {question} {score.points:g} -> {WITHDRAW if mark.points is None else f'{mark.points:g}'}"
         for (student, question), (score, mark) in marks.items()
         if score.is_by_hand and score.points != mark.points
     ]
-    return [f"Marks entered: {len(marks)}. Comments entered: {len(comments)}.", *listing("Marks replaced", replaced)]
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -68,9 +90,9 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
             yield number, cells
 
 
-def _read_row(folder: Folder, reading: _Reading, row: dict[str, str], via: str, saved: datetime.datetime) -> None:
+def _read_row(folder: Folder, reading: _Reading, row: dict[str, str], via: str, written: datetime.datetime) -> None:
     student = _student(folder, row["student"])
-    standing = _scores_then(folder, student, saved)
+    standing = _scores_then(folder, student, written)
     score = next((each for name, each in standing.items() if name.casefold() == row["question"].casefold()), None)
     if score is None:
         raise UserError(f"There is no question {row['question']!r}. Choose from: {', '.join(standing)}.")
@@ -91,9 +113,11 @@ def _student(folder: Folder, text: str) -> Student:
     return folder.roll.find(text[1:] if is_guarded else text)
 
 
-def _scores_then(folder: Folder, student: Student, saved: datetime.datetime) -> dict[str, Score]:
+def _scores_then(folder: Folder, student: Student, written: datetime.datetime) -> dict[str, Score]:
     """A file cannot be about work that came in after it was saved. It is then about the version before."""
-    earlier = [each for each in student.versions if each.arrived <= saved] if student.current.arrived > saved else []
+    earlier = (
+        [each for each in student.versions if each.arrived <= written] if student.current.arrived > written else []
+    )
     record = next(filter(None, map(folder.record, [*reversed(earlier), student.current])))
     return scores(folder.lesson.points, folder.scheme, student, record)
 

@@ -1,0 +1,91 @@
+"""Writes the marking page as files for other markers, with the written answers that still await a mark."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from olsgrade import files
+from olsgrade.errors import UserError
+from olsgrade.marking import page, sheet
+from olsgrade.marking.changes import Given
+from olsgrade.marking.content import Reader
+from olsgrade.marking.draft import Draft
+from olsgrade.marking.sheet import Answer, Question, Sheet
+from olsgrade.results.folder import Folder
+
+MOST = 100
+Pile = list[list[Answer]]  # identical answers stay together
+
+
+def write(folder: Folder, count: int, by_question: bool) -> list[str]:
+    """Returns what to tell the instructor."""
+    if count > MOST:
+        raise UserError(f"--pack makes at most {MOST} packets.")
+    questions = [each for each in sheet.of(folder).questions if each.is_written and _pile(each)]
+    if not questions:
+        raise UserError("No written answer awaits marking, so there is nothing to pack.")
+    draft = Draft(folder)
+    for question in questions:
+        draft.items(question.name)  # so that the markers' ticks keep their meaning
+    folder.decide(draft.decisions)
+    paths = [folder.path / "marking" / f"packet-{number}.html" for number in range(1, count + 1)]
+    said = []
+    for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
+        files.write(path, _packet(folder, path.stem, share))
+        sizes = ", ".join(f"{len(each.answers)} for {each.name}" for each in share)
+        said.append(f"{path}: answers, {sizes}." if share else f"{path}: empty, as there are too few answers.")
+    for earlier in set(folder.path.glob("marking/packet-*.html")) - set(paths):
+        earlier.unlink()
+    return said
+
+
+def _pile(question: Question) -> Pile:
+    alike = defaultdict(list)
+    for answer in question.answers:
+        if answer.automatic is None and answer.given == Given() and not answer.is_unread:
+            alike[answer.content].append(answer)
+    return list(alike.values())
+
+
+def _shares(questions: list[Question], count: int, by_question: bool) -> Iterator[list[Question]]:
+    """By question, each marker gets whole questions, or a part of one if there are more markers than questions."""
+    shares: list[list[Question]] = [[] for _ in range(count)]
+    dealt = 0
+    for number, question in enumerate(questions):
+        markers = shares[number % count :: len(questions)] if by_question else shares
+        if by_question and count < len(questions):
+            markers = markers[:1]
+        pile = _pile(question)
+        for turn, share in enumerate(markers):
+            hand = pile[(turn - dealt) % len(markers) :: len(markers)]
+            if hand:
+                share.append(
+                    replace(question, answers=[_bare(each) for alike in hand for each in alike], objections=[])
+                )
+        dealt += len(pile)
+    yield from shares
+
+
+def _bare(answer: Answer) -> Answer:
+    """Doubts and earlier comments may name the student."""
+    return Answer(answer.target, answer.content, Given())
+
+
+def _packet(folder: Folder, name: str, questions: list[Question]) -> bytes:
+    roll, reader, contents = folder.roll, Reader(folder), {}
+    for question in questions:
+        for alike in _pile(question):
+            authors = [roll.everyone[roll.owners[each.target.submission]] for each in alike]
+            record = folder.record(authors[0].current)
+            contents[alike[0].content] = reader.html(record, question.name, authors) if record else ""
+    assignment = folder.register.assignment
+    data = {
+        "name": f"{assignment}-{name}",
+        "folder": folder.register.id,
+        "format": files.FORMAT,
+        "journal": files.digest(folder.register.id, name, questions)[:16],
+        "sheet": Sheet(questions, rendered=dict(sheet.rendered(questions))),
+        "contents": contents,
+    }
+    return page.html(assignment, data, is_packet=True)

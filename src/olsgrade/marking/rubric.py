@@ -1,0 +1,20 @@
+"""A question's rubric follows the solution's marking scheme until it is first used. From then on it is the folder's."""
+
+from olsgrade import files
+from olsgrade.results.decisions.marking import Item
+from olsgrade.results.model_answers import ModelAnswer
+from olsgrade.results.scheme import Scheme
+
+
+def current(scheme: Scheme, question: str, model: ModelAnswer) -> list[Item]:
+    return scheme.rubric(question) or adoption(scheme, question, model)
+
+
+def adoption(scheme: Scheme, question: str, model: ModelAnswer) -> list[Item]:
+    """The decisions that make the marking scheme the folder's rubric, unless it has one."""
+    if scheme.items(question):
+        return []
+    return [
+        Item(question=question, id=files.digest(number, each)[:8], text=each.text, points=each.points, via="solution")
+        for number, each in enumerate(model.scheme)
+    ]

@@ -1,0 +1,58 @@
+// The rubric's editor, and the search for a student.
+
+function openRubric(atNewItem) {
+  const items = itemsOf(currentQuestion());
+  $("item-rows").replaceChildren(...items.map(itemRow), itemRow({ id: randomId(), text: "", points: null }));
+  $("item-problem").textContent = "";
+  $("rubric-editor").showModal();
+  $("item-rows").children[atNewItem ? items.length : 0].firstChild.focus();
+}
+
+function itemRow(item, index) {
+  const label = item.text ? `Item ${index + 1}` : "New item";
+  const text = el("textarea", { rows: 2, maxlength: 2000, "aria-label": label, placeholder: label }, item.text);
+  const value = item.points ?? "";
+  const points = el("input", { value, inputmode: "decimal", "aria-label": `${label}: points`, placeholder: "Points" });
+  return el("div", { class: "item-row", "data-item": item.id }, text, points);
+}
+
+function saveRubric(event) {
+  const question = currentQuestion();
+  const changes = [];
+  for (const row of $("item-rows").children) {
+    const [textField, pointsField] = row.children;
+    const text = textField.value.trim();
+    const points = parseNumber(pointsField.value);
+    if (text && !(Math.abs(points) <= question.out_of)) {
+      $("item-problem").textContent = `An item's points must be a number from -${question.out_of} to ${question.out_of}.`;
+      pointsField.focus();
+      return event.preventDefault();
+    }
+    const old = itemsOf(question).find((item) => item.id === row.dataset.item) ?? NO_ITEM;
+    const before = { text: old.text, points: old.points };
+    const after = text ? { text, points } : NO_ITEM;
+    if (!isSame(before, after)) changes.push({ kind: "item", question: question.name, item: row.dataset.item, before, after });
+  }
+  make(...changes);
+}
+
+function openFinder() {
+  $("students").replaceChildren(...Object.values(state.sheet.students).map((value) => el("option", { value })));
+  $("wanted").value = "";
+  $("finder").showModal();
+}
+
+/** A whole id or name goes before a part of one. A part must fit only one student. */
+function findStudent() {
+  const wanted = $("wanted").value.trim().toLowerCase();
+  const students = Object.entries(state.sheet.students).map(([submission, label]) => [submission, label.toLowerCase()]);
+  const tests = [(label) => label === wanted, (label) => label.startsWith(`${wanted} `), (label) => label.includes(wanted)];
+  const found = tests.map((fits) => students.filter(([, label]) => fits(label))).find((some) => some.length) ?? [];
+  if (found.length !== 1) return notify(`“${$("wanted").value}” fits ${counted(found.length, "student")}.`);
+  Object.assign(state, { submission: found[0][0], showsNames: true });
+  if (!currentStop()) state.section = sections()[0];
+}
+
+function closeDialog() {
+  document.querySelector("dialog[open]").close();
+}

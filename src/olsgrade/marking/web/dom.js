@@ -1,0 +1,44 @@
+// Making and replacing elements. Text is always set as text: only what olsgrade has sanitised goes in as HTML.
+
+const $ = (id) => document.getElementById(id);
+
+function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value !== false && value !== undefined) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter(Boolean));
+  return element;
+}
+
+function sanitised(html, className = "written") {
+  const element = el("div", { class: className });
+  element.innerHTML = html;
+  return element;
+}
+
+/** A button for one of the `ACTIONS`. */
+function button(action, argument, attributes, ...children) {
+  return el("button", { type: "button", "data-do": action, "data-with": argument, ...attributes }, ...children);
+}
+
+const key = (name) => el("kbd", {}, name);
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+const drawn = new Map();
+
+/** What has not changed is left alone, so that it keeps the focus and a click that is under way. */
+function fill(id, ...children) {
+  const content = el("div", {}, ...children.flat());
+  if (drawn.get(id) === content.innerHTML) return;
+  drawn.set(id, content.innerHTML);
+  $(id).replaceChildren(...content.childNodes);
+}
+
+/** A field that is being typed in is left alone. */
+function setField(field, value) {
+  if (field !== document.activeElement) field.value = field.dataset.stored = value;
+}
+
+const isTyping = () => document.activeElement.matches("input, textarea");
+const isInDialog = () => document.querySelector("dialog[open]") !== null;

@@ -1,0 +1,153 @@
+// Ties keys, buttons and fields to the actions, and starts the page.
+
+const onAnswer = (action) => (argument) => currentQuestion() && currentStop() && action(argument);
+const onWritten = (action) => onAnswer((argument) => currentQuestion().is_written && action(argument));
+const onStudent = (action) => () => state.section === ATTENTION && currentStop() && action();
+const onServer = (action) => () => data.sheet || action();
+
+function focusOn(field) {
+  field?.focus();
+  if (field?.matches("input")) field.select();
+}
+
+const ACTIONS = {
+  enter, step, jump, nextUnmarked, undo, closeDialog, choose, reuse, setComment,
+  tick: onWritten(tick),
+  noItem: onWritten(noItem),
+  separate: onWritten(separate),
+  addItem: onWritten(() => openRubric(true)),
+  editRubric: onWritten(() => openRubric(false)),
+  clearMark: onAnswer(() => setMark(NO_MARK)),
+  letStand: onStudent(() => settle(false)),
+  dropOldMarks: onStudent(() => settle(true)),
+  toggleNames: onServer(toggleNames),
+  openFinder: onServer(openFinder),
+  openHelp: () => $("help").showModal(),
+  saveFile: () => store.saveFile(),
+  dismiss: () => store.refusals.splice(0),
+};
+
+// The keys as `event.key` has them, as the help shows them, what they do, and the action.
+const KEYS = [
+  ["1 2 3 4 5 6 7 8 9", "1 to 9", "Tick or untick that rubric item", ACTIONS.tick],
+  ["0", "0", "It has none of the items", ACTIONS.noItem],
+  ["n enter", "N, Enter", "Next unmarked answer", nextUnmarked],
+  ["arrowright j", "→, J", "Next answer", () => step(1)],
+  ["arrowleft k", "←, K", "Previous answer", () => step(-1)],
+  ["arrowdown", "↓", "Scroll the answer down", () => $("reading").scrollBy(0, 120)],
+  ["arrowup", "↑", "Scroll the answer up", () => $("reading").scrollBy(0, -120)],
+  ["w", "W", "Next question", () => stepSection(1)],
+  ["q", "Q", "Previous question", () => stepSection(-1)],
+  ["u", "U, Ctrl-Z", "Undo", undo],
+  ["c", "C", "Write a comment. Enter ends it, and Shift-Enter starts a new line", onAnswer(() => focusOn($("comment")))],
+  ["r", "R", "Reuse a comment: choose with ↓ and ↑, then Enter", onAnswer(() => focusOn($("earlier").querySelector("button")))],
+  ["p", "P", "Type the points", () => focusOn($("all-points").querySelector("input") ?? $("points"))],
+  ["a", "A", "Type an adjustment", onWritten(() => focusOn($("adjustment")))],
+  ["x", "X", "Take the mark away", ACTIONS.clearMark],
+  ["i", "I", "Add a rubric item", ACTIONS.addItem],
+  ["e", "E", "Edit the rubric", ACTIONS.editRubric],
+  ["o", "O", "Mark identical answers one by one", ACTIONS.separate],
+  ["y", "Y", "Keep a mark that is in doubt, or let a student's marks stand", () => (currentQuestion() ? onAnswer(choose)(0) : ACTIONS.letStand())],
+  ["?", "?", "This list", ACTIONS.openHelp],
+];
+const SERVER_KEYS = [
+  ["t", "T", "Take the other marker's mark", onAnswer(() => choose(1))],
+  ["d", "D", "Drop a student's marks that are in doubt", ACTIONS.dropOldMarks],
+  ["g", "G", "Next mistake", onAnswer(stepMistake)],
+  ["m", "M", "Type the mistake's share", onAnswer(() => focusOn($("share")))],
+  ["s", "S", "Show or hide names", toggleNames],
+  ["f", "F", "Find a student", openFinder],
+  ["escape", "Esc", "Dismiss a warning", ACTIONS.dismiss],
+];
+const ALL_KEYS = data.sheet ? KEYS : [...KEYS, ...SERVER_KEYS];
+
+function perform(action, argument) {
+  notify("");
+  action(argument);
+  draw();
+}
+
+const isEdited = (field) => field.dataset?.stored !== undefined && field.value !== field.dataset.stored;
+
+function commit(field) {
+  if (!isEdited(field)) return;
+  const text = (field.dataset.stored = field.value);
+  const question = questionNamed(field.dataset.question);
+  const typed = { points: typePoints, adjustment: typeAdjustment, share: typeShare, comment: () => setComment(text.trim()) };
+  perform(question ? () => typePoints(text, question, [question.bySubmission.get(state.submission)]) : typed[field.id], text);
+}
+
+function onKeyInField(event) {
+  const field = event.target;
+  const suggestion = $("earlier").querySelector("button");
+  if (event.key === "ArrowDown" && field.id === "comment" && suggestion && field.selectionStart === field.value.length) {
+    field.value = field.dataset.stored; // what was typed only served to find it
+    suggestion.focus();
+    return true;
+  }
+  if (event.key === "Escape" && field.id !== "comment") field.value = field.dataset.stored ?? field.value;
+  const ends = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
+  if (ends) field.blur();
+  return ends;
+}
+
+/** Returns whether the key was ours. */
+function onKey(event) {
+  const name = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase(); // AZERTY needs no Shift
+  const hasControl = event.ctrlKey || event.metaKey;
+  if (isInDialog()) {
+    const ends = event.key === "Enter" && event.target.matches("textarea");
+    if (ends) event.target.form.requestSubmit();
+    return ends;
+  }
+  if (hasControl && name === "s" && data.sheet) {
+    document.activeElement.blur();
+    perform(ACTIONS.saveFile);
+    return true;
+  }
+  if (isTyping()) return onKeyInField(event);
+  if (event.altKey || (hasControl && (name !== "z" || event.shiftKey))) return false;
+  if (name === "enter" && event.target.matches("button, a, summary")) return false;
+  if (event.target.matches("#earlier button") && ["arrowdown", "arrowup"].includes(name)) {
+    focusOn(name === "arrowdown" ? event.target.nextElementSibling : event.target.previousElementSibling);
+    return true;
+  }
+  const found = ALL_KEYS.find(([names]) => names.split(" ").includes(hasControl ? "u" : name));
+  const isHeldTick = event.repeat && /\d/.test(name);
+  if (found && !isHeldTick) perform(found[3], name);
+  return Boolean(found);
+}
+
+addEventListener("keydown", (event) => {
+  if (state.sheet && event.key && !event.isComposing && onKey(event)) event.preventDefault();
+});
+
+addEventListener("click", (event) => {
+  const pressed = event.target.closest("button[data-do]");
+  if (!pressed || !state.sheet) return;
+  if (event.detail) pressed.blur(); // after the mouse, Enter is for the next answer again
+  perform(ACTIONS[pressed.dataset.do], pressed.dataset.with);
+});
+
+addEventListener("focusout", (event) => {
+  commit(event.target);
+  if (state.sheet) drawStatus();
+});
+
+// A click on an earlier comment replaces what was typed to find it.
+$("earlier").addEventListener("mousedown", () => ($("comment").value = $("comment").dataset.stored));
+
+addEventListener("input", (event) => {
+  if (event.target.id === "comment") fill("earlier", earlierComments(currentQuestion(), currentStop()[0]));
+  drawStatus();
+});
+
+addEventListener("beforeunload", (event) => {
+  commit(document.activeElement);
+  if (store.isBehind) event.preventDefault();
+});
+
+$("rubric-editor").addEventListener("submit", (event) => perform(saveRubric, event));
+$("finder").addEventListener("submit", () => perform(findStudent));
+fill("key-table", ALL_KEYS.map(([, label, text]) => el("tr", {}, el("td", {}, key(label)), el("td", {}, text))));
+store.start();

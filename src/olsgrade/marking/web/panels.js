@@ -1,0 +1,142 @@
+// The parts of the page, each made from the state.
+
+const MOST_COMMENTS = 8;
+
+/** Text that was typed since the last sheet has not been typeset yet. */
+function typeset(text) {
+  return Object.hasOwn(state.sheet.rendered, text) ? sanitised(state.sheet.rendered[text]) : el("p", {}, text);
+}
+
+function navigation() {
+  const entry = (section, title, ...rest) =>
+    button("enter", section, { "aria-current": section === state.section && "page" }, title, ...rest);
+  const questions = (isWritten) => state.sheet.questions.filter((question) => question.is_written === isWritten);
+  const written = questions(true).map((question) => entry(question.name, question.title, ...progress(question)));
+  if (data.sheet) return [el("h3", {}, "Written answers"), ...written];
+  const exercises = questions(false).map((question) => entry(question.name, question.title, losses(question)));
+  const attention = entry(ATTENTION, `Needs attention (${state.sheet.flagged.length})`);
+  return [el("h3", {}, "Written answers"), ...written, el("h3", {}, "Exercises"), ...exercises, el("h3", {}, "Students"), attention];
+}
+
+function progress(question) {
+  const answers = question.answers.filter(isForAPerson);
+  const value = answers.filter((answer) => !isOpen(answer)).length;
+  return [el("small", {}, `${value} of ${answers.length} marked`), el("progress", { value, max: answers.length })];
+}
+
+function losses(question) {
+  const open = question.answers.filter(isOpen).length;
+  const short = question.answers.filter((answer) => (pointsOf(question, answer) ?? Infinity) < question.out_of).length;
+  return el("small", {}, `${short} lost points`, open && el("span", { class: "bad" }, `, ${open} to look at`));
+}
+
+function promptOf(question) {
+  const text = sanitised(question.prompt);
+  return question.is_written ? text : el("details", {}, el("summary", {}, "The exercise"), text);
+}
+
+function whose(stop) {
+  const names = stop.map((answer) => state.sheet.students[answer.target.submission]);
+  const who = state.showsNames ? `The answer of ${names.join(", ")}.` : stop.length === 1 ? "The answer" : "";
+  if (stop.length === 1) return [who];
+  const together = ` ${stop.length} students gave this same answer, and it is marked once for all. `;
+  return [who, together, button("separate", "", { class: "link" }, key("O"), " Mark them one by one")];
+}
+
+function doubtBox(doubt) {
+  return el("div", { class: "box" }, el("p", {}, el("b", {}, doubt.cause)), doubt.step && el("p", {}, `Next step: ${doubt.step}`));
+}
+
+function flags(question, answer) {
+  const options = optionsFor(question, answer).map((option, number) => {
+    const points = worth(question, option.given);
+    const items = itemsOf(question).flatMap((item, index) => (option.given.ticks?.includes(item.id) ? [index + 1] : []));
+    const what = (points === null ? "the automatic mark" : inPoints(points)) + (items.length ? ` (item ${items.join(", ")})` : "");
+    const label = option.by ? ` ${number ? "Take" : "Keep"} ${what}, by ${option.by}` : ` Give ${what}, as an identical answer has`;
+    return button("choose", number, {}, number < 2 && key("YT"[number]), label);
+  });
+  const causes = answer.doubts.map((doubt) => el("p", {}, el("b", {}, doubt.cause), options.length ? "" : ` ${doubt.step}`));
+  const comments = answer.other_comments.map((text) =>
+    el("p", {}, `Another marker's comment, which the student does not see: “${text}” `, button("setComment", text, {}, "Use it instead")),
+  );
+  const parts = [...causes, ...options, ...comments];
+  return parts.length ? el("div", { class: "box" }, parts) : "";
+}
+
+function rubric(question, { given }) {
+  const choice = (action, number, isOn, text, points) =>
+    button(action, number, { class: "choice", "aria-pressed": String(isOn) },
+      number <= 9 ? key(String(number)) : el("span"), text, el("span", { class: "n" }, points));
+  const items = itemsOf(question);
+  const has = (item) => Boolean(given.ticks?.includes(item.id));
+  const most = items.reduce((sum, item) => sum + Math.max(item.points, 0), 0);
+  return [
+    el("h3", {}, "Rubric"),
+    ...items.map((item, index) => choice("tick", index + 1, has(item), typeset(item.text), signed(item.points))),
+    items.length
+      ? choice("noItem", 0, given.ticks !== null && !items.some(has), el("p", {}, "None of these"), "0")
+      : el("p", { class: "quiet" }, "This question has no rubric. Type the points, or add items."),
+    button("addItem", "", { class: "link" }, key("I"), " Add an item"),
+    button("editRubric", "", { class: "link" }, key("E"), " Edit"),
+    items.length && rounded(most) !== question.out_of &&
+      el("p", { class: "bad" }, `The items add up to ${shown(most)}, and the question is worth ${question.out_of}.`),
+    ...question.objections.map((text) => el("p", { class: "box" }, `${text} That was not taken. Change the item to settle it.`)),
+  ];
+}
+
+function standing(question, answer) {
+  const automatic = answer.automatic === null ? "" : `the automatic mark, ${shown(answer.automatic)}`;
+  const extra = answer.extra && ` It also has ${inPoints(answer.extra)} of extra credit from nbgrader.`;
+  if (!isGiven(answer.given)) return el("p", { class: "quiet" }, automatic ? `It has ${automatic}.` : "Not marked yet.", extra);
+  const clear = button("clearMark", "", { class: "link" }, key("X"), automatic ? " Go back to it" : " Unmark");
+  return el("p", {}, el("span", { class: "good" }, automatic ? `This replaces ${automatic}.` : "Marked."), extra, " ", clear);
+}
+
+/** The most used first. While a comment is being typed, only those that contain it. */
+function earlierComments(question, answer) {
+  const typed = $("comment").value === answer.comment ? "" : $("comment").value.trim().toLowerCase();
+  const uses = new Map();
+  for (const [{ comment }] of question.stops) {
+    if (comment && comment !== answer.comment) uses.set(comment, (uses.get(comment) ?? 0) + 1);
+  }
+  const fitting = [...uses].filter(([text]) => text.toLowerCase().includes(typed));
+  const texts = fitting.sort(([, one], [, other]) => other - one).slice(0, MOST_COMMENTS);
+  return texts.length ? [el("h3", {}, key("R"), " Reuse a comment"), ...texts.map(([text]) => button("reuse", text, {}, typeset(text)))] : [];
+}
+
+function mistakes(question, answer) {
+  const rows = mistakesOf(question).map(([mistake, answers]) => {
+    const points = answers.map((each) => each.automatic);
+    const range = [...new Set([Math.min(...points), Math.max(...points)])].map(shown).join(" to ");
+    const place = JSON.stringify([question.name, answers[0].target.submission]);
+    const attributes = { class: "choice", "aria-current": mistake === answer.mistake && "true" };
+    return button("jump", place, attributes, el("b", {}, `${answers.length}×`), typeset(mistake), el("span", { class: "n" }, range));
+  });
+  const share = el("label", {}, key("M"), " Everyone with this mistake keeps ", el("input", { id: "share", inputmode: "decimal", autocomplete: "off" }), " %");
+  const help = el("p", { class: "quiet" }, "Leave it empty for our own share. Passed checks count where they earn more.");
+  return rows.length ? [el("h3", {}, key("G"), " Wrong answers, by mistake"), ...rows, answer.mistake && share, answer.mistake && help] : [];
+}
+
+function modelAnswer(question) {
+  const missing = el("p", { class: "quiet" }, "This results folder has none. Run olsgrade mark once inside its course.");
+  const model = question.is_written ? sanitised(question.model) : el("pre", {}, question.model);
+  return [el("h3", {}, "Model answer"), question.model ? model : missing];
+}
+
+function attention(student) {
+  return [
+    ...student.doubts.map(doubtBox),
+    student.can_stand && button("letStand", "", { class: "primary" }, key("Y"), " Let the marks stand"),
+    " ",
+    student.has_old_marks && button("dropOldMarks", "", {}, key("D"), " Drop the marks in doubt"),
+  ];
+}
+
+function allPoints({ submission }) {
+  const rows = state.sheet.questions.map((question) => {
+    const open = button("jump", JSON.stringify([question.name, submission]), { class: "link", tabindex: -1 }, question.title);
+    const field = el("input", { "data-question": question.name, "aria-label": `Points for ${question.title}`, inputmode: "decimal" });
+    return el("tr", {}, el("td", {}, open), el("td", { class: "n" }, field, ` / ${question.out_of}`));
+  });
+  return [el("h3", {}, key("P"), " Points"), el("table", {}, rows)];
+}

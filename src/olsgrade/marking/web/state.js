@@ -1,0 +1,120 @@
+// The class as the page knows it, and where the marker is. `marking/sheet.py` has the shape of the sheet.
+
+const data = JSON.parse($("data").textContent);
+const store = data.sheet ? new PacketStore(data) : new ServerStore(data);
+
+const ATTENTION = "needs attention"; // in the place of a question's name, which cannot have a space
+const ANSWER = {
+  comment: "", automatic: null, extra: null, engines: null, is_unread: false, mistake: "",
+  doubts: [], options: [], other_comments: [],
+};
+
+const state = {
+  sheet: null,
+  section: null, // a question's name, or ATTENTION
+  submission: null,
+  showsNames: false,
+  separated: new Set(), // identical answers that are marked one by one
+  history: [], // for undo: where the marker was, and the changes that one action made
+};
+
+function load(sheet, changes) {
+  const isFirst = !state.sheet;
+  state.sheet = sheet;
+  for (const question of sheet.questions) {
+    question.answers = question.answers.map(filledIn);
+    question.bySubmission = new Map(question.answers.map((answer) => [answer.target.submission, answer]));
+  }
+  changes.forEach(apply);
+  sheet.questions.forEach(group);
+  if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
+  else if (!currentStop()) enter(sections().includes(state.section) ? state.section : sections()[0]);
+}
+
+function filledIn(answer) {
+  const options = (answer.options ?? []).map((option) => ({ ...option, given: { ...NO_MARK, ...option.given } }));
+  return { ...ANSWER, ...answer, given: { ...NO_MARK, ...answer.given }, options };
+}
+
+/** The marker goes from stop to stop. A stop is one answer, or identical ones that stand alike. */
+function group(question) {
+  const stops = new Map();
+  for (const answer of question.is_written ? byNeed(question) : byMistake(question)) {
+    const own = state.separated.has(answer.content) && answer.target.submission;
+    const name = JSON.stringify([answer.content, own, answer.given, answer.comment, answer.options]);
+    if (!stops.has(name)) stops.set(name, []);
+    stops.get(name).push(answer);
+  }
+  question.stops = [...stops.values()];
+}
+
+function byNeed(question) {
+  return [...question.answers].sort((one, other) => isForAPerson(other) - isForAPerson(one));
+}
+
+/** The commonest mistake first, and then the rest from the lowest points up. */
+function byMistake(question) {
+  const named = mistakesOf(question).flatMap(([, answers]) => answers);
+  const rest = question.answers.filter((answer) => !answer.mistake);
+  return [...named, ...rest.sort((one, other) => (one.engines ?? -1) - (other.engines ?? -1))];
+}
+
+function mistakesOf(question) {
+  const makers = new Map();
+  for (const answer of question.answers.filter((each) => each.mistake)) {
+    if (!makers.has(answer.mistake)) makers.set(answer.mistake, []);
+    makers.get(answer.mistake).push(answer);
+  }
+  return [...makers].sort(([, one], [, other]) => other.length - one.length);
+}
+
+function sections() {
+  const names = state.sheet.questions.map((question) => question.name);
+  return data.sheet ? names : [...names, ATTENTION];
+}
+
+const questionNamed = (name) => state.sheet.questions.find((question) => question.name === name);
+const currentQuestion = () => questionNamed(state.section);
+const submissionOf = (entry) => entry.submission ?? entry.target.submission;
+
+function stopsIn(section) {
+  if (section === ATTENTION) return state.sheet.flagged.map((student) => [student]);
+  return questionNamed(section)?.stops ?? [];
+}
+
+function currentStop() {
+  return stopsIn(state.section).find((stop) => stop.some((entry) => submissionOf(entry) === state.submission));
+}
+
+function goTo(section, stop) {
+  state.section = section;
+  state.submission = stop ? submissionOf(stop[0]) : null;
+}
+
+function enter(section) {
+  const stops = stopsIn(section);
+  goTo(section, stops.find((stop) => stop.some(isOpen)) ?? stops[0]);
+}
+
+/** Shows a change at once. What follows from a share or a settlement comes with the server's next sheet. */
+function apply(change) {
+  const question = questionNamed(change.question);
+  if (!question) return;
+  const answers = (change.targets ?? []).map((target) => question.bySubmission.get(target.submission)).filter(Boolean);
+  if (change.kind === "mark") {
+    answers.forEach((answer) => Object.assign(answer, { given: change.after, doubts: [], options: [] }));
+  } else if (change.kind === "comment") {
+    answers.forEach((answer) => Object.assign(answer, { comment: change.after, other_comments: [] }));
+  } else if (change.kind === "item") {
+    const item = question.rubric.find((each) => each.id === change.item);
+    if (item) Object.assign(item, change.after);
+    else question.rubric.push({ id: change.item, ...change.after });
+  } else if (change.kind === "share") {
+    question.shares[change.mistake] = change.after;
+  }
+}
+
+function describe(change) {
+  const what = { mark: "a mark", comment: "a comment", item: "a rubric item", share: "a share" }[change.kind];
+  return what ? `${what} for ${questionNamed(change.question)?.title ?? change.question}` : "settling a student";
+}
