@@ -3,14 +3,18 @@ import re
 import shutil
 import signal
 import subprocess
+from urllib.parse import urlsplit
 
 import pytest
-from helpers import SCRIPTS, WRITTEN, confined, notebook, olsgrade, rows, save
+from helpers import SCRIPTS, WRITTEN, columns, confined, notebook, olsgrade, rows, save, short
+from marking_helpers import ASKED, hand_in, on_page, serving
 from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = [confined, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")]
 MARKUP = "</pre><img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
+
+WIDE = r"So $\begin{pmatrix}" + " & ".join(["1000"] * 20) + r"\end{pmatrix}$."
 
 
 @pytest.fixture
@@ -22,25 +26,147 @@ def page():
 def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
     student = "=1+1<b>#?%"
     source = f"def gram(X):\n    raise ValueError({MARKUP!r} + 'x' * 300)"
-    save(tmp_path / f"in/{student}.ipynb", notebook(gram=source, **{WRITTEN[0]: MARKUP}))
+    save(tmp_path / f"in/{student}.ipynb", notebook(gram=source, **{WRITTEN[0]: MARKUP, WRITTEN[1]: WIDE}))
     olsgrade("grade", "closed-form", tmp_path / "in", "--out", tmp_path / "out")
     assert list(rows(tmp_path / "out")) == [f"'{student}"]
     page.set_viewport_size({"width": 360, "height": 700})
     page.goto((tmp_path / "out/index.html").as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.get_by_role("link", name=student).click()
+    page.locator(".mistake summary").first.click()
+    page.locator(".mistake").get_by_role("link", name=student).first.click()
     expect(page.locator("#gram .box")).to_contain_text(MARKUP)
     expect(page.locator("#gram .box code")).to_contain_text("raise ValueError")
-    expect(page.locator(f"#{WRITTEN[0]}")).to_contain_text(MARKUP)
+    expect(page.locator(f"#{WRITTEN[0]}")).to_contain_text(MARKUP.removeprefix("</pre>"))
     assert page.locator("script, b:text('#')").count() == 0
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [512]
+    for wide in ("#gram pre:has-text('raise')", f"#{WRITTEN[1]} .formula:has(mtable)"):
+        assert page.locator(wide).first.evaluate("element => element.scrollWidth > element.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def press(page, keys):
+    """Words in quotes are typed."""
+    for text, key in re.findall(r"'(.*?)'|(\S+)", keys):
+        page.keyboard.press(key) if key else page.keyboard.type(text)
+
+
+def go_to(page, text):
+    """To the answer that has this text, from the first."""
+    press(page, "k " * 5)
+    for _ in range(5):
+        expect(page.locator("#answer")).not_to_have_text("Loading…")
+        if text in page.locator("#answer").inner_text():
+            return
+        press(page, "j")
+    pytest.fail(f"No answer has {text!r}.")
+
+
+def await_saving(page):
+    expect(page.locator("#status")).to_have_text("All changes saved", timeout=30_000)
+
+
+@pytest.fixture
+def watched(page):
+    """The page must raise no error, and ask for nothing beyond its own server."""
+    trouble = []
+    page.on("pageerror", trouble.append)
+    page.on(
+        "request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:", "blob:")) or trouble.append(sent)
+    )
+    yield page
+    assert trouble == []
+    assert page.title() != "ran"
+
+
+def test_marking_from_the_keyboard(watched, here):
+    page = watched
+    hand_in(anna="Same $x^2$.", bert="Same $x^2$.", cleo=f"Odd. {MARKUP}", dirk=short("X @ X.T", "Last."), emma=b"")
+    with serving() as (_, address):
+        page.goto(address)
+        expect(page.locator("#model")).to_contain_text("The fit minimises", timeout=30_000)
+        go_to(page, "Same")
+        expect(page.locator("#answer math")).to_be_visible()
+        expect(page.locator("body")).not_to_contain_text("anna", use_inner_text=True)
+        press(page, "1 2 u c 'Say why.' Enter s")
+        expect(page.locator("#whose")).to_contain_text("anna")
+        expect(page.locator("nav [aria-current]")).to_contain_text("2 of 4 marked")
+        go_to(page, "Odd")
+        press(page, "p '7' Enter")
+        expect(page.locator("#notice")).to_contain_text("Not saved")
+        press(page, "p '1,5' Enter r Enter n")
+        expect(page.locator("#answer")).to_contain_text("Last.")
+        press(page, "i 'Too short.' Tab '-0,25' Enter 2 3 e Tab '0,5' Enter")
+        press(page, "w w w m '90' Enter")
+        expect(page.locator("#answer")).to_contain_text("It keeps 90%", timeout=30_000)
+        press(page, "f 'cleo' Enter p '2' Enter q q q q")
+        expect(page.locator("#flags")).to_contain_text("emma.ipynb is empty")
+        press(page, "p " + "'1' Tab " * 9 + "'1' Enter")
+        expect(page.locator("nav")).to_contain_text("Needs attention (0)", timeout=30_000)
+        await_saving(page)
+    assert columns("out", ASKED, "gram") == {
+        "anna": ("0.5", "3"),
+        "bert": ("0.5", "3"),
+        "cleo": ("1.5", "2"),
+        "dirk": ("0.75", "2.7"),
+        "emma": ("1", "1"),
+    }
+    assert [student for student, row in rows(here / "out").items() if "Say why." in row["notes"]] == [
+        "anna",
+        "bert",
+        "cleo",
+    ]
+
+
+def test_the_page_says_when_a_change_is_not_saved_and_keeps_it(watched, here):
+    hand_in(s1="One.")
+    with serving() as (_, address):
+        watched.goto(address)
+        expect(watched.locator("#answer")).to_contain_text("One.", timeout=30_000)
+    press(watched, "1")
+    expect(watched.locator("#alerts")).to_contain_text("1 change not saved")
+    watched.on("dialog", lambda dialog: dialog.accept())
+    with serving(port=urlsplit(address).port) as (_, address):
+        watched.goto(address)
+        await_saving(watched)
+    assert columns("out", ASKED)["s1"] == ("1",)
+
+
+def test_a_packet_keeps_its_work_and_comes_back(watched, here):
+    def send_back(page, name):
+        with page.expect_download() as download:
+            press(page, "Control+s")
+        download.value.save_as(here / name)
+        return name
+
+    hand_in(s1="One.", s2=f"Two. {MARKUP} ![](https://example.invalid/a.png)")
+    olsgrade("mark", "out", "--pack", "2")
+    packet, other = (here / "out/marking/packet-1.html").as_uri(), watched.context.browser.new_page()
+    watched.goto(packet)
+    watched.get_by_label("Your name").fill("Marker A")
+    press(watched, "Enter")
+    go_to(watched, "One.")
+    press(watched, "1 2 c 'Good.' Enter n 0 u i 'Half.' Tab '0,5' Enter 3")
+    watched.reload()
+    expect(watched.locator("nav")).to_contain_text("2 of 2 marked")
+    other.goto(packet)
+    go_to(other, "One.")
+    press(other, "1")
+    said = olsgrade("mark", "out", "--import", send_back(watched, "a.json"), send_back(other, "b.json"))
+    assert "Marker A gave 2" in said
+    assert columns("out", "status", ASKED) == {"s1": ("attention", "2"), "s2": ("ok", "0.5")}
+    assert on_page()["answers"]["s1"]["comment"] == "Good."
+    with serving() as (_, address):
+        watched.goto(address)
+        expect(watched.locator("#flags")).to_contain_text("Markers disagree", timeout=30_000)
+        press(watched, "t")
+        await_saving(watched)
+    assert columns("out", "status", ASKED)["s1"] == ("ok", "1")
 
 
 @contextlib.contextmanager
 def formgrader(page, results):
     """Opens the page on the list of submissions, and gives the server's address."""
-    command = [SCRIPTS / "olsgrade", "mark", results, "--no-browser", "--port", "0"]
+    command = [SCRIPTS / "olsgrade", "mark", results, "--formgrader", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             found = (re.search(r"(http://127.0.0.1:[1-9]\d*)\S*token=\w+", line) for line in server.stdout)

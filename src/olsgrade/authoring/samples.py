@@ -34,7 +34,7 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
         name: [[m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)]
         for name, each in suites.items()
     }
-    prose = {name: _prose(name) for name in assignment.lesson.written}
+    prose = {name: prose_for(name) for name in assignment.lesson.written}
     for number in range(1, size + 1):
         student = f"s{number:0{max(3, len(str(size)))}}"
         wrong = rng.sample(list(suites), 2) if number % 3 == 2 else []
@@ -44,6 +44,6 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
         files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())
 
 
-def _prose(question: str) -> list[str]:
+def prose_for(question: str) -> list[str]:
     path = PROSE / f"{question}.md"
     return path.read_text("utf-8").strip().split("\n%%%\n") if path.is_file() else ["A sample answer."]

@@ -33,8 +33,8 @@ def write(folder: Folder, count: int, by_question: bool) -> list[str]:
     said = []
     for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
         files.write(path, _packet(folder, path.stem, share))
-        sizes = ", ".join(f"{len(each.answers)} for {each.name}" for each in share)
-        said.append(f"{path}: answers, {sizes}." if share else f"{path}: empty, as there are too few answers.")
+        sizes = ", ".join(f"{each.name} ({len(each.answers)})" for each in share)
+        said.append(f"{path}: {sizes or 'empty, as there are too few answers'}")
     for earlier in set(folder.path.glob("marking/packet-*.html")) - set(paths):
         earlier.unlink()
     return said

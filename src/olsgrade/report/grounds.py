@@ -61,7 +61,7 @@ def _of_share(result: ExerciseResult) -> list[str]:
     checks = f"The checks that it passes earn {points(result.floor)}"
     if not result.reason:
         return [f"{checks}."] if result.floor else []
-    percent = f"{round(100 * result.share)}%"
+    percent = f"{round(100 * result.share, 1):g}%"
     if result.floor > points_for(result.share, result.max_score):
         return [
             f"{checks}. That counts, since it is more than the {percent} that it would keep because {result.reason}."

@@ -80,6 +80,7 @@ def question(lesson: Lesson, name: str) -> Markup:
 @functools.lru_cache(maxsize=2000)
 def _typeset(latex: str, source: str, display: str) -> str:
     aligned = re.sub(r"\{(aligned|align|eqnarray\*?)\}", "{align*}", re.sub(r"\\(begin|end)\{equation\*?\}", "", latex))
+    aligned = re.sub(r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}", aligned.replace(r"\nonumber", ""))  # it lacks these
     try:
         return f'<span class="formula {display}">{latex2mathml.converter.convert(aligned, display=display)}</span>'
     except Exception:  # it has an exception of its own for each way in which a formula can be broken

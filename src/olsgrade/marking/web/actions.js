@@ -107,6 +107,7 @@ function settle(dropsOldMarks) {
   const { submission, doubts, can_stand, has_old_marks } = currentStop()[0];
   if (!(dropsOldMarks ? has_old_marks : can_stand)) return notify("That would settle nothing. Follow the next step.");
   make({ kind: "settle", submission, causes: doubts.map((each) => each.cause), drops_old_marks: dropsOldMarks });
+  notify(dropsOldMarks ? "The marks in doubt are dropped." : "The marks stand.");
 }
 
 function reuse(text) {

@@ -22,6 +22,9 @@ function button(action, argument, attributes, ...children) {
   return el("button", { type: "button", "data-do": action, "data-with": argument, ...attributes }, ...children);
 }
 
+/** What stands between backticks is set as code. */
+const prose = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+
 const key = (name) => el("kbd", {}, name);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 

@@ -107,7 +107,7 @@ function onKey(event) {
   }
   if (isTyping()) return onKeyInField(event);
   if (event.altKey || (hasControl && (name !== "z" || event.shiftKey))) return false;
-  if (name === "enter" && event.target.matches("button, a, summary")) return false;
+  if (name === "enter" && document.activeElement.matches("button, a, summary")) return false;
   if (event.target.matches("#earlier button") && ["arrowdown", "arrowup"].includes(name)) {
     focusOn(name === "arrowdown" ? event.target.nextElementSibling : event.target.previousElementSibling);
     return true;
@@ -119,6 +119,7 @@ function onKey(event) {
 }
 
 addEventListener("keydown", (event) => {
+  if (document.activeElement.closest("dialog:not([open])")) document.activeElement.blur(); // it lingers for a frame
   if (state.sheet && event.key && !event.isComposing && onKey(event)) event.preventDefault();
 });
 

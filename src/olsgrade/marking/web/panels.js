@@ -14,8 +14,9 @@ function navigation() {
   const written = questions(true).map((question) => entry(question.name, question.title, ...progress(question)));
   if (data.sheet) return [el("h3", {}, "Written answers"), ...written];
   const exercises = questions(false).map((question) => entry(question.name, question.title, losses(question)));
-  const attention = entry(ATTENTION, `Needs attention (${state.sheet.flagged.length})`);
-  return [el("h3", {}, "Written answers"), ...written, el("h3", {}, "Exercises"), ...exercises, el("h3", {}, "Students"), attention];
+  const flagged = state.sheet.flagged.length;
+  const students = entry(ATTENTION, el("span", { class: flagged > 0 && "bad" }, `Needs attention (${flagged})`));
+  return [students, el("h3", {}, "Written answers"), ...written, el("h3", {}, "Exercises"), ...exercises];
 }
 
 function progress(question) {
@@ -27,7 +28,7 @@ function progress(question) {
 function losses(question) {
   const open = question.answers.filter(isOpen).length;
   const short = question.answers.filter((answer) => (pointsOf(question, answer) ?? Infinity) < question.out_of).length;
-  return el("small", {}, `${short} lost points`, open && el("span", { class: "bad" }, `, ${open} to look at`));
+  return el("small", {}, `${counted(short, "student")} lost points`, open && el("span", { class: "bad" }, `, ${open} to look at`));
 }
 
 function promptOf(question) {
@@ -44,7 +45,8 @@ function whose(stop) {
 }
 
 function doubtBox(doubt) {
-  return el("div", { class: "box" }, el("p", {}, el("b", {}, doubt.cause)), doubt.step && el("p", {}, `Next step: ${doubt.step}`));
+  const step = doubt.step && el("p", {}, prose(`Next step: ${doubt.step}`));
+  return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(doubt.cause))), step);
 }
 
 function flags(question, answer) {
@@ -55,7 +57,7 @@ function flags(question, answer) {
     const label = option.by ? ` ${number ? "Take" : "Keep"} ${what}, by ${option.by}` : ` Give ${what}, as an identical answer has`;
     return button("choose", number, {}, number < 2 && key("YT"[number]), label);
   });
-  const causes = answer.doubts.map((doubt) => el("p", {}, el("b", {}, doubt.cause), options.length ? "" : ` ${doubt.step}`));
+  const causes = answer.doubts.map((doubt) => el("p", {}, el("b", {}, prose(doubt.cause)), options.length ? "" : prose(` ${doubt.step}`)));
   const comments = answer.other_comments.map((text) =>
     el("p", {}, `Another marker's comment, which the student does not see: “${text}” `, button("setComment", text, {}, "Use it instead")),
   );
@@ -87,6 +89,7 @@ function rubric(question, { given }) {
 function standing(question, answer) {
   const automatic = answer.automatic === null ? "" : `the automatic mark, ${shown(answer.automatic)}`;
   const extra = answer.extra && ` It also has ${inPoints(answer.extra)} of extra credit from nbgrader.`;
+  if (answer.options.length) return el("p", { class: "bad" }, "Its mark is in doubt. Keep it, or mark it anew.");
   if (!isGiven(answer.given)) return el("p", { class: "quiet" }, automatic ? `It has ${automatic}.` : "Not marked yet.", extra);
   const clear = button("clearMark", "", { class: "link" }, key("X"), automatic ? " Go back to it" : " Unmark");
   return el("p", {}, el("span", { class: "good" }, automatic ? `This replaces ${automatic}.` : "Marked."), extra, " ", clear);

@@ -27,6 +27,7 @@ function load(sheet, changes) {
   }
   changes.forEach(apply);
   sheet.questions.forEach(group);
+  sheet.flaggedStops = sheet.flagged.map((student) => [student]);
   if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
   else if (!currentStop()) enter(sections().includes(state.section) ? state.section : sections()[0]);
 }
@@ -78,7 +79,7 @@ const currentQuestion = () => questionNamed(state.section);
 const submissionOf = (entry) => entry.submission ?? entry.target.submission;
 
 function stopsIn(section) {
-  if (section === ATTENTION) return state.sheet.flagged.map((student) => [student]);
+  if (section === ATTENTION) return state.sheet.flaggedStops;
   return questionNamed(section)?.stops ?? [];
 }
 

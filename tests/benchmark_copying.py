@@ -1,0 +1,172 @@
+"""Plants copies in honest classes, and counts the hits and the false alarms.
+
+    python tests/benchmark_copying.py FOLDER...     folders of labelled answers; see labelled.py
+
+An honest student takes each exercise from the catalogue, so common answers and common mistakes recur, or else is the only
+one with some labelled answer. Each sample of prose goes to one student. In a large class, the rest get stock sentences.
+"""
+
+import argparse
+import ast
+import itertools
+import random
+import re
+import time
+from collections import Counter
+
+import labelled
+
+from olsgrade.authoring import samples
+from olsgrade.copying import leaks, pairs
+from olsgrade.copying.phrases import AS_CODE
+from olsgrade.copying.work import Work
+from olsgrade.course import Course
+from olsgrade.grading import suite
+from olsgrade.results import model_answers
+
+CLASSES = {20: 10, 300: 3, 3000: 1}  # how many of each size
+DEMO_COPY = "cuts a coat"
+
+
+def renamed(source):
+    """Other names for all variables, other spacing and quotation marks, and no comments."""
+    tree = ast.parse(source)
+    own = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    own |= {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in own:
+            node.id = f"my_{node.id}"
+        elif isinstance(node, ast.arg):
+            node.arg = f"my_{node.arg}"
+    return ast.unparse(tree)
+
+
+def reworded(text, every):
+    return " ".join("thing" if number % every == 0 else word for number, word in enumerate(text.split(), 1))
+
+
+def passages(assignment):
+    """Prose that this lesson does not have: the other lessons' paragraphs."""
+    others = (each for each in assignment.course.assignments if each != assignment)
+    own = "".join(cell.source for cell in assignment.lesson.cells)
+    cells = (cell for each in others for cell in each.lesson.cells if cell.kind == "markdown")
+    paragraphs = {text for cell in cells for text in cell.source.split("\n\n") if text[:40] not in own}
+    plain = (re.sub(r"\$[^$]*\$", "", text).split() for text in sorted(paragraphs) if "|" not in text)
+    return [" ".join(words[:60]) for words in plain if len(words) >= 40]
+
+
+class Class:
+    def __init__(self, assignment, suites, answers, size, rng):
+        self.assignment, self.rng = assignment, rng
+        self.texts, self.wrong = [{} for _ in range(size)], [set() for _ in range(size)]
+        self.unusual = []  # who has which labelled wrong answer
+        for name, each in suites.items():
+            self._fill_exercise(name, each.exercise, [answer for answer in answers if answer.function == name])
+        for name in assignment.lesson.written:
+            self._fill_written(name)
+
+    def _fill_exercise(self, name, exercise, answers):
+        right, wrong = ([each.as_answer(name) for each in some] for some in (exercise.sound_methods, exercise.mistakes))
+        for texts, mistakes in zip(self.texts, self.wrong, strict=True):
+            pool = wrong if self.rng.random() < 0.15 else right
+            texts[name] = self.rng.choices(pool, [1 / rank for rank in range(1, len(pool) + 1)])[0]
+            mistakes.update([name] if pool is wrong else [])
+        for student, answer in zip(self.rng.sample(range(len(self.texts)), len(answers)), answers, strict=True):
+            self.texts[student][name] = answer.source
+            self.wrong[student].discard(name)
+            if answer.label != "right":
+                self.wrong[student].add(name)
+                self.unusual.append((student, name))
+
+    def _fill_written(self, name):
+        whole = [text for text in samples.prose_for(name) if DEMO_COPY not in text]
+        stock = [sentence for text in whole for sentence in re.split(r"(?<=\.)\s", text)]
+        for student, texts in enumerate(self.texts):
+            if student < len(whole):
+                texts[name] = whole[student]
+            elif len(self.texts) > 100:  # in a small class, stock sentences would be copies of one classmate's
+                texts[name] = " ".join(self.rng.sample(stock, 3))
+
+    def plant(self, count):
+        """Returns how each pair was made."""
+        free, planted = set(range(len(self.texts))), {}
+        prose = self.rng.sample(some := passages(self.assignment), len(some))
+        ways = ["wrong code", "comment", "wrong code", 1000, "wrong code", 8, 4]
+        for way in itertools.islice(itertools.cycle(self.rng.sample(ways, len(ways))), count):
+            sources = [each for each in self.unusual if each[0] in free]
+            if way == "wrong code":
+                source, name = self.rng.choice(sources)
+            else:
+                source = self.rng.choice(sorted(free))
+            copier = self.rng.choice(sorted(free - {source}))
+            free -= {source, copier}
+            if way == "wrong code":
+                how = self._copy_code(source, copier, name)
+            elif way == "comment":
+                how = self._copy_comment(source, copier, prose.pop())
+            else:
+                how = self._copy_prose(source, copier, prose.pop(), way)
+            planted[frozenset(map(str, (source, copier)))] = how
+        return planted
+
+    def _copy_code(self, source, copier, name):
+        self.texts[copier][name] = renamed(self.texts[source][name])
+        self.wrong[copier].add(name)
+        length = len(list(AS_CODE.tokens(self.texts[copier][name])))
+        return f"wrong code, renamed, {'50 tokens or more' if length >= 50 else 'under 50 tokens'}"
+
+    def _copy_comment(self, source, copier, passage):
+        name, comment = self.rng.choice(list(self.assignment.lesson.exercises)), " ".join(passage.split()[:24])
+        self.texts[source][name] += f"\n# {comment}"
+        self.texts[copier][name] += f"\n# {reworded(comment, 8)}"
+        return "comment of 24 words, every 8th changed"
+
+    def _copy_prose(self, source, copier, passage, every):
+        name = self.rng.choice(list(self.assignment.lesson.written))
+        self.texts[source][name], self.texts[copier][name] = passage, reworded(passage, every)
+        return "prose, as it was" if every > 100 else f"prose, every {every}th word changed"
+
+    def works(self):
+        return [Work(str(number), texts, frozenset(self.wrong[number])) for number, texts in enumerate(self.texts)]
+
+
+def measure(folders):
+    planted, hits = Counter(), Counter()
+    false, classes, seconds = Counter(), Counter(), Counter()
+    for assignment in Course.find().assignments:
+        suites, models = suite.load(assignment), model_answers.read(assignment)
+        answers = [answer for folder in folders for answer in labelled.read(folder, assignment.name)]
+        answers = [answer for answer in answers if is_python(answer.source)]
+        for size, repeats in CLASSES.items():
+            for seed in range(repeats):
+                made = Class(assignment, suites, answers, size, random.Random(seed))
+                copies = made.plant(4 if size < 100 else 21)
+                works, start = made.works(), time.process_time()
+                found = pairs.find(assignment.lesson, models, works)
+                false[size, "model answers"] += len(list(leaks.find(assignment.lesson, models, works)))
+                seconds[size] += time.process_time() - start
+                classes[size] += 1
+                planted.update(copies.values())
+                for pair in found:
+                    if how := copies.get(frozenset(work.student for work in pair.works)):
+                        hits[how] += 1
+                    else:
+                        false[size, max(pair.likenesses, key=lambda each: each.strength).kind.name] += 1
+    for how in sorted(planted):
+        print(f"{how}: {hits[how]} of {planted[how]} found")
+    for size, count in classes.items():
+        alarms = {kind: number for (each, kind), number in false.items() if each == size and number}
+        print(f"{count} classes of {size}: false alarms {alarms or 0}, {seconds[size] / count:.2f} s of CPU each")
+
+
+def is_python(source):
+    try:
+        return bool(ast.parse(source))
+    except SyntaxError:
+        return False
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", metavar="FOLDER")
+    measure(parser.parse_args().folders)

@@ -1,0 +1,93 @@
+"""Marks as the page makes them, without a browser, and the page's server as a process."""
+
+import contextlib
+import datetime
+import itertools
+import json
+import re
+import signal
+import subprocess
+from pathlib import Path
+
+import msgspec
+from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
+
+from olsgrade.marking import live, sheet
+from olsgrade.marking.changes import AnyChange
+from olsgrade.results.folder import Folder
+from olsgrade.routes import desk
+
+ASKED = WRITTEN[0]
+CLOCK = itertools.count(1)
+
+
+def hand_in(**texts):
+    """Each student answers `gram` and, with one text, both written questions."""
+    for student, text in texts.items():
+        save(f"in/{student}.ipynb", text if isinstance(text, bytes) else short(text=text))
+    return olsgrade("grade", "closed-form", "in", "--out", "out")
+
+
+def on_page(name=ASKED, out="out"):
+    """The question as the page is sent it, with its answers by student."""
+    sent = msgspec.json.decode(msgspec.json.encode(sheet.of(Folder(Path(out)))))
+    question = next(each for each in sent["questions"] if each["name"] == name)
+    answers = {sent["students"][each["target"]["submission"]].split()[0]: each for each in question["answers"]}
+    return question | {"answers": answers, "flagged": sent["flagged"]}
+
+
+def change(kind, **fields):
+    number = next(CLOCK)
+    at = datetime.datetime(2027, 1, 1, tzinfo=datetime.UTC) + datetime.timedelta(seconds=number)
+    return {"kind": kind, "id": f"{number:x}", "at": at.isoformat(), **fields}
+
+
+def ticking(student, *numbers, out="out", **given):
+    question = on_page(out=out)
+    answer, ticks = question["answers"][student], sorted(question["rubric"][number - 1]["id"] for number in numbers)
+    return change(
+        "mark", question=ASKED, targets=[answer["target"]], before=answer["given"], after={"ticks": ticks} | given
+    )
+
+
+def commenting(student, text):
+    answer = on_page()["answers"][student]
+    return change("comment", question=ASKED, targets=[answer["target"]], before=answer.get("comment", ""), after=text)
+
+
+def editing(number, out="out", **after):
+    item = on_page(out=out)["rubric"][number - 1]
+    before = {"text": item["text"], "points": item["points"]}
+    return change("item", question=ASKED, item=item["id"], before=before, after=before | after)
+
+
+def undoing(earlier):
+    return earlier | change(earlier["kind"], undoes=earlier["id"])
+
+
+def make(*changes, out="out"):
+    with desk.opened(Path(out)) as folder:
+        for each in changes:
+            folder.decide(live.decisions_for(folder, msgspec.convert(each, AnyChange)))
+        desk.publish(folder)
+
+
+def saved_file(name, *changes, file=None):
+    content = {"folder": Folder(Path("out")).register.id, "packet": "p", "browser": "0", "name": name}
+    return save(file or f"{name}.json", json.dumps(content | {"changes": changes}).encode())
+
+
+def packet_data(path):
+    return json.loads(re.search(r'id="data">(.*?)</script>', Path(path).read_text("utf-8"))[1])
+
+
+@contextlib.contextmanager
+def serving(results="out", port=0):
+    """Gives the process and its address."""
+    command = [SCRIPTS / "olsgrade", "mark", results, "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
+        try:
+            yield server, re.search(r"http://127\.0\.0\.1:\d+/\S*", server.stdout.readline())[0]
+        finally:
+            server.send_signal(signal.SIGTERM)
+            server.communicate()
