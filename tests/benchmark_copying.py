@@ -2,7 +2,7 @@
 
     python tests/benchmark_copying.py FOLDER...     folders of labelled answers; see labelled.py
 
-An honest student takes each exercise from the catalogue, so common answers and common mistakes recur, or else is the only
+An honest student takes each exercise from the catalogue, so common answers and mistakes recur, or else is the only
 one with some labelled answer. Each sample of prose goes to one student. In a large class, the rest get stock sentences.
 """
 

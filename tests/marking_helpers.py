@@ -65,11 +65,12 @@ def undoing(earlier):
     return earlier | change(earlier["kind"], undoes=earlier["id"])
 
 
-def make(*changes, out="out"):
+def make(*changes, out="out", publish=True):
     with desk.opened(Path(out)) as folder:
         for each in changes:
             folder.decide(live.decisions_for(folder, msgspec.convert(each, AnyChange)))
-        desk.publish(folder)
+        if publish:
+            desk.publish(folder)
 
 
 def saved_file(name, *changes, file=None):

@@ -19,7 +19,10 @@ ODD = """def gram(X):
     return out"""
 RENAMED = ODD.replace("out", "total").replace("X", "data").replace("[k", "[ row").replace(" k ", " row ")
 COMMENT = "\n# my uncle swears that going through the rows two at a time is quicker on old laptops"
-PROSE = "A tailor who measures you while you slouch will cut a jacket that suits the slouch and nothing else, so next week it hangs badly on you."
+PROSE = (
+    "A tailor who measures you while you slouch will cut a jacket that suits the slouch and nothing else, "
+    "so next week it hangs badly on you."
+)
 
 
 def found(*texts, question="gram", wrong=True, size=30):

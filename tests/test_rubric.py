@@ -32,12 +32,16 @@ def words(student):
 @pytest.mark.parametrize(
     ("source", "text", "items"),
     [
-        ("A.\n=== BEGIN MARK SCHEME ===\n- 1 point: B\n  c.\n* 0,5 points: D.\n=== END MARK SCHEME ===", "A.", [("B c.", 1), ("D.", 0.5)]),
+        (
+            "A.\n=== BEGIN MARK SCHEME ===\n- 1 point: B\n  c.\n* 0,5 points: D.\n=== END MARK SCHEME ===",
+            "A.",
+            [("B c.", 1), ("D.", 0.5)],
+        ),
         ("A.\n\n*Marking: 1 point for this; 2 points for\nthat.*", "A.", [("this", 1), ("that", 2)]),
         ("A.\n\n*Marking: be kind.*", "A.\n\n*Marking: be kind.*", []),
         ("A.\n=== BEGIN MARK SCHEME ===\nBe kind.\n=== END MARK SCHEME ===", "A.\nBe kind.", []),
     ],
-)  # fmt: skip
+)
 def test_a_marking_scheme_is_read_or_left_in_view(source, text, items):
     found = model_answers.split_scheme(f"=== BEGIN SOLUTION ===\n{source}\n\n=== END SOLUTION ===")
     assert found == (text, tuple(SchemeItem(*each) for each in items))

@@ -1,7 +1,6 @@
 """Writes the marking page as files for other markers, with the written answers that still await a mark."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -48,14 +47,12 @@ def _pile(question: Question) -> Pile:
     return list(alike.values())
 
 
-def _shares(questions: list[Question], count: int, by_question: bool) -> Iterator[list[Question]]:
+def _shares(questions: list[Question], count: int, by_question: bool) -> list[list[Question]]:
     """By question, each marker gets whole questions, or a part of one if there are more markers than questions."""
     shares: list[list[Question]] = [[] for _ in range(count)]
     dealt = 0
     for number, question in enumerate(questions):
         markers = shares[number % count :: len(questions)] if by_question else shares
-        if by_question and count < len(questions):
-            markers = markers[:1]
         pile = _pile(question)
         for turn, share in enumerate(markers):
             hand = pile[(turn - dealt) % len(markers) :: len(markers)]
@@ -64,7 +61,7 @@ def _shares(questions: list[Question], count: int, by_question: bool) -> Iterato
                     replace(question, answers=[_bare(each) for alike in hand for each in alike], objections=[])
                 )
         dealt += len(pile)
-    yield from shares
+    return shares
 
 
 def _bare(answer: Answer) -> Answer:

@@ -17,18 +17,22 @@ class Line(NamedTuple):
 
 def of_exercise(result: ExerciseResult, score: Score | None) -> list[str]:
     """`result` has the instructor's share applied."""
-    mark = score.mark if score else None
-    extra = [f"Your instructor added {points(mark.extra)} of extra credit."] if mark and mark.extra else []
-    if score and score.is_stale:
+    is_replaced = score is not None and score.mark is not None and score.mark.points is not None
+    return [*([] if is_replaced else _of_share(result)), *of_override(score)]
+
+
+def of_override(score: Score | None) -> list[str]:
+    if score is None or score.mark is None:
+        return []
+    if score.is_stale:
         return ["This mark was given on an earlier version of your answer."]
-    if mark is None or mark.points is None:
-        return [*_of_share(result), *extra]
-    if result.score is None:
-        return [f"Your instructor gave this {points(mark.points)}.", *extra]
-    return [
-        f"Your instructor's mark, {number(mark.points)}, replaced the automatic mark, {number(result.score)}.",
-        *extra,
-    ]
+    mark, said = score.mark, []
+    if mark.points is not None and score.automatic is not None:
+        automatic = number(score.automatic)
+        said.append(f"Your instructor's mark, {number(mark.points)}, replaced the automatic mark, {automatic}.")
+    if mark.extra:
+        said.append(f"Your instructor added {points(mark.extra)} of extra credit.")
+    return said
 
 
 def rubric_lines(scheme: Scheme, score: Score | None) -> list[Line]:

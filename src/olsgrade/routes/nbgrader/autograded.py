@@ -39,7 +39,7 @@ def notebook(folder: Folder, record: Record, final: Final) -> dict[str, Any]:
         changes[written.name] = {"source": _as_text(written) + _as_list(rubric)}
     changes |= {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in lesson.cells if PLACE.search(cell.source)}
     for number, each in enumerate(map(folder.scheme.applied, findings.exercises)):
-        why = grounds.of_exercise(each, final.scores.get(each.name))
+        why = grounds.of_override(final.scores.get(each.name))
         outputs = _outputs(each, why, [] if number else final.doubts)
         changes[each.name] = {"source": each.code} if each.code else {}
         changes[CHECK_PREFIX + each.name] = {"source": f"# The hidden checks of {each.name}", "outputs": outputs}
