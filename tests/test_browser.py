@@ -38,7 +38,7 @@ def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
     expect(page.locator("#gram .box code")).to_contain_text("raise ValueError")
     expect(page.locator(f"#{WRITTEN[0]}")).to_contain_text(MARKUP.removeprefix("</pre>"))
     assert page.locator("script, b:text('#')").count() == 0
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [512]
+    assert page.locator("img").count() == 0
     for wide in ("#gram pre:has-text('raise')", f"#{WRITTEN[1]} .formula:has(mtable)"):
         assert page.locator(wide).first.evaluate("element => element.scrollWidth > element.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

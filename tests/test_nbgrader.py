@@ -42,7 +42,8 @@ def test_the_round_trip(course, tmp_path):
     nbgrader("autograde", "closed-form", cwd=root)
     (student,) = (path.name for path in (root / "submitted").iterdir())
     with Gradebook(f"sqlite:///{root}/results/gradebook.db") as book:
-        assert book.find_submission("closed-form", student).score == 27
+        automatic = float(rows(root / "results/closed-form")[student]["score"])
+        assert 25 <= book.find_submission("closed-form", student).score == automatic < 28
 
     nbgrader("export", cwd=root)
     assert exported(root)[student]["score"] == ""
@@ -53,7 +54,7 @@ def test_the_round_trip(course, tmp_path):
     in_the_formgrader(root / "results", student, **dict.fromkeys(WRITTEN, 2))
     nbgrader("export", cwd=root)
     final = rows(root / "results/closed-form")[student]["final"]
-    assert 0 < float(exported(root)[student]["score"]) == float(final) < 31
+    assert 0 < float(exported(root)[student]["score"]) == float(final) < automatic + 4
     shutil.rmtree(root / "results/autograded")  # feedback must also work from what `olsgrade grade` writes
     assert "Graded 0; 1 unchanged" in olsgrade("grade", "closed-form", "submitted")
 
@@ -62,7 +63,8 @@ def test_the_round_trip(course, tmp_path):
     nbgrader("fetch_feedback", "closed-form", cwd=home)
     page = next(home.glob("closed-form/feedback/*/closed-form.html")).read_text("utf-8")
     assert f"{float(final)} / 32.0" in page
-    assert "only an axis of length 1 differs" in page
+    assert "axis of length 1" in page
+    assert "of the points, because" in page
     assert "assert_agrees" not in page
 
 

@@ -61,7 +61,7 @@ def test_every_answer_follows_its_items(here):
     assert points() == {"s1": "1", "s2": "1.75"}
     make(reweighing := editing(1, text="Names the minimum.", points=1.5))
     assert points() == {"s1": "1.5", "s2": "2"}
-    assert "earned Names the minimum. 1.5 points ✗ missed Chooses the true line" in words("s1")
+    assert "earned 1.5 points Names the minimum. ✗ missed 1 point Chooses the true line" in words("s1")
     assert "Explain why this is no accident" in words("s1")
     assert "Your answer to Question" not in words("s1")
     assert "<em>here</em>" in Path("out/feedback/s1.html").read_text("utf-8")
