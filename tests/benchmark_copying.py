@@ -1,6 +1,6 @@
 """Plants copies in honest classes, and counts the hits and the false alarms.
 
-    python tests/benchmark_copying.py FOLDER...     folders of labelled answers; see labelled.py
+    python tests/benchmark_copying.py [FOLDER...]    folders of labelled answers; default: tests/answers
 
 An honest student takes each exercise from the catalogue, so common answers and mistakes recur, or else is the only
 one with some labelled answer. Each sample of prose goes to one student. In a large class, the rest get stock sentences.
@@ -168,5 +168,5 @@ def is_python(source):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", metavar="FOLDER")
+    parser.add_argument("folders", nargs="*", default=labelled.FOLDERS, metavar="FOLDER")
     measure(parser.parse_args().folders)

@@ -34,14 +34,20 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
         name: [[m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)]
         for name, each in suites.items()
     }
+    fallible = [name for name, each in suites.items() if each.exercise.mistakes]
     prose = {name: prose_for(name) for name in assignment.lesson.written}
     for number in range(1, size + 1):
         student = f"s{number:0{max(3, len(str(size)))}}"
-        wrong = rng.sample(list(suites), 2) if number % 3 == 2 else []
-        answers = {name: f"# {student}\n{rng.choice(sources[name][name in wrong])}" for name in suites}
+        wrong = rng.sample(fallible, min(2, len(fallible))) if number % 3 == 2 else []
+        answers = {name: f"# {student}\n{_pick(rng, sources[name][name in wrong])}" for name in suites}
         answers |= {name: texts[(number - 1) % len(texts)] for name, texts in prose.items()}
         notebook = filled(assignment.lesson, {} if number == size > 1 else answers)
         files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())
+
+
+def _pick(rng: random.Random, sources: list[str]) -> str:
+    """As in a real class, the first few are the common ones."""
+    return rng.choices(sources, [1 / rank**2 for rank in range(1, len(sources) + 1)])[0]
 
 
 def prose_for(question: str) -> list[str]:

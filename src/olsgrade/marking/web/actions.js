@@ -145,9 +145,11 @@ function nextUnmarked() {
   const here = stops.indexOf(currentStop());
   const next = [...stops.slice(here + 1), ...stops.slice(0, Math.max(here, 0))].find((stop) => stop.some(isOpen));
   if (next) return goTo(state.section, next);
-  if (state.section !== ATTENTION && stops[here]?.some(isOpen)) return notify("This is the question's last unmarked answer.");
+  if (state.section !== ATTENTION && stops[here]?.some(isOpen))
+    return notify("This is the question's last unmarked answer.");
   const section = sections().find((name) => name !== state.section && stopsIn(name).some((stop) => stop.some(isOpen)));
-  if (!section) return notify(data.sheet ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
+  if (!section)
+    return notify(data.sheet ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
   if (section === ATTENTION) return notify("Every answer is marked. Some students still need attention.");
   enter(section);
   notify(`Now marking ${currentQuestion().title}.`);

@@ -24,14 +24,16 @@ function saveRubric(event) {
     const text = textField.value.trim();
     const points = parseNumber(pointsField.value);
     if (text && !(Math.abs(points) <= question.out_of)) {
-      $("item-problem").textContent = `An item's points must be a number from -${question.out_of} to ${question.out_of}.`;
+      $("item-problem").textContent =
+        `An item's points must be a number from -${question.out_of} to ${question.out_of}.`;
       pointsField.focus();
       return event.preventDefault();
     }
     const old = itemsOf(question).find((item) => item.id === row.dataset.item) ?? NO_ITEM;
     const before = { text: old.text, points: old.points };
     const after = text ? { text, points } : NO_ITEM;
-    if (!isSame(before, after)) changes.push({ kind: "item", question: question.name, item: row.dataset.item, before, after });
+    if (!isSame(before, after))
+      changes.push({ kind: "item", question: question.name, item: row.dataset.item, before, after });
   }
   make(...changes);
 }
@@ -46,7 +48,11 @@ function openFinder() {
 function findStudent() {
   const wanted = $("wanted").value.trim().toLowerCase();
   const students = Object.entries(state.sheet.students).map(([submission, label]) => [submission, label.toLowerCase()]);
-  const tests = [(label) => label === wanted, (label) => label.startsWith(`${wanted} `), (label) => label.includes(wanted)];
+  const tests = [
+    (label) => label === wanted,
+    (label) => label.startsWith(`${wanted} `),
+    (label) => label.includes(wanted),
+  ];
   const found = tests.map((fits) => students.filter(([, label]) => fits(label))).find((some) => some.length) ?? [];
   if (found.length !== 1) return notify(`“${$("wanted").value}” fits ${counted(found.length, "student")}.`);
   Object.assign(state, { submission: found[0][0], showsNames: true });

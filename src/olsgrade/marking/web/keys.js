@@ -11,7 +11,15 @@ function focusOn(field) {
 }
 
 const ACTIONS = {
-  enter, step, jump, nextUnmarked, undo, closeDialog, choose, reuse, setComment,
+  enter,
+  step,
+  jump,
+  nextUnmarked,
+  undo,
+  closeDialog,
+  choose,
+  reuse,
+  setComment,
   tick: onWritten(tick),
   noItem: onWritten(noItem),
   separate: onWritten(separate),
@@ -39,15 +47,30 @@ const KEYS = [
   ["w", "W", "Next question", () => stepSection(1)],
   ["q", "Q", "Previous question", () => stepSection(-1)],
   ["u", "U, Ctrl-Z", "Undo", undo],
-  ["c", "C", "Write a comment. Enter ends it, and Shift-Enter starts a new line", onAnswer(() => focusOn($("comment")))],
-  ["r", "R", "Reuse a comment: choose with ↓ and ↑, then Enter", onAnswer(() => focusOn($("earlier").querySelector("button")))],
+  [
+    "c",
+    "C",
+    "Write a comment. Enter ends it, and Shift-Enter starts a new line",
+    onAnswer(() => focusOn($("comment"))),
+  ],
+  [
+    "r",
+    "R",
+    "Reuse a comment: choose with ↓ and ↑, then Enter",
+    onAnswer(() => focusOn($("earlier").querySelector("button"))),
+  ],
   ["p", "P", "Type the points", () => focusOn($("all-points").querySelector("input") ?? $("points"))],
   ["a", "A", "Type an adjustment", onWritten(() => focusOn($("adjustment")))],
   ["x", "X", "Take the mark away", ACTIONS.clearMark],
   ["i", "I", "Add a rubric item", ACTIONS.addItem],
   ["e", "E", "Edit the rubric", ACTIONS.editRubric],
   ["o", "O", "Mark identical answers one by one", ACTIONS.separate],
-  ["y", "Y", "Keep a mark that is in doubt, or let a student's marks stand", () => (currentQuestion() ? onAnswer(choose)(0) : ACTIONS.letStand())],
+  [
+    "y",
+    "Y",
+    "Keep a mark that is in doubt, or let a student's marks stand",
+    () => (currentQuestion() ? onAnswer(choose)(0) : ACTIONS.letStand()),
+  ],
   ["?", "?", "This list", ACTIONS.openHelp],
 ];
 const SERVER_KEYS = [
@@ -73,14 +96,27 @@ function commit(field) {
   if (!isEdited(field)) return;
   const text = (field.dataset.stored = field.value);
   const question = questionNamed(field.dataset.question);
-  const typed = { points: typePoints, adjustment: typeAdjustment, share: typeShare, comment: () => setComment(text.trim()) };
-  perform(question ? () => typePoints(text, question, [question.bySubmission.get(state.submission)]) : typed[field.id], text);
+  const typed = {
+    points: typePoints,
+    adjustment: typeAdjustment,
+    share: typeShare,
+    comment: () => setComment(text.trim()),
+  };
+  perform(
+    question ? () => typePoints(text, question, [question.bySubmission.get(state.submission)]) : typed[field.id],
+    text,
+  );
 }
 
 function onKeyInField(event) {
   const field = event.target;
   const suggestion = $("earlier").querySelector("button");
-  if (event.key === "ArrowDown" && field.id === "comment" && suggestion && field.selectionStart === field.value.length) {
+  if (
+    event.key === "ArrowDown" &&
+    field.id === "comment" &&
+    suggestion &&
+    field.selectionStart === field.value.length
+  ) {
     field.value = field.dataset.stored; // what was typed only served to find it
     suggestion.focus();
     return true;
@@ -150,5 +186,8 @@ addEventListener("beforeunload", (event) => {
 
 $("rubric-editor").addEventListener("submit", (event) => perform(saveRubric, event));
 $("finder").addEventListener("submit", () => perform(findStudent));
-fill("key-table", ALL_KEYS.map(([, label, text]) => el("tr", {}, el("td", {}, key(label)), el("td", {}, text))));
+fill(
+  "key-table",
+  ALL_KEYS.map(([, label, text]) => el("tr", {}, el("td", {}, key(label)), el("td", {}, text))),
+);
 store.start();

@@ -28,7 +28,12 @@ function progress(question) {
 function losses(question) {
   const open = question.answers.filter(isOpen).length;
   const short = question.answers.filter((answer) => (pointsOf(question, answer) ?? Infinity) < question.out_of).length;
-  return el("small", {}, `${counted(short, "student")} lost points`, open && el("span", { class: "bad" }, `, ${open} to look at`));
+  return el(
+    "small",
+    {},
+    `${counted(short, "student")} lost points`,
+    open && el("span", { class: "bad" }, `, ${open} to look at`),
+  );
 }
 
 function promptOf(question) {
@@ -52,14 +57,26 @@ function doubtBox(doubt) {
 function flags(question, answer) {
   const options = optionsFor(question, answer).map((option, number) => {
     const points = worth(question, option.given);
-    const items = itemsOf(question).flatMap((item, index) => (option.given.ticks?.includes(item.id) ? [index + 1] : []));
-    const what = (points === null ? "the automatic mark" : inPoints(points)) + (items.length ? ` (item ${items.join(", ")})` : "");
-    const label = option.by ? ` ${number ? "Take" : "Keep"} ${what}, by ${option.by}` : ` Give ${what}, as an identical answer has`;
+    const items = itemsOf(question).flatMap((item, index) =>
+      option.given.ticks?.includes(item.id) ? [index + 1] : [],
+    );
+    const what =
+      (points === null ? "the automatic mark" : inPoints(points)) + (items.length ? ` (item ${items.join(", ")})` : "");
+    const label = option.by
+      ? ` ${number ? "Take" : "Keep"} ${what}, by ${option.by}`
+      : ` Give ${what}, as an identical answer has`;
     return button("choose", number, {}, number < 2 && key("YT"[number]), label);
   });
-  const causes = answer.doubts.map((doubt) => el("p", {}, el("b", {}, prose(doubt.cause)), options.length ? "" : prose(` ${doubt.step}`)));
+  const causes = answer.doubts.map((doubt) =>
+    el("p", {}, el("b", {}, prose(doubt.cause)), options.length ? "" : prose(` ${doubt.step}`)),
+  );
   const comments = answer.other_comments.map((text) =>
-    el("p", {}, `Another marker's comment, which the student does not see: “${text}” `, button("setComment", text, {}, "Use it instead")),
+    el(
+      "p",
+      {},
+      `Another marker's comment, which the student does not see: “${text}” `,
+      button("setComment", text, {}, "Use it instead"),
+    ),
   );
   const parts = [...causes, ...options, ...comments];
   return parts.length ? el("div", { class: "box" }, parts) : "";
@@ -67,8 +84,14 @@ function flags(question, answer) {
 
 function rubric(question, { given }) {
   const choice = (action, number, isOn, text, points) =>
-    button(action, number, { class: "choice", "aria-pressed": String(isOn) },
-      number <= 9 ? key(String(number)) : el("span"), text, el("span", { class: "n" }, points));
+    button(
+      action,
+      number,
+      { class: "choice", "aria-pressed": String(isOn) },
+      number <= 9 ? key(String(number)) : el("span"),
+      text,
+      el("span", { class: "n" }, points),
+    );
   const items = itemsOf(question);
   const has = (item) => Boolean(given.ticks?.includes(item.id));
   const most = items.reduce((sum, item) => sum + Math.max(item.points, 0), 0);
@@ -80,9 +103,12 @@ function rubric(question, { given }) {
       : el("p", { class: "quiet" }, "This question has no rubric. Type the points, or add items."),
     button("addItem", "", { class: "link" }, key("I"), " Add an item"),
     button("editRubric", "", { class: "link" }, key("E"), " Edit"),
-    items.length && rounded(most) !== question.out_of &&
+    items.length &&
+      rounded(most) !== question.out_of &&
       el("p", { class: "bad" }, `The items add up to ${shown(most)}, and the question is worth ${question.out_of}.`),
-    ...question.objections.map((text) => el("p", { class: "box" }, `${text} That was not taken. Change the item to settle it.`)),
+    ...question.objections.map((text) =>
+      el("p", { class: "box" }, `${text} That was not taken. Change the item to settle it.`),
+    ),
   ];
 }
 
@@ -90,9 +116,17 @@ function standing(question, answer) {
   const automatic = answer.automatic === null ? "" : `the automatic mark, ${shown(answer.automatic)}`;
   const extra = answer.extra && ` It also has ${inPoints(answer.extra)} of extra credit from nbgrader.`;
   if (answer.options.length) return el("p", { class: "bad" }, "Its mark is in doubt. Keep it, or mark it anew.");
-  if (!isGiven(answer.given)) return el("p", { class: "quiet" }, automatic ? `It has ${automatic}.` : "Not marked yet.", extra);
+  if (!isGiven(answer.given))
+    return el("p", { class: "quiet" }, automatic ? `It has ${automatic}.` : "Not marked yet.", extra);
   const clear = button("clearMark", "", { class: "link" }, key("X"), automatic ? " Go back to it" : " Unmark");
-  return el("p", {}, el("span", { class: "good" }, automatic ? `This replaces ${automatic}.` : "Marked."), extra, " ", clear);
+  return el(
+    "p",
+    {},
+    el("span", { class: "good" }, automatic ? `This replaces ${automatic}.` : "Marked."),
+    extra,
+    " ",
+    clear,
+  );
 }
 
 /** The most used first. While a comment is being typed, only those that contain it. */
@@ -104,7 +138,9 @@ function earlierComments(question, answer) {
   }
   const fitting = [...uses].filter(([text]) => text.toLowerCase().includes(typed));
   const texts = fitting.sort(([, one], [, other]) => other - one).slice(0, MOST_COMMENTS);
-  return texts.length ? [el("h3", {}, key("R"), " Reuse a comment"), ...texts.map(([text]) => button("reuse", text, {}, typeset(text)))] : [];
+  return texts.length
+    ? [el("h3", {}, key("R"), " Reuse a comment"), ...texts.map(([text]) => button("reuse", text, {}, typeset(text)))]
+    : [];
 }
 
 function mistakes(question, answer) {
@@ -113,15 +149,39 @@ function mistakes(question, answer) {
     const range = [...new Set([Math.min(...points), Math.max(...points)])].map(shown).join(" to ");
     const place = JSON.stringify([question.name, answers[0].target.submission]);
     const attributes = { class: "choice", "aria-current": mistake === answer.mistake && "true" };
-    return button("jump", place, attributes, el("b", {}, `${answers.length}×`), typeset(mistake), el("span", { class: "n" }, range));
+    return button(
+      "jump",
+      place,
+      attributes,
+      el("b", {}, `${answers.length}×`),
+      typeset(mistake),
+      el("span", { class: "n" }, range),
+    );
   });
-  const share = el("label", {}, key("M"), " Everyone with this mistake keeps ", el("input", { id: "share", inputmode: "decimal", autocomplete: "off" }), " %");
-  const help = el("p", { class: "quiet" }, "Leave it empty for our own share. Passed checks count where they earn more.");
-  return rows.length ? [el("h3", {}, key("G"), " Wrong answers, by mistake"), ...rows, answer.mistake && share, answer.mistake && help] : [];
+  const share = el(
+    "label",
+    {},
+    key("M"),
+    " Everyone with this mistake keeps ",
+    el("input", { id: "share", inputmode: "decimal", autocomplete: "off" }),
+    " %",
+  );
+  const help = el(
+    "p",
+    { class: "quiet" },
+    "Leave it empty for our own share. Passed checks count where they earn more.",
+  );
+  return rows.length
+    ? [el("h3", {}, key("G"), " Wrong answers, by mistake"), ...rows, answer.mistake && share, answer.mistake && help]
+    : [];
 }
 
 function modelAnswer(question) {
-  const missing = el("p", { class: "quiet" }, "This results folder has none. Run olsgrade mark once inside its course.");
+  const missing = el(
+    "p",
+    { class: "quiet" },
+    "This results folder has none. Run olsgrade mark once inside its course.",
+  );
   const model = question.is_written ? sanitised(question.model) : el("pre", {}, question.model);
   return [el("h3", {}, "Model answer"), question.model ? model : missing];
 }
@@ -137,8 +197,17 @@ function attention(student) {
 
 function allPoints({ submission }) {
   const rows = state.sheet.questions.map((question) => {
-    const open = button("jump", JSON.stringify([question.name, submission]), { class: "link", tabindex: -1 }, question.title);
-    const field = el("input", { "data-question": question.name, "aria-label": `Points for ${question.title}`, inputmode: "decimal" });
+    const open = button(
+      "jump",
+      JSON.stringify([question.name, submission]),
+      { class: "link", tabindex: -1 },
+      question.title,
+    );
+    const field = el("input", {
+      "data-question": question.name,
+      "aria-label": `Points for ${question.title}`,
+      inputmode: "decimal",
+    });
     return el("tr", {}, el("td", {}, open), el("td", { class: "n" }, field, ` / ${question.out_of}`));
   });
   return [el("h3", {}, key("P"), " Points"), el("table", {}, rows)];

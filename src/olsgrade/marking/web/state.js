@@ -5,8 +5,15 @@ const store = data.sheet ? new PacketStore(data) : new ServerStore(data);
 
 const ATTENTION = "needs attention"; // in the place of a question's name, which cannot have a space
 const ANSWER = {
-  comment: "", automatic: null, extra: null, engines: null, is_unread: false, mistake: "",
-  doubts: [], options: [], other_comments: [],
+  comment: "",
+  automatic: null,
+  extra: null,
+  engines: null,
+  is_unread: false,
+  mistake: "",
+  doubts: [],
+  options: [],
+  other_comments: [],
 };
 
 const state = {

@@ -32,7 +32,9 @@ function drawStatus() {
   const isUnsent = isTyping() && isEdited(document.activeElement);
   if (state.sheet) $("status").textContent = isUnsent ? "Not saved yet: press Enter" : store.status;
   $("status").className = isUnsent || store.alert || store.refusals.length ? "behind" : "";
-  const refusals = store.refusals.map((text) => el("p", {}, `${text} `, button("dismiss", "", {}, key("Esc"), " Dismiss")));
+  const refusals = store.refusals.map((text) =>
+    el("p", {}, `${text} `, button("dismiss", "", {}, key("Esc"), " Dismiss")),
+  );
   fill("alerts", store.alert && el("p", {}, store.alert), refusals);
 }
 
