@@ -118,6 +118,17 @@ def test_a_rubric_follows_the_solution_until_it_is_used_and_travels_with_the_fol
 
 
 @confined
+def test_letting_marks_stand_can_be_undone(here):
+    hand_in(s1="One.", S1="Two.")
+    flagged = on_page()["flagged"][0]
+    causes = [doubt["cause"] for doubt in flagged["doubts"]]
+    make(settling := change("settle", submission=flagged["submission"], causes=causes, drops_old_marks=False))
+    assert len(on_page()["flagged"]) == 1
+    make(undoing(settling))
+    assert len(on_page()["flagged"]) == 2
+
+
+@confined
 def test_a_share_reaches_all_who_made_the_mistake(here):
     hand_in(s1=WRONG, s2=WRONG, s3=short(), s4=WRONG)
     engines = points("gram")

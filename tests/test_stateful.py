@@ -14,6 +14,7 @@ from downloads import read_csv
 from helpers import WRITTEN, attempt, confined, in_the_formgrader, olsgrade, rows, save, short
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from marking_helpers import change, make, on_page, ticking, undoing
 
 from olsgrade.routes.nbgrader import gradebook
 
@@ -133,6 +134,18 @@ class Class(RuleBasedStateMachine):
             sheet = f"student,question,points,comment\n{student},{ASKED},{points},Remark {when}.\n"
             self.run(failing, "mark", OUT, "--import", save("marks.csv", sheet.encode()))
         person.marks.append((when, points, person.current))
+
+    @precondition(lambda self: self.people)
+    @rule(who=anyone, items=st.sets(st.integers(1, 2)), is_undone=st.booleans())
+    def mark_on_the_page(self, who, items, is_undone):
+        olsgrade("report", OUT)
+        student, when = self.pick(who), next(self.clock)
+        person, seen = self.people[student], on_page(out=OUT)["answers"][student]
+        remark = {"targets": [seen["target"]], "before": seen.get("comment", ""), "after": f"Remark {when}."}
+        changes = [ticking(student, *items, out=OUT), change("comment", question=ASKED, **remark)]
+        make(*changes, *(map(undoing, changes) if is_undone else []), out=OUT)
+        if not is_undone:
+            person.marks.append((when, len(items), person.current))
 
     @precondition(lambda self: self.people)
     @rule(who=anyone, failing=crash)

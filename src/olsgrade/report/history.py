@@ -44,6 +44,12 @@ def _version(folder: Folder, student: Student, version: Submission) -> Iterator[
 
 def _in_words(decision: Decision) -> str:
     match decision:
+        case Mark(aside=True):
+            return f"{decision.question} {number(decision.points) or 'withdrawn'}, as a second opinion"
+        case Comment(aside=True):
+            return f"a second comment on {decision.question}, not shown: {decision.text!r}"
+        case Mark(ticks=tuple()):
+            return f"{decision.question} {number(decision.points)}, by the rubric as it was then"
         case Mark(withdraws=True):
             return f"the mark on {decision.question} withdrawn"
         case Mark():

@@ -17,7 +17,7 @@ from olsgrade.results.submissions import Register
 
 # What a folder must not hold already, since we would write over it.
 WRITTEN = ("records", CASES, "grades.csv", "index.html", "feedback", "gradebook.db", "autograded")
-OURS = (REGISTER, DECISIONS, "copies", "export", "marking", format1.BACKUP, ".lock", *WRITTEN)
+OURS = (REGISTER, DECISIONS, "copies", "export", "marking", "model-answers.json", format1.BACKUP, ".lock", *WRITTEN)
 
 
 @contextlib.contextmanager

@@ -10,6 +10,7 @@ from olsgrade.results import ids, members, names, uploads
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.classroom import Choice, Deadline, Extension, Move, Removal
 from olsgrade.results.decisions.log import subjects
+from olsgrade.results.decisions.marking import in_force
 from olsgrade.results.decisions.roster import Absence, Member
 from olsgrade.results.seats import Seat, Seating, Work
 from olsgrade.results.submissions import Submission
@@ -96,7 +97,7 @@ class Roll:
             student.history.append(submission)
             if submission.id not in self._removed:
                 student.versions.append(submission)
-        for decision in decisions:
+        for decision in in_force(decisions):
             for owner in {self.owners[each] for each in subjects(decision)}:
                 self.everyone[owner].decisions.append(decision)
         self.students = [student for student in self.everyone.values() if student.versions]

@@ -15,7 +15,6 @@ REASON = "your instructor set that share for this mistake"
 class Scheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
         standing = in_force(decisions)
-        self.undone = {each.token for each in decisions} - {each.token for each in standing}
         self._shares = {(each.question, each.mistake): each.share for each in standing if isinstance(each, Share)}
         self._items: dict[str, dict[str, Item]] = defaultdict(dict)
         self._objections: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)

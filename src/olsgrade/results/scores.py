@@ -97,7 +97,7 @@ def scores(maxima: dict[str, float], scheme: Scheme, student: Student, record: R
     versions = {record.submission, *(each.id for each in student.versions)}
     said: dict[str, list[OnAnswer]] = defaultdict(list)
     for each in student.decisions:
-        if isinstance(each, OnAnswer) and each.submission in versions and each.token not in scheme.undone:
+        if isinstance(each, OnAnswer) and each.submission in versions:
             said[each.question].append(scheme.reweighed(each) if isinstance(each, Mark) else each)
     found = {}
     for name, out_of in maxima.items():
