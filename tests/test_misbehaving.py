@@ -132,9 +132,11 @@ def test_wipe_leaves_what_a_link_points_to(tmp_path):
 def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.delattr("os.fork")
+    monkeypatch.setattr(search, "MAX_STOPS", 0)  # each stop costs a new Python
     before = set(psutil.Process().children(recursive=True))
     data = notebook(
-        sse="def sse(X, y, b):\n    while True: pass", design_matrix="def design_matrix(x):\n    import os; os._exit(1)"
+        sse="def sse(X, y, b):\n    while len(X) == 60: pass",
+        design_matrix="def design_matrix(x):\n    import os\n    len(x) == 60 and os._exit(1)",
     )
     with contextlib.closing(Worker(Job(CLOSED_FORM, Isolation.NONE))) as worker:
         worker.draw_cases("0")

@@ -59,10 +59,10 @@ def test_what_the_old_libraries_refuse_too_is_wrong(grade):
     ],
 )
 def test_desktop_settings_are_ignored(grade, line):
-    found = result(
-        grade(alone("plot_fit", SOLUTION["plot_fit"].replace("return ax", f"{line}; return ax"))), "plot_fit"
-    )
-    assert found.score == found.max_score
+    """The plot lacks one label, so that its picture is drawn too."""
+    source = SOLUTION["plot_fit"].replace("return ax", f"{line}; ax.set_xlabel(''); return ax")
+    found = result(grade(alone("plot_fit", source)), "plot_fit")
+    assert (found.score, found.mistake) == (3, "The x axis has no label.")
     assert found.picture
 
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from olsgrade.notebook import cells, libraries, written
 from olsgrade.notebook.answers import Answers
+from olsgrade.notebook.program import Extent
 
 KEYS = st.sampled_from(
     ["cells", "worksheets", "source", "input", "cell_type", "metadata", "nbgrader", "grade_id", "id"]
@@ -82,9 +83,9 @@ def test_any_cells_give_a_program_for_each_exercise(content):
     found = [cells.Cell(i, kind, "\n".join(lines), tag) for i, (kind, lines, tag) in enumerate(content, 1)]
     namespace = Answers(CLOSED_FORM.lesson, found, {}).namespace({})
     for name in FULL:
-        assert set(namespace.definition(name)) <= set(namespace.program(name))
+        assert set(namespace.definition(name)) <= set(namespace.program(name, (), Extent.NEEDED))
         assert libraries.barred(namespace, name, ["lstsq"]) == ""
-    assert written.answers(CLOSED_FORM.lesson, found).keys() == CLOSED_FORM.lesson.written.keys()
+    assert written.answers(CLOSED_FORM.lesson, found, {}).keys() == CLOSED_FORM.lesson.written.keys()
 
 
 @pytest.mark.parametrize(

@@ -165,6 +165,8 @@ def _name(found: Diagnosis, typical: Verdict) -> str:
         return f"{repair.edit.kind.habit} {second}{left}".strip()
     if found.pattern:
         return _first_sentence(found.pattern)
+    if found.repair and not found.repair.failing:
+        return "Is one small edit from right." if found.repair.is_small else "Has one wrong step."
     if typical.reply.raised:
         return f"Raises {typical.reply.raised.types[0]}."
     return GENERAL.get(typical.fault.kind) or _first_sentence(typical.fault.text)

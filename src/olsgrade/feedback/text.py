@@ -1,7 +1,7 @@
 """Calls and feedback as plain text."""
 
 from olsgrade.grading.case import Case
-from olsgrade.grading.findings import ExerciseResult
+from olsgrade.grading.findings import ExerciseResult, points_for
 from olsgrade.sandbox import wire
 
 
@@ -32,12 +32,11 @@ def _literal(value: wire.Value) -> str:
 
 def feedback(result: ExerciseResult) -> str:
     points = "" if result.score is None else f", {result.score:g} of {result.max_score:g} points"
-    is_credited = result.score is not None and result.score > result.floor
     lines = [
         f"{result.name}: {result.status}{points}",
         result.doubt.cause if result.doubt else "",
         *result.explanation,
-        f"It keeps {result.share:.0%} of the points, because {result.reason}." if is_credited else "",
+        *of_share(result),
         *result.advice,
     ]
     lines += [f"  {'passed' if check.passed else 'FAILED'}  {check.title}" for check in result.checks]
@@ -45,3 +44,17 @@ def feedback(result: ExerciseResult) -> str:
         lines += ["Try this call:", example.call, example.remark]
         lines += ["Your result:", example.got, "Expected:", example.expected]
     return "\n".join(filter(None, lines))
+
+
+def of_share(result: ExerciseResult) -> list[str]:
+    """Why a wrong answer has the points that it has."""
+    if result.share is None:
+        return []
+    checks = f"The checks that it passes earn {result.floor:g} point{'' if result.floor == 1 else 's'}"
+    if not result.reason:
+        return [f"{checks}."] if result.floor else []
+    percent = f"{round(100 * result.share, 1):g}%"
+    if result.floor > points_for(result.share, result.max_score):
+        otherwise = f"the {percent} that it would keep because {result.reason}"
+        return [f"{checks}. That counts, since it is more than {otherwise}."]
+    return [f"It keeps {percent} of the points, because {result.reason}."]

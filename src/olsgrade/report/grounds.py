@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from olsgrade.grading.findings import ExerciseResult, points_for
+from olsgrade.feedback.text import of_share
+from olsgrade.grading.findings import ExerciseResult
 from olsgrade.report.table import number
 from olsgrade.results.scheme import Scheme
 from olsgrade.results.scores import Score
@@ -18,7 +19,7 @@ class Line(NamedTuple):
 def of_exercise(result: ExerciseResult, score: Score | None) -> list[str]:
     """`result` has the instructor's share applied."""
     is_replaced = score is not None and score.mark is not None and score.mark.points is not None
-    return [*([] if is_replaced else _of_share(result)), *of_override(score)]
+    return [*([] if is_replaced else of_share(result)), *of_override(score)]
 
 
 def of_override(score: Score | None) -> list[str]:
@@ -57,17 +58,3 @@ def rubric_lines(scheme: Scheme, score: Score | None) -> list[Line]:
 
 def points(value: float) -> str:
     return f"{number(value)} point{'' if abs(value) == 1 else 's'}"
-
-
-def _of_share(result: ExerciseResult) -> list[str]:
-    if result.share is None:
-        return []
-    checks = f"The checks that it passes earn {points(result.floor)}"
-    if not result.reason:
-        return [f"{checks}."] if result.floor else []
-    percent = f"{round(100 * result.share, 1):g}%"
-    if result.floor > points_for(result.share, result.max_score):
-        return [
-            f"{checks}. That counts, since it is more than the {percent} that it would keep because {result.reason}."
-        ]
-    return [f"It keeps {percent} of the points, because {result.reason}."]

@@ -209,7 +209,7 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
 def _record(old: _Record, submission: Submission) -> Record:
     """Doubts about a notebook that was graded go with the submission, where a regrade from the copy keeps them."""
     exercises = [
-        each | {"doubt": {"cause": each["attention"]} if each["attention"] else None}
+        each | {"doubt": {"cause": each["attention"]} if each["attention"] else None, "floor": each["score"] or 0}
         for each in old.findings["exercises"]
     ]
     doubts = [{"cause": text} for text in old.findings["attention"] if not old.file and not text.startswith(NAMESAKE)]

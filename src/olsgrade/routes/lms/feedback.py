@@ -6,6 +6,7 @@ import zipfile
 
 from bs4 import BeautifulSoup, Tag
 
+from olsgrade.report import grounds
 from olsgrade.report.table import number
 from olsgrade.results import names
 from olsgrade.results.final import Final
@@ -61,6 +62,8 @@ def in_brief(folder: Folder, final: Final | None) -> str:
             title = folder.lesson.title(name) if name in folder.lesson.written else name
             parts.append(f"| {title}: {number(score.points)} of {number(score.out_of)}.")
             parts += explanations.get(name, []) if has_lost else []
+            rubric = grounds.rubric_lines(folder.scheme, score)
+            parts += [f"{line.verdict.capitalize()}: {line.text}" for line in rubric]
             parts += [f"Your instructor: {score.comment}"] if score.comment else []
     return " ".join(" ".join(parts).split())
 
