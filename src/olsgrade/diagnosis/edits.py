@@ -83,6 +83,8 @@ def _removals(code: Source) -> Iterator[Change]:
         match value:
             case ast.BinOp(left, _, right):
                 yield from ((value, code.text(side)) for side in (left, right))
+            case ast.Subscript(inner) if inner not in code.values:
+                pass  # such as `np.c_`, which is no array
             case ast.UnaryOp(_, inner) | ast.Attribute(inner) | ast.Subscript(inner):
                 yield value, code.text(inner)
             case ast.Call(function, arguments, keywords):

@@ -29,7 +29,7 @@ def find(attempt: Attempt, reading: Reading, failures: list[tuple[Check, Verdict
     """In order: one edit, a habit with one more fault, one whole step, or an edit that mends most cases."""
 
     def search() -> Search:
-        attempt.remote.host.discard()
+        attempt.remote.host.vacate()
         return Search(attempt, reading, failures)
 
     try:
@@ -39,12 +39,12 @@ def find(attempt: Attempt, reading: Reading, failures: list[tuple[Check, Verdict
             return one
         return _habit_and_more(search(), attempt.suite, reading) or _one_step(search(), attempt.suite) or one
     finally:
-        attempt.remote.host.discard()
+        attempt.remote.host.vacate()
 
 
 def _one_edit(search: Search, allowed: int, kinds: list[Kind] = edits.KINDS, is_small: bool = True) -> Repair | None:
     best = None
-    for statement, edit in search.candidates(kinds):
+    for statement, edit in search.promising(kinds):
         failing = search.failing(search.verdicts(statement, edit.source), allowed)
         if failing is not None:
             best, allowed = Repair(statement, edit, failing, is_small), failing - 1

@@ -21,6 +21,7 @@ from olsgrade.sandbox.process import StoppedError
 
 MAX_CALLS = 1200
 MAX_PLOTS = 40  # a plot takes as long as fifty calls that return numbers
+BATCH = 16
 MAX_STOPS = 8
 MAX_SOURCE = 5000  # characters in one statement
 
@@ -45,18 +46,21 @@ class Search:
 
     def offer(self, steps: Steps) -> None:
         self._steps = steps
-        self._remote.host.discard()
         self._remote = Remote(self._remote.host, steps.offered_in(self._remote.setting))
 
     def candidates(self, kinds: Sequence[Kind]) -> Iterator[tuple[Statement, Edit]]:
         """Edits to the answer and its own helpers, for as long as the counts allow."""
         return itertools.takewhile(lambda _: self._calls_left > 0 and not self.has_hung_too_often, self._ordered(kinds))
 
+    def promising(self, kinds: Sequence[Kind]) -> Iterator[tuple[Statement, Edit]]:
+        """The candidates that mend the sample. Few do, so they are tried many at a time."""
+        candidates = self.candidates(kinds)
+        while batch := list(itertools.islice(candidates, BATCH)):
+            replies = self._on_the_sample(batch)
+            yield from (itertools.compress(batch, map(self._mends, replies)) if replies else batch)
+
     def verdicts(self, statement: Statement, source: str) -> Iterator[Verdict]:
         """With the statement changed to `source`. They end early if it does not run, hangs or breaks a bar."""
-        if self._edited not in (None, statement):
-            self._define(self._edited, self._edited.source)
-        self._edited = statement
         if self._calls_left > 0 and not self.has_hung_too_often and self._define(statement, source):
             yield from self._run(trial.hurried(self._counted))
 
@@ -101,12 +105,34 @@ class Search:
 
         return iter(sorted(itertools.islice(merged, 2 * MAX_CALLS), key=lateness))
 
+    def _on_the_sample(self, batch: list[tuple[Statement, Edit]]) -> list[wire.Reply]:
+        """Empty if one of the edits hangs or crashes."""
+        requests: list[wire.Run | wire.Call] = []
+        for statement, edit in batch:
+            requests += [*self._changes(statement, edit.source), self.sample.call]
+        if self._steps:
+            self._steps.call = self.sample.call
+        replies = bulk.replies(self._remote, requests)
+        self._calls_left -= len(batch) if replies else 0
+        return [reply for request, reply in zip(requests, replies, strict=False) if isinstance(request, wire.Call)]
+
+    def _mends(self, reply: wire.Reply) -> bool:
+        verdict = dataclasses.replace(self.sample, reply=reply, fault=self.sample.expected.fault(reply))
+        return self._reading.mend(verdict)[0].fault is None
+
+    def _changes(self, statement: Statement, source: str) -> list[wire.Run]:
+        """Undoes the last edit, if that was to another statement, and makes this one."""
+        last, self._edited = self._edited, statement
+        undoing = [wire.Run(last.cell, last.line, last.source)] if last and last != statement else []
+        return [*undoing, wire.Run(statement.cell, statement.line, source)]
+
     def _define(self, statement: Statement, source: str) -> bool:
         try:
-            return not self._remote(wire.Run(statement.cell, statement.line, source)).raised
+            replies = [self._remote(request) for request in self._changes(statement, source)]
         except StoppedError:
             self._stops = MAX_STOPS
             return False
+        return not replies[-1].raised
 
     def _counted(self, request: wire.Call) -> wire.Reply:
         self._calls_left -= 1

@@ -27,7 +27,7 @@ Step = tuple[Method, str]  # a sound method, and the text of an expression in it
 class Steps:
     def __init__(self, suite: Suite, sample: wire.Call) -> None:
         """`sample` is a call that the student's code fails."""
-        self._call = sample
+        self.call = sample  # whose steps are given
         self._tests: list[Step] = []
         values: dict[object, Step] = {}
         traces = {method: _trace(method, sample.args) for method in suite.exercise.sound_methods}
@@ -63,7 +63,7 @@ class Steps:
         """The steps are those for the call that is being made."""
 
         def call(request: wire.Call) -> wire.Reply:
-            self._call = request
+            self.call = request
             return caller(request)
 
         return call
@@ -72,7 +72,7 @@ class Steps:
         match request.args:
             case [int(number)] if 0 <= number < len(self._all):
                 method, text = self._all[number]
-                return wire.Reply(_trace(method, self._call.args)[1].get(text))
+                return wire.Reply(_trace(method, self.call.args)[1].get(text))
         return wire.Reply()
 
 

@@ -1,6 +1,8 @@
 """Makes a suite's calls many at a time, since a message to the sandbox costs more than most calls do."""
 
+import contextlib
 import functools
+from collections.abc import Sequence
 
 from olsgrade.grading.case import Case
 from olsgrade.grading.remote import Remote
@@ -17,18 +19,23 @@ def in_advance(remote: Remote, cases: list[tuple[Check, Case]]) -> Caller:
     if remote.setting.stand_ins:
         return remote
     calls = list({key_of(call): call for call in (_first_call(*each) for each in cases)}.values())
-    replies: list[wire.Reply] = []
-    try:
-        while len(replies) < len(calls):
-            more = remote(wire.Calls(calls[len(replies) :][:SIZE])).several
-            if not more:
-                remote.host.discard()
-                return remote
-            replies += more
-    except StoppedError:
-        return remote
-    known = dict(zip(map(key_of, calls), replies, strict=False))
+    known = dict(zip(map(key_of, calls), replies(remote, calls), strict=False))
     return lambda call: known.get(key_of(call)) or remote(call)
+
+
+def replies(remote: Remote, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:
+    """One for each request. None at all if any hangs or crashes, and the process is then gone."""
+    found: list[wire.Reply] = []
+    with contextlib.suppress(StoppedError):
+        while len(found) < len(requests):
+            more = remote(wire.Calls(list(requests[len(found) :][:SIZE]))).several
+            if not more:
+                break
+            found += more
+    if len(found) == len(requests):
+        return found
+    remote.host.discard()
+    return []
 
 
 @functools.lru_cache(maxsize=20_000)

@@ -39,6 +39,7 @@ class Host:
         self.sandbox, self.data = sandbox, data or {}
         self.process: Process | None = None
         self.guest: Remote | None = None
+        self.is_older = False  # the process imitates the older libraries, which cannot be undone
         self.fatal: dict[Statement, str] = {}  # statements that hung or crashed, and are not run again
         self.hung: set[str] = set()  # exercises whose calls did
         self.loading_seconds = 0.0
@@ -47,6 +48,10 @@ class Host:
     def overtaxed(self) -> bool:
         """The notebook's own statements have cost so much that no optional run is worth it."""
         return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
+
+    def vacate(self) -> None:
+        """The next call loads its code again, in the same process."""
+        self.guest = None
 
     def discard(self) -> None:
         self.sandbox.stop()
@@ -78,8 +83,9 @@ class Remote:
         return causes
 
     def _load(self) -> None:
-        if self.setting.begin.older or (self.host.guest and self.host.guest.setting.begin.older):
+        if self.setting.begin.older or self.host.is_older:
             self.host.discard()
+        self.host.is_older = self.setting.begin.older
         if self.host.process is None:
             self._start()
         failure = self._request(self.setting.begin).raised

@@ -93,7 +93,7 @@ def serve(connection: socket.socket) -> None:
         channel.send(_in_a_moment(answer, request.calls) if isinstance(request, wire.Calls) else answer(request))
 
 
-def _in_a_moment(answer: Callable[[wire.Call], wire.Reply], calls: list[wire.Call]) -> wire.Reply:
+def _in_a_moment(answer: Callable[[wire.Message], wire.Reply], calls: list[wire.Run | wire.Call]) -> wire.Reply:
     end, replies = time.monotonic() + limits.BULK_SECONDS / 10, []
     for call in calls:
         replies.append(answer(call))

@@ -122,9 +122,9 @@ class Call(Message, frozen=True):
 
 
 class Calls(Message, frozen=True):
-    """Several calls in order. The child answers as many as it gets through in a moment, and at least one."""
+    """Several requests in order. The child answers as many as it gets through in a moment, and at least one."""
 
-    calls: list[Call]
+    calls: list[Run | Call]
 
 
 class Photograph(Message, frozen=True):
