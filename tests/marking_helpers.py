@@ -74,7 +74,7 @@ def make(*changes, out="out", publish=True):
 
 
 def saved_file(name, *changes, file=None):
-    content = {"folder": Folder(Path("out")).register.id, "packet": "p", "browser": "0", "name": name}
+    content = {"folder": Folder(Path("out")).register.id, "packet": "p", "browser": name.encode().hex(), "name": name}
     return save(file or f"{name}.json", json.dumps(content | {"changes": changes}).encode())
 
 

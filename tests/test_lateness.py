@@ -6,6 +6,7 @@ from downloads import ON_TIME, Moodle, Person, grade, work
 from helpers import WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, rows, save
 
 from olsgrade.intake import times
+from olsgrade.results import filing
 from olsgrade.results.decisions.classroom import Deadline
 from olsgrade.results.lateness import days_late
 
@@ -90,7 +91,7 @@ SUNDAY, WEDNESDAY = "Sunday, 10 January 2027, 11:59 PM", "Wednesday, 13 January 
 
 @confined
 def test_a_late_marker_holds_the_mark_until_the_days_are_entered(penalty):
-    assert "have no time, and so no penalty: 2 of 2" in grade(
+    assert "have no time, and so no penalty: 1 of 2" in grade(
         {"a_LATE_1_801_a.ipynb": work(), "b_2_802_a.ipynb": work()}
     )
     olsgrade("resolve", "out", "1")
@@ -175,7 +176,25 @@ def test_a_newer_sheet_asks_for_a_newer_download(penalty, is_right):
     worksheet("Draft (not submitted)", SUNDAY)
     assert "after the one that was graded" in worksheet(LATE, WEDNESDAY)
     grade({ON_MOODLE: work(is_right=is_right)})
+    if is_right:  # it may as well be the old download
+        assert standing("71")[0] == "attention"
+        olsgrade("resolve", "out", "71")
     assert standing("71") == ("ok", "3", "2.04" if is_right else "0")
+
+
+@confined
+def test_an_upload_after_the_grading_is_not_taken_for_the_graded_one(penalty, monkeypatch):
+    monkeypatch.setattr(filing, "now", lambda: datetime.fromisoformat("2020-01-01T00:00Z"))
+    grade({ON_MOODLE: work()})
+    assert "after the one that was graded" in worksheet(SUBMITTED, "Thursday, 2 January 2020, 3:15 AM")
+
+
+@confined
+def test_days_by_hand_allow_for_moodles_extension(penalty):
+    grade({ON_MOODLE: work()})
+    worksheet(LATE, WEDNESDAY, "Tuesday, 12 January 2027, 11:59 PM")
+    olsgrade("deadline", "out", "--late", "71=3")
+    assert standing("71") == ("ok", "1", "2.68")
 
 
 @confined

@@ -120,3 +120,13 @@ def test_one_bad_row_enters_nothing(bad, words):
     sheet = save("marks.csv", f"student,question,points,comment\ns1,gram,1,\n{bad}\n".encode())
     assert words in olsgrade("mark", "out", "--import", sheet, code=1)
     assert snapshot("out") == before
+
+
+def test_a_file_that_grows_does_not_put_old_rows_on_a_new_answer():
+    rows = f"student,question,points,comment\ns1,{ASKED},2,Well put.\n"
+    olsgrade("mark", "out", "--import", save("marks.csv", rows.encode()))
+    hand_in(short(text="Other."))
+    said = olsgrade("mark", "out", "--import", save("marks.csv", f"{rows}s1,gram,1,\n".encode()))
+    assert f"has changed since (1):\n  s1: {ASKED}" in said
+    assert row("status", "gram") == ("attention", "1")
+    assert "Well put." not in page()

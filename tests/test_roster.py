@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from downloads import DUE, ON_TIME, Canvas, Moodle, Person, grade, read_csv, work
-from helpers import confined, olsgrade, rows, save
+from helpers import confined, olsgrade, rows, save, zipped
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 CANVAS, MOODLE = Canvas(1, "closed-form", 32), Moodle(1, "closed-form", 32)
@@ -28,6 +28,20 @@ def test_an_absentee_is_named_and_gets_0_only_by_choice_and_until_work_turns_up(
     assert marks() == {"s1": "3", "s2": "3", "s3": "0", "s4": ""}
     olsgrade("grade", "closed-form", save("s3.ipynb", work()), "--out", "out")
     assert marks()["s3"] == "3"
+
+
+def test_an_extension_lifts_a_0():
+    grade({"s1.ipynb": work()})
+    roster("student,name\ns1,Aa\ns2,Bb\n", "--zero-absent")
+    olsgrade("deadline", "out", "--due", "2027-01-10", "--zone", "UTC", "--extend", "s2=30")
+    assert marks()["s2"] == ""
+
+
+def test_another_weeks_download_displaces_nothing():
+    grade({"class/s1.ipynb": work(), "class/s2.ipynb": work()})
+    save("download.zip", zipped(dict.fromkeys(["class/s1.ipynb", "class/s2.ipynb"], work("singularity"))))
+    assert "not for closed-form" in olsgrade("grade", "closed-form", "download.zip", "--out", "out", code=1)
+    assert marks() == {"s1": "3", "s2": "3"}
 
 
 def test_nobody_gets_0_whose_work_may_be_here_or_is_still_to_come():

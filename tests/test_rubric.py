@@ -136,7 +136,7 @@ def test_a_share_reaches_all_who_made_the_mistake(here):
     mistake = on_page("gram")["answers"]["s1"]["mistake"]
     make(change("share", question="gram", mistake=mistake, after=0.9))
     assert points("gram") == {"s1": "2.7", "s2": "2.7", "s3": "3", "s4": "2.9"}
-    assert "It keeps 90% of the points, because your instructor set that share" in words("s1")
+    assert "It keeps 90% of the points, because the instructor set that share" in words("s1")
     assert "mark, 2.9, replaced the automatic mark, 2.7" in words("s4")
     assert "It keeps" not in words("s4")
     make(change("share", question="gram", mistake=mistake, after=None))

@@ -7,13 +7,15 @@ from olsgrade.commands.arguments import Commands, positive, student_id
 from olsgrade.commands.shared import publish, say
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
-from olsgrade.intake import layouts
+from olsgrade.intake import candidates, layouts
 from olsgrade.report import summary
 from olsgrade.results import corrections, filing, opening
 from olsgrade.routes import desk
 from olsgrade.run import batch
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
+
+SAMPLE = 7
 
 
 def declare(commands: Commands) -> None:
@@ -69,7 +71,7 @@ def grade(
     if student and not paths:
         raise UserError("--student goes with the path of that student's file.")
     if not paths and not out.is_dir():
-        raise UserError(f"There is nothing to regrade in {out}. Name a notebook, a folder or a zip.")
+        raise UserError(f"There is nothing to regrade in {out}. Name a notebook, a folder or a zip, or give --out DIR.")
     _grade(chosen, paths, out, isolation.for_students(unconfined), jobs, seed, student)
 
 
@@ -129,6 +131,8 @@ def _grade(
     hidden = {path if path.is_dir() or len(paths) < 100 else path.parent for path in named}
     skip = {out.resolve(), assignment.results.parent}
     with layouts.collect(assignment, paths, skip, student) as intake, desk.opened(out, assignment) as folder:
+        if folder.roll.students:
+            _refuse_another_week(assignment, intake.bundles)
         secret = batch.seed_for(folder, seed)
         before = summary.standings(folder)
         filed = filing.file(folder, intake.bundles)
@@ -142,3 +146,11 @@ def _grade(
         say(summary.listing("Passed over; see `olsgrade student`", filing.passed_over(folder, filed), summary.LISTED))
         say(summary.listing("Not submissions, so ignored", intake.ignored, summary.LISTED))
         publish(folder)
+
+
+def _refuse_another_week(assignment: Assignment, bundles: list[layouts.Bundle]) -> None:
+    """Another assignment's download would come in as everyone's latest version."""
+    sample = [candidates.read(bundle.entries) for bundle in bundles[:SAMPLE]]
+    strangers = sum(candidates.is_for_another(assignment, each) for each in sample)
+    if strangers > max(1, len(sample) / 2):
+        raise UserError(f"Most of these notebooks are not for {assignment.name}. Check the name and the download.")

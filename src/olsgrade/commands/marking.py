@@ -29,7 +29,7 @@ def declare(commands: Commands) -> None:
 
     sub = commands.add(resolve, "let a flagged student's marks stand", "results")
     sub.add_argument("student")
-    sub.add_argument("--drop-old-marks", action="store_true", help="first remove manual marks from an older submission")
+    sub.add_argument("--drop-old-marks", action="store_true", help="first drop the manual marks that are in doubt")
 
 
 def mark(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from olsgrade import files
 from olsgrade.commands.arguments import Commands
-from olsgrade.commands.shared import publish, say
+from olsgrade.commands.shared import changing, publish, say
 from olsgrade.course import Course
 from olsgrade.errors import UserError
 from olsgrade.results import opening
@@ -93,7 +93,8 @@ def deadline(
 ) -> None:
     from olsgrade.routes import deadline
 
-    with _perhaps_new(results, assignment) as folder:
+    only_shows = due is None and penalty is None and not (zone or extend or late or late_from)
+    with changing(results) if only_shows else _perhaps_new(results, assignment) as folder:
         roll = folder.roll
         decisions: list[AnyDecision] = [*deadline.policy(roll.deadline, due, zone, penalty)]
         decisions += [deadline.extension(roll, each) for each in extend]
@@ -116,6 +117,8 @@ def term(paths: list[Path], out: Path) -> None:
     folders = list(dict.fromkeys(path.resolve() for path in paths))
     if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
         raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
+    if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"student,"):
+        raise UserError(f"{out} exists, and is not a term's table. Choose another --out.")
     whole = Term()
     for path in folders:
         with desk.opened(path) as folder:

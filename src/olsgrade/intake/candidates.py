@@ -18,6 +18,7 @@ MAX_SUPPLEMENTS = 40
 SUPPLEMENTS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp")  # what a notebook may import or show
 NOTHING_GRADED = "Get the right file and grade it with `--student`, or enter a mark for each exercise."
 ANOTHER_GRADED = "Another notebook was graded. Let that stand with `olsgrade resolve`."
+WRONG_ASSIGNMENT = "is the wrong assignment"
 SECTION = "If they are different students', name the folder or zip that holds them."
 
 
@@ -72,6 +73,11 @@ def beside(files: list[File]) -> dict[str, bytes]:
     return {downloads.original_name(file.name): file.data for file in files if file.is_supplement and not file.problem}
 
 
+def is_for_another(assignment: Assignment, files: list[File]) -> bool:
+    choice = choose(assignment, files, one_student=True)
+    return choice.file is None and any(WRONG_ASSIGNMENT in doubt.cause for doubt in choice.doubts)
+
+
 def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choice:
     """`one_student` is certain for an LMS's download. A folder may turn out to hold a whole section."""
     lesson, choice = assignment.lesson, Choice()
@@ -124,7 +130,7 @@ def _mismatch(assignment: Assignment, content: list[Cell]) -> str:
     counts = {each.name: len(defined & each.lesson.exercises.keys()) for each in assignment.siblings}
     best = max(counts, key=counts.__getitem__)
     if counts[best] > counts[assignment.name] < len(assignment.lesson.exercises) / 2:
-        return f"is the wrong assignment: it answers {best}"
+        return f"{WRONG_ASSIGNMENT}: it answers {best}"
     return "" if counts[assignment.name] else f"holds none of the exercises of {assignment.name}"
 
 

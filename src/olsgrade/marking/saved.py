@@ -75,7 +75,7 @@ def enter(draft: Draft, saved: Saved, via: str, outcome: Outcome) -> None:
 class _Entry:
     def __init__(self, draft: Draft, saved: Saved, via: str, outcome: Outcome) -> None:
         self.draft, self.via, self.outcome = draft, via, outcome
-        self.marker = files.digest(saved.browser, saved.name)[:16]
+        self.marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected
         self.by = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
 
     def item(self, change: SetItem) -> None:

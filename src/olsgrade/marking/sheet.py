@@ -35,6 +35,7 @@ class Answer(msgspec.Struct, omit_defaults=True):
     automatic: float | None = None
     extra: float | None = None
     is_unread: bool = False
+    awaits_file: bool = False  # it is unread, and nobody has chosen to mark that submission by hand
     mistake: str = ""
     engines: float | None = None  # the automatic points before any share of the instructor's
     doubts: list[Doubt] = []
@@ -125,6 +126,7 @@ def _add(sheet: Sheet, folder: Folder, record: Record, standing: Final) -> None:
     open_doubts = {name: doubt for name, doubt in findings.exercise_doubts.items() if doubt in standing.doubts}
     for question in sheet.questions:
         answer = _answer(standing.scores[question.name], written.get(question.name), open_doubts.get(question.name))
+        answer.awaits_file = answer.is_unread and standing.total is None
         if result := exercises.get(question.name):
             _add_result(question, answer, result, folder.scheme.share(result))
         question.answers.append(answer)

@@ -82,13 +82,18 @@ def about_the_roster(roll: Roll) -> list[str]:
 def about_time(roll: Roll, finals: list[Final]) -> list[str]:
     unclaimed = (who for who, days in roll.unclaimed.items() if days)
     lines = listing("Extensions for ids that have not turned up", unclaimed, LISTED)
-    timeless = sum(each.days_late is None for each in finals)
+    timeless = sum(each.days_late is None and not _is_on_time(each) for each in finals)
     if roll.deadline.due and timeless:
         lines.append(
             f"Submissions that have no time, and so no penalty: {timeless} of {len(finals)}. "
             "Enter days late with `olsgrade deadline --late`, or give Moodle's worksheet to `olsgrade roster`."
         )
     return lines
+
+
+def _is_on_time(final: Final) -> bool:
+    """By Canvas's word, which marks every late file."""
+    return final.student.current.origin.lms == "Canvas" and not final.is_marked_late
 
 
 def _split_teams(roll: Roll) -> Iterator[str]:

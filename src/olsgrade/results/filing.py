@@ -140,8 +140,6 @@ class _Clerk:
             known = replace(
                 known, origin=origin, places=offer.places, works=offer.works, files=offer.files or known.files
             )
-        if offer.bundle.origin.lms == "Moodle":
-            known = replace(known, met_again=now())
         self.submissions[known.id] = known
         return known.id
 

@@ -22,6 +22,10 @@ DRAFT = Doubt(
     "Let it count with `olsgrade resolve`, or leave it out with `olsgrade student --remove`.",
 )
 NO_TIME = "Give `olsgrade roster` a newer worksheet, enter the days with `olsgrade deadline --late`, or use `resolve`."
+NEWER = (
+    "Grade the latest download. If it has the same work, give that the new time with `olsgrade resolve`. "
+    "If it has an earlier version again, use `olsgrade student --choose` and `olsgrade deadline --late`."
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def days_of(student: Student, deadline: Deadline) -> int | None:
     """Days entered by hand come before a time. A due date of their own in the LMS counts where it is kinder."""
     known = timing(student)
     if known.by_hand is not None:
-        return max(0, math.ceil(known.by_hand - student.extension))
+        return max(0, math.ceil(known.by_hand - max(student.extension, _given_in_the_lms(student, deadline))))
     days = days_late(known.submitted, deadline, student.extension)
     if days and student.due and known.submitted:
         return min(days, _days_begun(known.submitted, student.due + REST_OF_MINUTE, ZoneInfo(deadline.zone)))
@@ -73,12 +77,19 @@ def doubts(student: Student, deadline: Deadline) -> Iterator[Doubt]:
             yield DRAFT
         if listed[-1].is_newer:
             cause = f"Moodle lists an upload of {listed[-1].upload.time:%Y-%m-%d %H:%M}, after the one that was graded."
-            yield Doubt(cause, "Grade the latest download, or give this version that time with `olsgrade resolve`.")
+            yield Doubt(cause, NEWER)
     if deadline.daily_cost and current.origin.lms:
         if known.version is not current:
             yield Doubt("It came in after the last version whose time is known, so it may be later.", NO_TIME)
         elif not known.is_known and any(member.handed_in is False for member in student.members):
             yield Doubt("The worksheet lists no submission for it, so it may be late.", NO_TIME)
+
+
+def _given_in_the_lms(student: Student, deadline: Deadline) -> float:
+    """The days between the class's deadline and the student's own."""
+    if student.due is None or deadline.due is None:
+        return 0
+    return round((student.due + REST_OF_MINUTE - _on_the_wall(deadline.due, ZoneInfo(deadline.zone))) / DAY, 2)
 
 
 def _own_timing(student: Student, version: Submission) -> Timing:

@@ -4,6 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
 
 from olsgrade.errors import UserError
 from olsgrade.results import ids, members, names, uploads
@@ -109,7 +110,7 @@ class Roll:
         self.rosters = members.in_force(decisions)
         self.seating = Seating(members.merged(self.rosters), [student.work for student in self.students])
         self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
-        listed = uploads.match(submissions, self.rosters)
+        listed = uploads.match(submissions, self.rosters, ZoneInfo(self.deadline.zone))
         for student in self.students:
             student.uploads = {each.id: listed[each.id] for each in student.versions if each.id in listed}
         for decision in decisions:
@@ -150,6 +151,8 @@ class Roll:
         if isinstance(decision, Extension):
             if holder := self.holder(decision.student, decision.at):
                 holder.extension = decision.days
+                if isinstance(holder, Seat) and decision.days:
+                    holder.is_zero = False
             else:
                 self.unclaimed[decision.student] = decision.days
         elif isinstance(decision, Absence) and (seat := self.seating.find(decision.member)):

@@ -9,7 +9,7 @@ from olsgrade.grading.findings import ExerciseResult, points_for
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.marking import Item, Mark, Share, in_force
 
-REASON = "your instructor set that share for this mistake"
+REASON = "the instructor set that share for this mistake"
 
 
 class Scheme:

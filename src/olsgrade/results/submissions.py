@@ -28,7 +28,6 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     works: list[str]  # `File.work` of each, sorted
     doubts: list[Doubt] = []
     arrived: datetime.datetime
-    met_again: datetime.datetime | None = None  # when a Moodle download last held it unchanged
 
 
 class Register(Stored, frozen=True, kw_only=True):

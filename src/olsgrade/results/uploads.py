@@ -4,6 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from zoneinfo import ZoneInfo
 
 from olsgrade.results import names
 from olsgrade.results.decisions.roster import Roster, Upload
@@ -14,10 +15,10 @@ from olsgrade.results.submissions import Submission
 class Listed:
     upload: Upload
     since: datetime.datetime  # when a sheet first showed it
-    is_newer: bool = False  # it is later than this version, and no download has been graded since
+    is_newer: bool = False  # it is later than this version, and no other version has come in since
 
 
-def match(submissions: Sequence[Submission], rosters: list[Roster]) -> dict[str, Listed]:
+def match(submissions: Sequence[Submission], rosters: list[Roster], zone: ZoneInfo) -> dict[str, Listed]:
     """By submission. It goes by what the files were called, so it holds whatever a student's id is now."""
     by_id: dict[str, list[Listed]] = defaultdict(list)
     by_team: dict[str, list[Listed]] = defaultdict(list)
@@ -34,7 +35,7 @@ def match(submissions: Sequence[Submission], rosters: list[Roster]) -> dict[str,
             sources[submission.origin.student, name if name in teams else ""].append(submission)
     found: dict[str, Listed] = {}
     for (number, team), versions in sources.items():
-        found |= _paired(versions, by_team[team] if team else by_id[number])
+        found |= _paired(versions, by_team[team] if team else by_id[number], zone)
     return found
 
 
@@ -47,18 +48,25 @@ def _add(known: list[Listed], new: Listed) -> None:
         known.append(new)
 
 
-def _paired(versions: list[Submission], uploads: list[Listed]) -> dict[str, Listed]:
-    """A time goes to the last version that was here when it was first shown, or, if that has one, to the next."""
+def _paired(versions: list[Submission], uploads: list[Listed], zone: ZoneInfo) -> dict[str, Listed]:
+    """A time goes to the last version that was here when it was first shown or, failing that, to the next."""
     found: dict[str, Listed] = {}
     for listed in uploads:
         before = [each for each in versions if each.arrived <= listed.since]
         after = versions[len(before) :]
-        if before and before[-1].id not in found:
+        is_since = bool(before) and _came_after(listed, before[-1], zone)
+        if before and before[-1].id not in found and not is_since:
             found[before[-1].id] = listed
         elif after:
             found[after[0].id] = listed
         else:
-            last, earlier = before[-1], found[before[-1].id]
-            was_met_again = last.met_again is not None and last.met_again > earlier.since
-            found[last.id] = Listed(listed.upload, listed.since, bool(earlier.upload.time) and not was_met_again)
+            earlier = found.get(before[-1].id)
+            has_a_time = earlier is not None and earlier.upload.time is not None
+            found[before[-1].id] = Listed(listed.upload, listed.since, is_newer=is_since or has_a_time)
     return found
+
+
+def _came_after(listed: Listed, version: Submission, zone: ZoneInfo) -> bool:
+    """The upload was made between grading this version and taking in the sheet. Format 1 kept no such time."""
+    time = listed.upload.time
+    return bool(time and version.places and version.arrived < time.replace(tzinfo=zone) <= listed.since)

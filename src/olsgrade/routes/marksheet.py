@@ -20,6 +20,7 @@ from olsgrade.results.scores import Score, scores
 COLUMNS = ("student", "question", "points", "comment")
 POINTS = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 WITHDRAW = "auto"
+OVERTAKEN = "Passed over, as this file said the same before, and the answer or the mark has changed since"
 
 
 @dataclass
@@ -29,13 +30,14 @@ class _Reading:
     marks: dict[tuple[str, str], tuple[Score, Mark]] = field(default_factory=dict)
     comments: dict[tuple[str, str], tuple[Score, Comment]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    overtaken: list[str] = field(default_factory=list)  # rows that were entered before, and no longer hold
 
 
 def enter(folder: Folder, paths: list[Path]) -> list[str]:
     """Returns what to tell the instructor. The CSV files come first, so a marker who differs from one is flagged."""
     from_markers = [path for path in paths if saved.is_one(path)]
     draft, outcome = Draft(folder), saved.Outcome()
-    replaced = _enter_sheets(draft, [path for path in paths if path not in from_markers])
+    of_sheets = _enter_sheets(draft, [path for path in paths if path not in from_markers])
     for path in from_markers:
         try:
             saved.enter(draft, saved.load(path), path.name, outcome)
@@ -45,14 +47,14 @@ def enter(folder: Folder, paths: list[Path]) -> list[str]:
     counts = Counter(map(type, draft.decisions))
     return [
         f"Marks entered: {counts[Mark]}. Comments entered: {counts[Comment]}.",
-        *listing("Marks replaced", replaced),
+        *of_sheets,
         *listing("Changes to a rubric, which hold for the whole class", outcome.rubric),
         *listing("Flagged, and not overwritten", outcome.flagged, LISTED),
     ]
 
 
 def _enter_sheets(draft: Draft, paths: list[Path]) -> list[str]:
-    """Returns the marks that they replace."""
+    """Returns what they replace, and what was passed over."""
     reading = _Reading()
     for path in paths:
         written = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
@@ -64,12 +66,18 @@ def _enter_sheets(draft: Draft, paths: list[Path]) -> list[str]:
     if reading.problems:
         raise UserError("\n".join(listing("Nothing was entered. Mend these rows", reading.problems, LISTED)))
     marks = {key: pair for key, pair in reading.marks.items() if _is_news(*pair)}
-    comments = [comment for score, comment in reading.comments.values() if comment.text != score.comment]
-    draft.add(*(mark for _, mark in marks.values()), *comments)
-    return [
+    comments = {key: pair for key, pair in reading.comments.items() if pair[0].comment != pair[1].text}
+    draft.add(*(mark for _, mark in marks.values()), *(comment for _, comment in comments.values()))
+    replaced = [
         f"{student}: {question} {score.points:g} -> {WITHDRAW if mark.points is None else f'{mark.points:g}'}"
         for (student, question), (score, mark) in marks.items()
         if score.is_by_hand and score.points != mark.points
+    ]
+    reworded = [f"{student}: {question}" for (student, question), (score, _) in comments.items() if score.comment]
+    return [
+        *listing("Marks replaced", replaced),
+        *listing("Comments replaced", reworded),
+        *listing(OVERTAKEN, dict.fromkeys(reading.overtaken)),
     ]
 
 
@@ -97,13 +105,21 @@ def _read_row(folder: Folder, reading: _Reading, row: dict[str, str], via: str, 
     if score is None:
         raise UserError(f"There is no question {row['question']!r}. Choose from: {', '.join(standing)}.")
     key = student.id, score.question
+    said = [each for each in student.decisions if isinstance(each, Mark | Comment)]
+    from_this_file = [each for each in said if (each.via, each.question) == (via, score.question)]
     if row["points"]:
         mark = score.marked(_points(row["points"], score), via)
-        if reading.marks.setdefault(key, (score, mark))[1].points != mark.points:
+        last_points = [each.points for each in from_this_file if isinstance(each, Mark)][-1:]
+        if last_points == [mark.points] and _is_news(score, mark):
+            reading.overtaken.append(f"{student.id}: {score.question}")
+        elif reading.marks.setdefault(key, (score, mark))[1].points != mark.points:
             raise UserError(f"An earlier row gives {student.id} other points for {score.question}.")
     if row["comment"]:
         comment = score.commented(re.sub(r"\r\n?", "\n", row["comment"]), via)
-        if reading.comments.setdefault(key, (score, comment))[1].text != comment.text:
+        last_text = [each.text for each in from_this_file if isinstance(each, Comment)][-1:]
+        if last_text == [comment.text] and comment.text != score.comment:
+            reading.overtaken.append(f"{student.id}: {score.question}")
+        elif reading.comments.setdefault(key, (score, comment))[1].text != comment.text:
             raise UserError(f"An earlier row gives {student.id} another comment on {score.question}.")
 
 

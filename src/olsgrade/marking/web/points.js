@@ -31,8 +31,8 @@ function pointsOf(question, answer) {
   return worth(question, answer.given) ?? answer.automatic;
 }
 
-/** The engine gave it no points, though it could be read. */
-const isForAPerson = (answer) => answer.automatic === null && !answer.is_unread;
+/** The engine gave it no points, and no better file is awaited. */
+const isForAPerson = (answer) => answer.automatic === null && !answer.awaits_file;
 
 function isOpen(answer) {
   return answer.doubts.length > 0 || (isForAPerson(answer) && !isGiven(answer.given));

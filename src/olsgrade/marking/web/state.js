@@ -9,7 +9,7 @@ const ANSWER = {
   automatic: null,
   extra: null,
   engines: null,
-  is_unread: false,
+  awaits_file: false,
   mistake: "",
   doubts: [],
   options: [],

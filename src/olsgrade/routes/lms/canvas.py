@@ -11,6 +11,7 @@ from olsgrade.routes.lms.sheet import Filled, GradeSheet, Item
 IDENTITY = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
 WITH_ID = re.compile(r"(?P<title>.*) \(\d+\)")
 USER_ID = re.compile(r"(\d+)(?:[.,]0+)?")  # a spreadsheet may have added the decimals
+TEST_STUDENT = "Student, Test"  # whom Canvas adds for its student view
 EXEMPTIONS = {"EX": "excused", "N/A": "not assigned, or hidden by anonymous grading"}
 PASS_OR_LETTER = re.compile(r"(?i:(in)?complete|pass|fail)|[A-F][+-]?|.*%")
 
@@ -24,7 +25,7 @@ class Canvas(GradeSheet):
 
     def member(self, cells: list[str], item: Item | None) -> Member | None:
         user = USER_ID.fullmatch(self.table.cell(cells, "ID"))
-        if user is None:
+        if user is None or self.table.cell(cells, "Student") == TEST_STUDENT:
             return None
         member = Member(
             id=user[1],
