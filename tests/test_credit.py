@@ -28,6 +28,14 @@ PCR = [
 ]
 SINGULAR = "if np.linalg.matrix_rank(X) < X.shape[1]: raise ValueError"
 FIT = "return np.linalg.solve(X.T @ X, X.T @ y)"
+COUNTLESS = answer("moment_vector(X, y)", "c, i = 0, 0", "while i < len(y):", "    c += X[i] * y[i]", "return c")
+ALIASED = [
+    "Z = X",
+    "Z[i, j] += delta",
+    "old, new = np.linalg.pinv(X) @ y, np.linalg.pinv(Z) @ y",
+    "return np.linalg.norm(new - old) / np.linalg.norm(old)",
+]
+ANY_LINE = ["ax.plot([0, 1], label='a')", "ax.legend()", "return ax"]
 CASES = {
     "a tuple with the loss": (descent(result="b, np.sum((y - X @ b) ** 2)"), 0.75, "several things"),
     "a matrix": (answer("moment_vector(X, y)", "return np.matrix(X).T * np.matrix(y).T"), 0.75, "axis of length 1"),
@@ -47,10 +55,15 @@ CASES = {
         0.4,
         "another way",
     ),
+    "== for =": (answer("gram(X)", "G = np.zeros([len(X.T)] * 2)", "G[:] == X.T @ X", "return G"), 2 / 3, "compares"),
+    "an endless loop": (COUNTLESS, 2 / 3, "count on"),
+    "no copy": (answer("sensitivity(X, y, i, j, delta)", *ALIASED), 0.5, "no copy"),
+    "no outer brackets": (answer("design_matrix(x)", "return np.column_stack(np.ones(len(x)), x)"), 0.5, "brackets"),
     "rounded": (answer("moment_vector(X, y)", "return np.round(X.T @ y, 8)"), 0.75, "loses digits"),
 }
 
 
+@pytest.mark.usefixtures("impatient")
 @pytest.mark.parametrize(("source", "share", "words"), CASES.values(), ids=CASES)
 def test_credit_follows_the_diagnosis(alone, source, share, words):
     found = alone(source)
@@ -74,6 +87,9 @@ def test_credit_follows_the_diagnosis(alone, source, share, words):
         answer("gram_rank(X)", "return 2"),
         answer("diagnose(X)", "return 'ok'"),
         answer("diagnose(X)", "print('ok collinear underdetermined ill-conditioned')"),
+        answer("diagnose(X)", "return np.random.choice(['ok', 'collinear', 'underdetermined', 'ill-conditioned'])"),
+        answer("gram_condition(X)", "return 1e20 + X.sum()"),
+        answer("plot_fit(x, y, b, b_true)", "ax = plt.figure().add_subplot(xlabel='x', ylabel='y')", *ANY_LINE),
         answer("null_vector(X)", "v = X[0] + 1", "return v / np.linalg.norm(v)"),
         answer("safe_fit(X, y)", "raise np.linalg.LinAlgError"),
         answer("select_columns(X)", "return [0]"),

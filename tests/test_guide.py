@@ -104,7 +104,7 @@ def test_a_list_will_do_for_a_tuple(grade):
         ("sigmoid", "def sigmoid(z):\n    return np.exp(z) / (1 + np.exp(z))", "FAILED"),  # only the example shows it
         ("loss_and_gradient", LOSS("loss * len(y), gradient * len(y)"), "Both results are sums"),
         ("loss_and_gradient", LOSS("gradient, loss"), "in item [0], it returns shape"),
-        ("fit_logistic", FIT("{'b': b, 'cost': loss}"), "a dict with the keys 'b', 'loss'"),
+        ("fit_logistic", FIT("{'b': b, 'cost': loss}"), "exactly the keys 'b', 'loss'"),
         ("fit_logistic", FIT("{'b': -b, 'loss': loss}"), "Look at `-b`"),
     ],
 )

@@ -69,6 +69,7 @@ def test_dropping_an_exercise_and_a_question(course):
     (assignment.suites / "test_sse.py").unlink()
     assert "test_sse.py is missing. Write it, or delete the cells of sse" in olsgrade("release", code=1)
     edit_cells(assignment, task_sse=None, sse=None, check_sse=None, question_true_line=None, written_true_line=None)
+    assert "waits for sse, which is no exercise" in olsgrade("release", "closed-form")
     cells = released(course)
     assert "`sse`" not in cells["introduction"]
     assert re.search(r"\| 7 \| `plot_fit` .* 4 \|\n\| \| Written .* 2 \|\n.*\*\*27\*\* \|$", cells["introduction"])

@@ -62,6 +62,7 @@ def _release(assignment: Assignment) -> Iterator[str]:
     files.write(assignment.released, notebook)
     for name, path in going.items():
         files.write(assignment.released.parent / name, path.read_bytes())
+    yield from source.futile_waits(assignment, solution)
     if going:
         yield f"These go out with {assignment.name}: {', '.join(going)}."
     yield from (f"{path} is left out, because it may hold answers." for path in withheld)

@@ -2,8 +2,9 @@
 
 import copy
 import json
+import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import nbformat
@@ -16,6 +17,8 @@ from olsgrade.grading.suite import Suite
 from olsgrade.notebook import cells
 from olsgrade.notebook.cells import UnreadableError
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+
+WAITING = re.compile(r"^(?!exec\().*?\b(?:wait_for|exercises_pass)\(([^)]*)\)", re.MULTILINE)
 
 
 def read(assignment: Assignment) -> Lesson:
@@ -48,6 +51,14 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
     lesson = _rewritten(lesson, stated.bars(lesson, suites))
     lesson = _rewritten(lesson, tables.of_exercises(lesson))
     return _rewritten(lesson, embed.set_up_cells(lesson))
+
+
+def futile_waits(assignment: Assignment, solution: Lesson) -> Iterator[str]:
+    """Students would wait for ever in these cells."""
+    for cell in (each for each in solution.cells if each.kind == "code"):
+        names = (name for call in WAITING.findall(cell.source) for name in re.findall(r"[\"'](\w+)[\"']", call))
+        for name in (name for name in names if name not in solution.exercises):
+            yield f"{assignment.solution}: cell {cell.number} waits for {name}, which is no exercise. Change that cell."
 
 
 def is_same(one: Lesson, other: Lesson) -> bool:

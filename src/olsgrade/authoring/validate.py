@@ -1,6 +1,7 @@
 """Proves an assignment: its release, its solution, its blank, its suites and its self-checks."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.results import model_answers
 from olsgrade.run.engine import Engine
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
@@ -92,6 +94,12 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     yield from (f"{path} is not part of the release. Delete it." for path in handout.strays(assignment))
     if any(cell.get("outputs") for cell in lesson.notebook["cells"]):
         yield f"{assignment.released} holds outputs. Run `olsgrade release`."
+    yield from source.futile_waits(assignment, solution)
+    for tag, points in solution.written.items():
+        _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
+        total = sum(item.points for item in scheme if item.points > 0)
+        if scheme and not math.isclose(total, points):
+            yield f"the marking scheme of {tag} adds up to {total:g}, not {points:g}. Correct {assignment.solution}."
     for tag, leak in _leaks(lesson, solution):
         remedy = f"In {assignment.solution}, put that between BEGIN SOLUTION and END SOLUTION."
         yield f"the released cell {tag} {leak}. {remedy}"

@@ -9,9 +9,11 @@ from olsgrade.diagnosis.repair import Repair
 class Credit(NamedTuple):
     share: float
     reason: str  # completes "It keeps 50% of the points, because ..."
+    keeps_floor: bool = True  # the points of the checks that it passes
 
 
 NONE = Credit(0, "")
+CONSTANT = Credit(0, "it gives the same result whatever the input", keeps_floor=False)
 FORM = 0.75  # of what the method earns
 ONLY_FORM = Credit(FORM, "the method is right and only the form is wrong")
 ONE_DETAIL = Credit(2 / 3, "the method is right but for one detail")
@@ -23,16 +25,18 @@ ONE_STEP = Credit(0.4, "all but one of its steps are right")
 HALF_MENDED = Credit(1 / 3, "one small edit mends most of what it gets wrong")
 # By the least share of the cases on which it must be right to three digits.
 OFTEN_RIGHT = {
-    0.75: Credit(0.75, "it is right to three digits on at least three quarters of our cases"),
-    0.35: Credit(0.5, "it is right to three digits on more than a third of our cases"),
-    0.1: Credit(1 / 3, "it is right to three digits on at least a tenth of our cases"),
+    0.75: Credit(0.75, "it is right, or very nearly, on at least three quarters of our cases"),
+    0.35: Credit(0.5, "it is right, or very nearly, on more than a third of our cases"),
+    0.1: Credit(1 / 3, "it is right, or very nearly, on at least a tenth of our cases"),
 }
 
 
 def credit(found: Diagnosis) -> Credit:
     if not found.failures:
         return ONLY_FORM
-    share, reason = _for_method(found)
+    if found.is_constant:
+        return CONSTANT
+    share, reason, _ = _for_method(found)
     if found.forms and share and reason != ONLY_FORM.reason:
         return Credit(share * FORM, f"{reason}, less a quarter for the form")
     return Credit(share, reason)
@@ -42,7 +46,7 @@ def _for_method(found: Diagnosis) -> Credit:
     if found.is_idle:
         return NONE
     if found.mistake and (keeps := found.mistake.method.keeps) is not None:
-        return Credit(keeps, "that is the share for this mistake")
+        return Credit(keeps, "that is the share for this mistake") if keeps else NONE
     earned = [NONE, *(each for least, each in OFTEN_RIGHT.items() if found.right >= least)]
     if found.only_prints:
         earned.append(PRINTED)

@@ -14,6 +14,7 @@ from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Check, Suite
 from olsgrade.sandbox import wire
 
+LUCK_TRIALS = 6
 NEAR = 1e-3  # three digits
 
 
@@ -25,6 +26,7 @@ class Diagnosis:
     verdicts: list[Verdict]  # on the method, with the form put right
     failures: list[tuple[Check, Verdict]]  # likewise
     is_idle: bool = False
+    is_constant: bool = False  # so even the checks that it passes show nothing
     mistake: Match | None = None
     pattern: str = ""  # how every result relates to the right one
     repair: Repair | None = None
@@ -32,10 +34,12 @@ class Diagnosis:
 
     @property
     def right(self) -> float:
-        """The share of the cases on which the method is right to three digits: of all, or of the telling ones."""
+        """The share of the cases on which the method is right to three digits, and not by luck."""
         cases = [each for each in self.verdicts if np.any(getattr(each.expected, "value", True))]
         telling = [each for each in cases if matching.is_telling(self.suite, each)]
-        return min(_share_right(cases), _share_right(telling or cases))
+        luck = _luck([each for each in cases if not form.is_plot(each.expected)])  # labels are right for any case
+        beyond_luck = (_share_right(cases) - luck) / (1 - luck) if luck < 1 else 0
+        return min(beyond_luck, _share_right(telling or cases))
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
@@ -50,9 +54,15 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     found.mistake = matching.mistake(attempt.suite, reading, verdicts)
     stale = patterns.stale(verdicts)
     found.is_idle = not stale and effort.is_idle(attempt)
+    if found.is_idle:  # unless one slip makes it so, as `==` for `=` can
+        found.repair = repair.whole(attempt, reading, found.failures)
+        found.is_idle = found.repair is None
+        found.is_constant = found.is_idle and effort.is_constant(attempt)
+        found.mistake = found.mistake if found.is_idle else None
+        return found
     has_share = found.mistake is not None and found.mistake.method.keeps is not None
     is_drawn = all(isinstance(each.reply.value, wire.Drawing) for each in verdicts)  # its faults say what is amiss
-    if not (found.is_idle or has_share or is_drawn):
+    if not (has_share or is_drawn):
         found.pattern = stale or patterns.relation(verdicts)
         found.repair = repair.find(attempt, reading, found.failures)
     if found.repair is None and found.mistake is None:
@@ -60,11 +70,18 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     return found
 
 
+def _luck(verdicts: list[Verdict]) -> float:
+    """How often a result would also be right for another case."""
+    shifts = {len(verdicts) * part // LUCK_TRIALS for part in range(1, LUCK_TRIALS)} - {0}
+    pairs = [(verdicts[index - shift], each) for shift in shifts for index, each in enumerate(verdicts)]
+    return sum(one.expected.fault(other.reply) is None for one, other in pairs) / (len(pairs) or 1)
+
+
 def _share_right(verdicts: list[Verdict]) -> float:
-    return sum(each.fault is None or _is_near(each) for each in verdicts) / (len(verdicts) or 1)
+    return sum(each.fault is None or is_near(each) for each in verdicts) / (len(verdicts) or 1)
 
 
-def _is_near(verdict: Verdict) -> bool:
+def is_near(verdict: Verdict) -> bool:
     got, right = wire.numbers(verdict.reply.value), verdict.expected
     if got is None or not isinstance(right, Close) or got.shape != right.shape:
         return False

@@ -177,6 +177,14 @@ def _groupings(code: Source) -> Iterator[Change]:
                     yield node, text
 
 
+def _outer_brackets(code: Source) -> Iterator[Change]:
+    """Several arguments where one list of them is wanted."""
+    for node in code.nodes:
+        match node:
+            case ast.Call(function, [_, _, *_] as arguments, []):
+                yield node, f"{code.text(function)}([{', '.join(map(code.atom, arguments))}])"
+
+
 def _operands(node: ast.expr) -> list[ast.expr]:
     return [*_operands(node.left), *_operands(node.right)] if isinstance(node, ast.BinOp) else [node]
 
@@ -253,7 +261,7 @@ def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keywo
 STACKING = [
     Kind(habits.stubs, "Is it left over from the blank?", "Keeps the placeholder.", is_form=True),
     Kind(habits.missing_returns, "The function does not `return` its result.", "Returns nothing.", is_form=True),
-    Kind(habits.roundings, "It loses digits. Do not round, and keep to float64.", "Loses digits."),
+    Kind(habits.roundings, "It loses digits. Do not round, and keep to arrays of float64.", "Loses digits."),
     Kind(habits.early_stops, "It ends the loop too early.", "Ends its loop early."),
     Kind(habits.random_numbers, "Does the task ask for anything random?", "Uses random numbers."),
     Kind(habits.starting_values, "Is that the value to start from?", "Starts from the wrong value."),
@@ -261,6 +269,9 @@ STACKING = [
 HABITS = [
     *STACKING,
     Kind(habits.miscounts, "The loop is off by one. Where does it start and stop?", "Its loop is off by one."),
+    Kind(habits.endless_loops, "Does the loop ever count on?", "Its loop never ends."),
+    Kind(habits.comparisons, "`==` compares, and stores nothing.", "Compares where it should assign."),
+    Kind(habits.aliases, "This is another name for the same array, and no copy.", "Makes no copy."),
     Kind(habits.shared_rows, "Multiplying a list repeats one and the same row.", "Its rows are all one list."),
     Kind(habits.small_numbers, "What counts as small here? Does that suit every input?", "Misjudges what is small."),
     Kind(habits.special_cases, "Should those inputs be treated apart?", "Treats ordinary inputs apart."),
@@ -273,6 +284,7 @@ KINDS = [
     Kind(_constants, "Is that the right value?"),
     Kind(_functions, "Is that the right function?"),
     Kind(_groupings, "Does it need brackets?"),
+    Kind(_outer_brackets, "Does it need brackets?"),
     Kind(_indentation, "Is it indented as it should be?"),
     Kind(_wrappings(REORDERINGS), "Are its rows, columns or entries in the order that you expect?"),
     Kind(_orders, "Is everything in the right order?"),

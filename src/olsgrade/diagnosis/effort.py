@@ -13,14 +13,26 @@ from olsgrade.sandbox.process import StoppedError
 MAX_PROBES = 12
 
 
+def is_constant(attempt: Attempt) -> bool:
+    """It returns one and the same result for all the different calls."""
+    verdicts = attempt.trial.verdicts
+    first = verdicts[0].reply
+    is_same = all((each.reply.value, each.reply.items) == (first.value, first.items) for each in verdicts)
+    is_known = first.value is not None and (first.items is not None or not isinstance(first.value, wire.Other))
+    return is_same and is_known and len({each.call.args for each in verdicts}) > 1
+
+
 def is_idle(attempt: Attempt) -> bool:
     """Its results are its arguments, or stay the same whatever numbers the arrays hold."""
+    if attempt.trial.stops:
+        return False
+    if is_constant(attempt):
+        return True
     returned = [each for each in attempt.trial.verdicts if each.reply.value is not None and not each.reply.parts]
     if returned and all(each.reply.value in each.call.args for each in returned):
         return True
     if not any(isinstance(value, wire.Array) for each in attempt.trial.verdicts for value in each.call.args):
-        results = {(each.reply.value, each.reply.items) for each in returned}
-        return len(results) == 1 and len({each.call.args for each in returned}) > 1
+        return False
     has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.trial.verdicts)
     if not has_results and all(each.fault for each in attempt.trial.verdicts):
         return False  # there is nothing to compare, and nothing that it passes by chance

@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -27,7 +28,7 @@ class Reading:
         if verdict.fault is None or verdict.fault.kind == "stopped":
             return verdict, []
         reply, faults = verdict.reply, []
-        for step in (self._unpacked, self._joined, _drawn, self._reshaped, _spelt, _refused):
+        for step in (self._unpacked, self._joined, _drawn, _rekeyed, self._reshaped, _spelt, _refused):
             if mended := step(reply, verdict.expected):
                 reply, fault = mended
                 faults.append(fault)
@@ -50,7 +51,7 @@ class Reading:
         return replace(reply, value=wire.pack(np.concatenate(pieces))), "It returns pieces. Join them into one array."
 
     def _reshaped(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
-        return _reshaped(reply, expected) if self.reshapes else None
+        return (_reshaped(reply, expected) or _items_reshaped(reply, expected)) if self.reshapes else None
 
 
 def reading_of(verdicts: list[Verdict]) -> Reading:
@@ -88,6 +89,33 @@ def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] |
     if array.ndim < len(wanted):
         fault = "Its result loses an axis where that axis has length 1."
     return replace(reply, value=wire.pack(array.reshape(wanted))), fault
+
+
+def _rekeyed(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    items = reply.items
+    if not (isinstance(expected, Several) and expected.is_dict and items and items.kind == "dict"):
+        return None
+    given = dict(zip(items.keys, items.values, strict=True))
+    lacking = [key for key in expected.items if key not in given]
+    spare = [key for key in given if key not in expected.items]
+    if not spare or (lacking and len(lacking) != len(spare)):
+        return None
+    given |= {key: given[other] for key, other in zip(lacking, spare, strict=False)}
+    mended = wire.Items("dict", tuple(given[key] for key in expected.items), tuple(expected.items))
+    keys = ", ".join(map(repr, expected.items))
+    return replace(reply, items=mended), f"Its dict should have exactly the keys {keys}."
+
+
+def _items_reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    items = reply.items
+    if not (isinstance(expected, Several) and items):
+        return None
+    wanted: dict[Any, Expected] = expected.items
+    values, fault = list(items.values), ""
+    for index, key in enumerate(items.keys or range(len(values))):
+        if key in wanted and (mended := _reshaped(wire.Reply(values[index]), wanted[key])):
+            values[index], fault = mended[0].value, f"Item [{key!r}] of its result has the wrong number of axes."
+    return (replace(reply, items=replace(items, values=tuple(values))), fault) if fault else None
 
 
 def _spelt(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:

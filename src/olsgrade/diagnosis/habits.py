@@ -7,6 +7,7 @@ from olsgrade.diagnosis.source import NP, Change, Source, is_read
 
 ROUNDING = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32", "float16"}
 NARROW_TYPES = {"int", "int32", "int64", "float32", "float16", "single", "f4", "f2", "f"}
+INHERITING = {"array", "full", "zeros_like", "empty_like"}  # given whole numbers, these can hold no others
 RANDOM = {"rand", "randn", "random", "normal", "uniform", "standard_normal"}
 SMALL = 0.01
 
@@ -25,7 +26,7 @@ def missing_returns(code: Source) -> Iterator[Change]:
             case ast.Return(ast.Call(ast.Name("print"), [*_, shown])):
                 yield last, f"return {code.atom(shown)}"
         if not isinstance(last, ast.Return):
-            for name in code.variables:
+            for name in [*code.variables, *(each.arg for each in function.args.args if each.arg == "self")]:
                 yield last, f"{code.text(last)}\n{' ' * last.col_offset}return {name}"
 
 
@@ -36,6 +37,8 @@ def roundings(code: Source) -> Iterator[Change]:
                 yield node, code.text(owner)
             case ast.Call(function, [inner, *_]) if _last_name(code, function) in ROUNDING:
                 yield node, code.text(inner)
+            case ast.Call(function, _, []) if _last_name(code, function) in INHERITING:
+                yield node, f"{code.text(node)} * 1.0"
             case ast.Call(_, arguments, keywords):
                 types = [*arguments, *(each.value for each in keywords)]
                 yield from ((each, "float") for each in types if _last_name(code, each) in NARROW_TYPES)
@@ -62,6 +65,28 @@ def miscounts(code: Source) -> Iterator[Change]:
                         yield node, f"range({', '.join(parts)})"
             case ast.While(ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) as test):
                 yield from ((test, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("<", "<=", ">", ">="))
+
+
+def endless_loops(code: Source) -> Iterator[Change]:
+    for loop in (node for node in code.statements if isinstance(node, ast.While)):
+        last = loop.body[-1]
+        for name in dict.fromkeys(node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)):
+            for sign in "+-" if name in code.variables else "":
+                yield loop, f"{code.text(loop)}\n{' ' * last.col_offset}{name} {sign}= 1"
+
+
+def comparisons(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        match node:
+            case ast.Expr(ast.Compare(ast.Name() | ast.Subscript() as target, [ast.Eq()], [value])):
+                yield node, f"{code.text(target)} = {code.text(value)}"
+
+
+def aliases(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        match node:
+            case ast.Assign([ast.Name()], ast.Name() | ast.Subscript(ast.Name(), ast.Slice(None, None)) as value):
+                yield value, f"{NP}.array({code.text(value)})"
 
 
 def random_numbers(code: Source) -> Iterator[Change]:

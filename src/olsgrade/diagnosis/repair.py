@@ -42,6 +42,15 @@ def find(attempt: Attempt, reading: Reading, failures: list[tuple[Check, Verdict
         attempt.remote.host.vacate()
 
 
+def whole(attempt: Attempt, reading: Reading, failures: list[tuple[Check, Verdict]]) -> Repair | None:
+    """One edit that mends every failing case."""
+    search = Search(attempt, reading, failures)
+    try:
+        return None if search.is_plot else _one_edit(search, allowed=0)
+    finally:
+        attempt.remote.host.vacate()
+
+
 def _one_edit(search: Search, allowed: int, kinds: list[Kind] = edits.KINDS, is_small: bool = True) -> Repair | None:
     best = None
     for statement, edit in search.promising(kinds):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from olsgrade.diagnosis.diagnose import Diagnosis
+from olsgrade.diagnosis.diagnose import Diagnosis, is_near
 from olsgrade.feedback import pointing, where
 from olsgrade.feedback.examples import Examples
 from olsgrade.feedback.text import paste
@@ -45,6 +45,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         sentences.append("Apart from that, it is right on every one of our cases.")
     elif not found.mistake or found.mistake.crashes:
         sentences += _about_the_failure(attempt, found, typical, shown, is_explained=bool(about_method))
+    sentences += _about_the_rest_of_a_plot(found, check)
     if borrowed := _lesson_data(attempt):
         sentences.append(f"It reads the lesson's variable `{borrowed}`. Should that be one of its arguments?")
     names = [_first_sentence(each) for each in found.forms] + ([_name(found, typical)] if found.failures else [])
@@ -86,7 +87,14 @@ def _failing_example(
     def kind(verdict: Verdict) -> str:
         return _kind(found.reading.mend(verdict)[0] if found.failures else verdict)
 
+    def is_plainly_wrong(verdict: Verdict) -> bool:
+        return _kind(verdict) == "value" and not is_near(verdict)
+
     caller = trial.hurried(attempt.remote) if attempt.trial.stops and _kind(typical) != "stopped" else attempt.remote
+    if _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures):
+        plain = examples.first(check, caller, lambda verdict: is_plainly_wrong(found.reading.mend(verdict)[0]))
+        if plain:
+            return plain
     return examples.first(check, caller, lambda verdict: kind(verdict) == _kind(typical))
 
 
@@ -124,15 +132,24 @@ def _about_the_failure(
     return [] if is_explained else ["It goes wrong on some of our cases, but on none of the examples that we can show."]
 
 
+def _about_the_rest_of_a_plot(found: Diagnosis, check: Check) -> list[str]:
+    """Each check of a plot is about another part of it."""
+    others = {each: verdict for each, verdict in reversed(found.failures) if each is not check}
+    faults = (each.fault for each in reversed(others.values()) if isinstance(each.reply.value, wire.Drawing))
+    return [f"In at least one of our cases, {_in_mid_sentence(fault.text)}" for fault in faults if fault]
+
+
+def _in_mid_sentence(text: str) -> str:
+    return re.sub(r"^[A-Z](?=[a-z]+\b)(?!v\b)|^A\b", lambda first: first[0].lower(), text)
+
+
 def _about_the_call(attempt: Attempt, shown: Verdict) -> list[str]:
     assert shown.fault
     raised, text = shown.reply.raised, shown.fault.text
     text += "" if text.endswith((".", "?")) else "."
     if raised and "NotImplementedError" in raised.types:
         text = "A leftover `raise NotImplementedError()` stops the code before it gets to a result. Delete it."
-    sentences = [
-        "On the call below, " + re.sub(r"^[A-Z](?=[a-z]+\b)(?!v\b)|^A\b", lambda first: first[0].lower(), text)
-    ]
+    sentences = [f"On the call below, {_in_mid_sentence(text)}"]
     if raised is None:
         return sentences
     sentences += _line(attempt, raised)

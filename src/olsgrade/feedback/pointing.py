@@ -11,7 +11,7 @@ MIN_QUOTED = 12  # a shorter place is hard to find, so its line is quoted too
 
 def sentences(attempt: Attempt, repair: Repair, has_forms: bool) -> list[str]:
     look = f"Look at {_place(attempt, repair.statement, repair.edit)}."
-    question = repair.edit.kind.question
+    question = "" if repair.failing else repair.edit.kind.question
     aside = ", leaving aside its form" if has_forms else ""
     if repair.mistake_left:
         return [f"{look} {question}", f"With that put right, one mistake is left. {repair.mistake_left.hint}"]

@@ -53,7 +53,9 @@ def of_share(result: ExerciseResult) -> list[str]:
     checks = f"The checks that it passes earn {result.floor:g} point{'' if result.floor == 1 else 's'}"
     if not result.reason:
         return [f"{checks}."] if result.floor else []
-    percent = f"{round(100 * result.share, 1):g}%"
+    percent = f"{round(100 * result.share)}%"
+    if result.floor and result.floor == points_for(result.share, result.max_score):
+        return [f"{checks}."]
     if result.floor > points_for(result.share, result.max_score):
         otherwise = f"the {percent} that it would keep because {result.reason}"
         return [f"{checks}. That counts, since it is more than {otherwise}."]

@@ -82,7 +82,8 @@ class Close(Numeric):
         self.sharp = size == 0 or float(np.linalg.norm(self.tolerance)) <= SHARP * size
 
     def __str__(self) -> str:
-        return show_numbers(self.value)
+        is_noise = np.abs(self.value) < 1e-13 * np.abs(self.value).max(initial=0)
+        return show_numbers(np.where(is_noise & (np.abs(self.value) <= self.tolerance), 0, self.value))
 
     def accepts(self, array: NDArray[Any]) -> bool:
         return array.shape == self.shape and bool((self._error(array) <= self.tolerance).all())
@@ -195,7 +196,8 @@ class Several(Expected):
         if given is None:
             return Fault("type", f"It returns {show(value)}, where {wanted} is asked for.")
         if given.keys() != self.items.keys():
-            found = "other keys" if self.is_dict else f"a sequence of length {len(given)}"
+            their_keys = ", ".join(map(repr, given))[:200]
+            found = f"the keys {their_keys}" if self.is_dict else f"a sequence of length {len(given)}"
             return Fault("shape", f"It returns {found}, where {wanted} is asked for.")
         faults = [(key, fault) for key, each in self.items.items() if (fault := each.judge(given[key]))]
         if not faults:

@@ -19,6 +19,9 @@ def without_function(answers: Answers, name: str) -> Doubt | None:
             missing = libraries.absent(namespace, statement) if statement.blanket_import else ""
             if missing and (missing not in EXTRA or code.cell.tag == name):
                 return _missing(missing)
+    worked_in = answers.unusable(name)
+    if worked_in and not worked_in.error and answers.was_given(name):
+        return Doubt(f"The function `{name}`, which came with the notebook, is gone from its cell.", "Enter a mark.")
     return _newer_syntax(answers, {name})
 
 

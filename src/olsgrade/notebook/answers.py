@@ -60,6 +60,10 @@ class Answers:
         """As the saved output has it. That is never a reason for points, only for a second look."""
         return any(cell.tag == CHECK_PREFIX + name and cell.ran_cleanly for cell in self._cells)
 
+    def was_given(self, name: str) -> bool:
+        """The handout defines the function whole, around a class or a variable for the student to write."""
+        return any(not each.is_blank for each in defining(self.lesson.blanks[name], name)[-1:])
+
     def unusable(self, name: str) -> Code | None:
         """A cell in which the student worked on `name`, though it yields no such function."""
         for code in reversed(self.codes):

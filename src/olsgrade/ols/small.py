@@ -47,7 +47,7 @@ STRUCTURES: list[Structure] = [
 
 
 def tidy(number: float) -> float:
-    return float(f"{number:.10g}")
+    return float(f"{number:.10g}") + 0  # which turns -0.0 into 0.0
 
 
 @st.composite

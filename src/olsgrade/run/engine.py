@@ -149,9 +149,10 @@ class _Pass:
 
 
 def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
-    score = max(result.floor, points_for(kept.share, result.max_score))
+    floor = result.floor if kept.keeps_floor else 0
+    score = max(floor, points_for(kept.share, result.max_score))
     status = "partly right" if score else "wrong"
-    return replace(result, status=status, score=score, share=kept.share, reason=kept.reason)
+    return replace(result, status=status, score=score, floor=floor, share=kept.share, reason=kept.reason)
 
 
 def _follow_through(best: Attempt) -> list[str]:
