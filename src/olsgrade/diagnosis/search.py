@@ -3,6 +3,7 @@
 import dataclasses
 import heapq
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from olsgrade.diagnosis import edits, form
@@ -20,6 +21,8 @@ from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
 MAX_CALLS = 1200
+MAX_SLOW_CALLS = 400  # with these packages, a call takes ten times as long
+SLOW_IMPORT = re.compile(r"(import|from) (pandas|sklearn|sympy)\b")
 MAX_PLOTS = 40  # a plot takes as long as fifty calls that return numbers
 BATCH = 16
 MAX_STOPS = 8
@@ -37,7 +40,8 @@ class Search:
         failing = [(check, verdict.case) for check, verdict in [first, *failures]]
         self._cases = list(dict.fromkeys([*failing, *attempt.trial.cases]))  # those likeliest to fail come first
         self.is_plot = form.is_plot(self.sample.expected)
-        self._calls_left = MAX_PLOTS if self.is_plot else MAX_CALLS
+        is_slow = any(SLOW_IMPORT.match(each.source) for each in attempt.remote.setting.program)
+        self._calls_left = MAX_PLOTS if self.is_plot else MAX_SLOW_CALLS if is_slow else MAX_CALLS
         self._stops = 0
 
     @property

@@ -4,17 +4,26 @@ Hypothesis has no public way to ask for a test's strategies, their branches or i
 its internals, and `pyproject.toml` pins the version for that reason.
 """
 
+import contextlib
 import inspect
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+from unittest import mock
 
 from hypothesis import strategies as st
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
 
 from olsgrade.grading.blame import UnusableError
 
 Drawn = dict[str, Any]  # values, by the names of a test's arguments
+
+
+def without_local_constants() -> contextlib.AbstractContextManager[object]:
+    """Hypothesis reads every loaded module for numbers to draw. That is slow, and a seed's cases would depend on it."""
+    return mock.patch.object(providers, "_get_local_constants", Constants)
 
 
 @dataclass(frozen=True, eq=False)

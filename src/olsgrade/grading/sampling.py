@@ -15,7 +15,7 @@ from olsgrade.grading.blame import UnusableError, blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.case_set import CaseSet, SuiteCases
 from olsgrade.grading.catalogue import inside
-from olsgrade.grading.given import Drawn
+from olsgrade.grading.given import Drawn, without_local_constants
 from olsgrade.grading.student import Caller, remembering
 from olsgrade.grading.suite import Check, Suite
 
@@ -53,7 +53,8 @@ def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: st
     def run(value: T) -> None:
         visit(value)
 
-    run()
+    with without_local_constants():
+        run()
 
 
 def objection(checks: list[Check], methods: dict[str, Caller], case: Case, must_be_sharp: bool = True) -> str:
@@ -140,7 +141,8 @@ def _one_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], seed: str) 
 
 
 def _at_random(strategy: st.SearchStrategy[T], seed: str) -> T:
-    """Hypothesis starts with its simplest example, which is the same under every seed. We take the next."""
+    """Hypothesis starts with its simplest example, which is the same under every seed. We make that an empty one."""
     values: list[T] = []
-    explore(strategy, values.append, seed, examples=2)
+    none_or_one = st.booleans().flatmap(lambda is_wanted: st.tuples(strategy) if is_wanted else st.tuples())
+    explore(none_or_one, values.extend, seed, examples=2)
     return values[-1]

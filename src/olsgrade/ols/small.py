@@ -1,5 +1,6 @@
 """Strategies for the small, tidy cases that feedback shows. Marks never depend on them."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -13,9 +14,9 @@ from olsgrade.ols.exact import Floats
 
 SHAPES = [(2, 2), (3, 2), (2, 3), (1, 1), (2, 1), (1, 2), (3, 3), (4, 3), (4, 2)]
 SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 0.1, 1e-6, 1e-6, 1e6])
-# Entries shrink towards these and not towards all ones, on which many different mistakes give the same result.
+# Entries start from these and not from all ones, on which many different mistakes give the same result.
 PLAIN = [1, 2, 3, 1, 2, 1, 1, 3, 2, 2, 1, 1]
-OFFSETS = st.sampled_from([0, -1, 1, -2, -3, -4])
+OFFSETS = [0, -1, 1, -2, -3, -4]
 
 
 Structure = Callable[[Floats], Floats]
@@ -50,9 +51,12 @@ def tidy(number: float) -> float:
     return float(f"{number:.10g}") + 0  # which turns -0.0 into 0.0
 
 
-@st.composite
-def arrays(draw: st.DrawFn, *shape: int) -> Floats:
-    return np.array([entry + draw(OFFSETS) for entry in np.resize(PLAIN, np.prod(shape))], dtype=float).reshape(shape)
+def arrays(*shape: int) -> st.SearchStrategy[Floats]:
+    def filled(choices: bytes) -> Floats:
+        offsets = [OFFSETS[choice % len(OFFSETS)] for choice in choices]
+        return np.reshape(np.resize(PLAIN, len(choices)) + offsets, shape).astype(float)
+
+    return st.binary(min_size=math.prod(shape), max_size=math.prod(shape)).map(filled)
 
 
 @st.composite
