@@ -8,6 +8,7 @@ import shutil
 import sqlite3
 
 import pytest
+from downloads import read_csv
 from helpers import FULL, ROOT, WRITTEN, columns, confined, olsgrade, rows, save, scores, short, snapshot
 
 from olsgrade.results import opening
@@ -128,3 +129,14 @@ def test_an_interrupted_upgrade_goes_on(in_course, tmp_path, monkeypatch):
             olsgrade("report", results / "closed-form", code=1)
         olsgrade("report", results / "closed-form")
         assert columns(results / "closed-form", *MARKS) == AS_WRITTEN
+
+
+def test_format_2_opens_with_every_kind_of_decision(tmp_path):
+    results = shutil.copytree(STORED / "format-2/results", tmp_path / "results")
+    olsgrade("report", results)
+    assert columns(results, *MARKS) == columns(STORED / "format-2/results", *MARKS)
+    assert "Clear." in (results / "feedback/s1.html").read_text("utf-8")
+    olsgrade("mark", results, "--import", STORED / "format-2/packet-marks.json")
+    olsgrade("term", results, "--out", tmp_path / "term.csv")
+    term = {row["student"]: row["closed-form"] for row in read_csv(tmp_path / "term.csv")}
+    assert term == {"s1": "1.8", "s2": "3", "s3": "3.25", "s5": "0", "s6": "3.25"}
