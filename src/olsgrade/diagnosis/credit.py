@@ -36,10 +36,10 @@ def credit(found: Diagnosis) -> Credit:
         return ONLY_FORM
     if found.is_constant:
         return CONSTANT
-    share, reason, _ = _for_method(found)
-    if found.forms and share and reason != ONLY_FORM.reason:
-        return Credit(share * FORM, f"{reason}, less a quarter for the form")
-    return Credit(share, reason)
+    earned = _for_method(found)
+    if found.forms and earned.share and earned != ONLY_FORM:
+        return Credit(earned.share * FORM, f"{earned.reason}, less a quarter for the form")
+    return earned
 
 
 def _for_method(found: Diagnosis) -> Credit:
@@ -47,7 +47,8 @@ def _for_method(found: Diagnosis) -> Credit:
         return NONE
     if found.mistake and (keeps := found.mistake.method.keeps) is not None:
         return Credit(keeps, "that is the share for this mistake") if keeps else NONE
-    earned = [NONE, *(each for least, each in OFTEN_RIGHT.items() if found.right >= least)]
+    right = found.right
+    earned = [NONE, *(each for least, each in OFTEN_RIGHT.items() if right >= least)]
     if found.only_prints:
         earned.append(PRINTED)
     if found.pattern:

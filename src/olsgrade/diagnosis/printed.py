@@ -18,7 +18,7 @@ def {name}(*args):
     import contextlib, io
     with contextlib.redirect_stdout(io.StringIO()) as text:
         {function}(*args)
-    return text.getvalue()[:5000]
+    return text.getvalue()
 """
 MAX_PROBES = 24
 MOSTLY = 0.4  # a fixed number of decimals shows nothing of small data

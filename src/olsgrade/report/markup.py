@@ -70,6 +70,11 @@ def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> M
     return render(text, {f"attachment:{each}": data for name, data in attachments for each in (name, quote(name))})
 
 
+def inert(markup: str) -> str:
+    """For HTML in a Markdown cell, where Jupyter would still read these signs."""
+    return markup.translate({ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"})
+
+
 def question(lesson: Lesson, name: str) -> Markup:
     """The text above an answer cell, from its last heading, and without the label for the answer's place."""
     prompt = lesson.prompt(name)

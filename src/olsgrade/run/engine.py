@@ -116,14 +116,15 @@ class _Pass:
             return replace(result, status="not graded", score=None, doubt=doubt)
         advice = dict.fromkeys(sentence for verdict in best.trial.verdicts for sentence in verdict.reply.advice)
         result = replace(result, checks=best.trial.checks, advice=list(advice))
-        found = diagnose(best) if best.trial.failures else None
-        if found:
-            result = _credited(result, credit.credit(found))
+        if not best.trial.failures:
+            return replace(result, explanation=_follow_through(best))
+        found = diagnose(best)
+        result = _credited(result, credit.credit(found))
         try:
             examples = self.engine.examples[suite.name]
-            said = explain.explain(best, found, examples) if found else explain.Explanation()
+            said = explain.explain(best, found, examples)
             result = replace(result, mistake=said.mistake, example=said.example, highlight=said.highlight)
-            picture = explain.picture(best, examples, said.shown) if found else b""
+            picture = explain.picture(best, examples, said.shown)
             return replace(result, explanation=[*said.sentences, *_follow_through(best)], picture=picture)
         except Exception as error:  # the mark is settled, and stands
             self._host.discard()

@@ -6,15 +6,12 @@ import zipfile
 
 from bs4 import BeautifulSoup, Tag
 
-from olsgrade.report import grounds
+from olsgrade.report import grounds, markup
 from olsgrade.report.table import number
 from olsgrade.results import names
 from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
 from olsgrade.results.roll import Student
-
-# Markdown would read these, also inside HTML.
-INERT = {ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"}
 
 
 def file_name(student: Student, lms: str) -> str:
@@ -82,5 +79,5 @@ def _as_notebook(page: bytes) -> bytes:
 
 
 def _cell(place: int, part: Tag) -> dict[str, object]:
-    source = f"<div>{part.decode_contents().strip().translate(INERT)}</div>"
+    source = f"<div>{markup.inert(part.decode_contents().strip())}</div>"
     return {"cell_type": "markdown", "id": f"feedback-{place}", "metadata": {}, "source": source}

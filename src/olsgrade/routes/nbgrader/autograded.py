@@ -11,7 +11,7 @@ from olsgrade.feedback.text import feedback
 from olsgrade.grading.findings import Doubt, ExerciseResult, WrittenResult
 from olsgrade.notebook.lesson import CHECK_PREFIX
 from olsgrade.notebook.set_up import PLACE
-from olsgrade.report import grounds
+from olsgrade.report import grounds, markup
 from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
 from olsgrade.results.records import Record
@@ -75,4 +75,4 @@ def _as_list(rubric: list[grounds.Line]) -> str:
 
 
 def _escaped(text: str) -> str:
-    return html.escape(text).translate({ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"})
+    return markup.inert(html.escape(text))
