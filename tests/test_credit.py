@@ -90,6 +90,7 @@ def test_credit_follows_the_diagnosis(alone, source, share, words):
         answer("diagnose(X)", "return np.random.choice(['ok', 'collinear', 'underdetermined', 'ill-conditioned'])"),
         answer("gram_condition(X)", "return 1e20 + X.sum()"),
         answer("plot_fit(x, y, b, b_true)", "ax = plt.figure().add_subplot(xlabel='x', ylabel='y')", *ANY_LINE),
+        answer("plot_fit(x, y, b, b_true)", "ax = plt.figure().add_subplot(xlabel='x', ylabel='y')", *ANY_LINE[:-1]),
         answer("null_vector(X)", "v = X[0] + 1", "return v / np.linalg.norm(v)"),
         answer("safe_fit(X, y)", "raise np.linalg.LinAlgError"),
         answer("select_columns(X)", "return [0]"),

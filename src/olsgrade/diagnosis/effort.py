@@ -14,12 +14,12 @@ MAX_PROBES = 12
 
 
 def is_constant(attempt: Attempt) -> bool:
-    """It returns one and the same result for all the different calls."""
+    """It returns, or draws, one and the same thing for all the different calls."""
     verdicts = attempt.trial.verdicts
-    first = verdicts[0].reply
-    is_same = all((each.reply.value, each.reply.items) == (first.value, first.items) for each in verdicts)
-    is_known = first.value is not None and (first.items is not None or not isinstance(first.value, wire.Other))
-    return is_same and is_known and len({each.call.args for each in verdicts}) > 1
+    first, *others = ((each.reply.value, each.reply.items, each.reply.left_open) for each in verdicts)
+    value, items, drawing = first
+    is_known = bool(items or drawing) or not (value is None or isinstance(value, wire.Other))
+    return is_known and all(each == first for each in others) and len({each.call.args for each in verdicts}) > 1
 
 
 def is_idle(attempt: Attempt) -> bool:
