@@ -16,9 +16,9 @@ from pathlib import Path
 import labelled
 
 from olsgrade.course import Course
+from olsgrade.engine.tasks import Job
+from olsgrade.engine.worker import Worker
 from olsgrade.notebook.cells import Cell
-from olsgrade.run.tasks import Job
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 

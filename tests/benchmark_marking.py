@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from olsgrade.marking import packets
 from olsgrade.results import opening
-from olsgrade.routes import desk
+from olsgrade.week import desk
 
 NEXT = """async () => {
     const start = performance.now(), before = document.getElementById("answer").innerHTML;

@@ -25,10 +25,10 @@ import psutil
 
 from olsgrade.authoring import samples
 from olsgrade.course import Course
+from olsgrade.engine.tasks import Job
+from olsgrade.engine.worker import Worker
 from olsgrade.grading import suite
 from olsgrade.notebook.cells import Cell
-from olsgrade.run.tasks import Job
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]

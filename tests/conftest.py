@@ -12,12 +12,12 @@ import pytest
 from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, result, save
 
 from olsgrade.course import Course
+from olsgrade.engine.tasks import Job, Task
+from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.intake.candidates import File
 from olsgrade.notebook.cells import Cell
 from olsgrade.run import pool
-from olsgrade.run.tasks import Job, Task
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation, limits
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)

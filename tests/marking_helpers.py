@@ -12,10 +12,10 @@ from pathlib import Path
 import msgspec
 from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
 
-from olsgrade.marking import live, sheet
+from olsgrade.marking import board, live
 from olsgrade.marking.changes import AnyChange
 from olsgrade.results.folder import Folder
-from olsgrade.routes import desk
+from olsgrade.week import desk
 
 ASKED = WRITTEN[0]
 CLOCK = itertools.count(1)
@@ -30,7 +30,7 @@ def hand_in(**texts):
 
 def on_page(name=ASKED, out="out"):
     """The question as the page is sent it, with its answers by student."""
-    sent = msgspec.json.decode(msgspec.json.encode(sheet.of(Folder(Path(out)))))
+    sent = msgspec.json.decode(msgspec.json.encode(board.of(Folder(Path(out)))))
     question = next(each for each in sent["questions"] if each["name"] == name)
     answers = {sent["students"][each["target"]["submission"]].split()[0]: each for each in question["answers"]}
     return question | {"answers": answers, "flagged": sent["flagged"]}

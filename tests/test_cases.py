@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 from helpers import CLOSED_FORM, save
 
+from olsgrade.attempts import remote
 from olsgrade.diagnosis import effort
 from olsgrade.errors import UserError
-from olsgrade.grading import remote, sampling, suite, trial
+from olsgrade.grading import sampling, suite, trial
 from olsgrade.grading.case_set import SuiteCases
 from olsgrade.grading.catalogue import Method
 from olsgrade.ols import exact, matrices, problems

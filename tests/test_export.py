@@ -7,7 +7,7 @@ import pytest
 from downloads import ON_TIME, Blackboard, Brightspace, Person, feedback, grade, read_csv, work
 from helpers import WRITTEN, confined, mark_by_hand, olsgrade, save, short, snapshot, zipped
 
-from olsgrade.routes.lms import numerals
+from olsgrade.lms import numerals
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 ON_CANVAS = {"aaone_101_9001_a.ipynb": work()}

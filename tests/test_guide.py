@@ -14,10 +14,10 @@ from authoring import BLOCK, answered, edit, edit_cells, follow
 from helpers import ROOT, SCRIPTS, confined, index, olsgrade, result, rows, save
 
 from olsgrade.course import Course
+from olsgrade.engine.tasks import Job, Task
+from olsgrade.engine.worker import Worker
 from olsgrade.feedback.text import feedback
 from olsgrade.intake.candidates import File
-from olsgrade.run.tasks import Job, Task
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "classify": 2, "get_pass_rate": 1}

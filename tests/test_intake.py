@@ -4,9 +4,10 @@ import zipfile
 import pytest
 from helpers import CLOSED_FORM, notebook, save, zipped
 
+from olsgrade import entries
 from olsgrade.errors import UserError
-from olsgrade.intake import candidates, entries, layouts
-from olsgrade.results import ids
+from olsgrade.intake import candidates, layouts
+from olsgrade.people import ids
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
 OTHER = CLOSED_FORM.course.assignment("remedies").released.read_bytes()

@@ -5,10 +5,10 @@ import pytest
 from downloads import ON_TIME, Moodle, Person, grade, work
 from helpers import WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, rows, save
 
-from olsgrade.intake import times
+from olsgrade.decisions.on_class import Deadline
+from olsgrade.lms import times
+from olsgrade.people.lateness import days_late
 from olsgrade.results import filing
-from olsgrade.results.decisions.classroom import Deadline
-from olsgrade.results.lateness import days_late
 
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back
 

@@ -5,13 +5,13 @@ import psutil
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, result, scores
 
+from olsgrade.attempts.remote import Remote
 from olsgrade.diagnosis import search
+from olsgrade.engine.tasks import Job
+from olsgrade.engine.worker import Worker
 from olsgrade.feedback import examples
 from olsgrade.grading import trial
-from olsgrade.grading.remote import Remote
 from olsgrade.notebook import cells
-from olsgrade.run.tasks import Job
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import limits, scratch
 from olsgrade.sandbox.isolation import Isolation
 

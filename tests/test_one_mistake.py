@@ -5,9 +5,9 @@ import contextlib
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, result, scores
 
+from olsgrade.engine.tasks import Job
+from olsgrade.engine.worker import Worker
 from olsgrade.notebook.cells import Cell
-from olsgrade.run.tasks import Job
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 OUTER = "def gram(X):\n    return X @ X.T"

@@ -6,8 +6,8 @@ import older_answers
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, cell, index, notebook, result, scores
 
+from olsgrade.engine.tasks import Task
 from olsgrade.intake.candidates import File
-from olsgrade.run.tasks import Task
 
 BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
 CROSS = "def cross(A, B):\n    return A.T @ B\n"

@@ -14,7 +14,7 @@ from machines import ISOLATIONS, needs_landlock, sandbox_with, with_answer
 
 from olsgrade.errors import UserError
 from olsgrade.files import load
-from olsgrade.results.records import Record
+from olsgrade.marks.records import Record
 from olsgrade.sandbox import isolation, landlock, remedies, wire
 from olsgrade.sandbox.isolation import Isolation
 

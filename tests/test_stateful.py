@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 from marking_helpers import change, make, on_page, ticking, undoing
 
-from olsgrade.routes.nbgrader import gradebook
+from olsgrade.gradebook import database
 
 ASKED = WRITTEN[0]
 OUT = Path("results/closed-form")
@@ -236,6 +236,6 @@ class Class(RuleBasedStateMachine):
 
 @confined
 def test_no_decision_or_student_is_lost_or_moved(course, warm):
-    gradebook.create(course.root / "empty.db")
+    database.create(course.root / "empty.db")
     examples = int(os.environ.get("STATEFUL_EXAMPLES", 12))
     run_state_machine_as_test(Class, settings=hypothesis.settings(max_examples=examples, stateful_step_count=25))

@@ -9,10 +9,10 @@ import pytest
 from downloads import ANSWERS, DUE, ON_TIME, Blackboard, Brightspace, Canvas, Moodle, Person, grade, read_csv, work
 from helpers import CLOSED_FORM, confined, olsgrade, save, short
 
+from olsgrade.engine.tasks import Job
+from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.run import pool
-from olsgrade.run.tasks import Job
-from olsgrade.run.worker import Worker
 from olsgrade.sandbox import isolation
 
 pytestmark = [confined, pytest.mark.usefixtures("both")]

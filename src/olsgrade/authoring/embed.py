@@ -14,10 +14,10 @@ MODULES = (
     "state",
     "failure",
     "hints",
-    "watch",
-    "trial",
-    "examples",
-    "plots",
+    "watching",
+    "calling",
+    "example_kinds",
+    "plot_check",
     "kernel",
     "checks",
     "waiting",
@@ -28,7 +28,7 @@ OWN_IMPORT = re.compile(r"^from olsgrade\S* import (\([^)]*\)|.*)\n", re.MULTILI
 
 
 def joined_source() -> str:
-    folder = Path(__file__).with_name("selfcheck")
+    folder = Path(__file__).parents[1] / "selfcheck"
     return "\n".join(OWN_IMPORT.sub("", (folder / f"{name}.py").read_text("utf-8")) for name in MODULES)
 
 

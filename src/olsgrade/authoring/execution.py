@@ -9,8 +9,8 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from olsgrade import files
-from olsgrade.authoring.selfcheck.checks import NOT_PASSED
-from olsgrade.authoring.selfcheck.kernel import UNFINISHED
+from olsgrade.selfcheck.checks import NOT_PASSED
+from olsgrade.selfcheck.kernel import UNFINISHED
 
 KERNEL = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
 

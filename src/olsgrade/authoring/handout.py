@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from olsgrade import files
-from olsgrade.authoring import tables
+from olsgrade.authoring import overviews
 from olsgrade.course import Assignment, Course, beside
 from olsgrade.errors import UserError
 from olsgrade.sandbox import limits
@@ -51,7 +51,7 @@ def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> byte
     except UnicodeDecodeError:
         raise UserError(f"{course.guide} is not in UTF-8. Save it again in that encoding.") from None
     lessons = {each.name: each.lesson for each in chosen}
-    return tables.of_assignments(text, lessons, keep=() if alone else course.names).encode()
+    return overviews.of_assignments(text, lessons, keep=() if alone else course.names).encode()
 
 
 def write_zip(course: Course, chosen: list[Assignment], target: Path) -> None:

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from olsgrade.attempts.attempt import Attempt
+from olsgrade.attempts.remote import Host, Remote
 from olsgrade.diagnosis import edits
 from olsgrade.diagnosis.edits import Edit
-from olsgrade.diagnosis.source import NP
+from olsgrade.diagnosis.places import NP
 from olsgrade.grading import trial
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.case_set import SuiteCases
-from olsgrade.grading.remote import Host, Remote
 from olsgrade.notebook.statements import Statement
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError

@@ -10,7 +10,7 @@ from typing import Any
 import nbformat
 
 from olsgrade import files
-from olsgrade.authoring import embed, stated, tables
+from olsgrade.authoring import embed, overviews, stated
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.grading.suite import Suite
@@ -49,7 +49,7 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
     lesson = Lesson(solution.name, encoded(content))
     lesson = _rewritten(lesson, stated.headings(lesson))
     lesson = _rewritten(lesson, stated.bars(lesson, suites))
-    lesson = _rewritten(lesson, tables.of_exercises(lesson))
+    lesson = _rewritten(lesson, overviews.of_exercises(lesson))
     return _rewritten(lesson, embed.set_up_cells(lesson))
 
 

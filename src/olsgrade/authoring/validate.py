@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 import nbformat
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.authoring import embed, execution, handout, mutants, release, source, stated
 from olsgrade.authoring.report import Report, Row
-from olsgrade.authoring.selfcheck.progress import PLACEHOLDER
-from olsgrade.authoring.selfcheck.waiting import WAITING
 from olsgrade.course import Assignment
+from olsgrade.engine.engine import Engine
 from olsgrade.errors import UserError
 from olsgrade.grading import sampling, suite, trial
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.blame import UnusableError, blaming
 from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import CaseSet
@@ -22,9 +21,10 @@ from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
 from olsgrade.results import model_answers
-from olsgrade.run.engine import Engine
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
+from olsgrade.selfcheck.progress import PLACEHOLDER
+from olsgrade.selfcheck.waiting import WAITING
 
 # The full standard.
 MIN_SOUND, MIN_MISTAKES = 4, 6

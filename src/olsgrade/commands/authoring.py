@@ -31,11 +31,11 @@ def declare(commands: Commands) -> None:
 
 
 def init(folder: Path) -> None:
-    from olsgrade.authoring import origin
+    from olsgrade.authoring import provenance
 
     original = Course.find()
     original.copy_to(folder)
-    origin.record(original, folder)
+    provenance.record(original, folder)
     say([f"The course is in {folder}. Commands that you run inside it use that copy."])
 
 

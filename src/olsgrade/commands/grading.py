@@ -8,12 +8,13 @@ from olsgrade.commands.shared import publish, say
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.intake import candidates, layouts
+from olsgrade.marks import corrections
 from olsgrade.report import summary
-from olsgrade.results import corrections, filing, opening
-from olsgrade.routes import desk
+from olsgrade.results import filing, opening
 from olsgrade.run import batch
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
+from olsgrade.week import desk
 
 SAMPLE = 7
 
@@ -110,7 +111,7 @@ def report(results: Path) -> None:
 
 
 def appeal(results: Path, student: str, exercise: str, everything: bool, unconfined: bool) -> None:
-    from olsgrade.routes.appeal import replay
+    from olsgrade.run.appeal import replay
 
     with desk.opened(results) as folder:
         say(replay(folder, student, exercise, isolation.for_students(unconfined), everything))

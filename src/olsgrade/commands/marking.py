@@ -7,9 +7,10 @@ from pathlib import Path
 from olsgrade.commands.arguments import Commands, positive
 from olsgrade.commands.shared import changing, publish, say
 from olsgrade.errors import UserError
-from olsgrade.results import corrections, final, model_answers, opening
-from olsgrade.routes import desk
+from olsgrade.marks import corrections, final
+from olsgrade.results import model_answers, opening
 from olsgrade.run import batch
+from olsgrade.week import desk
 
 PORT, ANY_PORT = 8888, 0
 WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends
@@ -60,12 +61,12 @@ def resolve(results: Path, student: str, drop_old_marks: bool) -> None:
 
 
 def _marking_page(results: Path, ports: list[int], no_browser: bool) -> None:
-    from olsgrade.routes.marking import server
+    from olsgrade.web import page_server
 
     with desk.opened(results) as folder:
         batch.rebuild(folder)
         model_answers.keep(folder)
-    page = server.listening(folder, ports)
+    page = page_server.listening(folder, ports)
     try:
         with page:
             say([f"Marking {folder.register.assignment} at {page.address}", "Press Ctrl-C when you are done."])
@@ -86,14 +87,15 @@ def _pack(results: Path, count: int, by_question: bool) -> None:
 
 
 def _import_marks(results: Path, paths: list[Path]) -> None:
-    from olsgrade.routes import marksheet
+    from olsgrade.marking import marksheet
 
     with changing(results) as folder:
         say(marksheet.enter(folder, paths))
 
 
 def _formgrader(results: Path, port: int, no_browser: bool) -> None:
-    from olsgrade.routes.nbgrader import formgrader, sync
+    from olsgrade.gradebook import sync
+    from olsgrade.routes import formgrader
 
     def keep_up() -> None:
         with contextlib.suppress(UserError), opening.opened(results) as folder:  # else it waits for the next round

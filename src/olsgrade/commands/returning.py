@@ -10,12 +10,12 @@ from olsgrade import files
 from olsgrade.commands.arguments import Commands
 from olsgrade.commands.shared import changing, publish, say
 from olsgrade.course import Course
+from olsgrade.decisions.log import AnyDecision
 from olsgrade.errors import UserError
 from olsgrade.results import opening
-from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.folder import Folder
-from olsgrade.routes import desk
 from olsgrade.run import batch
+from olsgrade.week import desk
 
 VISIBILITIES = ("visible", "after_due_date", "after_published", "hidden")
 
@@ -64,7 +64,7 @@ def roster(
     trust_ids: bool,
     assignment: str | None,
 ) -> None:
-    from olsgrade.routes.lms import roster
+    from olsgrade.week import roster
 
     if replace and not sheet:
         raise UserError("--replace goes with the sheet that takes the place of the others.")
@@ -91,7 +91,7 @@ def deadline(
     late_from: Path | None,
     assignment: str | None,
 ) -> None:
-    from olsgrade.routes import deadline
+    from olsgrade.week import deadline
 
     only_shows = due is None and penalty is None and not (zone or extend or late or late_from)
     with changing(results) if only_shows else _perhaps_new(results, assignment) as folder:
@@ -105,7 +105,7 @@ def deadline(
 
 
 def export(results: Path, sheet: Path | None, column: str | None, maximum: float | None, trust_ids: bool) -> None:
-    from olsgrade.routes.lms import export
+    from olsgrade.week import export
 
     with desk.opened(results) as folder:
         say(export.export(folder, sheet, column, maximum, trust_ids) if sheet else export.feedback_only(folder))

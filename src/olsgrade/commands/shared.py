@@ -7,8 +7,8 @@ from pathlib import Path
 
 from olsgrade.report import summary
 from olsgrade.results.folder import Folder
-from olsgrade.routes import desk
 from olsgrade.run import batch
+from olsgrade.week import desk
 
 
 @contextlib.contextmanager

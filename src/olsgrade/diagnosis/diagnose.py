@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.diagnosis import effort, form, matching, patterns, printed, repair
 from olsgrade.diagnosis.form import Reading
 from olsgrade.diagnosis.matching import Match
 from olsgrade.diagnosis.repair import Repair
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.expected import Close
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Check, Suite

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from olsgrade.diagnosis import habits
-from olsgrade.diagnosis.source import NP, Change, Source, is_read
+from olsgrade.diagnosis.places import NP, Change, Source, is_read
 
 OPERATORS: dict[type, tuple[str, ...]] = {
     ast.Add: ("+", "-"),

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.grading import trial
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from olsgrade.diagnosis.source import NP, Change, Source, is_read
+from olsgrade.diagnosis.places import NP, Change, Source, is_read
 
 ROUNDING = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32", "float16"}
 NARROW_TYPES = {"int", "int32", "int64", "float32", "float16", "single", "f4", "f2", "f"}

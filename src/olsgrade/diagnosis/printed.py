@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.grading import trial
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.expected import Close, Word
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire

@@ -3,12 +3,12 @@
 import itertools
 from dataclasses import dataclass
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.diagnosis import edits, matching
 from olsgrade.diagnosis.edits import Edit, Kind
 from olsgrade.diagnosis.form import Reading
 from olsgrade.diagnosis.search import Search
 from olsgrade.diagnosis.steps import Steps
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Check, Suite

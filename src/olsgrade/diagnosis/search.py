@@ -6,14 +6,15 @@ import itertools
 import re
 from collections.abc import Iterator, Sequence
 
+from olsgrade.attempts import bulk
+from olsgrade.attempts.attempt import Attempt
+from olsgrade.attempts.remote import Remote
 from olsgrade.diagnosis import edits, form
 from olsgrade.diagnosis.edits import Edit, Kind
 from olsgrade.diagnosis.form import Reading
 from olsgrade.diagnosis.steps import Steps
-from olsgrade.grading import bulk, trial
-from olsgrade.grading.attempt import Attempt
+from olsgrade.grading import trial
 from olsgrade.grading.case import Case
-from olsgrade.grading.remote import Remote
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suite import Check
 from olsgrade.notebook.statements import Statement

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from olsgrade.diagnosis.source import Change, Source
+from olsgrade.attempts.remote import Setting
+from olsgrade.diagnosis.places import Change, Source
 from olsgrade.grading.catalogue import Method
-from olsgrade.grading.remote import Setting
 from olsgrade.grading.student import Caller
 from olsgrade.grading.suite import Suite
 from olsgrade.sandbox import wire

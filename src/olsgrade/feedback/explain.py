@@ -5,12 +5,12 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.diagnosis.diagnose import Diagnosis, is_near
 from olsgrade.feedback import pointing, where
 from olsgrade.feedback.examples import Examples
 from olsgrade.feedback.text import paste
 from olsgrade.grading import display, trial
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.expected import Close
 from olsgrade.grading.findings import Example
 from olsgrade.grading.student import Verdict

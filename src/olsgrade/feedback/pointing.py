@@ -1,8 +1,8 @@
 """Points at the places in the student's code where a repair was found. It never gives the edit away."""
 
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.diagnosis.edits import Edit
 from olsgrade.diagnosis.repair import Repair
-from olsgrade.grading.attempt import Attempt
 from olsgrade.notebook.statements import Statement
 
 MAX_QUOTED = 80

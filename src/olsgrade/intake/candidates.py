@@ -4,12 +4,13 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from olsgrade import entries
 from olsgrade.course import Assignment
+from olsgrade.entries import Entry
 from olsgrade.files import digest
 from olsgrade.grading.findings import Doubt
-from olsgrade.intake import downloads, entries, names
-from olsgrade.intake.entries import Entry
-from olsgrade.notebook import cells
+from olsgrade.lms import downloads
+from olsgrade.notebook import cells, titles
 from olsgrade.notebook.answers import defined_names
 from olsgrade.notebook.cells import Cell, UnreadableError
 
@@ -94,7 +95,7 @@ def choose(assignment: Assignment, files: list[File], one_student: bool) -> Choi
         if mismatch := _mismatch(assignment, content):
             others.append(Doubt(f"{file.name} {mismatch}."))
             continue
-        owners[names.owner(file.name.split("/")[1:], assignment)] = file.name
+        owners[titles.owner(file.name.split("/")[1:], assignment)] = file.name
         added = tuple(cell.source for cell in content if not lesson.original(cell))
         fitting.setdefault(added, (file, content))
     if len(fitting) > 1 and () in fitting:

@@ -12,12 +12,14 @@ import dateutil.parser
 import dateutil.tz
 from msgspec import structs
 
+from olsgrade import entries
 from olsgrade.course import Assignment
+from olsgrade.entries import Entry
 from olsgrade.errors import UserError
 from olsgrade.grading.findings import Doubt
-from olsgrade.intake import downloads, entries, names
-from olsgrade.intake.entries import Entry
-from olsgrade.intake.origin import Origin
+from olsgrade.lms import downloads
+from olsgrade.lms.origin import Origin
+from olsgrade.notebook import titles
 from olsgrade.notebook.cells import UnreadableError
 
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log", ".yml")
@@ -81,7 +83,7 @@ class Intake:
             return
         home = place.parent if place.name == self.assignment.name else place
         while not _has_stamp(self.assignment, found) and (wrapper := self._wrapper(place, found, zipped)):
-            if not names.is_only_the_works(wrapper, self.assignment):
+            if not titles.is_only_the_works(wrapper, self.assignment):
                 home = place = place if wrapper == place.name else place / wrapper
                 zipped = False
             found = [replace(entry, parts=entry.parts[1:]) for entry in found if _is_in(wrapper, entry)]
@@ -118,7 +120,7 @@ class Intake:
             return ""
         (name,) = tops
         from_zipping = zipped and (name == place.name or len(work) > 1)
-        return name if from_zipping or names.is_only_the_works(name, self.assignment) else ""
+        return name if from_zipping or titles.is_only_the_works(name, self.assignment) else ""
 
     def _lone_notebook(self, found: list[Entry]) -> Entry | None:
         """The only notebook, if it is named after the work and no other file could be another student's."""
@@ -126,12 +128,12 @@ class Intake:
         if len(work) != 1 or len(work[0].parts) > 1:
             return None
         others = (each for each in found if each.opener and not each.name.lower().endswith(SUPPLEMENTS))
-        named = all(names.starts_as_the_works(names.stem(each.name), self.assignment) for each in [*work, *others])
+        named = all(titles.starts_as_the_works(titles.stem(each.name), self.assignment) for each in [*work, *others])
         return work[0] if named else None
 
     def _named_after_folder(self, home: Path, notebook: Entry, found: list[Entry]) -> Bundle:
         bundle = in_own_folder(self.assignment, home, found)
-        if not names.is_only_the_works(names.stem(notebook.name), self.assignment):
+        if not titles.is_only_the_works(titles.stem(notebook.name), self.assignment):
             cause = f"The id is the folder's name, but {notebook.name} may name the student too."
             bundle.doubts.append(
                 Doubt(cause, "Confirm it with `olsgrade resolve`, or use `olsgrade student --rename`.")
@@ -149,7 +151,7 @@ class Intake:
             elif _is_paperwork(entry) or (beside_download and not entry.is_work):
                 self.ignored.append(entry.name)
             else:
-                stems[names.stem(entry.name)].append(entry)
+                stems[titles.stem(entry.name)].append(entry)
         for name, group in folders.items():
             collected = {entry.parts[1] for entry in group if entry.parts[2:] == (STAMP,)}
             if collected and not any(self.assignment.name in entry.parts[:-1] for entry in group):

@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import replace
 
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
+from olsgrade.marks.records import Record
+from olsgrade.people import ids
+from olsgrade.people.roll import Student
 from olsgrade.report import markup
 from olsgrade.report.pages import render
-from olsgrade.results import ids
 from olsgrade.results.folder import Folder
-from olsgrade.results.records import Record
-from olsgrade.results.roll import Student
 
 HIDDEN = "(name)"
 SHORTEST_WORD, SHORTEST_NUMBER = 3, 5  # anything shorter is more likely a part of the answer

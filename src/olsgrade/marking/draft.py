@@ -4,16 +4,16 @@ import dataclasses
 
 from msgspec.structs import replace
 
+from olsgrade.decisions.log import AnyDecision
+from olsgrade.decisions.on_marks import Item, Mark, OnAnswer
 from olsgrade.errors import UserError
 from olsgrade.marking import rubric
 from olsgrade.marking.changes import Given, SetItem, Target, Wording
+from olsgrade.marks.scheme import Scheme
+from olsgrade.marks.scores import Score, scores
+from olsgrade.people.roll import Student
 from olsgrade.results import model_answers
-from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.marking import Item, Mark, OnAnswer
 from olsgrade.results.folder import Folder
-from olsgrade.results.roll import Student
-from olsgrade.results.scheme import Scheme
-from olsgrade.results.scores import Score, scores
 
 
 class Draft:

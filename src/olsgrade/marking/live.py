@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
+from olsgrade.decisions.log import AnyDecision
+from olsgrade.decisions.on_marks import Share, Undo
 from olsgrade.errors import UserError
+from olsgrade.marking.board import given_in
 from olsgrade.marking.changes import AnyChange, SetComment, SetItem, SetMark, SetShare, Settle
 from olsgrade.marking.draft import Draft
-from olsgrade.marking.sheet import given_in
-from olsgrade.results import corrections, final
-from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.marking import Share, Undo
+from olsgrade.marks import corrections, final
 from olsgrade.results.folder import Folder
 
 VIA = "the marking page"

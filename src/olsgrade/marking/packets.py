@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.marking import page, sheet
+from olsgrade.marking import board, page
+from olsgrade.marking.board import Answer, Question, Sheet
 from olsgrade.marking.changes import Given
 from olsgrade.marking.content import Reader
 from olsgrade.marking.draft import Draft
-from olsgrade.marking.sheet import Answer, Question, Sheet
 from olsgrade.results.folder import Folder
 
 MOST = 100
@@ -21,7 +21,7 @@ def write(folder: Folder, count: int, by_question: bool) -> list[str]:
     """Returns what to tell the instructor."""
     if count > MOST:
         raise UserError(f"--pack makes at most {MOST} packets.")
-    questions = [each for each in sheet.of(folder).questions if each.is_written and _pile(each)]
+    questions = [each for each in board.of(folder).questions if each.is_written and _pile(each)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
     draft = Draft(folder)
@@ -82,7 +82,7 @@ def _packet(folder: Folder, name: str, questions: list[Question]) -> bytes:
         "folder": folder.register.id,
         "format": files.FORMAT,
         "journal": files.digest(folder.register.id, name, questions)[:16],
-        "sheet": Sheet(questions, rendered=dict(sheet.rendered(questions))),
+        "sheet": Sheet(questions, rendered=dict(board.rendered(questions))),
         "contents": contents,
     }
     return page.html(assignment, data, is_packet=True)

@@ -1,9 +1,9 @@
 """A question's rubric follows the solution's marking scheme until it is first used. From then on it is the folder's."""
 
 from olsgrade import files
-from olsgrade.results.decisions.marking import Item
+from olsgrade.decisions.on_marks import Item
+from olsgrade.marks.scheme import Scheme
 from olsgrade.results.model_answers import ModelAnswer
-from olsgrade.results.scheme import Scheme
 
 
 def current(scheme: Scheme, question: str, model: ModelAnswer) -> list[Item]:

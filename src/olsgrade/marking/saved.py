@@ -10,11 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from olsgrade import files, tables
+from olsgrade.decisions.on_marks import ByMarker, Comment, Item, Mark, OnAnswer
 from olsgrade.errors import UserError
 from olsgrade.marking.changes import Given, Id, InPacket, SetComment, SetItem, SetMark, Target
 from olsgrade.marking.draft import Draft
-from olsgrade.results.decisions.marking import ByMarker, Comment, Item, Mark, OnAnswer
-from olsgrade.results.scores import Score
+from olsgrade.marks.scores import Score
 
 D = TypeVar("D", Mark, Comment, Item)
 

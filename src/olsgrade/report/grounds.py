@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from olsgrade.feedback.text import of_share
 from olsgrade.grading.findings import ExerciseResult
+from olsgrade.marks.scheme import Scheme
+from olsgrade.marks.scores import Score
 from olsgrade.report.table import number
-from olsgrade.results.scheme import Scheme
-from olsgrade.results.scores import Score
 
 
 class Line(NamedTuple):

@@ -3,14 +3,14 @@
 import datetime
 from collections.abc import Iterator
 
+from olsgrade.decisions.base import Decision
+from olsgrade.decisions.log import subjects
+from olsgrade.decisions.on_class import Choice, DaysLate, Extension, Move
+from olsgrade.decisions.on_marks import Comment, Mark, Settlement
+from olsgrade.people.roll import Student
+from olsgrade.people.submissions import Submission
 from olsgrade.report.table import number
-from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.classroom import Choice, DaysLate, Extension, Move
-from olsgrade.results.decisions.log import subjects
-from olsgrade.results.decisions.marking import Comment, Mark, Settlement
 from olsgrade.results.folder import Folder
-from olsgrade.results.roll import Student
-from olsgrade.results.submissions import Submission
 
 
 def lines(folder: Folder, student: Student) -> Iterator[str]:

@@ -4,8 +4,8 @@ import statistics
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from olsgrade.marks.final import Final
 from olsgrade.notebook.lesson import Lesson
-from olsgrade.results.final import Final
 
 BINS = 10
 

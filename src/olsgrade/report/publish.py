@@ -6,13 +6,13 @@ from olsgrade import files
 from olsgrade.copying import leaks, pairs
 from olsgrade.copying.work import Work
 from olsgrade.grading.findings import Findings
+from olsgrade.marks.final import Final, finals
+from olsgrade.people.ids import folded
 from olsgrade.report.overview import overview
 from olsgrade.report.pages import render
 from olsgrade.report.table import table
 from olsgrade.results import model_answers
-from olsgrade.results.final import Final, finals
 from olsgrade.results.folder import Folder
-from olsgrade.results.ids import folded
 
 
 def publish(folder: Folder, pages: Collection[str] | None = None) -> list[Final]:

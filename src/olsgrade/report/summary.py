@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from olsgrade.marks import scores
+from olsgrade.marks.final import Final
+from olsgrade.people.roll import Roll
 from olsgrade.report.table import number
-from olsgrade.results import scores
-from olsgrade.results.final import Final
 from olsgrade.results.folder import Folder
-from olsgrade.results.roll import Roll
 
 LISTED = 25
 

@@ -3,8 +3,8 @@
 import csv
 import io
 
+from olsgrade.marks.final import Final
 from olsgrade.notebook.lesson import Lesson
-from olsgrade.results.final import Final
 from olsgrade.tables import as_text
 
 

@@ -5,15 +5,16 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from olsgrade.decisions.on_roster import LASTING
 from olsgrade.errors import UserError
+from olsgrade.marks import outcomes
+from olsgrade.marks.final import Final, finals
+from olsgrade.marks.outcomes import Outcome
+from olsgrade.people import ids
+from olsgrade.people.roll import Roll
 from olsgrade.report.summary import listing
 from olsgrade.report.table import number
-from olsgrade.results import ids, outcomes
-from olsgrade.results.decisions.roster import LASTING
-from olsgrade.results.final import Final, finals
 from olsgrade.results.folder import Folder
-from olsgrade.results.outcomes import Outcome
-from olsgrade.results.roll import Roll
 from olsgrade.tables import as_text
 
 KINDS = ("id", *LASTING, "folder")  # the last is the number in the name of a Brightspace folder

@@ -8,16 +8,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from olsgrade import files
+from olsgrade.decisions.base import now
+from olsgrade.decisions.on_class import Choice
+from olsgrade.entries import printable
 from olsgrade.grading.findings import Doubt
 from olsgrade.intake import candidates
-from olsgrade.intake.entries import printable
 from olsgrade.intake.layouts import Bundle
-from olsgrade.intake.origin import Origin
-from olsgrade.results import ids
-from olsgrade.results.decisions.base import now
-from olsgrade.results.decisions.classroom import Choice
+from olsgrade.lms.origin import Origin
+from olsgrade.people import ids
+from olsgrade.people.submissions import Kept, Submission
 from olsgrade.results.folder import Folder
-from olsgrade.results.submissions import Kept, Submission
 
 UNKNOWN_PLACE = Doubt(
     "It was taken for a resubmission, but the earlier version is from a release that kept no note of its place.",

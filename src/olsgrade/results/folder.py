@@ -10,16 +10,16 @@ from msgspec.structs import replace
 
 from olsgrade import files
 from olsgrade.course import Assignment, Course
+from olsgrade.decisions.log import AnyDecision, Decisions, subjects
 from olsgrade.errors import DamagedError
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.intake.candidates import File
+from olsgrade.marks.records import Record
+from olsgrade.marks.scheme import Scheme
 from olsgrade.notebook.lesson import Lesson
-from olsgrade.results import ids
-from olsgrade.results.decisions.log import AnyDecision, Decisions, subjects
-from olsgrade.results.records import Record
-from olsgrade.results.roll import Roll
-from olsgrade.results.scheme import Scheme
-from olsgrade.results.submissions import Kept, Register, Submission
+from olsgrade.people import ids
+from olsgrade.people.roll import Roll
+from olsgrade.people.submissions import Kept, Register, Submission
 
 REGISTER, DECISIONS, CASES = "submissions.json", "decisions.json", "cases.json"
 

@@ -9,11 +9,11 @@ import filelock
 
 from olsgrade import files
 from olsgrade.course import Assignment
+from olsgrade.decisions.log import Decisions
 from olsgrade.errors import UserError
-from olsgrade.results import format1
-from olsgrade.results.decisions.log import Decisions
+from olsgrade.people.submissions import Register
 from olsgrade.results.folder import CASES, DECISIONS, REGISTER, Folder, keep
-from olsgrade.results.submissions import Register
+from olsgrade.results.upgrade import format1
 
 # What a folder must not hold already, since we would write over it.
 WRITTEN = ("records", CASES, "grades.csv", "index.html", "feedback", "gradebook.db", "autograded")

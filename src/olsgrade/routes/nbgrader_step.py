@@ -9,15 +9,17 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.plugins import ExportPlugin
 
+from olsgrade import entries
 from olsgrade.course import Assignment, Course
-from olsgrade.intake import entries, layouts
-from olsgrade.results import filing, final, opening
-from olsgrade.results.final import Final
-from olsgrade.routes import desk
-from olsgrade.routes.nbgrader import autograded
+from olsgrade.gradebook import autograded
+from olsgrade.intake import layouts
+from olsgrade.marks import final
+from olsgrade.marks.final import Final
+from olsgrade.results import filing, opening
 from olsgrade.run import batch
 from olsgrade.sandbox import isolation
 from olsgrade.tables import as_text
+from olsgrade.week import desk
 
 WAIT_FOR_LOCK = 120
 

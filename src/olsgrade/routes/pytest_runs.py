@@ -10,19 +10,20 @@ from typing import Any
 import hypothesis
 from hypothesis import HealthCheck
 
+from olsgrade import entries
+from olsgrade.attempts.attempt import Attempt
 from olsgrade.course import Assignment, Course
+from olsgrade.engine.tasks import Job, Task
+from olsgrade.engine.worker import Worker
 from olsgrade.errors import UserError
 from olsgrade.feedback.text import feedback, paste
 from olsgrade.grading import display, sampling
-from olsgrade.grading.attempt import Attempt
 from olsgrade.grading.blame import blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Check
-from olsgrade.intake import candidates, entries
-from olsgrade.run.tasks import Job, Task
-from olsgrade.run.worker import Worker
+from olsgrade.intake import candidates
 from olsgrade.sandbox import isolation
 
 

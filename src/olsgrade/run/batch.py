@@ -11,12 +11,12 @@ from pathlib import Path
 from tqdm import tqdm
 
 from olsgrade.course import Assignment, Course
+from olsgrade.engine.tasks import Job, Task
 from olsgrade.errors import DamagedError, UserError
+from olsgrade.people.roll import Student
 from olsgrade.results import folder as parts
 from olsgrade.results.folder import Folder
-from olsgrade.results.roll import Student
 from olsgrade.run import pool
-from olsgrade.run.tasks import Job, Task
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
 

@@ -11,11 +11,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
+from olsgrade.engine.tasks import Job, Task, ungraded
+from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.findings import Doubt
-from olsgrade.results.records import Record
-from olsgrade.run.tasks import Job, Task, ungraded
-from olsgrade.run.worker import Worker
+from olsgrade.marks.records import Record
 from olsgrade.sandbox.isolation import ONE_THREAD
 
 _worker: Worker  # one in each worker process
@@ -97,7 +97,7 @@ def _set_up(job: Job) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     _worker = Worker(job)
-    importlib.import_module("olsgrade.run.engine")
+    importlib.import_module("olsgrade.engine.engine")
     gc.freeze()  # spares the collector from walking through the libraries again and again
 
 

@@ -11,14 +11,14 @@ from typing import Any
 
 import msgspec
 
-from olsgrade import files
+from olsgrade import entries, files
 from olsgrade.course import Course
+from olsgrade.engine.tasks import Job, Task
+from olsgrade.engine.worker import Worker
 from olsgrade.feedback.text import feedback
 from olsgrade.grading.findings import ExerciseResult
-from olsgrade.intake import candidates, entries
-from olsgrade.results.records import Record
-from olsgrade.run.tasks import Job, Task
-from olsgrade.run.worker import Worker
+from olsgrade.intake import candidates
+from olsgrade.marks.records import Record
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
 

@@ -1,0 +1,1 @@
+"""Runs one answer in the sandbox, with its second chances."""

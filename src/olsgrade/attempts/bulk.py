@@ -1,0 +1,43 @@
+"""Makes a suite's calls many at a time, since a message to the sandbox costs more than most calls do."""
+
+import contextlib
+import functools
+from collections.abc import Sequence
+
+from olsgrade.attempts.remote import Remote
+from olsgrade.grading.case import Case
+from olsgrade.grading.student import Caller, key_of
+from olsgrade.grading.suite import Check
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.process import StoppedError
+
+SIZE = 48
+
+
+def in_advance(remote: Remote, cases: list[tuple[Check, Case]]) -> Caller:
+    """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
+    if remote.setting.stand_ins:
+        return remote
+    calls = list({key_of(call): call for call in (_first_call(*each) for each in cases)}.values())
+    known = dict(zip(map(key_of, calls), replies(remote, calls), strict=False))
+    return lambda call: known.get(key_of(call)) or remote(call)
+
+
+def replies(remote: Remote, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:
+    """One for each request. None at all if any hangs or crashes, and the process is then gone."""
+    found: list[wire.Reply] = []
+    with contextlib.suppress(StoppedError):
+        while len(found) < len(requests):
+            more = remote(wire.Calls(list(requests[len(found) :][:SIZE]))).several
+            if not more:
+                break
+            found += more
+    if len(found) == len(requests):
+        return found
+    remote.host.discard()
+    return []
+
+
+@functools.lru_cache(maxsize=20_000)
+def _first_call(check: Check, case: Case) -> wire.Call:
+    return check.run(lambda _: wire.Reply(), case)[0].call

@@ -1,0 +1,51 @@
+"""Decisions about who is who, and about time."""
+
+import datetime
+
+from olsgrade.decisions.base import Decision
+
+
+class Deadline(Decision, frozen=True, kw_only=True):
+    due: datetime.datetime | None = None
+    zone: str = "UTC"
+    penalty: float = 0  # percent of the maximum, for each day begun
+
+    @property
+    def daily_cost(self) -> float:
+        """The share of the maximum that a day costs."""
+        return self.penalty / 100 if self.due else 0
+
+
+class Extension(Decision, frozen=True, kw_only=True):
+    student: str  # or a member or a team, as `Roll.holder` finds them, now or once they turn up
+    days: float
+
+
+class DaysLate(Decision, frozen=True, kw_only=True):
+    """This version came so many days after the deadline. None withdraws that."""
+
+    submission: str
+    days: float | None
+
+
+class Choice(Decision, frozen=True, kw_only=True):
+    """This version counts. It also brings back any of `among` that had been removed."""
+
+    submission: str
+    among: list[str]
+
+
+class Move(Decision, frozen=True, kw_only=True):
+    """These submissions are this student's."""
+
+    submissions: list[str]
+    student: str
+
+
+class Removal(Decision, frozen=True, kw_only=True):
+    """These submissions do not count. Their copies and marks stay."""
+
+    submissions: list[str]
+
+
+AboutTheClass = Deadline | Extension | DaysLate | Choice | Move | Removal

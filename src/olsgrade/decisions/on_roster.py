@@ -1,0 +1,50 @@
+"""Decisions about who is in the class: the sheets that were taken in, and who gets 0 for handing in nothing."""
+
+import datetime
+
+import msgspec
+
+from olsgrade.decisions.base import Decision
+
+LASTING = ("number", "username", "email")  # the kinds of id that stay the same through a term
+
+
+class Upload(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a sheet says of the work that someone handed in."""
+
+    time: datetime.datetime | None = None  # without a zone
+    is_late: bool = False
+    is_draft: bool = False
+
+
+class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One row of a sheet. None stands for what the sheet does not say."""
+
+    id: str
+    name: str = ""
+    blind_name: str = ""  # what the download calls them when marking is blind
+    lasting: dict[str, str] = {}  # by kind
+    team: str | None = None
+    shares: bool = False  # what a teammate hands in under their own name is the team's
+    exemption: str | None = None  # why they are to have no mark; empty if they are to have one
+    handed_in: bool | None = None
+    upload: Upload | None = None
+    due: datetime.datetime | None = None  # their own due date in the LMS, without a zone
+
+
+class Roster(Decision, frozen=True, kw_only=True):
+    """A sheet adds to the ones before it, unless it replaces them."""
+
+    lms: str  # empty for a list that the instructor made
+    members: list[Member]
+    replaces: bool = False
+
+
+class Absence(Decision, frozen=True, kw_only=True):
+    """Whether a member gets 0 for as long as they have handed in nothing."""
+
+    member: str
+    is_zero: bool
+
+
+AboutTheRoster = Roster | Absence

@@ -1,0 +1,1 @@
+"""Grades one notebook. Every route to a mark goes through here."""

@@ -1,0 +1,78 @@
+"""The notebook that nbgrader's formgrader and feedback show: our lesson, their answers, our findings."""
+
+import base64
+import html
+import json
+from pathlib import Path
+from typing import Any
+
+from olsgrade import files
+from olsgrade.feedback.text import feedback
+from olsgrade.grading.findings import Doubt, ExerciseResult, WrittenResult
+from olsgrade.marks.final import Final
+from olsgrade.marks.records import Record
+from olsgrade.notebook.lesson import CHECK_PREFIX
+from olsgrade.notebook.set_up import PLACE
+from olsgrade.report import grounds, markup
+from olsgrade.results.folder import Folder
+
+
+def path(books: Path, assignment: str, key: str) -> Path:
+    return books / "autograded" / key / assignment / f"{assignment}.ipynb"
+
+
+def write(target: Path, folder: Folder, record: Record, final: Final) -> None:
+    """With the time and the secret under which nbgrader's exchange returns feedback."""
+    files.write(target, json.dumps(notebook(folder, record, final)).encode())
+    collected = (each.origin for each in [*final.student.versions, final.student.current] if not each.origin.lms)
+    for origin in [origin for origin in collected if origin.submitted][-1:]:
+        files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
+        if origin.feedback:
+            files.write(target.with_name("submission_secret.txt"), origin.feedback.encode())
+
+
+def notebook(folder: Folder, record: Record, final: Final) -> dict[str, Any]:
+    lesson, findings = folder.lesson, record.findings
+    changes: dict[str, dict[str, Any]] = {}
+    for written in findings.written:
+        rubric = grounds.rubric_lines(folder.scheme, final.scores.get(written.name))
+        changes[written.name] = {"source": _as_text(written) + _as_list(rubric)}
+    changes |= {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in lesson.cells if PLACE.search(cell.source)}
+    for number, each in enumerate(map(folder.scheme.applied, findings.exercises)):
+        why = grounds.of_override(final.scores.get(each.name))
+        outputs = _outputs(each, why, [] if number else final.doubts)
+        changes[each.name] = {"source": each.code} if each.code else {}
+        changes[CHECK_PREFIX + each.name] = {"source": f"# The hidden checks of {each.name}", "outputs": outputs}
+    cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
+    return lesson.notebook | {"cells": cells}
+
+
+def _outputs(result: ExerciseResult, why: list[str], doubts: list[Doubt]) -> list[dict[str, Any]]:
+    flags = [f"Needs attention: {doubt.cause}" for doubt in doubts]
+    text = "\n".join([*flags, feedback(result), *why])
+    outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
+    if result.picture:
+        image = {"image/png": base64.b64encode(result.picture).decode()}
+        outputs.append({"output_type": "display_data", "data": image, "metadata": {}})
+    # To nbgrader a test cell without a score or an error has passed, so it always gets one of them.
+    if result.score is None:
+        return [*outputs, {"output_type": "error", "ename": "NotGraded", "evalue": "", "traceback": ["Not graded."]}]
+    score = {"text/plain": repr(float(result.score))}
+    return [*outputs, {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None}]
+
+
+def _as_text(written: WrittenResult) -> str:
+    """The formgrader would run any HTML in a Markdown cell, with the instructor's rights."""
+    heading = "(Nothing is in this answer's place. The student wrote this elsewhere.)\n\n" if written.elsewhere else ""
+    text = heading + (written.answer or "(no answer)")
+    pictures = "".join(f'<img src="{html.escape(address)}">' for address in written.pictures.values())
+    return f'<pre style="white-space: pre-wrap; word-break: normal">{_escaped(text)}</pre>{pictures}'
+
+
+def _as_list(rubric: list[grounds.Line]) -> str:
+    lines = (f"{'✓' if each.is_gain else '✗'} {each.verdict}, {each.points}: {each.text}" for each in rubric)
+    return "".join(f"<p>{_escaped(line)}</p>" for line in lines)
+
+
+def _escaped(text: str) -> str:
+    return markup.inert(html.escape(text))

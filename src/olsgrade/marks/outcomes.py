@@ -1,0 +1,34 @@
+"""The mark that goes out for each member of the class, or why none does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from olsgrade.marks.final import Final
+from olsgrade.people.seats import Seat
+
+NOTHING = "handed in nothing"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    points: float | None
+    reason: str = ""  # why there are none
+    final: Final | None = None
+
+
+def of_work(final: Final) -> Outcome:
+    if final.points is not None:
+        return Outcome(final.points, final=final)
+    causes = " ".join(doubt.cause for doubt in final.doubts)
+    return Outcome(None, causes or "written answers await marking", final)
+
+
+def of_seat(seat: Seat, finals: Mapping[str, Final]) -> Outcome:
+    """`finals` is by id. A chosen 0 gives way to work that turns up."""
+    if seat.member.exemption:
+        return Outcome(None, seat.member.exemption)
+    if seat.work is not None:
+        return of_work(finals[seat.work])
+    if seat.is_absent:
+        return Outcome(0) if seat.is_zero else Outcome(None, NOTHING)
+    return Outcome(None, seat.doubt)

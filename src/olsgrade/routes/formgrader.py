@@ -1,0 +1,76 @@
+"""Opens nbgrader's formgrader on a results folder."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from olsgrade.errors import UserError
+from olsgrade.gradebook import sync
+from olsgrade.results.folder import Folder
+
+SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
+
+
+def books_for(folder: Folder) -> Path:
+    """The course's own gradebook if nbgrader can open that, else one in the results folder."""
+    books = sync.course_books(folder)
+    usable = books and SPECIAL.isdisjoint(str(books)) and (books.parent / "nbgrader_config.py").exists()
+    return books if books and usable else folder.path
+
+
+def serve(folder: Folder, port: int, browser: bool, meanwhile: Callable[[], None]) -> None:
+    """Runs until Ctrl-C, and calls `meanwhile` each second. Jupyter prints the address, with its token."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    with _root(folder) as root:
+        command = _command(root, quote(folder.register.assignment), port, browser)
+        with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": path}) as server:
+            try:
+                with contextlib.suppress(KeyboardInterrupt):
+                    _wait(server, meanwhile)
+            finally:
+                server.terminate()
+
+
+def _wait(server: "subprocess.Popen[bytes]", meanwhile: Callable[[], None]) -> None:
+    while server.poll() is None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            server.wait(1)
+        meanwhile()
+    if server.returncode:
+        raise UserError("The formgrader stopped with an error; see its messages above.")
+
+
+@contextlib.contextmanager
+def _root(folder: Folder) -> Iterator[Path]:
+    """The course, or else a folder with a plain name that links to the gradebook."""
+    books = books_for(folder)
+    if books != folder.path:
+        yield books.parent
+        return
+    with tempfile.TemporaryDirectory(prefix="olsgrade-") as root:
+        for name in (sync.NAME, "autograded"):
+            Path(root, name).symlink_to(books / name)
+        yield Path(root)
+
+
+def _command(root: Path, name: str, port: int, browser: bool) -> list[str]:
+    options = {"ip": "127.0.0.1", "port": port, "root_dir": root, "open_browser": browser, "allow_root": True}
+    options |= {"default_url": f"/formgrader/gradebook/{name}/{name}", "terminals_enabled": False, "answer_yes": True}
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "jupyter_server",
+        *(f"--ServerApp.{key}={value}" for key, value in options.items()),
+    ]
+    # The formgrader's pages would set the login cookie for their own path alone, and then fail to load their data.
+    command.append("--IdentityProvider.cookie_options=path=/")
+    return command

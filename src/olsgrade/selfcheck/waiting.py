@@ -1,0 +1,24 @@
+"""Lets a cell of the lesson wait for the exercises that it uses."""
+
+from olsgrade.selfcheck.checks import obstacle
+from olsgrade.selfcheck.kernel import EndOfCell, guard_cell
+from olsgrade.selfcheck.state import NOTEBOOK
+
+WAITING = "Waiting for Exercise"
+
+
+def exercises_pass(*exercises: str) -> bool:
+    """Do their self-checks all pass? Says which do not."""
+    guard_cell()
+    obstacles = {exercise: reason for exercise in exercises if (reason := obstacle(exercise))}
+    for exercise, reason in obstacles.items():
+        if exercise not in NOTEBOOK.awaited:
+            NOTEBOOK.awaited.add(exercise)
+            print(f"{WAITING} {len(NOTEBOOK.before(exercise)) + 1}: {exercise} {reason}.")
+    return not obstacles
+
+
+def wait_for(*exercises: str) -> None:
+    """Skip the rest of the cell unless their self-checks all pass."""
+    if not exercises_pass(*exercises):
+        raise EndOfCell

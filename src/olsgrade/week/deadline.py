@@ -1,0 +1,136 @@
+"""Turns the options of `olsgrade deadline` into decisions, and says how things stand."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from olsgrade import tables
+from olsgrade.decisions.on_class import DaysLate, Deadline, Extension
+from olsgrade.errors import UserError
+from olsgrade.people.roll import Roll, Student
+from olsgrade.people.seats import Seat
+from olsgrade.report.summary import LISTED, listing
+
+MAX_DAYS = 1000
+DAYS = re.compile(r"\d+(?:[.,]\d*)?|[.,]\d+")
+WITHDRAW = "auto"
+STUDENT_COLUMN = ("student", "id")
+DAYS_COLUMN = ("days late", "days", "late")
+
+
+def policy(old: Deadline, due: str | None, zone: str | None, penalty: float | None) -> list[Deadline]:
+    if penalty is not None and not 0 <= penalty <= 100:
+        raise UserError("--penalty is a percentage of the maximum for each day, from 0 to 100.")
+    place = _zone(zone or old.zone)
+    if (zone and not due) or (due and due != "none" and not zone and not old.due):
+        raise UserError("Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels.")
+    time = old.due if due is None else None if due == "none" else _time(due, place)
+    if time is None and penalty:
+        raise UserError("There is no due date yet. Give --due and --zone as well.")
+    if due is None and penalty is None:
+        return []
+    return [Deadline(due=time, zone=place.key, penalty=old.penalty if penalty is None else penalty, via="deadline")]
+
+
+def extension(roll: Roll, text: str) -> Extension:
+    """Without a roster, there is no telling a mistyped id from one that is still to come."""
+    who, days = _pair(text)
+    holder = _holder(roll, who)
+    if holder is None and roll.seating.seats and not roll.seating.team(who):
+        raise UserError(f"There is no student {who!r} on the roster. Use an id that `olsgrade roster` lists.")
+    return Extension(student=holder.id if isinstance(holder, Student) else who, days=_days(days), via="deadline")
+
+
+def late(roll: Roll, text: str) -> DaysLate:
+    who, days = _pair(text)
+    return _days_late(roll, who, days, "deadline")
+
+
+def late_from(roll: Roll, path: Path) -> list[DaysLate]:
+    """All the rows, or none. One with no days is passed over."""
+    table = tables.read(
+        path, lambda row: None not in (tables.find(row, *STUDENT_COLUMN), tables.find(row, *DAYS_COLUMN))
+    )
+    if table is None:
+        raise UserError(f"{path} needs a header row with the columns student and days_late.")
+    found: dict[str, DaysLate] = {}
+    problems = []
+    for number, row in zip(table.numbers, table.rows, strict=True):
+        who, days = table.cell(row, *STUDENT_COLUMN), table.cell(row, *DAYS_COLUMN)
+        if not days or row == table.header:
+            continue
+        try:
+            decision = _days_late(roll, who, days, path.name)
+            if found.setdefault(decision.submission, decision).days != decision.days:
+                raise UserError(f"An earlier row gives the work of {who} other days.")
+        except UserError as error:
+            problems.append(f"{path.name}, row {number}: {error}")
+    if problems:
+        raise UserError("\n".join(listing("Nothing was entered. Mend these rows", problems, LISTED)))
+    return list(found.values())
+
+
+def in_words(roll: Roll) -> Iterator[str]:
+    deadline = roll.deadline
+    if deadline.due:
+        due = deadline.due.astimezone(ZoneInfo(deadline.zone))
+        cost = f"Each day begun after that costs {deadline.penalty:g}% of the maximum."
+        yield f"Due {due:%Y-%m-%d %H:%M:%S} {deadline.zone}. {cost}"
+    else:
+        yield "There is no due date."
+    granted = [(student.id, student.extension) for student in roll.students]
+    granted += [(seat.member.id, seat.extension) for seat in roll.seating.seats if seat.work is None]
+    granted += roll.unclaimed.items()
+    yield f"Extensions in days: {', '.join(f'{who} {days:g}' for who, days in granted if days) or 'none'}."
+
+
+def _days_late(roll: Roll, who: str, days: str, via: str) -> DaysLate:
+    holder = _holder(roll, who)
+    if isinstance(holder, Seat) and holder.work is not None:
+        holder = roll.everyone[holder.work]
+    if not isinstance(holder, Student) or not holder.versions:
+        raise UserError(f"There is no student {who!r} with graded work. Grade it before you enter its days late.")
+    return DaysLate(submission=holder.current.id, days=None if days.casefold() == WITHDRAW else _days(days), via=via)
+
+
+def _holder(roll: Roll, who: str) -> Student | Seat | None:
+    """On Moodle, a team's number may also be a participant's."""
+    holder, seat = roll.holder(who), roll.seating.by_id.get(who)
+    if isinstance(holder, Student) and seat and holder.id not in seat.candidates and holder.members:
+        raise UserError(f"{who} is the id of both {holder.name} and {seat.member.name}. Give the name, not the id.")
+    return holder
+
+
+def _pair(text: str) -> tuple[str, str]:
+    who, _, days = text.rpartition("=")
+    if not who.strip() or not who.isprintable():
+        raise UserError(f"{text!r} cannot be read. Write STUDENT=DAYS, like s001=2.")
+    return who.strip(), days.strip()
+
+
+def _days(text: str) -> float:
+    days = float(text.replace(",", ".")) if DAYS.fullmatch(text) else None
+    if days is None or days > MAX_DAYS:
+        raise UserError(f"{text!r} is not a number of days from 0 to {MAX_DAYS}.")
+    return days
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UserError(f"{name!r} is not a time zone. Name one like Europe/Brussels.") from None
+
+
+def _time(text: str, zone: ZoneInfo) -> datetime.datetime:
+    """A deadline includes the whole of the minute, or the day, that it names."""
+    try:
+        time = datetime.datetime.fromisoformat(text)
+    except ValueError:
+        raise UserError(f"{text!r} is not a time. Write it like '2027-01-15 23:59'.") from None
+    if ":" not in text:
+        time = time.replace(hour=23, minute=59)
+    time = time.replace(second=time.second or 59, microsecond=999_999, tzinfo=time.tzinfo or zone)
+    return time.astimezone(datetime.UTC)
