@@ -15,7 +15,7 @@ from olsgrade.errors import UserError
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.routes.gradescope.run import SETTINGS, Settings
 
-# What `run.py` and the suites import. tests/test_gradescope.py holds this list to the source.
+# What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
     *("hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp", "pytest"),
     *("python-dateutil", "python-flint", "ruff"),

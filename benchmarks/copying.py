@@ -1,6 +1,6 @@
 """Plants copies in honest classes, and counts the hits and the false alarms.
 
-    python tests/benchmark_copying.py [FOLDER...]    folders of labelled answers; default: tests/answers
+    python benchmarks/copying.py [FOLDER...]    folders of labelled answers; default: tests/answers
 
 An honest student takes each exercise from the catalogue, so common answers and mistakes recur, or else is the only
 one with some labelled answer. Each sample of prose goes to one student. In a large class, the rest get stock sentences.

@@ -1,6 +1,6 @@
 """Are the marks right under many seeds? Tries the catalogue, and labelled answers: by default, those in tests/answers.
 
-    python tests/benchmark_marks.py [--seeds N] [--first N] [FOLDER...]
+    python benchmarks/marks.py [--seeds N] [--first N] [FOLDER...]
 
 The answers run in this process, for speed, so name only folders that you trust.
 """

@@ -4,7 +4,7 @@ import re
 import zipfile
 
 import pytest
-from authoring import edit, edit_cells
+from editing import edit, edit_cells
 from helpers import ROOT, olsgrade, save
 
 from olsgrade.course import Course

@@ -1,6 +1,6 @@
 """Shows that the answers in `older_answers.py` are right on the real old libraries. It needs no olsgrade.
 
-python -m venv old && old/bin/pip install numpy==1.26.4 matplotlib==3.8.0 && old/bin/python tests/check_older.py
+python -m venv old && old/bin/pip install numpy==1.26.4 matplotlib==3.8.0 && old/bin/python tests/support/check_older.py
 """
 
 import warnings

@@ -1,6 +1,6 @@
 """Times the marking page in Chromium, on copies of the demo's records whose written answers all differ.
 
-python tests/benchmark_marking.py olsgrade-demo [--students 300]
+python benchmarks/marking.py olsgrade-demo [--students 300]
 """
 
 import argparse

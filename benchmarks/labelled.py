@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-FOLDERS = [Path(__file__).with_name("answers") / name for name in ("plain", "habits")]
+FOLDERS = [Path(__file__).parents[1] / "tests/answers" / name for name in ("plain", "habits")]
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

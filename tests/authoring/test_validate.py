@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from authoring import edit, edit_cells
+from editing import edit, edit_cells
 from helpers import olsgrade, save
 
 from olsgrade.authoring import release, source, validate

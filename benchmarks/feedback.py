@@ -1,6 +1,6 @@
 """Grades labelled answers in the sandbox, and sets our marks beside the markers'.
 
-    python tests/benchmark_feedback.py [--show] [FOLDER...]
+    python benchmarks/feedback.py [--show] [FOLDER...]
 
 The default folders are those in tests/answers. A folder's marks.csv has the columns function, answer and cause, and one
 for each marker, whose name starts with "marker". --show prints each explanation beside the cause, to be read.

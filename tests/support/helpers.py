@@ -18,7 +18,7 @@ from olsgrade.course import Course
 from olsgrade.notebook import cells
 from olsgrade.sandbox import isolation
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 CLOSED_FORM = Course(ROOT).assignment("closed-form")
 FULL = CLOSED_FORM.lesson.exercises

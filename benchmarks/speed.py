@@ -1,7 +1,7 @@
 """Times `olsgrade grade` beside stock nbgrader, on one class of distinct notebooks, a third with mistakes.
 
-    python tests/benchmark_speed.py            both graders, all three assignments
-    python tests/benchmark_speed.py --scale    olsgrade alone, on 300 and 3,000 notebooks
+    python benchmarks/speed.py            both graders, all three assignments
+    python benchmarks/speed.py --scale    olsgrade alone, on 300 and 3,000 notebooks
 
 Three in four of the mistakes are answers from tests/answers that the catalogue does not name.
 nbgrader runs `autograde` and `generate_feedback` with the visible checks only, which is the least it can cost.

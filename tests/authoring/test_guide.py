@@ -10,7 +10,7 @@ import tarfile
 import zipfile
 
 import pytest
-from authoring import BLOCK, answered, edit, edit_cells, follow
+from editing import BLOCK, answered, edit, edit_cells, follow
 from helpers import ROOT, SCRIPTS, confined, index, olsgrade, result, rows, save
 
 from olsgrade.course import Course
