@@ -3,10 +3,10 @@ from functools import partial
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.problems import EVERYDAY, ONE_COLUMN, ONE_ENTRY, TALL, ZERO_COLUMN, Shape, matrix, regimes
+from olsgrade.toolkit import assert_agrees
 
 
 def features(rng, kind=matrices.well_conditioned, shape=TALL, scale=1, dtype=float, vector=False):

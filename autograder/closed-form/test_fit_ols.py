@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERYDAY,
@@ -24,6 +23,7 @@ from olsgrade.ols.problems import (
     noisy,
     regressions,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 @pytest.mark.points(1)

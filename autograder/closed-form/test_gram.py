@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SMALL, SQUARE, STRUCTURED, WIDE, X_SCALES, ZERO_COLUMN, designs
+from olsgrade.toolkit import assert_agrees
 
 
 @pytest.mark.points(1)

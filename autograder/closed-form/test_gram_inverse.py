@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERYDAY,
@@ -15,6 +14,7 @@ from olsgrade.ols.problems import (
     X_SCALES,
     designs,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 @pytest.mark.points(1)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.problems import STRUCTURED, TWO_BY_TWO, matrix, regimes
+from olsgrade.toolkit import assert_agrees
 
 
 def invertible(rng, kind=matrices.well_conditioned, scale=1, sign=None, zero=None):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.problems import SMALL, regimes
+from olsgrade.toolkit import assert_agrees
 
 
 def observations(rng, m, low, high, scale=(1, 1), slope=1, repeats=False):

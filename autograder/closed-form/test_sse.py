@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERY_SHAPE,
@@ -15,6 +14,7 @@ from olsgrade.ols.problems import (
     exact_fit,
     regressions,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 def any_b(rng, X, y):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, LARGEST, SCALES, WIDE, constant, counts, regressions
+from olsgrade.toolkit import assert_agrees
 
 
 def penalty(share):

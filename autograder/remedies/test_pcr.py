@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from numpy.linalg import norm
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     LARGEST,
@@ -19,6 +18,7 @@ from olsgrade.ols.problems import (
     noisy,
     regressions,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 def off_centre(kind):

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from numpy.linalg import norm
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERY_SHAPE,
@@ -21,6 +20,7 @@ from olsgrade.ols.problems import (
     counts,
     regressions,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 def penalty(low, high):

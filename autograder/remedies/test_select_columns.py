@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     DEPENDENT,
@@ -19,6 +18,7 @@ from olsgrade.ols.problems import (
     ZERO_COLUMN,
     designs,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 @pytest.mark.points(1)

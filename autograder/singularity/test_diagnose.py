@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     DEPENDENT,
@@ -17,6 +16,7 @@ from olsgrade.ols.problems import (
     ZERO_COLUMN,
     designs,
 )
+from olsgrade.toolkit import assert_agrees
 
 # Condition numbers of X whose squares lie just outside 5e5 and 2e6.
 BELOW, ABOVE = (660, 705), (1420, 1500)

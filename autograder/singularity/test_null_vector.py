@@ -1,7 +1,6 @@
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     DEPENDENT,
@@ -16,6 +15,7 @@ from olsgrade.ols.problems import (
     ZERO_COLUMN,
     designs,
 )
+from olsgrade.toolkit import assert_agrees
 
 
 @pytest.mark.points(1, cases=6)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from olsgrade.grading.student import assert_agrees
 from olsgrade.ols import matrices
 from olsgrade.ols.accuracy import singular_values
 from olsgrade.ols.problems import EVERYDAY, NOT_WIDE, SCALES, SMALL, exact_fit, regressions
+from olsgrade.toolkit import assert_agrees
 
 
 def any_row(rng, X, y):

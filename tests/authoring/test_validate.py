@@ -118,9 +118,9 @@ def test_a_lesson_cell_that_does_not_wait(course):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        (r"def plain\(x\):", "def plain(x)", "line 14: SyntaxError"),
-        ("import numpy as np", "", "line 20: NameError: name 'np' is not defined. Import"),
-        (r"Exercise\(\)", "Exercise(barred='inv')", "line 10: bars are plain names"),
+        (r"def plain\(x\):", "def plain(x)", "line 13: SyntaxError"),
+        ("import numpy as np", "", "line 19: NameError: name 'np' is not defined. Import"),
+        (r"Exercise\(\)", "Exercise(barred='inv')", "line 9: bars are plain names"),
         (r"Exercise\(\)", "Exercise()\nnp.loadtxt('no.csv')", "Put a data file beside"),
         ("@exercise.sound", "", "mark a right method with @exercise.sound"),
         (r"return 2 \* x", "return 2 * y", "the sound method plain fails (NameError"),

@@ -1,11 +1,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import small
 from olsgrade.ols.accuracy import FLOOR
 from olsgrade.ols.describe import make_case
+from olsgrade.toolkit import Close, Exercise
 
 exercise = Exercise(small=st.integers(1, 3).flatmap(small.arrays).map(lambda x: make_case({"x": x})) | small.cases("x"))
 

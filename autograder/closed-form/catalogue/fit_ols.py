@@ -1,8 +1,8 @@
 import numpy as np
 
-from olsgrade.grading.catalogue import Exercise
 from olsgrade.ols import small
 from olsgrade.ols.accuracy import least_squares
+from olsgrade.toolkit import Exercise
 
 exercise = Exercise(small=small.cases("X y"), barred=("lstsq", "polyfit"))
 

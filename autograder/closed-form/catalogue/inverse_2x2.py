@@ -1,11 +1,9 @@
 import numpy as np
 from numpy.linalg import norm
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import eps
+from olsgrade.toolkit import Close, Exercise, require
 
 BARRED = ("inv", "pinv", "solve", "lstsq")
 OTHER_INVERSES = ("pinvh", "inverse", "lu_solve", "cho_solve", "solve_triangular", "solve_banded", "spsolve", "LUsolve")

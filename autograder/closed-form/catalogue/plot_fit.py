@@ -1,10 +1,9 @@
 import matplotlib.pyplot as plt
 import numpy as np
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
 from olsgrade.ols import small
 from olsgrade.ols.plots import FitPlot
+from olsgrade.toolkit import Exercise, require
 
 exercise = Exercise(small=small.plots())
 

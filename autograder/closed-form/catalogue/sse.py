@@ -1,10 +1,9 @@
 import numpy as np
 from numpy.linalg import norm
 
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import FLOOR
+from olsgrade.toolkit import Close, Exercise
 
 exercise = Exercise(small=small.cases("X y b"))
 

@@ -2,11 +2,9 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.linalg import norm
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import eps, singular_values
+from olsgrade.toolkit import Close, Exercise, require
 
 
 def rates(X):

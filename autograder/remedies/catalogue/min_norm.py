@@ -1,11 +1,9 @@
 import numpy as np
 from numpy.linalg import norm
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import small
 from olsgrade.ols.accuracy import eps
+from olsgrade.toolkit import Close, Exercise, require
 
 exercise = Exercise(small=small.cases("X y"), barred=("pinv", "lstsq"))
 

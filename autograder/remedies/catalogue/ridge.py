@@ -2,11 +2,9 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.linalg import norm
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import eps, singular_values
+from olsgrade.toolkit import Close, Exercise, require
 
 exercise = Exercise(
     small=small.cases("X y", lam=lambda X: st.sampled_from([1.0, 2.0, 0.5, float(np.abs(X).max()) ** 2])),

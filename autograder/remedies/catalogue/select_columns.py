@@ -1,10 +1,8 @@
 import numpy as np
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Satisfies
 from olsgrade.ols import small
 from olsgrade.ols.accuracy import condition, singular_values
+from olsgrade.toolkit import Exercise, Satisfies, require
 
 exercise = Exercise(small=small.cases("X"))
 

@@ -1,10 +1,9 @@
 import numpy as np
 from numpy.linalg import norm
 
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close, Satisfies
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import condition, eps
+from olsgrade.toolkit import Close, Exercise, Satisfies
 
 exercise = Exercise(small=small.cases("X"))
 

@@ -1,9 +1,8 @@
 import numpy as np
 
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import small
 from olsgrade.ols.accuracy import condition
+from olsgrade.toolkit import Close, Exercise
 
 exercise = Exercise(small=small.cases("X"))
 

@@ -1,9 +1,8 @@
 import numpy as np
 
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Raises
 from olsgrade.ols import small
 from olsgrade.ols.accuracy import condition, least_squares
+from olsgrade.toolkit import Exercise, Raises
 
 exercise = Exercise(small=small.cases("X y"))
 

@@ -1,10 +1,8 @@
 import numpy as np
 
-from olsgrade.grading.case import require
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.expected import Close
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import condition, eps, singular_values
+from olsgrade.toolkit import Close, Exercise, require
 
 exercise = Exercise(small=small.cases("X y", shapes=[(2, 1), (3, 1), (3, 2), (4, 2), (4, 3)]))
 

@@ -37,8 +37,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from olsgrade.grading.catalogue import Exercise
-from olsgrade.grading.student import assert_agrees
+from olsgrade.toolkit import Exercise, assert_agrees
 
 exercise = Exercise()
 
