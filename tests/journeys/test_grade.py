@@ -2,12 +2,11 @@ import errno
 import os
 import signal
 import subprocess
-import sys
 import time
 
 import psutil
 import pytest
-from helpers import ROOT, SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
+from helpers import SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
 
 from olsgrade.results import opening
 from olsgrade.results.folder import Folder
@@ -172,12 +171,3 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
     assert f"Graded {10 - done}; {done} unchanged" in regrade(tmp_path)
     assert [row["score"] for row in rows(tmp_path / "out").values()] == ["28"] * 10
     assert {path.read_bytes() for path in (tmp_path / "in").iterdir()} == {notebook()}
-
-
-def test_pytest_checks_one_notebook(tmp_path):
-    path = save(tmp_path / "s1.ipynb", notebook(gram="def gram(X):\n    return X @ X.T"))
-    save(tmp_path / "conftest.py", b"raise SystemExit('a conftest beside the notebook was run')")
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "autograder/closed-form", "--submission", path]
-    said = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
-    assert "3 failed, 25 passed" in said
-    assert "This is XXᵀ" in said

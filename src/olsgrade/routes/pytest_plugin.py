@@ -1,9 +1,10 @@
 """`pytest autograder`: each hidden check is a test, with the verdict that grading gives, or run live.
 
-pytest loads this in every project, so nothing heavy is imported until it meets one of our suites.
+pytest loads this in every project. So it adds its options only for a course, and imports nothing heavy before that.
 """
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,7 +20,10 @@ GRADED = pytest.StashKey[dict[Path, "Graded | str"]]()  # by the suites' folder;
 LIVE_EXAMPLES = 100
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    config = pluginmanager.get_plugin("pytestconfig")
+    if not (isinstance(config, pytest.Config) and _is_for_a_course(config.invocation_params)):
+        return
     group = parser.getgroup("olsgrade")
     group.addoption("--submission", type=Path, help="the notebook to check, in place of the solution")
     group.addoption("--case-seed", default="0", help="the seed that the cases are drawn from (default: 0)")
@@ -36,10 +40,20 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> "SuiteFile | None":
-    suites = module_path.parent
+    return SuiteFile.from_parent(parent, path=module_path) if _is_a_suite(module_path) else None
+
+
+def _is_for_a_course(invocation: pytest.Config.InvocationParams) -> bool:
+    """pytest was started in a course, or is given a path in one."""
+    named = ((invocation.dir / str(each).partition("::")[0]).absolute() for each in (".", *invocation.args))
+    folders = {folder for path in named for folder in (path, *path.parents) if os.path.isdir(folder)}
+    return any(_is_a_suite(path) for folder in folders for path in folder.glob("autograder/*/test_*.py"))
+
+
+def _is_a_suite(path: Path) -> bool:
+    suites = path.parent
     is_course = suites.parent.name == "autograder" and (suites.parent.parent / "solutions" / suites.name).is_dir()
-    is_ours = is_course and module_path.name.startswith("test_") and b"olsgrade" in module_path.read_bytes()
-    return SuiteFile.from_parent(parent, path=module_path) if is_ours else None
+    return is_course and path.name.startswith("test_") and b"olsgrade" in path.read_bytes()
 
 
 class SuiteFile(pytest.Module):
@@ -61,6 +75,8 @@ class SuiteFile(pytest.Module):
 
 class Check(pytest.Item):
     def runtest(self) -> None:
+        if not hasattr(self.config.option, "case_seed"):
+            pytest.skip("To run a course's hidden checks, start pytest in that course or name its folder.")
         graded, exercise = self._graded(), self.path.stem.removeprefix("test_")
         judge = graded.search if self.config.getoption("live") else graded.objection
         try:
