@@ -9,6 +9,7 @@ from olsgrade.decisions.on_class import Deadline
 from olsgrade.lms import times
 from olsgrade.people.lateness import days_late
 from olsgrade.results import filing
+from olsgrade.results.folder import Folder
 
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back
 
@@ -62,6 +63,22 @@ def test_a_deadline_moves_without_a_regrade(tmp_path, warm):
 )
 def test_bad_policies_are_refused(graded, options, words):
     assert words in olsgrade("deadline", graded / "out", *options, code=1)
+
+
+@pytest.mark.parametrize(
+    ("clock", "due"),
+    [
+        *((clock, (17, 0)) for clock in (" 17:00", " 17.00", " 17", " 1700", "T17:00:00", " 17h", " 18:00+01:00")),
+        *((clock, (9, 30)) for clock in (" 9:30", " 09.30", " 930", " 9u30")),
+        ("", (23, 59)),
+        *((clock, None) for clock in (" 17.5", " 5 pm", " 25", "+01:00", " 17:00 CET")),
+    ],
+)
+def test_a_due_time_is_read_as_it_was_meant_or_refused(tmp_path, clock, due):
+    options = ("--assignment", "closed-form", "--due", f"2027-01-15{clock}", "--zone", "UTC")
+    olsgrade("deadline", tmp_path / "out", *options, code=0 if due else 1)
+    if due:
+        assert Folder(tmp_path / "out").roll.deadline.due == datetime(2027, 1, 15, *due, 59, 999_999, UTC)
 
 
 @pytest.fixture

@@ -15,6 +15,11 @@ from olsgrade.report.summary import LISTED, listing
 
 MAX_DAYS = 1000
 DAYS = re.compile(r"\d+(?:[.,]\d*)?|[.,]\d+")
+# A day, and perhaps a time of day such as 17:00, 17.00, 17h00, 1700 or 17.
+TIME = re.compile(
+    r"(?P<day>\d{4}-?\d\d-?\d\d)"
+    r"(?:[ T]+(?P<hour>\d\d?)[:.hu]?(?:(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d))?)?(?P<offset>Z|[+-][\d:]+)?)?"
+)
 WITHDRAW = "auto"
 STUDENT_COLUMN = ("student", "id")
 DAYS_COLUMN = ("days late", "days", "late")
@@ -126,11 +131,14 @@ def _zone(name: str) -> ZoneInfo:
 
 def _time(text: str, zone: ZoneInfo) -> datetime.datetime:
     """A deadline includes the whole of the minute, or the day, that it names."""
+    refusal = UserError(f"{text!r} is not a time. Write it like '2027-01-15 23:59'.")
+    parts = TIME.fullmatch(text.strip())
+    if parts is None:
+        raise refusal
+    clock = f"{parts['hour']:0>2}:{parts['minute'] or '00'}:{parts['second'] or '00'}" if parts["hour"] else "23:59"
     try:
-        time = datetime.datetime.fromisoformat(text)
+        time = datetime.datetime.fromisoformat(f"{parts['day']} {clock}{parts['offset'] or ''}")
     except ValueError:
-        raise UserError(f"{text!r} is not a time. Write it like '2027-01-15 23:59'.") from None
-    if ":" not in text:
-        time = time.replace(hour=23, minute=59)
+        raise refusal from None
     time = time.replace(second=time.second or 59, microsecond=999_999, tzinfo=time.tzinfo or zone)
     return time.astimezone(datetime.UTC)
