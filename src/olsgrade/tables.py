@@ -25,7 +25,7 @@ class Table:
     separator: str
     newline: str
     encoding: str
-    signature: bytes  # the byte order mark, if it had one
+    signature: str  # the byte order mark, where the encoding does not write one itself
 
     def column(self, *titles: str) -> int | None:
         return find(self.header, *titles)
@@ -45,20 +45,21 @@ class Table:
             quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL,
         )
         writer.writerows(rows)
-        return self.signature + text.getvalue().encode(self.encoding, "xmlcharrefreplace")
+        return (self.signature + text.getvalue()).encode(self.encoding, "xmlcharrefreplace")
 
 
 def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """None if no row near the top is the header, with any separator."""
-    from bs4.dammit import UnicodeDammit
+    import ftfy
 
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
         raise UserError(f"{path} is not a file of at most {MAX_BYTES >> 20} MB.")
     data = path.read_bytes()
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    text, signature = decoded.unicode_markup or "", data.removesuffix(decoded.markup) if decoded.markup else b""
+    whole, encoding = ftfy.guess_bytes(data)
+    text = whole.removeprefix("\ufeff")
+    signature = whole.removesuffix(text)
     newline = "\r\n" if "\r\n" in text else "\n"
     for separator in SEPARATORS:
         rows = _rows(path, text, separator, strict=False)
@@ -67,7 +68,7 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
             (_, header), *body = _rows(path, text, separator, strict=True)[start:]
             padded = [_fitted(path, number, row, len(header)) for number, row in body]
             numbers = [number for number, _ in body]
-            return Table(header, padded, numbers, separator, newline, decoded.original_encoding or "utf-8", signature)
+            return Table(header, padded, numbers, separator, newline, encoding, signature)
     return None
 
 
@@ -89,6 +90,7 @@ def as_text(cell: str) -> str:
 
 def _rows(path: Path, text: str, separator: str, strict: bool) -> list[tuple[int, list[str]]]:
     """Strictly read, a quotation mark that is never closed cannot swallow the rows below it."""
+    csv.field_size_limit(MAX_BYTES)
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict, skipinitialspace=True)
     try:
         return [(number, row) for number, row in enumerate(reader, 1) if any(map(str.strip, row))]
