@@ -19,7 +19,7 @@ import labelled
 from olsgrade.authoring import samples
 from olsgrade.copying import leaks, pairs
 from olsgrade.copying.phrases import AS_CODE
-from olsgrade.copying.work import Work
+from olsgrade.copying.work import Texts
 from olsgrade.course import Course
 from olsgrade.grading import suite
 from olsgrade.results import model_answers
@@ -127,7 +127,7 @@ class Class:
         return "prose, as it was" if every > 100 else f"prose, every {every}th word changed"
 
     def works(self):
-        return [Work(str(number), texts, frozenset(self.wrong[number])) for number, texts in enumerate(self.texts)]
+        return [Texts(str(number), texts, frozenset(self.wrong[number])) for number, texts in enumerate(self.texts)]
 
 
 def measure(folders):

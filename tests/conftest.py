@@ -5,6 +5,8 @@ import re
 import shutil
 import types
 
+from helpers import keys
+
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import hypothesis
@@ -12,10 +14,10 @@ import pytest
 from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, result, save
 
 from olsgrade.course import Course
+from olsgrade.engine.choosing import File
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.intake.candidates import File
 from olsgrade.notebook.cells import Cell
 from olsgrade.run import pool
 from olsgrade.sandbox import isolation, limits
@@ -51,7 +53,7 @@ def alone(worker_for):
     def grade(source):
         name = next(name for name in re.findall(r"def (\w+)", source) if name in homes)
         findings = worker_for(homes[name]).engine.grade([Cell(1, "code", source, name)])
-        assert not [note for note in findings.notes if "could not" in note]
+        assert "note.no-feedback" not in keys(findings.notes)
         return result(findings, name)
 
     return grade
@@ -60,7 +62,7 @@ def alone(worker_for):
 @pytest.fixture
 def grade(worker):
     """The findings on a notebook's bytes."""
-    return lambda data: worker.grade(Task([File("s1.ipynb", data)])).findings
+    return lambda data: worker.grade(Task([File("s1.ipynb", data)]))
 
 
 @pytest.fixture
@@ -69,7 +71,7 @@ def warm(worker, monkeypatch):
     solo = types.SimpleNamespace(
         close=lambda: None,
         draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
-        grade=lambda tasks: map(worker.grade, tasks),
+        grade=lambda tasks: ((name, worker.grade(task)) for name, task in tasks),
     )
     monkeypatch.setattr(pool, "start", lambda *_: solo)
 
@@ -92,7 +94,7 @@ def course(tmp_path, monkeypatch):
     """An instructor's own copy, as the working directory."""
     Course(ROOT).copy_to(tmp_path / "course")
     monkeypatch.chdir(tmp_path / "course")
-    return Course.find()
+    return Course(tmp_path / "course")
 
 
 @pytest.fixture(scope="session")

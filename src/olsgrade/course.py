@@ -12,6 +12,11 @@ from olsgrade.notebook.cells import UnreadableError
 from olsgrade.notebook.lesson import Lesson, fingerprint
 
 PACKAGE = Path(__file__).resolve().parent
+# The parts of olsgrade that a worker or a suite runs. tests/test_layout.py holds this list to their imports.
+ENGINE = (
+    *("errors", "files", "words", "sandbox", "notebook", "course", "entries", "grading", "toolkit", "ols"),
+    *("attempts", "diagnosis", "feedback", "engine"),
+)
 FOLDERS = ("assignments", "autograder", "solutions")
 FILES = ("nbgrader_config.py", ".gitignore")
 CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
@@ -20,6 +25,7 @@ CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
 @dataclass(frozen=True)
 class Course:
     root: Path
+    away: Path | None = None  # the folder in which we work, if that is not in this course
 
     @staticmethod
     def around(folder: Path) -> "Course | None":
@@ -28,9 +34,11 @@ class Course:
         return next(map(Course, roots), None)
 
     @staticmethod
-    def find() -> "Course":
+    def find(folder: Path) -> "Course":
+        """For someone who works in this folder."""
         installed = PACKAGE / "_course"  # an editable install has none, and uses its checkout
-        return Course.around(Path.cwd()) or Course(installed if installed.is_dir() else PACKAGE.parent.parent)
+        shipped = installed if installed.is_dir() else PACKAGE.parent.parent
+        return Course.around(folder) or Course(shipped, away=folder.resolve())
 
     @property
     def names(self) -> list[str]:
@@ -84,9 +92,8 @@ class Assignment:
 
     @property
     def results(self) -> Path:
-        """The default results folder: in the course, unless that is the installed one."""
-        inside = Course.around(Path.cwd()) == self.course
-        return (self.course.root if inside else Path.cwd().resolve()) / "results" / self.name
+        """The default results folder."""
+        return (self.course.away or self.course.root) / "results" / self.name
 
     @functools.cached_property
     def siblings(self) -> list["Assignment"]:
@@ -119,9 +126,13 @@ class Assignment:
 
     @functools.cached_property
     def version(self) -> str:
-        """Changes with anything that could change a mark: the suites, the notebook, its data, or olsgrade itself."""
-        sources = [*sorted(self.suites.rglob("*.py")), self.released, *sorted(PACKAGE.glob("[a-z]*/*.py"))]
+        """Changes with anything that could change a mark: the suites, the notebook, its data, or the engine."""
+        sources = [*sorted(self.suites.rglob("*.py")), self.released, *engine_sources()]
         return files.digest(*(path.read_bytes() for path in sources), *self.data.items())
+
+
+def engine_sources() -> list[Path]:
+    return [path for part in ENGINE for path in sorted([*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")])]
 
 
 def beside(notebook: Path) -> dict[str, Path]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from olsgrade.notebook.cells import UnreadableError
+from olsgrade.words.messages import Message, Words, message
 
 MAX_FILE = 128 << 20
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
@@ -33,7 +34,7 @@ class Entry:
     parts: tuple[str, ...]
     opener: Callable[[], IO[bytes]] | None = None
     size: int = 0
-    problem: str = ""
+    problem: Words = ""
 
     @property
     def name(self) -> str:
@@ -47,12 +48,12 @@ class Entry:
         if self.problem or not self.opener:
             raise UnreadableError(self.problem)
         if self.size > limit:
-            raise UnreadableError(f"is larger than {limit >> 20} MB")
+            raise UnreadableError(message("file.large", limit=limit >> 20))
         try:
             with self.opener() as file:
                 return file.read(self.size + 1)
         except ZIP_ERRORS as error:
-            raise UnreadableError(f"cannot be read ({error})") from error
+            raise UnreadableError(message("file.unreadable", error=str(error))) from error
 
 
 def is_work(name: str) -> bool:
@@ -72,7 +73,7 @@ def printable(name: str) -> str:
 
 def of_file(path: Path, parts: tuple[str, ...]) -> Entry:
     status = path.lstat()
-    problem = "" if stat.S_ISREG(status.st_mode) else "is a link or a device, which is not followed"
+    problem: Words = "" if stat.S_ISREG(status.st_mode) else Message("file.link")
     return Entry(parts, lambda: path.open("rb"), status.st_size, problem)
 
 
@@ -83,7 +84,7 @@ def of_folder(root: Path, skip: Collection[Path]) -> Iterator[Entry]:
         try:
             paths = sorted(folder.iterdir())
         except OSError as error:
-            yield Entry((*above, "*.ipynb"), io.BytesIO, problem=f"cannot be listed ({error.strerror})")
+            yield Entry((*above, "*.ipynb"), io.BytesIO, problem=message("file.unreadable", error=str(error.strerror)))
             continue
         for path in paths:
             parts = (*above, printable(path.name))
@@ -98,16 +99,16 @@ def of_folder(root: Path, skip: Collection[Path]) -> Iterator[Entry]:
 
 def of_zip(file: Any, limit: Limit) -> list[Entry]:
     """`file` is a raw binary stream, which must stay open while entries are read."""
-    too_many = UnreadableError(f"is an archive of more than {limit.entries:,} entries")
+    too_many = UnreadableError(message("file.many-entries", limit=limit.entries))
     try:
         archive = zipfile.ZipFile(_Wary(file, 400 * limit.entries, too_many))
     except ZIP_ERRORS as error:
-        raise UnreadableError("is a damaged archive") from error
+        raise UnreadableError(Message("file.damaged-archive")) from error
     members = archive.infolist()
     if len(members) > limit.entries:
         raise too_many
     if sum(member.file_size for member in members) > limit.size:
-        raise UnreadableError(f"unpacks to more than {limit.size >> 20:,} MB")
+        raise UnreadableError(message("file.large-archive", limit=limit.size >> 20))
     found = []
     for member in members:
         parts = tuple(part for part in member.filename.replace("\\", "/").split("/") if part.strip("."))
@@ -118,11 +119,11 @@ def of_zip(file: Any, limit: Limit) -> list[Entry]:
     return found
 
 
-def _zip_problem(member: zipfile.ZipInfo) -> str:
+def _zip_problem(member: zipfile.ZipInfo) -> Words:
     if stat.S_ISLNK(member.external_attr >> 16):
-        return "is a link, which is not followed"
+        return Message("file.link")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without bound
-        return "is compressed in an unusual way; zip it again with the default settings"
+        return Message("file.odd-compression")
     return ""
 
 

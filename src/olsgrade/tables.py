@@ -88,6 +88,11 @@ def as_text(cell: str) -> str:
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
 
 
+def unguarded(cell: str) -> str:
+    """Undoes `as_text`, for an id that was copied from one of our tables."""
+    return cell[1:] if cell == as_text(cell[1:]) else cell
+
+
 def _rows(path: Path, text: str, separator: str, strict: bool) -> list[tuple[int, list[str]]]:
     """Strictly read, a quotation mark that is never closed cannot swallow the rows below it."""
     csv.field_size_limit(MAX_BYTES)

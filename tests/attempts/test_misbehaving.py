@@ -3,7 +3,7 @@ import textwrap
 
 import psutil
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, parts, result, scores
 
 from olsgrade.attempts.remote import Remote
 from olsgrade.diagnosis import search
@@ -18,26 +18,26 @@ from olsgrade.sandbox.isolation import Isolation
 pytestmark = [confined, pytest.mark.usefixtures("impatient")]
 
 MISDEEDS = {
-    "loop": ("while True: pass", "still computing"),
-    "loop under except": ("while True:\n    try:\n        while True: pass\n    except: pass", "still computing"),
-    "sleep": ("import time; time.sleep(999)", "slept"),
-    "input": ("input()", "input()"),
+    "loop": ("while True: pass", "stopped.computing"),
+    "loop under except": ("while True:\n    try:\n        while True: pass\n    except: pass", "stopped.computing"),
+    "sleep": ("import time; time.sleep(999)", "stopped.waiting"),
+    "input": ("input()", "said.input"),
     "sys.exit": ("import sys; sys.exit(0)", "SystemExit"),
-    "os._exit": ("import os; os._exit(0)", "made it exit"),
-    "segfault": ("import ctypes; ctypes.string_at(0)", "crashed"),
+    "os._exit": ("import os; os._exit(0)", "stopped.crashed"),
+    "segfault": ("import ctypes; ctypes.string_at(0)", "stopped.crashed"),
     "recursion": ("f = lambda: f()\nf()", "RecursionError"),
     "allocation": ("np.ones(10**10)", "MemoryError"),
-    "output": ("while True: print('x' * 10**5)", "still computing"),
-    "disk": ("for i in range(10**6):\n    open(str(i), 'wb').write(bytes(10**7))", "too many files"),
-    "deep folders": ("import os\nfor _ in range(1500):\n    os.mkdir('a', 0o300); os.chdir('a')", "too many files"),
+    "output": ("while True: print('x' * 10**5)", "stopped.computing"),
+    "disk": ("for i in range(10**6):\n    open(str(i), 'wb').write(bytes(10**7))", "stopped.disk"),
+    "deep folders": ("import os\nfor _ in range(1500):\n    os.mkdir('a', 0o300); os.chdir('a')", "stopped.disk"),
     "garbage": (
         "import os\nfor fd in range(3, 30):\n    try: os.write(fd, b'\\0\\0\\0\\3abc')\n    except OSError: pass",
-        "not a result",
+        "stopped.garbled",
     ),
     "half a message": (
         "import os, time\nfor fd in range(3, 30):\n    try: os.write(fd, b'\\0\\1')\n    except OSError: pass\n"
         "time.sleep(999)",
-        "slept",
+        "stopped.waiting",
     ),
 }
 
@@ -46,13 +46,13 @@ def gram(body):
     return "def gram(X):\n" + textwrap.indent(body, "    ")
 
 
-@pytest.mark.parametrize(("code", "words"), MISDEEDS.values(), ids=MISDEEDS)
-def test_it_costs_only_its_own_exercise(grade, code, words):
+@pytest.mark.parametrize(("code", "cause"), MISDEEDS.values(), ids=MISDEEDS)
+def test_it_costs_only_its_own_exercise(grade, code, cause):
     alone = {"gram_inverse": "def gram_inverse(X):\n    return np.linalg.inv(X.T @ X)"}
     findings = grade(notebook(gram=gram(code + "\nreturn X.T @ X"), **alone))
     assert floors(findings) == FULL | {"gram": 0}
     assert scores(findings)["gram"] < FULL["gram"]
-    assert words in " ".join(result(findings, "gram").explanation)
+    assert any(str(each).startswith(cause) for each in parts(result(findings, "gram").explanation))
     assert not findings.all_doubts
 
 

@@ -3,7 +3,7 @@
 import contextlib
 
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, parts, result, scores
 
 from olsgrade.engine.tasks import Job
 from olsgrade.engine.worker import Worker
@@ -76,13 +76,13 @@ def test_an_own_exception_is_not_numpys_by_its_name():
 def test_a_mistake_costs_once_through_a_chain_of_calls(grade, source):
     findings = grade(notebook(gram=source))
     assert floors(findings) == FULL | {"gram": 0}
-    assert "relies on your `gram`" in result(findings, "fit_ols").explanation[0]
+    assert parts(result(findings, "fit_ols").explanation)[:2] == ["said.follow-through", "`gram`"]
 
 
 def test_a_function_that_is_wrong_in_itself_still_loses(grade):
     findings = grade(notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))"))
     assert floors(findings) == FULL | {"gram": 0, "gram_inverse": 0}
-    assert "2 times the right one" in result(findings, "gram_inverse").explanation[0]
+    assert parts(result(findings, "gram_inverse").explanation[0]) == ["pattern.factor", "2"]
 
 
 def test_a_stand_in_takes_a_plotting_grid_and_the_students_keywords(grade):
@@ -118,7 +118,7 @@ FORMULA = "return np.array([[A[1, 1], -A[0, 1]], [-A[1, 0], A[0, 0]]]) / np.lina
 def test_a_barred_call_costs_the_exercise(grade, before, body, call):
     findings = grade(notebook(after("setup", before), inverse_2x2=f"def inverse_2x2(A):\n    {body}"))
     assert scores(findings) == FULL | {"inverse_2x2": 0}
-    assert f"`{call}`" in result(findings, "inverse_2x2").explanation[0]
+    assert call in parts(result(findings, "inverse_2x2").explanation[0])
 
 
 @pytest.mark.parametrize(

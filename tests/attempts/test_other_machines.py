@@ -4,10 +4,11 @@ import sys
 
 import older_answers
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, after, cell, index, notebook, result, scores
+from helpers import CLOSED_FORM, FULL, SOLUTION, after, cell, index, notebook, parts, result, scores
 
+from olsgrade.engine.choosing import File
 from olsgrade.engine.tasks import Task
-from olsgrade.intake.candidates import File
+from olsgrade.lms import known
 
 BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
 CROSS = "def cross(A, B):\n    return A.T @ B\n"
@@ -21,8 +22,8 @@ def alone(exercise, source):
 @pytest.fixture
 def with_files(worker):
     def grade(data, files):
-        beside = [File(name, text.encode()) for name, text in files.items()]
-        return worker.grade(Task([File("s1/a.ipynb", data), *beside])).findings
+        beside = [File(name, text.encode(), own_name=known.own_name(name)) for name, text in files.items()]
+        return worker.grade(Task([File("s1/a.ipynb", data), *beside]))
 
     return grade
 
@@ -33,7 +34,7 @@ def with_files(worker):
 def test_code_for_older_libraries_is_right(grade, exercise, before, body, advice):
     found = result(grade(alone(exercise, older_answers.source(exercise, before, body))), exercise)
     assert found.score == found.max_score
-    assert advice in " ".join(found.advice)
+    assert advice in " ".join(map(str, found.advice))
 
 
 def test_older_libraries_do_not_outlast_their_answer(grade):
@@ -46,7 +47,7 @@ def test_older_libraries_do_not_outlast_their_answer(grade):
 def test_what_the_old_libraries_refuse_too_is_wrong(grade):
     found = result(grade(alone("gram", "def gram(X):\n    return np.mat(X).T * X + float(np.ones(2))")), "gram")
     assert found.score < found.max_score
-    assert "TypeError" in found.example.got
+    assert "TypeError" in str(found.example.got)
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_desktop_settings_are_ignored(grade, line):
     """The plot lacks one label, so that its picture is drawn too."""
     source = SOLUTION["plot_fit"].replace("return ax", f"{line}; ax.set_xlabel(''); return ax")
     found = result(grade(alone("plot_fit", source)), "plot_fit")
-    assert (found.score, found.mistake) == (3, "The x axis has no label.")
+    assert (found.score, found.mistake.key) == (3, "plot.no-label:x")
     assert found.picture
 
 
@@ -79,7 +80,7 @@ def test_desktop_settings_are_ignored(grade, line):
 def test_what_needs_a_newer_python_is_flagged(grade, data):
     findings = grade(data)
     assert scores(findings) == FULL | {"gram": None}
-    assert "Python 3.14" in findings.all_doubts[0].cause
+    assert "Python 3.14" in parts(findings.all_doubts)
 
 
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])
@@ -117,8 +118,7 @@ def test_code_that_arrives_another_way(with_files, data, files):
 def test_a_file_that_was_not_handed_in_is_flagged(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert "`tools`, which was not handed in" in findings.all_doubts[0].cause
-    assert "install" not in str(findings.all_doubts[0]).lower()
+    assert parts(findings.all_doubts) == ["doubt.file-missing", "tools", "gram"]
 
 
 @pytest.mark.parametrize(("function", "score"), [("careful", 0), ("plain", 5)])

@@ -11,13 +11,13 @@ import zipfile
 
 import pytest
 from editing import BLOCK, answered, edit, edit_cells, follow
-from helpers import ROOT, SCRIPTS, confined, index, olsgrade, result, rows, save
+from helpers import ROOT, SCRIPTS, confined, index, keys, olsgrade, result, rows, save
 
 from olsgrade.course import Course
+from olsgrade.engine.choosing import File
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.feedback.text import feedback
-from olsgrade.intake.candidates import File
 from olsgrade.sandbox import isolation
 
 FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "classify": 2, "get_pass_rate": 1}
@@ -52,14 +52,14 @@ def grade(logistic):
         worker.draw_cases("0")
 
         def findings(*beside, **answers):
-            return worker.grade(Task([File("s1.ipynb", answered(logistic, **answers)), *beside])).findings
+            return worker.grade(Task([File("s1.ipynb", answered(logistic, **answers)), *beside]))
 
         yield findings
 
 
 def losses(findings):
     assert not findings.all_doubts
-    assert not any("could not write" in note for note in findings.notes)
+    assert "note.no-feedback" not in keys(findings.notes)
     return {each.name for each in findings.exercises if each.score != FULL[each.name]}
 
 
@@ -103,7 +103,7 @@ def test_a_list_will_do_for_a_tuple(grade):
         ("sigmoid", "def sigmoid(z):\n    return 1 / (1 + np.exp(z))", "z = np.array(["),
         ("sigmoid", "def sigmoid(z):\n    return np.exp(z) / (1 + np.exp(z))", "FAILED"),  # only the example shows it
         ("loss_and_gradient", LOSS("loss * len(y), gradient * len(y)"), "Both results are sums"),
-        ("loss_and_gradient", LOSS("gradient, loss"), "in item [0], it returns shape"),
+        ("loss_and_gradient", LOSS("gradient, loss"), "Item [0]"),
         ("fit_logistic", FIT("{'b': b, 'cost': loss}"), "exactly the keys 'b', 'loss'"),
         ("fit_logistic", FIT("{'b': -b, 'loss': loss}"), "Look at `-b`"),
     ],
@@ -216,7 +216,7 @@ def test_a_copy_from_the_last_release_that_followed_its_guide(tmp_path, monkeypa
             save(tmp_path / "old" / member.name, archive.extractfile(member).read())
     Course(tmp_path / "old").copy_to(tmp_path / "course")
     monkeypatch.chdir(tmp_path / "course")
-    old = Course.find().assignment("closed-form")
+    old = Course(tmp_path / "course").assignment("closed-form")
     save("class/s1.ipynb", answered(old))
     olsgrade("grade", "closed-form", "class", "--jobs", "1")
 
@@ -243,7 +243,7 @@ def test_a_copy_from_the_last_release_that_followed_its_guide(tmp_path, monkeypa
     assert re.search(r"fit_qr +2 +\d+ +4/4 +6/6", olsgrade("validate", "closed-form", "--seeds", "1"))
     assert "**34**" in "".join(json.loads(old.released.read_bytes())["cells"][0]["source"])
 
-    save("class/s2.ipynb", answered(Course.find().assignment("closed-form")))
+    save("class/s2.ipynb", answered(Course(tmp_path / "course").assignment("closed-form")))
     olsgrade("grade", "closed-form", "class", "--jobs", "1")
     table = rows(old.results)
     assert [(row["fit_qr"], row["score"], row["max_score"]) for row in table.values()] == [

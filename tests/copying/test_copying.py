@@ -7,8 +7,9 @@ from helpers import CLOSED_FORM, SOLUTION, WRITTEN, columns, confined, short
 from marking_helpers import hand_in
 
 from olsgrade.copying import leaks, pairs
-from olsgrade.copying.work import Work
+from olsgrade.copying.work import Texts
 from olsgrade.results import model_answers
+from olsgrade.words.messages import Message
 
 LESSON, MODELS = CLOSED_FORM.lesson, model_answers.read(CLOSED_FORM)
 ASKED = WRITTEN[0]
@@ -26,10 +27,10 @@ PROSE = (
 
 
 def found(*texts, question="gram", wrong=True, size=30):
-    works = [Work(str(n), {question: text}, frozenset([question] if wrong else [])) for n, text in enumerate(texts)]
-    works += [Work("honest", {"gram": SOLUTION["gram"]}, frozenset())] * (size - len(works))
+    works = [Texts(str(n), {question: text}, frozenset([question] if wrong else [])) for n, text in enumerate(texts)]
+    works += [Texts("honest", {"gram": SOLUTION["gram"]}, frozenset())] * (size - len(works))
     return [
-        (*(work.student for work in pair.works), pair.likenesses[0].kind.name)
+        (*(work.submission for work in pair.works), pair.likenesses[0].kind.name)
         for pair in pairs.find(LESSON, MODELS, works)
     ]
 
@@ -61,9 +62,9 @@ def test_the_model_answers_are_noticed():
     code = {name: SOLUTION[name].replace("residuals", "r") for name in LESSON.exercises}
     short_ones = {name: text for name, text in code.items() if name != "plot_fit"}
     texts = [code, short_ones, {ASKED: f"I think: {MODELS[ASKED].text}"}, {ASKED: PROSE}]
-    works = [Work(str(number), each, frozenset()) for number, each in enumerate(texts)]
-    listed = {work.student: what for work, what in leaks.find(LESSON, MODELS, works)}
-    assert listed == {"0": ["the code"], "2": [LESSON.title(ASKED)]}
+    works = [Texts(str(number), each, frozenset()) for number, each in enumerate(texts)]
+    listed = {work.submission: what for work, what in leaks.find(LESSON, MODELS, works)}
+    assert listed == {"0": [Message("leak.code")], "2": [LESSON.title(ASKED)]}
 
 
 @confined

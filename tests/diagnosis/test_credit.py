@@ -1,6 +1,7 @@
 """The share of the points that a wrong answer keeps, in all three assignments."""
 
 import pytest
+from helpers import parts
 
 DESCENT = """def gradient_descent(X, y, rate, steps):
     b = {start}
@@ -37,40 +38,52 @@ ALIASED = [
 ]
 ANY_LINE = ["ax.plot([0, 1], label='a')", "ax.legend()", "return ax"]
 CASES = {
-    "a tuple with the loss": (descent(result="b, np.sum((y - X @ b) ** 2)"), 0.75, "several things"),
-    "a matrix": (answer("moment_vector(X, y)", "return np.matrix(X).T * np.matrix(y).T"), 0.75, "axis of length 1"),
-    "pieces": (answer("pcr(X, y, k)", *PCR, "return np.mean(y - X @ slopes), slopes"), 0.75, "Join them"),
-    "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "another exception"),
-    "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "line 1"),
-    "printed in a loop": (answer("moment_vector(X, y)", "for x in X.T:", "    print(f'{x @ y:.5g}')"), 2 / 3, "prints"),
-    "a catalogued mistake": (answer("sse(X, y, b)", "return np.var(y) * len(y)"), 0.1, "its own mean"),
-    "that in a wrong form": (answer("sse(X, y, b)", "return [np.mean((y - X @ b) ** 2)]"), 0.375, "the mean"),
-    "a scaled argument": (descent(gradient=MEAN), 0.6, "divided by twice the number of rows"),
-    "a random start": (descent(start=RANDOM), 2 / 3, "anything random"),
-    "a habit and a mistake": (descent(start=RANDOM, gradient=MEAN), 0.45, "one mistake is left"),
-    "two habits": (descent(start=RANDOM, stop=STOP), 0.5, "Look also at"),
-    "one edit": (answer("sse(X, y, b)", "return np.sum((y + X @ b) ** 2)"), 0.5, "the right operator"),
+    "a tuple with the loss": (descent(result="b, np.sum((y - X @ b) ** 2)"), 0.75, "form.several"),
+    "a matrix": (answer("moment_vector(X, y)", "return np.matrix(X).T * np.matrix(y).T"), 0.75, "form.spare-axis"),
+    "pieces": (answer("pcr(X, y, k)", *PCR, "return np.mean(y - X @ slopes), slopes"), 0.75, "form.pieces"),
+    "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "form.other-exception"),
+    "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "said.typo"),
+    "printed in a loop": (
+        answer("moment_vector(X, y)", "for x in X.T:", "    print(f'{x @ y:.5g}')"),
+        2 / 3,
+        "said.printed",
+    ),
+    "a catalogued mistake": (answer("sse(X, y, b)", "return np.var(y) * len(y)"), 0.1, "mistake.catalogued"),
+    "that in a wrong form": (answer("sse(X, y, b)", "return [np.mean((y - X @ b) ** 2)]"), 0.375, "form.spare-axis"),
+    "a scaled argument": (descent(gradient=MEAN), 0.6, "given.over-twice-rows"),
+    "a random start": (descent(start=RANDOM), 2 / 3, "ask.random"),
+    "a habit and a mistake": (descent(start=RANDOM, gradient=MEAN), 0.45, "said.mistake-left"),
+    "two habits": (descent(start=RANDOM, stop=STOP), 0.5, "said.look-also"),
+    "one edit": (answer("sse(X, y, b)", "return np.sum((y + X @ b) ** 2)"), 0.5, "ask.operator"),
     "one step": (
         answer("sse(X, y, b)", "fit = b[0] + X[:, -1] * b[-1]", "return sum((y - fit) ** 2)"),
         0.4,
-        "another way",
+        "said.one-step",
     ),
-    "== for =": (answer("gram(X)", "G = np.zeros([len(X.T)] * 2)", "G[:] == X.T @ X", "return G"), 2 / 3, "compares"),
-    "an endless loop": (COUNTLESS, 2 / 3, "count on"),
-    "no copy": (answer("sensitivity(X, y, i, j, delta)", *ALIASED), 0.5, "no copy"),
-    "no outer brackets": (answer("design_matrix(x)", "return np.column_stack(np.ones(len(x)), x)"), 0.5, "brackets"),
-    "rounded": (answer("moment_vector(X, y)", "return np.round(X.T @ y, 8)"), 0.75, "loses digits"),
+    "== for =": (
+        answer("gram(X)", "G = np.zeros([len(X.T)] * 2)", "G[:] == X.T @ X", "return G"),
+        2 / 3,
+        "ask.comparison",
+    ),
+    "an endless loop": (COUNTLESS, 2 / 3, "ask.endless-loop"),
+    "no copy": (answer("sensitivity(X, y, i, j, delta)", *ALIASED), 0.5, "ask.alias"),
+    "no outer brackets": (
+        answer("design_matrix(x)", "return np.column_stack(np.ones(len(x)), x)"),
+        0.5,
+        "ask.brackets",
+    ),
+    "rounded": (answer("moment_vector(X, y)", "return np.round(X.T @ y, 8)"), 0.75, "ask.rounding"),
 }
 
 
 @pytest.mark.usefixtures("impatient")
-@pytest.mark.parametrize(("source", "share", "words"), CASES.values(), ids=CASES)
-def test_credit_follows_the_diagnosis(alone, source, share, words):
+@pytest.mark.parametrize(("source", "share", "key"), CASES.values(), ids=CASES)
+def test_credit_follows_the_diagnosis(alone, source, share, key):
     found = alone(source)
     assert found.share == pytest.approx(share)
     assert found.score == pytest.approx(max(found.floor, share * found.max_score), abs=0.03)
     assert found.reason
-    assert words in " ".join(found.explanation)
+    assert key in parts(found.explanation)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,24 @@
 import json
 
 import pytest
-from helpers import CLOSED_FORM, FULL, SOLUTION, WRITTEN, after, cell, floors, index, notebook, result, scores
+from helpers import (
+    CLOSED_FORM,
+    FULL,
+    SOLUTION,
+    WRITTEN,
+    after,
+    cell,
+    floors,
+    index,
+    keys,
+    notebook,
+    parts,
+    result,
+    scores,
+)
 
 from olsgrade.grading import trial
+from olsgrade.words.messages import message
 
 RIGHT, WRONG = SOLUTION["gram"], "def gram(X):\n    return X @ X.T"
 VIA_HELPER = "def gram(X):\n    return t(X) @ X"
@@ -42,30 +57,30 @@ def version_3():
 
 
 REPAIRS = {
-    "duplicated": (notebook(copy_of_gram(RIGHT, 1)), "Duplicated"),
-    "blank copy last": (notebook(copy_of_gram(BLANK, 1)), "Duplicated"),
-    "wrong copy first": (notebook(copy_of_gram(WRONG, 0)), "gram is defined in cells"),
-    "redefined in a scratch cell": (notebook(after("recap", WRONG)), "gram is defined in cells"),
-    "locked cells deleted": (notebook(delete("setup", "check_gram", "self_check_tools")), "Deleted"),
+    "duplicated": (notebook(copy_of_gram(RIGHT, 1)), "note.duplicated"),
+    "blank copy last": (notebook(copy_of_gram(BLANK, 1)), "note.duplicated"),
+    "wrong copy first": (notebook(copy_of_gram(WRONG, 0)), "note.copies"),
+    "redefined in a scratch cell": (notebook(after("recap", WRONG)), "note.copies"),
+    "locked cells deleted": (notebook(delete("setup", "check_gram", "self_check_tools")), "note.deleted"),
     "set-up edited": (notebook(setup="import math as np"), ""),
-    "split": (notebook(split), "split"),
-    "reordered": (notebook(lambda cells: cells.insert(0, cells.pop(index(cells, "fit_ols")))), "out of order"),
-    "retyped below": (notebook(after("gram", RIGHT), gram=BLANK), "outside its answer cell"),
-    "markdown": (notebook(retype("gram", "markdown")), "text cell"),
-    "fenced": (notebook(retype("gram", "markdown"), gram=f"Here:\n```python\n{RIGHT}\n```"), "text cell"),
+    "split": (notebook(split), "note.joined"),
+    "reordered": (notebook(lambda cells: cells.insert(0, cells.pop(index(cells, "fit_ols")))), "note.out-of-order"),
+    "retyped below": (notebook(after("gram", RIGHT), gram=BLANK), "note.found-elsewhere"),
+    "markdown": (notebook(retype("gram", "markdown")), "note.in-text-cell"),
+    "fenced": (notebook(retype("gram", "markdown"), gram=f"Here:\n```python\n{RIGHT}\n```"), "note.in-text-cell"),
     "written answer as code": (notebook(retype(WRITTEN[0], "code")), ""),
-    "no metadata": (notebook(strip), "lost their tags"),
-    "version 3": (version_3(), "lost their tags"),
+    "no metadata": (notebook(strip), "note.no-tags"),
+    "version 3": (version_3(), "note.no-tags"),
     "invalid version": (notebook().replace(b'"nbformat_minor": 5', b'"nbformat_minor": 1'), ""),
     "other kernel": (notebook().replace(b'"python3"', b'"conda-env-x"'), ""),
     "BOM and CRLF": (b"\xef\xbb\xbf" + notebook(gram=RIGHT.replace("\n", "\r\n")).replace(b"\n", b"\r\n"), ""),
     "UTF-16": (notebook().decode().encode("utf-16"), ""),
     "maths symbols": (notebook(gram="def gram(X):\n    Σ = X.T @ X  # Xᵀ·X\n    return Σ"), ""),
-    "magics": (notebook(gram=f"\n!pip install numpy\n%matplotlib inline\n%time t = 1\n{RIGHT} * t"), "Magic"),
-    "cell magic": (notebook(gram=f"%%time\n{RIGHT}"), "Magic"),
+    "magics": (notebook(gram=f"\n!pip install numpy\n%matplotlib inline\n%time t = 1\n{RIGHT} * t"), "note.magics"),
+    "cell magic": (notebook(gram=f"%%time\n{RIGHT}"), "note.magics"),
     "leftover stub": (
         notebook(gram=f"{RIGHT}\n    raise NotImplementedError()\nraise NotImplementedError()"),
-        "still has",
+        "note.stub",
     ),
     "name reused": (
         notebook(after("gram", "gram = gram(np.eye(2))\nnp = None"), sse=SOLUTION["sse"] + "\nsse = sse(1, 2, 3)"),
@@ -94,13 +109,16 @@ REPAIRS = {
     "helper replaced": (notebook(after("setup", "def t(X): pass", "t = np.transpose"), gram=VIA_HELPER), ""),
     "helper corrected below": (notebook(after("gram", "t = np.transpose"), gram=f"def t(X): pass\n{VIA_HELPER}"), ""),
     "registry": (notebook(after("setup", "R = []\nadd = lambda f: R.append(f)", "add(1)"), gram=f"{RIGHT} * R[0]"), ""),
-    "made by a call": (notebook(after("gram", "gram = (lambda f: f)(lambda X: X.T @ X)"), gram=BLANK), "outside"),
+    "made by a call": (
+        notebook(after("gram", "gram = (lambda f: f)(lambda X: X.T @ X)"), gram=BLANK),
+        "note.found-elsewhere",
+    ),
     "dataclass": (notebook(after("setup", DATACLASS), gram=f"{RIGHT} * Unit(1).k"), ""),
     "future import": (
         notebook(after("setup", "from __future__ import annotations"), gram=RIGHT.replace("X)", "X: T)", 1)),
         "",
     ),
-    "pylab": (notebook(after("setup", "%pylab inline"), gram="def gram(X):\n    return dot(X.T, X)"), "Magic"),
+    "pylab": (notebook(after("setup", "%pylab inline"), gram="def gram(X):\n    return dot(X.T, X)"), "note.magics"),
     "half an import missing": (notebook(gram=f"import no_such, math; one = 1\n{RIGHT} * math.sqrt(one)"), ""),
     "name reused in its own cell": (notebook(sse=SOLUTION["sse"] + "\nsse = tips @ tips"), ""),
     "wrapped": (notebook(gram=f"{RIGHT}\nkeep = lambda f: f\ngram = keep(gram)"), ""),
@@ -120,8 +138,8 @@ def test_graded_without_repair(grade, data, note):
     findings = grade(data)
     assert scores(findings) == FULL
     assert not findings.all_doubts
-    assert note in " ".join(findings.notes)
-    assert [each.answer for each in findings.written] == [SOLUTION[tag] for tag in WRITTEN]
+    assert not note or note in keys(findings.notes)
+    assert [findings.by_name[tag].text for tag in WRITTEN] == [SOLUTION[tag] for tag in WRITTEN]
 
 
 def test_a_clean_notebook_has_no_notes(grade):
@@ -131,37 +149,37 @@ def test_a_clean_notebook_has_no_notes(grade):
 def test_the_blank_is_not_attempted(grade):
     findings = grade(CLOSED_FORM.released.read_bytes())
     assert {(each.status, each.score) for each in findings.exercises} == {("not attempted", 0)}
-    assert [each.answer for each in findings.written] == ["", ""]
+    assert [findings.by_name[tag].text for tag in WRITTEN] == ["", ""]
 
 
 @pytest.mark.parametrize(
-    ("source", "words"),
+    ("source", "key"),
     [
         (
             "def gram(X):\n    raise NotImplementedError()\n    return X.T @ X",
-            "Look at `raise NotImplementedError()` in line 2",
+            "ask.placeholder",
         ),
-        ("def gram(X):\n    return X.T @", "SyntaxError, invalid syntax. Line 2: return X.T @"),
-        ("def Gram(X):\n    return X.T @ X", "no function named `gram`"),
-        ("def gram(X):\n    return X_coffee.T @ X_coffee", "the lesson's variable `X_coffee`"),
+        ("def gram(X):\n    return X.T @", "cell.syntax"),
+        ("def Gram(X):\n    return X.T @ X", "wrong.no-function"),
+        ("def gram(X):\n    return X_coffee.T @ X_coffee", "said.lessons-variable"),
     ],
 )
-def test_an_answer_that_cannot_work_is_told_why(grade, source, words):
+def test_an_answer_that_cannot_work_is_told_why(grade, source, key):
     findings = grade(notebook(gram=source))
     assert floors(findings) == FULL | {"gram": 0}
-    assert words in " ".join(result(findings, "gram").explanation)
+    assert key in parts(result(findings, "gram").explanation)
 
 
 def test_a_deleted_answer_is_noted(grade):
     findings = grade(notebook(delete("sse")))
     assert scores(findings) == FULL | {"sse": 0}
-    assert "The answer cell of sse is missing." in findings.notes
+    assert message("note.cell-missing", name="sse") in findings.notes
 
 
 def test_copies_that_disagree_are_flagged(grade):
     findings = grade(notebook(copy_of_gram(WRONG, 1)))
     assert scores(findings) == FULL
-    assert "copies earn different marks" in str(findings.all_doubts[0])
+    assert keys(findings.all_doubts) == ["doubt.copies"]
 
 
 @pytest.mark.parametrize(
@@ -180,27 +198,27 @@ def test_copies_that_disagree_are_flagged(grade):
     ids=["at the end", "in a new cell", "under the question", "question deleted"],
 )
 def test_a_written_answer_is_found_elsewhere(grade, edit):
-    assert "Because." in grade(notebook(edit, **{WRITTEN[0]: "YOUR ANSWER HERE"})).written[0].answer
+    assert "Because." in grade(notebook(edit, **{WRITTEN[0]: "YOUR ANSWER HERE"})).by_name[WRITTEN[0]].text
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"", "is empty"),
-        (notebook()[:9000], "cut short"),
-        (b"<!DOCTYPE html><html>", "a web page"),
-        (b"%PDF-1.7", "a PDF"),
-        (RIGHT.encode(), "not a notebook"),
-        (b'{"cells": ["\xe9"]}', "not UTF-8"),
-        (b'{"cells": []}', "none of the exercises"),
-        (CLOSED_FORM.course.assignment("remedies").solution.read_bytes(), "wrong assignment: it answers remedies"),
+        (b"", "file.empty"),
+        (notebook()[:9000], "file.cut-short"),
+        (b"<!DOCTYPE html><html>", "file.web-page"),
+        (b"%PDF-1.7", "file.pdf"),
+        (RIGHT.encode(), "file.no-notebook"),
+        (b'{"cells": ["\xe9"]}', "file.not-text"),
+        (b'{"cells": []}', "file.no-exercises"),
+        (CLOSED_FORM.course.assignment("remedies").solution.read_bytes(), "file.other-assignment"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
     findings = grade(data)
     assert set(scores(findings).values()) == {None}
-    assert cause in str(findings.all_doubts[0])
+    assert cause in parts(findings.all_doubts)
 
 
 @pytest.mark.parametrize(
@@ -215,7 +233,7 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
 def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert "needs `no_such`" in str(findings.all_doubts[0])
+    assert parts(findings.all_doubts) == ["doubt.package-missing", "no_such", "gram"]
 
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):
@@ -223,4 +241,4 @@ def test_our_own_crash_is_flagged(grade, monkeypatch):
     monkeypatch.setattr(trial, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest))
     findings = grade(notebook())
     assert scores(findings) == FULL | {"sse": None}
-    assert "The grader failed" in str(findings.all_doubts[0])
+    assert keys(findings.all_doubts) == ["doubt.our-fault-on"]

@@ -4,7 +4,7 @@ import itertools
 
 import labelled
 import pytest
-from helpers import ROOT
+from helpers import ROOT, keys
 
 from olsgrade.course import Course
 from olsgrade.notebook.cells import Cell
@@ -19,7 +19,7 @@ def test_only_right_answers_earn_full_marks_and_wrong_ones_are_explained(worker_
     for row in itertools.zip_longest(*columns):
         cells = [Cell(i, "code", each.source, each.function) for i, each in enumerate(row, 1)]
         findings = worker_for(assignment).engine.grade(cells)
-        assert not [note for note in findings.notes if "could not" in note]
+        assert "note.no-feedback" not in keys(findings.notes)
         for answer, result in zip(row, findings.exercises, strict=True):
             assert (result.score == result.max_score) == (answer.label == "right"), (answer.name, result)
             assert answer.label == "right" or (result.explanation and result.example), (answer.name, result)

@@ -1,3 +1,4 @@
+from helpers import parts, keys
 import numpy as np
 import pytest
 from helpers import FULL, notebook, result, scores
@@ -13,38 +14,42 @@ def gram(body):
 
 @pytest.fixture
 def on(alone):
-    return lambda source: " ".join(alone(source).explanation)
+    def said(source):
+        found = alone(source)
+        return [found.mistake.key, *parts(found.explanation)]
+
+    return said
 
 
 @pytest.mark.parametrize(
-    ("body", "words"),
+    ("body", "part"),
     [
-        ("return np.inner(X, X)", "This is XXᵀ, which is m × m."),
-        ("return G / 3", "1/3 times the right one"),
-        ("print(G)", "does not `return` its result"),
-        ("X *= 2; return G", "changes its argument `X`"),
-        ("return G.round(6)", "Look at `G.round(6)` in line 3"),
-        ("return G.astype('f4')", "single precision"),
-        ("return np.tril(G)", "The entries above the diagonal stay 0"),
-        ("return G * (abs(G) > 1e-9)", "What counts as small here?"),
-        ("return G if len(X) >= len(G) else np.sin(X.T) @ X", "Look at `np.sin(X.T)`"),
-        ("return G.squeeze()", "loses an axis"),
-        ("return G[99]", "Line 3: `return G[99]`"),
-        ("return gram.__dict__.setdefault(str(X.shape), G)", "an earlier call"),
+        ("return np.inner(X, X)", "outer_product"),
+        ("return G / 3", "1/3"),
+        ("print(G)", "ask.no-return"),
+        ("X *= 2; return G", "form.changed"),
+        ("return G.round(6)", "G.round(6)"),
+        ("return G.astype('f4')", "pattern.single-precision"),
+        ("return np.tril(G)", "lower_triangle"),
+        ("return G * (abs(G) > 1e-9)", "ask.threshold"),
+        ("return G if len(X) >= len(G) else np.sin(X.T) @ X", "np.sin(X.T)"),
+        ("return G.squeeze()", "form.lost-axis"),
+        ("return G[99]", "return G[99]"),
+        ("return gram.__dict__.setdefault(str(X.shape), G)", "pattern.stale"),
     ],
 )
-def test_the_mistake_or_its_place_is_named(on, body, words):
-    assert words in on(gram(body))
+def test_the_mistake_or_its_place_is_named(on, body, part):
+    assert part in on(gram(body))
 
 
 def test_the_place_is_marked_in_the_listing(alone):
     found = alone("def sse(X, y, b):\n    é = y + X @ b\n    return é @ é")
-    assert found.code[slice(*found.highlight)] == "y + X @ b"
+    assert found.text[slice(*found.highlight)] == "y + X @ b"
 
 
 def test_an_unknown_mistake_says_so(alone):
     found = alone("def gram(X):\n    return np.sin(X.T) @ np.cos(X) + 0.3")
-    assert "we could not name the cause" in found.explanation[0]
+    assert keys(found.explanation) == ["said.no-cause"]
     assert found.example and not found.highlight
 
 
@@ -53,9 +58,9 @@ def test_a_catalogued_mistake_is_never_given_anothers_name(alone, worker):
     for name in FULL.keys() - {"plot_fit"}:
         mistakes = worker.suites[name].exercise.mistakes
         for method in mistakes:
-            said = set(alone(method.as_answer(name)).explanation)
-            assert not said & {each.hint for each in mistakes if each is not method}
-            named, tried = named + (method.hint in said), tried + 1
+            said = set(alone(method.as_answer(name)).mistake.key.split("+"))
+            assert not said & {each.name for each in mistakes if each is not method}
+            named, tried = named + (method.name in said), tried + 1
     assert named >= 0.9 * tried
 
 
@@ -67,11 +72,11 @@ def test_a_catalogued_mistake_is_never_given_anothers_name(alone, worker):
     ],
 )
 def test_a_form_is_not_called_the_only_fault_where_there_is_another(on, source):
-    assert "Apart from that, it is right" not in on(source)
+    assert "said.otherwise-right" not in on(source)
 
 
 def test_a_wrong_shape_is_not_called_a_spare_axis(on):
-    assert "axis of length 1" not in on("def moment_vector(X, y):\n    return np.outer(X.T @ y, np.sin(y))")
+    assert "form.spare-axis" not in on("def moment_vector(X, y):\n    return np.outer(X.T @ y, np.sin(y))")
 
 
 def test_an_answer_that_refuses_some_inputs_is_not_called_idle(alone):
@@ -80,14 +85,14 @@ def test_an_answer_that_refuses_some_inputs_is_not_called_idle(alone):
     if a * d - b * c <= 0:
         raise ValueError
     return tuple(tuple(entry / (a * d - b * c) for entry in row) for row in ((d, -b), (-c, a)))"""
-    assert alone(source).mistake == "Treats ordinary inputs apart."
+    assert alone(source).mistake.key == "habit.special-case"
 
 
 def test_a_kind_of_input_is_blamed_only_if_fresh_cases_agree(on):
     source = "def gram(X):\n    return X.T @ np.where({}, np.sin(X) + np.cos(X), X) * (1 + ({}))"
     wide, by_chance = "len(X) < len(X.T)", "len(X) < len(X.T) or X.shape == (3, 2) and abs(X).max() <= 3"
-    assert "only when X has more columns than rows" in on(source.format(wide, wide))
-    assert "only when" not in on(source.format(by_chance, by_chance))
+    assert "trait.wide" in on(source.format(wide, wide))
+    assert "said.only-when" not in on(source.format(by_chance, by_chance))
 
 
 def test_numbers_that_differ_are_not_shown_alike(alone):
@@ -113,7 +118,7 @@ def test_no_example_is_a_case_that_marks_come_from(worker):
 
 def test_an_example_that_takes_ill_conditioning_says_so(alone):
     example = alone("def gram_inverse(X):\n    return np.linalg.pinv(X.T @ X, 1e-8)").example
-    assert "the condition number of XᵀX is" in example.remark
+    assert example.remark.key == "remark.nearly-dependent"
 
 
 def test_a_fault_in_the_feedback_changes_no_mark(grade, monkeypatch):
@@ -121,5 +126,5 @@ def test_a_fault_in_the_feedback_changes_no_mark(grade, monkeypatch):
     monkeypatch.setattr(explain, "explain", lambda *_: 1 / 0)
     findings = grade(wrong)
     assert scores(findings) == FULL | {"sse": 1.5}
-    assert "could not write the feedback on sse" in findings.notes[0]
+    assert parts(findings.notes)[:2] == ["note.no-feedback", "sse"]
     assert result(findings, "sse").reason

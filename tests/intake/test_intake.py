@@ -2,14 +2,17 @@ import datetime
 import zipfile
 
 import pytest
-from helpers import CLOSED_FORM, notebook, save, zipped
+from helpers import CLOSED_FORM, keys, notebook, parts, save, zipped
 
 from olsgrade import entries
+from olsgrade.engine import choosing
 from olsgrade.errors import UserError
 from olsgrade.intake import candidates, layouts
+from olsgrade.notebook import cells
 from olsgrade.people import ids
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
+CELLS = cells.read(NEW)
 OTHER = CLOSED_FORM.course.assignment("remedies").released.read_bytes()
 CLUTTER = {"__MACOSX/._a.ipynb": b"", ".ipynb_checkpoints/a-checkpoint.ipynb": OLD, ".DS_Store": b""}
 RECEIPT = "Name: Sample One (s_one)\nAssignment: OLS_1\n"
@@ -111,12 +114,12 @@ LAYOUTS = {
 
 def choices(*paths):
     """By student, the latest bundle and the notebook that is picked from it."""
-    with layouts.collect(CLOSED_FORM, paths) as found:
+    with layouts.collect(CLOSED_FORM.name, paths) as found:
         in_order = sorted(found.bundles, key=lambda each: str(each.origin.submitted))
         return {
             each.origin.student: (
                 each,
-                candidates.choose(CLOSED_FORM, candidates.read(each.entries), bool(each.origin.lms)),
+                choosing.choose(CLOSED_FORM, candidates.read(each.entries), bool(each.origin.lms)),
             )
             for each in in_order
         }
@@ -131,9 +134,7 @@ def test_layouts(tmp_path, form, members, students):
     save(tmp_path / "zip.zip", zipped(members))
     save(tmp_path / "zipped folder.zip", zipped({f"class/{name}": data for name, data in members.items()}))
     found = choices(tmp_path / (form if form == "folder" else f"{form}.zip"))
-    assert {
-        student: bool(choice.file and choice.file.data == NEW) for student, (_, choice) in found.items()
-    } == students
+    assert {student: choice.cells == CELLS for student, (_, choice) in found.items()} == students
     assert {student: not choice.doubts for student, (_, choice) in found.items()} == students
 
 
@@ -183,7 +184,7 @@ def test_ids(tmp_path, members, students):
 def test_a_section_is_not_silently_one_student(tmp_path):
     for name in ("A/s1", "A/s2", "B/s3"):
         save(tmp_path / f"{name}.ipynb", NEW)
-    assert "different students" in choices(tmp_path)["A"][1].doubts[0].step
+    assert keys(choices(tmp_path)["A"][1].doubts) == ["doubt.section"]
 
 
 def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
@@ -193,9 +194,9 @@ def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
     save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.released.read_bytes())
     (tmp_path / "s3").mkdir()
     found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
-    assert "Several notebooks" in found["s1"].doubts[0].cause
-    assert (found["s2"].file.data, found["s2"].doubts) == (NEW, [])
-    assert found["s3"].doubts[0].cause == "No file was handed in."
+    assert keys(found["s1"].doubts) == ["doubt.several-notebooks"]
+    assert (found["s2"].cells, found["s2"].doubts) == (CELLS, [])
+    assert "file.none" in parts(found["s3"].doubts)
 
 
 def test_links_are_not_followed(tmp_path):
@@ -205,7 +206,7 @@ def test_links_are_not_followed(tmp_path):
     link.external_attr = 0o120777 << 16
     save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution)}))
     found = choices(tmp_path)
-    assert [("is a link" in choice.doubts[0].cause, choice.file) for _, choice in found.values()] == [(True, None)] * 3
+    assert [("file.link" in parts(choice.doubts), choice.name) for _, choice in found.values()] == [(True, "")] * 3
 
 
 @pytest.mark.parametrize("student", ["../../x", "..", "/etc/x", "a\\b", "", "x" * 300, "a%2Fb", ".hidden"])
@@ -217,16 +218,16 @@ def test_an_id_stays_one_file_name(tmp_path, student):
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
-        (lambda: zipped({"a.ipynb": bytes(33 << 20)}), "larger than 32 MB"),
-        (lambda: zipped({str(i): bytes(30 << 20) for i in range(9)}), "unpacks to more than 256 MB"),
-        (lambda: zipped({str(i): b"" for i in range(5001)}), "more than 5,000 entries"),
-        (lambda: zipped({f"{i:0900}": b"" for i in range(3000)}), "more than 5,000 entries"),
-        (lambda: zipped({"a.zip": zipped({"a.ipynb": NEW})}), "is an archive"),
+        (lambda: zipped({"a.ipynb": bytes(33 << 20)}), "file.large"),
+        (lambda: zipped({str(i): bytes(30 << 20) for i in range(9)}), "file.large-archive"),
+        (lambda: zipped({str(i): b"" for i in range(5001)}), "file.many-entries"),
+        (lambda: zipped({f"{i:0900}": b"" for i in range(3000)}), "file.many-entries"),
+        (lambda: zipped({"a.zip": zipped({"a.ipynb": NEW})}), "file.archive"),
     ],
 )
 def test_limits_on_a_students_zip(tmp_path, make, cause):
     save(tmp_path / "s1.zip", make())
-    assert cause in choices(tmp_path)["s1"][1].doubts[0].cause
+    assert cause in parts(choices(tmp_path)["s1"][1].doubts)
 
 
 def test_limit_on_the_class_zip(tmp_path, monkeypatch):

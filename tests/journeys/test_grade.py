@@ -6,7 +6,20 @@ import time
 
 import psutil
 import pytest
-from helpers import SCRIPTS, WRITTEN, confined, mark_by_hand, notebook, olsgrade, rows, save
+from helpers import (
+    SCRIPTS,
+    WRITTEN,
+    confined,
+    doubts,
+    finals,
+    keys,
+    mark_by_hand,
+    notebook,
+    olsgrade,
+    parts,
+    rows,
+    save,
+)
 
 from olsgrade.results import opening
 from olsgrade.results.folder import Folder
@@ -30,7 +43,7 @@ def test_the_table(graded):
         "103": ("attention", "", "32", "", ""),
         "104": ("ok", "0", "32", "0", "0"),
     }
-    assert "is empty" in table["103"]["notes"]
+    assert "file.empty" in parts(finals(graded / "out")["103"].doubts)
     assert table["101"]["late"] == "late"
 
 
@@ -41,12 +54,13 @@ def test_a_page_holds_no_secret(graded):
 
 
 def test_the_demo(tmp_path):
-    assert "s025: s025.ipynb is cut short" in olsgrade("demo", "--out", tmp_path)
+    olsgrade("demo", "--out", tmp_path)
+    assert doubts(tmp_path) == {"s025": ["doubt.no-notebook"]}
     table = rows(tmp_path)
     for number in range(1, 24):
         assert (table[f"s{number:03}"]["score"] == "28") == (number % 3 != 2)
     assert table["s024"]["score"] == "0"
-    assert not any("could not" in row["notes"] for row in table.values())
+    assert not any("note.no-feedback" in keys(each.notes) for each in finals(tmp_path).values())
 
 
 @pytest.mark.parametrize(
@@ -73,8 +87,8 @@ def test_only_what_changed_is_graded(graded):
     mark_by_hand(out, "101", "Well <put>.", **dict.fromkeys(WRITTEN, 2))
     save(graded / "in/bo_102_9002_hw.ipynb", notebook())
     said = regrade(graded)
-    assert "Graded 2; 2 unchanged" in said  # the empty file is tried again as well
-    assert "102: gram 0.75 -> 3, from a new submission" in said
+    assert said.fields("grade.graded") == {"graded": 2, "unchanged": 2}  # the empty file is tried again as well
+    assert said.listed("grade.moved") == [("moved.new-version", "102", [("moved.points", "gram", "0.75", "3")])]
     assert [rows(out)["101"][column] for column in ("status", "final")] == ["ok", "32"]
     assert "Well <put>." in rows(out)["101"]["notes"]
     assert "Well &lt;put&gt;." in (out / "feedback/101.html").read_text("utf-8")
@@ -86,7 +100,7 @@ def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course
     path = course.root / "autograder/closed-form/catalogue/inverse_2x2.py"
     path.write_text(path.read_text("utf-8").replace('"inv", ', '"inv", "array", '), "utf-8")
     said = olsgrade("grade", "closed-form", "--out", graded / "out")
-    assert "102: inverse_2x2 3 -> 0" in said
+    assert ("moved.regraded", "102", [("moved.points", "inverse_2x2", "3", "0")]) in said.listed("grade.moved")
     assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
     cases = (Folder(graded / "out").case_set(), before)
     assert len({tuple(case.args["X"] for case in each.exercises["gram"].cases) for each in cases}) == 1
@@ -106,12 +120,13 @@ def test_an_appeal_shows_the_evidence(graded):
     save(graded / "in/bo_102_9002_hw.ipynb", notebook(sse="def sse(X, y, b):\n    return sum((y - X @ b) ** 2) * 1.01"))
     regrade(graded)
     said = olsgrade("appeal", graded / "out", "102", "sse")
-    assert all(part in said for part in ("X = np.array(", "Student:", "Reference:", "error ", ", tolerance "))
+    assert "appeal.results" in said.keys
+    assert all(part in said for part in ("X = np.array(", "tolerance"))
     assert "no student '9'" in olsgrade("appeal", graded / "out", "9", "sse", code=1)
 
 
 def test_a_second_run_on_one_folder_is_refused(graded):
-    with opening.opened(graded / "out"):
+    with opening.locked(graded / "out"):
         second = subprocess.run(
             [SCRIPTS / "olsgrade", "grade", "closed-form", "in", "--out", "out"],
             cwd=graded,
@@ -132,7 +147,7 @@ def test_a_full_disk_leaves_the_old_results_whole(graded, monkeypatch):
         patch.setattr(os, "fsync", full)
         assert "No space left" in olsgrade("grade", "closed-form", graded / "in", "--out", graded / "out", code=1)
     assert {path: path.read_bytes() for path in (graded / "out").rglob("*") if path.is_file()} == before
-    assert "gram 0.75 -> 3" in regrade(graded)
+    assert parts(regrade(graded).items("grade.moved"))[-3:] == ["gram", "0.75", "3"]
 
 
 def wait_until(condition):
@@ -168,6 +183,6 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
     wait_until(lambda: all(map(gone, family)))
     assert not list(temporary.iterdir())
     done = len(list(tmp_path.glob("out/records/*.json")))
-    assert f"Graded {10 - done}; {done} unchanged" in regrade(tmp_path)
+    assert regrade(tmp_path).fields("grade.graded") == {"graded": 10 - done, "unchanged": done}
     assert [row["score"] for row in rows(tmp_path / "out").values()] == ["28"] * 10
     assert {path.read_bytes() for path in (tmp_path / "in").iterdir()} == {notebook()}

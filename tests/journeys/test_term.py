@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from downloads import ANSWERS, DUE, ON_TIME, Blackboard, Brightspace, Canvas, Moodle, Person, grade, read_csv, work
-from helpers import CLOSED_FORM, confined, olsgrade, save, short
+from helpers import CLOSED_FORM, confined, olsgrade, parts, save, short
 
 from olsgrade.engine.tasks import Job
 from olsgrade.engine.worker import Worker
@@ -36,7 +36,7 @@ def both(worker, second_worker, tmp_path, monkeypatch):
         return types.SimpleNamespace(
             close=lambda: None,
             draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
-            grade=lambda tasks: map(chosen.grade, tasks),
+            grade=lambda tasks: ((name, chosen.grade(task)) for name, task in tasks),
         )
 
     monkeypatch.setattr(pool, "start", start)
@@ -68,7 +68,7 @@ def a_week(kind, week, assignment):
 
     again.time, late.time, extended.time = ON_TIME, ON_TIME + 2 * DAY, ON_TIME + 3 * DAY
     said = grade({lms.path(each): work(name) for each in (prompt, late, extended, again, member)}, name, out)
-    assert f"with no submission (1):\n  {lms.key(absent)} " in said
+    assert [label.split()[0] for label in said.items("roster.absent")] == [lms.key(absent)]
     if kind is Canvas:
         olsgrade("export", out, save("sheet.csv", lms.sheet(people)))
         assert lms.grades(f"{out}/export/sheet.csv").keys() == {"s001", "s004", "s005", "s006"}
@@ -96,7 +96,7 @@ def test_a_class_goes_through_two_assignments(kind):
     assert table == {login: tuple(f"{each:g}" for each in row) for login, row in marks.items()} | {
         "s007": ("0", "", "")
     }
-    assert "singularity: handed in nothing" in said
+    assert parts(said.items("term.gaps"))[-2:] == ["singularity", "outcome.nothing"]
 
 
 def test_plain_ids_join_and_what_is_not_final_stays_empty():
@@ -104,8 +104,8 @@ def test_plain_ids_join_and_what_is_not_final_stays_empty():
     grade({"S1.ipynb": work("singularity", False), "s2.ipynb": work("singularity", False)}, "singularity", "b")
     table, said = term("a", "b")
     assert table == {"s1": ("3", "0", "3"), "s2": ("", "0", ""), "s3": ("", "", ""), "'=s4": ("3", "", "")}
-    assert "s2, closed-form: written answers await marking" in said
-    assert "s3, singularity: is not in this assignment's results" in said
+    assert ("term.gap", "s2", "closed-form", ("outcome.unmarked",)) in said.listed("term.gaps")
+    assert ("term.gap", "s3", "singularity", ("outcome.not-there",)) in said.listed("term.gaps")
 
 
 def test_moodles_numbers_are_never_joined():
@@ -113,13 +113,14 @@ def test_moodles_numbers_are_never_joined():
     grade({"Bb Two_71_assignsubmission_file/a.ipynb": work("singularity", False)}, "singularity", "b")
     table, said = term("a", "b")
     assert table == {"71 (closed-form)": ("3", "", ""), "71 (singularity)": ("", "0", "")}
-    assert "for want of a lasting id" in said
+    assert "term.not-joined" in said.keys
 
 
 def test_sections_have_a_folder_each_and_a_student_in_both_is_listed():
     grade({"s1.ipynb": work(), "s3.ipynb": work()}, out="a")
     grade({"s2.ipynb": work(), "s3.ipynb": work(is_right=False)}, out="b")
-    assert "s3, closed-form: has more than one submission" in olsgrade("term", "a", "b", "a", "--out", "term.csv")
+    said = olsgrade("term", "a", "b", "a", "--out", "term.csv")
+    assert said.listed("term.gaps") == [("term.gap", "s3", "closed-form", ("outcome.twice",))]
     assert {row["student"]: row["total"] for row in read_csv("term.csv")} == {"s1": "3", "s2": "3", "s3": ""}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from downloads import ON_TIME, Blackboard, Brightspace, Person, feedback, grade, read_csv, work
-from helpers import WRITTEN, confined, mark_by_hand, olsgrade, save, short, snapshot, zipped
+from helpers import WRITTEN, confined, mark_by_hand, olsgrade, parts, save, short, snapshot, zipped
 
 from olsgrade.lms import numerals
 
@@ -46,16 +46,12 @@ def test_canvas_gets_its_identity_columns_and_final_marks_only():
         "Student,ID,SIS User ID,Section,Closed form (2)\nPoints Possible,,,,32.00\n"
         "Aa,101,a,A,3.00\nBb,102,b,A,7.00\nCc,103,c,A,\nDd,104,d,A,EX\nEe,105,e,A,9.00\n"
     )
-    for words in (
-        "101: 1.00 -> 3.00",
-        "102: written answers await marking",
-        "103: cc_103_9003_a.ipynb is empty",
-        "104: excused",
-        "with no submission (1):\n  105 Ee",
-        "not in the sheet (1):\n  106",
-        "not penalised (1):\n  101",
-    ):
-        assert words in said
+    held = {who[:3]: reason[0] for _, who, reason in said.listed("export.held")}
+    assert held == {"102": "outcome.unmarked", "103": "outcome.doubts", "104": "exemption.excused"}
+    assert said.items("export.replaced") == ["101: 1.00 -> 3.00"]
+    assert said.items("export.absent") == ["105 Ee"]
+    assert said.items("export.not-in-sheet") == ["106 ff"]
+    assert said.items("export.spared") == ["101"]
     assert list(feedback()) == ["aa_LATE_101_9001_feedback.ipynb"]
 
 
@@ -77,7 +73,7 @@ def test_canvas_feedback_opens_under_the_name_of_the_students_own_file():
 
 def test_anonymous_marking_on_canvas_gets_its_feedback():
     grade({"anon_aB3_9001_a.ipynb": work(), "LATE_anon_xY7_9002_a.ipynb": work()})
-    assert "no anonymous ids" in export(CANVAS.format(32, "N/A"))
+    assert "export.anonymous" in export(CANVAS.format(32, "N/A")).keys
     assert feedback().keys() == {"anon_aB3_9001_feedback.ipynb", "LATE_anon_xY7_9002_feedback.ipynb"}
     assert not Path("out/export/sheet.csv").exists()
 
@@ -112,19 +108,19 @@ def test_moodles_sheet_goes_back_as_it_came(sheet, encoding, cell, options):
     said = export(sheet.format("").encode(encoding), *options)
     assert exported() == sheet.format(cell).encode(encoding)
     assert list(feedback()) == ["Aa One_71_assignsubmission_file_/feedback.html"]
-    assert said.index("sheet.csv") < said.index("feedback.zip") < said.index("Upload the sheet before the zip")
+    assert said.keys[-2:] == ["step.moodle-sheet", "step.moodle-feedback"]
 
 
 def test_what_moodles_sheet_says_and_we_cannot_read_is_pointed_out():
     grade(ON_MOODLE)
-    assert "were not taken for drafts (1):\n  x" in export(FRENCH.format(""))
-    assert "language is not known" in export(ITALIAN.format(""), "--column", "Valutazione", "--max", "64")
+    assert export(FRENCH.format("")).items("sheet.unknown-statuses") == ["x"]
+    assert "sheet.unknown-language" in export(ITALIAN.format(""), "--column", "Valutazione", "--max", "64").keys
 
 
 def test_a_locked_row_is_listed_and_gets_nothing():
     grade(ON_MOODLE | {"Bb Two_72_assignsubmission_file/a.ipynb": work()})
     sheet = "Identifier,Grade,Maximum grade,Grade can be changed\nParticipant 71,{},32,Yes\nParticipant 72,1,32,No\n"
-    assert "Locked in Moodle, so left as they were (1):\n  72" in export(sheet.format(""))
+    assert export(sheet.format("")).items("export.locked") == ["72"]
     assert exported().decode() == sheet.format("3.00")
     assert len(feedback()) == 1
 
@@ -163,8 +159,8 @@ def test_brightspace_is_joined_by_name_and_equal_names_wait_for_a_person():
     sheet = f"OrgDefinedId,Username,Last Name,First Name,Email,{lms.heading},End-of-Line Indicator\n"
     sheet += "#52,#s1,One,Aa,,,#\n#2,#s2,Two,Bb,,,#\n#3,#s3,Two,Bb,,,#\n"
     said = export(sheet)
-    assert "3: shares a name, so 52 may be another's" in said
-    assert "publishes" in said
+    assert parts(said.items("export.held")).count("seat.disputed") == 2
+    assert "step.brightspace-sheet" in said.keys
     top = f"OrgDefinedId,Username,{lms.heading},End-of-Line Indicator\n#52,#s1,3.00,#\n"
     assert exported().decode() == top
     olsgrade("student", "out", "52", "--rename", "s3")
@@ -182,14 +178,14 @@ def test_work_from_a_plain_folder_is_matched_on_any_id():
 def test_feedback_never_goes_out_under_another_students_upload():
     grade(ON_CANVAS)
     olsgrade("student", "out", "101", "--rename", "102")
-    assert "no upload to attach" in export(CANVAS.format(32, "") + "Bb,102,A,,\n")
+    assert export(CANVAS.format(32, "") + "Bb,102,A,,\n").items("export.unsent") == ["102"]
     assert (exported().splitlines()[-2:], feedback()) == ([b'"One, Aa",101,A,', b"Bb,102,A,3.00"], {})
 
 
 def test_names_that_all_differ_need_the_instructors_word():
     grade(ON_MOODLE)
     assert "names all differ" in export(other := MOODLE.replace("Aa One", "Zz Nine"), code=1)
-    assert "under another name" in export(other, "--trust-ids")
+    assert "roster.other-name" in export(other, "--trust-ids").keys
     assert b"3.00" in exported()
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import WRITTEN, columns, confined, keys, mark_by_hand, olsgrade, parts, save, short, snapshot
 from marking_helpers import (
     ASKED,
     change,
@@ -51,7 +51,7 @@ def page():
 def test_each_unmarked_answer_is_in_one_packet(options, sizes):
     mark_by_hand("out", "s1", **{ASKED: 1})
     olsgrade("mark", "out", "--pack", *options)
-    packets = [packet_data(path)["sheet"]["questions"] for path in sorted(Path("out/marking").glob("*.html"))]
+    packets = [packet_data(path)["board"]["questions"] for path in sorted(Path("out/marking").glob("*.html"))]
     distinct = [[len({each["content"] for each in question["answers"]}) for question in some] for some in packets]
     assert distinct == sizes
     found = [(q["name"], each["target"]["submission"]) for some in packets for q in some for each in q["answers"]]
@@ -83,14 +83,15 @@ def test_importing_twice_or_out_of_order_changes_nothing():
     enter(third)
     assert row() == ("ok", "0")
     before = snapshot("out")
-    assert "Marks entered: 0. Comments entered: 0." in enter(first, second, third, third)
+    assert enter(first, second, third, third).fields("import.entered") == {"marks": 0, "comments": 0}
     assert snapshot("out") == before
 
 
 def test_markers_who_disagree_are_flagged_until_someone_chooses():
     a = saved_file("a", ticking("s1", 1), ticking("s4", 2))
     b = saved_file("b", ticking("s1", 1, 2), commenting("s1", "Perfect."), ticking("s4", 2))
-    assert "s1: Markers disagree on written_true_line: a gave 1 and b gave 2." in enter(a, b)
+    flagged = parts(enter(a, b).items("closing.flagged"))
+    assert flagged[1:] == ["s1", "doubt.disagreement", "mark.gave", "a", 1, "mark.gave", "b", 2, ASKED]
     assert (row(), row("s4")) == (("attention", "1"), ("ok", "1"))
     assert "Perfect." not in page()
     assert "b gave" not in page()
@@ -118,7 +119,7 @@ def test_an_answer_that_changed_since_is_flagged_and_keeps_any_mark_of_its_own()
     file = saved_file("a", ticking("s1", 1), ticking("s4", 1))
     hand_in(s1="Other.", s4="Another.")
     mark_by_hand("out", "s4", **{ASKED: 2})
-    assert enter(file).count("has changed since a marked it") == 2
+    assert keys(enter(file).items("import.not-counted")) == ["import.changed-answer"] * 2
     assert (row(), row("s4")) == (("attention", "1"), ("ok", "2"))
 
 
@@ -129,7 +130,7 @@ def test_markers_change_the_rubric_but_not_over_each_other():
     mark = ticking("s1", 1)
     mark["after"]["ticks"] += ["abc", "def"]
     a, b = saved_file("a", mark, added, dropped, editing(1, points=1.5)), saved_file("b", editing(1, points=0.5))
-    assert "Not taken" in enter(a, b)
+    assert "import.item-not-taken" in keys(enter(a, b).items("import.rubric"))
     assert row() == ("ok", "1.25")
     assert len(on_page()["objections"]) == 1
 

@@ -6,12 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import FULL, ROOT, WRITTEN, columns, confined, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import FULL, ROOT, WRITTEN, columns, confined, doubts, keys, mark_by_hand, olsgrade, save, short, snapshot
 from marking_helpers import ASKED, change, commenting, editing, hand_in, make, on_page, ticking, undoing
 from nbgrader.api import Gradebook
 
 from olsgrade.course import Course
-from olsgrade.errors import UserError
 from olsgrade.grading.findings import ExerciseResult
 from olsgrade.report import grounds, pages
 from olsgrade.results import model_answers
@@ -76,9 +75,9 @@ def test_a_change_is_entered_once_and_never_over_one_that_was_not_seen(here):
     make(first)
     before = snapshot("out")
     make(first)
-    with pytest.raises(UserError, match="changed elsewhere"):
-        make(unaware)
     assert snapshot("out") == before
+    make(unaware)
+    assert (points(), doubts()) == ({"s1": "1"}, {"s1": ["doubt.disagreement"]})
 
 
 @confined
@@ -90,7 +89,7 @@ def test_ticks_on_an_earlier_answer_are_flagged_and_can_be_kept(here):
     assert columns("out", "status", ASKED)["s1"] == ("attention", "1")
     assert "earned" not in words("s1")
     (flagged,) = on_page()["flagged"]
-    causes = [doubt["cause"] for doubt in flagged["doubts"]]
+    causes = [doubt["id"] for doubt in flagged["doubts"]]
     make(change("settle", submission=flagged["submission"], causes=causes, drops_old_marks=False))
     make(editing(1, points=0.5))
     assert columns("out", "status", ASKED)["s1"] == ("ok", "0.5")
@@ -121,7 +120,7 @@ def test_a_rubric_follows_the_solution_until_it_is_used_and_travels_with_the_fol
 def test_letting_marks_stand_can_be_undone(here):
     hand_in(s1="One.", S1="Two.")
     flagged = on_page()["flagged"][0]
-    causes = [doubt["cause"] for doubt in flagged["doubts"]]
+    causes = [doubt["id"] for doubt in flagged["doubts"]]
     make(settling := change("settle", submission=flagged["submission"], causes=causes, drops_old_marks=False))
     assert len(on_page()["flagged"]) == 1
     make(undoing(settling))
@@ -146,19 +145,19 @@ def test_a_share_reaches_all_who_made_the_mistake(here):
 @pytest.mark.parametrize(
     ("share", "reason", "floor", "said"),
     [
-        (0.5, "it is near", 1, "It keeps 50% of the points, because it is near."),
-        (0.25, "it is near", 2, "The checks that it passes earn 2 points. That counts"),
-        (0, "", 1, "The checks that it passes earn 1 point."),
+        (0.5, "it is near", 1, "share.keeps"),
+        (0.25, "it is near", 2, "share.checks-count"),
+        (0, "", 1, "share.checks"),
     ],
 )
 def test_the_student_is_told_what_counted(share, reason, floor, said):
     result = ExerciseResult("gram", 4, "partly right", 2, floor=floor, share=share, reason=reason)
-    assert grounds.of_exercise(result, None)[0].startswith(said)
+    assert keys(grounds.of_exercise(result, None)) == [said]
 
 
 def test_the_place_to_look_is_marked_in_the_listing():
     result = ExerciseResult("gram", 4, "wrong", 0, "a < b < c", highlight=(2, 5), advice=["Use `np.nan`."])
-    page = pages.render("exercise.html", result=result)
+    page = pages.of_kind(result).for_marker(result)
     assert "a <mark>&lt; b</mark> &lt; c" in page
     assert "<code>np.nan</code>" in page
 

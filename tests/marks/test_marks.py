@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import FULL, WRITTEN, columns, confined, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import FULL, WRITTEN, columns, confined, doubts, mark_by_hand, olsgrade, save, short, snapshot
 
 from olsgrade.grading import trial
 
@@ -66,8 +66,8 @@ def test_an_override_hides_a_move_and_is_flagged_once_it_is_too_low(monkeypatch)
     mark_by_hand("out", "s1", gram=1)
     assert row("status") == ("ok",)
     said = olsgrade("grade", "closed-form", "--out", "out")
-    assert "Marks that moved" not in said
-    assert "The mark on gram, 1, is now below the automatic 3." in said
+    assert "grade.moved" not in said.keys
+    assert doubts() == {"s1": ["doubt.below-automatic"]}
     olsgrade("resolve", "out", "s1")
     assert row("status", "gram") == ("ok", "1")
     mark_by_hand("out", "s1", gram="auto")
@@ -97,7 +97,7 @@ def test_a_csv_file_as_people_save_it(data):
     assert row("gram") == ("1.5",)
     assert "Très bien, merci" in page()
     before = snapshot("out")
-    assert "Marks entered: 0. Comments entered: 0." in olsgrade("mark", "out", "--import", "marks.csv")
+    assert olsgrade("mark", "out", "--import", "marks.csv").fields("import.entered") == {"marks": 0, "comments": 0}
     assert snapshot("out") == before
 
 
@@ -122,11 +122,12 @@ def test_one_bad_row_enters_nothing(bad, words):
     assert snapshot("out") == before
 
 
-def test_a_file_that_grows_does_not_put_old_rows_on_a_new_answer():
+@pytest.mark.parametrize("name", ["marks.csv", "marks (1).csv"])
+def test_a_file_that_grows_does_not_put_old_rows_on_a_new_answer(name):
     rows = f"student,question,points,comment\ns1,{ASKED},2,Well put.\n"
     olsgrade("mark", "out", "--import", save("marks.csv", rows.encode()))
     hand_in(short(text="Other."))
-    said = olsgrade("mark", "out", "--import", save("marks.csv", f"{rows}s1,gram,1,\n".encode()))
-    assert f"has changed since (1):\n  s1: {ASKED}" in said
+    said = olsgrade("mark", "out", "--import", save(name, f"{rows}s1,gram,1,\n".encode()))
+    assert said.listed("import.passed-over") == [("import.row", "s1", ASKED)]
     assert row("status", "gram") == ("attention", "1")
     assert "Well put." not in page()

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import downloads
 import pytest
 from downloads import ON_TIME, Moodle, Person, grade, work
-from helpers import WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, rows, save
+from helpers import WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, parts, rows, save
 
 from olsgrade.decisions.on_class import Deadline
 from olsgrade.lms import times
@@ -108,9 +108,8 @@ SUNDAY, WEDNESDAY = "Sunday, 10 January 2027, 11:59 PM", "Wednesday, 13 January 
 
 @confined
 def test_a_late_marker_holds_the_mark_until_the_days_are_entered(penalty):
-    assert "have no time, and so no penalty: 1 of 2" in grade(
-        {"a_LATE_1_801_a.ipynb": work(), "b_2_802_a.ipynb": work()}
-    )
+    said = grade({"a_LATE_1_801_a.ipynb": work(), "b_2_802_a.ipynb": work()})
+    assert said.fields("deadline.timeless") == {"count": 1, "students": 2}
     olsgrade("resolve", "out", "1")
     assert (standing("1"), standing("2")) == (("attention", "late", ""), ("ok", "", "3"))
     olsgrade("deadline", "out", "--late", "1=2.5", "--extend", "1=1")
@@ -136,8 +135,8 @@ def test_a_file_of_days_is_entered_whole_or_not_at_all(penalty):
 
 @confined
 def test_an_extension_waits_for_its_student(penalty):
-    assert "have not turned up (1):\n  s1" in olsgrade("deadline", "out", "--extend", "s1=2")
-    assert "turned up" not in grade({"hw_s1_attempt_2027-01-13-10-00-00_a.ipynb": work()})
+    assert olsgrade("deadline", "out", "--extend", "s1=2").items("deadline.unclaimed") == ["s1"]
+    assert "deadline.unclaimed" not in grade({"hw_s1_attempt_2027-01-13-10-00-00_a.ipynb": work()}).keys
     assert standing("s1") == ("ok", "1", "2.68")
     olsgrade("roster", "out", save("list.csv", b"student,name\ns1,Aa\n"))
     assert "no student 's2' on the roster" in olsgrade("deadline", "out", "--extend", "s2=2", code=1)
@@ -178,7 +177,7 @@ def test_a_new_version_does_not_take_the_old_sheets_time(penalty):
     grade({ON_MOODLE: work(is_right=False)})
     worksheet(SUBMITTED, SUNDAY)
     grade({ON_MOODLE: work()})
-    assert "may be later" in worksheet(SUBMITTED, SUNDAY)
+    assert "doubt.maybe-later" in parts(worksheet(SUBMITTED, SUNDAY).messages)
     for row in ((LATE, WEDNESDAY), (SUBMITTED, SUNDAY)):
         worksheet(*row)
         assert standing("71") == ("ok", "3", "2.04")
@@ -191,7 +190,7 @@ def test_a_new_version_does_not_take_the_old_sheets_time(penalty):
 def test_a_newer_sheet_asks_for_a_newer_download(penalty, is_right):
     grade({ON_MOODLE: work()})
     worksheet("Draft (not submitted)", SUNDAY)
-    assert "after the one that was graded" in worksheet(LATE, WEDNESDAY)
+    assert "doubt.newer-upload" in parts(worksheet(LATE, WEDNESDAY).messages)
     grade({ON_MOODLE: work(is_right=is_right)})
     if is_right:  # it may as well be the old download
         assert standing("71")[0] == "attention"
@@ -203,7 +202,7 @@ def test_a_newer_sheet_asks_for_a_newer_download(penalty, is_right):
 def test_an_upload_after_the_grading_is_not_taken_for_the_graded_one(penalty, monkeypatch):
     monkeypatch.setattr(filing, "now", lambda: datetime.fromisoformat("2020-01-01T00:00Z"))
     grade({ON_MOODLE: work()})
-    assert "after the one that was graded" in worksheet(SUBMITTED, "Thursday, 2 January 2020, 3:15 AM")
+    assert "doubt.newer-upload" in parts(worksheet(SUBMITTED, "Thursday, 2 January 2020, 3:15 AM").messages)
 
 
 @confined

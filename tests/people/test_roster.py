@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from downloads import DUE, ON_TIME, Canvas, Moodle, Person, grade, read_csv, work
-from helpers import confined, olsgrade, rows, save, zipped
+from helpers import confined, finals, olsgrade, parts, save, zipped
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 CANVAS, MOODLE = Canvas(1, "closed-form", 32), Moodle(1, "closed-form", 32)
@@ -21,7 +21,7 @@ def marks():
 
 def test_an_absentee_is_named_and_gets_0_only_by_choice_and_until_work_turns_up():
     grade({"class/s1.ipynb": work(), "class/s2.ipynb": work()})
-    assert "no submission (2):\n  s3 <b>Cc\n  s4 Dd" in roster("student,name\ns1,Aa\ns2,Bb\ns3,<b>Cc\ns4,Dd\n")
+    assert roster("student,name\ns1,Aa\ns2,Bb\ns3,<b>Cc\ns4,Dd\n").items("roster.absent") == ["s3 <b>Cc", "s4 Dd"]
     assert marks() == {"s1": "3", "s2": "3", "s3": "", "s4": ""}
     assert "cannot be given 0" in olsgrade("roster", "out", "--zero", "s1", code=1)
     olsgrade("roster", "out", "--zero-absent", "--no-zero", "Dd")
@@ -47,20 +47,20 @@ def test_another_weeks_download_displaces_nothing():
 def test_nobody_gets_0_whose_work_may_be_here_or_is_still_to_come():
     people = [Person(1, time=ON_TIME), Person(2, time=ON_TIME), Person(3), Person(4), Person(5)]
     grade({MOODLE.path(people[0]): work(), "mailed.ipynb": work()})
-    assert "lists a submission that is not here" in roster(MOODLE.sheet(people))
+    assert "seat.not-here" in parts(roster(MOODLE.sheet(people)).items("roster.in-doubt"))
     assert "mailed matches nobody" in olsgrade("roster", "out", "--zero-absent", code=1)
     olsgrade("student", "out", "mailed", "--rename", "s003")
     olsgrade("deadline", "out", "--due", "2999-01-01", "--zone", "UTC", "--extend", "s004=1")
-    assert "still running (1):\n  7304" in olsgrade("roster", "out", "--zero-absent")
+    assert olsgrade("roster", "out", "--zero-absent").items("roster.time-left") == ["7304 Given4 Family4"]
     assert marks() == {"s001": "3", "s002": "", "s003": "3", "s004": "", "s005": "0"}
 
 
 def test_sheets_add_up_until_one_replaces_them():
     roster(CANVAS.sheet([Person(1), Person(2)]), "--assignment", "closed-form")
-    assert "not in this sheet" in roster(CANVAS.sheet([Person(2), Person(3)]))
+    assert "roster.not-in-sheet" in roster(CANVAS.sheet([Person(2), Person(3)])).keys
     assert list(marks()) == ["4101", "4102", "4103"]
     roster(CANVAS.sheet([Person(3)]), "--replace")
-    assert olsgrade("roster", "out").startswith("4103 Family3, Given3, s003: no work\n")
+    assert parts(olsgrade("roster", "out").messages[0])[1:] == ["4103 Family3, Given3", "s003", "roster.no-work"]
     assert list(marks()) == ["4103"]
 
 
@@ -76,20 +76,20 @@ def test_a_canvas_team_needs_its_list_and_keeps_it():
     roster(CANVAS.teams(people))
     roster(CANVAS.sheet(people))
     assert marks() == {"4101": "3", "4102": "3", "4103": ""}
-    assert "The mark goes to Family1, Given1; Family2, Given2." in rows(Path("out"))["4101"]["notes"]
+    assert parts(finals()["4101"].notes)[-3:] == ["note.members", "Family1, Given1", "Family2, Given2"]
 
 
 def test_a_moodle_teams_number_is_not_a_participants():
     people = [Person(1, "Team A", ON_TIME), Person(2, "Team B"), Person(7, "Team B")]
     grade({MOODLE.path(people[0]): work(), "Team C_7302_assignsubmission_file/a.ipynb": work()})
-    assert "not on the roster (1):\n  7302 Team C" in roster(MOODLE.sheet(people), "--trust-ids")
+    assert roster(MOODLE.sheet(people), "--trust-ids").items("roster.strays") == ["7302 Team C"]
     assert marks() == {"s001": "3", "s002": "", "s007": "", "7302 (closed-form)": "3"}
     assert "Give the name" in olsgrade("deadline", "out", *DUE, "--extend", "7307=1", code=1)
 
 
 def test_a_team_with_two_submissions_gives_no_guess_to_its_third_member():
     grade({"s1.ipynb": work(), "s2.ipynb": work(is_right=False)})
-    assert "more than one submission" in roster("student,team\ns1,A\ns2,A\ns3,A\n")
+    assert "roster.split-teams" in roster("student,team\ns1,A\ns2,A\ns3,A\n").keys
     assert marks() == {"s1": "3", "s2": "0", "s3": ""}
     olsgrade("student", "out", "s2", "--merge-into", "s1")
     assert len(set(marks().values())) == 1
@@ -103,6 +103,6 @@ def test_a_tutorial_group_shares_no_marks():
 
 def test_a_number_under_another_members_name_is_not_matched():
     grade({"aa_101_9001_a.ipynb": work(), "cc_102_9002_a.ipynb": work()})
-    assert "not on the roster (1):\n  102 cc" in roster("Student,ID,Section\nAa,101,S\nBb,102,S\nCc,103,S\n")
+    assert roster("Student,ID,Section\nAa,101,S\nBb,102,S\nCc,103,S\n").items("roster.strays") == ["102 cc"]
     olsgrade("term", "out")
     assert [row["closed-form"] for row in read_csv("term.csv") if row["name"] == "Bb"] == [""]

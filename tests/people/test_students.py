@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
 
+from olsgrade.words.messages import key_of
+
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 RIGHT, WRONG = short(), short("0 * X", "Other.")
 
@@ -57,7 +59,7 @@ def test_namesakes_keep_their_rows_in_any_order_and_only_a_person_parts_them():
 
 def test_the_same_work_from_another_place_is_the_same_student():
     grade(save("a/s1.ipynb", RIGHT))
-    assert "Graded 0; 1 unchanged" in grade(save("b/s1.ipynb", b"\xef\xbb\xbf" + RIGHT))
+    assert grade(save("b/s1.ipynb", b"\xef\xbb\xbf" + RIGHT)).fields("grade.graded") == {"graded": 0, "unchanged": 1}
 
 
 @pytest.mark.parametrize(
@@ -72,7 +74,7 @@ def test_the_same_work_from_another_place_is_the_same_student():
 def test_last_weeks_download_undoes_no_resubmission(names):
     grade(save("week1.zip", zipped({names[0]: WRONG})))
     grade(save("week2.zip", zipped({names[1]: RIGHT})))
-    assert "41 has another version that counts" in grade("week1.zip")
+    assert grade("week1.zip").listed("grade.passed-over") == [("grade.other-version", "41")]
     assert table() == {"41": ("ok", "3")}
 
 
@@ -89,11 +91,9 @@ def test_a_choice_stands_and_a_later_version_is_flagged():
         grade(save("s1.ipynb", data))
     olsgrade("student", "out", "s1", "--choose", "1")
     listed = olsgrade("student", "out", "s1")
-    assert "Version 1 (counts)" in listed
-    assert [Path(line.split(" is kept as ")[1]).read_bytes() for line in listed.splitlines() if "kept" in line] == [
-        RIGHT,
-        WRONG,
-    ]
+    assert listed.fields("history.counts") == {"number": 1}
+    copies = [each.fields["copy"] for each in listed.messages if key_of(each) == "history.copy"]
+    assert [Path(each).read_bytes() for each in copies] == [RIGHT, WRONG]
     grade(save("s1.ipynb", short("X")))
     assert table() == {"s1": ("attention", "3")}
     olsgrade("resolve", "out", "s1")
@@ -119,7 +119,7 @@ def test_merging_takes_marks_and_extensions_along():
     olsgrade("student", "out", "s1~2", "--merge-into", "s1")
     grade("a", "b")
     assert columns("out", "status", "final") == {"s1": ("ok", "5")}
-    assert "Extensions in days: s1 2." in olsgrade("deadline", "out")
+    assert olsgrade("deadline", "out").items("deadline.extensions") == ["s1 2"]
     olsgrade("student", "out", "s1", "--version", "1", "--rename", "s9")
     assert table() == {"s1": ("ok", "3"), "s9": ("ok", "0")}
     assert "Good." not in rows(Path("out"))["s9"]["notes"]
@@ -131,7 +131,7 @@ def test_a_removed_student_stays_out_and_can_come_back():
     grade("class")
     mark_by_hand("out", "s2", **{WRITTEN[0]: 1, WRITTEN[1]: 0})
     olsgrade("student", "out", "s2", "--remove")
-    assert "s2 was removed" in grade("class")
+    assert grade("class").listed("grade.passed-over") == [("grade.removed", "s2")]
     assert list(table()) == ["s1"]
     assert "already a student s2" in olsgrade("student", "out", "s1", "--rename", "S2", code=1)
     olsgrade("student", "out", "s2", "--choose", "1")

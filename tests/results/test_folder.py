@@ -1,5 +1,6 @@
 """A results folder is whole in itself, and nbgrader's gradebook is only a view of it."""
 
+from helpers import doubts
 import datetime
 import shutil
 from pathlib import Path
@@ -45,7 +46,7 @@ def test_a_copy_has_what_was_just_entered_in_the_formgrader(tmp_path):
 def test_a_new_class_inherits_nothing_and_the_old_one_loses_nothing():
     in_the_formgrader(OUT.parent, "s1", "Last year's.", **{ASKED: 2})
     archive = OUT.rename("results/last-year")
-    assert "is kept in" in olsgrade("grade", "closed-form", "submitted")
+    assert "nbgrader.taken-over" in olsgrade("grade", "closed-form", "submitted").keys
     olsgrade("resolve", OUT, "s1", "--drop-old-marks")
     assert columns(OUT, ASKED, "late") == {"s1": ("", "")}
     assert "Last year" not in (OUT / "feedback/s1.html").read_text("utf-8")
@@ -53,7 +54,7 @@ def test_a_new_class_inherits_nothing_and_the_old_one_loses_nothing():
 
 
 @pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:40])])
-@pytest.mark.parametrize("part", ["records/*", "copies/*", "grades.csv", "feedback/*", "../autograded/*/*/*"])
+@pytest.mark.parametrize("part", ["alike.json", "copies/*", "grades.csv", "feedback/*", "../autograded/*/*/*"])
 def test_what_can_be_rebuilt_is(part, damage):
     for path in list(OUT.glob(part)):
         damage(path)
@@ -70,16 +71,34 @@ def test_what_cannot_be_rebuilt_is_refused(part, damage):
     assert snapshot("results") == before
 
 
+@pytest.mark.parametrize("damage", [Path.unlink, lambda path: path.write_bytes(path.read_bytes()[:40])])
+def test_publishing_flags_a_lost_record_and_only_grading_makes_it_again(damage):
+    (record,) = OUT.glob("records/*")
+    damage(record)
+    assert (final(), doubts(OUT)) == ("", {"s1": ["doubt.no-record"]})
+    olsgrade("grade", "closed-form")
+    assert final() == "3.2"
+
+
+@pytest.mark.parametrize("command", [["student", "s1"], ["roster"], ["deadline"], ["term"]])
+def test_reading_writes_nothing(command):
+    in_the_formgrader(OUT.parent, "s1", **{ASKED: 2})
+    before = snapshot("results")
+    olsgrade(command[0], OUT, *command[1:])
+    assert snapshot("results") == before
+
+
 def test_lost_cases_can_be_drawn_anew():
     (OUT / "cases.json").unlink()
-    assert "Graded 1" in olsgrade("grade", "closed-form", "--seed", "5")
+    assert olsgrade("grade", "closed-form", "--seed", "5").fields("grade.graded")["graded"] == 1
     assert final() == "3.2"
 
 
 def test_a_lost_copy_comes_back_with_its_original():
     shutil.rmtree(OUT / "copies")
     shutil.rmtree(OUT / "records")
-    assert "s1 has no record" in olsgrade("report", OUT, code=1)
+    olsgrade("grade", "closed-form")
+    assert "doubt.no-record" in doubts(OUT)["s1"]
     olsgrade("grade", "closed-form", "submitted")
     assert final() == "3.2"
 
@@ -98,7 +117,8 @@ def test_the_gradebook_follows_the_folder():
 
 def test_a_mark_can_be_changed_back_in_the_formgrader():
     in_the_formgrader(OUT.parent, "s1", **{ASKED: 2})
-    assert "through nbgrader: version 1" in olsgrade("student", OUT, "s1")
+    assert olsgrade("student", OUT, "s1").messages[-1].fields["via"] == "nbgrader"
+    olsgrade("report", OUT)
     in_the_formgrader(OUT.parent, "s1", **{ASKED: 1})
     assert final() == "3.2"
 

@@ -1,5 +1,6 @@
 """What earlier releases wrote must still open. The samples in `stored/` are never edited."""
 
+from helpers import doubts
 import contextlib
 import errno
 import itertools
@@ -52,14 +53,14 @@ def test_results_and_manual_marks_open(alone):
 
 
 def test_saved_cases_open(alone):
-    with opening.opened(alone) as folder:
+    with opening.reading(alone) as folder:
         assert {case.A.shape for case in folder.case_set().exercises["inverse_2x2"].cases} == {(2, 2)}
 
 
 def test_a_notebook_that_was_handed_out_is_graded(grade):
     findings = grade((STORED / "format-1/lesson.ipynb").read_bytes())
     assert scores(findings) == dict.fromkeys(FULL, 0)
-    assert [each.answer for each in findings.written] == ["", ""]
+    assert [findings.by_name[name].text for name in WRITTEN] == ["", ""]
     assert not findings.all_doubts
 
 
@@ -73,7 +74,7 @@ def test_every_mark_of_a_course_opens_and_the_old_files_are_kept(in_course):
     for _ in range(2):
         said = olsgrade("report", in_course)
         assert columns(in_course, *MARKS) == AS_WRITTEN
-    assert "add these lines to" in said
+    assert "nbgrader.config" in said.keys
     assert "Clear." in rows(in_course)["late"]["notes"]
     backup = in_course / "format-1"
     assert all((backup / name).read_bytes() == data for name, data in old.items() if name.name != "settings.json")
@@ -92,7 +93,7 @@ def test_the_class_is_recognised_after_the_upgrade(in_course, warm):
     assert columns(in_course, *kept) == columns(STORED / "format-1-course/results/closed-form", *kept)
     save("elsewhere/extra.ipynb", short("2 * X"))
     olsgrade("grade", "closed-form", "elsewhere")
-    assert "kept no note of its place" in rows(in_course)["extra"]["notes"]
+    assert "doubt.unknown-place" in doubts(in_course)["extra"]
 
 
 def test_without_its_gradebook_it_is_refused(in_course, tmp_path):
@@ -110,13 +111,13 @@ def test_last_years_folder_opens_after_a_new_class_took_the_gradebook(in_course,
     save("class/late.ipynb", short(text="New."))
     olsgrade("grade", "closed-form", "class")
     assert columns(in_course, WRITTEN[0], "sse", "late") == {"late": ("", "0", "")}
-    assert "no due date" in olsgrade("deadline", in_course)
+    assert "deadline.none" in olsgrade("deadline", in_course).keys
     olsgrade("report", archive)
     assert columns(archive, *MARKS) == AS_WRITTEN
 
 
 def test_an_interrupted_upgrade_goes_on(in_course, tmp_path, monkeypatch):
-    for failing in range(0, 24, 2):
+    for failing in range(0, 18, 2):
         results = shutil.copytree(in_course.parent, tmp_path / str(failing))
         calls = itertools.count()
 

@@ -127,7 +127,13 @@ def test_the_requirements_are_what_the_run_imports():
             modules.add(name.split(".")[0])
             ours = ROOT / "src" / f"{name.replace('.', '/')}.py"
             pending += [ours] if ours.exists() and ours not in read else []
-    modules -= {*sys.stdlib_module_names, "olsgrade", "dateparser", "yaml"}  # the last two read a class's download
+    modules -= {
+        *sys.stdlib_module_names,
+        "olsgrade",
+        "dateparser",
+        "ftfy",
+        "yaml",
+    }  # the last three read a class's download
     providers = importlib.metadata.packages_distributions()
     assert {providers[name][0].lower() for name in modules} == set(archive.NEEDED)
 

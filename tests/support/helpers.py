@@ -7,6 +7,7 @@ import sysconfig
 import tempfile
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from nbgrader.api import Gradebook
@@ -14,9 +15,13 @@ from sqlalchemy import URL
 
 from olsgrade import cli
 from olsgrade.authoring import samples
+from olsgrade.commands import terminal
 from olsgrade.course import Course
 from olsgrade.notebook import cells
+from olsgrade.results import opening
 from olsgrade.sandbox import isolation
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Message, key_of
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))
@@ -84,12 +89,59 @@ def zipped(members):
     return data.getvalue()
 
 
+class Said(str):
+    """What a command printed, and the messages behind it."""
+
+    messages = ()
+
+    @property
+    def keys(self):
+        return keys(self.messages)
+
+    def fields(self, key):
+        return next(each.fields for each in self.messages if key_of(each) == key)
+
+    def items(self, key):
+        """What was listed under this heading."""
+        return list(self.fields(key)["items"]) if key in self.keys else []
+
+    def listed(self, key):
+        """The same, with each message as its key and the values of its fields."""
+        return list(map(plain, self.items(key)))
+
+
+def keys(messages):
+    """Of messages or doubts. Someone else's text has none."""
+    return [each.key for each in messages if not isinstance(each, str)]
+
+
+def parts(*things):
+    """Every key and every field in these messages or doubts, however deep."""
+    found = []
+    for each in things:
+        if isinstance(each, Doubt):
+            found += parts(each.message)
+        elif isinstance(each, Message):
+            found += [each.key, *parts(*each.fields.values())]
+        else:
+            found += parts(*each) if isinstance(each, list | tuple) else [each]
+    return found
+
+
+def plain(words):
+    if isinstance(words, Message):
+        return (words.key, *map(plain, words.fields.values()))
+    return list(map(plain, words)) if isinstance(words, tuple) else words
+
+
 def attempt(*args):
     """Run a command, and return its exit status and all that it printed."""
-    text = io.StringIO()
-    with contextlib.redirect_stdout(text), contextlib.redirect_stderr(text):
+    text, spy = io.StringIO(), mock.patch.object(terminal, "as_lines", wraps=terminal.as_lines)
+    with contextlib.redirect_stdout(text), contextlib.redirect_stderr(text), spy as as_lines:
         status = cli.main([str(arg) for arg in args])
-    return status, text.getvalue()
+    said = Said(text.getvalue())
+    said.messages = [call.args[0] for call in as_lines.call_args_list]
+    return status, said
 
 
 def olsgrade(*args, code=0):
@@ -106,6 +158,16 @@ def rows(folder):
 def columns(folder, *names):
     """By student, the cells of grades.csv under these names."""
     return {student: tuple(row[name] for name in names) for student, row in rows(Path(folder)).items()}
+
+
+def finals(out="out"):
+    with opening.reading(Path(out)) as folder:
+        return {each.student.id: each for each in folder.finals}
+
+
+def doubts(out="out"):
+    """By student, the keys of their doubts. Those who have none are left out."""
+    return {student: keys(final.doubts) for student, final in finals(out).items() if final.doubts}
 
 
 def snapshot(folder):

@@ -12,10 +12,12 @@ from pathlib import Path
 import msgspec
 from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
 
-from olsgrade.marking import board, live
+from olsgrade.course import Course
+from olsgrade.marking import live
+from olsgrade.marking.board import Painter
 from olsgrade.marking.changes import AnyChange
 from olsgrade.results.folder import Folder
-from olsgrade.week import desk
+from olsgrade.week.desk import Desk
 
 ASKED = WRITTEN[0]
 CLOCK = itertools.count(1)
@@ -30,7 +32,7 @@ def hand_in(**texts):
 
 def on_page(name=ASKED, out="out"):
     """The question as the page is sent it, with its answers by student."""
-    sent = msgspec.json.decode(msgspec.json.encode(board.of(Folder(Path(out)))))
+    sent = msgspec.json.decode(msgspec.json.encode(Painter(Folder(Path(out))).board()))
     question = next(each for each in sent["questions"] if each["name"] == name)
     answers = {sent["students"][each["target"]["submission"]].split()[0]: each for each in question["answers"]}
     return question | {"answers": answers, "flagged": sent["flagged"]}
@@ -66,11 +68,12 @@ def undoing(earlier):
 
 
 def make(*changes, out="out", publish=True):
-    with desk.opened(Path(out)) as folder:
+    desk = Desk(Course.find(Path.cwd()), Path(out))
+    with desk.changing() as folder:
         for each in changes:
             folder.decide(live.decisions_for(folder, msgspec.convert(each, AnyChange)))
         if publish:
-            desk.publish(folder)
+            desk.publish()
 
 
 def saved_file(name, *changes, file=None):

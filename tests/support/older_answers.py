@@ -32,12 +32,12 @@ CASES = {
     "private module": ("gram", "from numpy.lib.twodim_base import eye", "return X.T @ eye(len(X)) @ X", ""),
     "ptp": ("gram", "", "return X.T @ X + 0 * X.ptp()", "np.ptp"),
     "copy": ("gram", "", "return np.array(X.tolist(), copy=False).T @ X", "np.asarray"),
-    "generator": ("sse", "", "return np.sum(r * r for r in y - X @ b)", "Write `sum`"),
-    "newshape": ("gram", "", "return np.reshape(X.T @ X, newshape=(len(X.T), -1))", "`shape`"),
+    "generator": ("sse", "", "return np.sum(r * r for r in y - X @ b)", "`sum(x"),
+    "newshape": ("gram", "", "return np.reshape(X.T @ X, newshape=(len(X.T), -1))", "(shape="),
     "empty is false": ("gram", "", "return None if X[:0] else X.T @ X", "size"),
     "get_cmap": ("plot_fit", "", PLOT.format("plt.cm.get_cmap('tab10', 3)"), "plt.get_cmap"),
     "legendHandles": ("plot_fit", "", PLOT.format("ax.legend().legendHandles[0].set_alpha(1)"), "legend_handles"),
-    "mixed legend": ("plot_fit", "", PLOT.format("ax.legend(ax.lines, labels=['a', 'b'])"), "by keyword"),
+    "mixed legend": ("plot_fit", "", PLOT.format("ax.legend(ax.lines, labels=['a', 'b'])"), "legend(lines, names)"),
     "plot_date": ("plot_fit", "", PLOT.format("plt.plot_date([], [], xdate=False)"), "`plot`"),
 }
 

@@ -26,16 +26,16 @@ def test_it_answers_only_its_own_page_and_publishes_even_when_killed(here):
     change = json.dumps(ticking("s1", 1))
     with serving() as (server, address):
         assert "closed-form" in ask(address, "/")[1]
-        assert ask(address, "/sheet", token=False)[0] == 403
-        assert ask(address, "/sheet", Host="other.invalid")[0] == 403
+        assert ask(address, "/board", token=False)[0] == 403
+        assert ask(address, "/board", Host="other.invalid")[0] == 403
         assert ask(address, "/change", change, Origin="http://other.invalid")[0] == 403
         assert ask(address, "/change", "{")[0] == 400
-        with opening.opened(Path("out")):
-            assert ask(address, "/sheet")[0] == 200
+        with opening.locked(Path("out")):
+            assert ask(address, "/board")[0] == 200
             assert ask(address, "/change", change)[0] == 503
         assert columns("out", ASKED)["s1"] == ("",)
         hand_in(s2="Two.")
-        assert "s2" in json.loads(ask(address, "/sheet")[1])["sheet"]["students"].values()
+        assert "s2" in json.loads(ask(address, "/board")[1])["board"]["students"].values()
         assert ask(address, "/change", change)[0] == 200
         server.kill()
     assert columns("out", ASKED)["s1"] == ("1",)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from olsgrade.attempts.remote import Remote
 from olsgrade.grading.case import Case
-from olsgrade.grading.student import Caller, key_of
+from olsgrade.grading.student import Caller, identity_of
 from olsgrade.grading.suite import Check
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
@@ -18,9 +18,9 @@ def in_advance(remote: Remote, cases: list[tuple[Check, Case]]) -> Caller:
     """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
     if remote.setting.stand_ins:
         return remote
-    calls = list({key_of(call): call for call in (_first_call(*each) for each in cases)}.values())
-    known = dict(zip(map(key_of, calls), replies(remote, calls), strict=False))
-    return lambda call: known.get(key_of(call)) or remote(call)
+    calls = list({identity_of(call): call for call in (_first_call(*each) for each in cases)}.values())
+    known = dict(zip(map(identity_of, calls), replies(remote, calls), strict=False))
+    return lambda call: known.get(identity_of(call)) or remote(call)
 
 
 def replies(remote: Remote, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:

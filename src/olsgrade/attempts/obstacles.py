@@ -3,9 +3,9 @@
 import re
 
 from olsgrade.attempts.attempt import Attempt
-from olsgrade.grading.findings import Doubt
 from olsgrade.notebook import libraries, newer
 from olsgrade.notebook.answers import Answers
+from olsgrade.words.doubts import Doubt
 
 # What the extra `students` installs, by the names that they are imported under.
 EXTRA = ("mpmath", "pandas", "scipy", "seaborn", "sklearn", "sympy")
@@ -18,38 +18,37 @@ def without_function(answers: Answers, name: str) -> Doubt | None:
         for statement in code.statements if code.cell.tag == name or not answers.unusable(name) else ():
             missing = libraries.absent(namespace, statement) if statement.blanket_import else ""
             if missing and (missing not in EXTRA or code.cell.tag == name):
-                return _missing(missing)
+                return _missing(name, missing)
     worked_in = answers.unusable(name)
     if worked_in and not worked_in.error and answers.was_given(name):
-        return Doubt(f"The function `{name}`, which came with the notebook, is gone from its cell.", "Enter a mark.")
-    return _newer_syntax(answers, {name})
+        return Doubt.of("doubt.given-function-gone", name)
+    return _newer_syntax(answers, name, set())
 
 
 def of_failure(answers: Answers, attempt: Attempt) -> Doubt | None:
     if not attempt.trial.failures:
         return None
     if attempt.missing_module:
-        return _missing(attempt.missing_module)
+        return _missing(attempt.suite.name, attempt.missing_module)
     unknown = {name for each in attempt.errors if "NameError" in each.types for name in each.message.split("'")[1:2]}
     if any("SyntaxError" in each.types for each in attempt.errors):  # in an own file
         unknown |= {code.cell.tag for code in answers.files.modules.values()}
-    return _newer_syntax(answers, {attempt.suite.name, *unknown}) or _newer_function(answers, attempt)
+    return _newer_syntax(answers, attempt.suite.name, unknown) or _newer_function(answers, attempt)
 
 
-def _missing(module: str) -> Doubt:
+def _missing(exercise: str, module: str) -> Doubt:
     if module in EXTRA:
-        step = "Install olsgrade's extra, with `pip install '.[students]'` in its clone, and grade again."
-        return Doubt(f"It needs `{module}`, which the grading machine lacks.", step)
-    cause = f"It needs `{module}`, which was not handed in with the notebook and is not a package that we have."
-    return Doubt(cause, "Ask the student for that file and grade both with `--student`, or enter a mark.")
+        return Doubt.of("doubt.package-missing", exercise, module=module)
+    return Doubt.of("doubt.file-missing", exercise, module=module)
 
 
-def _newer_syntax(answers: Answers, names: set[str]) -> Doubt | None:
-    """One of the names may be defined in a cell that only a later Python can read."""
+def _newer_syntax(answers: Answers, exercise: str, unknown: set[str]) -> Doubt | None:
+    """The function, or a name that it lacks, may be defined in a cell that only a later Python can read."""
+    names = {exercise, *unknown}
     for code in [*answers.codes, *answers.files.modules.values()]:
         mentions = {code.cell.tag, *re.findall(r"^(?:def |class |type )?(\w+)", code.cell.source, re.MULTILINE)}
         if code.error and names & mentions and (release := newer.syntax(code.python)):
-            return _too_new("syntax", release)
+            return Doubt.of("doubt.newer-syntax", exercise, release=release)
     return None
 
 
@@ -58,13 +57,8 @@ def _newer_function(answers: Answers, attempt: Attempt) -> Doubt | None:
     lacking = list(filter(None, (newer.lacking(each.message) for each in attempt.errors)))
     for name in lacking:
         if release := newer.release_with(name):
-            return _too_new(f"`{name}`", release)
+            return Doubt.of("doubt.newer-function", attempt.suite.name, name=name, release=release)
     never_runs = all(verdict.reply.raised for verdict in attempt.trial.verdicts)
     if lacking and never_runs and answers.passed_self_check(attempt.suite.name):
-        return _too_new(f"`{lacking[0]}`", "a library with which its self-check passed")
+        return Doubt.of("doubt.unknown-function", attempt.suite.name, name=lacking[0])
     return None
-
-
-def _too_new(what: str, release: str) -> Doubt:
-    cause = f"It uses {what} from {release}, which the grading machine lacks."
-    return Doubt(cause, "Install olsgrade on the newest Python and NumPy and grade again, or enter a mark.")

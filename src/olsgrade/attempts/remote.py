@@ -11,6 +11,7 @@ from olsgrade.notebook.statements import Statement
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, SandboxError, StoppedError
+from olsgrade.words.messages import Message
 
 MAX_FATAL_STATEMENTS = 3
 MAX_LOADING_SECONDS = 60
@@ -40,7 +41,7 @@ class Host:
         self.process: Process | None = None
         self.guest: Remote | None = None
         self.is_older = False  # the process imitates the older libraries, which cannot be undone
-        self.fatal: dict[Statement, str] = {}  # statements that hung or crashed, and are not run again
+        self.fatal: dict[Statement, Message] = {}  # statements that hung or crashed, and are not run again
         self.hung: set[str] = set()  # exercises whose calls did
         self.loading_seconds = 0.0
 
@@ -62,9 +63,9 @@ class Remote:
     def __init__(self, host: Host, setting: Setting) -> None:
         self.host, self.setting = host, setting
         self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
-        self._deaths: list[str] = []
+        self._deaths: list[Message] = []
 
-    def __call__(self, request: wire.Message) -> wire.Reply:
+    def __call__(self, request: wire.Payload) -> wire.Reply:
         while self.host.guest is not self:
             if len(self._deaths) >= MAX_FATAL_STATEMENTS:
                 raise StoppedError(self._deaths[0])
@@ -100,8 +101,8 @@ class Remote:
                 try:
                     reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
                 except StoppedError as error:
-                    self.host.fatal[statement] = str(error)
-                    self._deaths.append(str(error))
+                    self.host.fatal[statement] = error.deed
+                    self._deaths.append(error.deed)
                     return
                 if reply.raised:
                     self._errors[statement] = reply.raised
@@ -116,16 +117,16 @@ class Remote:
             if failure := self._request(wire.DataFile(name, content)).raised:
                 raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")
 
-    def _request(self, message: wire.Message) -> wire.Reply:
+    def _request(self, payload: wire.Payload) -> wire.Reply:
         assert self.host.process
         try:
-            return self.host.process.request(message, lambda call: self._stand_in(call, message))
+            return self.host.process.request(payload, lambda call: self._stand_in(call, payload))
         except StoppedError:
             self.host.sandbox.ensure_healthy()
             self.host.discard()
             raise
 
-    def _stand_in(self, call: wire.Call, running: wire.Message) -> wire.Reply:
+    def _stand_in(self, call: wire.Call, running: wire.Payload) -> wire.Reply:
         if call.function in self.setting.stand_ins:
             method, request = self.setting.stand_ins[call.function](call)
             ours = (*self.host.data, *(running.args if isinstance(running, wire.Call) else ()))

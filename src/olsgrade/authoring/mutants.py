@@ -30,12 +30,12 @@ class Survivor:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Mutation:
     tried: int
     survivors: list[Survivor]  # those that are known to differ come first
 
 
-def try_all(solution: Attempt, cases: SuiteCases) -> Outcome:
+def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Each mutant runs in the sandbox, as a student's answer does."""
     host = Host(solution.remote.host.sandbox, solution.remote.host.data)
     setting, survivors = solution.remote.setting, []
@@ -52,7 +52,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Outcome:
                 survivors.append(Survivor(_change(statement, edit), differs))
     finally:
         host.discard()
-    return Outcome(len(mutations), sorted(dict.fromkeys(survivors), key=lambda each: not each.differs))
+    return Mutation(len(mutations), sorted(dict.fromkeys(survivors), key=lambda each: not each.differs))
 
 
 def _mutations(solution: Attempt) -> list[tuple[Statement, Edit]]:

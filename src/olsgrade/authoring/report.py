@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from olsgrade.authoring.mutants import Outcome
+from olsgrade.authoring.mutants import Mutation
 
 MAX_SHOWN, MAX_HARMLESS = 10, 3  # surviving mutants, and those among them that seem harmless
 
 
 @dataclass
-class Row:
+class Tally:
     name: str
     points: float
     cases: int
@@ -23,8 +23,8 @@ class Row:
 @dataclass
 class Report:
     assignment: str
-    rows: list[Row] = field(default_factory=list)
-    mutants: dict[str, Outcome] = field(default_factory=dict)  # by exercise
+    rows: list[Tally] = field(default_factory=list)
+    mutants: dict[str, Mutation] = field(default_factory=dict)  # by exercise
     notes: list[str] = field(default_factory=list)  # what is not proved
     problems: list[str] = field(default_factory=list)  # what is wrong
 
@@ -48,7 +48,7 @@ class Report:
         yield from (f"PROBLEM {self.assignment}: {problem}" for problem in self.problems)
 
 
-def _mutant_lines(name: str, outcome: Outcome, everything: bool) -> Iterator[str]:
+def _mutant_lines(name: str, outcome: Mutation, everything: bool) -> Iterator[str]:
     survivors = outcome.survivors
     yield f"  {name}: of {outcome.tried} mutants of the solution, {len(survivors)} still earn full marks."
     most = min(MAX_SHOWN, sum(each.differs for each in survivors) + MAX_HARMLESS)

@@ -8,7 +8,7 @@ from olsgrade import files
 from olsgrade.authoring import source
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
-from olsgrade.notebook.lesson import CHECK_PREFIX
+from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.notebook.set_up import MARKER
 
 INTRODUCTION = """\

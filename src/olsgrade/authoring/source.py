@@ -16,7 +16,8 @@ from olsgrade.errors import UserError
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import cells
 from olsgrade.notebook.cells import UnreadableError
-from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.questions import CHECK_PREFIX
 
 WAITING = re.compile(r"^(?!exec\().*?\b(?:wait_for|exercises_pass)\(([^)]*)\)", re.MULTILINE)
 

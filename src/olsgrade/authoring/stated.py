@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping
 from olsgrade.authoring import embed
 from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.suite import Suite
-from olsgrade.notebook.lesson import CHECK_PREFIX, POINTS, Lesson, heading
+from olsgrade.notebook.lesson import POINTS, Lesson, heading
+from olsgrade.notebook.questions import CHECK_PREFIX
 
 NUMBERED = re.compile(r"^([^\W\d]+ )\d+(?= ?[:.] +`)")  # as in "Exercise 3: `gram`"
 BARS_MARK = "<!-- bars -->"

@@ -9,7 +9,7 @@ import nbformat
 
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.authoring import embed, execution, handout, mutants, release, source, stated
-from olsgrade.authoring.report import Report, Row
+from olsgrade.authoring.report import Report, Tally
 from olsgrade.course import Assignment
 from olsgrade.engine.engine import Engine
 from olsgrade.errors import UserError
@@ -19,7 +19,8 @@ from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.suite import Suite
-from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.results import model_answers
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
@@ -122,7 +123,7 @@ def _ends(engine: Engine, solution: Lesson, attempts: list[Attempt]) -> Iterator
     for result in engine.grade(solution.cells, witness=attempts.append).exercises:
         if result.score != result.max_score:
             call = [result.example.call] if result.example else []
-            why = " ".join([str(result.doubt or ""), *result.explanation]).strip()
+            why = " ".join(map(str, [result.doubt or "", *result.explanation])).strip()
             remedy = f"Make {assignment.solution} and {engine.suites[result.name].entry} agree."
             yield "\n".join(
                 [f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {remedy} {why}", *call]
@@ -177,7 +178,7 @@ def _try_small_cases(each: Suite) -> None:
         raise UnusableError("`small` draws something that is not a Case. Build its values with Case.of(...).")
 
 
-def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, str], problems: list[str]) -> Row:
+def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, str], problems: list[str]) -> Tally:
     """The methods are the author's own, so they need no sandbox."""
     cases = [one.exercises[each.name] for one in case_sets]
     sound, mistakes = each.exercise.sound_methods, each.exercise.mistakes
@@ -207,7 +208,7 @@ def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, st
             complain(f"the mistake {method.name} earns full marks with seed {lucky[0]}", remedy)
         caught += not lucky
     seen = sum(bool(faults[method]) for method in mistakes)
-    return Row(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen)
+    return Tally(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen)
 
 
 def _shortfall(each: Suite) -> list[str]:

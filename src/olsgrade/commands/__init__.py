@@ -1,1 +1,1 @@
-"""One function for each command, beside the declaration of its arguments."""
+"""The commands: each declares its options, calls a step of `week` or `authoring`, and prints what that returns."""

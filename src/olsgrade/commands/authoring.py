@@ -2,9 +2,18 @@
 
 import contextlib
 from pathlib import Path
+from typing import Annotated
 
-from olsgrade.commands.arguments import Commands, positive
-from olsgrade.commands.shared import say
+import typer
+from typer import Argument, Option
+
+from olsgrade.commands import terminal
+from olsgrade.commands.options import (
+    AssignmentName,
+    AssignmentNames,
+    flag,
+)
+from olsgrade.commands.terminal import say
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.sandbox import isolation
@@ -13,37 +22,24 @@ from olsgrade.sandbox.launcher import Sandbox
 NO_COURSE = "This is not a course folder. Make one with `olsgrade init DIR`"
 
 
-def declare(commands: Commands) -> None:
-    commands.add(init, "copy the course to a folder of your own, to edit").add_argument("folder", type=Path)
-
-    sub = commands.add(add, "start a new exercise, and its assignment if that is new too", "assignment")
-    sub.add_argument("function", help="the name of the function that students write")
-
-    sub = commands.add(release, "generate assignments/ from solutions/")
-    sub.add_argument("names", nargs="*", metavar="ASSIGNMENT", help="default: all")
-    sub.add_argument("--zip", type=Path, metavar="FILE", dest="archive", help="also zip these for the students")
-
-    sub = commands.add(validate, "prove the solutions, the suites and the self-checks")
-    sub.add_argument("names", nargs="*", metavar="ASSIGNMENT", help="default: all")
-    sub.add_argument("--seeds", type=positive, default=3, metavar="N", help="how many to try (default: 3)")
-    sub.add_argument("--strict", action="store_true", help="also fail on what is not yet proved")
-    sub.add_argument("--mutants", action="store_true", help="mutate every solution, and list all that survive")
-
-
-def init(folder: Path) -> None:
+def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
+    """Copy the course to a folder of your own, to edit."""
     from olsgrade.authoring import provenance
 
-    original = Course.find()
+    original = terminal.course()
     original.copy_to(folder)
     provenance.record(original, folder)
     say([f"The course is in {folder}. Commands that you run inside it use that copy."])
 
 
-def add(assignment: str, function: str) -> None:
+def add(
+    assignment: AssignmentName, function: Annotated[str, Argument(metavar="FUNCTION", help="What students write.")]
+) -> None:
+    """Start a new exercise, and its assignment if that is new too."""
     from olsgrade.authoring import release, scaffold
 
-    course = Course.around(Path.cwd())
-    if not course:
+    course = terminal.course()
+    if course.away:
         raise UserError(f"{NO_COURSE}, and run this inside it.")
     chosen = Assignment(course, assignment)
     scaffold.add(chosen, function)
@@ -51,12 +47,16 @@ def add(assignment: str, function: str) -> None:
     say(release.release(course, [assignment]))
 
 
-def release(names: list[str], archive: Path | None) -> None:
+def release(
+    names: AssignmentNames = None,
+    archive: Annotated[Path | None, Option("--zip", metavar="FILE", help="Also zip these for the students.")] = None,
+) -> None:
+    """Generate assignments/ from solutions/."""
     from olsgrade.authoring import handout, release
 
-    course = Course.find()
+    course = terminal.course()
     names = [each.name for each in _chosen(course, names)]
-    if Course.around(Path.cwd()):
+    if not course.away:
         say(release.release(course, names))
         say([f"Up to date in {course.root / 'assignments'}: {', '.join(names)}."])
     elif not archive:
@@ -66,8 +66,14 @@ def release(names: list[str], archive: Path | None) -> None:
         say([f"Give students {archive}."])
 
 
-def validate(names: list[str], seeds: int, strict: bool, mutants: bool) -> bool:
-    course = Course.find()
+def validate(
+    names: AssignmentNames = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="How many to try.")] = 3,
+    strict: Annotated[bool, flag("--strict", "Also fail on what is not yet proved.")] = False,
+    mutants: Annotated[bool, flag("--mutants", "Mutate every solution, and list all that survive.")] = False,
+) -> None:
+    """Prove the solutions, the suites and the self-checks."""
+    course = terminal.course()
     chosen = _chosen(course, names)
     with contextlib.closing(Sandbox(isolation.for_our_own(), [course.root])) as sandbox:  # it warms up meanwhile
         from olsgrade.authoring import handout, validate
@@ -81,10 +87,9 @@ def validate(names: list[str], seeds: int, strict: bool, mutants: bool) -> bool:
             problems, notes = problems + len(report.problems), notes + len(report.notes)
     if problems:
         say([f"Problems: {problems}."])
-    else:
-        say([f"The course is sound, as far as it is proved. Notes: {notes}." if notes else "The course is sound."])
-    return bool(problems)
+        raise typer.Exit(1)
+    say([f"The course is sound, as far as it is proved. Notes: {notes}." if notes else "The course is sound."])
 
 
-def _chosen(course: Course, names: list[str]) -> list[Assignment]:
-    return [course.assignment(name) for name in dict.fromkeys(names)] or course.assignments
+def _chosen(course: Course, names: list[str] | None) -> list[Assignment]:
+    return [course.assignment(name) for name in dict.fromkeys(names or ())] or course.assignments

@@ -1,119 +1,76 @@
 """Commands for marking by hand."""
 
-import argparse
-import contextlib
 from pathlib import Path
+from typing import Annotated, Literal
 
-from olsgrade.commands.arguments import Commands, positive
-from olsgrade.commands.shared import changing, publish, say
+from typer import Argument, Option
+
+from olsgrade.commands.options import (
+    Results,
+    Who,
+    at_most_one,
+    flag,
+)
+from olsgrade.commands.terminal import desk_at, say
 from olsgrade.errors import UserError
-from olsgrade.marks import corrections, final
-from olsgrade.results import model_answers, opening
-from olsgrade.run import batch
-from olsgrade.week import desk
+from olsgrade.week import mark as marking
+from olsgrade.week.desk import Desk
 
 PORT, ANY_PORT = 8888, 0
 WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends
 
 
-def declare(commands: Commands) -> None:
-    sub = commands.add(mark, "open the marking page, to mark written answers or override a mark", "results")
-    one = sub.add_mutually_exclusive_group()
-    one.add_argument("--pack", type=positive, metavar="N", help="write the page as N files, for other markers")
-    one.add_argument(
-        "--import", nargs="+", type=Path, metavar="FILE", dest="imports", help="enter markers' files, or CSV files"
-    )
-    one.add_argument("--formgrader", action="store_true", help="open nbgrader's formgrader instead")
-    sub.add_argument("--by", choices=["question", "share"], help="how --pack splits the work (default: question)")
-    sub.add_argument("--port", type=_port, help=f"default: {PORT}, or a free one if that is taken")
-    sub.add_argument("--no-browser", action="store_true", help="only print the address")
-
-    sub = commands.add(resolve, "let a flagged student's marks stand", "results")
-    sub.add_argument("student")
-    sub.add_argument("--drop-old-marks", action="store_true", help="first drop the manual marks that are in doubt")
-
-
 def mark(
-    results: Path,
-    pack: int | None,
-    imports: list[Path] | None,
-    formgrader: bool,
-    by: str | None,
-    port: int | None,
-    no_browser: bool,
+    results: Results,
+    more: Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="More files for --import.")] = None,
+    pack: Annotated[
+        int | None, Option(min=1, metavar="N", help="Write the page as N files, for other markers.")
+    ] = None,
+    by: Annotated[Literal["question", "share"] | None, Option(help="How --pack splits the work.")] = None,
+    import_: Annotated[
+        list[Path] | None, Option("--import", metavar="FILE", help="Enter markers' files or CSV files.")
+    ] = None,
+    formgrader: Annotated[bool, flag("--formgrader", "Open nbgrader's formgrader instead.")] = False,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, metavar="N", help=f"The default is {PORT}, or a free one.")
+    ] = None,
+    no_browser: Annotated[bool, flag("--no-browser", "Only print the address.")] = False,
 ) -> None:
+    """Open the marking page, to mark written answers or override a mark."""
+    at_most_one(pack=pack, import_=import_, formgrader=formgrader)
     if by and not pack:
         raise UserError("--by goes with --pack.")
+    if more and not import_:
+        raise UserError(f"To enter {more[0]}, put --import before it.")
+    desk = desk_at(results)
     if pack:
-        _pack(results, pack, by != "share")
-    elif imports:
-        _import_marks(results, imports)
-    elif formgrader:
-        _formgrader(results, PORT if port is None else port, no_browser)
+        say(marking.pack(desk, pack, by_question=by != "share"))
+    elif import_:
+        say(marking.import_marks(desk, [*import_, *(more or ())]))
     else:
-        _marking_page(results, [PORT, ANY_PORT] if port is None else [port], no_browser)
+        (_formgrader if formgrader else _marking_page)(desk, port, in_browser=not no_browser)
+        say(marking.report(desk, everything=False, wait=WAIT_FOR_LOCK))
 
 
-def resolve(results: Path, student: str, drop_old_marks: bool) -> None:
-    with changing(results) as folder:
-        _, standing = final.final_in(folder, folder.roll.find(student))
-        folder.decide(corrections.resolve(standing, drop_old_marks))
+def resolve(
+    results: Results,
+    who: Who,
+    drop_old_marks: Annotated[bool, flag("--drop-old-marks", "First drop the manual marks that are in doubt.")] = False,
+) -> None:
+    """Let a flagged student's marks stand."""
+    say(marking.resolve(desk_at(results), who, drop_old_marks))
 
 
-def _marking_page(results: Path, ports: list[int], no_browser: bool) -> None:
+def _marking_page(desk: Desk, port: int | None, in_browser: bool) -> None:
     from olsgrade.web import page_server
 
-    with desk.opened(results) as folder:
-        batch.rebuild(folder)
-        model_answers.keep(folder)
-    page = page_server.listening(folder, ports)
-    try:
-        with page:
-            say([f"Marking {folder.register.assignment} at {page.address}", "Press Ctrl-C when you are done."])
-            page.serve(in_browser=not no_browser)
-    finally:
-        with desk.opened(results, wait=WAIT_FOR_LOCK) as folder:
-            publish(folder)
+    with page_server.listening(desk, [PORT, ANY_PORT] if port is None else [port]) as page:
+        say([f"Marking {page.session.assignment} at {page.address}", "Press Ctrl-C when you are done."])
+        page.serve(in_browser)
 
 
-def _pack(results: Path, count: int, by_question: bool) -> None:
-    from olsgrade.marking import packets
-
-    with desk.opened(results) as folder:
-        batch.rebuild(folder)
-        model_answers.keep(folder)
-        say(packets.write(folder, count, by_question))
-    say(["Send each marker a packet. Enter the files that they send back with `olsgrade mark DIR --import FILE...`."])
-
-
-def _import_marks(results: Path, paths: list[Path]) -> None:
-    from olsgrade.marking import marksheet
-
-    with changing(results) as folder:
-        say(marksheet.enter(folder, paths))
-
-
-def _formgrader(results: Path, port: int, no_browser: bool) -> None:
-    from olsgrade.gradebook import sync
+def _formgrader(desk: Desk, port: int | None, in_browser: bool) -> None:
     from olsgrade.routes import formgrader
 
-    def keep_up() -> None:
-        with contextlib.suppress(UserError), opening.opened(results) as folder:  # else it waits for the next round
-            if sync.collect(folder):
-                desk.publish(folder)
-
-    with desk.opened(results) as folder:
-        batch.rebuild(folder)
-        say(sync.write(folder, formgrader.books_for(folder)))
-    say([f"Marking {folder.register.assignment}. Press Ctrl-C when you are done."])
-    try:
-        formgrader.serve(folder, port, not no_browser, keep_up)
-    finally:
-        with desk.opened(results) as folder:
-            publish(folder)
-
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65535:
-        raise argparse.ArgumentTypeError("must be a whole number, from 0 to 65535")
-    return int(text)
+    say([*formgrader.prepare(desk), "Press Ctrl-C when you are done."])
+    formgrader.serve(desk, PORT if port is None else port, in_browser)

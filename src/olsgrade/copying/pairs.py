@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from olsgrade.copying import work
-from olsgrade.copying.phrases import AS_CODE, AS_COMMENTS, AS_PICTURES, AS_PROSE, Phrase, Reading
-from olsgrade.copying.work import Work
+from olsgrade.copying.phrases import AS_CODE, AS_COMMENTS, AS_PICTURES, AS_PROSE, Phrase, Phrasing
+from olsgrade.copying.work import Texts
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.results.model_answers import ModelAnswer
 
@@ -15,22 +15,22 @@ SLIGHTEST = 1 / 3  # a likeness of less strength is passed over
 
 
 @dataclass(frozen=True)
-class Kind:
+class Evidence:
     name: str
-    reading: Reading
+    phrasing: Phrasing
     enough: int  # rare phrases in common, for a pair to be listed on this alone
     overlap: float  # the least share of the shorter text that the two must have in common, rare or not
 
 
-WRONG_CODE = Kind("wrong code", AS_CODE, 14, 0.6)
-COMMENTS = Kind("comments", AS_COMMENTS, 8, 0)
-PROSE = Kind("prose", AS_PROSE, 16, 0.4)
-PICTURE = Kind("picture", AS_PICTURES, 1, 0)
+WRONG_CODE = Evidence("wrong code", AS_CODE, 14, 0.6)
+COMMENTS = Evidence("comments", AS_COMMENTS, 8, 0)
+PROSE = Evidence("prose", AS_PROSE, 16, 0.4)
+PICTURE = Evidence("picture", AS_PICTURES, 1, 0)
 
 
 @dataclass(frozen=True)
 class Likeness:
-    kind: Kind
+    kind: Evidence
     question: str
     shared: frozenset[Phrase]  # the rare ones
 
@@ -41,7 +41,7 @@ class Likeness:
 
 @dataclass(frozen=True)
 class Pair:
-    works: tuple[Work, Work]
+    works: tuple[Texts, Texts]
     likenesses: list[Likeness]
 
     @property
@@ -56,13 +56,13 @@ def most_holders(size: int) -> int:
     return min(max(size // 8, 3), 8)
 
 
-def find(lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Work]) -> list[Pair]:
+def find(lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Texts]) -> list[Pair]:
     """The strongest first."""
     given = work.given(lesson)
     found: dict[tuple[int, int], list[Likeness]] = defaultdict(list)
     for question, model in models.items():
-        for kind in (WRONG_CODE, COMMENTS) if question in lesson.exercises else (PROSE, PICTURE):
-            known = given | kind.reading.phrases(model.text) | kind.reading.phrases(model.catalogue)
+        for kind in (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE):
+            known = given | kind.phrasing.phrases(model.text) | kind.phrasing.phrases(model.catalogue)
             for students, likeness in _likenesses(kind, question, known, works):
                 found[students].append(likeness)
     pairs = (Pair((works[first], works[second]), each) for (first, second), each in sorted(found.items()))
@@ -70,10 +70,10 @@ def find(lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Work]) -
 
 
 def _likenesses(
-    kind: Kind, question: str, known: frozenset[Phrase], works: list[Work]
+    kind: Evidence, question: str, known: frozenset[Phrase], works: list[Texts]
 ) -> Iterator[tuple[tuple[int, int], Likeness]]:
     """Right code is no evidence, but it does show which phrases are common."""
-    phrases = [kind.reading.phrases(each.texts.get(question, "")) for each in works]
+    phrases = [kind.phrasing.phrases(each.texts.get(question, "")) for each in works]
     counts, most = Counter(itertools.chain.from_iterable(phrases)), most_holders(len(works))
     rare = {phrase for phrase, count in counts.items() if 2 <= count <= most} - known
     holders: dict[Phrase, list[int]] = defaultdict(list)

@@ -21,7 +21,7 @@ WORD = re.compile(r"\$\$[^$]*\$\$|\$[^$\n]*\$|attachment:\w+|(?P<word>[\u3040-\u
 
 
 @dataclass(frozen=True)
-class Reading:
+class Phrasing:
     """One way to read a text."""
 
     tokens: Callable[[str], Iterator[Token]]
@@ -49,9 +49,9 @@ class Reading:
 
 
 @functools.lru_cache(maxsize=8000)
-def _phrases(reading: Reading, text: str) -> frozenset[Phrase]:
+def _phrases(phrasing: Phrasing, text: str) -> frozenset[Phrase]:
     """Remembered, since `nbgrader autograde` publishes once for each student."""
-    return frozenset(reading.in_order(list(reading.tokens(text))))
+    return frozenset(phrasing.in_order(list(phrasing.tokens(text))))
 
 
 def _code(source: str) -> Iterator[Token]:
@@ -81,7 +81,7 @@ def _pictures(text: str) -> Iterator[Token]:
     return ((match[0], *match.span()) for match in re.finditer(r"attachment:[0-9a-f]{12}", text))
 
 
-AS_CODE = Reading(_code, 6)
-AS_COMMENTS = Reading(_remarks, 4)
-AS_PROSE = Reading(_words, 4)
-AS_PICTURES = Reading(_pictures, 1)
+AS_CODE = Phrasing(_code, 6)
+AS_COMMENTS = Phrasing(_remarks, 4)
+AS_PROSE = Phrasing(_words, 4)
+AS_PICTURES = Phrasing(_pictures, 1)

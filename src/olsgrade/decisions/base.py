@@ -2,6 +2,7 @@
 
 import datetime
 import getpass
+import secrets
 
 import msgspec
 
@@ -17,8 +18,12 @@ def user() -> str:
         return "unknown"
 
 
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
 class Decision(msgspec.Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=True):
     by: str = msgspec.field(default_factory=user)
     at: datetime.datetime = msgspec.field(default_factory=now)
     via: str = ""  # the command, file or page that it came through
-    token: str = ""  # set where the same decision may be offered again, so that it is entered once
+    id: str = msgspec.field(default_factory=new_id)  # one that is offered again has the same, and is entered once

@@ -17,7 +17,7 @@ class Deadline(Decision, frozen=True, kw_only=True):
 
 
 class Extension(Decision, frozen=True, kw_only=True):
-    student: str  # or a member or a team, as `Roll.holder` finds them, now or once they turn up
+    student: str  # or a member or a team, as `Roll.find` finds them, now or once they turn up
     days: float
 
 

@@ -5,8 +5,15 @@ import datetime
 import msgspec
 
 from olsgrade.decisions.base import Decision
+from olsgrade.words.messages import Words
 
-LASTING = ("number", "username", "email")  # the kinds of id that stay the same through a term
+# The kinds of id.
+PLAIN = "plain"  # typed, or taken from a file's name, so it may be of any kind
+USER = "user"  # the LMS's own, for good
+PARTICIPANT = "participant"  # the LMS's own, for this assignment alone
+FOLDER = "folder"  # the LMS's own, for good, but its sheet lacks it
+NUMBER, USERNAME, EMAIL = "number", "username", "email"
+TEAM = "team"  # a team's name
 
 
 class Upload(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -23,13 +30,18 @@ class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     name: str = ""
     blind_name: str = ""  # what the download calls them when marking is blind
-    lasting: dict[str, str] = {}  # by kind
+    ids: dict[str, str] = {}  # by kind, `id` among them
     team: str | None = None
+    other_teams: tuple[str, ...] = ()  # in which an earlier list has them
     shares: bool = False  # what a teammate hands in under their own name is the team's
-    exemption: str | None = None  # why they are to have no mark; empty if they are to have one
+    exemption: Words | None = None  # why they are to have no mark; empty if they are to have one
     handed_in: bool | None = None
     upload: Upload | None = None
     due: datetime.datetime | None = None  # their own due date in the LMS, without a zone
+
+    @property
+    def label(self) -> str:
+        return f"{self.id} {self.name}".strip()
 
 
 class Roster(Decision, frozen=True, kw_only=True):
@@ -38,6 +50,7 @@ class Roster(Decision, frozen=True, kw_only=True):
     lms: str  # empty for a list that the instructor made
     members: list[Member]
     replaces: bool = False
+    is_trusted: bool = False  # the instructor vouched that it fits the work
 
 
 class Absence(Decision, frozen=True, kw_only=True):

@@ -4,30 +4,31 @@ from typing import NamedTuple
 
 from olsgrade.diagnosis.diagnose import Diagnosis
 from olsgrade.diagnosis.repair import Repair
+from olsgrade.words.messages import Message, Words, message
 
 
 class Credit(NamedTuple):
     share: float
-    reason: str  # completes "It keeps 50% of the points, because ..."
+    reason: Words  # completes "It keeps 50% of the points, because ..."
     keeps_floor: bool = True  # the points of the checks that it passes
 
 
 NONE = Credit(0, "")
-CONSTANT = Credit(0, "it gives the same result whatever the input", keeps_floor=False)
+CONSTANT = Credit(0, Message("reason.constant"), keeps_floor=False)
 FORM = 0.75  # of what the method earns
-ONLY_FORM = Credit(FORM, "the method is right and only the form is wrong")
-ONE_DETAIL = Credit(2 / 3, "the method is right but for one detail")
-TWO_DETAILS = Credit(0.5, "the method is right but for two details")
-PRINTED = Credit(2 / 3, "it prints the right result")
-ONE_EDIT = Credit(0.5, "one small edit makes it right")
-PATTERN = Credit(0.5, "its results differ from the right ones in one simple way")
-ONE_STEP = Credit(0.4, "all but one of its steps are right")
-HALF_MENDED = Credit(1 / 3, "one small edit mends most of what it gets wrong")
+ONLY_FORM = Credit(FORM, Message("reason.form"))
+ONE_DETAIL = Credit(2 / 3, Message("reason.one-detail"))
+TWO_DETAILS = Credit(0.5, Message("reason.two-details"))
+PRINTED = Credit(2 / 3, Message("reason.printed"))
+ONE_EDIT = Credit(0.5, Message("reason.one-edit"))
+PATTERN = Credit(0.5, Message("reason.pattern"))
+ONE_STEP = Credit(0.4, Message("reason.one-step"))
+HALF_MENDED = Credit(1 / 3, Message("reason.half-mended"))
 # By the least share of the cases on which it must be right to three digits.
 OFTEN_RIGHT = {
-    0.75: Credit(0.75, "it is right, or very nearly, on at least three quarters of our cases"),
-    0.35: Credit(0.5, "it is right, or very nearly, on more than a third of our cases"),
-    0.1: Credit(1 / 3, "it is right, or very nearly, on at least a tenth of our cases"),
+    0.75: Credit(0.75, Message("reason.mostly-right")),
+    0.35: Credit(0.5, Message("reason.often-right")),
+    0.1: Credit(1 / 3, Message("reason.sometimes-right")),
 }
 
 
@@ -38,7 +39,7 @@ def credit(found: Diagnosis) -> Credit:
         return CONSTANT
     earned = _for_method(found)
     if found.forms and earned.share and earned != ONLY_FORM:
-        return Credit(earned.share * FORM, f"{earned.reason}, less a quarter for the form")
+        return Credit(earned.share * FORM, message("reason.less-form", reason=earned.reason))
     return earned
 
 
@@ -46,7 +47,7 @@ def _for_method(found: Diagnosis) -> Credit:
     if found.is_idle:
         return NONE
     if found.mistake and (keeps := found.mistake.method.keeps) is not None:
-        return Credit(keeps, "that is the share for this mistake") if keeps else NONE
+        return Credit(keeps, Message("reason.mistake")) if keeps else NONE
     right = found.right
     earned = [NONE, *(each for least, each in OFTEN_RIGHT.items() if right >= least)]
     if found.only_prints:
@@ -63,7 +64,7 @@ def _for_repair(repair: Repair) -> Credit:
         return HALF_MENDED
     if repair.mistake_left:
         share = FORM * (repair.mistake_left.keeps or 0)
-        return Credit(share, "that is the share for the mistake that is left, less a quarter for the other fault")
+        return Credit(share, Message("reason.mistake-left"))
     if repair.second_edit:
         return TWO_DETAILS
     if not repair.is_small:

@@ -6,13 +6,14 @@ import numpy as np
 
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.diagnosis import effort, form, matching, patterns, printed, repair
-from olsgrade.diagnosis.form import Reading
+from olsgrade.diagnosis.form import Leniency
 from olsgrade.diagnosis.matching import Match
 from olsgrade.diagnosis.repair import Repair
 from olsgrade.grading.expected import Close
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suite import Check, Suite
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Message
 
 LUCK_TRIALS = 6
 NEAR = 1e-3  # three digits
@@ -21,14 +22,14 @@ NEAR = 1e-3  # three digits
 @dataclass
 class Diagnosis:
     suite: Suite
-    reading: Reading
-    forms: list[str]  # its faults of form
+    leniency: Leniency
+    forms: list[Message]  # its faults of form
     verdicts: list[Verdict]  # on the method, with the form put right
     failures: list[tuple[Check, Verdict]]  # likewise
     is_idle: bool = False
     is_constant: bool = False  # so even the checks that it passes show nothing
     mistake: Match | None = None
-    pattern: str = ""  # how every result relates to the right one
+    pattern: Message | None = None  # how every result relates to the right one
     repair: Repair | None = None
     only_prints: bool = False  # the right result
 
@@ -43,19 +44,19 @@ class Diagnosis:
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
-    reading = form.reading_of(attempt.trial.verdicts)
-    mended = {id(verdict): reading.mend(verdict) for verdict in attempt.trial.verdicts}
+    leniency = form.leniency_for(attempt.trial.verdicts)
+    mended = {id(verdict): leniency.mend(verdict) for verdict in attempt.trial.verdicts}
     verdicts = [verdict for verdict, _ in mended.values()]
     forms = list(dict.fromkeys(fault for _, faults in mended.values() for fault in faults))
     failures = [(check, mended[id(verdict)][0]) for check, verdict in attempt.trial.failures]
-    found = Diagnosis(attempt.suite, reading, forms, verdicts, [each for each in failures if each[1].fault])
+    found = Diagnosis(attempt.suite, leniency, forms, verdicts, [each for each in failures if each[1].fault])
     if not found.failures:
         return found
-    found.mistake = matching.mistake(attempt.suite, reading, verdicts)
+    found.mistake = matching.mistake(attempt.suite, leniency, verdicts)
     stale = patterns.stale(verdicts)
     found.is_idle = not stale and effort.is_idle(attempt)
     if found.is_idle:  # unless one slip makes it so, as `==` for `=` can
-        found.repair = repair.whole(attempt, reading, found.failures)
+        found.repair = repair.whole(attempt, leniency, found.failures)
         found.is_idle = found.repair is None
         found.is_constant = found.is_idle and effort.is_constant(attempt)
         found.mistake = found.mistake if found.is_idle else None
@@ -64,7 +65,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     is_drawn = all(isinstance(each.reply.value, wire.Drawing) for each in verdicts)  # its faults say what is amiss
     if not (has_share or is_drawn):
         found.pattern = stale or patterns.relation(verdicts)
-        found.repair = repair.find(attempt, reading, found.failures)
+        found.repair = repair.find(attempt, leniency, found.failures)
     if found.repair is None and found.mistake is None:
         found.only_prints = printed.is_right(attempt, verdicts)
     return found

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from olsgrade.diagnosis import habits
 from olsgrade.diagnosis.places import NP, Change, Source, is_read
+from olsgrade.words.messages import Message, Words
 
 OPERATORS: dict[type, tuple[str, ...]] = {
     ast.Add: ("+", "-"),
@@ -41,10 +42,10 @@ RARE_WRAPPINGS = [
 
 
 @dataclass(frozen=True)
-class Kind:
+class EditKind:
     changes: Callable[[Source], Iterator[Change]]
-    question: str  # for the student; it does not give the edit away
-    habit: str = ""  # the name of the mistake, where an edit of this kind shows what it is
+    question: Words  # for the student; it does not give the edit away
+    habit: Message | None = None  # the mistake, where an edit of this kind shows what it is
     is_form: bool = False  # it leaves the method as it is
 
 
@@ -55,11 +56,11 @@ class Edit:
     end: int
     line: int  # from 1
     place: str  # its text
-    kind: Kind
+    kind: EditKind
     rank: int  # of its kind
 
 
-def edits(source: str, kinds: Sequence[Kind] = ()) -> Iterator[Edit]:
+def edits(source: str, kinds: Sequence[EditKind] = ()) -> Iterator[Edit]:
     code = Source(source)
     seen = set()
     for rank, kind in enumerate(kinds or KINDS):
@@ -259,38 +260,38 @@ def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keywo
 
 # Habits that often come on top of another fault.
 STACKING = [
-    Kind(habits.stubs, "Is it left over from the blank?", "Keeps the placeholder.", is_form=True),
-    Kind(habits.missing_returns, "The function does not `return` its result.", "Returns nothing.", is_form=True),
-    Kind(habits.roundings, "It loses digits. Do not round, and keep to arrays of float64.", "Loses digits."),
-    Kind(habits.early_stops, "It ends the loop too early.", "Ends its loop early."),
-    Kind(habits.random_numbers, "Does the task ask for anything random?", "Uses random numbers."),
-    Kind(habits.starting_values, "Is that the value to start from?", "Starts from the wrong value."),
+    EditKind(habits.stubs, Message("ask.placeholder"), Message("habit.placeholder"), is_form=True),
+    EditKind(habits.missing_returns, Message("ask.no-return"), Message("habit.no-return"), is_form=True),
+    EditKind(habits.roundings, Message("ask.rounding"), Message("habit.rounding")),
+    EditKind(habits.early_stops, Message("ask.early-stop"), Message("habit.early-stop")),
+    EditKind(habits.random_numbers, Message("ask.random"), Message("habit.random")),
+    EditKind(habits.starting_values, Message("ask.start"), Message("habit.start")),
 ]
 HABITS = [
     *STACKING,
-    Kind(habits.miscounts, "The loop is off by one. Where does it start and stop?", "Its loop is off by one."),
-    Kind(habits.endless_loops, "Does the loop ever count on?", "Its loop never ends."),
-    Kind(habits.comparisons, "`==` compares, and stores nothing.", "Compares where it should assign."),
-    Kind(habits.aliases, "This is another name for the same array, and no copy.", "Makes no copy."),
-    Kind(habits.shared_rows, "Multiplying a list repeats one and the same row.", "Its rows are all one list."),
-    Kind(habits.small_numbers, "What counts as small here? Does that suit every input?", "Misjudges what is small."),
-    Kind(habits.special_cases, "Should those inputs be treated apart?", "Treats ordinary inputs apart."),
+    EditKind(habits.miscounts, Message("ask.off-by-one"), Message("habit.off-by-one")),
+    EditKind(habits.endless_loops, Message("ask.endless-loop"), Message("habit.endless-loop")),
+    EditKind(habits.comparisons, Message("ask.comparison"), Message("habit.comparison")),
+    EditKind(habits.aliases, Message("ask.alias"), Message("habit.alias")),
+    EditKind(habits.shared_rows, Message("ask.shared-rows"), Message("habit.shared-rows")),
+    EditKind(habits.small_numbers, Message("ask.threshold"), Message("habit.threshold")),
+    EditKind(habits.special_cases, Message("ask.special-case"), Message("habit.special-case")),
 ]
 KINDS = [
     *HABITS,
-    Kind(_removals, "Is all of it needed?"),
-    Kind(_repeated_removals, "Is all of it needed?"),
-    Kind(_operators, "Is that the right operator?"),
-    Kind(_constants, "Is that the right value?"),
-    Kind(_functions, "Is that the right function?"),
-    Kind(_groupings, "Does it need brackets?"),
-    Kind(_outer_brackets, "Does it need brackets?"),
-    Kind(_indentation, "Is it indented as it should be?"),
-    Kind(_wrappings(REORDERINGS), "Are its rows, columns or entries in the order that you expect?"),
-    Kind(_orders, "Is everything in the right order?"),
-    Kind(_wrappings(COMMON_WRAPPINGS), "Is a step missing here?"),
-    Kind(_variables, "Is that the right variable?"),
-    Kind(_sizes, "Is that the right size?"),
-    Kind(_options, "Does the call need another argument?"),
-    Kind(_wrappings(RARE_WRAPPINGS), "Is a step missing here?"),
+    EditKind(_removals, Message("ask.needed")),
+    EditKind(_repeated_removals, Message("ask.needed")),
+    EditKind(_operators, Message("ask.operator")),
+    EditKind(_constants, Message("ask.value")),
+    EditKind(_functions, Message("ask.function")),
+    EditKind(_groupings, Message("ask.brackets")),
+    EditKind(_outer_brackets, Message("ask.brackets")),
+    EditKind(_indentation, Message("ask.indentation")),
+    EditKind(_wrappings(REORDERINGS), Message("ask.layout")),
+    EditKind(_orders, Message("ask.order")),
+    EditKind(_wrappings(COMMON_WRAPPINGS), Message("ask.step")),
+    EditKind(_variables, Message("ask.variable")),
+    EditKind(_sizes, Message("ask.size")),
+    EditKind(_options, Message("ask.argument")),
+    EditKind(_wrappings(RARE_WRAPPINGS), Message("ask.step")),
 ]

@@ -11,20 +11,21 @@ from msgspec.structs import replace
 from olsgrade.grading.expected import Expected, Numeric, Raises, Several, Truth, Word
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Message, message
 
 ACCIDENTS = {"AttributeError", "IndexError", "NameError", "NotImplementedError", "TypeError"}
 
 
 @dataclass(frozen=True)
-class Reading:
+class Leniency:
     """A lenient way to read an answer's replies. `part` says which item of a tuple is the result."""
 
     part: int | None = None
     joins: bool = False  # the items together are the result
     reshapes: bool = True
 
-    def mend(self, verdict: Verdict) -> tuple[Verdict, list[str]]:
-        """The verdict with the form put right, and a sentence for each thing that had to be."""
+    def mend(self, verdict: Verdict) -> tuple[Verdict, list[Message]]:
+        """The verdict with the form put right, and a message for each thing that had to be."""
         if verdict.fault is None or verdict.fault.kind == "stopped":
             return verdict, []
         reply, faults = verdict.reply, []
@@ -34,35 +35,34 @@ class Reading:
                 faults.append(fault)
         changes = zip(verdict.case.args, verdict.call.args, reply.args, strict=False)
         for name in (name for name, before, after in changes if before != after):
-            faults.append(f"It changes its argument `{name}`. Work on a copy: `a = b` and `b[:]` do not make one.")
+            faults.append(message("form.changed", name=name))
         fault_left = verdict.expected.fault(reply) if faults else verdict.fault
         return dataclasses.replace(verdict, reply=reply, fault=fault_left), faults
 
-    def _unpacked(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, str] | None:
+    def _unpacked(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, Message] | None:
         if self.part is None or self.part >= len(reply.parts):
             return None
-        fault = "It returns several things together. Return only what the task asks for."
-        return replace(reply, value=reply.parts[self.part]), fault
+        return replace(reply, value=reply.parts[self.part]), Message("form.several")
 
-    def _joined(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, str] | None:
+    def _joined(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, Message] | None:
         pieces = [array.ravel() for array in map(wire.numbers, reply.parts) if array is not None]
         if not self.joins or not pieces or len(pieces) < len(reply.parts):
             return None
-        return replace(reply, value=wire.pack(np.concatenate(pieces))), "It returns pieces. Join them into one array."
+        return replace(reply, value=wire.pack(np.concatenate(pieces))), Message("form.pieces")
 
-    def _reshaped(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+    def _reshaped(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
         return (_reshaped(reply, expected) or _items_reshaped(reply, expected)) if self.reshapes else None
 
 
-def reading_of(verdicts: list[Verdict]) -> Reading:
+def leniency_for(verdicts: list[Verdict]) -> Leniency:
     """The one under which most results are right or, failing that, have the right shape."""
 
-    def merit(reading: Reading) -> tuple[int, int]:
-        faults = [reading.mend(verdict)[0].fault for verdict in verdicts]
+    def merit(leniency: Leniency) -> tuple[int, int]:
+        faults = [leniency.mend(verdict)[0].fault for verdict in verdicts]
         return faults.count(None), sum(fault is not None and fault.kind in ("value", "property") for fault in faults)
 
     parts = max(len(verdict.reply.parts) for verdict in verdicts)
-    best = max([Reading(), *map(Reading, range(parts)), Reading(joins=True)], key=merit) if parts else Reading()
+    best = max([Leniency(), *map(Leniency, range(parts)), Leniency(joins=True)], key=merit) if parts else Leniency()
     # A wrong shape can look like a spare axis where there is only one row or column.
     faults = (best.mend(verdict)[0].fault for verdict in verdicts)
     return dataclasses.replace(best, reshapes=not any(fault and fault.kind == "shape" for fault in faults))
@@ -72,26 +72,24 @@ def is_plot(expected: Expected) -> bool:
     return not isinstance(expected, Numeric | Raises | Several | Truth | Word)
 
 
-def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
     if reply.left_open is None or not is_plot(expected):
         return None
-    return replace(reply, value=reply.left_open), "It does not return the Axes that it drew on."
+    return replace(reply, value=reply.left_open), Message("form.axes-not-returned")
 
 
-def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
     array = wire.numbers(reply.value)
     if array is None or not isinstance(expected, Numeric):
         return None
     wanted = (array.size,) if expected.shape is None else expected.shape
     if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
         return None
-    fault = "Its result has an axis of length 1 too many. A vector has shape (n,), and a number has shape ()."
-    if array.ndim < len(wanted):
-        fault = "Its result loses an axis where that axis has length 1."
+    fault = Message("form.lost-axis") if array.ndim < len(wanted) else Message("form.spare-axis")
     return replace(reply, value=wire.pack(array.reshape(wanted))), fault
 
 
-def _rekeyed(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+def _rekeyed(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
     items = reply.items
     if not (isinstance(expected, Several) and expected.is_dict and items and items.kind == "dict"):
         return None
@@ -103,37 +101,37 @@ def _rekeyed(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | 
     given |= {key: given[other] for key, other in zip(lacking, spare, strict=False)}
     mended = wire.Items("dict", tuple(given[key] for key in expected.items), tuple(expected.items))
     keys = ", ".join(map(repr, expected.items))
-    return replace(reply, items=mended), f"Its dict should have exactly the keys {keys}."
+    return replace(reply, items=mended), message("form.keys", keys=keys)
 
 
-def _items_reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+def _items_reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
     items = reply.items
     if not (isinstance(expected, Several) and items):
         return None
     wanted: dict[Any, Expected] = expected.items
-    values, fault = list(items.values), ""
+    values, fault = list(items.values), None
     for index, key in enumerate(items.keys or range(len(values))):
         if key in wanted and (mended := _reshaped(wire.Reply(values[index]), wanted[key])):
-            values[index], fault = mended[0].value, f"Item [{key!r}] of its result has the wrong number of axes."
+            values[index], fault = mended[0].value, message("form.item-axes", item=repr(key))
     return (replace(reply, items=replace(items, values=tuple(values))), fault) if fault else None
 
 
-def _spelt(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+def _spelt(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
     if not (isinstance(expected, Word) and isinstance(reply.value, str)) or reply.value == expected.word:
         return None
     given, wanted = (re.sub(r"[\W_]", "", word.casefold()) for word in (reply.value, expected.word))
-    fault = "It spells an answer differently from the task. Check the capitals and the punctuation."
+    fault = Message("form.spelling")
     return (replace(reply, value=expected.word), fault) if given == wanted else None
 
 
-def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, str] | None:
+def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
     if not isinstance(expected, Raises):
         return None
     name = expected.exception.__name__
     if reply.raised and name not in reply.raised.types and ACCIDENTS.isdisjoint(reply.raised.types):
-        fault = f"It raises another exception where the task asks for `{name}`."
+        fault = message("form.other-exception", kind=name)
     elif not reply.raised and wire.numbers(reply.value) is None:
-        fault = f"It returns without a result where the task asks it to raise `{name}`."
+        fault = message("form.no-exception", kind=name)
     else:
         return None
     return replace(reply, raised=wire.Raised([name], "")), fault

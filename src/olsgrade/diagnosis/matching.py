@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from olsgrade.diagnosis import variants
-from olsgrade.diagnosis.form import Reading
+from olsgrade.diagnosis.form import Leniency
 from olsgrade.grading.case import Case
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.expected import Expected
@@ -31,13 +31,13 @@ class Match:
     precise: int  # how many wrong results they share to six digits
 
 
-def mistake(suite: Suite, reading: Reading, verdicts: list[Verdict]) -> Match | None:
-    """`verdicts` have had their form put right by `reading`, as the mistakes' own replies will."""
+def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> Match | None:
+    """`verdicts` have had their form put right by `leniency`, as the mistakes' own replies will."""
     verdicts = sorted(verdicts, key=lambda verdict: verdict.fault is None)
     if isinstance(verdicts[0].reply.value, wire.Drawing):
         return None  # styles differ too much to compare, and the fault already names the mistake
     for methods in _suspects(suite, verdicts[0].call):
-        matches = [match for method in methods if (match := _match(method, reading.reshapes, verdicts))]
+        matches = [match for method in methods if (match := _match(method, leniency.reshapes, verdicts))]
         if matches:
             best, *others = sorted(matches, key=_strength, reverse=True)
             return None if others and _strength(others[0]) == _strength(best) else best
@@ -127,7 +127,7 @@ def _outcome(
 ) -> tuple[wire.Reply, bool]:
     call = wire.Call(method.name, args)
     reply = method.caller()(call)
-    verdict, _ = Reading(reshapes=reshapes).mend(Verdict(case, call, reply, expected, expected.fault(reply)))
+    verdict, _ = Leniency(reshapes=reshapes).mend(Verdict(case, call, reply, expected, expected.fault(reply)))
     return verdict.reply, verdict.fault is not None
 
 

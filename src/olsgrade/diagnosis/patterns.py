@@ -11,23 +11,24 @@ from numpy.typing import NDArray
 from olsgrade.grading.expected import Close
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Message, message
 
 Array = NDArray[Any]
 Test = Callable[[Array, Close], bool]
 MIN_DISTINCT = 6  # fewer results fit a relation by chance
 # What was done to the right result.
-CHANGES: dict[str, Callable[[Array], Array]] = {
-    "The result is the transpose of the right one. Check which index is the row.": np.transpose,
-    "The right numbers come in reverse order.": lambda right: right[..., ::-1],
-    "The result has the wrong sign.": np.negative,
-    "The result is the square root of the right one. Is a square missing?": np.sqrt,
-    "The result is the square of the right one. Is a square root missing?": np.square,
-    "The result is 1 divided by the right one. Is a ratio upside down?": np.reciprocal,
-    "The result lacks its first entry or column.": lambda right: right[..., 1:],
+CHANGES: dict[Message, Callable[[Array], Array]] = {
+    Message("pattern.transposed"): np.transpose,
+    Message("pattern.reversed"): lambda right: right[..., ::-1],
+    Message("pattern.sign"): np.negative,
+    Message("pattern.root"): np.sqrt,
+    Message("pattern.square"): np.square,
+    Message("pattern.reciprocal"): np.reciprocal,
+    Message("pattern.lacks-first"): lambda right: right[..., 1:],
 }
 
 
-def relation(verdicts: list[Verdict]) -> str:
+def relation(verdicts: list[Verdict]) -> Message | None:
     comparable = [each for each in verdicts if isinstance(each.expected, Close)]
     pairs = [
         (got * 1, each.expected)
@@ -36,33 +37,33 @@ def relation(verdicts: list[Verdict]) -> str:
     ]
     has_other_faults = any(each.fault for each in verdicts if not isinstance(each.expected, Close))
     if has_other_faults or len(pairs) < len(comparable) or len({got.tobytes() for got, _ in pairs}) < MIN_DISTINCT:
-        return ""
-    return next((sentence for sentence, test in _relations(pairs) if _holds(test, pairs)), "")
+        return None
+    return next((pattern for pattern, test in _relations(pairs) if _holds(test, pairs)), None)
 
 
-def stale(verdicts: list[Verdict]) -> str:
+def stale(verdicts: list[Verdict]) -> Message | None:
     """Is every wrong result, to the last bit, the result of an earlier call? Round numbers recur by chance."""
     values = [verdict.reply.value for verdict in verdicts]
     wrong = [(value, values[:index]) for index, value in enumerate(values) if verdicts[index].fault]
     telling = sum(isinstance(value, wire.Array) and len(set(value.data)) > 12 for value, _ in wrong)
     if telling >= 2 and all(value in earlier for value, earlier in wrong):
-        return "It returns the result of an earlier call. Does it keep something from one call to the next?"
-    return ""
+        return Message("pattern.stale")
+    return None
 
 
-def _relations(pairs: list[tuple[Array, Close]]) -> Iterator[tuple[str, Test]]:
-    for sentence, change in CHANGES.items():
-        yield sentence, _changed_by(change)
+def _relations(pairs: list[tuple[Array, Close]]) -> Iterator[tuple[Message, Test]]:
+    for pattern, change in CHANGES.items():
+        yield pattern, _changed_by(change)
     got, right = max(pairs, key=lambda pair: norm(pair[1].value) / (norm(pair[1].tolerance) or 1))
     if got.shape == right.shape and np.isfinite(ratio := _ratio(got, right)) and abs(ratio) < 1e6:
         factor = Fraction(ratio).limit_denominator(1000)
-        sentence = f"The result is {factor} times the right one. Look for a stray factor."
-        yield sentence, lambda got, right: right.accepts(got / float(factor))
-    yield "The result has only single precision, about 7 digits. Keep to float64.", _is_single_precision
+        pattern = message("pattern.factor", factor=str(factor))
+        yield pattern, lambda got, right: right.accepts(got / float(factor))
+    yield Message("pattern.single-precision"), _is_single_precision
     if sum(got.size > 2 for got, _ in pairs) >= MIN_DISTINCT:
-        yield "Only the first entry of the result is wrong.", _is_right_but_for_the_first
-        sentence = "Every entry is off by the same factor. Check what you multiply or divide by."
-        yield sentence, lambda got, right: right.accepts(got) or right.accepts(got / _ratio(got, right))
+        yield Message("pattern.first-entry"), _is_right_but_for_the_first
+        pattern = Message("pattern.scaled")
+        yield pattern, lambda got, right: right.accepts(got) or right.accepts(got / _ratio(got, right))
 
 
 def _holds(test: Test, pairs: list[tuple[Array, Close]]) -> bool:

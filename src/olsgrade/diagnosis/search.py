@@ -10,8 +10,8 @@ from olsgrade.attempts import bulk
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.attempts.remote import Remote
 from olsgrade.diagnosis import edits, form
-from olsgrade.diagnosis.edits import Edit, Kind
-from olsgrade.diagnosis.form import Reading
+from olsgrade.diagnosis.edits import Edit, EditKind
+from olsgrade.diagnosis.form import Leniency
 from olsgrade.diagnosis.steps import Steps
 from olsgrade.grading import trial
 from olsgrade.grading.case import Case
@@ -31,8 +31,8 @@ MAX_SOURCE = 5000  # characters in one statement
 
 
 class Search:
-    def __init__(self, attempt: Attempt, reading: Reading, failures: list[tuple[Check, Verdict]]) -> None:
-        self._attempt, self._reading = attempt, reading
+    def __init__(self, attempt: Attempt, leniency: Leniency, failures: list[tuple[Check, Verdict]]) -> None:
+        self._attempt, self._leniency = attempt, leniency
         self._remote = attempt.remote
         self._steps: Steps | None = None
         self._edited: Statement | None = None
@@ -53,11 +53,11 @@ class Search:
         self._steps = steps
         self._remote = Remote(self._remote.host, steps.offered_in(self._remote.setting))
 
-    def candidates(self, kinds: Sequence[Kind]) -> Iterator[tuple[Statement, Edit]]:
+    def candidates(self, kinds: Sequence[EditKind]) -> Iterator[tuple[Statement, Edit]]:
         """Edits to the answer and its own helpers, for as long as the counts allow."""
         return itertools.takewhile(lambda _: self._calls_left > 0 and not self.has_hung_too_often, self._ordered(kinds))
 
-    def promising(self, kinds: Sequence[Kind]) -> Iterator[tuple[Statement, Edit]]:
+    def promising(self, kinds: Sequence[EditKind]) -> Iterator[tuple[Statement, Edit]]:
         """The candidates that mend the sample. Few do, so they are tried many at a time."""
         candidates = self.candidates(kinds)
         while batch := list(itertools.islice(candidates, BATCH)):
@@ -93,7 +93,7 @@ class Search:
     def is_all(self, verdicts: list[Verdict]) -> bool:
         return len(verdicts) == len(self._cases)
 
-    def _ordered(self, kinds: Sequence[Kind]) -> Iterator[tuple[Statement, Edit]]:
+    def _ordered(self, kinds: Sequence[EditKind]) -> Iterator[tuple[Statement, Edit]]:
         """After the known habits, a line that raises comes first."""
         namespace, name = self._attempt.namespace, self._attempt.suite.name
         reached = namespace.reach(namespace.definition(name), namespace.answers.keys() - {name})
@@ -123,7 +123,7 @@ class Search:
 
     def _mends(self, reply: wire.Reply) -> bool:
         verdict = dataclasses.replace(self.sample, reply=reply, fault=self.sample.expected.fault(reply))
-        return self._reading.mend(verdict)[0].fault is None
+        return self._leniency.mend(verdict)[0].fault is None
 
     def _changes(self, statement: Statement, source: str) -> list[wire.Run]:
         """Undoes the last edit, if that was to another statement, and makes this one."""
@@ -146,7 +146,7 @@ class Search:
     def _run(self, caller: Caller) -> Iterator[Verdict]:
         call = remembering(self._steps.following(caller) if self._steps else caller)
         for check, case in list(self._cases):
-            verdict = self._reading.mend(check.run(call, case)[-1])[0]
+            verdict = self._leniency.mend(check.run(call, case)[-1])[0]
             is_stopped = verdict.fault is not None and verdict.fault.kind == "stopped"
             self._stops += is_stopped
             if is_stopped or verdict.reply.barred:

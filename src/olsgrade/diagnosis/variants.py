@@ -2,27 +2,39 @@
 
 import functools
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from olsgrade.grading.catalogue import Method
+from olsgrade.grading.findings import Mistake
+from olsgrade.words.messages import message
 
 Change = Callable[[Any, int], Any]  # of the number, given how many rows the first argument has
 KEEPS = 0.6
-FOR_COUNTS: dict[str, Change] = {"`{}` + 1": lambda count, _: count + 1, "`{}` − 1": lambda count, _: count - 1}
+FOR_COUNTS: dict[str, Change] = {"given.plus-1": lambda count, _: count + 1, "given.less-1": lambda count, _: count - 1}
 FOR_AMOUNTS: dict[str, Change] = {
-    "twice `{}`": lambda amount, _: 2 * amount,
-    "half of `{}`": lambda amount, _: amount / 2,
-    "minus `{}`": lambda amount, _: -amount,
-    "the square of `{}`": lambda amount, _: amount**2,
-    "the square root of `{}`": lambda amount, _: np.sqrt(amount),
-    "`{}` times the number of rows": lambda amount, rows: amount * rows,
-    "`{}` times twice the number of rows": lambda amount, rows: 2 * amount * rows,
-    "`{}` times half the number of rows": lambda amount, rows: amount * rows / 2,
-    "`{}` divided by the number of rows": lambda amount, rows: amount / rows,
-    "`{}` divided by twice the number of rows": lambda amount, rows: amount / rows / 2,
+    "given.twice": lambda amount, _: 2 * amount,
+    "given.half": lambda amount, _: amount / 2,
+    "given.minus": lambda amount, _: -amount,
+    "given.square": lambda amount, _: amount**2,
+    "given.root": lambda amount, _: np.sqrt(amount),
+    "given.times-rows": lambda amount, rows: amount * rows,
+    "given.times-twice-rows": lambda amount, rows: 2 * amount * rows,
+    "given.times-half-rows": lambda amount, rows: amount * rows / 2,
+    "given.over-rows": lambda amount, rows: amount / rows,
+    "given.over-twice-rows": lambda amount, rows: amount / rows / 2,
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Variant(Method):
+    mistakes: tuple[Mistake, ...]
+
+    @property
+    def mistake(self) -> Mistake:
+        return Mistake.joined(self.mistakes)
 
 
 @functools.cache
@@ -32,19 +44,14 @@ def of(method: Method, types: tuple[type, ...]) -> list[Method]:
 
 
 def _variants(method: Method, types: tuple[type, ...]) -> Iterator[Method]:
+    besides = () if method.keeps is None else (method.mistake,)
     for index, (name, kind) in enumerate(zip(method.parameters, types, strict=False)):
-        for words, change in {int: FOR_COUNTS, float: FOR_AMOUNTS}.get(kind, {}).items():
-            variant = _with_changed(method, index, change)
-            variant.__doc__ = _hint(method, f"works as if it were given {words.format(name)} in place of `{name}`")
-            yield Method(variant, KEEPS * (method.keeps or 1), method.folder)
-
-
-def _hint(method: Method, clause: str) -> str:
-    """Its first sentence names the mistake, so it has both faults."""
-    if method.keeps is None:
-        return f"It {clause}. Check each place where that argument comes in."
-    first, _, rest = method.hint.partition(". ")
-    return f"{first.rstrip('.')}, and it {clause}. {rest}"
+        for key, change in {int: FOR_COUNTS, float: FOR_AMOUNTS}.get(kind, {}).items():
+            said = message("mistake.scaled", given=message(key, name=name), name=name)
+            mistakes = (*besides, Mistake(f"{key}:{name}", (said,)))
+            yield Variant(
+                _with_changed(method, index, change), KEEPS * (method.keeps or 1), method.folder, mistakes=mistakes
+            )
 
 
 def _with_changed(method: Method, index: int, change: Change) -> Callable[..., Any]:

@@ -18,13 +18,15 @@ from olsgrade.diagnosis.diagnose import diagnose
 from olsgrade.feedback import explain
 from olsgrade.feedback.examples import Examples
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.findings import Doubt, ExerciseResult, Findings, WrittenResult, points_for
+from olsgrade.grading.findings import AnyResult, ExerciseResult, Findings, Mistake, WrittenResult
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import written
 from olsgrade.notebook.answers import Answers
 from olsgrade.notebook.cells import Cell
 from olsgrade.notebook.statements import Code
 from olsgrade.sandbox.launcher import Sandbox
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Message, Words, message
 
 MAX_COPIES = 4
 NOTHING: Mapping[str, bytes] = MappingProxyType({})
@@ -45,14 +47,12 @@ class Engine:
         lesson = self.assignment.lesson
         answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our modules go before copies of them
         with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
-            exercises = [run.result(suite) for suite in self.suites.values()]
+            results: dict[str, AnyResult] = {name: run.result(suite) for name, suite in self.suites.items()}
         for each in run.attempts.values():
             witness(each)
-        texts = [
-            WrittenResult(tag, lesson.written[tag], answer.text, answer.pictures, answer.elsewhere)
-            for tag, answer in written.answers(lesson, cells, handed_in).items()
-        ]
-        return Findings(exercises, texts, run.notes)
+        for name, prose in written.answers(lesson, cells, handed_in).items():
+            results[name] = _for_a_marker(name, lesson.points[name], prose)
+        return Findings([results[name] for name in lesson.questions], run.notes)
 
 
 class _Pass:
@@ -60,7 +60,7 @@ class _Pass:
 
     def __init__(self, engine: Engine, answers: Answers) -> None:
         self.engine, self.answers = engine, answers
-        self.notes = list(answers.notes)
+        self.notes: list[Words] = list(answers.notes)
         self.attempts: dict[str, Attempt] = {}
         self._host = Host(engine.sandbox, engine.assignment.data)
         self._faulty: list[Suite] = []
@@ -73,7 +73,9 @@ class _Pass:
             result = self._of_copies(suite) if self.answers.copies[suite.name] else self._without_function(suite)
         except Exception as error:  # our fault, which must cost the student nothing and stop no one else
             self._host.discard()
-            result = ExerciseResult(suite.name, suite.points, "not graded", None, doubt=Doubt.of_our_fault(error))
+            result = ExerciseResult(
+                suite.name, suite.points, "not graded", None, doubt=Doubt.of_our_fault(error, suite.name)
+            )
         if suite.name not in self.attempts or self.attempts[suite.name].trial.failures:
             self._faulty.append(suite)
         return result
@@ -96,39 +98,37 @@ class _Pass:
         result, best = max(results, key=lambda each: float("inf") if each[0].score is None else each[0].score)
         self.attempts[name] = best
         if len(copies) > 1:
-            places = ", ".join(str(code.cell.number) for code in copies)
-            self.notes.append(f"{name} is defined in cells {places}; cell {best.cell} was graded.")
+            places = (str(code.cell.number) for code in copies)
+            self.notes.append(message("note.copies", name=name, cells=places, cell=best.cell))
             if best.cell != copies[-1].cell.number and [best.cell] != [code.cell.number for code in own_cell]:
-                cause = f"Its copies earn different marks. The best counts, in cell {best.cell}."
-                doubt = Doubt(cause, "Enter a mark, or let this one stand with `olsgrade resolve`.")
-                result = replace(result, doubt=result.doubt or doubt)
+                result = replace(result, doubt=result.doubt or Doubt.of("doubt.copies", name, cell=best.cell))
         return result
 
     def _of_attempt(self, best: Attempt) -> ExerciseResult:
         suite = best.suite
         result = ExerciseResult(suite.name, suite.points, "right", best.score, best.listing, floor=best.score)
         if best.barred:
-            through = ", itself or through another library function" if suite.exercise.barred_in_libraries else ""
-            called = best.barred.removeprefix("*.")
-            text = f"It calls `{called}`{through}. This exercise bars that: the point is to build the step yourself."
-            return replace(result, status="barred", mistake="Calls a barred function.", explanation=[text])
+            key = "said.barred-in-libraries" if suite.exercise.barred_in_libraries else "said.barred"
+            explanation = [message(key, name=best.barred.removeprefix("*."))]
+            return replace(
+                result, status="barred", mistake=Mistake.of(Message("wrong.barred")), explanation=explanation
+            )
         if doubt := obstacles.of_failure(self.answers, best):
             return replace(result, status="not graded", score=None, doubt=doubt)
-        advice = dict.fromkeys(sentence for verdict in best.trial.verdicts for sentence in verdict.reply.advice)
-        result = replace(result, checks=best.trial.checks, advice=list(advice))
+        result = replace(result, checks=best.trial.checks, advice=_advice(best))
         if not best.trial.failures:
             return replace(result, explanation=_follow_through(best))
         found = diagnose(best)
         result = _credited(result, credit.credit(found))
         try:
             examples = self.engine.examples[suite.name]
-            said = explain.explain(best, found, examples)
-            result = replace(result, mistake=said.mistake, example=said.example, highlight=said.highlight)
-            picture = explain.picture(best, examples, said.shown)
-            return replace(result, explanation=[*said.sentences, *_follow_through(best)], picture=picture)
+            told = explain.explain(best, found, examples)
+            result = replace(result, mistake=told.mistake, example=told.example, highlight=told.highlight)
+            picture = explain.picture(best, examples, told.shown)
+            return replace(result, explanation=[*told.said, *_follow_through(best)], picture=picture)
         except Exception as error:  # the mark is settled, and stands
             self._host.discard()
-            self.notes.append(f"The grader could not write the feedback on {result.name}: {error!r}")
+            self.notes.append(message("note.no-feedback", name=result.name, error=repr(error)))
             return result
 
     def _without_function(self, suite: Suite) -> ExerciseResult:
@@ -138,25 +138,37 @@ class _Pass:
             return replace(blank, status="not graded", score=None, doubt=doubt)
         if code is None:
             return blank
-        mistake = "The cell does not run." if code.error else f"The cell defines no function named `{suite.name}`."
-        advice = code.error or "Keep the name and the `def` line as they were given."
-        result = replace(blank, status="wrong", mistake=mistake, explanation=[f"{mistake} {advice}"])
+        cause = (
+            message("wrong.does-not-run", error=code.error)
+            if code.error
+            else message("wrong.no-function", name=suite.name)
+        )
+        result = replace(blank, status="wrong", mistake=Mistake(cause.key, (cause,)), explanation=[cause])
         for correction in typos.corrections(code, suite.name):
             answers = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
             if any(self._try(suite, answers, each).score == suite.points for each in answers.copies[suite.name][-1:]):
-                sentence = f"One small edit in line {correction.line} makes it right on all our cases."
-                return _credited(replace(result, explanation=[*result.explanation, sentence]), credit.ONLY_FORM)
+                explanation = [cause, message("said.typo", number=correction.line)]
+                return _credited(replace(result, explanation=explanation), credit.ONLY_FORM)
         return result
 
 
+def _for_a_marker(name: str, points: float, prose: written.Prose) -> WrittenResult:
+    if not prose.text:
+        return WrittenResult(name, points, "not attempted", 0)
+    return WrittenResult(
+        name, points, "awaits marking", None, prose.text, pictures=prose.pictures, elsewhere=prose.elsewhere
+    )
+
+
 def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
-    floor = result.floor if kept.keeps_floor else 0
-    score = max(floor, points_for(kept.share, result.max_score))
-    status = "partly right" if score else "wrong"
-    return replace(result, status=status, score=score, floor=floor, share=kept.share, reason=kept.reason)
+    return replace(result, floor=result.floor if kept.keeps_floor else 0).with_share(kept.share, kept.reason)
 
 
-def _follow_through(best: Attempt) -> list[str]:
-    names = " and ".join(f"`{suite.name}`" for suite in best.terms.mended)
-    sentence = f"It relies on your {names}, where points were lost already. It was marked as if that were right."
-    return [sentence] if names else []
+def _advice(best: Attempt) -> list[Words]:
+    given = dict.fromkeys(each for verdict in best.trial.verdicts for each in verdict.reply.advice)
+    return [message(f"advice.{each.change}", old=each.old, new=each.new) for each in given]
+
+
+def _follow_through(best: Attempt) -> list[Message]:
+    names = [f"`{suite.name}`" for suite in best.terms.mended]
+    return [message("said.follow-through", names=names)] if names else []

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olsgrade.course import Assignment
-from olsgrade.grading.findings import Doubt, ExerciseResult, Findings, WrittenResult
-from olsgrade.intake.candidates import File
-from olsgrade.marks.records import Record
+from olsgrade.engine.choosing import File
 from olsgrade.sandbox.isolation import Isolation
 
 
@@ -24,13 +22,3 @@ class Job:
 class Task:
     files: list[File]
     one_student: bool = True  # false for a folder, which may turn out to hold a whole section
-    submission: str = ""
-    edition: str = ""
-
-
-def ungraded(job: Job, task: Task, doubts: list[Doubt]) -> Record:
-    lesson = job.assignment.lesson
-    exercises = [ExerciseResult(name, points, "not graded", None) for name, points in lesson.exercises.items()]
-    written = [WrittenResult(name, points, None) for name, points in lesson.written.items()]
-    findings = Findings(exercises, written, doubts=doubts)
-    return Record(submission=task.submission, file="", edition=task.edition, isolation=job.isolation, findings=findings)

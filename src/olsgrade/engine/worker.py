@@ -1,19 +1,21 @@
-"""Turns what one student handed in into a record. Every route grades through this. It writes nothing."""
+"""Turns what one student handed in into findings. Every route grades through this. It writes nothing."""
 
 import functools
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.engine.tasks import Job, Task, ungraded
+from olsgrade.engine import choosing
+from olsgrade.engine.tasks import Job, Task
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.findings import Doubt
-from olsgrade.intake import candidates
-from olsgrade.marks.records import Record
+from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.launcher import Sandbox
+from olsgrade.words.doubts import Doubt
 
 if TYPE_CHECKING:
+    from olsgrade.attempts.attempt import Attempt
     from olsgrade.engine.engine import Engine
     from olsgrade.grading.suite import Suite
 
@@ -53,14 +55,14 @@ class Worker:
         self.sandbox.probe()
         return self._case_set
 
-    def grade(self, task: Task) -> Record:
+    def grade(self, task: Task, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
+        """`witness` sees each attempt that counted."""
+        questions = self.job.assignment.lesson.questions.values()
         try:
-            choice = candidates.choose(self.job.assignment, task.files, task.one_student)
-            record = ungraded(self.job, task, choice.doubts)
-            if choice.file is None:
-                return record
-            findings = self.engine.grade(choice.cells, candidates.beside(task.files))
+            pick = choosing.choose(self.job.assignment, task.files, task.one_student)
+            if not pick.name:
+                return Findings.of_nothing(questions, pick.doubts)
+            findings = self.engine.grade(pick.cells, choosing.beside(task.files), witness)
         except Exception as error:  # our fault, which must not stop the class
-            return ungraded(self.job, task, [Doubt.of_our_fault(error)])
-        findings = replace(findings, notes=choice.notes + findings.notes, doubts=choice.doubts)
-        return replace(record, file=choice.file.name, findings=findings)
+            return Findings.of_nothing(questions, [Doubt.of_our_fault(error)])
+        return replace(findings, notes=pick.notes + findings.notes, doubts=pick.doubts, file=pick.name)

@@ -3,6 +3,7 @@
 from olsgrade.grading.case import Case
 from olsgrade.grading.findings import ExerciseResult, points_for
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Message, message
 
 
 def paste(function: str, case: Case) -> str:
@@ -43,20 +44,16 @@ def feedback(result: ExerciseResult) -> str:
     if example := result.example:
         lines += ["Try this call:", example.call, example.remark]
         lines += ["Your result:", example.got, "Expected:", example.expected]
-    return "\n".join(filter(None, lines))
+    return "\n".join(map(str, filter(None, lines)))
 
 
-def of_share(result: ExerciseResult) -> list[str]:
+def of_share(result: ExerciseResult) -> list[Message]:
     """Why a wrong answer has the points that it has."""
     if result.share is None:
         return []
-    checks = f"The checks that it passes earn {result.floor:g} point{'' if result.floor == 1 else 's'}"
-    if not result.reason:
-        return [f"{checks}."] if result.floor else []
-    percent = f"{round(100 * result.share)}%"
-    if result.floor and result.floor == points_for(result.share, result.max_score):
-        return [f"{checks}."]
-    if result.floor > points_for(result.share, result.max_score):
-        otherwise = f"the {percent} that it would keep because {result.reason}"
-        return [f"{checks}. That counts, since it is more than {otherwise}."]
-    return [f"It keeps {percent} of the points, because {result.reason}."]
+    by_share, percent = points_for(result.share, result.max_score), round(100 * result.share)
+    if result.floor and (not result.reason or result.floor == by_share):
+        return [message("share.checks", count=result.floor)]
+    if result.floor > by_share:
+        return [message("share.checks-count", count=result.floor, percent=percent, reason=result.reason)]
+    return [message("share.keeps", percent=percent, reason=result.reason)] if result.reason else []

@@ -3,24 +3,24 @@
 from collections.abc import Iterable
 
 from olsgrade.grading.student import Verdict
+from olsgrade.words.messages import Message, Words, message
 
 MIN_CASES = 3
 MOSTLY = 0.6
 
 
-def suspects(verdicts: list[Verdict]) -> list[str]:
+def suspects(verdicts: list[Verdict]) -> list[Words]:
     """The traits that every failing case has, and with which most cases fail. The narrowest comes first."""
-    failing = [set(each.case.traits) for each in verdicts if each.fault]
+    failing = [each.case.traits for each in verdicts if each.fault]
     if len(failing) < MIN_CASES or len(verdicts) - len(failing) < MIN_CASES:
         return []
-    counts = {
-        trait: sum(trait in each.case.traits for each in verdicts) for trait in sorted(set.intersection(*failing))
-    }
+    shared = (trait for trait in failing[0] if all(trait in traits for traits in failing))
+    counts = {trait: sum(trait in each.case.traits for each in verdicts) for trait in shared}
     telling = (trait for trait, count in counts.items() if len(failing) >= MOSTLY * count and count < len(verdicts))
     return sorted(telling, key=counts.__getitem__)
 
 
-def sentence(traits: list[str], fresh: Iterable[Verdict]) -> str:
+def claim(traits: list[Words], fresh: Iterable[Verdict]) -> Message | None:
     """`fresh` is read only for as long as some trait still holds."""
     seen = []
     for verdict in fresh if traits else ():
@@ -29,4 +29,4 @@ def sentence(traits: list[str], fresh: Iterable[Verdict]) -> str:
         if not traits:
             break
     confirmed = [trait for trait in traits if trait in suspects(seen)]
-    return f"On all the inputs that we tried, it goes wrong only when {confirmed[0]}." if confirmed else ""
+    return message("said.only-when", trait=confirmed[0]) if confirmed else None

@@ -1,1 +1,1 @@
-"""nbgrader: its gradebook as a view of a results folder, and its formgrader."""
+"""nbgrader's gradebook, as a view of a results folder."""

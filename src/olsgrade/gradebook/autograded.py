@@ -8,22 +8,23 @@ from typing import Any
 
 from olsgrade import files
 from olsgrade.feedback.text import feedback
-from olsgrade.grading.findings import Doubt, ExerciseResult, WrittenResult
+from olsgrade.grading.findings import ExerciseResult, WrittenResult
 from olsgrade.marks.final import Final
-from olsgrade.marks.records import Record
-from olsgrade.notebook.lesson import CHECK_PREFIX
+from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.notebook.set_up import PLACE
 from olsgrade.report import grounds, markup
 from olsgrade.results.folder import Folder
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Message
 
 
 def path(books: Path, assignment: str, key: str) -> Path:
     return books / "autograded" / key / assignment / f"{assignment}.ipynb"
 
 
-def write(target: Path, folder: Folder, record: Record, final: Final) -> None:
+def write(target: Path, folder: Folder, final: Final) -> None:
     """With the time and the secret under which nbgrader's exchange returns feedback."""
-    files.write(target, json.dumps(notebook(folder, record, final)).encode())
+    files.write(target, json.dumps(notebook(folder, final)).encode())
     collected = (each.origin for each in [*final.student.versions, final.student.current] if not each.origin.lms)
     for origin in [origin for origin in collected if origin.submitted][-1:]:
         files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
@@ -31,25 +32,29 @@ def write(target: Path, folder: Folder, record: Record, final: Final) -> None:
             files.write(target.with_name("submission_secret.txt"), origin.feedback.encode())
 
 
-def notebook(folder: Folder, record: Record, final: Final) -> dict[str, Any]:
-    lesson, findings = folder.lesson, record.findings
-    changes: dict[str, dict[str, Any]] = {}
-    for written in findings.written:
-        rubric = grounds.rubric_lines(folder.scheme, final.scores.get(written.name))
-        changes[written.name] = {"source": _as_text(written) + _as_list(rubric)}
-    changes |= {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in lesson.cells if PLACE.search(cell.source)}
-    for number, each in enumerate(map(folder.scheme.applied, findings.exercises)):
-        why = grounds.of_override(final.scores.get(each.name))
-        outputs = _outputs(each, why, [] if number else final.doubts)
-        changes[each.name] = {"source": each.code} if each.code else {}
-        changes[CHECK_PREFIX + each.name] = {"source": f"# The hidden checks of {each.name}", "outputs": outputs}
+def notebook(folder: Folder, final: Final) -> dict[str, Any]:
+    lesson, results = folder.lesson, folder.record_or_blank(final.student.current).findings.results
+    set_up = (cell for cell in lesson.cells if PLACE.search(cell.source))
+    changes: dict[str, dict[str, Any]] = {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in set_up}
+    for number, each in enumerate(folder.scheme.applied(each) for each in results if each.name in final.scores):
+        score = final.scores[each.name]
+        match each:
+            case WrittenResult():
+                changes[each.name] = {"source": _as_text(each) + _as_list(grounds.rubric_lines(folder.scheme, score))}
+            case ExerciseResult():
+                outputs = _outputs(each, grounds.of_override(score), [] if number else final.doubts)
+                changes[each.name] = {"source": each.text} if each.text else {}
+                changes[CHECK_PREFIX + each.name] = {
+                    "source": f"# The hidden checks of {each.name}",
+                    "outputs": outputs,
+                }
     cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
     return lesson.notebook | {"cells": cells}
 
 
-def _outputs(result: ExerciseResult, why: list[str], doubts: list[Doubt]) -> list[dict[str, Any]]:
+def _outputs(result: ExerciseResult, why: list[Message], doubts: list[Doubt]) -> list[dict[str, Any]]:
     flags = [f"Needs attention: {doubt.cause}" for doubt in doubts]
-    text = "\n".join([*flags, feedback(result), *why])
+    text = "\n".join([*flags, feedback(result), *map(str, why)])
     outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
     if result.picture:
         image = {"image/png": base64.b64encode(result.picture).decode()}
@@ -64,12 +69,12 @@ def _outputs(result: ExerciseResult, why: list[str], doubts: list[Doubt]) -> lis
 def _as_text(written: WrittenResult) -> str:
     """The formgrader would run any HTML in a Markdown cell, with the instructor's rights."""
     heading = "(Nothing is in this answer's place. The student wrote this elsewhere.)\n\n" if written.elsewhere else ""
-    text = heading + (written.answer or "(no answer)")
+    text = heading + (written.text or "(no answer)")
     pictures = "".join(f'<img src="{html.escape(address)}">' for address in written.pictures.values())
     return f'<pre style="white-space: pre-wrap; word-break: normal">{_escaped(text)}</pre>{pictures}'
 
 
-def _as_list(rubric: list[grounds.Line]) -> str:
+def _as_list(rubric: list[grounds.RubricLine]) -> str:
     lines = (f"{'✓' if each.is_gain else '✗'} {each.verdict}, {each.points}: {each.text}" for each in rubric)
     return "".join(f"<p>{_escaped(line)}</p>" for line in lines)
 

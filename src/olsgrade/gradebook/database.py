@@ -17,7 +17,8 @@ from typing import Any, NamedTuple
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.questions import CHECK_PREFIX
 
 COURSE_ID = "ols"
 EPOCH = datetime.datetime(1970, 1, 1)  # SQLAlchemy stores a span of time as a date after this
@@ -106,17 +107,20 @@ class Gradebook:
     def as_bytes(self) -> bytes:
         return self._database.serialize()
 
-    def notes(self) -> dict[str, bytes]:
+    def notes(self, key: str | None = None) -> dict[str, bytes]:
+        """All of them, or the one with this key."""
         if not self._has_table("olsgrade_shown_v2"):
             return {}
-        return dict(self._run("SELECT key, note FROM olsgrade_shown_v2 WHERE assignment = :name"))
+        one = "" if key is None else "AND key = :key"
+        return dict(self._run(f"SELECT key, note FROM olsgrade_shown_v2 WHERE assignment = :name {one}", key=key))
 
     def note(self, key: str, note: bytes) -> None:
         self._run("INSERT OR REPLACE INTO olsgrade_shown_v2 VALUES (:name, :key, :note)", key=key, note=note)
 
-    def is_format_1(self) -> bool:
-        query = f"SELECT 1 {SUBMITTED} JOIN olsgrade_synced_v1 AS v ON v.notebook_id = n.id"
-        return self._has_table("olsgrade_synced_v1") and bool(self._run(query).fetchone())
+    def has_scores(self) -> bool:
+        """Some class has been graded in it."""
+        query = f"SELECT 1 {SUBMITTED} JOIN grade AS t ON t.notebook_id = n.id WHERE t.auto_score IS NOT NULL"
+        return bool(self._run(query).fetchone())
 
     def due(self) -> datetime.datetime | None:
         row = self._run("SELECT duedate FROM assignment WHERE name = :name").fetchone()
@@ -125,19 +129,21 @@ class Gradebook:
     def set_due(self, due: datetime.datetime | None) -> None:
         self._run("UPDATE assignment SET duedate = :due WHERE name = :name", due=_stamp(due))
 
-    def entered(self) -> dict[str, Entered]:
-        """By student."""
+    def entered(self, key: str | None = None) -> dict[str, Entered]:
+        """By student: for all of them, or for the one with this key."""
         found = {}
-        for student, extension in self._run(f"SELECT s.student_id, s.extension {SUBMITTED}"):
+        one = "" if key is None else "WHERE s.student_id = :key"
+        for student, extension in self._run(f"SELECT s.student_id, s.extension {SUBMITTED} {one}", key=key):
             span = datetime.datetime.fromisoformat(extension) - EPOCH if extension else datetime.timedelta()
             found[student] = Entered(span / datetime.timedelta(days=1))
         of_cell = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
         columns = "s.student_id, c.name, t.manual_score, t.extra_credit, t.needs_manual_grade"
-        for student, cell, points, extra, is_open in self._run(f"SELECT {columns} {SUBMITTED} JOIN grade {of_cell}"):
+        grades = self._run(f"SELECT {columns} {SUBMITTED} JOIN grade {of_cell} {one}", key=key)
+        for student, cell, points, extra, is_open in grades:
             grade = Grade(_number(points), _number(extra), bool(is_open))
             found.setdefault(student, Entered()).grades[cell.removeprefix(CHECK_PREFIX)] = grade
         columns = "s.student_id, c.name, t.manual_comment"
-        for student, cell, text in self._run(f"SELECT {columns} {SUBMITTED} JOIN comment {of_cell}"):
+        for student, cell, text in self._run(f"SELECT {columns} {SUBMITTED} JOIN comment {of_cell} {one}", key=key):
             found.setdefault(student, Entered()).comments[cell] = text or ""
         return found
 
@@ -198,8 +204,7 @@ class Gradebook:
     def remove(self, student: str) -> None:
         """Their submission goes. They may have others, so the student stays."""
         notebooks = f"(SELECT n.id {SUBMITTED} WHERE s.student_id = :student)"
-        by_notebook = ["grade", "comment", *filter(self._has_table, ["olsgrade_synced_v1"])]
-        for table in by_notebook:
+        for table in ("grade", "comment"):
             self._run(f"DELETE FROM {table} WHERE notebook_id IN {notebooks}", student=student)
         self._run(f"DELETE FROM submitted_notebook WHERE id IN {notebooks}", student=student)
         ours = "student_id = :student AND assignment_id = :assignment"

@@ -2,17 +2,18 @@
 
 import datetime
 import secrets
-from collections.abc import Iterator
 
 import msgspec
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.decisions.log import AnyDecision
 from olsgrade.decisions.on_class import Extension
-from olsgrade.decisions.on_marks import Settlement
-from olsgrade.gradebook.database import Entered, Gradebook
-from olsgrade.marks.scores import Score
+from olsgrade.decisions.on_marks import Comment, Mark, Opinion, Settlement
+from olsgrade.gradebook.database import Entered, Grade, Gradebook
+from olsgrade.marking.changes import Target
+from olsgrade.marking.draft import Draft
+from olsgrade.marks import entering
+from olsgrade.marks.entering import Author, Given
 
 VIA = "nbgrader"
 
@@ -28,39 +29,64 @@ class Shown(msgspec.Struct):
     """One student."""
 
     student: str
-    scores: dict[str, Score]
+    scores: dict[str, Target]  # by question
     entered: Entered
-    settles: dict[str, str]  # by question, the doubt that the formgrader's Resolve button stands for
     digest: str  # of all that was written, to tell whether it must be written again
     stamp: str = ""
 
-    def changes(self, now: Entered) -> Iterator[AnyDecision]:
-        """Each has a token that stays the same until the student is written again, so it is entered once."""
-        for what, decision in self._differences(now):
-            yield replace(decision, token=files.digest(self.stamp, what)[:16])
+    def differs(self, now: Entered) -> bool:
+        return self._with(now) != self.entered
 
     def with_collected(self, now: Entered) -> "Shown":
         """So that changing a mark back counts as a change too."""
-        grades, comments = self.entered.grades | now.grades, self.entered.comments | now.comments
-        return replace(self, entered=Entered(now.extension, grades, comments), digest="", stamp=secrets.token_hex(8))
+        return replace(self, entered=self._with(now), digest="", stamp=secrets.token_hex(8))
 
-    def _differences(self, now: Entered) -> Iterator[tuple[object, AnyDecision]]:
-        if now.extension != self.entered.extension:
-            yield now.extension, Extension(student=self.student, days=now.extension, via=VIA)
-        for name, score in self.scores.items():
-            before = self.entered.grades[name]
-            grade = now.grades.get(name, before)
-            resolved = before.is_open and not grade.is_open
-            if grade[:2] != before[:2] or (resolved and score.mark):
-                yield (name, grade), score.marked(grade.points, VIA, grade.extra)
-            elif resolved and name in self.settles:
-                yield (name, grade), Settlement(submission=score.submission, causes=[self.settles[name]], via=VIA)
-            comment = now.comments.get(name, self.entered.comments[name])
-            if comment != self.entered.comments[name]:
-                yield (name, comment), score.commented(comment, VIA)
+    def enter(self, draft: Draft, now: Entered) -> None:
+        before, after = self.entered, self._with(now)
+        if after.extension != before.extension:
+            draft.add([Extension(student=self.student, days=after.extension, via=VIA, id=self._id(after.extension))])
+        for name, target in self.scores.items():
+            if target.submission not in draft.folder.roll.owners or name not in draft.folder.lesson.points:
+                continue  # the folder is an older backup, or the question is gone
+            if after.grades[name] != before.grades[name]:
+                self._enter_grade(draft, name, after.grades[name])
+            if (text := after.comments[name]) != before.comments[name]:
+                draft.comment(draft.score(name, target), text, Author(VIA, self._showed, id=self._id((name, text))))
+
+    def _enter_grade(self, draft: Draft, name: str, grade: Grade) -> None:
+        """The formgrader's Resolve button keeps a mark that is in doubt, or else lets the automatic one stand."""
+        before, score = self.entered.grades[name], draft.score(name, self.scores[name])
+        author = Author(VIA, self._showed, id=self._id((name, grade)))
+        is_resolved = before.is_open and not grade.is_open
+        if grade[:2] != before[:2] or (is_resolved and score.mark):
+            draft.add(entering.mark_with_extra(score, Given(points=grade.points), grade.extra, author, draft.scheme))
+        elif is_resolved:
+            result = draft.folder.record_or_blank(draft.folder.roll.submissions[score.submission]).findings.by_name[
+                name
+            ]
+            if result.doubt:
+                draft.add(
+                    [Settlement(submission=score.submission, matters=[result.doubt.matter], via=VIA, id=author.id)]
+                )
+
+    def _showed(self, earlier: Opinion) -> bool:
+        """Where markers disagreed, the notebook said so, with their marks."""
+        if isinstance(earlier, Mark):
+            grade = self.entered.grades[earlier.question]
+            return (earlier.points, earlier.extra) == grade[:2] or (grade.is_open and grade.points is not None)
+        return isinstance(earlier, Comment) and earlier.text == self.entered.comments[earlier.question]
+
+    def _with(self, now: Entered) -> Entered:
+        return Entered(now.extension, self.entered.grades | now.grades, self.entered.comments | now.comments)
+
+    def _id(self, change: object) -> str:
+        """It stays the same until the student is written again, so the change is entered once."""
+        return files.digest(self.stamp, change)[:16]
 
 
-def read(gradebook: Gradebook) -> tuple[Heading | None, dict[str, Shown]]:
-    notes = gradebook.notes()
-    heading = msgspec.json.decode(notes.pop(""), type=Heading) if "" in notes else None
-    return heading, {key: msgspec.json.decode(note, type=Shown) for key, note in notes.items()}
+def heading(book: Gradebook) -> Heading | None:
+    return next((msgspec.json.decode(note, type=Heading) for note in book.notes("").values()), None)
+
+
+def students(book: Gradebook, key: str | None = None) -> dict[str, Shown]:
+    return {each: msgspec.json.decode(note, type=Shown) for each, note in book.notes(key).items() if each}

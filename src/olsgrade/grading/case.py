@@ -6,12 +6,17 @@ import msgspec
 
 from olsgrade.grading.blame import UnusableError
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Message, Words
 
 BY_HAND = 160  # characters of numbers that a reader will still work through
 
 
 class UnfairError(Exception):
-    """The case lies outside what the notebook promises, so it is drawn again. It may say why."""
+    """The case lies outside what the notebook promises, so it is drawn again."""
+
+    def __init__(self, reason: Message | None = None) -> None:
+        self.reason = reason or Message("unfit.refused")
+        super().__init__(self.reason)
 
 
 def require(condition: object) -> None:
@@ -27,8 +32,8 @@ class Case(msgspec.Struct, frozen=True, eq=False):
 
     args: dict[str, wire.Value]
     facts: dict[str, int | float] = {}
-    traits: tuple[str, ...] = ()
-    remark: str = ""
+    traits: tuple[Words, ...] = ()
+    remark: Words = ""
 
     @staticmethod
     def of(**args: object) -> "Case":
@@ -79,7 +84,7 @@ def packed(name: str, value: object) -> wire.Value:
     for leaf in wire.leaves(result):
         if isinstance(leaf, wire.Other):
             raise UnusableError(
-                f"the argument `{name}` holds {leaf.description}, which cannot be saved with a case. Use numbers, "
+                f"the argument `{name}` holds a {leaf.kind}, which cannot be saved with a case. Use numbers, "
                 f"strings, arrays of up to {wire.MAX_ENTRIES:,} numbers, or tuples, lists and dicts of those."
             )
     return result

@@ -4,13 +4,14 @@ import msgspec
 
 from olsgrade.files import Stored
 from olsgrade.grading.case import Case
+from olsgrade.words.messages import Words
 
 
 class SuiteCases(msgspec.Struct, frozen=True):
     version: str  # of the exercise's test file and catalogue entry
     cases: list[Case]
     checks: dict[str, list[int]]  # positions in `cases`
-    redrawn: list[str]  # why cases were thrown away that a sound method failed
+    redrawn: list[Words]  # why cases were thrown away that a sound method failed
 
 
 class CaseSet(Stored, frozen=True, kw_only=True):

@@ -17,8 +17,10 @@ from hypothesis.strategies import SearchStrategy
 from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import Case, UnfairError, packed
 from olsgrade.grading.expected import TOLERANCE, Expected, like
+from olsgrade.grading.findings import Mistake
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.invoke import Invoker
+from olsgrade.words.messages import message
 
 F = TypeVar("F", bound=Callable[..., Any])
 REMEMBERED = 2000
@@ -40,6 +42,11 @@ class Method:
     @property
     def hint(self) -> str:
         return " ".join((self.function.__doc__ or "").split())
+
+    @property
+    def mistake(self) -> Mistake:
+        name, stop, nudge = self.hint.partition(". ")
+        return Mistake(self.name, (message("mistake.catalogued", name=name + stop.strip(), nudge=nudge),))
 
     @property
     def parameters(self) -> list[str]:
@@ -150,7 +157,7 @@ class Exercise:
         try:
             return method.function(*args)
         except Exception as error:
-            raise UnfairError(f"the sound method {method.name} fails ({error!r})") from error
+            raise UnfairError(message("unfit.method", method=method.name, fault=repr(error))) from error
 
 
 def _names(bars: tuple[str, ...]) -> tuple[str, ...]:

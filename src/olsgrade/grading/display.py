@@ -6,18 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Words, message
 
 MAX_SHOWN = 80
 DIGITS = 8  # None shows as many as it takes to tell a number from every other
 
 
-def show(value: wire.Value, digits: int | None = DIGITS) -> str:
+def show(value: wire.Value, digits: int | None = DIGITS) -> Words:
     if isinstance(value, wire.Other):
-        return value.description
+        return message(f"other.{value.flaw}", kind=value.kind)
     if isinstance(value, wire.Drawing):
-        return f"an Axes with {len(value.markers)} points and {len(value.strokes)} lines"
+        return message("shown.axes", points=len(value.markers), lines=len(value.strokes))
     if isinstance(value, wire.Items):
-        shown = [show(each, digits) for each in value.values[:MAX_SHOWN]] + ["..."] * (len(value.values) > MAX_SHOWN)
+        shown = [str(show(each, digits)) for each in value.values[:MAX_SHOWN]]
+        shown += ["..."] * (len(value.values) > MAX_SHOWN)
         if value.kind == "dict":
             return "{" + ", ".join(f"{key!r}: {each}" for key, each in zip(value.keys, shown, strict=False)) + "}"
         return f"({', '.join(shown)})" if value.kind == "tuple" else f"[{', '.join(shown)}]"
@@ -36,7 +38,12 @@ def show_numbers(array: NDArray[Any], digits: int | None = DIGITS) -> str:
     )
 
 
-def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> str:
+def described(error: wire.Raised) -> str:
+    """As Python ends a traceback."""
+    return f"{error.types[0]}: {error.message}".rstrip(": ")
+
+
+def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> Words:
     if reply.raised:
-        return f"raises {reply.raised.types[0]}"
+        return message("shown.raises", kind=reply.raised.types[0])
     return show(reply.items or reply.value, digits)

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import require
-from olsgrade.grading.display import show, show_numbers
+from olsgrade.grading.display import described, show, show_numbers
 from olsgrade.sandbox import wire
+from olsgrade.words.messages import Message, Words, message
 
 SHARP = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
 TOLERANCE = 1e-8  # where an author gives none
@@ -25,24 +26,26 @@ class Fault:
     """
 
     kind: str
-    text: str
+    text: Words
     slip: bool = False
 
 
 class Expected(ABC):
     sharp = True
 
+    @property
     @abstractmethod
-    def __str__(self) -> str: ...
+    def shown(self) -> Words:
+        """The right answer, for a student to read."""
 
     @abstractmethod
     def judge(self, value: wire.Value) -> Fault | None: ...
 
     def fault(self, reply: wire.Reply) -> Fault | None:
         if reply.raised:
-            return Fault("raised", f"It raises {reply.raised.types[0]}: {reply.raised.message}".rstrip(": "))
+            return Fault("raised", message("fault.raised", error=described(reply.raised)))
         if reply.value is None:
-            return Fault("type", "It returns None. Does every path through the function end in `return`?")
+            return Fault("type", Message("fault.none"))
         return self.judge(reply.value)
 
     def margin(self, value: wire.Value) -> str:
@@ -61,11 +64,11 @@ class Numeric(Expected):
     def judge(self, value: wire.Value) -> Fault | None:
         array = wire.numbers(value)
         if array is None or array.dtype == bool:
-            found = show(value) if array is None else "True or False values"
-            return Fault("type", f"It returns {found}, where {_noun(self.shape)} is asked for.")
+            found = show(value) if array is None else Message("noun.truths")
+            return Fault("type", instead(found, _noun(self.shape)))
         if array.shape == self.shape or (self.shape is None and array.ndim == 1):
             return self.judge_numbers(array)
-        text = f"It returns shape {array.shape}, where {_noun(self.shape)} is asked for."
+        text = instead(_shape(array.shape), _noun(self.shape))
         wanted = (array.size,) if self.shape is None else self.shape
         fits = array.squeeze().shape == tuple(n for n in wanted if n != 1)
         return Fault("shape", text, slip=fits and not self.judge_numbers(array.reshape(wanted)))
@@ -81,7 +84,8 @@ class Close(Numeric):
         size = float(np.linalg.norm(self.value))
         self.sharp = size == 0 or float(np.linalg.norm(self.tolerance)) <= SHARP * size
 
-    def __str__(self) -> str:
+    @property
+    def shown(self) -> Words:
         is_noise = np.abs(self.value) < 1e-13 * np.abs(self.value).max(initial=0)
         return show_numbers(np.where(is_noise & (np.abs(self.value) <= self.tolerance), 0, self.value))
 
@@ -92,8 +96,8 @@ class Close(Numeric):
         if self.accepts(array):
             return None
         if not np.isfinite(array).all():
-            return Fault("property", "The result holds nan or inf. Is something divided by zero?")
-        return Fault("value", "The result differs from the right one by more than rounding explains.")
+            return Fault("property", Message("fault.not-finite"))
+        return Fault("value", Message("fault.beyond-rounding"))
 
     def margin(self, value: wire.Value) -> str:
         array = wire.numbers(value)
@@ -117,7 +121,8 @@ class Satisfies(Numeric):
     ) -> None:
         self.description, self.shape, self._objection = description, shape, objection
 
-    def __str__(self) -> str:
+    @property
+    def shown(self) -> Words:
         return self.description
 
     def judge_numbers(self, array: NDArray[Any]) -> Fault | None:
@@ -130,24 +135,26 @@ class Satisfies(Numeric):
 class Word(Expected):
     word: str
 
-    def __str__(self) -> str:
+    @property
+    def shown(self) -> Words:
         return repr(self.word)
 
     def judge(self, value: wire.Value) -> Fault | None:
         if value == self.word:
             return None
-        return Fault("property", f"It answers {show(value)} where {self} is right.")
+        return Fault("property", message("fault.other-word", found=show(value), wanted=self.shown))
 
 
 @dataclass(frozen=True)
 class Raises(Expected):
     exception: type[Exception]
 
-    def __str__(self) -> str:
-        return f"raises {self.exception.__name__}"
+    @property
+    def shown(self) -> Words:
+        return message("shown.raises", kind=self.exception.__name__)
 
     def judge(self, value: wire.Value) -> Fault:
-        return Fault("property", f"It returns normally where it should raise {self.exception.__name__}.")
+        return Fault("property", message("fault.no-exception", kind=self.exception.__name__))
 
     def fault(self, reply: wire.Reply) -> Fault | None:
         if not reply.raised:
@@ -161,16 +168,17 @@ class Truth(Expected):
     def __init__(self, truth: ArrayLike) -> None:
         self.truth = np.asarray(truth, dtype=bool)
 
-    def __str__(self) -> str:
+    @property
+    def shown(self) -> Words:
         return show_numbers(self.truth)
 
     def judge(self, value: wire.Value) -> Fault | None:
         array = wire.numbers(value)
         if array is None:
-            return Fault("type", f"It returns {show(value)}, where True or False is asked for.")
+            return Fault("type", instead(show(value), Message("noun.truths")))
         if array.shape != self.truth.shape:
-            return Fault("shape", f"It returns shape {array.shape}, where shape {self.truth.shape} is asked for.")
-        return None if (array == self.truth).all() else Fault("value", "The result differs from the right one.")
+            return Fault("shape", instead(_shape(array.shape), _shape(self.truth.shape)))
+        return None if (array == self.truth).all() else Fault("value", Message("fault.differs"))
 
 
 class Several(Expected):
@@ -181,29 +189,31 @@ class Several(Expected):
         self.items = items if isinstance(items, dict) else dict(enumerate(items))
         self.sharp = all(each.sharp for each in self.items.values())
 
-    def __str__(self) -> str:
+    @property
+    def shown(self) -> Words:
         if self.is_dict:
-            return "{" + ", ".join(f"{key!r}: {each}" for key, each in self.items.items()) + "}"
-        return f"({', '.join(map(str, self.items.values()))})"
+            return "{" + ", ".join(f"{key!r}: {each.shown}" for key, each in self.items.items()) + "}"
+        return f"({', '.join(str(each.shown) for each in self.items.values())})"
 
     def fault(self, reply: wire.Reply) -> Fault | None:
         return self.judge(reply.items) if reply.items else super().fault(reply)
 
     def judge(self, value: wire.Value) -> Fault | None:
         given = self._given(value)
-        keys = ", ".join(map(repr, self.items))
-        wanted = f"a dict with the keys {keys}" if self.is_dict else f"a sequence of length {len(self.items)}"
         if given is None:
-            return Fault("type", f"It returns {show(value)}, where {wanted} is asked for.")
+            return Fault("type", instead(show(value), self._noun(self.items)))
         if given.keys() != self.items.keys():
-            their_keys = ", ".join(map(repr, given))[:200]
-            found = f"the keys {their_keys}" if self.is_dict else f"a sequence of length {len(given)}"
-            return Fault("shape", f"It returns {found}, where {wanted} is asked for.")
+            return Fault("shape", instead(self._noun(given), self._noun(self.items)))
         faults = [(key, fault) for key, each in self.items.items() if (fault := each.judge(given[key]))]
         if not faults:
             return None
         key, fault = min(faults, key=lambda each: each[1].slip)
-        return Fault(fault.kind, f"In item [{key!r}], {fault.text[0].lower()}{fault.text[1:]}", fault.slip)
+        return Fault(fault.kind, message("fault.in-item", item=repr(key), fault=fault.text), fault.slip)
+
+    def _noun(self, items: dict[Any, Any]) -> Message:
+        if self.is_dict:
+            return message("noun.dict", keys=", ".join(map(repr, items))[:200])
+        return message("noun.sequence", length=len(items))
 
     def _given(self, value: wire.Value) -> dict[Any, wire.Value] | None:
         if isinstance(value, wire.Array) and value.shape and not self.is_dict:
@@ -238,7 +248,15 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     return Close(array, np.full(array.shape, slack))
 
 
-def _noun(shape: tuple[int, ...] | None) -> str:
+def instead(found: Words, wanted: Words) -> Message:
+    return message("fault.instead", found=found, wanted=wanted)
+
+
+def _shape(shape: tuple[int, ...]) -> Message:
+    return message("noun.shape", shape=str(shape))
+
+
+def _noun(shape: tuple[int, ...] | None) -> Message:
     if shape is None:
-        return "a sequence of numbers"
-    return f"an array of shape {shape}" if shape else "a single number"
+        return Message("noun.numbers")
+    return message("noun.array", shape=str(shape)) if shape else Message("noun.number")

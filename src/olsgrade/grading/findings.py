@@ -1,23 +1,39 @@
-"""What the engine found in one notebook."""
+"""What the engine found in one notebook: a result for each question, in the class of that question's kind."""
 
-from typing import Literal
+from collections.abc import Callable, Collection, Iterable
+from typing import Literal, Self
 
 import msgspec
+from msgspec.structs import replace
+
+from olsgrade import files
+from olsgrade.notebook.questions import EXERCISE, WRITTEN, Question
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Message, Words, brief
+
+Status = Literal["right", "partly right", "wrong", "not attempted", "barred", "not graded", "awaits marking"]
+Rewriter = Callable[[str, Collection[str]], str]  # of a text, sparing these addresses in it
 
 
-class Doubt(msgspec.Struct, frozen=True):
-    """Why a person must look before a mark can stand."""
+class Mistake(msgspec.Struct, frozen=True):
+    """Everyone who made it has the same key, whatever the words. That of a catalogued mistake is its name."""
 
-    cause: str
-    step: str = ""  # what the instructor can do about it; students are not shown this
-
-    def __str__(self) -> str:
-        return f"{self.cause} {self.step}".strip()
+    key: str
+    parts: tuple[Words, ...]
 
     @staticmethod
-    def of_our_fault(error: Exception) -> "Doubt":
-        step = "Grade again. If it recurs, it is a bug in olsgrade or in the suites."
-        return Doubt(f"The grader failed: {error!r}", step)
+    def of(part: Message) -> "Mistake":
+        details = (value for value in part.fields.values() if isinstance(value, str))
+        return Mistake(":".join([part.key, *details]), (part,))
+
+    @staticmethod
+    def joined(mistakes: Iterable["Mistake"]) -> "Mistake":
+        several = list(mistakes)
+        return Mistake("+".join(each.key for each in several), tuple(part for each in several for part in each.parts))
+
+    @property
+    def title(self) -> str:
+        return " ".join(map(brief, self.parts))
 
 
 class CheckResult(msgspec.Struct, frozen=True):
@@ -29,66 +45,106 @@ class CheckResult(msgspec.Struct, frozen=True):
 
 class Example(msgspec.Struct, frozen=True):
     call: str
-    got: str
-    expected: str
-    remark: str
+    got: Words
+    expected: Words
+    remark: Words
 
 
-Status = Literal["right", "partly right", "wrong", "not attempted", "barred", "not graded"]
+class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
+    """All that marks, tables and the search for copies need to know of an answer."""
 
-
-class ExerciseResult(msgspec.Struct, frozen=True):
     name: str
     max_score: float
     status: Status
-    score: float | None  # None is "could not be graded", which is not 0
-    code: str = ""
+    score: float | None  # None is "a person must mark this", which is not 0
+    text: str = ""  # the answer
+    mistake: Mistake | None = None
+    explanation: list[Words] = []
+    doubt: Doubt | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.text) or self.score is not None
+
+    @property
+    def digest(self) -> str:
+        """Tells whether a resubmission changed the answer. It is empty if the answer could not be read."""
+        return files.digest(self._content())[:16] if self.is_read else ""
+
+    def with_share(self, share: float, reason: Message) -> Self:
+        return replace(self, score=points_for(share, self.max_score))
+
+    def rewritten(self, rewrite: Rewriter) -> Self:
+        return replace(self, text=rewrite(self.text, ()))
+
+    def _content(self) -> object:
+        return self.text
+
+
+class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
     checks: list[CheckResult] = []
-    mistake: str = ""  # a short name that is the same for everyone who made it
-    explanation: list[str] = []
     example: Example | None = None
     picture: bytes = b""
     floor: float = 0  # the points of the checks that passed
     share: float | None = None  # of the points, that a wrong answer keeps for its diagnosis
-    reason: str = ""  # for that share
-    highlight: tuple[int, int] | None = None  # the part of `code` to look at
-    advice: list[str] = []  # which costs nothing
-    doubt: Doubt | None = None
+    reason: Words = ""  # for that share
+    highlight: tuple[int, int] | None = None  # the part of `text` to look at
+    advice: list[Words] = []  # which costs nothing
+
+    def with_share(self, share: float, reason: Words) -> Self:
+        """Passed checks stay the floor."""
+        score = max(self.floor, points_for(share, self.max_score))
+        status = self.status if self.status == "barred" else "partly right" if score else "wrong"
+        return replace(self, status=status, score=score, share=share, reason=reason)
+
+    def rewritten(self, rewrite: Rewriter) -> Self:
+        start, end = self.highlight or (0, 0)
+        pieces = (self.text[:start], self.text[start:end], self.text[end:])
+        before, marked, after = (rewrite(piece, ()) for piece in pieces)
+        return replace(self, text=before + marked + after, highlight=(len(before), len(before + marked)))
+
+
+class WrittenResult(Result, frozen=True, tag=WRITTEN.name):
+    pictures: dict[str, str] = {}  # data addresses, by what the answer calls them
+    elsewhere: bool = False  # nothing was in its place, so this is all the prose that the student added
+
+    def rewritten(self, rewrite: Rewriter) -> Self:
+        return replace(self, text=rewrite(self.text, self.pictures))
+
+    def _content(self) -> object:
+        return self.text, self.pictures
+
+
+AnyResult = ExerciseResult | WrittenResult
+RESULTS: dict[str, type[AnyResult]] = {EXERCISE.name: ExerciseResult, WRITTEN.name: WrittenResult}
+
+
+class Findings(msgspec.Struct, frozen=True):
+    results: list[AnyResult]  # in the order of the lesson's questions
+    notes: list[Words] = []
+    doubts: list[Doubt] = []  # about the submission as a whole
+    file: str = ""  # the name of the notebook that was graded; empty if none was
+
+    @staticmethod
+    def of_nothing(questions: Iterable[Question], doubts: list[Doubt]) -> "Findings":
+        results = [RESULTS[each.kind.name](each.name, each.points, "not graded", None) for each in questions]
+        return Findings(results, doubts=doubts)
+
+    @property
+    def by_name(self) -> dict[str, AnyResult]:
+        return {each.name: each for each in self.results}
+
+    @property
+    def exercises(self) -> list[ExerciseResult]:
+        """The results that come from a hidden suite."""
+        return [each for each in self.results if isinstance(each, ExerciseResult)]
+
+    @property
+    def all_doubts(self) -> list[Doubt]:
+        return [*self.doubts, *(each.doubt for each in self.results if each.doubt)]
 
 
 def points_for(share: float, max_score: float) -> float:
     """To the nearest twentieth of a point, but never rounded up to full marks."""
     rounded = round(share * max_score * 20) / 20
     return rounded if rounded < max_score else share * max_score
-
-
-class WrittenResult(msgspec.Struct, frozen=True):
-    name: str
-    max_score: float
-    answer: str | None  # None if the notebook could not be read
-    pictures: dict[str, str] = {}  # data addresses, by what the answer calls them
-    elsewhere: bool = False  # nothing was in its place, so this is all the prose that the student added
-
-
-class Findings(msgspec.Struct, frozen=True):
-    exercises: list[ExerciseResult]
-    written: list[WrittenResult]
-    notes: list[str] = []
-    doubts: list[Doubt] = []  # about the submission as a whole
-
-    @property
-    def is_blank(self) -> bool:
-        untouched = all(each.status == "not attempted" for each in self.exercises)
-        return untouched and not any(each.answer for each in self.written)
-
-    @property
-    def exercise_doubts(self) -> dict[str, Doubt]:
-        return {
-            each.name: Doubt(f"{each.name}: {each.doubt.cause}", each.doubt.step)
-            for each in self.exercises
-            if each.doubt
-        }
-
-    @property
-    def all_doubts(self) -> list[Doubt]:
-        return [*self.doubts, *self.exercise_doubts.values()]

@@ -27,7 +27,7 @@ def without_local_constants() -> contextlib.AbstractContextManager[object]:
 
 
 @dataclass(frozen=True, eq=False)
-class Given:
+class Inputs:
     body: Callable[..., None]  # the test as it was written
     strategies: dict[str, st.SearchStrategy[Any]]
     examples: list[Drawn]
@@ -45,11 +45,11 @@ class Given:
         return dict(zip(self.strategies, values, strict=True))
 
 
-def of(test: Any) -> Given:
+def of(test: Any) -> Inputs:
     handle = getattr(test, "hypothesis", None)
     body, strategies = (handle.inner_test, dict(handle._given_kwargs)) if handle else (test, {})
     examples = [_example(test, body, each) for each in reversed(getattr(test, "hypothesis_explicit_examples", ()))]
-    found = Given(body, strategies, examples)
+    found = Inputs(body, strategies, examples)
     for name, strategy in strategies.items():
         if not isinstance(strategy, st.SearchStrategy):
             raise UnusableError(f"in {test.__name__}, `{name}` is given no strategy. Try st.sampled_from([...]).")

@@ -18,6 +18,7 @@ from olsgrade.grading.catalogue import inside
 from olsgrade.grading.given import Drawn, without_local_constants
 from olsgrade.grading.student import Caller, remembering
 from olsgrade.grading.suite import Check, Suite
+from olsgrade.words.messages import Message, Words, message
 
 T = TypeVar("T")
 MAX_ROUNDS = 60
@@ -57,19 +58,21 @@ def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: st
         run()
 
 
-def objection(checks: list[Check], methods: dict[str, Caller], case: Case, must_be_sharp: bool = True) -> str:
-    """Why the case is unfit to grade with; empty if it is fit."""
+def objection(
+    checks: list[Check], methods: dict[str, Caller], case: Case, must_be_sharp: bool = True
+) -> Message | None:
+    """Why the case is unfit to grade with; None if it is fit."""
     try:
         for check in checks:
             for name, method in methods.items():
                 for verdict in check.run(method, case):
                     if must_be_sharp and not verdict.expected.sharp:
-                        return "the tolerance is too loose to prove anything"
+                        return Message("unfit.loose")
                     if verdict.fault:
-                        return f"the sound method {name} fails ({verdict.fault.text})"
+                        return message("unfit.method", method=name, fault=verdict.fault.text)
     except UnfairError as error:
-        return str(error) or "the reference refuses it, or its result is not finite"
-    return ""
+        return error.reason
+    return None
 
 
 def sound_callers(suite: Suite) -> dict[str, Caller]:
@@ -79,7 +82,7 @@ def sound_callers(suite: Suite) -> dict[str, Caller]:
 def _for_suite(suite: Suite, seed: str) -> SuiteCases:
     cases: list[Case] = []
     checks: dict[str, list[int]] = {}
-    redrawn: list[str] = []
+    redrawn: list[Words] = []
 
     def add(new: list[Case], users: list[Check]) -> None:
         for user in users:
@@ -110,11 +113,11 @@ def _stated(suite: Suite, check: Check) -> list[Case]:
     return cases
 
 
-def _for_checks(suite: Suite, checks: list[Check], seed: str, redrawn: list[str]) -> list[Case]:
+def _for_checks(suite: Suite, checks: list[Check], seed: str, redrawn: list[Words]) -> list[Case]:
     first = checks[0]
     slots = [regime for regime in first.given.regimes() for _ in range(first.repeats)]
     filled: dict[int, Case] = {}
-    methods, reason = sound_callers(suite), ""
+    methods, reason = sound_callers(suite), None
     for attempt in range(MAX_ROUNDS):
         vacant = [slot for slot in range(len(slots)) if slot not in filled]
         if not vacant:
@@ -123,7 +126,7 @@ def _for_checks(suite: Suite, checks: list[Check], seed: str, redrawn: list[str]
         for slot, case in zip(vacant, drawn, strict=True):
             if found := objection(checks, methods, case):
                 reason = found
-                redrawn += [found] if "sound method" in found else []
+                redrawn += [found] if found.key == "unfit.method" else []
             else:
                 filled[slot] = case
     raise UnusableError(

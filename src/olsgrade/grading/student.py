@@ -7,6 +7,7 @@ from olsgrade.grading.case import Case
 from olsgrade.grading.expected import Expected, Fault, like
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
+from olsgrade.words.messages import Message, message
 
 Caller = Callable[[wire.Call], wire.Reply]
 
@@ -25,7 +26,7 @@ class Called:
     student: "StudentCode"
     call: wire.Call
     reply: wire.Reply
-    stopped: str = ""
+    stopped: Message | None = None
 
 
 class StudentCode:
@@ -42,12 +43,12 @@ class StudentCode:
             try:
                 return Called(self, request, self._caller(request))
             except StoppedError as error:
-                return Called(self, request, wire.Reply(), str(error))
+                return Called(self, request, wire.Reply(), error.deed)
 
         return call
 
 
-def key_of(call: wire.Call) -> object:
+def identity_of(call: wire.Call) -> object:
     return call.function, call.args
 
 
@@ -56,7 +57,7 @@ def remembering(caller: Caller) -> Caller:
     replies: dict[object, wire.Reply] = {}
 
     def call(request: wire.Call) -> wire.Reply:
-        if (key := key_of(request)) not in replies:
+        if (key := identity_of(request)) not in replies:
             replies[key] = caller(request)
         return replies[key]
 
@@ -67,10 +68,10 @@ def assert_agrees(called: Called, expected: object) -> None:
     """The result is right, and the arguments hold what they held before."""
     expected = like(expected)
     call, reply, case = called.call, called.reply, called.student.case
-    fault = Fault("stopped", f"Your code {called.stopped}") if called.stopped else expected.fault(reply)
+    fault = Fault("stopped", message("fault.stopped", deed=called.stopped)) if called.stopped else expected.fault(reply)
     if fault is None and reply.args != call.args:
         changed = [name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new]
-        fault = Fault("changed", f"It changes its argument {' and '.join(changed)}.", slip=True)
+        fault = Fault("changed", message("fault.changed", names=changed), slip=True)
     called.student.verdicts.append(Verdict(case, call, reply, expected, fault))
     if fault:
         raise Disagreement(fault.text)

@@ -21,7 +21,7 @@ from olsgrade.grading import given
 from olsgrade.grading.blame import UnusableError, blaming
 from olsgrade.grading.case import Case, DerivedCase, UnfairError, require
 from olsgrade.grading.catalogue import Exercise, inside
-from olsgrade.grading.given import Drawn, Given
+from olsgrade.grading.given import Drawn, Inputs
 from olsgrade.grading.student import Caller, Disagreement, StudentCode, Verdict
 from olsgrade.sandbox import wire
 
@@ -37,7 +37,7 @@ class Check:
     title: str
     points: float
     repeats: int  # cases for each regime
-    given: Given
+    given: Inputs
     test: Callable[..., None]  # with its decorators, so that Hypothesis runs it
     exercise: Exercise
 
@@ -150,7 +150,7 @@ def _check(name: str, test: Any, exercise: Exercise) -> Check:
     return check
 
 
-def _points(name: str, test: Any, inputs: Given) -> tuple[float, int]:
+def _points(name: str, test: Any, inputs: Inputs) -> tuple[float, int]:
     """The check's points, and its cases for each regime."""
     marks = getattr(test, "pytestmark", [])
     if [mark.name for mark in marks] != ["points"]:

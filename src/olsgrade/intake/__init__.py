@@ -1,1 +1,1 @@
-"""Who handed in what: layouts, LMS names, bounded archives, and which file is the notebook."""
+"""Turns the files that were named into one bundle for each student."""

@@ -13,14 +13,15 @@ import dateutil.tz
 from msgspec import structs
 
 from olsgrade import entries
-from olsgrade.course import Assignment
+from olsgrade.decisions.on_roster import PLAIN
 from olsgrade.entries import Entry
 from olsgrade.errors import UserError
-from olsgrade.grading.findings import Doubt
-from olsgrade.lms import downloads
+from olsgrade.lms import known
 from olsgrade.lms.origin import Origin
 from olsgrade.notebook import titles
 from olsgrade.notebook.cells import UnreadableError
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Words, message
 
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log", ".yml")
 SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg", ".py")
@@ -38,10 +39,14 @@ class Bundle:
     doubts: list[Doubt] = field(default_factory=list)
     vouched: bool = False  # the instructor gave the id
 
+    def vouched_for(self, student: str) -> "Bundle":
+        ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
+        return replace(self, origin=structs.replace(self.origin, student=student, ids=ids), vouched=True)
+
 
 @contextlib.contextmanager
 def collect(
-    assignment: Assignment, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
+    assignment: str, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
 ) -> Iterator["Intake"]:
     """With `student`, all the paths are that student's. The bundles can be read until the block ends."""
     intake = Intake(assignment)
@@ -61,27 +66,26 @@ Listing = tuple[Path, list[Entry], bool]  # a folder or zip, what is in it, and 
 
 
 class Intake:
-    def __init__(self, assignment: Assignment) -> None:
+    def __init__(self, assignment: str) -> None:
         self.assignment = assignment
         self.bundles: list[Bundle] = []
-        self.ignored: list[str] = []
+        self.ignored: list[Words] = []
 
     def add_vouched(self, student: str, places: list[Listing]) -> None:
         found = [entry for _, listed, _ in places for entry in listed]
-        attempts = _attempts(places[0][0], downloads.recognise(self.assignment, found))
+        attempts = _attempts(places[0][0], known.claims(found, self.assignment))
         if len({bundle.origin.student for bundle in attempts}) > 1:
             raise UserError("These files are several students'. With --student, name one student's files.")
         for bundle in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
-            origin = structs.replace(bundle.origin, student=student)
-            self.bundles.append(replace(bundle, origin=origin, vouched=True))
+            self.bundles.append(bundle.vouched_for(student))
 
     def add(self, place: Path, found: list[Entry], zipped: bool) -> None:
         found = self._with_downloads_opened(found)
-        if claims := downloads.recognise(self.assignment, found):
+        if claims := known.claims(found, self.assignment):
             self.bundles += _attempts(place, claims)
             self._add_class(place, _beside(claims, found), beside_download=True)
             return
-        home = place.parent if place.name == self.assignment.name else place
+        home = place.parent if place.name == self.assignment else place
         while not _has_stamp(self.assignment, found) and (wrapper := self._wrapper(place, found, zipped)):
             if not titles.is_only_the_works(wrapper, self.assignment):
                 home = place = place if wrapper == place.name else place / wrapper
@@ -96,8 +100,8 @@ class Intake:
 
     def _with_downloads_opened(self, found: list[Entry]) -> list[Entry]:
         """A zip that holds an LMS's download stands for its files. One student's own zip does not."""
-        claimed = downloads.recognise(self.assignment, found)
-        flat = (entry for entry, origin in claimed.items() if origin.lms in ("Blackboard", "Canvas"))
+        claimed = known.claims(found, self.assignment)
+        flat = (entry for entry, origin in claimed.items() if known.DOWNLOADS[origin.lms].is_flat)
         levels = {(), *(entry.parts[:-1] for entry in flat)}
         opened: list[Entry] = []
         for entry in found:
@@ -105,7 +109,7 @@ class Intake:
             is_loose_zip = above in levels and entry.name.lower().endswith(".zip") and entry not in claimed
             members = _members(entry) if is_loose_zip else []
             work = [member for member in members if member.is_work]
-            students = {origin.student for origin in downloads.recognise(self.assignment, work).values()}
+            students = {origin.student for origin in known.claims(work, self.assignment).values()}
             if len(students) > 1 or (students and claimed):
                 opened += [replace(member, parts=(*above, *member.parts)) for member in members]
             else:
@@ -134,10 +138,7 @@ class Intake:
     def _named_after_folder(self, home: Path, notebook: Entry, found: list[Entry]) -> Bundle:
         bundle = in_own_folder(self.assignment, home, found)
         if not titles.is_only_the_works(titles.stem(notebook.name), self.assignment):
-            cause = f"The id is the folder's name, but {notebook.name} may name the student too."
-            bundle.doubts.append(
-                Doubt(cause, "Confirm it with `olsgrade resolve`, or use `olsgrade student --rename`.")
-            )
+            bundle.doubts.append(Doubt.of("doubt.folder-name", notebook.name))
             bundle.place = home / notebook.name
         return bundle
 
@@ -154,20 +155,20 @@ class Intake:
                 stems[titles.stem(entry.name)].append(entry)
         for name, group in folders.items():
             collected = {entry.parts[1] for entry in group if entry.parts[2:] == (STAMP,)}
-            if collected and not any(self.assignment.name in entry.parts[:-1] for entry in group):
-                self.ignored.append(f"{name}, who has submitted only {' and '.join(sorted(collected))}")
+            if collected and not any(self.assignment in entry.parts[:-1] for entry in group):
+                self.ignored.append(message("intake.other-assignments", name=name, assignments=sorted(collected)))
             else:
                 self.bundles.append(in_own_folder(self.assignment, place / name, group))
         self.bundles += [Bundle(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()]
 
 
-def in_own_folder(assignment: Assignment, folder: Path, found: list[Entry]) -> Bundle:
+def in_own_folder(assignment: str, folder: Path, found: list[Entry]) -> Bundle:
     """In nbgrader's layout, the assignment has a subfolder, with the time and a secret for the feedback in it."""
     student = entries.printable(folder.name)
-    ours = [entry for entry in found if assignment.name in entry.parts[:-1]] or found
+    ours = [entry for entry in found if assignment in entry.parts[:-1]] or found
     bundle = Bundle(Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)])
     homes = {entry.parts[:1] for entry in ours if entry.parts[1:2] == (SAKAI_FILES,)}
-    homes |= {entry.parts[:-1] for entry in ours if entry.parts[-2:-1] == (assignment.name,)}
+    homes |= {entry.parts[:-1] for entry in ours if entry.parts[-2:-1] == (assignment,)}
     added = {entry.name: entry for entry in ours if entry.parts[:-1] in homes}
     try:
         if STAMP in added:
@@ -175,8 +176,7 @@ def in_own_folder(assignment: Assignment, folder: Path, found: list[Entry]) -> B
             secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
             bundle.origin = Origin(student, submitted=time, feedback=secret)
     except (ValueError, OverflowError, UnreadableError):
-        step = "Mend it and grade again, or go without a time with `olsgrade resolve`."
-        bundle.doubts.append(Doubt(f"Its {STAMP} holds no time that can be read.", step))
+        bundle.doubts.append(Doubt.of("doubt.no-time", STAMP))
     return bundle
 
 
@@ -222,7 +222,9 @@ def _attempts(place: Path, claims: dict[Entry, Origin]) -> list[Bundle]:
         origin = min((claims[entry] for entry in group), key=lambda each: (not each.feedback, each.attempt))
         if origin.student in untimed:
             origin = structs.replace(origin, submitted=None)
-        bundles.append(Bundle(origin, place, [entry for entry in group if not downloads.is_receipt(entry)]))
+        bundles.append(
+            Bundle(origin, place, [entry for entry in group if not known.DOWNLOADS[origin.lms].is_receipt(entry)])
+        )
     return bundles
 
 
@@ -237,8 +239,8 @@ def _beside(claims: dict[Entry, Origin], found: list[Entry]) -> list[Entry]:
     return rest
 
 
-def _has_stamp(assignment: Assignment, found: list[Entry]) -> bool:
-    return any(entry.parts == (assignment.name, STAMP) for entry in found)
+def _has_stamp(assignment: str, found: list[Entry]) -> bool:
+    return any(entry.parts == (assignment, STAMP) for entry in found)
 
 
 def _is_in(folder: str, entry: Entry) -> bool:

@@ -1,1 +1,1 @@
-"""The grade sheets of four LMSs: taken in as rosters, and filled in for upload."""
+"""One module for each LMS: how it names the files of a download, and how its grade sheet is read and filled in."""

@@ -1,13 +1,26 @@
-"""Brightspace's export of grades."""
+"""Brightspace's download of submissions, and its export of grades."""
 
 import re
 from pathlib import Path
 
 from olsgrade import tables
-from olsgrade.decisions.on_roster import Member
-from olsgrade.lms.sheet import Filled, GradeSheet, Item
-from olsgrade.results.folder import Folder
+from olsgrade.decisions.on_roster import EMAIL, FOLDER, NUMBER, PLAIN, USERNAME, Member
+from olsgrade.entries import Entry
+from olsgrade.lms import times
+from olsgrade.lms.downloads import Claims, Download, matches
+from olsgrade.lms.origin import Origin
+from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet
+from olsgrade.words.messages import Message, message
 
+LMS = "Brightspace"
+# 52001-9107 - Aa One - Sep 4, 2026 926 PM. Some sites add the student's number, or join the fields with underscores.
+NAME = re.compile(
+    r"(?P<id>\d+)-\d+ - (?P<person>.+?)(?: ?- |_)"
+    r"(?P<time>(?:(?! ?- )[^_])*?(?<!\d)\d{4}(?!\d)(?:(?! ?- )[^_])*?[ ,]\d\d?[:_.]?\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)"
+    r"(?:(?: - |_)(?P<own>.+))?"
+)
+# A time that has another form is not read.
+UNTIMED = re.compile(r"(?P<id>\d+)-\d+ - (?P<person>.+) - (?P<time>(?:(?! - ).)*\d{4}.*?)(?: - (?P<own>.+))?")
 KEYS = ("OrgDefinedId", "Username")
 END = "End-of-Line Indicator"
 # OLS 1 Points Grade <Numeric MaxPoints:32 Weight:10>
@@ -18,41 +31,68 @@ HEADING = re.compile(
 )
 
 
-class Brightspace(GradeSheet):
-    lms = "Brightspace"
+class BrightspaceDownload(Download):
+    lms = LMS
+    takes_feedback = True
+
+    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+        found = dict(matches(UNTIMED, entries)) | dict(matches(NAME, entries))
+        return ((entry, _origin(entry, found[entry])) for entry in entries if entry in found)
+
+    def own_name(self, name: str) -> str:
+        return match["own"] if (match := NAME.fullmatch(name) or UNTIMED.fullmatch(name)) and match["own"] else name
+
+
+class BrightspaceSheet(GradeSheet):
+    lms = LMS
+    source = "In Grades, choose Export, with first and last names."
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
         is_its_own = tables.find(row, END) is not None or any(HEADING.fullmatch(cell.strip()) for cell in row)
         return is_its_own and tables.find(row, *KEYS) is not None
 
-    def member(self, cells: list[str], item: Item | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
         number, username = (self.table.cell(cells, key).removeprefix("#") for key in KEYS)
         member = Member(
             id=number or username,
             name=self.full_name(cells, ("First Name",), ("Last Name",)),
-            lasting={"number": number, "username": username, "email": self.table.cell(cells, "Email")},
+            ids={NUMBER: number, USERNAME: username, EMAIL: self.table.cell(cells, "Email")},
         )
         return self.in_team(member, cells) if member.id else None
 
-    def items(self) -> list[Item]:
+    def columns(self) -> list[GradeColumn]:
         found = []
         for column, heading in enumerate(self.table.header):
             if match := HEADING.fullmatch(heading.strip()):
                 is_points = (
                     match["kind"].lower() == "points grade" and (match["type"] or "numeric").lower() == "numeric"
                 )
-                found.append(Item(column, match["title"], match["maximum"] or "", is_scale=not is_points))
+                found.append(GradeColumn(column, match["title"], match["maximum"] or "", is_scale=not is_points))
         return found
 
-    def upload(self, item: Item, filled: list[Filled], folder: Folder) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
         keys = [column for column in map(self.table.column, KEYS) if column is not None]
-        header = [*(self.table.header[key] for key in keys), self.table.header[item.column], END]
+        header = [*(self.table.header[key] for key in keys), self.table.header[grades.place], END]
         rows = [[*(each.row.cells[key] for key in keys), each.grade, "#"] for each in filled]
         return self.table.encoded([header, *rows])
 
-    def steps(self, sheet: Path, feedback: Path | None) -> list[str]:
-        steps = [f"In Grades, choose Import, and upload {sheet}", "Importing publishes the grades to the students."]
-        if feedback:
-            steps.append(f"On the assignment's submissions, choose Add Feedback Files, and upload {feedback}")
-        return steps
+    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
+        steps = [message("step.brightspace-sheet", path=str(sheet))]
+        return [*steps, message("step.brightspace-feedback", path=str(feedback))] if feedback else steps
+
+
+def person(folder: str, text: str) -> tuple[str, dict[str, str]]:
+    """The name and the ids. A word that has an @, or three digits in a row, is an id and no part of the name."""
+    words = [word for word in re.split(r"[\s_()]+", text) if word.strip("-")]
+    numbers = [word for word in words if re.search(r"\d{3}|@", word)]
+    name = " ".join(word for word in words if word not in numbers)
+    return name, {FOLDER: folder} | ({PLAIN: numbers[0]} if numbers else {})
+
+
+def _origin(entry: Entry, match: re.Match[str]) -> Origin:
+    name, ids = person(match["id"], match["person"])
+    with_colon = re.sub(r" (\d\d?)[:_.]?(\d\d)(\s?[AaPp]\.?[Mm]\.?)?$", r" \1:\2\3", match["time"])
+    is_flat = match.string == entry.name and entry.opener
+    feedback = f"{match.string[: match.end('time')]} - feedback.html" if is_flat else f"{match.string}/feedback.html"
+    return Origin(match["id"], name, LMS, times.written_out(with_colon), feedback=feedback, ids=ids)

@@ -1,16 +1,18 @@
 """Reads who is who from the list that comes with Gradescope's "Export Submissions"."""
 
 import contextlib
-from collections.abc import Iterator
 
 import dateutil.parser
 import msgspec
 
+from olsgrade.decisions.on_roster import PLAIN
 from olsgrade.entries import Entry
 from olsgrade.errors import UserError
+from olsgrade.lms.downloads import Claims, Download
 from olsgrade.lms.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
 
+LMS = "Gradescope"
 METADATA = "submission_metadata.yml"
 
 
@@ -25,20 +27,24 @@ class _Submission(msgspec.Struct, rename=lambda field: f":{field}"):
     created_at: str = ""
 
 
-def claims(entries: list[Entry]) -> Iterator[tuple[Entry, Origin]]:
-    """The list counts only where it lies above every notebook, so a student's own upload cannot hold one."""
-    metadata = min((each for each in entries if each.name == METADATA), key=lambda each: len(each.parts), default=None)
-    if metadata is None:
-        return
-    home = metadata.parts[:-1]
-    depth = len(home)
-    if any(entry.is_work and entry.parts[:depth] != home for entry in entries):
-        return
-    listed = _read(metadata)
-    for entry in entries:
-        folder = entry.parts[depth] if len(entry.parts) > depth else ""
-        if folder.startswith("submission_") and entry is not metadata:
-            yield entry, _origin(folder, listed.get(folder, _Submission()))
+class GradescopeDownload(Download):
+    lms = LMS
+
+    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+        """The list counts only where it lies above every notebook, so a student's own upload cannot hold one."""
+        lists = (each for each in entries if each.name == METADATA)
+        metadata = min(lists, key=lambda each: len(each.parts), default=None)
+        if metadata is None:
+            return
+        home = metadata.parts[:-1]
+        depth = len(home)
+        if any(entry.is_work and entry.parts[:depth] != home for entry in entries):
+            return
+        listed = _read(metadata)
+        for entry in entries:
+            folder = entry.parts[depth] if len(entry.parts) > depth else ""
+            if folder.startswith("submission_") and entry is not metadata:
+                yield entry, _origin(folder, listed.get(folder, _Submission()))
 
 
 def _read(metadata: Entry) -> dict[str, _Submission]:
@@ -58,4 +64,5 @@ def _origin(folder: str, submission: _Submission) -> Origin:
         submitted = dateutil.parser.parse(submission.created_at)
     name = ", ".join(each.name for each in submission.submitters if each.name)
     partners = tuple(filter(None, (each.sid or each.email for each in submission.submitters[1:])))
-    return Origin(first.sid or first.email or folder, name, "Gradescope", submitted, partners=partners)
+    student = first.sid or first.email or folder
+    return Origin(student, name, LMS, submitted, partners=partners, ids={PLAIN: student})

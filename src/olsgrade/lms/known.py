@@ -1,33 +1,58 @@
-"""Tells by its headings whose sheet a file is."""
+"""The LMSs that we know, and which of them a download or a sheet is from."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from olsgrade import tables
+from olsgrade.entries import Entry
 from olsgrade.errors import UserError
-from olsgrade.lms.blackboard import Blackboard
-from olsgrade.lms.brightspace import Brightspace
-from olsgrade.lms.canvas import Canvas
-from olsgrade.lms.moodle import PARTICIPANT, Moodle
+from olsgrade.lms.blackboard import BlackboardDownload, BlackboardSheet
+from olsgrade.lms.brightspace import BrightspaceDownload, BrightspaceSheet
+from olsgrade.lms.canvas import CanvasDownload, CanvasSheet
+from olsgrade.lms.gradescope import GradescopeDownload
+from olsgrade.lms.moodle import MoodleDownload, MoodleSheet
+from olsgrade.lms.origin import Origin
 from olsgrade.lms.own_list import OwnList
 from olsgrade.lms.sheet import GradeSheet, Sheet
 
-GRADE_SHEETS: list[type[GradeSheet]] = [Canvas, Brightspace, Blackboard, Moodle]
-KINDS: list[type[Sheet]] = [*GRADE_SHEETS, OwnList]
-LMS_NAMES = {kind.lms for kind in GRADE_SHEETS}
+# The first whose pattern fits a file wins, so the loosest come last.
+DOWNLOADS = {
+    each.lms: each
+    for each in (GradescopeDownload(), MoodleDownload(), BrightspaceDownload(), BlackboardDownload(), CanvasDownload())
+}
+GRADE_SHEETS: list[type[GradeSheet]] = [CanvasSheet, BrightspaceSheet, BlackboardSheet, MoodleSheet]
+SHEETS: list[type[Sheet]] = [*GRADE_SHEETS, OwnList]
 
 
-def read(path: Path, sources: set[str]) -> Sheet:
-    """`sources` are the LMSs that the work came from. Moodle's sheet may be in a language that we do not know."""
-    if table := tables.read(path, lambda row: any(kind.is_header(row) for kind in KINDS)):
-        sheet = next(kind for kind in KINDS if kind.is_header(table.header))(path, table)
-        if sheet.lms and sources and sheet.lms not in sources:
-            raise UserError(f"{path} is {sheet.lms}'s sheet, but the work came from {' and '.join(sorted(sources))}.")
+def claims(entries: list[Entry], assignment: str) -> dict[Entry, Origin]:
+    """Whose each entry is, for those that an LMS named."""
+    found: dict[Entry, Origin] = {}
+    for download in DOWNLOADS.values():
+        found |= download.claims([entry for entry in entries if entry not in found], assignment)
+    return found
+
+
+def own_name(path: str) -> str:
+    """A file's path, less what an LMS put around its name. It is empty if no LMS did."""
+    folder, slash, name = path.rpartition("/")
+    names = (download.own_name(name) for download in DOWNLOADS.values())
+    return next((folder + slash + each for each in names if each != name), "")
+
+
+def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
+    """`sources` are the LMSs that the work came from."""
+    expected = [kind for kind in GRADE_SHEETS if kind.lms in sources]
+    if table := tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS)):
+        sheet = next(kind for kind in SHEETS if kind.is_header(table.header))(path, table)
+        if sheet.lms and expected and type(sheet) not in expected:
+            names = " and ".join(kind.lms for kind in expected)
+            raise UserError(f"{path} is {sheet.lms}'s sheet, but the work came from {names}.")
         return sheet
-    if "Moodle" in sources:
-        table = tables.read(path, lambda row: sum(map(bool, row)) > 2)
-        if table and table.rows and all(PARTICIPANT.fullmatch(row[0].strip()) for row in table.rows):
-            return Moodle(path, table)
+    for kind in expected:
+        if found := kind.in_any_language(path):
+            return found
+    advice = " ".join(f"{kind.lms}: {kind.source}" for kind in expected or GRADE_SHEETS)
     raise UserError(
-        f"{path} has no headings that we know. Use the sheet as Canvas, Moodle, Blackboard or Brightspace exports it. "
+        f"{path} has no headings that we know. {advice} "
         "A list of your own needs the column student, and name, email or team."
     )

@@ -1,24 +1,47 @@
-"""Moodle's grading worksheet. In every language, its first column has the identifier and its second the name."""
+"""Moodle's download of submissions, and its grading worksheet.
+
+In every language, the worksheet's first column has the identifier and its second the name.
+"""
 
 import re
 from pathlib import Path
 
 from olsgrade import tables
-from olsgrade.decisions.on_roster import Member, Upload
+from olsgrade.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, Member, Upload
+from olsgrade.entries import Entry
 from olsgrade.errors import UserError
 from olsgrade.lms import numerals, times
-from olsgrade.lms.moodle_words import LANGUAGES, UNKNOWN, Language, Words
-from olsgrade.lms.sheet import Filled, GradeSheet, Item
-from olsgrade.report.summary import LISTED, listing
-from olsgrade.results.folder import Folder
+from olsgrade.lms.downloads import Claims, Download, matches
+from olsgrade.lms.moodle_words import LANGUAGES, UNKNOWN, Language, Phrases
+from olsgrade.lms.origin import Origin
+from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet
 from olsgrade.tables import Table
+from olsgrade.words.messages import LISTED, Message, listing, message
 
-PARTICIPANT = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
+LMS = "Moodle"
+FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
+IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
 DASH = re.compile(r"\s[-–—]\s")  # between the parts of a status
 
 
-class Moodle(GradeSheet):
-    lms = "Moodle"
+class MoodleDownload(Download):
+    lms = LMS
+    takes_feedback = True
+
+    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+        for entry, match in matches(FOLDER_NAME, entries):
+            student = match["id"] or match["name"]  # the default team has no number
+            feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""
+            yield entry, Origin(student, match["name"], LMS, feedback=feedback, ids={PARTICIPANT: student})
+
+    def own_name(self, name: str) -> str:
+        return name.rpartition("_assignsubmission_file_")[2]
+
+
+class MoodleSheet(GradeSheet):
+    lms = LMS
+    source = "On the assignment's submissions, choose Download grading worksheet. The gradebook's export will not do."
+    has_participants = True
     caps = True  # it would skip the grade in silence
 
     def __init__(self, path: Path, table: Table) -> None:
@@ -29,9 +52,16 @@ class Moodle(GradeSheet):
     def is_header(row: list[str]) -> bool:
         return _language(row) is not UNKNOWN
 
-    def member(self, cells: list[str], item: Item | None) -> Member | None:
+    @classmethod
+    def in_any_language(cls, path: Path) -> "MoodleSheet | None":
+        table = tables.read(path, lambda row: sum(map(bool, row)) > 2)
+        if table and table.rows and all(IDENTIFIER.fullmatch(row[0].strip()) for row in table.rows):
+            return cls(path, table)
+        return None
+
+    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
         words, cell = self.words, self.table.cell
-        participant = PARTICIPANT.fullmatch(cell(cells, *words.identifier) if words.identifier else cells[0].strip())
+        participant = IDENTIFIER.fullmatch(cell(cells, *words.identifier) if words.identifier else cells[0].strip())
         if participant is None:
             return None
         status = DASH.split(cell(cells, *words.status))
@@ -43,10 +73,11 @@ class Moodle(GradeSheet):
             id=participant["id"],
             name=cell(cells, *words.name) if words.name else cells[1].strip(),
             blind_name=participant["word"],
-            lasting={
-                "number": cell(cells, *words.number),
-                "username": cell(cells, *words.username),
-                "email": cell(cells, *words.email) or self._address(cells),
+            ids={
+                PARTICIPANT: participant["id"],
+                NUMBER: cell(cells, *words.number),
+                USERNAME: cell(cells, *words.username),
+                EMAIL: cell(cells, *words.email) or self._address(cells),
             },
             team=None if self.table.column(*words.team) is None else cell(cells, *words.team),
             shares=is_submitted or is_draft,
@@ -55,16 +86,16 @@ class Moodle(GradeSheet):
             due=times.written_out(_part(status, words.extended) or cell(cells, *words.due)),
         )
 
-    def items(self) -> list[Item]:
+    def columns(self) -> list[GradeColumn]:
         grade = self.table.column(*self.words.grade)
         if grade is not None:
-            return [self._item(grade)]
-        return [self._item(column) for column in range(1, len(self.table.header))]
+            return [self._grades(grade)]
+        return [self._grades(column) for column in range(1, len(self.table.header))]
 
-    def matching(self, assignment: str, column: str | None) -> list[Item]:
+    def matching(self, assignment: str, column: str | None) -> list[GradeColumn]:
         if column:
             return super().matching(assignment, column)
-        return [] if self.words is UNKNOWN else self.items()
+        return [] if self.words is UNKNOWN else self.columns()
 
     def is_locked(self, cells: list[str]) -> bool:
         return _part([self.table.cell(cells, *self.words.can_change)], self.words.no) is not None
@@ -72,41 +103,38 @@ class Moodle(GradeSheet):
     def usual_mark(self) -> str:
         return super().usual_mark() if self.words is UNKNOWN else self.words.decimal_mark
 
-    def maximum(self, item: Item, given: float | None) -> numerals.Number:
+    def maximum(self, grades: GradeColumn, given: float | None) -> numerals.Number:
         """In a language that we do not know, the instructor gives it, and the next column shows its decimal mark."""
-        found = super().maximum(item, given)
-        beside = numerals.read(self._beside(item.column), found.decimal_mark)
+        found = super().maximum(grades, given)
+        beside = numerals.read(self._beside(grades.place), found.decimal_mark)
         return beside if beside and beside.value == found.value else found
 
-    def upload(self, item: Item, filled: list[Filled], folder: Folder) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
         """The worksheet has this assignment's columns alone, so it goes back whole."""
-        return self.table.encoded(self.with_grades(item, filled))
+        return self.table.encoded(self.with_grades(grades, filled))
 
-    def steps(self, sheet: Path, feedback: Path | None) -> list[str]:
-        steps = [f"First choose Upload grading worksheet, and upload {sheet}"]
-        if feedback:
-            steps.append(f"Then choose Upload multiple feedback files in a zip, and upload {feedback}")
-            steps.append("Upload the sheet before the zip. In the other order, Moodle skips the grades.")
-        return steps
+    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
+        steps = [message("step.moodle-sheet", path=str(sheet))]
+        return [*steps, message("step.moodle-feedback", path=str(feedback))] if feedback else steps
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Message]:
         words = self.words
         if words is UNKNOWN:
-            return ["The sheet's language is not known, so no times, drafts, teams or locks were read from it."]
+            return [Message("sheet.unknown-language")]
         statuses = {DASH.split(self.table.cell(row, *words.status))[0] for row in self.table.rows} - {""}
         known = (*words.submitted, *words.draft, *words.nothing)
         unknown = sorted(status for status in statuses if _part([status], known) is None)
-        return listing("Statuses that are not known, and were not taken for drafts", unknown, LISTED)
+        return listing("sheet.unknown-statuses", unknown, most=LISTED)
 
-    def _item(self, column: int) -> Item:
-        """A scale's items stand in the column after the grade, one on each line."""
+    def _grades(self, column: int) -> GradeColumn:
+        """A scale's steps stand in the column after the grade, one on each line."""
         maxima = {self.table.cell(row, *self.words.maximum) for row in self.table.rows if row != self.table.header}
         values = {numerals.read(each, self.usual_mark()) for each in maxima}
         if len({each.value for each in values if each}) > 1:
             raise UserError(f"{self.path} gives more than one maximum. Download it again.")
         has_scale = self.table.column(*self.words.scale) is not None
         is_scale = has_scale or (not any(maxima) and "\n" in self._beside(column))
-        return Item(column, self.table.header[column].strip(), max(maxima, default=""), is_scale)
+        return GradeColumn(column, self.table.header[column].strip(), max(maxima, default=""), is_scale)
 
     def _beside(self, column: int) -> str:
         return "".join(cell for row in self.table.rows[:1] for cell in row[column + 1 : column + 2]).strip()
@@ -124,7 +152,7 @@ def _language(header: list[str]) -> Language:
     return UNKNOWN
 
 
-def _part(status: list[str], phrases: Words) -> str | None:
+def _part(status: list[str], phrases: Phrases) -> str | None:
     """What stands for {} in the part of the status that has one of these forms. None if no part has."""
     for phrase in phrases:
         pattern = re.escape(phrase).replace(r"\{\}", "(.+)")

@@ -2,33 +2,33 @@
 
 from dataclasses import dataclass
 
-Words = tuple[str, ...]
+Phrases = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Language:
     decimal_mark: str
     # Headings
-    identifier: Words = ()
-    name: Words = ()
-    number: Words = ()
-    username: Words = ()
-    email: Words = ()
-    status: Words = ()
-    due: Words = ()
-    team: Words = ()
-    grade: Words = ()
-    maximum: Words = ()
-    scale: Words = ()
-    can_change: Words = ()
-    time: Words = ()
+    identifier: Phrases = ()
+    name: Phrases = ()
+    number: Phrases = ()
+    username: Phrases = ()
+    email: Phrases = ()
+    status: Phrases = ()
+    due: Phrases = ()
+    team: Phrases = ()
+    grade: Phrases = ()
+    maximum: Phrases = ()
+    scale: Phrases = ()
+    can_change: Phrases = ()
+    time: Phrases = ()
     # Cells. A status is made of parts, and {} stands for a span of time or a date.
-    no: Words = ()
-    submitted: Words = ()
-    draft: Words = ()
-    nothing: Words = ()
-    late: Words = ()
-    extended: Words = ()
+    no: Phrases = ()
+    submitted: Phrases = ()
+    draft: Phrases = ()
+    nothing: Phrases = ()
+    late: Phrases = ()
+    extended: Phrases = ()
 
 
 LANGUAGES = [

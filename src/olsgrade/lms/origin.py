@@ -10,15 +10,11 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str = ""
     lms: str = ""
     submitted: datetime.datetime | None = None  # without a zone where the LMS gave none
-    late: bool = False  # the LMS's own marker
+    late: bool | None = None  # the LMS's own marker; None if it marks nothing
     feedback: str = ""  # what feedback goes back under: a file name for the LMS, or nbgrader's secret
     attempt: int = 0  # the LMS's number for the upload, which grows with time
     partners: tuple[str, ...] = ()  # the ids of the others who handed it in, where the download lists them
-
-    @property
-    def is_anonymous(self) -> bool:
-        """Canvas has made up the id, for this assignment alone."""
-        return self.lms == "Canvas" and not self.name
+    ids: dict[str, str] = {}  # by kind, where an LMS gave them
 
     def is_before(self, other: "Origin") -> bool:
         """Is this known to have been handed in first?"""

@@ -2,25 +2,24 @@
 
 import abc
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
-from olsgrade.decisions.on_roster import Member
+from olsgrade.decisions.on_roster import PLAIN, Member
 from olsgrade.errors import UserError
 from olsgrade.lms import numerals
 from olsgrade.lms.numerals import Number
-from olsgrade.marks.final import Final
-from olsgrade.people import ids
-from olsgrade.results.folder import Folder
 from olsgrade.tables import Table, plain
+from olsgrade.words.messages import Message
 
 
-class Item(NamedTuple):
+class GradeColumn(NamedTuple):
     """A column of grades."""
 
-    column: int
+    place: int
     title: str  # without the id and the maximum that the LMS adds
     maximum: str = ""
     is_scale: bool = False  # it takes something other than points
@@ -34,7 +33,7 @@ class Row(NamedTuple):
 class Filled(NamedTuple):
     row: Row
     grade: str
-    final: Final | None  # None for a 0 that was chosen
+    feedback: Callable[[], str]  # as one line of text
 
 
 class Sheet(abc.ABC):
@@ -50,16 +49,16 @@ class Sheet(abc.ABC):
     def is_header(row: list[str]) -> bool: ...
 
     @abc.abstractmethod
-    def member(self, cells: list[str], item: Item | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
         """None for a row that is no student's."""
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[Message]:
         """What the sheet may say that was not understood."""
         return []
 
-    def rows(self, item: Item | None) -> list[Row]:
-        """A lasting id that several rows share is nobody's."""
-        found = ((cells, self.member(cells, item)) for cells in self.table.rows if cells != self.table.header)
+    def rows(self, grades: GradeColumn | None) -> list[Row]:
+        """An id that several rows share is nobody's."""
+        found = ((cells, self.member(cells, grades)) for cells in self.table.rows if cells != self.table.header)
         rows = [Row(cells, member) for cells, member in found if member]
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
@@ -67,29 +66,34 @@ class Sheet(abc.ABC):
         for _, member in rows:
             if first.setdefault(member.id, member) != member:
                 raise UserError(f"{self.path} has two different rows for {member.id}. Keep one.")
-        uses = Counter((kind, ids.folded(value)) for each in first.values() for kind, value in each.lasting.items())
+        uses = Counter((kind, value.casefold()) for each in first.values() for kind, value in each.ids.items())
         for place, (cells, member) in enumerate(rows):
-            own = {
-                kind: value for kind, value in member.lasting.items() if value and uses[kind, ids.folded(value)] == 1
-            }
-            rows[place] = Row(cells, replace(member, lasting=own))
+            own = {kind: value for kind, value in member.ids.items() if value and uses[kind, value.casefold()] == 1}
+            rows[place] = Row(cells, replace(member, ids=own or {PLAIN: member.id}))
         return rows
 
 
 class GradeSheet(Sheet):
     """A sheet that takes grades back to an LMS."""
 
+    source: ClassVar[str]  # where in the LMS it is downloaded
+    has_participants: ClassVar[bool] = False  # it has the ids that the LMS makes up for one assignment
     caps: ClassVar[bool] = False  # whether a grade above the maximum must be cut to it
 
-    @abc.abstractmethod
-    def items(self) -> list[Item]: ...
+    @classmethod
+    def in_any_language(cls, path: Path) -> "GradeSheet | None":
+        """For a file that has no headings that we know."""
+        return None
 
     @abc.abstractmethod
-    def upload(self, item: Item, filled: list[Filled], folder: Folder) -> bytes:
+    def columns(self) -> list[GradeColumn]: ...
+
+    @abc.abstractmethod
+    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
         """The file that takes these grades back."""
 
     @abc.abstractmethod
-    def steps(self, sheet: Path, feedback: Path | None) -> list[str]:
+    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
         """What to do with the files."""
 
     def is_locked(self, cells: list[str]) -> bool:
@@ -99,20 +103,20 @@ class GradeSheet(Sheet):
         """The decimal mark, where the maximum shows none."""
         return "," if self.table.separator == ";" else "."
 
-    def matching(self, assignment: str, column: str | None) -> list[Item]:
+    def matching(self, assignment: str, column: str | None) -> list[GradeColumn]:
         """The columns that the instructor named, or else those that have the assignment's name in their title."""
-        items, wanted = self.items(), plain(column or assignment)
+        columns, wanted = self.columns(), plain(column or assignment)
         if column:
-            whole = [item for item in items if plain(self.table.header[item.column]) == wanted]
-            return whole or [item for item in items if plain(item.title) == wanted]
-        exact = [item for item in items if plain(item.title) == wanted]
-        return exact or [item for item in items if wanted in plain(item.title)]
+            whole = [each for each in columns if plain(self.table.header[each.place]) == wanted]
+            return whole or [each for each in columns if plain(each.title) == wanted]
+        exact = [each for each in columns if plain(each.title) == wanted]
+        return exact or [each for each in columns if wanted in plain(each.title)]
 
-    def named(self, assignment: str, column: str | None) -> Item:
+    def named(self, assignment: str, column: str | None) -> GradeColumn:
         found = self.matching(assignment, column)
-        found = [item for item in found if not item.is_scale] or found
+        found = [each for each in found if not each.is_scale] or found
         if len(found) != 1:
-            titles = ", ".join(repr(self.table.header[item.column]) for item in self.items())
+            titles = ", ".join(repr(self.table.header[each.place]) for each in self.columns())
             if not titles:
                 raise UserError(f"{self.path} has no column of grades. Download it again with the assignment's column.")
             raise UserError(
@@ -121,20 +125,20 @@ class GradeSheet(Sheet):
             )
         return found[0]
 
-    def maximum(self, item: Item, given: float | None) -> Number:
-        if item.is_scale:
+    def maximum(self, grades: GradeColumn, given: float | None) -> Number:
+        if grades.is_scale:
             raise UserError(
-                f"{self.table.header[item.column]!r} in {self.path} takes a scale or a percentage, and not points. "
+                f"{self.table.header[grades.place]!r} in {self.path} takes a scale or a percentage, and not points. "
                 f"Set it to points in {self.lms}, and download the sheet again."
             )
-        found = numerals.read(item.maximum, self.usual_mark())
+        found = numerals.read(grades.maximum, self.usual_mark())
         if found and found.value:
             if given not in (None, found.value):
-                raise UserError(f"{self.path} gives {item.maximum} as the maximum. Leave out --max.")
+                raise UserError(f"{self.path} gives {grades.maximum} as the maximum. Leave out --max.")
             return found
         if given is None:
-            what = f"gives {item.maximum!r} as the maximum" if item.maximum else "gives no maximum"
-            raise UserError(f"{self.path} {what} of {item.title!r}. Say what it is out of, with --max.")
+            what = f"gives {grades.maximum!r} as the maximum" if grades.maximum else "gives no maximum"
+            raise UserError(f"{self.path} {what} of {grades.title!r}. Say what it is out of, with --max.")
         return Number(given, self.usual_mark())
 
     def full_name(self, cells: list[str], first: tuple[str, ...], last: tuple[str, ...]) -> str:
@@ -148,10 +152,10 @@ class GradeSheet(Sheet):
             member, team=self.table.cell(cells, "Team", "Group"), shares=self.table.column("Team") is not None
         )
 
-    def with_grades(self, item: Item, filled: list[Filled]) -> list[list[str]]:
+    def with_grades(self, grades: GradeColumn, filled: list[Filled]) -> list[list[str]]:
         """The whole table. Every other cell stays as it was."""
-        grades = {tuple(each.row.cells): each.grade for each in filled}
+        given = {tuple(each.row.cells): each.grade for each in filled}
         rows = [list(cells) for cells in [self.table.header, *self.table.rows]]
         for cells in rows:
-            cells[item.column] = grades.get(tuple(cells), cells[item.column])
+            cells[grades.place] = given.get(tuple(cells), cells[grades.place])
         return rows

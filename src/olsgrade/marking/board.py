@@ -1,24 +1,32 @@
 """Where the whole class stands, as the marking page is sent it. The answers themselves are in `content.py`."""
 
-import dataclasses
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 
 from olsgrade import files
-from olsgrade.decisions.on_marks import Mark
-from olsgrade.grading.findings import Doubt, ExerciseResult, WrittenResult
+from olsgrade.grading.findings import AnyResult
 from olsgrade.marking import rubric
-from olsgrade.marking.changes import Given, Target
-from olsgrade.marks import corrections
-from olsgrade.marks.final import Final, final
-from olsgrade.marks.records import Record
+from olsgrade.marking.changes import Target
+from olsgrade.marks.entering import Given
+from olsgrade.marks.final import Final
 from olsgrade.marks.scores import Score
+from olsgrade.notebook.questions import Question
 from olsgrade.report import markup
 from olsgrade.report.pages import prose
 from olsgrade.results import model_answers
 from olsgrade.results.folder import Folder
 from olsgrade.results.model_answers import ModelAnswer
+from olsgrade.words.doubts import Doubt
+
+
+class Flag(msgspec.Struct):
+    """A doubt, in words."""
+
+    id: str
+    cause: str
+    step: str
 
 
 class Option(msgspec.Struct):
@@ -30,149 +38,155 @@ class Option(msgspec.Struct):
 
 class Answer(msgspec.Struct, omit_defaults=True):
     target: Target
-    content: str  # the same for identical written answers, and for those alone
+    content: str  # the same for identical answers that are marked by hand, and for those alone
     given: Given
     comment: str = ""
     automatic: float | None = None
     extra: float | None = None
     is_unread: bool = False
     awaits_file: bool = False  # it is unread, and nobody has chosen to mark that submission by hand
-    mistake: str = ""
+    mistake: str = ""  # its key
     engines: float | None = None  # the automatic points before any share of the instructor's
-    doubts: list[Doubt] = []
+    doubts: list[Flag] = []
     options: list[Option] = []
     other_comments: list[str] = []
 
 
-class Item(msgspec.Struct):
+class Criterion(msgspec.Struct):
+    """An item of a rubric."""
+
     id: str
     text: str
     points: float
 
 
-class Question(msgspec.Struct):
+class Section(msgspec.Struct):
+    """A question, with everyone's answers."""
+
     name: str
     title: str
     out_of: float
-    is_written: bool
+    is_by_hand: bool
+    is_code: bool
     prompt: str  # HTML
-    model: str  # HTML for a written question, and else code
-    rubric: list[Item]
+    model: str  # code, or else HTML
+    rubric: list[Criterion]
     objections: list[str]
-    shares: dict[str, float] = {}  # the instructor's, by mistake
-    answers: list[Answer] = []
+    shares: dict[str, float]  # the instructor's, by mistake
+    mistakes: dict[str, str]  # the HTML of their titles
+    answers: list[Answer]
 
 
 class Flagged(msgspec.Struct):
     submission: str
-    doubts: list[Doubt]
+    doubts: list[Flag]
     can_stand: bool  # letting the marks stand would settle something
     has_old_marks: bool
 
 
-class Sheet(msgspec.Struct):
-    questions: list[Question]
+class Board(msgspec.Struct):
+    questions: list[Section]
     students: dict[str, str] = {}  # by submission
     flagged: list[Flagged] = []
-    rendered: dict[str, str] = {}  # the HTML of rubric items, comments and mistakes, by their text
+    rendered: dict[str, str] = {}  # the HTML of rubric items and comments, by their text
 
 
-def of(folder: Folder) -> Sheet:
-    """A student who has no record yet, as while `grade` runs, is left out."""
-    lesson, models = folder.lesson, model_answers.of(folder)
-    sheet = Sheet([_question(folder, name, models[name]) for name in [*lesson.written, *lesson.exercises]])
-    for student in folder.roll.students:
-        if record := folder.record(student.current):
-            _add(sheet, folder, record, final(folder, student, record))
-    for question in sheet.questions:
-        question.answers.sort(key=lambda answer: answer.content)  # which tells nothing of whose it is
-    sheet.rendered = dict(rendered(sheet.questions))
-    return sheet
+class _Known(NamedTuple):
+    final: Final
+    answers: dict[str, Answer]  # by question
 
 
-def given_in(score: Score) -> Given:
-    return _given(score.mark) if score.mark and not score.is_stale else Given()
+class Painter:
+    """Makes a folder's board, and reads a student's record again only when their mark has changed."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._known: dict[str, _Known] = {}  # by student
+
+    def board(self) -> Board:
+        """A student who has no record yet, as while `grade` runs, is left out."""
+        folder, models = self.folder, model_answers.of(self.folder)
+        finals = [each for each in folder.finals if each.has_record]
+        everyone = list(map(self._of, finals))
+        by_hand_first = sorted(folder.lesson.questions.values(), key=lambda each: not each.kind.is_by_hand)
+        sections = [_section(folder, each, models[each.name], everyone) for each in by_hand_first]
+        return Board(
+            questions=sections,
+            students={each.student.current.id: each.student.label for each in finals},
+            flagged=[_flagged(each) for each in finals if each.doubts],
+            rendered=dict(rendered(sections)),
+        )
+
+    def _of(self, final: Final) -> _Known:
+        student = final.student
+        if student.id not in self._known or self._known[student.id].final is not final:
+            results = self.folder.record_or_blank(student.current).findings.by_name
+            questions = self.folder.lesson.questions.values()
+            answers = {each.name: _answer(final, each, results.get(each.name)) for each in questions}
+            self._known[student.id] = _Known(final, answers)
+        return self._known[student.id]
 
 
-def rendered(questions: list[Question]) -> Iterator[tuple[str, str]]:
-    for question in questions:
-        texts = {*(each.text for each in question.rubric), *(each.comment for each in question.answers)}
+def flag(doubt: Doubt) -> Flag:
+    return Flag(" ".join(doubt.matter), doubt.cause, doubt.step)
+
+
+def rendered(sections: list[Section]) -> Iterator[tuple[str, str]]:
+    for section in sections:
+        texts = {*(each.text for each in section.rubric), *(each.comment for each in section.answers)}
         yield from ((text, str(markup.render_shared(text))) for text in sorted(texts) if text)
-        yield from ((text, str(prose(text))) for text in sorted({each.mistake for each in question.answers}) if text)
 
 
-def _question(folder: Folder, name: str, model: ModelAnswer) -> Question:
-    lesson, is_written = folder.lesson, name in folder.lesson.written
+def _section(folder: Folder, question: Question, model: ModelAnswer, everyone: list[_Known]) -> Section:
+    name, kind, scheme = question.name, question.kind, folder.scheme
+    mistakes = {found.key: found for each in everyone if (found := each.final.mistakes.get(name))}
     objections = (
         f"{each.by} wanted “{each.text}” for {each.points:g}." if each.text else f"{each.by} wanted an item removed."
-        for each in folder.scheme.objections(name)
+        for each in scheme.objections(name)
     )
-    return Question(
+    return Section(
         name=name,
-        title=lesson.title(name) if is_written else name,
-        out_of=lesson.points[name],
-        is_written=is_written,
-        prompt=str(markup.question(lesson, name)),
-        model=str(markup.render_shared(model.text, model.pictures)) if is_written else model.text,
-        rubric=[Item(each.id, each.text, each.points) for each in rubric.current(folder.scheme, name, model)],
+        title=question.title,
+        out_of=question.points,
+        is_by_hand=kind.is_by_hand,
+        is_code=kind.is_code,
+        prompt=str(markup.question(folder.lesson, name)),
+        model=model.text if kind.is_code else str(markup.render_shared(model.text, model.pictures)),
+        rubric=[Criterion(each.item, each.text, each.points) for each in rubric.current(scheme, name, model)],
         objections=list(objections),
+        shares={mistake: share for (asked, mistake), share in scheme.shares.items() if asked == name},
+        mistakes={key: str(prose(mistake.title)) for key, mistake in mistakes.items()},
+        answers=sorted((each.answers[name] for each in everyone), key=lambda each: each.content),  # not by whose
     )
 
 
-def _add(sheet: Sheet, folder: Folder, record: Record, standing: Final) -> None:
-    student, findings = standing.student, record.findings
-    sheet.students[record.submission] = f"{student.id} {student.name}".strip()
-    exercises = {each.name: each for each in findings.exercises}
-    written = {each.name: each for each in findings.written}
-    open_doubts = {name: doubt for name, doubt in findings.exercise_doubts.items() if doubt in standing.doubts}
-    for question in sheet.questions:
-        answer = _answer(standing.scores[question.name], written.get(question.name), open_doubts.get(question.name))
-        answer.awaits_file = answer.is_unread and standing.total is None
-        if result := exercises.get(question.name):
-            _add_result(question, answer, result, folder.scheme.share(result))
-        question.answers.append(answer)
-    if standing.doubts:
-        sheet.flagged.append(_flagged(folder, record, standing))
-
-
-def _answer(score: Score, written: WrittenResult | None, doubt: Doubt | None) -> Answer:
-    if written and written.answer:
-        content = files.digest(score.question, written.answer.strip(), written.pictures, written.elsewhere)
-    else:
-        content = files.digest(score.question, score.submission, score.answer)
-    marks = [score.mark, *score.rivals] if score.mark and score.doubt else []
+def _answer(final: Final, question: Question, result: AnyResult | None) -> Answer:
+    score = final.scores[question.name]
+    is_groupable = question.kind.is_by_hand and result and result.text
+    mark = None if score.is_stale else score.mark
+    doubts = (result.doubt if result and result.doubt in final.doubts else None, score.doubt)
     return Answer(
         target=Target(score.submission, score.answer),
-        content=content[:16],
-        given=given_in(score),
+        content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
+        given=Given.of(mark) if mark else Given(),
         comment=score.comment,
         automatic=score.automatic,
-        extra=score.mark.extra if score.mark and not score.is_stale else None,
+        extra=mark.extra if mark else None,
         is_unread=not score.answer,
-        doubts=[each for each in (doubt, score.doubt) if each],
-        options=[Option(each.by, _given(each)) for each in marks],
-        other_comments=[each.text for each in score.other_comments],
+        awaits_file=not score.answer and final.total is None,
+        mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
+        engines=result.score if result else None,
+        doubts=[flag(each) for each in doubts if each],
+        options=_options(score),
+        other_comments=score.other_comments,
     )
 
 
-def _add_result(question: Question, answer: Answer, result: ExerciseResult, share: float | None) -> None:
-    answer.engines = result.score
-    if result.mistake and result.score is not None:
-        answer.mistake = result.mistake
-    if share is not None:
-        question.shares[result.mistake] = share
+def _options(score: Score) -> list[Option]:
+    marks = [score.mark, *score.rivals] if score.mark and score.doubt else []
+    return [Option(each.by, Given.of(each)) for each in marks]
 
 
-def _flagged(folder: Folder, record: Record, standing: Final) -> Flagged:
-    student = standing.student
-    settled = dataclasses.replace(student, decisions=[*student.decisions, *corrections.resolve(standing, False)])
-    return Flagged(
-        submission=record.submission,
-        doubts=standing.doubts,
-        can_stand=final(folder, settled, record).doubts != standing.doubts,
-        has_old_marks=any(score.doubt for score in standing.scores.values()),
-    )
-
-
-def _given(mark: Mark) -> Given:
-    return Given(points=mark.points) if mark.ticks is None else Given(mark.ticks, mark.adjustment)
+def _flagged(final: Final) -> Flagged:
+    has_old_marks = any(score.doubt for score in final.scores.values())
+    return Flagged(final.student.current.id, list(map(flag, final.doubts)), bool(final.may_stand), has_old_marks)

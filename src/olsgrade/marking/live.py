@@ -1,58 +1,69 @@
-"""Turns a change on the page that `olsgrade mark` serves into decisions. It never overrules what was not on view."""
+"""Turns a change on the page that `olsgrade mark` serves into decisions."""
 
 from msgspec.structs import replace
 
 from olsgrade.decisions.log import AnyDecision
-from olsgrade.decisions.on_marks import Share, Undo
+from olsgrade.decisions.on_marks import Comment, Item, Mark, Opinion, Share, Undo
 from olsgrade.errors import UserError
-from olsgrade.marking.board import given_in
+from olsgrade.marking import board
 from olsgrade.marking.changes import AnyChange, SetComment, SetItem, SetMark, SetShare, Settle
-from olsgrade.marking.draft import Draft
-from olsgrade.marks import corrections, final
+from olsgrade.marking.draft import Draft, wording
+from olsgrade.marks import corrections
+from olsgrade.marks.entering import Author, Given
 from olsgrade.results.folder import Folder
 
 VIA = "the marking page"
 
 
 def decisions_for(folder: Folder, change: AnyChange) -> list[AnyDecision]:
-    draft = Draft(folder)
-    if draft.has(f"{change.id}/0"):
+    if folder.has(f"{change.id}/0"):
         return []  # it was stored, and only our reply was lost
-    found: list[AnyDecision] = [Undo(change=change.undoes, via=VIA)] if change.undoes else _read(draft, change)
-    return [*draft.decisions, *(replace(each, token=f"{change.id}/{number}") for number, each in enumerate(found))]
+    if change.undoes:
+        return [Undo(change=change.undoes, via=VIA, id=f"{change.id}/0")]
+    draft = Draft(folder)
 
+    def author(number: int) -> Author:
+        return Author(VIA, lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
 
-def whose_pages(folder: Folder, change: AnyChange) -> list[str] | None:
-    """The students whom the change concerns. None is everyone."""
-    if isinstance(change, SetItem | SetShare):
-        return None
-    submissions = [change.submission] if isinstance(change, Settle) else [each.submission for each in change.targets]
-    return [folder.roll.owners[each] for each in submissions if each in folder.roll.owners]
-
-
-def _read(draft: Draft, change: AnyChange) -> list[AnyDecision]:
     match change:
         case SetMark():
-            scores = [draft.score(change.question, each) for each in change.targets]
-            _check("mark", all(given_in(each) in (change.before, change.after) for each in scores))
-            return [draft.mark(each, change.after, VIA) for each in scores]
+            for number, target in enumerate(change.targets):
+                draft.mark(draft.score(change.question, target), change.after, author(number))
         case SetComment():
-            scores = [draft.score(change.question, each) for each in change.targets]
-            _check("comment", all(each.comment in (change.before, change.after) for each in scores))
-            return [each.commented(change.after, VIA) for each in scores]
+            for number, target in enumerate(change.targets):
+                draft.comment(draft.score(change.question, target), change.after, author(number))
         case SetItem():
-            _check("rubric item", draft.wording(change.question, change.item) in (change.before, change.after))
-            return [draft.item(change, VIA)]
+            draft.item(change, author(0))
         case SetShare():
-            return [Share(question=change.question, mistake=change.mistake, share=change.after, via=VIA)]
+            draft.add([_share(folder, change)])
         case Settle():
-            student = draft.student(change.submission)
-            _check("student's work", bool(student.versions) and student.current.id == change.submission)
-            _, standing = final.final_in(draft.folder, student)
-            _check("student's work", {each.cause for each in standing.doubts} <= set(change.causes))
-            return corrections.resolve(standing, change.drops_old_marks, VIA)
+            draft.add(replace(each, id=f"{change.id}/{number}") for number, each in enumerate(_settle(draft, change)))
+    return draft.decisions
 
 
-def _check(what: str, is_as_seen: bool) -> None:
-    if not is_as_seen:
-        raise UserError(f"The {what} was changed elsewhere meanwhile. Look at it again.")
+def _was_on_view(earlier: Opinion, change: AnyChange) -> bool:
+    match earlier, change:
+        case Mark(), SetMark():
+            return Given.of(earlier) in (change.before, *change.offered)
+        case Comment(), SetComment():
+            return earlier.text in (change.before, *change.offered)
+        case Item(), SetItem():
+            return wording(earlier) == change.before or bool(earlier.marker)  # the page lists packets' objections
+    return False
+
+
+def _share(folder: Folder, change: SetShare) -> Share:
+    made = (final.mistakes.get(change.question) for final in folder.finals)
+    if not any(mistake and mistake.key == change.mistake for mistake in made):
+        raise UserError("No answer has that mistake any more. Look at it again.")
+    return Share(question=change.question, mistake=change.mistake, share=change.after, via=VIA, id=f"{change.id}/0")
+
+
+def _settle(draft: Draft, change: Settle) -> list[AnyDecision]:
+    """Only what the instructor saw can be let stand."""
+    folder, student = draft.folder, draft.student(change.submission)
+    if student.versions and student.current.id == change.submission:
+        final = folder.final(folder.roll.owner(change.submission))
+        if {board.flag(each).id for each in final.doubts} <= set(change.causes):
+            return corrections.resolve(final, folder.scheme, change.drops_old_marks, VIA)
+    raise UserError("The student's work was changed elsewhere meanwhile. Look at it again.")

@@ -7,39 +7,39 @@ from msgspec.structs import replace
 from olsgrade import files
 from olsgrade.errors import UserError
 from olsgrade.marking import board, page
-from olsgrade.marking.board import Answer, Question, Sheet
-from olsgrade.marking.changes import Given
+from olsgrade.marking.board import Answer, Board, Painter, Section
 from olsgrade.marking.content import Reader
 from olsgrade.marking.draft import Draft
+from olsgrade.marks.entering import Given
 from olsgrade.results.folder import Folder
+from olsgrade.words.messages import Message, message
 
 MOST = 100
 Pile = list[list[Answer]]  # identical answers stay together
 
 
-def write(folder: Folder, count: int, by_question: bool) -> list[str]:
-    """Returns what to tell the instructor."""
+def write(folder: Folder, count: int, by_question: bool) -> list[Message]:
     if count > MOST:
         raise UserError(f"--pack makes at most {MOST} packets.")
-    questions = [each for each in board.of(folder).questions if each.is_written and _pile(each)]
+    questions = [each for each in Painter(folder).board().questions if each.is_by_hand and _pile(each)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
     draft = Draft(folder)
     for question in questions:
-        draft.items(question.name)  # so that the markers' ticks keep their meaning
+        draft.adopt_rubric(question.name)  # so that the markers' ticks keep their meaning
     folder.decide(draft.decisions)
     paths = [folder.path / "marking" / f"packet-{number}.html" for number in range(1, count + 1)]
     said = []
     for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
         files.write(path, _packet(folder, path.stem, share))
-        sizes = ", ".join(f"{each.name} ({len(each.answers)})" for each in share)
-        said.append(f"{path}: {sizes or 'empty, as there are too few answers'}")
+        sizes = [f"{each.name} ({len(each.answers)})" for each in share]
+        said.append(message("list.because", who=str(path), reason=sizes or Message("pack.empty")))
     for earlier in set(folder.path.glob("marking/packet-*.html")) - set(paths):
         earlier.unlink()
-    return said
+    return [*said, Message("pack.next")]
 
 
-def _pile(question: Question) -> Pile:
+def _pile(question: Section) -> Pile:
     alike = defaultdict(list)
     for answer in question.answers:
         if answer.automatic is None and answer.given == Given() and not answer.is_unread:
@@ -47,9 +47,9 @@ def _pile(question: Question) -> Pile:
     return list(alike.values())
 
 
-def _shares(questions: list[Question], count: int, by_question: bool) -> list[list[Question]]:
+def _shares(questions: list[Section], count: int, by_question: bool) -> list[list[Section]]:
     """By question, each marker gets whole questions, or a part of one if there are more markers than questions."""
-    shares: list[list[Question]] = [[] for _ in range(count)]
+    shares: list[list[Section]] = [[] for _ in range(count)]
     dealt = 0
     for number, question in enumerate(questions):
         markers = shares[number % count :: len(questions)] if by_question else shares
@@ -69,11 +69,11 @@ def _bare(answer: Answer) -> Answer:
     return Answer(answer.target, answer.content, Given())
 
 
-def _packet(folder: Folder, name: str, questions: list[Question]) -> bytes:
+def _packet(folder: Folder, name: str, questions: list[Section]) -> bytes:
     roll, reader, contents = folder.roll, Reader(folder), {}
     for question in questions:
         for alike in _pile(question):
-            authors = [roll.everyone[roll.owners[each.target.submission]] for each in alike]
+            authors = [roll.owner(each.target.submission) for each in alike]
             record = folder.record(authors[0].current)
             contents[alike[0].content] = reader.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment
@@ -82,7 +82,7 @@ def _packet(folder: Folder, name: str, questions: list[Question]) -> bytes:
         "folder": folder.register.id,
         "format": files.FORMAT,
         "journal": files.digest(folder.register.id, name, questions)[:16],
-        "sheet": Sheet(questions, rendered=dict(board.rendered(questions))),
+        "board": Board(questions, rendered=dict(board.rendered(questions))),
         "contents": contents,
     }
     return page.html(assignment, data, is_packet=True)

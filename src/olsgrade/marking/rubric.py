@@ -15,6 +15,6 @@ def adoption(scheme: Scheme, question: str, model: ModelAnswer) -> list[Item]:
     if scheme.items(question):
         return []
     return [
-        Item(question=question, id=files.digest(number, each)[:8], text=each.text, points=each.points, via="solution")
+        Item(question=question, item=files.digest(number, each)[:8], text=each.text, points=each.points, via="solution")
         for number, each in enumerate(model.scheme)
     ]

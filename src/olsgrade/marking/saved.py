@@ -1,22 +1,19 @@
-"""Reads the file that a packet's marker sends back. What someone else said first is never overwritten."""
+"""Reads the file that a packet's marker sends back. They saw the rubric, and no marks or comments."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
-from msgspec.structs import replace
 
 from olsgrade import files, tables
-from olsgrade.decisions.on_marks import ByMarker, Comment, Item, Mark, OnAnswer
+from olsgrade.decisions.on_marks import Item, Opinion
 from olsgrade.errors import UserError
-from olsgrade.marking.changes import Given, Id, InPacket, SetComment, SetItem, SetMark, Target
-from olsgrade.marking.draft import Draft
-from olsgrade.marks.scores import Score
-
-D = TypeVar("D", Mark, Comment, Item)
+from olsgrade.marking.changes import InPacket, SetItem, SetMark
+from olsgrade.marking.draft import Draft, wording
+from olsgrade.marks.entering import Author, Id
+from olsgrade.words.messages import Message, message
 
 
 class Saved(files.Stored, frozen=True, kw_only=True):
@@ -25,14 +22,6 @@ class Saved(files.Stored, frozen=True, kw_only=True):
     browser: Id
     name: Annotated[str, msgspec.Meta(max_length=100)]
     changes: list[InPacket]  # the last on each matter
-
-
-@dataclass
-class Outcome:
-    """What the instructor is told besides the counts."""
-
-    flagged: list[str] = field(default_factory=list)
-    rubric: list[str] = field(default_factory=list)
 
 
 def is_one(path: Path) -> bool:
@@ -57,96 +46,45 @@ def load(path: Path) -> Saved:
         raise UserError(f"It is not a marker's saved file, or is damaged ({error}). Have it saved again.") from None
 
 
-def enter(draft: Draft, saved: Saved, via: str, outcome: Outcome) -> None:
+def enter(draft: Draft, saved: Saved, via: str) -> list[Message]:
+    """Returns the marker's changes to a rubric."""
     if saved.folder != draft.folder.register.id:
         raise UserError(f"It is from {saved.packet}, of another results folder.")
-    entry = _Entry(draft, saved, via, outcome)
-    order = (SetItem, SetMark, SetComment)  # a mark needs its items, and a comment goes with its mark
-    for change in sorted(saved.changes, key=lambda each: order.index(type(each))):
-        match change:
-            case SetItem():
-                entry.item(change)
-            case SetMark():
-                entry.mark(change)
-            case SetComment():
-                entry.comment(change)
+    marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected
+    by = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
 
+    def author(change: InPacket, decision: str) -> Author:
+        return Author(via, lambda earlier: _was_in_the_packet(earlier, change), marker, by, change.at, decision)
 
-class _Entry:
-    def __init__(self, draft: Draft, saved: Saved, via: str, outcome: Outcome) -> None:
-        self.draft, self.via, self.outcome = draft, via, outcome
-        self.marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected
-        self.by = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
-
-    def item(self, change: SetItem) -> None:
-        now = self.draft.wording(change.question, change.item)
-        standing = self.draft.items(change.question).get(change.item)
-        is_own = standing is not None and standing.marker == self.marker
-        if self.draft.has(change.id) or (standing and is_own and standing.at > change.at):
-            return
-        was_changed_back = change.before == change.after and not is_own
-        if standing and (now == change.after or was_changed_back):
-            return
-        aside = now != change.before and not is_own
-        self.draft.add(self._signed(self.draft.item(change, self.via), change, change.id, aside))
-        what = f"has {change.after.text!r} for {change.after.points:g}" if change.after.text else f"drops {now.text!r}"
-        taken = ". Not taken: someone else changed that item" if aside else ""
-        if now != change.after:  # else it was added and removed again, and is kept only since marks may tick it
-            self.outcome.rubric.append(f"{change.question}: {self.by} {what}{taken}.")
-
-    def mark(self, change: SetMark) -> None:
-        for target, token, score, earlier in self._news(change, Mark):
-            if change.after == Given() and not self._own(earlier):
-                continue
-            standing = score.mark if score.is_by_hand else None
-            aside = standing is not None and standing.marker != self.marker
-            self.draft.add(self._signed(self.draft.mark(score, change.after, self.via), change, token, aside))
-            self._report(change.question, target)
-
-    def comment(self, change: SetComment) -> None:
-        for target, token, score, earlier in self._news(change, Comment):
-            if not change.after and not self._own(earlier):
-                continue
-            standing = [each for each in earlier if not each.aside][-1:]
-            is_taken = bool(score.comment) and not self._own(standing)
-            aside = is_taken or any(each.marker == self.marker for each in score.rivals)
-            self.draft.add(self._signed(score.commented(change.after, self.via), change, token, aside))
-            if is_taken and change.after not in ("", score.comment):
-                self._flag(
-                    target, f"{change.question} has a comment already. That of {self.by} is on the marking page."
-                )
-
-    def _news(
-        self, change: SetMark | SetComment, kind: type[OnAnswer]
-    ) -> Iterator[tuple[Target, str, Score, list[OnAnswer]]]:
-        """Each answer on which this is the marker's latest word, with what was said of it before."""
+    said: list[Message] = []
+    for change in sorted(saved.changes, key=lambda each: not isinstance(each, SetItem)):  # a mark needs its items
+        if isinstance(change, SetItem):
+            said += _enter_item(draft, change, author(change, change.id))
+            continue
         for target in change.targets:
-            token = f"{change.id}/{target.submission}"
-            if self.draft.has(token):
-                continue
-            score = self.draft.score(change.question, target)
-            said = self.draft.student(target.submission).decisions
-            on_question = [each for each in said if isinstance(each, kind) and each.question == change.question]
-            earlier = list(filter(score.is_subject_of, on_question))
-            if not any(each.at > change.at for each in self._own(earlier)):
-                yield target, token, score, earlier
+            score, signed = draft.score(change.question, target), author(change, f"{change.id}/{target.submission}")
+            if isinstance(change, SetMark):
+                draft.mark(score, change.after, signed)
+            else:
+                draft.comment(score, change.after, signed)
+    return said
 
-    def _report(self, question: str, target: Target) -> None:
-        student = self.draft.student(target.submission)
-        if not student.versions:
-            return
-        now = self.draft.score(question, Target(student.current.id, ""))
-        if student.current.id != target.submission and now.answer != target.answer:
-            kept = " The new answer keeps its own mark." if now.is_by_hand else ""
-            self._flag(target, f"The answer to {question} has changed since {self.by} marked it.{kept}")
-        elif now.rivals and now.doubt:
-            self._flag(target, now.doubt.cause)
 
-    def _flag(self, target: Target, text: str) -> None:
-        self.outcome.flagged.append(f"{self.draft.folder.roll.owners[target.submission]}: {text}")
+def _was_in_the_packet(earlier: Opinion, change: InPacket) -> bool:
+    return isinstance(earlier, Item) and isinstance(change, SetItem) and wording(earlier) == change.before
 
-    def _own(self, said: list[OnAnswer]) -> list[ByMarker]:
-        return [each for each in said if each.marker == self.marker]
 
-    def _signed(self, decision: D, change: InPacket, token: str, aside: bool) -> D:
-        return replace(decision, by=self.by, at=change.at, marker=self.marker, token=token, aside=aside)
+def _enter_item(draft: Draft, change: SetItem, author: Author) -> Iterator[Message]:
+    """One that was added and removed again is kept, since marks may tick it."""
+    draft.adopt_rubric(change.question)
+    old = draft.scheme.items(change.question).get(change.item)
+    was_changed_back = old is not None and change.before == change.after and old.marker != author.marker
+    if was_changed_back or not draft.item(change, author):
+        return
+    new = draft.scheme.items(change.question)[change.item]
+    if wording(new) != change.after:
+        yield message("import.item-not-taken", question=change.question, by=author.by, text=change.after.text)
+    elif new.text:
+        yield message("import.item", question=change.question, by=author.by, text=new.text, points=new.points)
+    elif old and old.text:
+        yield message("import.item-dropped", question=change.question, by=author.by, text=old.text)

@@ -4,71 +4,91 @@ from olsgrade.decisions.log import AnyDecision
 from olsgrade.decisions.on_class import Choice, Extension, Move, Removal
 from olsgrade.decisions.on_marks import Settlement
 from olsgrade.errors import UserError
+from olsgrade.marks import entering
+from olsgrade.marks.entering import Author, Given
 from olsgrade.marks.final import Final
+from olsgrade.marks.scheme import Scheme
 from olsgrade.people import ids
-from olsgrade.people.roll import Roll, Student
+from olsgrade.people.roll import Roll
 from olsgrade.people.submissions import Submission
+from olsgrade.people.versions import Student
+
+VIA = "student"
 
 
-def resolve(final: Final, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
+def resolve(final: Final, scheme: Scheme, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
     """Let the student's marks stand. What has no score at all goes on needing one."""
     student = final.student
     decisions: list[AnyDecision] = []
     for score in final.scores.values():
         if score.mark and score.doubt:
-            kept = score.marked(score.mark.points, via, score.mark.extra)
-            decisions.append(score.marked(None, via) if drop_old_marks else kept)
+            given, extra = (Given(), None) if drop_old_marks else (Given.of(score.mark), score.mark.extra)
+            decisions += entering.mark_with_extra(score, given, extra, Author(via, saw=lambda _: True), scheme)
     if student.has_news:
-        decisions += choose(student, student.number(student.current))
-    if final.doubts:
-        causes = [doubt.cause for doubt in final.doubts]
-        decisions.append(Settlement(submission=student.current.id, causes=causes, via=via))
+        decisions.append(_choice(student, student.current))
+    if final.may_stand:
+        matters = [doubt.matter for doubt in final.may_stand]
+        decisions.append(Settlement(submission=student.current.id, matters=matters, via=via))
     return decisions
 
 
-def choose(student: Student, number: int) -> list[AnyDecision]:
-    (version,) = _versions(student, number)
-    among = {version.id, *(each.id for each in student.versions or student.history)}
-    return [Choice(submission=version.id, among=sorted(among), via="student")]
+def choose(roll: Roll, who: str, number: int) -> list[AnyDecision]:
+    student, (version,) = _still_theirs(roll, who, number)
+    return [_choice(student, version)]
 
 
-def remove(student: Student, number: int | None) -> list[AnyDecision]:
-    return [Removal(submissions=[each.id for each in _versions(student, number)], via="student")]
+def remove(roll: Roll, who: str, number: int | None) -> list[AnyDecision]:
+    _, versions = _still_theirs(roll, who, number)
+    return [Removal(submissions=[each.id for each in versions], via=VIA)]
 
 
-def rename(roll: Roll, student: Student, number: int | None, name: str) -> list[AnyDecision]:
-    staying = [each for each in roll.everyone.values() if each is not student or not _is_all(student, number)]
+def rename(roll: Roll, who: str, number: int | None, name: str) -> list[AnyDecision]:
+    if _is_done(roll, who, number, name):
+        return []
+    student, versions = _still_theirs(roll, who, number)
+    staying = [each for each in roll.everyone.values() if each is not student or versions != student.history]
     if taken := [each.id for each in staying if ids.folded(each.id) == ids.folded(name)]:
         raise UserError(f"There is already a student {taken[0]}. Choose another id, or use --merge-into.")
-    return _move(roll, student, number, name)
+    return _move(roll, student, versions, name)
 
 
-def merge(roll: Roll, student: Student, number: int | None, into: str) -> list[AnyDecision]:
-    target = roll.find(into, removed_too=True)
-    if target is student:
-        raise UserError("Name two different students to merge.")
-    return _move(roll, student, number, target.id)
+def merge(roll: Roll, who: str, number: int | None, into: str) -> list[AnyDecision]:
+    name = roll.student(into, removed_too=True).id
+    return [] if _is_done(roll, who, number, name) else _move(roll, *_still_theirs(roll, who, number), name)
 
 
-def _move(roll: Roll, student: Student, number: int | None, name: str) -> list[AnyDecision]:
+def _choice(student: Student, version: Submission) -> Choice:
+    among = {version.id, *(each.id for each in student.versions or student.history)}
+    return Choice(submission=version.id, among=sorted(among), via=VIA)
+
+
+def _move(roll: Roll, student: Student, versions: list[Submission], name: str) -> list[AnyDecision]:
     """Marks and comments belong to the versions, and so go along. An extension belongs to the id."""
-    moved = [each.id for each in _versions(student, number)]
-    decisions: list[AnyDecision] = [Move(submissions=moved, student=name, via="student")]
-    if student.extension and name != student.id and _is_all(student, number):
-        target = roll.holder(name)
+    decisions: list[AnyDecision] = [Move(submissions=[each.id for each in versions], student=name, via=VIA)]
+    if student.extension and versions == student.history:
+        target = roll.extended_by(Extension(student=name, days=0))
         days = max(student.extension, target.extension if target else roll.unclaimed.get(name, 0))
-        decisions.append(Extension(student=student.id, days=0, via="student"))
-        decisions.append(Extension(student=name, days=days, via="student"))
+        decisions.append(Extension(student=student.id, days=0, via=VIA))
+        decisions.append(Extension(student=name, days=days, via=VIA))
     return decisions
 
 
-def _is_all(student: Student, number: int | None) -> bool:
-    return _versions(student, number) == student.history
+def _is_done(roll: Roll, who: str, number: int | None, name: str) -> bool:
+    """So a command that was broken off can be run again."""
+    return all(roll.owners[each.id] == name for each in _named(roll, who, number))
 
 
-def _versions(student: Student, number: int | None) -> list[Submission]:
+def _still_theirs(roll: Roll, who: str, number: int | None) -> tuple[Student, list[Submission]]:
+    student, versions = roll.student(who, removed_too=True), _named(roll, who, number)
+    if versions[0] not in student.history:
+        raise UserError(f"Version {number} of {who} was given to {roll.owners[versions[0].id]}.")
+    return student, versions
+
+
+def _named(roll: Roll, who: str, number: int | None) -> list[Submission]:
     if number is None:
-        return student.history
-    if not 1 <= number <= len(student.history):
-        raise UserError(f"{student.id} has no version {number}. The last is {len(student.history)}.")
-    return [student.history[number - 1]]
+        return roll.student(who, removed_too=True).history
+    numbered = roll.numbered.get(who) or roll.student(who, removed_too=True).numbered
+    if not 1 <= number <= len(numbered):
+        raise UserError(f"{who} has no version {number}. The last is {len(numbered)}.")
+    return [numbered[number - 1]]

@@ -4,33 +4,58 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from olsgrade import files
 from olsgrade.decisions.on_class import Deadline
-from olsgrade.decisions.on_marks import Settlement
-from olsgrade.errors import DamagedError
-from olsgrade.grading.findings import Doubt
+from olsgrade.decisions.on_marks import Mark, Settlement, standing
+from olsgrade.grading.findings import Mistake
 from olsgrade.marks.records import Record
-from olsgrade.marks.scores import Score, scores
+from olsgrade.marks.scheme import Scheme
+from olsgrade.marks.scores import Score, said_of, scores
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.people import lateness
-from olsgrade.people.roll import Student
-from olsgrade.results.folder import Folder
+from olsgrade.people.versions import Student
+from olsgrade.words.doubts import Doubt, Matter
+from olsgrade.words.messages import Message, Words, message
+
+UNKNOWN = "doubt.unknown"  # one that was stored as a sentence, which is its subject
 
 
 @dataclass(frozen=True)
+class Policy:
+    """What holds for the whole class."""
+
+    lesson: Lesson
+    edition: str
+    scheme: Scheme
+    deadline: Deadline
+
+
+@dataclass(frozen=True, eq=False)
 class Final:
     student: Student
-    scores: dict[str, Score]  # by exercise and by written question
-    total: float | None  # before any penalty; None while an exercise is not graded
+    record: str  # a digest of it
+    isolation: str  # empty if there is no record
+    scores: dict[str, Score]  # by question
+    total: float | None  # before any penalty; None while the engine owes a score
     max_score: float
-    unmarked: list[str]  # written answers that await marking
-    doubts: list[Doubt]
-    notes: list[str]  # for the instructor
-    mistakes: dict[str, str]
+    unmarked: list[str]  # answers that await a marker
+    may_stand: list[Doubt]  # `resolve` settles these
+    must_mend: list[Doubt]
+    notes: list[Words]  # for the instructor
+    mistakes: dict[str, Mistake]
     is_blank: bool
     submitted: datetime.datetime | None
+    is_marked_late: bool | None  # by the LMS; None if it marks nothing
     days_late: int | None  # None where the time or the deadline is unknown
     penalty: float
-    is_marked_late: bool = False  # by the LMS
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.isolation)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return [*self.must_mend, *self.may_stand]
 
     @property
     def status(self) -> str:
@@ -44,95 +69,105 @@ class Final:
         return max(self.total - self.penalty, 0)
 
 
-def finals(folder: Folder) -> Iterator[tuple[Record, Final]]:
-    """One student at a time, since records hold pictures."""
-    return (final_in(folder, student) for student in folder.roll.students)
-
-
-def final_in(folder: Folder, student: Student) -> tuple[Record, Final]:
-    record = folder.record(student.current)
-    if record is None:
-        raise DamagedError(f"{student.id} has no record. Run `olsgrade grade` on this folder.")
-    return record, final(folder, student, record)
-
-
-def final(folder: Folder, student: Student, record: Record) -> Final:
-    lesson, edition, deadline = folder.lesson, folder.register.edition, folder.roll.deadline
-    found = scores(lesson.points, folder.scheme, student, record)
+def final(policy: Policy, student: Student, record: Record) -> Final:
+    lesson, deadline, findings = policy.lesson, policy.deadline, record.findings
+    found = scores(lesson.points, policy.scheme, student, record)
     points = {name: score.points for name, score in found.items()}
-    complete = all(points[name] is not None for name in lesson.exercises)
+    lacking = [lesson.questions[name] for name in points if points[name] is None]
+    unmarked = [question.name for question in lacking if question.kind.is_by_hand]
     max_score = sum(lesson.points.values())
-    timing = lateness.timing(student)
-    days_late = lateness.days_of(student, deadline)
-    doubts = [*_about_the_student(student, deadline), *_about_the_work(lesson, edition, student, record, found)]
+    timing, days_late = lateness.timing(student), lateness.days_of(student, deadline)
+    must_mend = list(_must_mend(policy, record, found))
     if timing.is_marked_late and days_late is None and deadline.daily_cost:
-        doubts.append(lateness.DAYS_UNKNOWN)
+        must_mend.append(Doubt.of("doubt.days-unknown"))
     return Final(
         student=student,
+        record=files.digest(record),
+        isolation=record.isolation,
         scores=found,
-        total=sum(filter(None, points.values())) if complete else None,
+        total=sum(filter(None, points.values())) if len(lacking) == len(unmarked) else None,
         max_score=max_score,
-        unmarked=[name for name in lesson.written if points[name] is None],
-        doubts=list({doubt.cause: doubt for doubt in doubts}.values()),
-        notes=[*record.findings.notes, *_notes(student, found)],
-        mistakes={each.name: each.mistake for each in record.findings.exercises if each.mistake},
-        is_blank=record.findings.is_blank,
+        unmarked=unmarked,
+        may_stand=list(_may_stand(policy, student, record, found)),
+        must_mend=must_mend,
+        notes=[*findings.notes, *_notes(student, found)],
+        mistakes={each.name: each.mistake for each in findings.results if each.mistake},
+        is_blank=all(each.status == "not attempted" for each in findings.results),
         submitted=timing.submitted,
+        is_marked_late=timing.is_marked_late,
         days_late=days_late,
         penalty=(days_late or 0) * deadline.daily_cost * max_score,
-        is_marked_late=timing.is_marked_late,
     )
 
 
-def namesake_doubt(student: Student) -> Doubt:
-    cause = f"Other work came in under the same name, and is kept as {', '.join(student.namesakes)}."
-    step = "For one student use `olsgrade student --merge-into`. For two, use `--rename`, or `olsgrade resolve`."
-    return Doubt(cause, step)
+def _must_mend(policy: Policy, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+    """What could not be graded needs another file or a mark."""
+    findings, questions = record.findings, policy.lesson.questions
+    is_marked = all(score.is_by_hand for name, score in found.items() if not questions[name].kind.is_by_hand)
+    if not findings.file and not (is_marked and record.isolation):
+        yield from findings.doubts
+    for result in findings.results:
+        if result.doubt and result.score is None and result.name in found and not found[result.name].is_by_hand:
+            yield result.doubt
+    if findings.file and record.edition != policy.edition:
+        yield Doubt.of("doubt.old-edition")
 
 
-def _settled(student: Student, submission: str | None = None) -> set[str]:
-    settlements = (each for each in student.decisions if isinstance(each, Settlement))
-    return {cause for each in settlements if submission in (None, each.submission) for cause in each.causes}
-
-
-def _about_the_student(student: Student, deadline: Deadline) -> Iterator[Doubt]:
-    """No mark settles these."""
-    if student.namesakes and namesake_doubt(student).cause not in _settled(student):
-        yield namesake_doubt(student)
+def _may_stand(policy: Policy, student: Student, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+    """The first are settled by a settlement, and the rest by choosing a version or a mark."""
+    settlements = [each for each in student.decisions if isinstance(each, Settlement)]
+    for_good = {matter for each in settlements for matter in each.matters}
+    settled = {matter for each in settlements if each.submission == record.submission for matter in each.matters}
+    of_version = [*student.current.doubts, *lateness.doubts(student, policy.deadline)]
+    of_version += _about_the_work(policy, record, found)
+    of_version += _lost_settlements(settled, [*of_version, *record.findings.all_doubts])
+    yield from (doubt for doubt in _about_the_student(student, found) if doubt.matter not in for_good)
+    yield from {doubt.matter: doubt for doubt in of_version if doubt.matter not in settled}.values()
     if student.has_news:
         latest, current = student.number(student.latest), student.number(student.current)
-        cause = f"Version {latest} came in after version {current} was chosen."
-        yield Doubt(cause, "Choose again with `olsgrade student --choose`, or keep the choice with `olsgrade resolve`.")
-    settled = _settled(student, student.current.id)
-    doubts = [*student.current.doubts, *lateness.doubts(student, deadline)]
-    yield from (doubt for doubt in doubts if doubt.cause not in settled)
-
-
-def _about_the_work(
-    lesson: Lesson, edition: str, student: Student, record: Record, found: dict[str, Score]
-) -> Iterator[Doubt]:
-    """What could not be graded needs a mark. Anything else can also be let stand."""
-    settled = _settled(student, record.submission)
-    if record.file:
-        yield from (doubt for doubt in record.findings.doubts if doubt.cause not in settled)
-    elif not all(found[name].is_by_hand for name in lesson.exercises):
-        yield from record.findings.doubts
-    for name, doubt in record.findings.exercise_doubts.items():
-        was_let_stand = doubt.cause in settled and record.automatic()[name] is not None
-        if name in found and not (found[name].is_by_hand or was_let_stand):
-            yield doubt
+        yield Doubt.of("doubt.later-version", latest=latest, current=current)
     yield from filter(None, (score.doubt for score in found.values()))
-    if record.file and record.edition != edition:
-        yield Doubt("It was graded before the suites changed.", "Run `olsgrade grade` again.")
 
 
-def _notes(student: Student, found: dict[str, Score]) -> Iterator[str]:
+def _about_the_student(student: Student, found: dict[str, Score]) -> Iterator[Doubt]:
+    if student.namesakes:
+        yield Doubt.of("doubt.namesakes", ", ".join(student.namesakes))
+    if student.claimants:
+        yield Doubt.of("doubt.claimants", "; ".join(student.claimants))
+    for name, said in said_of(student, student.current.id).items():
+        if name not in found and standing(each for each in said if isinstance(each, Mark)):
+            yield Doubt.of("doubt.lost-mark", name)
+
+
+def _about_the_work(policy: Policy, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+    if record.findings.file:
+        yield from record.findings.doubts
+    for result in record.findings.results:
+        score = found.get(result.name)
+        if score is None or score.is_by_hand or result.score is None:
+            continue
+        if result.doubt:
+            yield result.doubt
+        needs_share = score.share is None and result.score < result.max_score
+        for mistake in record.former.get(result.name, ()) if needs_share else ():
+            if (share := policy.scheme.shares.get((result.name, mistake))) is not None:
+                fields = {"question": result.name, "mistake": mistake}
+                yield Doubt.of("doubt.lost-share", f"{result.name} {mistake}", percent=round(100 * share), **fields)
+
+
+def _lost_settlements(settled: set[Matter], doubts: list[Doubt]) -> list[Doubt]:
+    """There is no telling whether a doubt that we knew only as a sentence has gone, or has come back under a key."""
+    gone = settled - {doubt.matter for doubt in doubts}
+    return [Doubt.of("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
+
+
+def _notes(student: Student, found: dict[str, Score]) -> Iterator[Message]:
     if len(student.versions) > 1:
-        yield f"Version {student.number(student.current)} of {len(student.history)} counts."
+        yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
     if len(student.members) > 1:
-        yield f"The mark goes to {'; '.join(member.name or member.id for member in student.members)}."
+        yield message("note.members", members=(member.name or member.id for member in student.members))
     if lateness.timing(student).version is not student.current:
-        yield "It has no time of its own, so that of the version before it is used."
+        yield Message("note.earlier-time")
     for name, score in found.items():
-        if score.old_comment:
-            yield f"A comment on an earlier answer to {name} is not shown."
+        if score.comments and not score.is_subject_of(score.comments[0]):
+            yield message("note.old-comment", name=name)

@@ -5,22 +5,23 @@ from dataclasses import dataclass
 
 from olsgrade.marks.final import Final
 from olsgrade.people.seats import Seat
+from olsgrade.words.messages import Message, Words, message
 
-NOTHING = "handed in nothing"
+NOTHING = Message("outcome.nothing")
 
 
 @dataclass(frozen=True)
 class Outcome:
     points: float | None
-    reason: str = ""  # why there are none
+    reason: Words = ""  # why there are none
     final: Final | None = None
 
 
 def of_work(final: Final) -> Outcome:
     if final.points is not None:
         return Outcome(final.points, final=final)
-    causes = " ".join(doubt.cause for doubt in final.doubts)
-    return Outcome(None, causes or "written answers await marking", final)
+    causes = [doubt.message for doubt in final.doubts]
+    return Outcome(None, message("outcome.doubts", causes=causes) if causes else Message("outcome.unmarked"), final)
 
 
 def of_seat(seat: Seat, finals: Mapping[str, Final]) -> Outcome:

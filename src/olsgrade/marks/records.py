@@ -1,24 +1,30 @@
 """What the engine found in a submission. A record can always be made again from the kept copy."""
 
-from olsgrade import files
+from msgspec import field
+from msgspec.structs import replace
+
 from olsgrade.files import Stored
 from olsgrade.grading.findings import Findings
 
 
 class Record(Stored, frozen=True, kw_only=True):
     submission: str
-    file: str  # the name of the notebook that was graded; empty if none was
     edition: str
     isolation: str
     findings: Findings
+    # By question, the other mistakes that this same answer was once found to have.
+    former: dict[str, list[str]] = field(default_factory=dict)
 
-    def automatic(self) -> dict[str, float | None]:
-        """Points by question. None is "a person must mark this"."""
-        scores = {each.name: each.score for each in self.findings.exercises}
-        return scores | {each.name: 0 if each.answer == "" else None for each in self.findings.written}
-
-    def answers(self) -> dict[str, str]:
-        """A digest of each answer that could be read, to tell whether a resubmission changed it."""
-        code = {each.name: each.code for each in self.findings.exercises if each.code or each.score is not None}
-        prose = {each.name: (each.answer, each.pictures) for each in self.findings.written if each.answer is not None}
-        return {name: files.digest(answer)[:16] for name, answer in [*code.items(), *prose.items()]}
+    def after(self, earlier: "Record") -> "Record":
+        """It remembers, so that a share which was set for a former mistake is not lost in silence."""
+        before, former = earlier.findings.by_name, dict(self.former)
+        for result in self.findings.results:
+            old = before.get(result.name)
+            if old and old.digest == result.digest:
+                mistakes = {
+                    *former.get(old.name, ()),
+                    *earlier.former.get(old.name, ()),
+                    *([old.mistake.key] if old.mistake else ()),
+                }
+                former[old.name] = sorted(mistakes - {result.mistake.key if result.mistake else ""})
+        return replace(self, former={name: keys for name, keys in former.items() if keys})

@@ -6,35 +6,36 @@ from collections.abc import Collection, Sequence
 from msgspec.structs import replace
 
 from olsgrade.decisions.base import Decision
-from olsgrade.decisions.on_marks import Item, Mark, Share, in_force
-from olsgrade.grading.findings import ExerciseResult, points_for
-
-REASON = "the instructor set that share for this mistake"
+from olsgrade.decisions.on_marks import Item, Mark, Share, in_force, standing
+from olsgrade.grading.findings import AnyResult
+from olsgrade.words.messages import Message
 
 
 class Scheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
-        standing = in_force(decisions)
-        self._shares = {(each.question, each.mistake): each.share for each in standing if isinstance(each, Share)}
-        self._items: dict[str, dict[str, Item]] = defaultdict(dict)
-        self._objections: dict[tuple[str, str], dict[str, Item]] = defaultdict(dict)
-        for item in (each for each in standing if isinstance(each, Item)):
-            self._add(item)
+        valid = in_force(decisions)
+        latest = {(each.question, each.mistake): each.share for each in valid if isinstance(each, Share)}
+        self.shares = {matter: share for matter, share in latest.items() if share is not None}
+        self.said: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))  # by question and item
+        for each in valid:
+            if isinstance(each, Item):
+                self.said[each.question][each.item].append(each)
+        self._standing = {name: list(map(standing, items.values())) for name, items in self.said.items()}
 
     def items(self, question: str) -> dict[str, Item]:
-        """The last word on each item, removed ones too. It is empty until the question's rubric is first used."""
-        return self._items.get(question, {})
+        """What counts of each item, removed ones too. It is empty until the question's rubric is first used."""
+        return {first.item: first for first, *_ in self._standing.get(question, ())}
 
     def rubric(self, question: str) -> list[Item]:
-        return [item for item in self.items(question).values() if item.text]
+        return [first for first, *_ in self._standing.get(question, ()) if first.text]
 
     def objections(self, question: str) -> list[Item]:
-        """Changes from packets that were not taken, since someone else had changed the same item."""
-        return [each for key in self.items(question) for each in self._objections.get((question, key), {}).values()]
+        """Changes that do not count, since someone else had changed the same item."""
+        return [each for first, *rest in self._standing.get(question, ()) for each in rest if not each.agrees(first)]
 
     def worth(self, question: str, ticks: Collection[str], adjustment: float, out_of: float) -> float:
-        total = sum(item.points for item in self.rubric(question) if item.id in ticks) + adjustment
-        return min(max(round(total, 6), 0.0), out_of)
+        total = sum(each.points for each in self.rubric(question) if each.item in ticks) + adjustment
+        return min(max(0.0, round(total, 6)), out_of)
 
     def reweighed(self, mark: Mark) -> Mark:
         """With the points that its ticks are worth now."""
@@ -42,24 +43,13 @@ class Scheme:
             return mark
         return replace(mark, points=self.worth(mark.question, mark.ticks, mark.adjustment, mark.out_of))
 
-    def share(self, result: ExerciseResult) -> float | None:
+    def share(self, result: AnyResult) -> float | None:
         """The share that the instructor set for this answer's mistake, if any."""
-        return self._shares.get((result.name, result.mistake)) if result.mistake else None
+        return self.shares.get((result.name, result.mistake.key)) if result.mistake else None
 
-    def applied(self, result: ExerciseResult) -> ExerciseResult:
-        """With the instructor's share in place of the engine's. Passed checks stay the floor."""
+    def applied(self, result: AnyResult) -> AnyResult:
+        """With the instructor's share in place of the engine's."""
         share = self.share(result)
-        if share is None or result.score is None:
-            return result
-        score = max(result.floor, points_for(share, result.max_score))
-        shared = replace(result, score=score, share=share, reason=REASON)
-        return shared if result.status == "barred" else replace(shared, status="partly right" if score else "wrong")
-
-    def _add(self, item: Item) -> None:
-        objections = self._objections[item.question, item.id]
-        if item.aside:
-            objections[item.marker] = item
-            return
-        self._items[item.question][item.id] = item
-        if not item.marker:
-            objections.clear()
+        return (
+            result if share is None or result.score is None else result.with_share(share, Message("reason.instructor"))
+        )

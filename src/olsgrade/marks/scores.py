@@ -1,21 +1,23 @@
 """Where each of a student's questions stands: the engine's points, and what markers said of them."""
 
-import dataclasses
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
-from olsgrade.decisions.on_marks import Comment, Mark, OnAnswer
-from olsgrade.grading.findings import Doubt
+import msgspec
+from msgspec.structs import replace
+
+from olsgrade.decisions.on_marks import Comment, Mark, OnAnswer, standing
 from olsgrade.marks.records import Record
 from olsgrade.marks.scheme import Scheme
-from olsgrade.people.roll import Student
+from olsgrade.people.versions import Student
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import message
 
 D = TypeVar("D", bound=OnAnswer)
 
 
-@dataclass(frozen=True)
-class Score:
+class Score(msgspec.Struct, frozen=True, gc=False):
     """Where one question stands."""
 
     question: str
@@ -23,123 +25,121 @@ class Score:
     answer: str
     out_of: float
     automatic: float | None
-    mark: Mark | None = None
-    comment: str = ""
-    old_comment: bool = False  # there is one, but on an answer that has changed since
-    rivals: tuple[Mark, ...] = ()  # other markers' marks that differ from `mark`
-    other_comments: tuple[Comment, ...] = ()  # other markers' comments, which the student is not shown
+    share: float | None = None  # the instructor's, for its mistake
+    said: tuple[OnAnswer, ...] = ()  # all that was said of this very answer
+    marks: tuple[Mark, ...] = ()  # those that stand on this answer or, failing that, on an earlier one
+    comments: tuple[Comment, ...] = ()  # likewise
+    comment: str = ""  # the one that the student is shown
+
+    @property
+    def mark(self) -> Mark | None:
+        """The one that counts."""
+        return self.marks[0] if self.marks else None
+
+    @property
+    def rivals(self) -> list[Mark]:
+        return [each for each in self.marks[1:] if not each.agrees(self.marks[0])]
+
+    @property
+    def other_comments(self) -> list[str]:
+        return [each.text for each in self.comments if self.is_subject_of(each) and each.text != self.comment]
 
     @property
     def points(self) -> float | None:
-        if self.mark is None:
+        if not self.marks:
             return self.automatic
-        base = self.automatic if self.mark.points is None else self.mark.points
-        return None if base is None else base + (self.mark.extra or 0)
+        mark = self.marks[0]
+        base = self.automatic if mark.points is None else mark.points
+        return None if base is None else base + (mark.extra or 0)
 
     @property
     def is_stale(self) -> bool:
         """The mark was given on an answer that has changed since."""
-        return self.mark is not None and not self.is_subject_of(self.mark)
+        return bool(self.marks) and not self.is_subject_of(self.marks[0])
 
     @property
     def is_by_hand(self) -> bool:
-        return self.mark is not None and self.mark.points is not None and not self.is_stale
+        return bool(self.marks) and self.marks[0].points is not None and not self.is_stale
 
     @property
     def doubt(self) -> Doubt | None:
         """Why the mark needs another look."""
         mark, name = self.mark, self.question
-        step = "Change it, keep it with `olsgrade resolve`, or drop it with `olsgrade resolve --drop-old-marks`."
         if mark is None:
             return None
         if self.is_stale:
-            return Doubt(f"The mark on {name} is from an older submission, and the answer has changed.", step)
-        if self.rivals:
-            said = " and ".join(f"{each.by} gave {each.points:g}" for each in (mark, *self.rivals))
-            for_what = ", for other rubric items" if all(each.points == mark.points for each in self.rivals) else ""
-            step = "Choose on the marking page, or keep the first mark with `olsgrade resolve`."
-            return Doubt(f"Markers disagree on {name}: {said}{for_what}.", step)
+            return Doubt.of("doubt.stale-mark", name)
+        if rivals := self.rivals:
+            given = [message("mark.gave", by=each.by, points=_worth(each)) for each in (mark, *rivals)]
+            is_same_points = all(_worth(each) == _worth(mark) for each in rivals)
+            return Doubt.of("doubt.other-items" if is_same_points else "doubt.disagreement", name, marks=given)
         if mark.out_of != self.out_of:
-            return Doubt(f"The mark on {name} was given out of {mark.out_of:g}, not {self.out_of:g}.", step)
+            return Doubt.of("doubt.other-maximum", name, then=mark.out_of, now=self.out_of)
         if mark.points is None or self.automatic is None or self.points is None:
             return None
         has_risen = mark.automatic is None or self.automatic > mark.automatic
         if has_risen and self.automatic > self.points:
-            return Doubt(f"The mark on {name}, {self.points:g}, is now below the automatic {self.automatic:g}.", step)
+            return Doubt.of("doubt.below-automatic", name, points=self.points, automatic=self.automatic)
         return None
 
     def is_subject_of(self, decision: OnAnswer) -> bool:
-        return decision.submission == self.submission or (decision.answer != "" and decision.answer == self.answer)
-
-    def marked(self, points: float | None, via: str, extra: float | None = None) -> Mark:
-        """A mark that keeps its points keeps the ticks behind them too."""
-        same = self.mark if self.mark and self.mark.points == points else None
-        return Mark(
-            submission=self.submission,
-            question=self.question,
-            answer=self.answer,
-            points=points,
-            ticks=same.ticks if same else None,
-            adjustment=same.adjustment if same else 0,
-            extra=extra,
-            automatic=self.automatic,
-            out_of=self.out_of,
-            via=via,
-        )
-
-    def commented(self, text: str, via: str) -> Comment:
-        return Comment(submission=self.submission, question=self.question, answer=self.answer, text=text, via=via)
+        return _is_on(decision, self.submission, self.answer)
 
 
-def scores(maxima: dict[str, float], scheme: Scheme, student: Student, record: Record) -> dict[str, Score]:
-    automatic = record.automatic() | {each.name: scheme.applied(each).score for each in record.findings.exercises}
-    answers = record.answers()
-    versions = {record.submission, *(each.id for each in student.versions)}
-    said: dict[str, list[OnAnswer]] = defaultdict(list)
-    for each in student.decisions:
-        if isinstance(each, OnAnswer) and each.submission in versions:
-            said[each.question].append(scheme.reweighed(each) if isinstance(each, Mark) else each)
+def scores(maxima: Mapping[str, float], scheme: Scheme, student: Student, record: Record) -> dict[str, Score]:
+    results, said = record.findings.by_name, said_of(student, record.submission)
     found = {}
     for name, out_of in maxima.items():
-        bare = Score(name, record.submission, answers.get(name, ""), out_of, automatic.get(name))
-        found[name] = _with(bare, said[name]) if name in said else bare
+        if result := results.get(name):
+            automatic = scheme.applied(result).score
+            bare = Score(name, record.submission, result.digest, out_of, automatic, scheme.share(result))
+        else:
+            bare = Score(name, record.submission, "", out_of, None)
+        found[name] = _with(bare, said[name], scheme) if name in said else bare
     return found
 
 
-def _with(bare: Score, said: list[OnAnswer]) -> Score:
-    marks = [each for each in said if isinstance(each, Mark)]
-    comments = [each for each in said if isinstance(each, Comment)]
-    mark, comment = _last(bare, marks), _last(bare, comments)
-    mark = None if mark is None or mark.withdraws else mark
-    text = comment.text if comment else ""
-    is_current = comment is not None and bare.is_subject_of(comment)
-    return dataclasses.replace(
-        bare,
-        mark=mark,
-        comment=text if is_current else "",
-        old_comment=bool(text) and not is_current,
-        rivals=tuple(each for each in _asides(bare, marks) if mark and _disagree(mark, each)),
-        other_comments=tuple(each for each in _asides(bare, comments) if each.text not in ("", text)),
+def said_of(student: Student, submission: str) -> dict[str, list[OnAnswer]]:
+    """By question. What was said of a version that has been removed is left out."""
+    versions = {submission, *(each.id for each in student.versions)}
+    said: dict[str, list[OnAnswer]] = defaultdict(list)
+    for each in student.decisions:
+        if isinstance(each, OnAnswer) and each.submission in versions:
+            said[each.question].append(each)
+    return said
+
+
+def _with(bare: Score, said: list[OnAnswer], scheme: Scheme) -> Score:
+    marks = [scheme.reweighed(each) for each in _latest_on(bare, (each for each in said if isinstance(each, Mark)))]
+    comments = standing(_latest_on(bare, (each for each in said if isinstance(each, Comment))))
+    outvoted = _outvoted(marks)
+    shown = (each.text for each in comments if bare.is_subject_of(each) and each.marker not in outvoted)
+    on_answer = tuple(filter(bare.is_subject_of, said))
+    return replace(
+        bare, said=on_answer, marks=tuple(standing(marks)), comments=tuple(comments), comment=next(shown, "")
     )
 
 
-def _last(score: Score, said: list[D]) -> D | None:
-    """The last word on this very answer or, failing that, on an earlier one."""
-    on_question = [each for each in said if not each.aside]
-    on_answer = [each for each in on_question if score.is_subject_of(each)]
-    return (on_answer or on_question)[-1] if on_question else None
+def _latest_on(score: Score, opinions: Iterable[D]) -> list[D]:
+    """Those on this very answer or, failing that, on the last earlier one that has any."""
+    said = list(opinions)
+    on_answer = list(filter(score.is_subject_of, said))
+    return on_answer or [each for each in said if _is_on(each, said[-1].submission, said[-1].answer)]
 
 
-def _asides(score: Score, said: list[D]) -> list[D]:
-    """What packets said of this answer without overruling it. A decision in the folder itself settles them."""
-    by_marker: dict[str, D] = {}
-    for each in filter(score.is_subject_of, said):
-        by_marker = by_marker | {each.marker: each} if each.marker else {}
-    return [each for each in by_marker.values() if each.aside]
+def _outvoted(marks: list[Mark]) -> set[str]:
+    """The markers whose mark met another's, and is not the one that counts. Their comment would explain that mark."""
+    if len(marks) < 2 or not (counting := standing(marks)):
+        return set()
+    moments = (standing(marks[:count]) for count in range(2, len(marks) + 1))
+    contested = {each.marker for moment in moments if len(moment) > 1 for each in moment}
+    last_words = {each.marker: each for each in marks if each.marker}
+    return {marker for marker, each in last_words.items() if marker in contested and not each.agrees(counting[0])}
 
 
-def _disagree(mark: Mark, other: Mark) -> bool:
-    if mark.points is None or other.points is None:
-        return False
-    have_ticks = mark.ticks is not None and other.ticks is not None
-    return mark.points != other.points or (have_ticks and mark.ticks != other.ticks)
+def _is_on(decision: OnAnswer, submission: str, answer: str) -> bool:
+    return decision.submission == submission or (decision.answer != "" and decision.answer == answer)
+
+
+def _worth(mark: Mark) -> float:
+    return ((mark.automatic or 0) if mark.points is None else mark.points) + (mark.extra or 0)

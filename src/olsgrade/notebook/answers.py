@@ -8,10 +8,12 @@ from collections.abc import Mapping
 
 from olsgrade.notebook import statements
 from olsgrade.notebook.cells import MAX_CODE, Cell
-from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.own_files import OwnFiles
 from olsgrade.notebook.program import Namespace, defining
+from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.notebook.statements import Code
+from olsgrade.words.messages import Message, message
 
 FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
 DEF = re.compile(r"^[ \t]*def[ \t]+(\w+)", re.MULTILINE)
@@ -37,7 +39,7 @@ class Answers:
             if cell.kind != "code" and not lesson.original(cell):
                 self._recover_from_text(cell)
         if any(code.has_magics for code in self.codes):
-            self.notes.append("Magic and shell lines were skipped.")
+            self.notes.append(Message("note.magics"))
         for name in lesson.exercises:
             self._note_on(name, cells)
 
@@ -92,7 +94,7 @@ class Answers:
                 continues = all(_continues(cell, first) for cell in cells[1:count])
                 if continues and statements.is_python(whole):
                     first, pieces = dataclasses.replace(first, source=whole), count
-                    self.notes.append(f"Cell {first.number} had been split, and was joined again.")
+                    self.notes.append(message("note.joined", cell=first.number))
                     break
             joined.append(first)
             cells = cells[pieces:]
@@ -106,18 +108,18 @@ class Answers:
             self.codes.sort(key=lambda code: code.cell.number)
             for name in dict.fromkeys(wanted):
                 self.copies[name] = self._attempts(name)
-                self.notes.append(f"{name} was in a text cell, and was read as code.")
+                self.notes.append(message("note.in-text-cell", name=name))
 
     def _note_on(self, name: str, cells: list[Cell]) -> None:
         copies = self.copies[name]
         if not copies and name not in defined_names(cells):
-            self.notes.append(f"The answer cell of {name} is missing.")
+            self.notes.append(message("note.cell-missing", name=name))
         elif copies and any(cell.tag == name for cell in cells) and all(c.cell.tag != name for c in copies):
-            self.notes.append(f"{name} was found outside its answer cell, in cell {copies[-1].cell.number}.")
+            self.notes.append(message("note.found-elsewhere", name=name, cell=copies[-1].cell.number))
         if any(
             statements.is_stub(node) for code in copies for statement in code.statements for node in statement.walk()
         ):
-            self.notes.append(f"{name} still has a `raise NotImplementedError()`.")
+            self.notes.append(message("note.stub", name=name))
 
 
 def _continues(cell: Cell, first: Cell) -> bool:
@@ -127,16 +129,16 @@ def _continues(cell: Cell, first: Cell) -> bool:
     return cell.tag == first.tag and not statements.is_python(cell.source)
 
 
-def _damage(lesson: Lesson, cells: list[Cell]) -> list[str]:
+def _damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
     tags = [cell.tag for cell in cells if cell.tag in lesson.roles]
     if not tags:
-        return ["The cells had lost their tags; answers were found by their content."]
+        return [Message("note.no-tags")]
     notes = []
     if repeated := [tag for tag, count in Counter(tags).items() if count > 1]:
-        notes.append(f"Duplicated or split cells: {', '.join(repeated)}.")
+        notes.append(message("note.duplicated", cells=repeated))
     present = {*tags, *(original.tag for cell in cells if (original := lesson.original(cell)))}
     if missing := [tag for tag in lesson.roles if tag not in present]:
-        notes.append(f"Deleted or retyped cells: {', '.join(missing)}.")
+        notes.append(message("note.deleted", cells=missing))
     if (order := list(dict.fromkeys(tags))) != [tag for tag in lesson.roles if tag in order]:
-        notes.append("Cells were out of order.")
+        notes.append(Message("note.out-of-order"))
     return notes

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from olsgrade.words.messages import Message, Words, message
+
 MAX_BYTES = 32 << 20
 MAX_DEPTH = 100
 MAX_CONTAINERS = 500_000
@@ -15,11 +17,13 @@ MAX_CELLS = 2000
 MAX_CODE = 500_000
 
 STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
-LOOKALIKES = {b"%pdf": "a PDF", b"<": "a web page", b"pk\x03": "an archive or an office document"}
+LOOKALIKES = {b"%pdf": Message("file.pdf"), b"<": Message("file.web-page"), b"pk\x03": Message("file.archive")}
 
 
 class UnreadableError(Exception):
-    """The message completes "The file ..."."""
+    def __init__(self, problem: Words) -> None:
+        super().__init__(problem)
+        self.problem = problem  # completes "The file ..."
 
 
 @dataclass(frozen=True)
@@ -38,22 +42,22 @@ def read(data: bytes) -> list[Cell]:
 
 def parse(data: bytes) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
-        raise UnreadableError(f"is larger than {MAX_BYTES >> 20} MB; clear its outputs")
+        raise UnreadableError(message("file.large-notebook", limit=MAX_BYTES >> 20))
     start = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
-    for signature, kind in LOOKALIKES.items():
+    for signature, problem in LOOKALIKES.items():
         if start.startswith(signature):
-            raise UnreadableError(f"is {kind}, not a notebook")
+            raise UnreadableError(problem)
     try:
         text = data.decode(json.detect_encoding(data))
         _check_nesting(text)
         notebook = json.loads(text, strict=False)
     except UnicodeDecodeError:
-        raise UnreadableError("is not UTF-8 text; save it again from Jupyter") from None
+        raise UnreadableError(Message("file.not-text")) from None
     except ValueError:
-        cause = "is cut short or damaged" if start.startswith(b"{") else "is not a notebook"
-        raise UnreadableError(cause if data.strip() else "is empty") from None
+        cause = Message("file.cut-short") if start.startswith(b"{") else Message("file.no-notebook")
+        raise UnreadableError(cause if data.strip() else Message("file.empty")) from None
     if not isinstance(notebook, dict):
-        raise UnreadableError("is not a notebook")
+        raise UnreadableError(Message("file.no-notebook"))
     return notebook
 
 
@@ -62,9 +66,9 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
     if isinstance(sheets := notebook.get("worksheets"), list) and sheets:  # format 3
         raw = _field(sheets[0], "cells")
     if not isinstance(raw, list):
-        raise UnreadableError("is not a notebook: it has no cells")
+        raise UnreadableError(Message("file.no-cells"))
     if len(raw) > MAX_CELLS:
-        raise UnreadableError(f"has more than {MAX_CELLS} cells")
+        raise UnreadableError(message("file.many-cells", limit=MAX_CELLS))
     cells = [
         Cell(
             number,
@@ -77,18 +81,18 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
         for number, cell in enumerate(raw, 1)
     ]
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
-        raise UnreadableError(f"has more than {MAX_CODE:,} characters of code")
+        raise UnreadableError(message("file.much-code", limit=MAX_CODE))
     return cells
 
 
 def _check_nesting(text: str) -> None:
     outside_strings = STRING.sub("", text)
     if outside_strings.count("[") + outside_strings.count("{") > MAX_CONTAINERS:
-        raise UnreadableError(f"holds more than {MAX_CONTAINERS:,} lists and objects; clear its outputs")
+        raise UnreadableError(message("file.many-objects", limit=MAX_CONTAINERS))
     signs = np.frombuffer(outside_strings.encode(errors="ignore"), "S1")
     steps = ((signs == b"[") | (signs == b"{")).view("i1") - ((signs == b"]") | (signs == b"}")).view("i1")
     if steps[steps != 0].cumsum(dtype="i4").max(initial=0) > MAX_DEPTH:
-        raise UnreadableError(f"is nested more than {MAX_DEPTH} levels deep")
+        raise UnreadableError(message("file.deep", limit=MAX_DEPTH))
 
 
 def _pictures(attachments: object) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from olsgrade.notebook import cells, statements
 from olsgrade.notebook.cells import Cell
+from olsgrade.notebook.questions import CHECK_PREFIX, EXERCISE, WRITTEN, Kind, Question
 
-CHECK_PREFIX = "check_"  # the cell that carries an exercise's points in nbgrader is check_<function>
 HEADING = re.compile(r"^#+ +(.*?) *$", re.MULTILINE)
 # How a heading ends, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
 POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\s?[^\s\d()（）]*)[)）]$")
@@ -27,11 +27,12 @@ class Lesson:
             for cell, raw in zip(self.cells, self.notebook["cells"], strict=True)
             if "nbgrader" in raw["metadata"]
         }
-        answers = [cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution")]
-        self.exercises = {c.tag: self._points(CHECK_PREFIX + c.tag) for c in answers if c.kind == "code"}
-        self.written = {c.tag: self._points(c.tag) for c in answers if c.kind != "code"}
-        self.points = self.exercises | self.written
         self.by_tag = {cell.tag: cell for cell in self.cells}
+        answers = [cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution")]
+        in_order = sorted(map(self._question, answers), key=lambda question: question.kind.is_by_hand)
+        self.questions = {question.name: question for question in in_order}
+        self.points = {question.name: question.points for question in in_order}
+        self.exercises, self.written = self._points_of(EXERCISE), self._points_of(WRITTEN)
         gone = Cell(0, "markdown", "", "")
         self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in (earlier or {}).items()}
         self._by_text |= {fingerprint(cell): cell for cell in self.cells}
@@ -64,8 +65,13 @@ class Lesson:
     def blanks(self) -> dict[str, statements.Code]:
         return {name: _parsed(self.by_tag[name]) for name in self.exercises}
 
-    def _points(self, tag: str) -> float:
-        return float(self.roles.get(tag, {}).get("points", 0))
+    def _question(self, answer: Cell) -> Question:
+        kind = EXERCISE if answer.kind == "code" else WRITTEN
+        points = self.roles.get(kind.points_prefix + answer.tag, {}).get("points", 0)
+        return Question(answer.tag, kind, float(points), answer.tag if kind.is_code else self.title(answer.tag))
+
+    def _points_of(self, kind: Kind) -> dict[str, float]:
+        return {name: question.points for name, question in self.questions.items() if question.kind is kind}
 
 
 def heading(text: str) -> re.Match[str] | None:

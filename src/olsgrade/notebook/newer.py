@@ -8,7 +8,7 @@ ADDED = {
     "Python 3.12": "sumprod batched binomialvariate is_integer override TypeAliasType",
     "Python 3.13": "fma kde ReadOnly TypeIs deprecated",
     "Python 3.14": "Placeholder is_none is_not_none heapify_max heappush_max heappop_max from_number strict",
-    "a newer NumPy": "unstack cumulative_sum cumulative_prod matvec vecmat minmax top_k descending ndmax",
+    "NumPy > 2.0": "unstack cumulative_sum cumulative_prod matvec vecmat minmax top_k descending ndmax",
 }
 LACKS = re.compile(r"(?:has no attribute|cannot import name|unexpected keyword argument) '(\w+)'")
 

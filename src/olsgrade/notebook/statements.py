@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olsgrade.notebook.cells import Cell
+from olsgrade.words.messages import Message, message
 
 # These magics wrap ordinary code, which is kept.
 WRAPPER = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*|^([ \t]*|[^#\n=]+=[ \t]*)%time[ \t]+", re.MULTILINE)
@@ -62,7 +63,7 @@ class Statement:
 class Code:
     cell: Cell
     statements: tuple[Statement, ...] = ()
-    error: str = ""
+    error: Message | None = None
     has_magics: bool = False
     error_line: int = 0
     python: str = ""  # where it has an error: the source less its magics
@@ -155,9 +156,9 @@ def _nested(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
         yield from _nested(child)
 
 
-def _describe(error: Exception, source: str) -> str:
+def _describe(error: Exception, source: str) -> Message:
     if not isinstance(error, SyntaxError):
-        return "Python cannot read it"
+        return Message("cell.unreadable")
     number = error.lineno or 1
     line = "".join(source.split("\n")[number - 1 : number]).strip()[:200]
-    return f"{type(error).__name__}, {error.msg}. Line {number}: {line}"
+    return message("cell.syntax", kind=type(error).__name__, error=error.msg, number=number, line=line)

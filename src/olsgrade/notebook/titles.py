@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
-from olsgrade.course import Assignment
-
 OTHER_TITLES = ("assignment", "assignments", "homework", "hw", "ols")
 COPY_MARK = re.compile(r"(?i)^copy of | ?\(\d+\)|(^|[-_ ]+)copy\d*$")
 
@@ -16,26 +14,26 @@ def stem(name: str) -> str:
     return match[1] if match else PurePath(name).stem
 
 
-def starts_as_the_works(name: str, assignment: Assignment) -> bool:
+def starts_as_the_works(name: str, assignment: str) -> bool:
     """Like `hw2` and `Copy of closed-form`, but also `ols_solution`."""
     words = _words(name)
     return bool(words) and words[0] in _titles(assignment)
 
 
-def is_only_the_works(name: str, assignment: Assignment) -> bool:
+def is_only_the_works(name: str, assignment: str) -> bool:
     """It has no other word, and no number long enough to be a student's."""
     rest = set(_words(name)) - _titles(assignment)
     return starts_as_the_works(name, assignment) and not rest
 
 
-def owner(parts: Iterable[str], assignment: Assignment) -> str:
+def owner(parts: Iterable[str], assignment: str) -> str:
     """What a path says beyond the name of the work."""
     names = (COPY_MARK.sub("", stem(part)) for part in parts)
     return "/".join(name for name in names if not is_only_the_works(name, assignment))
 
 
-def _titles(assignment: Assignment) -> set[str]:
-    words = _words(assignment.name)
+def _titles(assignment: str) -> set[str]:
+    words = _words(assignment)
     return {*words, "".join(words), *OTHER_TITLES}
 
 

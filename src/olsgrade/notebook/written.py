@@ -18,13 +18,13 @@ BADGE = re.compile(r"\s*(<a\b(?:(?!</a>).)*<img\b(?:(?!</a>).)*</a>|\[!\[[^\n]*\
 
 
 @dataclass
-class Answer:
+class Prose:
     text: str
     pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by what the text calls them
     elsewhere: bool = False  # nothing was in the answer's place, and this is all the prose that was added
 
 
-def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Answer]:
+def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Prose]:
     """An answer is empty only if the student added no prose anywhere."""
     shown: dict[str, str] = {}
     added = [(question, cell, _text(lesson, cell, shown)) for question, cell in _by_question(lesson, cells)]
@@ -33,7 +33,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
         in_place = _prose(lesson, [each for each in added if each[0] == tag])
         text = "\n\n".join(dict.fromkeys(in_place or _prose(lesson, added)))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
-        found[tag] = Answer(text, used, elsewhere=bool(text) and not in_place)
+        found[tag] = Prose(text, used, elsewhere=bool(text) and not in_place)
     return found
 
 
@@ -82,14 +82,19 @@ def _added(lesson: Lesson, cell: Cell) -> str:
 
 
 def _has_prose(lesson: Lesson, cell: Cell) -> bool:
-    """In code, prose is a comment or a string of several words. In a function, that only explains the code."""
+    """In code, prose is a comment or a string of several words.
+
+    In a function, that only explains the code, unless it has the word with which a question's title starts.
+    """
+    labels = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
     ours = lesson.counterpart(cell)
     given = ours.source if ours else ""
     for text, in_function in _comments_and_strings(cell.source):
         is_wordy = len(re.findall(r"[^\W\d_]{2,}", text)) >= 3 or len(re.findall(r"[^\W\x00-\x7f]", text)) >= 6
         is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
         is_given = text.strip() in given or any(text.strip() in blank.cell.source for blank in lesson.blanks.values())
-        if is_wordy and not is_code and not is_given and (not in_function or "question" in text.casefold()):
+        names_a_question = any(label in text.casefold() for label in labels)
+        if is_wordy and not is_code and not is_given and (not in_function or names_a_question):
             return True
     return False
 

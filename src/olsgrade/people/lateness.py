@@ -7,25 +7,12 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
 from olsgrade.decisions.on_class import DaysLate, Deadline
-from olsgrade.grading.findings import Doubt
-from olsgrade.people.roll import Student
 from olsgrade.people.submissions import Submission
+from olsgrade.people.versions import Student
+from olsgrade.words.doubts import Doubt
 
 DAY = datetime.timedelta(days=1)
 REST_OF_MINUTE = datetime.timedelta(seconds=59, microseconds=999_999)
-DAYS_UNKNOWN = Doubt(
-    "It was handed in late, and the number of days is not known.",
-    "Enter that with `olsgrade deadline --late ID=DAYS`. 0 waives the penalty.",
-)
-DRAFT = Doubt(
-    "Moodle lists it as a draft, which was not submitted.",
-    "Let it count with `olsgrade resolve`, or leave it out with `olsgrade student --remove`.",
-)
-NO_TIME = "Give `olsgrade roster` a newer worksheet, enter the days with `olsgrade deadline --late`, or use `resolve`."
-NEWER = (
-    "Grade the latest download. If it has the same work, give that the new time with `olsgrade resolve`. "
-    "If it has an earlier version again, use `olsgrade student --choose` and `olsgrade deadline --late`."
-)
 
 
 @dataclass(frozen=True)
@@ -35,13 +22,11 @@ class Timing:
     version: Submission
     submitted: datetime.datetime | None = None
     by_hand: float | None = None  # days after the deadline
-    is_marked_late: bool = False
+    is_marked_late: bool | None = None  # None if the LMS marks nothing
 
     @property
     def is_known(self) -> bool:
-        """On Canvas, the lack of a marker says something too."""
-        says = self.submitted is not None or self.by_hand is not None or self.is_marked_late
-        return says or self.version.origin.lms == "Canvas"
+        return (self.submitted, self.by_hand, self.is_marked_late) != (None, None, None)
 
 
 def timing(student: Student) -> Timing:
@@ -69,20 +54,19 @@ def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension
 
 
 def doubts(student: Student, deadline: Deadline) -> Iterator[Doubt]:
-    """Those that the instructor may let stand. `DAYS_UNKNOWN` is not one."""
+    """Those that the instructor may let stand."""
     current, known = student.current, timing(student)
     listed = [student.uploads[each.id] for each in student.so_far if each.id in student.uploads]
     if listed and (current.origin.lms or current.id in student.uploads):
         if listed[-1].upload.is_draft:
-            yield DRAFT
+            yield Doubt.of("doubt.draft")
         if listed[-1].is_newer:
-            cause = f"Moodle lists an upload of {listed[-1].upload.time:%Y-%m-%d %H:%M}, after the one that was graded."
-            yield Doubt(cause, NEWER)
+            yield Doubt.of("doubt.newer-upload", f"{listed[-1].upload.time:%Y-%m-%d %H:%M}")
     if deadline.daily_cost and current.origin.lms:
         if known.version is not current:
-            yield Doubt("It came in after the last version whose time is known, so it may be later.", NO_TIME)
+            yield Doubt.of("doubt.maybe-later")
         elif not known.is_known and any(member.handed_in is False for member in student.members):
-            yield Doubt("The worksheet lists no submission for it, so it may be late.", NO_TIME)
+            yield Doubt.of("doubt.not-listed")
 
 
 def _given_in_the_lms(student: Student, deadline: Deadline) -> float:
@@ -96,7 +80,7 @@ def _own_timing(student: Student, version: Submission) -> Timing:
     entered = [each.days for each in student.decisions if isinstance(each, DaysLate) and each.submission == version.id]
     by_hand = entered[-1] if entered else None
     if listed := student.uploads.get(version.id):
-        return Timing(version, listed.upload.time, by_hand, listed.upload.is_late)
+        return Timing(version, listed.upload.time, by_hand, listed.upload.is_late or None)
     return Timing(version, version.origin.submitted, by_hand, version.origin.late)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from olsgrade.decisions.base import Decision
-from olsgrade.decisions.on_roster import LASTING, Member, Roster
-from olsgrade.people import ids
+from olsgrade.decisions.on_roster import PLAIN, Member, Roster
+from olsgrade.people import names
+from olsgrade.people.directory import Directory
 
 
-def in_force(decisions: Sequence[Decision]) -> list[Roster]:
+def rosters_in(decisions: Sequence[Decision]) -> list[Roster]:
     rosters: list[Roster] = []
     for decision in decisions:
         if isinstance(decision, Roster):
@@ -18,40 +19,39 @@ def in_force(decisions: Sequence[Decision]) -> list[Roster]:
 
 
 def merged(rosters: list[Roster]) -> list[Member]:
-    """A later sheet updates an earlier one. The instructor's own lists come last, and may use any of a member's ids."""
+    """A later sheet updates an earlier one. The instructor's own lists come last, and only add to what is known.
+
+    A row that fits two members stays a member of its own, so that the work of both is in doubt.
+    """
     members: list[Member] = []
     for roster in sorted(rosters, key=lambda each: not each.lms):
-        places = {key: place for place, member in enumerate(members) for key in _keys(member)}
-        spoken_for = {places.get(("id", row.id)) for row in roster.members}
+        earlier: Directory[int] = Directory()
+        for place, member in enumerate(members):
+            earlier.add(place, member.ids)
+        teams = {names.squeezed(row.team or "") for row in roster.members}
         for row in roster.members:
-            any_kind = [] if roster.lms else [(kind, ids.folded(row.id)) for kind in LASTING]
-            alike = (places[key] for key in [*_keys(row), *any_kind] if key in places)
-            place = places.get(("id", row.id), next((each for each in alike if each not in spoken_for), None))
-            if place is None:
-                members.append(row)
-            else:
-                members[place] = _updated(members[place], row) if roster.lms else _amended(members[place], row)
-                spoken_for.add(place)
+            match earlier.with_ids(row.ids):
+                case [place]:
+                    old = members[place]
+                    members[place] = _in_team(_updated(old, row) if roster.lms else _amended(old, row), old, row, teams)
+                case _:
+                    members.append(row)
     return members
 
 
-def _keys(member: Member) -> list[tuple[str, str]]:
-    return [("id", member.id), *((kind, ids.folded(value)) for kind, value in member.lasting.items())]
-
-
 def _updated(old: Member, row: Member) -> Member:
-    with_team = old if row.team is None else row
-    return replace(
-        row,
-        name=row.name or old.name,
-        lasting=old.lasting | row.lasting,
-        team=with_team.team,
-        shares=with_team.shares,
-        exemption=old.exemption if row.exemption is None else row.exemption,
-    )
+    exemption = old.exemption if row.exemption is None else row.exemption
+    return replace(row, name=row.name or old.name, ids=old.ids | row.ids, exemption=exemption)
 
 
 def _amended(old: Member, row: Member) -> Member:
-    with_team = old if row.team is None else row
-    lasting = row.lasting | old.lasting
-    return replace(old, name=old.name or row.name, lasting=lasting, team=with_team.team, shares=with_team.shares)
+    more = {kind: value for kind, value in row.ids.items() if kind != PLAIN}
+    return replace(old, name=old.name or row.name, ids=more | old.ids)
+
+
+def _in_team(member: Member, old: Member, row: Member, listed: set[str]) -> Member:
+    """A member leaves a team if the later sheet lists that team too. Otherwise they may as well be in both."""
+    if row.team is None:
+        return replace(member, team=old.team, other_teams=old.other_teams, shares=old.shares)
+    unmentioned = (team for team in (old.team, *old.other_teams) if team and names.squeezed(team) not in listed)
+    return replace(member, team=row.team, other_teams=tuple(unmentioned) if row.team else (), shares=row.shares)

@@ -1,5 +1,6 @@
 """Compares people's and teams' names, which an LMS writes in one way in a download and in another in a sheet."""
 
+import functools
 import re
 import unicodedata
 
@@ -25,6 +26,7 @@ def agree(one: str, other: str) -> bool:
     return bool(ours and theirs) and (ours <= theirs or theirs <= ours or letters(one) == letters(other))
 
 
+@functools.lru_cache(maxsize=20_000)
 def _split(name: str) -> list[str]:
     bare = "".join(sign for sign in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(sign))
     return re.findall(r"[^\W_]+", re.sub("['’]", "", bare))

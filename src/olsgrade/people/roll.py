@@ -1,179 +1,190 @@
-"""Who is in the class, and which version of their work counts. A pure function of submissions and decisions."""
+"""Who is in the class, and whom an id means. A pure function of submissions and decisions."""
 
 import datetime
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
+from olsgrade import tables
 from olsgrade.decisions.base import Decision
 from olsgrade.decisions.log import subjects
 from olsgrade.decisions.on_class import Choice, Deadline, Extension, Move, Removal
 from olsgrade.decisions.on_marks import in_force
-from olsgrade.decisions.on_roster import Absence, Member
+from olsgrade.decisions.on_roster import PLAIN, Absence
 from olsgrade.errors import UserError
-from olsgrade.people import ids, members, names, uploads
-from olsgrade.people.seats import Seat, Seating, Work
+from olsgrade.people import ids, members, uploads
+from olsgrade.people.directory import Directory
+from olsgrade.people.seats import Seat, Seating
 from olsgrade.people.submissions import Submission
 from olsgrade.people.uploads import Listed
+from olsgrade.people.versions import Student
 
-
-@dataclass
-class Student:
-    id: str
-    history: list[Submission] = field(default_factory=list)  # in order of arrival, removed ones too
-    versions: list[Submission] = field(default_factory=list)  # those that are not removed
-    decisions: list[Decision] = field(default_factory=list)  # about any of the history, in order
-    namesakes: list[str] = field(default_factory=list)
-    extension: float = 0
-    members: list[Member] = field(default_factory=list)  # those on the roster who get this mark
-    uploads: dict[str, Listed] = field(default_factory=dict)  # what the sheets say, by version
-
-    @property
-    def key(self) -> str:
-        return ids.key(self.id)
-
-    @property
-    def name(self) -> str:
-        return next((each.origin.name for each in reversed(self.versions) if each.origin.name), "")
-
-    @property
-    def latest(self) -> Submission:
-        """The last to arrive, unless it is known to have been handed in before another."""
-        latest = self.versions[0]
-        for index, version in enumerate(self.versions):
-            if not any(version.origin.is_before(earlier.origin) for earlier in self.versions[:index]):
-                latest = version
-        return latest
-
-    @property
-    def choice(self) -> Choice | None:
-        versions = {each.id for each in self.versions}
-        choices = (each for each in reversed(self.decisions) if isinstance(each, Choice))
-        return next((each for each in choices if each.submission in versions), None)
-
-    @property
-    def current(self) -> Submission:
-        """The version that counts."""
-        if choice := self.choice:
-            return next(each for each in self.versions if each.id == choice.submission)
-        return self.latest
-
-    @property
-    def so_far(self) -> list[Submission]:
-        """The versions up to the one that counts."""
-        return self.versions[: self.versions.index(self.current) + 1]
-
-    @property
-    def due(self) -> datetime.datetime | None:
-        """The latest due date that the LMS gives any of the members."""
-        return max((member.due for member in self.members if member.due), default=None)
-
-    @property
-    def work(self) -> Work:
-        for version in reversed(self.versions):
-            if version.origin.lms and version.origin.student == self.id:
-                return Work(self.id, version.origin.name, version.origin.lms)
-        return Work(self.id)
-
-    @property
-    def has_news(self) -> bool:
-        """A later version came in after one was chosen."""
-        return self.choice is not None and self.latest.id not in self.choice.among
-
-    def number(self, version: Submission) -> int:
-        return self.history.index(version) + 1
+Holder = Student | Seat  # a member with no work of their own is a seat
 
 
 class Roll:
     def __init__(self, submissions: Sequence[Submission], decisions: Sequence[Decision]) -> None:
+        self.submissions = {each.id: each for each in submissions}
         self.owners = {each.id: each.student for each in submissions}
         self.deadline = Deadline()
-        self._removed: set[str] = set()
+        self.numbered: dict[str, list[Submission]] = defaultdict(list)  # by each id that they have had
+        self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
+        self.everyone = self._gather(decisions)
+        self.students = [student for student in self.everyone.values() if student.versions]
+        self._directory: Directory[Student] = Directory()
+        for student in self.everyone.values():
+            self._directory.add(student, {**student.work.ids, PLAIN: student.id}, student.name)
+            if student.work.ids.get(PLAIN, student.id) != student.id:
+                self._directory.add(student, student.work.ids)
+        self._note_namesakes()
+        self.rosters = members.rosters_in(decisions)
+        is_trusted = any(roster.is_trusted for roster in self.rosters)
+        self.seating = Seating(members.merged(self.rosters), [each.work for each in self.students], is_trusted)
+        self._seat(decisions)
+
+    def owner(self, submission: str) -> Student:
+        return self.everyone[self.owners[submission]]
+
+    def find(self, text: str) -> Holder | None:
+        """Whom the instructor means, by any id or name, or by their team's. Two readings are refused."""
+        readings = self._readings(text) or self._readings(tables.unguarded(text))
+        if len(readings) > 1:
+            labels = (each.label if isinstance(each, Student) else each.member.label for each in readings)
+            raise UserError(f"{text!r} could mean {' or '.join(labels)}. Give the name, or another id.")
+        return readings[0] if readings else None
+
+    def student(self, text: str, removed_too: bool = False) -> Student:
+        """The work of whom the instructor means. An id that it had before will do."""
+        holder = self.find(text)
+        if isinstance(holder, Seat):
+            holder = self._work_of(holder)
+        successors = {self.owners[each.id] for each in self.numbered.get(text, ())}
+        if holder is None and len(successors) == 1:
+            holder = self.everyone[successors.pop()]
+        if holder is None:
+            raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
+        if not holder.versions and not removed_too:
+            raise UserError(f"{holder.id} was removed. `olsgrade student --choose` brings them back.")
+        return holder
+
+    def seat(self, text: str) -> Seat:
+        """The one member whom the instructor means."""
+        holder = self.find(text)
+        seats = self.seating.people.with_ids({PLAIN: text}) or self.seating.people.with_name(text)
+        if not seats and isinstance(holder, Student):
+            seats = [seat for seat in self.seating.seats if seat.work == holder.id]
+        if len(seats) != 1:
+            raise UserError(f"There is no one student {text!r} on the roster. Use an id that `olsgrade roster` lists.")
+        return seats[0]
+
+    def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Holder]:
+        """Ids go before names. With `at`, a member goes before work that came in after that time."""
+        seating = self.seating
+        students, seats = self._directory.with_ids({PLAIN: text}), seating.people.with_ids({PLAIN: text})
+        teams = [team.seats for team in seating.teams_named(text)]
+        if not (students or seats or teams):
+            students, seats = self._directory.with_name(text), seating.people.with_name(text)
+        if seats and at:
+            students = [each for each in students if each.history[0].arrived <= at]
+        if unseated := [each for each in students if each.id == text and each.versions and not each.members]:
+            return [*unseated]  # such work has no other id to be named by
+        readings: dict[object, Holder] = {each.id: each for each in students}
+        for seat in [*seats, *(seat for team in teams for seat in _one_for_each_work(team))]:
+            is_removed_work = not seat.candidates and any(not each.versions for each in students)
+            if not is_removed_work and readings.keys().isdisjoint(seat.candidates):
+                readings[seat.work or seat] = self.everyone[seat.own[0]] if len(seat.own) == 1 else seat
+        return list(readings.values())
+
+    def _work_of(self, seat: Seat) -> Student | None:
+        if seat.work is not None:
+            return self.everyone[seat.work]
+        if seat.candidates:
+            raise UserError(f"{seat.member.label}: {seat.doubt}.")
+        removed = [each for each in self._directory.with_ids(seat.member.ids) if not each.versions]
+        return removed[0] if len(removed) == 1 else None
+
+    def _gather(self, decisions: Sequence[Decision]) -> dict[str, Student]:
+        removed: set[str] = set()
+        holders = {each: {owner} for each, owner in self.owners.items()}
         for decision in decisions:
-            self._apply(decision)
-        self.everyone = {owner: Student(owner) for owner in sorted(set(self.owners.values()))}
-        for submission in submissions:
-            student = self.everyone[self.owners[submission.id]]
+            match decision:
+                case Move():
+                    self.owners |= dict.fromkeys(decision.submissions, decision.student)
+                    for each in decision.submissions:
+                        holders[each].add(decision.student)
+                case Removal():
+                    removed.update(decision.submissions)
+                case Choice():
+                    removed.difference_update(decision.among)
+                case Deadline():
+                    self.deadline = decision
+        everyone = {owner: Student(owner, self.numbered[owner]) for owner in sorted(set(self.owners.values()))}
+        for each, submission in self.submissions.items():
+            student = everyone[self.owners[each]]
             student.history.append(submission)
-            if submission.id not in self._removed:
-                student.versions.append(submission)
+            student.versions += [] if each in removed else [submission]
+            for holder in holders[each]:
+                self.numbered[holder].append(submission)
         for decision in in_force(decisions):
             for owner in {self.owners[each] for each in subjects(decision)}:
-                self.everyone[owner].decisions.append(decision)
-        self.students = [student for student in self.everyone.values() if student.versions]
-        alike: dict[str, list[str]] = defaultdict(list)
+                everyone[owner].decisions.append(decision)
+        return everyone
+
+    def _note_namesakes(self) -> None:
+        alike: dict[str, list[Student]] = defaultdict(list)
         for student in self.students:
-            alike[ids.folded(ids.unnumbered(student.id))].append(student.id)
-        for student in self.students:
-            student.namesakes = [each for each in alike[ids.folded(ids.unnumbered(student.id))] if each != student.id]
-        self.rosters = members.in_force(decisions)
-        self.seating = Seating(members.merged(self.rosters), [student.work for student in self.students])
-        self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
-        listed = uploads.match(submissions, self.rosters, ZoneInfo(self.deadline.zone))
+            alike[ids.folded(ids.unnumbered(student.id))].append(student)
+        for group in alike.values():
+            for student in group:
+                student.namesakes = [each.id for each in group if each is not student]
+
+    def _seat(self, decisions: Sequence[Decision]) -> None:
+        listed = uploads.match(self.submissions.values(), self.rosters, ZoneInfo(self.deadline.zone))
         for student in self.students:
             student.uploads = {each.id: listed[each.id] for each in student.versions if each.id in listed}
+            student.claimants = self.seating.disputes.get(student.id, [])
+        seated = [(seat, self.everyone[seat.work]) for seat in self.seating.seats if seat.work is not None]
+        for seat, student in seated:
+            _join(seat, student)
         for decision in decisions:
-            self._grant(decision)
-        for seat in self.seating.seats:
-            if seat.work is not None:
-                self._join(seat, self.everyone[seat.work])
+            if isinstance(decision, Extension):
+                self._extend(decision)
+            elif isinstance(decision, Absence):
+                self._zero(decision)
+        for seat, student in seated:
+            student.extension = max(student.extension, seat.extension)
 
-    def find(self, text: str, removed_too: bool = False) -> Student:
-        """Case and Unicode form do not matter, unless they are all that tells two students apart."""
-        student = self._with_id(text)
-        if student is None:
-            raise UserError(f"There is no student {text!r}. The ids are in grades.csv.")
-        if not student.versions and not removed_too:
-            raise UserError(f"{student.id} was removed. `olsgrade student --choose` brings them back.")
-        return student
+    def extended_by(self, extension: Extension) -> Holder | None:
+        """Its id was beyond doubt when it was given. If it fitted work then, a member who came later does not count."""
+        readings = self._readings(extension.student, extension.at)
+        exact = [each for each in readings if isinstance(each, Student) and each.id == extension.student]
+        fitting = exact or readings
+        return fitting[0] if len(fitting) == 1 else None
 
-    def holder(self, text: str, at: datetime.datetime | None = None) -> Student | Seat | None:
-        """Whom the instructor meant at that time: a student, else a member, a team, or work under that name."""
-        student, seat = self._with_id(text), self.seating.find(text)
-        if student and (seat is None or at is None or student.history[0].arrived <= at):
-            return student
-        if seat:
-            return self.everyone[seat.own[0]] if len(seat.own) == 1 else seat
-        works = {each.work for each in self.seating.team(text) if each.work is not None}
-        works = works or {
-            each.id for each in self.students if each.name and names.words(each.name) == names.words(text)
-        }
-        return self.everyone[works.pop()] if len(works) == 1 else None
+    def _extend(self, extension: Extension) -> None:
+        holder = self.extended_by(extension)
+        if holder is None:
+            self.unclaimed[extension.student] = extension.days
+            return
+        holder.extension = extension.days
+        if isinstance(holder, Seat) and extension.days:
+            holder.is_zero = False
 
-    def _with_id(self, text: str) -> Student | None:
-        if text in self.everyone:
-            return self.everyone[text]
-        alike = [each for each in self.everyone.values() if ids.folded(each.id) == ids.folded(text)]
-        return alike[0] if len(alike) == 1 and not alike[0].namesakes else None
+    def _zero(self, absence: Absence) -> None:
+        seats = self.seating.people.with_ids({PLAIN: absence.member})
+        fitting = [seat for seat in seats if seat.member.id == absence.member] or seats
+        if len(fitting) == 1:
+            fitting[0].is_zero = absence.is_zero
 
-    def _grant(self, decision: Decision) -> None:
-        if isinstance(decision, Extension):
-            if holder := self.holder(decision.student, decision.at):
-                holder.extension = decision.days
-                if isinstance(holder, Seat) and decision.days:
-                    holder.is_zero = False
-            else:
-                self.unclaimed[decision.student] = decision.days
-        elif isinstance(decision, Absence) and (seat := self.seating.find(decision.member)):
-            seat.is_zero = decision.is_zero
 
-    @staticmethod
-    def _join(seat: Seat, student: Student) -> None:
-        """Work whose names and times are not Moodle's own still takes the time of the row that gets its mark."""
-        student.members.append(seat.member)
-        student.extension = max(student.extension, seat.extension)
-        is_plain = not any(each.origin.lms or each.origin.submitted for each in student.versions)
-        if seat.member.upload and is_plain:
-            student.uploads = {student.latest.id: Listed(seat.member.upload, student.latest.arrived)}
+def _one_for_each_work(team: list[Seat]) -> list[Seat]:
+    """A team's name stands for its work or, until there is some, for its first member."""
+    return list({seat.work: seat for seat in team if seat.work is not None}.values()) or team[:1]
 
-    def _apply(self, decision: Decision) -> None:
-        match decision:
-            case Move():
-                self.owners |= dict.fromkeys(decision.submissions, decision.student)
-            case Removal():
-                self._removed.update(decision.submissions)
-            case Choice():
-                self._removed.difference_update(decision.among)
-            case Deadline():
-                self.deadline = decision
+
+def _join(seat: Seat, student: Student) -> None:
+    """Work that no LMS named or dated still takes the time of the row that gets its mark."""
+    student.members.append(seat.member)
+    is_plain = not any(each.origin.lms or each.origin.submitted for each in student.versions)
+    if seat.member.upload and is_plain:
+        student.uploads = {student.latest.id: Listed(seat.member.upload, student.latest.arrived)}

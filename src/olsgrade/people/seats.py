@@ -1,19 +1,28 @@
 """Which work is whose: joins the members of the class to what was handed in, by the rules in `docs/roster.md`."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from olsgrade.decisions.on_roster import Member
+from olsgrade.decisions.on_roster import FOLDER, NUMBER, PARTICIPANT, PLAIN, TEAM, Member
+from olsgrade.lms.origin import Origin
 from olsgrade.people import ids, names
+from olsgrade.people.directory import Directory, Ids
+from olsgrade.words.messages import Message, message
+
+STRAYS = 0.1  # so much work may match nobody because its students have left; more means that the roster lacks some
 
 
 class Work(NamedTuple):
-    """A student of the roll, who may be a team."""
+    """Whom the files of a student of the roll say that they are from. That may be a team."""
 
     id: str
-    name: str = ""  # as the LMS gave it; empty once the instructor has given another id
-    lms: str = ""
+    ids: Ids
+    name: str = ""
+    partners: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(origin: Origin) -> "Work":
+        return Work(origin.student, origin.ids, origin.name, origin.partners)
 
 
 @dataclass(eq=False)
@@ -24,12 +33,13 @@ class Seat:
     own: list[str] = field(default_factory=list)
     of_team: list[str] = field(default_factory=list)
     disputed: list[str] = field(default_factory=list)  # it may as well be someone else's
+    by_name: list[str] = field(default_factory=list)  # it may be the work of a namesake who is not on the roster
     extension: float = 0
     is_zero: bool = False
 
     @property
     def candidates(self) -> list[str]:
-        return self.own or self.of_team or self.disputed
+        return self.own or self.of_team or self.disputed or self.by_name
 
     @property
     def work(self) -> str | None:
@@ -42,100 +52,107 @@ class Seat:
         return not (self.candidates or self.member.handed_in or self.member.exemption)
 
     @property
-    def doubt(self) -> str:
+    def doubt(self) -> Message:
         """For a member who is neither absent nor exempt, and yet has no work."""
-        works = ", ".join(self.candidates)
+        if self.of_team and self.member.other_teams:
+            return message("seat.two-teams", teams=[*self.member.other_teams, self.member.team or ""])
         if self.own or self.of_team:
-            return f"has several submissions: {works}. Join them with `olsgrade student --merge-into`"
-        if works:
-            return f"shares a name, so {works} may be another's. Say whose with `olsgrade student --rename ID`"
-        return "the sheet lists a submission that is not here. Grade the latest download"
+            return message("seat.several", works=self.candidates)
+        if self.disputed:
+            return message("seat.disputed", works=self.disputed)
+        return message("seat.name-only", works=self.by_name) if self.by_name else Message("seat.not-here")
 
-    @property
-    def label(self) -> str:
-        return f"{self.member.id} {self.member.name}".strip()
+
+@dataclass(eq=False)
+class Team:
+    name: str
+    seats: list[Seat] = field(default_factory=list)
 
 
 class Seating:
-    def __init__(self, members: list[Member], works: list[Work]) -> None:
+    def __init__(self, members: list[Member], works: list[Work], is_trusted: bool) -> None:
         self.seats = [Seat(member) for member in members]
-        self.by_id = {seat.member.id: seat for seat in self.seats}
-        self.teams: dict[str, list[Seat]] = defaultdict(list)
-        self._by_any_id: dict[str, list[Seat]] = defaultdict(list)
-        self._by_name: dict[tuple[str, ...], list[Seat]] = defaultdict(list)
+        self.people: Directory[Seat] = Directory()
+        self.teams: Directory[Team] = Directory()
+        self.disputes: dict[str, list[str]] = {}  # by work, those whose it may be
+        self._teams: dict[str, Team] = {}
         self._letters = {names.letters(member.name) for member in members}
         for seat in self.seats:
             self._index(seat)
-        self._squeezed_teams = {team: names.squeezed(team) for team in self.teams}
-        for work in works:
-            self._place(work)
-        for team in self.teams.values():
-            self._share(team)
-        placed = {each for seat in self.seats for each in [*seat.own, *seat.of_team, *seat.disputed]}
-        self.strays = [work.id for work in works if self.seats and work.id not in placed]
+        readings = [(work, *self._readings(work)) for work in works if self.seats]
+        self.strays = [work.id for work, seats, teams in readings if not seats and not teams]
+        is_whole = is_trusted or len(self.strays) <= max(1, STRAYS * len(works))
+        for work, seats, teams in readings:
+            self._place(work, seats, teams, is_whole)
+        for team in self.teams.holders:
+            _share(team)
 
-    def find(self, text: str) -> Seat | None:
-        """By any of a member's ids, or by a name that is theirs alone."""
-        found = self._with_id(text) or self._by_name.get(names.words(text), [])
-        return found[0] if len(found) == 1 else None
+    def seat_of(self, member: Member) -> Seat:
+        """Of a row of a sheet that was taken in."""
+        return next(seat for seat in reversed(self.people.with_ids(member.ids)) if seat.member.id == member.id)
 
-    def team(self, name: str) -> list[Seat]:
-        found = self._teams_named(name)
-        return found[0] if len(found) == 1 else []
+    def teams_named(self, name: str) -> list[Team]:
+        return self.teams.with_ids({TEAM: name}) if name else []
+
+    def owners(self, work: Work) -> list[Seat]:
+        if by_id := self.people.with_ids(work.ids):
+            return [seat for seat in by_id if self._may_be(work, seat.member)]
+        named = self.people.with_name(work.name) if FOLDER in work.ids else []
+        return [seat for seat in named if PLAIN not in work.ids or NUMBER not in seat.member.ids]
 
     def _index(self, seat: Seat) -> None:
         member = seat.member
-        for each in {ids.folded(value) for value in [member.id, *member.lasting.values()]}:
-            self._by_any_id[each].append(seat)
-        if names.words(member.name):
-            self._by_name[names.words(member.name)].append(seat)
-        if member.team:
-            self.teams[ids.folded(member.team)].append(seat)
+        self.people.add(seat, member.ids, member.name)
+        for name in filter(None, (member.team, *member.other_teams)):
+            if ids.folded(name) not in self._teams:
+                self._teams[ids.folded(name)] = Team(name)
+                self.teams.add(self._teams[ids.folded(name)], {TEAM: name})
+            self._teams[ids.folded(name)].seats.append(seat)
 
-    def _with_id(self, text: str) -> list[Seat]:
-        return [self.by_id[text]] if text in self.by_id else self._by_any_id.get(ids.folded(text), [])
-
-    def _teams_named(self, name: str) -> list[list[Seat]]:
-        if ids.folded(name) in self.teams:
-            return [self.teams[ids.folded(name)]]
-        wanted = names.squeezed(name)
-        return [self.teams[team] for team, squeezed in self._squeezed_teams.items() if wanted and squeezed == wanted]
-
-    def _place(self, work: Work) -> None:
-        """A team's files may carry a number that is also some member's, so its name comes first."""
-        teams = self._teams_named(work.name)
-        owners = [] if teams else self._owners(work)
-        if not teams and not owners and not (work.lms and work.id.isdecimal()):
-            teams = self._teams_named(work.id)
-        for seat in owners:
-            (seat.own if len(owners) == 1 else seat.disputed).append(work.id)
-        for team in teams:
-            for seat in team:
-                (seat.of_team if len(teams) == 1 else seat.disputed).append(work.id)
-
-    def _owners(self, work: Work) -> list[Seat]:
-        if work.lms == "Brightspace":  # its sheet lacks the number in the folder's name
-            first, _, rest = work.name.partition(" ")  # some sites put the student's number before the name
-            numbered = [seat for seat in self._with_id(first) if has_name(seat.member, rest)]
-            return numbered or self._by_name.get(names.words(work.name), [])
-        by_id = [seat for seat in self._with_id(work.id) if self._may_be(work, seat.member)]
-        return by_id or [
-            seat for seat in self._by_any_id.get(ids.folded(work.id), []) if has_name(seat.member, work.name)
-        ]
+    def _readings(self, work: Work) -> tuple[list[Seat], list[Team]]:
+        """An LMS puts a number on a team's files that may also be some member's, so the team's name comes first."""
+        if teams := self.teams_named(work.name):
+            return [], teams
+        seats = self.owners(work)
+        is_a_number_of_the_lms = PLAIN not in work.ids and work.id.isdecimal()
+        teams = [] if is_a_number_of_the_lms else self.teams_named(work.id)
+        if len(seats) == len(teams) == 1 and seats[0] in teams[0].seats and seats[0].member.shares:
+            return seats, []  # it is that team's either way
+        return seats, teams
 
     def _may_be(self, work: Work, member: Member) -> bool:
-        """A name that differs counts against the id if it is someone else's, or could be a Moodle team's."""
+        """A name that differs counts against the id if it is someone else's, or could be that of a team."""
         if not names.words(work.name) or not member.name or has_name(member, work.name):
             return True
-        return names.letters(work.name) not in self._letters and not (work.lms == "Moodle" and member.team)
+        return names.letters(work.name) not in self._letters and not (PARTICIPANT in work.ids and member.team)
 
-    @staticmethod
-    def _share(team: list[Seat]) -> None:
-        from_members = [each for seat in team for each in seat.own]
-        for seat in team:
-            if seat.member.shares and not seat.of_team:
-                seat.of_team = from_members
+    def _place(self, work: Work, seats: list[Seat], teams: list[Team], is_whole: bool) -> None:
+        in_teams = [seat for team in teams for seat in team.seats]
+        if len(seats) + len(teams) > 1:
+            self.disputes[work.id] = [*(seat.member.label for seat in seats), *(team.name for team in teams)]
+            for seat in dict.fromkeys([*seats, *in_teams]):
+                seat.disputed.append(work.id)
+            return
+        is_certain = is_whole or bool(self.people.with_ids(work.ids))
+        for seat in seats:
+            (seat.own if is_certain else seat.by_name).append(work.id)
+        for seat in in_teams:
+            seat.of_team.append(work.id)
+        for partners in (self.people.with_ids({PLAIN: each}) for each in work.partners):
+            for seat in partners:
+                (seat.of_team if len(partners) == 1 else seat.disputed).append(work.id)
 
 
 def has_name(member: Member, name: str) -> bool:
     return names.agree(name, member.name) or names.agree(name, member.blind_name)
+
+
+def _share(team: Team) -> None:
+    """What a member hands in under their own name is the team's, and so is any doubt about it."""
+    own = [each for seat in team.seats for each in seat.own]
+    unsure = [each for seat in team.seats for each in (*seat.disputed, *seat.by_name)]
+    for seat in team.seats:
+        if seat.member.shares and (not seat.of_team or seat.member.other_teams):
+            seat.of_team = list(dict.fromkeys([*seat.of_team, *own]))
+        if seat.member.shares and not seat.candidates:
+            seat.disputed = list(dict.fromkeys(unsure))

@@ -5,8 +5,11 @@ import datetime
 import msgspec
 
 from olsgrade.files import Stored
-from olsgrade.grading.findings import Doubt
 from olsgrade.lms.origin import Origin
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Words
+
+UNKNOWN_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
 
 class Kept(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -14,7 +17,8 @@ class Kept(msgspec.Struct, frozen=True, omit_defaults=True):
 
     name: str
     copy: str  # its name in copies/
-    problem: str = ""  # why it could not be read, and so has no copy
+    problem: Words = ""  # why it could not be read, and so has no copy
+    own_name: str = ""  # where an LMS has renamed it
 
 
 class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -23,7 +27,7 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     id: str
     student: str  # whom it was filed under; a decision may have moved it since
     origin: Origin
-    places: tuple[str, ...] = ()  # where it lay, in full and as seen from the results folder; format 1 kept none
+    places: tuple[str, ...] = ()  # where it lay, in full and as seen from the results folder, if that is known
     files: list[Kept]
     works: list[str]  # `File.work` of each, sorted
     doubts: list[Doubt] = []

@@ -1,14 +1,14 @@
-"""Which version each time in Moodle's worksheets belongs to. The zip has no times, and the two come in separately."""
+"""Which version each time in a sheet belongs to, where the download has no times and the two come in separately."""
 
 import datetime
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from olsgrade.decisions.on_roster import Roster, Upload
-from olsgrade.people import names
-from olsgrade.people.submissions import Submission
+from olsgrade.decisions.on_roster import PARTICIPANT, TEAM, Roster, Upload
+from olsgrade.people.directory import Directory
+from olsgrade.people.submissions import UNKNOWN_TIME, Submission
 
 
 @dataclass(frozen=True)
@@ -18,24 +18,25 @@ class Listed:
     is_newer: bool = False  # it is later than this version, and no other version has come in since
 
 
-def match(submissions: Sequence[Submission], rosters: list[Roster], zone: ZoneInfo) -> dict[str, Listed]:
+def match(submissions: Iterable[Submission], rosters: list[Roster], zone: ZoneInfo) -> dict[str, Listed]:
     """By submission. It goes by what the files were called, so it holds whatever a student's id is now."""
-    by_id: dict[str, list[Listed]] = defaultdict(list)
-    by_team: dict[str, list[Listed]] = defaultdict(list)
-    for roster in rosters:
-        for member in roster.members:
-            if member.upload:
-                _add(by_id[member.id], Listed(member.upload, roster.at))
-                _add(by_team[names.squeezed(member.team or "")], Listed(member.upload, roster.at))
-    teams = {names.squeezed(member.team or "") for roster in rosters for member in roster.members} - {""}
-    sources: dict[tuple[str, str], list[Submission]] = defaultdict(list)
-    for submission in submissions:
-        if submission.origin.lms == "Moodle":
-            name = names.squeezed(submission.origin.name)
-            sources[submission.origin.student, name if name in teams else ""].append(submission)
+    rows = [(member, roster.at) for roster in rosters for member in roster.members if PARTICIPANT in member.ids]
+    directory: Directory[int] = Directory()
+    for place, (member, _) in enumerate(rows):
+        directory.add(place, member.ids | ({TEAM: member.team} if member.team else {}))
+    sources: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
+    for submission in submissions if rows else ():
+        origin = submission.origin
+        if origin.lms and not origin.submitted:
+            of_team = directory.with_ids({TEAM: origin.name}) if origin.name else []
+            sources[origin.student, tuple(of_team or directory.with_ids(origin.ids))].append(submission)
     found: dict[str, Listed] = {}
-    for (number, team), versions in sources.items():
-        found |= _paired(versions, by_team[team] if team else by_id[number], zone)
+    for (_, places), versions in sources.items():
+        uploads: list[Listed] = []
+        for member, since in map(rows.__getitem__, places):
+            if member.upload:
+                _add(uploads, Listed(member.upload, since))
+        found |= _paired(versions, uploads, zone)
     return found
 
 
@@ -67,6 +68,6 @@ def _paired(versions: list[Submission], uploads: list[Listed], zone: ZoneInfo) -
 
 
 def _came_after(listed: Listed, version: Submission, zone: ZoneInfo) -> bool:
-    """The upload was made between grading this version and taking in the sheet. Format 1 kept no such time."""
+    """The upload was made between grading this version and taking in the sheet."""
     time = listed.upload.time
-    return bool(time and version.places and version.arrived < time.replace(tzinfo=zone) <= listed.since)
+    return bool(time and UNKNOWN_TIME < version.arrived < time.replace(tzinfo=zone) <= listed.since)

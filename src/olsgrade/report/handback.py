@@ -2,30 +2,28 @@
 
 import io
 import json
+import re
 import zipfile
 
-from bs4 import BeautifulSoup, Tag
-
 from olsgrade.marks.final import Final
-from olsgrade.people import names
-from olsgrade.people.roll import Student
+from olsgrade.people.roll import Roll
+from olsgrade.people.seats import Work
+from olsgrade.people.versions import Student
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import number
 from olsgrade.results.folder import Folder
+from olsgrade.words.messages import Message, Words, message, sentences
+
+CELL = "<!-- cell -->"  # in the page, before each question; no student's or marker's text can hold it
 
 
-def file_name(student: Student, lms: str) -> str:
+def file_name(roll: Roll, student: Student, lms: str) -> str:
     """Empty if there is none. Under the name of someone else's upload, the feedback would reach them."""
     origins = [each.origin for each in reversed([*student.versions, student.latest])]
     origins = [each for each in origins if each.lms == lms and each.feedback]
     own = [each for each in origins if each.student == student.id]
-    for member in student.members:
-        if lms == "Brightspace":
-            own += [each for each in origins if names.words(each.name) == names.words(member.name)]
-        else:
-            own += [each for each in origins if each.student == member.id]
-    name = own[0].feedback if own else ""
-    return name.replace("feedback.html", "feedback.ipynb") if lms == "Canvas" else name  # format 1 named a page
+    own += [each for each in origins if any(seat.work == student.id for seat in roll.seating.owners(Work.of(each)))]
+    return own[0].feedback if own else ""
 
 
 def content(name: str, page: bytes) -> bytes:
@@ -46,38 +44,31 @@ def zipped(members: dict[str, bytes]) -> bytes:
 def in_brief(folder: Folder, final: Final | None) -> str:
     """One line of plain text: the mark, and what was said of each question that lost points or has a comment."""
     if final is None:
-        return "Nothing was handed in."
-    record = folder.record(final.student.current)
-    assert record is not None
-    explanations = {each.name: each.explanation for each in record.findings.exercises}
-    parts = [f"{number(final.points)} of {number(final.max_score)} points."]
+        return str(Message("brief.nothing"))
+    results = folder.record_or_blank(final.student.current).findings.by_name
+    parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
-        parts.append(f"That is after a penalty of {number(final.penalty)} (days late: {final.days_late}).")
+        parts.append(message("brief.penalty", penalty=number(final.penalty), days=final.days_late or 0))
     for name, score in final.scores.items():
         has_lost = (score.points or 0) < score.out_of
         if has_lost or score.comment:
-            title = folder.lesson.title(name) if name in folder.lesson.written else name
-            parts.append(f"| {title}: {number(score.points)} of {number(score.out_of)}.")
-            parts += explanations.get(name, []) if has_lost else []
+            title = folder.lesson.questions[name].title
+            parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
+            parts += results[name].explanation if has_lost and name in results else []
             rubric = grounds.rubric_lines(folder.scheme, score)
-            parts += [f"{line.verdict.capitalize()}: {line.text}" for line in rubric]
-            parts += [f"Your instructor: {score.comment}"] if score.comment else []
-    return " ".join(" ".join(parts).split())
+            parts += [message("brief.rubric", verdict=line.verdict, text=line.text) for line in rubric]
+            parts += [message("brief.comment", text=score.comment)] if score.comment else []
+    return " ".join(sentences(parts).split())
 
 
 def _as_notebook(page: bytes) -> bytes:
     """A text cell for the summary, and one for each question. Nothing in it runs."""
-    body = BeautifulSoup(page, "html.parser", from_encoding="utf-8").body
-    assert body is not None
-    for points in body.select("h2 > :last-child:not(:first-child)"):  # the page's style sheet sets these apart
-        points.insert_before(": ")
-    for link in body.select('a[href^="#"]'):
-        link.unwrap()
-    sections = [section.extract() for section in body.find_all("section", recursive=False)]
-    cells = [_cell(place, part) for place, part in enumerate([body, *sections])]
+    body = page.decode().partition("<body>")[2].rpartition("</body>")[0]
+    without_links = re.sub(r'<a href="#[^"]*">(.*?)</a>', r"\1", body)
+    cells = [_cell(place, part) for place, part in enumerate(without_links.split(CELL))]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
 
 
-def _cell(place: int, part: Tag) -> dict[str, object]:
-    source = f"<div>{markup.inert(part.decode_contents().strip())}</div>"
+def _cell(place: int, part: str) -> dict[str, object]:
+    source = f"<div>{markup.inert(part.strip())}</div>"
     return {"cell_type": "markdown", "id": f"feedback-{place}", "metadata": {}, "source": source}

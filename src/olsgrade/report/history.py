@@ -7,67 +7,71 @@ from olsgrade.decisions.base import Decision
 from olsgrade.decisions.log import subjects
 from olsgrade.decisions.on_class import Choice, DaysLate, Extension, Move
 from olsgrade.decisions.on_marks import Comment, Mark, Settlement
-from olsgrade.people.roll import Student
 from olsgrade.people.submissions import Submission
+from olsgrade.people.versions import Student
 from olsgrade.report.table import number
 from olsgrade.results.folder import Folder
+from olsgrade.words.messages import Message, Words, message
 
 
-def lines(folder: Folder, student: Student) -> Iterator[str]:
-    yield f"{student.id} {student.name}".strip()
-    for version in student.history:
+def of(folder: Folder, student: Student) -> Iterator[Words]:
+    yield student.label
+    for version in student.numbered:
         yield from _version(folder, student, version)
     numbers = {version.id: str(student.number(version)) for version in student.history}
-    extensions = [each for each in folder.decisions if isinstance(each, Extension)]
-    extensions = [each for each in extensions if folder.roll.holder(each.student, each.at) is student]
-    for decision in sorted([*student.decisions, *extensions], key=lambda each: each.at):
-        versions = ", ".join(numbers[each] for each in subjects(decision) if each in numbers)
-        about = f"version {versions}: " if versions else ""
-        yield f"{_time(decision.at)} {decision.by}, through {decision.via}: {about}{_in_words(decision)}"
+    extensions = (each for each in folder.decisions if isinstance(each, Extension))
+    theirs = [each for each in extensions if folder.roll.extended_by(each) is student]
+    for decision in sorted([*student.decisions, *theirs], key=lambda each: each.at):
+        versions = [numbers[each] for each in subjects(decision) if each in numbers]
+        what = message("history.on", versions=versions, what=_what(decision)) if versions else _what(decision)
+        yield message("history.decision", time=_time(decision.at), by=decision.by, via=decision.via, what=what)
 
 
-def _version(folder: Folder, student: Student, version: Submission) -> Iterator[str]:
-    state = " (removed)" if version not in student.versions else " (counts)" if version is student.current else ""
-    yield f"Version {student.number(version)}{state}"
+def _version(folder: Folder, student: Student, version: Submission) -> Iterator[Message]:
+    if version not in student.history:
+        yield message("history.moved-away", number=student.number(version), student=folder.roll.owners[version.id])
+        return
+    is_removed = version not in student.versions
+    key = "history.removed" if is_removed else "history.counts" if version is student.current else "history.version"
+    yield message(key, number=student.number(version))
     listed = student.uploads.get(version.id)
     if submitted := listed.upload.time if listed else version.origin.submitted:
-        yield f"  handed in {submitted.isoformat(' ', 'seconds')}"
+        yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
     if version.places:
-        yield f"  taken in {_time(version.arrived)} from {version.places[0]}"
+        yield message("history.taken-in", time=_time(version.arrived), place=version.places[0])
     if record := folder.record(version):
         scores = [each.score for each in record.findings.exercises if each.score is not None]
-        yield f"  {number(sum(scores))} points on {len(scores)} graded exercises"
+        yield message("history.points", points=number(sum(scores)), count=len(scores))
     for file in version.files:
-        copy = folder.path / "copies" / file.copy
-        yield f"  {file.name} {file.problem}" if file.problem else f"  {file.name} is kept as {copy}"
+        if file.problem:
+            yield message("history.problem", file=file.name, problem=file.problem)
+        else:
+            yield message("history.copy", file=file.name, copy=str(folder.path / "copies" / file.copy))
 
 
-def _in_words(decision: Decision) -> str:
+def _what(decision: Decision) -> Message:
     match decision:
-        case Mark(aside=True):
-            return f"{decision.question} {number(decision.points) or 'withdrawn'}, as a second opinion"
-        case Comment(aside=True):
-            return f"a second comment on {decision.question}, not shown: {decision.text!r}"
         case Mark(ticks=tuple()):
-            return f"{decision.question} {number(decision.points)}, by the rubric as it was then"
+            return message("decided.ticks", question=decision.question, points=number(decision.points))
         case Mark(withdraws=True):
-            return f"the mark on {decision.question} withdrawn"
+            return message("decided.no-mark", question=decision.question)
+        case Mark(extra=float() | int() as extra):
+            return message("decided.extra", question=decision.question, points=number(decision.points), extra=extra)
         case Mark():
-            extra = f" with {decision.extra:g} extra" if decision.extra else ""
-            return f"{decision.question} {number(decision.points) or 'automatic'}{extra}"
+            return message("decided.mark", question=decision.question, points=number(decision.points))
         case Comment():
-            return f"comment on {decision.question}: {decision.text!r}"
+            return message("decided.comment", question=decision.question, text=repr(decision.text))
         case Settlement():
-            return f"let stand: {' '.join(decision.causes)}"
+            return message("decided.settled", doubts=(" ".join(matter).strip() for matter in decision.matters))
         case Extension():
-            return f"an extension of {decision.days:g} days"
+            return message("decided.extension", days=decision.days)
         case DaysLate():
-            return "the days late withdrawn" if decision.days is None else f"{decision.days:g} days late"
+            return Message("decided.no-days") if decision.days is None else message("decided.days", days=decision.days)
         case Choice():
-            return "chosen"
+            return Message("decided.chosen")
         case Move():
-            return f"given to {decision.student}"
-    return "removed"
+            return message("decided.moved", student=decision.student)
+    return Message("decided.removed")
 
 
 def _time(time: datetime.datetime) -> str:

@@ -24,7 +24,9 @@ CODE_OR_FORMULA = re.compile(
     re.DOTALL,
 )
 TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")
-ANSWER_LABEL = re.compile(r"(?:^-{3,}\s*)?^\W*Your answer to .*\s*\Z", re.MULTILINE)
+ANSWER_LABEL = re.compile(
+    r"^-{3,}\s*^\*\*.*\s*\Z", re.MULTILINE
+)  # a rule, and under it a last line that starts in bold
 SLOT = re.compile("\ue000(\\d+)\ue001")
 MATH_TAGS = {
     *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace"),
@@ -72,13 +74,15 @@ def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> M
 
 def inert(markup: str) -> str:
     """For HTML in a Markdown cell, where Jupyter would still read these signs."""
-    return markup.translate({ord(sign): f"&#{ord(sign)};" for sign in "\n$\\`"})
+    for sign in "\n$\\`":
+        markup = markup.replace(sign, f"&#{ord(sign)};")
+    return markup
 
 
 def question(lesson: Lesson, name: str) -> Markup:
     """The text above an answer cell, from its last heading, and without the label for the answer's place."""
     prompt = lesson.prompt(name)
-    text = re.split(r"(?m)^#+ .*$" if name in lesson.written else r"\A#+ .*", prompt.source)[-1]
+    text = re.split(r"\A#+ .*" if lesson.questions[name].kind.is_code else r"(?m)^#+ .*$", prompt.source)[-1]
     return render_shared(ANSWER_LABEL.sub("", text), prompt.pictures)
 
 

@@ -1,9 +1,10 @@
-"""The figures of the class report. They cover the exercises alone, so that the written marking does not move them."""
+"""The figures of the class report. They leave out what is marked by hand, so that marking does not move them."""
 
 import statistics
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from olsgrade.grading.findings import Mistake
 from olsgrade.marks.final import Final
 from olsgrade.notebook.lesson import Lesson
 
@@ -19,11 +20,13 @@ class Rate(NamedTuple):
 
 
 def overview(lesson: Lesson, everyone: list[Final]) -> dict[str, object]:
-    most = sum(lesson.exercises.values())
-    complete = [final for final in everyone if final.total is not None]
-    totals = [sum(final.scores[name].points or 0 for name in lesson.exercises) for final in complete]
+    maxima = {name: each.points for name, each in lesson.questions.items() if not each.kind.is_by_hand}
+    most = sum(maxima.values())
+    points = {name: [final.scores[name].points for final in everyone] for name in maxima}
+    rows = zip(everyone, zip(*points.values(), strict=True), strict=False)
+    totals = [sum(filter(None, row)) for final, row in rows if final.total is not None]
     counts = Counter(max(0, min(int(total / most * BINS), BINS - 1)) for total in totals)
-    rates = [_rate(name, out_of, everyone) for name, out_of in lesson.exercises.items()]
+    rates = [_rate(name, out_of, points[name]) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]
     return {
         "most": most,
@@ -35,15 +38,16 @@ def overview(lesson: Lesson, everyone: list[Final]) -> dict[str, object]:
     }
 
 
-def _rate(name: str, out_of: float, everyone: list[Final]) -> Rate:
-    scores = [points for final in everyone if (points := final.scores[name].points) is not None]
+def _rate(name: str, out_of: float, points: list[float | None]) -> Rate:
+    scores = [each for each in points if each is not None]
     return Rate(name, sum(points >= out_of for points in scores), len(scores), statistics.fmean(scores or [0]), out_of)
 
 
-def _mistakes(everyone: list[Final]) -> list[tuple[tuple[str, str], list[Final]]]:
+def _mistakes(everyone: list[Final]) -> list[tuple[str, Mistake, list[Final]]]:
     """Each exercise and mistake with those who made it, the commonest first."""
     makers = defaultdict(list)
     for final in everyone:
-        for mistake in final.mistakes.items():
-            makers[mistake].append(final)
-    return sorted(makers.items(), key=lambda each: -len(each[1]))
+        for name, mistake in final.mistakes.items():
+            makers[name, mistake.key].append(final)
+    found = [(name, finals[0].mistakes[name], finals) for (name, _), finals in makers.items()]
+    return sorted(found, key=lambda each: -len(each[2]))

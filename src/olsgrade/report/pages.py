@@ -2,22 +2,34 @@
 
 import base64
 import re
+from typing import Any
 from urllib.parse import quote
 
 import jinja2
 import markupsafe
 
+from olsgrade.grading.findings import AnyResult
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import lateness, number
+from olsgrade.words.messages import Words
 
 
 def render(template: str, **values: object) -> str:
     return TEMPLATES.get_template(template).render(values)
 
 
-def prose(text: str) -> markupsafe.Markup:
+def macros(template: str) -> Any:
+    return TEMPLATES.get_template(template).module
+
+
+def of_kind(result: AnyResult) -> Any:
+    """The macros that show this kind of answer."""
+    return macros(f"kinds/{result.__struct_config__.tag}.html")
+
+
+def prose(words: Words) -> markupsafe.Markup:
     """Escape the text, and set what stands between backticks as code."""
-    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(text))))
+    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(str(words)))))
 
 
 TEMPLATES = jinja2.Environment(
@@ -28,7 +40,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"grounds": grounds, "question": markup.question}
+TEMPLATES.globals |= {"grounds": grounds, "of_kind": of_kind, "question": markup.question}
 TEMPLATES.filters |= {
     "number": number,
     "prose": prose,

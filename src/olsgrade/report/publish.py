@@ -1,60 +1,95 @@
-"""Writes grades.csv, the students' pages and the class report from the final marks."""
+"""Writes grades.csv, the students' pages and the class report from the final marks. It never grades."""
 
-from collections.abc import Collection
+import functools
+from typing import NamedTuple
 
 from olsgrade import files
-from olsgrade.copying import leaks, pairs
-from olsgrade.copying.work import Work
-from olsgrade.grading.findings import Findings
-from olsgrade.marks.final import Final, finals
+from olsgrade.copying import alike
+from olsgrade.course import PACKAGE
+from olsgrade.marks.final import Final
 from olsgrade.people.ids import folded
+from olsgrade.report import table
 from olsgrade.report.overview import overview
-from olsgrade.report.pages import render
-from olsgrade.report.table import table
-from olsgrade.results import model_answers
+from olsgrade.report.pages import macros, render
 from olsgrade.results.folder import Folder
 
 
-def publish(folder: Folder, pages: Collection[str] | None = None) -> list[Final]:
-    """`pages` limits whose pages are written again."""
-    lesson, everyone, works, isolation = folder.lesson, [], [], set()
-    for record, final in finals(folder):
-        everyone.append(final)
-        works.append(Work.of(final.student.id, record.findings))
-        isolation.add(record.isolation)
-        page = folder.page(final.student.id)
-        if pages is None or final.student.id in pages or not page.exists():
-            files.write(page, _students_page(folder, record.findings, final).encode())
-    _remove_other_pages(folder, everyone)
-    files.write(folder.path / "grades.csv", table(lesson, everyone))
-    model_answers.keep(folder)
-    models = model_answers.of(folder)
-    report = render(
-        "class.html",
-        folder=folder,
-        lesson=lesson,
-        finals=everyone,
-        by_id={final.student.id: final for final in everyone},
-        isolation=sorted(isolation),
-        pairs=pairs.find(lesson, models, works),
-        leaks=list(leaks.find(lesson, models, works)),
-        **overview(lesson, everyone),
-    )
-    files.write(folder.path / "index.html", report.encode())
-    return everyone
+class _Written(NamedTuple):
+    final: Final
+    in_table: str
+    in_report: str
 
 
-def _students_page(folder: Folder, findings: Findings, final: Final) -> str:
-    scheme = folder.scheme
-    exercises = list(map(scheme.applied, findings.exercises))
+class Publisher:
+    """It writes a page only if what the page shows has changed, and works out a row only for a new final mark."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._written: dict[str, _Written] = {}  # by student
+
+    def publish(self, everything: bool = False) -> list[Final]:
+        """Returns the marks that are new since the last time."""
+        folder, finals, before = self.folder, self.folder.finals, self._written
+        new = [each for each in finals if each.student.id not in before or before[each.student.id].final is not each]
+        written = before | {each.student.id: self._write(each, everything) for each in new}
+        rows = [written[each.student.id] for each in finals]
+        if not before or len(written) != len(rows):
+            _remove_other_pages(folder)
+        files.write(
+            folder.path / "grades.csv",
+            "".join([table.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
+        )
+        files.write(
+            folder.path / "index.html", _class_report(folder, finals, [each.in_report for each in rows]).encode()
+        )
+        self._written = {each.final.student.id: each for each in rows}
+        return new
+
+    def _write(self, final: Final, is_forced: bool) -> _Written:
+        page = functools.partial(_students_page, self.folder, final)
+        files.refresh(self.folder.page(final.student.id), sources(self.folder, final), page, is_forced)
+        return _Written(final, table.row(final), macros("students.html").row(final))
+
+
+def sources(folder: Folder, final: Final) -> str:
+    """A digest of all that a student's page follows from."""
+    student, scores = final.student, final.scores.values()
+    rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
+    standing = final.record, final.scores, final.doubts, final.days_late, final.penalty
+    return files.digest(_release(), folder.register.lesson, student.id, student.name, standing, rubrics)[:32]
+
+
+@functools.cache
+def _release() -> str:
+    """Changes with olsgrade's code, templates and words."""
+    paths = (path for kind in ("py", "html", "css", "pot") for path in sorted(PACKAGE.glob(f"[a-z]*/**/*.{kind}")))
+    return files.digest(*(path.read_bytes() for path in paths))
+
+
+def _students_page(folder: Folder, final: Final) -> str:
+    scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
+    results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
+    return render("student.html", lesson=folder.lesson, scheme=scheme, findings=findings, results=results, final=final)
+
+
+def _class_report(folder: Folder, finals: list[Final], rows: list[str]) -> str:
     return render(
-        "student.html", lesson=folder.lesson, scheme=scheme, findings=findings, exercises=exercises, final=final
+        "class.html",
+        lesson=folder.lesson,
+        seating=folder.roll.seating,
+        finals=finals,
+        rows="".join(rows),
+        unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
+        isolation=sorted({each.isolation for each in finals} - {""}),
+        alike=alike.refreshed(folder, _release()),
+        owner=folder.roll.owner,
+        **overview(folder.lesson, finals),
     )
 
 
-def _remove_other_pages(folder: Folder, everyone: list[Final]) -> None:
+def _remove_other_pages(folder: Folder) -> None:
     """Those of students who were renamed or removed."""
-    current = {folder.page(final.student.id) for final in everyone}
-    for orphan in set(folder.path.glob("feedback/*.html")) - current:
-        if not any(orphan.samefile(page) for page in current if folded(page.name) == folded(orphan.name)):
+    current = {folder.page(student.id).name for student in folder.roll.students}
+    for orphan in (path for path in folder.path.glob("feedback/*.html") if path.name not in current):
+        if not any(orphan.samefile(orphan.with_name(name)) for name in current if folded(name) == folded(orphan.name)):
             orphan.unlink()

@@ -2,10 +2,12 @@
 
 import csv
 import io
+from collections.abc import Iterable
 
 from olsgrade.marks.final import Final
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.tables import as_text
+from olsgrade.words.messages import message
 
 
 def number(value: float | None) -> str:
@@ -19,26 +21,32 @@ def lateness(final: Final) -> str:
     return "late" if final.is_marked_late else ""
 
 
-def table(lesson: Lesson, everyone: list[Final]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
+def header(lesson: Lesson) -> str:
     before, after = ["student", "name", "status", "score", "max_score"], ["submitted", "late", "penalty", "final"]
-    writer.writerow([*before, *lesson.points, *after, "notes"])
-    for final in everyone:
-        comments = [f"Comment on {name}: {score.comment}" for name, score in final.scores.items() if score.comment]
-        writer.writerow(
-            [
-                as_text(final.student.id),
-                as_text(final.student.name),
-                final.status,
-                number(final.total),
-                number(final.max_score),
-                *(number(score.points) for score in final.scores.values()),
-                final.submitted.isoformat(" ", "seconds") if final.submitted else "",
-                lateness(final),
-                number(final.penalty),
-                number(final.points),
-                as_text(" ".join([*map(str, final.doubts), *final.notes, *comments])),
-            ]
-        )
-    return text.getvalue().encode()
+    return line([*before, *lesson.points, *after, "notes"])
+
+
+def row(final: Final) -> str:
+    commented = ((name, score.comment) for name, score in final.scores.items() if score.comment)
+    comments = (message("note.comment", name=name, text=text) for name, text in commented)
+    return line(
+        [
+            as_text(final.student.id),
+            as_text(final.student.name),
+            final.status,
+            number(final.total),
+            number(final.max_score),
+            *(number(score.points) for score in final.scores.values()),
+            final.submitted.isoformat(" ", "seconds") if final.submitted else "",
+            lateness(final),
+            number(final.penalty),
+            number(final.points),
+            as_text(" ".join(map(str, [*final.doubts, *final.notes, *comments]))),
+        ]
+    )
+
+
+def line(cells: Iterable[str]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerow(cells)
+    return text.getvalue()

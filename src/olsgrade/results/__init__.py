@@ -1,1 +1,1 @@
-"""The results folder: submissions, records and decisions, and the final marks that follow from them."""
+"""The results folder: how it is opened, and where submissions, records and decisions are kept in it."""

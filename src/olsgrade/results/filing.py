@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,18 +12,14 @@ from olsgrade import files
 from olsgrade.decisions.base import now
 from olsgrade.decisions.on_class import Choice
 from olsgrade.entries import printable
-from olsgrade.grading.findings import Doubt
 from olsgrade.intake import candidates
 from olsgrade.intake.layouts import Bundle
 from olsgrade.lms.origin import Origin
 from olsgrade.people import ids
 from olsgrade.people.submissions import Kept, Submission
 from olsgrade.results.folder import Folder
-
-UNKNOWN_PLACE = Doubt(
-    "It was taken for a resubmission, but the earlier version is from a release that kept no note of its place.",
-    "Confirm that with `olsgrade resolve`, or part the two with `olsgrade student --version N --rename ID`.",
-)
+from olsgrade.words.doubts import Doubt
+from olsgrade.words.messages import Message, message
 
 
 @dataclass
@@ -33,7 +30,6 @@ class _Offer:
     places: tuple[str, str]
     files: list[Kept]
     works: list[str]
-    whole: str  # how format 1 summed up files of which none could be graded
 
 
 def file(folder: Folder, bundles: list[Bundle]) -> list[str]:
@@ -48,16 +44,14 @@ def file(folder: Folder, bundles: list[Bundle]) -> list[str]:
     return filed
 
 
-def passed_over(folder: Folder, filed: list[str]) -> list[str]:
+def passed_over(folder: Folder, filed: list[str]) -> Iterator[Message]:
     """The students for whom only versions that do not count were named."""
-    roll, lines = folder.roll, []
-    for owner in sorted({roll.owners[each] for each in filed}):
-        student = roll.everyone[owner]
+    named = set(filed)
+    for student in sorted(set(map(folder.roll.owner, filed)), key=lambda each: each.id):
         if not student.versions:
-            lines.append(f"{owner} was removed")
-        elif student.current.id not in filed:
-            lines.append(f"{owner} has another version that counts")
-    return lines
+            yield message("grade.removed", student=student.id)
+        elif student.current.id not in named:
+            yield message("grade.other-version", student=student.id)
 
 
 class _Clerk:
@@ -69,7 +63,7 @@ class _Clerk:
         self.by_name: dict[str, list[str]] = defaultdict(list)  # the id that it came with, and the one it has now
         self.works: dict[tuple[str, ...], list[str]] = {}  # by copies, which spares reading a notebook again
         self.seen: dict[str, _Offer] = {}  # the students of this run
-        self.class_folders: set[Path] = set()  # in which work from format 1 was met again
+        self.class_folders: set[Path] = set()  # in which work with no known place was met again
         for submission in folder.register.submissions:
             self._index(submission)
 
@@ -78,7 +72,7 @@ class _Clerk:
         kept = [self.folder.keep(each) for each in found]
         works = self.works.get(_copies(kept)) or sorted({each.work() for each in found})
         places = printable(str(bundle.place)), printable(os.path.relpath(bundle.place, self.folder.path))
-        return _Offer(bundle, places, kept, works, files.digest([each.data for each in found]))
+        return _Offer(bundle, places, kept, works)
 
     def is_stranger(self, offer: _Offer) -> tuple[bool, bool]:
         earlier = self._named(offer.bundle.origin.student)
@@ -119,10 +113,10 @@ class _Clerk:
         if same_work := [each for each in unmet if _same_work(offer, each)]:
             return self.owners[same_work[-1].id]
         placed = {self.owners[each.id] for each in earlier if each.places}
-        if from_format_1 := [each for each in unmet if self.owners[each.id] not in placed]:
+        if placeless := [each for each in unmet if self.owners[each.id] not in placed]:
             if bundle.place.parent not in self.class_folders and not bundle.origin.submitted:
-                bundle.doubts.append(UNKNOWN_PLACE)
-            return self.owners[from_format_1[0].id]
+                bundle.doubts.append(Doubt.of("doubt.unknown-place"))
+            return self.owners[placeless[0].id]
         return self._unused(name)
 
     def _unused(self, name: str) -> str:
@@ -133,7 +127,7 @@ class _Clerk:
         return student
 
     def _recognise(self, offer: _Offer, known: Submission) -> str:
-        """Format 1 kept no place, and no copy of what it could not grade. Now that they are known, they are kept."""
+        """Of a submission with no known place, little else is known. What came with it now is kept."""
         if not known.places:
             self.class_folders.add(offer.bundle.place.parent)
             origin = replace(known.origin, attempt=offer.bundle.origin.attempt, feedback=offer.bundle.origin.feedback)
@@ -158,7 +152,7 @@ class _Clerk:
 
 def _let_count(folder: Folder, vouched: list[str]) -> None:
     """What the instructor names with --student counts, also if it had been replaced or removed."""
-    student = folder.roll.everyone[folder.roll.owners[vouched[0]]]
+    student = folder.roll.owner(vouched[0])
     if not student.versions or student.current.id not in vouched:
         among = list(dict.fromkeys([*(each.id for each in student.versions), *vouched]))
         folder.decide([Choice(submission=vouched[-1], among=among, via="grade --student")])
@@ -172,13 +166,13 @@ def _same_source(offer: _Offer, earlier: Submission) -> bool:
     if not origin.lms:
         return not set(offer.places).isdisjoint(earlier.places)
     # One upload has one name. If it has two, these are not an LMS's names, but only look like them.
-    names = [{each.name.split("/")[-1].replace("_LATE", "") for each in kept} for kept in (offer.files, earlier.files)]
+    names = [{(each.own_name or each.name).split("/")[-1] for each in kept} for kept in (offer.files, earlier.files)]
     return not (origin.attempt and origin.attempt == earlier.origin.attempt and all(names) and not names[0] & names[1])
 
 
 def _same_work(offer: _Offer, earlier: Submission) -> bool:
-    if not earlier.places:  # format 1 kept one notebook, whatever came with it
-        return earlier.works[0] in (*offer.works, offer.whole)
+    if not earlier.places:  # only its notebook is known, whatever came with that
+        return earlier.works[0] in offer.works
     return offer.works == earlier.works
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-from pathlib import Path
 
 import msgspec
 
@@ -11,9 +10,8 @@ from olsgrade.course import Assignment, Course
 from olsgrade.errors import DamagedError
 from olsgrade.files import Stored
 from olsgrade.notebook import cells
-from olsgrade.results.folder import Folder, copy_name
+from olsgrade.results.folder import MODELS, Folder, copy_name
 
-NAME = "model-answers.json"
 MARKER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
 SCHEME = re.compile(r"BEGIN MARK SCHEME.*?(?:END MARK SCHEME|\Z)", re.DOTALL)
 POINTS = r"(?P<points>[-+]?\d+(?:[.,]\d+)?) *(?:points?|marks?|pts?)"
@@ -45,25 +43,25 @@ def of(folder: Folder) -> dict[str, ModelAnswer]:
     return {name: kept.get(name, ModelAnswer()) for name in folder.lesson.points}
 
 
-def keep(folder: Folder) -> None:
+def keep(folder: Folder, course: Course) -> None:
     """Follow the course that we are in, while it hands out this lesson. A folder that has none takes any course's."""
-    own = Course.around(folder.path) or Course.around(Path.cwd())
-    assignment = Assignment(own or Course.find(), folder.register.assignment)
+    own = Course.around(folder.path) or (None if course.away else course)
+    assignment = Assignment(own or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
         is_this_lesson = copy_name("lesson.ipynb", assignment.released.read_bytes()) == folder.register.lesson
         if (own and is_this_lesson) or _kept(folder) is None:
-            files.save(folder.path / NAME, ModelAnswers(answers=read(assignment)))
+            files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
 
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     found = {}
     for cell in cells.read(assignment.solution.read_bytes()):
-        if cell.tag in assignment.lesson.written:
-            text, scheme = split_scheme(cell.source)
-            found[cell.tag] = ModelAnswer(text, cell.pictures, scheme)
-        elif cell.tag in assignment.lesson.exercises:
-            catalogue = "".join(path.read_text("utf-8") for path in assignment.suites.rglob(f"{cell.tag}.py"))
-            found[cell.tag] = ModelAnswer(MARKER.sub("", cell.source).strip(), catalogue=catalogue)
+        question = assignment.lesson.questions.get(cell.tag)
+        if question is None:
+            continue
+        text, scheme = split_scheme(cell.source) if question.kind.is_by_hand else (_unmarked(cell.source), ())
+        catalogue = "".join(path.read_text("utf-8") for path in assignment.suites.rglob(f"{cell.tag}.py"))
+        found[cell.tag] = ModelAnswer(text, cell.pictures, scheme, catalogue)
     return found
 
 
@@ -79,11 +77,15 @@ def split_scheme(source: str) -> tuple[str, tuple[SchemeItem, ...]]:
             items = list(filter(None, clauses))
             source = source.replace(sentence[0], "")
     scheme = (SchemeItem(" ".join(each["text"].split()), float(each["points"].replace(",", "."))) for each in items)
-    return MARKER.sub("", source).strip(), tuple(scheme)
+    return _unmarked(source), tuple(scheme)
+
+
+def _unmarked(source: str) -> str:
+    return MARKER.sub("", source).strip()
 
 
 def _kept(folder: Folder) -> dict[str, ModelAnswer] | None:
     try:
-        return files.load(folder.path / NAME, ModelAnswers).answers
+        return files.load(folder.parts / MODELS, ModelAnswers).answers
     except DamagedError:
         return None

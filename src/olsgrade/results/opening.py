@@ -1,4 +1,4 @@
-"""Opens a results folder: locks it, sets it up if it is new, and upgrades it if it is old."""
+"""Opens a results folder to read it, or locks it to change it. Only then is it set up or upgraded."""
 
 import contextlib
 import secrets
@@ -9,21 +9,47 @@ import filelock
 
 from olsgrade import files
 from olsgrade.course import Assignment
-from olsgrade.decisions.log import Decisions
+from olsgrade.decisions import log
+from olsgrade.decisions.log import Log
 from olsgrade.errors import UserError
 from olsgrade.people.submissions import Register
-from olsgrade.results.folder import CASES, DECISIONS, REGISTER, Folder, keep
-from olsgrade.results.upgrade import format1
+from olsgrade.results import conflicts
+from olsgrade.results.folder import CASES, DECISIONS, MODELS, REGISTER, Folder, keep
+from olsgrade.results.upgrade import earlier
 
 # What a folder must not hold already, since we would write over it.
 WRITTEN = ("records", CASES, "grades.csv", "index.html", "feedback", "gradebook.db", "autograded")
-OURS = (REGISTER, DECISIONS, "copies", "export", "marking", "model-answers.json", format1.BACKUP, ".lock", *WRITTEN)
+OURS = (
+    REGISTER,
+    DECISIONS,
+    MODELS,
+    "alike.json",
+    "copies",
+    "export",
+    "marking",
+    conflicts.MERGED,
+    *earlier.BACKUPS,
+    ".lock",
+    *WRITTEN,
+)
 
 
 @contextlib.contextmanager
-def opened(path: Path, assignment: Assignment | None = None, wait: float = 0) -> Iterator[Folder]:
-    """With an assignment, the folder is made if need be, and must hold that assignment's results."""
+def reading(path: Path) -> Iterator[Folder]:
+    """It takes no lock and writes nothing in the folder. An old one is read through an upgraded copy."""
     path = path.resolve()
+    if not holds_results(path):
+        _check_unused(path, None)
+    with earlier.upgraded_copy(path) as parts:
+        folder = Folder(path, parts)
+        if (merged := conflicts.all_decisions(folder)) != folder.decisions:
+            folder.reorder(merged)
+        yield folder
+
+
+@contextlib.contextmanager
+def locked(path: Path, assignment: Assignment | None = None, wait: float = 0) -> Iterator[None]:
+    """With an assignment, the folder is made if need be."""
     if not holds_results(path):
         _check_unused(path, assignment)
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -34,21 +60,24 @@ def opened(path: Path, assignment: Assignment | None = None, wait: float = 0) ->
     with lock:
         if assignment and not holds_results(path):
             _set_up(path, assignment)
-        format1.upgrade(path)
-        folder = Folder(path)
-        if assignment and folder.register.assignment != assignment.name:
-            raise UserError(f"{path} holds the results of {folder.register.assignment}. Choose another --out.")
-        _keep_out_of_git(path)
-        yield folder
+        yield
+
+
+def to_change(path: Path) -> Folder:
+    """Call this with the folder locked."""
+    earlier.upgrade(path)
+    folder = Folder(path)
+    _keep_out_of_git(path)
+    return folder
 
 
 def holds_results(path: Path) -> bool:
-    return (path / REGISTER).exists() or format1.is_in(path)
+    return (path / REGISTER).exists() or earlier.holds_results(path)
 
 
 def _check_unused(path: Path, assignment: Assignment | None) -> None:
     has_decisions = (path / DECISIONS).exists()
-    if has_decisions and ((path / "records").exists() or files.load(path / DECISIONS, Decisions).decisions):
+    if has_decisions and ((path / "records").exists() or log.load(path / DECISIONS).decisions):
         raise UserError(f"{path / REGISTER} is missing. Restore it from a backup.")
     if assignment is None:
         raise UserError(f"{path} holds no results. Name the folder that `olsgrade grade` wrote.")
@@ -59,9 +88,10 @@ def _check_unused(path: Path, assignment: Assignment | None) -> None:
 def _set_up(path: Path, assignment: Assignment) -> None:
     """The register comes last: a folder that has one is whole."""
     _keep_out_of_git(path)
-    files.save_readably(path / DECISIONS, Decisions(decisions=[]))
     lesson = keep(path, "lesson.ipynb", assignment.released.read_bytes())
-    files.save_readably(path / REGISTER, Register(assignment=assignment.name, id=secrets.token_hex(8), lesson=lesson))
+    register = Register(assignment=assignment.name, id=secrets.token_hex(8), lesson=lesson)
+    log.save(path / DECISIONS, Log(folder=register.id, decisions=[]))
+    files.save_readably(path / REGISTER, register)
 
 
 def _keep_out_of_git(folder: Path) -> None:

@@ -1,1 +1,1 @@
-"""Ways into and out of the engine: pytest, nbgrader, the LMS and Gradescope."""
+"""Other programs that call the grader: pytest, nbgrader and Gradescope."""

@@ -7,43 +7,52 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 from olsgrade.errors import UserError
 from olsgrade.gradebook import sync
 from olsgrade.results.folder import Folder
+from olsgrade.week.desk import Desk
+from olsgrade.words.messages import Message
 
 SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
 
 
-def books_for(folder: Folder) -> Path:
+def prepare(desk: Desk) -> list[Message]:
+    with desk.changing() as folder:
+        return [*desk.publish(), *sync.write(folder, _books_for(folder))]
+
+
+def _books_for(folder: Folder) -> Path:
     """The course's own gradebook if nbgrader can open that, else one in the results folder."""
     books = sync.course_books(folder)
     usable = books and SPECIAL.isdisjoint(str(books)) and (books.parent / "nbgrader_config.py").exists()
     return books if books and usable else folder.path
 
 
-def serve(folder: Folder, port: int, browser: bool, meanwhile: Callable[[], None]) -> None:
-    """Runs until Ctrl-C, and calls `meanwhile` each second. Jupyter prints the address, with its token."""
+def serve(desk: Desk, port: int, browser: bool) -> None:
+    """Runs until Ctrl-C, and collects the marks each second. Jupyter prints the address, with its token."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    folder = desk.glance()
     with _root(folder) as root:
         command = _command(root, quote(folder.register.assignment), port, browser)
         with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": path}) as server:
             try:
                 with contextlib.suppress(KeyboardInterrupt):
-                    _wait(server, meanwhile)
+                    _wait(server, desk)
             finally:
                 server.terminate()
 
 
-def _wait(server: "subprocess.Popen[bytes]", meanwhile: Callable[[], None]) -> None:
+def _wait(server: "subprocess.Popen[bytes]", desk: Desk) -> None:
     while server.poll() is None:
         with contextlib.suppress(subprocess.TimeoutExpired):
             server.wait(1)
-        meanwhile()
+        with contextlib.suppress(UserError):  # else it waits for the next round
+            desk.keep_up()
     if server.returncode:
         raise UserError("The formgrader stopped with an error; see its messages above.")
 
@@ -51,7 +60,7 @@ def _wait(server: "subprocess.Popen[bytes]", meanwhile: Callable[[], None]) -> N
 @contextlib.contextmanager
 def _root(folder: Folder) -> Iterator[Path]:
     """The course, or else a folder with a plain name that links to the gradebook."""
-    books = books_for(folder)
+    books = _books_for(folder)
     if books != folder.path:
         yield books.parent
         return

@@ -13,13 +13,13 @@ from olsgrade import entries
 from olsgrade.course import Assignment, Course
 from olsgrade.gradebook import autograded
 from olsgrade.intake import layouts
-from olsgrade.marks import final
 from olsgrade.marks.final import Final
 from olsgrade.results import filing, opening
 from olsgrade.run import batch
 from olsgrade.sandbox import isolation
 from olsgrade.tables import as_text
-from olsgrade.week import desk
+from olsgrade.week import grade
+from olsgrade.week.desk import Desk
 
 WAIT_FOR_LOCK = 120
 
@@ -30,28 +30,29 @@ class Grader(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         converter: Any = self.parent
         assignment = _course(converter).assignment(resources["nbgrader"]["assignment"])
-        path, source = _results(assignment), Path(filename).resolve()
+        path, source = assignment.results, Path(filename).resolve()
         resources["output_extension"] = ".ipynb"
         if source.is_relative_to(path.parent / "autograded"):  # nbgrader's second pass, over our own output
             return source.read_text("utf-8"), resources
         submitted = Path(filename).parent.resolve()
         above = (submitted.parent.name, assignment.name)
         found = [replace(entry, parts=(*above, *entry.parts)) for entry in entries.of_folder(submitted, ())]
-        bundle = layouts.in_own_folder(assignment, submitted.parent, found)
-        with desk.opened(path, assignment, WAIT_FOR_LOCK) as folder:
+        bundle = layouts.in_own_folder(assignment.name, submitted.parent, found)
+        desk = Desk(assignment.course, path)
+        with desk.changing(assignment, WAIT_FOR_LOCK) as folder:
             seed = batch.seed_for(folder)
             (filed,) = filing.file(folder, [bundle])
-            student = folder.roll.everyone[folder.roll.owners[filed]]
+            student = folder.roll.owner(filed)
             if not student.versions:
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.released.read_text("utf-8"), resources
-            job = batch.job_for(folder, assignment, isolation.for_students(), (submitted,))
-            batch.grade(job, folder, seed, [student])
-            said = desk.publish(folder, only=[student.id])[1]
-            record, mark = final.final_in(folder, student)
+            grade.grade_students(
+                desk, assignment, [student], seed, grade.Grading(isolation.for_students()), (submitted,)
+            )
+            said, mark = desk.publish(), folder.final(folder.roll.owner(filed))
         for line in [*said, *(f"{student.id} needs attention: {doubt}" for doubt in mark.doubts)]:
             converter.log.warning("%s", line)
-        return json.dumps(autograded.notebook(folder, record, mark)), resources
+        return json.dumps(autograded.notebook(folder, mark)), resources
 
 
 class Feedback(HTMLExporter):
@@ -70,7 +71,7 @@ class Feedback(HTMLExporter):
         if mark is None or mark.points is not None:
             return super().from_filename(filename, resources, **options)
         resources["output_extension"] = ".html"
-        return (_results(assignment) / "feedback" / f"{key}.html").read_text("utf-8"), resources
+        return (assignment.results / "feedback" / f"{key}.html").read_text("utf-8"), resources
 
 
 class Export(ExportPlugin):  # type: ignore[misc]
@@ -113,15 +114,13 @@ def _row(assignment: Any, student: Any, mark: Final | None) -> dict[str, object]
 
 def _finals(assignment: Assignment) -> dict[str, Final]:
     """By the id that nbgrader knows, after bringing its gradebook up to date."""
-    if not opening.holds_results(_results(assignment)):
+    if not opening.holds_results(assignment.results):
         return {}
-    with desk.opened(_results(assignment), wait=WAIT_FOR_LOCK) as folder:
-        return {mark.student.key: mark for mark in desk.publish(folder)[0]}
+    desk = Desk(assignment.course, assignment.results)
+    with desk.changing(wait=WAIT_FOR_LOCK) as folder:
+        desk.publish()
+        return {mark.student.key: mark for mark in folder.finals}
 
 
 def _course(app: Any) -> Course:
     return Course(Path(app.coursedir.root).resolve())
-
-
-def _results(assignment: Assignment) -> Path:
-    return assignment.course.root / "results" / assignment.name

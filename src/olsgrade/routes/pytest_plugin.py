@@ -59,7 +59,7 @@ def _is_a_suite(path: Path) -> bool:
 class SuiteFile(pytest.Module):
     """It is loaded as grading loads it, and not imported."""
 
-    def collect(self) -> Iterator["Check"]:
+    def collect(self) -> Iterator["CheckItem"]:
         from olsgrade.grading import suite
         from olsgrade.routes import pytest_runs
 
@@ -67,13 +67,13 @@ class SuiteFile(pytest.Module):
             loaded = suite.load_one(self.path, pytest_runs.assignment_of(self.path.parent).solution)
         except UserError as error:
             raise self.CollectError(str(error)) from None
-        return (Check.from_parent(self, name=check.name) for check in loaded.checks)
+        return (CheckItem.from_parent(self, name=check.name) for check in loaded.checks)
 
     def _getobj(self) -> None:
         return None
 
 
-class Check(pytest.Item):
+class CheckItem(pytest.Item):
     def runtest(self) -> None:
         if not hasattr(self.config.option, "case_seed"):
             pytest.skip("To run a course's hidden checks, start pytest in that course or name its folder.")

@@ -48,7 +48,7 @@ class Graded:
         with _patient_settings(options.live_cases):
             self._worker.draw_cases(options.case_seed)
         self._task = Task(candidates.read([entries.of_file(path, (path.name,))]))
-        self._findings = self._worker.grade(self._task).findings
+        self._findings = self._worker.grade(self._task)
 
     def objection(self, exercise: str, check: str) -> str:
         """Empty if the check passes on the cases that give marks."""
@@ -82,8 +82,7 @@ class Graded:
     @functools.cached_property
     def _attempts(self) -> dict[str, Attempt]:
         attempts: list[Attempt] = []
-        choice = candidates.choose(self._worker.job.assignment, self._task.files, True)
-        self._worker.engine.grade(choice.cells, candidates.beside(self._task.files), attempts.append)
+        self._worker.grade(self._task, attempts.append)
         return {each.suite.name: each for each in attempts}
 
     def _counterexample(self, attempt: Attempt, check: Check, case: Case) -> str:
@@ -124,4 +123,6 @@ def _patient_settings(cases: int) -> Iterator[None]:
 def _evidence(who: str, verdict: Verdict) -> str:
     assert verdict.fault
     lines = [f"{who} fails on this call. {verdict.fault.text}", paste(verdict.call.function, verdict.case)]
-    return "\n".join([*lines, "Result:", display.show_reply(verdict.reply), "Expected:", str(verdict.expected)])
+    return "\n".join(
+        [*lines, "Result:", str(display.show_reply(verdict.reply)), "Expected:", str(verdict.expected.shown)]
+    )

@@ -1,1 +1,1 @@
-"""Grades submissions: the engine for one notebook, a worker around it, and the batch for a class."""
+"""Grades a class on several cores, and replays an appeal."""

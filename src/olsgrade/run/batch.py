@@ -3,32 +3,25 @@
 import contextlib
 import os
 import secrets
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from tqdm import tqdm
-
-from olsgrade.course import Assignment, Course
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.errors import DamagedError, UserError
-from olsgrade.people.roll import Student
-from olsgrade.results import folder as parts
-from olsgrade.results.folder import Folder
+from olsgrade.grading.findings import Findings
+from olsgrade.marks.records import Record
+from olsgrade.people.versions import Student
+from olsgrade.results.folder import CASES, Folder, edition
 from olsgrade.run import pool
-from olsgrade.sandbox import isolation
-from olsgrade.sandbox.isolation import Isolation
+from olsgrade.words.messages import Message, message
+
+Progress = Callable[[int, int], object]  # is told how many are graded, and of how many
 
 
 @dataclass
-class Progress:
+class Batch:
     graded: int = 0
-    without_copy: list[str] = field(default_factory=list)
-
-
-def job_for(folder: Folder, assignment: Assignment, kind: Isolation, hidden: tuple[Path, ...] = ()) -> Job:
-    return Job(assignment, kind, folder.path / parts.CASES, hidden)
+    without_copy: list[Message] = field(default_factory=list)
 
 
 def seed_for(folder: Folder, wanted: int | None = None) -> str:
@@ -41,69 +34,58 @@ def seed_for(folder: Folder, wanted: int | None = None) -> str:
         return str(wanted)
     if folder.register.edition:
         raise DamagedError(
-            f"{folder.path / parts.CASES} is missing, and a class must share its cases. "
+            f"{folder.path / CASES} is missing, and a class must share its cases. "
             "Restore it from a backup, or pass --seed N to grade everyone on new ones."
         )
     return secrets.token_hex(16)
 
 
-def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: int | None = None) -> Progress:
+def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: int | None, progress: Progress) -> Batch:
     """Grade those of `students` who need it."""
-    edition = parts.edition(job.assignment, seed)
-    pending = [student for student in students if _needs_grading(folder, student, edition)]
-    progress = Progress()
-    if not pending and folder.register.edition == edition and folder.case_set():
-        return progress
+    wanted, batch = edition(job.assignment, seed), Batch()
+    pending = [student for student in students if _needs_grading(folder, student, wanted)]
+    if not pending and folder.register.edition == wanted and folder.case_set():
+        return batch
     with contextlib.closing(pool.start(job, cores or _cores(), len(pending))) as workers:
         folder.use(job.assignment, workers.draw_cases(seed, folder.case_set()))
-        records = workers.grade(_tasks(folder, pending, progress))
-        for record in tqdm(records, total=len(pending), unit="student", leave=False, file=sys.stderr, disable=None):
-            folder.save(record)
-            progress.graded += 1
-    return progress
+        progress(0, len(pending))
+        for submission, findings in workers.grade(_tasks(folder, pending, batch)):
+            _save(folder, job, submission, findings)
+            batch.graded += 1
+            progress(batch.graded, len(pending))
+    return batch
 
 
-def rebuild(folder: Folder) -> None:
-    """Make any record that is missing or damaged again, from the kept copy. Refuses if that might change a mark."""
-    lacking = [student for student in folder.roll.students if folder.record(student.current) is None]
-    if not lacking:
-        return
-    name = folder.register.assignment
-    course, case_set = Course.find(), folder.case_set()
-    if case_set and name in course.names and not isolation.obstacle():
-        assignment = course.assignment(name)
-        if parts.edition(assignment, case_set.seed) == folder.register.edition:
-            grade(job_for(folder, assignment, isolation.for_students()), folder, case_set.seed, lacking)
-            return
-    raise DamagedError(
-        f"The work of {lacking[0].id} has no record, or a damaged one. "
-        f'Run `olsgrade grade {name} --out "{folder.path}"` in the course that it belongs to.'
-    )
+def _save(folder: Folder, job: Job, submission: str, findings: Findings) -> None:
+    record = Record(submission=submission, edition=folder.register.edition, isolation=job.isolation, findings=findings)
+    for earlier in filter(None, map(folder.record, folder.roll.owner(submission).versions)):
+        record = record.after(earlier)
+    folder.save(record)
 
 
-def _needs_grading(folder: Folder, student: Student, edition: str) -> bool:
+def _needs_grading(folder: Folder, student: Student, wanted: str) -> bool:
     """What could not be graded is tried again, since the cause may be gone."""
     record = folder.record(student.current)
     if record is None:
         return True
-    if not student.current.files and not record.file:
+    if not student.current.files and not record.findings.file:
         return False
-    return record.edition != edition or any(each.score is None for each in record.findings.exercises)
+    return record.edition != wanted or any(each.status == "not graded" for each in record.findings.results)
 
 
-def _tasks(folder: Folder, students: list[Student], progress: Progress) -> Iterator[Task]:
+def _tasks(folder: Folder, students: list[Student], batch: Batch) -> Iterator[tuple[str, Task]]:
     """A student whose copy is lost keeps the record that they have."""
     for student in students:
         submission = student.current
         try:
             files = folder.files(submission)
         except DamagedError as error:
-            progress.without_copy.append(f"{student.id}: {error}")
+            batch.without_copy.append(message("list.because", who=student.id, reason=str(error)))
             continue
-        if not files and (record := folder.record(submission)) and record.file:
-            progress.without_copy.append(f"{student.id}: no copy was kept. Grade the original again.")
+        if not files and (record := folder.record(submission)) and record.findings.file:
+            batch.without_copy.append(message("grade.no-copy", student=student.id))
             continue
-        yield Task(files, bool(submission.origin.lms), submission.id, folder.register.edition)
+        yield submission.id, Task(files, one_student=bool(submission.origin.lms))
 
 
 def _cores() -> int:

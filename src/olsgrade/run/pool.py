@@ -11,12 +11,12 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
-from olsgrade.engine.tasks import Job, Task, ungraded
+from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.findings import Doubt
-from olsgrade.marks.records import Record
+from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.isolation import ONE_THREAD
+from olsgrade.words.doubts import Doubt
 
 _worker: Worker  # one in each worker process
 
@@ -24,10 +24,11 @@ _worker: Worker  # one in each worker process
 class Pool:
     def __init__(self, job: Job, size: int) -> None:
         self._job, self._size = job, size
+        self._others = set(multiprocessing.active_children())
         self._executor = self._start()
 
     def close(self) -> None:
-        for child in multiprocessing.active_children():
+        for child in set(multiprocessing.active_children()) - self._others:
             child.kill()  # each sandbox then clears up after itself
         self._executor.shutdown(cancel_futures=True)
 
@@ -37,30 +38,31 @@ class Pool:
             self._executor.submit(int)  # starts the other workers meanwhile
         return drawn.result()
 
-    def grade(self, tasks: Iterable[Task]) -> Iterator[Record]:
+    def grade(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Findings]]:
         """Results as they come. Few tasks are held at a time, so memory does not grow with the class."""
-        running: dict[Future[Any], Task] = {}
-        interrupted: list[Task] = []
+        running: dict[Future[Any], tuple[str, Task]] = {}
+        interrupted: list[tuple[str, Task]] = []
 
-        def finished() -> Iterator[Record]:
+        def finished() -> Iterator[tuple[str, Findings]]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                task = running.pop(future)
+                name, task = running.pop(future)
                 try:
-                    yield future.result()
+                    yield name, future.result()
                 except BrokenProcessPool:
-                    interrupted.append(task)
+                    interrupted.append((name, task))
 
-        for task in tasks:
-            running[self._submit("grade", task)] = task
+        for name, task in tasks:
+            running[self._submit("grade", task)] = name, task
             if len(running) >= 2 * self._size:
                 yield from finished()
         while running:
             yield from finished()
-        for task in interrupted:  # one at a time, so that only a notebook which kills its worker again is flagged
+        for name, task in interrupted:  # singly, so that only a notebook which kills its worker again is flagged
             try:
-                yield self._submit("grade", task).result()
+                yield name, self._submit("grade", task).result()
             except BrokenProcessPool:
-                yield ungraded(self._job, task, [Doubt("The grader crashed on this submission.", "Grade again.")])
+                questions = self._job.assignment.lesson.questions.values()
+                yield name, Findings.of_nothing(questions, [Doubt.of("doubt.crashed")])
 
     def _submit(self, method: str, *args: object) -> Future[Any]:
         """Call a method of some worker."""
@@ -84,8 +86,8 @@ class Solo:
         self.close = self._worker.close
         self.draw_cases = self._worker.draw_cases
 
-    def grade(self, tasks: Iterable[Task]) -> Iterator[Record]:
-        return map(self._worker.grade, tasks)
+    def grade(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Findings]]:
+        return ((name, self._worker.grade(task)) for name, task in tasks)
 
 
 def start(job: Job, cores: int, tasks: int) -> Pool | Solo:

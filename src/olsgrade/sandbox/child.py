@@ -20,7 +20,7 @@ from olsgrade.sandbox.invoke import Invoker, compiled, raised
 desktop.ignore()
 
 
-class Session:
+class Guest:
     """The namespace of one exercise."""
 
     def __init__(self, channel: wire.Channel, begin: wire.Begin) -> None:
@@ -40,7 +40,7 @@ class Session:
         self.cleanup.close()
         plt.close("all")
 
-    def answer(self, request: wire.Message) -> wire.Reply:
+    def answer(self, request: wire.Payload) -> wire.Reply:
         match request:
             case wire.Run():
                 before = dict(older.advice)
@@ -69,9 +69,9 @@ class Session:
 
 def serve(connection: socket.socket) -> None:
     channel = wire.Channel(connection, wire.TO_CHILD, limits.FILE_SIZE + wire.MAX_MESSAGE)
-    session, data = Session(channel, wire.Begin()), DataFiles()
+    session, data = Guest(channel, wire.Begin()), DataFiles()
 
-    def answer(request: wire.Message) -> wire.Reply:
+    def answer(request: wire.Payload) -> wire.Reply:
         nonlocal session
         try:
             if isinstance(request, wire.DataFile):
@@ -80,7 +80,7 @@ def serve(connection: socket.socket) -> None:
                 session.close()
                 np.random.seed(0)
                 random.seed(0)
-                session = Session(channel, request)
+                session = Guest(channel, request)
                 data.start_afresh()
             data.restore()
             return session.answer(request)
@@ -93,7 +93,7 @@ def serve(connection: socket.socket) -> None:
         channel.send(_in_a_moment(answer, request.calls) if isinstance(request, wire.Calls) else answer(request))
 
 
-def _in_a_moment(answer: Callable[[wire.Message], wire.Reply], calls: list[wire.Run | wire.Call]) -> wire.Reply:
+def _in_a_moment(answer: Callable[[wire.Payload], wire.Reply], calls: list[wire.Run | wire.Call]) -> wire.Reply:
     end, replies = time.monotonic() + limits.BULK_SECONDS / 10, []
     for call in calls:
         replies.append(answer(call))

@@ -21,9 +21,10 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from olsgrade.sandbox.invoke import is_students
+from olsgrade.sandbox.wire import Advice
 
 IMMUTABLE_TYPE = 1 << 8
-advice: dict[str, None] = {}  # sentences, in the order in which they came up
+advice: dict[Advice, None] = {}  # in the order in which they came up
 
 # What was removed, and the expression to write today. That same expression is what we put back.
 NUMPY = {
@@ -111,13 +112,13 @@ def restore() -> None:
     _restore_plots()
 
 
-def _advise(sentence: str) -> None:
+def _advise(said: Advice) -> None:
     """Only the student's own use of something old is worth a word: libraries probe for such names too."""
     frame: types.FrameType | None = sys._getframe(1)
     while frame and frame.f_globals is globals():
         frame = frame.f_back
     if frame and is_students(frame):
-        advice[sentence] = None
+        advice[said] = None
 
 
 def _put_back(module: types.ModuleType, removed: dict[str, str]) -> None:
@@ -129,7 +130,7 @@ def _put_back(module: types.ModuleType, removed: dict[str, str]) -> None:
             if name == "asfarray":
                 today = "np.asarray(a, dtype=float)"
             shown = today.split(": ", 1)[1] if today.startswith("lambda") else today
-            _advise(f"`{module.__name__}.{name}` was removed. Write `{shown}`.")
+            _advise(Advice("removed", f"{module.__name__}.{name}", shown))
             return eval(removed[name], {"np": np, "plt": plt, "math": math, "matplotlib": matplotlib})
         if otherwise:
             return otherwise(name)
@@ -138,7 +139,7 @@ def _put_back(module: types.ModuleType, removed: dict[str, str]) -> None:
     vars(module)["__getattr__"] = look_up
 
 
-def _if_refused(owner: Any, name: str, sentence: str, as_before: Callable[..., Any]) -> None:
+def _if_refused(owner: Any, name: str, old: str, new: str, as_before: Callable[..., Any]) -> None:
     """Where today's function refuses a call, `as_before` gets it, with that function as its first argument."""
     function = getattr(owner, name)
 
@@ -151,7 +152,7 @@ def _if_refused(owner: Any, name: str, sentence: str, as_before: Callable[..., A
                 result = as_before(function, *args, **options)
             except Exception:
                 raise refusal from None
-        _advise(sentence)
+        _advise(Advice("refused", old, new))
         return result
 
     setattr(owner, name, call)
@@ -163,8 +164,8 @@ def _rename_keywords(owner: Any, name: str, keywords: dict[str, str | None]) -> 
         renamed = {keywords.get(key, key): value for key, value in options.items()}
         return function(*first, *args, **{key: value for key, value in renamed.items() if key})
 
-    changes = ", ".join(f"`{new}` for `{old}`" if new else f"no `{old}`" for old, new in keywords.items())
-    _if_refused(owner, name, f"The keywords of `{name}` have changed. Write {changes}.", as_before)
+    old, new = (", ".join(f"{key}=..." for key in keys if key) for keys in (keywords, keywords.values()))
+    _if_refused(owner, name, f"{name}({old})", f"{name}({new})", as_before)
 
 
 def _restore_calls() -> None:
@@ -177,19 +178,25 @@ def _restore_calls() -> None:
     def asarray(function: Any, *args: Any, copy: bool, **options: Any) -> Any:
         return function(*args, copy=copy or None, **options)
 
-    _if_refused(np, "array", "`copy=False` now forbids a copy. Write `np.asarray`.", asarray)
-    _if_refused(np, "sum", "`np.sum` no longer takes a generator. Write `sum`.", summed)
+    def spanned(function: Any, *ends: Any, **options: Any) -> Any:
+        return function(*(np.asarray(end).item() for end in ends), **options)
+
+    def solved(function: Any, a: Any, b: Any) -> Any:
+        return function(a, b[..., None])[..., 0] if a.ndim > 2 else function(a, b)
+
+    def factored(function: Any, a: Any, mode: str) -> Any:
+        return function(a, "reduced" if mode in ("f", "full") else mode)
+
+    _if_refused(np, "array", "np.array(a, copy=False)", "np.asarray(a)", asarray)
+    _if_refused(np, "sum", "np.sum(x for x in xs)", "sum(x for x in xs)", summed)
     for name in ("nonzero", "where"):
-        _if_refused(np, name, f"`np.{name}` needs an array. Use `np.atleast_1d`.", lambda f, a: f(np.atleast_1d(a)))
-    sentence = "`np.arange` takes numbers, not arrays. Use `.item()`."
-    _if_refused(np, "arange", sentence, lambda f, *ends, **options: f(*(np.asarray(e).item() for e in ends), **options))
-    sentence = "`np.cross` needs vectors of length 3. Write out the products."
-    _if_refused(np, "cross", sentence, lambda f, a, b: f(padded(a), padded(b))[..., 2])
-    sentence = "`solve` reads a stack of vectors as a matrix. Write `solve(a, b[..., None])[..., 0]`."
-    _if_refused(np.linalg, "solve", sentence, lambda f, a, b: f(a, b[..., None])[..., 0] if a.ndim > 2 else f(a, b))
-    _if_refused(np.linalg, "cholesky", "Pass the matrix to `cholesky` without `a=`.", lambda f, a: f(a))
-    sentence = "`qr` has no mode 'full'. Write 'reduced'."
-    _if_refused(np.linalg, "qr", sentence, lambda f, a, mode: f(a, "reduced" if mode in ("f", "full") else mode))
+        _if_refused(np, name, f"np.{name}(1)", f"np.{name}(np.atleast_1d(1))", lambda f, a: f(np.atleast_1d(a)))
+    _if_refused(np, "arange", "np.arange(array)", "np.arange(array.item())", spanned)
+    products = "a[0] * b[1] - a[1] * b[0]"
+    _if_refused(np, "cross", "np.cross(a, b)", products, lambda f, a, b: f(padded(a), padded(b))[..., 2])
+    _if_refused(np.linalg, "solve", "solve(matrices, vectors)", "solve(matrices, vectors[..., None])[..., 0]", solved)
+    _if_refused(np.linalg, "cholesky", "cholesky(a=A)", "cholesky(A)", lambda f, a: f(a))
+    _if_refused(np.linalg, "qr", "qr(A, 'full')", "qr(A, 'reduced')", factored)
     eig, eigvals = np.linalg.eig, np.linalg.eigvals
 
     def real_eig(a: Any) -> Any:
@@ -210,7 +217,7 @@ def _restore_arrays() -> None:
 
         def convert(array: Any) -> Any:
             if array.ndim and array.size == 1:
-                _advise("An array with one entry no longer passes for a number. Take the number out with `.item()`.")
+                _advise(Advice("one-entry"))
                 return kind(array.item())
             return today(array)
 
@@ -218,7 +225,7 @@ def _restore_arrays() -> None:
 
     def method(name: str, today: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def call(*args: Any, **options: Any) -> Any:
-            _advise(f"Arrays have no method `{name}` any more. Write `{today}`.")
+            _advise(Advice("removed", f"array.{name}", today))
             return function(*args, **options)
 
         return call
@@ -230,7 +237,7 @@ def _restore_arrays() -> None:
 
     def is_true(array: Any) -> bool:
         if not array.size:
-            _advise("An empty array is no longer false. Test `array.size`.")
+            _advise(Advice("refused", "if array", "if array.size"))
         return bool(array.size) and is_true_today(array)
 
     is_true_today = np.ndarray.__bool__
@@ -269,17 +276,17 @@ def _restore_plots() -> None:
     def by_keyword(legend: Any, axes: Axes, *_: Any, **options: Any) -> Any:
         return legend(axes, **options)
 
-    _if_refused(Axes, "plot", "One line takes one label. Give a string.", one_label)
-    _if_refused(Axes, "legend", "Give `legend` both handles and labels by keyword, or neither.", by_keyword)
+    _if_refused(Axes, "plot", "plot(x, y, label=['a', 'b'])", "plot(x, y, label='a')", one_label)
+    _if_refused(Axes, "legend", "legend(lines, labels=names)", "legend(lines, names)", by_keyword)
     for name in ("set_xdata", "set_ydata"):
-        _if_refused(Line2D, name, f"`{name}` needs a sequence.", lambda f, line, value: f(line, [value]))
+        _if_refused(Line2D, name, f"{name}(1)", f"{name}([1])", lambda f, line, value: f(line, [value]))
 
     def plot_date(axes: Axes, x: Any, y: Any, fmt: str = "o", **options: Any) -> Any:
-        _advise("`plot_date` was removed. Write `plot`.")
+        _advise(Advice("removed", "plot_date", "plot"))
         return axes.plot(x, y, fmt, **{key: options[key] for key in options.keys() - {"tz", "xdate", "ydate"}})
 
     def handles(legend: Legend) -> Any:
-        _advise("`legendHandles` was removed. Write `legend_handles`.")
+        _advise(Advice("removed", "legendHandles", "legend_handles"))
         return legend.legend_handles
 
     setattr(Legend, "legendHandles", property(handles))  # noqa: B010

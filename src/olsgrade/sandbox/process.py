@@ -8,6 +8,7 @@ from collections.abc import Callable
 import psutil
 
 from olsgrade.sandbox import limits, scratch, wire
+from olsgrade.words.messages import Message, message
 
 TICK = 0.05
 
@@ -17,7 +18,11 @@ class SandboxError(Exception):
 
 
 class StoppedError(Exception):
-    """The student's code ended its process, or passed a limit. The message completes "Your code ..."."""
+    """The student's code ended its process, or passed a limit."""
+
+    def __init__(self, deed: Message) -> None:
+        super().__init__(deed)
+        self.deed = deed  # completes "Your code ..."
 
 
 class Process:
@@ -31,10 +36,10 @@ class Process:
             raise SandboxError(f"the sandbox could not be set up: {greeting.value}")
         connection.settimeout(TICK)
 
-    def request(self, message: wire.Message, stand_in: Callable[[wire.Call], wire.Reply]) -> wire.Reply:
-        meter = _Meter(self._process, self._folder, message)
+    def request(self, payload: wire.Payload, stand_in: Callable[[wire.Call], wire.Reply]) -> wire.Reply:
+        meter = _Meter(self._process, self._folder, payload)
         try:
-            self._send(message, meter)
+            self._send(payload, meter)
             while True:
                 try:
                     answer = self._channel.poll()
@@ -47,23 +52,23 @@ class Process:
                     self._send(stand_in(answer), meter)
                 meter.tick()
         except wire.GarbledError:
-            raise StoppedError("sent the grader something that is not a result") from None
+            raise StoppedError(Message("stopped.garbled")) from None
         except (EOFError, ConnectionError, psutil.NoSuchProcess):
-            raise StoppedError("crashed Python or made it exit") from None
+            raise StoppedError(Message("stopped.crashed")) from None
 
-    def _send(self, message: wire.Message, meter: "_Meter") -> None:
-        data = memoryview(wire.frame(message))
+    def _send(self, payload: wire.Payload, meter: "_Meter") -> None:
+        data = memoryview(wire.frame(payload))
         while data:
             with contextlib.suppress(TimeoutError):
                 data = data[self._channel.connection.send(data) :]
             meter.tick()
 
 
-def _seconds_for(message: wire.Message) -> tuple[float, float]:
+def _seconds_for(payload: wire.Payload) -> tuple[float, float]:
     """Of computing, and of waiting."""
-    if isinstance(message, wire.Calls):
+    if isinstance(payload, wire.Calls):
         return limits.BULK_SECONDS, limits.BULK_SECONDS
-    if isinstance(message, wire.Call) and message.hurried:
+    if isinstance(payload, wire.Call) and payload.hurried:
         return limits.HURRIED_SECONDS, limits.HURRIED_SECONDS
     return limits.CPU_SECONDS, limits.IDLE_SECONDS
 
@@ -71,9 +76,9 @@ def _seconds_for(message: wire.Message) -> tuple[float, float]:
 class _Meter:
     """Measures one request. Most end within a tick, and then cost no look at the process."""
 
-    def __init__(self, process: psutil.Process, folder: str, message: wire.Message) -> None:
+    def __init__(self, process: psutil.Process, folder: str, payload: wire.Payload) -> None:
         self._process, self._folder = process, folder
-        self._most_cpu, self._most_idle = _seconds_for(message)
+        self._most_cpu, self._most_idle = _seconds_for(payload)
         self._start = self._last = time.monotonic()
         self._first_cpu: float | None = None
         self._cpu = self._idle = 0.0
@@ -93,14 +98,14 @@ class _Meter:
         self._cpu = cpu
         self.check_disk()
         if memory > limits.MEMORY:
-            raise StoppedError(f"used more than {limits.MEMORY // limits.MB} MB of memory")
+            raise StoppedError(message("stopped.memory", limit=limits.MEMORY // limits.MB))
         if cpu - self._first_cpu > self._most_cpu:
-            raise StoppedError(f"was still computing after {self._most_cpu:g} seconds. Does a loop never end?")
+            raise StoppedError(message("stopped.computing", seconds=self._most_cpu))
         if self._idle > self._most_idle:
-            raise StoppedError(f"slept or waited for more than {self._most_idle:g} seconds")
+            raise StoppedError(message("stopped.waiting", seconds=self._most_idle))
         if now - self._start > limits.WALL_SECONDS:
             raise SandboxError("the machine was too busy to finish a call")
 
     def check_disk(self) -> None:
         if scratch.overfull(self._folder):
-            raise StoppedError("wrote too many files, or too large ones")
+            raise StoppedError(Message("stopped.disk"))

@@ -51,7 +51,7 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
     from olsgrade.sandbox import child, confine  # Matplotlib reads the environment when it is imported
 
     channel = wire.Channel(control, wire.TO_CHILD)
-    session = child.Session(channel, wire.Begin())
+    session = child.Guest(channel, wire.Begin())
     for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
         session.answer(request)
     session.close()

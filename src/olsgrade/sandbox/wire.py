@@ -21,13 +21,14 @@ Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
 Size = Annotated[int, msgspec.Meta(ge=0, le=MAX_ENTRIES)]
 Point = tuple[float, float]
 Key = Text | int | float | bool
+Change = Literal["removed", "refused", "one-entry"]
 
 
-class Message(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
+class Payload(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
     pass
 
 
-class Array(Message, frozen=True):
+class Array(Payload, frozen=True):
     dtype: Literal["<f8", "<i8", "<c16", "?"]
     shape: Annotated[tuple[Size, ...], msgspec.Meta(max_length=4)]
     data: bytes
@@ -38,14 +39,14 @@ class Array(Message, frozen=True):
             raise ValueError("the data do not fit the shape")
 
 
-class Stroke(Message, frozen=True):
+class Stroke(Payload, frozen=True):
     """Straight pieces through `points`, or the endless line through two of them."""
 
     points: list[Point]
     endless: bool = False
 
 
-class Drawing(Message, frozen=True):
+class Drawing(Payload, frozen=True):
     """What a Matplotlib Axes shows, in data coordinates."""
 
     markers: list[Point]
@@ -58,13 +59,14 @@ class Drawing(Message, frozen=True):
     new_figure: bool
 
 
-class Other(Message, frozen=True):
-    """A value that cannot cross, described in words."""
+class Other(Payload, frozen=True):
+    """A value that cannot cross."""
 
-    description: Text
+    kind: Text  # the name of its type
+    flaw: Literal["foreign", "too-big", "irregular"] = "foreign"
 
 
-class Items(Message, frozen=True):
+class Items(Payload, frozen=True):
     """A tuple, a list or a dict."""
 
     kind: Literal["tuple", "list", "dict"]
@@ -83,13 +85,13 @@ class Items(Message, frozen=True):
 Value = Array | Drawing | Other | Items | Text | int | float | bool | None
 
 
-class Run(Message, frozen=True):
+class Run(Payload, frozen=True):
     cell: int
     line: int
     source: str
 
 
-class Bars(Message, frozen=True):
+class Bars(Payload, frozen=True):
     """Calls to report, by the function's name."""
 
     functions: tuple[str, ...] = ()  # where the student's code makes them
@@ -97,7 +99,7 @@ class Bars(Message, frozen=True):
     earlier: tuple[str, ...] = ()  # answers inside which nothing is barred
 
 
-class Begin(Message, frozen=True):
+class Begin(Payload, frozen=True):
     """Start an empty namespace."""
 
     stand_ins: tuple[str, ...] = ()  # functions that ask the grader
@@ -107,43 +109,51 @@ class Begin(Message, frozen=True):
     older: bool = False  # see `older.py`
 
 
-class DataFile(Message, frozen=True):
+class DataFile(Payload, frozen=True):
     """One of the assignment's files, to keep in the working folder."""
 
     name: str
     content: bytes
 
 
-class Call(Message, frozen=True):
+class Call(Payload, frozen=True):
     function: Text
     args: tuple[Value, ...]
     kwargs: dict[Text, Value] = {}
     hurried: bool = False  # a hang is likely, and no check depends on waiting it out
 
 
-class Calls(Message, frozen=True):
+class Calls(Payload, frozen=True):
     """Several requests in order. The child answers as many as it gets through in a moment, and at least one."""
 
     calls: list[Run | Call]
 
 
-class Photograph(Message, frozen=True):
+class Photograph(Payload, frozen=True):
     """Ask for a PNG of the Axes that the last call returned."""
 
 
-class Raised(Message, frozen=True):
+class Raised(Payload, frozen=True):
     types: Annotated[list[Text], msgspec.Meta(min_length=1)]  # the exception's class, then its bases
     message: Text
     cell: int | None = None
     line: int | None = None
 
 
-class Reply(Message, frozen=True):
+class Advice(Payload, frozen=True):
+    """What to write today for something old. Both are code."""
+
+    change: Change
+    old: Text = ""
+    new: Text = ""
+
+
+class Reply(Payload, frozen=True):
     value: Value = None
     raised: Raised | None = None
     args: tuple[Value, ...] = ()  # as they are after the call
     barred: tuple[Text, ...] = ()
-    advice: tuple[Text, ...] = ()  # on what to write for something old
+    advice: tuple[Advice, ...] = ()
     png: bytes = b""
     items: Items | None = None  # where the value is a tuple, a dict, or a list of unlike things
     left_open: Drawing | None = None  # what it drew, where the value is not the Axes
@@ -157,7 +167,7 @@ class Reply(Message, frozen=True):
 
 # The child may send a Call of its own: that is a stand-in asking the grader.
 TO_GRADER: msgspec.msgpack.Decoder[Reply | Call] = msgspec.msgpack.Decoder(Reply | Call)
-TO_CHILD: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(
+TO_CHILD: msgspec.msgpack.Decoder[Payload] = msgspec.msgpack.Decoder(
     Begin | DataFile | Run | Call | Calls | Photograph | Reply
 )
 
@@ -179,7 +189,7 @@ def pack(value: object) -> Value:
     if type(value) is np.ndarray and value.dtype == "<f8" and 0 < value.size <= MAX_ENTRIES and value.ndim <= 4:
         return Array("<f8", value.shape, value.tobytes(), value.flags.fnc)  # by far the commonest
     kind = clip(type(value).__name__)[:80]
-    too_big = Other(f"a {kind} that is far too big")
+    too_big = Other(kind, "too-big")
     if isinstance(value, list | tuple | range | Set) and len(value) > MAX_ENTRIES:
         return too_big
     try:
@@ -191,7 +201,7 @@ def pack(value: object) -> Value:
         dtype = DTYPES[array.dtype.kind.replace("u", "i")]
     except (KeyError, OverflowError, TypeError, ValueError):
         container = isinstance(value, list | tuple | np.ndarray)
-        return Other(f"a {kind} that is not a regular array of numbers" if container else f"a {kind}")
+        return Other(kind, "irregular" if container else "foreign")
     return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
 
 
@@ -257,7 +267,7 @@ def leaves(value: Value) -> list[Value]:
     return [leaf for each in value.values for leaf in leaves(each)] if isinstance(value, Items) else [value]
 
 
-def frame(message: Message) -> bytes:
+def frame(message: Payload) -> bytes:
     body = msgspec.msgpack.encode(message)
     return len(body).to_bytes(4, "big") + body
 
@@ -272,10 +282,10 @@ class Channel:
         self._decoder, self._longest = decoder, longest
         self._buffer = bytearray()
 
-    def send(self, message: Message) -> None:
+    def send(self, message: Payload) -> None:
         self.connection.sendall(frame(message))
 
-    def poll(self) -> Message | None:
+    def poll(self) -> Payload | None:
         """Read once, and return the next message if all of it has arrived."""
         if self._next_end() is None:
             chunk = self.connection.recv(1 << 16)
@@ -286,12 +296,12 @@ class Channel:
             return None
         body, self._buffer = self._buffer[4:end], self._buffer[end:]
         try:
-            message: Message = self._decoder.decode(body)
+            message: Payload = self._decoder.decode(body)
         except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
             raise GarbledError from error
         return message
 
-    def receive(self) -> Message:
+    def receive(self) -> Payload:
         while (message := self.poll()) is None:
             pass
         return message

@@ -1,1 +1,1 @@
-"""Serves the marking page, and keeps the table and the pages up to date meanwhile."""
+"""Serves the marking page."""

@@ -16,8 +16,8 @@ import msgspec
 from olsgrade.errors import UserError
 from olsgrade.marking import page
 from olsgrade.marking.changes import AnyChange
-from olsgrade.results.folder import Folder
 from olsgrade.web.session import Session, UnavailableError
+from olsgrade.week.desk import Desk
 
 LOOPBACK = ("127.0.0.1", "localhost")
 MAX_BODY = 1 << 20
@@ -30,9 +30,9 @@ HEADERS = {
 HTML, JSON, TEXT = "text/html", "application/json", "text/plain"
 
 
-def listening(folder: Folder, ports: list[int]) -> "Server":
+def listening(desk: Desk, ports: list[int]) -> "Server":
     """On the first of the ports that is free."""
-    session = Session(folder)
+    session = Session(desk)
     for port in ports:
         try:
             return Server(session, port)
@@ -112,8 +112,8 @@ class _Handler(BaseHTTPRequestHandler):
         match self.command, path:
             case "GET", "/":
                 return HTTPStatus.OK, HTML, page.html(session.assignment, {"journal": session.journal}, is_packet=False)
-            case "GET", "/sheet":
-                return HTTPStatus.OK, JSON, msgspec.json.encode(session.sheet(arguments.get("seen", "")))
+            case "GET", "/board":
+                return HTTPStatus.OK, JSON, msgspec.json.encode(session.board(arguments.get("seen", "")))
             case "GET", "/content":
                 content = session.content(arguments.get("submission", ""), arguments.get("question", ""))
                 return HTTPStatus.OK, TEXT, content

@@ -1,16 +1,15 @@
 """What the marking page can ask of a results folder. Only a change locks it, so `grade` can run meanwhile."""
 
 import threading
-from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.marking import board, live
+from olsgrade.marking import live
+from olsgrade.marking.board import Painter
 from olsgrade.marking.changes import AnyChange
 from olsgrade.marking.content import Reader
-from olsgrade.results.folder import DECISIONS, REGISTER, Folder
-from olsgrade.web.publisher import Publisher
-from olsgrade.week import desk
+from olsgrade.results.folder import Folder
+from olsgrade.week.desk import Desk
 
 
 class UnavailableError(Exception):
@@ -18,33 +17,33 @@ class UnavailableError(Exception):
 
 
 class Session:
-    def __init__(self, folder: Folder) -> None:
-        self.path, self.assignment = folder.path, folder.register.assignment
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self._busy, self._is_closed = desk, threading.Lock(), False
+        with desk.changing() as folder:
+            desk.publish()
+        self.assignment, self._id = folder.register.assignment, folder.register.id
         self.journal = files.digest(folder.register.id, str(folder.path))[:16]
-        self._id, self._folder, self._reader = folder.register.id, folder, Reader(folder)
-        self._publisher, self._changing = Publisher(folder.path), threading.Lock()
-        self._is_closed = False
+        self._painter, self._reader = Painter(folder), Reader(folder)
 
-    def sheet(self, seen: str) -> dict[str, object]:
-        """The sheet is left out if the folder is still at the revision that the page has seen."""
-        revision = files.digest([_stamp(self.path / part) for part in (REGISTER, DECISIONS, "records")])[:16]
-        if revision == seen:
-            return {"revision": revision}
-        folder = self._same(Folder(self.path))
-        self._folder, self._reader = folder, Reader(folder)
-        return {"revision": revision, "sheet": board.of(folder)}
+    def board(self, seen: str) -> dict[str, object]:
+        """The board is left out if the folder is still at the revision that the page has seen."""
+        with self._busy:
+            folder = self._same(self._desk.glance())
+            if folder.revision == seen:
+                return {"revision": seen}
+            return {"revision": folder.revision, "board": self._painter.board()}
 
     def content(self, submission: str, question: str) -> str:
-        folder = self._folder
-        versions = [each for each in folder.register.submissions if each.id == submission]
-        record = folder.record(versions[0]) if versions else None
+        folder, reader = self._painter.folder, self._reader
+        version = folder.roll.submissions.get(submission)
+        record = folder.record(version) if version else None
         if record is None:
             raise UserError("This answer is no longer in the results folder.")
-        return self._reader.html(record, question, [folder.roll.everyone[folder.roll.owners[submission]]])
+        return reader.html(record, question, [folder.roll.owner(submission)])
 
     def change(self, change: AnyChange) -> None:
-        """A `UserError` refuses the change for good."""
-        with self._changing:
+        """It is published before the page is told that it is stored. A `UserError` refuses it for good."""
+        with self._busy:
             if self._is_closed:
                 raise UnavailableError("olsgrade mark has stopped.")
             try:
@@ -55,29 +54,22 @@ class Session:
             raise refusal
 
     def close(self) -> None:
-        with self._changing:
+        with self._busy:
             self._is_closed = True
-        self._publisher.close()
 
     def _enter(self, change: AnyChange) -> UserError | None:
-        with desk.opened(self.path) as folder:
-            self._same(folder)
+        with self._desk.changing() as folder:
             try:
-                decisions = live.decisions_for(folder, change)
+                decisions = live.decisions_for(self._same(folder), change)
             except UserError as refusal:
                 return refusal
-            self._publisher.expect(live.whose_pages(folder, change))
             folder.decide(decisions)
+            self._desk.publish()
         return None
 
     def _same(self, folder: Folder) -> Folder:
         if folder.register.id != self._id:
-            raise UnavailableError(f"{self.path} now holds another class.")
+            raise UnavailableError(f"{folder.path} now holds another class.")
+        if folder is not self._painter.folder:
+            self._painter, self._reader = Painter(folder), Reader(folder)
         return folder
-
-
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    if not path.exists():
-        return None
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns

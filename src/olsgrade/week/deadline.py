@@ -1,17 +1,21 @@
-"""Turns the options of `olsgrade deadline` into decisions, and says how things stand."""
+"""Sets and shows the due date, the penalty, extensions and days late."""
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from olsgrade import tables
+from olsgrade.decisions.log import AnyDecision
 from olsgrade.decisions.on_class import DaysLate, Deadline, Extension
 from olsgrade.errors import UserError
-from olsgrade.people.roll import Roll, Student
-from olsgrade.people.seats import Seat
-from olsgrade.report.summary import LISTED, listing
+from olsgrade.people.roll import Roll
+from olsgrade.people.versions import Student
+from olsgrade.report import summary
+from olsgrade.week.desk import Desk
+from olsgrade.words.messages import LISTED, Message, as_lines, listing, message
 
 MAX_DAYS = 1000
 DAYS = re.compile(r"\d+(?:[.,]\d*)?|[.,]\d+")
@@ -25,7 +29,35 @@ STUDENT_COLUMN = ("student", "id")
 DAYS_COLUMN = ("days late", "days", "late")
 
 
-def policy(old: Deadline, due: str | None, zone: str | None, penalty: float | None) -> list[Deadline]:
+@dataclass(frozen=True)
+class Lateness:
+    """What the instructor typed. An extension, and days late, are each like `s001=2`."""
+
+    due: str | None = None
+    zone: str | None = None
+    penalty: float | None = None
+    extend: Sequence[str] = ()
+    late: Sequence[str] = ()
+    late_from: Path | None = None
+
+
+def show(desk: Desk) -> list[Message]:
+    with desk.reading() as folder:
+        return [*_described(folder.roll), *summary.about_time(folder.roll, folder.finals)]
+
+
+def change(desk: Desk, typed: Lateness, assignment: str | None = None) -> list[Message]:
+    with desk.changing(desk.starting(assignment)) as folder:
+        roll = folder.roll
+        decisions: list[AnyDecision] = [*_policy(roll.deadline, typed.due, typed.zone, typed.penalty)]
+        decisions += [_extension(roll, *_pair(each)) for each in typed.extend]
+        decisions += _late_from(roll, typed.late_from) if typed.late_from else []
+        decisions += [_days_late(roll, *_pair(each), "deadline") for each in typed.late]
+        folder.decide(decisions)
+        return [*_described(folder.roll), *desk.close()]
+
+
+def _policy(old: Deadline, due: str | None, zone: str | None, penalty: float | None) -> list[Deadline]:
     if penalty is not None and not 0 <= penalty <= 100:
         raise UserError("--penalty is a percentage of the maximum for each day, from 0 to 100.")
     place = _zone(zone or old.zone)
@@ -39,21 +71,15 @@ def policy(old: Deadline, due: str | None, zone: str | None, penalty: float | No
     return [Deadline(due=time, zone=place.key, penalty=old.penalty if penalty is None else penalty, via="deadline")]
 
 
-def extension(roll: Roll, text: str) -> Extension:
+def _extension(roll: Roll, who: str, days: str) -> Extension:
     """Without a roster, there is no telling a mistyped id from one that is still to come."""
-    who, days = _pair(text)
-    holder = _holder(roll, who)
-    if holder is None and roll.seating.seats and not roll.seating.team(who):
+    holder = roll.find(who)
+    if holder is None and roll.seating.seats:
         raise UserError(f"There is no student {who!r} on the roster. Use an id that `olsgrade roster` lists.")
     return Extension(student=holder.id if isinstance(holder, Student) else who, days=_days(days), via="deadline")
 
 
-def late(roll: Roll, text: str) -> DaysLate:
-    who, days = _pair(text)
-    return _days_late(roll, who, days, "deadline")
-
-
-def late_from(roll: Roll, path: Path) -> list[DaysLate]:
+def _late_from(roll: Roll, path: Path) -> list[DaysLate]:
     """All the rows, or none. One with no days is passed over."""
     table = tables.read(
         path, lambda row: None not in (tables.find(row, *STUDENT_COLUMN), tables.find(row, *DAYS_COLUMN))
@@ -73,39 +99,26 @@ def late_from(roll: Roll, path: Path) -> list[DaysLate]:
         except UserError as error:
             problems.append(f"{path.name}, row {number}: {error}")
     if problems:
-        raise UserError("\n".join(listing("Nothing was entered. Mend these rows", problems, LISTED)))
+        raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
     return list(found.values())
 
 
-def in_words(roll: Roll) -> Iterator[str]:
+def _described(roll: Roll) -> Iterator[Message]:
     deadline = roll.deadline
     if deadline.due:
         due = deadline.due.astimezone(ZoneInfo(deadline.zone))
-        cost = f"Each day begun after that costs {deadline.penalty:g}% of the maximum."
-        yield f"Due {due:%Y-%m-%d %H:%M:%S} {deadline.zone}. {cost}"
+        yield message("deadline.due", time=f"{due:%Y-%m-%d %H:%M:%S}", zone=deadline.zone, penalty=deadline.penalty)
     else:
-        yield "There is no due date."
+        yield Message("deadline.none")
     granted = [(student.id, student.extension) for student in roll.students]
     granted += [(seat.member.id, seat.extension) for seat in roll.seating.seats if seat.work is None]
     granted += roll.unclaimed.items()
-    yield f"Extensions in days: {', '.join(f'{who} {days:g}' for who, days in granted if days) or 'none'}."
+    yield from listing("deadline.extensions", (f"{who} {days:g}" for who, days in granted if days))
 
 
 def _days_late(roll: Roll, who: str, days: str, via: str) -> DaysLate:
-    holder = _holder(roll, who)
-    if isinstance(holder, Seat) and holder.work is not None:
-        holder = roll.everyone[holder.work]
-    if not isinstance(holder, Student) or not holder.versions:
-        raise UserError(f"There is no student {who!r} with graded work. Grade it before you enter its days late.")
-    return DaysLate(submission=holder.current.id, days=None if days.casefold() == WITHDRAW else _days(days), via=via)
-
-
-def _holder(roll: Roll, who: str) -> Student | Seat | None:
-    """On Moodle, a team's number may also be a participant's."""
-    holder, seat = roll.holder(who), roll.seating.by_id.get(who)
-    if isinstance(holder, Student) and seat and holder.id not in seat.candidates and holder.members:
-        raise UserError(f"{who} is the id of both {holder.name} and {seat.member.name}. Give the name, not the id.")
-    return holder
+    submission = roll.student(who).current.id
+    return DaysLate(submission=submission, days=None if days.casefold() == WITHDRAW else _days(days), via=via)
 
 
 def _pair(text: str) -> tuple[str, str]:

@@ -1,140 +1,171 @@
-"""Fills in an LMS's grade sheet, and packs the feedback for upload. Only final marks go out."""
+"""Takes marks back to the LMS, and into the term's table. Only final marks go out."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from olsgrade import files
+from olsgrade.decisions.on_roster import PARTICIPANT
 from olsgrade.errors import UserError
-from olsgrade.lms import numerals
+from olsgrade.lms import known, numerals
 from olsgrade.lms.numerals import Number
-from olsgrade.lms.sheet import Filled, GradeSheet, Item, Row
+from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet, Row
 from olsgrade.marks import outcomes
 from olsgrade.marks.final import Final
+from olsgrade.people.seats import Work
 from olsgrade.report import handback, summary
-from olsgrade.report.summary import listing
+from olsgrade.report.term import Term
+from olsgrade.results import opening
 from olsgrade.results.folder import Folder
-from olsgrade.week import desk, roster
+from olsgrade.week import roster
+from olsgrade.week.desk import Desk
+from olsgrade.words.messages import LISTED, Message, Words, listing, message
 
 ARCHIVE = "feedback.zip"
-WITH_FILES = ("Canvas", "Moodle", "Brightspace")
 
 
-def export(folder: Folder, path: Path, column: str | None, maximum: float | None, trust_ids: bool) -> list[str]:
-    """Returns what to tell the instructor."""
+def export(desk: Desk, given: roster.GivenSheet, maximum: float | None) -> list[Message]:
+    """Fills in the sheet, and packs the feedback."""
+    with desk.changing() as folder:
+        sheet = _grade_sheet(folder, given.path)
+        if all(_is_anonymous(student.work, sheet) for student in folder.roll.students):
+            return [Message("export.anonymous"), *_feedback_alone(desk, folder)]
+        grades = sheet.named(folder.register.assignment, given.column)
+        out_of, rows = sheet.maximum(grades, maximum), sheet.rows(grades)
+        said = [*roster.take(folder, sheet, rows, given, must_overlap=True), *desk.publish()]
+        filling = _Filling(folder, sheet, grades, out_of)
+        for row in rows:
+            filling.add(row)
+        target = folder.path / "export" / given.path.name
+        files.write(target, sheet.upload(grades, filling.filled, folder.register.assignment))
+        sent = list(filling.sent.values())
+        archive, unsent = _pack(folder, sheet.lms, sent)
+        return [*filling.report(rows), *said, *_about_lateness(folder, sent), *unsent, *sheet.steps(target, archive)]
+
+
+def feedback_alone(desk: Desk) -> list[Message]:
+    with desk.changing() as folder:
+        return _feedback_alone(desk, folder)
+
+
+def term(desks: list[Desk], out: Path) -> list[Message]:
+    if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
+        raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
+    if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"student,"):
+        raise UserError(f"{out} exists, and is not a term's table. Choose another --out.")
+    whole = Term()
+    for desk in {each.path: each for each in desks}.values():
+        with desk.reading() as folder:
+            whole.add(folder)
+    table, said = whole.table()
+    files.write(out, table)
+    return [*said, message("term.file", path=str(out))]
+
+
+def _grade_sheet(folder: Folder, path: Path) -> GradeSheet:
     sheet = roster.read(folder, path)
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it to `olsgrade roster`.")
     if path.name == ARCHIVE:
         raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
-    if folder.roll.students and all(student.current.origin.is_anonymous for student in folder.roll.students):
-        advice = "Canvas's sheet has no anonymous ids, so it was not filled in. Enter the marks from grades.csv."
-        return [advice, *feedback_only(folder)]
-    item = sheet.named(folder.register.assignment, column)
-    out_of = sheet.maximum(item, maximum)
-    rows = sheet.rows(item)
     if not folder.roll.students:
         raise UserError(f"Nothing has been graded in {folder.path}. To take in the sheet alone, use `olsgrade roster`.")
-    said = roster.take(folder, sheet, rows, trust_ids=trust_ids, must_overlap=True)
-    finals, published = desk.publish(folder)
-    filling = _Filling(folder, sheet, item, out_of, finals)
-    for row in rows:
-        filling.add(row)
-    target = folder.path / "export" / path.name
-    files.write(target, sheet.upload(item, filling.filled, folder))
-    sent = list({each.final.student.id: each.final for each in filling.filled if each.final}.values())
-    archive, unsent = _pack(folder, sheet.lms, sent)
-    ours = filling.our_maximum
-    scaled = f", scaled from {ours:g} to {out_of.value:g} points" if out_of.value != ours else ""
-    return [
-        *published,
-        f"Filled in {len(filling.filled)} of {len(rows)} rows of {item.title!r}{scaled}.",
-        *(line for heading, lines in filling.remarks.items() for line in listing(heading, lines)),
-        *listing("Submitted, but not in the sheet", filling.not_in(rows)),
-        *said,
-        *_about_lateness(folder, sent, finals),
-        *unsent,
-        *sheet.steps(target, archive),
-    ]
+    return sheet
 
 
-def feedback_only(folder: Folder) -> list[str]:
-    sources = roster.sources(folder.roll).intersection(WITH_FILES)
+def _is_anonymous(work: Work, sheet: GradeSheet) -> bool:
+    return PARTICIPANT in work.ids and not sheet.has_participants
+
+
+def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
+    takers = [lms for lms, download in known.DOWNLOADS.items() if download.takes_feedback]
+    sources = roster.sources(folder.roll).intersection(takers)
     if len(sources) != 1:
-        raise UserError("Name the grade sheet. Feedback alone goes only to Canvas, Moodle or Brightspace.")
-    finals, published = desk.publish(folder)
+        raise UserError(f"Name the grade sheet. Feedback alone goes only to one of these: {', '.join(takers)}.")
+    published, finals = desk.publish(), folder.finals
     sent = [final for final in finals if final.points is not None]
-    held = (f"{each.student.id}: {outcomes.of_work(each).reason}" for each in finals if each.points is None)
+    held = [final for final in finals if final.points is None]
+    reasons = (message("list.because", who=each.student.id, reason=outcomes.of_work(each).reason) for each in held)
     archive, unsent = _pack(folder, sources.pop(), sent)
-    last = f"Feedback: {archive}" if archive else "There is no feedback to send yet."
-    return [*published, *listing("Held back", held), *_about_lateness(folder, sent, finals), *unsent, last]
+    last = message("export.feedback", path=str(archive)) if archive else Message("export.no-feedback")
+    return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *unsent, last]
 
 
 class _Filling:
     """Works out each row's grade, and notes what the instructor should know."""
 
-    def __init__(self, folder: Folder, sheet: GradeSheet, item: Item, out_of: Number, finals: list[Final]) -> None:
-        self.seating, self.sheet, self.item, self.out_of = folder.roll.seating, sheet, item, out_of
-        self.finals = {final.student.id: final for final in finals}
+    def __init__(self, folder: Folder, sheet: GradeSheet, grades: GradeColumn, out_of: Number) -> None:
+        self.folder, self.sheet, self.grades, self.out_of = folder, sheet, grades, out_of
+        self.finals = {final.student.id: final for final in folder.finals}
         self.our_maximum = sum(folder.lesson.points.values())
         self.filled: list[Filled] = []
-        self.remarks: dict[str, list[str]] = defaultdict(list)
+        self.sent: dict[str, Final] = {}
+        self.placed: set[str] = set()
+        self.remarks: dict[str, list[Words]] = defaultdict(list)  # by the key of their heading
 
     def add(self, row: Row) -> None:
-        seat = self.seating.by_id[row.member.id]
-        outcome = outcomes.of_seat(seat, self.finals)
+        seat = self.folder.roll.seating.seat_of(row.member)
+        outcome, label = outcomes.of_seat(seat, self.finals), seat.member.label
+        self.placed.update(seat.candidates)
         if self.sheet.is_locked(row.cells):
-            self.remarks[f"Locked in {self.sheet.lms}, so left as they were"].append(seat.label)
+            self.remarks["export.locked"].append(label)
         elif outcome.reason == outcomes.NOTHING:
-            self.remarks["In the sheet, with no submission"].append(seat.label)
+            self.remarks["export.absent"].append(label)
         elif outcome.points is None:
-            name = f" ({row.member.name})" if row.member.name else ""
-            self.remarks["Left as they were"].append(f"{row.member.id}: {outcome.reason}{name}")
+            self.remarks["export.held"].append(message("list.because", who=label, reason=outcome.reason))
         else:
-            self.filled.append(Filled(row, self._grade(row, outcome.points), outcome.final))
-            if outcome.final is None:
-                self.remarks["Given 0 for handing in nothing"].append(seat.label)
+            feedback = functools.partial(handback.in_brief, self.folder, outcome.final)
+            self.filled.append(Filled(row, self._grade(row, outcome.points), feedback))
+            if outcome.final:
+                self.sent[outcome.final.student.id] = outcome.final
+            else:
+                self.remarks["export.zero"].append(label)
 
-    def not_in(self, rows: list[Row]) -> list[str]:
-        placed = {work for row in rows for work in self.seating.by_id[row.member.id].candidates}
-        return [f"{work} {final.student.name}".strip() for work, final in self.finals.items() if work not in placed]
+    def report(self, rows: list[Row]) -> list[Message]:
+        said = [message("export.filled", filled=len(self.filled), rows=len(rows), title=self.grades.title)]
+        if self.out_of.value != self.our_maximum:
+            said.append(message("export.scaled", ours=self.our_maximum, theirs=self.out_of.value))
+        said += [message(key, items=lines) for key, lines in self.remarks.items()]
+        unplaced = (final.student.label for work, final in self.finals.items() if work not in self.placed)
+        return said + listing("export.not-in-sheet", unplaced)
 
     def _grade(self, row: Row, points: float) -> str:
         value = points * self.out_of.value / self.our_maximum
         if self.sheet.caps and value > self.out_of.value:
             value = self.out_of.value
-            self.remarks["Capped at the maximum"].append(row.member.id)
-        grade, old = numerals.written(value, self.out_of.decimal_mark), row.cells[self.item.column].strip()
+            self.remarks["export.capped"].append(row.member.id)
+        grade, old = numerals.written(value, self.out_of.decimal_mark), row.cells[self.grades.place].strip()
         before = numerals.read(old, self.out_of.decimal_mark)
         if before and before.value != round(value, 2):
-            self.remarks["Existing grades replaced"].append(f"{row.member.id}: {old} -> {grade}")
+            self.remarks["export.replaced"].append(f"{row.member.id}: {old} -> {grade}")
         return grade
 
 
-def _pack(folder: Folder, lms: str, sent: Iterable[Final]) -> tuple[Path | None, list[str]]:
+def _pack(folder: Folder, lms: str, sent: list[Final]) -> tuple[Path | None, list[Message]]:
     """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
     archive = folder.path / "export" / ARCHIVE
-    if lms not in WITH_FILES:
+    if not known.DOWNLOADS[lms].takes_feedback:
         return None, []
     members, unsent = {}, []
     for final in sent:
-        if name := handback.file_name(final.student, lms):
+        if name := handback.file_name(folder.roll, final.student, lms):
             members[name] = handback.content(name, folder.page(final.student.id).read_bytes())
         else:
             unsent.append(final.student.id)
     files.write(archive, handback.zipped(members))
-    heading = f"{lms} has no upload to attach their feedback to. Send their page from {folder.path / 'feedback'}"
-    return archive if members else None, listing(heading, unsent, summary.LISTED)
+    said = listing("export.unsent", unsent, most=LISTED, lms=lms, folder=str(folder.path / "feedback"))
+    return archive if members else None, said
 
 
-def _about_lateness(folder: Folder, sent: list[Final], finals: list[Final]) -> list[str]:
-    penalised = (
-        f"{each.student.id}: {each.penalty:g} points (days late: {each.days_late})" for each in sent if each.penalty
+def _about_lateness(folder: Folder, sent: list[Final]) -> list[Message]:
+    penalised = [each for each in sent if each.penalty]
+    penalties = (
+        message("export.penalty", student=each.student.id, points=each.penalty, days=each.days_late or 0)
+        for each in penalised
     )
     late = (each for each in sent if each.days_late or (each.is_marked_late and each.days_late is None))
-    spared = (each.student.id for each in late if not each.penalty)
     return [
-        *listing("Late, and penalised", penalised),
-        *listing("Late, but `olsgrade deadline` has set no penalty, so not penalised", spared),
-        *summary.about_time(folder.roll, finals),
+        *listing("export.penalised", penalties),
+        *listing("export.spared", (each.student.id for each in late if not each.penalty)),
+        *summary.about_time(folder.roll, folder.finals),
     ]

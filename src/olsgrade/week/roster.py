@@ -1,91 +1,128 @@
 """Takes a sheet in as the roster, and gives 0 to those who handed in nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from olsgrade.decisions.base import now
-from olsgrade.decisions.on_roster import Absence, Member, Roster
+from olsgrade.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Member, Roster
 from olsgrade.errors import UserError
 from olsgrade.lms import known
 from olsgrade.lms.sheet import GradeSheet, Row, Sheet
-from olsgrade.people import seats
+from olsgrade.people import names, seats
 from olsgrade.people.lateness import DAY
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import Seat
-from olsgrade.report.summary import LISTED, listing
+from olsgrade.report import summary
 from olsgrade.results.folder import Folder
+from olsgrade.week.desk import Desk
+from olsgrade.words.messages import LISTED, Message, listing, message
+
+
+@dataclass(frozen=True)
+class GivenSheet:
+    """A sheet, and what the instructor says of it."""
+
+    path: Path
+    column: str | None = None
+    is_trusted: bool = False
+    replaces: bool = False
+
+
+def show(desk: Desk) -> list[Message]:
+    with desk.reading() as folder:
+        members = list(map(_described, folder.roll.seating.seats)) or [Message("roster.none")]
+        return [*members, *summary.about_the_roster(folder.roll)]
+
+
+def change(
+    desk: Desk,
+    given: GivenSheet | None,
+    zero_absent: bool = False,
+    zero: Sequence[str] = (),
+    no_zero: Sequence[str] = (),
+    assignment: str | None = None,
+) -> list[Message]:
+    with desk.changing(desk.starting(assignment)) as folder:
+        said = _take_file(folder, given) if given else []
+        try:
+            absences, waiting = _all_absences(folder.roll) if zero_absent else ([], [])
+            absences += [_absence(folder.roll, each, is_zero=True) for each in zero]
+            absences += [_absence(folder.roll, each, is_zero=False) for each in no_zero]
+        except UserError:
+            desk.publish()  # the sheet is in
+            raise
+        folder.decide(absences)
+        return [*said, *waiting, *desk.close()]
 
 
 def read(folder: Folder, path: Path) -> Sheet:
     if path.resolve().parent == folder.path / "export":
         raise UserError(f"{path} is our own export. Name the sheet that you downloaded from the LMS.")
-    return known.read(path, sources(folder.roll))
+    return known.read_sheet(path, sources(folder.roll))
 
 
 def sources(roll: Roll) -> set[str]:
-    return {version.origin.lms for student in roll.students for version in student.versions} & known.LMS_NAMES
+    return {version.origin.lms for student in roll.students for version in student.versions} - {""}
 
 
-def take_file(folder: Folder, path: Path, column: str | None, replaces: bool, trust_ids: bool) -> list[str]:
-    """The assignment's column, if there is one, says who is excused."""
-    sheet, name = read(folder, path), folder.register.assignment
-    item = None
-    if isinstance(sheet, GradeSheet) and (column or len(sheet.matching(name, None)) == 1):
-        item = sheet.named(name, column)
-    return take(folder, sheet, sheet.rows(item), trust_ids=trust_ids, replaces=replaces)
-
-
-def take(
-    folder: Folder,
-    sheet: Sheet,
-    rows: list[Row],
-    *,
-    trust_ids: bool,
-    replaces: bool = False,
-    must_overlap: bool = False,
-) -> list[str]:
-    """Nothing is kept of a sheet that is refused. Returns what to tell the instructor."""
-    members = list({row.member.id: row.member for row in rows}.values())
-    roster = Roster(lms=sheet.lms, members=members, replaces=replaces, via=sheet.path.name)
-    trial = Roll(folder.register.submissions, [*folder.decisions, roster])
-    if sheet.lms and not trust_ids:
-        _check_names(sheet, trial, members)
-    if must_overlap or (sheet.lms == "Moodle" and "Moodle" in sources(trial)):  # its ids are the assignment's own
-        _check_overlap(sheet, trial, members)
-    last = folder.roll.rosters[-1:]
-    if replaces or not last or (last[0].lms, last[0].members) != (roster.lms, members):
+def take(folder: Folder, sheet: Sheet, rows: list[Row], given: GivenSheet, must_overlap: bool = False) -> list[Message]:
+    """Nothing is kept of a sheet that is refused."""
+    before, members = folder.roll, list({row.member.id: row.member for row in rows}.values())
+    roster = Roster(
+        lms=sheet.lms, members=members, replaces=given.replaces, is_trusted=given.is_trusted, via=sheet.path.name
+    )
+    last = before.rosters[-1] if before.rosters else None
+    is_news = not (last and (last.lms, last.members) == (roster.lms, members) and last.is_trusted >= roster.is_trusted)
+    after = Roll(folder.register.submissions, [*folder.decisions, roster]) if is_news or given.replaces else before
+    listed = {after.seating.seat_of(member) for member in members} if sheet.lms else set(after.seating.seats)
+    if sheet.lms and not given.is_trusted:
+        _check_names(sheet, after, listed)
+    if must_overlap or _has_this_assignments_ids(after, members):
+        _check_overlap(sheet, after, listed)
+    if after is not before:
         folder.decide([roster])
-    here = {member.id for member in members}
-    others = (seat.label for seat in trial.seating.seats if sheet.lms and seat.member.id not in here)
     return [
         *sheet.warnings(),
-        *listing("Matched by id, but under another name", _renamed(trial), LISTED),
-        *listing("On the roster, but not in this sheet; `olsgrade roster --replace` drops them", others, LISTED),
+        *listing("roster.other-name", _renamed(after), most=LISTED),
+        *listing("roster.other-team", _moved(before, after)),
+        *listing(
+            "roster.not-in-sheet",
+            (each.member.label for each in after.seating.seats if each not in listed),
+            most=LISTED,
+        ),
     ]
 
 
-def lines(roll: Roll) -> Iterator[str]:
-    if not roll.seating.seats:
-        yield "There is no roster yet. Give `olsgrade roster` the LMS's grade sheet."
-    for seat in roll.seating.seats:
-        member = seat.member
-        lasting = [each for each in member.lasting.values() if each != member.id]
-        team = [f"in {member.team}"] if member.team else []
-        state = member.exemption or (f"work {', '.join(seat.candidates)}" if seat.candidates else "no work")
-        yield f"{', '.join([seat.label, *lasting, *team])}: {state}"
+def _take_file(folder: Folder, given: GivenSheet) -> list[Message]:
+    """The assignment's column, if there is one, says who is excused."""
+    sheet, name = read(folder, given.path), folder.register.assignment
+    grades = None
+    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(name, None)) == 1):
+        grades = sheet.named(name, given.column)
+    said, seating = take(folder, sheet, sheet.rows(grades), given), folder.roll.seating
+    return [*said, message("roster.size", members=len(seating.seats), teams=len(seating.teams.holders))]
 
 
-def absence(roll: Roll, text: str, is_zero: bool) -> Absence:
-    seat = roll.seating.find(text)
-    if seat is None:
-        raise UserError(f"There is no student {text!r} on the roster. Use an id that `olsgrade roster` lists.")
+def _described(seat: Seat) -> Message:
+    member = seat.member
+    other_ids = [each for each in member.ids.values() if each != member.id]
+    teams = [message("roster.in-team", team=team) for team in (*member.other_teams, member.team) if team]
+    work = message("roster.work", works=seat.candidates) if seat.candidates else Message("roster.no-work")
+    return message("list.because", who=[member.label, *other_ids, *teams], reason=member.exemption or work)
+
+
+def _absence(roll: Roll, text: str, is_zero: bool) -> Absence:
+    seat = roll.seat(text)
     if is_zero and not seat.is_absent:
-        raise UserError(f"{seat.label} is excused or has handed something in, and so cannot be given 0 as absent.")
+        raise UserError(
+            f"{seat.member.label} is excused or has handed something in, and so cannot be given 0 as absent."
+        )
     return Absence(member=seat.member.id, is_zero=is_zero, via="roster")
 
 
-def all_absences(roll: Roll) -> tuple[list[Absence], list[str]]:
-    """A 0 for everyone who is absent beyond doubt, and what to tell the instructor."""
+def _all_absences(roll: Roll) -> tuple[list[Absence], list[Message]]:
+    """A 0 for everyone who is absent beyond doubt, and who is passed over."""
     if not roll.seating.seats or not roll.students:
         raise UserError("Take in the roster and grade the class before you give 0 to those who handed in nothing.")
     if roll.seating.strays:
@@ -96,29 +133,36 @@ def all_absences(roll: Roll) -> tuple[list[Absence], list[str]]:
     absent = [seat for seat in roll.seating.seats if seat.is_absent and not seat.is_zero]
     waiting = [seat for seat in absent if _has_time_left(roll, seat)]
     decisions = [Absence(member=seat.member.id, is_zero=True, via="roster") for seat in absent if seat not in waiting]
-    return decisions, listing("Not given 0, since their extension is still running", (seat.label for seat in waiting))
+    return decisions, listing("roster.time-left", (seat.member.label for seat in waiting))
 
 
 def _has_time_left(roll: Roll, seat: Seat) -> bool:
     """A team has its members' longest extension. The LMS's dates have no zone, so they get a day to spare."""
-    due, team = roll.deadline.due, roll.seating.team(seat.member.team or "")
-    days = max(each.extension for each in [seat, *team])
+    due, teams = roll.deadline.due, roll.seating.teams_named(seat.member.team or "")
+    days = max([seat.extension, *(each.extension for team in teams for each in team.seats)])
     if days and (due is None or due + days * DAY > now()):
         return True
     return seat.member.due is not None and seat.member.due + DAY > now().replace(tzinfo=None)
 
 
-def _check_overlap(sheet: Sheet, roll: Roll, members: list[Member]) -> None:
-    if not any(roll.seating.by_id[member.id].candidates for member in members):
-        lacks_names = sheet.lms == "Brightspace" and not any(member.name for member in members)
+def _has_this_assignments_ids(roll: Roll, members: list[Member]) -> bool:
+    """Then the sheet of another assignment would match nobody."""
+    return PARTICIPANT in members[0].ids and any(PARTICIPANT in student.work.ids for student in roll.students)
+
+
+def _check_overlap(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
+    if not any(seat.candidates for seat in listed):
+        goes_by_name = any(FOLDER in student.work.ids for student in roll.students)
+        lacks_names = goes_by_name and not any(seat.member.name for seat in listed)
         advice = "Export it with first and last names." if lacks_names else "Is it the sheet of another assignment?"
         raise UserError(f"No student in {sheet.path} has a submission here. {advice}")
 
 
-def _check_names(sheet: Sheet, roll: Roll, members: list[Member]) -> None:
-    by_id = {member.id: member for member in members if member.name}
-    works = [student.work for student in roll.students if student.work.name and student.work.lms != "Brightspace"]
-    pairs = [(work, by_id[work.id]) for work in works if work.id in by_id and not roll.seating.team(work.name)]
+def _check_names(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
+    seating = roll.seating
+    works = [work for work in (each.work for each in roll.students) if work.name and not seating.teams_named(work.name)]
+    by_id = ((work, seat) for work in works for seat in seating.people.with_ids(work.ids))
+    pairs = [(work, seat.member) for work, seat in by_id if seat in listed and seat.member.name]
     if pairs and not any(seats.has_name(member, work.name) for work, member in pairs):
         work, member = pairs[0]
         raise UserError(
@@ -128,8 +172,16 @@ def _check_names(sheet: Sheet, roll: Roll, members: list[Member]) -> None:
         )
 
 
-def _renamed(roll: Roll) -> Iterator[str]:
+def _renamed(roll: Roll) -> Iterator[Message]:
     for seat in roll.seating.seats:
         for work in (roll.everyone[each].work for each in seat.own):
             if work.name and seat.member.name and not seats.has_name(seat.member, work.name):
-                yield f"{work.id}: {work.name!r} here, {seat.member.name!r} on the roster"
+                yield message("roster.names", student=work.id, here=work.name, there=seat.member.name)
+
+
+def _moved(before: Roll, after: Roll) -> Iterator[Message]:
+    teams = {seat.member.id: seat.member.team for seat in before.seating.seats}
+    for member in (seat.member for seat in after.seating.seats):
+        old, new = teams.get(member.id), member.team
+        if old and new and names.squeezed(old) != names.squeezed(new):
+            yield message("roster.teams", who=member.label, old=old, new=new)

@@ -26,19 +26,21 @@ function undo() {
   notify(`Undone: ${describe(last.changes[0])}.`);
 }
 
-function onAnswers(kind, question, answers, before, after) {
-  return { kind, question: question.name, targets: answers.map((answer) => answer.target), before, after };
+function onAnswers(kind, question, answers, change) {
+  return { kind, question: question.name, targets: answers.map((answer) => answer.target), ...change };
 }
 
 function setMark(after, question = currentQuestion(), answers = currentStop()) {
-  const { given, doubts } = answers[0];
-  if (!isSame(given, after) || doubts.length) make(onAnswers("mark", question, answers, given, after));
+  const { given, doubts, options } = answers[0];
+  const change = { before: given, offered: options.map((option) => option.given), after };
+  if (!isSame(given, after) || doubts.length) make(onAnswers("mark", question, answers, change));
 }
 
 function setComment(text) {
   const answers = currentStop();
   const { comment, other_comments } = answers[0];
-  if (comment !== text || other_comments.length) make(onAnswers("comment", currentQuestion(), answers, comment, text));
+  const change = { before: comment, offered: other_comments, after: text };
+  if (comment !== text || other_comments.length) make(onAnswers("comment", currentQuestion(), answers, change));
 }
 
 /** With its last tick gone, an answer is unmarked again. Only `noItem` gives 0. */
@@ -106,7 +108,7 @@ function choose(number) {
 function settle(dropsOldMarks) {
   const { submission, doubts, can_stand, has_old_marks } = currentStop()[0];
   if (!(dropsOldMarks ? has_old_marks : can_stand)) return notify("That would settle nothing. Follow the next step.");
-  make({ kind: "settle", submission, causes: doubts.map((each) => each.cause), drops_old_marks: dropsOldMarks });
+  make({ kind: "settle", submission, causes: doubts.map((each) => each.id), drops_old_marks: dropsOldMarks });
   notify(dropsOldMarks ? "The marks in doubt are dropped." : "The marks stand.");
 }
 
@@ -149,7 +151,7 @@ function nextUnmarked() {
     return notify("This is the question's last unmarked answer.");
   const section = sections().find((name) => name !== state.section && stopsIn(name).some((stop) => stop.some(isOpen)));
   if (!section)
-    return notify(data.sheet ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
+    return notify(data.board ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
   if (section === ATTENTION) return notify("Every answer is marked. Some students still need attention.");
   enter(section);
   notify(`Now marking ${currentQuestion().title}.`);

@@ -39,7 +39,7 @@ function saveRubric(event) {
 }
 
 function openFinder() {
-  $("students").replaceChildren(...Object.values(state.sheet.students).map((value) => el("option", { value })));
+  $("students").replaceChildren(...Object.values(state.board.students).map((value) => el("option", { value })));
   $("wanted").value = "";
   $("finder").showModal();
 }
@@ -47,7 +47,7 @@ function openFinder() {
 /** A whole id or name goes before a part of one. A part must fit only one student. */
 function findStudent() {
   const wanted = $("wanted").value.trim().toLowerCase();
-  const students = Object.entries(state.sheet.students).map(([submission, label]) => [submission, label.toLowerCase()]);
+  const students = Object.entries(state.board.students).map(([submission, label]) => [submission, label.toLowerCase()]);
   const tests = [
     (label) => label === wanted,
     (label) => label.startsWith(`${wanted} `),

@@ -1,9 +1,9 @@
 // Ties keys, buttons and fields to the actions, and starts the page.
 
 const onAnswer = (action) => (argument) => currentQuestion() && currentStop() && action(argument);
-const onWritten = (action) => onAnswer((argument) => currentQuestion().is_written && action(argument));
+const onWritten = (action) => onAnswer((argument) => currentQuestion().is_by_hand && action(argument));
 const onStudent = (action) => () => state.section === ATTENTION && currentStop() && action();
-const onServer = (action) => () => data.sheet || action();
+const onServer = (action) => () => data.board || action();
 
 function focusOn(field) {
   field?.focus();
@@ -82,7 +82,7 @@ const SERVER_KEYS = [
   ["f", "F", "Find a student", openFinder],
   ["escape", "Esc", "Dismiss a warning", ACTIONS.dismiss],
 ];
-const ALL_KEYS = data.sheet ? KEYS : [...KEYS, ...SERVER_KEYS];
+const ALL_KEYS = data.board ? KEYS : [...KEYS, ...SERVER_KEYS];
 
 function perform(action, argument) {
   notify("");
@@ -136,7 +136,7 @@ function onKey(event) {
     if (ends) event.target.form.requestSubmit();
     return ends;
   }
-  if (hasControl && name === "s" && data.sheet) {
+  if (hasControl && name === "s" && data.board) {
     document.activeElement.blur();
     perform(ACTIONS.saveFile);
     return true;
@@ -156,19 +156,19 @@ function onKey(event) {
 
 addEventListener("keydown", (event) => {
   if (document.activeElement.closest("dialog:not([open])")) document.activeElement.blur(); // it lingers for a frame
-  if (state.sheet && event.key && !event.isComposing && onKey(event)) event.preventDefault();
+  if (state.board && event.key && !event.isComposing && onKey(event)) event.preventDefault();
 });
 
 addEventListener("click", (event) => {
   const pressed = event.target.closest("button[data-do]");
-  if (!pressed || !state.sheet) return;
+  if (!pressed || !state.board) return;
   if (event.detail) pressed.blur(); // after the mouse, Enter is for the next answer again
   perform(ACTIONS[pressed.dataset.do], pressed.dataset.with);
 });
 
 addEventListener("focusout", (event) => {
   commit(event.target);
-  if (state.sheet) drawStatus();
+  if (state.board) drawStatus();
 });
 
 // A click on an earlier comment replaces what was typed to find it.

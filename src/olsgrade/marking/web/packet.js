@@ -21,7 +21,7 @@ class PacketStore {
   /** At the start, and when the packet is changed in another tab. */
   replay() {
     for (const change of this.journal.changes()) this.changes.set(change.id, change);
-    load(structuredClone(this.data.sheet), inOrder([...this.changes.values()]));
+    load(structuredClone(this.data.board), inOrder([...this.changes.values()]));
     draw();
   }
 

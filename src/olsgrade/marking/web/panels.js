@@ -2,19 +2,19 @@
 
 const MOST_COMMENTS = 8;
 
-/** Text that was typed since the last sheet has not been typeset yet. */
+/** Text that was typed since the last board has not been typeset yet. */
 function typeset(text) {
-  return Object.hasOwn(state.sheet.rendered, text) ? sanitised(state.sheet.rendered[text]) : el("p", {}, text);
+  return Object.hasOwn(state.board.rendered, text) ? sanitised(state.board.rendered[text]) : el("p", {}, text);
 }
 
 function navigation() {
   const entry = (section, title, ...rest) =>
     button("enter", section, { "aria-current": section === state.section && "page" }, title, ...rest);
-  const questions = (isWritten) => state.sheet.questions.filter((question) => question.is_written === isWritten);
+  const questions = (isByHand) => state.board.questions.filter((question) => question.is_by_hand === isByHand);
   const written = questions(true).map((question) => entry(question.name, question.title, ...progress(question)));
-  if (data.sheet) return [el("h3", {}, "Written answers"), ...written];
+  if (data.board) return [el("h3", {}, "Written answers"), ...written];
   const exercises = questions(false).map((question) => entry(question.name, question.title, losses(question)));
-  const flagged = state.sheet.flagged.length;
+  const flagged = state.board.flagged.length;
   const students = entry(ATTENTION, el("span", { class: flagged > 0 && "bad" }, `Needs attention (${flagged})`));
   return [students, el("h3", {}, "Written answers"), ...written, el("h3", {}, "Exercises"), ...exercises];
 }
@@ -38,11 +38,11 @@ function losses(question) {
 
 function promptOf(question) {
   const text = sanitised(question.prompt);
-  return question.is_written ? text : el("details", {}, el("summary", {}, "The exercise"), text);
+  return question.is_by_hand ? text : el("details", {}, el("summary", {}, "The exercise"), text);
 }
 
 function whose(stop) {
-  const names = stop.map((answer) => state.sheet.students[answer.target.submission]);
+  const names = stop.map((answer) => state.board.students[answer.target.submission]);
   const who = state.showsNames ? `The answer of ${names.join(", ")}.` : stop.length === 1 ? "The answer" : "";
   if (stop.length === 1) return [who];
   const together = ` ${stop.length} students gave this same answer, and it is marked once for all. `;
@@ -154,7 +154,7 @@ function mistakes(question, answer) {
       place,
       attributes,
       el("b", {}, `${answers.length}×`),
-      typeset(mistake),
+      sanitised(question.mistakes[mistake]),
       el("span", { class: "n" }, range),
     );
   });
@@ -182,7 +182,7 @@ function modelAnswer(question) {
     { class: "quiet" },
     "This results folder has none. Run olsgrade mark once inside its course.",
   );
-  const model = question.is_written ? sanitised(question.model) : el("pre", {}, question.model);
+  const model = question.is_code ? el("pre", {}, question.model) : sanitised(question.model);
   return [el("h3", {}, "Model answer"), question.model ? model : missing];
 }
 
@@ -196,7 +196,7 @@ function attention(student) {
 }
 
 function allPoints({ submission }) {
-  const rows = state.sheet.questions.map((question) => {
+  const rows = state.board.questions.map((question) => {
     const open = button(
       "jump",
       JSON.stringify([question.name, submission]),

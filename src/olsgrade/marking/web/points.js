@@ -1,4 +1,4 @@
-// What a mark is worth. This only shows at once what `results/scheme.py` will work out.
+// What a mark is worth. This only shows at once what `marks/scheme.py` will work out.
 
 const NO_MARK = { ticks: null, adjustment: 0, points: null };
 const NO_ITEM = { text: "", points: 0 };

@@ -85,18 +85,18 @@ class ServerStore {
 
   /** Takes in what has changed in the folder, but never under the marker's hands. */
   async refresh() {
-    const isAtRest = () => !state.sheet || !(this.isBehind || isTyping() || isInDialog());
+    const isAtRest = () => !state.board || !(this.isBehind || isTyping() || isInDialog());
     if (!isAtRest()) return this.refreshIn(PAUSE_MS);
     const submitted = this.submitted;
-    const reply = await this.ask("sheet", { seen: this.revision });
-    if (!this.isBehind || !state.sheet) this.obstacle = reply.ok ? "" : reply.text;
+    const reply = await this.ask("board", { seen: this.revision });
+    if (!this.isBehind || !state.board) this.obstacle = reply.ok ? "" : reply.text;
     const news = reply.ok ? JSON.parse(reply.text) : {};
-    if (news.sheet && submitted === this.submitted && isAtRest()) {
+    if (news.board && submitted === this.submitted && isAtRest()) {
       this.revision = news.revision;
-      load(news.sheet, this.waiting);
+      load(news.board, this.waiting);
     }
     this.refreshIn(this.revision ? POLL_MS : PAUSE_MS);
-    if (state.sheet) draw();
+    if (state.board) draw();
     else drawStatus();
   }
 

@@ -1,7 +1,7 @@
-// The class as the page knows it, and where the marker is. `marking/sheet.py` has the shape of the sheet.
+// The class as the page knows it, and where the marker is. `marking/board.py` has the shape of the board.
 
 const data = JSON.parse($("data").textContent);
-const store = data.sheet ? new PacketStore(data) : new ServerStore(data);
+const store = data.board ? new PacketStore(data) : new ServerStore(data);
 
 const ATTENTION = "needs attention"; // in the place of a question's name, which cannot have a space
 const ANSWER = {
@@ -17,7 +17,7 @@ const ANSWER = {
 };
 
 const state = {
-  sheet: null,
+  board: null,
   section: null, // a question's name, or ATTENTION
   submission: null,
   showsNames: false,
@@ -25,16 +25,16 @@ const state = {
   history: [], // for undo: where the marker was, and the changes that one action made
 };
 
-function load(sheet, changes) {
-  const isFirst = !state.sheet;
-  state.sheet = sheet;
-  for (const question of sheet.questions) {
+function load(board, changes) {
+  const isFirst = !state.board;
+  state.board = board;
+  for (const question of board.questions) {
     question.answers = question.answers.map(filledIn);
     question.bySubmission = new Map(question.answers.map((answer) => [answer.target.submission, answer]));
   }
   changes.forEach(apply);
-  sheet.questions.forEach(group);
-  sheet.flaggedStops = sheet.flagged.map((student) => [student]);
+  board.questions.forEach(group);
+  board.flaggedStops = board.flagged.map((student) => [student]);
   if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
   else if (!currentStop()) enter(sections().includes(state.section) ? state.section : sections()[0]);
 }
@@ -47,7 +47,7 @@ function filledIn(answer) {
 /** The marker goes from stop to stop. A stop is one answer, or identical ones that stand alike. */
 function group(question) {
   const stops = new Map();
-  for (const answer of question.is_written ? byNeed(question) : byMistake(question)) {
+  for (const answer of question.is_by_hand ? byNeed(question) : byMistake(question)) {
     const own = state.separated.has(answer.content) && answer.target.submission;
     const name = JSON.stringify([answer.content, own, answer.given, answer.comment, answer.options]);
     if (!stops.has(name)) stops.set(name, []);
@@ -77,16 +77,16 @@ function mistakesOf(question) {
 }
 
 function sections() {
-  const names = state.sheet.questions.map((question) => question.name);
-  return data.sheet ? names : [...names, ATTENTION];
+  const names = state.board.questions.map((question) => question.name);
+  return data.board ? names : [...names, ATTENTION];
 }
 
-const questionNamed = (name) => state.sheet.questions.find((question) => question.name === name);
+const questionNamed = (name) => state.board.questions.find((question) => question.name === name);
 const currentQuestion = () => questionNamed(state.section);
 const submissionOf = (entry) => entry.submission ?? entry.target.submission;
 
 function stopsIn(section) {
-  if (section === ATTENTION) return state.sheet.flaggedStops;
+  if (section === ATTENTION) return state.board.flaggedStops;
   return questionNamed(section)?.stops ?? [];
 }
 
@@ -104,7 +104,7 @@ function enter(section) {
   goTo(section, stops.find((stop) => stop.some(isOpen)) ?? stops[0]);
 }
 
-/** Shows a change at once. What follows from a share or a settlement comes with the server's next sheet. */
+/** Shows a change at once. What follows from a share or a settlement comes with the server's next board. */
 function apply(change) {
   const question = questionNamed(change.question);
   if (!question) return;

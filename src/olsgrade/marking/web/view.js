@@ -22,7 +22,7 @@ function draw() {
   fill("questions", navigation());
   fill("title", question?.title ?? (state.section === ATTENTION ? "Needs attention" : "This packet has no answers"));
   fill("position", stop ? `${stops.indexOf(stop) + 1} of ${stops.length}` : "");
-  if (!data.sheet) fill("names", key("S"), state.showsNames ? " Hide names" : " Show names");
+  if (!data.board) fill("names", key("S"), state.showsNames ? " Hide names" : " Show names");
   if (question && stop) drawAnswer(question, stop);
   else drawStudent(stop?.[0]);
   drawStatus();
@@ -30,7 +30,7 @@ function draw() {
 
 function drawStatus() {
   const isUnsent = isTyping() && isEdited(document.activeElement);
-  if (state.sheet) $("status").textContent = isUnsent ? "Not saved yet: press Enter" : store.status;
+  if (state.board) $("status").textContent = isUnsent ? "Not saved yet: press Enter" : store.status;
   $("status").className = isUnsent || store.alert || store.refusals.length ? "behind" : "";
   const refusals = store.refusals.map((text) =>
     el("p", {}, `${text} `, button("dismiss", "", {}, key("Esc"), " Dismiss")),
@@ -43,13 +43,13 @@ function drawAnswer(question, stop) {
   fill("prompt", promptOf(question));
   fill("flags", flags(question, answer));
   fill("whose", whose(stop));
-  fill("rubric", question.is_written ? rubric(question, answer) : []);
+  fill("rubric", question.is_by_hand ? rubric(question, answer) : []);
   fill("out-of", `/ ${question.out_of}`);
   fill("standing", standing(question, answer));
   fill("mistakes", mistakes(question, answer));
   fill("model", modelAnswer(question));
   fill("all-points");
-  $("adjusting").hidden = !question.is_written;
+  $("adjusting").hidden = !question.is_by_hand;
   setField($("points"), shown(pointsOf(question, answer)));
   setField($("adjustment"), answer.given.adjustment ? signed(answer.given.adjustment) : "");
   setField($("comment"), answer.comment);
@@ -90,7 +90,7 @@ function drawStudent(student) {
   contentOnView = null;
   $("answer").hidden = true;
   fill("whose");
-  fill("prompt", el("h2", {}, student ? state.sheet.students[student.submission] : "Nothing is left here."));
+  fill("prompt", el("h2", {}, student ? state.board.students[student.submission] : "Nothing is left here."));
   fill("flags", student ? attention(student) : []);
   fill("all-points", student ? allPoints(student) : []);
   for (const field of $("all-points").querySelectorAll("input")) {

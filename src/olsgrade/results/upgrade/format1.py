@@ -16,25 +16,25 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.decisions.log import AnyDecision, Decisions
+from olsgrade.decisions import log
+from olsgrade.decisions.log import AnyDecision, Log
 from olsgrade.decisions.on_class import Deadline, Extension
 from olsgrade.decisions.on_marks import Comment, Mark, Settlement
+from olsgrade.engine.choosing import File
 from olsgrade.errors import DamagedError, UserError
 from olsgrade.files import Stored
-from olsgrade.grading.findings import Doubt, Findings
-from olsgrade.intake.candidates import File
-from olsgrade.lms.origin import Origin
-from olsgrade.marks import final
+from olsgrade.lms import known
 from olsgrade.marks.records import Record
-from olsgrade.notebook.lesson import CHECK_PREFIX, Lesson
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.people import ids
 from olsgrade.people.roll import Roll
-from olsgrade.people.submissions import Kept, Register, Submission
-from olsgrade.results.folder import DECISIONS, REGISTER, keep, record_path
+from olsgrade.people.submissions import UNKNOWN_TIME, Kept, Register, Submission
+from olsgrade.results.folder import CASES, DECISIONS, REGISTER, keep, record_path
+from olsgrade.results.upgrade import format2, sentences
 
 BACKUP = "format-1"
 VIA = "upgrade from format 1"
@@ -56,7 +56,7 @@ class _Settings(Stored, frozen=True, kw_only=True):
 
 
 class _Record(Stored, frozen=True, kw_only=True):
-    origin: Origin
+    origin: dict[str, Any]
     file: str
     work: str
     version: str
@@ -79,14 +79,17 @@ def is_in(path: Path) -> bool:
     return (path / "settings.json").exists() and any((path / name).exists() for name in ("lesson.ipynb", "records"))
 
 
-def upgrade(path: Path) -> None:
+def upgrade(path: Path, original: Path) -> None:
+    """The gradebook may lie beside `original`, of which `path` may be a copy."""
     backup = path / BACKUP
     if not (path / REGISTER).exists():
         if (path / DECISIONS).exists() and not backup.exists():
             raise DamagedError(f"{path / REGISTER} is missing. Restore it from a backup.")
         if not backup.exists():
-            _back_up(path, backup)
+            _back_up(original, backup)
         _convert(backup, path)
+        if (backup / CASES).exists():
+            files.save(path / CASES, format2.cases(backup / CASES))
     if backup.exists() and (path / "settings.json").exists():
         for old in backup.glob("records/*.json"):
             (path / "records" / old.name).unlink(missing_ok=True)
@@ -100,7 +103,7 @@ def _back_up(path: Path, backup: Path) -> None:
     if not (path / "lesson.ipynb").is_file():
         raise DamagedError(f"{path / 'lesson.ipynb'} is missing. Restore it from a backup.")
     gradebook = _find_gradebook(path, settings, _records(path))
-    partial = path / f".{BACKUP}.partial"
+    partial = backup.with_name(f".{BACKUP}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     for name in ("settings.json", "lesson.ipynb", "cases.json", "grades.csv", "records", "notebooks"):
@@ -118,14 +121,14 @@ def _back_up(path: Path, backup: Path) -> None:
 def _find_gradebook(path: Path, settings: _Settings, records: dict[str, _Record]) -> Path | None:
     """The one that knows most of this class's work. That of a later class may have taken the old one's place."""
     nearby = sorted(path.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
-    known: dict[Path, int] = {}
+    familiar: dict[Path, int] = {}
     for each in [path / "gradebook.db", *nearby]:
         if each.is_file():
             rows = _rows(each, settings.assignment)
-            known[each] = sum(key in rows and rows[key].work == record.work for key, record in records.items())
-    best = max(known, key=known.__getitem__, default=None)
+            familiar[each] = sum(key in rows and rows[key].work == record.work for key, record in records.items())
+    best = max(familiar, key=familiar.__getitem__, default=None)
     never_entered = best is not None and not (path / "grades.csv").exists()
-    if not records or never_entered or (best and known[best]):
+    if not records or never_entered or (best and familiar[best]):
         return best
     place = path.parent if settings.shared_gradebook else path
     raise UserError(
@@ -153,12 +156,11 @@ def _convert(backup: Path, path: Path) -> None:
         if key in rows:
             decisions += _decisions(lesson, old, record, versions, rows[key])
             if _settled_as_a_whole(old, record, rows[key]):
-                settled_namesakes[old.origin.student] = record.submission
+                settled_namesakes[old.origin["student"]] = record.submission
     for student in Roll(submissions, []).students:
         if student.namesakes and student.id in settled_namesakes:
-            causes = [final.namesake_doubt(student).cause]
-            decisions.append(Settlement(submission=settled_namesakes[student.id], causes=causes, via=VIA))
-    files.save_readably(path / DECISIONS, Decisions(decisions=decisions))
+            matters = [("doubt.namesakes", ", ".join(student.namesakes))]
+            decisions.append(Settlement(submission=settled_namesakes[student.id], matters=matters, via=VIA))
     register = Register(
         assignment=lesson.name,
         id=secrets.token_hex(8),
@@ -166,6 +168,7 @@ def _convert(backup: Path, path: Path) -> None:
         edition=settings.version,
         submissions=submissions,
     )
+    log.save(path / DECISIONS, Log(folder=register.id, decisions=decisions))
     files.save_readably(path / REGISTER, register)
 
 
@@ -176,7 +179,7 @@ def _records(folder: Path) -> dict[str, _Record]:
 
 def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | None) -> list[Submission]:
     """Earlier notebooks, then any work that is known only by a mark on it, then what was graded last."""
-    student = old.origin.student
+    student = old.origin["student"]
     copies = (
         each for each in backup.glob("notebooks/*") if re.fullmatch(rf"{re.escape(key)}\.\w{{12}}\.ipynb", each.name)
     )
@@ -185,14 +188,14 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
         data = copy.read_bytes()
         work = File("", data).work()
         name = old.file if work == old.work else copy.name
-        found[work] = [Kept(name, keep(path, name, data))]
+        found[work] = [Kept(name, keep(path, name, data), own_name=known.own_name(name))]
     if rows:
         marked = (_marked_work(rows, name) for name in rows.grades)
         found |= {work: [] for work in marked if work and work not in found}
     found[old.work] = found.pop(old.work, [])
-    origin = replace(old.origin, student=ids.unnumbered(student))
-    earlier = Origin(origin.student, origin.name, origin.lms)
-    doubts = [Doubt(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
+    origin = format2.origin(old.origin | {"student": ids.unnumbered(student)})
+    earlier = format2.origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
+    doubts = [sentences.doubt(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
     return [
         Submission(
             id=files.digest(student, work)[:16],
@@ -201,7 +204,7 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
             files=kept,
             works=[work],
             doubts=doubts if work == old.work else [],
-            arrived=datetime.datetime.fromtimestamp(0, datetime.UTC),
+            arrived=UNKNOWN_TIME,
         )
         for work, kept in found.items()
     ]
@@ -214,16 +217,15 @@ def _record(old: _Record, submission: Submission) -> Record:
         for each in old.findings["exercises"]
     ]
     doubts = [{"cause": text} for text in old.findings["attention"] if not old.file and not text.startswith(NAMESAKE)]
-    findings = msgspec.convert(old.findings | {"exercises": exercises, "doubts": doubts}, Findings)
-    return Record(
-        submission=submission.id, file=old.file, edition=old.version, isolation=old.isolation, findings=findings
-    )
+    about = {"submission": submission.id, "file": old.file, "edition": old.version, "isolation": old.isolation}
+    return format2.record(about | {"findings": old.findings | {"exercises": exercises, "doubts": doubts}}, {})
 
 
 def _decisions(
     lesson: Lesson, old: _Record, record: Record, versions: list[Submission], rows: _Rows
 ) -> Iterator[AnyDecision]:
-    answers, automatic = record.answers(), record.automatic()
+    answers = {each.name: each.digest for each in record.findings.results}
+    automatic = {each.name: each.score for each in record.findings.results}
     by_work = {each.works[0]: each.id for each in versions}
     for name, grade in rows.grades.items():
         if work := _marked_work(rows, name, old.work):
@@ -241,11 +243,11 @@ def _decisions(
         yield Comment(submission=record.submission, question=name, answer=answers.get(name, ""), text=text, via=VIA)
     if rows.extension:  # SQLAlchemy stores a span of time as a date in 1970
         span = datetime.datetime.fromisoformat(rows.extension) - datetime.datetime(1970, 1, 1)
-        yield Extension(student=old.origin.student, days=span / datetime.timedelta(days=1), via=VIA)
-    settled = [doubt for name, doubt in record.findings.exercise_doubts.items() if _is_settled(old, rows, name)]
+        yield Extension(student=old.origin["student"], days=span / datetime.timedelta(days=1), via=VIA)
+    settled = [each.doubt for each in record.findings.results if each.doubt and _is_settled(old, rows, each.name)]
     settled += versions[-1].doubts if _settled_as_a_whole(old, record, rows) else []
     if settled:
-        yield Settlement(submission=record.submission, causes=[doubt.cause for doubt in settled], via=VIA)
+        yield Settlement(submission=record.submission, matters=[doubt.matter for doubt in settled], via=VIA)
 
 
 def _marked_work(rows: _Rows, name: str, otherwise: str = "") -> str:

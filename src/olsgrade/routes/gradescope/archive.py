@@ -12,14 +12,29 @@ import msgspec
 from olsgrade import files
 from olsgrade.course import PACKAGE, Assignment
 from olsgrade.errors import UserError
+from olsgrade.grading import sampling, suite
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.routes.gradescope.run import SETTINGS, Settings
+from olsgrade.run import batch
+from olsgrade.week.desk import Desk
+from olsgrade.words.messages import Message, message
 
 # What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
-    *("hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp", "pytest"),
+    *("babel", "hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp", "pytest"),
     *("python-dateutil", "python-flint", "ruff"),
 )
+
+
+def make(desk: Desk, assignment: Assignment, seed: int | None, visibility: str, more: list[str]) -> list[Message]:
+    """It has the folder's own cases, so that grading here and on Gradescope agree."""
+    packages, target = requirements(more), desk.path / "export" / "gradescope.zip"
+    with desk.changing(assignment) as folder:
+        case_set = sampling.draw(suite.load(assignment), batch.seed_for(folder, seed), folder.case_set())
+        folder.use(assignment, case_set)
+        build(assignment, case_set, packages, visibility, target)
+    points = sum(assignment.lesson.exercises.values())
+    return [message("gradescope.built", path=str(target), points=points, visibility=visibility, packages=packages)]
 
 
 def requirements(more: list[str]) -> list[str]:

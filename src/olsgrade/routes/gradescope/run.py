@@ -16,9 +16,8 @@ from olsgrade.course import Course
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.feedback.text import feedback
-from olsgrade.grading.findings import ExerciseResult
+from olsgrade.grading.findings import ExerciseResult, Findings
 from olsgrade.intake import candidates
-from olsgrade.marks.records import Record
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
 
@@ -42,34 +41,32 @@ def run(root: Path) -> None:
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
     job = Job(Course(source).assignment(settings.assignment), kind, source / "cases.json")
     with contextlib.closing(Worker(job)) as worker:
-        record = worker.grade(Task(candidates.read(list(entries.of_folder(root / "submission", ())))))
-    if any(each.score is None for each in record.findings.exercises):
+        findings = worker.grade(Task(candidates.read(list(entries.of_folder(root / "submission", ())))))
+    if any(each.score is None for each in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
-        sys.exit(refusal(record))
-    files.write(results / "results.json", json.dumps(report(record, settings.visibility)).encode())
+        sys.exit(refusal(findings))
+    files.write(results / "results.json", json.dumps(report(findings, kind, settings.visibility)).encode())
 
 
-def refusal(record: Record) -> str:
+def refusal(findings: Findings) -> str:
     """For the staff, who see what the autograder prints."""
-    findings = record.findings
     graded = [feedback(each) for each in findings.exercises if each.score is not None]
     heading = "NOT GRADED. This submission has no mark, and it is not a 0."
     step = "Have it submitted again, or export the submissions and mark it with olsgrade."
     return "\n\n".join([heading, *(doubt.cause for doubt in findings.all_doubts), step, *graded])
 
 
-def report(record: Record, visibility: str) -> dict[str, Any]:
-    findings = record.findings
+def report(findings: Findings, kind: Isolation, visibility: str) -> dict[str, Any]:
     heading = ["This result is not final. Fix the cause and submit again, or ask your instructor to look."]
     causes = [doubt.cause for doubt in findings.all_doubts]
-    lines = [*(heading if causes else []), *causes, *findings.notes]
+    lines = [*(heading if causes else []), *causes, *map(str, findings.notes)]
     return {
         "score": round(sum(each.score or 0 for each in findings.exercises), 6),
         "output": "\n".join([*lines, "The written questions are marked by hand."]),
         "output_format": "text",
         "visibility": visibility,
         "tests": [_test(number, each, visibility) for number, each in enumerate(findings.exercises, 1)],
-        "extra_data": {"isolation": record.isolation, "attention": list(map(str, findings.all_doubts))},
+        "extra_data": {"isolation": kind, "attention": list(map(str, findings.all_doubts))},
     }
 
 

@@ -1,0 +1,136 @@
+"""Times every command on a large Canvas class, with ten decisions for each student.
+
+    python benchmarks/commands.py DIR [--students 300]
+
+The class is made and graded in DIR once, and each run works on a copy of those results.
+"""
+
+import argparse
+import csv
+import json
+import random
+import re
+import resource
+import shutil
+import signal
+import statistics
+import subprocess
+import sysconfig
+import time
+import urllib.request
+from pathlib import Path
+
+from olsgrade.authoring import samples
+from olsgrade.course import Course
+
+OLSGRADE = Path(sysconfig.get_path("scripts"), "olsgrade")
+ASSIGNMENT = Course(Path(__file__).resolve().parents[1]).assignment("closed-form")
+QUESTIONS = list(ASSIGNMENT.lesson.points)
+ASKED = QUESTIONS[-1]
+FIRST = 10001  # Canvas's id of the first student
+
+
+def timed(root, *arguments):
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run([OLSGRADE, *arguments], cwd=root, check=True, stdout=subprocess.DEVNULL)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(f"{wall:7.2f} s, {sum(after[:2]) - sum(before[:2]):7.2f} s of CPU: {' '.join(arguments)}", flush=True)
+
+
+def write_csv(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def name_of(number):
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number))
+
+
+def make_class(root, size):
+    """Each written answer is three sentences of the sample answers, so that few are alike."""
+    rng = random.Random(0)
+    samples.write_class(ASSIGNMENT, root / "plain", size)
+    (root / "class").mkdir()
+    stock = re.split(r"(?<=\.)\s", " ".join(samples.prose_for(ASKED)))
+    for number, path in enumerate(sorted((root / "plain").iterdir()), FIRST):
+        notebook = json.loads(path.read_bytes())
+        for cell in notebook["cells"]:
+            if cell["cell_type"] == "markdown" and cell["id"] in QUESTIONS:
+                cell["source"] = " ".join(rng.sample(stock, 3))
+        (root / f"class/{name_of(number)}_{number}_8{number}_a.ipynb").write_text(json.dumps(notebook), "utf-8")
+    shutil.rmtree(root / "plain")
+    timed(root, "grade", ASSIGNMENT.name, "class", "--out", "graded")
+
+
+def write_sheets(root, size):
+    students = range(FIRST, FIRST + size)
+    header = ["student", "question", "points", "comment"]
+    marks = ([student, name, 1, f"Remark {student % 40}."] for student in students for name in QUESTIONS[-5:])
+    write_csv(root / "marks.csv", [header, *marks])
+    write_csv(root / "one.csv", [header, [FIRST, ASKED, 2, ""]])
+    top = [["Student", "ID", "SIS Login ID", "Section", "closed-form (5)"], ["Points Possible", "", "", "", "32"]]
+    write_csv(root / "sheet.csv", [*top, *([name_of(each), each, f"s{each}", "A", ""] for each in students)])
+
+
+def time_commands(root):
+    one, other = str(FIRST), str(FIRST + 1)
+    timed(root, "grade", ASSIGNMENT.name, "class", "--out", "out")
+    timed(root, "mark", "out", "--pack", "3")
+    timed(root, "mark", "out", "--import", "marks.csv")
+    timed(root, "roster", "out", "sheet.csv")
+    timed(root, "deadline", "out", "--due", "2027-01-15", "--zone", "UTC", "--penalty", "10")
+    timed(root, "grade", ASSIGNMENT.name, "class", "--out", "out")
+    timed(root, "mark", "out", "--import", "one.csv")
+    timed(root, "deadline", "out", "--late", f"{one}=1")
+    timed(root, "resolve", "out", one)
+    timed(root, "student", "out", other, "--rename", f"s{other}")
+    timed(root, "student", "out", one)
+    timed(root, "deadline", "out")
+    timed(root, "roster", "out")
+    timed(root, "appeal", "out", one, "gram")
+    timed(root, "export", "out", "sheet.csv")
+    timed(root, "term", "out")
+    timed(root, "report", "out")
+
+
+def time_ticks(root):
+    """A mark is sent as the page sends it, and is done when grades.csv has it."""
+    command = [OLSGRADE, "mark", "out", "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
+        start = time.perf_counter()
+        site, token = re.search(r"(http://\S+/)\?(\S+)", server.stdout.readline()).groups()
+
+        def ask(path, body=None):
+            return urllib.request.urlopen(f"{site}{path}?{token}", body and json.dumps(body).encode()).read()
+
+        board = json.loads(ask("board"))["board"]
+        print(f"{time.perf_counter() - start:7.2f} s: the marking page has the class")
+        answers = next(each for each in board["questions"] if each["name"] == ASKED)["answers"]
+        ticks, refreshes, table = [], [], root / "out/grades.csv"
+        for number, answer in enumerate(answers[:7]):
+            before, start = table.stat().st_mtime_ns, time.perf_counter()
+            change = {"kind": "mark", "id": f"{number:x}", "at": "2027-01-01T00:00:00Z", "question": ASKED}
+            ask("change", change | {"targets": [answer["target"]], "before": answer["given"], "after": {"points": 0.5}})
+            while table.stat().st_mtime_ns == before:
+                time.sleep(0.002)
+            ticks.append(time.perf_counter() - start)
+            ask("board")
+            refreshes.append(time.perf_counter() - start - ticks[-1])
+        print(f"{statistics.median(ticks):7.2f} s: a mark on the page is in grades.csv (median of 7)")
+        print(f"{statistics.median(refreshes):7.2f} s: the page has the class again")
+        server.send_signal(signal.SIGTERM)
+        server.communicate()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("root", type=Path, metavar="DIR")
+    parser.add_argument("--students", type=int, default=300)
+    options = parser.parse_args()
+    if not (options.root / "graded").exists():
+        make_class(options.root, options.students)
+    shutil.rmtree(options.root / "out", ignore_errors=True)
+    shutil.copytree(options.root / "graded", options.root / "out")
+    write_sheets(options.root, options.students)
+    time_commands(options.root)
+    time_ticks(options.root)

@@ -1,0 +1,62 @@
+"""What the search found in a class. It is kept in the folder, since only new work can change it."""
+
+import contextlib
+
+import msgspec
+
+from olsgrade import files
+from olsgrade.copying import leaks, pairs
+from olsgrade.copying.pairs import Pair
+from olsgrade.copying.work import Texts
+from olsgrade.errors import UserError
+from olsgrade.files import Stored
+from olsgrade.results import model_answers
+from olsgrade.results.folder import MODELS, Folder
+from olsgrade.words.messages import Words
+
+NAME = "alike.json"
+SIDE_BY_SIDE = 50  # pairs
+
+
+class Passage(msgspec.Struct):
+    question: str
+    evidence: str
+    pieces: list[list[tuple[str, bool]]]  # of each of the two texts, with whether the other has that piece too
+
+
+class Couple(msgspec.Struct):
+    submissions: list[str]
+    passages: list[Passage]
+
+
+class Alike(Stored, frozen=True, kw_only=True):
+    sources: str  # a digest of all that it follows from
+    couples: list[Couple]  # the most alike first
+    leaks: dict[str, list[Words]]  # by submission, what it has of the model answers
+
+
+def refreshed(folder: Folder, release: str) -> Alike:
+    """`release` is a digest of olsgrade itself."""
+    records = sorted(final.record for final in folder.finals)
+    sources = files.digest(release, folder.register.lesson, files.stamp(folder.parts / MODELS), records)
+    with contextlib.suppress(UserError):
+        if (kept := files.load(folder.path / NAME, Alike)).sources == sources:
+            return kept
+    versions = (student.current for student in folder.roll.students)
+    texts = [Texts.of(each.id, folder.record_or_blank(each).findings) for each in versions]
+    models = model_answers.of(folder)
+    found = pairs.find(folder.lesson, models, texts)
+    couples = [_couple(pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
+    leaked = {each.submission: what for each, what in leaks.find(folder.lesson, models, texts)}
+    alike = Alike(sources=sources, couples=couples, leaks=leaked)
+    files.save(folder.path / NAME, alike)
+    return alike
+
+
+def _couple(pair: Pair, is_shown: bool) -> Couple:
+    passages = []
+    for each in pair.likenesses:
+        texts = [work.texts[each.question] for work in pair.works] if is_shown else []
+        pieces = [each.kind.phrasing.pieces(text, each.shared) for text in texts]
+        passages.append(Passage(each.question, each.kind.name, pieces))
+    return Couple([work.submission for work in pair.works], passages)
