@@ -13,6 +13,7 @@ import random
 import re
 import time
 from collections import Counter
+from pathlib import Path
 
 import labelled
 
@@ -133,7 +134,7 @@ class Class:
 def measure(folders):
     planted, hits = Counter(), Counter()
     false, classes, seconds = Counter(), Counter(), Counter()
-    for assignment in Course.find().assignments:
+    for assignment in Course.find(Path.cwd()).assignments:
         suites, models = suite.load(assignment), model_answers.read(assignment)
         answers = [answer for folder in folders for answer in labelled.read(folder, assignment.name)]
         answers = [answer for answer in answers if is_python(answer.source)]
@@ -148,7 +149,7 @@ def measure(folders):
                 classes[size] += 1
                 planted.update(copies.values())
                 for pair in found:
-                    if how := copies.get(frozenset(work.student for work in pair.works)):
+                    if how := copies.get(frozenset(work.submission for work in pair.works)):
                         hits[how] += 1
                     else:
                         false[size, max(pair.likenesses, key=lambda each: each.strength).kind.name] += 1

@@ -20,15 +20,16 @@ from olsgrade.engine.tasks import Job
 from olsgrade.engine.worker import Worker
 from olsgrade.notebook.cells import Cell
 from olsgrade.sandbox import isolation
+from olsgrade.words.messages import key_of, sentences
 
 
 def results(folder):
-    for assignment in Course.find().assignments:
+    for assignment in Course.find(Path.cwd()).assignments:
         with contextlib.closing(Worker(Job(assignment, isolation.for_students()))) as worker:
             worker.draw_cases("0")
             for answer in labelled.read(folder, assignment.name):
                 findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])
-                assert not [note for note in findings.notes if "could not" in note], findings.notes
+                assert "note.no-feedback" not in map(key_of, findings.notes), findings.notes
                 yield answer, next(each for each in findings.exercises if each.name == answer.function)
 
 
@@ -40,7 +41,7 @@ def measure(folder, show):
         verdict = {"partly right": "wrong"}.get(result.status, result.status)
         counts[f"labelled {answer.label}, marked {verdict}"] += 1
         if verdict != answer.label:
-            print(f"DIFFERS {answer.function} {answer.name}: {verdict} {result.explanation} {result.doubt}")
+            print(f"DIFFERS {answer.function} {answer.name}: {verdict} {sentences(result.explanation)} {result.doubt}")
         elif verdict == "wrong":
             row = marks[answer.function, answer.name]
             ours.append(100 * result.score / result.max_score)
@@ -49,7 +50,7 @@ def measure(folder, show):
             counts["with an example of under 200 characters"] += bool(result.example and len(result.example.call) < 200)
             if show:
                 print(f"{answer.function} {answer.name}: ours {ours[-1]:.0f}, theirs {theirs[-1]:.0f}. {row['cause']}")
-                print("    " + " ".join(result.explanation))
+                print("    " + sentences(result.explanation))
     distance = statistics.fmean(abs(one - other) for one, other in zip(ours, theirs, strict=True))
     print(f"{folder.name}: distance {distance:.1f} points, correlation {statistics.correlation(ours, theirs):.2f}")
     for name, count in sorted(counts.items()):

@@ -1,22 +1,19 @@
-"""Times the marking page in Chromium, on copies of the demo's records whose written answers all differ.
+"""Times the marking page in Chromium, on the class that `commands.py` made.
 
-python benchmarks/marking.py olsgrade-demo [--students 300]
+python benchmarks/marking.py DIR
 """
 
 import argparse
+import re
 import shutil
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from marking_helpers import make, serving, ticking
-from msgspec.structs import replace
+from commands import OLSGRADE
 from playwright.sync_api import sync_playwright
-
-from olsgrade.marking import packets
-from olsgrade.results import opening
-from olsgrade.week import desk
 
 NEXT = """async () => {
     const start = performance.now(), before = document.getElementById("answer").innerHTML;
@@ -27,60 +24,35 @@ NEXT = """async () => {
 }"""
 
 
-def enlarge(out, size):
-    with opening.opened(out) as folder:
-        models, submissions = [(each.current, folder.record(each.current)) for each in folder.roll.students[:23]], []
-        for number in range(size):
-            submission, record = models[number % len(models)]
-            submissions.append(replace(submission, id=f"{number:016x}", student=f"c{number:04}"))
-            written = [replace(each, answer=f"{each.answer} $x_{{{number}}}$") for each in record.findings.written]
-            folder.save(
-                replace(record, submission=submissions[-1].id, findings=replace(record.findings, written=written))
-            )
-        folder.update(replace(folder.register, submissions=submissions))
-
-
-def cpu(what, action):
-    start = time.process_time()
-    action()
-    print(f"{what}: {time.process_time() - start:.2f} s of CPU")
-
-
-def in_the_browser(out):
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        start = time.perf_counter()
-        with serving(out) as (_, address):
-            served = time.perf_counter()
-            page.goto(address)
-            page.wait_for_selector("#answer .written")
-            print(f"address {served - start:.1f} s, then first answer {time.perf_counter() - served:.1f} s")
-            steps = [page.wait_for_timeout(300) or page.evaluate(NEXT) for _ in range(20)]
-            print(f"a tick and the next answer: median {statistics.median(steps):.0f} ms, longest {max(steps):.0f} ms")
-        start = time.perf_counter()
-        page.on("dialog", lambda dialog: dialog.accept())
-        page.goto((out / "marking/packet-1.html").as_uri())
+def time_the_page(page, out):
+    start = time.perf_counter()
+    command = [OLSGRADE, "mark", out, "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        address = re.search(r"http://\S+", server.stdout.readline())[0]
+        served = time.perf_counter()
+        page.goto(address)
         page.wait_for_selector("#answer .written")
-        print(f"a packet with every answer opens in {time.perf_counter() - start:.1f} s")
+        print(f"address {served - start:.1f} s, then first answer {time.perf_counter() - served:.1f} s")
+        steps = [page.wait_for_timeout(300) or page.evaluate(NEXT) for _ in range(20)]
+        print(f"a tick and the next answer: median {statistics.median(steps):.0f} ms, longest {max(steps):.0f} ms")
+        server.terminate()
+        server.communicate()
 
 
-def measure(demo, size):
-    with tempfile.TemporaryDirectory() as root:
-        enlarge(out := shutil.copytree(demo, Path(root, "out")), size)
-        with opening.opened(out) as folder:
-            cpu("publishing everything", lambda: desk.publish(folder))
-            cpu("publishing after one mark", lambda: desk.publish(folder, ["c0000"]))
-            cpu("packing", lambda: packets.write(folder, 1, True))
-        in_the_browser(out)
-        with opening.opened(out) as folder:
-            folder.decide([replace(folder.decisions[-1], token="")] * 5000)
-        change = ticking("c0000", 2, out=out)
-        cpu("one change beside 5,000 decisions", lambda: make(change, out=out, publish=False))
+def time_a_packet(page, out):
+    subprocess.run([OLSGRADE, "mark", out, "--pack", "1"], check=True, stdout=subprocess.DEVNULL)
+    start = time.perf_counter()
+    page.goto((out / "marking/packet-1.html").as_uri())
+    page.wait_for_selector("#answer .written")
+    print(f"a packet with every answer opens in {time.perf_counter() - start:.1f} s")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("demo", type=Path, help="what `olsgrade demo` wrote")
-    parser.add_argument("--students", type=int, default=300)
-    arguments = parser.parse_args()
-    measure(arguments.demo, arguments.students)
+    parser.add_argument("root", type=Path, metavar="DIR")
+    graded = parser.parse_args().root / "graded"
+    with tempfile.TemporaryDirectory() as place, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        copy = shutil.copytree(graded, Path(place, "out"))
+        time_the_page(browser.new_page(), copy)
+        time_a_packet(browser.new_page(), copy)

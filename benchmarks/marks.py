@@ -10,6 +10,7 @@ import os
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -30,7 +31,7 @@ def compiled(answer):
 
 def try_seed(folders, seed):
     tried, errors = Counter(), Counter()
-    for assignment in Course.find().assignments:
+    for assignment in Course.find(Path.cwd()).assignments:
         suites = suite.load(assignment)
         recorded = sampling.draw(suites, str(seed)).exercises
         methods = [

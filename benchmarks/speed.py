@@ -54,8 +54,8 @@ def wrong_answers(assignment):
         worker.draw_cases("0")
         for answer in (each for folder in labelled.FOLDERS for each in labelled.read(folder, assignment.name)):
             findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])
-            said = {text for each in findings.exercises for text in each.explanation}
-            is_named = any(each.hint in said for each in worker.suites[answer.function].exercise.mistakes)
+            keys = {key for each in findings.exercises if each.mistake for key in each.mistake.key.split("+")}
+            is_named = any(each.name in keys for each in worker.suites[answer.function].exercise.mistakes)
             if answer.label == "wrong":
                 (named if is_named else unnamed).append(answer)
     return named, unnamed
@@ -125,8 +125,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", action="store_true")
     if parser.parse_args().scale:
-        scale(Course.find().assignment("closed-form"))
+        scale(Course.find(Path.cwd()).assignment("closed-form"))
     else:
         print(f"olsgrade --help: {timed('olsgrade', '--help', cwd='.')[0]:.2f} s")
-        for chosen in Course.find().assignments:
+        for chosen in Course.find(Path.cwd()).assignments:
             compare(chosen)

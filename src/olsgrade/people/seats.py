@@ -68,6 +68,10 @@ class Team:
     name: str
     seats: list[Seat] = field(default_factory=list)
 
+    @property
+    def label(self) -> str:
+        return f"team {self.name}" if self.name.isdecimal() else self.name
+
 
 class Seating:
     def __init__(self, members: list[Member], works: list[Work], is_trusted: bool) -> None:
@@ -129,7 +133,7 @@ class Seating:
     def _place(self, work: Work, seats: list[Seat], teams: list[Team], is_whole: bool) -> None:
         in_teams = [seat for team in teams for seat in team.seats]
         if len(seats) + len(teams) > 1:
-            self.disputes[work.id] = [*(seat.member.label for seat in seats), *(team.name for team in teams)]
+            self.disputes[work.id] = [*(seat.member.label for seat in seats), *(team.label for team in teams)]
             for seat in dict.fromkeys([*seats, *in_teams]):
                 seat.disputed.append(work.id)
             return
