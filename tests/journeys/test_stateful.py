@@ -1,7 +1,8 @@
-"""Grades, marks, dates, copies, renames and breaks off writes at random, beside a plain model of the class."""
+"""Grades, marks in every way, dates, renames and breaks off writes at random, beside a plain model of the class."""
 
 import errno
 import itertools
+import json
 import os
 import shutil
 import tempfile
@@ -11,11 +12,12 @@ from unittest import mock
 
 import hypothesis
 from downloads import read_csv
-from helpers import WRITTEN, attempt, confined, in_the_formgrader, olsgrade, rows, save, short
+from helpers import CLOSED_FORM, WRITTEN, attempt, confined, doubts, in_the_formgrader, olsgrade, rows, save
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
-from marking_helpers import change, make, on_page, ticking, undoing
+from marking_helpers import change, make, on_page, saved_file, ticking, undoing
 
+from olsgrade.authoring import samples
 from olsgrade.gradebook import database
 
 ASKED = WRITTEN[0]
@@ -34,13 +36,14 @@ class Work:
 
     @property
     def data(self):
-        return short("X.T @ X" if self.is_right else "0 * X", f"Answer {self.number}.")
+        gram = f"def gram(X):\n    return {'X.T @ X' if self.is_right else '0 * X'}"
+        return json.dumps(samples.filled(CLOSED_FORM.lesson, {"gram": gram, ASKED: f"Answer {self.number}."})).encode()
 
 
 @dataclass
 class Person:
     works: list[Work] = field(default_factory=list)
-    marks: list[tuple[int, int, Work]] = field(default_factory=list)  # when, points, and on what
+    marks: list[tuple[int, float, Work]] = field(default_factory=list)  # when, points, and on what
     extension: int = 0
 
     @property
@@ -56,7 +59,7 @@ class Person:
         current = self.current
         on_current = [mark for mark in self.marks if mark[2] is current]
         last = max(on_current or self.marks, key=lambda mark: mark[0], default=None)
-        return "3" if current.is_right else "0", str(last[1]) if last else "", last[0] if on_current else None
+        return "3" if current.is_right else "0", f"{last[1]:g}" if last else "", last[0] if on_current else None
 
 
 class Class(RuleBasedStateMachine):
@@ -68,11 +71,14 @@ class Class(RuleBasedStateMachine):
             (self.root / name).symlink_to(self.home / name)
         save(self.root / "results/gradebook.db", (self.home / "empty.db").read_bytes())
         os.chdir(self.root)
-        self.people, self.archives, self.clock = {}, {}, itertools.count()
-        self.promised, self.absentee = (
-            0,
-            None,
-        )  # the extension of an s1 who is yet to come; the mark of one who never does
+        self.archives, self.clock = {}, itertools.count()
+        self.forget_the_class()
+
+    def forget_the_class(self):
+        self.people, self.sheets = {}, []
+        self.promised = 0  # the extension of an s1 who is yet to come
+        self.absentee = None  # the mark of one who never does
+        self.captain = ""  # whose teammate hands in nothing
 
     def teardown(self):
         try:
@@ -82,8 +88,8 @@ class Class(RuleBasedStateMachine):
             os.chdir(self.home)
             shutil.rmtree(self.root)
 
-    def run(self, failing, *args, done=lambda: False):
-        """Run a command. If a write fails, run it again as its message says, unless it had got far enough."""
+    def run(self, failing, *args):
+        """Run a command. If a write fails, run it again as its message says."""
         calls = itertools.count()
 
         def fsync(_):
@@ -93,15 +99,11 @@ class Class(RuleBasedStateMachine):
         with mock.patch.object(os, "fsync", fsync):
             status, said = attempt(*args)
         assert status == 0 or "No space left" in said, said
-        if status and not done():
+        if status:
             olsgrade(*args)
 
     def pick(self, number):
         return sorted(self.people)[number % len(self.people)]
-
-    def is_gone(self, student):
-        olsgrade("report", OUT)
-        return student not in rows(OUT)
 
     @rule(source=st.sampled_from(SOURCES), is_right=st.booleans(), failing=crash)
     def hand_in(self, source, is_right, failing):
@@ -131,9 +133,36 @@ class Class(RuleBasedStateMachine):
         if formgrader:
             in_the_formgrader(OUT.parent, student, f"Remark {when}.", **{ASKED: points})
         else:
+            points = round(points / 2 + when / 100, 2)  # a row that repeats the last one would be passed over
             sheet = f"student,question,points,comment\n{student},{ASKED},{points},Remark {when}.\n"
-            self.run(failing, "mark", OUT, "--import", save("marks.csv", sheet.encode()))
+            self.sheets.append(save(f"marks{when}.csv", sheet.encode()))
+            self.run(failing, "mark", OUT, "--import", self.sheets[-1])
         person.marks.append((when, points, person.current))
+
+    @precondition(lambda self: self.sheets)
+    @rule(which=anyone)
+    def import_an_old_file_under_another_name(self, which):
+        """It changes nothing, or is refused if its id has become someone else's."""
+        attempt("mark", OUT, "--import", shutil.copy2(self.sheets[which % len(self.sheets)], "marks (1).csv"))
+        self.check(OUT, self.people)
+
+    @precondition(lambda self: self.people)
+    @rule(who=anyone, items=st.sets(st.integers(1, 2)), is_overtaken=st.booleans(), failing=crash)
+    def mark_in_a_packet(self, who, items, is_overtaken, failing):
+        attempt("mark", OUT, "--pack", "1")
+        student, when = self.pick(who), next(self.clock)
+        person, target = self.people[student], on_page(out=OUT)["answers"][student]["target"]
+        marked, (_, first, is_marked) = person.current, person.expected()
+        remark = change("comment", question=ASKED, targets=[target], after=f"Remark {when}.")
+        sent = saved_file(f"m{when}", ticking(student, *items, out=OUT), remark, out=OUT)
+        if is_overtaken and is_marked is None:
+            self.hand_in(marked.source, marked.is_right, None)
+        self.run(failing, "mark", OUT, "--import", sent, sent)
+        if is_marked is None:
+            person.marks.append((when, len(items), marked))
+        else:
+            assert first == str(len(items)) or "doubt.disagreement" in doubts(OUT)[student]
+            olsgrade("resolve", OUT, student)
 
     @precondition(lambda self: self.people)
     @rule(who=anyone, items=st.sets(st.integers(1, 2)), is_undone=st.booleans())
@@ -151,14 +180,14 @@ class Class(RuleBasedStateMachine):
     @rule(who=anyone, failing=crash)
     def rename(self, who, failing):
         old, new = self.pick(who), f"n{next(self.clock)}"
-        self.run(failing, "student", OUT, old, "--rename", new, done=lambda: self.is_gone(old))
+        self.run(failing, "student", OUT, old, "--rename", new)
         self.people[new] = self.people.pop(old)
 
     @precondition(lambda self: len(self.people) > 1)
     @rule(who=anyone, failing=crash)
     def merge(self, who, failing):
         old, new = self.pick(who), self.pick(who + 1)
-        self.run(failing, "student", OUT, old, "--merge-into", new, done=lambda: self.is_gone(old))
+        self.run(failing, "student", OUT, old, "--merge-into", new)
         merged = self.people.pop(old)
         self.people[new].works += merged.works
         self.people[new].marks += merged.marks
@@ -179,11 +208,13 @@ class Class(RuleBasedStateMachine):
         self.run(failing, "deadline", OUT, "--late", f"{self.pick(who)}={days}")
         self.people[self.pick(who)].current.days_late = days
 
-    @rule(is_zero=st.none() | st.booleans(), failing=crash)
-    def take_the_roster(self, is_zero, failing):
-        listed = "".join(f"{student},\n" for student in sorted({*self.people, "s1", "absent"}))
+    @rule(is_zero=st.none() | st.booleans(), captain=anyone, failing=crash)
+    def take_the_roster(self, is_zero, captain, failing):
+        self.captain = self.pick(captain) if self.people else "s1"
+        teams = dict.fromkeys(sorted({*self.people, "s1", "absent"}), "") | {self.captain: "A", "mate": "A"}
+        listed = "".join(f"{student},{team}\n" for student, team in teams.items())
         choice = [] if is_zero is None else ["--zero" if is_zero else "--no-zero", "absent"]
-        self.run(failing, "roster", OUT, save("list.csv", f"student,name\n{listed}".encode()), "--replace", *choice)
+        self.run(failing, "roster", OUT, save("list.csv", f"student,team\n{listed}".encode()), "--replace", *choice)
         self.absentee = (self.absentee or "") if is_zero is None else "0" * is_zero
 
     @precondition(lambda self: self.people)
@@ -193,9 +224,12 @@ class Class(RuleBasedStateMachine):
         olsgrade("report", OUT)
         marks = {row["student"]: row["closed-form"] for row in read_csv("term.csv")}
         assert marks.pop("absent", None) == self.absentee
-        assert sorted(filter(None, marks.values())) == sorted(
-            filter(None, (row["final"] for row in rows(OUT).values()))
-        )
+        finals = {student.casefold(): row["final"] for student, row in rows(OUT).items()}
+        assert marks.pop("mate", "") == finals.get(self.captain.casefold(), "")
+        in_the_term = {
+            student.casefold().removesuffix(" (closed-form)"): mark for student, mark in marks.items() if mark
+        }
+        assert in_the_term == {student: mark for student, mark in finals.items() if mark}
 
     @precondition(lambda self: self.people)
     @rule()
@@ -206,7 +240,7 @@ class Class(RuleBasedStateMachine):
     @rule()
     def start_a_new_year(self):
         self.archives[OUT.rename(OUT.with_name(f"year{next(self.clock)}"))] = self.people
-        self.people, self.promised, self.absentee = {}, 0, None
+        self.forget_the_class()
 
     @precondition(lambda self: self.people)
     @rule()
@@ -230,8 +264,8 @@ class Class(RuleBasedStateMachine):
                 (True, 1) if remark is not None else (False, 0)
             )
             assert not points or remark is not None or table[student]["status"] == "attention"
-            history = olsgrade("student", folder, student)
-            assert history.count(" is kept as ") == len(person.works)
+            assert table[student]["final"] in ("", points and f"{int(gram) + float(points):g}")
+            assert olsgrade("student", folder, student).keys.count("history.copy") == len(person.works)
 
 
 @confined

@@ -202,6 +202,7 @@ def test_names_that_all_differ_need_the_instructors_word():
         (ON_CANVAS, MOODLE, "is Moodle's sheet"),
         (ON_CANVAS, "student,team\n101,A\n", "no LMS's grade sheet"),
         (ON_MOODLE, "", "no headings that we know"),
+        (ON_MOODLE, "First name,Last name,ID number,Course total (Real)\nAa,One,1,-\n", "grading worksheet"),
         (ON_MOODLE, ITALIAN.format(""), "pass --max too"),
         (ON_MOODLE, MOODLE.replace("71", "81"), "another assignment"),
         (ON_MOODLE, MOODLE.replace("Maximum grade", "Scale").replace("32.00", '"1\n2\n3"'), "takes a scale"),
@@ -216,3 +217,24 @@ def test_a_doubtful_sheet_is_refused_and_nothing_is_kept(download, sheet, words)
     before = snapshot("out")
     assert words in export(sheet, code=1)
     assert snapshot("out") == before
+
+
+def test_a_sheet_of_one_section_does_not_take_a_namesakes_mark():
+    others = {f"5{number}-9 - Cc N{'x' * number} - Sep 4, 2026 926 PM/a.ipynb": work() for number in range(2, 5)}
+    grade(ON_BRIGHTSPACE | others)
+    said = export(BRIGHTSPACE.format("Points Grade <Numeric MaxPoints:32>"))
+    assert "seat.name-only" in parts(said.items("export.held"))
+    assert b"3.00" not in exported()
+
+
+def test_brightspace_is_joined_on_an_id_in_the_folders_name():
+    folders = {"51-9 - s001 Aa One - Sep 4, 2026 926 PM": True, "52-9 - s002 Aa One - Sep 4, 2026 926 PM": False}
+    grade({f"{name}/a.ipynb": work(is_right=is_right) for name, is_right in folders.items()})
+    export(BRIGHTSPACE.format("Points Grade <Numeric MaxPoints:32>").replace("#s1", "#s002"))
+    assert exported().splitlines()[1:] == [b"#s002,0.00,#"]
+
+
+def test_a_long_cell_is_no_obstacle():
+    grade(ON_MOODLE)
+    export(f"Identifier,Grade,Maximum grade,Online text\nParticipant 71,,32.00,{'word ' * 30_000}\n")
+    assert b"Participant 71,3.00," in exported()

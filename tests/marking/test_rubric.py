@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from editing import edit
 from helpers import FULL, ROOT, WRITTEN, columns, confined, doubts, keys, mark_by_hand, olsgrade, save, short, snapshot
 from marking_helpers import ASKED, change, commenting, editing, hand_in, make, on_page, ticking, undoing
 from nbgrader.api import Gradebook
@@ -178,3 +179,20 @@ def test_nbgraders_gradebook_follows_a_rubric_and_a_share(warm, course):
     shown = Path("results/autograded/s1/closed-form/closed-form.ipynb").read_text("utf-8")
     assert f"2.7 of {FULL['gram']:g} points" in shown
     assert "earned, 1.5 points: Reworded." in shown
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "after"),
+    [
+        ("This is XXᵀ, which", "Here you have XXᵀ. That", ("2.7", [])),
+        ("def wrong_order", "def outer", ("0.75", ["doubt.lost-share"])),
+    ],
+    ids=["reworded", "renamed"],
+)
+@confined
+def test_a_share_outlasts_new_words_and_is_flagged_when_its_mistake_is_gone(course, old, new, after):
+    hand_in(s1=WRONG)
+    make(change("share", question="gram", mistake="wrong_order", after=0.9))
+    edit(course.root / "autograder/closed-form/catalogue/gram.py", old, new)
+    assert olsgrade("grade", "closed-form", "--out", "out").fields("grade.graded")["graded"] == 1
+    assert (points("gram")["s1"], doubts().get("s1", [])) == after

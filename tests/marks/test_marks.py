@@ -131,3 +131,9 @@ def test_a_file_that_grows_does_not_put_old_rows_on_a_new_answer(name):
     assert said.listed("import.passed-over") == [("import.row", "s1", ASKED)]
     assert row("status", "gram") == ("attention", "1")
     assert "Well put." not in page()
+
+
+def test_no_column_is_passed_over_in_silence():
+    sheet = save("marks.csv", b"student,question,points,feedback,remark\ns1,gram,1,Look again.,Hm\n")
+    assert olsgrade("mark", "out", "--import", sheet).items("import.unused-columns") == ["remark"]
+    assert "Look again." in page()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from downloads import DUE, ON_TIME, Canvas, Moodle, Person, grade, read_csv, work
-from helpers import confined, finals, olsgrade, parts, save, zipped
+from helpers import confined, doubts, finals, mark_by_hand, olsgrade, parts, save, zipped
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 CANVAS, MOODLE = Canvas(1, "closed-form", 32), Moodle(1, "closed-form", 32)
@@ -106,3 +106,38 @@ def test_a_number_under_another_members_name_is_not_matched():
     assert roster("Student,ID,Section\nAa,101,S\nBb,102,S\nCc,103,S\n").items("roster.strays") == ["102 cc"]
     olsgrade("term", "out")
     assert [row["closed-form"] for row in read_csv("term.csv") if row["name"] == "Bb"] == [""]
+
+
+def test_numbered_teams_and_numbered_students_are_not_confused():
+    grade({"class/1.ipynb": work(), "class/2.ipynb": work(is_right=False)})
+    roster("student,team\n1,2\n2,1\n3,2\n4,1\n")
+    assert doubts() == {"1": ["doubt.claimants"], "2": ["doubt.claimants"]}
+    assert set(marks().values()) == {""}
+    for number in "12":
+        olsgrade("student", "out", number, "--rename", f"team {number}")
+    assert marks() == {"1": "0", "2": "3", "3": "0", "4": "3"}
+
+
+def test_a_member_of_two_teams_gets_neither_mark():
+    grade({"class/Team A.ipynb": work(), "class/Team B.ipynb": work(is_right=False)})
+    roster("student,team\ns1,Team A\ns2,Team A\n")
+    assert "seat.two-teams" in parts(roster("student,team\ns2,Team B\ns3,Team B\n").messages)
+    assert marks() == {"s1": "3", "s2": "", "s3": "0"}
+
+
+@pytest.mark.parametrize("who", ["7301", "s001", "S001", "Family1, Given1"])
+def test_every_command_takes_any_id(who):
+    person = Person(1, time=ON_TIME)
+    grade({MOODLE.path(person): work()})
+    roster(MOODLE.sheet([person]))
+    mark_by_hand("out", who, gram=2)
+    olsgrade("deadline", "out", *DUE, "--penalty", "1", "--late", f"{who}=3", "--extend", f"{who}=1")
+    olsgrade("resolve", "out", who)
+    assert "history.counts" in olsgrade("student", "out", who).keys
+    assert marks() == {"s001": "1.36"}
+
+
+def test_nbgraders_list_of_students_is_a_roster():
+    grade({"s1.ipynb": work()})
+    roster("id,last_name,first_name,email\ns1,Aa,One,s1@example.invalid\n")
+    assert marks() == {"s1": "3"}

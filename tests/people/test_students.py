@@ -1,10 +1,13 @@
 """Who is who, from one run to the next, and which version counts."""
 
+import os
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
 
+from olsgrade.week.desk import Desk
 from olsgrade.words.messages import key_of
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
@@ -136,3 +139,25 @@ def test_a_removed_student_stays_out_and_can_come_back():
     assert "already a student s2" in olsgrade("student", "out", "s1", "--rename", "S2", code=1)
     olsgrade("student", "out", "s2", "--choose", "1")
     assert columns("out", "final")["s2"] == ("4",)
+
+
+@pytest.mark.parametrize("options", [[], ["--version", "1"]], ids=["all", "one version"])
+def test_a_merge_that_was_broken_off_can_be_run_again(monkeypatch, options):
+    for name, data in (("s1", RIGHT), ("s2", WRONG), ("s2", short("X"))):
+        grade(save(f"{name}.ipynb", data))
+    command = ("student", "out", "s2", "--merge-into", "s1", *options)
+    with monkeypatch.context() as patch:
+        patch.setattr(Desk, "publish", mock.Mock(side_effect=KeyboardInterrupt))
+        olsgrade(*command, code=130)
+    assert table()["s1"] == ("ok", "3")
+    assert "student.done-already" in olsgrade(*command).keys
+    assert table() == {"s1": ("ok", "0")} | ({"s2": ("ok", "0")} if options else {})
+
+
+def test_a_file_of_marks_does_not_reach_the_next_holder_of_an_id():
+    grade(save("a/lee.ipynb", RIGHT))
+    sheet = save("marks.csv", b"student,question,points\nlee,gram,1\n")
+    os.utime(sheet)
+    olsgrade("student", "out", "lee", "--rename", "lee-a")
+    grade(save("b/lee.ipynb", WRONG))
+    assert "row 2" in olsgrade("mark", "out", "--import", sheet, code=1)

@@ -141,3 +141,17 @@ def test_format_2_opens_with_every_kind_of_decision(tmp_path):
     olsgrade("term", results, "--out", tmp_path / "term.csv")
     term = {row["student"]: row["closed-form"] for row in read_csv(tmp_path / "term.csv")}
     assert term == {"s1": "1.8", "s2": "3", "s3": "3.25", "s5": "0", "s6": "3.25"}
+
+
+@pytest.mark.parametrize("sample", ["format-2-marked", "format-3"])
+def test_shares_settlements_and_disputes_outlast_an_upgrade_and_a_regrade(sample, here):
+    results = shutil.copytree(STORED / sample / "results", here / "out")
+    before = snapshot(results)
+    olsgrade("term", results)
+    assert snapshot(results) == before
+    assert [row["closed-form"] for row in read_csv("term.csv")] == [
+        row["closed-form"] for row in read_csv(STORED / sample / "term.csv")
+    ]
+    for command in (["report", results], ["grade", "closed-form", "--out", results]):
+        olsgrade(*command)
+        assert columns(results, *MARKS) == columns(STORED / sample / "results", *MARKS)

@@ -76,8 +76,8 @@ def make(*changes, out="out", publish=True):
             desk.publish()
 
 
-def saved_file(name, *changes, file=None):
-    content = {"folder": Folder(Path("out")).register.id, "packet": "p", "browser": name.encode().hex(), "name": name}
+def saved_file(name, *changes, file=None, out="out"):
+    content = {"folder": Folder(Path(out)).register.id, "packet": "p", "browser": name.encode().hex(), "name": name}
     return save(file or f"{name}.json", json.dumps(content | {"changes": changes}).encode())
 
 

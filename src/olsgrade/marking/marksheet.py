@@ -141,6 +141,10 @@ def _rows(path: Path, table: tables.Table) -> Iterator[tuple[int, dict[str, str]
 
 def _remarks(folder: Folder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
     student, maxima = folder.roll.student(cells["student"]), folder.lesson.points
+    if student.numbered[0].arrived <= saved < student.history[0].arrived:
+        raise UserError(
+            f"When this file was saved, {student.id} was other work. Check the row, and save the file again."
+        )
     question = next((name for name in maxima if name.casefold() == cells["question"].casefold()), None)
     if question is None:
         raise UserError(f"There is no question {cells['question']!r}. Choose from: {', '.join(maxima)}.")
