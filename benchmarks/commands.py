@@ -131,6 +131,6 @@ if __name__ == "__main__":
         make_class(options.root, options.students)
     shutil.rmtree(options.root / "out", ignore_errors=True)
     shutil.copytree(options.root / "graded", options.root / "out")
-    write_sheets(options.root, options.students)
+    write_sheets(options.root, len(list(options.root.glob("class/*"))))
     time_commands(options.root)
     time_ticks(options.root)

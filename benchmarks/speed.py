@@ -114,11 +114,9 @@ def scale(assignment):
     for size in (300, 3000):
         with class_of(assignment, size) as root:
             command = ("olsgrade", "grade", assignment.name, "class", "--out", "out")
-            (first, peak), (again, _) = timed(*command, cwd=root, watch=True), timed(*command, cwd=root)
+            first, peak = timed(*command, cwd=root, watch=True)
             each, report = (first - start_up) / (size - 1), (root / "out/index.html").stat().st_size / 2**20
-            print(
-                f"{size}: {first:.0f} s, {each:.3f} s each, {peak:.0f} MB, again {again:.1f} s, report {report:.1f} MB"
-            )
+            print(f"{size}: {first:.0f} s, {each:.3f} s each, {peak:.0f} MB, report {report:.1f} MB")
 
 
 if __name__ == "__main__":

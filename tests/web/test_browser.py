@@ -183,7 +183,7 @@ def formgrader(page, results):
 def mark_first_submission(page):
     page.get_by_role("link", name="Submission #1").click()
     expect(page.get_by_text(MARKUP)).to_be_visible()
-    page.wait_for_function("window.grades?.loaded && window.comments?.loaded")
+    page.wait_for_function("window.formgrader?.grades.loaded && formgrader.comments.loaded")
     assert page.title() != "ran"
     for tag in WRITTEN:
         with page.expect_response(lambda response: response.request.method == "PUT"):

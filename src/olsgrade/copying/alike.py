@@ -11,7 +11,7 @@ from olsgrade.copying.work import Texts
 from olsgrade.errors import UserError
 from olsgrade.files import Stored
 from olsgrade.results import model_answers
-from olsgrade.results.folder import MODELS, Folder
+from olsgrade.results.folder import Folder
 from olsgrade.words.messages import Words
 
 NAME = "alike.json"
@@ -38,13 +38,13 @@ class Alike(Stored, frozen=True, kw_only=True):
 def refreshed(folder: Folder, release: str) -> Alike:
     """`release` is a digest of olsgrade itself."""
     records = sorted(final.record for final in folder.finals)
-    sources = files.digest(release, folder.register.lesson, files.stamp(folder.parts / MODELS), records)
+    models = model_answers.of(folder)
+    sources = files.digest(release, folder.register.lesson, models, records)
     with contextlib.suppress(UserError):
         if (kept := files.load(folder.path / NAME, Alike)).sources == sources:
             return kept
     versions = (student.current for student in folder.roll.students)
     texts = [Texts.of(each.id, folder.record_or_blank(each).findings) for each in versions]
-    models = model_answers.of(folder)
     found = pairs.find(folder.lesson, models, texts)
     couples = [_couple(pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
     leaked = {each.submission: what for each, what in leaks.find(folder.lesson, models, texts)}

@@ -83,6 +83,7 @@ class Seating:
         self._letters = {names.letters(member.name) for member in members}
         for seat in self.seats:
             self._index(seat)
+        self._has_folder_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
         readings = [(work, *self._readings(work)) for work in works if self.seats]
         self.strays = [work.id for work, seats, teams in readings if not seats and not teams]
         is_whole = is_trusted or len(self.strays) <= max(1, STRAYS * len(works))
@@ -102,7 +103,9 @@ class Seating:
         if by_id := self.people.with_ids(work.ids):
             return [seat for seat in by_id if self._may_be(work, seat.member)]
         named = self.people.with_name(work.name) if FOLDER in work.ids else []
-        return [seat for seat in named if PLAIN not in work.ids or NUMBER not in seat.member.ids]
+        if PLAIN in work.ids:  # the name counts only if the sheet may lack that kind of id
+            return [seat for seat in named if not self._has_folder_ids and NUMBER not in seat.member.ids]
+        return named
 
     def _index(self, seat: Seat) -> None:
         member = seat.member
