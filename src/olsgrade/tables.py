@@ -52,8 +52,10 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """None if no row near the top is the header, with any separator."""
     import ftfy
 
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is not a file of at most {MAX_BYTES >> 20} MB.")
+    if not path.is_file():
+        raise UserError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is larger than {MAX_BYTES >> 20} MB, which no sheet of a class is.")
     data = path.read_bytes()
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV.")

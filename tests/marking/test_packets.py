@@ -91,7 +91,8 @@ def test_markers_who_disagree_are_flagged_until_someone_chooses():
     a = saved_file("a", ticking("s1", 1), ticking("s4", 2))
     b = saved_file("b", ticking("s1", 1, 2), commenting("s1", "Perfect."), ticking("s4", 2))
     flagged = parts(enter(a, b).items("closing.flagged"))
-    assert flagged[1:] == ["s1", "doubt.disagreement", "mark.gave", "a", 1, "mark.gave", "b", 2, ASKED]
+    given = ["mark.gave", "a", a.name, 1, "mark.gave", "b", b.name, 2]
+    assert flagged[1:] == ["s1", "doubt.disagreement", *given, ASKED]
     assert (row(), row("s4")) == (("attention", "1"), ("ok", "1"))
     assert "Perfect." not in page()
     assert "b gave" not in page()

@@ -133,6 +133,27 @@ def test_a_file_that_grows_does_not_put_old_rows_on_a_new_answer(name):
     assert "Well put." not in page()
 
 
+@pytest.mark.parametrize("name", ["marks.csv", "marks (1).csv"])
+@pytest.mark.parametrize(("correction", "expected"), [("2", "2"), ("auto", "0")])
+def test_a_file_that_grows_does_not_undo_another_files_correction(name, correction, expected):
+    header = "student,question,points\n"
+    olsgrade("mark", "out", "--import", save("marks.csv", f"{header}s1,gram,1\n".encode()))
+    olsgrade("mark", "out", "--import", save("fix.csv", f"{header}s1,gram,{correction}\n".encode()))
+    said = olsgrade("mark", "out", "--import", save(name, f"{header}s1,gram,1\ns1,{ASKED},2\n".encode()))
+    assert said.listed("import.passed-over") == [("import.row", "s1", "gram")]
+    assert row("gram", ASKED) == (expected, "2")
+
+
+def test_one_file_can_go_back_to_what_it_said_before():
+    for points in "121":
+        olsgrade("mark", "out", "--import", save("marks.csv", f"student,question,points\ns1,gram,{points}\n".encode()))
+        assert row("gram") == (points,)
+
+
+def test_resolve_says_so_when_it_settles_nothing():
+    assert "resolve.nothing" in olsgrade("resolve", "out", "s1").keys
+
+
 def test_no_column_is_passed_over_in_silence():
     sheet = save("marks.csv", b"student,question,points,feedback,remark\ns1,gram,1,Look again.,Hm\n")
     assert olsgrade("mark", "out", "--import", sheet).items("import.unused-columns") == ["remark"]

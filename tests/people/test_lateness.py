@@ -1,14 +1,15 @@
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import downloads
 import pytest
 from downloads import ON_TIME, Moodle, Person, grade, work
-from helpers import WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, parts, rows, save
+from helpers import WRITTEN, columns, confined, doubts, mark_by_hand, notebook, olsgrade, parts, rows, save
 
-from olsgrade.decisions.on_class import Deadline
+from olsgrade.decisions.on_class import Deadline, Extension
 from olsgrade.lms import times
 from olsgrade.people.lateness import days_late
-from olsgrade.results import filing
+from olsgrade.results import filing, opening
 from olsgrade.results.folder import Folder
 
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back
@@ -140,6 +141,17 @@ def test_an_extension_waits_for_its_student(penalty):
     assert standing("s1") == ("ok", "1", "2.68")
     olsgrade("roster", "out", save("list.csv", b"student,name\ns1,Aa\n"))
     assert "no student 's2' on the roster" in olsgrade("deadline", "out", "--extend", "s2=2", code=1)
+
+
+@confined
+def test_an_extension_for_an_id_that_the_work_has_left_is_flagged(penalty):
+    grade({"hw_s1_attempt_2027-01-13-10-00-00_a.ipynb": work()})
+    olsgrade("student", "out", "s1", "--rename", "s9")
+    with opening.locked(Path("out")):  # as a synced copy from another machine would bring it
+        opening.to_change(Path("out")).decide([Extension(student="s1", days=2)])
+    assert doubts() == {"s9": ["doubt.former-extension"]}
+    olsgrade("deadline", "out", "--extend", "s9=2")
+    assert standing("s9") == ("ok", "1", "2.68")
 
 
 @confined

@@ -184,10 +184,11 @@ def mark_by_hand(out, student, comment="", **points):
     """Enter marks through a CSV file. The comment goes with the first written question."""
     lines = [["student", "question", "points", "comment"], [student, WRITTEN[0], "", comment]]
     lines += [[student, name, score, ""] for name, score in points.items()]
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", newline="", suffix=".csv") as file:
-        csv.writer(file).writerows(lines)
-        file.flush()
-        return olsgrade("mark", out, "--import", file.name)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "by-hand.csv"
+        with path.open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(lines)
+        return olsgrade("mark", out, "--import", path)
 
 
 def in_the_formgrader(books, student, comment=None, **points):

@@ -1,7 +1,7 @@
 """Reads marks and comments from CSV files.
 
-A file does not say what its author saw. We take it that they saw what was there when the file was saved, and that a row
-which repeats an earlier row of any file is about the answer that the earlier one was about.
+A file does not say what its author saw. We take it that they saw what was there when the file was saved, and that a
+cell which repeats an earlier one was left standing, and is no new word.
 """
 
 import datetime
@@ -73,12 +73,12 @@ def enter(draft: Draft, paths: list[Path]) -> list[Message]:
 def _enter(draft: Draft, said: Remark) -> Iterator[Message]:
     author = Author(said.path.name, lambda earlier: earlier.at <= said.saved, SPREADSHEET, at=said.saved)
     who, before = {"student": said.student.id, "question": said.question}, _score(draft, said, said.student.current.id)
-    score = _score(draft, said, _version_seen(said, before))
+    score, is_repeat = _score(draft, said, _version_seen(said)), _is_repeat(said)
     if isinstance(said.value, Given):
-        is_news = draft.mark(score, said.value, author)
+        is_news = not is_repeat and draft.mark(score, said.value, author)
         holds = not before.is_stale and (before.mark.points if before.mark else None) == said.value.points
     else:
-        is_news = draft.comment(score, said.value, author)
+        is_news = not is_repeat and draft.comment(score, said.value, author)
         holds = before.comment == said.value
     if not is_news and not holds:
         yield message("import.row", **who)
@@ -95,14 +95,17 @@ def _score(draft: Draft, said: Remark, submission: str) -> Score:
     return draft.score(said.question, Target(submission, ""))
 
 
-def _version_seen(said: Remark, current: Score) -> str:
+def _is_repeat(said: Remark) -> bool:
+    """Of the last word of the file with this name or, as a new name may be a copy's, of any word of any file."""
+    kind = Mark if isinstance(said.value, Given) else Comment
+    of_kind = (each for each in said.student.decisions if isinstance(each, kind))
+    from_files = [each for each in of_kind if each.marker == SPREADSHEET and each.question == said.question]
+    from_this_file = [each for each in from_files if each.via == said.path.name]
+    return said.value in map(_value, from_this_file[-1:] or from_files)
+
+
+def _version_seen(said: Remark) -> str:
     student = said.student
-    from_files = (
-        each for each in reversed(student.decisions) if isinstance(each, OnAnswer) and each.marker == SPREADSHEET
-    )
-    repeated = [each for each in from_files if each.question == said.question and _value(each) == said.value]
-    if repeated and not any(map(current.is_subject_of, repeated)):
-        return repeated[0].submission
     earlier = [each for each in student.versions if each.arrived <= said.saved]
     return earlier[-1].id if earlier and student.current.arrived > said.saved else student.current.id
 

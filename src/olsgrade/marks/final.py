@@ -134,6 +134,8 @@ def _about_the_student(student: Student, found: dict[str, Score]) -> Iterator[Do
         yield Doubt.of("doubt.namesakes", ", ".join(student.namesakes))
     if student.claimants:
         yield Doubt.of("doubt.claimants", "; ".join(student.claimants))
+    for former_id in student.former_extensions:
+        yield Doubt.of("doubt.former-extension", former_id, student=student.id)
     for name, said in said_of(student, student.current.id).items():
         if name not in found and standing(each for each in said if isinstance(each, Mark)):
             yield Doubt.of("doubt.lost-mark", name)

@@ -70,7 +70,7 @@ class Score(msgspec.Struct, frozen=True, gc=False):
         if self.is_stale:
             return Doubt.of("doubt.stale-mark", name)
         if rivals := self.rivals:
-            given = [message("mark.gave", by=each.by, points=_worth(each)) for each in (mark, *rivals)]
+            given = [message("mark.gave", by=each.by, via=each.via, points=_worth(each)) for each in (mark, *rivals)]
             is_same_points = all(_worth(each) == _worth(mark) for each in rivals)
             return Doubt.of("doubt.other-items" if is_same_points else "doubt.disagreement", name, marks=given)
         if mark.out_of != self.out_of:

@@ -58,9 +58,8 @@ class Roll:
         holder = self.find(text)
         if isinstance(holder, Seat):
             holder = self._work_of(holder)
-        successors = {self.owners[each.id] for each in self.numbered.get(text, ())}
-        if holder is None and len(successors) == 1:
-            holder = self.everyone[successors.pop()]
+        if holder is None and len(successors := self._successors(text)) == 1:
+            holder = successors[0]
         if holder is None:
             raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
         if not holder.versions and not removed_too:
@@ -153,6 +152,13 @@ class Roll:
                 self._zero(decision)
         for seat, student in seated:
             student.extension = max(student.extension, seat.extension)
+        for former_id, days in self.unclaimed.items():
+            for student in self._successors(former_id):
+                student.former_extensions += [former_id] if days > student.extension else []
+
+    def _successors(self, former_id: str) -> list[Student]:
+        """Who now have the work that had this id."""
+        return [self.everyone[each] for each in {self.owners[each.id] for each in self.numbered.get(former_id, ())}]
 
     def extended_by(self, extension: Extension) -> Holder | None:
         """Its id was beyond doubt when it was given. If it fitted work then, a member who came later does not count."""

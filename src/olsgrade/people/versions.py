@@ -22,6 +22,7 @@ class Student:
     namesakes: list[str] = field(default_factory=list)
     claimants: list[str] = field(default_factory=list)  # the members and teams whose it may be, if several
     extension: float = 0
+    former_extensions: list[str] = field(default_factory=list)  # ids that their work had, and that have a longer one
     members: list[Member] = field(default_factory=list)  # those on the roster who get this mark
     uploads: dict[str, Listed] = field(default_factory=dict)  # what the sheets say, by version
 

@@ -62,7 +62,8 @@ def _what(decision: Decision) -> Message:
         case Comment():
             return message("decided.comment", question=decision.question, text=repr(decision.text))
         case Settlement():
-            return message("decided.settled", doubts=(" ".join(matter).strip() for matter in decision.matters))
+            about = [subject for _, subject in decision.matters if subject]
+            return message("decided.settled-on", subjects=about) if about else Message("decided.settled")
         case Extension():
             return message("decided.extension", days=decision.days)
         case DaysLate():

@@ -44,8 +44,9 @@ def import_marks(desk: Desk, paths: list[Path]) -> list[Message]:
 
 def resolve(desk: Desk, student: str, drop_old_marks: bool) -> list[Message]:
     with desk.changing() as folder:
-        folder.decide(corrections.resolve(folder.final(folder.roll.student(student)), folder.scheme, drop_old_marks))
-        return desk.close()
+        final = folder.final(folder.roll.student(student))
+        is_news = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
+        return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *desk.close()]
 
 
 def report(desk: Desk, everything: bool = True, wait: float = WAIT) -> list[Message]:
