@@ -233,7 +233,7 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
 def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert parts(findings.all_doubts) == ["doubt.package-missing", "no_such", "gram"]
+    assert parts(findings.all_doubts) == ["doubt.file-missing", "no_such", "gram"]
 
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):

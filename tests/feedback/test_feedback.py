@@ -24,7 +24,7 @@ def on(alone):
 @pytest.mark.parametrize(
     ("body", "part"),
     [
-        ("return np.inner(X, X)", "outer_product"),
+        ("return np.inner(X, X)", "wrong_order"),
         ("return G / 3", "1/3"),
         ("print(G)", "ask.no-return"),
         ("X *= 2; return G", "form.changed"),

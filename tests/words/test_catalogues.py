@@ -42,7 +42,8 @@ def test_each_entry_is_used_and_each_key_has_one():
     keys = {each for each in texts if re.fullmatch(rf"points|({'|'.join(GROUPS)})\.[a-z0-9-]+", str(each))}
     keys -= {each for each in keys if each.endswith((".csv", ".html", ".ipynb", ".json", ".py", ".zip"))}
     keys |= {f"{group}.{each}" for group in FROM_THE_SANDBOX for each in texts} & catalogue().keys()
-    assert keys == {key.removesuffix(".more") for key in catalogue()}
+    retired = set(re.findall(r'msgctxt "(.*)"', (PACKAGE / "results/retired.pot").read_text("utf-8")))
+    assert keys == {key.removesuffix(".more") for key in catalogue().keys() - retired}
 
 
 @pytest.mark.parametrize(("count", "words"), [(1, "1 point"), (-1.0, "-1 point"), (0.5, "0.5 points")])

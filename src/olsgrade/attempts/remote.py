@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from olsgrade.grading.student import Caller
 from olsgrade.notebook.statements import Statement
-from olsgrade.sandbox import wire
+from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, SandboxError, StoppedError
-from olsgrade.words.messages import Message
+from olsgrade.words.messages import Message, message
 
 MAX_FATAL_STATEMENTS = 3
 MAX_LOADING_SECONDS = 60
@@ -72,7 +72,10 @@ class Remote:
             start = time.monotonic()
             self._load()
             self.host.loading_seconds += time.monotonic() - start
-        return self._request(request)
+        reply = self._request(request)
+        if reply.raised and reply.raised.is_endless_loop:
+            raise StoppedError(message("stopped.looping", laps=limits.HURRIED_LAPS))
+        return reply
 
     def causes(self, raised: wire.Raised) -> list[wire.Raised]:
         """For a NameError, the errors of the statements that should have made the name."""

@@ -1,7 +1,8 @@
-"""The share of its points that a wrong answer keeps. `docs/marking.md` and the notebooks state this rule."""
+"""The share of its points that a wrong answer keeps. The entries `rule.*` in `words/students.pot` state this rule."""
 
 from typing import NamedTuple
 
+from olsgrade.diagnosis import form, partly
 from olsgrade.diagnosis.diagnose import Diagnosis
 from olsgrade.diagnosis.repair import Repair
 from olsgrade.words.messages import Message, Words, message
@@ -13,62 +14,66 @@ class Credit(NamedTuple):
     keeps_floor: bool = True  # the points of the checks that it passes
 
 
-NONE = Credit(0, "")
-CONSTANT = Credit(0, Message("reason.constant"), keeps_floor=False)
+NOTHING_FOUND = Credit(0, "")
+NO_METHOD = Credit(0, Message("reason.no-method"), keeps_floor=False)
+IDLE = Credit(0, Message("reason.idle"), keeps_floor=False)
+TURNED_OFF = Credit(0, Message("reason.turned-off"))
 FORM = 0.75  # of what the method earns
 ONLY_FORM = Credit(FORM, Message("reason.form"))
-ONE_DETAIL = Credit(2 / 3, Message("reason.one-detail"))
-TWO_DETAILS = Credit(0.5, Message("reason.two-details"))
-PRINTED = Credit(2 / 3, Message("reason.printed"))
+ONE_HABIT = Credit(2 / 3, Message("reason.one-detail"))
 ONE_EDIT = Credit(0.5, Message("reason.one-edit"))
-PATTERN = Credit(0.5, Message("reason.pattern"))
-ONE_STEP = Credit(0.4, Message("reason.one-step"))
-HALF_MENDED = Credit(1 / 3, Message("reason.half-mended"))
-# By the least share of the cases on which it must be right to three digits.
+# By the least share of the cases on which it must be right.
 OFTEN_RIGHT = {
-    0.75: Credit(0.75, Message("reason.mostly-right")),
-    0.35: Credit(0.5, Message("reason.often-right")),
-    0.1: Credit(1 / 3, Message("reason.sometimes-right")),
+    3 / 4: Credit(0.75, Message("reason.mostly-right")),
+    1 / 3: Credit(0.5, Message("reason.often-right")),
+    partly.LEAST: Credit(1 / 3, Message("reason.sometimes-right")),
 }
 
 
-def credit(found: Diagnosis) -> Credit:
+def credit(found: Diagnosis, is_allowed: bool) -> Credit:
+    """An answer with none of the method does not even earn the checks that it happens to pass."""
+    earned = _for_method(found) if found.failures else Credit(1, "")
+    if earned.keeps_floor and not is_allowed:
+        return TURNED_OFF
     if not found.failures:
         return ONLY_FORM
-    if found.is_constant:
-        return CONSTANT
-    earned = _for_method(found)
     if found.forms and earned.share and earned != ONLY_FORM:
         return Credit(earned.share * FORM, message("reason.less-form", reason=earned.reason))
     return earned
 
 
+def is_open(found: Diagnosis, earned: Credit) -> bool:
+    """A search that was cut short might have found more."""
+    return found.is_cut_short and earned != TURNED_OFF and earned.share < FORM
+
+
 def _for_method(found: Diagnosis) -> Credit:
     if found.is_idle:
-        return NONE
+        return IDLE
     if found.mistake and (keeps := found.mistake.method.keeps) is not None:
-        return Credit(keeps, Message("reason.mistake")) if keeps else NONE
-    right = found.right
-    earned = [NONE, *(each for least, each in OFTEN_RIGHT.items() if right >= least)]
-    if found.only_prints:
-        earned.append(PRINTED)
-    if found.pattern:
-        earned.append(PATTERN)
-    if found.repair:
+        return Credit(keeps, Message("reason.mistake"))
+    earned = [each for least, each in OFTEN_RIGHT.items() if found.right >= least]
+    if found.repair and found.repair.is_whole:
         earned.append(_for_repair(found.repair))
-    return max(earned, key=lambda each: each.share)
+    if not (earned or found.right or found.mistake or _draws_something(found)):
+        return NO_METHOD
+    if found.forms:
+        earned.append(_for_checks(found))
+    return max([NOTHING_FOUND, *earned], key=lambda each: each.share)
 
 
 def _for_repair(repair: Repair) -> Credit:
-    if repair.failing:
-        return HALF_MENDED
-    if repair.mistake_left:
-        share = FORM * (repair.mistake_left.keeps or 0)
-        return Credit(share, Message("reason.mistake-left"))
-    if repair.second_edit:
-        return TWO_DETAILS
-    if not repair.is_small:
-        return ONE_STEP
     if repair.edit.kind.is_form:
         return ONLY_FORM
-    return ONE_DETAIL if repair.edit.kind.habit else ONE_EDIT
+    return ONE_HABIT if repair.edit.kind.habit else ONE_EDIT
+
+
+def _for_checks(found: Diagnosis) -> Credit:
+    """Those that it would pass with its form put right."""
+    failed = {check for check, _ in found.failures}
+    points = sum(check.points for check in found.suite.checks if check not in failed)
+    return Credit(min(points / found.suite.points, FORM), Message("reason.checks"))
+
+
+def _draws_something(found: Diagnosis) -> bool:
+    return any(form.is_plot(each.expected) and not each.fault for each in found.verdicts)

@@ -4,11 +4,11 @@ import ast
 import contextlib
 import difflib
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from olsgrade.diagnosis import habits
-from olsgrade.diagnosis.places import NP, Change, Source, is_read
+from olsgrade.diagnosis import flow, habits, lists
+from olsgrade.diagnosis.places import NP, Change, Source, is_read, size
 from olsgrade.words.messages import Message, Words
 
 OPERATORS: dict[type, tuple[str, ...]] = {
@@ -23,21 +23,24 @@ OPERATORS: dict[type, tuple[str, ...]] = {
 }
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 LOOKALIKES = [
-    *("sum mean", "min max", "argmin argmax", "minimum maximum", "any all", "ones zeros empty", "var std"),
+    *("sum mean", "min max", "argmin argmax", "minimum maximum", "any all", "ones zeros empty eye", "var std"),
     *("ones_like zeros_like", "eig eigh", "eigvals eigvalsh", "inv pinv", "dot outer multiply inner matmul"),
     *("hstack column_stack vstack", "c_ r_", "float32 float64", "int float", "abs sqrt square sign"),
-    *("diag trace", "tril triu", "sort argsort", "break continue"),
+    *("diag trace", "tril triu", "sort argsort", "append extend", "remove pop", "count index"),
 ]
 SIMILAR = {name: [other for other in group.split() if other != name] for group in LOOKALIKES for name in group.split()}
+BUILT_IN = ["abs", "enumerate", "float", "len", "list", "max", "min", "range", "reversed", "sorted", "sum", "tuple"]
 MAX_OPERANDS = 7
 KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "2")
 # `{}` is the expression.
 REORDERINGS = ["{}.T", "{}[::-1]", "{}[:, ::-1]"]
-COMMON_WRAPPINGS = ["-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "abs({})", "{} - 1", "{} + 1"]
-RARE_WRAPPINGS = [
-    *("{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})", "1 / {}", "{} * 1.0", "{}[0]"),
-    *("{}[-1]", f"{NP}.sort(abs({{}}))", f"{NP}.sort(abs({{}}))[::-1]"),
-    *("{}[:, 0]", "{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})", f"{NP}.atleast_2d({{}})"),
+# These may as well undo a step that is there as add one that is not, so no question fits them.
+ADJUSTMENTS = ["-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "{} - 1", "{} + 1", "1 / {}", "{} * 1.0"]
+PICKINGS = ["{}[0]", "{}[-1]", "{}[:, 0]"]
+STEPS = [
+    *("abs({})", "{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})"),
+    *(f"{NP}.sort(abs({{}}))", f"{NP}.sort(abs({{}}))[::-1]"),
+    *("{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})", f"{NP}.atleast_2d({{}})"),
 ]
 
 
@@ -51,7 +54,7 @@ class EditKind:
 
 @dataclass(frozen=True)
 class Edit:
-    source: str  # all of the code, edited
+    source: str  # all of the code, edited, and without its comments
     start: int  # of the place, in characters of the original
     end: int
     line: int  # from 1
@@ -60,23 +63,22 @@ class Edit:
     rank: int  # of its kind
 
 
-def edits(source: str, kinds: Sequence[EditKind] = ()) -> Iterator[Edit]:
+def edits(source: str) -> Iterator[Edit]:
     code = Source(source)
     seen = set()
-    for rank, kind in enumerate(kinds or KINDS):
+    for rank, kind in enumerate(KINDS):
         for node, text in kind.changes(code):
-            start, end = code.span(node)
-            replacement = f"({text})" if isinstance(node, ast.expr) else text
-            if text != code.text(node) and (start, end, text) not in seen:
-                seen.add((start, end, text))
-                edited = source[:start] + replacement + source[end:]
-                yield Edit(edited, start, end, node.lineno, code.text(node), kind, rank)
+            if text != code.text(node) and (node, text) not in seen:
+                seen.add((node, text))
+                place = code.as_written[node]
+                start, end = code.written.span(place)
+                yield Edit(code.with_change(node, text), start, end, place.lineno, source[start:end], kind, rank)
 
 
 def _removals(code: Source) -> Iterator[Change]:
     for node in code.statements:
         is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if isinstance(node, ast.If) and code.text(node).startswith("if"):
+        if isinstance(node, ast.If):
             yield from ((node.test, truth) for truth in ("False", "True"))
         elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef | ast.If):
             yield node, "pass"
@@ -98,6 +100,8 @@ def _removals(code: Source) -> Iterator[Change]:
     for each in code.nodes:
         if isinstance(each, ast.BoolOp):
             yield from ((each, code.text(side)) for side in each.values)
+        elif isinstance(each, ast.Compare):
+            yield each, code.text(each.left)
         elif isinstance(each, ast.IfExp):
             yield from ((each, code.text(side)) for side in (each.body, each.orelse))
 
@@ -128,6 +132,10 @@ def _operators(code: Source) -> Iterator[Change]:
             case ast.Compare(left, [operator], [right]) if type(operator) in COMPARISONS:
                 for sign in COMPARISONS.values():
                     yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
+            case ast.Compare(left, [ast.In() | ast.NotIn() | ast.Is() | ast.IsNot()], [right]):
+                yield from (
+                    (node, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("in", "not in", "==", "!=")
+                )
             case ast.BoolOp(operator, values):
                 yield node, (" or " if isinstance(operator, ast.And) else " and ").join(map(code.atom, values))
 
@@ -138,10 +146,28 @@ def _constants(code: Source) -> Iterator[Change]:
             case ast.Constant(bool(value)):
                 yield node, repr(not value)
             case ast.Constant(int(value)):
-                yield from ((node, repr(other)) for other in (value + 1, value - 1, float(value), 2, 0))
+                yield from ((node, repr(other)) for other in _other_integers(code, node, value))
             case ast.Constant(float(value)) if value >= 0.01 or value == 0:
-                others = (0, 1, 2, value**2, value**0.5, *(value * 10.0**power for power in (-2, -1, 1, 2)))
+                others = (1, 2, value**2, value**0.5, *(value * 10.0**power for power in (-2, -1, 1, 2)))
                 yield from ((node, repr(other)) for other in others)
+
+
+def _other_integers(code: Source, node: ast.expr, value: int) -> list[int]:
+    """A 0 takes the place of an index, a bound or a start. As a size or a factor, it would only blot something out."""
+    holder = code.parent[node]
+    holder = code.parent[holder] if isinstance(holder, ast.Tuple | ast.UnaryOp) else holder
+    is_range = isinstance(holder, ast.Call) and code.text(holder.func) == "range"
+    takes_zero = is_range or not isinstance(holder, ast.Call | ast.BinOp | ast.List)
+    return [other for other in (value + 1, value - 1, 2, 0) if other or takes_zero]
+
+
+def _other_axes(code: Source) -> Iterator[Change]:
+    for node in code.values:
+        match node:
+            case ast.Subscript(array, ast.Tuple([row, column])):
+                yield node, f"{code.atom(array)}[{code.atom(column)}, {code.atom(row)}]"
+            case ast.Subscript(array, index) if not code.text(array).endswith(".shape"):
+                yield node, f"{code.atom(array)}[:, {code.text(index)}]"
 
 
 def _orders(code: Source) -> Iterator[Change]:
@@ -149,10 +175,6 @@ def _orders(code: Source) -> Iterator[Change]:
         match node:
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
                 yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
-            case ast.Subscript(array, ast.Tuple([row, column])) if is_read(node):
-                yield node, f"{code.atom(array)}[{code.atom(column)}, {code.atom(row)}]"
-            case ast.Subscript(array, index) if is_read(node):
-                yield node, f"{code.atom(array)}[:, {code.text(index)}]"
             case ast.Tuple([first, second]) | ast.List([first, second]) if is_read(node) and ":" not in code.text(node):
                 yield node, f"{code.atom(second)}, {code.atom(first)}"
             case ast.Call(function, [first, second, *rest], keywords):
@@ -193,7 +215,7 @@ def _operands(node: ast.expr) -> list[ast.expr]:
 def _functions(code: Source) -> Iterator[Change]:
     import numpy as np
 
-    library = {"np": dir(np), "linalg": dir(np.linalg)}
+    library = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg)}
     for node in code.nodes:
         match node:
             case ast.Attribute(owner, name) if is_read(node):
@@ -204,21 +226,13 @@ def _functions(code: Source) -> Iterator[Change]:
                     yield from ((node, f"{module}.{name}") for module in (NP, f"{NP}.linalg"))
                 if name == "size":
                     yield node, f"len({code.text(owner)})"
+            case ast.Name("true" | "false" as name):
+                yield node, name.title()
             case ast.Name(name) if node in code.called:
+                yield from ((node, other) for other in difflib.get_close_matches(name, BUILT_IN, 1))
                 yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}", f"{NP}.linalg.{name}"))
-            case ast.Break() | ast.Continue():
-                yield node, SIMILAR[code.text(node)][0]
             case ast.Call(ast.Name("len"), [array]):
                 yield node, f"{NP}.shape({code.text(array)})[-1]"
-
-
-def _indentation(code: Source) -> Iterator[Change]:
-    """The last statement of a block, moved out of it."""
-    for node in code.statements:
-        if isinstance(node, ast.For | ast.While | ast.If) and len(node.body) > 1 and not node.orelse:
-            last = node.body[-1]
-            if last.lineno == last.end_lineno:
-                yield last, f"pass\n{' ' * node.col_offset}{code.text(last)}"
 
 
 def _variables(code: Source) -> Iterator[Change]:
@@ -226,6 +240,10 @@ def _variables(code: Source) -> Iterator[Change]:
         is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
         if is_unknown and is_read(node):
             yield from ((node, name) for name in code.variables)
+        elif isinstance(node, ast.Return) and node.value:
+            yield from ((node.value, name) for name in code.variables)
+        elif isinstance(node, ast.Slice) and isinstance(node.upper, ast.Constant):
+            yield from ((node.upper, name) for name in code.variables)
 
 
 def _sizes(code: Source) -> Iterator[Change]:
@@ -247,10 +265,17 @@ def _options(code: Source) -> Iterator[Change]:
 def _wrappings(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
     def wrap(code: Source) -> Iterator[Change]:
         """The smallest expression first, since that is the most exact place."""
-        for node in sorted(code.values, key=lambda each: len(code.text(each))):
+        for node in sorted(code.values, key=size):
             yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
 
     return wrap
+
+
+def _picked_results(code: Source) -> Iterator[Change]:
+    """The result is one of several like it, such as the last of a history."""
+    for node in code.statements:
+        if isinstance(node, ast.Return) and node.value:
+            yield from ((node.value, form.format(code.atom(node.value))) for form in PICKINGS)
 
 
 def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
@@ -258,40 +283,50 @@ def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keywo
     return [*map(code.atom, arguments), *named]
 
 
-# Habits that often come on top of another fault.
-STACKING = [
-    EditKind(habits.stubs, Message("ask.placeholder"), Message("habit.placeholder"), is_form=True),
-    EditKind(habits.missing_returns, Message("ask.no-return"), Message("habit.no-return"), is_form=True),
-    EditKind(habits.roundings, Message("ask.rounding"), Message("habit.rounding")),
-    EditKind(habits.early_stops, Message("ask.early-stop"), Message("habit.early-stop")),
-    EditKind(habits.random_numbers, Message("ask.random"), Message("habit.random")),
-    EditKind(habits.starting_values, Message("ask.start"), Message("habit.start")),
-]
-HABITS = [
-    *STACKING,
-    EditKind(habits.miscounts, Message("ask.off-by-one"), Message("habit.off-by-one")),
-    EditKind(habits.endless_loops, Message("ask.endless-loop"), Message("habit.endless-loop")),
-    EditKind(habits.comparisons, Message("ask.comparison"), Message("habit.comparison")),
-    EditKind(habits.aliases, Message("ask.alias"), Message("habit.alias")),
-    EditKind(habits.shared_rows, Message("ask.shared-rows"), Message("habit.shared-rows")),
-    EditKind(habits.small_numbers, Message("ask.threshold"), Message("habit.threshold")),
-    EditKind(habits.special_cases, Message("ask.special-case"), Message("habit.special-case")),
-]
+def _kind(changes: Callable[[Source], Iterator[Change]], question: str = "") -> EditKind:
+    return EditKind(changes, Message(question) if question else "")
+
+
+def _habit(changes: Callable[[Source], Iterator[Change]], question: str, name: str, is_form: bool = False) -> EditKind:
+    return EditKind(changes, Message(question), Message(name), is_form)
+
+
 KINDS = [
-    *HABITS,
-    EditKind(_removals, Message("ask.needed")),
-    EditKind(_repeated_removals, Message("ask.needed")),
-    EditKind(_operators, Message("ask.operator")),
-    EditKind(_constants, Message("ask.value")),
-    EditKind(_functions, Message("ask.function")),
-    EditKind(_groupings, Message("ask.brackets")),
-    EditKind(_outer_brackets, Message("ask.brackets")),
-    EditKind(_indentation, Message("ask.indentation")),
-    EditKind(_wrappings(REORDERINGS), Message("ask.layout")),
-    EditKind(_orders, Message("ask.order")),
-    EditKind(_wrappings(COMMON_WRAPPINGS), Message("ask.step")),
-    EditKind(_variables, Message("ask.variable")),
-    EditKind(_sizes, Message("ask.size")),
-    EditKind(_options, Message("ask.argument")),
-    EditKind(_wrappings(RARE_WRAPPINGS), Message("ask.step")),
+    _habit(habits.stubs, "ask.placeholder", "habit.placeholder", is_form=True),
+    _habit(flow.missing_returns, "ask.no-return", "habit.no-return", is_form=True),
+    _habit(_picked_results, "ask.too-much", "habit.too-much", is_form=True),
+    _habit(habits.roundings, "ask.rounding", "habit.rounding"),
+    _habit(habits.early_stops, "ask.early-stop", "habit.early-stop"),
+    _habit(habits.random_numbers, "ask.random", "habit.random"),
+    _habit(habits.starting_values, "ask.start", "habit.start"),
+    _habit(habits.miscounts, "ask.off-by-one", "habit.off-by-one"),
+    _habit(habits.endless_loops, "ask.endless-loop", "habit.endless-loop"),
+    _habit(habits.comparisons, "ask.comparison", "habit.comparison"),
+    _habit(habits.aliases, "ask.alias", "habit.alias"),
+    _habit(habits.shared_rows, "ask.shared-rows", "habit.shared-rows"),
+    _habit(habits.small_numbers, "ask.threshold", "habit.threshold"),
+    _habit(habits.special_cases, "ask.special-case", "habit.special-case"),
+    _habit(flow.last_returns, "ask.every-path", "habit.last-return"),
+    _habit(lists.kept_nones, "ask.in-place", "habit.in-place"),
+    _habit(lists.changed_in_loops, "ask.changed-in-loop", "habit.changed-in-loop"),
+    _kind(_removals, "ask.needed"),
+    _kind(_repeated_removals, "ask.needed"),
+    _kind(_operators, "ask.operator"),
+    _kind(_constants, "ask.value"),
+    _kind(_functions, "ask.function"),
+    _kind(_groupings, "ask.brackets"),
+    _kind(_outer_brackets, "ask.brackets"),
+    _kind(flow.indentation, "ask.indentation"),
+    _kind(flow.exits, "ask.exit"),
+    _kind(lists.idioms),
+    _kind(_wrappings(REORDERINGS), "ask.layout"),
+    _kind(_other_axes, "ask.layout"),
+    _kind(_orders, "ask.order"),
+    _kind(_variables, "ask.variable"),
+    _kind(_wrappings(ADJUSTMENTS)),
+    _kind(_sizes, "ask.size"),
+    _kind(_options, "ask.argument"),
+    _kind(_wrappings(STEPS), "ask.step"),
+    _kind(_wrappings(PICKINGS)),
+    _kind(lists.empty_guards, "ask.empty"),
 ]

@@ -13,7 +13,7 @@ from olsgrade.sandbox.process import StoppedError
 MAX_PROBES = 12
 
 
-def is_constant(attempt: Attempt) -> bool:
+def _is_constant(attempt: Attempt) -> bool:
     """It returns, or draws, one and the same thing for all the different calls."""
     verdicts = attempt.trial.verdicts
     first, *others = ((each.reply.value, each.reply.items, each.reply.left_open) for each in verdicts)
@@ -26,10 +26,10 @@ def is_idle(attempt: Attempt) -> bool:
     """Its results are its arguments, or stay the same whatever numbers the arrays hold."""
     if attempt.trial.stops:
         return False
-    if is_constant(attempt):
+    if _is_constant(attempt):
         return True
-    returned = [each for each in attempt.trial.verdicts if each.reply.value is not None and not each.reply.parts]
-    if returned and all(each.reply.value in each.call.args for each in returned):
+    returned = [each for each in attempt.trial.verdicts if each.reply.value is not None]
+    if 2 * len(returned) > len(attempt.trial.verdicts) and all(map(_returns_an_argument, returned)):
         return True
     if not any(isinstance(value, wire.Array) for each in attempt.trial.verdicts for value in each.call.args):
         return False
@@ -40,6 +40,12 @@ def is_idle(attempt: Attempt) -> bool:
         return False
     calls = list({each.call.args: each.call for each in returned or attempt.trial.verdicts}.values())
     return not any(_heeds_the_numbers(attempt, call) for call in calls[:: len(calls) // MAX_PROBES + 1])
+
+
+def _returns_an_argument(verdict: Verdict) -> bool:
+    """A list comes back as an array, or item by item."""
+    given = (wire.pack_nested(wire.unpack(each)) for each in verdict.call.args)
+    return any(each is not None and each in (verdict.reply.value, verdict.reply.items) for each in given)
 
 
 def _varies(verdicts: list[Verdict]) -> bool:

@@ -13,7 +13,7 @@ from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 from olsgrade.words.messages import Message, message
 
-ACCIDENTS = {"AttributeError", "IndexError", "NameError", "NotImplementedError", "TypeError"}
+MAX_RIVALS = 2  # more items with the shape of the result are a pile of candidates
 
 
 @dataclass(frozen=True)
@@ -28,16 +28,28 @@ class Leniency:
         """The verdict with the form put right, and a message for each thing that had to be."""
         if verdict.fault is None or verdict.fault.kind == "stopped":
             return verdict, []
+        reply, faults = self._put_right(verdict)
+        changes = zip(verdict.case.args, verdict.call.args, reply.args, strict=False)
+        for name, before, after in changes:
+            if before != after:
+                key = "form.changed" if isinstance(before, wire.Array) else "form.changed-list"
+                faults.append(message(key, name=name))
+        fault_left = verdict.expected.fault(reply) if faults else verdict.fault
+        return dataclasses.replace(verdict, reply=reply, fault=fault_left), faults
+
+    def is_right(self, verdict: Verdict) -> bool:
+        if verdict.fault is None:
+            return True
+        reply, faults = self._put_right(verdict)
+        return bool(faults) and verdict.expected.fault(reply) is None
+
+    def _put_right(self, verdict: Verdict) -> tuple[wire.Reply, list[Message]]:
         reply, faults = verdict.reply, []
         for step in (self._unpacked, self._joined, _drawn, _rekeyed, self._reshaped, _spelt, _refused):
             if mended := step(reply, verdict.expected):
                 reply, fault = mended
                 faults.append(fault)
-        changes = zip(verdict.case.args, verdict.call.args, reply.args, strict=False)
-        for name in (name for name, before, after in changes if before != after):
-            faults.append(message("form.changed", name=name))
-        fault_left = verdict.expected.fault(reply) if faults else verdict.fault
-        return dataclasses.replace(verdict, reply=reply, fault=fault_left), faults
+        return reply, faults
 
     def _unpacked(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, Message] | None:
         if self.part is None or self.part >= len(reply.parts):
@@ -63,9 +75,17 @@ def leniency_for(verdicts: list[Verdict]) -> Leniency:
 
     parts = max(len(verdict.reply.parts) for verdict in verdicts)
     best = max([Leniency(), *map(Leniency, range(parts)), Leniency(joins=True)], key=merit) if parts else Leniency()
+    if best.part is not None and _rivals(verdicts, best.part) > MAX_RIVALS:
+        best = Leniency()
     # A wrong shape can look like a spare axis where there is only one row or column.
     faults = (best.mend(verdict)[0].fault for verdict in verdicts)
     return dataclasses.replace(best, reshapes=not any(fault and fault.kind == "shape" for fault in faults))
+
+
+def _rivals(verdicts: list[Verdict], part: int) -> int:
+    """How many of the items always have the type and shape of this one."""
+    outlines = [[(type(item), getattr(item, "shape", ())) for item in each.reply.parts] for each in verdicts]
+    return min(each.count(each[part]) for each in outlines if part < len(each))
 
 
 def is_plot(expected: Expected) -> bool:
@@ -86,6 +106,7 @@ def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Messag
     if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
         return None
     fault = Message("form.lost-axis") if array.ndim < len(wanted) else Message("form.spare-axis")
+    fault = Message("form.nesting") if expected.is_plain else fault
     return replace(reply, value=wire.pack(array.reshape(wanted))), fault
 
 
@@ -128,7 +149,8 @@ def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message
     if not isinstance(expected, Raises):
         return None
     name = expected.exception.__name__
-    if reply.raised and name not in reply.raised.types and ACCIDENTS.isdisjoint(reply.raised.types):
+    is_placeholder = reply.raised is not None and "NotImplementedError" in reply.raised.types
+    if reply.raised and name not in reply.raised.types and reply.raised.is_deliberate and not is_placeholder:
         fault = message("form.other-exception", kind=name)
     elif not reply.raised and wire.numbers(reply.value) is None:
         fault = message("form.no-exception", kind=name)

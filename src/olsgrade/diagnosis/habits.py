@@ -18,18 +18,6 @@ def stubs(code: Source) -> Iterator[Change]:
             yield node, "pass"
 
 
-def missing_returns(code: Source) -> Iterator[Change]:
-    for function in code.functions:
-        match last := function.body[-1]:
-            case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])) | ast.Expr(shown):
-                yield last, f"return {code.atom(shown)}"
-            case ast.Return(ast.Call(ast.Name("print"), [*_, shown])):
-                yield last, f"return {code.atom(shown)}"
-        if not isinstance(last, ast.Return):
-            for name in [*code.variables, *(each.arg for each in function.args.args if each.arg == "self")]:
-                yield last, f"{code.text(last)}\n{' ' * last.col_offset}return {name}"
-
-
 def roundings(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         match node:
@@ -72,7 +60,7 @@ def endless_loops(code: Source) -> Iterator[Change]:
         last = loop.body[-1]
         for name in dict.fromkeys(node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)):
             for sign in "+-" if name in code.variables else "":
-                yield loop, f"{code.text(loop)}\n{' ' * last.col_offset}{name} {sign}= 1"
+                yield loop, code.then(loop, f"{name} {sign}= 1", level=last)
 
 
 def comparisons(code: Source) -> Iterator[Change]:
@@ -86,7 +74,7 @@ def aliases(code: Source) -> Iterator[Change]:
     for node in code.statements:
         match node:
             case ast.Assign([ast.Name()], ast.Name() | ast.Subscript(ast.Name(), ast.Slice(None, None)) as value):
-                yield value, f"{NP}.array({code.text(value)})"
+                yield value, f"__import__('copy').deepcopy({code.text(value)})"
 
 
 def random_numbers(code: Source) -> Iterator[Change]:
@@ -104,8 +92,7 @@ def starting_values(code: Source) -> Iterator[Change]:
         for node in function.body:
             match node:
                 case ast.Assign([ast.Name(name)], value) if name in changed and node.lineno < loops[-1].lineno:
-                    if "zeros" not in code.text(value):
-                        yield value, f"0 * {code.atom(value)}"
+                    yield value, f"0 * {code.atom(value)}"
 
 
 def shared_rows(code: Source) -> Iterator[Change]:
@@ -122,8 +109,9 @@ def small_numbers(code: Source) -> Iterator[Change]:
             yield from ((node, number) for number in ("0", "1e-10", "1e-13"))
     for node in code.nodes:
         match node:
-            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [limit]) if _is_limit(limit):
-                yield from ((limit, each) for each in _relative_limits(code, left))
+            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+                for value, limit in ((left, right), (right, left)):
+                    yield from ((limit, each) for each in _relative_limits(code, value) if _is_limit(code, limit))
             case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(0)]):
                 sign = "<=" if isinstance(operator, ast.Eq) else ">"
                 yield from ((node, f"abs({code.text(left)}) {sign} {each}") for each in _relative_limits(code, left))
@@ -150,10 +138,17 @@ def _last_name(code: Source, node: ast.expr) -> str:
     return code.text(node).rpartition(".")[2].strip("'\"")
 
 
-def _is_limit(node: ast.expr) -> bool:
-    if isinstance(node, ast.Constant):
-        return isinstance(node.value, int | float) and node.value < SMALL
-    return getattr(node, "id", "").lower().startswith(("tol", "eps", "thr", "cut", "tiny"))
+def _is_limit(code: Source, node: ast.expr) -> bool:
+    """A small number, or a name that is given one: in the code, as a default, or outside the function."""
+    if not isinstance(node, ast.Name):
+        return isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value < SMALL
+    defaults = (zip(reversed(each.args.args), reversed(each.args.defaults), strict=False) for each in code.functions)
+    values = [value for each in defaults for name, value in each if name.arg == node.id]
+    values += [
+        each.value for each in code.statements if isinstance(each, ast.Assign) and code.text(each.targets[0]) == node.id
+    ]
+    floats = (each.value for value in values for each in ast.walk(value) if isinstance(each, ast.Constant))
+    return node.id not in code.variables or any(isinstance(each, float) and each < SMALL for each in floats)
 
 
 def _relative_limits(code: Source, compared: ast.expr) -> Iterator[str]:

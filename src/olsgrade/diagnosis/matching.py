@@ -20,7 +20,6 @@ MIN_EVIDENCE = 2  # wrong results in common; crashing alike, or nan alike, is no
 MIN_PRECISE = 8  # wrong results in common to six digits, where the answer also crashes on other cases
 NOISE = 0.15  # share of cases on which both may fail with different results
 GLANCE = 4  # cases that are enough to rule a mistake out
-POOR = 0.25
 CONVENTION = 0.6  # a mistake that keeps this much is a habit from elsewhere, and often comes with another
 
 
@@ -44,10 +43,9 @@ def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> Match 
     return None
 
 
-def is_telling(suite: Suite, verdict: Verdict) -> bool:
-    """Passing this case takes more than the catalogue's poorest mistakes have."""
-    poor = (each for each in suite.exercise.mistakes if each.keeps is not None and each.keeps <= POOR)
-    return not verdict.case.degenerate and all(_outcome_on(each, True, verdict)[1] for each in poor)
+def fails(method: Method, verdict: Verdict) -> bool:
+    """On this verdict's case, whatever its form."""
+    return _outcome_on(method, True, verdict)[1]
 
 
 def _strength(match: Match) -> tuple[bool, int]:

@@ -3,41 +3,67 @@
 import ast
 import itertools
 from collections.abc import Iterator
+from typing import Any
 
 NP = "__import__('numpy')"
-Change = tuple[ast.stmt | ast.expr, str]  # a node, and the text to put in its place
+Node = ast.stmt | ast.expr
+Change = tuple[Node, str]  # a node, and the text to put in its place
 
 
-class Source:
+class Text:
+    """Python source, and where its nodes lie in it."""
+
     def __init__(self, source: str) -> None:
         self.source = source
+        self.tree = ast.parse(source)
         self._lines = source.split("\n")
         self._starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
-        tree = ast.parse(source)
-        self.nodes = sorted(_bearing(tree), key=self.span)
-        self.functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-        self.statements = [node for node in self.nodes if isinstance(node, ast.stmt) and node not in tree.body]
-        calls = [node.func for node in self.nodes if isinstance(node, ast.Call)]
-        self.called = set(calls)
-        stored = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and not is_read(node))
-        parameters = (node.arg for node in ast.walk(tree) if isinstance(node, ast.arg))
-        self.variables = [name for name in dict.fromkeys([*parameters, *stored]) if name not in ("_", "self")]
-        self.values = [node for node in self.nodes if isinstance(node, ast.expr) and self._is_value(node)]
+        self._spans: dict[Node, tuple[int, int]] = {}
 
-    def span(self, node: ast.stmt | ast.expr) -> tuple[int, int]:
-        return self._offset(node.lineno, node.col_offset), self._offset(node.end_lineno or 0, node.end_col_offset or 0)
+    def span(self, node: Node) -> tuple[int, int]:
+        if node not in self._spans:
+            end = self._offset(node.end_lineno or 0, node.end_col_offset or 0)
+            self._spans[node] = self._offset(node.lineno, node.col_offset), end
+        return self._spans[node]
 
-    def text(self, node: ast.stmt | ast.expr) -> str:
+    def text(self, node: Node) -> str:
         start, end = self.span(node)
         return self.source[start:end]
 
-    def atom(self, node: ast.expr) -> str:
-        return self.text(node) if isinstance(node, ast.Name | ast.Slice | ast.Starred) else f"({self.text(node)})"
+    def with_change(self, node: Node, text: str) -> str:
+        start, end = self.span(node)
+        return self.source[:start] + (f"({text})" if isinstance(node, ast.expr) else text) + self.source[end:]
 
     def _offset(self, line: int, column: int) -> int:
         """`ast` counts columns in bytes."""
         text = self._lines[line - 1]
         return self._starts[line - 1] + (column if text.isascii() else len(text.encode()[:column].decode()))
+
+
+class Source(Text):
+    """Edits are made to the code as `ast.unparse` writes it, so that no comment or layout can matter."""
+
+    def __init__(self, written: str) -> None:
+        self.written = Text(written)
+        super().__init__(ast.unparse(self.written.tree))
+        every = list(ast.walk(self.tree))
+        self.as_written: dict[Any, Any] = dict(zip(every, ast.walk(self.written.tree), strict=False))
+        self.parent = {child: node for node in every for child in ast.iter_child_nodes(node)}
+        self.nodes = sorted(_bearing(self.tree), key=self.span)
+        self.functions = [node for node in every if isinstance(node, ast.FunctionDef)]
+        self.statements = [node for node in self.nodes if isinstance(node, ast.stmt) and node not in self.tree.body]
+        self.called = {node.func for node in self.nodes if isinstance(node, ast.Call)}
+        stored = (node.id for node in every if isinstance(node, ast.Name) and not is_read(node))
+        parameters = (node.arg for node in every if isinstance(node, ast.arg))
+        self.variables = [name for name in dict.fromkeys([*parameters, *stored]) if name != "self"]
+        self.values = [node for node in self.nodes if isinstance(node, ast.expr) and self._is_value(node)]
+
+    def atom(self, node: ast.expr) -> str:
+        return self.text(node) if isinstance(node, ast.Name | ast.Slice | ast.Starred) else f"({self.text(node)})"
+
+    def then(self, node: ast.stmt, line: str, level: ast.stmt | None = None) -> str:
+        """The statement and another after it, which is indented like `level`, or like the statement itself."""
+        return f"{self.text(node)}\n{indent(level or node)}{line}"
 
     def _is_value(self, node: ast.expr) -> bool:
         """Something that the code computes with, and not the name of a function or a module."""
@@ -49,18 +75,29 @@ class Source:
         return isinstance(node, kinds) and is_read(node) and node not in self.called and not is_library
 
 
-def _bearing(node: ast.AST) -> Iterator[ast.stmt | ast.expr]:
+def indent(node: ast.stmt) -> str:
+    return " " * node.col_offset
+
+
+def size(node: ast.AST) -> int:
+    return sum(1 for _ in ast.walk(node))
+
+
+def is_read(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+
+
+def is_print(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
+
+
+def _bearing(node: ast.AST) -> Iterator[Node]:
     """The nodes that can bear on the result: not messages, prints or annotations."""
     if isinstance(node, ast.stmt | ast.expr):
         yield node
-    is_print = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
-    if is_print or isinstance(node, ast.JoinedStr | ast.Raise | ast.arg):
+    if is_print(node) or isinstance(node, ast.JoinedStr | ast.Raise | ast.arg):
         return
     for name, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST) and name not in ("annotation", "returns", "msg"):
                 yield from _bearing(child)
-
-
-def is_read(node: ast.AST) -> bool:
-    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)

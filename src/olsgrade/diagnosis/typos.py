@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from olsgrade.notebook import statements
 from olsgrade.notebook.statements import Code
 
-MAX_SOURCE = 5000
 MAX_CORRECTIONS = 4
+MAX_INDENTS = 12
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,15 @@ class Correction:
 
 
 def corrections(code: Code, function: str) -> list[Correction]:
-    if len(code.cell.source) > MAX_SOURCE:
-        return []
     lines = code.cell.source.split("\n")
     found = []
     for number, line in _for_syntax(code, lines) if code.error else _for_name(code, lines, function):
         source = "\n".join([*lines[: number - 1], line, *lines[number:]])
-        if statements.is_python(source):
+        if Correction(source, number) not in found and statements.is_python(source):
             found.append(Correction(source, number))
-    return list(dict.fromkeys(found))[:MAX_CORRECTIONS]
+        if len(found) == MAX_CORRECTIONS:
+            break
+    return found
 
 
 def _for_name(code: Code, lines: list[str], function: str) -> Iterator[tuple[int, str]]:
@@ -38,9 +38,10 @@ def _for_name(code: Code, lines: list[str], function: str) -> Iterator[tuple[int
 
 def _for_syntax(code: Code, lines: list[str]) -> Iterator[tuple[int, str]]:
     """A colon, a bracket, `==`, or the indentation."""
-    indents = sorted({line[: len(line) - len(line.lstrip())] for line in lines})
-    for number in (each for each in (code.error_line, code.error_line - 1) if 0 < each <= len(lines)):
+    with_code = [number for number, line in enumerate(lines, 1) if line.partition("#")[0].strip()]
+    indents = sorted({lines[number - 1].removesuffix(lines[number - 1].lstrip()) for number in with_code})
+    for number in [each for each in reversed(with_code) if each <= code.error_line][:2]:
         line = lines[number - 1].partition("#")[0].rstrip()
         endings = [line + sign for sign in ":)]"] + [line[:-1]] * line.endswith((")", "]"))
-        indented = [indent + line.lstrip() for indent in [*indents, "    "]]
+        indented = [indent + line.lstrip() for indent in [*indents[:MAX_INDENTS], "    "]]
         yield from ((number, each) for each in [*endings, line.replace(" = ", " == "), *indented])

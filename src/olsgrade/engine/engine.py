@@ -12,7 +12,7 @@ from olsgrade.attempts import attempt, obstacles
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.attempts.remote import Host
 from olsgrade.course import Assignment
-from olsgrade.diagnosis import credit, typos
+from olsgrade.diagnosis import credit, repair, typos
 from olsgrade.diagnosis.credit import Credit
 from olsgrade.diagnosis.diagnose import diagnose
 from olsgrade.feedback import explain
@@ -119,7 +119,10 @@ class _Pass:
         if not best.trial.failures:
             return replace(result, explanation=_follow_through(best))
         found = diagnose(best)
-        result = _credited(result, credit.credit(found))
+        earned = credit.credit(found, self._allows_credit(suite))
+        result = _credited(result, earned)
+        if credit.is_open(found, earned):
+            result = replace(result, doubt=Doubt.of("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
         try:
             examples = self.engine.examples[suite.name]
             told = explain.explain(best, found, examples)
@@ -148,8 +151,16 @@ class _Pass:
             answers = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
             if any(self._try(suite, answers, each).score == suite.points for each in answers.copies[suite.name][-1:]):
                 explanation = [cause, message("said.typo", number=correction.line)]
-                return _credited(replace(result, explanation=explanation), credit.ONLY_FORM)
-        return result
+                earned = credit.ONLY_FORM if self._allows_credit(suite) else credit.TURNED_OFF
+                return _credited(replace(result, explanation=explanation), earned)
+        return _credited(result, credit.NOTHING_FOUND)
+
+    def _allows_credit(self, suite: Suite) -> bool:
+        """Not where there is one exact answer, nor where the handout is nearly right itself."""
+        has_one_answer = (
+            len({tuple(case.args.values()) for case in self.engine.case_set.exercises[suite.name].cases}) == 1
+        )
+        return suite.exercise.partial_credit and not has_one_answer and not self.answers.is_to_be_mended(suite.name)
 
 
 def _for_a_marker(name: str, points: float, prose: written.Prose) -> WrittenResult:
@@ -161,7 +172,10 @@ def _for_a_marker(name: str, points: float, prose: written.Prose) -> WrittenResu
 
 
 def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
-    return replace(result, floor=result.floor if kept.keeps_floor else 0).with_share(kept.share, kept.reason)
+    is_unexplained = kept in (credit.NOTHING_FOUND, credit.NO_METHOD)
+    reason = "" if is_unexplained and not result.floor else kept.reason
+    floor = result.floor if kept.keeps_floor else 0
+    return replace(result, floor=floor, is_unexplained=is_unexplained).with_share(kept.share, reason)
 
 
 def _advice(best: Attempt) -> list[Words]:

@@ -1,4 +1,7 @@
-"""Cases to show to students. They are drawn for that from a public seed, and no mark depends on them."""
+"""Cases to show to students. They are drawn for that from a public seed, and no mark depends on them.
+
+The one exception has an empty list, since there is no other like it, and it gives nothing away.
+"""
 
 import contextlib
 import functools
@@ -70,8 +73,13 @@ class Examples:
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:
             sampling.explore(self._suite.exercise.small, drawn.append, SEED, count)
+        else:
+            for check in self._suite.checks:
+                for regime in check.given.regimes()[:FEW]:
+                    sampling.explore(regime.map(check.case_of), drawn.append, SEED, count // 3)
         return self._sorted(drawn)
 
     def _sorted(self, cases: list[Case]) -> list[Case]:
         distinct = {tuple(case.args.values()): case for case in cases}
-        return sorted((case for args, case in distinct.items() if args not in self._marked), key=lambda case: case.size)
+        unmarked = (case for args, case in distinct.items() if args not in self._marked or case.has_empty)
+        return sorted(unmarked, key=lambda case: case.size)

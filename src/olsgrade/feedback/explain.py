@@ -5,7 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from olsgrade.attempts.attempt import Attempt
-from olsgrade.diagnosis.diagnose import Diagnosis, is_near
+from olsgrade.diagnosis.diagnose import Diagnosis
+from olsgrade.diagnosis.partly import is_near
 from olsgrade.feedback import pointing, where
 from olsgrade.feedback.examples import Examples
 from olsgrade.feedback.text import paste
@@ -53,7 +54,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         mistake=Mistake.joined([*map(Mistake.of, found.forms), *of_the_method]),
         said=said,
         example=_example(found, shown) if shown else None,
-        highlight=pointing.highlight(attempt, found.repair) if found.repair else None,
+        highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.is_idle else None,
         shown=shown,
     )
 
@@ -95,6 +96,8 @@ def _failing_example(
         plain = examples.first(check, caller, lambda verdict: is_plainly_wrong(found.leniency.mend(verdict)[0]))
         if plain:
             return plain
+    if _kind(typical) == "changed" and (plain := examples.first(check, caller, _changes_visibly)):
+        return plain
     return examples.first(check, caller, lambda verdict: kind(verdict) == _kind(typical))
 
 
@@ -103,12 +106,10 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
         return list(found.mistake.method.mistake.parts)
     if found.is_idle:
         return [Message("said.idle")]
-    if found.only_prints:
-        return [Message("said.printed")]
     said: list[Words | None] = [found.pattern]
     if found.repair:
-        said += pointing.at_the_repair(attempt, found.repair, bool(found.forms))
-    if (not found.repair or found.repair.failing) and not attempt.trial.stops:
+        said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
+    if not (found.repair and found.repair.is_whole) and not attempt.trial.stops:
         fresh = (found.leniency.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
         fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
         said.append(where.claim(where.suspects(found.verdicts), fair))
@@ -118,7 +119,7 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
 def _about_the_failure(
     attempt: Attempt, found: Diagnosis, typical: Verdict, shown: Verdict | None, is_explained: bool
 ) -> list[Words]:
-    lacks_only_form = found.only_prints or (found.repair is not None and found.repair.edit.kind.is_form)
+    lacks_only_form = found.repair is not None and found.repair.is_whole and found.repair.edit.kind.is_form
     if lacks_only_form or (_kind(typical) == "value" and is_explained):
         return []
     if _kind(typical) == "value":
@@ -166,21 +167,17 @@ def _line(attempt: Attempt, error: wire.Raised) -> list[Words]:
 def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]:
     """What the class report and the marking page group this answer under."""
     assert typical.fault
-    repair = found.repair if found.repair and not found.repair.failing else None
+    repair = found.repair if found.repair and found.repair.is_whole else None
     if found.mistake:
         return [found.mistake.method.mistake]
     if found.is_idle:
         return [Mistake.of(Message("wrong.idle"))]
-    if found.only_prints:
-        return [Mistake.of(Message("habit.no-return"))]
     if repair and repair.edit.kind.habit:
-        habits = (edit.kind.habit for edit in (repair.edit, repair.second_edit) if edit)
-        left = [repair.mistake_left.mistake] if repair.mistake_left else []
-        return [*(Mistake.of(habit) for habit in habits if habit), *left]
+        return [Mistake.of(repair.edit.kind.habit)]
     if found.pattern:
         return [Mistake.of(found.pattern)]
     if repair:
-        return [Mistake.of(Message("wrong.one-edit") if repair.is_small else Message("wrong.one-step"))]
+        return [Mistake.of(Message("wrong.one-edit"))]
     if typical.reply.raised:
         return [Mistake.of(message("wrong.raises", kind=typical.reply.raised.types[0]))]
     fault = GENERAL.get(typical.fault.kind, typical.fault.text)
@@ -190,21 +187,41 @@ def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]
 
 
 def _example(found: Diagnosis, shown: Verdict) -> Example:
-    got, expected = display.show_reply(shown.reply), shown.expected.shown
+    """Where the usual printing would hide the failure, the call is written so that it shows."""
+    got, expected, around = display.show_reply(shown.reply), shown.expected.shown, "{call}"
     if _kind(shown) == "stopped":
         got = Message("shown.nothing")
     elif _kind(shown) == "changed":
-        changes = zip(shown.case.args, shown.call.args, shown.reply.args, strict=False)
-        name, old, new = next(change for change in changes if change[1] != change[2])
-        digits = display.DIGITS if display.show(new) != display.show(old) else None
+        name, old, new = _change(shown)
+        digits = display.DIGITS if _changes_visibly(shown) else None
         got, expected = (
             message("shown.afterwards", name=name, value=display.show(each, digits)) for each in (new, old)
         )
-    elif got == expected and isinstance(shown.expected, Close):
+        around = "{call}\n" + (f"{name}.tolist()" if digits is None and isinstance(old, wire.Array) else name)
+    elif isinstance(shown.expected, Close) and _prints_alike(shown.reply.value, shown.expected):
         got, expected = display.show(shown.reply.value, None), display.show_numbers(shown.expected.value, None)
+        around = "np.asarray({call}).tolist()"
     # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
     matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
-    return Example(paste(shown.call.function, shown.case), got, expected, shown.case.remark if matters else "")
+    return Example(paste(shown.call.function, shown.case, around), got, expected, shown.case.remark if matters else "")
+
+
+def _change(verdict: Verdict) -> tuple[str, wire.Value, wire.Value]:
+    changes = zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False)
+    return next(change for change in changes if change[1] != change[2])
+
+
+def _changes_visibly(verdict: Verdict) -> bool:
+    if _kind(verdict) != "changed":
+        return False
+    _, old, new = _change(verdict)
+    return str(wire.unpack(old)) != str(wire.unpack(new))
+
+
+def _prints_alike(value: wire.Value, right: Close) -> bool:
+    """As NumPy prints an array, or as we do."""
+    got = wire.numbers(value)
+    return got is not None and (str(got) == str(right.value) or display.show(value) == right.shown)
 
 
 def _lesson_data(attempt: Attempt) -> str:

@@ -4,24 +4,18 @@ from olsgrade.attempts.attempt import Attempt
 from olsgrade.diagnosis.edits import Edit
 from olsgrade.diagnosis.repair import Repair
 from olsgrade.notebook.statements import Statement
-from olsgrade.words.messages import Message, Words, message
+from olsgrade.words.messages import Message, message
 
 MAX_QUOTED = 80
 MIN_QUOTED = 12  # a shorter place is hard to find, so its line is quoted too
 
 
-def at_the_repair(attempt: Attempt, repair: Repair, has_forms: bool) -> list[Words]:
+def at_the_repair(attempt: Attempt, repair: Repair, has_forms: bool) -> Message:
     place = _place(attempt, repair.statement, repair.edit)
-    question = "" if repair.failing else repair.edit.kind.question
-    look = message("said.look", place=place, question=question)
     aside = Message("said.aside-from-form") if has_forms else ""
-    if repair.mistake_left:
-        return [look, message("said.mistake-left", mistake=repair.mistake_left.mistake.parts)]
-    if second := repair.second_edit:
-        also = message("said.look-also", place=_place(attempt, repair.statement, second), question=second.kind.question)
-        return [look, also, message("said.two-edits", aside=aside)]
-    key = "said.half-mended" if repair.failing else "said.one-edit" if repair.is_small else "said.one-step"
-    return [message(key, place=place, aside=aside, question=question)]
+    if not repair.is_whole:
+        return message("said.half-mended", place=place, aside=aside)
+    return message("said.one-edit", place=place, aside=aside, question=repair.edit.kind.question)
 
 
 def highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:

@@ -6,8 +6,8 @@ from olsgrade.sandbox import wire
 from olsgrade.words.messages import Message, message
 
 
-def paste(function: str, case: Case) -> str:
-    """Code that makes exactly this call."""
+def paste(function: str, case: Case, around: str = "{call}") -> str:
+    """Code that makes exactly this call, in the place that `around` has for it."""
     lines = []
     for name, value in case.args.items():
         if isinstance(value, wire.Array) and value.shape:
@@ -17,7 +17,7 @@ def paste(function: str, case: Case) -> str:
             lines.append(f"{name} = np.array([{gap.join(map(repr, rows))}]{order})")
         else:
             lines.append(f"{name} = {_literal(value)}")
-    return "\n".join([*lines, f"{function}({', '.join(case.args)})"])
+    return "\n".join([*lines, around.format(call=f"{function}({', '.join(case.args)})")])
 
 
 def _literal(value: wire.Value) -> str:
@@ -52,6 +52,11 @@ def of_share(result: ExerciseResult) -> list[Message]:
     if result.share is None:
         return []
     by_share, percent = points_for(result.share, result.max_score), round(100 * result.share)
+    if not result.share and result.reason:
+        return [
+            *([message("share.checks", count=result.floor)] if result.floor else []),
+            message("share.none", reason=result.reason),
+        ]
     if result.floor and (not result.reason or result.floor == by_share):
         return [message("share.checks", count=result.floor)]
     if result.floor > by_share:

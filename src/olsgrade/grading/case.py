@@ -3,6 +3,7 @@
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from olsgrade.grading.blame import UnusableError
 from olsgrade.sandbox import wire
@@ -53,6 +54,14 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         return any(isinstance(value, wire.Array) and 1 in value.shape for value in self.args.values())
 
     @property
+    def has_empty(self) -> bool:
+        """Its only list or array is empty."""
+        several = [wire.unpack(each) for each in self.args.values() if isinstance(each, wire.Items | wire.Array)]
+        return bool(several) and all(
+            np.size(each) == 0 if isinstance(each, np.ndarray) else not each for each in several
+        )
+
+    @property
     def by_hand(self) -> bool:
         arrays = self._arrays
         return all(a.size < BY_HAND / 4 for a in arrays) and sum(len(repr(a.tolist())) for a in arrays) < BY_HAND
@@ -65,7 +74,8 @@ class Case(msgspec.Struct, frozen=True, eq=False):
     @property
     def size(self) -> tuple[bool, bool, bool, int]:
         """Orders cases from the best example to the worst: short, proper, in whole numbers, and few of them."""
-        return not self.by_hand, self.degenerate, not self.is_whole, sum(array.size for array in self._arrays)
+        numbers = sum(len(wire.leaves(each)) for each in self.args.values()) + sum(array.size for array in self._arrays)
+        return not self.by_hand, self.degenerate, not self.is_whole, numbers
 
     @property
     def _arrays(self) -> list[Any]:

@@ -80,7 +80,8 @@ class Exercise:
     """`small` draws cases that can be checked by hand. `barred` names library functions, or whole packages.
 
     A function in `barred_in_libraries` is barred even where another library function calls it for the student.
-    `tolerance` applies where the right answer is given as a plain value: see `like`.
+    `tolerance` applies where the right answer is given as a plain value: see `like`. Without `partial_credit`, a
+    wrong answer earns only the checks that it passes.
     """
 
     def __init__(
@@ -89,8 +90,11 @@ class Exercise:
         barred: tuple[str, ...] = (),
         barred_in_libraries: tuple[str, ...] = (),
         tolerance: float = TOLERANCE,
+        partial_credit: bool = True,
+        may_change_arguments: bool = False,
     ) -> None:
         self.small, self.tolerance = small, tolerance
+        self.partial_credit, self.may_change_arguments = partial_credit, may_change_arguments
         self.barred, self.barred_in_libraries = _names(barred), _names(barred_in_libraries)
         self.folder: Path | None = None
         self.sound_methods: list[Method] = []

@@ -57,6 +57,7 @@ class Numeric(Expected):
     """Numbers of one shape. `shape` None stands for a vector of any length."""
 
     shape: tuple[int, ...] | None
+    is_plain = False  # a list or a number of Python's own, which students do not know as an array
 
     @abstractmethod
     def judge_numbers(self, array: NDArray[Any]) -> Fault | None: ...
@@ -65,17 +66,28 @@ class Numeric(Expected):
         array = wire.numbers(value)
         if array is None or array.dtype == bool:
             found = show(value) if array is None else Message("noun.truths")
-            return Fault("type", instead(found, _noun(self.shape)))
+            return Fault("type", instead(found, self._noun(self.shape)))
         if array.shape == self.shape or (self.shape is None and array.ndim == 1):
             return self.judge_numbers(array)
-        text = instead(_shape(array.shape), _noun(self.shape))
+        text = instead((self._noun if self.is_plain else _shape)(array.shape), self._noun(self.shape))
         wanted = (array.size,) if self.shape is None else self.shape
         fits = array.squeeze().shape == tuple(n for n in wanted if n != 1)
         return Fault("shape", text, slip=fits and not self.judge_numbers(array.reshape(wanted)))
 
+    def _noun(self, shape: tuple[int, ...] | None) -> Message:
+        if shape is None:
+            return Message("noun.numbers")
+        if not shape:
+            return Message("noun.number")
+        if self.is_plain:
+            return message("noun.list" if len(shape) == 1 else "noun.lists", count=shape[0], length=shape[-1])
+        return message("noun.array", shape=str(shape))
+
 
 class Close(Numeric):
     """`value`, up to `tolerance`: one number for the norm of the error, or an array for each entry."""
+
+    is_count = False  # whole numbers, which are right or wrong
 
     def __init__(self, value: ArrayLike, tolerance: ArrayLike) -> None:
         self.value = np.asarray(value, dtype=float)
@@ -97,7 +109,7 @@ class Close(Numeric):
             return None
         if not np.isfinite(array).all():
             return Fault("property", Message("fault.not-finite"))
-        return Fault("value", Message("fault.beyond-rounding"))
+        return Fault("value", Message("fault.differs") if self.is_count else Message("fault.beyond-rounding"))
 
     def margin(self, value: wire.Value) -> str:
         array = wire.numbers(value)
@@ -208,7 +220,12 @@ class Several(Expected):
         if not faults:
             return None
         key, fault = min(faults, key=lambda each: each[1].slip)
-        return Fault(fault.kind, message("fault.in-item", item=repr(key), fault=fault.text), fault.slip)
+        item, text = repr(key), fault.text
+        if isinstance(text, Message) and text.key == "fault.in-item":
+            return Fault(
+                fault.kind, Message(text.key, text.fields | {"item": f"{item}][{text.fields['item']}"}), fault.slip
+            )
+        return Fault(fault.kind, message("fault.in-item", item=item, fault=text), fault.slip)
 
     def _noun(self, items: dict[Any, Any]) -> Message:
         if self.is_dict:
@@ -243,9 +260,10 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         return Truth(array)
     require(np.isfinite(array).all())
     slack = tolerance * np.abs(array).max(initial=1)
-    if isinstance(value, int) or array.dtype.kind == "i":  # the next integer is never right
-        slack = min(slack, 0.25)
-    return Close(array, np.full(array.shape, slack))
+    is_count = isinstance(value, int) or array.dtype.kind == "i"
+    close = Close(array, np.full(array.shape, min(slack, 0.25) if is_count else slack))
+    close.is_count, close.is_plain = is_count, type(value) in (list, int)
+    return close
 
 
 def instead(found: Words, wanted: Words) -> Message:
@@ -254,9 +272,3 @@ def instead(found: Words, wanted: Words) -> Message:
 
 def _shape(shape: tuple[int, ...]) -> Message:
     return message("noun.shape", shape=str(shape))
-
-
-def _noun(shape: tuple[int, ...] | None) -> Message:
-    if shape is None:
-        return Message("noun.numbers")
-    return message("noun.array", shape=str(shape)) if shape else Message("noun.number")

@@ -61,6 +61,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
     mistake: Mistake | None = None
     explanation: list[Words] = []
     doubt: Doubt | None = None
+    is_unexplained: bool = False  # it is wrong, and no ground for a share was found
 
     @property
     def is_read(self) -> bool:

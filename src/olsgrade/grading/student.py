@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from olsgrade.grading.case import Case
 from olsgrade.grading.expected import Expected, Fault, like
 from olsgrade.sandbox import wire
@@ -19,6 +21,12 @@ class Verdict:
     reply: wire.Reply
     expected: Expected
     fault: Fault | None
+    stopped: Message | None = None  # what it did, if it passed a limit
+
+    @property
+    def is_looping(self) -> bool:
+        """It was stopped by the count of a loop's laps, which costs next to no time."""
+        return self.stopped is not None and self.stopped.key == "stopped.looping"
 
 
 @dataclass(frozen=True)
@@ -32,8 +40,8 @@ class Called:
 class StudentCode:
     """`student.gram(X)` calls the student's function, wherever it runs. One instance serves one case."""
 
-    def __init__(self, caller: Caller, case: Case) -> None:
-        self._caller = caller
+    def __init__(self, caller: Caller, case: Case, may_change: bool = False) -> None:
+        self._caller, self._may_change = caller, may_change
         self.case = case
         self.verdicts: list[Verdict] = []
 
@@ -41,9 +49,10 @@ class StudentCode:
         def call(*args: object) -> Called:
             request = wire.Call(function, tuple(map(wire.pack_argument, args)))
             try:
-                return Called(self, request, self._caller(request))
+                reply = self._caller(request)
             except StoppedError as error:
                 return Called(self, request, wire.Reply(), error.deed)
+            return Called(self, request, replace(reply, args=request.args) if self._may_change else reply)
 
         return call
 
@@ -72,7 +81,7 @@ def assert_agrees(called: Called, expected: object) -> None:
     if fault is None and reply.args != call.args:
         changed = [name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new]
         fault = Fault("changed", message("fault.changed", names=changed), slip=True)
-    called.student.verdicts.append(Verdict(case, call, reply, expected, fault))
+    called.student.verdicts.append(Verdict(case, call, reply, expected, fault, called.stopped))
     if fault:
         raise Disagreement(fault.text)
 

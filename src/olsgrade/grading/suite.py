@@ -50,7 +50,7 @@ class Check:
 
     def run(self, caller: Caller, case: Case) -> list[Verdict]:
         case = case.origin if isinstance(case, DerivedCase) else case
-        student = StudentCode(caller, case)
+        student = StudentCode(caller, case, self.exercise.may_change_arguments)
         try:
             with inside(self.exercise.folder), contextlib.suppress(Disagreement):
                 self.given.body(**self._arguments(student, case))

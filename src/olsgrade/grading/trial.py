@@ -11,7 +11,7 @@ from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suite import Check, Suite
 
-MAX_STOPS = 6  # after so many hangs or crashes in a row, the rest of that check's cases are not tried
+MAX_STOPS = 3  # after so many costly hangs or crashes in a row, the rest of that check's cases are not tried
 
 
 @dataclass
@@ -63,10 +63,11 @@ def _replay(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Ve
         verdicts = check.run(call, cases.cases[position])
         yield verdicts
         fault = verdicts[-1].fault
-        stops_in_a_row = stops_in_a_row + 1 if fault and fault.kind == "stopped" else 0
+        is_stopped = fault is not None and fault.kind == "stopped"
+        stops_in_a_row = stops_in_a_row + 1 if is_stopped and not verdicts[-1].is_looping else 0
         if stops_in_a_row == MAX_STOPS:
             return
-        if stops_in_a_row:
+        if is_stopped:
             call = hurried(caller)
 
 

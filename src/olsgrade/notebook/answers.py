@@ -66,6 +66,11 @@ class Answers:
         """The handout defines the function whole, around a class or a variable for the student to write."""
         return any(not each.is_blank for each in defining(self.lesson.blanks[name], name)[-1:])
 
+    def is_to_be_mended(self, name: str) -> bool:
+        """The handout has no blank in this answer, so its code is there to be put right."""
+        nodes = (node for each in self.lesson.blanks[name].statements for node in each.walk())
+        return self.was_given(name) and not any(map(statements.is_stub, nodes))
+
     def unusable(self, name: str) -> Code | None:
         """A cell in which the student worked on `name`, though it yields no such function."""
         for code in reversed(self.codes):

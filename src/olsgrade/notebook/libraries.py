@@ -10,10 +10,13 @@ import importlib.util
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+import numpy as np
+
 from olsgrade.notebook.program import Namespace
 from olsgrade.notebook.statements import Code, Statement, dotted
 
 MAX_HOPS = 6
+WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
 
 
 def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
@@ -25,6 +28,8 @@ def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
             is_own = path[0] in namespace.modules
             if not is_own and (path[0] in names or (path[-1] in names and node not in _finished(statement))):
                 return ".".join(path)
+        if (name := _name_in(node)) in names and _is_pythons_own(scope, statement, node, name):
+            return name
     return ""
 
 
@@ -77,6 +82,16 @@ def _live(namespace: Namespace, exercise: str) -> Iterator[tuple[Namespace, Stat
         if (name := _name_in(node)) and name not in earlier:
             named.add(name)
             pending += waiting.pop(name, [])
+
+
+def _is_pythons_own(namespace: Namespace, statement: Statement, node: ast.AST, name: str) -> bool:
+    """Such as `sorted`, or the `sort` of a list or an array, and not something of the student's with that name."""
+    if node in _finished(statement) or not isinstance(getattr(node, "ctx", None), ast.Load):
+        return False
+    if isinstance(node, ast.Name):
+        return hasattr(builtins, name) and name in statement.reads and not namespace.lookup(name, statement.cell)
+    is_method = any(hasattr(kind, name) for kind in WITH_METHODS)
+    return is_method and not namespace.has_method(name)
 
 
 def _name_in(node: ast.AST) -> str:

@@ -43,6 +43,11 @@ class Namespace:
             return ""
         return "".join(sources[cell].split("\n")[line - 1 : line]).strip()
 
+    def has_method(self, name: str) -> bool:
+        """A class of the student's defines it."""
+        classes = (node for each in self._all for node in each.walk() if isinstance(node, ast.ClassDef))
+        return any(getattr(step, "name", "") == name for each in classes for step in each.body)
+
     def before(self, exercise: str) -> tuple[str, ...]:
         """The earlier exercises."""
         return tuple(itertools.takewhile(exercise.__ne__, self.answers))

@@ -39,8 +39,17 @@ class FitPlot:
         self._x, self._y, self._coefficients = x, y, {"b": b, "b_true": b_true}
         self.points = Shows(message("plot.shows-points", count=len(x)), self._points)
         self.lines = Shows(message("plot.shows-lines", start=float(x.min()), end=float(x.max())), self._lines)
-        self.labels = Shows(Message("plot.shows-labels"), _labels)
-        self.figure = Shows(Message("plot.shows-figure"), _figure)
+        self.labels = Shows(Message("plot.shows-labels"), lambda each: self._nothing(each) or _labels(each))
+        self.figure = Shows(Message("plot.shows-figure"), lambda each: self._nothing(each) or _figure(each))
+
+    def _nothing(self, drawing: Drawing) -> Message | None:
+        """Labels and a figure count only around some of the data, however wrongly it is drawn."""
+        corners = [*drawing.markers, *(point for stroke in drawing.strokes for point in stroke.points)]
+        if not corners:
+            return Message("plot.empty")
+        has_points = np.isin(self._x, corners).all() and np.isin(self._y, corners).all()
+        lines = (line for b in self._coefficients.values() for line in (b, *_near_misses(b).values()))
+        return None if has_points or any(self._pieces(drawing, line) for line in lines) else Message("plot.no-data")
 
     def _points(self, drawing: Drawing) -> Message | None:
         wanted, drawn = np.c_[self._x, self._y], np.reshape(drawing.markers, (-1, 2))
@@ -75,11 +84,7 @@ class FitPlot:
         return None
 
     def _why_absent(self, drawing: Drawing, name: str, b: Floats) -> Message:
-        for other, cause in (
-            (b[::-1], "plot.line-swapped"),
-            (b * [0, 1], "plot.line-no-intercept"),
-            (b * [1, -1], "plot.line-wrong-sign"),
-        ):
+        for cause, other in _near_misses(b).items():
             if self._pieces(drawing, other):
                 return message(cause, name=name)
         return message("plot.line-absent", name=name)
@@ -104,6 +109,10 @@ class FitPlot:
         return np.column_stack([ends, y0 + (y1 - y0) / (x1 - x0) * (ends - x0)])
 
 
+def _near_misses(b: Floats) -> dict[str, Floats]:
+    return {"plot.line-swapped": b[::-1], "plot.line-no-intercept": b * [0, 1], "plot.line-wrong-sign": b * [1, -1]}
+
+
 def _labels(drawing: Drawing) -> Message | None:
     for axis, label in (("x", drawing.xlabel), ("y", drawing.ylabel)):
         if not label.strip():
@@ -114,6 +123,4 @@ def _labels(drawing: Drawing) -> Message | None:
 
 
 def _figure(drawing: Drawing) -> Message | None:
-    if not drawing.markers and not drawing.strokes:
-        return Message("plot.empty")
     return None if drawing.new_figure else Message("plot.old-figure")

@@ -2,6 +2,8 @@
 
 import __future__
 
+import ast
+import dis
 import re
 import sys
 import traceback
@@ -16,9 +18,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from msgspec.structs import replace
 
-from olsgrade.sandbox import figure, wire
+from olsgrade.sandbox import figure, laps, wire
 from olsgrade.sandbox.wire import OWN_MODULE, Call, Drawing, Other, Raised, Reply, Run, clip, pack, unpack
 
+LOOP = re.compile(r"^\s*(for|while)\b", re.MULTILINE)
 CELL_FILE = re.compile(r"<cell (-?\d+)>")
 
 
@@ -28,6 +31,7 @@ class Invoker:
 
     def __call__(self, function: Callable[..., Any], call: Call) -> Reply:
         args = [unpack(arg) for arg in call.args]
+        laps.LAPS.is_limited = call.hurried
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 reply = self._reply(function(*args, **{k: unpack(v) for k, v in call.kwargs.items()}))
@@ -35,6 +39,8 @@ class Invoker:
             if isinstance(error, KeyboardInterrupt) and raised(error).cell is None:
                 raise
             reply = Reply(raised=raised(error))
+        finally:
+            laps.LAPS.is_limited = False
         return replace(reply, args=tuple(map(wire.pack_argument, args)))
 
     def _reply(self, value: object) -> Reply:
@@ -62,7 +68,11 @@ class Invoker:
 def compiled(code: Run) -> types.CodeType:
     """Annotations are not evaluated, as from Python 3.14 on."""
     source = "\n" * (code.line - 1) + code.source + "\n"
-    result: types.CodeType = compile(source, f"<cell {code.cell}>", "exec", __future__.annotations.compiler_flag)
+    name = f"<cell {code.cell}>"
+    tree = ast.parse(source, name) if LOOP.search(source) else None  # most code has none, and text compiles sooner
+    if tree:
+        laps.add_counters(tree)
+    result: types.CodeType = compile(tree or source, name, "exec", __future__.annotations.compiler_flag)
     return result
 
 
@@ -76,7 +86,17 @@ def raised(error: BaseException) -> Raised:
     for frame, number in traceback.walk_tb(error.__traceback__):
         if match := CELL_FILE.fullmatch(frame.f_code.co_filename):
             cell, line = int(match[1]), number
-    return Raised([_name(kind) for kind in type(error).__mro__], clip(error), cell, line)
+    return Raised([_name(kind) for kind in type(error).__mro__], clip(error), cell, line, _is_deliberate(error))
+
+
+def _is_deliberate(error: BaseException) -> bool:
+    """It comes from a `raise` in a cell, or in an author's file, and not from an operation or a library."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if last is None or not (is_students(last.tb_frame) or last.tb_frame.f_globals.get("__name__") == "<run_path>"):
+        return False
+    return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
 
 
 def _name(kind: type) -> str:

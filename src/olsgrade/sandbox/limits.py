@@ -4,8 +4,9 @@ MB = 1 << 20
 
 CPU_SECONDS = 4.0  # for one call or one statement
 IDLE_SECONDS = 4.0  # asleep or blocked; waiting for a free core does not count
-HURRIED_SECONDS = 0.1  # in place of those two, for a call that decides no check
-BULK_SECONDS = 0.5  # in place of those two, for several calls at once; passing it only has them made singly
+HURRIED_IDLE_SECONDS = 0.1  # in place of that, for a call that decides no check
+HURRIED_LAPS = 5000  # of one loop, in such a call
+BULK_SECONDS = 0.5  # in place of the first two, for several calls at once; passing it only has them made singly
 WALL_SECONDS = 300.0  # the backstop: reaching it is the machine's fault
 MEMORY = 400 * MB
 ADDRESS_SPACE = 1024 * MB  # on top of the warm process

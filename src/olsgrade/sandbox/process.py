@@ -69,7 +69,7 @@ def _seconds_for(payload: wire.Payload) -> tuple[float, float]:
     if isinstance(payload, wire.Calls):
         return limits.BULK_SECONDS, limits.BULK_SECONDS
     if isinstance(payload, wire.Call) and payload.hurried:
-        return limits.HURRIED_SECONDS, limits.HURRIED_SECONDS
+        return limits.CPU_SECONDS, limits.HURRIED_IDLE_SECONDS
     return limits.CPU_SECONDS, limits.IDLE_SECONDS
 
 

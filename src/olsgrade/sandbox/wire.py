@@ -138,6 +138,11 @@ class Raised(Payload, frozen=True):
     message: Text
     cell: int | None = None
     line: int | None = None
+    is_deliberate: bool = False  # by a `raise` or an `assert` of the function's own
+
+    @property
+    def is_endless_loop(self) -> bool:
+        return self.types[0] == "EndlessLoop"
 
 
 class Advice(Payload, frozen=True):

@@ -1,0 +1,70 @@
+"""What holds of every mark, tried on seeded, generated answers."""
+
+import random
+
+import junk
+import labelled
+import pytest
+from helpers import ROOT
+
+from olsgrade.course import Course
+from olsgrade.diagnosis import repair
+from olsgrade.sandbox import limits
+
+ASSIGNMENTS = Course(ROOT).assignments
+FORMULAS = {
+    "gram": "X.T @ X",
+    "moment_vector": "X.T @ y",
+    "sse": "np.sum((y - X @ b) ** 2)",
+    "fit_ols": "np.linalg.solve(X.T @ X, X.T @ y)",
+}
+DESCENT = """def gradient_descent(X, y, rate, steps):
+    b = np.zeros(X.shape[1])
+    for _ in range(steps):
+        g = {gradient}
+        b = b - rate * g
+    return np.round(b, 2)"""
+LOOPS = "np.array([sum(2 * X[i, j] * (X[i].dot(b) - y[i]) for i in range(len(y))) for j in range(len(b))])"
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+def test_nonsense_earns_nothing_however_it_is_wrapped(alone, worker_for, assignment):
+    rng = random.Random(assignment.name)
+    for name, suite in worker_for(assignment).suites.items():
+        for _ in range(4):
+            source = junk.nonsense(rng, name, suite.exercise.sound_methods[0].parameters)
+            assert alone(source).score == 0, source
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_a_pile_of_candidates_earns_nothing(alone, worker, name):
+    rng, parameters = random.Random(name), worker.suites[name].exercise.sound_methods[0].parameters
+    for _ in range(8):
+        source = junk.pile(rng, name, parameters, FORMULAS[name])
+        assert alone(source).score == 0, source
+
+
+def test_a_labelled_plot_of_nothing_earns_nothing(alone):
+    rng = random.Random(0)
+    for source in (junk.plot_of_nothing(rng) for _ in range(5)):
+        assert alone(source).score == 0, source
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+def test_comments_names_and_layout_move_no_mark(alone, assignment):
+    answers = [each for each in labelled.read(labelled.FOLDERS[0], assignment.name) if each.label == "wrong"]
+    for seed, answer in enumerate(random.Random(0).sample(answers, 12)):
+        before, after = alone(answer.source), alone(junk.rewritten(answer.source, seed))
+        assert (after.score, after.mistake.key) == (before.score, before.mistake.key), answer
+
+
+def test_loops_and_a_slow_machine_move_no_mark(alone, monkeypatch):
+    plain = alone(DESCENT.format(gradient="2 * X.T @ (X @ b - y)"))
+    monkeypatch.setattr(limits, "BULK_SECONDS", 0)
+    slow = alone(DESCENT.format(gradient=LOOPS))
+    assert (slow.score, slow.doubt) == (plain.score, None) == (2.65, None)
+
+
+def test_a_search_that_is_cut_short_is_flagged(alone, monkeypatch):
+    monkeypatch.setattr(repair, "MAX_SECONDS", -1)
+    assert alone("def sse(X, y, b):\n    return np.sum((y + X @ b) ** 2)").doubt.key == "doubt.cut-short"
