@@ -6,7 +6,6 @@ import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, parts, result, scores
 
 from olsgrade.attempts.remote import Remote
-from olsgrade.diagnosis import search
 from olsgrade.engine.tasks import Job
 from olsgrade.engine.worker import Worker
 from olsgrade.feedback import examples
@@ -79,7 +78,7 @@ def test_a_hang_is_not_tried_on_every_case(grade, monkeypatch):
         lambda self, request: (calls.append(getattr(request, "function", "")), call(self, request))[1],
     )
     grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
-    assert calls.count("sse") <= 3 * trial.MAX_STOPS + search.MAX_STOPS + examples.MAX_STOPS
+    assert calls.count("sse") <= 3 * trial.MAX_LOOPING + examples.MAX_STOPS + 1
 
 
 @pytest.mark.parametrize("condition", ["len(X) == 60", "len(X) < len(X.T)"])
@@ -132,7 +131,6 @@ def test_wipe_leaves_what_a_link_points_to(tmp_path):
 def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.delattr("os.fork")
-    monkeypatch.setattr(search, "MAX_STOPS", 0)  # each stop costs a new Python
     before = set(psutil.Process().children(recursive=True))
     data = notebook(
         sse="def sse(X, y, b):\n    while len(X) == 60: pass",

@@ -1,7 +1,12 @@
 """The share of the points that a wrong answer keeps, in all three assignments."""
 
+import json
+
 import pytest
-from helpers import parts
+from helpers import ROOT, parts
+
+from olsgrade.course import Course
+from olsgrade.report import grounds
 
 DESCENT = """def gradient_descent(X, y, rate, steps):
     b = {start}
@@ -43,23 +48,13 @@ CASES = {
     "pieces": (answer("pcr(X, y, k)", *PCR, "return np.mean(y - X @ slopes), slopes"), 0.75, "form.pieces"),
     "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "form.other-exception"),
     "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "said.typo"),
-    "printed in a loop": (
-        answer("moment_vector(X, y)", "for x in X.T:", "    print(f'{x @ y:.5g}')"),
-        2 / 3,
-        "said.printed",
-    ),
+    "printed": (answer("moment_vector(X, y)", "print(f'It is {X.T @ y}.')"), 0.75, "ask.no-return"),
+    "the wrong variable": (answer("sse(X, y, b)", "r = y - X @ b", "total = r @ r", "return r"), 0.5, "ask.variable"),
     "a catalogued mistake": (answer("sse(X, y, b)", "return np.var(y) * len(y)"), 0.1, "mistake.catalogued"),
     "that in a wrong form": (answer("sse(X, y, b)", "return [np.mean((y - X @ b) ** 2)]"), 0.375, "form.spare-axis"),
     "a scaled argument": (descent(gradient=MEAN), 0.6, "given.over-twice-rows"),
     "a random start": (descent(start=RANDOM), 2 / 3, "ask.random"),
-    "a habit and a mistake": (descent(start=RANDOM, gradient=MEAN), 0.45, "said.mistake-left"),
-    "two habits": (descent(start=RANDOM, stop=STOP), 0.5, "said.look-also"),
     "one edit": (answer("sse(X, y, b)", "return np.sum((y + X @ b) ** 2)"), 0.5, "ask.operator"),
-    "one step": (
-        answer("sse(X, y, b)", "fit = b[0] + X[:, -1] * b[-1]", "return sum((y - fit) ** 2)"),
-        0.4,
-        "said.one-step",
-    ),
     "== for =": (
         answer("gram(X)", "G = np.zeros([len(X.T)] * 2)", "G[:] == X.T @ X", "return G"),
         2 / 3,
@@ -116,8 +111,37 @@ def test_nothing_is_given_for_having_typed_something(alone, source):
 
 
 def test_the_search_finds_the_same_each_time(alone):
-    source = descent(start=RANDOM, stop=STOP)
+    source = descent(stop=STOP)
     assert alone(source) == alone(source)
+
+
+def test_an_answer_for_which_nothing_is_found_is_listed_and_holds_nothing_up(alone):
+    found = alone(descent(start=RANDOM, stop=STOP, gradient="X.T @ np.sin(X @ b - y)"))
+    assert (found.is_unexplained, found.doubt) == (True, None)
+    assert not alone(descent(stop=STOP)).is_unexplained
+
+
+def test_an_accident_is_no_refusal(alone):
+    accident = answer("safe_fit(X, y)", "X[0][np.linalg.matrix_rank(X) - 1 :].item()", FIT)
+    assert "form.other-exception" not in parts(alone(accident).explanation)
+
+
+def test_no_step_of_a_sound_method_is_within_an_answers_reach(alone):
+    found = alone(answer("gram(X)", "return _olsgrade_step(0)"))
+    assert (found.score, found.mistake.key) == (0, "wrong.raises:NameError")
+
+
+def test_a_plots_share_is_not_put_down_to_its_cases(alone):
+    lines = ["_, ax = plt.subplots()", "ax.plot(x, y, 'o', label='a')", "ax.set(xlabel='x', ylabel='y')", "ax.legend()"]
+    found = alone(answer("plot_fit(x, y, b, b_true)", *lines, "return ax"))
+    assert (found.score, found.reason) == (3, "")
+
+
+def test_the_rule_is_stated_alike_everywhere(graded):
+    lessons = [json.loads(each.released.read_text("utf-8")) for each in Course(ROOT).assignments]
+    texts = ["".join(line for cell in each["cells"] for line in cell["source"]) for each in lessons]
+    texts += [(ROOT / "docs/marking.md").read_text("utf-8"), (graded / "out/feedback/102.html").read_text("utf-8")]
+    assert all(str(line) in text for line in grounds.RULE for text in texts)
 
 
 def test_an_edit_that_breaks_a_bar_earns_nothing(alone):

@@ -1,3 +1,4 @@
+from olsgrade.diagnosis import edits
 from helpers import parts, keys
 import numpy as np
 import pytest
@@ -32,7 +33,7 @@ def on(alone):
         ("return G.astype('f4')", "pattern.single-precision"),
         ("return np.tril(G)", "lower_triangle"),
         ("return G * (abs(G) > 1e-9)", "ask.threshold"),
-        ("return G if len(X) >= len(G) else np.sin(X.T) @ X", "np.sin(X.T)"),
+        ("return G if len(X) >= len(G) else np.sin(X.T) @ X", "said.one-edit"),
         ("return G.squeeze()", "form.lost-axis"),
         ("return G[99]", "return G[99]"),
         ("return gram.__dict__.setdefault(str(X.shape), G)", "pattern.stale"),
@@ -98,6 +99,19 @@ def test_a_kind_of_input_is_blamed_only_if_fresh_cases_agree(on):
 def test_numbers_that_differ_are_not_shown_alike(alone):
     example = alone("def sse(X, y, b):\n    return np.sum((y - X @ b) ** 2) * (1 + 2**-30)").example
     assert example.got != example.expected
+
+
+def test_a_change_in_the_last_digit_shows_when_the_call_is_pasted(alone):
+    source = "def gram(X):\n    G = X.T @ X\n    X += 0.1\n    X -= 0.1\n    return G"
+    *call, last = alone(source).example.call.split("\n")
+    before, after = {"np": np}, {"np": np}
+    exec("\n".join(call[:-1]), before)
+    exec("\n".join([source, *call]), after)
+    assert str(eval(last, before)) != str(eval(last, after))
+
+
+def test_a_size_is_not_turned_into_zero():
+    assert not any("(m, (0))" in each.source for each in edits.edits("def f(m):\n    return np.ones((m, 1))"))
 
 
 def test_the_example_is_small_and_can_be_pasted(alone):

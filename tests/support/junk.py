@@ -32,6 +32,7 @@ PILES = [
     lambda each: [*(f"r{n} = {one}" for n, one in enumerate(each)), "r = 1"],
     lambda each: [f"options = [{', '.join(each)}]", f"return options[{len(each) - 1}]"],
     lambda each: [f"return {', '.join(each)}"],
+    lambda each: [*(f"r{n} = {one}" for n, one in enumerate(each)), "return r0, r1, r2, r3"],
     lambda each: [*(f"if False:\n    return {one}" for one in each[:-1]), f"return {each[-1]}"],
 ]
 

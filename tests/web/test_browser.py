@@ -117,6 +117,16 @@ def test_marking_from_the_keyboard(watched, here):
     ]
 
 
+def test_answers_for_which_nothing_was_found_are_listed_and_hold_nothing_up(watched, here):
+    hand_in(s1=short("np.sin(X.T) @ np.cos(X) + 0.3"), s2=short("X @ X.T"))
+    with serving() as (_, address):
+        watched.goto(address)
+        expect(watched.locator("#questions")).to_contain_text("1 with nothing found")
+        press(watched, "l")
+        expect(watched.locator("#answer")).to_contain_text("np.sin")
+    assert columns("out", "status", "gram")["s1"] == ("ok", "0")
+
+
 def test_the_page_says_when_a_change_is_not_saved_and_keeps_it(watched, here):
     hand_in(s1="One.")
     with serving() as (_, address):

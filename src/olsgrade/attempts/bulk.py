@@ -1,13 +1,12 @@
 """Makes a suite's calls many at a time, since a message to the sandbox costs more than most calls do."""
 
 import contextlib
-import functools
 from collections.abc import Sequence
 
 from olsgrade.attempts.remote import Remote
 from olsgrade.grading.case import Case
 from olsgrade.grading.student import Caller, identity_of
-from olsgrade.grading.suite import Check
+from olsgrade.grading.suite import Check, steps_of
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
@@ -18,7 +17,7 @@ def in_advance(remote: Remote, cases: list[tuple[Check, Case]]) -> Caller:
     """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
     if remote.setting.stand_ins:
         return remote
-    calls = list({identity_of(call): call for call in (_first_call(*each) for each in cases)}.values())
+    calls = list({identity_of(call): call for call in (steps_of(*each)[0].call for each in cases)}.values())
     known = dict(zip(map(identity_of, calls), replies(remote, calls), strict=False))
     return lambda call: known.get(identity_of(call)) or remote(call)
 
@@ -36,8 +35,3 @@ def replies(remote: Remote, requests: Sequence[wire.Run | wire.Call]) -> list[wi
         return found
     remote.host.discard()
     return []
-
-
-@functools.lru_cache(maxsize=20_000)
-def _first_call(check: Check, case: Case) -> wire.Call:
-    return check.run(lambda _: wire.Reply(), case)[0].call

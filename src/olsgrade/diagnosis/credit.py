@@ -48,7 +48,7 @@ def is_open(found: Diagnosis, earned: Credit) -> bool:
 
 
 def _for_method(found: Diagnosis) -> Credit:
-    if found.is_idle:
+    if found.idleness:
         return IDLE
     if found.mistake and (keeps := found.mistake.method.keeps) is not None:
         return Credit(keeps, Message("reason.mistake"))

@@ -20,7 +20,7 @@ class Diagnosis:
     forms: list[Message]  # its faults of form
     verdicts: list[Verdict]  # on the method, with the form put right
     failures: list[tuple[Check, Verdict]]  # likewise
-    is_idle: bool = False
+    idleness: Message | None = None  # how it computes nothing
     mistake: Match | None = None
     right: float = 0  # the share of the cases on which the method is right, and not by luck
     repair: Repair | None = None
@@ -39,8 +39,8 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         return found
     stale = patterns.stale(verdicts)
     found.mistake = matching.mistake(suite, leniency, verdicts)
-    found.is_idle = not stale and effort.is_idle(attempt)
-    if found.mistake and found.mistake.method.keeps is not None and not found.is_idle:
+    found.idleness = None if stale else effort.idleness(attempt)
+    if found.mistake and found.mistake.method.keeps is not None and not found.idleness:
         return found
     found.right = partly.share_right(suite, verdicts, len(attempt.trial.cases))
     if all(isinstance(each.reply.value, wire.Drawing) for each in verdicts):  # its faults say what is amiss
@@ -50,6 +50,6 @@ def diagnose(attempt: Attempt) -> Diagnosis:
         found.repair = repair.find(attempt, leniency, verdicts)
     except OutOfTimeError:
         found.is_cut_short = True
-    if found.is_idle and found.repair and found.repair.is_whole:  # one slip made it so, as `==` for `=` can
-        found.is_idle, found.mistake = False, None
+    if found.idleness and found.repair and found.repair.is_whole:  # one slip made it so, as `==` for `=` can
+        found.idleness = found.mistake = None
     return found

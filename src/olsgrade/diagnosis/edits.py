@@ -224,15 +224,11 @@ def _functions(code: Source) -> Iterator[Change]:
                 yield from ((node, f"{code.atom(owner)}.{other}") for other in [*SIMILAR.get(name, ()), *spellings])
                 if name not in known:
                     yield from ((node, f"{module}.{name}") for module in (NP, f"{NP}.linalg"))
-                if name == "size":
-                    yield node, f"len({code.text(owner)})"
             case ast.Name("true" | "false" as name):
                 yield node, name.title()
             case ast.Name(name) if node in code.called:
                 yield from ((node, other) for other in difflib.get_close_matches(name, BUILT_IN, 1))
                 yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}", f"{NP}.linalg.{name}"))
-            case ast.Call(ast.Name("len"), [array]):
-                yield node, f"{NP}.shape({code.text(array)})[-1]"
 
 
 def _variables(code: Source) -> Iterator[Change]:
@@ -240,16 +236,24 @@ def _variables(code: Source) -> Iterator[Change]:
         is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
         if is_unknown and is_read(node):
             yield from ((node, name) for name in code.variables)
-        elif isinstance(node, ast.Return) and node.value:
-            yield from ((node.value, name) for name in code.variables)
         elif isinstance(node, ast.Slice) and isinstance(node.upper, ast.Constant):
             yield from ((node.upper, name) for name in code.variables)
 
 
+def _other_results(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        if isinstance(node, ast.Return) and node.value:
+            yield from ((node.value, name) for name in code.variables)
+
+
 def _sizes(code: Source) -> Iterator[Change]:
-    """How far a loop runs."""
+    """Rows for columns, or how far a loop runs."""
     for node in code.nodes:
         match node:
+            case ast.Call(ast.Name("len"), [array]):
+                yield node, f"{NP}.shape({code.text(array)})[-1]"
+            case ast.Attribute(owner, "size"):
+                yield node, f"len({code.text(owner)})"
             case ast.Call(ast.Name("range"), [*_, end]):
                 for name, axis in itertools.product(code.variables[:1], (0, -1)):
                     yield end, f"{NP}.shape({name})[{axis}]"
@@ -323,8 +327,9 @@ KINDS = [
     _kind(_other_axes, "ask.layout"),
     _kind(_orders, "ask.order"),
     _kind(_variables, "ask.variable"),
-    _kind(_wrappings(ADJUSTMENTS)),
+    _kind(_other_results, "ask.result"),
     _kind(_sizes, "ask.size"),
+    _kind(_wrappings(ADJUSTMENTS)),
     _kind(_options, "ask.argument"),
     _kind(_wrappings(STEPS), "ask.step"),
     _kind(_wrappings(PICKINGS)),

@@ -9,6 +9,7 @@ from olsgrade.grading import trial
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
+from olsgrade.words.messages import Message
 
 MAX_PROBES = 12
 
@@ -22,15 +23,20 @@ def _is_constant(attempt: Attempt) -> bool:
     return is_known and all(each == first for each in others) and len({each.call.args for each in verdicts}) > 1
 
 
-def is_idle(attempt: Attempt) -> bool:
-    """Its results are its arguments, or stay the same whatever numbers the arrays hold."""
+def idleness(attempt: Attempt) -> Message | None:
+    """How it computes nothing, if that is so."""
     if attempt.trial.stops:
-        return False
+        return None
     if _is_constant(attempt):
-        return True
+        return Message("said.constant")
     returned = [each for each in attempt.trial.verdicts if each.reply.value is not None]
     if 2 * len(returned) > len(attempt.trial.verdicts) and all(map(_returns_an_argument, returned)):
-        return True
+        return Message("said.own-argument")
+    return Message("said.idle") if _ignores_the_numbers(attempt, returned) else None
+
+
+def _ignores_the_numbers(attempt: Attempt, returned: list[Verdict]) -> bool:
+    """Its results stay the same whatever numbers the arrays hold."""
     if not any(isinstance(value, wire.Array) for each in attempt.trial.verdicts for value in each.call.args):
         return False
     has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.trial.verdicts)

@@ -35,7 +35,7 @@ class Leniency:
                 key = "form.changed" if isinstance(before, wire.Array) else "form.changed-list"
                 faults.append(message(key, name=name))
         fault_left = verdict.expected.fault(reply) if faults else verdict.fault
-        return dataclasses.replace(verdict, reply=reply, fault=fault_left), faults
+        return replace(verdict, reply=reply, fault=fault_left), faults
 
     def is_right(self, verdict: Verdict) -> bool:
         if verdict.fault is None:

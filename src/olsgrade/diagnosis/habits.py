@@ -9,6 +9,7 @@ ROUNDING = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32
 NARROW_TYPES = {"int", "int32", "int64", "float32", "float16", "single", "f4", "f2", "f"}
 INHERITING = {"array", "full", "zeros_like", "empty_like"}  # given whole numbers, these can hold no others
 RANDOM = {"rand", "randn", "random", "normal", "uniform", "standard_normal"}
+AGAINST_ZERO = {"count_nonzero", "flatnonzero", "nonzero", "round", "around"}  # these decide what counts as zero
 SMALL = 0.01
 
 
@@ -118,6 +119,11 @@ def small_numbers(code: Source) -> Iterator[Change]:
             case ast.Call(function, [value, ast.Constant(0)]) if _last_name(code, function) in ("isclose", "allclose"):
                 for size in ("0", *_relative_limits(code, value)):
                     yield node, f"{code.text(function)}({code.text(value)}, 0, atol={size})"
+            case ast.Call(function, [value, *_]) if _last_name(code, function) in AGAINST_ZERO:
+                kept = (
+                    f"{code.atom(value)} * (abs({code.text(value)}) > {each})" for each in _relative_limits(code, value)
+                )
+                yield from ((node if _last_name(code, function) in ROUNDING else value, each) for each in kept)
             case ast.Call(_, _, keywords):
                 for keyword in (each for each in keywords if each.arg == "tol"):
                     yield keyword.value, "None"

@@ -18,7 +18,7 @@ NEAR = 1e-3  # three digits
 
 
 def share_right(suite: Suite, verdicts: list[Verdict], cases: int) -> float:
-    """Beyond luck, and of the cases that poor mistakes fail. A third of those that trivial ones fail counts as `LEAST`."""
+    """Beyond luck, and of the cases that poor mistakes fail. A third of those that trivial ones fail is `LEAST`."""
     if form.is_plot(verdicts[0].expected):  # each of its checks is about a part of one and the same plot
         return 0
     counted = [each for each in verdicts if np.any(getattr(each.expected, "value", True))]

@@ -30,7 +30,8 @@ def is_choice(original: str, edited: str, outcomes: Outcomes) -> bool:
     if not before.unused and not before.listed:
         return False
     after = _pieces(edited, outcomes)
-    if len(after.unused & after.listed) > 1:
+    drops_a_list = len(before.listed - after.listed) > 1 and len(after.unused) > 1
+    if drops_a_list or len(after.unused & after.listed) > 1:
         return True
     woken = before.unused & after.sizes.keys() - after.unused
     deleted = set() if after.sizes.keys() - before.sizes.keys() else before.sizes.keys() - after.sizes.keys()

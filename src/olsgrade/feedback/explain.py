@@ -54,7 +54,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         mistake=Mistake.joined([*map(Mistake.of, found.forms), *of_the_method]),
         said=said,
         example=_example(found, shown) if shown else None,
-        highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.is_idle else None,
+        highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
         shown=shown,
     )
 
@@ -104,8 +104,8 @@ def _failing_example(
 def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[Words]:
     if found.mistake:
         return list(found.mistake.method.mistake.parts)
-    if found.is_idle:
-        return [Message("said.idle")]
+    if found.idleness:
+        return [found.idleness]
     said: list[Words | None] = [found.pattern]
     if found.repair:
         said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
@@ -170,7 +170,7 @@ def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]
     repair = found.repair if found.repair and found.repair.is_whole else None
     if found.mistake:
         return [found.mistake.method.mistake]
-    if found.is_idle:
+    if found.idleness:
         return [Mistake.of(Message("wrong.idle"))]
     if repair and repair.edit.kind.habit:
         return [Mistake.of(repair.edit.kind.habit)]

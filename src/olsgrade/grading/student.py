@@ -1,8 +1,13 @@
-"""What a test sees of the student's function, and the one assertion that tests make."""
+"""What a test sees of the student's function, and the one assertion that tests make.
+
+A test cannot look at a result, so what it does depends on its case alone. It is run once, to note its steps, and every
+answer is then taken through those.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import msgspec
 from msgspec.structs import replace
 
 from olsgrade.grading.case import Case
@@ -14,8 +19,7 @@ from olsgrade.words.messages import Message, message
 Caller = Callable[[wire.Call], wire.Reply]
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(msgspec.Struct, frozen=True, gc=False):
     case: Case
     call: wire.Call
     reply: wire.Reply
@@ -29,30 +33,45 @@ class Verdict:
         return self.stopped is not None and self.stopped.key == "stopped.looping"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Called:
-    student: "StudentCode"
+    """One step of a test. A call that is not judged may still leave something behind for the next."""
+
+    case: Case
     call: wire.Call
-    reply: wire.Reply
-    stopped: Message | None = None
+    expected: list[Expected] = field(default_factory=list)
+
+    def verdicts(self, caller: Caller, may_change_arguments: bool) -> list[Verdict]:
+        try:
+            reply = caller(self.call)
+        except StoppedError as error:
+            stop = Fault("stopped", message("fault.stopped", deed=error.deed))
+            return [Verdict(self.case, self.call, wire.Reply(), each, stop, error.deed) for each in self.expected]
+        reply = replace(reply, args=self.call.args) if may_change_arguments else reply
+        return [
+            Verdict(self.case, self.call, reply, each, each.fault(reply) or self._change(reply))
+            for each in self.expected
+        ]
+
+    def _change(self, reply: wire.Reply) -> Fault | None:
+        if reply.args == self.call.args:
+            return None
+        changed = [
+            name for name, old, new in zip(self.case.args, self.call.args, reply.args, strict=False) if old != new
+        ]
+        return Fault("changed", message("fault.changed", names=changed), slip=True)
 
 
 class StudentCode:
-    """`student.gram(X)` calls the student's function, wherever it runs. One instance serves one case."""
+    """`student.gram(X)` stands for a call of the student's function. One instance serves one case."""
 
-    def __init__(self, caller: Caller, case: Case, may_change: bool = False) -> None:
-        self._caller, self._may_change = caller, may_change
-        self.case = case
-        self.verdicts: list[Verdict] = []
+    def __init__(self, case: Case, steps: list[Called]) -> None:
+        self._case, self._steps = case, steps
 
     def __getattr__(self, function: str) -> Callable[..., Called]:
         def call(*args: object) -> Called:
-            request = wire.Call(function, tuple(map(wire.pack_argument, args)))
-            try:
-                reply = self._caller(request)
-            except StoppedError as error:
-                return Called(self, request, wire.Reply(), error.deed)
-            return Called(self, request, replace(reply, args=request.args) if self._may_change else reply)
+            self._steps.append(Called(self._case, wire.Call(function, tuple(map(wire.pack_argument, args)))))
+            return self._steps[-1]
 
         return call
 
@@ -75,16 +94,4 @@ def remembering(caller: Caller) -> Caller:
 
 def assert_agrees(called: Called, expected: object) -> None:
     """The result is right, and the arguments hold what they held before."""
-    expected = like(expected)
-    call, reply, case = called.call, called.reply, called.student.case
-    fault = Fault("stopped", message("fault.stopped", deed=called.stopped)) if called.stopped else expected.fault(reply)
-    if fault is None and reply.args != call.args:
-        changed = [name for name, old, new in zip(case.args, call.args, reply.args, strict=False) if old != new]
-        fault = Fault("changed", message("fault.changed", names=changed), slip=True)
-    called.student.verdicts.append(Verdict(case, call, reply, expected, fault, called.stopped))
-    if fault:
-        raise Disagreement(fault.text)
-
-
-class Disagreement(AssertionError):
-    """Ends a test whose verdict is already noted. Any other exception in a test is the test's own fault."""
+    called.expected.append(like(expected))

@@ -1,6 +1,5 @@
 """Loads an assignment's hidden suites: `test_<function>.py`, with `catalogue/<function>.py` if there is one."""
 
-import contextlib
 import dataclasses
 import functools
 import inspect
@@ -22,7 +21,7 @@ from olsgrade.grading.blame import UnusableError, blaming
 from olsgrade.grading.case import Case, DerivedCase, UnfairError, require
 from olsgrade.grading.catalogue import Exercise, inside
 from olsgrade.grading.given import Drawn, Inputs
-from olsgrade.grading.student import Caller, Disagreement, StudentCode, Verdict
+from olsgrade.grading.student import Called, Caller, StudentCode, Verdict
 from olsgrade.sandbox import wire
 
 CASES_PER_REGIME = 2
@@ -49,16 +48,26 @@ class Check:
         return Case(base.args | Case.of(**named).args, base.facts, base.traits, base.remark) if named else base
 
     def run(self, caller: Caller, case: Case) -> list[Verdict]:
+        """Up to the first fault."""
+        verdicts = []
+        for step in steps_of(self, case):
+            for verdict in step.verdicts(caller, self.exercise.may_change_arguments):
+                verdicts.append(verdict)
+                if verdict.fault:
+                    return verdicts
+        return verdicts
+
+    def rehearse(self, case: Case) -> list[Called]:
         case = case.origin if isinstance(case, DerivedCase) else case
-        student = StudentCode(caller, case, self.exercise.may_change_arguments)
+        steps: list[Called] = []
         try:
-            with inside(self.exercise.folder), contextlib.suppress(Disagreement):
-                self.given.body(**self._arguments(student, case))
+            with inside(self.exercise.folder):
+                self.given.body(**self._arguments(StudentCode(case, steps), case))
         except UnsatisfiedAssumption:
             raise UnfairError from None
-        if not student.verdicts:
+        if not any(step.expected for step in steps):
             raise UnusableError(f"{self.name} checks nothing. End it with assert_agrees(...).")
-        return [self._as_called(verdict) for verdict in student.verdicts]
+        return list(map(self._as_called, steps))
 
     @functools.cached_property
     def takes(self) -> list[str]:
@@ -74,11 +83,14 @@ class Check:
         require(all(name in ours or name in case.args for name in self.takes))  # else it is another check's case
         return {name: ours[name] if name in ours else wire.unpack(case.args[name]) for name in self.takes}
 
-    def _as_called(self, verdict: Verdict) -> Verdict:
-        if verdict.call.args == tuple(verdict.case.args.values()):
-            return verdict
-        args = dict(zip(self._parameters, verdict.call.args, strict=False))
-        return dataclasses.replace(verdict, case=DerivedCase(args, origin=verdict.case))
+    def _as_called(self, step: Called) -> Called:
+        if step.call.args == tuple(step.case.args.values()):
+            return step
+        args = dict(zip(self._parameters, step.call.args, strict=False))
+        return dataclasses.replace(step, case=DerivedCase(args, origin=step.case))
+
+
+steps_of = functools.lru_cache(maxsize=10_000)(Check.rehearse)
 
 
 @dataclass(frozen=True, eq=False)

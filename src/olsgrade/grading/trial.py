@@ -11,7 +11,8 @@ from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suite import Check, Suite
 
-MAX_STOPS = 3  # after so many costly hangs or crashes in a row, the rest of that check's cases are not tried
+# After so many stops in a row, the rest of that check's cases are not tried. A count of laps ends a call far sooner.
+MAX_STOPS, MAX_LOOPING = 3, 12
 
 
 @dataclass
@@ -58,16 +59,14 @@ def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:
 
 def _replay(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:
     """A check's first hang gets the whole time limit. The check is then lost, so its other cases are hurried."""
-    call, stops_in_a_row = caller, 0
+    call, in_a_row = caller, list[Verdict]()
     for position in cases.checks[check.name]:
         verdicts = check.run(call, cases.cases[position])
         yield verdicts
-        fault = verdicts[-1].fault
-        is_stopped = fault is not None and fault.kind == "stopped"
-        stops_in_a_row = stops_in_a_row + 1 if is_stopped and not verdicts[-1].is_looping else 0
-        if stops_in_a_row == MAX_STOPS:
+        in_a_row = [*in_a_row, verdicts[-1]] if verdicts[-1].stopped else []
+        if len(in_a_row) == MAX_LOOPING or sum(not each.is_looping for each in in_a_row) == MAX_STOPS:
             return
-        if is_stopped:
+        if in_a_row:
             call = hurried(caller)
 
 

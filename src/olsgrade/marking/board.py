@@ -46,6 +46,7 @@ class Answer(msgspec.Struct, omit_defaults=True):
     is_unread: bool = False
     awaits_file: bool = False  # it is unread, and nobody has chosen to mark that submission by hand
     mistake: str = ""  # its key
+    is_unexplained: bool = False  # it is wrong, and no ground for a share was found
     engines: float | None = None  # the automatic points before any share of the instructor's
     doubts: list[Flag] = []
     options: list[Option] = []
@@ -175,6 +176,7 @@ def _answer(final: Final, question: Question, result: AnyResult | None) -> Answe
         is_unread=not score.answer,
         awaits_file=not score.answer and final.total is None,
         mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
+        is_unexplained=bool(result and result.is_unexplained) and score.share is None,
         engines=result.score if result else None,
         doubts=[flag(each) for each in doubts if each],
         options=_options(score),

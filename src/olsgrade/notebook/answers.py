@@ -1,5 +1,7 @@
 """Finds each exercise's answer in a submitted notebook by what the cells say, whatever happened to them."""
 
+import ast
+import builtins
 import copy
 import dataclasses
 import re
@@ -67,9 +69,14 @@ class Answers:
         return any(not each.is_blank for each in defining(self.lesson.blanks[name], name)[-1:])
 
     def is_to_be_mended(self, name: str) -> bool:
-        """The handout has no blank in this answer, so its code is there to be put right."""
-        nodes = (node for each in self.lesson.blanks[name].statements for node in each.walk())
-        return self.was_given(name) and not any(map(statements.is_stub, nodes))
+        """The handout defines the function, and all that it needs. So it is there to be put right."""
+        if not self.was_given(name):
+            return False
+        handout = Namespace([*self.lesson.provided, *self.lesson.blanks.values()], self.lesson.blanks, {})
+        needed = handout.reach(handout.definition(name), self.lesson.exercises.keys() - {name})
+        unknown = (read for each in needed for read in each.reads if not handout.lookup(read, each.cell))
+        has_blank = any(statements.is_stub(node) for each in needed for node in each.walk())
+        return not has_blank and all(hasattr(builtins, each) for each in unknown)
 
     def unusable(self, name: str) -> Code | None:
         """A cell in which the student worked on `name`, though it yields no such function."""
@@ -81,6 +88,11 @@ class Answers:
 
     def _attempts(self, name: str) -> list[Code]:
         found = [(code, each) for code in self.codes if (each := defining(code, name)) and not each[-1].is_blank]
+        if self.is_to_be_mended(name):
+            unmended = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)
+            found = [
+                (code, each) for code, each in found if len(code.statements) > 1 or ast.dump(each[-1].node) != unmended
+            ]
         # Outside its own cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
         likely = [code for code, each in found if code.cell.tag == name or any(s.makes_function for s in each)]
         attempts: dict[str, Code] = {}

@@ -9,6 +9,8 @@ from olsgrade.marks.scores import Score
 from olsgrade.report.table import number
 from olsgrade.words.messages import Message, message
 
+RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5")]  # of partial credit
+
 
 class RubricLine(NamedTuple):
     verdict: Message

@@ -48,6 +48,10 @@ class Trial:
         if self.result is None and not self.raised:
             hint = hint if wanted else "Does every path end in a return with a value? Printing is not returning."
             raise self.failure({"Returned": "None"}, hint)
+        if not NOTEBOOK.may_change.get(NOTEBOOK.checking):
+            self._refuse_changes(copies)
+
+    def _refuse_changes(self, copies: list[Any]) -> None:
         for number, (before, after) in enumerate(zip(self.args, copies, strict=True), 1):
             if isinstance(before, np.ndarray) and not np.array_equal(before, after):
                 rows = {"Your line": "", "Problem": f"It changed argument {number} to {shown(after)}."}

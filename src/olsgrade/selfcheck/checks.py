@@ -15,11 +15,12 @@ from olsgrade.selfcheck.state import NOTEBOOK, Check
 NOT_PASSED = "self-check not passed."
 
 
-def selfcheck(exercise: str) -> Callable[[Check], None]:
+def selfcheck(exercise: str, may_change_arguments: bool = False) -> Callable[[Check], None]:
     """Decorates the function that holds an exercise's examples, and runs it at once."""
 
     def run(examples: Check) -> None:
         NOTEBOOK.checks[exercise] = [examples]
+        NOTEBOOK.may_change[exercise] = may_change_arguments
         if _passes_aloud(exercise, examples):
             print(f"{exercise}: self-check passed.")
 

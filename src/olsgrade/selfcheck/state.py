@@ -15,6 +15,7 @@ class Notebook:
     exercises: list[str] = field(default_factory=list)
     questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
     checks: dict[str, list[Check]] = field(default_factory=dict)  # by exercise
+    may_change: dict[str, bool] = field(default_factory=dict)  # its arguments, by exercise
     endless: dict[str, object] = field(default_factory=dict)  # the functions that ran out of time, by exercise
     awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
     checking: str = ""  # the exercise whose self-check is running

@@ -48,7 +48,7 @@ class Watch:
         self.out_of_time = True
         _thread.interrupt_main()
 
-    def _note(self, frame: FrameType, event: str, _: object) -> None:
+    def _note(self, frame: FrameType, event: str, function: object) -> None:
         if event == "call" and NOTEBOOK.owns(frame):
             self._stack.append(frame)
             self.called.add(frame.f_code.co_name)
@@ -57,17 +57,19 @@ class Watch:
             if not self._stack:
                 self.return_line = quoted_line(frame.f_code, frame.f_lineno)
         elif event == "call" and self._stack and (library := _library(frame)):
-            self._note_library_call(library, frame)
+            self._note_library_call(library, frame.f_code.co_name, frame.f_back)
+        elif event == "c_call" and self._stack and frame is self._stack[-1]:  # such as `sorted`, or a list's `sort`
+            self._note_library_call("builtins", getattr(function, "__name__", ""), frame)
 
-    def _note_library_call(self, library: str, frame: FrameType) -> None:
+    def _note_library_call(self, library: str, function: str, called_from: FrameType | None) -> None:
         caller = self._stack[-1]
-        direct = frame.f_back is caller
+        direct = called_from is caller
         # Drawing makes a great many inner calls, and no bar concerns them.
         if library == "matplotlib" and not direct:
             return
         if not any(each.f_code.co_name in self._earlier for each in self._stack):
             line = quoted_line(caller.f_code, caller.f_lineno)
-            self.library_calls[LibraryCall(library, frame.f_code.co_name, direct, line)] = None
+            self.library_calls[LibraryCall(library, function, direct, line)] = None
 
 
 def _library(frame: FrameType) -> str:

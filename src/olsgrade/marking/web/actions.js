@@ -141,6 +141,15 @@ function stepMistake() {
   if (mistakes.length) goTo(state.section, mistakes[(now + 1) % mistakes.length][1]);
 }
 
+/** Through all the exercises, and round again. */
+function stepUnexplained() {
+  const places = state.board.questions.flatMap((each) => unexplainedOf(each).map((answer) => [each.name, answer]));
+  const now = places.findIndex(([name, answer]) => name === state.section && submissionOf(answer) === state.submission);
+  if (!places.length) return notify("Something was found for every wrong answer.");
+  const [name, answer] = places[(now + 1) % places.length];
+  goTo(name, [answer]);
+}
+
 /** It finishes a question before it goes on to the next. */
 function nextUnmarked() {
   const stops = stopsIn(state.section);

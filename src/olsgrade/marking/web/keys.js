@@ -77,6 +77,7 @@ const SERVER_KEYS = [
   ["t", "T", "Take the other marker's mark", onAnswer(() => choose(1))],
   ["d", "D", "Drop a student's marks that are in doubt", ACTIONS.dropOldMarks],
   ["g", "G", "Next mistake", onAnswer(stepMistake)],
+  ["l", "L", "Next wrong answer for which nothing was found", stepUnexplained],
   ["m", "M", "Type the mistake's share", onAnswer(() => focusOn($("share")))],
   ["s", "S", "Show or hide names", toggleNames],
   ["f", "F", "Find a student", openFinder],

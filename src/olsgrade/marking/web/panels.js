@@ -27,12 +27,14 @@ function progress(question) {
 
 function losses(question) {
   const open = question.answers.filter(isOpen).length;
+  const unexplained = unexplainedOf(question).length;
   const short = question.answers.filter((answer) => (pointsOf(question, answer) ?? Infinity) < question.out_of).length;
   return el(
     "small",
     {},
     `${counted(short, "student")} lost points`,
     open && el("span", { class: "bad" }, `, ${open} to look at`),
+    unexplained && `, ${unexplained} with nothing found`,
   );
 }
 
@@ -173,6 +175,17 @@ function mistakes(question, answer) {
   );
   return rows.length
     ? [el("h3", {}, key("G"), " Wrong answers, by mistake"), ...rows, answer.mistake && share, answer.mistake && help]
+    : [];
+}
+
+function nothingFound(question, answer) {
+  const links = unexplainedOf(question).map((each, index) => {
+    const place = JSON.stringify([question.name, each.target.submission]);
+    return button("jump", place, { "aria-current": each === answer && "true" }, String(index + 1));
+  });
+  const help = "We found no ground for a share in these. A person may. Their marks count as they are.";
+  return links.length
+    ? [el("h3", {}, key("L"), " Nothing found"), el("p", { class: "quiet" }, help), el("p", { class: "few" }, links)]
     : [];
 }
 

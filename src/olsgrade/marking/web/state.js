@@ -11,6 +11,7 @@ const ANSWER = {
   engines: null,
   awaits_file: false,
   mistake: "",
+  is_unexplained: false,
   doubts: [],
   options: [],
   other_comments: [],
@@ -75,6 +76,9 @@ function mistakesOf(question) {
   }
   return [...makers].sort(([, one], [, other]) => other.length - one.length);
 }
+
+/** Wrong answers for which no ground for a share was found, and that nobody has marked. They hold nothing up. */
+const unexplainedOf = (question) => question.answers.filter((each) => each.is_unexplained && !isGiven(each.given));
 
 function sections() {
   const names = state.board.questions.map((question) => question.name);

@@ -46,7 +46,7 @@ function drawAnswer(question, stop) {
   fill("rubric", question.is_by_hand ? rubric(question, answer) : []);
   fill("out-of", `/ ${question.out_of}`);
   fill("standing", standing(question, answer));
-  fill("mistakes", mistakes(question, answer));
+  fill("mistakes", ...nothingFound(question, answer), ...mistakes(question, answer));
   fill("model", modelAnswer(question));
   fill("all-points");
   $("adjusting").hidden = !question.is_by_hand;
