@@ -32,7 +32,7 @@ class Match:
 
 def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> Match | None:
     """`verdicts` have had their form put right by `leniency`, as the mistakes' own replies will."""
-    verdicts = sorted(verdicts, key=lambda verdict: verdict.fault is None)
+    verdicts = sorted(verdicts, key=lambda verdict: (verdict.fault is None, verdict.reply.raised is not None))
     if isinstance(verdicts[0].reply.value, wire.Drawing):
         return None  # styles differ too much to compare, and the fault already names the mistake
     for methods in _suspects(suite, verdicts[0].call):
@@ -66,7 +66,7 @@ def _match(method: Method, reshapes: bool, verdicts: list[Verdict]) -> Match | N
         likeness = _likeness(method, reshapes, verdict)
         counts[likeness] += 1
         crashes += [verdict] if likeness == "crash" else []
-        is_hopeless = counts["different"] >= GLANCE and not counts["precise"] + counts["evidence"]
+        is_hopeless = counts["different"] + counts["crash"] >= GLANCE and not counts["precise"] + counts["evidence"]
         if likeness == "opposite" or is_hopeless or counts["different"] > NOISE * len(verdicts):
             return None
     evidence = counts["precise"] + counts["evidence"]
