@@ -1,7 +1,8 @@
-"""Judges a suite by the solution's mutants: copies with one small edit, which should not earn full marks."""
+"""Judges a suite by the solution's mutants: copies with a small edit or a threshold, which should lose marks."""
 
 import ast
 import dataclasses
+import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.attempts.remote import Host, Remote
+from olsgrade.authoring import thresholds
 from olsgrade.diagnosis import edits
 from olsgrade.diagnosis.edits import Edit
 from olsgrade.diagnosis.places import NP
@@ -21,6 +23,7 @@ from olsgrade.sandbox.process import StoppedError
 
 MAX_MUTANTS = 500
 PROBES = 6
+ORDINARY_SCALES, EXTREME_SCALES = (0.1, 3), (1e-6, 1e6)
 
 
 @dataclass(frozen=True)
@@ -39,30 +42,52 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Each mutant runs in the sandbox, as a student's answer does."""
     host = Host(solution.remote.host.sandbox, solution.remote.host.data)
     setting, survivors = solution.remote.setting, []
-    mutations = _mutations(solution)[:MAX_MUTANTS]
-    probes = list(_probes(solution))
+    mutations, ladders = _mutations(solution)[:MAX_MUTANTS], _ladders(solution)[:MAX_MUTANTS]
+    tried = 0
+
+    def probes(scales: tuple[float, ...]) -> list[tuple[wire.Call, wire.Reply]]:
+        return [(call, _reply(Remote(host, setting), call)) for call in _probes(solution, scales)]
+
+    def surviving(statement: Statement, source: str) -> Remote | None:
+        edited = dataclasses.replace(statement, source=source)
+        program = [edited if each is statement else each for each in setting.program]
+        mutant = Remote(host, dataclasses.replace(setting, program=program))
+        return mutant if trial.passes(solution.suite, cases, trial.hurried(mutant)) else None
+
     try:
-        right = [_reply(Remote(host, setting), call) for call in probes]
+        ordinary, extreme = probes(ORDINARY_SCALES), probes(EXTREME_SCALES)
         for statement, edit in mutations:
-            edited = dataclasses.replace(statement, source=edit.source)
-            program = [edited if each is statement else each for each in setting.program]
-            mutant = Remote(host, dataclasses.replace(setting, program=program))
-            if trial.passes(solution.suite, cases, trial.hurried(mutant)):
-                differs = any(_differ(_reply(mutant, call), reply) for call, reply in zip(probes, right, strict=True))
+            if mutant := surviving(statement, edit.source):
+                differs = any(_differ(_reply(mutant, call), reply) for call, reply in ordinary)
                 survivors.append(Survivor(_change(statement, edit), differs))
+        for statement, ladder in ladders:
+            for rung in ladder:
+                tried += 1
+                if mutant := surviving(statement, rung.source):
+                    differs = any(_differ(_reply(mutant, call), reply, atol=0) for call, reply in extreme)
+                    survivors.append(Survivor(f"line {statement.line + rung.line - 1}: {rung.change}", differs))
+                    break  # a milder threshold would survive too
     finally:
         host.discard()
-    return Mutation(len(mutations), sorted(dict.fromkeys(survivors), key=lambda each: not each.differs))
+    ranked = sorted(dict.fromkeys(survivors), key=lambda each: not each.differs)
+    return Mutation(len(mutations) + tried, ranked)
+
+
+def _own(solution: Attempt) -> list[Statement]:
+    return [each for each in solution.remote.setting.program if each.cell == solution.cell]
 
 
 def _mutations(solution: Attempt) -> list[tuple[Statement, Edit]]:
     """Of the answer's cell, the likeliest kinds first."""
-    own = [each for each in solution.remote.setting.program if each.cell == solution.cell]
-    found = [(statement, edit) for statement in own for edit in edits.edits(statement.source)]
+    found = [(statement, edit) for statement in _own(solution) for edit in edits.edits(statement.source)]
     return sorted(found, key=lambda each: each[1].rank)
 
 
-def _probes(solution: Attempt) -> Iterator[wire.Call]:
+def _ladders(solution: Attempt) -> list[tuple[Statement, list[thresholds.ThresholdMutant]]]:
+    return [(statement, ladder) for statement in _own(solution) for ladder in thresholds.ladders(statement.source)]
+
+
+def _probes(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]:
     """Calls like the suite's own, with other floats in them. They tell a mutant from a harmless rewording."""
     rng = np.random.default_rng(0)
 
@@ -75,7 +100,7 @@ def _probes(solution: Attempt) -> Iterator[wire.Call]:
         return scale * float(rng.normal()) if isinstance(value, float) else value
 
     calls = [verdict.call for verdict in solution.trial.verdicts]
-    for call, scale in itertools.product(calls[:: len(calls) // PROBES + 1], (0.1, 3)):
+    for call, scale in itertools.product(calls[:: len(calls) // PROBES + 1], scales):
         yield wire.Call(call.function, tuple(other(each, scale) for each in call.args), hurried=True)
 
 
@@ -86,16 +111,17 @@ def _reply(function: Remote, call: wire.Call) -> wire.Reply:
         return wire.Reply()
 
 
-def _differ(mutant: wire.Reply, right: wire.Reply) -> bool:
+def _differ(mutant: wire.Reply, right: wire.Reply, atol: float = 1e-8) -> bool:
     ours, theirs = (wire.leaves(reply.items or reply.value) for reply in (right, mutant))
-    return right.value is not None and (len(ours) != len(theirs) or not all(map(_is_near, ours, theirs)))
+    is_near = functools.partial(_is_near, atol=atol)
+    return right.value is not None and (len(ours) != len(theirs) or not all(map(is_near, ours, theirs)))
 
 
-def _is_near(one: wire.Value, other: wire.Value) -> bool:
+def _is_near(one: wire.Value, other: wire.Value, atol: float) -> bool:
     first, second = wire.numbers(one), wire.numbers(other)
     if first is None or second is None:
         return one == other
-    return first.shape == second.shape and np.allclose(first, second, equal_nan=True)
+    return first.shape == second.shape and np.allclose(first, second, atol=atol, equal_nan=True)
 
 
 def _change(statement: Statement, edit: Edit) -> str:
