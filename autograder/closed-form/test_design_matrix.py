@@ -16,7 +16,7 @@ def features(rng, kind=matrices.well_conditioned, shape=TALL, scale=1, dtype=flo
 
 vectors = partial(regimes, features, vector=True)
 tables = partial(regimes, features)
-FEW = Shape((2, 4), (5, 7))
+FEW, MOST = Shape((2, 4), (5, 7)), Shape((60, 60), (7, 7))
 
 
 @pytest.mark.points(1)
@@ -31,10 +31,8 @@ def test_one_feature(student, reference, case):
 
 @pytest.mark.points(1)
 @given(
-    case=tables(
-        shape=[TALL, Shape((60, 60), (7, 7)), Shape((3, 3), (3, 3)), FEW, Shape((1, 1), (2, 7)), ONE_COLUMN, ONE_ENTRY]
-    )
-    | tables(scale=[1e-6, 1e6])
+    case=tables(shape=[TALL, MOST, Shape((3, 3), (3, 3)), FEW, Shape((1, 1), (2, 7)), ONE_COLUMN, ONE_ENTRY])
+    | tables(kind=matrices.unequal_units(8e4, 9.9e4), shape=MOST, scale=[1e-6, 1e6])
 )
 def test_several_features(student, reference, case):
     """A table of features, of any shape and scale."""

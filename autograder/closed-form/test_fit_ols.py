@@ -18,6 +18,7 @@ from olsgrade.ols.problems import (
     X_SCALES,
     all_zero,
     constant,
+    corners,
     counts,
     exact_fit,
     noisy,
@@ -53,8 +54,8 @@ def test_few_rows_or_columns(student, reference, case):
     assert_agrees(student.fit_ols(case.X, case.y), reference(case))
 
 
-@pytest.mark.points(1)
-@given(case=regressions(shape=[TALL, TWO_COLUMNS], scale=SCALES) | regressions(shape=[SQUARE, ONE_COLUMN], scale=SMALL))
+@pytest.mark.points(1, cases=1)
+@given(case=corners() | regressions(shape=TWO_COLUMNS, scale=SCALES) | regressions(shape=SQUARE, scale=SMALL))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.fit_ols(case.X, case.y), reference(case))

@@ -2,7 +2,17 @@ import pytest
 from hypothesis import given
 
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, SMALL, SQUARE, STRUCTURED, WIDE, X_SCALES, ZERO_COLUMN, designs
+from olsgrade.ols.problems import (
+    EVERY_SHAPE,
+    EVERYDAY,
+    SMALL,
+    SQUARE,
+    STRUCTURED,
+    WIDE,
+    ZERO_COLUMN,
+    design_corners,
+    designs,
+)
 from olsgrade.toolkit import assert_agrees
 
 
@@ -20,9 +30,9 @@ def test_everyday_data(student, reference, case):
     assert_agrees(student.gram(case.X), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=1)
 @given(
-    case=designs(scale=X_SCALES)
+    case=design_corners()
     | designs([matrices.worst_conditioned, matrices.unequal_units(1e4, 9e4)])
     | designs(shape=[SQUARE, WIDE], scale=SMALL)
 )

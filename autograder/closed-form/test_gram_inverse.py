@@ -6,12 +6,12 @@ from olsgrade.ols.problems import (
     EVERYDAY,
     LARGEST,
     NOT_WIDE,
-    ONE_COLUMN,
     SQUARE,
     STRUCTURED,
     TALL,
     TWO_COLUMNS,
     X_SCALES,
+    design_corners,
     designs,
 )
 from olsgrade.toolkit import assert_agrees
@@ -31,8 +31,8 @@ def test_everyday_data(student, reference, case):
     assert_agrees(student.gram_inverse(case.X), reference(case))
 
 
-@pytest.mark.points(1)
-@given(case=designs(shape=[TALL, SQUARE, TWO_COLUMNS, ONE_COLUMN], scale=X_SCALES))
+@pytest.mark.points(1, cases=1)
+@given(case=design_corners() | designs(shape=[TALL, SQUARE, TWO_COLUMNS], scale=X_SCALES))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.gram_inverse(case.X), reference(case))

@@ -5,13 +5,13 @@ from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
-    SCALES,
     SMALL,
     SQUARE,
     WIDE,
     ZERO_COLUMN,
     all_zero,
     constant,
+    corners,
     counts,
     regressions,
 )
@@ -35,12 +35,8 @@ def test_everyday_data(student, reference, case):
     assert_agrees(student.moment_vector(case.X, case.y), reference(case))
 
 
-@pytest.mark.points(1)
-@given(
-    case=regressions(scale=SCALES)
-    | regressions(matrices.unequal_units(1e4, 9e4))
-    | regressions(shape=[SQUARE, WIDE], scale=SMALL)
-)
+@pytest.mark.points(1, cases=1)
+@given(case=corners() | regressions(shape=[SQUARE, WIDE], scale=SMALL))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.moment_vector(case.X, case.y), reference(case))

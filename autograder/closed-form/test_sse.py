@@ -6,10 +6,10 @@ from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
-    SCALES,
     SMALL,
     all_zero,
     constant,
+    corners,
     counts,
     exact_fit,
     regressions,
@@ -19,6 +19,10 @@ from olsgrade.toolkit import assert_agrees
 
 def any_b(rng, X, y):
     return rng.normal(size=X.shape[1]) * np.abs(y).max() / (np.abs(X).max() or 1)
+
+
+def tiny_b(rng, X, y):
+    return any_b(rng, X, y) * 1e-5
 
 
 def whole_b(rng, X, y):
@@ -55,8 +59,12 @@ def test_everyday_data(student, reference, case):
     assert_agrees(student.sse(case.X, case.y, case.b), reference(case))
 
 
-@pytest.mark.points(1)
-@given(case=regressions(scale=SCALES, b=any_b) | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b))
+@pytest.mark.points(1, cases=1)
+@given(
+    case=corners(b=any_b)
+    | corners(scale=SMALL, b=tiny_b)
+    | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b)
+)
 def test_scales(student, reference, case):
     """Very small and very large data, and a nearly perfect fit."""
     assert_agrees(student.sse(case.X, case.y, case.b), reference(case))

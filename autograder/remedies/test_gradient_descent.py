@@ -8,11 +8,14 @@ from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
-    SCALES,
+    ONE_ENTRY,
     TALL,
+    TWO_BY_TWO,
     WIDE,
     all_zero,
+    at_unit_scale,
     constant,
+    corners,
     counts,
     exact_fit,
     noisy,
@@ -61,8 +64,12 @@ def test_many_steps(student, reference, case):
     assert_agrees(student.gradient_descent(case.X, case.y, case.rate, case.steps), reference(case))
 
 
-@pytest.mark.points(1)
-@given(case=problems(matrices.correlated, scale=SCALES, steps=20))
+@pytest.mark.points(1, cases=1)
+@given(
+    case=corners(problems, steps=200)
+    | corners(scale=(1e6, 1e-6), rate=step_size(0.001), steps=2)
+    | problems(at_unit_scale(matrices.orthogonal), [ONE_ENTRY, TWO_BY_TWO], (1e-6, 1e6), rate=step_size(0.95), steps=1)
+)
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.gradient_descent(case.X, case.y, case.rate, case.steps), reference(case))

@@ -5,13 +5,30 @@ import pytest
 from hypothesis import given
 
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import EVERY_SHAPE, EVERYDAY, LARGEST, SCALES, WIDE, constant, counts, regressions
+from olsgrade.ols.problems import (
+    EVERY_SHAPE,
+    EVERYDAY,
+    LARGEST,
+    SMALL,
+    TWO_BY_TWO,
+    WIDE,
+    constant,
+    corners,
+    counts,
+    exact_fit,
+    regressions,
+)
 from olsgrade.toolkit import assert_agrees
 
 
 def penalty(share):
     """λ as a share of the smallest one that keeps every coefficient at zero."""
     return lambda rng, X, y: share * rng.uniform(0.8, 1) * np.abs(X.T @ y).max()
+
+
+def doubled(rng, m, n):
+    """Each column is twice the one before, so the fit is close at once and the coefficients go on moving."""
+    return np.outer(rng.normal(size=m), 2.0 ** np.arange(n)), 1
 
 
 problems = partial(regressions, lam=penalty(0.1), sweeps=3)
@@ -54,10 +71,13 @@ def test_many_sweeps(student, reference, case):
     assert_agrees(student.lasso(case.X, case.y, case.lam, case.sweeps), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=1)
 @given(
-    case=problems(matrices.correlated, scale=SCALES, lam=penalty(0.02), sweeps=6)
-    | problems(matrices.unequal_units(1e4, 9e4), lam=penalty(1e-7))
+    case=corners(lam=penalty(1e-5), sweeps=2)
+    | problems(
+        [matrices.spread(2, 3), doubled], TWO_BY_TWO, [SMALL, (1e6, 1e-6)], exact_fit, lam=penalty(1e-7), sweeps=50
+    )
+    | problems(matrices.unequal_units(1e4, 9e4), scale=[(1, 1), SMALL, (1e-6, 1e6)], lam=penalty(1e-7))
 )
 def test_scales(student, reference, case):
     """Very small and very large data, and columns of unequal length."""

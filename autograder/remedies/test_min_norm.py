@@ -8,7 +8,6 @@ from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
     LARGEST,
-    SCALES,
     SQUARE,
     STRUCTURED,
     TALL,
@@ -16,6 +15,7 @@ from olsgrade.ols.problems import (
     X_SCALES,
     ZERO_COLUMN,
     all_zero,
+    corners,
     exact_fit,
     regressions,
 )
@@ -66,8 +66,8 @@ def test_cutoff(student, reference, case):
     assert_agrees(student.min_norm(case.X, case.y), reference(case))
 
 
-@pytest.mark.points(1)
-@given(case=regressions(matrices.combination, scale=SCALES) | regressions([TO_BE_KEPT, to_be_dropped], scale=X_SCALES))
+@pytest.mark.points(1, cases=1)
+@given(case=corners() | regressions([matrices.combination, TO_BE_KEPT, to_be_dropped], scale=X_SCALES))
 def test_scales(student, reference, case):
     """Cuts in the same place at any scale."""
     assert_agrees(student.min_norm(case.X, case.y), reference(case))

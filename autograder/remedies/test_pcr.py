@@ -9,12 +9,15 @@ from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     LARGEST,
     ONE_COLUMN,
-    SCALES,
+    SMALL,
     SQUARE,
     TALL,
     TWO_BY_TWO,
     TWO_COLUMNS,
     WIDE,
+    X_SCALES,
+    Shape,
+    corners,
     noisy,
     regressions,
 )
@@ -42,6 +45,23 @@ def weakest_direction(rng, X):
     return 5 * np.linalg.svd(X - X.mean(axis=0), full_matrices=False).U[:, -1] + 0.1 * noisy(rng, X)
 
 
+def centred_at(mean):
+    def build(rng, m, n):
+        X, rank = matrices.spread(2, 3)(rng, m, n)
+        return (X - X.mean(axis=0)) / X.std(axis=0).mean() + mean, rank
+
+    return build
+
+
+def nearly_level(rng, X):
+    return rng.normal(1, 1e-4, len(X))
+
+
+def nearly_through_origin(rng, X):
+    return X[:, 0] + rng.uniform(4e-5, 8e-5)
+
+
+FEWEST = Shape((3, 3), (2, 2))
 FEATURES = off_centre(matrices.spread(8, 30))
 problems = partial(regressions, kind=FEATURES, k=some)
 
@@ -79,8 +99,15 @@ def test_dependent_columns(student, reference, case):
     assert_agrees(student.pcr(case.X, case.y, case.k), reference(case))
 
 
-@pytest.mark.points(1)
-@given(case=problems(scale=SCALES, k=[some, all_of_them]))
+@pytest.mark.points(1, cases=1)
+@given(
+    case=corners(worst=1e3, spare_rows=1, y=noisy, k=all_of_them)
+    | corners(worst=10, spare_rows=1, scale=SMALL, k=all_of_them)
+    | corners(worst=10, spare_rows=1, scale=(1e6, 1e-6), y=nearly_level, k=all_of_them)
+    | problems(kind=centred_at(2e-5), shape=FEWEST, scale=[SMALL, (1, 1e-6), (1e6, 1e-6)], y=nearly_through_origin, k=2)
+    | problems(kind=centred_at(5e-3), shape=FEWEST, scale=SMALL, k=1)
+    | problems(scale=X_SCALES)
+)
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.pcr(case.X, case.y, case.k), reference(case))

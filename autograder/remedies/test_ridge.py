@@ -9,7 +9,6 @@ from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
     ONE_COLUMN,
-    SCALES,
     SMALL,
     SQUARE,
     TWO_COLUMNS,
@@ -17,7 +16,9 @@ from olsgrade.ols.problems import (
     ZERO_COLUMN,
     all_zero,
     constant,
+    corners,
     counts,
+    noisy,
     regressions,
 )
 from olsgrade.toolkit import assert_agrees
@@ -69,9 +70,11 @@ def test_singular(student, reference, case):
     assert_agrees(student.ridge(case.X, case.y, case.lam), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=1)
 @given(
-    case=problems(scale=[(1, 1), *SCALES], lam=[penalty(1e-4, 2e-4), penalty(50, 100)])
+    case=corners(y=noisy, scale=[SMALL, (1e-6, 1e6)], lam=penalty(1e-4, 2e-4))
+    | corners(lam=penalty(50, 100))
+    | problems(lam=[penalty(1e-4, 2e-4), penalty(50, 100)])
     | problems(shape=[SQUARE, WIDE], scale=SMALL)
 )
 def test_scales(student, reference, case):

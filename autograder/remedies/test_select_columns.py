@@ -9,6 +9,7 @@ from olsgrade.ols.problems import (
     LARGEST,
     NEARLY_WIDE,
     ONE_ROW,
+    SMALL,
     SQUARE,
     STRUCTURED,
     TALL,
@@ -16,6 +17,7 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    design_corners,
     designs,
 )
 from olsgrade.toolkit import assert_agrees
@@ -55,15 +57,15 @@ def test_zero_columns(student, reference, case):
 @given(
     case=designs(
         [
-            matrices.worst_conditioned,
             matrices.early_combination,
             matrices.rounded_dependence,
             matrices.dependent_and_weak,
         ],
         scale=[(1, 1), *X_SCALES],
     )
-    | designs([matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], TWO_COLUMNS)
-    | designs(matrices.many_small, LARGEST)
+    | design_corners()
+    | designs(matrices.half_small(8e4, 9.9e4), LARGEST, SMALL)
+    | designs([matrices.many_small, matrices.worst_conditioned], LARGEST)
 )
 def test_scale_and_conditioning(student, reference, case):
     """Tells dependent from nearly dependent, at any scale."""

@@ -14,6 +14,7 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    design_corners,
     designs,
 )
 from olsgrade.toolkit import assert_agrees
@@ -61,10 +62,11 @@ def test_threshold(student, reference, case):
     assert_agrees(student.diagnose(case.X), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=1)
 @given(
-    case=designs(
-        [matrices.well_conditioned, matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence],
+    case=design_corners()
+    | designs(
+        [matrices.combination, matrices.rounded_dependence, matrices.one_small(*BELOW), matrices.one_small(*ABOVE)],
         scale=X_SCALES,
     )
 )

@@ -17,6 +17,7 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    design_corners,
     designs,
 )
 from olsgrade.toolkit import assert_agrees
@@ -35,7 +36,7 @@ def test_well_conditioned(student, reference, case):
         [matrices.correlated, matrices.ill_conditioned, matrices.worst_conditioned, matrices.unequal_units(1e4, 9e4)],
         [TALL, TWO_COLUMNS],
     )
-    | designs([matrices.well_conditioned, matrices.worst_conditioned], scale=X_SCALES)
+    | design_corners()
     | designs(matrices.many_small, LARGEST)
 )
 def test_ill_conditioned(student, reference, case):

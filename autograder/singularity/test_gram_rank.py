@@ -7,13 +7,14 @@ from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
     LARGEST,
-    ONE_COLUMN,
+    SMALL,
     SQUARE,
     STRUCTURED,
     TWO_COLUMNS,
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    design_corners,
     designs,
 )
 from olsgrade.toolkit import assert_agrees
@@ -48,8 +49,9 @@ def test_dependent_columns(student, reference, case):
         [matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence, matrices.dependent_and_weak],
         scale=[(1, 1), *X_SCALES],
     )
-    | designs([matrices.worst_conditioned, matrices.unequal_units(8e4, 9.9e4)], [TWO_COLUMNS, LARGEST])
-    | designs(shape=[ONE_COLUMN, WIDE], scale=X_SCALES)
+    | designs(shape=WIDE, scale=X_SCALES)
+    | design_corners()
+    | designs([matrices.half_small(8e4, 9.9e4), matrices.zero_column_later], LARGEST, SMALL)
     | designs([matrices.many_small, matrices.other_unit], LARGEST)
 )
 def test_scale_and_conditioning(student, reference, case):

@@ -8,11 +8,13 @@ from olsgrade.ols.problems import (
     LARGEST,
     NEARLY_WIDE,
     ONE_ROW,
+    SMALL,
     SQUARE,
     TWO_COLUMNS,
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    at_unit_scale,
     designs,
 )
 from olsgrade.toolkit import assert_agrees
@@ -46,7 +48,7 @@ def test_wide(student, reference, case):
         scale=[(1, 1), *X_SCALES],
     )
     | designs(shape=WIDE, scale=X_SCALES)
-    | designs(matrices.other_unit)
+    | designs(at_unit_scale(matrices.other_unit), scale=[(1, 1), SMALL])
     | designs([matrices.combination, matrices.dependent_and_weak], LARGEST, LARGE)
 )
 def test_scales(student, reference, case):

@@ -6,15 +6,17 @@ from olsgrade.ols.problems import (
     DEPENDENT,
     EVERY_SHAPE,
     EVERYDAY,
+    LARGE,
     LARGEST,
     NEARLY_WIDE,
-    SCALES,
     SQUARE,
     TALL,
     TWO_COLUMNS,
     X_SCALES,
     ZERO_COLUMN,
     all_zero,
+    at_unit_scale,
+    corners,
     exact_fit,
     noisy,
     regressions,
@@ -54,9 +56,10 @@ def test_ill_conditioned(student, reference, case):
     assert_agrees(student.safe_fit(case.X, case.y), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=1)
 @given(
-    case=regressions(scale=SCALES)
+    case=corners()
+    | regressions(at_unit_scale(matrices.positive), LARGEST, LARGE)
     | regressions([matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence], scale=X_SCALES)
 )
 def test_scales(student, reference, case):

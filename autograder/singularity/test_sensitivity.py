@@ -1,12 +1,21 @@
 from functools import partial
 
-import numpy as np
 import pytest
 from hypothesis import given
 
 from olsgrade.ols import matrices
 from olsgrade.ols.accuracy import singular_values
-from olsgrade.ols.problems import EVERYDAY, NOT_WIDE, SCALES, SMALL, exact_fit, regressions
+from olsgrade.ols.problems import (
+    EVERYDAY,
+    LARGEST,
+    NOT_WIDE,
+    SMALL,
+    at_unit_scale,
+    corners,
+    exact_fit,
+    hardly_related,
+    regressions,
+)
 from olsgrade.toolkit import assert_agrees
 
 
@@ -31,12 +40,6 @@ def share(fraction):
     return lambda rng, X, y: fraction * rng.uniform(0.5, 1) * singular_values(X)[-1]
 
 
-def hardly_related(rng, X):
-    """So little of y lies along the columns that a nudge moves b by more than its own length."""
-    y = rng.normal(size=len(X))
-    return y - 0.9999 * X @ np.linalg.lstsq(X, y)[0]
-
-
 nudges = partial(regressions, i=any_row, j=any_column, delta=share(0.5))
 
 
@@ -56,7 +59,8 @@ def test_any_entry(student, reference, case):
     case=nudges(EVERYDAY, j=0)
     | nudges(matrices.sparse, i=0, j=0, delta=[0.001, -1.0, 25.0])
     | nudges(y=exact_fit)
-    | nudges(scale=SCALES)
+    | corners(nudges, worst=1e3)
+    | nudges(at_unit_scale(matrices.orthogonal), LARGEST, [SMALL, (1e6, 1e-6)], exact_fit, delta=share(2e-6))
     | nudges(scale=[(1, 1), SMALL], delta=share(1e-4))
 )
 def test_everyday_data(student, reference, case):

@@ -8,22 +8,27 @@ from olsgrade.ols.problems import (
     LARGEST,
     NEARLY_SQUARE,
     ONE_COLUMN,
-    SCALES,
     SMALL,
     TALL,
     TWO_COLUMNS,
     Shape,
     constant,
+    corners,
     counts,
     exact_fit,
+    hardly_related,
+    noisy,
     regressions,
 )
 from olsgrade.toolkit import assert_agrees
 
 
 def precise(rng, X):
+    """The SSE is just over the least that the task allows."""
     signal = exact_fit(rng, X)
-    return signal + 0.02 * rng.normal(size=len(X)) * np.sqrt(np.mean(signal**2))
+    noise = signal * rng.normal(size=len(X))
+    residual = noise - X @ np.linalg.lstsq(X, noise)[0]
+    return signal + 0.012 * residual * np.linalg.norm(signal) / np.linalg.norm(residual)
 
 
 @pytest.mark.points(1)
@@ -47,9 +52,11 @@ def test_everyday_data(student, reference, case):
     assert_agrees(student.standard_errors(case.X, case.y), reference(case))
 
 
-@pytest.mark.points(1)
+@pytest.mark.points(1, cases=1)
 @given(
-    case=regressions(scale=SCALES)
+    case=corners(spare_rows=1, y=noisy)
+    | corners(spare_rows=1, scale=SMALL, y=hardly_related)
+    | corners(worst=100, spare_rows=1, scale=SMALL, y=precise)
     | regressions(
         [
             matrices.correlated,
@@ -59,7 +66,6 @@ def test_everyday_data(student, reference, case):
             matrices.unequal_units(5e3, 1e4),
         ]
     )
-    | regressions(scale=SMALL, y=precise)
     | regressions(matrices.correlated, LARGEST)
 )
 def test_scale_and_conditioning(student, reference, case):

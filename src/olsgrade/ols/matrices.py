@@ -50,6 +50,17 @@ def unequal_units(low: float, high: float) -> Kind:
     return build
 
 
+def with_faint_rows(kind: Kind) -> Kind:
+    """Twelve of the observations fade from a hundredth of the size of the others to a ten-millionth."""
+
+    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+        X, rank = kind(rng, m - 12, n)
+        return rng.permutation(np.r_[X, X[:12] * np.geomspace(1e-2, 1e-7, 12)[:, None]]), rank
+
+    return build
+
+
+nearly_orthogonal = spread(1.0001, 1.0002)
 well_conditioned = spread(2, 10)
 correlated = spread(20, 100)
 ill_conditioned = one_small(1e3, 2e4)

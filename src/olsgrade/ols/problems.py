@@ -93,6 +93,16 @@ def all_zero(rng: Generator, X: Floats) -> Floats:
     return np.zeros(len(X))
 
 
+def nearly_exact(rng: Generator, X: Floats) -> Floats:
+    return exact_fit(rng, X) * rng.normal(1, 1e-5, len(X))
+
+
+def hardly_related(rng: Generator, X: Floats) -> Floats:
+    """So little of y lies along the columns that b is tiny beside it."""
+    y = rng.normal(size=len(X))
+    return np.asarray(y - 0.9999 * X @ np.linalg.lstsq(X, y)[0])
+
+
 def generators() -> st.SearchStrategy[Generator]:
     return st.binary(min_size=16, max_size=16).map(lambda entropy: np.random.default_rng(list(entropy)))
 
@@ -118,6 +128,48 @@ def regressions(
     return regimes(_problem, kind=kind, shape=shape, scale=scale, target=y, **more)
 
 
+def corners(
+    problems: Callable[..., st.SearchStrategy[Case]] = regressions,
+    worst: float = 9.9e4,
+    spare_rows: int = 0,
+    scale: Any = SCALES,
+    y: Target | None = None,
+    **more: Any,
+) -> st.SearchStrategy[Case]:
+    """Several extremes at once, at each scale. They show a fixed threshold that one extreme alone would not.
+
+    `problems` is `regressions` or takes its options, and `worst` is the largest condition number of X. The smallest
+    matrices have `spare_rows` more rows than columns. `y` replaces the target of every corner.
+    """
+    one_column, two_columns = (Shape((n + spare_rows, n + spare_rows), (n, n)) for n in (1, 2))
+    extremes = [
+        (matrices.orthogonal, one_column, noisy),
+        (matrices.one_small(0.8 * worst, worst), two_columns, noisy),
+        (matrices.with_faint_rows(matrices.unequal_units(worst / 5, worst / 4)), LARGEST, nearly_exact),
+        (matrices.with_faint_rows(matrices.nearly_orthogonal), LARGEST, hardly_related),
+    ]
+    strategies = [
+        problems(kind=at_unit_scale(kind), shape=shape, scale=scale, y=_unit_target(y or target), **more)
+        for kind, shape, target in extremes
+    ]
+    return st.one_of(strategies)
+
+
+def design_corners() -> st.SearchStrategy[Case]:
+    """Like `corners`, without `y`."""
+    return corners(lambda y, **choice: designs(**choice), scale=X_SCALES)
+
+
+def at_unit_scale(kind: matrices.Kind) -> matrices.Kind:
+    """With entries whose root mean square is close to 1, so that the scale is the one asked for."""
+
+    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+        X, rank = kind(rng, m, n)
+        return _unit(rng, X), rank
+
+    return build
+
+
 def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) -> tuple[Floats, int]:
     """Draw until the matrix has the rank that it means to have, beyond doubt for any sound test of rank."""
     for _ in range(1000):
@@ -130,6 +182,15 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
         if rank == 0 or (s[rank - 1] > 1e-12 * s[0] and (gram[rank:] < 2e-16 * gram[0]).all()):
             return X, rank
     raise ValueError(f"{kind.__name__} cannot give its rank at {shape}")
+
+
+def _unit(rng: Generator, values: Floats) -> Floats:
+    """Not exactly 1, since rounding would leave a round sum of squares as it is."""
+    return values * rng.uniform(0.95, 1.05) / float(np.sqrt(np.mean(values**2)))
+
+
+def _unit_target(target: Target) -> Target:
+    return lambda rng, X: _unit(rng, target(rng, X))
 
 
 def _problem(
