@@ -1,5 +1,7 @@
 """Lists the files in folders and zips. Nothing is unpacked to disk, and no link is followed."""
 
+import contextlib
+import datetime
 import io
 import os
 import stat
@@ -14,6 +16,7 @@ from typing import IO, Any, NamedTuple
 from olsgrade.notebook.cells import UnreadableError
 from olsgrade.words.messages import Message, Words, message
 
+IS_UTF8 = 1 << 11
 MAX_FILE = 128 << 20
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
@@ -35,6 +38,7 @@ class Entry:
     opener: Callable[[], IO[bytes]] | None = None
     size: int = 0
     problem: Words = ""
+    changed: datetime.datetime | None = None  # without a zone
 
     @property
     def name(self) -> str:
@@ -74,7 +78,9 @@ def printable(name: str) -> str:
 def of_file(path: Path, parts: tuple[str, ...]) -> Entry:
     status = path.lstat()
     problem: Words = "" if stat.S_ISREG(status.st_mode) else Message("file.link")
-    return Entry(parts, lambda: path.open("rb"), status.st_size, problem)
+    return Entry(
+        parts, lambda: path.open("rb"), status.st_size, problem, datetime.datetime.fromtimestamp(status.st_mtime)
+    )
 
 
 def of_folder(root: Path, skip: Collection[Path]) -> Iterator[Entry]:
@@ -111,12 +117,28 @@ def of_zip(file: Any, limit: Limit) -> list[Entry]:
         raise UnreadableError(message("file.large-archive", limit=limit.size >> 20))
     found = []
     for member in members:
-        parts = tuple(part for part in member.filename.replace("\\", "/").split("/") if part.strip("."))
+        parts = tuple(part for part in _name(member).replace("\\", "/").split("/") if part.strip("."))
         if parts and not any(map(is_clutter, parts)):
             opener = None if member.is_dir() else partial(archive.open, member)
-            found.append(Entry(parts, opener, member.file_size, _zip_problem(member)))
+            found.append(Entry(parts, opener, member.file_size, _zip_problem(member), _changed(member)))
     archive.fp.limit = MAX_FILE  # type: ignore[union-attr]
     return found
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """Some archivers write UTF-8 and do not say so."""
+    if member.filename.isascii() or member.flag_bits & IS_UTF8:
+        return member.filename
+    import ftfy  # slow to import
+
+    return ftfy.fix_encoding(member.filename)
+
+
+def _changed(member: zipfile.ZipInfo) -> datetime.datetime | None:
+    """An archiver that knows no time writes the start of 1980."""
+    with contextlib.suppress(ValueError):
+        return datetime.datetime(*member.date_time) if member.date_time[0] > 1980 else None
+    return None
 
 
 def _zip_problem(member: zipfile.ZipInfo) -> Words:

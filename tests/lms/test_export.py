@@ -19,7 +19,8 @@ MOODLE = "Identifier,Full name,Grade,Maximum grade\nParticipant 71,Aa One,,32.00
 ITALIAN = 'Identificativo,Nome,Stato,Valutazione,Voto massimo\nPartecipante 71,Aa One,x,{},"64,00"\n'
 FRENCH = (
     "Identifiant,Nom complet,Statut,Note,Note maximale,Dernière modification (note),Feedback par commentaires\n"
-    'Participant 71,Aa One,x,{},"32,00",-,\nParticipant 72,Bb Deux,x,,"32,00",-,5\n'
+    'Participant 71,Aa One,Remis pour évaluation,{},"32,00",-,\n'
+    'Participant 72,Bb Deux,x,,"32,00",-,5\n'
 )
 GERMAN = "\ufeffID;Vollständiger Name;Bewertung;Bestwertung\r\nTeilnehmer/in71;Aa One;{};64\r\n"
 BRIGHTSPACE = "Username,First Name,Last Name,closed-form {},End-of-Line Indicator\n#s1,Aa,One,,#\n"
@@ -43,13 +44,16 @@ def test_canvas_gets_its_identity_columns_and_final_marks_only():
         "Aa,101,a,A,4.00,1.00,9\nBb,102,b,A,3.00,7.00,9\nCc,103,c,A,,,9\nDd,104,d,A,,EX,9\nEe,105,e,A,,9.00,9\n"
     )
     assert exported().decode() == (
-        "Student,ID,SIS User ID,Section,Closed form (2)\nPoints Possible,,,,32.00\n"
-        "Aa,101,a,A,3.00\nBb,102,b,A,7.00\nCc,103,c,A,\nDd,104,d,A,EX\nEe,105,e,A,9.00\n"
+        "Student,ID,SIS User ID,Section,Closed form (2)\nPoints Possible,,,,32.00\nAa,101,a,A,3.00\n"
     )
     held = {who[:3]: reason[0] for _, who, reason in said.listed("export.held")}
-    assert held == {"102": "outcome.unmarked", "103": "outcome.doubts", "104": "exemption.excused"}
+    assert held == {
+        "102": "outcome.unmarked",
+        "103": "outcome.doubts",
+        "104": "exemption.excused",
+        "105": "seat.unclear",
+    }
     assert said.items("export.replaced") == ["101: 1.00 -> 3.00"]
-    assert said.items("export.absent") == ["105 Ee"]
     assert said.items("export.not-in-sheet") == ["106 ff"]
     assert said.items("export.spared") == ["101"]
     assert list(feedback()) == ["aa_LATE_101_9001_feedback.ipynb"]
@@ -95,18 +99,19 @@ def test_numbers(text, value):
 
 
 @pytest.mark.parametrize(
-    ("sheet", "encoding", "cell", "options"),
+    ("sheet", "encoding", "row", "options"),
     [
-        (FRENCH, "cp1252", '"3,00"', []),
-        (FRENCH, "utf-8", '"3,00"', ["--column", "Note"]),
-        (GERMAN, "utf-8", "6,00", []),
-        (ITALIAN, "utf-16", '"6,00"', ["--column", "Valutazione", "--max", "64"]),
+        (FRENCH, "cp1252", 'Participant 71,Aa One,"3,00",2', []),
+        (FRENCH, "utf-8", 'Participant 71,Aa One,"3,00",2', ["--column", "Note"]),
+        (GERMAN, "utf-8", "Teilnehmer/in71;Aa One;6,00", []),
+        (ITALIAN, "utf-16", 'Partecipante 71,"6,00"', ["--column", "Valutazione", "--max", "64"]),
     ],
 )
-def test_moodles_sheet_goes_back_as_it_came(sheet, encoding, cell, options):
+def test_moodles_sheet_goes_back_in_the_form_in_which_it_came(sheet, encoding, row, options):
     grade(ON_MOODLE)
     said = export(sheet.format("").encode(encoding), *options)
-    assert exported() == sheet.format(cell).encode(encoding)
+    header, only = exported().decode(encoding).splitlines()
+    assert (header[:5], only[: len(row)]) == (sheet[:5], row)
     assert list(feedback()) == ["Aa One_71_assignsubmission_file_/feedback.html"]
     assert said.keys[-2:] == ["step.moodle-sheet", "step.moodle-feedback"]
 
@@ -121,14 +126,14 @@ def test_a_locked_row_is_listed_and_gets_nothing():
     grade(ON_MOODLE | {"Bb Two_72_assignsubmission_file/a.ipynb": work()})
     sheet = "Identifier,Grade,Maximum grade,Grade can be changed\nParticipant 71,{},32,Yes\nParticipant 72,1,32,No\n"
     assert export(sheet.format("")).items("export.locked") == ["72"]
-    assert exported().decode() == sheet.format("3.00")
+    assert exported().decode() == "Identifier,Grade\nParticipant 71,3.00\n"
     assert len(feedback()) == 1
 
 
 def test_blind_marking_on_moodle_has_no_names_to_compare():
     grade({"Participant_71_assignsubmission_file/a.ipynb": work()})
     export(MOODLE)
-    assert b"Aa One,3.00," in exported()
+    assert b"Aa One,3.00" in exported()
 
 
 def test_blackboard_gets_quoted_text_and_keeps_what_the_instructor_wrote():
@@ -178,8 +183,8 @@ def test_work_from_a_plain_folder_is_matched_on_any_id():
 def test_feedback_never_goes_out_under_another_students_upload():
     grade(ON_CANVAS)
     olsgrade("student", "out", "101", "--rename", "102")
-    assert export(CANVAS.format(32, "") + "Bb,102,A,,\n").items("export.unsent") == ["102"]
-    assert (exported().splitlines()[-2:], feedback()) == ([b'"One, Aa",101,A,', b"Bb,102,A,3.00"], {})
+    assert export(CANVAS.format(32, "") + "Bb,102,A,,\n").items("export.unsent") == ["102 Bb: 102.html"]
+    assert (exported().splitlines()[2:], feedback()) == ([b"Bb,102,A,3.00"], {})
 
 
 def test_names_that_all_differ_need_the_instructors_word():
@@ -237,4 +242,4 @@ def test_brightspace_is_joined_on_an_id_in_the_folders_name():
 def test_a_long_cell_is_no_obstacle():
     grade(ON_MOODLE)
     export(f"Identifier,Grade,Maximum grade,Online text\nParticipant 71,,32.00,{'word ' * 30_000}\n")
-    assert b"Participant 71,3.00," in exported()
+    assert b"Participant 71,3.00" in exported()

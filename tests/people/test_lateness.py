@@ -181,7 +181,8 @@ def test_moodles_worksheet_gives_the_time_and_the_status(penalty, row, expected)
     grade({ON_MOODLE: work()})
     worksheet(*row)
     assert standing("71") == expected
-    assert downloads.read_csv("out/export/sheet.csv")[0]["Grade"] == (expected[2] and f"{float(expected[2]):.2f}")
+    sent = [float(each["Grade"]) for each in downloads.read_csv("out/export/sheet.csv")]
+    assert sent == ([float(expected[2])] if expected[2] else [])
 
 
 @confined

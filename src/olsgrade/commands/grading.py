@@ -41,7 +41,7 @@ def demo(
 def grade(
     assignment: AssignmentName,
     paths: Annotated[
-        list[Path] | None, Argument(metavar="[PATH]...", help="A notebook, a folder or a zip. None regrades.")
+        list[Path] | None, Argument(metavar="[PATH]...", help="A notebook, a folder, a zip or a sheet. None regrades.")
     ] = None,
     out: Out = None,
     jobs: Jobs = None,

@@ -13,12 +13,13 @@ import msgspec
 from olsgrade import files
 from olsgrade.decisions.base import Decision
 from olsgrade.decisions.on_class import AboutTheClass, Choice, DaysLate, Move, Removal
+from olsgrade.decisions.on_exports import AboutExports
 from olsgrade.decisions.on_marks import AboutMarks, OnAnswer, Settlement
 from olsgrade.decisions.on_roster import AboutTheRoster
 from olsgrade.errors import DamagedError
 from olsgrade.files import Stored
 
-AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster
+AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster | AboutExports
 END = b"\n]}\n"
 
 

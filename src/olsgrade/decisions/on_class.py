@@ -9,6 +9,7 @@ class Deadline(Decision, frozen=True, kw_only=True):
     due: datetime.datetime | None = None
     zone: str = "UTC"
     penalty: float = 0  # percent of the maximum, for each day begun
+    grace: float = 0  # minutes that are taken off any lateness
 
     @property
     def daily_cost(self) -> float:

@@ -22,6 +22,8 @@ class Upload(msgspec.Struct, frozen=True, omit_defaults=True):
     time: datetime.datetime | None = None  # without a zone
     is_late: bool = False
     is_draft: bool = False
+    unread_time: str = ""  # what it gives as the time, if that could not be read
+    unknown_status: str = ""
 
 
 class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -36,6 +38,7 @@ class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     shares: bool = False  # what a teammate hands in under their own name is the team's
     exemption: Words | None = None  # why they are to have no mark; empty if they are to have one
     handed_in: bool | None = None
+    obstacle: Words | None = None  # why it is not known that they handed in nothing; empty if nothing speaks against it
     upload: Upload | None = None
     due: datetime.datetime | None = None  # their own due date in the LMS, without a zone
 
@@ -58,6 +61,14 @@ class Absence(Decision, frozen=True, kw_only=True):
 
     member: str
     is_zero: bool
+    despite: Words = ""  # the member's obstacle at the time
 
 
-AboutTheRoster = Roster | Absence
+class Excuse(Decision, frozen=True, kw_only=True):
+    """Whether this assignment is left out of a student's term."""
+
+    student: str  # a member's id or, without a roster, that of their work
+    is_excused: bool
+
+
+AboutTheRoster = Roster | Absence | Excuse

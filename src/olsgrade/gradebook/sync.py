@@ -125,7 +125,9 @@ def _new_deadline(folder: Folder, book: Gradebook, heading: Heading | None) -> I
     was_changed = due != heading.due if heading else not book.has_scores()
     if was_changed and (is_ours or due) and due != deadline.due:
         identity = files.digest(heading.stamp if heading else "", due)[:16]
-        yield Deadline(due=due, zone=deadline.zone, penalty=deadline.penalty, via=shown.VIA, id=identity)
+        yield Deadline(
+            due=due, zone=deadline.zone, penalty=deadline.penalty, grace=deadline.grace, via=shown.VIA, id=identity
+        )
 
 
 def _is_foreign(folder: Folder, heading: Heading | None) -> bool:

@@ -1,22 +1,19 @@
 """Sorts the files that were named into one bundle for each student, by the rule in `docs/students.md`."""
 
 import contextlib
-import datetime
 import io
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import dateutil.parser
-import dateutil.tz
 from msgspec import structs
 
 from olsgrade import entries
 from olsgrade.decisions.on_roster import PLAIN
 from olsgrade.entries import Entry
 from olsgrade.errors import UserError
-from olsgrade.lms import known
+from olsgrade.lms import known, times
 from olsgrade.lms.origin import Origin
 from olsgrade.notebook import titles
 from olsgrade.notebook.cells import UnreadableError
@@ -172,9 +169,9 @@ def in_own_folder(assignment: str, folder: Path, found: list[Entry]) -> Bundle:
     added = {entry.name: entry for entry in ours if entry.parts[:-1] in homes}
     try:
         if STAMP in added:
-            time = _stamped(added[STAMP].read(1 << 20).decode("utf-8-sig").strip())
+            time, letters = times.stamped(added[STAMP].read(1 << 20).decode("utf-8-sig").strip())
             secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
-            bundle.origin = Origin(student, submitted=time, feedback=secret)
+            bundle.origin = Origin(student, submitted=time, zone_letters=letters, feedback=secret)
     except (ValueError, OverflowError, UnreadableError):
         bundle.doubts.append(Doubt.of("doubt.no-time", STAMP))
     return bundle
@@ -221,7 +218,8 @@ def _attempts(place: Path, claims: dict[Entry, Origin]) -> list[Bundle]:
     for group in groups.values():
         origin = min((claims[entry] for entry in group), key=lambda each: (not each.feedback, each.attempt))
         if origin.student in untimed:
-            origin = structs.replace(origin, submitted=None)
+            changed = max(filter(None, (claims[entry].changed for entry in group)), default=None)
+            origin = structs.replace(origin, submitted=None, changed=changed)
         bundles.append(
             Bundle(origin, place, [entry for entry in group if not known.DOWNLOADS[origin.lms].is_receipt(entry)])
         )
@@ -256,14 +254,3 @@ def _is_paperwork(entry: Entry) -> bool:
     with contextlib.suppress(UnreadableError):
         return b'"cell_type"' not in entry.read()
     return True
-
-
-def _stamped(text: str) -> datetime.datetime:
-    """Sakai writes a time in UTC as 17 digits, down to the millisecond."""
-    if len(text) == 17 and text.isdecimal():
-        return datetime.datetime.strptime(text + "Z", "%Y%m%d%H%M%S%f%z")
-    return dateutil.parser.parse(text, tzinfos=_zone).astimezone(datetime.UTC)
-
-
-def _zone(name: str | None, offset: int | None) -> datetime.tzinfo | int | None:
-    return offset or dateutil.tz.gettz(name or "UTC")

@@ -12,7 +12,7 @@ from olsgrade.decisions.on_roster import NUMBER, USERNAME, Member
 from olsgrade.entries import Entry
 from olsgrade.lms.downloads import Claims, Download, matches
 from olsgrade.lms.origin import Origin
-from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet
+from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
 from olsgrade.notebook.cells import UnreadableError
 from olsgrade.words.messages import Message, message
 
@@ -62,12 +62,14 @@ class BlackboardSheet(GradeSheet):
     def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
         username = self.table.cell(cells, *LOGIN)
         grade = tables.plain(cells[grades.place]) if grades else None
+        obstacle = self.obstacle(cells, grades) if grades or not self.columns() else Message("seat.no-column")
         member = Member(
             id=username,
             name=self.full_name(cells, FIRST_NAME, LAST_NAME),
             ids={NUMBER: self.table.cell(cells, "Student ID"), USERNAME: username},
             exemption=None if grade is None else Message("exemption.exempt") if grade in ("exempt", "exempted") else "",
             handed_in=True if grade and grade.startswith("needsgrading") else None,
+            obstacle=obstacle,
         )
         return self.in_team(member, cells) if username else None
 
@@ -82,13 +84,13 @@ class BlackboardSheet(GradeSheet):
             if match
         ]
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
         username = self.table.column(*LOGIN)
         assert username is not None
         rows = [[self.table.header[username], self.table.header[grades.place], NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT]]
         for (cells, member), grade, feedback in filled:
             notes, notes_format, text, text_format = self._remarks(cells, grades)
-            opening = f"Feedback on {assignment}:"
+            opening = f"Feedback on {sending.assignment}:"
             kept = text.partition(opening)[0].strip()  # what the instructor wrote there
             ours = tables.as_text(html.escape(feedback(), quote=False))
             rows.append([member.id, grade, notes, notes_format, f"{kept} {opening} {ours}".strip(), text_format])

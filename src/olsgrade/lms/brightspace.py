@@ -9,7 +9,7 @@ from olsgrade.entries import Entry
 from olsgrade.lms import times
 from olsgrade.lms.downloads import Claims, Download, matches
 from olsgrade.lms.origin import Origin
-from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet
+from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
 from olsgrade.words.messages import Message, message
 
 LMS = "Brightspace"
@@ -58,6 +58,7 @@ class BrightspaceSheet(GradeSheet):
             id=number or username,
             name=self.full_name(cells, ("First Name",), ("Last Name",)),
             ids={NUMBER: number, USERNAME: username, EMAIL: self.table.cell(cells, "Email")},
+            obstacle=self.obstacle(cells, grades),
         )
         return self.in_team(member, cells) if member.id else None
 
@@ -71,7 +72,7 @@ class BrightspaceSheet(GradeSheet):
                 found.append(GradeColumn(column, match["title"], match["maximum"] or "", is_scale=not is_points))
         return found
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
         keys = [column for column in map(self.table.column, KEYS) if column is not None]
         header = [*(self.table.header[key] for key in keys), self.table.header[grades.place], END]
         rows = [[*(each.row.cells[key] for key in keys), each.grade, "#"] for each in filled]
@@ -95,4 +96,5 @@ def _origin(entry: Entry, match: re.Match[str]) -> Origin:
     with_colon = re.sub(r" (\d\d?)[:_.]?(\d\d)(\s?[AaPp]\.?[Mm]\.?)?$", r" \1:\2\3", match["time"])
     is_flat = match.string == entry.name and entry.opener
     feedback = f"{match.string[: match.end('time')]} - feedback.html" if is_flat else f"{match.string}/feedback.html"
-    return Origin(match["id"], name, LMS, times.written_out(with_colon), feedback=feedback, ids=ids)
+    time = times.written_out(with_colon)
+    return Origin(match["id"], name, LMS, time, unread_time="" if time else match["time"], feedback=feedback, ids=ids)

@@ -10,13 +10,14 @@ from olsgrade.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, Me
 from olsgrade.entries import Entry, is_work
 from olsgrade.lms.downloads import Claims, Download
 from olsgrade.lms.origin import Origin
-from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet
+from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
 from olsgrade.notebook import titles
 from olsgrade.words.messages import Message, message
 
 LMS = "Canvas"
 FILE = re.compile(
-    r"(?P<prefix>(?:(?P<early>LATE_)?anon_(?P<anonymous>[^_]+)|(?P<name>[^A-Z ]*?)(?P<late>_LATE)?_(?P<id>\d+))"
+    r"(?P<prefix>(?:(?P<early>LATE_|late_)?anon_(?P<anonymous>[^_]+)"
+    r"|(?P<name>[^A-Z ]*?)(?P<late>_LATE|[_-]late)?_(?P<id>\d+))"
     r"(?!(?<=_\d)_\d{3,}_\d{3,}_|(?<=_\d\d)_\d{3,}_\d{3,}_)"  # in team_2_4101_880021_, the 2 is part of the name
     r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"
 )
@@ -24,7 +25,7 @@ QUIZ_FILE = re.compile(r"(?P<name>[^A-Z ]*?)(?P<id>\d+)_question_\d+_(?P<attachm
 IDENTITY = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
 WITH_ID = re.compile(r"(?P<title>.*) \(\d+\)")
 USER_ID = re.compile(r"(\d+)(?:[.,]0+)?")  # a spreadsheet may have added the decimals
-TEST_STUDENT = "Student, Test"  # whom Canvas adds for its student view
+TEST_STUDENT = ("Student, Test", "Test Student")  # whom Canvas adds for its student view
 EXEMPTIONS = {"EX": Message("exemption.excused"), "N/A": Message("exemption.not-assigned")}
 PASS_OR_LETTER = re.compile(r"(?i:(in)?complete|pass|fail)|[A-F][+-]?|.*%")
 
@@ -49,6 +50,7 @@ class CanvasDownload(Download):
 class CanvasSheet(GradeSheet):
     lms = LMS
     source = "In Grades, choose Export."
+    has_late_policy = True
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
@@ -58,17 +60,19 @@ class CanvasSheet(GradeSheet):
 
     def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
         user = USER_ID.fullmatch(self.table.cell(cells, "ID"))
-        if user is None or self.table.cell(cells, "Student") == TEST_STUDENT:
+        name = self.table.cell(cells, "Student") or self.full_name(cells, ("FirstName",), ("LastName",))
+        if user is None or name in TEST_STUDENT:
             return None
         member = Member(
             id=user[1],
-            name=self.table.cell(cells, "Student") or self.full_name(cells, ("FirstName",), ("LastName",)),
+            name=name,
             ids={
                 USER: user[1],
                 NUMBER: self.table.cell(cells, "SIS User ID"),
                 USERNAME: self.table.cell(cells, "SIS Login ID"),
             },
             exemption=EXEMPTIONS.get(cells[grades.place].strip().upper(), "") if grades else None,
+            obstacle=self.obstacle(cells, grades),
         )
         return self.in_team(member, cells)
 
@@ -85,9 +89,11 @@ class CanvasSheet(GradeSheet):
                 found.append(GradeColumn(column, title, maximum, is_scale))
         return found
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
-        columns = [*self._identity(), grades.place]
-        return self.table.encoded([[row[each] for each in columns] for row in self.with_grades(grades, filled)])
+    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+        """The rows above the students, such as that of the points, go back too."""
+        above = [row for row in self.table.rows if not self.table.cell(row, "ID")]
+        rows = [self.table.header, *above, *(each.cells(grades) for each in filled)]
+        return self.table.encoded([[row[each] for each in (*self._identity(), grades.place)] for row in rows])
 
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
         steps = [message("step.canvas-sheet", path=str(sheet))]

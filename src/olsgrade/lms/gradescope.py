@@ -2,12 +2,12 @@
 
 import contextlib
 
-import dateutil.parser
 import msgspec
 
 from olsgrade.decisions.on_roster import PLAIN
 from olsgrade.entries import Entry
 from olsgrade.errors import UserError
+from olsgrade.lms import times
 from olsgrade.lms.downloads import Claims, Download
 from olsgrade.lms.origin import Origin
 from olsgrade.notebook.cells import UnreadableError
@@ -59,10 +59,11 @@ def _read(metadata: Entry) -> dict[str, _Submission]:
 
 def _origin(folder: str, submission: _Submission) -> Origin:
     first = submission.submitters[0] if submission.submitters else _Submitter()
-    submitted = None
+    submitted, letters = None, ""
     with contextlib.suppress(ValueError, OverflowError):
-        submitted = dateutil.parser.parse(submission.created_at)
+        submitted, letters = times.stamped(submission.created_at)
+    unread = "" if submitted else submission.created_at
     name = ", ".join(each.name for each in submission.submitters if each.name)
     partners = tuple(filter(None, (each.sid or each.email for each in submission.submitters[1:])))
     student = first.sid or first.email or folder
-    return Origin(student, name, LMS, submitted, partners=partners, ids={PLAIN: student})
+    return Origin(student, name, LMS, submitted, letters, unread, partners=partners, ids={PLAIN: student})

@@ -1,6 +1,6 @@
 """The words of Moodle's grading worksheet, from its language packs. Where versions differ, each is listed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 
 Phrases = tuple[str, ...]
 
@@ -26,9 +26,15 @@ class Language:
     no: Phrases = ()
     submitted: Phrases = ()
     draft: Phrases = ()
+    reopened: Phrases = ()
     nothing: Phrases = ()
     late: Phrases = ()
     extended: Phrases = ()
+
+    def or_else(self, other: "Language") -> "Language":
+        """Moodle writes in English what a language pack lacks."""
+        names = (each.name for each in fields(self) if each.name != "decimal_mark")
+        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
 
 
 LANGUAGES = [
@@ -49,7 +55,8 @@ LANGUAGES = [
         time=("Last modified (submission)",),
         no=("No",),
         submitted=("Submitted for grading",),
-        draft=("Draft (not submitted)", "Reopened"),
+        draft=("Draft (not submitted)",),
+        reopened=("Reopened",),
         nothing=("No submission", "No attempt"),
         late=("{} late",),
         extended=("Extension granted until: {}",),
@@ -71,7 +78,8 @@ LANGUAGES = [
         time=("Zuletzt geändert (Abgabe)",),
         no=("Nein",),
         submitted=("Zur Bewertung abgegeben",),
-        draft=("Entwurf (nicht abgegeben)", "Erneut geöffnet"),
+        draft=("Entwurf (nicht abgegeben)",),
+        reopened=("Erneut geöffnet",),
         nothing=("Keine Abgabe",),
         late=("{} zu spät", "{} verspätet"),
         extended=("Verlängertes Abgabeende bis: {}",),
@@ -93,7 +101,8 @@ LANGUAGES = [
         time=("Dernière modification (travail remis)",),
         no=("Non",),
         submitted=("Remis pour évaluation",),
-        draft=("Brouillon (non remis)", "Rouvert"),
+        draft=("Brouillon (non remis)",),
+        reopened=("Rouvert",),
         nothing=("Pas de travail remis", "Non remis", "Aucune remise"),
         late=("En retard de {}", "{} en retard"),
         extended=("Prolongation accordée jusqu'au : {}",),
@@ -115,7 +124,8 @@ LANGUAGES = [
         time=("Última modificación (entrega)",),
         no=("No",),
         submitted=("Enviado para calificar",),
-        draft=("Borrador (no enviado)", "Reabierto"),
+        draft=("Borrador (no enviado)",),
+        reopened=("Reabierto",),
         nothing=("Sin entrega", "No entregado"),
         late=("{} después",),
         extended=("Plazo ampliado hasta: {}",),
@@ -137,7 +147,8 @@ LANGUAGES = [
         time=("Laatst gewijzigd (inzending)",),
         no=("Nee",),
         submitted=("Opdracht ingestuurd om te beoordelen",),
-        draft=("Kladwerk (nog niet ingestuurd)", "Heropend"),
+        draft=("Kladwerk (nog niet ingestuurd)",),
+        reopened=("Heropend",),
         nothing=("Geen ingestuurde opdracht", "Geen inzending"),
         late=("{} laat",),
         extended=("Extra tijd gegeven tot: {}",),

@@ -10,6 +10,9 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str = ""
     lms: str = ""
     submitted: datetime.datetime | None = None  # without a zone where the LMS gave none
+    zone_letters: str = ""  # such as PST, where that is all that it says of the zone
+    unread_time: str = ""  # what it gives as the time, if that could not be read
+    changed: datetime.datetime | None = None  # the time of its newest file, where the download has no other
     late: bool | None = None  # the LMS's own marker; None if it marks nothing
     feedback: str = ""  # what feedback goes back under: a file name for the LMS, or nbgrader's secret
     attempt: int = 0  # the LMS's number for the upload, which grows with time

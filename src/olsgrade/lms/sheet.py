@@ -1,6 +1,7 @@
 """What the grade sheets of all LMSs have in common. Each LMS's module fills in the rest."""
 
 import abc
+import datetime
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +14,7 @@ from olsgrade.errors import UserError
 from olsgrade.lms import numerals
 from olsgrade.lms.numerals import Number
 from olsgrade.tables import Table, plain
-from olsgrade.words.messages import Message
+from olsgrade.words.messages import Message, Words, message
 
 
 class GradeColumn(NamedTuple):
@@ -34,6 +35,16 @@ class Filled(NamedTuple):
     row: Row
     grade: str
     feedback: Callable[[], str]  # as one line of text
+
+    def cells(self, grades: GradeColumn) -> list[str]:
+        return [self.grade if place == grades.place else cell for place, cell in enumerate(self.row.cells)]
+
+
+class Sending(NamedTuple):
+    """What an upload may need to know beside its rows."""
+
+    assignment: str
+    downloaded: datetime.datetime  # the sheet, in the zone of the account that did so
 
 
 class Sheet(abc.ABC):
@@ -79,6 +90,7 @@ class GradeSheet(Sheet):
     source: ClassVar[str]  # where in the LMS it is downloaded
     has_participants: ClassVar[bool] = False  # it has the ids that the LMS makes up for one assignment
     caps: ClassVar[bool] = False  # whether a grade above the maximum must be cut to it
+    has_late_policy: ClassVar[bool] = False  # it can take a penalty of its own off what we upload
 
     @classmethod
     def in_any_language(cls, path: Path) -> "GradeSheet | None":
@@ -89,12 +101,28 @@ class GradeSheet(Sheet):
     def columns(self) -> list[GradeColumn]: ...
 
     @abc.abstractmethod
-    def upload(self, grades: GradeColumn, filled: list[Filled], assignment: str) -> bytes:
-        """The file that takes these grades back."""
+    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+        """The file that takes these grades back. An LMS takes any other cell for a change, so it has none."""
 
     @abc.abstractmethod
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
         """What to do with the files."""
+
+    def cautions(self, zeros: list[str], changed: list[str]) -> list[Message]:
+        """For those who get 0, and those whose grade changes, if the LMS may pass them over."""
+        return []
+
+    def feedback_name(self, member: Member) -> str:
+        """Under which a file reaches a member who has no upload of their own. Empty if none does."""
+        return ""
+
+    def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words | None:
+        """Only an empty cell or a 0 is known to go with having handed in nothing."""
+        if grades is None:
+            return None
+        cell = cells[grades.place].strip()
+        number = numerals.read(cell, self.usual_mark())
+        return "" if not cell or (number and not round(number.value, 2)) else message("seat.unclear", cell=cell)
 
     def is_locked(self, cells: list[str]) -> bool:
         return False
@@ -151,11 +179,3 @@ class GradeSheet(Sheet):
         return replace(
             member, team=self.table.cell(cells, "Team", "Group"), shares=self.table.column("Team") is not None
         )
-
-    def with_grades(self, grades: GradeColumn, filled: list[Filled]) -> list[list[str]]:
-        """The whole table. Every other cell stays as it was."""
-        given = {tuple(each.row.cells): each.grade for each in filled}
-        rows = [list(cells) for cells in [self.table.header, *self.table.rows]]
-        for cells in rows:
-            cells[grades.place] = given.get(tuple(cells), cells[grades.place])
-        return rows

@@ -15,6 +15,7 @@ class Outcome:
     points: float | None
     reason: Words = ""  # why there are none
     final: Final | None = None
+    is_exempt: bool = False  # so the term leaves it out
 
 
 def of_work(final: Final) -> Outcome:
@@ -26,8 +27,8 @@ def of_work(final: Final) -> Outcome:
 
 def of_seat(seat: Seat, finals: Mapping[str, Final]) -> Outcome:
     """`finals` is by id. A chosen 0 gives way to work that turns up."""
-    if seat.member.exemption:
-        return Outcome(None, seat.member.exemption)
+    if seat.exemption:
+        return Outcome(None, seat.exemption, is_exempt=True)
     if seat.work is not None:
         return of_work(finals[seat.work])
     if seat.is_absent:

@@ -41,7 +41,10 @@ def merged(rosters: list[Roster]) -> list[Member]:
 
 def _updated(old: Member, row: Member) -> Member:
     exemption = old.exemption if row.exemption is None else row.exemption
-    return replace(row, name=row.name or old.name, ids=old.ids | row.ids, exemption=exemption)
+    obstacle = old.obstacle if row.obstacle is None else row.obstacle
+    upload = row.upload or (old.upload if row.obstacle else None)  # a reopened attempt hides the one before it
+    known = replace(row, name=row.name or old.name, ids=old.ids | row.ids)
+    return replace(known, exemption=exemption, obstacle=obstacle, upload=upload)
 
 
 def _amended(old: Member, row: Member) -> Member:

@@ -10,7 +10,7 @@ from olsgrade.decisions.base import Decision
 from olsgrade.decisions.log import subjects
 from olsgrade.decisions.on_class import Choice, Deadline, Extension, Move, Removal
 from olsgrade.decisions.on_marks import in_force
-from olsgrade.decisions.on_roster import PLAIN, Absence
+from olsgrade.decisions.on_roster import PLAIN, Absence, Excuse
 from olsgrade.errors import UserError
 from olsgrade.people import ids, members, uploads
 from olsgrade.people.directory import Directory
@@ -29,6 +29,7 @@ class Roll:
         self.deadline = Deadline()
         self.numbered: dict[str, list[Submission]] = defaultdict(list)  # by each id that they have had
         self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
+        self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that has no seat
         self.everyone = self._gather(decisions)
         self.students = [student for student in self.everyone.values() if student.versions]
         self._directory: Directory[Student] = Directory()
@@ -150,6 +151,8 @@ class Roll:
                 self._extend(decision)
             elif isinstance(decision, Absence):
                 self._zero(decision)
+            elif isinstance(decision, Excuse):
+                self._excuse(decision)
         for seat, student in seated:
             student.extension = max(student.extension, seat.extension)
         for former_id, days in self.unclaimed.items():
@@ -177,10 +180,22 @@ class Roll:
             holder.is_zero = False
 
     def _zero(self, absence: Absence) -> None:
-        seats = self.seating.people.with_ids({PLAIN: absence.member})
-        fitting = [seat for seat in seats if seat.member.id == absence.member] or seats
+        fitting = self._seats_with(absence.member)
         if len(fitting) == 1:
-            fitting[0].is_zero = absence.is_zero
+            fitting[0].is_zero, fitting[0].despite = absence.is_zero, absence.despite
+
+    def _excuse(self, excuse: Excuse) -> None:
+        """One that was given before there was a roster, or before the work got another id, still finds its student."""
+        seats = self._seats_with(excuse.student)
+        works = [each.id for each in self._successors(excuse.student)] or [excuse.student]
+        seats = seats or [seat for seat in self.seating.seats if seat.work in works]
+        for seat in seats:
+            seat.is_excused = excuse.is_excused
+        self.excused |= dict.fromkeys([] if seats else works[:1], excuse.is_excused)
+
+    def _seats_with(self, member: str) -> list[Seat]:
+        seats = self.seating.people.with_ids({PLAIN: member})
+        return [seat for seat in seats if seat.member.id == member] or seats
 
 
 def _one_for_each_work(team: list[Seat]) -> list[Seat]:

@@ -7,8 +7,9 @@ from olsgrade.decisions.on_roster import FOLDER, NUMBER, PARTICIPANT, PLAIN, TEA
 from olsgrade.lms.origin import Origin
 from olsgrade.people import ids, names
 from olsgrade.people.directory import Directory, Ids
-from olsgrade.words.messages import Message, message
+from olsgrade.words.messages import Message, Words, message
 
+EXCUSED = Message("exemption.excused")
 STRAYS = 0.1  # so much work may match nobody because its students have left; more means that the roster lacks some
 
 
@@ -36,6 +37,8 @@ class Seat:
     by_name: list[str] = field(default_factory=list)  # it may be the work of a namesake who is not on the roster
     extension: float = 0
     is_zero: bool = False
+    despite: Words = ""  # the obstacle in spite of which they were given that 0
+    is_excused: bool = False
 
     @property
     def candidates(self) -> list[str]:
@@ -48,11 +51,20 @@ class Seat:
         return theirs[0] if len(theirs) == 1 else None
 
     @property
-    def is_absent(self) -> bool:
-        return not (self.candidates or self.member.handed_in or self.member.exemption)
+    def exemption(self) -> Words:
+        """Why they are to have no mark; empty if they are to have one."""
+        return EXCUSED if self.is_excused else self.member.exemption or ""
 
     @property
-    def doubt(self) -> Message:
+    def may_be_absent(self) -> bool:
+        return not (self.candidates or self.member.handed_in or self.exemption)
+
+    @property
+    def is_absent(self) -> bool:
+        return self.may_be_absent and self.member.obstacle in (None, "", self.despite)
+
+    @property
+    def doubt(self) -> Words:
         """For a member who is neither absent nor exempt, and yet has no work."""
         if self.of_team and self.member.other_teams:
             return message("seat.two-teams", teams=[*self.member.other_teams, self.member.team or ""])
@@ -60,7 +72,9 @@ class Seat:
             return message("seat.several", works=self.candidates)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
-        return message("seat.name-only", works=self.by_name) if self.by_name else Message("seat.not-here")
+        if self.by_name:
+            return message("seat.name-only", works=self.by_name)
+        return self.member.obstacle if self.may_be_absent and self.member.obstacle else Message("seat.not-here")
 
 
 @dataclass(eq=False)

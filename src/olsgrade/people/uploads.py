@@ -10,6 +10,9 @@ from olsgrade.decisions.on_roster import PARTICIPANT, TEAM, Roster, Upload
 from olsgrade.people.directory import Directory
 from olsgrade.people.submissions import UNKNOWN_TIME, Submission
 
+MOMENT = datetime.timedelta(minutes=2)  # between saving a file and the time that the sheet gives for that
+ZONES = datetime.timedelta(hours=14)  # the most that a sheet's clock is ahead of UTC
+
 
 @dataclass(frozen=True)
 class Listed:
@@ -56,7 +59,8 @@ def _paired(versions: list[Submission], uploads: list[Listed], zone: ZoneInfo) -
         before = [each for each in versions if each.arrived <= listed.since]
         after = versions[len(before) :]
         is_since = bool(before) and _came_after(listed, before[-1], zone)
-        if before and before[-1].id not in found and not is_since:
+        is_the_nexts = bool(before and after) and is_after_its_files(listed, before[-1]) and _fits(listed, after[0])
+        if before and before[-1].id not in found and not is_since and not is_the_nexts:
             found[before[-1].id] = listed
         elif after:
             found[after[0].id] = listed
@@ -65,6 +69,19 @@ def _paired(versions: list[Submission], uploads: list[Listed], zone: ZoneInfo) -
             has_a_time = earlier is not None and earlier.upload.time is not None
             found[before[-1].id] = Listed(listed.upload, listed.since, is_newer=is_since or has_a_time)
     return found
+
+
+def is_after_its_files(listed: Listed, version: Submission) -> bool:
+    """Then the student pressed Submit later, or handed in other files that we do not have."""
+    time, changed = listed.upload.time, version.origin.changed
+    return bool(
+        time and changed and changed + MOMENT < time.replace(tzinfo=None) <= listed.since.replace(tzinfo=None) + ZONES
+    )
+
+
+def _fits(listed: Listed, version: Submission) -> bool:
+    time, changed = listed.upload.time, version.origin.changed
+    return bool(time and changed and abs(time.replace(tzinfo=None) - changed) <= MOMENT)
 
 
 def _came_after(listed: Listed, version: Submission, zone: ZoneInfo) -> bool:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from olsgrade.feedback.text import of_share
 from olsgrade.grading.findings import ExerciseResult
+from olsgrade.marks.exported import Scale
+from olsgrade.marks.final import Final
 from olsgrade.marks.scheme import Scheme
 from olsgrade.marks.scores import Score
 from olsgrade.report.table import number
@@ -36,6 +38,14 @@ def of_override(score: Score | None) -> list[Message]:
     if mark.extra:
         said.append(message("grounds.extra", points=points(mark.extra)))
     return said
+
+
+def in_the_lms(final: Final, scale: Scale | None) -> list[Message]:
+    """What the mark became there, if that is another number."""
+    if scale is None or final.points is None or scale.out_of == final.max_score:
+        return []
+    grade = scale.grade(final.points, final.max_score)
+    return [message("grounds.in-the-lms", lms=scale.lms, grade=number(grade), most=number(scale.out_of))]
 
 
 def rubric_lines(scheme: Scheme, score: Score | None) -> list[RubricLine]:

@@ -49,6 +49,7 @@ def in_brief(folder: Folder, final: Final | None) -> str:
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
         parts.append(message("brief.penalty", penalty=number(final.penalty), days=final.days_late or 0))
+    parts += grounds.in_the_lms(final, folder.exported.scale)
     for name, score in final.scores.items():
         has_lost = (score.points or 0) < score.out_of
         if has_lost or score.comment:

@@ -8,7 +8,7 @@ from olsgrade.copying import alike
 from olsgrade.course import PACKAGE
 from olsgrade.marks.final import Final
 from olsgrade.people.ids import folded
-from olsgrade.report import table
+from olsgrade.report import grounds, summary, table
 from olsgrade.report.overview import overview
 from olsgrade.report.pages import macros, render
 from olsgrade.results.folder import Folder
@@ -55,7 +55,7 @@ def sources(folder: Folder, final: Final) -> str:
     """A digest of all that a student's page follows from."""
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
-    standing = final.record, final.scores, final.doubts, final.days_late, final.penalty
+    standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
     return files.digest(_release(), folder.register.lesson, student.id, student.name, standing, rubrics)[:32]
 
 
@@ -69,7 +69,16 @@ def _release() -> str:
 def _students_page(folder: Folder, final: Final) -> str:
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
-    return render("student.html", lesson=folder.lesson, scheme=scheme, findings=findings, results=results, final=final)
+    in_the_lms = grounds.in_the_lms(final, folder.exported.scale)
+    return render(
+        "student.html",
+        lesson=folder.lesson,
+        scheme=scheme,
+        findings=findings,
+        results=results,
+        final=final,
+        in_the_lms=in_the_lms,
+    )
 
 
 def _class_report(folder: Folder, finals: list[Final], rows: list[str]) -> str:
@@ -83,6 +92,7 @@ def _class_report(folder: Folder, finals: list[Final], rows: list[str]) -> str:
         isolation=sorted({each.isolation for each in finals} - {""}),
         alike=alike.refreshed(folder, _release()),
         owner=folder.roll.owner,
+        listings=summary.second_thoughts(folder),
         **overview(folder.lesson, finals),
     )
 

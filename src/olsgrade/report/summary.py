@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from olsgrade.marks.final import Final
 from olsgrade.people.roll import Roll
+from olsgrade.people.submissions import Submission
 from olsgrade.report.table import number
 from olsgrade.results.folder import Folder
 from olsgrade.words.messages import LISTED, Message, listing, message
@@ -32,7 +33,7 @@ def closing(folder: Folder) -> list[Message]:
         if each.doubts
     )
     said = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
-    said += [*about_the_roster(folder.roll), *about_time(folder.roll, finals)]
+    said += [*about_the_roster(folder.roll), *about_time(folder.roll, finals), *second_thoughts(folder)]
     if waiting := sum(len(each.unmarked) for each in finals if each.total is not None):
         said.append(message("closing.unmarked", count=waiting, folder=shlex.quote(str(folder.path))))
     return [
@@ -41,8 +42,42 @@ def closing(folder: Folder) -> list[Message]:
     ]
 
 
+def second_thoughts(folder: Folder) -> list[Message]:
+    """Marks that are final, and that the instructor may still want to act on."""
+    finals = {final.student.id: final for final in folder.finals}
+    outdated = (
+        message("moved.points", name=seat.member.label, old=number(then) or "none", new=number(now) or "none")
+        for seat, then, now in folder.exported.outdated(folder.roll, finals)
+    )
+    better = (each for final in finals.values() for each in _better_earlier(folder, final))
+    return [*listing("closing.earlier-better", better), *listing("closing.outdated", outdated, most=LISTED)]
+
+
+def earlier_versions(final: Final) -> list[Submission]:
+    """Those that might end above a late one, unless the instructor has chosen already."""
+    return final.student.so_far[:-1] if final.penalty and not final.student.choice else []
+
+
+def _better_earlier(folder: Folder, final: Final) -> Iterator[Message]:
+    """They are compared on the questions that both have a mark for."""
+    student, earlier = final.student, [folder.final_with(final.student, each) for each in earlier_versions(final)]
+
+    def gain(other: Final) -> float:
+        pairs = ((score.points, final.scores[name].points) for name, score in other.scores.items())
+        both = [(then, now) for then, now in pairs if then is not None and now is not None]
+        ends = (sum(points) - each.penalty for each, *points in zip((other, final), *both, strict=True))
+        then, now = (max(end, 0) for end in ends)
+        return round(then - now, 2) if other.has_record else final.penalty - other.penalty
+
+    if earlier and gain(best := max(earlier, key=gain)) > 0:
+        place = student.number(best.student.current)
+        command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(place)])
+        key = "closing.version-better" if best.has_record else "closing.version-ungraded"
+        yield message(key, who=student.label, number=place, points=gain(best), command=command)
+
+
 def about_the_roster(roll: Roll) -> list[Message]:
-    seats = [seat for seat in roll.seating.seats if seat.work is None and not seat.member.exemption]
+    seats = [seat for seat in roll.seating.seats if seat.work is None and not seat.exemption]
     absent = [seat for seat in seats if seat.is_absent]
     labels = (message("roster.gets-0", who=seat.member.label) if seat.is_zero else seat.member.label for seat in absent)
     unclear = (

@@ -8,15 +8,17 @@ from olsgrade.errors import UserError
 from olsgrade.marks import outcomes
 from olsgrade.marks.final import Final
 from olsgrade.marks.outcomes import Outcome
+from olsgrade.marks.weighing import Weighing
 from olsgrade.people.directory import Directory
 from olsgrade.people.roll import Roll
-from olsgrade.people.seats import Seat
+from olsgrade.people.seats import EXCUSED, Seat
 from olsgrade.report.table import line, number
 from olsgrade.results.folder import Folder
 from olsgrade.tables import as_text
 from olsgrade.words.messages import Message, listing, message
 
 COLUMNS = (NUMBER, USERNAME, EMAIL)
+IS_EXCUSED = Outcome(None, EXCUSED, is_exempt=True)
 NOT_THERE = Outcome(None, Message("outcome.not-there"))
 
 
@@ -44,25 +46,40 @@ class Term:
             raise UserError(f"{folder.path} has another maximum for {name} than an earlier folder. Name one of them.")
         self.entries += _entries(name, folder.roll, {final.student.id: final for final in folder.finals})
 
-    def table(self) -> tuple[bytes, list[Message]]:
+    def table(self, weighing: Weighing) -> tuple[bytes, list[Message]]:
         """The CSV file, and what to tell the instructor."""
         people = sorted(_joined(self.entries), key=lambda person: person.student)
         kinds = [kind for kind in COLUMNS if any(kind in person.ids for person in people)]
-        lines, gaps = [line(["student", "name", *kinds, *self.maxima, "total", "max_total", "notes"])], []
-        for person in people:
-            marks = {name: person.marks.get(name, NOT_THERE) for name in self.maxima}
-            empty = {name: mark.reason for name, mark in marks.items() if mark.points is None}
-            total = None if empty else sum(round(mark.points or 0, 2) for mark in marks.values())
-            who = [person.student, person.name, *(person.ids.get(kind, "") for kind in kinds)]
-            points = [*(mark.points for mark in marks.values()), total, sum(self.maxima.values())]
-            notes = " | ".join(f"{name}: {reason}" for name, reason in empty.items())
-            lines.append(line([*map(as_text, who), *map(number, points), as_text(notes)]))
-            gaps += [message("term.gap", who=person.label, assignment=name, reason=empty[name]) for name in empty]
+        lines = [line(["student", "name", *kinds, *self.maxima, "total", "max_total", "mark", "notes"])]
+        lines += [self._row(person, kinds, weighing) for person in people]
+        gaps = [
+            message("term.gap", who=person.label, assignment=name, reason=mark.reason)
+            for person in people
+            for name, mark in self._marks(person).items()
+            if mark.points is None and not mark.is_exempt
+        ]
+        weights = (f"{name} {weighing.weight(name):g}" for name in self.maxima)
         return "".join(lines).encode(), [
             message("term.size", students=len(people), assignments=self.maxima),
+            message("term.weighing", out_of=weighing.out_of, weights=weights, dropped=weighing.drop_lowest),
             *listing("term.gaps", gaps),
             *listing("term.not-joined", (person.label for person in people if not person.ids)),
         ]
+
+    def _marks(self, person: Person) -> dict[str, Outcome]:
+        return {name: person.marks.get(name, NOT_THERE) for name in self.maxima}
+
+    def _row(self, person: Person, kinds: list[str], weighing: Weighing) -> str:
+        marks = self._marks(person)
+        points = {name: None if mark.points is None else round(mark.points, 2) for name, mark in marks.items()}
+        shares = {name: each and each / self.maxima[name] for name, each in points.items() if not marks[name].is_exempt}
+        total = None if None in points.values() else sum(filter(None, points.values()))
+        mark, dropped = weighing.mark(shares)
+        notes = [f"{name}: {each.reason}" for name, each in marks.items() if each.points is None]
+        notes += [f"{name}: {Message('term.dropped')}" for name in dropped]
+        who = [person.student, person.name, *(person.ids.get(kind, "") for kind in kinds)]
+        numbers = [*points.values(), total, sum(self.maxima.values()), mark]
+        return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(notes))])
 
 
 def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[Person]:
@@ -74,6 +91,8 @@ def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[
     placed = {work for seat in roll.seating.seats for work in (*seat.candidates, *seat.disputed)}
     for final in (each for each in finals.values() if each.student.id not in placed):
         yield from _without_seat(assignment, roll, final)
+    for who in (who for who, is_excused in roll.excused.items() if is_excused and who not in finals):
+        yield Person(who, "", {PLAIN: who}, {assignment: IS_EXCUSED})
 
 
 def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
@@ -88,10 +107,11 @@ def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
 def _without_seat(assignment: str, roll: Roll, final: Final) -> Iterator[Person]:
     """An id that is on the roster, but was not matched there, is someone else's."""
     student, work, outcome = final.student, final.student.work, outcomes.of_work(final)
+    own = IS_EXCUSED if roll.excused.get(student.id) else outcome
     if PARTICIPANT in work.ids or student.namesakes or roll.seating.people.with_ids(work.ids):
-        yield Person(f"{student.id} ({assignment})", student.name, {}, {assignment: outcome})
+        yield Person(f"{student.id} ({assignment})", student.name, {}, {assignment: own})
     else:
-        yield Person(student.id, student.name, dict(work.ids), {assignment: outcome})
+        yield Person(student.id, student.name, dict(work.ids), {assignment: own})
     for partner in work.partners:
         yield Person(partner, student.name, {PLAIN: partner}, {assignment: outcome})
 
@@ -119,7 +139,11 @@ def _merge(person: Person, entry: Person) -> None:
     person.ids = {kind: value for kind, value in entry.ids.items() if kind != PLAIN} | person.ids
     for assignment, mark in entry.marks.items():
         other = person.marks.get(assignment)
-        if other is None or (not other.final and (mark.final or mark.points is not None)):
+        if (
+            other is None
+            or mark.is_exempt
+            or (not (other.final or other.is_exempt) and (mark.final or mark.points is not None))
+        ):
             person.marks[assignment] = mark
         elif mark.final and other.final:
             person.marks[assignment] = Outcome(None, Message("outcome.twice"), mark.final)

@@ -134,6 +134,9 @@ class _Clerk:
             known = replace(
                 known, origin=origin, places=offer.places, works=offer.works, files=offer.files or known.files
             )
+        elif (origin := offer.bundle.origin).changed and origin.student == known.origin.student:
+            changed = max(origin.changed, known.origin.changed or origin.changed)
+            known = replace(known, origin=replace(known.origin, name=origin.name, changed=changed))
         self.submissions[known.id] = known
         return known.id
 

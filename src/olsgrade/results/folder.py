@@ -1,5 +1,6 @@
 """An open results folder: where each thing is kept, and how it is read and written."""
 
+import dataclasses
 import functools
 import hashlib
 from collections.abc import Iterable, Sequence
@@ -11,11 +12,13 @@ from olsgrade import files
 from olsgrade.course import Assignment
 from olsgrade.decisions import log
 from olsgrade.decisions.log import AnyDecision, Log, subjects
+from olsgrade.decisions.on_class import Choice
 from olsgrade.decisions.on_marks import OnAnswer, Settlement, Undo, change_of, in_force
 from olsgrade.engine.choosing import File
 from olsgrade.errors import DamagedError
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.findings import Findings
+from olsgrade.marks.exported import Exported
 from olsgrade.marks.final import Final, Policy, final
 from olsgrade.marks.records import Record
 from olsgrade.marks.scheme import Scheme
@@ -62,6 +65,10 @@ class Folder:
         return Scheme(self.decisions)
 
     @functools.cached_property
+    def exported(self) -> Exported:
+        return Exported(self.decisions)
+
+    @functools.cached_property
     def lesson(self) -> Lesson:
         """The notebook as it was handed out."""
         return Lesson(self.register.assignment, self.read_copy(self.register.lesson))
@@ -69,6 +76,13 @@ class Folder:
     @property
     def finals(self) -> list[Final]:
         return list(map(self.final, self.roll.students))
+
+    def final_with(self, student: Student, version: Submission) -> Final:
+        """As it would be if this version counted."""
+        chosen = Choice(submission=version.id, among=[each.id for each in student.versions])
+        policy = Policy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
+        supposed = dataclasses.replace(student, decisions=[*student.decisions, chosen])
+        return final(policy, supposed, self.record_or_blank(version))
 
     def final(self, student: Student) -> Final:
         if student.id not in self._finals:
@@ -98,12 +112,12 @@ class Folder:
         if "roll" in vars(self) and all(isinstance(each, OnAnswer | Settlement | Undo) for each in touched):
             self._hand_to_students(new, touched)
         else:
-            self._forget("roll", "scheme")
+            self._forget("roll", "scheme", "exported")
 
     def reorder(self, decisions: list[AnyDecision]) -> None:
         """Answer as if these were all the decisions. Nothing is written."""
         self.decisions, self._ids = decisions, {each.id for each in decisions}
-        self._forget("roll", "scheme")
+        self._forget("roll", "scheme", "exported")
 
     def update(self, register: Register) -> None:
         if register != self.register:

@@ -14,10 +14,12 @@ from olsgrade.errors import UserError
 from olsgrade.people.roll import Roll
 from olsgrade.people.versions import Student
 from olsgrade.report import summary
+from olsgrade.week import earlier
 from olsgrade.week.desk import Desk
 from olsgrade.words.messages import LISTED, Message, as_lines, listing, message
 
 MAX_DAYS = 1000
+MAX_GRACE = 7 * 24 * 60
 DAYS = re.compile(r"\d+(?:[.,]\d*)?|[.,]\d+")
 # A day, and perhaps a time of day such as 17:00, 17.00, 17h00, 1700 or 17.
 TIME = re.compile(
@@ -36,6 +38,7 @@ class Lateness:
     due: str | None = None
     zone: str | None = None
     penalty: float | None = None
+    grace: float | None = None
     extend: Sequence[str] = ()
     late: Sequence[str] = ()
     late_from: Path | None = None
@@ -49,26 +52,31 @@ def show(desk: Desk) -> list[Message]:
 def change(desk: Desk, typed: Lateness, assignment: str | None = None) -> list[Message]:
     with desk.changing(desk.starting(assignment)) as folder:
         roll = folder.roll
-        decisions: list[AnyDecision] = [*_policy(roll.deadline, typed.due, typed.zone, typed.penalty)]
+        inherited = earlier.policy(folder)
+        decisions: list[AnyDecision] = [*inherited, *_policy(inherited[0] if inherited else roll.deadline, typed)]
         decisions += [_extension(roll, *_pair(each)) for each in typed.extend]
         decisions += _late_from(roll, typed.late_from) if typed.late_from else []
         decisions += [_days_late(roll, *_pair(each), "deadline") for each in typed.late]
         folder.decide(decisions)
-        return [*_described(folder.roll), *desk.close()]
+        return [*earlier.described(inherited), *_described(folder.roll), *desk.close()]
 
 
-def _policy(old: Deadline, due: str | None, zone: str | None, penalty: float | None) -> list[Deadline]:
+def _policy(old: Deadline, typed: Lateness) -> list[Deadline]:
+    due, zone, penalty, grace = typed.due, typed.zone, typed.penalty, typed.grace
     if penalty is not None and not 0 <= penalty <= 100:
         raise UserError("--penalty is a percentage of the maximum for each day, from 0 to 100.")
-    place = _zone(zone or old.zone)
-    if (zone and not due) or (due and due != "none" and not zone and not old.due):
+    if grace is not None and not 0 <= grace <= MAX_GRACE:
+        raise UserError(f"--grace is a number of minutes, from 0 to {MAX_GRACE}. For longer, move the due date.")
+    place, has_zone = _zone(zone or old.zone), bool(zone or old.due or earlier.is_inherited(old))
+    if (zone and not due) or (due and due != "none" and not has_zone):
         raise UserError("Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels.")
     time = old.due if due is None else None if due == "none" else _time(due, place)
-    if time is None and penalty:
+    if time is None and (penalty or grace):
         raise UserError("There is no due date yet. Give --due and --zone as well.")
-    if due is None and penalty is None:
+    if (due, penalty, grace) == (None, None, None):
         return []
-    return [Deadline(due=time, zone=place.key, penalty=old.penalty if penalty is None else penalty, via="deadline")]
+    penalty, grace = old.penalty if penalty is None else penalty, old.grace if grace is None else grace
+    return [Deadline(due=time, zone=place.key, penalty=penalty, grace=grace, via="deadline")]
 
 
 def _extension(roll: Roll, who: str, days: str) -> Extension:
@@ -108,6 +116,7 @@ def _described(roll: Roll) -> Iterator[Message]:
     if deadline.due:
         due = deadline.due.astimezone(ZoneInfo(deadline.zone))
         yield message("deadline.due", time=f"{due:%Y-%m-%d %H:%M:%S}", zone=deadline.zone, penalty=deadline.penalty)
+        yield from [message("deadline.grace", minutes=deadline.grace)] if deadline.grace else []
     else:
         yield Message("deadline.none")
     granted = [(student.id, student.extension) for student in roll.students]

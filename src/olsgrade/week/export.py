@@ -1,80 +1,150 @@
-"""Takes marks back to the LMS, and into the term's table. Only final marks go out."""
+"""Takes marks and feedback back to the LMS. Only final marks go out."""
 
-import functools
-from collections import defaultdict
+from dataclasses import dataclass
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from olsgrade import files
+from olsgrade.decisions.on_exports import Delivery, KeptSheet
 from olsgrade.decisions.on_roster import PARTICIPANT
 from olsgrade.errors import UserError
-from olsgrade.lms import known, numerals
-from olsgrade.lms.numerals import Number
-from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet, Row
+from olsgrade.lms import known
+from olsgrade.lms.sheet import GradeSheet, Sending
 from olsgrade.marks import outcomes
 from olsgrade.marks.final import Final
-from olsgrade.people.seats import Work
 from olsgrade.report import handback, summary
-from olsgrade.report.term import Term
-from olsgrade.results import opening
 from olsgrade.results.folder import Folder
-from olsgrade.week import roster
+from olsgrade.week import roster, sheets
 from olsgrade.week.desk import Desk
-from olsgrade.words.messages import LISTED, Message, Words, listing, message
+from olsgrade.week.filling import Filling
+from olsgrade.words.messages import LISTED, Message, listing, message
 
 ARCHIVE = "feedback.zip"
 
 
-def export(desk: Desk, given: roster.GivenSheet, maximum: float | None) -> list[Message]:
-    """Fills in the sheet, and packs the feedback."""
+@dataclass(frozen=True)
+class Choices:
+    """What the instructor says of the sheet."""
+
+    column: str | None = None
+    maximum: float | None = None
+    is_trusted: bool = False
+
+
+def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
+    """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
     with desk.changing() as folder:
-        sheet = _grade_sheet(folder, given.path)
-        if all(_is_anonymous(student.work, sheet) for student in folder.roll.students):
+        given = [(_grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
+        if not given:
+            return _feedback_alone(desk, folder)
+        if all(PARTICIPANT in each.work.ids for each in folder.roll.students) and not given[0][0].has_participants:
             return [Message("export.anonymous"), *_feedback_alone(desk, folder)]
-        grades = sheet.named(folder.register.assignment, given.column)
-        out_of, rows = sheet.maximum(grades, maximum), sheet.rows(grades)
-        said = [*roster.take(folder, sheet, rows, given, must_overlap=True), *desk.publish()]
-        filling = _Filling(folder, sheet, grades, out_of)
-        for row in rows:
-            filling.add(row)
-        target = folder.path / "export" / given.path.name
-        files.write(target, sheet.upload(grades, filling.filled, folder.register.assignment))
-        sent = list(filling.sent.values())
-        archive, unsent = _pack(folder, sheet.lms, sent)
-        return [*filling.report(rows), *said, *_about_lateness(folder, sent), *unsent, *sheet.steps(target, archive)]
-
-
-def feedback_alone(desk: Desk) -> list[Message]:
-    with desk.changing() as folder:
-        return _feedback_alone(desk, folder)
-
-
-def term(desks: list[Desk], out: Path) -> list[Message]:
-    if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
-        raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
-    if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"student,"):
-        raise UserError(f"{out} exists, and is not a term's table. Choose another --out.")
-    whole = Term()
-    for desk in {each.path: each for each in desks}.values():
-        with desk.reading() as folder:
-            whole.add(folder)
-    table, said = whole.table()
-    files.write(out, table)
-    return [*said, message("term.file", path=str(out))]
+        fillings, said = [], []
+        for sheet, file in given:
+            filling, about_it = _fill(folder, sheet, file, choices)
+            fillings.append(filling)
+            said += about_it
+        folder.decide(map(_as_decision, fillings))
+        said += desk.publish()
+        return [*(each for filling in fillings for each in filling.report()), *said, *_send(folder, fillings)]
 
 
 def _grade_sheet(folder: Folder, path: Path) -> GradeSheet:
     sheet = roster.read(folder, path)
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it to `olsgrade roster`.")
-    if path.name == ARCHIVE:
-        raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
-    if not folder.roll.students:
-        raise UserError(f"Nothing has been graded in {folder.path}. To take in the sheet alone, use `olsgrade roster`.")
     return sheet
 
 
-def _is_anonymous(work: Work, sheet: GradeSheet) -> bool:
-    return PARTICIPANT in work.ids and not sheet.has_participants
+def _kept_sheets(folder: Folder) -> list[tuple[GradeSheet, KeptSheet]]:
+    """The last one, and any earlier one that is about other students only, as that of another section is."""
+    found, members = [], set[str]()
+    on_the_roster = {seat.member.id for seat in folder.roll.seating.seats}
+    for file in sheets.kept(folder):
+        sheet = roster.read(folder, sheets.path_of(folder, file))
+        listed = {row.member.id for row in sheet.rows(None)} & on_the_roster
+        if isinstance(sheet, GradeSheet) and listed and members.isdisjoint(listed):
+            sheet.path = Path(file.via)
+            found.append((sheet, file))
+        members |= listed
+        if members == on_the_roster:
+            break
+    return found
+
+
+def _fill(folder: Folder, sheet: GradeSheet, file: KeptSheet | None, choices: Choices) -> tuple[Filling, list[Message]]:
+    """A sheet that is new is also taken in. Nothing is kept of one that is refused."""
+    if sheet.path.name == ARCHIVE:
+        raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
+    if not folder.roll.students:
+        raise UserError(f"Nothing has been graded in {folder.path}. To take in the sheet alone, use `olsgrade roster`.")
+    column, maximum = (
+        choices.column or (file.column if file else None),
+        choices.maximum or (file.maximum if file else None),
+    )
+    grades = sheet.named(folder.register.assignment, column)
+    out_of, rows = sheet.maximum(grades, maximum), sheet.rows(grades)
+    given = roster.GivenSheet(sheet.path, column, choices.is_trusted)
+    if file is None:
+        said = roster.take(folder, sheet, rows, given, must_overlap=True)
+        file = sheets.keep(folder, sheet.path, column, maximum)
+        said += sheets.compare(folder, file, sheet, grades, rows)
+    else:
+        said = [message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")]
+        if (column, maximum) != (file.column, file.maximum) or choices.is_trusted:
+            said += roster.take(folder, sheet, rows, given, must_overlap=True)
+            folder.decide([KeptSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)])
+    return Filling(folder, sheet, grades, out_of, rows, file), said
+
+
+def _as_decision(filling: Filling) -> Delivery:
+    scale, file = filling.scale, filling.file
+    return Delivery(
+        lms=scale.lms, sheet=file.copy, out_of=scale.out_of, is_capped=scale.is_capped, rows=filling.sent, via=file.via
+    )
+
+
+def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
+    """Writes the files, and says what to do with them."""
+    sheet, zone = fillings[0].sheet, ZoneInfo(folder.roll.deadline.zone)
+    names, unsent = _feedback_names(folder, fillings)
+    archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
+    steps = []
+    for filling in fillings:
+        target, sending = (
+            folder.path / "export" / filling.file.via,
+            Sending(folder.register.assignment, filling.file.saved.astimezone(zone)),
+        )
+        files.write(target, filling.sheet.upload(filling.grades, filling.filled, sending))
+        steps += filling.sheet.steps(target, archive if filling is fillings[-1] else None)
+    sent = list({final.student.id: final for filling in fillings for _, _, final in filling.marked}.values())
+    placed = {work for filling in fillings for work in filling.placed}
+    return [
+        *listing("export.not-in-sheet", (each.label for each in folder.roll.students if each.id not in placed)),
+        *_about_lateness(folder, sent),
+        *(
+            [message("export.own-penalty", lms=sheet.lms)]
+            if sheet.has_late_policy and any(each.penalty for each in sent)
+            else []
+        ),
+        *about_feedback,
+        *(each for filling in fillings for each in filling.cautions()),
+        *steps,
+    ]
+
+
+def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, Final], list[str]]:
+    """Whose page goes under which name in the zip, and the members whom none reaches."""
+    names, unsent = {}, []
+    for filling in fillings:
+        for row, seat, final in filling.marked:
+            is_theirs = final.student.id in seat.own or folder.roll.seating.teams_named(final.student.name)
+            of_the_work = handback.file_name(folder.roll, final.student, filling.sheet.lms) if is_theirs else ""
+            if name := of_the_work or filling.sheet.feedback_name(row.member):
+                names[name] = final
+            else:
+                unsent.append(f"{seat.member.label}: {folder.page(final.student.id).name}")
+    return names, unsent
 
 
 def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
@@ -82,79 +152,26 @@ def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
     sources = roster.sources(folder.roll).intersection(takers)
     if len(sources) != 1:
         raise UserError(f"Name the grade sheet. Feedback alone goes only to one of these: {', '.join(takers)}.")
-    published, finals = desk.publish(), folder.finals
+    lms, published, finals = sources.pop(), desk.publish(), folder.finals
     sent = [final for final in finals if final.points is not None]
     held = [final for final in finals if final.points is None]
     reasons = (message("list.because", who=each.student.id, reason=outcomes.of_work(each).reason) for each in held)
-    archive, unsent = _pack(folder, sources.pop(), sent)
+    names = [(handback.file_name(folder.roll, final.student, lms), final) for final in sent]
+    unsent = [final.student.id for name, final in names if not name]
+    archive, said = _pack(folder, lms, {name: final for name, final in names if name}, unsent)
     last = message("export.feedback", path=str(archive)) if archive else Message("export.no-feedback")
-    return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *unsent, last]
+    return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
 
 
-class _Filling:
-    """Works out each row's grade, and notes what the instructor should know."""
-
-    def __init__(self, folder: Folder, sheet: GradeSheet, grades: GradeColumn, out_of: Number) -> None:
-        self.folder, self.sheet, self.grades, self.out_of = folder, sheet, grades, out_of
-        self.finals = {final.student.id: final for final in folder.finals}
-        self.our_maximum = sum(folder.lesson.points.values())
-        self.filled: list[Filled] = []
-        self.sent: dict[str, Final] = {}
-        self.placed: set[str] = set()
-        self.remarks: dict[str, list[Words]] = defaultdict(list)  # by the key of their heading
-
-    def add(self, row: Row) -> None:
-        seat = self.folder.roll.seating.seat_of(row.member)
-        outcome, label = outcomes.of_seat(seat, self.finals), seat.member.label
-        self.placed.update(seat.candidates)
-        if self.sheet.is_locked(row.cells):
-            self.remarks["export.locked"].append(label)
-        elif outcome.reason == outcomes.NOTHING:
-            self.remarks["export.absent"].append(label)
-        elif outcome.points is None:
-            self.remarks["export.held"].append(message("list.because", who=label, reason=outcome.reason))
-        else:
-            feedback = functools.partial(handback.in_brief, self.folder, outcome.final)
-            self.filled.append(Filled(row, self._grade(row, outcome.points), feedback))
-            if outcome.final:
-                self.sent[outcome.final.student.id] = outcome.final
-            else:
-                self.remarks["export.zero"].append(label)
-
-    def report(self, rows: list[Row]) -> list[Message]:
-        said = [message("export.filled", filled=len(self.filled), rows=len(rows), title=self.grades.title)]
-        if self.out_of.value != self.our_maximum:
-            said.append(message("export.scaled", ours=self.our_maximum, theirs=self.out_of.value))
-        said += [message(key, items=lines) for key, lines in self.remarks.items()]
-        unplaced = (final.student.label for work, final in self.finals.items() if work not in self.placed)
-        return said + listing("export.not-in-sheet", unplaced)
-
-    def _grade(self, row: Row, points: float) -> str:
-        value = points * self.out_of.value / self.our_maximum
-        if self.sheet.caps and value > self.out_of.value:
-            value = self.out_of.value
-            self.remarks["export.capped"].append(row.member.id)
-        grade, old = numerals.written(value, self.out_of.decimal_mark), row.cells[self.grades.place].strip()
-        before = numerals.read(old, self.out_of.decimal_mark)
-        if before and before.value != round(value, 2):
-            self.remarks["export.replaced"].append(f"{row.member.id}: {old} -> {grade}")
-        return grade
-
-
-def _pack(folder: Folder, lms: str, sent: list[Final]) -> tuple[Path | None, list[Message]]:
+def _pack(folder: Folder, lms: str, names: dict[str, Final], unsent: list[str]) -> tuple[Path | None, list[Message]]:
     """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
     archive = folder.path / "export" / ARCHIVE
     if not known.DOWNLOADS[lms].takes_feedback:
         return None, []
-    members, unsent = {}, []
-    for final in sent:
-        if name := handback.file_name(folder.roll, final.student, lms):
-            members[name] = handback.content(name, folder.page(final.student.id).read_bytes())
-        else:
-            unsent.append(final.student.id)
-    files.write(archive, handback.zipped(members))
+    pages = {name: handback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()}
+    files.write(archive, handback.zipped(pages))
     said = listing("export.unsent", unsent, most=LISTED, lms=lms, folder=str(folder.path / "feedback"))
-    return archive if members else None, said
+    return archive if pages else None, said
 
 
 def _about_lateness(folder: Folder, sent: list[Final]) -> list[Message]:
@@ -168,4 +185,5 @@ def _about_lateness(folder: Folder, sent: list[Final]) -> list[Message]:
         *listing("export.penalised", penalties),
         *listing("export.spared", (each.student.id for each in late if not each.penalty)),
         *summary.about_time(folder.roll, folder.finals),
+        *summary.second_thoughts(folder),
     ]

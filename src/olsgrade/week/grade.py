@@ -20,11 +20,13 @@ from olsgrade.run import batch
 from olsgrade.run.batch import Progress
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
+from olsgrade.week import earlier, roster
 from olsgrade.week.desk import Desk
 from olsgrade.words.messages import LISTED, Message, Words, listing, message
 
 SAMPLE = 7  # notebooks that tell whether a download is for another assignment
 DEMO_SIZE = 24
+SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,9 @@ class Grading:
 def grade(
     desk: Desk, assignment: Assignment, paths: Sequence[Path], run: Grading, student: str | None = None
 ) -> list[Message]:
-    """With no paths, it regrades from the copies. With `student`, all the paths are that student's."""
+    """A path may be the LMS's sheet. With no other, it regrades. With `student`, all the paths are that student's."""
+    sheets = [] if student else [path for path in paths if path.suffix.lower() in SHEETS and not path.is_dir()]
+    paths = [path for path in paths if path not in sheets]
     named = [path.resolve() for path in paths]
     if student and not paths:
         raise UserError("--student goes with the path of that student's file.")
@@ -60,8 +64,13 @@ def grade(
         )
         seed = batch.seed_for(folder, run.seed)
         before = {each.student.id: each for each in folder.finals if each.has_record}
+        inherited = [] if folder.roll.students else earlier.policy(folder)
         filed = filing.file(folder, bundles)
+        folder.decide(inherited)
+        about_sheets = [each for path in sheets for each in _take_sheet(folder, path)]
         done = grade_students(desk, assignment, folder.roll.students, seed, run, hidden)
+        if passed_over := _with_earlier_versions(folder):
+            grade_students(desk, assignment, passed_over, seed, run, hidden)
         return [
             message("grade.graded", graded=done.graded, unchanged=len(folder.roll.students) - done.graded),
             *listing("grade.without-copy", done.without_copy),
@@ -69,6 +78,8 @@ def grade(
             *listing("grade.unused-shares", _unused_shares(folder)),
             *listing("grade.passed-over", filing.passed_over(folder, filed), most=LISTED),
             *listing("grade.ignored", intake.ignored, most=LISTED),
+            *about_sheets,
+            *earlier.described(inherited),
             *desk.close(),
         ]
 
@@ -115,6 +126,20 @@ def appeal(desk: Desk, student: str, exercise: str, kind: Isolation, everything:
     with desk.reading() as folder:
         job = Job(desk.course.assignment(folder.register.assignment), kind, folder.parts / CASES, (folder.path,))
         return replay(job, folder, folder.roll.student(student), exercise, everything)
+
+
+def _take_sheet(folder: Folder, path: Path) -> list[Message]:
+    """One that is refused does not stop the grading."""
+    try:
+        return roster.take_file(folder, roster.GivenSheet(path))
+    except UserError as error:
+        return [message("grade.sheet-refused", error=str(error))]
+
+
+def _with_earlier_versions(folder: Folder) -> list[Student]:
+    """Late students, as they would be if an earlier version counted that was never graded. It may end higher."""
+    versions = ((final.student, each) for final in folder.finals for each in summary.earlier_versions(final))
+    return [folder.final_with(student, each).student for student, each in versions if not folder.record(each)]
 
 
 def _id_of(roll: Roll, text: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olsgrade.decisions.base import now
-from olsgrade.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Member, Roster
+from olsgrade.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Excuse, Member, Roster
 from olsgrade.errors import UserError
 from olsgrade.lms import known
 from olsgrade.lms.sheet import GradeSheet, Row, Sheet
@@ -13,8 +13,10 @@ from olsgrade.people import names, seats
 from olsgrade.people.lateness import DAY
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import Seat
+from olsgrade.people.versions import Student
 from olsgrade.report import summary
 from olsgrade.results.folder import Folder
+from olsgrade.week import sheets
 from olsgrade.week.desk import Desk
 from olsgrade.words.messages import LISTED, Message, listing, message
 
@@ -29,31 +31,37 @@ class GivenSheet:
     replaces: bool = False
 
 
+@dataclass(frozen=True)
+class Attendance:
+    """What the instructor typed."""
+
+    zero_absent: bool = False
+    zero: Sequence[str] = ()
+    no_zero: Sequence[str] = ()
+    excuse: Sequence[str] = ()
+    no_excuse: Sequence[str] = ()
+
+
 def show(desk: Desk) -> list[Message]:
     with desk.reading() as folder:
         members = list(map(_described, folder.roll.seating.seats)) or [Message("roster.none")]
-        return [*members, *summary.about_the_roster(folder.roll)]
+        return [*members, *_excused(folder.roll), *summary.about_the_roster(folder.roll)]
 
 
-def change(
-    desk: Desk,
-    given: GivenSheet | None,
-    zero_absent: bool = False,
-    zero: Sequence[str] = (),
-    no_zero: Sequence[str] = (),
-    assignment: str | None = None,
-) -> list[Message]:
+def change(desk: Desk, given: GivenSheet | None, typed: Attendance, assignment: str | None = None) -> list[Message]:
     with desk.changing(desk.starting(assignment)) as folder:
-        said = _take_file(folder, given) if given else []
+        said = take_file(folder, given) if given else []
         try:
-            absences, waiting = _all_absences(folder.roll) if zero_absent else ([], [])
-            absences += [_absence(folder.roll, each, is_zero=True) for each in zero]
-            absences += [_absence(folder.roll, each, is_zero=False) for each in no_zero]
+            absences, waiting = _all_absences(folder.roll) if typed.zero_absent else ([], [])
+            absences += [_absence(folder.roll, each, is_zero=True) for each in typed.zero]
+            absences += [_absence(folder.roll, each, is_zero=False) for each in typed.no_zero]
+            excuses = [_excuse(folder.roll, each, is_excused=True) for each in typed.excuse]
+            excuses += [_excuse(folder.roll, each, is_excused=False) for each in typed.no_excuse]
         except UserError:
             desk.publish()  # the sheet is in
             raise
-        folder.decide(absences)
-        return [*said, *waiting, *desk.close()]
+        folder.decide([*absences, *excuses])
+        return [*said, *waiting, *_excused(folder.roll), *desk.close()]
 
 
 def read(folder: Folder, path: Path) -> Sheet:
@@ -94,13 +102,17 @@ def take(folder: Folder, sheet: Sheet, rows: list[Row], given: GivenSheet, must_
     ]
 
 
-def _take_file(folder: Folder, given: GivenSheet) -> list[Message]:
+def take_file(folder: Folder, given: GivenSheet) -> list[Message]:
     """The assignment's column, if there is one, says who is excused."""
     sheet, name = read(folder, given.path), folder.register.assignment
     grades = None
     if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(name, None)) == 1):
         grades = sheet.named(name, given.column)
-    said, seating = take(folder, sheet, sheet.rows(grades), given), folder.roll.seating
+    rows = sheet.rows(grades)
+    said, seating = take(folder, sheet, rows, given), folder.roll.seating
+    if isinstance(sheet, GradeSheet):
+        kept = sheets.keep(folder, given.path, given.column, None)
+        said += sheets.compare(folder, kept, sheet, grades, rows) if grades else []
     return [*said, message("roster.size", members=len(seating.seats), teams=len(seating.teams.holders))]
 
 
@@ -109,16 +121,31 @@ def _described(seat: Seat) -> Message:
     other_ids = [each for each in member.ids.values() if each != member.id]
     teams = [message("roster.in-team", team=team) for team in (*member.other_teams, member.team) if team]
     work = message("roster.work", works=seat.candidates) if seat.candidates else Message("roster.no-work")
-    return message("list.because", who=[member.label, *other_ids, *teams], reason=member.exemption or work)
+    return message("list.because", who=[member.label, *other_ids, *teams], reason=seat.exemption or work)
 
 
 def _absence(roll: Roll, text: str, is_zero: bool) -> Absence:
     seat = roll.seat(text)
-    if is_zero and not seat.is_absent:
+    if is_zero and not seat.may_be_absent:
         raise UserError(
             f"{seat.member.label} is excused or has handed something in, and so cannot be given 0 as absent."
         )
-    return Absence(member=seat.member.id, is_zero=is_zero, via="roster")
+    return Absence(
+        member=seat.member.id, is_zero=is_zero, despite=seat.member.obstacle or "" if is_zero else "", via="roster"
+    )
+
+
+def _excuse(roll: Roll, text: str, is_excused: bool) -> Excuse:
+    """Without a roster, there is no telling a mistyped id from that of a student who has handed in nothing."""
+    holder = roll.find(text)
+    if roll.seating.seats and not (isinstance(holder, Student) and not holder.members):
+        return Excuse(student=roll.seat(text).member.id, is_excused=is_excused, via="roster")
+    return Excuse(student=holder.id if isinstance(holder, Student) else text, is_excused=is_excused, via="roster")
+
+
+def _excused(roll: Roll) -> list[Message]:
+    members = (seat.member.label for seat in roll.seating.seats if seat.is_excused)
+    return listing("roster.excused", [*members, *(who for who, is_excused in roll.excused.items() if is_excused)])
 
 
 def _all_absences(roll: Roll) -> tuple[list[Absence], list[Message]]:
