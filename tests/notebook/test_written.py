@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, after, cell, index, notebook
+from helpers import CLOSED_FORM, ROOT, WRITTEN, after, cell, index, notebook
 from PIL import Image
 
 from olsgrade.notebook import cells, written
@@ -49,8 +49,27 @@ def test_prose_anywhere_reaches_the_marker(added):
     assert [("the fit minimises it" in each.text, each.elsewhere) for each in found] == [(True, True)] * 2
 
 
-def test_one_cell_may_hold_both_answers():
-    assert answers(notebook(**{WRITTEN[1]: BLANKS[WRITTEN[1]]}))[1].text == SOLUTION[WRITTEN[0]]
+@pytest.mark.parametrize("label", ["Question B:", "**B.**", "(b)", None])
+def test_one_cell_answers_another_question_only_if_it_names_it(label):
+    text = f"It is a fit.\n\n{label or 'But'} it is singular."
+    assert answers(notebook(**BLANKS | {WRITTEN[0]: text}))[1].text == (text if label else "")
+
+
+@pytest.mark.parametrize(
+    ("source", "data", "shown"),
+    [
+        ("Image('working.png')", {"image/png": png(3), "text/plain": "<Image>"}, f"base64,{png(3)}"),
+        ("%%markdown\nSo $x$.", {"text/markdown": "So $x$."}, "<mi>x</mi>"),
+        ("%%latex\n\\begin{align}x\\end{align}", {}, "<mi>x</mi>"),
+        ("table", {"text/html": ["<style>a</style><table>\n\n    <tr><td>7</td></tr></table>"]}, "<td>7</td>"),
+        ("np.linalg.det(G)", {"text/plain": "0.125"}, "0.125"),
+    ],
+)
+def test_all_that_is_added_under_a_question_is_its_answer(source, data, shown):
+    added = cell(source) | {"outputs": [{"output_type": "display_data", "data": data}]}
+    first, second = answers(notebook(after(WRITTEN[1], added), **BLANKS))
+    assert (first.text, second.elsewhere) == ("", False)
+    assert shown in markup.render(second.text, second.pictures)
 
 
 @pytest.mark.parametrize(
@@ -107,6 +126,10 @@ def test_a_large_photo_is_scaled_down():
         (r"$\frac{1}{$ is broken", "is broken"),
         ("if m<n and k>0", "m&lt;n and k&gt;0"),
         ("if a<b and k>0", "a&lt;b and k&gt;0"),
+        ('<div dir="rtl">\n\nso אפס\n\n</div>', '<div dir="rtl">\n<p>'),
+        ("אפס is", '<p dir="auto">'),
+        ("![a](https://example.invalid/a?b=1)", "https://example.invalid/a?b=1)</em>"),
+        ("<font color='blue'>So.</font>", "<font>So.</font>"),
         ("|a|b|\n|-|-|\n|1|**2**|", "<td><strong>2</strong></td>"),
     ],
 )

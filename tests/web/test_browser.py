@@ -1,26 +1,25 @@
 import contextlib
 import re
-import shutil
 import signal
 import subprocess
 from urllib.parse import urlsplit
 
+import browsers
 import pytest
-from helpers import SCRIPTS, WRITTEN, columns, confined, notebook, olsgrade, rows, save, short
+from helpers import SCRIPTS, WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, rows, save, short
 from marking_helpers import ASKED, hand_in, on_page, serving
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-pytestmark = [confined, pytest.mark.skipif(not CHROMIUM, reason="needs Chromium on the PATH")]
+pytestmark = confined
 MARKUP = "</pre><img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
 
 WIDE = r"So $\begin{pmatrix}" + " & ".join(["1000"] * 20) + r"\end{pmatrix}$."
 
 
-@pytest.fixture
-def page():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+@pytest.fixture(params=browsers.PROGRAMS)
+def page(request):
+    with browsers.opened(request.param) as opened:
+        yield opened
 
 
 def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
@@ -69,7 +68,7 @@ def await_saving(page):
 def watched(page):
     """The page must raise no error, and ask for nothing beyond its own server."""
     trouble = []
-    page.on("pageerror", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
     page.on(
         "request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "file:", "blob:")) or trouble.append(sent)
     )
@@ -87,7 +86,7 @@ def test_marking_from_the_keyboard(watched, here):
         go_to(page, "Same")
         expect(page.locator("#answer math")).to_be_visible()
         expect(page.locator("body")).not_to_contain_text("anna", use_inner_text=True)
-        press(page, "1 2 u c 'Say why.' Enter s")
+        press(page, "1 2 u c 'Say why.' Enter 'You must.' Escape s")
         expect(page.locator("#whose")).to_contain_text("anna")
         expect(page.locator("nav [aria-current]")).to_contain_text("2 of 4 marked")
         go_to(page, "Odd")
@@ -99,7 +98,7 @@ def test_marking_from_the_keyboard(watched, here):
         press(page, "w w w m '90' Enter")
         expect(page.locator("#answer")).to_contain_text("It keeps 90%", timeout=30_000)
         press(page, "f 'cleo' Enter p '2' Enter q q q q")
-        expect(page.locator("#flags")).to_contain_text("emma.ipynb is empty")
+        expect(page.locator("#student")).to_contain_text("emma.ipynb is empty")
         press(page, "p " + "'1' Tab " * 9 + "'1' Enter")
         expect(page.locator("nav")).to_contain_text("Needs attention (0)", timeout=30_000)
         await_saving(page)
@@ -155,7 +154,7 @@ def test_a_packet_keeps_its_work_and_comes_back(watched, here):
     watched.get_by_label("Your name").fill("Marker A")
     press(watched, "Enter")
     go_to(watched, "One.")
-    press(watched, "1 2 c 'Good.' Enter n 0 u i 'Half.' Tab '0,5' Enter 3")
+    press(watched, "1 2 c 'Good.' Escape n 0 u i 'Half.' Tab '0,5' Enter 3")
     watched.reload()
     expect(watched.locator("nav")).to_contain_text("2 of 2 marked")
     other.goto(packet)
@@ -168,9 +167,55 @@ def test_a_packet_keeps_its_work_and_comes_back(watched, here):
     with serving() as (_, address):
         watched.goto(address)
         expect(watched.locator("#flags")).to_contain_text("Markers disagree", timeout=30_000)
+        press(watched, "q")
+        expect(watched.locator("#student")).to_contain_text("s1")
         press(watched, "t")
         await_saving(watched)
     assert columns("out", "status", ASKED)["s1"] == ("ok", "1")
+    assert "Good." not in (here / "out/feedback/s1.html").read_text("utf-8")
+
+
+def test_packing_again_keeps_a_markers_unsent_work(watched, here):
+    hand_in(s1="One.", s2="Two.")
+    olsgrade("mark", "out", "--pack", "1")
+    watched.goto((here / "out/marking/packet-1.html").as_uri())
+    go_to(watched, "One.")
+    press(watched, "1")
+    hand_in(s3="Three.")
+    olsgrade("mark", "out", "--pack", "1")
+    watched.reload()
+    expect(watched.locator("nav")).to_contain_text("1 of 3 marked")
+
+
+@pytest.mark.parametrize(("keys", "points"), [("y", "2.5"), ("t", "3"), ("p '3' Enter", "3"), ("y u Shift+U", "2.5")])
+def test_an_old_mark_is_shown_with_the_old_answer_and_the_marker_chooses(watched, here, keys, points):
+    hand_in(s1=short("X @ X.T"), s2=short("X @ X.T"))
+    for student in ("s1", "s2"):
+        mark_by_hand("out", student, gram=2.5)
+    hand_in(s1=short(), s2=short())
+    with serving() as (_, address):
+        watched.goto(address)
+        watched.get_by_role("button", name="Needs attention").click()
+        expect(watched.locator("#old-answer")).to_contain_text("X @ X.T")
+        expect(watched.locator("#answer")).to_contain_text("X.T @ X")
+        expect(watched.locator("#flags")).to_contain_text("Keep 2.5 points")
+        expect(watched.locator("#points")).to_have_value("")
+        press(watched, keys)
+        expect(watched.locator("#student")).to_contain_text("s2", timeout=30_000)
+        expect(watched.locator("#notice")).to_be_empty()
+    assert columns("out", "status", "gram") == {"s1": ("ok", points), "s2": ("attention", "2.5")}
+
+
+def test_one_key_shows_the_source_and_the_list_of_keys_starts_at_its_top(watched, here):
+    hand_in(s1=r"It is $\hat b$.")
+    watched.set_viewport_size({"width": 1000, "height": 400})
+    with serving() as (_, address):
+        watched.goto(address)
+        expect(watched.locator("#answer math")).to_be_visible(timeout=30_000)
+        press(watched, "v")
+        expect(watched.locator("#answer")).to_have_text(r"It is $\hat b$.", use_inner_text=True)
+        press(watched, "?")
+        assert watched.locator("#help").evaluate("element => element.scrollTop") == 0
 
 
 @contextlib.contextmanager
@@ -201,6 +246,7 @@ def mark_first_submission(page):
             page.keyboard.press("Tab")
 
 
+@pytest.mark.parametrize("page", ["chromium"], indirect=True)
 def test_the_formgrader_opens_on_any_path(page, here):
     save("s1.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "s1.ipynb", "--out", out := here / "what? a%20b [1]")
@@ -209,6 +255,7 @@ def test_the_formgrader_opens_on_any_path(page, here):
     assert rows(out)["s1"]["final"] == "31"
 
 
+@pytest.mark.parametrize("page", ["chromium"], indirect=True)
 def test_marking_in_the_formgrader(page, course):
     save(course.root / "submitted/s1/closed-form/closed-form.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "submitted")

@@ -16,7 +16,7 @@ from olsgrade.errors import UserError
 from olsgrade.week import mark as marking
 from olsgrade.week.desk import Desk
 
-PORT, ANY_PORT = 8888, 0
+FORMGRADER_PORT = 8888
 WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends
 
 
@@ -31,9 +31,7 @@ def mark(
         list[Path] | None, Option("--import", metavar="FILE", help="Enter markers' files or CSV files.")
     ] = None,
     formgrader: Annotated[bool, flag("--formgrader", "Open nbgrader's formgrader instead.")] = False,
-    port: Annotated[
-        int | None, Option(min=0, max=65535, metavar="N", help=f"The default is {PORT}, or a free one.")
-    ] = None,
+    port: Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Each folder has a usual one.")] = None,
     no_browser: Annotated[bool, flag("--no-browser", "Only print the address.")] = False,
 ) -> None:
     """Open the marking page, to mark written answers or override a mark."""
@@ -64,7 +62,7 @@ def resolve(
 def _marking_page(desk: Desk, port: int | None, in_browser: bool) -> None:
     from olsgrade.web import page_server
 
-    with page_server.listening(desk, [PORT, ANY_PORT] if port is None else [port]) as page:
+    with page_server.listening(desk, page_server.usual_ports(desk.path) if port is None else [port]) as page:
         say([f"Marking {page.session.assignment} at {page.address}", "Press Ctrl-C when you are done."])
         page.serve(in_browser)
 
@@ -73,4 +71,4 @@ def _formgrader(desk: Desk, port: int | None, in_browser: bool) -> None:
     from olsgrade.routes import formgrader
 
     say([*formgrader.prepare(desk), "Press Ctrl-C when you are done."])
-    formgrader.serve(desk, PORT if port is None else port, in_browser)
+    formgrader.serve(desk, FORMGRADER_PORT if port is None else port, in_browser)

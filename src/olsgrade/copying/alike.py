@@ -22,6 +22,7 @@ class Passage(msgspec.Struct):
     question: str
     evidence: str
     pieces: list[list[tuple[str, bool]]]  # of each of the two texts, with whether the other has that piece too
+    pictures: list[str] = []  # that both have, as data addresses
 
 
 class Couple(msgspec.Struct):
@@ -40,23 +41,36 @@ def refreshed(folder: Folder, release: str) -> Alike:
     records = sorted(final.record for final in folder.finals)
     models = model_answers.of(folder)
     sources = files.digest(release, folder.register.lesson, models, records)
-    with contextlib.suppress(UserError):
-        if (kept := files.load(folder.path / NAME, Alike)).sources == sources:
-            return kept
+    if (known := kept(folder)) and known.sources == sources:
+        return known
     versions = (student.current for student in folder.roll.students)
     texts = [Texts.of(each.id, folder.record_or_blank(each).findings) for each in versions]
     found = pairs.find(folder.lesson, models, texts)
-    couples = [_couple(pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
+    couples = [_couple(folder, pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
     leaked = {each.submission: what for each, what in leaks.find(folder.lesson, models, texts)}
     alike = Alike(sources=sources, couples=couples, leaks=leaked)
     files.save(folder.path / NAME, alike)
     return alike
 
 
-def _couple(pair: Pair, is_shown: bool) -> Couple:
+def _couple(folder: Folder, pair: Pair, is_shown: bool) -> Couple:
     passages = []
     for each in pair.likenesses:
         texts = [work.texts[each.question] for work in pair.works] if is_shown else []
         pieces = [each.kind.phrasing.pieces(text, each.shared) for text in texts]
-        passages.append(Passage(each.question, each.kind.name, pieces))
+        passages.append(
+            Passage(each.question, each.kind.name, pieces, _pictures(folder, pair, each.question) if is_shown else [])
+        )
     return Couple([work.submission for work in pair.works], passages)
+
+
+def _pictures(folder: Folder, pair: Pair, question: str) -> list[str]:
+    records = (folder.record_or_blank(folder.roll.submissions[work.submission]) for work in pair.works)
+    ours, theirs = (getattr(each.findings.by_name.get(question), "pictures", {}).values() for each in records)
+    return [each for each in ours if each in theirs]
+
+
+def kept(folder: Folder) -> Alike | None:
+    with contextlib.suppress(UserError):
+        return files.load(folder.path / NAME, Alike)
+    return None

@@ -35,6 +35,7 @@ class Mark(OnAnswer, frozen=True, kw_only=True):
     points: float | None  # with ticks, what they were worth at the time
     ticks: tuple[str, ...] | None = None  # the rubric's items that the answer has; None if no rubric was used
     adjustment: float = 0  # added to the ticks
+    lost_ticks: tuple[str, ...] = ()  # the words of ticked items that were removed before the mark came in
     extra: float | None = None
     automatic: float | None  # what the engine gave at the time
     out_of: float

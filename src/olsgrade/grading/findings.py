@@ -95,7 +95,9 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
     def with_share(self, share: float, reason: Words) -> Self:
         """Passed checks stay the floor."""
         score = max(self.floor, points_for(share, self.max_score))
-        status = self.status if self.status == "barred" else "partly right" if score else "wrong"
+        status = (
+            self.status if self.status == "barred" else "right" if share == 1 else "partly right" if score else "wrong"
+        )
         return replace(self, status=status, score=score, share=share, reason=reason)
 
     def rewritten(self, rewrite: Rewriter) -> Self:

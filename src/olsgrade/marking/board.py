@@ -1,13 +1,13 @@
 """Where the whole class stands, as the marking page is sent it. The answers themselves are in `content.py`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import msgspec
 
 from olsgrade import files
 from olsgrade.grading.findings import AnyResult
-from olsgrade.marking import rubric
+from olsgrade.marking import order, rubric
 from olsgrade.marking.changes import Target
 from olsgrade.marks.entering import Given
 from olsgrade.marks.final import Final
@@ -27,6 +27,7 @@ class Flag(msgspec.Struct):
     id: str
     cause: str
     step: str
+    question: str = ""  # whose mark it is about
 
 
 class Option(msgspec.Struct):
@@ -34,6 +35,8 @@ class Option(msgspec.Struct):
 
     by: str
     given: Given
+    comment: str  # its marker's
+    earlier: str  # the submission that it was given on, if the answer has changed since
 
 
 class Answer(msgspec.Struct, omit_defaults=True):
@@ -95,6 +98,7 @@ class Board(msgspec.Struct):
 class _Known(NamedTuple):
     final: Final
     answers: dict[str, Answer]  # by question
+    texts: dict[str, str]  # of those that are marked by hand
 
 
 class Painter:
@@ -124,18 +128,23 @@ class Painter:
             results = self.folder.record_or_blank(student.current).findings.by_name
             questions = self.folder.lesson.questions.values()
             answers = {each.name: _answer(final, each, results.get(each.name)) for each in questions}
-            self._known[student.id] = _Known(final, answers)
+            texts = {
+                each.name: results[each.name].text
+                for each in questions
+                if each.kind.is_by_hand and each.name in results
+            }
+            self._known[student.id] = _Known(final, answers, texts)
         return self._known[student.id]
 
 
-def flag(doubt: Doubt) -> Flag:
-    return Flag(" ".join(doubt.matter), doubt.cause, doubt.step)
+def flag(doubt: Doubt, questions: Collection[str] = ()) -> Flag:
+    return Flag(" ".join(doubt.matter), doubt.cause, doubt.step, doubt.subject if doubt.subject in questions else "")
 
 
 def rendered(sections: list[Section]) -> Iterator[tuple[str, str]]:
     for section in sections:
         texts = {*(each.text for each in section.rubric), *(each.comment for each in section.answers)}
-        yield from ((text, str(markup.render_shared(text))) for text in sorted(texts) if text)
+        yield from ((text, str(markup.as_typed(text))) for text in sorted(texts) if text)
 
 
 def _section(folder: Folder, question: Question, model: ModelAnswer, everyone: list[_Known]) -> Section:
@@ -157,8 +166,23 @@ def _section(folder: Folder, question: Question, model: ModelAnswer, everyone: l
         objections=list(objections),
         shares={mistake: share for (asked, mistake), share in scheme.shares.items() if asked == name},
         mistakes={key: str(prose(mistake.title)) for key, mistake in mistakes.items()},
-        answers=sorted((each.answers[name] for each in everyone), key=lambda each: each.content),  # not by whose
+        answers=_in_order(name, everyone),
     )
+
+
+def _in_order(question: str, everyone: list[_Known]) -> list[Answer]:
+    """By what they say, and not by whose they are."""
+    texts = dict(
+        sorted(
+            {
+                each.answers[question].content: each.texts[question] for each in everyone if each.texts.get(question)
+            }.items()
+        )
+    )
+    contents = list(texts)
+    ranks = {contents[place]: rank for rank, place in enumerate(order.by_likeness(tuple(texts.values())))}
+    answers = (each.answers[question] for each in everyone)
+    return sorted(answers, key=lambda each: (ranks.get(each.content, len(ranks)), each.content))
 
 
 def _answer(final: Final, question: Question, result: AnyResult | None) -> Answer:
@@ -186,9 +210,12 @@ def _answer(final: Final, question: Question, result: AnyResult | None) -> Answe
 
 def _options(score: Score) -> list[Option]:
     marks = [score.mark, *score.rivals] if score.mark and score.doubt else []
-    return [Option(each.by, Given.of(each)) for each in marks]
+    comments = {(each.by, each.marker): each.text for each in score.comments}
+    earlier = score.mark.submission if score.mark and score.is_stale else ""
+    return [Option(each.by, Given.of(each), comments.get((each.by, each.marker), ""), earlier) for each in marks]
 
 
 def _flagged(final: Final) -> Flagged:
     has_old_marks = any(score.doubt for score in final.scores.values())
-    return Flagged(final.student.current.id, list(map(flag, final.doubts)), bool(final.may_stand), has_old_marks)
+    flags = [flag(each, final.scores) for each in final.doubts]
+    return Flagged(final.student.current.id, flags, bool(final.may_stand), has_old_marks)

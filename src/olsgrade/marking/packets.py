@@ -53,9 +53,10 @@ def _shares(questions: list[Section], count: int, by_question: bool) -> list[lis
     dealt = 0
     for number, question in enumerate(questions):
         markers = shares[number % count :: len(questions)] if by_question else shares
-        pile = _pile(question)
+        pile, start = _pile(question), 0
         for turn, share in enumerate(markers):
-            hand = pile[(turn - dealt) % len(markers) :: len(markers)]
+            size = len(pile[(turn - dealt) % len(markers) :: len(markers)])
+            hand, start = pile[start : start + size], start + size  # so those that are alike have one marker
             if hand:
                 share.append(
                     replace(question, answers=[_bare(each) for alike in hand for each in alike], objections=[])
@@ -81,7 +82,7 @@ def _packet(folder: Folder, name: str, questions: list[Section]) -> bytes:
         "name": f"{assignment}-{name}",
         "folder": folder.register.id,
         "format": files.FORMAT,
-        "journal": files.digest(folder.register.id, name, questions)[:16],
+        "journal": files.digest(folder.register.id)[:16],  # so a marker's work outlasts the packet that it was done in
         "board": Board(questions, rendered=dict(board.rendered(questions))),
         "contents": contents,
     }

@@ -1,29 +1,37 @@
-"""The marking page as one HTML file, which fetches nothing from anywhere but the server that sent it."""
+"""The marking page as one HTML file, which fetches nothing from anywhere but the server that sent it.
+
+Its scripts are modules. A packet is a single file, so an import map holds each of them as a data address.
+"""
 
 import base64
-import hashlib
+import secrets
 from importlib import resources
 
 import msgspec
 
 from olsgrade.report.pages import TEMPLATES
 
-# In this order they make one script.
-SCRIPTS = ("dom", "points", "journal", "server", "packet", "state", "actions", "dialogs", "panels", "view", "keys")
+FILES = resources.files("olsgrade.marking") / "web"
 
 
 def html(assignment: str, data: object, is_packet: bool) -> bytes:
-    script = '"use strict";\n' + "\n".join(_read(f"{name}.js") for name in SCRIPTS)
-    page = TEMPLATES.from_string(_read("page.html")).render(
+    page = TEMPLATES.from_string((FILES / "page.html").read_text("utf-8")).render(
         assignment=assignment,
         is_packet=is_packet,
-        style=_read("page.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=msgspec.json.encode(data).decode().replace("<", "\\u003c"),
+        style=(FILES / "page.css").read_text("utf-8"),
+        modules=_in_a_script({"imports": _modules()}),
+        nonce=secrets.token_hex(16),
+        data=_in_a_script(data),
     )
     return page.encode()
 
 
-def _read(name: str) -> str:
-    return resources.files("olsgrade.marking").joinpath("web", name).read_text("utf-8")
+def _modules() -> dict[str, str]:
+    scripts = sorted((each for each in FILES.iterdir() if each.name.endswith(".js")), key=lambda each: each.name)
+    return {
+        each.name: f"data:text/javascript;base64,{base64.b64encode(each.read_bytes()).decode()}" for each in scripts
+    }
+
+
+def _in_a_script(data: object) -> str:
+    return msgspec.json.encode(data).decode().replace("<", "\\u003c")

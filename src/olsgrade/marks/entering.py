@@ -7,7 +7,7 @@
 """
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -69,6 +69,7 @@ def mark_with_extra(score: Score, given: Given, extra: float | None, author: Aut
         points=given.points,
         ticks=None if given.ticks is None else tuple(sorted(set(given.ticks))),
         adjustment=given.adjustment,
+        lost_ticks=tuple(_lost(score.question, given, author, scheme)) if author.marker else (),
         extra=extra,
         automatic=score.automatic,
         out_of=score.out_of,
@@ -85,6 +86,14 @@ def comment(score: Score, text: str, author: Author) -> list[Comment]:
 def item(new: Item, author: Author, scheme: Scheme) -> list[Item]:
     said = scheme.said[new.question].get(new.item, [])
     return _entered(new, author, said, standing(said))
+
+
+def _lost(question: str, given: Given, author: Author, scheme: Scheme) -> Iterator[str]:
+    """One who works away from the folder cannot know that someone else has removed an item."""
+    for tick in given.ticks or ():
+        now = scheme.items(question)[tick]
+        if not now.text and now.marker != author.marker:
+            yield next((each.text for each in reversed(scheme.said[question][tick]) if each.text), "?")
 
 
 def _entered(new: Said, author: Author, said: Sequence[Said], stands: Sequence[Said]) -> list[Said]:

@@ -73,6 +73,8 @@ class Score(msgspec.Struct, frozen=True, gc=False):
             given = [message("mark.gave", by=each.by, via=each.via, points=_worth(each)) for each in (mark, *rivals)]
             is_same_points = all(_worth(each) == _worth(mark) for each in rivals)
             return Doubt.of("doubt.other-items" if is_same_points else "doubt.disagreement", name, marks=given)
+        if mark.lost_ticks:
+            return Doubt.of("doubt.removed-item", name, by=mark.by, ticked=mark.lost_ticks, points=_worth(mark))
         if mark.out_of != self.out_of:
             return Doubt.of("doubt.other-maximum", name, then=mark.out_of, now=self.out_of)
         if mark.points is None or self.automatic is None or self.points is None:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ class Cell:
     tag: str  # nbgrader's grade_id, else the cell's id
     pictures: tuple[tuple[str, str], ...] = ()  # attachments: each one's name, and its data as an address
     ran_cleanly: bool = False  # its saved output has text, and no error
+    outputs: Any = field(default=None, compare=False, repr=False)  # as they were saved; `outputs.py` reads them
 
 
 def read(data: bytes) -> list[Cell]:
@@ -64,7 +65,7 @@ def parse(data: bytes) -> dict[str, Any]:
 def cells_of(notebook: dict[str, Any]) -> list[Cell]:
     raw = notebook.get("cells")
     if isinstance(sheets := notebook.get("worksheets"), list) and sheets:  # format 3
-        raw = _field(sheets[0], "cells")
+        raw = part_of(sheets[0], "cells")
     if not isinstance(raw, list):
         raise UnreadableError(Message("file.no-cells"))
     if len(raw) > MAX_CELLS:
@@ -72,11 +73,12 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
     cells = [
         Cell(
             number,
-            _text(_field(cell, "cell_type")) or "code",
-            _text(_field(cell, "source") or _field(cell, "input")),
-            _text(_field(cell, "metadata", "nbgrader", "grade_id") or _field(cell, "id")),
-            tuple(_pictures(_field(cell, "attachments"))),
-            _ran_cleanly(_field(cell, "outputs")),
+            text_of(part_of(cell, "cell_type")) or "code",
+            text_of(part_of(cell, "source") or part_of(cell, "input")),
+            text_of(part_of(cell, "metadata", "nbgrader", "grade_id") or part_of(cell, "id")),
+            tuple(_pictures(part_of(cell, "attachments"))),
+            _ran_cleanly(part_of(cell, "outputs")),
+            part_of(cell, "outputs"),
         )
         for number, cell in enumerate(raw, 1)
     ]
@@ -99,22 +101,22 @@ def _pictures(attachments: object) -> Iterator[tuple[str, str]]:
     for name, forms in attachments.items() if isinstance(attachments, dict) else ():
         for kind, data in forms.items() if isinstance(forms, dict) else ():
             if re.fullmatch(r"image/[\w.+-]+", kind):
-                yield _text(name), f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', _text(data))}"
+                yield text_of(name), f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', text_of(data))}"
 
 
 def _ran_cleanly(outputs: object) -> bool:
     listed = outputs if isinstance(outputs, list) else []
-    kinds = {_text(_field(each, "name") or _field(each, "output_type")) for each in listed}
+    kinds = {text_of(part_of(each, "name") or part_of(each, "output_type")) for each in listed}
     return "stdout" in kinds and not kinds & {"stderr", "error"}
 
 
-def _field(value: object, *path: str) -> object:
+def part_of(value: object, *path: str) -> object:
     for key in path:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _text(value: object) -> str:
+def text_of(value: object) -> str:
     parts = value if isinstance(value, list) else [value]
     text = "".join(part for part in parts if isinstance(part, str))
     return re.sub(r"\r\n?", "\n", text).encode(errors="replace").decode()

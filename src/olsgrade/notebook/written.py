@@ -9,12 +9,16 @@ import tokenize
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from olsgrade.notebook import pictures, statements
+from olsgrade.notebook import outputs, pictures, statements
 from olsgrade.notebook.cells import Cell
 from olsgrade.notebook.lesson import Lesson
 
 # One link around one picture, as editors add to a notebook.
 BADGE = re.compile(r"\s*(<a\b(?:(?!</a>).)*<img\b(?:(?!</a>).)*</a>|\[!\[[^\n]*\)\]\([^\n]*\))\s*", re.DOTALL)
+
+
+MAGIC_PROSE = re.compile(r"\s*%%(markdown|latex|html)\b.*\n", re.IGNORECASE)
+PHOTO = re.compile(r"\b(Image|imread)\b")  # in a cell that shows a picture, which is then no plot of the student's code
 
 
 @dataclass
@@ -25,34 +29,43 @@ class Prose:
 
 
 def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Prose]:
-    """An answer is empty only if the student added no prose anywhere."""
+    """All that was added under a question. If that is nothing, any prose that stands under no other, or names it."""
     shown: dict[str, str] = {}
-    added = [(question, cell, _text(lesson, cell, shown)) for question, cell in _by_question(lesson, cells)]
+    added = [
+        (question, text)
+        for question, cell in _by_question(lesson, cells)
+        if (text := _text(lesson, question, cell, shown))
+    ]
     found = {}
     for tag in lesson.written:
-        in_place = _prose(lesson, [each for each in added if each[0] == tag])
-        text = "\n\n".join(dict.fromkeys(in_place or _prose(lesson, added)))
+        in_place = [text for question, text in added if question == tag]
+        elsewhere = (text for question, text in added if not question or _names(lesson.title(tag), text))
+        text = "\n\n".join(dict.fromkeys(in_place or elsewhere))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
         found[tag] = Prose(text, used, elsewhere=bool(text) and not in_place)
     return found
 
 
-def _text(lesson: Lesson, cell: Cell, shown: dict[str, str]) -> str:
-    """What the student added in this cell. Its pictures go to `shown`."""
-    text = pictures.taken_out(_added(lesson, cell), cell, shown)
-    is_badge = BADGE.fullmatch(cell.source) and cell.tag not in lesson.written
-    return "" if is_badge or not text.strip() else text
+def _text(lesson: Lesson, question: str, cell: Cell, shown: dict[str, str]) -> str:
+    """What the student added in this cell, as Markdown. Its pictures go to `shown`."""
+    text = _added(lesson, cell)
+    if not text.strip() or (BADGE.fullmatch(cell.source) and not question):
+        return ""
+    if cell.kind == "code" and (magic := MAGIC_PROSE.match(text)):
+        text = text[magic.end() :]
+    elif cell.kind == "code":
+        if not (question or _has_prose(lesson, cell)):
+            return ""
+        is_only_retyped = cell.tag in lesson.written and not cell.outputs
+        text = "\n\n".join([text if is_only_retyped else outputs.fenced(text, "python"), *outputs.as_markdown(cell)])
+    return pictures.taken_out(text, cell, shown)
 
 
-def _prose(lesson: Lesson, added: list[tuple[str, Cell, str]]) -> list[str]:
-    """Code counts if it has prose in it, or goes on with an answer."""
-    texts, begun = [], set()
-    for question, cell, text in added:
-        is_code = cell.kind == "code" and cell.tag not in lesson.written
-        if text and (not is_code or (question and question in begun) or _has_prose(lesson, cell)):
-            texts.append(f"````python\n{text}\n````" if is_code else text)
-            begun.add(question)
-    return texts
+def _names(title: str, text: str) -> bool:
+    """As "Question B", or a line that starts with "B:" or "(b)", names "Question B: fifty equal orders"."""
+    label = title.partition(":")[0].strip()
+    pattern = rf"\b{re.escape(label)}\b|^\W*(\w+ )?{re.escape(label.rpartition(' ')[2])}\b[*_]*([:.)]|\s*$)"
+    return re.search(pattern, text, re.IGNORECASE | re.MULTILINE) is not None
 
 
 def _by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
@@ -82,10 +95,12 @@ def _added(lesson: Lesson, cell: Cell) -> str:
 
 
 def _has_prose(lesson: Lesson, cell: Cell) -> bool:
-    """In code, prose is a comment or a string of several words.
+    """In code, prose is a comment or a string of several words, or an output that is text or a photo.
 
     In a function, that only explains the code, unless it has the word with which a question's title starts.
     """
+    if outputs.has_prose(cell) or (cell.outputs and PHOTO.search(cell.source)):
+        return True
     labels = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
     ours = lesson.counterpart(cell)
     given = ours.source if ours else ""

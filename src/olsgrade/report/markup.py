@@ -6,69 +6,55 @@ import re
 from collections.abc import Mapping
 from urllib.parse import quote, unquote
 
-import latex2mathml.converter
 import nh3
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.report import formulas
+from olsgrade.report.formulas import Formula, Typesetter
+from olsgrade.words.messages import message
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-MAX_FORMULA = 4000
-# As in Jupyter, formulas are set aside before the Markdown is read. Code and escaped dollars are passed over.
-CODE_OR_FORMULA = re.compile(
-    r"(?P<ticks>`+).*?(?P=ticks)|\\\$"
-    rf"|\$\$(?P<block>.{{1,{MAX_FORMULA}}}?)\$\$"
-    rf"|(?P<environment>\\begin\{{(?P<name>[a-z]+\*?)\}}.{{0,{MAX_FORMULA}}}?\\end\{{(?P=name)\}})"
-    rf"|\$(?P<inline>(?:\\.|(?!\n\s*\n)[^$\\]){{1,{MAX_FORMULA}}}+)\$",
-    re.DOTALL,
-)
 TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")
 ANSWER_LABEL = re.compile(
     r"^-{3,}\s*^\*\*.*\s*\Z", re.MULTILINE
 )  # a rule, and under it a last line that starts in bold
-SLOT = re.compile("\ue000(\\d+)\ue001")
-MATH_TAGS = {
-    *("math", "menclose", "mfrac", "mi", "mn", "mo", "mover", "mpadded", "mphantom", "mroot", "mrow", "mspace"),
-    *("msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr", "munder", "munderover"),
-}
-MATH_ATTRIBUTES = {
-    *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness", "mathvariant"),
-    *("maxsize", "minsize", "movablelimits", "stretchy", "width"),
-}
-TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | MATH_TAGS
-ATTRIBUTES = {"a": {"href"}, "img": {"alt", "src", "width"}, "ol": {"start"}, "span": {"class"}}
-ATTRIBUTES |= dict.fromkeys(MATH_TAGS, MATH_ATTRIBUTES)
+SLOT = re.compile("\ue000(\\d{1,7})\ue001")
+STRESS = re.compile(
+    r"`(?P<code>[^`]+)`|(?<!\S)(?P<stars>\*\*?)(?P<words>[^\W\d]{2}(?:[\w ,'-]*\w)?)(?P=stars)(?![\w(*])"
+)
+CODE_OR_TAG = re.compile(r"(<code\b.*?</code>|<[^>]*>)", re.DOTALL)
+ABSENT = re.compile('<img[^>]* src="\ue002([^"]*)"[^>]*>')
+TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | {"font"}
+ATTRIBUTES = {"*": {"dir"}, "a": {"href"}, "img": {"alt", "src", "width"}, "ol": {"start"}}
+MAX_ADDRESS = 200
 
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
-    formulas: list[str] = []
+    """As in Jupyter, the formulas are set aside before the Markdown is read."""
+    pieces = list(formulas.split(re.sub("[\ue000-\ue002]", "", text), formulas.AS_IN_JUPYTER))
+    with_slots = "".join(each if isinstance(each, str) else f"\ue000{place}\ue001" for place, each in enumerate(pieces))
+    body = _unknown_tags_as_text(MARKDOWN.render(with_slots))
+    if " dir=" not in body:  # then each block goes the way of its first letter
+        body = re.sub(r"<(p|ul|ol|h[1-6]|table|blockquote)>", r'<\1 dir="auto">', body)
+    return Markup(_with_formulas(_sanitised(body, pictures or {}), pieces))
 
-    def set_aside(match: re.Match[str]) -> str:
-        latex = match["block"] or match["environment"] or match["inline"]
-        if not latex:
-            return match[0]
-        formulas.append(_typeset(latex, match[0], "inline" if match["inline"] else "block"))
-        return f"\ue000{len(formulas) - 1}\ue001"
 
-    def address(tag: str, attribute: str, value: str) -> str | None:
-        if attribute == "src":
-            known = pictures or {}
-            return known.get(value) or known.get(unquote(value).rpartition("/")[2])
-        if attribute == "class":
-            return value if value in ("formula inline", "formula block") else None
-        return None if attribute == "href" and not value.startswith(("http:", "https:")) else value
-
-    body = MARKDOWN.render(CODE_OR_FORMULA.sub(set_aside, text.replace("\ue000", "")))
-    body = SLOT.sub(lambda slot: "".join(formulas[int(slot[1]) :][:1]), _unknown_tags_as_text(body))
-    schemes = {"attachment", "data", "http", "https"}
-    clean = nh3.clean(body, tags=TAGS, attributes=ATTRIBUTES, attribute_filter=address, url_schemes=schemes)
-    return Markup(re.sub(r"<img(?![^>]* src=\")[^>]*>", "<em>(a picture that is not in the notebook)</em>", clean))
+@functools.lru_cache(maxsize=1000)
+def as_typed(text: str) -> Markup:
+    """A marker's words. It sets formulas, `code` and stressed words only, so that a sum or money stays what it is."""
+    typesetter, pieces = Typesetter(), formulas.split(text, formulas.UNLESS_MONEY)
+    parts = (
+        STRESS.sub(_stressed, html.escape(each, quote=False)) if isinstance(each, str) else typesetter.html(each)
+        for each in pieces
+    )
+    return Markup(f'<p class="typed" dir="auto">{"".join(parts)}</p>')
 
 
 @functools.lru_cache(maxsize=1000)
 def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> Markup:
-    """For text that many pages have: a question, a rubric item or a comment."""
+    """For text that many pages have: a question, or a model answer."""
     return render(text, {f"attachment:{each}": data for name, data in attachments for each in (name, quote(name))})
 
 
@@ -86,14 +72,39 @@ def question(lesson: Lesson, name: str) -> Markup:
     return render_shared(ANSWER_LABEL.sub("", text), prompt.pictures)
 
 
-@functools.lru_cache(maxsize=2000)
-def _typeset(latex: str, source: str, display: str) -> str:
-    aligned = re.sub(r"\{(aligned|align|eqnarray\*?)\}", "{align*}", re.sub(r"\\(begin|end)\{equation\*?\}", "", latex))
-    aligned = re.sub(r"\\arg(?![a-zA-Z])", r"\\operatorname{arg}", aligned.replace(r"\nonumber", ""))  # it lacks these
-    try:
-        return f'<span class="formula {display}">{latex2mathml.converter.convert(aligned, display=display)}</span>'
-    except Exception:  # it has an exception of its own for each way in which a formula can be broken
-        return f"<code>{html.escape(source)}</code>"
+def _stressed(match: re.Match[str]) -> str:
+    tag = "code" if match["code"] else "em" if match["stars"] == "*" else "strong"
+    return f"<{tag}>{match['code'] or match['words']}</{tag}>"
+
+
+def _sanitised(body: str, pictures: Mapping[str, str]) -> str:
+    """A picture that is not in the notebook is named, and is not fetched."""
+
+    def address(tag: str, attribute: str, value: str) -> str | None:
+        if attribute == "src":
+            return (
+                pictures.get(value) or pictures.get(unquote(value).rpartition("/")[2]) or f"\ue002{value[:MAX_ADDRESS]}"
+            )
+        return None if attribute == "href" and not value.startswith(("http:", "https:")) else value
+
+    schemes = {"attachment", "data", "file", "http", "https"}
+    clean = nh3.clean(body, tags=TAGS, attributes=ATTRIBUTES, attribute_filter=address, url_schemes=schemes)
+    named = ABSENT.sub(
+        lambda each: f"<em>{html.escape(str(message('markup.absent', address=html.unescape(each[1]))))}</em>", clean
+    )
+    return re.sub(r"<img(?![^>]* src=\")[^>]*>", lambda _: f"<em>{message('markup.absent', address='?')}</em>", named)
+
+
+def _with_formulas(body: str, pieces: list[str | Formula]) -> str:
+    """In code, and in a tag, a formula stays text."""
+    typesetter = Typesetter()
+
+    def filled(slot: re.Match[str], is_text: bool) -> str:
+        found = next(iter(pieces[int(slot[1]) :]), "")
+        return "" if isinstance(found, str) else html.escape(found.source) if is_text else typesetter.html(found)
+
+    parts = enumerate(CODE_OR_TAG.split(body))
+    return "".join(SLOT.sub(functools.partial(filled, is_text=bool(place % 2)), part) for place, part in parts)
 
 
 def _unknown_tags_as_text(body: str) -> str:

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from olsgrade.grading.findings import Mistake
 from olsgrade.marks.final import Final
 from olsgrade.notebook.lesson import Lesson
+from olsgrade.words.messages import key_of
 
 BINS = 10
+UNNAMED = {"wrong.one-edit", "wrong.value"}  # those who share one of these have nothing in common
 
 
 class Rate(NamedTuple):
@@ -48,6 +50,7 @@ def _mistakes(everyone: list[Final]) -> list[tuple[str, Mistake, list[Final]]]:
     makers = defaultdict(list)
     for final in everyone:
         for name, mistake in final.mistakes.items():
-            makers[name, mistake.key].append(final)
+            if not UNNAMED.issuperset(map(key_of, mistake.parts)):
+                makers[name, mistake.key].append(final)
     found = [(name, finals[0].mistakes[name], finals) for (name, _), finals in makers.items()]
     return sorted(found, key=lambda each: -len(each[2]))

@@ -45,7 +45,7 @@ TEMPLATES.filters |= {
     "number": number,
     "prose": prose,
     "markdown": markup.render,
-    "shared_markdown": markup.render_shared,
+    "as_typed": markup.as_typed,
     "lateness": lateness,
     "quote": quote,
     "base64": lambda data: base64.b64encode(data).decode(),

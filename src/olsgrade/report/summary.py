@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping
 
+from olsgrade.copying import alike
 from olsgrade.marks.final import Final
 from olsgrade.people.roll import Roll
 from olsgrade.people.submissions import Submission
@@ -74,6 +75,16 @@ def _better_earlier(folder: Folder, final: Final) -> Iterator[Message]:
         command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(place)])
         key = "closing.version-better" if best.has_record else "closing.version-ungraded"
         yield message(key, who=student.label, number=place, points=gain(best), command=command)
+
+
+def about_leaks(folder: Folder) -> list[Message]:
+    """As the last class report has it."""
+    found = alike.kept(folder)
+    leaks = (
+        message("list.because", who=folder.roll.owner(each).label, reason=what)
+        for each, what in (found.leaks.items() if found else ())
+    )
+    return listing("grade.leaks", leaks, most=LISTED)
 
 
 def about_the_roster(roll: Roll) -> list[Message]:

@@ -9,10 +9,12 @@ import threading
 import webbrowser
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
+from olsgrade import files
 from olsgrade.errors import UserError
 from olsgrade.marking import page
 from olsgrade.marking.changes import AnyChange
@@ -20,6 +22,7 @@ from olsgrade.web.session import Session, UnavailableError
 from olsgrade.week.desk import Desk
 
 LOOPBACK = ("127.0.0.1", "localhost")
+OWN_PORTS, IN_A_CONTAINER, ANY_PORT = range(20_000, 30_000), 8888, 0
 MAX_BODY = 1 << 20
 HEADERS = {
     "Cache-Control": "no-store",
@@ -28,6 +31,15 @@ HEADERS = {
     "X-Frame-Options": "DENY",
 }
 HTML, JSON, TEXT = "text/html", "application/json", "text/plain"
+
+
+def usual_ports(path: Path) -> list[int]:
+    """A browser keeps unsent changes for one port only, so each folder has its own, far from Jupyter's.
+
+    In a container, the port must be the one that is published.
+    """
+    own = OWN_PORTS[int(files.digest(str(path)), 16) % len(OWN_PORTS)]
+    return [IN_A_CONTAINER if os.environ.get("OLSGRADE_HOST") else own, own + 1, ANY_PORT]
 
 
 def listening(desk: Desk, ports: list[int]) -> "Server":

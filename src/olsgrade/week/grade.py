@@ -71,6 +71,7 @@ def grade(
         done = grade_students(desk, assignment, folder.roll.students, seed, run, hidden)
         if passed_over := _with_earlier_versions(folder):
             grade_students(desk, assignment, passed_over, seed, run, hidden)
+        closing = desk.close()
         return [
             message("grade.graded", graded=done.graded, unchanged=len(folder.roll.students) - done.graded),
             *listing("grade.without-copy", done.without_copy),
@@ -80,7 +81,8 @@ def grade(
             *listing("grade.ignored", intake.ignored, most=LISTED),
             *about_sheets,
             *earlier.described(inherited),
-            *desk.close(),
+            *summary.about_leaks(folder),
+            *closing,
         ]
 
 

@@ -1,11 +1,37 @@
 // What the marker can do. Keys and buttons both end here, and the page is drawn again afterwards.
 
+import { complain, notify } from "dom.js";
+import { isOpen, isSame, itemsOf, NO_MARK, parseNumber, rounded, ticked } from "points.js";
+import { randomId } from "journal.js";
+import {
+  apply,
+  ATTENTION,
+  currentPlace,
+  currentQuestion,
+  currentStop,
+  currentStudent,
+  describe,
+  enter,
+  goTo,
+  group,
+  isPacket,
+  mistakesOf,
+  optionsFor,
+  sections,
+  state,
+  stopsIn,
+  submissionOf,
+  unexplainedOf,
+} from "state.js";
+import { store } from "store.js";
+
 let lastTime = 0;
 
 /** The changes of one action, which are undone together. */
-function make(...changes) {
+export function make(...changes) {
   if (!changes.length) return;
   state.history.push({ section: state.section, submission: state.submission, changes: changes.map(submit) });
+  state.undone = [];
 }
 
 function submit(content) {
@@ -16,35 +42,52 @@ function submit(content) {
   return change;
 }
 
-function undo() {
+export function undo() {
   const last = state.history.pop();
   if (!last) return notify("There is nothing to undo.");
-  for (const change of last.changes.reverse()) {
+  for (const change of last.changes.toReversed()) {
     submit({ ...change, before: change.after, after: change.before, undoes: change.id });
   }
   Object.assign(state, { section: last.section, submission: last.submission });
+  state.undone.push(last);
   notify(`Undone: ${describe(last.changes[0])}.`);
+}
+
+export function redo() {
+  const last = state.undone.pop();
+  if (!last) return notify("There is nothing to redo.");
+  Object.assign(state, { section: last.section, submission: last.submission });
+  state.history.push({ ...last, changes: last.changes.map(submit) });
+  notify(`Done again: ${describe(last.changes[0])}.`);
 }
 
 function onAnswers(kind, question, answers, change) {
   return { kind, question: question.name, targets: answers.map((answer) => answer.target), ...change };
 }
 
-function setMark(after, question = currentQuestion(), answers = currentStop()) {
+function markChanges(after, question, answers) {
   const { given, doubts, options } = answers[0];
   const change = { before: given, offered: options.map((option) => option.given), after };
-  if (!isSame(given, after) || doubts.length) make(onAnswers("mark", question, answers, change));
+  return !isSame(given, after) || doubts.length ? [onAnswers("mark", question, answers, change)] : [];
 }
 
-function setComment(text) {
+function commentChanges(text) {
   const answers = currentStop();
   const { comment, other_comments } = answers[0];
   const change = { before: comment, offered: other_comments, after: text };
-  if (comment !== text || other_comments.length) make(onAnswers("comment", currentQuestion(), answers, change));
+  return comment !== text || other_comments.length ? [onAnswers("comment", currentQuestion(), answers, change)] : [];
+}
+
+export function setMark(after, question = currentQuestion(), answers = currentStop()) {
+  make(...markChanges(after, question, answers));
+}
+
+export function setComment(text) {
+  make(...commentChanges(text));
 }
 
 /** With its last tick gone, an answer is unmarked again. Only `noItem` gives 0. */
-function tick(number) {
+export function tick(number) {
   const items = itemsOf(currentQuestion());
   if (!items[number - 1]) return notify(`The rubric has no item ${number}.`);
   const { id } = items[number - 1];
@@ -54,12 +97,12 @@ function tick(number) {
   setMark(ticks.length || given.adjustment ? { ...NO_MARK, ticks, adjustment: given.adjustment } : NO_MARK);
 }
 
-function noItem() {
+export function noItem() {
   setMark({ ...NO_MARK, ticks: [] });
 }
 
 /** Beside ticks, the difference becomes the adjustment. An empty field takes the mark away. */
-function typePoints(text, question = currentQuestion(), answers = currentStop()) {
+export function typePoints(text, question = currentQuestion(), answers = currentStop()) {
   if (!text.trim()) return setMark(NO_MARK, question, answers);
   const points = parseNumber(text);
   if (!(points >= 0 && points <= question.out_of)) {
@@ -70,7 +113,7 @@ function typePoints(text, question = currentQuestion(), answers = currentStop())
   setMark({ ...NO_MARK, ...given }, question, answers);
 }
 
-function typeAdjustment(text) {
+export function typeAdjustment(text) {
   const { out_of } = currentQuestion();
   const { given } = currentStop()[0];
   const adjustment = text.trim() ? parseNumber(text) : 0;
@@ -81,7 +124,7 @@ function typeAdjustment(text) {
   setMark(given.ticks?.length || adjustment ? { ...NO_MARK, ticks: given.ticks ?? [], adjustment } : NO_MARK);
 }
 
-function typeShare(text) {
+export function typeShare(text) {
   const question = currentQuestion();
   const { mistake } = currentStop()[0];
   const percent = text.trim() ? parseNumber(text.replace("%", "")) : null;
@@ -93,56 +136,58 @@ function typeShare(text) {
   make({ kind: "share", question: question.name, mistake, before: question.shares[mistake] ?? null, after });
 }
 
-/** The marks on offer: those in doubt or, for an unmarked answer, that of an identical one. */
-function optionsFor(question, answer) {
-  if (answer.options.length || isGiven(answer.given)) return answer.options;
-  const twin = question.answers.find((each) => each.content === answer.content && isGiven(each.given));
-  return twin ? [{ by: "", given: twin.given }] : [];
+/** A comment explains its marker's mark, so it comes and goes with that. */
+export function choose(number) {
+  const [question, stop] = [currentQuestion(), currentStop()];
+  const { comment, options } = stop[0];
+  const option = optionsFor(question, stop[0])[number];
+  if (!option) return;
+  const isAMarkers = options.length > 1 && (!comment || options.some((each) => each.comment === comment));
+  const comments = isAMarkers && !option.earlier ? commentChanges(option.comment) : [];
+  make(...markChanges(option.given, question, stop), ...comments);
 }
 
-function choose(number) {
-  const option = optionsFor(currentQuestion(), currentStop()[0])[number];
-  if (option) setMark(option.given);
-}
-
-function settle(dropsOldMarks) {
-  const { submission, doubts, can_stand, has_old_marks } = currentStop()[0];
+/** Letting the marks stand must not confirm one that is not on view, so those in doubt are chosen one by one. */
+export function settle(dropsOldMarks) {
+  const { submission, doubts, can_stand, has_old_marks } = currentStudent();
+  if (!dropsOldMarks && has_old_marks) return notify("First choose each mark that is in doubt.");
   if (!(dropsOldMarks ? has_old_marks : can_stand)) return notify("That would settle nothing. Follow the next step.");
   make({ kind: "settle", submission, causes: doubts.map((each) => each.id), drops_old_marks: dropsOldMarks });
-  notify(dropsOldMarks ? "The marks in doubt are dropped." : "The marks stand.");
+  const name = state.board.students[submission];
+  notify(dropsOldMarks ? `The marks of ${name} that were in doubt are dropped.` : `The marks of ${name} stand.`);
 }
 
-function reuse(text) {
+export function reuse(text) {
   const { comment } = currentStop()[0];
   setComment(comment.includes(text) ? comment : `${comment}\n${text}`.trim());
   document.activeElement.blur();
 }
 
-function separate() {
+export function separate() {
   state.separated.add(currentStop()[0].content);
   group(currentQuestion());
 }
 
-function step(by) {
+export function step(by) {
   const stops = stopsIn(state.section);
-  const stop = stops[stops.indexOf(currentStop()) + Number(by)];
+  const stop = stops[stops.indexOf(currentPlace()) + Number(by)];
   if (stop) goTo(state.section, stop);
   else notify(by > 0 ? "That was the last one." : "This is the first one.");
 }
 
-function stepSection(by) {
+export function stepSection(by) {
   const all = sections();
   enter(all[(all.indexOf(state.section) + by + all.length) % all.length]);
 }
 
-function stepMistake() {
+export function stepMistake() {
   const mistakes = mistakesOf(currentQuestion());
   const now = mistakes.findIndex(([mistake]) => mistake === currentStop()[0].mistake);
-  if (mistakes.length) goTo(state.section, mistakes[(now + 1) % mistakes.length][1]);
+  if (mistakes.length) goTo(currentQuestion().name, mistakes[(now + 1) % mistakes.length][1]);
 }
 
 /** Through all the exercises, and round again. */
-function stepUnexplained() {
+export function stepUnexplained() {
   const places = state.board.questions.flatMap((each) => unexplainedOf(each).map((answer) => [each.name, answer]));
   const now = places.findIndex(([name, answer]) => name === state.section && submissionOf(answer) === state.submission);
   if (!places.length) return notify("Something was found for every wrong answer.");
@@ -151,26 +196,30 @@ function stepUnexplained() {
 }
 
 /** It finishes a question before it goes on to the next. */
-function nextUnmarked() {
+export function nextUnmarked() {
   const stops = stopsIn(state.section);
-  const here = stops.indexOf(currentStop());
+  const here = stops.indexOf(currentPlace());
   const next = [...stops.slice(here + 1), ...stops.slice(0, Math.max(here, 0))].find((stop) => stop.some(isOpen));
   if (next) return goTo(state.section, next);
   if (state.section !== ATTENTION && stops[here]?.some(isOpen))
     return notify("This is the question's last unmarked answer.");
   const section = sections().find((name) => name !== state.section && stopsIn(name).some((stop) => stop.some(isOpen)));
   if (!section)
-    return notify(data.board ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
+    return notify(isPacket ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
   if (section === ATTENTION) return notify("Every answer is marked. Some students still need attention.");
   enter(section);
   notify(`Now marking ${currentQuestion().title}.`);
 }
 
-function jump(place) {
+export function jump(place) {
   const [section, submission] = JSON.parse(place);
   Object.assign(state, { section, submission });
 }
 
-function toggleNames() {
+export function toggleSource() {
+  state.showsSource = !state.showsSource;
+}
+
+export function toggleNames() {
   state.showsNames = !state.showsNames;
 }

@@ -1,6 +1,12 @@
 // The rubric's editor, and the search for a student.
 
-function openRubric(atNewItem) {
+import { $, counted, el, notify } from "dom.js";
+import { isSame, itemsOf, NO_ITEM, parseNumber } from "points.js";
+import { randomId } from "journal.js";
+import { currentPlace, currentQuestion, sections, state } from "state.js";
+import { make } from "actions.js";
+
+export function openRubric(atNewItem) {
   const items = itemsOf(currentQuestion());
   $("item-rows").replaceChildren(...items.map(itemRow), itemRow({ id: randomId(), text: "", points: null }));
   $("item-problem").textContent = "";
@@ -16,7 +22,7 @@ function itemRow(item, index) {
   return el("div", { class: "item-row", "data-item": item.id }, text, points);
 }
 
-function saveRubric(event) {
+export function saveRubric(event) {
   const question = currentQuestion();
   const changes = [];
   for (const row of $("item-rows").children) {
@@ -38,14 +44,14 @@ function saveRubric(event) {
   make(...changes);
 }
 
-function openFinder() {
+export function openFinder() {
   $("students").replaceChildren(...Object.values(state.board.students).map((value) => el("option", { value })));
   $("wanted").value = "";
   $("finder").showModal();
 }
 
 /** A whole id or name goes before a part of one. A part must fit only one student. */
-function findStudent() {
+export function findStudent() {
   const wanted = $("wanted").value.trim().toLowerCase();
   const students = Object.entries(state.board.students).map(([submission, label]) => [submission, label.toLowerCase()]);
   const tests = [
@@ -56,9 +62,9 @@ function findStudent() {
   const found = tests.map((fits) => students.filter(([, label]) => fits(label))).find((some) => some.length) ?? [];
   if (found.length !== 1) return notify(`“${$("wanted").value}” fits ${counted(found.length, "student")}.`);
   Object.assign(state, { submission: found[0][0], showsNames: true });
-  if (!currentStop()) state.section = sections()[0];
+  if (!currentPlace()) state.section = sections()[0];
 }
 
-function closeDialog() {
+export function closeDialog() {
   document.querySelector("dialog[open]").close();
 }

@@ -1,8 +1,8 @@
 // Making and replacing elements. Text is always set as text: only what olsgrade has sanitised goes in as HTML.
 
-const $ = (id) => document.getElementById(id);
+export const $ = (id) => document.getElementById(id);
 
-function el(tag, attributes = {}, ...children) {
+export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value !== undefined) element.setAttribute(name, value);
@@ -11,27 +11,27 @@ function el(tag, attributes = {}, ...children) {
   return element;
 }
 
-function sanitised(html, className = "written") {
+export function sanitised(html, className = "written") {
   const element = el("div", { class: className });
   element.innerHTML = html;
   return element;
 }
 
 /** A button for one of the `ACTIONS`. */
-function button(action, argument, attributes, ...children) {
+export function button(action, argument, attributes, ...children) {
   return el("button", { type: "button", "data-do": action, "data-with": argument, ...attributes }, ...children);
 }
 
 /** What stands between backticks is set as code. */
-const prose = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+export const prose = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
 
-const key = (name) => el("kbd", {}, name);
-const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const key = (name) => el("kbd", {}, name);
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 const drawn = new Map();
 
 /** What has not changed is left alone, so that it keeps the focus and a click that is under way. */
-function fill(id, ...children) {
+export function fill(id, ...children) {
   const content = el("div", {}, ...children.flat());
   if (drawn.get(id) === content.innerHTML) return;
   drawn.set(id, content.innerHTML);
@@ -39,9 +39,17 @@ function fill(id, ...children) {
 }
 
 /** A field that is being typed in is left alone. */
-function setField(field, value) {
+export function setField(field, value) {
   if (field !== document.activeElement) field.value = field.dataset.stored = value;
 }
 
-const isTyping = () => document.activeElement.matches("input, textarea");
-const isInDialog = () => document.querySelector("dialog[open]") !== null;
+/** What has just happened, or why it has not. */
+export function notify(text, className = "") {
+  $("notice").textContent = text;
+  $("notice").className = className;
+}
+
+export const complain = (text) => notify(text, "bad");
+export const isEdited = (field) => field.dataset?.stored !== undefined && field.value !== field.dataset.stored;
+export const isTyping = () => document.activeElement.matches("input, textarea");
+export const isInDialog = () => document.querySelector("dialog[open]") !== null;

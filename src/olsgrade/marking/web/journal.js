@@ -1,6 +1,6 @@
 // Changes that this browser keeps across a reload. Each has a key of its own, so two tabs cannot overwrite each other.
 
-class Journal {
+export class Journal {
   constructor(name) {
     this.prefix = `olsgrade:${name}:`;
     this.works = true;
@@ -39,9 +39,9 @@ class Journal {
   }
 }
 
-const inOrder = (changes) => changes.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
+export const inOrder = (changes) => changes.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
 
-function randomId() {
+export function randomId() {
   const bytes = crypto.getRandomValues(new Uint8Array(8));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

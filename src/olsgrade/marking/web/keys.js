@@ -1,9 +1,40 @@
-// Ties keys, buttons and fields to the actions, and starts the page.
+// Ties keys, buttons and fields to the actions.
+
+import { $, el, fill, isEdited, isInDialog, isTyping, key, notify } from "dom.js";
+import { NO_MARK } from "points.js";
+import { currentQuestion, currentStop, currentStudent, enter, isPacket, questionNamed, state } from "state.js";
+import { store } from "store.js";
+import {
+  choose,
+  jump,
+  nextUnmarked,
+  noItem,
+  redo,
+  reuse,
+  separate,
+  setComment,
+  setMark,
+  settle,
+  step,
+  stepMistake,
+  stepSection,
+  stepUnexplained,
+  tick,
+  toggleNames,
+  toggleSource,
+  typeAdjustment,
+  typePoints,
+  typeShare,
+  undo,
+} from "actions.js";
+import { closeDialog, findStudent, openFinder, openRubric, saveRubric } from "dialogs.js";
+import { earlierComments } from "panels.js";
+import { draw, drawStatus } from "view.js";
 
 const onAnswer = (action) => (argument) => currentQuestion() && currentStop() && action(argument);
 const onWritten = (action) => onAnswer((argument) => currentQuestion().is_by_hand && action(argument));
-const onStudent = (action) => () => state.section === ATTENTION && currentStop() && action();
-const onServer = (action) => () => data.board || action();
+const onStudent = (action) => () => currentStudent() && action();
+const onServer = (action) => () => isPacket || action();
 
 function focusOn(field) {
   field?.focus();
@@ -16,6 +47,8 @@ const ACTIONS = {
   jump,
   nextUnmarked,
   undo,
+  redo,
+  toggleSource,
   closeDialog,
   choose,
   reuse,
@@ -47,10 +80,12 @@ const KEYS = [
   ["w", "W", "Next question", () => stepSection(1)],
   ["q", "Q", "Previous question", () => stepSection(-1)],
   ["u", "U, Ctrl-Z", "Undo", undo],
+  ["shift-u", "Shift-U, Ctrl-Y", "Redo", redo],
+  ["v", "V", "Show the answer's source, or typeset it again", toggleSource],
   [
     "c",
     "C",
-    "Write a comment. Enter ends it, and Shift-Enter starts a new line",
+    "Write a comment. Enter starts a new line, and Esc or Ctrl-Enter ends it",
     onAnswer(() => focusOn($("comment"))),
   ],
   [
@@ -59,7 +94,7 @@ const KEYS = [
     "Reuse a comment: choose with ↓ and ↑, then Enter",
     onAnswer(() => focusOn($("earlier").querySelector("button"))),
   ],
-  ["p", "P", "Type the points", () => focusOn($("all-points").querySelector("input") ?? $("points"))],
+  ["p", "P", "Type the points", () => focusOn(currentStop() ? $("points") : $("all-points").querySelector("input"))],
   ["a", "A", "Type an adjustment", onWritten(() => focusOn($("adjustment")))],
   ["x", "X", "Take the mark away", ACTIONS.clearMark],
   ["i", "I", "Add a rubric item", ACTIONS.addItem],
@@ -69,12 +104,12 @@ const KEYS = [
     "y",
     "Y",
     "Keep a mark that is in doubt, or let a student's marks stand",
-    () => (currentQuestion() ? onAnswer(choose)(0) : ACTIONS.letStand()),
+    () => (currentStop() && (!currentStudent() || currentStop()[0].options.length) ? choose(0) : ACTIONS.letStand()),
   ],
   ["?", "?", "This list", ACTIONS.openHelp],
 ];
 const SERVER_KEYS = [
-  ["t", "T", "Take the other marker's mark", onAnswer(() => choose(1))],
+  ["t", "T", "Take the other mark that is on offer", onAnswer(() => choose(1))],
   ["d", "D", "Drop a student's marks that are in doubt", ACTIONS.dropOldMarks],
   ["g", "G", "Next mistake", onAnswer(stepMistake)],
   ["l", "L", "Next wrong answer for which nothing was found", stepUnexplained],
@@ -83,15 +118,13 @@ const SERVER_KEYS = [
   ["f", "F", "Find a student", openFinder],
   ["escape", "Esc", "Dismiss a warning", ACTIONS.dismiss],
 ];
-const ALL_KEYS = data.board ? KEYS : [...KEYS, ...SERVER_KEYS];
+const ALL_KEYS = isPacket ? KEYS : [...KEYS, ...SERVER_KEYS];
 
 function perform(action, argument) {
   notify("");
   action(argument);
   draw();
 }
-
-const isEdited = (field) => field.dataset?.stored !== undefined && field.value !== field.dataset.stored;
 
 function commit(field) {
   if (!isEdited(field)) return;
@@ -123,7 +156,9 @@ function onKeyInField(event) {
     return true;
   }
   if (event.key === "Escape" && field.id !== "comment") field.value = field.dataset.stored ?? field.value;
-  const ends = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
+  const isNewLine = event.key === "Enter" && field.id === "comment" && !event.ctrlKey && !event.metaKey;
+  if (isNewLine) commit(field); // the focus stays, or the rest of the comment would run as commands
+  const ends = !isNewLine && ["Escape", "Enter"].includes(event.key);
   if (ends) field.blur();
   return ends;
 }
@@ -137,19 +172,21 @@ function onKey(event) {
     if (ends) event.target.form.requestSubmit();
     return ends;
   }
-  if (hasControl && name === "s" && data.board) {
+  if (hasControl && name === "s" && isPacket) {
     document.activeElement.blur();
     perform(ACTIONS.saveFile);
     return true;
   }
   if (isTyping()) return onKeyInField(event);
-  if (event.altKey || (hasControl && (name !== "z" || event.shiftKey))) return false;
+  if (event.altKey || (hasControl && !["z", "y"].includes(name))) return false;
   if (name === "enter" && document.activeElement.matches("button, a, summary")) return false;
   if (event.target.matches("#earlier button") && ["arrowdown", "arrowup"].includes(name)) {
     focusOn(name === "arrowdown" ? event.target.nextElementSibling : event.target.previousElementSibling);
     return true;
   }
-  const found = ALL_KEYS.find(([names]) => names.split(" ").includes(hasControl ? "u" : name));
+  const isUndo = hasControl || name === "u";
+  const isRedo = isUndo && (event.shiftKey || name === "y");
+  const found = ALL_KEYS.find(([names]) => names.split(" ").includes(isRedo ? "shift-u" : isUndo ? "u" : name));
   const isHeldTick = event.repeat && /\d/.test(name);
   if (found && !isHeldTick) perform(found[3], name);
   return Boolean(found);
@@ -191,4 +228,3 @@ fill(
   "key-table",
   ALL_KEYS.map(([, label, text]) => el("tr", {}, el("td", {}, key(label)), el("td", {}, text))),
 );
-store.start();

@@ -1,6 +1,11 @@
 // The store behind a packet: the browser keeps the changes, and the marker saves them as a file to send back.
 
-class PacketStore {
+import { $, el, notify } from "dom.js";
+import { isSame } from "points.js";
+import { inOrder, Journal, randomId } from "journal.js";
+import { load } from "state.js";
+
+export class PacketStore {
   constructor(data) {
     this.data = data;
     this.journal = new Journal(data.journal);
@@ -11,7 +16,8 @@ class PacketStore {
     this.inFile = this.journal.get("in-file") ?? 0; // how many changes there were at the last saving
   }
 
-  start() {
+  start(view) {
+    this.view = view;
     $("marker").value = this.journal.get("name") ?? "";
     $("marker").addEventListener("input", () => this.journal.set("name", $("marker").value));
     addEventListener("storage", (event) => event.key?.startsWith(this.journal.prefix) && this.replay());
@@ -21,8 +27,19 @@ class PacketStore {
   /** At the start, and when the packet is changed in another tab. */
   replay() {
     for (const change of this.journal.changes()) this.changes.set(change.id, change);
-    load(structuredClone(this.data.board), inOrder([...this.changes.values()]));
-    draw();
+    load(
+      structuredClone(this.data.board),
+      inOrder([...this.changes.values()]).filter((each) => this.applies(each)),
+    );
+    this.view.draw();
+  }
+
+  /** Work from an earlier packet still counts, but not an edit to an item that has been worded anew since. */
+  applies(change) {
+    const rubric = this.data.board.questions.find((each) => each.name === change.question)?.rubric ?? [];
+    const item = rubric.find((each) => each.id === change.item);
+    const edits = [...this.changes.values()].filter((each) => each.item === change.item);
+    return !item || edits.some((each) => isSame(each.before, { text: item.text, points: item.points }));
   }
 
   submit(change) {

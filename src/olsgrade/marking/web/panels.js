@@ -1,18 +1,24 @@
 // The parts of the page, each made from the state.
 
+import { $, button, counted, el, key, prose, sanitised } from "dom.js";
+import { inPoints, isForAPerson, isGiven, isOpen, itemsOf, pointsOf, rounded, shown, signed, worth } from "points.js";
+import { ATTENTION, currentQuestion, isPacket, mistakesOf, optionsFor, state, unexplainedOf } from "state.js";
+
 const MOST_COMMENTS = 8;
 
 /** Text that was typed since the last board has not been typeset yet. */
-function typeset(text) {
-  return Object.hasOwn(state.board.rendered, text) ? sanitised(state.board.rendered[text]) : el("p", {}, text);
+export function typeset(text) {
+  return Object.hasOwn(state.board.rendered, text)
+    ? sanitised(state.board.rendered[text])
+    : el("p", { class: "typed" }, text);
 }
 
-function navigation() {
+export function navigation() {
   const entry = (section, title, ...rest) =>
     button("enter", section, { "aria-current": section === state.section && "page" }, title, ...rest);
   const questions = (isByHand) => state.board.questions.filter((question) => question.is_by_hand === isByHand);
   const written = questions(true).map((question) => entry(question.name, question.title, ...progress(question)));
-  if (data.board) return [el("h3", {}, "Written answers"), ...written];
+  if (isPacket) return [el("h3", {}, "Written answers"), ...written];
   const exercises = questions(false).map((question) => entry(question.name, question.title, losses(question)));
   const flagged = state.board.flagged.length;
   const students = entry(ATTENTION, el("span", { class: flagged > 0 && "bad" }, `Needs attention (${flagged})`));
@@ -38,15 +44,16 @@ function losses(question) {
   );
 }
 
-function promptOf(question) {
+export function promptOf(question) {
   const text = sanitised(question.prompt);
   return question.is_by_hand ? text : el("details", {}, el("summary", {}, "The exercise"), text);
 }
 
-function whose(stop) {
+export function whose(stop) {
   const names = stop.map((answer) => state.board.students[answer.target.submission]);
   const who = state.showsNames ? `The answer of ${names.join(", ")}.` : stop.length === 1 ? "The answer" : "";
-  if (stop.length === 1) return [who];
+  if (stop[0].options[0]?.earlier) return [];
+  if (stop.length === 1) return [who, " ", button("toggleSource", "", { class: "link" }, key("V"), " Source")];
   const together = ` ${stop.length} students gave this same answer, and it is marked once for all. `;
   return [who, together, button("separate", "", { class: "link" }, key("O"), " Mark them one by one")];
 }
@@ -56,7 +63,7 @@ function doubtBox(doubt) {
   return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(doubt.cause))), step);
 }
 
-function flags(question, answer) {
+export function flags(question, answer) {
   const options = optionsFor(question, answer).map((option, number) => {
     const points = worth(question, option.given);
     const items = itemsOf(question).flatMap((item, index) =>
@@ -64,10 +71,11 @@ function flags(question, answer) {
     );
     const what =
       (points === null ? "the automatic mark" : inPoints(points)) + (items.length ? ` (item ${items.join(", ")})` : "");
-    const label = option.by
-      ? ` ${number ? "Take" : "Keep"} ${what}, by ${option.by}`
-      : ` Give ${what}, as an identical answer has`;
-    return button("choose", number, {}, number < 2 && key("YT"[number]), label);
+    const verb = number ? "Take" : "Keep";
+    const instead = answer.automatic === null ? "Mark it anew" : `Take the automatic mark, ${shown(answer.automatic)}`;
+    const unsigned = isGiven(option.given) ? `Give ${what}, as an identical answer has` : instead;
+    const label = option.by ? `${verb} ${what}, by ${option.by}${option.comment && `: “${option.comment}”`}` : unsigned;
+    return button("choose", number, {}, number < 2 && key("YT"[number]), " ", label);
   });
   const causes = answer.doubts.map((doubt) =>
     el("p", {}, el("b", {}, prose(doubt.cause)), options.length ? "" : prose(` ${doubt.step}`)),
@@ -84,7 +92,7 @@ function flags(question, answer) {
   return parts.length ? el("div", { class: "box" }, parts) : "";
 }
 
-function rubric(question, { given }) {
+export function rubric(question, { given }) {
   const choice = (action, number, isOn, text, points) =>
     button(
       action,
@@ -114,7 +122,7 @@ function rubric(question, { given }) {
   ];
 }
 
-function standing(question, answer) {
+export function standing(question, answer) {
   const automatic = answer.automatic === null ? "" : `the automatic mark, ${shown(answer.automatic)}`;
   const extra = answer.extra && ` It also has ${inPoints(answer.extra)} of extra credit from nbgrader.`;
   if (answer.options.length) return el("p", { class: "bad" }, "Its mark is in doubt. Keep it, or mark it anew.");
@@ -132,7 +140,7 @@ function standing(question, answer) {
 }
 
 /** The most used first. While a comment is being typed, only those that contain it. */
-function earlierComments(question, answer) {
+export function earlierComments(question, answer) {
   const typed = $("comment").value === answer.comment ? "" : $("comment").value.trim().toLowerCase();
   const uses = new Map();
   for (const [{ comment }] of question.stops) {
@@ -145,7 +153,7 @@ function earlierComments(question, answer) {
     : [];
 }
 
-function mistakes(question, answer) {
+export function mistakes(question, answer) {
   const rows = mistakesOf(question).map(([mistake, answers]) => {
     const points = answers.map((each) => each.automatic);
     const range = [...new Set([Math.min(...points), Math.max(...points)])].map(shown).join(" to ");
@@ -178,7 +186,7 @@ function mistakes(question, answer) {
     : [];
 }
 
-function nothingFound(question, answer) {
+export function nothingFound(question, answer) {
   const links = unexplainedOf(question).map((each, index) => {
     const place = JSON.stringify([question.name, each.target.submission]);
     return button("jump", place, { "aria-current": each === answer && "true" }, String(index + 1));
@@ -189,7 +197,7 @@ function nothingFound(question, answer) {
     : [];
 }
 
-function modelAnswer(question) {
+export function modelAnswer(question) {
   const missing = el(
     "p",
     { class: "quiet" },
@@ -199,16 +207,20 @@ function modelAnswer(question) {
   return [el("h3", {}, "Model answer"), question.model ? model : missing];
 }
 
-function attention(student) {
+/** The doubt about the question on view is shown beside its answer. */
+export function attention(student) {
+  const onView = currentQuestion()?.name;
   return [
-    ...student.doubts.map(doubtBox),
-    student.can_stand && button("letStand", "", { class: "primary" }, key("Y"), " Let the marks stand"),
+    ...student.doubts.filter((doubt) => doubt.question !== onView).map(doubtBox),
+    student.can_stand &&
+      !student.has_old_marks &&
+      button("letStand", "", { class: "primary" }, key("Y"), " Let the marks stand"),
     " ",
     student.has_old_marks && button("dropOldMarks", "", {}, key("D"), " Drop the marks in doubt"),
   ];
 }
 
-function allPoints({ submission }) {
+export function allPoints({ submission }) {
   const rows = state.board.questions.map((question) => {
     const open = button(
       "jump",
@@ -223,5 +235,5 @@ function allPoints({ submission }) {
     });
     return el("tr", {}, el("td", {}, open), el("td", { class: "n" }, field, ` / ${question.out_of}`));
   });
-  return [el("h3", {}, key("P"), " Points"), el("table", {}, rows)];
+  return [el("h3", {}, "All their points"), el("table", {}, rows)];
 }

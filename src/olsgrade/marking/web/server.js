@@ -1,12 +1,16 @@
 // The store behind `olsgrade mark`: each change goes to the results folder at once, in order, until it is taken.
 
+import { counted, isInDialog, isTyping } from "dom.js";
+import { Journal } from "journal.js";
+import { describe, load, state } from "state.js";
+
 const RETRY_MS = 1500;
 const POLL_MS = 3000;
 const PAUSE_MS = 600;
 const TIMEOUT_MS = 30000;
 const REFUSED = [400, 409];
 
-class ServerStore {
+export class ServerStore {
   constructor(data) {
     this.token = new URLSearchParams(location.search).get("token");
     this.journal = new Journal(data.journal);
@@ -18,7 +22,9 @@ class ServerStore {
     this.refusals = [];
   }
 
-  start() {
+  /** `view` has `draw` and `drawStatus`. */
+  start(view) {
+    this.view = view;
     this.refresh();
     this.send();
   }
@@ -66,7 +72,7 @@ class ServerStore {
       const isRefused = REFUSED.includes(reply.status);
       this.obstacle = reply.ok || isRefused ? "" : reply.text;
       if (this.obstacle) {
-        drawStatus();
+        this.view.drawStatus();
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         continue;
       }
@@ -74,7 +80,7 @@ class ServerStore {
       this.journal.remove(this.waiting.shift());
       this.revision = "";
       this.refreshIn(PAUSE_MS);
-      drawStatus();
+      this.view.drawStatus();
     }
   }
 
@@ -96,8 +102,8 @@ class ServerStore {
       load(news.board, this.waiting);
     }
     this.refreshIn(this.revision ? POLL_MS : PAUSE_MS);
-    if (state.board) draw();
-    else drawStatus();
+    if (state.board) this.view.draw();
+    else this.view.drawStatus();
   }
 
   async ask(path, parameters, body) {

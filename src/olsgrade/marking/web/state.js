@@ -1,9 +1,12 @@
 // The class as the page knows it, and where the marker is. `marking/board.py` has the shape of the board.
 
-const data = JSON.parse($("data").textContent);
-const store = data.board ? new PacketStore(data) : new ServerStore(data);
+import { $, notify } from "dom.js";
+import { isForAPerson, isGiven, isOpen, NO_MARK } from "points.js";
 
-const ATTENTION = "needs attention"; // in the place of a question's name, which cannot have a space
+export const data = JSON.parse($("data").textContent);
+export const isPacket = "board" in data;
+
+export const ATTENTION = "needs attention"; // in the place of a question's name, which cannot have a space
 const ANSWER = {
   comment: "",
   automatic: null,
@@ -17,16 +20,18 @@ const ANSWER = {
   other_comments: [],
 };
 
-const state = {
+export const state = {
   board: null,
   section: null, // a question's name, or ATTENTION
   submission: null,
   showsNames: false,
+  showsSource: false,
   separated: new Set(), // identical answers that are marked one by one
   history: [], // for undo: where the marker was, and the changes that one action made
+  undone: [], // likewise, for redo
 };
 
-function load(board, changes) {
+export function load(board, changes) {
   const isFirst = !state.board;
   state.board = board;
   for (const question of board.questions) {
@@ -37,7 +42,10 @@ function load(board, changes) {
   board.questions.forEach(group);
   board.flaggedStops = board.flagged.map((student) => [student]);
   if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
-  else if (!currentStop()) enter(sections().includes(state.section) ? state.section : sections()[0]);
+  else if (!currentPlace()) {
+    notify(""); // it was about someone who is no longer on view
+    enter(sections().includes(state.section) ? state.section : sections()[0]);
+  }
 }
 
 function filledIn(answer) {
@@ -46,7 +54,7 @@ function filledIn(answer) {
 }
 
 /** The marker goes from stop to stop. A stop is one answer, or identical ones that stand alike. */
-function group(question) {
+export function group(question) {
   const stops = new Map();
   for (const answer of question.is_by_hand ? byNeed(question) : byMistake(question)) {
     const own = state.separated.has(answer.content) && answer.target.submission;
@@ -68,7 +76,7 @@ function byMistake(question) {
   return [...named, ...rest.sort((one, other) => (one.engines ?? -1) - (other.engines ?? -1))];
 }
 
-function mistakesOf(question) {
+export function mistakesOf(question) {
   const makers = new Map();
   for (const answer of question.answers.filter((each) => each.mistake)) {
     if (!makers.has(answer.mistake)) makers.set(answer.mistake, []);
@@ -78,38 +86,63 @@ function mistakesOf(question) {
 }
 
 /** Wrong answers for which no ground for a share was found, and that nobody has marked. They hold nothing up. */
-const unexplainedOf = (question) => question.answers.filter((each) => each.is_unexplained && !isGiven(each.given));
+export const unexplainedOf = (question) =>
+  question.answers.filter((each) => each.is_unexplained && !isGiven(each.given));
 
-function sections() {
+export function sections() {
   const names = state.board.questions.map((question) => question.name);
-  return data.board ? names : [...names, ATTENTION];
+  return isPacket ? names : [...names, ATTENTION];
 }
 
-const questionNamed = (name) => state.board.questions.find((question) => question.name === name);
-const currentQuestion = () => questionNamed(state.section);
-const submissionOf = (entry) => entry.submission ?? entry.target.submission;
+export const questionNamed = (name) => state.board.questions.find((question) => question.name === name);
+export const submissionOf = (entry) => entry.submission ?? entry.target.submission;
 
-function stopsIn(section) {
+export function stopsIn(section) {
   if (section === ATTENTION) return state.board.flaggedStops;
   return questionNamed(section)?.stops ?? [];
 }
 
-function currentStop() {
+/** Where the marker is in their section: at a stop, or at a student who needs attention. */
+export function currentPlace() {
   return stopsIn(state.section).find((stop) => stop.some((entry) => submissionOf(entry) === state.submission));
 }
 
-function goTo(section, stop) {
+export const currentStudent = () => (state.section === ATTENTION ? currentPlace()?.[0] : undefined);
+
+/** For a student who needs attention, the first question that is in doubt or, once none is, the last that was. */
+export function currentQuestion() {
+  if (state.section !== ATTENTION) return questionNamed(state.section);
+  const questions = (currentStudent()?.doubts ?? []).map((doubt) => questionNamed(doubt.question)).filter(Boolean);
+  return questions.find((each) => each.bySubmission.get(state.submission).doubts.length) ?? questions.at(-1);
+}
+
+/** The answers that are being marked. */
+export function currentStop() {
+  if (state.section !== ATTENTION) return currentPlace();
+  const answer = currentQuestion()?.bySubmission.get(state.submission);
+  return answer && [answer];
+}
+
+/** The marks on offer: those in doubt or, for an unmarked answer, that of an identical one. */
+export function optionsFor(question, answer) {
+  if (answer.options.length === 1) return [...answer.options, { by: "", given: NO_MARK }];
+  if (answer.options.length || isGiven(answer.given)) return answer.options;
+  const twin = question.answers.find((each) => each.content === answer.content && isGiven(each.given));
+  return twin ? [{ by: "", given: twin.given }] : [];
+}
+
+export function goTo(section, stop) {
   state.section = section;
   state.submission = stop ? submissionOf(stop[0]) : null;
 }
 
-function enter(section) {
+export function enter(section) {
   const stops = stopsIn(section);
   goTo(section, stops.find((stop) => stop.some(isOpen)) ?? stops[0]);
 }
 
 /** Shows a change at once. What follows from a share or a settlement comes with the server's next board. */
-function apply(change) {
+export function apply(change) {
   const question = questionNamed(change.question);
   if (!question) return;
   const answers = (change.targets ?? []).map((target) => question.bySubmission.get(target.submission)).filter(Boolean);
@@ -126,7 +159,7 @@ function apply(change) {
   }
 }
 
-function describe(change) {
+export function describe(change) {
   const what = { mark: "a mark", comment: "a comment", item: "a rubric item", share: "a share" }[change.kind];
   return what ? `${what} for ${questionNamed(change.question)?.title ?? change.question}` : "settling a student";
 }

@@ -1,36 +1,58 @@
 // Puts the panels on the page.
 
+import { $, button, el, fill, isEdited, isTyping, key, setField } from "dom.js";
+import { isOpen, pointsOf, shown, signed } from "points.js";
+import {
+  ATTENTION,
+  currentPlace,
+  currentQuestion,
+  currentStop,
+  currentStudent,
+  isPacket,
+  questionNamed,
+  state,
+  stopsIn,
+} from "state.js";
+import { store } from "store.js";
+import {
+  allPoints,
+  attention,
+  earlierComments,
+  flags,
+  mistakes,
+  modelAnswer,
+  navigation,
+  nothingFound,
+  promptOf,
+  rubric,
+  standing,
+  typeset,
+  whose,
+} from "panels.js";
+
 const FETCHED_AHEAD = 3;
-let contentOnView = null;
+const onView = new Map(); // by element, the name of the answer that it shows
 
-function notify(text) {
-  $("notice").textContent = text;
-  $("notice").className = "";
-}
-
-function complain(text) {
-  notify(text);
-  $("notice").className = "bad";
-}
-
-function draw() {
-  const question = currentQuestion();
-  const stop = currentStop();
+export function draw() {
+  const [question, stop, student] = [currentQuestion(), currentStop(), currentStudent()];
   const stops = stopsIn(state.section);
+  const place = currentPlace();
   $("desk").hidden = false;
-  $("marking").hidden = !(question && stop);
+  $("marking").hidden = $("answers").hidden = !(question && stop);
+  document.body.classList.toggle("shows-source", state.showsSource);
   fill("questions", navigation());
-  fill("title", question?.title ?? (state.section === ATTENTION ? "Needs attention" : "This packet has no answers"));
-  fill("position", stop ? `${stops.indexOf(stop) + 1} of ${stops.length}` : "");
-  if (!data.board) fill("names", key("S"), state.showsNames ? " Hide names" : " Show names");
+  fill("title", state.section === ATTENTION ? "Needs attention" : (question?.title ?? "This packet has no answers"));
+  fill("position", place ? `${stops.indexOf(place) + 1} of ${stops.length}` : "");
+  if (!isPacket) fill("names", key("S"), state.showsNames ? " Hide names" : " Show names");
   if (question && stop) drawAnswer(question, stop);
-  else drawStudent(stop?.[0]);
+  else for (const id of ["prompt", "flags", "whose"]) fill(id);
+  drawStudent(student);
   drawStatus();
 }
 
-function drawStatus() {
+export function drawStatus() {
   const isUnsent = isTyping() && isEdited(document.activeElement);
-  if (state.board) $("status").textContent = isUnsent ? "Not saved yet: press Enter" : store.status;
+  if (state.board) $("status").textContent = isUnsent ? "Not saved yet" : store.status;
   $("status").className = isUnsent || store.alert || store.refusals.length ? "behind" : "";
   const refusals = store.refusals.map((text) =>
     el("p", {}, `${text} `, button("dismiss", "", {}, key("Esc"), " Dismiss")),
@@ -48,9 +70,8 @@ function drawAnswer(question, stop) {
   fill("standing", standing(question, answer));
   fill("mistakes", ...nothingFound(question, answer), ...mistakes(question, answer));
   fill("model", modelAnswer(question));
-  fill("all-points");
   $("adjusting").hidden = !question.is_by_hand;
-  setField($("points"), shown(pointsOf(question, answer)));
+  setPoints($("points"), question, answer);
   setField($("adjustment"), answer.given.adjustment ? signed(answer.given.adjustment) : "");
   setField($("comment"), answer.comment);
   fill("preview", /[$*_`<\\]/.test(answer.comment) && typeset(answer.comment));
@@ -59,24 +80,33 @@ function drawAnswer(question, stop) {
     const share = question.shares[answer.mistake] ?? null;
     setField($("share"), share === null ? "" : shown(100 * share));
   }
-  drawContent(question, answer);
+  const earlier = answer.options[0]?.earlier;
+  $("then").hidden = $("now").hidden = !earlier;
+  if (earlier)
+    drawContent($("old-answer"), question, { content: earlier + question.name, target: { submission: earlier } });
+  drawContent($("answer"), question, answer);
   fetchAhead(question, stop);
 }
 
-async function drawContent(question, answer) {
+/** A mark that is in doubt is no mark yet, so its field is empty, and any number that is typed there counts. */
+function setPoints(field, question, answer) {
+  field.placeholder = answer.options.length ? "?" : "";
+  setField(field, answer.options.length ? "" : shown(pointsOf(question, answer)));
+}
+
+async function drawContent(element, question, answer) {
   const name = `${answer.content} ${answer.automatic}`;
-  if (contentOnView === name) return;
-  contentOnView = name;
-  $("answer").hidden = false;
+  if (onView.get(element) === name) return;
+  onView.set(element, name);
   $("reading").scrollTop = 0;
   let html = store.content(question, answer);
   if (html instanceof Promise) {
-    $("answer").textContent = "Loading…";
+    element.textContent = "Loading…";
     html = await html;
   }
-  if (contentOnView !== name) return;
-  $("answer").innerHTML = html ?? "This answer could not be loaded.";
-  if (html === null) contentOnView = null;
+  if (onView.get(element) !== name) return;
+  element.innerHTML = html ?? "This answer could not be loaded.";
+  if (html === null) onView.delete(element);
 }
 
 function fetchAhead(question, stop) {
@@ -87,14 +117,11 @@ function fetchAhead(question, stop) {
 
 /** A student who needs attention is named, since the next step needs the id. */
 function drawStudent(student) {
-  contentOnView = null;
-  $("answer").hidden = true;
-  fill("whose");
-  fill("prompt", el("h2", {}, student ? state.board.students[student.submission] : "Nothing is left here."));
-  fill("flags", student ? attention(student) : []);
+  const name = student ? state.board.students[student.submission] : "Nothing is left here.";
+  fill("student", state.section === ATTENTION && el("h2", {}, name), ...(student ? attention(student) : []));
   fill("all-points", student ? allPoints(student) : []);
   for (const field of $("all-points").querySelectorAll("input")) {
     const question = questionNamed(field.dataset.question);
-    setField(field, shown(pointsOf(question, question.bySubmission.get(student.submission))));
+    setPoints(field, question, question.bySubmission.get(student.submission));
   }
 }
