@@ -18,6 +18,7 @@ ORDER = [
         "files",
         "tables",
         "words",
+        "portable",
         "sandbox",
         "notebook",
         "course",

@@ -14,7 +14,7 @@ from olsgrade.notebook.lesson import Lesson, fingerprint
 PACKAGE = Path(__file__).resolve().parent
 # The parts of olsgrade that a worker or a suite runs. tests/test_layout.py holds this list to their imports.
 ENGINE = (
-    *("errors", "files", "words", "sandbox", "notebook", "course", "entries", "grading", "toolkit", "ols"),
+    *("errors", "files", "words", "portable", "sandbox", "notebook", "course", "entries", "grading", "toolkit", "ols"),
     *("attempts", "diagnosis", "feedback", "engine"),
 )
 FOLDERS = ("assignments", "autograder", "solutions")

@@ -1,7 +1,6 @@
 """Separates a fault in the form of a result from the method that computed it."""
 
 import dataclasses
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +9,7 @@ from msgspec.structs import replace
 
 from olsgrade.grading.expected import Expected, Numeric, Raises, Several, Truth, Word
 from olsgrade.grading.student import Verdict
+from olsgrade.portable.results import axis_fault, is_misspelt
 from olsgrade.sandbox import wire
 from olsgrade.words.messages import Message, message
 
@@ -103,10 +103,9 @@ def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Messag
     if array is None or not isinstance(expected, Numeric):
         return None
     wanted = (array.size,) if expected.shape is None else expected.shape
-    if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
+    if not (key := axis_fault(array, wanted)):
         return None
-    fault = Message("form.lost-axis") if array.ndim < len(wanted) else Message("form.spare-axis")
-    fault = Message("form.nesting") if expected.is_plain else fault
+    fault = Message("form.nesting" if expected.is_plain else key)
     return replace(reply, value=wire.pack(array.reshape(wanted))), fault
 
 
@@ -138,11 +137,9 @@ def _items_reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, 
 
 
 def _spelt(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
-    if not (isinstance(expected, Word) and isinstance(reply.value, str)) or reply.value == expected.word:
+    if not (isinstance(expected, Word) and is_misspelt(reply.value, expected.word)):
         return None
-    given, wanted = (re.sub(r"[\W_]", "", word.casefold()) for word in (reply.value, expected.word))
-    fault = Message("form.spelling")
-    return (replace(reply, value=expected.word), fault) if given == wanted else None
+    return replace(reply, value=expected.word), Message("form.spelling")
 
 
 def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import require
 from olsgrade.grading.display import described, show, show_numbers
+from olsgrade.portable.results import axis_fault, error_of, is_close, items_in
 from olsgrade.sandbox import wire
 from olsgrade.words.messages import Message, Words, message
 
@@ -71,7 +72,7 @@ class Numeric(Expected):
             return self.judge_numbers(array)
         text = instead((self._noun if self.is_plain else _shape)(array.shape), self._noun(self.shape))
         wanted = (array.size,) if self.shape is None else self.shape
-        fits = array.squeeze().shape == tuple(n for n in wanted if n != 1)
+        fits = bool(axis_fault(array, wanted))
         return Fault("shape", text, slip=fits and not self.judge_numbers(array.reshape(wanted)))
 
     def _noun(self, shape: tuple[int, ...] | None) -> Message:
@@ -102,7 +103,7 @@ class Close(Numeric):
         return show_numbers(np.where(is_noise & (np.abs(self.value) <= self.tolerance), 0, self.value))
 
     def accepts(self, array: NDArray[Any]) -> bool:
-        return array.shape == self.shape and bool((self._error(array) <= self.tolerance).all())
+        return is_close(array, self.value, self.tolerance)
 
     def judge_numbers(self, array: NDArray[Any]) -> Fault | None:
         if self.accepts(array):
@@ -115,14 +116,9 @@ class Close(Numeric):
         array = wire.numbers(value)
         if array is None or array.shape != self.shape:
             return ""
-        error, tolerance = np.broadcast_arrays(self._error(array), self.tolerance)
+        error, tolerance = np.broadcast_arrays(error_of(array, self.value, self.tolerance), self.tolerance)
         worst = np.argmax(error - tolerance)
         return f"error {error.flat[worst]:.3g}, tolerance {tolerance.flat[worst]:.3g}"
-
-    def _error(self, array: NDArray[Any]) -> NDArray[Any]:
-        with np.errstate(all="ignore"):
-            difference = np.abs(array - self.value)
-            return np.asarray(difference if self.tolerance.ndim else np.sqrt(np.vdot(difference, difference)))
 
 
 class Satisfies(Numeric):
@@ -246,11 +242,10 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         return value
     if isinstance(value, str):
         return Word(wire.clip(value))
-    if isinstance(value, dict):
-        return Several({wire.pack_argument(key): like(each, tolerance) for key, each in value.items()})
+    if (items := items_in(value)) is not None and len(items) <= wire.MAX_ITEMS:
+        parts = {wire.pack_argument(key): like(each, tolerance) for key, each in items.items()}
+        return Several(parts if isinstance(value, dict) else parts.values())
     array = None if isinstance(value, tuple | set | frozenset) else wire.numbers(wire.pack(value))
-    if array is None and isinstance(value, tuple | list | np.ndarray) and len(value) <= wire.MAX_ITEMS:
-        return Several(like(each, tolerance) for each in value)
     if array is None or array.dtype.kind == "c":
         raise UnusableError(
             f"the right result, of type {type(value).__name__}, cannot be compared. Return up to {wire.MAX_ENTRIES:,} "

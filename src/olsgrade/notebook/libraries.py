@@ -10,26 +10,24 @@ import importlib.util
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-import numpy as np
-
 from olsgrade.notebook.program import Namespace
-from olsgrade.notebook.statements import Code, Statement, dotted
+from olsgrade.notebook.statements import Code, Statement
+from olsgrade.portable.bars import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 
-MAX_HOPS = 6
-WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
+Found = tuple[tuple[Namespace, Statement], ast.AST]
 
 
 def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
     """The dotted name of a barred function or package that the answer or its helpers use; empty if none."""
-    for scope, statement, node in _live(namespace, exercise) if names else ():
-        if (package := _imported_by_name(node)) in names:
-            return package
-        for path in _library_paths(scope, statement, dotted(node), MAX_HOPS):
-            is_own = path[0] in namespace.modules
-            if not is_own and (path[0] in names or (path[-1] in names and node not in _finished(statement))):
-                return ".".join(path)
-        if (name := _name_in(node)) in names and _is_pythons_own(scope, statement, node, name):
-            return name
+    for (scope, statement), node in _live(namespace, exercise) if names else ():
+        paths = _library_paths(scope, statement, dotted(node), MAX_HOPS)
+        meanings = [path for path in paths if path[0] not in namespace.modules]
+        if node in _finished(statement):
+            used = next((".".join(path) for path in meanings if path[0] in names), "")
+        else:
+            used = barred_use(node, names, meanings, functools.partial(_is_students, scope, statement))
+        if used:
+            return used
     return ""
 
 
@@ -59,46 +57,24 @@ def own_files(namespace: Namespace, statements: Iterable[Statement]) -> list[Cod
     return found
 
 
-def _live(namespace: Namespace, exercise: str) -> Iterator[tuple[Namespace, Statement, ast.AST]]:
-    """The code that the answer can reach, short of earlier answers. A function that nothing names is not reached."""
+def _live(namespace: Namespace, exercise: str) -> Iterator[Found]:
     earlier = namespace.before(exercise)
     statements = namespace.reach(namespace.definition(exercise), earlier)
-    pending: list[tuple[Namespace, Statement, ast.AST]] = [(namespace, each, each.node) for each in statements]
-    waiting: dict[str, list[tuple[Namespace, Statement, ast.AST]]] = defaultdict(list)
+    in_files: dict[str, list[Found]] = defaultdict(list)
     for code in own_files(namespace, statements):
         scope = Namespace([code], {}, namespace.modules)
         for each in code.statements:
             for name in each.binds:
-                waiting[name].append((scope, each, each.node))
-    named = {exercise}
-    pending += waiting.pop(exercise, [])
-    while pending:
-        scope, statement, node = item = pending.pop()
-        if isinstance(node, ast.FunctionDef) and node.name not in named and not node.name.startswith("__"):
-            waiting[node.name].append(item)
-            continue
-        yield item
-        pending += [(scope, statement, child) for child in ast.iter_child_nodes(node)]
-        if (name := _name_in(node)) and name not in earlier:
-            named.add(name)
-            pending += waiting.pop(name, [])
+                in_files[name].append(((scope, each), each.node))
+    return reachable([((namespace, each), each.node) for each in statements], exercise, earlier, in_files.__getitem__)
 
 
-def _is_pythons_own(namespace: Namespace, statement: Statement, node: ast.AST, name: str) -> bool:
-    """Such as `sorted`, or the `sort` of a list or an array, and not something of the student's with that name."""
-    if node in _finished(statement) or not isinstance(getattr(node, "ctx", None), ast.Load):
-        return False
+def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> bool:
+    """The name or the method is one of their own, and not Python's."""
+    name = name_in(node)
     if isinstance(node, ast.Name):
-        return hasattr(builtins, name) and name in statement.reads and not namespace.lookup(name, statement.cell)
-    is_method = any(hasattr(kind, name) for kind in WITH_METHODS)
-    return is_method and not namespace.has_method(name)
-
-
-def _name_in(node: ast.AST) -> str:
-    match node:
-        case ast.Name(name) | ast.Attribute(_, name) | ast.Constant(str(name)) | ast.alias(name, str()):
-            return name
-    return ""
+        return name not in statement.reads or bool(namespace.lookup(name, statement.cell))
+    return namespace.has_method(name)
 
 
 @functools.lru_cache(maxsize=256)
@@ -116,13 +92,6 @@ def _imports(statement: Statement) -> Iterator[list[str]]:
             yield from ([*(node.module or "").split("."), alias.name] for alias in node.names)
 
 
-def _imported_by_name(node: ast.AST) -> str:
-    match node:
-        case ast.Call(function, [ast.Constant(str(name)), *_]):
-            return name.split(".")[0] if dotted(function)[-1:] in (["import_module"], ["__import__"]) else ""
-    return ""
-
-
 def _library_paths(namespace: Namespace, where: Statement, path: list[str], hops: int) -> Iterator[list[str]]:
     """What `path` may stand for, followed through assignments back to an import."""
     if not path or not hops:
@@ -133,26 +102,11 @@ def _library_paths(namespace: Namespace, where: Statement, path: list[str], hops
         # A star import may be where the name came from. Which one is unknown, so only the name itself can be barred.
         yield from (["*", *path] for _ in namespace.blanket_imports(where.cell)[:1])
     for source in dict.fromkeys([where, *(binder for binder in binders if head in binder.binds)]):
-        for imported, target in _aliases(source).get(head, ()):
+        for imported, target in _aliases(source.node).get(head, ()):
             if imported:
                 yield target + rest
             elif target and target[0] != head:
                 yield from _library_paths(namespace, source, target + rest, hops - 1)
 
 
-@functools.lru_cache(maxsize=256)
-def _aliases(statement: Statement) -> dict[str, list[tuple[bool, list[str]]]]:
-    """For each name, the dotted paths that it is bound to, and whether by an import."""
-    found: dict[str, list[tuple[bool, list[str]]]] = {}
-    for node in statement.walk():
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                parts = alias.name.split(".")
-                found.setdefault(alias.asname or parts[0], []).append((True, parts if alias.asname else parts[:1]))
-        elif isinstance(node, ast.ImportFrom):
-            for alias in node.names:
-                parts = [*(node.module or "").split("."), alias.name]
-                found.setdefault(alias.asname or alias.name, []).append((True, parts))
-        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            found[node.targets[0].id] = [*found.get(node.targets[0].id, [])[:3], (False, dotted(node.value))]
-    return found
+_aliases = functools.lru_cache(maxsize=256)(aliases_in)

@@ -11,7 +11,8 @@ import enum
 import itertools
 from collections.abc import Collection, Mapping, Sequence
 
-from olsgrade.notebook.statements import Code, Statement, dotted
+from olsgrade.notebook.statements import Code, Statement
+from olsgrade.portable.bars import dotted
 
 
 class Extent(enum.IntEnum):

@@ -100,15 +100,6 @@ def is_stub(node: ast.AST) -> bool:
     return isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
 
 
-def dotted(node: ast.AST) -> list[str]:
-    """The names in an expression like `np.linalg.inv`; empty for any other."""
-    path: list[str] = []
-    while isinstance(node, ast.Attribute):
-        path.insert(0, node.attr)
-        node = node.value
-    return [node.id, *path] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
-
-
 def _without_magics(source: str) -> str:
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import and seldom needed
 

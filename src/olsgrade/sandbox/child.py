@@ -13,9 +13,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 from msgspec.structs import replace
 
-from olsgrade.sandbox import desktop, figure, limits, modules, older, stand_in, watch, wire
+from olsgrade.sandbox import desktop, limits, modules, older, stand_in, watch, wire
 from olsgrade.sandbox.data_files import DataFiles
-from olsgrade.sandbox.invoke import Invoker, compiled, raised
+from olsgrade.sandbox.invoke import Invoker, compiled, photograph, raised
 
 desktop.ignore()
 
@@ -50,7 +50,7 @@ class Guest:
             case wire.Call():
                 return self._call(request)
             case wire.Photograph() if self.invoke.axes:
-                return wire.Reply(png=figure.photograph(self.invoke.axes))
+                return wire.Reply(png=photograph(self.invoke.axes))
         return wire.Reply()
 
     def _call(self, request: wire.Call) -> wire.Reply:

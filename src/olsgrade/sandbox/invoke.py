@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import dis
+import io
 import re
 import sys
 import traceback
@@ -13,13 +14,18 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib.pyplot as plt
+import msgspec
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from msgspec.structs import replace
 
-from olsgrade.sandbox import figure, laps, wire
+from olsgrade.portable import figure
+from olsgrade.sandbox import laps, wire
 from olsgrade.sandbox.wire import OWN_MODULE, Call, Drawing, Other, Raised, Reply, Run, clip, pack, unpack
+
+plt.switch_backend("agg")
 
 LOOP = re.compile(r"^\s*(for|while)\b", re.MULTILINE)
 CELL_FILE = re.compile(r"<cell (-?\d+)>")
@@ -62,7 +68,14 @@ class Invoker:
             if number != getattr(axes.figure, "number", None):
                 plt.close(number)
         self.axes = axes
-        return figure.describe(axes, new_figure)
+        return msgspec.convert(figure.describe(axes, new_figure, clip), Drawing, from_attributes=True)
+
+
+def photograph(axes: Axes) -> bytes:
+    whole: Any = axes.figure
+    image = io.BytesIO()
+    FigureCanvasAgg(whole).print_figure(image, format="png", dpi=512 / max(whole.get_size_inches()))
+    return image.getvalue()
 
 
 def compiled(code: Run) -> types.CodeType:

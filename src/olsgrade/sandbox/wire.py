@@ -9,11 +9,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from olsgrade.portable.results import MAX_PARTS, numbers_in
+
 MAX_MESSAGE = 4 << 20
 MAX_ENTRIES = 10_000
 MAX_TEXT = 500
 MAX_ITEMS, MAX_NESTING = 1000, 4  # of a tuple, list or dict
-MAX_PARTS = 6
 OWN_MODULE = "__students__"  # a global of each module that is the student's
 DTYPES: dict[str, Literal["<f8", "<i8", "<c16", "?"]] = {"f": "<f8", "i": "<i8", "c": "<c16", "b": "?"}
 
@@ -197,16 +198,11 @@ def pack(value: object) -> Value:
     too_big = Other(kind, "too-big")
     if isinstance(value, list | tuple | range | Set) and len(value) > MAX_ENTRIES:
         return too_big
-    try:
-        array = np.asarray(list(value) if isinstance(value, Set) else value)
-        if max((array.size, *array.shape)) > MAX_ENTRIES or array.ndim > 4:
-            return too_big
-        if array.dtype.kind == "O":  # fractions and the like
-            array = np.array([float(entry) for entry in array.flat]).reshape(array.shape)
-        dtype = DTYPES[array.dtype.kind.replace("u", "i")]
-    except (KeyError, OverflowError, TypeError, ValueError):
-        container = isinstance(value, list | tuple | np.ndarray)
-        return Other(kind, "irregular" if container else "foreign")
+    if (array := numbers_in(value)) is None:
+        return Other(kind, "irregular" if isinstance(value, list | tuple | np.ndarray) else "foreign")
+    if max((array.size, *array.shape)) > MAX_ENTRIES or array.ndim > 4:
+        return too_big
+    dtype = DTYPES[array.dtype.kind.replace("u", "i")]
     return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
 
 

@@ -1,52 +1,41 @@
 """Describes what an Axes shows, however it was drawn."""
 
-import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.patches import Ellipse
 
-from olsgrade.sandbox.wire import Drawing, Point, Stroke, clip
-
-plt.switch_backend("agg")
-
 NOTHING = ("None", "none", "", " ", None)
 MAX_POINTS = 2000
+Point = tuple[float, float]
 
 
-def describe(axes: Axes, new_figure: bool) -> Drawing:
+def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = str) -> SimpleNamespace:
+    """With the fields of the sandbox's `Drawing`."""
     shown = [artist for artist in axes.get_children() if artist.get_visible() and _opaque(artist)]
     figure: Any = axes.figure
     legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend and legend.get_visible()]
-    return Drawing(
+    return SimpleNamespace(
         markers=[point for artist in shown for point in _markers(artist, axes)],
         strokes=[stroke for artist in shown for stroke in _strokes(artist, axes)],
-        xlabel=clip(
+        xlabel=as_text(
             "".join(a.get_xlabel() for a in axes.get_shared_x_axes().get_siblings(axes)) or figure.get_supxlabel()
         ),
-        ylabel=clip(
+        ylabel=as_text(
             "".join(a.get_ylabel() for a in axes.get_shared_y_axes().get_siblings(axes)) or figure.get_supylabel()
         ),
-        legend=[clip(text.get_text()) for legend in legends for text in legend.get_texts()],
+        legend=[as_text(text.get_text()) for legend in legends for text in legend.get_texts()],
         xlim=_points([axes.get_xlim()])[0],
         ylim=_points([axes.get_ylim()])[0],
         new_figure=new_figure,
     )
-
-
-def photograph(axes: Axes) -> bytes:
-    figure: Any = axes.figure
-    image = io.BytesIO()
-    FigureCanvasAgg(figure).print_figure(image, format="png", dpi=512 / max(figure.get_size_inches()))
-    return image.getvalue()
 
 
 def _opaque(artist: Artist) -> bool:
@@ -68,17 +57,17 @@ def _markers(artist: Artist, axes: Axes) -> list[Point]:
     return []
 
 
-def _strokes(artist: Artist, axes: Axes) -> Iterator[Stroke]:
+def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
     if isinstance(artist, LineCollection):
-        yield from (Stroke(_thinned(segment)) for segment in artist.get_segments())
+        yield from (SimpleNamespace(points=_thinned(segment), endless=False) for segment in artist.get_segments())
     elif not isinstance(artist, Line2D) or not _inked(artist):
         return
     elif isinstance(artist, AxLine):
         first, second = np.array(artist.get_xy1()), artist.get_xy2()
         step = np.ptp(axes.get_xlim()) * np.array([1, artist.get_slope() or 0])
-        yield Stroke(_points([first, first + step if second is None else second]), endless=True)
+        yield SimpleNamespace(points=_points([first, first + step if second is None else second]), endless=True)
     elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
-        yield Stroke(_thinned(artist.get_xydata()))
+        yield SimpleNamespace(points=_thinned(artist.get_xydata()), endless=False)
 
 
 def _inked(line: Line2D) -> bool:
