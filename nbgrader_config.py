@@ -24,6 +24,7 @@ exchange = Path(os.environ.get("OLS_EXCHANGE", root / "exchange"))
 exchange.mkdir(exist_ok=True)
 c.Exchange.root = str(exchange)
 
+c.GenerateAssignment.exporter_class = "olsgrade.routes.nbgrader_step.Handout"
 c.Autograde.exporter_class = "olsgrade.routes.nbgrader_step.Grader"
 c.Autograde.sanitize_preprocessors = []
 c.Autograde.autograde_preprocessors = []

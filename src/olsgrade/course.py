@@ -15,6 +15,7 @@ PACKAGE = Path(__file__).resolve().parent
 # The parts of olsgrade that a worker or a suite runs. tests/test_layout.py holds this list to their imports.
 ENGINE = (
     *("errors", "files", "words", "portable", "sandbox", "notebook", "course", "entries", "grading", "toolkit", "ols"),
+    "selfcheck",
     *("attempts", "diagnosis", "feedback", "engine"),
 )
 FOLDERS = ("assignments", "autograder", "solutions")
@@ -48,6 +49,11 @@ class Course:
     def guide(self) -> Path:
         """For students."""
         return self.root / "assignments" / "README.md"
+
+    @property
+    def fine_print(self) -> Path:
+        """The rules that every lesson ends with."""
+        return self.root / "solutions" / "fine-print.md"
 
     @property
     def assignments(self) -> list["Assignment"]:

@@ -1,51 +1,69 @@
-"""Copies the self-checks' code into a solution's set-up cell, so that the notebook stands alone.
+"""Writes the set-up cell. The hand-out has the self-checks' code there, and the solution loads it from the hand-out."""
 
-It goes in as a string on one line, because that is short in every editor, and not all of them can collapse a cell.
-"""
+import inspect
+from collections.abc import Mapping
+from typing import Any
 
-import re
-from pathlib import Path
-
+from olsgrade import files
+from olsgrade.authoring import bundle, known
+from olsgrade.course import Assignment
+from olsgrade.grading.suite import Suite
 from olsgrade.notebook.lesson import Lesson
-from olsgrade.notebook.set_up import MARKER, PLACE
+from olsgrade.notebook.set_up import BEGIN, CODE, END, MARKER, PLACE
 
-# Each comes after those that it imports.
-MODULES = (
-    "state",
-    "failure",
-    "hints",
-    "watching",
-    "calling",
-    "example_kinds",
-    "plot_check",
-    "kernel",
-    "checks",
-    "waiting",
-    "progress",
-    "install",
+TITLE = "#@title Set-up: run this cell first"
+COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # for Colab, and for JupyterLab
+NOTE = (
+    "# You do not need to read them. If this cell is open, double-click the bar to its left to collapse it.\n"
+    "# They hold no answers, and `olsgrade release` made them from {origin}."
 )
-OWN_IMPORT = re.compile(r"^from olsgrade\S* import (\([^)]*\)|.*)\n", re.MULTILINE)
-
-
-def joined_source() -> str:
-    folder = Path(__file__).parents[1] / "selfcheck"
-    return "\n".join(OWN_IMPORT.sub("", (folder / f"{name}.py").read_text("utf-8")) for name in MODULES)
 
 
 def has_marker(lesson: Lesson) -> bool:
     """A notebook without the marker brings its own self-check code, and is left as it is."""
-    return any(PLACE.search(cell.source) for cell in lesson.cells)
+    return any(PLACE.search(cell.source) or BEGIN in cell.source for cell in lesson.cells)
 
 
-def set_up_cells(solution: Lesson) -> dict[int, str]:
-    """The text that each cell with the marker should have, by the cell's number."""
-    lines = _set_up_lines(solution)
-    return {
-        cell.number: PLACE.sub(lambda _: lines, cell.source) for cell in solution.cells if PLACE.search(cell.source)
-    }
+def loading_cells(solution: Lesson) -> dict[int, str]:
+    """The text that each cell with the marker should have in the solution, by the cell's number."""
+    released = f"../../assignments/{solution.name}/{solution.name}.ipynb"
+    texts = {}
+    for cell in (each for each in solution.cells if PLACE.search(each.source)):
+        text = f'"".join(__import__("json").load(open("{released}", "rb"))["cells"][{cell.number - 1}]["source"])'
+        texts[cell.number] = PLACE.sub(f'{MARKER}\nexec({text}.partition("{BEGIN}")[2])', cell.source)
+    return texts
 
 
-def _set_up_lines(solution: Lesson) -> str:
+def fill(content: dict[str, Any], assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
+    """Put the code in the marker's place. `content` is a copy of the solution's."""
+    for cell in (each for each in solution.cells if PLACE.search(each.source)):
+        code = _code(assignment, solution, suites)
+        text = PLACE.sub(lambda _: code, cell.source)  # noqa: B023
+        raw = content["cells"][cell.number - 1]
+        raw["source"] = text if text.startswith("#@title") else f"{TITLE}\n{text}"
+        raw["metadata"] |= COLLAPSED
+
+
+def _code(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> str:
+    """Machines differ in their last digits, so what was released stays until what it was made from changes."""
+    cells = "\n".join(PLACE.sub("", cell.source) for cell in solution.cells if cell.kind == "code")
+    source, tasks = bundle.joined(cells), {name: _task(suites[name]) for name in solution.exercises}
     questions = {tag: solution.title(tag) for tag in solution.written}
-    start = f"install(names, {solution.name + '.ipynb'!r}, {list(solution.exercises)!r}, {questions!r})"
-    return f'{MARKER}\nexec({joined_source() + start!r}, {{"names": globals()}})'
+    lesson = {"file_name": f"{solution.name}.ipynb", "questions": questions, "exercises": tasks}
+    bare = bundle.program(source, lesson)
+    methods = [inspect.getsource(each.function) for suite in suites.values() for each in suite.exercise.mistakes]
+    note = NOTE.format(origin=f"sources {files.digest(bare, cells, inspect.getsource(known), *methods)[:12]}")
+    released = assignment.lesson.notebook["cells"] if assignment.released.is_file() else []
+    for found in (CODE.search("".join(cell["source"])) for cell in released):
+        if found and note in found[0]:
+            return found[0]
+    for name, mistakes in known.mistakes(solution, suites, bare):
+        tasks[name]["mistakes"] = mistakes
+    return f"{BEGIN}\n{note}\n{bundle.program(source, lesson)}\n{END}"
+
+
+def _task(suite: Suite) -> dict[str, Any]:
+    rules = {name: getattr(suite.exercise, name) for name in ("barred", "barred_in_libraries", "may_change_arguments")}
+    return {
+        name: value if isinstance(value, tuple) else 1 for name, value in rules.items() if value
+    }  # valid JSON and Python

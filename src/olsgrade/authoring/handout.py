@@ -3,15 +3,20 @@
 import io
 import re
 import zipfile
+from collections.abc import Collection
 from pathlib import Path
+from urllib.parse import unquote
 
 from olsgrade import files
-from olsgrade.authoring import overviews
+from olsgrade.authoring import overviews, source
 from olsgrade.course import Assignment, Course, beside
 from olsgrade.errors import UserError
 from olsgrade.sandbox import limits
 
 HIDDEN = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+LIKE_A_MARKER = re.compile(
+    r"(?im)^[^\w\n]*[#=][^\w\n]*(?:begin|end)[ _-]*(?:solution|hidden[ _-]*tests|mark[ _-]*scheme)[^\w\n]*$"
+)
 EXPORTS = (".html", ".pdf", ".tex")
 # The sandbox's folder has to hold them, and leave room for the student's own.
 MAX_FILES, MAX_SIZE = limits.SCRATCH_FILES // 4, limits.SCRATCH_SIZE // 2
@@ -20,7 +25,8 @@ MAX_FILES, MAX_SIZE = limits.SCRATCH_FILES // 4, limits.SCRATCH_SIZE // 2
 def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
     """Of the files beside the solution: those that go out, by name, and those that could give answers away."""
     found = beside(assignment.solution)
-    withheld = [path for path in found.values() if _may_hold_answers(path, assignment)]
+    hidden = _shown_in_answers(assignment, found)
+    withheld = [path for name, path in found.items() if name in hidden or _may_hold_answers(path, assignment)]
     going = {name: path for name, path in found.items() if path not in withheld}
     sizes = [path.stat().st_size for path in going.values()]
     if len(sizes) > MAX_FILES or sum(sizes) > MAX_SIZE or max(sizes, default=0) > limits.FILE_SIZE:
@@ -44,14 +50,23 @@ def course_strays(course: Course) -> list[Path]:
 
 def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> bytes:
     """The students' guide, with the points of `chosen` up to date. With `alone`, it lists no other assignment."""
-    try:
-        text = course.guide.read_text("utf-8-sig")
-    except FileNotFoundError:
-        raise UserError(f"{course.guide} is missing. Restore it, or write a guide for your students there.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{course.guide} is not in UTF-8. Save it again in that encoding.") from None
+    text = text_of(course.guide)
     lessons = {each.name: each.lesson for each in chosen}
     return overviews.of_assignments(text, lessons, keep=() if alone else course.names).encode()
+
+
+def text_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{path} is missing. Restore it, or write that text for your students there.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not in UTF-8. Save it again in that encoding.") from None
+
+
+def linked_folders(assignment: Assignment) -> list[Path]:
+    """They are not followed, because they may lead anywhere."""
+    return [path for path in sorted(assignment.solution.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
 
 
 def write_zip(course: Course, chosen: list[Assignment], target: Path) -> None:
@@ -75,4 +90,17 @@ def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
     if is_export or path.suffix.lower() == ".ipynb":
         return True
     with path.open(encoding="latin-1") as file:
-        return bool(HIDDEN.search(file.read(limits.FILE_SIZE)))
+        text = file.read(limits.FILE_SIZE)
+    return bool(HIDDEN.search(text) or (path.suffix == ".py" and LIKE_A_MARKER.search(text)))
+
+
+def _shown_in_answers(assignment: Assignment, names: Collection[str]) -> set[str]:
+    """The files that a model answer shows or links to, and that no other cell names."""
+    if not names:
+        return set()
+    solution = source.read(assignment)
+    answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written))
+    rest = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
+    return {
+        name for name in names if re.search(rf"""(\]\(<?|=["'])(\./)?{re.escape(name)}""", answers) and name not in rest
+    }

@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from olsgrade.authoring.stated import number
 from olsgrade.notebook.lesson import HEADING, Lesson
 
-Tally = list[str]
+Cells = list[str]
 TABLE = re.compile(r"^(?P<head>\|.*\n\|[-:| ]+)(?P<rows>(?:\n\|.*)*)$", re.MULTILINE)
 TOTAL = re.compile(r"\*\*[\d.,]+\*\*")
 EXERCISE = re.compile(r"`(\w+)`")
@@ -29,7 +29,7 @@ def of_assignments(guide: str, lessons: Mapping[str, Lesson], keep: Collection[s
     return _edited(guide, lambda rows, width: _assignment_rows(rows, width, lessons, keep))
 
 
-def _edited(text: str, edit: Callable[[list[Tally], int], list[Tally] | None]) -> str:
+def _edited(text: str, edit: Callable[[list[Cells], int], list[Cells] | None]) -> str:
     """`edit` takes a table's rows and its width. It returns None for a table that is not about points."""
 
     def table(found: re.Match[str]) -> str:
@@ -43,16 +43,16 @@ def _edited(text: str, edit: Callable[[list[Tally], int], list[Tally] | None]) -
     return TABLE.sub(table, text)
 
 
-def _cells(line: str) -> Tally:
+def _cells(line: str) -> Cells:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip()[1:].removesuffix("|"))]
 
 
-def _named(row: Tally, pattern: re.Pattern[str]) -> str:
+def _named(row: Cells, pattern: re.Pattern[str]) -> str:
     """What the row is about: the first cell that is nothing but such a name."""
     return next((found[1] for cell in row if (found := pattern.fullmatch(cell))), "")
 
 
-def _exercise_rows(lesson: Lesson, rows: list[Tally]) -> list[Tally] | None:
+def _exercise_rows(lesson: Lesson, rows: list[Cells]) -> list[Cells] | None:
     if not rows or not TOTAL.fullmatch(rows[-1][-1]):
         return None
     *body, total = rows
@@ -75,8 +75,8 @@ def _exercise_rows(lesson: Lesson, rows: list[Tally]) -> list[Tally] | None:
 
 
 def _assignment_rows(
-    rows: list[Tally], width: int, lessons: Mapping[str, Lesson], keep: Collection[str]
-) -> list[Tally] | None:
+    rows: list[Cells], width: int, lessons: Mapping[str, Lesson], keep: Collection[str]
+) -> list[Cells] | None:
     by_name = {name: row for row in rows if (name := _named(row, LINK))}
     if not by_name:
         return None
@@ -87,7 +87,7 @@ def _assignment_rows(
     return [*(row for name, row in by_name.items() if name in lessons or name in keep), *others]
 
 
-def _row(width: int, is_numbered: bool, *texts: str) -> Tally:
+def _row(width: int, is_numbered: bool, *texts: str) -> Cells:
     cells = [""] * is_numbered + [text.replace("|", "\\|") for text in texts] + [""] * width
     return [*cells[: width - 1], ""]
 

@@ -12,12 +12,13 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from olsgrade import files
-from olsgrade.authoring import handout, source
+from olsgrade.authoring import edition, handout, source
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.grading import suite
 from olsgrade.notebook.lesson import Lesson
 
+EXPORTER = "olsgrade.routes.nbgrader_step.Handout"
 REMEDY = "Check that each cell has the right role and ID, and that each BEGIN has its END."
 
 
@@ -26,6 +27,7 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
     for name in names:
         yield from _release(course.assignment(name))
     files.write(course.guide, handout.guide(course, [course.assignment(name) for name in names]))
+    yield from _tell_nbgrader(course.root / "nbgrader_config.py")
     for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
         if notebook.stem == notebook.parent.name and notebook.stem not in course.names:
             yield f"{notebook} is left out, because autograder/{notebook.stem} has no test_*.py."
@@ -34,9 +36,8 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
 def generate(assignment: Assignment, solution: Lesson) -> bytes:
     """The released notebook. It is made aside, so a failure leaves the last one in place."""
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
-        files.write(
-            Path(folder, "source", assignment.name, assignment.solution.name), source.encoded(solution.notebook)
-        )
+        content = source.encoded(edition.completed(assignment, solution))
+        files.write(Path(folder, "source", assignment.name, assignment.solution.name), content)
         errors = io.StringIO()
         log = logging.Logger("release", logging.ERROR)
         log.addHandler(logging.StreamHandler(errors))
@@ -46,7 +47,9 @@ def generate(assignment: Assignment, solution: Lesson) -> bytes:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
             raise UserError(f"nbgrader cannot release {assignment.solution}: {_cause(errors)}. {REMEDY}") from error
-        return Path(folder, "release", assignment.name, assignment.released.name).read_bytes().replace(b"\r\n", b"\n")
+        return edition.trimmed(
+            Path(folder, "release", assignment.name, assignment.released.name).read_text("utf-8")
+        ).encode()
 
 
 def _release(assignment: Assignment) -> Iterator[str]:
@@ -66,7 +69,16 @@ def _release(assignment: Assignment) -> Iterator[str]:
     if going:
         yield f"These go out with {assignment.name}: {', '.join(going)}."
     yield from (f"{path} is left out, because it may hold answers." for path in withheld)
+    for path in handout.linked_folders(assignment):
+        yield f"{path} is left out, because it is a link to a folder. Copy that folder here, or link each file."
     yield from (f"{path} is not part of the release. Delete it." for path in handout.strays(assignment))
+
+
+def _tell_nbgrader(config: Path) -> Iterator[str]:
+    """A course copy from an earlier release lacks this, and nbgrader would hand out no self-checks."""
+    if config.is_file() and EXPORTER.encode() not in (text := config.read_bytes()):
+        files.write(config, text + f'\nc.GenerateAssignment.exporter_class = "{EXPORTER}"\n'.encode())
+        yield f"{config} has a new last line, so that `nbgrader generate_assignment` writes the same notebooks."
 
 
 def _cause(errors: io.StringIO) -> str:

@@ -18,6 +18,7 @@ class Tally:
     mistakes: int
     caught: int
     self_checked: int
+    named: int  # by the self-check, in the grader's words
 
 
 @dataclass
@@ -36,12 +37,13 @@ class Report:
 
     def lines(self, every_mutant: bool = False) -> Iterator[str]:
         if self.rows:
-            yield f"{self.assignment:20} points  cases  sound pass  mistakes lose  self-check catches"
+            yield f"{self.assignment:20} points  cases  sound pass  mistakes lose  self-check catches  names"
         for r in self.rows:
             shares = (f"{r.sound_passed}/{r.sound}", f"{r.caught}/{r.mistakes}", f"{r.self_checked}/{r.mistakes}")
-            yield f"  {r.name:18} {r.points:6g} {r.cases:6} {shares[0]:>11} {shares[1]:>14} {shares[2]:>19}"
+            yield f"  {r.name:18} {r.points:6g} {r.cases:6} {shares[0]:>11} {shares[1]:>14} {shares[2]:>19} {r.named:6}"
         if self.self_checked is not None:
-            yield f"  The self-checks catch {self.self_checked:.0%} of the mistakes."
+            named = sum(row.named for row in self.rows) / sum(row.mistakes for row in self.rows)
+            yield f"  The self-checks catch {self.self_checked:.0%} of the mistakes, and name {named:.0%}."
         for name, outcome in self.mutants.items():
             yield from _mutant_lines(name, outcome, every_mutant)
         yield from (f"NOTE {self.assignment}: {note}" for note in self.notes)

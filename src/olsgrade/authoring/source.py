@@ -19,7 +19,7 @@ from olsgrade.notebook.cells import UnreadableError
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.questions import CHECK_PREFIX
 
-WAITING = re.compile(r"^(?!exec\().*?\b(?:wait_for|exercises_pass)\(([^)]*)\)", re.MULTILINE)
+WAITING = re.compile(r"^.*?\b(?:wait_for|exercises_pass)\(([^)]*)\)", re.MULTILINE)
 
 
 def read(assignment: Assignment) -> Lesson:
@@ -51,7 +51,7 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
     lesson = _rewritten(lesson, stated.headings(lesson))
     lesson = _rewritten(lesson, stated.bars(lesson, suites))
     lesson = _rewritten(lesson, overviews.of_exercises(lesson))
-    return _rewritten(lesson, embed.set_up_cells(lesson))
+    return _rewritten(lesson, embed.loading_cells(lesson))
 
 
 def futile_waits(assignment: Assignment, solution: Lesson) -> Iterator[str]:

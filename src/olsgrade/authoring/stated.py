@@ -18,7 +18,6 @@ BARS_MARK = "<!-- bars -->"
 BARS_LABEL = "**Barred:**"
 # A paragraph that opens with a bold label, and may go on with a list of names.
 LABELLED = re.compile(r"^(?P<label>\*\*[^*\n]+\*\*:?) *(?P<names>`\w+`(?:,\s+`\w+`)*)?(?P<rest>(?:.|\n(?=.))*)", re.M)
-DECORATOR = re.compile(r"""(@selfcheck\(["']\w+["'])[^)]*\)""")
 IN_SELF_CHECK = re.compile(r"\bbarred=\[[^\]]*\](?P<indirect>,\s*indirect=\w+)?")
 
 
@@ -99,5 +98,4 @@ def _in_self_check(source: str, exercise: Exercise, has_our_self_checks: bool) -
     names = _shown(exercise)
     is_indirect = has_our_self_checks and names and set(names) <= set(exercise.barred_in_libraries)
     options = f"barred={json.dumps(names)}" + (", indirect=True" if is_indirect else "")
-    leave = ", may_change_arguments=True" if exercise.may_change_arguments else ""
-    return DECORATOR.sub(rf"\1{leave})", IN_SELF_CHECK.sub(lambda _: options, source))
+    return IN_SELF_CHECK.sub(lambda _: options, source)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import nbformat
 
 from olsgrade.attempts.attempt import Attempt
-from olsgrade.authoring import embed, execution, handout, mutants, release, source, stated
+from olsgrade.authoring import edition, embed, execution, handout, mutants, release, source, stated
 from olsgrade.authoring.report import Report, Tally
 from olsgrade.course import Assignment
 from olsgrade.engine.engine import Engine
@@ -24,6 +24,7 @@ from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.results import model_answers
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
+from olsgrade.selfcheck.failure import CAUSE
 from olsgrade.selfcheck.progress import PLACEHOLDER
 from olsgrade.selfcheck.waiting import WAITING
 
@@ -152,7 +153,7 @@ def blank_problems(assignment: Assignment) -> Iterator[str]:
 
 def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
     """In a real kernel: the solution from top to bottom, then what its self-check says against each method."""
-    notebook = source.as_notebook(solution.notebook)
+    notebook = source.as_notebook(edition.completed(assignment, solution))
     own, methods = len(notebook.cells), []
     for name, each in suites.items():
         for method in [*each.exercise.sound_methods, *each.exercise.mistakes]:
@@ -207,8 +208,19 @@ def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, st
             remedy = f"Add a case that shows it, in {each.path}."
             complain(f"the mistake {method.name} earns full marks with seed {lucky[0]}", remedy)
         caught += not lucky
+    named = 0
+    for method in mistakes:
+        others = [
+            other.name
+            for other in mistakes
+            if other.hint != method.hint and faults[method].endswith(f"{CAUSE}: {other.hint}")
+        ]
+        if others:
+            remedy = "Add an example to the self-check on which they differ."
+            complain(f"the self-check takes the mistake {method.name} for {others[0]}", remedy)
+        named += f" {CAUSE}: " in faults[method] and not others
     seen = sum(bool(faults[method]) for method in mistakes)
-    return Tally(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen)
+    return Tally(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen, named)
 
 
 def _shortfall(each: Suite) -> list[str]:

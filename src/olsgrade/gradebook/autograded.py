@@ -11,7 +11,7 @@ from olsgrade.feedback.text import feedback
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
 from olsgrade.marks.final import Final
 from olsgrade.notebook.questions import CHECK_PREFIX
-from olsgrade.notebook.set_up import PLACE
+from olsgrade.notebook.set_up import BEGIN, PLACE
 from olsgrade.report import grounds, markup
 from olsgrade.results.folder import Folder
 from olsgrade.words.doubts import Doubt
@@ -34,7 +34,7 @@ def write(target: Path, folder: Folder, final: Final) -> None:
 
 def notebook(folder: Folder, final: Final) -> dict[str, Any]:
     lesson, results = folder.lesson, folder.record_or_blank(final.student.current).findings.results
-    set_up = (cell for cell in lesson.cells if PLACE.search(cell.source))
+    set_up = (cell for cell in lesson.cells if BEGIN in cell.source or PLACE.search(cell.source))
     changes: dict[str, dict[str, Any]] = {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in set_up}
     for number, each in enumerate(folder.scheme.applied(each) for each in results if each.name in final.scores):
         score = final.scores[each.name]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from olsgrade.notebook.set_up import without_self_checks
 from olsgrade.words.messages import Message, Words, message
 
 MAX_BYTES = 32 << 20
@@ -74,7 +75,7 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
         Cell(
             number,
             text_of(part_of(cell, "cell_type")) or "code",
-            text_of(part_of(cell, "source") or part_of(cell, "input")),
+            without_self_checks(text_of(part_of(cell, "source") or part_of(cell, "input"))),
             text_of(part_of(cell, "metadata", "nbgrader", "grade_id") or part_of(cell, "id")),
             tuple(_pictures(part_of(cell, "attachments"))),
             _ran_cleanly(part_of(cell, "outputs")),

@@ -1,4 +1,4 @@
-"""What a course's `nbgrader_config.py` puts in place of nbgrader's own autograding, feedback and export."""
+"""What a course's `nbgrader_config.py` puts in place of nbgrader's own hand-out, autograding, feedback and export."""
 
 import csv
 import json
@@ -10,6 +10,7 @@ from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.plugins import ExportPlugin
 
 from olsgrade import entries
+from olsgrade.authoring import edition, source
 from olsgrade.course import Assignment, Course
 from olsgrade.gradebook import autograded
 from olsgrade.intake import layouts
@@ -24,16 +25,27 @@ from olsgrade.week.desk import Desk
 WAIT_FOR_LOCK = 120
 
 
+class Handout(NotebookExporter):
+    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
+        assignment = Assignment(_course(self.parent), resources["nbgrader"]["assignment"])
+        if Path(filename).resolve() == assignment.solution and assignment.name in assignment.course.names:
+            content = source.as_notebook(edition.completed(assignment, source.read(assignment)))
+            text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
+        else:
+            text, resources = super().from_filename(filename, resources, **options)
+        return edition.trimmed(text), resources
+
+
 class Grader(NotebookExporter):
     """An exporter and not a preprocessor, so that a damaged notebook reaches us before nbformat refuses it."""
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         converter: Any = self.parent
         assignment = _course(converter).assignment(resources["nbgrader"]["assignment"])
-        path, source = assignment.results, Path(filename).resolve()
+        path, given = assignment.results, Path(filename).resolve()
         resources["output_extension"] = ".ipynb"
-        if source.is_relative_to(path.parent / "autograded"):  # nbgrader's second pass, over our own output
-            return source.read_text("utf-8"), resources
+        if given.is_relative_to(path.parent / "autograded"):  # nbgrader's second pass, over our own output
+            return given.read_text("utf-8"), resources
         submitted = Path(filename).parent.resolve()
         above = (submitted.parent.name, assignment.name)
         found = [replace(entry, parts=(*above, *entry.parts)) for entry in entries.of_folder(submitted, ())]

@@ -1,6 +1,7 @@
 """Calls the student's function on one example."""
 
 import copy
+import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,98 +9,104 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from olsgrade.selfcheck.failure import Failure, clipped
+from olsgrade.portable.results import numbers_in
+from olsgrade.selfcheck.barring import barred_failure
+from olsgrade.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.selfcheck.hints import error_rows, last_place, line_at, unwritten
-from olsgrade.selfcheck.state import NOTEBOOK
+from olsgrade.selfcheck.outcomes import CRASH, outcome_of
+from olsgrade.selfcheck.state import NOTEBOOK, Task
 from olsgrade.selfcheck.watching import MAX_SECONDS, Watch
 
 Answer = Callable[..., Any]
 ENDLESS = "ran out of time in its last self-check"
+ONLY_A_HINT = "The cause is not known, and your code may do this already."
 
 
-class Trial:
-    """Raises `Failure` unless the call returns something and leaves its arguments alone.
+class Tryout:
+    """Raises `Failure` unless the call returns something, within the exercise's rules.
 
-    A list among `args` becomes an array of floats. `hint` is the author's, for a wrong result on this example.
-    An exception of a type in `wanted` is kept in `raised`.
+    A list of numbers among `args` becomes an array of floats. `hint` is the author's, on what the example is about.
+    With `may_raise`, an exception is kept in `raised`.
     """
 
     def __init__(
-        self, function: Answer, args: Sequence[Any], hint: str = "", wanted: tuple[type[Exception], ...] = ()
+        self, function: Answer, args: Sequence[Any], hint: str = "", may_raise: bool = False, task: Task | None = None
     ) -> None:
-        self.args = [np.array(each, dtype=float) if isinstance(each, list) else each for each in args]
+        task = task or NOTEBOOK.task
+        self.args = list(map(_as_argument, args))
         self.hint = hint
-        self.watch = Watch()
+        self.watch = Watch(task)
         self.result: Any = None
-        self.raised: Exception | None = None
+        self.raised: BaseException | None = None
         copies = copy.deepcopy(self.args)
-        try:
-            # A warning costs nothing, but on stderr it would fail nbgrader's Validate.
-            with warnings.catch_warnings(action="ignore"), self.watch.watching():
-                self.result = function(*copies)
-        except wanted as error:
-            self.raised = error
-        except KeyboardInterrupt as error:
-            if not self.watch.out_of_time:
-                raise
-            raise self._endless(error) from None
-        except (Exception, SystemExit) as error:
-            raise self._crashed(error, wanted) from None
-        if self.result is None and not self.raised:
-            hint = hint if wanted else "Does every path end in a return with a value? Printing is not returning."
-            raise self.failure({"Returned": "None"}, hint)
-        if not NOTEBOOK.may_change.get(NOTEBOOK.checking):
-            self._refuse_changes(copies)
+        self._call(function, copies)
+        for name, line in self.watch.barred.items():
+            raise barred_failure(task, name, line)
+        if isinstance(self.raised, NotImplementedError) and (failure := unwritten(self.raised)):
+            raise failure
+        if self.raised and not may_raise:
+            raise self.crash(self.raised)
+        if self.result is None and not may_raise:
+            raise self.failure({"Returned": "None", CAUSE: NOTEBOOK.say("fault.none") + " Printing is not returning."})
+        if not task.may_change_arguments:
+            self._refuse_changes(function, copies)
 
-    def _refuse_changes(self, copies: list[Any]) -> None:
-        for number, (before, after) in enumerate(zip(self.args, copies, strict=True), 1):
-            if isinstance(before, np.ndarray) and not np.array_equal(before, after):
-                rows = {"Your line": "", "Problem": f"It changed argument {number} to {shown(after)}."}
-                raise self.failure(rows, "Work on a copy. A slice or a second name is not a copy.")
-
-    def numbers(self, shape: tuple[int, ...]) -> NDArray[Any]:
-        """The result, which must be numbers of this shape."""
-        try:
-            got = np.asarray(np.asarray(self.result) * 1.0)
-        except (TypeError, ValueError):
-            hint = "Return one number or one array of numbers, and nothing beside it."
-            raise self.failure({"Returned": clipped(repr(self.result))}, hint) from None
-        if got.shape != shape:
-            rows = {"Returned": f"shape {got.shape}: {shown(got)}", "Expected": f"shape {shape}"}
-            if got.ndim > len(shape) and got.size == np.prod(shape) and 1 in got.shape:
-                hint = "There is an extra axis of length 1. A vector has shape (n,), and a number has shape ()."
-                raise self.failure(rows, hint)
-            raise self.failure(rows)
-        return got
-
-    def failure(self, rows: dict[str, str], hint: str = "") -> Failure:
+    def failure(self, rows: dict[str, str]) -> Failure:
         """`rows` may replace the line, which is otherwise the one that returned."""
         arguments = (f"np.array({each.tolist()})" if isinstance(each, np.ndarray) else repr(each) for each in self.args)
         start = {"Call": f"{NOTEBOOK.checking}({', '.join(arguments)})", "Your line": self.watch.return_line}
-        return Failure(start | rows | {"Hint": hint or self.hint}, called=self.watch.called)
-
-    def _crashed(self, error: BaseException, wanted: tuple[type[Exception], ...]) -> Failure:
-        if isinstance(error, NotImplementedError) and (failure := unwritten(error)):
-            return failure
-        rows = error_rows(error)
-        hint = rows.pop("Hint")
-        if wanted:
-            return self.failure(rows | {"Expected": f"It should raise {wanted[0].__name__}."})
-        failure = self.failure(rows, hint)
-        if NOTEBOOK.examples_passed:  # so the cause lies in what is special about this one
-            failure.rows["Also"] = self.hint
+        end = {"Hint": f"{ONLY_A_HINT} {self.hint}"} if self.hint and not rows.keys() & {CAUSE, "Hint"} else {}
+        failure = Failure(start | rows | end, called=self.watch.called)
+        if self.raised:
+            failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
+        else:
+            failure.outcome = outcome_of(self.result)
         return failure
 
-    def _endless(self, error: KeyboardInterrupt) -> Failure:
-        rows = {"Your line": line_at(last_place(error)), "Problem": f"It was stopped after {MAX_SECONDS} seconds."}
-        failure = self.failure(rows, "Is there a loop that never ends, or a wait for input?")
-        failure.reason = ENDLESS
+    def crash(self, error: BaseException) -> Failure:
+        failure = self.failure(error_rows(error))
+        if NOTEBOOK.examples_passed and self.hint:
+            failure.rows["Also"] = f"The earlier examples passed. On this one: {self.hint}"
         return failure
 
+    def _call(self, function: Answer, args: list[Any]) -> None:
+        try:
+            # A warning costs nothing, but on stderr it would fail nbgrader's Validate.
+            with warnings.catch_warnings(action="ignore"), self.watch.watching():
+                self.result = function(*args)
+        except KeyboardInterrupt as error:
+            if not self.watch.out_of_time:
+                raise
+            rows = {"Your line": line_at(last_place(error)), "Problem": f"It was stopped after {MAX_SECONDS} seconds."}
+            failure = self.failure(rows | {"Hint": "Is there a loop that never ends, or a wait for input?"})
+            failure.reason = ENDLESS
+            raise failure from None
+        except (Exception, SystemExit) as error:
+            self.raised = error
 
-def shown(numbers: NDArray[Any]) -> str:
+    def _refuse_changes(self, function: Answer, copies: list[Any]) -> None:
+        for name, before, after in zip(inspect.signature(function).parameters, self.args, copies, strict=False):
+            if repr(_exactly(before)) != repr(_exactly(after)):
+                key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
+                problem = f"After the call, {name} is {shown(after)}."
+                raise self.failure({"Your line": "", "Problem": problem, CAUSE: NOTEBOOK.say(key, name=name)})
+
+
+def shown(value: object) -> str:
     """On one line, with enough digits to show a difference that matters."""
-    return clipped(np.array2string(numbers, separator=", ", formatter={"all": _digits}))
+    array: NDArray[Any] | None = None if isinstance(value, tuple) else numbers_in(value)
+    return clipped(repr(value) if array is None else np.array2string(array, separator=", ", formatter={"all": _digits}))
+
+
+def _as_argument(value: object) -> object:
+    return np.array(value, dtype=float) if isinstance(value, list) and numbers_in(value) is not None else value
+
+
+def _exactly(value: object) -> object:
+    """What can be compared of an argument."""
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    return value if isinstance(value, list | tuple | dict) else None
 
 
 def _digits(value: Any) -> str:

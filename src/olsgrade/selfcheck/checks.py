@@ -7,20 +7,22 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from olsgrade.selfcheck.barring import refuse_barred_source
 from olsgrade.selfcheck.calling import ENDLESS, Answer
-from olsgrade.selfcheck.failure import Failure, laid_out
-from olsgrade.selfcheck.kernel import EndOfCell, guard_cell, no_plots
-from olsgrade.selfcheck.state import NOTEBOOK, Check
+from olsgrade.selfcheck.failure import CAUSE, Failure, laid_out
+from olsgrade.selfcheck.hints import misnamed
+from olsgrade.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
+from olsgrade.selfcheck.outcomes import RIGHT, known_mistake
+from olsgrade.selfcheck.state import NOTEBOOK, Examples
 
 NOT_PASSED = "self-check not passed."
 
 
-def selfcheck(exercise: str, may_change_arguments: bool = False) -> Callable[[Check], None]:
+def selfcheck(exercise: str) -> Callable[[Examples], None]:
     """Decorates the function that holds an exercise's examples, and runs it at once."""
 
-    def run(examples: Check) -> None:
+    def run(examples: Examples) -> None:
         NOTEBOOK.checks[exercise] = [examples]
-        NOTEBOOK.may_change[exercise] = may_change_arguments
         if _passes_aloud(exercise, examples):
             print(f"{exercise}: self-check passed.")
 
@@ -33,13 +35,12 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(kind)
     def example(function: Answer, *args: Any, **options: Any) -> None:
         if NOTEBOOK.checking:
-            kind(function, *args, **options)
-            NOTEBOOK.examples_passed += 1
+            _try_example(functools.partial(kind, function, *args, **options))
             return
         exercise = function.__name__
 
         def check() -> None:
-            kind(NOTEBOOK.names[exercise], *args, **options)
+            example(NOTEBOOK.names[exercise], *args, **options)
 
         NOTEBOOK.checks.setdefault(exercise, []).append(check)
         if not _passes_aloud(exercise, check):
@@ -55,37 +56,75 @@ def obstacle(exercise: str) -> str:
         return "has not been checked: run the self-check cell under its answer"
     if exercise in NOTEBOOK.endless and NOTEBOOK.endless[exercise] is NOTEBOOK.names.get(exercise):
         return ENDLESS
-    with contextlib.redirect_stdout(io.StringIO()):
-        for check in NOTEBOOK.checks[exercise]:
-            if failure := _failure(exercise, check):
-                return failure.reason
-    return ""
+    failure = _silent_failure(exercise)
+    return failure.reason if failure else ""
 
 
-def _passes_aloud(exercise: str, check: Check) -> bool:
+def survey(exercise: str) -> list[str]:
+    """The outcome of each example. Empty if they cannot all be tried."""
+    NOTEBOOK.outcomes = []
+    try:
+        return [] if _silent_failure(exercise) else NOTEBOOK.outcomes
+    finally:
+        NOTEBOOK.outcomes = None
+
+
+def _try_example(example: Examples) -> None:
+    outcome = RIGHT
+    try:
+        example()
+    except Failure as failure:
+        if NOTEBOOK.outcomes is None or not failure.outcome or failure.reason == ENDLESS:
+            raise
+        outcome = failure.outcome
+    NOTEBOOK.examples_passed += 1
+    if NOTEBOOK.outcomes is not None:
+        NOTEBOOK.outcomes.append(outcome)
+
+
+def _passes_aloud(exercise: str, check: Examples) -> bool:
     failure = _failure(exercise, check)
     if not failure:
         return True
     for earlier in NOTEBOOK.before(exercise):
         if earlier in failure.called and (reason := obstacle(earlier)):
-            failure.rows["First"] = f"It calls {earlier}, which {reason}. Start there."
+            failure.rows |= {"Hint": "", "First": f"It calls {earlier}, which {reason}. Start there."}
             break
+    else:
+        _name_mistake(exercise, failure)
     sys.stdout.flush()  # the student's own prints come first
     print(laid_out(f"{exercise}: {NOT_PASSED}", failure.rows), file=sys.stderr)
     return False
 
 
-def _failure(exercise: str, check: Check) -> Failure | None:
+def _name_mistake(exercise: str, failure: Failure) -> None:
+    task = NOTEBOOK.exercises.get(exercise)
+    if not task or not task.mistakes or not failure.outcome or failure.reason == ENDLESS or CAUSE in failure.rows:
+        return
+    if words := known_mistake(task.mistakes, survey(exercise)):
+        failure.rows = {label: text for label, text in failure.rows.items() if label not in ("Hint", "Also")}
+        failure.rows[CAUSE] = words
+
+
+def _silent_failure(exercise: str) -> Failure | None:
+    with contextlib.redirect_stdout(io.StringIO()):
+        return next(filter(None, (_failure(exercise, check) for check in NOTEBOOK.checks.get(exercise, ()))), None)
+
+
+def _failure(exercise: str, check: Examples) -> Failure | None:
     function = NOTEBOOK.names.get(exercise)
+    if outdated := left_over(exercise):
+        return outdated
     if not callable(function):
         hint = (
             f"There is no function {exercise}. Run its answer cell, and put right any error that it shows. "
             "Keep the function's name, and give that name to nothing else."
         )
-        return Failure({"Hint": hint}, "is not defined: run its answer cell")
+        return misnamed(exercise) or Failure({"Hint": hint}, "is not defined: run its answer cell")
     NOTEBOOK.checking, NOTEBOOK.examples_passed = exercise, 0
     NOTEBOOK.endless.pop(exercise, None)
     try:
+        refuse_barred_source(NOTEBOOK.task)
         with no_plots():
             check()
     except Failure as failure:

@@ -6,12 +6,15 @@ from collections.abc import Collection
 from types import CodeType
 
 MAX_SHOWN = 240
-WIDTH, INDENT = 110, 13
-SENTENCES = ("Hint", "Also")  # only these rows are wrapped, so that code can be pasted
+WIDTH, INDENT = 88, 13  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
+CAUSE = "Mistake"  # the label of a cause that is known
+CODE_ROWS = ("Call", "Your line", "Line", "Returned", "Expected")  # not wrapped, so that they can be pasted
 
 
 class Failure(Exception):
     """`reason` completes "gram ...". `called` names the notebook's functions that had a part in it."""
+
+    outcome = ""  # of the call, if the result is what is wrong: see `outcomes.py`
 
     def __init__(self, rows: dict[str, str], reason: str = "fails its self-check", called: Collection[str] = ()):
         self.rows, self.reason, self.called = rows, reason, called
@@ -21,8 +24,10 @@ def laid_out(heading: str, rows: dict[str, str]) -> str:
     lines = [heading]
     for label, text in rows.items():
         start = f"  {label}:".ljust(INDENT)
-        if label in SENTENCES:
-            lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=" " * INDENT)
+        if label not in CODE_ROWS:
+            lines += textwrap.wrap(
+                text, WIDTH, initial_indent=start, subsequent_indent=" " * INDENT, break_on_hyphens=False
+            )
         elif text:
             lines.append(start + text)
     return "\n".join(lines)

@@ -3,39 +3,20 @@
 from collections.abc import Callable
 from typing import Any
 
-from olsgrade.selfcheck.checks import as_example, selfcheck
-from olsgrade.selfcheck.example_kinds import (
-    selfcheck_bars,
-    selfcheck_equal,
-    selfcheck_label,
-    selfcheck_null,
-    selfcheck_one_of,
-    selfcheck_refuses,
-    selfcheck_singular,
-)
-from olsgrade.selfcheck.kernel import keep_runs_going
-from olsgrade.selfcheck.plot_check import selfcheck_plot
+from olsgrade.selfcheck.checks import as_example, selfcheck, survey
+from olsgrade.selfcheck.kernel import follow_cells
 from olsgrade.selfcheck.progress import show_progress
-from olsgrade.selfcheck.state import NOTEBOOK
+from olsgrade.selfcheck.state import NOTEBOOK, Task
 from olsgrade.selfcheck.waiting import exercises_pass, wait_for
 
-KINDS: tuple[Callable[..., None], ...] = (
-    selfcheck_bars,
-    selfcheck_equal,
-    selfcheck_label,
-    selfcheck_null,
-    selfcheck_one_of,
-    selfcheck_plot,
-    selfcheck_refuses,
-    selfcheck_singular,
-)
 
-
-def install(names: dict[str, Any], file_name: str, exercises: list[str], questions: dict[str, str]) -> None:
-    NOTEBOOK.names, NOTEBOOK.file_name = names, file_name
-    NOTEBOOK.exercises, NOTEBOOK.questions = exercises, questions
+def install(names: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
+    NOTEBOOK.names, NOTEBOOK.file_name = names, lesson["file_name"]
+    NOTEBOOK.exercises = {name: Task(**task) for name, task in lesson["exercises"].items()}
+    NOTEBOOK.questions, NOTEBOOK.words = lesson["questions"], lesson["words"]
     NOTEBOOK.checks = names.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
-    for tool in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, KINDS)):
+    for tool in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
         names[tool.__name__] = tool
-    keep_runs_going()
+    names["_survey"] = survey  # for `olsgrade release`
+    follow_cells()
     print("The set-up is done.")

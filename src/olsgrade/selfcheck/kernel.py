@@ -1,4 +1,4 @@
-"""Everything that we ask of IPython: to let "Run all" go on after an error, and to show no test plots.
+"""Everything that we ask of IPython: to tell of each cell, to let "Run all" go on, and to show no test plots.
 
 An editor stops a run when the kernel reports that a cell failed. The kernel reads that from the cell's result after
 the `post_run_cell` event, so clearing the error there lets the run go on.
@@ -8,14 +8,15 @@ import contextlib
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib.pyplot as plt
 from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
-from olsgrade.selfcheck.failure import laid_out
-from olsgrade.selfcheck.hints import error_rows
+from olsgrade.selfcheck.failure import Failure, laid_out
+from olsgrade.selfcheck.hints import error_rows, misnamed
 from olsgrade.selfcheck.state import NOTEBOOK
 
 UNFINISHED = "This cell could not finish."
@@ -25,15 +26,61 @@ class EndOfCell(Exception):
     """Skips the rest of a guarded cell. The reason has been printed."""
 
 
+@dataclass
+class History:
+    running: str = ""  # the text of the cell
+    skipped: dict[str, None] = field(default_factory=dict)  # the texts of cells that had to wait, in order
+    made: dict[str, tuple[object, object]] = field(default_factory=dict)  # each exercise's function, and its cell's id
+    outdated: dict[str, str] = field(default_factory=dict)  # the error, if a later run of its cell made no new one
+    handler: tuple[Any, Any] | None = None  # the editor's own, while a cell is guarded
+
+
+HISTORY = History()
+
+
+def follow_cells() -> None:
+    shell: Any = get_ipython()
+    if shell is None or shell.user_ns is not NOTEBOOK.names:
+        return
+    for event, follower in (("pre_run_cell", _before_cell), ("post_run_cell", _after_cell)):
+        for earlier in [each for each in shell.events.callbacks[event] if hasattr(each, "is_self_check")]:
+            shell.events.unregister(event, earlier)
+        vars(follower)["is_self_check"] = True
+        shell.events.register(event, follower)
+
+
 def guard_cell() -> None:
     """From here to the end of this cell, an error gives a few lines in place of a traceback, and stops no run."""
-    if shell := get_ipython():
+    shell: Any = get_ipython()
+    if shell and not HISTORY.handler:
+        HISTORY.handler = (shell.custom_exceptions, shell.CustomTB)
         shell.set_custom_exc((Exception,), _explain)
 
 
-def keep_runs_going() -> None:
-    if shell := get_ipython():
-        shell.events.register("post_run_cell", _after_cell)
+def catch_up() -> None:
+    """Run the cells above that had to wait, unseen, because this one may need what they make."""
+    shell: Any = get_ipython()
+    running, awaited = HISTORY.running, NOTEBOOK.awaited
+    for text in list(HISTORY.skipped):
+        if text == running:
+            break
+        HISTORY.running, NOTEBOOK.awaited = "", set()
+        with contextlib.suppress(Exception), capture_output(), no_plots():
+            exec(shell.transform_cell(text), NOTEBOOK.names)
+            if not NOTEBOOK.awaited:
+                del HISTORY.skipped[text]
+    HISTORY.running, NOTEBOOK.awaited = running, awaited
+
+
+def left_over(exercise: str) -> Failure | None:
+    """The failure, if the kernel holds a function that the student's cell no longer makes."""
+    if exercise not in HISTORY.outdated:
+        return None
+    if error := HISTORY.outdated[exercise]:
+        hint = f"The answer cell stopped at this error, before it made {exercise}. Put that right, and run it again."
+        return Failure({"Raised": error, "Hint": hint}, "has an error in its answer cell")
+    hint = f"The answer cell no longer defines {exercise}. Keep the function's name, and run its cell again."
+    return misnamed(exercise) or Failure({"Hint": hint}, "is no longer defined in its answer cell")
 
 
 @contextlib.contextmanager
@@ -59,15 +106,39 @@ def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: 
     print(laid_out(UNFINISHED, {"Line": rows["Your line"], "Raised": rows["Raised"], "Hint": hint}), file=sys.stderr)
 
 
+def _before_cell(info: Any) -> None:
+    HISTORY.running = info.raw_cell
+
+
 def _after_cell(result: Any) -> None:
-    NOTEBOOK.awaited.clear()
     shell: Any = get_ipython()
-    guarded = shell.custom_exceptions == (Exception,)
-    if guarded:
-        shell.set_custom_exc((), None)
+    is_guarded = HISTORY.handler is not None
+    if HISTORY.handler:
+        (shell.custom_exceptions, shell.CustomTB), HISTORY.handler = HISTORY.handler, None
+    if NOTEBOOK.awaited:
+        HISTORY.skipped[HISTORY.running] = None
+    else:
+        HISTORY.skipped.pop(HISTORY.running, None)
+    NOTEBOOK.awaited.clear()
     if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
         return
-    defined = re.findall(r"\bdef\s+(\w+)", result.info.raw_cell)
+    answered = [exercise for exercise in NOTEBOOK.exercises if _note_answer(exercise, result)]
     # An answer cell has shown its own error by now, and its self-check will fail in turn.
-    if guarded or set(defined) & set(NOTEBOOK.exercises):
+    if is_guarded or answered:
         result.error_before_exec = result.error_in_exec = None
+
+
+def _note_answer(exercise: str, result: Any) -> bool:
+    """Was it this exercise's cell that ran?"""
+    function, cell = NOTEBOOK.names.get(exercise), getattr(result.info, "cell_id", None)
+    before, its_cell = HISTORY.made.get(exercise, (None, None))
+    has_def = re.search(rf"^def\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
+    if function is not before:
+        HISTORY.made[exercise] = (function, cell if has_def else None)
+        HISTORY.outdated.pop(exercise, None)
+        return has_def
+    if not has_def and (cell is None or cell != its_cell):
+        return False
+    error = result.error_before_exec or result.error_in_exec
+    HISTORY.outdated[exercise] = f"{type(error).__name__}: {error}" if error else ""
+    return True

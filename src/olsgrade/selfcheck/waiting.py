@@ -1,7 +1,7 @@
 """Lets a cell of the lesson wait for the exercises that it uses."""
 
 from olsgrade.selfcheck.checks import obstacle
-from olsgrade.selfcheck.kernel import EndOfCell, guard_cell
+from olsgrade.selfcheck.kernel import HISTORY, EndOfCell, catch_up, guard_cell
 from olsgrade.selfcheck.state import NOTEBOOK
 
 WAITING = "Waiting for Exercise"
@@ -15,6 +15,8 @@ def exercises_pass(*exercises: str) -> bool:
         if exercise not in NOTEBOOK.awaited:
             NOTEBOOK.awaited.add(exercise)
             print(f"{WAITING} {len(NOTEBOOK.before(exercise)) + 1}: {exercise} {reason}.")
+    if HISTORY.running and not obstacles:
+        catch_up()
     return not obstacles
 
 

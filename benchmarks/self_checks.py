@@ -1,0 +1,69 @@
+"""Do the self-checks name the same mistake as the grader? Tries labelled answers: by default, those in tests/answers.
+
+    python benchmarks/self_checks.py [--all] [FOLDER...]
+
+The answers run in this process, for speed, so name only folders that you trust.
+"""
+
+import argparse
+import contextlib
+import io
+import linecache
+from collections import Counter
+from pathlib import Path
+
+import labelled
+
+from olsgrade.course import Course
+from olsgrade.diagnosis import form, matching
+from olsgrade.grading import sampling, suite, trial
+from olsgrade.grading.catalogue import Method
+from olsgrade.notebook.questions import CHECK_PREFIX
+
+
+def self_check(lesson, function, source):
+    """What it says against the answer, and the answer's function."""
+    set_up = next("".join(cell["source"]) for cell in lesson.notebook["cells"] if cell["id"] == "setup")
+    names, said = {"__name__": "__main__"}, io.StringIO()
+    linecache.cache["<answer>"] = (len(source), None, source.splitlines(keepends=True), "<answer>")
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(said):
+        exec(set_up, names)
+        exec(compile(source, "<answer>", "exec"), names)
+        exec(lesson.by_tag[CHECK_PREFIX + function].source, names)
+    return " ".join(said.getvalue().split()), names[function]
+
+
+def graders_words(chosen, cases, function):
+    with contextlib.redirect_stdout(io.StringIO()):
+        verdicts = trial.run(chosen, cases, Method(function).caller()).verdicts
+    leniency = form.leniency_for(verdicts)
+    match = matching.mistake(chosen, leniency, [leniency.mend(each)[0] for each in verdicts])
+    return match.method.hint if match else ""
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", default=[str(each) for each in labelled.FOLDERS])
+    parser.add_argument("--all", action="store_true", help="show every report, and not only those in doubt")
+    args = parser.parse_args()
+    counts = Counter()
+    for assignment in Course.find(Path.cwd()).assignments:
+        suites = suite.load(assignment)
+        drawn = sampling.draw(suites, "0").exercises
+        for answer in (each for folder in args.folders for each in labelled.read(folder, assignment.name)):
+            chosen = suites[answer.function]
+            said, function = self_check(assignment.lesson, answer.function, answer.source)
+            named = next((each.hint for each in chosen.exercise.mistakes if said.endswith(each.hint)), "")
+            outcome = "a fault of form, plot or bar is named" if "Mistake:" in said else "fails" if said else "passes"
+            if named:
+                is_agreed = graders_words(chosen, drawn[answer.function], function) == named
+                outcome = "named as by the grader" if is_agreed else "NAMED OTHERWISE"
+            counts[answer.label, outcome] += 1
+            if outcome == "NAMED OTHERWISE" or (said and (args.all or answer.label == "right")):
+                print(f"{answer.name} ({answer.label}, {outcome})\n{answer.source.strip()}\n{said}\n")
+    for key, count in sorted(counts.items()):
+        print(f"{count:6} {': '.join(key)}")
+
+
+if __name__ == "__main__":
+    main()

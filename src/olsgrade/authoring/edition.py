@@ -1,0 +1,61 @@
+"""Makes the students' edition of a solution, before and after nbgrader takes out the answers."""
+
+import copy
+import re
+from typing import Any
+from urllib.parse import unquote
+
+import nbformat
+
+from olsgrade.authoring import embed, handout
+from olsgrade.course import Assignment
+from olsgrade.errors import UserError
+from olsgrade.grading import suite
+from olsgrade.notebook.lesson import Lesson
+
+FINE_PRINT = "<!-- fine print -->"
+NOTEBOOK_METADATA = ("kernelspec", "language_info", "title", "authors")
+CELL_METADATA = (
+    *("nbgrader", "deletable", "editable", "tags", "jupyter", "cellView", "slideshow", "format", "raw_mimetype"),
+    "jp-MarkdownHeadingCollapsed",
+)
+
+
+def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
+    """The solution's content, with the self-checks and the fine print."""
+    content = copy.deepcopy(solution.notebook)
+    embed.fill(content, assignment, solution, suite.load_all(assignment, assignment.solution))
+    for cell in solution.cells:
+        _refuse_odd_markers(assignment, cell.tag, cell.source)
+        if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
+            content["cells"][cell.number - 1]["source"] = handout.text_of(assignment.course.fine_print).strip()
+    return content
+
+
+def trimmed(generated: str) -> str:
+    """Only what is known to belong in a hand-out. Anything else may show what the solution did."""
+    notebook = nbformat.reads(generated, 4)
+    notebook.metadata = _only(notebook.metadata, NOTEBOOK_METADATA)
+    for cell in notebook.cells:
+        cell.metadata = _only(cell.metadata, CELL_METADATA)
+        pictures = cell.pop("attachments", {})
+        if shown := _only(pictures, [name for name in pictures if _shows(cell.source, name)]):
+            cell.attachments = shown
+    return f"{nbformat.v4.writes(notebook)}\n"
+
+
+def _shows(text: str, name: str) -> bool:
+    return re.search(rf"attachment:{re.escape(name)}(?![\w.])", unquote(text)) is not None
+
+
+def _only(found: dict[str, Any], keys: Any) -> Any:
+    return nbformat.from_dict({key: value for key, value in found.items() if key in keys})
+
+
+def _refuse_odd_markers(assignment: Assignment, tag: str, text: str) -> None:
+    for line in handout.LIKE_A_MARKER.findall(text):
+        if not handout.HIDDEN.search(line):
+            raise UserError(
+                f"{assignment.solution}: the cell {tag} has the line `{line.strip()}`, which nbgrader does not take "
+                "for a marker. Write it in capitals, with one space between the words."
+            )

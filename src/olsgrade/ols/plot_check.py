@@ -1,0 +1,33 @@
+"""The self-check of a plot of observations with two lines. A notebook that calls it gets a copy of this file."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from olsgrade.ols.fit_plot import PlotJudge
+from olsgrade.portable.figure import describe
+from olsgrade.selfcheck.calling import Answer, Tryout
+from olsgrade.selfcheck.failure import CAUSE
+from olsgrade.selfcheck.state import NOTEBOOK
+
+SHOWN_EARLY = "plt.show() closes the figure, so a plt.gca() after it starts an empty one. Leave plt.show() out."
+
+
+def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[float], b_true: list[float]) -> None:
+    """The Axes that comes back must be in a new figure, and hold everything that the task lists."""
+    judge = PlotJudge(*(np.array(each, dtype=float) for each in (x, y, b, b_true)))
+    figures: list[object] = []
+    for _ in range(2):
+        tryout = Tryout(function, [x, y, b, b_true], may_raise=True)
+        ax = tryout.result
+        if tryout.raised:
+            raise tryout.crash(tryout.raised)
+        if not isinstance(ax, Axes):
+            raise tryout.failure({"Returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
+        drawing = describe(ax, ax.figure not in figures)
+        figures.append(ax.figure)
+        for key, fields in filter(
+            None, (each(drawing) for each in (judge.figure, judge.points, judge.lines, judge.labels))
+        ):
+            rows = {"Your line": "", CAUSE: NOTEBOOK.say(key, **fields)}  # no one line is to blame
+            is_shown = key == "plot.empty" and "show" in function.__code__.co_names
+            raise tryout.failure(rows | ({"Hint": SHOWN_EARLY} if is_shown else {}))

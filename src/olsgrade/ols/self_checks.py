@@ -1,0 +1,65 @@
+"""The kinds of example that are about least squares. A notebook that calls one gets a copy of this file."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from olsgrade.portable.results import numbers_in
+from olsgrade.selfcheck.calling import Answer, Tryout, shown
+from olsgrade.selfcheck.failure import CAUSE, Failure
+from olsgrade.selfcheck.hints import error_rows, is_deliberate
+from olsgrade.selfcheck.judging import require_numbers
+from olsgrade.selfcheck.outcomes import outcome_of
+from olsgrade.selfcheck.state import NOTEBOOK
+
+
+def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:
+    """The result must be inf, or a number from 1e14 up."""
+    require_numbers(Tryout(function, [matrix], hint), (), lambda got: got.real >= 1e14, "inf, or at least 1e14")
+
+
+def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
+    """The result must have length 1, and the matrix must send it to zero."""
+    tryout, X = Tryout(function, [matrix], hint), np.asarray(matrix)
+
+    def is_null(v: NDArray[Any]) -> bool:
+        return bool(abs(X @ v).max() < 1e-9 * abs(X).max() * np.linalg.norm(v))
+
+    try:
+        expected = "any v of length 1 with Xv = 0"
+        require_numbers(tryout, X.shape[1:], lambda v: is_null(v) and abs(np.linalg.norm(v) - 1) < 1e-9, expected)
+    except Failure as failure:
+        v = numbers_in(tryout.result)
+        if v is not None and v.shape == X.shape[1:]:
+            failure.outcome = outcome_of(abs(v))  # a library is free to choose the signs
+            failure.rows["Problem"] = f"Xv is {shown(X @ v)}, and the length of v is {np.linalg.norm(v):.11g}."
+            failure.rows |= {"Hint": "Scale v to length 1, and do not round it."} if is_null(v) else {}
+        raise
+
+
+def selfcheck_refuses(function: Answer, *args: Any, hint: str) -> None:
+    """The call must raise LinAlgError."""
+    tryout = Tryout(function, args, hint, may_raise=True)
+    error, expected = tryout.raised, {"Expected": "It should raise np.linalg.LinAlgError."}
+    if isinstance(error, np.linalg.LinAlgError):
+        return
+    if error and is_deliberate(error):
+        cause = {"Hint": "", CAUSE: NOTEBOOK.say("form.other-exception", kind="LinAlgError")}
+        raise tryout.failure(error_rows(error) | cause)
+    if error:
+        raise tryout.failure(error_rows(error) | expected)
+    rows = {"Returned": shown(tryout.result)} | expected
+    if numbers_in(tryout.result) is None:
+        rows[CAUSE] = NOTEBOOK.say("form.no-exception", kind="LinAlgError")
+    raise tryout.failure(rows)
+
+
+def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]], hint: str) -> None:
+    """The result must hold the indices of one of the choices, once each and in any order."""
+    in_order = [sorted(each) for each in choices]
+
+    def is_choice(got: NDArray[Any]) -> bool:
+        return got.dtype != bool and np.sort(got).tolist() in in_order
+
+    require_numbers(Tryout(function, [matrix], hint), None, is_choice, " or ".join(map(str, in_order)))
