@@ -5,7 +5,17 @@ from hypothesis import given
 
 from olsgrade.ols import matrices
 from olsgrade.ols.describe import make_case
-from olsgrade.ols.problems import EVERYDAY, ONE_COLUMN, ONE_ENTRY, TALL, ZERO_COLUMN, Shape, matrix, regimes
+from olsgrade.ols.problems import (
+    EVERYDAY,
+    ONE_COLUMN,
+    ONE_ENTRY,
+    TALL,
+    ZERO_COLUMN,
+    Shape,
+    at_unit_scale,
+    matrix,
+    regimes,
+)
 from olsgrade.toolkit import assert_agrees
 
 
@@ -21,7 +31,7 @@ FEW, MOST = Shape((2, 4), (5, 7)), Shape((60, 60), (7, 7))
 
 @pytest.mark.points(1)
 @given(
-    case=vectors(shape=[ONE_COLUMN, ONE_ENTRY], scale=[1, 1e-6, 1e6])
+    case=vectors(kind=at_unit_scale(matrices.well_conditioned), shape=[ONE_COLUMN, ONE_ENTRY], scale=[1, 1e-6, 1e6])
     | vectors(shape=ONE_COLUMN, kind=[matrices.sparse, matrices.intercept, matrices.constant_column])
 )
 def test_one_feature(student, reference, case):

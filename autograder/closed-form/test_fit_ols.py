@@ -16,6 +16,7 @@ from olsgrade.ols.problems import (
     TWO_BY_TWO,
     TWO_COLUMNS,
     X_SCALES,
+    all_but_unrelated,
     all_zero,
     constant,
     corners,
@@ -55,7 +56,12 @@ def test_few_rows_or_columns(student, reference, case):
 
 
 @pytest.mark.points(1, cases=1)
-@given(case=corners() | regressions(shape=TWO_COLUMNS, scale=SCALES) | regressions(shape=SQUARE, scale=SMALL))
+@given(
+    case=corners()
+    | regressions(matrices.all_but_orthogonal, scale=SMALL, y=[exact_fit, all_but_unrelated])
+    | regressions(shape=TWO_COLUMNS, scale=SCALES)
+    | regressions(shape=SQUARE, scale=SMALL)
+)
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.fit_ols(case.X, case.y), reference(case))

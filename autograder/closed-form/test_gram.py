@@ -33,6 +33,7 @@ def test_everyday_data(student, reference, case):
 @pytest.mark.points(1, cases=1)
 @given(
     case=design_corners()
+    | designs(matrices.all_but_orthogonal, scale=SMALL)
     | designs([matrices.worst_conditioned, matrices.unequal_units(1e4, 9e4)])
     | designs(shape=[SQUARE, WIDE], scale=SMALL)
 )

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -17,6 +18,11 @@ from olsgrade.ols.problems import (
 from olsgrade.toolkit import assert_agrees
 
 
+def counting_diagonal(rng, m, n):
+    """Elimination has nothing to do in the first column, but is not done."""
+    return np.eye(m, n) * np.arange(1, n + 1), n
+
+
 @pytest.mark.points(1)
 @given(case=designs(shape=NOT_WIDE))
 def test_well_conditioned(student, reference, case):
@@ -32,7 +38,7 @@ def test_everyday_data(student, reference, case):
 
 
 @pytest.mark.points(1, cases=1)
-@given(case=design_corners() | designs(shape=[TALL, SQUARE, TWO_COLUMNS], scale=X_SCALES))
+@given(case=design_corners() | designs(shape=[TALL, SQUARE, TWO_COLUMNS], scale=X_SCALES) | designs(counting_diagonal))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.gram_inverse(case.X), reference(case))

@@ -9,6 +9,7 @@ from olsgrade.ols.problems import (
     SQUARE,
     WIDE,
     ZERO_COLUMN,
+    all_but_unrelated,
     all_zero,
     constant,
     corners,
@@ -36,7 +37,7 @@ def test_everyday_data(student, reference, case):
 
 
 @pytest.mark.points(1, cases=1)
-@given(case=corners() | regressions(shape=[SQUARE, WIDE], scale=SMALL))
+@given(case=corners() | regressions(scale=SMALL, y=all_but_unrelated) | regressions(shape=[SQUARE, WIDE], scale=SMALL))
 def test_scales(student, reference, case):
     """Very small and very large data."""
     assert_agrees(student.moment_vector(case.X, case.y), reference(case))

@@ -6,8 +6,10 @@ from olsgrade.ols import matrices
 from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
+    ONE_ENTRY,
     SMALL,
     all_zero,
+    at_unit_scale,
     constant,
     corners,
     counts,
@@ -23,6 +25,11 @@ def any_b(rng, X, y):
 
 def tiny_b(rng, X, y):
     return any_b(rng, X, y) * 1e-5
+
+
+def negligible_b(rng, X, y):
+    """It changes the SSE in the tenth digit."""
+    return best_b(rng, X, y) * 1e-10
 
 
 def whole_b(rng, X, y):
@@ -63,6 +70,7 @@ def test_everyday_data(student, reference, case):
 @given(
     case=corners(b=any_b)
     | corners(scale=SMALL, b=tiny_b)
+    | regressions(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL, exact_fit, b=negligible_b)
     | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b)
 )
 def test_scales(student, reference, case):

@@ -9,9 +9,11 @@ from olsgrade.ols.problems import (
     EVERY_SHAPE,
     EVERYDAY,
     ONE_ENTRY,
+    SMALL,
     TALL,
     TWO_BY_TWO,
     WIDE,
+    all_but_unrelated,
     all_zero,
     at_unit_scale,
     constant,
@@ -68,6 +70,8 @@ def test_many_steps(student, reference, case):
 @given(
     case=corners(problems, steps=200)
     | corners(scale=(1e6, 1e-6), rate=step_size(0.001), steps=2)
+    | problems(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL, exact_fit, rate=step_size(1e-10), steps=2)
+    | problems(scale=SMALL, y=all_but_unrelated)
     | problems(at_unit_scale(matrices.orthogonal), [ONE_ENTRY, TWO_BY_TWO], (1e-6, 1e6), rate=step_size(0.95), steps=1)
 )
 def test_scales(student, reference, case):

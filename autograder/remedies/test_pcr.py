@@ -16,7 +16,6 @@ from olsgrade.ols.problems import (
     TWO_COLUMNS,
     WIDE,
     X_SCALES,
-    Shape,
     corners,
     noisy,
     regressions,
@@ -45,23 +44,30 @@ def weakest_direction(rng, X):
     return 5 * np.linalg.svd(X - X.mean(axis=0), full_matrices=False).U[:, -1] + 0.1 * noisy(rng, X)
 
 
-def centred_at(mean):
+def triangle(mean=0, height=0.5, skew=0):
+    """Three points around `mean`. But for `skew`, the components are the axes and the apex is midway along the base."""
+
     def build(rng, m, n):
-        X, rank = matrices.spread(2, 3)(rng, m, n)
-        return (X - X.mean(axis=0)) / X.std(axis=0).mean() + mean, rank
+        X = np.array([[-1.7, -height], [skew, 2 * height], [1.7, -height]])
+        return (X - X.mean(axis=0) + mean) * rng.uniform(1, 1.1), 2
 
     return build
 
 
+def close_pair(rng, m, n):
+    """Two observations that lie nearer to their mean than to zero."""
+    return rng.uniform([[0.5], [1.35]], [[0.55], [1.4]]), 1
+
+
 def nearly_level(rng, X):
-    return rng.normal(1, 1e-4, len(X))
+    return 1 + rng.uniform(1e-5, 2e-5) * (X[:, 0] - X[:, 0].mean())
 
 
-def nearly_through_origin(rng, X):
-    return X[:, 0] + rng.uniform(4e-5, 8e-5)
+def with_mean(mean):
+    """A target that follows every feature alike, however narrow."""
+    return lambda rng, X: ((X - X.mean(axis=0)) / X.std(axis=0)) @ rng.uniform(0.75, 0.85, X.shape[1]) + mean
 
 
-FEWEST = Shape((3, 3), (2, 2))
 FEATURES = off_centre(matrices.spread(8, 30))
 problems = partial(regressions, kind=FEATURES, k=some)
 
@@ -104,8 +110,12 @@ def test_dependent_columns(student, reference, case):
     case=corners(worst=1e3, spare_rows=1, y=noisy, k=all_of_them)
     | corners(worst=10, spare_rows=1, scale=SMALL, k=all_of_them)
     | corners(worst=10, spare_rows=1, scale=(1e6, 1e-6), y=nearly_level, k=all_of_them)
-    | problems(kind=centred_at(2e-5), shape=FEWEST, scale=[SMALL, (1, 1e-6), (1e6, 1e-6)], y=nearly_through_origin, k=2)
-    | problems(kind=centred_at(5e-3), shape=FEWEST, scale=SMALL, k=1)
+    | problems(kind=close_pair, scale=SMALL, y=with_mean(0.7), k=1)
+    | problems(kind=close_pair, scale=(1e6, 1e-6), y=nearly_level, k=1)
+    | problems(kind=[triangle(1e-10, skew=3e-10), triangle(1)], scale=(1, 1e-6), y=with_mean(3e-10), k=1)
+    | problems(kind=triangle(1e-5), scale=[SMALL, (1e6, 1e-6)], y=with_mean(9e-5), k=2)
+    | problems(kind=[triangle(5e-3), triangle(skew=6e-7)], scale=SMALL, y=with_mean(0), k=1)
+    | problems(kind=triangle(4e-5, height=2e-3), scale=SMALL, y=with_mean(0.3), k=2)
     | problems(scale=X_SCALES)
 )
 def test_scales(student, reference, case):

@@ -1,5 +1,6 @@
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import given
 from numpy.linalg import norm
@@ -15,6 +16,7 @@ from olsgrade.ols.problems import (
     WIDE,
     ZERO_COLUMN,
     all_zero,
+    at_unit_scale,
     constant,
     corners,
     counts,
@@ -27,6 +29,11 @@ from olsgrade.toolkit import assert_agrees
 def penalty(low, high):
     """λ between these multiples of ‖X‖₂²."""
     return lambda rng, X, y: low * (high / low) ** rng.random() * norm(X, 2) ** 2
+
+
+def weakest_direction(rng, X):
+    """The target that makes b largest."""
+    return np.linalg.svd(X, full_matrices=False).U[:, -1] * np.sqrt(len(X))
 
 
 problems = partial(regressions, lam=penalty(0.01, 1))
@@ -74,6 +81,7 @@ def test_singular(student, reference, case):
 @given(
     case=corners(y=noisy, scale=[SMALL, (1e-6, 1e6)], lam=penalty(1e-4, 2e-4))
     | corners(lam=penalty(50, 100))
+    | problems(at_unit_scale(matrices.spread(20, 30)), scale=(1e-6, 1e6), y=weakest_direction, lam=penalty(1e-4, 2e-4))
     | problems(lam=[penalty(1e-4, 2e-4), penalty(50, 100)])
     | problems(shape=[SQUARE, WIDE], scale=SMALL)
 )

@@ -6,6 +6,7 @@ from olsgrade.ols.problems import (
     DEPENDENT,
     EVERY_SHAPE,
     EVERYDAY,
+    LARGE,
     LARGEST,
     SMALL,
     SQUARE,
@@ -14,6 +15,7 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
+    at_unit_scale,
     design_corners,
     designs,
 )
@@ -49,7 +51,8 @@ def test_dependent_columns(student, reference, case):
         [matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence, matrices.dependent_and_weak],
         scale=[(1, 1), *X_SCALES],
     )
-    | designs(shape=WIDE, scale=X_SCALES)
+    | designs(shape=WIDE, scale=SMALL)
+    | designs(at_unit_scale(matrices.rank_one), LARGEST, LARGE)
     | design_corners()
     | designs([matrices.half_small(8e4, 9.9e4), matrices.zero_column_later], LARGEST, SMALL)
     | designs([matrices.many_small, matrices.other_unit], LARGEST)

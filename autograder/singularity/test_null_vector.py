@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -18,6 +19,11 @@ from olsgrade.ols.problems import (
     designs,
 )
 from olsgrade.toolkit import assert_agrees
+
+
+def faint_copy(rng, m, n):
+    """The second column is a tiny multiple of the first, so v has a tiny entry that is not rounding."""
+    return np.outer(rng.normal(size=m), [1, rng.uniform(3e-9, 6e-9)]), 1
 
 
 @pytest.mark.points(1, cases=6)
@@ -48,7 +54,8 @@ def test_wide(student, reference, case):
         scale=[(1, 1), *X_SCALES],
     )
     | designs(shape=WIDE, scale=X_SCALES)
-    | designs(at_unit_scale(matrices.other_unit), scale=[(1, 1), SMALL])
+    | designs(at_unit_scale(matrices.other_unit), scale=SMALL)
+    | designs(faint_copy, TWO_COLUMNS)
     | designs([matrices.combination, matrices.dependent_and_weak], LARGEST, LARGE)
 )
 def test_scales(student, reference, case):

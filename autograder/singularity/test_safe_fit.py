@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -9,6 +10,7 @@ from olsgrade.ols.problems import (
     LARGE,
     LARGEST,
     NEARLY_WIDE,
+    SMALL,
     SQUARE,
     TALL,
     TWO_COLUMNS,
@@ -22,6 +24,12 @@ from olsgrade.ols.problems import (
     regressions,
 )
 from olsgrade.toolkit import assert_agrees
+
+
+def small_difference(rng, m, n):
+    """Before, after and the change. Rounding hardly ever leaves a zero pivot here, so solve does not raise."""
+    before, change = rng.normal(size=m), 3e-3 * rng.normal(size=m)
+    return np.c_[before, before + change, change], 2
 
 
 @pytest.mark.points(1)
@@ -60,6 +68,7 @@ def test_ill_conditioned(student, reference, case):
 @given(
     case=corners()
     | regressions(at_unit_scale(matrices.positive), LARGEST, LARGE)
+    | regressions(at_unit_scale(small_difference), scale=SMALL)
     | regressions([matrices.worst_conditioned, matrices.combination, matrices.rounded_dependence], scale=X_SCALES)
 )
 def test_scales(student, reference, case):

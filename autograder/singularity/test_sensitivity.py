@@ -1,5 +1,6 @@
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import given
 
@@ -9,7 +10,10 @@ from olsgrade.ols.problems import (
     EVERYDAY,
     LARGEST,
     NOT_WIDE,
+    ONE_ENTRY,
     SMALL,
+    TWO_BY_TWO,
+    Shape,
     at_unit_scale,
     corners,
     exact_fit,
@@ -40,6 +44,18 @@ def share(fraction):
     return lambda rng, X, y: fraction * rng.uniform(0.5, 1) * singular_values(X)[-1]
 
 
+def leaving(fraction):
+    """A change that leaves this fraction of the first entry."""
+    return lambda rng, X, y: (fraction - 1) * X[0, 0]
+
+
+def first_row_only(rng, X):
+    """The other observations are all but zero."""
+    return np.r_[rng.uniform(1.4, 1.6), np.full(len(X) - 1, 4e-7)]
+
+
+TWO_ROWS = Shape((2, 2), (1, 1))
+EQUAL_ENTRIES, ORTHOGONAL = at_unit_scale(matrices.constant_column), at_unit_scale(matrices.orthogonal)
 nudges = partial(regressions, i=any_row, j=any_column, delta=share(0.5))
 
 
@@ -60,7 +76,10 @@ def test_any_entry(student, reference, case):
     | nudges(matrices.sparse, i=0, j=0, delta=[0.001, -1.0, 25.0])
     | nudges(y=exact_fit)
     | corners(nudges, worst=1e3)
-    | nudges(at_unit_scale(matrices.orthogonal), LARGEST, [SMALL, (1e6, 1e-6)], exact_fit, delta=share(2e-6))
+    | nudges(ORTHOGONAL, LARGEST, [SMALL, (1e6, 1e-6)], exact_fit, delta=share(2e-6))
+    | nudges(EQUAL_ENTRIES, TWO_ROWS, [SMALL, (1e6, 1e-6)], first_row_only, i=0, j=0, delta=leaving(4e-10))
+    | nudges(ORTHOGONAL, ONE_ENTRY, (1e-6, 1e6), exact_fit, delta=leaving(0.2))
+    | nudges(ORTHOGONAL, TWO_BY_TWO, SMALL, first_row_only, i=0)
     | nudges(scale=[(1, 1), SMALL], delta=share(1e-4))
 )
 def test_everyday_data(student, reference, case):

@@ -12,6 +12,7 @@ from olsgrade.ols.problems import (
     TALL,
     TWO_COLUMNS,
     Shape,
+    at_unit_scale,
     constant,
     corners,
     counts,
@@ -19,6 +20,7 @@ from olsgrade.ols.problems import (
     hardly_related,
     noisy,
     regressions,
+    unrelated,
 )
 from olsgrade.toolkit import assert_agrees
 
@@ -57,6 +59,7 @@ def test_everyday_data(student, reference, case):
     case=corners(spare_rows=1, y=noisy)
     | corners(spare_rows=1, scale=SMALL, y=hardly_related)
     | corners(worst=100, spare_rows=1, scale=SMALL, y=precise)
+    | regressions(at_unit_scale(matrices.positive), [ONE_COLUMN, TWO_COLUMNS], SMALL, unrelated)
     | regressions(
         [
             matrices.correlated,

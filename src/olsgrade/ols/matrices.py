@@ -60,6 +60,7 @@ def with_faint_rows(kind: Kind) -> Kind:
     return build
 
 
+all_but_orthogonal = spread(1 + 3e-10, 1 + 4e-10)
 nearly_orthogonal = spread(1.0001, 1.0002)
 well_conditioned = spread(2, 10)
 correlated = spread(20, 100)

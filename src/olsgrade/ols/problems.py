@@ -103,6 +103,16 @@ def hardly_related(rng: Generator, X: Floats) -> Floats:
     return np.asarray(y - 0.9999 * X @ np.linalg.lstsq(X, y)[0])
 
 
+def unrelated(rng: Generator, X: Floats) -> Floats:
+    """No part of y lies along the columns, so the fit is zero."""
+    y = rng.normal(1, 1, len(X))
+    return _unit(rng, y - X @ np.linalg.lstsq(X, y)[0])
+
+
+def all_but_unrelated(rng: Generator, X: Floats) -> Floats:
+    return np.asarray(unrelated(rng, X) + 4e-7 * X[:, 0] / np.linalg.norm(X[:, 0]))
+
+
 def generators() -> st.SearchStrategy[Generator]:
     return st.binary(min_size=16, max_size=16).map(lambda entropy: np.random.default_rng(list(entropy)))
 
@@ -185,8 +195,8 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
 
 
 def _unit(rng: Generator, values: Floats) -> Floats:
-    """Not exactly 1, since rounding would leave a round sum of squares as it is."""
-    return values * rng.uniform(0.95, 1.05) / float(np.sqrt(np.mean(values**2)))
+    """Just under 1: rounding would leave a round sum of squares as it is, and luck must not decide a threshold."""
+    return values * rng.uniform(0.95, 0.99) / float(np.sqrt(np.mean(values**2)))
 
 
 def _unit_target(target: Target) -> Target:
