@@ -1,6 +1,7 @@
 """No fixed threshold that makes an answer wrong earns full marks."""
 
 import functools
+import itertools
 
 import numpy as np
 import pytest
@@ -122,7 +123,9 @@ def test_every_wrong_mutant_loses_a_point(name):
     sample = [(call, loosened(expected)) for call, expected in allowed_inputs(name, SAMPLE)]
     graded = {seed: graded_inputs(name, seed) for seed in SEEDS}
     wrong, survivors = 0, []
-    for ladder in thresholds.ladders(suite_of(name).exercise.sound_methods[0].as_answer(name)):
+    sources = [method.as_answer(name) for method in suite_of(name).exercise.sound_methods]
+    bounded = [source for source in sources if "while " not in source]  # a mutant of such a loop may never end
+    for ladder in itertools.chain.from_iterable(map(thresholds.ladders, bounded)):
         for mutant in ladder:
             method = compiled(name, mutant.source)
             if not is_wrong(method, sample):
