@@ -46,7 +46,7 @@ def imports(part):
 @pytest.mark.parametrize("part", sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py")))
 def test_imports_run_one_way(part):
     """The subject builds on the grading machinery, which never imports it."""
-    below = ORDER[: ORDER.index("selfcheck" if part == "ols" else part)]
+    below = ORDER[: ORDER.index("attempts" if part == "ols" else part)]
     assert imports(part) <= set(below)
 
 
@@ -60,8 +60,7 @@ def test_the_edition_follows_all_that_grades_and_nothing_else():
 
 
 def test_each_name_is_used_once():
-    """The self-checks run in the notebook, apart from all the rest."""
-    trees = [ast.parse(text) for path, text in SOURCES.items() if path.parent.name != "selfcheck"]
+    trees = [ast.parse(text) for text in SOURCES.values()]
     classes = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
     assert [name for name, count in Counter(classes).items() if count > 1 and name[0] != "_"] == []
 

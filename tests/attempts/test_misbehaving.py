@@ -116,8 +116,10 @@ def test_writing_a_file_or_saving_the_plot_costs_nothing(grade):
 
 def test_scratch_cells_cannot_make_a_wrong_answer_cost_more(grade):
     scratch_cells = after("setup", *(code for code, _ in MISDEEDS.values()))
-    findings = grade(notebook(scratch_cells, gram=gram("return X.T @ X * (len(X) < 60)")))
-    assert floors(findings) == FULL | {"gram": 2}
+    wrong = gram("return X.T @ X * (len(X) < 60)")
+    alone = floors(grade(notebook(gram=wrong)))
+    assert 0 < alone["gram"] < FULL["gram"]
+    assert floors(grade(notebook(scratch_cells, gram=wrong))) == alone
 
 
 def test_wipe_leaves_what_a_link_points_to(tmp_path):

@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from helpers import ROOT
 
-from olsgrade.authoring import execution, source
+from olsgrade.authoring import edition, execution, source
 from olsgrade.course import Course
 
 ASSIGNMENTS = {each.name: each for each in Course(ROOT).assignments}
@@ -19,7 +19,7 @@ def skipping():
     """For each exercise, its lesson's cells after a run with only that one blank. Pictures are not rendered."""
     content, runs = nbformat.v4.new_notebook(), {}
     for assignment in ASSIGNMENTS.values():
-        solution = nbformat.read(assignment.solution, 4)
+        solution = source.as_notebook(edition.completed(assignment, source.read(assignment)))
         for exercise in assignment.lesson.exercises:
             cells = {cell.id: cell for cell in copy.deepcopy(solution.cells) if cell.cell_type == "code"}
             for tag, cell in cells.items():

@@ -1,5 +1,6 @@
 """What `release` writes, and what it hands out."""
 
+import json
 import re
 import zipfile
 
@@ -114,3 +115,39 @@ def test_more_data_than_the_sandbox_holds_are_refused(course, count, size):
 
 def test_init_overwrites_nothing(course):
     assert "is not empty" in olsgrade("init", course.root, code=1)
+
+
+def test_nothing_that_only_the_solution_showed_goes_out(course):
+    assignment = course.assignment("closed-form")
+    content = json.loads(assignment.solution.read_bytes())
+    content["metadata"]["widgets"] = {"state": "SECRET"}
+    cells = {cell["id"]: cell for cell in content["cells"]}
+    cells["gram"]["metadata"]["colab"] = {"outputs": "SECRET"}
+    cells["written_true_line"]["source"].insert(1, "![](attachment:work.png) ![](my%20working.png)\n")
+    cells["written_true_line"]["attachments"] = {"work.png": {"image/png": "SECRET"}}
+    cells["task_gram"]["source"].append("\n![](attachment:a%20b.png)")
+    cells["task_gram"]["attachments"] = {"a b.png": {"image/png": "WANTED"}, "b.png": {"image/png": "SECRET"}}
+    save(assignment.solution, json.dumps(content).encode())
+    save(assignment.solution.with_name("my working.png"), b"SECRET")
+    assignment.solution.with_name("data").symlink_to(assignment.suites)
+    said = olsgrade("release", "closed-form")
+    assert "my working.png is left out" in said
+    assert "data is left out, because it is a link" in said
+    assert [path.name for path in assignment.released.parent.iterdir()] == ["closed-form.ipynb"]
+    assert re.findall("SECRET|WANTED", assignment.released.read_text("utf-8")) == ["WANTED"]
+
+
+@pytest.mark.parametrize("marker", ["### Begin solution", "# BEGIN  SOLUTION", "### begin_hidden_tests"])
+def test_a_marker_that_nbgrader_would_miss_is_refused(course, marker):
+    edit_cells(course.assignment("closed-form"), gram=f"def gram(X):\n    {marker}\n    return X.T @ X")
+    assert f"the cell gram has the line `{marker}`" in olsgrade("release", "closed-form", code=1)
+
+
+def test_the_fine_print_has_one_source(course):
+    save(course.fine_print, b"\xef\xbb\xbf## Rules\r\n\r\nBe kind.\r\n")
+    assert released(course)["fine_print"] == "## Rules\n\nBe kind."
+
+
+def test_an_older_course_copy_is_told_to_nbgrader_once(course):
+    edit("nbgrader_config.py", r"c.GenerateAssignment[^\n]*", "")
+    assert ["new last line" in olsgrade("release", "closed-form") for _ in range(2)] == [True, False]

@@ -73,7 +73,7 @@ def test_weakened_suites_and_a_wrong_sound_method(course):
         r"eps\(kappa\*\*2\) \* norm\(inverse\)",
         "eps(kappa**2) * norm(inverse) * 1e9 / kappa**2 / 30",
     )
-    edit("autograder/closed-form/test_inverse_2x2.py", r", matrices.spread\(1e4.*?1e6\],?", "],")
+    edit("autograder/closed-form/test_inverse_2x2.py", r", matrices.spread\(1e4.*?CORNERS, scale=\[1e-6, 1e6\]\)", "])")
     edit(
         entry("sse"),
         r"return np.linalg.norm\(X @ b - y\) \*\* 2",

@@ -124,7 +124,7 @@ def test_an_answer_to_plain_numbers_is_idle_only_if_it_is_constant(tmp_path):
     loaded, recorded = written(tmp_path, "@given(x=st.floats(1, 9))")
     for function, is_idle in ((lambda x: 2 * x, False), (lambda x: 1.5, True)):
         attempt = types.SimpleNamespace(trial=trial.run(loaded, recorded, Method(function).caller()))
-        assert effort.is_idle(attempt) == is_idle
+        assert bool(effort.idleness(attempt)) == is_idle
 
 
 def test_a_stand_in_opens_no_file_but_the_data():

@@ -175,9 +175,8 @@ def snapshot(folder):
 
 
 def short(gram="X.T @ X", text="Because."):
-    """A notebook that answers only `gram` and the first written question, and gives the second the same text."""
-    answers = [cell(f"def gram(X):\n    return {gram}") | {"id": "gram"}]
-    answers += [cell(text, "markdown") | {"id": tag} for tag in WRITTEN]
+    """A notebook that answers only `gram` and the first written question, whose text may answer the second too."""
+    answers = [cell(f"def gram(X):\n    return {gram}") | {"id": "gram"}, cell(text, "markdown") | {"id": WRITTEN[0]}]
     return json.dumps({"cells": answers}).encode()
 
 

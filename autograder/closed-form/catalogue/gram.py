@@ -2,7 +2,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from olsgrade.ols import exact, small
-from olsgrade.ols.accuracy import FLOOR
+from olsgrade.ols.accuracy import FLOOR, SPILL
 from olsgrade.toolkit import Close, Exercise
 
 exercise = Exercise(small=small.cases("X"))
@@ -11,7 +11,7 @@ exercise = Exercise(small=small.cases("X"))
 @exercise.reference
 def reference(X):
     lengths = norm(X, axis=0)
-    return Close(exact.gram(X), FLOOR * np.outer(lengths, lengths))
+    return Close(exact.gram(X), FLOOR * np.outer(lengths, lengths) + SPILL * norm(X) ** 2)
 
 
 @exercise.sound
@@ -34,6 +34,12 @@ def plain_python(X):
 def from_qr(X):
     R = np.linalg.qr(X, mode="r")
     return R.T @ R
+
+
+@exercise.sound
+def by_svd(X):
+    _, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return (Vt.T * s**2) @ Vt
 
 
 @exercise.mistake(keeps=0.25)

@@ -2,7 +2,7 @@ import numpy as np
 from numpy.linalg import norm
 
 from olsgrade.ols import exact, small
-from olsgrade.ols.accuracy import FLOOR
+from olsgrade.ols.accuracy import FLOOR, SPILL
 from olsgrade.toolkit import Close, Exercise
 
 exercise = Exercise(small=small.cases("X y"))
@@ -10,7 +10,7 @@ exercise = Exercise(small=small.cases("X y"))
 
 @exercise.reference
 def reference(X, y):
-    return Close(exact.moment_vector(X, y), FLOOR * norm(X, axis=0) * norm(y))
+    return Close(exact.moment_vector(X, y), (FLOOR * norm(X, axis=0) + SPILL * norm(X)) * norm(y))
 
 
 @exercise.sound
@@ -34,6 +34,12 @@ def exact_sums(X, y):
 def from_qr(X, y):
     Q, R = np.linalg.qr(X)
     return R.T @ (Q.T @ y)
+
+
+@exercise.sound
+def by_svd(X, y):
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt.T @ (s * (U.T @ y))
 
 
 @exercise.mistake(keeps=0.25)

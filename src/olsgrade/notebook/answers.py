@@ -154,7 +154,10 @@ def _damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
     if repeated := [tag for tag, count in Counter(tags).items() if count > 1]:
         notes.append(message("note.duplicated", cells=repeated))
     present = {*tags, *(original.tag for cell in cells if (original := lesson.original(cell)))}
-    if missing := [tag for tag in lesson.roles if tag not in present]:
+    # Of the other cells, an earlier release may have had fewer.
+    if missing := [
+        tag for tag in lesson.roles if tag not in present and tag.removeprefix(CHECK_PREFIX) in lesson.points
+    ]:
         notes.append(message("note.deleted", cells=missing))
     if (order := list(dict.fromkeys(tags))) != [tag for tag in lesson.roles if tag in order]:
         notes.append(Message("note.out-of-order"))

@@ -29,17 +29,18 @@ class Prose:
 
 
 def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Prose]:
-    """All that was added under a question. If that is nothing, any prose that stands under no other, or names it."""
+    """All that was added under a question. If that is nothing, any prose that stands under no other, or names it.
+
+    Where a question's cells are gone, nothing tells where the answer above it ends, so that is shown too.
+    """
     shown: dict[str, str] = {}
-    added = [
-        (question, text)
-        for question, cell in _by_question(lesson, cells)
-        if (text := _text(lesson, question, cell, shown))
-    ]
+    placed = list(_by_question(lesson, cells))
+    added = [(question, text) for question, cell in placed if (text := _text(lesson, question, cell, shown))]
     found = {}
     for tag in lesson.written:
         in_place = [text for question, text in added if question == tag]
-        elsewhere = (text for question, text in added if not question or _names(lesson.title(tag), text))
+        is_gone = all(question != tag for question, _ in placed)
+        elsewhere = (text for question, text in added if is_gone or not question or _names(lesson.title(tag), text))
         text = "\n\n".join(dict.fromkeys(in_place or elsewhere))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
         found[tag] = Prose(text, used, elsewhere=bool(text) and not in_place)

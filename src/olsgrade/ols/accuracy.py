@@ -10,6 +10,7 @@ from olsgrade.ols.exact import Floats
 
 UNIT_ROUNDOFF = 2.0**-53
 FLOOR = 1e-12
+SPILL = 200 * UNIT_ROUNDOFF  # of the whole matrix: a factorisation spreads its rounding over short columns too
 MAX_CONDITION = 1e5  # of X, so 1e10 of XᵀX
 
 

@@ -22,7 +22,7 @@ class Failure(Exception):
 
 def laid_out(heading: str, rows: dict[str, str]) -> str:
     lines = [heading]
-    for label, text in rows.items():
+    for label, text in sorted(rows.items(), key=lambda row: row[0] in (CAUSE, "Hint", "Also", "First")):
         start = f"  {label}:".ljust(INDENT)
         if label not in CODE_ROWS:
             lines += textwrap.wrap(

@@ -38,7 +38,10 @@ HINTS = {
     r"Cannot cast ufunc": "An array of integers cannot take decimals in place. Make it an array of floats.",
     r"^(UnboundLocal|Name)Error": "Check the spelling, and that the name gets its value before this line. Define "
     "helpers and imports in the answer cell, and run that cell again.",
-    r"^IndexError": "Print the shape of what you index. Indices start at 0, and a vector takes only one.",
+    r"was removed in|expired": "Your NumPy no longer has this. The error says what took its place.",
+    r"can be converted to Python scalars": "One number is needed here, and this is an array. If it has a single "
+    "entry, .item() takes that out.",
+    r"^(Index|Axis)Error": "Print the shape of what you index. Indices start at 0, and a vector takes only one.",
     r"^AttributeError": "Check the spelling, and print the type of what stands before the dot.",
     r"^(ModuleNotFound|Import)Error": "Python cannot import this. Every exercise can be done with np and plt.",
     r"^ZeroDivisionError": "Print the divisor. Should it be zero for this input?",

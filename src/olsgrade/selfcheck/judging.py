@@ -67,7 +67,8 @@ def require_numbers(
         rows["Hint"] = "Return one number or one array of numbers, and nothing beside it."
     elif shape is not None and array.shape != shape:
         rows["Problem"] = f"The result has shape {array.shape}, where shape {shape} is asked for."
-        rows |= {"Hint": GREW} if shape and array.shape[:-1] == shape and array.shape[-1] > 1 else {}
+        vectors = [each.shape for each in tryout.args if isinstance(each, np.ndarray) and each.ndim == 1]
+        rows |= {"Hint": GREW} if shape and array.shape in [shape + each for each in vectors] else {}
     elif not np.isfinite(array).all():
         rows["Problem"] = NOTEBOOK.say("fault.not-finite")
     raise tryout.failure(rows)
