@@ -223,7 +223,8 @@ def test_an_exception_does_not_get_the_hint_for_a_wrong_value(last_cells):
 
 @pytest.mark.parametrize("key", RIGHT)
 def test_a_pass_is_one_line(last_cells, key):
-    assert [output.get("text") for output in last_cells[key].outputs] == [f"{RIGHT[key][0]}: self-check passed.\n"]
+    assert {output.get("name") for output in last_cells[key].outputs} == {"stdout"}
+    assert execution.printed(last_cells[key]) == f"{RIGHT[key][0]}: self-check passed.\n"
 
 
 def test_an_example_works_outside_a_selfcheck(last_cells):
