@@ -23,7 +23,7 @@ from pathlib import Path
 import labelled
 import psutil
 
-from olsgrade.authoring import samples
+from olsgrade.authoring import edition, samples, source
 from olsgrade.course import Course
 from olsgrade.engine.tasks import Job
 from olsgrade.engine.worker import Worker
@@ -72,7 +72,7 @@ def write_class(assignment, folder, size):
         while number % 3 == 2 and len(mistakes) < 2:
             mistake = rng.choice(named if rng.random() < 0.25 else unnamed)
             mistakes[mistake.function] = mistake.source
-        answers = {name: f"# s{number}\n{source}" for name, source in (answers | mistakes).items()}
+        answers = {name: f"# s{number}\n{text}" for name, text in (answers | mistakes).items()}
         answers |= dict.fromkeys(assignment.lesson.written, f"The answer of s{number}.")
         (folder / f"s{number:04}.ipynb").write_text(json.dumps(samples.filled(assignment.lesson, answers)), "utf-8")
 
@@ -93,6 +93,8 @@ def theirs(assignment, size):
     name = assignment.name
     with class_of(assignment, size) as root:
         shutil.copytree(assignment.solution.parent, root / "source" / name)
+        whole = source.encoded(edition.completed(assignment, source.read(assignment)))
+        (root / "source" / name / assignment.solution.name).write_bytes(whole)
         for path in sorted((root / "class").iterdir()):
             (folder := root / "submitted" / path.stem / name).mkdir(parents=True)
             shutil.copy(path, folder / f"{name}.ipynb")

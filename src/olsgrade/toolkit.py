@@ -1,11 +1,12 @@
 """All that an author's suites import from olsgrade, but for the subject's own package, `olsgrade.ols`.
 
-Course copies from earlier releases import these names from the four modules below, so those keep their paths.
+Course copies from earlier releases import these names from the first four modules below, so those keep their paths.
 """
 
 from olsgrade.grading.case import Case, require
 from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.expected import Close, Raises, Satisfies, Word
 from olsgrade.grading.student import assert_agrees
+from olsgrade.grading.variables import Choice, Number
 
-__all__ = ["Case", "Close", "Exercise", "Raises", "Satisfies", "Word", "assert_agrees", "require"]
+__all__ = ["Case", "Choice", "Close", "Exercise", "Number", "Raises", "Satisfies", "Word", "assert_agrees", "require"]

@@ -20,7 +20,8 @@ from olsgrade.engine.worker import Worker
 from olsgrade.feedback.text import feedback
 from olsgrade.sandbox import isolation
 
-FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "classify": 2, "get_pass_rate": 1}
+FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "Classifier": 2}
+FULL |= {"pass_rate": 1, "boundary": 1, "mean_hours": 1}
 SIGMOID = "def sigmoid(z):\n    {}\n    return 1 / (1 + np.exp(-z))".format
 LOSS = """def loss_and_gradient(X, y, b):
     p = sigmoid(X @ b)
@@ -79,7 +80,7 @@ def test_it_validates_with_notes_and_mutants(logistic, monkeypatch):
     said = olsgrade("validate", "logistic", "--seeds", "1")
     assert logistic.lesson.exercises == FULL
     assert "NOTE logistic: sigmoid: it is not yet proved" in said
-    assert re.search(r"differs +line 5: b = b - abs\(rate\) \*", said)
+    assert "line 5: b = b - [rate → abs(rate)] *" in said
 
 
 def test_the_zip_has_this_assignment_alone(logistic, tmp_path, monkeypatch):
@@ -89,7 +90,7 @@ def test_the_zip_has_this_assignment_alone(logistic, tmp_path, monkeypatch):
         names = [name.removeprefix("assignments/") for name in archive.namelist()]
         guide = archive.read("assignments/README.md").decode()
     assert names == ["README.md", "logistic/logistic.ipynb", "logistic/exams.csv"]
-    assert "(logistic/logistic.ipynb) | logistic | 11 |" in guide
+    assert "(logistic/logistic.ipynb) | logistic | 13 |" in guide
     assert not re.search("closed-form|singularity|remedies", guide)
 
 
@@ -119,18 +120,68 @@ def test_another_wrong_tuple_is_not_taken_for_the_listed_mistake(grade):
     assert "sums" not in feedback(result(findings, "loss_and_gradient"))
 
 
+def model(logistic, fit, predict):
+    blank = logistic.lesson.by_tag["Classifier"].source
+    return blank.replace("raise NotImplementedError()", fit, 1).replace("raise NotImplementedError()", predict)
+
+
 def test_the_example_is_the_call_that_the_check_made(grade, logistic):
-    answer = logistic.lesson.by_tag["classify"].source.replace("raise NotImplementedError()", "return self", 1)
-    findings = grade(classify=answer.replace("raise NotImplementedError()", "return X[:, 0] / 2"))
-    assert re.fullmatch(
-        r"X = .*\ny = .*\nX_new = .*\nclassify\(X, y, X_new\)", result(findings, "classify").example.call, re.S
-    )
+    call = result(grade(Classifier=model(logistic, "return self", "return X[:, 0] / 2")), "Classifier").example.call
+    assert re.fullmatch(r"steps = .*X_new = .*\nClassifier\(steps\).fit\(X, y\).predict\(X_new\)", call, re.S)
 
 
-def test_a_wrong_variable_does_not_give_the_value_away(grade):
-    findings = grade(get_pass_rate="def get_pass_rate():\n    return pass_rate\n\npass_rate = 0.125")
-    assert losses(findings) == {"get_pass_rate"}
-    assert result(findings, "get_pass_rate").example is None
+@pytest.mark.parametrize(
+    ("fit", "score", "words"),
+    [
+        ("self.b = fit_logistic(X, y, 0.5, self.steps)['b']", 1.5, "End it with `return self`"),
+        ("self.b = fit_logistic(X, y, 0.5, self.steps + 1)['b']; return self", 1.2, "in place of `steps`"),
+        ("self.b = -fit_logistic(X, y, 0.5, self.steps)['b']; return self", 1, "Look at"),
+    ],
+)
+def test_a_class_is_diagnosed_as_a_function_is(grade, logistic, fit, score, words):
+    found = result(grade(Classifier=model(logistic, fit, "return sigmoid(X @ self.b)")), "Classifier")
+    assert (found.score, words in feedback(found)) == (score, True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "score", "words"),
+    [
+        ("pass_rate = 0.1\npass_rate = np.array([RIGHT + 0.004])\nraise NotImplementedError()", 1, "right"),
+        ("pass_rate = RIGHT\npass_rate = 0.125", 0, "This is not the right answer"),
+        ("pass_rate = 100 * RIGHT", 0, "This is a percentage"),
+        ("pass_rate = 0,42", None, "cannot read as one number"),
+        ("pass_rate = float('nan')", 0, "not the right answer"),
+        ("rate = RIGHT", 0, "does not set `pass_rate`"),
+        ("boundary = '(B)'", 1, "right"),
+        ("boundary = 'a'", 0, "the shape of the probability"),
+        ("boundary = 'c'", 0, "not the right answer"),
+        ("boundary = b", None, "one of 'a', 'b', 'c'"),
+        ("boundary = ['a', 'b', 'c']", None, "cannot read"),
+    ],
+)
+def test_a_number_or_a_choice(grade, answer, score, words):
+    name = "boundary" if "boundary" in answer else "pass_rate"
+    found = result(grade(**{name: answer.replace("RIGHT", "0.5")}), name)
+    assert (found.score, words in feedback(found), found.example) == (score, True, None)
+    assert "0.5" not in feedback(found)
+
+
+@pytest.mark.parametrize(
+    ("body", "score", "words"),
+    [
+        ("exams.pivot_table('hours', 'result', dropna=False)['hours'].rename('x')", 1, "right"),
+        ("exams.groupby('result').mean()", 0, "should be a pandas Series"),
+        ("exams.groupby('result')['hours'].mean().to_numpy()", 0, "should be a pandas Series"),
+        ("exams.fillna(0).groupby('result')['hours'].mean()", None, "import pandas as pd\nexams = pd.DataFrame({"),
+        ("(exams.pop('hours')).groupby(exams['result']).mean()", 0.75, "changes its argument `exams`"),
+    ],
+)
+def test_a_table_crosses_the_sandbox(grade, body, score, words):
+    findings = grade(mean_hours=f"def mean_hours(exams):\n    return {body}")
+    found = result(findings, "mean_hours")
+    assert not findings.notes
+    assert found.score < 1 if score is None else found.score == score
+    assert words in feedback(found)
 
 
 @confined
@@ -143,8 +194,7 @@ def test_a_wrong_variable_does_not_give_the_value_away(grade):
     ],
 )
 def test_one_exercise_cannot_spoil_the_data_for_the_next(grade, spoil):
-    answer = f"def classify(X, y, X_new):\n    {spoil}\n    return sigmoid(X_new @ fit_logistic(X, y, 0.5, 10)['b'])"
-    assert "get_pass_rate" not in losses(grade(classify=answer))
+    assert "pass_rate" not in losses(grade(sigmoid=SIGMOID(spoil)))
 
 
 @confined
@@ -161,7 +211,7 @@ def test_a_students_copy_of_the_data_is_ignored(logistic, tmp_path, monkeypatch)
     save(tmp_path / "class/s1/logistic.ipynb", answered(logistic))
     save(tmp_path / "class/s1/exams.csv", b"hours,passed\n1,1\n2,1\n")
     olsgrade("grade", "logistic", tmp_path / "class", "--out", tmp_path / "out", "--jobs", "1")
-    assert {name: (row["status"], row["score"]) for name, row in rows(tmp_path / "out").items()} == {"s1": ("ok", "11")}
+    assert {name: (row["status"], row["score"]) for name, row in rows(tmp_path / "out").items()} == {"s1": ("ok", "13")}
 
 
 def test_our_module_goes_before_a_students_copy(grade, logistic, monkeypatch):

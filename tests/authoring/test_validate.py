@@ -36,7 +36,7 @@ def test_a_small_exercise_passes_and_its_gaps_are_shown(small):
     olsgrade("release", "small")
     said = olsgrade("validate", "small", "--seeds", "1")
     assert "NOTE small: double: it is not yet proved that other right answers pass" in said
-    assert "differs  line 3: return 2 * abs(x)" in said
+    assert "line 3: return 2 * [x → abs(x)]" in said
     assert "return 3 * x" not in said
 
 

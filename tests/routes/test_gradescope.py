@@ -130,6 +130,7 @@ def test_the_requirements_are_what_the_run_imports():
     modules -= {
         *sys.stdlib_module_names,
         "olsgrade",
+        "pandas",  # comes with the packages for students
         "dateparser",
         "ftfy",
         "yaml",

@@ -11,6 +11,7 @@ from olsgrade.grading import trial
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.student import Caller
 from olsgrade.grading.suite import Suite
+from olsgrade.grading.variables import Variable
 from olsgrade.notebook import libraries
 from olsgrade.notebook.program import Extent, Namespace
 from olsgrade.sandbox import wire
@@ -88,7 +89,8 @@ def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faul
     """
     cases = case_set.exercises[suite.name]
     needed = namespace.reach(namespace.definition(suite.name))
-    used = tuple(each for each in faulty if any(each.name in statement.reads for statement in needed))
+    functions = (each for each in faulty if not each.exercise.is_model and not isinstance(each.exercise, Variable))
+    used = tuple(each for each in functions if any(each.name in statement.reads for statement in needed))
 
     def remote(terms: Terms) -> Remote:
         return Remote(host, _setting(suite, case_set, namespace, terms))

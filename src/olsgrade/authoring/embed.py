@@ -8,6 +8,7 @@ from olsgrade import files
 from olsgrade.authoring import bundle, known
 from olsgrade.course import Assignment
 from olsgrade.grading.suite import Suite
+from olsgrade.grading.variables import Variable
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.set_up import BEGIN, CODE, END, MARKER, PLACE
 
@@ -51,7 +52,7 @@ def _code(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite])
     questions = {tag: solution.title(tag) for tag in solution.written}
     lesson = {"file_name": f"{solution.name}.ipynb", "questions": questions, "exercises": tasks}
     bare = bundle.program(source, lesson)
-    methods = [inspect.getsource(each.function) for suite in suites.values() for each in suite.exercise.mistakes]
+    methods = [each.source for suite in suites.values() for each in suite.exercise.mistakes]
     note = NOTE.format(origin=f"sources {files.digest(bare, cells, inspect.getsource(known), *methods)[:12]}")
     released = assignment.lesson.notebook["cells"] if assignment.released.is_file() else []
     for found in (CODE.search("".join(cell["source"])) for cell in released):
@@ -64,6 +65,7 @@ def _code(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite])
 
 def _task(suite: Suite) -> dict[str, Any]:
     rules = {name: getattr(suite.exercise, name) for name in ("barred", "barred_in_libraries", "may_change_arguments")}
-    return {
-        name: value if isinstance(value, tuple) else 1 for name, value in rules.items() if value
-    }  # valid JSON and Python
+    if isinstance(suite.exercise, Variable):
+        rules |= {"is_variable": True, "options": suite.exercise.options}
+    # 1 stands for True, because JSON and Python write that alike.
+    return {name: value if isinstance(value, tuple) else 1 for name, value in rules.items() if value}

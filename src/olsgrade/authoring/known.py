@@ -1,7 +1,6 @@
 """Works out what each catalogued mistake does on a self-check's examples, so that the notebook can name it."""
 
 import contextlib
-import functools
 import io
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -14,6 +13,7 @@ from olsgrade.notebook import statements
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.program import Namespace
 from olsgrade.notebook.questions import CHECK_PREFIX
+from olsgrade.portable.models import as_function
 from olsgrade.selfcheck.outcomes import EITHER, RIGHT, SEPARATOR, WRONG, is_same_outcome
 
 SHAKES = 6
@@ -44,9 +44,8 @@ def _outcomes(names: dict[str, Any], exercise: str, mistake: Callable[..., Any])
         is_floats = isinstance(value, np.ndarray) and value.dtype == float
         return value * (1 + 4e-16 * rng.standard_normal(value.shape)) if is_floats else value
 
-    @functools.wraps(mistake)
     def shaken(*args: Any) -> Any:
-        return mistake(*map(shake, args))
+        return as_function(mistake)(*map(shake, args))
 
     runs = []
     for function in (mistake, *[shaken] * SHAKES):

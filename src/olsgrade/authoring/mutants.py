@@ -4,6 +4,8 @@ import ast
 import dataclasses
 import functools
 import itertools
+import operator
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -65,7 +67,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
                 tried += 1
                 if mutant := surviving(statement, rung.source):
                     differs = any(_differ(_reply(mutant, call), reply, atol=0) for call, reply in extreme)
-                    survivors.append(Survivor(f"line {statement.line + rung.line - 1}: {rung.change}", differs))
+                    survivors.append(Survivor(_change(statement, rung), differs))
                     break  # a milder threshold would survive too
     finally:
         host.discard()
@@ -124,8 +126,17 @@ def _is_near(one: wire.Value, other: wire.Value, atol: float) -> bool:
     return first.shape == second.shape and np.allclose(first, second, atol=atol, equal_nan=True)
 
 
-def _change(statement: Statement, edit: Edit) -> str:
-    """The edited line, without the brackets that the edit put in for safety."""
-    before, after = (ast.unparse(ast.parse(text)).split("\n") for text in (statement.source, edit.source))
-    changed = (new for old, new in itertools.zip_longest(before, after, fillvalue="") if old != new)
-    return f"line {statement.line + edit.line - 1}: {next(changed, edit.place).strip().replace(NP, 'np')}"
+def _change(statement: Statement, edit: Edit | thresholds.ThresholdMutant) -> str:
+    """The edited line, with [old → new] where it differs."""
+    texts = (ast.unparse(ast.parse(text)).replace(NP, "np") for text in (statement.source, edit.source))
+    old, new = (re.findall(r"[\w.]+|\n *|.", text) for text in texts)
+    start = _alike(old, new)
+    kept = _alike(old[start:][::-1], new[start:][::-1])
+    was, now = (" ".join("".join(each[start : len(each) - kept]).split()) for each in (old, new))
+    before, after = "".join(old[:start]).rpartition("\n")[2], "".join(old[len(old) - kept :]).partition("\n")[0]
+    return f"line {statement.line + edit.line - 1}: {before.lstrip()}[{was} → {now}]{after}"
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many words they start with in common."""
+    return sum(itertools.takewhile(bool, map(operator.eq, one, other)))

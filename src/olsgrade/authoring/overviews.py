@@ -95,7 +95,9 @@ def _row(width: int, is_numbered: bool, *texts: str) -> Cells:
 def _summary(lesson: Lesson, name: str) -> str:
     """The first sentence of the function's docstring."""
     nodes = (each.node for each in lesson.blanks[name].statements if name in each.binds)
-    docstring = next((ast.get_docstring(node) for node in nodes if isinstance(node, ast.FunctionDef)), None)
+    docstring = next(
+        (ast.get_docstring(node) for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)), None
+    )
     return re.split(r"\.\s|\.$|\n", docstring or "")[0]
 
 

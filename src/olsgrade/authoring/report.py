@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from olsgrade.authoring.mutants import Mutation
 
-MAX_SHOWN, MAX_HARMLESS = 10, 3  # surviving mutants, and those among them that seem harmless
+MAX_SHOWN = 10  # mutants
 
 
 @dataclass
@@ -51,11 +51,9 @@ class Report:
 
 
 def _mutant_lines(name: str, outcome: Mutation, everything: bool) -> Iterator[str]:
-    survivors = outcome.survivors
-    yield f"  {name}: of {outcome.tried} mutants of the solution, {len(survivors)} still earn full marks."
-    most = min(MAX_SHOWN, sum(each.differs for each in survivors) + MAX_HARMLESS)
-    shown = survivors if everything else survivors[:most]
-    for each in shown:
-        yield f"    {'differs ' if each.differs else 'same?   '} {each.change}"
-    if len(survivors) > len(shown):
-        yield f"    and {len(survivors) - len(shown)} more, which --mutants shows"
+    differing = [each.change for each in outcome.survivors if each.differs]
+    yield f"  {name}: of {outcome.tried} mutants of the solution, {len(differing)} differ from it and earn full marks."
+    shown = differing if everything else differing[:MAX_SHOWN]
+    yield from (f"    {each}" for each in shown)
+    if len(differing) > len(shown):
+        yield f"    and {len(differing) - len(shown)} more, which --mutants shows"

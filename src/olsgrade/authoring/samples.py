@@ -21,7 +21,7 @@ def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
     """The released notebook, with the cells named in `answers` replaced."""
     notebook = copy.deepcopy(lesson.notebook)
     for cell, raw in zip(lesson.cells, notebook["cells"], strict=True):
-        raw["source"] = answers.get(cell.tag, cell.source)
+        raw["source"] = answers.get(cell.tag, "".join(raw["source"]))
         if f"attachment:{SKETCH}" in raw["source"]:
             raw["attachments"] = {SKETCH: {"image/svg+xml": base64.b64encode((PROSE / SKETCH).read_bytes()).decode()}}
     return notebook

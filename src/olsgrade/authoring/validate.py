@@ -19,6 +19,7 @@ from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.suite import Suite
+from olsgrade.grading.variables import Variable
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.results import model_answers
@@ -78,7 +79,8 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
             report.rows.append(_catalogue(each, case_sets, faults, report.problems))
     for attempt in attempts:
         name = attempt.suite.name
-        if (options.mutants or _shortfall(attempt.suite)) and not attempt.trial.failures:
+        is_code = not isinstance(attempt.suite.exercise, Variable)
+        if is_code and (options.mutants or _shortfall(attempt.suite)) and not attempt.trial.failures:
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
     report.notes += _unproved(suites, report)
 
@@ -229,7 +231,7 @@ def _shortfall(each: Suite) -> list[str]:
         f"that other right answers pass (sound methods: {sound} of {MIN_SOUND})": sound < MIN_SOUND,
         f"that common mistakes lose points (mistakes: {mistakes} of {MIN_MISTAKES})": mistakes < MIN_MISTAKES,
     }
-    return [claim for claim, holds in unproved.items() if holds]
+    return [claim for claim, holds in unproved.items() if holds and not isinstance(each.exercise, Variable)]
 
 
 def _unproved(suites: Mapping[str, Suite], report: Report) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from olsgrade.grading.expected import Expected, Numeric, Raises, Several, Truth, Word
+from olsgrade.grading.expected import Expected, Labelled, Numeric, Raises, Several, Truth, Word
 from olsgrade.grading.student import Verdict
 from olsgrade.portable.results import axis_fault, is_misspelt
 from olsgrade.sandbox import wire
@@ -34,6 +34,7 @@ class Leniency:
             if before != after:
                 key = "form.changed" if isinstance(before, wire.Array) else "form.changed-list"
                 faults.append(message(key, name=name))
+        faults += [Message("form.lost-model")] if reply.lost_model else []
         fault_left = verdict.expected.fault(reply) if faults else verdict.fault
         return replace(verdict, reply=reply, fault=fault_left), faults
 
@@ -41,7 +42,7 @@ class Leniency:
         if verdict.fault is None:
             return True
         reply, faults = self._put_right(verdict)
-        return bool(faults) and verdict.expected.fault(reply) is None
+        return bool(faults or reply.lost_model) and verdict.expected.fault(reply) is None
 
     def _put_right(self, verdict: Verdict) -> tuple[wire.Reply, list[Message]]:
         reply, faults = verdict.reply, []
@@ -89,7 +90,7 @@ def _rivals(verdicts: list[Verdict], part: int) -> int:
 
 
 def is_plot(expected: Expected) -> bool:
-    return not isinstance(expected, Numeric | Raises | Several | Truth | Word)
+    return not isinstance(expected, Labelled | Numeric | Raises | Several | Truth | Word)
 
 
 def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:

@@ -32,7 +32,7 @@ def corrections(code: Code, function: str) -> list[Correction]:
 
 def _for_name(code: Code, lines: list[str], function: str) -> Iterator[tuple[int, str]]:
     for node in reversed([each.node for each in code.statements]):
-        if isinstance(node, ast.FunctionDef):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
             yield node.lineno, re.sub(rf"\b{node.name}\b", function, lines[node.lineno - 1], count=1)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.findings import Mistake
+from olsgrade.portable.models import as_function
 from olsgrade.words.messages import message
 
 Change = Callable[[Any, int], Any]  # of the number, given how many rows the first argument has
@@ -58,6 +59,6 @@ def _with_changed(method: Method, index: int, change: Change) -> Callable[..., A
     def variant(*args: Any) -> Any:
         changed = list(args)
         changed[index] = change(args[index], len(np.atleast_1d(args[0])))
-        return method.function(*changed)
+        return as_function(method.function)(*changed)
 
     return variant

@@ -20,6 +20,7 @@ from olsgrade.feedback.examples import Examples
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.findings import AnyResult, ExerciseResult, Findings, Mistake, WrittenResult
 from olsgrade.grading.suite import Suite
+from olsgrade.grading.variables import Variable
 from olsgrade.notebook import written
 from olsgrade.notebook.answers import Answers
 from olsgrade.notebook.cells import Cell
@@ -118,6 +119,8 @@ class _Pass:
         result = replace(result, checks=best.trial.checks, advice=_advice(best))
         if not best.trial.failures:
             return replace(result, explanation=_follow_through(best))
+        if isinstance(suite.exercise, Variable):
+            return _of_wrong_value(result, suite.exercise, best)
         found = diagnose(best)
         earned = credit.credit(found, self._allows_credit(suite))
         result = _credited(result, earned)
@@ -144,7 +147,9 @@ class _Pass:
         cause = (
             message("wrong.does-not-run", error=code.error)
             if code.error
-            else message("wrong.no-function", name=suite.name)
+            else message(
+                "value.unset" if isinstance(suite.exercise, Variable) else "wrong.no-function", name=suite.name
+            )
         )
         result = replace(blank, status="wrong", mistake=Mistake(cause.key, (cause,)), explanation=[cause])
         for correction in typos.corrections(code, suite.name):
@@ -169,6 +174,16 @@ def _for_a_marker(name: str, points: float, prose: written.Prose) -> WrittenResu
     return WrittenResult(
         name, points, "awaits marking", None, prose.text, pictures=prose.pictures, elsewhere=prose.elsewhere
     )
+
+
+def _of_wrong_value(result: ExerciseResult, variable: Variable, best: Attempt) -> ExerciseResult:
+    """What has another form, such as `0,42` or `b` without quotes, may mean the right thing."""
+    reply = best.trial.verdicts[-1].reply
+    if variable.read(reply.value) is None:
+        doubt = Doubt.of("doubt.unclear-value", result.name, wanted=variable.wanted)
+        return replace(result, status="not graded", score=None, doubt=doubt)
+    mistake = variable.mistake_in(reply.value)
+    return replace(result, status="wrong", mistake=mistake, explanation=list(mistake.parts))
 
 
 def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:

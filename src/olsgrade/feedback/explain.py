@@ -191,6 +191,8 @@ def _example(found: Diagnosis, shown: Verdict) -> Example:
     got, expected, around = display.show_reply(shown.reply), shown.expected.shown, "{call}"
     if _kind(shown) == "stopped":
         got = Message("shown.nothing")
+    elif _kind(shown) == "lost-model":
+        got, expected = Message("shown.no-model"), Message("shown.model")
     elif _kind(shown) == "changed":
         name, old, new = _change(shown)
         digits = display.DIGITS if _changes_visibly(shown) else None
@@ -203,7 +205,9 @@ def _example(found: Diagnosis, shown: Verdict) -> Example:
         around = "np.asarray({call}).tolist()"
     # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
     matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
-    return Example(paste(shown.call.function, shown.case, around), got, expected, shown.case.remark if matters else "")
+    return Example(
+        paste(found.suite, shown.call.function, shown.case, around), got, expected, shown.case.remark if matters else ""
+    )
 
 
 def _change(verdict: Verdict) -> tuple[str, wire.Value, wire.Value]:

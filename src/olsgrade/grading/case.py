@@ -79,7 +79,8 @@ class Case(msgspec.Struct, frozen=True, eq=False):
 
     @property
     def _arrays(self) -> list[Any]:
-        lists = (wire.pack(wire.unpack(value)) for value in self.args.values() if isinstance(value, wire.Items))
+        lists = [wire.pack(wire.unpack(value)) for value in self.args.values() if isinstance(value, wire.Items)]
+        lists += [wire.pack(column) for value in self.args.values() for column in getattr(value, "columns", ())]
         return [wire.unpack(value) for value in (*self.args.values(), *lists) if isinstance(value, wire.Array)]
 
 
@@ -95,6 +96,6 @@ def packed(name: str, value: object) -> wire.Value:
         if isinstance(leaf, wire.Other):
             raise UnusableError(
                 f"the argument `{name}` holds a {leaf.kind}, which cannot be saved with a case. Use numbers, "
-                f"strings, arrays of up to {wire.MAX_ENTRIES:,} numbers, or tuples, lists and dicts of those."
+                f"strings, arrays or tables of up to {wire.MAX_ENTRIES:,} entries, or tuples, lists and dicts of those."
             )
     return result

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import functools
 import inspect
+import linecache
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import Case, UnfairError, packed
 from olsgrade.grading.expected import TOLERANCE, Expected, like
 from olsgrade.grading.findings import Mistake
+from olsgrade.portable.models import as_function, parameters_of
+from olsgrade.portable.tables import is_table
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.invoke import Invoker
 from olsgrade.words.messages import message
@@ -50,12 +53,22 @@ class Method:
 
     @property
     def parameters(self) -> list[str]:
-        return list(inspect.signature(self.function).parameters)
+        return parameters_of(self.function)
+
+    @property
+    def source(self) -> str:
+        function = self.function
+        if not isinstance(function, type):
+            return textwrap.dedent(inspect.getsource(function))
+        # `inspect` looks for a class in its module, and a suite's file is none.
+        text = "".join(linecache.getlines(inspect.getfile(vars(function).get("fit") or vars(function)["predict"])))
+        classes = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ClassDef))
+        return next(ast.unparse(node) for node in classes if node.name == function.__name__)
 
     def as_answer(self, exercise: str) -> str:
         """The source of an answer cell that uses this method."""
-        node = ast.parse(textwrap.dedent(inspect.getsource(self.function))).body[0]
-        if not isinstance(node, ast.FunctionDef):
+        node = ast.parse(self.source).body[0]
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
             raise UnusableError(f"the method {self.name} is not a plain function. Write it with `def`.")
         node.name, node.decorator_list = exercise, []
         node.body = node.body[1:] if self.hint else node.body
@@ -101,6 +114,11 @@ class Exercise:
         self.mistakes: list[Method] = []
         self._reference: Callable[..., Any] | None = None
         self._expected: dict[object, Expected] = {}
+
+    @property
+    def is_model(self) -> bool:
+        """Students write a class with `fit` and `predict`."""
+        return isinstance(self.sound_methods[0].function, type)
 
     def use_data_in(self, folder: Path | None) -> None:
         self.folder = folder
@@ -152,14 +170,16 @@ class Exercise:
     def _work_out(self, args: list[Any]) -> Expected:
         with np.errstate(all="ignore"):
             right = self._reference(*args) if self._reference else self._by_first_method(args)
-        if self._reference and not isinstance(right, PLAIN):  # such as an object with an `Expected` for each check
+        if (
+            self._reference and not isinstance(right, PLAIN) and not is_table(right)
+        ):  # such as an object with an `Expected` for each check
             return cast(Expected, right)
         return like(right, self.tolerance)
 
     def _by_first_method(self, args: list[Any]) -> Any:
         method = self.sound_methods[0]
         try:
-            return method.function(*args)
+            return as_function(method.function)(*args)
         except Exception as error:
             raise UnfairError(message("unfit.method", method=method.name, fault=repr(error))) from error
 

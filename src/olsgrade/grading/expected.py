@@ -12,6 +12,7 @@ from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import require
 from olsgrade.grading.display import described, show, show_numbers
 from olsgrade.portable.results import axis_fault, error_of, is_close, items_in
+from olsgrade.portable.tables import is_table, table_flaw
 from olsgrade.sandbox import wire
 from olsgrade.words.messages import Message, Words, message
 
@@ -21,7 +22,7 @@ TOLERANCE = 1e-8  # where an author gives none
 
 @dataclass(frozen=True)
 class Fault:
-    """`kind` is one of raised, stopped, type, shape, value, property and changed.
+    """`kind` is one of raised, stopped, type, shape, value, property, changed and lost-model.
 
     A slip leaves the numbers right, and so costs one check and not every check in which it shows.
     """
@@ -236,10 +237,28 @@ class Several(Expected):
         return dict(zip(value.keys, value.values, strict=True) if self.is_dict else enumerate(value.values))
 
 
+@dataclass(frozen=True)
+class Labelled(Expected):
+    """A DataFrame or a Series."""
+
+    table: wire.Table
+    tolerance: float
+
+    @property
+    def shown(self) -> Words:
+        return show(self.table)
+
+    def judge(self, value: wire.Value) -> Fault | None:
+        flaw = table_flaw(value if isinstance(value, wire.Table) else None, self.table, self.tolerance)
+        return Fault("property", message(flaw[0], **flaw[1])) if flaw else None
+
+
 def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     """Expect this value. Each number may be off by `tolerance` times the largest in its array, or times 1."""
     if isinstance(value, Expected):
         return value
+    if is_table(value) and isinstance(table := wire.pack(value), wire.Table):
+        return Labelled(table, tolerance)
     if isinstance(value, str):
         return Word(wire.clip(value))
     if (items := items_in(value)) is not None and len(items) <= wire.MAX_ITEMS:
@@ -249,7 +268,7 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     if array is None or array.dtype.kind == "c":
         raise UnusableError(
             f"the right result, of type {type(value).__name__}, cannot be compared. Return up to {wire.MAX_ENTRIES:,} "
-            "real numbers, a string, or a tuple or dict of those, or write an @exercise.reference."
+            "real numbers, a string, a table, or a tuple or dict of those, or write an @exercise.reference."
         )
     if array.dtype == bool:
         return Truth(array)

@@ -41,6 +41,13 @@ class Called:
     call: wire.Call
     expected: list[Expected] = field(default_factory=list)
 
+    def fit(self, *args: object) -> "Called":
+        """As in `student.Ridge(lam).fit(X, y).predict(X_new)`, which is one call with all those arguments."""
+        self.call = replace(self.call, args=(*self.call.args, *map(wire.pack_argument, args)))
+        return self
+
+    predict = fit
+
     def verdicts(self, caller: Caller, may_change_arguments: bool) -> list[Verdict]:
         try:
             reply = caller(self.call)
@@ -49,13 +56,12 @@ class Called:
             return [Verdict(self.case, self.call, wire.Reply(), each, stop, error.deed) for each in self.expected]
         reply = replace(reply, args=self.call.args) if may_change_arguments else reply
         return [
-            Verdict(self.case, self.call, reply, each, each.fault(reply) or self._change(reply))
-            for each in self.expected
+            Verdict(self.case, self.call, reply, each, each.fault(reply) or self._slip(reply)) for each in self.expected
         ]
 
-    def _change(self, reply: wire.Reply) -> Fault | None:
+    def _slip(self, reply: wire.Reply) -> Fault | None:
         if reply.args == self.call.args:
-            return None
+            return Fault("lost-model", Message("form.lost-model"), slip=True) if reply.lost_model else None
         changed = [
             name for name, old, new in zip(self.case.args, self.call.args, reply.args, strict=False) if old != new
         ]

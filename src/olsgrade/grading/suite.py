@@ -22,6 +22,7 @@ from olsgrade.grading.case import Case, DerivedCase, UnfairError, require
 from olsgrade.grading.catalogue import Exercise, inside
 from olsgrade.grading.given import Drawn, Inputs
 from olsgrade.grading.student import Called, Caller, StudentCode, Verdict
+from olsgrade.grading.variables import Variable
 from olsgrade.sandbox import wire
 
 CASES_PER_REGIME = 2
@@ -141,7 +142,8 @@ def load_one(path: Path, notebook: Path) -> Suite:
         if names[path].get("exercise", exercise) is not exercise:
             raise UnusableError(f"it sets `exercise`, and so does {entry}. Keep one of the two.")
         exercise.use_data_in(folder)
-        checks = [_check(key, test, exercise) for key, test in names[path].items() if key.startswith("test_")]
+        tests = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else names[path]
+        checks = [_check(key, test, exercise) for key, test in tests.items() if key.startswith("test_")]
         if not any(check.points for check in checks):
             raise UnusableError("it has no check that earns points. Add a test_ function with @pytest.mark.points(1).")
     version = files.digest(*(source.read_bytes() for source in (*names, *data.values())))

@@ -18,7 +18,7 @@ from olsgrade.notebook.statements import Code
 from olsgrade.words.messages import Message, message
 
 FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
-DEF = re.compile(r"^[ \t]*def[ \t]+(\w+)", re.MULTILINE)
+DEF = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 MAX_PIECES = 6
 
 

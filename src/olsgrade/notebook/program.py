@@ -136,7 +136,8 @@ def defining(code: Code, function: str) -> list[Statement]:
             found.append(statement)
         elif not (isinstance(statement.node, ast.Delete) or _calls(statement, function)):
             # After a real definition only wrapping it counts, as in `gram = cache(gram)`.
-            found += [statement] if not found or found[-1].is_blank or function in statement.reads else []
+            is_defined = any((each.is_definition or each.makes_function) and not each.is_blank for each in found)
+            found += [statement] if not is_defined or function in statement.reads else []
     return found
 
 

@@ -44,13 +44,11 @@ class Statement:
 
     @property
     def is_blank(self) -> bool:
-        """A function with nothing in it but a docstring and a placeholder."""
-        return isinstance(self.node, ast.FunctionDef) and all(
-            is_stub(step)
-            or isinstance(step, ast.Pass)
-            or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
-            for step in self.node.body
-        )
+        """A function with nothing in it but a docstring and a placeholder, or a class whose methods are such."""
+        if isinstance(self.node, ast.ClassDef):
+            methods = [each for each in self.node.body if isinstance(each, ast.FunctionDef) and each.name != "__init__"]
+            return bool(methods) and all(map(_is_blank, methods))
+        return isinstance(self.node, ast.FunctionDef) and _is_blank(self.node)
 
     @property
     def blanket_import(self) -> bool:
@@ -98,6 +96,15 @@ def is_python(source: str) -> bool:
 
 def is_stub(node: ast.AST) -> bool:
     return isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
+
+
+def _is_blank(function: ast.FunctionDef) -> bool:
+    return all(
+        is_stub(step)
+        or isinstance(step, ast.Pass)
+        or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
+        for step in function.body
+    )
 
 
 def _without_magics(source: str) -> str:

@@ -1,7 +1,7 @@
 """How a result is read, and compared with the right one."""
 
 import re
-from collections.abc import Set
+from collections.abc import Collection, Set
 from typing import Any
 
 import numpy as np
@@ -53,3 +53,16 @@ def is_misspelt(given: object, word: str) -> bool:
     if not isinstance(given, str) or given == word:
         return False
     return len({re.sub(r"[\W_]", "", each.casefold()) for each in (given, word)}) == 1
+
+
+def number_in(value: object) -> float | None:
+    """The one real number that the value holds."""
+    array = numbers_in(value)
+    return float(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "fiu" else None
+
+
+def option_in(value: object, options: Collection[str]) -> str | None:
+    """The option that the value names, as "B" and "(b)" name "b"."""
+    exact = [each for each in options if isinstance(value, str) and each == value]
+    alike = [each for each in options if isinstance(value, str) and each.casefold() == value.strip(" ().").casefold()]
+    return next(iter(exact or alike), None)

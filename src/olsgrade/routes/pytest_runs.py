@@ -22,7 +22,7 @@ from olsgrade.grading.blame import blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.student import Verdict
-from olsgrade.grading.suite import Check
+from olsgrade.grading.suite import Check, Suite
 from olsgrade.intake import candidates
 from olsgrade.sandbox import isolation
 
@@ -95,9 +95,9 @@ class Graded:
             hypothesis.assume(all(each.expected.sharp for each in verdicts))
             if verdicts[-1].fault:
                 hypothesis.assume(self._is_solution)
-                return _evidence(f"The sound method {name}", verdicts[-1])
+                return _evidence(attempt.suite, f"The sound method {name}", verdicts[-1])
         verdict = check.run(attempt.remote, case)[-1]
-        return _evidence("The notebook's answer", verdict) if verdict.fault else ""
+        return _evidence(attempt.suite, "The notebook's answer", verdict) if verdict.fault else ""
 
 
 @contextlib.contextmanager
@@ -120,9 +120,9 @@ def _patient_settings(cases: int) -> Iterator[None]:
         hypothesis.settings.load_profile(before)
 
 
-def _evidence(who: str, verdict: Verdict) -> str:
+def _evidence(suite: Suite, who: str, verdict: Verdict) -> str:
     assert verdict.fault
-    lines = [f"{who} fails on this call. {verdict.fault.text}", paste(verdict.call.function, verdict.case)]
+    lines = [f"{who} fails on this call. {verdict.fault.text}", paste(suite, verdict.call.function, verdict.case)]
     return "\n".join(
         [*lines, "Result:", str(display.show_reply(verdict.reply)), "Expected:", str(verdict.expected.shown)]
     )

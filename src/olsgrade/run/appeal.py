@@ -45,15 +45,15 @@ def _cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
         failed = sorted((verdict for each, verdict in trial.failures if each is check), key=lambda v: v.case.size)
         for verdict in failed if everything else failed[:1]:
             yield message("appeal.check", title=check.title, failed=len(failed))
-            yield from filter(None, _evidence(verdict))
+            yield from filter(None, _evidence(attempt, verdict))
 
 
-def _evidence(verdict: Verdict) -> list[Words]:
+def _evidence(attempt: Attempt, verdict: Verdict) -> list[Words]:
     assert verdict.fault
     right = getattr(verdict.expected, "value", None)
     reference = verdict.expected.shown if right is None else display.show_numbers(right, DIGITS)
     return [
-        paste(verdict.call.function, verdict.case),
+        paste(attempt.suite, verdict.call.function, verdict.case),
         verdict.case.remark,
         message("appeal.results", student=display.show_reply(verdict.reply, DIGITS), reference=reference),
         verdict.fault.text,

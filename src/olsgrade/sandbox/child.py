@@ -59,7 +59,8 @@ class Guest:
             own = self.namespace.get(name, right)
             keeps_form = self.begin.own_form and own is not right
             self.namespace[name] = stand_in.in_own_form(right, own) if keeps_form else right
-        function = eval(request.function, self.namespace)
+        answer = eval(request.function, self.namespace)
+        function = answer if callable(answer) or request.args else lambda: answer  # a variable is its own result
         with watch.watching(self.begin.bars) as barred:
             reply = self.invoke(function, request)
         if barred or older.advice:

@@ -22,6 +22,7 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from olsgrade.portable import figure
+from olsgrade.portable.models import ModelFunction, as_function
 from olsgrade.sandbox import laps, wire
 from olsgrade.sandbox.wire import OWN_MODULE, Call, Drawing, Other, Raised, Reply, Run, clip, pack, unpack
 
@@ -36,7 +37,7 @@ class Invoker:
         self.axes: Axes | None = None
 
     def __call__(self, function: Callable[..., Any], call: Call) -> Reply:
-        args = [unpack(arg) for arg in call.args]
+        function, args = as_function(function), [unpack(arg) for arg in call.args]
         laps.LAPS.is_limited = call.hurried
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
@@ -47,7 +48,8 @@ class Invoker:
             reply = Reply(raised=raised(error))
         finally:
             laps.LAPS.is_limited = False
-        return replace(reply, args=tuple(map(wire.pack_argument, args)))
+        lost_model = isinstance(function, ModelFunction) and function.lost_model
+        return replace(reply, args=tuple(map(wire.pack_argument, args)), lost_model=lost_model)
 
     def _reply(self, value: object) -> Reply:
         if isinstance(value, Axes):

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olsgrade.portable.results import MAX_PARTS, numbers_in
+from olsgrade.portable.tables import is_table, table_in
 
 MAX_MESSAGE = 4 << 20
 MAX_ENTRIES = 10_000
@@ -83,7 +84,23 @@ class Items(Payload, frozen=True):
         return 1 + max((each.nesting for each in self.values if isinstance(each, Items)), default=0)
 
 
-Value = Array | Drawing | Other | Items | Text | int | float | bool | None
+class Table(Payload, frozen=True):
+    """A DataFrame, or a Series as its one column."""
+
+    is_series: bool
+    index: tuple[Key | None, ...]
+    labels: tuple[Key | None, ...]
+    columns: tuple[tuple[Key | None, ...], ...]
+    dtypes: tuple[Literal["float64", "int64", "bool"] | None, ...]
+
+    def __post_init__(self) -> None:
+        widths = {len(self.labels), len(self.columns), len(self.dtypes), *([1] if self.is_series else [])}
+        is_regular = len(widths) == 1 and all(len(each) == len(self.index) for each in self.columns)
+        if not is_regular or (len(self.index) or 1) * (len(self.labels) or 1) > MAX_ENTRIES:
+            raise ValueError("the columns do not fit the labels, or there are too many entries")
+
+
+Value = Array | Drawing | Other | Items | Table | Text | int | float | bool | None
 
 
 class Run(Payload, frozen=True):
@@ -163,6 +180,7 @@ class Reply(Payload, frozen=True):
     png: bytes = b""
     items: Items | None = None  # where the value is a tuple, a dict, or a list of unlike things
     left_open: Drawing | None = None  # what it drew, where the value is not the Axes
+    lost_model: bool = False  # a class's `fit` did not return it
     several: "list[Reply]" = []  # to `Calls`
 
     @property
@@ -194,6 +212,8 @@ def pack(value: object) -> Value:
         return clip(str.__str__(value))
     if type(value) is np.ndarray and value.dtype == "<f8" and 0 < value.size <= MAX_ENTRIES and value.ndim <= 4:
         return Array("<f8", value.shape, value.tobytes(), value.flags.fnc)  # by far the commonest
+    if is_table(value) and (table := _table(value)):
+        return table
     kind = clip(type(value).__name__)[:80]
     too_big = Other(kind, "too-big")
     if isinstance(value, list | tuple | range | Set) and len(value) > MAX_ENTRIES:
@@ -204,6 +224,13 @@ def pack(value: object) -> Value:
         return too_big
     dtype = DTYPES[array.dtype.kind.replace("u", "i")]
     return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
+
+
+def _table(value: Any) -> Table | None:
+    try:
+        return msgspec.convert(table_in(value), Table, from_attributes=True) if value.size <= MAX_ENTRIES else None
+    except msgspec.ValidationError:
+        return None
 
 
 def pack_nested(value: object, room: int = MAX_NESTING) -> Value:
@@ -217,6 +244,8 @@ def pack_argument(value: object, room: int = MAX_NESTING) -> Value:
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, np.ndarray):
         return pack(value)
+    if is_table(value):
+        return _table(value) or Other(type(value).__name__)
     if isinstance(value, float) and not math.isfinite(value):  # JSON cannot store it, and nan differs from itself
         return pack(np.array(value))
     return value if isinstance(value, bool) else itemised(value, pack_argument, room) or pack(value)
@@ -242,6 +271,12 @@ def unpack(value: Value) -> Any:
         if value.kind == "dict":
             return dict(zip(value.keys, items, strict=True))
         return tuple(items) if value.kind == "tuple" else items
+    if isinstance(value, Table):
+        import pandas as pd  # only an exercise with tables needs it
+
+        pairs = zip(value.columns, value.dtypes, value.labels, strict=True)
+        columns = [pd.Series(list(column), list(value.index), dtype, label) for column, dtype, label in pairs]
+        return columns[0] if value.is_series else pd.DataFrame({each.name: each for each in columns}, list(value.index))
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy("F" if value.column_major else "C")
     return value
@@ -251,6 +286,9 @@ def numbers(value: Value) -> NDArray[Any] | None:
     """The value as an array, if it is a number or an array of them."""
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape)
+    if isinstance(value, Table):
+        array = numbers_in(value.columns[0] if value.is_series else value.columns)
+        return None if array is None else array.T
     return np.array(float(value)) if isinstance(value, int | float) else None
 
 

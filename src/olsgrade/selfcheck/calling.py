@@ -1,7 +1,6 @@
 """Calls the student's function on one example."""
 
 import copy
-import inspect
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,7 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from olsgrade.portable.models import ModelFunction, as_function, parameters_of, written_call
 from olsgrade.portable.results import numbers_in
+from olsgrade.portable.tables import is_table, table_in
 from olsgrade.selfcheck.barring import barred_failure
 from olsgrade.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.selfcheck.hints import error_rows, last_place, line_at, unwritten
@@ -39,7 +40,8 @@ class Tryout:
         self.result: Any = None
         self.raised: BaseException | None = None
         copies = copy.deepcopy(self.args)
-        self._call(function, copies)
+        self._is_model, called = isinstance(function, type), as_function(function)
+        self._call(called, copies)
         for name, line in self.watch.barred.items():
             raise barred_failure(task, name, line)
         if isinstance(self.raised, NotImplementedError) and (failure := unwritten(self.raised)):
@@ -48,13 +50,15 @@ class Tryout:
             raise self.crash(self.raised)
         if self.result is None and not may_raise:
             raise self.failure({"Returned": "None", CAUSE: NOTEBOOK.say("fault.none") + " Printing is not returning."})
+        if isinstance(called, ModelFunction) and called.lost_model:
+            raise self.failure({"Your line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
         if not task.may_change_arguments:
             self._refuse_changes(function, copies)
 
     def failure(self, rows: dict[str, str]) -> Failure:
         """`rows` may replace the line, which is otherwise the one that returned."""
-        arguments = (f"np.array({each.tolist()})" if isinstance(each, np.ndarray) else repr(each) for each in self.args)
-        start = {"Call": f"{NOTEBOOK.checking}({', '.join(arguments)})", "Your line": self.watch.return_line}
+        call = written_call(NOTEBOOK.checking, list(map(_as_code, self.args)), self._is_model)
+        start = {"Call": call, "Your line": self.watch.return_line}
         end = {"Hint": f"{ONLY_A_HINT} {self.hint}"} if self.hint and not rows.keys() & {CAUSE, "Hint"} else {}
         failure = Failure(start | rows | end, called=self.watch.called)
         if self.raised:
@@ -85,7 +89,9 @@ class Tryout:
             self.raised = error
 
     def _refuse_changes(self, function: Answer, copies: list[Any]) -> None:
-        for name, before, after in zip(inspect.signature(function).parameters, self.args, copies, strict=False):
+        for name, before, after in zip(
+            [*parameters_of(function), *["args"] * len(copies)], self.args, copies, strict=False
+        ):
             if repr(_exactly(before)) != repr(_exactly(after)):
                 key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
                 problem = f"After the call, {name} is {shown(after)}."
@@ -94,8 +100,16 @@ class Tryout:
 
 def shown(value: object) -> str:
     """On one line, with enough digits to show a difference that matters."""
+    if is_table(value):
+        return clipped(_as_code(value))
     array: NDArray[Any] | None = None if isinstance(value, tuple) else numbers_in(value)
     return clipped(repr(value) if array is None else np.array2string(array, separator=", ", formatter={"all": _digits}))
+
+
+def _as_code(value: Any) -> str:
+    if is_table(value):
+        return f"pd.{type(value).__name__}({value.to_dict()})"
+    return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
 
 
 def _as_argument(value: object) -> object:
@@ -106,6 +120,8 @@ def _exactly(value: object) -> object:
     """What can be compared of an argument."""
     if isinstance(value, np.ndarray):
         return value.tolist()
+    if is_table(value):
+        return table_in(value)
     return value if isinstance(value, list | tuple | dict) else None
 
 

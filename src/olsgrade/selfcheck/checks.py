@@ -7,24 +7,27 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from olsgrade.portable.results import number_in, option_in
 from olsgrade.selfcheck.barring import refuse_barred_source
-from olsgrade.selfcheck.calling import ENDLESS, Answer
+from olsgrade.selfcheck.calling import ENDLESS, Answer, shown
 from olsgrade.selfcheck.failure import CAUSE, Failure, laid_out
 from olsgrade.selfcheck.hints import misnamed
 from olsgrade.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
 from olsgrade.selfcheck.outcomes import RIGHT, known_mistake
-from olsgrade.selfcheck.state import NOTEBOOK, Examples
+from olsgrade.selfcheck.state import NOTEBOOK, Examples, Task
 
+ONLY_FORM = "your answer has the right form. The self-check does not say whether it is right."
 NOT_PASSED = "self-check not passed."
 
 
-def selfcheck(exercise: str) -> Callable[[Examples], None]:
-    """Decorates the function that holds an exercise's examples, and runs it at once."""
+def selfcheck(exercise: str) -> Callable[..., None]:
+    """Decorates the function that holds an exercise's examples, and runs it at once. A variable has none."""
 
-    def run(examples: Examples) -> None:
+    def run(examples: Examples = lambda: None) -> None:
         NOTEBOOK.checks[exercise] = [examples]
+        is_variable = NOTEBOOK.exercises.get(exercise, Task()).is_variable
         if _passes_aloud(exercise, examples):
-            print(f"{exercise}: self-check passed.")
+            print(f"{exercise}: {ONLY_FORM if is_variable else 'self-check passed.'}")
 
     return run
 
@@ -106,6 +109,19 @@ def _name_mistake(exercise: str, failure: Failure) -> None:
         failure.rows[CAUSE] = words
 
 
+def _of_variable(name: str, task: Task) -> Failure | None:
+    if name not in NOTEBOOK.names:
+        hint = f"It is not written yet. Replace the placeholder with a line that sets {name}, and run that cell."
+        return Failure({"Hint": hint}, "is not written yet")
+    value = NOTEBOOK.names[name]
+    if (option_in(value, task.options) if task.options else number_in(value)) is not None:
+        return None
+    wanted = (
+        f"one of {', '.join(map(repr, task.options))}, with the quotes" if task.options else "one number, such as 1.5"
+    )
+    return Failure({"Problem": f"{name} is {shown(value)}.", "Hint": f"It should be {wanted}."})
+
+
 def _silent_failure(exercise: str) -> Failure | None:
     with contextlib.redirect_stdout(io.StringIO()):
         return next(filter(None, (_failure(exercise, check) for check in NOTEBOOK.checks.get(exercise, ()))), None)
@@ -113,6 +129,8 @@ def _silent_failure(exercise: str) -> Failure | None:
 
 def _failure(exercise: str, check: Examples) -> Failure | None:
     function = NOTEBOOK.names.get(exercise)
+    if (task := NOTEBOOK.exercises.get(exercise, Task())).is_variable:
+        return _of_variable(exercise, task)
     if outdated := left_over(exercise):
         return outdated
     if not callable(function):

@@ -66,9 +66,9 @@ def unwritten(error: NotImplementedError) -> Failure | None:
     if not _is_blank(code):
         hint = f"Delete this line. It is the placeholder, and it ends {code.co_name} before it can return."
         return Failure({"Your line": line_at(place), "Hint": hint}, "runs into a leftover placeholder")
-    if code.co_name == NOTEBOOK.checking:
+    if code.co_qualname.partition(".")[0] == NOTEBOOK.checking:
         hint = "It is not written yet. Replace the placeholder with your code, then run the answer cell and this one."
-        return misnamed(code.co_name) or Failure({"Hint": hint}, "is not written yet")
+        return misnamed(NOTEBOOK.checking) or Failure({"Hint": hint}, "is not written yet")
     hint = f"It calls {code.co_name}, which is not written yet. Write that first, and run its cell."
     return Failure({"Hint": hint}, f"calls {code.co_name}, which is not written yet")
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olsgrade.portable.results import MAX_PARTS, axis_fault, is_close, is_misspelt, items_in, numbers_in
+from olsgrade.portable.tables import is_table, table_flaw, table_in
 from olsgrade.selfcheck.calling import Tryout, shown
 from olsgrade.selfcheck.failure import CAUSE
 from olsgrade.selfcheck.state import NOTEBOOK
@@ -19,6 +20,8 @@ GREW = (
 
 def matches(result: object, right: Any, tolerance: float) -> bool:
     """Numbers may be off by the tolerance times the largest in their array."""
+    if is_table(right):
+        return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
     if isinstance(right, str):
         return isinstance(result, str) and result == right
     if (items := items_in(right)) is not None:
@@ -36,7 +39,10 @@ def require_match(tryout: Tryout, right: Any, tolerance: float) -> None:
     if matches(result, right, tolerance):
         return
     rows = {"Returned": shown(result), "Expected": shown(right)}
-    if isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
+    if is_table(right):
+        key, fields = table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance) or ("", {})
+        rows["Problem"] = NOTEBOOK.say(key, **fields)
+    elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
         rows[CAUSE] = NOTEBOOK.say("form.keys", keys=", ".join(map(repr, right)))
     elif isinstance(right, str) and is_misspelt(result, right):
         rows[CAUSE] = NOTEBOOK.say("form.spelling")

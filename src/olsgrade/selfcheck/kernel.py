@@ -122,9 +122,11 @@ def _after_cell(result: Any) -> None:
     NOTEBOOK.awaited.clear()
     if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
         return
-    answered = [exercise for exercise in NOTEBOOK.exercises if _note_answer(exercise, result)]
+    functions = (name for name, task in NOTEBOOK.exercises.items() if not task.is_variable)
+    answered = [exercise for exercise in functions if _note_answer(exercise, result)]
+    is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
     # An answer cell has shown its own error by now, and its self-check will fail in turn.
-    if is_guarded or answered:
+    if is_guarded or answered or is_placeholder:
         result.error_before_exec = result.error_in_exec = None
 
 
@@ -132,7 +134,7 @@ def _note_answer(exercise: str, result: Any) -> bool:
     """Was it this exercise's cell that ran?"""
     function, cell = NOTEBOOK.names.get(exercise), getattr(result.info, "cell_id", None)
     before, its_cell = HISTORY.made.get(exercise, (None, None))
-    has_def = re.search(rf"^def\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
+    has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
     if function is not before:
         HISTORY.made[exercise] = (function, cell if has_def else None)
         HISTORY.outdated.pop(exercise, None)

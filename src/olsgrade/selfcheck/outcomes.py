@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from olsgrade.portable.results import items_in, numbers_in
+from olsgrade.portable.tables import is_table, table_in
 
 RIGHT, WRONG, EITHER = "ok", "wrong", "?"  # the last two where rounding decides the rest
 CRASH, SEPARATOR = "crash", "; "
@@ -15,6 +16,7 @@ ENOUGH = 2  # evidence: see `_evidence`
 
 
 def outcome_of(result: object) -> str:
+    result = table.columns if is_table(result) and (table := table_in(result)) else result
     array = numbers_in(result)
     if array is None:
         items = items_in(result)

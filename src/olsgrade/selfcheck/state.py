@@ -15,6 +15,8 @@ class Task:
     barred: Sequence[str] = ()
     barred_in_libraries: Sequence[str] = ()
     may_change_arguments: bool = False
+    is_variable: bool = False  # a number or, if it has options, a choice
+    options: Sequence[str] = ()
     mistakes: Sequence[Sequence[str]] = ()  # for each, the grader's words and its outcome on each example
 
 
