@@ -171,8 +171,8 @@ def test_a_number_or_a_choice(grade, answer, score, words):
     [
         ("exams.pivot_table('hours', 'result', dropna=False)['hours'].rename('x')", 1, "right"),
         ("exams.groupby('result').mean()", 0, "should be a pandas Series"),
-        ("exams.groupby('result')['hours'].mean().to_numpy()", 0, "should be a pandas Series"),
-        ("exams.fillna(0).groupby('result')['hours'].mean()", None, "import pandas as pd\nexams = pd.DataFrame({"),
+        ("exams.groupby('result')['hours'].mean().to_numpy()", 0.5, "should be a pandas Series"),
+        ("exams.fillna(0).groupby('result')['hours'].mean()", 0.5, "import pandas as pd\nexams = pd.DataFrame({"),
         ("(exams.pop('hours')).groupby(exams['result']).mean()", 0.75, "changes its argument `exams`"),
     ],
 )
@@ -180,7 +180,7 @@ def test_a_table_crosses_the_sandbox(grade, body, score, words):
     findings = grade(mean_hours=f"def mean_hours(exams):\n    return {body}")
     found = result(findings, "mean_hours")
     assert not findings.notes
-    assert found.score < 1 if score is None else found.score == score
+    assert found.score == score
     assert words in feedback(found)
 
 

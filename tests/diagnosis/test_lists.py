@@ -93,7 +93,7 @@ def test_a_bar_holds_for_pythons_own_functions_and_methods(graded, body):
 
 def test_a_variable_with_a_barred_name_and_a_change_that_is_allowed_cost_nothing(graded):
     assert graded("ordered", f"sort = sorted = 0\nitems = items if sort == sorted else []\n{IN_PLACE}").score == 4
-    assert "may_change_arguments=True" in graded.lesson
+    assert r"\"may_change_arguments\": 1" in graded.lesson
 
 
 @pytest.mark.parametrize(

@@ -142,7 +142,9 @@ def test_a_classmates_file_is_out_of_reach(error_of, tmp_path, code):
 
 
 def test_the_process_holds_nothing_of_the_grader(error_of):
-    loaded = "assert {m.split('.')[1] for m in sys.modules if m.startswith('olsgrade.')} == {'errors', 'sandbox'}"
+    loaded = (
+        "assert {m.split('.')[1] for m in sys.modules if m[:9] == 'olsgrade.'} == {'errors', 'portable', 'sandbox'}"
+    )
     assert error_of(f"assert 'INSTRUCTOR_TOKEN' not in os.environ\n{loaded}") is None
     assert error_of(f"open('/proc/{os.getpid()}/environ')") == "PermissionError"
     assert error_of("import olsgrade.ols.exact") in ("PermissionError", "ModuleNotFoundError")

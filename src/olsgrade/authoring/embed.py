@@ -1,5 +1,6 @@
 """Writes the set-up cell. The hand-out has the self-checks' code there, and the solution loads it from the hand-out."""
 
+import contextlib
 import inspect
 from collections.abc import Mapping
 from typing import Any
@@ -7,17 +8,17 @@ from typing import Any
 from olsgrade import files
 from olsgrade.authoring import bundle, known
 from olsgrade.course import Assignment
+from olsgrade.errors import UserError
 from olsgrade.grading.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.notebook.lesson import Lesson
-from olsgrade.notebook.set_up import BEGIN, CODE, END, MARKER, PLACE
+from olsgrade.notebook.set_up import BEGIN, END, MARKER, PLACE
+from olsgrade.selfcheck import outcomes
 
 TITLE = "#@title Set-up: run this cell first"
 COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # for Colab, and for JupyterLab
-NOTE = (
-    "# You do not need to read them. If this cell is open, double-click the bar to its left to collapse it.\n"
-    "# They hold no answers, and `olsgrade release` made them from {origin}."
-)
+NOTE = "# You do not need to read them. If this cell is open, double-click the bar to its left to collapse it."
+KNOWN = "known-results.json"
 
 
 def has_marker(lesson: Lesson) -> bool:
@@ -38,29 +39,38 @@ def loading_cells(solution: Lesson) -> dict[int, str]:
 def fill(content: dict[str, Any], assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
     """Put the code in the marker's place. `content` is a copy of the solution's."""
     for cell in (each for each in solution.cells if PLACE.search(each.source)):
-        code = _code(assignment, solution, suites)
+        program = _program(solution, suites, _known(assignment, solution, suites).mistakes)
+        code = f"{BEGIN}\n{NOTE}\n{program}\n{END}"
         text = PLACE.sub(lambda _: code, cell.source)  # noqa: B023
         raw = content["cells"][cell.number - 1]
         raw["source"] = text if text.startswith("#@title") else f"{TITLE}\n{text}"
         raw["metadata"] |= COLLAPSED
 
 
-def _code(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> str:
-    """Machines differ in their last digits, so what was released stays until what it was made from changes."""
-    cells = "\n".join(PLACE.sub("", cell.source) for cell in solution.cells if cell.kind == "code")
-    source, tasks = bundle.joined(cells), {name: _task(suites[name]) for name in solution.exercises}
+def remember(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
+    """Machines differ in their last digits, so what was worked out is kept until what it came from changes."""
+    if has_marker(solution) and (found := _known(assignment, solution, suites)).mistakes:
+        files.save_readably(assignment.suites / KNOWN, found)
+
+
+def _known(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> known.Known:
+    methods = [each.source for suite in suites.values() for each in suite.exercise.mistakes]
+    sources = files.digest(_lesson_code(solution), inspect.getsource(known), inspect.getsource(outcomes), *methods)
+    with contextlib.suppress(UserError):  # it is missing or damaged
+        if (kept := files.load(assignment.suites / KNOWN, known.Known)).sources == sources:
+            return kept
+    return known.Known(sources=sources, mistakes=dict(known.mistakes(solution, suites, _program(solution, suites, {}))))
+
+
+def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[str, list[list[str]]]) -> str:
+    tasks = {name: _task(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
     questions = {tag: solution.title(tag) for tag in solution.written}
     lesson = {"file_name": f"{solution.name}.ipynb", "questions": questions, "exercises": tasks}
-    bare = bundle.program(source, lesson)
-    methods = [each.source for suite in suites.values() for each in suite.exercise.mistakes]
-    note = NOTE.format(origin=f"sources {files.digest(bare, cells, inspect.getsource(known), *methods)[:12]}")
-    released = assignment.lesson.notebook["cells"] if assignment.released.is_file() else []
-    for found in (CODE.search("".join(cell["source"])) for cell in released):
-        if found and note in found[0]:
-            return found[0]
-    for name, mistakes in known.mistakes(solution, suites, bare):
-        tasks[name]["mistakes"] = mistakes
-    return f"{BEGIN}\n{note}\n{bundle.program(source, lesson)}\n{END}"
+    return bundle.program(bundle.joined(_lesson_code(solution)), lesson)
+
+
+def _lesson_code(solution: Lesson) -> str:
+    return "\n".join(PLACE.sub("", cell.source) for cell in solution.cells if cell.kind == "code")
 
 
 def _task(suite: Suite) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from olsgrade import files
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.suite import Suite
 from olsgrade.notebook import statements
@@ -17,6 +18,11 @@ from olsgrade.portable.models import as_function
 from olsgrade.selfcheck.outcomes import EITHER, RIGHT, SEPARATOR, WRONG, is_same_outcome
 
 SHAKES = 6
+
+
+class Known(files.Stored, frozen=True, kw_only=True):
+    sources: str  # a digest of all that it was worked out from
+    mistakes: dict[str, list[list[str]]]  # by exercise
 
 
 def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iterator[tuple[str, list[list[str]]]]:

@@ -12,7 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from olsgrade import files
-from olsgrade.authoring import edition, handout, source
+from olsgrade.authoring import edition, embed, handout, source
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.grading import suite
@@ -55,7 +55,9 @@ def generate(assignment: Assignment, solution: Lesson) -> bytes:
 def _release(assignment: Assignment) -> Iterator[str]:
     going, withheld = handout.data_files(assignment)
     saved = source.read(assignment)
-    solution = source.refreshed(assignment, saved, suite.load_all(assignment, assignment.solution))
+    suites = suite.load_all(assignment, assignment.solution)
+    solution = source.refreshed(assignment, saved, suites)
+    embed.remember(assignment, solution, suites)
     notebook = generate(assignment, solution)
     if not source.is_same(saved, solution):
         files.write(assignment.solution, source.encoded(solution.notebook))

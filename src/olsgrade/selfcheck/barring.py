@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from olsgrade.portable.bars import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.selfcheck.failure import CAUSE, Failure
-from olsgrade.selfcheck.state import NOTEBOOK, Task
+from olsgrade.selfcheck.state import NOTEBOOK, Brief
 
 
 class Definition:
@@ -42,14 +42,14 @@ class Definition:
         return any(name in vars(each) for each in NOTEBOOK.names.values() if _is_own_class(each))
 
 
-def refuse_barred_source(task: Task) -> None:
+def refuse_barred_source(task: Brief) -> None:
     exercise = NOTEBOOK.checking
     for where, node in reachable([], exercise, NOTEBOOK.before(exercise), _definitions) if task.barred else ():
         if name := barred_use(node, task.barred, where.meanings(dotted(node)), where.is_students):
             raise barred_failure(task, name, where.lines[getattr(node, "lineno", 1) - 1].strip())
 
 
-def barred_failure(task: Task, name: str, line: str) -> Failure:
+def barred_failure(task: Brief, name: str, line: str) -> Failure:
     key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
     return Failure({"Your line": line, CAUSE: NOTEBOOK.say(key, name=name)}, "makes a barred call")
 

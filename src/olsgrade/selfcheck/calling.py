@@ -15,7 +15,7 @@ from olsgrade.selfcheck.barring import barred_failure
 from olsgrade.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.selfcheck.hints import error_rows, last_place, line_at, unwritten
 from olsgrade.selfcheck.outcomes import CRASH, outcome_of
-from olsgrade.selfcheck.state import NOTEBOOK, Task
+from olsgrade.selfcheck.state import NOTEBOOK, Brief
 from olsgrade.selfcheck.watching import MAX_SECONDS, Watch
 
 Answer = Callable[..., Any]
@@ -31,7 +31,7 @@ class Tryout:
     """
 
     def __init__(
-        self, function: Answer, args: Sequence[Any], hint: str = "", may_raise: bool = False, task: Task | None = None
+        self, function: Answer, args: Sequence[Any], hint: str = "", may_raise: bool = False, task: Brief | None = None
     ) -> None:
         task = task or NOTEBOOK.task
         self.args = list(map(_as_argument, args))

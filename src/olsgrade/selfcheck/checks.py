@@ -14,7 +14,7 @@ from olsgrade.selfcheck.failure import CAUSE, Failure, laid_out
 from olsgrade.selfcheck.hints import misnamed
 from olsgrade.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
 from olsgrade.selfcheck.outcomes import RIGHT, known_mistake
-from olsgrade.selfcheck.state import NOTEBOOK, Examples, Task
+from olsgrade.selfcheck.state import NOTEBOOK, Brief, Examples
 
 ONLY_FORM = "your answer has the right form. The self-check does not say whether it is right."
 NOT_PASSED = "self-check not passed."
@@ -25,7 +25,7 @@ def selfcheck(exercise: str) -> Callable[..., None]:
 
     def run(examples: Examples = lambda: None) -> None:
         NOTEBOOK.checks[exercise] = [examples]
-        is_variable = NOTEBOOK.exercises.get(exercise, Task()).is_variable
+        is_variable = NOTEBOOK.exercises.get(exercise, Brief()).is_variable
         if _passes_aloud(exercise, examples):
             print(f"{exercise}: {ONLY_FORM if is_variable else 'self-check passed.'}")
 
@@ -109,7 +109,7 @@ def _name_mistake(exercise: str, failure: Failure) -> None:
         failure.rows[CAUSE] = words
 
 
-def _of_variable(name: str, task: Task) -> Failure | None:
+def _of_variable(name: str, task: Brief) -> Failure | None:
     if name not in NOTEBOOK.names:
         hint = f"It is not written yet. Replace the placeholder with a line that sets {name}, and run that cell."
         return Failure({"Hint": hint}, "is not written yet")
@@ -129,7 +129,7 @@ def _silent_failure(exercise: str) -> Failure | None:
 
 def _failure(exercise: str, check: Examples) -> Failure | None:
     function = NOTEBOOK.names.get(exercise)
-    if (task := NOTEBOOK.exercises.get(exercise, Task())).is_variable:
+    if (task := NOTEBOOK.exercises.get(exercise, Brief())).is_variable:
         return _of_variable(exercise, task)
     if outdated := left_over(exercise):
         return outdated

@@ -9,13 +9,13 @@ from types import FrameType
 
 from olsgrade.portable.bars import barred_call
 from olsgrade.selfcheck.failure import quoted_line
-from olsgrade.selfcheck.state import NOTEBOOK, Task
+from olsgrade.selfcheck.state import NOTEBOOK, Brief
 
 MAX_SECONDS = 20
 
 
 class Watch:
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Brief) -> None:
         self.called: set[str] = set()  # the notebook's functions
         self.barred: dict[str, str] = {}  # the line of each barred function that was called
         self.return_line = ""
