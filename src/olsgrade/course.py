@@ -2,12 +2,14 @@
 
 import functools
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
+from olsgrade.notebook import joining
 from olsgrade.notebook.cells import UnreadableError
 from olsgrade.notebook.lesson import Lesson, fingerprint
 
@@ -20,6 +22,7 @@ ENGINE = (
 )
 FOLDERS = ("assignments", "autograder", "solutions")
 FILES = ("nbgrader_config.py", ".gitignore")
+TEST_CELLS = "test-cells.json"  # beside the suites: the whole text of each test cell
 CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
 
 
@@ -43,7 +46,11 @@ class Course:
 
     @property
     def names(self) -> list[str]:
-        return sorted({test.parent.name for test in self.root.glob("autograder/*/test_*.py")})
+        graded = {
+            path.parent.name for each in ("test_*.py", TEST_CELLS) for path in self.root.glob(f"autograder/*/{each}")
+        }
+        others = (path for path in self.root.glob("solutions/*/*.ipynb") if path.parent.name not in graded)
+        return sorted(graded | {path.parent.name for path in others if _is_nbgraders(path.read_bytes())})
 
     @property
     def guide(self) -> Path:
@@ -91,10 +98,37 @@ class Assignment:
     def suites(self) -> Path:
         return self.course.root / "autograder" / self.name
 
+    @property
+    def suite_names(self) -> list[str]:
+        return sorted(path.stem.removeprefix("test_") for path in self.suites.glob("test_*.py"))
+
+    @functools.cached_property
+    def is_plain(self) -> bool:
+        """One notebook in our own form. Any other assignment is taken as nbgrader takes it."""
+        if self.solution.is_file():
+            return not _is_nbgraders(self.solution.read_bytes(), self.suite_names)
+        return not (self.suites / TEST_CELLS).exists() and not (
+            self.solution.parent.is_dir() and self.notebooks(self.solution)
+        )
+
+    def notebooks(self, own: Path) -> list[Path]:
+        """`own` is `solution` or `released`, and stands for all the notebooks there if there are several."""
+        found = (path for path in sorted(own.parent.glob("*.ipynb")) if not path.name.startswith("."))
+        return [own] if own.is_file() and self.is_plain else list(found)
+
+    def whole(self, own: Path) -> bytes:
+        """Those notebooks as one."""
+        if self.is_plain or not (paths := self.notebooks(own)):
+            return own.read_bytes()
+        return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
+
+    def files_beside(self, own: Path) -> dict[str, Path]:
+        return {name: path for name, path in beside(own).items() if path not in self.notebooks(own)}
+
     @functools.cached_property
     def data(self) -> dict[str, bytes]:
         """The files that went out with the notebook, by their paths from it."""
-        return {name: path.read_bytes() for name, path in beside(self.released).items()}
+        return {name: path.read_bytes() for name, path in self.files_beside(self.released).items()}
 
     @property
     def results(self) -> Path:
@@ -105,14 +139,20 @@ class Assignment:
     def siblings(self) -> list["Assignment"]:
         """Every assignment that students may have, this one too."""
         folders = sorted((self.course.root / "assignments").iterdir())
-        return [each for each in (Assignment(self.course, path.name) for path in folders) if each.released.is_file()]
+        return [each for each in (Assignment(self.course, path.name) for path in folders) if each.is_released]
+
+    @property
+    def is_released(self) -> bool:
+        return self.released.is_file() or (not self.is_plain and bool(self.notebooks(self.released)))
 
     @functools.cached_property
     def lesson(self) -> Lesson:
-        if not self.released.is_file():
-            raise UserError(f"{self.released} is missing. Run `olsgrade release`.")
+        if not self.is_released:
+            raise UserError(
+                f"{self.released if self.is_plain else self.released.parent} is missing. Run `olsgrade release`."
+            )
         try:
-            return Lesson(self.name, self.released.read_bytes(), self.earlier_cells())
+            return Lesson(self.name, self.whole(self.released), self.earlier_cells())
         except UnreadableError as error:
             raise UserError(f"{self.released} {error}. Restore or delete it, and run `olsgrade release`.") from error
 
@@ -133,8 +173,24 @@ class Assignment:
     @functools.cached_property
     def version(self) -> str:
         """Changes with anything that could change a mark: the suites, the notebook, its data, or the engine."""
-        sources = [*sorted(self.suites.rglob("*.py")), self.released, *engine_sources()]
+        sources = [
+            *sorted(self.suites.rglob("*.py")),
+            *self.suites.glob(TEST_CELLS),
+            *self.notebooks(self.released),
+            *engine_sources(),
+        ]
         return files.digest(*(path.read_bytes() for path in sources), *self.data.items())
+
+
+def _is_nbgraders(notebook: bytes, suites: Collection[str] = ()) -> bool:
+    """It has points, and is no lesson of ours: it has no self-checks, or also has cells that only nbgrader knows."""
+    try:
+        lesson = Lesson("", joining.joined({"": notebook}, suites))
+    except (UnreadableError, AttributeError, KeyError, TypeError, ValueError):  # `release` says what is wrong with it
+        return False
+    tests = [tag for tag in lesson.tests if "selfcheck" not in lesson.by_tag[tag].source]
+    by_hand = [tag for tag in lesson.written if lesson.role(tag) == "task" or lesson.by_tag[tag].kind == "code"]
+    return bool(tests or by_hand or (lesson.written and not suites and not lesson.tests))
 
 
 def engine_sources() -> list[Path]:

@@ -105,7 +105,7 @@ def test_a_bad_release(course, path, old, new, words):
 def test_stale_text_that_was_released_as_it_is(course, old, new):
     edit(SOLUTION, old, new)
     assignment = course.assignment("closed-form")
-    save(assignment.released, release.generate(assignment, source.read(assignment)))
+    save(assignment.released, release.generate(assignment, source.read(assignment))[assignment.released.name])
     assert "is out of date" in release_problems(course)
 
 

@@ -50,6 +50,14 @@ class Host:
         """The notebook's own statements have cost so much that no optional run is worth it."""
         return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
 
+    def start(self, with_shell: bool = False) -> Process:
+        """A clean process, with the data files."""
+        self.process, self.guest = self.sandbox.start(with_shell), None
+        for name, content in self.data.items():
+            if failure := self.process.request(wire.DataFile(name, content), lambda _: wire.Reply()).raised:
+                raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")
+        return self.process
+
     def vacate(self) -> None:
         """The next call loads its code again, in the same process."""
         self.guest = None
@@ -91,7 +99,7 @@ class Remote:
             self.host.discard()
         self.host.is_older = self.setting.begin.older
         if self.host.process is None:
-            self._start()
+            self.host.start()
         failure = self._request(self.setting.begin).raised
         if failure and self.setting.begin.older:
             raise SandboxError(f"the older libraries could not be imitated: {failure.message}")
@@ -113,12 +121,6 @@ class Remote:
         for call in self.setting.primers:
             self._request(call)
         self.host.guest = self
-
-    def _start(self) -> None:
-        self.host.process = self.host.sandbox.start()
-        for name, content in self.host.data.items():
-            if failure := self._request(wire.DataFile(name, content)).raised:
-                raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")
 
     def _request(self, payload: wire.Payload) -> wire.Reply:
         assert self.host.process

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 import nbformat
 
-from olsgrade.authoring import embed, handout
+from olsgrade.authoring import as_it_is, embed, handout, source
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.grading import suite
+from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import Lesson
 
 FINE_PRINT = "<!-- fine print -->"
@@ -22,13 +23,24 @@ CELL_METADATA = (
 
 
 def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
-    """The solution's content, with the self-checks and the fine print."""
-    content = copy.deepcopy(solution.notebook)
+    """A plain solution's content, with the self-checks and the fine print."""
+    return _completed(assignment, solution, copy.deepcopy(solution.notebook))
+
+
+def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
+    """What nbgrader is to generate the hand-out from, by file name."""
+    if assignment.is_plain:
+        return {assignment.solution.name: source.encoded(completed(assignment, solution))}
+    paths = assignment.notebooks(assignment.solution)
+    return {path.name: source.encoded(_completed(assignment, solution, as_it_is.readable(path))) for path in paths}
+
+
+def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
     embed.fill(content, assignment, solution, suite.load_all(assignment, assignment.solution))
-    for cell in solution.cells:
+    for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
         _refuse_odd_markers(assignment, cell.tag, cell.source)
         if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
-            content["cells"][cell.number - 1]["source"] = handout.text_of(assignment.course.fine_print).strip()
+            raw["source"] = handout.text_of(assignment.course.fine_print).strip()
     return content
 
 
@@ -56,6 +68,6 @@ def _refuse_odd_markers(assignment: Assignment, tag: str, text: str) -> None:
     for line in handout.LIKE_A_MARKER.findall(text):
         if not handout.HIDDEN.search(line):
             raise UserError(
-                f"{assignment.solution}: the cell {tag} has the line `{line.strip()}`, which nbgrader does not take "
+                f"{assignment.solution.parent}: the cell {tag} has the line `{line.strip()}`, which nbgrader does not take "
                 "for a marker. Write it in capitals, with one space between the words."
             )

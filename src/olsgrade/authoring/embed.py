@@ -11,6 +11,7 @@ from olsgrade.course import Assignment
 from olsgrade.errors import UserError
 from olsgrade.grading.suite import Suite
 from olsgrade.grading.variables import Variable
+from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.set_up import BEGIN, END, MARKER, PLACE
 from olsgrade.selfcheck import outcomes
@@ -37,8 +38,8 @@ def loading_cells(solution: Lesson) -> dict[int, str]:
 
 
 def fill(content: dict[str, Any], assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
-    """Put the code in the marker's place. `content` is a copy of the solution's."""
-    for cell in (each for each in solution.cells if PLACE.search(each.source)):
+    """Put the code in the marker's place. `content` is a copy of one of the solution's notebooks."""
+    for cell in (each for each in cells.cells_of(content) if PLACE.search(each.source)):
         program = _program(solution, suites, _known(assignment, solution, suites).mistakes)
         code = f"{BEGIN}\n{NOTE}\n{program}\n{END}"
         text = PLACE.sub(lambda _: code, cell.source)  # noqa: B023

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from olsgrade import files
-from olsgrade.authoring import overviews, source
+from olsgrade.authoring import as_it_is, overviews, source
 from olsgrade.course import Assignment, Course, beside
 from olsgrade.errors import UserError
 from olsgrade.sandbox import limits
@@ -24,7 +24,7 @@ MAX_FILES, MAX_SIZE = limits.SCRATCH_FILES // 4, limits.SCRATCH_SIZE // 2
 
 def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
     """Of the files beside the solution: those that go out, by name, and those that could give answers away."""
-    found = beside(assignment.solution)
+    found = assignment.files_beside(assignment.solution)
     hidden = _shown_in_answers(assignment, found)
     withheld = [path for name, path in found.items() if name in hidden or _may_hold_answers(path, assignment)]
     going = {name: path for name, path in found.items() if path not in withheld}
@@ -40,7 +40,8 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
 def strays(assignment: Assignment) -> list[Path]:
     """Files beside the released notebook that `release` did not put there, or no longer would."""
     going, _ = data_files(assignment)
-    return [path for name, path in beside(assignment.released).items() if name not in going]
+    wanted = {*going, *(path.name for path in assignment.notebooks(assignment.solution))}
+    return [path for name, path in beside(assignment.released).items() if name not in wanted]
 
 
 def course_strays(course: Course) -> list[Path]:
@@ -78,7 +79,7 @@ def write_zip(course: Course, chosen: list[Assignment], target: Path) -> None:
         archive.writestr(member, guide(course, chosen, alone=True))
         for assignment in chosen:
             going, _ = data_files(assignment)
-            for name in (assignment.released.name, *going):
+            for name in (*(path.name for path in assignment.notebooks(assignment.released)), *going):
                 path = assignment.released.parent / name
                 archive.write(path, path.relative_to(course.root))
     files.write(target, data.getvalue())
@@ -98,7 +99,7 @@ def _shown_in_answers(assignment: Assignment, names: Collection[str]) -> set[str
     """The files that a model answer shows or links to, and that no other cell names."""
     if not names:
         return set()
-    solution = source.read(assignment)
+    solution = source.read(assignment) if assignment.is_plain else as_it_is.solution_of(assignment)
     answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written))
     rest = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
     return {

@@ -6,6 +6,7 @@ In both, the last column is ours. What the author wrote in the other columns sta
 import ast
 import re
 from collections.abc import Callable, Collection, Mapping
+from urllib.parse import quote
 
 from olsgrade.authoring.stated import number
 from olsgrade.notebook.lesson import HEADING, Lesson
@@ -14,7 +15,7 @@ Cells = list[str]
 TABLE = re.compile(r"^(?P<head>\|.*\n\|[-:| ]+)(?P<rows>(?:\n\|.*)*)$", re.MULTILINE)
 TOTAL = re.compile(r"\*\*[\d.,]+\*\*")
 EXERCISE = re.compile(r"`(\w+)`")
-LINK = re.compile(r"\[.*\]\(([^/]+)/\1\.ipynb\)")
+LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")
 
 
 def of_exercises(lesson: Lesson) -> dict[int, str]:
@@ -81,7 +82,9 @@ def _assignment_rows(
     if not by_name:
         return None
     for name, lesson in lessons.items():
-        row = by_name.get(name) or _row(width, False, f"[{name}]({name}/{name}.ipynb)", _subject(lesson))
+        row = by_name.get(name) or _row(
+            width, False, f"[{name}]({name}/{quote(next(iter(lesson.parts), name))}.ipynb)", _subject(lesson)
+        )
         by_name[name] = [*row[:-1], number(sum(lesson.points.values()), row[-1])]
     others = [row for row in rows if not _named(row, LINK)]
     return [*(row for name, row in by_name.items() if name in lessons or name in keep), *others]

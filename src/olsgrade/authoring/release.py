@@ -12,8 +12,8 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from olsgrade import files
-from olsgrade.authoring import edition, embed, handout, source
-from olsgrade.course import Assignment, Course
+from olsgrade.authoring import as_it_is, edition, embed, handout, source
+from olsgrade.course import TEST_CELLS, Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.grading import suite
 from olsgrade.notebook.lesson import Lesson
@@ -26,18 +26,19 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
     """Yields what the author should know."""
     for name in names:
         yield from _release(course.assignment(name))
-    files.write(course.guide, handout.guide(course, [course.assignment(name) for name in names]))
+    files.write(course.guide, handout.guide(course, [Assignment(course, name) for name in names]))
     yield from _tell_nbgrader(course.root / "nbgrader_config.py")
     for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
         if notebook.stem == notebook.parent.name and notebook.stem not in course.names:
             yield f"{notebook} is left out, because autograder/{notebook.stem} has no test_*.py."
 
 
-def generate(assignment: Assignment, solution: Lesson) -> bytes:
-    """The released notebook. It is made aside, so a failure leaves the last one in place."""
+def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
+    """The released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
+    sources = edition.sources(assignment, solution)
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
-        content = source.encoded(edition.completed(assignment, solution))
-        files.write(Path(folder, "source", assignment.name, assignment.solution.name), content)
+        for name, content in sources.items():
+            files.write(Path(folder, "source", assignment.name, name), content)
         errors = io.StringIO()
         log = logging.Logger("release", logging.ERROR)
         log.addHandler(logging.StreamHandler(errors))
@@ -46,25 +47,42 @@ def generate(assignment: Assignment, solution: Lesson) -> bytes:
         try:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
-            raise UserError(f"nbgrader cannot release {assignment.solution}: {_cause(errors)}. {REMEDY}") from error
-        return edition.trimmed(
-            Path(folder, "release", assignment.name, assignment.released.name).read_text("utf-8")
-        ).encode()
+            raise UserError(
+                f"nbgrader cannot release {assignment.solution.parent}: {_cause(errors)}. {REMEDY}"
+            ) from error
+        made = Path(folder, "release", assignment.name)
+        return {name: edition.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
+
+
+def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
+    """As it should be, and whether that differs from its file."""
+    if not assignment.is_plain:
+        solution = as_it_is.solution_of(assignment)
+        if problems := list(as_it_is.mismatches(assignment, solution)):
+            raise UserError(" ".join(problems))
+        embed.remember(assignment, solution, suite.load_all(assignment, assignment.solution))
+        return solution, False
+    saved, suites = source.read(assignment), suite.load_all(assignment, assignment.solution)
+    solution = source.refreshed(assignment, saved, suites)
+    embed.remember(assignment, solution, suites)
+    return solution, not source.is_same(saved, solution)
 
 
 def _release(assignment: Assignment) -> Iterator[str]:
+    solution, has_changed = _solution(assignment)
     going, withheld = handout.data_files(assignment)
-    saved = source.read(assignment)
-    suites = suite.load_all(assignment, assignment.solution)
-    solution = source.refreshed(assignment, saved, suites)
-    embed.remember(assignment, solution, suites)
-    notebook = generate(assignment, solution)
-    if not source.is_same(saved, solution):
+    notebooks = {assignment.released.with_name(name): each for name, each in generate(assignment, solution).items()}
+    if has_changed:
         files.write(assignment.solution, source.encoded(solution.notebook))
         yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
-    if assignment.released.is_file() and assignment.released.read_bytes() != notebook:
+    if any(path.is_file() and path.read_bytes() != each for path, each in notebooks.items()):
         assignment.remember_released()
-    files.write(assignment.released, notebook)
+    if assignment.is_plain:
+        (assignment.suites / TEST_CELLS).unlink(missing_ok=True)
+    else:
+        files.save_readably(assignment.suites / TEST_CELLS, as_it_is.tests_of(solution))
+    for path, notebook in notebooks.items():
+        files.write(path, notebook)
     for name, path in going.items():
         files.write(assignment.released.parent / name, path.read_bytes())
     yield from source.futile_waits(assignment, solution)

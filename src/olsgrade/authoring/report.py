@@ -26,6 +26,7 @@ class Report:
     assignment: str
     rows: list[Tally] = field(default_factory=list)
     mutants: dict[str, Mutation] = field(default_factory=dict)  # by exercise
+    remarks: list[str] = field(default_factory=list)  # what the author should know
     notes: list[str] = field(default_factory=list)  # what is not proved
     problems: list[str] = field(default_factory=list)  # what is wrong
 
@@ -36,6 +37,7 @@ class Report:
         return sum(row.self_checked for row in self.rows) / mistakes if mistakes else None
 
     def lines(self, every_mutant: bool = False) -> Iterator[str]:
+        yield from self.remarks
         if self.rows:
             yield f"{self.assignment:20} points  cases  sound pass  mistakes lose  self-check catches  names"
         for r in self.rows:

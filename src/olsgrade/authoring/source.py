@@ -27,7 +27,7 @@ def read(assignment: Assignment) -> Lesson:
     if not path.is_file():
         raise UserError(f"{path} is missing. Restore it, or delete {assignment.suites} to drop the assignment.")
     try:
-        solution = Lesson(assignment.name, encoded(_with_ids(cells.parse(path.read_bytes()))))
+        solution = Lesson(assignment.name, encoded(with_ids(cells.parse(path.read_bytes()))))
         nbformat.validate(nbformat.from_dict(copy.deepcopy(solution.notebook)), relax_add_props=True)
     except UnreadableError as error:
         raise UserError(f"{path} {error}. Restore it from a backup, or finish the merge that left it so.") from error
@@ -76,7 +76,7 @@ def encoded(content: dict[str, Any]) -> bytes:
     return f"{nbformat.v4.writes(nbformat.from_dict(content))}\n".encode()
 
 
-def _with_ids(content: dict[str, Any]) -> dict[str, Any]:
+def with_ids(content: dict[str, Any]) -> dict[str, Any]:
     """nbformat would make up missing ids at random, and no two releases would be alike."""
     seen = set()
     for number, cell in enumerate(content["cells"], 1):

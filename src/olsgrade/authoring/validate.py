@@ -2,13 +2,15 @@
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 import nbformat
 
 from olsgrade.attempts.attempt import Attempt
-from olsgrade.authoring import edition, embed, execution, handout, mutants, release, source, stated
+from olsgrade.authoring import as_it_is, edition, embed, execution, handout, mutants, release, source, stated
 from olsgrade.authoring.report import Report, Tally
 from olsgrade.course import Assignment
 from olsgrade.engine.engine import Engine
@@ -20,6 +22,7 @@ from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.suite import Suite
 from olsgrade.grading.variables import Variable
+from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.results import model_answers
@@ -46,7 +49,7 @@ class Options:
 def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Report:
     report = Report(assignment.name)
     try:
-        _prove(assignment, sandbox, options, report)
+        (_prove if assignment.is_plain else _prove_as_it_is)(assignment, sandbox, options, report)
     except UserError as error:
         report.problems.append(str(error))
     except SandboxError as error:
@@ -64,7 +67,7 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
     sandbox.probe()
     engine, attempts = Engine(assignment, suites, case_sets[0], sandbox), list[Attempt]()
-    report.problems += _ends(engine, solution, attempts)
+    report.problems += [*_solution_problems(engine, solution, attempts), *_blank_earnings(engine)]
     report.problems += blank_problems(assignment)
     try:
         faults = _self_checks(assignment, solution, suites)
@@ -85,13 +88,42 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
     report.notes += _unproved(suites, report)
 
 
+def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
+    solution = as_it_is.solution_of(assignment)
+    if not assignment.is_released:
+        raise UserError(f"{assignment.name} is not released yet. Run `olsgrade release`.")
+    report.problems += [*as_it_is.mismatches(assignment, solution), *release_problems(assignment, solution)]
+    report.remarks.append(
+        f"{assignment.name} is graded as nbgrader would: {len(solution.tests)} test cells, {len(solution.exercises)} "
+        f"hidden suites and {len(solution.written)} questions to mark by hand. {as_it_is.SHARED_PROCESS}"
+    )
+    suites = suite.load(assignment)
+    case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
+    sandbox.probe()
+    engine = Engine(assignment, suites, case_sets[0], sandbox)
+    report.problems += _solution_problems(engine, solution, [])
+    report.notes += _blank_earnings(engine)
+    for each in suites.values():
+        with blaming(each.path):
+            report.rows.append(_catalogue(each, case_sets, defaultdict(str), report.problems))
+
+
 def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
-    wanted = source.refreshed(assignment, solution, suite.load_all(assignment, assignment.solution))
-    lesson, guide = assignment.lesson, assignment.course.guide
+    lesson, guide, folder = assignment.lesson, assignment.course.guide, assignment.released.parent
     going, _ = handout.data_files(assignment)
-    stale = [assignment.released.parent / n for n, path in going.items() if assignment.data.get(n) != path.read_bytes()]
-    if not source.is_same(solution, wanted) or json.loads(release.generate(assignment, solution)) != lesson.notebook:
-        stale.append(assignment.released)
+    stale = [folder / name for name, path in going.items() if assignment.data.get(name) != path.read_bytes()]
+    if assignment.is_plain:
+        suites = suite.load_all(assignment, assignment.solution)
+        is_current = source.is_same(solution, source.refreshed(assignment, solution, suites))
+    else:
+        is_current = as_it_is.has_current_tests(assignment, solution)
+    for name, notebook in release.generate(assignment, solution).items():
+        if not (
+            is_current
+            and (folder / name).is_file()
+            and json.loads(notebook) == cells.parse((folder / name).read_bytes())
+        ):
+            stale.append(folder / name)
     if handout.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
         stale.append(guide)
     yield from (f"{path} is out of date. Run `olsgrade release`." for path in stale)
@@ -113,27 +145,36 @@ def _leaks(lesson: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     for cell in lesson.cells:
         if handout.HIDDEN.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
-        elif cell.tag in lesson.points and cell.tag in solution.by_tag:
+        elif cell.tag in lesson.points and cell.tag in solution.by_tag and not lesson.parts:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
             elif cell.kind != "code" and cell.source.strip() != PLACEHOLDER:
                 yield cell.tag, "holds part of the model answer"
 
 
-def _ends(engine: Engine, solution: Lesson, attempts: list[Attempt]) -> Iterator[str]:
-    """The solution and the blank, graded as a student's notebook is. The solution's attempts are kept."""
+def _solution_problems(engine: Engine, solution: Lesson, attempts: list[Attempt]) -> Iterator[str]:
+    """It is graded as a student's notebook is, and its attempts are kept."""
     assignment = engine.assignment
     for result in engine.grade(solution.cells, witness=attempts.append).exercises:
         if result.score != result.max_score:
             call = [result.example.call] if result.example else []
             why = " ".join(map(str, [result.doubt or "", *result.explanation])).strip()
-            remedy = f"Make {assignment.solution} and {engine.suites[result.name].entry} agree."
+            judge = engine.suites[result.name].entry if result.name in engine.suites else "that test cell"
+            remedy = f"Make {_file_of(assignment, result.name)} and {judge} agree."
             yield "\n".join(
                 [f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {remedy} {why}", *call]
             )
-    for result in engine.grade(assignment.lesson.cells).exercises:
-        if result.score != 0:
-            yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {assignment.solution}."
+
+
+def _blank_earnings(engine: Engine) -> Iterator[str]:
+    for result in engine.grade(engine.assignment.lesson.cells).exercises:
+        if result.score != 0 and not (result.doubt and result.name in engine.assignment.lesson.tests):
+            place = _file_of(engine.assignment, result.name)
+            yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {place}."
+
+
+def _file_of(assignment: Assignment, tag: str) -> Path:
+    return assignment.solution.with_name(f"{assignment.lesson.by_tag[tag].part or assignment.name}.ipynb")
 
 
 def blank_problems(assignment: Assignment) -> Iterator[str]:

@@ -2,19 +2,22 @@
 
 import contextlib
 import dataclasses
+import functools
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 
 import numpy as np
 from msgspec.structs import replace
 
+from olsgrade import files
 from olsgrade.attempts import attempt, obstacles
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.attempts.remote import Host
-from olsgrade.course import Assignment
+from olsgrade.course import TEST_CELLS, Assignment
 from olsgrade.diagnosis import credit, repair, typos
 from olsgrade.diagnosis.credit import Credit
 from olsgrade.diagnosis.diagnose import diagnose
+from olsgrade.engine import nbgrader_tests
 from olsgrade.feedback import explain
 from olsgrade.feedback.examples import Examples
 from olsgrade.grading.case_set import CaseSet
@@ -38,6 +41,10 @@ class Engine:
         self.assignment, self.suites, self.case_set, self.sandbox = assignment, suites, case_set, sandbox
         self.examples = {name: Examples(suite, case_set.exercises[name]) for name, suite in suites.items()}
 
+    @functools.cached_property
+    def _tests(self) -> dict[str, str]:
+        return files.load(self.assignment.suites / TEST_CELLS, nbgrader_tests.WholeTests).sources
+
     def grade(
         self,
         cells: list[Cell],
@@ -49,6 +56,9 @@ class Engine:
         answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our modules go before copies of them
         with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: run.result(suite) for name, suite in self.suites.items()}
+        if lesson.parts:
+            tested, cells = nbgrader_tests.grade(Host(self.sandbox, self.assignment.data), answers, cells, self._tests)
+            results |= tested
         for each in run.attempts.values():
             witness(each)
         for name, prose in written.answers(lesson, cells, handed_in).items():

@@ -40,7 +40,11 @@ def notebook(folder: Folder, final: Final) -> dict[str, Any]:
         score = final.scores[each.name]
         match each:
             case WrittenResult():
-                changes[each.name] = {"source": _as_text(each) + _as_list(grounds.rubric_lines(folder.scheme, score))}
+                text = _as_text(each) + _as_list(grounds.rubric_lines(folder.scheme, score))
+                changes[each.name] = {"cell_type": "markdown", "source": text}
+            case ExerciseResult() if each.name in lesson.tests:
+                outputs = _outputs(each, grounds.of_override(score), [] if number else final.doubts)
+                changes[each.name] = {"source": each.text, "outputs": outputs}
             case ExerciseResult():
                 outputs = _outputs(each, grounds.of_override(score), [] if number else final.doubts)
                 changes[each.name] = {"source": each.text} if each.text else {}
@@ -49,6 +53,8 @@ def notebook(folder: Folder, final: Final) -> dict[str, Any]:
                     "outputs": outputs,
                 }
     cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
+    for cell in (each for each in cells if each["cell_type"] == "markdown" and "outputs" in each):
+        del cell["outputs"], cell["execution_count"]  # it was code that is marked by hand
     return lesson.notebook | {"cells": cells}
 
 

@@ -169,7 +169,7 @@ class Gradebook:
             if role.get("grade"):
                 grade_cell = self._row("base_cell", where | {"type": "GradeCell"})
                 self._row("grade_cells", {"id": grade_cell}, max_score=float(role["points"]), cell_type=cell.kind)
-                self._graded[tag.removeprefix(CHECK_PREFIX)] = grade_cell
+                self._graded[tag if tag in lesson.points else tag.removeprefix(CHECK_PREFIX)] = grade_cell
         self._drop_cells_but({*sources, *self._graded.values(), *self._commented.values()})
 
     def write(self, student: str, computed: Computed, entered: Entered) -> None:

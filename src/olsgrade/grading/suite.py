@@ -14,7 +14,7 @@ from typing import Any
 from hypothesis.errors import UnsatisfiedAssumption
 
 from olsgrade import files
-from olsgrade.course import Assignment, beside
+from olsgrade.course import TEST_CELLS, Assignment, beside
 from olsgrade.errors import UserError
 from olsgrade.grading import given
 from olsgrade.grading.blame import UnusableError, blaming
@@ -111,6 +111,8 @@ class Suite:
 def load(assignment: Assignment) -> dict[str, Suite]:
     """The suites in the notebook's order. Refuses unless they and the notebook agree on exercises and points."""
     shown = assignment.lesson.exercises
+    if not assignment.is_plain and not (assignment.suites / TEST_CELLS).is_file():
+        raise UserError(f"{assignment.suites / TEST_CELLS} is missing. Run `olsgrade release`.")
     suites = load_all(assignment, assignment.released)
     for name in sorted(suites.keys() | shown.keys()):
         hidden = suites[name].points if name in suites else 0

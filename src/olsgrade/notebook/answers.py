@@ -148,7 +148,7 @@ def _continues(cell: Cell, first: Cell) -> bool:
 
 def _damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
     tags = [cell.tag for cell in cells if cell.tag in lesson.roles]
-    if not tags:
+    if not tags and lesson.roles:
         return [Message("note.no-tags")]
     notes = []
     if repeated := [tag for tag, count in Counter(tags).items() if count > 1]:

@@ -36,6 +36,7 @@ class Cell:
     pictures: tuple[tuple[str, str], ...] = ()  # attachments: each one's name, and its data as an address
     ran_cleanly: bool = False  # its saved output has text, and no error
     outputs: Any = field(default=None, compare=False, repr=False)  # as they were saved; `outputs.py` reads them
+    part: str = ""  # the notebook that it is in, where an assignment is nbgrader's
 
 
 def read(data: bytes) -> list[Cell]:
@@ -80,6 +81,7 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
             tuple(_pictures(part_of(cell, "attachments"))),
             _ran_cleanly(part_of(cell, "outputs")),
             part_of(cell, "outputs"),
+            text_of(part_of(cell, "metadata", "olsgrade", "part")),
         )
         for number, cell in enumerate(raw, 1)
     ]

@@ -9,11 +9,14 @@ from typing import Any
 
 from olsgrade.notebook import cells, statements
 from olsgrade.notebook.cells import Cell
-from olsgrade.notebook.questions import CHECK_PREFIX, EXERCISE, WRITTEN, Kind, Question
+from olsgrade.notebook.joining import OURS
+from olsgrade.notebook.questions import CHECK_PREFIX, EXERCISE, TEST, WRITTEN, Kind, Question
 
 HEADING = re.compile(r"^#+ +(.*?) *$", re.MULTILINE)
 # How a heading ends, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
 POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\s?[^\s\d()（）]*)[)）]$")
+
+KINDS = {"test": TEST, "by hand": WRITTEN, "task": WRITTEN}  # by role
 
 
 class Lesson:
@@ -28,14 +31,30 @@ class Lesson:
             if "nbgrader" in raw["metadata"]
         }
         self.by_tag = {cell.tag: cell for cell in self.cells}
-        answers = [cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution")]
+        # Only a lesson that was joined from an nbgrader assignment has these.
+        pairs = zip(self.cells, self.notebook["cells"], strict=True)
+        self._added = {cell.tag: raw["metadata"][OURS] for cell, raw in pairs if OURS in raw["metadata"]}
+        self.parts = list(dict.fromkeys(cell.part for cell in self.cells if cell.part))
+        answers = [
+            cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution") or self.role(cell.tag) == "test"
+        ]
         in_order = sorted(map(self._question, answers), key=lambda question: question.kind.is_by_hand)
         self.questions = {question.name: question for question in in_order}
         self.points = {question.name: question.points for question in in_order}
         self.exercises, self.written = self._points_of(EXERCISE), self._points_of(WRITTEN)
+        self.tests = self._points_of(TEST)
         gone = Cell(0, "markdown", "", "")
         self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in (earlier or {}).items()}
         self._by_text |= {fingerprint(cell): cell for cell in self.cells}
+
+    def role(self, tag: str) -> str:
+        """As `joining.py` has it."""
+        return str(self._added.get(tag, {}).get("role", ""))
+
+    @functools.cached_property
+    def own_tags(self) -> dict[tuple[str, str], str]:
+        """Each cell's tag here, by its notebook and its tag there."""
+        return {(each["part"], each["tag"]): tag for tag, each in self._added.items() if each["tag"]}
 
     def original(self, cell: Cell) -> Cell | None:
         """The released cell that has the same text, or that had it in an earlier release."""
@@ -43,22 +62,25 @@ class Lesson:
 
     def counterpart(self, cell: Cell) -> Cell | None:
         """The released cell that this one is, though the student may have written in it."""
-        extended = (each for each in self.cells if each.kind != "code" and cell.source.startswith(each.source))
+        extended = (
+            each for each in self.cells if each.kind != "code" and each.source and cell.source.startswith(each.source)
+        )
         return self.by_tag.get(cell.tag) or self.original(cell) or next(extended, None)
 
     def prompt(self, tag: str) -> Cell:
-        """The cell just above an answer cell."""
-        return self.cells[self.by_tag[tag].number - 2]
+        """The cell just above an answer cell. A task is its own."""
+        return self.by_tag[tag] if self.role(tag) == "task" else self.cells[self.by_tag[tag].number - 2]
 
     def title(self, tag: str) -> str:
         """The heading above a question, less its points."""
         found = heading(self.prompt(tag).source)
-        return POINTS.sub("", found[1]).rstrip() if found else tag
+        title = POINTS.sub("", found[1]).rstrip() if found and self.prompt(tag).kind == "markdown" else tag
+        return f"{self.by_tag[tag].part}, {title}" if len(self.parts) > 1 else title
 
     @functools.cached_property
     def provided(self) -> list[statements.Code]:
         """The lesson's own code, set-up first, without the answers and their self-checks."""
-        code = (cell for cell in self.cells if cell.kind == "code")
+        code = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.tests)
         return [_parsed(cell) for cell in code if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
 
     @functools.cached_property
@@ -66,7 +88,7 @@ class Lesson:
         return {name: _parsed(self.by_tag[name]) for name in self.exercises}
 
     def _question(self, answer: Cell) -> Question:
-        kind = EXERCISE if answer.kind == "code" else WRITTEN
+        kind = KINDS.get(self.role(answer.tag), EXERCISE if answer.kind == "code" else WRITTEN)
         points = self.roles.get(kind.points_prefix + answer.tag, {}).get("points", 0)
         return Question(answer.tag, kind, float(points), answer.tag if kind.is_code else self.title(answer.tag))
 

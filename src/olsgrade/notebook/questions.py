@@ -17,12 +17,13 @@ class Kind:
 
 
 EXERCISE = Kind("exercise", is_code=True, is_by_hand=False, points_prefix=CHECK_PREFIX)
+TEST = Kind("exercise", is_code=True, is_by_hand=False, points_prefix="")  # a test cell, as nbgrader has them
 WRITTEN = Kind("written", is_code=False, is_by_hand=True, points_prefix="")
 
 
 @dataclass(frozen=True)
 class Question:
-    name: str  # the tag of its answer cell
+    name: str  # the tag of its answer cell, or of the test cell
     kind: Kind
     points: float
     title: str

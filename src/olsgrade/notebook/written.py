@@ -40,7 +40,8 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
     for tag in lesson.written:
         in_place = [text for question, text in added if question == tag]
         is_gone = all(question != tag for question, _ in placed)
-        elsewhere = (text for question, text in added if is_gone or not question or _names(lesson.title(tag), text))
+        is_anywhere = is_gone or lesson.role(tag) == "task"  # a task has no place for its answer
+        elsewhere = (text for question, text in added if is_anywhere or not question or _names(lesson.title(tag), text))
         text = "\n\n".join(dict.fromkeys(in_place or elsewhere))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
         found[tag] = Prose(text, used, elsewhere=bool(text) and not in_place)
@@ -57,7 +58,7 @@ def _text(lesson: Lesson, question: str, cell: Cell, shown: dict[str, str]) -> s
     elif cell.kind == "code":
         if not (question or _has_prose(lesson, cell)):
             return ""
-        is_only_retyped = cell.tag in lesson.written and not cell.outputs
+        is_only_retyped = cell.tag in lesson.written and lesson.by_tag[cell.tag].kind != "code" and not cell.outputs
         text = "\n\n".join([text if is_only_retyped else outputs.fenced(text, "python"), *outputs.as_markdown(cell)])
     return pictures.taken_out(text, cell, shown)
 
@@ -72,9 +73,10 @@ def _names(title: str, text: str) -> bool:
 def _by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
     """Each cell, with the question under which it stands: from that question's text to the lesson's next cell."""
     prompts = {lesson.prompt(tag).tag: tag for tag in lesson.written}
-    question = ""
+    question = part = ""
     for cell in cells:
         ours = lesson.counterpart(cell)
+        question, part = question if cell.part == part else "", cell.part
         if cell.tag in lesson.written:
             question = cell.tag
         elif ours and ours.tag not in lesson.written:
@@ -87,7 +89,7 @@ def _added(lesson: Lesson, cell: Cell) -> str:
     ours = lesson.counterpart(cell)
     if lesson.original(cell):
         return ""
-    if ours is None or ours.tag in lesson.points:
+    if ours is None or (ours.tag in lesson.points and lesson.role(ours.tag) != "task"):
         return cell.source.strip("\n")
     old, new = ours.source.split("\n"), cell.source.split("\n")
     changes = difflib.SequenceMatcher(None, old, new).get_opcodes()

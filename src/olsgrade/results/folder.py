@@ -131,7 +131,7 @@ class Folder:
     def use(self, assignment: Assignment, case_set: CaseSet) -> None:
         """From now on, the class is graded with these."""
         files.save(self.parts / CASES, case_set)
-        lesson = keep(self.parts, "lesson.ipynb", assignment.released.read_bytes())
+        lesson = keep(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
         self.update(replace(self.register, lesson=lesson, edition=edition(assignment, case_set.seed)))
 
     def keep(self, file: File) -> Kept:

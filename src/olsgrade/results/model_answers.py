@@ -48,19 +48,21 @@ def keep(folder: Folder, course: Course) -> None:
     own = Course.around(folder.path) or (None if course.away else course)
     assignment = Assignment(own or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
-        is_this_lesson = copy_name("lesson.ipynb", assignment.released.read_bytes()) == folder.register.lesson
+        is_this_lesson = copy_name("lesson.ipynb", assignment.whole(assignment.released)) == folder.register.lesson
         if (own and is_this_lesson) or _kept(folder) is None:
             files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
 
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     found = {}
-    for cell in cells.read(assignment.solution.read_bytes()):
+    for cell in cells.read(assignment.whole(assignment.solution)):
         question = assignment.lesson.questions.get(cell.tag)
         if question is None:
             continue
         text, scheme = split_scheme(cell.source) if question.kind.is_by_hand else (_unmarked(cell.source), ())
-        catalogue = "".join(path.read_text("utf-8") for path in assignment.suites.rglob(f"{cell.tag}.py"))
+        catalogue = "".join(
+            path.read_text("utf-8") for path in assignment.suites.rglob("*.py") if path.stem == cell.tag
+        )
         found[cell.tag] = ModelAnswer(text, cell.pictures, scheme, catalogue)
     return found
 

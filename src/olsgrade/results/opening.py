@@ -88,7 +88,7 @@ def _check_unused(path: Path, assignment: Assignment | None) -> None:
 def _set_up(path: Path, assignment: Assignment) -> None:
     """The register comes last: a folder that has one is whole."""
     _keep_out_of_git(path)
-    lesson = keep(path, "lesson.ipynb", assignment.released.read_bytes())
+    lesson = keep(path, "lesson.ipynb", assignment.whole(assignment.released))
     register = Register(assignment=assignment.name, id=secrets.token_hex(8), lesson=lesson)
     log.save(path / DECISIONS, Log(folder=register.id, decisions=[]))
     files.save_readably(path / REGISTER, register)

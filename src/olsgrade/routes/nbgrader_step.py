@@ -12,6 +12,7 @@ from nbgrader.plugins import ExportPlugin
 from olsgrade import entries
 from olsgrade.authoring import edition, source
 from olsgrade.course import Assignment, Course
+from olsgrade.errors import UserError
 from olsgrade.gradebook import autograded
 from olsgrade.intake import layouts
 from olsgrade.marks.final import Final
@@ -28,7 +29,11 @@ WAIT_FOR_LOCK = 120
 class Handout(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         assignment = Assignment(_course(self.parent), resources["nbgrader"]["assignment"])
-        if Path(filename).resolve() == assignment.solution and assignment.name in assignment.course.names:
+        if (
+            Path(filename).resolve() == assignment.solution
+            and assignment.name in assignment.course.names
+            and assignment.is_plain
+        ):
             content = source.as_notebook(edition.completed(assignment, source.read(assignment)))
             text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
         else:
@@ -42,6 +47,10 @@ class Grader(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         converter: Any = self.parent
         assignment = _course(converter).assignment(resources["nbgrader"]["assignment"])
+        if not assignment.is_plain:
+            raise UserError(
+                f"{assignment.name} has test cells. Grade it with `olsgrade grade {assignment.name} submitted`."
+            )
         path, given = assignment.results, Path(filename).resolve()
         resources["output_extension"] = ".ipynb"
         if given.is_relative_to(path.parent / "autograded"):  # nbgrader's second pass, over our own output

@@ -22,8 +22,8 @@ def replay(job: Job, folder: Folder, student: Student, exercise: str, everything
     if not stored.file:
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.doubts))}")
     with contextlib.closing(Worker(job)) as worker:
-        if exercise not in worker.suites:
-            raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(worker.suites)}.")
+        if exercise not in (known := [*worker.suites, *job.assignment.lesson.tests]):
+            raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(known)}.")
         saved = {name: each.version for name, each in worker.engine.case_set.exercises.items()}
         if saved != {name: each.version for name, each in worker.suites.items()}:
             raise UserError("These results came from other suites. Run this inside that course, or grade again first.")

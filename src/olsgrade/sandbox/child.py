@@ -42,6 +42,10 @@ class Guest:
 
     def answer(self, request: wire.Payload) -> wire.Reply:
         match request:
+            case wire.RunCell():
+                from olsgrade.sandbox import shell  # IPython is slow to load, and only test cells need it
+
+                return shell.run(request)
             case wire.Run():
                 before = dict(older.advice)
                 exec(compiled(request), self.namespace)

@@ -12,6 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
+SAVE_FIGURE = Figure.savefig
+
 
 def ignore() -> None:
     """Saving, windows and their back ends, LaTeX, and styles that we lack."""

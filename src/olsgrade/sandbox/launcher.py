@@ -16,6 +16,7 @@ import psutil
 from olsgrade.sandbox import remedies, unconfined, wire
 from olsgrade.sandbox.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
+from olsgrade.sandbox.server import PLAIN, WITH_SHELL
 
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import main; main(*sys.argv[2:])"
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OLSGRADE_CONTAINER", "TMPDIR")
@@ -55,13 +56,13 @@ class Sandbox:
         if reason:
             raise remedies.refusal(reason)
 
-    def start(self) -> Process:
+    def start(self, with_shell: bool = False) -> Process:
         """End the current process and start a clean one."""
         self.stop()
         try:
             if self._server is None:
                 return self._spawn()
-            connection, pid = self._fork(self._server)
+            connection, pid = self._fork(self._server, WITH_SHELL if with_shell else PLAIN)
             return Process(connection, pid, self._folder)
         except (EOFError, OSError, psutil.Error) as error:
             raise SandboxError(f"the sandbox did not start: {error!r}") from error
@@ -83,7 +84,7 @@ class Sandbox:
         self._control = wire.Channel(ours, wire.TO_GRADER)
         self._folder = ""
 
-    def _fork(self, server: "subprocess.Popen[bytes]") -> tuple[socket.socket, int]:
+    def _fork(self, server: "subprocess.Popen[bytes]", kind: bytes = PLAIN) -> tuple[socket.socket, int]:
         if server.poll() is not None:
             self._control.connection.close()
             self._start_server()
@@ -91,7 +92,7 @@ class Sandbox:
         ours, theirs = socket.socketpair()
         self._child.enter_context(ours)
         with theirs:
-            socket.send_fds(self._control.connection, [b"+"], [theirs.fileno()])
+            socket.send_fds(self._control.connection, [kind], [theirs.fileno()])
         self._child.callback(self._control.connection.send, b"-")
         return ours, _receive(self._control)
 

@@ -7,6 +7,7 @@ IDLE_SECONDS = 4.0  # asleep or blocked; waiting for a free core does not count
 HURRIED_IDLE_SECONDS = 0.1  # in place of that, for a call that decides no check
 HURRIED_LAPS = 1000  # of one loop, in such a call
 BULK_SECONDS = 0.5  # in place of the first two, for several calls at once; passing it only has them made singly
+CELL_SECONDS = 30.0  # in place of the first two, for a whole cell of an nbgrader assignment, as in nbgrader
 WALL_SECONDS = 300.0  # the backstop: reaching it is the machine's fault
 MEMORY = 400 * MB
 ADDRESS_SPACE = 1024 * MB  # on top of the warm process

@@ -68,6 +68,8 @@ def _seconds_for(payload: wire.Payload) -> tuple[float, float]:
     """Of computing, and of waiting."""
     if isinstance(payload, wire.Calls):
         return limits.BULK_SECONDS, limits.BULK_SECONDS
+    if isinstance(payload, wire.RunCell):
+        return limits.CELL_SECONDS, limits.CELL_SECONDS
     if isinstance(payload, wire.Call) and payload.hurried:
         return limits.CPU_SECONDS, limits.HURRIED_IDLE_SECONDS
     return limits.CPU_SECONDS, limits.IDLE_SECONDS

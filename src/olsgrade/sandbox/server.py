@@ -5,6 +5,7 @@ When the grader goes, however abruptly, this process ends the child and removes 
 """
 
 import contextlib
+import functools
 import gc
 import os
 import signal
@@ -19,6 +20,7 @@ from olsgrade.sandbox.isolation import Isolation
 if TYPE_CHECKING:
     from olsgrade.sandbox.confine import Confinement
 
+PLAIN, WITH_SHELL = b"+", b"s"  # how a child is asked for
 WARM_UP = """
 import matplotlib.pyplot as plt, numpy as np
 def draw():
@@ -60,8 +62,10 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
     gc.enable()
     channel.send(wire.Reply(str(folder)))
 
-    while descriptors := socket.recv_fds(control, 1, 1)[1]:
-        with socket.socket(fileno=descriptors[0]) as connection:
+    while (order := socket.recv_fds(control, 1, 1))[1]:
+        if order[0] == WITH_SHELL:
+            _warm_shell(folder)
+        with socket.socket(fileno=order[1][0]) as connection:
             if (pid := os.fork()) == 0:
                 _be_child(connection, confinement)
         try:
@@ -71,6 +75,15 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
             scratch.wipe(folder)
+
+
+@functools.cache
+def _warm_shell(folder: Path) -> None:
+    from olsgrade.sandbox import shell
+
+    shell.made().run_cell("None")
+    scratch.wipe(folder)
+    gc.freeze()
 
 
 def _be_child(connection: socket.socket, confinement: "Confinement") -> NoReturn:

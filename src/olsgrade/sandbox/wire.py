@@ -109,6 +109,21 @@ class Run(Payload, frozen=True):
     source: str
 
 
+class RunCell(Run, frozen=True):
+    """A whole cell, as Jupyter runs it."""
+
+    with_pictures: bool = False
+
+
+class Outputs(Payload, frozen=True):
+    """What such a cell showed."""
+
+    text: str
+    complains: bool  # on stderr, warnings aside
+    line: int  # of the cell, at which an exception left it
+    pictures: list[bytes]
+
+
 class Bars(Payload, frozen=True):
     """Calls to report, by the function's name."""
 
@@ -180,6 +195,7 @@ class Reply(Payload, frozen=True):
     png: bytes = b""
     items: Items | None = None  # where the value is a tuple, a dict, or a list of unlike things
     left_open: Drawing | None = None  # what it drew, where the value is not the Axes
+    outputs: Outputs | None = None  # to `RunCell`. The value is then that of its last line, if it is a number
     lost_model: bool = False  # a class's `fit` did not return it
     several: "list[Reply]" = []  # to `Calls`
 
@@ -192,7 +208,7 @@ class Reply(Payload, frozen=True):
 # The child may send a Call of its own: that is a stand-in asking the grader.
 TO_GRADER: msgspec.msgpack.Decoder[Reply | Call] = msgspec.msgpack.Decoder(Reply | Call)
 TO_CHILD: msgspec.msgpack.Decoder[Payload] = msgspec.msgpack.Decoder(
-    Begin | DataFile | Run | Call | Calls | Photograph | Reply
+    Begin | DataFile | Run | RunCell | Call | Calls | Photograph | Reply
 )
 
 

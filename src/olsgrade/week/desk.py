@@ -101,6 +101,5 @@ class Desk:
             folder.read_copy(folder.register.lesson)
         except DamagedError:
             with contextlib.suppress(OSError):
-                keep(
-                    self.path, "lesson.ipynb", Assignment(self.course, folder.register.assignment).released.read_bytes()
-                )
+                assignment = Assignment(self.course, folder.register.assignment)
+                keep(self.path, "lesson.ipynb", assignment.whole(assignment.released))

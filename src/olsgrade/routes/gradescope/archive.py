@@ -33,7 +33,7 @@ def make(desk: Desk, assignment: Assignment, seed: int | None, visibility: str, 
         case_set = sampling.draw(suite.load(assignment), batch.seed_for(folder, seed), folder.case_set())
         folder.use(assignment, case_set)
         build(assignment, case_set, packages, visibility, target)
-    points = sum(assignment.lesson.exercises.values())
+    points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())
     return [message("gradescope.built", path=str(target), points=points, visibility=visibility, packages=packages)]
 
 
@@ -49,7 +49,7 @@ def requirements(more: list[str]) -> list[str]:
 
 def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibility: str, target: Path) -> None:
     # The other lessons go along, blank, so that a notebook for one of them is recognised as that.
-    lessons = [each.released for each in assignment.siblings]
+    lessons = [path for each in assignment.siblings for path in each.notebooks(each.released)]
     course = {*_files_in(assignment.suites), *_files_in(assignment.released.parent), *lessons}
     with (
         files.writing(target) as file,
