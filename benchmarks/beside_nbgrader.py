@@ -63,8 +63,8 @@ def by_nbgrader(assignment, root, count):
 def by_olsgrade(assignment, root, count):
     hand_in(assignment, root / "submitted", count)
     seconds = timed("olsgrade", "grade", NAME, root / "submitted", "--out", root / "out", cwd=assignment.course.root)[0]
-    folder = opening.read(root / "out")
-    records = {each.id: folder.record_or_blank(each.current).findings for each in folder.roll.students}
+    with opening.reading(root / "out") as folder:
+        records = {each.id: folder.record_or_blank(each.current).findings for each in folder.roll.students}
     return seconds, {(student, each.name): each for student, found in records.items() for each in found.exercises}
 
 
@@ -88,9 +88,8 @@ def main():
         print(
             *key, f"nbgrader {theirs[key]}, olsgrade {ours[key].score}:", ours[key].doubt or "", *ours[key].explanation
         )
-    print(
-        f"{len(compared) - len(differing)} of {len(compared)} marks are equal; {sum(not theirs[k] for k in compared)} are 0"
-    )
+    zeros = sum(not theirs[key] for key in compared)
+    print(f"{len(compared) - len(differing)} of {len(compared)} marks are equal, and {zeros} are 0")
     each = (their_all - their_one) / (args.students - 1), (our_all - our_one) / (args.more - 1)
     print(f"The first student: {their_one:.1f} s against {our_one:.1f} s")
     print(f"Each further one: {each[0]:.2f} s against {each[1]:.3f} s, which is {each[0] / each[1]:.0f} times less")

@@ -67,6 +67,11 @@ class Course:
         return [Assignment(self, name) for name in self.names]
 
     def assignment(self, name: str) -> "Assignment":
+        if name not in self.names and (folder := self.root / "solutions" / name).is_dir():
+            raise UserError(
+                f"{folder} has no readable notebook with nbgrader's points, and autograder/{name} has no test_*.py. "
+                "Give cells their roles in JupyterLab's Create Assignment panel, or run `olsgrade add`."
+            )
         if name not in self.names:
             raise UserError(f"There is no assignment {name!r}. Choose from: {', '.join(self.names)}.")
         return Assignment(self, name)

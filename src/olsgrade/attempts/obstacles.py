@@ -18,7 +18,7 @@ def without_function(answers: Answers, name: str) -> Doubt | None:
         for statement in code.statements if code.cell.tag == name or not answers.unusable(name) else ():
             missing = libraries.absent(namespace, statement) if statement.blanket_import else ""
             if missing and (missing not in EXTRA or code.cell.tag == name):
-                return of_missing_module(name, missing)
+                return _missing(name, missing)
     worked_in = answers.unusable(name)
     if worked_in and not worked_in.error and answers.was_given(name):
         return Doubt.of("doubt.given-function-gone", name)
@@ -29,14 +29,14 @@ def of_failure(answers: Answers, attempt: Attempt) -> Doubt | None:
     if not attempt.trial.failures:
         return None
     if attempt.missing_module:
-        return of_missing_module(attempt.suite.name, attempt.missing_module)
+        return _missing(attempt.suite.name, attempt.missing_module)
     unknown = {name for each in attempt.errors if "NameError" in each.types for name in each.message.split("'")[1:2]}
     if any("SyntaxError" in each.types for each in attempt.errors):  # in an own file
         unknown |= {code.cell.tag for code in answers.files.modules.values()}
     return _newer_syntax(answers, attempt.suite.name, unknown) or _newer_function(answers, attempt)
 
 
-def of_missing_module(exercise: str, module: str) -> Doubt:
+def _missing(exercise: str, module: str) -> Doubt:
     if module in EXTRA:
         return Doubt.of("doubt.package-missing", exercise, module=module)
     return Doubt.of("doubt.file-missing", exercise, module=module)

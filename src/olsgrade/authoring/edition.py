@@ -68,6 +68,6 @@ def _refuse_odd_markers(assignment: Assignment, tag: str, text: str) -> None:
     for line in handout.LIKE_A_MARKER.findall(text):
         if not handout.HIDDEN.search(line):
             raise UserError(
-                f"{assignment.solution.parent}: the cell {tag} has the line `{line.strip()}`, which nbgrader does not take "
-                "for a marker. Write it in capitals, with one space between the words."
+                f"{assignment.solution.parent}: the cell {tag} has the line `{line.strip()}`, which nbgrader "
+                "does not take for a marker. Write it in capitals, with one space between the words."
             )

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from olsgrade import files
-from olsgrade.attempts import obstacles, whole_run
+from olsgrade.attempts import whole_run
 from olsgrade.attempts.remote import Host
 from olsgrade.attempts.whole_run import Step
 from olsgrade.grading import display
@@ -58,7 +58,7 @@ def _result(lesson: Lesson, blank: ExerciseResult, before: list[Step], step: Ste
     if reply.raised:
         errors = [each.reply.raised for each in [*before, step] if each.reply and each.reply.raised]
         if "AssertionError" not in reply.raised.types and (module := _missing_module(errors)):
-            return _in_doubt(result, obstacles.of_missing_module(result.name, module))
+            return _in_doubt(result, Doubt.of("doubt.test-needs-module", result.name, module=module))
         if answer and all(lesson.original(each.cell) for each in answer):
             return blank
         return _failed(result, _about_error(lesson, before, answer, step))
