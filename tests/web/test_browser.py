@@ -142,7 +142,10 @@ def test_the_page_says_when_a_change_is_not_saved_and_keeps_it(watched, here):
 
 def test_a_packet_keeps_its_work_and_comes_back(watched, here):
     def send_back(page, name):
-        page.bring_to_front()
+        if page.context.browser.browser_type.name == "firefox":  # which does not tell Playwright of a download
+            page.evaluate("() => { URL.createObjectURL = (blob) => ((window.saved = blob), '#'); }")
+            press(page, "Control+s")
+            return save(here / name, page.evaluate("window.saved.text()").encode()).name
         with page.expect_download() as download:
             press(page, "Control+s")
         download.value.save_as(here / name)

@@ -37,13 +37,13 @@ def steps_for(lesson: Lesson, part: str, cells: list[Cell], tests: Mapping[str, 
     return [Step(cell) for cell in [*in_order, *pending.values()] if cell.kind == "code"]
 
 
-def run(host: Host, steps: list[Step], modules: dict[str, wire.Run], pictured: set[str]) -> None:
-    """After a cell that hangs or crashes, the notebook starts again without it. `pictured` has tags."""
+def run(host: Host, steps: list[Step], modules: dict[str, wire.Run], pictured: set[int]) -> None:
+    """After a cell that hangs or crashes, the notebook starts again without it. `pictured` has cells' numbers."""
     for _ in range(MAX_FATAL_STATEMENTS + 1):
         process = host.start(with_shell=True)
         process.request(wire.Begin(modules=modules), lambda _: wire.Reply())
         for step in (each for each in steps if not each.stopped):
-            request = wire.RunCell(step.cell.number, 1, step.cell.source, step.cell.tag in pictured)
+            request = wire.RunCell(step.cell.number, 1, step.cell.source, step.cell.number in pictured)
             try:
                 step.reply = process.request(request, lambda _: wire.Reply())
             except StoppedError as error:

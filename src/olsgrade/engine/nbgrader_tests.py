@@ -2,6 +2,7 @@
 
 import base64
 import dataclasses
+import itertools
 from collections.abc import Mapping
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from olsgrade.attempts.remote import Host
 from olsgrade.attempts.whole_run import Step
 from olsgrade.grading import display
 from olsgrade.grading.findings import ExerciseResult, Mistake
+from olsgrade.notebook import written
 from olsgrade.notebook.answers import Answers
 from olsgrade.notebook.cells import Cell
 from olsgrade.notebook.lesson import Lesson
@@ -30,11 +32,11 @@ def grade(
     """Also gives the cells again, with new outputs where a marker will look."""
     lesson, results, outputs = answers.lesson, {}, {}
     modules = {name: wire.Run(0, 1, code.cell.source) for name, code in answers.files.modules.items()}
+    under_a_question = (cell for question, cell in written.by_question(lesson, cells) if question)
+    for_a_marker = {cell.number for cell in under_a_question if not lesson.original(cell)}
     for part in lesson.parts:
         steps = whole_run.steps_for(lesson, part, cells, tests)
-        by_hand = {
-            each.cell.tag for each in steps if each.cell.tag in lesson.written and not lesson.original(each.cell)
-        }
+        by_hand = {each.cell.number for each in steps} & for_a_marker
         is_handed_in = any(cell.part == part for cell in cells)
         if is_handed_in and (by_hand or any(each.cell.tag in lesson.tests for each in steps)):
             whole_run.run(host, steps, modules, by_hand)
@@ -42,7 +44,7 @@ def grade(
             if (tag := step.cell.tag) in lesson.tests:
                 blank = ExerciseResult(tag, lesson.tests[tag], "not attempted", 0)
                 results[tag] = _result(lesson, blank, steps[:position], step) if is_handed_in else blank
-            elif tag in by_hand and step.reply:
+            elif step.cell.number in by_hand and step.reply:
                 outputs[step.cell.number] = _outputs(step.cell, step.reply)
     return results, [dataclasses.replace(cell, outputs=outputs.get(cell.number, cell.outputs)) for cell in cells]
 
@@ -89,7 +91,8 @@ def _answer(lesson: Lesson, before: list[Step]) -> list[Step]:
             break
         is_theirs = lesson.role(step.cell.tag) in ("answer", "by hand", "exercise") or not lesson.original(step.cell)
         found += [step] if is_theirs and step.cell.number > 0 else []
-    return found[::-1]
+    in_order = found[::-1]
+    return list(itertools.dropwhile(lambda each: not lesson.role(each.cell.tag), in_order)) or in_order
 
 
 def _about_error(lesson: Lesson, before: list[Step], answer: list[Step], step: Step) -> list[Words]:

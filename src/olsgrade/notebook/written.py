@@ -34,7 +34,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
     Where a question's cells are gone, nothing tells where the answer above it ends, so that is shown too.
     """
     shown: dict[str, str] = {}
-    placed = list(_by_question(lesson, cells))
+    placed = list(by_question(lesson, cells))
     added = [(question, text) for question, cell in placed if (text := _text(lesson, question, cell, shown))]
     found = {}
     for tag in lesson.written:
@@ -70,13 +70,19 @@ def _names(title: str, text: str) -> bool:
     return re.search(pattern, text, re.IGNORECASE | re.MULTILINE) is not None
 
 
-def _by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
-    """Each cell, with the question under which it stands: from that question's text to the lesson's next cell."""
+def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
+    """Each cell, with the question under which it stands: from that question's text to the lesson's next cell.
+
+    What stands above the first of a notebook's own cells is left out in an nbgrader assignment, as its header.
+    """
     prompts = {lesson.prompt(tag).tag: tag for tag in lesson.written}
     question = part = ""
     for cell in cells:
         ours = lesson.counterpart(cell)
-        question, part = question if cell.part == part else "", cell.part
+        if cell.part != part:
+            if not ours:
+                continue
+            question, part = "", cell.part
         if cell.tag in lesson.written:
             question = cell.tag
         elif ours and ours.tag not in lesson.written:

@@ -9,7 +9,7 @@ from olsgrade import files
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import DamagedError
 from olsgrade.files import Stored
-from olsgrade.notebook import cells
+from olsgrade.notebook import cells, outputs
 from olsgrade.results.folder import MODELS, Folder, copy_name
 
 MARKER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
@@ -60,6 +60,7 @@ def read(assignment: Assignment) -> dict[str, ModelAnswer]:
         if question is None:
             continue
         text, scheme = split_scheme(cell.source) if question.kind.is_by_hand else (_unmarked(cell.source), ())
+        text = outputs.fenced(text, "python") if question.kind.is_by_hand and cell.kind == "code" else text
         catalogue = "".join(
             path.read_text("utf-8") for path in assignment.suites.rglob("*.py") if path.stem == cell.tag
         )
