@@ -7,6 +7,17 @@ from olsgrade.grading.case import Case, require
 from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.expected import Close, Raises, Satisfies, Word
 from olsgrade.grading.student import assert_agrees
-from olsgrade.grading.variables import Choice, Number
+from olsgrade.grading.variables import MultipleChoice, Number
 
-__all__ = ["Case", "Choice", "Close", "Exercise", "Number", "Raises", "Satisfies", "Word", "assert_agrees", "require"]
+__all__ = [
+    "Case",
+    "Close",
+    "Exercise",
+    "MultipleChoice",
+    "Number",
+    "Raises",
+    "Satisfies",
+    "Word",
+    "assert_agrees",
+    "require",
+]

@@ -153,7 +153,7 @@ def test_a_packet_keeps_its_work_and_comes_back(watched, here):
 
     hand_in(s1="One.", s2=f"Two. {MARKUP} ![](https://example.invalid/a.png)")
     olsgrade("mark", "out", "--pack", "2")
-    packet, other = (here / "out/marking/packet-1.html").as_uri(), watched.context.browser.new_page()
+    packet = (here / "out/marking/packet-1.html").as_uri()
     watched.goto(packet)
     watched.get_by_label("Your name").fill("Marker A")
     press(watched, "Enter")
@@ -161,6 +161,7 @@ def test_a_packet_keeps_its_work_and_comes_back(watched, here):
     press(watched, "1 2 c 'Good.' Escape n 0 u i 'Half.' Tab '0,5' Enter 3")
     watched.reload()
     expect(watched.locator("nav")).to_contain_text("2 of 2 marked")
+    other = watched.context.browser.new_page()
     other.goto(packet)
     go_to(other, "One.")
     press(other, "1")

@@ -10,7 +10,7 @@ from olsgrade.words.messages import Message, message
 
 def paste(suite: Suite, function: str, case: Case, around: str = "{call}") -> str:
     """Code that makes exactly this call, in the place that `around` has for it."""
-    lines = ["import pandas as pd"] if any(isinstance(each, wire.Table) for each in case.args.values()) else []
+    lines = ["import pandas as pd"] if any(isinstance(each, wire.DataTable) for each in case.args.values()) else []
     for name, value in case.args.items():
         if isinstance(value, wire.Array) and value.shape:
             rows = wire.unpack(value).tolist()
@@ -23,7 +23,7 @@ def paste(suite: Suite, function: str, case: Case, around: str = "{call}") -> st
 
 
 def _literal(value: wire.Value) -> str:
-    if isinstance(value, wire.Table):
+    if isinstance(value, wire.DataTable):
         columns, index = dict(zip(value.labels, map(list, value.columns), strict=True)), list(value.index)
         rows = "" if index == list(range(len(index))) else f", index={index}"
         if value.is_series:

@@ -17,7 +17,7 @@ def show(value: wire.Value, digits: int | None = DIGITS) -> Words:
         return message(f"other.{value.flaw}", kind=value.kind)
     if isinstance(value, wire.Drawing):
         return message("shown.axes", points=len(value.markers), lines=len(value.strokes))
-    if isinstance(value, wire.Table):
+    if isinstance(value, wire.DataTable):
         return str(wire.unpack(value).to_string(max_rows=20))
     if isinstance(value, wire.Items):
         shown = [str(show(each, digits)) for each in value.values[:MAX_SHOWN]]

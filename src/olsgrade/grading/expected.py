@@ -241,7 +241,7 @@ class Several(Expected):
 class Labelled(Expected):
     """A DataFrame or a Series."""
 
-    table: wire.Table
+    table: wire.DataTable
     tolerance: float
 
     @property
@@ -249,7 +249,7 @@ class Labelled(Expected):
         return show(self.table)
 
     def judge(self, value: wire.Value) -> Fault | None:
-        flaw = table_flaw(value if isinstance(value, wire.Table) else None, self.table, self.tolerance)
+        flaw = table_flaw(value if isinstance(value, wire.DataTable) else None, self.table, self.tolerance)
         return Fault("property", message(flaw[0], **flaw[1])) if flaw else None
 
 
@@ -257,7 +257,7 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     """Expect this value. Each number may be off by `tolerance` times the largest in its array, or times 1."""
     if isinstance(value, Expected):
         return value
-    if is_table(value) and isinstance(table := wire.pack(value), wire.Table):
+    if is_table(value) and isinstance(table := wire.pack(value), wire.DataTable):
         return Labelled(table, tolerance)
     if isinstance(value, str):
         return Word(wire.clip(value))

@@ -78,7 +78,7 @@ class Number(Variable):
         return next(near, number)
 
 
-class Choice(Variable):
+class MultipleChoice(Variable):
     def __init__(self, right: str, wrong: Mapping[str, str], points: float = 1) -> None:
         super().__init__(right, points, wrong)
         if right in wrong or not wrong or not all(isinstance(each, str) for each in (right, *wrong)):

@@ -113,7 +113,7 @@ class MoodleSheet(GradeSheet):
     def usual_mark(self) -> str:
         return super().usual_mark() if self.words is UNKNOWN else self.words.decimal_mark
 
-    def maximum(self, grades: GradeColumn, given: float | None) -> numerals.Number:
+    def maximum(self, grades: GradeColumn, given: float | None) -> numerals.Numeral:
         """In a language that we do not know, the instructor gives it, and the next column shows its decimal mark."""
         found = super().maximum(grades, given)
         beside = numerals.read(self._beside(grades.place), found.decimal_mark)

@@ -4,22 +4,22 @@ import re
 from typing import NamedTuple
 
 
-class Number(NamedTuple):
+class Numeral(NamedTuple):
     value: float
     decimal_mark: str
 
 
-def read(text: str, usual_mark: str) -> Number | None:
+def read(text: str, usual_mark: str) -> Numeral | None:
     """None if it is no number, or could be either of two. `usual_mark` is the sheet's, as far as that is known."""
     text = re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", text.strip())
     if re.fullmatch(r"[0-9]+", text):
-        return Number(float(text), usual_mark)
+        return Numeral(float(text), usual_mark)
     if grouped := re.fullmatch(r"([0-9]{1,3}(?:([.,])[0-9]{3})+)(?!\2)([.,])([0-9]+)", text):
-        return Number(float(f"{grouped[1].replace(grouped[2], '')}.{grouped[4]}"), grouped[3])
+        return Numeral(float(f"{grouped[1].replace(grouped[2], '')}.{grouped[4]}"), grouped[3])
     simple = re.fullmatch(r"([0-9]+)([.,])([0-9]+)", text)
     if simple is None or (len(simple[3]) == 3 and simple[2] != usual_mark):
         return None
-    return Number(float(f"{simple[1]}.{simple[3]}"), simple[2])
+    return Numeral(float(f"{simple[1]}.{simple[3]}"), simple[2])
 
 
 def written(value: float, decimal_mark: str) -> str:

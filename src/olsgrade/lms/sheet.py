@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from olsgrade.decisions.on_roster import PLAIN, Member
 from olsgrade.errors import UserError
 from olsgrade.lms import numerals
-from olsgrade.lms.numerals import Number
+from olsgrade.lms.numerals import Numeral
 from olsgrade.tables import Table, plain
 from olsgrade.words.messages import Message, Words, message
 
@@ -153,7 +153,7 @@ class GradeSheet(Sheet):
             )
         return found[0]
 
-    def maximum(self, grades: GradeColumn, given: float | None) -> Number:
+    def maximum(self, grades: GradeColumn, given: float | None) -> Numeral:
         if grades.is_scale:
             raise UserError(
                 f"{self.table.header[grades.place]!r} in {self.path} takes a scale or a percentage, and not points. "
@@ -167,7 +167,7 @@ class GradeSheet(Sheet):
         if given is None:
             what = f"gives {grades.maximum!r} as the maximum" if grades.maximum else "gives no maximum"
             raise UserError(f"{self.path} {what} of {grades.title!r}. Say what it is out of, with --max.")
-        return Number(given, self.usual_mark())
+        return Numeral(given, self.usual_mark())
 
     def full_name(self, cells: list[str], first: tuple[str, ...], last: tuple[str, ...]) -> str:
         return f"{self.table.cell(cells, *first)} {self.table.cell(cells, *last)}".strip()

@@ -84,7 +84,7 @@ class Items(Payload, frozen=True):
         return 1 + max((each.nesting for each in self.values if isinstance(each, Items)), default=0)
 
 
-class Table(Payload, frozen=True):
+class DataTable(Payload, frozen=True):
     """A DataFrame, or a Series as its one column."""
 
     is_series: bool
@@ -100,7 +100,7 @@ class Table(Payload, frozen=True):
             raise ValueError("the columns do not fit the labels, or there are too many entries")
 
 
-Value = Array | Drawing | Other | Items | Table | Text | int | float | bool | None
+Value = Array | Drawing | Other | Items | DataTable | Text | int | float | bool | None
 
 
 class Run(Payload, frozen=True):
@@ -242,9 +242,9 @@ def pack(value: object) -> Value:
     return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
 
 
-def _table(value: Any) -> Table | None:
+def _table(value: Any) -> DataTable | None:
     try:
-        return msgspec.convert(table_in(value), Table, from_attributes=True) if value.size <= MAX_ENTRIES else None
+        return msgspec.convert(table_in(value), DataTable, from_attributes=True) if value.size <= MAX_ENTRIES else None
     except msgspec.ValidationError:
         return None
 
@@ -287,7 +287,7 @@ def unpack(value: Value) -> Any:
         if value.kind == "dict":
             return dict(zip(value.keys, items, strict=True))
         return tuple(items) if value.kind == "tuple" else items
-    if isinstance(value, Table):
+    if isinstance(value, DataTable):
         import pandas as pd  # only an exercise with tables needs it
 
         pairs = zip(value.columns, value.dtypes, value.labels, strict=True)
@@ -302,7 +302,7 @@ def numbers(value: Value) -> NDArray[Any] | None:
     """The value as an array, if it is a number or an array of them."""
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape)
-    if isinstance(value, Table):
+    if isinstance(value, DataTable):
         array = numbers_in(value.columns[0] if value.is_series else value.columns)
         return None if array is None else array.T
     return np.array(float(value)) if isinstance(value, int | float) else None

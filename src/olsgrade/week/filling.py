@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from olsgrade.decisions.on_exports import KeptSheet, Sent
 from olsgrade.lms import numerals
-from olsgrade.lms.numerals import Number
+from olsgrade.lms.numerals import Numeral
 from olsgrade.lms.sheet import Filled, GradeColumn, GradeSheet, Row
 from olsgrade.marks import outcomes
 from olsgrade.marks.exported import Scale
@@ -18,7 +18,7 @@ from olsgrade.words.messages import Message, Words, message
 
 class Filling:
     def __init__(
-        self, folder: Folder, sheet: GradeSheet, grades: GradeColumn, out_of: Number, rows: list[Row], file: KeptSheet
+        self, folder: Folder, sheet: GradeSheet, grades: GradeColumn, out_of: Numeral, rows: list[Row], file: KeptSheet
     ) -> None:
         self.folder, self.sheet, self.grades, self.out_of, self.rows = folder, sheet, grades, out_of, rows
         self.file = file
