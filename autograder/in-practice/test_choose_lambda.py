@@ -1,0 +1,110 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import LARGEST, SCALES, SMALL, SQUARE, TALL, Shape, exact_fit, regressions
+from olsgrade.ols.units import indicators, measured
+from olsgrade.toolkit import assert_agrees
+
+THREE_ROWS = Shape((3, 3), (1, 2))
+FEW_ROWS = Shape((5, 10), (2, 4))
+ONE_FEATURE = Shape((4, 12), (1, 1))
+WIDE = Shape((3, 5), (6, 8))
+
+
+def with_noise(share):
+    def target(rng, X):
+        signal = exact_fit(rng, X)
+        return signal + rng.normal(size=len(X)) * share * np.sqrt(np.mean(signal**2))
+
+    return target
+
+
+def curve(rng, X, y):
+    """Penalties over all the range that the task allows, and their leave-one-out SSE."""
+    U, s, _ = np.linalg.svd(X, full_matrices=False)
+    lams = np.geomspace(1.1e-4, 90, 400) * rng.uniform(0.95, 1.05) * s[0] ** 2
+    shrink = s[:, None] ** 2 / (s[:, None] ** 2 + lams)
+    return lams, np.sum(((y[:, None] - U @ (shrink * (y @ U)[:, None])) / (1 - U**2 @ shrink)) ** 2, axis=0)
+
+
+def close_race(rng, X, y):
+    """The winner is just over 1% ahead of a rival on the far side of the valley, so a slightly wrong SSE shows."""
+    lams, errors = curve(rng, X, y)
+    rim = min(errors[0], errors[-1]) / 1.015
+    winner = rng.choice(np.flatnonzero(errors <= max(rim, errors.min())))
+    behind = np.flatnonzero(errors >= 1.011 * errors[winner])
+    rivals = [*behind[behind < winner][-1:], *behind[behind > winner][:1]]
+    others = rng.permutation(behind)[: rng.integers(1, 5)]
+    return rng.permutation(lams[np.unique([winner, *rivals, *others])])
+
+
+def rising(rng, X, y):
+    return np.sort(close_race(rng, X, y))
+
+
+def falling(rng, X, y):
+    return rising(rng, X, y)[::-1].copy()
+
+
+def powers_of_ten(rng, X, y):
+    return 10.0 ** (np.ceil(np.log10(np.linalg.norm(X, 2) ** 2)) + np.arange(-4, 2))
+
+
+def only_one(rng, X, y):
+    return powers_of_ten(rng, X, y)[2:3]
+
+
+def at_an_end(end):
+    """The winner is the first or the last of the candidates."""
+
+    def lams(rng, X, y):
+        candidates, errors = curve(rng, X, y)
+        order = np.argsort(errors)[::133]
+        return candidates[order if end == "first" else order[::-1]]
+
+    return lams
+
+
+problems = partial(regressions, kind=measured(matrices.well_conditioned, 1), y=with_noise(0.7), lams=close_race)
+
+
+@pytest.mark.points(1, cases=3)
+@given(case=problems(shape=[TALL, FEW_ROWS], lams=[rising, close_race]) | problems(shape=LARGEST, lams=rising))
+def test_close_races(student, reference, case):
+    """Finds the smallest leave-one-out SSE, also when another comes close."""
+    assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(lams=[falling, powers_of_ten, only_one, at_an_end("first"), at_an_end("last")])
+    | problems(y=[with_noise(0.02), with_noise(5)], lams=powers_of_ten)
+)
+def test_candidates(student, reference, case):
+    """Candidates in any order, with the best at either end."""
+    assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(shape=[THREE_ROWS, ONE_FEATURE, SQUARE, WIDE])
+    | problems(kind=[matrices.duplicate_first, matrices.positive, matrices.whole_numbers, indicators])
+)
+def test_shapes(student, reference, case):
+    """Three rows, wide matrices and dependent columns."""
+    assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=problems(shape=[THREE_ROWS, TALL], scale=SCALES)
+    | problems(shape=ONE_FEATURE, scale=SMALL, y=with_noise(1e-3))
+    | problems(kind=measured(matrices.spread(2, 4), 1, ratio=1e4), shape=FEW_ROWS)
+)
+def test_scales(student, reference, case):
+    """Uses the data as they are, at any scale and in any units."""
+    assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))

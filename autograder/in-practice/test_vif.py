@@ -1,0 +1,54 @@
+import pytest
+from hypothesis import given
+
+from olsgrade.ols import matrices
+from olsgrade.ols.problems import LARGE, LARGEST, SMALL, TALL, X_SCALES, Shape, designs
+from olsgrade.ols.units import indicators, measured
+from olsgrade.toolkit import assert_agrees
+
+SMALLEST = Shape((4, 4), (2, 2))
+FEWEST_ROWS = Shape((5, 10), (3, 8), (2, 2))
+PAIR = Shape((5, 30), (2, 2))
+FEATURES = measured(matrices.well_conditioned)
+
+
+@pytest.mark.points(1)
+@given(case=designs(FEATURES, [TALL, LARGEST, PAIR, FEWEST_ROWS, SMALLEST]))
+def test_shapes(student, reference, case):
+    """Few and many rows and columns."""
+    assert_agrees(student.vif(case.X), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs([matrices.whole_numbers, matrices.positive, matrices.centred, matrices.trend, indicators])
+    | designs([measured(matrices.orthogonal), measured(matrices.well_conditioned, offset=50)])
+)
+def test_everyday_data(student, reference, case):
+    """Counts, indicators, uncorrelated columns and columns far from zero."""
+    assert_agrees(student.vif(case.X), reference(case))
+
+
+@pytest.mark.points(1)
+@given(
+    case=designs([measured(matrices.correlated), measured(matrices.many_small, offset=0.5)])
+    | designs(measured(matrices.one_small(1e3, 3e3), offset=1), [TALL, LARGEST])
+    | designs(measured(matrices.one_small(7e4, 9e4), offset=0.3), [PAIR, SMALLEST])
+)
+def test_collinear(student, reference, case):
+    """Columns that the others explain almost entirely."""
+    assert_agrees(student.vif(case.X), reference(case))
+
+
+@pytest.mark.points(1, cases=1)
+@given(
+    case=designs([FEATURES, measured(matrices.well_conditioned, offset=0.1)], [SMALLEST, LARGEST], X_SCALES)
+    | designs(measured(matrices.spread(2, 3), offset=1e-3), SMALLEST, SMALL)
+    | designs(measured(matrices.spread(2, 3), offset=200), SMALLEST, (8e-9, 1))  # entries near 1e-6 that hardly vary
+    | designs(measured(matrices.one_small(50, 100), offset=0.5), [SMALLEST, TALL], X_SCALES)
+    | designs(measured(matrices.spread(2, 4), ratio=1e4), [SMALLEST, TALL], [SMALL, (1, 1)])
+    | designs(measured(matrices.spread(2, 4), ratio=1e-4), [SMALLEST, TALL], LARGE)
+)
+def test_units(student, reference, case):
+    """Gives the same factors in any units."""
+    assert_agrees(student.vif(case.X), reference(case))

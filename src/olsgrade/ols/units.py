@@ -1,0 +1,50 @@
+"""Features as they are measured: away from zero, each in a unit of its own, with no constant among them."""
+
+import numpy as np
+from numpy.random import Generator
+
+from olsgrade.grading.case import Case, require
+from olsgrade.ols import matrices
+from olsgrade.ols.exact import Floats
+
+MAX_OFFSET = 1e4  # of a column's mean, in standard deviations
+
+
+def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matrices.Kind:
+    """Columns that are related as in `kind` once they are centred. It needs two rows.
+
+    Each mean is 0.5 to 1 times `offset` standard deviations from zero. The standard deviations run from about 1 to
+    `ratio`, which may be less than 1.
+    """
+
+    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+        X = np.zeros((m, n))
+        while not X.std(axis=0).all():
+            X = _beside_ones(rng, m) @ kind(rng, m - 1, n)[0]
+        X = X / X.std(axis=0) + offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
+        rank = int(np.linalg.matrix_rank(X, 1e-11 * np.linalg.norm(X)))
+        return X * rng.permutation(np.geomspace(1, ratio, n)) * rng.uniform(0.8, 1, n), rank
+
+    return build
+
+
+def indicators(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    """Zeros and ones, for every group but one."""
+    return matrices.dummies(rng, m, n + 1)[0][:, 1:], n
+
+
+def offsets(X: Floats) -> Floats:
+    """How many times centring magnifies the rounding of each column: its root mean square over its spread."""
+    means, spreads = X.mean(axis=0), X.std(axis=0)
+    require(len(X) >= 2 and spreads.all() and (np.abs(means) <= MAX_OFFSET * spreads).all())
+    return np.asarray(np.hypot(1, means / spreads))
+
+
+def with_penalty(case: Case, lam: float) -> Case:
+    """The case for a model, whose constructor's argument comes before the data."""
+    return Case(Case.of(lam=lam).args | case.args, case.facts, case.traits, case.remark)
+
+
+def _beside_ones(rng: Generator, m: int) -> Floats:
+    """An orthonormal basis of the vectors whose entries sum to zero."""
+    return np.linalg.qr(np.c_[np.ones(m), rng.normal(size=(m, m - 1))])[0][:, 1:]
