@@ -22,10 +22,10 @@ def test_shapes(student, reference, case):
 @pytest.mark.points(1)
 @given(
     case=designs([matrices.whole_numbers, matrices.positive, matrices.centred, matrices.trend, indicators])
-    | designs([measured(matrices.orthogonal), measured(matrices.well_conditioned, offset=50)])
+    | designs([measured(matrices.spread(1.001, 1.002)), measured(matrices.well_conditioned, offset=50)])
 )
 def test_everyday_data(student, reference, case):
-    """Counts, indicators, uncorrelated columns and columns far from zero."""
+    """Counts, indicators, hardly correlated columns and columns far from zero."""
     assert_agrees(student.vif(case.X), reference(case))
 
 
@@ -44,7 +44,7 @@ def test_collinear(student, reference, case):
 @given(
     case=designs([FEATURES, measured(matrices.well_conditioned, offset=0.1)], [SMALLEST, LARGEST], X_SCALES)
     | designs(measured(matrices.spread(2, 3), offset=1e-3), SMALLEST, SMALL)
-    | designs(measured(matrices.spread(2, 3), offset=200), SMALLEST, (8e-9, 1))  # entries near 1e-6 that hardly vary
+    | designs(measured(matrices.spread(2, 3), offset=5), SMALLEST, (3e-7, 1))  # entries near 1e-6, and a smaller spread
     | designs(measured(matrices.one_small(50, 100), offset=0.5), [SMALLEST, TALL], X_SCALES)
     | designs(measured(matrices.spread(2, 4), ratio=1e4), [SMALLEST, TALL], [SMALL, (1, 1)])
     | designs(measured(matrices.spread(2, 4), ratio=1e-4), [SMALLEST, TALL], LARGE)

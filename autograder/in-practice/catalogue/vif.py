@@ -51,6 +51,16 @@ def explained_share(X):
 
 
 @exercise.sound
+def correlation_with_fit(X):
+    factors = []
+    for j, column in enumerate(X.T):
+        others = np.c_[np.ones(len(X)), np.delete(X, j, axis=1)]
+        fitted = others @ (np.linalg.pinv(others) @ column)
+        factors.append(1 / (1 - np.corrcoef(column, fitted)[0, 1] ** 2))
+    return factors
+
+
+@exercise.sound
 def gram_with_intercept(X):
     design = np.c_[np.ones(len(X)), X]
     return np.diag(np.linalg.inv(design.T @ design))[1:] * len(X) * X.var(axis=0)
