@@ -42,10 +42,10 @@ def test_collinear(student, reference, case):
 
 @pytest.mark.points(1, cases=1)
 @given(
-    case=designs([FEATURES, measured(matrices.well_conditioned, offset=0.1)], [SMALLEST, LARGEST], X_SCALES)
+    case=designs([measured(matrices.spread(2, 5), offset) for offset in (0.1, 1)], [SMALLEST, LARGEST], X_SCALES)
     | designs(measured(matrices.spread(2, 3), offset=1e-3), SMALLEST, SMALL)
     | designs(measured(matrices.spread(2, 3), offset=5), SMALLEST, (3e-7, 1))  # entries near 1e-6, and a smaller spread
-    | designs(measured(matrices.one_small(50, 100), offset=0.5), [SMALLEST, TALL], X_SCALES)
+    | designs(measured(matrices.one_small(50, 100), offset=0.5), [SMALLEST, PAIR], X_SCALES)
     | designs(measured(matrices.spread(2, 4), ratio=1e4), [SMALLEST, TALL], [SMALL, (1, 1)])
     | designs(measured(matrices.spread(2, 4), ratio=1e-4), [SMALLEST, TALL], LARGE)
 )

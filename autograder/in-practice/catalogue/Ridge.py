@@ -313,3 +313,37 @@ class NoPenalty:
 
     def predict(self, X):
         return self.level + (X - self.mean) / self.scale @ self.b
+
+
+@exercise.mistake(keeps=0.5)
+class CentresAgain:
+    """The new rows are centred on their own mean. Keep the mean of the rows that were fitted."""
+
+    def __init__(self, lam):
+        self.lam = lam
+
+    def fit(self, X, y):
+        self.scale, self.level = X.std(axis=0), y.mean()
+        Z = (X - X.mean(axis=0)) / self.scale
+        self.b = np.linalg.solve(Z.T @ Z + self.lam * np.eye(X.shape[1]), Z.T @ (y - self.level))
+        return self
+
+    def predict(self, X):
+        return self.level + (X - X.mean(axis=0)) / self.scale @ self.b
+
+
+@exercise.mistake(keeps=0.6)
+class FirstSlopeFree:
+    """The first feature's slope has no penalty. X has no intercept column, so every column of Z is penalised."""
+
+    def __init__(self, lam):
+        self.lam = lam
+
+    def fit(self, X, y):
+        self.mean, self.scale, self.level = X.mean(axis=0), X.std(axis=0), y.mean()
+        Z = (X - self.mean) / self.scale
+        self.b = np.linalg.solve(Z.T @ Z + np.diag([0] + [self.lam] * (X.shape[1] - 1)), Z.T @ (y - self.level))
+        return self
+
+    def predict(self, X):
+        return self.level + (X - self.mean) / self.scale @ self.b

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 from numpy.linalg import norm
 
 from olsgrade.ols import exact, small
+from olsgrade.ols.accuracy import condition
 from olsgrade.toolkit import Exercise, require
 
 
@@ -19,6 +20,7 @@ exercise = Exercise(small=small.cases("X y", shapes=[(3, 1), (3, 2), (4, 2)], la
 def reference(X, y, lams):
     largest = norm(X, 2) ** 2
     require(len(X) >= 3 and np.ptp(X, axis=0).all() and 0 < 1e-4 * largest <= min(lams) <= max(lams) <= 100 * largest)
+    condition(X, np.linalg.matrix_rank(X))
     A, c, m = exact.rational(X), exact.rational(y), len(X)
     gram, errors = A.transpose() * A, []
     for lam in lams:
@@ -144,3 +146,14 @@ def sorted_position(X, y, lams):
     """This is the position of the best λ after sorting. The index is into lams as it was given."""
     hats = [X @ np.linalg.solve(X.T @ X + lam * np.eye(X.shape[1]), X.T) for lam in np.sort(lams)]
     return np.argmin([np.sum(((y - H @ y) / (1 - np.diag(H))) ** 2) for H in hats])
+
+
+@exercise.mistake(keeps=0.4)
+def scores_every_row(X, y, lams):
+    """This λ wins if each fit is scored on all the rows. Score it only on the row that it has not seen."""
+    errors = np.zeros(len(lams))
+    for k, lam in enumerate(lams):
+        for i in range(len(X)):
+            A, c = np.delete(X, i, axis=0), np.delete(y, i)
+            errors[k] += np.sum((y - X @ np.linalg.solve(A.T @ A + lam * np.eye(X.shape[1]), A.T @ c)) ** 2)
+    return np.argmin(errors)

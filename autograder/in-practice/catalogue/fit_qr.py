@@ -1,12 +1,22 @@
 import numpy as np
+from hypothesis import strategies as st
 from numpy.linalg import norm
 
 from olsgrade.ols import exact, small
 from olsgrade.ols.accuracy import eps, singular_values
+from olsgrade.ols.describe import make_case
 from olsgrade.toolkit import Close, Exercise, require
 
+
+def twins(column, gap):
+    """A tidy problem on which the normal equations lose too many digits."""
+    X, tidy = np.c_[column, column + gap * np.array([1, 0, -1])], np.vectorize(small.tidy)
+    return make_case({"X": tidy(X), "y": tidy(X @ [1, 2])}, rank=2)
+
+
+TWINS = st.builds(twins, st.sampled_from([(1, 2, 3), (3, 1, 2), (1, 1, 1)]), st.sampled_from([1e-5, 1e-6]))
 exercise = Exercise(
-    small=small.cases("X y", shapes=[(2, 2), (3, 2), (2, 1), (3, 3), (4, 3), (4, 2)]),
+    small=small.cases("X y", shapes=[(2, 2), (3, 2), (2, 1), (3, 3), (4, 3), (4, 2)]) | TWINS,
     barred=("lstsq", "pinv", "polyfit", "sklearn"),
 )
 
@@ -18,7 +28,8 @@ def reference(X, y):
     b, kappa, residual = exact.fit(X, y), s[0] / s[-1], np.sqrt(exact.least_sse(X, y))
     # A backward-stable method solves a problem within rounding of this one, and Wedin's bound says how far that
     # moves b. Only the residual meets κ², whereas the normal equations put κ² on b itself.
-    return Close(b, eps(kappa) * (norm(b) + norm(y) / s[0] + residual / s[-1]))
+    # The 30 makes room for the bound's constant, which is largest for the SVD and for forming R⁻¹Qᵀ first.
+    return Close(b, eps(30 * kappa) * (norm(b) + norm(y) / s[0] + residual / s[-1]))
 
 
 @exercise.sound

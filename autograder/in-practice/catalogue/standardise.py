@@ -140,3 +140,16 @@ def padded_scale(X):
     """A small constant is added to the scale. No column is constant, and in small units that constant is not small."""
     mean, scale = X.mean(axis=0), X.std(axis=0) + 1e-8
     return (X - mean) / scale, mean, scale
+
+
+@exercise.mistake(keeps=0.33)
+def full_range(X):
+    """The scale is the distance from the smallest entry to the largest. The standard deviation is asked for."""
+    mean, scale = X.mean(axis=0), np.ptp(X, axis=0)
+    return (X - mean) / scale, mean, scale
+
+
+@exercise.mistake(keeps=0.5)
+def statistics_of_z(X):
+    """The mean and the scale are those of Z, so they are always 0 and 1. Return those of X."""
+    return (X - X.mean(axis=0)) / X.std(axis=0), np.zeros(X.shape[1]), np.ones(X.shape[1])

@@ -61,6 +61,16 @@ def correlation_with_fit(X):
 
 
 @exercise.sound
+def pseudo_inverse_of_gram(X):
+    factors = []
+    for j, column in enumerate(X.T):
+        others = np.c_[np.ones(len(X)), np.delete(X, j, axis=1)]
+        residuals = column - others @ (np.linalg.pinv(others.T @ others) @ others.T @ column)
+        factors.append(len(X) * np.var(column) / (residuals @ residuals))
+    return factors
+
+
+@exercise.sound
 def gram_with_intercept(X):
     design = np.c_[np.ones(len(X)), X]
     return np.diag(np.linalg.inv(design.T @ design))[1:] * len(X) * X.var(axis=0)
