@@ -1,6 +1,6 @@
-from olsgrade.toolkit import Choice
+from olsgrade.toolkit import MultipleChoice
 
-exercise = Choice(
+exercise = MultipleChoice(
     "b",
     points=1,
     wrong={
