@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-FOLDERS = [Path(__file__).parents[1] / "tests/answers" / name for name in ("plain", "habits")]
+FOLDERS = [Path(__file__).parents[1] / "tests/answers" / name for name in ("plain", "habits", "practice")]
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

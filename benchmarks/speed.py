@@ -1,6 +1,6 @@
 """Times `olsgrade grade` beside stock nbgrader, on one class of distinct notebooks, a third with mistakes.
 
-    python benchmarks/speed.py            both graders, all three assignments
+    python benchmarks/speed.py            both graders, every assignment
     python benchmarks/speed.py --scale    olsgrade alone, on 300 and 3,000 notebooks
 
 Three in four of the mistakes are answers from tests/answers that the catalogue does not name.

@@ -1,4 +1,4 @@
-"""The three lessons, run as a student runs them."""
+"""The lessons, run as a student runs them."""
 
 import copy
 import re
