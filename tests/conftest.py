@@ -51,7 +51,7 @@ def alone(worker_for):
     homes = {name: each for each in Course(ROOT).assignments for name in each.lesson.exercises}
 
     def grade(source):
-        name = next(name for name in re.findall(r"def (\w+)", source) if name in homes)
+        name = next(name for name in re.findall(r"(?:def|class) (\w+)", source) if name in homes)
         findings = worker_for(homes[name]).engine.grade([Cell(1, "code", source, name)])
         assert "note.no-feedback" not in keys(findings.notes)
         return result(findings, name)

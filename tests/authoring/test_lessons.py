@@ -37,7 +37,7 @@ def skipping():
 def test_a_skipped_exercise_strands_no_one(skipping, exercise):
     cells = skipping[exercise]
     for tag, cell in cells.items():
-        if fault := execution.fault(cell):
+        if (fault := execution.fault(cell)) and tag != exercise:  # the placeholder of a variable raises at once
             assert tag.startswith("check_")
             assert "not written yet" in fault
         for awaited, reason in WAITING.findall(execution.printed(cell)):

@@ -31,8 +31,9 @@ LOOPS = "np.array([sum(2 * X[i, j] * (X[i].dot(b) - y[i]) for i in range(len(y))
 def test_nonsense_earns_nothing_however_it_is_wrapped(alone, worker_for, assignment):
     rng = random.Random(assignment.name)
     for name, suite in worker_for(assignment).suites.items():
-        for _ in range(4):
-            source = junk.nonsense(rng, name, suite.exercise.sound_methods[0].parameters)
+        parameters = suite.exercise.sound_methods[0].parameters
+        for _ in range(4 if parameters else 0):
+            source = junk.nonsense(rng, name, parameters)
             assert alone(source).score == 0, source
 
 
@@ -52,7 +53,8 @@ def test_a_labelled_plot_of_nothing_earns_nothing(alone):
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
 def test_comments_names_and_layout_move_no_mark(alone, assignment):
-    answers = [each for each in labelled.read(labelled.FOLDERS[0], assignment.name) if each.label == "wrong"]
+    folder = next(each for each in labelled.FOLDERS if (each / assignment.name).is_dir())
+    answers = [each for each in labelled.read(folder, assignment.name) if each.label == "wrong"]
     for seed, answer in enumerate(random.Random(0).sample(answers, 12)):
         before, after = alone(answer.source), alone(junk.rewritten(answer.source, seed))
         assert (after.score, after.mistake.key) == (before.score, before.mistake.key), answer

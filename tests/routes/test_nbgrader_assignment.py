@@ -211,3 +211,13 @@ def test_nbgraders_own_sample_goes_through_the_week(course):
     olsgrade("validate", "ps1", "--seeds", "1")
     olsgrade("grade", "ps1", "submitted", "--jobs", "1")
     assert columns(out, "squares", *TESTS[1:], "part-a")["hacker"] == ("1", "1", "0.5", "0.5", "1")
+
+
+@confined
+def test_an_assignment_whose_tests_have_no_points(course):
+    notebook = encoded([cell(RIGHT, "answer", solution=True), cell("double(2)", "t", grade=True, points=0)])
+    save("solutions/free/a.ipynb", notebook)
+    save("class/s1.ipynb", notebook)
+    olsgrade("release", "free")
+    olsgrade("grade", "free", "class", "--jobs", "1")
+    assert columns("results/free", "status", "final") == {"s1": ("ok", "0")}

@@ -136,7 +136,10 @@ def _failed(result: ExerciseResult, said: list[Words]) -> ExerciseResult:
 
 
 def _in_doubt(result: ExerciseResult, doubt: Doubt) -> ExerciseResult:
-    return replace(result, status="not graded", score=None, doubt=doubt)
+    """A test without points holds up no mark."""
+    return replace(
+        result, status="not graded", score=None if result.max_score else 0, doubt=doubt if result.max_score else None
+    )
 
 
 def _outputs(cell: Cell, reply: wire.Reply) -> list[object]:

@@ -17,7 +17,7 @@ class Scale(NamedTuple):
     is_capped: bool
 
     def grade(self, points: float, our_maximum: float) -> float:
-        value = points * self.out_of / our_maximum
+        value = points * self.out_of / (our_maximum or 1)
         return round(min(value, self.out_of) if self.is_capped else value, 2)
 
 

@@ -27,7 +27,7 @@ def overview(lesson: Lesson, everyone: list[Final]) -> dict[str, object]:
     points = {name: [final.scores[name].points for final in everyone] for name in maxima}
     rows = zip(everyone, zip(*points.values(), strict=True), strict=False)
     totals = [sum(filter(None, row)) for final, row in rows if final.total is not None]
-    counts = Counter(max(0, min(int(total / most * BINS), BINS - 1)) for total in totals)
+    counts = Counter(max(0, min(int(total / (most or 1) * BINS), BINS - 1)) for total in totals)
     rates = [_rate(name, out_of, points[name]) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]
     return {
