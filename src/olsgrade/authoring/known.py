@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -62,11 +63,8 @@ def _outcomes(names: dict[str, Any], exercise: str, mistake: Callable[..., Any])
 
 def _lasting(outcomes: tuple[str, ...]) -> str:
     first = outcomes[0]
-    shape, _, total = first.partition("~")
-    roughly = [f"{shape}~{float(total):.3e}"] if total and "," not in total else []
-    return next(
-        each for each in (first, *roughly, WRONG, EITHER) if all(is_same_outcome(each, one) for one in outcomes)
-    )
+    roughly = re.sub(r"(?<=~)-?\d\.\d+e[-+]\d+", lambda total: f"{float(total[0]):.3e}", first)
+    return next(each for each in (first, roughly, WRONG, EITHER) if all(is_same_outcome(each, one) for one in outcomes))
 
 
 @contextlib.contextmanager

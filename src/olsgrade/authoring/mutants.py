@@ -24,6 +24,7 @@ from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
 MAX_MUTANTS = 500
+IMPORT = "import numpy as np\n\n"  # which a threshold puts in front
 PROBES = 6
 ORDINARY_SCALES, EXTREME_SCALES = (0.1, 3), (1e-6, 1e6)
 
@@ -128,10 +129,15 @@ def _is_near(one: wire.Value, other: wire.Value, atol: float) -> bool:
 
 def _change(statement: Statement, edit: Edit | thresholds.ThresholdMutant) -> str:
     """The edited line, with [old → new] where it differs."""
-    texts = (ast.unparse(ast.parse(text)).replace(NP, "np") for text in (statement.source, edit.source))
+    texts = (
+        ast.unparse(ast.parse(text)).replace(NP, "np").removeprefix(IMPORT) for text in (statement.source, edit.source)
+    )
     old, new = (re.findall(r"[\w.]+|\n *|.", text) for text in texts)
     start = _alike(old, new)
     kept = _alike(old[start:][::-1], new[start:][::-1])
+    # Where brackets are put around something, the closing ones at its end are not yet common ground.
+    while kept and old[start:-kept].count("(") > old[start:-kept].count(")"):
+        kept -= 1
     was, now = (" ".join("".join(each[start : len(each) - kept]).split()) for each in (old, new))
     before, after = "".join(old[:start]).rpartition("\n")[2], "".join(old[len(old) - kept :]).partition("\n")[0]
     return f"line {statement.line + edit.line - 1}: {before.lstrip()}[{was} → {now}]{after}"

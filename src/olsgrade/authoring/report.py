@@ -54,7 +54,7 @@ class Report:
 
 def _mutant_lines(name: str, outcome: Mutation, everything: bool) -> Iterator[str]:
     differing = [each.change for each in outcome.survivors if each.differs]
-    yield f"  {name}: of {outcome.tried} mutants of the solution, {len(differing)} differ from it and earn full marks."
+    yield f"  {name}: {outcome.tried} mutants tried. Those that differ and still earn full marks: {len(differing)}."
     shown = differing if everything else differing[:MAX_SHOWN]
     yield from (f"    {each}" for each in shown)
     if len(differing) > len(shown):

@@ -30,8 +30,15 @@ def outcome_of(result: object) -> str:
 
 
 def is_same_outcome(known: str, seen: str) -> bool:
+    if known == EITHER or (known == WRONG and seen != RIGHT):
+        return True
+    ours, theirs = known.split(", "), seen.split(", ")
+    return len(ours) == len(theirs) and all(map(_is_same_item, ours, theirs))
+
+
+def _is_same_item(known: str, seen: str) -> bool:
     """The sums agree in the digits that the known one has, give or take the last."""
-    if known in (seen, EITHER) or (known == WRONG and seen != RIGHT):
+    if known == seen:
         return True
     (shape, _, total), (other_shape, _, other) = (each.replace("#", "~").partition("~") for each in (known, seen))
     try:
