@@ -18,12 +18,14 @@ from olsgrade.ols.problems import (
     constant,
     counts,
     regressions,
+    unrelated,
 )
 from olsgrade.ols.units import indicators, measured, with_penalty
 from olsgrade.toolkit import assert_agrees
 
 TWO_ROWS = Shape((2, 2), (1, 1))
 FEW_ROWS = Shape((4, 8), (2, 3))
+ALL_BUT_CENTRED = measured(matrices.nearly_orthogonal, offset=1e-3)
 FEATURES = measured(matrices.well_conditioned)
 
 
@@ -37,9 +39,19 @@ def around(level):
     return target
 
 
+def faint(rng, X):
+    """The mean, the trend and two of the entries are tiny beside the rest."""
+    rest = unrelated(rng, np.c_[np.ones(len(X)), X][2:])
+    return np.r_[0, 0, rest] + 1e-5 * around(1)(rng, X)
+
+
 def rows(count=None, reach=1.5):
     """New rows, some `reach` standard deviations from the mean. By default there are as many as were fitted."""
     return lambda rng, X, y: X.mean(axis=0) + X.std(axis=0) * rng.normal(0.3, reach, (count or len(X), X.shape[1]))
+
+
+def near_the_mean(rng, X, y):
+    return X.mean(axis=0) + X.std(axis=0) * rng.normal(0, 1e-3, (1, X.shape[1]))
 
 
 def the_same_rows(rng, X, y):
@@ -105,6 +117,9 @@ def test_singular(student, reference, case):
     | problems(measured(matrices.well_conditioned, ratio=8e3), shape=[FEW_ROWS, TALL], scale=[SMALL, (1, 1)])
     | problems(measured(matrices.well_conditioned, ratio=1 / 8e3), scale=LARGE)
     | problems(measured(matrices.well_conditioned, offset=9e3), scale=[(2e-10, 1e-6), (1, 1)], lam=penalty(10, 20))
+    | problems([FEATURES, ALL_BUT_CENTRED], scale=[SMALL, (1e6, 1e-6)], y=faint, lam=penalty(9e3, 1e4))
+    | problems(ALL_BUT_CENTRED, shape=LARGEST, scale=SMALL, X_new=[rows(), near_the_mean], lam=penalty(9e3, 1e4))
+    | problems(measured(matrices.well_conditioned, ratio=1e-2), shape=FEW_ROWS, scale=(1e-6, 1e6))
 )
 def test_units(student, reference, case):
     """Gives the same predictions in any units."""

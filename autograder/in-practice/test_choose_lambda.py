@@ -5,13 +5,25 @@ import pytest
 from hypothesis import given
 
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import LARGEST, SCALES, SMALL, SQUARE, TALL, Shape, exact_fit, regressions
+from olsgrade.ols.problems import (
+    LARGEST,
+    SCALES,
+    SMALL,
+    SQUARE,
+    TALL,
+    Shape,
+    at_unit_scale,
+    exact_fit,
+    regressions,
+    unrelated,
+)
 from olsgrade.ols.units import indicators, measured
 from olsgrade.toolkit import assert_agrees
 
 THREE_ROWS = Shape((3, 3), (1, 2))
 FEW_ROWS = Shape((5, 10), (2, 4))
 ONE_FEATURE = Shape((4, 12), (1, 1))
+LONG_FEATURE = Shape((60, 60), (1, 1))
 WIDE = Shape((3, 5), (6, 8))
 
 
@@ -69,6 +81,18 @@ def at_an_end(end):
     return lams
 
 
+def pair(first, second):
+    """Two penalties, as multiples of the squared norm. Let the second win, because a tie goes to the first."""
+    return lambda rng, X, y: np.array([first, second]) * rng.uniform(0.95, 1.05) * np.linalg.norm(X, 2) ** 2
+
+
+def exact_at_unit_scale(rng, X):
+    y = exact_fit(rng, X)
+    return y / np.sqrt(np.mean(y**2))
+
+
+ROUND, UNEQUAL = at_unit_scale(matrices.orthogonal), at_unit_scale(matrices.unequal_units(20, 30))
+exact_fits = partial(regressions, y=exact_at_unit_scale, lams=pair(1.54e-4, 1.5e-4))
 problems = partial(regressions, kind=measured(matrices.well_conditioned, 1), y=with_noise(0.7), lams=close_race)
 
 
@@ -104,6 +128,9 @@ def test_shapes(student, reference, case):
     case=problems(shape=[THREE_ROWS, TALL], scale=SCALES)
     | problems(shape=ONE_FEATURE, scale=SMALL, y=with_noise(1e-3))
     | problems(kind=measured(matrices.spread(2, 4), 1, ratio=1e4), shape=FEW_ROWS)
+    | exact_fits([ROUND, UNEQUAL, at_unit_scale(matrices.rank_one)], FEW_ROWS, SMALL)
+    | exact_fits(ROUND, LONG_FEATURE, (1e6, 1e-6), lams=pair(90, 40))
+    | regressions([ROUND, UNEQUAL], FEW_ROWS, SMALL, unrelated, lams=pair(2e-4, 1))
 )
 def test_scales(student, reference, case):
     """Uses the data as they are, at any scale and in any units."""

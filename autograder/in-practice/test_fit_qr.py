@@ -8,6 +8,7 @@ from olsgrade.ols.problems import (
     NOT_WIDE,
     ONE_ENTRY,
     SCALES,
+    SMALL,
     SQUARE,
     TALL,
     TWO_BY_TWO,
@@ -79,6 +80,8 @@ def test_several_weak_directions(student, reference, case):
     case=regressions([at_unit_scale(ONE_WEAK), at_unit_scale(HALF_WEAK)], [TWO_BY_TWO, LARGEST], SCALES, exact_fit)
     | regressions(matrices.unequal_units(9e6, 9.9e6), scale=SCALES, y=exact_fit)
     | regressions(at_unit_scale(ONE_WEAK), scale=(1e-6, 1e6), y=weakest_direction)
+    | regressions(at_unit_scale(matrices.orthogonal), scale=[SMALL, (1e6, 1e-6)], y=hardly_related)
+    | regressions(at_unit_scale(ONE_WEAK), scale=SMALL, y=all_but_exact)
 )
 def test_scales(student, reference, case):
     """Keeps its digits at any scale, and in very different units."""

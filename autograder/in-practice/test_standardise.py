@@ -1,14 +1,33 @@
+import numpy as np
 import pytest
 from hypothesis import given
 
 from olsgrade.ols import matrices
 from olsgrade.ols.describe import make_case
-from olsgrade.ols.problems import LARGEST, ONE_COLUMN, SQUARE, TALL, TWO_BY_TWO, WIDE, X_SCALES, Shape, designs, regimes
+from olsgrade.ols.problems import (
+    LARGEST,
+    ONE_COLUMN,
+    SQUARE,
+    TALL,
+    TWO_BY_TWO,
+    WIDE,
+    X_SCALES,
+    Shape,
+    at_unit_scale,
+    designs,
+    regimes,
+)
 from olsgrade.ols.units import indicators, measured
 from olsgrade.toolkit import assert_agrees
 
 TWO_ROWS = Shape((2, 2), (1, 1))
+ONE_LOUD = at_unit_scale(measured(matrices.well_conditioned, offset=0.1, ratio=1e-2))
 FEATURES = measured(matrices.well_conditioned)
+
+
+def every_offset(rng, m, n):
+    """Two rows. The columns run from nearly centred to far from zero."""
+    return (np.geomspace(0.3, 30, n) + np.array([[-1], [1]])) * rng.uniform(0.5, 1, n), 2
 
 
 def every_scale(rng, offset, m, n):
@@ -47,6 +66,8 @@ def test_everyday_data(student, reference, case):
 @given(
     case=designs([measured(matrices.orthogonal, offset) for offset in (1e-5, 1, 9e3)], [TWO_ROWS, LARGEST], X_SCALES)
     | designs(measured(matrices.orthogonal, 9e3), [TWO_ROWS, TALL], (2e-10, 1))  # entries near 1e-6 that hardly vary
+    | designs(ONE_LOUD, TWO_BY_TWO, X_SCALES)
+    | designs(every_offset, Shape((2, 2), (8, 8)))
     | regimes(every_scale, offset=[1, 9e3], m=[2, 20], n=[2, 7])
 )
 def test_units(student, reference, case):

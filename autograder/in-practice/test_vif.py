@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 from olsgrade.ols import matrices
-from olsgrade.ols.problems import LARGE, LARGEST, SMALL, TALL, X_SCALES, Shape, designs
+from olsgrade.ols.problems import LARGE, LARGEST, SMALL, TALL, X_SCALES, Shape, at_unit_scale, designs
 from olsgrade.ols.units import indicators, measured
 from olsgrade.toolkit import assert_agrees
 
@@ -10,6 +10,11 @@ SMALLEST = Shape((4, 4), (2, 2))
 FEWEST_ROWS = Shape((5, 10), (3, 8), (2, 2))
 PAIR = Shape((5, 30), (2, 2))
 FEATURES = measured(matrices.well_conditioned)
+
+
+def twins(rng, m, n):
+    """Two columns that are nearly parallel, and so stay collinear in any units."""
+    return matrices.orthogonal(rng, m, 2)[0] @ [[1, 1], [0, 3e-2]], 2
 
 
 @pytest.mark.points(1)
@@ -48,6 +53,11 @@ def test_collinear(student, reference, case):
     | designs(measured(matrices.one_small(50, 100), offset=0.5), [SMALLEST, PAIR], X_SCALES)
     | designs(measured(matrices.spread(2, 4), ratio=1e4), [SMALLEST, TALL], [SMALL, (1, 1)])
     | designs(measured(matrices.spread(2, 4), ratio=1e-4), [SMALLEST, TALL], LARGE)
+    | designs(at_unit_scale(measured(matrices.spread(1.2, 1.5), offset=0.1, ratio=0.1)), PAIR, LARGE)
+    | designs(measured(twins, offset=1e-3, ratio=0.2), SMALLEST, SMALL)
+    | designs(
+        [measured(kind, 1e-5) for kind in (matrices.nearly_orthogonal, matrices.spread(1.01, 1.02))], LARGEST, SMALL
+    )
 )
 def test_units(student, reference, case):
     """Gives the same factors in any units."""

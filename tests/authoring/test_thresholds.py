@@ -1,7 +1,9 @@
 """No fixed threshold that makes an answer wrong earns full marks."""
 
+import ast
 import functools
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -13,7 +15,8 @@ from olsgrade.course import Course
 from olsgrade.grading import sampling, suite, trial
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.expected import Close
-from olsgrade.ols import matrices
+from olsgrade.grading.variables import Variable
+from olsgrade.ols import matrices, units
 from olsgrade.ols.describe import make_case
 from olsgrade.sandbox import wire
 
@@ -38,6 +41,9 @@ def suite_of(name):
     return suite.load_one(HOMES[name].suites / f"test_{name}.py", HOMES[name].released)
 
 
+WITH_CODE = [name for name in HOMES if not isinstance(suite_of(name).exercise, Variable)]
+
+
 @functools.cache
 def cases_of(name, seed):
     return sampling.draw({name: suite_of(name)}, seed).exercises[name]
@@ -47,6 +53,18 @@ def compiled(name, source):
     namespace = {"np": np}
     exec(source, namespace)
     return Method(namespace[name])
+
+
+def as_one_function(source):
+    """Thresholds are put into functions, so a model's three methods are joined into one."""
+    model = ast.parse(source).body[0]
+    if not isinstance(model, ast.ClassDef):
+        return source
+    methods = {each.name: each for each in model.body}
+    settings = ", ".join(each.arg for each in methods["__init__"].args.args[1:])
+    function = ast.parse(f"def {model.name}({settings}, X, y, X_new): X = X_new").body[0]
+    function.body = [*methods["__init__"].body, *methods["fit"].body[:-1], *function.body, *methods["predict"].body]
+    return re.sub(r"\bself\.", "self_", ast.unparse(function))
 
 
 def between(rng, low, high):
@@ -83,6 +101,13 @@ def any_case(rng, name, parameters):
         "rate": between(rng, 1e-3, 0.94) / norm(X, 2) ** 2,
         "steps": round(between(rng, 1, 200)),
     }
+    if name == "choose_lambda":
+        args["lams"] = np.array([between(rng, 1.01e-4, 99) for _ in range(rng.integers(2, 7))]) * norm(X, 2) ** 2
+    if name == "Ridge":
+        X_new = x_scale * rng.normal(size=(round(between(rng, 1, 60)), n))
+        return units.with_penalty(
+            make_case({"X": X, "y": y, "X_new": X_new}, rank), float(between(rng, 1.01e-3, 9.9e3))
+        )
     return make_case({key: args[key] for key in parameters}, None if name == "design_matrix" else rank)
 
 
@@ -118,12 +143,12 @@ def graded_inputs(name, seed):
     ]
 
 
-@pytest.mark.parametrize("name", HOMES)
+@pytest.mark.parametrize("name", WITH_CODE)
 def test_every_wrong_mutant_loses_a_point(name):
     sample = [(call, loosened(expected)) for call, expected in allowed_inputs(name, SAMPLE)]
     graded = {seed: graded_inputs(name, seed) for seed in SEEDS}
     wrong, survivors = 0, []
-    sources = [method.as_answer(name) for method in suite_of(name).exercise.sound_methods]
+    sources = [as_one_function(method.as_answer(name)) for method in suite_of(name).exercise.sound_methods]
     bounded = [source for source in sources if "while " not in source]  # a mutant of such a loop may never end
     for ladder in itertools.chain.from_iterable(map(thresholds.ladders, bounded)):
         for mutant in ladder:
