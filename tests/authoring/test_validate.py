@@ -112,7 +112,7 @@ def test_stale_text_that_was_released_as_it_is(course, old, new):
 def test_a_lesson_cell_that_does_not_wait(course):
     edit(RELEASED, r'wait_for\(\\"design_matrix\\"\)', "")
     (problem,) = validate.blank_problems(course.assignment("closed-form"))
-    assert "does not run to the end. Cell coffee_design: NotImplementedError" in problem
+    assert "coffee_design fails in the blank notebook" in problem and "put wait_for(...)" in problem
 
 
 @pytest.mark.parametrize(

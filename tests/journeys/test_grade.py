@@ -66,7 +66,7 @@ def test_the_demo(tmp_path):
 @pytest.mark.parametrize(
     ("args", "words"),
     [
-        (["closedform", "in"], "Choose from: closed-form, remedies, singularity"),
+        (["closedform", "in"], "Choose from: closed-form, in-practice, remedies, singularity"),
         (["closed-form", "nowhere"], "does not exist"),
         (["closed-form", "empty"], "no submissions"),
         (["remedies", "in", "--out", "out"], "holds the results of closed-form"),

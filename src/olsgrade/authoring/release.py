@@ -47,9 +47,8 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
         try:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
-            raise UserError(
-                f"nbgrader cannot release {assignment.solution.parent}: {_cause(errors)}. {REMEDY}"
-            ) from error
+            where = assignment.solution if assignment.is_plain else assignment.solution.parent
+            raise UserError(f"nbgrader cannot release {where}: {_cause(errors)}. {REMEDY}") from error
         made = Path(folder, "release", assignment.name)
         return {name: edition.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
 

@@ -22,7 +22,7 @@ from olsgrade.words.messages import Message, message
 # What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
     *("babel", "hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp", "pytest"),
-    *("python-flint", "ruff"),
+    *("python-flint", "ruff", "traitlets"),
 )
 
 
