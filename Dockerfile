@@ -19,4 +19,5 @@ RUN python3 -m venv /opt/python \
 ENV HOME=/home/grader LANG=C.UTF-8 OLSGRADE_CONTAINER=1 OLSGRADE_HOST=0.0.0.0 PATH=/opt/python/bin:$PATH
 WORKDIR /home/grader/work
 ENTRYPOINT ["python", "-P", "/opt/entrypoint.py"]
-CMD ["--help"]
+EXPOSE 8888
+CMD ["open", "--no-browser"]

@@ -27,7 +27,10 @@ def main(arguments: list[str]) -> None:
     if "--help" in arguments or "-h" in arguments:
         os.execvp("olsgrade", ["olsgrade", *arguments])
     if str(WORK) not in mounts():
-        sys.exit(f'olsgrade: The results would be lost with the container. Add -v "${{PWD}}:{WORK}" to the command.')
+        sys.exit(
+            f'olsgrade: The results would be lost with the container. Add -v "${{PWD}}:{WORK}" to the command. '
+            "In Git Bash, which rewrites that path, also put MSYS_NO_PATHCONV=1 before the command."
+        )
 
     close_shared_folders()
     owner = WORK.stat()

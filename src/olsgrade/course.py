@@ -53,6 +53,11 @@ class Course:
         return sorted(graded | {path.parent.name for path in others if _is_nbgraders(path.read_bytes())})
 
     @property
+    def results(self) -> Path:
+        """Where each assignment's results go by default."""
+        return (self.away or self.root) / "results"
+
+    @property
     def guide(self) -> Path:
         """For students."""
         return self.root / "assignments" / "README.md"
@@ -138,7 +143,7 @@ class Assignment:
     @property
     def results(self) -> Path:
         """The default results folder."""
-        return (self.course.away or self.course.root) / "results" / self.name
+        return self.course.results / self.name
 
     @functools.cached_property
     def siblings(self) -> list["Assignment"]:

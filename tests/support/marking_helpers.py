@@ -87,8 +87,8 @@ def packet_data(path):
 
 @contextlib.contextmanager
 def serving(results="out", port=0):
-    """Gives the process and its address."""
-    command = [SCRIPTS / "olsgrade", "mark", results, "--no-browser", "--port", str(port)]
+    """Gives the process and its address. With no results, it is the whole course's page."""
+    command = [SCRIPTS / "olsgrade", *(["mark", results] if results else ["open"]), "--no-browser", "--port", str(port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             yield server, re.search(r"http://127\.0\.0\.1:\d+/\S*", server.stdout.readline())[0]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from olsgrade.commands import authoring, grading, marking, returning
+from olsgrade.commands import authoring, grading, marking, page, returning
 
 app = typer.Typer(
     add_completion=False,
@@ -14,7 +14,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
+app.command("open")(page.open_page)
 for command in (
+    page.status,
     *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
     *(returning.roster, returning.deadline, returning.export, returning.term, returning.gradescope),
     *(authoring.init, authoring.add, authoring.release, authoring.validate),

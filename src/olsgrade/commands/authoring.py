@@ -18,6 +18,7 @@ from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.launcher import Sandbox
+from olsgrade.week import hand_out
 
 NO_COURSE = "This is not a course folder. Make one with `olsgrade init DIR`"
 
@@ -52,18 +53,11 @@ def release(
     archive: Annotated[Path | None, Option("--zip", metavar="FILE", help="Also zip these for the students.")] = None,
 ) -> None:
     """Generate assignments/ from solutions/."""
-    from olsgrade.authoring import handout, release
-
     course = terminal.course()
     names = [each.name for each in _chosen(course, names)]
-    if not course.away:
-        say(release.release(course, names))
-        say([f"Up to date in {course.root / 'assignments'}: {', '.join(names)}."])
-    elif not archive:
+    if course.away and not archive:
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
-    if archive:
-        handout.write_zip(course, _chosen(course, names), archive)
-        say([f"Give students {archive}."])
+    say(hand_out.release(course, names, archive))
 
 
 def validate(

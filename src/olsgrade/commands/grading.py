@@ -21,13 +21,13 @@ from olsgrade.commands.terminal import course, desk_at, progress_bar, say
 from olsgrade.errors import UserError
 from olsgrade.sandbox import isolation
 from olsgrade.week import grade as grading
-from olsgrade.week import mark, students
+from olsgrade.week import mark, students, uploads
 from olsgrade.week.grade import Grading
 
 
 def demo(
     assignment: AssignmentName = "closed-form",
-    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("olsgrade-demo"),
+    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path(grading.DEMO),
     jobs: Jobs = None,
 ) -> None:
     """Make a sample class and grade it."""
@@ -54,9 +54,11 @@ def grade(
     """Grade a class."""
     chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
     with progress_bar() as progress:
-        said = grading.grade(
-            desk_at(out or chosen.results), chosen, paths or [], Grading(kind, jobs, seed, progress), student
-        )
+        desk, run = desk_at(out or chosen.results), Grading(kind, jobs, seed, progress)
+        if paths or student:
+            said = grading.grade(desk, chosen, paths or [], run, student)
+        else:
+            said = uploads.grade_all(desk, chosen, run)
     say(said)
 
 

@@ -5,7 +5,10 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from olsgrade.commands import page
 from olsgrade.commands.options import (
+    NoBrowser,
+    Port,
     Results,
     Who,
     at_most_one,
@@ -15,6 +18,7 @@ from olsgrade.commands.terminal import desk_at, say
 from olsgrade.errors import UserError
 from olsgrade.week import mark as marking
 from olsgrade.week.desk import Desk
+from olsgrade.week.office import Office
 
 FORMGRADER_PORT = 8888
 WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends
@@ -31,8 +35,8 @@ def mark(
         list[Path] | None, Option("--import", metavar="FILE", help="Enter markers' files or CSV files.")
     ] = None,
     formgrader: Annotated[bool, flag("--formgrader", "Open nbgrader's formgrader instead.")] = False,
-    port: Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Each folder has a usual one.")] = None,
-    no_browser: Annotated[bool, flag("--no-browser", "Only print the address.")] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
 ) -> None:
     """Open the marking page, to mark written answers or override a mark."""
     at_most_one(pack=pack, import_=import_, formgrader=formgrader)
@@ -60,11 +64,9 @@ def resolve(
 
 
 def _marking_page(desk: Desk, port: int | None, in_browser: bool) -> None:
-    from olsgrade.web import page_server
-
-    with page_server.listening(desk, page_server.usual_ports(desk.path) if port is None else [port]) as page:
-        say([f"Marking {page.session.assignment} at {page.address}", "Press Ctrl-C when you are done."])
-        page.serve(in_browser)
+    marking.report(desk, everything=False)  # which also refuses a folder without results
+    office = Office(desk.course, desk)
+    page.serve(office, desk.path, f"a/{office.name_of(desk)}/marking", port, in_browser)
 
 
 def _formgrader(desk: Desk, port: int | None, in_browser: bool) -> None:

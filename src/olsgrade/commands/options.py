@@ -38,3 +38,5 @@ TrustIds = Annotated[bool, flag("--trust-ids", "Match the sheet although its nam
 NewFolder = Annotated[
     str | None, Option(metavar="NAME", help="For a new folder that is not named after its assignment.")
 ]
+Port = Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Each folder has a usual one.")]
+NoBrowser = Annotated[bool, flag("--no-browser", "Only print the address.")]

@@ -1,6 +1,5 @@
 """Commands for the roster and for lateness, and those that take marks back to the LMS."""
 
-import math
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -80,8 +79,6 @@ def export(
     trust_ids: TrustIds = False,
 ) -> None:
     """Fill in the LMS's grade sheet, and pack the feedback."""
-    if maximum is not None and not 0 < maximum < math.inf:
-        raise UserError("--max must be a number above 0.")
     say(exports.export(desk_at(results), sheet, exports.Choices(column, maximum, trust_ids)))
 
 

@@ -5,6 +5,7 @@ import datetime
 import msgspec
 
 from olsgrade.decisions.base import Decision
+from olsgrade.words.messages import Message
 
 
 class KeptSheet(Decision, frozen=True, kw_only=True):
@@ -29,4 +30,12 @@ class Delivery(Decision, frozen=True, kw_only=True):
     rows: dict[str, Sent | None]  # by member; None where we sent nothing, and the LMS has nothing
 
 
-AboutExports = KeptSheet | Delivery
+class Handback(Decision, frozen=True, kw_only=True):
+    """What an export wrote, and what to do with it."""
+
+    marks: str  # a digest of those that were final
+    files: list[str]  # in export/
+    steps: list[Message]
+
+
+AboutExports = KeptSheet | Delivery | Handback

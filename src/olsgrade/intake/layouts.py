@@ -72,7 +72,7 @@ class Intake:
         found = [entry for _, listed, _ in places for entry in listed]
         attempts = _attempts(places[0][0], known.claims(found, self.assignment))
         if len({bundle.origin.student for bundle in attempts}) > 1:
-            raise UserError("These files are several students'. With --student, name one student's files.")
+            raise UserError("These files are several students'. With a student's id, give only that student's files.")
         for bundle in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
             self.bundles.append(bundle.vouched_for(student))
 

@@ -148,8 +148,8 @@ class GradeSheet(Sheet):
             if not titles:
                 raise UserError(f"{self.path} has no column of grades. Download it again with the assignment's column.")
             raise UserError(
-                f"Which column of {self.path} takes the grade? Pass --column with one of {titles}. "
-                "If the sheet gives no maximum that we can read, pass --max too."
+                f"Which column of {self.path} takes the grade? Name the column (--column), as one of {titles}. "
+                "If the sheet gives no maximum that we can read, give that too (--max)."
             )
         return found[0]
 
@@ -162,11 +162,11 @@ class GradeSheet(Sheet):
         found = numerals.read(grades.maximum, self.usual_mark())
         if found and found.value:
             if given not in (None, found.value):
-                raise UserError(f"{self.path} gives {grades.maximum} as the maximum. Leave out --max.")
+                raise UserError(f"{self.path} gives {grades.maximum} as the maximum. Leave yours out (--max).")
             return found
         if given is None:
             what = f"gives {grades.maximum!r} as the maximum" if grades.maximum else "gives no maximum"
-            raise UserError(f"{self.path} {what} of {grades.title!r}. Say what it is out of, with --max.")
+            raise UserError(f"{self.path} {what} of {grades.title!r}. Say what it is out of (--max).")
         return Numeral(given, self.usual_mark())
 
     def full_name(self, cells: list[str], first: tuple[str, ...], last: tuple[str, ...]) -> str:

@@ -20,7 +20,7 @@ Pile = list[list[Answer]]  # identical answers stay together
 
 def write(folder: Folder, count: int, by_question: bool) -> list[Message]:
     if count > MOST:
-        raise UserError(f"--pack makes at most {MOST} packets.")
+        raise UserError(f"There can be at most {MOST} packets.")
     questions = [each for each in Painter(folder).board().questions if each.is_by_hand and _pile(each)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")

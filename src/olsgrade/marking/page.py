@@ -14,10 +14,11 @@ from olsgrade.report.pages import TEMPLATES
 FILES = resources.files("olsgrade.marking") / "web"
 
 
-def html(assignment: str, data: object, is_packet: bool) -> bytes:
+def html(assignment: str, data: object, is_packet: bool, menu: str = "") -> bytes:
     page = TEMPLATES.from_string((FILES / "page.html").read_text("utf-8")).render(
         assignment=assignment,
         is_packet=is_packet,
+        menu=menu,
         style=(FILES / "page.css").read_text("utf-8"),
         modules=_in_a_script({"imports": _modules()}),
         nonce=secrets.token_hex(16),

@@ -48,7 +48,7 @@ def rename(roll: Roll, who: str, number: int | None, name: str) -> list[AnyDecis
     student, versions = _still_theirs(roll, who, number)
     staying = [each for each in roll.everyone.values() if each is not student or versions != student.history]
     if taken := [each.id for each in staying if ids.folded(each.id) == ids.folded(name)]:
-        raise UserError(f"There is already a student {taken[0]}. Choose another id, or use --merge-into.")
+        raise UserError(f"There is already a student {taken[0]}. Choose another id, or merge the two (--merge-into).")
     return _move(roll, student, versions, name)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from olsgrade.decisions.base import Decision
-from olsgrade.decisions.on_exports import Delivery, KeptSheet, Sent
+from olsgrade.decisions.on_exports import Delivery, Handback, KeptSheet, Sent
 from olsgrade.marks import outcomes
 from olsgrade.marks.final import Final
 from olsgrade.people.roll import Roll
@@ -32,6 +32,7 @@ class Exported:
         exports = [each for each in decisions if isinstance(each, Delivery)]
         self.last = {member: export for export in exports for member in export.rows}  # the last word on each
         self.scale = Scale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
+        self.handback = next((each for each in reversed(decisions) if isinstance(each, Handback)), None)
 
     def sent(self, member: str) -> Sent | None:
         return self.last[member].rows[member] if member in self.last else None

@@ -1,7 +1,7 @@
 """A student's mark for the term: the weighted mean of their shares of each assignment's maximum."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from olsgrade.errors import UserError
@@ -14,9 +14,9 @@ class TermMark(NamedTuple):
 
 @dataclass(frozen=True)
 class Weighing:
-    weights: Mapping[str, float]  # by assignment, where it is not 1
-    drop_lowest: int
-    out_of: float
+    weights: dict[str, float] = field(default_factory=dict)  # by assignment, where it is not 1
+    drop_lowest: int = 0
+    out_of: float = 100
 
     def weight(self, assignment: str) -> float:
         return self.weights.get(assignment, 1)

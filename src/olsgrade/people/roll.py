@@ -64,7 +64,7 @@ class Roll:
         if holder is None:
             raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
         if not holder.versions and not removed_too:
-            raise UserError(f"{holder.id} was removed. `olsgrade student --choose` brings them back.")
+            raise UserError(f"{holder.id} was removed. To bring them back, let one of their versions count (--choose).")
         return holder
 
     def seat(self, text: str) -> Seat:
@@ -74,7 +74,7 @@ class Roll:
         if not seats and isinstance(holder, Student):
             seats = [seat for seat in self.seating.seats if seat.work == holder.id]
         if len(seats) != 1:
-            raise UserError(f"There is no one student {text!r} on the roster. Use an id that `olsgrade roster` lists.")
+            raise UserError(f"There is no one student {text!r} on the roster. Use an id that it lists.")
         return seats[0]
 
     def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Holder]:

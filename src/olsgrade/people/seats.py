@@ -106,6 +106,15 @@ class Seating:
         for team in self.teams.holders:
             _share(team)
 
+    @property
+    def absent(self) -> list[Seat]:
+        return [seat for seat in self.seats if seat.is_absent]
+
+    @property
+    def in_doubt(self) -> list[Seat]:
+        """Those who are to have a mark, and who neither have work nor are known to be absent."""
+        return [seat for seat in self.seats if seat.work is None and not seat.exemption and not seat.is_absent]
+
     def seat_of(self, member: Member) -> Seat:
         """Of a row of a sheet that was taken in."""
         return next(seat for seat in reversed(self.people.with_ids(member.ids)) if seat.member.id == member.id)

@@ -5,6 +5,8 @@ import json
 import re
 import zipfile
 
+from olsgrade import files
+from olsgrade.marks import outcomes
 from olsgrade.marks.final import Final
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import Work
@@ -15,6 +17,18 @@ from olsgrade.results.folder import Folder
 from olsgrade.words.messages import Message, Words, message, sentences
 
 CELL = "<!-- cell -->"  # in the page, before each question; no student's or marker's text can hold it
+
+
+def digest(folder: Folder) -> str:
+    """Changes with any mark or comment that would go out."""
+    finals = {each.student.id: each for each in folder.finals}
+    of_seats = [(seat.member.id, outcomes.of_seat(seat, finals).points) for seat in folder.roll.seating.seats]
+    of_work = [
+        (who, each.student.current.id, each.points, [(score.points, score.comment) for score in each.scores.values()])
+        for who, each in finals.items()
+        if each.points is not None
+    ]
+    return files.digest(of_seats, of_work)[:16]
 
 
 def file_name(roll: Roll, student: Student, lms: str) -> str:

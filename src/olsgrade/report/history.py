@@ -18,6 +18,10 @@ def of(folder: Folder, student: Student) -> Iterator[Words]:
     yield student.label
     for version in student.numbered:
         yield from _version(folder, student, version)
+    yield from decided(folder, student)
+
+
+def decided(folder: Folder, student: Student) -> Iterator[Message]:
     numbers = {version.id: str(student.number(version)) for version in student.history}
     extensions = (each for each in folder.decisions if isinstance(each, Extension))
     theirs = [each for each in extensions if folder.roll.extended_by(each) is student]

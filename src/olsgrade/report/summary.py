@@ -88,12 +88,9 @@ def about_leaks(folder: Folder) -> list[Message]:
 
 
 def about_the_roster(roll: Roll) -> list[Message]:
-    seats = [seat for seat in roll.seating.seats if seat.work is None and not seat.exemption]
-    absent = [seat for seat in seats if seat.is_absent]
+    absent, in_doubt = roll.seating.absent, roll.seating.in_doubt
     labels = (message("roster.gets-0", who=seat.member.label) if seat.is_zero else seat.member.label for seat in absent)
-    unclear = (
-        message("list.because", who=seat.member.label, reason=seat.doubt) for seat in seats if not seat.is_absent
-    )
+    unclear = (message("list.because", who=seat.member.label, reason=seat.doubt) for seat in in_doubt)
     return [
         *listing("roster.absent", labels, most=LISTED),
         *listing("roster.in-doubt", unclear, most=LISTED),

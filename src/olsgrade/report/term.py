@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from olsgrade.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, PLAIN, USERNAME
 from olsgrade.errors import UserError
@@ -34,6 +35,13 @@ class Person:
         return f"{self.student} {self.name}".strip()
 
 
+class TermRow(NamedTuple):
+    person: Person
+    points: dict[str, float | None]  # by assignment
+    mark: float | None
+    notes: list[Message]
+
+
 @dataclass
 class Term:
     maxima: dict[str, float] = field(default_factory=dict)  # by assignment
@@ -46,12 +54,16 @@ class Term:
             raise UserError(f"{folder.path} has another maximum for {name} than an earlier folder. Name one of them.")
         self.entries += _entries(name, folder.roll, {final.student.id: final for final in folder.finals})
 
+    def rows(self, weighing: Weighing) -> list[TermRow]:
+        return [self._row(each, weighing) for each in sorted(_joined(self.entries), key=lambda each: each.student)]
+
     def table(self, weighing: Weighing) -> tuple[bytes, list[Message]]:
         """The CSV file, and what to tell the instructor."""
-        people = sorted(_joined(self.entries), key=lambda person: person.student)
+        rows = self.rows(weighing)
+        people = [row.person for row in rows]
         kinds = [kind for kind in COLUMNS if any(kind in person.ids for person in people)]
         lines = [line(["student", "name", *kinds, *self.maxima, "total", "max_total", "mark", "notes"])]
-        lines += [self._row(person, kinds, weighing) for person in people]
+        lines += [self._line(row, kinds) for row in rows]
         gaps = [
             message("term.gap", who=person.label, assignment=name, reason=mark.reason)
             for person in people
@@ -69,17 +81,21 @@ class Term:
     def _marks(self, person: Person) -> dict[str, Outcome]:
         return {name: person.marks.get(name, NOT_THERE) for name in self.maxima}
 
-    def _row(self, person: Person, kinds: list[str], weighing: Weighing) -> str:
+    def _row(self, person: Person, weighing: Weighing) -> TermRow:
         marks = self._marks(person)
         points = {name: None if mark.points is None else round(mark.points, 2) for name, mark in marks.items()}
         shares = {name: each and each / self.maxima[name] for name, each in points.items() if not marks[name].is_exempt}
-        total = None if None in points.values() else sum(filter(None, points.values()))
         mark, dropped = weighing.mark(shares)
-        notes = [f"{name}: {each.reason}" for name, each in marks.items() if each.points is None]
-        notes += [f"{name}: {Message('term.dropped')}" for name in dropped]
+        reasons = [(name, each.reason) for name, each in marks.items() if each.points is None]
+        reasons += [(name, Message("term.dropped")) for name in dropped]
+        return TermRow(person, points, mark, [message("list.because", who=name, reason=why) for name, why in reasons])
+
+    def _line(self, row: TermRow, kinds: list[str]) -> str:
+        person, points, mark, notes = row
+        total = None if None in points.values() else sum(filter(None, points.values()))
         who = [person.student, person.name, *(person.ids.get(kind, "") for kind in kinds)]
         numbers = [*points.values(), total, sum(self.maxima.values()), mark]
-        return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(notes))])
+        return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(map(str, notes)))])
 
 
 def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[Person]:

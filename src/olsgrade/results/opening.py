@@ -27,6 +27,7 @@ OURS = (
     "copies",
     "export",
     "marking",
+    "uploads",
     conflicts.MERGED,
     *earlier.BACKUPS,
     ".lock",

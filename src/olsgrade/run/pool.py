@@ -94,10 +94,15 @@ def start(job: Job, cores: int, tasks: int) -> Pool | Solo:
     return Pool(job, min(cores, tasks)) if tasks > 1 else Solo(job)
 
 
-def _set_up(job: Job) -> None:
-    global _worker
+def follow_parent() -> None:
+    """This process leaves Ctrl-C to its parent, and ends when that does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+
+def _set_up(job: Job) -> None:
+    global _worker
+    follow_parent()
     _worker = Worker(job)
     importlib.import_module("olsgrade.engine.engine")
     gc.freeze()  # spares the collector from walking through the libraries again and again

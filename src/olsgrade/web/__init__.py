@@ -1,1 +1,1 @@
-"""Serves the marking page."""
+"""The instructor's page: a second layer over `week`, beside the commands. It stands on Flask and Waitress."""

@@ -64,15 +64,15 @@ def change(desk: Desk, typed: Lateness, assignment: str | None = None) -> list[M
 def _policy(old: Deadline, typed: Lateness) -> list[Deadline]:
     due, zone, penalty, grace = typed.due, typed.zone, typed.penalty, typed.grace
     if penalty is not None and not 0 <= penalty <= 100:
-        raise UserError("--penalty is a percentage of the maximum for each day, from 0 to 100.")
+        raise UserError("The penalty is a percentage of the maximum for each day, from 0 to 100.")
     if grace is not None and not 0 <= grace <= MAX_GRACE:
-        raise UserError(f"--grace is a number of minutes, from 0 to {MAX_GRACE}. For longer, move the due date.")
+        raise UserError(f"The grace is a number of minutes, from 0 to {MAX_GRACE}. For longer, move the due date.")
     place, has_zone = _zone(zone or old.zone), bool(zone or old.due or earlier.is_inherited(old))
     if (zone and not due) or (due and due != "none" and not has_zone):
-        raise UserError("Give --due and --zone together, as in --due '2027-01-15 23:59' --zone Europe/Brussels.")
+        raise UserError("Give the due date and the zone together (--due '2027-01-15 23:59' --zone Europe/Brussels).")
     time = old.due if due is None else None if due == "none" else _time(due, place)
     if time is None and (penalty or grace):
-        raise UserError("There is no due date yet. Give --due and --zone as well.")
+        raise UserError("There is no due date yet. Give that and the zone as well (--due and --zone).")
     if (due, penalty, grace) == (None, None, None):
         return []
     penalty, grace = old.penalty if penalty is None else penalty, old.grace if grace is None else grace
@@ -83,7 +83,7 @@ def _extension(roll: Roll, who: str, days: str) -> Extension:
     """Without a roster, there is no telling a mistyped id from one that is still to come."""
     holder = roll.find(who)
     if holder is None and roll.seating.seats:
-        raise UserError(f"There is no student {who!r} on the roster. Use an id that `olsgrade roster` lists.")
+        raise UserError(f"There is no student {who!r} on the roster. Use an id that it lists.")
     return Extension(student=holder.id if isinstance(holder, Student) else who, days=_days(days), via="deadline")
 
 
@@ -119,10 +119,14 @@ def _described(roll: Roll) -> Iterator[Message]:
         yield from [message("deadline.grace", minutes=deadline.grace)] if deadline.grace else []
     else:
         yield Message("deadline.none")
+    yield from listing("deadline.extensions", (f"{who} {days:g}" for who, days in extensions(roll)))
+
+
+def extensions(roll: Roll) -> list[tuple[str, float]]:
     granted = [(student.id, student.extension) for student in roll.students]
     granted += [(seat.member.id, seat.extension) for seat in roll.seating.seats if seat.work is None]
     granted += roll.unclaimed.items()
-    yield from listing("deadline.extensions", (f"{who} {days:g}" for who, days in granted if days))
+    return [(who, days) for who, days in granted if days]
 
 
 def _days_late(roll: Roll, who: str, days: str, via: str) -> DaysLate:

@@ -24,29 +24,41 @@ class Desk:
         self._publisher: Publisher | None = None
         self._gradebooks: object = None  # their stamps when we last wrote them
         self._merged: list[str] = []
+        self._read: tuple[Folder, object] | None = None  # as `reading` last gave it, with its gradebooks' stamps
+        self._locked: Folder | None = None
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[Folder]:
         """The folder as it would be with all that was entered elsewhere. Nothing is written."""
+        published = (self._publisher.folder, self._gradebooks) if self._publisher else None
+        for folder, gradebooks in filter(None, (published, self._read)):
+            if self._is_current(folder) and gradebooks == sync.stamps(folder):
+                yield folder
+                return
         with opening.reading(self.path) as folder:
+            gradebooks = sync.stamps(folder)
             folder.assume(sync.pending(folder))
+            self._read = folder, gradebooks
             yield folder
 
     @contextlib.contextmanager
     def changing(self, assignment: Assignment | None = None, wait: float = WAIT) -> Iterator[Folder]:
         """The folder, locked, with all that was entered elsewhere. With an assignment, it is made if need be."""
+        if self._locked:  # by the caller, who checks something before this step
+            yield self._locked
+            return
         with opening.locked(self.path, assignment, wait):
-            if (
-                self._publisher is None
-                or not self._publisher.folder.is_current
-                or conflicts.copies_of(self.path / DECISIONS)
-            ):
+            if self._publisher is None or not self._is_current(self._publisher.folder):
                 self._publisher, self._gradebooks = Publisher(self._open(assignment)), None
             folder = self._publisher.folder
             if self._gradebooks != sync.stamps(folder):
                 self._gradebooks = None
                 sync.collect(folder)
-            yield folder
+            self._locked = folder
+            try:
+                yield folder
+            finally:
+                self._locked = None
 
     def glance(self) -> Folder:
         """The folder as it is stored, without waiting for the lock. It has been opened for a change before."""
@@ -83,6 +95,9 @@ class Desk:
             if name not in self.course.names:
                 raise UserError(f"{self.path} holds no results. To start them there, say which with --assignment NAME.")
         return self.course.assignment(name) if name else None
+
+    def _is_current(self, folder: Folder) -> bool:
+        return folder.is_current and not conflicts.copies_of(self.path / DECISIONS)
 
     def _open(self, assignment: Assignment | None) -> Folder:
         folder = opening.to_change(self.path)

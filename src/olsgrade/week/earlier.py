@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from olsgrade.decisions.on_class import Deadline
 from olsgrade.errors import UserError
@@ -13,10 +14,14 @@ VIA = "as in "
 
 
 def policy(folder: Folder) -> list[Deadline]:
-    """For a folder that has none yet: the zone, penalty and grace of the assignment that is due last."""
-    if any(isinstance(each, Deadline) for each in folder.decisions):
-        return []
-    dated = [(deadline.due, name, deadline) for name, deadline in _beside(folder) if deadline.due]
+    """For a folder that has none yet."""
+    has_one = any(isinstance(each, Deadline) for each in folder.decisions)
+    return [] if has_one else policy_for(folder.path, folder.register.assignment)
+
+
+def policy_for(results: Path, assignment: str) -> list[Deadline]:
+    """The zone, penalty and grace of the assignment that is due last."""
+    dated = [(deadline.due, name, deadline) for name, deadline in _beside(results, assignment) if deadline.due]
     if not dated:
         return []
     _, name, last = max(dated, key=lambda each: each[0])
@@ -40,11 +45,11 @@ def described(inherited: list[Deadline]) -> list[Message]:
     ]
 
 
-def _beside(folder: Folder) -> Iterator[tuple[str, Deadline]]:
+def _beside(results: Path, assignment: str) -> Iterator[tuple[str, Deadline]]:
     """A folder that cannot be read has nothing to pass on."""
-    for path in sorted(folder.path.parent.iterdir()):
+    for path in sorted(results.parent.glob("*/")):
         with contextlib.suppress(UserError, OSError):
-            if path != folder.path and path.is_dir() and opening.holds_results(path):
+            if path != results and opening.holds_results(path):
                 with opening.reading(path) as other:
-                    if other.register.assignment != folder.register.assignment:
+                    if other.register.assignment != assignment:
                         yield other.register.assignment, other.roll.deadline

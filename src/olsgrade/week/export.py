@@ -1,11 +1,12 @@
 """Takes marks and feedback back to the LMS. Only final marks go out."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from olsgrade import files
-from olsgrade.decisions.on_exports import Delivery, KeptSheet
+from olsgrade.decisions.on_exports import Delivery, Handback, KeptSheet
 from olsgrade.decisions.on_roster import PARTICIPANT
 from olsgrade.errors import UserError
 from olsgrade.lms import known
@@ -30,6 +31,10 @@ class Choices:
     maximum: float | None = None
     is_trusted: bool = False
 
+    def __post_init__(self) -> None:
+        if self.maximum is not None and not 0 < self.maximum < math.inf:
+            raise UserError("The maximum (--max) must be a number above 0.")
+
 
 def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
     """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
@@ -52,7 +57,7 @@ def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
 def _grade_sheet(folder: Folder, path: Path) -> GradeSheet:
     sheet = roster.read(folder, path)
     if not isinstance(sheet, GradeSheet):
-        raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it to `olsgrade roster`.")
+        raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it as the roster.")
     return sheet
 
 
@@ -77,7 +82,7 @@ def _fill(folder: Folder, sheet: GradeSheet, file: KeptSheet | None, choices: Ch
     if sheet.path.name == ARCHIVE:
         raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
     if not folder.roll.students:
-        raise UserError(f"Nothing has been graded in {folder.path}. To take in the sheet alone, use `olsgrade roster`.")
+        raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
     column, maximum = (
         choices.column or (file.column if file else None),
         choices.maximum or (file.maximum if file else None),
@@ -109,14 +114,14 @@ def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
     sheet, zone = fillings[0].sheet, ZoneInfo(folder.roll.deadline.zone)
     names, unsent = _feedback_names(folder, fillings)
     archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
-    steps = []
+    steps, written = [each for filling in fillings for each in filling.cautions()], []
     for filling in fillings:
-        target, sending = (
-            folder.path / "export" / filling.file.via,
-            Sending(folder.register.assignment, filling.file.saved.astimezone(zone)),
-        )
+        target = folder.path / "export" / filling.file.via
+        sending = Sending(folder.register.assignment, filling.file.saved.astimezone(zone))
+        written.append(target)
         files.write(target, filling.sheet.upload(filling.grades, filling.filled, sending))
         steps += filling.sheet.steps(target, archive if filling is fillings[-1] else None)
+    _note(folder, [*written, archive], [*about_feedback, *steps])
     sent = list({final.student.id: final for filling in fillings for _, _, final in filling.marked}.values())
     placed = {work for filling in fillings for work in filling.placed}
     return [
@@ -128,9 +133,15 @@ def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
             else []
         ),
         *about_feedback,
-        *(each for filling in fillings for each in filling.cautions()),
         *steps,
     ]
+
+
+def _note(folder: Folder, written: list[Path | None], steps: list[Message]) -> None:
+    new = Handback(marks=handback.digest(folder), files=[each.name for each in written if each], steps=steps)
+    last = folder.exported.handback
+    if not last or (last.marks, last.files, last.steps) != (new.marks, new.files, new.steps):
+        folder.decide([new])
 
 
 def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, Final], list[str]]:
@@ -148,25 +159,31 @@ def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, 
 
 
 def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
-    takers = [lms for lms, download in known.DOWNLOADS.items() if download.takes_feedback]
-    sources = roster.sources(folder.roll).intersection(takers)
-    if len(sources) != 1:
-        raise UserError(f"Name the grade sheet. Feedback alone goes only to one of these: {', '.join(takers)}.")
-    lms, published, finals = sources.pop(), desk.publish(), folder.finals
+    """Without an LMS that takes it, each page goes under its student's id, for the instructor to send."""
+    sources = roster.sources(folder.roll)
+    takers = [lms for lms in sources if known.DOWNLOADS[lms].takes_feedback]
+    if len(takers) != 1 and any(kind.lms in sources for kind in known.GRADE_SHEETS):
+        raise UserError(f"Give the grade sheet. The feedback cannot go to {' and '.join(sorted(sources))} without it.")
+    lms, published, finals = "".join(takers), desk.publish(), folder.finals
     sent = [final for final in finals if final.points is not None]
     held = [final for final in finals if final.points is None]
     reasons = (message("list.because", who=each.student.id, reason=outcomes.of_work(each).reason) for each in held)
-    names = [(handback.file_name(folder.roll, final.student, lms), final) for final in sent]
+    names = [
+        (handback.file_name(folder.roll, final.student, lms) if lms else folder.page(final.student.id).name, final)
+        for final in sent
+    ]
     unsent = [final.student.id for name, final in names if not name]
     archive, said = _pack(folder, lms, {name: final for name, final in names if name}, unsent)
-    last = message("export.feedback", path=str(archive)) if archive else Message("export.no-feedback")
+    step = "export.feedback" if lms else "export.pages"
+    last = message(step, path=str(archive)) if archive else Message("export.no-feedback")
+    _note(folder, [archive], [*said, last])
     return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
 
 
 def _pack(folder: Folder, lms: str, names: dict[str, Final], unsent: list[str]) -> tuple[Path | None, list[Message]]:
     """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
     archive = folder.path / "export" / ARCHIVE
-    if not known.DOWNLOADS[lms].takes_feedback:
+    if lms and not known.DOWNLOADS[lms].takes_feedback:
         return None, []
     pages = {name: handback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()}
     files.write(archive, handback.zipped(pages))

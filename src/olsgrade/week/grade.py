@@ -25,8 +25,12 @@ from olsgrade.week.desk import Desk
 from olsgrade.words.messages import LISTED, Message, Words, listing, message
 
 SAMPLE = 7  # notebooks that tell whether a download is for another assignment
-DEMO_SIZE = 24
+DEMO, DEMO_SIZE = "olsgrade-demo", 24
 SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
+
+
+def _quietly(done: int, total: int) -> None:
+    """Progress that nobody watches."""
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,14 @@ class Grading:
     isolation: Isolation
     jobs: int | None = None
     seed: int | None = None
-    progress: Progress = lambda done, total: None
+    progress: Progress = _quietly
 
 
 def grade(
     desk: Desk, assignment: Assignment, paths: Sequence[Path], run: Grading, student: str | None = None
 ) -> list[Message]:
     """A path may be the LMS's sheet. With no other, it regrades. With `student`, all the paths are that student's."""
-    sheets = [] if student else [path for path in paths if path.suffix.lower() in SHEETS and not path.is_dir()]
+    sheets = [] if student else [path for path in paths if is_sheet(path)]
     paths = [path for path in paths if path not in sheets]
     named = [path.resolve() for path in paths]
     if student and not paths:
@@ -84,6 +88,10 @@ def grade(
             *summary.about_leaks(folder),
             *closing,
         ]
+
+
+def is_sheet(path: Path) -> bool:
+    return path.suffix.lower() in SHEETS and not path.is_dir()
 
 
 def grade_students(

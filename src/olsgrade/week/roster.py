@@ -155,7 +155,7 @@ def _all_absences(roll: Roll) -> tuple[list[Absence], list[Message]]:
     if roll.seating.strays:
         raise UserError(
             f"The work of {', '.join(roll.seating.strays[:LISTED])} matches nobody on the roster, and may be an "
-            "absent student's. Rename or remove it with `olsgrade student`, or name each student with --zero."
+            "absent student's. Rename or remove that work, or give 0 to one student at a time (--zero)."
         )
     absent = [seat for seat in roll.seating.seats if seat.is_absent and not seat.is_zero]
     waiting = [seat for seat in absent if _has_time_left(roll, seat)]
@@ -194,8 +194,8 @@ def _check_names(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
         work, member = pairs[0]
         raise UserError(
             f"The ids in {sheet.path} match, but the names all differ: {work.id} is {member.name!r} there and "
-            f"{work.name!r} here. Is it the sheet of another class? If these are teams, first give `olsgrade roster` "
-            "a list of their members. If the ids are right, pass --trust-ids."
+            f"{work.name!r} here. Is it the sheet of another class? If these are teams, first give the roster "
+            "a list of their members. If the ids are right, say so (--trust-ids)."
         )
 
 

@@ -3,10 +3,13 @@
 There, the key is an entry's context. An entry `KEY.more` goes on where `KEY` ends, with a nudge or a next step.
 """
 
+import contextlib
 import functools
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import msgspec
@@ -14,6 +17,9 @@ import msgspec
 PACKAGE = Path(__file__).resolve().parents[1]
 LISTED = 25  # the most things that a long listing shows
 JOINS = {"": ", ", "sentences": " ", "semicolons": "; "}  # by the format of a field that holds several things
+
+Entries = Mapping[str, Any]  # by key: a text, or its singular and its plural
+_wording: ContextVar[Entries] = ContextVar("wording", default=MappingProxyType({}))
 
 
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -29,11 +35,11 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def brief(self) -> str:
         """A key from a later release is shown as it is."""
-        return self._filled(catalogue().get(self.key, self.key))
+        return self._filled(_entry(self.key, self.key))
 
     @property
     def more(self) -> str:
-        return self._filled(catalogue().get(f"{self.key}.more", ""))
+        return self._filled(_entry(f"{self.key}.more", ""))
 
     def _filled(self, entry: str | tuple[str, str]) -> str:
         """The field `count` chooses between the singular and the plural."""
@@ -79,6 +85,20 @@ def sentences(parts: Iterable[Words]) -> str:
     return " ".join(map(str, parts))
 
 
+@contextlib.contextmanager
+def worded(entries: Entries) -> Iterator[None]:
+    """Within the block, these take the place of the catalogues' entries."""
+    before = _wording.set(entries)
+    try:
+        yield
+    finally:
+        _wording.reset(before)
+
+
+def _entry(key: str, default: str) -> Any:
+    return _wording.get().get(key, catalogue().get(key, default))
+
+
 @functools.cache
 def catalogue() -> dict[str, Any]:
     from babel.messages.pofile import read_po  # a process that only grades never needs it
@@ -104,6 +124,8 @@ class _Formatter(string.Formatter):
             return " ".join(map(brief, value))
         if isinstance(value, tuple):
             return JOINS[format_spec].join(map(str, value))
+        if format_spec == "name":
+            return Path(value).name
         if isinstance(value, float):
             return format(value, format_spec or "g")
         return str(value) if isinstance(value, Message) else format(value, format_spec)

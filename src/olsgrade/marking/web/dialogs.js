@@ -3,7 +3,7 @@
 import { $, counted, el, notify } from "dom.js";
 import { isSame, itemsOf, NO_ITEM, parseNumber } from "points.js";
 import { randomId } from "journal.js";
-import { currentPlace, currentQuestion, sections, state } from "state.js";
+import { currentQuestion, showStudent, state } from "state.js";
 import { make } from "actions.js";
 
 export function openRubric(atNewItem) {
@@ -61,8 +61,7 @@ export function findStudent() {
   ];
   const found = tests.map((fits) => students.filter(([, label]) => fits(label))).find((some) => some.length) ?? [];
   if (found.length !== 1) return notify(`“${$("wanted").value}” fits ${counted(found.length, "student")}.`);
-  Object.assign(state, { submission: found[0][0], showsNames: true });
-  if (!currentPlace()) state.section = sections()[0];
+  showStudent(found[0][0]);
 }
 
 export function closeDialog() {

@@ -59,7 +59,8 @@ export function whose(stop) {
 }
 
 function doubtBox(doubt) {
-  const step = doubt.step && el("p", {}, prose(`Next step: ${doubt.step}`));
+  const forms = el("a", { href: "attention", target: "_self" }, "All ways to settle it");
+  const step = doubt.step && el("p", {}, prose(`Next step: ${doubt.step} `), forms);
   return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(doubt.cause))), step);
 }
 

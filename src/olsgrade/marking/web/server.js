@@ -1,4 +1,4 @@
-// The store behind `olsgrade mark`: each change goes to the results folder at once, in order, until it is taken.
+// The store behind the instructor's page: each change goes to the results folder at once, in order, until it is taken.
 
 import { counted, isInDialog, isTyping } from "dom.js";
 import { Journal } from "journal.js";
@@ -12,7 +12,6 @@ const REFUSED = [400, 409];
 
 export class ServerStore {
   constructor(data) {
-    this.token = new URLSearchParams(location.search).get("token");
     this.journal = new Journal(data.journal);
     this.waiting = this.journal.changes(); // what an earlier visit could not store
     this.contents = new Map();
@@ -107,13 +106,13 @@ export class ServerStore {
   }
 
   async ask(path, parameters, body) {
-    const address = `/${path}?${new URLSearchParams({ ...parameters, token: this.token })}`;
+    const address = `${path}?${new URLSearchParams(parameters)}`;
     try {
       const options = { method: body ? "POST" : "GET", body, signal: AbortSignal.timeout(TIMEOUT_MS) };
       const response = await fetch(address, options);
       return { ok: response.ok, status: response.status, text: await response.text() };
     } catch {
-      return { ok: false, text: "olsgrade mark does not answer. If it has ended, run it again and open its address." };
+      return { ok: false, text: "olsgrade does not answer. If it has ended, run it again and open its address." };
     }
   }
 }

@@ -41,11 +41,18 @@ export function load(board, changes) {
   changes.forEach(apply);
   board.questions.forEach(group);
   board.flaggedStops = board.flagged.map((student) => [student]);
-  if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
+  if (isFirst && location.hash.slice(1) in board.students) showStudent(location.hash.slice(1));
+  else if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
   else if (!currentPlace()) {
     notify(""); // it was about someone who is no longer on view
     enter(sections().includes(state.section) ? state.section : sections()[0]);
   }
+}
+
+export function showStudent(submission) {
+  Object.assign(state, { submission, showsNames: true });
+  const hasThem = (section) => stopsIn(section).some((stop) => stop.some((each) => submissionOf(each) === submission));
+  if (!hasThem(state.section)) state.section = sections().find(hasThem);
 }
 
 function filledIn(answer) {

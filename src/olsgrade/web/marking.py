@@ -1,6 +1,4 @@
-"""What the marking page can ask of a results folder. Only a change locks it, so `grade` can run meanwhile."""
-
-import threading
+"""What the marking screen can ask of a results folder. Only a change locks it, so grading can go on meanwhile."""
 
 from olsgrade import files
 from olsgrade.errors import UserError
@@ -11,6 +9,8 @@ from olsgrade.marking.content import Reader
 from olsgrade.results.folder import Folder
 from olsgrade.week.desk import Desk
 
+WAIT = 0.3  # seconds for the lock. The browser tries again, and other screens wait meanwhile.
+
 
 class UnavailableError(Exception):
     """Nothing is wrong with the change, and the page offers it again."""
@@ -18,20 +18,18 @@ class UnavailableError(Exception):
 
 class Session:
     def __init__(self, desk: Desk) -> None:
-        self._desk, self._busy, self._is_closed = desk, threading.Lock(), False
+        self._desk = desk
         with desk.changing() as folder:
-            desk.publish()
-        self.assignment, self._id = folder.register.assignment, folder.register.id
+            self.assignment, self._id = folder.register.assignment, folder.register.id
         self.journal = files.digest(folder.register.id, str(folder.path))[:16]
         self._painter, self._reader = Painter(folder), Reader(folder)
 
     def board(self, seen: str) -> dict[str, object]:
         """The board is left out if the folder is still at the revision that the page has seen."""
-        with self._busy:
-            folder = self._same(self._desk.glance())
-            if folder.revision == seen:
-                return {"revision": seen}
-            return {"revision": folder.revision, "board": self._painter.board()}
+        folder = self._same(self._desk.glance())
+        if folder.revision == seen:
+            return {"revision": seen}
+        return {"revision": folder.revision, "board": self._painter.board()}
 
     def content(self, submission: str, question: str) -> str:
         folder, reader = self._painter.folder, self._reader
@@ -43,22 +41,15 @@ class Session:
 
     def change(self, change: AnyChange) -> None:
         """It is published before the page is told that it is stored. A `UserError` refuses it for good."""
-        with self._busy:
-            if self._is_closed:
-                raise UnavailableError("olsgrade mark has stopped.")
-            try:
-                refusal = self._enter(change)
-            except (UserError, OSError) as error:
-                raise UnavailableError(str(error)) from error
+        try:
+            refusal = self._enter(change)
+        except (UserError, OSError) as error:
+            raise UnavailableError(str(error)) from error
         if refusal:
             raise refusal
 
-    def close(self) -> None:
-        with self._busy:
-            self._is_closed = True
-
     def _enter(self, change: AnyChange) -> UserError | None:
-        with self._desk.changing() as folder:
+        with self._desk.changing(wait=WAIT) as folder:
             try:
                 decisions = live.decisions_for(self._same(folder), change)
             except UserError as refusal:

@@ -1,0 +1,73 @@
+"""What all screens share: the assignment that an address is about, and the two kinds of answer."""
+
+import functools
+import tomllib
+from collections.abc import Iterable
+from importlib import resources
+from typing import Any
+
+from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template, url_for
+
+from olsgrade.errors import UserError
+from olsgrade.sandbox import isolation
+from olsgrade.web.errands import Errand, Step
+from olsgrade.web.site import Notice, Site
+from olsgrade.week import status
+from olsgrade.week.desk import Desk
+from olsgrade.week.grade import Grading
+from olsgrade.words.messages import Entries, Words, worded
+
+of_course = Blueprint("course", __name__)
+of_assignment = Blueprint("assignment", __name__, url_prefix="/a/<name>")
+
+
+@of_assignment.url_value_preprocessor
+def _take_name(endpoint: str | None, values: dict[str, Any] | None) -> None:
+    g.name = (values or {}).pop("name")
+
+
+@of_assignment.url_defaults
+def _give_name(endpoint: str, values: dict[str, Any]) -> None:
+    values.setdefault("name", g.get("name"))
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["olsgrade"]
+    return found
+
+
+def desk() -> Desk:
+    if "desk" not in g:
+        g.desk = site().office.desks.get(g.name) or (site().office.demo if g.name in site().errands else abort(404))
+    found: Desk = g.desk
+    return found
+
+
+@functools.cache
+def wording() -> Entries:
+    return tomllib.loads((resources.files("olsgrade.web") / "wording.toml").read_text("utf-8"))
+
+
+def screen(template: str, **values: object) -> str:
+    name = g.get("name", "")
+    stage = status.stage(site().office, name, desk()) if name else None
+    with worded(wording()):
+        return render_template(template, stage=stage, errand=site().running(name), notice=site().notice(name), **values)
+
+
+def done(said: Iterable[Words], go_to: str = "", download: str = "") -> Response:
+    """Without an address, the browser loads its screen again."""
+    site().notices[g.get("name", "")] = Notice(list(said), download=download)
+    return jsonify(go=go_to)
+
+
+def grading() -> Grading:
+    """Refuses if the desk is busy, or if student code cannot be confined."""
+    if site().running(g.name):
+        raise UserError("Grading is still under way. Wait for it to finish.")
+    return Grading(isolation.for_students(site().is_unconfined))
+
+
+def start(step: Step, run: Grading, go_to: str = "") -> Response:
+    site().errands[g.name] = Errand(step, desk().path, site().office.assignment_of(desk()), run)
+    return jsonify(go=go_to and url_for(go_to))

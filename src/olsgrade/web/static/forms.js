@@ -1,0 +1,69 @@
+// Sends each form without leaving the screen, so that a refusal costs nothing that was typed. And shows progress.
+
+const POLL_MS = 400;
+const NO_ANSWER = "olsgrade does not answer. If it has ended, run it again and open its address.";
+
+async function send(form, button) {
+  if (form.ariaBusy) return;
+  const body = new FormData(form, button);
+  const files = body.getAll("files").filter((file) => file.name);
+  for (const file of files) body.append("saved", file.lastModified);
+  const most = Number(document.body.dataset.maxUpload);
+  if (files.reduce((sum, file) => sum + file.size, 0) > most) {
+    return refuse(form, `An upload can have at most ${most / 2 ** 30} GB. Give the class in parts.`);
+  }
+  form.querySelector(".refusal")?.remove();
+  form.ariaBusy = "true";
+  try {
+    const response = await fetch(form.getAttribute("action"), { method: "POST", body });
+    if (!response.ok) return refuse(form, await response.text());
+    const { go } = await response.json();
+    location.assign(go || location.pathname + location.search);
+  } catch {
+    refuse(form, files.length ? `${NO_ANSWER} If you gave a folder, zip it first.` : NO_ANSWER);
+  }
+}
+
+function refuse(form, text) {
+  form.ariaBusy = null;
+  form.querySelector(".refusal")?.remove();
+  form.append(Object.assign(document.createElement("p"), { className: "box refusal", role: "alert", textContent: text }));
+  for (const field of form.querySelectorAll("[data-at-once]")) field.value = "";
+}
+
+async function watch(panel) {
+  const [label, bar] = [panel.querySelector("b"), panel.querySelector("progress")];
+  try {
+    const response = await fetch(panel.dataset.from);
+    const progress = await response.json();
+    if (!progress) return location.reload();
+    if (progress.total) {
+      label.textContent = `Graded ${progress.done} of ${progress.total}.`;
+      Object.assign(bar, { max: progress.total, value: progress.done });
+    }
+    setTimeout(watch, POLL_MS, panel);
+  } catch {
+    panel.textContent = `${NO_ANSWER} What was graded is kept.`;
+  }
+}
+
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  send(event.target, event.submitter);
+});
+addEventListener("change", ({ target }) => target.matches("[data-at-once]") && target.files.length && send(target.form));
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+// A file that misses its place must not take the page's.
+for (const name of ["dragover", "drop"]) {
+  addEventListener(name, (event) => event.target.matches("input[type=file]") || event.preventDefault());
+}
+
+for (const field of document.querySelectorAll("[data-own-zone]")) {
+  field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+for (const panel of document.querySelectorAll("#progress")) watch(panel);
+for (const notice of document.querySelectorAll("#notice")) {
+  notice.focus();
+  if (notice.dataset.download) Object.assign(document.createElement("a"), { href: notice.dataset.download, download: "" }).click();
+}
