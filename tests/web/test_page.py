@@ -175,7 +175,7 @@ def test_doubts_about_files_and_people_are_settled_where_they_are_shown(page):
     go(page, "Settle the doubts")
     card(page, "s1").get_by_label("two.ipynb").check()
     go(page, "Grade only the ticked files")
-    go(page, "One person: give this work to s2")
+    go(page, "One person: join s2~2 to s2")
     card(page, "typo").get_by_label("The right id").fill("s3")
     go(page, "Give it this id")
     assert doubts(RESULTS) == {}
