@@ -28,7 +28,7 @@ ORDER = [
         "selfcheck",
     ),
     *("attempts", "diagnosis", "feedback", "engine", "decisions", "lms", "intake", "people", "marks", "results", "run"),
-    *("copying", "report", "marking", "gradebook", "authoring", "week", "web", "routes", "commands"),
+    *("copying", "quiz", "report", "marking", "gradebook", "authoring", "week", "web", "routes", "commands"),
 ]
 
 

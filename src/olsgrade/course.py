@@ -23,6 +23,7 @@ ENGINE = (
 FOLDERS = ("assignments", "autograder", "solutions")
 FILES = ("nbgrader_config.py", ".gitignore")
 TEST_CELLS = "test-cells.json"  # beside the suites: the whole text of each test cell
+QUIZ = "quiz.py"  # beside the suites
 CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
 
 
@@ -184,7 +185,7 @@ class Assignment:
     def version(self) -> str:
         """Changes with anything that could change a mark: the suites, the notebook, its data, or the engine."""
         sources = [
-            *sorted(self.suites.rglob("*.py")),
+            *sorted(set(self.suites.rglob("*.py")) - {self.suites / QUIZ}),
             *self.suites.glob(TEST_CELLS),
             *self.notebooks(self.released),
             *engine_sources(),

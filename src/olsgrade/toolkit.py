@@ -6,15 +6,18 @@ Course copies from earlier releases import these names from the first four modul
 from olsgrade.grading.case import Case, require
 from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.expected import Close, Raises, Satisfies, Word
+from olsgrade.grading.quizzes import Ask, Quiz
 from olsgrade.grading.student import assert_agrees
 from olsgrade.grading.variables import MultipleChoice, Number
 
 __all__ = [
+    "Ask",
     "Case",
     "Close",
     "Exercise",
     "MultipleChoice",
     "Number",
+    "Quiz",
     "Raises",
     "Satisfies",
     "Word",

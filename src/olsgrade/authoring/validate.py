@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+import numpy as np
 
 from olsgrade.attempts.attempt import Attempt
 from olsgrade.authoring import as_it_is, edition, embed, execution, handout, mutants, release, source, stated
 from olsgrade.authoring.report import Report, Tally
-from olsgrade.course import Assignment
+from olsgrade.course import QUIZ, Assignment
 from olsgrade.engine.engine import Engine
 from olsgrade.errors import UserError
-from olsgrade.grading import sampling, suite, trial
+from olsgrade.grading import quizzes, sampling, suite, trial
 from olsgrade.grading.blame import UnusableError, blaming
 from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import CaseSet
@@ -25,6 +26,7 @@ from olsgrade.grading.variables import Variable
 from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.questions import CHECK_PREFIX
+from olsgrade.quiz import authored
 from olsgrade.results import model_answers
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
@@ -35,6 +37,7 @@ from olsgrade.selfcheck.waiting import WAITING
 # The full standard.
 MIN_SOUND, MIN_MISTAKES = 4, 6
 MIN_SELF_CHECKED = 0.7
+QUIZ_TRIES = 30
 # A catalogued method may use these, whatever the notebook imports.
 PRELUDE = "import matplotlib.pyplot as plt\nimport numpy as np\nplt.close('all')"
 
@@ -86,6 +89,17 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
         if is_code and (options.mutants or _shortfall(attempt.suite)) and not attempt.trial.failures:
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
     report.notes += _unproved(suites, report)
+    _try_the_quiz(assignment, suites)
+
+
+def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
+    quiz = quizzes.load(assignment)
+    with blaming(assignment.suites / QUIZ):
+        for rng in map(np.random.default_rng, range(QUIZ_TRIES)):
+            for prompt in quiz.on_the_subject:
+                authored.on_the_subject(prompt, rng)
+            for prompt in quiz.on_mistakes:
+                authored.on_a_mistake(prompt, suites, rng)
 
 
 def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:

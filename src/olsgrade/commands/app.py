@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from olsgrade.commands import authoring, grading, marking, page, returning
+from olsgrade.commands import authoring, grading, marking, page, quiz, returning
 
 app = typer.Typer(
     add_completion=False,
@@ -18,6 +18,7 @@ app.command("open")(page.open_page)
 for command in (
     page.status,
     *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
+    quiz.quiz,
     *(returning.roster, returning.deadline, returning.export, returning.term, returning.gradescope),
     *(authoring.init, authoring.add, authoring.release, authoring.validate),
 ):

@@ -40,3 +40,4 @@ NewFolder = Annotated[
 ]
 Port = Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Each folder has a usual one.")]
 NoBrowser = Annotated[bool, flag("--no-browser", "Only print the address.")]
+Maximum = Annotated[float | None, Option("--max", metavar="POINTS", help="If the sheet gives no maximum.")]

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from olsgrade.commands.options import (
     AssignmentName,
     Column,
+    Maximum,
     NewFolder,
     Out,
     Results,
@@ -74,7 +75,7 @@ def export(
     sheet: Annotated[
         Path | None, Argument(metavar="[SHEET]", help="As downloaded. None uses the last one again.")
     ] = None,
-    maximum: Annotated[float | None, Option("--max", metavar="POINTS", help="If the sheet gives no maximum.")] = None,
+    maximum: Maximum = None,
     column: Column = None,
     trust_ids: TrustIds = False,
 ) -> None:

@@ -15,11 +15,12 @@ from olsgrade.decisions.base import Decision
 from olsgrade.decisions.on_class import AboutTheClass, Choice, DaysLate, Move, Removal
 from olsgrade.decisions.on_exports import AboutExports
 from olsgrade.decisions.on_marks import AboutMarks, OnAnswer, Settlement
+from olsgrade.decisions.on_quizzes import AboutQuizzes
 from olsgrade.decisions.on_roster import AboutTheRoster
 from olsgrade.errors import DamagedError
 from olsgrade.files import Stored
 
-AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster | AboutExports
+AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster | AboutExports | AboutQuizzes
 END = b"\n]}\n"
 
 

@@ -36,6 +36,7 @@ class Handback(Decision, frozen=True, kw_only=True):
     marks: str  # a digest of those that were final
     files: list[str]  # in export/
     steps: list[Message]
+    is_of_quiz: bool = False
 
 
 AboutExports = KeptSheet | Delivery | Handback

@@ -21,8 +21,8 @@ MAX_STOPS = 4
 class Examples:
     """One exercise's, drawn when they are first needed."""
 
-    def __init__(self, suite: Suite, marked: SuiteCases) -> None:
-        self._suite = suite
+    def __init__(self, suite: Suite, marked: SuiteCases, seed: str = SEED) -> None:
+        self._suite, self._seed = suite, seed
         self._marked = {tuple(case.args.values()) for case in marked.cases}
         self._is_fair: dict[tuple[Check, Case], bool] = {}
 
@@ -32,6 +32,9 @@ class Examples:
         yield from self._some
         yield from self._many
         yield from self._like_the_marked
+
+    def in_whole_numbers(self) -> list[Case]:
+        return [case for case in self._many if case.by_hand and case.is_whole]
 
     def verdicts(self, check: Check, caller: Caller) -> Iterator[Verdict]:
         stops = 0
@@ -67,16 +70,16 @@ class Examples:
 
     @functools.cached_property
     def _like_the_marked(self) -> list[Case]:
-        return self._sorted(sampling.draw({"": self._suite}, SEED).exercises[""].cases)
+        return self._sorted(sampling.draw({"": self._suite}, self._seed).exercises[""].cases)
 
     def _small(self, count: int) -> list[Case]:
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:
-            sampling.explore(self._suite.exercise.small, drawn.append, SEED, count)
+            sampling.explore(self._suite.exercise.small, drawn.append, self._seed, count)
         else:
             for check in self._suite.checks:
                 for regime in check.given.regimes()[:FEW]:
-                    sampling.explore(regime.map(check.case_of), drawn.append, SEED, count // 3)
+                    sampling.explore(regime.map(check.case_of), drawn.append, self._seed, count // 3)
         return self._sorted(drawn)
 
     def _sorted(self, cases: list[Case]) -> list[Case]:

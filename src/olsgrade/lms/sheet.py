@@ -138,7 +138,8 @@ class GradeSheet(Sheet):
             whole = [each for each in columns if plain(self.table.header[each.place]) == wanted]
             return whole or [each for each in columns if plain(each.title) == wanted]
         exact = [each for each in columns if plain(each.title) == wanted]
-        return exact or [each for each in columns if wanted in plain(each.title)]
+        named = (each for each in columns if wanted in plain(each.title))
+        return exact or [each for each in named if f"{wanted}quiz" not in plain(each.title)]
 
     def named(self, assignment: str, column: str | None) -> GradeColumn:
         found = self.matching(assignment, column)

@@ -32,7 +32,8 @@ class Exported:
         exports = [each for each in decisions if isinstance(each, Delivery)]
         self.last = {member: export for export in exports for member in export.rows}  # the last word on each
         self.scale = Scale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
-        self.handback = next((each for each in reversed(decisions) if isinstance(each, Handback)), None)
+        last_of = {each.is_of_quiz: each for each in decisions if isinstance(each, Handback)}
+        self.handback, self.of_quiz = last_of.get(False), last_of.get(True)
 
     def sent(self, member: str) -> Sent | None:
         return self.last[member].rows[member] if member in self.last else None

@@ -16,6 +16,7 @@ class Outcome:
     reason: Words = ""  # why there are none
     final: Final | None = None
     is_exempt: bool = False  # so the term leaves it out
+    is_earned: bool = False  # in a quiz, which has no `final`
 
 
 def of_work(final: Final) -> Outcome:

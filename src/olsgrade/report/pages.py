@@ -11,7 +11,7 @@ import markupsafe
 from olsgrade.grading.findings import AnyResult
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import lateness, number
-from olsgrade.words.messages import Words
+from olsgrade.words.messages import Words, message
 
 
 def render(template: str, **values: object) -> str:
@@ -40,7 +40,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"grounds": grounds, "of_kind": of_kind, "question": markup.question}
+TEMPLATES.globals |= {"grounds": grounds, "of_kind": of_kind, "question": markup.question, "_": message}
 TEMPLATES.filters |= {
     "number": number,
     "prose": prose,

@@ -8,7 +8,8 @@ from olsgrade.copying import alike
 from olsgrade.course import PACKAGE
 from olsgrade.marks.final import Final
 from olsgrade.people.ids import folded
-from olsgrade.report import grounds, summary, table
+from olsgrade.quiz.standing import Quizzes, Sitting
+from olsgrade.report import grounds, quiz, summary, table
 from olsgrade.report.overview import overview
 from olsgrade.report.pages import macros, render
 from olsgrade.results.folder import Folder
@@ -16,6 +17,7 @@ from olsgrade.results.folder import Folder
 
 class _Written(NamedTuple):
     final: Final
+    sitting: Sitting | None
     in_table: str
     in_report: str
 
@@ -30,8 +32,11 @@ class Publisher:
     def publish(self, everything: bool = False) -> list[Final]:
         """Returns the marks that are new since the last time."""
         folder, finals, before = self.folder, self.folder.finals, self._written
-        new = [each for each in finals if each.student.id not in before or before[each.student.id].final is not each]
-        written = before | {each.student.id: self._write(each, everything) for each in new}
+        quizzes = Quizzes(folder)
+        sittings = quiz.publish(folder, quizzes)
+        shown = {each.student.id: (each, sittings.get(each.student.id)) for each in finals}
+        new = [final for who, (final, sitting) in shown.items() if before.get(who, ())[:2] != (final, sitting)]
+        written = before | {each.student.id: self._write(*shown[each.student.id], everything) for each in new}
         rows = [written[each.student.id] for each in finals]
         if not before or len(written) != len(rows):
             _remove_other_pages(folder)
@@ -39,24 +44,23 @@ class Publisher:
             folder.path / "grades.csv",
             "".join([table.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
         )
-        files.write(
-            folder.path / "index.html", _class_report(folder, finals, [each.in_report for each in rows]).encode()
-        )
+        report = _class_report(folder, finals, [each.in_report for each in rows], quizzes)
+        files.write(folder.path / "index.html", report.encode())
         self._written = {each.final.student.id: each for each in rows}
         return new
 
-    def _write(self, final: Final, is_forced: bool) -> _Written:
-        page = functools.partial(_students_page, self.folder, final)
-        files.refresh(self.folder.page(final.student.id), sources(self.folder, final), page, is_forced)
-        return _Written(final, table.row(final), macros("students.html").row(final))
+    def _write(self, final: Final, sitting: Sitting | None, is_forced: bool) -> _Written:
+        page = functools.partial(_students_page, self.folder, final, sitting)
+        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, sitting), page, is_forced)
+        return _Written(final, sitting, table.row(final), macros("students.html").row(final))
 
 
-def sources(folder: Folder, final: Final) -> str:
+def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str:
     """A digest of all that a student's page follows from."""
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
     standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
-    return files.digest(_release(), folder.register.lesson, student.id, student.name, standing, rubrics)[:32]
+    return files.digest(_release(), folder.register.lesson, student.id, student.name, standing, rubrics, sitting)[:32]
 
 
 @functools.cache
@@ -66,7 +70,7 @@ def _release() -> str:
     return files.digest(*(path.read_bytes() for path in paths))
 
 
-def _students_page(folder: Folder, final: Final) -> str:
+def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str:
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
     in_the_lms = grounds.in_the_lms(final, folder.exported.scale)
@@ -78,10 +82,11 @@ def _students_page(folder: Folder, final: Final) -> str:
         results=results,
         final=final,
         in_the_lms=in_the_lms,
+        sitting=sitting,
     )
 
 
-def _class_report(folder: Folder, finals: list[Final], rows: list[str]) -> str:
+def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes: Quizzes) -> str:
     return render(
         "class.html",
         lesson=folder.lesson,
@@ -91,6 +96,7 @@ def _class_report(folder: Folder, finals: list[Final], rows: list[str]) -> str:
         unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
         isolation=sorted({each.isolation for each in finals} - {""}),
         alike=alike.refreshed(folder, _release()),
+        quiz=quiz.against_homework(folder, quizzes),
         owner=folder.roll.owner,
         listings=summary.second_thoughts(folder),
         **overview(folder.lesson, finals),

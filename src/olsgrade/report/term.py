@@ -1,9 +1,10 @@
 """One table over the assignments of a term, with a row for each student."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from olsgrade.decisions.on_quizzes import Bearer
 from olsgrade.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, PLAIN, USERNAME
 from olsgrade.errors import UserError
 from olsgrade.marks import outcomes
@@ -13,11 +14,13 @@ from olsgrade.marks.weighing import Weighing
 from olsgrade.people.directory import Directory
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import EXCUSED, Seat
+from olsgrade.quiz.standing import Quizzes
 from olsgrade.report.table import line, number
 from olsgrade.results.folder import Folder
 from olsgrade.tables import as_text
 from olsgrade.words.messages import Message, listing, message
 
+EARNED = 2
 COLUMNS = (NUMBER, USERNAME, EMAIL)
 IS_EXCUSED = Outcome(None, EXCUSED, is_exempt=True)
 NOT_THERE = Outcome(None, Message("outcome.not-there"))
@@ -52,7 +55,19 @@ class Term:
         name, maximum = folder.register.assignment, sum(folder.lesson.points.values())
         if self.maxima.setdefault(name, maximum) != maximum:
             raise UserError(f"{folder.path} has another maximum for {name} than an earlier folder. Name one of them.")
-        self.entries += _entries(name, folder.roll, {final.student.id: final for final in folder.finals})
+        quizzes = Quizzes(folder)
+        for person, sitter in _entries(name, folder.roll, {final.student.id: final for final in folder.finals}):
+            self.entries.append(person)
+            if quizzes.is_sat:
+                found = quizzes.sitters.of(sitter)
+                person.marks[quizzes.name] = self._scaled(quizzes, quizzes.outcome(found) if found else IS_EXCUSED)
+
+    def _scaled(self, quizzes: Quizzes, outcome: Outcome) -> Outcome:
+        """Another section may have dropped more questions."""
+        maximum = self.maxima.setdefault(quizzes.name, quizzes.maximum)
+        return (
+            outcome if outcome.points is None else replace(outcome, points=outcome.points * maximum / quizzes.maximum)
+        )
 
     def rows(self, weighing: Weighing) -> list[TermRow]:
         return [self._row(each, weighing) for each in sorted(_joined(self.entries), key=lambda each: each.student)]
@@ -98,17 +113,20 @@ class Term:
         return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(map(str, notes)))])
 
 
-def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[Person]:
+def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[tuple[Person, Bearer]]:
+    """Each with the name under which they would sit a quiz."""
     for seat in roll.seating.seats:
         ids = _lasting_ids(roll, seat)
         in_order = (seat.member.id, *(ids.get(kind) for kind in COLUMNS))
         student = next((each for each in in_order if each in ids.values()), None) or f"{seat.member.id} ({assignment})"
-        yield Person(student, seat.member.name, ids, {assignment: outcomes.of_seat(seat, finals)})
+        person = Person(student, seat.member.name, ids, {assignment: outcomes.of_seat(seat, finals)})
+        yield person, Bearer(seat.member.id, seat.member.id)
     placed = {work for seat in roll.seating.seats for work in (*seat.candidates, *seat.disputed)}
     for final in (each for each in finals.values() if each.student.id not in placed):
-        yield from _without_seat(assignment, roll, final)
+        bearers = map(Bearer, (final.student.id, *final.student.work.partners))
+        yield from zip(_without_seat(assignment, roll, final), bearers, strict=True)
     for who in (who for who, is_excused in roll.excused.items() if is_excused and who not in finals):
-        yield Person(who, "", {PLAIN: who}, {assignment: IS_EXCUSED})
+        yield Person(who, "", {PLAIN: who}, {assignment: IS_EXCUSED}), Bearer(who)
 
 
 def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
@@ -155,11 +173,14 @@ def _merge(person: Person, entry: Person) -> None:
     person.ids = {kind: value for kind, value in entry.ids.items() if kind != PLAIN} | person.ids
     for assignment, mark in entry.marks.items():
         other = person.marks.get(assignment)
-        if (
-            other is None
-            or mark.is_exempt
-            or (not (other.final or other.is_exempt) and (mark.final or mark.points is not None))
-        ):
+        if other is None or mark.is_exempt or _weight(mark) > _weight(other):
             person.marks[assignment] = mark
-        elif mark.final and other.final:
-            person.marks[assignment] = Outcome(None, Message("outcome.twice"), mark.final)
+        elif _weight(mark) == _weight(other) == EARNED:
+            person.marks[assignment] = Outcome(None, Message("outcome.twice"), mark.final, is_earned=True)
+
+
+def _weight(mark: Outcome) -> int:
+    """Of two folders' words on one student: an excuse first, then work, then a chosen 0, and then no mark."""
+    if mark.is_exempt:
+        return EARNED + 1
+    return EARNED if mark.final or mark.is_earned else int(mark.points is not None)

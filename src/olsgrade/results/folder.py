@@ -14,6 +14,7 @@ from olsgrade.decisions import log
 from olsgrade.decisions.log import AnyDecision, Log, subjects
 from olsgrade.decisions.on_class import Choice
 from olsgrade.decisions.on_marks import OnAnswer, Settlement, Undo, change_of, in_force
+from olsgrade.decisions.on_quizzes import AboutQuizzes
 from olsgrade.engine.choosing import File
 from olsgrade.errors import DamagedError
 from olsgrade.grading.case_set import CaseSet
@@ -109,6 +110,8 @@ class Folder:
         touched = [*new, *(each for each in self.decisions if undone and change_of(each) in undone)]
         self.decisions += new
         self._ids.update(each.id for each in new)
+        if all(isinstance(each, AboutQuizzes) for each in new):
+            return  # they change nothing that is remembered here
         if "roll" in vars(self) and all(isinstance(each, OnAnswer | Settlement | Undo) for each in touched):
             self._hand_to_students(new, touched)
         else:

@@ -27,6 +27,7 @@ OURS = (
     "copies",
     "export",
     "marking",
+    "quiz",
     "uploads",
     conflicts.MERGED,
     *earlier.BACKUPS,

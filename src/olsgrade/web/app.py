@@ -9,7 +9,7 @@ from olsgrade.errors import UserError
 from olsgrade.report.pages import TEMPLATES
 from olsgrade.web import forms
 from olsgrade.web.marking import UnavailableError
-from olsgrade.web.screens import common, course, marks, people, work  # noqa: F401 - each adds its addresses
+from olsgrade.web.screens import common, course, marks, people, quiz, work  # noqa: F401 - each adds its addresses
 from olsgrade.web.site import Site
 
 HEADERS = {

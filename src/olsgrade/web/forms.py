@@ -13,6 +13,7 @@ from olsgrade import entries, files
 from olsgrade.errors import UserError
 
 MAX_UPLOAD, MAX_FILES = entries.CLASS_ZIP.size, entries.CLASS_ZIP.entries
+CHANGED = "This was changed elsewhere since you opened this screen. Reload it, and look again."
 
 
 def text(name: str) -> str:
@@ -48,7 +49,7 @@ def whole_number(name: str) -> int | None:
 def check_unchanged(*shown: object) -> None:
     """The form says what it showed, so that it cannot undo what was done elsewhere since."""
     if text("seen") != files.digest(*shown):
-        raise UserError("This was changed elsewhere since you opened this screen. Reload it, and look again.")
+        raise UserError(CHANGED)
 
 
 def has_files() -> bool:

@@ -39,7 +39,7 @@ class Choices:
 def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
     """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
     with desk.changing() as folder:
-        given = [(_grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
+        given = [(grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
         if not given:
             return _feedback_alone(desk, folder)
         if all(PARTICIPANT in each.work.ids for each in folder.roll.students) and not given[0][0].has_participants:
@@ -54,7 +54,7 @@ def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
         return [*(each for filling in fillings for each in filling.report()), *said, *_send(folder, fillings)]
 
 
-def _grade_sheet(folder: Folder, path: Path) -> GradeSheet:
+def grade_sheet(folder: Folder, path: Path) -> GradeSheet:
     sheet = roster.read(folder, path)
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it as the roster.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
-from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template, url_for
+from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template
 
 from olsgrade.errors import UserError
 from olsgrade.sandbox import isolation
@@ -70,4 +70,4 @@ def grading() -> Grading:
 
 def start(step: Step, run: Grading, go_to: str = "") -> Response:
     site().errands[g.name] = Errand(step, desk().path, site().office.assignment_of(desk()), run)
-    return jsonify(go=go_to and url_for(go_to))
+    return jsonify(go=go_to)

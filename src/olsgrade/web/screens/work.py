@@ -67,7 +67,7 @@ def choose_notebook() -> Response:
 
 @of_assignment.post("/grade")
 def grade() -> Response:
-    return start(uploads.grade_all, grading(), go_to=".take_in")
+    return start(uploads.grade_all, grading(), url_for(".take_in"))
 
 
 @of_assignment.get("/progress")

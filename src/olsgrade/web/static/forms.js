@@ -17,11 +17,23 @@ async function send(form, button) {
   try {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
     if (!response.ok) return refuse(form, await response.text());
-    const { go } = await response.json();
-    location.assign(go || location.pathname + location.search);
+    const { go, fields } = await response.json();
+    if (fields) fillIn(form, fields);
+    else location.assign(go || location.pathname + location.search);
   } catch {
     refuse(form, files.length ? `${NO_ANSWER} If you gave a folder, zip it first.` : NO_ANSWER);
   }
+}
+
+/** A row of the quiz is stored in its place, so that typing can go on in the next. */
+function fillIn(form, fields) {
+  form.ariaBusy = null;
+  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+}
+
+function toNextRow(form) {
+  const rows = [...document.querySelectorAll("[data-row]")];
+  if (form.matches(":has([data-row])")) rows[rows.indexOf(form.elements.row) + 1]?.focus();
 }
 
 function refuse(form, text) {
@@ -38,20 +50,23 @@ async function watch(panel) {
     const progress = await response.json();
     if (!progress) return location.reload();
     if (progress.total) {
-      label.textContent = `Graded ${progress.done} of ${progress.total}.`;
+      label.textContent = `${progress.done} of ${progress.total} are done.`;
       Object.assign(bar, { max: progress.total, value: progress.done });
     }
     setTimeout(watch, POLL_MS, panel);
   } catch {
-    panel.textContent = `${NO_ANSWER} What was graded is kept.`;
+    panel.textContent = `${NO_ANSWER} Nothing is lost.`;
   }
 }
 
 addEventListener("submit", (event) => {
   event.preventDefault();
   send(event.target, event.submitter);
+  toNextRow(event.target);
 });
-addEventListener("change", ({ target }) => target.matches("[data-at-once]") && target.files.length && send(target.form));
+addEventListener("change", ({ target }) => {
+  if (target.matches("[data-row]") || (target.matches("[data-at-once]") && target.files.length)) send(target.form);
+});
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 // A file that misses its place must not take the page's.

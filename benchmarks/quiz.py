@@ -1,0 +1,62 @@
+"""Measures a quiz that has been written: what guessing earns, and whether each page fits one sheet.
+
+python benchmarks/quiz.py RESULTS...
+"""
+
+import argparse
+import re
+import shutil
+import statistics
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from olsgrade.quiz.pages import LETTERS
+from olsgrade.quiz.standing import Quizzes
+from olsgrade.results import opening
+
+
+def guessing(pages):
+    """The share of the points that each way of guessing earns."""
+    problems = [each for page in pages for each in page.problems]
+    with_options = [each for each in problems if each.options]
+    numbers = defaultdict(Counter)
+    for each in problems:
+        numbers[each.kind].update([] if each.options else [each.answer])
+    neighbours = zip(pages, pages[1:], strict=False)
+    return {
+        "chance, on options": statistics.fmean(1 / len(each.options) for each in with_options),
+        "the first option": statistics.fmean(each.answer == "A" for each in with_options),
+        "the longest option": statistics.fmean(
+            each.answer == LETTERS[each.options.index(max(each.options, key=len))] for each in with_options
+        ),
+        "chance, on a page": sum(1 / len(each.options) for each in with_options) / len(problems)
+        + sum(n * n / counts.total() for counts in numbers.values() for n in counts.values()) / len(problems),
+        "a neighbour's page": statistics.fmean(
+            own.answer == theirs.answer
+            for page, other in neighbours
+            for own, theirs in zip(page.problems, other.problems, strict=True)
+        ),
+    }
+
+
+def sheets(browser, results, paper):
+    page = browser.new_page()
+    page.goto((results / "quiz/sheets.html").resolve().as_uri())
+    return len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+", metavar="RESULTS")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for results in parser.parse_args().folders:
+            with opening.reading(results) as folder:
+                pages = Quizzes(folder).pages_of(0)
+            on_code = [each for page in pages if page.bearer for each in page.problems if each.kind == "code"]
+            own = statistics.fmean(each.source != "example" for each in on_code)
+            printed = ", ".join(f"{sheets(chromium, results, paper)} of {paper}" for paper in ("A4", "Letter"))
+            print(f"{results}: {len(pages)} pages on {printed}; {own:.0%} of the questions on code are on their own")
+            print(*(f"  {name}: {share:.0%}" for name, share in guessing(pages).items()), sep="\n")
