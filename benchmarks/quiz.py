@@ -4,6 +4,7 @@ python benchmarks/quiz.py RESULTS...
 """
 
 import argparse
+import itertools
 import re
 import shutil
 import statistics
@@ -24,7 +25,7 @@ def guessing(pages):
     numbers = defaultdict(Counter)
     for each in problems:
         numbers[each.kind].update([] if each.options else [each.answer])
-    neighbours = zip(pages, pages[1:], strict=False)
+    neighbours = itertools.pairwise(pages)
     return {
         "chance, on options": statistics.fmean(1 / len(each.options) for each in with_options),
         "the first option": statistics.fmean(each.answer == "A" for each in with_options),

@@ -190,6 +190,27 @@ def test_doubts_about_files_and_people_are_settled_where_they_are_shown(page):
         assert archive.namelist() == ["s2.html", "s3.html"]
 
 
+def test_a_quiz_is_marked_from_the_keyboard(page):
+    olsgrade("grade", "closed-form", *(save(f"in/{who}.ipynb", work()) for who in ("s1", "s2")))
+    page.reload()
+    go(page, "closed-form")
+    go(page, "Quiz")
+    go(page, "Make the pages")
+    key = [each["answer"] for each in read_csv(f"{RESULTS}/quiz/key.csv")]
+    page.get_by_label("Answers of s1").focus()
+    for typed in (key[:5], ["-", *key[6:10]], ["A"]):
+        page.keyboard.type(" ".join(typed).lower() + "\n")
+    expect(page.locator("output")).to_have_text(["5 of 5", "4 of 5", "", "", ""])
+    expect(page.get_by_role("alert")).to_contain_text("Type 5 answers")
+    look(page)
+    go(page, "Drop question 1")
+    expect(page.locator("output").nth(1)).to_have_text("4 of 4")
+    go(page, "Show it on the feedback")
+    go(page, "Class report")
+    go(page, "s2")
+    expect(page.locator("#quiz")).to_contain_text("dropped for everyone")
+
+
 def test_a_bad_upload_gets_its_cause_and_a_stale_form_undoes_nothing(page):
     go(page, "closed-form")
     for name, data, cause in [("a.zip", b"PK", "a.zip is a damaged archive"), ("closed-form.ipynb", work(), "whose")]:

@@ -39,6 +39,7 @@ def test_each_message_has_an_entry_and_all_its_fields():
 
 def test_each_entry_is_used_and_each_key_has_one():
     texts = {node.value for tree in TREES for node in ast.walk(tree) if isinstance(node, ast.Constant)}
+    texts |= {key for path in PACKAGE.rglob("*.html") for key in re.findall(r'\b_\("(.*?)"', path.read_text("utf-8"))}
     keys = {each for each in texts if re.fullmatch(rf"points|({'|'.join(GROUPS)})\.[a-z0-9-]+", str(each))}
     keys -= {each for each in keys if each.endswith((".csv", ".html", ".ipynb", ".json", ".py", ".zip"))}
     keys |= {f"{group}.{each}" for group in FROM_THE_SANDBOX for each in texts} & catalogue().keys()

@@ -8,7 +8,7 @@ from olsgrade.diagnosis.places import is_print
 from olsgrade.notebook import statements
 from olsgrade.notebook.cells import Cell
 
-MAX_LINES, MAX_WIDTH = 10, 100  # a line of over two thirds of that width takes two
+MAX_LINES, MAX_WIDTH = 13, 100  # a line of over two thirds of that width takes two
 PROVIDED = "import numpy as np"
 
 
@@ -47,7 +47,8 @@ def _with_needs(function: ast.FunctionDef, known: Mapping[str, ast.stmt]) -> lis
     for node in needed:
         names = (each.id for each in ast.walk(node) if isinstance(each, ast.Name) and each.id != function.name)
         needed += dict.fromkeys(known[name] for name in names if name in known and known[name] not in needed)
-    return sorted(needed[::-1], key=lambda node: isinstance(node, ast.FunctionDef))
+    needed.reverse()
+    return sorted(needed, key=lambda node: isinstance(node, ast.FunctionDef))
 
 
 class _Bare(ast.NodeTransformer):

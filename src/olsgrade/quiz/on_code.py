@@ -13,7 +13,7 @@ from olsgrade.attempts.remote import Host
 from olsgrade.diagnosis.places import Text, size
 from olsgrade.quiz import tracer, tracing
 from olsgrade.quiz.pages import LARGEST, LETTERS, Problem, datum
-from olsgrade.quiz.tracing import Step
+from olsgrade.quiz.tracing import Reached
 from olsgrade.sandbox import wire
 from olsgrade.words.messages import Message, message
 
@@ -21,7 +21,10 @@ Inputs = Sequence[tuple[wire.Value, ...]]  # of the same shapes. The first is th
 About = Literal["value", "shape"]
 
 MOST_WORK = 14  # numbers to work out by hand, up to the answer
-UNFORESEEABLE = re.compile(r"\b(random|empty|empty_like|ndarray|time|hash|id|set|global|nonlocal)\b")
+# No value is asked from one of these on. They cannot be foreseen, or not by hand, even if they come out whole.
+BEYOND_HAND = re.compile(
+    r"\b(random|empty(_like)?|time|hash|id|set|qr|lu\w*|svd\w*|eig\w*|cho\w*|pinv|lstsq|cond|polyfit|null_space|orth)[(.]"
+)
 # For a student whose own code gives no question. Each takes a matrix, and a vector with an entry for each column.
 GIVEN = [
     "def example(A, v):\n    B = A * v\n    return B.sum(axis=0) - v",
@@ -37,7 +40,7 @@ class Reading(NamedTuple):
     name: str
     text: Text
     inputs: Inputs
-    runs: list[list[Step]]  # one for each input
+    runs: list[list[Reached]]  # one for each input
 
 
 def read(host: Host, name: str, excerpt: str, inputs: Inputs) -> Reading | None:
@@ -80,11 +83,11 @@ def problem(reading: Reading, about: About, is_own: bool, rng: Generator) -> Pro
     return Problem("code", reading.name, text, answer, data, options, (code[:start], code[start:end], code[end:]))
 
 
-def _with_values(reading: Reading) -> Iterator[Step]:
+def _with_values(reading: Reading) -> Iterator[Reached]:
     """Those that depend on the input, and that a few steps in small whole numbers lead to."""
     work = 0
     for step in reading.runs[0]:
-        if work >= MOST_WORK or UNFORESEEABLE.search(reading.text.text(step.node)):
+        if work >= MOST_WORK or BEYOND_HAND.search(reading.text.text(step.node)):
             return
         is_small = step.kind != tracer.FOREIGN and bool(np.all(abs(step.value) <= LARGEST))
         if is_small and step.kind == tracer.ARRAY and np.any(step.value) and _is_first(step, reading.runs[0]):
@@ -97,7 +100,7 @@ def _with_values(reading: Reading) -> Iterator[Step]:
         work += step.value.size if isinstance(step.node, ast.BinOp | ast.Call) else 0
 
 
-def _with_shapes(reading: Reading) -> Iterator[Step]:
+def _with_shapes(reading: Reading) -> Iterator[Reached]:
     """Arrays whose shape follows from the shapes of the input, and not from its numbers."""
     for step in reading.runs[0]:
         if step.kind == tracer.ARRAY and step.value.ndim and step.value.size and _is_first(step, reading.runs[0]):
@@ -106,17 +109,17 @@ def _with_shapes(reading: Reading) -> Iterator[Step]:
                 yield step
 
 
-def _is_first(step: Step, run: list[Step]) -> bool:
+def _is_first(step: Reached, run: list[Reached]) -> bool:
     return next(each for each in run if each.node is step.node) is step
 
 
-def _elsewhere(step: Step, reading: Reading) -> list[Step]:
+def _elsewhere(step: Reached, reading: Reading) -> list[Reached]:
     """The same expression's first value on each of the other inputs that reach it."""
     found = (next((each for each in run if each.node is step.node), None) for run in reading.runs[1:])
     return [each for each in found if each]
 
 
-def _value(step: Step, rng: Generator) -> tuple[Message, str, list[str]]:
+def _value(step: Reached, rng: Generator) -> tuple[Message, str, list[str]]:
     """Not a 0 or a 1 if there is any other entry, since those are the usual guesses."""
     whole = np.round(step.value).astype(int)
     if not whole.ndim:
@@ -126,7 +129,7 @@ def _value(step: Step, rng: Generator) -> tuple[Message, str, list[str]]:
     return message("quiz.entry", place=", ".join(map(str, place))), str(whole[place]), []
 
 
-def _shape(step: Step, rng: Generator) -> tuple[Message, str, list[str]]:
+def _shape(step: Reached, rng: Generator) -> tuple[Message, str, list[str]]:
     """The options are a block of neighbouring shapes, in which the right one may lie anywhere."""
     shape = step.value.shape
     reach = 4 if len(shape) == 1 else 2

@@ -22,13 +22,13 @@ from olsgrade.sandbox import wire
 TRACED = (ast.BinOp, ast.Call, ast.Subscript, ast.Attribute, ast.UnaryOp, ast.Compare, ast.ListComp)
 
 
-class Step(NamedTuple):
+class Reached(NamedTuple):
     node: ast.expr
     kind: int  # as `tracer.py` has it
     value: NDArray[Any]
 
 
-def steps(host: Host, tree: ast.Module, name: str, inputs: Sequence[tuple[wire.Value, ...]]) -> list[list[Step]]:
+def steps(host: Host, tree: ast.Module, name: str, inputs: Sequence[tuple[wire.Value, ...]]) -> list[list[Reached]]:
     """For each input. There are none at all if the code hangs or crashes."""
     nodes, twin = list(ast.walk(tree)), ast.parse(ast.unparse(tree))
     marked = _Marker({node: place for place, node in enumerate(ast.walk(twin))}).visit(twin)
@@ -44,12 +44,12 @@ def steps(host: Host, tree: ast.Module, name: str, inputs: Sequence[tuple[wire.V
 _WIDTH = tracer.HEAD + tracer.MOST_ENTRIES
 
 
-def _step(nodes: list[ast.AST], row: NDArray[Any]) -> Step:
+def _step(nodes: list[ast.AST], row: NDArray[Any]) -> Reached:
     place, kind, axes, *lengths = map(int, row[: tracer.HEAD])
     node, shape = nodes[place], lengths[:axes]
     if not isinstance(node, TRACED):
         raise ValueError("no expression has that place")
-    return Step(node, kind, row[tracer.HEAD :][: math.prod(shape)].reshape(shape))
+    return Reached(node, kind, row[tracer.HEAD :][: math.prod(shape)].reshape(shape))
 
 
 @functools.cache
