@@ -5,18 +5,13 @@ from olsgrade.toolkit import Ask, Quiz, require
 quiz = Quiz()
 
 
-def three_points(rng):
-    """Equally spaced and not on one line, and yet the fit has whole coefficients."""
-    x = rng.integers(-1, 3) + np.arange(3)
-    b = rng.integers(-3, 7), rng.choice([-4, -3, -2, 2, 3, 4, 5])
-    return x, b[0] + b[1] * x + rng.choice([-2, -1, 1, 2]) * np.array([1, -2, 1]), b
-
-
 @quiz.question
 def slope(rng):
     """What is the slope of the least-squares line, with an intercept, through the three points (x, y)?"""
-    x, y, b = three_points(rng)
-    return Ask(b[1], x=x, y=y)
+    # The mean of x is 0, the residuals are perpendicular to both columns, and no two points give the slope.
+    x, residuals = rng.choice([-1, 1]) * np.array([-2, -1, 3]), rng.choice([-1, 1]) * np.array([4, -5, 1])
+    b = rng.integers(-2, 6), rng.choice([-4, -3, -2, 2, 3, 4, 5])
+    return Ask(b[1], x=np.sort(x), y=(b[0] + b[1] * x + residuals)[np.argsort(x)])
 
 
 @quiz.question

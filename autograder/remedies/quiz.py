@@ -12,7 +12,7 @@ def one_column(rng):
 
 @quiz.question
 def ridge(rng):
-    """X has one column. What is the coefficient that ridge regression gives, with the penalty λ?"""
+    """X has one column. Which b minimises ‖y − Xb‖² + λb², as ridge regression does?"""
     X, y, gram, moment = one_column(rng)
     lam = rng.integers(1, 6)
     require(abs(moment) > gram + lam)
@@ -51,13 +51,5 @@ def penalty(rng):
 
 @quiz.mistakes("gradient_descent", "no_factor_two", "climbs", "starts_at_ones", "jumps_to_the_end")
 def descent(rng):
-    """The task was to take `steps` steps b ← b − rate · 2Xᵀ(Xb − y), from b = 0."""
+    """The task was to descend the gradient of ‖y − Xb‖² from b = 0, at this rate and for this number of steps."""
     return rng.integers(1, 3, (2, 1)), rng.integers(-6, 13, 2), 0.125, 1
-
-
-@quiz.mistakes("select_columns", "leading_columns", "all_columns", "counts_from_one", "the_others")
-def columns(rng):
-    """The task was to return the indices of a largest set of independent columns."""
-    first, second = rng.integers(0, 4, (2, 3))
-    require(np.linalg.matrix_rank([first, second]) == 2)
-    return (np.c_[first, rng.integers(2, 4) * first, rng.choice([-1, 1]) * first, second, first + second],)

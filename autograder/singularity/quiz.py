@@ -20,6 +20,7 @@ def rank(rng):
     independent = np.triu(rng.integers(1, 4, (4, 4)))[:, :wanted]
     multiples = independent[:, rng.integers(wanted, size=4 - wanted)] * rng.choice([-2, -1, 2, 3], 4 - wanted)
     X = np.c_[independent, multiples]
+    X[wanted:] = X[rng.integers(wanted, size=4 - wanted)] * rng.choice([-1, 2], (4 - wanted, 1))
     return Ask(wanted, X=X[rng.permutation(4)][:, rng.permutation(4)])
 
 
@@ -40,7 +41,8 @@ def equally_good(rng):
 
 @quiz.question
 def diagnosis(rng):
-    """What should `diagnose(X)` answer? It calls XᵀX ill-conditioned if its condition number is above a million."""
+    """What should `diagnose(X)` answer? Collinear means exactly dependent, and ill-conditioned means that the
+    condition number of XᵀX is above a million."""
     verdict, column = rng.choice(VERDICTS), rng.permutation(4)[:3] + 1
     twins = np.c_[column, rng.integers(2, 4) * column].astype(float)
     other = twins + np.outer([0, 0, 1], [0, {"ill-conditioned": 1e-5, "collinear": 0}.get(verdict, 3)])
@@ -49,7 +51,7 @@ def diagnosis(rng):
 
 @quiz.mistakes("gram_rank", "counts_columns", "shorter_side", "distinct_columns", "nonzero_columns")
 def ranks(rng):
-    """The task was to return the rank of X."""
+    """The task was to return the rank of X, which has m rows and n columns."""
     column, other = rng.integers(1, 4, 2), rng.integers(1, 4)
     columns = [column * each for each in rng.choice([0, 0, 1, 1, 2, -1, 1 + other], rng.integers(5, 7))]
     return (np.transpose(columns),)

@@ -108,7 +108,7 @@ def by_library(name, X=None, x=None, y=None, b=None, **more):
         "first_step": lambda: (2 * more["rate"] * X.T @ y)[1],
         "shortest_solution": lambda: (np.linalg.pinv(X) @ y)[1],
         "new_row": lambda: (t - np.mean(x)) / np.std(x),
-        "inflation": lambda: more["SST"] / more["SSE"],
+        "inflation": lambda: 1 / (1 - more["SSR"] / (more["SSR"] + more["SSE"])),
         "left_out": lambda: y[0] - np.mean(y[1:]),
         "back_substitution": lambda: np.linalg.solve(more["R"], more["c"])[0],
     }[name]()

@@ -65,7 +65,7 @@ def problem(reading: Reading, about: About, is_own: bool, rng: Generator) -> Pro
         return None
     weights = np.array([size(each.node) ** 2 for each in steps])
     step = steps[rng.choice(len(steps), p=weights / weights.sum())]
-    asked, answer, options = (_value if about == "value" else _shape)(step, rng)
+    asked, answer, options = _value(step, rng) if about == "value" else _shape(step, reading, rng)
     function = reading.text.tree.body[-1]
     assert isinstance(function, ast.FunctionDef)
     names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)][: len(reading.inputs[0])]
@@ -92,8 +92,7 @@ def _with_values(reading: Reading) -> Iterator[Reached]:
         is_small = step.kind != tracer.FOREIGN and bool(np.all(abs(step.value) <= LARGEST))
         if is_small and step.kind == tracer.ARRAY and np.any(step.value) and _is_first(step, reading.runs[0]):
             varies = any(not np.array_equal(each.value, step.value) for each in _elsewhere(step, reading))
-            is_worked_out = not isinstance(step.node, ast.Attribute)
-            if varies and is_worked_out and np.allclose(step.value, np.round(step.value), 0, 1e-9):
+            if varies and _is_worked_out(step) and np.allclose(step.value, np.round(step.value), 0, 1e-9):
                 yield step
         if not is_small or np.any(2 * step.value % 1):
             return
@@ -105,8 +104,17 @@ def _with_shapes(reading: Reading) -> Iterator[Reached]:
     for step in reading.runs[0]:
         if step.kind == tracer.ARRAY and step.value.ndim and step.value.size and _is_first(step, reading.runs[0]):
             shapes = [each.value.shape for each in _elsewhere(step, reading)]
-            if shapes == [step.value.shape] * (len(reading.runs) - 1) and max(step.value.shape) < 10:
+            if (
+                shapes == [step.value.shape] * (len(reading.runs) - 1)
+                and max(step.value.shape) < 10
+                and _is_worked_out(step)
+            ):
                 yield step
+
+
+def _is_worked_out(step: Reached) -> bool:
+    """It is more than a part of something that is printed."""
+    return any(isinstance(each, ast.BinOp | ast.Call) for each in ast.walk(step.node))
 
 
 def _is_first(step: Reached, run: list[Reached]) -> bool:
@@ -129,11 +137,11 @@ def _value(step: Reached, rng: Generator) -> tuple[Message, str, list[str]]:
     return message("quiz.entry", place=", ".join(map(str, place))), str(whole[place]), []
 
 
-def _shape(step: Reached, rng: Generator) -> tuple[Message, str, list[str]]:
-    """The options are a block of neighbouring shapes, in which the right one may lie anywhere."""
+def _shape(step: Reached, reading: Reading, rng: Generator) -> tuple[Message, str, list[str]]:
+    """The options have the input's lengths in each order, as mistakes do. All have as many axes, and so look alike."""
     shape = step.value.shape
-    reach = 4 if len(shape) == 1 else 2
-    firsts = [rng.integers(max(length - reach + 1, 1), length + 1) for length in shape]
-    options = [str(each) for each in itertools.product(*(range(first, first + reach) for first in firsts))]
+    of_input = [length for each in reading.inputs[0] for length in getattr(each, "shape", ())]
+    lengths = list(dict.fromkeys([*shape, *of_input, *(rng.permutation(5) + 1).tolist()]))[: 4 // len(shape)]
+    options = [str(each) for each in itertools.product(lengths, repeat=len(shape))]
     rng.shuffle(options)
     return Message("quiz.shape"), LETTERS[options.index(str(shape))], options
