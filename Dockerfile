@@ -1,4 +1,4 @@
-# olsgrade for Docker and Podman, on x86-64 and aarch64. docs/container.md says how to use it.
+# olsgrade for Docker and Podman, on x86-64 and aarch64. docs/isolation.md says how to use it.
 FROM debian:trixie-slim
 
 RUN apt-get update \

@@ -1,4 +1,4 @@
-"""The rules of docs/code.md that a program can check."""
+"""The rules of docs/developers.md that a program can check."""
 
 import ast
 import re
@@ -22,6 +22,7 @@ ORDER = [
         "sandbox",
         "notebook",
         "course",
+        "languages",
         "entries",
         "grading",
         "toolkit",

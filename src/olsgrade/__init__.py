@@ -1,1 +1,1 @@
-"""An autograded course on ordinary least squares. `docs/code.md` maps the packages."""
+"""An autograded course on ordinary least squares. `docs/developers.md` maps the packages."""

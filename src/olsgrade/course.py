@@ -9,9 +9,10 @@ from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.notebook import joining
-from olsgrade.notebook.cells import UnreadableError
+from olsgrade.notebook import cells, joining
+from olsgrade.notebook.cells import Cell, UnreadableError
 from olsgrade.notebook.lesson import Lesson, fingerprint
+from olsgrade.words.messages import ENGLISH
 
 PACKAGE = Path(__file__).resolve().parent
 # The parts of olsgrade that a worker or a suite runs. tests/test_layout.py holds this list to their imports.
@@ -21,7 +22,9 @@ ENGINE = (
     *("attempts", "diagnosis", "feedback", "engine"),
 )
 FOLDERS = ("assignments", "autograder", "solutions")
+TRANSLATIONS = "translations"  # a folder for each language
 FILES = ("nbgrader_config.py", ".gitignore")
+TAUGHT = "taught.txt"
 TEST_CELLS = "test-cells.json"  # beside the suites: the whole text of each test cell
 QUIZ = "quiz.py"  # beside the suites
 CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
@@ -69,6 +72,24 @@ class Course:
         return self.root / "solutions" / "fine-print.md"
 
     @property
+    def languages(self) -> list[str]:
+        """Those that it has translations into."""
+        return sorted({path.parent.name for path in self.root.glob(f"{TRANSLATIONS}/*/*.po")})
+
+    @property
+    def taught(self) -> list[str]:
+        """Those of them that are kept up to date. A copy starts with none, so translations trouble nobody unasked."""
+        path = self.root / TRANSLATIONS / TAUGHT
+        return [each for each in self.languages if path.is_file() and each in path.read_text("utf-8-sig").split()]
+
+    def start_teaching(self, language: str) -> None:
+        lines = (f"{each}\n" for each in sorted({*self.taught, language}))
+        files.write(self.root / TRANSLATIONS / TAUGHT, "".join(lines).encode())
+
+    def handed_out_in(self, language: str) -> Path:
+        return self.root / "assignments" if language == ENGLISH else self.root / "assignments" / language
+
+    @property
     def assignments(self) -> list["Assignment"]:
         return [Assignment(self, name) for name in self.names]
 
@@ -85,8 +106,8 @@ class Course:
     def copy_to(self, folder: Path) -> None:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(f"{folder} is not empty. Name a new folder.")
-        clutter = shutil.ignore_patterns(*CLUTTER)
-        for name in FOLDERS:
+        clutter = shutil.ignore_patterns(*CLUTTER, TAUGHT)
+        for name in (*FOLDERS, *[TRANSLATIONS] * bool(self.languages)):
             shutil.copytree(self.root / name, folder / name, ignore=clutter)
         for name in FILES:
             shutil.copy(self.root / name, folder)
@@ -103,7 +124,19 @@ class Assignment:
 
     @property
     def released(self) -> Path:
-        return self.course.root / "assignments" / self.name / f"{self.name}.ipynb"
+        return self.released_in(ENGLISH)
+
+    def released_in(self, language: str) -> Path:
+        return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
+
+    @functools.cached_property
+    def translated(self) -> dict[str, Path]:
+        """The hand-outs that there are in other languages."""
+        folders = (path.name for path in sorted(self.course.root.glob("assignments/*/")))
+        paths = {
+            name: self.released_in(name) for name in folders if not (self.course.root / "solutions" / name).exists()
+        }
+        return {language: path for language, path in paths.items() if path.is_file()}
 
     @property
     def suites(self) -> Path:
@@ -158,28 +191,48 @@ class Assignment:
 
     @functools.cached_property
     def lesson(self) -> Lesson:
+        """It knows the cells of every edition and of earlier releases, so that none is taken for a student's."""
         if not self.is_released:
             raise UserError(
                 f"{self.released if self.is_plain else self.released.parent} is missing. Run `olsgrade release`."
             )
-        try:
-            return Lesson(self.name, self.whole(self.released), self.earlier_cells())
-        except UnreadableError as error:
-            raise UserError(f"{self.released} {error}. Restore or delete it, and run `olsgrade release`.") from error
+        known = {text: tag for each in self._cells_by_language.values() for text, tag in each.items()}
+        return Lesson(self.name, self.whole(self.released), known)
 
-    @property
-    def history(self) -> Path:
-        return self.suites / "earlier-cells.txt"
+    def language_of(self, content: list[Cell]) -> str:
+        """That of the edition which has most of these cells. Between equals, it is English."""
+        texts, known = set(map(fingerprint, content)), self._cells_by_language
+        return max(known, key=lambda language: len(texts & known[language].keys()))
 
-    def earlier_cells(self) -> dict[str, str]:
-        """The cells of notebooks that were handed out before, so that their text is not taken for a student's."""
-        lines = self.history.read_text("utf-8").splitlines() if self.history.is_file() else []
-        return {text: tag for text, _, tag in (line.partition(" ") for line in lines)}
+    def lesson_in(self, language: str) -> Lesson:
+        """An edition that has fallen behind, and has other questions, gives way to the English one."""
+        if language not in self.translated:
+            return self.lesson
+        found = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)
+        return found if found.points == self.lesson.points else self.lesson
 
-    def remember_released(self) -> None:
+    def remember_released(self, language: str = ENGLISH) -> None:
         """Call this before the released notebook is replaced."""
-        known = self.earlier_cells() | {fingerprint(cell): cell.tag for cell in self.lesson.cells}
-        files.write(self.history, "".join(f"{text} {tag}\n" for text, tag in known.items()).encode())
+        known = self._cells_by_language[language]
+        files.write(self._history(language), "".join(f"{text} {tag}\n" for text, tag in known.items()).encode())
+
+    @functools.cached_property
+    def _cells_by_language(self) -> dict[str, dict[str, str]]:
+        """The tags of all the cells that were ever handed out, by `fingerprint`."""
+        found = {}
+        for language in (ENGLISH, *self.translated):
+            history, path = self._history(language), self.released_in(language)
+            lines = history.read_text("utf-8").splitlines() if history.is_file() else []
+            try:
+                content = cells.read(self.whole(path))
+            except UnreadableError as error:
+                raise UserError(f"{path} {error}. Restore or delete it, and run `olsgrade release`.") from error
+            found[language] = {text: tag for text, _, tag in (line.partition(" ") for line in lines)}
+            found[language] |= {fingerprint(cell): cell.tag for cell in content}
+        return found
+
+    def _history(self, language: str) -> Path:
+        return self.suites / ("earlier-cells.txt" if language == ENGLISH else f"earlier-cells.{language}.txt")
 
     @functools.cached_property
     def version(self) -> str:
@@ -188,6 +241,7 @@ class Assignment:
             *sorted(set(self.suites.rglob("*.py")) - {self.suites / QUIZ}),
             *self.suites.glob(TEST_CELLS),
             *self.notebooks(self.released),
+            *self.translated.values(),
             *engine_sources(),
         ]
         return files.digest(*(path.read_bytes() for path in sources), *self.data.items())

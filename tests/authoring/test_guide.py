@@ -237,7 +237,7 @@ def test_git_takes_in_fixes_and_tracks_data_but_no_marks(course, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "author")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "author@example.org")
-    start, upgrade = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/upgrading.md").read_text("utf-8"), re.DOTALL)
+    *_, start, upgrade = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.DOTALL)
     fixed = course.root / "autograder/closed-form/test_gram.py"
     edit(fixed, "Tall, square", "Tall, sqaure")
     subprocess.run(["bash", "-ec", start], check=True, capture_output=True)

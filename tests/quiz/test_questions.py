@@ -44,7 +44,7 @@ def test_an_answer_on_code_is_what_the_boxed_part_gives(worker):
                 assert each.options[LETTERS.index(each.answer)] == str(value.shape)
                 assert len(set(each.options)) == 4
             else:
-                assert value[ast.literal_eval(each.text.partition("entry [")[2].partition("]")[0])] == int(each.answer)
+                assert value[ast.literal_eval(each.text.partition("entry `[")[2].partition("]")[0])] == int(each.answer)
 
 
 @pytest.mark.parametrize(

@@ -234,8 +234,8 @@ def test_an_upload_outlasts_the_command_that_took_it(here):
 
 
 def test_no_doubt_sends_the_instructor_to_the_terminal():
-    entries = catalogue() | wording()
+    entries = catalogue() | wording().entries
     about_doubts = {key: text for key, text in entries.items() if key.startswith(("doubt.", "seat.", "outcome."))}
     assert [key for key, text in about_doubts.items() if re.search(r"`(olsgrade |resolve|--)| --", text)] == []
-    assert wording().keys() <= catalogue().keys()
+    assert wording().entries.keys() <= catalogue().keys()
     assert {f"doubt.{each}" for keys in SETTLES.values() for each in keys.split()} <= catalogue().keys()

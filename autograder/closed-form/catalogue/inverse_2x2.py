@@ -74,7 +74,7 @@ def no_signs(A):
 
 @exercise.mistake(keeps=0.5)
 def plus_in_determinant(A):
-    """The determinant is taken as ad + bc. What should it be when the two rows are equal?"""
+    """The determinant adds the products of the two diagonals. What should it be when the two rows are equal?"""
     a, b, c, d = A.flat
     return np.array([[d, -b], [-c, a]]) / (a * d + b * c)
 

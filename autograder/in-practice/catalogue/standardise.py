@@ -137,7 +137,7 @@ def only_z(X):
 
 @exercise.mistake(keeps=0.67)
 def padded_scale(X):
-    """A small constant is added to the scale. No column is constant, and in small units that constant is not small."""
+    """A small constant is added to the scale. No column is constant, and for tiny data that constant is not small."""
     mean, scale = X.mean(axis=0), X.std(axis=0) + 1e-8
     return (X - mean) / scale, mean, scale
 

@@ -29,7 +29,7 @@ def reference(X, rank):
             return "It keeps the right number of columns, but they are not independent."
         return None
 
-    return Satisfies(f"the indices of any {rank} independent columns", None, objection)
+    return Satisfies("the indices of as many independent columns as the rank of X", None, objection)
 
 
 @exercise.sound

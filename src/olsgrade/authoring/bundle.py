@@ -11,13 +11,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from olsgrade.course import PACKAGE
-from olsgrade.words.messages import catalogue
+from olsgrade.words.messages import Message, catalogue
 
 OWN_IMPORT = re.compile(r"^from olsgrade\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 OTHER_IMPORT = re.compile(r"^(?:from \S+ )?import .*\n", re.MULTILINE)
 HEAD = re.compile(r'\A"""(.*?)"""\n', re.DOTALL)
 KIND = re.compile(r"^def (selfcheck_\w+)", re.MULTILINE)
-ALWAYS = ("selfcheck.versions", "selfcheck.example_kinds", "selfcheck.install")
+FIRST = "selfcheck.versions"  # it runs before an old Python meets the rest
+ALWAYS = ("selfcheck.example_kinds", "selfcheck.install")
 BY_SUBJECT = ("ols.self_checks", "ols.plot_check")  # only for a lesson that calls them
 START = 'type(_self_checks)(_self_checks.__code__, {"__builtins__": __builtins__})(globals())'
 
@@ -31,16 +32,19 @@ def joined(lesson_code: str) -> str:
         imported.add(found[0])
         return found[0] if is_new else ""
 
-    texts = (HEAD.sub(_as_comment, OWN_IMPORT.sub("", _text(name))) for name in _with_imports([*ALWAYS, *wanted]))
+    texts = [
+        HEAD.sub(_as_comment, OWN_IMPORT.sub("", _text(name))) for name in _with_imports([FIRST, *ALWAYS, *wanted])
+    ]
+    texts.insert(1, 'refuse_old_versions(lesson["words"])\n')
     return re.sub(r"\n{3,}", "\n\n", OTHER_IMPORT.sub(once, "\n".join(texts)))
 
 
 def program(source: str, lesson: dict[str, Any]) -> str:
-    """`source` is what `joined` gave. `lesson` is for `install`, and gains the grader's words that it needs."""
+    """`source` is what `joined` gave. `lesson` is for `install`, and gains the words that it needs."""
     keys = sorted(set(re.findall(r'"([\w.-]+)"', source)) & catalogue().keys())
-    words = {key: f"{catalogue()[key]} {catalogue().get(f'{key}.more', '')}".strip() for key in keys}
+    words = {key: Message(key).template for key in keys}
     facts = json.dumps(lesson | {"words": words}, indent=1, ensure_ascii=False)
-    body = f"{source}\nlesson = {facts}\ninstall(names, [{', '.join(KIND.findall(source))}], lesson)"
+    body = f"lesson = {facts}\n\n{source}\ninstall(names, [{', '.join(KIND.findall(source))}], lesson)"
     return f"def _self_checks(names):\n{textwrap.indent(body, '    ')}\n\n{START}"
 
 

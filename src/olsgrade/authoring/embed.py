@@ -9,16 +9,17 @@ from olsgrade import files
 from olsgrade.authoring import bundle, known
 from olsgrade.course import Assignment
 from olsgrade.errors import UserError
+from olsgrade.grading.findings import Mistake
 from olsgrade.grading.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.notebook import cells
 from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.set_up import BEGIN, END, MARKER, PLACE
 from olsgrade.selfcheck import outcomes
+from olsgrade.words.messages import Message, translated
 
 TITLE = "#@title Set-up: run this cell first"
 COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # for Colab, and for JupyterLab
-NOTE = "# You do not need to read them. If this cell is open, double-click the bar to its left to collapse it."
 KNOWN = "known-results.json"
 
 
@@ -40,12 +41,20 @@ def loading_cells(solution: Lesson) -> dict[int, str]:
 def fill(content: dict[str, Any], assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
     """Put the code in the marker's place. `content` is a copy of one of the solution's notebooks."""
     for cell in (each for each in cells.cells_of(content) if PLACE.search(each.source)):
-        program = _program(solution, suites, _known(assignment, solution, suites).mistakes)
-        code = f"{BEGIN}\n{NOTE}\n{program}\n{END}"
+        code = region(assignment, solution, suites)
         text = PLACE.sub(lambda _: code, cell.source)  # noqa: B023
         raw = content["cells"][cell.number - 1]
         raw["source"] = text if text.startswith("#@title") else f"{TITLE}\n{text}"
         raw["metadata"] |= COLLAPSED
+
+
+def region(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> str:
+    """The self-checks, in the language of the moment."""
+    mistakes = {
+        name: [[str(Mistake.catalogued("", hint).parts[0]), outcome] for hint, outcome in some]
+        for name, some in _known(assignment, solution, suites).mistakes.items()
+    }
+    return f"{BEGIN}\n# {Message('check.unread')}\n{_program(solution, suites, mistakes)}\n{END}"
 
 
 def remember(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
@@ -65,7 +74,7 @@ def _known(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]
 
 def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[str, list[list[str]]]) -> str:
     tasks = {name: _task(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
-    questions = {tag: solution.title(tag) for tag in solution.written}
+    questions = {tag: translated(solution.title(tag)) for tag in solution.written}
     lesson = {"file_name": f"{solution.name}.ipynb", "questions": questions, "exercises": tasks}
     return bundle.program(bundle.joined(_lesson_code(solution)), lesson)
 

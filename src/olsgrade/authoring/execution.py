@@ -9,8 +9,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from olsgrade import files
-from olsgrade.selfcheck.checks import NOT_PASSED
-from olsgrade.selfcheck.kernel import UNFINISHED
+from olsgrade.words.messages import Message, message
 
 KERNEL = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
 
@@ -50,4 +49,9 @@ def fault(cell: NotebookNode) -> str:
         if output.output_type == "error":
             return f"{output.ename}: {output.evalue}"
     text = printed(cell)
-    return " ".join(text.split()) if NOT_PASSED in text or UNFINISHED in text else ""
+    signs = (message("check.not-passed", name=""), Message("check.unfinished"))
+    return " ".join(text.split()) if any(str(each) in text for each in signs) else ""
+
+
+def is_waiting(cell: NotebookNode) -> bool:
+    return Message("check.waiting").template.partition("{")[0] in printed(cell)

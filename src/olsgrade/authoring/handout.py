@@ -46,7 +46,8 @@ def strays(assignment: Assignment) -> list[Path]:
 
 def course_strays(course: Course) -> list[Path]:
     """Files in `assignments/` that belong to no assignment."""
-    return [path for name, path in beside(course.guide).items() if name.partition("/")[0] not in course.names]
+    folders = {*course.names, *course.languages}
+    return [path for name, path in beside(course.guide).items() if name.partition("/")[0] not in folders]
 
 
 def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> bytes:
@@ -70,18 +71,19 @@ def linked_folders(assignment: Assignment) -> list[Path]:
     return [path for path in sorted(assignment.solution.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
 
 
-def write_zip(course: Course, chosen: list[Assignment], target: Path) -> None:
+def write_zip(course: Course, chosen: list[Assignment], target: Path, language: str, its_guide: bytes) -> None:
+    """Every language has the same paths in it."""
     if target.resolve().is_relative_to(course.root / "solutions"):
         raise UserError(f"{target} would lie beside a solution, and go out with it. Put the zip somewhere else.")
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         member = zipfile.ZipInfo.from_file(course.guide, course.guide.relative_to(course.root), strict_timestamps=False)
-        archive.writestr(member, guide(course, chosen, alone=True))
+        archive.writestr(member, its_guide)
         for assignment in chosen:
             going, _ = data_files(assignment)
             for name in (*(path.name for path in assignment.notebooks(assignment.released)), *going):
-                path = assignment.released.parent / name
-                archive.write(path, path.relative_to(course.root))
+                inside = (assignment.released.parent / name).relative_to(course.root)
+                archive.write(assignment.released_in(language).parent / name, inside)
     files.write(target, data.getvalue())
 
 

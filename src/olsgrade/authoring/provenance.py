@@ -13,7 +13,7 @@ FILE = "ORIGIN.txt"
 
 def record(original: Course, folder: Path) -> None:
     lines = [
-        "`olsgrade init` made this copy of the course. To take in later fixes, see docs/upgrading.md in olsgrade.",
+        "`olsgrade init` made this copy of the course. To take in later fixes, see docs/lessons.md in olsgrade.",
         "",
         f"Version: {importlib.metadata.version('olsgrade')}",
         f"From: {original.root}",

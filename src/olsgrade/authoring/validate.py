@@ -11,7 +11,18 @@ import nbformat
 import numpy as np
 
 from olsgrade.attempts.attempt import Attempt
-from olsgrade.authoring import as_it_is, edition, embed, execution, handout, mutants, release, source, stated
+from olsgrade.authoring import (
+    as_it_is,
+    edition,
+    embed,
+    execution,
+    handout,
+    mutants,
+    release,
+    source,
+    stated,
+    translations,
+)
 from olsgrade.authoring.report import Report, Tally
 from olsgrade.course import QUIZ, Assignment
 from olsgrade.engine.engine import Engine
@@ -31,8 +42,7 @@ from olsgrade.results import model_answers
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
 from olsgrade.selfcheck.failure import CAUSE
-from olsgrade.selfcheck.progress import PLACEHOLDER
-from olsgrade.selfcheck.waiting import WAITING
+from olsgrade.words.messages import Message
 
 # The full standard.
 MIN_SOUND, MIN_MISTAKES = 4, 6
@@ -90,6 +100,7 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
     report.notes += _unproved(suites, report)
     _try_the_quiz(assignment, suites)
+    report.problems += translations.problems(assignment, solution)
 
 
 def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
@@ -162,7 +173,7 @@ def _leaks(lesson: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
         elif cell.tag in lesson.points and cell.tag in solution.by_tag and not lesson.parts:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
-            elif cell.kind != "code" and cell.source.strip() != PLACEHOLDER:
+            elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):
                 yield cell.tag, "holds part of the model answer"
 
 
@@ -222,8 +233,8 @@ def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, 
     for cell, executed in zip(solution.cells, notebook.cells[:own], strict=True):
         if (fault := execution.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
             raise execution.RunStopped(f"Cell {cell.tag}: {fault}")
-        if WAITING in (text := execution.printed(executed)):
-            raise execution.RunStopped(f"Cell {cell.tag}: {text.strip()}")
+        if execution.is_waiting(executed):
+            raise execution.RunStopped(f"Cell {cell.tag}: {execution.printed(executed).strip()}")
     return {method: execution.fault(cell) for method, cell in zip(methods, notebook.cells[own:], strict=True)}
 
 
@@ -270,12 +281,12 @@ def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, st
         others = [
             other.name
             for other in mistakes
-            if other.hint != method.hint and faults[method].endswith(f"{CAUSE}: {other.hint}")
+            if other.hint != method.hint and faults[method].endswith(f"{Message(CAUSE)}: {other.hint}")
         ]
         if others:
             remedy = "Add an example to the self-check on which they differ."
             complain(f"the self-check takes the mistake {method.name} for {others[0]}", remedy)
-        named += f" {CAUSE}: " in faults[method] and not others
+        named += f" {Message(CAUSE)}: " in faults[method] and not others
     seen = sum(bool(faults[method]) for method in mistakes)
     return Tally(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen, named)
 

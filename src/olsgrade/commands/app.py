@@ -20,7 +20,7 @@ for command in (
     *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
     quiz.quiz,
     *(returning.roster, returning.deadline, returning.export, returning.term, returning.gradescope),
-    *(authoring.init, authoring.add, authoring.release, authoring.validate),
+    *(authoring.init, authoring.add, authoring.release, authoring.translate, authoring.validate),
 ):
     app.command()(command)
 

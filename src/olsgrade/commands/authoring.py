@@ -19,6 +19,7 @@ from olsgrade.errors import UserError
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.week import hand_out
+from olsgrade.words.messages import ENGLISH
 
 NO_COURSE = "This is not a course folder. Make one with `olsgrade init DIR`"
 
@@ -51,13 +52,28 @@ def add(
 def release(
     names: AssignmentNames = None,
     archive: Annotated[Path | None, Option("--zip", metavar="FILE", help="Also zip these for the students.")] = None,
+    language: Annotated[str, Option(metavar="CODE", help="The edition to zip, such as nl.")] = ENGLISH,
 ) -> None:
     """Generate assignments/ from solutions/."""
     course = terminal.course()
     names = [each.name for each in _chosen(course, names)]
     if course.away and not archive:
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
-    say(hand_out.release(course, names, archive))
+    say(hand_out.release(course, names, archive, language))
+
+
+def translate(
+    language: Annotated[str, Argument(metavar="CODE", help="Such as nl or de.")], names: AssignmentNames = None
+) -> None:
+    """Start a language's files, or bring them in step with the English."""
+    from olsgrade.authoring import release, translations
+
+    course = terminal.course()
+    if course.away:
+        raise UserError(f"{NO_COURSE}, and run this inside it.")
+    chosen = [each.name for each in _chosen(course, names) if names or each.is_plain]
+    say(release.release(course, chosen))
+    say(translations.update(course, language, _chosen(course, chosen)))
 
 
 def validate(

@@ -10,7 +10,7 @@ from olsgrade.copying.pairs import Pair
 from olsgrade.copying.work import Texts
 from olsgrade.errors import UserError
 from olsgrade.files import Stored
-from olsgrade.results import model_answers
+from olsgrade.results import editions, model_answers
 from olsgrade.results.folder import Folder
 from olsgrade.words.messages import Words
 
@@ -39,13 +39,13 @@ class Alike(Stored, frozen=True, kw_only=True):
 def refreshed(folder: Folder, release: str) -> Alike:
     """`release` is a digest of olsgrade itself."""
     records = sorted(final.record for final in folder.finals)
-    models = model_answers.of(folder)
-    sources = files.digest(release, folder.register.lesson, models, records)
+    models, others = model_answers.of(folder), editions.every(folder).values()
+    sources = files.digest(release, folder.register.lesson, [each.digest for each in others], models, records)
     if (known := kept(folder)) and known.sources == sources:
         return known
     versions = (student.current for student in folder.roll.students)
     texts = [Texts.of(each.id, folder.record_or_blank(each).findings) for each in versions]
-    found = pairs.find(folder.lesson, models, texts)
+    found = pairs.find(folder.lesson, models, texts, (each.lesson for each in others))
     couples = [_couple(folder, pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
     leaked = {each.submission: what for each, what in leaks.find(folder.lesson, models, texts)}
     alike = Alike(sources=sources, couples=couples, leaks=leaked)

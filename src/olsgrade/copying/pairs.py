@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from olsgrade.copying import work
@@ -56,9 +56,11 @@ def most_holders(size: int) -> int:
     return min(max(size // 8, 3), 8)
 
 
-def find(lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Texts]) -> list[Pair]:
+def find(
+    lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Texts], editions: Iterable[Lesson] = ()
+) -> list[Pair]:
     """The strongest first."""
-    given = work.given(lesson)
+    given = work.given(lesson).union(*map(work.given, editions))
     found: dict[tuple[int, int], list[Likeness]] = defaultdict(list)
     for question, model in models.items():
         for kind in (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE):

@@ -40,6 +40,7 @@ class Engine:
     def __init__(self, assignment: Assignment, suites: dict[str, Suite], case_set: CaseSet, sandbox: Sandbox) -> None:
         self.assignment, self.suites, self.case_set, self.sandbox = assignment, suites, case_set, sandbox
         self.examples = {name: Examples(suite, case_set.exercises[name]) for name, suite in suites.items()}
+        self._lesson_in = functools.cache(assignment.lesson_in)
 
     @functools.cached_property
     def _tests(self) -> dict[str, str]:
@@ -52,7 +53,8 @@ class Engine:
         witness: Callable[[Attempt], object] = lambda _: None,
     ) -> Findings:
         """`handed_in` has the files that came with the notebook. `witness` sees each attempt that counted."""
-        lesson = self.assignment.lesson
+        language = self.assignment.language_of(cells)
+        lesson = self._lesson_in(language)
         answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our modules go before copies of them
         with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: run.result(suite) for name, suite in self.suites.items()}
@@ -63,7 +65,7 @@ class Engine:
             witness(each)
         for name, prose in written.answers(lesson, cells, handed_in).items():
             results[name] = _for_a_marker(name, lesson.points[name], prose)
-        return Findings([results[name] for name in lesson.questions], run.notes)
+        return Findings([results[name] for name in lesson.questions], run.notes, language=language)
 
 
 class _Pass:

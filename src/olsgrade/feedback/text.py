@@ -5,7 +5,7 @@ from olsgrade.grading.findings import ExerciseResult, points_for
 from olsgrade.grading.suite import Suite
 from olsgrade.portable.models import written_call
 from olsgrade.sandbox import wire
-from olsgrade.words.messages import Message, message
+from olsgrade.words.messages import Message, Words, message, shown
 
 
 def paste(suite: Suite, function: str, case: Case, around: str = "{call}") -> str:
@@ -40,19 +40,28 @@ def _literal(value: wire.Value) -> str:
 
 
 def feedback(result: ExerciseResult) -> str:
-    points = "" if result.score is None else f", {result.score:g} of {result.max_score:g} points"
-    lines = [
-        f"{result.name}: {result.status}{points}",
+    scored = message(
+        "feedback.scored", name=result.name, status=result.verdict, points=result.score or 0, most=result.max_score
+    )
+    lines: list[Words] = [
+        f"{result.name}: {result.verdict}" if result.score is None else scored,
         result.doubt.cause if result.doubt else "",
         *result.explanation,
         *of_share(result),
         *result.advice,
     ]
-    lines += [f"  {'passed' if check.passed else 'FAILED'}  {check.title}" for check in result.checks]
+    for check in result.checks:
+        verdict = Message("feedback.passed") if check.passed else str(Message("feedback.failed")).upper()
+        lines.append(f"  {verdict}  {shown(check.title)}")
     if example := result.example:
-        lines += ["Try this call:", example.call, example.remark]
-        lines += ["Your result:", example.got, "Expected:", example.expected]
-    return "\n".join(map(str, filter(None, lines)))
+        lines += [f"{Message('feedback.try')}:", example.call, example.remark]
+        lines += [
+            f"{Message('feedback.your-result')}:",
+            example.got,
+            f"{Message('feedback.expected')}:",
+            example.expected,
+        ]
+    return "\n".join(map(shown, filter(None, lines)))
 
 
 def of_share(result: ExerciseResult) -> list[Message]:

@@ -10,12 +10,14 @@ from olsgrade import files
 from olsgrade.feedback.text import feedback
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
 from olsgrade.marks.final import Final
+from olsgrade.notebook.lesson import Lesson
 from olsgrade.notebook.questions import CHECK_PREFIX
 from olsgrade.notebook.set_up import BEGIN, PLACE
 from olsgrade.report import grounds, markup
+from olsgrade.results import editions
 from olsgrade.results.folder import Folder
 from olsgrade.words.doubts import Doubt
-from olsgrade.words.messages import Message
+from olsgrade.words.messages import Message, message, worded
 
 
 def path(books: Path, assignment: str, key: str) -> Path:
@@ -33,7 +35,13 @@ def write(target: Path, folder: Folder, final: Final) -> None:
 
 
 def notebook(folder: Folder, final: Final) -> dict[str, Any]:
-    lesson, results = folder.lesson, folder.record_or_blank(final.student.current).findings.results
+    lesson, wording, _ = editions.of(folder, final.language)
+    with worded(wording):
+        return _notebook(folder, lesson, final)
+
+
+def _notebook(folder: Folder, lesson: Lesson, final: Final) -> dict[str, Any]:
+    results = folder.record_or_blank(final.student.current).findings.results
     set_up = (cell for cell in lesson.cells if BEGIN in cell.source or PLACE.search(cell.source))
     changes: dict[str, dict[str, Any]] = {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in set_up}
     for number, each in enumerate(folder.scheme.applied(each) for each in results if each.name in final.scores):
@@ -49,7 +57,7 @@ def notebook(folder: Folder, final: Final) -> dict[str, Any]:
                 outputs = _outputs(each, grounds.of_override(score), [] if number else final.doubts)
                 changes[each.name] = {"source": each.text} if each.text else {}
                 changes[CHECK_PREFIX + each.name] = {
-                    "source": f"# The hidden checks of {each.name}",
+                    "source": f"# {message('feedback.hidden-checks', name=each.name)}",
                     "outputs": outputs,
                 }
     cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
@@ -59,7 +67,7 @@ def notebook(folder: Folder, final: Final) -> dict[str, Any]:
 
 
 def _outputs(result: ExerciseResult, why: list[Message], doubts: list[Doubt]) -> list[dict[str, Any]]:
-    flags = [f"Needs attention: {doubt.cause}" for doubt in doubts]
+    flags = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
     text = "\n".join([*flags, feedback(result), *map(str, why)])
     outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
     if result.picture:
@@ -74,8 +82,8 @@ def _outputs(result: ExerciseResult, why: list[Message], doubts: list[Doubt]) ->
 
 def _as_text(written: WrittenResult) -> str:
     """The formgrader would run any HTML in a Markdown cell, with the instructor's rights."""
-    heading = "(Nothing is in this answer's place. The student wrote this elsewhere.)\n\n" if written.elsewhere else ""
-    text = heading + (written.text or "(no answer)")
+    heading = f"({Message('feedback.elsewhere')}.)\n\n" if written.elsewhere else ""
+    text = heading + (written.text or f"({Message('feedback.no-answer')})")
     pictures = "".join(f'<img src="{html.escape(address)}">' for address in written.pictures.values())
     return f'<pre style="white-space: pre-wrap; word-break: normal">{_escaped(text)}</pre>{pictures}'
 

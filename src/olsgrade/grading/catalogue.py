@@ -48,8 +48,7 @@ class Method:
 
     @property
     def mistake(self) -> Mistake:
-        name, stop, nudge = self.hint.partition(". ")
-        return Mistake(self.name, (message("mistake.catalogued", name=name + stop.strip(), nudge=nudge),))
+        return Mistake.catalogued(self.name, self.hint)
 
     @property
     def parameters(self) -> list[str]:

@@ -9,9 +9,18 @@ from msgspec.structs import replace
 from olsgrade import files
 from olsgrade.notebook.questions import EXERCISE, WRITTEN, Question
 from olsgrade.words.doubts import Doubt
-from olsgrade.words.messages import Message, Words, brief
+from olsgrade.words.messages import ENGLISH, Message, Words, brief, message
 
 Status = Literal["right", "partly right", "wrong", "not attempted", "barred", "not graded", "awaits marking"]
+VERDICTS = {
+    "right": "status.right",
+    "partly right": "status.partly-right",
+    "wrong": "status.wrong",
+    "not attempted": "status.not-attempted",
+    "barred": "status.barred",
+    "not graded": "status.not-graded",
+    "awaits marking": "status.awaits-marking",
+}
 Rewriter = Callable[[str, Collection[str]], str]  # of a text, sparing these addresses in it
 
 
@@ -25,6 +34,12 @@ class Mistake(msgspec.Struct, frozen=True):
     def of(part: Message) -> "Mistake":
         details = (value for value in part.fields.values() if isinstance(value, str))
         return Mistake(":".join([part.key, *details]), (part,))
+
+    @staticmethod
+    def catalogued(key: str, words: str) -> "Mistake":
+        """An author's words are one sentence that names the mistake, and then a nudge."""
+        name, stop, nudge = words.partition(". ")
+        return Mistake(key, (message("mistake.catalogued", name=name + stop.strip(), nudge=nudge),))
 
     @staticmethod
     def joined(mistakes: Iterable["Mistake"]) -> "Mistake":
@@ -62,6 +77,10 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
     explanation: list[Words] = []
     doubt: Doubt | None = None
     is_unexplained: bool = False  # it is wrong, and no ground for a share was found
+
+    @property
+    def verdict(self) -> Message:
+        return Message(VERDICTS[self.status])
 
     @property
     def is_read(self) -> bool:
@@ -127,6 +146,7 @@ class Findings(msgspec.Struct, frozen=True):
     notes: list[Words] = []
     doubts: list[Doubt] = []  # about the submission as a whole
     file: str = ""  # the name of the notebook that was graded; empty if none was
+    language: str = ENGLISH  # of that notebook
 
     @staticmethod
     def of_nothing(questions: Iterable[Question], doubts: list[Doubt]) -> "Findings":

@@ -49,8 +49,7 @@ class Variable(Exercise, Expected):
         known = self.read(value)
         if not self.wrong.get(known):
             return Mistake.of(Message("value.wrong"))
-        name, stop, nudge = self.wrong[known].partition(". ")
-        return Mistake(f"value:{known}", (message("mistake.catalogued", name=name + stop.strip(), nudge=nudge),))
+        return Mistake.catalogued(f"value:{known}", self.wrong[known])
 
     def test(self, name: str) -> Callable[..., None]:
         @pytest.mark.points(self.points)

@@ -1,4 +1,4 @@
-"""Sorts the files that were named into one bundle for each student, by the rule in `docs/students.md`."""
+"""Sorts the files that were named into one bundle for each student, by the rule in `docs/people.md`."""
 
 import contextlib
 import io

@@ -21,8 +21,8 @@ KINDS = {"test": TEST, "by hand": WRITTEN, "task": WRITTEN}  # by role
 
 class Lesson:
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
-        """`earlier` has the tags of the cells of earlier releases, by `fingerprint`."""
-        self.name = name
+        """`earlier` has the tags of the cells of earlier releases and of other editions, by `fingerprint`."""
+        self.name, self.earlier = name, earlier or {}
         self.notebook: dict[str, Any] = cells.parse(data)
         self.cells = cells.cells_of(self.notebook)
         self.roles: dict[str, dict[str, Any]] = {
@@ -44,7 +44,7 @@ class Lesson:
         self.exercises, self.written = self._points_of(EXERCISE), self._points_of(WRITTEN)
         self.tests = self._points_of(TEST)
         gone = Cell(0, "markdown", "", "")
-        self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in (earlier or {}).items()}
+        self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in self.earlier.items()}
         self._by_text |= {fingerprint(cell): cell for cell in self.cells}
 
     def role(self, tag: str) -> str:

@@ -1,4 +1,4 @@
-"""Tells a student's name from the name of the work. `docs/students.md` states the rule."""
+"""Tells a student's name from the name of the work. `docs/people.md` states the rule."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""How much rounding a sound method may show. `docs/marking.md` tabulates the bound of each exercise."""
+"""How much rounding a sound method may show. `docs/grading.md` tabulates the bound of each exercise."""
 
 import numpy as np
 from numpy.linalg import norm

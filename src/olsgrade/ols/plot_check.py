@@ -9,8 +9,6 @@ from olsgrade.selfcheck.calling import Answer, Tryout
 from olsgrade.selfcheck.failure import CAUSE
 from olsgrade.selfcheck.state import NOTEBOOK
 
-SHOWN_EARLY = "plt.show() closes the figure, so a plt.gca() after it starts an empty one. Leave plt.show() out."
-
 
 def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[float], b_true: list[float]) -> None:
     """The Axes that comes back must be in a new figure, and hold everything that the task lists."""
@@ -22,12 +20,12 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
         if tryout.raised:
             raise tryout.crash(tryout.raised)
         if not isinstance(ax, Axes):
-            raise tryout.failure({"Returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
+            raise tryout.failure({"row.returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
         drawing = describe(ax, ax.figure not in figures)
         figures.append(ax.figure)
         for key, fields in filter(
             None, (each(drawing) for each in (judge.figure, judge.points, judge.lines, judge.labels))
         ):
-            rows = {"Your line": "", CAUSE: NOTEBOOK.say(key, **fields)}  # no one line is to blame
+            rows = {"row.your-line": "", CAUSE: NOTEBOOK.say(key, **fields)}  # no one line is to blame
             is_shown = key == "plot.empty" and "show" in function.__code__.co_names
-            raise tryout.failure(rows | ({"Hint": SHOWN_EARLY} if is_shown else {}))
+            raise tryout.failure(rows | ({"row.hint": NOTEBOOK.say("plot.shown-early")} if is_shown else {}))

@@ -1,5 +1,6 @@
 """The kinds of example that are about least squares. A notebook that calls one gets a copy of this file."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,9 @@ from olsgrade.selfcheck.state import NOTEBOOK
 
 def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:
     """The result must be inf, or a number from 1e14 up."""
-    require_numbers(Tryout(function, [matrix], hint), (), lambda got: got.real >= 1e14, "inf, or at least 1e14")
+    require_numbers(
+        Tryout(function, [matrix], hint), (), lambda got: got.real >= 1e14, NOTEBOOK.say("expected.infinite")
+    )
 
 
 def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
@@ -27,29 +30,31 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
         return bool(abs(X @ v).max() < 1e-9 * abs(X).max() * np.linalg.norm(v))
 
     try:
-        expected = "any v of length 1 with Xv = 0"
+        expected = NOTEBOOK.say("expected.null-vector")
         require_numbers(tryout, X.shape[1:], lambda v: is_null(v) and abs(np.linalg.norm(v) - 1) < 1e-9, expected)
     except Failure as failure:
         v = numbers_in(tryout.result)
         if v is not None and v.shape == X.shape[1:]:
             failure.outcome = outcome_of(abs(v))  # a library is free to choose the signs
-            failure.rows["Problem"] = f"Xv is {shown(X @ v)}, and the length of v is {np.linalg.norm(v):.11g}."
-            failure.rows |= {"Hint": "Scale v to length 1, and do not round it."} if is_null(v) else {}
+            failure.rows["row.problem"] = NOTEBOOK.say(
+                "expected.not-null", product=shown(X @ v), length=f"{np.linalg.norm(v):.11g}"
+            )
+            failure.rows |= {"row.hint": NOTEBOOK.say("expected.length-1")} if is_null(v) else {}
         raise
 
 
 def selfcheck_refuses(function: Answer, *args: Any, hint: str) -> None:
     """The call must raise LinAlgError."""
     tryout = Tryout(function, args, hint, may_raise=True)
-    error, expected = tryout.raised, {"Expected": "It should raise np.linalg.LinAlgError."}
+    error, expected = tryout.raised, {"row.expected": NOTEBOOK.say("expected.refusal")}
     if isinstance(error, np.linalg.LinAlgError):
         return
     if error and is_deliberate(error):
-        cause = {"Hint": "", CAUSE: NOTEBOOK.say("form.other-exception", kind="LinAlgError")}
+        cause = {"row.hint": "", CAUSE: NOTEBOOK.say("form.other-exception", kind="LinAlgError")}
         raise tryout.failure(error_rows(error) | cause)
     if error:
         raise tryout.failure(error_rows(error) | expected)
-    rows = {"Returned": shown(tryout.result)} | expected
+    rows = {"row.returned": shown(tryout.result)} | expected
     if numbers_in(tryout.result) is None:
         rows[CAUSE] = NOTEBOOK.say("form.no-exception", kind="LinAlgError")
     raise tryout.failure(rows)
@@ -62,4 +67,7 @@ def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]
     def is_choice(got: NDArray[Any]) -> bool:
         return got.dtype != bool and np.sort(got).tolist() in in_order
 
-    require_numbers(Tryout(function, [matrix], hint), None, is_choice, " or ".join(map(str, in_order)))
+    expected = functools.reduce(
+        lambda one, other: NOTEBOOK.say("expected.or", one=one, other=other), map(str, in_order)
+    )
+    require_numbers(Tryout(function, [matrix], hint), None, is_choice, expected)

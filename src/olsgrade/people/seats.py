@@ -1,4 +1,4 @@
-"""Which work is whose: joins the members of the class to what was handed in, by the rules in `docs/roster.md`."""
+"""Which work is whose: joins the members of the class to what was handed in, by the rules in `docs/people.md`."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

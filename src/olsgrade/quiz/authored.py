@@ -14,7 +14,7 @@ from olsgrade.grading.catalogue import Method
 from olsgrade.grading.quizzes import Ask, Prompt
 from olsgrade.grading.suite import Suite
 from olsgrade.quiz.pages import LARGEST, LETTERS, Problem, datum, in_print
-from olsgrade.words.messages import Message, message
+from olsgrade.words.messages import Message, message, translated
 
 TRIES = 2000
 OPTIONS = 4
@@ -67,12 +67,12 @@ def _of_ask(prompt: Prompt, ask: object, rng: Generator) -> Problem:
     if not options:
         require(isinstance(ask.answer, numbers.Real) and answer.removeprefix("-").isdecimal())
         require(abs(int(answer)) <= LARGEST)
-        return Problem("subject", prompt.name, prompt.text, answer, data)
+        return Problem("subject", prompt.name, translated(prompt.text), answer, data)
     if answer not in options or not 1 < len(options) <= len(LETTERS):
         raise UnusableError(f"{prompt.name} must give 2 to {len(LETTERS)} options, with its answer among them.")
     require(len(set(options)) == len(options))
     rng.shuffle(options)
-    return Problem("subject", prompt.name, prompt.text, LETTERS[options.index(answer)], data, options)
+    return Problem("subject", prompt.name, translated(prompt.text), LETTERS[options.index(answer)], data, options)
 
 
 def _result(method: Method, arguments: tuple[Any, ...]) -> object:

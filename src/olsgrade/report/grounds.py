@@ -9,7 +9,7 @@ from olsgrade.marks.final import Final
 from olsgrade.marks.scheme import Scheme
 from olsgrade.marks.scores import Score
 from olsgrade.report.table import number
-from olsgrade.words.messages import Message, message
+from olsgrade.words.messages import Message, message, shown
 
 RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5")]  # of partial credit
 
@@ -58,9 +58,9 @@ def rubric_lines(scheme: Scheme, score: Score | None) -> list[RubricLine]:
         total += item.points if is_ticked else 0
         if item.points > 0:
             verdict = Message("rubric.earned") if is_ticked else Message("rubric.missed")
-            lines.append(RubricLine(verdict, is_ticked, points(item.points), item.text))
+            lines.append(RubricLine(verdict, is_ticked, points(item.points), shown(item.text)))
         elif is_ticked:
-            lines.append(RubricLine(Message("rubric.applies"), False, points(item.points), item.text))
+            lines.append(RubricLine(Message("rubric.applies"), False, points(item.points), shown(item.text)))
     if mark.adjustment:
         why = str(Message("rubric.by-the-marker"))
         lines.append(RubricLine(Message("rubric.adjusted"), mark.adjustment > 0, points(mark.adjustment), why))

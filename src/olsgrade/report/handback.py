@@ -8,13 +8,15 @@ import zipfile
 from olsgrade import files
 from olsgrade.marks import outcomes
 from olsgrade.marks.final import Final
+from olsgrade.notebook.lesson import Lesson
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import Work
 from olsgrade.people.versions import Student
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import number
+from olsgrade.results import editions
 from olsgrade.results.folder import Folder
-from olsgrade.words.messages import Message, Words, message, sentences
+from olsgrade.words.messages import Message, Words, message, sentences, worded
 
 CELL = "<!-- cell -->"  # in the page, before each question; no student's or marker's text can hold it
 
@@ -57,8 +59,12 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 def in_brief(folder: Folder, final: Final | None) -> str:
     """One line of plain text: the mark, and what was said of each question that lost points or has a comment."""
-    if final is None:
-        return str(Message("brief.nothing"))
+    lesson, wording, _ = editions.of(folder, final.language if final else editions.usual(folder))
+    with worded(wording):
+        return _in_brief(folder, lesson, final) if final else str(Message("brief.nothing"))
+
+
+def _in_brief(folder: Folder, lesson: Lesson, final: Final) -> str:
     results = folder.record_or_blank(final.student.current).findings.by_name
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
@@ -67,7 +73,7 @@ def in_brief(folder: Folder, final: Final | None) -> str:
     for name, score in final.scores.items():
         has_lost = (score.points or 0) < score.out_of
         if has_lost or score.comment:
-            title = folder.lesson.questions[name].title
+            title = lesson.questions[name].title
             parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
             parts += results[name].explanation if has_lost and name in results else []
             rubric = grounds.rubric_lines(folder.scheme, score)

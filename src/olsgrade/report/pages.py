@@ -11,7 +11,7 @@ import markupsafe
 from olsgrade.grading.findings import AnyResult
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import lateness, number
-from olsgrade.words.messages import Words, message
+from olsgrade.words.messages import Words, message, shown
 
 
 def render(template: str, **values: object) -> str:
@@ -29,7 +29,7 @@ def of_kind(result: AnyResult) -> Any:
 
 def prose(words: Words) -> markupsafe.Markup:
     """Escape the text, and set what stands between backticks as code."""
-    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(str(words)))))
+    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(shown(words)))))
 
 
 TEMPLATES = jinja2.Environment(
@@ -44,6 +44,7 @@ TEMPLATES.globals |= {"grounds": grounds, "of_kind": of_kind, "question": markup
 TEMPLATES.filters |= {
     "number": number,
     "prose": prose,
+    "shown": shown,
     "markdown": markup.render,
     "as_typed": markup.as_typed,
     "lateness": lateness,

@@ -12,7 +12,9 @@ from olsgrade.quiz.standing import Quizzes, Sitting
 from olsgrade.report import grounds, quiz, summary, table
 from olsgrade.report.overview import overview
 from olsgrade.report.pages import macros, render
+from olsgrade.results import editions
 from olsgrade.results.folder import Folder
+from olsgrade.words.messages import worded
 
 
 class _Written(NamedTuple):
@@ -60,7 +62,8 @@ def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
     standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
-    return files.digest(_release(), folder.register.lesson, student.id, student.name, standing, rubrics, sitting)[:32]
+    lesson = folder.register.lesson, editions.of(folder, final.language).digest
+    return files.digest(_release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
 
 
 @functools.cache
@@ -74,16 +77,18 @@ def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
     in_the_lms = grounds.in_the_lms(final, folder.exported.scale)
-    return render(
-        "student.html",
-        lesson=folder.lesson,
-        scheme=scheme,
-        findings=findings,
-        results=results,
-        final=final,
-        in_the_lms=in_the_lms,
-        sitting=sitting,
-    )
+    lesson, wording, _ = editions.of(folder, final.language)
+    with worded(wording):
+        return render(
+            "student.html",
+            lesson=lesson,
+            scheme=scheme,
+            findings=findings,
+            results=results,
+            final=final,
+            in_the_lms=in_the_lms,
+            sitting=sitting,
+        )
 
 
 def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes: Quizzes) -> str:

@@ -7,8 +7,10 @@ from olsgrade import files
 from olsgrade.quiz.standing import Quizzes, Sitting
 from olsgrade.report.pages import render
 from olsgrade.report.table import line
+from olsgrade.results import editions
 from olsgrade.results.folder import Folder
 from olsgrade.tables import as_text
+from olsgrade.words.messages import worded
 
 STEP = 5  # percent, to which homework marks are rounded in the plot
 
@@ -42,7 +44,8 @@ def publish(folder: Folder, quizzes: Quizzes) -> dict[str, Sitting]:
     for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
         path.unlink()
     for path, sitting in apart.items():
-        files.write(path, render("quiz/feedback.html", name=folder.register.assignment, sitting=sitting).encode())
+        with worded(editions.of(folder, sitting.page.language).wording):
+            files.write(path, render("quiz/feedback.html", sitting=sitting).encode())
     return on_their_own
 
 

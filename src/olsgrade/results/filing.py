@@ -1,4 +1,4 @@
-"""Enters what was handed in in the register: whose it is, and whether it is new. See `docs/students.md`."""
+"""Enters what was handed in in the register: whose it is, and whether it is new. See `docs/people.md`."""
 
 import os
 from collections import defaultdict

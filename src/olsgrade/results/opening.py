@@ -24,6 +24,7 @@ OURS = (
     DECISIONS,
     MODELS,
     "alike.json",
+    "languages.json",
     "copies",
     "export",
     "marking",

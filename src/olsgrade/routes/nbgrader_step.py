@@ -22,6 +22,7 @@ from olsgrade.sandbox import isolation
 from olsgrade.tables import as_text
 from olsgrade.week import grade
 from olsgrade.week.desk import Desk
+from olsgrade.words.messages import ENGLISH
 
 WAIT_FOR_LOCK = 120
 
@@ -77,7 +78,7 @@ class Grader(NotebookExporter):
 
 
 class Feedback(HTMLExporter):
-    """nbgrader's page would show what is not marked as 0. Until a mark is final, the student gets our page."""
+    """nbgrader's page is English, and shows what is not marked as 0. Where that will not do, the student gets ours."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)  # type: ignore[no-untyped-call]
@@ -89,7 +90,7 @@ class Feedback(HTMLExporter):
         if name not in self._finals:
             self._finals[name] = _finals(assignment)
         mark = self._finals[name].get(key)
-        if mark is None or mark.points is not None:
+        if mark is None or (mark.points is not None and mark.language == ENGLISH):
             return super().from_filename(filename, resources, **options)
         resources["output_extension"] = ".html"
         return (assignment.results / "feedback" / f"{key}.html").read_text("utf-8"), resources

@@ -1,4 +1,4 @@
-"""What student code may use. `docs/limits.md` gives the same figures to users."""
+"""What student code may use. `docs/isolation.md` gives the same figures to users."""
 
 MB = 1 << 20
 

@@ -5,7 +5,7 @@ import platform
 
 from olsgrade.errors import UserError
 
-CONTAINER = "Grade in olsgrade's container, as docs/container.md describes"
+CONTAINER = "Grade in olsgrade's container, as docs/isolation.md describes"
 TRUST = "or pass --unconfined if you trust every notebook"
 
 

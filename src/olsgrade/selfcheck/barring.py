@@ -51,7 +51,7 @@ def refuse_barred_source(task: Brief) -> None:
 
 def barred_failure(task: Brief, name: str, line: str) -> Failure:
     key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
-    return Failure({"Your line": line, CAUSE: NOTEBOOK.say(key, name=name)}, "makes a barred call")
+    return Failure({"row.your-line": line, CAUSE: NOTEBOOK.say(key, name=name)}, NOTEBOOK.say("state.barred"))
 
 
 def _definitions(name: str) -> Iterator[tuple[Definition, ast.AST]]:

@@ -19,8 +19,6 @@ from olsgrade.selfcheck.state import NOTEBOOK, Brief
 from olsgrade.selfcheck.watching import MAX_SECONDS, Watch
 
 Answer = Callable[..., Any]
-ENDLESS = "ran out of time in its last self-check"
-ONLY_A_HINT = "The cause is not known, and your code may do this already."
 
 
 class Tryout:
@@ -49,17 +47,23 @@ class Tryout:
         if self.raised and not may_raise:
             raise self.crash(self.raised)
         if self.result is None and not may_raise:
-            raise self.failure({"Returned": "None", CAUSE: NOTEBOOK.say("fault.none") + " Printing is not returning."})
+            raise self.failure(
+                {"row.returned": "None", CAUSE: " ".join(map(NOTEBOOK.say, ("fault.none", "hint.printing")))}
+            )
         if isinstance(called, ModelFunction) and called.lost_model:
-            raise self.failure({"Your line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
+            raise self.failure({"row.your-line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
         if not task.may_change_arguments:
             self._refuse_changes(function, copies)
 
     def failure(self, rows: dict[str, str]) -> Failure:
         """`rows` may replace the line, which is otherwise the one that returned."""
         call = written_call(NOTEBOOK.checking, list(map(_as_code, self.args)), self._is_model)
-        start = {"Call": call, "Your line": self.watch.return_line}
-        end = {"Hint": f"{ONLY_A_HINT} {self.hint}"} if self.hint and not rows.keys() & {CAUSE, "Hint"} else {}
+        start = {"row.call": call, "row.your-line": self.watch.return_line}
+        end = (
+            {"row.hint": NOTEBOOK.say("hint.only", hint=self.hint)}
+            if self.hint and not rows.keys() & {CAUSE, "row.hint"}
+            else {}
+        )
         failure = Failure(start | rows | end, called=self.watch.called)
         if self.raised:
             failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
@@ -70,7 +74,7 @@ class Tryout:
     def crash(self, error: BaseException) -> Failure:
         failure = self.failure(error_rows(error))
         if NOTEBOOK.examples_passed and self.hint:
-            failure.rows["Also"] = f"The earlier examples passed. On this one: {self.hint}"
+            failure.rows["row.also"] = NOTEBOOK.say("hint.this-example", hint=self.hint)
         return failure
 
     def _call(self, function: Answer, args: list[Any]) -> None:
@@ -81,9 +85,12 @@ class Tryout:
         except KeyboardInterrupt as error:
             if not self.watch.out_of_time:
                 raise
-            rows = {"Your line": line_at(last_place(error)), "Problem": f"It was stopped after {MAX_SECONDS} seconds."}
-            failure = self.failure(rows | {"Hint": "Is there a loop that never ends, or a wait for input?"})
-            failure.reason = ENDLESS
+            rows = {
+                "row.your-line": line_at(last_place(error)),
+                "row.problem": NOTEBOOK.say("problem.stopped", seconds=MAX_SECONDS),
+            }
+            failure = self.failure(rows | {"row.hint": NOTEBOOK.say("hint.endless")})
+            failure.reason, failure.is_endless = NOTEBOOK.say("state.endless"), True
             raise failure from None
         except (Exception, SystemExit) as error:
             self.raised = error
@@ -94,8 +101,8 @@ class Tryout:
         ):
             if repr(_exactly(before)) != repr(_exactly(after)):
                 key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
-                problem = f"After the call, {name} is {shown(after)}."
-                raise self.failure({"Your line": "", "Problem": problem, CAUSE: NOTEBOOK.say(key, name=name)})
+                problem = NOTEBOOK.say("problem.changed", name=name, value=shown(after))
+                raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: NOTEBOOK.say(key, name=name)})
 
 
 def shown(value: object) -> str:

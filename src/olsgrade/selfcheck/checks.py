@@ -9,15 +9,12 @@ from typing import Any
 
 from olsgrade.portable.results import number_in, option_in
 from olsgrade.selfcheck.barring import refuse_barred_source
-from olsgrade.selfcheck.calling import ENDLESS, Answer, shown
+from olsgrade.selfcheck.calling import Answer, shown
 from olsgrade.selfcheck.failure import CAUSE, Failure, laid_out
 from olsgrade.selfcheck.hints import misnamed
 from olsgrade.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
 from olsgrade.selfcheck.outcomes import RIGHT, known_mistake
 from olsgrade.selfcheck.state import NOTEBOOK, Brief, Examples
-
-ONLY_FORM = "your answer has the right form. The self-check does not say whether it is right."
-NOT_PASSED = "self-check not passed."
 
 
 def selfcheck(exercise: str) -> Callable[..., None]:
@@ -27,7 +24,7 @@ def selfcheck(exercise: str) -> Callable[..., None]:
         NOTEBOOK.checks[exercise] = [examples]
         is_variable = NOTEBOOK.exercises.get(exercise, Brief()).is_variable
         if _passes_aloud(exercise, examples):
-            print(f"{exercise}: {ONLY_FORM if is_variable else 'self-check passed.'}")
+            print(NOTEBOOK.say("check.only-form" if is_variable else "check.passed", name=exercise))
 
     return run
 
@@ -56,9 +53,9 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
 def obstacle(exercise: str) -> str:
     """Why the exercise does not pass as it is now, completing "gram ...". Empty if it passes."""
     if exercise not in NOTEBOOK.checks:
-        return "has not been checked: run the self-check cell under its answer"
+        return NOTEBOOK.say("state.unchecked")
     if exercise in NOTEBOOK.endless and NOTEBOOK.endless[exercise] is NOTEBOOK.names.get(exercise):
-        return ENDLESS
+        return NOTEBOOK.say("state.endless")
     failure = _silent_failure(exercise)
     return failure.reason if failure else ""
 
@@ -77,7 +74,7 @@ def _try_example(example: Examples) -> None:
     try:
         example()
     except Failure as failure:
-        if NOTEBOOK.outcomes is None or not failure.outcome or failure.reason == ENDLESS:
+        if NOTEBOOK.outcomes is None or not failure.outcome or failure.is_endless:
             raise
         outcome = failure.outcome
     NOTEBOOK.examples_passed += 1
@@ -91,35 +88,34 @@ def _passes_aloud(exercise: str, check: Examples) -> bool:
         return True
     for earlier in NOTEBOOK.before(exercise):
         if earlier in failure.called and (reason := obstacle(earlier)):
-            failure.rows |= {"Hint": "", "First": f"It calls {earlier}, which {reason}. Start there."}
+            first = NOTEBOOK.say("hint.earlier-first", name=earlier, state=reason)
+            failure.rows |= {"row.hint": "", "row.first": first}
             break
     else:
         _name_mistake(exercise, failure)
     sys.stdout.flush()  # the student's own prints come first
-    print(laid_out(f"{exercise}: {NOT_PASSED}", failure.rows), file=sys.stderr)
+    print(laid_out(NOTEBOOK.say("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
     return False
 
 
 def _name_mistake(exercise: str, failure: Failure) -> None:
     task = NOTEBOOK.exercises.get(exercise)
-    if not task or not task.mistakes or not failure.outcome or failure.reason == ENDLESS or CAUSE in failure.rows:
+    if not task or not task.mistakes or not failure.outcome or failure.is_endless or CAUSE in failure.rows:
         return
     if words := known_mistake(task.mistakes, survey(exercise)):
-        failure.rows = {label: text for label, text in failure.rows.items() if label not in ("Hint", "Also")}
+        failure.rows = {label: text for label, text in failure.rows.items() if label not in ("row.hint", "row.also")}
         failure.rows[CAUSE] = words
 
 
 def _of_variable(name: str, task: Brief) -> Failure | None:
     if name not in NOTEBOOK.names:
-        hint = f"It is not written yet. Replace the placeholder with a line that sets {name}, and run that cell."
-        return Failure({"Hint": hint}, "is not written yet")
+        hint = NOTEBOOK.say("hint.unset", name=name)
+        return Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
     value = NOTEBOOK.names[name]
     if (option_in(value, task.options) if task.options else number_in(value)) is not None:
         return None
-    wanted = (
-        f"one of {', '.join(map(repr, task.options))}, with the quotes" if task.options else "one number, such as 1.5"
-    )
-    return Failure({"Problem": f"{name} is {shown(value)}.", "Hint": f"It should be {wanted}."})
+    hint = NOTEBOOK.say("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
+    return Failure({"row.problem": NOTEBOOK.say("problem.value", name=name, value=shown(value)), "row.hint": hint})
 
 
 def _silent_failure(exercise: str) -> Failure | None:
@@ -134,11 +130,8 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     if outdated := left_over(exercise):
         return outdated
     if not callable(function):
-        hint = (
-            f"There is no function {exercise}. Run its answer cell, and put right any error that it shows. "
-            "Keep the function's name, and give that name to nothing else."
-        )
-        return misnamed(exercise) or Failure({"Hint": hint}, "is not defined: run its answer cell")
+        hint = NOTEBOOK.say("hint.undefined", name=exercise)
+        return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.undefined"))
     NOTEBOOK.checking, NOTEBOOK.examples_passed = exercise, 0
     NOTEBOOK.endless.pop(exercise, None)
     try:
@@ -146,12 +139,12 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
         with no_plots():
             check()
     except Failure as failure:
-        if failure.reason == ENDLESS:
+        if failure.is_endless:
             NOTEBOOK.endless[exercise] = function
         return failure
     except Exception as error:  # a result so unusual that comparing it fails
-        hint = "Compare what your function returns with what the task asks for."
-        return Failure({"Problem": f"The self-check cannot read the result: {error!r}", "Hint": hint})
+        hint = NOTEBOOK.say("hint.unreadable")
+        return Failure({"row.problem": NOTEBOOK.say("problem.unreadable", error=f"{error!r}"), "row.hint": hint})
     finally:
         NOTEBOOK.checking = ""
     return None

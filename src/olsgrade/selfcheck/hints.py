@@ -12,41 +12,32 @@ from types import CodeType, TracebackType
 from olsgrade.selfcheck.failure import Failure, clipped, quoted_line
 from olsgrade.selfcheck.state import NOTEBOOK
 
-# The first pattern that is found in "ErrorType: message" gives the hint.
+# The first pattern that is found in "ErrorType: message" gives the key of the hint.
 HINTS = {
-    r"matmul: |not aligned": "In a matrix product the left side needs as many columns as the right side has rows. "
-    "Print both shapes, and check the order and the transposes.",
-    r"broadcast.*\d, ?1\)": "The shapes on this line do not fit together. Note that (m,) and (m, 1) differ.",
-    r"broadcast": "The shapes on this line do not fit together. Print each one's .shape.",
-    r"Cannot interpret '\d+' as a data type": "A shape is one argument, in brackets of its own: np.ones((m, 1)), "
-    "and not np.ones(m, 1).",
-    r"Field elements must be|only integer scalar arrays|stack\w*\(\) takes": "This takes its rows or arrays as one "
-    "list: np.array([a, b]) or np.column_stack([a, b]), with the square brackets.",
-    r"'tuple' object is not callable": "A shape is not a function. Write X.shape[0], with square brackets.",
-    r"'numpy.ndarray' object is not callable": "Round brackets call a function, and this is an array. Index it with "
-    "square brackets, write X.T without any, and put * or @ between two factors.",
-    r"'numpy' has no attribute '(inv|pinv|solve|lstsq|det|svd|norm|eig\w*|cond|matrix_rank|qr|LinAlgError)'": "This "
-    "is in np.linalg, and not in np itself.",
-    r"float(64)?' object cannot be interpreted as an integer": "A whole number is needed here. / always gives a "
-    "float, and // or int() does not.",
-    r"same number of dimensions|concatenation axis|inhomogeneous": "The pieces that are joined here do not fit "
-    "together. Print each one's .shape: (m,) and (m, 1) differ.",
-    r"must be square|at least two-dimensional": "This step needs a square matrix. Print the shape of what it gets.",
-    r"Singular matrix": "The matrix on this line has no inverse. Is it the one that you meant, and must it have one?",
-    r"truth value of an array": "A condition must be one True or False, and this one is a whole array.",
-    r"values to unpack": "The number of names on the left differs from the number of values on the right.",
-    r"Cannot cast ufunc": "An array of integers cannot take decimals in place. Make it an array of floats.",
-    r"^(UnboundLocal|Name)Error": "Check the spelling, and that the name gets its value before this line. Define "
-    "helpers and imports in the answer cell, and run that cell again.",
-    r"was removed in|expired": "Your NumPy no longer has this. The error says what took its place.",
-    r"can be converted to Python scalars": "One number is needed here, and this is an array. If it has a single "
-    "entry, .item() takes that out.",
-    r"^(Index|Axis)Error": "Print the shape of what you index. Indices start at 0, and a vector takes only one.",
-    r"^AttributeError": "Check the spelling, and print the type of what stands before the dot.",
-    r"^(ModuleNotFound|Import)Error": "Python cannot import this. Every exercise can be done with np and plt.",
-    r"^ZeroDivisionError": "Print the divisor. Should it be zero for this input?",
-    r"^RecursionError": "A function keeps calling itself. Did you mean to call another one?",
-    r"not callable": "Round brackets call a function, and this is not one. Has a variable taken a function's name?",
+    r"matmul: |not aligned": "hint.product",
+    r"broadcast.*\d, ?1\)": "hint.column",
+    r"broadcast": "hint.broadcast",
+    r"Cannot interpret '\d+' as a data type": "hint.shape-argument",
+    r"Field elements must be|only integer scalar arrays|stack\w*\(\) takes": "hint.one-list",
+    r"'tuple' object is not callable": "hint.shape-called",
+    r"'numpy.ndarray' object is not callable": "hint.array-called",
+    r"'numpy' has no attribute '(p?inv|solve|lstsq|det|svd|norm|eig\w*|cond|matrix_rank|qr|LinAlgE\w+)'": "hint.linalg",
+    r"float(64)?' object cannot be interpreted as an integer": "hint.whole-number",
+    r"same number of dimensions|concatenation axis|inhomogeneous": "hint.pieces",
+    r"must be square|at least two-dimensional": "hint.square",
+    r"Singular matrix": "hint.singular",
+    r"truth value of an array": "hint.condition",
+    r"values to unpack": "hint.unpacking",
+    r"Cannot cast ufunc": "hint.cast",
+    r"^(UnboundLocal|Name)Error": "hint.name",
+    r"was removed in|expired": "hint.removed",
+    r"can be converted to Python scalars": "hint.scalar",
+    r"^(Index|Axis)Error": "hint.index",
+    r"^AttributeError": "hint.attribute",
+    r"^(ModuleNotFound|Import)Error": "hint.import",
+    r"^ZeroDivisionError": "hint.zero",
+    r"^RecursionError": "hint.recursion",
+    r"not callable": "hint.not-callable",
 }
 
 
@@ -54,7 +45,7 @@ def error_rows(error: BaseException) -> dict[str, str]:
     """The student's line, the error, and a hint that fits it."""
     raised = f"{type(error).__name__}: {error}"
     place = last_place(error)
-    return {"Your line": line_at(place), "Raised": clipped(raised), "Hint": _hint(error, raised, place)}
+    return {"row.your-line": line_at(place), "row.raised": clipped(raised), "row.hint": _hint(error, raised, place)}
 
 
 def unwritten(error: NotImplementedError) -> Failure | None:
@@ -64,13 +55,13 @@ def unwritten(error: NotImplementedError) -> Failure | None:
         return None
     code = place.tb_frame.f_code
     if not _is_blank(code):
-        hint = f"Delete this line. It is the placeholder, and it ends {code.co_name} before it can return."
-        return Failure({"Your line": line_at(place), "Hint": hint}, "runs into a leftover placeholder")
+        hint = NOTEBOOK.say("hint.placeholder", name=code.co_name)
+        return Failure({"row.your-line": line_at(place), "row.hint": hint}, NOTEBOOK.say("state.placeholder"))
     if code.co_qualname.partition(".")[0] == NOTEBOOK.checking:
-        hint = "It is not written yet. Replace the placeholder with your code, then run the answer cell and this one."
-        return misnamed(NOTEBOOK.checking) or Failure({"Hint": hint}, "is not written yet")
-    hint = f"It calls {code.co_name}, which is not written yet. Write that first, and run its cell."
-    return Failure({"Hint": hint}, f"calls {code.co_name}, which is not written yet")
+        hint = NOTEBOOK.say("hint.unwritten")
+        return misnamed(NOTEBOOK.checking) or Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
+    hint = NOTEBOOK.say("hint.calls-unwritten", name=code.co_name)
+    return Failure({"row.hint": hint}, NOTEBOOK.say("state.calls-unwritten", name=code.co_name))
 
 
 def misnamed(exercise: str) -> Failure | None:
@@ -78,8 +69,8 @@ def misnamed(exercise: str) -> Failure | None:
     own = (name for name, each in NOTEBOOK.names.items() if getattr(each, "__globals__", None) is NOTEBOOK.names)
     others = {name.lower(): name for name in own if name not in NOTEBOOK.exercises}
     for near in difflib.get_close_matches(exercise.lower(), others, 1, 0.8):
-        hint = f"You define {others[near]}. If that is your answer, name it {exercise}, and run its cell again."
-        return Failure({"Hint": hint}, f"is not written, but {others[near]} is")
+        hint = NOTEBOOK.say("hint.misnamed", found=others[near], name=exercise)
+        return Failure({"row.hint": hint}, NOTEBOOK.say("state.misnamed", found=others[near]))
     return None
 
 
@@ -105,18 +96,18 @@ def is_deliberate(error: BaseException) -> bool:
 
 def _hint(error: BaseException, raised: str, place: TracebackType | None) -> str:
     if not place:
-        return "The call did not get into your code. Keep the function's name and arguments as they were given."
+        return NOTEBOOK.say("hint.not-entered")
     instruction = _instruction(place)
     if is_deliberate(error):
-        return "Your own code raises this, though the input is allowed. Check the condition that leads to this line."
+        return NOTEBOOK.say("hint.deliberate")
     if type(error) is NameError and error.name in NOTEBOOK.exercises:
-        return f"The answer cell of {error.name} has not been run since the kernel started. Run it, then this cell."
+        return NOTEBOOK.say("hint.not-run", name=error.name)
     if "broadcast" in raised and (instruction.argrepr in ("*", "*=") or _multiplies_a_matrix(place)):
-        return "* multiplies entry by entry. If you meant the matrix product, that is @."
+        return NOTEBOOK.say("hint.entrywise")
     if "TypeError" in raised and instruction.argrepr == "^":
-        return "In Python a power is written **, and ^ means something else."
+        return NOTEBOOK.say("hint.power")
     fitting = (hint for pattern, hint in HINTS.items() if re.search(pattern, raised))
-    return next(fitting, "Paste the call into a new cell for the full error, and print the values on this line.")
+    return NOTEBOOK.say(next(fitting, "hint.unknown"))
 
 
 def _multiplies_a_matrix(place: TracebackType) -> bool:

@@ -19,4 +19,4 @@ def install(names: dict[str, Any], kinds: list[Callable[..., None]], lesson: dic
         names[tool.__name__] = tool
     names["_survey"] = survey  # for `olsgrade release`
     follow_cells()
-    print("The set-up is done.")
+    print(NOTEBOOK.say("check.set-up"))

@@ -12,11 +12,6 @@ from olsgrade.selfcheck.calling import Tryout, shown
 from olsgrade.selfcheck.failure import CAUSE
 from olsgrade.selfcheck.state import NOTEBOOK
 
-GREW = (
-    "The result has an axis too many. Print the shapes on the way: where a column of shape (m, 1) meets a vector "
-    "of shape (m,), NumPy makes a matrix of them."
-)
-
 
 def matches(result: object, right: Any, tolerance: float) -> bool:
     """Numbers may be off by the tolerance times the largest in their array."""
@@ -38,10 +33,10 @@ def require_match(tryout: Tryout, right: Any, tolerance: float) -> None:
     result = tryout.result
     if matches(result, right, tolerance):
         return
-    rows = {"Returned": shown(result), "Expected": shown(right)}
+    rows = {"row.returned": shown(result), "row.expected": shown(right)}
     if is_table(right):
         key, fields = table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance) or ("", {})
-        rows["Problem"] = NOTEBOOK.say(key, **fields)
+        rows["row.problem"] = NOTEBOOK.say(key, **fields)
     elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
         rows[CAUSE] = NOTEBOOK.say("form.keys", keys=", ".join(map(repr, right)))
     elif isinstance(right, str) and is_misspelt(result, right):
@@ -65,18 +60,22 @@ def require_numbers(
 
     if passes(tryout.result):
         return
-    rows = {"Returned": shown(tryout.result), "Expected": expected}
+    rows = {"row.returned": shown(tryout.result), "row.expected": expected}
     array = numbers_in(tryout.result)
     if key := next((key for key, mended in _other_forms(tryout.result, shape) if passes(mended)), ""):
         rows[CAUSE] = NOTEBOOK.say(key)
     elif array is None:
-        rows["Hint"] = "Return one number or one array of numbers, and nothing beside it."
+        rows["row.hint"] = NOTEBOOK.say("hint.numbers")
     elif shape is not None and array.shape != shape:
-        rows["Problem"] = f"The result has shape {array.shape}, where shape {shape} is asked for."
+        rows["row.problem"] = NOTEBOOK.say("problem.shape", found=array.shape, wanted=shape)
         vectors = [each.shape for each in tryout.args if isinstance(each, np.ndarray) and each.ndim == 1]
-        rows |= {"Hint": GREW} if shape and array.shape in [shape + each for each in vectors] else {}
+        rows |= (
+            {"row.hint": NOTEBOOK.say("hint.grew")}
+            if shape and array.shape in [shape + each for each in vectors]
+            else {}
+        )
     elif not np.isfinite(array).all():
-        rows["Problem"] = NOTEBOOK.say("fault.not-finite")
+        rows["row.problem"] = NOTEBOOK.say("fault.not-finite")
     raise tryout.failure(rows)
 
 

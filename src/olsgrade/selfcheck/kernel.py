@@ -19,8 +19,6 @@ from olsgrade.selfcheck.failure import Failure, laid_out
 from olsgrade.selfcheck.hints import error_rows, misnamed
 from olsgrade.selfcheck.state import NOTEBOOK
 
-UNFINISHED = "This cell could not finish."
-
 
 class EndOfCell(Exception):
     """Skips the rest of a guarded cell. The reason has been printed."""
@@ -77,10 +75,10 @@ def left_over(exercise: str) -> Failure | None:
     if exercise not in HISTORY.outdated:
         return None
     if error := HISTORY.outdated[exercise]:
-        hint = f"The answer cell stopped at this error, before it made {exercise}. Put that right, and run it again."
-        return Failure({"Raised": error, "Hint": hint}, "has an error in its answer cell")
-    hint = f"The answer cell no longer defines {exercise}. Keep the function's name, and run its cell again."
-    return misnamed(exercise) or Failure({"Hint": hint}, "is no longer defined in its answer cell")
+        hint = NOTEBOOK.say("hint.cell-stopped", name=exercise)
+        return Failure({"row.raised": error, "row.hint": hint}, NOTEBOOK.say("state.cell-stopped"))
+    hint = NOTEBOOK.say("hint.gone", name=exercise)
+    return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.gone"))
 
 
 @contextlib.contextmanager
@@ -99,11 +97,14 @@ def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: 
         return
     plt.close("all")
     rows = error_rows(error)
-    if isinstance(error, NameError):
-        hint = "It needs the result of an earlier cell. Run the cells above it, or restart the kernel and run all."
-    else:
-        hint = "A function of yours passes its self-check but may fail on the lesson's data. Read its task again."
-    print(laid_out(UNFINISHED, {"Line": rows["Your line"], "Raised": rows["Raised"], "Hint": hint}), file=sys.stderr)
+    hint = NOTEBOOK.say("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
+    print(
+        laid_out(
+            NOTEBOOK.say("check.unfinished"),
+            {"row.line": rows["row.your-line"], "row.raised": rows["row.raised"], "row.hint": hint},
+        ),
+        file=sys.stderr,
+    )
 
 
 def _before_cell(info: Any) -> None:

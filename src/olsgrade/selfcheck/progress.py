@@ -7,8 +7,7 @@ from pathlib import Path
 from olsgrade.selfcheck.checks import obstacle
 from olsgrade.selfcheck.state import NOTEBOOK
 
-PLACEHOLDER = "YOUR ANSWER HERE"
-DONE, TO_DO, UNKNOWN = "done", "TO DO", "check"
+DONE, TO_DO, UNKNOWN = "progress.done", "progress.to-do", "progress.unknown"
 
 
 def show_progress() -> None:
@@ -16,25 +15,28 @@ def show_progress() -> None:
     texts = _saved_texts(path)
     rows = [_exercise_row(number, exercise) for number, exercise in enumerate(NOTEBOOK.exercises, 1)]
     rows += [_question_row(title, texts.get(tag)) for tag, title in NOTEBOOK.questions.items()]
+    width = 2 + max(len(NOTEBOOK.say(each)) for each in (DONE, TO_DO, UNKNOWN))
     for state, text in rows:
-        print(f"{state:<7}{text}")
+        print(f"{NOTEBOOK.say(state):<{width}}{text}")
     done = sum(state == DONE for state, _ in rows)
-    print(f"\n{done} of {len(rows)} done. Your mark comes from the hidden tests and from your instructor.")
+    print()
+    print(NOTEBOOK.say("progress.total", done=done, all=len(rows)))
     if texts and NOTEBOOK.questions:
-        print(f"Written answers are read from {path.name} as last saved. Save, then run this cell again.")
+        print(NOTEBOOK.say("progress.saved", file=path.name))
 
 
 def _exercise_row(number: int, exercise: str) -> tuple[str, str]:
     reason = obstacle(exercise)
-    return TO_DO if reason else DONE, f"Exercise {number}: {exercise} {reason or 'passes its self-check'}."
+    state = reason or NOTEBOOK.say("state.passes")
+    return TO_DO if reason else DONE, NOTEBOOK.say("progress.exercise", number=number, name=exercise, state=state)
 
 
 def _question_row(title: str, text: str | None) -> tuple[str, str]:
     if text is None:
-        return UNKNOWN, f"{title} (This cell cannot see your answer. Check it yourself.)"
-    if not text.replace(PLACEHOLDER, "").strip():
-        return TO_DO, f"{title} (Its answer cell holds no answer yet.)"
-    return DONE, f"{title} (Answered.)"
+        return UNKNOWN, NOTEBOOK.say("progress.unseen", title=title)
+    if not text.replace(NOTEBOOK.say("placeholder.answer"), "").strip():
+        return TO_DO, NOTEBOOK.say("progress.unanswered", title=title)
+    return DONE, NOTEBOOK.say("progress.answered", title=title)
 
 
 def _saved_file() -> Path:

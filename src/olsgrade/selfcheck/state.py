@@ -26,7 +26,7 @@ class Notebook:
     file_name: str = ""
     exercises: dict[str, Brief] = field(default_factory=dict)
     questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
-    words: dict[str, str] = field(default_factory=dict)  # the grader's, by key
+    words: dict[str, str] = field(default_factory=dict)  # in the notebook's language, by key
     checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise
     endless: dict[str, object] = field(default_factory=dict)  # the functions that ran out of time, by exercise
     awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
@@ -46,7 +46,7 @@ class Notebook:
         in_order = list(self.exercises)
         return in_order[: in_order.index(exercise)] if exercise in in_order else []
 
-    def say(self, key: str, **fields: str) -> str:
+    def say(self, key: str, **fields: object) -> str:
         return self.words[key].format(**fields)
 
 

@@ -4,8 +4,6 @@ from olsgrade.selfcheck.checks import obstacle
 from olsgrade.selfcheck.kernel import HISTORY, EndOfCell, catch_up, guard_cell
 from olsgrade.selfcheck.state import NOTEBOOK
 
-WAITING = "Waiting for Exercise"
-
 
 def exercises_pass(*exercises: str) -> bool:
     """Do their self-checks all pass? Says which do not."""
@@ -14,7 +12,7 @@ def exercises_pass(*exercises: str) -> bool:
     for exercise, reason in obstacles.items():
         if exercise not in NOTEBOOK.awaited:
             NOTEBOOK.awaited.add(exercise)
-            print(f"{WAITING} {len(NOTEBOOK.before(exercise)) + 1}: {exercise} {reason}.")
+            print(NOTEBOOK.say("check.waiting", number=len(NOTEBOOK.before(exercise)) + 1, name=exercise, state=reason))
     if HISTORY.running and not obstacles:
         catch_up()
     return not obstacles

@@ -14,7 +14,7 @@ from olsgrade.intake.layouts import Bundle
 from olsgrade.people.roll import Roll
 from olsgrade.people.versions import Student
 from olsgrade.report import summary
-from olsgrade.results import filing, model_answers, opening
+from olsgrade.results import editions, filing, model_answers, opening
 from olsgrade.results.folder import CASES, Folder, edition
 from olsgrade.run import batch
 from olsgrade.run.batch import Progress
@@ -103,6 +103,7 @@ def grade_students(
         Job(assignment, run.isolation, folder.path / CASES, hidden), folder, seed, students, run.jobs, run.progress
     )
     model_answers.keep(folder, desk.course)  # the lesson may be another now
+    editions.keep(folder, assignment)
     return done
 
 

@@ -5,19 +5,37 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from olsgrade.course import Course
+from olsgrade.errors import UserError
 from olsgrade.week.office import Office
-from olsgrade.words.messages import Words, message
+from olsgrade.words.messages import ENGLISH, Words, message
 
 
-def release(course: Course, names: list[str], archive: Path | None) -> Iterator[Words]:
+def release(course: Course, names: list[str], archive: Path | None, language: str = ENGLISH) -> Iterator[Words]:
     """The course that came with olsgrade is up to date, and is not ours to write in."""
-    from olsgrade.authoring import handout, release  # slow to import
+    from olsgrade.authoring import handout, release, translations  # slow to import
 
+    if language != ENGLISH:
+        translations.check_has(course, language, names)
     if not course.away:
         yield from release.release(course, names)
+        yield from _editions(course, names, language)
         yield message("release.done", folder=str(course.root / "assignments"), names=names)
     if archive:
-        handout.write_zip(course, list(map(course.assignment, names)), archive)
+        chosen = list(map(course.assignment, names))
+        handout.write_zip(course, chosen, archive, language, translations.guide(course, language, chosen))
         with contextlib.suppress(OSError):  # the zip is no worse for a folder that takes no note
             Office(course).note_handed_out(names)
         yield message("release.packed", path=str(archive))
+
+
+def _editions(course: Course, names: list[str], wanted: str) -> Iterator[str]:
+    """A translation that has fallen behind holds up only its own edition."""
+    from olsgrade.authoring import translations
+
+    if wanted != ENGLISH:
+        course.start_teaching(wanted)
+    for language in course.taught:
+        faults = list(translations.release(course, language, names))
+        if faults and language == wanted:
+            raise UserError("\n".join(faults))
+        yield from faults

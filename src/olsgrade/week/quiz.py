@@ -26,12 +26,13 @@ from olsgrade.quiz.pages import LENGTH, Page, Pages
 from olsgrade.quiz.sitters import Sitter
 from olsgrade.quiz.standing import ABSENT, Quizzes
 from olsgrade.report import quiz as printing
+from olsgrade.results import editions
 from olsgrade.results.folder import Folder, keep
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.week import export as exports
 from olsgrade.week.desk import Desk
 from olsgrade.week.grade import Grading
-from olsgrade.words.messages import LISTED, Message, listing, message
+from olsgrade.words.messages import LISTED, Message, listing, message, sentences, worded
 
 SPARES, MORE_SPARES = 3, 0.03  # and so many more for each student
 ABOUT_THE_OWNER = ("doubt.claimants", "doubt.folder-name", "doubt.namesakes", "doubt.section", "doubt.unknown-place")
@@ -104,7 +105,7 @@ def export(desk: Desk, path: Path, choices: exports.Choices) -> list[Message]:
             sitter = quizzes.sitters.in_a_sheet(row.member.ids)
             if sitter and (points := quizzes.outcome(sitter).points) is not None and not sheet.is_locked(row.cells):
                 grade = numerals.written(scale.grade(points, quizzes.maximum), out_of.decimal_mark)
-                filled[sitter] = Filled(row, grade, functools.partial(_in_brief, quizzes, sitter))
+                filled[sitter] = Filled(row, grade, functools.partial(_in_brief, folder, quizzes, sitter))
         if not filled:
             raise UserError(
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
@@ -155,17 +156,25 @@ def _pages(
     case_set = folder.case_set()
     if case_set is None:
         raise UserError("This folder has no saved cases. Grade it again first.")
-    title = "quiz.title-of-resit" if quiz else "quiz.title"
+    title, usual = "quiz.title-of-resit" if quiz else "quiz.title", editions.usual(folder)
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
         maker = Maker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
         sandbox.probe()
         everyone = [*((each.label, each) for each in sitters), *((f"spare-{n + 1}", None) for n in range(spares))]
         for done, (label, sitter) in enumerate(everyone):
             run.progress(done, len(everyone))
-            heading = str(message(title, name=assignment.name, number=quiz))
-            rules = " ".join(map(str, [Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not sitter)]))
-            problems = maker.problems(label, _code_of(folder, sitter) if sitter else {})
-            yield Page(new_id(), quiz, label, sitter.bearer if sitter else None, "en", heading, rules, problems)
+            language = _language(folder, sitter) or usual
+            with worded(editions.of(folder, language).wording):
+                heading = str(message(title, name=assignment.name, number=quiz))
+                rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not sitter)])
+                problems = maker.problems(label, _code_of(folder, sitter) if sitter else {})
+            yield Page(new_id(), quiz, label, sitter.bearer if sitter else None, language, heading, rules, problems)
+
+
+def _language(folder: Folder, sitter: Sitter | None) -> str:
+    """Empty if they have no notebook to tell by."""
+    findings = folder.record_or_blank(sitter.work.current).findings if sitter and sitter.work else None
+    return findings.language if findings and findings.file else ""
 
 
 def _code_of(folder: Folder, sitter: Sitter) -> dict[str, str]:
@@ -200,9 +209,10 @@ def _spare(quizzes: Quizzes, text: str, quiz: int) -> SpareTaken:
     return SpareTaken(page=pages[0].id, bearer=quizzes.sitters.named(who).bearer if who else None, via="quiz")
 
 
-def _in_brief(quizzes: Quizzes, sitter: Sitter) -> str:
+def _in_brief(folder: Folder, quizzes: Quizzes, sitter: Sitter) -> str:
     (sitting,) = quizzes.sittings(sitter)
-    return str(message("quiz.brief", right=sitting.right, most=len(sitting.counted)))
+    with worded(editions.of(folder, sitting.page.language).wording):
+        return str(message("quiz.brief", right=sitting.right, most=len(sitting.counted)))
 
 
 def _digest(quizzes: Quizzes) -> str:

@@ -5,11 +5,11 @@ There, the key is an entry's context. An entry `KEY.more` goes on where `KEY` en
 
 import contextlib
 import functools
+import gettext
 import string
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 import msgspec
@@ -18,8 +18,19 @@ PACKAGE = Path(__file__).resolve().parents[1]
 LISTED = 25  # the most things that a long listing shows
 JOINS = {"": ", ", "sentences": " ", "semicolons": "; "}  # by the format of a field that holds several things
 
-Entries = Mapping[str, Any]  # by key: a text, or its singular and its plural
-_wording: ContextVar[Entries] = ContextVar("wording", default=MappingProxyType({}))
+ENGLISH = "en"
+
+
+class Wording(msgspec.Struct, frozen=True):
+    """Words that take the place of the English: those of another language, or of another place."""
+
+    entries: dict[str, str | list[str]] = {}  # by key: a text, or its forms for each count
+    texts: dict[str, str] = {}  # for what an author wrote, by its English
+    plural: str = "n != 1"  # which form goes with a count, as gettext writes that
+
+
+AS_WRITTEN = Wording()
+_wording = ContextVar("wording", default=AS_WRITTEN)
 
 
 class Message(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -41,9 +52,14 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     def more(self) -> str:
         return self._filled(_entry(f"{self.key}.more", ""))
 
-    def _filled(self, entry: str | tuple[str, str]) -> str:
+    @property
+    def template(self) -> str:
+        """With its fields still to fill."""
+        return f"{_entry(self.key, self.key)} {_entry(f'{self.key}.more', '')}".strip()
+
+    def _filled(self, entry: str | Sequence[str]) -> str:
         """The field `count` chooses between the singular and the plural."""
-        template = entry if isinstance(entry, str) else entry[self.fields["count"] not in (1, -1)]
+        template = entry if isinstance(entry, str) else _form(entry, self.fields["count"])
         return FORMATTER.vformat(template, (), self.fields) if "{" in template else template
 
 
@@ -73,22 +89,31 @@ def as_lines(words: Words) -> list[str]:
     return [f"{words.brief} ({len(items)}):", *lines, *filter(None, [words.more])]
 
 
+def translated(text: str) -> str:
+    """What an author wrote, in the language of the moment."""
+    return _wording.get().texts.get(text, text)
+
+
+def shown(words: object) -> str:
+    """A single word may be the name of a student's variable, and is never translated."""
+    return translated(words) if isinstance(words, str) and " " in words else str(words)
+
+
 def key_of(words: Words) -> str:
     return words.key if isinstance(words, Message) else ""
 
 
 def brief(words: Words) -> str:
-    return words if isinstance(words, str) else words.brief
+    return shown(words) if isinstance(words, str) else words.brief
 
 
 def sentences(parts: Iterable[Words]) -> str:
-    return " ".join(map(str, parts))
+    return " ".join(map(shown, parts))
 
 
 @contextlib.contextmanager
-def worded(entries: Entries) -> Iterator[None]:
-    """Within the block, these take the place of the catalogues' entries."""
-    before = _wording.set(entries)
+def worded(wording: Wording) -> Iterator[None]:
+    before = _wording.set(wording)
     try:
         yield
     finally:
@@ -96,7 +121,15 @@ def worded(entries: Entries) -> Iterator[None]:
 
 
 def _entry(key: str, default: str) -> Any:
-    return _wording.get().get(key, catalogue().get(key, default))
+    return _wording.get().entries.get(key, catalogue().get(key, default))
+
+
+def _form(forms: Sequence[str], count: Any) -> str:
+    """A fraction takes the last."""
+    return forms[-1] if count % 1 else forms[min(_plural_rule(_wording.get().plural)(int(abs(count))), len(forms) - 1)]
+
+
+_plural_rule = functools.cache(gettext.c2py)
 
 
 @functools.cache
@@ -123,12 +156,12 @@ class _Formatter(string.Formatter):
         if isinstance(value, tuple) and format_spec == "causes":
             return " ".join(map(brief, value))
         if isinstance(value, tuple):
-            return JOINS[format_spec].join(map(str, value))
+            return JOINS[format_spec].join(map(shown, value))
         if format_spec == "name":
             return Path(value).name
         if isinstance(value, float):
             return format(value, format_spec or "g")
-        return str(value) if isinstance(value, Message) else format(value, format_spec)
+        return shown(value) if isinstance(value, Message | str) else format(value, format_spec)
 
 
 FORMATTER = _Formatter()

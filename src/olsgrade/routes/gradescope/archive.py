@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from olsgrade import files
-from olsgrade.course import PACKAGE, Assignment
+from olsgrade.course import PACKAGE, TRANSLATIONS, Assignment
 from olsgrade.errors import UserError
 from olsgrade.grading import sampling, suite
 from olsgrade.grading.case_set import CaseSet
@@ -51,6 +51,7 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
     # The other lessons go along, blank, so that a notebook for one of them is recognised as that.
     lessons = [path for each in assignment.siblings for path in each.notebooks(each.released)]
     course = {*_files_in(assignment.suites), *_files_in(assignment.released.parent), *lessons}
+    course |= {*assignment.translated.values(), *_files_in(assignment.course.root / TRANSLATIONS)}
     with (
         files.writing(target) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,

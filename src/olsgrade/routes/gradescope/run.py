@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from olsgrade import entries, files
+from olsgrade import entries, files, languages
 from olsgrade.course import Course
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
@@ -20,6 +20,7 @@ from olsgrade.grading.findings import ExerciseResult, Findings
 from olsgrade.intake import candidates
 from olsgrade.sandbox import isolation
 from olsgrade.sandbox.isolation import Isolation
+from olsgrade.words.messages import AS_WRITTEN, Message, worded
 
 SETTINGS = "settings.json"
 
@@ -45,7 +46,8 @@ def run(root: Path) -> None:
     if any(each.score is None for each in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(refusal(findings))
-    files.write(results / "results.json", json.dumps(report(findings, kind, settings.visibility)).encode())
+    with worded(languages.wording(job.assignment.course, findings.language, settings.assignment)):
+        files.write(results / "results.json", json.dumps(report(findings, kind, settings.visibility)).encode())
 
 
 def refusal(findings: Findings) -> str:
@@ -57,23 +59,26 @@ def refusal(findings: Findings) -> str:
 
 
 def report(findings: Findings, kind: Isolation, visibility: str) -> dict[str, Any]:
-    heading = ["This result is not final. Fix the cause and submit again, or ask your instructor to look."]
+    heading = [str(Message("feedback.resubmit"))]
     causes = [doubt.cause for doubt in findings.all_doubts]
     lines = [*(heading if causes else []), *causes, *map(str, findings.notes)]
+    with worded(AS_WRITTEN):
+        for_the_staff = list(map(str, findings.all_doubts))
     return {
         "score": round(sum(each.score or 0 for each in findings.exercises), 6),
-        "output": "\n".join([*lines, "The written questions are marked by hand."]),
+        "output": "\n".join([*lines, str(Message("feedback.by-hand"))]),
         "output_format": "text",
         "visibility": visibility,
         "tests": [_test(number, each, visibility) for number, each in enumerate(findings.exercises, 1)],
-        "extra_data": {"isolation": kind, "attention": list(map(str, findings.all_doubts))},
+        "extra_data": {"isolation": kind, "attention": for_the_staff},
     }
 
 
 def _test(number: int, result: ExerciseResult, visibility: str) -> dict[str, Any]:
     output = f"<pre>{html.escape(feedback(result))}</pre>"
     if result.picture:
-        output += f'<img alt="Your plot" src="data:image/png;base64,{base64.b64encode(result.picture).decode()}">'
+        title, picture = html.escape(str(Message("feedback.your-plot"))), base64.b64encode(result.picture).decode()
+        output += f'<img alt="{title}" src="data:image/png;base64,{picture}">'
     return {
         "score": result.score,
         "visibility": visibility,

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from importlib import resources
 from typing import Any
 
+from babel import Locale
 from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template
 
+from olsgrade import languages
 from olsgrade.errors import UserError
 from olsgrade.sandbox import isolation
 from olsgrade.web.errands import Errand, Step
@@ -15,7 +17,7 @@ from olsgrade.web.site import Notice, Site
 from olsgrade.week import status
 from olsgrade.week.desk import Desk
 from olsgrade.week.grade import Grading
-from olsgrade.words.messages import Entries, Words, worded
+from olsgrade.words.messages import ENGLISH, Wording, Words, worded
 
 of_course = Blueprint("course", __name__)
 of_assignment = Blueprint("assignment", __name__, url_prefix="/a/<name>")
@@ -44,8 +46,16 @@ def desk() -> Desk:
 
 
 @functools.cache
-def wording() -> Entries:
-    return tomllib.loads((resources.files("olsgrade.web") / "wording.toml").read_text("utf-8"))
+def wording() -> Wording:
+    return Wording(tomllib.loads((resources.files("olsgrade.web") / "wording.toml").read_text("utf-8")))
+
+
+@of_course.app_template_global()
+def editions_of(stage: status.Stage) -> dict[str, str]:
+    """The name of each language that the assignment has, by its code."""
+    course = site().office.course
+    others = (each for each in course.languages if languages.file_of(course, each, stage.assignment).is_file())
+    return {each: Locale(ENGLISH).languages.get(each, each) for each in (ENGLISH, *others)}
 
 
 def screen(template: str, **values: object) -> str:

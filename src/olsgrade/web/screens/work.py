@@ -25,7 +25,7 @@ from olsgrade.week import hand_out as handing_out
 from olsgrade.week.deadline import Lateness
 from olsgrade.week.desk import Desk
 from olsgrade.week.grade import Grading
-from olsgrade.words.messages import Words
+from olsgrade.words.messages import ENGLISH, Words
 
 ZONES = sorted(available_timezones())
 
@@ -38,17 +38,20 @@ def take_in() -> str:
 @of_assignment.post("/hand-out")
 def hand_out() -> Response:
     assignment = site().office.assignment_of(desk())
-    archive = site().scratch / f"{assignment.name}.zip"
-    errand = Errand(functools.partial(_release, archive), desk().path, assignment, Grading(Isolation.NONE))
+    language = forms.text("language") if forms.text("language") in assignment.course.languages else ENGLISH
+    archive = site().scratch / (
+        f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
+    )
+    errand = Errand(functools.partial(_release, archive, language), desk().path, assignment, Grading(Isolation.NONE))
     errand.wait()
     if errand.has_failed:
         raise UserError(str(errand.said[0]))
     return done(errand.said, url_for(".take_in"), url_for("course.download", file=archive.name))
 
 
-def _release(archive: Path, desk: Desk, assignment: Assignment, run: Grading) -> Iterable[Words]:
+def _release(archive: Path, language: str, desk: Desk, assignment: Assignment, run: Grading) -> Iterable[Words]:
     """It runs no student's code."""
-    return handing_out.release(assignment.course, [assignment.name], archive)
+    return handing_out.release(assignment.course, [assignment.name], archive, language)
 
 
 @of_assignment.post("/upload")

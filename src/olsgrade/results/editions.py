@@ -1,0 +1,78 @@
+"""The other languages that a class has handed in. The folder keeps their words, so its pages need no course."""
+
+import contextlib
+import functools
+import statistics
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from olsgrade import files, languages
+from olsgrade.course import Assignment
+from olsgrade.errors import DamagedError
+from olsgrade.notebook.lesson import Lesson
+from olsgrade.results import folder as folders
+from olsgrade.results.folder import Folder
+from olsgrade.words.messages import AS_WRITTEN, ENGLISH, Wording
+
+FILE = "languages.json"
+
+
+class KeptEdition(msgspec.Struct, frozen=True):
+    lesson: str  # its copy
+    wording: Wording
+
+
+class KeptEditions(files.Stored, frozen=True, kw_only=True):
+    by_language: dict[str, KeptEdition]
+
+
+class Edition(NamedTuple):
+    lesson: Lesson
+    wording: Wording
+    digest: str = ""
+
+
+def keep(folder: Folder, assignment: Assignment) -> None:
+    """Texts that the course has dropped stay, since a rubric or a quiz of this class may still have them."""
+    kept = _kept(folder.parts / FILE)
+    for language in sorted({each.language for each in folder.finals} & assignment.translated.keys()):
+        now = languages.wording(assignment.course, language, assignment.name)
+        texts = (kept[language].wording.texts if language in kept else {}) | now.texts
+        copy = folders.keep(folder.parts, "lesson.ipynb", assignment.translated[language].read_bytes())
+        kept[language] = KeptEdition(copy, Wording(now.entries, texts, now.plural))
+    if kept:
+        files.save(folder.parts / FILE, KeptEditions(by_language=kept))
+
+
+def of(folder: Folder, language: str) -> Edition:
+    """English, if the folder lacks that language. Grading again brings it back."""
+    return (every(folder).get(language) if language != ENGLISH else None) or Edition(folder.lesson, AS_WRITTEN)
+
+
+def usual(folder: Folder) -> str:
+    """For a student who has no notebook to tell by: the language of most of the class."""
+    return statistics.mode([*(each.language for each in folder.finals), ENGLISH])
+
+
+def every(folder: Folder) -> dict[str, Edition]:
+    return _editions(folder, folder.register.lesson, files.stamp(folder.parts / FILE))
+
+
+@functools.lru_cache(maxsize=4)
+def _editions(folder: Folder, english: str, stamp: object) -> dict[str, Edition]:
+    """The last two say when to read them again."""
+    found = {}
+    for language, kept in _kept(folder.parts / FILE).items():
+        with contextlib.suppress(DamagedError):
+            lesson = Lesson(folder.register.assignment, folder.read_copy(kept.lesson))
+            is_in_step = lesson.points == folder.lesson.points
+            found[language] = Edition(lesson if is_in_step else folder.lesson, kept.wording, files.digest(kept))
+    return found
+
+
+def _kept(path: Path) -> dict[str, KeptEdition]:
+    with contextlib.suppress(DamagedError):
+        return files.load(path, KeptEditions).by_language
+    return {}
