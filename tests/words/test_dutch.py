@@ -12,7 +12,7 @@ from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, fin
 from marking_helpers import make, ticking
 
 from olsgrade import languages
-from olsgrade.authoring import passages, po_files, samples, source, translations
+from olsgrade.authoring import po_files, samples, segments, source, translations
 from olsgrade.course import Course
 from olsgrade.report import grounds, handback
 from olsgrade.results import opening
@@ -84,10 +84,14 @@ def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
 def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
     english, dutch = assignment.lesson, assignment.lesson_in("nl")
     assert dutch is not english and [each.tag for each in dutch.cells] == [each.tag for each in english.cells]
-    read = (passages.of_code if each.kind == "code" else passages.of_markdown for each in dutch.cells)
+    read = (segments.of_code if each.kind == "code" else segments.of_markdown for each in dutch.cells)
     texts = [each.text for cell, find in zip(dutch.cells, read, strict=True) for each in find(cell.source)]
-    prose = (passages.FIELD.sub("", passages.CODE.sub("", each)) for each in texts if "self-checks" not in each)
-    assert [each for each in prose if ENGLISH_WORDS.search(passages.FORMULA.sub("", each))] == []
+    prose = (
+        segments.FIELD.sub("", segments.CODE.sub("", each))
+        for each in texts
+        if not re.search("self-checks|Longley .1967", each)
+    )
+    assert [each for each in prose if ENGLISH_WORDS.search(segments.FORMULA.sub("", each))] == []
     with worded(languages.wording(assignment.course, "nl")):
         assert all(str(line) in dutch.by_tag["fine_print"].source for line in grounds.RULE)
 

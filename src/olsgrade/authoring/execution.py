@@ -54,4 +54,4 @@ def fault(cell: NotebookNode) -> str:
 
 
 def is_waiting(cell: NotebookNode) -> bool:
-    return Message("check.waiting").template.partition("{")[0] in printed(cell)
+    return str(message("check.waiting", number="|", name="", state="")).partition("|")[0] in printed(cell)

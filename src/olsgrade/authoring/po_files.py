@@ -10,7 +10,7 @@ from babel import Locale
 from babel.messages import Catalog, pofile
 
 from olsgrade import files, languages
-from olsgrade.authoring import passages
+from olsgrade.authoring import segments
 from olsgrade.words.messages import catalogue
 
 NUMBER, THOUSANDS = re.compile(r"\d+(?:[.,]\d+)*"), re.compile(r"(?<=\d)[,\u202f](?=\d{3}\b)")
@@ -64,14 +64,14 @@ def difference(english: str, other: str) -> str:
 
 
 def _parts(text: str) -> tuple[Counter[str], dict[str, object]]:
-    fields = set(passages.FIELD.findall(passages.FORMULA.sub("", text).replace(":,}", "}")))
-    code, text = passages.CODE.findall(text), passages.CODE.sub(" ", text)
-    formulas, text = passages.FORMULA.findall(text), passages.FORMULA.sub(" ", text)
+    fields = set(segments.FIELD.findall(segments.FORMULA.sub("", text).replace(":,}", "}")))
+    code, text = segments.CODE.findall(text), segments.CODE.sub(" ", text)
+    formulas, text = segments.FORMULA.findall(text), segments.FORMULA.sub(" ", text)
     return Counter(code), {
-        "formulas": Counter(passages.WORDS_IN_A_FORMULA.sub("", each) for each in formulas),
+        "formulas": Counter(segments.WORDS_IN_A_FORMULA.sub("", each) for each in formulas),
         "fields": fields,
         "links": Counter(LINK.findall(text)),
-        "numbers": Counter(NUMBER.findall(THOUSANDS.sub("", passages.FIELD.sub(" ", text)))),
+        "numbers": Counter(NUMBER.findall(THOUSANDS.sub("", segments.FIELD.sub(" ", text)))),
     }
 
 

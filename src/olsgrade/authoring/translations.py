@@ -10,7 +10,7 @@ from babel.messages import Catalog
 from nbgrader.utils import compute_checksum
 
 from olsgrade import files, languages
-from olsgrade.authoring import embed, execution, handout, passages, po_files, source, wanted
+from olsgrade.authoring import embed, execution, handout, po_files, segments, source, wanted
 from olsgrade.course import Assignment, Course
 from olsgrade.errors import UserError
 from olsgrade.grading import suite
@@ -60,7 +60,7 @@ def check_has(course: Course, language: str, names: list[str]) -> None:
 def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
     english = handout.guide(course, chosen, alone=True).decode()
     with worded(languages.wording(course, language)):
-        return passages.in_another_language(english, passages.of_markdown(english)).encode()
+        return segments.in_another_language(english, segments.of_markdown(english)).encode()
 
 
 def edition(assignment: Assignment, language: str) -> bytes:
@@ -70,7 +70,7 @@ def edition(assignment: Assignment, language: str) -> bytes:
     found = [wanted.of_cell(cell, lesson) for cell in lesson.cells]
     with worded(wording):
         for cell, raw, in_cell in zip(lesson.cells, content["cells"], found, strict=True):
-            raw["source"] = passages.in_another_language(cell.source, in_cell)
+            raw["source"] = segments.in_another_language(cell.source, in_cell)
             if set_up.BEGIN in cell.source:
                 raw["source"] = raw["source"].replace(set_up.BEGIN, embed.region(assignment, solution, suites))
     notebook = source.as_notebook(content)

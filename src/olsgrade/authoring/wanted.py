@@ -7,8 +7,8 @@ from pathlib import Path
 from babel.messages import Catalog
 
 from olsgrade import languages
-from olsgrade.authoring import handout, passages
-from olsgrade.authoring.passages import Passage
+from olsgrade.authoring import handout, segments
+from olsgrade.authoring.segments import Segment
 from olsgrade.course import PACKAGE, QUIZ, Assignment, Course
 from olsgrade.grading import quizzes
 from olsgrade.grading.findings import Mistake
@@ -35,11 +35,11 @@ def of_olsgrade() -> Catalog:
 
 def of_course(course: Course, language: str) -> Catalog:
     texts = {"guide": guide(course, language), "fine print": handout.text_of(course.fine_print)}
-    return _catalog((place, each.text) for place, text in texts.items() for each in passages.of_markdown(text))
+    return _catalog((place, each.text) for place, text in texts.items() for each in segments.of_markdown(text))
 
 
 def of_assignment(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> Catalog:
-    lesson, fine_print = assignment.lesson, passages.of_markdown(handout.text_of(assignment.course.fine_print))
+    lesson, fine_print = assignment.lesson, segments.of_markdown(handout.text_of(assignment.course.fine_print))
     elsewhere = {*(each.text for each in fine_print), *map(str, PLACEHOLDERS)}
     in_cells = [(f"cell {cell.tag}", each.text) for cell in lesson.cells for each in of_cell(cell, lesson)]
     rubrics = ((tag, model_answers.split_scheme(solution.by_tag[tag].source)[1]) for tag in solution.written)
@@ -54,10 +54,10 @@ def of_assignment(assignment: Assignment, solution: Lesson, suites: Mapping[str,
     )
 
 
-def of_cell(cell: Cell, lesson: Lesson) -> list[Passage]:
+def of_cell(cell: Cell, lesson: Lesson) -> list[Segment]:
     if cell.kind != "code":
-        return passages.of_markdown(cell.source)
-    found = passages.of_code(cell.source, lesson.exercises)
+        return segments.of_markdown(cell.source)
+    found = segments.of_code(cell.source, lesson.exercises)
     return [each for each in found if not set_up.BEGIN.endswith(each.text)]
 
 
@@ -83,7 +83,7 @@ def _in_feedback(suite: Suite) -> Iterator[str]:
 
 
 def _sentences(path: Path) -> Iterator[str]:
-    found = passages.strings(path.read_text("utf-8"), with_docstrings=False)
+    found = segments.strings(path.read_text("utf-8"), with_docstrings=False)
     return (each.text for each in found if len(each.text.split()) > 2 and re.search(r"[a-z]{2} [a-z]{2}", each.text))
 
 

@@ -17,7 +17,7 @@ class Target(msgspec.Struct, frozen=True):
     answer: str
 
 
-class Wording(msgspec.Struct, frozen=True):
+class ItemWording(msgspec.Struct, frozen=True):
     """A rubric item. With no text, there is no such item."""
 
     text: Text = ""
@@ -49,8 +49,8 @@ class SetComment(PageChange, frozen=True, kw_only=True, tag="comment"):
 class SetItem(PageChange, frozen=True, kw_only=True, tag="item"):
     question: str
     item: Id
-    before: Wording
-    after: Wording
+    before: ItemWording
+    after: ItemWording
 
 
 class SetShare(PageChange, frozen=True, kw_only=True, tag="share"):

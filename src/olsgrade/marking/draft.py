@@ -9,7 +9,7 @@ from olsgrade.decisions.log import AnyDecision
 from olsgrade.decisions.on_marks import Item, OnAnswer
 from olsgrade.errors import UserError
 from olsgrade.marking import rubric
-from olsgrade.marking.changes import SetItem, Target, Wording
+from olsgrade.marking.changes import ItemWording, SetItem, Target
 from olsgrade.marks import entering
 from olsgrade.marks.entering import Author, Given
 from olsgrade.marks.records import Record
@@ -82,5 +82,5 @@ class Draft:
         return score if score.answer else replace(score, answer=target.answer)
 
 
-def wording(item: Item) -> Wording:
-    return Wording(item.text, item.points) if item.text else Wording()
+def wording(item: Item) -> ItemWording:
+    return ItemWording(item.text, item.points) if item.text else ItemWording()

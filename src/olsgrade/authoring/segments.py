@@ -1,4 +1,4 @@
-"""Finds the passages of a cell that a student reads, so that a translation can take the place of each and no more."""
+"""Finds the segments of a cell that a student reads, so that a translation can take the place of each and no more."""
 
 import ast
 import inspect
@@ -27,23 +27,23 @@ COMMENT = re.compile(r"#(?:@title)? *")
 WIDTH = 100
 
 
-class Passage(NamedTuple):
+class Segment(NamedTuple):
     start: int
     end: int
     text: str
     write: Callable[[str], str] = str  # a translation, as it must stand in the source
 
 
-def in_another_language(source: str, found: list[Passage]) -> str:
+def in_another_language(source: str, found: list[Segment]) -> str:
     """That of the moment."""
     for each in sorted(found, key=lambda each: -each.start):
         source = source[: each.start] + each.write(translated(each.text)) + source[each.end :]
     return source
 
 
-def of_markdown(source: str) -> list[Passage]:
+def of_markdown(source: str) -> list[Segment]:
     """Each heading, paragraph, item and cell of a table, however its lines are broken. Points are left out."""
-    found, position = list[Passage](), 0
+    found, position = list[Segment](), 0
     starts = [0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
     for before, token in itertools.pairwise([None, *MARKDOWN.parse(source)]):
         assert token
@@ -54,35 +54,35 @@ def of_markdown(source: str) -> list[Passage]:
             continue
         position = place.end()
         if token.type.startswith("math_block"):
-            found += (Passage(*each.span(), each[0]) for each in WORDS_IN_A_FORMULA.finditer(source, *place.span()))
+            found += (Segment(*each.span(), each[0]) for each in WORDS_IN_A_FORMULA.finditer(source, *place.span()))
         elif token.type == "inline":
             is_heading = before is not None and before.type == "heading_open"
-            whole = Passage(*place.span(), " ".join(words))
+            whole = Segment(*place.span(), " ".join(words))
             found.append(_less_points(whole) if is_heading else whole)
     return [each for each in found if _has_words(each.text)]
 
 
-def of_code(source: str, names: Collection[str] = ()) -> list[Passage]:
+def of_code(source: str, names: Collection[str] = ()) -> list[Segment]:
     """Its comments, docstrings and strings. `names` are those of the exercises, which are code."""
     if not statements.is_python(source):
         return []
     return [each for each in (*_comments(source), *strings(source)) if _has_words(each.text) and each.text not in names]
 
 
-def strings(source: str, with_docstrings: bool = True) -> Iterator[Passage]:
+def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
     text = Text(source)
 
-    def under(node: ast.AST) -> Iterator[Passage]:
+    def under(node: ast.AST) -> Iterator[Segment]:
         match node:
             case ast.keyword(arg) if not FOR_READING.fullmatch(arg or ""):
                 return
             case ast.Expr(ast.Constant(str(docstring)) as string):
                 paragraphs = "\n\n".join(" ".join(each.split()) for each in inspect.cleandoc(docstring).split("\n\n"))
-                yield from [Passage(*text.span(string), paragraphs, _as_docstring(string))] * with_docstrings
+                yield from [Segment(*text.span(string), paragraphs, _as_docstring(string))] * with_docstrings
             case ast.Constant(str(value)) if not SETTING.fullmatch(value):
-                yield Passage(*text.span(node), value, _as_string(node, ""))
+                yield Segment(*text.span(node), value, _as_string(node, ""))
             case ast.JoinedStr(parts):
-                yield Passage(*text.span(node), "".join(map(_in_a_template, parts)), _as_string(node, "f"))
+                yield Segment(*text.span(node), "".join(map(_in_a_template, parts)), _as_string(node, "f"))
             case _:
                 for child in ast.iter_child_nodes(node):
                     yield from under(child)
@@ -97,7 +97,7 @@ def _has_words(text: str) -> bool:
     return bool(re.search(r"[^\W\d_]{2}", f"{rest} {in_formulas}") or re.fullmatch(r"`[\w-]+( [\w-]+)+`", text))
 
 
-def _less_points(heading: Passage) -> Passage:
+def _less_points(heading: Segment) -> Segment:
     found = POINTS.search(heading.text)
     if not found:
         return heading
@@ -106,12 +106,12 @@ def _less_points(heading: Passage) -> Passage:
     return heading._replace(text=title, write=lambda text: f"{text} ({message('points', count=points)})")
 
 
-def _comments(source: str) -> Iterator[Passage]:
+def _comments(source: str) -> Iterator[Segment]:
     starts = [0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type == tokenize.COMMENT and (sign := COMMENT.match(token.string)):
             start = starts[token.start[0] - 1] + token.start[1]
-            yield Passage(start + sign.end(), start + len(token.string), token.string[sign.end() :])
+            yield Segment(start + sign.end(), start + len(token.string), token.string[sign.end() :])
 
 
 def _in_a_template(part: ast.expr) -> str:
