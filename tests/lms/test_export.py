@@ -197,9 +197,9 @@ def test_names_that_all_differ_need_the_instructors_word():
 @pytest.mark.parametrize(
     ("download", "sheet", "words"),
     [
-        (ON_CANVAS, CANVAS.format(32, "").replace("closed-form", "Homework"), "Pass --column"),
-        (ON_CANVAS, CANVAS.format("", ""), "with --max"),
-        (ON_CANVAS, CANVAS.format('"1,000"', ""), "with --max"),
+        (ON_CANVAS, CANVAS.format(32, "").replace("closed-form", "Homework"), "Name the column (--column)"),
+        (ON_CANVAS, CANVAS.format("", ""), "out of (--max)"),
+        (ON_CANVAS, CANVAS.format('"1,000"', ""), "out of (--max)"),
         (ON_CANVAS, CANVAS.format(32, "complete"), "takes a scale"),
         (ON_CANVAS, CANVAS.format(32, "").replace("One, Aa", "Nine, Zz"), "names all differ"),
         (ON_CANVAS, CANVAS.format(32, "") + "Bb,101,A,,\n", "two different rows"),
@@ -208,12 +208,12 @@ def test_names_that_all_differ_need_the_instructors_word():
         (ON_CANVAS, "student,team\n101,A\n", "no LMS's grade sheet"),
         (ON_MOODLE, "", "no headings that we know"),
         (ON_MOODLE, "First name,Last name,ID number,Course total (Real)\nAa,One,1,-\n", "grading worksheet"),
-        (ON_MOODLE, ITALIAN.format(""), "pass --max too"),
+        (ON_MOODLE, ITALIAN.format(""), "too (--max)"),
         (ON_MOODLE, MOODLE.replace("71", "81"), "another assignment"),
         (ON_MOODLE, MOODLE.replace("Maximum grade", "Scale").replace("32.00", '"1\n2\n3"'), "takes a scale"),
         (ON_BLACKBOARD, "Username,closed-form [Total Pts: 32 Percentage] |5\ns1,\n", "takes a scale"),
         (ON_BRIGHTSPACE, BRIGHTSPACE.format("Grade Symbol"), "takes a scale"),
-        (ON_BRIGHTSPACE, BRIGHTSPACE.format("Points Grade"), "with --max"),
+        (ON_BRIGHTSPACE, BRIGHTSPACE.format("Points Grade"), "out of (--max)"),
         (ON_BRIGHTSPACE, "Username,closed-form Points Grade <Numeric MaxPoints:5>\n#s1,\n", "first and last names"),
     ],
 )
