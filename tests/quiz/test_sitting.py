@@ -86,6 +86,7 @@ def test_the_key_cannot_drift(key):
     resit = read_csv("out/quiz/resit-1/key.csv")
     enter([*of(key, "s001", "s002", q1="-", q2="-"), *of(resit, "s002", q6="")], name="both.csv")
     assert (column()["s001"], column()["s002"]) == ("3", "4")
+    assert "resit 1 counts" in read_csv("term.csv")[1]["notes"]
 
 
 def test_marks_reach_the_term_and_an_absent_student_has_none(key):

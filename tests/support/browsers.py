@@ -16,4 +16,4 @@ def opened(name):
         pytest.skip(f"needs {name} on the PATH")
     channel = "moz-firefox" if name == "firefox" else None  # Mozilla's own build, and not Playwright's
     with sync_playwright() as playwright:
-        yield getattr(playwright, name).launch(executable_path=path, channel=channel).new_page()
+        yield getattr(playwright, name).launch(executable_path=path, channel=channel)

@@ -1,7 +1,9 @@
 import contextlib
 import re
 import signal
+import socket
 import subprocess
+import time
 from urllib.parse import urlsplit
 
 import browsers
@@ -16,10 +18,16 @@ MARKUP = "</pre><img src=x onerror=document.title='ran'><script>document.title='
 WIDE = r"So $\begin{pmatrix}" + " & ".join(["1000"] * 20) + r"\end{pmatrix}$."
 
 
-@pytest.fixture(params=browsers.PROGRAMS)
-def page(request):
+@pytest.fixture(scope="module", params=browsers.PROGRAMS)
+def browser(request):
     with browsers.opened(request.param) as opened:
         yield opened
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()
 
 
 def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
@@ -223,6 +231,15 @@ def test_one_key_shows_the_source_and_the_list_of_keys_starts_at_its_top(watched
         assert watched.locator("#help").evaluate("element => element.scrollTop") == 0
 
 
+def wait_until_it_listens(address):
+    """Jupyter prints its address a moment before."""
+    for _ in range(300):
+        with socket.socket() as attempt:
+            if attempt.connect_ex(("127.0.0.1", urlsplit(address).port)) == 0:
+                return
+        time.sleep(0.1)
+
+
 @contextlib.contextmanager
 def formgrader(page, results):
     """Opens the page on the list of submissions, and gives the server's address."""
@@ -231,6 +248,7 @@ def formgrader(page, results):
         try:
             found = (re.search(r"(http://127.0.0.1:[1-9]\d*)\S*token=\w+", line) for line in server.stdout)
             address = next(filter(None, found))
+            wait_until_it_listens(address[1])
             page.route(lambda url: not url.startswith(address[1]), lambda route: route.abort())
             assert page.request.get(f"{address[1]}/formgrader/api/assignments", max_redirects=0).status in (302, 403)
             page.goto(address[0])
@@ -251,7 +269,7 @@ def mark_first_submission(page):
             page.keyboard.press("Tab")
 
 
-@pytest.mark.parametrize("page", ["chromium"], indirect=True)
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True, scope="module")
 def test_the_formgrader_opens_on_any_path(page, here):
     save("s1.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "s1.ipynb", "--out", out := here / "what? a%20b [1]")
@@ -260,7 +278,7 @@ def test_the_formgrader_opens_on_any_path(page, here):
     assert rows(out)["s1"]["final"] == "31"
 
 
-@pytest.mark.parametrize("page", ["chromium"], indirect=True)
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True, scope="module")
 def test_marking_in_the_formgrader(page, course):
     save(course.root / "submitted/s1/closed-form/closed-form.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "submitted")

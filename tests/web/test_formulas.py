@@ -70,7 +70,8 @@ def signs(text):
 def test_formulas_read_as_in_jupyterlab(tmp_path):
     cells = [cell(text, "markdown") for text in TYPESET]
     (tmp_path / "a.ipynb").write_text(json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}))
-    with browsers.opened("chromium") as page, jupyterlab(tmp_path) as address:
+    with browsers.opened("chromium") as browser, jupyterlab(tmp_path) as address:
+        page = browser.new_page()
         page.goto(address.replace("/lab?", "/doc/tree/a.ipynb?"))
         shown = page.locator(".jp-MarkdownCell .jp-RenderedMarkdown")
         shown.nth(len(cells) - 1).locator("mjx-container").wait_for(state="attached", timeout=120_000)

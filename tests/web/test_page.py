@@ -31,7 +31,7 @@ GRADING = 90_000  # milliseconds
 @pytest.fixture(scope="module")
 def browser():
     with browsers.opened("chromium") as opened:
-        yield opened.context.browser
+        yield opened
 
 
 @pytest.fixture
@@ -170,16 +170,24 @@ def test_doubts_about_files_and_people_are_settled_where_they_are_shown(page):
     save("in/s2.ipynb", work(is_right=False))
     olsgrade("grade", "closed-form", "in")
     olsgrade("grade", "closed-form", save("later/s2.ipynb", work()), save("later/typo.ipynb", work()))
+    olsgrade("grade", "closed-form", save("last/s4.ipynb", b""))
     olsgrade("roster", RESULTS, save("list.csv", b"student,name\ns1,\ns2,\ns3,\n"))
     page.reload()
     go(page, "Settle the doubts")
+    expect(card(page, "s1")).to_contain_text("answers 1 of 8 exercises")
+    go(page, "See their answers, or enter marks", card(page, "s4"))
+    expect(page.locator("#all-points")).to_contain_text("All their points")
+    go(page, "Needs attention")
+    go(page, "Give 0 for this file")
+    go(page, "Add them to the roster", card(page, "s4"))
     card(page, "s1").get_by_label("two.ipynb").check()
     go(page, "Grade only the ticked files")
     go(page, "One person: join s2~2 to s2")
     card(page, "typo").get_by_label("The right id").fill("s3")
     go(page, "Give it this id")
     assert doubts(RESULTS) == {}
-    assert {who: each.scores["gram"].points for who, each in finals(RESULTS).items()} == {"s1": 3, "s2": 3, "s3": 3}
+    assert [each.scores["gram"].points for each in finals(RESULTS).values()] == [3, 3, 3, 0]
+    assert "s4.ipynb is empty" in Path(RESULTS, "feedback/s4.html").read_text("utf-8")
     go(page, "Students")
     go(page, "s2")
     go(page, "Let version 1 count")
@@ -187,7 +195,7 @@ def test_doubts_about_files_and_people_are_settled_where_they_are_shown(page):
     go(page, "Hand back")
     go(page, "Make the files")
     with zipfile.ZipFile(download(page, "Download feedback.zip")) as archive:
-        assert archive.namelist() == ["s2.html", "s3.html"]
+        assert archive.namelist() == ["s2.html", "s3.html", "s4.html"]
 
 
 def test_a_quiz_is_marked_from_the_keyboard(page):
@@ -201,11 +209,16 @@ def test_a_quiz_is_marked_from_the_keyboard(page):
     for typed in (key[:5], ["-", *key[6:10]], ["A"]):
         page.keyboard.type(" ".join(typed).lower() + "\n")
     expect(page.locator("output")).to_have_text(["5 of 5", "4 of 5", "", "", ""])
-    expect(page.get_by_role("alert")).to_contain_text("Type 5 answers")
+    expect(page.get_by_label("Answers of spare-1")).to_be_focused()
+    page.get_by_role("button", name="Drop question 1").click()
+    expect(page.get_by_role("alert")).to_contain_text("A row of answers is not saved")
     look(page)
+    page.get_by_label("Answers of spare-1").fill("")
     go(page, "Drop question 1")
     expect(page.locator("output").nth(1)).to_have_text("4 of 4")
+    olsgrade("export", RESULTS)
     go(page, "Show it on the feedback")
+    expect(page.locator(".standing")).to_contain_text("changed since it was handed back")
     go(page, "Class report")
     go(page, "s2")
     expect(page.locator("#quiz")).to_contain_text("dropped for everyone")

@@ -52,6 +52,7 @@ def test_both_editions_get_the_same_marks_and_each_its_own_language(here):
     save("in/bare.ipynb", in_dutch(tags=False))
     save("in/twin.ipynb", in_dutch())
     save("in/blank.ipynb", CLOSED_FORM.released_in("nl").read_bytes())
+    save("in/leeg.ipynb", b"")
     olsgrade("grade", "closed-form", "in", "--out", "out")
     marks = columns("out", *DUTCH.exercises)
     assert marks["en"] == marks["nl"] != marks["bare"] == marks["twin"]

@@ -59,6 +59,8 @@ def check_has(course: Course, language: str, names: list[str]) -> None:
 
 def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
     english = handout.guide(course, chosen, alone=True).decode()
+    if language == ENGLISH:
+        return english.encode()
     with worded(languages.wording(course, language)):
         return segments.in_another_language(english, segments.of_markdown(english)).encode()
 

@@ -58,9 +58,11 @@ def resolve(
     results: Results,
     who: Who,
     drop_old_marks: Annotated[bool, flag("--drop-old-marks", "First drop the manual marks that are in doubt.")] = False,
+    zero: Annotated[bool, flag("--zero", "Give 0 for a file that cannot be graded.")] = False,
 ) -> None:
     """Let a flagged student's marks stand."""
-    say(marking.resolve(desk_at(results), who, drop_old_marks))
+    at_most_one(zero=zero, drop_old_marks=drop_old_marks)
+    say(marking.zero(desk_at(results), who) if zero else marking.resolve(desk_at(results), who, drop_old_marks))
 
 
 def _marking_page(desk: Desk, port: int | None, in_browser: bool) -> None:

@@ -39,6 +39,7 @@ def roster(
     no_zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Take that 0 back.")] = None,
     excuse: Annotated[list[str] | None, Option(metavar="STUDENT", help="Leave this out of their term.")] = None,
     no_excuse: Annotated[list[str] | None, Option(metavar="STUDENT", help="Take that back.")] = None,
+    add: Annotated[list[str] | None, Option(metavar="STUDENT", help="Add one whose work matches nobody.")] = None,
     column: Column = None,
     trust_ids: TrustIds = False,
     assignment: NewFolder = None,
@@ -46,7 +47,7 @@ def roster(
     """Take in or show the list of the class, give 0 to absent students, and excuse others."""
     if (replace or trust_ids) and not sheet:
         raise UserError("--replace and --trust-ids go with a sheet.")
-    typed = rosters.Attendance(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or ())
+    typed = rosters.Attendance(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
     if sheet or typed != rosters.Attendance():
         given = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
         say(rosters.change(desk_at(results), given, typed, assignment))

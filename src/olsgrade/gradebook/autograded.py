@@ -35,7 +35,7 @@ def write(target: Path, folder: Folder, final: Final) -> None:
 
 
 def notebook(folder: Folder, final: Final) -> dict[str, Any]:
-    lesson, wording, _ = editions.of(folder, final.language)
+    _, lesson, wording, _ = editions.of(folder, final.language)
     with worded(wording):
         return _notebook(folder, lesson, final)
 

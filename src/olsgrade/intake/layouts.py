@@ -197,7 +197,7 @@ def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[Entry]:
     try:
         return entries.of_zip(archives.enter_context(path.open("rb", buffering=0)), entries.CLASS_ZIP)
     except UnreadableError as error:
-        raise UserError(f"{path} {error}. Unpack it yourself, and name the folder.") from error
+        raise UserError(f"{path} {error}. Download it again, or unpack it yourself and give its files.") from error
 
 
 def _members(archive: Entry) -> list[Entry]:

@@ -33,7 +33,7 @@ def write(folder: Folder, count: int, by_question: bool) -> list[Message]:
     for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
         files.write(path, _packet(folder, path.stem, share))
         sizes = [f"{each.name} ({len(each.answers)})" for each in share]
-        said.append(message("list.because", who=str(path), reason=sizes or Message("pack.empty")))
+        said.append(message("pack.packet", path=str(path), share=sizes or Message("pack.empty")))
     for earlier in set(folder.path.glob("marking/packet-*.html")) - set(paths):
         earlier.unlink()
     return [*said, Message("pack.next")]

@@ -32,6 +32,14 @@ def resolve(final: Final, scheme: Scheme, drop_old_marks: bool, via: str = "reso
     return decisions
 
 
+def zero(final: Final, scheme: Scheme) -> list[AnyDecision]:
+    """0 for each question that has no points, as for a file that cannot be graded."""
+    decisions: list[AnyDecision] = []
+    for score in (each for each in final.scores.values() if each.points is None):
+        decisions += entering.mark_with_extra(score, Given(points=0), None, Author("resolve", lambda _: True), scheme)
+    return decisions
+
+
 def choose(roll: Roll, who: str, number: int) -> list[AnyDecision]:
     student, (version,) = _still_theirs(roll, who, number)
     return [_choice(student, version)]

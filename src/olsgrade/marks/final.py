@@ -44,7 +44,7 @@ class Final:
     notes: list[Words]  # for the instructor
     mistakes: dict[str, Mistake]
     is_blank: bool
-    language: str
+    language: str  # empty if no notebook could be read
     submitted: datetime.datetime | None
     is_marked_late: bool | None  # by the LMS; None if it marks nothing
     days_late: int | None  # None where the time or the deadline is unknown
@@ -94,7 +94,7 @@ def final(policy: Policy, student: Student, record: Record) -> Final:
         notes=[*findings.notes, *_notes(student, found)],
         mistakes={each.name: each.mistake for each in findings.results if each.mistake},
         is_blank=all(each.status == "not attempted" for each in findings.results),
-        language=findings.language,
+        language=findings.language if findings.file else "",
         submitted=timing.submitted,
         is_marked_late=timing.is_marked_late,
         days_late=days_late,

@@ -13,7 +13,7 @@ NOTHING = Message("outcome.nothing")
 @dataclass(frozen=True)
 class Outcome:
     points: float | None
-    reason: Words = ""  # why there are none
+    reason: Words = ""  # why there are none, or else what to know about them
     final: Final | None = None
     is_exempt: bool = False  # so the term leaves it out
     is_earned: bool = False  # in a quiz, which has no `final`

@@ -54,6 +54,11 @@ class Roll:
             raise UserError(f"{text!r} could mean {' or '.join(labels)}. Give the name, or another id.")
         return readings[0] if readings else None
 
+    def label(self, student: str) -> str:
+        """An id, with the name if one is known."""
+        seats = self._seats_with(student)
+        return seats[0].member.label if len(seats) == 1 else self.everyone.get(student, Student(student)).label
+
     def student(self, text: str, removed_too: bool = False) -> Student:
         """The work of whom the instructor means. An id that it had before will do."""
         holder = self.find(text)
@@ -74,7 +79,7 @@ class Roll:
         if not seats and isinstance(holder, Student):
             seats = [seat for seat in self.seating.seats if seat.work == holder.id]
         if len(seats) != 1:
-            raise UserError(f"There is no one student {text!r} on the roster. Use an id that it lists.")
+            raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
         return seats[0]
 
     def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Holder]:

@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,9 +102,10 @@ class Quizzes:
             (each for each in self._by_sitter[sitter] if each.quiz == quiz), key=lambda each: bool(each.bearer)
         )
 
-    def sittings(self, sitter: Sitter) -> list[Sitting]:
-        """Of the last quiz that they sat. More than one is a doubt."""
-        sat = [self.sitting(each) for each in self._by_sitter[sitter] if self.answers[each.id]]
+    def sittings(self, sitter: Sitter, among: Container[int] | None = None) -> list[Sitting]:
+        """Of the last quiz that they sat, or the last among some. More than one is a doubt."""
+        pages = (each for each in self._by_sitter[sitter] if among is None or each.quiz in among)
+        sat = [self.sitting(each) for each in pages if self.answers[each.id]]
         sat = [each for each in sat if not each.is_excused] or sat
         return [each for each in sat if each.page.quiz == max(one.page.quiz for one in sat)]
 
@@ -117,14 +119,13 @@ class Quizzes:
             return Outcome(None, message("outcome.two-pages", pages=(each.page.label for each in sat)))
         if sat[0].lacking:
             return Outcome(None, message("outcome.quiz-lacking", questions=map(str, sat[0].lacking)))
-        return Outcome(sat[0].right * self.maximum / len(sat[0].counted), is_earned=True)
+        remark = message("outcome.resit", number=sat[0].page.quiz) if sat[0].page.quiz else ""
+        return Outcome(sat[0].right * self.maximum / len(sat[0].counted), remark, is_earned=True)
 
     def shown_to(self, sitter: Sitter) -> Sitting | None:
         """What their feedback has of the quiz."""
-        if self.outcome(sitter).points is None:
-            return None
-        (sitting,) = self.sittings(sitter)
-        return sitting if sitting.page.quiz in self.released else None
+        sat = self.sittings(sitter, self.released)
+        return sat[0] if len(sat) == 1 and sat[0].has_mark else None
 
     @functools.cached_property
     def _by_sitter(self) -> dict[Sitter | None, list[Page]]:

@@ -12,6 +12,7 @@ from olsgrade.notebook.lesson import Lesson
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import Work
 from olsgrade.people.versions import Student
+from olsgrade.quiz.standing import Quizzes
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import number
 from olsgrade.results import editions
@@ -22,7 +23,7 @@ CELL = "<!-- cell -->"  # in the page, before each question; no student's or mar
 
 
 def digest(folder: Folder) -> str:
-    """Changes with any mark or comment that would go out."""
+    """Changes with any mark, comment or released quiz that would go out."""
     finals = {each.student.id: each for each in folder.finals}
     of_seats = [(seat.member.id, outcomes.of_seat(seat, finals).points) for seat in folder.roll.seating.seats]
     of_work = [
@@ -30,7 +31,10 @@ def digest(folder: Folder) -> str:
         for who, each in finals.items()
         if each.points is not None
     ]
-    return files.digest(of_seats, of_work)[:16]
+    quizzes = Quizzes(folder)
+    of_quiz = [(each.id, quizzes.shown_to(each)) for each in quizzes.sitters.all] if quizzes.released else []
+    shown = [(who, each.page.id, each.answers, each.counted) for who, each in of_quiz if each]
+    return files.digest(of_seats, of_work, shown)[:16]
 
 
 def file_name(roll: Roll, student: Student, lms: str) -> str:
@@ -59,7 +63,7 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 def in_brief(folder: Folder, final: Final | None) -> str:
     """One line of plain text: the mark, and what was said of each question that lost points or has a comment."""
-    lesson, wording, _ = editions.of(folder, final.language if final else editions.usual(folder))
+    _, lesson, wording, _ = editions.of(folder, final.language if final else "")
     with worded(wording):
         return _in_brief(folder, lesson, final) if final else str(Message("brief.nothing"))
 

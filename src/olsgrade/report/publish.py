@@ -77,10 +77,11 @@ def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
     in_the_lms = grounds.in_the_lms(final, folder.exported.scale)
-    lesson, wording, _ = editions.of(folder, final.language)
+    language, lesson, wording, _ = editions.of(folder, final.language)
     with worded(wording):
         return render(
             "student.html",
+            language=language,
             lesson=lesson,
             scheme=scheme,
             findings=findings,

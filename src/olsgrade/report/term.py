@@ -101,7 +101,7 @@ class Term:
         points = {name: None if mark.points is None else round(mark.points, 2) for name, mark in marks.items()}
         shares = {name: each and each / self.maxima[name] for name, each in points.items() if not marks[name].is_exempt}
         mark, dropped = weighing.mark(shares)
-        reasons = [(name, each.reason) for name, each in marks.items() if each.points is None]
+        reasons = [(name, each.reason) for name, each in marks.items() if each.reason]
         reasons += [(name, Message("term.dropped")) for name in dropped]
         return TermRow(person, points, mark, [message("list.because", who=name, reason=why) for name, why in reasons])
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-import statistics
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class KeptEditions(files.Stored, frozen=True, kw_only=True):
 
 
 class Edition(NamedTuple):
+    language: str
     lesson: Lesson
     wording: Wording
     digest: str = ""
@@ -37,7 +38,7 @@ class Edition(NamedTuple):
 def keep(folder: Folder, assignment: Assignment) -> None:
     """Texts that the course has dropped stay, since a rubric or a quiz of this class may still have them."""
     kept = _kept(folder.parts / FILE)
-    for language in sorted({each.language for each in folder.finals} & assignment.translated.keys()):
+    for language in sorted(assignment.translated.keys() & in_use(folder)):
         now = languages.wording(assignment.course, language, assignment.name)
         texts = (kept[language].wording.texts if language in kept else {}) | now.texts
         copy = folders.keep(folder.parts, "lesson.ipynb", assignment.translated[language].read_bytes())
@@ -47,13 +48,15 @@ def keep(folder: Folder, assignment: Assignment) -> None:
 
 
 def of(folder: Folder, language: str) -> Edition:
-    """English, if the folder lacks that language. Grading again brings it back."""
-    return (every(folder).get(language) if language != ENGLISH else None) or Edition(folder.lesson, AS_WRITTEN)
+    """With no language, that of most of the class. It is English if the folder lacks it, until the next grading."""
+    found = every(folder).get(language or in_use(folder)[0])
+    return found or Edition(ENGLISH, folder.lesson, AS_WRITTEN)
 
 
-def usual(folder: Folder) -> str:
-    """For a student who has no notebook to tell by: the language of most of the class."""
-    return statistics.mode([*(each.language for each in folder.finals), ENGLISH])
+def in_use(folder: Folder) -> list[str]:
+    """The commonest first."""
+    counts = Counter(each.language for each in folder.finals if each.language)
+    return [language for language, _ in counts.most_common()] or [ENGLISH]
 
 
 def every(folder: Folder) -> dict[str, Edition]:
@@ -68,7 +71,9 @@ def _editions(folder: Folder, english: str, stamp: object) -> dict[str, Edition]
         with contextlib.suppress(DamagedError):
             lesson = Lesson(folder.register.assignment, folder.read_copy(kept.lesson))
             is_in_step = lesson.points == folder.lesson.points
-            found[language] = Edition(lesson if is_in_step else folder.lesson, kept.wording, files.digest(kept))
+            found[language] = Edition(
+                language, lesson if is_in_step else folder.lesson, kept.wording, files.digest(kept)
+            )
     return found
 
 

@@ -90,7 +90,7 @@ class Feedback(HTMLExporter):
         if name not in self._finals:
             self._finals[name] = _finals(assignment)
         mark = self._finals[name].get(key)
-        if mark is None or (mark.points is not None and mark.language == ENGLISH):
+        if mark is None or (mark.points is not None and mark.language in (ENGLISH, "")):
             return super().from_filename(filename, resources, **options)
         resources["output_extension"] = ".html"
         return (assignment.results / "feedback" / f"{key}.html").read_text("utf-8"), resources

@@ -49,6 +49,15 @@ def resolve(desk: Desk, student: str, drop_old_marks: bool) -> list[Message]:
         return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *desk.close()]
 
 
+def zero(desk: Desk, student: str) -> list[Message]:
+    with desk.changing() as folder:
+        final = folder.final(folder.roll.student(student))
+        if not final.has_record or folder.record_or_blank(final.student.current).findings.file:
+            raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
+        folder.decide(corrections.zero(final, folder.scheme))
+        return desk.close()
+
+
 def report(desk: Desk, everything: bool = True, wait: float = WAIT) -> list[Message]:
     with desk.changing(wait=wait):
         return desk.close(everything)

@@ -34,7 +34,7 @@ from olsgrade.week.desk import Desk
 from olsgrade.week.grade import Grading
 from olsgrade.words.messages import LISTED, Message, listing, message, sentences, worded
 
-SPARES, MORE_SPARES = 3, 0.03  # and so many more for each student
+SPARES, MORE_SPARES = 3, 0.03  # in each language, and so many more for each student
 ABOUT_THE_OWNER = ("doubt.claimants", "doubt.folder-name", "doubt.namesakes", "doubt.section", "doubt.unknown-place")
 
 
@@ -156,25 +156,23 @@ def _pages(
     case_set = folder.case_set()
     if case_set is None:
         raise UserError("This folder has no saved cases. Grade it again first.")
-    title, usual = "quiz.title-of-resit" if quiz else "quiz.title", editions.usual(folder)
+    title = "quiz.title-of-resit" if quiz else "quiz.title"
+    everyone: list[tuple[str, Sitter | None, str]] = [
+        (each.label, each, folder.final(each.work).language if each.work else "") for each in sitters
+    ]
+    of_spares = (language for language in editions.in_use(folder) for _ in range(spares))
+    everyone += [(f"spare-{number}", None, language) for number, language in enumerate(of_spares, 1)]
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
         maker = Maker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
         sandbox.probe()
-        everyone = [*((each.label, each) for each in sitters), *((f"spare-{n + 1}", None) for n in range(spares))]
-        for done, (label, sitter) in enumerate(everyone):
+        for done, (label, sitter, known) in enumerate(everyone):
             run.progress(done, len(everyone))
-            language = _language(folder, sitter) or usual
-            with worded(editions.of(folder, language).wording):
+            language, _, wording, _ = editions.of(folder, known)
+            with worded(wording):
                 heading = str(message(title, name=assignment.name, number=quiz))
                 rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not sitter)])
                 problems = maker.problems(label, _code_of(folder, sitter) if sitter else {})
             yield Page(new_id(), quiz, label, sitter.bearer if sitter else None, language, heading, rules, problems)
-
-
-def _language(folder: Folder, sitter: Sitter | None) -> str:
-    """Empty if they have no notebook to tell by."""
-    findings = folder.record_or_blank(sitter.work.current).findings if sitter and sitter.work else None
-    return findings.language if findings and findings.file else ""
 
 
 def _code_of(folder: Folder, sitter: Sitter) -> dict[str, str]:

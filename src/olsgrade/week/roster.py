@@ -40,6 +40,7 @@ class Attendance:
     no_zero: Sequence[str] = ()
     excuse: Sequence[str] = ()
     no_excuse: Sequence[str] = ()
+    add: Sequence[str] = ()
 
 
 def show(desk: Desk) -> list[Message]:
@@ -57,10 +58,11 @@ def change(desk: Desk, given: GivenSheet | None, typed: Attendance, assignment: 
             absences += [_absence(folder.roll, each, is_zero=False) for each in typed.no_zero]
             excuses = [_excuse(folder.roll, each, is_excused=True) for each in typed.excuse]
             excuses += [_excuse(folder.roll, each, is_excused=False) for each in typed.no_excuse]
+            added = [_listing(folder.roll, each) for each in typed.add]
         except UserError:
             desk.publish()  # the sheet is in
             raise
-        folder.decide([*absences, *excuses])
+        folder.decide([*absences, *excuses, *added])
         return [*said, *waiting, *_excused(folder.roll), *desk.close()]
 
 
@@ -122,6 +124,14 @@ def _described(seat: Seat) -> Message:
     teams = [message("roster.in-team", team=team) for team in (*member.other_teams, member.team) if team]
     work = message("roster.work", works=seat.candidates) if seat.candidates else Message("roster.no-work")
     return message("list.because", who=[member.label, *other_ids, *teams], reason=seat.exemption or work)
+
+
+def _listing(roll: Roll, text: str) -> Roster:
+    """A list with one member: the author of work that matches nobody."""
+    student = roll.student(text)
+    if student.id not in roll.seating.strays:
+        raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
+    return Roster(lms="", members=[Member(id=student.id, name=student.name, ids=dict(student.work.ids))], via="roster")
 
 
 def _absence(roll: Roll, text: str, is_zero: bool) -> Absence:

@@ -52,10 +52,14 @@ class Stage:
         handed_out = Message("stage.handed-out" if self.is_handed_out else "stage.not-handed-out")
         if not self.students:
             return [handed_out]
-        handed_back = "stage.out-of-date" if self.is_out_of_date else "stage.handed-back"
+        taken_in = message("stage.taken-in", count=self.students)
+        if self.is_interrupted:
+            return [handed_out, taken_in, Message("stage.grading")]
+        handed_back = "stage.partly-back" if self.attention or self.unmarked else "stage.handed-back"
+        handed_back = "stage.out-of-date" if self.is_out_of_date else handed_back
         return [
             handed_out,
-            message("stage.taken-in", count=self.students),
+            taken_in,
             message("stage.attention", count=self.attention) if self.attention else Message("stage.no-attention"),
             message("stage.unmarked", count=self.unmarked) if self.unmarked else Message("stage.marked"),
             Message(handed_back if self.is_handed_back else "stage.not-handed-back"),

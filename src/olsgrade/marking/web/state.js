@@ -52,7 +52,7 @@ export function load(board, changes) {
 export function showStudent(submission) {
   Object.assign(state, { submission, showsNames: true });
   const hasThem = (section) => stopsIn(section).some((stop) => stop.some((each) => submissionOf(each) === submission));
-  if (!hasThem(state.section)) state.section = sections().find(hasThem);
+  state.section = [state.section, ATTENTION, ...sections()].find(hasThem);
 }
 
 function filledIn(answer) {

@@ -5,8 +5,11 @@ import io
 from flask import Response, request, send_file, url_for
 
 from olsgrade import files
-from olsgrade.errors import UserError
+from olsgrade.errors import DamagedError, UserError
 from olsgrade.marks.final import Final
+from olsgrade.notebook import cells
+from olsgrade.notebook.answers import Answers
+from olsgrade.notebook.cells import UnreadableError
 from olsgrade.people.versions import Student
 from olsgrade.report import history, summary
 from olsgrade.results.folder import Folder
@@ -23,7 +26,8 @@ SETTLES = {
     "versions": "later-version newer-upload unknown-place",
     "namesakes": "namesakes",
     "rename": "claimants folder-name",
-    "remove": "draft unknown-status",
+    "zero": "no-notebook",
+    "remove": "draft unknown-status no-notebook",
     "extension": "former-extension",
     "regrade": "crashed no-record old-edition our-fault our-fault-on package-missing newer-function newer-syntax"
     " unknown-function test-needs-module",
@@ -34,6 +38,14 @@ SETTLES = {
 def controls_for(final: Final) -> list[str]:
     keys = {doubt.key.removeprefix("doubt.") for doubt in final.doubts}
     return [control for control, settled in SETTLES.items() if not keys.isdisjoint(settled.split())]
+
+
+def answered_in(folder: Folder, copy: str) -> int:
+    """How many exercises a kept notebook has an answer to."""
+    try:
+        return sum(map(bool, Answers(folder.lesson, cells.read(folder.read_copy(copy)), {}).copies.values()))
+    except (UnreadableError, DamagedError):
+        return 0
 
 
 def shown_of(folder: Folder, student: Student) -> tuple[object, ...]:
@@ -48,7 +60,11 @@ def shown_of(folder: Folder, student: Student) -> tuple[object, ...]:
 
 @of_assignment.context_processor
 def _for_controls() -> dict[str, object]:
-    return {"controls_for": controls_for, "seen_of": lambda *whose: files.digest(*shown_of(*whose))}
+    return {
+        "controls_for": controls_for,
+        "answered_in": answered_in,
+        "seen_of": lambda *whose: files.digest(*shown_of(*whose)),
+    }
 
 
 @of_assignment.get("/attention")
@@ -99,6 +115,8 @@ def _correct(who: str, how: str, version: int | None) -> list[Message]:
     match how:
         case "stand" | "drop":
             return mark.resolve(desk(), who, drop_old_marks=how == "drop")
+        case "zero":
+            return mark.zero(desk(), who)
         case "days":
             return deadline.change(desk(), deadline.Lateness(late=[f"{who}={forms.text('days') or deadline.WITHDRAW}"]))
         case "choose":
@@ -123,6 +141,7 @@ def take_roster() -> Response:
 def attendance() -> Response:
     how = request.form["do"]
     named = (
-        [forms.student_id("student")] if how == each else [] for each in ("zero", "no-zero", "excuse", "no-excuse")
+        [forms.student_id("student")] if how == each else []
+        for each in ("zero", "no-zero", "excuse", "no-excuse", "add")
     )
     return done(roster.change(desk(), None, roster.Attendance(how == "zero-absent", *named)))

@@ -7,6 +7,7 @@ from flask import Response, jsonify, request, send_from_directory, url_for
 from olsgrade import files
 from olsgrade.decisions.on_quizzes import EXCUSED
 from olsgrade.errors import UserError
+from olsgrade.quiz.pages import Page
 from olsgrade.quiz.standing import Quizzes, Sitting
 from olsgrade.web import forms
 from olsgrade.web.screens.common import desk, done, grading, of_assignment, screen, start
@@ -21,6 +22,12 @@ def row_of(sitting: Sitting) -> dict[str, str]:
     return {"row": EXCUSED if sitting.is_excused else " ".join(written), "mark": mark, "seen": files.digest(written)}
 
 
+def pattern_of(page: Page) -> str:
+    """So that the browser holds a slip back while its row still has the focus. `entering` has the last word."""
+    answers = ("[A-Fa-f\\-]" if each.options else r"[\-+−\d.,]+" for each in page.problems)
+    return rf"\s*({'[ ,;]+'.join(answers)}|[A-Za-z]{{6,7}})?\s*"
+
+
 @of_assignment.get("/quiz")
 def quiz() -> str:
     with desk().reading() as folder:
@@ -31,6 +38,7 @@ def quiz() -> str:
             quizzes=quizzes,
             number=request.args.get("resit", 0, int),
             row_of=row_of,
+            pattern_of=pattern_of,
             about=steps.standing(folder),
             last=None if steps.is_out_of_date(folder, quizzes) else last,
         )

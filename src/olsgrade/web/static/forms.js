@@ -5,6 +5,8 @@ const NO_ANSWER = "olsgrade does not answer. If it has ended, run it again and o
 
 async function send(form, button) {
   if (form.ariaBusy) return;
+  const unsaved = document.querySelector("[data-row]:invalid, [data-row] ~ .refusal");
+  if (unsaved && !form.elements.row) return refuse(form, "A row of answers is not saved. Mend it, or empty it.");
   const body = new FormData(form, button);
   const files = body.getAll("files").filter((file) => file.name);
   for (const file of files) body.append("saved", file.lastModified);
@@ -65,7 +67,10 @@ addEventListener("submit", (event) => {
   toNextRow(event.target);
 });
 addEventListener("change", ({ target }) => {
-  if (target.matches("[data-row]") || (target.matches("[data-at-once]") && target.files.length)) send(target.form);
+  if (target.matches("[data-row]:valid") || (target.matches("[data-at-once]") && target.files.length)) send(target.form);
+});
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector("[data-row]:invalid, [data-row] ~ .refusal")) event.preventDefault();
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
