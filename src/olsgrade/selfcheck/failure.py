@@ -26,7 +26,10 @@ class Failure(Exception):
 
 
 def laid_out(heading: str, rows: dict[str, str]) -> str:
-    lines, indent = [heading], 4 + max(len(NOTEBOOK.say(each)) for each in (*CODE_ROWS, *LAST_ROWS))
+    lines, indent = (
+        [heading],
+        4 + max(len(NOTEBOOK.say(each)) for each in (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")),
+    )
     for label, text in sorted(rows.items(), key=lambda row: row[0] in LAST_ROWS):
         start = f"  {NOTEBOOK.say(label)}:".ljust(indent - 1) + " "
         if label not in CODE_ROWS:

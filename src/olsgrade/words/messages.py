@@ -96,7 +96,7 @@ def translated(text: str) -> str:
 
 def shown(words: object) -> str:
     """A single word may be the name of a student's variable, and is never translated."""
-    return translated(words) if isinstance(words, str) and " " in words else str(words)
+    return translated(words) if isinstance(words, str) and not words.isidentifier() else str(words)
 
 
 def key_of(words: Words) -> str:
