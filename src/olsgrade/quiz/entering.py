@@ -8,6 +8,7 @@ from olsgrade import tables
 from olsgrade.decisions.base import Decision
 from olsgrade.decisions.on_quizzes import EXCUSED, Answered
 from olsgrade.errors import UserError
+from olsgrade.lms import numerals
 from olsgrade.quiz.pages import LENGTH, LETTERS, Page
 from olsgrade.quiz.standing import Quizzes
 from olsgrade.words.messages import LISTED, Message, as_lines, listing, message
@@ -82,10 +83,10 @@ def _in_file(quizzes: Quizzes, path: Path) -> dict[str, dict[int, str | None]]:
 
 
 def question_number(quizzes: Quizzes, text: str) -> int:
-    most = LENGTH * quizzes.count
-    if not (text.isdecimal() and 1 <= int(text[:9]) <= most):
+    most, number = LENGTH * quizzes.count, numerals.read(text, ".")
+    if number is None or number.value not in range(1, most + 1):
         raise UserError(f"There is no question {text!r}. They are numbered from 1 to {most}.")
-    return int(text)
+    return int(number.value)
 
 
 def _read(page: Page, number: int, written: str) -> str | None:
