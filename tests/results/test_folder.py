@@ -1,13 +1,14 @@
 """A results folder is whole in itself, and nbgrader's gradebook is only a view of it."""
 
-from helpers import doubts
 import datetime
 import shutil
 from pathlib import Path
 
 import pytest
-from helpers import WRITTEN, columns, confined, in_the_formgrader, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import WRITTEN, columns, confined, doubts, in_the_formgrader, mark_by_hand, olsgrade, save, short, snapshot
 from nbgrader.api import Gradebook
+
+from olsgrade.week.desk import Desk
 
 pytestmark = confined
 ASKED = WRITTEN[0]
@@ -41,6 +42,15 @@ def test_a_copy_is_whole(course, tmp_path):
 def test_a_copy_has_what_was_just_entered_in_the_formgrader(tmp_path):
     in_the_formgrader(OUT.parent, "s1", **{ASKED: 2})
     assert final(shutil.copytree(OUT, tmp_path / "backup")) == final() == "4.2"
+
+
+def test_a_mark_entered_in_the_formgrader_while_we_publish_is_collected(course):
+    desk = Desk(course, OUT)
+    with desk.changing():
+        in_the_formgrader(OUT.parent, "s1", **{ASKED: 2})
+        desk.publish()
+    desk.keep_up()
+    assert columns(OUT, "final") == {"s1": ("4.2",)}
 
 
 def test_a_new_class_inherits_nothing_and_the_old_one_loses_nothing():

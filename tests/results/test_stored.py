@@ -1,6 +1,5 @@
 """What earlier releases wrote must still open. The samples in `stored/` are never edited."""
 
-from helpers import doubts
 import contextlib
 import errno
 import itertools
@@ -10,7 +9,7 @@ import sqlite3
 
 import pytest
 from downloads import read_csv
-from helpers import FULL, ROOT, WRITTEN, columns, confined, olsgrade, rows, save, scores, short, snapshot
+from helpers import FULL, ROOT, WRITTEN, columns, confined, doubts, olsgrade, rows, save, scores, short, snapshot
 
 from olsgrade.results import opening
 

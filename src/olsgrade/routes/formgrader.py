@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -34,26 +35,27 @@ def _books_for(folder: Folder) -> Path:
 
 def serve(desk: Desk, port: int, browser: bool) -> None:
     """Runs until Ctrl-C, and collects the marks each second. Jupyter prints the address, with its token."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop = threading.Event()  # a KeyboardInterrupt is lost if it is raised inside a finaliser
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     folder = desk.glance()
     with _root(folder) as root:
         command = _command(root, quote(folder.register.assignment), port, browser)
         with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": path}) as server:
             try:
-                with contextlib.suppress(KeyboardInterrupt):
-                    _wait(server, desk)
+                _wait(server, desk, stop)
             finally:
                 server.terminate()
 
 
-def _wait(server: "subprocess.Popen[bytes]", desk: Desk) -> None:
-    while server.poll() is None:
+def _wait(server: "subprocess.Popen[bytes]", desk: Desk, stop: threading.Event) -> None:
+    while server.poll() is None and not stop.is_set():
         with contextlib.suppress(subprocess.TimeoutExpired):
             server.wait(1)
         with contextlib.suppress(UserError):  # else it waits for the next round
             desk.keep_up()
-    if server.returncode:
+    if server.returncode and not stop.is_set():
         raise UserError("The formgrader stopped with an error; see its messages above.")
 
 

@@ -75,7 +75,9 @@ class Desk:
         said = [
             each for books in sync.views(folder) for each in sync.write(folder, books, changed if is_in_step else None)
         ]
-        self._gradebooks = sync.stamps(folder)
+        stamps = sync.stamps(folder)
+        if not sync.collect(folder):  # else someone entered a mark meanwhile, which the next round publishes
+            self._gradebooks = stamps
         return [*listing("desk.merged", self._merged), *said]
 
     def close(self, everything: bool = False) -> list[Message]:
