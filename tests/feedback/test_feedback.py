@@ -1,9 +1,8 @@
-from olsgrade.diagnosis import edits
-from helpers import parts, keys
 import numpy as np
 import pytest
-from helpers import FULL, notebook, result, scores
+from helpers import FULL, keys, notebook, parts, result, scores
 
+from olsgrade.diagnosis import edits
 from olsgrade.feedback import explain
 
 OUTER = "def gram(X):\n    return X @ X.T"
