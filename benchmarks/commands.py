@@ -19,6 +19,7 @@ import sysconfig
 import time
 import urllib.request
 from pathlib import Path
+from urllib.parse import urljoin
 
 from olsgrade.authoring import samples
 from olsgrade.course import Course
@@ -98,10 +99,11 @@ def time_ticks(root):
     command = [OLSGRADE, "mark", "out", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
         start = time.perf_counter()
-        site, token = re.search(r"(http://\S+/)\?(\S+)", server.stdout.readline()).groups()
+        with urllib.request.urlopen(re.search(r"http://\S+", server.stdout.readline())[0]) as marking:
+            screen = marking.url
 
         def ask(path, body=None):
-            return urllib.request.urlopen(f"{site}{path}?{token}", body and json.dumps(body).encode()).read()
+            return urllib.request.urlopen(urljoin(screen, path), body and json.dumps(body).encode()).read()
 
         board = json.loads(ask("board"))["board"]
         print(f"{time.perf_counter() - start:7.2f} s: the marking page has the class")
