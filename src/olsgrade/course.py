@@ -2,7 +2,6 @@
 
 import functools
 import shutil
-from collections.abc import Collection
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -150,7 +149,7 @@ class Assignment:
     def is_plain(self) -> bool:
         """One notebook in our own form. Any other assignment is taken as nbgrader takes it."""
         if self.solution.is_file():
-            return not _is_nbgraders(self.solution.read_bytes(), self.suite_names)
+            return not _is_nbgraders(self.solution.read_bytes(), frozenset(self.suite_names))
         return not (self.suites / TEST_CELLS).exists() and not (
             self.solution.parent.is_dir() and self.notebooks(self.solution)
         )
@@ -247,7 +246,8 @@ class Assignment:
         return files.digest(*(path.read_bytes() for path in sources), *self.data.items())
 
 
-def _is_nbgraders(notebook: bytes, suites: Collection[str] = ()) -> bool:
+@functools.lru_cache(maxsize=32)
+def _is_nbgraders(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
     """It has points, and is no lesson of ours: it has no self-checks, or also has cells that only nbgrader knows."""
     try:
         lesson = Lesson("", joining.joined({"": notebook}, suites))

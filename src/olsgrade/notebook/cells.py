@@ -17,7 +17,6 @@ MAX_CONTAINERS = 500_000
 MAX_CELLS = 2000
 MAX_CODE = 500_000
 
-STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 LOOKALIKES = {b"%pdf": Message("file.pdf"), b"<": Message("file.web-page"), b"pk\x03": Message("file.archive")}
 
 
@@ -91,11 +90,14 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
 
 
 def _check_nesting(text: str) -> None:
-    outside_strings = STRING.sub("", text)
-    if outside_strings.count("[") + outside_strings.count("{") > MAX_CONTAINERS:
+    unescaped = text.replace("\\\\", "").replace('\\"', "")
+    signs = np.frombuffer(unescaped.encode(errors="ignore"), "u1")
+    in_string = np.logical_xor.accumulate(signs == ord('"'))
+    opens = ((signs == ord("[")) | (signs == ord("{"))) & ~in_string
+    closes = ((signs == ord("]")) | (signs == ord("}"))) & ~in_string
+    if np.count_nonzero(opens) > MAX_CONTAINERS:
         raise UnreadableError(message("file.many-objects", limit=MAX_CONTAINERS))
-    signs = np.frombuffer(outside_strings.encode(errors="ignore"), "S1")
-    steps = ((signs == b"[") | (signs == b"{")).view("i1") - ((signs == b"]") | (signs == b"}")).view("i1")
+    steps = opens.view("i1") - closes.view("i1")
     if steps[steps != 0].cumsum(dtype="i4").max(initial=0) > MAX_DEPTH:
         raise UnreadableError(message("file.deep", limit=MAX_DEPTH))
 
@@ -122,4 +124,4 @@ def part_of(value: object, *path: str) -> object:
 def text_of(value: object) -> str:
     parts = value if isinstance(value, list) else [value]
     text = "".join(part for part in parts if isinstance(part, str))
-    return re.sub(r"\r\n?", "\n", text).encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
