@@ -1,17 +1,18 @@
 import contextlib
 import functools
+import gc
 import os
 import re
 import shutil
 import types
 
-from helpers import keys
-
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Without bytecode, each of the hundreds of processes that the tests start would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import hypothesis
 import pytest
-from helpers import CLOSED_FORM, ROOT, notebook, olsgrade, result, save
+from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
 from olsgrade.course import Course
 from olsgrade.engine.choosing import File
@@ -19,11 +20,25 @@ from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.notebook.cells import Cell
-from olsgrade.run import pool
+from olsgrade.run import batch, pool
 from olsgrade.sandbox import isolation, limits
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
+
+SLOWEST = ("test_browser", "test_misbehaving", "test_thresholds", "test_page", "test_labelled_answers", "test_lessons")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a browser or a time limit."""
+    return batch.all_cores() + 1
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no core waits for one of them at the end."""
+    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+    gc.set_threshold(100_000)  # as the command does
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -85,7 +100,7 @@ def here(warm, tmp_path, monkeypatch):
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(limits, "CPU_SECONDS", 0.6)
+    monkeypatch.setattr(limits, "CPU_SECONDS", 0.4)
     monkeypatch.setattr(limits, "IDLE_SECONDS", 0.4)
 
 

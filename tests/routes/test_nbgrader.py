@@ -1,23 +1,13 @@
 import csv
-import os
 import shutil
-import subprocess
 
 import pytest
-from helpers import SCRIPTS, WRITTEN, confined, in_the_formgrader, notebook, olsgrade, rows, save
+from helpers import WRITTEN, confined, in_the_formgrader, notebook, olsgrade, rows, save
 from nbgrader.api import Gradebook
+from nbgrader_command import nbgrader
 
 pytestmark = confined
 WRONG = notebook(moment_vector="def moment_vector(X, y):\n    return (X.T @ y)[:, None]")
-
-
-def nbgrader(*args, cwd, check=True):
-    environment = os.environ | {
-        "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",
-        "JUPYTER_DATA_DIR": str(cwd / ".data"),
-    }
-    done = subprocess.run([SCRIPTS / "nbgrader", *args], cwd=cwd, env=environment, capture_output=True, text=True)
-    assert (done.returncode == 0) == check, done.stderr
 
 
 def exported(root):

@@ -13,6 +13,7 @@ from marking_helpers import ASKED, hand_in, on_page, serving
 from playwright.sync_api import expect
 
 pytestmark = confined
+in_one_browser = pytest.mark.parametrize("browser", ["chromium"], indirect=True, scope="module")
 MARKUP = "</pre><img src=x onerror=document.title='ran'><script>document.title='ran'</script>"
 
 WIDE = r"So $\begin{pmatrix}" + " & ".join(["1000"] * 20) + r"\end{pmatrix}$."
@@ -200,6 +201,7 @@ def test_packing_again_keeps_a_markers_unsent_work(watched, here):
     expect(watched.locator("nav")).to_contain_text("1 of 3 marked")
 
 
+@in_one_browser
 @pytest.mark.parametrize(("keys", "points"), [("y", "2.5"), ("t", "3"), ("p '3' Enter", "3"), ("y u Shift+U", "2.5")])
 def test_an_old_mark_is_shown_with_the_old_answer_and_the_marker_chooses(watched, here, keys, points):
     hand_in(s1=short("X @ X.T"), s2=short("X @ X.T"))
@@ -269,7 +271,7 @@ def mark_first_submission(page):
             page.keyboard.press("Tab")
 
 
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True, scope="module")
+@in_one_browser
 def test_the_formgrader_opens_on_any_path(page, here):
     save("s1.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "s1.ipynb", "--out", out := here / "what? a%20b [1]")
@@ -278,7 +280,7 @@ def test_the_formgrader_opens_on_any_path(page, here):
     assert rows(out)["s1"]["final"] == "31"
 
 
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True, scope="module")
+@in_one_browser
 def test_marking_in_the_formgrader(page, course):
     save(course.root / "submitted/s1/closed-form/closed-form.ipynb", notebook(**{WRITTEN[0]: MARKUP}))
     olsgrade("grade", "closed-form", "submitted")
