@@ -8,9 +8,9 @@ from pathlib import Path
 
 from olsgrade import files
 from olsgrade.errors import UserError
-from olsgrade.notebook import cells, joining
+from olsgrade.notebook import joining
 from olsgrade.notebook.cells import Cell, UnreadableError
-from olsgrade.notebook.lesson import Lesson, fingerprint
+from olsgrade.notebook.lesson import Lesson, fingerprint, opened
 from olsgrade.words.messages import ENGLISH
 
 PACKAGE = Path(__file__).resolve().parent
@@ -223,7 +223,7 @@ class Assignment:
             history, path = self._history(language), self.released_in(language)
             lines = history.read_text("utf-8").splitlines() if history.is_file() else []
             try:
-                content = cells.read(self.whole(path))
+                _, content = opened(self.whole(path))
             except UnreadableError as error:
                 raise UserError(f"{path} {error}. Restore or delete it, and run `olsgrade release`.") from error
             found[language] = {text: tag for text, _, tag in (line.partition(" ") for line in lines)}

@@ -1,5 +1,6 @@
 """Starts an exercise, and its assignment if that is new. What it writes works as it is, and is there to be edited."""
 
+import copy
 import keyword
 import re
 from typing import Any
@@ -62,7 +63,8 @@ def add(assignment: Assignment, name: str) -> None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,50}", name) or keyword.iskeyword(name):
         raise UserError(f"{name!r} cannot name a function. Use a letter, and then letters, digits and _.")
     test = assignment.suites / f"test_{name}.py"
-    content = source.read(assignment).notebook if assignment.solution.exists() else _new_lesson(assignment.name)
+    is_new = not assignment.solution.exists()
+    content = _new_lesson(assignment.name) if is_new else copy.deepcopy(source.read(assignment).notebook)
     new = [
         _cell("markdown", f"task_{name}", TASK.format(name=name)),
         _cell("code", name, ANSWER.format(name=name), solution=True),

@@ -19,12 +19,18 @@ POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<uni
 KINDS = {"test": TEST, "by hand": WRITTEN, "task": WRITTEN}  # by role
 
 
+@functools.lru_cache(maxsize=32)
+def opened(data: bytes) -> tuple[dict[str, Any], list[Cell]]:
+    """One of the course's own notebooks, and its cells. They are shared, so copy them before any change."""
+    notebook = cells.parse(data)
+    return notebook, cells.cells_of(notebook)
+
+
 class Lesson:
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
         """`earlier` has the tags of the cells of earlier releases and of other editions, by `fingerprint`."""
         self.name, self.earlier = name, earlier or {}
-        self.notebook: dict[str, Any] = cells.parse(data)
-        self.cells = cells.cells_of(self.notebook)
+        self.notebook, self.cells = opened(data)
         self.roles: dict[str, dict[str, Any]] = {
             cell.tag: raw["metadata"]["nbgrader"]
             for cell, raw in zip(self.cells, self.notebook["cells"], strict=True)

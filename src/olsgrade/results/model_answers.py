@@ -10,6 +10,7 @@ from olsgrade.course import Assignment, Course
 from olsgrade.errors import DamagedError
 from olsgrade.files import Stored
 from olsgrade.notebook import cells, outputs
+from olsgrade.notebook.lesson import opened
 from olsgrade.results.folder import MODELS, Folder, copy_name
 
 MARKER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
@@ -55,7 +56,8 @@ def keep(folder: Folder, course: Course) -> None:
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     found = {}
-    for cell in cells.read(assignment.whole(assignment.solution)):
+    _, solution = opened(assignment.whole(assignment.solution))
+    for cell in solution:
         question = assignment.lesson.questions.get(cell.tag)
         if question is None:
             continue

@@ -46,7 +46,7 @@ def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: i
     pending = [student for student in students if _needs_grading(folder, student, wanted)]
     if not pending and folder.register.edition == wanted and folder.case_set():
         return batch
-    with contextlib.closing(pool.start(job, cores or all_cores(), len(pending))) as workers:
+    with contextlib.closing(pool.start(job, cores or _cores(), len(pending))) as workers:
         folder.use(job.assignment, workers.draw_cases(seed, folder.case_set()))
         progress(0, len(pending))
         for submission, findings in workers.grade(_tasks(folder, pending, batch)):
@@ -88,5 +88,5 @@ def _tasks(folder: Folder, students: list[Student], batch: Batch) -> Iterator[tu
         yield submission.id, Task(files, one_student=bool(submission.origin.lms))
 
 
-def all_cores() -> int:
+def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
