@@ -20,18 +20,13 @@ from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.notebook.cells import Cell
-from olsgrade.run import batch, pool
+from olsgrade.run import pool
 from olsgrade.sandbox import isolation, limits
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
 
 SLOWEST = ("test_browser", "test_misbehaving", "test_thresholds", "test_page", "test_labelled_answers", "test_lessons")
-
-
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since many tests wait for a browser or a time limit."""
-    return batch.all_cores() + 1
 
 
 def pytest_collection_modifyitems(items):

@@ -8,9 +8,16 @@ import pytest
 from editing import edit, edit_cells
 from helpers import ROOT, olsgrade, save
 
+from olsgrade.authoring import known
 from olsgrade.course import Course
 
 GRAM, FIT = "autograder/closed-form/test_gram.py", "autograder/closed-form/catalogue/fit_ols.py"
+
+
+@pytest.fixture(autouse=True)
+def unnamed(monkeypatch):
+    """Working out what each mistake gives takes seconds, and the tests of the self-checks cover it."""
+    monkeypatch.setattr(known, "mistakes", lambda *_: ())
 
 
 def released(course):
