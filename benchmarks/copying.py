@@ -69,9 +69,10 @@ class Class:
     def _fill_exercise(self, name, exercise, answers):
         right, wrong = ([each.as_answer(name) for each in some] for some in (exercise.sound_methods, exercise.mistakes))
         for texts, mistakes in zip(self.texts, self.wrong, strict=True):
-            pool = wrong if self.rng.random() < 0.15 else right
+            pool = wrong if self.rng.random() < 0.15 and wrong else right
             texts[name] = self.rng.choices(pool, [1 / rank for rank in range(1, len(pool) + 1)])[0]
             mistakes.update([name] if pool is wrong else [])
+        answers = answers[: len(self.texts)]
         for student, answer in zip(self.rng.sample(range(len(self.texts)), len(answers)), answers, strict=True):
             self.texts[student][name] = answer.source
             self.wrong[student].discard(name)
