@@ -107,6 +107,11 @@ class Seating:
             _share(team)
 
     @property
+    def placed(self) -> set[str]:
+        """The work that is, or may be, a member's."""
+        return {work for seat in self.seats for work in (*seat.candidates, *seat.disputed)}
+
+    @property
     def absent(self) -> list[Seat]:
         return [seat for seat in self.seats if seat.is_absent]
 

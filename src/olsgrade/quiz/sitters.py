@@ -41,7 +41,7 @@ class Sitter:
 class Sitters:
     def __init__(self, roll: Roll) -> None:
         self._roll = roll
-        placed = {work for seat in roll.seating.seats for work in (*seat.candidates, *seat.disputed)}
+        placed = roll.seating.placed
         self.all = [_of_seat(roll, seat) for seat in roll.seating.seats]
         self.all += [sitter for each in roll.students if each.id not in placed for sitter in _of_work(roll, each)]
         self._by_member = {each.bearer.member: each for each in self.all if each.bearer.member}

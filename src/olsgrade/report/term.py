@@ -121,7 +121,7 @@ def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[
         student = next((each for each in in_order if each in ids.values()), None) or f"{seat.member.id} ({assignment})"
         person = Person(student, seat.member.name, ids, {assignment: outcomes.of_seat(seat, finals)})
         yield person, Bearer(seat.member.id, seat.member.id)
-    placed = {work for seat in roll.seating.seats for work in (*seat.candidates, *seat.disputed)}
+    placed = roll.seating.placed
     for final in (each for each in finals.values() if each.student.id not in placed):
         bearers = map(Bearer, (final.student.id, *final.student.work.partners))
         yield from zip(_without_seat(assignment, roll, final), bearers, strict=True)
