@@ -55,7 +55,7 @@ def keep(folder: Folder, course: Course) -> None:
 
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
-    found = {}
+    found, sources = {}, list(assignment.suites.rglob("*.py"))
     _, solution = opened(assignment.whole(assignment.solution))
     for cell in solution:
         question = assignment.lesson.questions.get(cell.tag)
@@ -63,9 +63,7 @@ def read(assignment: Assignment) -> dict[str, ModelAnswer]:
             continue
         text, scheme = split_scheme(cell.source) if question.kind.is_by_hand else (_unmarked(cell.source), ())
         text = outputs.fenced(text, "python") if question.kind.is_by_hand and cell.kind == "code" else text
-        catalogue = "".join(
-            path.read_text("utf-8") for path in assignment.suites.rglob("*.py") if path.stem == cell.tag
-        )
+        catalogue = "".join(path.read_text("utf-8") for path in sources if path.stem == cell.tag)
         found[cell.tag] = ModelAnswer(text, cell.pictures, scheme, catalogue)
     return found
 
