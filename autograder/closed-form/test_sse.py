@@ -59,7 +59,7 @@ def test_shapes(student, reference, case):
 @given(
     case=regressions([*EVERYDAY, matrices.duplicate_first, matrices.zero_column_later], b=any_b)
     | regressions(matrices.whole_numbers, y=[counts, constant], b=[whole_b, zero_b, best_b])
-    | regressions(y=all_zero, b=whole_b)
+    | regressions(y=all_zero, b=[whole_b, zero_b])
 )
 def test_everyday_data(student, reference, case):
     """Intercepts, whole numbers, zeros, and the best coefficients."""

@@ -54,6 +54,10 @@ def near_the_mean(rng, X, y):
     return X.mean(axis=0) + X.std(axis=0) * rng.normal(0, 1e-3, (1, X.shape[1]))
 
 
+def nearing_the_mean(rng, X, y):
+    return X.mean(axis=0) + X.std(axis=0) * np.geomspace(1e-4, 1e-9, 6)[:, None]
+
+
 def the_same_rows(rng, X, y):
     return X.copy()
 
@@ -119,6 +123,7 @@ def test_singular(student, reference, case):
     | problems(measured(matrices.well_conditioned, offset=9e3), scale=[(2e-10, 1e-6), (1, 1)], lam=penalty(10, 20))
     | problems([FEATURES, ALL_BUT_CENTRED], scale=[SMALL, (1e6, 1e-6)], y=faint, lam=penalty(9e3, 1e4))
     | problems(ALL_BUT_CENTRED, shape=LARGEST, scale=SMALL, X_new=[rows(), near_the_mean], lam=penalty(9e3, 1e4))
+    | problems(ALL_BUT_CENTRED, shape=FEW_ROWS, X_new=nearing_the_mean)
     | problems(measured(matrices.well_conditioned, ratio=1e-2), shape=FEW_ROWS, scale=(1e-6, 1e6))
 )
 def test_units(student, reference, case):

@@ -21,6 +21,9 @@ from olsgrade.ols.units import indicators, measured
 from olsgrade.toolkit import assert_agrees
 
 THREE_ROWS = Shape((3, 3), (1, 2))
+THREE_BY_ONE = Shape((3, 3), (1, 1))
+FOUR_BY_TWO = Shape((4, 4), (2, 2))
+THREE_WIDE = Shape((3, 3), (4, 8))
 FEW_ROWS = Shape((5, 10), (2, 4))
 ONE_FEATURE = Shape((4, 12), (1, 1))
 LONG_FEATURE = Shape((60, 60), (1, 1))
@@ -33,6 +36,28 @@ def with_noise(share):
         return signal + rng.normal(size=len(X)) * share * np.sqrt(np.mean(signal**2))
 
     return target
+
+
+def in_a_valley(signal):
+    """A nearly exact fit, whose best penalty is small and not the least. The slightest change to the fit moves it."""
+
+    def target(rng, X):
+        def depth(y):
+            errors = curve(rng, X, y)[1]
+            return errors[0] / errors.min()
+
+        return max((signal(rng, X) + rng.normal(0, 1e-3, len(X)) for _ in range(12)), key=depth)
+
+    return target
+
+
+def strongest_direction(rng, X):
+    return np.linalg.svd(X).U[:, 0] * np.sqrt(len(X))
+
+
+def first_alone(rng, X):
+    """Without the first row, the fit is zero."""
+    return np.eye(len(X))[0]
 
 
 def curve(rng, X, y):
@@ -50,7 +75,7 @@ def close_race(rng, X, y):
     winner = rng.choice(np.flatnonzero(errors <= max(rim, errors.min())))
     behind = np.flatnonzero(errors >= 1.011 * errors[winner])
     rivals = [*behind[behind < winner][-1:], *behind[behind > winner][:1]]
-    others = rng.permutation(behind)[: rng.integers(1, 5)]
+    others = rng.permutation(behind)[: rng.integers(1, 3)]
     return rng.permutation(lams[np.unique([winner, *rivals, *others])])
 
 
@@ -91,9 +116,22 @@ def exact_at_unit_scale(rng, X):
     return y / np.sqrt(np.mean(y**2))
 
 
+def heavy_first_row(rng, m, n):
+    return rng.uniform(0.2, 0.3, (m, n)) + 1.4 * np.eye(m, n), 1
+
+
+def with_zero_row(rng, m, n):
+    return np.r_[np.zeros((1, n)), STURDY(rng, m - 1, n)[0]], n
+
+
 ROUND, UNEQUAL = at_unit_scale(matrices.orthogonal), at_unit_scale(matrices.unequal_units(20, 30))
+STURDY = at_unit_scale(matrices.spread(2, 3))
+FEATURES = measured(matrices.well_conditioned, 1)
+EXACT_VALLEY = in_a_valley(exact_at_unit_scale)
 exact_fits = partial(regressions, y=exact_at_unit_scale, lams=pair(1.54e-4, 1.5e-4))
-problems = partial(regressions, kind=measured(matrices.well_conditioned, 1), y=with_noise(0.7), lams=close_race)
+# Most answers fit once for each row and each penalty, so few rows keep grading quick.
+problems = partial(regressions, kind=FEATURES, shape=FEW_ROWS, y=with_noise(0.7), lams=close_race)
+delicate = partial(problems, shape=FOUR_BY_TWO, y=EXACT_VALLEY)
 
 
 @pytest.mark.points(1, cases=3)
@@ -125,10 +163,15 @@ def test_shapes(student, reference, case):
 
 @pytest.mark.points(1)
 @given(
-    case=problems(shape=[THREE_ROWS, TALL], scale=SCALES)
+    case=problems(shape=[THREE_ROWS, FEW_ROWS], scale=SCALES)
     | problems(shape=ONE_FEATURE, scale=SMALL, y=with_noise(1e-3))
-    | problems(kind=measured(matrices.spread(2, 4), 1, ratio=1e4), shape=FEW_ROWS)
+    | problems(kind=measured(matrices.spread(2, 4), 1, ratio=1e4))
     | exact_fits([ROUND, UNEQUAL, at_unit_scale(matrices.rank_one)], FEW_ROWS, SMALL)
+    | exact_fits(ROUND, ONE_FEATURE, SCALES)
+    | delicate(kind=[STURDY, with_zero_row], scale=SCALES)
+    | delicate(kind=[STURDY, with_zero_row], scale=SMALL, y=[EXACT_VALLEY, in_a_valley(strongest_direction)])
+    | regressions(matrices.spread(1.3, 1.4), THREE_WIDE, SMALL, first_alone, lams=pair(1.1e-4, 1))
+    | regressions(heavy_first_row, THREE_BY_ONE, [SMALL, (1e6, 1e-6)], first_alone, lams=pair(2e-4, 1))
     | exact_fits(ROUND, LONG_FEATURE, (1e6, 1e-6), lams=pair(90, 40))
     | regressions([ROUND, UNEQUAL], FEW_ROWS, SMALL, unrelated, lams=pair(2e-4, 1))
 )

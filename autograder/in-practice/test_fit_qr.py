@@ -13,6 +13,7 @@ from olsgrade.ols.problems import (
     TALL,
     TWO_BY_TWO,
     TWO_COLUMNS,
+    X_SCALES,
     all_zero,
     at_unit_scale,
     exact_fit,
@@ -82,6 +83,7 @@ def test_several_weak_directions(student, reference, case):
     | regressions(at_unit_scale(ONE_WEAK), scale=(1e-6, 1e6), y=weakest_direction)
     | regressions(at_unit_scale(matrices.orthogonal), scale=[SMALL, (1e6, 1e-6)], y=hardly_related)
     | regressions(at_unit_scale(ONE_WEAK), scale=SMALL, y=all_but_exact)
+    | regressions(at_unit_scale(matrices.with_faint_rows(matrices.fading_correlations)), LARGEST, X_SCALES)
 )
 def test_scales(student, reference, case):
     """Keeps its digits at any scale, and in very different units."""

@@ -65,7 +65,7 @@ def test_everyday_data(student, reference, case):
 @pytest.mark.points(1, cases=1)
 @given(
     case=designs([measured(matrices.orthogonal, offset) for offset in (1e-5, 1, 9e3)], [TWO_ROWS, LARGEST], X_SCALES)
-    | designs(measured(matrices.orthogonal, 9e3), [TWO_ROWS, TALL], (2e-10, 1))  # entries near 1e-6 that hardly vary
+    | designs(measured(matrices.orthogonal, 9e3), [TWO_ROWS, LARGEST], (2e-10, 1))  # entries near 1e-6 that hardly vary
     | designs(ONE_LOUD, TWO_BY_TWO, X_SCALES)
     | designs(every_offset, Shape((2, 2), (8, 8)))
     | regimes(every_scale, offset=[1, 9e3], m=[2, 20], n=[2, 7])

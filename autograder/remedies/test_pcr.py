@@ -17,6 +17,7 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     corners,
+    exact_fit,
     noisy,
     regressions,
 )
@@ -57,6 +58,15 @@ def triangle(mean=0, height=0.5, skew=0):
 def close_pair(rng, m, n):
     """Two observations that lie nearer to their mean than to zero."""
     return rng.uniform([[0.5], [1.35]], [[0.55], [1.4]]), 1
+
+
+def twins(rng, m, n):
+    """Two observations that differ in the third digit."""
+    return np.array([[1], [1.003]]) * rng.uniform(1, 1.1), 1
+
+
+def almost_through_zero(rng, X):
+    return exact_fit(rng, X) + 3e-7
 
 
 def nearly_level(rng, X):
@@ -110,7 +120,8 @@ def test_dependent_columns(student, reference, case):
     case=corners(worst=1e3, spare_rows=1, y=noisy, k=all_of_them)
     | corners(worst=10, spare_rows=1, scale=SMALL, k=all_of_them)
     | corners(worst=10, spare_rows=1, scale=(1e6, 1e-6), y=nearly_level, k=all_of_them)
-    | problems(kind=close_pair, scale=SMALL, y=with_mean(0.7), k=1)
+    | problems(kind=[close_pair, twins], scale=SMALL, y=with_mean(0.7), k=1)
+    | problems(kind=triangle(1), scale=(1, 1e-6), y=almost_through_zero, k=2)
     | problems(kind=close_pair, scale=(1e6, 1e-6), y=nearly_level, k=1)
     | problems(kind=[triangle(1e-10, skew=3e-10), triangle(1)], scale=(1, 1e-6), y=with_mean(3e-10), k=1)
     | problems(kind=triangle(1e-5), scale=[SMALL, (1e6, 1e-6)], y=with_mean(9e-5), k=2)

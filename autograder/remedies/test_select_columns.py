@@ -64,6 +64,7 @@ def test_zero_columns(student, reference, case):
         scale=[(1, 1), *X_SCALES],
     )
     | design_corners()
+    | designs(matrices.with_faint_rows(matrices.early_combination), LARGEST, SMALL)
     | designs(matrices.half_small(8e4, 9.9e4), LARGEST, SMALL)
     | designs([matrices.many_small, matrices.worst_conditioned], LARGEST)
 )

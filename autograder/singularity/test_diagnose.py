@@ -8,8 +8,10 @@ from olsgrade.ols.problems import (
     EVERYDAY,
     LARGEST,
     NEARLY_WIDE,
+    SMALL,
     SQUARE,
     STRUCTURED,
+    TWO_BY_TWO,
     TWO_COLUMNS,
     WIDE,
     X_SCALES,
@@ -69,6 +71,7 @@ def test_threshold(student, reference, case):
         [matrices.combination, matrices.rounded_dependence, matrices.one_small(*BELOW), matrices.one_small(*ABOVE)],
         scale=X_SCALES,
     )
+    | designs(matrices.one_small(*BELOW), TWO_BY_TWO, SMALL)
 )
 def test_scales(student, reference, case):
     """Gives the same verdict at any scale."""

@@ -15,7 +15,6 @@ from olsgrade.ols.problems import (
     WIDE,
     X_SCALES,
     ZERO_COLUMN,
-    at_unit_scale,
     design_corners,
     designs,
 )
@@ -52,7 +51,7 @@ def test_dependent_columns(student, reference, case):
         scale=[(1, 1), *X_SCALES],
     )
     | designs(shape=WIDE, scale=SMALL)
-    | designs(at_unit_scale(matrices.rank_one), LARGEST, LARGE)
+    | designs(matrices.rank_one, LARGEST, LARGE)
     | design_corners()
     | designs([matrices.half_small(8e4, 9.9e4), matrices.zero_column_later], LARGEST, SMALL)
     | designs([matrices.many_small, matrices.other_unit], LARGEST)

@@ -17,6 +17,7 @@ from olsgrade.ols.problems import (
     corners,
     counts,
     exact_fit,
+    fading,
     hardly_related,
     noisy,
     regressions,
@@ -58,6 +59,7 @@ def test_everyday_data(student, reference, case):
 @given(
     case=corners(spare_rows=1, y=noisy)
     | corners(spare_rows=1, scale=SMALL, y=hardly_related)
+    | regressions(at_unit_scale(matrices.fading_correlations), LARGEST, (1e6, 1e-6), fading)
     | corners(worst=100, spare_rows=1, scale=SMALL, y=precise)
     | regressions(at_unit_scale(matrices.positive), [ONE_COLUMN, TWO_COLUMNS], SMALL, unrelated)
     | regressions(

@@ -15,15 +15,16 @@ def reference(X, rank):
     largest = singular_values(X)[0]
 
     def objection(v):
+        # Ten times the usual bounds, so that a v which is right to 12 decimals passes on every draw.
         if not norm(v) > 0:
             return "It returns zeros or nan, where a vector of length 1 is asked for."
-        if not (leftover := norm(X @ v) / largest / norm(v)) <= eps(kappa**2):
+        if not (leftover := norm(X @ v) / largest / norm(v)) <= 10 * eps(kappa**2):
             return (
                 "Xv is not zero."
                 if leftover > 1e-2
                 else "Xv is small, but not zero up to rounding. Is v rounded, or only approximate?"
             )
-        return None if abs(norm(v) - 1) <= FLOOR else "Xv is zero, but the length of v is not 1."
+        return None if abs(norm(v) - 1) <= 10 * FLOOR else "Xv is zero, but the length of v is not 1."
 
     return Satisfies("any v of length 1 with Xv = 0", (X.shape[1],), objection)
 

@@ -77,6 +77,18 @@ def orthogonal(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
     return with_singular_values(rng, m, n, np.ones(min(m, n)))
 
 
+def fading_correlations(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    """Centred columns of different lengths. Each step between two of them makes their correlation 25 times weaker."""
+    steps = np.arange(n) - np.arange(n)[:, None]
+    mix = np.eye(n) + np.triu(rng.uniform(0.7, 1, (n, n)) * 0.04**steps, 1)
+    return beside_ones(rng, m)[:, :n] @ mix * np.geomspace(1, 0.3, n) * np.sqrt(m), n
+
+
+def beside_ones(rng: Generator, m: int) -> Floats:
+    """An orthonormal basis of the vectors whose entries sum to zero."""
+    return np.linalg.qr(np.c_[np.ones(m), rng.normal(size=(m, m - 1))])[0][:, 1:]
+
+
 def whole_numbers(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
     return _integers(rng, m, n), min(m, n)
 

@@ -113,6 +113,11 @@ def all_but_unrelated(rng: Generator, X: Floats) -> Floats:
     return np.asarray(unrelated(rng, X) + 4e-7 * X[:, 0] / np.linalg.norm(X[:, 0]))
 
 
+def fading(rng: Generator, X: Floats) -> Floats:
+    """The coefficients fade from 1 to a ten-billionth, so that one lies just under any threshold. The fit is close."""
+    return np.asarray(X @ np.geomspace(1, 1e-10, X.shape[1]) + 0.03 * X[:, 0].std() * unrelated(rng, X))
+
+
 def generators() -> st.SearchStrategy[Generator]:
     return st.binary(min_size=16, max_size=16).map(lambda entropy: np.random.default_rng(list(entropy)))
 
@@ -157,6 +162,7 @@ def corners(
         (matrices.one_small(0.8 * worst, worst), two_columns, noisy),
         (matrices.with_faint_rows(matrices.unequal_units(worst / 5, worst / 4)), LARGEST, nearly_exact),
         (matrices.with_faint_rows(matrices.nearly_orthogonal), LARGEST, hardly_related),
+        (matrices.fading_correlations, LARGEST, fading),
     ]
     strategies = [
         problems(kind=at_unit_scale(kind), shape=shape, scale=scale, y=_unit_target(y or target), **more)

@@ -20,7 +20,7 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
     def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
         X = np.zeros((m, n))
         while not X.std(axis=0).all():
-            X = _beside_ones(rng, m) @ kind(rng, m - 1, n)[0]
+            X = matrices.beside_ones(rng, m) @ kind(rng, m - 1, n)[0]
         X = X / X.std(axis=0) + offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
         rank = int(np.linalg.matrix_rank(X, 1e-11 * np.linalg.norm(X)))
         return X * rng.permutation(np.geomspace(1, ratio, n)) * rng.uniform(0.8, 1, n), rank
@@ -43,8 +43,3 @@ def offsets(X: Floats) -> Floats:
 def with_penalty(case: Case, lam: float) -> Case:
     """The case for a model, whose constructor's argument comes before the data."""
     return Case(Case.of(lam=lam).args | case.args, case.facts, case.traits, case.remark)
-
-
-def _beside_ones(rng: Generator, m: int) -> Floats:
-    """An orthonormal basis of the vectors whose entries sum to zero."""
-    return np.linalg.qr(np.c_[np.ones(m), rng.normal(size=(m, m - 1))])[0][:, 1:]
