@@ -54,13 +54,13 @@ class Called:
         except StoppedError as error:
             stop = Fault("stopped", message("fault.stopped", deed=error.deed))
             return [Verdict(self.case, self.call, wire.Reply(), each, stop, error.deed) for each in self.expected]
-        reply = replace(reply, args=self.call.args) if may_change_arguments else reply
+        reply = replace(reply, args=()) if may_change_arguments else reply
         return [
             Verdict(self.case, self.call, reply, each, each.fault(reply) or self._slip(reply)) for each in self.expected
         ]
 
     def _slip(self, reply: wire.Reply) -> Fault | None:
-        if reply.args == self.call.args:
+        if not reply.args:
             return Fault("lost-model", Message("form.lost-model"), slip=True) if reply.lost_model else None
         changed = [
             name for name, old, new in zip(self.case.args, self.call.args, reply.args, strict=False) if old != new

@@ -49,7 +49,8 @@ class Invoker:
         finally:
             laps.LAPS.is_limited = False
         lost_model = isinstance(function, ModelFunction) and function.lost_model
-        return replace(reply, args=tuple(map(wire.pack_argument, args)), lost_model=lost_model)
+        after = tuple(map(wire.pack_argument, args))
+        return replace(reply, args=() if after == call.args else after, lost_model=lost_model)
 
     def _reply(self, value: object) -> Reply:
         if isinstance(value, Axes):

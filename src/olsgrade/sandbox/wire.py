@@ -18,6 +18,7 @@ MAX_TEXT = 500
 MAX_ITEMS, MAX_NESTING = 1000, 4  # of a tuple, list or dict
 OWN_MODULE = "__students__"  # a global of each module that is the student's
 DTYPES: dict[str, Literal["<f8", "<i8", "<c16", "?"]] = {"f": "<f8", "i": "<i8", "c": "<c16", "b": "?"}
+ENTRY_BYTES = {name: np.dtype(name).itemsize for name in DTYPES.values()}
 
 Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
 Size = Annotated[int, msgspec.Meta(ge=0, le=MAX_ENTRIES)]
@@ -37,7 +38,7 @@ class Array(Payload, frozen=True):
     column_major: bool = False  # as a transposed array is; `data` is always row by row
 
     def __post_init__(self) -> None:
-        if len(self.data) != math.prod(self.shape) * np.dtype(self.dtype).itemsize:
+        if len(self.data) != math.prod(self.shape) * ENTRY_BYTES[self.dtype]:
             raise ValueError("the data do not fit the shape")
 
 
@@ -189,7 +190,7 @@ class Advice(Payload, frozen=True):
 class Reply(Payload, frozen=True):
     value: Value = None
     raised: Raised | None = None
-    args: tuple[Value, ...] = ()  # as they are after the call
+    args: tuple[Value, ...] = ()  # as they are after the call, if it changed any
     barred: tuple[Text, ...] = ()
     advice: tuple[Advice, ...] = ()
     png: bytes = b""
