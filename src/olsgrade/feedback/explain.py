@@ -9,7 +9,7 @@ from olsgrade.diagnosis.diagnose import Diagnosis
 from olsgrade.diagnosis.partly import is_near
 from olsgrade.feedback import pointing, where
 from olsgrade.feedback.examples import Examples
-from olsgrade.feedback.text import paste
+from olsgrade.feedback.pasting import paste
 from olsgrade.grading import display, trial
 from olsgrade.grading.expected import Close
 from olsgrade.grading.findings import Example, Mistake

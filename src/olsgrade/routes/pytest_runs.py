@@ -16,7 +16,8 @@ from olsgrade.course import Assignment, Course
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.errors import UserError
-from olsgrade.feedback.text import feedback, paste
+from olsgrade.feedback.pasting import paste
+from olsgrade.feedback.text import feedback
 from olsgrade.grading import display, sampling
 from olsgrade.grading.blame import blaming
 from olsgrade.grading.case import Case, UnfairError

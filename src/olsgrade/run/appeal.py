@@ -7,7 +7,8 @@ from olsgrade.attempts.attempt import Attempt
 from olsgrade.engine.tasks import Job, Task
 from olsgrade.engine.worker import Worker
 from olsgrade.errors import UserError
-from olsgrade.feedback.text import feedback, paste
+from olsgrade.feedback.pasting import paste
+from olsgrade.feedback.text import feedback
 from olsgrade.grading import display
 from olsgrade.grading.student import Verdict
 from olsgrade.people.versions import Student
