@@ -12,6 +12,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import hypothesis
 import pytest
+from forks import FORKS
 from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
 from olsgrade.course import Course
@@ -25,6 +26,7 @@ from olsgrade.sandbox import isolation, limits
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
+pool.PROCESSES = FORKS  # a command that runs as a process of its own still starts its workers afresh
 
 SLOWEST = ("test_browser", "test_misbehaving", "test_thresholds", "test_page", "test_labelled_answers", "test_lessons")
 
@@ -76,19 +78,23 @@ def grade(worker):
 
 
 @pytest.fixture
-def warm(worker, monkeypatch):
-    """Commands grade `closed-form` with the worker that is running already, which saves seconds each."""
-    solo = types.SimpleNamespace(
-        close=lambda: None,
-        draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
-        grade=lambda tasks: ((name, worker.grade(task)) for name, task in tasks),
-    )
-    monkeypatch.setattr(pool, "start", lambda *_: solo)
+def warm(worker_for, monkeypatch):
+    """Commands grade with the workers that are running already, which saves seconds each."""
+
+    def start(job, *_):
+        worker = worker_for(Course(ROOT).assignment(job.assignment.name))
+        return types.SimpleNamespace(
+            close=lambda: None,
+            draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
+            grade=lambda tasks: ((name, worker.grade(task)) for name, task in tasks),
+        )
+
+    monkeypatch.setattr(pool, "start", start)
 
 
 @pytest.fixture
 def here(warm, tmp_path, monkeypatch):
-    """An empty working directory, with a warm worker."""
+    """An empty working directory, with warm workers."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -97,6 +103,7 @@ def here(warm, tmp_path, monkeypatch):
 def impatient(monkeypatch):
     monkeypatch.setattr(limits, "CPU_SECONDS", 0.4)
     monkeypatch.setattr(limits, "IDLE_SECONDS", 0.4)
+    monkeypatch.setattr(limits, "BULK_SECONDS", 0.15)
 
 
 @pytest.fixture

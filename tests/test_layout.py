@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -74,3 +76,10 @@ def test_only_the_code_that_opens_a_folder_knows_of_earlier_formats():
 @pytest.mark.parametrize("part", ORDER[ORDER.index("decisions") : ORDER.index("web")])
 def test_the_core_neither_prints_nor_looks_at_the_working_directory(part):
     assert not re.search(r"\bprint\(|\.cwd\(|getcwd|tqdm", text_of(part))
+
+
+def test_a_command_starts_without_the_libraries_that_only_grading_needs():
+    script = "import sys, olsgrade.commands.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "numpy" in loaded
+    assert not {"hypothesis", "matplotlib", "nbgrader", "pytest"} & set(loaded)

@@ -97,7 +97,7 @@ def test_the_limit_is_for_each_call_and_not_for_all(grade):
 
 def test_the_wall_clock_backstop_blames_the_machine(grade, monkeypatch):
     monkeypatch.setattr(limits, "CPU_SECONDS", 99)
-    monkeypatch.setattr(limits, "WALL_SECONDS", 2)
+    monkeypatch.setattr(limits, "WALL_SECONDS", 1)
     findings = grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
     assert result(findings, "sse").score is None
     assert "too busy" in str(findings.all_doubts[0])

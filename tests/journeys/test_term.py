@@ -1,46 +1,14 @@
 """A whole term on each LMS, and how its table joins the assignments."""
 
-import contextlib
 import datetime
-import types
 from pathlib import Path
 
 import pytest
 from downloads import ANSWERS, DUE, ON_TIME, Blackboard, Brightspace, Canvas, Moodle, Person, grade, read_csv, work
 from helpers import CLOSED_FORM, confined, olsgrade, parts, save, short
 
-from olsgrade.engine.tasks import Job
-from olsgrade.engine.worker import Worker
-from olsgrade.grading.case_set import CaseSet
-from olsgrade.run import pool
-from olsgrade.sandbox import isolation
-
-pytestmark = [confined, pytest.mark.usefixtures("both")]
-SINGULARITY = CLOSED_FORM.course.assignment("singularity")
+pytestmark = [confined, pytest.mark.usefixtures("here")]
 DAY = datetime.timedelta(days=1)
-
-
-@pytest.fixture(scope="module")
-def second_worker():
-    with contextlib.closing(Worker(Job(SINGULARITY, isolation.for_our_own()))) as started:
-        started.draw_cases("0")
-        yield started
-
-
-@pytest.fixture
-def both(worker, second_worker, tmp_path, monkeypatch):
-    """Like `here`, for two assignments."""
-
-    def start(job, *_):
-        chosen = worker if job.assignment.name == "closed-form" else second_worker
-        return types.SimpleNamespace(
-            close=lambda: None,
-            draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
-            grade=lambda tasks: ((name, chosen.grade(task)) for name, task in tasks),
-        )
-
-    monkeypatch.setattr(pool, "start", start)
-    monkeypatch.chdir(tmp_path)
 
 
 def term(*folders, key="student"):
@@ -83,7 +51,7 @@ def a_week(kind, week, assignment):
 def test_a_class_goes_through_two_assignments(kind):
     """s002 is late, s003 has an extension, s004 hands in again, s005 and s006 are a team, and s007 is absent."""
     weeks = []
-    for week, assignment in enumerate([CLOSED_FORM, SINGULARITY], 1):
+    for week, assignment in enumerate([CLOSED_FORM, CLOSED_FORM.course.assignment("singularity")], 1):
         grades, right, day = a_week(kind, week, assignment)
         weeks.append({f"s00{number}": right for number in range(1, 7)} | {"s002": round(right - 2 * day, 2)})
         assert grades == {login: f"{mark:.2f}" for login, mark in weeks[-1].items()} | (

@@ -34,8 +34,7 @@ def test_the_mark_is_the_weighted_mean_of_what_counts(shares, weights, drop, mar
 
 @confined
 @pytest.mark.parametrize("has_roster", [True, False])
-def test_an_excused_assignment_is_left_out_of_the_terms_mark(tmp_path, monkeypatch, has_roster):
-    monkeypatch.chdir(tmp_path)
+def test_an_excused_assignment_is_left_out_of_the_terms_mark(here, has_roster):
     grade({f"s{number}.ipynb": work() for number in (1, 2, 3)}, out=FOLDERS[0])
     grade({f"s{number}.ipynb": work("singularity", is_right=False) for number in (1, 2)}, "singularity", FOLDERS[1])
     olsgrade("roster", FOLDERS[1], "--excuse", "s1", "--excuse", "s2")

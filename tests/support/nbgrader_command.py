@@ -1,17 +1,15 @@
-"""nbgrader's own command. Each call gets a process, forked from one that has spent two seconds on the imports."""
+"""nbgrader's own command. Each call gets a process."""
 
-import multiprocessing
 import os
 import sys
 import sysconfig
 
-from nbgrader.apps import nbgraderapp
-
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload([nbgraderapp.__name__])
+from forks import FORKS
 
 
 def _main(args, cwd, log):
+    from nbgrader.apps import nbgraderapp
+
     os.chdir(cwd)
     os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
     os.environ["JUPYTER_DATA_DIR"] = str(cwd / ".data")

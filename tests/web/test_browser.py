@@ -31,7 +31,7 @@ def page(browser):
         yield context.new_page()
 
 
-def test_a_students_text_stays_text_on_a_phone(page, tmp_path):
+def test_a_students_text_stays_text_on_a_phone(page, tmp_path, warm):
     student = "=1+1<b>#?%"
     source = f"def gram(X):\n    raise ValueError({MARKUP!r} + 'x' * 300)"
     save(tmp_path / f"in/{student}.ipynb", notebook(gram=source, **{WRITTEN[0]: MARKUP, WRITTEN[1]: WIDE}))

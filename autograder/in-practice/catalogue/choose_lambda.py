@@ -21,13 +21,14 @@ def reference(X, y, lams):
     largest = norm(X, 2) ** 2
     require(len(X) >= 3 and np.ptp(X, axis=0).all() and 0 < 1e-4 * largest <= min(lams) <= max(lams) <= 100 * largest)
     condition(X, np.linalg.matrix_rank(X))
-    A, c, m = exact.rational(X), exact.rational(y), len(X)
+    A, c, (m, n) = exact.rational(X), exact.rational(y), X.shape
     gram, errors = A.transpose() * A, []
     for lam in lams:
         # In fractions, a residual over 1 less its leverage is exactly the miss of the fit without that row.
-        hat = A * (gram + exact.rational(lam * np.eye(X.shape[1]))).solve(A.transpose())
-        residuals = c - hat * c
-        errors.append(sum(float(residuals[i, 0] / (1 - hat[i, i])) ** 2 for i in range(m)))
+        solved = (gram + exact.rational(lam * np.eye(n))).solve(A.transpose())
+        residuals = c - A * (solved * c)
+        leverages = (sum(A[i, j] * solved[j, i] for j in range(n)) for i in range(m))
+        errors.append(sum(float(residuals[i, 0] / (1 - leverage)) ** 2 for i, leverage in enumerate(leverages)))
     best, second = np.sort([*errors, np.inf])[:2]
     # A fit magnifies rounding by at most 1e4, and so does the division. That stays far below a lead of 1%.
     require(second >= 1.01 * best > 1e-8 * (y @ y))

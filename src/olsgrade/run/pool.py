@@ -18,6 +18,8 @@ from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.isolation import ONE_THREAD
 from olsgrade.words.doubts import Doubt
 
+PROCESSES = multiprocessing.get_context("spawn")  # a fork of a process with threads can hang, and a fork server litters
+
 _worker: Worker  # one in each worker process
 
 
@@ -74,8 +76,7 @@ class Pool:
 
     def _start(self) -> ProcessPoolExecutor:
         os.environ.update(ONE_THREAD)
-        context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(self._size, context, _set_up, (self._job,))
+        return ProcessPoolExecutor(self._size, PROCESSES, _set_up, (self._job,))
 
 
 class Solo:

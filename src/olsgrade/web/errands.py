@@ -1,7 +1,6 @@
 """A long step, in a process of its own. It reads the course afresh, and the page stays quick meanwhile."""
 
 import contextlib
-import multiprocessing
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -24,9 +23,8 @@ class Errand:
         self.done, self.total = 0, 0
         self.said: list[Words] = [Message("errand.stopped")]
         self.has_failed = True
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_run, args=(theirs, step, results, assignment, run))
+        ours, theirs = pool.PROCESSES.Pipe(duplex=False)
+        self._process = pool.PROCESSES.Process(target=_run, args=(theirs, step, results, assignment, run))
         self._process.start()
         theirs.close()
         self._listener = threading.Thread(target=self._listen, args=[ours], daemon=True)
