@@ -28,12 +28,12 @@ hypothesis.settings.register_profile("seeded", derandomize=True, database=None, 
 hypothesis.settings.load_profile("seeded")
 pool.PROCESSES = FORKS  # a command that runs as a process of its own still starts its workers afresh
 
-SLOWEST = ("test_browser", "test_misbehaving", "test_thresholds", "test_page", "test_labelled_answers", "test_lessons")
+SLOWEST = "test_(browser|misbehaving|thresholds|labelled_answers|page|guide|lessons|grade|validate|properties)"
 
 
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no core waits for one of them at the end."""
-    items.sort(key=lambda item: item.path.stem not in SLOWEST)
+    items.sort(key=lambda item: not re.fullmatch(SLOWEST, item.path.stem))
     gc.set_threshold(100_000)  # as the command does
     gc.freeze()
 

@@ -18,6 +18,7 @@ WAITING = re.compile(r"^Waiting for Exercise \d+: (\w+) (.*)", re.MULTILINE)
 def skipping():
     """For each exercise, its lesson's cells after a run with only that one blank. Pictures are not rendered."""
     content, runs = nbformat.v4.new_notebook(), {}
+    content.cells.append(nbformat.v4.new_code_cell("import gc, matplotlib.pyplot; gc.freeze()"))  # for quick resets
     for assignment in ASSIGNMENTS.values():
         solution = source.as_notebook(edition.completed(assignment, source.read(assignment)))
         for exercise in assignment.lesson.exercises:

@@ -1,11 +1,12 @@
 """What holds of every mark, tried on seeded, generated answers."""
 
+import json
 import random
 
 import junk
 import labelled
 import pytest
-from helpers import ROOT
+from helpers import ROOT, cell, columns, confined, olsgrade, save
 
 from olsgrade.course import Course
 from olsgrade.diagnosis import repair
@@ -24,6 +25,7 @@ DESCENT = """def gradient_descent(X, y, rate, steps):
         g = {gradient}
         b = b - rate * g
     return np.round(b, 2)"""
+GRADIENT = "2 * X.T @ (X @ b - y)"
 LOOPS = "np.array([sum(2 * X[i, j] * (X[i].dot(b) - y[i]) for i in range(len(y))) for j in range(len(b))])"
 
 
@@ -61,10 +63,19 @@ def test_comments_names_and_layout_move_no_mark(alone, assignment):
 
 
 def test_loops_and_a_slow_machine_move_no_mark(alone, monkeypatch):
-    plain = alone(DESCENT.format(gradient="2 * X.T @ (X @ b - y)"))
+    plain = alone(DESCENT.format(gradient=GRADIENT))
     monkeypatch.setattr(limits, "BULK_SECONDS", 0)
     slow = alone(DESCENT.format(gradient=LOOPS))
     assert (slow.score, slow.doubt) == (plain.score, None) == (2.65, None)
+
+
+@confined
+def test_several_workers_move_no_mark(tmp_path):
+    answer = cell(DESCENT.format(gradient=GRADIENT)) | {"id": "gradient_descent"}
+    for number in range(4):
+        save(tmp_path / f"in/s{number}.ipynb", json.dumps({"cells": [answer]}).encode())
+    olsgrade("grade", "remedies", tmp_path / "in", "--out", tmp_path / "out", "--jobs", "2", "--seed", "0")
+    assert list(columns(tmp_path / "out", "gradient_descent").values()) == [("2.65",)] * 4
 
 
 def test_a_search_that_is_cut_short_is_flagged(alone, monkeypatch):

@@ -30,7 +30,7 @@ AssignmentNames = Annotated[list[str] | None, Argument(metavar="[ASSIGNMENT]..."
 Results = Annotated[Path, Argument(metavar="DIR", help="The folder that `grade` wrote.")]
 Who = Annotated[str, Argument(metavar="STUDENT", help="Any id of the student.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The results folder. The default is results/ASSIGNMENT.")]
-Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Notebooks at a time. The default is one for each core.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Notebooks at a time. By default, up to one a core.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Draw the cases from this, and not from a new secret.")]
 Unconfined = Annotated[bool, flag("--unconfined", "Trust the notebooks, and run them without a sandbox.")]
 Column = Annotated[str | None, Option(metavar="TITLE", help="The column that takes this assignment's grade.")]

@@ -1,6 +1,7 @@
 """Grades whatever in a results folder is new or out of date. So the same command also resumes."""
 
 import contextlib
+import math
 import os
 import secrets
 from collections.abc import Callable, Iterator
@@ -14,6 +15,8 @@ from olsgrade.people.versions import Student
 from olsgrade.results.folder import CASES, Folder, edition
 from olsgrade.run import pool
 from olsgrade.words.messages import Message, message
+
+FEW_NOTEBOOKS = 4
 
 Progress = Callable[[int, int], object]  # is told how many are graded, and of how many
 
@@ -46,7 +49,7 @@ def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: i
     pending = [student for student in students if _needs_grading(folder, student, wanted)]
     if not pending and folder.register.edition == wanted and folder.case_set():
         return batch
-    with contextlib.closing(pool.start(job, cores or _cores(), len(pending))) as workers:
+    with contextlib.closing(pool.start(job, cores or _cores(len(pending)), len(pending))) as workers:
         folder.use(job.assignment, workers.draw_cases(seed, folder.case_set()))
         progress(0, len(pending))
         for submission, findings in workers.grade(_tasks(folder, pending, batch)):
@@ -88,5 +91,7 @@ def _tasks(folder: Folder, students: list[Student], batch: Batch) -> Iterator[tu
         yield submission.id, Task(files, one_student=bool(submission.origin.lms))
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _cores(notebooks: int) -> int:
+    """All that there are, but for a few notebooks, which take less time to grade than a worker takes to start."""
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(available, math.ceil(notebooks / FEW_NOTEBOOKS))

@@ -104,6 +104,7 @@ def follow_parent() -> None:
 def _set_up(job: Job) -> None:
     global _worker
     follow_parent()
+    gc.set_threshold(100_000)  # as the command does
     _worker = Worker(job)
     importlib.import_module("olsgrade.engine.engine")
     gc.freeze()  # spares the collector from walking through the libraries again and again
