@@ -1,18 +1,21 @@
-"""What holds of every mark, tried on seeded, generated answers."""
+"""What holds of every mark, tried on labelled answers and on seeded, generated ones."""
 
+import itertools
 import json
 import random
 
 import junk
 import labelled
 import pytest
-from helpers import ROOT, cell, columns, confined, olsgrade, save
+from helpers import ROOT, cell, columns, confined, keys, olsgrade, save
 
 from olsgrade.course import Course
 from olsgrade.diagnosis import repair
+from olsgrade.notebook.cells import Cell
 from olsgrade.sandbox import limits
 
 ASSIGNMENTS = Course(ROOT).assignments
+SETS = [(folder, each) for folder in labelled.FOLDERS for each in ASSIGNMENTS if (folder / each.name).is_dir()]
 FORMULAS = {
     "gram": "X.T @ X",
     "moment_vector": "X.T @ y",
@@ -27,6 +30,21 @@ DESCENT = """def gradient_descent(X, y, rate, steps):
     return np.round(b, 2)"""
 GRADIENT = "2 * X.T @ (X @ b - y)"
 LOOPS = "np.array([sum(2 * X[i, j] * (X[i].dot(b) - y[i]) for i in range(len(y))) for j in range(len(b))])"
+
+
+@pytest.mark.parametrize(("folder", "assignment"), SETS, ids=lambda each: each.name)
+def test_only_right_answers_earn_full_marks_and_wrong_ones_are_explained(worker_for, assignment, folder):
+    answers = labelled.read(folder, assignment.name)
+    columns = [[each for each in answers if each.function == name] for name in assignment.lesson.exercises]
+    assert answers
+    for padded in itertools.zip_longest(*columns):
+        row = list(filter(None, padded))
+        cells = [Cell(i, "code", each.source, each.function) for i, each in enumerate(row, 1)]
+        findings = worker_for(assignment).engine.grade(cells)
+        assert "note.no-feedback" not in keys(findings.notes)
+        for answer, result in ((each, findings.by_name[each.function]) for each in row):
+            assert (result.score == result.max_score) == (answer.label == "right"), (answer.name, result)
+            assert answer.label == "right" or (result.explanation and result.example), (answer.name, result)
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
