@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import types
+from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Without bytecode, each of the hundreds of processes that the tests start would compile the package anew.
@@ -26,16 +27,23 @@ from olsgrade.sandbox import isolation, limits
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")
+gc.set_threshold(100_000)  # as the command does
 pool.PROCESSES = FORKS  # a command that runs as a process of its own still starts its workers afresh
 
-SLOWEST = "test_(browser|misbehaving|thresholds|labelled_answers|page|guide|lessons|grade|validate|properties)"
+SLOWEST = "test_(browser|misbehaving|thresholds|page|guide|lessons|grade|validate|properties)"
 
 
 def pytest_collection_modifyitems(items):
     """The slowest files start first, so that no core waits for one of them at the end."""
     items.sort(key=lambda item: not re.fullmatch(SLOWEST, item.path.stem))
-    gc.set_threshold(100_000)  # as the command does
     gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """No test cuts the power. Those of a disk that fails put their own function here."""
+    with mock.patch.object(os, "fsync", lambda _: None):
+        yield
 
 
 @pytest.fixture(scope="session")

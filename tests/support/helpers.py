@@ -10,8 +10,6 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from nbgrader.api import Gradebook
-from sqlalchemy import URL
 
 from olsgrade import cli
 from olsgrade.authoring import samples
@@ -193,6 +191,9 @@ def mark_by_hand(out, student, comment="", **points):
 
 def in_the_formgrader(books, student, comment=None, **points):
     """What the formgrader does when a score is typed in."""
+    from nbgrader.api import Gradebook  # seconds, which pytest's own process need not spend before the workers start
+    from sqlalchemy import URL
+
     with Gradebook(URL.create("sqlite", database=str(books / "gradebook.db")), "ols") as book:
         for name, score in points.items():
             grade = book.find_grade(f"check_{name}" if name in FULL else name, "closed-form", "closed-form", student)
