@@ -44,7 +44,7 @@ def in_another_language(source: str, found: list[Segment]) -> str:
 def of_markdown(source: str) -> list[Segment]:
     """Each heading, paragraph, item and cell of a table, however its lines are broken. Points are left out."""
     found, position = list[Segment](), 0
-    starts = [0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
+    starts = _line_starts(source)
     for before, token in itertools.pairwise([None, *MARKDOWN.parse(source)]):
         assert token
         words = token.content.split()
@@ -106,8 +106,12 @@ def _less_points(heading: Segment) -> Segment:
     return heading._replace(text=title, write=lambda text: f"{text} ({message('points', count=points)})")
 
 
+def _line_starts(source: str) -> list[int]:
+    return [0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
+
+
 def _comments(source: str) -> Iterator[Segment]:
-    starts = [0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
+    starts = _line_starts(source)
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type == tokenize.COMMENT and (sign := COMMENT.match(token.string)):
             start = starts[token.start[0] - 1] + token.start[1]

@@ -1,6 +1,7 @@
 """Fills the templates. Whatever they are given is escaped, unless it went through `markup`."""
 
 import base64
+import functools
 import re
 from typing import Any
 from urllib.parse import quote
@@ -8,6 +9,8 @@ from urllib.parse import quote
 import jinja2
 import markupsafe
 
+from olsgrade import files
+from olsgrade.course import PACKAGE
 from olsgrade.grading.findings import AnyResult
 from olsgrade.report import grounds, markup
 from olsgrade.report.table import lateness, number
@@ -16,6 +19,13 @@ from olsgrade.words.messages import Words, message, shown
 
 def render(template: str, **values: object) -> str:
     return TEMPLATES.get_template(template).render(values)
+
+
+@functools.cache
+def release() -> str:
+    """Changes with olsgrade's code, templates and words."""
+    paths = (path for kind in ("py", "html", "css", "pot") for path in sorted(PACKAGE.glob(f"[a-z]*/**/*.{kind}")))
+    return files.digest(*(path.read_bytes() for path in paths))
 
 
 def macros(template: str) -> Any:

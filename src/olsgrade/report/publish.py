@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from olsgrade import files
 from olsgrade.copying import alike
-from olsgrade.course import PACKAGE
 from olsgrade.marks.final import Final
 from olsgrade.people.ids import folded
 from olsgrade.quiz.standing import Quizzes, Sitting
 from olsgrade.report import grounds, quiz, summary, table
 from olsgrade.report.overview import overview
-from olsgrade.report.pages import macros, render
+from olsgrade.report.pages import macros, release, render
 from olsgrade.results import editions
 from olsgrade.results.folder import Folder
 from olsgrade.words.messages import worded
@@ -63,14 +62,7 @@ def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
     standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
     lesson = folder.register.lesson, editions.of(folder, final.language).digest
-    return files.digest(_release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
-
-
-@functools.cache
-def _release() -> str:
-    """Changes with olsgrade's code, templates and words."""
-    paths = (path for kind in ("py", "html", "css", "pot") for path in sorted(PACKAGE.glob(f"[a-z]*/**/*.{kind}")))
-    return files.digest(*(path.read_bytes() for path in paths))
+    return files.digest(release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
 
 
 def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str:
@@ -101,7 +93,7 @@ def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes:
         rows="".join(rows),
         unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
         isolation=sorted({each.isolation for each in finals} - {""}),
-        alike=alike.refreshed(folder, _release()),
+        alike=alike.refreshed(folder, release()),
         quiz=quiz.against_homework(folder, quizzes),
         owner=folder.roll.owner,
         listings=summary.second_thoughts(folder),

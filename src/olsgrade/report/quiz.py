@@ -1,11 +1,12 @@
 """The quiz's pages to print, its key, and what the feedback and the class report show of it."""
 
+import functools
 from collections import Counter
 from pathlib import Path
 
 from olsgrade import files
 from olsgrade.quiz.standing import Quizzes, Sitting
-from olsgrade.report.pages import render
+from olsgrade.report.pages import release, render
 from olsgrade.report.table import line
 from olsgrade.results import editions
 from olsgrade.results.folder import Folder
@@ -44,8 +45,10 @@ def publish(folder: Folder, quizzes: Quizzes) -> dict[str, Sitting]:
     for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
         path.unlink()
     for path, sitting in apart.items():
-        with worded(editions.of(folder, sitting.page.language).wording):
-            files.write(path, render("quiz/feedback.html", sitting=sitting).encode())
+        _, _, wording, words = editions.of(folder, sitting.page.language)
+        page = functools.partial(render, "quiz/feedback.html", sitting=sitting)
+        with worded(wording):
+            files.refresh(path, files.digest(release(), words, sitting)[:32], page)
     return on_their_own
 
 

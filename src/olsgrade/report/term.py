@@ -1,6 +1,5 @@
 """One table over the assignments of a term, with a row for each student."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -14,6 +13,8 @@ from olsgrade.marks.weighing import Weighing
 from olsgrade.people.directory import Directory
 from olsgrade.people.roll import Roll
 from olsgrade.people.seats import EXCUSED, Seat
+from olsgrade.people.versions import Student
+from olsgrade.quiz.sitters import Sitter
 from olsgrade.quiz.standing import Quizzes
 from olsgrade.report.table import line, number
 from olsgrade.results.folder import Folder
@@ -55,11 +56,14 @@ class Term:
         name, maximum = folder.register.assignment, sum(folder.lesson.points.values())
         if self.maxima.setdefault(name, maximum) != maximum:
             raise UserError(f"{folder.path} has another maximum for {name} than an earlier folder. Name one of them.")
-        quizzes = Quizzes(folder)
-        for person, sitter in _entries(name, folder.roll, {final.student.id: final for final in folder.finals}):
+        quizzes, finals = Quizzes(folder), {final.student.id: final for final in folder.finals}
+        people = [(_person(name, folder.roll, finals, each), each.bearer) for each in quizzes.sitters.all]
+        absent = (who for who, is_excused in folder.roll.excused.items() if is_excused and who not in finals)
+        people += [(Person(who, "", {PLAIN: who}, {name: IS_EXCUSED}), Bearer(who)) for who in absent]
+        for person, bearer in people:
             self.entries.append(person)
             if quizzes.is_sat:
-                found = quizzes.sitters.of(sitter)
+                found = quizzes.sitters.of(bearer)
                 person.marks[quizzes.name] = self._scaled(quizzes, quizzes.outcome(found) if found else IS_EXCUSED)
 
     def _scaled(self, quizzes: Quizzes, outcome: Outcome) -> Outcome:
@@ -113,20 +117,18 @@ class Term:
         return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(map(str, notes)))])
 
 
-def _entries(assignment: str, roll: Roll, finals: dict[str, Final]) -> Iterator[tuple[Person, Bearer]]:
-    """Each with the name under which they would sit a quiz."""
-    for seat in roll.seating.seats:
+def _person(assignment: str, roll: Roll, finals: dict[str, Final], sitter: Sitter) -> Person:
+    """Those who would sit a quiz are all the people of the class."""
+    if seat := sitter.seat:
         ids = _lasting_ids(roll, seat)
         in_order = (seat.member.id, *(ids.get(kind) for kind in COLUMNS))
         student = next((each for each in in_order if each in ids.values()), None) or f"{seat.member.id} ({assignment})"
-        person = Person(student, seat.member.name, ids, {assignment: outcomes.of_seat(seat, finals)})
-        yield person, Bearer(seat.member.id, seat.member.id)
-    placed = roll.seating.placed
-    for final in (each for each in finals.values() if each.student.id not in placed):
-        bearers = map(Bearer, (final.student.id, *final.student.work.partners))
-        yield from zip(_without_seat(assignment, roll, final), bearers, strict=True)
-    for who in (who for who, is_excused in roll.excused.items() if is_excused and who not in finals):
-        yield Person(who, "", {PLAIN: who}, {assignment: IS_EXCUSED}), Bearer(who)
+        return Person(student, seat.member.name, ids, {assignment: outcomes.of_seat(seat, finals)})
+    assert sitter.work
+    outcome = outcomes.of_work(finals[sitter.work.id])
+    if not sitter.bearer.submission:  # a partner in someone else's work
+        return Person(sitter.id, sitter.work.name, {PLAIN: sitter.id}, {assignment: outcome})
+    return _without_seat(assignment, roll, sitter.work, IS_EXCUSED if sitter.is_exempt else outcome)
 
 
 def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
@@ -138,16 +140,12 @@ def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
     return {kind: value for kind, value in ids.items() if (kind, value) != (PLAIN, passing)}
 
 
-def _without_seat(assignment: str, roll: Roll, final: Final) -> Iterator[Person]:
+def _without_seat(assignment: str, roll: Roll, student: Student, outcome: Outcome) -> Person:
     """An id that is on the roster, but was not matched there, is someone else's."""
-    student, work, outcome = final.student, final.student.work, outcomes.of_work(final)
-    own = IS_EXCUSED if roll.excused.get(student.id) else outcome
-    if PARTICIPANT in work.ids or student.namesakes or roll.seating.people.with_ids(work.ids):
-        yield Person(f"{student.id} ({assignment})", student.name, {}, {assignment: own})
-    else:
-        yield Person(student.id, student.name, dict(work.ids), {assignment: own})
-    for partner in work.partners:
-        yield Person(partner, student.name, {PLAIN: partner}, {assignment: outcome})
+    ids = student.work.ids
+    if PARTICIPANT in ids or student.namesakes or roll.seating.people.with_ids(ids):
+        return Person(f"{student.id} ({assignment})", student.name, {}, {assignment: outcome})
+    return Person(student.id, student.name, dict(ids), {assignment: outcome})
 
 
 def _joined(entries: list[Person]) -> list[Person]:

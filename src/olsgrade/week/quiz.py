@@ -101,10 +101,11 @@ def export(desk: Desk, path: Path, choices: exports.Choices) -> list[Message]:
         grades = sheet.named(quizzes.name, choices.column)
         out_of = sheet.maximum(grades, choices.maximum)
         scale, filled = Scale(sheet.lms, out_of.value, sheet.caps), dict[Sitter, Filled]()
+        marked = {each: points for each in quizzes.sitters.all if (points := quizzes.outcome(each).points) is not None}
         for row in sheet.rows(grades):
             sitter = quizzes.sitters.in_a_sheet(row.member.ids)
-            if sitter and (points := quizzes.outcome(sitter).points) is not None and not sheet.is_locked(row.cells):
-                grade = numerals.written(scale.grade(points, quizzes.maximum), out_of.decimal_mark)
+            if sitter in marked and not sheet.is_locked(row.cells):
+                grade = numerals.written(scale.grade(marked[sitter], quizzes.maximum), out_of.decimal_mark)
                 filled[sitter] = Filled(row, grade, functools.partial(_in_brief, folder, quizzes, sitter))
         if not filled:
             raise UserError(
@@ -113,7 +114,6 @@ def export(desk: Desk, path: Path, choices: exports.Choices) -> list[Message]:
         target = folder.path / "export" / f"quiz-{path.name}"
         saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(folder.roll.deadline.zone))
         files.write(target, sheet.upload(grades, list(filled.values()), Sending(quizzes.name, saved)))
-        marked = {each: points for each in quizzes.sitters.all if (points := quizzes.outcome(each).points) is not None}
         steps = [
             message("export.filled", filled=len(filled), rows=len(sheet.rows(grades)), title=grades.title),
             *listing("quiz.not-in-sheet", (each.label for each in marked if each not in filled)),
