@@ -15,6 +15,7 @@ import re
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -163,10 +164,24 @@ def survivors(name, inputs, seeds):
     return wrong, found
 
 
+def is_evidence(call, expected):
+    """Some cases go beyond the task's scales. And those of `choose_lambda` are built to leave no margin at all."""
+    arrays = [wire.unpack(each) for each in call.args if isinstance(each, wire.Array)][:2]
+    is_in_range = all(0.9e-6 <= np.sqrt(np.mean(each**2.0)) <= 1.1e6 for each in arrays if each.any())
+    return is_in_range and call.function != "choose_lambda"
+
+
+def finite_svd(matrix, *args, svd=np.linalg.svd, **options):
+    """LAPACK can go on for ever where a mutant has divided by zero, and here no time limit would end that."""
+    return svd(np.asarray_chkfinite(matrix), *args, **options)
+
+
 def sweep(args, name):
     seeds = [str(seed) for seed in range(args.first, args.first + args.seeds)]
     cases = [each for seed in seeds[:SEEDS_AS_INPUTS] for each in graded_inputs(name, seed)]
-    return survivors(name, allowed_inputs(name, args.inputs, args.first) + cases, seeds)
+    inputs = allowed_inputs(name, args.inputs, args.first) + [each for each in cases if is_evidence(*each)]
+    with mock.patch.object(np.linalg, "svd", finite_svd):
+        return survivors(name, inputs, seeds)
 
 
 def main():

@@ -13,7 +13,7 @@ def faint_row(rng, m, n):
 
 
 def faint_entry(rng, m, n):
-    return matrices.well_conditioned(rng, m, n)[0] * [[1, 1e-8], [1, 1]], n
+    return rng.uniform(0.7, 1, (2, 2)) * [[1, 5e-10], [-1, 1]], n
 
 
 CORNERS = [at_unit_scale(kind) for kind in (matrices.orthogonal, matrices.spread(2e9, 9e9), faint_row, faint_entry)]

@@ -20,7 +20,7 @@ from olsgrade.ols.problems import (
     regressions,
     unrelated,
 )
-from olsgrade.ols.units import indicators, measured, with_penalty
+from olsgrade.ols.units import indicators, measured, with_penalty, with_rows_near_the_mean
 from olsgrade.toolkit import assert_agrees
 
 TWO_ROWS = Shape((2, 2), (1, 1))
@@ -39,10 +39,18 @@ def around(level):
     return target
 
 
-def faint(rng, X):
+def faint(share):
     """The mean, the trend and two of the entries are tiny beside the rest."""
-    rest = unrelated(rng, np.c_[np.ones(len(X)), X][2:])
-    return np.r_[0, 0, rest] + 1e-5 * around(1)(rng, X)
+    return lambda rng, X: np.r_[0, 0, unrelated(rng, np.c_[np.ones(len(X)), X][2:])] + share * around(1)(rng, X)
+
+
+def nearly_level(trend):
+    return lambda rng, X: 1 + trend * around(0)(rng, X)
+
+
+def centred(rng, X):
+    y = around(0)(rng, X)
+    return y - y.mean()
 
 
 def rows(count=None, reach=1.5):
@@ -56,6 +64,10 @@ def near_the_mean(rng, X, y):
 
 def nearing_the_mean(rng, X, y):
     return X.mean(axis=0) + X.std(axis=0) * np.geomspace(1e-4, 1e-9, 6)[:, None]
+
+
+def near_zero(rng, X, y):
+    return X.std(axis=0) * np.array([[5e-5], [3e-7]])
 
 
 def the_same_rows(rng, X, y):
@@ -121,9 +133,13 @@ def test_singular(student, reference, case):
     | problems(measured(matrices.well_conditioned, ratio=8e3), shape=[FEW_ROWS, TALL], scale=[SMALL, (1, 1)])
     | problems(measured(matrices.well_conditioned, ratio=1 / 8e3), scale=LARGE)
     | problems(measured(matrices.well_conditioned, offset=9e3), scale=[(2e-10, 1e-6), (1, 1)], lam=penalty(10, 20))
-    | problems([FEATURES, ALL_BUT_CENTRED], scale=[SMALL, (1e6, 1e-6)], y=faint, lam=penalty(9e3, 1e4))
+    | problems([FEATURES, ALL_BUT_CENTRED], scale=[SMALL, (1e6, 1e-6)], y=faint(1e-5), lam=penalty(9e3, 1e4))
+    | problems(ALL_BUT_CENTRED, scale=(1, 1e-6), y=faint(1e-7))
     | problems(ALL_BUT_CENTRED, shape=LARGEST, scale=SMALL, X_new=[rows(), near_the_mean], lam=penalty(9e3, 1e4))
     | problems(ALL_BUT_CENTRED, shape=FEW_ROWS, X_new=nearing_the_mean)
+    | problems(measured(matrices.spread(1, 2), offset=5e-5), scale=SMALL, y=centred, X_new=[rows(), near_zero])
+    | problems(with_rows_near_the_mean(FEATURES), shape=Shape((9, 12), (2, 3)), lam=[1.0, 9e3])
+    | problems(ALL_BUT_CENTRED, shape=FEW_ROWS, scale=(1, 1e-6), y=[nearly_level(1e-7), nearly_level(3e-10)], lam=5.0)
     | problems(measured(matrices.well_conditioned, ratio=1e-2), shape=FEW_ROWS, scale=(1e-6, 1e6))
 )
 def test_units(student, reference, case):

@@ -2,9 +2,10 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 from olsgrade.ols import matrices
+from olsgrade.ols.describe import make_case
 from olsgrade.ols.problems import (
     LARGEST,
     SCALES,
@@ -116,6 +117,11 @@ def exact_at_unit_scale(rng, X):
     return y / np.sqrt(np.mean(y**2))
 
 
+def race(X, y, lams, scale):
+    """The second penalty wins by just over 1%. A fixed threshold turns such a race, but few drawn ones."""
+    return make_case({"X": np.array(X) * scale[0], "y": np.array(y) * scale[1], "lams": np.array(lams) * scale[0] ** 2})
+
+
 def heavy_first_row(rng, m, n):
     return rng.uniform(0.2, 0.3, (m, n)) + 1.4 * np.eye(m, n), 1
 
@@ -167,7 +173,8 @@ def test_shapes(student, reference, case):
     | problems(shape=ONE_FEATURE, scale=SMALL, y=with_noise(1e-3))
     | problems(kind=measured(matrices.spread(2, 4), 1, ratio=1e4))
     | exact_fits([ROUND, UNEQUAL, at_unit_scale(matrices.rank_one)], FEW_ROWS, SMALL)
-    | exact_fits(ROUND, ONE_FEATURE, SCALES)
+    | exact_fits(ROUND, THREE_BY_ONE, SCALES)
+    | exact_fits(with_zero_row, FOUR_BY_TWO)
     | delicate(kind=[STURDY, with_zero_row], scale=SCALES)
     | delicate(kind=[STURDY, with_zero_row], scale=SMALL, y=[EXACT_VALLEY, in_a_valley(strongest_direction)])
     | regressions(matrices.spread(1.3, 1.4), THREE_WIDE, SMALL, first_alone, lams=pair(1.1e-4, 1))
@@ -175,6 +182,22 @@ def test_shapes(student, reference, case):
     | exact_fits(ROUND, LONG_FEATURE, (1e6, 1e-6), lams=pair(90, 40))
     | regressions([ROUND, UNEQUAL], FEW_ROWS, SMALL, unrelated, lams=pair(2e-4, 1))
 )
+@example(
+    case=race(
+        [[-0.73, 0, 0], [2.1, 0.009, -0.017], [0.91, 0, -1.8]], [-1.5861, 4.5683, 2.8958], [9.61e-4, 7.32e-4], SMALL
+    )
+)
+@example(
+    case=race(
+        [[0.045, 0.001], [-0.032, -0.001], [0, 1.2], [0, -2.1]],
+        [0.0089, -0.0087, 1.2975, -2.2573],
+        [0.0109, 0.00156],
+        (1e6, 1e-6),
+    )
+)
+@example(case=race([[0.63], [-0.028], [-1.7]], [0.2452, -0.011, -0.6607], [8.04e-4, 7.77e-4], (1e-6, 1)))
+@example(case=race([[-0.015], [0], [-1.2]], [-0.0342, 0.0003, -1.3895], [1.74e-4, 2.71e-4], (1e6, 1)))
+@example(case=race([[0.014], [0.17], [0.99]], [0.02, 0.3011, 1.7398], [1.78e-4, 1.85e-4], (1e6, 1e-6)))
 def test_scales(student, reference, case):
     """Uses the data as they are, at any scale and in any units."""
     assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))

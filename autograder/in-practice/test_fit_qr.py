@@ -14,6 +14,7 @@ from olsgrade.ols.problems import (
     TWO_BY_TWO,
     TWO_COLUMNS,
     X_SCALES,
+    all_but_unrelated,
     all_zero,
     at_unit_scale,
     exact_fit,
@@ -39,6 +40,17 @@ def all_but_exact(rng, X):
 def weakest_direction(rng, X):
     """The target that makes b largest."""
     return np.linalg.svd(X, full_matrices=False).U[:, -1] * np.sqrt(len(X))
+
+
+def weak_first(rng, m, n):
+    return matrices.orthogonal(rng, m, n)[0] * [1.1e-7, 1], n
+
+
+def faint_start(rng, m, n):
+    """The first column starts with two entries that are all but zero."""
+    X = matrices.orthogonal(rng, m, n)[0]
+    X[:2, 0] *= 1e-10
+    return X, n
 
 
 ONE_WEAK, GRADED, HALF_WEAK = (kind(9e6, 9.9e6) for kind in (matrices.one_small, matrices.spread, matrices.half_small))
@@ -83,6 +95,10 @@ def test_several_weak_directions(student, reference, case):
     | regressions(at_unit_scale(ONE_WEAK), scale=(1e-6, 1e6), y=weakest_direction)
     | regressions(at_unit_scale(matrices.orthogonal), scale=[SMALL, (1e6, 1e-6)], y=hardly_related)
     | regressions(at_unit_scale(ONE_WEAK), scale=SMALL, y=all_but_exact)
+    | regressions(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL)
+    | regressions(at_unit_scale(weak_first), TWO_BY_TWO, SMALL, exact_fit)
+    | regressions([faint_start, matrices.spread(1 + 1e-8, 1 + 2e-8)], scale=SMALL)
+    | regressions(matrices.orthogonal, scale=SMALL, y=all_but_unrelated)
     | regressions(at_unit_scale(matrices.with_faint_rows(matrices.fading_correlations)), LARGEST, X_SCALES)
 )
 def test_scales(student, reference, case):

@@ -7,6 +7,7 @@ from olsgrade.ols.describe import make_case
 from olsgrade.ols.problems import (
     LARGEST,
     ONE_COLUMN,
+    SMALL,
     SQUARE,
     TALL,
     TWO_BY_TWO,
@@ -17,7 +18,7 @@ from olsgrade.ols.problems import (
     designs,
     regimes,
 )
-from olsgrade.ols.units import indicators, measured
+from olsgrade.ols.units import indicators, measured, with_rows_near_the_mean
 from olsgrade.toolkit import assert_agrees
 
 TWO_ROWS = Shape((2, 2), (1, 1))
@@ -28,6 +29,12 @@ FEATURES = measured(matrices.well_conditioned)
 def every_offset(rng, m, n):
     """Two rows. The columns run from nearly centred to far from zero."""
     return (np.geomspace(0.3, 30, n) + np.array([[-1], [1]])) * rng.uniform(0.5, 1, n), 2
+
+
+def twin_rows(rng, m, n):
+    """The first two rows agree to nine digits."""
+    X, rank = FEATURES(rng, m - 1, n)
+    return np.r_[X[:1] * (1 + 2e-10), X], rank
 
 
 def every_scale(rng, offset, m, n):
@@ -67,6 +74,7 @@ def test_everyday_data(student, reference, case):
     case=designs([measured(matrices.orthogonal, offset) for offset in (1e-5, 1, 9e3)], [TWO_ROWS, LARGEST], X_SCALES)
     | designs(measured(matrices.orthogonal, 9e3), [TWO_ROWS, LARGEST], (2e-10, 1))  # entries near 1e-6 that hardly vary
     | designs(ONE_LOUD, TWO_BY_TWO, X_SCALES)
+    | designs([at_unit_scale(twin_rows), with_rows_near_the_mean(FEATURES)], Shape((8, 8), (2, 2)), SMALL)
     | designs(every_offset, Shape((2, 2), (8, 8)))
     | regimes(every_scale, offset=[1, 9e3], m=[2, 20], n=[2, 7])
 )

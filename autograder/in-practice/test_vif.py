@@ -14,9 +14,16 @@ LONG_PAIR = Shape((60, 60), (2, 2))
 FEATURES = measured(matrices.well_conditioned)
 
 
-def twins(rng, m, n):
+def twins(gap):
     """Two columns that are nearly parallel, and so stay collinear in any units."""
-    return matrices.orthogonal(rng, m, 2)[0] @ [[1, 1], [0, 3e-2]], 2
+    return lambda rng, m, n: (matrices.orthogonal(rng, m, 2)[0] @ [[1, 1], [0, gap]], 2)
+
+
+def with_a_right_angle(rng, m, n):
+    """Before they are centred, the product of the first two columns is all but zero."""
+    X, rank = measured(matrices.spread(2, 3), offset=1)(rng, m, n)
+    X[:, 1] -= X[:, 0] * (X[:, 0] @ X[:, 1] / (X[:, 0] @ X[:, 0]) - 3e-5)
+    return X, rank
 
 
 def with_faint_entries(sign):
@@ -69,7 +76,9 @@ def test_collinear(student, reference, case):
     | designs(measured(matrices.spread(2, 4), ratio=1e-4), [SMALLEST, TALL], LARGE)
     | designs(at_unit_scale(measured(matrices.spread(1.2, 1.5), offset=0.1, ratio=0.1)), PAIR, LARGE)
     | designs([with_faint_entries(1), with_faint_entries(-1)], LONG_PAIR, SMALL)
-    | designs(measured(twins, offset=1e-3, ratio=0.2), SMALLEST, SMALL)
+    | designs([measured(twins(gap), offset=1e-3, ratio=0.2) for gap in (3e-2, 1e-2)], SMALLEST, SMALL)
+    | designs(at_unit_scale(with_a_right_angle), [FEWEST_ROWS, TALL], SMALL)
+    | designs(measured(matrices.spread(2, 3), offset=0.5, ratio=1e4), [SMALLEST, PAIR], SMALL)
     | designs(
         [measured(kind, 1e-5) for kind in (matrices.nearly_orthogonal, matrices.spread(1.01, 1.02))], LARGEST, SMALL
     )

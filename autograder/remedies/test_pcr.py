@@ -69,8 +69,8 @@ def almost_through_zero(rng, X):
     return exact_fit(rng, X) + 3e-7
 
 
-def nearly_level(rng, X):
-    return 1 + rng.uniform(1e-5, 2e-5) * (X[:, 0] - X[:, 0].mean())
+def nearly_level(trend):
+    return lambda rng, X: 1 + rng.uniform(trend, 2 * trend) * (X[:, 0] - X[:, 0].mean())
 
 
 def with_mean(mean):
@@ -119,10 +119,11 @@ def test_dependent_columns(student, reference, case):
 @given(
     case=corners(worst=1e3, spare_rows=1, y=noisy, k=all_of_them)
     | corners(worst=10, spare_rows=1, scale=SMALL, k=all_of_them)
-    | corners(worst=10, spare_rows=1, scale=(1e6, 1e-6), y=nearly_level, k=all_of_them)
+    | corners(worst=10, spare_rows=1, scale=(1e6, 1e-6), y=nearly_level(1e-5), k=all_of_them)
     | problems(kind=[close_pair, twins], scale=SMALL, y=with_mean(0.7), k=1)
     | problems(kind=triangle(1), scale=(1, 1e-6), y=almost_through_zero, k=2)
-    | problems(kind=close_pair, scale=(1e6, 1e-6), y=nearly_level, k=1)
+    | problems(kind=close_pair, scale=(1e6, 1e-6), y=nearly_level(1e-5), k=1)
+    | problems(kind=close_pair, scale=(1, 1e-6), y=[nearly_level(3e-7), nearly_level(0)], k=1)
     | problems(kind=[triangle(1e-10, skew=3e-10), triangle(1)], scale=(1, 1e-6), y=with_mean(3e-10), k=1)
     | problems(kind=triangle(1e-5), scale=[SMALL, (1e6, 1e-6)], y=with_mean(9e-5), k=2)
     | problems(kind=[triangle(5e-3), triangle(skew=6e-7)], scale=SMALL, y=with_mean(0), k=1)

@@ -79,6 +79,7 @@ def test_any_entry(student, reference, case):
     | nudges(ORTHOGONAL, LARGEST, [SMALL, (1e6, 1e-6)], exact_fit, delta=share(2e-6))
     | nudges(EQUAL_ENTRIES, TWO_ROWS, [SMALL, (1e6, 1e-6)], first_row_only, i=0, j=0, delta=leaving(4e-10))
     | nudges(ORTHOGONAL, ONE_ENTRY, (1e-6, 1e6), exact_fit, delta=leaving(0.2))
+    | nudges(ORTHOGONAL, ONE_ENTRY, (1, 1e-6), exact_fit, delta=share(3e-7))
     | nudges(ORTHOGONAL, TWO_BY_TWO, SMALL, first_row_only, i=0)
     | nudges(scale=[(1, 1), SMALL], delta=share(1e-4))
 )

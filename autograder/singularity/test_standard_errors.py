@@ -61,7 +61,7 @@ def test_everyday_data(student, reference, case):
     | corners(spare_rows=1, scale=SMALL, y=hardly_related)
     | regressions(at_unit_scale(matrices.fading_correlations), LARGEST, (1e6, 1e-6), fading)
     | corners(worst=100, spare_rows=1, scale=SMALL, y=precise)
-    | regressions(at_unit_scale(matrices.positive), [ONE_COLUMN, TWO_COLUMNS], SMALL, unrelated)
+    | regressions(at_unit_scale(matrices.positive), [ONE_COLUMN, TWO_COLUMNS], [SMALL, (1e6, 1e-6)], unrelated)
     | regressions(
         [
             matrices.correlated,

@@ -28,6 +28,16 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
     return build
 
 
+def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
+    """Four of the rows lie within a ten-thousandth, or a millionth, of a standard deviation from the mean."""
+
+    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+        X, rank = kind(rng, m - 4, n)
+        return np.r_[X, X.mean(axis=0) + np.outer([5e-5, -5e-5, 3e-7, -3e-7], X.std(axis=0))], rank
+
+    return build
+
+
 def indicators(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
     """Zeros and ones, for every group but one."""
     return matrices.dummies(rng, m, n + 1)[0][:, 1:], n
