@@ -44,8 +44,8 @@ def best_b(rng, X, y):
     return np.linalg.lstsq(X, y)[0]
 
 
-def nearly_best_b(rng, X, y):
-    return best_b(rng, X, y) * 1.0003
+def nearly_best_b(factor):
+    return lambda rng, X, y: best_b(rng, X, y) * factor
 
 
 @pytest.mark.points(1)
@@ -71,7 +71,8 @@ def test_everyday_data(student, reference, case):
     case=corners(b=any_b)
     | corners(scale=SMALL, b=tiny_b)
     | regressions(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL, exact_fit, b=negligible_b)
-    | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b)
+    | regressions(scale=[(1, 1), SMALL], y=exact_fit, b=nearly_best_b(1.0003))
+    | regressions(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL, lambda rng, X: X[:, 0], b=nearly_best_b(1.0001))
 )
 def test_scales(student, reference, case):
     """Very small and very large data, and a nearly perfect fit."""

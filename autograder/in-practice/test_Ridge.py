@@ -70,6 +70,14 @@ def near_zero(rng, X, y):
     return X.std(axis=0) * np.array([[5e-5], [3e-7]])
 
 
+def the_mean(rng, X, y):
+    return X.mean(axis=0, keepdims=True)
+
+
+def the_origin(rng, X, y):
+    return np.zeros((1, X.shape[1]))
+
+
 def the_same_rows(rng, X, y):
     return X.copy()
 
@@ -96,7 +104,7 @@ def test_fitted_rows(student, reference, case):
 
 @pytest.mark.points(1)
 @given(
-    case=problems(X_new=[rows(), rows(1), rows(60), rows(3, reach=100), one_row_thrice])
+    case=problems(X_new=[rows(), rows(1), rows(60), rows(3, reach=100), one_row_thrice, the_mean, the_origin])
     | problems(shape=[ONE_COLUMN, TWO_ROWS], X_new=[rows(1), rows(3)])
 )
 def test_new_rows(student, reference, case):
@@ -134,12 +142,14 @@ def test_singular(student, reference, case):
     | problems(measured(matrices.well_conditioned, ratio=1 / 8e3), scale=LARGE)
     | problems(measured(matrices.well_conditioned, offset=9e3), scale=[(2e-10, 1e-6), (1, 1)], lam=penalty(10, 20))
     | problems([FEATURES, ALL_BUT_CENTRED], scale=[SMALL, (1e6, 1e-6)], y=faint(1e-5), lam=penalty(9e3, 1e4))
-    | problems(ALL_BUT_CENTRED, scale=(1, 1e-6), y=faint(1e-7))
+    | problems(ALL_BUT_CENTRED, scale=(1, 1e-6), y=faint(1e-7), X_new=[rows(4), the_mean])
+    | problems(measured(matrices.well_conditioned, offset=0.3, ratio=1 / 8e3), shape=FEW_ROWS, scale=SMALL)
+    | problems(measured(matrices.spread(2, 3), offset=9e3, ratio=1 / 8e3), scale=(2e-10, 1), lam=penalty(10, 20))
     | problems(ALL_BUT_CENTRED, shape=LARGEST, scale=SMALL, X_new=[rows(), near_the_mean], lam=penalty(9e3, 1e4))
     | problems(ALL_BUT_CENTRED, shape=FEW_ROWS, X_new=nearing_the_mean)
     | problems(measured(matrices.spread(1, 2), offset=5e-5), scale=SMALL, y=centred, X_new=[rows(), near_zero])
-    | problems(with_rows_near_the_mean(FEATURES), shape=Shape((9, 12), (2, 3)), lam=[1.0, 9e3])
-    | problems(ALL_BUT_CENTRED, shape=FEW_ROWS, scale=(1, 1e-6), y=[nearly_level(1e-7), nearly_level(3e-10)], lam=5.0)
+    | problems(with_rows_near_the_mean(FEATURES), shape=Shape((11, 14), (2, 3)), scale=(1e-6, 1), lam=[1.0, 9e3])
+    | problems(ALL_BUT_CENTRED, shape=FEW_ROWS, scale=(1, 1e-6), y=list(map(nearly_level, (1e-7, 3e-10, 0))), lam=5.0)
     | problems(measured(matrices.well_conditioned, ratio=1e-2), shape=FEW_ROWS, scale=(1e-6, 1e6))
 )
 def test_units(student, reference, case):

@@ -7,6 +7,7 @@ from hypothesis import example, given
 from olsgrade.ols import matrices
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.problems import (
+    LARGE,
     LARGEST,
     SCALES,
     SMALL,
@@ -118,7 +119,7 @@ def exact_at_unit_scale(rng, X):
 
 
 def race(X, y, lams, scale):
-    """The second penalty wins by just over 1%. A fixed threshold turns such a race, but few drawn ones."""
+    """The second penalty wins, by 1% or more. Some fixed thresholds turn such a race, and hardly any drawn one."""
     return make_case({"X": np.array(X) * scale[0], "y": np.array(y) * scale[1], "lams": np.array(lams) * scale[0] ** 2})
 
 
@@ -179,6 +180,7 @@ def test_shapes(student, reference, case):
     | delicate(kind=[STURDY, with_zero_row], scale=SMALL, y=[EXACT_VALLEY, in_a_valley(strongest_direction)])
     | regressions(matrices.spread(1.3, 1.4), THREE_WIDE, SMALL, first_alone, lams=pair(1.1e-4, 1))
     | regressions(heavy_first_row, THREE_BY_ONE, [SMALL, (1e6, 1e-6)], first_alone, lams=pair(2e-4, 1))
+    | exact_fits(at_unit_scale(matrices.rank_one), Shape((16, 16), (8, 8)), LARGE, lams=pair(90, 50))
     | exact_fits(ROUND, LONG_FEATURE, (1e6, 1e-6), lams=pair(90, 40))
     | regressions([ROUND, UNEQUAL], FEW_ROWS, SMALL, unrelated, lams=pair(2e-4, 1))
 )
@@ -198,6 +200,8 @@ def test_shapes(student, reference, case):
 @example(case=race([[0.63], [-0.028], [-1.7]], [0.2452, -0.011, -0.6607], [8.04e-4, 7.77e-4], (1e-6, 1)))
 @example(case=race([[-0.015], [0], [-1.2]], [-0.0342, 0.0003, -1.3895], [1.74e-4, 2.71e-4], (1e6, 1)))
 @example(case=race([[0.014], [0.17], [0.99]], [0.02, 0.3011, 1.7398], [1.78e-4, 1.85e-4], (1e6, 1e-6)))
+@example(case=race([[-0.001, 0.73], [-0.6, -2.7], [0.001, 1.3]], [-1.188, 4.322, -2.1226], [0.0255, 0.00197], SMALL))
+@example(case=race([[0.001], [0], [-2.1]], [-0.001, 0, -0.4958], [6.69e-4, 417], (1e-6, 1e6)))
 def test_scales(student, reference, case):
     """Uses the data as they are, at any scale and in any units."""
     assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))

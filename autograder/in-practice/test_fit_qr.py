@@ -95,7 +95,7 @@ def test_several_weak_directions(student, reference, case):
     | regressions(at_unit_scale(ONE_WEAK), scale=(1e-6, 1e6), y=weakest_direction)
     | regressions(at_unit_scale(matrices.orthogonal), scale=[SMALL, (1e6, 1e-6)], y=hardly_related)
     | regressions(at_unit_scale(ONE_WEAK), scale=SMALL, y=all_but_exact)
-    | regressions(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL)
+    | regressions(at_unit_scale(matrices.orthogonal), ONE_ENTRY, SMALL, lambda rng, X: X[:, 0])
     | regressions(at_unit_scale(weak_first), TWO_BY_TWO, SMALL, exact_fit)
     | regressions([faint_start, matrices.spread(1 + 1e-8, 1 + 2e-8)], scale=SMALL)
     | regressions(matrices.orthogonal, scale=SMALL, y=all_but_unrelated)

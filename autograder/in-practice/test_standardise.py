@@ -74,7 +74,8 @@ def test_everyday_data(student, reference, case):
     case=designs([measured(matrices.orthogonal, offset) for offset in (1e-5, 1, 9e3)], [TWO_ROWS, LARGEST], X_SCALES)
     | designs(measured(matrices.orthogonal, 9e3), [TWO_ROWS, LARGEST], (2e-10, 1))  # entries near 1e-6 that hardly vary
     | designs(ONE_LOUD, TWO_BY_TWO, X_SCALES)
-    | designs([at_unit_scale(twin_rows), with_rows_near_the_mean(FEATURES)], Shape((8, 8), (2, 2)), SMALL)
+    | designs([at_unit_scale(twin_rows), with_rows_near_the_mean(FEATURES)], Shape((10, 10), (2, 2)), SMALL)
+    | designs(measured(matrices.well_conditioned, ratio=3e-8), TWO_BY_TWO, SMALL)
     | designs(every_offset, Shape((2, 2), (8, 8)))
     | regimes(every_scale, offset=[1, 9e3], m=[2, 20], n=[2, 7])
 )

@@ -75,8 +75,9 @@ def test_collinear(student, reference, case):
     | designs(measured(matrices.spread(2, 4), ratio=1e4), [SMALLEST, TALL], [SMALL, (1, 1)])
     | designs(measured(matrices.spread(2, 4), ratio=1e-4), [SMALLEST, TALL], LARGE)
     | designs(at_unit_scale(measured(matrices.spread(1.2, 1.5), offset=0.1, ratio=0.1)), PAIR, LARGE)
-    | designs([with_faint_entries(1), with_faint_entries(-1)], LONG_PAIR, SMALL)
+    | designs([with_faint_entries(1), with_faint_entries(-1)], [LONG_PAIR, Shape((30, 30), (2, 2))], SMALL)
     | designs([measured(twins(gap), offset=1e-3, ratio=0.2) for gap in (3e-2, 1e-2)], SMALLEST, SMALL)
+    | designs(measured(matrices.spread(1.003, 1.005), offset=0.3, ratio=1e4), [PAIR, TALL], SMALL)
     | designs(at_unit_scale(with_a_right_angle), [FEWEST_ROWS, TALL], SMALL)
     | designs(measured(matrices.spread(2, 3), offset=0.5, ratio=1e4), [SMALLEST, PAIR], SMALL)
     | designs(

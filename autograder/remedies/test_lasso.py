@@ -12,6 +12,7 @@ from olsgrade.ols.problems import (
     SMALL,
     TWO_BY_TWO,
     WIDE,
+    all_but_unrelated,
     at_unit_scale,
     constant,
     corners,
@@ -79,6 +80,7 @@ def test_many_sweeps(student, reference, case):
         [matrices.spread(2, 3), doubled], TWO_BY_TWO, [SMALL, (1e6, 1e-6)], exact_fit, lam=penalty(2e-8), sweeps=50
     )
     | problems(at_unit_scale(matrices.positive), LARGEST, (1e6, 1e5), constant)
+    | problems(scale=SMALL, y=all_but_unrelated)
     | problems(matrices.unequal_units(1e4, 9e4), scale=[(1, 1), SMALL, (1e-6, 1e6)], lam=penalty(1e-7))
 )
 def test_scales(student, reference, case):

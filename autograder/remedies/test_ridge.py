@@ -15,6 +15,7 @@ from olsgrade.ols.problems import (
     TWO_COLUMNS,
     WIDE,
     ZERO_COLUMN,
+    all_but_unrelated,
     all_zero,
     at_unit_scale,
     constant,
@@ -84,6 +85,7 @@ def test_singular(student, reference, case):
     | problems(at_unit_scale(matrices.spread(20, 30)), scale=(1e-6, 1e6), y=weakest_direction, lam=penalty(1e-4, 2e-4))
     | problems(lam=[penalty(1e-4, 2e-4), penalty(50, 100)])
     | problems(shape=[SQUARE, WIDE], scale=SMALL)
+    | problems(scale=SMALL, y=all_but_unrelated)
 )
 def test_scales(student, reference, case):
     """Weak and strong penalties, at any scale."""

@@ -92,6 +92,7 @@ def test_everyday_data(student, reference, case):
 @given(
     case=nudges([matrices.correlated, matrices.ill_conditioned], delta=[share(0.5), share(-0.5), share(30)])
     | nudges(matrices.one_small(4e4, 6e4), delta=share(300))
+    | nudges(at_unit_scale(matrices.unequal_units(3.5e4, 4e4)), TWO_BY_TWO, SMALL, delta=[share(0.5), share(-0.5)])
 )
 def test_ill_conditioned(student, reference, case):
     """Nearly dependent columns, where a nudge matters."""

@@ -20,6 +20,7 @@ exercise = Exercise(small=st.builds(units.with_penalty, SMALL, st.sampled_from([
 def reference(lam, X, y, X_new):
     require(1e-3 <= lam <= 1e4)
     offset, mean, scale = units.offsets(X).max(), X.mean(axis=0), X.std(axis=0)
+    require(scale.max() <= 1e4 * scale.min())
     Z, Z_new = (X - mean) / scale, (X_new - mean) / scale
     b, largest = exact.fit(Z, y - y.mean(), lam), norm(Z, 2)
     # The bound of `ridge` on Z, plus the rounding of Z itself and that of a solver which sees the original units.

@@ -29,11 +29,12 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
 
 
 def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
-    """Four of the rows lie within a ten-thousandth, or a millionth, of a standard deviation from the mean."""
+    """Six of the rows lie ever nearer to the mean, in pairs that leave it where it is."""
 
     def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
-        X, rank = kind(rng, m - 4, n)
-        return np.r_[X, X.mean(axis=0) + np.outer([5e-5, -5e-5, 3e-7, -3e-7], X.std(axis=0))], rank
+        X, rank = kind(rng, m - 6, n)
+        steps = np.outer([5e-5, 3e-7, 3e-9], X.std(axis=0))
+        return np.r_[X, X.mean(axis=0) + np.r_[steps, -steps]], rank
 
     return build
 
