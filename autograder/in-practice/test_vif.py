@@ -58,7 +58,7 @@ def test_everyday_data(student, reference, case):
 @given(
     case=designs([measured(matrices.correlated), measured(matrices.many_small, offset=0.5)])
     | designs(measured(matrices.one_small(1e3, 3e3), offset=1), [TALL, LARGEST])
-    | designs(measured(matrices.one_small(7e4, 9e4), offset=0.3), [PAIR, SMALLEST])
+    | designs(measured(twins(4e-5), offset=0.3), [PAIR, SMALLEST])
 )
 def test_collinear(student, reference, case):
     """Columns that the others explain almost entirely."""
