@@ -59,7 +59,9 @@ def measure(folder, show):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", type=Path, default=labelled.FOLDERS)
+    parser.add_argument(
+        "folders", nargs="*", type=Path, default=[each for each in labelled.FOLDERS if (each / "marks.csv").is_file()]
+    )
     parser.add_argument("--show", action="store_true")
     args = parser.parse_args()
     for each in args.folders:
