@@ -78,6 +78,7 @@ def test_collinear(student, reference, case):
     | designs([with_faint_entries(1), with_faint_entries(-1)], [LONG_PAIR, Shape((30, 30), (2, 2))], SMALL)
     | designs([measured(twins(gap), offset=1e-3, ratio=0.2) for gap in (3e-2, 1e-2)], SMALLEST, SMALL)
     | designs(measured(matrices.spread(1.003, 1.005), offset=0.3, ratio=1e4), [PAIR, TALL], SMALL)
+    | designs(measured(matrices.spread(1.00002, 1.00003), offset=0.3, ratio=1e4), [SMALLEST, PAIR], SMALL)
     | designs(at_unit_scale(with_a_right_angle), [FEWEST_ROWS, TALL], SMALL)
     | designs(measured(matrices.spread(2, 3), offset=0.5, ratio=1e4), [SMALLEST, PAIR], SMALL)
     | designs(
