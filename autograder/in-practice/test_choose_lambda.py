@@ -2,7 +2,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 
 from olsgrade.ols import matrices
 from olsgrade.ols.describe import make_case
@@ -16,6 +16,7 @@ from olsgrade.ols.problems import (
     Shape,
     at_unit_scale,
     exact_fit,
+    regimes,
     regressions,
     unrelated,
 )
@@ -118,9 +119,27 @@ def exact_at_unit_scale(rng, X):
     return y / np.sqrt(np.mean(y**2))
 
 
-def race(X, y, lams, scale):
-    """The second penalty wins, by 1% or more. Some fixed thresholds turn such a race, and hardly any drawn one."""
-    return make_case({"X": np.array(X) * scale[0], "y": np.array(y) * scale[1], "lams": np.array(lams) * scale[0] ** 2})
+# X, y, two penalties and the scale. Some fixed thresholds turn such a race, and hardly any drawn one.
+RACES = [
+    ([[-0.73, 0, 0], [2.1, 0.009, -0.017], [0.91, 0, -1.8]], [-1.5861, 4.5683, 2.8958], [9.61e-4, 7.32e-4], SMALL),
+    (
+        [[0.045, 0.001], [-0.032, -0.001], [0, 1.2], [0, -2.1]],
+        [0.0089, -0.0087, 1.2975, -2.2573],
+        [0.0109, 0.00156],
+        (1e6, 1e-6),
+    ),
+    ([[0.63], [-0.028], [-1.7]], [0.2452, -0.011, -0.6607], [8.04e-4, 7.77e-4], (1e-6, 1)),
+    ([[-0.015], [0], [-1.2]], [-0.0342, 0.0003, -1.3895], [1.74e-4, 2.71e-4], (1e6, 1)),
+    ([[0.014], [0.17], [0.99]], [0.02, 0.3011, 1.7398], [1.78e-4, 1.85e-4], (1e6, 1e-6)),
+    ([[-0.001, 0.73], [-0.6, -2.7], [0.001, 1.3]], [-1.188, 4.322, -2.1226], [0.0255, 0.00197], SMALL),
+    ([[0.001], [0], [-2.1]], [-0.001, 0, -0.4958], [6.69e-4, 417], (1e-6, 1e6)),
+]
+
+
+def race(rng, numbers):
+    """The seed moves y a little, since feedback never shows a case that is marked."""
+    X, y, lams, (x_scale, y_scale) = map(np.array, numbers)
+    return make_case({"X": X * x_scale, "y": y * y_scale * rng.uniform(1, 1.0001), "lams": lams * x_scale**2})
 
 
 def heavy_first_row(rng, m, n):
@@ -183,25 +202,8 @@ def test_shapes(student, reference, case):
     | exact_fits(at_unit_scale(matrices.rank_one), Shape((16, 16), (8, 8)), LARGE, lams=pair(90, 50))
     | exact_fits(ROUND, LONG_FEATURE, (1e6, 1e-6), lams=pair(90, 40))
     | regressions([ROUND, UNEQUAL], FEW_ROWS, SMALL, unrelated, lams=pair(2e-4, 1))
+    | regimes(race, numbers=RACES)
 )
-@example(
-    case=race(
-        [[-0.73, 0, 0], [2.1, 0.009, -0.017], [0.91, 0, -1.8]], [-1.5861, 4.5683, 2.8958], [9.61e-4, 7.32e-4], SMALL
-    )
-)
-@example(
-    case=race(
-        [[0.045, 0.001], [-0.032, -0.001], [0, 1.2], [0, -2.1]],
-        [0.0089, -0.0087, 1.2975, -2.2573],
-        [0.0109, 0.00156],
-        (1e6, 1e-6),
-    )
-)
-@example(case=race([[0.63], [-0.028], [-1.7]], [0.2452, -0.011, -0.6607], [8.04e-4, 7.77e-4], (1e-6, 1)))
-@example(case=race([[-0.015], [0], [-1.2]], [-0.0342, 0.0003, -1.3895], [1.74e-4, 2.71e-4], (1e6, 1)))
-@example(case=race([[0.014], [0.17], [0.99]], [0.02, 0.3011, 1.7398], [1.78e-4, 1.85e-4], (1e6, 1e-6)))
-@example(case=race([[-0.001, 0.73], [-0.6, -2.7], [0.001, 1.3]], [-1.188, 4.322, -2.1226], [0.0255, 0.00197], SMALL))
-@example(case=race([[0.001], [0], [-2.1]], [-0.001, 0, -0.4958], [6.69e-4, 417], (1e-6, 1e6)))
 def test_scales(student, reference, case):
     """Uses the data as they are, at any scale and in any units."""
     assert_agrees(student.choose_lambda(case.X, case.y, case.lams), reference(case))

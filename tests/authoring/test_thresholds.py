@@ -7,6 +7,11 @@ from mutants import WITH_CODE, allowed_inputs, cases_of, compiled, suite_of, sur
 from olsgrade.authoring import thresholds
 from olsgrade.grading import trial
 
+ROUNDED_HATS = """
+def choose_lambda(X, y, lams):
+    hats = [np.round(X @ np.linalg.inv(X.T @ X + lam * np.eye(X.shape[1])) @ X.T, 6) for lam in lams]
+    return np.argmin([np.sum(((y - H @ y) / (1 - np.diag(H))) ** 2) for H in hats])
+"""
 EARLY_STOP = """
 def gradient_descent(X, y, rate, steps):
     b = np.zeros(X.shape[1])
@@ -39,3 +44,9 @@ def test_most_mutants_are_right_on_ordinary_data():
     assert "if np.linalg.norm(b - previous_b) < 1e-8: break" in {mutant.change for mutant in mutants}
     results = [compiled("gradient_descent", mutant.source).function(X, y, 0.01, 5) for mutant in mutants]
     assert np.mean([np.allclose(result, right, atol=1e-4) for result in results]) > 0.9
+
+
+def test_an_answer_that_loses_only_a_written_out_race_gets_a_failing_call(alone):
+    result = alone(ROUNDED_HATS)
+    assert result.score < result.max_score
+    assert result.example
