@@ -3,19 +3,49 @@
 import contextlib
 import errno
 import itertools
+import json
 import os
 import shutil
 import sqlite3
+import typing
 
+import msgspec
 import pytest
 from downloads import read_csv
-from helpers import FULL, ROOT, WRITTEN, columns, confined, doubts, olsgrade, rows, save, scores, short, snapshot
+from helpers import (
+    FULL,
+    ROOT,
+    WRITTEN,
+    columns,
+    confined,
+    doubts,
+    in_the_formgrader,
+    olsgrade,
+    parts,
+    rows,
+    save,
+    scores,
+    short,
+    snapshot,
+)
 
+from olsgrade import files
+from olsgrade.decisions.log import AnyDecision, Log
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.marking.saved import Saved
+from olsgrade.marks.records import Record
+from olsgrade.people.submissions import Register
+from olsgrade.quiz.pages import Pages
 from olsgrade.results import opening
+from olsgrade.results.editions import KeptEditions
+from olsgrade.results.model_answers import ModelAnswers
+from olsgrade.sandbox import wire
+from olsgrade.week.office import CourseNotes
 
 pytestmark = confined
 STORED = ROOT / "tests/stored"
 MARKS = ("status", "score", *FULL, *WRITTEN, "submitted", "late", "penalty", "final")
+COMPLETE = STORED / "format-3-complete"  # every kind of decision, an export, a quiz and a gradebook
 AS_WRITTEN = columns(STORED / "format-1-course/results/closed-form", *MARKS)
 
 
@@ -154,3 +184,74 @@ def test_shares_settlements_and_disputes_outlast_an_upgrade_and_a_regrade(sample
     for command in (["report", results], ["grade", "closed-form", "--out", results]):
         olsgrade(*command)
         assert columns(results, *MARKS) == columns(STORED / sample / "results", *MARKS)
+
+
+@pytest.fixture
+def complete(here):
+    shutil.copytree(COMPLETE / "results", here / "results")
+    load_gradebook(here / "results/closed-form")
+    return here / "results/closed-form"
+
+
+def test_the_complete_sample_has_every_kind_of_decision():
+    stored = json.loads((COMPLETE / "results/closed-form/decisions.json").read_bytes())["decisions"]
+    assert {each["type"] for each in stored} == {kind.__struct_config__.tag for kind in typing.get_args(AnyDecision)}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "kind"),
+    [
+        ("results/.course.json", CourseNotes),
+        ("results/*/cases.json", CaseSet),
+        ("results/*/copies/b796abb5287ccc2590b1123a", Pages),
+        ("results/*/decisions.json", Log),
+        ("results/*/languages.json", KeptEditions),
+        ("results/*/model-answers.json", ModelAnswers),
+        ("results/*/records/*.json", Record),
+        ("results/*/submissions.json", Register),
+        ("packet-marks.json", Saved),
+    ],
+)
+def test_no_stored_field_is_dropped(pattern, kind):
+    """A field that was renamed in the code would get its default, and raise nothing."""
+    paths = list(COMPLETE.glob(pattern))
+    assert paths
+    for path in paths:
+        read_back = json.loads(msgspec.json.encode(files.load(path, kind)))
+        assert field_paths(json.loads(path.read_bytes())) <= field_paths(read_back)
+
+
+def field_paths(value, above=()):
+    """The place of each number and text in a JSON value."""
+    if isinstance(value, dict | list):
+        children = value.items() if isinstance(value, dict) else enumerate(value)
+        return {path for key, child in children for path in field_paths(child, (*above, key))}
+    return {above}
+
+
+def test_the_values_in_saved_cases_keep_their_tags():
+    kinds = [kind for kind in typing.get_args(wire.Value) if isinstance(kind, type) and issubclass(kind, wire.Payload)]
+    assert [kind.__struct_config__.tag for kind in kinds] == ["Array", "Drawing", "Other", "Items", "DataTable"]
+
+
+def test_format_3_opens_whole(complete):
+    olsgrade("report", complete)
+    assert rows(complete) == rows(COMPLETE / "results/closed-form")
+    olsgrade("term", complete, "--weight", "closed-form=3", "--out-of", 20)
+    assert read_csv("term.csv") == read_csv(COMPLETE / "term.csv")
+    assert "stage.handed-back" in parts(*olsgrade("status").messages)
+    assert "Reworded." in (complete / "feedback/4101.html").read_text("utf-8")
+    assert '<html lang="nl"' in (complete / "feedback/4103.html").read_text("utf-8")
+
+
+def test_a_quiz_of_format_3_keeps_its_key(complete):
+    (complete / "quiz/key.csv").unlink()
+    olsgrade("quiz", complete)
+    assert read_csv(complete / "quiz/key.csv") == read_csv(COMPLETE / "results/closed-form/quiz/key.csv")
+
+
+def test_marks_from_a_packet_and_a_gradebook_of_format_3_are_entered(complete):
+    in_the_formgrader(complete, "4101", sse=1)
+    olsgrade("mark", complete, "--import", COMPLETE / "packet-marks.json")
+    assert rows(complete)["4101"]["sse"] == "1"
+    assert "From a packet." in rows(complete)["4105"]["notes"]

@@ -30,6 +30,14 @@ def calls():
             yield node.args[0].value, given
 
 
+def test_every_catalogue_in_the_package_is_found():
+    """One that is missed would show its keys in place of sentences, and raise nothing."""
+    paths = list(PACKAGE.rglob("*.pot"))
+    assert len(paths) == 4
+    for path in paths:
+        assert set(re.findall(r'msgctxt "(.*)"', path.read_text("utf-8"))) <= catalogue().keys()
+
+
 def test_each_message_has_an_entry_and_all_its_fields():
     found = list(calls())
     assert len(found) > 300

@@ -22,7 +22,9 @@ def new_id() -> str:
     return secrets.token_hex(8)
 
 
-class Decision(msgspec.Struct, frozen=True, kw_only=True, tag=str.lower, omit_defaults=True):
+class Decision(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Each kind of decision is stored under its `tag`, which must never change."""
+
     by: str = msgspec.field(default_factory=user)
     at: datetime.datetime = msgspec.field(default_factory=now)
     via: str = ""  # the command, file or page that it came through

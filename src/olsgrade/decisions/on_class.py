@@ -5,7 +5,7 @@ import datetime
 from olsgrade.decisions.base import Decision
 
 
-class Deadline(Decision, frozen=True, kw_only=True):
+class Deadline(Decision, frozen=True, kw_only=True, tag="deadline"):
     due: datetime.datetime | None = None
     zone: str = "UTC"
     penalty: float = 0  # percent of the maximum, for each day begun
@@ -17,33 +17,33 @@ class Deadline(Decision, frozen=True, kw_only=True):
         return self.penalty / 100 if self.due else 0
 
 
-class Extension(Decision, frozen=True, kw_only=True):
+class Extension(Decision, frozen=True, kw_only=True, tag="extension"):
     student: str  # or a member or a team, as `Roll.find` finds them, now or once they turn up
     days: float
 
 
-class DaysLate(Decision, frozen=True, kw_only=True):
+class DaysLate(Decision, frozen=True, kw_only=True, tag="dayslate"):
     """This version came so many days after the deadline. None withdraws that."""
 
     submission: str
     days: float | None
 
 
-class Choice(Decision, frozen=True, kw_only=True):
+class Choice(Decision, frozen=True, kw_only=True, tag="choice"):
     """This version counts. It also brings back any of `among` that had been removed."""
 
     submission: str
     among: list[str]
 
 
-class Move(Decision, frozen=True, kw_only=True):
+class Move(Decision, frozen=True, kw_only=True, tag="move"):
     """These submissions are this student's."""
 
     submissions: list[str]
     student: str
 
 
-class Removal(Decision, frozen=True, kw_only=True):
+class Removal(Decision, frozen=True, kw_only=True, tag="removal"):
     """These submissions do not count. Their copies and marks stay."""
 
     submissions: list[str]

@@ -8,7 +8,7 @@ from olsgrade.decisions.base import Decision
 from olsgrade.words.messages import Message
 
 
-class KeptSheet(Decision, frozen=True, kw_only=True):
+class KeptSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
     """A grade sheet that `export` can use again. `via` is the name of its file."""
 
     copy: str
@@ -22,7 +22,7 @@ class Sent(msgspec.Struct, frozen=True, array_like=True):
     grade: float  # on the LMS's scale
 
 
-class Delivery(Decision, frozen=True, kw_only=True):
+class Delivery(Decision, frozen=True, kw_only=True, tag="delivery"):
     lms: str
     sheet: str  # its copy
     out_of: float
@@ -30,7 +30,7 @@ class Delivery(Decision, frozen=True, kw_only=True):
     rows: dict[str, Sent | None]  # by member; None where we sent nothing, and the LMS has nothing
 
 
-class Handback(Decision, frozen=True, kw_only=True):
+class Handback(Decision, frozen=True, kw_only=True, tag="handback"):
     """What an export wrote, and what to do with it."""
 
     marks: str  # a digest of those that were final

@@ -29,7 +29,7 @@ class OnAnswer(Opinion, frozen=True, kw_only=True):
     answer: str  # `Result.digest`
 
 
-class Mark(OnAnswer, frozen=True, kw_only=True):
+class Mark(OnAnswer, frozen=True, kw_only=True, tag="mark"):
     """Points for one question."""
 
     points: float | None  # with ticks, what they were worth at the time
@@ -49,7 +49,7 @@ class Mark(OnAnswer, frozen=True, kw_only=True):
         return (self.points, self.extra) == (other.points, other.extra) and ticks_agree
 
 
-class Comment(OnAnswer, frozen=True, kw_only=True):
+class Comment(OnAnswer, frozen=True, kw_only=True, tag="comment"):
     text: str
 
     @property
@@ -60,7 +60,7 @@ class Comment(OnAnswer, frozen=True, kw_only=True):
         return self.text == other.text
 
 
-class Item(Opinion, frozen=True, kw_only=True):
+class Item(Opinion, frozen=True, kw_only=True, tag="item"):
     """Adds an item to a question's rubric, or changes it. With no text, it removes it."""
 
     question: str
@@ -76,14 +76,14 @@ class Item(Opinion, frozen=True, kw_only=True):
         return self.text == other.text and (self.points == other.points or not self.text)
 
 
-class Settlement(Decision, frozen=True, kw_only=True):
+class Settlement(Decision, frozen=True, kw_only=True, tag="settlement"):
     """These doubts were looked at, and the marks can stand."""
 
     submission: str
     matters: list[Matter]
 
 
-class Share(Decision, frozen=True, kw_only=True):
+class Share(Decision, frozen=True, kw_only=True, tag="share"):
     """Every answer with this mistake keeps this share of the points. None restores the engine's."""
 
     question: str
@@ -91,7 +91,7 @@ class Share(Decision, frozen=True, kw_only=True):
     share: float | None
 
 
-class Undo(Decision, frozen=True, kw_only=True):
+class Undo(Decision, frozen=True, kw_only=True, tag="undo"):
     """Takes back one change on the marking page: every decision whose id is `CHANGE/...`."""
 
     change: str

@@ -15,14 +15,14 @@ class Bearer(msgspec.Struct, frozen=True, omit_defaults=True):
     submission: str = ""  # of their own, by which they are found after a change of id
 
 
-class Printed(Decision, frozen=True, kw_only=True):
+class Printed(Decision, frozen=True, kw_only=True, tag="printed"):
     """Pages were added to a quiz. Their copy is named after its content, so they cannot change."""
 
     quiz: int
     copy: str
 
 
-class Answered(Decision, frozen=True, kw_only=True):
+class Answered(Decision, frozen=True, kw_only=True, tag="answered"):
     """What was written on a page, by the question's number. An empty text was left blank, and None withdraws."""
 
     page: str
@@ -30,19 +30,19 @@ class Answered(Decision, frozen=True, kw_only=True):
     is_from_file: bool = False
 
 
-class SpareTaken(Decision, frozen=True, kw_only=True):
+class SpareTaken(Decision, frozen=True, kw_only=True, tag="sparetaken"):
     page: str
     bearer: Bearer | None
 
 
-class Discarded(Decision, frozen=True, kw_only=True):
+class Discarded(Decision, frozen=True, kw_only=True, tag="discarded"):
     """Whether this question is dropped for everyone."""
 
     question: int
     is_dropped: bool
 
 
-class Released(Decision, frozen=True, kw_only=True):
+class Released(Decision, frozen=True, kw_only=True, tag="released"):
     """Whether students' feedback shows this quiz."""
 
     quiz: int

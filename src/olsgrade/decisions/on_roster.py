@@ -47,7 +47,7 @@ class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"{self.id} {self.name}".strip()
 
 
-class Roster(Decision, frozen=True, kw_only=True):
+class Roster(Decision, frozen=True, kw_only=True, tag="roster"):
     """A sheet adds to the ones before it, unless it replaces them."""
 
     lms: str  # empty for a list that the instructor made
@@ -56,7 +56,7 @@ class Roster(Decision, frozen=True, kw_only=True):
     is_trusted: bool = False  # the instructor vouched that it fits the work
 
 
-class Absence(Decision, frozen=True, kw_only=True):
+class Absence(Decision, frozen=True, kw_only=True, tag="absence"):
     """Whether a member gets 0 for as long as they have handed in nothing."""
 
     member: str
@@ -64,7 +64,7 @@ class Absence(Decision, frozen=True, kw_only=True):
     despite: Words = ""  # the member's obstacle at the time
 
 
-class Excuse(Decision, frozen=True, kw_only=True):
+class Excuse(Decision, frozen=True, kw_only=True, tag="excuse"):
     """Whether this assignment is left out of a student's term."""
 
     student: str  # a member's id or, without a roster, that of their work

@@ -28,10 +28,10 @@ Change = Literal["removed", "refused", "one-entry"]
 
 
 class Payload(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True):
-    pass
+    """Base of every message. Values are also saved in `cases.json`, so their tags are spelt out and never change."""
 
 
-class Array(Payload, frozen=True):
+class Array(Payload, frozen=True, tag="Array"):
     dtype: Literal["<f8", "<i8", "<c16", "?"]
     shape: Annotated[tuple[Size, ...], msgspec.Meta(max_length=4)]
     data: bytes
@@ -42,14 +42,14 @@ class Array(Payload, frozen=True):
             raise ValueError("the data do not fit the shape")
 
 
-class Stroke(Payload, frozen=True):
+class Stroke(Payload, frozen=True, tag="Stroke"):
     """Straight pieces through `points`, or the endless line through two of them."""
 
     points: list[Point]
     endless: bool = False
 
 
-class Drawing(Payload, frozen=True):
+class Drawing(Payload, frozen=True, tag="Drawing"):
     """What a Matplotlib Axes shows, in data coordinates."""
 
     markers: list[Point]
@@ -62,14 +62,14 @@ class Drawing(Payload, frozen=True):
     new_figure: bool
 
 
-class Other(Payload, frozen=True):
+class Other(Payload, frozen=True, tag="Other"):
     """A value that cannot cross."""
 
     kind: Text  # the name of its type
     flaw: Literal["foreign", "too-big", "irregular"] = "foreign"
 
 
-class Items(Payload, frozen=True):
+class Items(Payload, frozen=True, tag="Items"):
     """A tuple, a list or a dict."""
 
     kind: Literal["tuple", "list", "dict"]
@@ -85,7 +85,7 @@ class Items(Payload, frozen=True):
         return 1 + max((each.nesting for each in self.values if isinstance(each, Items)), default=0)
 
 
-class DataTable(Payload, frozen=True):
+class DataTable(Payload, frozen=True, tag="DataTable"):
     """A DataFrame, or a Series as its one column."""
 
     is_series: bool
