@@ -16,13 +16,13 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from speed import timed
 
-from olsgrade import files
-from olsgrade.authoring import as_it_is, source
-from olsgrade.course import Course
-from olsgrade.diagnosis import edits
-from olsgrade.diagnosis.places import NP
-from olsgrade.notebook import cells, statements
-from olsgrade.results import opening
+from olsgrade.authoring.handout import as_it_is, source
+from olsgrade.common import files
+from olsgrade.grading.course import Course
+from olsgrade.grading.diagnosis.edits import edits
+from olsgrade.grading.diagnosis.edits.places import NP
+from olsgrade.grading.notebook import cells, statements
+from olsgrade.results.storage import opening
 
 NAME = "course"
 

@@ -22,7 +22,7 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from olsgrade.authoring import samples
-from olsgrade.course import Course
+from olsgrade.grading.course import Course
 
 OLSGRADE = Path(sysconfig.get_path("scripts"), "olsgrade")
 ASSIGNMENT = Course(Path(__file__).resolve().parents[1]).assignment("closed-form")

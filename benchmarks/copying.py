@@ -18,12 +18,12 @@ from pathlib import Path
 import labelled
 
 from olsgrade.authoring import samples
-from olsgrade.copying import leaks, pairs
-from olsgrade.copying.phrases import AS_CODE
-from olsgrade.copying.work import Texts
-from olsgrade.course import Course
-from olsgrade.grading import suite
-from olsgrade.results import model_answers
+from olsgrade.grading.course import Course
+from olsgrade.grading.suites import suite
+from olsgrade.results.storage import model_answers
+from olsgrade.teaching.similarity import leaks, pairs
+from olsgrade.teaching.similarity.phrases import AS_CODE
+from olsgrade.teaching.similarity.work import Texts
 
 CLASSES = {20: 10, 300: 3, 3000: 1}  # how many of each size
 DEMO_COPY = "cuts a coat"

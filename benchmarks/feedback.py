@@ -15,12 +15,12 @@ from pathlib import Path
 
 import labelled
 
-from olsgrade.course import Course
-from olsgrade.engine.tasks import Job
-from olsgrade.engine.worker import Worker
-from olsgrade.notebook.cells import Cell
-from olsgrade.sandbox import isolation
-from olsgrade.words.messages import key_of, sentences
+from olsgrade.common.messages import key_of, sentences
+from olsgrade.grading.course import Course
+from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.notebook.cells import Cell
+from olsgrade.sandbox.confinement import isolation
 
 
 def results(folder):

@@ -18,9 +18,9 @@ import labelled
 import matplotlib.pyplot as plt
 import numpy as np
 
-from olsgrade.course import Course
-from olsgrade.grading import sampling, suite, trial
 from olsgrade.grading.catalogue import Method
+from olsgrade.grading.course import Course
+from olsgrade.grading.suites import sampling, suite, trial
 
 
 def compiled(answer):

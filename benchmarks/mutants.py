@@ -22,11 +22,11 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 from numpy.linalg import norm
 
-from olsgrade.authoring import thresholds
-from olsgrade.course import Course
-from olsgrade.grading import sampling, suite
+from olsgrade.authoring.validation import thresholds
 from olsgrade.grading.catalogue import Method
+from olsgrade.grading.course import Course
 from olsgrade.grading.expected import Close, Several
+from olsgrade.grading.suites import sampling, suite
 from olsgrade.grading.variables import Variable
 from olsgrade.ols import matrices, units
 from olsgrade.ols.describe import make_case

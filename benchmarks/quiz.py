@@ -13,9 +13,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from olsgrade.quiz.pages import LETTERS
-from olsgrade.quiz.standing import Quizzes
-from olsgrade.results import opening
+from olsgrade.results.storage import opening
+from olsgrade.teaching.quiz.pages import LETTERS
+from olsgrade.teaching.quiz.standing import Quizzes
 
 
 def guessing(pages):

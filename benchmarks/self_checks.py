@@ -14,11 +14,11 @@ from pathlib import Path
 
 import labelled
 
-from olsgrade.course import Course
-from olsgrade.diagnosis import form, matching
-from olsgrade.grading import sampling, suite, trial
 from olsgrade.grading.catalogue import Method
-from olsgrade.notebook.questions import CHECK_PREFIX
+from olsgrade.grading.course import Course
+from olsgrade.grading.diagnosis import form, matching
+from olsgrade.grading.notebook.questions import CHECK_PREFIX
+from olsgrade.grading.suites import sampling, suite, trial
 
 
 def self_check(lesson, function, source):

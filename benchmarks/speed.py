@@ -23,13 +23,14 @@ from pathlib import Path
 import labelled
 import psutil
 
-from olsgrade.authoring import edition, samples, source
-from olsgrade.course import Course
-from olsgrade.engine.tasks import Job
-from olsgrade.engine.worker import Worker
-from olsgrade.grading import suite
-from olsgrade.notebook.cells import Cell
-from olsgrade.sandbox import isolation
+from olsgrade.authoring import samples
+from olsgrade.authoring.handout import edition, source
+from olsgrade.grading.course import Course
+from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.notebook.cells import Cell
+from olsgrade.grading.suites import suite
+from olsgrade.sandbox.confinement import isolation
 
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 

@@ -16,14 +16,15 @@ import pytest
 from forks import FORKS
 from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
-from olsgrade.course import Course
-from olsgrade.engine.choosing import File
-from olsgrade.engine.tasks import Job, Task
-from olsgrade.engine.worker import Worker
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.notebook.cells import Cell
-from olsgrade.run import pool
-from olsgrade.sandbox import isolation, limits
+from olsgrade.grading.course import Course
+from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.notebook.cells import Cell
+from olsgrade.results.autograde import pool
+from olsgrade.sandbox import limits
+from olsgrade.sandbox.confinement import isolation
 
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 hypothesis.settings.load_profile("seeded")

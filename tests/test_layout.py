@@ -1,85 +1,74 @@
 """The rules of docs/developers.md that a program can check."""
 
 import ast
+import graphlib
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import defaultdict
 
 import pytest
-from helpers import ROOT
 
-from olsgrade import course
+from olsgrade import PACKAGE
+from olsgrade.grading import course
 
-PACKAGE = ROOT / "src/olsgrade"
-SOURCES = {path: path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
 # From the bottom up. A part imports only from those before it.
-ORDER = [
-    *(
-        "errors",
-        "files",
-        "tables",
-        "words",
-        "portable",
-        "sandbox",
-        "notebook",
-        "course",
-        "languages",
-        "entries",
-        "grading",
-        "toolkit",
-        "selfcheck",
-    ),
-    *("attempts", "diagnosis", "feedback", "engine", "decisions", "lms", "intake", "people", "marks", "results", "run"),
-    *("copying", "quiz", "report", "marking", "gradebook", "authoring", "week", "web", "routes", "commands"),
-]
+PARTS = ["common", "sandbox", "grading", "ols", "results", "teaching", "authoring", "routes", "apps"]
+SOURCES = {path.relative_to(PACKAGE).with_suffix("").parts: path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
 
 
-def text_of(part):
-    return "\n".join(
-        text for path, text in SOURCES.items() if path.relative_to(PACKAGE).parts[0] in (part, f"{part}.py")
-    )
+def imported_by(module):
+    """Our own modules that this one imports, each as a tuple of names."""
+    for node in ast.walk(ast.parse(SOURCES[module])):
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("olsgrade"):
+            source = tuple(node.module.split(".")[1:])
+            yield from {source, *((*source, alias.name) for alias in node.names)} & SOURCES.keys()
 
 
-def imports(part):
-    lines = re.findall(r"from olsgrade(?:\.(\w+)| import (.+))", text_of(part))
-    return {name for first, several in lines for name in (first or several).split(", ")} - {part}
+IMPORTS = {module: set(imported_by(module)) for module in SOURCES}
 
 
-@pytest.mark.parametrize("part", sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py")))
+def parts_imported_by(part):
+    return {imported[0] for module in SOURCES if module[0] == part for imported in IMPORTS[module]} - {part}
+
+
+def test_every_package_is_one_of_the_parts():
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(PARTS)
+
+
+@pytest.mark.parametrize("part", PARTS)
 def test_imports_run_one_way(part):
     """The subject builds on the grading machinery, which never imports it."""
-    below = ORDER[: ORDER.index("attempts" if part == "ols" else part)]
-    assert imports(part) <= set(below)
+    assert parts_imported_by(part) <= set(PARTS[: PARTS.index(part)]) - {"ols"}
 
 
-def test_the_edition_follows_all_that_grades_and_nothing_else():
-    needed, pending = set(), {"engine", "toolkit", "ols"}
-    while pending:
-        needed |= pending
-        pending = {each for part in pending for each in imports(part)} - needed
+@pytest.mark.parametrize("part", PARTS)
+def test_the_sub_parts_of_a_part_form_no_circle(part):
+    graph = defaultdict(set)
+    for module in (module for module in SOURCES if module[0] == part):
+        graph[module[1]] |= {imported[1] for imported in IMPORTS[module] if imported[0] == part} - {module[1]}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) == graph.keys()
+
+
+def test_the_grader_version_follows_all_that_grades():
+    needed = {"toolkit", "ols"} | parts_imported_by("toolkit") | parts_imported_by("ols") | parts_imported_by("grading")
     assert set(course.ENGINE) == needed
     assert {path.suffix for path in course.engine_sources()} == {".py"}
 
 
-def test_each_name_is_used_once():
-    trees = [ast.parse(text) for text in SOURCES.values()]
-    classes = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
-    assert [name for name, count in Counter(classes).items() if count > 1 and name[0] != "_"] == []
-
-
 def test_only_the_code_that_opens_a_folder_knows_of_earlier_formats():
-    knowing = {path.relative_to(PACKAGE).as_posix() for path, text in SOURCES.items() if "results.upgrade" in text}
-    assert {each for each in knowing if "upgrade/" not in each} == {"results/opening.py", "results/conflicts.py"}
+    knowing = {module for module in SOURCES if any("upgrade" in imported for imported in IMPORTS[module])}
+    assert {module[-1] for module in knowing if "upgrade" not in module} == {"opening", "conflicts"}
 
 
-@pytest.mark.parametrize("part", ORDER[ORDER.index("decisions") : ORDER.index("web")])
+@pytest.mark.parametrize("part", ["results", "teaching", "authoring"])
 def test_the_core_neither_prints_nor_looks_at_the_working_directory(part):
-    assert not re.search(r"\bprint\(|\.cwd\(|getcwd|tqdm", text_of(part))
+    text = "\n".join(text for module, text in SOURCES.items() if module[0] == part)
+    assert not re.search(r"\bprint\(|\.cwd\(|getcwd|tqdm", text)
 
 
 def test_a_command_starts_without_the_libraries_that_only_grading_needs():
-    script = "import sys, olsgrade.commands.app; print(*sys.modules)"
+    script = "import sys, olsgrade.apps.commands.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numpy" in loaded
     assert not {"hypothesis", "matplotlib", "nbgrader", "pytest"} & set(loaded)

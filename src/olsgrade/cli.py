@@ -6,15 +6,15 @@ import os
 import sys
 from collections.abc import Sequence
 
-from olsgrade.errors import UserError
-from olsgrade.sandbox.isolation import ONE_THREAD
+from olsgrade.common.errors import UserError
+from olsgrade.sandbox.confinement.isolation import ONE_THREAD
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     os.environ.update(ONE_THREAD)  # before NumPy loads
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    from olsgrade.commands.app import app
+    from olsgrade.apps.commands.app import app
 
     try:
         app(argv, prog_name="olsgrade")

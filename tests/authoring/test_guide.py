@@ -13,12 +13,12 @@ import pytest
 from editing import BLOCK, answered, edit, edit_cells, follow
 from helpers import ROOT, SCRIPTS, confined, index, keys, olsgrade, result, rows, save
 
-from olsgrade.course import Course
-from olsgrade.engine.choosing import File
-from olsgrade.engine.tasks import Job, Task
-from olsgrade.engine.worker import Worker
-from olsgrade.feedback.text import feedback
-from olsgrade.sandbox import isolation
+from olsgrade.grading.course import Course
+from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.feedback.text import feedback
+from olsgrade.sandbox.confinement import isolation
 
 FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "Classifier": 2}
 FULL |= {"pass_rate": 1, "boundary": 1, "mean_hours": 1}

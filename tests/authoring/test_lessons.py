@@ -7,8 +7,9 @@ import nbformat
 import pytest
 from helpers import ROOT
 
-from olsgrade.authoring import edition, execution, source
-from olsgrade.course import Course
+from olsgrade.authoring import execution
+from olsgrade.authoring.handout import edition, source
+from olsgrade.grading.course import Course
 
 ASSIGNMENTS = {each.name: each for each in Course(ROOT).assignments}
 WAITING = re.compile(r"^Waiting for Exercise \d+: (\w+) (.*)", re.MULTILINE)

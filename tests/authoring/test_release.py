@@ -8,8 +8,8 @@ import pytest
 from editing import edit, edit_cells
 from helpers import ROOT, olsgrade, save
 
-from olsgrade.authoring import known
-from olsgrade.course import Course
+from olsgrade.authoring.handout import known
+from olsgrade.grading.course import Course
 
 GRAM, FIT = "autograder/closed-form/test_gram.py", "autograder/closed-form/catalogue/fit_ols.py"
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from mutants import WITH_CODE, allowed_inputs, cases_of, compiled, suite_of, survivors
 
-from olsgrade.authoring import thresholds
-from olsgrade.grading import trial
+from olsgrade.authoring.validation import thresholds
+from olsgrade.grading.suites import trial
 
 ROUNDED_HATS = """
 def choose_lambda(X, y, lams):

@@ -6,10 +6,11 @@ import pytest
 from editing import edit, edit_cells
 from helpers import olsgrade, save
 
-from olsgrade.authoring import release, source, validate
+from olsgrade.authoring.handout import release, source
 from olsgrade.authoring.scaffold import SUITE
-from olsgrade.errors import UserError
-from olsgrade.grading import sampling, suite
+from olsgrade.authoring.validation import validate
+from olsgrade.common.errors import UserError
+from olsgrade.grading.suites import sampling, suite
 
 SOLUTION, RELEASED = "solutions/closed-form/closed-form.ipynb", "assignments/closed-form/closed-form.ipynb"
 TEST = "autograder/small/test_double.py"

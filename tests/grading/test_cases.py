@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from helpers import CLOSED_FORM, save
 
-from olsgrade.attempts import remote
-from olsgrade.diagnosis import effort
-from olsgrade.errors import UserError
-from olsgrade.grading import sampling, suite, trial
+from olsgrade.common.errors import UserError
 from olsgrade.grading.case_set import SuiteCases
 from olsgrade.grading.catalogue import Method
+from olsgrade.grading.diagnosis import effort
+from olsgrade.grading.execution import remote
+from olsgrade.grading.suites import sampling, suite, trial
 from olsgrade.ols import exact, matrices, problems
 from olsgrade.sandbox import wire
 

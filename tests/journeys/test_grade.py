@@ -21,8 +21,8 @@ from helpers import (
     save,
 )
 
-from olsgrade.results import opening
-from olsgrade.results.folder import Folder
+from olsgrade.results.storage import opening
+from olsgrade.results.storage.folder import Folder
 
 pytestmark = confined
 

@@ -18,7 +18,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from marking_helpers import change, make, on_page, saved_file, ticking, undoing
 
 from olsgrade.authoring import samples
-from olsgrade.gradebook import database
+from olsgrade.teaching.gradebook import database
 
 ASKED = WRITTEN[0]
 OUT = Path("results/closed-form")

@@ -117,7 +117,7 @@ def test_the_requirements_are_what_the_run_imports():
     package = ROOT / "src/olsgrade"
     pending = [
         package / "routes/gradescope/run.py",
-        *package.glob("sandbox/*.py"),
+        *package.glob("sandbox/**/*.py"),
         *CLOSED_FORM.suites.parent.rglob("*.py"),
     ]
     read, modules = set(), set()

@@ -12,12 +12,12 @@ from editing import BLOCK, edit
 from helpers import ROOT, columns, confined, keys, olsgrade, rows, save, snapshot
 from nbgrader.api import Gradebook
 
-from olsgrade.course import Course
-from olsgrade.engine.choosing import File
-from olsgrade.engine.tasks import Job, Task
-from olsgrade.engine.worker import Worker
-from olsgrade.feedback.text import feedback
-from olsgrade.sandbox import isolation
+from olsgrade.grading.course import Course
+from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.feedback.text import feedback
+from olsgrade.sandbox.confinement import isolation
 
 GUIDE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 TESTS = ["correct_squares", "squares_invalid_input", "correct_sum_of_squares", "sum_of_squares_uses_squares"]

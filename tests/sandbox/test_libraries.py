@@ -7,7 +7,7 @@ import pytest
 from machines import ISOLATIONS, needs_landlock, sandbox_with
 
 from olsgrade.sandbox import limits, wire
-from olsgrade.sandbox.isolation import Isolation
+from olsgrade.sandbox.confinement.isolation import Isolation
 
 DATA = """
 import matplotlib.pyplot as plt, numpy as np

@@ -12,11 +12,12 @@ import pytest
 from helpers import FULL, SCRIPTS, notebook, rows, save
 from machines import ISOLATIONS, needs_landlock, sandbox_with, with_answer
 
-from olsgrade.errors import UserError
-from olsgrade.files import load
-from olsgrade.marks.records import Record
-from olsgrade.sandbox import isolation, landlock, remedies, wire
-from olsgrade.sandbox.isolation import Isolation
+from olsgrade.common.errors import UserError
+from olsgrade.common.files import load
+from olsgrade.results.marks.records import Record
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.confinement import isolation, landlock, remedies
+from olsgrade.sandbox.confinement.isolation import Isolation
 
 PROBE = """
 import contextlib, sys

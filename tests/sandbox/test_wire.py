@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as npst
 from olsgrade.grading.display import show
 from olsgrade.grading.expected import Close, like
 from olsgrade.sandbox import wire
-from olsgrade.sandbox.invoke import Invoker
+from olsgrade.sandbox.child.invoke import Invoker
 
 REPLY = wire.frame(wire.Reply(wire.pack(np.eye(2)), wire.Raised(["E"], "m"), (1.0,)))
 

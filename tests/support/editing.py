@@ -6,7 +6,8 @@ from pathlib import Path
 
 from helpers import ROOT, index, olsgrade, save
 
-from olsgrade.authoring import samples, source
+from olsgrade.authoring import samples
+from olsgrade.authoring.handout import source
 
 BLOCK = re.compile(r"<!-- (file|cell|new cell) (\S+) -->\n```\w+\n(.*?)```", re.DOTALL)
 

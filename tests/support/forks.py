@@ -3,4 +3,6 @@
 import multiprocessing
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "olsgrade.run.pool", "olsgrade.engine.engine"])
+FORKS.set_forkserver_preload(
+    ["nbgrader.apps.nbgraderapp", "olsgrade.results.autograde.pool", "olsgrade.grading.engine.engine"]
+)

@@ -12,14 +12,14 @@ from unittest import mock
 import pytest
 
 from olsgrade import cli
+from olsgrade.apps.commands import terminal
 from olsgrade.authoring import samples
-from olsgrade.commands import terminal
-from olsgrade.course import Course
-from olsgrade.notebook import cells
-from olsgrade.results import opening
-from olsgrade.sandbox import isolation
-from olsgrade.words.doubts import Doubt
-from olsgrade.words.messages import Message, key_of
+from olsgrade.common.doubts import Doubt
+from olsgrade.common.messages import Message, key_of
+from olsgrade.grading.course import Course
+from olsgrade.grading.notebook import cells
+from olsgrade.results.storage import opening
+from olsgrade.sandbox.confinement import isolation
 
 ROOT = Path(__file__).resolve().parents[2]
 SCRIPTS = Path(sysconfig.get_path("scripts"))

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from olsgrade.course import PACKAGE
-from olsgrade.sandbox import isolation, landlock
-from olsgrade.sandbox.isolation import Isolation
+from olsgrade import PACKAGE
+from olsgrade.sandbox.confinement import isolation, landlock
+from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox
 
 CAN_CONFINE = not isolation.obstacle()

@@ -12,12 +12,12 @@ from pathlib import Path
 import msgspec
 from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
 
-from olsgrade.course import Course
-from olsgrade.marking import live
-from olsgrade.marking.board import Painter
-from olsgrade.marking.changes import AnyChange
-from olsgrade.results.folder import Folder
-from olsgrade.week.desk import Desk
+from olsgrade.grading.course import Course
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.marking import live
+from olsgrade.teaching.marking.board import Painter
+from olsgrade.teaching.marking.changes import AnyChange
+from olsgrade.teaching.steps.desk import Desk
 
 ASKED = WRITTEN[0]
 CLOCK = itertools.count(1)

@@ -1,1 +1,1 @@
-"""Tools for whoever edits the course: release, validate, and sample notebooks."""
+"""Makes, translates and proves a course."""

@@ -8,8 +8,8 @@ import nbclient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from olsgrade import files
-from olsgrade.words.messages import Message, message
+from olsgrade.common import files
+from olsgrade.common.messages import Message, message
 
 KERNEL = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
 

@@ -5,8 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from olsgrade import files
-from olsgrade.course import Course
+from olsgrade.common import files
+from olsgrade.grading.course import Course
 
 FILE = "ORIGIN.txt"
 

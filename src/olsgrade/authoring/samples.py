@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from olsgrade import files
-from olsgrade.course import Assignment
-from olsgrade.grading import suite
-from olsgrade.notebook.lesson import Lesson
+from olsgrade.common import files
+from olsgrade.grading.course import Assignment
+from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.suites import suite
 
 PROSE = Path(__file__).with_name("sample_answers")  # a file for each written question, with %%% between the answers
 SKETCH = "sketch.svg"

@@ -5,12 +5,12 @@ import keyword
 import re
 from typing import Any
 
-from olsgrade import files
-from olsgrade.authoring import source
-from olsgrade.course import Assignment
-from olsgrade.errors import UserError
-from olsgrade.notebook.questions import CHECK_PREFIX
-from olsgrade.notebook.set_up import MARKER
+from olsgrade.authoring.handout import source
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.grading.course import Assignment
+from olsgrade.grading.notebook.questions import CHECK_PREFIX
+from olsgrade.grading.notebook.set_up import MARKER
 
 INTRODUCTION = """\
 # {assignment}

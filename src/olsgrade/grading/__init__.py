@@ -1,1 +1,1 @@
-"""What an author imports, and the verdict on an answer. Knows no least squares."""
+"""Takes one notebook to its marks and feedback. It knows nothing of least squares, or of the rest of the class."""

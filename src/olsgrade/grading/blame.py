@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Iterator
 from pathlib import Path
 
-from olsgrade.errors import UserError
+from olsgrade.common.errors import UserError
 
 ONLY_ASSERT_AGREES = "A check cannot look at the student's result itself. Pass the call to assert_agrees(...)."
 # The first pattern that is found in "ErrorType: message" gives the remedy.

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from olsgrade.common.messages import Message, Words
 from olsgrade.grading.blame import UnusableError
 from olsgrade.sandbox import wire
-from olsgrade.words.messages import Message, Words
 
 BY_HAND = 160  # characters of numbers that a reader will still work through
 

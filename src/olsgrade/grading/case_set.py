@@ -2,9 +2,9 @@
 
 import msgspec
 
-from olsgrade.files import Stored
+from olsgrade.common.files import Stored
+from olsgrade.common.messages import Words
 from olsgrade.grading.case import Case
-from olsgrade.words.messages import Words
 
 
 class SuiteCases(msgspec.Struct, frozen=True):

@@ -15,15 +15,15 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
+from olsgrade.common.messages import message
+from olsgrade.common.notebook_rules.models import as_function, parameters_of
+from olsgrade.common.notebook_rules.tables import is_table
 from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import Case, UnfairError, packed
 from olsgrade.grading.expected import TOLERANCE, Expected, like
 from olsgrade.grading.findings import Mistake
-from olsgrade.portable.models import as_function, parameters_of
-from olsgrade.portable.tables import is_table
 from olsgrade.sandbox import wire
-from olsgrade.sandbox.invoke import Invoker
-from olsgrade.words.messages import message
+from olsgrade.sandbox.child.invoke import Invoker
 
 F = TypeVar("F", bound=Callable[..., Any])
 REMEMBERED = 2000

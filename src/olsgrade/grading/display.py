@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from olsgrade.common.messages import Words, message
 from olsgrade.sandbox import wire
-from olsgrade.words.messages import Words, message
 
 MAX_SHOWN = 80
 DIGITS = 8  # None shows as many as it takes to tell a number from every other

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from olsgrade.common.messages import Message, Words, message
+from olsgrade.common.notebook_rules.results import axis_fault, error_of, is_close, items_in
+from olsgrade.common.notebook_rules.tables import is_table, table_flaw
 from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.case import require
 from olsgrade.grading.display import described, show, show_numbers
-from olsgrade.portable.results import axis_fault, error_of, is_close, items_in
-from olsgrade.portable.tables import is_table, table_flaw
 from olsgrade.sandbox import wire
-from olsgrade.words.messages import Message, Words, message
 
 SHARP = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
 TOLERANCE = 1e-8  # where an author gives none

@@ -6,10 +6,10 @@ from typing import Literal, Self
 import msgspec
 from msgspec.structs import replace
 
-from olsgrade import files
-from olsgrade.notebook.questions import EXERCISE, WRITTEN, Question
-from olsgrade.words.doubts import Doubt
-from olsgrade.words.messages import ENGLISH, Message, Words, brief, message
+from olsgrade.common import files
+from olsgrade.common.doubts import Doubt
+from olsgrade.common.messages import ENGLISH, Message, Words, brief, message
+from olsgrade.grading.notebook.questions import EXERCISE, WRITTEN, Question
 
 Status = Literal["right", "partly right", "wrong", "not attempted", "barred", "not graded", "awaits marking"]
 VERDICTS = {

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from olsgrade.course import QUIZ, Assignment
 from olsgrade.grading.blame import UnusableError, blaming
+from olsgrade.grading.course import QUIZ, Assignment
 
 Draw = TypeVar("Draw", bound=Callable[[np.random.Generator], Any])
 

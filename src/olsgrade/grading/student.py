@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec.structs import replace
 
+from olsgrade.common.messages import Message, message
 from olsgrade.grading.case import Case
 from olsgrade.grading.expected import Expected, Fault, like
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
-from olsgrade.words.messages import Message, message
 
 Caller = Callable[[wire.Call], wire.Reply]
 

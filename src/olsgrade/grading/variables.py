@@ -7,14 +7,14 @@ from typing import Any
 
 import pytest
 
+from olsgrade.common.messages import Message, Words, message
+from olsgrade.common.notebook_rules.results import number_in, option_in
 from olsgrade.grading.blame import UnusableError
 from olsgrade.grading.catalogue import Exercise, Method
 from olsgrade.grading.expected import Expected, Fault
 from olsgrade.grading.findings import Mistake
 from olsgrade.grading.student import StudentCode, assert_agrees
-from olsgrade.portable.results import number_in, option_in
 from olsgrade.sandbox import wire
-from olsgrade.words.messages import Message, Words, message
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.case import Case
 from olsgrade.sandbox import wire
-from olsgrade.words.messages import Message, Words, message
 
 ILL_CONDITIONED = 1e6  # of XᵀX
 

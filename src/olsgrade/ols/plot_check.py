@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from olsgrade.common.notebook_rules.figure import describe
+from olsgrade.grading.selfcheck.calling import Answer, Tryout
+from olsgrade.grading.selfcheck.failure import CAUSE
+from olsgrade.grading.selfcheck.state import NOTEBOOK
 from olsgrade.ols.fit_plot import PlotJudge
-from olsgrade.portable.figure import describe
-from olsgrade.selfcheck.calling import Answer, Tryout
-from olsgrade.selfcheck.failure import CAUSE
-from olsgrade.selfcheck.state import NOTEBOOK
 
 
 def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[float], b_true: list[float]) -> None:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.display import show
 from olsgrade.grading.expected import Expected, Fault, instead
 from olsgrade.ols.exact import Floats
 from olsgrade.ols.fit_plot import Flaw, PlotJudge
 from olsgrade.sandbox.wire import Drawing, Value
-from olsgrade.words.messages import Message, Words, message
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from olsgrade.portable.results import numbers_in
-from olsgrade.selfcheck.calling import Answer, Tryout, shown
-from olsgrade.selfcheck.failure import CAUSE, Failure
-from olsgrade.selfcheck.hints import error_rows, is_deliberate
-from olsgrade.selfcheck.judging import require_numbers
-from olsgrade.selfcheck.outcomes import outcome_of
-from olsgrade.selfcheck.state import NOTEBOOK
+from olsgrade.common.notebook_rules.results import numbers_in
+from olsgrade.grading.selfcheck.calling import Answer, Tryout, shown
+from olsgrade.grading.selfcheck.failure import CAUSE, Failure
+from olsgrade.grading.selfcheck.hints import error_rows, is_deliberate
+from olsgrade.grading.selfcheck.judging import require_numbers
+from olsgrade.grading.selfcheck.outcomes import outcome_of
+from olsgrade.grading.selfcheck.state import NOTEBOOK
 
 
 def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:

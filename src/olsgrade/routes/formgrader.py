@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from olsgrade.errors import UserError
-from olsgrade.gradebook import sync
-from olsgrade.results.folder import Folder
-from olsgrade.week.desk import Desk
-from olsgrade.words.messages import Message
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.gradebook import sync
+from olsgrade.teaching.steps.desk import Desk
 
 SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
 

@@ -9,20 +9,20 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.plugins import ExportPlugin
 
-from olsgrade import entries
-from olsgrade.authoring import edition, source
-from olsgrade.course import Assignment, Course
-from olsgrade.errors import UserError
-from olsgrade.gradebook import autograded
-from olsgrade.intake import layouts
-from olsgrade.marks.final import Final
-from olsgrade.results import filing, opening
-from olsgrade.run import batch
-from olsgrade.sandbox import isolation
-from olsgrade.tables import as_text
-from olsgrade.week import grade
-from olsgrade.week.desk import Desk
-from olsgrade.words.messages import ENGLISH
+from olsgrade.authoring.handout import edition, source
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import ENGLISH
+from olsgrade.common.tables import as_text
+from olsgrade.grading import entries
+from olsgrade.grading.course import Assignment, Course
+from olsgrade.results.autograde import batch
+from olsgrade.results.intake import layouts
+from olsgrade.results.marks.final import Final
+from olsgrade.results.storage import filing, opening
+from olsgrade.sandbox.confinement import isolation
+from olsgrade.teaching.gradebook import autograded
+from olsgrade.teaching.steps import grade
+from olsgrade.teaching.steps.desk import Desk
 
 WAIT_FOR_LOCK = 120
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from olsgrade.errors import UserError
+from olsgrade.common.errors import UserError
 
 if TYPE_CHECKING:
     from olsgrade.routes.pytest_runs import Graded
@@ -60,7 +60,7 @@ class SuiteFile(pytest.Module):
     """It is loaded as grading loads it, and not imported."""
 
     def collect(self) -> Iterator["CheckItem"]:
-        from olsgrade.grading import suite
+        from olsgrade.grading.suites import suite
         from olsgrade.routes import pytest_runs
 
         try:

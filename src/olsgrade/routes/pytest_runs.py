@@ -10,22 +10,22 @@ from typing import Any
 import hypothesis
 from hypothesis import HealthCheck
 
-from olsgrade import entries
-from olsgrade.attempts.attempt import Attempt
-from olsgrade.course import Assignment, Course
-from olsgrade.engine.tasks import Job, Task
-from olsgrade.engine.worker import Worker
-from olsgrade.errors import UserError
-from olsgrade.feedback.pasting import paste
-from olsgrade.feedback.text import feedback
-from olsgrade.grading import display, sampling
+from olsgrade.common.errors import UserError
+from olsgrade.grading import display, entries
 from olsgrade.grading.blame import blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.catalogue import inside
+from olsgrade.grading.course import Assignment, Course
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.execution.attempt import Attempt
+from olsgrade.grading.feedback.pasting import paste
+from olsgrade.grading.feedback.text import feedback
 from olsgrade.grading.student import Verdict
-from olsgrade.grading.suite import Check, Suite
-from olsgrade.intake import candidates
-from olsgrade.sandbox import isolation
+from olsgrade.grading.suites import sampling
+from olsgrade.grading.suites.suite import Check, Suite
+from olsgrade.results.intake import candidates
+from olsgrade.sandbox.confinement import isolation
 
 
 class CounterexampleError(Exception):

@@ -13,8 +13,9 @@ from typing import Any
 
 import psutil
 
-from olsgrade.sandbox import remedies, unconfined, wire
-from olsgrade.sandbox.isolation import ONE_THREAD, Isolation
+from olsgrade.sandbox import unconfined, wire
+from olsgrade.sandbox.confinement import remedies
+from olsgrade.sandbox.confinement.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
 from olsgrade.sandbox.server import PLAIN, WITH_SHELL
 

@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import psutil
 
-from olsgrade.sandbox import limits, scratch, wire
-from olsgrade.words.messages import Message, message
+from olsgrade.common.messages import Message, message
+from olsgrade.sandbox import limits, wire
+from olsgrade.sandbox.confinement import scratch
 
 TICK = 0.05
 

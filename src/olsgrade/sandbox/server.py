@@ -14,11 +14,12 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from olsgrade.sandbox import remedies, scratch, wire
-from olsgrade.sandbox.isolation import Isolation
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.confinement import remedies, scratch
+from olsgrade.sandbox.confinement.isolation import Isolation
 
 if TYPE_CHECKING:
-    from olsgrade.sandbox.confine import Confinement
+    from olsgrade.sandbox.confinement.confine import Confinement
 
 PLAIN, WITH_SHELL = b"+", b"s"  # how a child is asked for
 WARM_UP = """
@@ -50,7 +51,8 @@ def main(isolation: str, *hidden: str) -> None:
 
 def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: list[Path]) -> None:
     gc.disable()  # what is loaded now stays, so a search for garbage would only take time
-    from olsgrade.sandbox import child, confine  # Matplotlib reads the environment when it is imported
+    from olsgrade.sandbox.child import child  # Matplotlib reads the environment when it is imported
+    from olsgrade.sandbox.confinement import confine  # Matplotlib reads the environment when it is imported
 
     channel = wire.Channel(control, wire.TO_CHILD)
     session = child.Guest(channel, wire.Begin())
@@ -79,7 +81,7 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
 
 @functools.cache
 def _warm_shell(folder: Path) -> None:
-    from olsgrade.sandbox import shell
+    from olsgrade.sandbox.child import shell
 
     shell.made().run_cell("None")
     scratch.wipe(folder)
@@ -88,7 +90,8 @@ def _warm_shell(folder: Path) -> None:
 
 def _be_child(connection: socket.socket, confinement: "Confinement") -> NoReturn:
     """The first message is empty if the child is confined. If not, it says why, and nothing is run."""
-    from olsgrade.sandbox import child, proof
+    from olsgrade.sandbox.child import child
+    from olsgrade.sandbox.confinement import proof
 
     try:
         os.dup2(0, 2)

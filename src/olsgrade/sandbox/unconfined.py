@@ -19,7 +19,7 @@ def main(descriptor: str) -> None:
     watcher = threading.Thread(target=_leave_with_grader, args=(lifeline, os.getcwd()))
     watcher.start()
     with contextlib.suppress(EOFError, OSError):
-        from olsgrade.sandbox import child  # slow, so only once the watcher runs
+        from olsgrade.sandbox.child import child  # slow, so only once the watcher runs
 
         child.serve(connection)
     watcher.join()

@@ -9,15 +9,16 @@ from pathlib import Path
 
 import msgspec
 
-from olsgrade import files
-from olsgrade.course import PACKAGE, TRANSLATIONS, Assignment
-from olsgrade.errors import UserError
-from olsgrade.grading import sampling, suite
+from olsgrade import PACKAGE
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message, message
 from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.course import TRANSLATIONS, Assignment
+from olsgrade.grading.suites import sampling, suite
+from olsgrade.results.autograde import batch
 from olsgrade.routes.gradescope.run import SETTINGS, Settings
-from olsgrade.run import batch
-from olsgrade.week.desk import Desk
-from olsgrade.words.messages import Message, message
+from olsgrade.teaching.steps.desk import Desk
 
 # What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
@@ -56,7 +57,7 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
         files.writing(target) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
-        for script in _files_in(PACKAGE / "routes" / "gradescope_files"):
+        for script in _files_in(PACKAGE / "routes" / "gradescope" / "scripts"):
             member = zipfile.ZipInfo(script.name)
             member.create_system, member.external_attr = 3, 0o100755 << 16
             archive.writestr(member, script.read_text("utf-8"))

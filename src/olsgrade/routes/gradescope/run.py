@@ -11,16 +11,17 @@ from typing import Any
 
 import msgspec
 
-from olsgrade import entries, files, languages
-from olsgrade.course import Course
-from olsgrade.engine.tasks import Job, Task
-from olsgrade.engine.worker import Worker
-from olsgrade.feedback.text import feedback
+from olsgrade.common import files
+from olsgrade.common.messages import AS_WRITTEN, Message, worded
+from olsgrade.grading import entries, languages
+from olsgrade.grading.course import Course
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.feedback.text import feedback
 from olsgrade.grading.findings import ExerciseResult, Findings
-from olsgrade.intake import candidates
-from olsgrade.sandbox import isolation
-from olsgrade.sandbox.isolation import Isolation
-from olsgrade.words.messages import AS_WRITTEN, Message, worded
+from olsgrade.results.intake import candidates
+from olsgrade.sandbox.confinement import isolation
+from olsgrade.sandbox.confinement.isolation import Isolation
 
 SETTINGS = "settings.json"
 

@@ -1,0 +1,38 @@
+"""The list of commands."""
+
+import importlib.metadata
+from typing import Annotated
+
+import typer
+
+from olsgrade.apps.commands import authoring, grading, marking, page, quiz, returning
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
+app.command("open")(page.open_page)
+for command in (
+    page.status,
+    *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
+    quiz.quiz,
+    *(returning.roster, returning.deadline, returning.export, returning.term, returning.gradescope),
+    *(authoring.init, authoring.add, authoring.release, authoring.translate, authoring.validate),
+):
+    app.command()(command)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"olsgrade {importlib.metadata.version('olsgrade')}")
+        raise typer.Exit
+
+
+@app.callback()
+def olsgrade(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """An autograded course on ordinary least squares."""

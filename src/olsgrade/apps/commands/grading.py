@@ -1,0 +1,104 @@
+"""Commands that grade a class, and put right who is who."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from olsgrade.apps.commands.options import (
+    AssignmentName,
+    Jobs,
+    Out,
+    Results,
+    Seed,
+    Unconfined,
+    Who,
+    at_most_one,
+    flag,
+    student_id,
+)
+from olsgrade.apps.commands.terminal import course, desk_at, progress_bar, say
+from olsgrade.authoring.demo import grade_sample_class
+from olsgrade.common.errors import UserError
+from olsgrade.sandbox.confinement import isolation
+from olsgrade.teaching.steps import grade as grading
+from olsgrade.teaching.steps import mark, students, uploads
+from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.office import DEMO
+
+
+def demo(
+    assignment: AssignmentName = "closed-form",
+    out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path(DEMO),
+    jobs: Jobs = None,
+) -> None:
+    """Make a sample class and grade it."""
+    with progress_bar() as progress:
+        said = grade_sample_class(
+            desk_at(out), course().assignment(assignment), Grading(isolation.for_our_own(), jobs, None, progress)
+        )
+    say(said)
+
+
+def grade(
+    assignment: AssignmentName,
+    paths: Annotated[
+        list[Path] | None, Argument(metavar="[PATH]...", help="A notebook, a folder, a zip or a sheet. None regrades.")
+    ] = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    seed: Seed = None,
+    student: Annotated[
+        str | None, Option(parser=student_id, metavar="ID", help="All the paths are this student's.")
+    ] = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Grade a class."""
+    chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
+    with progress_bar() as progress:
+        desk, run = desk_at(out or chosen.results), Grading(kind, jobs, seed, progress)
+        if paths or student:
+            said = grading.grade(desk, chosen, paths or [], run, student)
+        else:
+            said = uploads.grade_all(desk, chosen, run)
+    say(said)
+
+
+def student(
+    results: Results,
+    who: Who,
+    choose: Annotated[int | None, Option(min=1, metavar="N", help="Let version N count.")] = None,
+    rename: Annotated[str | None, Option(parser=student_id, metavar="ID", help="Give the student a new id.")] = None,
+    merge_into: Annotated[str | None, Option(metavar="ID", help="Give their versions to another student.")] = None,
+    remove: Annotated[bool, flag("--remove", "Leave the student out. Their files and marks are kept.")] = False,
+    version: Annotated[int | None, Option(min=1, metavar="N", help="Rename, merge or remove only version N.")] = None,
+) -> None:
+    """List a student's versions, choose one, or rename, merge or remove the student."""
+    at_most_one(choose=choose, rename=rename, merge_into=merge_into, remove=remove)
+    desk = desk_at(results)
+    if rename:
+        say(students.rename(desk, who, version, rename))
+    elif merge_into:
+        say(students.merge(desk, who, version, merge_into))
+    elif remove:
+        say(students.remove(desk, who, version))
+    elif version:
+        raise UserError("--version goes with --rename, --merge-into or --remove.")
+    else:
+        say(students.choose(desk, who, choose) if choose else students.show(desk, who))
+
+
+def report(results: Results) -> None:
+    """Write grades.csv and the pages again."""
+    say(mark.report(desk_at(results)))
+
+
+def appeal(
+    results: Results,
+    who: Who,
+    exercise: Annotated[str, Argument(metavar="EXERCISE")],
+    everything: Annotated[bool, flag("--all", "Show every failing case, and not one for each check.")] = False,
+    unconfined: Unconfined = False,
+) -> None:
+    """Replay one student's exercise on the saved cases."""
+    say(grading.appeal(desk_at(results), who, exercise, isolation.for_students(unconfined), everything))

@@ -1,0 +1,71 @@
+"""Commands for marking by hand."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from olsgrade.apps.commands import page
+from olsgrade.apps.commands.options import NoBrowser, Port, Results, Who, at_most_one, flag
+from olsgrade.apps.commands.terminal import desk_at, say
+from olsgrade.common.errors import UserError
+from olsgrade.teaching.steps import mark as marking
+from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.office import Office
+
+FORMGRADER_PORT = 8888
+WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends
+
+
+def mark(
+    results: Results,
+    more: Annotated[list[Path] | None, Argument(metavar="[FILE]...", help="More files for --import.")] = None,
+    pack: Annotated[
+        int | None, Option(min=1, metavar="N", help="Write the page as N files, for other markers.")
+    ] = None,
+    by: Annotated[Literal["question", "share"] | None, Option(help="How --pack splits the work.")] = None,
+    import_: Annotated[
+        list[Path] | None, Option("--import", metavar="FILE", help="Enter markers' files or CSV files.")
+    ] = None,
+    formgrader: Annotated[bool, flag("--formgrader", "Open nbgrader's formgrader instead.")] = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+) -> None:
+    """Open the marking page, to mark written answers or override a mark."""
+    at_most_one(pack=pack, import_=import_, formgrader=formgrader)
+    if by and not pack:
+        raise UserError("--by goes with --pack.")
+    if more and not import_:
+        raise UserError(f"To enter {more[0]}, put --import before it.")
+    desk = desk_at(results)
+    if pack:
+        say(marking.pack(desk, pack, by_question=by != "share"))
+    elif import_:
+        say(marking.import_marks(desk, [*import_, *(more or ())]))
+    else:
+        (_formgrader if formgrader else _marking_page)(desk, port, in_browser=not no_browser)
+        say(marking.report(desk, everything=False, wait=WAIT_FOR_LOCK))
+
+
+def resolve(
+    results: Results,
+    who: Who,
+    drop_old_marks: Annotated[bool, flag("--drop-old-marks", "First drop the manual marks that are in doubt.")] = False,
+    zero: Annotated[bool, flag("--zero", "Give 0 for a file that cannot be graded.")] = False,
+) -> None:
+    """Let a flagged student's marks stand."""
+    at_most_one(zero=zero, drop_old_marks=drop_old_marks)
+    say(marking.zero(desk_at(results), who) if zero else marking.resolve(desk_at(results), who, drop_old_marks))
+
+
+def _marking_page(desk: Desk, port: int | None, in_browser: bool) -> None:
+    marking.report(desk, everything=False)  # which also refuses a folder without results
+    office = Office(desk.course, desk)
+    page.serve(office, desk.path, f"a/{office.name_of(desk)}/marking", port, in_browser)
+
+
+def _formgrader(desk: Desk, port: int | None, in_browser: bool) -> None:
+    from olsgrade.routes import formgrader
+
+    say([*formgrader.prepare(desk), "Press Ctrl-C when you are done."])
+    formgrader.serve(desk, FORMGRADER_PORT if port is None else port, in_browser)

@@ -1,0 +1,31 @@
+"""Commands that show the whole course."""
+
+from pathlib import Path
+
+from olsgrade.apps.commands.options import NoBrowser, Port, Unconfined
+from olsgrade.apps.commands.terminal import course, say
+from olsgrade.teaching.steps import status as standing
+from olsgrade.teaching.steps.office import Office
+
+
+def open_page(port: Port = None, no_browser: NoBrowser = False, unconfined: Unconfined = False) -> None:
+    """Open the page from which the whole term is run."""
+    office = Office(course())
+    serve(office, office.course.results, "", port, not no_browser, unconfined)
+
+
+def status() -> None:
+    """Print where each assignment stands, and what comes next."""
+    say(standing.show(Office(course())))
+
+
+def serve(
+    office: Office, home: Path, screen: str, port: int | None, in_browser: bool, unconfined: bool = False
+) -> None:
+    """Until Ctrl-C. Each `home` has a usual port."""
+    from olsgrade.apps.web import server, site  # slow to import
+
+    ports = server.usual_ports(home) if port is None else [port]
+    page = server.Server(site.Site(office, unconfined), ports, screen)
+    say([f"Your page is at {page.address}", "Press Ctrl-C when you are done. Everything is saved as you go."])
+    page.serve(in_browser)

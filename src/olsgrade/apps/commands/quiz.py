@@ -1,0 +1,45 @@
+"""The command for the quiz."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from olsgrade.apps.commands.options import Column, Maximum, Results, Unconfined
+from olsgrade.apps.commands.terminal import desk_at, progress_bar, say
+from olsgrade.common.errors import UserError
+from olsgrade.sandbox.confinement import isolation
+from olsgrade.teaching.steps import quiz as quizzes
+from olsgrade.teaching.steps.export import Choices
+from olsgrade.teaching.steps.grade import Grading
+
+
+def quiz(
+    results: Results,
+    resit: Annotated[int, Option(min=0, metavar="N", help="Make, release or give a spare page of resit N.")] = 0,
+    import_: Annotated[list[Path] | None, Option("--import", metavar="FILE", help="Answers, as in key.csv.")] = None,
+    spare: Annotated[list[str] | None, Option(metavar="PAGE=STUDENT", help="Who took a spare page.")] = None,
+    drop: Annotated[list[str] | None, Option(metavar="N", help="Drop question N for everyone.")] = None,
+    restore: Annotated[list[str] | None, Option(metavar="N", help="Let it count again.")] = None,
+    release: Annotated[bool | None, Option("--release/--withhold", help="Show it on the feedback, or not.")] = None,
+    export: Annotated[Path | None, Option(metavar="SHEET", help="Fill in the LMS's sheet for the quiz.")] = None,
+    column: Column = None,
+    maximum: Maximum = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Write a page of questions for each student, with a key. Or enter the answers, and export the marks."""
+    if (column or maximum) and not export:
+        raise UserError("--column and --max go with --export.")
+    desk, typed = desk_at(results), quizzes.Changes(import_ or (), drop or (), restore or (), spare or (), release)
+    if typed != quizzes.Changes():
+        say(quizzes.change(desk, typed, resit))
+    elif not export:
+        with desk.reading() as folder:
+            assignment = desk.course.assignment(folder.register.assignment)
+        with progress_bar() as progress:
+            said = quizzes.write(
+                desk, assignment, Grading(isolation.for_students(unconfined), progress=progress), resit
+            )
+        say(said)
+    if export:
+        say(quizzes.export(desk, export, Choices(column, maximum)))

@@ -1,0 +1,109 @@
+"""Commands for the roster and for lateness, and those that take marks back to the LMS."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from olsgrade.apps.commands.options import (
+    AssignmentName,
+    Column,
+    Maximum,
+    NewFolder,
+    Out,
+    Results,
+    Seed,
+    TrustIds,
+    flag,
+)
+from olsgrade.apps.commands.terminal import course, desk_at, say
+from olsgrade.common.errors import UserError
+from olsgrade.teaching.steps import deadline as deadlines
+from olsgrade.teaching.steps import export as exports
+from olsgrade.teaching.steps import roster as rosters
+from olsgrade.teaching.steps import term as terms
+from olsgrade.teaching.steps.deadline import Lateness
+from olsgrade.teaching.steps.roster import GivenSheet
+
+Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
+
+
+def roster(
+    results: Results,
+    sheet: Annotated[
+        Path | None, Argument(metavar="[SHEET]", help="The LMS's grade sheet, or a list of your own.")
+    ] = None,
+    replace: Annotated[bool, flag("--replace", "Forget the sheets that were taken in before.")] = False,
+    zero_absent: Annotated[bool, flag("--zero-absent", "Give 0 to all who have handed in nothing.")] = False,
+    zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Give 0 to one absent student.")] = None,
+    no_zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Take that 0 back.")] = None,
+    excuse: Annotated[list[str] | None, Option(metavar="STUDENT", help="Leave this out of their term.")] = None,
+    no_excuse: Annotated[list[str] | None, Option(metavar="STUDENT", help="Take that back.")] = None,
+    add: Annotated[list[str] | None, Option(metavar="STUDENT", help="Add one whose work matches nobody.")] = None,
+    column: Column = None,
+    trust_ids: TrustIds = False,
+    assignment: NewFolder = None,
+) -> None:
+    """Take in or show the list of the class, give 0 to absent students, and excuse others."""
+    if (replace or trust_ids) and not sheet:
+        raise UserError("--replace and --trust-ids go with a sheet.")
+    typed = rosters.Attendance(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
+    if sheet or typed != rosters.Attendance():
+        given = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
+        say(rosters.change(desk_at(results), given, typed, assignment))
+    else:
+        say(rosters.show(desk_at(results)))
+
+
+def deadline(
+    results: Results,
+    due: Annotated[str | None, Option(metavar="TIME", help="Like '2027-01-15 23:59', or 'none'.")] = None,
+    zone: Annotated[str | None, Option(metavar="NAME", help="Like Europe/Brussels.")] = None,
+    penalty: Annotated[float | None, Option(metavar="PERCENT", help="Of the maximum, for each day begun.")] = None,
+    grace: Annotated[float | None, Option(metavar="MINUTES", help="Taken off any lateness.")] = None,
+    extend: Annotated[list[str] | None, Option(metavar="STUDENT=DAYS", help="An extension. May be repeated.")] = None,
+    late: Annotated[list[str] | None, Option(metavar="STUDENT=DAYS", help="Days late. May be repeated.")] = None,
+    late_from: Annotated[Path | None, Option(metavar="FILE", help="A CSV file with student and days_late.")] = None,
+    assignment: NewFolder = None,
+) -> None:
+    """Set or show the due date, the late penalty, extensions and days late."""
+    desk, typed = desk_at(results), Lateness(due, zone, penalty, grace, extend or (), late or (), late_from)
+    say(deadlines.show(desk) if typed == Lateness() else deadlines.change(desk, typed, assignment))
+
+
+def export(
+    results: Results,
+    sheet: Annotated[
+        Path | None, Argument(metavar="[SHEET]", help="As downloaded. None uses the last one again.")
+    ] = None,
+    maximum: Maximum = None,
+    column: Column = None,
+    trust_ids: TrustIds = False,
+) -> None:
+    """Fill in the LMS's grade sheet, and pack the feedback."""
+    say(exports.export(desk_at(results), sheet, exports.Choices(column, maximum, trust_ids)))
+
+
+def term(
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="The folders that `grade` wrote.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The table to write.")] = Path("term.csv"),
+    weight: Annotated[list[str] | None, Option(metavar="NAME=W", help="An assignment's. The default is 1.")] = None,
+    drop_lowest: Annotated[int, Option(min=0, metavar="N", help="Leave out each student's N lowest.")] = 0,
+    out_of: Annotated[float, Option(metavar="N", help="The scale of the term's mark.")] = 100,
+) -> None:
+    """Write one table of final marks over several assignments."""
+    say(terms.write(list(map(desk_at, folders)), out, terms.weighing(weight or [], drop_lowest, out_of)))
+
+
+def gradescope(
+    assignment: AssignmentName,
+    out: Out = None,
+    seed: Seed = None,
+    visibility: Annotated[Visibility, Option(help="When students see their results.")] = "visible",
+    package: Annotated[list[str] | None, Option(metavar="NAME", help="Also ship this installed package.")] = None,
+) -> None:
+    """Build the autograder zip for Gradescope."""
+    from olsgrade.routes.gradescope import archive
+
+    chosen = course().assignment(assignment)
+    say(archive.make(desk_at(out or chosen.results), chosen, seed, visibility, package or []))

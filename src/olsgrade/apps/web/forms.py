@@ -1,0 +1,82 @@
+"""Reads what a form sends."""
+
+import contextlib
+import math
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from flask import request
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.grading import entries
+
+MAX_UPLOAD, MAX_FILES = entries.CLASS_ZIP.size, entries.CLASS_ZIP.entries
+CHANGED = "This was changed elsewhere since you opened this screen. Reload it, and look again."
+
+
+def text(name: str) -> str:
+    return request.form.get(name, "").strip()
+
+
+def student_id(name: str) -> str:
+    if not text(name) or not text(name).isprintable():
+        raise UserError("Give the student's id, as plain text.")
+    return text(name)
+
+
+def is_ticked(name: str) -> bool:
+    return name in request.form
+
+
+def number(name: str) -> float | None:
+    """None if the field is empty."""
+    with contextlib.suppress(ValueError):
+        if not text(name):
+            return None
+        if math.isfinite(value := float(text(name).replace(",", "."))):
+            return value
+    raise UserError(f"{text(name)!r} is not a number.")
+
+
+def whole_number(name: str) -> int | None:
+    if text(name) and not text(name).isdecimal():
+        raise UserError(f"{text(name)!r} is not a whole number.")
+    return int(text(name)) if text(name) else None
+
+
+def check_unchanged(*shown: object) -> None:
+    """The form says what it showed, so that it cannot undo what was done elsewhere since."""
+    if text("seen") != files.digest(*shown):
+        raise UserError(CHANGED)
+
+
+def has_files() -> bool:
+    return any(each.filename for each in request.files.getlist("files"))
+
+
+def save_files(folder: Path) -> list[Path]:
+    """Each gets the time at which it was saved on the instructor's computer, by which sheets and marks are judged."""
+    if not has_files():
+        raise UserError("Choose a file first.")
+    paths: list[Path] = []
+    for sent, milliseconds in zip(request.files.getlist("files"), request.form.getlist("saved", int), strict=True):
+        name = (sent.filename or "").replace("\\", "/").rpartition("/")[2]
+        if not name.strip(".") or "\0" in name or (folder / name).exists():
+            raise UserError(f"Two files are called {name!r}, or no file can be. Rename it, or put them all in one zip.")
+        paths.append(folder / name)
+        sent.save(paths[-1])
+        os.utime(paths[-1], (milliseconds / 1000, milliseconds / 1000))
+    return paths
+
+
+@contextlib.contextmanager
+def files_for_now() -> Iterator[list[Path]]:
+    """For a step that keeps what it needs of them."""
+    with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
+        try:
+            yield save_files(Path(folder))
+        except UserError as error:
+            raise UserError(str(error).replace(folder + os.sep, "")) from error

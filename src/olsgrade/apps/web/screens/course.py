@@ -1,0 +1,67 @@
+"""The first screen, and the term's table."""
+
+from collections import Counter
+
+from flask import Response, g, jsonify, request, send_from_directory, url_for
+
+from olsgrade.apps.web import forms
+from olsgrade.apps.web.errands import Errand
+from olsgrade.apps.web.screens.common import done, of_course, screen, site
+from olsgrade.authoring.demo import grade_sample_class
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.sandbox.confinement import isolation
+from olsgrade.teaching.reports.overview import BINS
+from olsgrade.teaching.steps import grade, status
+from olsgrade.teaching.steps import term as terms
+from olsgrade.teaching.steps.office import DEMO
+
+TABLE = "term.csv"
+
+
+@of_course.get("/")
+def first() -> str:
+    stages = status.stages(site().office)
+    is_empty = not any(each.students or each.is_interrupted or each.problem for each in stages)
+    busy = {each.name for each in stages if site().running(each.name)}
+    return screen("course.html", stages=stages, is_empty=is_empty, busy=busy)
+
+
+@of_course.post("/sample")
+def sample() -> Response:
+    office, g.name = site().office, DEMO
+    if "closed-form" not in office.course.names:
+        raise UserError("The sample class is for closed-form, which this course no longer has.")
+    if not site().running(g.name):
+        run = grade.Grading(isolation.for_our_own())
+        site().errands[g.name] = Errand(
+            grade_sample_class, office.demo.path, office.course.assignment("closed-form"), run
+        )
+    return jsonify(go=url_for("assignment.take_in"))
+
+
+@of_course.get("/term")
+def term() -> str:
+    whole, weighing = terms.read(site().office.of_the_term), site().office.notes.weighing
+    rows = whole.rows(weighing)
+    marks = [row.mark for row in rows if row.mark is not None]
+    counts = Counter(min(int(round(mark / weighing.out_of * BINS, 9)), BINS - 1) for mark in marks)
+    bins = [(weighing.out_of * each / BINS, weighing.out_of * (each + 1) / BINS, counts[each]) for each in range(BINS)]
+    return screen("term.html", term=whole, weighing=weighing, rows=rows, bins=bins, seen=files.digest(weighing))
+
+
+@of_course.post("/term")
+def weigh() -> Response:
+    office = site().office
+    forms.check_unchanged(office.notes.weighing)
+    fields = (name for name in request.form if name.startswith("weight-"))
+    weights = [f"{name.removeprefix('weight-')}={forms.text(name)}" for name in fields]
+    weighing = terms.weighing(weights, forms.whole_number("drop") or 0, forms.number("out-of") or 0)
+    terms.write(office.of_the_term, site().scratch / TABLE, weighing)
+    office.note_weighing(weighing)
+    return done([], download=url_for(".download", file=TABLE) if forms.is_ticked("download") else "")
+
+
+@of_course.get("/download/<file>")
+def download(file: str) -> Response:
+    return send_from_directory(site().scratch, file, as_attachment=True)

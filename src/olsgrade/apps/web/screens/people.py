@@ -1,0 +1,147 @@
+"""The class: who needs attention, the roster, and each student."""
+
+import io
+
+from flask import Response, request, send_file, url_for
+
+from olsgrade.apps.web import forms
+from olsgrade.apps.web.screens.common import desk, done, of_assignment, screen
+from olsgrade.common import files
+from olsgrade.common.errors import DamagedError, UserError
+from olsgrade.common.messages import Message
+from olsgrade.grading.notebook import cells
+from olsgrade.grading.notebook.answers import Answers
+from olsgrade.grading.notebook.cells import UnreadableError
+from olsgrade.results.marks.final import Final
+from olsgrade.results.people.versions import Student
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports import history, summary
+from olsgrade.teaching.steps import deadline, mark, roster, students
+
+# By the control in `controls.html`, the doubts that it settles. Any other doubt is about a mark.
+SETTLES = {
+    "days": "days-unknown maybe-later newer-upload no-time not-listed other-zone unread-time",
+    "notebooks": "several-notebooks section",
+    "upload": "no-notebook other-file file-missing notebook-missing several-notebooks test-needs-module",
+    "versions": "later-version newer-upload unknown-place",
+    "namesakes": "namesakes",
+    "rename": "claimants folder-name",
+    "zero": "no-notebook",
+    "remove": "draft unknown-status no-notebook",
+    "extension": "former-extension",
+    "regrade": "crashed no-record old-edition our-fault our-fault-on package-missing newer-function newer-syntax"
+    " unknown-function test-needs-module",
+    "download": "maybe-later newer-upload not-listed",
+}
+
+
+def controls_for(final: Final) -> list[str]:
+    keys = {doubt.key.removeprefix("doubt.") for doubt in final.doubts}
+    return [control for control, settled in SETTLES.items() if not keys.isdisjoint(settled.split())]
+
+
+def answered_in(folder: Folder, copy: str) -> int:
+    """How many exercises a kept notebook has an answer to."""
+    try:
+        return sum(map(bool, Answers(folder.lesson, cells.read(folder.read_copy(copy)), {}).copies.values()))
+    except (UnreadableError, DamagedError):
+        return 0
+
+
+def shown_of(folder: Folder, student: Student) -> tuple[object, ...]:
+    """What a form about this student rests on."""
+    if not student.versions:
+        return (student.id,)
+    final = folder.final(student)
+    in_doubt = [(score.points, score.answer) for score in final.scores.values() if score.doubt]
+    versions = [each.id for each in student.versions]
+    return versions, student.current.id, [each.matter for each in final.doubts], in_doubt, final.days_late
+
+
+@of_assignment.context_processor
+def _for_controls() -> dict[str, object]:
+    return {
+        "controls_for": controls_for,
+        "answered_in": answered_in,
+        "seen_of": lambda *whose: files.digest(*shown_of(*whose)),
+    }
+
+
+@of_assignment.get("/attention")
+def attention() -> str:
+    with desk().reading() as folder:
+        about = [*summary.second_thoughts(folder), *summary.about_the_roster(folder.roll), *summary.about_leaks(folder)]
+        return screen("attention.html", folder=folder, roll=folder.roll, about=about)
+
+
+@of_assignment.get("/students")
+def everyone() -> str:
+    with desk().reading() as folder:
+        return screen("students.html", folder=folder, roll=folder.roll)
+
+
+@of_assignment.get("/student")
+def student() -> str:
+    with desk().reading() as folder:
+        found = folder.roll.student(request.args["id"], removed_too=True)
+        decided = list(history.decided(folder, found))
+        return screen("student.html", folder=folder, roll=folder.roll, student=found, decided=decided)
+
+
+@of_assignment.get("/copy/<submission>/<int:place>")
+def kept_file(submission: str, place: int) -> Response:
+    with desk().reading() as folder:
+        version = folder.roll.submissions.get(submission)
+        if version is None or place >= len(version.files):
+            raise UserError("There is no such file in this results folder.")
+        file = version.files[place]
+        name = "".join(filter(str.isprintable, file.name.rpartition("/")[2]))
+        return send_file(io.BytesIO(folder.read_copy(file.copy)), "application/octet-stream", True, name or file.copy)
+
+
+@of_assignment.post("/student")
+def correct() -> Response:
+    who = request.form["student"]
+    with desk().changing() as folder:
+        found = folder.roll.student(who, removed_too=True)
+        forms.check_unchanged(*shown_of(folder, found))
+        said = _correct(who, request.form["do"], forms.whole_number("version"))
+        is_on_their_screen = forms.is_ticked("follow")
+        owner = folder.roll.owners[found.history[-1].id]
+        return done(said, url_for(".student", id=owner) if is_on_their_screen else "")
+
+
+def _correct(who: str, how: str, version: int | None) -> list[Message]:
+    match how:
+        case "stand" | "drop":
+            return mark.resolve(desk(), who, drop_old_marks=how == "drop")
+        case "zero":
+            return mark.zero(desk(), who)
+        case "days":
+            return deadline.change(desk(), deadline.Lateness(late=[f"{who}={forms.text('days') or deadline.WITHDRAW}"]))
+        case "choose":
+            return students.choose(desk(), who, version or 0)
+        case "rename":
+            return students.rename(desk(), who, version, forms.student_id("id"))
+        case "merge":
+            return students.merge(desk(), who, version, forms.student_id("id"))
+        case "remove":
+            return students.remove(desk(), who, version)
+    raise UserError(f"There is no such step as {how!r}.")
+
+
+@of_assignment.post("/roster")
+def take_roster() -> Response:
+    with forms.files_for_now() as paths:
+        given = roster.GivenSheet(paths[0], forms.text("column") or None, *map(forms.is_ticked, ("trust", "replace")))
+        return done(roster.change(desk(), given, roster.Attendance()))
+
+
+@of_assignment.post("/attendance")
+def attendance() -> Response:
+    how = request.form["do"]
+    named = (
+        [forms.student_id("student")] if how == each else []
+        for each in ("zero", "no-zero", "excuse", "no-excuse", "add")
+    )
+    return done(roster.change(desk(), None, roster.Attendance(how == "zero-absent", *named)))

@@ -1,0 +1,90 @@
+"""The quiz: its pages, a row of answers for each, and its marks."""
+
+import functools
+
+from flask import Response, jsonify, request, send_from_directory, url_for
+
+from olsgrade.apps.web import forms
+from olsgrade.apps.web.screens.common import desk, done, grading, of_assignment, screen, start
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.results.decisions.on_quizzes import EXCUSED
+from olsgrade.teaching.quiz.pages import Page
+from olsgrade.teaching.quiz.standing import Quizzes, Sitting
+from olsgrade.teaching.steps import quiz as steps
+from olsgrade.teaching.steps.export import Choices
+
+
+def row_of(sitting: Sitting) -> dict[str, str]:
+    """As a row of the screen shows it."""
+    written = [sitting.answers[each] or "-" for each in sitting.page.numbered if each in sitting.answers]
+    mark = f"{sitting.right} of {len(sitting.counted)}" if sitting.has_mark else ""
+    return {"row": EXCUSED if sitting.is_excused else " ".join(written), "mark": mark, "seen": files.digest(written)}
+
+
+def pattern_of(page: Page) -> str:
+    """So that the browser holds a slip back while its row still has the focus. `entering` has the last word."""
+    answers = ("[A-Fa-f\\-]" if each.options else r"[\-+−\d.,]+" for each in page.problems)
+    return rf"\s*({'[ ,;]+'.join(answers)}|[A-Za-z]{{6,7}})?\s*"
+
+
+@of_assignment.get("/quiz")
+def quiz() -> str:
+    with desk().reading() as folder:
+        quizzes, last = Quizzes(folder), folder.exported.of_quiz
+        return screen(
+            "quiz.html",
+            roll=folder.roll,
+            quizzes=quizzes,
+            number=request.args.get("resit", 0, int),
+            row_of=row_of,
+            pattern_of=pattern_of,
+            about=steps.standing(folder),
+            last=None if steps.is_out_of_date(folder, quizzes) else last,
+        )
+
+
+@of_assignment.post("/quiz/pages")
+def write_quiz() -> Response:
+    return start(functools.partial(steps.write, quiz=_number()), grading(), url_for(".quiz", resit=_number()))
+
+
+@of_assignment.post("/quiz/row")
+def enter_row() -> Response:
+    page = request.form["page"]
+    with desk().changing() as folder:
+        before = Quizzes(folder)
+        if page not in before.pages or row_of(before.sitting(before.pages[page]))["seen"] != forms.text("seen"):
+            raise UserError(forms.CHANGED)
+        steps.enter(desk(), page, forms.text("row"), "the instructor's page")
+        return jsonify(fields=row_of(Quizzes(folder).sitting(before.pages[page])))
+
+
+@of_assignment.post("/quiz")
+def change_quiz() -> Response:
+    spares = [f"{forms.text('spare')}={forms.text('student')}"] if forms.text("spare") else []
+    release = forms.text("release") == "yes" if forms.text("release") else None
+    typed = steps.Changes((), request.form.getlist("drop"), request.form.getlist("restore"), spares, release)
+    return done(steps.change(desk(), typed, _number()))
+
+
+@of_assignment.post("/quiz/answers")
+def import_answers() -> Response:
+    with forms.files_for_now() as paths:
+        return done(steps.change(desk(), steps.Changes(answers=paths)))
+
+
+@of_assignment.post("/quiz/export")
+def export_quiz() -> Response:
+    with forms.files_for_now() as paths:
+        steps.export(desk(), paths[0], Choices(forms.text("column") or None, forms.number("max")))
+    return done([])
+
+
+@of_assignment.get("/quiz/files/<path:file>")
+def quiz_file(file: str) -> Response:
+    return send_from_directory(desk().path / "quiz", file)
+
+
+def _number() -> int:
+    return forms.whole_number("resit") or 0

@@ -1,0 +1,24 @@
+"""Makes the sample class, and grades it."""
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message
+from olsgrade.grading.course import Assignment
+from olsgrade.results.storage import opening
+from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.grade import Grading, grade
+
+DEMO_SIZE = 24
+
+
+def grade_sample_class(desk: Desk, assignment: Assignment, run: Grading) -> list[Message]:
+    from olsgrade.authoring import samples  # slow to import
+
+    notebooks = desk.path / "sample-class"
+    if opening.holds_results(desk.path) and not notebooks.is_dir():
+        raise UserError(f"{desk.path} holds a real class. Choose another --out for the demo.")
+    with desk.changing(assignment):
+        samples.write_class(assignment, notebooks, DEMO_SIZE)
+        cut_short = (notebooks / "s001.ipynb").read_bytes()[:5000]
+        files.write(notebooks / f"s{DEMO_SIZE + 1:03}.ipynb", cut_short)
+    return grade(desk, assignment, [notebooks], run)

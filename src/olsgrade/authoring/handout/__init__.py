@@ -1,0 +1,1 @@
+"""Makes the students' notebooks from the solutions, and packs them."""

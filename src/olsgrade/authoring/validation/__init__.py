@@ -1,0 +1,1 @@
+"""Proves an assignment's solution, suites and self-checks."""

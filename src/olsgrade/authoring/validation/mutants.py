@@ -1,0 +1,148 @@
+"""Judges a suite by the solution's mutants: copies with a small edit or a threshold, which should lose marks."""
+
+import ast
+import dataclasses
+import functools
+import itertools
+import operator
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from olsgrade.authoring.validation import thresholds
+from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.diagnosis.edits import edits
+from olsgrade.grading.diagnosis.edits.edits import Edit
+from olsgrade.grading.diagnosis.edits.places import NP
+from olsgrade.grading.execution.attempt import Attempt
+from olsgrade.grading.execution.remote import Host, Remote
+from olsgrade.grading.notebook.statements import Statement
+from olsgrade.grading.suites import trial
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.process import StoppedError
+
+MAX_MUTANTS = 500
+IMPORT = "import numpy as np\n\n"  # which a threshold puts in front
+PROBES = 6
+ORDINARY_SCALES, EXTREME_SCALES = (0.1, 3), (1e-6, 1e6)
+
+
+@dataclass(frozen=True)
+class Survivor:
+    change: str  # where, and from what to what
+    differs: bool  # from the solution, on some input that the suite does not try
+
+
+@dataclass(frozen=True)
+class Mutation:
+    tried: int
+    survivors: list[Survivor]  # those that are known to differ come first
+
+
+def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
+    """Each mutant runs in the sandbox, as a student's answer does."""
+    host = Host(solution.remote.host.sandbox, solution.remote.host.data)
+    setting, survivors = solution.remote.setting, []
+    mutations, ladders = _mutations(solution)[:MAX_MUTANTS], _ladders(solution)[:MAX_MUTANTS]
+    tried = 0
+
+    def probes(scales: tuple[float, ...]) -> list[tuple[wire.Call, wire.Reply]]:
+        return [(call, _reply(Remote(host, setting), call)) for call in _probes(solution, scales)]
+
+    def surviving(statement: Statement, source: str) -> Remote | None:
+        edited = dataclasses.replace(statement, source=source)
+        program = [edited if each is statement else each for each in setting.program]
+        mutant = Remote(host, dataclasses.replace(setting, program=program))
+        return mutant if trial.passes(solution.suite, cases, trial.hurried(mutant)) else None
+
+    try:
+        ordinary, extreme = probes(ORDINARY_SCALES), probes(EXTREME_SCALES)
+        for statement, edit in mutations:
+            if mutant := surviving(statement, edit.source):
+                differs = any(_differ(_reply(mutant, call), reply) for call, reply in ordinary)
+                survivors.append(Survivor(_change(statement, edit), differs))
+        for statement, ladder in ladders:
+            for rung in ladder:
+                tried += 1
+                if mutant := surviving(statement, rung.source):
+                    differs = any(_differ(_reply(mutant, call), reply, atol=0) for call, reply in extreme)
+                    survivors.append(Survivor(_change(statement, rung), differs))
+                    break  # a milder threshold would survive too
+    finally:
+        host.discard()
+    ranked = sorted(dict.fromkeys(survivors), key=lambda each: not each.differs)
+    return Mutation(len(mutations) + tried, ranked)
+
+
+def _own(solution: Attempt) -> list[Statement]:
+    return [each for each in solution.remote.setting.program if each.cell == solution.cell]
+
+
+def _mutations(solution: Attempt) -> list[tuple[Statement, Edit]]:
+    """Of the answer's cell, the likeliest kinds first."""
+    found = [(statement, edit) for statement in _own(solution) for edit in edits.edits(statement.source)]
+    return sorted(found, key=lambda each: each[1].rank)
+
+
+def _ladders(solution: Attempt) -> list[tuple[Statement, list[thresholds.ThresholdMutant]]]:
+    return [(statement, ladder) for statement in _own(solution) for ladder in thresholds.ladders(statement.source)]
+
+
+def _probes(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]:
+    """Calls like the suite's own, with other floats in them. They tell a mutant from a harmless rewording."""
+    rng = np.random.default_rng(0)
+
+    def other(value: wire.Value, scale: float) -> wire.Value:
+        if isinstance(value, wire.Items):
+            return wire.Items(value.kind, tuple(other(each, scale) for each in value.values), value.keys)
+        if isinstance(value, wire.Array) and value.dtype == "<f8":
+            are_labels = np.isin(wire.unpack(value), (0, 1)).all()
+            return value if are_labels else wire.pack(scale * rng.normal(size=value.shape))
+        return scale * float(rng.normal()) if isinstance(value, float) else value
+
+    calls = [verdict.call for verdict in solution.trial.verdicts]
+    for call, scale in itertools.product(calls[:: len(calls) // PROBES + 1], scales):
+        yield wire.Call(call.function, tuple(other(each, scale) for each in call.args), hurried=True)
+
+
+def _reply(function: Remote, call: wire.Call) -> wire.Reply:
+    try:
+        return function(call)
+    except StoppedError:
+        return wire.Reply()
+
+
+def _differ(mutant: wire.Reply, right: wire.Reply, atol: float = 1e-8) -> bool:
+    ours, theirs = (wire.leaves(reply.items or reply.value) for reply in (right, mutant))
+    is_near = functools.partial(_is_near, atol=atol)
+    return right.value is not None and (len(ours) != len(theirs) or not all(map(is_near, ours, theirs)))
+
+
+def _is_near(one: wire.Value, other: wire.Value, atol: float) -> bool:
+    first, second = wire.numbers(one), wire.numbers(other)
+    if first is None or second is None:
+        return one == other
+    return first.shape == second.shape and np.allclose(first, second, atol=atol, equal_nan=True)
+
+
+def _change(statement: Statement, edit: Edit | thresholds.ThresholdMutant) -> str:
+    """The edited line, with [old → new] where it differs."""
+    texts = (
+        ast.unparse(ast.parse(text)).replace(NP, "np").removeprefix(IMPORT) for text in (statement.source, edit.source)
+    )
+    old, new = (re.findall(r"[\w.]+|\n *|.", text) for text in texts)
+    start = _alike(old, new)
+    kept = _alike(old[start:][::-1], new[start:][::-1])
+    # Where brackets are put around something, the closing ones at its end are not yet common ground.
+    while kept and old[start:-kept].count("(") > old[start:-kept].count(")"):
+        kept -= 1
+    was, now = (" ".join("".join(each[start : len(each) - kept]).split()) for each in (old, new))
+    before, after = "".join(old[:start]).rpartition("\n")[2], "".join(old[len(old) - kept :]).partition("\n")[0]
+    return f"line {statement.line + edit.line - 1}: {before.lstrip()}[{was} → {now}]{after}"
+
+
+def _alike(one: list[str], other: list[str]) -> int:
+    """How many words they start with in common."""
+    return sum(itertools.takewhile(bool, map(operator.eq, one, other)))

@@ -1,0 +1,1 @@
+"""What every other part uses: errors, files, CSV tables, messages and flags."""

@@ -1,0 +1,168 @@
+"""A message is stored and compared as a key with fields. Its English is in the gettext catalogues, `*/*.pot`.
+
+There, the key is an entry's context. An entry `KEY.more` goes on where `KEY` ends, with a nudge or a next step.
+"""
+
+import contextlib
+import functools
+import gettext
+import string
+from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from olsgrade import PACKAGE
+
+LISTED = 25  # the most things that a long listing shows
+JOINS = {"": ", ", "sentences": " ", "semicolons": "; "}  # by the format of a field that holds several things
+
+ENGLISH = "en"
+
+
+class Wording(msgspec.Struct, frozen=True):
+    """Words that take the place of the English: those of another language, or of another place."""
+
+    entries: dict[str, str | list[str]] = {}  # by key: a text, or its forms for each count
+    texts: dict[str, str] = {}  # for what an author wrote, by its English
+    plural: str = "n != 1"  # which form goes with a count, as gettext writes that
+
+
+AS_WRITTEN = Wording()
+_wording = ContextVar("wording", default=AS_WRITTEN)
+
+
+class Message(msgspec.Struct, frozen=True, omit_defaults=True):
+    key: str
+    fields: "dict[str, Field]" = {}
+
+    def __hash__(self) -> int:
+        return hash((self.key, frozenset(self.fields.items())))
+
+    def __str__(self) -> str:
+        return f"{self.brief} {self.more}".strip()
+
+    @property
+    def brief(self) -> str:
+        """A key from a later release is shown as it is."""
+        return self._filled(_entry(self.key, self.key))
+
+    @property
+    def more(self) -> str:
+        return self._filled(_entry(f"{self.key}.more", ""))
+
+    @property
+    def template(self) -> str:
+        """With its fields still to fill."""
+        return f"{_entry(self.key, self.key)} {_entry(f'{self.key}.more', '')}".strip()
+
+    def _filled(self, entry: str | Sequence[str]) -> str:
+        """The field `count` chooses between the singular and the plural."""
+        template = entry if isinstance(entry, str) else _form(entry, self.fields["count"])
+        return FORMATTER.vformat(template, (), self.fields) if "{" in template else template
+
+
+Words = Message | str  # a string is someone else's text, such as an author's or a student's, and is shown as it is
+Field = Words | int | float | tuple[Words, ...]
+
+
+def message(key: str, /, **fields: Field | Iterable[Words]) -> Message:
+    return Message(key, {name: _stored(value) for name, value in fields.items()})
+
+
+def listing(key: str, items: Iterable[Words], /, **fields: Field) -> list[Message]:
+    """A heading with things under it, or nothing if there are none."""
+    listed = tuple(items)
+    return [message(key, items=listed, **fields)] if listed else []
+
+
+def as_lines(words: Words) -> list[str]:
+    """A listing takes a line for each thing, up to its field `most`."""
+    items = words.fields.get("items") if isinstance(words, Message) else None
+    if isinstance(words, str) or not isinstance(items, tuple):
+        return [str(words)]
+    most = words.fields.get("most")
+    shown = items[:most] if isinstance(most, int) else items
+    rest = [message("list.rest", count=len(items) - len(shown))] if len(shown) < len(items) else []
+    lines = [f"  {each}".replace("\n", " ") for each in (*shown, *rest)]
+    return [f"{words.brief} ({len(items)}):", *lines, *filter(None, [words.more])]
+
+
+def translated(text: str) -> str:
+    """What an author wrote, in the language of the moment."""
+    return _wording.get().texts.get(text, text)
+
+
+def shown(words: object) -> str:
+    """A single word may be the name of a student's variable, and is never translated."""
+    return translated(words) if isinstance(words, str) and not words.isidentifier() else str(words)
+
+
+def key_of(words: Words) -> str:
+    return words.key if isinstance(words, Message) else ""
+
+
+def brief(words: Words) -> str:
+    return shown(words) if isinstance(words, str) else words.brief
+
+
+def sentences(parts: Iterable[Words]) -> str:
+    return " ".join(map(shown, parts))
+
+
+@contextlib.contextmanager
+def worded(wording: Wording) -> Iterator[None]:
+    before = _wording.set(wording)
+    try:
+        yield
+    finally:
+        _wording.reset(before)
+
+
+def _entry(key: str, default: str) -> Any:
+    return _wording.get().entries.get(key, catalogue().get(key, default))
+
+
+def _form(forms: Sequence[str], count: Any) -> str:
+    """A fraction takes the last."""
+    return forms[-1] if count % 1 else forms[min(_plural_rule(_wording.get().plural)(int(abs(count))), len(forms) - 1)]
+
+
+_plural_rule = functools.cache(gettext.c2py)
+
+
+@functools.cache
+def catalogue() -> dict[str, Any]:
+    from babel.messages.pofile import read_po  # a process that only grades never needs it
+
+    entries: dict[str, Any] = {}
+    for path in PACKAGE.rglob("*.pot"):
+        with path.open("rb") as file:
+            entries |= {str(entry.context): entry.id for entry in read_po(file) if entry.id}
+    return entries
+
+
+def _stored(value: Field | Iterable[Words]) -> Field:
+    if isinstance(value, float):
+        return float(value)  # and not NumPy's own
+    return value if isinstance(value, Message | str | int) else tuple(value)
+
+
+class _Formatter(string.Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if isinstance(value, tuple) and format_spec == "and":
+            return functools.reduce(lambda one, other: str(message("list.and", one=one, other=other)), map(str, value))
+        if isinstance(value, tuple) and format_spec == "causes":
+            return " ".join(map(brief, value))
+        if isinstance(value, tuple):
+            return JOINS[format_spec].join(map(shown, value))
+        if format_spec == "name":
+            return Path(value).name
+        if isinstance(value, float):
+            return format(value, format_spec or "g")
+        return shown(value) if isinstance(value, Message | str) else format(value, format_spec)
+
+
+FORMATTER = _Formatter()

@@ -1,0 +1,1 @@
+"""Small edits to a student's code. One that makes the code right shows where the mistake is."""

@@ -1,0 +1,337 @@
+"""Small edits to a piece of code, with the likeliest kinds first. It knows array code, but no subject."""
+
+import ast
+import contextlib
+import difflib
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from olsgrade.common.messages import Message, Words
+from olsgrade.grading.diagnosis.edits import flow, habits, lists
+from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, size
+
+OPERATORS: dict[type, tuple[str, ...]] = {
+    ast.Add: ("+", "-"),
+    ast.Sub: ("-", "+"),
+    ast.Mult: ("*", "@", "/", "**", "+"),
+    ast.MatMult: ("@", "*"),
+    ast.Div: ("/", "*"),
+    ast.FloorDiv: ("//", "/"),
+    ast.Pow: ("**", "*"),
+    ast.BitXor: ("^", "**"),
+}
+COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+LOOKALIKES = [
+    *("sum mean", "min max", "argmin argmax", "minimum maximum", "any all", "ones zeros empty eye", "var std"),
+    *("ones_like zeros_like", "eig eigh", "eigvals eigvalsh", "inv pinv", "dot outer multiply inner matmul"),
+    *("hstack column_stack vstack", "c_ r_", "float32 float64", "int float", "abs sqrt square sign"),
+    *("diag trace", "tril triu", "sort argsort", "append extend", "remove pop", "count index"),
+]
+SIMILAR = {name: [other for other in group.split() if other != name] for group in LOOKALIKES for name in group.split()}
+BUILT_IN = ["abs", "enumerate", "float", "len", "list", "max", "min", "range", "reversed", "sorted", "sum", "tuple"]
+MAX_OPERANDS = 7
+KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "2")
+# `{}` is the expression.
+REORDERINGS = ["{}.T", "{}[::-1]", "{}[:, ::-1]"]
+# These may as well undo a step that is there as add one that is not, so no question fits them.
+ADJUSTMENTS = ["-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "{} - 1", "{} + 1", "1 / {}", "{} * 1.0"]
+PICKINGS = ["{}[0]", "{}[-1]", "{}[:, 0]"]
+STEPS = [
+    *("abs({})", "{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})"),
+    *(f"{NP}.sort(abs({{}}))", f"{NP}.sort(abs({{}}))[::-1]"),
+    *("{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})", f"{NP}.atleast_2d({{}})"),
+]
+
+
+@dataclass(frozen=True)
+class EditKind:
+    changes: Callable[[Source], Iterator[Change]]
+    question: Words  # for the student; it does not give the edit away
+    habit: Message | None = None  # the mistake, where an edit of this kind shows what it is
+    is_form: bool = False  # it leaves the method as it is
+
+
+@dataclass(frozen=True)
+class Edit:
+    source: str  # all of the code, edited, and without its comments
+    start: int  # of the place, in characters of the original
+    end: int
+    line: int  # from 1
+    place: str  # its text
+    kind: EditKind
+    rank: int  # of its kind
+
+
+def edits(source: str) -> Iterator[Edit]:
+    code = Source(source)
+    seen = set()
+    for rank, kind in enumerate(KINDS):
+        for node, text in kind.changes(code):
+            if text != code.text(node) and (node, text) not in seen:
+                seen.add((node, text))
+                place = code.as_written[node]
+                start, end = code.written.span(place)
+                yield Edit(code.with_change(node, text), start, end, place.lineno, source[start:end], kind, rank)
+
+
+def _removals(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if isinstance(node, ast.If):
+            yield from ((node.test, truth) for truth in ("False", "True"))
+        elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef | ast.If):
+            yield node, "pass"
+    for value in code.values:
+        match value:
+            case ast.BinOp(left, _, right):
+                yield from ((value, code.text(side)) for side in (left, right))
+            case ast.Subscript(inner) if inner not in code.values:
+                pass  # such as `np.c_`, which is no array
+            case ast.UnaryOp(_, inner) | ast.Attribute(inner) | ast.Subscript(inner):
+                yield value, code.text(inner)
+            case ast.Call(function, arguments, keywords):
+                if isinstance(function, ast.Attribute) and function.value in code.values:
+                    yield value, code.text(function.value)
+                yield from ((value, code.text(each)) for each in arguments[:2])
+                parts = _arguments(code, arguments, keywords)
+                for index in range(1 if arguments else 0, len(parts)):
+                    yield value, f"{code.text(function)}({', '.join(parts[:index] + parts[index + 1 :])})"
+    for each in code.nodes:
+        if isinstance(each, ast.BoolOp):
+            yield from ((each, code.text(side)) for side in each.values)
+        elif isinstance(each, ast.Compare):
+            yield each, code.text(each.left)
+        elif isinstance(each, ast.IfExp):
+            yield from ((each, code.text(side)) for side in (each.body, each.orelse))
+
+
+def _repeated_removals(code: Source) -> Iterator[Change]:
+    """The same extra argument, or the same offset, taken out of both sides."""
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(ast.Call(first, [left, *_]) as call, operator, ast.Call(second, [right, *_])):
+                if (call.args[1:] or call.keywords) and type(operator) in OPERATORS:
+                    sides = (f"{code.text(f)}({code.text(x)})" for f, x in ((first, left), (second, right)))
+                    yield node, f" {OPERATORS[type(operator)][0]} ".join(sides)
+            case ast.Tuple([ast.BinOp(row, _, ast.Constant()), ast.BinOp(column, _, ast.Constant())]):
+                yield node, f"{code.atom(row)}, {code.atom(column)}"
+
+
+def _operators(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(left, operator, right):
+                for sign in OPERATORS.get(type(operator), ())[1:]:
+                    yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
+            case ast.AugAssign(target, operator, value):
+                for sign in (*OPERATORS.get(type(operator), ())[1:], ""):
+                    yield node, f"{code.text(target)} {sign}= {code.atom(value)}"
+            case ast.Assign([ast.Name() | ast.Subscript() as target], value):
+                yield from ((node, f"{code.text(target)} {sign}= {code.atom(value)}") for sign in "+-")
+            case ast.Compare(left, [operator], [right]) if type(operator) in COMPARISONS:
+                for sign in COMPARISONS.values():
+                    yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
+            case ast.Compare(left, [ast.In() | ast.NotIn() | ast.Is() | ast.IsNot()], [right]):
+                yield from (
+                    (node, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("in", "not in", "==", "!=")
+                )
+            case ast.BoolOp(operator, values):
+                yield node, (" or " if isinstance(operator, ast.And) else " and ").join(map(code.atom, values))
+
+
+def _constants(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.Constant(bool(value)):
+                yield node, repr(not value)
+            case ast.Constant(int(value)):
+                yield from ((node, repr(other)) for other in _other_integers(code, node, value))
+            case ast.Constant(float(value)) if value >= 0.01 or value == 0:
+                others = (1, 2, value**2, value**0.5, *(value * 10.0**power for power in (-2, -1, 1, 2)))
+                yield from ((node, repr(other)) for other in others)
+
+
+def _other_integers(code: Source, node: ast.expr, value: int) -> list[int]:
+    """A 0 takes the place of an index, a bound or a start. As a size or a factor, it would only blot something out."""
+    holder = code.parent[node]
+    holder = code.parent[holder] if isinstance(holder, ast.Tuple | ast.UnaryOp) else holder
+    is_range = isinstance(holder, ast.Call) and code.text(holder.func) == "range"
+    takes_zero = is_range or not isinstance(holder, ast.Call | ast.BinOp | ast.List)
+    return [other for other in (value + 1, value - 1, 2, 0) if other or takes_zero]
+
+
+def _other_axes(code: Source) -> Iterator[Change]:
+    for node in code.values:
+        match node:
+            case ast.Subscript(array, ast.Tuple([row, column])):
+                yield node, f"{code.atom(array)}[{code.atom(column)}, {code.atom(row)}]"
+            case ast.Subscript(array, index) if not code.text(array).endswith(".shape"):
+                yield node, f"{code.atom(array)}[:, {code.text(index)}]"
+
+
+def _orders(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        match node:
+            case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
+                yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
+            case ast.Tuple([first, second]) | ast.List([first, second]) if is_read(node) and ":" not in code.text(node):
+                yield node, f"{code.atom(second)}, {code.atom(first)}"
+            case ast.Call(function, [first, second, *rest], keywords):
+                yield node, f"{code.text(function)}({', '.join(_arguments(code, [second, first, *rest], keywords))})"
+            case ast.Assign([target], _) | ast.AugAssign(target):
+                pair = target.slice if isinstance(target, ast.Subscript) else target
+                if isinstance(pair, ast.Tuple) and len(pair.elts) == 2:
+                    swapped = f"{code.text(pair.elts[1])}, {code.text(pair.elts[0])}"
+                    yield node, code.text(node).replace(code.text(pair), swapped, 1)
+
+
+def _groupings(code: Source) -> Iterator[Change]:
+    """Brackets around part of a formula."""
+    formulas = [node for node in code.nodes if isinstance(node, ast.BinOp)]
+    inner = {side for node in formulas for side in (node.left, node.right)}
+    for node in (each for each in formulas if each not in inner):
+        start, end = code.span(node)
+        for first, last in itertools.combinations(_operands(node)[:MAX_OPERANDS], 2):
+            left, right = code.span(first)[0], code.span(last)[1]
+            text = f"{code.source[start:left]}({code.source[left:right]}){code.source[right:end]}"
+            with contextlib.suppress(SyntaxError):
+                if ast.dump(ast.parse(f"({text})", mode="eval").body) != ast.dump(node):
+                    yield node, text
+
+
+def _outer_brackets(code: Source) -> Iterator[Change]:
+    """Several arguments where one list of them is wanted."""
+    for node in code.nodes:
+        match node:
+            case ast.Call(function, [_, _, *_] as arguments, []):
+                yield node, f"{code.text(function)}([{', '.join(map(code.atom, arguments))}])"
+
+
+def _operands(node: ast.expr) -> list[ast.expr]:
+    return [*_operands(node.left), *_operands(node.right)] if isinstance(node, ast.BinOp) else [node]
+
+
+def _functions(code: Source) -> Iterator[Change]:
+    import numpy as np
+
+    library = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg)}
+    for node in code.nodes:
+        match node:
+            case ast.Attribute(owner, name) if is_read(node):
+                known = library.get(code.text(owner).rpartition(".")[2], [name])
+                spellings = [] if name in known else difflib.get_close_matches(name, known, cutoff=0.5)
+                yield from ((node, f"{code.atom(owner)}.{other}") for other in [*SIMILAR.get(name, ()), *spellings])
+                if name not in known:
+                    yield from ((node, f"{module}.{name}") for module in (NP, f"{NP}.linalg"))
+            case ast.Name("true" | "false" as name):
+                yield node, name.title()
+            case ast.Name(name) if node in code.called:
+                yield from ((node, other) for other in difflib.get_close_matches(name, BUILT_IN, 1))
+                yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}", f"{NP}.linalg.{name}"))
+
+
+def _variables(code: Source) -> Iterator[Change]:
+    for node in code.nodes:
+        is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
+        if is_unknown and is_read(node):
+            yield from ((node, name) for name in code.variables)
+        elif isinstance(node, ast.Slice) and isinstance(node.upper, ast.Constant):
+            yield from ((node.upper, name) for name in code.variables)
+
+
+def _other_results(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        if isinstance(node, ast.Return) and node.value:
+            yield from ((node.value, name) for name in code.variables)
+
+
+def _sizes(code: Source) -> Iterator[Change]:
+    """Rows for columns, or how far a loop runs."""
+    for node in code.nodes:
+        match node:
+            case ast.Call(ast.Name("len"), [array]):
+                yield node, f"{NP}.shape({code.text(array)})[-1]"
+            case ast.Attribute(owner, "size"):
+                yield node, f"len({code.text(owner)})"
+            case ast.Call(ast.Name("range"), [*_, end]):
+                for name, axis in itertools.product(code.variables[:1], (0, -1)):
+                    yield end, f"{NP}.shape({name})[{axis}]"
+
+
+def _options(code: Source) -> Iterator[Change]:
+    for node in code.values:
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            parts = _arguments(code, node.args, node.keywords)
+            yield from ((node, f"{code.text(node.func)}({', '.join([*parts, extra])})") for extra in KEYWORDS)
+
+
+def _wrappings(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
+    def wrap(code: Source) -> Iterator[Change]:
+        """The smallest expression first, since that is the most exact place."""
+        for node in sorted(code.values, key=size):
+            yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
+
+    return wrap
+
+
+def _picked_results(code: Source) -> Iterator[Change]:
+    """The result is one of several like it, such as the last of a history."""
+    for node in code.statements:
+        if isinstance(node, ast.Return) and node.value:
+            yield from ((node.value, form.format(code.atom(node.value))) for form in PICKINGS)
+
+
+def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
+    named = (f"{each.arg}={code.atom(each.value)}" for each in keywords if each.arg)
+    return [*map(code.atom, arguments), *named]
+
+
+def _kind(changes: Callable[[Source], Iterator[Change]], question: str = "") -> EditKind:
+    return EditKind(changes, Message(question) if question else "")
+
+
+def _habit(changes: Callable[[Source], Iterator[Change]], question: str, name: str, is_form: bool = False) -> EditKind:
+    return EditKind(changes, Message(question), Message(name), is_form)
+
+
+KINDS = [
+    _habit(habits.stubs, "ask.placeholder", "habit.placeholder", is_form=True),
+    _habit(flow.missing_returns, "ask.no-return", "habit.no-return", is_form=True),
+    _habit(_picked_results, "ask.too-much", "habit.too-much", is_form=True),
+    _habit(habits.roundings, "ask.rounding", "habit.rounding"),
+    _habit(habits.early_stops, "ask.early-stop", "habit.early-stop"),
+    _habit(habits.random_numbers, "ask.random", "habit.random"),
+    _habit(habits.starting_values, "ask.start", "habit.start"),
+    _habit(habits.miscounts, "ask.off-by-one", "habit.off-by-one"),
+    _habit(habits.endless_loops, "ask.endless-loop", "habit.endless-loop"),
+    _habit(habits.comparisons, "ask.comparison", "habit.comparison"),
+    _habit(habits.aliases, "ask.alias", "habit.alias"),
+    _habit(habits.shared_rows, "ask.shared-rows", "habit.shared-rows"),
+    _habit(habits.small_numbers, "ask.threshold", "habit.threshold"),
+    _habit(habits.special_cases, "ask.special-case", "habit.special-case"),
+    _habit(flow.last_returns, "ask.every-path", "habit.last-return"),
+    _habit(lists.kept_nones, "ask.in-place", "habit.in-place"),
+    _habit(lists.changed_in_loops, "ask.changed-in-loop", "habit.changed-in-loop"),
+    _kind(_removals, "ask.needed"),
+    _kind(_repeated_removals, "ask.needed"),
+    _kind(_operators, "ask.operator"),
+    _kind(_constants, "ask.value"),
+    _kind(_functions, "ask.function"),
+    _kind(_groupings, "ask.brackets"),
+    _kind(_outer_brackets, "ask.brackets"),
+    _kind(flow.indentation, "ask.indentation"),
+    _kind(flow.exits, "ask.exit"),
+    _kind(lists.idioms),
+    _kind(_wrappings(REORDERINGS), "ask.layout"),
+    _kind(_other_axes, "ask.layout"),
+    _kind(_orders, "ask.order"),
+    _kind(_variables, "ask.variable"),
+    _kind(_other_results, "ask.result"),
+    _kind(_sizes, "ask.size"),
+    _kind(_wrappings(ADJUSTMENTS)),
+    _kind(_options, "ask.argument"),
+    _kind(_wrappings(STEPS), "ask.step"),
+    _kind(_wrappings(PICKINGS)),
+    _kind(lists.empty_guards, "ask.empty"),
+]

@@ -1,0 +1,57 @@
+"""Edits for the slips that beginners make with lists."""
+
+import ast
+from collections.abc import Iterator
+
+from olsgrade.grading.diagnosis.edits.places import Change, Source, indent
+
+IN_PLACE = {"append", "extend", "insert", "remove", "reverse", "sort"}
+
+
+def kept_nones(code: Source) -> Iterator[Change]:
+    """The result of a method that works in place, which is None, is kept."""
+    for node in code.statements:
+        match node:
+            case ast.Assign(_, ast.Call(ast.Attribute(owner, name)) as call) | ast.Return(
+                ast.Call(ast.Attribute(owner, name)) as call
+            ) if name in IN_PLACE and owner in code.values:
+                yield call, f"{code.text(call)} or {code.atom(owner)}"
+
+
+def changed_in_loops(code: Source) -> Iterator[Change]:
+    for node in code.statements:
+        match node:
+            case ast.For(_, ast.Name(name) as items):
+                calls = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
+                if {f"{name}.{method}" for method in (*IN_PLACE, "pop")} & set(map(code.text, calls)):
+                    yield items, f"list({name})"
+
+
+def idioms(code: Source) -> Iterator[Change]:
+    """An item for a list, a list for its length or its indices, a tuple for a list, or round brackets for square."""
+    for node in code.nodes:
+        match node:
+            case ast.AugAssign(_, ast.Add(), item):
+                yield from ((item, form.format(code.text(item))) for form in ("[{}]", "({},)"))
+            case ast.Expr(ast.BinOp(ast.Name(name), ast.Add(), item)):
+                yield node, f"{name} += {code.atom(item)}"
+            case ast.For(_, items):
+                forms = ("range({})", "range(len({}))", "enumerate({})")
+                yield from ((items, form.format(code.text(items))) for form in forms)
+            case ast.Call(ast.Name("range"), [*_, end]):
+                yield end, f"len({code.text(end)})"
+            case ast.Call(ast.Name(name), [index], []) if name in code.variables:
+                yield node, f"{name}[{code.text(index)}]"
+            case ast.Subscript(ast.Attribute(_, name) as method, item) if name in (*IN_PLACE, "pop", "count", "index"):
+                yield node, f"{code.text(method)}({code.text(item)})"
+            case ast.Tuple([]) | ast.List([]) | ast.Dict([]):
+                yield from ((node, other) for other in ("[]", "()"))
+
+
+def empty_guards(code: Source) -> Iterator[Change]:
+    """The place is the function's first statement."""
+    for function in code.functions:
+        first = next((each for each in function.body if not isinstance(each, ast.Expr)), function.body[0])
+        for name in (each.arg for each in function.args.args):
+            for value in ("0", "[]", "False"):
+                yield first, f"if len({name}) == 0: return {value}\n{indent(first)}{code.text(first)}"

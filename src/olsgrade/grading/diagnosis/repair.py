@@ -1,0 +1,138 @@
+"""Looks for one small edit that makes the student's own code right.
+
+Every edit is tried, the likeliest kinds first, so the outcome depends on the code alone. The clock only ends a search
+that would hold up the class, and the answer is then flagged.
+"""
+
+import heapq
+import itertools
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from olsgrade.grading.diagnosis import form, piles
+from olsgrade.grading.diagnosis.edits import edits
+from olsgrade.grading.diagnosis.edits.edits import Edit
+from olsgrade.grading.diagnosis.form import Leniency
+from olsgrade.grading.diagnosis.search import Search, Version
+from olsgrade.grading.execution.attempt import Attempt
+from olsgrade.grading.notebook.statements import Statement
+from olsgrade.grading.student import Verdict
+
+MAX_SECONDS = 40
+BATCH = 24
+FAILING_PROBES, PASSING_PROBES = 6, 3
+RUNNERS_UP = 3  # the edits that are tried on all cases for a place to look, though they do not mend every probe
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Repair:
+    statement: Statement
+    edit: Edit
+    is_whole: bool = True  # else it mends most of the cases that fail, which shows a place and earns nothing
+
+    @property
+    def version(self) -> Version:
+        return Version(self.statement, self.edit.source)
+
+
+def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> Repair | None:
+    """`verdicts` have had their form put right by `leniency`."""
+    try:
+        return _Finder(attempt, Search(attempt, leniency), verdicts).find()
+    finally:
+        attempt.remote.host.vacate()
+
+
+class _Finder:
+    """An edit is tried on the sample, then on a few probes, and only then on all cases."""
+
+    def __init__(self, attempt: Attempt, search: Search, verdicts: list[Verdict]) -> None:
+        self._attempt, self._search = attempt, search
+        self._failing = [each for each in verdicts if each.fault]
+        by_size = sorted(self._failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
+        self._sample = by_size[len(by_size) // 4]  # quick to run, yet seldom a special case
+        passing = [each for each in verdicts if not each.fault]
+        self._probes = [*_spread(self._failing, FAILING_PROBES), *_spread(passing, PASSING_PROBES)]
+        self._deadline = time.monotonic() + MAX_SECONDS
+        namespace, name = attempt.namespace, attempt.suite.name
+        reached = namespace.reach(namespace.definition(name), namespace.answers.keys() - {name})
+        self._own = [each for each in reversed(reached) if each.cell > 0]
+
+    def find(self) -> Repair | None:
+        if not self._own or not self._fails_again():
+            return None
+        runners_up: list[tuple[int, Repair]] = []
+        for repair in self._mending_the_sample():
+            (replies,) = self._search.replies([repair.version], self._probes)
+            missed = len(self._probes) - self._search.mended(self._probes, replies)
+            if missed:
+                runners_up += [(missed, repair)] if missed <= FAILING_PROBES / 2 else []
+            elif failure := next(self._search.failures(repair.version), None):
+                self._probes.append(failure)
+                runners_up += [] if failure.stopped else [(0, repair)]
+            else:
+                return None if self._is_choice(repair) else repair
+        best = heapq.nsmallest(RUNNERS_UP, runners_up, key=lambda each: each[0])
+        return next((Repair(each.statement, each.edit, False) for _, each in best if self._mends_most(each)), None)
+
+    def _fails_again(self) -> bool:
+        """Unedited, and at little cost. An edit shows nothing where the fault comes and goes, or takes seconds."""
+        unedited = Version(self._own[0], self._own[0].source)
+        probes = [self._sample, *(each for each in self._probes if not each.stopped)]
+        (replies,) = self._search.replies([unedited], probes)
+        pairs = zip(probes, replies, strict=False)
+        if any(reply.raised and reply.raised.is_endless_loop and not probe.stopped for probe, reply in pairs):
+            self._search.is_hurried = False
+        return bool(replies) and not self._search.mended(probes[:1], replies)
+
+    def _mending_the_sample(self) -> Iterator[Repair]:
+        candidates = self._candidates()
+        while batch := list(itertools.islice(candidates, BATCH)):
+            self._check_the_clock()
+            replies = self._search.replies([each.version for each in batch], [self._sample])
+            for repair, reply in zip(batch, replies, strict=True):
+                if self._search.mended([self._sample], reply):
+                    self._check_the_clock()
+                    yield repair
+
+    def _candidates(self) -> Iterator[Repair]:
+        """After the known habits, the line that raises comes first. A plot is slow, and gets no other edits."""
+        streams = [map(Repair, itertools.repeat(each), edits.edits(each.source)) for each in self._own]
+        raised, later = self._sample.reply.raised, []
+        is_plot = form.is_plot(self._sample.expected)
+        for each in heapq.merge(*streams, key=lambda each: each.edit.rank):
+            place = each.statement.cell, each.statement.line + each.edit.line - 1
+            if each.edit.kind.habit or (place == (raised.cell, raised.line) if raised else not is_plot):
+                yield each
+            elif not is_plot:
+                later.append(each)
+        yield from later
+
+    def _mends_most(self, repair: Repair) -> bool:
+        """And it breaks none."""
+        allowed, failing = (len(self._failing) - 1) // 2, {each.call.args for each in self._failing}
+        for count, failure in enumerate(self._search.failures(repair.version), 1):
+            if count > allowed or failure.call.args not in failing or failure.stopped or failure.reply.barred:
+                return False
+        return True
+
+    def _is_choice(self, repair: Repair) -> bool:
+        statement = repair.statement
+        return piles.is_choice(
+            statement.source,
+            repair.edit.source,
+            lambda source: self._search.replies([Version(statement, source)], self._probes)[0],
+        )
+
+    def _check_the_clock(self) -> None:
+        if time.monotonic() > self._deadline:
+            raise OutOfTimeError
+
+
+def _spread(verdicts: list[Verdict], count: int) -> list[Verdict]:
+    return verdicts[:: len(verdicts) // count + 1]

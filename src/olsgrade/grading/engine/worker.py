@@ -1,0 +1,68 @@
+"""Turns what one student handed in into findings. Every route grades through this. It writes nothing."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from olsgrade.common import files
+from olsgrade.common.doubts import Doubt
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.engine import choosing
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.findings import Findings
+from olsgrade.sandbox.launcher import Sandbox
+
+if TYPE_CHECKING:
+    from olsgrade.grading.engine.engine import Engine
+    from olsgrade.grading.execution.attempt import Attempt
+    from olsgrade.grading.suites.suite import Suite
+
+
+class Worker:
+    """The engine is imported late, so that it loads while the sandbox warms up."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        results = [job.cases.parent] if job.cases else []
+        self.sandbox = Sandbox(job.isolation, [job.assignment.course.root, *results, *job.hidden])
+        self._case_set: CaseSet | None = None
+
+    def close(self) -> None:
+        self.sandbox.close()
+
+    @functools.cached_property
+    def suites(self) -> "dict[str, Suite]":
+        from olsgrade.grading.suites import suite
+
+        return suite.load(self.job.assignment)
+
+    @functools.cached_property
+    def engine(self) -> "Engine":
+        from olsgrade.grading.engine.engine import Engine
+
+        if self._case_set is None:  # another worker drew them
+            assert self.job.cases
+            self._case_set = files.load(self.job.cases, CaseSet)
+        return Engine(self.job.assignment, self.suites, self._case_set, self.sandbox)
+
+    def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
+        """Every run starts with this, so it also finds out whether the sandbox works."""
+        from olsgrade.grading.suites import sampling
+
+        self._case_set = sampling.draw(self.suites, seed, saved)
+        self.sandbox.probe()
+        return self._case_set
+
+    def grade(self, task: Task, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
+        """`witness` sees each attempt that counted."""
+        questions = self.job.assignment.lesson.questions.values()
+        try:
+            pick = choosing.choose(self.job.assignment, task.files, task.one_student)
+            if not pick.name:
+                return Findings.of_nothing(questions, pick.doubts)
+            findings = self.engine.grade(pick.cells, choosing.beside(task.files), witness)
+        except Exception as error:  # our fault, which must not stop the class
+            return Findings.of_nothing(questions, [Doubt.of_our_fault(error)])
+        return replace(findings, notes=pick.notes + findings.notes, doubts=pick.doubts, file=pick.name)

@@ -1,0 +1,177 @@
+"""Tries one copy of an answer, and gives it every fair allowance before a failure counts."""
+
+import ast
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.execution import bulk
+from olsgrade.grading.execution.remote import Host, Remote, Setting
+from olsgrade.grading.notebook import libraries
+from olsgrade.grading.notebook.program import Extent, Namespace
+from olsgrade.grading.student import Caller
+from olsgrade.grading.suites import trial
+from olsgrade.grading.suites.suite import Suite
+from olsgrade.grading.variables import Variable
+from olsgrade.sandbox import wire
+
+
+@dataclass(frozen=True)
+class Terms:
+    """How an answer is run. The defaults are the plainest way."""
+
+    extent: Extent = Extent.NEEDED
+    older: bool = False  # with the libraries as they were
+    mended: tuple[Suite, ...] = ()  # wrong earlier exercises, which give right numbers
+    own_form: bool = False  # packed as the student packs them
+
+
+@dataclass
+class Attempt:
+    suite: Suite
+    namespace: Namespace
+    terms: Terms
+    remote: Remote
+    trial: trial.Trial
+
+    @property
+    def cell(self) -> int:
+        return self.namespace.answers[self.suite.name].cell.number
+
+    @functools.cached_property
+    def errors(self) -> list[wire.Raised]:
+        """What the failing calls raised, and what the statements raised that should have made a missing name."""
+        raised = [each.reply.raised for _, each in self.trial.failures if each.reply.raised]
+        return [*raised, *(cause for each in raised for cause in self.remote.causes(each))]
+
+    @functools.cached_property
+    def missing_module(self) -> str:
+        """A module that the answer failed for want of, also where it caught the ImportError."""
+        if not any(each.fault and each.fault.kind in ("raised", "type") for _, each in self.trial.failures):
+            return ""
+        for error in self.errors:
+            if "ModuleNotFoundError" in error.types and error.message.startswith("No module named '"):
+                return error.message.split("'")[1].split(".")[0]
+        needed = self.namespace.reach(self.namespace.definition(self.suite.name), self.remote.setting.stand_ins)
+        return next(filter(None, (libraries.absent(self.namespace, each) for each in needed)), "")
+
+    @functools.cached_property
+    def barred(self) -> str:
+        names = self.suite.exercise.barred
+        lacked = self.missing_module if self.missing_module in names else ""
+        return self.trial.barred or libraries.barred(self.namespace, self.suite.name, names) or lacked
+
+    @property
+    def score(self) -> float:
+        """From the checks alone."""
+        return 0 if self.barred else self.trial.score
+
+    @property
+    def rank(self) -> tuple[float, int, int]:
+        """Of two runs that earn the same, the one that gets further says more about the answer itself."""
+        failures = [verdict for _, verdict in self.trial.failures]
+        return self.score, -len(failures), -sum(bool(verdict.reply.raised) for verdict in failures)
+
+    @functools.cached_property
+    def listing(self) -> str:
+        """The answer's cell, after any own files and any helpers from cells that answer nothing themselves."""
+        program, answer_cells = self.remote.setting.program, self.namespace.answer_cells
+        files = [f"# {code.cell.tag}.py\n{code.cell.source}" for code in libraries.own_files(self.namespace, program)]
+        helpers = [each.source for each in program if each.cell > 0 and each.cell not in answer_cells]
+        return "\n\n".join([*files, *helpers, self.namespace.answers[self.suite.name].cell.source])
+
+
+def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faulty: list[Suite]) -> Attempt:
+    """Each allowance that changes what a failing answer does, and not for the worse, is kept.
+
+    `faulty` are the earlier exercises that are wrong in themselves, or blank.
+    """
+    cases = case_set.exercises[suite.name]
+    needed = namespace.reach(namespace.definition(suite.name))
+    functions = (each for each in faulty if not each.exercise.is_model and not isinstance(each.exercise, Variable))
+    used = tuple(each for each in functions if any(each.name in statement.reads for statement in needed))
+
+    def remote(terms: Terms) -> Remote:
+        return Remote(host, _setting(suite, case_set, namespace, terms))
+
+    def run(terms: Terms) -> Attempt:
+        function = remote(terms)
+        caller = bulk.in_advance(function, trial.cases_in_order(suite, cases))
+        return Attempt(suite, namespace, terms, function, trial.run(suite, cases, caller))
+
+    is_process_shared = host.process is not None
+    attempt = run(Terms(mended=used) if host.hung & {each.name for each in used} else Terms())
+    tried = set() if is_process_shared else {_setting(suite, case_set, namespace, attempt.terms).key}
+    while attempt.trial.failures and not attempt.barred:
+        for terms in _allowances(attempt.terms, used, host):
+            other = remote(terms)
+            if other.setting.key in tried:
+                continue
+            tried.add(other.setting.key)
+            host.discard()
+            is_mending = (terms.mended, terms.own_form) != (attempt.terms.mended, attempt.terms.own_form)
+            if is_mending or _behaves_otherwise(attempt, other):
+                host.discard()
+                if _is_progress(attempt, again := run(terms)):
+                    attempt = again
+                    break
+        else:
+            break
+    if attempt.trial.stops:
+        host.hung.add(suite.name)
+    return attempt
+
+
+def _allowances(terms: Terms, used: tuple[Suite, ...], host: Host) -> Iterator[Terms]:
+    """Each goes further than `terms` in one respect, but the first, which only has a process to itself."""
+    yield terms
+    if used:
+        yield replace(terms, mended=used)
+    if used and not host.hung & {each.name for each in used}:
+        yield replace(terms, mended=used, own_form=True)
+    yield replace(terms, older=True)
+    for extent in Extent:
+        if extent > terms.extent and not host.overtaxed:
+            yield replace(terms, extent=extent)
+
+
+def _behaves_otherwise(attempt: Attempt, other: Remote) -> bool:
+    """A quick look, at one case for each check and kind of fault. A hang is not waited for again."""
+    failed = {(check, each.fault.kind): each for check, each in attempt.trial.failures if each.fault}
+    samples = ((check, each) for (check, kind), each in failed.items() if kind != "stopped")
+    return any(check.run(other, each.case)[-1].reply != each.reply for check, each in samples)
+
+
+def _is_progress(before: Attempt, after: Attempt) -> bool:
+    if after.rank != before.rank:
+        return after.rank > before.rank
+    return [each.reply for each in before.trial.verdicts] != [each.reply for each in after.trial.verdicts]
+
+
+def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, terms: Terms) -> Setting:
+    stand_ins = {each.name: _stand_in(each, namespace) for each in terms.mended}
+    program = namespace.program(suite.name, () if terms.own_form else stand_ins, terms.extent)
+    earlier = namespace.before(suite.name)
+    # An earlier answer may set a global when its self-check calls it.
+    setters = [name for name in earlier if any(name in each.binds and each.sets_when_called for each in program)]
+    primers = [wire.Call(name, tuple(case_set.exercises[name].cases[0].args.values())) for name in setters]
+    functions = tuple(name for name in suite.exercise.barred if not libraries.is_package(name))
+    bars = wire.Bars(functions, suite.exercise.barred_in_libraries, earlier)
+    modules = {name: wire.Run(code.cell.number, 1, code.cell.source) for name, code in namespace.modules.items()}
+    return Setting(
+        program, primers, stand_ins, wire.Begin(tuple(stand_ins), terms.own_form, bars, modules, terms.older)
+    )
+
+
+def _stand_in(suite: Suite, namespace: Namespace) -> Callable[[wire.Call], tuple[Caller, wire.Call]]:
+    """The exercise's plainest sound method. It takes the student's names for its arguments, and no extra ones."""
+    method, node = suite.exercise.sound_methods[0], namespace.definition(suite.name)[-1].node
+    own = [parameter.arg for parameter in node.args.args] if isinstance(node, ast.FunctionDef) else []
+    names = [*own, *method.parameters[len(own) :]][: len(method.parameters)]
+
+    def resolve(request: wire.Call) -> tuple[Caller, wire.Call]:
+        by_name = [request.kwargs[name] for name in names[len(request.args) :] if name in request.kwargs]
+        return method.caller(), wire.Call(request.function, (*request.args[: len(names)], *by_name))
+
+    return resolve

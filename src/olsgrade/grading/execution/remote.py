@@ -1,0 +1,154 @@
+"""A student's function in the sandbox, as something to call. Restarts the process when it dies."""
+
+import posixpath
+import re
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from olsgrade.common.messages import Message, message
+from olsgrade.grading.notebook.statements import Statement
+from olsgrade.grading.student import Caller
+from olsgrade.sandbox import limits, wire
+from olsgrade.sandbox.launcher import Sandbox
+from olsgrade.sandbox.process import Process, SandboxError, StoppedError
+
+MAX_FATAL_STATEMENTS = 3
+MAX_LOADING_SECONDS = 60
+STAND_IN_SHAPE, STAND_IN_COUNT = (2000, 100), 1000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that is set up in the student's process before their function is called."""
+
+    program: list[Statement]
+    primers: list[wire.Call]  # calls to make once, for what they leave behind
+    stand_ins: Mapping[str, Callable[[wire.Call], tuple[Caller, wire.Call]]]  # who answers in the grader, and to what
+    begin: wire.Begin
+
+    @property
+    def key(self) -> object:
+        return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older
+
+
+class Host:
+    """One student's process, kept from exercise to exercise for as long as it lives."""
+
+    def __init__(self, sandbox: Sandbox, data: Mapping[str, bytes] | None = None) -> None:
+        """`data` has the assignment's data files."""
+        self.sandbox, self.data = sandbox, data or {}
+        self.process: Process | None = None
+        self.guest: Remote | None = None
+        self.is_older = False  # the process imitates the older libraries, which cannot be undone
+        self.fatal: dict[Statement, Message] = {}  # statements that hung or crashed, and are not run again
+        self.hung: set[str] = set()  # exercises whose calls did
+        self.loading_seconds = 0.0
+
+    @property
+    def overtaxed(self) -> bool:
+        """The notebook's own statements have cost so much that no optional run is worth it."""
+        return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
+
+    def start(self, with_shell: bool = False) -> Process:
+        """A clean process, with the data files."""
+        self.process, self.guest = self.sandbox.start(with_shell), None
+        for name, content in self.data.items():
+            if failure := self.process.request(wire.DataFile(name, content), lambda _: wire.Reply()).raised:
+                raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")
+        return self.process
+
+    def vacate(self) -> None:
+        """The next call loads its code again, in the same process."""
+        self.guest = None
+
+    def discard(self) -> None:
+        self.sandbox.stop()
+        self.process = self.guest = None
+
+
+class Remote:
+    def __init__(self, host: Host, setting: Setting) -> None:
+        self.host, self.setting = host, setting
+        self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
+        self._deaths: list[Message] = []
+
+    def __call__(self, request: wire.Payload) -> wire.Reply:
+        while self.host.guest is not self:
+            if len(self._deaths) >= MAX_FATAL_STATEMENTS:
+                raise StoppedError(self._deaths[0])
+            start = time.monotonic()
+            self._load()
+            self.host.loading_seconds += time.monotonic() - start
+        reply = self._request(request)
+        if reply.raised and reply.raised.is_endless_loop:
+            raise StoppedError(message("stopped.looping", laps=limits.HURRIED_LAPS))
+        return reply
+
+    def causes(self, raised: wire.Raised) -> list[wire.Raised]:
+        """For a NameError, the errors of the statements that should have made the name."""
+        wanted, causes = raised.message, []
+        for statement, error in reversed(self._errors.items()) if "NameError" in raised.types else ():
+            if statement.blanket_import or any(f"'{name}'" in wanted for name in statement.binds):
+                causes.append(error)
+                wanted = error.message
+        return causes
+
+    def _load(self) -> None:
+        if self.setting.begin.older or self.host.is_older:
+            self.host.discard()
+        self.host.is_older = self.setting.begin.older
+        if self.host.process is None:
+            self.host.start()
+        failure = self._request(self.setting.begin).raised
+        if failure and self.setting.begin.older:
+            raise SandboxError(f"the older libraries could not be imitated: {failure.message}")
+        self._errors = {}
+        pending = [statement for statement in self.setting.program if statement not in self.host.fatal]
+        # A statement that lacks a name gets a second turn, in case the cells were put out of order.
+        for _ in range(2):
+            for statement in pending:
+                self._errors.pop(statement, None)
+                try:
+                    reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
+                except StoppedError as error:
+                    self.host.fatal[statement] = error.deed
+                    self._deaths.append(error.deed)
+                    return
+                if reply.raised:
+                    self._errors[statement] = reply.raised
+            pending = [statement for statement, raised in self._errors.items() if "NameError" in raised.types]
+        for call in self.setting.primers:
+            self._request(call)
+        self.host.guest = self
+
+    def _request(self, payload: wire.Payload) -> wire.Reply:
+        assert self.host.process
+        try:
+            return self.host.process.request(payload, lambda call: self._stand_in(call, payload))
+        except StoppedError:
+            self.host.sandbox.ensure_healthy()
+            self.host.discard()
+            raise
+
+    def _stand_in(self, call: wire.Call, running: wire.Payload) -> wire.Reply:
+        if call.function in self.setting.stand_ins:
+            method, request = self.setting.stand_ins[call.function](call)
+            ours = (*self.host.data, *(running.args if isinstance(running, wire.Call) else ()))
+            if all(_harmless(value, ours) for value in request.args):
+                reply = method(request)
+                return wire.Reply(reply.items or reply.value, reply.raised)
+        return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
+
+
+def _harmless(value: wire.Value, ours: tuple[wire.Value, ...]) -> bool:
+    """A stand-in's arguments come from student code. They must not tie up the grader, nor name a file of its own."""
+    if value in ours:
+        return True
+    if isinstance(value, wire.Items):
+        return all(_harmless(each, ours) for each in (*value.keys, *value.values))
+    if isinstance(value, str):
+        return posixpath.normpath(value) in ours or not re.search(r"[/\\:~]|\.\.", value)
+    if isinstance(value, wire.Array) and (value.shape or value.dtype != "<i8"):
+        return len(value.shape) <= 2 and all(n <= most for n, most in zip(value.shape, STAND_IN_SHAPE, strict=False))
+    return not isinstance(value, wire.Array | int) or bool(abs(wire.unpack(value)) <= STAND_IN_COUNT)

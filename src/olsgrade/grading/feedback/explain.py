@@ -1,0 +1,238 @@
+"""Puts a diagnosis into words, with an example. A sentence holds on every case, or says which call it is about."""
+
+import contextlib
+from collections import Counter
+from dataclasses import dataclass
+
+from olsgrade.common.messages import Message, Words, message
+from olsgrade.grading import display
+from olsgrade.grading.diagnosis.diagnose import Diagnosis
+from olsgrade.grading.diagnosis.partly import is_near
+from olsgrade.grading.execution.attempt import Attempt
+from olsgrade.grading.expected import Close
+from olsgrade.grading.feedback import pointing, where
+from olsgrade.grading.feedback.examples import Examples
+from olsgrade.grading.feedback.pasting import paste
+from olsgrade.grading.findings import Example, Mistake
+from olsgrade.grading.student import Verdict
+from olsgrade.grading.suites import trial
+from olsgrade.grading.suites.suite import Check
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.process import StoppedError
+
+GENERAL = {
+    "shape": Message("wrong.shape"),
+    "type": Message("wrong.type"),
+    "stopped": Message("wrong.stopped"),
+    "value": Message("wrong.value"),
+}
+
+
+@dataclass
+class Explanation:
+    mistake: Mistake
+    said: list[Words]
+    example: Example | None
+    highlight: tuple[int, int] | None  # in the listing
+    shown: Verdict | None
+
+
+def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanation:
+    crashes = [each for each in found.failures if found.mistake and each[1] in found.mistake.crashes]
+    check, typical = _typical(crashes or found.failures or attempt.trial.failures)
+    shown = _failing_example(attempt, found, examples, check, typical)
+    about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
+    said = [*found.forms, *about_method]
+    if not found.failures:
+        said.append(Message("said.otherwise-right"))
+    elif not found.mistake or found.mistake.crashes:
+        said += _about_the_failure(attempt, found, typical, shown, is_explained=bool(about_method))
+    said += _about_the_rest_of_a_plot(found, check)
+    if borrowed := _lesson_data(attempt):
+        said.append(message("said.lessons-variable", name=borrowed))
+    of_the_method = _mistakes(found, check, typical) if found.failures else []
+    return Explanation(
+        mistake=Mistake.joined([*map(Mistake.of, found.forms), *of_the_method]),
+        said=said,
+        example=_example(found, shown) if shown else None,
+        highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
+        shown=shown,
+    )
+
+
+def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> bytes:
+    """The plot that the answer draws for the example, if it draws any."""
+    replies = (each.reply for each in attempt.trial.verdicts)
+    if any(isinstance(reply.value, wire.Drawing) or reply.left_open for reply in replies):
+        with contextlib.suppress(StoppedError):
+            attempt.suite.checks[0].run(attempt.remote, shown.case if shown else next(examples.all()))
+            png = attempt.remote(wire.Photograph()).png
+            return png if png.startswith(b"\x89PNG") else b""
+    return b""
+
+
+def _typical(failures: list[tuple[Check, Verdict]]) -> tuple[Check, Verdict]:
+    """A failure of the commonest kind."""
+    counts = Counter(_kind(verdict) for _, verdict in failures)
+    return max(failures, key=lambda failure: counts[_kind(failure[1])])
+
+
+def _kind(verdict: Verdict) -> str:
+    return verdict.fault.kind if verdict.fault else ""
+
+
+def _failing_example(
+    attempt: Attempt, found: Diagnosis, examples: Examples, check: Check, typical: Verdict
+) -> Verdict | None:
+    """It shows the fault in the method if there is one, and else that in the form."""
+
+    def kind(verdict: Verdict) -> str:
+        return _kind(found.leniency.mend(verdict)[0] if found.failures else verdict)
+
+    def is_plainly_wrong(verdict: Verdict) -> bool:
+        return _kind(verdict) == "value" and not is_near(verdict)
+
+    caller = trial.hurried(attempt.remote) if attempt.trial.stops and _kind(typical) != "stopped" else attempt.remote
+    if _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures):
+        plain = examples.first(check, caller, lambda verdict: is_plainly_wrong(found.leniency.mend(verdict)[0]))
+        if plain:
+            return plain
+    if _kind(typical) == "changed" and (plain := examples.first(check, caller, _changes_visibly)):
+        return plain
+    return examples.first(check, caller, lambda verdict: kind(verdict) == _kind(typical))
+
+
+def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[Words]:
+    if found.mistake:
+        return list(found.mistake.method.mistake.parts)
+    if found.idleness:
+        return [found.idleness]
+    said: list[Words | None] = [found.pattern]
+    if found.repair:
+        said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
+    if not (found.repair and found.repair.is_whole) and not attempt.trial.stops:
+        fresh = (found.leniency.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
+        fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
+        said.append(where.claim(where.suspects(found.verdicts), fair))
+    return list(filter(None, said))
+
+
+def _about_the_failure(
+    attempt: Attempt, found: Diagnosis, typical: Verdict, shown: Verdict | None, is_explained: bool
+) -> list[Words]:
+    lacks_only_form = found.repair is not None and found.repair.is_whole and found.repair.edit.kind.is_form
+    if lacks_only_form or (_kind(typical) == "value" and is_explained):
+        return []
+    if _kind(typical) == "value":
+        passed = sum(each.fault is None for each in found.verdicts)
+        advice = Message("said.work-through") if shown else ""
+        return [message("said.no-cause", passed=passed, cases=len(found.verdicts), advice=advice)]
+    if shown:
+        return _about_the_call(attempt, found.leniency.mend(shown)[0])
+    if raised := typical.reply.raised:  # its message could tell what the case was
+        return [message("said.raises-somewhere", kind=raised.types[0]), *_line(attempt, raised)]
+    return [] if is_explained else [Message("said.no-example")]
+
+
+def _about_the_rest_of_a_plot(found: Diagnosis, check: Check) -> list[Words]:
+    """Each check of a plot is about another part of it."""
+    others = {each: verdict for each, verdict in reversed(found.failures) if each is not check}
+    faults = (each.fault for each in reversed(others.values()) if isinstance(each.reply.value, wire.Drawing))
+    return [message("said.in-some-case", fault=fault.text) for fault in faults if fault]
+
+
+def _about_the_call(attempt: Attempt, shown: Verdict) -> list[Words]:
+    assert shown.fault
+    raised, text = shown.reply.raised, shown.fault.text
+    if raised and "NotImplementedError" in raised.types:
+        text = Message("fault.placeholder")
+    said: list[Words] = [message("said.on-the-call", fault=text)]
+    if raised is None:
+        return said
+    said += _line(attempt, raised)
+    if "EOFError" in raised.types:
+        said.append(Message("said.input"))
+    for cause in attempt.remote.causes(raised):
+        said += [message("said.earlier-error", error=display.described(cause)), *_line(attempt, cause)]
+    for statement in attempt.remote.setting.program:
+        if deed := attempt.remote.host.fatal.get(statement):
+            said.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=deed))
+    return said
+
+
+def _line(attempt: Attempt, error: wire.Raised) -> list[Words]:
+    line = attempt.namespace.source_line(error.cell, error.line)[:200]
+    return [message("said.line", number=error.line, line=line)] if line and error.line else []
+
+
+def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]:
+    """What the class report and the marking page group this answer under."""
+    assert typical.fault
+    repair = found.repair if found.repair and found.repair.is_whole else None
+    if found.mistake:
+        return [found.mistake.method.mistake]
+    if found.idleness:
+        return [Mistake.of(Message("wrong.idle"))]
+    if repair and repair.edit.kind.habit:
+        return [Mistake.of(repair.edit.kind.habit)]
+    if found.pattern:
+        return [Mistake.of(found.pattern)]
+    if repair:
+        return [Mistake.of(Message("wrong.one-edit"))]
+    if typical.reply.raised:
+        return [Mistake.of(message("wrong.raises", kind=typical.reply.raised.types[0]))]
+    fault = GENERAL.get(typical.fault.kind, typical.fault.text)
+    if isinstance(fault, Message):
+        return [Mistake.of(fault)]
+    return [Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))]  # the author's words
+
+
+def _example(found: Diagnosis, shown: Verdict) -> Example:
+    """Where the usual printing would hide the failure, the call is written so that it shows."""
+    got, expected, around = display.show_reply(shown.reply), shown.expected.shown, "{call}"
+    if _kind(shown) == "stopped":
+        got = Message("shown.nothing")
+    elif _kind(shown) == "lost-model":
+        got, expected = Message("shown.no-model"), Message("shown.model")
+    elif _kind(shown) == "changed":
+        name, old, new = _change(shown)
+        digits = display.DIGITS if _changes_visibly(shown) else None
+        got, expected = (
+            message("shown.afterwards", name=name, value=display.show(each, digits)) for each in (new, old)
+        )
+        around = "{call}\n" + (f"{name}.tolist()" if digits is None and isinstance(old, wire.Array) else name)
+    elif isinstance(shown.expected, Close) and _prints_alike(shown.reply.value, shown.expected):
+        got, expected = display.show(shown.reply.value, None), display.show_numbers(shown.expected.value, None)
+        around = "np.asarray({call}).tolist()"
+    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
+    matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
+    return Example(
+        paste(found.suite, shown.call.function, shown.case, around), got, expected, shown.case.remark if matters else ""
+    )
+
+
+def _change(verdict: Verdict) -> tuple[str, wire.Value, wire.Value]:
+    changes = zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False)
+    return next(change for change in changes if change[1] != change[2])
+
+
+def _changes_visibly(verdict: Verdict) -> bool:
+    if _kind(verdict) != "changed":
+        return False
+    _, old, new = _change(verdict)
+    return str(wire.unpack(old)) != str(wire.unpack(new))
+
+
+def _prints_alike(value: wire.Value, right: Close) -> bool:
+    """As NumPy prints an array, or as we do."""
+    got = wire.numbers(value)
+    return got is not None and (str(got) == str(right.value) or display.show(value) == right.shown)
+
+
+def _lesson_data(attempt: Attempt) -> str:
+    for statement in attempt.namespace.definition(attempt.suite.name):
+        for name in sorted(statement.reads):
+            found = attempt.namespace.lookup(name, statement.cell)
+            if found and all(each.cell < 0 and not each.is_definition for each in found):
+                return name
+    return ""

@@ -1,0 +1,51 @@
+"""Watches the student's function while it runs: what it calls, where it returns, and for how long."""
+
+import _thread
+import contextlib
+import sys
+import threading
+from collections.abc import Iterator
+from types import FrameType
+
+from olsgrade.common.notebook_rules.bars import barred_call
+from olsgrade.grading.selfcheck.failure import quoted_line
+from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief
+
+MAX_SECONDS = 20
+
+
+class Watch:
+    def __init__(self, task: Brief) -> None:
+        self.called: set[str] = set()  # the notebook's functions
+        self.barred: dict[str, str] = {}  # the line of each barred function that was called
+        self.return_line = ""
+        self.out_of_time = False
+        self._bars = (task.barred, task.barred_in_libraries, NOTEBOOK.before(NOTEBOOK.checking))
+        self._stack: list[FrameType] = []  # the notebook's functions that are running
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        timer = threading.Timer(MAX_SECONDS, self._interrupt)
+        timer.start()
+        previous = sys.getprofile()
+        sys.setprofile(self._note)
+        try:
+            yield
+        finally:
+            sys.setprofile(previous)
+            timer.cancel()
+
+    def _interrupt(self) -> None:
+        self.out_of_time = True
+        _thread.interrupt_main()
+
+    def _note(self, frame: FrameType, event: str, _: object) -> None:
+        if event == "call" and NOTEBOOK.owns(frame):
+            self._stack.append(frame)
+            self.called.add(frame.f_code.co_name)
+        elif event == "return" and self._stack and frame is self._stack[-1]:
+            self._stack.pop()
+            if not self._stack:
+                self.return_line = quoted_line(frame.f_code, frame.f_lineno)
+        elif event == "call" and self._stack and (name := barred_call(frame, *self._bars, NOTEBOOK.owns)):
+            self.barred[name] = quoted_line(self._stack[-1].f_code, self._stack[-1].f_lineno)

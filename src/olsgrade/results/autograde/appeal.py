@@ -1,0 +1,62 @@
+"""Replays one student's exercise on the class's saved cases, and gathers the evidence."""
+
+import contextlib
+from collections.abc import Iterator
+
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Words, message
+from olsgrade.grading import display
+from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.execution.attempt import Attempt
+from olsgrade.grading.feedback.pasting import paste
+from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.student import Verdict
+from olsgrade.results.people.versions import Student
+from olsgrade.results.storage.folder import Folder
+
+DIGITS = None  # all of them
+
+
+def replay(job: Job, folder: Folder, student: Student, exercise: str, everything: bool) -> list[Words]:
+    stored, attempts = folder.record_or_blank(student.current).findings, list[Attempt]()
+    if not stored.file:
+        raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.doubts))}")
+    with contextlib.closing(Worker(job)) as worker:
+        if exercise not in (known := [*worker.suites, *job.assignment.lesson.tests]):
+            raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(known)}.")
+        saved = {name: each.version for name, each in worker.engine.case_set.exercises.items()}
+        if saved != {name: each.version for name, each in worker.suites.items()}:
+            raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
+        worker.sandbox.probe()
+        findings = worker.grade(Task(folder.files(student.current)), attempts.append)
+    result = next(each for each in findings.exercises if each.name == exercise)
+    said: list[Words] = [*map(str, findings.doubts), f"{result.text}\n\n{feedback(result)}\n"]
+    if (score := stored.by_name[exercise].score) != result.score:
+        said.append(message("appeal.unsteady", score=str(score)))
+    return said + [
+        each for attempt in attempts if attempt.suite.name == exercise for each in _cases(attempt, everything)
+    ]
+
+
+def _cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
+    trial = attempt.trial
+    yield message("appeal.passes", passed=len(trial.verdicts) - len(trial.failures), cases=len(trial.verdicts))
+    for check in attempt.suite.checks:
+        failed = sorted((verdict for each, verdict in trial.failures if each is check), key=lambda v: v.case.size)
+        for verdict in failed if everything else failed[:1]:
+            yield message("appeal.check", title=check.title, failed=len(failed))
+            yield from filter(None, _evidence(attempt, verdict))
+
+
+def _evidence(attempt: Attempt, verdict: Verdict) -> list[Words]:
+    assert verdict.fault
+    right = getattr(verdict.expected, "value", None)
+    reference = verdict.expected.shown if right is None else display.show_numbers(right, DIGITS)
+    return [
+        paste(attempt.suite, verdict.call.function, verdict.case),
+        verdict.case.remark,
+        message("appeal.results", student=display.show_reply(verdict.reply, DIGITS), reference=reference),
+        verdict.fault.text,
+        verdict.expected.margin(verdict.reply.value),
+    ]

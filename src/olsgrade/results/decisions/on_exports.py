@@ -1,0 +1,42 @@
+"""Decisions about the LMS's sheets: which were given, and what went back in them."""
+
+import datetime
+
+import msgspec
+
+from olsgrade.common.messages import Message
+from olsgrade.results.decisions.base import Decision
+
+
+class KeptSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
+    """A grade sheet that `export` can use again. `via` is the name of its file."""
+
+    copy: str
+    saved: datetime.datetime  # which we take for the time of its download
+    column: str | None = None
+    maximum: float | None = None
+
+
+class Sent(msgspec.Struct, frozen=True, array_like=True):
+    points: float  # ours
+    grade: float  # on the LMS's scale
+
+
+class Delivery(Decision, frozen=True, kw_only=True, tag="delivery"):
+    lms: str
+    sheet: str  # its copy
+    out_of: float
+    is_capped: bool
+    rows: dict[str, Sent | None]  # by member; None where we sent nothing, and the LMS has nothing
+
+
+class Handback(Decision, frozen=True, kw_only=True, tag="handback"):
+    """What an export wrote, and what to do with it."""
+
+    marks: str  # a digest of those that were final
+    files: list[str]  # in export/
+    steps: list[Message]
+    is_of_quiz: bool = False
+
+
+AboutExports = KeptSheet | Delivery | Handback

@@ -1,0 +1,32 @@
+"""A list of students that the instructor made, nbgrader's, or Canvas's list of a group set. It takes no grades."""
+
+from olsgrade.common import tables
+from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PLAIN, USERNAME, Member
+from olsgrade.results.lms.sheet import GradeColumn, Sheet
+
+ID = ("canvas_user_id", "student", "id")
+TEAM = ("team", "group_name", "group")
+
+
+class OwnList(Sheet):
+    lms = ""
+
+    @staticmethod
+    def is_header(row: list[str]) -> bool:
+        return tables.find(row, *ID) is not None and tables.find(row, "name", "last_name", "email", *TEAM) is not None
+
+    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+        cell = self.table.cell
+        member = Member(
+            id=cell(cells, *ID),
+            name=cell(cells, "name") or f"{cell(cells, 'first_name')} {cell(cells, 'last_name')}".strip(),
+            ids={
+                PLAIN: cell(cells, *ID),
+                NUMBER: cell(cells, "number", "user_id"),
+                USERNAME: cell(cells, "username", "login_id"),
+                EMAIL: cell(cells, "email"),
+            },
+            team=None if self.table.column(*TEAM) is None else cell(cells, *TEAM),
+            shares=True,
+        )
+        return member if member.id else None

@@ -1,0 +1,306 @@
+"""Upgrades a results folder of format 1, which kept its marks in nbgrader's gradebook.
+
+The old files are copied to `format-1/` first, and stay there. Each step can be repeated, so an upgrade that was
+interrupted goes on when the folder is next opened.
+"""
+
+import contextlib
+import datetime
+import json
+import re
+import secrets
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from olsgrade.common import files
+from olsgrade.common.errors import DamagedError, UserError
+from olsgrade.common.files import Stored
+from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.notebook.questions import CHECK_PREFIX
+from olsgrade.results.decisions import log
+from olsgrade.results.decisions.log import AnyDecision, Log
+from olsgrade.results.decisions.on_class import Deadline, Extension
+from olsgrade.results.decisions.on_marks import Comment, Mark, Settlement
+from olsgrade.results.lms import known
+from olsgrade.results.marks.records import Record
+from olsgrade.results.people import ids
+from olsgrade.results.people.roll import Roll
+from olsgrade.results.people.submissions import UNKNOWN_TIME, Kept, Register, Submission
+from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, keep, record_path
+from olsgrade.results.storage.upgrade import format2, sentences
+
+BACKUP = "format-1"
+VIA = "upgrade from format 1"
+REPLACED = ("lesson.ipynb", "notebooks", "autograded", "gradebook.db", ".gradebook.lock", "settings.json")
+NAMESAKE = "Several submissions go by the id"
+SUBMITTED = """
+    FROM submitted_assignment AS s
+    JOIN assignment AS a ON a.id = s.assignment_id AND a.name = :assignment
+    JOIN submitted_notebook AS n ON n.assignment_id = s.id
+"""
+
+
+class _Settings(Stored, frozen=True, kw_only=True):
+    assignment: str
+    version: str
+    shared_gradebook: bool
+    zone: str = "UTC"
+    penalty: float = 0
+
+
+class _Record(Stored, frozen=True, kw_only=True):
+    origin: dict[str, Any]
+    file: str
+    work: str
+    version: str
+    isolation: str
+    findings: dict[str, Any]
+
+
+@dataclass
+class _Rows:
+    """One student's rows in the gradebook."""
+
+    extension: str | None
+    work: str | None  # that the automatic scores were from
+    stale: dict[str, list[Any]]  # by question: the work that a mark was given on, its points and its extra credit
+    grades: dict[str, sqlite3.Row]
+    comments: dict[str, str]
+
+
+def is_in(path: Path) -> bool:
+    return (path / "settings.json").exists() and any((path / name).exists() for name in ("lesson.ipynb", "records"))
+
+
+def upgrade(path: Path, original: Path) -> None:
+    """The gradebook may lie beside `original`, of which `path` may be a copy."""
+    backup = path / BACKUP
+    if not (path / REGISTER).exists():
+        if (path / DECISIONS).exists() and not backup.exists():
+            raise DamagedError(f"{path / REGISTER} is missing. Restore it from a backup.")
+        if not backup.exists():
+            _back_up(original, backup)
+        _convert(backup, path)
+        if (backup / CASES).exists():
+            files.save(path / CASES, format2.cases(backup / CASES))
+    if backup.exists() and (path / "settings.json").exists():
+        for old in backup.glob("records/*.json"):
+            (path / "records" / old.name).unlink(missing_ok=True)
+        for name in REPLACED:
+            shutil.rmtree(path / name) if (path / name).is_dir() else (path / name).unlink(missing_ok=True)
+
+
+def _back_up(path: Path, backup: Path) -> None:
+    """Everything is read before anything is written, so a folder that is refused stays as it was."""
+    settings = files.load(path / "settings.json", _Settings)
+    if not (path / "lesson.ipynb").is_file():
+        raise DamagedError(f"{path / 'lesson.ipynb'} is missing. Restore it from a backup.")
+    gradebook = _find_gradebook(path, settings, _records(path))
+    partial = backup.with_name(f".{BACKUP}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    for name in ("settings.json", "lesson.ipynb", "cases.json", "grades.csv", "records", "notebooks"):
+        if (path / name).exists():
+            copy = shutil.copytree if (path / name).is_dir() else shutil.copy2
+            copy(path / name, partial / name)
+    if gradebook:
+        with _reading(gradebook) as database:
+            files.write(partial / "gradebook.db", database.serialize())
+    # With its gradebook inside it, the backup is a whole folder of format 1.
+    files.save(partial / "settings.json", replace(settings, shared_gradebook=False))
+    partial.rename(backup)
+
+
+def _find_gradebook(path: Path, settings: _Settings, records: dict[str, _Record]) -> Path | None:
+    """The one that knows most of this class's work. That of a later class may have taken the old one's place."""
+    nearby = sorted(path.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
+    familiar: dict[Path, int] = {}
+    for each in [path / "gradebook.db", *nearby]:
+        if each.is_file():
+            rows = _rows(each, settings.assignment)
+            familiar[each] = sum(key in rows and rows[key].work == record.work for key, record in records.items())
+    best = max(familiar, key=familiar.__getitem__, default=None)
+    never_entered = best is not None and not (path / "grades.csv").exists()
+    if not records or never_entered or (best and familiar[best]):
+        return best
+    place = path.parent if settings.shared_gradebook else path
+    raise UserError(
+        f"{path} is from an earlier release, which kept the manual marks in {place / 'gradebook.db'}. "
+        f"That file is missing, or is another class's. Copy this class's gradebook.db into {path}."
+    )
+
+
+def _convert(backup: Path, path: Path) -> None:
+    settings = files.load(backup / "settings.json", _Settings)
+    handed_out = (backup / "lesson.ipynb").read_bytes()
+    lesson = Lesson(settings.assignment, handed_out)
+    gradebook = backup / "gradebook.db"
+    rows = _rows(gradebook, lesson.name) if gradebook.exists() else {}
+    submissions: list[Submission] = []
+    decisions: list[AnyDecision] = []
+    settled_namesakes = {}
+    if (due := _due(gradebook, lesson.name) if gradebook.exists() else None) or settings.penalty:
+        decisions.append(Deadline(due=due, zone=settings.zone, penalty=settings.penalty, via=VIA))
+    for key, old in _records(backup).items():
+        versions = _versions(backup, path, key, old, rows.get(key))
+        record = _record(old, versions[-1])
+        files.save(record_path(path, record.submission), record)
+        submissions += versions
+        if key in rows:
+            decisions += _decisions(lesson, old, record, versions, rows[key])
+            if _settled_as_a_whole(old, record, rows[key]):
+                settled_namesakes[old.origin["student"]] = record.submission
+    for student in Roll(submissions, []).students:
+        if student.namesakes and student.id in settled_namesakes:
+            matters = [("doubt.namesakes", ", ".join(student.namesakes))]
+            decisions.append(Settlement(submission=settled_namesakes[student.id], matters=matters, via=VIA))
+    register = Register(
+        assignment=lesson.name,
+        id=secrets.token_hex(8),
+        lesson=keep(path, "lesson.ipynb", handed_out),
+        edition=settings.version,
+        submissions=submissions,
+    )
+    log.save(path / DECISIONS, Log(folder=register.id, decisions=decisions))
+    files.save_readably(path / REGISTER, register)
+
+
+def _records(folder: Path) -> dict[str, _Record]:
+    paths = sorted(folder.glob("records/[!.]*.json"))
+    return {path.stem: files.load(path, _Record) for path in paths}
+
+
+def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | None) -> list[Submission]:
+    """Earlier notebooks, then any work that is known only by a mark on it, then what was graded last."""
+    student = old.origin["student"]
+    copies = (
+        each for each in backup.glob("notebooks/*") if re.fullmatch(rf"{re.escape(key)}\.\w{{12}}\.ipynb", each.name)
+    )
+    found: dict[str, list[Kept]] = {}
+    for copy in sorted(copies, key=lambda each: each.stat().st_mtime):
+        data = copy.read_bytes()
+        work = File("", data).work()
+        name = old.file if work == old.work else copy.name
+        found[work] = [Kept(name, keep(path, name, data), own_name=known.own_name(name))]
+    if rows:
+        marked = (_marked_work(rows, name) for name in rows.grades)
+        found |= {work: [] for work in marked if work and work not in found}
+    found[old.work] = found.pop(old.work, [])
+    origin = format2.origin(old.origin | {"student": ids.unnumbered(student)})
+    earlier = format2.origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
+    doubts = [sentences.doubt(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
+    return [
+        Submission(
+            id=files.digest(student, work)[:16],
+            student=student,
+            origin=origin if work == old.work else earlier,
+            files=kept,
+            works=[work],
+            doubts=doubts if work == old.work else [],
+            arrived=UNKNOWN_TIME,
+        )
+        for work, kept in found.items()
+    ]
+
+
+def _record(old: _Record, submission: Submission) -> Record:
+    """Doubts about a notebook that was graded go with the submission, where a regrade from the copy keeps them."""
+    exercises = [
+        each | {"doubt": {"cause": each["attention"]} if each["attention"] else None, "floor": each["score"] or 0}
+        for each in old.findings["exercises"]
+    ]
+    doubts = [{"cause": text} for text in old.findings["attention"] if not old.file and not text.startswith(NAMESAKE)]
+    about = {"submission": submission.id, "file": old.file, "edition": old.version, "isolation": old.isolation}
+    return format2.record(about | {"findings": old.findings | {"exercises": exercises, "doubts": doubts}}, {})
+
+
+def _decisions(
+    lesson: Lesson, old: _Record, record: Record, versions: list[Submission], rows: _Rows
+) -> Iterator[AnyDecision]:
+    answers = {each.name: each.digest for each in record.findings.results}
+    automatic = {each.name: each.score for each in record.findings.results}
+    by_work = {each.works[0]: each.id for each in versions}
+    for name, grade in rows.grades.items():
+        if work := _marked_work(rows, name, old.work):
+            yield Mark(
+                submission=by_work[work],
+                question=name,
+                answer=answers.get(name, "") if work == old.work else "",
+                points=grade["manual_score"],
+                extra=grade["extra_credit"],
+                automatic=automatic.get(name),
+                out_of=lesson.points.get(name, 0),
+                via=VIA,
+            )
+    for name, text in rows.comments.items():
+        yield Comment(submission=record.submission, question=name, answer=answers.get(name, ""), text=text, via=VIA)
+    if rows.extension:  # SQLAlchemy stores a span of time as a date in 1970
+        span = datetime.datetime.fromisoformat(rows.extension) - datetime.datetime(1970, 1, 1)
+        yield Extension(student=old.origin["student"], days=span / datetime.timedelta(days=1), via=VIA)
+    settled = [each.doubt for each in record.findings.results if each.doubt and _is_settled(old, rows, each.name)]
+    settled += versions[-1].doubts if _settled_as_a_whole(old, record, rows) else []
+    if settled:
+        yield Settlement(submission=record.submission, matters=[doubt.matter for doubt in settled], via=VIA)
+
+
+def _marked_work(rows: _Rows, name: str, otherwise: str = "") -> str:
+    """The work that a question's manual mark was given on; empty if it has no such mark."""
+    grade = rows.grades[name]
+    by_hand = [grade["manual_score"], grade["extra_credit"]]
+    if by_hand == [None, None]:
+        return ""
+    work, *given = rows.stale.get(name, [""])
+    return str(work) if grade["needs_manual_grade"] and given == by_hand else rows.work or otherwise
+
+
+def _is_settled(old: _Record, rows: _Rows, name: str) -> bool:
+    return rows.work == old.work and name in rows.grades and not rows.grades[name]["needs_manual_grade"]
+
+
+def _settled_as_a_whole(old: _Record, record: Record, rows: _Rows) -> bool:
+    """Format 1 hung a doubt about the whole submission on its first exercise."""
+    return bool(old.findings["attention"]) and _is_settled(old, rows, record.findings.exercises[0].name)
+
+
+def _rows(gradebook: Path, assignment: str) -> dict[str, _Rows]:
+    found: dict[str, _Rows] = {}
+    with _reading(gradebook) as database:
+
+        def select(columns: str, joined: str) -> sqlite3.Cursor:
+            return database.execute(f"SELECT s.student_id, {columns} {SUBMITTED} {joined}", {"assignment": assignment})
+
+        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_synced_v1'").fetchone():
+            return {}
+        for row in select("s.extension, v.work, v.stale", "JOIN olsgrade_synced_v1 AS v ON v.notebook_id = n.id"):
+            found[row["student_id"]] = _Rows(row["extension"], row["work"], json.loads(row["stale"]), {}, {})
+        of_cell = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
+        for row in select("c.name, t.*", f"JOIN grade {of_cell}"):
+            if row["student_id"] in found:
+                found[row["student_id"]].grades[row["name"].removeprefix(CHECK_PREFIX)] = row
+        for row in select("c.name, t.manual_comment", f"JOIN comment {of_cell}"):
+            if row["student_id"] in found and row["manual_comment"]:
+                found[row["student_id"]].comments[row["name"]] = row["manual_comment"]
+    return found
+
+
+def _due(gradebook: Path, assignment: str) -> datetime.datetime | None:
+    with _reading(gradebook) as database:
+        row = database.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment]).fetchone()
+    return datetime.datetime.fromisoformat(row[0]).replace(tzinfo=datetime.UTC) if row and row[0] else None
+
+
+@contextlib.contextmanager
+def _reading(gradebook: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with contextlib.closing(sqlite3.connect(gradebook, timeout=30)) as database:
+            database.row_factory = sqlite3.Row
+            yield database
+    except sqlite3.DatabaseError as error:
+        raise DamagedError(f"{gradebook} cannot be read ({error}). Restore it from a backup.") from error

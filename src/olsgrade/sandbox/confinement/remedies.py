@@ -1,0 +1,71 @@
+"""What to tell the user when student code cannot be confined. The advice depends on the system."""
+
+import os
+import platform
+
+from olsgrade.common.errors import UserError
+
+CONTAINER = "Grade in olsgrade's container, as docs/isolation.md describes"
+TRUST = "or pass --unconfined if you trust every notebook"
+
+
+def refusal(reason: str) -> UserError:
+    return UserError(f"Student code cannot be confined here: {reason}")
+
+
+def for_windows() -> str:
+    return f"{CONTAINER}, or in WSL 2."
+
+
+def for_other_system() -> str:
+    return f"{CONTAINER}, {TRUST}."
+
+
+def for_no_landlock() -> str:
+    if _in_wsl():
+        return f"Run `wsl --update` in Windows, and make sure that `wsl --list --verbose` shows version 2, {TRUST}."
+    return f"{CONTAINER}, {TRUST}."
+
+
+def for_no_libseccomp() -> str:
+    return f"Install the system package libseccomp2 (on Red Hat and Fedora, libseccomp), {TRUST}."
+
+
+def for_crash() -> str:
+    return "Put right the error that is printed above. If there is none, the machine may be out of memory."
+
+
+def for_refused_call() -> str:
+    return f"Use a Linux that allows seccomp and, in a container, an image for your own processor, {TRUST}."
+
+
+def for_closed_libraries() -> str:
+    return "Install Python and its packages where every user may read them."
+
+
+def for_shared_folder() -> str:
+    if _in_wsl():
+        return (
+            "Landlock grants nothing on a Windows drive. Run `python3 -m venv ~/olsgrade-env`, and install olsgrade "
+            "in that environment. The course and the class can stay where they are."
+        )
+    return (
+        "Landlock grants nothing on a folder that is shared with another system, such as Docker Desktop's. "
+        f"{CONTAINER}, or make Python's environment on Linux's own disk."
+    )
+
+
+def for_scratch() -> str:
+    return "Set TMPDIR to a folder on Linux's own disk that every user may enter, such as /tmp."
+
+
+def for_open_folder(in_container: bool) -> str:
+    if in_container:
+        return "Keep the course, the class and the results in the one folder that you mount at /home/grader/work."
+    return "Close that folder to other users, with `chmod 700`."
+
+
+def _in_wsl() -> bool:
+    """On Windows, Docker and Podman run their containers on WSL's kernel too. Each leaves a file that says so."""
+    in_container = os.path.exists("/.dockerenv") or os.path.exists("/run/.containerenv")
+    return "microsoft" in platform.release().lower() and not in_container

@@ -1,0 +1,89 @@
+"""Writes the marking page as files for other markers, with the written answers that still await a mark."""
+
+from collections import defaultdict
+
+from msgspec.structs import replace
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message, message
+from olsgrade.results.marks.entering import Given
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.marking import board, page
+from olsgrade.teaching.marking.board import Answer, Board, Painter, Section
+from olsgrade.teaching.marking.content import Reader
+from olsgrade.teaching.marking.draft import Draft
+
+MOST = 100
+Pile = list[list[Answer]]  # identical answers stay together
+
+
+def write(folder: Folder, count: int, by_question: bool) -> list[Message]:
+    if count > MOST:
+        raise UserError(f"There can be at most {MOST} packets.")
+    questions = [each for each in Painter(folder).board().questions if each.is_by_hand and _pile(each)]
+    if not questions:
+        raise UserError("No written answer awaits marking, so there is nothing to pack.")
+    draft = Draft(folder)
+    for question in questions:
+        draft.adopt_rubric(question.name)  # so that the markers' ticks keep their meaning
+    folder.decide(draft.decisions)
+    paths = [folder.path / "marking" / f"packet-{number}.html" for number in range(1, count + 1)]
+    said = []
+    for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
+        files.write(path, _packet(folder, path.stem, share))
+        sizes = [f"{each.name} ({len(each.answers)})" for each in share]
+        said.append(message("pack.packet", path=str(path), share=sizes or Message("pack.empty")))
+    for earlier in set(folder.path.glob("marking/packet-*.html")) - set(paths):
+        earlier.unlink()
+    return [*said, Message("pack.next")]
+
+
+def _pile(question: Section) -> Pile:
+    alike = defaultdict(list)
+    for answer in question.answers:
+        if answer.automatic is None and answer.given == Given() and not answer.is_unread:
+            alike[answer.content].append(answer)
+    return list(alike.values())
+
+
+def _shares(questions: list[Section], count: int, by_question: bool) -> list[list[Section]]:
+    """By question, each marker gets whole questions, or a part of one if there are more markers than questions."""
+    shares: list[list[Section]] = [[] for _ in range(count)]
+    dealt = 0
+    for number, question in enumerate(questions):
+        markers = shares[number % count :: len(questions)] if by_question else shares
+        pile, start = _pile(question), 0
+        for turn, share in enumerate(markers):
+            size = len(pile[(turn - dealt) % len(markers) :: len(markers)])
+            hand, start = pile[start : start + size], start + size  # so those that are alike have one marker
+            if hand:
+                share.append(
+                    replace(question, answers=[_bare(each) for alike in hand for each in alike], objections=[])
+                )
+        dealt += len(pile)
+    return shares
+
+
+def _bare(answer: Answer) -> Answer:
+    """Doubts and earlier comments may name the student."""
+    return Answer(answer.target, answer.content, Given())
+
+
+def _packet(folder: Folder, name: str, questions: list[Section]) -> bytes:
+    roll, reader, contents = folder.roll, Reader(folder), {}
+    for question in questions:
+        for alike in _pile(question):
+            authors = [roll.owner(each.target.submission) for each in alike]
+            record = folder.record(authors[0].current)
+            contents[alike[0].content] = reader.html(record, question.name, authors) if record else ""
+    assignment = folder.register.assignment
+    data = {
+        "name": f"{assignment}-{name}",
+        "folder": folder.register.id,
+        "format": files.FORMAT,
+        "journal": files.digest(folder.register.id)[:16],  # so a marker's work outlasts the packet that it was done in
+        "board": Board(questions, rendered=dict(board.rendered(questions))),
+        "contents": contents,
+    }
+    return page.html(assignment, data, is_packet=True)

@@ -1,0 +1,109 @@
+"""Writes grades.csv, the students' pages and the class report from the final marks. It never grades."""
+
+import functools
+from typing import NamedTuple
+
+from olsgrade.common import files
+from olsgrade.common.messages import worded
+from olsgrade.results.marks.final import Final
+from olsgrade.results.people.ids import folded
+from olsgrade.results.storage import editions
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.quiz.standing import Quizzes, Sitting
+from olsgrade.teaching.reports import grounds, quiz, summary, table
+from olsgrade.teaching.reports.overview import overview
+from olsgrade.teaching.reports.pages import macros, release, render
+from olsgrade.teaching.similarity import alike
+
+
+class _Written(NamedTuple):
+    final: Final
+    sitting: Sitting | None
+    in_table: str
+    in_report: str
+
+
+class Publisher:
+    """It writes a page only if what the page shows has changed, and works out a row only for a new final mark."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._written: dict[str, _Written] = {}  # by student
+
+    def publish(self, everything: bool = False) -> list[Final]:
+        """Returns the marks that are new since the last time."""
+        folder, finals, before = self.folder, self.folder.finals, self._written
+        quizzes = Quizzes(folder)
+        sittings = quiz.publish(folder, quizzes)
+        shown = {each.student.id: (each, sittings.get(each.student.id)) for each in finals}
+        new = [final for who, (final, sitting) in shown.items() if before.get(who, ())[:2] != (final, sitting)]
+        written = before | {each.student.id: self._write(*shown[each.student.id], everything) for each in new}
+        rows = [written[each.student.id] for each in finals]
+        if not before or len(written) != len(rows):
+            _remove_other_pages(folder)
+        files.write(
+            folder.path / "grades.csv",
+            "".join([table.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
+        )
+        report = _class_report(folder, finals, [each.in_report for each in rows], quizzes)
+        files.write(folder.path / "index.html", report.encode())
+        self._written = {each.final.student.id: each for each in rows}
+        return new
+
+    def _write(self, final: Final, sitting: Sitting | None, is_forced: bool) -> _Written:
+        page = functools.partial(_students_page, self.folder, final, sitting)
+        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, sitting), page, is_forced)
+        return _Written(final, sitting, table.row(final), macros("students.html").row(final))
+
+
+def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str:
+    """A digest of all that a student's page follows from."""
+    student, scores = final.student, final.scores.values()
+    rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
+    standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
+    lesson = folder.register.lesson, editions.of(folder, final.language).digest
+    return files.digest(release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
+
+
+def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str:
+    scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
+    results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
+    in_the_lms = grounds.in_the_lms(final, folder.exported.scale)
+    language, lesson, wording, _ = editions.of(folder, final.language)
+    with worded(wording):
+        return render(
+            "student.html",
+            language=language,
+            lesson=lesson,
+            scheme=scheme,
+            findings=findings,
+            results=results,
+            final=final,
+            in_the_lms=in_the_lms,
+            sitting=sitting,
+        )
+
+
+def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes: Quizzes) -> str:
+    return render(
+        "class.html",
+        lesson=folder.lesson,
+        seating=folder.roll.seating,
+        finals=finals,
+        rows="".join(rows),
+        unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
+        isolation=sorted({each.isolation for each in finals} - {""}),
+        alike=alike.refreshed(folder, release()),
+        quiz=quiz.against_homework(folder, quizzes),
+        owner=folder.roll.owner,
+        listings=summary.second_thoughts(folder),
+        **overview(folder.lesson, finals),
+    )
+
+
+def _remove_other_pages(folder: Folder) -> None:
+    """Those of students who were renamed or removed."""
+    current = {folder.page(student.id).name for student in folder.roll.students}
+    for orphan in (path for path in folder.path.glob("feedback/*.html") if path.name not in current):
+        if not any(orphan.samefile(orphan.with_name(name)) for name in current if folded(name) == folded(orphan.name)):
+            orphan.unlink()

@@ -1,0 +1,65 @@
+"""The quiz's pages to print, its key, and what the feedback and the class report show of it."""
+
+import functools
+from collections import Counter
+from pathlib import Path
+
+from olsgrade.common import files
+from olsgrade.common.messages import worded
+from olsgrade.common.tables import as_text
+from olsgrade.results.storage import editions
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.quiz.standing import Quizzes, Sitting
+from olsgrade.teaching.reports.pages import release, render
+from olsgrade.teaching.reports.table import line
+
+STEP = 5  # percent, to which homework marks are rounded in the plot
+
+
+def place_of(folder: Folder, quiz: int) -> Path:
+    return folder.path / "quiz" / f"resit-{quiz}" if quiz else folder.path / "quiz"
+
+
+def write_pages(folder: Folder, quizzes: Quizzes, quiz: int) -> None:
+    pages, place = quizzes.pages_of(quiz), place_of(folder, quiz)
+    for name in ("sheets.html", "key.html"):
+        files.write(place / name, render(f"quiz/{name}", name=folder.register.assignment, pages=pages).encode())
+    rows = [
+        [as_text(page.bearer.id if page.bearer else page.label), str(number), problem.answer]
+        for page in pages
+        for number, problem in page.numbered.items()
+    ]
+    files.write(place / "key.csv", "".join(map(line, [["student", "question", "answer"], *rows])).encode())
+
+
+def publish(folder: Folder, quizzes: Quizzes) -> dict[str, Sitting]:
+    """Returns what each student's feedback shows. A team's is read by all its members, so they get pages apart."""
+    on_their_own, apart = {}, {}
+    for sitter in quizzes.sitters.all if quizzes.released else ():
+        if not (sitting := quizzes.shown_to(sitter)):
+            continue
+        if sitter.work and sitter.has_own_feedback:
+            on_their_own[sitter.work.id] = sitting
+        else:
+            apart[folder.path / "quiz" / "feedback" / f"{sitter.key}.html"] = sitting
+    for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
+        path.unlink()
+    for path, sitting in apart.items():
+        _, _, wording, words = editions.of(folder, sitting.page.language)
+        page = functools.partial(render, "quiz/feedback.html", sitting=sitting)
+        with worded(wording):
+            files.refresh(path, files.digest(release(), words, sitting)[:32], page)
+    return on_their_own
+
+
+def against_homework(folder: Folder, quizzes: Quizzes) -> Counter[tuple[int, int]]:
+    """How many students have each pair of percentages: on the exercises, and on the quiz. It names nobody."""
+    exercises = [name for name, each in folder.lesson.questions.items() if not each.kind.is_by_hand]
+    most = sum(folder.lesson.points[name] for name in exercises)
+    found = Counter[tuple[int, int]]()
+    for sitter in quizzes.sitters.all if quizzes.is_sat and most else ():
+        on_the_quiz, final = quizzes.outcome(sitter).points, folder.final(sitter.work) if sitter.work else None
+        if on_the_quiz is not None and final and final.total is not None:
+            share = min(sum(final.scores[name].points or 0 for name in exercises) / most, 1)
+            found[STEP * round(100 * share / STEP), round(100 * on_the_quiz / quizzes.maximum)] += 1
+    return found

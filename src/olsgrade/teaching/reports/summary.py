@@ -1,0 +1,121 @@
+"""What a step reports when it has finished: what moved, and what is left to do."""
+
+import shlex
+from collections.abc import Iterator, Mapping
+
+from olsgrade.common.messages import LISTED, Message, listing, message
+from olsgrade.results.marks.final import Final
+from olsgrade.results.people.roll import Roll
+from olsgrade.results.people.submissions import Submission
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports.table import number
+from olsgrade.teaching.similarity import alike
+
+
+def changes(before: Mapping[str, Final], after: list[Final]) -> list[Message]:
+    """`before` is by student."""
+    moved, resubmitted = [], []
+    for new in (each for each in after if each.student.id in before):
+        old = before[new.student.id]
+        is_new_version = old.student.current.id != new.student.current.id
+        if differences := list(_differences(old, new)):
+            key = "moved.new-version" if is_new_version else "moved.regraded"
+            moved.append(message(key, student=new.student.id, changes=differences))
+        elif is_new_version:
+            resubmitted.append(new.student.id)
+    return [*listing("grade.moved", moved), *listing("grade.resubmitted", resubmitted)]
+
+
+def closing(folder: Folder) -> list[Message]:
+    finals = folder.finals
+    flagged = (
+        message("list.doubts", who=each.student.id, doubts=[doubt.message for doubt in each.doubts])
+        for each in finals
+        if each.doubts
+    )
+    said = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
+    said += [*about_the_roster(folder.roll), *about_time(folder.roll, finals), *second_thoughts(folder)]
+    if waiting := sum(len(each.unmarked) for each in finals if each.total is not None):
+        said.append(message("closing.unmarked", count=waiting, folder=shlex.quote(str(folder.path))))
+    return [
+        *said,
+        message("closing.files", table=str(folder.path / "grades.csv"), report=str(folder.path / "index.html")),
+    ]
+
+
+def second_thoughts(folder: Folder) -> list[Message]:
+    """Marks that are final, and that the instructor may still want to act on."""
+    finals = {final.student.id: final for final in folder.finals}
+    outdated = (
+        message("moved.points", name=seat.member.label, old=number(then) or "none", new=number(now) or "none")
+        for seat, then, now in folder.exported.outdated(folder.roll, finals)
+    )
+    better = (each for final in finals.values() for each in _better_earlier(folder, final))
+    return [*listing("closing.earlier-better", better), *listing("closing.outdated", outdated, most=LISTED)]
+
+
+def earlier_versions(final: Final) -> list[Submission]:
+    """Those that might end above a late one, unless the instructor has chosen already."""
+    return final.student.so_far[:-1] if final.penalty and not final.student.choice else []
+
+
+def _better_earlier(folder: Folder, final: Final) -> Iterator[Message]:
+    """They are compared on the questions that both have a mark for."""
+    student, earlier = final.student, [folder.final_with(final.student, each) for each in earlier_versions(final)]
+
+    def gain(other: Final) -> float:
+        pairs = ((score.points, final.scores[name].points) for name, score in other.scores.items())
+        both = [(then, now) for then, now in pairs if then is not None and now is not None]
+        ends = (sum(points) - each.penalty for each, *points in zip((other, final), *both, strict=True))
+        then, now = (max(end, 0) for end in ends)
+        return round(then - now, 2) if other.has_record else final.penalty - other.penalty
+
+    if earlier and gain(best := max(earlier, key=gain)) > 0:
+        place = student.number(best.student.current)
+        command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(place)])
+        key = "closing.version-better" if best.has_record else "closing.version-ungraded"
+        yield message(key, who=student.label, number=place, points=gain(best), command=command)
+
+
+def about_leaks(folder: Folder) -> list[Message]:
+    """As the last class report has it."""
+    found = alike.kept(folder)
+    leaks = (
+        message("list.because", who=folder.roll.owner(each).label, reason=what)
+        for each, what in (found.leaks.items() if found else ())
+    )
+    return listing("grade.leaks", leaks, most=LISTED)
+
+
+def about_the_roster(roll: Roll) -> list[Message]:
+    absent, in_doubt = roll.seating.absent, roll.seating.in_doubt
+    labels = (message("roster.gets-0", who=seat.member.label) if seat.is_zero else seat.member.label for seat in absent)
+    unclear = (message("list.because", who=seat.member.label, reason=seat.doubt) for seat in in_doubt)
+    return [
+        *listing("roster.absent", labels, most=LISTED),
+        *listing("roster.in-doubt", unclear, most=LISTED),
+        *listing("roster.strays", (roll.everyone[each].label for each in roll.seating.strays), most=LISTED),
+        *listing("roster.split-teams", _split_teams(roll), most=LISTED),
+    ]
+
+
+def about_time(roll: Roll, finals: list[Final]) -> list[Message]:
+    said = listing("deadline.unclaimed", (who for who, days in roll.unclaimed.items() if days), most=LISTED)
+    timeless = sum(each.days_late is None and each.is_marked_late is not False for each in finals)
+    if roll.deadline.due and timeless:
+        said.append(message("deadline.timeless", count=timeless, students=len(finals)))
+    return said
+
+
+def _differences(old: Final, new: Final) -> Iterator[Message]:
+    for name in old.scores | new.scores:
+        then, now = (each.scores[name].points if name in each.scores else None for each in (old, new))
+        if then != now:
+            yield message("moved.points", name=name, old=number(then) or "none", new=number(now) or "none")
+
+
+def _split_teams(roll: Roll) -> Iterator[Message]:
+    for team in roll.seating.teams.holders:
+        works = sorted({seat.work for seat in team.seats if seat.work is not None})
+        if len(works) > 1 and any(seat.of_team for seat in team.seats):
+            yield message("list.because", who=team.name, reason=works)

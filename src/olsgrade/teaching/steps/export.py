@@ -1,0 +1,206 @@
+"""Takes marks and feedback back to the LMS. Only final marks go out."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import LISTED, Message, listing, message
+from olsgrade.results.decisions.on_exports import Delivery, Handback, KeptSheet
+from olsgrade.results.decisions.on_roster import PARTICIPANT
+from olsgrade.results.lms import known
+from olsgrade.results.lms.sheet import GradeSheet, Sending
+from olsgrade.results.marks import outcomes
+from olsgrade.results.marks.final import Final
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports import handback, summary
+from olsgrade.teaching.steps import roster, sheets
+from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.filling import Filling
+
+ARCHIVE = "feedback.zip"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the instructor says of the sheet."""
+
+    column: str | None = None
+    maximum: float | None = None
+    is_trusted: bool = False
+
+    def __post_init__(self) -> None:
+        if self.maximum is not None and not 0 < self.maximum < math.inf:
+            raise UserError("The maximum (--max) must be a number above 0.")
+
+
+def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
+    """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
+    with desk.changing() as folder:
+        given = [(grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
+        if not given:
+            return _feedback_alone(desk, folder)
+        if all(PARTICIPANT in each.work.ids for each in folder.roll.students) and not given[0][0].has_participants:
+            return [Message("export.anonymous"), *_feedback_alone(desk, folder)]
+        fillings, said = [], []
+        for sheet, file in given:
+            filling, about_it = _fill(folder, sheet, file, choices)
+            fillings.append(filling)
+            said += about_it
+        folder.decide(map(_as_decision, fillings))
+        said += desk.publish()
+        return [*(each for filling in fillings for each in filling.report()), *said, *_send(folder, fillings)]
+
+
+def grade_sheet(folder: Folder, path: Path) -> GradeSheet:
+    sheet = roster.read(folder, path)
+    if not isinstance(sheet, GradeSheet):
+        raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it as the roster.")
+    return sheet
+
+
+def _kept_sheets(folder: Folder) -> list[tuple[GradeSheet, KeptSheet]]:
+    """The last one, and any earlier one that is about other students only, as that of another section is."""
+    found, members = [], set[str]()
+    on_the_roster = {seat.member.id for seat in folder.roll.seating.seats}
+    for file in sheets.kept(folder):
+        sheet = roster.read(folder, sheets.path_of(folder, file))
+        listed = {row.member.id for row in sheet.rows(None)} & on_the_roster
+        if isinstance(sheet, GradeSheet) and listed and members.isdisjoint(listed):
+            sheet.path = Path(file.via)
+            found.append((sheet, file))
+        members |= listed
+        if members == on_the_roster:
+            break
+    return found
+
+
+def _fill(folder: Folder, sheet: GradeSheet, file: KeptSheet | None, choices: Choices) -> tuple[Filling, list[Message]]:
+    """A sheet that is new is also taken in. Nothing is kept of one that is refused."""
+    if sheet.path.name == ARCHIVE:
+        raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
+    if not folder.roll.students:
+        raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
+    column, maximum = (
+        choices.column or (file.column if file else None),
+        choices.maximum or (file.maximum if file else None),
+    )
+    grades = sheet.named(folder.register.assignment, column)
+    out_of, rows = sheet.maximum(grades, maximum), sheet.rows(grades)
+    given = roster.GivenSheet(sheet.path, column, choices.is_trusted)
+    if file is None:
+        said = roster.take(folder, sheet, rows, given, must_overlap=True)
+        file = sheets.keep(folder, sheet.path, column, maximum)
+        said += sheets.compare(folder, file, sheet, grades, rows)
+    else:
+        said = [message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")]
+        if (column, maximum) != (file.column, file.maximum) or choices.is_trusted:
+            said += roster.take(folder, sheet, rows, given, must_overlap=True)
+            folder.decide([KeptSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)])
+    return Filling(folder, sheet, grades, out_of, rows, file), said
+
+
+def _as_decision(filling: Filling) -> Delivery:
+    scale, file = filling.scale, filling.file
+    return Delivery(
+        lms=scale.lms, sheet=file.copy, out_of=scale.out_of, is_capped=scale.is_capped, rows=filling.sent, via=file.via
+    )
+
+
+def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
+    """Writes the files, and says what to do with them."""
+    sheet, zone = fillings[0].sheet, ZoneInfo(folder.roll.deadline.zone)
+    names, unsent = _feedback_names(folder, fillings)
+    archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
+    steps, written = [each for filling in fillings for each in filling.cautions()], []
+    for filling in fillings:
+        target = folder.path / "export" / filling.file.via
+        sending = Sending(folder.register.assignment, filling.file.saved.astimezone(zone))
+        written.append(target)
+        files.write(target, filling.sheet.upload(filling.grades, filling.filled, sending))
+        steps += filling.sheet.steps(target, archive if filling is fillings[-1] else None)
+    _note(folder, [*written, archive], [*about_feedback, *steps])
+    sent = list({final.student.id: final for filling in fillings for _, _, final in filling.marked}.values())
+    placed = {work for filling in fillings for work in filling.placed}
+    return [
+        *listing("export.not-in-sheet", (each.label for each in folder.roll.students if each.id not in placed)),
+        *_about_lateness(folder, sent),
+        *(
+            [message("export.own-penalty", lms=sheet.lms)]
+            if sheet.has_late_policy and any(each.penalty for each in sent)
+            else []
+        ),
+        *about_feedback,
+        *steps,
+    ]
+
+
+def _note(folder: Folder, written: list[Path | None], steps: list[Message]) -> None:
+    new = Handback(marks=handback.digest(folder), files=[each.name for each in written if each], steps=steps)
+    last = folder.exported.handback
+    if not last or (last.marks, last.files, last.steps) != (new.marks, new.files, new.steps):
+        folder.decide([new])
+
+
+def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, Final], list[str]]:
+    """Whose page goes under which name in the zip, and the members whom none reaches."""
+    names, unsent = {}, []
+    for filling in fillings:
+        for row, seat, final in filling.marked:
+            is_theirs = final.student.id in seat.own or folder.roll.seating.teams_named(final.student.name)
+            of_the_work = handback.file_name(folder.roll, final.student, filling.sheet.lms) if is_theirs else ""
+            if name := of_the_work or filling.sheet.feedback_name(row.member):
+                names[name] = final
+            else:
+                unsent.append(f"{seat.member.label}: {folder.page(final.student.id).name}")
+    return names, unsent
+
+
+def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
+    """Without an LMS that takes it, each page goes under its student's id, for the instructor to send."""
+    sources = roster.sources(folder.roll)
+    takers = [lms for lms in sources if known.DOWNLOADS[lms].takes_feedback]
+    if len(takers) != 1 and any(kind.lms in sources for kind in known.GRADE_SHEETS):
+        raise UserError(f"Give the grade sheet. The feedback cannot go to {' and '.join(sorted(sources))} without it.")
+    lms, published, finals = "".join(takers), desk.publish(), folder.finals
+    sent = [final for final in finals if final.points is not None]
+    held = [final for final in finals if final.points is None]
+    reasons = (message("list.because", who=each.student.id, reason=outcomes.of_work(each).reason) for each in held)
+    names = [
+        (handback.file_name(folder.roll, final.student, lms) if lms else folder.page(final.student.id).name, final)
+        for final in sent
+    ]
+    unsent = [final.student.id for name, final in names if not name]
+    archive, said = _pack(folder, lms, {name: final for name, final in names if name}, unsent)
+    step = "export.feedback" if lms else "export.pages"
+    last = message(step, path=str(archive)) if archive else Message("export.no-feedback")
+    _note(folder, [archive], [*said, last])
+    return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
+
+
+def _pack(folder: Folder, lms: str, names: dict[str, Final], unsent: list[str]) -> tuple[Path | None, list[Message]]:
+    """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
+    archive = folder.path / "export" / ARCHIVE
+    if lms and not known.DOWNLOADS[lms].takes_feedback:
+        return None, []
+    pages = {name: handback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()}
+    files.write(archive, handback.zipped(pages))
+    said = listing("export.unsent", unsent, most=LISTED, lms=lms, folder=str(folder.path / "feedback"))
+    return archive if pages else None, said
+
+
+def _about_lateness(folder: Folder, sent: list[Final]) -> list[Message]:
+    penalised = [each for each in sent if each.penalty]
+    penalties = (
+        message("export.penalty", student=each.student.id, points=each.penalty, days=each.days_late or 0)
+        for each in penalised
+    )
+    late = (each for each in sent if each.days_late or (each.is_marked_late and each.days_late is None))
+    return [
+        *listing("export.penalised", penalties),
+        *listing("export.spared", (each.student.id for each in late if not each.penalty)),
+        *summary.about_time(folder.roll, folder.finals),
+        *summary.second_thoughts(folder),
+    ]

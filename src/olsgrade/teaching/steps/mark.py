@@ -1,0 +1,80 @@
+"""Marking by hand: packets, imported marks, changes on the page, and letting marks stand."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import LISTED, Message, listing, message
+from olsgrade.results.decisions.log import AnyDecision
+from olsgrade.results.decisions.on_marks import Comment, Mark
+from olsgrade.results.marks import corrections
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.marking import marksheet, packets, saved
+from olsgrade.teaching.marking.draft import Draft
+from olsgrade.teaching.steps.desk import WAIT, Desk
+
+
+def pack(desk: Desk, count: int, by_question: bool) -> list[Message]:
+    with desk.changing() as folder:
+        return [*packets.write(folder, count, by_question), *desk.publish()]
+
+
+def import_marks(desk: Desk, paths: list[Path]) -> list[Message]:
+    """From CSV files and markers' saved files: all of them, or none."""
+    from_markers = [path for path in paths if saved.is_one(path)]
+    with desk.changing() as folder:
+        draft, of_rubrics = Draft(folder), []
+        of_sheets = marksheet.enter(draft, [path for path in paths if path not in from_markers])
+        for path in from_markers:
+            try:
+                of_rubrics += saved.enter(draft, saved.load(path), path.name)
+            except UserError as error:
+                raise UserError(f"Nothing was entered. {path}: {error}") from None
+        folder.decide(draft.decisions)
+        counts = Counter(map(type, draft.decisions))
+        return [
+            message("import.entered", marks=counts[Mark], comments=counts[Comment]),
+            *of_sheets,
+            *listing("import.rubric", of_rubrics),
+            *listing("import.not-counted", dict.fromkeys(_not_counted(folder, draft.decisions)), most=LISTED),
+            *desk.close(),
+        ]
+
+
+def resolve(desk: Desk, student: str, drop_old_marks: bool) -> list[Message]:
+    with desk.changing() as folder:
+        final = folder.final(folder.roll.student(student))
+        is_news = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
+        return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *desk.close()]
+
+
+def zero(desk: Desk, student: str) -> list[Message]:
+    with desk.changing() as folder:
+        final = folder.final(folder.roll.student(student))
+        if not final.has_record or folder.record_or_blank(final.student.current).findings.file:
+            raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
+        folder.decide(corrections.zero(final, folder.scheme))
+        return desk.close()
+
+
+def report(desk: Desk, everything: bool = True, wait: float = WAIT) -> list[Message]:
+    with desk.changing(wait=wait):
+        return desk.close(everything)
+
+
+def _not_counted(folder: Folder, decisions: list[AnyDecision]) -> Iterator[Message]:
+    for each in decisions:
+        if (
+            isinstance(each, Mark | Comment)
+            and not each.withdraws
+            and (student := folder.roll.owner(each.submission)).versions
+        ):
+            score = folder.final(student).scores[each.question]
+            fields = {"student": student.id, "question": each.question, "by": each.by}
+            if not score.is_subject_of(each):
+                yield message("import.changed-answer", **fields)
+            elif any(rival.id == each.id for rival in score.rivals):
+                yield message("import.other-mark", **fields)
+            elif isinstance(each, Comment) and each.text in score.other_comments:
+                yield message("import.other-comment", **fields)

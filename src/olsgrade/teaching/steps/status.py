@@ -1,0 +1,103 @@
+"""Where each assignment stands, and what comes next."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message, message
+from olsgrade.results.storage import opening
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports import handback
+from olsgrade.teaching.steps import uploads
+from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.office import Office
+
+
+@dataclass
+class Stage:
+    name: str  # of the desk
+    desk: Desk
+    assignment: str
+    is_handed_out: bool = False
+    students: int = 0
+    is_interrupted: bool = False  # work was taken in, and not graded
+    attention: int = 0
+    unmarked: int = 0
+    is_handed_back: bool = False
+    is_out_of_date: bool = False  # what was handed back
+    problem: str = ""  # why the folder cannot be read
+
+    @property
+    def next_step(self) -> Message:
+        """Its `more` is the command."""
+        return message(
+            self._next_key(), assignment=shlex.quote(self.assignment), folder=shlex.quote(str(self.desk.path))
+        )
+
+    def _next_key(self) -> str:
+        if self.is_interrupted:
+            return "next.grade"
+        if not self.students:
+            return "next.take-in" if self.is_handed_out else "next.hand-out"
+        if self.attention:
+            return "next.settle"
+        if self.unmarked:
+            return "next.mark"
+        return "next.done" if self.is_handed_back and not self.is_out_of_date else "next.hand-back"
+
+    @property
+    def cells(self) -> list[Message]:
+        """Handed out, taken in, needs attention, marked and handed back, as far as it has come."""
+        handed_out = Message("stage.handed-out" if self.is_handed_out else "stage.not-handed-out")
+        if not self.students:
+            return [handed_out]
+        taken_in = message("stage.taken-in", count=self.students)
+        if self.is_interrupted:
+            return [handed_out, taken_in, Message("stage.grading")]
+        handed_back = "stage.partly-back" if self.attention or self.unmarked else "stage.handed-back"
+        handed_back = "stage.out-of-date" if self.is_out_of_date else handed_back
+        return [
+            handed_out,
+            taken_in,
+            message("stage.attention", count=self.attention) if self.attention else Message("stage.no-attention"),
+            message("stage.unmarked", count=self.unmarked) if self.unmarked else Message("stage.marked"),
+            Message(handed_back if self.is_handed_back else "stage.not-handed-back"),
+        ]
+
+
+def show(office: Office) -> Iterator[Message]:
+    for each in stages(office):
+        step = each.next_step
+        if each.problem:
+            yield message("list.because", who=each.name, reason=each.problem)
+        else:
+            yield message("stage.row", name=each.name, cells=each.cells, step=step.brief, command=step.more)
+
+
+def stages(office: Office) -> list[Stage]:
+    return [stage(office, name, desk) for name, desk in office.desks.items()]
+
+
+def stage(office: Office, name: str, desk: Desk) -> Stage:
+    found = Stage(name, desk, assignment=name, is_interrupted=bool(uploads.waiting(desk)))
+    try:
+        if opening.holds_results(desk.path):
+            with desk.reading() as folder:
+                _count(found, folder)
+        found.is_handed_out = bool(found.students) or found.assignment in office.notes.handed_out
+    except UserError as error:
+        found.problem = str(error)
+    return found
+
+
+def _count(stage: Stage, folder: Folder) -> None:
+    finals, last = folder.finals, folder.exported.handback
+    in_doubt = {*(each.student.id for each in finals if each.doubts), *folder.roll.seating.strays}
+    stage.assignment = folder.register.assignment
+    stage.students = len(finals)
+    stage.is_interrupted |= not all(each.has_record for each in finals)
+    stage.attention = len(in_doubt) + len(folder.roll.seating.in_doubt)
+    stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
+    stage.is_handed_back = bool(last and last.files)
+    stage.is_out_of_date = bool(last and last.marks != handback.digest(folder))

@@ -1,0 +1,47 @@
+"""Writes the term's table."""
+
+import math
+from pathlib import Path
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message, message
+from olsgrade.results.lms import numerals
+from olsgrade.results.marks.weighing import Weighing
+from olsgrade.results.storage import opening
+from olsgrade.teaching.reports.term import Term
+from olsgrade.teaching.steps.desk import Desk
+
+
+def weighing(weights: list[str], drop_lowest: int, out_of: float) -> Weighing:
+    """Each weight is like `closed-form=2`."""
+    if not 0 < out_of < math.inf:
+        raise UserError("The scale of the mark (--out-of) must be a number above 0.")
+    found: dict[str, float] = {}
+    for name, _, text in (each.rpartition("=") for each in weights):
+        weight = numerals.read(text.removesuffix("%"), ".")
+        if not name or weight is None:
+            raise UserError(f"The weight {name}={text} cannot be read. Write NAME=W, like closed-form=2.")
+        if found.setdefault(name.strip(), weight.value) != weight.value:
+            raise UserError(f"{name} is given two weights. Keep one.")
+    return Weighing(found, drop_lowest, out_of)
+
+
+def read(desks: list[Desk]) -> Term:
+    whole = Term()
+    for desk in {each.path: each for each in desks}.values():
+        with desk.reading() as folder:
+            whole.add(folder)
+    return whole
+
+
+def write(desks: list[Desk], out: Path, weighed: Weighing) -> list[Message]:
+    if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
+        raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
+    if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"student,"):
+        raise UserError(f"{out} exists, and is not a term's table. Choose another --out.")
+    whole = read(desks)
+    weighed.check(list(whole.maxima))
+    table, said = whole.table(weighed)
+    files.write(out, table)
+    return [*said, message("term.file", path=str(out))]

@@ -1,0 +1,92 @@
+"""Files that were dropped on the page. They wait in the results folder until they are graded, so a stop loses none."""
+
+import secrets
+import shutil
+from collections.abc import Callable, Collection
+from pathlib import Path
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message
+from olsgrade.grading.course import Assignment
+from olsgrade.results.intake import layouts
+from olsgrade.teaching.steps import grade
+from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.grade import Grading
+
+
+class Dropped(files.Stored, frozen=True, kw_only=True):
+    """It is written beside a folder of files once they are all there."""
+
+    student: str | None  # if the instructor said whose they are
+
+
+def keep(desk: Desk, save: Callable[[Path], object], student: str | None) -> None:
+    """`save` puts the files in a folder. Each upload has its own, so a name that comes back replaces nobody's work."""
+    desk.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    place = desk.path / "uploads" / f"upload-{secrets.token_hex(4)}"
+    place.mkdir(parents=True)
+    try:
+        save(place)
+    except BaseException:
+        shutil.rmtree(place)
+        raise
+    files.save(place.with_suffix(".json"), Dropped(student=student))
+
+
+def keep_part(desk: Desk, who: str, copies: Collection[str]) -> None:
+    """Some of the files of the version that counts, as a new version."""
+    with desk.reading() as folder:
+        student = folder.roll.student(who)
+        chosen = [each for each in student.current.files if each.copy in copies]
+        contents = {Path(each.name).name: folder.read_copy(each.copy) for each in chosen}
+    if not any(".ipynb" in name.lower() for name in contents):
+        raise UserError("Tick the notebook that counts.")
+    if len(contents) < len({each.copy for each in chosen}):
+        raise UserError("Two of those files have the same name. Tick one of them.")
+
+    def save(place: Path) -> None:
+        for name, data in contents.items():
+            files.write(place / name, data)
+
+    keep(desk, save, student.id)
+
+
+def waiting(desk: Desk) -> list[Path]:
+    """The oldest first."""
+    notes = sorted(desk.path.glob("uploads/upload-*.json"), key=lambda each: each.stat().st_mtime_ns)
+    return [each.with_suffix("") for each in notes]
+
+
+def grade_all(desk: Desk, assignment: Assignment, run: Grading) -> list[Message]:
+    """Takes in what waits, and grades whatever needs it."""
+    if not waiting(desk):
+        return grade.grade(desk, assignment, [], run)
+    with desk.changing(assignment):
+        return [each for place in waiting(desk) for each in _take(desk, assignment, place, run)]
+
+
+def _take(desk: Desk, assignment: Assignment, place: Path, run: Grading) -> list[Message]:
+    """An upload that is refused goes too. The instructor has its originals, and is told why."""
+    student, paths = files.load(place.with_suffix(".json"), Dropped).student, sorted(place.iterdir())
+    try:
+        if not student:
+            _refuse_the_nameless(assignment, place, [each for each in paths if not grade.is_sheet(each)])
+        said = grade.grade(desk, assignment, paths, run, student)
+    except UserError as error:
+        _remove(place)
+        raise UserError(str(error).replace(f"{place}/", "")) from error
+    _remove(place)
+    return said
+
+
+def _remove(place: Path) -> None:
+    place.with_suffix(".json").unlink()
+    shutil.rmtree(place)
+
+
+def _refuse_the_nameless(assignment: Assignment, place: Path, paths: list[Path]) -> None:
+    """A notebook that is named after the work would take the name of its folder, which we made up."""
+    with layouts.collect(assignment.name, paths) as intake:
+        if any(each.origin.student == place.name for each in intake.bundles):
+            raise UserError(f"Nothing says whose {paths[0].name} is. Give it again, with the student's id.")

@@ -1,0 +1,162 @@
+"""One class that hands in both editions, and a language that an author starts."""
+
+import json
+import re
+import zipfile
+from pathlib import Path
+
+import pytest
+from babel.messages import pofile
+from editing import edit
+from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, finals, notebook, olsgrade, save
+from marking_helpers import make, ticking
+
+from olsgrade.authoring import samples
+from olsgrade.authoring.handout import source
+from olsgrade.authoring.translation import po_files, segments, translations
+from olsgrade.common.messages import Wording, message, worded
+from olsgrade.grading import languages
+from olsgrade.grading.course import Course
+from olsgrade.results.storage import opening
+from olsgrade.routes.gradescope import run as gradescope
+from olsgrade.teaching.reports import grounds, handback
+
+pytestmark = confined
+DUTCH = CLOSED_FORM.lesson_in("nl")
+ENGLISH_WORDS = re.compile(r"\b(the|your|and|with|that|this|points|right|answer|its|from)\b", re.IGNORECASE)
+WRONG = {
+    "gram": "def gram(X):\n    return X @ X.T",
+    "sse": "def sse(X, y, b):\n    return np.sum((y + X @ b) ** 2)",
+    "moment_vector": "def moment_vector(X, y):\n    print(X.T @ y)",
+    "fit_ols": "def fit_ols(X, y):\n    return np.linalg.lstsq(X, y)[0]",
+    "plot_fit": "def plot_fit(x, y, b, b_true):\n    plt.figure()\n    plt.plot(x, y)\n    return plt.gca()",
+    "inverse_2x2": "def inverse_2x2(A):\n    return A[",
+}
+
+
+def in_dutch(tags=True, **answers):
+    """Each answer keeps its Dutch docstring."""
+    own = {name: DUTCH.by_tag[name].source.partition("    # JOUW")[0] for name in DUTCH.exercises}
+    own = {name: head + SOLUTION[name].rpartition('"""\n')[2] for name, head in own.items()}
+    content = samples.filled(DUTCH, own | answers)
+    for cell in content["cells"] if not tags else ():
+        del cell["id"], cell["metadata"]
+    return json.dumps(content).encode()
+
+
+def text_of(html):
+    return re.sub(r"<[^>]*>", " ", re.sub(r"(?s)<(style|pre|code)\b.*?</\1>", " ", html))
+
+
+def test_both_editions_get_the_same_marks_and_each_its_own_language(here):
+    save("in/en.ipynb", notebook(**WRONG))
+    save("in/nl.ipynb", in_dutch(**WRONG, **{WRITTEN[0]: "Daarom."}))
+    save("in/bare.ipynb", in_dutch(tags=False))
+    save("in/twin.ipynb", in_dutch())
+    save("in/blank.ipynb", CLOSED_FORM.released_in("nl").read_bytes())
+    save("in/leeg.ipynb", b"")
+    olsgrade("grade", "closed-form", "in", "--out", "out")
+    marks = columns("out", *DUTCH.exercises)
+    assert marks["en"] == marks["nl"] != marks["bare"] == marks["twin"]
+    assert finals()["bare"].total == 28
+    assert [columns("out", *WRITTEN, "status")[who] for who in ("bare", "blank")] == [("0", "0", "ok")] * 2
+
+    make(ticking("nl", 1))
+    pages = {who: Path(f"out/feedback/{who}.html").read_text("utf-8") for who in marks}
+    assert ENGLISH_WORDS.search(text_of(pages.pop("en")))
+    assert {who: ENGLISH_WORDS.findall(text_of(page)) for who, page in pages.items()} == {who: [] for who in pages}
+    with opening.reading(Path("out")) as folder:
+        assert ENGLISH_WORDS.findall(handback.in_brief(folder, finals()["nl"])) == []
+    report = Path("out/index.html").read_text("utf-8")
+    assert "This is XXᵀ" in report and "bare</a> and" not in report
+
+
+def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
+    findings = grade(in_dutch(**WRONG))
+    with worded(languages.wording(Course(ROOT), findings.language, "closed-form")):
+        report = gradescope.report(findings, "none", "visible")
+    said = " ".join([report["output"], *(each["output"] for each in report["tests"])])
+    assert "XXᵀ" in said and ENGLISH_WORDS.findall(said) == []
+
+    olsgrade("grade", "closed-form", save(tmp_path / "s1.ipynb", in_dutch()), "--out", tmp_path / "out")
+    olsgrade("quiz", tmp_path / "out")
+    assert ENGLISH_WORDS.findall(text_of((tmp_path / "out/quiz/sheets.html").read_text("utf-8"))) == []
+
+
+@pytest.mark.parametrize("assignment", Course(ROOT).assignments, ids=lambda each: each.name)
+def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
+    english, dutch = assignment.lesson, assignment.lesson_in("nl")
+    assert dutch is not english and [each.tag for each in dutch.cells] == [each.tag for each in english.cells]
+    read = (segments.of_code if each.kind == "code" else segments.of_markdown for each in dutch.cells)
+    texts = [each.text for cell, find in zip(dutch.cells, read, strict=True) for each in find(cell.source)]
+    prose = (
+        segments.FIELD.sub("", segments.CODE.sub("", each))
+        for each in texts
+        if not re.search("self-checks|Longley .1967", each)
+    )
+    assert [each for each in prose if ENGLISH_WORDS.search(segments.FORMULA.sub("", each))] == []
+    with worded(languages.wording(assignment.course, "nl")):
+        assert all(str(line) in dutch.by_tag["fine_print"].source for line in grounds.RULE)
+
+
+def test_the_zip_is_dutch_throughout(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    olsgrade("release", "remedies", "--language", "nl", "--zip", "week.zip")
+    with zipfile.ZipFile("week.zip") as archive:
+        guide, lesson = map(archive.read, archive.namelist())
+    assert b"JOUW CODE HIER" in guide and b"closed-form.ipynb" not in guide
+    assert lesson == Course(ROOT).assignment("remedies").released_in("nl").read_bytes()
+    assert "Choose from: en, nl" in olsgrade("release", "--language", "xx", "--zip", "week.zip", code=1)
+
+
+def problems(course):
+    assignment = course.assignment("closed-form")
+    return " ".join(translations.problems(assignment, source.read(assignment)))
+
+
+def test_a_translation_that_falls_behind_troubles_only_those_who_teach_it(course):
+    edit("solutions/closed-form/closed-form.ipynb", "Always look at a fit", "Always plot a fit")
+    olsgrade("release", "closed-form")
+    assert problems(course) == ""
+    assert "its English has changed" in olsgrade("release", "closed-form", "--language", "nl", "--zip", "a.zip", code=1)
+    assert "its English has changed" in problems(course) and not Path("a.zip").exists()
+    assert "closed-form.po: 1 of" in olsgrade("translate", "nl", "closed-form")
+    assert "its English has changed" in problems(course)
+
+
+@pytest.mark.parametrize(
+    ("english", "other", "difference"),
+    [
+        ("Add $x_1$ twice.", "Tel $x_2$ twee keer op.", "formulas"),
+        (r"$\text{tip} = 2$ or 0.5", r"$\text{fooi} = 2$ of 0.5", ""),
+        ("At most 60 rows.", "Hoogstens 50 rijen.", "numbers"),
+        ("Call `gram(X)`.", "Roep `gram(x)` aan.", "code"),
+        ("You see `self-check not passed`.", "Je ziet `zelftest niet geslaagd`.", ""),
+        ("SSE {error:.3f}", "SSE {error:.2f}", "fields"),
+    ],
+)
+def test_a_translation_keeps_formulas_numbers_and_code(english, other, difference):
+    assert po_files.difference(english, other) == difference
+
+
+def test_a_third_language_needs_no_code(course):
+    olsgrade("translate", "de", "closed-form")
+    assert "is not translated" in problems(course)
+    for path in Path("translations/de").iterdir():
+        catalog = languages.read(path)
+        for entry in (each for each in catalog if each.id):
+            entry.string = entry.id.replace("Exercise", "Aufgabe") if isinstance(entry.id, str) else entry.id
+        with path.open("wb") as file:
+            pofile.write_po(file, catalog)
+    olsgrade("release", "closed-form", "--language", "de", "--zip", "week.zip")
+    olsgrade(
+        "grade", "closed-form", save("s1.ipynb", Path("assignments/de/closed-form/closed-form.ipynb").read_bytes())
+    )
+    assert "<th>Aufgabe</th>" in Path("results/closed-form/feedback/s1.html").read_text("utf-8")
+    assert b"Aufgabe 2: `gram` (3 points)" in Path("s1.ipynb").read_bytes()
+
+
+def test_a_language_has_its_own_plurals():
+    polish = Wording({"points": ["punkt", "punkty", "punktów"]}, plural="n==1 ? 0 : n>=2 && n<=4 ? 1 : 2")
+    with worded(polish):
+        assert [str(message("points", count=count)) for count in (1, 3, 5)] == ["punkt", "punkty", "punktów"]

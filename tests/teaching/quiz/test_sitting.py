@@ -1,0 +1,151 @@
+"""From the pages to the term's table."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from downloads import Canvas, Moodle, Person, as_csv, read_csv, work
+from helpers import ROOT, confined, notebook, olsgrade, save, snapshot
+
+from olsgrade.grading.course import Course
+from olsgrade.results.storage import opening
+from olsgrade.teaching.quiz.standing import Quizzes
+from olsgrade.teaching.steps import quiz as steps
+from olsgrade.teaching.steps.desk import Desk
+
+pytestmark = confined
+TEAMS = b"student,team\ns001,\ns002,\ns003,T\ns004,T\ns005,\n"
+
+
+@pytest.fixture(scope="module")
+def written(tmp_path_factory):
+    """s001 has right code and s002 none. s003 and s004 are a team, and s005 handed in nothing."""
+    root = tmp_path_factory.mktemp("quiz")
+    for who, data in {"s001": work(), "s002": work(is_right=False), "T": notebook()}.items():
+        save(root / f"in/{who}.ipynb", data)
+    olsgrade("grade", "closed-form", root / "in", save(root / "teams.csv", TEAMS), "--out", root / "out")
+    olsgrade("quiz", root / "out")
+    return root
+
+
+@pytest.fixture
+def key(written, here):
+    shutil.copytree(written / "out", "out")
+    return read_csv("out/quiz/key.csv")
+
+
+def enter(rows, *more, code=0, name="answers.csv"):
+    table = [["student", "question", "answer"], *(each.values() for each in rows)]
+    return olsgrade("quiz", "out", "--import", save(name, as_csv(table).encode()), *more, code=code)
+
+
+def of(key, *students, **answers):
+    """Their rows of the key, but for answers like `q1="-"`."""
+    theirs = (each for each in key if each["student"] in students)
+    return [each | {"answer": answers.get(f"q{each['question']}", each["answer"])} for each in theirs]
+
+
+def column():
+    olsgrade("term", "out", "--out", "term.csv")
+    return {row["student"]: row["closed-form-quiz"] for row in read_csv("term.csv")}
+
+
+def pages():
+    with opening.reading(Path("out")) as folder:
+        return {each.label: each for each in Quizzes(folder).pages_of(0)}
+
+
+def test_everyone_gets_a_full_page_with_no_code_but_their_own(key):
+    found = pages()
+    assert list(found) == ["s001", "s002", "s003", "s004", "s005", "spare-1", "spare-2", "spare-3"]
+    kinds = {tuple(each.kind for each in page.problems) for page in found.values()}
+    assert kinds == {("code", "code", "mistake", "subject", "subject")}
+    sources = {who: [each.source for each in page.problems[:2]] for who, page in found.items()}
+    assert sources["s001"] == ["gram", "example"]
+    assert sources["s002"] == sources["s005"] == sources["spare-1"] == ["example", "example"]
+    assert "example" not in sources["s003"] + sources["s004"]
+    assert found["s003"].problems != found["s004"].problems
+    assert [each["answer"] for each in of(key, "s004")] == [each.answer for each in found["s004"].problems]
+
+
+def test_the_key_cannot_drift(key):
+    before, files = pages(), snapshot("out/quiz")
+    olsgrade("grade", "closed-form", save("new.ipynb", notebook()), "--student", "s001", "--out", "out")
+    shutil.rmtree("out/quiz")
+    assert olsgrade("quiz", "out").fields("quiz.added")["added"] == 0
+    assert snapshot("out/quiz") == files
+    olsgrade("grade", "closed-form", save("s006.ipynb", work()), "--out", "out")
+    olsgrade("quiz", "out")
+    enter(of(read_csv("out/quiz/key.csv"), "s006"))
+    olsgrade("student", "out", "s006", "--rename", "s007")
+    assert olsgrade("quiz", "out").fields("quiz.added")["added"] == 0
+    assert {who: pages()[who] for who in before} == before
+    assert column()["s007"] == "5"
+
+    olsgrade("quiz", "out", "--resit", "1")
+    resit = read_csv("out/quiz/resit-1/key.csv")
+    enter([*of(key, "s001", "s002", q1="-", q2="-"), *of(resit, "s002", q6="")], name="both.csv")
+    assert (column()["s001"], column()["s002"]) == ("3", "4")
+    assert "resit 1 counts" in read_csv("term.csv")[1]["notes"]
+
+
+def test_marks_reach_the_term_and_an_absent_student_has_none(key):
+    rows = [*of(key, "s001"), *of(key, "s003", q1=""), *of(key, "s004")[:4], *of(key, "s005", q1="excused")]
+    said = enter([*rows, *(each | {"answer": ""} for each in of(key, "s002"))])
+    assert [who for _, who, _ in said.listed("quiz.in-doubt")] == ["s004"]
+    assert column() == {"s001": "5", "s002": "", "s003": "4", "s004": "", "s005": ""}
+    assert "excused" in read_csv("term.csv")[4]["notes"]
+    olsgrade("quiz", "out", "--drop", "5")
+    assert column() == {"s001": "4", "s002": "", "s003": "3", "s004": "4", "s005": ""}
+    olsgrade("term", "out", "--out", "term.csv", "--weight", "closed-form=0", "--weight", "closed-form-quiz=2")
+    assert read_csv("term.csv")[2]["mark"] == "75"
+    assert "The quiz beside the homework" in Path("out/index.html").read_text("utf-8")
+    olsgrade("quiz", "out", *(f"--drop={each}" for each in range(1, 5)), code=1)
+
+
+def test_a_bad_row_enters_nothing(key):
+    before = snapshot("out")
+    for bad in ({"student": "nobody"}, {"question": "6"}, {"answer": "maybe"}):
+        assert "row 7" in enter([*of(key, "s001"), of(key, "s002")[0] | bad], "--drop", "1", code=1)
+    assert snapshot("out") == before
+
+
+def test_a_spare_page_counts_for_whoever_took_it(key):
+    assert enter(of(key, "spare-2")).items("quiz.unclaimed") == ["spare-2"]
+    olsgrade("quiz", "out", "--spare", "spare-2=s005")
+    assert column()["s005"] == "5"
+
+
+def test_an_old_file_does_not_undo_a_typed_correction(key):
+    rows = of(key, "s001", q1="-")
+    enter(rows)
+    typed = " ".join(each["answer"] for each in of(key, "s001"))
+    steps.enter(Desk(Course(ROOT), Path("out")), pages()["s001"].id, typed, "the page")
+    assert enter(rows).items("quiz.passed-over") == ["s001: 1"]
+    assert column()["s001"] == "5"
+
+
+def test_the_feedback_shows_it_once_released_and_never_to_teammates(key):
+    enter(of(key, "s001", "s003", q1="-"))
+    own, team = Path("out/feedback/s001.html"), Path("out/feedback/T.html")
+    assert 'id="quiz"' not in own.read_text("utf-8")
+    assert olsgrade("quiz", "out", "--release").items("quiz.pages-apart") == ["s003"]
+    assert f"The answer is {key[0]['answer']}." in own.read_text("utf-8")
+    assert 'id="quiz"' not in team.read_text("utf-8")
+    assert "4 / 5" in Path("out/quiz/feedback/s003.html").read_text("utf-8")
+    olsgrade("quiz", "out", "--withhold")
+    assert 'id="quiz"' not in own.read_text("utf-8") and not Path("out/quiz/feedback/s003.html").exists()
+
+
+@pytest.mark.parametrize("lms", [Canvas(2, "closed-form quiz", 10), Moodle(2, "", 10)], ids=["Canvas", "Moodle"])
+def test_marks_go_to_the_lms_by_lasting_ids(key, lms):
+    enter([*of(key, "s001"), *of(key, "s004", q1="-")])
+    sheet = save("sheet.csv", lms.sheet([Person(number) for number in range(1, 6)]))
+    olsgrade("quiz", "out", "--export", sheet)
+    assert lms.grades("out/export/quiz-sheet.csv") == {"s001": "10.00", "s004": "8.00"}
+    assert "quiz.out-of-date" in olsgrade("quiz", "out", "--drop", "1").keys
+
+
+def test_the_homework_never_goes_into_the_quizs_column(key):
+    sheet = save("sheet.csv", Canvas(1, "closed-form quiz", 10).sheet([Person(1)]))
+    assert "Which column" in olsgrade("export", "out", sheet, code=1)
