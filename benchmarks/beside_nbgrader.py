@@ -16,10 +16,10 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 from speed import timed
 
-from olsgrade.authoring.handout import as_it_is, source
+from olsgrade.authoring.handout import nbgrader_assignment, solution_file
 from olsgrade.common import files
 from olsgrade.grading.course import Course
-from olsgrade.grading.diagnosis.edits import edits
+from olsgrade.grading.diagnosis.edits import all_edits
 from olsgrade.grading.diagnosis.edits.places import NP
 from olsgrade.grading.notebook import cells, statements
 from olsgrade.results.storage import opening
@@ -29,7 +29,7 @@ NAME = "course"
 
 def answer(rng, right, blank):
     choice = rng.random()
-    edited = list(edits.edits(right)) if choice < 0.3 and statements.is_python(right) else []
+    edited = list(all_edits.edits(right)) if choice < 0.3 and statements.is_python(right) else []
     return rng.choice(edited).source.replace(NP, "__import__('numpy')") if edited else blank if choice > 0.85 else right
 
 
@@ -50,7 +50,7 @@ def by_nbgrader(assignment, root, count):
     """Seconds, and the points by student and test cell."""
     shutil.copytree(assignment.solution.parent, root / "source" / NAME)
     for path in assignment.notebooks(assignment.solution):
-        files.write(root / "source" / NAME / path.name, source.encoded(as_it_is.readable(path)))
+        files.write(root / "source" / NAME / path.name, solution_file.encoded(nbgrader_assignment.readable(path)))
     hand_in(assignment, root / "submitted", count)
     timed("nbgrader", "generate_assignment", NAME, cwd=root)
     seconds = sum(timed("nbgrader", step, NAME, cwd=root)[0] for step in ("autograde", "generate_feedback"))

@@ -20,7 +20,7 @@ import numpy as np
 
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.course import Course
-from olsgrade.grading.suites import sampling, suite, trial
+from olsgrade.grading.suites import sampling, suite, suite_run
 
 
 def compiled(answer):
@@ -45,7 +45,7 @@ def try_seed(folders, seed):
             methods += [(folder, each.function, each.label, each.name, compiled(each)) for each in answers]
         for origin, function, label, name, method in methods:
             tried[origin, label] += 1
-            if trial.passes(suites[function], recorded[function], method.caller()) != (label == "right"):
+            if suite_run.passes(suites[function], recorded[function], method.caller()) != (label == "right"):
                 errors[f"{origin} {function} {label}: {name}"] += 1
         for name, each in recorded.items():
             tried["cases", "drawn"] += len(each.cases)

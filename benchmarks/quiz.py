@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from olsgrade.results.storage import opening
 from olsgrade.teaching.quiz.pages import LETTERS
-from olsgrade.teaching.quiz.standing import Quizzes
+from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 
 def guessing(pages):

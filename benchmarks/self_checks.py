@@ -16,9 +16,9 @@ import labelled
 
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.course import Course
-from olsgrade.grading.diagnosis import form, matching
+from olsgrade.grading.diagnosis import known_mistakes, result_form
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
-from olsgrade.grading.suites import sampling, suite, trial
+from olsgrade.grading.suites import sampling, suite, suite_run
 
 
 def self_check(lesson, function, source):
@@ -35,9 +35,9 @@ def self_check(lesson, function, source):
 
 def graders_words(chosen, cases, function):
     with contextlib.redirect_stdout(io.StringIO()):
-        verdicts = trial.run(chosen, cases, Method(function).caller()).verdicts
-    leniency = form.leniency_for(verdicts)
-    match = matching.mistake(chosen, leniency, [leniency.mend(each)[0] for each in verdicts])
+        verdicts = suite_run.run(chosen, cases, Method(function).caller()).verdicts
+    leniency = result_form.leniency_for(verdicts)
+    match = known_mistakes.mistake(chosen, leniency, [leniency.mend(each)[0] for each in verdicts])
     return match.method.hint if match else ""
 
 

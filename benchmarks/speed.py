@@ -24,7 +24,7 @@ import labelled
 import psutil
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import edition, source
+from olsgrade.authoring.handout import solution_file, student_version
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.tasks import Job
 from olsgrade.grading.engine.worker import Worker
@@ -94,7 +94,7 @@ def theirs(assignment, size):
     name = assignment.name
     with class_of(assignment, size) as root:
         shutil.copytree(assignment.solution.parent, root / "source" / name)
-        whole = source.encoded(edition.completed(assignment, source.read(assignment)))
+        whole = solution_file.encoded(student_version.completed(assignment, solution_file.read(assignment)))
         (root / "source" / name / assignment.solution.name).write_bytes(whole)
         for path in sorted((root / "class").iterdir()):
             (folder := root / "submitted" / path.stem / name).mkdir(parents=True)

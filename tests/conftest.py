@@ -18,7 +18,7 @@ from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell

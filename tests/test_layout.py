@@ -58,7 +58,7 @@ def test_the_grader_version_follows_all_that_grades():
 
 def test_only_the_code_that_opens_a_folder_knows_of_earlier_formats():
     knowing = {module for module in SOURCES if any("upgrade" in imported for imported in IMPORTS[module])}
-    assert {module[-1] for module in knowing if "upgrade" not in module} == {"opening", "conflicts"}
+    assert {module[-1] for module in knowing if "upgrade" not in module} == {"opening", "synced_copies"}
 
 
 @pytest.mark.parametrize("part", ["results", "teaching", "authoring"])

@@ -6,7 +6,7 @@ Course copies from earlier releases import these names from the first four modul
 from olsgrade.grading.case import Case, require
 from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.expected import Close, Raises, Satisfies, Word
-from olsgrade.grading.quizzes import Ask, Quiz
+from olsgrade.grading.quiz_prompts import Ask, Quiz
 from olsgrade.grading.student import assert_agrees
 from olsgrade.grading.variables import MultipleChoice, Number
 

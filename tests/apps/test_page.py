@@ -21,7 +21,7 @@ from olsgrade.apps.web.screens.people import SETTLES
 from olsgrade.common.messages import catalogue
 from olsgrade.grading.course import Course
 from olsgrade.teaching.steps import uploads
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 pytestmark = confined
 RESULTS = "results/closed-form"

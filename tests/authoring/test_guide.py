@@ -14,10 +14,10 @@ from editing import BLOCK, answered, edit, edit_cells, follow
 from helpers import ROOT, SCRIPTS, confined, index, keys, olsgrade, result, rows, save
 
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker
-from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
 
 FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "Classifier": 2}

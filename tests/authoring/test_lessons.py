@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from helpers import ROOT
 
-from olsgrade.authoring import execution
-from olsgrade.authoring.handout import edition, source
+from olsgrade.authoring import kernel
+from olsgrade.authoring.handout import solution_file, student_version
 from olsgrade.grading.course import Course
 
 ASSIGNMENTS = {each.name: each for each in Course(ROOT).assignments}
@@ -21,7 +21,7 @@ def skipping():
     content, runs = nbformat.v4.new_notebook(), {}
     content.cells.append(nbformat.v4.new_code_cell("import gc, matplotlib.pyplot; gc.freeze()"))  # for quick resets
     for assignment in ASSIGNMENTS.values():
-        solution = source.as_notebook(edition.completed(assignment, source.read(assignment)))
+        solution = solution_file.as_notebook(student_version.completed(assignment, solution_file.read(assignment)))
         for exercise in assignment.lesson.exercises:
             cells = {cell.id: cell for cell in copy.deepcopy(solution.cells) if cell.cell_type == "code"}
             for tag, cell in cells.items():
@@ -31,7 +31,7 @@ def skipping():
             runs[exercise] = cells
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MPLBACKEND", "agg")
-        execution.run(content)
+        kernel.run(content)
     return runs
 
 
@@ -39,27 +39,27 @@ def skipping():
 def test_a_skipped_exercise_strands_no_one(skipping, exercise):
     cells = skipping[exercise]
     for tag, cell in cells.items():
-        if (fault := execution.fault(cell)) and tag != exercise:  # the placeholder of a variable raises at once
+        if (fault := kernel.fault(cell)) and tag != exercise:  # the placeholder of a variable raises at once
             assert tag.startswith("check_")
             assert "not written yet" in fault
-        for awaited, reason in WAITING.findall(execution.printed(cell)):
+        for awaited, reason in WAITING.findall(kernel.printed(cell)):
             assert awaited == exercise or reason.startswith(f"calls {exercise},")
-    assert re.search(rf"TO DO  Exercise \d: {exercise} is not written yet", execution.printed(cells["progress"]))
+    assert re.search(rf"TO DO  Exercise \d: {exercise} is not written yet", kernel.printed(cells["progress"]))
 
 
 def test_a_cell_shows_what_it_can(skipping):
-    comparison = execution.printed(skipping["lasso"]["comparison"])
+    comparison = kernel.printed(skipping["lasso"]["comparison"])
     assert len(re.findall(r"lasso +waiting", comparison)) == 2
     assert comparison.count("-64.901") == 2
-    inverse = execution.printed(skipping["inverse_2x2"]["coffee_inverse"])
+    inverse = kernel.printed(skipping["inverse_2x2"]["coffee_inverse"])
     assert inverse.index("Gram matrix") < inverse.index("Waiting for Exercise 3")
-    assert execution.printed(skipping["design_matrix"]["sse_bowl"]).count("Waiting for Exercise 1") == 1
-    assert "SSE of the true line" in execution.printed(skipping["fit_ols"]["sse_bowl"])
+    assert kernel.printed(skipping["design_matrix"]["sse_bowl"]).count("Waiting for Exercise 1") == 1
+    assert "SSE of the true line" in kernel.printed(skipping["fit_ols"]["sse_bowl"])
 
 
 def test_longleys_data_give_the_certified_fit(skipping):
     """NIST certifies 1829.15146461355 for the year, which depends on every figure in the table."""
-    table = execution.printed(skipping["lasso"]["longley_digits"])
+    table = kernel.printed(skipping["lasso"]["longley_digits"])
     exact, formula, repaired = (float(line.split()[-1]) for line in table.splitlines()[1:])
     assert exact == pytest.approx(1829.15146461355, rel=1e-14)
     assert 5 < formula < 10 < repaired
@@ -67,7 +67,7 @@ def test_longleys_data_give_the_certified_fit(skipping):
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS.values(), ids=ASSIGNMENTS)
 def test_marking_schemes_add_up_and_stay_hidden(assignment):
-    solution, released = source.read(assignment), assignment.released.read_text("utf-8")
+    solution, released = solution_file.read(assignment), assignment.released.read_text("utf-8")
     for tag, points in solution.written.items():
         scheme = solution.by_tag[tag].source.split("=== BEGIN MARK SCHEME ===")[1].split("=== END MARK SCHEME ===")[0]
         items = [re.fullmatch(r"- ([\d.]+) points?: (.+)", line) for line in scheme.strip().splitlines()]

@@ -8,7 +8,7 @@ import pytest
 from editing import edit, edit_cells
 from helpers import ROOT, olsgrade, save
 
-from olsgrade.authoring.handout import known
+from olsgrade.authoring.handout import mistake_signatures
 from olsgrade.grading.course import Course
 
 GRAM, FIT = "autograder/closed-form/test_gram.py", "autograder/closed-form/catalogue/fit_ols.py"
@@ -17,7 +17,7 @@ GRAM, FIT = "autograder/closed-form/test_gram.py", "autograder/closed-form/catal
 @pytest.fixture(autouse=True)
 def unnamed(monkeypatch):
     """Working out what each mistake gives takes seconds, and the tests of the self-checks cover it."""
-    monkeypatch.setattr(known, "mistakes", lambda *_: ())
+    monkeypatch.setattr(mistake_signatures, "mistakes", lambda *_: ())
 
 
 def released(course):

@@ -5,7 +5,7 @@ import pytest
 from mutants import WITH_CODE, allowed_inputs, cases_of, compiled, suite_of, survivors
 
 from olsgrade.authoring.validation import thresholds
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 
 ROUNDED_HATS = """
 def choose_lambda(X, y, lams):
@@ -34,7 +34,7 @@ def test_every_wrong_mutant_loses_a_point(name):
 @pytest.mark.parametrize("seed", "abcdef")
 def test_a_descent_that_stops_at_a_small_gradient_loses_a_point(seed):
     name = "gradient_descent"
-    assert not trial.passes(suite_of(name), cases_of(name, seed), compiled(name, EARLY_STOP).caller())
+    assert not suite_run.passes(suite_of(name), cases_of(name, seed), compiled(name, EARLY_STOP).caller())
 
 
 def test_most_mutants_are_right_on_ordinary_data():

@@ -6,7 +6,7 @@ import pytest
 from editing import edit, edit_cells
 from helpers import olsgrade, save
 
-from olsgrade.authoring.handout import release, source
+from olsgrade.authoring.handout import generating, solution_file
 from olsgrade.authoring.scaffold import SUITE
 from olsgrade.authoring.validation import validate
 from olsgrade.common.errors import UserError
@@ -28,11 +28,13 @@ def problems(name, *options):
 
 def release_problems(course):
     assignment = course.assignment("closed-form")
-    return " ".join(validate.release_problems(assignment, source.read(assignment)))
+    return " ".join(validate.release_problems(assignment, solution_file.read(assignment)))
 
 
 def test_a_small_exercise_passes_and_its_gaps_are_shown(small):
-    edit_cells(small, setup=source.read(small).by_tag["setup"].source.replace("import matplotlib.pyplot as plt\n", ""))
+    edit_cells(
+        small, setup=solution_file.read(small).by_tag["setup"].source.replace("import matplotlib.pyplot as plt\n", "")
+    )
     edit(TEST, r"floats\(-100", "floats(0")
     olsgrade("release", "small")
     said = olsgrade("validate", "small", "--seeds", "1")
@@ -106,7 +108,7 @@ def test_a_bad_release(course, path, old, new, words):
 def test_stale_text_that_was_released_as_it_is(course, old, new):
     edit(SOLUTION, old, new)
     assignment = course.assignment("closed-form")
-    save(assignment.released, release.generate(assignment, source.read(assignment))[assignment.released.name])
+    save(assignment.released, generating.generate(assignment, solution_file.read(assignment))[assignment.released.name])
     assert "is out of date" in release_problems(course)
 
 

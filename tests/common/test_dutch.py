@@ -12,14 +12,14 @@ from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, fin
 from marking_helpers import make, ticking
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import source
-from olsgrade.authoring.translation import po_files, segments, translations
+from olsgrade.authoring.handout import solution_file
+from olsgrade.authoring.translation import po_files, segments, translating
 from olsgrade.common.messages import Wording, message, worded
 from olsgrade.grading import languages
 from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
 from olsgrade.routes.gradescope import run as gradescope
-from olsgrade.teaching.reports import grounds, handback
+from olsgrade.teaching.reports import lms_feedback, score_reasons
 
 pytestmark = confined
 DUTCH = CLOSED_FORM.lesson_in("nl")
@@ -66,7 +66,7 @@ def test_both_editions_get_the_same_marks_and_each_its_own_language(here):
     assert ENGLISH_WORDS.search(text_of(pages.pop("en")))
     assert {who: ENGLISH_WORDS.findall(text_of(page)) for who, page in pages.items()} == {who: [] for who in pages}
     with opening.reading(Path("out")) as folder:
-        assert ENGLISH_WORDS.findall(handback.in_brief(folder, finals()["nl"])) == []
+        assert ENGLISH_WORDS.findall(lms_feedback.in_brief(folder, finals()["nl"])) == []
     report = Path("out/index.html").read_text("utf-8")
     assert "This is XXᵀ" in report and "bare</a> and" not in report
 
@@ -96,7 +96,7 @@ def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
     )
     assert [each for each in prose if ENGLISH_WORDS.search(segments.FORMULA.sub("", each))] == []
     with worded(languages.wording(assignment.course, "nl")):
-        assert all(str(line) in dutch.by_tag["fine_print"].source for line in grounds.RULE)
+        assert all(str(line) in dutch.by_tag["fine_print"].source for line in score_reasons.RULE)
 
 
 def test_the_zip_is_dutch_throughout(tmp_path, monkeypatch):
@@ -111,7 +111,7 @@ def test_the_zip_is_dutch_throughout(tmp_path, monkeypatch):
 
 def problems(course):
     assignment = course.assignment("closed-form")
-    return " ".join(translations.problems(assignment, source.read(assignment)))
+    return " ".join(translating.problems(assignment, solution_file.read(assignment)))
 
 
 def test_a_translation_that_falls_behind_troubles_only_those_who_teach_it(course):

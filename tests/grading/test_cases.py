@@ -8,9 +8,9 @@ from helpers import CLOSED_FORM, save
 from olsgrade.common.errors import UserError
 from olsgrade.grading.case_set import SuiteCases
 from olsgrade.grading.catalogue import Method
-from olsgrade.grading.diagnosis import effort
-from olsgrade.grading.execution import remote
-from olsgrade.grading.suites import sampling, suite, trial
+from olsgrade.grading.diagnosis import non_attempts
+from olsgrade.grading.execution import remote_function
+from olsgrade.grading.suites import sampling, suite, suite_run
 from olsgrade.ols import exact, matrices, problems
 from olsgrade.sandbox import wire
 
@@ -104,7 +104,7 @@ def test_examples_are_graded_beside_the_random_cases(tmp_path):
     assert values[20:] == [777, 888]
     assert [value >= 0 for value in values[:20]] == [True] * 10 + [False] * 10
     assert len(set(values)) > 15
-    assert not trial.passes(loaded, recorded, Method(lambda x: x * (x != 888)).caller())
+    assert not suite_run.passes(loaded, recorded, Method(lambda x: x * (x != 888)).caller())
 
 
 def test_assume_throws_a_case_out(tmp_path):
@@ -117,18 +117,18 @@ def test_an_argument_beside_the_case_joins_it(tmp_path):
     body = "assert_agrees(student.f(case.x, k), reference(case))"
     loaded, recorded = written(tmp_path, decorators, "case, k", body, method="x, k")
     assert [list(case.args) for case in recorded.cases] == [["x", "k"]] * 2
-    assert trial.passes(loaded, recorded, Method(lambda x, k: x * (k == [1, 2])).caller())
+    assert suite_run.passes(loaded, recorded, Method(lambda x, k: x * (k == [1, 2])).caller())
 
 
 def test_an_answer_to_plain_numbers_is_idle_only_if_it_is_constant(tmp_path):
     loaded, recorded = written(tmp_path, "@given(x=st.floats(1, 9))")
     for function, is_idle in ((lambda x: 2 * x, False), (lambda x: 1.5, True)):
-        attempt = types.SimpleNamespace(trial=trial.run(loaded, recorded, Method(function).caller()))
-        assert bool(effort.idleness(attempt)) == is_idle
+        attempt = types.SimpleNamespace(trial=suite_run.run(loaded, recorded, Method(function).caller()))
+        assert bool(non_attempts.idleness(attempt)) == is_idle
 
 
 def test_a_stand_in_opens_no_file_but_the_data():
     ours = ("data/tips.csv",)
-    assert all(remote._harmless(name, ours) for name in ("data/tips.csv", "./data/tips.csv", "ridge"))
+    assert all(remote_function._harmless(name, ours) for name in ("data/tips.csv", "./data/tips.csv", "ridge"))
     for name in ("../../autograder/a/test_f.py", "/etc/passwd", "~", ["..\\x"], {"path": "data/../../x"}):
-        assert not remote._harmless(wire.pack_argument(name), ours)
+        assert not remote_function._harmless(wire.pack_argument(name), ours)

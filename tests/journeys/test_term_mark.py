@@ -6,7 +6,7 @@ import pytest
 from downloads import DUE, grade, read_csv, work
 from helpers import columns, confined, olsgrade, save
 
-from olsgrade.results.marks.weighing import Weighing
+from olsgrade.results.marks.term_mark import Weighing
 
 FOLDERS = ("results/closed-form", "results/singularity")
 

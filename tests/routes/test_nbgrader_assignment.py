@@ -13,10 +13,10 @@ from helpers import ROOT, columns, confined, keys, olsgrade, rows, save, snapsho
 from nbgrader.api import Gradebook
 
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker
-from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
 
 GUIDE = Path(nbgrader.__file__).parent / "docs/source/user_guide"

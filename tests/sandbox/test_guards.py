@@ -144,7 +144,8 @@ def test_a_classmates_file_is_out_of_reach(error_of, tmp_path, code):
 def test_the_process_holds_nothing_of_the_grader(error_of):
     loaded = (
         "ours = {m[9:] for m in sys.modules if m[:9] == 'olsgrade.'}\n"
-        "assert {m for m in ours if not m.startswith(('sandbox', 'common.notebook_rules'))} == {'common', 'common.errors'}"
+        "others = {m for m in ours if not m.startswith(('sandbox', 'common.notebook_rules'))}\n"
+        "assert others == {'common', 'common.errors'}"
     )
     assert error_of(f"assert 'INSTRUCTOR_TOKEN' not in os.environ\n{loaded}") is None
     assert error_of(f"open('/proc/{os.getpid()}/environ')") == "PermissionError"

@@ -16,7 +16,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.files import load
 from olsgrade.results.marks.records import Record
 from olsgrade.sandbox import wire
-from olsgrade.sandbox.confinement import isolation, landlock, remedies
+from olsgrade.sandbox.confinement import advice, isolation, landlock
 from olsgrade.sandbox.confinement.isolation import Isolation
 
 PROBE = """
@@ -57,7 +57,7 @@ def test_rules_that_grant_nothing():
     """That is how Landlock behaves on WSL's /mnt/c."""
     said = refusal(with_answer("landlock_add_rule", 0))
     assert f"it could not read {Path(platform.__file__).parent}" in said
-    assert said.endswith(remedies.for_shared_folder())
+    assert said.endswith(advice.for_shared_folder())
 
 
 @needs_landlock
@@ -68,7 +68,7 @@ def test_rules_that_close_nothing():
 @needs_landlock
 def test_a_kernel_that_refuses():
     said = refusal(with_answer("landlock_restrict_self", errno.EPERM))
-    assert said.endswith(remedies.for_refused_call())
+    assert said.endswith(advice.for_refused_call())
 
 
 @needs_landlock
@@ -126,9 +126,9 @@ def test_windows_is_always_sent_to_the_container(monkeypatch, unconfined):
 @pytest.mark.parametrize("engines_file", [None, "/.dockerenv", "/run/.containerenv"])
 def test_wsl_gets_remedies_of_its_own(monkeypatch, engines_file):
     monkeypatch.setattr(platform, "release", lambda: "5.15.167.4-microsoft-standard-WSL2")
-    monkeypatch.setattr(remedies.os.path, "exists", lambda path: path == engines_file)
-    assert ("python3 -m venv ~/" in remedies.for_shared_folder()) == (engines_file is None)
-    assert ("wsl --update" in remedies.for_no_landlock()) == (engines_file is None)
+    monkeypatch.setattr(advice.os.path, "exists", lambda path: path == engines_file)
+    assert ("python3 -m venv ~/" in advice.for_shared_folder()) == (engines_file is None)
+    assert ("wsl --update" in advice.for_no_landlock()) == (engines_file is None)
 
 
 @needs_landlock
@@ -146,7 +146,7 @@ def test_without_landlock_grading_needs_the_flag(tmp_path):
     command = [*kernel, SCRIPTS / "olsgrade", "grade", "closed-form", "s1.ipynb", "--out", "out"]
     refused = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode == 1
-    assert remedies.for_no_landlock() in refused.stderr
+    assert advice.for_no_landlock() in refused.stderr
     subprocess.run([*command, "--unconfined"], cwd=tmp_path, check=True)
     assert float(rows(tmp_path / "out")["s1"]["score"]) == sum(FULL.values())
     assert load(next(tmp_path.glob("out/records/*.json")), Record).isolation == "none"

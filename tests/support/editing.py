@@ -7,7 +7,7 @@ from pathlib import Path
 from helpers import ROOT, index, olsgrade, save
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import source
+from olsgrade.authoring.handout import solution_file
 
 BLOCK = re.compile(r"<!-- (file|cell|new cell) (\S+) -->\n```\w+\n(.*?)```", re.DOTALL)
 
@@ -55,6 +55,6 @@ def follow(page, course):
 
 def answered(assignment, **answers):
     """The released notebook with the solutions filled in, but for `answers`."""
-    solution = source.read(assignment)
+    solution = solution_file.read(assignment)
     right = {name: solution.by_tag[name].source for name in solution.exercises}
     return json.dumps(samples.filled(assignment.lesson, right | answers)).encode()

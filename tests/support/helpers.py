@@ -14,7 +14,7 @@ import pytest
 from olsgrade import cli
 from olsgrade.apps.commands import terminal
 from olsgrade.authoring import samples
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import Message, key_of
 from olsgrade.grading.course import Course
 from olsgrade.grading.notebook import cells

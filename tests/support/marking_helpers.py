@@ -14,10 +14,10 @@ from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
 
 from olsgrade.grading.course import Course
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.marking import live
+from olsgrade.teaching.marking import page_marks
 from olsgrade.teaching.marking.board import Painter
 from olsgrade.teaching.marking.changes import AnyChange
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 ASKED = WRITTEN[0]
 CLOCK = itertools.count(1)
@@ -71,7 +71,7 @@ def make(*changes, out="out", publish=True):
     desk = Desk(Course.find(Path.cwd()), Path(out))
     with desk.changing() as folder:
         for each in changes:
-            folder.decide(live.decisions_for(folder, msgspec.convert(each, AnyChange)))
+            folder.decide(page_marks.decisions_for(folder, msgspec.convert(each, AnyChange)))
         if publish:
             desk.publish()
 

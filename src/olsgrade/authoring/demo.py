@@ -5,8 +5,8 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment
 from olsgrade.results.storage import opening
-from olsgrade.teaching.steps.desk import Desk
 from olsgrade.teaching.steps.grade import Grading, grade
+from olsgrade.teaching.steps.session import Desk
 
 DEMO_SIZE = 24
 

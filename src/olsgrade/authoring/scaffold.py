@@ -5,7 +5,7 @@ import keyword
 import re
 from typing import Any
 
-from olsgrade.authoring.handout import source
+from olsgrade.authoring.handout import solution_file
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import Assignment
@@ -64,7 +64,7 @@ def add(assignment: Assignment, name: str) -> None:
         raise UserError(f"{name!r} cannot name a function. Use a letter, and then letters, digits and _.")
     test = assignment.suites / f"test_{name}.py"
     is_new = not assignment.solution.exists()
-    content = _new_lesson(assignment.name) if is_new else copy.deepcopy(source.read(assignment).notebook)
+    content = _new_lesson(assignment.name) if is_new else copy.deepcopy(solution_file.read(assignment).notebook)
     new = [
         _cell("markdown", f"task_{name}", TASK.format(name=name)),
         _cell("code", name, ANSWER.format(name=name), solution=True),
@@ -77,7 +77,7 @@ def add(assignment: Assignment, name: str) -> None:
         raise UserError(f"{assignment.solution} already has a cell for {name}. Choose another name.")
     position = _after_last_question(content["cells"])
     content["cells"][position:position] = new
-    files.write(assignment.solution, source.encoded(content))
+    files.write(assignment.solution, solution_file.encoded(content))
     files.write(test, SUITE.format(name=name).encode())
 
 

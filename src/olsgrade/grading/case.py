@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from olsgrade.common.messages import Message, Words
-from olsgrade.grading.blame import UnusableError
+from olsgrade.grading.author_errors import UnusableError
 from olsgrade.sandbox import wire
 
 BY_HAND = 160  # characters of numbers that a reader will still work through

@@ -16,9 +16,9 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from olsgrade.common.messages import message
-from olsgrade.common.notebook_rules.models import as_function, parameters_of
-from olsgrade.common.notebook_rules.tables import is_table
-from olsgrade.grading.blame import UnusableError
+from olsgrade.common.notebook_rules.dataframes import is_table
+from olsgrade.common.notebook_rules.model_classes import as_function, parameters_of
+from olsgrade.grading.author_errors import UnusableError
 from olsgrade.grading.case import Case, UnfairError, packed
 from olsgrade.grading.expected import TOLERANCE, Expected, like
 from olsgrade.grading.findings import Mistake

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.common.notebook_rules.results import axis_fault, error_of, is_close, items_in
-from olsgrade.common.notebook_rules.tables import is_table, table_flaw
-from olsgrade.grading.blame import UnusableError
+from olsgrade.common.notebook_rules.comparing import axis_fault, error_of, is_close, items_in
+from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw
+from olsgrade.grading.author_errors import UnusableError
 from olsgrade.grading.case import require
 from olsgrade.grading.display import described, show, show_numbers
 from olsgrade.sandbox import wire

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import ENGLISH, Message, Words, brief, message
 from olsgrade.grading.notebook.questions import EXERCISE, WRITTEN, Question
 

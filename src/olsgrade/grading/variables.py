@@ -8,8 +8,8 @@ from typing import Any
 import pytest
 
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.common.notebook_rules.results import number_in, option_in
-from olsgrade.grading.blame import UnusableError
+from olsgrade.common.notebook_rules.comparing import number_in, option_in
+from olsgrade.grading.author_errors import UnusableError
 from olsgrade.grading.catalogue import Exercise, Method
 from olsgrade.grading.expected import Expected, Fault
 from olsgrade.grading.findings import Mistake

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from olsgrade.common.notebook_rules.results import numbers_in
+from olsgrade.common.notebook_rules.comparing import numbers_in
 from olsgrade.grading.selfcheck.calling import Answer, Tryout, shown
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
 from olsgrade.grading.selfcheck.hints import error_rows, is_deliberate

@@ -16,7 +16,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
 from olsgrade.results.storage.folder import Folder
 from olsgrade.teaching.gradebook import sync
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
 

@@ -9,20 +9,20 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.plugins import ExportPlugin
 
-from olsgrade.authoring.handout import edition, source
+from olsgrade.authoring.handout import solution_file, student_version
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
 from olsgrade.common.tables import as_text
-from olsgrade.grading import entries
+from olsgrade.grading import file_listing
 from olsgrade.grading.course import Assignment, Course
-from olsgrade.results.autograde import batch
-from olsgrade.results.intake import layouts
-from olsgrade.results.marks.final import Final
-from olsgrade.results.storage import filing, opening
+from olsgrade.results.autograde import whole_class
+from olsgrade.results.intake import grouping
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.storage import opening, registering
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.gradebook import autograded
 from olsgrade.teaching.steps import grade
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 WAIT_FOR_LOCK = 120
 
@@ -35,11 +35,11 @@ class Handout(NotebookExporter):
             and assignment.name in assignment.course.names
             and assignment.is_plain
         ):
-            content = source.as_notebook(edition.completed(assignment, source.read(assignment)))
+            content = solution_file.as_notebook(student_version.completed(assignment, solution_file.read(assignment)))
             text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
         else:
             text, resources = super().from_filename(filename, resources, **options)
-        return edition.trimmed(text), resources
+        return student_version.trimmed(text), resources
 
 
 class Grader(NotebookExporter):
@@ -58,12 +58,12 @@ class Grader(NotebookExporter):
             return given.read_text("utf-8"), resources
         submitted = Path(filename).parent.resolve()
         above = (submitted.parent.name, assignment.name)
-        found = [replace(entry, parts=(*above, *entry.parts)) for entry in entries.of_folder(submitted, ())]
-        bundle = layouts.in_own_folder(assignment.name, submitted.parent, found)
+        found = [replace(entry, parts=(*above, *entry.parts)) for entry in file_listing.of_folder(submitted, ())]
+        bundle = grouping.in_own_folder(assignment.name, submitted.parent, found)
         desk = Desk(assignment.course, path)
         with desk.changing(assignment, WAIT_FOR_LOCK) as folder:
-            seed = batch.seed_for(folder)
-            (filed,) = filing.file(folder, [bundle])
+            seed = whole_class.seed_for(folder)
+            (filed,) = registering.file(folder, [bundle])
             student = folder.roll.owner(filed)
             if not student.versions:
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)

@@ -11,8 +11,8 @@ import hypothesis
 from hypothesis import HealthCheck
 
 from olsgrade.common.errors import UserError
-from olsgrade.grading import display, entries
-from olsgrade.grading.blame import blaming
+from olsgrade.grading import display, file_listing
+from olsgrade.grading.author_errors import blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.course import Assignment, Course
@@ -20,11 +20,11 @@ from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
-from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites import sampling
 from olsgrade.grading.suites.suite import Check, Suite
-from olsgrade.results.intake import candidates
+from olsgrade.results.intake import notebook_files
 from olsgrade.sandbox.confinement import isolation
 
 
@@ -48,7 +48,7 @@ class Graded:
         self._worker = cleanup.enter_context(contextlib.closing(Worker(Job(assignment, kind))))
         with _patient_settings(options.live_cases):
             self._worker.draw_cases(options.case_seed)
-        self._task = Task(candidates.read([entries.of_file(path, (path.name,))]))
+        self._task = Task(notebook_files.read([file_listing.of_file(path, (path.name,))]))
         self._findings = self._worker.grade(self._task)
 
     def objection(self, exercise: str, check: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 
 from olsgrade.sandbox import unconfined, wire
-from olsgrade.sandbox.confinement import remedies
+from olsgrade.sandbox.confinement import advice
 from olsgrade.sandbox.confinement.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
 from olsgrade.sandbox.server import PLAIN, WITH_SHELL
@@ -51,11 +51,11 @@ class Sandbox:
             connection, _ = self._fork(self._server)
             reason = _receive(wire.Channel(connection, wire.TO_GRADER))
         except (EOFError, OSError) as error:
-            raise remedies.refusal(f"the sandbox did not start. {remedies.for_crash()}") from error
+            raise advice.refusal(f"the sandbox did not start. {advice.for_crash()}") from error
         finally:
             self.stop()
         if reason:
-            raise remedies.refusal(reason)
+            raise advice.refusal(reason)
 
     def start(self, with_shell: bool = False) -> Process:
         """End the current process and start a clean one."""

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from olsgrade.sandbox import wire
-from olsgrade.sandbox.confinement import remedies, scratch
+from olsgrade.sandbox.confinement import advice, scratch
 from olsgrade.sandbox.confinement.isolation import Isolation
 
 if TYPE_CHECKING:
@@ -51,11 +51,11 @@ def main(isolation: str, *hidden: str) -> None:
 
 def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: list[Path]) -> None:
     gc.disable()  # what is loaded now stays, so a search for garbage would only take time
-    from olsgrade.sandbox.child import child  # Matplotlib reads the environment when it is imported
+    from olsgrade.sandbox.child import serving  # Matplotlib reads the environment when it is imported
     from olsgrade.sandbox.confinement import confine  # Matplotlib reads the environment when it is imported
 
     channel = wire.Channel(control, wire.TO_CHILD)
-    session = child.Guest(channel, wire.Begin())
+    session = serving.Guest(channel, wire.Begin())
     for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
         session.answer(request)
     session.close()
@@ -90,7 +90,7 @@ def _warm_shell(folder: Path) -> None:
 
 def _be_child(connection: socket.socket, confinement: "Confinement") -> NoReturn:
     """The first message is empty if the child is confined. If not, it says why, and nothing is run."""
-    from olsgrade.sandbox.child import child
+    from olsgrade.sandbox.child import serving
     from olsgrade.sandbox.confinement import proof
 
     try:
@@ -101,9 +101,9 @@ def _be_child(connection: socket.socket, confinement: "Confinement") -> NoReturn
         except proof.UnfitError as error:
             _refuse(connection, str(error))
         except Exception as error:
-            _refuse(connection, f"the system refused ({error}). {remedies.for_refused_call()}")
+            _refuse(connection, f"the system refused ({error}). {advice.for_refused_call()}")
         else:
-            child.serve(connection)
+            serving.serve(connection)
     finally:
         os._exit(1)
 

@@ -19,9 +19,9 @@ def main(descriptor: str) -> None:
     watcher = threading.Thread(target=_leave_with_grader, args=(lifeline, os.getcwd()))
     watcher.start()
     with contextlib.suppress(EOFError, OSError):
-        from olsgrade.sandbox.child import child  # slow, so only once the watcher runs
+        from olsgrade.sandbox.child import serving  # slow, so only once the watcher runs
 
-        child.serve(connection)
+        serving.serve(connection)
     watcher.join()
 
 

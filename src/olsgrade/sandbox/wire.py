@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from olsgrade.common.notebook_rules.results import MAX_PARTS, numbers_in
-from olsgrade.common.notebook_rules.tables import is_table, table_in
+from olsgrade.common.notebook_rules.comparing import MAX_PARTS, numbers_in
+from olsgrade.common.notebook_rules.dataframes import is_table, table_in
 
 MAX_MESSAGE = 4 << 20
 MAX_ENTRIES = 10_000

@@ -6,7 +6,7 @@ import pytest
 from helpers import ROOT, parts
 
 from olsgrade.grading.course import Course
-from olsgrade.teaching.reports import grounds
+from olsgrade.teaching.reports import score_reasons
 
 DESCENT = """def gradient_descent(X, y, rate, steps):
     b = {start}
@@ -141,7 +141,7 @@ def test_the_rule_is_stated_alike_everywhere(graded):
     lessons = [json.loads(each.released.read_text("utf-8")) for each in Course(ROOT).assignments]
     texts = ["".join(line for cell in each["cells"] for line in cell["source"]) for each in lessons]
     texts += [(ROOT / "docs/grading.md").read_text("utf-8"), (graded / "out/feedback/102.html").read_text("utf-8")]
-    assert all(str(line) in text for line in grounds.RULE for text in texts)
+    assert all(str(line) in text for line in score_reasons.RULE for text in texts)
 
 
 def test_an_edit_that_breaks_a_bar_earns_nothing(alone):

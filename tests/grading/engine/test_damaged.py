@@ -18,7 +18,7 @@ from helpers import (
 )
 
 from olsgrade.common.messages import message
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 
 RIGHT, WRONG = SOLUTION["gram"], "def gram(X):\n    return X @ X.T"
 VIA_HELPER = "def gram(X):\n    return t(X) @ X"
@@ -237,8 +237,8 @@ def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
 
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):
-    run = trial.run
-    monkeypatch.setattr(trial, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest))
+    run = suite_run.run
+    monkeypatch.setattr(suite_run, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest))
     findings = grade(notebook())
     assert scores(findings) == FULL | {"sse": None}
     assert keys(findings.all_doubts) == ["doubt.our-fault-on"]

@@ -7,10 +7,10 @@ from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebo
 
 from olsgrade.grading.engine.tasks import Job
 from olsgrade.grading.engine.worker import Worker
-from olsgrade.grading.execution.remote import Remote
+from olsgrade.grading.execution.remote_function import Remote
 from olsgrade.grading.feedback import examples
 from olsgrade.grading.notebook import cells
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 from olsgrade.sandbox import limits
 from olsgrade.sandbox.confinement import scratch
 from olsgrade.sandbox.confinement.isolation import Isolation
@@ -79,7 +79,7 @@ def test_a_hang_is_not_tried_on_every_case(grade, monkeypatch):
         lambda self, request: (calls.append(getattr(request, "function", "")), call(self, request))[1],
     )
     grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
-    assert calls.count("sse") <= 3 * trial.MAX_LOOPING + examples.MAX_STOPS + 1
+    assert calls.count("sse") <= 3 * suite_run.MAX_LOOPING + examples.MAX_STOPS + 1
 
 
 @pytest.mark.parametrize("condition", ["len(X) == 60", "len(X) < len(X.T)"])

@@ -6,9 +6,9 @@ import older_answers
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, cell, index, notebook, parts, result, scores
 
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.grading.engine.tasks import Task
-from olsgrade.results.lms import known
+from olsgrade.results.lms import registry
 
 BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
 CROSS = "def cross(A, B):\n    return A.T @ B\n"
@@ -22,7 +22,7 @@ def alone(exercise, source):
 @pytest.fixture
 def with_files(worker):
     def grade(data, files):
-        beside = [File(name, text.encode(), own_name=known.own_name(name)) for name, text in files.items()]
+        beside = [File(name, text.encode(), own_name=registry.own_name(name)) for name, text in files.items()]
         return worker.grade(Task([File("s1/a.ipynb", data), *beside]))
 
     return grade

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import FULL, keys, notebook, parts, result, scores
 
-from olsgrade.grading.diagnosis.edits import edits
+from olsgrade.grading.diagnosis.edits import all_edits
 from olsgrade.grading.feedback import explain
 
 OUTER = "def gram(X):\n    return X @ X.T"
@@ -110,7 +110,7 @@ def test_a_change_in_the_last_digit_shows_when_the_call_is_pasted(alone):
 
 
 def test_a_size_is_not_turned_into_zero():
-    assert not any("(m, (0))" in each.source for each in edits.edits("def f(m):\n    return np.ones((m, 1))"))
+    assert not any("(m, (0))" in each.source for each in all_edits.edits("def f(m):\n    return np.ones((m, 1))"))
 
 
 def test_the_example_is_small_and_can_be_pasted(alone):

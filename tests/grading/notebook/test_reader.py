@@ -5,7 +5,7 @@ from helpers import CLOSED_FORM, FULL, notebook
 from hypothesis import given
 from hypothesis import strategies as st
 
-from olsgrade.grading.notebook import cells, libraries, written
+from olsgrade.grading.notebook import cells, libraries, written_answers
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.program import Extent
 
@@ -85,7 +85,7 @@ def test_any_cells_give_a_program_for_each_exercise(content):
     for name in FULL:
         assert set(namespace.definition(name)) <= set(namespace.program(name, (), Extent.NEEDED))
         assert libraries.barred(namespace, name, ["lstsq"]) == ""
-    assert written.answers(CLOSED_FORM.lesson, found, {}).keys() == CLOSED_FORM.lesson.written.keys()
+    assert written_answers.answers(CLOSED_FORM.lesson, found, {}).keys() == CLOSED_FORM.lesson.written.keys()
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from helpers import CLOSED_FORM, ROOT, WRITTEN, after, cell, index, notebook
 from PIL import Image
 
-from olsgrade.grading.notebook import cells, written
+from olsgrade.grading.notebook import cells, written_answers
 from olsgrade.teaching.reports import markup
 
 LESSON = CLOSED_FORM.lesson
@@ -18,7 +18,7 @@ BADGE = '<a href="https://example.invalid/"><img src="badge.svg"/>Created in an 
 
 
 def answers(data, handed_in=None):
-    return list(written.answers(LESSON, cells.read(data), handed_in or {}).values())
+    return list(written_answers.answers(LESSON, cells.read(data), handed_in or {}).values())
 
 
 def png(width, noise=False):
@@ -29,7 +29,7 @@ def png(width, noise=False):
 
 def test_an_answer_keeps_lines_that_the_lesson_has_too():
     text = f"So\n$$\nx\n$$\n\n{LESSON.prompt(WRITTEN[0]).source}\n\n```python\ndef f(): pass\n```"
-    assert answers(notebook(**{WRITTEN[0]: text}))[0] == written.Prose(text)
+    assert answers(notebook(**{WRITTEN[0]: text}))[0] == written_answers.Prose(text)
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbgrader.utils import has_failed
 
-from olsgrade.authoring import execution
-from olsgrade.authoring.handout import bundle, source
+from olsgrade.authoring import kernel
+from olsgrade.authoring.handout import selfcheck_bundle, solution_file
 from olsgrade.grading.course import Course
 from olsgrade.grading.expected import like
 from olsgrade.grading.selfcheck.judging import matches
@@ -198,7 +198,7 @@ def last_cells():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("JPY_SESSION_NAME", raising=False)
         patch.delenv("MPLBACKEND", raising=False)
-        execution.run(content, saved)
+        kernel.run(content, saved)
     return last
 
 
@@ -214,7 +214,7 @@ def test_a_failure_is_a_few_lines_that_fit_the_mistake(last_cells, key):
     assert len(report.splitlines()) <= 10
     assert max(len(line) for line in report.splitlines() if not re.match(r"  (Call|Your|Ret|Exp)", line)) <= 88
     assert {output.output_type for output in cell.outputs} == {"stream"}
-    assert "self-check passed" not in execution.printed(cell)
+    assert "self-check passed" not in kernel.printed(cell)
     assert has_failed(cell)
 
 
@@ -225,13 +225,13 @@ def test_an_exception_does_not_get_the_hint_for_a_wrong_value(last_cells):
 @pytest.mark.parametrize("key", RIGHT)
 def test_a_pass_is_one_line(last_cells, key):
     assert {output.get("name") for output in last_cells[key].outputs} == {"stdout"}
-    assert execution.printed(last_cells[key]) == f"{RIGHT[key][0]}: self-check passed.\n"
+    assert kernel.printed(last_cells[key]) == f"{RIGHT[key][0]}: self-check passed.\n"
 
 
 def test_an_example_works_outside_a_selfcheck(last_cells):
-    assert execution.printed(last_cells["alone and right"]) == "reached\n"
+    assert kernel.printed(last_cells["alone and right"]) == "reached\n"
     assert "Twice." in stderr(last_cells["alone and wrong"])
-    assert "reached" not in execution.printed(last_cells["alone and wrong"])
+    assert "reached" not in kernel.printed(last_cells["alone and wrong"])
 
 
 def test_an_error_in_a_lesson_cell_says_what_to_do(last_cells):
@@ -241,31 +241,31 @@ def test_an_error_in_a_lesson_cell_says_what_to_do(last_cells):
 
 def test_a_waiting_cell_works_when_it_is_run_again(last_cells):
     assert not stderr(last_cells["waiting cell run again"])
-    assert "Gram matrix" in execution.printed(last_cells["waiting cell run again"])
+    assert "Gram matrix" in kernel.printed(last_cells["waiting cell run again"])
 
 
 def test_the_editors_own_error_handler_is_put_back(last_cells):
-    assert execution.printed(last_cells["the editor's own handler"]) == "(<class 'ImportError'>,)\ntheirs\n"
+    assert kernel.printed(last_cells["the editor's own handler"]) == "(<class 'ImportError'>,)\ntheirs\n"
 
 
 def test_progress(last_cells):
-    lines = execution.printed(last_cells["progress"]).splitlines()
+    lines = kernel.printed(last_cells["progress"]).splitlines()
     assert [number for number, line in enumerate(lines, 1) if line.startswith("done")] == [2, 9]
     assert lines[0].startswith("TO DO  Exercise 1: design_matrix has not been checked")
     assert lines[6] == "TO DO  Exercise 7: sse is not written yet."
     assert lines[9].startswith("TO DO  Question B")
-    assert "gram passes" in execution.printed(last_cells["put right since its check"])
-    assert execution.printed(last_cells["no saved file"]).count("Check it yourself") == 2
+    assert "gram passes" in kernel.printed(last_cells["put right since its check"])
+    assert kernel.printed(last_cells["no saved file"]).count("Check it yourself") == 2
 
 
 def test_an_error_in_a_scratch_cell_is_left_to_jupyter():
     cells = [nbformat.v4.new_code_cell(source) for source in (GIVEN["setup"], "wait_for('gram')", "1 / 0")]
-    with pytest.raises(execution.RunStopped, match="ZeroDivisionError"):
-        execution.run(nbformat.v4.new_notebook(cells=cells))
+    with pytest.raises(kernel.RunStopped, match="ZeroDivisionError"):
+        kernel.run(nbformat.v4.new_notebook(cells=cells))
 
 
 def test_the_joined_source_stands_alone():
-    tree = ast.parse(bundle.joined("selfcheck_plot selfcheck_null"), feature_version=(3, 8))
+    tree = ast.parse(selfcheck_bundle.joined("selfcheck_plot selfcheck_null"), feature_version=(3, 8))
     modules = [node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     modules += [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
     assert {name.split(".")[0] for name in modules} - sys.stdlib_module_names == {"IPython", "matplotlib", "numpy"}
@@ -287,9 +287,9 @@ def test_old_software_is_named(monkeypatch, module, name):
 
 def test_a_solution_loads_the_self_checks_from_its_hand_out(monkeypatch):
     monkeypatch.chdir(CLOSED_FORM.solution.parent)
-    exec(source.read(CLOSED_FORM).by_tag["setup"].source, names := {})
+    exec(solution_file.read(CLOSED_FORM).by_tag["setup"].source, names := {})
     assert "selfcheck_plot" in names
-    assert "def " not in source.read(CLOSED_FORM).by_tag["setup"].source
+    assert "def " not in solution_file.read(CLOSED_FORM).by_tag["setup"].source
 
 
 NUMBERS = st.integers(-2, 2) | st.sampled_from([0.5, 1.0])

@@ -5,10 +5,10 @@ import pytest
 from helpers import CLOSED_FORM, keys, notebook, parts, save, zipped
 
 from olsgrade.common.errors import UserError
-from olsgrade.grading import entries
-from olsgrade.grading.engine import choosing
+from olsgrade.grading import file_listing
+from olsgrade.grading.engine import notebook_choice
 from olsgrade.grading.notebook import cells
-from olsgrade.results.intake import candidates, layouts
+from olsgrade.results.intake import grouping, notebook_files
 from olsgrade.results.people import ids
 
 NEW, OLD = notebook(), notebook(gram="old = 1")
@@ -114,12 +114,12 @@ LAYOUTS = {
 
 def choices(*paths):
     """By student, the latest bundle and the notebook that is picked from it."""
-    with layouts.collect(CLOSED_FORM.name, paths) as found:
+    with grouping.collect(CLOSED_FORM.name, paths) as found:
         in_order = sorted(found.bundles, key=lambda each: str(each.origin.submitted))
         return {
             each.origin.student: (
                 each,
-                choosing.choose(CLOSED_FORM, candidates.read(each.entries), bool(each.origin.lms)),
+                notebook_choice.choose(CLOSED_FORM, notebook_files.read(each.entries), bool(each.origin.lms)),
             )
             for each in in_order
         }
@@ -231,6 +231,6 @@ def test_limits_on_a_students_zip(tmp_path, make, cause):
 
 
 def test_limit_on_the_class_zip(tmp_path, monkeypatch):
-    monkeypatch.setattr(entries, "CLASS_ZIP", entries.Limit(100, 1 << 20))
+    monkeypatch.setattr(file_listing, "CLASS_ZIP", file_listing.Limit(100, 1 << 20))
     with pytest.raises(UserError, match="unpacks to more than 1 MB"):
         choices(save(tmp_path / "class.zip", zipped({"a.ipynb": bytes(2 << 20)})))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from helpers import FULL, WRITTEN, columns, confined, doubts, mark_by_hand, olsgrade, save, short, snapshot
 
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 
 pytestmark = confined
 ASKED = WRITTEN[0]
@@ -61,7 +61,7 @@ def test_marks_settle_an_unreadable_file():
 
 def test_an_override_hides_a_move_and_is_flagged_once_it_is_too_low(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(trial, "run", lambda *_: 1 / 0)
+        patch.setattr(suite_run, "run", lambda *_: 1 / 0)
         hand_in(short())
     mark_by_hand("out", "s1", gram=1)
     assert row("status") == ("ok",)

@@ -9,7 +9,7 @@ from helpers import WRITTEN, columns, confined, doubts, mark_by_hand, notebook, 
 from olsgrade.results.decisions.on_class import Deadline, Extension
 from olsgrade.results.lms import times
 from olsgrade.results.people.lateness import days_late
-from olsgrade.results.storage import filing, opening
+from olsgrade.results.storage import opening, registering
 from olsgrade.results.storage.folder import Folder
 
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back
@@ -213,7 +213,7 @@ def test_a_newer_sheet_asks_for_a_newer_download(penalty, is_right):
 
 @confined
 def test_an_upload_after_the_grading_is_not_taken_for_the_graded_one(penalty, monkeypatch):
-    monkeypatch.setattr(filing, "now", lambda: datetime.fromisoformat("2020-01-01T00:00Z"))
+    monkeypatch.setattr(registering, "now", lambda: datetime.fromisoformat("2020-01-01T00:00Z"))
     grade({ON_MOODLE: work()})
     assert "doubt.newer-upload" in parts(worksheet(SUBMITTED, "Thursday, 2 January 2020, 3:15 AM").messages)
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
 
 from olsgrade.common.messages import key_of
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 RIGHT, WRONG = short(), short("0 * X", "Other.")

@@ -8,7 +8,7 @@ import pytest
 from helpers import WRITTEN, columns, confined, doubts, in_the_formgrader, mark_by_hand, olsgrade, save, short, snapshot
 from nbgrader.api import Gradebook
 
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 pytestmark = confined
 ASKED = WRITTEN[0]

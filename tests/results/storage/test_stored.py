@@ -35,12 +35,12 @@ from olsgrade.results.decisions.log import AnyDecision, Log
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people.submissions import Register
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.editions import KeptEditions
 from olsgrade.results.storage.model_answers import ModelAnswers
+from olsgrade.results.storage.translations import KeptEditions
 from olsgrade.sandbox import wire
-from olsgrade.teaching.marking.saved import Saved
+from olsgrade.teaching.marking.packet_marks import Saved
 from olsgrade.teaching.quiz.pages import Pages
-from olsgrade.teaching.steps.office import CourseNotes
+from olsgrade.teaching.steps.course_results import CourseNotes
 
 pytestmark = confined
 STORED = ROOT / "tests/stored"

@@ -1,7 +1,7 @@
 import itertools
 import random
 
-from olsgrade.teaching.marking.order import by_likeness
+from olsgrade.teaching.marking.answer_order import by_likeness
 
 THEMES = ["the determinant is zero so no inverse exists", "many lines fit equally well", "I do not know", "rank one"]
 

@@ -15,7 +15,7 @@ from olsgrade.grading.course import Course
 from olsgrade.grading.findings import ExerciseResult
 from olsgrade.results.storage import model_answers
 from olsgrade.results.storage.model_answers import SchemeItem
-from olsgrade.teaching.reports import grounds, pages
+from olsgrade.teaching.reports import rendering, score_reasons
 
 WRONG = short("X @ X.T")
 
@@ -153,12 +153,12 @@ def test_a_share_reaches_all_who_made_the_mistake(here):
 )
 def test_the_student_is_told_what_counted(share, reason, floor, said):
     result = ExerciseResult("gram", 4, "partly right", 2, floor=floor, share=share, reason=reason)
-    assert keys(grounds.of_exercise(result, None)) == [said]
+    assert keys(score_reasons.of_exercise(result, None)) == [said]
 
 
 def test_the_place_to_look_is_marked_in_the_listing():
     result = ExerciseResult("gram", 4, "wrong", 0, "a < b < c", highlight=(2, 5), advice=["Use `np.nan`."])
-    page = pages.of_kind(result).for_marker(result)
+    page = rendering.of_kind(result).for_marker(result)
     assert "a <mark>&lt; b</mark> &lt; c" in page
     assert "<code>np.nan</code>" in page
 

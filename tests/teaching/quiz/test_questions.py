@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from helpers import ROOT, confined
 
-from olsgrade.grading import quizzes
+from olsgrade.grading import quiz_prompts
 from olsgrade.grading.course import Course
-from olsgrade.grading.execution.remote import Host
+from olsgrade.grading.execution.remote_function import Host
 from olsgrade.grading.suites import suite
 from olsgrade.sandbox import wire
-from olsgrade.teaching.quiz import authored, excerpts, on_code
+from olsgrade.teaching.quiz import code_questions, excerpts, subject_questions
 from olsgrade.teaching.quiz.pages import LETTERS, Problem, in_print
 
 pytestmark = confined
@@ -29,9 +29,9 @@ def printed(problem):
 
 def problems_on(worker, body, about):
     host, inputs = Host(worker.sandbox), [(wire.pack_argument(each),) for each in MATRICES]
-    reading = on_code.read(host, "gram", f"def gram(X):\n    {body}", inputs)
+    reading = code_questions.read(host, "gram", f"def gram(X):\n    {body}", inputs)
     host.discard()
-    made = (reading and on_code.problem(reading, about, True, np.random.default_rng(seed)) for seed in range(20))
+    made = (reading and code_questions.problem(reading, about, True, np.random.default_rng(seed)) for seed in range(20))
     return list(filter(None, made))
 
 
@@ -79,11 +79,11 @@ def test_an_excerpt_has_what_the_function_calls_and_no_comment():
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
 def test_exactly_one_mistake_fits_what_is_printed(assignment):
-    suites, quiz = suite.load(assignment), quizzes.load(assignment)
+    suites, quiz = suite.load(assignment), quiz_prompts.load(assignment)
     assert len(quiz.on_the_subject) >= 3 and quiz.on_mistakes
     for prompt in quiz.on_mistakes:
         by_title = {each.mistake.title: each.function for each in suites[prompt.exercise].exercise.mistakes}
-        made = [authored.on_a_mistake(prompt, suites, np.random.default_rng(seed)) for seed in range(30)]
+        made = [subject_questions.on_a_mistake(prompt, suites, np.random.default_rng(seed)) for seed in range(30)]
         assert {each.answer for each in made} == set("ABCD")
         for each in made:
             *given, result = each.data
@@ -117,8 +117,8 @@ def by_library(name, X=None, x=None, y=None, b=None, **more):
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
 def test_an_answer_on_the_subject_is_what_a_library_gives(assignment):
-    for prompt in quizzes.load(assignment).on_the_subject:
-        for each in (authored.on_the_subject(prompt, np.random.default_rng(seed)) for seed in range(40)):
+    for prompt in quiz_prompts.load(assignment).on_the_subject:
+        for each in (subject_questions.on_the_subject(prompt, np.random.default_rng(seed)) for seed in range(40)):
             if each.options:
                 diagnose = suite.load_one(assignment.suites / "test_diagnose.py", assignment.released).exercise
                 verdict = diagnose.sound_methods[0].function(**printed(each))

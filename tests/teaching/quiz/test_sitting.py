@@ -9,9 +9,9 @@ from helpers import ROOT, confined, notebook, olsgrade, save, snapshot
 
 from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
-from olsgrade.teaching.quiz.standing import Quizzes
+from olsgrade.teaching.quiz.quiz_marks import Quizzes
 from olsgrade.teaching.steps import quiz as steps
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 pytestmark = confined
 TEAMS = b"student,team\ns001,\ns002,\ns003,T\ns004,T\ns005,\n"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from olsgrade.apps.commands import authoring, grading, marking, page, quiz, returning
+from olsgrade.apps.commands import authoring, grading, marking, page, quiz, roster_and_export
 
 app = typer.Typer(
     add_completion=False,
@@ -19,7 +19,13 @@ for command in (
     page.status,
     *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
     quiz.quiz,
-    *(returning.roster, returning.deadline, returning.export, returning.term, returning.gradescope),
+    *(
+        roster_and_export.roster,
+        roster_and_export.deadline,
+        roster_and_export.export,
+        roster_and_export.term,
+        roster_and_export.gradescope,
+    ),
     *(authoring.init, authoring.add, authoring.release, authoring.translate, authoring.validate),
 ):
     app.command()(command)

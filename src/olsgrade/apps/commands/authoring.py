@@ -10,7 +10,7 @@ from typer import Argument, Option
 from olsgrade.apps.commands import terminal
 from olsgrade.apps.commands.options import AssignmentName, AssignmentNames, flag
 from olsgrade.apps.commands.terminal import say
-from olsgrade.authoring import hand_out
+from olsgrade.authoring.release import release as release_course
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
 from olsgrade.grading.course import Assignment, Course
@@ -35,7 +35,7 @@ def add(
 ) -> None:
     """Start a new exercise, and its assignment if that is new too."""
     from olsgrade.authoring import scaffold
-    from olsgrade.authoring.handout import release
+    from olsgrade.authoring.handout import generating
 
     course = terminal.course()
     if course.away:
@@ -43,7 +43,7 @@ def add(
     chosen = Assignment(course, assignment)
     scaffold.add(chosen, function)
     say([f"Added {function}. Edit its three cells in {chosen.solution}, and {chosen.suites / f'test_{function}.py'}."])
-    say(release.release(course, [assignment]))
+    say(generating.release(course, [assignment]))
 
 
 def release(
@@ -56,22 +56,22 @@ def release(
     names = [each.name for each in _chosen(course, names)]
     if course.away and not archive:
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
-    say(hand_out.release(course, names, archive, language))
+    say(release_course(course, names, archive, language))
 
 
 def translate(
     language: Annotated[str, Argument(metavar="CODE", help="Such as nl or de.")], names: AssignmentNames = None
 ) -> None:
     """Start a language's files, or bring them in step with the English."""
-    from olsgrade.authoring.handout import release
-    from olsgrade.authoring.translation import translations
+    from olsgrade.authoring.handout import generating
+    from olsgrade.authoring.translation import translating
 
     course = terminal.course()
     if course.away:
         raise UserError(f"{NO_COURSE}, and run this inside it.")
     chosen = [each.name for each in _chosen(course, names) if names or each.is_plain]
-    say(release.release(course, chosen))
-    say(translations.update(course, language, _chosen(course, chosen)))
+    say(generating.release(course, chosen))
+    say(translating.update(course, language, _chosen(course, chosen)))
 
 
 def validate(
@@ -84,10 +84,10 @@ def validate(
     course = terminal.course()
     chosen = _chosen(course, names)
     with contextlib.closing(Sandbox(isolation.for_our_own(), [course.root])) as sandbox:  # it warms up meanwhile
-        from olsgrade.authoring.handout import handout
+        from olsgrade.authoring.handout import packing
         from olsgrade.authoring.validation import validate
 
-        strays = handout.course_strays(course)
+        strays = packing.course_strays(course)
         say(f"PROBLEM {path} is not part of the release. Delete it." for path in strays)
         problems, notes = len(strays), 0
         for assignment in chosen:

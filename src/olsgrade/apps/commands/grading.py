@@ -23,8 +23,8 @@ from olsgrade.common.errors import UserError
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import grade as grading
 from olsgrade.teaching.steps import mark, students, uploads
+from olsgrade.teaching.steps.course_results import DEMO
 from olsgrade.teaching.steps.grade import Grading
-from olsgrade.teaching.steps.office import DEMO
 
 
 def demo(

@@ -10,8 +10,8 @@ from olsgrade.apps.commands.options import NoBrowser, Port, Results, Who, at_mos
 from olsgrade.apps.commands.terminal import desk_at, say
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.steps import mark as marking
-from olsgrade.teaching.steps.desk import Desk
-from olsgrade.teaching.steps.office import Office
+from olsgrade.teaching.steps.course_results import Office
+from olsgrade.teaching.steps.session import Desk
 
 FORMGRADER_PORT = 8888
 WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends

@@ -5,7 +5,7 @@ from pathlib import Path
 from olsgrade.apps.commands.options import NoBrowser, Port, Unconfined
 from olsgrade.apps.commands.terminal import course, say
 from olsgrade.teaching.steps import status as standing
-from olsgrade.teaching.steps.office import Office
+from olsgrade.teaching.steps.course_results import Office
 
 
 def open_page(port: Port = None, no_browser: NoBrowser = False, unconfined: Unconfined = False) -> None:
@@ -23,9 +23,9 @@ def serve(
     office: Office, home: Path, screen: str, port: int | None, in_browser: bool, unconfined: bool = False
 ) -> None:
     """Until Ctrl-C. Each `home` has a usual port."""
-    from olsgrade.apps.web import server, site  # slow to import
+    from olsgrade.apps.web import server, server_state  # slow to import
 
     ports = server.usual_ports(home) if port is None else [port]
-    page = server.Server(site.Site(office, unconfined), ports, screen)
+    page = server.Server(server_state.Site(office, unconfined), ports, screen)
     say([f"Your page is at {page.address}", "Press Ctrl-C when you are done. Everything is saved as you go."])
     page.serve(in_browser)

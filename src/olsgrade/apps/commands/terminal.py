@@ -10,8 +10,8 @@ from tqdm import tqdm
 
 from olsgrade.common.messages import Words, as_lines
 from olsgrade.grading.course import Course
-from olsgrade.results.autograde.batch import Progress
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.results.autograde.whole_class import Progress
+from olsgrade.teaching.steps.session import Desk
 
 
 def course() -> Course:

@@ -6,11 +6,11 @@ from flask import Flask, Response, g, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.marking import UnavailableError
-from olsgrade.apps.web.screens import common, course, marks, people, quiz, work  # noqa: F401 - each adds its addresses
-from olsgrade.apps.web.site import Site
+from olsgrade.apps.web.marking_session import UnavailableError
+from olsgrade.apps.web.screens import common, course, marks, people, quiz, submissions  # noqa: F401 - each adds its addresses
+from olsgrade.apps.web.server_state import Site
 from olsgrade.common.errors import UserError
-from olsgrade.teaching.reports.pages import TEMPLATES
+from olsgrade.teaching.reports.rendering import TEMPLATES
 
 HEADERS = {
     "Cache-Control": "no-store",

@@ -11,9 +11,9 @@ from flask import request
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
-from olsgrade.grading import entries
+from olsgrade.grading import file_listing
 
-MAX_UPLOAD, MAX_FILES = entries.CLASS_ZIP.size, entries.CLASS_ZIP.entries
+MAX_UPLOAD, MAX_FILES = file_listing.CLASS_ZIP.size, file_listing.CLASS_ZIP.entries
 CHANGED = "This was changed elsewhere since you opened this screen. Reload it, and look again."
 
 

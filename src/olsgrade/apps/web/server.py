@@ -14,8 +14,8 @@ from waitress.server import create_server
 
 from olsgrade.apps.web import app
 from olsgrade.apps.web.forms import MAX_UPLOAD
-from olsgrade.apps.web.gate import LOOPBACK, Gate
-from olsgrade.apps.web.site import Site
+from olsgrade.apps.web.server_state import Site
+from olsgrade.apps.web.token_gate import LOOPBACK, Gate
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 

@@ -13,13 +13,13 @@ import numpy as np
 
 from olsgrade.authoring.validation import thresholds
 from olsgrade.grading.case_set import SuiteCases
-from olsgrade.grading.diagnosis.edits import edits
-from olsgrade.grading.diagnosis.edits.edits import Edit
+from olsgrade.grading.diagnosis.edits import all_edits
+from olsgrade.grading.diagnosis.edits.all_edits import Edit
 from olsgrade.grading.diagnosis.edits.places import NP
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.execution.remote import Host, Remote
+from olsgrade.grading.execution.remote_function import Host, Remote
 from olsgrade.grading.notebook.statements import Statement
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
@@ -55,7 +55,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
         edited = dataclasses.replace(statement, source=source)
         program = [edited if each is statement else each for each in setting.program]
         mutant = Remote(host, dataclasses.replace(setting, program=program))
-        return mutant if trial.passes(solution.suite, cases, trial.hurried(mutant)) else None
+        return mutant if suite_run.passes(solution.suite, cases, suite_run.hurried(mutant)) else None
 
     try:
         ordinary, extreme = probes(ORDINARY_SCALES), probes(EXTREME_SCALES)
@@ -82,7 +82,7 @@ def _own(solution: Attempt) -> list[Statement]:
 
 def _mutations(solution: Attempt) -> list[tuple[Statement, Edit]]:
     """Of the answer's cell, the likeliest kinds first."""
-    found = [(statement, edit) for statement in _own(solution) for edit in edits.edits(statement.source)]
+    found = [(statement, edit) for statement in _own(solution) for edit in all_edits.edits(statement.source)]
     return sorted(found, key=lambda each: each[1].rank)
 
 

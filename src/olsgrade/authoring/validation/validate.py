@@ -10,15 +10,23 @@ from pathlib import Path
 import nbformat
 import numpy as np
 
-from olsgrade.authoring import execution
-from olsgrade.authoring.handout import as_it_is, edition, embed, handout, release, source, stated
-from olsgrade.authoring.translation import translations
+from olsgrade.authoring import kernel
+from olsgrade.authoring.handout import (
+    generating,
+    nbgrader_assignment,
+    packing,
+    points_and_bars,
+    set_up_cell,
+    solution_file,
+    student_version,
+)
+from olsgrade.authoring.translation import translating
 from olsgrade.authoring.validation import mutants
 from olsgrade.authoring.validation.report import Report, Tally
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
-from olsgrade.grading import quizzes
-from olsgrade.grading.blame import UnusableError, blaming
+from olsgrade.grading import quiz_prompts
+from olsgrade.grading.author_errors import UnusableError, blaming
 from olsgrade.grading.case import Case
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.catalogue import Method, inside
@@ -29,13 +37,13 @@ from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.selfcheck.failure import CAUSE
-from olsgrade.grading.suites import sampling, suite, trial
+from olsgrade.grading.suites import sampling, suite, suite_run
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.results.storage import model_answers
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
-from olsgrade.teaching.quiz import authored
+from olsgrade.teaching.quiz import subject_questions
 
 # The full standard.
 MIN_SOUND, MIN_MISTAKES = 4, 6
@@ -66,10 +74,12 @@ def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Repo
 
 
 def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
-    solution = source.read(assignment)
+    solution = solution_file.read(assignment)
     report.problems += release_problems(assignment, solution)
     suites = suite.load(assignment)
-    report.problems += [f"{assignment.solution}: {each}" for each in stated.omissions(assignment.lesson, suites)]
+    report.problems += [
+        f"{assignment.solution}: {each}" for each in points_and_bars.omissions(assignment.lesson, suites)
+    ]
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
     sandbox.probe()
     engine, attempts = Engine(assignment, suites, case_sets[0], sandbox), list[Attempt]()
@@ -77,7 +87,7 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
     report.problems += blank_problems(assignment)
     try:
         faults = _self_checks(assignment, solution, suites)
-    except execution.RunStopped as stop:
+    except kernel.RunStopped as stop:
         raise UserError(
             f"{assignment.solution} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
         ) from stop
@@ -93,27 +103,27 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
     report.notes += _unproved(suites, report)
     _try_the_quiz(assignment, suites)
-    report.problems += translations.problems(assignment, solution)
+    report.problems += translating.problems(assignment, solution)
 
 
 def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
-    quiz = quizzes.load(assignment)
+    quiz = quiz_prompts.load(assignment)
     with blaming(assignment.suites / QUIZ):
         for rng in map(np.random.default_rng, range(QUIZ_TRIES)):
             for prompt in quiz.on_the_subject:
-                authored.on_the_subject(prompt, rng)
+                subject_questions.on_the_subject(prompt, rng)
             for prompt in quiz.on_mistakes:
-                authored.on_a_mistake(prompt, suites, rng)
+                subject_questions.on_a_mistake(prompt, suites, rng)
 
 
 def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
-    solution = as_it_is.solution_of(assignment)
+    solution = nbgrader_assignment.solution_of(assignment)
     if not assignment.is_released:
         raise UserError(f"{assignment.name} is not released yet. Run `olsgrade release`.")
-    report.problems += [*as_it_is.mismatches(assignment, solution), *release_problems(assignment, solution)]
+    report.problems += [*nbgrader_assignment.mismatches(assignment, solution), *release_problems(assignment, solution)]
     report.remarks.append(
         f"{assignment.name} is graded as nbgrader would: {len(solution.tests)} test cells, {len(solution.exercises)} "
-        f"hidden suites and {len(solution.written)} questions to mark by hand. {as_it_is.SHARED_PROCESS}"
+        f"hidden suites and {len(solution.written)} questions to mark by hand. {nbgrader_assignment.SHARED_PROCESS}"
     )
     suites = suite.load(assignment)
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
@@ -128,27 +138,27 @@ def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, 
 
 def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     lesson, guide, folder = assignment.lesson, assignment.course.guide, assignment.released.parent
-    going, _ = handout.data_files(assignment)
+    going, _ = packing.data_files(assignment)
     stale = [folder / name for name, path in going.items() if assignment.data.get(name) != path.read_bytes()]
     if assignment.is_plain:
         suites = suite.load_all(assignment, assignment.solution)
-        is_current = source.is_same(solution, source.refreshed(assignment, solution, suites))
+        is_current = solution_file.is_same(solution, solution_file.refreshed(assignment, solution, suites))
     else:
-        is_current = as_it_is.has_current_tests(assignment, solution)
-    for name, notebook in release.generate(assignment, solution).items():
+        is_current = nbgrader_assignment.has_current_tests(assignment, solution)
+    for name, notebook in generating.generate(assignment, solution).items():
         if not (
             is_current
             and (folder / name).is_file()
             and json.loads(notebook) == cells.parse((folder / name).read_bytes())
         ):
             stale.append(folder / name)
-    if handout.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
+    if packing.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
         stale.append(guide)
     yield from (f"{path} is out of date. Run `olsgrade release`." for path in stale)
-    yield from (f"{path} is not part of the release. Delete it." for path in handout.strays(assignment))
+    yield from (f"{path} is not part of the release. Delete it." for path in packing.strays(assignment))
     if any(cell.get("outputs") for cell in lesson.notebook["cells"]):
         yield f"{assignment.released} holds outputs. Run `olsgrade release`."
-    yield from source.futile_waits(assignment, solution)
+    yield from solution_file.futile_waits(assignment, solution)
     for tag, points in solution.written.items():
         _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
         total = sum(item.points for item in scheme if item.points > 0)
@@ -161,7 +171,7 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
 
 def _leaks(lesson: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     for cell in lesson.cells:
-        if handout.HIDDEN.search(cell.source):
+        if packing.HIDDEN.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
         elif cell.tag in lesson.points and cell.tag in solution.by_tag and not lesson.parts:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
@@ -198,23 +208,23 @@ def _file_of(assignment: Assignment, tag: str) -> Path:
 def blank_problems(assignment: Assignment) -> Iterator[str]:
     """A student who has written nothing yet must be able to run the whole lesson."""
     lesson = assignment.lesson
-    if not embed.has_marker(lesson):
+    if not set_up_cell.has_marker(lesson):
         return
-    notebook = source.as_notebook(lesson.notebook)
+    notebook = solution_file.as_notebook(lesson.notebook)
     advice = f"In {assignment.solution}, put wait_for(...) before the line that uses an exercise."
     try:
-        execution.run(notebook, assignment.data)
-    except execution.RunStopped as stop:
+        kernel.run(notebook, assignment.data)
+    except kernel.RunStopped as stop:
         yield f"the blank notebook does not run to the end. {stop}. {advice}"
         return
     for cell, executed in zip(lesson.cells, notebook.cells, strict=True):
-        if cell.tag.removeprefix(CHECK_PREFIX) not in lesson.exercises and execution.fault(executed):
+        if cell.tag.removeprefix(CHECK_PREFIX) not in lesson.exercises and kernel.fault(executed):
             yield f"the cell {cell.tag} fails in the blank notebook. {advice}"
 
 
 def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
     """In a real kernel: the solution from top to bottom, then what its self-check says against each method."""
-    notebook = source.as_notebook(edition.completed(assignment, solution))
+    notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
     own, methods = len(notebook.cells), []
     for name, each in suites.items():
         for method in [*each.exercise.sound_methods, *each.exercise.mistakes]:
@@ -222,13 +232,13 @@ def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, 
                 text = f"{PRELUDE}\n{method.as_answer(name)}\n{solution.by_tag[CHECK_PREFIX + name].source}"
             notebook.cells.append(nbformat.v4.new_code_cell(text, metadata={"tags": ["raises-exception"]}))
             methods.append(method)
-    execution.run(notebook, assignment.data)
+    kernel.run(notebook, assignment.data)
     for cell, executed in zip(solution.cells, notebook.cells[:own], strict=True):
-        if (fault := execution.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
-            raise execution.RunStopped(f"Cell {cell.tag}: {fault}")
-        if execution.is_waiting(executed):
-            raise execution.RunStopped(f"Cell {cell.tag}: {execution.printed(executed).strip()}")
-    return {method: execution.fault(cell) for method, cell in zip(methods, notebook.cells[own:], strict=True)}
+        if (fault := kernel.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
+            raise kernel.RunStopped(f"Cell {cell.tag}: {fault}")
+        if kernel.is_waiting(executed):
+            raise kernel.RunStopped(f"Cell {cell.tag}: {kernel.printed(executed).strip()}")
+    return {method: kernel.fault(cell) for method, cell in zip(methods, notebook.cells[own:], strict=True)}
 
 
 def _try_small_cases(each: Suite) -> None:
@@ -255,7 +265,7 @@ def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, st
         complain(f"{len(redrawn)} cases were redrawn, as {redrawn[0]}", remedy)
     passed = caught = 0
     for method in sound:
-        if not all(trial.passes(each, one, method.caller()) for one in cases):
+        if not all(suite_run.passes(each, one, method.caller()) for one in cases):
             complain(f"the sound method {method.name} fails the suite", f"Correct it in {each.entry}.")
         elif faults[method]:
             remedy = f"Correct the self-check, or the method in {each.entry}, which must work as an answer cell."
@@ -265,7 +275,7 @@ def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, st
     for method in mistakes:
         if not method.hint:
             complain(f"the mistake {method.name} has no docstring", f"Write one for the student, in {each.entry}.")
-        if lucky := [seed for seed, one in enumerate(cases) if trial.passes(each, one, method.caller())]:
+        if lucky := [seed for seed, one in enumerate(cases) if suite_run.passes(each, one, method.caller())]:
             remedy = f"Add a case that shows it, in {each.path}."
             complain(f"the mistake {method.name} earns full marks with seed {lucky[0]}", remedy)
         caught += not lucky

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message
-from olsgrade.grading.diagnosis import effort, form, matching, partly, patterns, repair
-from olsgrade.grading.diagnosis.form import Leniency
-from olsgrade.grading.diagnosis.matching import Match
+from olsgrade.grading.diagnosis import known_mistakes, non_attempts, partly_right, patterns, repair, result_form
+from olsgrade.grading.diagnosis.known_mistakes import Match
 from olsgrade.grading.diagnosis.repair import OutOfTimeError, Repair
+from olsgrade.grading.diagnosis.result_form import Leniency
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites.suite import Check, Suite
@@ -29,7 +29,7 @@ class Diagnosis:
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
-    suite, leniency = attempt.suite, form.leniency_for(attempt.trial.verdicts)
+    suite, leniency = attempt.suite, result_form.leniency_for(attempt.trial.verdicts)
     mended = {id(verdict): leniency.mend(verdict) for verdict in attempt.trial.verdicts}
     verdicts = [verdict for verdict, _ in mended.values()]
     forms = list(dict.fromkeys(fault for _, faults in mended.values() for fault in faults))
@@ -38,11 +38,11 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if not found.failures:
         return found
     stale = patterns.stale(verdicts)
-    found.mistake = matching.mistake(suite, leniency, verdicts)
-    found.idleness = None if stale else effort.idleness(attempt)
+    found.mistake = known_mistakes.mistake(suite, leniency, verdicts)
+    found.idleness = None if stale else non_attempts.idleness(attempt)
     if found.mistake and found.mistake.method.keeps is not None and not found.idleness:
         return found
-    found.right = partly.share_right(suite, verdicts, len(attempt.trial.cases))
+    found.right = partly_right.share_right(suite, verdicts, len(attempt.trial.cases))
     if all(isinstance(each.reply.value, wire.Drawing) for each in verdicts):  # its faults say what is amiss
         return found
     found.pattern = stale or patterns.relation(verdicts)

@@ -10,11 +10,11 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from olsgrade.grading.diagnosis import form, piles
-from olsgrade.grading.diagnosis.edits import edits
-from olsgrade.grading.diagnosis.edits.edits import Edit
-from olsgrade.grading.diagnosis.form import Leniency
-from olsgrade.grading.diagnosis.search import Search, Version
+from olsgrade.grading.diagnosis import candidate_stuffing, result_form
+from olsgrade.grading.diagnosis.edit_runner import Search, Version
+from olsgrade.grading.diagnosis.edits import all_edits
+from olsgrade.grading.diagnosis.edits.all_edits import Edit
+from olsgrade.grading.diagnosis.result_form import Leniency
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.notebook.statements import Statement
 from olsgrade.grading.student import Verdict
@@ -102,9 +102,9 @@ class _Finder:
 
     def _candidates(self) -> Iterator[Repair]:
         """After the known habits, the line that raises comes first. A plot is slow, and gets no other edits."""
-        streams = [map(Repair, itertools.repeat(each), edits.edits(each.source)) for each in self._own]
+        streams = [map(Repair, itertools.repeat(each), all_edits.edits(each.source)) for each in self._own]
         raised, later = self._sample.reply.raised, []
-        is_plot = form.is_plot(self._sample.expected)
+        is_plot = result_form.is_plot(self._sample.expected)
         for each in heapq.merge(*streams, key=lambda each: each.edit.rank):
             place = each.statement.cell, each.statement.line + each.edit.line - 1
             if each.edit.kind.habit or (place == (raised.cell, raised.line) if raised else not is_plot):
@@ -123,7 +123,7 @@ class _Finder:
 
     def _is_choice(self, repair: Repair) -> bool:
         statement = repair.statement
-        return piles.is_choice(
+        return candidate_stuffing.is_choice(
             statement.source,
             repair.edit.source,
             lambda source: self._search.replies([Version(statement, source)], self._probes)[0],

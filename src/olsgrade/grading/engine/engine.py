@@ -10,21 +10,21 @@ import numpy as np
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import TEST_CELLS, Assignment
-from olsgrade.grading.diagnosis import credit, repair, typos
-from olsgrade.grading.diagnosis.credit import Credit
+from olsgrade.grading.diagnosis import partial_credit, repair, typos
 from olsgrade.grading.diagnosis.diagnose import diagnose
+from olsgrade.grading.diagnosis.partial_credit import Credit
 from olsgrade.grading.engine import nbgrader_tests
-from olsgrade.grading.execution import attempt, obstacles
+from olsgrade.grading.execution import attempt, cannot_run
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.execution.remote import Host
+from olsgrade.grading.execution.remote_function import Host
 from olsgrade.grading.feedback import explain
 from olsgrade.grading.feedback.examples import Examples
 from olsgrade.grading.findings import AnyResult, ExerciseResult, Findings, Mistake, WrittenResult
-from olsgrade.grading.notebook import written
+from olsgrade.grading.notebook import written_answers
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.statements import Code
@@ -63,7 +63,7 @@ class Engine:
             results |= tested
         for each in run.attempts.values():
             witness(each)
-        for name, prose in written.answers(lesson, cells, handed_in).items():
+        for name, prose in written_answers.answers(lesson, cells, handed_in).items():
             results[name] = _for_a_marker(name, lesson.points[name], prose)
         return Findings([results[name] for name in lesson.questions], run.notes, language=language)
 
@@ -126,7 +126,7 @@ class _Pass:
             return replace(
                 result, status="barred", mistake=Mistake.of(Message("wrong.barred")), explanation=explanation
             )
-        if doubt := obstacles.of_failure(self.answers, best):
+        if doubt := cannot_run.of_failure(self.answers, best):
             return replace(result, status="not graded", score=None, doubt=doubt)
         result = replace(result, checks=best.trial.checks, advice=_advice(best))
         if not best.trial.failures:
@@ -134,9 +134,9 @@ class _Pass:
         if isinstance(suite.exercise, Variable):
             return _of_wrong_value(result, suite.exercise, best)
         found = diagnose(best)
-        earned = credit.credit(found, self._allows_credit(suite))
+        earned = partial_credit.credit(found, self._allows_credit(suite))
         result = _credited(result, earned)
-        if credit.is_open(found, earned):
+        if partial_credit.is_open(found, earned):
             result = replace(result, doubt=Doubt.of("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
         try:
             examples = self.engine.examples[suite.name]
@@ -152,7 +152,7 @@ class _Pass:
     def _without_function(self, suite: Suite) -> ExerciseResult:
         code = self.answers.unusable(suite.name)
         blank = ExerciseResult(suite.name, suite.points, "not attempted", 0, code.cell.source if code else "")
-        if doubt := obstacles.without_function(self.answers, suite.name):
+        if doubt := cannot_run.without_function(self.answers, suite.name):
             return replace(blank, status="not graded", score=None, doubt=doubt)
         if code is None:
             return blank
@@ -168,9 +168,9 @@ class _Pass:
             answers = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
             if any(self._try(suite, answers, each).score == suite.points for each in answers.copies[suite.name][-1:]):
                 explanation = [cause, message("said.typo", number=correction.line)]
-                earned = credit.ONLY_FORM if self._allows_credit(suite) else credit.TURNED_OFF
+                earned = partial_credit.ONLY_FORM if self._allows_credit(suite) else partial_credit.TURNED_OFF
                 return _credited(replace(result, explanation=explanation), earned)
-        return _credited(result, credit.NOTHING_FOUND)
+        return _credited(result, partial_credit.NOTHING_FOUND)
 
     def _allows_credit(self, suite: Suite) -> bool:
         """Not where there is one exact answer, nor where the handout is nearly right itself."""
@@ -180,7 +180,7 @@ class _Pass:
         return suite.exercise.partial_credit and not has_one_answer and not self.answers.is_to_be_mended(suite.name)
 
 
-def _for_a_marker(name: str, points: float, prose: written.Prose) -> WrittenResult:
+def _for_a_marker(name: str, points: float, prose: written_answers.Prose) -> WrittenResult:
     if not prose.text:
         return WrittenResult(name, points, "not attempted", 0)
     return WrittenResult(
@@ -199,7 +199,7 @@ def _of_wrong_value(result: ExerciseResult, variable: Variable, best: Attempt) -
 
 
 def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
-    is_unexplained = kept in (credit.NOTHING_FOUND, credit.NO_METHOD)
+    is_unexplained = kept in (partial_credit.NOTHING_FOUND, partial_credit.NO_METHOD)
     reason = "" if is_unexplained and not result.floor else kept.reason
     floor = result.floor if kept.keeps_floor else 0
     return replace(result, floor=floor, is_unexplained=is_unexplained).with_share(kept.share, reason)

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading import display
-from olsgrade.grading.execution import whole_run
-from olsgrade.grading.execution.remote import Host
-from olsgrade.grading.execution.whole_run import Step
+from olsgrade.grading.execution import whole_notebook
+from olsgrade.grading.execution.remote_function import Host
+from olsgrade.grading.execution.whole_notebook import Step
 from olsgrade.grading.findings import ExerciseResult, Mistake
-from olsgrade.grading.notebook import written
+from olsgrade.grading.notebook import written_answers
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.lesson import Lesson
@@ -32,14 +32,14 @@ def grade(
     """Also gives the cells again, with new outputs where a marker will look."""
     lesson, results, outputs = answers.lesson, {}, {}
     modules = {name: wire.Run(0, 1, code.cell.source) for name, code in answers.files.modules.items()}
-    under_a_question = (cell for question, cell in written.by_question(lesson, cells) if question)
+    under_a_question = (cell for question, cell in written_answers.by_question(lesson, cells) if question)
     for_a_marker = {cell.number for cell in under_a_question if not lesson.original(cell)}
     for part in lesson.parts:
-        steps = whole_run.steps_for(lesson, part, cells, tests)
+        steps = whole_notebook.steps_for(lesson, part, cells, tests)
         by_hand = {each.cell.number for each in steps} & for_a_marker
         is_handed_in = any(cell.part == part for cell in cells)
         if is_handed_in and (by_hand or any(each.cell.tag in lesson.tests for each in steps)):
-            whole_run.run(host, steps, modules, by_hand)
+            whole_notebook.run(host, steps, modules, by_hand)
         for position, step in enumerate(steps):
             if (tag := step.cell.tag) in lesson.tests:
                 blank = ExerciseResult(tag, lesson.tests[tag], "not attempted", 0)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olsgrade.grading.course import Assignment
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.sandbox.confinement.isolation import Isolation
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.engine import choosing
+from olsgrade.grading.engine import notebook_choice
 from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.launcher import Sandbox
@@ -59,10 +59,10 @@ class Worker:
         """`witness` sees each attempt that counted."""
         questions = self.job.assignment.lesson.questions.values()
         try:
-            pick = choosing.choose(self.job.assignment, task.files, task.one_student)
+            pick = notebook_choice.choose(self.job.assignment, task.files, task.one_student)
             if not pick.name:
                 return Findings.of_nothing(questions, pick.doubts)
-            findings = self.engine.grade(pick.cells, choosing.beside(task.files), witness)
+            findings = self.engine.grade(pick.cells, notebook_choice.beside(task.files), witness)
         except Exception as error:  # our fault, which must not stop the class
             return Findings.of_nothing(questions, [Doubt.of_our_fault(error)])
         return replace(findings, notes=pick.notes + findings.notes, doubts=pick.doubts, file=pick.name)

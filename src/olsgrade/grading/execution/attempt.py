@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.execution import bulk
-from olsgrade.grading.execution.remote import Host, Remote, Setting
+from olsgrade.grading.execution import batched_calls
+from olsgrade.grading.execution.remote_function import Host, Remote, Setting
 from olsgrade.grading.notebook import libraries
 from olsgrade.grading.notebook.program import Extent, Namespace
 from olsgrade.grading.student import Caller
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.sandbox import wire
@@ -33,7 +33,7 @@ class Attempt:
     namespace: Namespace
     terms: Terms
     remote: Remote
-    trial: trial.Trial
+    trial: suite_run.Trial
 
     @property
     def cell(self) -> int:
@@ -97,8 +97,8 @@ def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faul
 
     def run(terms: Terms) -> Attempt:
         function = remote(terms)
-        caller = bulk.in_advance(function, trial.cases_in_order(suite, cases))
-        return Attempt(suite, namespace, terms, function, trial.run(suite, cases, caller))
+        caller = batched_calls.in_advance(function, suite_run.cases_in_order(suite, cases))
+        return Attempt(suite, namespace, terms, function, suite_run.run(suite, cases, caller))
 
     is_process_shared = host.process is not None
     attempt = run(Terms(mended=used) if host.hung & {each.name for each in used} else Terms())

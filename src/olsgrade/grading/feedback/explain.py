@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading import display
 from olsgrade.grading.diagnosis.diagnose import Diagnosis
-from olsgrade.grading.diagnosis.partly import is_near
+from olsgrade.grading.diagnosis.partly_right import is_near
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.expected import Close
-from olsgrade.grading.feedback import pointing, where
+from olsgrade.grading.feedback import failing_inputs, pointing
 from olsgrade.grading.feedback.examples import Examples
 from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.findings import Example, Mistake
 from olsgrade.grading.student import Verdict
-from olsgrade.grading.suites import trial
+from olsgrade.grading.suites import suite_run
 from olsgrade.grading.suites.suite import Check
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
@@ -92,7 +92,9 @@ def _failing_example(
     def is_plainly_wrong(verdict: Verdict) -> bool:
         return _kind(verdict) == "value" and not is_near(verdict)
 
-    caller = trial.hurried(attempt.remote) if attempt.trial.stops and _kind(typical) != "stopped" else attempt.remote
+    caller = (
+        suite_run.hurried(attempt.remote) if attempt.trial.stops and _kind(typical) != "stopped" else attempt.remote
+    )
     if _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures):
         plain = examples.first(check, caller, lambda verdict: is_plainly_wrong(found.leniency.mend(verdict)[0]))
         if plain:
@@ -113,7 +115,7 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
     if not (found.repair and found.repair.is_whole) and not attempt.trial.stops:
         fresh = (found.leniency.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
         fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
-        said.append(where.claim(where.suspects(found.verdicts), fair))
+        said.append(failing_inputs.claim(failing_inputs.suspects(found.verdicts), fair))
     return list(filter(None, said))
 
 

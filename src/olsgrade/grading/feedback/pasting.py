@@ -1,6 +1,6 @@
 """A call, as code that a student can paste."""
 
-from olsgrade.common.notebook_rules.models import written_call
+from olsgrade.common.notebook_rules.model_classes import written_call
 from olsgrade.grading.case import Case
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.sandbox import wire

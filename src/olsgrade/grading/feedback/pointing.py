@@ -1,7 +1,7 @@
 """Points at the places in the student's code where a repair was found. It never gives the edit away."""
 
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.diagnosis.edits.edits import Edit
+from olsgrade.grading.diagnosis.edits.all_edits import Edit
 from olsgrade.grading.diagnosis.repair import Repair
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.notebook.statements import Statement

@@ -10,7 +10,7 @@ import importlib.util
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from olsgrade.common.notebook_rules.bars import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
+from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.grading.notebook.program import Namespace
 from olsgrade.grading.notebook.statements import Code, Statement
 

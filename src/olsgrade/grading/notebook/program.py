@@ -11,7 +11,7 @@ import enum
 import itertools
 from collections.abc import Collection, Mapping, Sequence
 
-from olsgrade.common.notebook_rules.bars import dotted
+from olsgrade.common.notebook_rules.barred_calls import dotted
 from olsgrade.grading.notebook.statements import Code, Statement
 
 

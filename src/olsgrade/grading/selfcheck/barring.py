@@ -5,7 +5,7 @@ import inspect
 import textwrap
 from collections.abc import Iterator
 
-from olsgrade.common.notebook_rules.bars import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
+from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
 from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief
 

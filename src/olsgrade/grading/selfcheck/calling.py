@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from olsgrade.common.notebook_rules.models import ModelFunction, as_function, parameters_of, written_call
-from olsgrade.common.notebook_rules.results import numbers_in
-from olsgrade.common.notebook_rules.tables import is_table, table_in
+from olsgrade.common.notebook_rules.comparing import numbers_in
+from olsgrade.common.notebook_rules.dataframes import is_table, table_in
+from olsgrade.common.notebook_rules.model_classes import ModelFunction, as_function, parameters_of, written_call
 from olsgrade.grading.selfcheck.barring import barred_failure
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, unwritten

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from olsgrade.common.notebook_rules.results import number_in, option_in
+from olsgrade.common.notebook_rules.comparing import number_in, option_in
 from olsgrade.grading.selfcheck.barring import refuse_barred_source
 from olsgrade.grading.selfcheck.calling import Answer, shown
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, laid_out

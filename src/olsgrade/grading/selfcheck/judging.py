@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from olsgrade.common.notebook_rules.results import MAX_PARTS, axis_fault, is_close, is_misspelt, items_in, numbers_in
-from olsgrade.common.notebook_rules.tables import is_table, table_flaw, table_in
+from olsgrade.common.notebook_rules.comparing import MAX_PARTS, axis_fault, is_close, is_misspelt, items_in, numbers_in
+from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw, table_in
 from olsgrade.grading.selfcheck.calling import Tryout, shown
 from olsgrade.grading.selfcheck.failure import CAUSE
 from olsgrade.grading.selfcheck.state import NOTEBOOK

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from olsgrade.common.notebook_rules.results import items_in, numbers_in
-from olsgrade.common.notebook_rules.tables import is_table, table_in
+from olsgrade.common.notebook_rules.comparing import items_in, numbers_in
+from olsgrade.common.notebook_rules.dataframes import is_table, table_in
 
 RIGHT, WRONG, EITHER = "ok", "wrong", "?"  # the last two where rounding decides the rest
 CRASH, SEPARATOR = "crash", "; "

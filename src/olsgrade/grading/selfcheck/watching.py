@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from types import FrameType
 
-from olsgrade.common.notebook_rules.bars import barred_call
+from olsgrade.common.notebook_rules.barred_calls import barred_call
 from olsgrade.grading.selfcheck.failure import quoted_line
 from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief
 

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from olsgrade.common import files
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.grading.blame import UnusableError, blaming
+from olsgrade.grading.author_errors import UnusableError, blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.case_set import CaseSet, SuiteCases
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.student import Caller, remembering
-from olsgrade.grading.suites.given import Drawn, without_local_constants
+from olsgrade.grading.suites.hypothesis_inputs import Drawn, without_local_constants
 from olsgrade.grading.suites.suite import Check, Suite
 
 T = TypeVar("T")

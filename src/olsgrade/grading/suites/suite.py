@@ -15,13 +15,13 @@ from hypothesis.errors import UnsatisfiedAssumption
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
-from olsgrade.grading.blame import UnusableError, blaming
+from olsgrade.grading.author_errors import UnusableError, blaming
 from olsgrade.grading.case import Case, DerivedCase, UnfairError, require
 from olsgrade.grading.catalogue import Exercise, inside
 from olsgrade.grading.course import TEST_CELLS, Assignment, beside
 from olsgrade.grading.student import Called, Caller, StudentCode, Verdict
-from olsgrade.grading.suites import given
-from olsgrade.grading.suites.given import Drawn, Inputs
+from olsgrade.grading.suites import hypothesis_inputs
+from olsgrade.grading.suites.hypothesis_inputs import Drawn, Inputs
 from olsgrade.grading.variables import Variable
 from olsgrade.sandbox import wire
 
@@ -157,7 +157,7 @@ def _check(name: str, test: Any, exercise: Exercise) -> Check:
         raise UnusableError(f"{name} is named like a check, but is not a function. Give it another name.")
     if not test.__doc__:
         raise UnusableError(f"{name} has no docstring. Write one: it is the title that students see.")
-    inputs = given.of(test)
+    inputs = hypothesis_inputs.of(test)
     points, repeats = _points(name, test, inputs)
     check = Check(name, " ".join(test.__doc__.split()), points, repeats, inputs, test, exercise)
     if set(check.takes) - {"reference"} != {"student", *inputs.names}:

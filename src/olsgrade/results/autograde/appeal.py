@@ -10,9 +10,9 @@ from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
-from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.student import Verdict
-from olsgrade.results.people.versions import Student
+from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import Folder
 
 DIGITS = None  # all of them

@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker

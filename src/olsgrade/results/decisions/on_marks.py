@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Self, TypeVar
 
-from olsgrade.common.doubts import Matter
+from olsgrade.common.flags import Matter
 from olsgrade.results.decisions.base import Decision
 
 SPREADSHEET = "spreadsheet"  # all CSV files count as one marker, whatever they are called

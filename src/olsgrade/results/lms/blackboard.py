@@ -9,7 +9,7 @@ from pathlib import Path
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.entries import Entry
+from olsgrade.grading.file_listing import Entry
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import NUMBER, USERNAME, Member
 from olsgrade.results.lms.downloads import Claims, Download, matches

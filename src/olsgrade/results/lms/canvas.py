@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.entries import Entry, is_work
-from olsgrade.grading.notebook import titles
+from olsgrade.grading.file_listing import Entry, is_work
+from olsgrade.grading.notebook import file_names
 from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, Member
 from olsgrade.results.lms.downloads import Claims, Download
 from olsgrade.results.lms.origin import Origin
@@ -119,7 +119,7 @@ def _from_an_assignment(entries: list[Entry], assignment: str) -> Claims:
     prefixes = set()
     for entry in entries:
         match = FILE.fullmatch(entry.name) if entry.opener and len(entry.parts) == depth else None
-        if match and not titles.is_only_the_works(match["name"] or "", assignment):
+        if match and not file_names.is_only_the_works(match["name"] or "", assignment):
             found[entry] = _origin(match)
             prefixes.add(match["prefix"])
     users = {origin.student for origin in found.values()}

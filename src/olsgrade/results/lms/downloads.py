@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar
 
-from olsgrade.grading.entries import Entry
+from olsgrade.grading.file_listing import Entry
 from olsgrade.results.lms.origin import Origin
 
 Claims = Iterator[tuple[Entry, Origin]]

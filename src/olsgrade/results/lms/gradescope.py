@@ -5,7 +5,7 @@ import contextlib
 import msgspec
 
 from olsgrade.common.errors import UserError
-from olsgrade.grading.entries import Entry
+from olsgrade.grading.file_listing import Entry
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import PLAIN
 from olsgrade.results.lms import times

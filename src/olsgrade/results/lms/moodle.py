@@ -10,7 +10,7 @@ from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, Words, listing, message
 from olsgrade.common.tables import Table
-from olsgrade.grading.entries import Entry
+from olsgrade.grading.file_listing import Entry
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, Member, Upload
 from olsgrade.results.lms import numerals, times
 from olsgrade.results.lms.downloads import Claims, Download, matches

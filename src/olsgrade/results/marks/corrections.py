@@ -6,12 +6,12 @@ from olsgrade.results.decisions.on_class import Choice, Extension, Move, Removal
 from olsgrade.results.decisions.on_marks import Settlement
 from olsgrade.results.marks import entering
 from olsgrade.results.marks.entering import Author, Given
-from olsgrade.results.marks.final import Final
-from olsgrade.results.marks.scheme import Scheme
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.marking_scheme import Scheme
 from olsgrade.results.people import ids
-from olsgrade.results.people.roll import Roll
+from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
-from olsgrade.results.people.versions import Student
 
 VIA = "student"
 

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.base import new_id, now, user
 from olsgrade.results.decisions.on_marks import Comment, Item, Mark, Opinion, Said, standing
-from olsgrade.results.marks.scheme import Scheme
+from olsgrade.results.marks.marking_scheme import Scheme
 from olsgrade.results.marks.scores import Score
 
 Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{1,32}$")]

@@ -7,12 +7,12 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import message
 from olsgrade.results.decisions.on_marks import Comment, Mark, OnAnswer, standing
+from olsgrade.results.marks.marking_scheme import Scheme
 from olsgrade.results.marks.records import Record
-from olsgrade.results.marks.scheme import Scheme
-from olsgrade.results.people.versions import Student
+from olsgrade.results.people.student import Student
 
 D = TypeVar("D", bound=OnAnswer)
 

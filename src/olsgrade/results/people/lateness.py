@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.results.decisions.on_class import DaysLate, Deadline
-from olsgrade.results.people import uploads
+from olsgrade.results.people import sheet_times
+from olsgrade.results.people.sheet_times import Listed
+from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
-from olsgrade.results.people.uploads import Listed
-from olsgrade.results.people.versions import Student
 
 DAY, MINUTE = datetime.timedelta(days=1), datetime.timedelta(minutes=1)
 REST_OF_MINUTE = datetime.timedelta(seconds=59, microseconds=999_999)
@@ -96,7 +96,7 @@ def _about_the_time(known: Timing, zone: ZoneInfo) -> Iterator[Doubt]:
 
 def _may_be_for_other_files(listed: Listed, student: Student, deadline: Deadline) -> bool:
     """The sheet's time is late, and the files that were graded are older."""
-    if not uploads.is_after_its_files(listed, student.current):
+    if not sheet_times.is_after_its_files(listed, student.current):
         return False
     by_files, by_sheet = (
         _days_at(each, student, deadline) for each in (student.current.origin.changed, listed.upload.time)

@@ -4,8 +4,8 @@ import datetime
 
 import msgspec
 
-from olsgrade.common.doubts import Doubt
 from olsgrade.common.files import Stored
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import Words
 from olsgrade.results.lms.origin import Origin
 

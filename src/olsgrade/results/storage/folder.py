@@ -9,11 +9,11 @@ from pathlib import Path, PurePath
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
 from olsgrade.common.errors import DamagedError
+from olsgrade.common.flags import Doubt
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import Assignment
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.grading.findings import Findings
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.decisions import log
@@ -21,14 +21,14 @@ from olsgrade.results.decisions.log import AnyDecision, Log, subjects
 from olsgrade.results.decisions.on_class import Choice
 from olsgrade.results.decisions.on_marks import OnAnswer, Settlement, Undo, change_of, in_force
 from olsgrade.results.decisions.on_quizzes import AboutQuizzes
-from olsgrade.results.marks.exported import Exported
-from olsgrade.results.marks.final import Final, Policy, final
+from olsgrade.results.marks.export_history import Exported
+from olsgrade.results.marks.final_mark import Final, Policy, final
+from olsgrade.results.marks.marking_scheme import Scheme
 from olsgrade.results.marks.records import Record
-from olsgrade.results.marks.scheme import Scheme
 from olsgrade.results.people import ids
-from olsgrade.results.people.roll import Roll
+from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Kept, Register, Submission
-from olsgrade.results.people.versions import Student
 
 REGISTER, DECISIONS, CASES, MODELS = "submissions.json", "decisions.json", "cases.json", "model-answers.json"
 

@@ -13,9 +13,9 @@ from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import Log
 from olsgrade.results.people.submissions import Register
-from olsgrade.results.storage import conflicts
+from olsgrade.results.storage import synced_copies
 from olsgrade.results.storage.folder import CASES, DECISIONS, MODELS, REGISTER, Folder, keep
-from olsgrade.results.storage.upgrade import earlier
+from olsgrade.results.storage.upgrade import earlier_formats
 
 # What a folder must not hold already, since we would write over it.
 WRITTEN = ("records", CASES, "grades.csv", "index.html", "feedback", "gradebook.db", "autograded")
@@ -30,8 +30,8 @@ OURS = (
     "marking",
     "quiz",
     "uploads",
-    conflicts.MERGED,
-    *earlier.BACKUPS,
+    synced_copies.MERGED,
+    *earlier_formats.BACKUPS,
     ".lock",
     *WRITTEN,
 )
@@ -43,9 +43,9 @@ def reading(path: Path) -> Iterator[Folder]:
     path = path.resolve()
     if not holds_results(path):
         _check_unused(path, None)
-    with earlier.upgraded_copy(path) as parts:
+    with earlier_formats.upgraded_copy(path) as parts:
         folder = Folder(path, parts)
-        if (merged := conflicts.all_decisions(folder)) != folder.decisions:
+        if (merged := synced_copies.all_decisions(folder)) != folder.decisions:
             folder.reorder(merged)
         yield folder
 
@@ -68,14 +68,14 @@ def locked(path: Path, assignment: Assignment | None = None, wait: float = 0) ->
 
 def to_change(path: Path) -> Folder:
     """Call this with the folder locked."""
-    earlier.upgrade(path)
+    earlier_formats.upgrade(path)
     folder = Folder(path)
     _keep_out_of_git(path)
     return folder
 
 
 def holds_results(path: Path) -> bool:
-    return (path / REGISTER).exists() or earlier.holds_results(path)
+    return (path / REGISTER).exists() or earlier_formats.holds_results(path)
 
 
 def _check_unused(path: Path, assignment: Assignment | None) -> None:

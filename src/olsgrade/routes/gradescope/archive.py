@@ -16,9 +16,9 @@ from olsgrade.common.messages import Message, message
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import TRANSLATIONS, Assignment
 from olsgrade.grading.suites import sampling, suite
-from olsgrade.results.autograde import batch
+from olsgrade.results.autograde import whole_class
 from olsgrade.routes.gradescope.run import SETTINGS, Settings
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 # What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
@@ -31,7 +31,7 @@ def make(desk: Desk, assignment: Assignment, seed: int | None, visibility: str, 
     """It has the folder's own cases, so that grading here and on Gradescope agree."""
     packages, target = requirements(more), desk.path / "export" / "gradescope.zip"
     with desk.changing(assignment) as folder:
-        case_set = sampling.draw(suite.load(assignment), batch.seed_for(folder, seed), folder.case_set())
+        case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), folder.case_set())
         folder.use(assignment, case_set)
         build(assignment, case_set, packages, visibility, target)
     points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())

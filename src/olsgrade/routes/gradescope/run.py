@@ -13,13 +13,13 @@ import msgspec
 
 from olsgrade.common import files
 from olsgrade.common.messages import AS_WRITTEN, Message, worded
-from olsgrade.grading import entries, languages
+from olsgrade.grading import file_listing, languages
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.tasks import Job, Task
 from olsgrade.grading.engine.worker import Worker
-from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, Findings
-from olsgrade.results.intake import candidates
+from olsgrade.results.intake import notebook_files
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.sandbox.confinement.isolation import Isolation
 
@@ -43,7 +43,7 @@ def run(root: Path) -> None:
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
     job = Job(Course(source).assignment(settings.assignment), kind, source / "cases.json")
     with contextlib.closing(Worker(job)) as worker:
-        findings = worker.grade(Task(candidates.read(list(entries.of_folder(root / "submission", ())))))
+        findings = worker.grade(Task(notebook_files.read(list(file_listing.of_folder(root / "submission", ())))))
     if any(each.score is None for each in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(refusal(findings))

@@ -22,9 +22,9 @@ from matplotlib.figure import Figure
 from msgspec.structs import replace
 
 from olsgrade.common.notebook_rules import figure
-from olsgrade.common.notebook_rules.models import ModelFunction, as_function
+from olsgrade.common.notebook_rules.model_classes import ModelFunction, as_function
 from olsgrade.sandbox import wire
-from olsgrade.sandbox.child import laps
+from olsgrade.sandbox.child import loop_counter
 from olsgrade.sandbox.wire import OWN_MODULE, Call, Drawing, Other, Raised, Reply, Run, clip, pack, unpack
 
 plt.switch_backend("agg")
@@ -39,7 +39,7 @@ class Invoker:
 
     def __call__(self, function: Callable[..., Any], call: Call) -> Reply:
         function, args = as_function(function), [unpack(arg) for arg in call.args]
-        laps.LAPS.is_limited = call.hurried
+        loop_counter.LAPS.is_limited = call.hurried
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
                 reply = self._reply(function(*args, **{k: unpack(v) for k, v in call.kwargs.items()}))
@@ -48,7 +48,7 @@ class Invoker:
                 raise
             reply = Reply(raised=raised(error))
         finally:
-            laps.LAPS.is_limited = False
+            loop_counter.LAPS.is_limited = False
         lost_model = isinstance(function, ModelFunction) and function.lost_model
         after = tuple(map(wire.pack_argument, args))
         return replace(reply, args=() if after == call.args else after, lost_model=lost_model)
@@ -88,7 +88,7 @@ def compiled(code: Run) -> types.CodeType:
     name = f"<cell {code.cell}>"
     tree = ast.parse(source, name) if LOOP.search(source) else None  # most code has none, and text compiles sooner
     if tree:
-        laps.add_counters(tree)
+        loop_counter.add_counters(tree)
     result: types.CodeType = compile(tree or source, name, "exec", __future__.annotations.compiler_flag)
     return result
 

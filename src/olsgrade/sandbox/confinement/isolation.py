@@ -4,7 +4,7 @@ import os
 import sys
 from enum import StrEnum
 
-from olsgrade.sandbox.confinement import landlock, remedies
+from olsgrade.sandbox.confinement import advice, landlock
 
 # Threads gain nothing on matrices this small, and one that starts before confinement would escape it.
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -19,15 +19,15 @@ class Isolation(StrEnum):
 def obstacle() -> str:
     """Why student code cannot be confined here, and what to do about it; empty if it can."""
     if sys.platform == "win32":
-        return f"this is Windows. {remedies.for_windows()}"
+        return f"this is Windows. {advice.for_windows()}"
     if sys.platform != "linux":
-        return f"this is not Linux. {remedies.for_other_system()}"
+        return f"this is not Linux. {advice.for_other_system()}"
     try:
         import pyseccomp  # noqa: F401
     except RuntimeError:
-        return f"libseccomp is missing. {remedies.for_no_libseccomp()}"
+        return f"libseccomp is missing. {advice.for_no_libseccomp()}"
     if not landlock.available() and not in_our_container():
-        return f"the kernel offers no Landlock. {remedies.for_no_landlock()}"
+        return f"the kernel offers no Landlock. {advice.for_no_landlock()}"
     return ""
 
 
@@ -40,7 +40,7 @@ def for_students(unconfined: bool = False) -> Isolation:
     if unconfined and sys.platform != "win32":
         return Isolation.NONE
     if reason := obstacle():
-        raise remedies.refusal(reason)
+        raise advice.refusal(reason)
     return Isolation.LANDLOCK if landlock.available() else Isolation.USER
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import pyseccomp
 
 from olsgrade import PACKAGE
-from olsgrade.sandbox.confinement import remedies
+from olsgrade.sandbox.confinement import advice
 from olsgrade.sandbox.confinement.isolation import Isolation, in_our_container
 
 
@@ -23,11 +23,11 @@ class UnfitError(Exception):
 
 def prove(isolation: Isolation, scratch: Path, hidden: list[Path]) -> None:
     if isolation is Isolation.USER:
-        _libraries_open(remedies.for_closed_libraries)
+        _libraries_open(advice.for_closed_libraries)
         _scratch_open(scratch)
         _folders_closed([PACKAGE, *hidden])
     else:
-        _libraries_open(remedies.for_shared_folder)
+        _libraries_open(advice.for_shared_folder)
         _scratch_open(scratch)
         _landlock_binds()
 
@@ -43,7 +43,7 @@ def _libraries_open(remedy: Callable[[], str]) -> None:
 def _scratch_open(scratch: Path) -> None:
     trial = scratch / "trial"
     if not _opens(trial, os.O_WRONLY | os.O_CREAT):
-        raise UnfitError(f"it could not write in {scratch.parent.parent}. {remedies.for_scratch()}")
+        raise UnfitError(f"it could not write in {scratch.parent.parent}. {advice.for_scratch()}")
     trial.unlink()
 
 
@@ -51,13 +51,13 @@ def _folders_closed(secrets: list[Path]) -> None:
     """Permissions leave open whatever nobody closed, so each secret is tried."""
     for path in secrets:
         if os.access(path, os.X_OK if os.path.isdir(path) else os.R_OK):
-            raise UnfitError(f"it could read {path}. {remedies.for_open_folder(in_our_container())}")
+            raise UnfitError(f"it could read {path}. {advice.for_open_folder(in_our_container())}")
 
 
 def _landlock_binds() -> None:
     """Landlock closes whatever no rule opens, so one secret speaks for all."""
     if _opens(Path(__file__), os.O_RDONLY):
-        raise UnfitError(f"it could read {PACKAGE}. {remedies.for_no_landlock()}")
+        raise UnfitError(f"it could read {PACKAGE}. {advice.for_no_landlock()}")
 
 
 def _opens(path: Path, flags: int) -> bool:

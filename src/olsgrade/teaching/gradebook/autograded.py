@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import Message, message, worded
-from olsgrade.grading.feedback.text import feedback
+from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.notebook.set_up import BEGIN, PLACE
-from olsgrade.results.marks.final import Final
-from olsgrade.results.storage import editions
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.reports import grounds, markup
+from olsgrade.teaching.reports import markup, score_reasons
 
 
 def path(books: Path, assignment: str, key: str) -> Path:
@@ -35,7 +35,7 @@ def write(target: Path, folder: Folder, final: Final) -> None:
 
 
 def notebook(folder: Folder, final: Final) -> dict[str, Any]:
-    _, lesson, wording, _ = editions.of(folder, final.language)
+    _, lesson, wording, _ = translations.of(folder, final.language)
     with worded(wording):
         return _notebook(folder, lesson, final)
 
@@ -48,13 +48,13 @@ def _notebook(folder: Folder, lesson: Lesson, final: Final) -> dict[str, Any]:
         score = final.scores[each.name]
         match each:
             case WrittenResult():
-                text = _as_text(each) + _as_list(grounds.rubric_lines(folder.scheme, score))
+                text = _as_text(each) + _as_list(score_reasons.rubric_lines(folder.scheme, score))
                 changes[each.name] = {"cell_type": "markdown", "source": text}
             case ExerciseResult() if each.name in lesson.tests:
-                outputs = _outputs(each, grounds.of_override(score), [] if number else final.doubts)
+                outputs = _outputs(each, score_reasons.of_override(score), [] if number else final.doubts)
                 changes[each.name] = {"source": each.text, "outputs": outputs}
             case ExerciseResult():
-                outputs = _outputs(each, grounds.of_override(score), [] if number else final.doubts)
+                outputs = _outputs(each, score_reasons.of_override(score), [] if number else final.doubts)
                 changes[each.name] = {"source": each.text} if each.text else {}
                 changes[CHECK_PREFIX + each.name] = {
                     "source": f"# {message('feedback.hidden-checks', name=each.name)}",
@@ -88,7 +88,7 @@ def _as_text(written: WrittenResult) -> str:
     return f'<pre style="white-space: pre-wrap; word-break: normal">{_escaped(text)}</pre>{pictures}'
 
 
-def _as_list(rubric: list[grounds.RubricLine]) -> str:
+def _as_list(rubric: list[score_reasons.RubricLine]) -> str:
     lines = (f"{'✓' if each.is_gain else '✗'} {each.verdict}, {each.points}: {each.text}" for each in rubric)
     return "".join(f"<p>{_escaped(line)}</p>" for line in lines)
 

@@ -15,13 +15,13 @@ from olsgrade.common.messages import Message, message
 from olsgrade.grading.course import Course
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_class import Deadline
-from olsgrade.results.marks.final import Final
+from olsgrade.results.marks.final_mark import Final
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.gradebook import autograded, database, shown
+from olsgrade.teaching.gradebook import autograded, database, last_written
 from olsgrade.teaching.gradebook.database import Computed, Entered, Grade, Gradebook
-from olsgrade.teaching.gradebook.shown import Heading, Shown
+from olsgrade.teaching.gradebook.last_written import Heading, Shown
 from olsgrade.teaching.marking.changes import Target
-from olsgrade.teaching.marking.draft import Draft
+from olsgrade.teaching.marking.pending_marks import Draft
 from olsgrade.teaching.reports import publish
 
 NAME = "gradebook.db"
@@ -67,7 +67,7 @@ def collect(folder: Folder) -> int:
         with database.opened(path, folder.register.assignment) as book:
             collected = _read_changes(draft := Draft(folder), book, is_live)
             count += folder.decide(draft.decisions)
-            if is_live and collected and not _is_foreign(folder, shown.heading(book)):
+            if is_live and collected and not _is_foreign(folder, last_written.heading(book)):
                 with book.transaction():
                     for key, note in collected.items():
                         book.note(key, msgspec.json.encode(note))
@@ -105,12 +105,12 @@ def _gradebooks(folder: Folder) -> dict[Path, bool]:
 
 def _read_changes(draft: Draft, book: Gradebook, is_live: bool) -> dict[str, Shown]:
     """Returns the notes to write once the changes are entered, by student."""
-    folder, heading = draft.folder, shown.heading(book)
+    folder, heading = draft.folder, last_written.heading(book)
     if is_live:
         draft.add(_new_deadline(folder, book, heading))
     if heading is None or heading.folder != folder.register.id:
         return {}
-    students, collected = shown.students(book), {}
+    students, collected = last_written.students(book), {}
     for key, now in book.entered().items():
         if key in students and students[key].differs(now):
             students[key].enter(draft, now)
@@ -126,7 +126,12 @@ def _new_deadline(folder: Folder, book: Gradebook, heading: Heading | None) -> I
     if was_changed and (is_ours or due) and due != deadline.due:
         identity = files.digest(heading.stamp if heading else "", due)[:16]
         yield Deadline(
-            due=due, zone=deadline.zone, penalty=deadline.penalty, grace=deadline.grace, via=shown.VIA, id=identity
+            due=due,
+            zone=deadline.zone,
+            penalty=deadline.penalty,
+            grace=deadline.grace,
+            via=last_written.VIA,
+            id=identity,
         )
 
 
@@ -144,7 +149,7 @@ def _advice_on_config(folder: Folder, books: Path) -> list[Message]:
 
 def _claim(folder: Folder, book: Gradebook, books: Path) -> list[Message]:
     """Make the assignment's rows this class's. If they hold what this folder does not, keep a copy first."""
-    heading, students, entered = shown.heading(book), shown.students(book), book.entered()
+    heading, students, entered = last_written.heading(book), last_written.students(book), book.entered()
     is_foreign = _is_foreign(folder, heading) or (heading is None and book.has_scores())
     strangers = [key for key in entered if is_foreign or key not in students]
     keeps_copy = is_foreign or not all(entered[key].is_blank for key in strangers)
@@ -169,7 +174,7 @@ def _write_heading(folder: Folder, book: Gradebook) -> None:
 
 def _write_student(folder: Folder, book: Gradebook, books: Path, final: Final) -> None:
     key = final.student.key
-    before, now = shown.students(book, key).get(key), book.entered(key).get(key)
+    before, now = last_written.students(book, key).get(key), book.entered(key).get(key)
     if before and now and before.differs(now):
         return  # someone is marking this student at this moment; the next round collects that
     digest = files.digest(publish.sources(folder, final), final.submitted, final.student.extension)

@@ -6,19 +6,19 @@ from typing import NamedTuple
 import msgspec
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.grading.findings import AnyResult
 from olsgrade.grading.notebook.questions import Question
 from olsgrade.results.marks.entering import Given
-from olsgrade.results.marks.final import Final
+from olsgrade.results.marks.final_mark import Final
 from olsgrade.results.marks.scores import Score
 from olsgrade.results.storage import model_answers
 from olsgrade.results.storage.folder import Folder
 from olsgrade.results.storage.model_answers import ModelAnswer
-from olsgrade.teaching.marking import order, rubric
+from olsgrade.teaching.marking import answer_order, rubric
 from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.reports import markup
-from olsgrade.teaching.reports.pages import prose
+from olsgrade.teaching.reports.rendering import prose
 
 
 class Flag(msgspec.Struct):
@@ -180,7 +180,7 @@ def _in_order(question: str, everyone: list[_Known]) -> list[Answer]:
         )
     )
     contents = list(texts)
-    ranks = {contents[place]: rank for rank, place in enumerate(order.by_likeness(tuple(texts.values())))}
+    ranks = {contents[place]: rank for rank, place in enumerate(answer_order.by_likeness(tuple(texts.values())))}
     answers = (each.answers[question] for each in everyone)
     return sorted(answers, key=lambda each: (ranks.get(each.content, len(ranks)), each.content))
 

@@ -10,9 +10,9 @@ from olsgrade.common.messages import Message, message
 from olsgrade.results.marks.entering import Given
 from olsgrade.results.storage.folder import Folder
 from olsgrade.teaching.marking import board, page
+from olsgrade.teaching.marking.answer_html import Reader
 from olsgrade.teaching.marking.board import Answer, Board, Painter, Section
-from olsgrade.teaching.marking.content import Reader
-from olsgrade.teaching.marking.draft import Draft
+from olsgrade.teaching.marking.pending_marks import Draft
 
 MOST = 100
 Pile = list[list[Answer]]  # identical answers stay together

@@ -9,7 +9,7 @@ from importlib import resources
 
 import msgspec
 
-from olsgrade.teaching.reports.pages import TEMPLATES
+from olsgrade.teaching.reports.rendering import TEMPLATES
 
 FILES = resources.files("olsgrade.teaching.marking") / "static"
 

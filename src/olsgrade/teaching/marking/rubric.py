@@ -2,7 +2,7 @@
 
 from olsgrade.common import files
 from olsgrade.results.decisions.on_marks import Item
-from olsgrade.results.marks.scheme import Scheme
+from olsgrade.results.marks.marking_scheme import Scheme
 from olsgrade.results.storage.model_answers import ModelAnswer
 
 

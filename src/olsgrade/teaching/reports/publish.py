@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from olsgrade.common import files
 from olsgrade.common.messages import worded
-from olsgrade.results.marks.final import Final
+from olsgrade.results.marks.final_mark import Final
 from olsgrade.results.people.ids import folded
-from olsgrade.results.storage import editions
+from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.quiz.standing import Quizzes, Sitting
-from olsgrade.teaching.reports import grounds, quiz, summary, table
-from olsgrade.teaching.reports.overview import overview
-from olsgrade.teaching.reports.pages import macros, release, render
-from olsgrade.teaching.similarity import alike
+from olsgrade.teaching.quiz.quiz_marks import Quizzes, Sitting
+from olsgrade.teaching.reports import grades_csv, quiz, score_reasons, summary
+from olsgrade.teaching.reports.class_figures import overview
+from olsgrade.teaching.reports.rendering import macros, release, render
+from olsgrade.teaching.similarity import search
 
 
 class _Written(NamedTuple):
@@ -43,7 +43,7 @@ class Publisher:
             _remove_other_pages(folder)
         files.write(
             folder.path / "grades.csv",
-            "".join([table.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
+            "".join([grades_csv.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
         )
         report = _class_report(folder, finals, [each.in_report for each in rows], quizzes)
         files.write(folder.path / "index.html", report.encode())
@@ -53,7 +53,7 @@ class Publisher:
     def _write(self, final: Final, sitting: Sitting | None, is_forced: bool) -> _Written:
         page = functools.partial(_students_page, self.folder, final, sitting)
         files.refresh(self.folder.page(final.student.id), sources(self.folder, final, sitting), page, is_forced)
-        return _Written(final, sitting, table.row(final), macros("students.html").row(final))
+        return _Written(final, sitting, grades_csv.row(final), macros("students.html").row(final))
 
 
 def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str:
@@ -61,15 +61,15 @@ def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
     standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
-    lesson = folder.register.lesson, editions.of(folder, final.language).digest
+    lesson = folder.register.lesson, translations.of(folder, final.language).digest
     return files.digest(release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
 
 
 def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str:
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
-    in_the_lms = grounds.in_the_lms(final, folder.exported.scale)
-    language, lesson, wording, _ = editions.of(folder, final.language)
+    in_the_lms = score_reasons.in_the_lms(final, folder.exported.scale)
+    language, lesson, wording, _ = translations.of(folder, final.language)
     with worded(wording):
         return render(
             "student.html",
@@ -93,7 +93,7 @@ def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes:
         rows="".join(rows),
         unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
         isolation=sorted({each.isolation for each in finals} - {""}),
-        alike=alike.refreshed(folder, release()),
+        alike=search.refreshed(folder, release()),
         quiz=quiz.against_homework(folder, quizzes),
         owner=folder.roll.owner,
         listings=summary.second_thoughts(folder),

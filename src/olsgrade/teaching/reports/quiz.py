@@ -7,11 +7,11 @@ from pathlib import Path
 from olsgrade.common import files
 from olsgrade.common.messages import worded
 from olsgrade.common.tables import as_text
-from olsgrade.results.storage import editions
+from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.quiz.standing import Quizzes, Sitting
-from olsgrade.teaching.reports.pages import release, render
-from olsgrade.teaching.reports.table import line
+from olsgrade.teaching.quiz.quiz_marks import Quizzes, Sitting
+from olsgrade.teaching.reports.grades_csv import line
+from olsgrade.teaching.reports.rendering import release, render
 
 STEP = 5  # percent, to which homework marks are rounded in the plot
 
@@ -45,7 +45,7 @@ def publish(folder: Folder, quizzes: Quizzes) -> dict[str, Sitting]:
     for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
         path.unlink()
     for path, sitting in apart.items():
-        _, _, wording, words = editions.of(folder, sitting.page.language)
+        _, _, wording, words = translations.of(folder, sitting.page.language)
         page = functools.partial(render, "quiz/feedback.html", sitting=sitting)
         with worded(wording):
             files.refresh(path, files.digest(release(), words, sitting)[:32], page)

@@ -4,12 +4,12 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from olsgrade.common.messages import LISTED, Message, listing, message
-from olsgrade.results.marks.final import Final
-from olsgrade.results.people.roll import Roll
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.people.class_list import Roll
 from olsgrade.results.people.submissions import Submission
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.reports.table import number
-from olsgrade.teaching.similarity import alike
+from olsgrade.teaching.reports.grades_csv import number
+from olsgrade.teaching.similarity import search
 
 
 def changes(before: Mapping[str, Final], after: list[Final]) -> list[Message]:
@@ -79,7 +79,7 @@ def _better_earlier(folder: Folder, final: Final) -> Iterator[Message]:
 
 def about_leaks(folder: Folder) -> list[Message]:
     """As the last class report has it."""
-    found = alike.kept(folder)
+    found = search.kept(folder)
     leaks = (
         message("list.because", who=folder.roll.owner(each).label, reason=what)
         for each, what in (found.leaks.items() if found else ())

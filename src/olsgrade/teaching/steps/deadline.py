@@ -12,11 +12,11 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_class import DaysLate, Deadline, Extension
-from olsgrade.results.people.roll import Roll
-from olsgrade.results.people.versions import Student
+from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.student import Student
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import earlier
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps import inherited_deadline
+from olsgrade.teaching.steps.session import Desk
 
 MAX_DAYS = 1000
 MAX_GRACE = 7 * 24 * 60
@@ -52,13 +52,13 @@ def show(desk: Desk) -> list[Message]:
 def change(desk: Desk, typed: Lateness, assignment: str | None = None) -> list[Message]:
     with desk.changing(desk.starting(assignment)) as folder:
         roll = folder.roll
-        inherited = earlier.policy(folder)
+        inherited = inherited_deadline.policy(folder)
         decisions: list[AnyDecision] = [*inherited, *_policy(inherited[0] if inherited else roll.deadline, typed)]
         decisions += [_extension(roll, *_pair(each)) for each in typed.extend]
         decisions += _late_from(roll, typed.late_from) if typed.late_from else []
         decisions += [_days_late(roll, *_pair(each), "deadline") for each in typed.late]
         folder.decide(decisions)
-        return [*earlier.described(inherited), *_described(folder.roll), *desk.close()]
+        return [*inherited_deadline.described(inherited), *_described(folder.roll), *desk.close()]
 
 
 def _policy(old: Deadline, typed: Lateness) -> list[Deadline]:
@@ -67,7 +67,7 @@ def _policy(old: Deadline, typed: Lateness) -> list[Deadline]:
         raise UserError("The penalty is a percentage of the maximum for each day, from 0 to 100.")
     if grace is not None and not 0 <= grace <= MAX_GRACE:
         raise UserError(f"The grace is a number of minutes, from 0 to {MAX_GRACE}. For longer, move the due date.")
-    place, has_zone = _zone(zone or old.zone), bool(zone or old.due or earlier.is_inherited(old))
+    place, has_zone = _zone(zone or old.zone), bool(zone or old.due or inherited_deadline.is_inherited(old))
     if (zone and not due) or (due and due != "none" and not has_zone):
         raise UserError("Give the due date and the zone together (--due '2027-01-15 23:59' --zone Europe/Brussels).")
     time = old.due if due is None else None if due == "none" else _time(due, place)

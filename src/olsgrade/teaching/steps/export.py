@@ -10,15 +10,15 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
 from olsgrade.results.decisions.on_exports import Delivery, Handback, KeptSheet
 from olsgrade.results.decisions.on_roster import PARTICIPANT
-from olsgrade.results.lms import known
+from olsgrade.results.lms import registry
 from olsgrade.results.lms.sheet import GradeSheet, Sending
-from olsgrade.results.marks import outcomes
-from olsgrade.results.marks.final import Final
+from olsgrade.results.marks import outgoing_marks
+from olsgrade.results.marks.final_mark import Final
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.reports import handback, summary
-from olsgrade.teaching.steps import roster, sheets
-from olsgrade.teaching.steps.desk import Desk
-from olsgrade.teaching.steps.filling import Filling
+from olsgrade.teaching.reports import lms_feedback, summary
+from olsgrade.teaching.steps import roster, stored_sheets
+from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.sheet_filler import Filling
 
 ARCHIVE = "feedback.zip"
 
@@ -65,8 +65,8 @@ def _kept_sheets(folder: Folder) -> list[tuple[GradeSheet, KeptSheet]]:
     """The last one, and any earlier one that is about other students only, as that of another section is."""
     found, members = [], set[str]()
     on_the_roster = {seat.member.id for seat in folder.roll.seating.seats}
-    for file in sheets.kept(folder):
-        sheet = roster.read(folder, sheets.path_of(folder, file))
+    for file in stored_sheets.kept(folder):
+        sheet = roster.read(folder, stored_sheets.path_of(folder, file))
         listed = {row.member.id for row in sheet.rows(None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and listed and members.isdisjoint(listed):
             sheet.path = Path(file.via)
@@ -92,8 +92,8 @@ def _fill(folder: Folder, sheet: GradeSheet, file: KeptSheet | None, choices: Ch
     given = roster.GivenSheet(sheet.path, column, choices.is_trusted)
     if file is None:
         said = roster.take(folder, sheet, rows, given, must_overlap=True)
-        file = sheets.keep(folder, sheet.path, column, maximum)
-        said += sheets.compare(folder, file, sheet, grades, rows)
+        file = stored_sheets.keep(folder, sheet.path, column, maximum)
+        said += stored_sheets.compare(folder, file, sheet, grades, rows)
     else:
         said = [message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")]
         if (column, maximum) != (file.column, file.maximum) or choices.is_trusted:
@@ -138,7 +138,7 @@ def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
 
 
 def _note(folder: Folder, written: list[Path | None], steps: list[Message]) -> None:
-    new = Handback(marks=handback.digest(folder), files=[each.name for each in written if each], steps=steps)
+    new = Handback(marks=lms_feedback.digest(folder), files=[each.name for each in written if each], steps=steps)
     last = folder.exported.handback
     if not last or (last.marks, last.files, last.steps) != (new.marks, new.files, new.steps):
         folder.decide([new])
@@ -150,7 +150,7 @@ def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, 
     for filling in fillings:
         for row, seat, final in filling.marked:
             is_theirs = final.student.id in seat.own or folder.roll.seating.teams_named(final.student.name)
-            of_the_work = handback.file_name(folder.roll, final.student, filling.sheet.lms) if is_theirs else ""
+            of_the_work = lms_feedback.file_name(folder.roll, final.student, filling.sheet.lms) if is_theirs else ""
             if name := of_the_work or filling.sheet.feedback_name(row.member):
                 names[name] = final
             else:
@@ -161,15 +161,17 @@ def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, 
 def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
     """Without an LMS that takes it, each page goes under its student's id, for the instructor to send."""
     sources = roster.sources(folder.roll)
-    takers = [lms for lms in sources if known.DOWNLOADS[lms].takes_feedback]
-    if len(takers) != 1 and any(kind.lms in sources for kind in known.GRADE_SHEETS):
+    takers = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
+    if len(takers) != 1 and any(kind.lms in sources for kind in registry.GRADE_SHEETS):
         raise UserError(f"Give the grade sheet. The feedback cannot go to {' and '.join(sorted(sources))} without it.")
     lms, published, finals = "".join(takers), desk.publish(), folder.finals
     sent = [final for final in finals if final.points is not None]
     held = [final for final in finals if final.points is None]
-    reasons = (message("list.because", who=each.student.id, reason=outcomes.of_work(each).reason) for each in held)
+    reasons = (
+        message("list.because", who=each.student.id, reason=outgoing_marks.of_work(each).reason) for each in held
+    )
     names = [
-        (handback.file_name(folder.roll, final.student, lms) if lms else folder.page(final.student.id).name, final)
+        (lms_feedback.file_name(folder.roll, final.student, lms) if lms else folder.page(final.student.id).name, final)
         for final in sent
     ]
     unsent = [final.student.id for name, final in names if not name]
@@ -183,10 +185,12 @@ def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
 def _pack(folder: Folder, lms: str, names: dict[str, Final], unsent: list[str]) -> tuple[Path | None, list[Message]]:
     """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
     archive = folder.path / "export" / ARCHIVE
-    if lms and not known.DOWNLOADS[lms].takes_feedback:
+    if lms and not registry.DOWNLOADS[lms].takes_feedback:
         return None, []
-    pages = {name: handback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()}
-    files.write(archive, handback.zipped(pages))
+    pages = {
+        name: lms_feedback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()
+    }
+    files.write(archive, lms_feedback.zipped(pages))
     said = listing("export.unsent", unsent, most=LISTED, lms=lms, folder=str(folder.path / "feedback"))
     return archive if pages else None, said
 

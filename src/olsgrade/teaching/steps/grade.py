@@ -7,21 +7,21 @@ from pathlib import Path
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, Words, listing, message
 from olsgrade.grading.course import Assignment
-from olsgrade.grading.engine import choosing
+from olsgrade.grading.engine import notebook_choice
 from olsgrade.grading.engine.tasks import Job
-from olsgrade.results.autograde import batch
-from olsgrade.results.autograde.batch import Progress
-from olsgrade.results.intake import candidates, layouts
-from olsgrade.results.intake.layouts import Bundle
-from olsgrade.results.people.roll import Roll
-from olsgrade.results.people.versions import Student
-from olsgrade.results.storage import editions, filing, model_answers
+from olsgrade.results.autograde import whole_class
+from olsgrade.results.autograde.whole_class import Progress
+from olsgrade.results.intake import grouping, notebook_files
+from olsgrade.results.intake.grouping import Bundle
+from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.student import Student
+from olsgrade.results.storage import model_answers, registering, translations
 from olsgrade.results.storage.folder import CASES, Folder, edition
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import earlier, roster
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps import inherited_deadline, roster
+from olsgrade.teaching.steps.session import Desk
 
 SAMPLE = 7  # notebooks that tell whether a download is for another assignment
 SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
@@ -58,16 +58,16 @@ def grade(
         raise UserError("The results need a folder of their own. Choose another --out.")
     hidden = tuple({path if path.is_dir() or len(paths) < 100 else path.parent for path in named})
     skip = {desk.path, assignment.results.parent}
-    with layouts.collect(assignment.name, paths, skip, student) as intake, desk.changing(assignment) as folder:
+    with grouping.collect(assignment.name, paths, skip, student) as intake, desk.changing(assignment) as folder:
         if folder.roll.students:
             _refuse_another_week(assignment, intake.bundles)
         bundles = (
             [each.vouched_for(_id_of(folder.roll, student)) for each in intake.bundles] if student else intake.bundles
         )
-        seed = batch.seed_for(folder, run.seed)
+        seed = whole_class.seed_for(folder, run.seed)
         before = {each.student.id: each for each in folder.finals if each.has_record}
-        inherited = [] if folder.roll.students else earlier.policy(folder)
-        filed = filing.file(folder, bundles)
+        inherited = [] if folder.roll.students else inherited_deadline.policy(folder)
+        filed = registering.file(folder, bundles)
         folder.decide(inherited)
         about_sheets = [each for path in sheets for each in _take_sheet(folder, path)]
         done = grade_students(desk, assignment, folder.roll.students, seed, run, hidden)
@@ -79,10 +79,10 @@ def grade(
             *listing("grade.without-copy", done.without_copy),
             *summary.changes(before, folder.finals),
             *listing("grade.unused-shares", _unused_shares(folder)),
-            *listing("grade.passed-over", filing.passed_over(folder, filed), most=LISTED),
+            *listing("grade.passed-over", registering.passed_over(folder, filed), most=LISTED),
             *listing("grade.ignored", intake.ignored, most=LISTED),
             *about_sheets,
-            *earlier.described(inherited),
+            *inherited_deadline.described(inherited),
             *summary.about_leaks(folder),
             *closing,
         ]
@@ -94,14 +94,14 @@ def is_sheet(path: Path) -> bool:
 
 def grade_students(
     desk: Desk, assignment: Assignment, students: list[Student], seed: str, run: Grading, hidden: tuple[Path, ...]
-) -> batch.Batch:
+) -> whole_class.Batch:
     """Call this while the desk is `changing`."""
     folder = desk.glance()
-    done = batch.grade(
+    done = whole_class.grade(
         Job(assignment, run.isolation, folder.path / CASES, hidden), folder, seed, students, run.jobs, run.progress
     )
     model_answers.keep(folder, desk.course)  # the lesson may be another now
-    editions.keep(folder, assignment)
+    translations.keep(folder, assignment)
     return done
 
 
@@ -150,8 +150,8 @@ def _id_of(roll: Roll, text: str) -> str:
 
 def _refuse_another_week(assignment: Assignment, bundles: list[Bundle]) -> None:
     """Another assignment's download would come in as everyone's latest version."""
-    sample = [candidates.read(bundle.entries) for bundle in bundles[:SAMPLE]]
-    strangers = sum(choosing.is_for_another(assignment, each) for each in sample)
+    sample = [notebook_files.read(bundle.entries) for bundle in bundles[:SAMPLE]]
+    strangers = sum(notebook_choice.is_for_another(assignment, each) for each in sample)
     if strangers > max(1, len(sample) / 2):
         raise UserError(f"Most of these notebooks are not for {assignment.name}. Check the name and the download.")
 

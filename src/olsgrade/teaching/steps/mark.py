@@ -10,9 +10,9 @@ from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_marks import Comment, Mark
 from olsgrade.results.marks import corrections
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.marking import marksheet, packets, saved
-from olsgrade.teaching.marking.draft import Draft
-from olsgrade.teaching.steps.desk import WAIT, Desk
+from olsgrade.teaching.marking import csv_marks, packet_marks, packets
+from olsgrade.teaching.marking.pending_marks import Draft
+from olsgrade.teaching.steps.session import WAIT, Desk
 
 
 def pack(desk: Desk, count: int, by_question: bool) -> list[Message]:
@@ -22,13 +22,13 @@ def pack(desk: Desk, count: int, by_question: bool) -> list[Message]:
 
 def import_marks(desk: Desk, paths: list[Path]) -> list[Message]:
     """From CSV files and markers' saved files: all of them, or none."""
-    from_markers = [path for path in paths if saved.is_one(path)]
+    from_markers = [path for path in paths if packet_marks.is_one(path)]
     with desk.changing() as folder:
         draft, of_rubrics = Draft(folder), []
-        of_sheets = marksheet.enter(draft, [path for path in paths if path not in from_markers])
+        of_sheets = csv_marks.enter(draft, [path for path in paths if path not in from_markers])
         for path in from_markers:
             try:
-                of_rubrics += saved.enter(draft, saved.load(path), path.name)
+                of_rubrics += packet_marks.enter(draft, packet_marks.load(path), path.name)
             except UserError as error:
                 raise UserError(f"Nothing was entered. {path}: {error}") from None
         folder.decide(draft.decisions)

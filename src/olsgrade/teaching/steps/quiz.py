@@ -21,18 +21,18 @@ from olsgrade.results.decisions.on_exports import Handback
 from olsgrade.results.decisions.on_quizzes import Discarded, Printed, Released, SpareTaken
 from olsgrade.results.lms import numerals
 from olsgrade.results.lms.sheet import Filled, Sending
-from olsgrade.results.marks.exported import Scale
-from olsgrade.results.people.sitters import Sitter
-from olsgrade.results.storage import editions
+from olsgrade.results.marks.export_history import Scale
+from olsgrade.results.people.persons import Sitter
+from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import Folder, keep
 from olsgrade.sandbox.launcher import Sandbox
-from olsgrade.teaching.quiz import entering
+from olsgrade.teaching.quiz import answer_entry
 from olsgrade.teaching.quiz.pages import LENGTH, Page, Pages
-from olsgrade.teaching.quiz.standing import ABSENT, Quizzes
+from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
 from olsgrade.teaching.reports import quiz as printing
 from olsgrade.teaching.steps import export as exports
-from olsgrade.teaching.steps.desk import Desk
 from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.session import Desk
 
 SPARES, MORE_SPARES = 3, 0.03  # in each language, and so many more for each student
 ABOUT_THE_OWNER = ("doubt.claimants", "doubt.folder-name", "doubt.namesakes", "doubt.section", "doubt.unknown-place")
@@ -78,7 +78,7 @@ def change(desk: Desk, typed: Changes, quiz: int = 0) -> list[Message]:
         supposed = Folder(folder.path)  # each part sees those before it
         supposed.assume([*_about_questions(quizzes, typed), *(_spare(quizzes, each, quiz) for each in typed.spares)])
         for path in typed.answers:
-            answered, passed_over = entering.of_file(Quizzes(supposed), supposed.decisions, path)
+            answered, passed_over = answer_entry.of_file(Quizzes(supposed), supposed.decisions, path)
             supposed.assume(answered)
             said += [message("quiz.entered", count=len(answered)), *passed_over]
         if typed.release is not None:
@@ -90,7 +90,7 @@ def change(desk: Desk, typed: Changes, quiz: int = 0) -> list[Message]:
 def enter(desk: Desk, page: str, row: str, via: str) -> None:
     with desk.changing() as folder:
         quizzes = Quizzes(folder)
-        if folder.decide(entering.of_row(quizzes, quizzes.pages[page], row, via)):
+        if folder.decide(answer_entry.of_row(quizzes, quizzes.pages[page], row, via)):
             desk.publish()
 
 
@@ -151,7 +151,7 @@ def is_out_of_date(folder: Folder, quizzes: Quizzes) -> bool:
 def _pages(
     folder: Folder, assignment: Assignment, run: Grading, quiz: int, sitters: list[Sitter], spares: int
 ) -> Iterator[Page]:
-    from olsgrade.teaching.quiz.making import Maker  # slow to import
+    from olsgrade.teaching.quiz.page_maker import Maker  # slow to import
 
     case_set = folder.case_set()
     if case_set is None:
@@ -160,14 +160,14 @@ def _pages(
     everyone: list[tuple[str, Sitter | None, str]] = [
         (each.label, each, folder.final(each.work).language if each.work else "") for each in sitters
     ]
-    of_spares = (language for language in editions.in_use(folder) for _ in range(spares))
+    of_spares = (language for language in translations.in_use(folder) for _ in range(spares))
     everyone += [(f"spare-{number}", None, language) for number, language in enumerate(of_spares, 1)]
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
         maker = Maker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
         sandbox.probe()
         for done, (label, sitter, known) in enumerate(everyone):
             run.progress(done, len(everyone))
-            language, _, wording, _ = editions.of(folder, known)
+            language, _, wording, _ = translations.of(folder, known)
             with worded(wording):
                 heading = str(message(title, name=assignment.name, number=quiz))
                 rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not sitter)])
@@ -192,7 +192,9 @@ def _written(folder: Folder, quiz: int) -> Quizzes:
 
 
 def _about_questions(quizzes: Quizzes, typed: Changes) -> list[AnyDecision]:
-    numbers = {entering.question_number(quizzes, each): each in typed.drop for each in (*typed.drop, *typed.restore)}
+    numbers = {
+        answer_entry.question_number(quizzes, each): each in typed.drop for each in (*typed.drop, *typed.restore)
+    }
     dropped = {each for each in quizzes.dropped | numbers.keys() if numbers.get(each, True)}
     if LENGTH in Counter((each - 1) // LENGTH for each in dropped).values():
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
@@ -209,7 +211,7 @@ def _spare(quizzes: Quizzes, text: str, quiz: int) -> SpareTaken:
 
 def _in_brief(folder: Folder, quizzes: Quizzes, sitter: Sitter) -> str:
     (sitting,) = quizzes.sittings(sitter)
-    with worded(editions.of(folder, sitting.page.language).wording):
+    with worded(translations.of(folder, sitting.page.language).wording):
         return str(message("quiz.brief", right=sitting.right, most=len(sitting.counted)))
 
 

@@ -8,17 +8,17 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
 from olsgrade.results.decisions.base import now
 from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Excuse, Member, Roster
-from olsgrade.results.lms import known
+from olsgrade.results.lms import registry
 from olsgrade.results.lms.sheet import GradeSheet, Row, Sheet
-from olsgrade.results.people import names, seats
+from olsgrade.results.people import names, roster
+from olsgrade.results.people.class_list import Roll
 from olsgrade.results.people.lateness import DAY
-from olsgrade.results.people.roll import Roll
-from olsgrade.results.people.seats import Seat
-from olsgrade.results.people.versions import Student
+from olsgrade.results.people.roster import Seat
+from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import Folder
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import sheets
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps import stored_sheets
+from olsgrade.teaching.steps.session import Desk
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def change(desk: Desk, given: GivenSheet | None, typed: Attendance, assignment: 
 def read(folder: Folder, path: Path) -> Sheet:
     if path.resolve().parent == folder.path / "export":
         raise UserError(f"{path} is our own export. Name the sheet that you downloaded from the LMS.")
-    return known.read_sheet(path, sources(folder.roll))
+    return registry.read_sheet(path, sources(folder.roll))
 
 
 def sources(roll: Roll) -> set[str]:
@@ -113,8 +113,8 @@ def take_file(folder: Folder, given: GivenSheet) -> list[Message]:
     rows = sheet.rows(grades)
     said, seating = take(folder, sheet, rows, given), folder.roll.seating
     if isinstance(sheet, GradeSheet):
-        kept = sheets.keep(folder, given.path, given.column, None)
-        said += sheets.compare(folder, kept, sheet, grades, rows) if grades else []
+        kept = stored_sheets.keep(folder, given.path, given.column, None)
+        said += stored_sheets.compare(folder, kept, sheet, grades, rows) if grades else []
     return [*said, message("roster.size", members=len(seating.seats), teams=len(seating.teams.holders))]
 
 
@@ -200,7 +200,7 @@ def _check_names(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
     works = [work for work in (each.work for each in roll.students) if work.name and not seating.teams_named(work.name)]
     by_id = ((work, seat) for work in works for seat in seating.people.with_ids(work.ids))
     pairs = [(work, seat.member) for work, seat in by_id if seat in listed and seat.member.name]
-    if pairs and not any(seats.has_name(member, work.name) for work, member in pairs):
+    if pairs and not any(roster.has_name(member, work.name) for work, member in pairs):
         work, member = pairs[0]
         raise UserError(
             f"The ids in {sheet.path} match, but the names all differ: {work.id} is {member.name!r} there and "
@@ -212,7 +212,7 @@ def _check_names(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
 def _renamed(roll: Roll) -> Iterator[Message]:
     for seat in roll.seating.seats:
         for work in (roll.everyone[each].work for each in seat.own):
-            if work.name and seat.member.name and not seats.has_name(seat.member, work.name):
+            if work.name and seat.member.name and not roster.has_name(seat.member, work.name):
                 yield message("roster.names", student=work.id, here=work.name, there=seat.member.name)
 
 

@@ -8,10 +8,10 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.storage import opening
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.reports import handback
+from olsgrade.teaching.reports import lms_feedback
 from olsgrade.teaching.steps import uploads
-from olsgrade.teaching.steps.desk import Desk
-from olsgrade.teaching.steps.office import Office
+from olsgrade.teaching.steps.course_results import Office
+from olsgrade.teaching.steps.session import Desk
 
 
 @dataclass
@@ -100,4 +100,4 @@ def _count(stage: Stage, folder: Folder) -> None:
     stage.attention = len(in_doubt) + len(folder.roll.seating.in_doubt)
     stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
     stage.is_handed_back = bool(last and last.files)
-    stage.is_out_of_date = bool(last and last.marks != handback.digest(folder))
+    stage.is_out_of_date = bool(last and last.marks != lms_feedback.digest(folder))

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from olsgrade.common.messages import Message, Words
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.marks import corrections
-from olsgrade.results.people.roll import Roll
-from olsgrade.teaching.reports import history
+from olsgrade.results.people.class_list import Roll
+from olsgrade.teaching.reports import student_history
 from olsgrade.teaching.steps import grade
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.steps.session import Desk
 
 
 def show(desk: Desk, student: str) -> list[Words]:
     with desk.reading() as folder:
-        return list(history.of(folder, folder.roll.student(student, removed_too=True)))
+        return list(student_history.of(folder, folder.roll.student(student, removed_too=True)))
 
 
 def choose(desk: Desk, student: str, version: int) -> list[Message]:

@@ -7,10 +7,10 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.lms import numerals
-from olsgrade.results.marks.weighing import Weighing
+from olsgrade.results.marks.term_mark import Weighing
 from olsgrade.results.storage import opening
-from olsgrade.teaching.reports.term import Term
-from olsgrade.teaching.steps.desk import Desk
+from olsgrade.teaching.reports.term_table import Term
+from olsgrade.teaching.steps.session import Desk
 
 
 def weighing(weights: list[str], drop_lowest: int, out_of: float) -> Weighing:

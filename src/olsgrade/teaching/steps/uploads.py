@@ -9,10 +9,10 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment
-from olsgrade.results.intake import layouts
+from olsgrade.results.intake import grouping
 from olsgrade.teaching.steps import grade
-from olsgrade.teaching.steps.desk import Desk
 from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.session import Desk
 
 
 class Dropped(files.Stored, frozen=True, kw_only=True):
@@ -87,6 +87,6 @@ def _remove(place: Path) -> None:
 
 def _refuse_the_nameless(assignment: Assignment, place: Path, paths: list[Path]) -> None:
     """A notebook that is named after the work would take the name of its folder, which we made up."""
-    with layouts.collect(assignment.name, paths) as intake:
+    with grouping.collect(assignment.name, paths) as intake:
         if any(each.origin.student == place.name for each in intake.bundles):
             raise UserError(f"Nothing says whose {paths[0].name} is. Give it again, with the student's id.")

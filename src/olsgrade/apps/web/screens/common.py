@@ -9,15 +9,15 @@ from typing import Any
 from babel import Locale
 from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template
 
-from olsgrade.apps.web.errands import Errand, Step
-from olsgrade.apps.web.site import Notice, Site
+from olsgrade.apps.web.background_jobs import Errand, Step
+from olsgrade.apps.web.server_state import Notice, Site
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Wording, Words, worded
 from olsgrade.grading import languages
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import status
-from olsgrade.teaching.steps.desk import Desk
 from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.session import Desk
 
 of_course = Blueprint("course", __name__)
 of_assignment = Blueprint("assignment", __name__, url_prefix="/a/<name>")

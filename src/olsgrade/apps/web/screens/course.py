@@ -5,16 +5,16 @@ from collections import Counter
 from flask import Response, g, jsonify, request, send_from_directory, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.errands import Errand
+from olsgrade.apps.web.background_jobs import Errand
 from olsgrade.apps.web.screens.common import done, of_course, screen, site
 from olsgrade.authoring.demo import grade_sample_class
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.sandbox.confinement import isolation
-from olsgrade.teaching.reports.overview import BINS
+from olsgrade.teaching.reports.class_figures import BINS
 from olsgrade.teaching.steps import grade, status
 from olsgrade.teaching.steps import term as terms
-from olsgrade.teaching.steps.office import DEMO
+from olsgrade.teaching.steps.course_results import DEMO
 
 TABLE = "term.csv"
 

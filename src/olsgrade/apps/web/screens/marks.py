@@ -11,11 +11,11 @@ from olsgrade.apps.web import forms
 from olsgrade.apps.web.screens.common import desk, done, of_assignment, screen, site, wording
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import worded
-from olsgrade.results.lms import known
+from olsgrade.results.lms import registry
 from olsgrade.teaching.marking import page
 from olsgrade.teaching.marking.changes import AnyChange
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import export, mark, roster, sheets, status
+from olsgrade.teaching.steps import export, mark, roster, status, stored_sheets
 
 MAX_CHANGE = 1 << 20
 
@@ -67,9 +67,9 @@ def import_marks() -> Response:
 @of_assignment.get("/hand-back")
 def hand_back() -> str:
     with desk().reading() as folder:
-        kinds = [kind for kind in known.GRADE_SHEETS if kind.lms in roster.sources(folder.roll)]
+        kinds = [kind for kind in registry.GRADE_SHEETS if kind.lms in roster.sources(folder.roll)]
         about = summary.second_thoughts(folder)
-        kept = next(iter(sheets.kept(folder)), None)
+        kept = next(iter(stored_sheets.kept(folder)), None)
         return screen("hand_back.html", last=folder.exported.handback, kinds=kinds, kept=kept, about=about)
 
 

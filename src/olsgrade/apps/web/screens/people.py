@@ -12,10 +12,10 @@ from olsgrade.common.messages import Message
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.cells import UnreadableError
-from olsgrade.results.marks.final import Final
-from olsgrade.results.people.versions import Student
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.reports import history, summary
+from olsgrade.teaching.reports import student_history, summary
 from olsgrade.teaching.steps import deadline, mark, roster, students
 
 # By the control in `controls.html`, the doubts that it settles. Any other doubt is about a mark.
@@ -84,7 +84,7 @@ def everyone() -> str:
 def student() -> str:
     with desk().reading() as folder:
         found = folder.roll.student(request.args["id"], removed_too=True)
-        decided = list(history.decided(folder, found))
+        decided = list(student_history.decided(folder, found))
         return screen("student.html", folder=folder, roll=folder.roll, student=found, decided=decided)
 
 

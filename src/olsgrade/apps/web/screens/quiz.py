@@ -10,7 +10,7 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
 from olsgrade.teaching.quiz.pages import Page
-from olsgrade.teaching.quiz.standing import Quizzes, Sitting
+from olsgrade.teaching.quiz.quiz_marks import Quizzes, Sitting
 from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps.export import Choices
 

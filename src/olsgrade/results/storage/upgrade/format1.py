@@ -21,17 +21,17 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.files import Stored
-from olsgrade.grading.engine.choosing import File
+from olsgrade.grading.engine.notebook_choice import File
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import AnyDecision, Log
 from olsgrade.results.decisions.on_class import Deadline, Extension
 from olsgrade.results.decisions.on_marks import Comment, Mark, Settlement
-from olsgrade.results.lms import known
+from olsgrade.results.lms import registry
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people import ids
-from olsgrade.results.people.roll import Roll
+from olsgrade.results.people.class_list import Roll
 from olsgrade.results.people.submissions import UNKNOWN_TIME, Kept, Register, Submission
 from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, keep, record_path
 from olsgrade.results.storage.upgrade import format2, sentences
@@ -188,7 +188,7 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
         data = copy.read_bytes()
         work = File("", data).work()
         name = old.file if work == old.work else copy.name
-        found[work] = [Kept(name, keep(path, name, data), own_name=known.own_name(name))]
+        found[work] = [Kept(name, keep(path, name, data), own_name=registry.own_name(name))]
     if rows:
         marked = (_marked_work(rows, name) for name in rows.grades)
         found |= {work: [] for work in marked if work and work not in found}

@@ -13,15 +13,15 @@ from typing import Any, TypeVar
 import msgspec
 
 from olsgrade.common import files
-from olsgrade.common.doubts import Doubt
 from olsgrade.common.errors import DamagedError
 from olsgrade.common.files import Stored
+from olsgrade.common.flags import Doubt
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.results.decisions import log as logs
 from olsgrade.results.decisions.log import Log
 from olsgrade.results.decisions.on_marks import SPREADSHEET
 from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, PLAIN, USER, USERNAME
-from olsgrade.results.lms import brightspace, known
+from olsgrade.results.lms import brightspace, registry
 from olsgrade.results.lms.origin import Origin
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people.submissions import Register
@@ -64,7 +64,7 @@ def register(path: Path) -> Register:
         for each in old.get("submissions", ()):
             each["origin"] = origin(each["origin"])
             each["doubts"] = [sentences.doubt(doubt["cause"]) for doubt in each.get("doubts", ())]
-            each["files"] = [file | {"own_name": known.own_name(file["name"])} for file in each["files"]]
+            each["files"] = [file | {"own_name": registry.own_name(file["name"])} for file in each["files"]]
         return _as(Register, old)
 
 

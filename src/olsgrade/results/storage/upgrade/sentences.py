@@ -7,9 +7,9 @@ import re
 import tomllib
 from pathlib import Path
 
-from olsgrade.common.doubts import Doubt
+from olsgrade.common.flags import Doubt
 from olsgrade.common.messages import Message, Words
-from olsgrade.results.marks.final import UNKNOWN
+from olsgrade.results.marks.final_mark import UNKNOWN
 
 UNREADABLE = re.compile(r"(?is)(?P<file>.+?\.(?:ipynb|json|txt|zip)) (?P<problem>(?:is|has|holds|cannot|unpacks) .+)\.")
 

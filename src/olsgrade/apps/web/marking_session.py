@@ -1,0 +1,66 @@
+"""What the marking screen can ask of a results folder. Only a change locks it, so grading can go on meanwhile."""
+
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.marking import page_marks
+from olsgrade.teaching.marking.answer_html import Reader
+from olsgrade.teaching.marking.board import Painter
+from olsgrade.teaching.marking.changes import AnyChange
+from olsgrade.teaching.steps.session import Desk
+
+WAIT = 0.3  # seconds for the lock. The browser tries again, and other screens wait meanwhile.
+
+
+class UnavailableError(Exception):
+    """Nothing is wrong with the change, and the page offers it again."""
+
+
+class Session:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        with desk.changing() as folder:
+            self.assignment, self._id = folder.register.assignment, folder.register.id
+        self.journal = files.digest(folder.register.id, str(folder.path))[:16]
+        self._painter, self._reader = Painter(folder), Reader(folder)
+
+    def board(self, seen: str) -> dict[str, object]:
+        """The board is left out if the folder is still at the revision that the page has seen."""
+        folder = self._same(self._desk.glance())
+        if folder.revision == seen:
+            return {"revision": seen}
+        return {"revision": folder.revision, "board": self._painter.board()}
+
+    def content(self, submission: str, question: str) -> str:
+        folder, reader = self._painter.folder, self._reader
+        version = folder.roll.submissions.get(submission)
+        record = folder.record(version) if version else None
+        if record is None:
+            raise UserError("This answer is no longer in the results folder.")
+        return reader.html(record, question, [folder.roll.owner(submission)])
+
+    def change(self, change: AnyChange) -> None:
+        """It is published before the page is told that it is stored. A `UserError` refuses it for good."""
+        try:
+            refusal = self._enter(change)
+        except (UserError, OSError) as error:
+            raise UnavailableError(str(error)) from error
+        if refusal:
+            raise refusal
+
+    def _enter(self, change: AnyChange) -> UserError | None:
+        with self._desk.changing(wait=WAIT) as folder:
+            try:
+                decisions = page_marks.decisions_for(self._same(folder), change)
+            except UserError as refusal:
+                return refusal
+            folder.decide(decisions)
+            self._desk.publish()
+        return None
+
+    def _same(self, folder: Folder) -> Folder:
+        if folder.register.id != self._id:
+            raise UnavailableError(f"{folder.path} now holds another class.")
+        if folder is not self._painter.folder:
+            self._painter, self._reader = Painter(folder), Reader(folder)
+        return folder

@@ -1,0 +1,127 @@
+"""Handing out, taking in and grading, and the deadline."""
+
+import functools
+from collections.abc import Iterable
+from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
+
+from flask import Response, g, jsonify, request, url_for
+
+from olsgrade.apps.web import forms
+from olsgrade.apps.web.background_jobs import Errand
+from olsgrade.apps.web.screens.common import desk, done, grading, of_assignment, screen, site, start
+from olsgrade.authoring import release as handing_out
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import ENGLISH, Words
+from olsgrade.grading.course import Assignment
+from olsgrade.results.decisions.on_class import Deadline
+from olsgrade.results.lms import registry
+from olsgrade.results.people.class_list import Roll
+from olsgrade.results.storage import opening
+from olsgrade.sandbox.confinement.isolation import Isolation
+from olsgrade.teaching.reports import summary
+from olsgrade.teaching.steps import deadline as deadlines
+from olsgrade.teaching.steps import inherited_deadline, uploads
+from olsgrade.teaching.steps.deadline import Lateness
+from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.session import Desk
+
+ZONES = sorted(available_timezones())
+
+
+@of_assignment.get("/")
+def take_in() -> str:
+    return screen("take_in.html", sheets=registry.GRADE_SHEETS)
+
+
+@of_assignment.post("/hand-out")
+def hand_out() -> Response:
+    assignment = site().office.assignment_of(desk())
+    language = forms.text("language") if forms.text("language") in assignment.course.languages else ENGLISH
+    archive = site().scratch / (
+        f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
+    )
+    errand = Errand(functools.partial(_release, archive, language), desk().path, assignment, Grading(Isolation.NONE))
+    errand.wait()
+    if errand.has_failed:
+        raise UserError(str(errand.said[0]))
+    return done(errand.said, url_for(".take_in"), url_for("course.download", file=archive.name))
+
+
+def _release(archive: Path, language: str, desk: Desk, assignment: Assignment, run: Grading) -> Iterable[Words]:
+    """It runs no student's code."""
+    return handing_out.release(assignment.course, [assignment.name], archive, language)
+
+
+@of_assignment.post("/upload")
+def upload() -> Response:
+    run = grading()
+    uploads.keep(desk(), forms.save_files, forms.student_id("student") if forms.text("student") else None)
+    return start(uploads.grade_all, run)
+
+
+@of_assignment.post("/notebook")
+def choose_notebook() -> Response:
+    run = grading()
+    uploads.keep_part(desk(), forms.student_id("student"), request.form.getlist("copy"))
+    return start(uploads.grade_all, run)
+
+
+@of_assignment.post("/grade")
+def grade() -> Response:
+    return start(uploads.grade_all, grading(), url_for(".take_in"))
+
+
+@of_assignment.get("/progress")
+def progress() -> Response:
+    errand = site().running(g.name)
+    return jsonify({"done": errand.done, "total": errand.total} if errand else None)
+
+
+@of_assignment.get("/deadline")
+def deadline() -> str:
+    if not opening.holds_results(desk().path):
+        return _deadline_screen(Roll([], []), inherited_deadline.policy_for(desk().path, g.name), [])
+    with desk().reading() as folder:
+        return _deadline_screen(
+            folder.roll, inherited_deadline.policy(folder), summary.about_time(folder.roll, folder.finals)
+        )
+
+
+def _deadline_screen(roll: Roll, inherited: list[Deadline], about_time: Iterable[Words]) -> str:
+    shown = inherited[0] if inherited else roll.deadline
+    return screen(
+        "deadline.html",
+        roll=roll,
+        deadline=shown,
+        due=f"{shown.due.astimezone(ZoneInfo(shown.zone)):%Y-%m-%dT%H:%M}" if shown.due else "",
+        has_zone=bool(shown.due) or inherited_deadline.is_inherited(shown),
+        zones=ZONES,
+        extensions=deadlines.extensions(roll),
+        about_time=about_time,
+        seen=files.digest(_terms(roll.deadline)),
+    )
+
+
+@of_assignment.post("/deadline")
+def set_deadline() -> Response:
+    typed = Lateness(forms.text("due"), forms.text("zone"), forms.number("penalty") or 0, forms.number("grace") or 0)
+    with desk().changing(desk().starting(None)) as folder:
+        forms.check_unchanged(_terms(folder.roll.deadline))
+        return done(deadlines.change(desk(), typed if typed.due else Lateness(due="none")))
+
+
+@of_assignment.post("/extension")
+def extend() -> Response:
+    return done(deadlines.change(desk(), Lateness(extend=[f"{forms.student_id('student')}={forms.text('days')}"])))
+
+
+@of_assignment.post("/days-late")
+def days_late() -> Response:
+    with forms.files_for_now() as paths:
+        return done(deadlines.change(desk(), Lateness(late_from=paths[0])))
+
+
+def _terms(deadline: Deadline) -> object:
+    return deadline.due and (deadline.due, deadline.zone, deadline.penalty, deadline.grace)

@@ -1,0 +1,107 @@
+"""Brings `assignments/` up to date. nbgrader generates the students' notebooks from the solutions."""
+
+import io
+import logging
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from olsgrade.authoring.handout import nbgrader_assignment, packing, set_up_cell, solution_file, student_version
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.grading.course import TEST_CELLS, Assignment, Course
+from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.suites import suite
+
+EXPORTER = "olsgrade.routes.nbgrader_step.Handout"
+REMEDY = "Check that each cell has the right role and ID, and that each BEGIN has its END."
+
+
+def release(course: Course, names: list[str]) -> Iterator[str]:
+    """Yields what the author should know."""
+    for name in names:
+        yield from _release(course.assignment(name))
+    files.write(course.guide, packing.guide(course, [Assignment(course, name) for name in names]))
+    yield from _tell_nbgrader(course.root / "nbgrader_config.py")
+    for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
+        if notebook.stem == notebook.parent.name and notebook.stem not in course.names:
+            yield f"{notebook} is left out, because autograder/{notebook.stem} has no test_*.py."
+
+
+def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
+    """The released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
+    sources = student_version.sources(assignment, solution)
+    with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
+        for name, content in sources.items():
+            files.write(Path(folder, "source", assignment.name, name), content)
+        errors = io.StringIO()
+        log = logging.Logger("release", logging.ERROR)
+        log.addHandler(logging.StreamHandler(errors))
+        directory = CourseDirectory(root=folder, assignment_id=assignment.name)
+        config = Config({"SaveCells": {"enabled": False}})
+        try:
+            GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
+        except NbGraderException as error:
+            where = assignment.solution if assignment.is_plain else assignment.solution.parent
+            raise UserError(f"nbgrader cannot release {where}: {_cause(errors)}. {REMEDY}") from error
+        made = Path(folder, "release", assignment.name)
+        return {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
+
+
+def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
+    """As it should be, and whether that differs from its file."""
+    if not assignment.is_plain:
+        solution = nbgrader_assignment.solution_of(assignment)
+        if problems := list(nbgrader_assignment.mismatches(assignment, solution)):
+            raise UserError(" ".join(problems))
+        set_up_cell.remember(assignment, solution, suite.load_all(assignment, assignment.solution))
+        return solution, False
+    saved, suites = solution_file.read(assignment), suite.load_all(assignment, assignment.solution)
+    solution = solution_file.refreshed(assignment, saved, suites)
+    set_up_cell.remember(assignment, solution, suites)
+    return solution, not solution_file.is_same(saved, solution)
+
+
+def _release(assignment: Assignment) -> Iterator[str]:
+    solution, has_changed = _solution(assignment)
+    going, withheld = packing.data_files(assignment)
+    notebooks = {assignment.released.with_name(name): each for name, each in generate(assignment, solution).items()}
+    if has_changed:
+        files.write(assignment.solution, solution_file.encoded(solution.notebook))
+        yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
+    if any(path.is_file() and path.read_bytes() != each for path, each in notebooks.items()):
+        assignment.remember_released()
+    if assignment.is_plain:
+        (assignment.suites / TEST_CELLS).unlink(missing_ok=True)
+    else:
+        files.save_readably(assignment.suites / TEST_CELLS, nbgrader_assignment.tests_of(solution))
+    for path, notebook in notebooks.items():
+        files.write(path, notebook)
+    for name, path in going.items():
+        files.write(assignment.released.parent / name, path.read_bytes())
+    yield from solution_file.futile_waits(assignment, solution)
+    if going:
+        yield f"These go out with {assignment.name}: {', '.join(going)}."
+    yield from (f"{path} is left out, because it may hold answers." for path in withheld)
+    for path in packing.linked_folders(assignment):
+        yield f"{path} is left out, because it is a link to a folder. Copy that folder here, or link each file."
+    yield from (f"{path} is not part of the release. Delete it." for path in packing.strays(assignment))
+
+
+def _tell_nbgrader(config: Path) -> Iterator[str]:
+    """A course copy from an earlier release lacks this, and nbgrader would hand out no self-checks."""
+    if config.is_file() and EXPORTER.encode() not in (text := config.read_bytes()):
+        files.write(config, text + f'\nc.GenerateAssignment.exporter_class = "{EXPORTER}"\n'.encode())
+        yield f"{config} has a new last line, so that `nbgrader generate_assignment` writes the same notebooks."
+
+
+def _cause(errors: io.StringIO) -> str:
+    """nbgrader logs the traceback of what went wrong, and raises a general error."""
+    log = errors.getvalue()
+    raised = re.findall(r"^[\w.]+Error: (.*)", log, re.MULTILINE)
+    return str(raised[0] if raised else log.partition("\n")[0]).rstrip(".")

@@ -1,0 +1,76 @@
+"""Makes the students' edition of a solution, before and after nbgrader takes out the answers."""
+
+import copy
+import re
+from typing import Any
+from urllib.parse import unquote
+
+import nbformat
+
+from olsgrade.authoring.handout import nbgrader_assignment, packing, set_up_cell, solution_file
+from olsgrade.common.errors import UserError
+from olsgrade.grading.course import Assignment
+from olsgrade.grading.notebook import cells
+from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.suites import suite
+
+FINE_PRINT = "<!-- fine print -->"
+NOTEBOOK_METADATA = ("kernelspec", "language_info", "title", "authors")
+CELL_METADATA = (
+    *("nbgrader", "deletable", "editable", "tags", "jupyter", "cellView", "slideshow", "format", "raw_mimetype"),
+    "jp-MarkdownHeadingCollapsed",
+)
+
+
+def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
+    """A plain solution's content, with the self-checks and the fine print."""
+    return _completed(assignment, solution, copy.deepcopy(solution.notebook))
+
+
+def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
+    """What nbgrader is to generate the hand-out from, by file name."""
+    if assignment.is_plain:
+        return {assignment.solution.name: solution_file.encoded(completed(assignment, solution))}
+    paths = assignment.notebooks(assignment.solution)
+    return {
+        path.name: solution_file.encoded(_completed(assignment, solution, nbgrader_assignment.readable(path)))
+        for path in paths
+    }
+
+
+def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
+    set_up_cell.fill(content, assignment, solution, suite.load_all(assignment, assignment.solution))
+    for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
+        _refuse_odd_markers(assignment, cell.tag, cell.source)
+        if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
+            raw["source"] = packing.text_of(assignment.course.fine_print).strip()
+    return content
+
+
+def trimmed(generated: str) -> str:
+    """Only what is known to belong in a hand-out. Anything else may show what the solution did."""
+    notebook = nbformat.reads(generated, 4)
+    notebook.metadata = _only(notebook.metadata, NOTEBOOK_METADATA)
+    for cell in notebook.cells:
+        cell.metadata = _only(cell.metadata, CELL_METADATA)
+        pictures = cell.pop("attachments", {})
+        if shown := _only(pictures, [name for name in pictures if _shows(cell.source, name)]):
+            cell.attachments = shown
+    return f"{nbformat.v4.writes(notebook)}\n"
+
+
+def _shows(text: str, name: str) -> bool:
+    return re.search(rf"attachment:{re.escape(name)}(?![\w.])", unquote(text)) is not None
+
+
+def _only(found: dict[str, Any], keys: Any) -> Any:
+    return nbformat.from_dict({key: value for key, value in found.items() if key in keys})
+
+
+def _refuse_odd_markers(assignment: Assignment, tag: str, text: str) -> None:
+    for line in packing.LIKE_A_MARKER.findall(text):
+        if not packing.HIDDEN.search(line):
+            raise UserError(
+                f"{assignment.solution.parent}: the cell {tag} has the line `{line.strip()}`, which nbgrader "
+                "does not take for a marker. Write it in capitals, with one space between the words."
+            )

@@ -1,0 +1,42 @@
+"""Brings the students' notebooks up to date, and packs them."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import ENGLISH, Words, message
+from olsgrade.grading.course import Course
+from olsgrade.teaching.steps.course_results import Office
+
+
+def release(course: Course, names: list[str], archive: Path | None, language: str = ENGLISH) -> Iterator[Words]:
+    """The course that came with olsgrade is up to date, and is not ours to write in."""
+    from olsgrade.authoring.handout import generating, packing  # slow to import
+    from olsgrade.authoring.translation import translating  # slow to import
+
+    if language != ENGLISH:
+        translating.check_has(course, language, names)
+    if not course.away:
+        yield from generating.release(course, names)
+        yield from _editions(course, names, language)
+        yield message("release.done", folder=str(course.root / "assignments"), names=names)
+    if archive:
+        chosen = list(map(course.assignment, names))
+        packing.write_zip(course, chosen, archive, language, translating.guide(course, language, chosen))
+        with contextlib.suppress(OSError):  # the zip is no worse for a folder that takes no note
+            Office(course).note_handed_out(names)
+        yield message("release.packed", path=str(archive))
+
+
+def _editions(course: Course, names: list[str], wanted: str) -> Iterator[str]:
+    """A translation that has fallen behind holds up only its own edition."""
+    from olsgrade.authoring.translation import translating
+
+    if wanted != ENGLISH:
+        course.start_teaching(wanted)
+    for language in course.taught:
+        faults = list(translating.release(course, language, names))
+        if faults and language == wanted:
+            raise UserError("\n".join(faults))
+        yield from faults

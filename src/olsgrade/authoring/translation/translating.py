@@ -1,0 +1,159 @@
+"""Keeps a language's files in step with the English, and makes its edition of the hand-outs from them."""
+
+import copy
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from babel import Locale, UnknownLocaleError
+from babel.messages import Catalog
+from nbgrader.utils import compute_checksum
+
+from olsgrade.authoring import kernel
+from olsgrade.authoring.handout import packing, set_up_cell, solution_file
+from olsgrade.authoring.translation import po_files, segments, translatable_text
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import ENGLISH, Wording, worded
+from olsgrade.grading import languages
+from olsgrade.grading.course import Assignment, Course
+from olsgrade.grading.notebook import set_up
+from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.notebook.questions import CHECK_PREFIX
+from olsgrade.grading.suites import suite
+
+
+def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[str]:
+    """Starts the files, or adds what is new in the English. A translation whose English changed becomes fuzzy."""
+    _check_language(language)
+    for each in chosen:
+        if not each.is_plain:
+            raise UserError(f"{each.name} is an nbgrader assignment, which cannot be translated. Name the others.")
+        languages.file_of(course, language, each.name).parent.mkdir(parents=True, exist_ok=True)
+        languages.file_of(course, language, each.name).touch()
+    course.start_teaching(language)
+    for path, template in _templates(course, language, chosen).items():
+        if course.root in (path.parents[2], path.parents[3]):  # an installed olsgrade's own file is not ours to change
+            yield po_files.update(path, template, language)
+
+
+def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
+    """Writes the edition, or says why it cannot. The one that was there then stays."""
+    chosen = [each for each in translatable_text.translated(course, language) if each.name in names]
+    if faults := _faults(course, language, chosen):
+        yield from faults
+        return
+    for assignment in chosen:
+        path, content = assignment.released_in(language), edition(assignment, language)
+        if path.is_file() and path.read_bytes() != content:
+            assignment.remember_released(language)
+        files.write(path, content)
+        for name, data in assignment.data.items():
+            files.write(path.parent / name, data)
+    files.write(*_whole_guide(course, language))
+
+
+def check_has(course: Course, language: str, names: list[str]) -> None:
+    if language not in course.languages:
+        raise UserError(f"There is no language {language!r}. Choose from: {', '.join([ENGLISH, *course.languages])}.")
+    for name in (name for name in names if not languages.file_of(course, language, name).is_file()):
+        raise UserError(f"{name} has no translation into {language}. Start one with `olsgrade translate {language}`.")
+
+
+def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
+    english = packing.guide(course, chosen, alone=True).decode()
+    if language == ENGLISH:
+        return english.encode()
+    with worded(languages.wording(course, language)):
+        return segments.in_another_language(english, segments.of_markdown(english)).encode()
+
+
+def edition(assignment: Assignment, language: str) -> bytes:
+    """The English hand-out, with other words in the same cells."""
+    lesson, solution, wording = assignment.lesson, solution_file.read(assignment), _wording(assignment, language)
+    content, suites = copy.deepcopy(lesson.notebook), suite.load(assignment)
+    found = [translatable_text.of_cell(cell, lesson) for cell in lesson.cells]
+    with worded(wording):
+        for cell, raw, in_cell in zip(lesson.cells, content["cells"], found, strict=True):
+            raw["source"] = segments.in_another_language(cell.source, in_cell)
+            if set_up.BEGIN in cell.source:
+                raw["source"] = raw["source"].replace(set_up.BEGIN, set_up_cell.region(assignment, solution, suites))
+    notebook = solution_file.as_notebook(content)
+    for each in (each for each in notebook.cells if "checksum" in each.metadata.get("nbgrader", {})):
+        each.metadata.nbgrader.checksum = compute_checksum(each)
+    return solution_file.encoded(notebook)
+
+
+def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
+    """Each edition that is taught must be whole and released, and must run both blank and with the answers."""
+    course = assignment.course
+    for language in (each for each in course.taught if assignment in translatable_text.translated(course, each)):
+        path = assignment.released_in(language)
+        if faults := _faults(course, language, [assignment]):
+            yield from faults
+        elif not path.is_file() or json.loads(path.read_bytes()) != json.loads(edition(assignment, language)):
+            yield f"{path} is out of date. Run `olsgrade release`."
+        else:
+            with worded(_wording(assignment, language)):
+                yield from (f"{path} fails when it is run. {each}" for each in _failures(assignment, solution, path))
+        released, text = _whole_guide(course, language)
+        if not faults and (not released.is_file() or packing.text_of(released).encode() != text):
+            yield f"{released} is out of date. Run `olsgrade release`."
+
+
+def _whole_guide(course: Course, language: str) -> tuple[Path, bytes]:
+    path = course.handed_out_in(language) / course.guide.name
+    return path, guide(course, language, translatable_text.translated(course, language))
+
+
+def _failures(assignment: Assignment, solution: Lesson, path: Path) -> Iterator[str]:
+    """In one kernel: the blank notebook, and then the same with the solution's answers."""
+    blank = solution_file.as_notebook(json.loads(path.read_bytes()))
+    answered, tags = copy.deepcopy(blank.cells), [cell.tag for cell in assignment.lesson.cells]
+    for tag, cell in zip(tags, answered, strict=True):
+        cell.source = solution.by_tag[tag].source if tag in solution.exercises else cell.source
+        cell.id = f"{cell.id[:60]}-2"
+    blank.cells += answered
+    try:
+        kernel.run(blank, assignment.data)
+    except kernel.RunStopped as stop:
+        yield str(stop)
+        return
+    for tag, first, second in zip(tags, blank.cells, answered, strict=False):
+        may_fail_blank = tag.removeprefix(CHECK_PREFIX) in solution.exercises
+        if fault := kernel.fault(second) or ("" if may_fail_blank else kernel.fault(first)):
+            yield f"Cell {tag}: {fault}"
+
+
+def _wording(assignment: Assignment, language: str) -> Wording:
+    """nbgrader's placeholders are among our own words."""
+    wording = languages.wording(assignment.course, language, assignment.name)
+    english = list(map(str, translatable_text.PLACEHOLDERS))
+    with worded(wording):
+        placeholders = dict(zip(english, map(str, translatable_text.PLACEHOLDERS), strict=True))
+    return Wording(wording.entries, wording.texts | placeholders, wording.plural)
+
+
+def _faults(course: Course, language: str, chosen: list[Assignment]) -> list[str]:
+    templates = _templates(course, language, chosen)
+    return [each for path, template in templates.items() for each in po_files.faults(path, template, language)]
+
+
+def _templates(course: Course, language: str, chosen: list[Assignment]) -> dict[Path, Catalog]:
+    found = {
+        languages.our_file(course, language): translatable_text.of_olsgrade(),
+        languages.file_of(course, language, languages.SHARED): translatable_text.of_course(course, language),
+    }
+    for each in chosen:
+        path = languages.file_of(course, language, each.name)
+        found[path] = translatable_text.of_assignment(each, solution_file.read(each), suite.load(each))
+    return found
+
+
+def _check_language(language: str) -> None:
+    try:
+        is_known = language != ENGLISH and str(Locale.parse(language)) == language
+    except (ValueError, UnknownLocaleError):
+        is_known = False
+    if not is_known:
+        raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")

@@ -1,0 +1,52 @@
+"""What has gone to the LMS, and which of it no longer holds."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from olsgrade.results.decisions.base import Decision
+from olsgrade.results.decisions.on_exports import Delivery, Handback, KeptSheet, Sent
+from olsgrade.results.marks import outgoing_marks
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.roster import Seat
+
+
+class Scale(NamedTuple):
+    lms: str
+    out_of: float
+    is_capped: bool
+
+    def grade(self, points: float, our_maximum: float) -> float:
+        value = points * self.out_of / (our_maximum or 1)
+        return round(min(value, self.out_of) if self.is_capped else value, 2)
+
+
+class Outdated(NamedTuple):
+    seat: Seat
+    then: float | None
+    now: float | None
+
+
+class Exported:
+    def __init__(self, decisions: Sequence[Decision]) -> None:
+        exports = [each for each in decisions if isinstance(each, Delivery)]
+        self.last = {member: export for export in exports for member in export.rows}  # the last word on each
+        self.scale = Scale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
+        last_of = {each.is_of_quiz: each for each in decisions if isinstance(each, Handback)}
+        self.handback, self.of_quiz = last_of.get(False), last_of.get(True)
+
+    def sent(self, member: str) -> Sent | None:
+        return self.last[member].rows[member] if member in self.last else None
+
+    def is_shown_by(self, sheet: KeptSheet, member: str) -> bool:
+        """Only a sheet that came after an export shows what became of it."""
+        export = self.last[member]
+        return export.sheet != sheet.copy or sheet.saved > export.at
+
+    def outdated(self, roll: Roll, finals: Mapping[str, Final]) -> Iterator[Outdated]:
+        """`finals` is by id."""
+        for seat in (each for each in roll.seating.seats if each.member.id in self.last):
+            sent, now = self.sent(seat.member.id), outgoing_marks.of_seat(seat, finals).points
+            then = sent.points if sent else None
+            if then != (now if now is None else round(now, 2)):
+                yield Outdated(seat, then, now)

@@ -1,0 +1,177 @@
+"""A student's final mark: a pure function of their record and the decisions about them."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from olsgrade.common import files
+from olsgrade.common.flags import Doubt, Matter
+from olsgrade.common.messages import Message, Words, message
+from olsgrade.grading.findings import Mistake
+from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.results.decisions.on_class import Deadline
+from olsgrade.results.decisions.on_marks import Mark, Settlement, standing
+from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.marks.records import Record
+from olsgrade.results.marks.scores import Score, said_of, scores
+from olsgrade.results.people import lateness
+from olsgrade.results.people.student import Student
+
+UNKNOWN = "doubt.unknown"  # one that was stored as a sentence, which is its subject
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What holds for the whole class."""
+
+    lesson: Lesson
+    edition: str
+    scheme: Scheme
+    deadline: Deadline
+
+
+@dataclass(frozen=True, eq=False)
+class Final:
+    student: Student
+    record: str  # a digest of it
+    isolation: str  # empty if there is no record
+    scores: dict[str, Score]  # by question
+    total: float | None  # before any penalty; None while the engine owes a score
+    max_score: float
+    unmarked: list[str]  # answers that await a marker
+    may_stand: list[Doubt]  # `resolve` settles these
+    must_mend: list[Doubt]
+    notes: list[Words]  # for the instructor
+    mistakes: dict[str, Mistake]
+    is_blank: bool
+    language: str  # empty if no notebook could be read
+    submitted: datetime.datetime | None
+    is_marked_late: bool | None  # by the LMS; None if it marks nothing
+    days_late: int | None  # None where the time or the deadline is unknown
+    penalty: float
+
+    @property
+    def has_record(self) -> bool:
+        return bool(self.isolation)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return [*self.must_mend, *self.may_stand]
+
+    @property
+    def status(self) -> str:
+        return "attention" if self.doubts else "ok"
+
+    @property
+    def points(self) -> float | None:
+        """None until everything is marked and no doubt is left."""
+        if self.total is None or self.doubts or self.unmarked:
+            return None
+        return max(self.total - self.penalty, 0)
+
+
+def final(policy: Policy, student: Student, record: Record) -> Final:
+    lesson, deadline, findings = policy.lesson, policy.deadline, record.findings
+    found = scores(lesson.points, policy.scheme, student, record)
+    points = {name: score.points for name, score in found.items()}
+    lacking = [lesson.questions[name] for name in points if points[name] is None]
+    unmarked = [question.name for question in lacking if question.kind.is_by_hand]
+    max_score = sum(lesson.points.values())
+    timing, days_late = lateness.timing(student), lateness.days_of(student, deadline)
+    must_mend = list(_must_mend(policy, record, found))
+    if timing.is_marked_late and days_late is None and deadline.daily_cost:
+        must_mend.append(Doubt.of("doubt.days-unknown"))
+    return Final(
+        student=student,
+        record=files.digest(record),
+        isolation=record.isolation,
+        scores=found,
+        total=sum(filter(None, points.values())) if len(lacking) == len(unmarked) else None,
+        max_score=max_score,
+        unmarked=unmarked,
+        may_stand=list(_may_stand(policy, student, record, found)),
+        must_mend=must_mend,
+        notes=[*findings.notes, *_notes(student, found)],
+        mistakes={each.name: each.mistake for each in findings.results if each.mistake},
+        is_blank=all(each.status == "not attempted" for each in findings.results),
+        language=findings.language if findings.file else "",
+        submitted=timing.submitted,
+        is_marked_late=timing.is_marked_late,
+        days_late=days_late,
+        penalty=(days_late or 0) * deadline.daily_cost * max_score,
+    )
+
+
+def _must_mend(policy: Policy, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+    """What could not be graded needs another file or a mark."""
+    findings, questions = record.findings, policy.lesson.questions
+    is_marked = all(score.is_by_hand for name, score in found.items() if not questions[name].kind.is_by_hand)
+    if not findings.file and not (is_marked and record.isolation):
+        yield from findings.doubts
+    for result in findings.results:
+        if result.doubt and result.score is None and result.name in found and not found[result.name].is_by_hand:
+            yield result.doubt
+    if findings.file and record.edition != policy.edition:
+        yield Doubt.of("doubt.old-edition")
+
+
+def _may_stand(policy: Policy, student: Student, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+    """The first are settled by a settlement, and the rest by choosing a version or a mark."""
+    settlements = [each for each in student.decisions if isinstance(each, Settlement)]
+    for_good = {matter for each in settlements for matter in each.matters}
+    settled = {matter for each in settlements if each.submission == record.submission for matter in each.matters}
+    of_version = [*student.current.doubts, *lateness.doubts(student, policy.deadline)]
+    of_version += _about_the_work(policy, record, found)
+    of_version += _lost_settlements(settled, [*of_version, *record.findings.all_doubts])
+    yield from (doubt for doubt in _about_the_student(student, found) if doubt.matter not in for_good)
+    yield from {doubt.matter: doubt for doubt in of_version if doubt.matter not in settled}.values()
+    if student.has_news:
+        latest, current = student.number(student.latest), student.number(student.current)
+        yield Doubt.of("doubt.later-version", latest=latest, current=current)
+    yield from filter(None, (score.doubt for score in found.values()))
+
+
+def _about_the_student(student: Student, found: dict[str, Score]) -> Iterator[Doubt]:
+    if student.namesakes:
+        yield Doubt.of("doubt.namesakes", ", ".join(student.namesakes))
+    if student.claimants:
+        yield Doubt.of("doubt.claimants", "; ".join(student.claimants))
+    for former_id in student.former_extensions:
+        yield Doubt.of("doubt.former-extension", former_id, student=student.id)
+    for name, said in said_of(student, student.current.id).items():
+        if name not in found and standing(each for each in said if isinstance(each, Mark)):
+            yield Doubt.of("doubt.lost-mark", name)
+
+
+def _about_the_work(policy: Policy, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+    if record.findings.file:
+        yield from record.findings.doubts
+    for result in record.findings.results:
+        score = found.get(result.name)
+        if score is None or score.is_by_hand or result.score is None:
+            continue
+        if result.doubt:
+            yield result.doubt
+        needs_share = score.share is None and result.score < result.max_score
+        for mistake in record.former.get(result.name, ()) if needs_share else ():
+            if (share := policy.scheme.shares.get((result.name, mistake))) is not None:
+                fields = {"question": result.name, "mistake": mistake}
+                yield Doubt.of("doubt.lost-share", f"{result.name} {mistake}", percent=round(100 * share), **fields)
+
+
+def _lost_settlements(settled: set[Matter], doubts: list[Doubt]) -> list[Doubt]:
+    """There is no telling whether a doubt that we knew only as a sentence has gone, or has come back under a key."""
+    gone = settled - {doubt.matter for doubt in doubts}
+    return [Doubt.of("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
+
+
+def _notes(student: Student, found: dict[str, Score]) -> Iterator[Message]:
+    if len(student.versions) > 1:
+        yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
+    if len(student.members) > 1:
+        yield message("note.members", members=(member.name or member.id for member in student.members))
+    if lateness.timing(student).version is not student.current:
+        yield Message("note.earlier-time")
+    for name, score in found.items():
+        if score.comments and not score.is_subject_of(score.comments[0]):
+            yield message("note.old-comment", name=name)

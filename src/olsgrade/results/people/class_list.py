@@ -1,0 +1,216 @@
+"""Who is in the class, and whom an id means. A pure function of submissions and decisions."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Sequence
+from zoneinfo import ZoneInfo
+
+from olsgrade.common import tables
+from olsgrade.common.errors import UserError
+from olsgrade.results.decisions.base import Decision
+from olsgrade.results.decisions.log import subjects
+from olsgrade.results.decisions.on_class import Choice, Deadline, Extension, Move, Removal
+from olsgrade.results.decisions.on_marks import in_force
+from olsgrade.results.decisions.on_roster import PLAIN, Absence, Excuse
+from olsgrade.results.people import ids, roster_sheets, sheet_times
+from olsgrade.results.people.id_lookup import Directory
+from olsgrade.results.people.roster import Seat, Seating
+from olsgrade.results.people.sheet_times import Listed
+from olsgrade.results.people.student import Student
+from olsgrade.results.people.submissions import Submission
+
+Holder = Student | Seat  # a member with no work of their own is a seat
+
+
+class Roll:
+    def __init__(self, submissions: Sequence[Submission], decisions: Sequence[Decision]) -> None:
+        self.submissions = {each.id: each for each in submissions}
+        self.owners = {each.id: each.student for each in submissions}
+        self.deadline = Deadline()
+        self.numbered: dict[str, list[Submission]] = defaultdict(list)  # by each id that they have had
+        self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
+        self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that has no seat
+        self.everyone = self._gather(decisions)
+        self.students = [student for student in self.everyone.values() if student.versions]
+        self._directory: Directory[Student] = Directory()
+        for student in self.everyone.values():
+            self._directory.add(student, {**student.work.ids, PLAIN: student.id}, student.name)
+            if student.work.ids.get(PLAIN, student.id) != student.id:
+                self._directory.add(student, student.work.ids)
+        self._note_namesakes()
+        self.rosters = roster_sheets.rosters_in(decisions)
+        is_trusted = any(roster.is_trusted for roster in self.rosters)
+        self.seating = Seating(roster_sheets.merged(self.rosters), [each.work for each in self.students], is_trusted)
+        self._seat(decisions)
+
+    def owner(self, submission: str) -> Student:
+        return self.everyone[self.owners[submission]]
+
+    def find(self, text: str) -> Holder | None:
+        """Whom the instructor means, by any id or name, or by their team's. Two readings are refused."""
+        readings = self._readings(text) or self._readings(tables.unguarded(text))
+        if len(readings) > 1:
+            labels = (each.label if isinstance(each, Student) else each.member.label for each in readings)
+            raise UserError(f"{text!r} could mean {' or '.join(labels)}. Give the name, or another id.")
+        return readings[0] if readings else None
+
+    def label(self, student: str) -> str:
+        """An id, with the name if one is known."""
+        seats = self._seats_with(student)
+        return seats[0].member.label if len(seats) == 1 else self.everyone.get(student, Student(student)).label
+
+    def student(self, text: str, removed_too: bool = False) -> Student:
+        """The work of whom the instructor means. An id that it had before will do."""
+        holder = self.find(text)
+        if isinstance(holder, Seat):
+            holder = self._work_of(holder)
+        if holder is None and len(successors := self._successors(text)) == 1:
+            holder = successors[0]
+        if holder is None:
+            raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
+        if not holder.versions and not removed_too:
+            raise UserError(f"{holder.id} was removed. To bring them back, let one of their versions count (--choose).")
+        return holder
+
+    def seat(self, text: str) -> Seat:
+        """The one member whom the instructor means."""
+        holder = self.find(text)
+        seats = self.seating.people.with_ids({PLAIN: text}) or self.seating.people.with_name(text)
+        if not seats and isinstance(holder, Student):
+            seats = [seat for seat in self.seating.seats if seat.work == holder.id]
+        if len(seats) != 1:
+            raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
+        return seats[0]
+
+    def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Holder]:
+        """Ids go before names. With `at`, a member goes before work that came in after that time."""
+        seating = self.seating
+        students, seats = self._directory.with_ids({PLAIN: text}), seating.people.with_ids({PLAIN: text})
+        teams = [team.seats for team in seating.teams_named(text)]
+        if not (students or seats or teams):
+            students, seats = self._directory.with_name(text), seating.people.with_name(text)
+        if seats and at:
+            students = [each for each in students if each.history[0].arrived <= at]
+        if unseated := [each for each in students if each.id == text and each.versions and not each.members]:
+            return [*unseated]  # such work has no other id to be named by
+        readings: dict[object, Holder] = {each.id: each for each in students}
+        for seat in [*seats, *(seat for team in teams for seat in _one_for_each_work(team))]:
+            is_removed_work = not seat.candidates and any(not each.versions for each in students)
+            if not is_removed_work and readings.keys().isdisjoint(seat.candidates):
+                readings[seat.work or seat] = self.everyone[seat.own[0]] if len(seat.own) == 1 else seat
+        return list(readings.values())
+
+    def _work_of(self, seat: Seat) -> Student | None:
+        if seat.work is not None:
+            return self.everyone[seat.work]
+        if seat.candidates:
+            raise UserError(f"{seat.member.label}: {seat.doubt}.")
+        removed = [each for each in self._directory.with_ids(seat.member.ids) if not each.versions]
+        return removed[0] if len(removed) == 1 else None
+
+    def _gather(self, decisions: Sequence[Decision]) -> dict[str, Student]:
+        removed: set[str] = set()
+        holders = {each: {owner} for each, owner in self.owners.items()}
+        for decision in decisions:
+            match decision:
+                case Move():
+                    self.owners |= dict.fromkeys(decision.submissions, decision.student)
+                    for each in decision.submissions:
+                        holders[each].add(decision.student)
+                case Removal():
+                    removed.update(decision.submissions)
+                case Choice():
+                    removed.difference_update(decision.among)
+                case Deadline():
+                    self.deadline = decision
+        everyone = {owner: Student(owner, self.numbered[owner]) for owner in sorted(set(self.owners.values()))}
+        for each, submission in self.submissions.items():
+            student = everyone[self.owners[each]]
+            student.history.append(submission)
+            student.versions += [] if each in removed else [submission]
+            for holder in holders[each]:
+                self.numbered[holder].append(submission)
+        for decision in in_force(decisions):
+            for owner in {self.owners[each] for each in subjects(decision)}:
+                everyone[owner].decisions.append(decision)
+        return everyone
+
+    def _note_namesakes(self) -> None:
+        alike: dict[str, list[Student]] = defaultdict(list)
+        for student in self.students:
+            alike[ids.folded(ids.unnumbered(student.id))].append(student)
+        for group in alike.values():
+            for student in group:
+                student.namesakes = [each.id for each in group if each is not student]
+
+    def _seat(self, decisions: Sequence[Decision]) -> None:
+        listed = sheet_times.match(self.submissions.values(), self.rosters, ZoneInfo(self.deadline.zone))
+        for student in self.students:
+            student.uploads = {each.id: listed[each.id] for each in student.versions if each.id in listed}
+            student.claimants = self.seating.disputes.get(student.id, [])
+        seated = [(seat, self.everyone[seat.work]) for seat in self.seating.seats if seat.work is not None]
+        for seat, student in seated:
+            _join(seat, student)
+        for decision in decisions:
+            if isinstance(decision, Extension):
+                self._extend(decision)
+            elif isinstance(decision, Absence):
+                self._zero(decision)
+            elif isinstance(decision, Excuse):
+                self._excuse(decision)
+        for seat, student in seated:
+            student.extension = max(student.extension, seat.extension)
+        for former_id, days in self.unclaimed.items():
+            for student in self._successors(former_id):
+                student.former_extensions += [former_id] if days > student.extension else []
+
+    def _successors(self, former_id: str) -> list[Student]:
+        """Who now have the work that had this id."""
+        return [self.everyone[each] for each in {self.owners[each.id] for each in self.numbered.get(former_id, ())}]
+
+    def extended_by(self, extension: Extension) -> Holder | None:
+        """Its id was beyond doubt when it was given. If it fitted work then, a member who came later does not count."""
+        readings = self._readings(extension.student, extension.at)
+        exact = [each for each in readings if isinstance(each, Student) and each.id == extension.student]
+        fitting = exact or readings
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _extend(self, extension: Extension) -> None:
+        holder = self.extended_by(extension)
+        if holder is None:
+            self.unclaimed[extension.student] = extension.days
+            return
+        holder.extension = extension.days
+        if isinstance(holder, Seat) and extension.days:
+            holder.is_zero = False
+
+    def _zero(self, absence: Absence) -> None:
+        fitting = self._seats_with(absence.member)
+        if len(fitting) == 1:
+            fitting[0].is_zero, fitting[0].despite = absence.is_zero, absence.despite
+
+    def _excuse(self, excuse: Excuse) -> None:
+        """One that was given before there was a roster, or before the work got another id, still finds its student."""
+        seats = self._seats_with(excuse.student)
+        works = [each.id for each in self._successors(excuse.student)] or [excuse.student]
+        seats = seats or [seat for seat in self.seating.seats if seat.work in works]
+        for seat in seats:
+            seat.is_excused = excuse.is_excused
+        self.excused |= dict.fromkeys([] if seats else works[:1], excuse.is_excused)
+
+    def _seats_with(self, member: str) -> list[Seat]:
+        seats = self.seating.people.with_ids({PLAIN: member})
+        return [seat for seat in seats if seat.member.id == member] or seats
+
+
+def _one_for_each_work(team: list[Seat]) -> list[Seat]:
+    """A team's name stands for its work or, until there is some, for its first member."""
+    return list({seat.work: seat for seat in team if seat.work is not None}.values()) or team[:1]
+
+
+def _join(seat: Seat, student: Student) -> None:
+    """Work that no LMS named or dated still takes the time of the row that gets its mark."""
+    student.members.append(seat.member)
+    is_plain = not any(each.origin.lms or each.origin.submitted for each in student.versions)
+    if seat.member.upload and is_plain:
+        student.uploads = {student.latest.id: Listed(seat.member.upload, student.latest.arrived)}

@@ -1,0 +1,60 @@
+"""The members of the class, from all the sheets that were taken in."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from olsgrade.results.decisions.base import Decision
+from olsgrade.results.decisions.on_roster import PLAIN, Member, Roster
+from olsgrade.results.people import names
+from olsgrade.results.people.id_lookup import Directory
+
+
+def rosters_in(decisions: Sequence[Decision]) -> list[Roster]:
+    rosters: list[Roster] = []
+    for decision in decisions:
+        if isinstance(decision, Roster):
+            rosters = [decision] if decision.replaces else [*rosters, decision]
+    return rosters
+
+
+def merged(rosters: list[Roster]) -> list[Member]:
+    """A later sheet updates an earlier one. The instructor's own lists come last, and only add to what is known.
+
+    A row that fits two members stays a member of its own, so that the work of both is in doubt.
+    """
+    members: list[Member] = []
+    for roster in sorted(rosters, key=lambda each: not each.lms):
+        earlier: Directory[int] = Directory()
+        for place, member in enumerate(members):
+            earlier.add(place, member.ids)
+        teams = {names.squeezed(row.team or "") for row in roster.members}
+        for row in roster.members:
+            match earlier.with_ids(row.ids):
+                case [place]:
+                    old = members[place]
+                    members[place] = _in_team(_updated(old, row) if roster.lms else _amended(old, row), old, row, teams)
+                case _:
+                    members.append(row)
+    return members
+
+
+def _updated(old: Member, row: Member) -> Member:
+    exemption = old.exemption if row.exemption is None else row.exemption
+    obstacle = old.obstacle if row.obstacle is None else row.obstacle
+    upload = row.upload or (old.upload if row.obstacle else None)  # a reopened attempt hides the one before it
+    known = replace(row, name=row.name or old.name, ids=old.ids | row.ids)
+    return replace(known, exemption=exemption, obstacle=obstacle, upload=upload)
+
+
+def _amended(old: Member, row: Member) -> Member:
+    more = {kind: value for kind, value in row.ids.items() if kind != PLAIN}
+    return replace(old, name=old.name or row.name, ids=more | old.ids)
+
+
+def _in_team(member: Member, old: Member, row: Member, listed: set[str]) -> Member:
+    """A member leaves a team if the later sheet lists that team too. Otherwise they may as well be in both."""
+    if row.team is None:
+        return replace(member, team=old.team, other_teams=old.other_teams, shares=old.shares)
+    unmentioned = (team for team in (old.team, *old.other_teams) if team and names.squeezed(team) not in listed)
+    return replace(member, team=row.team, other_teams=tuple(unmentioned) if row.team else (), shares=row.shares)

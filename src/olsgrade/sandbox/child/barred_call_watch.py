@@ -1,0 +1,26 @@
+"""Notes the barred library functions that a student's code calls while it runs."""
+
+import contextlib
+import sys
+import types
+from collections.abc import Iterator
+
+from olsgrade.common.notebook_rules.barred_calls import barred_call
+from olsgrade.sandbox import wire
+from olsgrade.sandbox.child.invoke import is_students
+
+
+@contextlib.contextmanager
+def watching(bars: wire.Bars) -> Iterator[list[str]]:
+    """Gives the list to which their dotted names are added."""
+    called: list[str] = []
+
+    def on_call(frame: types.FrameType, *_: object) -> None:
+        if name := barred_call(frame, bars.functions, bars.in_libraries, bars.earlier, is_students):
+            called.append(name)
+
+    sys.settrace(on_call if bars.functions or bars.in_libraries else None)
+    try:
+        yield called
+    finally:
+        sys.settrace(None)

@@ -1,0 +1,52 @@
+"""One answer as HTML for the marker, with its student's name and id blacked out."""
+
+import functools
+import re
+from collections.abc import Collection, Iterable
+
+from olsgrade.results.marks.records import Record
+from olsgrade.results.people import ids
+from olsgrade.results.people.student import Student
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports.rendering import of_kind
+
+HIDDEN = "(name)"
+SHORTEST_WORD, SHORTEST_NUMBER = 3, 5  # anything shorter is more likely a part of the answer
+
+
+class Reader:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        lesson = " ".join(cell.source for cell in folder.lesson.cells)
+        self._ordinary = set(re.findall(r"[^\W_]+", lesson.casefold()))
+
+    def html(self, record: Record, question: str, authors: Iterable[Student]) -> str:
+        names = [pattern for student in authors for pattern in self._patterns(student)]
+        result = record.findings.by_name.get(question)
+        if result is None:
+            return '<p class="quiet"><i>This question was not in the lesson when the notebook was graded.</i></p>'
+        shown = self._folder.scheme.applied(result).rewritten(functools.partial(_blacked_out, names))
+        return str(of_kind(shown).for_marker(shown))
+
+    def _patterns(self, student: Student) -> list[str]:
+        """The id and the name in any case, and each part of the name with a capital. The lesson's words are spared."""
+        known = {student.id, ids.unnumbered(student.id), student.name}
+        known.update(text for each in student.history for text in (each.student, each.origin.name))
+        known.update(text for each in student.members for text in (each.id, each.name))
+        whole = sorted(known, key=lambda text: (-len(text), text))
+        parts = [part.capitalize() for part in re.findall(r"[^\W\d_]+", " ".join(whole))]
+        in_any_case = [f"(?i:{re.escape(each)})" for each in whole if self._is_telling(each)]
+        return [*in_any_case, *(re.escape(each) for each in parts if self._is_telling(each))]
+
+    def _is_telling(self, word: str) -> bool:
+        shortest = SHORTEST_NUMBER if word.isdecimal() else SHORTEST_WORD
+        return len(word) >= shortest and word.casefold() not in self._ordinary
+
+
+def _blacked_out(names: list[str], text: str, pictures: Collection[str]) -> str:
+    """The address of a picture stays, since the picture itself takes its place."""
+    if not names:
+        return text
+    addresses = "".join(rf"(?<=[(/\"']){re.escape(each)}|" for each in pictures)
+    pattern = rf"{addresses}(?P<name>(?<![^\W_])(?:{'|'.join(names)})(?![^\W_]))"
+    return re.sub(pattern, lambda match: HIDDEN if match["name"] else match[0], text)

@@ -1,0 +1,86 @@
+"""Marks, comments and rubric items that are being gathered, to be entered all at once or not at all."""
+
+import dataclasses
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from olsgrade.common.errors import UserError
+from olsgrade.results.decisions.log import AnyDecision
+from olsgrade.results.decisions.on_marks import Item, OnAnswer
+from olsgrade.results.marks import entering
+from olsgrade.results.marks.entering import Author, Given
+from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.marks.records import Record
+from olsgrade.results.marks.scores import Score, scores
+from olsgrade.results.people.student import Student
+from olsgrade.results.storage import model_answers
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.marking import rubric
+from olsgrade.teaching.marking.changes import ItemWording, SetItem, Target
+
+
+class Draft:
+    """It answers as the folder would, if the decisions so far had been entered. The rule is in `marks/entering.py`."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder, self.scheme = folder, folder.scheme
+        self.decisions: list[AnyDecision] = []
+        self._ids: set[str] = set()
+        self._on_answers: dict[str, list[OnAnswer]] = {}  # by student
+        self._last_read: Record | None = None
+
+    def mark(self, score: Score, given: Given, author: Author) -> bool:
+        """Returns whether it is news."""
+        if given.ticks is not None:
+            self.adopt_rubric(score.question)
+        return self.add(entering.mark(score, given, author, self.scheme))
+
+    def comment(self, score: Score, text: str, author: Author) -> bool:
+        return self.add(entering.comment(score, text, author))
+
+    def item(self, change: SetItem, author: Author) -> bool:
+        self.adopt_rubric(change.question)
+        new = Item(
+            question=change.question, item=change.item, text=change.after.text.strip(), points=change.after.points
+        )
+        return self.add(entering.item(new, author, self.scheme))
+
+    def add(self, decisions: Iterable[AnyDecision]) -> bool:
+        new = [each for each in decisions if not (self.folder.has(each.id) or each.id in self._ids)]
+        self.decisions += new
+        self._ids.update(each.id for each in new)
+        for each in new:
+            if isinstance(each, OnAnswer):
+                self._on_answers.setdefault(self.folder.roll.owners[each.submission], []).append(each)
+        if any(isinstance(each, Item) for each in new):
+            self.scheme = Scheme([*self.folder.decisions, *self.decisions])
+        return bool(new)
+
+    def adopt_rubric(self, question: str) -> None:
+        """From its first use, a rubric is the folder's."""
+        asked = self.folder.lesson.questions.get(question)
+        if not (asked and asked.kind.is_by_hand):
+            raise UserError(f"There is no written question {question!r}.")
+        if not self.scheme.items(question):
+            self.add(rubric.adoption(self.scheme, question, model_answers.of(self.folder)[question]))
+
+    def student(self, submission: str) -> Student:
+        if submission not in self.folder.roll.owners:
+            raise UserError("It is about an answer that this results folder does not have.")
+        student = self.folder.roll.owner(submission)
+        return dataclasses.replace(student, decisions=[*student.decisions, *self._on_answers.get(student.id, [])])
+
+    def score(self, question: str, target: Target) -> Score:
+        """Of the version that the marker saw, which need not be the one that counts now."""
+        if question not in self.folder.lesson.points:
+            raise UserError(f"There is no question {question!r}.")
+        student, maxima = self.student(target.submission), {question: self.folder.lesson.points[question]}
+        if self._last_read is None or self._last_read.submission != target.submission:
+            self._last_read = self.folder.record_or_blank(self.folder.roll.submissions[target.submission])
+        score = scores(maxima, self.scheme, student, self._last_read)[question]
+        return score if score.answer else replace(score, answer=target.answer)
+
+
+def wording(item: Item) -> ItemWording:
+    return ItemWording(item.text, item.points) if item.text else ItemWording()

@@ -1,0 +1,99 @@
+"""Turns the answers that an instructor types, or that a CSV file has, into decisions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from olsgrade.common import tables
+from olsgrade.common.errors import UserError
+from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
+from olsgrade.results.decisions.base import Decision
+from olsgrade.results.decisions.on_quizzes import EXCUSED, Answered
+from olsgrade.results.lms import numerals
+from olsgrade.teaching.quiz.pages import LENGTH, LETTERS, Page
+from olsgrade.teaching.quiz.quiz_marks import Quizzes
+
+COLUMNS = ("student", "question", "answer")
+ABSENT = "absent"  # in place of an answer, it withdraws what was entered
+
+
+def of_row(quizzes: Quizzes, page: Page, row: str, via: str) -> list[Answered]:
+    """All five answers, parted by spaces. An empty row withdraws them."""
+    written = row.replace(";", " ").replace(", ", " ").split() or [ABSENT]
+    if len(written) == 1 and written[0].casefold() in (ABSENT, EXCUSED):
+        written *= LENGTH
+    if len(written) != LENGTH:
+        raise UserError(f"Type {LENGTH} answers with spaces between them, and - for one that was left blank.")
+    answers = {number: _read(page, number, text) for number, text in zip(page.numbered, written, strict=True)}
+    changed = {number: text for number, text in answers.items() if quizzes.answers[page.id].get(number) != text}
+    return [Answered(page=page.id, answers=changed, via=via)] if changed else []
+
+
+def of_file(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tuple[list[Answered], list[Message]]:
+    """All the rows, or none. A cell that repeats what a file last said cannot undo a later correction."""
+    from_files = [each for each in decisions if isinstance(each, Answered) and each.is_from_file]
+    before = {(each.page, number): text for each in from_files for number, text in each.answers.items()}
+    news, passed_over = [], []
+    for page_id, answers in _in_file(quizzes, path).items():
+        page, now = quizzes.pages[page_id], quizzes.answers[page_id]
+        repeats = {number for number, text in answers.items() if before.get((page_id, number), ...) == text}
+        passed_over += [f"{page.label}: {number}" for number in repeats if now.get(number) != answers[number]]
+        fresh = {number: text for number, text in answers.items() if number not in repeats}
+        news += [Answered(page=page_id, answers=fresh, is_from_file=True, via=path.name)] if fresh else []
+    return news, listing("quiz.passed-over", passed_over)
+
+
+def page_of(quizzes: Quizzes, who: str, quiz: int) -> Page:
+    spares = {page.label: page for page in quizzes.pages_of(quiz) if not page.bearer} if "spare" in who.lower() else {}
+    if who.lower() in spares and not quizzes.sitters.with_id(who):
+        return spares[who.lower()]
+    printed = (page.bearer for page in quizzes.pages_of(quiz) if page.bearer and page.bearer.id == who)
+    by_print = None if quizzes.sitters.with_id(who) else next(map(quizzes.sitters.of, printed), None)
+    pages = quizzes.theirs(by_print or quizzes.sitters.named(who), quiz)
+    if not pages:
+        raise UserError(f"{who} has no page in this quiz. Add the missing pages, or say which spare one they took.")
+    if len(pages) > 1 and pages[0].bearer:
+        pages = [each for each in pages if each.bearer and each.bearer.id == who]
+    if not pages:
+        raise UserError(f"{who} has several pages. Name them by the id that is printed on the one that they sat.")
+    return pages[0]
+
+
+def _in_file(quizzes: Quizzes, path: Path) -> dict[str, dict[int, str | None]]:
+    """By page. A page whose cells are all empty was not sat."""
+    table = tables.read(path, lambda row: all(tables.find(row, title) is not None for title in COLUMNS))
+    if table is None:
+        raise UserError(f"{path} needs a header row with the columns student, question and answer, as key.csv has.")
+    found: dict[str, dict[int, str | None]] = defaultdict(dict)
+    sat, problems = set(), []
+    for place, row in zip(table.numbers, table.rows, strict=True):
+        who, question, written = (tables.unguarded(table.cell(row, title)) for title in COLUMNS)
+        try:
+            number = question_number(quizzes, question)
+            page = page_of(quizzes, who, (number - 1) // LENGTH)
+            answer = _read(page, number, written)
+            if found[page.id].setdefault(number, answer) != answer:
+                raise UserError(f"An earlier row gives {who} another answer to question {number}.")
+            sat |= {page.id} if written else set()
+        except UserError as error:
+            problems += [f"{path.name}, row {place}: {error}"] if row != table.header else []
+    if problems:
+        raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
+    return {page: answers for page, answers in found.items() if page in sat}
+
+
+def question_number(quizzes: Quizzes, text: str) -> int:
+    most, number = LENGTH * quizzes.count, numerals.read(text, ".")
+    if number is None or number.value not in range(1, most + 1):
+        raise UserError(f"There is no question {text!r}. They are numbered from 1 to {most}.")
+    return int(number.value)
+
+
+def _read(page: Page, number: int, written: str) -> str | None:
+    if written.casefold() in (ABSENT, EXCUSED):
+        return EXCUSED if written.casefold() == EXCUSED else None
+    problem = page.numbered[number]
+    if (answer := problem.read(written)) is None:
+        wanted = f"a letter from A to {LETTERS[len(problem.options) - 1]}" if problem.options else "a number"
+        raise UserError(f"Question {number} takes {wanted}, and not {written!r}. For anything else, enter -.")
+    return answer

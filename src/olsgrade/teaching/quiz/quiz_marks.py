@@ -1,0 +1,140 @@
+"""Where the quizzes stand: a pure function of the stored pages and the decisions about them."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Container
+from pathlib import Path
+from typing import NamedTuple
+
+from olsgrade.common import files
+from olsgrade.common.messages import Message, message
+from olsgrade.results.decisions.on_quizzes import EXCUSED, Answered, Discarded, Printed, Released, SpareTaken
+from olsgrade.results.marks.outgoing_marks import Outcome
+from olsgrade.results.people import roster
+from olsgrade.results.people.persons import Sitter, Sitters
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.quiz.pages import LENGTH, Page, Pages
+
+ABSENT = Outcome(None, Message("outcome.no-quiz"))
+
+
+class Sitting(NamedTuple):
+    """One page, with what was written on it."""
+
+    page: Page
+    answers: dict[int, str]
+    counted: list[int]  # the questions that are not dropped
+
+    @property
+    def is_excused(self) -> bool:
+        return EXCUSED in self.answers.values()
+
+    @property
+    def lacking(self) -> list[int]:
+        return [] if self.is_excused else [each for each in self.counted if each not in self.answers]
+
+    @property
+    def right(self) -> int:
+        return sum(self.answers.get(each) == self.page.numbered[each].answer for each in self.counted)
+
+    @property
+    def has_mark(self) -> bool:
+        return not self.is_excused and not self.lacking
+
+
+class Quizzes:
+    def __init__(self, folder: Folder) -> None:
+        self._folder = folder
+        self.name = f"{folder.register.assignment}-quiz"
+        self.pages: dict[str, Page] = {}
+        self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by page
+        self.dropped: set[int] = set()
+        self.released: set[int] = set()
+        self._spares: dict[str, SpareTaken] = {}
+        for each in folder.decisions:
+            match each:
+                case Printed():
+                    self.pages |= {page.id: page for page in _pages(folder.read_copy(each.copy))}
+                case Answered():
+                    entered = self.answers[each.page] | each.answers
+                    self.answers[each.page] = {number: text for number, text in entered.items() if text is not None}
+                case SpareTaken():
+                    self._spares[each.page] = each
+                case Discarded():
+                    (self.dropped.add if each.is_dropped else self.dropped.discard)(each.question)
+                case Released():
+                    (self.released.add if each.is_released else self.released.discard)(each.quiz)
+
+    @functools.cached_property
+    def sitters(self) -> Sitters:
+        return Sitters(self._folder.roll)
+
+    @property
+    def count(self) -> int:
+        return max((page.quiz + 1 for page in self.pages.values()), default=0)
+
+    @property
+    def is_sat(self) -> bool:
+        return any(self.answers.values())
+
+    @property
+    def maximum(self) -> int:
+        """That of the first quiz. A resit's mark is scaled to it."""
+        return len(self.counted(0))
+
+    def counted(self, quiz: int) -> list[int]:
+        return [each for each in range(LENGTH * quiz + 1, LENGTH * (quiz + 1) + 1) if each not in self.dropped]
+
+    def pages_of(self, quiz: int) -> list[Page]:
+        """The spare ones last."""
+        return sorted((each for each in self.pages.values() if each.quiz == quiz), key=lambda each: not each.bearer)
+
+    def sitting(self, page: Page) -> Sitting:
+        return Sitting(page, self.answers[page.id], self.counted(page.quiz))
+
+    def sitter_of(self, page: Page) -> Sitter | None:
+        bearer = self._spares[page.id].bearer if page.id in self._spares else page.bearer
+        return self.sitters.of(bearer) if bearer else None
+
+    def theirs(self, sitter: Sitter, quiz: int) -> list[Page]:
+        """A spare page that they took goes before their own."""
+        return sorted(
+            (each for each in self._by_sitter[sitter] if each.quiz == quiz), key=lambda each: bool(each.bearer)
+        )
+
+    def sittings(self, sitter: Sitter, among: Container[int] | None = None) -> list[Sitting]:
+        """Of the last quiz that they sat, or the last among some. More than one is a doubt."""
+        pages = (each for each in self._by_sitter[sitter] if among is None or each.quiz in among)
+        sat = [self.sitting(each) for each in pages if self.answers[each.id]]
+        sat = [each for each in sat if not each.is_excused] or sat
+        return [each for each in sat if each.page.quiz == max(one.page.quiz for one in sat)]
+
+    def outcome(self, sitter: Sitter) -> Outcome:
+        sat, excused = self.sittings(sitter), Outcome(None, roster.EXCUSED, is_exempt=True)
+        if not sat:
+            return excused if sitter.is_exempt else ABSENT
+        if sat[0].is_excused:
+            return excused
+        if len(sat) > 1:
+            return Outcome(None, message("outcome.two-pages", pages=(each.page.label for each in sat)))
+        if sat[0].lacking:
+            return Outcome(None, message("outcome.quiz-lacking", questions=map(str, sat[0].lacking)))
+        remark = message("outcome.resit", number=sat[0].page.quiz) if sat[0].page.quiz else ""
+        return Outcome(sat[0].right * self.maximum / len(sat[0].counted), remark, is_earned=True)
+
+    def shown_to(self, sitter: Sitter) -> Sitting | None:
+        """What their feedback has of the quiz."""
+        sat = self.sittings(sitter, self.released)
+        return sat[0] if len(sat) == 1 and sat[0].has_mark else None
+
+    @functools.cached_property
+    def _by_sitter(self) -> dict[Sitter | None, list[Page]]:
+        found = defaultdict(list)
+        for page in self.pages.values():
+            found[self.sitter_of(page)].append(page)
+        return found
+
+
+@functools.lru_cache(maxsize=32)
+def _pages(data: bytes) -> list[Page]:
+    return files.decoded(Path("copies"), data, Pages).pages

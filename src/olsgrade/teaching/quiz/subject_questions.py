@@ -1,0 +1,87 @@
+"""Questions on the subject and on a mistake, from what the author wrote."""
+
+import contextlib
+import numbers
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from olsgrade.common.messages import Message, message, translated
+from olsgrade.grading.author_errors import UnusableError
+from olsgrade.grading.case import UnfairError, require
+from olsgrade.grading.catalogue import Method
+from olsgrade.grading.quiz_prompts import Ask, Prompt
+from olsgrade.grading.suites.suite import Suite
+from olsgrade.teaching.quiz.pages import LARGEST, LETTERS, Problem, datum, in_print
+
+TRIES = 2000
+OPTIONS = 4
+
+
+def on_the_subject(prompt: Prompt, rng: Generator) -> Problem:
+    return _first_fair(prompt, lambda: _of_ask(prompt, prompt.draw(rng), rng))
+
+
+def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> Problem:
+    """The options are chosen before the one that fits, so nothing about them gives that away."""
+    if prompt.exercise not in suites:
+        raise UnusableError(f"{prompt.name} is about {prompt.exercise}, which is no exercise here.")
+    exercise = suites[prompt.exercise].exercise
+    known = {each.name: each for each in exercise.mistakes}
+    if len(set(prompt.mistakes)) < OPTIONS or not known.keys() >= set(prompt.mistakes):
+        raise UnusableError(f"{prompt.name} must name {OPTIONS} or more of these mistakes: {', '.join(known)}.")
+    chosen = [known[name] for name in rng.choice(sorted(set(prompt.mistakes)), OPTIONS, replace=False)]
+    fitting, right = int(rng.integers(OPTIONS)), exercise.sound_methods[0]
+
+    def draw() -> Problem:
+        arguments = prompt.draw(rng)
+        results = [_result(each, arguments) for each in (*chosen, right)]
+        require(len(set(map(in_print, results))) == len(results))
+        call = f"{prompt.exercise}({', '.join(right.parameters)})"
+        return Problem(
+            "mistake",
+            prompt.exercise,
+            str(message("quiz.which-mistake", task=prompt.text, call=call)),
+            LETTERS[fitting],
+            [*map(datum, right.parameters, arguments), datum(str(Message("quiz.result")), results[fitting])],
+            [each.mistake.title for each in chosen],
+        )
+
+    return _first_fair(prompt, draw)
+
+
+def _first_fair(prompt: Prompt, draw: Callable[[], Problem]) -> Problem:
+    for _ in range(TRIES):
+        with contextlib.suppress(UnfairError):
+            return draw()
+    raise UnusableError(f"{prompt.name} drew no numbers that make a fair question, in {TRIES} tries.")
+
+
+def _of_ask(prompt: Prompt, ask: object, rng: Generator) -> Problem:
+    if not isinstance(ask, Ask):
+        raise UnusableError(f"{prompt.name} must return Ask(answer, ...).")
+    data = [datum(name, value) for name, value in ask.shown.items()]
+    options, answer = list(map(in_print, ask.options)), in_print(ask.answer)
+    if not options:
+        require(isinstance(ask.answer, numbers.Real) and answer.removeprefix("-").isdecimal())
+        require(abs(int(answer)) <= LARGEST)
+        return Problem("subject", prompt.name, translated(prompt.text), answer, data)
+    if answer not in options or not 1 < len(options) <= len(LETTERS):
+        raise UnusableError(f"{prompt.name} must give 2 to {len(LETTERS)} options, with its answer among them.")
+    require(len(set(options)) == len(options))
+    rng.shuffle(options)
+    return Problem("subject", prompt.name, translated(prompt.text), LETTERS[options.index(answer)], data, options)
+
+
+def _result(method: Method, arguments: tuple[Any, ...]) -> object:
+    """Only one in quarters, which a student can reach by hand and tell from the others."""
+    try:
+        with np.errstate(all="ignore"):
+            result = method.function(*(np.copy(each) if isinstance(each, np.ndarray) else each for each in arguments))
+    except (ArithmeticError, ValueError):
+        raise UnfairError from None
+    parts = [np.asarray(each, float) for each in (result if isinstance(result, tuple) else [result])]
+    require(all(np.allclose(4 * each, np.round(4 * each), 0, 1e-9) and np.all(abs(each) <= LARGEST) for each in parts))
+    return tuple(parts) if isinstance(result, tuple) else parts[0]

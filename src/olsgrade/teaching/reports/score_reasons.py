@@ -1,0 +1,74 @@
+"""Why a question got its points, in words for the student."""
+
+from typing import NamedTuple
+
+from olsgrade.common.messages import Message, message, shown
+from olsgrade.grading.feedback.plain_text import of_share
+from olsgrade.grading.findings import ExerciseResult
+from olsgrade.results.marks.export_history import Scale
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.marks.scores import Score
+from olsgrade.teaching.reports.grades_csv import number
+
+RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5")]  # of partial credit
+
+
+class RubricLine(NamedTuple):
+    verdict: Message
+    is_gain: bool
+    points: Message
+    text: str  # Markdown
+
+
+def of_exercise(result: ExerciseResult, score: Score | None) -> list[Message]:
+    """`result` has the instructor's share applied."""
+    is_replaced = score is not None and score.mark is not None and score.mark.points is not None
+    return [*([] if is_replaced else of_share(result)), *of_override(score)]
+
+
+def of_override(score: Score | None) -> list[Message]:
+    if score is None or score.mark is None:
+        return []
+    if score.is_stale:
+        return [Message("grounds.earlier-version")]
+    mark, said = score.mark, []
+    if mark.points is not None and score.automatic is not None:
+        said.append(message("grounds.replaced", points=number(mark.points), automatic=number(score.automatic)))
+    if mark.extra:
+        said.append(message("grounds.extra", points=points(mark.extra)))
+    return said
+
+
+def in_the_lms(final: Final, scale: Scale | None) -> list[Message]:
+    """What the mark became there, if that is another number."""
+    if scale is None or final.points is None or scale.out_of == final.max_score:
+        return []
+    grade = scale.grade(final.points, final.max_score)
+    return [message("grounds.in-the-lms", lms=scale.lms, grade=number(grade), most=number(scale.out_of))]
+
+
+def rubric_lines(scheme: Scheme, score: Score | None) -> list[RubricLine]:
+    """Empty unless this very answer was marked with the rubric. An item that earns nothing shows only if ticked."""
+    if score is None or score.mark is None or score.mark.ticks is None or score.is_stale:
+        return []
+    mark, lines, total = score.mark, [], score.mark.adjustment
+    for item in scheme.rubric(score.question):
+        is_ticked = item.item in score.mark.ticks
+        total += item.points if is_ticked else 0
+        if item.points > 0:
+            verdict = Message("rubric.earned") if is_ticked else Message("rubric.missed")
+            lines.append(RubricLine(verdict, is_ticked, points(item.points), shown(item.text)))
+        elif is_ticked:
+            lines.append(RubricLine(Message("rubric.applies"), False, points(item.points), shown(item.text)))
+    if mark.adjustment:
+        why = str(Message("rubric.by-the-marker"))
+        lines.append(RubricLine(Message("rubric.adjusted"), mark.adjustment > 0, points(mark.adjustment), why))
+    if number(total) != number(mark.points):
+        limit = str(message("rubric.limit", most=mark.out_of))
+        lines.append(RubricLine(Message("rubric.limited"), total < 0, points((mark.points or 0) - total), limit))
+    return lines
+
+
+def points(value: float) -> Message:
+    return message("points", count=round(value, 2) + 0.0)

@@ -1,0 +1,91 @@
+"""Works out the grade of each row of a sheet, and notes what the instructor should know."""
+
+import functools
+from collections import defaultdict
+
+from olsgrade.common.messages import Message, Words, message
+from olsgrade.results.decisions.on_exports import KeptSheet, Sent
+from olsgrade.results.lms import numerals
+from olsgrade.results.lms.numerals import Numeral
+from olsgrade.results.lms.sheet import Filled, GradeColumn, GradeSheet, Row
+from olsgrade.results.marks import outgoing_marks
+from olsgrade.results.marks.export_history import Scale
+from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.people.roster import Seat
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports import lms_feedback
+
+
+class Filling:
+    def __init__(
+        self, folder: Folder, sheet: GradeSheet, grades: GradeColumn, out_of: Numeral, rows: list[Row], file: KeptSheet
+    ) -> None:
+        self.folder, self.sheet, self.grades, self.out_of, self.rows = folder, sheet, grades, out_of, rows
+        self.file = file
+        self.scale = Scale(sheet.lms, out_of.value, sheet.caps)
+        self.filled: list[Filled] = []
+        self.sent: dict[str, Sent | None] = {}  # as a `Delivery` has it
+        self.marked: list[tuple[Row, Seat, Final]] = []  # those who get feedback
+        self.placed: set[str] = set()  # the work that has a row
+        self._finals = {final.student.id: final for final in folder.finals}
+        self._our_maximum = sum(folder.lesson.points.values())
+        self._remarks: dict[str, list[Words]] = defaultdict(list)  # by the key of their heading
+        self._zeros: list[str] = []
+        self._changed: list[str] = []
+        for row in rows:
+            self._add(row)
+
+    def report(self) -> list[Message]:
+        said = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=self.grades.title)]
+        if self.out_of.value != self._our_maximum:
+            said.append(message("export.scaled", ours=self._our_maximum, theirs=self.out_of.value))
+        return said + [message(key, items=lines) for key, lines in self._remarks.items()]
+
+    def cautions(self) -> list[Message]:
+        return self.sheet.cautions(self._zeros, self._changed)
+
+    def _add(self, row: Row) -> None:
+        seat = self.folder.roll.seating.seat_of(row.member)
+        outcome, label = outgoing_marks.of_seat(seat, self._finals), seat.member.label
+        self.placed.update(seat.candidates)
+        if self.sheet.is_locked(row.cells):
+            self._remarks["export.locked"].append(label)
+        elif outcome.points is None:
+            self._leave_out(row, seat, outcome.reason)
+        else:
+            feedback = functools.partial(lms_feedback.in_brief, self.folder, outcome.final)
+            self.filled.append(Filled(row, self._grade(row, outcome.points), feedback))
+            if outcome.final:
+                self.marked.append((row, seat, outcome.final))
+            else:
+                self._remarks["export.zero"].append(label)
+
+    def _leave_out(self, row: Row, seat: Seat, reason: Words) -> None:
+        """A grade of ours that may still be in the LMS stays listed as out of date."""
+        if reason == outgoing_marks.NOTHING:
+            self._remarks["export.absent"].append(seat.member.label)
+        else:
+            self._remarks["export.held"].append(message("list.because", who=seat.member.label, reason=reason))
+        exported, member = self.folder.exported, row.member.id
+        earlier = exported.sent(member)
+        if earlier is None or (self._in_the_sheet(row) != earlier.grade and exported.is_shown_by(self.file, member)):
+            self.sent[row.member.id] = None
+
+    def _grade(self, row: Row, points: float) -> str:
+        member, value = row.member, self.scale.grade(points, self._our_maximum)
+        grade, before = numerals.written(value, self.out_of.decimal_mark), self._in_the_sheet(row)
+        earlier = self.folder.exported.sent(member.id)
+        self.sent[member.id] = Sent(round(points, 2), value)
+        if self.sheet.caps and points > self._our_maximum:
+            self._remarks["export.capped"].append(member.id)
+        if before not in (None, value):
+            self._remarks["export.replaced"].append(f"{member.id}: {row.cells[self.grades.place].strip()} -> {grade}")
+        if value == 0 and before != 0:
+            self._zeros.append(member.label)
+        elif before not in (None, value) or (earlier and earlier.grade != value):
+            self._changed.append(member.label)
+        return grade
+
+    def _in_the_sheet(self, row: Row) -> float | None:
+        found = numerals.read(row.cells[self.grades.place].strip(), self.out_of.decimal_mark)
+        return found.value if found else None

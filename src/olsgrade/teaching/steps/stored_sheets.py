@@ -1,0 +1,52 @@
+"""Keeps the LMS's sheets for `export` to use again, and compares a fresh one with what was sent."""
+
+import datetime
+from pathlib import Path
+
+from olsgrade.common.messages import Message, listing, message
+from olsgrade.results.decisions.base import now
+from olsgrade.results.decisions.on_exports import KeptSheet
+from olsgrade.results.lms import numerals
+from olsgrade.results.lms.sheet import GradeColumn, GradeSheet, Row
+from olsgrade.results.storage import folder as folders
+from olsgrade.results.storage.folder import Folder
+from olsgrade.teaching.reports.grades_csv import number
+
+
+def keep(folder: Folder, path: Path, column: str | None, maximum: float | None) -> KeptSheet:
+    """What the instructor said of the sheet before it still holds, if it has the same content."""
+    copy = folders.keep(folder.parts, path.name, path.read_bytes())
+    saved = min(datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC), now())
+    last = next(iter(kept(folder)), None)
+    if last and last.copy == copy:
+        column, maximum = column or last.column, maximum or last.maximum
+        if (last.via, last.saved, last.column, last.maximum) == (path.name, saved, column, maximum):
+            return last
+    new = KeptSheet(copy=copy, saved=saved, column=column, maximum=maximum, via=path.name)
+    folder.decide([new])
+    return new
+
+
+def kept(folder: Folder) -> list[KeptSheet]:
+    """The last one first."""
+    return [each for each in reversed(folder.decisions) if isinstance(each, KeptSheet)]
+
+
+def path_of(folder: Folder, sheet: KeptSheet) -> Path:
+    folder.read_copy(sheet.copy)  # which refuses a damaged one
+    return folder.parts / "copies" / sheet.copy
+
+
+def compare(folder: Folder, file: KeptSheet, sheet: GradeSheet, grades: GradeColumn, rows: list[Row]) -> list[Message]:
+    arrived, lost = 0, []
+    for cells, member in rows:
+        sent = folder.exported.sent(member.id)
+        if sent is None or not folder.exported.is_shown_by(file, member.id):
+            continue
+        cell = cells[grades.place].strip()
+        there = numerals.read(cell, sheet.usual_mark())
+        if there and abs(there.value - sent.grade) < 0.006:
+            arrived += 1
+        else:
+            lost.append(message("export.sent", who=member.label, sent=number(sent.grade), there=cell or "nothing"))
+    return [*([message("export.arrived", count=arrived)] if arrived else []), *listing("export.not-arrived", lost)]
