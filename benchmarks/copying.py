@@ -23,7 +23,7 @@ from olsgrade.grading.suites import suite
 from olsgrade.results.storage import model_answers
 from olsgrade.teaching.similarity import leaks, pairs
 from olsgrade.teaching.similarity.phrases import AS_CODE
-from olsgrade.teaching.similarity.work import Texts
+from olsgrade.teaching.similarity.work import SubmissionTexts
 
 CLASSES = {20: 10, 300: 3, 3000: 1}  # how many of each size
 DEMO_COPY = "cuts a coat"
@@ -129,7 +129,10 @@ class Class:
         return "prose, as it was" if every > 100 else f"prose, every {every}th word changed"
 
     def works(self):
-        return [Texts(str(number), texts, frozenset(self.wrong[number])) for number, texts in enumerate(self.texts)]
+        return [
+            SubmissionTexts(str(number), texts, frozenset(self.wrong[number]))
+            for number, texts in enumerate(self.texts)
+        ]
 
 
 def measure(folders):

@@ -17,7 +17,7 @@ import labelled
 
 from olsgrade.common.messages import key_of, sentences
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.tasks import WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
@@ -25,7 +25,7 @@ from olsgrade.sandbox.confinement import isolation
 
 def results(folder):
     for assignment in Course.find(Path.cwd()).assignments:
-        with contextlib.closing(Worker(Job(assignment, isolation.for_students()))) as worker:
+        with contextlib.closing(Worker(WorkerSetup(assignment, isolation.for_students()))) as worker:
             worker.draw_cases("0")
             for answer in labelled.read(folder, assignment.name):
                 findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])

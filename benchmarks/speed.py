@@ -26,7 +26,7 @@ import psutil
 from olsgrade.authoring import samples
 from olsgrade.authoring.handout import solution_file, student_version
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.tasks import WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.suites import suite
@@ -51,7 +51,7 @@ def timed(*command, cwd, watch=False):
 def wrong_answers(assignment):
     """Those that the catalogue names, and those that it does not."""
     named, unnamed = [], []
-    with contextlib.closing(Worker(Job(assignment, isolation.for_students()))) as worker:
+    with contextlib.closing(Worker(WorkerSetup(assignment, isolation.for_students()))) as worker:
         worker.draw_cases("0")
         for answer in (each for folder in labelled.FOLDERS for each in labelled.read(folder, assignment.name)):
             findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])

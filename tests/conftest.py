@@ -18,8 +18,8 @@ from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.notebook_choice import File
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.results.autograde import pool
@@ -54,7 +54,7 @@ def worker_for():
 
         @functools.cache
         def start(assignment):
-            started = stack.enter_context(contextlib.closing(Worker(Job(assignment, isolation.for_our_own()))))
+            started = stack.enter_context(contextlib.closing(Worker(WorkerSetup(assignment, isolation.for_our_own()))))
             started.draw_cases("0")
             return started
 
@@ -83,7 +83,7 @@ def alone(worker_for):
 @pytest.fixture
 def grade(worker):
     """The findings on a notebook's bytes."""
-    return lambda data: worker.grade(Task([File("s1.ipynb", data)]))
+    return lambda data: worker.grade(GradingTask([SubmittedFile("s1.ipynb", data)]))
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from olsgrade.apps.web.screens.people import SETTLES
 from olsgrade.common.messages import catalogue
 from olsgrade.grading.course import Course
 from olsgrade.teaching.steps import uploads
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = confined
 RESULTS = "results/closed-form"
@@ -239,7 +239,7 @@ def test_a_bad_upload_gets_its_cause_and_a_stale_form_undoes_nothing(page):
 
 
 def test_an_upload_outlasts_the_command_that_took_it(here):
-    uploads.keep(Desk(Course.find(here), Path(RESULTS)), lambda place: save(place / "s1.ipynb", work()), None)
+    uploads.keep(ResultsSession(Course.find(here), Path(RESULTS)), lambda place: save(place / "s1.ipynb", work()), None)
     assert "Go on grading" in olsgrade("status")
     olsgrade("grade", "closed-form")
     assert finals(RESULTS)["s1"].points == 3

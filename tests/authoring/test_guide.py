@@ -14,8 +14,8 @@ from editing import BLOCK, answered, edit, edit_cells, follow
 from helpers import ROOT, SCRIPTS, confined, index, keys, olsgrade, result, rows, save
 
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.notebook_choice import File
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
@@ -49,11 +49,11 @@ def logistic(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def grade(logistic):
-    with contextlib.closing(Worker(Job(logistic, isolation.for_our_own()))) as worker:
+    with contextlib.closing(Worker(WorkerSetup(logistic, isolation.for_our_own()))) as worker:
         worker.draw_cases("0")
 
         def findings(*beside, **answers):
-            return worker.grade(Task([File("s1.ipynb", answered(logistic, **answers)), *beside]))
+            return worker.grade(GradingTask([SubmittedFile("s1.ipynb", answered(logistic, **answers)), *beside]))
 
         yield findings
 
@@ -217,7 +217,7 @@ def test_a_students_copy_of_the_data_is_ignored(logistic, tmp_path, monkeypatch)
 def test_our_module_goes_before_a_students_copy(grade, logistic, monkeypatch):
     monkeypatch.setitem(logistic.data, "given.py", b"ONE = 1")
     answer = "from given import ONE\n\ndef sigmoid(z):\n    return ONE / (1 + np.exp(-z))"
-    assert not losses(grade(File("given.py", b"ONE = 2"), sigmoid=answer))
+    assert not losses(grade(SubmittedFile("given.py", b"ONE = 2"), sigmoid=answer))
 
 
 def test_a_live_search_finds_what_the_saved_cases_miss(logistic, tmp_path):

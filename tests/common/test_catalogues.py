@@ -25,8 +25,8 @@ def calls():
     """Each key that is given outright, with the names of the fields that come with it."""
     for node in (node for tree in TREES for node in ast.walk(tree) if isinstance(node, ast.Call)):
         function = ast.unparse(node.func)
-        if function in ("Message", "message", "listing", "Doubt.of") and isinstance(node.args[0], ast.Constant):
-            given = {each.arg for each in node.keywords} | ({"subject"} if function == "Doubt.of" else set())
+        if function in ("Message", "message", "listing", "Flag.with_key") and isinstance(node.args[0], ast.Constant):
+            given = {each.arg for each in node.keywords} | ({"subject"} if function == "Flag.with_key" else set())
             yield node.args[0].value, given
 
 

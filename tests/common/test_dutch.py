@@ -87,7 +87,7 @@ def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
 def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
     english, dutch = assignment.lesson, assignment.lesson_in("nl")
     assert dutch is not english and [each.tag for each in dutch.cells] == [each.tag for each in english.cells]
-    read = (segments.of_code if each.kind == "code" else segments.of_markdown for each in dutch.cells)
+    read = (segments.in_code if each.kind == "code" else segments.in_markdown for each in dutch.cells)
     texts = [each.text for cell, find in zip(dutch.cells, read, strict=True) for each in find(cell.source)]
     prose = (
         segments.FIELD.sub("", segments.CODE.sub("", each))

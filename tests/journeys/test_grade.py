@@ -22,7 +22,7 @@ from helpers import (
 )
 
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 
 pytestmark = confined
 
@@ -96,13 +96,13 @@ def test_only_what_changed_is_graded(graded):
 
 def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course):
     mark_by_hand(graded / "out", "102", sse=1)
-    before = Folder(graded / "out").case_set()
+    before = ResultsFolder(graded / "out").case_set()
     path = course.root / "autograder/closed-form/catalogue/inverse_2x2.py"
     path.write_text(path.read_text("utf-8").replace('"inv", ', '"inv", "array", '), "utf-8")
     said = olsgrade("grade", "closed-form", "--out", graded / "out")
     assert ("moved.regraded", "102", [("moved.points", "inverse_2x2", "3", "0")]) in said.listed("grade.moved")
     assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
-    cases = (Folder(graded / "out").case_set(), before)
+    cases = (ResultsFolder(graded / "out").case_set(), before)
     assert len({tuple(case.args["X"] for case in each.exercises["gram"].cases) for each in cases}) == 1
 
 
@@ -110,7 +110,7 @@ def test_the_seed_is_secret_and_kept_out_of_git(course):
     save(course.root / "class/s1.ipynb", notebook())
     subprocess.run(["git", "init", "-q"], check=True)
     olsgrade("grade", "closed-form", "class", "--out", "anywhere")
-    assert len(Folder(course.root / "anywhere").case_set().seed) == 32
+    assert len(ResultsFolder(course.root / "anywhere").case_set().seed) == 32
     status = subprocess.run(["git", "status", "-uall", "--porcelain"], capture_output=True, text=True).stdout
     assert "anywhere" not in status
     assert "s1.ipynb" not in status

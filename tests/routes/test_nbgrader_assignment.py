@@ -13,8 +13,8 @@ from helpers import ROOT, columns, confined, keys, olsgrade, rows, save, snapsho
 from nbgrader.api import Gradebook
 
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.notebook_choice import File
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
@@ -72,7 +72,7 @@ def small(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def grade(small):
-    with contextlib.closing(Worker(Job(small, isolation.for_our_own()))) as worker:
+    with contextlib.closing(Worker(WorkerSetup(small, isolation.for_our_own()))) as worker:
         worker.draw_cases("0")
 
         def findings(answer=RIGHT, change=lambda cells: None, names=("b.ipynb", "a.ipynb")):
@@ -80,7 +80,7 @@ def grade(small):
             one[1]["source"], two[1]["source"] = answer, SMALL["two.ipynb"][1]["source"]
             change(one)
             return worker.grade(
-                Task([File(name, encoded(each)) for name, each in zip(names, (one, two), strict=False)])
+                GradingTask([SubmittedFile(name, encoded(each)) for name, each in zip(names, (one, two), strict=False)])
             )
 
         yield findings

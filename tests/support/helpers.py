@@ -14,7 +14,7 @@ import pytest
 from olsgrade import cli
 from olsgrade.apps.commands import terminal
 from olsgrade.authoring import samples
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, key_of
 from olsgrade.grading.course import Course
 from olsgrade.grading.notebook import cells
@@ -117,7 +117,7 @@ def parts(*things):
     """Every key and every field in these messages or doubts, however deep."""
     found = []
     for each in things:
-        if isinstance(each, Doubt):
+        if isinstance(each, Flag):
             found += parts(each.message)
         elif isinstance(each, Message):
             found += [each.key, *parts(*each.fields.values())]

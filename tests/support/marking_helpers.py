@@ -13,11 +13,11 @@ import msgspec
 from helpers import SCRIPTS, WRITTEN, olsgrade, save, short
 
 from olsgrade.grading.course import Course
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import page_marks
-from olsgrade.teaching.marking.board import Painter
+from olsgrade.teaching.marking.board import BoardBuilder
 from olsgrade.teaching.marking.changes import AnyChange
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 ASKED = WRITTEN[0]
 CLOCK = itertools.count(1)
@@ -32,7 +32,7 @@ def hand_in(**texts):
 
 def on_page(name=ASKED, out="out"):
     """The question as the page is sent it, with its answers by student."""
-    sent = msgspec.json.decode(msgspec.json.encode(Painter(Folder(Path(out))).board()))
+    sent = msgspec.json.decode(msgspec.json.encode(BoardBuilder(ResultsFolder(Path(out))).board()))
     question = next(each for each in sent["questions"] if each["name"] == name)
     answers = {sent["students"][each["target"]["submission"]].split()[0]: each for each in question["answers"]}
     return question | {"answers": answers, "flagged": sent["flagged"]}
@@ -68,7 +68,7 @@ def undoing(earlier):
 
 
 def make(*changes, out="out", publish=True):
-    desk = Desk(Course.find(Path.cwd()), Path(out))
+    desk = ResultsSession(Course.find(Path.cwd()), Path(out))
     with desk.changing() as folder:
         for each in changes:
             folder.decide(page_marks.decisions_for(folder, msgspec.convert(each, AnyChange)))
@@ -77,7 +77,12 @@ def make(*changes, out="out", publish=True):
 
 
 def saved_file(name, *changes, file=None, out="out"):
-    content = {"folder": Folder(Path(out)).register.id, "packet": "p", "browser": name.encode().hex(), "name": name}
+    content = {
+        "folder": ResultsFolder(Path(out)).register.id,
+        "packet": "p",
+        "browser": name.encode().hex(),
+        "name": name,
+    }
     return save(file or f"{name}.json", json.dumps(content | {"changes": changes}).encode())
 
 

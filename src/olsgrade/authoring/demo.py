@@ -5,13 +5,13 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment
 from olsgrade.results.storage import opening
-from olsgrade.teaching.steps.grade import Grading, grade
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.grade import GradingOptions, grade
+from olsgrade.teaching.steps.session import ResultsSession
 
 DEMO_SIZE = 24
 
 
-def grade_sample_class(desk: Desk, assignment: Assignment, run: Grading) -> list[Message]:
+def grade_sample_class(desk: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
     from olsgrade.authoring import samples  # slow to import
 
     notebooks = desk.path / "sample-class"

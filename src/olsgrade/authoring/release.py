@@ -7,7 +7,7 @@ from pathlib import Path
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Words, message
 from olsgrade.grading.course import Course
-from olsgrade.teaching.steps.course_results import Office
+from olsgrade.teaching.steps.course_results import CourseResults
 
 
 def release(course: Course, names: list[str], archive: Path | None, language: str = ENGLISH) -> Iterator[Words]:
@@ -19,17 +19,17 @@ def release(course: Course, names: list[str], archive: Path | None, language: st
         translating.check_has(course, language, names)
     if not course.away:
         yield from generating.release(course, names)
-        yield from _editions(course, names, language)
+        yield from _translated_handouts(course, names, language)
         yield message("release.done", folder=str(course.root / "assignments"), names=names)
     if archive:
         chosen = list(map(course.assignment, names))
         packing.write_zip(course, chosen, archive, language, translating.guide(course, language, chosen))
         with contextlib.suppress(OSError):  # the zip is no worse for a folder that takes no note
-            Office(course).note_handed_out(names)
+            CourseResults(course).note_handed_out(names)
         yield message("release.packed", path=str(archive))
 
 
-def _editions(course: Course, names: list[str], wanted: str) -> Iterator[str]:
+def _translated_handouts(course: Course, names: list[str], wanted: str) -> Iterator[str]:
     """A translation that has fallen behind holds up only its own edition."""
     from olsgrade.authoring.translation import translating
 

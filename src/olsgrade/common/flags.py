@@ -6,24 +6,24 @@ import msgspec
 
 from olsgrade.common.messages import Field, Message, Words, message
 
-Matter = tuple[str, str]  # a doubt's key and subject, which is what a person settles
+FlagIdentity = tuple[str, str]  # a doubt's key and subject, which is what a person settles
 
 
-class Doubt(msgspec.Struct, frozen=True, omit_defaults=True):
+class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
     """The catalogue's entry gives the cause. Its `.more` is the instructor's next step, which students do not see."""
 
     about: Message
     subject: str = ""  # such as a question or a file; a doubt with another subject must be settled again
 
     @staticmethod
-    def of(key: str, /, subject: str = "", **fields: Field | Iterable[Words]) -> "Doubt":
-        return Doubt(message(key, **fields), subject)
+    def with_key(key: str, /, subject: str = "", **fields: Field | Iterable[Words]) -> "Flag":
+        return Flag(message(key, **fields), subject)
 
     @staticmethod
-    def of_our_fault(error: Exception, question: str = "") -> "Doubt":
+    def our_fault(error: Exception, question: str = "") -> "Flag":
         if question:
-            return Doubt.of("doubt.our-fault-on", question, error=repr(error))
-        return Doubt.of("doubt.our-fault", error=repr(error))
+            return Flag.with_key("doubt.our-fault-on", question, error=repr(error))
+        return Flag.with_key("doubt.our-fault", error=repr(error))
 
     def __str__(self) -> str:
         return str(self.message)
@@ -33,7 +33,7 @@ class Doubt(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.about.key
 
     @property
-    def matter(self) -> Matter:
+    def matter(self) -> FlagIdentity:
         return self.key, self.subject
 
     @property

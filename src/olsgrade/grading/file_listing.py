@@ -31,7 +31,7 @@ STUDENT_ZIP = Limit(5_000, 256 << 20)
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedFile:
     """A file, or with `opener` None a folder. `parts` is its path from the folder or zip that was named."""
 
     parts: tuple[str, ...]
@@ -75,35 +75,37 @@ def printable(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def of_file(path: Path, parts: tuple[str, ...]) -> Entry:
+def list_file(path: Path, parts: tuple[str, ...]) -> ListedFile:
     status = path.lstat()
     problem: Words = "" if stat.S_ISREG(status.st_mode) else Message("file.link")
-    return Entry(
+    return ListedFile(
         parts, lambda: path.open("rb"), status.st_size, problem, datetime.datetime.fromtimestamp(status.st_mtime)
     )
 
 
-def of_folder(root: Path, skip: Collection[Path]) -> Iterator[Entry]:
+def list_folder(root: Path, skip: Collection[Path]) -> Iterator[ListedFile]:
     pending: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
     while pending:
         folder, above = pending.pop()
         try:
             paths = sorted(folder.iterdir())
         except OSError as error:
-            yield Entry((*above, "*.ipynb"), io.BytesIO, problem=message("file.unreadable", error=str(error.strerror)))
+            yield ListedFile(
+                (*above, "*.ipynb"), io.BytesIO, problem=message("file.unreadable", error=str(error.strerror))
+            )
             continue
         for path in paths:
             parts = (*above, printable(path.name))
             if is_clutter(path.name) or path in skip:
                 continue
             if path.is_dir() and not path.is_symlink():
-                yield Entry(parts)
+                yield ListedFile(parts)
                 pending.append((path, parts))
             else:
-                yield of_file(path, parts)
+                yield list_file(path, parts)
 
 
-def of_zip(file: Any, limit: Limit) -> list[Entry]:
+def list_zip(file: Any, limit: Limit) -> list[ListedFile]:
     """`file` is a raw binary stream, which must stay open while entries are read."""
     too_many = UnreadableError(message("file.many-entries", limit=limit.entries))
     try:
@@ -120,7 +122,7 @@ def of_zip(file: Any, limit: Limit) -> list[Entry]:
         parts = tuple(part for part in _name(member).replace("\\", "/").split("/") if part.strip("."))
         if parts and not any(map(is_clutter, parts)):
             opener = None if member.is_dir() else partial(archive.open, member)
-            found.append(Entry(parts, opener, member.file_size, _zip_problem(member), _changed(member)))
+            found.append(ListedFile(parts, opener, member.file_size, _zip_problem(member), _changed(member)))
     archive.fp.limit = MAX_FILE  # type: ignore[union-attr]
     return found
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import ENGLISH, Message, Words, brief, message
 from olsgrade.grading.notebook.questions import EXERCISE, WRITTEN, Question
 
@@ -31,7 +31,7 @@ class Mistake(msgspec.Struct, frozen=True):
     parts: tuple[Words, ...]
 
     @staticmethod
-    def of(part: Message) -> "Mistake":
+    def from_message(part: Message) -> "Mistake":
         details = (value for value in part.fields.values() if isinstance(value, str))
         return Mistake(":".join([part.key, *details]), (part,))
 
@@ -75,7 +75,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
     text: str = ""  # the answer
     mistake: Mistake | None = None
     explanation: list[Words] = []
-    doubt: Doubt | None = None
+    doubt: Flag | None = None
     is_unexplained: bool = False  # it is wrong, and no ground for a share was found
 
     @property
@@ -144,12 +144,12 @@ RESULTS: dict[str, type[AnyResult]] = {EXERCISE.name: ExerciseResult, WRITTEN.na
 class Findings(msgspec.Struct, frozen=True):
     results: list[AnyResult]  # in the order of the lesson's questions
     notes: list[Words] = []
-    doubts: list[Doubt] = []  # about the submission as a whole
+    doubts: list[Flag] = []  # about the submission as a whole
     file: str = ""  # the name of the notebook that was graded; empty if none was
     language: str = ENGLISH  # of that notebook
 
     @staticmethod
-    def of_nothing(questions: Iterable[Question], doubts: list[Doubt]) -> "Findings":
+    def ungraded(questions: Iterable[Question], doubts: list[Flag]) -> "Findings":
         results = [RESULTS[each.kind.name](each.name, each.points, "not graded", None) for each in questions]
         return Findings(results, doubts=doubts)
 
@@ -163,7 +163,7 @@ class Findings(msgspec.Struct, frozen=True):
         return [each for each in self.results if isinstance(each, ExerciseResult)]
 
     @property
-    def all_doubts(self) -> list[Doubt]:
+    def all_doubts(self) -> list[Flag]:
         return [*self.doubts, *(each.doubt for each in self.results if each.doubt)]
 
 

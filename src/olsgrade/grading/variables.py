@@ -48,7 +48,7 @@ class Variable(Exercise, Expected):
     def mistake_in(self, value: wire.Value) -> Mistake:
         known = self.read(value)
         if not self.wrong.get(known):
-            return Mistake.of(Message("value.wrong"))
+            return Mistake.from_message(Message("value.wrong"))
         return Mistake.catalogued(f"value:{known}", self.wrong[known])
 
     def test(self, name: str) -> Callable[..., None]:

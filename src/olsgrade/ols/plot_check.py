@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from olsgrade.common.notebook_rules.figure import describe
-from olsgrade.grading.selfcheck.calling import Answer, Tryout
+from olsgrade.grading.selfcheck.calling import Answer, ExampleCall
 from olsgrade.grading.selfcheck.failure import CAUSE
 from olsgrade.grading.selfcheck.state import NOTEBOOK
 from olsgrade.ols.fit_plot import PlotJudge
@@ -15,7 +15,7 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
     judge = PlotJudge(*(np.array(each, dtype=float) for each in (x, y, b, b_true)))
     figures: list[object] = []
     for _ in range(2):
-        tryout = Tryout(function, [x, y, b, b_true], may_raise=True)
+        tryout = ExampleCall(function, [x, y, b, b_true], may_raise=True)
         ax = tryout.result
         if tryout.raised:
             raise tryout.crash(tryout.raised)

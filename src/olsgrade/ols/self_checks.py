@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from olsgrade.common.notebook_rules.comparing import numbers_in
-from olsgrade.grading.selfcheck.calling import Answer, Tryout, shown
+from olsgrade.grading.selfcheck.calling import Answer, ExampleCall, shown
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
 from olsgrade.grading.selfcheck.hints import error_rows, is_deliberate
 from olsgrade.grading.selfcheck.judging import require_numbers
@@ -18,13 +18,13 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK
 def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:
     """The result must be inf, or a number from 1e14 up."""
     require_numbers(
-        Tryout(function, [matrix], hint), (), lambda got: got.real >= 1e14, NOTEBOOK.say("expected.infinite")
+        ExampleCall(function, [matrix], hint), (), lambda got: got.real >= 1e14, NOTEBOOK.say("expected.infinite")
     )
 
 
 def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
     """The result must have length 1, and the matrix must send it to zero."""
-    tryout, X = Tryout(function, [matrix], hint), np.asarray(matrix)
+    tryout, X = ExampleCall(function, [matrix], hint), np.asarray(matrix)
 
     def is_null(v: NDArray[Any]) -> bool:
         return bool(abs(X @ v).max() < 1e-9 * abs(X).max() * np.linalg.norm(v))
@@ -45,7 +45,7 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
 
 def selfcheck_refuses(function: Answer, *args: Any, hint: str) -> None:
     """The call must raise LinAlgError."""
-    tryout = Tryout(function, args, hint, may_raise=True)
+    tryout = ExampleCall(function, args, hint, may_raise=True)
     error, expected = tryout.raised, {"row.expected": NOTEBOOK.say("expected.refusal")}
     if isinstance(error, np.linalg.LinAlgError):
         return
@@ -70,4 +70,4 @@ def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]
     expected = functools.reduce(
         lambda one, other: NOTEBOOK.say("expected.or", one=one, other=other), map(str, in_order)
     )
-    require_numbers(Tryout(function, [matrix], hint), None, is_choice, expected)
+    require_numbers(ExampleCall(function, [matrix], hint), None, is_choice, expected)

@@ -14,26 +14,26 @@ from urllib.parse import quote
 
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.gradebook import sync
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
 
 
-def prepare(desk: Desk) -> list[Message]:
+def prepare(desk: ResultsSession) -> list[Message]:
     with desk.changing() as folder:
         return [*desk.publish(), *sync.write(folder, _books_for(folder))]
 
 
-def _books_for(folder: Folder) -> Path:
+def _books_for(folder: ResultsFolder) -> Path:
     """The course's own gradebook if nbgrader can open that, else one in the results folder."""
     books = sync.course_books(folder)
     usable = books and SPECIAL.isdisjoint(str(books)) and (books.parent / "nbgrader_config.py").exists()
     return books if books and usable else folder.path
 
 
-def serve(desk: Desk, port: int, browser: bool) -> None:
+def serve(desk: ResultsSession, port: int, browser: bool) -> None:
     """Runs until Ctrl-C, and collects the marks each second. Jupyter prints the address, with its token."""
     stop = threading.Event()  # a KeyboardInterrupt is lost if it is raised inside a finaliser
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -49,7 +49,7 @@ def serve(desk: Desk, port: int, browser: bool) -> None:
                 server.terminate()
 
 
-def _wait(server: "subprocess.Popen[bytes]", desk: Desk, stop: threading.Event) -> None:
+def _wait(server: "subprocess.Popen[bytes]", desk: ResultsSession, stop: threading.Event) -> None:
     while server.poll() is None and not stop.is_set():
         with contextlib.suppress(subprocess.TimeoutExpired):
             server.wait(1)
@@ -60,7 +60,7 @@ def _wait(server: "subprocess.Popen[bytes]", desk: Desk, stop: threading.Event) 
 
 
 @contextlib.contextmanager
-def _root(folder: Folder) -> Iterator[Path]:
+def _root(folder: ResultsFolder) -> Iterator[Path]:
     """The course, or else a folder with a plain name that links to the gradebook."""
     books = _books_for(folder)
     if books != folder.path:

@@ -17,12 +17,12 @@ from olsgrade.grading import file_listing
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.results.autograde import whole_class
 from olsgrade.results.intake import grouping
-from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage import opening, registering
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.gradebook import autograded
 from olsgrade.teaching.steps import grade
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 WAIT_FOR_LOCK = 120
 
@@ -58,18 +58,18 @@ class Grader(NotebookExporter):
             return given.read_text("utf-8"), resources
         submitted = Path(filename).parent.resolve()
         above = (submitted.parent.name, assignment.name)
-        found = [replace(entry, parts=(*above, *entry.parts)) for entry in file_listing.of_folder(submitted, ())]
+        found = [replace(entry, parts=(*above, *entry.parts)) for entry in file_listing.list_folder(submitted, ())]
         bundle = grouping.in_own_folder(assignment.name, submitted.parent, found)
-        desk = Desk(assignment.course, path)
+        desk = ResultsSession(assignment.course, path)
         with desk.changing(assignment, WAIT_FOR_LOCK) as folder:
             seed = whole_class.seed_for(folder)
-            (filed,) = registering.file(folder, [bundle])
+            (filed,) = registering.register_submissions(folder, [bundle])
             student = folder.roll.owner(filed)
             if not student.versions:
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.released.read_text("utf-8"), resources
             grade.grade_students(
-                desk, assignment, [student], seed, grade.Grading(isolation.for_students()), (submitted,)
+                desk, assignment, [student], seed, grade.GradingOptions(isolation.for_students()), (submitted,)
             )
             said, mark = desk.publish(), folder.final(folder.roll.owner(filed))
         for line in [*said, *(f"{student.id} needs attention: {doubt}" for doubt in mark.doubts)]:
@@ -82,7 +82,7 @@ class Feedback(HTMLExporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)  # type: ignore[no-untyped-call]
-        self._finals: dict[str, dict[str, Final]] = {}
+        self._finals: dict[str, dict[str, FinalMark]] = {}
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
         name, key = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
@@ -120,7 +120,7 @@ COLUMNS = [
 ]
 
 
-def _row(assignment: Any, student: Any, mark: Final | None) -> dict[str, object]:
+def _row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[str, object]:
     person = {"student_id": student.id, "last_name": student.last_name, "first_name": student.first_name}
     row: dict[str, object] = {
         column: as_text(text or "") for column, text in (person | {"email": student.email}).items()
@@ -134,11 +134,11 @@ def _row(assignment: Any, student: Any, mark: Final | None) -> dict[str, object]
     return row
 
 
-def _finals(assignment: Assignment) -> dict[str, Final]:
+def _finals(assignment: Assignment) -> dict[str, FinalMark]:
     """By the id that nbgrader knows, after bringing its gradebook up to date."""
     if not opening.holds_results(assignment.results):
         return {}
-    desk = Desk(assignment.course, assignment.results)
+    desk = ResultsSession(assignment.course, assignment.results)
     with desk.changing(wait=WAIT_FOR_LOCK) as folder:
         desk.publish()
         return {mark.student.key: mark for mark in folder.finals}

@@ -16,7 +16,7 @@ from olsgrade.grading.author_errors import blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.course import Assignment, Course
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
@@ -45,10 +45,10 @@ class Graded:
         if not path.is_file():
             raise UserError(f"{path} does not exist.")
         kind = isolation.for_our_own() if self._is_solution else isolation.for_students(options.unconfined)
-        self._worker = cleanup.enter_context(contextlib.closing(Worker(Job(assignment, kind))))
+        self._worker = cleanup.enter_context(contextlib.closing(Worker(WorkerSetup(assignment, kind))))
         with _patient_settings(options.live_cases):
             self._worker.draw_cases(options.case_seed)
-        self._task = Task(notebook_files.read([file_listing.of_file(path, (path.name,))]))
+        self._task = GradingTask(notebook_files.read([file_listing.list_file(path, (path.name,))]))
         self._findings = self._worker.grade(self._task)
 
     def objection(self, exercise: str, check: str) -> str:

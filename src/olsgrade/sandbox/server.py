@@ -55,7 +55,7 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
     from olsgrade.sandbox.confinement import confine  # Matplotlib reads the environment when it is imported
 
     channel = wire.Channel(control, wire.TO_CHILD)
-    session = serving.Guest(channel, wire.Begin())
+    session = serving.ExerciseNamespace(channel, wire.Begin())
     for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
         session.answer(request)
     session.close()

@@ -8,7 +8,7 @@ import pytest
 from helpers import ROOT, olsgrade, parts
 
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.tasks import WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
@@ -58,7 +58,7 @@ def graded(tmp_path_factory):
         next(each for each in content["cells"] if each["id"] == "mend")["source"] = TO_MEND
         assignment.solution.write_text(json.dumps(content))
         olsgrade("release", "lists")
-    with contextlib.closing(Worker(Job(Course(root).assignment("lists"), isolation.for_our_own()))) as worker:
+    with contextlib.closing(Worker(WorkerSetup(Course(root).assignment("lists"), isolation.for_our_own()))) as worker:
         worker.draw_cases("0")
 
         def grade(name, body):

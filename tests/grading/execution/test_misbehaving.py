@@ -5,9 +5,9 @@ import psutil
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, parts, result, scores
 
-from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.tasks import WorkerSetup
 from olsgrade.grading.engine.worker import Worker
-from olsgrade.grading.execution.remote_function import Remote
+from olsgrade.grading.execution.remote_function import RemoteFunction
 from olsgrade.grading.feedback import examples
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.suites import suite_run
@@ -72,9 +72,9 @@ def test_a_huge_result_is_merely_wrong(grade, value):
 
 
 def test_a_hang_is_not_tried_on_every_case(grade, monkeypatch):
-    calls, call = [], Remote.__call__
+    calls, call = [], RemoteFunction.__call__
     monkeypatch.setattr(
-        Remote,
+        RemoteFunction,
         "__call__",
         lambda self, request: (calls.append(getattr(request, "function", "")), call(self, request))[1],
     )
@@ -139,7 +139,7 @@ def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
         sse="def sse(X, y, b):\n    while len(X) == 60: pass",
         design_matrix="def design_matrix(x):\n    import os\n    len(x) == 60 and os._exit(1)",
     )
-    with contextlib.closing(Worker(Job(CLOSED_FORM, Isolation.NONE))) as worker:
+    with contextlib.closing(Worker(WorkerSetup(CLOSED_FORM, Isolation.NONE))) as worker:
         worker.draw_cases("0")
         assert floors(worker.engine.grade(cells.read(data))) == FULL | {"sse": 0, "design_matrix": 0}
     assert set(psutil.Process().children(recursive=True)) <= before

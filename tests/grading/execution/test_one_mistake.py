@@ -5,7 +5,7 @@ import contextlib
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, parts, result, scores
 
-from olsgrade.grading.engine.tasks import Job
+from olsgrade.grading.engine.tasks import WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
@@ -60,7 +60,7 @@ def test_an_own_exception_is_not_numpys_by_its_name():
         "        raise LinAlgError\n    return np.linalg.lstsq(X, y)[0]"
     )
     with contextlib.closing(
-        Worker(Job(CLOSED_FORM.course.assignment("singularity"), isolation.for_our_own()))
+        Worker(WorkerSetup(CLOSED_FORM.course.assignment("singularity"), isolation.for_our_own()))
     ) as worker:
         worker.draw_cases("0")
         graded = (

@@ -6,8 +6,8 @@ import older_answers
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, cell, index, notebook, parts, result, scores
 
-from olsgrade.grading.engine.notebook_choice import File
-from olsgrade.grading.engine.tasks import Task
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
+from olsgrade.grading.engine.tasks import GradingTask
 from olsgrade.results.lms import registry
 
 BLANK = CLOSED_FORM.lesson.by_tag["gram"].source
@@ -22,8 +22,8 @@ def alone(exercise, source):
 @pytest.fixture
 def with_files(worker):
     def grade(data, files):
-        beside = [File(name, text.encode(), own_name=registry.own_name(name)) for name, text in files.items()]
-        return worker.grade(Task([File("s1/a.ipynb", data), *beside]))
+        beside = [SubmittedFile(name, text.encode(), own_name=registry.own_name(name)) for name, text in files.items()]
+        return worker.grade(GradingTask([SubmittedFile("s1/a.ipynb", data), *beside]))
 
     return grade
 

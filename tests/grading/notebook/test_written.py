@@ -29,7 +29,7 @@ def png(width, noise=False):
 
 def test_an_answer_keeps_lines_that_the_lesson_has_too():
     text = f"So\n$$\nx\n$$\n\n{LESSON.prompt(WRITTEN[0]).source}\n\n```python\ndef f(): pass\n```"
-    assert answers(notebook(**{WRITTEN[0]: text}))[0] == written_answers.Prose(text)
+    assert answers(notebook(**{WRITTEN[0]: text}))[0] == written_answers.WrittenAnswer(text)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from olsgrade.results.decisions.on_class import Deadline, Extension
 from olsgrade.results.lms import times
 from olsgrade.results.people.lateness import days_late
 from olsgrade.results.storage import opening, registering
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 
 DUE = datetime(2026, 10, 24, 21, 0, tzinfo=UTC)  # 23:00 in Brussels, the evening before the clocks go back
 
@@ -79,7 +79,7 @@ def test_a_due_time_is_read_as_it_was_meant_or_refused(tmp_path, clock, due):
     options = ("--assignment", "closed-form", "--due", f"2027-01-15{clock}", "--zone", "UTC")
     olsgrade("deadline", tmp_path / "out", *options, code=0 if due else 1)
     if due:
-        assert Folder(tmp_path / "out").roll.deadline.due == datetime(2027, 1, 15, *due, 59, 999_999, UTC)
+        assert ResultsFolder(tmp_path / "out").roll.deadline.due == datetime(2027, 1, 15, *due, 59, 999_999, UTC)
 
 
 @pytest.fixture

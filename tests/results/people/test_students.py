@@ -8,7 +8,7 @@ import pytest
 from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
 
 from olsgrade.common.messages import key_of
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 RIGHT, WRONG = short(), short("0 * X", "Other.")
@@ -147,7 +147,7 @@ def test_a_merge_that_was_broken_off_can_be_run_again(monkeypatch, options):
         grade(save(f"{name}.ipynb", data))
     command = ("student", "out", "s2", "--merge-into", "s1", *options)
     with monkeypatch.context() as patch:
-        patch.setattr(Desk, "publish", mock.Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(ResultsSession, "publish", mock.Mock(side_effect=KeyboardInterrupt))
         olsgrade(*command, code=130)
     assert table()["s1"] == ("ok", "3")
     assert "student.done-already" in olsgrade(*command).keys

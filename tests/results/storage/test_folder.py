@@ -8,7 +8,7 @@ import pytest
 from helpers import WRITTEN, columns, confined, doubts, in_the_formgrader, mark_by_hand, olsgrade, save, short, snapshot
 from nbgrader.api import Gradebook
 
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = confined
 ASKED = WRITTEN[0]
@@ -45,7 +45,7 @@ def test_a_copy_has_what_was_just_entered_in_the_formgrader(tmp_path):
 
 
 def test_a_mark_entered_in_the_formgrader_while_we_publish_is_collected(course):
-    desk = Desk(course, OUT)
+    desk = ResultsSession(course, OUT)
     with desk.changing():
         in_the_formgrader(OUT.parent, "s1", **{ASKED: 2})
         desk.publish()

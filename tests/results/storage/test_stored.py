@@ -36,10 +36,10 @@ from olsgrade.results.marks.records import Record
 from olsgrade.results.people.submissions import Register
 from olsgrade.results.storage import opening
 from olsgrade.results.storage.model_answers import ModelAnswers
-from olsgrade.results.storage.translations import KeptEditions
+from olsgrade.results.storage.translations import StoredTranslations
 from olsgrade.sandbox import wire
-from olsgrade.teaching.marking.packet_marks import Saved
-from olsgrade.teaching.quiz.pages import Pages
+from olsgrade.teaching.marking.packet_marks import PacketMarks
+from olsgrade.teaching.quiz.pages import QuizPages
 from olsgrade.teaching.steps.course_results import CourseNotes
 
 pytestmark = confined
@@ -203,13 +203,13 @@ def test_the_complete_sample_has_every_kind_of_decision():
     [
         ("results/.course.json", CourseNotes),
         ("results/*/cases.json", CaseSet),
-        ("results/*/copies/b796abb5287ccc2590b1123a", Pages),
+        ("results/*/copies/b796abb5287ccc2590b1123a", QuizPages),
         ("results/*/decisions.json", Log),
-        ("results/*/languages.json", KeptEditions),
+        ("results/*/languages.json", StoredTranslations),
         ("results/*/model-answers.json", ModelAnswers),
         ("results/*/records/*.json", Record),
         ("results/*/submissions.json", Register),
-        ("packet-marks.json", Saved),
+        ("packet-marks.json", PacketMarks),
     ],
 )
 def test_no_stored_field_is_dropped(pattern, kind):

@@ -153,12 +153,12 @@ def test_a_share_reaches_all_who_made_the_mistake(here):
 )
 def test_the_student_is_told_what_counted(share, reason, floor, said):
     result = ExerciseResult("gram", 4, "partly right", 2, floor=floor, share=share, reason=reason)
-    assert keys(score_reasons.of_exercise(result, None)) == [said]
+    assert keys(score_reasons.exercise_reasons(result, None)) == [said]
 
 
 def test_the_place_to_look_is_marked_in_the_listing():
     result = ExerciseResult("gram", 4, "wrong", 0, "a < b < c", highlight=(2, 5), advice=["Use `np.nan`."])
-    page = rendering.of_kind(result).for_marker(result)
+    page = rendering.macros_for(result).for_marker(result)
     assert "a <mark>&lt; b</mark> &lt; c" in page
     assert "<code>np.nan</code>" in page
 

@@ -8,11 +8,11 @@ from helpers import ROOT, confined
 
 from olsgrade.grading import quiz_prompts
 from olsgrade.grading.course import Course
-from olsgrade.grading.execution.remote_function import Host
+from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.suites import suite
 from olsgrade.sandbox import wire
 from olsgrade.teaching.quiz import code_questions, excerpts, subject_questions
-from olsgrade.teaching.quiz.pages import LETTERS, Problem, in_print
+from olsgrade.teaching.quiz.pages import LETTERS, QuizQuestion, in_print
 
 pytestmark = confined
 ASSIGNMENTS = Course(ROOT).assignments
@@ -28,7 +28,7 @@ def printed(problem):
 
 
 def problems_on(worker, body, about):
-    host, inputs = Host(worker.sandbox), [(wire.pack_argument(each),) for each in MATRICES]
+    host, inputs = StudentProcess(worker.sandbox), [(wire.pack_argument(each),) for each in MATRICES]
     reading = code_questions.read(host, "gram", f"def gram(X):\n    {body}", inputs)
     host.discard()
     made = (reading and code_questions.problem(reading, about, True, np.random.default_rng(seed)) for seed in range(20))
@@ -72,9 +72,9 @@ def test_an_excerpt_has_what_the_function_calls_and_no_comment():
         "    return inv(gram(X))",
     }
     lines = ["from numpy.linalg import inv", *answers["gram"].split("\n"), "def fit(X):", "    return inv(gram(X))"]
-    assert excerpts.of("fit", answers).split("\n") == lines
-    assert excerpts.of("f", {"f": "def f(X):\n" + "    X = X + 1\n" * 40}).endswith("X + 1\n    ...")
-    assert excerpts.of("f", {"f": "def f(X:"}) == ""
+    assert excerpts.excerpt_for("fit", answers).split("\n") == lines
+    assert excerpts.excerpt_for("f", {"f": "def f(X):\n" + "    X = X + 1\n" * 40}).endswith("X + 1\n    ...")
+    assert excerpts.excerpt_for("f", {"f": "def f(X:"}) == ""
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
@@ -132,4 +132,4 @@ def test_an_answer_on_the_subject_is_what_a_library_gives(assignment):
     [("", " +3,0", "3"), ("", "−0", "0"), ("", "-", ""), ("", "B", None), ("ab", "b", "B"), ("ab", "C", None)],
 )
 def test_an_answer_is_read_however_it_is_typed(options, written, read):
-    assert Problem("subject", "", "", "", options=list(options)).read(written) == read
+    assert QuizQuestion("subject", "", "", "", options=list(options)).read(written) == read

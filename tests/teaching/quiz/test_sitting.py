@@ -11,7 +11,7 @@ from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 from olsgrade.teaching.steps import quiz as steps
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = confined
 TEAMS = b"student,team\ns001,\ns002,\ns003,T\ns004,T\ns005,\n"
@@ -120,7 +120,7 @@ def test_an_old_file_does_not_undo_a_typed_correction(key):
     rows = of(key, "s001", q1="-")
     enter(rows)
     typed = " ".join(each["answer"] for each in of(key, "s001"))
-    steps.enter(Desk(Course(ROOT), Path("out")), pages()["s001"].id, typed, "the page")
+    steps.enter(ResultsSession(Course(ROOT), Path("out")), pages()["s001"].id, typed, "the page")
     assert enter(rows).items("quiz.passed-over") == ["s001: 1"]
     assert column()["s001"] == "5"
 

@@ -9,7 +9,7 @@ from marking_helpers import hand_in
 from olsgrade.common.messages import Message
 from olsgrade.results.storage import model_answers
 from olsgrade.teaching.similarity import leaks, pairs
-from olsgrade.teaching.similarity.work import Texts
+from olsgrade.teaching.similarity.work import SubmissionTexts
 
 LESSON, MODELS = CLOSED_FORM.lesson, model_answers.read(CLOSED_FORM)
 ASKED = WRITTEN[0]
@@ -27,8 +27,11 @@ PROSE = (
 
 
 def found(*texts, question="gram", wrong=True, size=30):
-    works = [Texts(str(n), {question: text}, frozenset([question] if wrong else [])) for n, text in enumerate(texts)]
-    works += [Texts("honest", {"gram": SOLUTION["gram"]}, frozenset())] * (size - len(works))
+    works = [
+        SubmissionTexts(str(n), {question: text}, frozenset([question] if wrong else []))
+        for n, text in enumerate(texts)
+    ]
+    works += [SubmissionTexts("honest", {"gram": SOLUTION["gram"]}, frozenset())] * (size - len(works))
     return [
         (*(work.submission for work in pair.works), pair.likenesses[0].kind.name)
         for pair in pairs.find(LESSON, MODELS, works)
@@ -62,7 +65,7 @@ def test_the_model_answers_are_noticed():
     code = {name: SOLUTION[name].replace("residuals", "r") for name in LESSON.exercises}
     short_ones = {name: text for name, text in code.items() if name != "plot_fit"}
     texts = [code, short_ones, {ASKED: f"I think: {MODELS[ASKED].text}"}, {ASKED: PROSE}]
-    works = [Texts(str(number), each, frozenset()) for number, each in enumerate(texts)]
+    works = [SubmissionTexts(str(number), each, frozenset()) for number, each in enumerate(texts)]
     listed = {work.submission: what for work, what in leaks.find(LESSON, MODELS, works)}
     assert listed == {"0": [Message("leak.code")], "2": [LESSON.title(ASKED)]}
 

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from olsgrade.apps.commands import terminal
-from olsgrade.apps.commands.options import AssignmentName, AssignmentNames, flag
+from olsgrade.apps.commands.options import AssignmentName, AssignmentNames, switch
 from olsgrade.apps.commands.terminal import say
 from olsgrade.authoring.release import release as release_course
 from olsgrade.common.errors import UserError
@@ -77,8 +77,8 @@ def translate(
 def validate(
     names: AssignmentNames = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="How many to try.")] = 3,
-    strict: Annotated[bool, flag("--strict", "Also fail on what is not yet proved.")] = False,
-    mutants: Annotated[bool, flag("--mutants", "Mutate every solution, and list all that survive.")] = False,
+    strict: Annotated[bool, switch("--strict", "Also fail on what is not yet proved.")] = False,
+    mutants: Annotated[bool, switch("--mutants", "Mutate every solution, and list all that survive.")] = False,
 ) -> None:
     """Prove the solutions, the suites and the self-checks."""
     course = terminal.course()

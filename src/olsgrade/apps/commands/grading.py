@@ -14,8 +14,8 @@ from olsgrade.apps.commands.options import (
     Unconfined,
     Who,
     at_most_one,
-    flag,
     student_id,
+    switch,
 )
 from olsgrade.apps.commands.terminal import course, desk_at, progress_bar, say
 from olsgrade.authoring.demo import grade_sample_class
@@ -24,7 +24,7 @@ from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import grade as grading
 from olsgrade.teaching.steps import mark, students, uploads
 from olsgrade.teaching.steps.course_results import DEMO
-from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.grade import GradingOptions
 
 
 def demo(
@@ -35,7 +35,7 @@ def demo(
     """Make a sample class and grade it."""
     with progress_bar() as progress:
         said = grade_sample_class(
-            desk_at(out), course().assignment(assignment), Grading(isolation.for_our_own(), jobs, None, progress)
+            desk_at(out), course().assignment(assignment), GradingOptions(isolation.for_our_own(), jobs, None, progress)
         )
     say(said)
 
@@ -56,7 +56,7 @@ def grade(
     """Grade a class."""
     chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
     with progress_bar() as progress:
-        desk, run = desk_at(out or chosen.results), Grading(kind, jobs, seed, progress)
+        desk, run = desk_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)
         if paths or student:
             said = grading.grade(desk, chosen, paths or [], run, student)
         else:
@@ -70,7 +70,7 @@ def student(
     choose: Annotated[int | None, Option(min=1, metavar="N", help="Let version N count.")] = None,
     rename: Annotated[str | None, Option(parser=student_id, metavar="ID", help="Give the student a new id.")] = None,
     merge_into: Annotated[str | None, Option(metavar="ID", help="Give their versions to another student.")] = None,
-    remove: Annotated[bool, flag("--remove", "Leave the student out. Their files and marks are kept.")] = False,
+    remove: Annotated[bool, switch("--remove", "Leave the student out. Their files and marks are kept.")] = False,
     version: Annotated[int | None, Option(min=1, metavar="N", help="Rename, merge or remove only version N.")] = None,
 ) -> None:
     """List a student's versions, choose one, or rename, merge or remove the student."""
@@ -97,7 +97,7 @@ def appeal(
     results: Results,
     who: Who,
     exercise: Annotated[str, Argument(metavar="EXERCISE")],
-    everything: Annotated[bool, flag("--all", "Show every failing case, and not one for each check.")] = False,
+    everything: Annotated[bool, switch("--all", "Show every failing case, and not one for each check.")] = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Replay one student's exercise on the saved cases."""

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from olsgrade.apps.commands import page
-from olsgrade.apps.commands.options import NoBrowser, Port, Results, Who, at_most_one, flag
+from olsgrade.apps.commands.options import NoBrowser, Port, Results, Who, at_most_one, switch
 from olsgrade.apps.commands.terminal import desk_at, say
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.steps import mark as marking
-from olsgrade.teaching.steps.course_results import Office
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.course_results import CourseResults
+from olsgrade.teaching.steps.session import ResultsSession
 
 FORMGRADER_PORT = 8888
 WAIT_FOR_LOCK = 600  # seconds, for a `grade` that is still running when the marking ends
@@ -27,7 +27,7 @@ def mark(
     import_: Annotated[
         list[Path] | None, Option("--import", metavar="FILE", help="Enter markers' files or CSV files.")
     ] = None,
-    formgrader: Annotated[bool, flag("--formgrader", "Open nbgrader's formgrader instead.")] = False,
+    formgrader: Annotated[bool, switch("--formgrader", "Open nbgrader's formgrader instead.")] = False,
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:
@@ -50,21 +50,23 @@ def mark(
 def resolve(
     results: Results,
     who: Who,
-    drop_old_marks: Annotated[bool, flag("--drop-old-marks", "First drop the manual marks that are in doubt.")] = False,
-    zero: Annotated[bool, flag("--zero", "Give 0 for a file that cannot be graded.")] = False,
+    drop_old_marks: Annotated[
+        bool, switch("--drop-old-marks", "First drop the manual marks that are in doubt.")
+    ] = False,
+    zero: Annotated[bool, switch("--zero", "Give 0 for a file that cannot be graded.")] = False,
 ) -> None:
     """Let a flagged student's marks stand."""
     at_most_one(zero=zero, drop_old_marks=drop_old_marks)
     say(marking.zero(desk_at(results), who) if zero else marking.resolve(desk_at(results), who, drop_old_marks))
 
 
-def _marking_page(desk: Desk, port: int | None, in_browser: bool) -> None:
+def _marking_page(desk: ResultsSession, port: int | None, in_browser: bool) -> None:
     marking.report(desk, everything=False)  # which also refuses a folder without results
-    office = Office(desk.course, desk)
+    office = CourseResults(desk.course, desk)
     page.serve(office, desk.path, f"a/{office.name_of(desk)}/marking", port, in_browser)
 
 
-def _formgrader(desk: Desk, port: int | None, in_browser: bool) -> None:
+def _formgrader(desk: ResultsSession, port: int | None, in_browser: bool) -> None:
     from olsgrade.routes import formgrader
 
     say([*formgrader.prepare(desk), "Press Ctrl-C when you are done."])

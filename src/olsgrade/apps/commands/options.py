@@ -15,7 +15,7 @@ def student_id(text: str) -> str:
     return text.strip()
 
 
-def flag(name: str, text: str) -> Any:
+def switch(name: str, text: str) -> Any:
     return Option(name, help=text)
 
 
@@ -32,12 +32,14 @@ Who = Annotated[str, Argument(metavar="STUDENT", help="Any id of the student.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The results folder. The default is results/ASSIGNMENT.")]
 Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Notebooks at a time. By default, up to one a core.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Draw the cases from this, and not from a new secret.")]
-Unconfined = Annotated[bool, flag("--unconfined", "Trust the notebooks, and run them without a sandbox.")]
+Unconfined = Annotated[bool, switch("--unconfined", "Trust the notebooks, and run them without a sandbox.")]
 Column = Annotated[str | None, Option(metavar="TITLE", help="The column that takes this assignment's grade.")]
-TrustIds = Annotated[bool, flag("--trust-ids", "Match the sheet although its names differ, or it lacks many students.")]
+TrustIds = Annotated[
+    bool, switch("--trust-ids", "Match the sheet although its names differ, or it lacks many students.")
+]
 NewFolder = Annotated[
     str | None, Option(metavar="NAME", help="For a new folder that is not named after its assignment.")
 ]
 Port = Annotated[int | None, Option(min=0, max=65535, metavar="N", help="Each folder has a usual one.")]
-NoBrowser = Annotated[bool, flag("--no-browser", "Only print the address.")]
+NoBrowser = Annotated[bool, switch("--no-browser", "Only print the address.")]
 Maximum = Annotated[float | None, Option("--max", metavar="POINTS", help="If the sheet gives no maximum.")]

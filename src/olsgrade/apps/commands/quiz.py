@@ -10,8 +10,8 @@ from olsgrade.apps.commands.terminal import desk_at, progress_bar, say
 from olsgrade.common.errors import UserError
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import quiz as quizzes
-from olsgrade.teaching.steps.export import Choices
-from olsgrade.teaching.steps.grade import Grading
+from olsgrade.teaching.steps.export import ExportOptions
+from olsgrade.teaching.steps.grade import GradingOptions
 
 
 def quiz(
@@ -30,16 +30,16 @@ def quiz(
     """Write a page of questions for each student, with a key. Or enter the answers, and export the marks."""
     if (column or maximum) and not export:
         raise UserError("--column and --max go with --export.")
-    desk, typed = desk_at(results), quizzes.Changes(import_ or (), drop or (), restore or (), spare or (), release)
-    if typed != quizzes.Changes():
+    desk, typed = desk_at(results), quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release)
+    if typed != quizzes.QuizOptions():
         say(quizzes.change(desk, typed, resit))
     elif not export:
         with desk.reading() as folder:
             assignment = desk.course.assignment(folder.register.assignment)
         with progress_bar() as progress:
             said = quizzes.write(
-                desk, assignment, Grading(isolation.for_students(unconfined), progress=progress), resit
+                desk, assignment, GradingOptions(isolation.for_students(unconfined), progress=progress), resit
             )
         say(said)
     if export:
-        say(quizzes.export(desk, export, Choices(column, maximum)))
+        say(quizzes.export(desk, export, ExportOptions(column, maximum)))

@@ -14,7 +14,7 @@ from olsgrade.apps.commands.options import (
     Results,
     Seed,
     TrustIds,
-    flag,
+    switch,
 )
 from olsgrade.apps.commands.terminal import course, desk_at, say
 from olsgrade.common.errors import UserError
@@ -22,7 +22,7 @@ from olsgrade.teaching.steps import deadline as deadlines
 from olsgrade.teaching.steps import export as exports
 from olsgrade.teaching.steps import roster as rosters
 from olsgrade.teaching.steps import term as terms
-from olsgrade.teaching.steps.deadline import Lateness
+from olsgrade.teaching.steps.deadline import DeadlineOptions
 from olsgrade.teaching.steps.roster import GivenSheet
 
 Visibility = Literal["visible", "after_due_date", "after_published", "hidden"]
@@ -33,8 +33,8 @@ def roster(
     sheet: Annotated[
         Path | None, Argument(metavar="[SHEET]", help="The LMS's grade sheet, or a list of your own.")
     ] = None,
-    replace: Annotated[bool, flag("--replace", "Forget the sheets that were taken in before.")] = False,
-    zero_absent: Annotated[bool, flag("--zero-absent", "Give 0 to all who have handed in nothing.")] = False,
+    replace: Annotated[bool, switch("--replace", "Forget the sheets that were taken in before.")] = False,
+    zero_absent: Annotated[bool, switch("--zero-absent", "Give 0 to all who have handed in nothing.")] = False,
     zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Give 0 to one absent student.")] = None,
     no_zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Take that 0 back.")] = None,
     excuse: Annotated[list[str] | None, Option(metavar="STUDENT", help="Leave this out of their term.")] = None,
@@ -47,8 +47,8 @@ def roster(
     """Take in or show the list of the class, give 0 to absent students, and excuse others."""
     if (replace or trust_ids) and not sheet:
         raise UserError("--replace and --trust-ids go with a sheet.")
-    typed = rosters.Attendance(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
-    if sheet or typed != rosters.Attendance():
+    typed = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
+    if sheet or typed != rosters.AbsenceOptions():
         given = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
         say(rosters.change(desk_at(results), given, typed, assignment))
     else:
@@ -67,8 +67,8 @@ def deadline(
     assignment: NewFolder = None,
 ) -> None:
     """Set or show the due date, the late penalty, extensions and days late."""
-    desk, typed = desk_at(results), Lateness(due, zone, penalty, grace, extend or (), late or (), late_from)
-    say(deadlines.show(desk) if typed == Lateness() else deadlines.change(desk, typed, assignment))
+    desk, typed = desk_at(results), DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from)
+    say(deadlines.show(desk) if typed == DeadlineOptions() else deadlines.change(desk, typed, assignment))
 
 
 def export(
@@ -81,7 +81,7 @@ def export(
     trust_ids: TrustIds = False,
 ) -> None:
     """Fill in the LMS's grade sheet, and pack the feedback."""
-    say(exports.export(desk_at(results), sheet, exports.Choices(column, maximum, trust_ids)))
+    say(exports.export(desk_at(results), sheet, exports.ExportOptions(column, maximum, trust_ids)))
 
 
 def term(

@@ -11,15 +11,15 @@ from tqdm import tqdm
 from olsgrade.common.messages import Words, as_lines
 from olsgrade.grading.course import Course
 from olsgrade.results.autograde.whole_class import Progress
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 
 def course() -> Course:
     return Course.find(Path.cwd())
 
 
-def desk_at(results: Path) -> Desk:
-    return Desk(course(), results)
+def desk_at(results: Path) -> ResultsSession:
+    return ResultsSession(course(), results)
 
 
 def say(said: Iterable[Words]) -> None:

@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 from olsgrade.apps.web import forms
 from olsgrade.apps.web.marking_session import UnavailableError
 from olsgrade.apps.web.screens import common, course, marks, people, quiz, submissions  # noqa: F401 - each adds its addresses
-from olsgrade.apps.web.server_state import Site
+from olsgrade.apps.web.server_state import ServerState
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.reports.rendering import TEMPLATES
 
@@ -23,7 +23,7 @@ STATUSES = {msgspec.DecodeError: 400, UserError: 409, UnavailableError: 503, OSE
 NEED_NO_DESK = ("static", "assignment.progress")
 
 
-def create(site: Site) -> Flask:
+def create(site: ServerState) -> Flask:
     app = Flask("olsgrade.apps.web")
     app.config |= {"MAX_FORM_PARTS": 2 * forms.MAX_FILES + 100, "MAX_CONTENT_LENGTH": forms.MAX_UPLOAD}
     app.extensions["olsgrade"] = site
@@ -44,12 +44,12 @@ def create(site: Site) -> Flask:
 
 def _wait_for_turn() -> None:
     if request.endpoint not in NEED_NO_DESK:
-        g.has_turn = common.site().turn.acquire()
+        g.has_turn = common.server().turn.acquire()
 
 
 def _end_turn(error: BaseException | None) -> None:
     if g.pop("has_turn", False):
-        common.site().turn.release()
+        common.server().turn.release()
 
 
 def _with_headers(response: Response) -> Response:

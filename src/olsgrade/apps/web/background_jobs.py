@@ -12,14 +12,14 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, Words
 from olsgrade.grading.course import Assignment
 from olsgrade.results.autograde import pool
-from olsgrade.teaching.steps.grade import Grading
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.grade import GradingOptions
+from olsgrade.teaching.steps.session import ResultsSession
 
-Step = Callable[[Desk, Assignment, Grading], Iterable[Words]]  # it must be a module's own function
+Step = Callable[[ResultsSession, Assignment, GradingOptions], Iterable[Words]]  # it must be a module's own function
 
 
-class Errand:
-    def __init__(self, step: Step, results: Path, assignment: Assignment, run: Grading) -> None:
+class BackgroundJob:
+    def __init__(self, step: Step, results: Path, assignment: Assignment, run: GradingOptions) -> None:
         self.done, self.total = 0, 0
         self.said: list[Words] = [Message("errand.stopped")]
         self.has_failed = True
@@ -49,11 +49,11 @@ class Errand:
             self.said = [news] if self.has_failed else news
 
 
-def _run(connection: Connection, step: Step, results: Path, assignment: Assignment, run: Grading) -> None:
+def _run(connection: Connection, step: Step, results: Path, assignment: Assignment, run: GradingOptions) -> None:
     """Sends its progress as pairs, and then a list of what it has to say, or the text of an error."""
     pool.follow_parent()
     reporting = replace(run, progress=lambda done, total: connection.send((done, total)))
     try:
-        connection.send(list(step(Desk(assignment.course, results), assignment, reporting)))
+        connection.send(list(step(ResultsSession(assignment.course, results), assignment, reporting)))
     except (UserError, OSError) as error:
         connection.send(str(error))

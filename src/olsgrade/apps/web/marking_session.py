@@ -2,12 +2,12 @@
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import page_marks
-from olsgrade.teaching.marking.answer_html import Reader
-from olsgrade.teaching.marking.board import Painter
+from olsgrade.teaching.marking.answer_html import AnswerRenderer
+from olsgrade.teaching.marking.board import BoardBuilder
 from olsgrade.teaching.marking.changes import AnyChange
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 WAIT = 0.3  # seconds for the lock. The browser tries again, and other screens wait meanwhile.
 
@@ -16,13 +16,13 @@ class UnavailableError(Exception):
     """Nothing is wrong with the change, and the page offers it again."""
 
 
-class Session:
-    def __init__(self, desk: Desk) -> None:
+class MarkingSession:
+    def __init__(self, desk: ResultsSession) -> None:
         self._desk = desk
         with desk.changing() as folder:
             self.assignment, self._id = folder.register.assignment, folder.register.id
         self.journal = files.digest(folder.register.id, str(folder.path))[:16]
-        self._painter, self._reader = Painter(folder), Reader(folder)
+        self._painter, self._reader = BoardBuilder(folder), AnswerRenderer(folder)
 
     def board(self, seen: str) -> dict[str, object]:
         """The board is left out if the folder is still at the revision that the page has seen."""
@@ -58,9 +58,9 @@ class Session:
             self._desk.publish()
         return None
 
-    def _same(self, folder: Folder) -> Folder:
+    def _same(self, folder: ResultsFolder) -> ResultsFolder:
         if folder.register.id != self._id:
             raise UnavailableError(f"{folder.path} now holds another class.")
         if folder is not self._painter.folder:
-            self._painter, self._reader = Painter(folder), Reader(folder)
+            self._painter, self._reader = BoardBuilder(folder), AnswerRenderer(folder)
         return folder

@@ -14,8 +14,8 @@ from waitress.server import create_server
 
 from olsgrade.apps.web import app
 from olsgrade.apps.web.forms import MAX_UPLOAD
-from olsgrade.apps.web.server_state import Site
-from olsgrade.apps.web.token_gate import LOOPBACK, Gate
+from olsgrade.apps.web.server_state import ServerState
+from olsgrade.apps.web.token_gate import LOOPBACK, TokenGate
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 
@@ -32,9 +32,9 @@ def usual_ports(path: Path) -> list[int]:
 
 
 class Server:
-    def __init__(self, site: Site, ports: list[int], first_screen: str = "") -> None:
+    def __init__(self, site: ServerState, ports: list[int], first_screen: str = "") -> None:
         """It listens on the first of the ports that is free."""
-        self._site, self._gate = site, Gate(app.create(site), first_screen)
+        self._site, self._gate = site, TokenGate(app.create(site), first_screen)
         listener = _listener(ports)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
         self._server = create_server(self._gate, sockets=[listener], threads=8, max_request_body_size=MAX_UPLOAD)

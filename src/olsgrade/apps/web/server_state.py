@@ -6,13 +6,13 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from olsgrade.apps.web.background_jobs import Errand
-from olsgrade.apps.web.marking_session import Session
+from olsgrade.apps.web.background_jobs import BackgroundJob
+from olsgrade.apps.web.marking_session import MarkingSession
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Words
 from olsgrade.teaching.steps import status
-from olsgrade.teaching.steps.course_results import Office
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.course_results import CourseResults
+from olsgrade.teaching.steps.session import ResultsSession
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,13 @@ class Notice:
     download: str = ""  # an address
 
 
-class Site:
-    def __init__(self, office: Office, is_unconfined: bool = False) -> None:
+class ServerState:
+    def __init__(self, office: CourseResults, is_unconfined: bool = False) -> None:
         self.office, self.is_unconfined = office, is_unconfined
         self.turn = threading.Lock()  # a desk is for one request at a time
-        self.errands: dict[str, Errand] = {}  # by the name of their desk, as are the notices
+        self.errands: dict[str, BackgroundJob] = {}  # by the name of their desk, as are the notices
         self.notices: dict[str, Notice] = {}
-        self._sessions: dict[Desk, Session] = {}
+        self._sessions: dict[ResultsSession, MarkingSession] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="olsgrade-")
 
     @property
@@ -38,12 +38,12 @@ class Site:
         """For files that are made only to be downloaded."""
         return Path(self._scratch.name)
 
-    def session(self, desk: Desk) -> Session:
+    def session(self, desk: ResultsSession) -> MarkingSession:
         if desk not in self._sessions:
-            self._sessions[desk] = Session(desk)
+            self._sessions[desk] = MarkingSession(desk)
         return self._sessions[desk]
 
-    def running(self, name: str) -> Errand | None:
+    def running(self, name: str) -> BackgroundJob | None:
         errand = self.errands.get(name)
         return errand if errand and errand.is_running else None
 

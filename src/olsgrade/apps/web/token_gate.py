@@ -15,7 +15,7 @@ from werkzeug.utils import redirect
 LOOPBACK = ("127.0.0.1", "localhost")
 
 
-class Gate:
+class TokenGate:
     def __init__(self, application: WSGIApplication, first_screen: str) -> None:
         self.token = secrets.token_hex(24)
         self._application, self._first_screen = application, first_screen

@@ -21,7 +21,7 @@ from olsgrade.grading.suites.suite import Suite
 SHAKES = 6
 
 
-class Known(files.Stored, frozen=True, kw_only=True):
+class MistakeSignatures(files.Stored, frozen=True, kw_only=True):
     sources: str  # a digest of all that it was worked out from
     mistakes: dict[str, list[list[str]]]  # by exercise
 

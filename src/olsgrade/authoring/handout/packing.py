@@ -54,7 +54,7 @@ def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> byte
     """The students' guide, with the points of `chosen` up to date. With `alone`, it lists no other assignment."""
     text = text_of(course.guide)
     lessons = {each.name: each.lesson for each in chosen}
-    return points_tables.of_assignments(text, lessons, keep=() if alone else course.names).encode()
+    return points_tables.assignment_table(text, lessons, keep=() if alone else course.names).encode()
 
 
 def text_of(path: Path) -> str:

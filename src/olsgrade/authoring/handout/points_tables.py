@@ -18,14 +18,14 @@ EXERCISE = re.compile(r"`(\w+)`")
 LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")
 
 
-def of_exercises(lesson: Lesson) -> dict[int, str]:
+def exercise_table(lesson: Lesson) -> dict[int, str]:
     """The new text of the cells above the first question, by their numbers."""
     first = min((lesson.by_tag[tag].number for tag in lesson.points), default=0)
     texts = (cell for cell in lesson.cells[:first] if cell.kind == "markdown")
     return {cell.number: _edited(cell.source, lambda rows, _: _exercise_rows(lesson, rows)) for cell in texts}
 
 
-def of_assignments(guide: str, lessons: Mapping[str, Lesson], keep: Collection[str]) -> str:
+def assignment_table(guide: str, lessons: Mapping[str, Lesson], keep: Collection[str]) -> str:
     """The guide with a row for each of `lessons`. Other rows stay as they are if they are in `keep`."""
     return _edited(guide, lambda rows, width: _assignment_rows(rows, width, lessons, keep))
 

@@ -63,15 +63,17 @@ def remember(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suit
         files.save_readably(assignment.suites / KNOWN, found)
 
 
-def _known(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> mistake_signatures.Known:
+def _known(
+    assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]
+) -> mistake_signatures.MistakeSignatures:
     methods = [each.source for suite in suites.values() for each in suite.exercise.mistakes]
     sources = files.digest(
         _lesson_code(solution), inspect.getsource(mistake_signatures), inspect.getsource(outcomes), *methods
     )
     with contextlib.suppress(UserError):  # it is missing or damaged
-        if (kept := files.load(assignment.suites / KNOWN, mistake_signatures.Known)).sources == sources:
+        if (kept := files.load(assignment.suites / KNOWN, mistake_signatures.MistakeSignatures)).sources == sources:
             return kept
-    return mistake_signatures.Known(
+    return mistake_signatures.MistakeSignatures(
         sources=sources, mistakes=dict(mistake_signatures.mistakes(solution, suites, _program(solution, suites, {})))
     )
 

@@ -50,7 +50,7 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
     lesson = Lesson(solution.name, encoded(content))
     lesson = _rewritten(lesson, points_and_bars.headings(lesson))
     lesson = _rewritten(lesson, points_and_bars.bars(lesson, suites))
-    lesson = _rewritten(lesson, points_tables.of_exercises(lesson))
+    lesson = _rewritten(lesson, points_tables.exercise_table(lesson))
     return _rewritten(lesson, set_up_cell.loading_cells(lesson))
 
 

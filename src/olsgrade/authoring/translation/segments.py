@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from olsgrade.common.messages import message, translated
-from olsgrade.grading.diagnosis.edits.places import Text
+from olsgrade.grading.diagnosis.edits.places import ParsedCode
 from olsgrade.grading.notebook import statements
 from olsgrade.grading.notebook.lesson import POINTS
 
@@ -41,7 +41,7 @@ def in_another_language(source: str, found: list[Segment]) -> str:
     return source
 
 
-def of_markdown(source: str) -> list[Segment]:
+def in_markdown(source: str) -> list[Segment]:
     """Each heading, paragraph, item and cell of a table, however its lines are broken. Points are left out."""
     found, position = list[Segment](), 0
     starts = _line_starts(source)
@@ -62,7 +62,7 @@ def of_markdown(source: str) -> list[Segment]:
     return [each for each in found if _has_words(each.text)]
 
 
-def of_code(source: str, names: Collection[str] = ()) -> list[Segment]:
+def in_code(source: str, names: Collection[str] = ()) -> list[Segment]:
     """Its comments, docstrings and strings. `names` are those of the exercises, which are code."""
     if not statements.is_python(source):
         return []
@@ -70,7 +70,7 @@ def of_code(source: str, names: Collection[str] = ()) -> list[Segment]:
 
 
 def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
-    text = Text(source)
+    text = ParsedCode(source)
 
     def under(node: ast.AST) -> Iterator[Segment]:
         match node:

@@ -26,7 +26,7 @@ FOR_THE_STAFF = re.compile(r"doubt\..*\.more")  # the next step, in those catalo
 PLACEHOLDERS = (Message("placeholder.code"), Message("placeholder.answer"))
 
 
-def of_olsgrade() -> Catalog:
+def olsgrade_messages() -> Catalog:
     found = Catalog()
     for each in (entry for name in FOR_STUDENTS for entry in languages.read(PACKAGE / name)):
         if each.context and not FOR_THE_STAFF.fullmatch(each.context):
@@ -34,15 +34,15 @@ def of_olsgrade() -> Catalog:
     return found
 
 
-def of_course(course: Course, language: str) -> Catalog:
+def course_texts(course: Course, language: str) -> Catalog:
     texts = {"guide": guide(course, language), "fine print": packing.text_of(course.fine_print)}
-    return _catalog((place, each.text) for place, text in texts.items() for each in segments.of_markdown(text))
+    return _catalog((place, each.text) for place, text in texts.items() for each in segments.in_markdown(text))
 
 
-def of_assignment(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> Catalog:
-    lesson, fine_print = assignment.lesson, segments.of_markdown(packing.text_of(assignment.course.fine_print))
+def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> Catalog:
+    lesson, fine_print = assignment.lesson, segments.in_markdown(packing.text_of(assignment.course.fine_print))
     elsewhere = {*(each.text for each in fine_print), *map(str, PLACEHOLDERS)}
-    in_cells = [(f"cell {cell.tag}", each.text) for cell in lesson.cells for each in of_cell(cell, lesson)]
+    in_cells = [(f"cell {cell.tag}", each.text) for cell in lesson.cells for each in cell_segments(cell, lesson)]
     rubrics = ((tag, model_answers.split_scheme(solution.by_tag[tag].source)[1]) for tag in solution.written)
     quiz = quiz_prompts.load(assignment)
     return _catalog(
@@ -55,10 +55,10 @@ def of_assignment(assignment: Assignment, solution: Lesson, suites: Mapping[str,
     )
 
 
-def of_cell(cell: Cell, lesson: Lesson) -> list[Segment]:
+def cell_segments(cell: Cell, lesson: Lesson) -> list[Segment]:
     if cell.kind != "code":
-        return segments.of_markdown(cell.source)
-    found = segments.of_code(cell.source, lesson.exercises)
+        return segments.in_markdown(cell.source)
+    found = segments.in_code(cell.source, lesson.exercises)
     return [each for each in found if not set_up.BEGIN.endswith(each.text)]
 
 

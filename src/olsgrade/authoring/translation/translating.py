@@ -44,7 +44,7 @@ def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
         yield from faults
         return
     for assignment in chosen:
-        path, content = assignment.released_in(language), edition(assignment, language)
+        path, content = assignment.released_in(language), translated_handout(assignment, language)
         if path.is_file() and path.read_bytes() != content:
             assignment.remember_released(language)
         files.write(path, content)
@@ -65,14 +65,14 @@ def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
     if language == ENGLISH:
         return english.encode()
     with worded(languages.wording(course, language)):
-        return segments.in_another_language(english, segments.of_markdown(english)).encode()
+        return segments.in_another_language(english, segments.in_markdown(english)).encode()
 
 
-def edition(assignment: Assignment, language: str) -> bytes:
+def translated_handout(assignment: Assignment, language: str) -> bytes:
     """The English hand-out, with other words in the same cells."""
     lesson, solution, wording = assignment.lesson, solution_file.read(assignment), _wording(assignment, language)
     content, suites = copy.deepcopy(lesson.notebook), suite.load(assignment)
-    found = [translatable_text.of_cell(cell, lesson) for cell in lesson.cells]
+    found = [translatable_text.cell_segments(cell, lesson) for cell in lesson.cells]
     with worded(wording):
         for cell, raw, in_cell in zip(lesson.cells, content["cells"], found, strict=True):
             raw["source"] = segments.in_another_language(cell.source, in_cell)
@@ -91,7 +91,9 @@ def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
         path = assignment.released_in(language)
         if faults := _faults(course, language, [assignment]):
             yield from faults
-        elif not path.is_file() or json.loads(path.read_bytes()) != json.loads(edition(assignment, language)):
+        elif not path.is_file() or json.loads(path.read_bytes()) != json.loads(
+            translated_handout(assignment, language)
+        ):
             yield f"{path} is out of date. Run `olsgrade release`."
         else:
             with worded(_wording(assignment, language)):
@@ -141,12 +143,12 @@ def _faults(course: Course, language: str, chosen: list[Assignment]) -> list[str
 
 def _templates(course: Course, language: str, chosen: list[Assignment]) -> dict[Path, Catalog]:
     found = {
-        languages.our_file(course, language): translatable_text.of_olsgrade(),
-        languages.file_of(course, language, languages.SHARED): translatable_text.of_course(course, language),
+        languages.our_file(course, language): translatable_text.olsgrade_messages(),
+        languages.file_of(course, language, languages.SHARED): translatable_text.course_texts(course, language),
     }
     for each in chosen:
         path = languages.file_of(course, language, each.name)
-        found[path] = translatable_text.of_assignment(each, solution_file.read(each), suite.load(each))
+        found[path] = translatable_text.assignment_texts(each, solution_file.read(each), suite.load(each))
     return found
 
 

@@ -17,7 +17,7 @@ from olsgrade.grading.diagnosis.edits import all_edits
 from olsgrade.grading.diagnosis.edits.all_edits import Edit
 from olsgrade.grading.diagnosis.edits.places import NP
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.execution.remote_function import Host, Remote
+from olsgrade.grading.execution.remote_function import RemoteFunction, StudentProcess
 from olsgrade.grading.notebook.statements import Statement
 from olsgrade.grading.suites import suite_run
 from olsgrade.sandbox import wire
@@ -43,18 +43,18 @@ class Mutation:
 
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Each mutant runs in the sandbox, as a student's answer does."""
-    host = Host(solution.remote.host.sandbox, solution.remote.host.data)
+    host = StudentProcess(solution.remote.host.sandbox, solution.remote.host.data)
     setting, survivors = solution.remote.setting, []
     mutations, ladders = _mutations(solution)[:MAX_MUTANTS], _ladders(solution)[:MAX_MUTANTS]
     tried = 0
 
     def probes(scales: tuple[float, ...]) -> list[tuple[wire.Call, wire.Reply]]:
-        return [(call, _reply(Remote(host, setting), call)) for call in _probes(solution, scales)]
+        return [(call, _reply(RemoteFunction(host, setting), call)) for call in _probes(solution, scales)]
 
-    def surviving(statement: Statement, source: str) -> Remote | None:
+    def surviving(statement: Statement, source: str) -> RemoteFunction | None:
         edited = dataclasses.replace(statement, source=source)
         program = [edited if each is statement else each for each in setting.program]
-        mutant = Remote(host, dataclasses.replace(setting, program=program))
+        mutant = RemoteFunction(host, dataclasses.replace(setting, program=program))
         return mutant if suite_run.passes(solution.suite, cases, suite_run.hurried(mutant)) else None
 
     try:
@@ -107,7 +107,7 @@ def _probes(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]
         yield wire.Call(call.function, tuple(other(each, scale) for each in call.args), hurried=True)
 
 
-def _reply(function: Remote, call: wire.Call) -> wire.Reply:
+def _reply(function: RemoteFunction, call: wire.Call) -> wire.Reply:
     try:
         return function(call)
     except StoppedError:

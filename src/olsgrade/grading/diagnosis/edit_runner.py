@@ -10,19 +10,19 @@ from msgspec.structs import replace
 from olsgrade.grading.diagnosis.result_form import Leniency
 from olsgrade.grading.execution import batched_calls
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.execution.remote_function import Remote
+from olsgrade.grading.execution.remote_function import RemoteFunction
 from olsgrade.grading.notebook.statements import Statement
 from olsgrade.grading.student import Verdict, remembering
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
 
-class Version(NamedTuple):
+class EditedCode(NamedTuple):
     statement: Statement
     source: str
 
 
-class Search:
+class EditRunner:
     """Calls are hurried, since edits make endless loops, unless the student's own loops need more laps than that."""
 
     def __init__(self, attempt: Attempt, leniency: Leniency) -> None:
@@ -30,7 +30,7 @@ class Search:
         self._edited: Statement | None = None
         self.is_hurried = True
 
-    def replies(self, versions: list[Version], probes: list[Verdict]) -> list[list[wire.Reply]]:
+    def replies(self, versions: list[EditedCode], probes: list[Verdict]) -> list[list[wire.Reply]]:
         """Each version's, to the calls of the probes. It has none if it does not run, hangs or crashes."""
         calls = [replace(each.call, hurried=self.is_hurried) for each in probes]
         requests = [[*self._changes(version), *calls] for version in versions]
@@ -43,11 +43,11 @@ class Search:
         """How many of these replies are right, whatever their form."""
         return sum(self._is_right(probe, reply) for probe, reply in zip(probes, replies, strict=False))
 
-    def failures(self, version: Version) -> Iterator[Verdict]:
+    def failures(self, version: EditedCode) -> Iterator[Verdict]:
         """On all cases, loaded afresh and with the whole time limit, so that what we tell the student is so."""
         edited = dataclasses.replace(version.statement, source=version.source)
         program = [edited if each is version.statement else each for each in self._remote.setting.program]
-        remote = Remote(self._remote.host, dataclasses.replace(self._remote.setting, program=program))
+        remote = RemoteFunction(self._remote.host, dataclasses.replace(self._remote.setting, program=program))
         cases = self._attempt.trial.cases
         call = remembering(batched_calls.in_advance(remote, cases))
         for check, case in cases:
@@ -60,13 +60,13 @@ class Search:
         verdict = Verdict(probe.case, probe.call, reply, probe.expected, fault)
         return not reply.barred and self._leniency.is_right(verdict)
 
-    def _singly(self, version: Version, calls: list[wire.Call]) -> list[wire.Reply]:
+    def _singly(self, version: EditedCode, calls: list[wire.Call]) -> list[wire.Reply]:
         try:
             return _to_calls(list(map(self._remote, [*self._changes(version), *calls])), len(calls))
         except StoppedError:
             return []
 
-    def _changes(self, version: Version) -> list[wire.Run | wire.Call]:
+    def _changes(self, version: EditedCode) -> list[wire.Run | wire.Call]:
         """Undoes the last edit, if that was to another statement, and makes this one."""
         last, statement = self._edited, version.statement
         self._edited = statement

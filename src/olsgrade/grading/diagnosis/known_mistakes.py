@@ -55,9 +55,12 @@ def _strength(match: Match) -> tuple[bool, int]:
 def _suspects(suite: Suite, call: wire.Call) -> Iterator[list[Method]]:
     exercise, types = suite.exercise, tuple(map(type, call.args))
     yield exercise.mistakes
-    yield mistake_variants.of(exercise.sound_methods[0], types)
+    yield mistake_variants.variants_of(exercise.sound_methods[0], types)
     yield [
-        each for one in exercise.mistakes if (one.keeps or 0) >= CONVENTION for each in mistake_variants.of(one, types)
+        each
+        for one in exercise.mistakes
+        if (one.keeps or 0) >= CONVENTION
+        for each in mistake_variants.variants_of(one, types)
     ]
 
 

@@ -39,7 +39,7 @@ class Variant(Method):
 
 
 @functools.cache
-def of(method: Method, types: tuple[type, ...]) -> list[Method]:
+def variants_of(method: Method, types: tuple[type, ...]) -> list[Method]:
     """`types` are those of the arguments. If `method` is a mistake itself, each variant makes both."""
     return list(_variants(method, types))
 

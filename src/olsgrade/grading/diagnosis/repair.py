@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olsgrade.grading.diagnosis import candidate_stuffing, result_form
-from olsgrade.grading.diagnosis.edit_runner import Search, Version
+from olsgrade.grading.diagnosis.edit_runner import EditedCode, EditRunner
 from olsgrade.grading.diagnosis.edits import all_edits
 from olsgrade.grading.diagnosis.edits.all_edits import Edit
 from olsgrade.grading.diagnosis.result_form import Leniency
@@ -36,14 +36,14 @@ class Repair:
     is_whole: bool = True  # else it mends most of the cases that fail, which shows a place and earns nothing
 
     @property
-    def version(self) -> Version:
-        return Version(self.statement, self.edit.source)
+    def version(self) -> EditedCode:
+        return EditedCode(self.statement, self.edit.source)
 
 
 def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> Repair | None:
     """`verdicts` have had their form put right by `leniency`."""
     try:
-        return _Finder(attempt, Search(attempt, leniency), verdicts).find()
+        return _Finder(attempt, EditRunner(attempt, leniency), verdicts).find()
     finally:
         attempt.remote.host.vacate()
 
@@ -51,7 +51,7 @@ def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> Repai
 class _Finder:
     """An edit is tried on the sample, then on a few probes, and only then on all cases."""
 
-    def __init__(self, attempt: Attempt, search: Search, verdicts: list[Verdict]) -> None:
+    def __init__(self, attempt: Attempt, search: EditRunner, verdicts: list[Verdict]) -> None:
         self._attempt, self._search = attempt, search
         self._failing = [each for each in verdicts if each.fault]
         by_size = sorted(self._failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
@@ -82,7 +82,7 @@ class _Finder:
 
     def _fails_again(self) -> bool:
         """Unedited, and at little cost. An edit shows nothing where the fault comes and goes, or takes seconds."""
-        unedited = Version(self._own[0], self._own[0].source)
+        unedited = EditedCode(self._own[0], self._own[0].source)
         probes = [self._sample, *(each for each in self._probes if not each.stopped)]
         (replies,) = self._search.replies([unedited], probes)
         pairs = zip(probes, replies, strict=False)
@@ -126,7 +126,7 @@ class _Finder:
         return candidate_stuffing.is_choice(
             statement.source,
             repair.edit.source,
-            lambda source: self._search.replies([Version(statement, source)], self._probes)[0],
+            lambda source: self._search.replies([EditedCode(statement, source)], self._probes)[0],
         )
 
     def _check_the_clock(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import TEST_CELLS, Assignment
@@ -20,7 +20,7 @@ from olsgrade.grading.diagnosis.partial_credit import Credit
 from olsgrade.grading.engine import nbgrader_tests
 from olsgrade.grading.execution import attempt, cannot_run
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.execution.remote_function import Host
+from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.feedback import explain
 from olsgrade.grading.feedback.examples import Examples
 from olsgrade.grading.findings import AnyResult, ExerciseResult, Findings, Mistake, WrittenResult
@@ -59,7 +59,9 @@ class Engine:
         with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: run.result(suite) for name, suite in self.suites.items()}
         if lesson.parts:
-            tested, cells = nbgrader_tests.grade(Host(self.sandbox, self.assignment.data), answers, cells, self._tests)
+            tested, cells = nbgrader_tests.grade(
+                StudentProcess(self.sandbox, self.assignment.data), answers, cells, self._tests
+            )
             results |= tested
         for each in run.attempts.values():
             witness(each)
@@ -75,7 +77,7 @@ class _Pass:
         self.engine, self.answers = engine, answers
         self.notes: list[Words] = list(answers.notes)
         self.attempts: dict[str, Attempt] = {}
-        self._host = Host(engine.sandbox, engine.assignment.data)
+        self._host = StudentProcess(engine.sandbox, engine.assignment.data)
         self._faulty: list[Suite] = []
 
     def close(self) -> None:
@@ -83,11 +85,11 @@ class _Pass:
 
     def result(self, suite: Suite) -> ExerciseResult:
         try:
-            result = self._of_copies(suite) if self.answers.copies[suite.name] else self._without_function(suite)
+            result = self._grade_copies(suite) if self.answers.copies[suite.name] else self._without_function(suite)
         except Exception as error:  # our fault, which must cost the student nothing and stop no one else
             self._host.discard()
             result = ExerciseResult(
-                suite.name, suite.points, "not graded", None, doubt=Doubt.of_our_fault(error, suite.name)
+                suite.name, suite.points, "not graded", None, doubt=Flag.our_fault(error, suite.name)
             )
         if suite.name not in self.attempts or self.attempts[suite.name].trial.failures:
             self._faulty.append(suite)
@@ -96,9 +98,9 @@ class _Pass:
     def _try(self, suite: Suite, answers: Answers, code: Code) -> Attempt:
         settled = {name: each.namespace.answers[name] for name, each in self.attempts.items()}
         namespace = answers.namespace(settled | {suite.name: code})
-        return attempt.best(self._host, suite, self.engine.case_set, namespace, self._faulty)
+        return attempt.run_with_retries(self._host, suite, self.engine.case_set, namespace, self._faulty)
 
-    def _of_copies(self, suite: Suite) -> ExerciseResult:
+    def _grade_copies(self, suite: Suite) -> ExerciseResult:
         name, copies = suite.name, self.answers.copies[suite.name]
         own_cell = [code for code in copies if code.cell.tag == name]
         attempts: list[Attempt] = []
@@ -107,37 +109,37 @@ class _Pass:
             if attempts[-1].score == suite.points:
                 attempts = attempts[-1:]
                 break
-        results = [(self._of_attempt(each), each) for each in attempts]
+        results = [(self._result_of(each), each) for each in attempts]
         result, best = max(results, key=lambda each: float("inf") if each[0].score is None else each[0].score)
         self.attempts[name] = best
         if len(copies) > 1:
             places = (str(code.cell.number) for code in copies)
             self.notes.append(message("note.copies", name=name, cells=places, cell=best.cell))
             if best.cell != copies[-1].cell.number and [best.cell] != [code.cell.number for code in own_cell]:
-                result = replace(result, doubt=result.doubt or Doubt.of("doubt.copies", name, cell=best.cell))
+                result = replace(result, doubt=result.doubt or Flag.with_key("doubt.copies", name, cell=best.cell))
         return result
 
-    def _of_attempt(self, best: Attempt) -> ExerciseResult:
+    def _result_of(self, best: Attempt) -> ExerciseResult:
         suite = best.suite
         result = ExerciseResult(suite.name, suite.points, "right", best.score, best.listing, floor=best.score)
         if best.barred:
             key = "said.barred-in-libraries" if suite.exercise.barred_in_libraries else "said.barred"
             explanation = [message(key, name=best.barred.removeprefix("*."))]
             return replace(
-                result, status="barred", mistake=Mistake.of(Message("wrong.barred")), explanation=explanation
+                result, status="barred", mistake=Mistake.from_message(Message("wrong.barred")), explanation=explanation
             )
-        if doubt := cannot_run.of_failure(self.answers, best):
+        if doubt := cannot_run.behind_failure(self.answers, best):
             return replace(result, status="not graded", score=None, doubt=doubt)
         result = replace(result, checks=best.trial.checks, advice=_advice(best))
         if not best.trial.failures:
             return replace(result, explanation=_follow_through(best))
         if isinstance(suite.exercise, Variable):
-            return _of_wrong_value(result, suite.exercise, best)
+            return _wrong_value_result(result, suite.exercise, best)
         found = diagnose(best)
         earned = partial_credit.credit(found, self._allows_credit(suite))
         result = _credited(result, earned)
         if partial_credit.is_open(found, earned):
-            result = replace(result, doubt=Doubt.of("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
+            result = replace(result, doubt=Flag.with_key("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
         try:
             examples = self.engine.examples[suite.name]
             told = explain.explain(best, found, examples)
@@ -180,7 +182,7 @@ class _Pass:
         return suite.exercise.partial_credit and not has_one_answer and not self.answers.is_to_be_mended(suite.name)
 
 
-def _for_a_marker(name: str, points: float, prose: written_answers.Prose) -> WrittenResult:
+def _for_a_marker(name: str, points: float, prose: written_answers.WrittenAnswer) -> WrittenResult:
     if not prose.text:
         return WrittenResult(name, points, "not attempted", 0)
     return WrittenResult(
@@ -188,11 +190,11 @@ def _for_a_marker(name: str, points: float, prose: written_answers.Prose) -> Wri
     )
 
 
-def _of_wrong_value(result: ExerciseResult, variable: Variable, best: Attempt) -> ExerciseResult:
+def _wrong_value_result(result: ExerciseResult, variable: Variable, best: Attempt) -> ExerciseResult:
     """What has another form, such as `0,42` or `b` without quotes, may mean the right thing."""
     reply = best.trial.verdicts[-1].reply
     if variable.read(reply.value) is None:
-        doubt = Doubt.of("doubt.unclear-value", result.name, wanted=variable.wanted)
+        doubt = Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted)
         return replace(result, status="not graded", score=None, doubt=doubt)
     mistake = variable.mistake_in(reply.value)
     return replace(result, status="wrong", mistake=mistake, explanation=list(mistake.parts))

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading import display
 from olsgrade.grading.execution import whole_notebook
-from olsgrade.grading.execution.remote_function import Host
+from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.execution.whole_notebook import Step
 from olsgrade.grading.findings import ExerciseResult, Mistake
 from olsgrade.grading.notebook import written_answers
@@ -27,7 +27,7 @@ class WholeTests(files.Stored, frozen=True, kw_only=True):
 
 
 def grade(
-    host: Host, answers: Answers, cells: list[Cell], tests: Mapping[str, str]
+    host: StudentProcess, answers: Answers, cells: list[Cell], tests: Mapping[str, str]
 ) -> tuple[dict[str, ExerciseResult], list[Cell]]:
     """Also gives the cells again, with new outputs where a marker will look."""
     lesson, results, outputs = answers.lesson, {}, {}
@@ -56,16 +56,16 @@ def _result(lesson: Lesson, blank: ExerciseResult, before: list[Step], step: Ste
     if step.stopped:
         return _failed(result, [message("test.stopped", deed=step.stopped)])
     if reply is None or reply.outputs is None:
-        return _in_doubt(result, Doubt.of("doubt.test-unreached", result.name))
+        return _in_doubt(result, Flag.with_key("doubt.test-unreached", result.name))
     if reply.raised:
         errors = [each.reply.raised for each in [*before, step] if each.reply and each.reply.raised]
         if "AssertionError" not in reply.raised.types and (module := _missing_module(errors)):
-            return _in_doubt(result, Doubt.of("doubt.test-needs-module", result.name, module=module))
+            return _in_doubt(result, Flag.with_key("doubt.test-needs-module", result.name, module=module))
         if answer and all(lesson.original(each.cell) for each in answer):
             return blank
         return _failed(result, _about_error(lesson, before, answer, step))
     if reply.outputs.complains:
-        return _in_doubt(result, Doubt.of("doubt.test-unclear", result.name, sign=Message("test.complains")))
+        return _in_doubt(result, Flag.with_key("doubt.test-unclear", result.name, sign=Message("test.complains")))
     return _by_last_line(result, reply.value)
 
 
@@ -76,7 +76,7 @@ def _by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseResult:
     points = result.max_score if value is None or value is True else value
     if not isinstance(points, int | float) or not 0 <= points <= result.max_score:
         sign = message("test.odd-score", value=display.show(value))
-        return _in_doubt(result, Doubt.of("doubt.test-unclear", result.name, sign=sign))
+        return _in_doubt(result, Flag.with_key("doubt.test-unclear", result.name, sign=sign))
     if points == result.max_score:
         return replace(result, status="right", score=points, floor=points)
     partly = _failed(result, [Message("test.partly")])
@@ -132,10 +132,10 @@ def _missing_module(errors: list[wire.Raised]) -> str:
 
 
 def _failed(result: ExerciseResult, said: list[Words]) -> ExerciseResult:
-    return replace(result, status="wrong", mistake=Mistake.of(Message("wrong.test")), explanation=said)
+    return replace(result, status="wrong", mistake=Mistake.from_message(Message("wrong.test")), explanation=said)
 
 
-def _in_doubt(result: ExerciseResult, doubt: Doubt) -> ExerciseResult:
+def _in_doubt(result: ExerciseResult, doubt: Flag) -> ExerciseResult:
     """A test without points holds up no mark."""
     return replace(
         result, status="not graded", score=None if result.max_score else 0, doubt=doubt if result.max_score else None

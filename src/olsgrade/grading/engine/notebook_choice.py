@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from olsgrade.common.files import digest
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words, key_of, message
 from olsgrade.grading import file_listing
 from olsgrade.grading.course import Assignment
@@ -17,7 +17,7 @@ SUPPLEMENTS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp")  # what a notebo
 
 
 @dataclass(frozen=True)
-class File:
+class SubmittedFile:
     name: str  # empty where it stands for all the files, and their problem
     data: bytes = b""
     problem: Words = ""
@@ -43,24 +43,24 @@ class File:
 
 
 @dataclass
-class Pick:
+class ChosenNotebook:
     name: str = ""  # of the notebook; empty if there is none to grade
     cells: list[Cell] = field(default_factory=list)
     notes: list[Words] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[Flag] = field(default_factory=list)
 
 
-def beside(files: list[File]) -> dict[str, bytes]:
+def beside(files: list[SubmittedFile]) -> dict[str, bytes]:
     """What came with the notebook, under the names that the student gave it."""
     return {file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem}
 
 
-def is_for_another(assignment: Assignment, files: list[File]) -> bool:
+def is_for_another(assignment: Assignment, files: list[SubmittedFile]) -> bool:
     fitting, rejected = _sorted(assignment, files)
     return not fitting and any(key_of(each) == "file.other-assignment" for _, each in rejected)
 
 
-def choose(assignment: Assignment, files: list[File], one_student: bool) -> Pick:
+def choose(assignment: Assignment, files: list[SubmittedFile], one_student: bool) -> ChosenNotebook:
     """`one_student` is certain for an LMS's download. A folder may turn out to hold a whole section."""
     fitting, rejected = _sorted(assignment, files)
     if not (parts := assignment.lesson.parts):
@@ -70,40 +70,46 @@ def choose(assignment: Assignment, files: list[File], one_student: bool) -> Pick
     if not picks or not all(each.name for each in picks):
         return next((each for each in picks if not each.name), None) or _one_of(assignment, [], rejected, one_student)
     in_order = (cell for each in picks for cell in each.cells)
-    whole = Pick(picks[0].name, [replace(cell, number=number) for number, cell in enumerate(in_order, 1)])
+    whole = ChosenNotebook(picks[0].name, [replace(cell, number=number) for number, cell in enumerate(in_order, 1)])
     whole.notes = [note for each in picks for note in each.notes]
     whole.doubts = [*(doubt for each in picks for doubt in each.doubts), *_other_files(rejected)]
-    whole.doubts += [Doubt.of("doubt.notebook-missing", f"{part}.ipynb") for part, each in by_part.items() if not each]
+    whole.doubts += [
+        Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part, each in by_part.items() if not each
+    ]
     return whole
 
 
-def _one_of(assignment: Assignment, fitting: list[Pick], rejected: list[tuple[str, Words]], one_student: bool) -> Pick:
-    distinct: dict[tuple[str, ...], Pick] = {}  # by what the student added
+def _one_of(
+    assignment: Assignment, fitting: list[ChosenNotebook], rejected: list[tuple[str, Words]], one_student: bool
+) -> ChosenNotebook:
+    distinct: dict[tuple[str, ...], ChosenNotebook] = {}  # by what the student added
     for each in fitting:
         distinct.setdefault(tuple(cell.source for cell in each.cells if not assignment.lesson.original(cell)), each)
     if not distinct:
         problems = [_said(name, problem) for name, problem in rejected] or [Message("file.none")]
-        return Pick(doubts=[Doubt.of("doubt.no-notebook", problems=problems)])
+        return ChosenNotebook(doubts=[Flag.with_key("doubt.no-notebook", problems=problems)])
     blank = distinct.pop((), None) if len(distinct) > 1 else None
     if len(distinct) > 1:
-        return Pick(doubts=[Doubt.of("doubt.several-notebooks", ", ".join(each.name for each in distinct.values()))])
+        return ChosenNotebook(
+            doubts=[Flag.with_key("doubt.several-notebooks", ", ".join(each.name for each in distinct.values()))]
+        )
     (pick,) = distinct.values()
     pick.notes = [message("note.blank-passed-over", file=blank.name)] if blank else []
     pick.doubts = _other_files(rejected)
     owners = {file_names.owner(each.name.split("/")[1:], assignment.name): each.name for each in fitting}
     if not one_student and len(owners.keys() - {""}) > 1:
-        pick.doubts.append(Doubt.of("doubt.section", ", ".join(owners.values())))
+        pick.doubts.append(Flag.with_key("doubt.section", ", ".join(owners.values())))
     return pick
 
 
-def _other_files(rejected: list[tuple[str, Words]]) -> list[Doubt]:
+def _other_files(rejected: list[tuple[str, Words]]) -> list[Flag]:
     unreadable = (
         (name, problem) for name, problem in rejected if file_listing.is_work(name) and not _is_mismatch(problem)
     )
-    return [Doubt.of("doubt.other-file", name, problem=problem) for name, problem in unreadable]
+    return [Flag.with_key("doubt.other-file", name, problem=problem) for name, problem in unreadable]
 
 
-def _sorted(assignment: Assignment, files: list[File]) -> tuple[list[Pick], list[tuple[str, Words]]]:
+def _sorted(assignment: Assignment, files: list[SubmittedFile]) -> tuple[list[ChosenNotebook], list[tuple[str, Words]]]:
     """The notebooks for this assignment, and the other files' names with what is wrong with each."""
     fitting, rejected = [], []
     for file in [file for file in files if not file.is_supplement] or files:
@@ -113,7 +119,7 @@ def _sorted(assignment: Assignment, files: list[File]) -> tuple[list[Pick], list
         except UnreadableError as error:
             rejected.append((file.name, error.problem))
         else:
-            fitting.append(Pick(file.name, _placed(assignment.lesson, content)))
+            fitting.append(ChosenNotebook(file.name, _placed(assignment.lesson, content)))
     return fitting, rejected
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olsgrade.grading.course import Assignment
-from olsgrade.grading.engine.notebook_choice import File
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.sandbox.confinement.isolation import Isolation
 
 
 @dataclass(frozen=True)
-class Job:
+class WorkerSetup:
     """What all of a run's workers share."""
 
     assignment: Assignment
@@ -19,6 +19,6 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Task:
-    files: list[File]
+class GradingTask:
+    files: list[SubmittedFile]
     one_student: bool = True  # false for a folder, which may turn out to hold a whole section

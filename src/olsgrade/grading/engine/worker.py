@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.engine import notebook_choice
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.launcher import Sandbox
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Worker:
     """The engine is imported late, so that it loads while the sandbox warms up."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: WorkerSetup) -> None:
         self.job = job
         results = [job.cases.parent] if job.cases else []
         self.sandbox = Sandbox(job.isolation, [job.assignment.course.root, *results, *job.hidden])
@@ -55,14 +55,14 @@ class Worker:
         self.sandbox.probe()
         return self._case_set
 
-    def grade(self, task: Task, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
+    def grade(self, task: GradingTask, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
         """`witness` sees each attempt that counted."""
         questions = self.job.assignment.lesson.questions.values()
         try:
             pick = notebook_choice.choose(self.job.assignment, task.files, task.one_student)
             if not pick.name:
-                return Findings.of_nothing(questions, pick.doubts)
+                return Findings.ungraded(questions, pick.doubts)
             findings = self.engine.grade(pick.cells, notebook_choice.beside(task.files), witness)
         except Exception as error:  # our fault, which must not stop the class
-            return Findings.of_nothing(questions, [Doubt.of_our_fault(error)])
+            return Findings.ungraded(questions, [Flag.our_fault(error)])
         return replace(findings, notes=pick.notes + findings.notes, doubts=pick.doubts, file=pick.name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.execution import batched_calls
-from olsgrade.grading.execution.remote_function import Host, Remote, Setting
+from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StudentProcess
 from olsgrade.grading.notebook import libraries
 from olsgrade.grading.notebook.program import Extent, Namespace
 from olsgrade.grading.student import Caller
@@ -18,7 +18,7 @@ from olsgrade.sandbox import wire
 
 
 @dataclass(frozen=True)
-class Terms:
+class RunOptions:
     """How an answer is run. The defaults are the plainest way."""
 
     extent: Extent = Extent.NEEDED
@@ -31,9 +31,9 @@ class Terms:
 class Attempt:
     suite: Suite
     namespace: Namespace
-    terms: Terms
-    remote: Remote
-    trial: suite_run.Trial
+    terms: RunOptions
+    remote: RemoteFunction
+    trial: suite_run.SuiteRun
 
     @property
     def cell(self) -> int:
@@ -82,7 +82,9 @@ class Attempt:
         return "\n\n".join([*files, *helpers, self.namespace.answers[self.suite.name].cell.source])
 
 
-def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faulty: list[Suite]) -> Attempt:
+def run_with_retries(
+    host: StudentProcess, suite: Suite, case_set: CaseSet, namespace: Namespace, faulty: list[Suite]
+) -> Attempt:
     """Each allowance that changes what a failing answer does, and not for the worse, is kept.
 
     `faulty` are the earlier exercises that are wrong in themselves, or blank.
@@ -92,16 +94,16 @@ def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faul
     functions = (each for each in faulty if not each.exercise.is_model and not isinstance(each.exercise, Variable))
     used = tuple(each for each in functions if any(each.name in statement.reads for statement in needed))
 
-    def remote(terms: Terms) -> Remote:
-        return Remote(host, _setting(suite, case_set, namespace, terms))
+    def remote(terms: RunOptions) -> RemoteFunction:
+        return RemoteFunction(host, _setting(suite, case_set, namespace, terms))
 
-    def run(terms: Terms) -> Attempt:
+    def run(terms: RunOptions) -> Attempt:
         function = remote(terms)
         caller = batched_calls.in_advance(function, suite_run.cases_in_order(suite, cases))
         return Attempt(suite, namespace, terms, function, suite_run.run(suite, cases, caller))
 
     is_process_shared = host.process is not None
-    attempt = run(Terms(mended=used) if host.hung & {each.name for each in used} else Terms())
+    attempt = run(RunOptions(mended=used) if host.hung & {each.name for each in used} else RunOptions())
     tried = set() if is_process_shared else {_setting(suite, case_set, namespace, attempt.terms).key}
     while attempt.trial.failures and not attempt.barred:
         for terms in _allowances(attempt.terms, used, host):
@@ -123,7 +125,7 @@ def best(host: Host, suite: Suite, case_set: CaseSet, namespace: Namespace, faul
     return attempt
 
 
-def _allowances(terms: Terms, used: tuple[Suite, ...], host: Host) -> Iterator[Terms]:
+def _allowances(terms: RunOptions, used: tuple[Suite, ...], host: StudentProcess) -> Iterator[RunOptions]:
     """Each goes further than `terms` in one respect, but the first, which only has a process to itself."""
     yield terms
     if used:
@@ -136,7 +138,7 @@ def _allowances(terms: Terms, used: tuple[Suite, ...], host: Host) -> Iterator[T
             yield replace(terms, extent=extent)
 
 
-def _behaves_otherwise(attempt: Attempt, other: Remote) -> bool:
+def _behaves_otherwise(attempt: Attempt, other: RemoteFunction) -> bool:
     """A quick look, at one case for each check and kind of fault. A hang is not waited for again."""
     failed = {(check, each.fault.kind): each for check, each in attempt.trial.failures if each.fault}
     samples = ((check, each) for (check, kind), each in failed.items() if kind != "stopped")
@@ -149,7 +151,7 @@ def _is_progress(before: Attempt, after: Attempt) -> bool:
     return [each.reply for each in before.trial.verdicts] != [each.reply for each in after.trial.verdicts]
 
 
-def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, terms: Terms) -> Setting:
+def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, terms: RunOptions) -> FunctionSetup:
     stand_ins = {each.name: _stand_in(each, namespace) for each in terms.mended}
     program = namespace.program(suite.name, () if terms.own_form else stand_ins, terms.extent)
     earlier = namespace.before(suite.name)
@@ -159,7 +161,7 @@ def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, terms: Terms
     functions = tuple(name for name in suite.exercise.barred if not libraries.is_package(name))
     bars = wire.Bars(functions, suite.exercise.barred_in_libraries, earlier)
     modules = {name: wire.Run(code.cell.number, 1, code.cell.source) for name, code in namespace.modules.items()}
-    return Setting(
+    return FunctionSetup(
         program, primers, stand_ins, wire.Begin(tuple(stand_ins), terms.own_form, bars, modules, terms.older)
     )
 

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 
 from olsgrade.grading.case import Case
-from olsgrade.grading.execution.remote_function import Remote
+from olsgrade.grading.execution.remote_function import RemoteFunction
 from olsgrade.grading.student import Caller, identity_of
 from olsgrade.grading.suites.suite import Check, steps_of
 from olsgrade.sandbox import wire
@@ -13,7 +13,7 @@ from olsgrade.sandbox.process import StoppedError
 SIZE = 48
 
 
-def in_advance(remote: Remote, cases: list[tuple[Check, Case]]) -> Caller:
+def in_advance(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
     """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
     if remote.setting.stand_ins:
         return remote
@@ -22,7 +22,7 @@ def in_advance(remote: Remote, cases: list[tuple[Check, Case]]) -> Caller:
     return lambda call: known.get(identity_of(call)) or remote(call)
 
 
-def replies(remote: Remote, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:
+def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:
     """One for each request. None at all if any hangs or crashes, and the process is then gone."""
     found: list[wire.Reply] = []
     with contextlib.suppress(StoppedError):

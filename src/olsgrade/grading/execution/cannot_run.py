@@ -2,7 +2,7 @@
 
 import re
 
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.notebook import libraries, newer_versions
 from olsgrade.grading.notebook.answers import Answers
@@ -11,7 +11,7 @@ from olsgrade.grading.notebook.answers import Answers
 EXTRA = ("mpmath", "pandas", "scipy", "seaborn", "sklearn", "sympy")
 
 
-def without_function(answers: Answers, name: str) -> Doubt | None:
+def without_function(answers: Answers, name: str) -> Flag | None:
     """For an exercise of which we found no definition: might it be in code that we cannot read, or do not have?"""
     namespace = answers.namespace({})
     for code in answers.codes:
@@ -21,11 +21,11 @@ def without_function(answers: Answers, name: str) -> Doubt | None:
                 return _missing(name, missing)
     worked_in = answers.unusable(name)
     if worked_in and not worked_in.error and answers.was_given(name):
-        return Doubt.of("doubt.given-function-gone", name)
+        return Flag.with_key("doubt.given-function-gone", name)
     return _newer_syntax(answers, name, set())
 
 
-def of_failure(answers: Answers, attempt: Attempt) -> Doubt | None:
+def behind_failure(answers: Answers, attempt: Attempt) -> Flag | None:
     if not attempt.trial.failures:
         return None
     if attempt.missing_module:
@@ -36,29 +36,29 @@ def of_failure(answers: Answers, attempt: Attempt) -> Doubt | None:
     return _newer_syntax(answers, attempt.suite.name, unknown) or _newer_function(answers, attempt)
 
 
-def _missing(exercise: str, module: str) -> Doubt:
+def _missing(exercise: str, module: str) -> Flag:
     if module in EXTRA:
-        return Doubt.of("doubt.package-missing", exercise, module=module)
-    return Doubt.of("doubt.file-missing", exercise, module=module)
+        return Flag.with_key("doubt.package-missing", exercise, module=module)
+    return Flag.with_key("doubt.file-missing", exercise, module=module)
 
 
-def _newer_syntax(answers: Answers, exercise: str, unknown: set[str]) -> Doubt | None:
+def _newer_syntax(answers: Answers, exercise: str, unknown: set[str]) -> Flag | None:
     """The function, or a name that it lacks, may be defined in a cell that only a later Python can read."""
     names = {exercise, *unknown}
     for code in [*answers.codes, *answers.files.modules.values()]:
         mentions = {code.cell.tag, *re.findall(r"^(?:def |class |type )?(\w+)", code.cell.source, re.MULTILINE)}
         if code.error and names & mentions and (release := newer_versions.syntax(code.python)):
-            return Doubt.of("doubt.newer-syntax", exercise, release=release)
+            return Flag.with_key("doubt.newer-syntax", exercise, release=release)
     return None
 
 
-def _newer_function(answers: Answers, attempt: Attempt) -> Doubt | None:
+def _newer_function(answers: Answers, attempt: Attempt) -> Flag | None:
     """We know the name from a later release, or the self-check passed for the student where no call runs for us."""
     lacking = list(filter(None, (newer_versions.lacking(each.message) for each in attempt.errors)))
     for name in lacking:
         if release := newer_versions.release_with(name):
-            return Doubt.of("doubt.newer-function", attempt.suite.name, name=name, release=release)
+            return Flag.with_key("doubt.newer-function", attempt.suite.name, name=name, release=release)
     never_runs = all(verdict.reply.raised for verdict in attempt.trial.verdicts)
     if lacking and never_runs and answers.passed_self_check(attempt.suite.name):
-        return Doubt.of("doubt.unknown-function", attempt.suite.name, name=lacking[0])
+        return Flag.with_key("doubt.unknown-function", attempt.suite.name, name=lacking[0])
     return None

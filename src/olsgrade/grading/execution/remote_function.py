@@ -19,7 +19,7 @@ STAND_IN_SHAPE, STAND_IN_COUNT = (2000, 100), 1000
 
 
 @dataclass(frozen=True)
-class Setting:
+class FunctionSetup:
     """All that is set up in the student's process before their function is called."""
 
     program: list[Statement]
@@ -32,14 +32,14 @@ class Setting:
         return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older
 
 
-class Host:
+class StudentProcess:
     """One student's process, kept from exercise to exercise for as long as it lives."""
 
     def __init__(self, sandbox: Sandbox, data: Mapping[str, bytes] | None = None) -> None:
         """`data` has the assignment's data files."""
         self.sandbox, self.data = sandbox, data or {}
         self.process: Process | None = None
-        self.guest: Remote | None = None
+        self.guest: RemoteFunction | None = None
         self.is_older = False  # the process imitates the older libraries, which cannot be undone
         self.fatal: dict[Statement, Message] = {}  # statements that hung or crashed, and are not run again
         self.hung: set[str] = set()  # exercises whose calls did
@@ -67,8 +67,8 @@ class Host:
         self.process = self.guest = None
 
 
-class Remote:
-    def __init__(self, host: Host, setting: Setting) -> None:
+class RemoteFunction:
+    def __init__(self, host: StudentProcess, setting: FunctionSetup) -> None:
         self.host, self.setting = host, setting
         self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
         self._deaths: list[Message] = []

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from olsgrade.common.messages import Message
-from olsgrade.grading.execution.remote_function import MAX_FATAL_STATEMENTS, Host
+from olsgrade.grading.execution.remote_function import MAX_FATAL_STATEMENTS, StudentProcess
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.sandbox import wire
@@ -37,7 +37,7 @@ def steps_for(lesson: Lesson, part: str, cells: list[Cell], tests: Mapping[str, 
     return [Step(cell) for cell in [*in_order, *pending.values()] if cell.kind == "code"]
 
 
-def run(host: Host, steps: list[Step], modules: dict[str, wire.Run], pictured: set[int]) -> None:
+def run(host: StudentProcess, steps: list[Step], modules: dict[str, wire.Run], pictured: set[int]) -> None:
     """After a cell that hangs or crashes, the notebook starts again without it. `pictured` has cells' numbers."""
     for _ in range(MAX_FATAL_STATEMENTS + 1):
         process = host.start(with_shell=True)

@@ -52,7 +52,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         said.append(message("said.lessons-variable", name=borrowed))
     of_the_method = _mistakes(found, check, typical) if found.failures else []
     return Explanation(
-        mistake=Mistake.joined([*map(Mistake.of, found.forms), *of_the_method]),
+        mistake=Mistake.joined([*map(Mistake.from_message, found.forms), *of_the_method]),
         said=said,
         example=_example(found, shown) if shown else None,
         highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
@@ -174,18 +174,18 @@ def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]
     if found.mistake:
         return [found.mistake.method.mistake]
     if found.idleness:
-        return [Mistake.of(Message("wrong.idle"))]
+        return [Mistake.from_message(Message("wrong.idle"))]
     if repair and repair.edit.kind.habit:
-        return [Mistake.of(repair.edit.kind.habit)]
+        return [Mistake.from_message(repair.edit.kind.habit)]
     if found.pattern:
-        return [Mistake.of(found.pattern)]
+        return [Mistake.from_message(found.pattern)]
     if repair:
-        return [Mistake.of(Message("wrong.one-edit"))]
+        return [Mistake.from_message(Message("wrong.one-edit"))]
     if typical.reply.raised:
-        return [Mistake.of(message("wrong.raises", kind=typical.reply.raised.types[0]))]
+        return [Mistake.from_message(message("wrong.raises", kind=typical.reply.raised.types[0]))]
     fault = GENERAL.get(typical.fault.kind, typical.fault.text)
     if isinstance(fault, Message):
-        return [Mistake.of(fault)]
+        return [Mistake.from_message(fault)]
     return [Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))]  # the author's words
 
 

@@ -12,7 +12,7 @@ def feedback(result: ExerciseResult) -> str:
         f"{result.name}: {result.verdict}" if result.score is None else scored,
         result.doubt.cause if result.doubt else "",
         *result.explanation,
-        *of_share(result),
+        *share_reasons(result),
         *result.advice,
     ]
     for check in result.checks:
@@ -29,7 +29,7 @@ def feedback(result: ExerciseResult) -> str:
     return "\n".join(map(shown, filter(None, lines)))
 
 
-def of_share(result: ExerciseResult) -> list[Message]:
+def share_reasons(result: ExerciseResult) -> list[Message]:
     """Why a wrong answer has the points that it has."""
     if result.share is None:
         return []

@@ -13,11 +13,11 @@ COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def as_markdown(cell: Cell) -> list[str]:
-    return list(filter(None, map(_shown, _of(cell))))
+    return list(filter(None, map(_shown, _saved_outputs(cell))))
 
 
 def has_prose(cell: Cell) -> bool:
-    return any(part_of(each, "data", kind) for each in _of(cell) for kind in PROSE)
+    return any(part_of(each, "data", kind) for each in _saved_outputs(cell) for kind in PROSE)
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -25,7 +25,7 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _of(cell: Cell) -> Iterator[object]:
+def _saved_outputs(cell: Cell) -> Iterator[object]:
     yield from cell.outputs if isinstance(cell.outputs, list) else ()
 
 

@@ -22,13 +22,13 @@ PHOTO = re.compile(r"\b(Image|imread)\b")  # in a cell that shows a picture, whi
 
 
 @dataclass
-class Prose:
+class WrittenAnswer:
     text: str
     pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by what the text calls them
     elsewhere: bool = False  # nothing was in the answer's place, and this is all the prose that was added
 
 
-def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, Prose]:
+def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, WrittenAnswer]:
     """All that was added under a question. If that is nothing, any prose that stands under no other, or names it.
 
     Where a question's cells are gone, nothing tells where the answer above it ends, so that is shown too.
@@ -44,7 +44,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
         elsewhere = (text for question, text in added if is_anywhere or not question or _names(lesson.title(tag), text))
         text = "\n\n".join(dict.fromkeys(in_place or elsewhere))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
-        found[tag] = Prose(text, used, elsewhere=bool(text) and not in_place)
+        found[tag] = WrittenAnswer(text, used, elsewhere=bool(text) and not in_place)
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
-from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
 
 
 class Definition:
@@ -42,14 +42,14 @@ class Definition:
         return any(name in vars(each) for each in NOTEBOOK.names.values() if _is_own_class(each))
 
 
-def refuse_barred_source(task: Brief) -> None:
+def refuse_barred_source(task: ExerciseInfo) -> None:
     exercise = NOTEBOOK.checking
     for where, node in reachable([], exercise, NOTEBOOK.before(exercise), _definitions) if task.barred else ():
         if name := barred_use(node, task.barred, where.meanings(dotted(node)), where.is_students):
             raise barred_failure(task, name, where.lines[getattr(node, "lineno", 1) - 1].strip())
 
 
-def barred_failure(task: Brief, name: str, line: str) -> Failure:
+def barred_failure(task: ExerciseInfo, name: str, line: str) -> Failure:
     key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
     return Failure({"row.your-line": line, CAUSE: NOTEBOOK.say(key, name=name)}, NOTEBOOK.say("state.barred"))
 

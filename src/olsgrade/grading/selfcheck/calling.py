@@ -15,13 +15,13 @@ from olsgrade.grading.selfcheck.barring import barred_failure
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, unwritten
 from olsgrade.grading.selfcheck.outcomes import CRASH, outcome_of
-from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
 from olsgrade.grading.selfcheck.watching import MAX_SECONDS, Watch
 
 Answer = Callable[..., Any]
 
 
-class Tryout:
+class ExampleCall:
     """Raises `Failure` unless the call returns something, within the exercise's rules.
 
     A list of numbers among `args` becomes an array of floats. `hint` is the author's, on what the example is about.
@@ -29,7 +29,12 @@ class Tryout:
     """
 
     def __init__(
-        self, function: Answer, args: Sequence[Any], hint: str = "", may_raise: bool = False, task: Brief | None = None
+        self,
+        function: Answer,
+        args: Sequence[Any],
+        hint: str = "",
+        may_raise: bool = False,
+        task: ExerciseInfo | None = None,
     ) -> None:
         task = task or NOTEBOOK.task
         self.args = list(map(_as_argument, args))

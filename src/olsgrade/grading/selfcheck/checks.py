@@ -14,7 +14,7 @@ from olsgrade.grading.selfcheck.failure import CAUSE, Failure, laid_out
 from olsgrade.grading.selfcheck.hints import misnamed
 from olsgrade.grading.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
 from olsgrade.grading.selfcheck.outcomes import RIGHT, known_mistake
-from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief, Examples
+from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseInfo
 
 
 def selfcheck(exercise: str) -> Callable[..., None]:
@@ -22,7 +22,7 @@ def selfcheck(exercise: str) -> Callable[..., None]:
 
     def run(examples: Examples = lambda: None) -> None:
         NOTEBOOK.checks[exercise] = [examples]
-        is_variable = NOTEBOOK.exercises.get(exercise, Brief()).is_variable
+        is_variable = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).is_variable
         if _passes_aloud(exercise, examples):
             print(NOTEBOOK.say("check.only-form" if is_variable else "check.passed", name=exercise))
 
@@ -107,7 +107,7 @@ def _name_mistake(exercise: str, failure: Failure) -> None:
         failure.rows[CAUSE] = words
 
 
-def _of_variable(name: str, task: Brief) -> Failure | None:
+def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
     if name not in NOTEBOOK.names:
         hint = NOTEBOOK.say("hint.unset", name=name)
         return Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
@@ -125,8 +125,8 @@ def _silent_failure(exercise: str) -> Failure | None:
 
 def _failure(exercise: str, check: Examples) -> Failure | None:
     function = NOTEBOOK.names.get(exercise)
-    if (task := NOTEBOOK.exercises.get(exercise, Brief())).is_variable:
-        return _of_variable(exercise, task)
+    if (task := NOTEBOOK.exercises.get(exercise, ExerciseInfo())).is_variable:
+        return _variable_failure(exercise, task)
     if outdated := left_over(exercise):
         return outdated
     if not callable(function):

@@ -4,14 +4,14 @@ import dataclasses
 from typing import Any
 
 from olsgrade.grading.selfcheck.barring import refuse_barred_source
-from olsgrade.grading.selfcheck.calling import Answer, Tryout
+from olsgrade.grading.selfcheck.calling import Answer, ExampleCall
 from olsgrade.grading.selfcheck.judging import require_match
 from olsgrade.grading.selfcheck.state import NOTEBOOK
 
 
 def selfcheck_equal(function: Answer, *args: Any, expected: Any, hint: str, tolerance: float = 1e-9) -> None:
     """The result must match `expected`, to a tolerance relative to its largest entry."""
-    require_match(Tryout(function, args, hint), expected, tolerance)
+    require_match(ExampleCall(function, args, hint), expected, tolerance)
 
 
 def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str) -> None:
@@ -23,4 +23,4 @@ def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bo
     """It must call no barred function or package; with `indirect`, not through a library either."""
     task = dataclasses.replace(NOTEBOOK.task, barred=barred, barred_in_libraries=barred if indirect else ())
     refuse_barred_source(task)
-    Tryout(function, args, task=task)
+    ExampleCall(function, args, task=task)

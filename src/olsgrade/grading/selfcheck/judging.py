@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from olsgrade.common.notebook_rules.comparing import MAX_PARTS, axis_fault, is_close, is_misspelt, items_in, numbers_in
 from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw, table_in
-from olsgrade.grading.selfcheck.calling import Tryout, shown
+from olsgrade.grading.selfcheck.calling import ExampleCall, shown
 from olsgrade.grading.selfcheck.failure import CAUSE
 from olsgrade.grading.selfcheck.state import NOTEBOOK
 
@@ -29,7 +29,7 @@ def matches(result: object, right: Any, tolerance: float) -> bool:
     return is_close(array, wanted, np.full(wanted.shape, tolerance * (abs(wanted).max(initial=0) or 1)))
 
 
-def require_match(tryout: Tryout, right: Any, tolerance: float) -> None:
+def require_match(tryout: ExampleCall, right: Any, tolerance: float) -> None:
     result = tryout.result
     if matches(result, right, tolerance):
         return
@@ -47,7 +47,7 @@ def require_match(tryout: Tryout, right: Any, tolerance: float) -> None:
 
 
 def require_numbers(
-    tryout: Tryout, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
+    tryout: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
 ) -> None:
     """`shape` None stands for a vector of any length. `is_right` gets only numbers of that shape."""
 

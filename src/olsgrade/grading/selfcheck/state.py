@@ -9,7 +9,7 @@ Examples = Callable[[], None]
 
 
 @dataclass
-class Brief:
+class ExerciseInfo:
     """What `olsgrade release` tells of an exercise."""
 
     barred: Sequence[str] = ()
@@ -24,7 +24,7 @@ class Brief:
 class Notebook:
     names: dict[str, Any] = field(default_factory=dict)  # its global variables
     file_name: str = ""
-    exercises: dict[str, Brief] = field(default_factory=dict)
+    exercises: dict[str, ExerciseInfo] = field(default_factory=dict)
     questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
     words: dict[str, str] = field(default_factory=dict)  # in the notebook's language, by key
     checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise
@@ -35,8 +35,8 @@ class Notebook:
     outcomes: list[str] | None = None  # of its examples, while they are all tried to find a known mistake
 
     @property
-    def task(self) -> Brief:
-        return self.exercises.get(self.checking, Brief())
+    def task(self) -> ExerciseInfo:
+        return self.exercises.get(self.checking, ExerciseInfo())
 
     def owns(self, frame: FrameType) -> bool:
         """Is the frame's code written in one of the notebook's cells?"""

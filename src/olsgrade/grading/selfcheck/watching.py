@@ -9,13 +9,13 @@ from types import FrameType
 
 from olsgrade.common.notebook_rules.barred_calls import barred_call
 from olsgrade.grading.selfcheck.failure import quoted_line
-from olsgrade.grading.selfcheck.state import NOTEBOOK, Brief
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
 
 MAX_SECONDS = 20
 
 
 class Watch:
-    def __init__(self, task: Brief) -> None:
+    def __init__(self, task: ExerciseInfo) -> None:
         self.called: set[str] = set()  # the notebook's functions
         self.barred: dict[str, str] = {}  # the line of each barred function that was called
         self.return_line = ""

@@ -45,7 +45,7 @@ class Inputs:
         return dict(zip(self.strategies, values, strict=True))
 
 
-def of(test: Any) -> Inputs:
+def inputs_of(test: Any) -> Inputs:
     handle = getattr(test, "hypothesis", None)
     body, strategies = (handle.inner_test, dict(handle._given_kwargs)) if handle else (test, {})
     examples = [_example(test, body, each) for each in reversed(getattr(test, "hypothesis_explicit_examples", ()))]

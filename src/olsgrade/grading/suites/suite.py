@@ -157,7 +157,7 @@ def _check(name: str, test: Any, exercise: Exercise) -> Check:
         raise UnusableError(f"{name} is named like a check, but is not a function. Give it another name.")
     if not test.__doc__:
         raise UnusableError(f"{name} has no docstring. Write one: it is the title that students see.")
-    inputs = hypothesis_inputs.of(test)
+    inputs = hypothesis_inputs.inputs_of(test)
     points, repeats = _points(name, test, inputs)
     check = Check(name, " ".join(test.__doc__.split()), points, repeats, inputs, test, exercise)
     if set(check.takes) - {"reference"} != {"student", *inputs.names}:

@@ -16,7 +16,7 @@ MAX_STOPS, MAX_LOOPING = 3, 12
 
 
 @dataclass
-class Trial:
+class SuiteRun:
     checks: list[CheckResult] = field(default_factory=list)
     cases: list[tuple[Check, Case]] = field(default_factory=list)  # all of them, tried or not
     verdicts: list[Verdict] = field(default_factory=list)
@@ -35,8 +35,8 @@ class Trial:
         return next((name for verdict in self.verdicts for name in verdict.reply.barred), "")
 
 
-def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> Trial:
-    trial, call = Trial(cases=cases_in_order(suite, cases)), remembering(caller)
+def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> SuiteRun:
+    trial, call = SuiteRun(cases=cases_in_order(suite, cases)), remembering(caller)
     slips_paid: set[str] = set()
     for check in suite.checks:
         first = len(trial.failures)

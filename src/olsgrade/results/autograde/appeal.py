@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Words, message
 from olsgrade.grading import display
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.student import Verdict
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 
 DIGITS = None  # all of them
 
 
-def replay(job: Job, folder: Folder, student: Student, exercise: str, everything: bool) -> list[Words]:
+def replay(job: WorkerSetup, folder: ResultsFolder, student: Student, exercise: str, everything: bool) -> list[Words]:
     stored, attempts = folder.record_or_blank(student.current).findings, list[Attempt]()
     if not stored.file:
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.doubts))}")
@@ -29,7 +29,7 @@ def replay(job: Job, folder: Folder, student: Student, exercise: str, everything
         if saved != {name: each.version for name, each in worker.suites.items()}:
             raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
         worker.sandbox.probe()
-        findings = worker.grade(Task(folder.files(student.current)), attempts.append)
+        findings = worker.grade(GradingTask(folder.files(student.current)), attempts.append)
     result = next(each for each in findings.exercises if each.name == exercise)
     said: list[Words] = [*map(str, findings.doubts), f"{result.text}\n\n{feedback(result)}\n"]
     if (score := stored.by_name[exercise].score) != result.score:

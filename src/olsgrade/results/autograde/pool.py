@@ -11,9 +11,9 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.confinement.isolation import ONE_THREAD
@@ -24,7 +24,7 @@ _worker: Worker  # one in each worker process
 
 
 class Pool:
-    def __init__(self, job: Job, size: int) -> None:
+    def __init__(self, job: WorkerSetup, size: int) -> None:
         self._job, self._size = job, size
         self._others = set(multiprocessing.active_children())
         self._executor = self._start()
@@ -40,10 +40,10 @@ class Pool:
             self._executor.submit(int)  # starts the other workers meanwhile
         return drawn.result()
 
-    def grade(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Findings]]:
+    def grade(self, tasks: Iterable[tuple[str, GradingTask]]) -> Iterator[tuple[str, Findings]]:
         """Results as they come. Few tasks are held at a time, so memory does not grow with the class."""
-        running: dict[Future[Any], tuple[str, Task]] = {}
-        interrupted: list[tuple[str, Task]] = []
+        running: dict[Future[Any], tuple[str, GradingTask]] = {}
+        interrupted: list[tuple[str, GradingTask]] = []
 
         def finished() -> Iterator[tuple[str, Findings]]:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -64,7 +64,7 @@ class Pool:
                 yield name, self._submit("grade", task).result()
             except BrokenProcessPool:
                 questions = self._job.assignment.lesson.questions.values()
-                yield name, Findings.of_nothing(questions, [Doubt.of("doubt.crashed")])
+                yield name, Findings.ungraded(questions, [Flag.with_key("doubt.crashed")])
 
     def _submit(self, method: str, *args: object) -> Future[Any]:
         """Call a method of some worker."""
@@ -79,20 +79,20 @@ class Pool:
         return ProcessPoolExecutor(self._size, PROCESSES, _set_up, (self._job,))
 
 
-class Solo:
+class InProcessPool:
     """A worker in this process, for a single notebook: starting another would take longer than grading it."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: WorkerSetup) -> None:
         self._worker = Worker(job)
         self.close = self._worker.close
         self.draw_cases = self._worker.draw_cases
 
-    def grade(self, tasks: Iterable[tuple[str, Task]]) -> Iterator[tuple[str, Findings]]:
+    def grade(self, tasks: Iterable[tuple[str, GradingTask]]) -> Iterator[tuple[str, Findings]]:
         return ((name, self._worker.grade(task)) for name, task in tasks)
 
 
-def start(job: Job, cores: int, tasks: int) -> Pool | Solo:
-    return Pool(job, min(cores, tasks)) if tasks > 1 else Solo(job)
+def start(job: WorkerSetup, cores: int, tasks: int) -> Pool | InProcessPool:
+    return Pool(job, min(cores, tasks)) if tasks > 1 else InProcessPool(job)
 
 
 def follow_parent() -> None:
@@ -101,7 +101,7 @@ def follow_parent() -> None:
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
-def _set_up(job: Job) -> None:
+def _set_up(job: WorkerSetup) -> None:
     global _worker
     follow_parent()
     gc.set_threshold(100_000)  # as the command does

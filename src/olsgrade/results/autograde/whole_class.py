@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.findings import Findings
 from olsgrade.results.autograde import pool
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import CASES, Folder, edition
+from olsgrade.results.storage.folder import CASES, ResultsFolder, grader_version
 
 FEW_NOTEBOOKS = 4
 
@@ -27,7 +27,7 @@ class Batch:
     without_copy: list[Message] = field(default_factory=list)
 
 
-def seed_for(folder: Folder, wanted: int | None = None) -> str:
+def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
     saved = folder.case_set()
     if saved and wanted is not None and str(wanted) != saved.seed:
         raise UserError(f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out.")
@@ -43,9 +43,11 @@ def seed_for(folder: Folder, wanted: int | None = None) -> str:
     return secrets.token_hex(16)
 
 
-def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: int | None, progress: Progress) -> Batch:
+def grade(
+    job: WorkerSetup, folder: ResultsFolder, seed: str, students: list[Student], cores: int | None, progress: Progress
+) -> Batch:
     """Grade those of `students` who need it."""
-    wanted, batch = edition(job.assignment, seed), Batch()
+    wanted, batch = grader_version(job.assignment, seed), Batch()
     pending = [student for student in students if _needs_grading(folder, student, wanted)]
     if not pending and folder.register.edition == wanted and folder.case_set():
         return batch
@@ -59,14 +61,14 @@ def grade(job: Job, folder: Folder, seed: str, students: list[Student], cores: i
     return batch
 
 
-def _save(folder: Folder, job: Job, submission: str, findings: Findings) -> None:
+def _save(folder: ResultsFolder, job: WorkerSetup, submission: str, findings: Findings) -> None:
     record = Record(submission=submission, edition=folder.register.edition, isolation=job.isolation, findings=findings)
     for earlier in filter(None, map(folder.record, folder.roll.owner(submission).versions)):
         record = record.after(earlier)
     folder.save(record)
 
 
-def _needs_grading(folder: Folder, student: Student, wanted: str) -> bool:
+def _needs_grading(folder: ResultsFolder, student: Student, wanted: str) -> bool:
     """What could not be graded is tried again, since the cause may be gone."""
     record = folder.record(student.current)
     if record is None:
@@ -76,7 +78,7 @@ def _needs_grading(folder: Folder, student: Student, wanted: str) -> bool:
     return record.edition != wanted or any(each.status == "not graded" for each in record.findings.results)
 
 
-def _tasks(folder: Folder, students: list[Student], batch: Batch) -> Iterator[tuple[str, Task]]:
+def _tasks(folder: ResultsFolder, students: list[Student], batch: Batch) -> Iterator[tuple[str, GradingTask]]:
     """A student whose copy is lost keeps the record that they have."""
     for student in students:
         submission = student.current
@@ -88,7 +90,7 @@ def _tasks(folder: Folder, students: list[Student], batch: Batch) -> Iterator[tu
         if not files and (record := folder.record(submission)) and record.findings.file:
             batch.without_copy.append(message("grade.no-copy", student=student.id))
             continue
-        yield submission.id, Task(files, one_student=bool(submission.origin.lms))
+        yield submission.id, GradingTask(files, one_student=bool(submission.origin.lms))
 
 
 def _cores(notebooks: int) -> int:

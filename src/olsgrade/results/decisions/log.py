@@ -14,9 +14,9 @@ from olsgrade.common import files
 from olsgrade.common.errors import DamagedError
 from olsgrade.common.files import Stored
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_class import AboutTheClass, Choice, DaysLate, Move, Removal
+from olsgrade.results.decisions.on_class import AboutTheClass, DaysLate, Reassignment, Removal, VersionChoice
 from olsgrade.results.decisions.on_exports import AboutExports
-from olsgrade.results.decisions.on_marks import AboutMarks, OnAnswer, Settlement
+from olsgrade.results.decisions.on_marks import AboutMarks, AnswerDecision, Resolution
 from olsgrade.results.decisions.on_quizzes import AboutQuizzes
 from olsgrade.results.decisions.on_roster import AboutTheRoster
 
@@ -31,9 +31,9 @@ class Log(Stored, frozen=True, kw_only=True):
 
 def subjects(decision: Decision) -> list[str]:
     """The submissions that a decision is about."""
-    if isinstance(decision, OnAnswer | Settlement | Choice | DaysLate):
+    if isinstance(decision, AnswerDecision | Resolution | VersionChoice | DaysLate):
         return [decision.submission]
-    return decision.submissions if isinstance(decision, Move | Removal) else []
+    return decision.submissions if isinstance(decision, Reassignment | Removal) else []
 
 
 def load(path: Path) -> Log:

@@ -18,7 +18,7 @@ class Deadline(Decision, frozen=True, kw_only=True, tag="deadline"):
 
 
 class Extension(Decision, frozen=True, kw_only=True, tag="extension"):
-    student: str  # or a member or a team, as `Roll.find` finds them, now or once they turn up
+    student: str  # or a member or a team, as `ClassList.find` finds them, now or once they turn up
     days: float
 
 
@@ -29,14 +29,14 @@ class DaysLate(Decision, frozen=True, kw_only=True, tag="dayslate"):
     days: float | None
 
 
-class Choice(Decision, frozen=True, kw_only=True, tag="choice"):
+class VersionChoice(Decision, frozen=True, kw_only=True, tag="choice"):
     """This version counts. It also brings back any of `among` that had been removed."""
 
     submission: str
     among: list[str]
 
 
-class Move(Decision, frozen=True, kw_only=True, tag="move"):
+class Reassignment(Decision, frozen=True, kw_only=True, tag="move"):
     """These submissions are this student's."""
 
     submissions: list[str]
@@ -49,4 +49,4 @@ class Removal(Decision, frozen=True, kw_only=True, tag="removal"):
     submissions: list[str]
 
 
-AboutTheClass = Deadline | Extension | DaysLate | Choice | Move | Removal
+AboutTheClass = Deadline | Extension | DaysLate | VersionChoice | Reassignment | Removal

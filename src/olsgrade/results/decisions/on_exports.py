@@ -8,7 +8,7 @@ from olsgrade.common.messages import Message
 from olsgrade.results.decisions.base import Decision
 
 
-class KeptSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
+class StoredSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
     """A grade sheet that `export` can use again. `via` is the name of its file."""
 
     copy: str
@@ -17,20 +17,20 @@ class KeptSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
     maximum: float | None = None
 
 
-class Sent(msgspec.Struct, frozen=True, array_like=True):
+class SentMark(msgspec.Struct, frozen=True, array_like=True):
     points: float  # ours
     grade: float  # on the LMS's scale
 
 
-class Delivery(Decision, frozen=True, kw_only=True, tag="delivery"):
+class SheetExport(Decision, frozen=True, kw_only=True, tag="delivery"):
     lms: str
     sheet: str  # its copy
     out_of: float
     is_capped: bool
-    rows: dict[str, Sent | None]  # by member; None where we sent nothing, and the LMS has nothing
+    rows: dict[str, SentMark | None]  # by member; None where we sent nothing, and the LMS has nothing
 
 
-class Handback(Decision, frozen=True, kw_only=True, tag="handback"):
+class ExportFiles(Decision, frozen=True, kw_only=True, tag="handback"):
     """What an export wrote, and what to do with it."""
 
     marks: str  # a digest of those that were final
@@ -39,4 +39,4 @@ class Handback(Decision, frozen=True, kw_only=True, tag="handback"):
     is_of_quiz: bool = False
 
 
-AboutExports = KeptSheet | Delivery | Handback
+AboutExports = StoredSheet | SheetExport | ExportFiles

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Self, TypeVar
 
-from olsgrade.common.flags import Matter
+from olsgrade.common.flags import FlagIdentity
 from olsgrade.results.decisions.base import Decision
 
 SPREADSHEET = "spreadsheet"  # all CSV files count as one marker, whatever they are called
 
 
-class Opinion(Decision, frozen=True, kw_only=True):
+class MarkerDecision(Decision, frozen=True, kw_only=True):
     """What several people can say of one matter. It overrules only what its author knew of."""
 
     marker: str = ""  # tells apart the authors who work away from the folder
@@ -23,13 +23,13 @@ class Opinion(Decision, frozen=True, kw_only=True):
         raise NotImplementedError
 
 
-class OnAnswer(Opinion, frozen=True, kw_only=True):
+class AnswerDecision(MarkerDecision, frozen=True, kw_only=True):
     submission: str
     question: str
     answer: str  # `Result.digest`
 
 
-class Mark(OnAnswer, frozen=True, kw_only=True, tag="mark"):
+class Mark(AnswerDecision, frozen=True, kw_only=True, tag="mark"):
     """Points for one question."""
 
     points: float | None  # with ticks, what they were worth at the time
@@ -49,7 +49,7 @@ class Mark(OnAnswer, frozen=True, kw_only=True, tag="mark"):
         return (self.points, self.extra) == (other.points, other.extra) and ticks_agree
 
 
-class Comment(OnAnswer, frozen=True, kw_only=True, tag="comment"):
+class Comment(AnswerDecision, frozen=True, kw_only=True, tag="comment"):
     text: str
 
     @property
@@ -60,7 +60,7 @@ class Comment(OnAnswer, frozen=True, kw_only=True, tag="comment"):
         return self.text == other.text
 
 
-class Item(Opinion, frozen=True, kw_only=True, tag="item"):
+class RubricItem(MarkerDecision, frozen=True, kw_only=True, tag="item"):
     """Adds an item to a question's rubric, or changes it. With no text, it removes it."""
 
     question: str
@@ -72,18 +72,18 @@ class Item(Opinion, frozen=True, kw_only=True, tag="item"):
     def withdraws(self) -> bool:
         return False  # marks may still tick a removed item, so it is always kept
 
-    def agrees(self, other: "Item") -> bool:
+    def agrees(self, other: "RubricItem") -> bool:
         return self.text == other.text and (self.points == other.points or not self.text)
 
 
-class Settlement(Decision, frozen=True, kw_only=True, tag="settlement"):
+class Resolution(Decision, frozen=True, kw_only=True, tag="settlement"):
     """These doubts were looked at, and the marks can stand."""
 
     submission: str
-    matters: list[Matter]
+    matters: list[FlagIdentity]
 
 
-class Share(Decision, frozen=True, kw_only=True, tag="share"):
+class MistakeShare(Decision, frozen=True, kw_only=True, tag="share"):
     """Every answer with this mistake keeps this share of the points. None restores the engine's."""
 
     question: str
@@ -97,8 +97,8 @@ class Undo(Decision, frozen=True, kw_only=True, tag="undo"):
     change: str
 
 
-AboutMarks = Mark | Comment | Item | Settlement | Share | Undo
-Said = TypeVar("Said", bound=Opinion)
+AboutMarks = Mark | Comment | RubricItem | Resolution | MistakeShare | Undo
+Said = TypeVar("Said", bound=MarkerDecision)
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:

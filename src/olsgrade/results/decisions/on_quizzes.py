@@ -7,7 +7,7 @@ from olsgrade.results.decisions.base import Decision
 EXCUSED = "excused"  # in place of an answer
 
 
-class Bearer(msgspec.Struct, frozen=True, omit_defaults=True):
+class PageOwner(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whose a page is, by all that we knew of them when they got it."""
 
     id: str  # as it is printed
@@ -15,14 +15,14 @@ class Bearer(msgspec.Struct, frozen=True, omit_defaults=True):
     submission: str = ""  # of their own, by which they are found after a change of id
 
 
-class Printed(Decision, frozen=True, kw_only=True, tag="printed"):
+class QuizPagesAdded(Decision, frozen=True, kw_only=True, tag="printed"):
     """Pages were added to a quiz. Their copy is named after its content, so they cannot change."""
 
     quiz: int
     copy: str
 
 
-class Answered(Decision, frozen=True, kw_only=True, tag="answered"):
+class QuizAnswers(Decision, frozen=True, kw_only=True, tag="answered"):
     """What was written on a page, by the question's number. An empty text was left blank, and None withdraws."""
 
     page: str
@@ -32,21 +32,21 @@ class Answered(Decision, frozen=True, kw_only=True, tag="answered"):
 
 class SpareTaken(Decision, frozen=True, kw_only=True, tag="sparetaken"):
     page: str
-    bearer: Bearer | None
+    bearer: PageOwner | None
 
 
-class Discarded(Decision, frozen=True, kw_only=True, tag="discarded"):
+class QuestionDropped(Decision, frozen=True, kw_only=True, tag="discarded"):
     """Whether this question is dropped for everyone."""
 
     question: int
     is_dropped: bool
 
 
-class Released(Decision, frozen=True, kw_only=True, tag="released"):
+class QuizReleased(Decision, frozen=True, kw_only=True, tag="released"):
     """Whether students' feedback shows this quiz."""
 
     quiz: int
     is_released: bool
 
 
-AboutQuizzes = Printed | Answered | SpareTaken | Discarded | Released
+AboutQuizzes = QuizPagesAdded | QuizAnswers | SpareTaken | QuestionDropped | QuizReleased

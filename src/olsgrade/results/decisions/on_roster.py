@@ -16,7 +16,7 @@ NUMBER, USERNAME, EMAIL = "number", "username", "email"
 TEAM = "team"  # a team's name
 
 
-class Upload(msgspec.Struct, frozen=True, omit_defaults=True):
+class SheetStatus(msgspec.Struct, frozen=True, omit_defaults=True):
     """What a sheet says of the work that someone handed in."""
 
     time: datetime.datetime | None = None  # without a zone
@@ -26,7 +26,7 @@ class Upload(msgspec.Struct, frozen=True, omit_defaults=True):
     unknown_status: str = ""
 
 
-class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+class RosterRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One row of a sheet. None stands for what the sheet does not say."""
 
     id: str
@@ -39,7 +39,7 @@ class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     exemption: Words | None = None  # why they are to have no mark; empty if they are to have one
     handed_in: bool | None = None
     obstacle: Words | None = None  # why it is not known that they handed in nothing; empty if nothing speaks against it
-    upload: Upload | None = None
+    upload: SheetStatus | None = None
     due: datetime.datetime | None = None  # their own due date in the LMS, without a zone
 
     @property
@@ -47,11 +47,11 @@ class Member(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"{self.id} {self.name}".strip()
 
 
-class Roster(Decision, frozen=True, kw_only=True, tag="roster"):
+class RosterSheet(Decision, frozen=True, kw_only=True, tag="roster"):
     """A sheet adds to the ones before it, unless it replaces them."""
 
     lms: str  # empty for a list that the instructor made
-    members: list[Member]
+    members: list[RosterRow]
     replaces: bool = False
     is_trusted: bool = False  # the instructor vouched that it fits the work
 
@@ -71,4 +71,4 @@ class Excuse(Decision, frozen=True, kw_only=True, tag="excuse"):
     is_excused: bool
 
 
-AboutTheRoster = Roster | Absence | Excuse
+AboutTheRoster = RosterSheet | Absence | Excuse

@@ -10,10 +10,10 @@ from pathlib import Path
 from msgspec import structs
 
 from olsgrade.common.errors import UserError
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Words, message
 from olsgrade.grading import file_listing
-from olsgrade.grading.file_listing import Entry
+from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook import file_names
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import PLAIN
@@ -27,16 +27,16 @@ SAKAI_FILES = "Submission attachment(s)"  # Sakai has a stamp beside this folder
 
 
 @dataclass
-class Bundle:
+class IncomingSubmission:
     """One student's files, found but not yet read."""
 
     origin: Origin
     place: Path  # the folder that named the student, or the files, as `class/s001.*`
-    entries: list[Entry]
-    doubts: list[Doubt] = field(default_factory=list)
+    entries: list[ListedFile]
+    doubts: list[Flag] = field(default_factory=list)
     vouched: bool = False  # the instructor gave the id
 
-    def vouched_for(self, student: str) -> "Bundle":
+    def vouched_for(self, student: str) -> "IncomingSubmission":
         ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
         return replace(self, origin=structs.replace(self.origin, student=student, ids=ids), vouched=True)
 
@@ -59,13 +59,13 @@ def collect(
         yield intake
 
 
-Listing = tuple[Path, list[Entry], bool]  # a folder or zip, what is in it, and whether it is a zip
+Listing = tuple[Path, list[ListedFile], bool]  # a folder or zip, what is in it, and whether it is a zip
 
 
 class Intake:
     def __init__(self, assignment: str) -> None:
         self.assignment = assignment
-        self.bundles: list[Bundle] = []
+        self.bundles: list[IncomingSubmission] = []
         self.ignored: list[Words] = []
 
     def add_vouched(self, student: str, places: list[Listing]) -> None:
@@ -76,7 +76,7 @@ class Intake:
         for bundle in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
             self.bundles.append(bundle.vouched_for(student))
 
-    def add(self, place: Path, found: list[Entry], zipped: bool) -> None:
+    def add(self, place: Path, found: list[ListedFile], zipped: bool) -> None:
         found = self._with_downloads_opened(found)
         if claims := registry.claims(found, self.assignment):
             self.bundles += _attempts(place, claims)
@@ -95,12 +95,12 @@ class Intake:
         else:
             self._add_class(place, found, beside_download=False)
 
-    def _with_downloads_opened(self, found: list[Entry]) -> list[Entry]:
+    def _with_downloads_opened(self, found: list[ListedFile]) -> list[ListedFile]:
         """A zip that holds an LMS's download stands for its files. One student's own zip does not."""
         claimed = registry.claims(found, self.assignment)
         flat = (entry for entry, origin in claimed.items() if registry.DOWNLOADS[origin.lms].is_flat)
         levels = {(), *(entry.parts[:-1] for entry in flat)}
-        opened: list[Entry] = []
+        opened: list[ListedFile] = []
         for entry in found:
             above = entry.parts[:-1]
             is_loose_zip = above in levels and entry.name.lower().endswith(".zip") and entry not in claimed
@@ -113,7 +113,7 @@ class Intake:
                 opened.append(entry)
         return opened
 
-    def _wrapper(self, place: Path, found: list[Entry], zipped: bool) -> str:
+    def _wrapper(self, place: Path, found: list[ListedFile], zipped: bool) -> str:
         """The one folder around everything, if it is no student's: it is named after the work, or zipping made it."""
         tops = {entry.parts[0] for entry in found if not _is_paperwork(entry)}
         work = [entry for entry in found if entry.is_work]
@@ -123,7 +123,7 @@ class Intake:
         from_zipping = zipped and (name == place.name or len(work) > 1)
         return name if from_zipping or file_names.is_only_the_works(name, self.assignment) else ""
 
-    def _lone_notebook(self, found: list[Entry]) -> Entry | None:
+    def _lone_notebook(self, found: list[ListedFile]) -> ListedFile | None:
         """The only notebook, if it is named after the work and no other file could be another student's."""
         work = [entry for entry in found if entry.is_work]
         if len(work) != 1 or len(work[0].parts) > 1:
@@ -134,17 +134,17 @@ class Intake:
         )
         return work[0] if named else None
 
-    def _named_after_folder(self, home: Path, notebook: Entry, found: list[Entry]) -> Bundle:
+    def _named_after_folder(self, home: Path, notebook: ListedFile, found: list[ListedFile]) -> IncomingSubmission:
         bundle = in_own_folder(self.assignment, home, found)
         if not file_names.is_only_the_works(file_names.stem(notebook.name), self.assignment):
-            bundle.doubts.append(Doubt.of("doubt.folder-name", notebook.name))
+            bundle.doubts.append(Flag.with_key("doubt.folder-name", notebook.name))
             bundle.place = home / notebook.name
         return bundle
 
-    def _add_class(self, place: Path, found: list[Entry], beside_download: bool) -> None:
+    def _add_class(self, place: Path, found: list[ListedFile], beside_download: bool) -> None:
         """Each folder is a student's, and so are the loose files that share a stem."""
-        folders: dict[str, list[Entry]] = defaultdict(list)
-        stems: dict[str, list[Entry]] = defaultdict(list)
+        folders: dict[str, list[ListedFile]] = defaultdict(list)
+        stems: dict[str, list[ListedFile]] = defaultdict(list)
         for entry in found:
             if len(entry.parts) > 1 or not entry.opener:
                 folders[entry.parts[0]].append(entry)
@@ -158,14 +158,14 @@ class Intake:
                 self.ignored.append(message("intake.other-assignments", name=name, assignments=sorted(collected)))
             else:
                 self.bundles.append(in_own_folder(self.assignment, place / name, group))
-        self.bundles += [Bundle(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()]
+        self.bundles += [IncomingSubmission(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()]
 
 
-def in_own_folder(assignment: str, folder: Path, found: list[Entry]) -> Bundle:
+def in_own_folder(assignment: str, folder: Path, found: list[ListedFile]) -> IncomingSubmission:
     """In nbgrader's layout, the assignment has a subfolder, with the time and a secret for the feedback in it."""
     student = file_listing.printable(folder.name)
     ours = [entry for entry in found if assignment in entry.parts[:-1]] or found
-    bundle = Bundle(Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)])
+    bundle = IncomingSubmission(Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)])
     homes = {entry.parts[:1] for entry in ours if entry.parts[1:2] == (SAKAI_FILES,)}
     homes |= {entry.parts[:-1] for entry in ours if entry.parts[-2:-1] == (assignment,)}
     added = {entry.name: entry for entry in ours if entry.parts[:-1] in homes}
@@ -175,44 +175,44 @@ def in_own_folder(assignment: str, folder: Path, found: list[Entry]) -> Bundle:
             secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
             bundle.origin = Origin(student, submitted=time, zone_letters=letters, feedback=secret)
     except (ValueError, OverflowError, UnreadableError):
-        bundle.doubts.append(Doubt.of("doubt.no-time", STAMP))
+        bundle.doubts.append(Flag.with_key("doubt.no-time", STAMP))
     return bundle
 
 
 def _listed(paths: Sequence[Path], skip: Collection[Path], archives: contextlib.ExitStack) -> list[Listing]:
     """Files that were named one by one are listed together, as if their folder held nothing else."""
     places: list[Listing] = []
-    loose: dict[Path, list[Entry]] = defaultdict(list)
+    loose: dict[Path, list[ListedFile]] = defaultdict(list)
     for path in dict.fromkeys(path.resolve() for path in paths):
         if not path.exists():
             raise UserError(f"{path} does not exist. Name a notebook, a folder or a zip.")
         if path.is_dir():
-            places.append((path, list(file_listing.of_folder(path, skip)), False))
+            places.append((path, list(file_listing.list_folder(path, skip)), False))
         elif path.suffix.lower() == ".zip":
             places.append((path.with_suffix(""), _unzipped(path, archives), True))
         else:
-            loose[path.parent].append(file_listing.of_file(path, (file_listing.printable(path.name),)))
+            loose[path.parent].append(file_listing.list_file(path, (file_listing.printable(path.name),)))
     return places + [(folder, named, False) for folder, named in loose.items()]
 
 
-def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[Entry]:
+def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[ListedFile]:
     try:
-        return file_listing.of_zip(archives.enter_context(path.open("rb", buffering=0)), file_listing.CLASS_ZIP)
+        return file_listing.list_zip(archives.enter_context(path.open("rb", buffering=0)), file_listing.CLASS_ZIP)
     except UnreadableError as error:
         raise UserError(f"{path} {error}. Download it again, or unpack it yourself and give its files.") from error
 
 
-def _members(archive: Entry) -> list[Entry]:
+def _members(archive: ListedFile) -> list[ListedFile]:
     try:
-        return file_listing.of_zip(io.BytesIO(archive.read()), file_listing.STUDENT_ZIP)
+        return file_listing.list_zip(io.BytesIO(archive.read()), file_listing.STUDENT_ZIP)
     except UnreadableError:
         return []  # it then counts as a student's zip, and is flagged as unreadable
 
 
-def _attempts(place: Path, claims: dict[Entry, Origin]) -> list[Bundle]:
+def _attempts(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSubmission]:
     """A bundle for each time. Where some of a student's files have none, all stay together."""
     untimed = {origin.student for origin in claims.values() if not origin.submitted}
-    groups: dict[object, list[Entry]] = defaultdict(list)
+    groups: dict[object, list[ListedFile]] = defaultdict(list)
     for entry, origin in claims.items():
         time = None if origin.student in untimed else origin.submitted
         groups[origin.lms, origin.student, time].append(entry)
@@ -223,12 +223,14 @@ def _attempts(place: Path, claims: dict[Entry, Origin]) -> list[Bundle]:
             changed = max(filter(None, (claims[entry].changed for entry in group)), default=None)
             origin = structs.replace(origin, submitted=None, changed=changed)
         bundles.append(
-            Bundle(origin, place, [entry for entry in group if not registry.DOWNLOADS[origin.lms].is_receipt(entry)])
+            IncomingSubmission(
+                origin, place, [entry for entry in group if not registry.DOWNLOADS[origin.lms].is_receipt(entry)]
+            )
         )
     return bundles
 
 
-def _beside(claims: dict[Entry, Origin], found: list[Entry]) -> list[Entry]:
+def _beside(claims: dict[ListedFile, Origin], found: list[ListedFile]) -> list[ListedFile]:
     """What lies beside an LMS's files, without the folders that the download was unpacked into."""
     wrappers = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
     rest = []
@@ -239,15 +241,15 @@ def _beside(claims: dict[Entry, Origin], found: list[Entry]) -> list[Entry]:
     return rest
 
 
-def _has_stamp(assignment: str, found: list[Entry]) -> bool:
+def _has_stamp(assignment: str, found: list[ListedFile]) -> bool:
     return any(entry.parts == (assignment, STAMP) for entry in found)
 
 
-def _is_in(folder: str, entry: Entry) -> bool:
+def _is_in(folder: str, entry: ListedFile) -> bool:
     return entry.parts[0] == folder and len(entry.parts) > 1
 
 
-def _is_paperwork(entry: Entry) -> bool:
+def _is_paperwork(entry: ListedFile) -> bool:
     """A loose file such as a roster, unless it is a notebook under another name."""
     name = entry.name.lower()
     looks_like_it = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from olsgrade.common.messages import message
 from olsgrade.grading import file_listing
-from olsgrade.grading.engine.notebook_choice import SUPPLEMENTS, File
-from olsgrade.grading.file_listing import Entry
+from olsgrade.grading.engine.notebook_choice import SUPPLEMENTS, SubmittedFile
+from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.lms import registry
@@ -16,20 +16,20 @@ MAX_SUPPLEMENTS = 40
 TOO_LARGE = message("file.large", limit=file_listing.MAX_FILE >> 20)
 
 
-def read(found: list[Entry]) -> list[File]:
+def read(found: list[ListedFile]) -> list[SubmittedFile]:
     """The files that may be the notebook, looking one zip deep. Others count only if none is named like one."""
     files = list(_opened([entry for entry in found if entry.opener]))
     named = [entry for entry in files if entry.is_work]
     named += [entry for entry in files if ".ipynb." in entry.name.lower() and entry not in named]
     if len(named) > MAX_CANDIDATES:
-        return [File("", problem=message("file.many-notebooks", limit=MAX_CANDIDATES))]
+        return [SubmittedFile("", problem=message("file.many-notebooks", limit=MAX_CANDIDATES))]
     chosen = named or files[:MAX_CANDIDATES]
     if sum(entry.size for entry in chosen if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE:
-        return [File("", problem=TOO_LARGE)]
+        return [SubmittedFile("", problem=TOO_LARGE)]
     return [_file(entry) for entry in [*chosen, *(_supplements(files) if named else ())]]
 
 
-def _supplements(found: list[Entry]) -> Iterator[Entry]:
+def _supplements(found: list[ListedFile]) -> Iterator[ListedFile]:
     """Code before pictures, and the nearest first, for as long as there is room."""
     room = cells.MAX_BYTES
     wanted = [entry for entry in found if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
@@ -40,7 +40,7 @@ def _supplements(found: list[Entry]) -> Iterator[Entry]:
             yield entry
 
 
-def _opened(found: list[Entry]) -> Iterator[Entry]:
+def _opened(found: list[ListedFile]) -> Iterator[ListedFile]:
     unpacked = 0
     for entry in found:
         if not entry.name.lower().endswith(".zip"):
@@ -49,16 +49,16 @@ def _opened(found: list[Entry]) -> Iterator[Entry]:
         try:
             if (unpacked := unpacked + entry.size) > file_listing.MAX_FILE:
                 raise UnreadableError(TOO_LARGE)
-            inner = file_listing.of_zip(io.BytesIO(entry.read()), file_listing.STUDENT_ZIP)
+            inner = file_listing.list_zip(io.BytesIO(entry.read()), file_listing.STUDENT_ZIP)
         except UnreadableError as error:
-            yield Entry(entry.parts, entry.opener, problem=error.problem)
+            yield ListedFile(entry.parts, entry.opener, problem=error.problem)
         else:
             yield from (each for each in inner if each.opener)
 
 
-def _file(entry: Entry) -> File:
+def _file(entry: ListedFile) -> SubmittedFile:
     name = "/".join(entry.parts)
     try:
-        return File(name, entry.read(cells.MAX_BYTES), own_name=registry.own_name(name))
+        return SubmittedFile(name, entry.read(cells.MAX_BYTES), own_name=registry.own_name(name))
     except UnreadableError as error:
-        return File(name, problem=error.problem)
+        return SubmittedFile(name, problem=error.problem)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.file_listing import Entry
+from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook.cells import UnreadableError
-from olsgrade.results.decisions.on_roster import NUMBER, USERNAME, Member
+from olsgrade.results.decisions.on_roster import NUMBER, USERNAME, RosterRow
 from olsgrade.results.lms.downloads import Claims, Download, matches
 from olsgrade.results.lms.origin import Origin
-from olsgrade.results.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
+from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Blackboard"
 FILE = re.compile(r"(?P<prefix>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))")
@@ -30,7 +30,7 @@ class BlackboardDownload(Download):
     lms = LMS
     is_flat = True
 
-    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+    def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         found = list(matches(FILE, entries))
         people = {match["prefix"]: person for entry, match in found if (person := _on_receipt(entry, match))}
         # The prefix is <title>_<username>, and either may hold underscores. Receipts tell; else what all share does.
@@ -45,7 +45,7 @@ class BlackboardDownload(Download):
     def own_name(self, name: str) -> str:
         return match["own"] if (match := FILE.fullmatch(name)) and match["own"] else name
 
-    def is_receipt(self, entry: Entry) -> bool:
+    def is_receipt(self, entry: ListedFile) -> bool:
         return bool((match := FILE.fullmatch(entry.name)) and match["receipt"])
 
 
@@ -59,11 +59,11 @@ class BlackboardSheet(GradeSheet):
         is_its_own = has_grades or tables.find(row, "Last Access", "Availability") is not None
         return is_its_own and tables.find(row, *LOGIN) is not None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         username = self.table.cell(cells, *LOGIN)
         grade = tables.plain(cells[grades.place]) if grades else None
         obstacle = self.obstacle(cells, grades) if grades or not self.columns() else Message("seat.no-column")
-        member = Member(
+        member = RosterRow(
             id=username,
             name=self.full_name(cells, FIRST_NAME, LAST_NAME),
             ids={NUMBER: self.table.cell(cells, "Student ID"), USERNAME: username},
@@ -84,7 +84,7 @@ class BlackboardSheet(GradeSheet):
             if match
         ]
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         username = self.table.column(*LOGIN)
         assert username is not None
         rows = [[self.table.header[username], self.table.header[grades.place], NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT]]
@@ -106,7 +106,7 @@ class BlackboardSheet(GradeSheet):
         return [found[0], found[1] or "SMART_TEXT", found[2], found[3] or "SMART_TEXT"]
 
 
-def _on_receipt(entry: Entry, match: re.Match[str]) -> tuple[str, str] | None:
+def _on_receipt(entry: ListedFile, match: re.Match[str]) -> tuple[str, str] | None:
     """The username and the name."""
     with contextlib.suppress(UnreadableError):
         first_line = entry.read(1 << 20).decode("utf-8-sig", "replace").split("\n")[0] if match["receipt"] else ""

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.file_listing import Entry
-from olsgrade.results.decisions.on_roster import EMAIL, FOLDER, NUMBER, PLAIN, USERNAME, Member
+from olsgrade.grading.file_listing import ListedFile
+from olsgrade.results.decisions.on_roster import EMAIL, FOLDER, NUMBER, PLAIN, USERNAME, RosterRow
 from olsgrade.results.lms import times
 from olsgrade.results.lms.downloads import Claims, Download, matches
 from olsgrade.results.lms.origin import Origin
-from olsgrade.results.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
+from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Brightspace"
 # 52001-9107 - Aa One - Sep 4, 2026 926 PM. Some sites add the student's number, or join the fields with underscores.
@@ -35,7 +35,7 @@ class BrightspaceDownload(Download):
     lms = LMS
     takes_feedback = True
 
-    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+    def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         found = dict(matches(UNTIMED, entries)) | dict(matches(NAME, entries))
         return ((entry, _origin(entry, found[entry])) for entry in entries if entry in found)
 
@@ -52,9 +52,9 @@ class BrightspaceSheet(GradeSheet):
         is_its_own = tables.find(row, END) is not None or any(HEADING.fullmatch(cell.strip()) for cell in row)
         return is_its_own and tables.find(row, *KEYS) is not None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         number, username = (self.table.cell(cells, key).removeprefix("#") for key in KEYS)
-        member = Member(
+        member = RosterRow(
             id=number or username,
             name=self.full_name(cells, ("First Name",), ("Last Name",)),
             ids={NUMBER: number, USERNAME: username, EMAIL: self.table.cell(cells, "Email")},
@@ -72,7 +72,7 @@ class BrightspaceSheet(GradeSheet):
                 found.append(GradeColumn(column, match["title"], match["maximum"] or "", is_scale=not is_points))
         return found
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         keys = [column for column in map(self.table.column, KEYS) if column is not None]
         header = [*(self.table.header[key] for key in keys), self.table.header[grades.place], END]
         rows = [[*(each.row.cells[key] for key in keys), each.grade, "#"] for each in filled]
@@ -91,7 +91,7 @@ def person(folder: str, text: str) -> tuple[str, dict[str, str]]:
     return name, {FOLDER: folder} | ({PLAIN: numbers[0]} if numbers else {})
 
 
-def _origin(entry: Entry, match: re.Match[str]) -> Origin:
+def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
     name, ids = person(match["id"], match["person"])
     with_colon = re.sub(r" (\d\d?)[:_.]?(\d\d)(\s?[AaPp]\.?[Mm]\.?)?$", r" \1:\2\3", match["time"])
     is_flat = match.string == entry.name and entry.opener

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.file_listing import Entry, is_work
+from olsgrade.grading.file_listing import ListedFile, is_work
 from olsgrade.grading.notebook import file_names
-from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, Member
+from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, RosterRow
 from olsgrade.results.lms.downloads import Claims, Download
 from olsgrade.results.lms.origin import Origin
-from olsgrade.results.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
+from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Canvas"
 FILE = re.compile(
@@ -34,7 +34,7 @@ class CanvasDownload(Download):
     lms = LMS
     is_flat = takes_feedback = True
 
-    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+    def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         from_quizzes = dict(_from_a_quiz(entries))
         yield from from_quizzes.items()
         yield from _from_an_assignment([entry for entry in entries if entry not in from_quizzes], assignment)
@@ -58,12 +58,12 @@ class CanvasSheet(GradeSheet):
         has_parted_names = None not in (tables.find(row, "LastName"), tables.find(row, "Section", "SIS Login ID"))
         return tables.find(row, "ID") is not None and (tables.find(row, "Student") is not None or has_parted_names)
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         user = USER_ID.fullmatch(self.table.cell(cells, "ID"))
         name = self.table.cell(cells, "Student") or self.full_name(cells, ("FirstName",), ("LastName",))
         if user is None or name in TEST_STUDENT:
             return None
-        member = Member(
+        member = RosterRow(
             id=user[1],
             name=name,
             ids={
@@ -89,7 +89,7 @@ class CanvasSheet(GradeSheet):
                 found.append(GradeColumn(column, title, maximum, is_scale))
         return found
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         """The rows above the students, such as that of the points, go back too."""
         above = [row for row in self.table.rows if not self.table.cell(row, "ID")]
         rows = [self.table.header, *above, *(each.cells(grades) for each in filled)]
@@ -104,18 +104,18 @@ class CanvasSheet(GradeSheet):
         return [column for column in columns if column is not None]
 
 
-def _from_a_quiz(entries: list[Entry]) -> Claims:
+def _from_a_quiz(entries: list[ListedFile]) -> Claims:
     for entry in entries:
         if entry.opener and (match := QUIZ_FILE.fullmatch(entry.name)):
             name, attempt = match["name"].strip("_"), int(match["attachment"])
             yield entry, Origin(match["id"], name, LMS, late=False, attempt=attempt, ids={USER: match["id"]})
 
 
-def _from_an_assignment(entries: list[Entry], assignment: str) -> Claims:
+def _from_an_assignment(entries: list[ListedFile], assignment: str) -> Claims:
     """The pattern is loose, and lab_2026_001_s1.ipynb fits it. So the names must also behave as Canvas's do."""
     work = [entry for entry in entries if entry.is_work] or [entry for entry in entries if entry.opener]
     depth = min((len(entry.parts) for entry in work), default=0)
-    found: dict[Entry, Origin] = {}
+    found: dict[ListedFile, Origin] = {}
     prefixes = set()
     for entry in entries:
         match = FILE.fullmatch(entry.name) if entry.opener and len(entry.parts) == depth else None

@@ -5,7 +5,7 @@ import contextlib
 import msgspec
 
 from olsgrade.common.errors import UserError
-from olsgrade.grading.file_listing import Entry
+from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import PLAIN
 from olsgrade.results.lms import times
@@ -30,7 +30,7 @@ class _Submission(msgspec.Struct, rename=lambda field: f":{field}"):
 class GradescopeDownload(Download):
     lms = LMS
 
-    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+    def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """The list counts only where it lies above every notebook, so a student's own upload cannot hold one."""
         lists = (each for each in entries if each.name == METADATA)
         metadata = min(lists, key=lambda each: len(each.parts), default=None)
@@ -47,7 +47,7 @@ class GradescopeDownload(Download):
                 yield entry, _origin(folder, listed.get(folder, _Submission()))
 
 
-def _read(metadata: Entry) -> dict[str, _Submission]:
+def _read(metadata: ListedFile) -> dict[str, _Submission]:
     import yaml  # only this one layout needs it
 
     try:

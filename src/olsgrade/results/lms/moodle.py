@@ -10,13 +10,13 @@ from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, Words, listing, message
 from olsgrade.common.tables import Table
-from olsgrade.grading.file_listing import Entry
-from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, Member, Upload
+from olsgrade.grading.file_listing import ListedFile
+from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, RosterRow, SheetStatus
 from olsgrade.results.lms import numerals, times
 from olsgrade.results.lms.downloads import Claims, Download, matches
 from olsgrade.results.lms.moodle_words import LANGUAGES, UNKNOWN, Language, Phrases
 from olsgrade.results.lms.origin import Origin
-from olsgrade.results.lms.sheet import Filled, GradeColumn, GradeSheet, Sending
+from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Moodle"
 FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
@@ -30,7 +30,7 @@ class MoodleDownload(Download):
     lms = LMS
     takes_feedback = True
 
-    def claims(self, entries: list[Entry], assignment: str) -> Claims:
+    def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         for entry, match in matches(FOLDER_NAME, entries):
             name = ESCAPE.sub("", match["name"])
             student = match["id"] or match["name"]  # the default team has no number
@@ -66,7 +66,7 @@ class MoodleSheet(GradeSheet):
             return cls(path, table)
         return None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         words, cell = self.words, self.table.cell
         participant = IDENTIFIER.fullmatch(cell(cells, *words.identifier) if words.identifier else cells[0].strip())
         if participant is None:
@@ -78,7 +78,7 @@ class MoodleSheet(GradeSheet):
         is_reopened = _part(status, words.reopened) is not None  # its time is that of the reopening
         is_unknown = bool(status[0]) and not (is_draft or is_submitted or is_nothing or is_reopened)
         upload = self._upload(cells, status, is_draft, status[0] if is_unknown else "")
-        return Member(
+        return RosterRow(
             id=participant["id"],
             name=cell(cells, *words.name) if words.name else cells[1].strip(),
             blind_name=participant["word"],
@@ -92,7 +92,7 @@ class MoodleSheet(GradeSheet):
             shares=is_submitted or is_draft,
             handed_in=True if is_submitted else False if is_nothing else None,
             obstacle=self._obstacle(cells, grades, status[0] if is_unknown else "", is_reopened),
-            upload=None if is_nothing or is_reopened or not (is_submitted or upload != Upload()) else upload,
+            upload=None if is_nothing or is_reopened or not (is_submitted or upload != SheetStatus()) else upload,
             due=times.written_out(_part(status, words.extended) or cell(cells, *words.due)),
         )
 
@@ -119,7 +119,7 @@ class MoodleSheet(GradeSheet):
         beside = numerals.read(self._beside(grades.place), found.decimal_mark)
         return beside if beside and beside.value == found.value else found
 
-    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         """Moodle skips a grade that changed after the row's date, and cannot read most dates that it writes itself.
 
         So each row gets the time of the download, in a form that it can read.
@@ -136,7 +136,7 @@ class MoodleSheet(GradeSheet):
     def cautions(self, zeros: list[str], changed: list[str]) -> list[Message]:
         return [*listing("step.moodle-changed", changed), *listing("step.moodle-zeros", zeros)]
 
-    def feedback_name(self, member: Member) -> str:
+    def feedback_name(self, member: RosterRow) -> str:
         """Where teams hand in, a number in a folder's name is a team's."""
         name = re.sub(r"[\W_]+", " ", member.name if self.table.column(*self.words.name) is not None else "")
         is_for_teams = member.team is not None or self.words is UNKNOWN
@@ -155,11 +155,11 @@ class MoodleSheet(GradeSheet):
         unknown = sorted(status for status in statuses if _part([status], known) is None)
         return listing("sheet.unknown-statuses", unknown, most=LISTED)
 
-    def _upload(self, cells: list[str], status: list[str], is_draft: bool, unknown_status: str) -> Upload:
+    def _upload(self, cells: list[str], status: list[str], is_draft: bool, unknown_status: str) -> SheetStatus:
         text = self.table.cell(cells, *self.words.time)
         time, is_late = times.written_out(text), _part(status, self.words.late) is not None
         unread = "?" if self.words is UNKNOWN else "" if time or text == "-" else text
-        return Upload(time, is_late, is_draft, unread, unknown_status)
+        return SheetStatus(time, is_late, is_draft, unread, unknown_status)
 
     def _obstacle(self, cells: list[str], grades: GradeColumn | None, unknown_status: str, is_reopened: bool) -> Words:
         if is_reopened:
@@ -193,7 +193,7 @@ class MoodleSheet(GradeSheet):
         return next(found, "") if self.words is UNKNOWN else ""
 
 
-def _seen(cell: str, sending: Sending) -> str:
+def _seen(cell: str, sending: UploadDetails) -> str:
     """A sheet is no older than a date in it."""
     dated = times.written_out(cell.strip())
     time = max(sending.downloaded, dated.replace(tzinfo=sending.downloaded.tzinfo)) if dated else sending.downloaded

@@ -1,7 +1,7 @@
 """A list of students that the instructor made, nbgrader's, or Canvas's list of a group set. It takes no grades."""
 
 from olsgrade.common import tables
-from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PLAIN, USERNAME, Member
+from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PLAIN, USERNAME, RosterRow
 from olsgrade.results.lms.sheet import GradeColumn, Sheet
 
 ID = ("canvas_user_id", "student", "id")
@@ -15,9 +15,9 @@ class OwnList(Sheet):
     def is_header(row: list[str]) -> bool:
         return tables.find(row, *ID) is not None and tables.find(row, "name", "last_name", "email", *TEAM) is not None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         cell = self.table.cell
-        member = Member(
+        member = RosterRow(
             id=cell(cells, *ID),
             name=cell(cells, "name") or f"{cell(cells, 'first_name')} {cell(cells, 'last_name')}".strip(),
             ids={

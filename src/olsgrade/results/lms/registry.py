@@ -5,7 +5,7 @@ from pathlib import Path
 
 from olsgrade.common import tables
 from olsgrade.common.errors import UserError
-from olsgrade.grading.file_listing import Entry
+from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.lms.blackboard import BlackboardDownload, BlackboardSheet
 from olsgrade.results.lms.brightspace import BrightspaceDownload, BrightspaceSheet
 from olsgrade.results.lms.canvas import CanvasDownload, CanvasSheet
@@ -24,9 +24,9 @@ GRADE_SHEETS: list[type[GradeSheet]] = [CanvasSheet, BrightspaceSheet, Blackboar
 SHEETS: list[type[Sheet]] = [*GRADE_SHEETS, OwnList]
 
 
-def claims(entries: list[Entry], assignment: str) -> dict[Entry, Origin]:
+def claims(entries: list[ListedFile], assignment: str) -> dict[ListedFile, Origin]:
     """Whose each entry is, for those that an LMS named."""
-    found: dict[Entry, Origin] = {}
+    found: dict[ListedFile, Origin] = {}
     for download in DOWNLOADS.values():
         found |= download.claims([entry for entry in entries if entry not in found], assignment)
     return found

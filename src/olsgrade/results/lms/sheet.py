@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.common.tables import Table, plain
-from olsgrade.results.decisions.on_roster import PLAIN, Member
+from olsgrade.results.decisions.on_roster import PLAIN, RosterRow
 from olsgrade.results.lms import numerals
 from olsgrade.results.lms.numerals import Numeral
 
@@ -26,13 +26,13 @@ class GradeColumn(NamedTuple):
     is_scale: bool = False  # it takes something other than points
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     cells: list[str]
-    member: Member
+    member: RosterRow
 
 
-class Filled(NamedTuple):
-    row: Row
+class FilledRow(NamedTuple):
+    row: SheetRow
     grade: str
     feedback: Callable[[], str]  # as one line of text
 
@@ -40,7 +40,7 @@ class Filled(NamedTuple):
         return [self.grade if place == grades.place else cell for place, cell in enumerate(self.row.cells)]
 
 
-class Sending(NamedTuple):
+class UploadDetails(NamedTuple):
     """What an upload may need to know beside its rows."""
 
     assignment: str
@@ -60,27 +60,27 @@ class Sheet(abc.ABC):
     def is_header(row: list[str]) -> bool: ...
 
     @abc.abstractmethod
-    def member(self, cells: list[str], grades: GradeColumn | None) -> Member | None:
+    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """None for a row that is no student's."""
 
     def warnings(self) -> list[Message]:
         """What the sheet may say that was not understood."""
         return []
 
-    def rows(self, grades: GradeColumn | None) -> list[Row]:
+    def rows(self, grades: GradeColumn | None) -> list[SheetRow]:
         """An id that several rows share is nobody's."""
         found = ((cells, self.member(cells, grades)) for cells in self.table.rows if cells != self.table.header)
-        rows = [Row(cells, member) for cells, member in found if member]
+        rows = [SheetRow(cells, member) for cells, member in found if member]
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
-        first: dict[str, Member] = {}
+        first: dict[str, RosterRow] = {}
         for _, member in rows:
             if first.setdefault(member.id, member) != member:
                 raise UserError(f"{self.path} has two different rows for {member.id}. Keep one.")
         uses = Counter((kind, value.casefold()) for each in first.values() for kind, value in each.ids.items())
         for place, (cells, member) in enumerate(rows):
             own = {kind: value for kind, value in member.ids.items() if value and uses[kind, value.casefold()] == 1}
-            rows[place] = Row(cells, replace(member, ids=own or {PLAIN: member.id}))
+            rows[place] = SheetRow(cells, replace(member, ids=own or {PLAIN: member.id}))
         return rows
 
 
@@ -101,7 +101,7 @@ class GradeSheet(Sheet):
     def columns(self) -> list[GradeColumn]: ...
 
     @abc.abstractmethod
-    def upload(self, grades: GradeColumn, filled: list[Filled], sending: Sending) -> bytes:
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         """The file that takes these grades back. An LMS takes any other cell for a change, so it has none."""
 
     @abc.abstractmethod
@@ -112,7 +112,7 @@ class GradeSheet(Sheet):
         """For those who get 0, and those whose grade changes, if the LMS may pass them over."""
         return []
 
-    def feedback_name(self, member: Member) -> str:
+    def feedback_name(self, member: RosterRow) -> str:
         """Under which a file reaches a member who has no upload of their own. Empty if none does."""
         return ""
 
@@ -173,7 +173,7 @@ class GradeSheet(Sheet):
     def full_name(self, cells: list[str], first: tuple[str, ...], last: tuple[str, ...]) -> str:
         return f"{self.table.cell(cells, *first)} {self.table.cell(cells, *last)}".strip()
 
-    def in_team(self, member: Member, cells: list[str]) -> Member:
+    def in_team(self, member: RosterRow, cells: list[str]) -> RosterRow:
         """A "Group" may be a tutorial's, so only in a "Team" does one member's own work count for the others."""
         if self.table.column("Team", "Group") is None:
             return member

@@ -2,55 +2,59 @@
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_class import Choice, Extension, Move, Removal
-from olsgrade.results.decisions.on_marks import Settlement
+from olsgrade.results.decisions.on_class import Extension, Reassignment, Removal, VersionChoice
+from olsgrade.results.decisions.on_marks import Resolution
 from olsgrade.results.marks import entering
-from olsgrade.results.marks.entering import Author, Given
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.marks.entering import ManualMark, MarkSource
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.people import ids
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
 VIA = "student"
 
 
-def resolve(final: Final, scheme: Scheme, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
+def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
     """Let the student's marks stand. What has no score at all goes on needing one."""
     student = final.student
     decisions: list[AnyDecision] = []
     for score in final.scores.values():
         if score.mark and score.doubt:
-            given, extra = (Given(), None) if drop_old_marks else (Given.of(score.mark), score.mark.extra)
-            decisions += entering.mark_with_extra(score, given, extra, Author(via, saw=lambda _: True), scheme)
+            given, extra = (
+                (ManualMark(), None) if drop_old_marks else (ManualMark.from_mark(score.mark), score.mark.extra)
+            )
+            decisions += entering.mark_with_extra(score, given, extra, MarkSource(via, saw=lambda _: True), scheme)
     if student.has_news:
         decisions.append(_choice(student, student.current))
     if final.may_stand:
         matters = [doubt.matter for doubt in final.may_stand]
-        decisions.append(Settlement(submission=student.current.id, matters=matters, via=via))
+        decisions.append(Resolution(submission=student.current.id, matters=matters, via=via))
     return decisions
 
 
-def zero(final: Final, scheme: Scheme) -> list[AnyDecision]:
+def zero(final: FinalMark, scheme: MarkingScheme) -> list[AnyDecision]:
     """0 for each question that has no points, as for a file that cannot be graded."""
     decisions: list[AnyDecision] = []
     for score in (each for each in final.scores.values() if each.points is None):
-        decisions += entering.mark_with_extra(score, Given(points=0), None, Author("resolve", lambda _: True), scheme)
+        decisions += entering.mark_with_extra(
+            score, ManualMark(points=0), None, MarkSource("resolve", lambda _: True), scheme
+        )
     return decisions
 
 
-def choose(roll: Roll, who: str, number: int) -> list[AnyDecision]:
+def choose(roll: ClassList, who: str, number: int) -> list[AnyDecision]:
     student, (version,) = _still_theirs(roll, who, number)
     return [_choice(student, version)]
 
 
-def remove(roll: Roll, who: str, number: int | None) -> list[AnyDecision]:
+def remove(roll: ClassList, who: str, number: int | None) -> list[AnyDecision]:
     _, versions = _still_theirs(roll, who, number)
     return [Removal(submissions=[each.id for each in versions], via=VIA)]
 
 
-def rename(roll: Roll, who: str, number: int | None, name: str) -> list[AnyDecision]:
+def rename(roll: ClassList, who: str, number: int | None, name: str) -> list[AnyDecision]:
     if _is_done(roll, who, number, name):
         return []
     student, versions = _still_theirs(roll, who, number)
@@ -60,19 +64,19 @@ def rename(roll: Roll, who: str, number: int | None, name: str) -> list[AnyDecis
     return _move(roll, student, versions, name)
 
 
-def merge(roll: Roll, who: str, number: int | None, into: str) -> list[AnyDecision]:
+def merge(roll: ClassList, who: str, number: int | None, into: str) -> list[AnyDecision]:
     name = roll.student(into, removed_too=True).id
     return [] if _is_done(roll, who, number, name) else _move(roll, *_still_theirs(roll, who, number), name)
 
 
-def _choice(student: Student, version: Submission) -> Choice:
+def _choice(student: Student, version: Submission) -> VersionChoice:
     among = {version.id, *(each.id for each in student.versions or student.history)}
-    return Choice(submission=version.id, among=sorted(among), via=VIA)
+    return VersionChoice(submission=version.id, among=sorted(among), via=VIA)
 
 
-def _move(roll: Roll, student: Student, versions: list[Submission], name: str) -> list[AnyDecision]:
+def _move(roll: ClassList, student: Student, versions: list[Submission], name: str) -> list[AnyDecision]:
     """Marks and comments belong to the versions, and so go along. An extension belongs to the id."""
-    decisions: list[AnyDecision] = [Move(submissions=[each.id for each in versions], student=name, via=VIA)]
+    decisions: list[AnyDecision] = [Reassignment(submissions=[each.id for each in versions], student=name, via=VIA)]
     if student.extension and versions == student.history:
         target = roll.extended_by(Extension(student=name, days=0))
         days = max(student.extension, target.extension if target else roll.unclaimed.get(name, 0))
@@ -81,19 +85,19 @@ def _move(roll: Roll, student: Student, versions: list[Submission], name: str) -
     return decisions
 
 
-def _is_done(roll: Roll, who: str, number: int | None, name: str) -> bool:
+def _is_done(roll: ClassList, who: str, number: int | None, name: str) -> bool:
     """So a command that was broken off can be run again."""
     return all(roll.owners[each.id] == name for each in _named(roll, who, number))
 
 
-def _still_theirs(roll: Roll, who: str, number: int | None) -> tuple[Student, list[Submission]]:
+def _still_theirs(roll: ClassList, who: str, number: int | None) -> tuple[Student, list[Submission]]:
     student, versions = roll.student(who, removed_too=True), _named(roll, who, number)
     if versions[0] not in student.history:
         raise UserError(f"Version {number} of {who} was given to {roll.owners[versions[0].id]}.")
     return student, versions
 
 
-def _named(roll: Roll, who: str, number: int | None) -> list[Submission]:
+def _named(roll: ClassList, who: str, number: int | None) -> list[Submission]:
     if number is None:
         return roll.student(who, removed_too=True).history
     numbered = roll.numbered.get(who) or roll.student(who, removed_too=True).numbered

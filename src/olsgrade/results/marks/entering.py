@@ -16,15 +16,15 @@ from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.base import new_id, now, user
-from olsgrade.results.decisions.on_marks import Comment, Item, Mark, Opinion, Said, standing
-from olsgrade.results.marks.marking_scheme import Scheme
-from olsgrade.results.marks.scores import Score
+from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, RubricItem, Said, standing
+from olsgrade.results.marks.marking_scheme import MarkingScheme
+from olsgrade.results.marks.scores import QuestionScore
 
 Id = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{1,32}$")]
 Points = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 
 
-class Given(msgspec.Struct, frozen=True, omit_defaults=True):
+class ManualMark(msgspec.Struct, frozen=True, omit_defaults=True):
     """A mark by hand: ticks and an adjustment, or points outright. With neither, there is no such mark."""
 
     ticks: tuple[Id, ...] | None = None
@@ -32,23 +32,23 @@ class Given(msgspec.Struct, frozen=True, omit_defaults=True):
     points: Points | None = None
 
     @staticmethod
-    def of(mark: Mark) -> "Given":
-        return Given(points=mark.points) if mark.ticks is None else Given(mark.ticks, mark.adjustment)
+    def from_mark(mark: Mark) -> "ManualMark":
+        return ManualMark(points=mark.points) if mark.ticks is None else ManualMark(mark.ticks, mark.adjustment)
 
 
 @dataclass(frozen=True)
-class Author:
+class MarkSource:
     """Who says it, and what they knew."""
 
     via: str
-    saw: Callable[[Opinion], bool]
+    saw: Callable[[MarkerDecision], bool]
     marker: str = ""  # for one who works away from the folder, and so may say the same thing again
     by: str = field(default_factory=user)
     at: datetime.datetime = field(default_factory=now)
     id: str = field(default_factory=new_id)  # of the decision
 
 
-def mark(score: Score, given: Given, author: Author, scheme: Scheme) -> list[Mark]:
+def mark(score: QuestionScore, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> list[Mark]:
     """Any extra credit stays."""
     if given.ticks is None and given.points is not None and not 0 <= given.points <= score.out_of:
         raise UserError(f"The points for {score.question} must be from 0 to {score.out_of:g}.")
@@ -58,10 +58,12 @@ def mark(score: Score, given: Given, author: Author, scheme: Scheme) -> list[Mar
     return mark_with_extra(score, given, extra, author, scheme)
 
 
-def mark_with_extra(score: Score, given: Given, extra: float | None, author: Author, scheme: Scheme) -> list[Mark]:
+def mark_with_extra(
+    score: QuestionScore, given: ManualMark, extra: float | None, author: MarkSource, scheme: MarkingScheme
+) -> list[Mark]:
     """Points that stay the same keep the ticks behind them."""
     if given.ticks is None and score.mark and score.mark.points == given.points:
-        given = Given.of(score.mark)
+        given = ManualMark.from_mark(score.mark)
     new = Mark(
         submission=score.submission,
         question=score.question,
@@ -78,17 +80,17 @@ def mark_with_extra(score: Score, given: Given, extra: float | None, author: Aut
     return _entered(scheme.reweighed(new), author, said, score.marks)
 
 
-def comment(score: Score, text: str, author: Author) -> list[Comment]:
+def comment(score: QuestionScore, text: str, author: MarkSource) -> list[Comment]:
     new = Comment(submission=score.submission, question=score.question, answer=score.answer, text=text)
     return _entered(new, author, [each for each in score.said if isinstance(each, Comment)], score.comments)
 
 
-def item(new: Item, author: Author, scheme: Scheme) -> list[Item]:
+def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[RubricItem]:
     said = scheme.said[new.question].get(new.item, [])
     return _entered(new, author, said, standing(said))
 
 
-def _lost(question: str, given: Given, author: Author, scheme: Scheme) -> Iterator[str]:
+def _lost(question: str, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> Iterator[str]:
     """One who works away from the folder cannot know that someone else has removed an item."""
     for tick in given.ticks or ():
         now = scheme.items(question)[tick]
@@ -96,7 +98,7 @@ def _lost(question: str, given: Given, author: Author, scheme: Scheme) -> Iterat
             yield next((each.text for each in reversed(scheme.said[question][tick]) if each.text), "?")
 
 
-def _entered(new: Said, author: Author, said: Sequence[Said], stands: Sequence[Said]) -> list[Said]:
+def _entered(new: Said, author: MarkSource, said: Sequence[Said], stands: Sequence[Said]) -> list[Said]:
     """`said` is all that was said on the matter, and `stands` is what is not overruled."""
     own = [each for each in said if author.marker and each.marker == author.marker]
     if own and (own[-1].agrees(new) or own[-1].at > author.at):

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_exports import Delivery, Handback, KeptSheet, Sent
+from olsgrade.results.decisions.on_exports import ExportFiles, SentMark, SheetExport, StoredSheet
 from olsgrade.results.marks import outgoing_marks
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.people.class_list import Roll
-from olsgrade.results.people.roster import Seat
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.people.class_list import ClassList
+from olsgrade.results.people.roster import Enrolment
 
 
-class Scale(NamedTuple):
+class LmsScale(NamedTuple):
     lms: str
     out_of: float
     is_capped: bool
@@ -22,31 +22,31 @@ class Scale(NamedTuple):
 
 
 class Outdated(NamedTuple):
-    seat: Seat
+    seat: Enrolment
     then: float | None
     now: float | None
 
 
-class Exported:
+class ExportHistory:
     def __init__(self, decisions: Sequence[Decision]) -> None:
-        exports = [each for each in decisions if isinstance(each, Delivery)]
+        exports = [each for each in decisions if isinstance(each, SheetExport)]
         self.last = {member: export for export in exports for member in export.rows}  # the last word on each
-        self.scale = Scale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
-        last_of = {each.is_of_quiz: each for each in decisions if isinstance(each, Handback)}
+        self.scale = LmsScale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
+        last_of = {each.is_of_quiz: each for each in decisions if isinstance(each, ExportFiles)}
         self.handback, self.of_quiz = last_of.get(False), last_of.get(True)
 
-    def sent(self, member: str) -> Sent | None:
+    def sent(self, member: str) -> SentMark | None:
         return self.last[member].rows[member] if member in self.last else None
 
-    def is_shown_by(self, sheet: KeptSheet, member: str) -> bool:
+    def is_shown_by(self, sheet: StoredSheet, member: str) -> bool:
         """Only a sheet that came after an export shows what became of it."""
         export = self.last[member]
         return export.sheet != sheet.copy or sheet.saved > export.at
 
-    def outdated(self, roll: Roll, finals: Mapping[str, Final]) -> Iterator[Outdated]:
+    def outdated(self, roll: ClassList, finals: Mapping[str, FinalMark]) -> Iterator[Outdated]:
         """`finals` is by id."""
         for seat in (each for each in roll.seating.seats if each.member.id in self.last):
-            sent, now = self.sent(seat.member.id), outgoing_marks.of_seat(seat, finals).points
+            sent, now = self.sent(seat.member.id), outgoing_marks.for_enrolment(seat, finals).points
             then = sent.points if sent else None
             if then != (now if now is None else round(now, 2)):
                 yield Outdated(seat, then, now)

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt, Matter
+from olsgrade.common.flags import Flag, FlagIdentity
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.findings import Mistake
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.decisions.on_class import Deadline
-from olsgrade.results.decisions.on_marks import Mark, Settlement, standing
-from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.decisions.on_marks import Mark, Resolution, standing
+from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.records import Record
-from olsgrade.results.marks.scores import Score, said_of, scores
+from olsgrade.results.marks.scores import QuestionScore, said_of, scores
 from olsgrade.results.people import lateness
 from olsgrade.results.people.student import Student
 
@@ -21,26 +21,26 @@ UNKNOWN = "doubt.unknown"  # one that was stored as a sentence, which is its sub
 
 
 @dataclass(frozen=True)
-class Policy:
+class ClassPolicy:
     """What holds for the whole class."""
 
     lesson: Lesson
     edition: str
-    scheme: Scheme
+    scheme: MarkingScheme
     deadline: Deadline
 
 
 @dataclass(frozen=True, eq=False)
-class Final:
+class FinalMark:
     student: Student
     record: str  # a digest of it
     isolation: str  # empty if there is no record
-    scores: dict[str, Score]  # by question
+    scores: dict[str, QuestionScore]  # by question
     total: float | None  # before any penalty; None while the engine owes a score
     max_score: float
     unmarked: list[str]  # answers that await a marker
-    may_stand: list[Doubt]  # `resolve` settles these
-    must_mend: list[Doubt]
+    may_stand: list[Flag]  # `resolve` settles these
+    must_mend: list[Flag]
     notes: list[Words]  # for the instructor
     mistakes: dict[str, Mistake]
     is_blank: bool
@@ -55,7 +55,7 @@ class Final:
         return bool(self.isolation)
 
     @property
-    def doubts(self) -> list[Doubt]:
+    def doubts(self) -> list[Flag]:
         return [*self.must_mend, *self.may_stand]
 
     @property
@@ -70,7 +70,7 @@ class Final:
         return max(self.total - self.penalty, 0)
 
 
-def final(policy: Policy, student: Student, record: Record) -> Final:
+def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> FinalMark:
     lesson, deadline, findings = policy.lesson, policy.deadline, record.findings
     found = scores(lesson.points, policy.scheme, student, record)
     points = {name: score.points for name, score in found.items()}
@@ -80,8 +80,8 @@ def final(policy: Policy, student: Student, record: Record) -> Final:
     timing, days_late = lateness.timing(student), lateness.days_of(student, deadline)
     must_mend = list(_must_mend(policy, record, found))
     if timing.is_marked_late and days_late is None and deadline.daily_cost:
-        must_mend.append(Doubt.of("doubt.days-unknown"))
-    return Final(
+        must_mend.append(Flag.with_key("doubt.days-unknown"))
+    return FinalMark(
         student=student,
         record=files.digest(record),
         isolation=record.isolation,
@@ -102,7 +102,7 @@ def final(policy: Policy, student: Student, record: Record) -> Final:
     )
 
 
-def _must_mend(policy: Policy, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+def _must_mend(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
     """What could not be graded needs another file or a mark."""
     findings, questions = record.findings, policy.lesson.questions
     is_marked = all(score.is_by_hand for name, score in found.items() if not questions[name].kind.is_by_hand)
@@ -112,12 +112,14 @@ def _must_mend(policy: Policy, record: Record, found: dict[str, Score]) -> Itera
         if result.doubt and result.score is None and result.name in found and not found[result.name].is_by_hand:
             yield result.doubt
     if findings.file and record.edition != policy.edition:
-        yield Doubt.of("doubt.old-edition")
+        yield Flag.with_key("doubt.old-edition")
 
 
-def _may_stand(policy: Policy, student: Student, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+def _may_stand(
+    policy: ClassPolicy, student: Student, record: Record, found: dict[str, QuestionScore]
+) -> Iterator[Flag]:
     """The first are settled by a settlement, and the rest by choosing a version or a mark."""
-    settlements = [each for each in student.decisions if isinstance(each, Settlement)]
+    settlements = [each for each in student.decisions if isinstance(each, Resolution)]
     for_good = {matter for each in settlements for matter in each.matters}
     settled = {matter for each in settlements if each.submission == record.submission for matter in each.matters}
     of_version = [*student.current.doubts, *lateness.doubts(student, policy.deadline)]
@@ -127,23 +129,23 @@ def _may_stand(policy: Policy, student: Student, record: Record, found: dict[str
     yield from {doubt.matter: doubt for doubt in of_version if doubt.matter not in settled}.values()
     if student.has_news:
         latest, current = student.number(student.latest), student.number(student.current)
-        yield Doubt.of("doubt.later-version", latest=latest, current=current)
+        yield Flag.with_key("doubt.later-version", latest=latest, current=current)
     yield from filter(None, (score.doubt for score in found.values()))
 
 
-def _about_the_student(student: Student, found: dict[str, Score]) -> Iterator[Doubt]:
+def _about_the_student(student: Student, found: dict[str, QuestionScore]) -> Iterator[Flag]:
     if student.namesakes:
-        yield Doubt.of("doubt.namesakes", ", ".join(student.namesakes))
+        yield Flag.with_key("doubt.namesakes", ", ".join(student.namesakes))
     if student.claimants:
-        yield Doubt.of("doubt.claimants", "; ".join(student.claimants))
+        yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
     for former_id in student.former_extensions:
-        yield Doubt.of("doubt.former-extension", former_id, student=student.id)
+        yield Flag.with_key("doubt.former-extension", former_id, student=student.id)
     for name, said in said_of(student, student.current.id).items():
         if name not in found and standing(each for each in said if isinstance(each, Mark)):
-            yield Doubt.of("doubt.lost-mark", name)
+            yield Flag.with_key("doubt.lost-mark", name)
 
 
-def _about_the_work(policy: Policy, record: Record, found: dict[str, Score]) -> Iterator[Doubt]:
+def _about_the_work(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
     if record.findings.file:
         yield from record.findings.doubts
     for result in record.findings.results:
@@ -156,16 +158,18 @@ def _about_the_work(policy: Policy, record: Record, found: dict[str, Score]) -> 
         for mistake in record.former.get(result.name, ()) if needs_share else ():
             if (share := policy.scheme.shares.get((result.name, mistake))) is not None:
                 fields = {"question": result.name, "mistake": mistake}
-                yield Doubt.of("doubt.lost-share", f"{result.name} {mistake}", percent=round(100 * share), **fields)
+                yield Flag.with_key(
+                    "doubt.lost-share", f"{result.name} {mistake}", percent=round(100 * share), **fields
+                )
 
 
-def _lost_settlements(settled: set[Matter], doubts: list[Doubt]) -> list[Doubt]:
+def _lost_settlements(settled: set[FlagIdentity], doubts: list[Flag]) -> list[Flag]:
     """There is no telling whether a doubt that we knew only as a sentence has gone, or has come back under a key."""
     gone = settled - {doubt.matter for doubt in doubts}
-    return [Doubt.of("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
+    return [Flag.with_key("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
 
 
-def _notes(student: Student, found: dict[str, Score]) -> Iterator[Message]:
+def _notes(student: Student, found: dict[str, QuestionScore]) -> Iterator[Message]:
     if len(student.versions) > 1:
         yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
     if len(student.members) > 1:

@@ -8,28 +8,30 @@ from msgspec.structs import replace
 from olsgrade.common.messages import Message
 from olsgrade.grading.findings import AnyResult
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_marks import Item, Mark, Share, in_force, standing
+from olsgrade.results.decisions.on_marks import Mark, MistakeShare, RubricItem, in_force, standing
 
 
-class Scheme:
+class MarkingScheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
         valid = in_force(decisions)
-        latest = {(each.question, each.mistake): each.share for each in valid if isinstance(each, Share)}
+        latest = {(each.question, each.mistake): each.share for each in valid if isinstance(each, MistakeShare)}
         self.shares = {matter: share for matter, share in latest.items() if share is not None}
-        self.said: dict[str, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))  # by question and item
+        self.said: dict[str, dict[str, list[RubricItem]]] = defaultdict(
+            lambda: defaultdict(list)
+        )  # by question and item
         for each in valid:
-            if isinstance(each, Item):
+            if isinstance(each, RubricItem):
                 self.said[each.question][each.item].append(each)
         self._standing = {name: list(map(standing, items.values())) for name, items in self.said.items()}
 
-    def items(self, question: str) -> dict[str, Item]:
+    def items(self, question: str) -> dict[str, RubricItem]:
         """What counts of each item, removed ones too. It is empty until the question's rubric is first used."""
         return {first.item: first for first, *_ in self._standing.get(question, ())}
 
-    def rubric(self, question: str) -> list[Item]:
+    def rubric(self, question: str) -> list[RubricItem]:
         return [first for first, *_ in self._standing.get(question, ()) if first.text]
 
-    def objections(self, question: str) -> list[Item]:
+    def objections(self, question: str) -> list[RubricItem]:
         """Changes that do not count, since someone else had changed the same item."""
         return [each for first, *rest in self._standing.get(question, ()) for each in rest if not each.agrees(first)]
 

@@ -7,17 +7,17 @@ from typing import TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import message
-from olsgrade.results.decisions.on_marks import Comment, Mark, OnAnswer, standing
-from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.decisions.on_marks import AnswerDecision, Comment, Mark, standing
+from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people.student import Student
 
-D = TypeVar("D", bound=OnAnswer)
+D = TypeVar("D", bound=AnswerDecision)
 
 
-class Score(msgspec.Struct, frozen=True, gc=False):
+class QuestionScore(msgspec.Struct, frozen=True, gc=False):
     """Where one question stands."""
 
     question: str
@@ -26,7 +26,7 @@ class Score(msgspec.Struct, frozen=True, gc=False):
     out_of: float
     automatic: float | None
     share: float | None = None  # the instructor's, for its mistake
-    said: tuple[OnAnswer, ...] = ()  # all that was said of this very answer
+    said: tuple[AnswerDecision, ...] = ()  # all that was said of this very answer
     marks: tuple[Mark, ...] = ()  # those that stand on this answer or, failing that, on an earlier one
     comments: tuple[Comment, ...] = ()  # likewise
     comment: str = ""  # the one that the student is shown
@@ -62,56 +62,58 @@ class Score(msgspec.Struct, frozen=True, gc=False):
         return bool(self.marks) and self.marks[0].points is not None and not self.is_stale
 
     @property
-    def doubt(self) -> Doubt | None:
+    def doubt(self) -> Flag | None:
         """Why the mark needs another look."""
         mark, name = self.mark, self.question
         if mark is None:
             return None
         if self.is_stale:
-            return Doubt.of("doubt.stale-mark", name)
+            return Flag.with_key("doubt.stale-mark", name)
         if rivals := self.rivals:
             given = [message("mark.gave", by=each.by, via=each.via, points=_worth(each)) for each in (mark, *rivals)]
             is_same_points = all(_worth(each) == _worth(mark) for each in rivals)
-            return Doubt.of("doubt.other-items" if is_same_points else "doubt.disagreement", name, marks=given)
+            return Flag.with_key("doubt.other-items" if is_same_points else "doubt.disagreement", name, marks=given)
         if mark.lost_ticks:
-            return Doubt.of("doubt.removed-item", name, by=mark.by, ticked=mark.lost_ticks, points=_worth(mark))
+            return Flag.with_key("doubt.removed-item", name, by=mark.by, ticked=mark.lost_ticks, points=_worth(mark))
         if mark.out_of != self.out_of:
-            return Doubt.of("doubt.other-maximum", name, then=mark.out_of, now=self.out_of)
+            return Flag.with_key("doubt.other-maximum", name, then=mark.out_of, now=self.out_of)
         if mark.points is None or self.automatic is None or self.points is None:
             return None
         has_risen = mark.automatic is None or self.automatic > mark.automatic
         if has_risen and self.automatic > self.points:
-            return Doubt.of("doubt.below-automatic", name, points=self.points, automatic=self.automatic)
+            return Flag.with_key("doubt.below-automatic", name, points=self.points, automatic=self.automatic)
         return None
 
-    def is_subject_of(self, decision: OnAnswer) -> bool:
+    def is_subject_of(self, decision: AnswerDecision) -> bool:
         return _is_on(decision, self.submission, self.answer)
 
 
-def scores(maxima: Mapping[str, float], scheme: Scheme, student: Student, record: Record) -> dict[str, Score]:
+def scores(
+    maxima: Mapping[str, float], scheme: MarkingScheme, student: Student, record: Record
+) -> dict[str, QuestionScore]:
     results, said = record.findings.by_name, said_of(student, record.submission)
     found = {}
     for name, out_of in maxima.items():
         if result := results.get(name):
             automatic = scheme.applied(result).score
-            bare = Score(name, record.submission, result.digest, out_of, automatic, scheme.share(result))
+            bare = QuestionScore(name, record.submission, result.digest, out_of, automatic, scheme.share(result))
         else:
-            bare = Score(name, record.submission, "", out_of, None)
+            bare = QuestionScore(name, record.submission, "", out_of, None)
         found[name] = _with(bare, said[name], scheme) if name in said else bare
     return found
 
 
-def said_of(student: Student, submission: str) -> dict[str, list[OnAnswer]]:
+def said_of(student: Student, submission: str) -> dict[str, list[AnswerDecision]]:
     """By question. What was said of a version that has been removed is left out."""
     versions = {submission, *(each.id for each in student.versions)}
-    said: dict[str, list[OnAnswer]] = defaultdict(list)
+    said: dict[str, list[AnswerDecision]] = defaultdict(list)
     for each in student.decisions:
-        if isinstance(each, OnAnswer) and each.submission in versions:
+        if isinstance(each, AnswerDecision) and each.submission in versions:
             said[each.question].append(each)
     return said
 
 
-def _with(bare: Score, said: list[OnAnswer], scheme: Scheme) -> Score:
+def _with(bare: QuestionScore, said: list[AnswerDecision], scheme: MarkingScheme) -> QuestionScore:
     marks = [scheme.reweighed(each) for each in _latest_on(bare, (each for each in said if isinstance(each, Mark)))]
     comments = standing(_latest_on(bare, (each for each in said if isinstance(each, Comment))))
     outvoted = _outvoted(marks)
@@ -122,7 +124,7 @@ def _with(bare: Score, said: list[OnAnswer], scheme: Scheme) -> Score:
     )
 
 
-def _latest_on(score: Score, opinions: Iterable[D]) -> list[D]:
+def _latest_on(score: QuestionScore, opinions: Iterable[D]) -> list[D]:
     """Those on this very answer or, failing that, on the last earlier one that has any."""
     said = list(opinions)
     on_answer = list(filter(score.is_subject_of, said))
@@ -139,7 +141,7 @@ def _outvoted(marks: list[Mark]) -> set[str]:
     return {marker for marker, each in last_words.items() if marker in contested and not each.agrees(counting[0])}
 
 
-def _is_on(decision: OnAnswer, submission: str, answer: str) -> bool:
+def _is_on(decision: AnswerDecision, submission: str, answer: str) -> bool:
     return decision.submission == submission or (decision.answer != "" and decision.answer == answer)
 
 

@@ -13,7 +13,7 @@ class TermMark(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Weighing:
+class TermWeights:
     weights: dict[str, float] = field(default_factory=dict)  # by assignment, where it is not 1
     drop_lowest: int = 0
     out_of: float = 100

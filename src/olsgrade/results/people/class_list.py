@@ -9,20 +9,20 @@ from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.log import subjects
-from olsgrade.results.decisions.on_class import Choice, Deadline, Extension, Move, Removal
+from olsgrade.results.decisions.on_class import Deadline, Extension, Reassignment, Removal, VersionChoice
 from olsgrade.results.decisions.on_marks import in_force
 from olsgrade.results.decisions.on_roster import PLAIN, Absence, Excuse
 from olsgrade.results.people import ids, roster_sheets, sheet_times
-from olsgrade.results.people.id_lookup import Directory
-from olsgrade.results.people.roster import Seat, Seating
-from olsgrade.results.people.sheet_times import Listed
+from olsgrade.results.people.id_lookup import IdLookup
+from olsgrade.results.people.roster import Enrolment, Roster
+from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
-Holder = Student | Seat  # a member with no work of their own is a seat
+Holder = Student | Enrolment  # a member with no work of their own is a seat
 
 
-class Roll:
+class ClassList:
     def __init__(self, submissions: Sequence[Submission], decisions: Sequence[Decision]) -> None:
         self.submissions = {each.id: each for each in submissions}
         self.owners = {each.id: each.student for each in submissions}
@@ -32,7 +32,7 @@ class Roll:
         self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that has no seat
         self.everyone = self._gather(decisions)
         self.students = [student for student in self.everyone.values() if student.versions]
-        self._directory: Directory[Student] = Directory()
+        self._directory: IdLookup[Student] = IdLookup()
         for student in self.everyone.values():
             self._directory.add(student, {**student.work.ids, PLAIN: student.id}, student.name)
             if student.work.ids.get(PLAIN, student.id) != student.id:
@@ -40,7 +40,7 @@ class Roll:
         self._note_namesakes()
         self.rosters = roster_sheets.rosters_in(decisions)
         is_trusted = any(roster.is_trusted for roster in self.rosters)
-        self.seating = Seating(roster_sheets.merged(self.rosters), [each.work for each in self.students], is_trusted)
+        self.seating = Roster(roster_sheets.merged(self.rosters), [each.work for each in self.students], is_trusted)
         self._seat(decisions)
 
     def owner(self, submission: str) -> Student:
@@ -62,7 +62,7 @@ class Roll:
     def student(self, text: str, removed_too: bool = False) -> Student:
         """The work of whom the instructor means. An id that it had before will do."""
         holder = self.find(text)
-        if isinstance(holder, Seat):
+        if isinstance(holder, Enrolment):
             holder = self._work_of(holder)
         if holder is None and len(successors := self._successors(text)) == 1:
             holder = successors[0]
@@ -72,7 +72,7 @@ class Roll:
             raise UserError(f"{holder.id} was removed. To bring them back, let one of their versions count (--choose).")
         return holder
 
-    def seat(self, text: str) -> Seat:
+    def seat(self, text: str) -> Enrolment:
         """The one member whom the instructor means."""
         holder = self.find(text)
         seats = self.seating.people.with_ids({PLAIN: text}) or self.seating.people.with_name(text)
@@ -100,7 +100,7 @@ class Roll:
                 readings[seat.work or seat] = self.everyone[seat.own[0]] if len(seat.own) == 1 else seat
         return list(readings.values())
 
-    def _work_of(self, seat: Seat) -> Student | None:
+    def _work_of(self, seat: Enrolment) -> Student | None:
         if seat.work is not None:
             return self.everyone[seat.work]
         if seat.candidates:
@@ -113,13 +113,13 @@ class Roll:
         holders = {each: {owner} for each, owner in self.owners.items()}
         for decision in decisions:
             match decision:
-                case Move():
+                case Reassignment():
                     self.owners |= dict.fromkeys(decision.submissions, decision.student)
                     for each in decision.submissions:
                         holders[each].add(decision.student)
                 case Removal():
                     removed.update(decision.submissions)
-                case Choice():
+                case VersionChoice():
                     removed.difference_update(decision.among)
                 case Deadline():
                     self.deadline = decision
@@ -181,7 +181,7 @@ class Roll:
             self.unclaimed[extension.student] = extension.days
             return
         holder.extension = extension.days
-        if isinstance(holder, Seat) and extension.days:
+        if isinstance(holder, Enrolment) and extension.days:
             holder.is_zero = False
 
     def _zero(self, absence: Absence) -> None:
@@ -198,19 +198,19 @@ class Roll:
             seat.is_excused = excuse.is_excused
         self.excused |= dict.fromkeys([] if seats else works[:1], excuse.is_excused)
 
-    def _seats_with(self, member: str) -> list[Seat]:
+    def _seats_with(self, member: str) -> list[Enrolment]:
         seats = self.seating.people.with_ids({PLAIN: member})
         return [seat for seat in seats if seat.member.id == member] or seats
 
 
-def _one_for_each_work(team: list[Seat]) -> list[Seat]:
+def _one_for_each_work(team: list[Enrolment]) -> list[Enrolment]:
     """A team's name stands for its work or, until there is some, for its first member."""
     return list({seat.work: seat for seat in team if seat.work is not None}.values()) or team[:1]
 
 
-def _join(seat: Seat, student: Student) -> None:
+def _join(seat: Enrolment, student: Student) -> None:
     """Work that no LMS named or dated still takes the time of the row that gets its mark."""
     student.members.append(seat.member)
     is_plain = not any(each.origin.lms or each.origin.submitted for each in student.versions)
     if seat.member.upload and is_plain:
-        student.uploads = {student.latest.id: Listed(seat.member.upload, student.latest.arrived)}
+        student.uploads = {student.latest.id: SheetTime(seat.member.upload, student.latest.arrived)}

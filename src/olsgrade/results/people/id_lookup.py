@@ -21,7 +21,7 @@ class _Card(NamedTuple):
     value: str
 
 
-class Directory(Generic[T]):
+class IdLookup(Generic[T]):
     def __init__(self) -> None:
         self.holders: list[T] = []
         self._numbers: dict[int, str] = {}

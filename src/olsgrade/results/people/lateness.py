@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.results.decisions.on_class import DaysLate, Deadline
 from olsgrade.results.people import sheet_times
-from olsgrade.results.people.sheet_times import Listed
+from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
@@ -60,41 +60,41 @@ def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension
     return _days_begun(submitted, _on_the_wall(deadline.due, ZoneInfo(deadline.zone)) + extension * DAY, deadline)
 
 
-def doubts(student: Student, deadline: Deadline) -> Iterator[Doubt]:
+def doubts(student: Student, deadline: Deadline) -> Iterator[Flag]:
     """Those that the instructor may let stand."""
     current, known = student.current, timing(student)
     listed = [student.uploads[each.id] for each in student.so_far if each.id in student.uploads]
     if listed and (current.origin.lms or current.id in student.uploads):
         if listed[-1].upload.is_draft:
-            yield Doubt.of("doubt.draft")
+            yield Flag.with_key("doubt.draft")
         if listed[-1].upload.unknown_status:
-            yield Doubt.of("doubt.unknown-status", listed[-1].upload.unknown_status)
+            yield Flag.with_key("doubt.unknown-status", listed[-1].upload.unknown_status)
         if listed[-1].is_newer or _may_be_for_other_files(listed[-1], student, deadline):
-            yield Doubt.of("doubt.newer-upload", f"{listed[-1].upload.time:%Y-%m-%d %H:%M}")
+            yield Flag.with_key("doubt.newer-upload", f"{listed[-1].upload.time:%Y-%m-%d %H:%M}")
     if deadline.daily_cost and known.by_hand is None:
         yield from _about_the_time(known, ZoneInfo(deadline.zone))
     if deadline.daily_cost and current.origin.lms:
         is_unlisted = any(member.handed_in is False or member.obstacle for member in student.members)
         if known.version is not current:
-            yield Doubt.of("doubt.maybe-later")
+            yield Flag.with_key("doubt.maybe-later")
         elif not known.is_known and not known.unread and is_unlisted:
-            yield Doubt.of("doubt.not-listed")
+            yield Flag.with_key("doubt.not-listed")
 
 
-def _about_the_time(known: Timing, zone: ZoneInfo) -> Iterator[Doubt]:
+def _about_the_time(known: Timing, zone: ZoneInfo) -> Iterator[Flag]:
     """A zone's letters are understood if they are those of the deadline's zone."""
     if known.unread and not known.is_marked_late:
-        yield Doubt.of("doubt.unread-time", known.unread)
+        yield Flag.with_key("doubt.unread-time", known.unread)
     letters = known.version.origin.zone_letters
     if (
         letters
         and known.submitted
         and letters.upper() not in (zone.tzname(known.submitted.replace(fold=each)) for each in (0, 1))
     ):
-        yield Doubt.of("doubt.other-zone", letters, zone=zone.key)
+        yield Flag.with_key("doubt.other-zone", letters, zone=zone.key)
 
 
-def _may_be_for_other_files(listed: Listed, student: Student, deadline: Deadline) -> bool:
+def _may_be_for_other_files(listed: SheetTime, student: Student, deadline: Deadline) -> bool:
     """The sheet's time is late, and the files that were graded are older."""
     if not sheet_times.is_after_its_files(listed, student.current):
         return False

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.results.decisions.on_roster import FOLDER, NUMBER, PARTICIPANT, PLAIN, TEAM, Member
+from olsgrade.results.decisions.on_roster import FOLDER, NUMBER, PARTICIPANT, PLAIN, TEAM, RosterRow
 from olsgrade.results.lms.origin import Origin
 from olsgrade.results.people import ids, names
-from olsgrade.results.people.id_lookup import Directory, Ids
+from olsgrade.results.people.id_lookup import IdLookup, Ids
 
 EXCUSED = Message("exemption.excused")
 STRAYS = 0.1  # so much work may match nobody because its students have left; more means that the roster lacks some
@@ -27,10 +27,10 @@ class Work(NamedTuple):
 
 
 @dataclass(eq=False)
-class Seat:
+class Enrolment:
     """One member, and the ids of the work that may be theirs."""
 
-    member: Member
+    member: RosterRow
     own: list[str] = field(default_factory=list)
     of_team: list[str] = field(default_factory=list)
     disputed: list[str] = field(default_factory=list)  # it may as well be someone else's
@@ -80,18 +80,18 @@ class Seat:
 @dataclass(eq=False)
 class Team:
     name: str
-    seats: list[Seat] = field(default_factory=list)
+    seats: list[Enrolment] = field(default_factory=list)
 
     @property
     def label(self) -> str:
         return f"team {self.name}" if self.name.isdecimal() else self.name
 
 
-class Seating:
-    def __init__(self, members: list[Member], works: list[Work], is_trusted: bool) -> None:
-        self.seats = [Seat(member) for member in members]
-        self.people: Directory[Seat] = Directory()
-        self.teams: Directory[Team] = Directory()
+class Roster:
+    def __init__(self, members: list[RosterRow], works: list[Work], is_trusted: bool) -> None:
+        self.seats = [Enrolment(member) for member in members]
+        self.people: IdLookup[Enrolment] = IdLookup()
+        self.teams: IdLookup[Team] = IdLookup()
         self.disputes: dict[str, list[str]] = {}  # by work, those whose it may be
         self._teams: dict[str, Team] = {}
         self._letters = {names.letters(member.name) for member in members}
@@ -112,22 +112,22 @@ class Seating:
         return {work for seat in self.seats for work in (*seat.candidates, *seat.disputed)}
 
     @property
-    def absent(self) -> list[Seat]:
+    def absent(self) -> list[Enrolment]:
         return [seat for seat in self.seats if seat.is_absent]
 
     @property
-    def in_doubt(self) -> list[Seat]:
+    def in_doubt(self) -> list[Enrolment]:
         """Those who are to have a mark, and who neither have work nor are known to be absent."""
         return [seat for seat in self.seats if seat.work is None and not seat.exemption and not seat.is_absent]
 
-    def seat_of(self, member: Member) -> Seat:
+    def seat_of(self, member: RosterRow) -> Enrolment:
         """Of a row of a sheet that was taken in."""
         return next(seat for seat in reversed(self.people.with_ids(member.ids)) if seat.member.id == member.id)
 
     def teams_named(self, name: str) -> list[Team]:
         return self.teams.with_ids({TEAM: name}) if name else []
 
-    def owners(self, work: Work) -> list[Seat]:
+    def owners(self, work: Work) -> list[Enrolment]:
         if by_id := self.people.with_ids(work.ids):
             return [seat for seat in by_id if self._may_be(work, seat.member)]
         named = self.people.with_name(work.name) if FOLDER in work.ids else []
@@ -135,7 +135,7 @@ class Seating:
             return [seat for seat in named if not self._has_folder_ids and NUMBER not in seat.member.ids]
         return named
 
-    def _index(self, seat: Seat) -> None:
+    def _index(self, seat: Enrolment) -> None:
         member = seat.member
         self.people.add(seat, member.ids, member.name)
         for name in filter(None, (member.team, *member.other_teams)):
@@ -144,7 +144,7 @@ class Seating:
                 self.teams.add(self._teams[ids.folded(name)], {TEAM: name})
             self._teams[ids.folded(name)].seats.append(seat)
 
-    def _readings(self, work: Work) -> tuple[list[Seat], list[Team]]:
+    def _readings(self, work: Work) -> tuple[list[Enrolment], list[Team]]:
         """An LMS puts a number on a team's files that may also be some member's, so the team's name comes first."""
         if teams := self.teams_named(work.name):
             return [], teams
@@ -155,13 +155,13 @@ class Seating:
             return seats, []  # it is that team's either way
         return seats, teams
 
-    def _may_be(self, work: Work, member: Member) -> bool:
+    def _may_be(self, work: Work, member: RosterRow) -> bool:
         """A name that differs counts against the id if it is someone else's, or could be that of a team."""
         if not names.words(work.name) or not member.name or has_name(member, work.name):
             return True
         return names.letters(work.name) not in self._letters and not (PARTICIPANT in work.ids and member.team)
 
-    def _place(self, work: Work, seats: list[Seat], teams: list[Team], is_whole: bool) -> None:
+    def _place(self, work: Work, seats: list[Enrolment], teams: list[Team], is_whole: bool) -> None:
         in_teams = [seat for team in teams for seat in team.seats]
         if len(seats) + len(teams) > 1:
             self.disputes[work.id] = [*(seat.member.label for seat in seats), *(team.label for team in teams)]
@@ -178,7 +178,7 @@ class Seating:
                 (seat.of_team if len(partners) == 1 else seat.disputed).append(work.id)
 
 
-def has_name(member: Member, name: str) -> bool:
+def has_name(member: RosterRow, name: str) -> bool:
     return names.agree(name, member.name) or names.agree(name, member.blind_name)
 
 

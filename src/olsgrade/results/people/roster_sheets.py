@@ -5,27 +5,27 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_roster import PLAIN, Member, Roster
+from olsgrade.results.decisions.on_roster import PLAIN, RosterRow, RosterSheet
 from olsgrade.results.people import names
-from olsgrade.results.people.id_lookup import Directory
+from olsgrade.results.people.id_lookup import IdLookup
 
 
-def rosters_in(decisions: Sequence[Decision]) -> list[Roster]:
-    rosters: list[Roster] = []
+def rosters_in(decisions: Sequence[Decision]) -> list[RosterSheet]:
+    rosters: list[RosterSheet] = []
     for decision in decisions:
-        if isinstance(decision, Roster):
+        if isinstance(decision, RosterSheet):
             rosters = [decision] if decision.replaces else [*rosters, decision]
     return rosters
 
 
-def merged(rosters: list[Roster]) -> list[Member]:
+def merged(rosters: list[RosterSheet]) -> list[RosterRow]:
     """A later sheet updates an earlier one. The instructor's own lists come last, and only add to what is known.
 
     A row that fits two members stays a member of its own, so that the work of both is in doubt.
     """
-    members: list[Member] = []
+    members: list[RosterRow] = []
     for roster in sorted(rosters, key=lambda each: not each.lms):
-        earlier: Directory[int] = Directory()
+        earlier: IdLookup[int] = IdLookup()
         for place, member in enumerate(members):
             earlier.add(place, member.ids)
         teams = {names.squeezed(row.team or "") for row in roster.members}
@@ -39,7 +39,7 @@ def merged(rosters: list[Roster]) -> list[Member]:
     return members
 
 
-def _updated(old: Member, row: Member) -> Member:
+def _updated(old: RosterRow, row: RosterRow) -> RosterRow:
     exemption = old.exemption if row.exemption is None else row.exemption
     obstacle = old.obstacle if row.obstacle is None else row.obstacle
     upload = row.upload or (old.upload if row.obstacle else None)  # a reopened attempt hides the one before it
@@ -47,12 +47,12 @@ def _updated(old: Member, row: Member) -> Member:
     return replace(known, exemption=exemption, obstacle=obstacle, upload=upload)
 
 
-def _amended(old: Member, row: Member) -> Member:
+def _amended(old: RosterRow, row: RosterRow) -> RosterRow:
     more = {kind: value for kind, value in row.ids.items() if kind != PLAIN}
     return replace(old, name=old.name or row.name, ids=more | old.ids)
 
 
-def _in_team(member: Member, old: Member, row: Member, listed: set[str]) -> Member:
+def _in_team(member: RosterRow, old: RosterRow, row: RosterRow, listed: set[str]) -> RosterRow:
     """A member leaves a team if the later sheet lists that team too. Otherwise they may as well be in both."""
     if row.team is None:
         return replace(member, team=old.team, other_teams=old.other_teams, shares=old.shares)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from olsgrade.results.decisions.on_roster import PARTICIPANT, TEAM, Roster, Upload
-from olsgrade.results.people.id_lookup import Directory
+from olsgrade.results.decisions.on_roster import PARTICIPANT, TEAM, RosterSheet, SheetStatus
+from olsgrade.results.people.id_lookup import IdLookup
 from olsgrade.results.people.submissions import UNKNOWN_TIME, Submission
 
 MOMENT = datetime.timedelta(minutes=2)  # between saving a file and the time that the sheet gives for that
@@ -15,16 +15,16 @@ ZONES = datetime.timedelta(hours=14)  # the most that a sheet's clock is ahead o
 
 
 @dataclass(frozen=True)
-class Listed:
-    upload: Upload
+class SheetTime:
+    upload: SheetStatus
     since: datetime.datetime  # when a sheet first showed it
     is_newer: bool = False  # it is later than this version, and no other version has come in since
 
 
-def match(submissions: Iterable[Submission], rosters: list[Roster], zone: ZoneInfo) -> dict[str, Listed]:
+def match(submissions: Iterable[Submission], rosters: list[RosterSheet], zone: ZoneInfo) -> dict[str, SheetTime]:
     """By submission. It goes by what the files were called, so it holds whatever a student's id is now."""
     rows = [(member, roster.at) for roster in rosters for member in roster.members if PARTICIPANT in member.ids]
-    directory: Directory[int] = Directory()
+    directory: IdLookup[int] = IdLookup()
     for place, (member, _) in enumerate(rows):
         directory.add(place, member.ids | ({TEAM: member.team} if member.team else {}))
     sources: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
@@ -33,28 +33,28 @@ def match(submissions: Iterable[Submission], rosters: list[Roster], zone: ZoneIn
         if origin.lms and not origin.submitted:
             of_team = directory.with_ids({TEAM: origin.name}) if origin.name else []
             sources[origin.student, tuple(of_team or directory.with_ids(origin.ids))].append(submission)
-    found: dict[str, Listed] = {}
+    found: dict[str, SheetTime] = {}
     for (_, places), versions in sources.items():
-        uploads: list[Listed] = []
+        uploads: list[SheetTime] = []
         for member, since in map(rows.__getitem__, places):
             if member.upload:
-                _add(uploads, Listed(member.upload, since))
+                _add(uploads, SheetTime(member.upload, since))
         found |= _paired(versions, uploads, zone)
     return found
 
 
-def _add(known: list[Listed], new: Listed) -> None:
+def _add(known: list[SheetTime], new: SheetTime) -> None:
     """Times only go forward, so last week's sheet takes no penalty away."""
     last, time = known[-1].upload.time if known else None, new.upload.time
     if known and time == last:
-        known[-1] = Listed(new.upload, known[-1].since)
+        known[-1] = SheetTime(new.upload, known[-1].since)
     elif last is None or (time is not None and time > last):
         known.append(new)
 
 
-def _paired(versions: list[Submission], uploads: list[Listed], zone: ZoneInfo) -> dict[str, Listed]:
+def _paired(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) -> dict[str, SheetTime]:
     """A time goes to the last version that was here when it was first shown or, failing that, to the next."""
-    found: dict[str, Listed] = {}
+    found: dict[str, SheetTime] = {}
     for listed in uploads:
         before = [each for each in versions if each.arrived <= listed.since]
         after = versions[len(before) :]
@@ -67,11 +67,11 @@ def _paired(versions: list[Submission], uploads: list[Listed], zone: ZoneInfo) -
         else:
             earlier = found.get(before[-1].id)
             has_a_time = earlier is not None and earlier.upload.time is not None
-            found[before[-1].id] = Listed(listed.upload, listed.since, is_newer=is_since or has_a_time)
+            found[before[-1].id] = SheetTime(listed.upload, listed.since, is_newer=is_since or has_a_time)
     return found
 
 
-def is_after_its_files(listed: Listed, version: Submission) -> bool:
+def is_after_its_files(listed: SheetTime, version: Submission) -> bool:
     """Then the student pressed Submit later, or handed in other files that we do not have."""
     time, changed = listed.upload.time, version.origin.changed
     return bool(
@@ -79,12 +79,12 @@ def is_after_its_files(listed: Listed, version: Submission) -> bool:
     )
 
 
-def _fits(listed: Listed, version: Submission) -> bool:
+def _fits(listed: SheetTime, version: Submission) -> bool:
     time, changed = listed.upload.time, version.origin.changed
     return bool(time and changed and abs(time.replace(tzinfo=None) - changed) <= MOMENT)
 
 
-def _came_after(listed: Listed, version: Submission, zone: ZoneInfo) -> bool:
+def _came_after(listed: SheetTime, version: Submission, zone: ZoneInfo) -> bool:
     """The upload was made between grading this version and taking in the sheet."""
     time = listed.upload.time
     return bool(time and UNKNOWN_TIME < version.arrived < time.replace(tzinfo=zone) <= listed.since)

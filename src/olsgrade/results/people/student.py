@@ -4,11 +4,11 @@ import datetime
 from dataclasses import dataclass, field
 
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_class import Choice
-from olsgrade.results.decisions.on_roster import PLAIN, Member
+from olsgrade.results.decisions.on_class import VersionChoice
+from olsgrade.results.decisions.on_roster import PLAIN, RosterRow
 from olsgrade.results.people import ids
 from olsgrade.results.people.roster import Work
-from olsgrade.results.people.sheet_times import Listed
+from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.submissions import Submission
 
 
@@ -23,8 +23,8 @@ class Student:
     claimants: list[str] = field(default_factory=list)  # the members and teams whose it may be, if several
     extension: float = 0
     former_extensions: list[str] = field(default_factory=list)  # ids that their work had, and that have a longer one
-    members: list[Member] = field(default_factory=list)  # those on the roster who get this mark
-    uploads: dict[str, Listed] = field(default_factory=dict)  # what the sheets say, by version
+    members: list[RosterRow] = field(default_factory=list)  # those on the roster who get this mark
+    uploads: dict[str, SheetTime] = field(default_factory=dict)  # what the sheets say, by version
 
     @property
     def key(self) -> str:
@@ -48,9 +48,9 @@ class Student:
         return latest
 
     @property
-    def choice(self) -> Choice | None:
+    def choice(self) -> VersionChoice | None:
         versions = {each.id for each in self.versions}
-        choices = (each for each in reversed(self.decisions) if isinstance(each, Choice))
+        choices = (each for each in reversed(self.decisions) if isinstance(each, VersionChoice))
         return next((each for each in choices if each.submission in versions), None)
 
     @property

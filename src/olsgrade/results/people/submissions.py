@@ -5,14 +5,14 @@ import datetime
 import msgspec
 
 from olsgrade.common.files import Stored
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Words
 from olsgrade.results.lms.origin import Origin
 
 UNKNOWN_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
 
-class Kept(msgspec.Struct, frozen=True, omit_defaults=True):
+class StoredFile(msgspec.Struct, frozen=True, omit_defaults=True):
     """One file of a submission."""
 
     name: str
@@ -28,9 +28,9 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     student: str  # whom it was filed under; a decision may have moved it since
     origin: Origin
     places: tuple[str, ...] = ()  # where it lay, in full and as seen from the results folder, if that is known
-    files: list[Kept]
-    works: list[str]  # `File.work` of each, sorted
-    doubts: list[Doubt] = []
+    files: list[StoredFile]
+    works: list[str]  # `SubmittedFile.work` of each, sorted
+    doubts: list[Flag] = []
     arrived: datetime.datetime
 
 

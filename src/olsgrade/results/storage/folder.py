@@ -10,30 +10,30 @@ from msgspec.structs import replace
 
 from olsgrade.common import files
 from olsgrade.common.errors import DamagedError
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import Assignment
-from olsgrade.grading.engine.notebook_choice import File
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.findings import Findings
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import AnyDecision, Log, subjects
-from olsgrade.results.decisions.on_class import Choice
-from olsgrade.results.decisions.on_marks import OnAnswer, Settlement, Undo, change_of, in_force
+from olsgrade.results.decisions.on_class import VersionChoice
+from olsgrade.results.decisions.on_marks import AnswerDecision, Resolution, Undo, change_of, in_force
 from olsgrade.results.decisions.on_quizzes import AboutQuizzes
-from olsgrade.results.marks.export_history import Exported
-from olsgrade.results.marks.final_mark import Final, Policy, final
-from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.marks.export_history import ExportHistory
+from olsgrade.results.marks.final_mark import ClassPolicy, FinalMark, final_mark_for
+from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people import ids
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.student import Student
-from olsgrade.results.people.submissions import Kept, Register, Submission
+from olsgrade.results.people.submissions import Register, StoredFile, Submission
 
 REGISTER, DECISIONS, CASES, MODELS = "submissions.json", "decisions.json", "cases.json", "model-answers.json"
 
 
-class Folder:
+class ResultsFolder:
     """`opening.py` makes one. It remembers what it has worked out, until a change touches that."""
 
     def __init__(self, path: Path, parts: Path | None = None) -> None:
@@ -44,7 +44,7 @@ class Folder:
         self.register = files.load(self.parts / REGISTER, Register)
         self.decisions = decisions.decisions
         self._ids = {each.id for each in self.decisions}
-        self._finals: dict[str, Final] = {}
+        self._finals: dict[str, FinalMark] = {}
         if not is_of(decisions, self.register):
             raise DamagedError(f"{path / REGISTER} does not go with {DECISIONS}. Restore both from the same backup.")
 
@@ -58,16 +58,16 @@ class Folder:
         return files.digest(self._stamps)[:16]
 
     @functools.cached_property
-    def roll(self) -> Roll:
-        return Roll(self.register.submissions, self.decisions)
+    def roll(self) -> ClassList:
+        return ClassList(self.register.submissions, self.decisions)
 
     @functools.cached_property
-    def scheme(self) -> Scheme:
-        return Scheme(self.decisions)
+    def scheme(self) -> MarkingScheme:
+        return MarkingScheme(self.decisions)
 
     @functools.cached_property
-    def exported(self) -> Exported:
-        return Exported(self.decisions)
+    def exported(self) -> ExportHistory:
+        return ExportHistory(self.decisions)
 
     @functools.cached_property
     def lesson(self) -> Lesson:
@@ -75,20 +75,20 @@ class Folder:
         return Lesson(self.register.assignment, self.read_copy(self.register.lesson))
 
     @property
-    def finals(self) -> list[Final]:
+    def finals(self) -> list[FinalMark]:
         return list(map(self.final, self.roll.students))
 
-    def final_with(self, student: Student, version: Submission) -> Final:
+    def final_with(self, student: Student, version: Submission) -> FinalMark:
         """As it would be if this version counted."""
-        chosen = Choice(submission=version.id, among=[each.id for each in student.versions])
-        policy = Policy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
+        chosen = VersionChoice(submission=version.id, among=[each.id for each in student.versions])
+        policy = ClassPolicy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
         supposed = dataclasses.replace(student, decisions=[*student.decisions, chosen])
-        return final(policy, supposed, self.record_or_blank(version))
+        return final_mark_for(policy, supposed, self.record_or_blank(version))
 
-    def final(self, student: Student) -> Final:
+    def final(self, student: Student) -> FinalMark:
         if student.id not in self._finals:
-            policy = Policy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
-            self._finals[student.id] = final(policy, student, self.record_or_blank(student.current))
+            policy = ClassPolicy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
+            self._finals[student.id] = final_mark_for(policy, student, self.record_or_blank(student.current))
         return self._finals[student.id]
 
     def has(self, decision: str) -> bool:
@@ -112,7 +112,7 @@ class Folder:
         self._ids.update(each.id for each in new)
         if all(isinstance(each, AboutQuizzes) for each in new):
             return  # they change nothing that is remembered here
-        if "roll" in vars(self) and all(isinstance(each, OnAnswer | Settlement | Undo) for each in touched):
+        if "roll" in vars(self) and all(isinstance(each, AnswerDecision | Resolution | Undo) for each in touched):
             self._hand_to_students(new, touched)
         else:
             self._forget("roll", "scheme", "exported")
@@ -134,16 +134,16 @@ class Folder:
     def use(self, assignment: Assignment, case_set: CaseSet) -> None:
         """From now on, the class is graded with these."""
         files.save(self.parts / CASES, case_set)
-        lesson = keep(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
-        self.update(replace(self.register, lesson=lesson, edition=edition(assignment, case_set.seed)))
+        lesson = store_copy(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
+        self.update(replace(self.register, lesson=lesson, edition=grader_version(assignment, case_set.seed)))
 
-    def keep(self, file: File) -> Kept:
-        copy = "" if file.problem else keep(self.parts, file.name, file.data)
-        return Kept(file.name, copy, file.problem, file.own_name)
+    def keep(self, file: SubmittedFile) -> StoredFile:
+        copy = "" if file.problem else store_copy(self.parts, file.name, file.data)
+        return StoredFile(file.name, copy, file.problem, file.own_name)
 
-    def files(self, submission: Submission) -> list[File]:
+    def files(self, submission: Submission) -> list[SubmittedFile]:
         kept = ((each, self.read_copy(each.copy) if each.copy else b"") for each in submission.files)
-        return [File(each.name, data, each.problem, each.own_name) for each, data in kept]
+        return [SubmittedFile(each.name, data, each.problem, each.own_name) for each, data in kept]
 
     def read_copy(self, name: str) -> bytes:
         path = self.parts / "copies" / name
@@ -163,7 +163,7 @@ class Folder:
     def record_or_blank(self, submission: Submission) -> Record:
         if record := self.record(submission):
             return record
-        findings = Findings.of_nothing(self.lesson.questions.values(), [Doubt.of("doubt.no-record")])
+        findings = Findings.ungraded(self.lesson.questions.values(), [Flag.with_key("doubt.no-record")])
         return Record(submission=submission.id, edition="", isolation="", findings=findings)
 
     def save(self, record: Record) -> None:
@@ -201,7 +201,7 @@ def is_of(decisions: Log, register: Register) -> bool:
     return decisions.folder == register.id and named <= {submission.id for submission in register.submissions}
 
 
-def edition(assignment: Assignment, seed: str) -> str:
+def grader_version(assignment: Assignment, seed: str) -> str:
     return files.digest(assignment.version, seed)[:16]
 
 
@@ -209,7 +209,7 @@ def record_path(folder: Path, submission: str) -> Path:
     return folder / "records" / f"{submission}.json"
 
 
-def keep(folder: Path, name: str, data: bytes) -> str:
+def store_copy(folder: Path, name: str, data: bytes) -> str:
     """Store a copy, and return its name. It is named after its content, so no copy ever replaces another."""
     copy = copy_name(name, data)
     files.write(folder / "copies" / copy, data)

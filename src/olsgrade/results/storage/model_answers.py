@@ -11,7 +11,7 @@ from olsgrade.common.files import Stored
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.grading.notebook import cells, outputs
 from olsgrade.grading.notebook.lesson import opened
-from olsgrade.results.storage.folder import MODELS, Folder, copy_name
+from olsgrade.results.storage.folder import MODELS, ResultsFolder, copy_name
 
 MARKER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
 SCHEME = re.compile(r"BEGIN MARK SCHEME.*?(?:END MARK SCHEME|\Z)", re.DOTALL)
@@ -38,13 +38,13 @@ class ModelAnswers(Stored, frozen=True, kw_only=True):
     answers: dict[str, ModelAnswer]
 
 
-def of(folder: Folder) -> dict[str, ModelAnswer]:
+def stored_in(folder: ResultsFolder) -> dict[str, ModelAnswer]:
     """By question. A question whose model answer is not known has an empty one."""
     kept = _kept(folder) or {}
     return {name: kept.get(name, ModelAnswer()) for name in folder.lesson.points}
 
 
-def keep(folder: Folder, course: Course) -> None:
+def store(folder: ResultsFolder, course: Course) -> None:
     """Follow the course that we are in, while it hands out this lesson. A folder that has none takes any course's."""
     own = Course.around(folder.path) or (None if course.away else course)
     assignment = Assignment(own or course, folder.register.assignment)
@@ -87,7 +87,7 @@ def _unmarked(source: str) -> str:
     return MARKER.sub("", source).strip()
 
 
-def _kept(folder: Folder) -> dict[str, ModelAnswer] | None:
+def _kept(folder: ResultsFolder) -> dict[str, ModelAnswer] | None:
     try:
         return files.load(folder.parts / MODELS, ModelAnswers).answers
     except DamagedError:

@@ -14,7 +14,7 @@ from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import Log
 from olsgrade.results.people.submissions import Register
 from olsgrade.results.storage import synced_copies
-from olsgrade.results.storage.folder import CASES, DECISIONS, MODELS, REGISTER, Folder, keep
+from olsgrade.results.storage.folder import CASES, DECISIONS, MODELS, REGISTER, ResultsFolder, store_copy
 from olsgrade.results.storage.upgrade import earlier_formats
 
 # What a folder must not hold already, since we would write over it.
@@ -38,13 +38,13 @@ OURS = (
 
 
 @contextlib.contextmanager
-def reading(path: Path) -> Iterator[Folder]:
+def reading(path: Path) -> Iterator[ResultsFolder]:
     """It takes no lock and writes nothing in the folder. An old one is read through an upgraded copy."""
     path = path.resolve()
     if not holds_results(path):
         _check_unused(path, None)
     with earlier_formats.upgraded_copy(path) as parts:
-        folder = Folder(path, parts)
+        folder = ResultsFolder(path, parts)
         if (merged := synced_copies.all_decisions(folder)) != folder.decisions:
             folder.reorder(merged)
         yield folder
@@ -66,10 +66,10 @@ def locked(path: Path, assignment: Assignment | None = None, wait: float = 0) ->
         yield
 
 
-def to_change(path: Path) -> Folder:
+def to_change(path: Path) -> ResultsFolder:
     """Call this with the folder locked."""
     earlier_formats.upgrade(path)
-    folder = Folder(path)
+    folder = ResultsFolder(path)
     _keep_out_of_git(path)
     return folder
 
@@ -91,7 +91,7 @@ def _check_unused(path: Path, assignment: Assignment | None) -> None:
 def _set_up(path: Path, assignment: Assignment) -> None:
     """The register comes last: a folder that has one is whole."""
     _keep_out_of_git(path)
-    lesson = keep(path, "lesson.ipynb", assignment.whole(assignment.released))
+    lesson = store_copy(path, "lesson.ipynb", assignment.whole(assignment.released))
     register = Register(assignment=assignment.name, id=secrets.token_hex(8), lesson=lesson)
     log.save(path / DECISIONS, Log(folder=register.id, decisions=[]))
     files.save_readably(path / REGISTER, register)

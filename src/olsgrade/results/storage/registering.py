@@ -9,32 +9,32 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, message
 from olsgrade.grading.file_listing import printable
 from olsgrade.results.decisions.base import now
-from olsgrade.results.decisions.on_class import Choice
+from olsgrade.results.decisions.on_class import VersionChoice
 from olsgrade.results.intake import notebook_files
-from olsgrade.results.intake.grouping import Bundle
+from olsgrade.results.intake.grouping import IncomingSubmission
 from olsgrade.results.lms.origin import Origin
 from olsgrade.results.people import ids
-from olsgrade.results.people.submissions import Kept, Submission
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.people.submissions import StoredFile, Submission
+from olsgrade.results.storage.folder import ResultsFolder
 
 
 @dataclass
-class _Offer:
+class _ReadSubmission:
     """A bundle whose files have been read and kept."""
 
-    bundle: Bundle
+    bundle: IncomingSubmission
     places: tuple[str, str]
-    files: list[Kept]
+    files: list[StoredFile]
     works: list[str]
 
 
-def file(folder: Folder, bundles: list[Bundle]) -> list[str]:
+def register_submissions(folder: ResultsFolder, bundles: list[IncomingSubmission]) -> list[str]:
     """Returns the id of each bundle's submission, be it new or known."""
-    clerk = _Clerk(folder)
+    clerk = _Registrar(folder)
     offers = [clerk.read(bundle) for bundle in bundles]
     offers.sort(key=clerk.is_stranger)  # so that those who come from where they came before keep their ids
     filed = [clerk.enter(offer) for offer in offers]
@@ -44,7 +44,7 @@ def file(folder: Folder, bundles: list[Bundle]) -> list[str]:
     return filed
 
 
-def passed_over(folder: Folder, filed: list[str]) -> Iterator[Message]:
+def passed_over(folder: ResultsFolder, filed: list[str]) -> Iterator[Message]:
     """The students for whom only versions that do not count were named."""
     named = set(filed)
     for student in sorted(set(map(folder.roll.owner, filed)), key=lambda each: each.id):
@@ -54,32 +54,32 @@ def passed_over(folder: Folder, filed: list[str]) -> Iterator[Message]:
             yield message("grade.other-version", student=student.id)
 
 
-class _Clerk:
-    def __init__(self, folder: Folder) -> None:
+class _Registrar:
+    def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
         self.submissions: dict[str, Submission] = {}
         self.owners = dict(folder.roll.owners)
         self.taken: set[str] = set()
         self.by_name: dict[str, list[str]] = defaultdict(list)  # the id that it came with, and the one it has now
         self.works: dict[tuple[str, ...], list[str]] = {}  # by copies, which spares reading a notebook again
-        self.seen: dict[str, _Offer] = {}  # the students of this run
+        self.seen: dict[str, _ReadSubmission] = {}  # the students of this run
         self.class_folders: set[Path] = set()  # in which work with no known place was met again
         for submission in folder.register.submissions:
             self._index(submission)
 
-    def read(self, bundle: Bundle) -> _Offer:
+    def read(self, bundle: IncomingSubmission) -> _ReadSubmission:
         found = notebook_files.read(bundle.entries)
         kept = [self.folder.keep(each) for each in found]
         works = self.works.get(_copies(kept)) or sorted({each.work() for each in found})
         places = printable(str(bundle.place)), printable(os.path.relpath(bundle.place, self.folder.path))
-        return _Offer(bundle, places, kept, works)
+        return _ReadSubmission(bundle, places, kept, works)
 
-    def is_stranger(self, offer: _Offer) -> tuple[bool, bool]:
+    def is_stranger(self, offer: _ReadSubmission) -> tuple[bool, bool]:
         earlier = self._named(offer.bundle.origin.student)
         same_source = any(_same_source(offer, each) for each in earlier)
         return not same_source, not any(_same_work(offer, each) for each in earlier)
 
-    def enter(self, offer: _Offer) -> str:
+    def enter(self, offer: _ReadSubmission) -> str:
         owner = self._owner(offer)
         self.seen[owner] = offer
         related = self._named(owner) + self._named(offer.bundle.origin.student)
@@ -101,7 +101,7 @@ class _Clerk:
         self._index(submission)
         return submission.id
 
-    def _owner(self, offer: _Offer) -> str:
+    def _owner(self, offer: _ReadSubmission) -> str:
         bundle = offer.bundle
         name = bundle.origin.student
         earlier = self._named(name)
@@ -115,7 +115,7 @@ class _Clerk:
         placed = {self.owners[each.id] for each in earlier if each.places}
         if placeless := [each for each in unmet if self.owners[each.id] not in placed]:
             if bundle.place.parent not in self.class_folders and not bundle.origin.submitted:
-                bundle.doubts.append(Doubt.of("doubt.unknown-place"))
+                bundle.doubts.append(Flag.with_key("doubt.unknown-place"))
             return self.owners[placeless[0].id]
         return self._unused(name)
 
@@ -126,7 +126,7 @@ class _Clerk:
             student = f"{name}~{number}"
         return student
 
-    def _recognise(self, offer: _Offer, known: Submission) -> str:
+    def _recognise(self, offer: _ReadSubmission, known: Submission) -> str:
         """Of a submission with no known place, little else is known. What came with it now is kept."""
         if not known.places:
             self.class_folders.add(offer.bundle.place.parent)
@@ -153,15 +153,15 @@ class _Clerk:
             self.works[_copies(submission.files)] = submission.works
 
 
-def _let_count(folder: Folder, vouched: list[str]) -> None:
+def _let_count(folder: ResultsFolder, vouched: list[str]) -> None:
     """What the instructor names with --student counts, also if it had been replaced or removed."""
     student = folder.roll.owner(vouched[0])
     if not student.versions or student.current.id not in vouched:
         among = list(dict.fromkeys([*(each.id for each in student.versions), *vouched]))
-        folder.decide([Choice(submission=vouched[-1], among=among, via="grade --student")])
+        folder.decide([VersionChoice(submission=vouched[-1], among=among, via="grade --student")])
 
 
-def _same_source(offer: _Offer, earlier: Submission) -> bool:
+def _same_source(offer: _ReadSubmission, earlier: Submission) -> bool:
     """An LMS's id is the same student wherever it turns up. A plain name is so only in the same place."""
     origin = offer.bundle.origin
     if (origin.student, origin.lms) != (earlier.origin.student, earlier.origin.lms):
@@ -173,7 +173,7 @@ def _same_source(offer: _Offer, earlier: Submission) -> bool:
     return not (origin.attempt and origin.attempt == earlier.origin.attempt and all(names) and not names[0] & names[1])
 
 
-def _same_work(offer: _Offer, earlier: Submission) -> bool:
+def _same_work(offer: _ReadSubmission, earlier: Submission) -> bool:
     if not earlier.places:  # only its notebook is known, whatever came with that
         return earlier.works[0] in offer.works
     return offer.works == earlier.works
@@ -187,5 +187,5 @@ def _same_attempt(origin: Origin, earlier: Submission) -> bool:
     return not any(stamp) or stamp == (earlier.origin.submitted, earlier.origin.attempt, earlier.origin.late)
 
 
-def _copies(kept: list[Kept]) -> tuple[str, ...]:
+def _copies(kept: list[StoredFile]) -> tuple[str, ...]:
     return tuple(each.copy for each in kept)

@@ -9,7 +9,7 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import AnyDecision, Log
-from olsgrade.results.storage.folder import DECISIONS, REGISTER, Folder, is_of
+from olsgrade.results.storage.folder import DECISIONS, REGISTER, ResultsFolder, is_of
 from olsgrade.results.storage.upgrade import earlier_formats
 
 MERGED = "merged"
@@ -21,7 +21,7 @@ def copies_of(path: Path) -> list[Path]:
     return sorted(each for each in found if each != path and not each.name.startswith("."))
 
 
-def all_decisions(folder: Folder) -> list[AnyDecision]:
+def all_decisions(folder: ResultsFolder) -> list[AnyDecision]:
     """The folder's, and those in any copies."""
     for copy in copies_of(folder.path / REGISTER):
         if not {each.id for each in earlier_formats.register_in(copy).submissions} <= folder.roll.owners.keys():
@@ -41,7 +41,7 @@ def all_decisions(folder: Folder) -> list[AnyDecision]:
     return decisions
 
 
-def merge(folder: Folder) -> list[Path]:
+def merge(folder: ResultsFolder) -> list[Path]:
     """Returns the copies that were taken in. They are kept in a subfolder."""
     decisions, copies = all_decisions(folder), copies_of(folder.path / DECISIONS)
     if copies:

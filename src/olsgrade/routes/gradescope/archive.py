@@ -18,7 +18,7 @@ from olsgrade.grading.course import TRANSLATIONS, Assignment
 from olsgrade.grading.suites import sampling, suite
 from olsgrade.results.autograde import whole_class
 from olsgrade.routes.gradescope.run import SETTINGS, Settings
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 # What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
@@ -27,7 +27,9 @@ NEEDED = (
 )
 
 
-def make(desk: Desk, assignment: Assignment, seed: int | None, visibility: str, more: list[str]) -> list[Message]:
+def make(
+    desk: ResultsSession, assignment: Assignment, seed: int | None, visibility: str, more: list[str]
+) -> list[Message]:
     """It has the folder's own cases, so that grading here and on Gradescope agree."""
     packages, target = requirements(more), desk.path / "export" / "gradescope.zip"
     with desk.changing(assignment) as folder:

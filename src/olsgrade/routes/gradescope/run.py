@@ -15,7 +15,7 @@ from olsgrade.common import files
 from olsgrade.common.messages import AS_WRITTEN, Message, worded
 from olsgrade.grading import file_listing, languages
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import Job, Task
+from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
 from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, Findings
@@ -41,9 +41,11 @@ def run(root: Path) -> None:
             path.chmod(0o700)
     kind = Isolation.USER if isolation.obstacle() and os.geteuid() == 0 else isolation.for_students()
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
-    job = Job(Course(source).assignment(settings.assignment), kind, source / "cases.json")
+    job = WorkerSetup(Course(source).assignment(settings.assignment), kind, source / "cases.json")
     with contextlib.closing(Worker(job)) as worker:
-        findings = worker.grade(Task(notebook_files.read(list(file_listing.of_folder(root / "submission", ())))))
+        findings = worker.grade(
+            GradingTask(notebook_files.read(list(file_listing.list_folder(root / "submission", ()))))
+        )
     if any(each.score is None for each in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(refusal(findings))

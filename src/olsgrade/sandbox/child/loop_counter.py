@@ -19,17 +19,17 @@ class EndlessLoop(BaseException):
     """Not an `Exception`, so that the student's own handlers let it through."""
 
 
-class Laps:
+class LoopCounter:
     is_limited = False
 
-    def of_for(self, items: Iterable[object]) -> Iterable[object]:
+    def counted_items(self, items: Iterable[object]) -> Iterable[object]:
         return _limited(iter(items)) if self.is_limited else items
 
-    def of_while(self) -> Callable[[], object]:
-        return iter(self.of_for(itertools.repeat(True))).__next__
+    def while_counter(self) -> Callable[[], object]:
+        return iter(self.counted_items(itertools.repeat(True))).__next__
 
 
-LAPS = vars(builtins)["__laps__"] = Laps()
+LAPS = vars(builtins)["__laps__"] = LoopCounter()
 
 
 def add_counters(node: ast.AST) -> None:
@@ -37,10 +37,12 @@ def add_counters(node: ast.AST) -> None:
         for index, inner in reversed(list(enumerate(block))):
             add_counters(inner)
             if isinstance(inner, ast.For):
-                inner.iter = _placed(_asking("of_for", inner.iter), inner.iter)
+                inner.iter = _placed(_asking("counted_items", inner.iter), inner.iter)
             elif isinstance(inner, ast.While):
                 name = f"__lap_{inner.lineno}__"
-                block.insert(index, _placed(ast.Assign([ast.Name(name, ast.Store())], _asking("of_while")), inner.test))
+                block.insert(
+                    index, _placed(ast.Assign([ast.Name(name, ast.Store())], _asking("while_counter")), inner.test)
+                )
                 lap = ast.Call(ast.Name(name, ast.Load()), [], [])
                 inner.test = _placed(ast.BoolOp(ast.And(), [lap, inner.test]), inner.test)
 

@@ -21,7 +21,7 @@ from olsgrade.sandbox.child.invoke import Invoker, compiled, photograph, raised
 desktop.ignore()
 
 
-class Guest:
+class ExerciseNamespace:
     """The namespace of one exercise."""
 
     def __init__(self, channel: wire.Channel, begin: wire.Begin) -> None:
@@ -75,7 +75,7 @@ class Guest:
 
 def serve(connection: socket.socket) -> None:
     channel = wire.Channel(connection, wire.TO_CHILD, limits.FILE_SIZE + wire.MAX_MESSAGE)
-    session, data = Guest(channel, wire.Begin()), DataFiles()
+    session, data = ExerciseNamespace(channel, wire.Begin()), DataFiles()
 
     def answer(request: wire.Payload) -> wire.Reply:
         nonlocal session
@@ -86,7 +86,7 @@ def serve(connection: socket.socket) -> None:
                 session.close()
                 np.random.seed(0)
                 random.seed(0)
-                session = Guest(channel, request)
+                session = ExerciseNamespace(channel, request)
                 data.start_afresh()
             data.restore()
             return session.answer(request)

@@ -7,16 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, message, worded
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.notebook.set_up import BEGIN, PLACE
-from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage import translations
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import markup, score_reasons
 
 
@@ -24,7 +24,7 @@ def path(books: Path, assignment: str, key: str) -> Path:
     return books / "autograded" / key / assignment / f"{assignment}.ipynb"
 
 
-def write(target: Path, folder: Folder, final: Final) -> None:
+def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     """With the time and the secret under which nbgrader's exchange returns feedback."""
     files.write(target, json.dumps(notebook(folder, final)).encode())
     collected = (each.origin for each in [*final.student.versions, final.student.current] if not each.origin.lms)
@@ -34,13 +34,13 @@ def write(target: Path, folder: Folder, final: Final) -> None:
             files.write(target.with_name("submission_secret.txt"), origin.feedback.encode())
 
 
-def notebook(folder: Folder, final: Final) -> dict[str, Any]:
-    _, lesson, wording, _ = translations.of(folder, final.language)
+def notebook(folder: ResultsFolder, final: FinalMark) -> dict[str, Any]:
+    _, lesson, wording, _ = translations.for_language(folder, final.language)
     with worded(wording):
         return _notebook(folder, lesson, final)
 
 
-def _notebook(folder: Folder, lesson: Lesson, final: Final) -> dict[str, Any]:
+def _notebook(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[str, Any]:
     results = folder.record_or_blank(final.student.current).findings.results
     set_up = (cell for cell in lesson.cells if BEGIN in cell.source or PLACE.search(cell.source))
     changes: dict[str, dict[str, Any]] = {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in set_up}
@@ -51,10 +51,10 @@ def _notebook(folder: Folder, lesson: Lesson, final: Final) -> dict[str, Any]:
                 text = _as_text(each) + _as_list(score_reasons.rubric_lines(folder.scheme, score))
                 changes[each.name] = {"cell_type": "markdown", "source": text}
             case ExerciseResult() if each.name in lesson.tests:
-                outputs = _outputs(each, score_reasons.of_override(score), [] if number else final.doubts)
+                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.doubts)
                 changes[each.name] = {"source": each.text, "outputs": outputs}
             case ExerciseResult():
-                outputs = _outputs(each, score_reasons.of_override(score), [] if number else final.doubts)
+                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.doubts)
                 changes[each.name] = {"source": each.text} if each.text else {}
                 changes[CHECK_PREFIX + each.name] = {
                     "source": f"# {message('feedback.hidden-checks', name=each.name)}",
@@ -66,7 +66,7 @@ def _notebook(folder: Folder, lesson: Lesson, final: Final) -> dict[str, Any]:
     return lesson.notebook | {"cells": cells}
 
 
-def _outputs(result: ExerciseResult, why: list[Message], doubts: list[Doubt]) -> list[dict[str, Any]]:
+def _outputs(result: ExerciseResult, why: list[Message], doubts: list[Flag]) -> list[dict[str, Any]]:
     flags = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
     text = "\n".join([*flags, feedback(result), *map(str, why)])
     outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]

@@ -8,24 +8,24 @@ from msgspec.structs import replace
 
 from olsgrade.common import files
 from olsgrade.results.decisions.on_class import Extension
-from olsgrade.results.decisions.on_marks import Comment, Mark, Opinion, Settlement
+from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, Resolution
 from olsgrade.results.marks import entering
-from olsgrade.results.marks.entering import Author, Given
+from olsgrade.results.marks.entering import ManualMark, MarkSource
 from olsgrade.teaching.gradebook.database import Entered, Grade, Gradebook
 from olsgrade.teaching.marking.changes import Target
-from olsgrade.teaching.marking.pending_marks import Draft
+from olsgrade.teaching.marking.pending_marks import PendingMarks
 
 VIA = "nbgrader"
 
 
-class Heading(msgspec.Struct):
+class WrittenAssignment(msgspec.Struct):
     folder: str  # the register's id
     decisions: int  # how many it had
     due: datetime.datetime | None
     stamp: str  # new with each writing
 
 
-class Shown(msgspec.Struct):
+class WrittenStudent(msgspec.Struct):
     """One student."""
 
     student: str
@@ -37,11 +37,11 @@ class Shown(msgspec.Struct):
     def differs(self, now: Entered) -> bool:
         return self._with(now) != self.entered
 
-    def with_collected(self, now: Entered) -> "Shown":
+    def with_collected(self, now: Entered) -> "WrittenStudent":
         """So that changing a mark back counts as a change too."""
         return replace(self, entered=self._with(now), digest="", stamp=secrets.token_hex(8))
 
-    def enter(self, draft: Draft, now: Entered) -> None:
+    def enter(self, draft: PendingMarks, now: Entered) -> None:
         before, after = self.entered, self._with(now)
         if after.extension != before.extension:
             draft.add([Extension(student=self.student, days=after.extension, via=VIA, id=self._id(after.extension))])
@@ -51,25 +51,27 @@ class Shown(msgspec.Struct):
             if after.grades[name] != before.grades[name]:
                 self._enter_grade(draft, name, after.grades[name])
             if (text := after.comments[name]) != before.comments[name]:
-                draft.comment(draft.score(name, target), text, Author(VIA, self._showed, id=self._id((name, text))))
+                draft.comment(draft.score(name, target), text, MarkSource(VIA, self._showed, id=self._id((name, text))))
 
-    def _enter_grade(self, draft: Draft, name: str, grade: Grade) -> None:
+    def _enter_grade(self, draft: PendingMarks, name: str, grade: Grade) -> None:
         """The formgrader's Resolve button keeps a mark that is in doubt, or else lets the automatic one stand."""
         before, score = self.entered.grades[name], draft.score(name, self.scores[name])
-        author = Author(VIA, self._showed, id=self._id((name, grade)))
+        author = MarkSource(VIA, self._showed, id=self._id((name, grade)))
         is_resolved = before.is_open and not grade.is_open
         if grade[:2] != before[:2] or (is_resolved and score.mark):
-            draft.add(entering.mark_with_extra(score, Given(points=grade.points), grade.extra, author, draft.scheme))
+            draft.add(
+                entering.mark_with_extra(score, ManualMark(points=grade.points), grade.extra, author, draft.scheme)
+            )
         elif is_resolved:
             result = draft.folder.record_or_blank(draft.folder.roll.submissions[score.submission]).findings.by_name[
                 name
             ]
             if result.doubt:
                 draft.add(
-                    [Settlement(submission=score.submission, matters=[result.doubt.matter], via=VIA, id=author.id)]
+                    [Resolution(submission=score.submission, matters=[result.doubt.matter], via=VIA, id=author.id)]
                 )
 
-    def _showed(self, earlier: Opinion) -> bool:
+    def _showed(self, earlier: MarkerDecision) -> bool:
         """Where markers disagreed, the notebook said so, with their marks."""
         if isinstance(earlier, Mark):
             grade = self.entered.grades[earlier.question]
@@ -84,9 +86,9 @@ class Shown(msgspec.Struct):
         return files.digest(self.stamp, change)[:16]
 
 
-def heading(book: Gradebook) -> Heading | None:
-    return next((msgspec.json.decode(note, type=Heading) for note in book.notes("").values()), None)
+def heading(book: Gradebook) -> WrittenAssignment | None:
+    return next((msgspec.json.decode(note, type=WrittenAssignment) for note in book.notes("").values()), None)
 
 
-def students(book: Gradebook, key: str | None = None) -> dict[str, Shown]:
-    return {each: msgspec.json.decode(note, type=Shown) for each, note in book.notes(key).items() if each}
+def students(book: Gradebook, key: str | None = None) -> dict[str, WrittenStudent]:
+    return {each: msgspec.json.decode(note, type=WrittenStudent) for each, note in book.notes(key).items() if each}

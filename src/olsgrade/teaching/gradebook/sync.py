@@ -15,20 +15,20 @@ from olsgrade.common.messages import Message, message
 from olsgrade.grading.course import Course
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_class import Deadline
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.gradebook import autograded, database, last_written
 from olsgrade.teaching.gradebook.database import Computed, Entered, Grade, Gradebook
-from olsgrade.teaching.gradebook.last_written import Heading, Shown
+from olsgrade.teaching.gradebook.last_written import WrittenAssignment, WrittenStudent
 from olsgrade.teaching.marking.changes import Target
-from olsgrade.teaching.marking.pending_marks import Draft
+from olsgrade.teaching.marking.pending_marks import PendingMarks
 from olsgrade.teaching.reports import publish
 
 NAME = "gradebook.db"
 STUDENTS_PER_TRANSACTION = 200
 
 
-def course_books(folder: Folder) -> Path | None:
+def course_books(folder: ResultsFolder) -> Path | None:
     """The course's `results/`, if this is the course's own folder for the assignment and nbgrader is in use."""
     books = folder.path.parent
     course = Course.around(books)
@@ -37,27 +37,27 @@ def course_books(folder: Folder) -> Path | None:
     return books if (books / NAME).exists() or (course.root / "submitted").is_dir() else None
 
 
-def views(folder: Folder) -> list[Path]:
+def views(folder: ResultsFolder) -> list[Path]:
     """The folders in which we keep a gradebook. `olsgrade mark` makes one in the results folder itself."""
     own = folder.path if (folder.path / NAME).exists() else None
     return [books for books in (course_books(folder), own) if books]
 
 
-def stamps(folder: Folder) -> list[object]:
+def stamps(folder: ResultsFolder) -> list[object]:
     """They change when anyone writes in one of the folder's gradebooks."""
     return [files.stamp(path) for path in _gradebooks(folder)]
 
 
-def pending(folder: Folder) -> list[AnyDecision]:
+def pending(folder: ResultsFolder) -> list[AnyDecision]:
     """What people have changed in any gradebook that shows this class, and is not yet in the folder."""
-    draft = Draft(folder)
+    draft = PendingMarks(folder)
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
             _read_changes(draft, book, is_live)
     return draft.decisions
 
 
-def collect(folder: Folder) -> int:
+def collect(folder: ResultsFolder) -> int:
     """Enter what is pending, and return how much that was.
 
     Only the folder that a gradebook now shows writes in it. A copy leaves the changes there for that one.
@@ -65,7 +65,7 @@ def collect(folder: Folder) -> int:
     count = 0
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
-            collected = _read_changes(draft := Draft(folder), book, is_live)
+            collected = _read_changes(draft := PendingMarks(folder), book, is_live)
             count += folder.decide(draft.decisions)
             if is_live and collected and not _is_foreign(folder, last_written.heading(book)):
                 with book.transaction():
@@ -74,7 +74,7 @@ def collect(folder: Folder) -> int:
     return count
 
 
-def write(folder: Folder, books: Path, changed: list[Final] | None = None) -> list[Message]:
+def write(folder: ResultsFolder, books: Path, changed: list[FinalMark] | None = None) -> list[Message]:
     """Bring the gradebook in `books` up to date: all of it, or the rows of these students."""
     path, name = books / NAME, folder.register.assignment
     if not path.exists():
@@ -93,7 +93,7 @@ def write(folder: Folder, books: Path, changed: list[Final] | None = None) -> li
     return said + _advice_on_config(folder, books)
 
 
-def _gradebooks(folder: Folder) -> dict[Path, bool]:
+def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
     """With whether we still write in each.
 
     A folder that was renamed or copied also looks where its gradebook was, and in those that were set aside there.
@@ -103,7 +103,7 @@ def _gradebooks(folder: Folder) -> dict[Path, bool]:
     return former | {books / NAME: True for books in views(folder) if (books / NAME).exists()}
 
 
-def _read_changes(draft: Draft, book: Gradebook, is_live: bool) -> dict[str, Shown]:
+def _read_changes(draft: PendingMarks, book: Gradebook, is_live: bool) -> dict[str, WrittenStudent]:
     """Returns the notes to write once the changes are entered, by student."""
     folder, heading = draft.folder, last_written.heading(book)
     if is_live:
@@ -118,7 +118,7 @@ def _read_changes(draft: Draft, book: Gradebook, is_live: bool) -> dict[str, Sho
     return collected
 
 
-def _new_deadline(folder: Folder, book: Gradebook, heading: Heading | None) -> Iterator[Deadline]:
+def _new_deadline(folder: ResultsFolder, book: Gradebook, heading: WrittenAssignment | None) -> Iterator[Deadline]:
     """A due date that was set with nbgrader. One that an earlier class left behind is not this class's."""
     due, deadline = book.due(), folder.roll.deadline
     is_ours = heading is not None and heading.folder == folder.register.id
@@ -135,19 +135,19 @@ def _new_deadline(folder: Folder, book: Gradebook, heading: Heading | None) -> I
         )
 
 
-def _is_foreign(folder: Folder, heading: Heading | None) -> bool:
+def _is_foreign(folder: ResultsFolder, heading: WrittenAssignment | None) -> bool:
     """The gradebook shows another class, or a later state of this one than the backup that was put back."""
     return heading is not None and (heading.folder != folder.register.id or heading.decisions > len(folder.decisions))
 
 
-def _advice_on_config(folder: Folder, books: Path) -> list[Message]:
+def _advice_on_config(folder: ResultsFolder, books: Path) -> list[Message]:
     config = books.parent / "nbgrader_config.py"
     if books == folder.path or not config.is_file() or b"ExportApp.plugin_class" in config.read_bytes():
         return []
     return [message("nbgrader.config", path=str(config))]
 
 
-def _claim(folder: Folder, book: Gradebook, books: Path) -> list[Message]:
+def _claim(folder: ResultsFolder, book: Gradebook, books: Path) -> list[Message]:
     """Make the assignment's rows this class's. If they hold what this folder does not, keep a copy first."""
     heading, students, entered = last_written.heading(book), last_written.students(book), book.entered()
     is_foreign = _is_foreign(folder, heading) or (heading is None and book.has_scores())
@@ -165,14 +165,16 @@ def _claim(folder: Folder, book: Gradebook, books: Path) -> list[Message]:
     return [message("nbgrader.taken-over", folder=str(folder.path), copy=str(copy))] if keeps_copy else []
 
 
-def _write_heading(folder: Folder, book: Gradebook) -> None:
+def _write_heading(folder: ResultsFolder, book: Gradebook) -> None:
     due = folder.roll.deadline.due
     book.register(folder.lesson)
     book.set_due(due)
-    book.note("", msgspec.json.encode(Heading(folder.register.id, len(folder.decisions), due, secrets.token_hex(8))))
+    book.note(
+        "", msgspec.json.encode(WrittenAssignment(folder.register.id, len(folder.decisions), due, secrets.token_hex(8)))
+    )
 
 
-def _write_student(folder: Folder, book: Gradebook, books: Path, final: Final) -> None:
+def _write_student(folder: ResultsFolder, book: Gradebook, books: Path, final: FinalMark) -> None:
     key = final.student.key
     before, now = last_written.students(book, key).get(key), book.entered(key).get(key)
     if before and now and before.differs(now):
@@ -187,10 +189,12 @@ def _write_student(folder: Folder, book: Gradebook, books: Path, final: Final) -
     targets = {name: Target(score.submission, score.answer) for name, score in final.scores.items()}
     autograded.write(path, folder, final)
     book.write(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
-    book.note(key, msgspec.json.encode(Shown(final.student.id, targets, entered, digest, secrets.token_hex(8))))
+    book.note(
+        key, msgspec.json.encode(WrittenStudent(final.student.id, targets, entered, digest, secrets.token_hex(8)))
+    )
 
 
-def _entered(final: Final) -> Entered:
+def _entered(final: FinalMark) -> Entered:
     span = datetime.timedelta(days=final.student.extension)  # which rounds as the gradebook does
     entered, in_doubt = Entered(span / datetime.timedelta(days=1)), {doubt.subject for doubt in final.doubts}
     for name, score in final.scores.items():

@@ -7,15 +7,15 @@ from collections.abc import Collection, Iterable
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people import ids
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.reports.rendering import of_kind
+from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.reports.rendering import macros_for
 
 HIDDEN = "(name)"
 SHORTEST_WORD, SHORTEST_NUMBER = 3, 5  # anything shorter is more likely a part of the answer
 
 
-class Reader:
-    def __init__(self, folder: Folder) -> None:
+class AnswerRenderer:
+    def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
         lesson = " ".join(cell.source for cell in folder.lesson.cells)
         self._ordinary = set(re.findall(r"[^\W_]+", lesson.casefold()))
@@ -26,7 +26,7 @@ class Reader:
         if result is None:
             return '<p class="quiet"><i>This question was not in the lesson when the notebook was graded.</i></p>'
         shown = self._folder.scheme.applied(result).rewritten(functools.partial(_blacked_out, names))
-        return str(of_kind(shown).for_marker(shown))
+        return str(macros_for(shown).for_marker(shown))
 
     def _patterns(self, student: Student) -> list[str]:
         """The id and the name in any case, and each part of the name with a capital. The lesson's words are spared."""

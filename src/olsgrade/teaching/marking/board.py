@@ -6,14 +6,14 @@ from typing import NamedTuple
 import msgspec
 
 from olsgrade.common import files
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.grading.findings import AnyResult
 from olsgrade.grading.notebook.questions import Question
-from olsgrade.results.marks.entering import Given
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.marks.scores import Score
+from olsgrade.results.marks.entering import ManualMark
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.results.storage import model_answers
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.results.storage.model_answers import ModelAnswer
 from olsgrade.teaching.marking import answer_order, rubric
 from olsgrade.teaching.marking.changes import Target
@@ -21,7 +21,7 @@ from olsgrade.teaching.reports import markup
 from olsgrade.teaching.reports.rendering import prose
 
 
-class Flag(msgspec.Struct):
+class FlagText(msgspec.Struct):
     """A doubt, in words."""
 
     id: str
@@ -30,19 +30,19 @@ class Flag(msgspec.Struct):
     question: str = ""  # whose mark it is about
 
 
-class Option(msgspec.Struct):
+class MarkOption(msgspec.Struct):
     """One of the marks between which a person must choose."""
 
     by: str
-    given: Given
+    given: ManualMark
     comment: str  # its marker's
     earlier: str  # the submission that it was given on, if the answer has changed since
 
 
-class Answer(msgspec.Struct, omit_defaults=True):
+class BoardAnswer(msgspec.Struct, omit_defaults=True):
     target: Target
     content: str  # the same for identical answers that are marked by hand, and for those alone
-    given: Given
+    given: ManualMark
     comment: str = ""
     automatic: float | None = None
     extra: float | None = None
@@ -51,12 +51,12 @@ class Answer(msgspec.Struct, omit_defaults=True):
     mistake: str = ""  # its key
     is_unexplained: bool = False  # it is wrong, and no ground for a share was found
     engines: float | None = None  # the automatic points before any share of the instructor's
-    doubts: list[Flag] = []
-    options: list[Option] = []
+    doubts: list[FlagText] = []
+    options: list[MarkOption] = []
     other_comments: list[str] = []
 
 
-class Criterion(msgspec.Struct):
+class BoardRubricItem(msgspec.Struct):
     """An item of a rubric."""
 
     id: str
@@ -64,7 +64,7 @@ class Criterion(msgspec.Struct):
     points: float
 
 
-class Section(msgspec.Struct):
+class BoardQuestion(msgspec.Struct):
     """A question, with everyone's answers."""
 
     name: str
@@ -74,45 +74,45 @@ class Section(msgspec.Struct):
     is_code: bool
     prompt: str  # HTML
     model: str  # code, or else HTML
-    rubric: list[Criterion]
+    rubric: list[BoardRubricItem]
     objections: list[str]
     shares: dict[str, float]  # the instructor's, by mistake
     mistakes: dict[str, str]  # the HTML of their titles
-    answers: list[Answer]
+    answers: list[BoardAnswer]
 
 
-class Flagged(msgspec.Struct):
+class FlaggedStudent(msgspec.Struct):
     submission: str
-    doubts: list[Flag]
+    doubts: list[FlagText]
     can_stand: bool  # letting the marks stand would settle something
     has_old_marks: bool
 
 
 class Board(msgspec.Struct):
-    questions: list[Section]
+    questions: list[BoardQuestion]
     students: dict[str, str] = {}  # by submission
-    flagged: list[Flagged] = []
+    flagged: list[FlaggedStudent] = []
     rendered: dict[str, str] = {}  # the HTML of rubric items and comments, by their text
 
 
 class _Known(NamedTuple):
-    final: Final
-    answers: dict[str, Answer]  # by question
+    final: FinalMark
+    answers: dict[str, BoardAnswer]  # by question
     texts: dict[str, str]  # of those that are marked by hand
 
 
-class Painter:
+class BoardBuilder:
     """Makes a folder's board, and reads a student's record again only when their mark has changed."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
         self._known: dict[str, _Known] = {}  # by student
 
     def board(self) -> Board:
         """A student who has no record yet, as while `grade` runs, is left out."""
-        folder, models = self.folder, model_answers.of(self.folder)
+        folder, models = self.folder, model_answers.stored_in(self.folder)
         finals = [each for each in folder.finals if each.has_record]
-        everyone = list(map(self._of, finals))
+        everyone = list(map(self._student_answers, finals))
         by_hand_first = sorted(folder.lesson.questions.values(), key=lambda each: not each.kind.is_by_hand)
         sections = [_section(folder, each, models[each.name], everyone) for each in by_hand_first]
         return Board(
@@ -122,7 +122,7 @@ class Painter:
             rendered=dict(rendered(sections)),
         )
 
-    def _of(self, final: Final) -> _Known:
+    def _student_answers(self, final: FinalMark) -> _Known:
         student = final.student
         if student.id not in self._known or self._known[student.id].final is not final:
             results = self.folder.record_or_blank(student.current).findings.by_name
@@ -137,24 +137,26 @@ class Painter:
         return self._known[student.id]
 
 
-def flag(doubt: Doubt, questions: Collection[str] = ()) -> Flag:
-    return Flag(" ".join(doubt.matter), doubt.cause, doubt.step, doubt.subject if doubt.subject in questions else "")
+def flag_text(doubt: Flag, questions: Collection[str] = ()) -> FlagText:
+    return FlagText(
+        " ".join(doubt.matter), doubt.cause, doubt.step, doubt.subject if doubt.subject in questions else ""
+    )
 
 
-def rendered(sections: list[Section]) -> Iterator[tuple[str, str]]:
+def rendered(sections: list[BoardQuestion]) -> Iterator[tuple[str, str]]:
     for section in sections:
         texts = {*(each.text for each in section.rubric), *(each.comment for each in section.answers)}
         yield from ((text, str(markup.as_typed(text))) for text in sorted(texts) if text)
 
 
-def _section(folder: Folder, question: Question, model: ModelAnswer, everyone: list[_Known]) -> Section:
+def _section(folder: ResultsFolder, question: Question, model: ModelAnswer, everyone: list[_Known]) -> BoardQuestion:
     name, kind, scheme = question.name, question.kind, folder.scheme
     mistakes = {found.key: found for each in everyone if (found := each.final.mistakes.get(name))}
     objections = (
         f"{each.by} wanted “{each.text}” for {each.points:g}." if each.text else f"{each.by} wanted an item removed."
         for each in scheme.objections(name)
     )
-    return Section(
+    return BoardQuestion(
         name=name,
         title=question.title,
         out_of=question.points,
@@ -162,7 +164,7 @@ def _section(folder: Folder, question: Question, model: ModelAnswer, everyone: l
         is_code=kind.is_code,
         prompt=str(markup.question(folder.lesson, name)),
         model=model.text if kind.is_code else str(markup.render_shared(model.text, model.pictures)),
-        rubric=[Criterion(each.item, each.text, each.points) for each in rubric.current(scheme, name, model)],
+        rubric=[BoardRubricItem(each.item, each.text, each.points) for each in rubric.current(scheme, name, model)],
         objections=list(objections),
         shares={mistake: share for (asked, mistake), share in scheme.shares.items() if asked == name},
         mistakes={key: str(prose(mistake.title)) for key, mistake in mistakes.items()},
@@ -170,7 +172,7 @@ def _section(folder: Folder, question: Question, model: ModelAnswer, everyone: l
     )
 
 
-def _in_order(question: str, everyone: list[_Known]) -> list[Answer]:
+def _in_order(question: str, everyone: list[_Known]) -> list[BoardAnswer]:
     """By what they say, and not by whose they are."""
     texts = dict(
         sorted(
@@ -185,15 +187,15 @@ def _in_order(question: str, everyone: list[_Known]) -> list[Answer]:
     return sorted(answers, key=lambda each: (ranks.get(each.content, len(ranks)), each.content))
 
 
-def _answer(final: Final, question: Question, result: AnyResult | None) -> Answer:
+def _answer(final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
     score = final.scores[question.name]
     is_groupable = question.kind.is_by_hand and result and result.text
     mark = None if score.is_stale else score.mark
     doubts = (result.doubt if result and result.doubt in final.doubts else None, score.doubt)
-    return Answer(
+    return BoardAnswer(
         target=Target(score.submission, score.answer),
         content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
-        given=Given.of(mark) if mark else Given(),
+        given=ManualMark.from_mark(mark) if mark else ManualMark(),
         comment=score.comment,
         automatic=score.automatic,
         extra=mark.extra if mark else None,
@@ -202,20 +204,23 @@ def _answer(final: Final, question: Question, result: AnyResult | None) -> Answe
         mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
         is_unexplained=bool(result and result.is_unexplained) and score.share is None,
         engines=result.score if result else None,
-        doubts=[flag(each) for each in doubts if each],
+        doubts=[flag_text(each) for each in doubts if each],
         options=_options(score),
         other_comments=score.other_comments,
     )
 
 
-def _options(score: Score) -> list[Option]:
+def _options(score: QuestionScore) -> list[MarkOption]:
     marks = [score.mark, *score.rivals] if score.mark and score.doubt else []
     comments = {(each.by, each.marker): each.text for each in score.comments}
     earlier = score.mark.submission if score.mark and score.is_stale else ""
-    return [Option(each.by, Given.of(each), comments.get((each.by, each.marker), ""), earlier) for each in marks]
+    return [
+        MarkOption(each.by, ManualMark.from_mark(each), comments.get((each.by, each.marker), ""), earlier)
+        for each in marks
+    ]
 
 
-def _flagged(final: Final) -> Flagged:
+def _flagged(final: FinalMark) -> FlaggedStudent:
     has_old_marks = any(score.doubt for score in final.scores.values())
-    flags = [flag(each, final.scores) for each in final.doubts]
-    return Flagged(final.student.current.id, flags, bool(final.may_stand), has_old_marks)
+    flags = [flag_text(each, final.scores) for each in final.doubts]
+    return FlaggedStudent(final.student.current.id, flags, bool(final.may_stand), has_old_marks)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import msgspec
 
-from olsgrade.results.marks.entering import Given, Id, Points
+from olsgrade.results.marks.entering import Id, ManualMark, Points
 
 Text = Annotated[str, msgspec.Meta(max_length=10_000)]
 
@@ -33,9 +33,9 @@ class PageChange(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
 class SetMark(PageChange, frozen=True, kw_only=True, tag="mark"):
     question: str
     targets: list[Target]
-    before: Given = Given()  # as the marker saw it
-    offered: list[Given] = []  # the marks in doubt that were shown beside it
-    after: Given
+    before: ManualMark = ManualMark()  # as the marker saw it
+    offered: list[ManualMark] = []  # the marks in doubt that were shown beside it
+    after: ManualMark
 
 
 class SetComment(PageChange, frozen=True, kw_only=True, tag="comment"):

@@ -14,13 +14,13 @@ from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
 from olsgrade.results.decisions.base import now
-from olsgrade.results.decisions.on_marks import SPREADSHEET, Comment, Mark, OnAnswer
-from olsgrade.results.marks.entering import Author, Given
-from olsgrade.results.marks.scores import Score
+from olsgrade.results.decisions.on_marks import SPREADSHEET, AnswerDecision, Comment, Mark
+from olsgrade.results.marks.entering import ManualMark, MarkSource
+from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking.changes import Target
-from olsgrade.teaching.marking.pending_marks import Draft
+from olsgrade.teaching.marking.pending_marks import PendingMarks
 
 TITLES = {
     "student": ("student", "students"),
@@ -37,12 +37,12 @@ class Remark(NamedTuple):
 
     student: Student
     question: str
-    value: Given | str  # a mark, or a comment
+    value: ManualMark | str  # a mark, or a comment
     path: Path
     saved: datetime.datetime
 
 
-def enter(draft: Draft, paths: list[Path]) -> list[Message]:
+def enter(draft: PendingMarks, paths: list[Path]) -> list[Message]:
     """Returns what they replace, and what was passed over."""
     remarks: dict[tuple[str, str, type], Remark] = {}
     problems, unused = [], []
@@ -70,11 +70,11 @@ def enter(draft: Draft, paths: list[Path]) -> list[Message]:
     ]
 
 
-def _enter(draft: Draft, said: Remark) -> Iterator[Message]:
-    author = Author(said.path.name, lambda earlier: earlier.at <= said.saved, SPREADSHEET, at=said.saved)
+def _enter(draft: PendingMarks, said: Remark) -> Iterator[Message]:
+    author = MarkSource(said.path.name, lambda earlier: earlier.at <= said.saved, SPREADSHEET, at=said.saved)
     who, before = {"student": said.student.id, "question": said.question}, _score(draft, said, said.student.current.id)
     score, is_repeat = _score(draft, said, _version_seen(said)), _is_repeat(said)
-    if isinstance(said.value, Given):
+    if isinstance(said.value, ManualMark):
         is_news = not is_repeat and draft.mark(score, said.value, author)
         holds = not before.is_stale and (before.mark.points if before.mark else None) == said.value.points
     else:
@@ -91,13 +91,13 @@ def _enter(draft: Draft, said: Remark) -> Iterator[Message]:
         yield message("import.new-comment", **who)
 
 
-def _score(draft: Draft, said: Remark, submission: str) -> Score:
+def _score(draft: PendingMarks, said: Remark, submission: str) -> QuestionScore:
     return draft.score(said.question, Target(submission, ""))
 
 
 def _is_repeat(said: Remark) -> bool:
     """Of the last word of the file with this name or, as a new name may be a copy's, of any word of any file."""
-    kind = Mark if isinstance(said.value, Given) else Comment
+    kind = Mark if isinstance(said.value, ManualMark) else Comment
     of_kind = (each for each in said.student.decisions if isinstance(each, kind))
     from_files = [each for each in of_kind if each.marker == SPREADSHEET and each.question == said.question]
     from_this_file = [each for each in from_files if each.via == said.path.name]
@@ -110,9 +110,9 @@ def _version_seen(said: Remark) -> str:
     return earlier[-1].id if earlier and student.current.arrived > said.saved else student.current.id
 
 
-def _value(decision: OnAnswer) -> Given | str:
+def _value(decision: AnswerDecision) -> ManualMark | str:
     assert isinstance(decision, Mark | Comment)
-    return Given(points=decision.points) if isinstance(decision, Mark) else decision.text
+    return ManualMark(points=decision.points) if isinstance(decision, Mark) else decision.text
 
 
 def _table(path: Path) -> tables.Table:
@@ -142,7 +142,7 @@ def _rows(path: Path, table: tables.Table) -> Iterator[tuple[int, dict[str, str]
             yield number, cells
 
 
-def _remarks(folder: Folder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
+def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
     student, maxima = folder.roll.student(cells["student"]), folder.lesson.points
     if student.numbered[0].arrived <= saved < student.history[0].arrived:
         raise UserError(
@@ -157,10 +157,10 @@ def _remarks(folder: Folder, cells: dict[str, str], path: Path, saved: datetime.
         yield Remark(student, question, re.sub(r"\r\n?", "\n", cells["comment"]), path, saved)
 
 
-def _given(text: str, question: str, out_of: float) -> Given:
+def _given(text: str, question: str, out_of: float) -> ManualMark:
     if text.casefold() == WITHDRAW:
-        return Given()
+        return ManualMark()
     points = float(text.replace(",", ".")) if POINTS.fullmatch(text) else None
     if points is None or points > out_of:
         raise UserError(f"The points for {question} must be a number from 0 to {out_of:g}, not {text!r}.")
-    return Given(points=points)
+    return ManualMark(points=points)

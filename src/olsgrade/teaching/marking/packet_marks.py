@@ -10,13 +10,13 @@ import msgspec
 from olsgrade.common import files, tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
-from olsgrade.results.decisions.on_marks import Item, Opinion
-from olsgrade.results.marks.entering import Author, Id
+from olsgrade.results.decisions.on_marks import MarkerDecision, RubricItem
+from olsgrade.results.marks.entering import Id, MarkSource
 from olsgrade.teaching.marking.changes import InPacket, SetItem, SetMark
-from olsgrade.teaching.marking.pending_marks import Draft, wording
+from olsgrade.teaching.marking.pending_marks import PendingMarks, wording
 
 
-class Saved(files.Stored, frozen=True, kw_only=True):
+class PacketMarks(files.Stored, frozen=True, kw_only=True):
     folder: str  # the register's id
     packet: str
     browser: Id
@@ -34,27 +34,27 @@ def is_one(path: Path) -> bool:
         return path.suffix.casefold() == ".json" or file.read(64).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
 
 
-def load(path: Path) -> Saved:
+def load(path: Path) -> PacketMarks:
     if path.stat().st_size > tables.MAX_BYTES:
         raise UserError(f"It is larger than {tables.MAX_BYTES >> 20} MB.")
     try:
         content = json.loads(path.read_bytes())
         if msgspec.convert(content, files.Stored).format > files.FORMAT:
             raise UserError("It was made by a newer olsgrade. Upgrade olsgrade to import it.")
-        return msgspec.convert(content, Saved)
+        return msgspec.convert(content, PacketMarks)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         raise UserError(f"It is not a marker's saved file, or is damaged ({error}). Have it saved again.") from None
 
 
-def enter(draft: Draft, saved: Saved, via: str) -> list[Message]:
+def enter(draft: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
     """Returns the marker's changes to a rubric."""
     if saved.folder != draft.folder.register.id:
         raise UserError(f"It is from {saved.packet}, of another results folder.")
     marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected
     by = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
 
-    def author(change: InPacket, decision: str) -> Author:
-        return Author(via, lambda earlier: _was_in_the_packet(earlier, change), marker, by, change.at, decision)
+    def author(change: InPacket, decision: str) -> MarkSource:
+        return MarkSource(via, lambda earlier: _was_in_the_packet(earlier, change), marker, by, change.at, decision)
 
     said: list[Message] = []
     for change in sorted(saved.changes, key=lambda each: not isinstance(each, SetItem)):  # a mark needs its items
@@ -70,11 +70,11 @@ def enter(draft: Draft, saved: Saved, via: str) -> list[Message]:
     return said
 
 
-def _was_in_the_packet(earlier: Opinion, change: InPacket) -> bool:
-    return isinstance(earlier, Item) and isinstance(change, SetItem) and wording(earlier) == change.before
+def _was_in_the_packet(earlier: MarkerDecision, change: InPacket) -> bool:
+    return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording(earlier) == change.before
 
 
-def _enter_item(draft: Draft, change: SetItem, author: Author) -> Iterator[Message]:
+def _enter_item(draft: PendingMarks, change: SetItem, author: MarkSource) -> Iterator[Message]:
     """One that was added and removed again is kept, since marks may tick it."""
     draft.adopt_rubric(change.question)
     old = draft.scheme.items(change.question).get(change.item)

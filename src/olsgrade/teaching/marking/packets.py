@@ -7,24 +7,24 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
-from olsgrade.results.marks.entering import Given
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.marks.entering import ManualMark
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import board, page
-from olsgrade.teaching.marking.answer_html import Reader
-from olsgrade.teaching.marking.board import Answer, Board, Painter, Section
-from olsgrade.teaching.marking.pending_marks import Draft
+from olsgrade.teaching.marking.answer_html import AnswerRenderer
+from olsgrade.teaching.marking.board import Board, BoardAnswer, BoardBuilder, BoardQuestion
+from olsgrade.teaching.marking.pending_marks import PendingMarks
 
 MOST = 100
-Pile = list[list[Answer]]  # identical answers stay together
+Pile = list[list[BoardAnswer]]  # identical answers stay together
 
 
-def write(folder: Folder, count: int, by_question: bool) -> list[Message]:
+def write(folder: ResultsFolder, count: int, by_question: bool) -> list[Message]:
     if count > MOST:
         raise UserError(f"There can be at most {MOST} packets.")
-    questions = [each for each in Painter(folder).board().questions if each.is_by_hand and _pile(each)]
+    questions = [each for each in BoardBuilder(folder).board().questions if each.is_by_hand and _pile(each)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
-    draft = Draft(folder)
+    draft = PendingMarks(folder)
     for question in questions:
         draft.adopt_rubric(question.name)  # so that the markers' ticks keep their meaning
     folder.decide(draft.decisions)
@@ -39,17 +39,17 @@ def write(folder: Folder, count: int, by_question: bool) -> list[Message]:
     return [*said, Message("pack.next")]
 
 
-def _pile(question: Section) -> Pile:
+def _pile(question: BoardQuestion) -> Pile:
     alike = defaultdict(list)
     for answer in question.answers:
-        if answer.automatic is None and answer.given == Given() and not answer.is_unread:
+        if answer.automatic is None and answer.given == ManualMark() and not answer.is_unread:
             alike[answer.content].append(answer)
     return list(alike.values())
 
 
-def _shares(questions: list[Section], count: int, by_question: bool) -> list[list[Section]]:
+def _shares(questions: list[BoardQuestion], count: int, by_question: bool) -> list[list[BoardQuestion]]:
     """By question, each marker gets whole questions, or a part of one if there are more markers than questions."""
-    shares: list[list[Section]] = [[] for _ in range(count)]
+    shares: list[list[BoardQuestion]] = [[] for _ in range(count)]
     dealt = 0
     for number, question in enumerate(questions):
         markers = shares[number % count :: len(questions)] if by_question else shares
@@ -65,13 +65,13 @@ def _shares(questions: list[Section], count: int, by_question: bool) -> list[lis
     return shares
 
 
-def _bare(answer: Answer) -> Answer:
+def _bare(answer: BoardAnswer) -> BoardAnswer:
     """Doubts and earlier comments may name the student."""
-    return Answer(answer.target, answer.content, Given())
+    return BoardAnswer(answer.target, answer.content, ManualMark())
 
 
-def _packet(folder: Folder, name: str, questions: list[Section]) -> bytes:
-    roll, reader, contents = folder.roll, Reader(folder), {}
+def _packet(folder: ResultsFolder, name: str, questions: list[BoardQuestion]) -> bytes:
+    roll, reader, contents = folder.roll, AnswerRenderer(folder), {}
     for question in questions:
         for alike in _pile(question):
             authors = [roll.owner(each.target.submission) for each in alike]

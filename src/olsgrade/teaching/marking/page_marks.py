@@ -4,26 +4,26 @@ from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_marks import Comment, Item, Mark, Opinion, Share, Undo
+from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, MistakeShare, RubricItem, Undo
 from olsgrade.results.marks import corrections
-from olsgrade.results.marks.entering import Author, Given
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.marks.entering import ManualMark, MarkSource
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import board
 from olsgrade.teaching.marking.changes import AnyChange, SetComment, SetItem, SetMark, SetShare, Settle
-from olsgrade.teaching.marking.pending_marks import Draft, wording
+from olsgrade.teaching.marking.pending_marks import PendingMarks, wording
 
 VIA = "the marking page"
 
 
-def decisions_for(folder: Folder, change: AnyChange) -> list[AnyDecision]:
+def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]:
     if folder.has(f"{change.id}/0"):
         return []  # it was stored, and only our reply was lost
     if change.undoes:
         return [Undo(change=change.undoes, via=VIA, id=f"{change.id}/0")]
-    draft = Draft(folder)
+    draft = PendingMarks(folder)
 
-    def author(number: int) -> Author:
-        return Author(VIA, lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
+    def author(number: int) -> MarkSource:
+        return MarkSource(VIA, lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
 
     match change:
         case SetMark():
@@ -41,29 +41,31 @@ def decisions_for(folder: Folder, change: AnyChange) -> list[AnyDecision]:
     return draft.decisions
 
 
-def _was_on_view(earlier: Opinion, change: AnyChange) -> bool:
+def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
     match earlier, change:
         case Mark(), SetMark():
-            return Given.of(earlier) in (change.before, *change.offered)
+            return ManualMark.from_mark(earlier) in (change.before, *change.offered)
         case Comment(), SetComment():
             return earlier.text in (change.before, *change.offered)
-        case Item(), SetItem():
+        case RubricItem(), SetItem():
             return wording(earlier) == change.before or bool(earlier.marker)  # the page lists packets' objections
     return False
 
 
-def _share(folder: Folder, change: SetShare) -> Share:
+def _share(folder: ResultsFolder, change: SetShare) -> MistakeShare:
     made = (final.mistakes.get(change.question) for final in folder.finals)
     if not any(mistake and mistake.key == change.mistake for mistake in made):
         raise UserError("No answer has that mistake any more. Look at it again.")
-    return Share(question=change.question, mistake=change.mistake, share=change.after, via=VIA, id=f"{change.id}/0")
+    return MistakeShare(
+        question=change.question, mistake=change.mistake, share=change.after, via=VIA, id=f"{change.id}/0"
+    )
 
 
-def _settle(draft: Draft, change: Settle) -> list[AnyDecision]:
+def _settle(draft: PendingMarks, change: Settle) -> list[AnyDecision]:
     """Only what the instructor saw can be let stand."""
     folder, student = draft.folder, draft.student(change.submission)
     if student.versions and student.current.id == change.submission:
         final = folder.final(folder.roll.owner(change.submission))
-        if {board.flag(each).id for each in final.doubts} <= set(change.causes):
+        if {board.flag_text(each).id for each in final.doubts} <= set(change.causes):
             return corrections.resolve(final, folder.scheme, change.drops_old_marks, VIA)
     raise UserError("The student's work was changed elsewhere meanwhile. Look at it again.")

@@ -7,41 +7,41 @@ from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_marks import Item, OnAnswer
+from olsgrade.results.decisions.on_marks import AnswerDecision, RubricItem
 from olsgrade.results.marks import entering
-from olsgrade.results.marks.entering import Author, Given
-from olsgrade.results.marks.marking_scheme import Scheme
+from olsgrade.results.marks.entering import ManualMark, MarkSource
+from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.records import Record
-from olsgrade.results.marks.scores import Score, scores
+from olsgrade.results.marks.scores import QuestionScore, scores
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage import model_answers
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import rubric
 from olsgrade.teaching.marking.changes import ItemWording, SetItem, Target
 
 
-class Draft:
+class PendingMarks:
     """It answers as the folder would, if the decisions so far had been entered. The rule is in `marks/entering.py`."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: ResultsFolder) -> None:
         self.folder, self.scheme = folder, folder.scheme
         self.decisions: list[AnyDecision] = []
         self._ids: set[str] = set()
-        self._on_answers: dict[str, list[OnAnswer]] = {}  # by student
+        self._on_answers: dict[str, list[AnswerDecision]] = {}  # by student
         self._last_read: Record | None = None
 
-    def mark(self, score: Score, given: Given, author: Author) -> bool:
+    def mark(self, score: QuestionScore, given: ManualMark, author: MarkSource) -> bool:
         """Returns whether it is news."""
         if given.ticks is not None:
             self.adopt_rubric(score.question)
         return self.add(entering.mark(score, given, author, self.scheme))
 
-    def comment(self, score: Score, text: str, author: Author) -> bool:
+    def comment(self, score: QuestionScore, text: str, author: MarkSource) -> bool:
         return self.add(entering.comment(score, text, author))
 
-    def item(self, change: SetItem, author: Author) -> bool:
+    def item(self, change: SetItem, author: MarkSource) -> bool:
         self.adopt_rubric(change.question)
-        new = Item(
+        new = RubricItem(
             question=change.question, item=change.item, text=change.after.text.strip(), points=change.after.points
         )
         return self.add(entering.item(new, author, self.scheme))
@@ -51,10 +51,10 @@ class Draft:
         self.decisions += new
         self._ids.update(each.id for each in new)
         for each in new:
-            if isinstance(each, OnAnswer):
+            if isinstance(each, AnswerDecision):
                 self._on_answers.setdefault(self.folder.roll.owners[each.submission], []).append(each)
-        if any(isinstance(each, Item) for each in new):
-            self.scheme = Scheme([*self.folder.decisions, *self.decisions])
+        if any(isinstance(each, RubricItem) for each in new):
+            self.scheme = MarkingScheme([*self.folder.decisions, *self.decisions])
         return bool(new)
 
     def adopt_rubric(self, question: str) -> None:
@@ -63,7 +63,7 @@ class Draft:
         if not (asked and asked.kind.is_by_hand):
             raise UserError(f"There is no written question {question!r}.")
         if not self.scheme.items(question):
-            self.add(rubric.adoption(self.scheme, question, model_answers.of(self.folder)[question]))
+            self.add(rubric.adoption(self.scheme, question, model_answers.stored_in(self.folder)[question]))
 
     def student(self, submission: str) -> Student:
         if submission not in self.folder.roll.owners:
@@ -71,7 +71,7 @@ class Draft:
         student = self.folder.roll.owner(submission)
         return dataclasses.replace(student, decisions=[*student.decisions, *self._on_answers.get(student.id, [])])
 
-    def score(self, question: str, target: Target) -> Score:
+    def score(self, question: str, target: Target) -> QuestionScore:
         """Of the version that the marker saw, which need not be the one that counts now."""
         if question not in self.folder.lesson.points:
             raise UserError(f"There is no question {question!r}.")
@@ -82,5 +82,5 @@ class Draft:
         return score if score.answer else replace(score, answer=target.answer)
 
 
-def wording(item: Item) -> ItemWording:
+def wording(item: RubricItem) -> ItemWording:
     return ItemWording(item.text, item.points) if item.text else ItemWording()

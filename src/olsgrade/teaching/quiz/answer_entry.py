@@ -8,16 +8,16 @@ from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_quizzes import EXCUSED, Answered
+from olsgrade.results.decisions.on_quizzes import EXCUSED, QuizAnswers
 from olsgrade.results.lms import numerals
-from olsgrade.teaching.quiz.pages import LENGTH, LETTERS, Page
+from olsgrade.teaching.quiz.pages import LENGTH, LETTERS, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 COLUMNS = ("student", "question", "answer")
 ABSENT = "absent"  # in place of an answer, it withdraws what was entered
 
 
-def of_row(quizzes: Quizzes, page: Page, row: str, via: str) -> list[Answered]:
+def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list[QuizAnswers]:
     """All five answers, parted by spaces. An empty row withdraws them."""
     written = row.replace(";", " ").replace(", ", " ").split() or [ABSENT]
     if len(written) == 1 and written[0].casefold() in (ABSENT, EXCUSED):
@@ -26,12 +26,12 @@ def of_row(quizzes: Quizzes, page: Page, row: str, via: str) -> list[Answered]:
         raise UserError(f"Type {LENGTH} answers with spaces between them, and - for one that was left blank.")
     answers = {number: _read(page, number, text) for number, text in zip(page.numbered, written, strict=True)}
     changed = {number: text for number, text in answers.items() if quizzes.answers[page.id].get(number) != text}
-    return [Answered(page=page.id, answers=changed, via=via)] if changed else []
+    return [QuizAnswers(page=page.id, answers=changed, via=via)] if changed else []
 
 
-def of_file(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tuple[list[Answered], list[Message]]:
+def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tuple[list[QuizAnswers], list[Message]]:
     """All the rows, or none. A cell that repeats what a file last said cannot undo a later correction."""
-    from_files = [each for each in decisions if isinstance(each, Answered) and each.is_from_file]
+    from_files = [each for each in decisions if isinstance(each, QuizAnswers) and each.is_from_file]
     before = {(each.page, number): text for each in from_files for number, text in each.answers.items()}
     news, passed_over = [], []
     for page_id, answers in _in_file(quizzes, path).items():
@@ -39,11 +39,11 @@ def of_file(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tupl
         repeats = {number for number, text in answers.items() if before.get((page_id, number), ...) == text}
         passed_over += [f"{page.label}: {number}" for number in repeats if now.get(number) != answers[number]]
         fresh = {number: text for number, text in answers.items() if number not in repeats}
-        news += [Answered(page=page_id, answers=fresh, is_from_file=True, via=path.name)] if fresh else []
+        news += [QuizAnswers(page=page_id, answers=fresh, is_from_file=True, via=path.name)] if fresh else []
     return news, listing("quiz.passed-over", passed_over)
 
 
-def page_of(quizzes: Quizzes, who: str, quiz: int) -> Page:
+def page_of(quizzes: Quizzes, who: str, quiz: int) -> QuizPage:
     spares = {page.label: page for page in quizzes.pages_of(quiz) if not page.bearer} if "spare" in who.lower() else {}
     if who.lower() in spares and not quizzes.sitters.with_id(who):
         return spares[who.lower()]
@@ -89,7 +89,7 @@ def question_number(quizzes: Quizzes, text: str) -> int:
     return int(number.value)
 
 
-def _read(page: Page, number: int, written: str) -> str | None:
+def _read(page: QuizPage, number: int, written: str) -> str | None:
     if written.casefold() in (ABSENT, EXCUSED):
         return EXCUSED if written.casefold() == EXCUSED else None
     problem = page.numbered[number]

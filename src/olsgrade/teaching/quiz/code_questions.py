@@ -10,11 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.diagnosis.edits.places import Text, size
-from olsgrade.grading.execution.remote_function import Host
+from olsgrade.grading.diagnosis.edits.places import ParsedCode, size
+from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.sandbox import wire
 from olsgrade.teaching.quiz import tracer, tracing
-from olsgrade.teaching.quiz.pages import LARGEST, LETTERS, Problem, datum
+from olsgrade.teaching.quiz.pages import LARGEST, LETTERS, QuizQuestion, datum
 from olsgrade.teaching.quiz.tracing import Reached
 
 Inputs = Sequence[tuple[wire.Value, ...]]  # of the same shapes. The first is the one that is printed.
@@ -38,27 +38,27 @@ class Reading(NamedTuple):
     """An excerpt, and what it did."""
 
     name: str
-    text: Text
+    text: ParsedCode
     inputs: Inputs
     runs: list[list[Reached]]  # one for each input
 
 
-def read(host: Host, name: str, excerpt: str, inputs: Inputs) -> Reading | None:
+def read(host: StudentProcess, name: str, excerpt: str, inputs: Inputs) -> Reading | None:
     """The first input is run twice. Code that then does something else gives no question."""
-    text = Text(excerpt)
+    text = ParsedCode(excerpt)
     runs = tracing.steps(host, text.tree, name, [*inputs, inputs[0]])
     if not runs or [each.value.tobytes() for each in runs[0]] != [each.value.tobytes() for each in runs[-1]]:
         return None
     return Reading(name, text, inputs, runs[:-1])
 
 
-def given(host: Host, rng: Generator) -> Reading | None:
+def given(host: StudentProcess, rng: Generator) -> Reading | None:
     rows, columns = rng.permutation([2, 3])
     drawn = ((rng.integers(-2, 5, (rows, columns)), rng.integers(-3, 4, columns)) for _ in range(4))
     return read(host, "example", str(rng.choice(GIVEN)), [tuple(map(wire.pack_argument, each)) for each in drawn])
 
 
-def problem(reading: Reading, about: About, is_own: bool, rng: Generator) -> Problem | None:
+def problem(reading: Reading, about: About, is_own: bool, rng: Generator) -> QuizQuestion | None:
     """A longer expression is likelier to be asked about."""
     steps = list((_with_values if about == "value" else _with_shapes)(reading))
     if not steps:
@@ -80,7 +80,7 @@ def problem(reading: Reading, about: About, is_own: bool, rng: Generator) -> Pro
     (start, end), code = reading.text.span(step.node), reading.text.source
     data = [datum(name, wire.unpack(value)) for name, value in zip(names, reading.inputs[0], strict=True)]
     text = " ".join(map(str, sentences))
-    return Problem("code", reading.name, text, answer, data, options, (code[:start], code[start:end], code[end:]))
+    return QuizQuestion("code", reading.name, text, answer, data, options, (code[:start], code[start:end], code[end:]))
 
 
 def _with_values(reading: Reading) -> Iterator[Reached]:

@@ -12,7 +12,7 @@ MAX_LINES, MAX_WIDTH = 13, 100  # a line of over two thirds of that width takes 
 PROVIDED = "import numpy as np"
 
 
-def of(exercise: str, answers: Mapping[str, str]) -> str:
+def excerpt_for(exercise: str, answers: Mapping[str, str]) -> str:
     """The function after what it calls, without comments, and cut short if need be. Empty if that cannot be done.
 
     `answers` has the code of each of the student's exercises.

@@ -14,7 +14,7 @@ from olsgrade.grading.author_errors import blaming
 from olsgrade.grading.case import UnfairError
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.grading.course import QUIZ, Assignment
-from olsgrade.grading.execution.remote_function import Host
+from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.feedback.examples import Examples
 from olsgrade.grading.suites import suite
 from olsgrade.grading.suites.suite import steps_of
@@ -23,7 +23,7 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
 from olsgrade.teaching.quiz import code_questions, excerpts, subject_questions
 from olsgrade.teaching.quiz.code_questions import About, Inputs, Reading
-from olsgrade.teaching.quiz.pages import LENGTH, Problem, in_print
+from olsgrade.teaching.quiz.pages import LENGTH, QuizQuestion, in_print
 
 ON_THE_SUBJECT = 2
 INPUTS = 4  # on which an excerpt is run
@@ -31,13 +31,13 @@ MOST_READINGS = 5  # of one student's functions
 MOST_SIGNS = 70  # in which an input is printed
 
 
-class Maker:
+class PageMaker:
     def __init__(self, assignment: Assignment, case_set: CaseSet, sandbox: Sandbox, secret: str) -> None:
         self._assignment, self._case_set, self._sandbox, self._secret = assignment, case_set, sandbox, secret
         self._suites, self._quiz = suite.load(assignment), quiz_prompts.load(assignment)
         self._inputs = functools.cache(self._inputs_for)
 
-    def problems(self, who: str, answers: Mapping[str, str]) -> list[Problem]:
+    def problems(self, who: str, answers: Mapping[str, str]) -> list[QuizQuestion]:
         """`answers` has the student's code, by exercise. Code takes the place of a kind that the author left out."""
         rng, quiz = np.random.default_rng(int(files.digest(self._secret, who), 16)), self._quiz
         with blaming(self._assignment.suites / QUIZ):
@@ -46,15 +46,15 @@ class Maker:
             others = [subject_questions.on_a_mistake(each, self._suites, rng) for each in on_mistakes]
             others += [subject_questions.on_the_subject(each, rng) for each in list(on_subject)[:ON_THE_SUBJECT]]
         wanted: list[About] = ["value" if place % 2 else "shape" for place in range(LENGTH - len(others))]
-        host = Host(self._sandbox)
+        host = StudentProcess(self._sandbox)
         try:
             return [*self._on_code(host, wanted, answers, rng), *others]
         finally:
             host.discard()
 
     def _on_code(
-        self, host: Host, wanted: list[About], answers: Mapping[str, str], rng: Generator
-    ) -> Iterator[Problem]:
+        self, host: StudentProcess, wanted: list[About], answers: Mapping[str, str], rng: Generator
+    ) -> Iterator[QuizQuestion]:
         """Each is on another function, for as long as there are any."""
         own = list(self._readings(host, answers, rng))
         host.discard()  # whatever that code did there
@@ -64,9 +64,13 @@ class Maker:
             own = [each for each in own if each.name != problem.source]
             yield problem
 
-    def _readings(self, host: Host, answers: Mapping[str, str], rng: Generator) -> Iterator[Reading]:
+    def _readings(self, host: StudentProcess, answers: Mapping[str, str], rng: Generator) -> Iterator[Reading]:
         names = [name for name in self._suites if name in answers and self._inputs(name)]
-        printed = {name: excerpt for name in rng.permutation(names).tolist() if (excerpt := excerpts.of(name, answers))}
+        printed = {
+            name: excerpt
+            for name in rng.permutation(names).tolist()
+            if (excerpt := excerpts.excerpt_for(name, answers))
+        }
         for name in list(printed)[:MOST_READINGS]:
             alike = self._inputs(name)[rng.integers(len(self._inputs(name)))]
             inputs = [alike[each] for each in rng.permutation(len(alike))[:INPUTS]]
@@ -97,7 +101,7 @@ def _is_oblong(shape: tuple[int, ...]) -> bool:
     return len(set(shape)) == 2 and min(shape) > 1
 
 
-def _on_given_code(host: Host, about: About, rng: Generator) -> Problem:
+def _on_given_code(host: StudentProcess, about: About, rng: Generator) -> QuizQuestion:
     for _ in range(20):
         if (reading := code_questions.given(host, rng)) and (
             problem := code_questions.problem(reading, about, False, rng)

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from olsgrade.common.files import Stored
-from olsgrade.results.decisions.on_quizzes import Bearer
+from olsgrade.results.decisions.on_quizzes import PageOwner
 
 LENGTH = 5  # questions on a page. A resit's are numbered on from those of the quiz before it.
 LETTERS = "ABCDEF"
@@ -23,7 +23,7 @@ class Datum(msgspec.Struct, frozen=True, omit_defaults=True):
     rows: list[list[str]] = []
 
 
-class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
+class QuizQuestion(msgspec.Struct, frozen=True, omit_defaults=True):
     kind: Literal["code", "mistake", "subject"]
     source: str  # the exercise, or the author's function
     text: str
@@ -42,23 +42,23 @@ class Problem(msgspec.Struct, frozen=True, omit_defaults=True):
         return f"{float(text) + 0:.12g}" if NUMBER.fullmatch(text) else None
 
 
-class Page(msgspec.Struct, frozen=True):
+class QuizPage(msgspec.Struct, frozen=True):
     id: str
     quiz: int
     label: str  # the student's id and name, or that of a spare page
-    bearer: Bearer | None  # a spare page has none
+    bearer: PageOwner | None  # a spare page has none
     language: str
     heading: str
     rules: str
-    problems: list[Problem]
+    problems: list[QuizQuestion]
 
     @property
-    def numbered(self) -> dict[int, Problem]:
+    def numbered(self) -> dict[int, QuizQuestion]:
         return dict(enumerate(self.problems, LENGTH * self.quiz + 1))
 
 
-class Pages(Stored, frozen=True, kw_only=True):
-    pages: list[Page]
+class QuizPages(Stored, frozen=True, kw_only=True):
+    pages: list[QuizPage]
 
 
 def datum(name: str, value: object) -> Datum:

@@ -8,20 +8,27 @@ from typing import NamedTuple
 
 from olsgrade.common import files
 from olsgrade.common.messages import Message, message
-from olsgrade.results.decisions.on_quizzes import EXCUSED, Answered, Discarded, Printed, Released, SpareTaken
-from olsgrade.results.marks.outgoing_marks import Outcome
+from olsgrade.results.decisions.on_quizzes import (
+    EXCUSED,
+    QuestionDropped,
+    QuizAnswers,
+    QuizPagesAdded,
+    QuizReleased,
+    SpareTaken,
+)
+from olsgrade.results.marks.outgoing_marks import OutgoingMark
 from olsgrade.results.people import roster
-from olsgrade.results.people.persons import Sitter, Sitters
-from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.quiz.pages import LENGTH, Page, Pages
+from olsgrade.results.people.persons import People, Person
+from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 
-ABSENT = Outcome(None, Message("outcome.no-quiz"))
+ABSENT = OutgoingMark(None, Message("outcome.no-quiz"))
 
 
-class Sitting(NamedTuple):
+class QuizAttempt(NamedTuple):
     """One page, with what was written on it."""
 
-    page: Page
+    page: QuizPage
     answers: dict[int, str]
     counted: list[int]  # the questions that are not dropped
 
@@ -43,31 +50,31 @@ class Sitting(NamedTuple):
 
 
 class Quizzes:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
         self.name = f"{folder.register.assignment}-quiz"
-        self.pages: dict[str, Page] = {}
+        self.pages: dict[str, QuizPage] = {}
         self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by page
         self.dropped: set[int] = set()
         self.released: set[int] = set()
         self._spares: dict[str, SpareTaken] = {}
         for each in folder.decisions:
             match each:
-                case Printed():
+                case QuizPagesAdded():
                     self.pages |= {page.id: page for page in _pages(folder.read_copy(each.copy))}
-                case Answered():
+                case QuizAnswers():
                     entered = self.answers[each.page] | each.answers
                     self.answers[each.page] = {number: text for number, text in entered.items() if text is not None}
                 case SpareTaken():
                     self._spares[each.page] = each
-                case Discarded():
+                case QuestionDropped():
                     (self.dropped.add if each.is_dropped else self.dropped.discard)(each.question)
-                case Released():
+                case QuizReleased():
                     (self.released.add if each.is_released else self.released.discard)(each.quiz)
 
     @functools.cached_property
-    def sitters(self) -> Sitters:
-        return Sitters(self._folder.roll)
+    def sitters(self) -> People:
+        return People(self._folder.roll)
 
     @property
     def count(self) -> int:
@@ -85,50 +92,50 @@ class Quizzes:
     def counted(self, quiz: int) -> list[int]:
         return [each for each in range(LENGTH * quiz + 1, LENGTH * (quiz + 1) + 1) if each not in self.dropped]
 
-    def pages_of(self, quiz: int) -> list[Page]:
+    def pages_of(self, quiz: int) -> list[QuizPage]:
         """The spare ones last."""
         return sorted((each for each in self.pages.values() if each.quiz == quiz), key=lambda each: not each.bearer)
 
-    def sitting(self, page: Page) -> Sitting:
-        return Sitting(page, self.answers[page.id], self.counted(page.quiz))
+    def sitting(self, page: QuizPage) -> QuizAttempt:
+        return QuizAttempt(page, self.answers[page.id], self.counted(page.quiz))
 
-    def sitter_of(self, page: Page) -> Sitter | None:
+    def sitter_of(self, page: QuizPage) -> Person | None:
         bearer = self._spares[page.id].bearer if page.id in self._spares else page.bearer
         return self.sitters.of(bearer) if bearer else None
 
-    def theirs(self, sitter: Sitter, quiz: int) -> list[Page]:
+    def theirs(self, sitter: Person, quiz: int) -> list[QuizPage]:
         """A spare page that they took goes before their own."""
         return sorted(
             (each for each in self._by_sitter[sitter] if each.quiz == quiz), key=lambda each: bool(each.bearer)
         )
 
-    def sittings(self, sitter: Sitter, among: Container[int] | None = None) -> list[Sitting]:
+    def sittings(self, sitter: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
         """Of the last quiz that they sat, or the last among some. More than one is a doubt."""
         pages = (each for each in self._by_sitter[sitter] if among is None or each.quiz in among)
         sat = [self.sitting(each) for each in pages if self.answers[each.id]]
         sat = [each for each in sat if not each.is_excused] or sat
         return [each for each in sat if each.page.quiz == max(one.page.quiz for one in sat)]
 
-    def outcome(self, sitter: Sitter) -> Outcome:
-        sat, excused = self.sittings(sitter), Outcome(None, roster.EXCUSED, is_exempt=True)
+    def outcome(self, sitter: Person) -> OutgoingMark:
+        sat, excused = self.sittings(sitter), OutgoingMark(None, roster.EXCUSED, is_exempt=True)
         if not sat:
             return excused if sitter.is_exempt else ABSENT
         if sat[0].is_excused:
             return excused
         if len(sat) > 1:
-            return Outcome(None, message("outcome.two-pages", pages=(each.page.label for each in sat)))
+            return OutgoingMark(None, message("outcome.two-pages", pages=(each.page.label for each in sat)))
         if sat[0].lacking:
-            return Outcome(None, message("outcome.quiz-lacking", questions=map(str, sat[0].lacking)))
+            return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, sat[0].lacking)))
         remark = message("outcome.resit", number=sat[0].page.quiz) if sat[0].page.quiz else ""
-        return Outcome(sat[0].right * self.maximum / len(sat[0].counted), remark, is_earned=True)
+        return OutgoingMark(sat[0].right * self.maximum / len(sat[0].counted), remark, is_earned=True)
 
-    def shown_to(self, sitter: Sitter) -> Sitting | None:
+    def shown_to(self, sitter: Person) -> QuizAttempt | None:
         """What their feedback has of the quiz."""
         sat = self.sittings(sitter, self.released)
         return sat[0] if len(sat) == 1 and sat[0].has_mark else None
 
     @functools.cached_property
-    def _by_sitter(self) -> dict[Sitter | None, list[Page]]:
+    def _by_sitter(self) -> dict[Person | None, list[QuizPage]]:
         found = defaultdict(list)
         for page in self.pages.values():
             found[self.sitter_of(page)].append(page)
@@ -136,5 +143,5 @@ class Quizzes:
 
 
 @functools.lru_cache(maxsize=32)
-def _pages(data: bytes) -> list[Page]:
-    return files.decoded(Path("copies"), data, Pages).pages
+def _pages(data: bytes) -> list[QuizPage]:
+    return files.decoded(Path("copies"), data, QuizPages).pages

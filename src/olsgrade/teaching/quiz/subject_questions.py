@@ -14,17 +14,17 @@ from olsgrade.grading.case import UnfairError, require
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.quiz_prompts import Ask, Prompt
 from olsgrade.grading.suites.suite import Suite
-from olsgrade.teaching.quiz.pages import LARGEST, LETTERS, Problem, datum, in_print
+from olsgrade.teaching.quiz.pages import LARGEST, LETTERS, QuizQuestion, datum, in_print
 
 TRIES = 2000
 OPTIONS = 4
 
 
-def on_the_subject(prompt: Prompt, rng: Generator) -> Problem:
-    return _first_fair(prompt, lambda: _of_ask(prompt, prompt.draw(rng), rng))
+def on_the_subject(prompt: Prompt, rng: Generator) -> QuizQuestion:
+    return _first_fair(prompt, lambda: _question_from(prompt, prompt.draw(rng), rng))
 
 
-def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> Problem:
+def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> QuizQuestion:
     """The options are chosen before the one that fits, so nothing about them gives that away."""
     if prompt.exercise not in suites:
         raise UnusableError(f"{prompt.name} is about {prompt.exercise}, which is no exercise here.")
@@ -35,12 +35,12 @@ def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) ->
     chosen = [known[name] for name in rng.choice(sorted(set(prompt.mistakes)), OPTIONS, replace=False)]
     fitting, right = int(rng.integers(OPTIONS)), exercise.sound_methods[0]
 
-    def draw() -> Problem:
+    def draw() -> QuizQuestion:
         arguments = prompt.draw(rng)
         results = [_result(each, arguments) for each in (*chosen, right)]
         require(len(set(map(in_print, results))) == len(results))
         call = f"{prompt.exercise}({', '.join(right.parameters)})"
-        return Problem(
+        return QuizQuestion(
             "mistake",
             prompt.exercise,
             str(message("quiz.which-mistake", task=prompt.text, call=call)),
@@ -52,14 +52,14 @@ def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) ->
     return _first_fair(prompt, draw)
 
 
-def _first_fair(prompt: Prompt, draw: Callable[[], Problem]) -> Problem:
+def _first_fair(prompt: Prompt, draw: Callable[[], QuizQuestion]) -> QuizQuestion:
     for _ in range(TRIES):
         with contextlib.suppress(UnfairError):
             return draw()
     raise UnusableError(f"{prompt.name} drew no numbers that make a fair question, in {TRIES} tries.")
 
 
-def _of_ask(prompt: Prompt, ask: object, rng: Generator) -> Problem:
+def _question_from(prompt: Prompt, ask: object, rng: Generator) -> QuizQuestion:
     if not isinstance(ask, Ask):
         raise UnusableError(f"{prompt.name} must return Ask(answer, ...).")
     data = [datum(name, value) for name, value in ask.shown.items()]
@@ -67,12 +67,12 @@ def _of_ask(prompt: Prompt, ask: object, rng: Generator) -> Problem:
     if not options:
         require(isinstance(ask.answer, numbers.Real) and answer.removeprefix("-").isdecimal())
         require(abs(int(answer)) <= LARGEST)
-        return Problem("subject", prompt.name, translated(prompt.text), answer, data)
+        return QuizQuestion("subject", prompt.name, translated(prompt.text), answer, data)
     if answer not in options or not 1 < len(options) <= len(LETTERS):
         raise UnusableError(f"{prompt.name} must give 2 to {len(LETTERS)} options, with its answer among them.")
     require(len(set(options)) == len(options))
     rng.shuffle(options)
-    return Problem("subject", prompt.name, translated(prompt.text), LETTERS[options.index(answer)], data, options)
+    return QuizQuestion("subject", prompt.name, translated(prompt.text), LETTERS[options.index(answer)], data, options)
 
 
 def _result(method: Method, arguments: tuple[Any, ...]) -> object:

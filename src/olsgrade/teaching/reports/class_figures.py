@@ -7,7 +7,7 @@ from typing import NamedTuple
 from olsgrade.common.messages import key_of
 from olsgrade.grading.findings import Mistake
 from olsgrade.grading.notebook.lesson import Lesson
-from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.final_mark import FinalMark
 
 BINS = 10
 UNNAMED = {"wrong.one-edit", "wrong.value"}  # those who share one of these have nothing in common
@@ -21,7 +21,7 @@ class Rate(NamedTuple):
     out_of: float
 
 
-def overview(lesson: Lesson, everyone: list[Final]) -> dict[str, object]:
+def overview(lesson: Lesson, everyone: list[FinalMark]) -> dict[str, object]:
     maxima = {name: each.points for name, each in lesson.questions.items() if not each.kind.is_by_hand}
     most = sum(maxima.values())
     points = {name: [final.scores[name].points for final in everyone] for name in maxima}
@@ -45,7 +45,7 @@ def _rate(name: str, out_of: float, points: list[float | None]) -> Rate:
     return Rate(name, sum(points >= out_of for points in scores), len(scores), statistics.fmean(scores or [0]), out_of)
 
 
-def _mistakes(everyone: list[Final]) -> list[tuple[str, Mistake, list[Final]]]:
+def _mistakes(everyone: list[FinalMark]) -> list[tuple[str, Mistake, list[FinalMark]]]:
     """Each exercise and mistake with those who made it, the commonest first."""
     makers = defaultdict(list)
     for final in everyone:

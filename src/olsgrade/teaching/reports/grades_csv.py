@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from olsgrade.common.messages import message
 from olsgrade.common.tables import as_text
 from olsgrade.grading.notebook.lesson import Lesson
-from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.final_mark import FinalMark
 
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{round(value, 2) + 0:g}"
 
 
-def lateness(final: Final) -> str:
+def lateness(final: FinalMark) -> str:
     """Days late, or only the LMS's marker where it gave no time."""
     if final.days_late is not None:
         return str(final.days_late)
@@ -26,7 +26,7 @@ def header(lesson: Lesson) -> str:
     return line([*before, *lesson.points, *after, "notes"])
 
 
-def row(final: Final) -> str:
+def row(final: FinalMark) -> str:
     commented = ((name, score.comment) for name, score in final.scores.items() if score.comment)
     comments = (message("note.comment", name=name, text=text) for name, text in commented)
     return line(

@@ -9,12 +9,12 @@ from olsgrade.common import files
 from olsgrade.common.messages import Message, Words, message, sentences, worded
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.marks import outgoing_marks
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.roster import Work
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage import translations
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 from olsgrade.teaching.reports import markup, score_reasons
 from olsgrade.teaching.reports.grades_csv import number
@@ -22,10 +22,12 @@ from olsgrade.teaching.reports.grades_csv import number
 CELL = "<!-- cell -->"  # in the page, before each question; no student's or marker's text can hold it
 
 
-def digest(folder: Folder) -> str:
+def digest(folder: ResultsFolder) -> str:
     """Changes with any mark, comment or released quiz that would go out."""
     finals = {each.student.id: each for each in folder.finals}
-    of_seats = [(seat.member.id, outgoing_marks.of_seat(seat, finals).points) for seat in folder.roll.seating.seats]
+    of_seats = [
+        (seat.member.id, outgoing_marks.for_enrolment(seat, finals).points) for seat in folder.roll.seating.seats
+    ]
     of_work = [
         (who, each.student.current.id, each.points, [(score.points, score.comment) for score in each.scores.values()])
         for who, each in finals.items()
@@ -37,7 +39,7 @@ def digest(folder: Folder) -> str:
     return files.digest(of_seats, of_work, shown)[:16]
 
 
-def file_name(roll: Roll, student: Student, lms: str) -> str:
+def file_name(roll: ClassList, student: Student, lms: str) -> str:
     """Empty if there is none. Under the name of someone else's upload, the feedback would reach them."""
     origins = [each.origin for each in reversed([*student.versions, student.latest])]
     origins = [each for each in origins if each.lms == lms and each.feedback]
@@ -61,14 +63,14 @@ def zipped(members: dict[str, bytes]) -> bytes:
     return data.getvalue()
 
 
-def in_brief(folder: Folder, final: Final | None) -> str:
+def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
     """One line of plain text: the mark, and what was said of each question that lost points or has a comment."""
-    _, lesson, wording, _ = translations.of(folder, final.language if final else "")
+    _, lesson, wording, _ = translations.for_language(folder, final.language if final else "")
     with worded(wording):
         return _in_brief(folder, lesson, final) if final else str(Message("brief.nothing"))
 
 
-def _in_brief(folder: Folder, lesson: Lesson, final: Final) -> str:
+def _in_brief(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> str:
     results = folder.record_or_blank(final.student.current).findings.by_name
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from olsgrade.common import files
 from olsgrade.common.messages import worded
-from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.ids import folded
 from olsgrade.results.storage import translations
-from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.quiz.quiz_marks import Quizzes, Sitting
+from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.reports import grades_csv, quiz, score_reasons, summary
 from olsgrade.teaching.reports.class_figures import overview
 from olsgrade.teaching.reports.rendering import macros, release, render
@@ -17,8 +17,8 @@ from olsgrade.teaching.similarity import search
 
 
 class _Written(NamedTuple):
-    final: Final
-    sitting: Sitting | None
+    final: FinalMark
+    sitting: QuizAttempt | None
     in_table: str
     in_report: str
 
@@ -26,11 +26,11 @@ class _Written(NamedTuple):
 class Publisher:
     """It writes a page only if what the page shows has changed, and works out a row only for a new final mark."""
 
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
         self._written: dict[str, _Written] = {}  # by student
 
-    def publish(self, everything: bool = False) -> list[Final]:
+    def publish(self, everything: bool = False) -> list[FinalMark]:
         """Returns the marks that are new since the last time."""
         folder, finals, before = self.folder, self.folder.finals, self._written
         quizzes = Quizzes(folder)
@@ -50,26 +50,26 @@ class Publisher:
         self._written = {each.final.student.id: each for each in rows}
         return new
 
-    def _write(self, final: Final, sitting: Sitting | None, is_forced: bool) -> _Written:
+    def _write(self, final: FinalMark, sitting: QuizAttempt | None, is_forced: bool) -> _Written:
         page = functools.partial(_students_page, self.folder, final, sitting)
         files.refresh(self.folder.page(final.student.id), sources(self.folder, final, sitting), page, is_forced)
         return _Written(final, sitting, grades_csv.row(final), macros("students.html").row(final))
 
 
-def sources(folder: Folder, final: Final, sitting: Sitting | None = None) -> str:
+def sources(folder: ResultsFolder, final: FinalMark, sitting: QuizAttempt | None = None) -> str:
     """A digest of all that a student's page follows from."""
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
     standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
-    lesson = folder.register.lesson, translations.of(folder, final.language).digest
+    lesson = folder.register.lesson, translations.for_language(folder, final.language).digest
     return files.digest(release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
 
 
-def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str:
+def _students_page(folder: ResultsFolder, final: FinalMark, sitting: QuizAttempt | None) -> str:
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
     in_the_lms = score_reasons.in_the_lms(final, folder.exported.scale)
-    language, lesson, wording, _ = translations.of(folder, final.language)
+    language, lesson, wording, _ = translations.for_language(folder, final.language)
     with worded(wording):
         return render(
             "student.html",
@@ -84,7 +84,7 @@ def _students_page(folder: Folder, final: Final, sitting: Sitting | None) -> str
         )
 
 
-def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes: Quizzes) -> str:
+def _class_report(folder: ResultsFolder, finals: list[FinalMark], rows: list[str], quizzes: Quizzes) -> str:
     return render(
         "class.html",
         lesson=folder.lesson,
@@ -101,7 +101,7 @@ def _class_report(folder: Folder, finals: list[Final], rows: list[str], quizzes:
     )
 
 
-def _remove_other_pages(folder: Folder) -> None:
+def _remove_other_pages(folder: ResultsFolder) -> None:
     """Those of students who were renamed or removed."""
     current = {folder.page(student.id).name for student in folder.roll.students}
     for orphan in (path for path in folder.path.glob("feedback/*.html") if path.name not in current):

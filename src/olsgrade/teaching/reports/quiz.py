@@ -8,19 +8,19 @@ from olsgrade.common import files
 from olsgrade.common.messages import worded
 from olsgrade.common.tables import as_text
 from olsgrade.results.storage import translations
-from olsgrade.results.storage.folder import Folder
-from olsgrade.teaching.quiz.quiz_marks import Quizzes, Sitting
+from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.reports.grades_csv import line
 from olsgrade.teaching.reports.rendering import release, render
 
 STEP = 5  # percent, to which homework marks are rounded in the plot
 
 
-def place_of(folder: Folder, quiz: int) -> Path:
+def place_of(folder: ResultsFolder, quiz: int) -> Path:
     return folder.path / "quiz" / f"resit-{quiz}" if quiz else folder.path / "quiz"
 
 
-def write_pages(folder: Folder, quizzes: Quizzes, quiz: int) -> None:
+def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> None:
     pages, place = quizzes.pages_of(quiz), place_of(folder, quiz)
     for name in ("sheets.html", "key.html"):
         files.write(place / name, render(f"quiz/{name}", name=folder.register.assignment, pages=pages).encode())
@@ -32,7 +32,7 @@ def write_pages(folder: Folder, quizzes: Quizzes, quiz: int) -> None:
     files.write(place / "key.csv", "".join(map(line, [["student", "question", "answer"], *rows])).encode())
 
 
-def publish(folder: Folder, quizzes: Quizzes) -> dict[str, Sitting]:
+def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
     """Returns what each student's feedback shows. A team's is read by all its members, so they get pages apart."""
     on_their_own, apart = {}, {}
     for sitter in quizzes.sitters.all if quizzes.released else ():
@@ -45,14 +45,14 @@ def publish(folder: Folder, quizzes: Quizzes) -> dict[str, Sitting]:
     for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
         path.unlink()
     for path, sitting in apart.items():
-        _, _, wording, words = translations.of(folder, sitting.page.language)
+        _, _, wording, words = translations.for_language(folder, sitting.page.language)
         page = functools.partial(render, "quiz/feedback.html", sitting=sitting)
         with worded(wording):
             files.refresh(path, files.digest(release(), words, sitting)[:32], page)
     return on_their_own
 
 
-def against_homework(folder: Folder, quizzes: Quizzes) -> Counter[tuple[int, int]]:
+def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[int, int]]:
     """How many students have each pair of percentages: on the exercises, and on the quiz. It names nobody."""
     exercises = [name for name, each in folder.lesson.questions.items() if not each.kind.is_by_hand]
     most = sum(folder.lesson.points[name] for name in exercises)

@@ -32,7 +32,7 @@ def macros(template: str) -> Any:
     return TEMPLATES.get_template(template).module
 
 
-def of_kind(result: AnyResult) -> Any:
+def macros_for(result: AnyResult) -> Any:
     """The macros that show this kind of answer."""
     return macros(f"kinds/{result.__struct_config__.tag}.html")
 
@@ -50,7 +50,12 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-TEMPLATES.globals |= {"grounds": score_reasons, "of_kind": of_kind, "question": markup.question, "_": message}
+TEMPLATES.globals |= {
+    "score_reasons": score_reasons,
+    "macros_for": macros_for,
+    "question": markup.question,
+    "_": message,
+}
 TEMPLATES.filters |= {
     "number": number,
     "prose": prose,

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from olsgrade.common.messages import Message, message, shown
-from olsgrade.grading.feedback.plain_text import of_share
+from olsgrade.grading.feedback.plain_text import share_reasons
 from olsgrade.grading.findings import ExerciseResult
-from olsgrade.results.marks.export_history import Scale
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.marks.marking_scheme import Scheme
-from olsgrade.results.marks.scores import Score
+from olsgrade.results.marks.export_history import LmsScale
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.marks.marking_scheme import MarkingScheme
+from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.teaching.reports.grades_csv import number
 
 RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5")]  # of partial credit
@@ -21,13 +21,13 @@ class RubricLine(NamedTuple):
     text: str  # Markdown
 
 
-def of_exercise(result: ExerciseResult, score: Score | None) -> list[Message]:
+def exercise_reasons(result: ExerciseResult, score: QuestionScore | None) -> list[Message]:
     """`result` has the instructor's share applied."""
     is_replaced = score is not None and score.mark is not None and score.mark.points is not None
-    return [*([] if is_replaced else of_share(result)), *of_override(score)]
+    return [*([] if is_replaced else share_reasons(result)), *override_reasons(score)]
 
 
-def of_override(score: Score | None) -> list[Message]:
+def override_reasons(score: QuestionScore | None) -> list[Message]:
     if score is None or score.mark is None:
         return []
     if score.is_stale:
@@ -40,7 +40,7 @@ def of_override(score: Score | None) -> list[Message]:
     return said
 
 
-def in_the_lms(final: Final, scale: Scale | None) -> list[Message]:
+def in_the_lms(final: FinalMark, scale: LmsScale | None) -> list[Message]:
     """What the mark became there, if that is another number."""
     if scale is None or final.points is None or scale.out_of == final.max_score:
         return []
@@ -48,7 +48,7 @@ def in_the_lms(final: Final, scale: Scale | None) -> list[Message]:
     return [message("grounds.in-the-lms", lms=scale.lms, grade=number(grade), most=number(scale.out_of))]
 
 
-def rubric_lines(scheme: Scheme, score: Score | None) -> list[RubricLine]:
+def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[RubricLine]:
     """Empty unless this very answer was marked with the rubric. An item that earns nothing shows only if ticked."""
     if score is None or score.mark is None or score.mark.ticks is None or score.is_stale:
         return []

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.log import subjects
-from olsgrade.results.decisions.on_class import Choice, DaysLate, Extension, Move
-from olsgrade.results.decisions.on_marks import Comment, Mark, Settlement
+from olsgrade.results.decisions.on_class import DaysLate, Extension, Reassignment, VersionChoice
+from olsgrade.results.decisions.on_marks import Comment, Mark, Resolution
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports.grades_csv import number
 
 
-def of(folder: Folder, student: Student) -> Iterator[Words]:
+def describe(folder: ResultsFolder, student: Student) -> Iterator[Words]:
     yield student.label
     for version in student.numbered:
         yield from _version(folder, student, version)
     yield from decided(folder, student)
 
 
-def decided(folder: Folder, student: Student) -> Iterator[Message]:
+def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
     numbers = {version.id: str(student.number(version)) for version in student.history}
     extensions = (each for each in folder.decisions if isinstance(each, Extension))
     theirs = [each for each in extensions if folder.roll.extended_by(each) is student]
@@ -31,7 +31,7 @@ def decided(folder: Folder, student: Student) -> Iterator[Message]:
         yield message("history.decision", time=_time(decision.at), by=decision.by, via=decision.via, what=what)
 
 
-def _version(folder: Folder, student: Student, version: Submission) -> Iterator[Message]:
+def _version(folder: ResultsFolder, student: Student, version: Submission) -> Iterator[Message]:
     if version not in student.history:
         yield message("history.moved-away", number=student.number(version), student=folder.roll.owners[version.id])
         return
@@ -65,16 +65,16 @@ def _what(decision: Decision) -> Message:
             return message("decided.mark", question=decision.question, points=number(decision.points))
         case Comment():
             return message("decided.comment", question=decision.question, text=repr(decision.text))
-        case Settlement():
+        case Resolution():
             about = [subject for _, subject in decision.matters if subject]
             return message("decided.settled-on", subjects=about) if about else Message("decided.settled")
         case Extension():
             return message("decided.extension", days=decision.days)
         case DaysLate():
             return Message("decided.no-days") if decision.days is None else message("decided.days", days=decision.days)
-        case Choice():
+        case VersionChoice():
             return Message("decided.chosen")
-        case Move():
+        case Reassignment():
             return message("decided.moved", student=decision.student)
     return Message("decided.removed")
 

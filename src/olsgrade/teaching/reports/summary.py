@@ -4,15 +4,15 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from olsgrade.common.messages import LISTED, Message, listing, message
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.submissions import Submission
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports.grades_csv import number
 from olsgrade.teaching.similarity import search
 
 
-def changes(before: Mapping[str, Final], after: list[Final]) -> list[Message]:
+def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Message]:
     """`before` is by student."""
     moved, resubmitted = [], []
     for new in (each for each in after if each.student.id in before):
@@ -26,7 +26,7 @@ def changes(before: Mapping[str, Final], after: list[Final]) -> list[Message]:
     return [*listing("grade.moved", moved), *listing("grade.resubmitted", resubmitted)]
 
 
-def closing(folder: Folder) -> list[Message]:
+def closing(folder: ResultsFolder) -> list[Message]:
     finals = folder.finals
     flagged = (
         message("list.doubts", who=each.student.id, doubts=[doubt.message for doubt in each.doubts])
@@ -43,7 +43,7 @@ def closing(folder: Folder) -> list[Message]:
     ]
 
 
-def second_thoughts(folder: Folder) -> list[Message]:
+def second_thoughts(folder: ResultsFolder) -> list[Message]:
     """Marks that are final, and that the instructor may still want to act on."""
     finals = {final.student.id: final for final in folder.finals}
     outdated = (
@@ -54,16 +54,16 @@ def second_thoughts(folder: Folder) -> list[Message]:
     return [*listing("closing.earlier-better", better), *listing("closing.outdated", outdated, most=LISTED)]
 
 
-def earlier_versions(final: Final) -> list[Submission]:
+def earlier_versions(final: FinalMark) -> list[Submission]:
     """Those that might end above a late one, unless the instructor has chosen already."""
     return final.student.so_far[:-1] if final.penalty and not final.student.choice else []
 
 
-def _better_earlier(folder: Folder, final: Final) -> Iterator[Message]:
+def _better_earlier(folder: ResultsFolder, final: FinalMark) -> Iterator[Message]:
     """They are compared on the questions that both have a mark for."""
     student, earlier = final.student, [folder.final_with(final.student, each) for each in earlier_versions(final)]
 
-    def gain(other: Final) -> float:
+    def gain(other: FinalMark) -> float:
         pairs = ((score.points, final.scores[name].points) for name, score in other.scores.items())
         both = [(then, now) for then, now in pairs if then is not None and now is not None]
         ends = (sum(points) - each.penalty for each, *points in zip((other, final), *both, strict=True))
@@ -77,7 +77,7 @@ def _better_earlier(folder: Folder, final: Final) -> Iterator[Message]:
         yield message(key, who=student.label, number=place, points=gain(best), command=command)
 
 
-def about_leaks(folder: Folder) -> list[Message]:
+def about_leaks(folder: ResultsFolder) -> list[Message]:
     """As the last class report has it."""
     found = search.kept(folder)
     leaks = (
@@ -87,7 +87,7 @@ def about_leaks(folder: Folder) -> list[Message]:
     return listing("grade.leaks", leaks, most=LISTED)
 
 
-def about_the_roster(roll: Roll) -> list[Message]:
+def about_the_roster(roll: ClassList) -> list[Message]:
     absent, in_doubt = roll.seating.absent, roll.seating.in_doubt
     labels = (message("roster.gets-0", who=seat.member.label) if seat.is_zero else seat.member.label for seat in absent)
     unclear = (message("list.because", who=seat.member.label, reason=seat.doubt) for seat in in_doubt)
@@ -99,7 +99,7 @@ def about_the_roster(roll: Roll) -> list[Message]:
     ]
 
 
-def about_time(roll: Roll, finals: list[Final]) -> list[Message]:
+def about_time(roll: ClassList, finals: list[FinalMark]) -> list[Message]:
     said = listing("deadline.unclaimed", (who for who, days in roll.unclaimed.items() if days), most=LISTED)
     timeless = sum(each.days_late is None and each.is_marked_late is not False for each in finals)
     if roll.deadline.due and timeless:
@@ -107,14 +107,14 @@ def about_time(roll: Roll, finals: list[Final]) -> list[Message]:
     return said
 
 
-def _differences(old: Final, new: Final) -> Iterator[Message]:
+def _differences(old: FinalMark, new: FinalMark) -> Iterator[Message]:
     for name in old.scores | new.scores:
         then, now = (each.scores[name].points if name in each.scores else None for each in (old, new))
         if then != now:
             yield message("moved.points", name=name, old=number(then) or "none", new=number(now) or "none")
 
 
-def _split_teams(roll: Roll) -> Iterator[Message]:
+def _split_teams(roll: ClassList) -> Iterator[Message]:
     for team in roll.seating.teams.holders:
         works = sorted({seat.work for seat in team.seats if seat.work is not None})
         if len(works) > 1 and any(seat.of_team for seat in team.seats):

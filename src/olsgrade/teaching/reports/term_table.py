@@ -6,33 +6,33 @@ from typing import NamedTuple
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.common.tables import as_text
-from olsgrade.results.decisions.on_quizzes import Bearer
+from olsgrade.results.decisions.on_quizzes import PageOwner
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, PLAIN, USERNAME
 from olsgrade.results.marks import outgoing_marks
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.marks.outgoing_marks import Outcome
-from olsgrade.results.marks.term_mark import Weighing
-from olsgrade.results.people.class_list import Roll
-from olsgrade.results.people.id_lookup import Directory
-from olsgrade.results.people.persons import Sitter
-from olsgrade.results.people.roster import EXCUSED, Seat
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.marks.outgoing_marks import OutgoingMark
+from olsgrade.results.marks.term_mark import TermWeights
+from olsgrade.results.people.class_list import ClassList
+from olsgrade.results.people.id_lookup import IdLookup
+from olsgrade.results.people.persons import Person
+from olsgrade.results.people.roster import EXCUSED, Enrolment
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 from olsgrade.teaching.reports.grades_csv import line, number
 
 EARNED = 2
 COLUMNS = (NUMBER, USERNAME, EMAIL)
-IS_EXCUSED = Outcome(None, EXCUSED, is_exempt=True)
-NOT_THERE = Outcome(None, Message("outcome.not-there"))
+IS_EXCUSED = OutgoingMark(None, EXCUSED, is_exempt=True)
+NOT_THERE = OutgoingMark(None, Message("outcome.not-there"))
 
 
 @dataclass(eq=False)
-class Person:
+class TermEntry:
     student: str
     name: str
     ids: dict[str, str]  # those that last through the term, by kind
-    marks: dict[str, Outcome]  # by assignment
+    marks: dict[str, OutgoingMark]  # by assignment
 
     @property
     def label(self) -> str:
@@ -40,7 +40,7 @@ class Person:
 
 
 class TermRow(NamedTuple):
-    person: Person
+    person: TermEntry
     points: dict[str, float | None]  # by assignment
     mark: float | None
     notes: list[Message]
@@ -49,34 +49,34 @@ class TermRow(NamedTuple):
 @dataclass
 class Term:
     maxima: dict[str, float] = field(default_factory=dict)  # by assignment
-    entries: list[Person] = field(default_factory=list)  # one for each student in each folder
+    entries: list[TermEntry] = field(default_factory=list)  # one for each student in each folder
 
-    def add(self, folder: Folder) -> None:
+    def add(self, folder: ResultsFolder) -> None:
         """An assignment may have a folder for each section."""
         name, maximum = folder.register.assignment, sum(folder.lesson.points.values())
         if self.maxima.setdefault(name, maximum) != maximum:
             raise UserError(f"{folder.path} has another maximum for {name} than an earlier folder. Name one of them.")
         quizzes, finals = Quizzes(folder), {final.student.id: final for final in folder.finals}
-        people = [(_person(name, folder.roll, finals, each), each.bearer) for each in quizzes.sitters.all]
+        people = [(_term_entry(name, folder.roll, finals, each), each.bearer) for each in quizzes.sitters.all]
         absent = (who for who, is_excused in folder.roll.excused.items() if is_excused and who not in finals)
-        people += [(Person(who, "", {PLAIN: who}, {name: IS_EXCUSED}), Bearer(who)) for who in absent]
+        people += [(TermEntry(who, "", {PLAIN: who}, {name: IS_EXCUSED}), PageOwner(who)) for who in absent]
         for person, bearer in people:
             self.entries.append(person)
             if quizzes.is_sat:
                 found = quizzes.sitters.of(bearer)
                 person.marks[quizzes.name] = self._scaled(quizzes, quizzes.outcome(found) if found else IS_EXCUSED)
 
-    def _scaled(self, quizzes: Quizzes, outcome: Outcome) -> Outcome:
+    def _scaled(self, quizzes: Quizzes, outcome: OutgoingMark) -> OutgoingMark:
         """Another section may have dropped more questions."""
         maximum = self.maxima.setdefault(quizzes.name, quizzes.maximum)
         return (
             outcome if outcome.points is None else replace(outcome, points=outcome.points * maximum / quizzes.maximum)
         )
 
-    def rows(self, weighing: Weighing) -> list[TermRow]:
+    def rows(self, weighing: TermWeights) -> list[TermRow]:
         return [self._row(each, weighing) for each in sorted(_joined(self.entries), key=lambda each: each.student)]
 
-    def table(self, weighing: Weighing) -> tuple[bytes, list[Message]]:
+    def table(self, weighing: TermWeights) -> tuple[bytes, list[Message]]:
         """The CSV file, and what to tell the instructor."""
         rows = self.rows(weighing)
         people = [row.person for row in rows]
@@ -97,10 +97,10 @@ class Term:
             *listing("term.not-joined", (person.label for person in people if not person.ids)),
         ]
 
-    def _marks(self, person: Person) -> dict[str, Outcome]:
+    def _marks(self, person: TermEntry) -> dict[str, OutgoingMark]:
         return {name: person.marks.get(name, NOT_THERE) for name in self.maxima}
 
-    def _row(self, person: Person, weighing: Weighing) -> TermRow:
+    def _row(self, person: TermEntry, weighing: TermWeights) -> TermRow:
         marks = self._marks(person)
         points = {name: None if mark.points is None else round(mark.points, 2) for name, mark in marks.items()}
         shares = {name: each and each / self.maxima[name] for name, each in points.items() if not marks[name].is_exempt}
@@ -117,21 +117,21 @@ class Term:
         return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(map(str, notes)))])
 
 
-def _person(assignment: str, roll: Roll, finals: dict[str, Final], sitter: Sitter) -> Person:
+def _term_entry(assignment: str, roll: ClassList, finals: dict[str, FinalMark], sitter: Person) -> TermEntry:
     """Those who would sit a quiz are all the people of the class."""
     if seat := sitter.seat:
         ids = _lasting_ids(roll, seat)
         in_order = (seat.member.id, *(ids.get(kind) for kind in COLUMNS))
         student = next((each for each in in_order if each in ids.values()), None) or f"{seat.member.id} ({assignment})"
-        return Person(student, seat.member.name, ids, {assignment: outgoing_marks.of_seat(seat, finals)})
+        return TermEntry(student, seat.member.name, ids, {assignment: outgoing_marks.for_enrolment(seat, finals)})
     assert sitter.work
-    outcome = outgoing_marks.of_work(finals[sitter.work.id])
+    outcome = outgoing_marks.for_final_mark(finals[sitter.work.id])
     if not sitter.bearer.submission:  # a partner in someone else's work
-        return Person(sitter.id, sitter.work.name, {PLAIN: sitter.id}, {assignment: outcome})
-    return _without_seat(assignment, roll, sitter.work, IS_EXCUSED if sitter.is_exempt else outcome)
+        return TermEntry(sitter.id, sitter.work.name, {PLAIN: sitter.id}, {assignment: outcome})
+    return _entry_without_enrolment(assignment, roll, sitter.work, IS_EXCUSED if sitter.is_exempt else outcome)
 
 
-def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
+def _lasting_ids(roll: ClassList, seat: Enrolment) -> dict[str, str]:
     """A list of the instructor's may name a member by a number that the LMS gave for this assignment alone."""
     ids = dict(seat.member.ids)
     for work in (roll.everyone[each].work for each in seat.own):
@@ -140,18 +140,18 @@ def _lasting_ids(roll: Roll, seat: Seat) -> dict[str, str]:
     return {kind: value for kind, value in ids.items() if (kind, value) != (PLAIN, passing)}
 
 
-def _without_seat(assignment: str, roll: Roll, student: Student, outcome: Outcome) -> Person:
+def _entry_without_enrolment(assignment: str, roll: ClassList, student: Student, outcome: OutgoingMark) -> TermEntry:
     """An id that is on the roster, but was not matched there, is someone else's."""
     ids = student.work.ids
     if PARTICIPANT in ids or student.namesakes or roll.seating.people.with_ids(ids):
-        return Person(f"{student.id} ({assignment})", student.name, {}, {assignment: outcome})
-    return Person(student.id, student.name, dict(ids), {assignment: outcome})
+        return TermEntry(f"{student.id} ({assignment})", student.name, {}, {assignment: outcome})
+    return TermEntry(student.id, student.name, dict(ids), {assignment: outcome})
 
 
-def _joined(entries: list[Person]) -> list[Person]:
+def _joined(entries: list[TermEntry]) -> list[TermEntry]:
     """Those with the most ids go first, and plain ids last."""
-    people: list[Person] = []
-    directory: Directory[Person] = Directory()
+    people: list[TermEntry] = []
+    directory: IdLookup[TermEntry] = IdLookup()
     for entry in sorted(entries, key=lambda each: (PLAIN in each.ids, -len(each.ids))):
         match directory.with_ids(entry.ids):
             case []:
@@ -161,12 +161,12 @@ def _joined(entries: list[Person]) -> list[Person]:
                 _merge(person, entry)
                 directory.add(person, person.ids)
             case _:
-                entry.marks = dict.fromkeys(entry.marks, Outcome(None, Message("outcome.two-readings")))
+                entry.marks = dict.fromkeys(entry.marks, OutgoingMark(None, Message("outcome.two-readings")))
                 people.append(entry)
     return people
 
 
-def _merge(person: Person, entry: Person) -> None:
+def _merge(person: TermEntry, entry: TermEntry) -> None:
     person.name = person.name or entry.name
     person.ids = {kind: value for kind, value in entry.ids.items() if kind != PLAIN} | person.ids
     for assignment, mark in entry.marks.items():
@@ -174,10 +174,10 @@ def _merge(person: Person, entry: Person) -> None:
         if other is None or mark.is_exempt or _weight(mark) > _weight(other):
             person.marks[assignment] = mark
         elif _weight(mark) == _weight(other) == EARNED:
-            person.marks[assignment] = Outcome(None, Message("outcome.twice"), mark.final, is_earned=True)
+            person.marks[assignment] = OutgoingMark(None, Message("outcome.twice"), mark.final, is_earned=True)
 
 
-def _weight(mark: Outcome) -> int:
+def _weight(mark: OutgoingMark) -> int:
     """Of two folders' words on one student: an excuse first, then work, then a chosen 0, and then no mark."""
     if mark.is_exempt:
         return EARNED + 1

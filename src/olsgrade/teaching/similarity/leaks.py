@@ -7,7 +7,7 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.storage.model_answers import ModelAnswer
 from olsgrade.teaching.similarity import work
 from olsgrade.teaching.similarity.phrases import AS_CODE, AS_PROSE, Phrase, Phrasing
-from olsgrade.teaching.similarity.work import Texts
+from olsgrade.teaching.similarity.work import SubmissionTexts
 
 # The share of a model's own phrases that must be there. Code is taken all together, since short answers are all alike.
 OF_THE_CODE, OF_A_WRITTEN_ANSWER = 0.9, 0.5
@@ -15,7 +15,9 @@ SHORTEST = {AS_CODE: 60, AS_PROSE: 12}  # a model with fewer phrases of its own 
 MARKER = "BEGIN SOLUTION"  # only the solution notebook has it
 
 
-def find(lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Texts]) -> Iterator[tuple[Texts, list[Words]]]:
+def find(
+    lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts]
+) -> Iterator[tuple[SubmissionTexts, list[Words]]]:
     """Each such student, with what they have of the models."""
     given = work.given(lesson)
     questions = lesson.questions.values()
@@ -33,7 +35,7 @@ def find(lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Texts]) 
             yield each, found
 
 
-def _has(student: Texts, phrasing: Phrasing, models: dict[str, frozenset[Phrase]], share: float) -> bool:
+def _has(student: SubmissionTexts, phrasing: Phrasing, models: dict[str, frozenset[Phrase]], share: float) -> bool:
     size = sum(map(len, models.values()))
     shared = sum(len(model & phrasing.phrases(student.texts.get(name, ""))) for name, model in models.items())
     return size >= SHORTEST[phrasing] and shared >= share * size

@@ -9,7 +9,7 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.storage.model_answers import ModelAnswer
 from olsgrade.teaching.similarity import work
 from olsgrade.teaching.similarity.phrases import AS_CODE, AS_COMMENTS, AS_PICTURES, AS_PROSE, Phrase, Phrasing
-from olsgrade.teaching.similarity.work import Texts
+from olsgrade.teaching.similarity.work import SubmissionTexts
 
 SLIGHTEST = 1 / 3  # a likeness of less strength is passed over
 
@@ -41,7 +41,7 @@ class Likeness:
 
 @dataclass(frozen=True)
 class Pair:
-    works: tuple[Texts, Texts]
+    works: tuple[SubmissionTexts, SubmissionTexts]
     likenesses: list[Likeness]
 
     @property
@@ -57,7 +57,7 @@ def most_holders(size: int) -> int:
 
 
 def find(
-    lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[Texts], editions: Iterable[Lesson] = ()
+    lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts], editions: Iterable[Lesson] = ()
 ) -> list[Pair]:
     """The strongest first."""
     given = work.given(lesson).union(*map(work.given, editions))
@@ -72,7 +72,7 @@ def find(
 
 
 def _likenesses(
-    kind: Evidence, question: str, known: frozenset[Phrase], works: list[Texts]
+    kind: Evidence, question: str, known: frozenset[Phrase], works: list[SubmissionTexts]
 ) -> Iterator[tuple[tuple[int, int], Likeness]]:
     """Right code is no evidence, but it does show which phrases are common."""
     phrases = [kind.phrasing.phrases(each.texts.get(question, "")) for each in works]

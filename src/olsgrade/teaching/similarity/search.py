@@ -9,10 +9,10 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.files import Stored
 from olsgrade.common.messages import Words
 from olsgrade.results.storage import model_answers, translations
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.similarity import leaks, pairs
 from olsgrade.teaching.similarity.pairs import Pair
-from olsgrade.teaching.similarity.work import Texts
+from olsgrade.teaching.similarity.work import SubmissionTexts
 
 NAME = "alike.json"
 SIDE_BY_SIDE = 50  # pairs
@@ -25,35 +25,35 @@ class Passage(msgspec.Struct):
     pictures: list[str] = []  # that both have, as data addresses
 
 
-class Couple(msgspec.Struct):
+class SimilarPair(msgspec.Struct):
     submissions: list[str]
     passages: list[Passage]
 
 
-class Alike(Stored, frozen=True, kw_only=True):
+class SimilarityReport(Stored, frozen=True, kw_only=True):
     sources: str  # a digest of all that it follows from
-    couples: list[Couple]  # the most alike first
+    couples: list[SimilarPair]  # the most alike first
     leaks: dict[str, list[Words]]  # by submission, what it has of the model answers
 
 
-def refreshed(folder: Folder, release: str) -> Alike:
+def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     """`release` is a digest of olsgrade itself."""
     records = sorted(final.record for final in folder.finals)
-    models, others = model_answers.of(folder), translations.every(folder).values()
+    models, others = model_answers.stored_in(folder), translations.by_language(folder).values()
     sources = files.digest(release, folder.register.lesson, [each.digest for each in others], models, records)
     if (known := kept(folder)) and known.sources == sources:
         return known
     versions = (student.current for student in folder.roll.students)
-    texts = [Texts.of(each.id, folder.record_or_blank(each).findings) for each in versions]
+    texts = [SubmissionTexts.from_findings(each.id, folder.record_or_blank(each).findings) for each in versions]
     found = pairs.find(folder.lesson, models, texts, (each.lesson for each in others))
     couples = [_couple(folder, pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
     leaked = {each.submission: what for each, what in leaks.find(folder.lesson, models, texts)}
-    alike = Alike(sources=sources, couples=couples, leaks=leaked)
+    alike = SimilarityReport(sources=sources, couples=couples, leaks=leaked)
     files.save(folder.path / NAME, alike)
     return alike
 
 
-def _couple(folder: Folder, pair: Pair, is_shown: bool) -> Couple:
+def _couple(folder: ResultsFolder, pair: Pair, is_shown: bool) -> SimilarPair:
     passages = []
     for each in pair.likenesses:
         texts = [work.texts[each.question] for work in pair.works] if is_shown else []
@@ -61,16 +61,16 @@ def _couple(folder: Folder, pair: Pair, is_shown: bool) -> Couple:
         passages.append(
             Passage(each.question, each.kind.name, pieces, _pictures(folder, pair, each.question) if is_shown else [])
         )
-    return Couple([work.submission for work in pair.works], passages)
+    return SimilarPair([work.submission for work in pair.works], passages)
 
 
-def _pictures(folder: Folder, pair: Pair, question: str) -> list[str]:
+def _pictures(folder: ResultsFolder, pair: Pair, question: str) -> list[str]:
     records = (folder.record_or_blank(folder.roll.submissions[work.submission]) for work in pair.works)
     ours, theirs = (getattr(each.findings.by_name.get(question), "pictures", {}).values() for each in records)
     return [each for each in ours if each in theirs]
 
 
-def kept(folder: Folder) -> Alike | None:
+def kept(folder: ResultsFolder) -> SimilarityReport | None:
     with contextlib.suppress(UserError):
-        return files.load(folder.path / NAME, Alike)
+        return files.load(folder.path / NAME, SimilarityReport)
     return None

@@ -10,15 +10,17 @@ LONGEST = 20_000  # characters of one answer that are compared
 
 
 @dataclass(frozen=True)
-class Texts:
+class SubmissionTexts:
     submission: str
     texts: dict[str, str]  # by question
     wrong: frozenset[str]  # the exercises that are attempted and not right
 
     @staticmethod
-    def of(submission: str, findings: Findings) -> "Texts":
+    def from_findings(submission: str, findings: Findings) -> "SubmissionTexts":
         wrong = (each.name for each in findings.results if each.status not in ("right", "not attempted"))
-        return Texts(submission, {each.name: each.text[:LONGEST] for each in findings.results}, frozenset(wrong))
+        return SubmissionTexts(
+            submission, {each.name: each.text[:LONGEST] for each in findings.results}, frozenset(wrong)
+        )
 
 
 def given(lesson: Lesson) -> frozenset[Phrase]:

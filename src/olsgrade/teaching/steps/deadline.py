@@ -12,11 +12,11 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_class import DaysLate, Deadline, Extension
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.student import Student
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.steps import inherited_deadline
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 MAX_DAYS = 1000
 MAX_GRACE = 7 * 24 * 60
@@ -32,7 +32,7 @@ DAYS_COLUMN = ("days late", "days", "late")
 
 
 @dataclass(frozen=True)
-class Lateness:
+class DeadlineOptions:
     """What the instructor typed. An extension, and days late, are each like `s001=2`."""
 
     due: str | None = None
@@ -44,12 +44,12 @@ class Lateness:
     late_from: Path | None = None
 
 
-def show(desk: Desk) -> list[Message]:
+def show(desk: ResultsSession) -> list[Message]:
     with desk.reading() as folder:
         return [*_described(folder.roll), *summary.about_time(folder.roll, folder.finals)]
 
 
-def change(desk: Desk, typed: Lateness, assignment: str | None = None) -> list[Message]:
+def change(desk: ResultsSession, typed: DeadlineOptions, assignment: str | None = None) -> list[Message]:
     with desk.changing(desk.starting(assignment)) as folder:
         roll = folder.roll
         inherited = inherited_deadline.policy(folder)
@@ -61,7 +61,7 @@ def change(desk: Desk, typed: Lateness, assignment: str | None = None) -> list[M
         return [*inherited_deadline.described(inherited), *_described(folder.roll), *desk.close()]
 
 
-def _policy(old: Deadline, typed: Lateness) -> list[Deadline]:
+def _policy(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
     due, zone, penalty, grace = typed.due, typed.zone, typed.penalty, typed.grace
     if penalty is not None and not 0 <= penalty <= 100:
         raise UserError("The penalty is a percentage of the maximum for each day, from 0 to 100.")
@@ -79,7 +79,7 @@ def _policy(old: Deadline, typed: Lateness) -> list[Deadline]:
     return [Deadline(due=time, zone=place.key, penalty=penalty, grace=grace, via="deadline")]
 
 
-def _extension(roll: Roll, who: str, days: str) -> Extension:
+def _extension(roll: ClassList, who: str, days: str) -> Extension:
     """Without a roster, there is no telling a mistyped id from one that is still to come."""
     holder = roll.find(who)
     if holder is None and roll.seating.seats:
@@ -87,7 +87,7 @@ def _extension(roll: Roll, who: str, days: str) -> Extension:
     return Extension(student=holder.id if isinstance(holder, Student) else who, days=_days(days), via="deadline")
 
 
-def _late_from(roll: Roll, path: Path) -> list[DaysLate]:
+def _late_from(roll: ClassList, path: Path) -> list[DaysLate]:
     """All the rows, or none. One with no days is passed over."""
     table = tables.read(
         path, lambda row: None not in (tables.find(row, *STUDENT_COLUMN), tables.find(row, *DAYS_COLUMN))
@@ -111,7 +111,7 @@ def _late_from(roll: Roll, path: Path) -> list[DaysLate]:
     return list(found.values())
 
 
-def _described(roll: Roll) -> Iterator[Message]:
+def _described(roll: ClassList) -> Iterator[Message]:
     deadline = roll.deadline
     if deadline.due:
         due = deadline.due.astimezone(ZoneInfo(deadline.zone))
@@ -122,14 +122,14 @@ def _described(roll: Roll) -> Iterator[Message]:
     yield from listing("deadline.extensions", (f"{who} {days:g}" for who, days in extensions(roll)))
 
 
-def extensions(roll: Roll) -> list[tuple[str, float]]:
+def extensions(roll: ClassList) -> list[tuple[str, float]]:
     granted = [(student.id, student.extension) for student in roll.students]
     granted += [(seat.member.id, seat.extension) for seat in roll.seating.seats if seat.work is None]
     granted += roll.unclaimed.items()
     return [(who, days) for who, days in granted if days]
 
 
-def _days_late(roll: Roll, who: str, days: str, via: str) -> DaysLate:
+def _days_late(roll: ClassList, who: str, days: str, via: str) -> DaysLate:
     submission = roll.student(who).current.id
     return DaysLate(submission=submission, days=None if days.casefold() == WITHDRAW else _days(days), via=via)
 

@@ -8,23 +8,23 @@ from zoneinfo import ZoneInfo
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
-from olsgrade.results.decisions.on_exports import Delivery, Handback, KeptSheet
+from olsgrade.results.decisions.on_exports import ExportFiles, SheetExport, StoredSheet
 from olsgrade.results.decisions.on_roster import PARTICIPANT
 from olsgrade.results.lms import registry
-from olsgrade.results.lms.sheet import GradeSheet, Sending
+from olsgrade.results.lms.sheet import GradeSheet, UploadDetails
 from olsgrade.results.marks import outgoing_marks
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback, summary
 from olsgrade.teaching.steps import roster, stored_sheets
-from olsgrade.teaching.steps.session import Desk
-from olsgrade.teaching.steps.sheet_filler import Filling
+from olsgrade.teaching.steps.session import ResultsSession
+from olsgrade.teaching.steps.sheet_filler import SheetFiller
 
 ARCHIVE = "feedback.zip"
 
 
 @dataclass(frozen=True)
-class Choices:
+class ExportOptions:
     """What the instructor says of the sheet."""
 
     column: str | None = None
@@ -36,7 +36,7 @@ class Choices:
             raise UserError("The maximum (--max) must be a number above 0.")
 
 
-def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
+def export(desk: ResultsSession, path: Path | None, choices: ExportOptions) -> list[Message]:
     """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
     with desk.changing() as folder:
         given = [(grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
@@ -54,18 +54,18 @@ def export(desk: Desk, path: Path | None, choices: Choices) -> list[Message]:
         return [*(each for filling in fillings for each in filling.report()), *said, *_send(folder, fillings)]
 
 
-def grade_sheet(folder: Folder, path: Path) -> GradeSheet:
+def grade_sheet(folder: ResultsFolder, path: Path) -> GradeSheet:
     sheet = roster.read(folder, path)
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it as the roster.")
     return sheet
 
 
-def _kept_sheets(folder: Folder) -> list[tuple[GradeSheet, KeptSheet]]:
+def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
     """The last one, and any earlier one that is about other students only, as that of another section is."""
     found, members = [], set[str]()
     on_the_roster = {seat.member.id for seat in folder.roll.seating.seats}
-    for file in stored_sheets.kept(folder):
+    for file in stored_sheets.all_stored(folder):
         sheet = roster.read(folder, stored_sheets.path_of(folder, file))
         listed = {row.member.id for row in sheet.rows(None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and listed and members.isdisjoint(listed):
@@ -77,7 +77,9 @@ def _kept_sheets(folder: Folder) -> list[tuple[GradeSheet, KeptSheet]]:
     return found
 
 
-def _fill(folder: Folder, sheet: GradeSheet, file: KeptSheet | None, choices: Choices) -> tuple[Filling, list[Message]]:
+def _fill(
+    folder: ResultsFolder, sheet: GradeSheet, file: StoredSheet | None, choices: ExportOptions
+) -> tuple[SheetFiller, list[Message]]:
     """A sheet that is new is also taken in. Nothing is kept of one that is refused."""
     if sheet.path.name == ARCHIVE:
         raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
@@ -92,24 +94,24 @@ def _fill(folder: Folder, sheet: GradeSheet, file: KeptSheet | None, choices: Ch
     given = roster.GivenSheet(sheet.path, column, choices.is_trusted)
     if file is None:
         said = roster.take(folder, sheet, rows, given, must_overlap=True)
-        file = stored_sheets.keep(folder, sheet.path, column, maximum)
+        file = stored_sheets.store(folder, sheet.path, column, maximum)
         said += stored_sheets.compare(folder, file, sheet, grades, rows)
     else:
         said = [message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")]
         if (column, maximum) != (file.column, file.maximum) or choices.is_trusted:
             said += roster.take(folder, sheet, rows, given, must_overlap=True)
-            folder.decide([KeptSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)])
-    return Filling(folder, sheet, grades, out_of, rows, file), said
+            folder.decide([StoredSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)])
+    return SheetFiller(folder, sheet, grades, out_of, rows, file), said
 
 
-def _as_decision(filling: Filling) -> Delivery:
+def _as_decision(filling: SheetFiller) -> SheetExport:
     scale, file = filling.scale, filling.file
-    return Delivery(
+    return SheetExport(
         lms=scale.lms, sheet=file.copy, out_of=scale.out_of, is_capped=scale.is_capped, rows=filling.sent, via=file.via
     )
 
 
-def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
+def _send(folder: ResultsFolder, fillings: list[SheetFiller]) -> list[Message]:
     """Writes the files, and says what to do with them."""
     sheet, zone = fillings[0].sheet, ZoneInfo(folder.roll.deadline.zone)
     names, unsent = _feedback_names(folder, fillings)
@@ -117,7 +119,7 @@ def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
     steps, written = [each for filling in fillings for each in filling.cautions()], []
     for filling in fillings:
         target = folder.path / "export" / filling.file.via
-        sending = Sending(folder.register.assignment, filling.file.saved.astimezone(zone))
+        sending = UploadDetails(folder.register.assignment, filling.file.saved.astimezone(zone))
         written.append(target)
         files.write(target, filling.sheet.upload(filling.grades, filling.filled, sending))
         steps += filling.sheet.steps(target, archive if filling is fillings[-1] else None)
@@ -137,14 +139,14 @@ def _send(folder: Folder, fillings: list[Filling]) -> list[Message]:
     ]
 
 
-def _note(folder: Folder, written: list[Path | None], steps: list[Message]) -> None:
-    new = Handback(marks=lms_feedback.digest(folder), files=[each.name for each in written if each], steps=steps)
+def _note(folder: ResultsFolder, written: list[Path | None], steps: list[Message]) -> None:
+    new = ExportFiles(marks=lms_feedback.digest(folder), files=[each.name for each in written if each], steps=steps)
     last = folder.exported.handback
     if not last or (last.marks, last.files, last.steps) != (new.marks, new.files, new.steps):
         folder.decide([new])
 
 
-def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, Final], list[str]]:
+def _feedback_names(folder: ResultsFolder, fillings: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
     """Whose page goes under which name in the zip, and the members whom none reaches."""
     names, unsent = {}, []
     for filling in fillings:
@@ -158,7 +160,7 @@ def _feedback_names(folder: Folder, fillings: list[Filling]) -> tuple[dict[str, 
     return names, unsent
 
 
-def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
+def _feedback_alone(desk: ResultsSession, folder: ResultsFolder) -> list[Message]:
     """Without an LMS that takes it, each page goes under its student's id, for the instructor to send."""
     sources = roster.sources(folder.roll)
     takers = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
@@ -168,7 +170,7 @@ def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
     sent = [final for final in finals if final.points is not None]
     held = [final for final in finals if final.points is None]
     reasons = (
-        message("list.because", who=each.student.id, reason=outgoing_marks.of_work(each).reason) for each in held
+        message("list.because", who=each.student.id, reason=outgoing_marks.for_final_mark(each).reason) for each in held
     )
     names = [
         (lms_feedback.file_name(folder.roll, final.student, lms) if lms else folder.page(final.student.id).name, final)
@@ -182,7 +184,9 @@ def _feedback_alone(desk: Desk, folder: Folder) -> list[Message]:
     return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
 
 
-def _pack(folder: Folder, lms: str, names: dict[str, Final], unsent: list[str]) -> tuple[Path | None, list[Message]]:
+def _pack(
+    folder: ResultsFolder, lms: str, names: dict[str, FinalMark], unsent: list[str]
+) -> tuple[Path | None, list[Message]]:
     """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
     archive = folder.path / "export" / ARCHIVE
     if lms and not registry.DOWNLOADS[lms].takes_feedback:
@@ -195,7 +199,7 @@ def _pack(folder: Folder, lms: str, names: dict[str, Final], unsent: list[str]) 
     return archive if pages else None, said
 
 
-def _about_lateness(folder: Folder, sent: list[Final]) -> list[Message]:
+def _about_lateness(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message]:
     penalised = [each for each in sent if each.penalty]
     penalties = (
         message("export.penalty", student=each.student.id, points=each.penalty, days=each.days_late or 0)

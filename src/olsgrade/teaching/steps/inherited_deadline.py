@@ -8,12 +8,12 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 
 VIA = "as in "
 
 
-def policy(folder: Folder) -> list[Deadline]:
+def policy(folder: ResultsFolder) -> list[Deadline]:
     """For a folder that has none yet."""
     has_one = any(isinstance(each, Deadline) for each in folder.decisions)
     return [] if has_one else policy_for(folder.path, folder.register.assignment)

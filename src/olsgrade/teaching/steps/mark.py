@@ -9,22 +9,22 @@ from olsgrade.common.messages import LISTED, Message, listing, message
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_marks import Comment, Mark
 from olsgrade.results.marks import corrections
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import csv_marks, packet_marks, packets
-from olsgrade.teaching.marking.pending_marks import Draft
-from olsgrade.teaching.steps.session import WAIT, Desk
+from olsgrade.teaching.marking.pending_marks import PendingMarks
+from olsgrade.teaching.steps.session import WAIT, ResultsSession
 
 
-def pack(desk: Desk, count: int, by_question: bool) -> list[Message]:
+def pack(desk: ResultsSession, count: int, by_question: bool) -> list[Message]:
     with desk.changing() as folder:
         return [*packets.write(folder, count, by_question), *desk.publish()]
 
 
-def import_marks(desk: Desk, paths: list[Path]) -> list[Message]:
+def import_marks(desk: ResultsSession, paths: list[Path]) -> list[Message]:
     """From CSV files and markers' saved files: all of them, or none."""
     from_markers = [path for path in paths if packet_marks.is_one(path)]
     with desk.changing() as folder:
-        draft, of_rubrics = Draft(folder), []
+        draft, of_rubrics = PendingMarks(folder), []
         of_sheets = csv_marks.enter(draft, [path for path in paths if path not in from_markers])
         for path in from_markers:
             try:
@@ -42,14 +42,14 @@ def import_marks(desk: Desk, paths: list[Path]) -> list[Message]:
         ]
 
 
-def resolve(desk: Desk, student: str, drop_old_marks: bool) -> list[Message]:
+def resolve(desk: ResultsSession, student: str, drop_old_marks: bool) -> list[Message]:
     with desk.changing() as folder:
         final = folder.final(folder.roll.student(student))
         is_news = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
         return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *desk.close()]
 
 
-def zero(desk: Desk, student: str) -> list[Message]:
+def zero(desk: ResultsSession, student: str) -> list[Message]:
     with desk.changing() as folder:
         final = folder.final(folder.roll.student(student))
         if not final.has_record or folder.record_or_blank(final.student.current).findings.file:
@@ -58,12 +58,12 @@ def zero(desk: Desk, student: str) -> list[Message]:
         return desk.close()
 
 
-def report(desk: Desk, everything: bool = True, wait: float = WAIT) -> list[Message]:
+def report(desk: ResultsSession, everything: bool = True, wait: float = WAIT) -> list[Message]:
     with desk.changing(wait=wait):
         return desk.close(everything)
 
 
-def _not_counted(folder: Folder, decisions: list[AnyDecision]) -> Iterator[Message]:
+def _not_counted(folder: ResultsFolder, decisions: list[AnyDecision]) -> Iterator[Message]:
     for each in decisions:
         if (
             isinstance(each, Mark | Comment)

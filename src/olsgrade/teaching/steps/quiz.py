@@ -17,29 +17,29 @@ from olsgrade.common.messages import LISTED, Message, listing, message, sentence
 from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions.base import new_id
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_exports import Handback
-from olsgrade.results.decisions.on_quizzes import Discarded, Printed, Released, SpareTaken
+from olsgrade.results.decisions.on_exports import ExportFiles
+from olsgrade.results.decisions.on_quizzes import QuestionDropped, QuizPagesAdded, QuizReleased, SpareTaken
 from olsgrade.results.lms import numerals
-from olsgrade.results.lms.sheet import Filled, Sending
-from olsgrade.results.marks.export_history import Scale
-from olsgrade.results.people.persons import Sitter
+from olsgrade.results.lms.sheet import FilledRow, UploadDetails
+from olsgrade.results.marks.export_history import LmsScale
+from olsgrade.results.people.persons import Person
 from olsgrade.results.storage import translations
-from olsgrade.results.storage.folder import Folder, keep
+from olsgrade.results.storage.folder import ResultsFolder, store_copy
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.teaching.quiz import answer_entry
-from olsgrade.teaching.quiz.pages import LENGTH, Page, Pages
+from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
 from olsgrade.teaching.reports import quiz as printing
 from olsgrade.teaching.steps import export as exports
-from olsgrade.teaching.steps.grade import Grading
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.grade import GradingOptions
+from olsgrade.teaching.steps.session import ResultsSession
 
 SPARES, MORE_SPARES = 3, 0.03  # in each language, and so many more for each student
 ABOUT_THE_OWNER = ("doubt.claimants", "doubt.folder-name", "doubt.namesakes", "doubt.section", "doubt.unknown-place")
 
 
 @dataclass(frozen=True)
-class Changes:
+class QuizOptions:
     """What the instructor typed. A spare is like `spare-1=s004`."""
 
     answers: Sequence[Path] = ()
@@ -49,7 +49,7 @@ class Changes:
     release: bool | None = None
 
 
-def write(desk: Desk, assignment: Assignment, run: Grading, quiz: int = 0) -> list[Message]:
+def write(desk: ResultsSession, assignment: Assignment, run: GradingOptions, quiz: int = 0) -> list[Message]:
     """Adds a page for each student who has none. No page is ever made again."""
     with desk.changing() as folder:
         quizzes = Quizzes(folder)
@@ -61,8 +61,8 @@ def write(desk: Desk, assignment: Assignment, run: Grading, quiz: int = 0) -> li
         spares = 0 if quizzes.pages_of(quiz) else SPARES + int(MORE_SPARES * len(lacking))
         added = list(_pages(folder, assignment, run, quiz, lacking, spares)) if lacking else []
         if added:
-            copy = keep(folder.parts, "pages.json", msgspec.json.encode(Pages(pages=added)))
-            folder.decide([Printed(quiz=quiz, copy=copy, via="quiz")])
+            copy = store_copy(folder.parts, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
+            folder.decide([QuizPagesAdded(quiz=quiz, copy=copy, via="quiz")])
         quizzes, place = Quizzes(folder), printing.place_of(folder, quiz)
         printing.write_pages(folder, quizzes, quiz)
         return [
@@ -71,60 +71,60 @@ def write(desk: Desk, assignment: Assignment, run: Grading, quiz: int = 0) -> li
         ]
 
 
-def change(desk: Desk, typed: Changes, quiz: int = 0) -> list[Message]:
+def change(desk: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Message]:
     """All of it, or nothing."""
     with desk.changing() as folder:
         quizzes, said = _written(folder, quiz), list[Message]()
-        supposed = Folder(folder.path)  # each part sees those before it
+        supposed = ResultsFolder(folder.path)  # each part sees those before it
         supposed.assume([*_about_questions(quizzes, typed), *(_spare(quizzes, each, quiz) for each in typed.spares)])
         for path in typed.answers:
-            answered, passed_over = answer_entry.of_file(Quizzes(supposed), supposed.decisions, path)
+            answered, passed_over = answer_entry.from_csv(Quizzes(supposed), supposed.decisions, path)
             supposed.assume(answered)
             said += [message("quiz.entered", count=len(answered)), *passed_over]
         if typed.release is not None:
-            supposed.assume([Released(quiz=quiz, is_released=typed.release, via="quiz")])
+            supposed.assume([QuizReleased(quiz=quiz, is_released=typed.release, via="quiz")])
         folder.decide(supposed.decisions)
         return [*said, *desk.publish(), *standing(folder)]
 
 
-def enter(desk: Desk, page: str, row: str, via: str) -> None:
+def enter(desk: ResultsSession, page: str, row: str, via: str) -> None:
     with desk.changing() as folder:
         quizzes = Quizzes(folder)
-        if folder.decide(answer_entry.of_row(quizzes, quizzes.pages[page], row, via)):
+        if folder.decide(answer_entry.from_typed_row(quizzes, quizzes.pages[page], row, via)):
             desk.publish()
 
 
-def export(desk: Desk, path: Path, choices: exports.Choices) -> list[Message]:
+def export(desk: ResultsSession, path: Path, choices: exports.ExportOptions) -> list[Message]:
     """The sheet is that of the quiz's own column or assignment in the LMS, and so does not become the roster."""
     with desk.changing() as folder:
         quizzes, sheet = _written(folder, 0), exports.grade_sheet(folder, path)
         grades = sheet.named(quizzes.name, choices.column)
         out_of = sheet.maximum(grades, choices.maximum)
-        scale, filled = Scale(sheet.lms, out_of.value, sheet.caps), dict[Sitter, Filled]()
+        scale, filled = LmsScale(sheet.lms, out_of.value, sheet.caps), dict[Person, FilledRow]()
         marked = {each: points for each in quizzes.sitters.all if (points := quizzes.outcome(each).points) is not None}
         for row in sheet.rows(grades):
             sitter = quizzes.sitters.in_a_sheet(row.member.ids)
             if sitter in marked and not sheet.is_locked(row.cells):
                 grade = numerals.written(scale.grade(marked[sitter], quizzes.maximum), out_of.decimal_mark)
-                filled[sitter] = Filled(row, grade, functools.partial(_in_brief, folder, quizzes, sitter))
+                filled[sitter] = FilledRow(row, grade, functools.partial(_in_brief, folder, quizzes, sitter))
         if not filled:
             raise UserError(
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
             )
         target = folder.path / "export" / f"quiz-{path.name}"
         saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(folder.roll.deadline.zone))
-        files.write(target, sheet.upload(grades, list(filled.values()), Sending(quizzes.name, saved)))
+        files.write(target, sheet.upload(grades, list(filled.values()), UploadDetails(quizzes.name, saved)))
         steps = [
             message("export.filled", filled=len(filled), rows=len(sheet.rows(grades)), title=grades.title),
             *listing("quiz.not-in-sheet", (each.label for each in marked if each not in filled)),
             *sheet.cautions([each.label for each in filled if not marked[each]], []),
             *sheet.steps(target, None),
         ]
-        folder.decide([Handback(marks=_digest(quizzes), files=[target.name], steps=steps, is_of_quiz=True)])
+        folder.decide([ExportFiles(marks=_digest(quizzes), files=[target.name], steps=steps, is_of_quiz=True)])
         return steps
 
 
-def standing(folder: Folder) -> list[Message]:
+def standing(folder: ResultsFolder) -> list[Message]:
     quizzes = Quizzes(folder)
     outcomes = {each: quizzes.outcome(each) for each in quizzes.sitters.all}
     in_doubt = (
@@ -144,38 +144,38 @@ def standing(folder: Folder) -> list[Message]:
     ]
 
 
-def is_out_of_date(folder: Folder, quizzes: Quizzes) -> bool:
+def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
     return bool(folder.exported.of_quiz and folder.exported.of_quiz.marks != _digest(quizzes))
 
 
 def _pages(
-    folder: Folder, assignment: Assignment, run: Grading, quiz: int, sitters: list[Sitter], spares: int
-) -> Iterator[Page]:
-    from olsgrade.teaching.quiz.page_maker import Maker  # slow to import
+    folder: ResultsFolder, assignment: Assignment, run: GradingOptions, quiz: int, sitters: list[Person], spares: int
+) -> Iterator[QuizPage]:
+    from olsgrade.teaching.quiz.page_maker import PageMaker  # slow to import
 
     case_set = folder.case_set()
     if case_set is None:
         raise UserError("This folder has no saved cases. Grade it again first.")
     title = "quiz.title-of-resit" if quiz else "quiz.title"
-    everyone: list[tuple[str, Sitter | None, str]] = [
+    everyone: list[tuple[str, Person | None, str]] = [
         (each.label, each, folder.final(each.work).language if each.work else "") for each in sitters
     ]
     of_spares = (language for language in translations.in_use(folder) for _ in range(spares))
     everyone += [(f"spare-{number}", None, language) for number, language in enumerate(of_spares, 1)]
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
-        maker = Maker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
+        maker = PageMaker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
         sandbox.probe()
         for done, (label, sitter, known) in enumerate(everyone):
             run.progress(done, len(everyone))
-            language, _, wording, _ = translations.of(folder, known)
+            language, _, wording, _ = translations.for_language(folder, known)
             with worded(wording):
                 heading = str(message(title, name=assignment.name, number=quiz))
                 rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not sitter)])
                 problems = maker.problems(label, _code_of(folder, sitter) if sitter else {})
-            yield Page(new_id(), quiz, label, sitter.bearer if sitter else None, language, heading, rules, problems)
+            yield QuizPage(new_id(), quiz, label, sitter.bearer if sitter else None, language, heading, rules, problems)
 
 
-def _code_of(folder: Folder, sitter: Sitter) -> dict[str, str]:
+def _code_of(folder: ResultsFolder, sitter: Person) -> dict[str, str]:
     """Not what hangs, and nothing at all while there is a doubt about whose the work is."""
     if sitter.work is None or any(each.key in ABOUT_THE_OWNER for each in folder.final(sitter.work).doubts):
         return {}
@@ -184,21 +184,21 @@ def _code_of(folder: Folder, sitter: Sitter) -> dict[str, str]:
     return {each.name: each.text for each in usable if not (each.mistake and each.mistake.key == "wrong.stopped")}
 
 
-def _written(folder: Folder, quiz: int) -> Quizzes:
+def _written(folder: ResultsFolder, quiz: int) -> Quizzes:
     quizzes = Quizzes(folder)
     if quiz >= quizzes.count:
         raise UserError(f"{folder.path} has no such quiz yet. Make its pages first.")
     return quizzes
 
 
-def _about_questions(quizzes: Quizzes, typed: Changes) -> list[AnyDecision]:
+def _about_questions(quizzes: Quizzes, typed: QuizOptions) -> list[AnyDecision]:
     numbers = {
         answer_entry.question_number(quizzes, each): each in typed.drop for each in (*typed.drop, *typed.restore)
     }
     dropped = {each for each in quizzes.dropped | numbers.keys() if numbers.get(each, True)}
     if LENGTH in Counter((each - 1) // LENGTH for each in dropped).values():
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
-    return [Discarded(question=each, is_dropped=is_dropped, via="quiz") for each, is_dropped in numbers.items()]
+    return [QuestionDropped(question=each, is_dropped=is_dropped, via="quiz") for each, is_dropped in numbers.items()]
 
 
 def _spare(quizzes: Quizzes, text: str, quiz: int) -> SpareTaken:
@@ -209,9 +209,9 @@ def _spare(quizzes: Quizzes, text: str, quiz: int) -> SpareTaken:
     return SpareTaken(page=pages[0].id, bearer=quizzes.sitters.named(who).bearer if who else None, via="quiz")
 
 
-def _in_brief(folder: Folder, quizzes: Quizzes, sitter: Sitter) -> str:
+def _in_brief(folder: ResultsFolder, quizzes: Quizzes, sitter: Person) -> str:
     (sitting,) = quizzes.sittings(sitter)
-    with worded(translations.of(folder, sitting.page.language).wording):
+    with worded(translations.for_language(folder, sitting.page.language).wording):
         return str(message("quiz.brief", right=sitting.right, most=len(sitting.counted)))
 
 

@@ -7,18 +7,18 @@ from pathlib import Path
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
 from olsgrade.results.decisions.base import now
-from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Excuse, Member, Roster
+from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Excuse, RosterRow, RosterSheet
 from olsgrade.results.lms import registry
-from olsgrade.results.lms.sheet import GradeSheet, Row, Sheet
+from olsgrade.results.lms.sheet import GradeSheet, Sheet, SheetRow
 from olsgrade.results.people import names, roster
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.lateness import DAY
-from olsgrade.results.people.roster import Seat
+from olsgrade.results.people.roster import Enrolment
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.steps import stored_sheets
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class GivenSheet:
 
 
 @dataclass(frozen=True)
-class Attendance:
+class AbsenceOptions:
     """What the instructor typed."""
 
     zero_absent: bool = False
@@ -43,13 +43,15 @@ class Attendance:
     add: Sequence[str] = ()
 
 
-def show(desk: Desk) -> list[Message]:
+def show(desk: ResultsSession) -> list[Message]:
     with desk.reading() as folder:
         members = list(map(_described, folder.roll.seating.seats)) or [Message("roster.none")]
         return [*members, *_excused(folder.roll), *summary.about_the_roster(folder.roll)]
 
 
-def change(desk: Desk, given: GivenSheet | None, typed: Attendance, assignment: str | None = None) -> list[Message]:
+def change(
+    desk: ResultsSession, given: GivenSheet | None, typed: AbsenceOptions, assignment: str | None = None
+) -> list[Message]:
     with desk.changing(desk.starting(assignment)) as folder:
         said = take_file(folder, given) if given else []
         try:
@@ -66,25 +68,27 @@ def change(desk: Desk, given: GivenSheet | None, typed: Attendance, assignment: 
         return [*said, *waiting, *_excused(folder.roll), *desk.close()]
 
 
-def read(folder: Folder, path: Path) -> Sheet:
+def read(folder: ResultsFolder, path: Path) -> Sheet:
     if path.resolve().parent == folder.path / "export":
         raise UserError(f"{path} is our own export. Name the sheet that you downloaded from the LMS.")
     return registry.read_sheet(path, sources(folder.roll))
 
 
-def sources(roll: Roll) -> set[str]:
+def sources(roll: ClassList) -> set[str]:
     return {version.origin.lms for student in roll.students for version in student.versions} - {""}
 
 
-def take(folder: Folder, sheet: Sheet, rows: list[Row], given: GivenSheet, must_overlap: bool = False) -> list[Message]:
+def take(
+    folder: ResultsFolder, sheet: Sheet, rows: list[SheetRow], given: GivenSheet, must_overlap: bool = False
+) -> list[Message]:
     """Nothing is kept of a sheet that is refused."""
     before, members = folder.roll, list({row.member.id: row.member for row in rows}.values())
-    roster = Roster(
+    roster = RosterSheet(
         lms=sheet.lms, members=members, replaces=given.replaces, is_trusted=given.is_trusted, via=sheet.path.name
     )
     last = before.rosters[-1] if before.rosters else None
     is_news = not (last and (last.lms, last.members) == (roster.lms, members) and last.is_trusted >= roster.is_trusted)
-    after = Roll(folder.register.submissions, [*folder.decisions, roster]) if is_news or given.replaces else before
+    after = ClassList(folder.register.submissions, [*folder.decisions, roster]) if is_news or given.replaces else before
     listed = {after.seating.seat_of(member) for member in members} if sheet.lms else set(after.seating.seats)
     if sheet.lms and not given.is_trusted:
         _check_names(sheet, after, listed)
@@ -104,7 +108,7 @@ def take(folder: Folder, sheet: Sheet, rows: list[Row], given: GivenSheet, must_
     ]
 
 
-def take_file(folder: Folder, given: GivenSheet) -> list[Message]:
+def take_file(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     """The assignment's column, if there is one, says who is excused."""
     sheet, name = read(folder, given.path), folder.register.assignment
     grades = None
@@ -113,12 +117,12 @@ def take_file(folder: Folder, given: GivenSheet) -> list[Message]:
     rows = sheet.rows(grades)
     said, seating = take(folder, sheet, rows, given), folder.roll.seating
     if isinstance(sheet, GradeSheet):
-        kept = stored_sheets.keep(folder, given.path, given.column, None)
+        kept = stored_sheets.store(folder, given.path, given.column, None)
         said += stored_sheets.compare(folder, kept, sheet, grades, rows) if grades else []
     return [*said, message("roster.size", members=len(seating.seats), teams=len(seating.teams.holders))]
 
 
-def _described(seat: Seat) -> Message:
+def _described(seat: Enrolment) -> Message:
     member = seat.member
     other_ids = [each for each in member.ids.values() if each != member.id]
     teams = [message("roster.in-team", team=team) for team in (*member.other_teams, member.team) if team]
@@ -126,15 +130,17 @@ def _described(seat: Seat) -> Message:
     return message("list.because", who=[member.label, *other_ids, *teams], reason=seat.exemption or work)
 
 
-def _listing(roll: Roll, text: str) -> Roster:
+def _listing(roll: ClassList, text: str) -> RosterSheet:
     """A list with one member: the author of work that matches nobody."""
     student = roll.student(text)
     if student.id not in roll.seating.strays:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
-    return Roster(lms="", members=[Member(id=student.id, name=student.name, ids=dict(student.work.ids))], via="roster")
+    return RosterSheet(
+        lms="", members=[RosterRow(id=student.id, name=student.name, ids=dict(student.work.ids))], via="roster"
+    )
 
 
-def _absence(roll: Roll, text: str, is_zero: bool) -> Absence:
+def _absence(roll: ClassList, text: str, is_zero: bool) -> Absence:
     seat = roll.seat(text)
     if is_zero and not seat.may_be_absent:
         raise UserError(
@@ -145,7 +151,7 @@ def _absence(roll: Roll, text: str, is_zero: bool) -> Absence:
     )
 
 
-def _excuse(roll: Roll, text: str, is_excused: bool) -> Excuse:
+def _excuse(roll: ClassList, text: str, is_excused: bool) -> Excuse:
     """Without a roster, there is no telling a mistyped id from that of a student who has handed in nothing."""
     holder = roll.find(text)
     if roll.seating.seats and not (isinstance(holder, Student) and not holder.members):
@@ -153,12 +159,12 @@ def _excuse(roll: Roll, text: str, is_excused: bool) -> Excuse:
     return Excuse(student=holder.id if isinstance(holder, Student) else text, is_excused=is_excused, via="roster")
 
 
-def _excused(roll: Roll) -> list[Message]:
+def _excused(roll: ClassList) -> list[Message]:
     members = (seat.member.label for seat in roll.seating.seats if seat.is_excused)
     return listing("roster.excused", [*members, *(who for who, is_excused in roll.excused.items() if is_excused)])
 
 
-def _all_absences(roll: Roll) -> tuple[list[Absence], list[Message]]:
+def _all_absences(roll: ClassList) -> tuple[list[Absence], list[Message]]:
     """A 0 for everyone who is absent beyond doubt, and who is passed over."""
     if not roll.seating.seats or not roll.students:
         raise UserError("Take in the roster and grade the class before you give 0 to those who handed in nothing.")
@@ -173,7 +179,7 @@ def _all_absences(roll: Roll) -> tuple[list[Absence], list[Message]]:
     return decisions, listing("roster.time-left", (seat.member.label for seat in waiting))
 
 
-def _has_time_left(roll: Roll, seat: Seat) -> bool:
+def _has_time_left(roll: ClassList, seat: Enrolment) -> bool:
     """A team has its members' longest extension. The LMS's dates have no zone, so they get a day to spare."""
     due, teams = roll.deadline.due, roll.seating.teams_named(seat.member.team or "")
     days = max([seat.extension, *(each.extension for team in teams for each in team.seats)])
@@ -182,12 +188,12 @@ def _has_time_left(roll: Roll, seat: Seat) -> bool:
     return seat.member.due is not None and seat.member.due + DAY > now().replace(tzinfo=None)
 
 
-def _has_this_assignments_ids(roll: Roll, members: list[Member]) -> bool:
+def _has_this_assignments_ids(roll: ClassList, members: list[RosterRow]) -> bool:
     """Then the sheet of another assignment would match nobody."""
     return PARTICIPANT in members[0].ids and any(PARTICIPANT in student.work.ids for student in roll.students)
 
 
-def _check_overlap(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
+def _check_overlap(sheet: Sheet, roll: ClassList, listed: set[Enrolment]) -> None:
     if not any(seat.candidates for seat in listed):
         goes_by_name = any(FOLDER in student.work.ids for student in roll.students)
         lacks_names = goes_by_name and not any(seat.member.name for seat in listed)
@@ -195,7 +201,7 @@ def _check_overlap(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
         raise UserError(f"No student in {sheet.path} has a submission here. {advice}")
 
 
-def _check_names(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
+def _check_names(sheet: Sheet, roll: ClassList, listed: set[Enrolment]) -> None:
     seating = roll.seating
     works = [work for work in (each.work for each in roll.students) if work.name and not seating.teams_named(work.name)]
     by_id = ((work, seat) for work in works for seat in seating.people.with_ids(work.ids))
@@ -209,14 +215,14 @@ def _check_names(sheet: Sheet, roll: Roll, listed: set[Seat]) -> None:
         )
 
 
-def _renamed(roll: Roll) -> Iterator[Message]:
+def _renamed(roll: ClassList) -> Iterator[Message]:
     for seat in roll.seating.seats:
         for work in (roll.everyone[each].work for each in seat.own):
             if work.name and seat.member.name and not roster.has_name(seat.member, work.name):
                 yield message("roster.names", student=work.id, here=work.name, there=seat.member.name)
 
 
-def _moved(before: Roll, after: Roll) -> Iterator[Message]:
+def _moved(before: ClassList, after: ClassList) -> Iterator[Message]:
     teams = {seat.member.id: seat.member.team for seat in before.seating.seats}
     for member in (seat.member for seat in after.seating.seats):
         old, new = teams.get(member.id), member.team

@@ -8,7 +8,7 @@ from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message, listing
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.results.storage import model_answers, opening, synced_copies
-from olsgrade.results.storage.folder import DECISIONS, Folder, keep
+from olsgrade.results.storage.folder import DECISIONS, ResultsFolder, store_copy
 from olsgrade.teaching.gradebook import sync
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.reports.publish import Publisher
@@ -16,7 +16,7 @@ from olsgrade.teaching.reports.publish import Publisher
 WAIT = 2.0  # seconds, which outlasts a marker's saving
 
 
-class Desk:
+class ResultsSession:
     """It keeps the folder in memory for as long as nobody else changes it, so a change costs what it touches."""
 
     def __init__(self, course: Course, path: Path) -> None:
@@ -24,11 +24,11 @@ class Desk:
         self._publisher: Publisher | None = None
         self._gradebooks: object = None  # their stamps when we last wrote them
         self._merged: list[str] = []
-        self._read: tuple[Folder, object] | None = None  # as `reading` last gave it, with its gradebooks' stamps
-        self._locked: Folder | None = None
+        self._read: tuple[ResultsFolder, object] | None = None  # as `reading` last gave it, with its gradebooks' stamps
+        self._locked: ResultsFolder | None = None
 
     @contextlib.contextmanager
-    def reading(self) -> Iterator[Folder]:
+    def reading(self) -> Iterator[ResultsFolder]:
         """The folder as it would be with all that was entered elsewhere. Nothing is written."""
         published = (self._publisher.folder, self._gradebooks) if self._publisher else None
         for folder, gradebooks in filter(None, (published, self._read)):
@@ -42,7 +42,7 @@ class Desk:
             yield folder
 
     @contextlib.contextmanager
-    def changing(self, assignment: Assignment | None = None, wait: float = WAIT) -> Iterator[Folder]:
+    def changing(self, assignment: Assignment | None = None, wait: float = WAIT) -> Iterator[ResultsFolder]:
         """The folder, locked, with all that was entered elsewhere. With an assignment, it is made if need be."""
         if self._locked:  # by the caller, who checks something before this step
             yield self._locked
@@ -60,10 +60,10 @@ class Desk:
             finally:
                 self._locked = None
 
-    def glance(self) -> Folder:
+    def glance(self) -> ResultsFolder:
         """The folder as it is stored, without waiting for the lock. It has been opened for a change before."""
         if self._publisher is None or not self._publisher.folder.is_current:
-            self._publisher, self._gradebooks = Publisher(Folder(self.path)), None
+            self._publisher, self._gradebooks = Publisher(ResultsFolder(self.path)), None
         return self._publisher.folder
 
     def publish(self, everything: bool = False) -> list[Message]:
@@ -98,25 +98,25 @@ class Desk:
                 raise UserError(f"{self.path} holds no results. To start them there, say which with --assignment NAME.")
         return self.course.assignment(name) if name else None
 
-    def _is_current(self, folder: Folder) -> bool:
+    def _is_current(self, folder: ResultsFolder) -> bool:
         return folder.is_current and not synced_copies.copies_of(self.path / DECISIONS)
 
-    def _open(self, assignment: Assignment | None) -> Folder:
+    def _open(self, assignment: Assignment | None) -> ResultsFolder:
         folder = opening.to_change(self.path)
         if assignment and folder.register.assignment != assignment.name:
             raise UserError(f"{self.path} holds the results of {folder.register.assignment}. Choose another --out.")
         if merged := synced_copies.merge(folder):
             self._merged += (each.name for each in merged)
-            folder = Folder(self.path)
+            folder = ResultsFolder(self.path)
         self._restore_lesson(folder)
-        model_answers.keep(folder, self.course)
+        model_answers.store(folder, self.course)
         return folder
 
-    def _restore_lesson(self, folder: Folder) -> None:
+    def _restore_lesson(self, folder: ResultsFolder) -> None:
         """A lost copy is taken from the course, if that still has it."""
         try:
             folder.read_copy(folder.register.lesson)
         except DamagedError:
             with contextlib.suppress(OSError):
                 assignment = Assignment(self.course, folder.register.assignment)
-                keep(self.path, "lesson.ipynb", assignment.whole(assignment.released))
+                store_copy(self.path, "lesson.ipynb", assignment.whole(assignment.released))

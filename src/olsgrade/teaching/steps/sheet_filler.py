@@ -4,28 +4,34 @@ import functools
 from collections import defaultdict
 
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.results.decisions.on_exports import KeptSheet, Sent
+from olsgrade.results.decisions.on_exports import SentMark, StoredSheet
 from olsgrade.results.lms import numerals
 from olsgrade.results.lms.numerals import Numeral
-from olsgrade.results.lms.sheet import Filled, GradeColumn, GradeSheet, Row
+from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, SheetRow
 from olsgrade.results.marks import outgoing_marks
-from olsgrade.results.marks.export_history import Scale
-from olsgrade.results.marks.final_mark import Final
-from olsgrade.results.people.roster import Seat
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.marks.export_history import LmsScale
+from olsgrade.results.marks.final_mark import FinalMark
+from olsgrade.results.people.roster import Enrolment
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback
 
 
-class Filling:
+class SheetFiller:
     def __init__(
-        self, folder: Folder, sheet: GradeSheet, grades: GradeColumn, out_of: Numeral, rows: list[Row], file: KeptSheet
+        self,
+        folder: ResultsFolder,
+        sheet: GradeSheet,
+        grades: GradeColumn,
+        out_of: Numeral,
+        rows: list[SheetRow],
+        file: StoredSheet,
     ) -> None:
         self.folder, self.sheet, self.grades, self.out_of, self.rows = folder, sheet, grades, out_of, rows
         self.file = file
-        self.scale = Scale(sheet.lms, out_of.value, sheet.caps)
-        self.filled: list[Filled] = []
-        self.sent: dict[str, Sent | None] = {}  # as a `Delivery` has it
-        self.marked: list[tuple[Row, Seat, Final]] = []  # those who get feedback
+        self.scale = LmsScale(sheet.lms, out_of.value, sheet.caps)
+        self.filled: list[FilledRow] = []
+        self.sent: dict[str, SentMark | None] = {}  # as a `SheetExport` has it
+        self.marked: list[tuple[SheetRow, Enrolment, FinalMark]] = []  # those who get feedback
         self.placed: set[str] = set()  # the work that has a row
         self._finals = {final.student.id: final for final in folder.finals}
         self._our_maximum = sum(folder.lesson.points.values())
@@ -44,9 +50,9 @@ class Filling:
     def cautions(self) -> list[Message]:
         return self.sheet.cautions(self._zeros, self._changed)
 
-    def _add(self, row: Row) -> None:
+    def _add(self, row: SheetRow) -> None:
         seat = self.folder.roll.seating.seat_of(row.member)
-        outcome, label = outgoing_marks.of_seat(seat, self._finals), seat.member.label
+        outcome, label = outgoing_marks.for_enrolment(seat, self._finals), seat.member.label
         self.placed.update(seat.candidates)
         if self.sheet.is_locked(row.cells):
             self._remarks["export.locked"].append(label)
@@ -54,13 +60,13 @@ class Filling:
             self._leave_out(row, seat, outcome.reason)
         else:
             feedback = functools.partial(lms_feedback.in_brief, self.folder, outcome.final)
-            self.filled.append(Filled(row, self._grade(row, outcome.points), feedback))
+            self.filled.append(FilledRow(row, self._grade(row, outcome.points), feedback))
             if outcome.final:
                 self.marked.append((row, seat, outcome.final))
             else:
                 self._remarks["export.zero"].append(label)
 
-    def _leave_out(self, row: Row, seat: Seat, reason: Words) -> None:
+    def _leave_out(self, row: SheetRow, seat: Enrolment, reason: Words) -> None:
         """A grade of ours that may still be in the LMS stays listed as out of date."""
         if reason == outgoing_marks.NOTHING:
             self._remarks["export.absent"].append(seat.member.label)
@@ -71,11 +77,11 @@ class Filling:
         if earlier is None or (self._in_the_sheet(row) != earlier.grade and exported.is_shown_by(self.file, member)):
             self.sent[row.member.id] = None
 
-    def _grade(self, row: Row, points: float) -> str:
+    def _grade(self, row: SheetRow, points: float) -> str:
         member, value = row.member, self.scale.grade(points, self._our_maximum)
         grade, before = numerals.written(value, self.out_of.decimal_mark), self._in_the_sheet(row)
         earlier = self.folder.exported.sent(member.id)
-        self.sent[member.id] = Sent(round(points, 2), value)
+        self.sent[member.id] = SentMark(round(points, 2), value)
         if self.sheet.caps and points > self._our_maximum:
             self._remarks["export.capped"].append(member.id)
         if before not in (None, value):
@@ -86,6 +92,6 @@ class Filling:
             self._changed.append(member.label)
         return grade
 
-    def _in_the_sheet(self, row: Row) -> float | None:
+    def _in_the_sheet(self, row: SheetRow) -> float | None:
         found = numerals.read(row.cells[self.grades.place].strip(), self.out_of.decimal_mark)
         return found.value if found else None

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback
 from olsgrade.teaching.steps import uploads
-from olsgrade.teaching.steps.course_results import Office
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.course_results import CourseResults
+from olsgrade.teaching.steps.session import ResultsSession
 
 
 @dataclass
-class Stage:
+class AssignmentStatus:
     name: str  # of the desk
-    desk: Desk
+    desk: ResultsSession
     assignment: str
     is_handed_out: bool = False
     students: int = 0
@@ -66,7 +66,7 @@ class Stage:
         ]
 
 
-def show(office: Office) -> Iterator[Message]:
+def show(office: CourseResults) -> Iterator[Message]:
     for each in stages(office):
         step = each.next_step
         if each.problem:
@@ -75,12 +75,12 @@ def show(office: Office) -> Iterator[Message]:
             yield message("stage.row", name=each.name, cells=each.cells, step=step.brief, command=step.more)
 
 
-def stages(office: Office) -> list[Stage]:
+def stages(office: CourseResults) -> list[AssignmentStatus]:
     return [stage(office, name, desk) for name, desk in office.desks.items()]
 
 
-def stage(office: Office, name: str, desk: Desk) -> Stage:
-    found = Stage(name, desk, assignment=name, is_interrupted=bool(uploads.waiting(desk)))
+def stage(office: CourseResults, name: str, desk: ResultsSession) -> AssignmentStatus:
+    found = AssignmentStatus(name, desk, assignment=name, is_interrupted=bool(uploads.waiting(desk)))
     try:
         if opening.holds_results(desk.path):
             with desk.reading() as folder:
@@ -91,7 +91,7 @@ def stage(office: Office, name: str, desk: Desk) -> Stage:
     return found
 
 
-def _count(stage: Stage, folder: Folder) -> None:
+def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     finals, last = folder.finals, folder.exported.handback
     in_doubt = {*(each.student.id for each in finals if each.doubts), *folder.roll.seating.strays}
     stage.assignment = folder.register.assignment

@@ -5,39 +5,41 @@ from pathlib import Path
 
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.base import now
-from olsgrade.results.decisions.on_exports import KeptSheet
+from olsgrade.results.decisions.on_exports import StoredSheet
 from olsgrade.results.lms import numerals
-from olsgrade.results.lms.sheet import GradeColumn, GradeSheet, Row
+from olsgrade.results.lms.sheet import GradeColumn, GradeSheet, SheetRow
 from olsgrade.results.storage import folder as folders
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports.grades_csv import number
 
 
-def keep(folder: Folder, path: Path, column: str | None, maximum: float | None) -> KeptSheet:
+def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float | None) -> StoredSheet:
     """What the instructor said of the sheet before it still holds, if it has the same content."""
-    copy = folders.keep(folder.parts, path.name, path.read_bytes())
+    copy = folders.store_copy(folder.parts, path.name, path.read_bytes())
     saved = min(datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC), now())
-    last = next(iter(kept(folder)), None)
+    last = next(iter(all_stored(folder)), None)
     if last and last.copy == copy:
         column, maximum = column or last.column, maximum or last.maximum
         if (last.via, last.saved, last.column, last.maximum) == (path.name, saved, column, maximum):
             return last
-    new = KeptSheet(copy=copy, saved=saved, column=column, maximum=maximum, via=path.name)
+    new = StoredSheet(copy=copy, saved=saved, column=column, maximum=maximum, via=path.name)
     folder.decide([new])
     return new
 
 
-def kept(folder: Folder) -> list[KeptSheet]:
+def all_stored(folder: ResultsFolder) -> list[StoredSheet]:
     """The last one first."""
-    return [each for each in reversed(folder.decisions) if isinstance(each, KeptSheet)]
+    return [each for each in reversed(folder.decisions) if isinstance(each, StoredSheet)]
 
 
-def path_of(folder: Folder, sheet: KeptSheet) -> Path:
+def path_of(folder: ResultsFolder, sheet: StoredSheet) -> Path:
     folder.read_copy(sheet.copy)  # which refuses a damaged one
     return folder.parts / "copies" / sheet.copy
 
 
-def compare(folder: Folder, file: KeptSheet, sheet: GradeSheet, grades: GradeColumn, rows: list[Row]) -> list[Message]:
+def compare(
+    folder: ResultsFolder, file: StoredSheet, sheet: GradeSheet, grades: GradeColumn, rows: list[SheetRow]
+) -> list[Message]:
     arrived, lost = 0, []
     for cells, member in rows:
         sent = folder.exported.sent(member.id)

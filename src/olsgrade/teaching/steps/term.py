@@ -7,13 +7,13 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.lms import numerals
-from olsgrade.results.marks.term_mark import Weighing
+from olsgrade.results.marks.term_mark import TermWeights
 from olsgrade.results.storage import opening
 from olsgrade.teaching.reports.term_table import Term
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.session import ResultsSession
 
 
-def weighing(weights: list[str], drop_lowest: int, out_of: float) -> Weighing:
+def weighing(weights: list[str], drop_lowest: int, out_of: float) -> TermWeights:
     """Each weight is like `closed-form=2`."""
     if not 0 < out_of < math.inf:
         raise UserError("The scale of the mark (--out-of) must be a number above 0.")
@@ -24,10 +24,10 @@ def weighing(weights: list[str], drop_lowest: int, out_of: float) -> Weighing:
             raise UserError(f"The weight {name}={text} cannot be read. Write NAME=W, like closed-form=2.")
         if found.setdefault(name.strip(), weight.value) != weight.value:
             raise UserError(f"{name} is given two weights. Keep one.")
-    return Weighing(found, drop_lowest, out_of)
+    return TermWeights(found, drop_lowest, out_of)
 
 
-def read(desks: list[Desk]) -> Term:
+def read(desks: list[ResultsSession]) -> Term:
     whole = Term()
     for desk in {each.path: each for each in desks}.values():
         with desk.reading() as folder:
@@ -35,7 +35,7 @@ def read(desks: list[Desk]) -> Term:
     return whole
 
 
-def write(desks: list[Desk], out: Path, weighed: Weighing) -> list[Message]:
+def write(desks: list[ResultsSession], out: Path, weighed: TermWeights) -> list[Message]:
     if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
         raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
     if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"student,"):

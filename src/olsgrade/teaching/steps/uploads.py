@@ -11,8 +11,8 @@ from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment
 from olsgrade.results.intake import grouping
 from olsgrade.teaching.steps import grade
-from olsgrade.teaching.steps.grade import Grading
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.grade import GradingOptions
+from olsgrade.teaching.steps.session import ResultsSession
 
 
 class Dropped(files.Stored, frozen=True, kw_only=True):
@@ -21,7 +21,7 @@ class Dropped(files.Stored, frozen=True, kw_only=True):
     student: str | None  # if the instructor said whose they are
 
 
-def keep(desk: Desk, save: Callable[[Path], object], student: str | None) -> None:
+def keep(desk: ResultsSession, save: Callable[[Path], object], student: str | None) -> None:
     """`save` puts the files in a folder. Each upload has its own, so a name that comes back replaces nobody's work."""
     desk.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     place = desk.path / "uploads" / f"upload-{secrets.token_hex(4)}"
@@ -34,7 +34,7 @@ def keep(desk: Desk, save: Callable[[Path], object], student: str | None) -> Non
     files.save(place.with_suffix(".json"), Dropped(student=student))
 
 
-def keep_part(desk: Desk, who: str, copies: Collection[str]) -> None:
+def keep_part(desk: ResultsSession, who: str, copies: Collection[str]) -> None:
     """Some of the files of the version that counts, as a new version."""
     with desk.reading() as folder:
         student = folder.roll.student(who)
@@ -52,13 +52,13 @@ def keep_part(desk: Desk, who: str, copies: Collection[str]) -> None:
     keep(desk, save, student.id)
 
 
-def waiting(desk: Desk) -> list[Path]:
+def waiting(desk: ResultsSession) -> list[Path]:
     """The oldest first."""
     notes = sorted(desk.path.glob("uploads/upload-*.json"), key=lambda each: each.stat().st_mtime_ns)
     return [each.with_suffix("") for each in notes]
 
 
-def grade_all(desk: Desk, assignment: Assignment, run: Grading) -> list[Message]:
+def grade_all(desk: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
     """Takes in what waits, and grades whatever needs it."""
     if not waiting(desk):
         return grade.grade(desk, assignment, [], run)
@@ -66,7 +66,7 @@ def grade_all(desk: Desk, assignment: Assignment, run: Grading) -> list[Message]
         return [each for place in waiting(desk) for each in _take(desk, assignment, place, run)]
 
 
-def _take(desk: Desk, assignment: Assignment, place: Path, run: Grading) -> list[Message]:
+def _take(desk: ResultsSession, assignment: Assignment, place: Path, run: GradingOptions) -> list[Message]:
     """An upload that is refused goes too. The instructor has its originals, and is told why."""
     student, paths = files.load(place.with_suffix(".json"), Dropped).student, sorted(place.iterdir())
     try:

@@ -9,15 +9,15 @@ from typing import Any
 from babel import Locale
 from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template
 
-from olsgrade.apps.web.background_jobs import Errand, Step
-from olsgrade.apps.web.server_state import Notice, Site
+from olsgrade.apps.web.background_jobs import BackgroundJob, Step
+from olsgrade.apps.web.server_state import Notice, ServerState
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Wording, Words, worded
 from olsgrade.grading import languages
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import status
-from olsgrade.teaching.steps.grade import Grading
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.grade import GradingOptions
+from olsgrade.teaching.steps.session import ResultsSession
 
 of_course = Blueprint("course", __name__)
 of_assignment = Blueprint("assignment", __name__, url_prefix="/a/<name>")
@@ -33,15 +33,17 @@ def _give_name(endpoint: str, values: dict[str, Any]) -> None:
     values.setdefault("name", g.get("name"))
 
 
-def site() -> Site:
-    found: Site = current_app.extensions["olsgrade"]
+def server() -> ServerState:
+    found: ServerState = current_app.extensions["olsgrade"]
     return found
 
 
-def desk() -> Desk:
+def current_session() -> ResultsSession:
     if "desk" not in g:
-        g.desk = site().office.desks.get(g.name) or (site().office.demo if g.name in site().errands else abort(404))
-    found: Desk = g.desk
+        g.desk = server().office.desks.get(g.name) or (
+            server().office.demo if g.name in server().errands else abort(404)
+        )
+    found: ResultsSession = g.desk
     return found
 
 
@@ -51,33 +53,37 @@ def wording() -> Wording:
 
 
 @of_course.app_template_global()
-def editions_of(stage: status.Stage) -> dict[str, str]:
+def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
     """The name of each language that the assignment has, by its code."""
-    course = site().office.course
+    course = server().office.course
     others = (each for each in course.languages if languages.file_of(course, each, stage.assignment).is_file())
     return {each: Locale(ENGLISH).languages.get(each, each) for each in (ENGLISH, *others)}
 
 
 def screen(template: str, **values: object) -> str:
     name = g.get("name", "")
-    stage = status.stage(site().office, name, desk()) if name else None
+    stage = status.stage(server().office, name, current_session()) if name else None
     with worded(wording()):
-        return render_template(template, stage=stage, errand=site().running(name), notice=site().notice(name), **values)
+        return render_template(
+            template, stage=stage, errand=server().running(name), notice=server().notice(name), **values
+        )
 
 
 def done(said: Iterable[Words], go_to: str = "", download: str = "") -> Response:
     """Without an address, the browser loads its screen again."""
-    site().notices[g.get("name", "")] = Notice(list(said), download=download)
+    server().notices[g.get("name", "")] = Notice(list(said), download=download)
     return jsonify(go=go_to)
 
 
-def grading() -> Grading:
+def grading() -> GradingOptions:
     """Refuses if the desk is busy, or if student code cannot be confined."""
-    if site().running(g.name):
+    if server().running(g.name):
         raise UserError("Grading is still under way. Wait for it to finish.")
-    return Grading(isolation.for_students(site().is_unconfined))
+    return GradingOptions(isolation.for_students(server().is_unconfined))
 
 
-def start(step: Step, run: Grading, go_to: str = "") -> Response:
-    site().errands[g.name] = Errand(step, desk().path, site().office.assignment_of(desk()), run)
+def start(step: Step, run: GradingOptions, go_to: str = "") -> Response:
+    server().errands[g.name] = BackgroundJob(
+        step, current_session().path, server().office.assignment_of(current_session()), run
+    )
     return jsonify(go=go_to)

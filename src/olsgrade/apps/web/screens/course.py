@@ -5,8 +5,8 @@ from collections import Counter
 from flask import Response, g, jsonify, request, send_from_directory, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.background_jobs import Errand
-from olsgrade.apps.web.screens.common import done, of_course, screen, site
+from olsgrade.apps.web.background_jobs import BackgroundJob
+from olsgrade.apps.web.screens.common import done, of_course, screen, server
 from olsgrade.authoring.demo import grade_sample_class
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
@@ -21,20 +21,20 @@ TABLE = "term.csv"
 
 @of_course.get("/")
 def first() -> str:
-    stages = status.stages(site().office)
+    stages = status.stages(server().office)
     is_empty = not any(each.students or each.is_interrupted or each.problem for each in stages)
-    busy = {each.name for each in stages if site().running(each.name)}
+    busy = {each.name for each in stages if server().running(each.name)}
     return screen("course.html", stages=stages, is_empty=is_empty, busy=busy)
 
 
 @of_course.post("/sample")
 def sample() -> Response:
-    office, g.name = site().office, DEMO
+    office, g.name = server().office, DEMO
     if "closed-form" not in office.course.names:
         raise UserError("The sample class is for closed-form, which this course no longer has.")
-    if not site().running(g.name):
-        run = grade.Grading(isolation.for_our_own())
-        site().errands[g.name] = Errand(
+    if not server().running(g.name):
+        run = grade.GradingOptions(isolation.for_our_own())
+        server().errands[g.name] = BackgroundJob(
             grade_sample_class, office.demo.path, office.course.assignment("closed-form"), run
         )
     return jsonify(go=url_for("assignment.take_in"))
@@ -42,7 +42,7 @@ def sample() -> Response:
 
 @of_course.get("/term")
 def term() -> str:
-    whole, weighing = terms.read(site().office.of_the_term), site().office.notes.weighing
+    whole, weighing = terms.read(server().office.of_the_term), server().office.notes.weighing
     rows = whole.rows(weighing)
     marks = [row.mark for row in rows if row.mark is not None]
     counts = Counter(min(int(round(mark / weighing.out_of * BINS, 9)), BINS - 1) for mark in marks)
@@ -52,16 +52,16 @@ def term() -> str:
 
 @of_course.post("/term")
 def weigh() -> Response:
-    office = site().office
+    office = server().office
     forms.check_unchanged(office.notes.weighing)
     fields = (name for name in request.form if name.startswith("weight-"))
     weights = [f"{name.removeprefix('weight-')}={forms.text(name)}" for name in fields]
     weighing = terms.weighing(weights, forms.whole_number("drop") or 0, forms.number("out-of") or 0)
-    terms.write(office.of_the_term, site().scratch / TABLE, weighing)
+    terms.write(office.of_the_term, server().scratch / TABLE, weighing)
     office.note_weighing(weighing)
     return done([], download=url_for(".download", file=TABLE) if forms.is_ticked("download") else "")
 
 
 @of_course.get("/download/<file>")
 def download(file: str) -> Response:
-    return send_from_directory(site().scratch, file, as_attachment=True)
+    return send_from_directory(server().scratch, file, as_attachment=True)

@@ -5,16 +5,16 @@ import io
 from flask import Response, request, send_file, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import desk, done, of_assignment, screen
+from olsgrade.apps.web.screens.common import current_session, done, of_assignment, screen
 from olsgrade.common import files
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.cells import UnreadableError
-from olsgrade.results.marks.final_mark import Final
+from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import Folder
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import student_history, summary
 from olsgrade.teaching.steps import deadline, mark, roster, students
 
@@ -35,12 +35,12 @@ SETTLES = {
 }
 
 
-def controls_for(final: Final) -> list[str]:
+def controls_for(final: FinalMark) -> list[str]:
     keys = {doubt.key.removeprefix("doubt.") for doubt in final.doubts}
     return [control for control, settled in SETTLES.items() if not keys.isdisjoint(settled.split())]
 
 
-def answered_in(folder: Folder, copy: str) -> int:
+def answered_in(folder: ResultsFolder, copy: str) -> int:
     """How many exercises a kept notebook has an answer to."""
     try:
         return sum(map(bool, Answers(folder.lesson, cells.read(folder.read_copy(copy)), {}).copies.values()))
@@ -48,7 +48,7 @@ def answered_in(folder: Folder, copy: str) -> int:
         return 0
 
 
-def shown_of(folder: Folder, student: Student) -> tuple[object, ...]:
+def shown_of(folder: ResultsFolder, student: Student) -> tuple[object, ...]:
     """What a form about this student rests on."""
     if not student.versions:
         return (student.id,)
@@ -69,20 +69,20 @@ def _for_controls() -> dict[str, object]:
 
 @of_assignment.get("/attention")
 def attention() -> str:
-    with desk().reading() as folder:
+    with current_session().reading() as folder:
         about = [*summary.second_thoughts(folder), *summary.about_the_roster(folder.roll), *summary.about_leaks(folder)]
         return screen("attention.html", folder=folder, roll=folder.roll, about=about)
 
 
 @of_assignment.get("/students")
 def everyone() -> str:
-    with desk().reading() as folder:
+    with current_session().reading() as folder:
         return screen("students.html", folder=folder, roll=folder.roll)
 
 
 @of_assignment.get("/student")
 def student() -> str:
-    with desk().reading() as folder:
+    with current_session().reading() as folder:
         found = folder.roll.student(request.args["id"], removed_too=True)
         decided = list(student_history.decided(folder, found))
         return screen("student.html", folder=folder, roll=folder.roll, student=found, decided=decided)
@@ -90,7 +90,7 @@ def student() -> str:
 
 @of_assignment.get("/copy/<submission>/<int:place>")
 def kept_file(submission: str, place: int) -> Response:
-    with desk().reading() as folder:
+    with current_session().reading() as folder:
         version = folder.roll.submissions.get(submission)
         if version is None or place >= len(version.files):
             raise UserError("There is no such file in this results folder.")
@@ -102,7 +102,7 @@ def kept_file(submission: str, place: int) -> Response:
 @of_assignment.post("/student")
 def correct() -> Response:
     who = request.form["student"]
-    with desk().changing() as folder:
+    with current_session().changing() as folder:
         found = folder.roll.student(who, removed_too=True)
         forms.check_unchanged(*shown_of(folder, found))
         said = _correct(who, request.form["do"], forms.whole_number("version"))
@@ -114,19 +114,21 @@ def correct() -> Response:
 def _correct(who: str, how: str, version: int | None) -> list[Message]:
     match how:
         case "stand" | "drop":
-            return mark.resolve(desk(), who, drop_old_marks=how == "drop")
+            return mark.resolve(current_session(), who, drop_old_marks=how == "drop")
         case "zero":
-            return mark.zero(desk(), who)
+            return mark.zero(current_session(), who)
         case "days":
-            return deadline.change(desk(), deadline.Lateness(late=[f"{who}={forms.text('days') or deadline.WITHDRAW}"]))
+            return deadline.change(
+                current_session(), deadline.DeadlineOptions(late=[f"{who}={forms.text('days') or deadline.WITHDRAW}"])
+            )
         case "choose":
-            return students.choose(desk(), who, version or 0)
+            return students.choose(current_session(), who, version or 0)
         case "rename":
-            return students.rename(desk(), who, version, forms.student_id("id"))
+            return students.rename(current_session(), who, version, forms.student_id("id"))
         case "merge":
-            return students.merge(desk(), who, version, forms.student_id("id"))
+            return students.merge(current_session(), who, version, forms.student_id("id"))
         case "remove":
-            return students.remove(desk(), who, version)
+            return students.remove(current_session(), who, version)
     raise UserError(f"There is no such step as {how!r}.")
 
 
@@ -134,7 +136,7 @@ def _correct(who: str, how: str, version: int | None) -> list[Message]:
 def take_roster() -> Response:
     with forms.files_for_now() as paths:
         given = roster.GivenSheet(paths[0], forms.text("column") or None, *map(forms.is_ticked, ("trust", "replace")))
-        return done(roster.change(desk(), given, roster.Attendance()))
+        return done(roster.change(current_session(), given, roster.AbsenceOptions()))
 
 
 @of_assignment.post("/attendance")
@@ -144,4 +146,4 @@ def attendance() -> Response:
         [forms.student_id("student")] if how == each else []
         for each in ("zero", "no-zero", "excuse", "no-excuse", "add")
     )
-    return done(roster.change(desk(), None, roster.Attendance(how == "zero-absent", *named)))
+    return done(roster.change(current_session(), None, roster.AbsenceOptions(how == "zero-absent", *named)))

@@ -5,24 +5,24 @@ import functools
 from flask import Response, jsonify, request, send_from_directory, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import desk, done, grading, of_assignment, screen, start
+from olsgrade.apps.web.screens.common import current_session, done, grading, of_assignment, screen, start
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
-from olsgrade.teaching.quiz.pages import Page
-from olsgrade.teaching.quiz.quiz_marks import Quizzes, Sitting
+from olsgrade.teaching.quiz.pages import QuizPage
+from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.steps import quiz as steps
-from olsgrade.teaching.steps.export import Choices
+from olsgrade.teaching.steps.export import ExportOptions
 
 
-def row_of(sitting: Sitting) -> dict[str, str]:
+def row_of(sitting: QuizAttempt) -> dict[str, str]:
     """As a row of the screen shows it."""
     written = [sitting.answers[each] or "-" for each in sitting.page.numbered if each in sitting.answers]
     mark = f"{sitting.right} of {len(sitting.counted)}" if sitting.has_mark else ""
     return {"row": EXCUSED if sitting.is_excused else " ".join(written), "mark": mark, "seen": files.digest(written)}
 
 
-def pattern_of(page: Page) -> str:
+def pattern_of(page: QuizPage) -> str:
     """So that the browser holds a slip back while its row still has the focus. `entering` has the last word."""
     answers = ("[A-Fa-f\\-]" if each.options else r"[\-+−\d.,]+" for each in page.problems)
     return rf"\s*({'[ ,;]+'.join(answers)}|[A-Za-z]{{6,7}})?\s*"
@@ -30,7 +30,7 @@ def pattern_of(page: Page) -> str:
 
 @of_assignment.get("/quiz")
 def quiz() -> str:
-    with desk().reading() as folder:
+    with current_session().reading() as folder:
         quizzes, last = Quizzes(folder), folder.exported.of_quiz
         return screen(
             "quiz.html",
@@ -52,11 +52,11 @@ def write_quiz() -> Response:
 @of_assignment.post("/quiz/row")
 def enter_row() -> Response:
     page = request.form["page"]
-    with desk().changing() as folder:
+    with current_session().changing() as folder:
         before = Quizzes(folder)
         if page not in before.pages or row_of(before.sitting(before.pages[page]))["seen"] != forms.text("seen"):
             raise UserError(forms.CHANGED)
-        steps.enter(desk(), page, forms.text("row"), "the instructor's page")
+        steps.enter(current_session(), page, forms.text("row"), "the instructor's page")
         return jsonify(fields=row_of(Quizzes(folder).sitting(before.pages[page])))
 
 
@@ -64,26 +64,26 @@ def enter_row() -> Response:
 def change_quiz() -> Response:
     spares = [f"{forms.text('spare')}={forms.text('student')}"] if forms.text("spare") else []
     release = forms.text("release") == "yes" if forms.text("release") else None
-    typed = steps.Changes((), request.form.getlist("drop"), request.form.getlist("restore"), spares, release)
-    return done(steps.change(desk(), typed, _number()))
+    typed = steps.QuizOptions((), request.form.getlist("drop"), request.form.getlist("restore"), spares, release)
+    return done(steps.change(current_session(), typed, _number()))
 
 
 @of_assignment.post("/quiz/answers")
 def import_answers() -> Response:
     with forms.files_for_now() as paths:
-        return done(steps.change(desk(), steps.Changes(answers=paths)))
+        return done(steps.change(current_session(), steps.QuizOptions(answers=paths)))
 
 
 @of_assignment.post("/quiz/export")
 def export_quiz() -> Response:
     with forms.files_for_now() as paths:
-        steps.export(desk(), paths[0], Choices(forms.text("column") or None, forms.number("max")))
+        steps.export(current_session(), paths[0], ExportOptions(forms.text("column") or None, forms.number("max")))
     return done([])
 
 
 @of_assignment.get("/quiz/files/<path:file>")
 def quiz_file(file: str) -> Response:
-    return send_from_directory(desk().path / "quiz", file)
+    return send_from_directory(current_session().path / "quiz", file)
 
 
 def _number() -> int:

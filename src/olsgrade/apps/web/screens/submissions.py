@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo, available_timezones
 from flask import Response, g, jsonify, request, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.background_jobs import Errand
-from olsgrade.apps.web.screens.common import desk, done, grading, of_assignment, screen, site, start
+from olsgrade.apps.web.background_jobs import BackgroundJob
+from olsgrade.apps.web.screens.common import current_session, done, grading, of_assignment, screen, server, start
 from olsgrade.authoring import release as handing_out
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
@@ -17,15 +17,15 @@ from olsgrade.common.messages import ENGLISH, Words
 from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.lms import registry
-from olsgrade.results.people.class_list import Roll
+from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.storage import opening
 from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.steps import deadline as deadlines
 from olsgrade.teaching.steps import inherited_deadline, uploads
-from olsgrade.teaching.steps.deadline import Lateness
-from olsgrade.teaching.steps.grade import Grading
-from olsgrade.teaching.steps.session import Desk
+from olsgrade.teaching.steps.deadline import DeadlineOptions
+from olsgrade.teaching.steps.grade import GradingOptions
+from olsgrade.teaching.steps.session import ResultsSession
 
 ZONES = sorted(available_timezones())
 
@@ -37,19 +37,26 @@ def take_in() -> str:
 
 @of_assignment.post("/hand-out")
 def hand_out() -> Response:
-    assignment = site().office.assignment_of(desk())
+    assignment = server().office.assignment_of(current_session())
     language = forms.text("language") if forms.text("language") in assignment.course.languages else ENGLISH
-    archive = site().scratch / (
+    archive = server().scratch / (
         f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
     )
-    errand = Errand(functools.partial(_release, archive, language), desk().path, assignment, Grading(Isolation.NONE))
+    errand = BackgroundJob(
+        functools.partial(_release, archive, language),
+        current_session().path,
+        assignment,
+        GradingOptions(Isolation.NONE),
+    )
     errand.wait()
     if errand.has_failed:
         raise UserError(str(errand.said[0]))
     return done(errand.said, url_for(".take_in"), url_for("course.download", file=archive.name))
 
 
-def _release(archive: Path, language: str, desk: Desk, assignment: Assignment, run: Grading) -> Iterable[Words]:
+def _release(
+    archive: Path, language: str, desk: ResultsSession, assignment: Assignment, run: GradingOptions
+) -> Iterable[Words]:
     """It runs no student's code."""
     return handing_out.release(assignment.course, [assignment.name], archive, language)
 
@@ -57,14 +64,14 @@ def _release(archive: Path, language: str, desk: Desk, assignment: Assignment, r
 @of_assignment.post("/upload")
 def upload() -> Response:
     run = grading()
-    uploads.keep(desk(), forms.save_files, forms.student_id("student") if forms.text("student") else None)
+    uploads.keep(current_session(), forms.save_files, forms.student_id("student") if forms.text("student") else None)
     return start(uploads.grade_all, run)
 
 
 @of_assignment.post("/notebook")
 def choose_notebook() -> Response:
     run = grading()
-    uploads.keep_part(desk(), forms.student_id("student"), request.form.getlist("copy"))
+    uploads.keep_part(current_session(), forms.student_id("student"), request.form.getlist("copy"))
     return start(uploads.grade_all, run)
 
 
@@ -75,21 +82,21 @@ def grade() -> Response:
 
 @of_assignment.get("/progress")
 def progress() -> Response:
-    errand = site().running(g.name)
+    errand = server().running(g.name)
     return jsonify({"done": errand.done, "total": errand.total} if errand else None)
 
 
 @of_assignment.get("/deadline")
 def deadline() -> str:
-    if not opening.holds_results(desk().path):
-        return _deadline_screen(Roll([], []), inherited_deadline.policy_for(desk().path, g.name), [])
-    with desk().reading() as folder:
+    if not opening.holds_results(current_session().path):
+        return _deadline_screen(ClassList([], []), inherited_deadline.policy_for(current_session().path, g.name), [])
+    with current_session().reading() as folder:
         return _deadline_screen(
             folder.roll, inherited_deadline.policy(folder), summary.about_time(folder.roll, folder.finals)
         )
 
 
-def _deadline_screen(roll: Roll, inherited: list[Deadline], about_time: Iterable[Words]) -> str:
+def _deadline_screen(roll: ClassList, inherited: list[Deadline], about_time: Iterable[Words]) -> str:
     shown = inherited[0] if inherited else roll.deadline
     return screen(
         "deadline.html",
@@ -106,21 +113,27 @@ def _deadline_screen(roll: Roll, inherited: list[Deadline], about_time: Iterable
 
 @of_assignment.post("/deadline")
 def set_deadline() -> Response:
-    typed = Lateness(forms.text("due"), forms.text("zone"), forms.number("penalty") or 0, forms.number("grace") or 0)
-    with desk().changing(desk().starting(None)) as folder:
+    typed = DeadlineOptions(
+        forms.text("due"), forms.text("zone"), forms.number("penalty") or 0, forms.number("grace") or 0
+    )
+    with current_session().changing(current_session().starting(None)) as folder:
         forms.check_unchanged(_terms(folder.roll.deadline))
-        return done(deadlines.change(desk(), typed if typed.due else Lateness(due="none")))
+        return done(deadlines.change(current_session(), typed if typed.due else DeadlineOptions(due="none")))
 
 
 @of_assignment.post("/extension")
 def extend() -> Response:
-    return done(deadlines.change(desk(), Lateness(extend=[f"{forms.student_id('student')}={forms.text('days')}"])))
+    return done(
+        deadlines.change(
+            current_session(), DeadlineOptions(extend=[f"{forms.student_id('student')}={forms.text('days')}"])
+        )
+    )
 
 
 @of_assignment.post("/days-late")
 def days_late() -> Response:
     with forms.files_for_now() as paths:
-        return done(deadlines.change(desk(), Lateness(late_from=paths[0])))
+        return done(deadlines.change(current_session(), DeadlineOptions(late_from=paths[0])))
 
 
 def _terms(deadline: Deadline) -> object:

@@ -10,7 +10,7 @@ Node = ast.stmt | ast.expr
 Change = tuple[Node, str]  # a node, and the text to put in its place
 
 
-class Text:
+class ParsedCode:
     """Python source, and where its nodes lie in it."""
 
     def __init__(self, source: str) -> None:
@@ -40,11 +40,11 @@ class Text:
         return self._starts[line - 1] + (column if text.isascii() else len(text.encode()[:column].decode()))
 
 
-class Source(Text):
+class Source(ParsedCode):
     """Edits are made to the code as `ast.unparse` writes it, so that no comment or layout can matter."""
 
     def __init__(self, written: str) -> None:
-        self.written = Text(written)
+        self.written = ParsedCode(written)
         super().__init__(ast.unparse(self.written.tree))
         every = list(ast.walk(self.tree))
         self.as_written: dict[Any, Any] = dict(zip(every, ast.walk(self.written.tree), strict=False))

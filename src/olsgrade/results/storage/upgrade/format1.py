@@ -21,19 +21,19 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.files import Stored
-from olsgrade.grading.engine.notebook_choice import File
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import AnyDecision, Log
 from olsgrade.results.decisions.on_class import Deadline, Extension
-from olsgrade.results.decisions.on_marks import Comment, Mark, Settlement
+from olsgrade.results.decisions.on_marks import Comment, Mark, Resolution
 from olsgrade.results.lms import registry
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people import ids
-from olsgrade.results.people.class_list import Roll
-from olsgrade.results.people.submissions import UNKNOWN_TIME, Kept, Register, Submission
-from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, keep, record_path
+from olsgrade.results.people.class_list import ClassList
+from olsgrade.results.people.submissions import UNKNOWN_TIME, Register, StoredFile, Submission
+from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, record_path, store_copy
 from olsgrade.results.storage.upgrade import format2, sentences
 
 BACKUP = "format-1"
@@ -157,14 +157,14 @@ def _convert(backup: Path, path: Path) -> None:
             decisions += _decisions(lesson, old, record, versions, rows[key])
             if _settled_as_a_whole(old, record, rows[key]):
                 settled_namesakes[old.origin["student"]] = record.submission
-    for student in Roll(submissions, []).students:
+    for student in ClassList(submissions, []).students:
         if student.namesakes and student.id in settled_namesakes:
             matters = [("doubt.namesakes", ", ".join(student.namesakes))]
-            decisions.append(Settlement(submission=settled_namesakes[student.id], matters=matters, via=VIA))
+            decisions.append(Resolution(submission=settled_namesakes[student.id], matters=matters, via=VIA))
     register = Register(
         assignment=lesson.name,
         id=secrets.token_hex(8),
-        lesson=keep(path, "lesson.ipynb", handed_out),
+        lesson=store_copy(path, "lesson.ipynb", handed_out),
         edition=settings.version,
         submissions=submissions,
     )
@@ -183,12 +183,12 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
     copies = (
         each for each in backup.glob("notebooks/*") if re.fullmatch(rf"{re.escape(key)}\.\w{{12}}\.ipynb", each.name)
     )
-    found: dict[str, list[Kept]] = {}
+    found: dict[str, list[StoredFile]] = {}
     for copy in sorted(copies, key=lambda each: each.stat().st_mtime):
         data = copy.read_bytes()
-        work = File("", data).work()
+        work = SubmittedFile("", data).work()
         name = old.file if work == old.work else copy.name
-        found[work] = [Kept(name, keep(path, name, data), own_name=registry.own_name(name))]
+        found[work] = [StoredFile(name, store_copy(path, name, data), own_name=registry.own_name(name))]
     if rows:
         marked = (_marked_work(rows, name) for name in rows.grades)
         found |= {work: [] for work in marked if work and work not in found}
@@ -247,7 +247,7 @@ def _decisions(
     settled = [each.doubt for each in record.findings.results if each.doubt and _is_settled(old, rows, each.name)]
     settled += versions[-1].doubts if _settled_as_a_whole(old, record, rows) else []
     if settled:
-        yield Settlement(submission=record.submission, matters=[doubt.matter for doubt in settled], via=VIA)
+        yield Resolution(submission=record.submission, matters=[doubt.matter for doubt in settled], via=VIA)
 
 
 def _marked_work(rows: _Rows, name: str, otherwise: str = "") -> str:

@@ -15,7 +15,7 @@ import msgspec
 from olsgrade.common import files
 from olsgrade.common.errors import DamagedError
 from olsgrade.common.files import Stored
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.grading.case_set import CaseSet
 from olsgrade.results.decisions import log as logs
 from olsgrade.results.decisions.log import Log
@@ -88,7 +88,7 @@ def record(old: Json, catalogues: dict[str, str]) -> Record:
     causes = [doubt["cause"] for doubt in found.get("doubts", ())]
     doubts = list(map(sentences.doubt, causes))
     if not old["file"]:
-        doubts = [Doubt.of("doubt.no-notebook", problems=causes)] if causes else []
+        doubts = [Flag.with_key("doubt.no-notebook", problems=causes)] if causes else []
     findings = {"results": results, "notes": found.get("notes", []), "doubts": doubts, "file": old["file"]}
     return _as(Record, old | {"findings": findings})
 

@@ -7,22 +7,22 @@ import re
 import tomllib
 from pathlib import Path
 
-from olsgrade.common.flags import Doubt
+from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words
 from olsgrade.results.marks.final_mark import UNKNOWN
 
 UNREADABLE = re.compile(r"(?is)(?P<file>.+?\.(?:ipynb|json|txt|zip)) (?P<problem>(?:is|has|holds|cannot|unpacks) .+)\.")
 
 
-def doubt(sentence: str) -> Doubt:
+def doubt(sentence: str) -> Flag:
     for key, pattern in _patterns("doubts"):
         if match := pattern.fullmatch(sentence):
             fields = match.groupdict()
             subject = fields.pop("subject", "")
-            return Doubt.of(key, subject, **fields)
+            return Flag.with_key(key, subject, **fields)
     if match := UNREADABLE.fullmatch(sentence):
-        return Doubt.of("doubt.other-file", match["file"], problem=match["problem"])
-    return Doubt.of(UNKNOWN, sentence)
+        return Flag.with_key("doubt.other-file", match["file"], problem=match["problem"])
+    return Flag.with_key(UNKNOWN, sentence)
 
 
 def can_be_settled(sentence: str) -> bool:
