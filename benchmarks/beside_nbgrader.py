@@ -64,7 +64,7 @@ def by_olsgrade(assignment, root, count):
     hand_in(assignment, root / "submitted", count)
     seconds = timed("olsgrade", "grade", NAME, root / "submitted", "--out", root / "out", cwd=assignment.course.root)[0]
     with opening.reading(root / "out") as folder:
-        records = {each.id: folder.record_or_blank(each.current).findings for each in folder.roll.students}
+        records = {each.id: folder.record_or_blank(each.current).findings for each in folder.class_list.students}
     return seconds, {(student, each.name): each for student, found in records.items() for each in found.exercises}
 
 
@@ -86,7 +86,7 @@ def main():
     differing = [key for key in compared if ours[key].score != theirs[key]]
     for key in differing:
         print(
-            *key, f"nbgrader {theirs[key]}, olsgrade {ours[key].score}:", ours[key].doubt or "", *ours[key].explanation
+            *key, f"nbgrader {theirs[key]}, olsgrade {ours[key].score}:", ours[key].flag or "", *ours[key].explanation
         )
     zeros = sum(not theirs[key] for key in compared)
     print(f"{len(compared) - len(differing)} of {len(compared)} marks are equal, and {zeros} are 0")

@@ -41,7 +41,7 @@ def measure(folder, show):
         verdict = {"partly right": "wrong"}.get(result.status, result.status)
         counts[f"labelled {answer.label}, marked {verdict}"] += 1
         if verdict != answer.label:
-            print(f"DIFFERS {answer.function} {answer.name}: {verdict} {sentences(result.explanation)} {result.doubt}")
+            print(f"DIFFERS {answer.function} {answer.name}: {verdict} {sentences(result.explanation)} {result.flag}")
         elif verdict == "wrong":
             row = marks[answer.function, answer.name]
             ours.append(100 * result.score / result.max_score)

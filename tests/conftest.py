@@ -90,8 +90,8 @@ def grade(worker):
 def warm(worker_for, monkeypatch):
     """Commands grade with the workers that are running already, which saves seconds each."""
 
-    def start(job, *_):
-        worker = worker_for(Course(ROOT).assignment(job.assignment.name))
+    def start(setup, *_):
+        worker = worker_for(Course(ROOT).assignment(setup.assignment.name))
         return types.SimpleNamespace(
             close=lambda: None,
             draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),

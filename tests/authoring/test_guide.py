@@ -59,7 +59,7 @@ def grade(logistic):
 
 
 def losses(findings):
-    assert not findings.all_doubts
+    assert not findings.all_flags
     assert "note.no-feedback" not in keys(findings.notes)
     return {each.name for each in findings.exercises if each.score != FULL[each.name]}
 

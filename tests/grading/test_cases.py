@@ -123,7 +123,7 @@ def test_an_argument_beside_the_case_joins_it(tmp_path):
 def test_an_answer_to_plain_numbers_is_idle_only_if_it_is_constant(tmp_path):
     loaded, recorded = written(tmp_path, "@given(x=st.floats(1, 9))")
     for function, is_idle in ((lambda x: 2 * x, False), (lambda x: 1.5, True)):
-        attempt = types.SimpleNamespace(trial=suite_run.run(loaded, recorded, Method(function).caller()))
+        attempt = types.SimpleNamespace(suite_run=suite_run.run(loaded, recorded, Method(function).caller()))
         assert bool(non_attempts.idleness(attempt)) == is_idle
 
 

@@ -43,7 +43,7 @@ def test_the_table(graded):
         "103": ("attention", "", "32", "", ""),
         "104": ("ok", "0", "32", "0", "0"),
     }
-    assert "file.empty" in parts(finals(graded / "out")["103"].doubts)
+    assert "file.empty" in parts(finals(graded / "out")["103"].flags)
     assert table["101"]["late"] == "late"
 
 

@@ -110,7 +110,7 @@ def strip_metadata(cells):
 )
 def test_a_right_answer_keeps_its_points_whatever_happened_to_the_cells(grade, change):
     findings = grade(RIGHT.replace("return", "np.ones(1) / 0; return"), change)
-    assert (points(findings), findings.all_doubts) == (FULL, [])
+    assert (points(findings), findings.all_flags) == (FULL, [])
 
 
 def test_the_instructors_tests_count_and_a_hidden_one_is_not_quoted(grade):
@@ -133,7 +133,7 @@ def test_a_visible_line_is_quoted_with_the_students_own(grade):
 )
 def test_what_may_not_be_the_students_fault_is_flagged(grade, line, key):
     found = grade(RIGHT.replace("return", f"{line}; return")).by_name["asserts"]
-    assert (found.score, found.doubt.key) == (None, key)
+    assert (found.score, found.flag.key) == (None, key)
 
 
 def test_a_blank_is_not_attempted(grade, small):
@@ -143,7 +143,7 @@ def test_a_blank_is_not_attempted(grade, small):
 
 def test_a_missing_notebook_is_flagged(grade):
     findings = grade(names=["only.ipynb"])
-    assert (points(findings), keys(findings.doubts)) == (FULL | {"two.asserts": 0}, ["doubt.notebook-missing"])
+    assert (points(findings), keys(findings.flags)) == (FULL | {"two.asserts": 0}, ["doubt.notebook-missing"])
 
 
 def test_code_for_a_marker_comes_with_fresh_outputs(grade):

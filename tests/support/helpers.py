@@ -163,9 +163,9 @@ def finals(out="out"):
         return {each.student.id: each for each in folder.finals}
 
 
-def doubts(out="out"):
+def flags(out="out"):
     """By student, the keys of their doubts. Those who have none are left out."""
-    return {student: keys(final.doubts) for student, final in finals(out).items() if final.doubts}
+    return {student: keys(final.flags) for student, final in finals(out).items() if final.flags}
 
 
 def snapshot(folder):

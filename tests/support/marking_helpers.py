@@ -68,12 +68,12 @@ def undoing(earlier):
 
 
 def make(*changes, out="out", publish=True):
-    desk = ResultsSession(Course.find(Path.cwd()), Path(out))
-    with desk.changing() as folder:
+    session = ResultsSession(Course.find(Path.cwd()), Path(out))
+    with session.changing() as folder:
         for each in changes:
             folder.decide(page_marks.decisions_for(folder, msgspec.convert(each, AnyChange)))
         if publish:
-            desk.publish()
+            session.publish()
 
 
 def saved_file(name, *changes, file=None, out="out"):

@@ -11,14 +11,14 @@ from olsgrade.teaching.steps.session import ResultsSession
 DEMO_SIZE = 24
 
 
-def grade_sample_class(desk: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
+def grade_sample_class(session: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
     from olsgrade.authoring import samples  # slow to import
 
-    notebooks = desk.path / "sample-class"
-    if opening.holds_results(desk.path) and not notebooks.is_dir():
-        raise UserError(f"{desk.path} holds a real class. Choose another --out for the demo.")
-    with desk.changing(assignment):
+    notebooks = session.path / "sample-class"
+    if opening.holds_results(session.path) and not notebooks.is_dir():
+        raise UserError(f"{session.path} holds a real class. Choose another --out for the demo.")
+    with session.changing(assignment):
         samples.write_class(assignment, notebooks, DEMO_SIZE)
         cut_short = (notebooks / "s001.ipynb").read_bytes()[:5000]
         files.write(notebooks / f"s{DEMO_SIZE + 1:03}.ipynb", cut_short)
-    return grade(desk, assignment, [notebooks], run)
+    return grade(session, assignment, [notebooks], run)

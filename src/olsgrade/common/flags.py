@@ -33,7 +33,7 @@ class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.about.key
 
     @property
-    def matter(self) -> FlagIdentity:
+    def identity(self) -> FlagIdentity:
         return self.key, self.subject
 
     @property

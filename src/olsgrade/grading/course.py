@@ -142,7 +142,7 @@ class Assignment:
         return sorted(path.stem.removeprefix("test_") for path in self.suites.glob("test_*.py"))
 
     @functools.cached_property
-    def is_plain(self) -> bool:
+    def is_own_format(self) -> bool:
         """One notebook in our own form. Any other assignment is taken as nbgrader takes it."""
         if self.solution.is_file():
             return not _is_nbgraders(self.solution.read_bytes(), frozenset(self.suite_names))
@@ -153,11 +153,11 @@ class Assignment:
     def notebooks(self, own: Path) -> list[Path]:
         """`own` is `solution` or `released`, and stands for all the notebooks there if there are several."""
         found = (path for path in sorted(own.parent.glob("*.ipynb")) if not path.name.startswith("."))
-        return [own] if own.is_file() and self.is_plain else list(found)
+        return [own] if own.is_file() and self.is_own_format else list(found)
 
     def whole(self, own: Path) -> bytes:
         """Those notebooks as one."""
-        if self.is_plain or not (paths := self.notebooks(own)):
+        if self.is_own_format or not (paths := self.notebooks(own)):
             return own.read_bytes()
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
@@ -182,14 +182,14 @@ class Assignment:
 
     @property
     def is_released(self) -> bool:
-        return self.released.is_file() or (not self.is_plain and bool(self.notebooks(self.released)))
+        return self.released.is_file() or (not self.is_own_format and bool(self.notebooks(self.released)))
 
     @functools.cached_property
     def lesson(self) -> Lesson:
         """It knows the cells of every edition and of earlier releases, so that none is taken for a student's."""
         if not self.is_released:
             raise UserError(
-                f"{self.released if self.is_plain else self.released.parent} is missing. Run `olsgrade release`."
+                f"{self.released if self.is_own_format else self.released.parent} is missing. Run `olsgrade release`."
             )
         known = {text: tag for each in self._cells_by_language.values() for text, tag in each.items()}
         return Lesson(self.name, self.whole(self.released), known)

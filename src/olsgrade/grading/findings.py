@@ -75,7 +75,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
     text: str = ""  # the answer
     mistake: Mistake | None = None
     explanation: list[Words] = []
-    doubt: Flag | None = None
+    flag: Flag | None = msgspec.field(default=None, name="doubt")
     is_unexplained: bool = False  # it is wrong, and no ground for a share was found
 
     @property
@@ -144,14 +144,14 @@ RESULTS: dict[str, type[AnyResult]] = {EXERCISE.name: ExerciseResult, WRITTEN.na
 class Findings(msgspec.Struct, frozen=True):
     results: list[AnyResult]  # in the order of the lesson's questions
     notes: list[Words] = []
-    doubts: list[Flag] = []  # about the submission as a whole
+    flags: list[Flag] = msgspec.field(default_factory=list, name="doubts")  # about the submission as a whole
     file: str = ""  # the name of the notebook that was graded; empty if none was
     language: str = ENGLISH  # of that notebook
 
     @staticmethod
-    def ungraded(questions: Iterable[Question], doubts: list[Flag]) -> "Findings":
+    def ungraded(questions: Iterable[Question], flags: list[Flag]) -> "Findings":
         results = [RESULTS[each.kind.name](each.name, each.points, "not graded", None) for each in questions]
-        return Findings(results, doubts=doubts)
+        return Findings(results, flags=flags)
 
     @property
     def by_name(self) -> dict[str, AnyResult]:
@@ -163,8 +163,8 @@ class Findings(msgspec.Struct, frozen=True):
         return [each for each in self.results if isinstance(each, ExerciseResult)]
 
     @property
-    def all_doubts(self) -> list[Flag]:
-        return [*self.doubts, *(each.doubt for each in self.results if each.doubt)]
+    def all_flags(self) -> list[Flag]:
+        return [*self.flags, *(each.flag for each in self.results if each.flag)]
 
 
 def points_for(share: float, max_score: float) -> float:

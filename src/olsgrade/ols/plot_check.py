@@ -15,12 +15,12 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
     judge = PlotJudge(*(np.array(each, dtype=float) for each in (x, y, b, b_true)))
     figures: list[object] = []
     for _ in range(2):
-        tryout = ExampleCall(function, [x, y, b, b_true], may_raise=True)
-        ax = tryout.result
-        if tryout.raised:
-            raise tryout.crash(tryout.raised)
+        call = ExampleCall(function, [x, y, b, b_true], may_raise=True)
+        ax = call.result
+        if call.raised:
+            raise call.crash(call.raised)
         if not isinstance(ax, Axes):
-            raise tryout.failure({"row.returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
+            raise call.failure({"row.returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
         drawing = describe(ax, ax.figure not in figures)
         figures.append(ax.figure)
         for key, fields in filter(
@@ -28,4 +28,4 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
         ):
             rows = {"row.your-line": "", CAUSE: NOTEBOOK.say(key, **fields)}  # no one line is to blame
             is_shown = key == "plot.empty" and "show" in function.__code__.co_names
-            raise tryout.failure(rows | ({"row.hint": NOTEBOOK.say("plot.shown-early")} if is_shown else {}))
+            raise call.failure(rows | ({"row.hint": NOTEBOOK.say("plot.shown-early")} if is_shown else {}))

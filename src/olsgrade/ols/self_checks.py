@@ -24,16 +24,16 @@ def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:
 
 def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
     """The result must have length 1, and the matrix must send it to zero."""
-    tryout, X = ExampleCall(function, [matrix], hint), np.asarray(matrix)
+    call, X = ExampleCall(function, [matrix], hint), np.asarray(matrix)
 
     def is_null(v: NDArray[Any]) -> bool:
         return bool(abs(X @ v).max() < 1e-9 * abs(X).max() * np.linalg.norm(v))
 
     try:
         expected = NOTEBOOK.say("expected.null-vector")
-        require_numbers(tryout, X.shape[1:], lambda v: is_null(v) and abs(np.linalg.norm(v) - 1) < 1e-9, expected)
+        require_numbers(call, X.shape[1:], lambda v: is_null(v) and abs(np.linalg.norm(v) - 1) < 1e-9, expected)
     except Failure as failure:
-        v = numbers_in(tryout.result)
+        v = numbers_in(call.result)
         if v is not None and v.shape == X.shape[1:]:
             failure.outcome = outcome_of(abs(v))  # a library is free to choose the signs
             failure.rows["row.problem"] = NOTEBOOK.say(
@@ -45,19 +45,19 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
 
 def selfcheck_refuses(function: Answer, *args: Any, hint: str) -> None:
     """The call must raise LinAlgError."""
-    tryout = ExampleCall(function, args, hint, may_raise=True)
-    error, expected = tryout.raised, {"row.expected": NOTEBOOK.say("expected.refusal")}
+    call = ExampleCall(function, args, hint, may_raise=True)
+    error, expected = call.raised, {"row.expected": NOTEBOOK.say("expected.refusal")}
     if isinstance(error, np.linalg.LinAlgError):
         return
     if error and is_deliberate(error):
         cause = {"row.hint": "", CAUSE: NOTEBOOK.say("form.other-exception", kind="LinAlgError")}
-        raise tryout.failure(error_rows(error) | cause)
+        raise call.failure(error_rows(error) | cause)
     if error:
-        raise tryout.failure(error_rows(error) | expected)
-    rows = {"row.returned": shown(tryout.result)} | expected
-    if numbers_in(tryout.result) is None:
+        raise call.failure(error_rows(error) | expected)
+    rows = {"row.returned": shown(call.result)} | expected
+    if numbers_in(call.result) is None:
         rows[CAUSE] = NOTEBOOK.say("form.no-exception", kind="LinAlgError")
-    raise tryout.failure(rows)
+    raise call.failure(rows)
 
 
 def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]], hint: str) -> None:

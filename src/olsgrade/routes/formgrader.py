@@ -21,9 +21,9 @@ from olsgrade.teaching.steps.session import ResultsSession
 SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
 
 
-def prepare(desk: ResultsSession) -> list[Message]:
-    with desk.changing() as folder:
-        return [*desk.publish(), *sync.write(folder, _books_for(folder))]
+def prepare(session: ResultsSession) -> list[Message]:
+    with session.changing() as folder:
+        return [*session.publish(), *sync.write(folder, _books_for(folder))]
 
 
 def _books_for(folder: ResultsFolder) -> Path:
@@ -33,28 +33,28 @@ def _books_for(folder: ResultsFolder) -> Path:
     return books if books and usable else folder.path
 
 
-def serve(desk: ResultsSession, port: int, browser: bool) -> None:
+def serve(session: ResultsSession, port: int, browser: bool) -> None:
     """Runs until Ctrl-C, and collects the marks each second. Jupyter prints the address, with its token."""
     stop = threading.Event()  # a KeyboardInterrupt is lost if it is raised inside a finaliser
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    folder = desk.glance()
+    folder = session.glance()
     with _root(folder) as root:
         command = _command(root, quote(folder.register.assignment), port, browser)
         with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": path}) as server:
             try:
-                _wait(server, desk, stop)
+                _wait(server, session, stop)
             finally:
                 server.terminate()
 
 
-def _wait(server: "subprocess.Popen[bytes]", desk: ResultsSession, stop: threading.Event) -> None:
+def _wait(server: "subprocess.Popen[bytes]", session: ResultsSession, stop: threading.Event) -> None:
     while server.poll() is None and not stop.is_set():
         with contextlib.suppress(subprocess.TimeoutExpired):
             server.wait(1)
         with contextlib.suppress(UserError):  # else it waits for the next round
-            desk.keep_up()
+            session.keep_up()
     if server.returncode and not stop.is_set():
         raise UserError("The formgrader stopped with an error; see its messages above.")
 

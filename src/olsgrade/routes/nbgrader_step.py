@@ -33,7 +33,7 @@ class Handout(NotebookExporter):
         if (
             Path(filename).resolve() == assignment.solution
             and assignment.name in assignment.course.names
-            and assignment.is_plain
+            and assignment.is_own_format
         ):
             content = solution_file.as_notebook(student_version.completed(assignment, solution_file.read(assignment)))
             text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
@@ -48,7 +48,7 @@ class Grader(NotebookExporter):
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
         converter: Any = self.parent
         assignment = _course(converter).assignment(resources["nbgrader"]["assignment"])
-        if not assignment.is_plain:
+        if not assignment.is_own_format:
             raise UserError(
                 f"{assignment.name} has test cells. Grade it with `olsgrade grade {assignment.name} submitted`."
             )
@@ -59,20 +59,20 @@ class Grader(NotebookExporter):
         submitted = Path(filename).parent.resolve()
         above = (submitted.parent.name, assignment.name)
         found = [replace(entry, parts=(*above, *entry.parts)) for entry in file_listing.list_folder(submitted, ())]
-        bundle = grouping.in_own_folder(assignment.name, submitted.parent, found)
-        desk = ResultsSession(assignment.course, path)
-        with desk.changing(assignment, WAIT_FOR_LOCK) as folder:
+        incoming = grouping.in_own_folder(assignment.name, submitted.parent, found)
+        session = ResultsSession(assignment.course, path)
+        with session.changing(assignment, WAIT_FOR_LOCK) as folder:
             seed = whole_class.seed_for(folder)
-            (filed,) = registering.register_submissions(folder, [bundle])
-            student = folder.roll.owner(filed)
+            (filed,) = registering.register_submissions(folder, [incoming])
+            student = folder.class_list.owner(filed)
             if not student.versions:
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.released.read_text("utf-8"), resources
             grade.grade_students(
-                desk, assignment, [student], seed, grade.GradingOptions(isolation.for_students()), (submitted,)
+                session, assignment, [student], seed, grade.GradingOptions(isolation.for_students()), (submitted,)
             )
-            said, mark = desk.publish(), folder.final(folder.roll.owner(filed))
-        for line in [*said, *(f"{student.id} needs attention: {doubt}" for doubt in mark.doubts)]:
+            said, mark = session.publish(), folder.final(folder.class_list.owner(filed))
+        for line in [*said, *(f"{student.id} needs attention: {flag}" for flag in mark.flags)]:
             converter.log.warning("%s", line)
         return json.dumps(autograded.notebook(folder, mark)), resources
 
@@ -138,9 +138,9 @@ def _finals(assignment: Assignment) -> dict[str, FinalMark]:
     """By the id that nbgrader knows, after bringing its gradebook up to date."""
     if not opening.holds_results(assignment.results):
         return {}
-    desk = ResultsSession(assignment.course, assignment.results)
-    with desk.changing(wait=WAIT_FOR_LOCK) as folder:
-        desk.publish()
+    session = ResultsSession(assignment.course, assignment.results)
+    with session.changing(wait=WAIT_FOR_LOCK) as folder:
+        session.publish()
         return {mark.student.key: mark for mark in folder.finals}
 
 

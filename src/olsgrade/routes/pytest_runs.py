@@ -56,7 +56,7 @@ class Graded:
         result = next(each for each in self._findings.exercises if each.name == exercise)
         if any(each.name == check and each.passed for each in result.checks):
             return ""
-        return "\n".join([*(doubt.cause for doubt in self._findings.doubts), feedback(result)])
+        return "\n".join([*(flag.cause for flag in self._findings.flags), feedback(result)])
 
     def search(self, exercise: str, name: str) -> str:
         """Runs the test under its own `@given`. Empty if neither that nor grading finds anything."""

@@ -117,7 +117,7 @@ def test_the_search_finds_the_same_each_time(alone):
 
 def test_an_answer_for_which_nothing_is_found_is_listed_and_holds_nothing_up(alone):
     found = alone(descent(start=RANDOM, stop=STOP, gradient="X.T @ np.sin(X @ b - y)"))
-    assert (found.is_unexplained, found.doubt) == (True, None)
+    assert (found.is_unexplained, found.flag) == (True, None)
     assert not alone(descent(stop=STOP)).is_unexplained
 
 

@@ -84,7 +84,7 @@ def test_loops_and_a_slow_machine_move_no_mark(alone, monkeypatch):
     plain = alone(DESCENT.format(gradient=GRADIENT))
     monkeypatch.setattr(limits, "BULK_SECONDS", 0)
     slow = alone(DESCENT.format(gradient=LOOPS))
-    assert (slow.score, slow.doubt) == (plain.score, None) == (2.65, None)
+    assert (slow.score, slow.flag) == (plain.score, None) == (2.65, None)
 
 
 @confined
@@ -98,4 +98,4 @@ def test_several_workers_move_no_mark(tmp_path):
 
 def test_a_search_that_is_cut_short_is_flagged(alone, monkeypatch):
     monkeypatch.setattr(repair, "MAX_SECONDS", -1)
-    assert alone("def sse(X, y, b):\n    return np.sum((y + X @ b) ** 2)").doubt.key == "doubt.cut-short"
+    assert alone("def sse(X, y, b):\n    return np.sum((y + X @ b) ** 2)").flag.key == "doubt.cut-short"

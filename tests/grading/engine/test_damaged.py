@@ -137,7 +137,7 @@ REPAIRS = {
 def test_graded_without_repair(grade, data, note):
     findings = grade(data)
     assert scores(findings) == FULL
-    assert not findings.all_doubts
+    assert not findings.all_flags
     assert not note or note in keys(findings.notes)
     assert [findings.by_name[tag].text for tag in WRITTEN] == [SOLUTION[tag] for tag in WRITTEN]
 
@@ -179,7 +179,7 @@ def test_a_deleted_answer_is_noted(grade):
 def test_copies_that_disagree_are_flagged(grade):
     findings = grade(notebook(copy_of_gram(WRONG, 1)))
     assert scores(findings) == FULL
-    assert keys(findings.all_doubts) == ["doubt.copies"]
+    assert keys(findings.all_flags) == ["doubt.copies"]
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_a_written_answer_is_found_elsewhere(grade, edit):
 def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
     findings = grade(data)
     assert set(scores(findings).values()) == {None}
-    assert cause in parts(findings.all_doubts)
+    assert cause in parts(findings.all_flags)
 
 
 @pytest.mark.parametrize(
@@ -233,7 +233,7 @@ def test_what_cannot_be_read_is_flagged_and_empty(grade, data, cause):
 def test_a_missing_package_is_flagged_and_costs_nothing_else(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert parts(findings.all_doubts) == ["doubt.file-missing", "no_such", "gram"]
+    assert parts(findings.all_flags) == ["doubt.file-missing", "no_such", "gram"]
 
 
 def test_our_own_crash_is_flagged(grade, monkeypatch):
@@ -241,4 +241,4 @@ def test_our_own_crash_is_flagged(grade, monkeypatch):
     monkeypatch.setattr(suite_run, "run", lambda suite, *rest: 1 / 0 if suite.name == "sse" else run(suite, *rest))
     findings = grade(notebook())
     assert scores(findings) == FULL | {"sse": None}
-    assert keys(findings.all_doubts) == ["doubt.our-fault-on"]
+    assert keys(findings.all_flags) == ["doubt.our-fault-on"]

@@ -53,7 +53,7 @@ def test_it_costs_only_its_own_exercise(grade, code, cause):
     assert floors(findings) == FULL | {"gram": 0}
     assert scores(findings)["gram"] < FULL["gram"]
     assert any(str(each).startswith(cause) for each in parts(result(findings, "gram").explanation))
-    assert not findings.all_doubts
+    assert not findings.all_flags
 
 
 def test_it_costs_nothing_in_a_scratch_cell(grade):
@@ -101,7 +101,7 @@ def test_the_wall_clock_backstop_blames_the_machine(grade, monkeypatch):
     monkeypatch.setattr(limits, "WALL_SECONDS", 1)
     findings = grade(notebook(sse="def sse(X, y, b):\n    while True: pass"))
     assert result(findings, "sse").score is None
-    assert "too busy" in str(findings.all_doubts[0])
+    assert "too busy" in str(findings.all_flags[0])
 
 
 def test_an_answer_that_spoils_numpy_harms_no_later_one(grade):

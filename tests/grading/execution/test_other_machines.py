@@ -80,7 +80,7 @@ def test_desktop_settings_are_ignored(grade, line):
 def test_what_needs_a_newer_python_is_flagged(grade, data):
     findings = grade(data)
     assert scores(findings) == FULL | {"gram": None}
-    assert "Python 3.14" in parts(findings.all_doubts)
+    assert "Python 3.14" in parts(findings.all_flags)
 
 
 @pytest.mark.parametrize("stream", ["stdout", "stderr"])
@@ -109,7 +109,7 @@ def test_an_unknown_function_is_flagged_only_if_it_worked_for_the_student(grade,
 def test_code_that_arrives_another_way(with_files, data, files):
     findings = with_files(data, files)
     assert scores(findings) == FULL
-    assert not findings.all_doubts
+    assert not findings.all_flags
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_code_that_arrives_another_way(with_files, data, files):
 def test_a_file_that_was_not_handed_in_is_flagged(grade, source):
     findings = grade(notebook(gram=source))
     assert scores(findings) == FULL | {"gram": None}
-    assert parts(findings.all_doubts) == ["doubt.file-missing", "tools", "gram"]
+    assert parts(findings.all_flags) == ["doubt.file-missing", "tools", "gram"]
 
 
 @pytest.mark.parametrize(("function", "score"), [("careful", 0), ("plain", 5)])

@@ -115,7 +115,7 @@ LAYOUTS = {
 def choices(*paths):
     """By student, the latest bundle and the notebook that is picked from it."""
     with grouping.collect(CLOSED_FORM.name, paths) as found:
-        in_order = sorted(found.bundles, key=lambda each: str(each.origin.submitted))
+        in_order = sorted(found.incoming_submissions, key=lambda each: str(each.origin.submitted))
         return {
             each.origin.student: (
                 each,
@@ -135,7 +135,7 @@ def test_layouts(tmp_path, form, members, students):
     save(tmp_path / "zipped folder.zip", zipped({f"class/{name}": data for name, data in members.items()}))
     found = choices(tmp_path / (form if form == "folder" else f"{form}.zip"))
     assert {student: choice.cells == CELLS for student, (_, choice) in found.items()} == students
-    assert {student: not choice.doubts for student, (_, choice) in found.items()} == students
+    assert {student: not choice.flags for student, (_, choice) in found.items()} == students
 
 
 def test_times_and_markers(tmp_path):
@@ -184,7 +184,7 @@ def test_ids(tmp_path, members, students):
 def test_a_section_is_not_silently_one_student(tmp_path):
     for name in ("A/s1", "A/s2", "B/s3"):
         save(tmp_path / f"{name}.ipynb", NEW)
-    assert keys(choices(tmp_path)["A"][1].doubts) == ["doubt.section"]
+    assert keys(choices(tmp_path)["A"][1].flags) == ["doubt.section"]
 
 
 def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
@@ -194,9 +194,9 @@ def test_several_candidates_and_empty_folders_are_flagged(tmp_path):
     save(tmp_path / "s2/closed-form.ipynb", CLOSED_FORM.released.read_bytes())
     (tmp_path / "s3").mkdir()
     found = {student: choice for student, (_, choice) in choices(tmp_path).items()}
-    assert keys(found["s1"].doubts) == ["doubt.several-notebooks"]
-    assert (found["s2"].cells, found["s2"].doubts) == (CELLS, [])
-    assert "file.none" in parts(found["s3"].doubts)
+    assert keys(found["s1"].flags) == ["doubt.several-notebooks"]
+    assert (found["s2"].cells, found["s2"].flags) == (CELLS, [])
+    assert "file.none" in parts(found["s3"].flags)
 
 
 def test_links_are_not_followed(tmp_path):
@@ -206,7 +206,7 @@ def test_links_are_not_followed(tmp_path):
     link.external_attr = 0o120777 << 16
     save(tmp_path / "s3.zip", zipped({link: str(CLOSED_FORM.solution)}))
     found = choices(tmp_path)
-    assert [("file.link" in parts(choice.doubts), choice.name) for _, choice in found.values()] == [(True, "")] * 3
+    assert [("file.link" in parts(choice.flags), choice.name) for _, choice in found.values()] == [(True, "")] * 3
 
 
 @pytest.mark.parametrize("student", ["../../x", "..", "/etc/x", "a\\b", "", "x" * 300, "a%2Fb", ".hidden"])
@@ -227,7 +227,7 @@ def test_an_id_stays_one_file_name(tmp_path, student):
 )
 def test_limits_on_a_students_zip(tmp_path, make, cause):
     save(tmp_path / "s1.zip", make())
-    assert cause in parts(choices(tmp_path)["s1"][1].doubts)
+    assert cause in parts(choices(tmp_path)["s1"][1].flags)
 
 
 def test_limit_on_the_class_zip(tmp_path, monkeypatch):

@@ -62,7 +62,7 @@ def test_a_reopened_attempt_is_no_upload_and_no_absence():
 
 
 @pytest.mark.parametrize(
-    ("status", "time", "doubt"),
+    ("status", "time", "flag"),
     [
         (REOPENED, LATE, "doubt.not-listed"),
         ("Handed to the porter", ON_TIME, "doubt.unknown-status"),
@@ -70,10 +70,10 @@ def test_a_reopened_attempt_is_no_upload_and_no_absence():
         (SUBMITTED, LATE, "doubt.newer-upload"),
     ],
 )
-def test_a_time_or_a_status_that_is_not_understood_is_a_doubt(status, time, doubt):
+def test_a_time_or_a_status_that_is_not_understood_is_a_doubt(status, time, flag):
     graded(worksheet(row(1, status, time)), n1=(work(), 19))
     olsgrade("deadline", "out", *PAST_DUE)
-    assert doubts() == {"1": [doubt]}
+    assert doubts() == {"1": [flag]}
 
 
 @pytest.mark.parametrize("is_right", [True, False], ids=["same work", "new work"])
@@ -85,7 +85,7 @@ def test_a_late_time_goes_to_the_files_that_have_it(is_right):
 
 
 @pytest.mark.parametrize(
-    ("stamp", "zone", "late", "doubt"),
+    ("stamp", "zone", "late", "flag"),
     [
         ("2027-01-11 03:00:00.000000 PST", "America/Los_Angeles", "1", None),
         ("2027-01-10 23:30:00 CET", "Europe/Brussels", "0", None),
@@ -96,10 +96,10 @@ def test_a_late_time_goes_to_the_files_that_have_it(is_right):
         ("01/02/2027 10:00", "UTC", "", "doubt.no-time"),
     ],
 )
-def test_a_stamps_zone_is_read_or_flagged(stamp, zone, late, doubt):
+def test_a_stamps_zone_is_read_or_flagged(stamp, zone, late, flag):
     grade({"s1/closed-form/a.ipynb": work(), "s1/closed-form/timestamp.txt": stamp.encode()})
     olsgrade("deadline", "out", "--due", "2027-01-10 23:59", "--zone", zone, "--penalty", "1")
-    assert (columns("out", "late")["s1"], doubts()) == ((late,), {"s1": [doubt]} if doubt else {})
+    assert (columns("out", "late")["s1"], doubts()) == ((late,), {"s1": [flag]} if flag else {})
 
 
 @pytest.mark.parametrize("name", ["bb_late_102_9002_a.ipynb", "bb--cc-late_102_9002_a.ipynb"])

@@ -79,7 +79,7 @@ def test_a_due_time_is_read_as_it_was_meant_or_refused(tmp_path, clock, due):
     options = ("--assignment", "closed-form", "--due", f"2027-01-15{clock}", "--zone", "UTC")
     olsgrade("deadline", tmp_path / "out", *options, code=0 if due else 1)
     if due:
-        assert ResultsFolder(tmp_path / "out").roll.deadline.due == datetime(2027, 1, 15, *due, 59, 999_999, UTC)
+        assert ResultsFolder(tmp_path / "out").class_list.deadline.due == datetime(2027, 1, 15, *due, 59, 999_999, UTC)
 
 
 @pytest.fixture

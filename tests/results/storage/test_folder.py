@@ -45,11 +45,11 @@ def test_a_copy_has_what_was_just_entered_in_the_formgrader(tmp_path):
 
 
 def test_a_mark_entered_in_the_formgrader_while_we_publish_is_collected(course):
-    desk = ResultsSession(course, OUT)
-    with desk.changing():
+    session = ResultsSession(course, OUT)
+    with session.changing():
         in_the_formgrader(OUT.parent, "s1", **{ASKED: 2})
-        desk.publish()
-    desk.keep_up()
+        session.publish()
+    session.keep_up()
     assert columns(OUT, "final") == {"s1": ("4.2",)}
 
 

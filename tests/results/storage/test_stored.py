@@ -90,7 +90,7 @@ def test_a_notebook_that_was_handed_out_is_graded(grade):
     findings = grade((STORED / "format-1/lesson.ipynb").read_bytes())
     assert scores(findings) == dict.fromkeys(FULL, 0)
     assert [findings.by_name[name].text for name in WRITTEN] == ["", ""]
-    assert not findings.all_doubts
+    assert not findings.all_flags
 
 
 def test_a_newer_format_is_refused(alone):

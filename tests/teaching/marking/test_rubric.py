@@ -90,7 +90,7 @@ def test_ticks_on_an_earlier_answer_are_flagged_and_can_be_kept(here):
     assert columns("out", "status", ASKED)["s1"] == ("attention", "1")
     assert "earned" not in words("s1")
     (flagged,) = on_page()["flagged"]
-    causes = [doubt["id"] for doubt in flagged["doubts"]]
+    causes = [flag["id"] for flag in flagged["flags"]]
     make(change("settle", submission=flagged["submission"], causes=causes, drops_old_marks=False))
     make(editing(1, points=0.5))
     assert columns("out", "status", ASKED)["s1"] == ("ok", "0.5")
@@ -121,7 +121,7 @@ def test_a_rubric_follows_the_solution_until_it_is_used_and_travels_with_the_fol
 def test_letting_marks_stand_can_be_undone(here):
     hand_in(s1="One.", S1="Two.")
     flagged = on_page()["flagged"][0]
-    causes = [doubt["id"] for doubt in flagged["doubts"]]
+    causes = [flag["id"] for flag in flagged["flags"]]
     make(settling := change("settle", submission=flagged["submission"], causes=causes, drops_old_marks=False))
     assert len(on_page()["flagged"]) == 1
     make(undoing(settling))

@@ -69,7 +69,7 @@ def translate(
     course = terminal.course()
     if course.away:
         raise UserError(f"{NO_COURSE}, and run this inside it.")
-    chosen = [each.name for each in _chosen(course, names) if names or each.is_plain]
+    chosen = [each.name for each in _chosen(course, names) if names or each.is_own_format]
     say(generating.release(course, chosen))
     say(translating.update(course, language, _chosen(course, chosen)))
 

@@ -56,11 +56,11 @@ def grade(
     """Grade a class."""
     chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
     with progress_bar() as progress:
-        desk, run = desk_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)
+        session, run = desk_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)
         if paths or student:
-            said = grading.grade(desk, chosen, paths or [], run, student)
+            said = grading.grade(session, chosen, paths or [], run, student)
         else:
-            said = uploads.grade_all(desk, chosen, run)
+            said = uploads.grade_all(session, chosen, run)
     say(said)
 
 
@@ -75,17 +75,17 @@ def student(
 ) -> None:
     """List a student's versions, choose one, or rename, merge or remove the student."""
     at_most_one(choose=choose, rename=rename, merge_into=merge_into, remove=remove)
-    desk = desk_at(results)
+    session = desk_at(results)
     if rename:
-        say(students.rename(desk, who, version, rename))
+        say(students.rename(session, who, version, rename))
     elif merge_into:
-        say(students.merge(desk, who, version, merge_into))
+        say(students.merge(session, who, version, merge_into))
     elif remove:
-        say(students.remove(desk, who, version))
+        say(students.remove(session, who, version))
     elif version:
         raise UserError("--version goes with --rename, --merge-into or --remove.")
     else:
-        say(students.choose(desk, who, choose) if choose else students.show(desk, who))
+        say(students.choose(session, who, choose) if choose else students.show(session, who))
 
 
 def report(results: Results) -> None:

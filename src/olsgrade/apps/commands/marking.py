@@ -37,14 +37,14 @@ def mark(
         raise UserError("--by goes with --pack.")
     if more and not import_:
         raise UserError(f"To enter {more[0]}, put --import before it.")
-    desk = desk_at(results)
+    session = desk_at(results)
     if pack:
-        say(marking.pack(desk, pack, by_question=by != "share"))
+        say(marking.pack(session, pack, by_question=by != "share"))
     elif import_:
-        say(marking.import_marks(desk, [*import_, *(more or ())]))
+        say(marking.import_marks(session, [*import_, *(more or ())]))
     else:
-        (_formgrader if formgrader else _marking_page)(desk, port, in_browser=not no_browser)
-        say(marking.report(desk, everything=False, wait=WAIT_FOR_LOCK))
+        (_formgrader if formgrader else _marking_page)(session, port, in_browser=not no_browser)
+        say(marking.report(session, everything=False, wait=WAIT_FOR_LOCK))
 
 
 def resolve(
@@ -60,14 +60,14 @@ def resolve(
     say(marking.zero(desk_at(results), who) if zero else marking.resolve(desk_at(results), who, drop_old_marks))
 
 
-def _marking_page(desk: ResultsSession, port: int | None, in_browser: bool) -> None:
-    marking.report(desk, everything=False)  # which also refuses a folder without results
-    office = CourseResults(desk.course, desk)
-    page.serve(office, desk.path, f"a/{office.name_of(desk)}/marking", port, in_browser)
+def _marking_page(session: ResultsSession, port: int | None, in_browser: bool) -> None:
+    marking.report(session, everything=False)  # which also refuses a folder without results
+    course_results = CourseResults(session.course, session)
+    page.serve(course_results, session.path, f"a/{course_results.name_of(session)}/marking", port, in_browser)
 
 
-def _formgrader(desk: ResultsSession, port: int | None, in_browser: bool) -> None:
+def _formgrader(session: ResultsSession, port: int | None, in_browser: bool) -> None:
     from olsgrade.routes import formgrader
 
-    say([*formgrader.prepare(desk), "Press Ctrl-C when you are done."])
-    formgrader.serve(desk, FORMGRADER_PORT if port is None else port, in_browser)
+    say([*formgrader.prepare(session), "Press Ctrl-C when you are done."])
+    formgrader.serve(session, FORMGRADER_PORT if port is None else port, in_browser)

@@ -30,16 +30,19 @@ def quiz(
     """Write a page of questions for each student, with a key. Or enter the answers, and export the marks."""
     if (column or maximum) and not export:
         raise UserError("--column and --max go with --export.")
-    desk, typed = desk_at(results), quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release)
+    session, typed = (
+        desk_at(results),
+        quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release),
+    )
     if typed != quizzes.QuizOptions():
-        say(quizzes.change(desk, typed, resit))
+        say(quizzes.change(session, typed, resit))
     elif not export:
-        with desk.reading() as folder:
-            assignment = desk.course.assignment(folder.register.assignment)
+        with session.reading() as folder:
+            assignment = session.course.assignment(folder.register.assignment)
         with progress_bar() as progress:
             said = quizzes.write(
-                desk, assignment, GradingOptions(isolation.for_students(unconfined), progress=progress), resit
+                session, assignment, GradingOptions(isolation.for_students(unconfined), progress=progress), resit
             )
         say(said)
     if export:
-        say(quizzes.export(desk, export, ExportOptions(column, maximum)))
+        say(quizzes.export(session, export, ExportOptions(column, maximum)))

@@ -67,8 +67,8 @@ def deadline(
     assignment: NewFolder = None,
 ) -> None:
     """Set or show the due date, the late penalty, extensions and days late."""
-    desk, typed = desk_at(results), DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from)
-    say(deadlines.show(desk) if typed == DeadlineOptions() else deadlines.change(desk, typed, assignment))
+    session, typed = desk_at(results), DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from)
+    say(deadlines.show(session) if typed == DeadlineOptions() else deadlines.change(session, typed, assignment))
 
 
 def export(
@@ -92,7 +92,7 @@ def term(
     out_of: Annotated[float, Option(metavar="N", help="The scale of the term's mark.")] = 100,
 ) -> None:
     """Write one table of final marks over several assignments."""
-    say(terms.write(list(map(desk_at, folders)), out, terms.weighing(weight or [], drop_lowest, out_of)))
+    say(terms.write(list(map(desk_at, folders)), out, terms.term_weights(weight or [], drop_lowest, out_of)))
 
 
 def gradescope(

@@ -23,10 +23,10 @@ STATUSES = {msgspec.DecodeError: 400, UserError: 409, UnavailableError: 503, OSE
 NEED_NO_DESK = ("static", "assignment.progress")
 
 
-def create(site: ServerState) -> Flask:
+def create(server: ServerState) -> Flask:
     app = Flask("olsgrade.apps.web")
     app.config |= {"MAX_FORM_PARTS": 2 * forms.MAX_FILES + 100, "MAX_CONTENT_LENGTH": forms.MAX_UPLOAD}
-    app.extensions["olsgrade"] = site
+    app.extensions["olsgrade"] = server
     assert app.jinja_loader and TEMPLATES.loader
     app.jinja_loader = jinja2.ChoiceLoader([app.jinja_loader, TEMPLATES.loader])
     app.jinja_options = {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
@@ -65,4 +65,4 @@ def _refusal(error: Exception) -> Response:
         status, text = next(code for kind, code in STATUSES.items() if isinstance(error, kind)), str(error)
     if request.accept_mimetypes.best != "text/html":
         return Response(text, status, mimetype="text/plain")
-    return Response(render_template("refusal.html", text=text, stage=None, errand=None, notice=None), status)
+    return Response(render_template("refusal.html", text=text, stage=None, job=None, notice=None), status)

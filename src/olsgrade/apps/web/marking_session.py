@@ -17,27 +17,27 @@ class UnavailableError(Exception):
 
 
 class MarkingSession:
-    def __init__(self, desk: ResultsSession) -> None:
-        self._desk = desk
-        with desk.changing() as folder:
+    def __init__(self, session: ResultsSession) -> None:
+        self._desk = session
+        with session.changing() as folder:
             self.assignment, self._id = folder.register.assignment, folder.register.id
         self.journal = files.digest(folder.register.id, str(folder.path))[:16]
-        self._painter, self._reader = BoardBuilder(folder), AnswerRenderer(folder)
+        self._board_builder, self._renderer = BoardBuilder(folder), AnswerRenderer(folder)
 
     def board(self, seen: str) -> dict[str, object]:
         """The board is left out if the folder is still at the revision that the page has seen."""
         folder = self._same(self._desk.glance())
         if folder.revision == seen:
             return {"revision": seen}
-        return {"revision": folder.revision, "board": self._painter.board()}
+        return {"revision": folder.revision, "board": self._board_builder.board()}
 
     def content(self, submission: str, question: str) -> str:
-        folder, reader = self._painter.folder, self._reader
-        version = folder.roll.submissions.get(submission)
+        folder, reader = self._board_builder.folder, self._renderer
+        version = folder.class_list.submissions.get(submission)
         record = folder.record(version) if version else None
         if record is None:
             raise UserError("This answer is no longer in the results folder.")
-        return reader.html(record, question, [folder.roll.owner(submission)])
+        return reader.html(record, question, [folder.class_list.owner(submission)])
 
     def change(self, change: AnyChange) -> None:
         """It is published before the page is told that it is stored. A `UserError` refuses it for good."""
@@ -61,6 +61,6 @@ class MarkingSession:
     def _same(self, folder: ResultsFolder) -> ResultsFolder:
         if folder.register.id != self._id:
             raise UnavailableError(f"{folder.path} now holds another class.")
-        if folder is not self._painter.folder:
-            self._painter, self._reader = BoardBuilder(folder), AnswerRenderer(folder)
+        if folder is not self._board_builder.folder:
+            self._board_builder, self._renderer = BoardBuilder(folder), AnswerRenderer(folder)
         return folder

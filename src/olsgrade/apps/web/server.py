@@ -32,9 +32,9 @@ def usual_ports(path: Path) -> list[int]:
 
 
 class Server:
-    def __init__(self, site: ServerState, ports: list[int], first_screen: str = "") -> None:
+    def __init__(self, server: ServerState, ports: list[int], first_screen: str = "") -> None:
         """It listens on the first of the ports that is free."""
-        self._site, self._gate = site, TokenGate(app.create(site), first_screen)
+        self._state, self._gate = server, TokenGate(app.create(server), first_screen)
         listener = _listener(ports)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
         self._server = create_server(self._gate, sockets=[listener], threads=8, max_request_body_size=MAX_UPLOAD)
@@ -47,8 +47,8 @@ class Server:
     def serve(self, in_browser: bool) -> None:
         if in_browser:
             threading.Thread(target=webbrowser.open, args=[self._root + self._gate.ticket()], daemon=True).start()
-        threading.Thread(target=self._site.read_ahead, daemon=True).start()
-        with contextlib.closing(self._site), contextlib.suppress(KeyboardInterrupt):
+        threading.Thread(target=self._state.read_ahead, daemon=True).start()
+        with contextlib.closing(self._state), contextlib.suppress(KeyboardInterrupt):
             self._server.run()
 
 

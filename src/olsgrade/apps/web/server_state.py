@@ -25,12 +25,12 @@ class Notice:
 
 
 class ServerState:
-    def __init__(self, office: CourseResults, is_unconfined: bool = False) -> None:
-        self.office, self.is_unconfined = office, is_unconfined
+    def __init__(self, course_results: CourseResults, is_unconfined: bool = False) -> None:
+        self.course_results, self.is_unconfined = course_results, is_unconfined
         self.turn = threading.Lock()  # a desk is for one request at a time
-        self.errands: dict[str, BackgroundJob] = {}  # by the name of their desk, as are the notices
+        self.jobs: dict[str, BackgroundJob] = {}  # by the name of their desk, as are the notices
         self.notices: dict[str, Notice] = {}
-        self._sessions: dict[ResultsSession, MarkingSession] = {}
+        self._marking_sessions: dict[ResultsSession, MarkingSession] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="olsgrade-")
 
     @property
@@ -38,29 +38,29 @@ class ServerState:
         """For files that are made only to be downloaded."""
         return Path(self._scratch.name)
 
-    def session(self, desk: ResultsSession) -> MarkingSession:
-        if desk not in self._sessions:
-            self._sessions[desk] = MarkingSession(desk)
-        return self._sessions[desk]
+    def marking_session(self, session: ResultsSession) -> MarkingSession:
+        if session not in self._marking_sessions:
+            self._marking_sessions[session] = MarkingSession(session)
+        return self._marking_sessions[session]
 
     def running(self, name: str) -> BackgroundJob | None:
-        errand = self.errands.get(name)
-        return errand if errand and errand.is_running else None
+        job = self.jobs.get(name)
+        return job if job and job.is_running else None
 
     def notice(self, name: str) -> Notice | None:
         """Each is shown once."""
-        if name in self.errands and not self.running(name) and name not in self.notices:
-            ended = self.errands.pop(name)
+        if name in self.jobs and not self.running(name) and name not in self.notices:
+            ended = self.jobs.pop(name)
             return Notice(ended.said, ended.has_failed)
         return self.notices.pop(name, None)
 
     def read_ahead(self) -> None:
         """While the browser starts. A folder that cannot be read says so on the first screen."""
         with self.turn, contextlib.suppress(UserError, OSError):
-            status.stages(self.office)
+            status.stages(self.course_results)
 
     def close(self) -> None:
         self.turn.acquire()  # for good
-        for errand in self.errands.values():
-            errand.stop()
+        for job in self.jobs.values():
+            job.stop()
         self._scratch.cleanup()

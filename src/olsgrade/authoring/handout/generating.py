@@ -47,7 +47,7 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
         try:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
-            where = assignment.solution if assignment.is_plain else assignment.solution.parent
+            where = assignment.solution if assignment.is_own_format else assignment.solution.parent
             raise UserError(f"nbgrader cannot release {where}: {_cause(errors)}. {REMEDY}") from error
         made = Path(folder, "release", assignment.name)
         return {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
@@ -55,7 +55,7 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
     """As it should be, and whether that differs from its file."""
-    if not assignment.is_plain:
+    if not assignment.is_own_format:
         solution = nbgrader_assignment.solution_of(assignment)
         if problems := list(nbgrader_assignment.mismatches(assignment, solution)):
             raise UserError(" ".join(problems))
@@ -76,7 +76,7 @@ def _release(assignment: Assignment) -> Iterator[str]:
         yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
     if any(path.is_file() and path.read_bytes() != each for path, each in notebooks.items()):
         assignment.remember_released()
-    if assignment.is_plain:
+    if assignment.is_own_format:
         (assignment.suites / TEST_CELLS).unlink(missing_ok=True)
     else:
         files.save_readably(assignment.suites / TEST_CELLS, nbgrader_assignment.tests_of(solution))

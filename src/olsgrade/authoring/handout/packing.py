@@ -101,7 +101,9 @@ def _shown_in_answers(assignment: Assignment, names: Collection[str]) -> set[str
     """The files that a model answer shows or links to, and that no other cell names."""
     if not names:
         return set()
-    solution = solution_file.read(assignment) if assignment.is_plain else nbgrader_assignment.solution_of(assignment)
+    solution = (
+        solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
+    )
     answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written))
     rest = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
     return {

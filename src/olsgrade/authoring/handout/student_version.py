@@ -29,7 +29,7 @@ def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
 
 def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     """What nbgrader is to generate the hand-out from, by file name."""
-    if assignment.is_plain:
+    if assignment.is_own_format:
         return {assignment.solution.name: solution_file.encoded(completed(assignment, solution))}
     paths = assignment.notebooks(assignment.solution)
     return {

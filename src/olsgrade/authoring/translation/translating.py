@@ -27,7 +27,7 @@ def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[
     """Starts the files, or adds what is new in the English. A translation whose English changed becomes fuzzy."""
     _check_language(language)
     for each in chosen:
-        if not each.is_plain:
+        if not each.is_own_format:
             raise UserError(f"{each.name} is an nbgrader assignment, which cannot be translated. Name the others.")
         languages.file_of(course, language, each.name).parent.mkdir(parents=True, exist_ok=True)
         languages.file_of(course, language, each.name).touch()

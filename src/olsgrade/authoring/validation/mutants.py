@@ -43,18 +43,18 @@ class Mutation:
 
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Each mutant runs in the sandbox, as a student's answer does."""
-    host = StudentProcess(solution.remote.host.sandbox, solution.remote.host.data)
+    student_process = StudentProcess(solution.remote.student_process.sandbox, solution.remote.student_process.data)
     setting, survivors = solution.remote.setting, []
     mutations, ladders = _mutations(solution)[:MAX_MUTANTS], _ladders(solution)[:MAX_MUTANTS]
     tried = 0
 
     def probes(scales: tuple[float, ...]) -> list[tuple[wire.Call, wire.Reply]]:
-        return [(call, _reply(RemoteFunction(host, setting), call)) for call in _probes(solution, scales)]
+        return [(call, _reply(RemoteFunction(student_process, setting), call)) for call in _probes(solution, scales)]
 
     def surviving(statement: Statement, source: str) -> RemoteFunction | None:
         edited = dataclasses.replace(statement, source=source)
         program = [edited if each is statement else each for each in setting.program]
-        mutant = RemoteFunction(host, dataclasses.replace(setting, program=program))
+        mutant = RemoteFunction(student_process, dataclasses.replace(setting, program=program))
         return mutant if suite_run.passes(solution.suite, cases, suite_run.hurried(mutant)) else None
 
     try:
@@ -71,7 +71,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
                     survivors.append(Survivor(_change(statement, rung), differs))
                     break  # a milder threshold would survive too
     finally:
-        host.discard()
+        student_process.discard()
     ranked = sorted(dict.fromkeys(survivors), key=lambda each: not each.differs)
     return Mutation(len(mutations) + tried, ranked)
 
@@ -102,7 +102,7 @@ def _probes(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]
             return value if are_labels else wire.pack(scale * rng.normal(size=value.shape))
         return scale * float(rng.normal()) if isinstance(value, float) else value
 
-    calls = [verdict.call for verdict in solution.trial.verdicts]
+    calls = [verdict.call for verdict in solution.suite_run.verdicts]
     for call, scale in itertools.product(calls[:: len(calls) // PROBES + 1], scales):
         yield wire.Call(call.function, tuple(other(each, scale) for each in call.args), hurried=True)
 

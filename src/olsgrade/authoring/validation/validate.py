@@ -63,7 +63,7 @@ class Options:
 def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Report:
     report = Report(assignment.name)
     try:
-        (_prove if assignment.is_plain else _prove_as_it_is)(assignment, sandbox, options, report)
+        (_prove if assignment.is_own_format else _prove_as_it_is)(assignment, sandbox, options, report)
     except UserError as error:
         report.problems.append(str(error))
     except SandboxError as error:
@@ -99,7 +99,7 @@ def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: R
     for attempt in attempts:
         name = attempt.suite.name
         is_code = not isinstance(attempt.suite.exercise, Variable)
-        if is_code and (options.mutants or _shortfall(attempt.suite)) and not attempt.trial.failures:
+        if is_code and (options.mutants or _shortfall(attempt.suite)) and not attempt.suite_run.failures:
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
     report.notes += _unproved(suites, report)
     _try_the_quiz(assignment, suites)
@@ -140,7 +140,7 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     lesson, guide, folder = assignment.lesson, assignment.course.guide, assignment.released.parent
     going, _ = packing.data_files(assignment)
     stale = [folder / name for name, path in going.items() if assignment.data.get(name) != path.read_bytes()]
-    if assignment.is_plain:
+    if assignment.is_own_format:
         suites = suite.load_all(assignment, assignment.solution)
         is_current = solution_file.is_same(solution, solution_file.refreshed(assignment, solution, suites))
     else:
@@ -186,7 +186,7 @@ def _solution_problems(engine: Engine, solution: Lesson, attempts: list[Attempt]
     for result in engine.grade(solution.cells, witness=attempts.append).exercises:
         if result.score != result.max_score:
             call = [result.example.call] if result.example else []
-            why = " ".join(map(str, [result.doubt or "", *result.explanation])).strip()
+            why = " ".join(map(str, [result.flag or "", *result.explanation])).strip()
             judge = engine.suites[result.name].entry if result.name in engine.suites else "that test cell"
             remedy = f"Make {_file_of(assignment, result.name)} and {judge} agree."
             yield "\n".join(
@@ -196,7 +196,7 @@ def _solution_problems(engine: Engine, solution: Lesson, attempts: list[Attempt]
 
 def _blank_earnings(engine: Engine) -> Iterator[str]:
     for result in engine.grade(engine.assignment.lesson.cells).exercises:
-        if result.score != 0 and not (result.doubt and result.name in engine.assignment.lesson.tests):
+        if result.score != 0 and not (result.flag and result.name in engine.assignment.lesson.tests):
             place = _file_of(engine.assignment, result.name)
             yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {place}."
 

@@ -29,11 +29,11 @@ class Diagnosis:
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
-    suite, leniency = attempt.suite, result_form.leniency_for(attempt.trial.verdicts)
-    mended = {id(verdict): leniency.mend(verdict) for verdict in attempt.trial.verdicts}
+    suite, leniency = attempt.suite, result_form.leniency_for(attempt.suite_run.verdicts)
+    mended = {id(verdict): leniency.mend(verdict) for verdict in attempt.suite_run.verdicts}
     verdicts = [verdict for verdict, _ in mended.values()]
     forms = list(dict.fromkeys(fault for _, faults in mended.values() for fault in faults))
-    failures = [(check, mended[id(verdict)][0]) for check, verdict in attempt.trial.failures]
+    failures = [(check, mended[id(verdict)][0]) for check, verdict in attempt.suite_run.failures]
     found = Diagnosis(suite, leniency, forms, verdicts, [each for each in failures if each[1].fault])
     if not found.failures:
         return found
@@ -42,7 +42,7 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     found.idleness = None if stale else non_attempts.idleness(attempt)
     if found.mistake and found.mistake.method.keeps is not None and not found.idleness:
         return found
-    found.right = partly_right.share_right(suite, verdicts, len(attempt.trial.cases))
+    found.right = partly_right.share_right(suite, verdicts, len(attempt.suite_run.cases))
     if all(isinstance(each.reply.value, wire.Drawing) for each in verdicts):  # its faults say what is amiss
         return found
     found.pattern = stale or patterns.relation(verdicts)

@@ -47,8 +47,10 @@ class EditRunner:
         """On all cases, loaded afresh and with the whole time limit, so that what we tell the student is so."""
         edited = dataclasses.replace(version.statement, source=version.source)
         program = [edited if each is version.statement else each for each in self._remote.setting.program]
-        remote = RemoteFunction(self._remote.host, dataclasses.replace(self._remote.setting, program=program))
-        cases = self._attempt.trial.cases
+        remote = RemoteFunction(
+            self._remote.student_process, dataclasses.replace(self._remote.setting, program=program)
+        )
+        cases = self._attempt.suite_run.cases
         call = remembering(batched_calls.in_advance(remote, cases))
         for check, case in cases:
             verdict = self._leniency.mend(check.run(call, case)[-1])[0]

@@ -16,7 +16,7 @@ MAX_PROBES = 12
 
 def _is_constant(attempt: Attempt) -> bool:
     """It returns, or draws, one and the same thing for all the different calls."""
-    verdicts = attempt.trial.verdicts
+    verdicts = attempt.suite_run.verdicts
     first, *others = ((each.reply.value, each.reply.items, each.reply.left_open) for each in verdicts)
     value, items, drawing = first
     is_known = bool(items or drawing) or not (value is None or isinstance(value, wire.Other))
@@ -25,26 +25,28 @@ def _is_constant(attempt: Attempt) -> bool:
 
 def idleness(attempt: Attempt) -> Message | None:
     """How it computes nothing, if that is so."""
-    if attempt.trial.stops:
+    if attempt.suite_run.stops:
         return None
     if _is_constant(attempt):
         return Message("said.constant")
-    returned = [each for each in attempt.trial.verdicts if each.reply.value is not None]
-    if 2 * len(returned) > len(attempt.trial.verdicts) and all(map(_returns_an_argument, returned)):
+    returned = [each for each in attempt.suite_run.verdicts if each.reply.value is not None]
+    if 2 * len(returned) > len(attempt.suite_run.verdicts) and all(map(_returns_an_argument, returned)):
         return Message("said.own-argument")
     return Message("said.idle") if _ignores_the_numbers(attempt, returned) else None
 
 
 def _ignores_the_numbers(attempt: Attempt, returned: list[Verdict]) -> bool:
     """Its results stay the same whatever numbers the arrays hold."""
-    if not any(isinstance(value, wire.Array) for each in attempt.trial.verdicts for value in each.call.args):
+    if not any(isinstance(value, wire.Array) for each in attempt.suite_run.verdicts for value in each.call.args):
         return False
-    has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.trial.verdicts)
-    if not has_results and all(each.fault for each in attempt.trial.verdicts):
+    has_results = any(
+        isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.suite_run.verdicts
+    )
+    if not has_results and all(each.fault for each in attempt.suite_run.verdicts):
         return False  # there is nothing to compare, and nothing that it passes by chance
-    if _varies([each for each in attempt.trial.verdicts if not each.reply.raised]):
+    if _varies([each for each in attempt.suite_run.verdicts if not each.reply.raised]):
         return False
-    calls = list({each.call.args: each.call for each in returned or attempt.trial.verdicts}.values())
+    calls = list({each.call.args: each.call for each in returned or attempt.suite_run.verdicts}.values())
     return not any(_heeds_the_numbers(attempt, call) for call in calls[:: len(calls) // MAX_PROBES + 1])
 
 

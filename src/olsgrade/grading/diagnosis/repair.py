@@ -45,7 +45,7 @@ def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> Repai
     try:
         return _Finder(attempt, EditRunner(attempt, leniency), verdicts).find()
     finally:
-        attempt.remote.host.vacate()
+        attempt.remote.student_process.vacate()
 
 
 class _Finder:

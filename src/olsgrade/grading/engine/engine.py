@@ -77,28 +77,28 @@ class _Pass:
         self.engine, self.answers = engine, answers
         self.notes: list[Words] = list(answers.notes)
         self.attempts: dict[str, Attempt] = {}
-        self._host = StudentProcess(engine.sandbox, engine.assignment.data)
+        self._student_process = StudentProcess(engine.sandbox, engine.assignment.data)
         self._faulty: list[Suite] = []
 
     def close(self) -> None:
-        self._host.discard()
+        self._student_process.discard()
 
     def result(self, suite: Suite) -> ExerciseResult:
         try:
             result = self._grade_copies(suite) if self.answers.copies[suite.name] else self._without_function(suite)
         except Exception as error:  # our fault, which must cost the student nothing and stop no one else
-            self._host.discard()
+            self._student_process.discard()
             result = ExerciseResult(
-                suite.name, suite.points, "not graded", None, doubt=Flag.our_fault(error, suite.name)
+                suite.name, suite.points, "not graded", None, flag=Flag.our_fault(error, suite.name)
             )
-        if suite.name not in self.attempts or self.attempts[suite.name].trial.failures:
+        if suite.name not in self.attempts or self.attempts[suite.name].suite_run.failures:
             self._faulty.append(suite)
         return result
 
     def _try(self, suite: Suite, answers: Answers, code: Code) -> Attempt:
         settled = {name: each.namespace.answers[name] for name, each in self.attempts.items()}
         namespace = answers.namespace(settled | {suite.name: code})
-        return attempt.run_with_retries(self._host, suite, self.engine.case_set, namespace, self._faulty)
+        return attempt.run_with_retries(self._student_process, suite, self.engine.case_set, namespace, self._faulty)
 
     def _grade_copies(self, suite: Suite) -> ExerciseResult:
         name, copies = suite.name, self.answers.copies[suite.name]
@@ -116,7 +116,7 @@ class _Pass:
             places = (str(code.cell.number) for code in copies)
             self.notes.append(message("note.copies", name=name, cells=places, cell=best.cell))
             if best.cell != copies[-1].cell.number and [best.cell] != [code.cell.number for code in own_cell]:
-                result = replace(result, doubt=result.doubt or Flag.with_key("doubt.copies", name, cell=best.cell))
+                result = replace(result, flag=result.flag or Flag.with_key("doubt.copies", name, cell=best.cell))
         return result
 
     def _result_of(self, best: Attempt) -> ExerciseResult:
@@ -128,10 +128,10 @@ class _Pass:
             return replace(
                 result, status="barred", mistake=Mistake.from_message(Message("wrong.barred")), explanation=explanation
             )
-        if doubt := cannot_run.behind_failure(self.answers, best):
-            return replace(result, status="not graded", score=None, doubt=doubt)
-        result = replace(result, checks=best.trial.checks, advice=_advice(best))
-        if not best.trial.failures:
+        if flag := cannot_run.behind_failure(self.answers, best):
+            return replace(result, status="not graded", score=None, flag=flag)
+        result = replace(result, checks=best.suite_run.checks, advice=_advice(best))
+        if not best.suite_run.failures:
             return replace(result, explanation=_follow_through(best))
         if isinstance(suite.exercise, Variable):
             return _wrong_value_result(result, suite.exercise, best)
@@ -139,7 +139,7 @@ class _Pass:
         earned = partial_credit.credit(found, self._allows_credit(suite))
         result = _credited(result, earned)
         if partial_credit.is_open(found, earned):
-            result = replace(result, doubt=Flag.with_key("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
+            result = replace(result, flag=Flag.with_key("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
         try:
             examples = self.engine.examples[suite.name]
             told = explain.explain(best, found, examples)
@@ -147,15 +147,15 @@ class _Pass:
             picture = explain.picture(best, examples, told.shown)
             return replace(result, explanation=[*told.said, *_follow_through(best)], picture=picture)
         except Exception as error:  # the mark is settled, and stands
-            self._host.discard()
+            self._student_process.discard()
             self.notes.append(message("note.no-feedback", name=result.name, error=repr(error)))
             return result
 
     def _without_function(self, suite: Suite) -> ExerciseResult:
         code = self.answers.unusable(suite.name)
         blank = ExerciseResult(suite.name, suite.points, "not attempted", 0, code.cell.source if code else "")
-        if doubt := cannot_run.without_function(self.answers, suite.name):
-            return replace(blank, status="not graded", score=None, doubt=doubt)
+        if flag := cannot_run.without_function(self.answers, suite.name):
+            return replace(blank, status="not graded", score=None, flag=flag)
         if code is None:
             return blank
         cause = (
@@ -192,10 +192,10 @@ def _for_a_marker(name: str, points: float, prose: written_answers.WrittenAnswer
 
 def _wrong_value_result(result: ExerciseResult, variable: Variable, best: Attempt) -> ExerciseResult:
     """What has another form, such as `0,42` or `b` without quotes, may mean the right thing."""
-    reply = best.trial.verdicts[-1].reply
+    reply = best.suite_run.verdicts[-1].reply
     if variable.read(reply.value) is None:
-        doubt = Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted)
-        return replace(result, status="not graded", score=None, doubt=doubt)
+        flag = Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted)
+        return replace(result, status="not graded", score=None, flag=flag)
     mistake = variable.mistake_in(reply.value)
     return replace(result, status="wrong", mistake=mistake, explanation=list(mistake.parts))
 
@@ -208,10 +208,10 @@ def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
 
 
 def _advice(best: Attempt) -> list[Words]:
-    given = dict.fromkeys(each for verdict in best.trial.verdicts for each in verdict.reply.advice)
+    given = dict.fromkeys(each for verdict in best.suite_run.verdicts for each in verdict.reply.advice)
     return [message(f"advice.{each.change}", old=each.old, new=each.new) for each in given]
 
 
 def _follow_through(best: Attempt) -> list[Message]:
-    names = [f"`{suite.name}`" for suite in best.terms.mended]
+    names = [f"`{suite.name}`" for suite in best.options.mended]
     return [message("said.follow-through", names=names)] if names else []

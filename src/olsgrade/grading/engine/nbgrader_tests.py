@@ -27,7 +27,7 @@ class WholeTests(files.Stored, frozen=True, kw_only=True):
 
 
 def grade(
-    host: StudentProcess, answers: Answers, cells: list[Cell], tests: Mapping[str, str]
+    student_process: StudentProcess, answers: Answers, cells: list[Cell], tests: Mapping[str, str]
 ) -> tuple[dict[str, ExerciseResult], list[Cell]]:
     """Also gives the cells again, with new outputs where a marker will look."""
     lesson, results, outputs = answers.lesson, {}, {}
@@ -39,7 +39,7 @@ def grade(
         by_hand = {each.cell.number for each in steps} & for_a_marker
         is_handed_in = any(cell.part == part for cell in cells)
         if is_handed_in and (by_hand or any(each.cell.tag in lesson.tests for each in steps)):
-            whole_notebook.run(host, steps, modules, by_hand)
+            whole_notebook.run(student_process, steps, modules, by_hand)
         for position, step in enumerate(steps):
             if (tag := step.cell.tag) in lesson.tests:
                 blank = ExerciseResult(tag, lesson.tests[tag], "not attempted", 0)
@@ -56,16 +56,16 @@ def _result(lesson: Lesson, blank: ExerciseResult, before: list[Step], step: Ste
     if step.stopped:
         return _failed(result, [message("test.stopped", deed=step.stopped)])
     if reply is None or reply.outputs is None:
-        return _in_doubt(result, Flag.with_key("doubt.test-unreached", result.name))
+        return _flagged_result(result, Flag.with_key("doubt.test-unreached", result.name))
     if reply.raised:
         errors = [each.reply.raised for each in [*before, step] if each.reply and each.reply.raised]
         if "AssertionError" not in reply.raised.types and (module := _missing_module(errors)):
-            return _in_doubt(result, Flag.with_key("doubt.test-needs-module", result.name, module=module))
+            return _flagged_result(result, Flag.with_key("doubt.test-needs-module", result.name, module=module))
         if answer and all(lesson.original(each.cell) for each in answer):
             return blank
         return _failed(result, _about_error(lesson, before, answer, step))
     if reply.outputs.complains:
-        return _in_doubt(result, Flag.with_key("doubt.test-unclear", result.name, sign=Message("test.complains")))
+        return _flagged_result(result, Flag.with_key("doubt.test-unclear", result.name, sign=Message("test.complains")))
     return _by_last_line(result, reply.value)
 
 
@@ -76,7 +76,7 @@ def _by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseResult:
     points = result.max_score if value is None or value is True else value
     if not isinstance(points, int | float) or not 0 <= points <= result.max_score:
         sign = message("test.odd-score", value=display.show(value))
-        return _in_doubt(result, Flag.with_key("doubt.test-unclear", result.name, sign=sign))
+        return _flagged_result(result, Flag.with_key("doubt.test-unclear", result.name, sign=sign))
     if points == result.max_score:
         return replace(result, status="right", score=points, floor=points)
     partly = _failed(result, [Message("test.partly")])
@@ -135,10 +135,10 @@ def _failed(result: ExerciseResult, said: list[Words]) -> ExerciseResult:
     return replace(result, status="wrong", mistake=Mistake.from_message(Message("wrong.test")), explanation=said)
 
 
-def _in_doubt(result: ExerciseResult, doubt: Flag) -> ExerciseResult:
+def _flagged_result(result: ExerciseResult, flag: Flag) -> ExerciseResult:
     """A test without points holds up no mark."""
     return replace(
-        result, status="not graded", score=None if result.max_score else 0, doubt=doubt if result.max_score else None
+        result, status="not graded", score=None if result.max_score else 0, flag=flag if result.max_score else None
     )
 
 

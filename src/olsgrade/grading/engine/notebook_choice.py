@@ -47,7 +47,7 @@ class ChosenNotebook:
     name: str = ""  # of the notebook; empty if there is none to grade
     cells: list[Cell] = field(default_factory=list)
     notes: list[Words] = field(default_factory=list)
-    doubts: list[Flag] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
 
 
 def beside(files: list[SubmittedFile]) -> dict[str, bytes]:
@@ -72,8 +72,8 @@ def choose(assignment: Assignment, files: list[SubmittedFile], one_student: bool
     in_order = (cell for each in picks for cell in each.cells)
     whole = ChosenNotebook(picks[0].name, [replace(cell, number=number) for number, cell in enumerate(in_order, 1)])
     whole.notes = [note for each in picks for note in each.notes]
-    whole.doubts = [*(doubt for each in picks for doubt in each.doubts), *_other_files(rejected)]
-    whole.doubts += [
+    whole.flags = [*(flag for each in picks for flag in each.flags), *_other_files(rejected)]
+    whole.flags += [
         Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part, each in by_part.items() if not each
     ]
     return whole
@@ -87,18 +87,18 @@ def _one_of(
         distinct.setdefault(tuple(cell.source for cell in each.cells if not assignment.lesson.original(cell)), each)
     if not distinct:
         problems = [_said(name, problem) for name, problem in rejected] or [Message("file.none")]
-        return ChosenNotebook(doubts=[Flag.with_key("doubt.no-notebook", problems=problems)])
+        return ChosenNotebook(flags=[Flag.with_key("doubt.no-notebook", problems=problems)])
     blank = distinct.pop((), None) if len(distinct) > 1 else None
     if len(distinct) > 1:
         return ChosenNotebook(
-            doubts=[Flag.with_key("doubt.several-notebooks", ", ".join(each.name for each in distinct.values()))]
+            flags=[Flag.with_key("doubt.several-notebooks", ", ".join(each.name for each in distinct.values()))]
         )
     (pick,) = distinct.values()
     pick.notes = [message("note.blank-passed-over", file=blank.name)] if blank else []
-    pick.doubts = _other_files(rejected)
+    pick.flags = _other_files(rejected)
     owners = {file_names.owner(each.name.split("/")[1:], assignment.name): each.name for each in fitting}
     if not one_student and len(owners.keys() - {""}) > 1:
-        pick.doubts.append(Flag.with_key("doubt.section", ", ".join(owners.values())))
+        pick.flags.append(Flag.with_key("doubt.section", ", ".join(owners.values())))
     return pick
 
 

@@ -23,10 +23,10 @@ if TYPE_CHECKING:
 class Worker:
     """The engine is imported late, so that it loads while the sandbox warms up."""
 
-    def __init__(self, job: WorkerSetup) -> None:
-        self.job = job
-        results = [job.cases.parent] if job.cases else []
-        self.sandbox = Sandbox(job.isolation, [job.assignment.course.root, *results, *job.hidden])
+    def __init__(self, setup: WorkerSetup) -> None:
+        self.setup = setup
+        results = [setup.cases.parent] if setup.cases else []
+        self.sandbox = Sandbox(setup.isolation, [setup.assignment.course.root, *results, *setup.hidden])
         self._case_set: CaseSet | None = None
 
     def close(self) -> None:
@@ -36,16 +36,16 @@ class Worker:
     def suites(self) -> "dict[str, Suite]":
         from olsgrade.grading.suites import suite
 
-        return suite.load(self.job.assignment)
+        return suite.load(self.setup.assignment)
 
     @functools.cached_property
     def engine(self) -> "Engine":
         from olsgrade.grading.engine.engine import Engine
 
         if self._case_set is None:  # another worker drew them
-            assert self.job.cases
-            self._case_set = files.load(self.job.cases, CaseSet)
-        return Engine(self.job.assignment, self.suites, self._case_set, self.sandbox)
+            assert self.setup.cases
+            self._case_set = files.load(self.setup.cases, CaseSet)
+        return Engine(self.setup.assignment, self.suites, self._case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
         """Every run starts with this, so it also finds out whether the sandbox works."""
@@ -57,12 +57,12 @@ class Worker:
 
     def grade(self, task: GradingTask, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
         """`witness` sees each attempt that counted."""
-        questions = self.job.assignment.lesson.questions.values()
+        questions = self.setup.assignment.lesson.questions.values()
         try:
-            pick = notebook_choice.choose(self.job.assignment, task.files, task.one_student)
+            pick = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
             if not pick.name:
-                return Findings.ungraded(questions, pick.doubts)
+                return Findings.ungraded(questions, pick.flags)
             findings = self.engine.grade(pick.cells, notebook_choice.beside(task.files), witness)
         except Exception as error:  # our fault, which must not stop the class
             return Findings.ungraded(questions, [Flag.our_fault(error)])
-        return replace(findings, notes=pick.notes + findings.notes, doubts=pick.doubts, file=pick.name)
+        return replace(findings, notes=pick.notes + findings.notes, flags=pick.flags, file=pick.name)

@@ -31,9 +31,9 @@ class RunOptions:
 class Attempt:
     suite: Suite
     namespace: Namespace
-    terms: RunOptions
+    options: RunOptions
     remote: RemoteFunction
-    trial: suite_run.SuiteRun
+    suite_run: suite_run.SuiteRun
 
     @property
     def cell(self) -> int:
@@ -42,13 +42,13 @@ class Attempt:
     @functools.cached_property
     def errors(self) -> list[wire.Raised]:
         """What the failing calls raised, and what the statements raised that should have made a missing name."""
-        raised = [each.reply.raised for _, each in self.trial.failures if each.reply.raised]
+        raised = [each.reply.raised for _, each in self.suite_run.failures if each.reply.raised]
         return [*raised, *(cause for each in raised for cause in self.remote.causes(each))]
 
     @functools.cached_property
     def missing_module(self) -> str:
         """A module that the answer failed for want of, also where it caught the ImportError."""
-        if not any(each.fault and each.fault.kind in ("raised", "type") for _, each in self.trial.failures):
+        if not any(each.fault and each.fault.kind in ("raised", "type") for _, each in self.suite_run.failures):
             return ""
         for error in self.errors:
             if "ModuleNotFoundError" in error.types and error.message.startswith("No module named '"):
@@ -60,17 +60,17 @@ class Attempt:
     def barred(self) -> str:
         names = self.suite.exercise.barred
         lacked = self.missing_module if self.missing_module in names else ""
-        return self.trial.barred or libraries.barred(self.namespace, self.suite.name, names) or lacked
+        return self.suite_run.barred or libraries.barred(self.namespace, self.suite.name, names) or lacked
 
     @property
     def score(self) -> float:
         """From the checks alone."""
-        return 0 if self.barred else self.trial.score
+        return 0 if self.barred else self.suite_run.score
 
     @property
     def rank(self) -> tuple[float, int, int]:
         """Of two runs that earn the same, the one that gets further says more about the answer itself."""
-        failures = [verdict for _, verdict in self.trial.failures]
+        failures = [verdict for _, verdict in self.suite_run.failures]
         return self.score, -len(failures), -sum(bool(verdict.reply.raised) for verdict in failures)
 
     @functools.cached_property
@@ -83,7 +83,7 @@ class Attempt:
 
 
 def run_with_retries(
-    host: StudentProcess, suite: Suite, case_set: CaseSet, namespace: Namespace, faulty: list[Suite]
+    student_process: StudentProcess, suite: Suite, case_set: CaseSet, namespace: Namespace, faulty: list[Suite]
 ) -> Attempt:
     """Each allowance that changes what a failing answer does, and not for the worse, is kept.
 
@@ -94,53 +94,53 @@ def run_with_retries(
     functions = (each for each in faulty if not each.exercise.is_model and not isinstance(each.exercise, Variable))
     used = tuple(each for each in functions if any(each.name in statement.reads for statement in needed))
 
-    def remote(terms: RunOptions) -> RemoteFunction:
-        return RemoteFunction(host, _setting(suite, case_set, namespace, terms))
+    def remote(options: RunOptions) -> RemoteFunction:
+        return RemoteFunction(student_process, _setting(suite, case_set, namespace, options))
 
-    def run(terms: RunOptions) -> Attempt:
-        function = remote(terms)
+    def run(options: RunOptions) -> Attempt:
+        function = remote(options)
         caller = batched_calls.in_advance(function, suite_run.cases_in_order(suite, cases))
-        return Attempt(suite, namespace, terms, function, suite_run.run(suite, cases, caller))
+        return Attempt(suite, namespace, options, function, suite_run.run(suite, cases, caller))
 
-    is_process_shared = host.process is not None
-    attempt = run(RunOptions(mended=used) if host.hung & {each.name for each in used} else RunOptions())
-    tried = set() if is_process_shared else {_setting(suite, case_set, namespace, attempt.terms).key}
-    while attempt.trial.failures and not attempt.barred:
-        for terms in _allowances(attempt.terms, used, host):
-            other = remote(terms)
+    is_process_shared = student_process.process is not None
+    attempt = run(RunOptions(mended=used) if student_process.hung & {each.name for each in used} else RunOptions())
+    tried = set() if is_process_shared else {_setting(suite, case_set, namespace, attempt.options).key}
+    while attempt.suite_run.failures and not attempt.barred:
+        for options in _allowances(attempt.options, used, student_process):
+            other = remote(options)
             if other.setting.key in tried:
                 continue
             tried.add(other.setting.key)
-            host.discard()
-            is_mending = (terms.mended, terms.own_form) != (attempt.terms.mended, attempt.terms.own_form)
+            student_process.discard()
+            is_mending = (options.mended, options.own_form) != (attempt.options.mended, attempt.options.own_form)
             if is_mending or _behaves_otherwise(attempt, other):
-                host.discard()
-                if _is_progress(attempt, again := run(terms)):
+                student_process.discard()
+                if _is_progress(attempt, again := run(options)):
                     attempt = again
                     break
         else:
             break
-    if attempt.trial.stops:
-        host.hung.add(suite.name)
+    if attempt.suite_run.stops:
+        student_process.hung.add(suite.name)
     return attempt
 
 
-def _allowances(terms: RunOptions, used: tuple[Suite, ...], host: StudentProcess) -> Iterator[RunOptions]:
+def _allowances(options: RunOptions, used: tuple[Suite, ...], student_process: StudentProcess) -> Iterator[RunOptions]:
     """Each goes further than `terms` in one respect, but the first, which only has a process to itself."""
-    yield terms
+    yield options
     if used:
-        yield replace(terms, mended=used)
-    if used and not host.hung & {each.name for each in used}:
-        yield replace(terms, mended=used, own_form=True)
-    yield replace(terms, older=True)
+        yield replace(options, mended=used)
+    if used and not student_process.hung & {each.name for each in used}:
+        yield replace(options, mended=used, own_form=True)
+    yield replace(options, older=True)
     for extent in Extent:
-        if extent > terms.extent and not host.overtaxed:
-            yield replace(terms, extent=extent)
+        if extent > options.extent and not student_process.overtaxed:
+            yield replace(options, extent=extent)
 
 
 def _behaves_otherwise(attempt: Attempt, other: RemoteFunction) -> bool:
     """A quick look, at one case for each check and kind of fault. A hang is not waited for again."""
-    failed = {(check, each.fault.kind): each for check, each in attempt.trial.failures if each.fault}
+    failed = {(check, each.fault.kind): each for check, each in attempt.suite_run.failures if each.fault}
     samples = ((check, each) for (check, kind), each in failed.items() if kind != "stopped")
     return any(check.run(other, each.case)[-1].reply != each.reply for check, each in samples)
 
@@ -148,12 +148,12 @@ def _behaves_otherwise(attempt: Attempt, other: RemoteFunction) -> bool:
 def _is_progress(before: Attempt, after: Attempt) -> bool:
     if after.rank != before.rank:
         return after.rank > before.rank
-    return [each.reply for each in before.trial.verdicts] != [each.reply for each in after.trial.verdicts]
+    return [each.reply for each in before.suite_run.verdicts] != [each.reply for each in after.suite_run.verdicts]
 
 
-def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, terms: RunOptions) -> FunctionSetup:
-    stand_ins = {each.name: _stand_in(each, namespace) for each in terms.mended}
-    program = namespace.program(suite.name, () if terms.own_form else stand_ins, terms.extent)
+def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, options: RunOptions) -> FunctionSetup:
+    stand_ins = {each.name: _stand_in(each, namespace) for each in options.mended}
+    program = namespace.program(suite.name, () if options.own_form else stand_ins, options.extent)
     earlier = namespace.before(suite.name)
     # An earlier answer may set a global when its self-check calls it.
     setters = [name for name in earlier if any(name in each.binds and each.sets_when_called for each in program)]
@@ -162,7 +162,7 @@ def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, terms: RunOp
     bars = wire.Bars(functions, suite.exercise.barred_in_libraries, earlier)
     modules = {name: wire.Run(code.cell.number, 1, code.cell.source) for name, code in namespace.modules.items()}
     return FunctionSetup(
-        program, primers, stand_ins, wire.Begin(tuple(stand_ins), terms.own_form, bars, modules, terms.older)
+        program, primers, stand_ins, wire.Begin(tuple(stand_ins), options.own_form, bars, modules, options.older)
     )
 
 

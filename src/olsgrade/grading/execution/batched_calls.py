@@ -33,5 +33,5 @@ def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) ->
             found += more
     if len(found) == len(requests):
         return found
-    remote.host.discard()
+    remote.student_process.discard()
     return []

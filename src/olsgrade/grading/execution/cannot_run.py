@@ -26,7 +26,7 @@ def without_function(answers: Answers, name: str) -> Flag | None:
 
 
 def behind_failure(answers: Answers, attempt: Attempt) -> Flag | None:
-    if not attempt.trial.failures:
+    if not attempt.suite_run.failures:
         return None
     if attempt.missing_module:
         return _missing(attempt.suite.name, attempt.missing_module)
@@ -58,7 +58,7 @@ def _newer_function(answers: Answers, attempt: Attempt) -> Flag | None:
     for name in lacking:
         if release := newer_versions.release_with(name):
             return Flag.with_key("doubt.newer-function", attempt.suite.name, name=name, release=release)
-    never_runs = all(verdict.reply.raised for verdict in attempt.trial.verdicts)
+    never_runs = all(verdict.reply.raised for verdict in attempt.suite_run.verdicts)
     if lacking and never_runs and answers.passed_self_check(attempt.suite.name):
         return Flag.with_key("doubt.unknown-function", attempt.suite.name, name=lacking[0])
     return None

@@ -68,18 +68,18 @@ class StudentProcess:
 
 
 class RemoteFunction:
-    def __init__(self, host: StudentProcess, setting: FunctionSetup) -> None:
-        self.host, self.setting = host, setting
+    def __init__(self, student_process: StudentProcess, setting: FunctionSetup) -> None:
+        self.student_process, self.setting = student_process, setting
         self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
         self._deaths: list[Message] = []
 
     def __call__(self, request: wire.Payload) -> wire.Reply:
-        while self.host.guest is not self:
+        while self.student_process.guest is not self:
             if len(self._deaths) >= MAX_FATAL_STATEMENTS:
                 raise StoppedError(self._deaths[0])
             start = time.monotonic()
             self._load()
-            self.host.loading_seconds += time.monotonic() - start
+            self.student_process.loading_seconds += time.monotonic() - start
         reply = self._request(request)
         if reply.raised and reply.raised.is_endless_loop:
             raise StoppedError(message("stopped.looping", laps=limits.HURRIED_LAPS))
@@ -95,16 +95,16 @@ class RemoteFunction:
         return causes
 
     def _load(self) -> None:
-        if self.setting.begin.older or self.host.is_older:
-            self.host.discard()
-        self.host.is_older = self.setting.begin.older
-        if self.host.process is None:
-            self.host.start()
+        if self.setting.begin.older or self.student_process.is_older:
+            self.student_process.discard()
+        self.student_process.is_older = self.setting.begin.older
+        if self.student_process.process is None:
+            self.student_process.start()
         failure = self._request(self.setting.begin).raised
         if failure and self.setting.begin.older:
             raise SandboxError(f"the older libraries could not be imitated: {failure.message}")
         self._errors = {}
-        pending = [statement for statement in self.setting.program if statement not in self.host.fatal]
+        pending = [statement for statement in self.setting.program if statement not in self.student_process.fatal]
         # A statement that lacks a name gets a second turn, in case the cells were put out of order.
         for _ in range(2):
             for statement in pending:
@@ -112,7 +112,7 @@ class RemoteFunction:
                 try:
                     reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
                 except StoppedError as error:
-                    self.host.fatal[statement] = error.deed
+                    self.student_process.fatal[statement] = error.deed
                     self._deaths.append(error.deed)
                     return
                 if reply.raised:
@@ -120,21 +120,21 @@ class RemoteFunction:
             pending = [statement for statement, raised in self._errors.items() if "NameError" in raised.types]
         for call in self.setting.primers:
             self._request(call)
-        self.host.guest = self
+        self.student_process.guest = self
 
     def _request(self, payload: wire.Payload) -> wire.Reply:
-        assert self.host.process
+        assert self.student_process.process
         try:
-            return self.host.process.request(payload, lambda call: self._stand_in(call, payload))
+            return self.student_process.process.request(payload, lambda call: self._stand_in(call, payload))
         except StoppedError:
-            self.host.sandbox.ensure_healthy()
-            self.host.discard()
+            self.student_process.sandbox.ensure_healthy()
+            self.student_process.discard()
             raise
 
     def _stand_in(self, call: wire.Call, running: wire.Payload) -> wire.Reply:
         if call.function in self.setting.stand_ins:
             method, request = self.setting.stand_ins[call.function](call)
-            ours = (*self.host.data, *(running.args if isinstance(running, wire.Call) else ()))
+            ours = (*self.student_process.data, *(running.args if isinstance(running, wire.Call) else ()))
             if all(_harmless(value, ours) for value in request.args):
                 reply = method(request)
                 return wire.Reply(reply.items or reply.value, reply.raised)

@@ -37,22 +37,22 @@ def steps_for(lesson: Lesson, part: str, cells: list[Cell], tests: Mapping[str, 
     return [Step(cell) for cell in [*in_order, *pending.values()] if cell.kind == "code"]
 
 
-def run(host: StudentProcess, steps: list[Step], modules: dict[str, wire.Run], pictured: set[int]) -> None:
+def run(student_process: StudentProcess, steps: list[Step], modules: dict[str, wire.Run], pictured: set[int]) -> None:
     """After a cell that hangs or crashes, the notebook starts again without it. `pictured` has cells' numbers."""
     for _ in range(MAX_FATAL_STATEMENTS + 1):
-        process = host.start(with_shell=True)
+        process = student_process.start(with_shell=True)
         process.request(wire.Begin(modules=modules), lambda _: wire.Reply())
         for step in (each for each in steps if not each.stopped):
             request = wire.RunCell(step.cell.number, 1, step.cell.source, step.cell.number in pictured)
             try:
                 step.reply = process.request(request, lambda _: wire.Reply())
             except StoppedError as error:
-                host.sandbox.ensure_healthy()
+                student_process.sandbox.ensure_healthy()
                 step.reply, step.stopped = None, error.deed
                 break
         else:
             break
-    host.discard()
+    student_process.discard()
 
 
 def _in_lesson(lesson: Lesson, cell: Cell) -> Cell | None:

@@ -39,7 +39,7 @@ class Explanation:
 
 def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanation:
     crashes = [each for each in found.failures if found.mistake and each[1] in found.mistake.crashes]
-    check, typical = _typical(crashes or found.failures or attempt.trial.failures)
+    check, typical = _typical(crashes or found.failures or attempt.suite_run.failures)
     shown = _failing_example(attempt, found, examples, check, typical)
     about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
     said = [*found.forms, *about_method]
@@ -62,7 +62,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
 
 def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> bytes:
     """The plot that the answer draws for the example, if it draws any."""
-    replies = (each.reply for each in attempt.trial.verdicts)
+    replies = (each.reply for each in attempt.suite_run.verdicts)
     if any(isinstance(reply.value, wire.Drawing) or reply.left_open for reply in replies):
         with contextlib.suppress(StoppedError):
             attempt.suite.checks[0].run(attempt.remote, shown.case if shown else next(examples.all()))
@@ -93,7 +93,7 @@ def _failing_example(
         return _kind(verdict) == "value" and not is_near(verdict)
 
     caller = (
-        suite_run.hurried(attempt.remote) if attempt.trial.stops and _kind(typical) != "stopped" else attempt.remote
+        suite_run.hurried(attempt.remote) if attempt.suite_run.stops and _kind(typical) != "stopped" else attempt.remote
     )
     if _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures):
         plain = examples.first(check, caller, lambda verdict: is_plainly_wrong(found.leniency.mend(verdict)[0]))
@@ -112,7 +112,7 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
     said: list[Words | None] = [found.pattern]
     if found.repair:
         said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
-    if not (found.repair and found.repair.is_whole) and not attempt.trial.stops:
+    if not (found.repair and found.repair.is_whole) and not attempt.suite_run.stops:
         fresh = (found.leniency.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
         fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
         said.append(failing_inputs.claim(failing_inputs.suspects(found.verdicts), fair))
@@ -157,7 +157,7 @@ def _about_the_call(attempt: Attempt, shown: Verdict) -> list[Words]:
     for cause in attempt.remote.causes(raised):
         said += [message("said.earlier-error", error=display.described(cause)), *_line(attempt, cause)]
     for statement in attempt.remote.setting.program:
-        if deed := attempt.remote.host.fatal.get(statement):
+        if deed := attempt.remote.student_process.fatal.get(statement):
             said.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=deed))
     return said
 

@@ -10,7 +10,7 @@ def feedback(result: ExerciseResult) -> str:
     )
     lines: list[Words] = [
         f"{result.name}: {result.verdict}" if result.score is None else scored,
-        result.doubt.cause if result.doubt else "",
+        result.flag.cause if result.flag else "",
         *result.explanation,
         *share_reasons(result),
         *result.advice,

@@ -29,8 +29,8 @@ def matches(result: object, right: Any, tolerance: float) -> bool:
     return is_close(array, wanted, np.full(wanted.shape, tolerance * (abs(wanted).max(initial=0) or 1)))
 
 
-def require_match(tryout: ExampleCall, right: Any, tolerance: float) -> None:
-    result = tryout.result
+def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
+    result = call.result
     if matches(result, right, tolerance):
         return
     rows = {"row.returned": shown(result), "row.expected": shown(right)}
@@ -42,12 +42,12 @@ def require_match(tryout: ExampleCall, right: Any, tolerance: float) -> None:
     elif isinstance(right, str) and is_misspelt(result, right):
         rows[CAUSE] = NOTEBOOK.say("form.spelling")
     elif not isinstance(right, str) and items_in(right) is None:
-        require_numbers(tryout, np.shape(right), lambda array: matches(array, right, tolerance), shown(right))
-    raise tryout.failure(rows)
+        require_numbers(call, np.shape(right), lambda array: matches(array, right, tolerance), shown(right))
+    raise call.failure(rows)
 
 
 def require_numbers(
-    tryout: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
+    call: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
 ) -> None:
     """`shape` None stands for a vector of any length. `is_right` gets only numbers of that shape."""
 
@@ -58,17 +58,17 @@ def require_numbers(
         with np.errstate(all="ignore"):
             return bool(is_right(array))
 
-    if passes(tryout.result):
+    if passes(call.result):
         return
-    rows = {"row.returned": shown(tryout.result), "row.expected": expected}
-    array = numbers_in(tryout.result)
-    if key := next((key for key, mended in _other_forms(tryout.result, shape) if passes(mended)), ""):
+    rows = {"row.returned": shown(call.result), "row.expected": expected}
+    array = numbers_in(call.result)
+    if key := next((key for key, mended in _other_forms(call.result, shape) if passes(mended)), ""):
         rows[CAUSE] = NOTEBOOK.say(key)
     elif array is None:
         rows["row.hint"] = NOTEBOOK.say("hint.numbers")
     elif shape is not None and array.shape != shape:
         rows["row.problem"] = NOTEBOOK.say("problem.shape", found=array.shape, wanted=shape)
-        vectors = [each.shape for each in tryout.args if isinstance(each, np.ndarray) and each.ndim == 1]
+        vectors = [each.shape for each in call.args if isinstance(each, np.ndarray) and each.ndim == 1]
         rows |= (
             {"row.hint": NOTEBOOK.say("hint.grew")}
             if shape and array.shape in [shape + each for each in vectors]
@@ -76,7 +76,7 @@ def require_numbers(
         )
     elif not np.isfinite(array).all():
         rows["row.problem"] = NOTEBOOK.say("fault.not-finite")
-    raise tryout.failure(rows)
+    raise call.failure(rows)
 
 
 def _other_forms(result: object, shape: tuple[int, ...] | None) -> Iterator[tuple[str, object]]:

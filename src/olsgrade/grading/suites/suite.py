@@ -111,7 +111,7 @@ class Suite:
 def load(assignment: Assignment) -> dict[str, Suite]:
     """The suites in the notebook's order. Refuses unless they and the notebook agree on exercises and points."""
     shown = assignment.lesson.exercises
-    if not assignment.is_plain and not (assignment.suites / TEST_CELLS).is_file():
+    if not assignment.is_own_format and not (assignment.suites / TEST_CELLS).is_file():
         raise UserError(f"{assignment.suites / TEST_CELLS} is missing. Run `olsgrade release`.")
     suites = load_all(assignment, assignment.released)
     for name in sorted(suites.keys() | shown.keys()):

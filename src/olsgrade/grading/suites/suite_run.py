@@ -36,21 +36,21 @@ class SuiteRun:
 
 
 def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> SuiteRun:
-    trial, call = SuiteRun(cases=cases_in_order(suite, cases)), remembering(caller)
+    suite_run, call = SuiteRun(cases=cases_in_order(suite, cases)), remembering(caller)
     slips_paid: set[str] = set()
     for check in suite.checks:
-        first = len(trial.failures)
+        first = len(suite_run.failures)
         for verdicts in _replay(check, cases, call):
-            trial.verdicts += verdicts
+            suite_run.verdicts += verdicts
             if verdicts[-1].fault:
-                trial.failures.append((check, verdicts[-1]))
+                suite_run.failures.append((check, verdicts[-1]))
                 if to_first_failure:
-                    return trial
-        faults = [verdict.fault for _, verdict in trial.failures[first:] if verdict.fault]
+                    return suite_run
+        faults = [verdict.fault for _, verdict in suite_run.failures[first:] if verdict.fault]
         passed = all(fault.slip and fault.kind in slips_paid for fault in faults)
         slips_paid |= {fault.kind for fault in faults if fault.slip}
-        trial.checks.append(CheckResult(check.name, check.title, check.points, passed))
-    return trial
+        suite_run.checks.append(CheckResult(check.name, check.title, check.points, passed))
+    return suite_run
 
 
 def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:

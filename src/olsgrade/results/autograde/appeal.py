@@ -18,12 +18,12 @@ from olsgrade.results.storage.folder import ResultsFolder
 DIGITS = None  # all of them
 
 
-def replay(job: WorkerSetup, folder: ResultsFolder, student: Student, exercise: str, everything: bool) -> list[Words]:
+def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise: str, everything: bool) -> list[Words]:
     stored, attempts = folder.record_or_blank(student.current).findings, list[Attempt]()
     if not stored.file:
-        raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.doubts))}")
-    with contextlib.closing(Worker(job)) as worker:
-        if exercise not in (known := [*worker.suites, *job.assignment.lesson.tests]):
+        raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
+    with contextlib.closing(Worker(setup)) as worker:
+        if exercise not in (known := [*worker.suites, *setup.assignment.lesson.tests]):
             raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(known)}.")
         saved = {name: each.version for name, each in worker.engine.case_set.exercises.items()}
         if saved != {name: each.version for name, each in worker.suites.items()}:
@@ -31,7 +31,7 @@ def replay(job: WorkerSetup, folder: ResultsFolder, student: Student, exercise: 
         worker.sandbox.probe()
         findings = worker.grade(GradingTask(folder.files(student.current)), attempts.append)
     result = next(each for each in findings.exercises if each.name == exercise)
-    said: list[Words] = [*map(str, findings.doubts), f"{result.text}\n\n{feedback(result)}\n"]
+    said: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
     if (score := stored.by_name[exercise].score) != result.score:
         said.append(message("appeal.unsteady", score=str(score)))
     return said + [
@@ -40,10 +40,12 @@ def replay(job: WorkerSetup, folder: ResultsFolder, student: Student, exercise: 
 
 
 def _cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
-    trial = attempt.trial
-    yield message("appeal.passes", passed=len(trial.verdicts) - len(trial.failures), cases=len(trial.verdicts))
+    suite_run = attempt.suite_run
+    yield message(
+        "appeal.passes", passed=len(suite_run.verdicts) - len(suite_run.failures), cases=len(suite_run.verdicts)
+    )
     for check in attempt.suite.checks:
-        failed = sorted((verdict for each, verdict in trial.failures if each is check), key=lambda v: v.case.size)
+        failed = sorted((verdict for each, verdict in suite_run.failures if each is check), key=lambda v: v.case.size)
         for verdict in failed if everything else failed[:1]:
             yield message("appeal.check", title=check.title, failed=len(failed))
             yield from filter(None, _evidence(attempt, verdict))

@@ -24,8 +24,8 @@ _worker: Worker  # one in each worker process
 
 
 class Pool:
-    def __init__(self, job: WorkerSetup, size: int) -> None:
-        self._job, self._size = job, size
+    def __init__(self, setup: WorkerSetup, size: int) -> None:
+        self._setup, self._size = setup, size
         self._others = set(multiprocessing.active_children())
         self._executor = self._start()
 
@@ -63,7 +63,7 @@ class Pool:
             try:
                 yield name, self._submit("grade", task).result()
             except BrokenProcessPool:
-                questions = self._job.assignment.lesson.questions.values()
+                questions = self._setup.assignment.lesson.questions.values()
                 yield name, Findings.ungraded(questions, [Flag.with_key("doubt.crashed")])
 
     def _submit(self, method: str, *args: object) -> Future[Any]:
@@ -76,14 +76,14 @@ class Pool:
 
     def _start(self) -> ProcessPoolExecutor:
         os.environ.update(ONE_THREAD)
-        return ProcessPoolExecutor(self._size, PROCESSES, _set_up, (self._job,))
+        return ProcessPoolExecutor(self._size, PROCESSES, _set_up, (self._setup,))
 
 
 class InProcessPool:
     """A worker in this process, for a single notebook: starting another would take longer than grading it."""
 
-    def __init__(self, job: WorkerSetup) -> None:
-        self._worker = Worker(job)
+    def __init__(self, setup: WorkerSetup) -> None:
+        self._worker = Worker(setup)
         self.close = self._worker.close
         self.draw_cases = self._worker.draw_cases
 
@@ -91,8 +91,8 @@ class InProcessPool:
         return ((name, self._worker.grade(task)) for name, task in tasks)
 
 
-def start(job: WorkerSetup, cores: int, tasks: int) -> Pool | InProcessPool:
-    return Pool(job, min(cores, tasks)) if tasks > 1 else InProcessPool(job)
+def start(setup: WorkerSetup, cores: int, tasks: int) -> Pool | InProcessPool:
+    return Pool(setup, min(cores, tasks)) if tasks > 1 else InProcessPool(setup)
 
 
 def follow_parent() -> None:
@@ -101,11 +101,11 @@ def follow_parent() -> None:
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
-def _set_up(job: WorkerSetup) -> None:
+def _set_up(setup: WorkerSetup) -> None:
     global _worker
     follow_parent()
     gc.set_threshold(100_000)  # as the command does
-    _worker = Worker(job)
+    _worker = Worker(setup)
     importlib.import_module("olsgrade.grading.engine.engine")
     gc.freeze()  # spares the collector from walking through the libraries again and again
 

@@ -35,7 +35,7 @@ def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
         return saved.seed
     if wanted is not None:
         return str(wanted)
-    if folder.register.edition:
+    if folder.register.grader_version:
         raise DamagedError(
             f"{folder.path / CASES} is missing, and a class must share its cases. "
             "Restore it from a backup, or pass --seed N to grade everyone on new ones."
@@ -44,26 +44,31 @@ def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
 
 
 def grade(
-    job: WorkerSetup, folder: ResultsFolder, seed: str, students: list[Student], cores: int | None, progress: Progress
+    setup: WorkerSetup, folder: ResultsFolder, seed: str, students: list[Student], cores: int | None, progress: Progress
 ) -> Batch:
     """Grade those of `students` who need it."""
-    wanted, batch = grader_version(job.assignment, seed), Batch()
+    wanted, batch = grader_version(setup.assignment, seed), Batch()
     pending = [student for student in students if _needs_grading(folder, student, wanted)]
-    if not pending and folder.register.edition == wanted and folder.case_set():
+    if not pending and folder.register.grader_version == wanted and folder.case_set():
         return batch
-    with contextlib.closing(pool.start(job, cores or _cores(len(pending)), len(pending))) as workers:
-        folder.use(job.assignment, workers.draw_cases(seed, folder.case_set()))
+    with contextlib.closing(pool.start(setup, cores or _cores(len(pending)), len(pending))) as workers:
+        folder.use(setup.assignment, workers.draw_cases(seed, folder.case_set()))
         progress(0, len(pending))
         for submission, findings in workers.grade(_tasks(folder, pending, batch)):
-            _save(folder, job, submission, findings)
+            _save(folder, setup, submission, findings)
             batch.graded += 1
             progress(batch.graded, len(pending))
     return batch
 
 
-def _save(folder: ResultsFolder, job: WorkerSetup, submission: str, findings: Findings) -> None:
-    record = Record(submission=submission, edition=folder.register.edition, isolation=job.isolation, findings=findings)
-    for earlier in filter(None, map(folder.record, folder.roll.owner(submission).versions)):
+def _save(folder: ResultsFolder, setup: WorkerSetup, submission: str, findings: Findings) -> None:
+    record = Record(
+        submission=submission,
+        grader_version=folder.register.grader_version,
+        isolation=setup.isolation,
+        findings=findings,
+    )
+    for earlier in filter(None, map(folder.record, folder.class_list.owner(submission).versions)):
         record = record.after(earlier)
     folder.save(record)
 
@@ -75,7 +80,7 @@ def _needs_grading(folder: ResultsFolder, student: Student, wanted: str) -> bool
         return True
     if not student.current.files and not record.findings.file:
         return False
-    return record.edition != wanted or any(each.status == "not graded" for each in record.findings.results)
+    return record.grader_version != wanted or any(each.status == "not graded" for each in record.findings.results)
 
 
 def _tasks(folder: ResultsFolder, students: list[Student], batch: Batch) -> Iterator[tuple[str, GradingTask]]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Self, TypeVar
 
+from msgspec import field
+
 from olsgrade.common.flags import FlagIdentity
 from olsgrade.results.decisions.base import Decision
 
@@ -80,7 +82,7 @@ class Resolution(Decision, frozen=True, kw_only=True, tag="settlement"):
     """These doubts were looked at, and the marks can stand."""
 
     submission: str
-    matters: list[FlagIdentity]
+    flags: list[FlagIdentity] = field(name="matters")
 
 
 class MistakeShare(Decision, frozen=True, kw_only=True, tag="share"):

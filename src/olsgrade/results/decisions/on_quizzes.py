@@ -1,6 +1,7 @@
 """Decisions about quizzes. Quiz 0 is the first, and the others are resits."""
 
 import msgspec
+from msgspec import field
 
 from olsgrade.results.decisions.base import Decision
 
@@ -11,7 +12,7 @@ class PageOwner(msgspec.Struct, frozen=True, omit_defaults=True):
     """Whose a page is, by all that we knew of them when they got it."""
 
     id: str  # as it is printed
-    member: str = ""  # on the roster
+    roster_id: str = field(default="", name="member")
     submission: str = ""  # of their own, by which they are found after a change of id
 
 
@@ -32,7 +33,7 @@ class QuizAnswers(Decision, frozen=True, kw_only=True, tag="answered"):
 
 class SpareTaken(Decision, frozen=True, kw_only=True, tag="sparetaken"):
     page: str
-    bearer: PageOwner | None
+    owner: PageOwner | None = field(name="bearer")
 
 
 class QuestionDropped(Decision, frozen=True, kw_only=True, tag="discarded"):

@@ -51,7 +51,7 @@ class RosterSheet(Decision, frozen=True, kw_only=True, tag="roster"):
     """A sheet adds to the ones before it, unless it replaces them."""
 
     lms: str  # empty for a list that the instructor made
-    members: list[RosterRow]
+    roster_rows: list[RosterRow] = msgspec.field(name="members")
     replaces: bool = False
     is_trusted: bool = False  # the instructor vouched that it fits the work
 
@@ -59,7 +59,7 @@ class RosterSheet(Decision, frozen=True, kw_only=True, tag="roster"):
 class Absence(Decision, frozen=True, kw_only=True, tag="absence"):
     """Whether a member gets 0 for as long as they have handed in nothing."""
 
-    member: str
+    student: str = msgspec.field(name="member")  # their id on the roster
     is_zero: bool
     despite: Words = ""  # the member's obstacle at the time
 

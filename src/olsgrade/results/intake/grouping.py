@@ -33,7 +33,7 @@ class IncomingSubmission:
     origin: Origin
     place: Path  # the folder that named the student, or the files, as `class/s001.*`
     entries: list[ListedFile]
-    doubts: list[Flag] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
     vouched: bool = False  # the instructor gave the id
 
     def vouched_for(self, student: str) -> "IncomingSubmission":
@@ -54,7 +54,7 @@ def collect(
         else:
             for place, found, zipped in places:
                 intake.add(place, found, zipped)
-        if paths and not intake.bundles:
+        if paths and not intake.incoming_submissions:
             raise UserError(f"There are no submissions in {', '.join(map(str, paths))}.")
         yield intake
 
@@ -65,21 +65,21 @@ Listing = tuple[Path, list[ListedFile], bool]  # a folder or zip, what is in it,
 class Intake:
     def __init__(self, assignment: str) -> None:
         self.assignment = assignment
-        self.bundles: list[IncomingSubmission] = []
+        self.incoming_submissions: list[IncomingSubmission] = []
         self.ignored: list[Words] = []
 
     def add_vouched(self, student: str, places: list[Listing]) -> None:
         found = [entry for _, listed, _ in places for entry in listed]
         attempts = _attempts(places[0][0], registry.claims(found, self.assignment))
-        if len({bundle.origin.student for bundle in attempts}) > 1:
+        if len({incoming.origin.student for incoming in attempts}) > 1:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
-        for bundle in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
-            self.bundles.append(bundle.vouched_for(student))
+        for incoming in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
+            self.incoming_submissions.append(incoming.vouched_for(student))
 
     def add(self, place: Path, found: list[ListedFile], zipped: bool) -> None:
         found = self._with_downloads_opened(found)
         if claims := registry.claims(found, self.assignment):
-            self.bundles += _attempts(place, claims)
+            self.incoming_submissions += _attempts(place, claims)
             self._add_class(place, _beside(claims, found), beside_download=True)
             return
         home = place.parent if place.name == self.assignment else place
@@ -89,9 +89,9 @@ class Intake:
                 zipped = False
             found = [replace(entry, parts=entry.parts[1:]) for entry in found if _is_in(wrapper, entry)]
         if _has_stamp(self.assignment, found):
-            self.bundles.append(in_own_folder(self.assignment, home, found))
+            self.incoming_submissions.append(in_own_folder(self.assignment, home, found))
         elif notebook := self._lone_notebook(found):
-            self.bundles.append(self._named_after_folder(home, notebook, found))
+            self.incoming_submissions.append(self._named_after_folder(home, notebook, found))
         else:
             self._add_class(place, found, beside_download=False)
 
@@ -135,11 +135,11 @@ class Intake:
         return work[0] if named else None
 
     def _named_after_folder(self, home: Path, notebook: ListedFile, found: list[ListedFile]) -> IncomingSubmission:
-        bundle = in_own_folder(self.assignment, home, found)
+        incoming = in_own_folder(self.assignment, home, found)
         if not file_names.is_only_the_works(file_names.stem(notebook.name), self.assignment):
-            bundle.doubts.append(Flag.with_key("doubt.folder-name", notebook.name))
-            bundle.place = home / notebook.name
-        return bundle
+            incoming.flags.append(Flag.with_key("doubt.folder-name", notebook.name))
+            incoming.place = home / notebook.name
+        return incoming
 
     def _add_class(self, place: Path, found: list[ListedFile], beside_download: bool) -> None:
         """Each folder is a student's, and so are the loose files that share a stem."""
@@ -157,15 +157,19 @@ class Intake:
             if collected and not any(self.assignment in entry.parts[:-1] for entry in group):
                 self.ignored.append(message("intake.other-assignments", name=name, assignments=sorted(collected)))
             else:
-                self.bundles.append(in_own_folder(self.assignment, place / name, group))
-        self.bundles += [IncomingSubmission(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()]
+                self.incoming_submissions.append(in_own_folder(self.assignment, place / name, group))
+        self.incoming_submissions += [
+            IncomingSubmission(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()
+        ]
 
 
 def in_own_folder(assignment: str, folder: Path, found: list[ListedFile]) -> IncomingSubmission:
     """In nbgrader's layout, the assignment has a subfolder, with the time and a secret for the feedback in it."""
     student = file_listing.printable(folder.name)
     ours = [entry for entry in found if assignment in entry.parts[:-1]] or found
-    bundle = IncomingSubmission(Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)])
+    incoming = IncomingSubmission(
+        Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)]
+    )
     homes = {entry.parts[:1] for entry in ours if entry.parts[1:2] == (SAKAI_FILES,)}
     homes |= {entry.parts[:-1] for entry in ours if entry.parts[-2:-1] == (assignment,)}
     added = {entry.name: entry for entry in ours if entry.parts[:-1] in homes}
@@ -173,10 +177,10 @@ def in_own_folder(assignment: str, folder: Path, found: list[ListedFile]) -> Inc
         if STAMP in added:
             time, letters = times.stamped(added[STAMP].read(1 << 20).decode("utf-8-sig").strip())
             secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
-            bundle.origin = Origin(student, submitted=time, zone_letters=letters, feedback=secret)
+            incoming.origin = Origin(student, submitted=time, zone_letters=letters, feedback=secret)
     except (ValueError, OverflowError, UnreadableError):
-        bundle.doubts.append(Flag.with_key("doubt.no-time", STAMP))
-    return bundle
+        incoming.flags.append(Flag.with_key("doubt.no-time", STAMP))
+    return incoming
 
 
 def _listed(paths: Sequence[Path], skip: Collection[Path], archives: contextlib.ExitStack) -> list[Listing]:
@@ -216,18 +220,18 @@ def _attempts(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSub
     for entry, origin in claims.items():
         time = None if origin.student in untimed else origin.submitted
         groups[origin.lms, origin.student, time].append(entry)
-    bundles = []
+    incoming_submissions = []
     for group in groups.values():
         origin = min((claims[entry] for entry in group), key=lambda each: (not each.feedback, each.attempt))
         if origin.student in untimed:
             changed = max(filter(None, (claims[entry].changed for entry in group)), default=None)
             origin = structs.replace(origin, submitted=None, changed=changed)
-        bundles.append(
+        incoming_submissions.append(
             IncomingSubmission(
                 origin, place, [entry for entry in group if not registry.DOWNLOADS[origin.lms].is_receipt(entry)]
             )
         )
-    return bundles
+    return incoming_submissions
 
 
 def _beside(claims: dict[ListedFile, Origin], found: list[ListedFile]) -> list[ListedFile]:

@@ -59,11 +59,11 @@ class BlackboardSheet(GradeSheet):
         is_its_own = has_grades or tables.find(row, "Last Access", "Availability") is not None
         return is_its_own and tables.find(row, *LOGIN) is not None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+    def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         username = self.table.cell(cells, *LOGIN)
         grade = tables.plain(cells[grades.place]) if grades else None
         obstacle = self.obstacle(cells, grades) if grades or not self.columns() else Message("seat.no-column")
-        member = RosterRow(
+        roster_row = RosterRow(
             id=username,
             name=self.full_name(cells, FIRST_NAME, LAST_NAME),
             ids={NUMBER: self.table.cell(cells, "Student ID"), USERNAME: username},
@@ -71,7 +71,7 @@ class BlackboardSheet(GradeSheet):
             handed_in=True if grade and grade.startswith("needsgrading") else None,
             obstacle=obstacle,
         )
-        return self.in_team(member, cells) if username else None
+        return self.in_team(roster_row, cells) if username else None
 
     def columns(self) -> list[GradeColumn]:
         """What a number means in a column that is not shown as a score is unknown."""
@@ -88,12 +88,12 @@ class BlackboardSheet(GradeSheet):
         username = self.table.column(*LOGIN)
         assert username is not None
         rows = [[self.table.header[username], self.table.header[grades.place], NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT]]
-        for (cells, member), grade, feedback in filled:
+        for (cells, roster_row), grade, feedback in filled:
             notes, notes_format, text, text_format = self._remarks(cells, grades)
             opening = f"Feedback on {sending.assignment}:"
             kept = text.partition(opening)[0].strip()  # what the instructor wrote there
             ours = tables.as_text(html.escape(feedback(), quote=False))
-            rows.append([member.id, grade, notes, notes_format, f"{kept} {opening} {ours}".strip(), text_format])
+            rows.append([roster_row.id, grade, notes, notes_format, f"{kept} {opening} {ours}".strip(), text_format])
         return self.table.encoded(rows, quote_all=True)
 
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:

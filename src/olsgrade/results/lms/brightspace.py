@@ -52,15 +52,15 @@ class BrightspaceSheet(GradeSheet):
         is_its_own = tables.find(row, END) is not None or any(HEADING.fullmatch(cell.strip()) for cell in row)
         return is_its_own and tables.find(row, *KEYS) is not None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+    def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         number, username = (self.table.cell(cells, key).removeprefix("#") for key in KEYS)
-        member = RosterRow(
+        roster_row = RosterRow(
             id=number or username,
             name=self.full_name(cells, ("First Name",), ("Last Name",)),
             ids={NUMBER: number, USERNAME: username, EMAIL: self.table.cell(cells, "Email")},
             obstacle=self.obstacle(cells, grades),
         )
-        return self.in_team(member, cells) if member.id else None
+        return self.in_team(roster_row, cells) if roster_row.id else None
 
     def columns(self) -> list[GradeColumn]:
         found = []

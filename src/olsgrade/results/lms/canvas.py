@@ -58,12 +58,12 @@ class CanvasSheet(GradeSheet):
         has_parted_names = None not in (tables.find(row, "LastName"), tables.find(row, "Section", "SIS Login ID"))
         return tables.find(row, "ID") is not None and (tables.find(row, "Student") is not None or has_parted_names)
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+    def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         user = USER_ID.fullmatch(self.table.cell(cells, "ID"))
         name = self.table.cell(cells, "Student") or self.full_name(cells, ("FirstName",), ("LastName",))
         if user is None or name in TEST_STUDENT:
             return None
-        member = RosterRow(
+        roster_row = RosterRow(
             id=user[1],
             name=name,
             ids={
@@ -74,7 +74,7 @@ class CanvasSheet(GradeSheet):
             exemption=EXEMPTIONS.get(cells[grades.place].strip().upper(), "") if grades else None,
             obstacle=self.obstacle(cells, grades),
         )
-        return self.in_team(member, cells)
+        return self.in_team(roster_row, cells)
 
     def columns(self) -> list[GradeColumn]:
         """Totals, which Canvas works out itself, are marked as read only."""

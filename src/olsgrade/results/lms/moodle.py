@@ -66,7 +66,7 @@ class MoodleSheet(GradeSheet):
             return cls(path, table)
         return None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+    def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         words, cell = self.words, self.table.cell
         participant = IDENTIFIER.fullmatch(cell(cells, *words.identifier) if words.identifier else cells[0].strip())
         if participant is None:
@@ -136,11 +136,11 @@ class MoodleSheet(GradeSheet):
     def cautions(self, zeros: list[str], changed: list[str]) -> list[Message]:
         return [*listing("step.moodle-changed", changed), *listing("step.moodle-zeros", zeros)]
 
-    def feedback_name(self, member: RosterRow) -> str:
+    def feedback_name(self, roster_row: RosterRow) -> str:
         """Where teams hand in, a number in a folder's name is a team's."""
-        name = re.sub(r"[\W_]+", " ", member.name if self.table.column(*self.words.name) is not None else "")
-        is_for_teams = member.team is not None or self.words is UNKNOWN
-        return "" if is_for_teams else f"{name or 'Participant'}_{member.id}_assignsubmission_file_/feedback.html"
+        name = re.sub(r"[\W_]+", " ", roster_row.name if self.table.column(*self.words.name) is not None else "")
+        is_for_teams = roster_row.team is not None or self.words is UNKNOWN
+        return "" if is_for_teams else f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
 
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
         steps = [message("step.moodle-sheet", path=str(sheet))]

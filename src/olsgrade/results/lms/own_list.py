@@ -15,9 +15,9 @@ class OwnList(Sheet):
     def is_header(row: list[str]) -> bool:
         return tables.find(row, *ID) is not None and tables.find(row, "name", "last_name", "email", *TEAM) is not None
 
-    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+    def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         cell = self.table.cell
-        member = RosterRow(
+        roster_row = RosterRow(
             id=cell(cells, *ID),
             name=cell(cells, "name") or f"{cell(cells, 'first_name')} {cell(cells, 'last_name')}".strip(),
             ids={
@@ -29,4 +29,4 @@ class OwnList(Sheet):
             team=None if self.table.column(*TEAM) is None else cell(cells, *TEAM),
             shares=True,
         )
-        return member if member.id else None
+        return roster_row if roster_row.id else None

@@ -28,7 +28,7 @@ class GradeColumn(NamedTuple):
 
 class SheetRow(NamedTuple):
     cells: list[str]
-    member: RosterRow
+    roster_row: RosterRow
 
 
 class FilledRow(NamedTuple):
@@ -60,7 +60,7 @@ class Sheet(abc.ABC):
     def is_header(row: list[str]) -> bool: ...
 
     @abc.abstractmethod
-    def member(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+    def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """None for a row that is no student's."""
 
     def warnings(self) -> list[Message]:
@@ -69,18 +69,18 @@ class Sheet(abc.ABC):
 
     def rows(self, grades: GradeColumn | None) -> list[SheetRow]:
         """An id that several rows share is nobody's."""
-        found = ((cells, self.member(cells, grades)) for cells in self.table.rows if cells != self.table.header)
-        rows = [SheetRow(cells, member) for cells, member in found if member]
+        found = ((cells, self.roster_row(cells, grades)) for cells in self.table.rows if cells != self.table.header)
+        rows = [SheetRow(cells, roster_row) for cells, roster_row in found if roster_row]
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
         first: dict[str, RosterRow] = {}
-        for _, member in rows:
-            if first.setdefault(member.id, member) != member:
-                raise UserError(f"{self.path} has two different rows for {member.id}. Keep one.")
+        for _, roster_row in rows:
+            if first.setdefault(roster_row.id, roster_row) != roster_row:
+                raise UserError(f"{self.path} has two different rows for {roster_row.id}. Keep one.")
         uses = Counter((kind, value.casefold()) for each in first.values() for kind, value in each.ids.items())
-        for place, (cells, member) in enumerate(rows):
-            own = {kind: value for kind, value in member.ids.items() if value and uses[kind, value.casefold()] == 1}
-            rows[place] = SheetRow(cells, replace(member, ids=own or {PLAIN: member.id}))
+        for place, (cells, roster_row) in enumerate(rows):
+            own = {kind: value for kind, value in roster_row.ids.items() if value and uses[kind, value.casefold()] == 1}
+            rows[place] = SheetRow(cells, replace(roster_row, ids=own or {PLAIN: roster_row.id}))
         return rows
 
 
@@ -112,7 +112,7 @@ class GradeSheet(Sheet):
         """For those who get 0, and those whose grade changes, if the LMS may pass them over."""
         return []
 
-    def feedback_name(self, member: RosterRow) -> str:
+    def feedback_name(self, roster_row: RosterRow) -> str:
         """Under which a file reaches a member who has no upload of their own. Empty if none does."""
         return ""
 
@@ -173,10 +173,10 @@ class GradeSheet(Sheet):
     def full_name(self, cells: list[str], first: tuple[str, ...], last: tuple[str, ...]) -> str:
         return f"{self.table.cell(cells, *first)} {self.table.cell(cells, *last)}".strip()
 
-    def in_team(self, member: RosterRow, cells: list[str]) -> RosterRow:
+    def in_team(self, roster_row: RosterRow, cells: list[str]) -> RosterRow:
         """A "Group" may be a tutorial's, so only in a "Team" does one member's own work count for the others."""
         if self.table.column("Team", "Group") is None:
-            return member
+            return roster_row
         return replace(
-            member, team=self.table.cell(cells, "Team", "Group"), shares=self.table.column("Team") is not None
+            roster_row, team=self.table.cell(cells, "Team", "Group"), shares=self.table.column("Team") is not None
         )

@@ -21,16 +21,16 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
     student = final.student
     decisions: list[AnyDecision] = []
     for score in final.scores.values():
-        if score.mark and score.doubt:
+        if score.mark and score.flag:
             given, extra = (
                 (ManualMark(), None) if drop_old_marks else (ManualMark.from_mark(score.mark), score.mark.extra)
             )
             decisions += entering.mark_with_extra(score, given, extra, MarkSource(via, saw=lambda _: True), scheme)
     if student.has_news:
         decisions.append(_choice(student, student.current))
-    if final.may_stand:
-        matters = [doubt.matter for doubt in final.may_stand]
-        decisions.append(Resolution(submission=student.current.id, matters=matters, via=via))
+    if final.dismissible_flags:
+        flags = [flag.identity for flag in final.dismissible_flags]
+        decisions.append(Resolution(submission=student.current.id, flags=flags, via=via))
     return decisions
 
 
@@ -44,29 +44,33 @@ def zero(final: FinalMark, scheme: MarkingScheme) -> list[AnyDecision]:
     return decisions
 
 
-def choose(roll: ClassList, who: str, number: int) -> list[AnyDecision]:
-    student, (version,) = _still_theirs(roll, who, number)
+def choose(class_list: ClassList, who: str, number: int) -> list[AnyDecision]:
+    student, (version,) = _still_theirs(class_list, who, number)
     return [_choice(student, version)]
 
 
-def remove(roll: ClassList, who: str, number: int | None) -> list[AnyDecision]:
-    _, versions = _still_theirs(roll, who, number)
+def remove(class_list: ClassList, who: str, number: int | None) -> list[AnyDecision]:
+    _, versions = _still_theirs(class_list, who, number)
     return [Removal(submissions=[each.id for each in versions], via=VIA)]
 
 
-def rename(roll: ClassList, who: str, number: int | None, name: str) -> list[AnyDecision]:
-    if _is_done(roll, who, number, name):
+def rename(class_list: ClassList, who: str, number: int | None, name: str) -> list[AnyDecision]:
+    if _is_done(class_list, who, number, name):
         return []
-    student, versions = _still_theirs(roll, who, number)
-    staying = [each for each in roll.everyone.values() if each is not student or versions != student.history]
+    student, versions = _still_theirs(class_list, who, number)
+    staying = [each for each in class_list.everyone.values() if each is not student or versions != student.history]
     if taken := [each.id for each in staying if ids.folded(each.id) == ids.folded(name)]:
         raise UserError(f"There is already a student {taken[0]}. Choose another id, or merge the two (--merge-into).")
-    return _move(roll, student, versions, name)
+    return _move(class_list, student, versions, name)
 
 
-def merge(roll: ClassList, who: str, number: int | None, into: str) -> list[AnyDecision]:
-    name = roll.student(into, removed_too=True).id
-    return [] if _is_done(roll, who, number, name) else _move(roll, *_still_theirs(roll, who, number), name)
+def merge(class_list: ClassList, who: str, number: int | None, into: str) -> list[AnyDecision]:
+    name = class_list.student(into, removed_too=True).id
+    return (
+        []
+        if _is_done(class_list, who, number, name)
+        else _move(class_list, *_still_theirs(class_list, who, number), name)
+    )
 
 
 def _choice(student: Student, version: Submission) -> VersionChoice:
@@ -74,33 +78,33 @@ def _choice(student: Student, version: Submission) -> VersionChoice:
     return VersionChoice(submission=version.id, among=sorted(among), via=VIA)
 
 
-def _move(roll: ClassList, student: Student, versions: list[Submission], name: str) -> list[AnyDecision]:
+def _move(class_list: ClassList, student: Student, versions: list[Submission], name: str) -> list[AnyDecision]:
     """Marks and comments belong to the versions, and so go along. An extension belongs to the id."""
     decisions: list[AnyDecision] = [Reassignment(submissions=[each.id for each in versions], student=name, via=VIA)]
     if student.extension and versions == student.history:
-        target = roll.extended_by(Extension(student=name, days=0))
-        days = max(student.extension, target.extension if target else roll.unclaimed.get(name, 0))
+        target = class_list.extended_by(Extension(student=name, days=0))
+        days = max(student.extension, target.extension if target else class_list.unclaimed.get(name, 0))
         decisions.append(Extension(student=student.id, days=0, via=VIA))
         decisions.append(Extension(student=name, days=days, via=VIA))
     return decisions
 
 
-def _is_done(roll: ClassList, who: str, number: int | None, name: str) -> bool:
+def _is_done(class_list: ClassList, who: str, number: int | None, name: str) -> bool:
     """So a command that was broken off can be run again."""
-    return all(roll.owners[each.id] == name for each in _named(roll, who, number))
+    return all(class_list.owners[each.id] == name for each in _named(class_list, who, number))
 
 
-def _still_theirs(roll: ClassList, who: str, number: int | None) -> tuple[Student, list[Submission]]:
-    student, versions = roll.student(who, removed_too=True), _named(roll, who, number)
+def _still_theirs(class_list: ClassList, who: str, number: int | None) -> tuple[Student, list[Submission]]:
+    student, versions = class_list.student(who, removed_too=True), _named(class_list, who, number)
     if versions[0] not in student.history:
-        raise UserError(f"Version {number} of {who} was given to {roll.owners[versions[0].id]}.")
+        raise UserError(f"Version {number} of {who} was given to {class_list.owners[versions[0].id]}.")
     return student, versions
 
 
-def _named(roll: ClassList, who: str, number: int | None) -> list[Submission]:
+def _named(class_list: ClassList, who: str, number: int | None) -> list[Submission]:
     if number is None:
-        return roll.student(who, removed_too=True).history
-    numbered = roll.numbered.get(who) or roll.student(who, removed_too=True).numbered
+        return class_list.student(who, removed_too=True).history
+    numbered = class_list.numbered.get(who) or class_list.student(who, removed_too=True).numbered
     if not 1 <= number <= len(numbered):
         raise UserError(f"{who} has no version {number}. The last is {len(numbered)}.")
     return [numbered[number - 1]]

@@ -22,7 +22,7 @@ class LmsScale(NamedTuple):
 
 
 class Outdated(NamedTuple):
-    seat: Enrolment
+    enrolment: Enrolment
     then: float | None
     now: float | None
 
@@ -30,23 +30,23 @@ class Outdated(NamedTuple):
 class ExportHistory:
     def __init__(self, decisions: Sequence[Decision]) -> None:
         exports = [each for each in decisions if isinstance(each, SheetExport)]
-        self.last = {member: export for export in exports for member in export.rows}  # the last word on each
+        self.last = {roster_row: export for export in exports for roster_row in export.rows}  # the last word on each
         self.scale = LmsScale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
         last_of = {each.is_of_quiz: each for each in decisions if isinstance(each, ExportFiles)}
         self.handback, self.of_quiz = last_of.get(False), last_of.get(True)
 
-    def sent(self, member: str) -> SentMark | None:
-        return self.last[member].rows[member] if member in self.last else None
+    def sent(self, roster_row: str) -> SentMark | None:
+        return self.last[roster_row].rows[roster_row] if roster_row in self.last else None
 
-    def is_shown_by(self, sheet: StoredSheet, member: str) -> bool:
+    def is_shown_by(self, sheet: StoredSheet, roster_row: str) -> bool:
         """Only a sheet that came after an export shows what became of it."""
-        export = self.last[member]
+        export = self.last[roster_row]
         return export.sheet != sheet.copy or sheet.saved > export.at
 
-    def outdated(self, roll: ClassList, finals: Mapping[str, FinalMark]) -> Iterator[Outdated]:
+    def outdated(self, class_list: ClassList, finals: Mapping[str, FinalMark]) -> Iterator[Outdated]:
         """`finals` is by id."""
-        for seat in (each for each in roll.seating.seats if each.member.id in self.last):
-            sent, now = self.sent(seat.member.id), outgoing_marks.for_enrolment(seat, finals).points
+        for enrolment in (each for each in class_list.roster.enrolments if each.roster_row.id in self.last):
+            sent, now = self.sent(enrolment.roster_row.id), outgoing_marks.for_enrolment(enrolment, finals).points
             then = sent.points if sent else None
             if then != (now if now is None else round(now, 2)):
-                yield Outdated(seat, then, now)
+                yield Outdated(enrolment, then, now)

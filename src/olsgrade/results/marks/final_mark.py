@@ -25,7 +25,7 @@ class ClassPolicy:
     """What holds for the whole class."""
 
     lesson: Lesson
-    edition: str
+    grader_version: str
     scheme: MarkingScheme
     deadline: Deadline
 
@@ -39,8 +39,8 @@ class FinalMark:
     total: float | None  # before any penalty; None while the engine owes a score
     max_score: float
     unmarked: list[str]  # answers that await a marker
-    may_stand: list[Flag]  # `resolve` settles these
-    must_mend: list[Flag]
+    dismissible_flags: list[Flag]  # `resolve` settles these
+    blocking_flags: list[Flag]
     notes: list[Words]  # for the instructor
     mistakes: dict[str, Mistake]
     is_blank: bool
@@ -55,17 +55,17 @@ class FinalMark:
         return bool(self.isolation)
 
     @property
-    def doubts(self) -> list[Flag]:
-        return [*self.must_mend, *self.may_stand]
+    def flags(self) -> list[Flag]:
+        return [*self.blocking_flags, *self.dismissible_flags]
 
     @property
     def status(self) -> str:
-        return "attention" if self.doubts else "ok"
+        return "attention" if self.flags else "ok"
 
     @property
     def points(self) -> float | None:
         """None until everything is marked and no doubt is left."""
-        if self.total is None or self.doubts or self.unmarked:
+        if self.total is None or self.flags or self.unmarked:
             return None
         return max(self.total - self.penalty, 0)
 
@@ -78,9 +78,9 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
     unmarked = [question.name for question in lacking if question.kind.is_by_hand]
     max_score = sum(lesson.points.values())
     timing, days_late = lateness.timing(student), lateness.days_of(student, deadline)
-    must_mend = list(_must_mend(policy, record, found))
+    blocking_flags = list(_blocking_flags(policy, record, found))
     if timing.is_marked_late and days_late is None and deadline.daily_cost:
-        must_mend.append(Flag.with_key("doubt.days-unknown"))
+        blocking_flags.append(Flag.with_key("doubt.days-unknown"))
     return FinalMark(
         student=student,
         record=files.digest(record),
@@ -89,8 +89,8 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
         total=sum(filter(None, points.values())) if len(lacking) == len(unmarked) else None,
         max_score=max_score,
         unmarked=unmarked,
-        may_stand=list(_may_stand(policy, student, record, found)),
-        must_mend=must_mend,
+        dismissible_flags=list(_dismissible_flags(policy, student, record, found)),
+        blocking_flags=blocking_flags,
         notes=[*findings.notes, *_notes(student, found)],
         mistakes={each.name: each.mistake for each in findings.results if each.mistake},
         is_blank=all(each.status == "not attempted" for each in findings.results),
@@ -102,35 +102,35 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
     )
 
 
-def _must_mend(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
+def _blocking_flags(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
     """What could not be graded needs another file or a mark."""
     findings, questions = record.findings, policy.lesson.questions
     is_marked = all(score.is_by_hand for name, score in found.items() if not questions[name].kind.is_by_hand)
     if not findings.file and not (is_marked and record.isolation):
-        yield from findings.doubts
+        yield from findings.flags
     for result in findings.results:
-        if result.doubt and result.score is None and result.name in found and not found[result.name].is_by_hand:
-            yield result.doubt
-    if findings.file and record.edition != policy.edition:
+        if result.flag and result.score is None and result.name in found and not found[result.name].is_by_hand:
+            yield result.flag
+    if findings.file and record.grader_version != policy.grader_version:
         yield Flag.with_key("doubt.old-edition")
 
 
-def _may_stand(
+def _dismissible_flags(
     policy: ClassPolicy, student: Student, record: Record, found: dict[str, QuestionScore]
 ) -> Iterator[Flag]:
     """The first are settled by a settlement, and the rest by choosing a version or a mark."""
     settlements = [each for each in student.decisions if isinstance(each, Resolution)]
-    for_good = {matter for each in settlements for matter in each.matters}
-    settled = {matter for each in settlements if each.submission == record.submission for matter in each.matters}
-    of_version = [*student.current.doubts, *lateness.doubts(student, policy.deadline)]
+    for_good = {identity for each in settlements for identity in each.flags}
+    settled = {identity for each in settlements if each.submission == record.submission for identity in each.flags}
+    of_version = [*student.current.flags, *lateness.flags(student, policy.deadline)]
     of_version += _about_the_work(policy, record, found)
-    of_version += _lost_settlements(settled, [*of_version, *record.findings.all_doubts])
-    yield from (doubt for doubt in _about_the_student(student, found) if doubt.matter not in for_good)
-    yield from {doubt.matter: doubt for doubt in of_version if doubt.matter not in settled}.values()
+    of_version += _lost_settlements(settled, [*of_version, *record.findings.all_flags])
+    yield from (flag for flag in _about_the_student(student, found) if flag.identity not in for_good)
+    yield from {flag.identity: flag for flag in of_version if flag.identity not in settled}.values()
     if student.has_news:
         latest, current = student.number(student.latest), student.number(student.current)
         yield Flag.with_key("doubt.later-version", latest=latest, current=current)
-    yield from filter(None, (score.doubt for score in found.values()))
+    yield from filter(None, (score.flag for score in found.values()))
 
 
 def _about_the_student(student: Student, found: dict[str, QuestionScore]) -> Iterator[Flag]:
@@ -147,13 +147,13 @@ def _about_the_student(student: Student, found: dict[str, QuestionScore]) -> Ite
 
 def _about_the_work(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
     if record.findings.file:
-        yield from record.findings.doubts
+        yield from record.findings.flags
     for result in record.findings.results:
         score = found.get(result.name)
         if score is None or score.is_by_hand or result.score is None:
             continue
-        if result.doubt:
-            yield result.doubt
+        if result.flag:
+            yield result.flag
         needs_share = score.share is None and result.score < result.max_score
         for mistake in record.former.get(result.name, ()) if needs_share else ():
             if (share := policy.scheme.shares.get((result.name, mistake))) is not None:
@@ -163,17 +163,17 @@ def _about_the_work(policy: ClassPolicy, record: Record, found: dict[str, Questi
                 )
 
 
-def _lost_settlements(settled: set[FlagIdentity], doubts: list[Flag]) -> list[Flag]:
+def _lost_settlements(settled: set[FlagIdentity], flags: list[Flag]) -> list[Flag]:
     """There is no telling whether a doubt that we knew only as a sentence has gone, or has come back under a key."""
-    gone = settled - {doubt.matter for doubt in doubts}
+    gone = settled - {flag.identity for flag in flags}
     return [Flag.with_key("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
 
 
 def _notes(student: Student, found: dict[str, QuestionScore]) -> Iterator[Message]:
     if len(student.versions) > 1:
         yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
-    if len(student.members) > 1:
-        yield message("note.members", members=(member.name or member.id for member in student.members))
+    if len(student.roster_rows) > 1:
+        yield message("note.members", members=(roster_row.name or roster_row.id for roster_row in student.roster_rows))
     if lateness.timing(student).version is not student.current:
         yield Message("note.earlier-time")
     for name, score in found.items():

@@ -15,7 +15,7 @@ class MarkingScheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
         valid = in_force(decisions)
         latest = {(each.question, each.mistake): each.share for each in valid if isinstance(each, MistakeShare)}
-        self.shares = {matter: share for matter, share in latest.items() if share is not None}
+        self.shares = {identity: share for identity, share in latest.items() if share is not None}
         self.said: dict[str, dict[str, list[RubricItem]]] = defaultdict(
             lambda: defaultdict(list)
         )  # by question and item

@@ -22,18 +22,18 @@ class OutgoingMark:
 def for_final_mark(final: FinalMark) -> OutgoingMark:
     if final.points is not None:
         return OutgoingMark(final.points, final=final)
-    causes = [doubt.message for doubt in final.doubts]
+    causes = [flag.message for flag in final.flags]
     return OutgoingMark(
         None, message("outcome.doubts", causes=causes) if causes else Message("outcome.unmarked"), final
     )
 
 
-def for_enrolment(seat: Enrolment, finals: Mapping[str, FinalMark]) -> OutgoingMark:
+def for_enrolment(enrolment: Enrolment, finals: Mapping[str, FinalMark]) -> OutgoingMark:
     """`finals` is by id. A chosen 0 gives way to work that turns up."""
-    if seat.exemption:
-        return OutgoingMark(None, seat.exemption, is_exempt=True)
-    if seat.work is not None:
-        return for_final_mark(finals[seat.work])
-    if seat.is_absent:
-        return OutgoingMark(0) if seat.is_zero else OutgoingMark(None, NOTHING)
-    return OutgoingMark(None, seat.doubt)
+    if enrolment.exemption:
+        return OutgoingMark(None, enrolment.exemption, is_exempt=True)
+    if enrolment.student_id is not None:
+        return for_final_mark(finals[enrolment.student_id])
+    if enrolment.is_absent:
+        return OutgoingMark(0) if enrolment.is_zero else OutgoingMark(None, NOTHING)
+    return OutgoingMark(None, enrolment.flag)

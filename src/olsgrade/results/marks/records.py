@@ -9,7 +9,7 @@ from olsgrade.grading.findings import Findings
 
 class Record(Stored, frozen=True, kw_only=True):
     submission: str
-    edition: str
+    grader_version: str = field(name="edition")
     isolation: str
     findings: Findings
     # By question, the other mistakes that this same answer was once found to have.

@@ -62,7 +62,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
         return bool(self.marks) and self.marks[0].points is not None and not self.is_stale
 
     @property
-    def doubt(self) -> Flag | None:
+    def flag(self) -> Flag | None:
         """Why the mark needs another look."""
         mark, name = self.mark, self.question
         if mark is None:

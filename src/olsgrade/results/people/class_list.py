@@ -32,16 +32,16 @@ class ClassList:
         self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that has no seat
         self.everyone = self._gather(decisions)
         self.students = [student for student in self.everyone.values() if student.versions]
-        self._directory: IdLookup[Student] = IdLookup()
+        self._lookup: IdLookup[Student] = IdLookup()
         for student in self.everyone.values():
-            self._directory.add(student, {**student.work.ids, PLAIN: student.id}, student.name)
-            if student.work.ids.get(PLAIN, student.id) != student.id:
-                self._directory.add(student, student.work.ids)
+            self._lookup.add(student, {**student.origin.ids, PLAIN: student.id}, student.name)
+            if student.origin.ids.get(PLAIN, student.id) != student.id:
+                self._lookup.add(student, student.origin.ids)
         self._note_namesakes()
-        self.rosters = roster_sheets.rosters_in(decisions)
-        is_trusted = any(roster.is_trusted for roster in self.rosters)
-        self.seating = Roster(roster_sheets.merged(self.rosters), [each.work for each in self.students], is_trusted)
-        self._seat(decisions)
+        self.sheets = roster_sheets.sheets_in(decisions)
+        is_trusted = any(sheet.is_trusted for sheet in self.sheets)
+        self.roster = Roster(roster_sheets.merged(self.sheets), [each.origin for each in self.students], is_trusted)
+        self._enrol(decisions)
 
     def owner(self, submission: str) -> Student:
         return self.everyone[self.owners[submission]]
@@ -50,14 +50,18 @@ class ClassList:
         """Whom the instructor means, by any id or name, or by their team's. Two readings are refused."""
         readings = self._readings(text) or self._readings(tables.unguarded(text))
         if len(readings) > 1:
-            labels = (each.label if isinstance(each, Student) else each.member.label for each in readings)
+            labels = (each.label if isinstance(each, Student) else each.roster_row.label for each in readings)
             raise UserError(f"{text!r} could mean {' or '.join(labels)}. Give the name, or another id.")
         return readings[0] if readings else None
 
     def label(self, student: str) -> str:
         """An id, with the name if one is known."""
-        seats = self._seats_with(student)
-        return seats[0].member.label if len(seats) == 1 else self.everyone.get(student, Student(student)).label
+        enrolments = self._enrolments_with(student)
+        return (
+            enrolments[0].roster_row.label
+            if len(enrolments) == 1
+            else self.everyone.get(student, Student(student)).label
+        )
 
     def student(self, text: str, removed_too: bool = False) -> Student:
         """The work of whom the instructor means. An id that it had before will do."""
@@ -72,51 +76,53 @@ class ClassList:
             raise UserError(f"{holder.id} was removed. To bring them back, let one of their versions count (--choose).")
         return holder
 
-    def seat(self, text: str) -> Enrolment:
+    def enrolment(self, text: str) -> Enrolment:
         """The one member whom the instructor means."""
         holder = self.find(text)
-        seats = self.seating.people.with_ids({PLAIN: text}) or self.seating.people.with_name(text)
-        if not seats and isinstance(holder, Student):
-            seats = [seat for seat in self.seating.seats if seat.work == holder.id]
-        if len(seats) != 1:
+        enrolments = self.roster.people.with_ids({PLAIN: text}) or self.roster.people.with_name(text)
+        if not enrolments and isinstance(holder, Student):
+            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id == holder.id]
+        if len(enrolments) != 1:
             raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
-        return seats[0]
+        return enrolments[0]
 
     def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Holder]:
         """Ids go before names. With `at`, a member goes before work that came in after that time."""
-        seating = self.seating
-        students, seats = self._directory.with_ids({PLAIN: text}), seating.people.with_ids({PLAIN: text})
-        teams = [team.seats for team in seating.teams_named(text)]
-        if not (students or seats or teams):
-            students, seats = self._directory.with_name(text), seating.people.with_name(text)
-        if seats and at:
+        roster = self.roster
+        students, enrolments = self._lookup.with_ids({PLAIN: text}), roster.people.with_ids({PLAIN: text})
+        teams = [team.enrolments for team in roster.teams_named(text)]
+        if not (students or enrolments or teams):
+            students, enrolments = self._lookup.with_name(text), roster.people.with_name(text)
+        if enrolments and at:
             students = [each for each in students if each.history[0].arrived <= at]
-        if unseated := [each for each in students if each.id == text and each.versions and not each.members]:
-            return [*unseated]  # such work has no other id to be named by
+        if unenrolled := [each for each in students if each.id == text and each.versions and not each.roster_rows]:
+            return [*unenrolled]  # such work has no other id to be named by
         readings: dict[object, Holder] = {each.id: each for each in students}
-        for seat in [*seats, *(seat for team in teams for seat in _one_for_each_work(team))]:
-            is_removed_work = not seat.candidates and any(not each.versions for each in students)
-            if not is_removed_work and readings.keys().isdisjoint(seat.candidates):
-                readings[seat.work or seat] = self.everyone[seat.own[0]] if len(seat.own) == 1 else seat
+        for enrolment in [*enrolments, *(enrolment for team in teams for enrolment in _one_for_each_work(team))]:
+            is_removed_work = not enrolment.candidates and any(not each.versions for each in students)
+            if not is_removed_work and readings.keys().isdisjoint(enrolment.candidates):
+                readings[enrolment.student_id or enrolment] = (
+                    self.everyone[enrolment.own[0]] if len(enrolment.own) == 1 else enrolment
+                )
         return list(readings.values())
 
-    def _work_of(self, seat: Enrolment) -> Student | None:
-        if seat.work is not None:
-            return self.everyone[seat.work]
-        if seat.candidates:
-            raise UserError(f"{seat.member.label}: {seat.doubt}.")
-        removed = [each for each in self._directory.with_ids(seat.member.ids) if not each.versions]
+    def _work_of(self, enrolment: Enrolment) -> Student | None:
+        if enrolment.student_id is not None:
+            return self.everyone[enrolment.student_id]
+        if enrolment.candidates:
+            raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")
+        removed = [each for each in self._lookup.with_ids(enrolment.roster_row.ids) if not each.versions]
         return removed[0] if len(removed) == 1 else None
 
     def _gather(self, decisions: Sequence[Decision]) -> dict[str, Student]:
         removed: set[str] = set()
-        holders = {each: {owner} for each, owner in self.owners.items()}
+        items = {each: {owner} for each, owner in self.owners.items()}
         for decision in decisions:
             match decision:
                 case Reassignment():
                     self.owners |= dict.fromkeys(decision.submissions, decision.student)
                     for each in decision.submissions:
-                        holders[each].add(decision.student)
+                        items[each].add(decision.student)
                 case Removal():
                     removed.update(decision.submissions)
                 case VersionChoice():
@@ -128,7 +134,7 @@ class ClassList:
             student = everyone[self.owners[each]]
             student.history.append(submission)
             student.versions += [] if each in removed else [submission]
-            for holder in holders[each]:
+            for holder in items[each]:
                 self.numbered[holder].append(submission)
         for decision in in_force(decisions):
             for owner in {self.owners[each] for each in subjects(decision)}:
@@ -143,14 +149,18 @@ class ClassList:
             for student in group:
                 student.namesakes = [each.id for each in group if each is not student]
 
-    def _seat(self, decisions: Sequence[Decision]) -> None:
-        listed = sheet_times.match(self.submissions.values(), self.rosters, ZoneInfo(self.deadline.zone))
+    def _enrol(self, decisions: Sequence[Decision]) -> None:
+        listed = sheet_times.match(self.submissions.values(), self.sheets, ZoneInfo(self.deadline.zone))
         for student in self.students:
             student.uploads = {each.id: listed[each.id] for each in student.versions if each.id in listed}
-            student.claimants = self.seating.disputes.get(student.id, [])
-        seated = [(seat, self.everyone[seat.work]) for seat in self.seating.seats if seat.work is not None]
-        for seat, student in seated:
-            _join(seat, student)
+            student.claimants = self.roster.disputes.get(student.id, [])
+        enrolled = [
+            (enrolment, self.everyone[enrolment.student_id])
+            for enrolment in self.roster.enrolments
+            if enrolment.student_id is not None
+        ]
+        for enrolment, student in enrolled:
+            _join(enrolment, student)
         for decision in decisions:
             if isinstance(decision, Extension):
                 self._extend(decision)
@@ -158,8 +168,8 @@ class ClassList:
                 self._zero(decision)
             elif isinstance(decision, Excuse):
                 self._excuse(decision)
-        for seat, student in seated:
-            student.extension = max(student.extension, seat.extension)
+        for enrolment, student in enrolled:
+            student.extension = max(student.extension, enrolment.extension)
         for former_id, days in self.unclaimed.items():
             for student in self._successors(former_id):
                 student.former_extensions += [former_id] if days > student.extension else []
@@ -185,32 +195,35 @@ class ClassList:
             holder.is_zero = False
 
     def _zero(self, absence: Absence) -> None:
-        fitting = self._seats_with(absence.member)
+        fitting = self._enrolments_with(absence.student)
         if len(fitting) == 1:
             fitting[0].is_zero, fitting[0].despite = absence.is_zero, absence.despite
 
     def _excuse(self, excuse: Excuse) -> None:
         """One that was given before there was a roster, or before the work got another id, still finds its student."""
-        seats = self._seats_with(excuse.student)
+        enrolments = self._enrolments_with(excuse.student)
         works = [each.id for each in self._successors(excuse.student)] or [excuse.student]
-        seats = seats or [seat for seat in self.seating.seats if seat.work in works]
-        for seat in seats:
-            seat.is_excused = excuse.is_excused
-        self.excused |= dict.fromkeys([] if seats else works[:1], excuse.is_excused)
+        enrolments = enrolments or [enrolment for enrolment in self.roster.enrolments if enrolment.student_id in works]
+        for enrolment in enrolments:
+            enrolment.is_excused = excuse.is_excused
+        self.excused |= dict.fromkeys([] if enrolments else works[:1], excuse.is_excused)
 
-    def _seats_with(self, member: str) -> list[Enrolment]:
-        seats = self.seating.people.with_ids({PLAIN: member})
-        return [seat for seat in seats if seat.member.id == member] or seats
+    def _enrolments_with(self, roster_row: str) -> list[Enrolment]:
+        enrolments = self.roster.people.with_ids({PLAIN: roster_row})
+        return [enrolment for enrolment in enrolments if enrolment.roster_row.id == roster_row] or enrolments
 
 
 def _one_for_each_work(team: list[Enrolment]) -> list[Enrolment]:
     """A team's name stands for its work or, until there is some, for its first member."""
-    return list({seat.work: seat for seat in team if seat.work is not None}.values()) or team[:1]
+    return (
+        list({enrolment.student_id: enrolment for enrolment in team if enrolment.student_id is not None}.values())
+        or team[:1]
+    )
 
 
-def _join(seat: Enrolment, student: Student) -> None:
+def _join(enrolment: Enrolment, student: Student) -> None:
     """Work that no LMS named or dated still takes the time of the row that gets its mark."""
-    student.members.append(seat.member)
+    student.roster_rows.append(enrolment.roster_row)
     is_plain = not any(each.origin.lms or each.origin.submitted for each in student.versions)
-    if seat.member.upload and is_plain:
-        student.uploads = {student.latest.id: SheetTime(seat.member.upload, student.latest.arrived)}
+    if enrolment.roster_row.upload and is_plain:
+        student.uploads = {student.latest.id: SheetTime(enrolment.roster_row.upload, student.latest.arrived)}

@@ -23,15 +23,15 @@ class _Card(NamedTuple):
 
 class IdLookup(Generic[T]):
     def __init__(self) -> None:
-        self.holders: list[T] = []
+        self.items: list[T] = []
         self._numbers: dict[int, str] = {}
         self._by_id: dict[str, list[_Card]] = defaultdict(list)
         self._by_name: dict[tuple[str, ...], list[int]] = defaultdict(list)
 
     def add(self, holder: T, known: Ids, name: str = "") -> None:
         """The same holder may be added again, with more ids."""
-        place = len(self.holders)
-        self.holders.append(holder)
+        place = len(self.items)
+        self.items.append(holder)
         for kind, value in known.items():
             for spelling in _spellings(kind, value):
                 self._by_id[spelling].append(_Card(place, kind, value))
@@ -63,7 +63,7 @@ class IdLookup(Generic[T]):
         )
 
     def _at(self, places: list[int]) -> list[T]:
-        return list(dict.fromkeys(self.holders[place] for place in places))
+        return list(dict.fromkeys(self.items[place] for place in places))
 
 
 def _spellings(kind: str, value: str) -> list[str]:

@@ -60,7 +60,7 @@ def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension
     return _days_begun(submitted, _on_the_wall(deadline.due, ZoneInfo(deadline.zone)) + extension * DAY, deadline)
 
 
-def doubts(student: Student, deadline: Deadline) -> Iterator[Flag]:
+def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
     """Those that the instructor may let stand."""
     current, known = student.current, timing(student)
     listed = [student.uploads[each.id] for each in student.so_far if each.id in student.uploads]
@@ -74,7 +74,7 @@ def doubts(student: Student, deadline: Deadline) -> Iterator[Flag]:
     if deadline.daily_cost and known.by_hand is None:
         yield from _about_the_time(known, ZoneInfo(deadline.zone))
     if deadline.daily_cost and current.origin.lms:
-        is_unlisted = any(member.handed_in is False or member.obstacle for member in student.members)
+        is_unlisted = any(roster_row.handed_in is False or roster_row.obstacle for roster_row in student.roster_rows)
         if known.version is not current:
             yield Flag.with_key("doubt.maybe-later")
         elif not known.is_known and not known.unread and is_unlisted:

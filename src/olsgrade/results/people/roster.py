@@ -30,7 +30,7 @@ class Work(NamedTuple):
 class Enrolment:
     """One member, and the ids of the work that may be theirs."""
 
-    member: RosterRow
+    roster_row: RosterRow
     own: list[str] = field(default_factory=list)
     of_team: list[str] = field(default_factory=list)
     disputed: list[str] = field(default_factory=list)  # it may as well be someone else's
@@ -45,7 +45,7 @@ class Enrolment:
         return self.own or self.of_team or self.disputed or self.by_name
 
     @property
-    def work(self) -> str | None:
+    def student_id(self) -> str | None:
         """The work whose mark they get."""
         theirs = self.own or self.of_team
         return theirs[0] if len(theirs) == 1 else None
@@ -53,34 +53,34 @@ class Enrolment:
     @property
     def exemption(self) -> Words:
         """Why they are to have no mark; empty if they are to have one."""
-        return EXCUSED if self.is_excused else self.member.exemption or ""
+        return EXCUSED if self.is_excused else self.roster_row.exemption or ""
 
     @property
     def may_be_absent(self) -> bool:
-        return not (self.candidates or self.member.handed_in or self.exemption)
+        return not (self.candidates or self.roster_row.handed_in or self.exemption)
 
     @property
     def is_absent(self) -> bool:
-        return self.may_be_absent and self.member.obstacle in (None, "", self.despite)
+        return self.may_be_absent and self.roster_row.obstacle in (None, "", self.despite)
 
     @property
-    def doubt(self) -> Words:
+    def flag(self) -> Words:
         """For a member who is neither absent nor exempt, and yet has no work."""
-        if self.of_team and self.member.other_teams:
-            return message("seat.two-teams", teams=[*self.member.other_teams, self.member.team or ""])
+        if self.of_team and self.roster_row.other_teams:
+            return message("seat.two-teams", teams=[*self.roster_row.other_teams, self.roster_row.team or ""])
         if self.own or self.of_team:
             return message("seat.several", works=self.candidates)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
         if self.by_name:
             return message("seat.name-only", works=self.by_name)
-        return self.member.obstacle if self.may_be_absent and self.member.obstacle else Message("seat.not-here")
+        return self.roster_row.obstacle if self.may_be_absent and self.roster_row.obstacle else Message("seat.not-here")
 
 
 @dataclass(eq=False)
 class Team:
     name: str
-    seats: list[Enrolment] = field(default_factory=list)
+    enrolments: list[Enrolment] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -88,106 +88,123 @@ class Team:
 
 
 class Roster:
-    def __init__(self, members: list[RosterRow], works: list[Work], is_trusted: bool) -> None:
-        self.seats = [Enrolment(member) for member in members]
+    def __init__(self, roster_rows: list[RosterRow], works: list[Work], is_trusted: bool) -> None:
+        self.enrolments = [Enrolment(roster_row) for roster_row in roster_rows]
         self.people: IdLookup[Enrolment] = IdLookup()
         self.teams: IdLookup[Team] = IdLookup()
         self.disputes: dict[str, list[str]] = {}  # by work, those whose it may be
         self._teams: dict[str, Team] = {}
-        self._letters = {names.letters(member.name) for member in members}
-        for seat in self.seats:
-            self._index(seat)
+        self._letters = {names.letters(roster_row.name) for roster_row in roster_rows}
+        for enrolment in self.enrolments:
+            self._index(enrolment)
         self._has_folder_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
-        readings = [(work, *self._readings(work)) for work in works if self.seats]
-        self.strays = [work.id for work, seats, teams in readings if not seats and not teams]
+        readings = [(work, *self._readings(work)) for work in works if self.enrolments]
+        self.strays = [work.id for work, enrolments, teams in readings if not enrolments and not teams]
         is_whole = is_trusted or len(self.strays) <= max(1, STRAYS * len(works))
-        for work, seats, teams in readings:
-            self._place(work, seats, teams, is_whole)
-        for team in self.teams.holders:
+        for work, enrolments, teams in readings:
+            self._place(work, enrolments, teams, is_whole)
+        for team in self.teams.items:
             _share(team)
 
     @property
     def placed(self) -> set[str]:
         """The work that is, or may be, a member's."""
-        return {work for seat in self.seats for work in (*seat.candidates, *seat.disputed)}
+        return {work for enrolment in self.enrolments for work in (*enrolment.candidates, *enrolment.disputed)}
 
     @property
     def absent(self) -> list[Enrolment]:
-        return [seat for seat in self.seats if seat.is_absent]
+        return [enrolment for enrolment in self.enrolments if enrolment.is_absent]
 
     @property
     def in_doubt(self) -> list[Enrolment]:
         """Those who are to have a mark, and who neither have work nor are known to be absent."""
-        return [seat for seat in self.seats if seat.work is None and not seat.exemption and not seat.is_absent]
+        return [
+            enrolment
+            for enrolment in self.enrolments
+            if enrolment.student_id is None and not enrolment.exemption and not enrolment.is_absent
+        ]
 
-    def seat_of(self, member: RosterRow) -> Enrolment:
+    def enrolment_of(self, roster_row: RosterRow) -> Enrolment:
         """Of a row of a sheet that was taken in."""
-        return next(seat for seat in reversed(self.people.with_ids(member.ids)) if seat.member.id == member.id)
+        return next(
+            enrolment
+            for enrolment in reversed(self.people.with_ids(roster_row.ids))
+            if enrolment.roster_row.id == roster_row.id
+        )
 
     def teams_named(self, name: str) -> list[Team]:
         return self.teams.with_ids({TEAM: name}) if name else []
 
     def owners(self, work: Work) -> list[Enrolment]:
         if by_id := self.people.with_ids(work.ids):
-            return [seat for seat in by_id if self._may_be(work, seat.member)]
+            return [enrolment for enrolment in by_id if self._may_be(work, enrolment.roster_row)]
         named = self.people.with_name(work.name) if FOLDER in work.ids else []
         if PLAIN in work.ids:  # the name counts only if the sheet may lack that kind of id
-            return [seat for seat in named if not self._has_folder_ids and NUMBER not in seat.member.ids]
+            return [
+                enrolment for enrolment in named if not self._has_folder_ids and NUMBER not in enrolment.roster_row.ids
+            ]
         return named
 
-    def _index(self, seat: Enrolment) -> None:
-        member = seat.member
-        self.people.add(seat, member.ids, member.name)
-        for name in filter(None, (member.team, *member.other_teams)):
+    def _index(self, enrolment: Enrolment) -> None:
+        roster_row = enrolment.roster_row
+        self.people.add(enrolment, roster_row.ids, roster_row.name)
+        for name in filter(None, (roster_row.team, *roster_row.other_teams)):
             if ids.folded(name) not in self._teams:
                 self._teams[ids.folded(name)] = Team(name)
                 self.teams.add(self._teams[ids.folded(name)], {TEAM: name})
-            self._teams[ids.folded(name)].seats.append(seat)
+            self._teams[ids.folded(name)].enrolments.append(enrolment)
 
     def _readings(self, work: Work) -> tuple[list[Enrolment], list[Team]]:
         """An LMS puts a number on a team's files that may also be some member's, so the team's name comes first."""
         if teams := self.teams_named(work.name):
             return [], teams
-        seats = self.owners(work)
+        enrolments = self.owners(work)
         is_a_number_of_the_lms = PLAIN not in work.ids and work.id.isdecimal()
         teams = [] if is_a_number_of_the_lms else self.teams_named(work.id)
-        if len(seats) == len(teams) == 1 and seats[0] in teams[0].seats and seats[0].member.shares:
-            return seats, []  # it is that team's either way
-        return seats, teams
+        if (
+            len(enrolments) == len(teams) == 1
+            and enrolments[0] in teams[0].enrolments
+            and enrolments[0].roster_row.shares
+        ):
+            return enrolments, []  # it is that team's either way
+        return enrolments, teams
 
-    def _may_be(self, work: Work, member: RosterRow) -> bool:
+    def _may_be(self, work: Work, roster_row: RosterRow) -> bool:
         """A name that differs counts against the id if it is someone else's, or could be that of a team."""
-        if not names.words(work.name) or not member.name or has_name(member, work.name):
+        if not names.words(work.name) or not roster_row.name or has_name(roster_row, work.name):
             return True
-        return names.letters(work.name) not in self._letters and not (PARTICIPANT in work.ids and member.team)
+        return names.letters(work.name) not in self._letters and not (PARTICIPANT in work.ids and roster_row.team)
 
-    def _place(self, work: Work, seats: list[Enrolment], teams: list[Team], is_whole: bool) -> None:
-        in_teams = [seat for team in teams for seat in team.seats]
-        if len(seats) + len(teams) > 1:
-            self.disputes[work.id] = [*(seat.member.label for seat in seats), *(team.label for team in teams)]
-            for seat in dict.fromkeys([*seats, *in_teams]):
-                seat.disputed.append(work.id)
+    def _place(self, work: Work, enrolments: list[Enrolment], teams: list[Team], is_whole: bool) -> None:
+        in_teams = [enrolment for team in teams for enrolment in team.enrolments]
+        if len(enrolments) + len(teams) > 1:
+            self.disputes[work.id] = [
+                *(enrolment.roster_row.label for enrolment in enrolments),
+                *(team.label for team in teams),
+            ]
+            for enrolment in dict.fromkeys([*enrolments, *in_teams]):
+                enrolment.disputed.append(work.id)
             return
         is_certain = is_whole or bool(self.people.with_ids(work.ids))
-        for seat in seats:
-            (seat.own if is_certain else seat.by_name).append(work.id)
-        for seat in in_teams:
-            seat.of_team.append(work.id)
+        for enrolment in enrolments:
+            (enrolment.own if is_certain else enrolment.by_name).append(work.id)
+        for enrolment in in_teams:
+            enrolment.of_team.append(work.id)
         for partners in (self.people.with_ids({PLAIN: each}) for each in work.partners):
-            for seat in partners:
-                (seat.of_team if len(partners) == 1 else seat.disputed).append(work.id)
+            for enrolment in partners:
+                (enrolment.of_team if len(partners) == 1 else enrolment.disputed).append(work.id)
 
 
-def has_name(member: RosterRow, name: str) -> bool:
-    return names.agree(name, member.name) or names.agree(name, member.blind_name)
+def has_name(roster_row: RosterRow, name: str) -> bool:
+    return names.agree(name, roster_row.name) or names.agree(name, roster_row.blind_name)
 
 
 def _share(team: Team) -> None:
     """What a member hands in under their own name is the team's, and so is any doubt about it."""
-    own = [each for seat in team.seats for each in seat.own]
-    unsure = [each for seat in team.seats for each in (*seat.disputed, *seat.by_name)]
-    for seat in team.seats:
-        if seat.member.shares and (not seat.of_team or seat.member.other_teams):
-            seat.of_team = list(dict.fromkeys([*seat.of_team, *own]))
-        if seat.member.shares and not seat.candidates:
-            seat.disputed = list(dict.fromkeys(unsure))
+    own = [each for enrolment in team.enrolments for each in enrolment.own]
+    unsure = [each for enrolment in team.enrolments for each in (*enrolment.disputed, *enrolment.by_name)]
+    for enrolment in team.enrolments:
+        if enrolment.roster_row.shares and (not enrolment.of_team or enrolment.roster_row.other_teams):
+            enrolment.of_team = list(dict.fromkeys([*enrolment.of_team, *own]))
+        if enrolment.roster_row.shares and not enrolment.candidates:
+            enrolment.disputed = list(dict.fromkeys(unsure))

@@ -10,33 +10,35 @@ from olsgrade.results.people import names
 from olsgrade.results.people.id_lookup import IdLookup
 
 
-def rosters_in(decisions: Sequence[Decision]) -> list[RosterSheet]:
-    rosters: list[RosterSheet] = []
+def sheets_in(decisions: Sequence[Decision]) -> list[RosterSheet]:
+    sheets: list[RosterSheet] = []
     for decision in decisions:
         if isinstance(decision, RosterSheet):
-            rosters = [decision] if decision.replaces else [*rosters, decision]
-    return rosters
+            sheets = [decision] if decision.replaces else [*sheets, decision]
+    return sheets
 
 
-def merged(rosters: list[RosterSheet]) -> list[RosterRow]:
+def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
     """A later sheet updates an earlier one. The instructor's own lists come last, and only add to what is known.
 
     A row that fits two members stays a member of its own, so that the work of both is in doubt.
     """
-    members: list[RosterRow] = []
-    for roster in sorted(rosters, key=lambda each: not each.lms):
+    roster_rows: list[RosterRow] = []
+    for sheet in sorted(sheets, key=lambda each: not each.lms):
         earlier: IdLookup[int] = IdLookup()
-        for place, member in enumerate(members):
-            earlier.add(place, member.ids)
-        teams = {names.squeezed(row.team or "") for row in roster.members}
-        for row in roster.members:
+        for place, roster_row in enumerate(roster_rows):
+            earlier.add(place, roster_row.ids)
+        teams = {names.squeezed(row.team or "") for row in sheet.roster_rows}
+        for row in sheet.roster_rows:
             match earlier.with_ids(row.ids):
                 case [place]:
-                    old = members[place]
-                    members[place] = _in_team(_updated(old, row) if roster.lms else _amended(old, row), old, row, teams)
+                    old = roster_rows[place]
+                    roster_rows[place] = _in_team(
+                        _updated(old, row) if sheet.lms else _amended(old, row), old, row, teams
+                    )
                 case _:
-                    members.append(row)
-    return members
+                    roster_rows.append(row)
+    return roster_rows
 
 
 def _updated(old: RosterRow, row: RosterRow) -> RosterRow:
@@ -52,9 +54,9 @@ def _amended(old: RosterRow, row: RosterRow) -> RosterRow:
     return replace(old, name=old.name or row.name, ids=more | old.ids)
 
 
-def _in_team(member: RosterRow, old: RosterRow, row: RosterRow, listed: set[str]) -> RosterRow:
+def _in_team(roster_row: RosterRow, old: RosterRow, row: RosterRow, listed: set[str]) -> RosterRow:
     """A member leaves a team if the later sheet lists that team too. Otherwise they may as well be in both."""
     if row.team is None:
-        return replace(member, team=old.team, other_teams=old.other_teams, shares=old.shares)
+        return replace(roster_row, team=old.team, other_teams=old.other_teams, shares=old.shares)
     unmentioned = (team for team in (old.team, *old.other_teams) if team and names.squeezed(team) not in listed)
-    return replace(member, team=row.team, other_teams=tuple(unmentioned) if row.team else (), shares=row.shares)
+    return replace(roster_row, team=row.team, other_teams=tuple(unmentioned) if row.team else (), shares=row.shares)

@@ -21,24 +21,26 @@ class SheetTime:
     is_newer: bool = False  # it is later than this version, and no other version has come in since
 
 
-def match(submissions: Iterable[Submission], rosters: list[RosterSheet], zone: ZoneInfo) -> dict[str, SheetTime]:
+def match(submissions: Iterable[Submission], sheets: list[RosterSheet], zone: ZoneInfo) -> dict[str, SheetTime]:
     """By submission. It goes by what the files were called, so it holds whatever a student's id is now."""
-    rows = [(member, roster.at) for roster in rosters for member in roster.members if PARTICIPANT in member.ids]
-    directory: IdLookup[int] = IdLookup()
-    for place, (member, _) in enumerate(rows):
-        directory.add(place, member.ids | ({TEAM: member.team} if member.team else {}))
+    rows = [
+        (roster_row, sheet.at) for sheet in sheets for roster_row in sheet.roster_rows if PARTICIPANT in roster_row.ids
+    ]
+    lookup: IdLookup[int] = IdLookup()
+    for place, (roster_row, _) in enumerate(rows):
+        lookup.add(place, roster_row.ids | ({TEAM: roster_row.team} if roster_row.team else {}))
     sources: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
     for submission in submissions if rows else ():
         origin = submission.origin
         if origin.lms and not origin.submitted:
-            of_team = directory.with_ids({TEAM: origin.name}) if origin.name else []
-            sources[origin.student, tuple(of_team or directory.with_ids(origin.ids))].append(submission)
+            of_team = lookup.with_ids({TEAM: origin.name}) if origin.name else []
+            sources[origin.student, tuple(of_team or lookup.with_ids(origin.ids))].append(submission)
     found: dict[str, SheetTime] = {}
     for (_, places), versions in sources.items():
         uploads: list[SheetTime] = []
-        for member, since in map(rows.__getitem__, places):
-            if member.upload:
-                _add(uploads, SheetTime(member.upload, since))
+        for roster_row, since in map(rows.__getitem__, places):
+            if roster_row.upload:
+                _add(uploads, SheetTime(roster_row.upload, since))
         found |= _paired(versions, uploads, zone)
     return found
 

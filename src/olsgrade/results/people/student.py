@@ -23,7 +23,7 @@ class Student:
     claimants: list[str] = field(default_factory=list)  # the members and teams whose it may be, if several
     extension: float = 0
     former_extensions: list[str] = field(default_factory=list)  # ids that their work had, and that have a longer one
-    members: list[RosterRow] = field(default_factory=list)  # those on the roster who get this mark
+    roster_rows: list[RosterRow] = field(default_factory=list)  # those on the roster who get this mark
     uploads: dict[str, SheetTime] = field(default_factory=dict)  # what the sheets say, by version
 
     @property
@@ -68,10 +68,10 @@ class Student:
     @property
     def due(self) -> datetime.datetime | None:
         """The latest due date that the LMS gives any of the members."""
-        return max((member.due for member in self.members if member.due), default=None)
+        return max((roster_row.due for roster_row in self.roster_rows if roster_row.due), default=None)
 
     @property
-    def work(self) -> Work:
+    def origin(self) -> Work:
         """Once the instructor has given another id, that alone counts."""
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:

@@ -30,7 +30,7 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     places: tuple[str, ...] = ()  # where it lay, in full and as seen from the results folder, if that is known
     files: list[StoredFile]
     works: list[str]  # `SubmittedFile.work` of each, sorted
-    doubts: list[Flag] = []
+    flags: list[Flag] = msgspec.field(default_factory=list, name="doubts")
     arrived: datetime.datetime
 
 
@@ -38,6 +38,6 @@ class Register(Stored, frozen=True, kw_only=True):
     assignment: str
     id: str  # tells this class from next year's in nbgrader's gradebook; a copy of the folder shares it
     lesson: str  # the released notebook's name in copies/
-    edition: str = ""  # of the suites and the seed that the class is graded with
+    grader_version: str = msgspec.field(default="", name="edition")  # that the class is graded with
     gradebook: str = ""  # where nbgrader's gradebook was last written
     submissions: list[Submission] = msgspec.field(default_factory=list)

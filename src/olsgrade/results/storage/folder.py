@@ -58,7 +58,7 @@ class ResultsFolder:
         return files.digest(self._stamps)[:16]
 
     @functools.cached_property
-    def roll(self) -> ClassList:
+    def class_list(self) -> ClassList:
         return ClassList(self.register.submissions, self.decisions)
 
     @functools.cached_property
@@ -76,18 +76,18 @@ class ResultsFolder:
 
     @property
     def finals(self) -> list[FinalMark]:
-        return list(map(self.final, self.roll.students))
+        return list(map(self.final, self.class_list.students))
 
     def final_with(self, student: Student, version: Submission) -> FinalMark:
         """As it would be if this version counted."""
         chosen = VersionChoice(submission=version.id, among=[each.id for each in student.versions])
-        policy = ClassPolicy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
+        policy = ClassPolicy(self.lesson, self.register.grader_version, self.scheme, self.class_list.deadline)
         supposed = dataclasses.replace(student, decisions=[*student.decisions, chosen])
         return final_mark_for(policy, supposed, self.record_or_blank(version))
 
     def final(self, student: Student) -> FinalMark:
         if student.id not in self._finals:
-            policy = ClassPolicy(self.lesson, self.register.edition, self.scheme, self.roll.deadline)
+            policy = ClassPolicy(self.lesson, self.register.grader_version, self.scheme, self.class_list.deadline)
             self._finals[student.id] = final_mark_for(policy, student, self.record_or_blank(student.current))
         return self._finals[student.id]
 
@@ -112,21 +112,21 @@ class ResultsFolder:
         self._ids.update(each.id for each in new)
         if all(isinstance(each, AboutQuizzes) for each in new):
             return  # they change nothing that is remembered here
-        if "roll" in vars(self) and all(isinstance(each, AnswerDecision | Resolution | Undo) for each in touched):
+        if "class_list" in vars(self) and all(isinstance(each, AnswerDecision | Resolution | Undo) for each in touched):
             self._hand_to_students(new, touched)
         else:
-            self._forget("roll", "scheme", "exported")
+            self._forget("class_list", "scheme", "exported")
 
     def reorder(self, decisions: list[AnyDecision]) -> None:
         """Answer as if these were all the decisions. Nothing is written."""
         self.decisions, self._ids = decisions, {each.id for each in decisions}
-        self._forget("roll", "scheme", "exported")
+        self._forget("class_list", "scheme", "exported")
 
     def update(self, register: Register) -> None:
         if register != self.register:
             files.save_readably(self.parts / REGISTER, register)
             self.register, self._stamps = register, self._stamps_now()
-            self._forget("roll", "lesson")
+            self._forget("class_list", "lesson")
 
     def case_set(self) -> CaseSet | None:
         return files.load(self.parts / CASES, CaseSet) if (self.parts / CASES).exists() else None
@@ -135,7 +135,7 @@ class ResultsFolder:
         """From now on, the class is graded with these."""
         files.save(self.parts / CASES, case_set)
         lesson = store_copy(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
-        self.update(replace(self.register, lesson=lesson, edition=grader_version(assignment, case_set.seed)))
+        self.update(replace(self.register, lesson=lesson, grader_version=grader_version(assignment, case_set.seed)))
 
     def keep(self, file: SubmittedFile) -> StoredFile:
         copy = "" if file.problem else store_copy(self.parts, file.name, file.data)
@@ -164,11 +164,11 @@ class ResultsFolder:
         if record := self.record(submission):
             return record
         findings = Findings.ungraded(self.lesson.questions.values(), [Flag.with_key("doubt.no-record")])
-        return Record(submission=submission.id, edition="", isolation="", findings=findings)
+        return Record(submission=submission.id, grader_version="", isolation="", findings=findings)
 
     def save(self, record: Record) -> None:
         files.save(record_path(self.parts, record.submission), record)
-        self._finals.pop(self.roll.owners[record.submission], None)
+        self._finals.pop(self.class_list.owners[record.submission], None)
         self._stamps = self._stamps_now()
 
     def page(self, student: str) -> Path:
@@ -182,8 +182,8 @@ class ResultsFolder:
         undos = [each for each in new if isinstance(each, Undo)]
         for decision in new:
             for submission in subjects(decision):
-                self.roll.owner(submission).decisions.append(decision)
-        for student in {self.roll.owner(submission) for each in touched for submission in subjects(each)}:
+                self.class_list.owner(submission).decisions.append(decision)
+        for student in {self.class_list.owner(submission) for each in touched for submission in subjects(each)}:
             student.decisions = [each for each in in_force([*student.decisions, *undos]) if subjects(each)]
             self._finals.pop(student.id, None)
 

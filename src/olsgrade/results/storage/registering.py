@@ -26,20 +26,20 @@ from olsgrade.results.storage.folder import ResultsFolder
 class _ReadSubmission:
     """A bundle whose files have been read and kept."""
 
-    bundle: IncomingSubmission
+    incoming: IncomingSubmission
     places: tuple[str, str]
     files: list[StoredFile]
     works: list[str]
 
 
-def register_submissions(folder: ResultsFolder, bundles: list[IncomingSubmission]) -> list[str]:
+def register_submissions(folder: ResultsFolder, incoming_submissions: list[IncomingSubmission]) -> list[str]:
     """Returns the id of each bundle's submission, be it new or known."""
-    clerk = _Registrar(folder)
-    offers = [clerk.read(bundle) for bundle in bundles]
-    offers.sort(key=clerk.is_stranger)  # so that those who come from where they came before keep their ids
-    filed = [clerk.enter(offer) for offer in offers]
-    folder.update(replace(folder.register, submissions=list(clerk.submissions.values())))
-    if vouched := [each for offer, each in zip(offers, filed, strict=True) if offer.bundle.vouched]:
+    registrar = _Registrar(folder)
+    offers = [registrar.read(incoming) for incoming in incoming_submissions]
+    offers.sort(key=registrar.is_stranger)  # so that those who come from where they came before keep their ids
+    filed = [registrar.enter(offer) for offer in offers]
+    folder.update(replace(folder.register, submissions=list(registrar.submissions.values())))
+    if vouched := [each for offer, each in zip(offers, filed, strict=True) if offer.incoming.vouched]:
         _let_count(folder, vouched)
     return filed
 
@@ -47,7 +47,7 @@ def register_submissions(folder: ResultsFolder, bundles: list[IncomingSubmission
 def passed_over(folder: ResultsFolder, filed: list[str]) -> Iterator[Message]:
     """The students for whom only versions that do not count were named."""
     named = set(filed)
-    for student in sorted(set(map(folder.roll.owner, filed)), key=lambda each: each.id):
+    for student in sorted(set(map(folder.class_list.owner, filed)), key=lambda each: each.id):
         if not student.versions:
             yield message("grade.removed", student=student.id)
         elif student.current.id not in named:
@@ -58,7 +58,7 @@ class _Registrar:
     def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
         self.submissions: dict[str, Submission] = {}
-        self.owners = dict(folder.roll.owners)
+        self.owners = dict(folder.class_list.owners)
         self.taken: set[str] = set()
         self.by_name: dict[str, list[str]] = defaultdict(list)  # the id that it came with, and the one it has now
         self.works: dict[tuple[str, ...], list[str]] = {}  # by copies, which spares reading a notebook again
@@ -67,34 +67,34 @@ class _Registrar:
         for submission in folder.register.submissions:
             self._index(submission)
 
-    def read(self, bundle: IncomingSubmission) -> _ReadSubmission:
-        found = notebook_files.read(bundle.entries)
+    def read(self, incoming: IncomingSubmission) -> _ReadSubmission:
+        found = notebook_files.read(incoming.entries)
         kept = [self.folder.keep(each) for each in found]
         works = self.works.get(_copies(kept)) or sorted({each.work() for each in found})
-        places = printable(str(bundle.place)), printable(os.path.relpath(bundle.place, self.folder.path))
-        return _ReadSubmission(bundle, places, kept, works)
+        places = printable(str(incoming.place)), printable(os.path.relpath(incoming.place, self.folder.path))
+        return _ReadSubmission(incoming, places, kept, works)
 
     def is_stranger(self, offer: _ReadSubmission) -> tuple[bool, bool]:
-        earlier = self._named(offer.bundle.origin.student)
+        earlier = self._named(offer.incoming.origin.student)
         same_source = any(_same_source(offer, each) for each in earlier)
         return not same_source, not any(_same_work(offer, each) for each in earlier)
 
     def enter(self, offer: _ReadSubmission) -> str:
         owner = self._owner(offer)
         self.seen[owner] = offer
-        related = self._named(owner) + self._named(offer.bundle.origin.student)
+        related = self._named(owner) + self._named(offer.incoming.origin.student)
         for known in related:
-            belongs = self.owners[known.id] == owner or (_same_source(offer, known) and not offer.bundle.vouched)
-            if belongs and _same_work(offer, known) and _same_attempt(offer.bundle.origin, known):
+            belongs = self.owners[known.id] == owner or (_same_source(offer, known) and not offer.incoming.vouched)
+            if belongs and _same_work(offer, known) and _same_attempt(offer.incoming.origin, known):
                 return self._recognise(offer, known)
         submission = Submission(
-            id=files.digest(owner, offer.bundle.origin, offer.files, len(self.submissions))[:16],
+            id=files.digest(owner, offer.incoming.origin, offer.files, len(self.submissions))[:16],
             student=owner,
-            origin=offer.bundle.origin,
+            origin=offer.incoming.origin,
             places=offer.places,
             files=offer.files,
             works=offer.works,
-            doubts=offer.bundle.doubts,
+            flags=offer.incoming.flags,
             arrived=now(),
         )
         self.owners[submission.id] = owner
@@ -102,10 +102,10 @@ class _Registrar:
         return submission.id
 
     def _owner(self, offer: _ReadSubmission) -> str:
-        bundle = offer.bundle
-        name = bundle.origin.student
+        incoming = offer.incoming
+        name = incoming.origin.student
         earlier = self._named(name)
-        if bundle.vouched and any(self.owners[each.id] == name for each in earlier):
+        if incoming.vouched and any(self.owners[each.id] == name for each in earlier):
             return name
         if same_source := [each for each in earlier if _same_source(offer, each)]:
             return self.owners[same_source[-1].id]
@@ -114,8 +114,8 @@ class _Registrar:
             return self.owners[same_work[-1].id]
         placed = {self.owners[each.id] for each in earlier if each.places}
         if placeless := [each for each in unmet if self.owners[each.id] not in placed]:
-            if bundle.place.parent not in self.class_folders and not bundle.origin.submitted:
-                bundle.doubts.append(Flag.with_key("doubt.unknown-place"))
+            if incoming.place.parent not in self.class_folders and not incoming.origin.submitted:
+                incoming.flags.append(Flag.with_key("doubt.unknown-place"))
             return self.owners[placeless[0].id]
         return self._unused(name)
 
@@ -129,12 +129,14 @@ class _Registrar:
     def _recognise(self, offer: _ReadSubmission, known: Submission) -> str:
         """Of a submission with no known place, little else is known. What came with it now is kept."""
         if not known.places:
-            self.class_folders.add(offer.bundle.place.parent)
-            origin = replace(known.origin, attempt=offer.bundle.origin.attempt, feedback=offer.bundle.origin.feedback)
+            self.class_folders.add(offer.incoming.place.parent)
+            origin = replace(
+                known.origin, attempt=offer.incoming.origin.attempt, feedback=offer.incoming.origin.feedback
+            )
             known = replace(
                 known, origin=origin, places=offer.places, works=offer.works, files=offer.files or known.files
             )
-        elif (origin := offer.bundle.origin).changed and origin.student == known.origin.student:
+        elif (origin := offer.incoming.origin).changed and origin.student == known.origin.student:
             changed = max(origin.changed, known.origin.changed or origin.changed)
             known = replace(known, origin=replace(known.origin, name=origin.name, changed=changed))
         self.submissions[known.id] = known
@@ -155,7 +157,7 @@ class _Registrar:
 
 def _let_count(folder: ResultsFolder, vouched: list[str]) -> None:
     """What the instructor names with --student counts, also if it had been replaced or removed."""
-    student = folder.roll.owner(vouched[0])
+    student = folder.class_list.owner(vouched[0])
     if not student.versions or student.current.id not in vouched:
         among = list(dict.fromkeys([*(each.id for each in student.versions), *vouched]))
         folder.decide([VersionChoice(submission=vouched[-1], among=among, via="grade --student")])
@@ -163,7 +165,7 @@ def _let_count(folder: ResultsFolder, vouched: list[str]) -> None:
 
 def _same_source(offer: _ReadSubmission, earlier: Submission) -> bool:
     """An LMS's id is the same student wherever it turns up. A plain name is so only in the same place."""
-    origin = offer.bundle.origin
+    origin = offer.incoming.origin
     if (origin.student, origin.lms) != (earlier.origin.student, earlier.origin.lms):
         return False
     if not origin.lms:

@@ -24,7 +24,7 @@ def copies_of(path: Path) -> list[Path]:
 def all_decisions(folder: ResultsFolder) -> list[AnyDecision]:
     """The folder's, and those in any copies."""
     for copy in copies_of(folder.path / REGISTER):
-        if not {each.id for each in earlier_formats.register_in(copy).submissions} <= folder.roll.owners.keys():
+        if not {each.id for each in earlier_formats.register_in(copy).submissions} <= folder.class_list.owners.keys():
             raise UserError(
                 f"{copy} lists work that {REGISTER} lacks, so two machines have graded in this folder. Keep the one "
                 f"with more work as {REGISTER}, move the other out of the folder, and grade the missing work again."

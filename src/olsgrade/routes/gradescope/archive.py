@@ -28,11 +28,11 @@ NEEDED = (
 
 
 def make(
-    desk: ResultsSession, assignment: Assignment, seed: int | None, visibility: str, more: list[str]
+    session: ResultsSession, assignment: Assignment, seed: int | None, visibility: str, more: list[str]
 ) -> list[Message]:
     """It has the folder's own cases, so that grading here and on Gradescope agree."""
-    packages, target = requirements(more), desk.path / "export" / "gradescope.zip"
-    with desk.changing(assignment) as folder:
+    packages, target = requirements(more), session.path / "export" / "gradescope.zip"
+    with session.changing(assignment) as folder:
         case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), folder.case_set())
         folder.use(assignment, case_set)
         build(assignment, case_set, packages, visibility, target)

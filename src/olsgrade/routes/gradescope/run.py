@@ -41,15 +41,15 @@ def run(root: Path) -> None:
             path.chmod(0o700)
     kind = Isolation.USER if isolation.obstacle() and os.geteuid() == 0 else isolation.for_students()
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
-    job = WorkerSetup(Course(source).assignment(settings.assignment), kind, source / "cases.json")
-    with contextlib.closing(Worker(job)) as worker:
+    setup = WorkerSetup(Course(source).assignment(settings.assignment), kind, source / "cases.json")
+    with contextlib.closing(Worker(setup)) as worker:
         findings = worker.grade(
             GradingTask(notebook_files.read(list(file_listing.list_folder(root / "submission", ()))))
         )
     if any(each.score is None for each in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(refusal(findings))
-    with worded(languages.wording(job.assignment.course, findings.language, settings.assignment)):
+    with worded(languages.wording(setup.assignment.course, findings.language, settings.assignment)):
         files.write(results / "results.json", json.dumps(report(findings, kind, settings.visibility)).encode())
 
 
@@ -58,15 +58,15 @@ def refusal(findings: Findings) -> str:
     graded = [feedback(each) for each in findings.exercises if each.score is not None]
     heading = "NOT GRADED. This submission has no mark, and it is not a 0."
     step = "Have it submitted again, or export the submissions and mark it with olsgrade."
-    return "\n\n".join([heading, *(doubt.cause for doubt in findings.all_doubts), step, *graded])
+    return "\n\n".join([heading, *(flag.cause for flag in findings.all_flags), step, *graded])
 
 
 def report(findings: Findings, kind: Isolation, visibility: str) -> dict[str, Any]:
     heading = [str(Message("feedback.resubmit"))]
-    causes = [doubt.cause for doubt in findings.all_doubts]
+    causes = [flag.cause for flag in findings.all_flags]
     lines = [*(heading if causes else []), *causes, *map(str, findings.notes)]
     with worded(AS_WRITTEN):
-        for_the_staff = list(map(str, findings.all_doubts))
+        for_the_staff = list(map(str, findings.all_flags))
     return {
         "score": round(sum(each.score or 0 for each in findings.exercises), 6),
         "output": "\n".join([*lines, str(Message("feedback.by-hand"))]),

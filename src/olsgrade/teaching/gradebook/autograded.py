@@ -51,10 +51,10 @@ def _notebook(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[s
                 text = _as_text(each) + _as_list(score_reasons.rubric_lines(folder.scheme, score))
                 changes[each.name] = {"cell_type": "markdown", "source": text}
             case ExerciseResult() if each.name in lesson.tests:
-                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.doubts)
+                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.flags)
                 changes[each.name] = {"source": each.text, "outputs": outputs}
             case ExerciseResult():
-                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.doubts)
+                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.flags)
                 changes[each.name] = {"source": each.text} if each.text else {}
                 changes[CHECK_PREFIX + each.name] = {
                     "source": f"# {message('feedback.hidden-checks', name=each.name)}",
@@ -66,9 +66,9 @@ def _notebook(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[s
     return lesson.notebook | {"cells": cells}
 
 
-def _outputs(result: ExerciseResult, why: list[Message], doubts: list[Flag]) -> list[dict[str, Any]]:
-    flags = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
-    text = "\n".join([*flags, feedback(result), *map(str, why)])
+def _outputs(result: ExerciseResult, why: list[Message], flags: list[Flag]) -> list[dict[str, Any]]:
+    warnings = [str(message("feedback.attention", cause=flag.cause)) for flag in flags]
+    text = "\n".join([*warnings, feedback(result), *map(str, why)])
     outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
     if result.picture:
         image = {"image/png": base64.b64encode(result.picture).decode()}

@@ -41,34 +41,36 @@ class WrittenStudent(msgspec.Struct):
         """So that changing a mark back counts as a change too."""
         return replace(self, entered=self._with(now), digest="", stamp=secrets.token_hex(8))
 
-    def enter(self, draft: PendingMarks, now: Entered) -> None:
+    def enter(self, pending: PendingMarks, now: Entered) -> None:
         before, after = self.entered, self._with(now)
         if after.extension != before.extension:
-            draft.add([Extension(student=self.student, days=after.extension, via=VIA, id=self._id(after.extension))])
+            pending.add([Extension(student=self.student, days=after.extension, via=VIA, id=self._id(after.extension))])
         for name, target in self.scores.items():
-            if target.submission not in draft.folder.roll.owners or name not in draft.folder.lesson.points:
+            if target.submission not in pending.folder.class_list.owners or name not in pending.folder.lesson.points:
                 continue  # the folder is an older backup, or the question is gone
             if after.grades[name] != before.grades[name]:
-                self._enter_grade(draft, name, after.grades[name])
+                self._enter_grade(pending, name, after.grades[name])
             if (text := after.comments[name]) != before.comments[name]:
-                draft.comment(draft.score(name, target), text, MarkSource(VIA, self._showed, id=self._id((name, text))))
+                pending.comment(
+                    pending.score(name, target), text, MarkSource(VIA, self._showed, id=self._id((name, text)))
+                )
 
-    def _enter_grade(self, draft: PendingMarks, name: str, grade: Grade) -> None:
+    def _enter_grade(self, pending: PendingMarks, name: str, grade: Grade) -> None:
         """The formgrader's Resolve button keeps a mark that is in doubt, or else lets the automatic one stand."""
-        before, score = self.entered.grades[name], draft.score(name, self.scores[name])
+        before, score = self.entered.grades[name], pending.score(name, self.scores[name])
         author = MarkSource(VIA, self._showed, id=self._id((name, grade)))
         is_resolved = before.is_open and not grade.is_open
         if grade[:2] != before[:2] or (is_resolved and score.mark):
-            draft.add(
-                entering.mark_with_extra(score, ManualMark(points=grade.points), grade.extra, author, draft.scheme)
+            pending.add(
+                entering.mark_with_extra(score, ManualMark(points=grade.points), grade.extra, author, pending.scheme)
             )
         elif is_resolved:
-            result = draft.folder.record_or_blank(draft.folder.roll.submissions[score.submission]).findings.by_name[
-                name
-            ]
-            if result.doubt:
-                draft.add(
-                    [Resolution(submission=score.submission, matters=[result.doubt.matter], via=VIA, id=author.id)]
+            result = pending.folder.record_or_blank(
+                pending.folder.class_list.submissions[score.submission]
+            ).findings.by_name[name]
+            if result.flag:
+                pending.add(
+                    [Resolution(submission=score.submission, flags=[result.flag.identity], via=VIA, id=author.id)]
                 )
 
     def _showed(self, earlier: MarkerDecision) -> bool:

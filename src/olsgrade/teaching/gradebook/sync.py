@@ -50,11 +50,11 @@ def stamps(folder: ResultsFolder) -> list[object]:
 
 def pending(folder: ResultsFolder) -> list[AnyDecision]:
     """What people have changed in any gradebook that shows this class, and is not yet in the folder."""
-    draft = PendingMarks(folder)
+    pending = PendingMarks(folder)
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
-            _read_changes(draft, book, is_live)
-    return draft.decisions
+            _read_changes(pending, book, is_live)
+    return pending.decisions
 
 
 def collect(folder: ResultsFolder) -> int:
@@ -65,8 +65,8 @@ def collect(folder: ResultsFolder) -> int:
     count = 0
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
-            collected = _read_changes(draft := PendingMarks(folder), book, is_live)
-            count += folder.decide(draft.decisions)
+            collected = _read_changes(pending := PendingMarks(folder), book, is_live)
+            count += folder.decide(pending.decisions)
             if is_live and collected and not _is_foreign(folder, last_written.heading(book)):
                 with book.transaction():
                     for key, note in collected.items():
@@ -103,24 +103,24 @@ def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
     return former | {books / NAME: True for books in views(folder) if (books / NAME).exists()}
 
 
-def _read_changes(draft: PendingMarks, book: Gradebook, is_live: bool) -> dict[str, WrittenStudent]:
+def _read_changes(pending: PendingMarks, book: Gradebook, is_live: bool) -> dict[str, WrittenStudent]:
     """Returns the notes to write once the changes are entered, by student."""
-    folder, heading = draft.folder, last_written.heading(book)
+    folder, heading = pending.folder, last_written.heading(book)
     if is_live:
-        draft.add(_new_deadline(folder, book, heading))
+        pending.add(_new_deadline(folder, book, heading))
     if heading is None or heading.folder != folder.register.id:
         return {}
     students, collected = last_written.students(book), {}
     for key, now in book.entered().items():
         if key in students and students[key].differs(now):
-            students[key].enter(draft, now)
+            students[key].enter(pending, now)
             collected[key] = students[key].with_collected(now)
     return collected
 
 
 def _new_deadline(folder: ResultsFolder, book: Gradebook, heading: WrittenAssignment | None) -> Iterator[Deadline]:
     """A due date that was set with nbgrader. One that an earlier class left behind is not this class's."""
-    due, deadline = book.due(), folder.roll.deadline
+    due, deadline = book.due(), folder.class_list.deadline
     is_ours = heading is not None and heading.folder == folder.register.id
     was_changed = due != heading.due if heading else not book.has_scores()
     if was_changed and (is_ours or due) and due != deadline.due:
@@ -157,7 +157,7 @@ def _claim(folder: ResultsFolder, book: Gradebook, books: Path) -> list[Message]
     if keeps_copy:
         files.write(copy, book.as_bytes())
     book.register(folder.lesson)
-    keys = {student.key for student in folder.roll.students}
+    keys = {student.key for student in folder.class_list.students}
     for key in {*(strangers if keeps_copy else ()), *(students.keys() - keys)}:
         book.remove(key)
         if key not in keys:
@@ -166,7 +166,7 @@ def _claim(folder: ResultsFolder, book: Gradebook, books: Path) -> list[Message]
 
 
 def _write_heading(folder: ResultsFolder, book: Gradebook) -> None:
-    due = folder.roll.deadline.due
+    due = folder.class_list.deadline.due
     book.register(folder.lesson)
     book.set_due(due)
     book.note(
@@ -196,7 +196,7 @@ def _write_student(folder: ResultsFolder, book: Gradebook, books: Path, final: F
 
 def _entered(final: FinalMark) -> Entered:
     span = datetime.timedelta(days=final.student.extension)  # which rounds as the gradebook does
-    entered, in_doubt = Entered(span / datetime.timedelta(days=1)), {doubt.subject for doubt in final.doubts}
+    entered, in_doubt = Entered(span / datetime.timedelta(days=1)), {flag.subject for flag in final.flags}
     for name, score in final.scores.items():
         points, extra = (score.mark.points, score.mark.extra) if score.mark else (None, None)
         entered.grades[name] = Grade(points, extra, is_open=score.points is None or name in in_doubt)

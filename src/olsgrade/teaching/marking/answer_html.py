@@ -32,7 +32,7 @@ class AnswerRenderer:
         """The id and the name in any case, and each part of the name with a capital. The lesson's words are spared."""
         known = {student.id, ids.unnumbered(student.id), student.name}
         known.update(text for each in student.history for text in (each.student, each.origin.name))
-        known.update(text for each in student.members for text in (each.id, each.name))
+        known.update(text for each in student.roster_rows for text in (each.id, each.name))
         whole = sorted(known, key=lambda text: (-len(text), text))
         parts = [part.capitalize() for part in re.findall(r"[^\W\d_]+", " ".join(whole))]
         in_any_case = [f"(?i:{re.escape(each)})" for each in whole if self._is_telling(each)]

@@ -51,7 +51,7 @@ class BoardAnswer(msgspec.Struct, omit_defaults=True):
     mistake: str = ""  # its key
     is_unexplained: bool = False  # it is wrong, and no ground for a share was found
     engines: float | None = None  # the automatic points before any share of the instructor's
-    doubts: list[FlagText] = []
+    flags: list[FlagText] = []
     options: list[MarkOption] = []
     other_comments: list[str] = []
 
@@ -83,7 +83,7 @@ class BoardQuestion(msgspec.Struct):
 
 class FlaggedStudent(msgspec.Struct):
     submission: str
-    doubts: list[FlagText]
+    flags: list[FlagText]
     can_stand: bool  # letting the marks stand would settle something
     has_old_marks: bool
 
@@ -118,7 +118,7 @@ class BoardBuilder:
         return Board(
             questions=sections,
             students={each.student.current.id: each.student.label for each in finals},
-            flagged=[_flagged(each) for each in finals if each.doubts],
+            flagged=[_flagged(each) for each in finals if each.flags],
             rendered=dict(rendered(sections)),
         )
 
@@ -137,10 +137,8 @@ class BoardBuilder:
         return self._known[student.id]
 
 
-def flag_text(doubt: Flag, questions: Collection[str] = ()) -> FlagText:
-    return FlagText(
-        " ".join(doubt.matter), doubt.cause, doubt.step, doubt.subject if doubt.subject in questions else ""
-    )
+def flag_text(flag: Flag, questions: Collection[str] = ()) -> FlagText:
+    return FlagText(" ".join(flag.identity), flag.cause, flag.step, flag.subject if flag.subject in questions else "")
 
 
 def rendered(sections: list[BoardQuestion]) -> Iterator[tuple[str, str]]:
@@ -191,7 +189,7 @@ def _answer(final: FinalMark, question: Question, result: AnyResult | None) -> B
     score = final.scores[question.name]
     is_groupable = question.kind.is_by_hand and result and result.text
     mark = None if score.is_stale else score.mark
-    doubts = (result.doubt if result and result.doubt in final.doubts else None, score.doubt)
+    flags = (result.flag if result and result.flag in final.flags else None, score.flag)
     return BoardAnswer(
         target=Target(score.submission, score.answer),
         content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
@@ -204,14 +202,14 @@ def _answer(final: FinalMark, question: Question, result: AnyResult | None) -> B
         mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
         is_unexplained=bool(result and result.is_unexplained) and score.share is None,
         engines=result.score if result else None,
-        doubts=[flag_text(each) for each in doubts if each],
+        flags=[flag_text(each) for each in flags if each],
         options=_options(score),
         other_comments=score.other_comments,
     )
 
 
 def _options(score: QuestionScore) -> list[MarkOption]:
-    marks = [score.mark, *score.rivals] if score.mark and score.doubt else []
+    marks = [score.mark, *score.rivals] if score.mark and score.flag else []
     comments = {(each.by, each.marker): each.text for each in score.comments}
     earlier = score.mark.submission if score.mark and score.is_stale else ""
     return [
@@ -221,6 +219,6 @@ def _options(score: QuestionScore) -> list[MarkOption]:
 
 
 def _flagged(final: FinalMark) -> FlaggedStudent:
-    has_old_marks = any(score.doubt for score in final.scores.values())
-    flags = [flag_text(each, final.scores) for each in final.doubts]
-    return FlaggedStudent(final.student.current.id, flags, bool(final.may_stand), has_old_marks)
+    has_old_marks = any(score.flag for score in final.scores.values())
+    flags = [flag_text(each, final.scores) for each in final.flags]
+    return FlaggedStudent(final.student.current.id, flags, bool(final.dismissible_flags), has_old_marks)

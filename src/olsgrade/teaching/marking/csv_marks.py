@@ -42,7 +42,7 @@ class Remark(NamedTuple):
     saved: datetime.datetime
 
 
-def enter(draft: PendingMarks, paths: list[Path]) -> list[Message]:
+def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
     """Returns what they replace, and what was passed over."""
     remarks: dict[tuple[str, str, type], Remark] = {}
     problems, unused = [], []
@@ -52,7 +52,7 @@ def enter(draft: PendingMarks, paths: list[Path]) -> list[Message]:
         unused += _unused_columns(table)
         for number, cells in _rows(path, table):
             try:
-                for each in _remarks(draft.folder, cells, path, saved):
+                for each in _remarks(pending.folder, cells, path, saved):
                     first = remarks.setdefault((each.student.id, each.question, type(each.value)), each)
                     if first.value != each.value:
                         raise UserError(
@@ -62,7 +62,7 @@ def enter(draft: PendingMarks, paths: list[Path]) -> list[Message]:
                 problems.append(f"{path.name}, row {number}: {error}")
     if problems:
         raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
-    notes = [note for each in remarks.values() for note in _enter(draft, each)]
+    notes = [note for each in remarks.values() for note in _enter(pending, each)]
     return [
         *listing("import.replaced", (each for each in notes if each.key != "import.row")),
         *listing("import.passed-over", dict.fromkeys(each for each in notes if each.key == "import.row")),
@@ -70,19 +70,22 @@ def enter(draft: PendingMarks, paths: list[Path]) -> list[Message]:
     ]
 
 
-def _enter(draft: PendingMarks, said: Remark) -> Iterator[Message]:
+def _enter(pending: PendingMarks, said: Remark) -> Iterator[Message]:
     author = MarkSource(said.path.name, lambda earlier: earlier.at <= said.saved, SPREADSHEET, at=said.saved)
-    who, before = {"student": said.student.id, "question": said.question}, _score(draft, said, said.student.current.id)
-    score, is_repeat = _score(draft, said, _version_seen(said)), _is_repeat(said)
+    who, before = (
+        {"student": said.student.id, "question": said.question},
+        _score(pending, said, said.student.current.id),
+    )
+    score, is_repeat = _score(pending, said, _version_seen(said)), _is_repeat(said)
     if isinstance(said.value, ManualMark):
-        is_news = not is_repeat and draft.mark(score, said.value, author)
+        is_news = not is_repeat and pending.mark(score, said.value, author)
         holds = not before.is_stale and (before.mark.points if before.mark else None) == said.value.points
     else:
-        is_news = not is_repeat and draft.comment(score, said.value, author)
+        is_news = not is_repeat and pending.comment(score, said.value, author)
         holds = before.comment == said.value
     if not is_news and not holds:
         yield message("import.row", **who)
-    after = _score(draft, said, said.student.current.id) if is_news and before.said else before
+    after = _score(pending, said, said.student.current.id) if is_news and before.said else before
     if before.is_by_hand and before.points != after.points:
         yield message(
             "import.new-mark", old=before.points or 0, new=WITHDRAW if after.points is None else after.points, **who
@@ -91,8 +94,8 @@ def _enter(draft: PendingMarks, said: Remark) -> Iterator[Message]:
         yield message("import.new-comment", **who)
 
 
-def _score(draft: PendingMarks, said: Remark, submission: str) -> QuestionScore:
-    return draft.score(said.question, Target(submission, ""))
+def _score(pending: PendingMarks, said: Remark, submission: str) -> QuestionScore:
+    return pending.score(said.question, Target(submission, ""))
 
 
 def _is_repeat(said: Remark) -> bool:
@@ -143,7 +146,7 @@ def _rows(path: Path, table: tables.Table) -> Iterator[tuple[int, dict[str, str]
 
 
 def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
-    student, maxima = folder.roll.student(cells["student"]), folder.lesson.points
+    student, maxima = folder.class_list.student(cells["student"]), folder.lesson.points
     if student.numbered[0].arrived <= saved < student.history[0].arrived:
         raise UserError(
             f"When this file was saved, {student.id} was other work. Check the row, and save the file again."

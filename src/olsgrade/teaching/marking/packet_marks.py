@@ -46,9 +46,9 @@ def load(path: Path) -> PacketMarks:
         raise UserError(f"It is not a marker's saved file, or is damaged ({error}). Have it saved again.") from None
 
 
-def enter(draft: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
+def enter(pending: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
     """Returns the marker's changes to a rubric."""
-    if saved.folder != draft.folder.register.id:
+    if saved.folder != pending.folder.register.id:
         raise UserError(f"It is from {saved.packet}, of another results folder.")
     marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected
     by = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
@@ -59,14 +59,14 @@ def enter(draft: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
     said: list[Message] = []
     for change in sorted(saved.changes, key=lambda each: not isinstance(each, SetItem)):  # a mark needs its items
         if isinstance(change, SetItem):
-            said += _enter_item(draft, change, author(change, change.id))
+            said += _enter_item(pending, change, author(change, change.id))
             continue
         for target in change.targets:
-            score, signed = draft.score(change.question, target), author(change, f"{change.id}/{target.submission}")
+            score, signed = pending.score(change.question, target), author(change, f"{change.id}/{target.submission}")
             if isinstance(change, SetMark):
-                draft.mark(score, change.after, signed)
+                pending.mark(score, change.after, signed)
             else:
-                draft.comment(score, change.after, signed)
+                pending.comment(score, change.after, signed)
     return said
 
 
@@ -74,14 +74,14 @@ def _was_in_the_packet(earlier: MarkerDecision, change: InPacket) -> bool:
     return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording(earlier) == change.before
 
 
-def _enter_item(draft: PendingMarks, change: SetItem, author: MarkSource) -> Iterator[Message]:
+def _enter_item(pending: PendingMarks, change: SetItem, author: MarkSource) -> Iterator[Message]:
     """One that was added and removed again is kept, since marks may tick it."""
-    draft.adopt_rubric(change.question)
-    old = draft.scheme.items(change.question).get(change.item)
+    pending.adopt_rubric(change.question)
+    old = pending.scheme.items(change.question).get(change.item)
     was_changed_back = old is not None and change.before == change.after and old.marker != author.marker
-    if was_changed_back or not draft.item(change, author):
+    if was_changed_back or not pending.item(change, author):
         return
-    new = draft.scheme.items(change.question)[change.item]
+    new = pending.scheme.items(change.question)[change.item]
     if wording(new) != change.after:
         yield message("import.item-not-taken", question=change.question, by=author.by, text=change.after.text)
     elif new.text:

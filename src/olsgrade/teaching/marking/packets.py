@@ -24,10 +24,10 @@ def write(folder: ResultsFolder, count: int, by_question: bool) -> list[Message]
     questions = [each for each in BoardBuilder(folder).board().questions if each.is_by_hand and _pile(each)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
-    draft = PendingMarks(folder)
+    pending = PendingMarks(folder)
     for question in questions:
-        draft.adopt_rubric(question.name)  # so that the markers' ticks keep their meaning
-    folder.decide(draft.decisions)
+        pending.adopt_rubric(question.name)  # so that the markers' ticks keep their meaning
+    folder.decide(pending.decisions)
     paths = [folder.path / "marking" / f"packet-{number}.html" for number in range(1, count + 1)]
     said = []
     for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
@@ -71,10 +71,10 @@ def _bare(answer: BoardAnswer) -> BoardAnswer:
 
 
 def _packet(folder: ResultsFolder, name: str, questions: list[BoardQuestion]) -> bytes:
-    roll, reader, contents = folder.roll, AnswerRenderer(folder), {}
+    class_list, reader, contents = folder.class_list, AnswerRenderer(folder), {}
     for question in questions:
         for alike in _pile(question):
-            authors = [roll.owner(each.target.submission) for each in alike]
+            authors = [class_list.owner(each.target.submission) for each in alike]
             record = folder.record(authors[0].current)
             contents[alike[0].content] = reader.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment

@@ -20,7 +20,7 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
         return []  # it was stored, and only our reply was lost
     if change.undoes:
         return [Undo(change=change.undoes, via=VIA, id=f"{change.id}/0")]
-    draft = PendingMarks(folder)
+    pending = PendingMarks(folder)
 
     def author(number: int) -> MarkSource:
         return MarkSource(VIA, lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
@@ -28,17 +28,19 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
     match change:
         case SetMark():
             for number, target in enumerate(change.targets):
-                draft.mark(draft.score(change.question, target), change.after, author(number))
+                pending.mark(pending.score(change.question, target), change.after, author(number))
         case SetComment():
             for number, target in enumerate(change.targets):
-                draft.comment(draft.score(change.question, target), change.after, author(number))
+                pending.comment(pending.score(change.question, target), change.after, author(number))
         case SetItem():
-            draft.item(change, author(0))
+            pending.item(change, author(0))
         case SetShare():
-            draft.add([_share(folder, change)])
+            pending.add([_share(folder, change)])
         case Settle():
-            draft.add(replace(each, id=f"{change.id}/{number}") for number, each in enumerate(_settle(draft, change)))
-    return draft.decisions
+            pending.add(
+                replace(each, id=f"{change.id}/{number}") for number, each in enumerate(_settle(pending, change))
+            )
+    return pending.decisions
 
 
 def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
@@ -61,11 +63,11 @@ def _share(folder: ResultsFolder, change: SetShare) -> MistakeShare:
     )
 
 
-def _settle(draft: PendingMarks, change: Settle) -> list[AnyDecision]:
+def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
     """Only what the instructor saw can be let stand."""
-    folder, student = draft.folder, draft.student(change.submission)
+    folder, student = pending.folder, pending.student(change.submission)
     if student.versions and student.current.id == change.submission:
-        final = folder.final(folder.roll.owner(change.submission))
-        if {board.flag_text(each).id for each in final.doubts} <= set(change.causes):
+        final = folder.final(folder.class_list.owner(change.submission))
+        if {board.flag_text(each).id for each in final.flags} <= set(change.causes):
             return corrections.resolve(final, folder.scheme, change.drops_old_marks, VIA)
     raise UserError("The student's work was changed elsewhere meanwhile. Look at it again.")

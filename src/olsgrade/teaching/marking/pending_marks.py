@@ -52,7 +52,7 @@ class PendingMarks:
         self._ids.update(each.id for each in new)
         for each in new:
             if isinstance(each, AnswerDecision):
-                self._on_answers.setdefault(self.folder.roll.owners[each.submission], []).append(each)
+                self._on_answers.setdefault(self.folder.class_list.owners[each.submission], []).append(each)
         if any(isinstance(each, RubricItem) for each in new):
             self.scheme = MarkingScheme([*self.folder.decisions, *self.decisions])
         return bool(new)
@@ -66,9 +66,9 @@ class PendingMarks:
             self.add(rubric.adoption(self.scheme, question, model_answers.stored_in(self.folder)[question]))
 
     def student(self, submission: str) -> Student:
-        if submission not in self.folder.roll.owners:
+        if submission not in self.folder.class_list.owners:
             raise UserError("It is about an answer that this results folder does not have.")
-        student = self.folder.roll.owner(submission)
+        student = self.folder.class_list.owner(submission)
         return dataclasses.replace(student, decisions=[*student.decisions, *self._on_answers.get(student.id, [])])
 
     def score(self, question: str, target: Target) -> QuestionScore:
@@ -77,7 +77,7 @@ class PendingMarks:
             raise UserError(f"There is no question {question!r}.")
         student, maxima = self.student(target.submission), {question: self.folder.lesson.points[question]}
         if self._last_read is None or self._last_read.submission != target.submission:
-            self._last_read = self.folder.record_or_blank(self.folder.roll.submissions[target.submission])
+            self._last_read = self.folder.record_or_blank(self.folder.class_list.submissions[target.submission])
         score = scores(maxima, self.scheme, student, self._last_read)[question]
         return score if score.answer else replace(score, answer=target.answer)
 

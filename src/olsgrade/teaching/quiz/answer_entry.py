@@ -44,16 +44,16 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
 
 
 def page_of(quizzes: Quizzes, who: str, quiz: int) -> QuizPage:
-    spares = {page.label: page for page in quizzes.pages_of(quiz) if not page.bearer} if "spare" in who.lower() else {}
-    if who.lower() in spares and not quizzes.sitters.with_id(who):
+    spares = {page.label: page for page in quizzes.pages_of(quiz) if not page.owner} if "spare" in who.lower() else {}
+    if who.lower() in spares and not quizzes.people.with_id(who):
         return spares[who.lower()]
-    printed = (page.bearer for page in quizzes.pages_of(quiz) if page.bearer and page.bearer.id == who)
-    by_print = None if quizzes.sitters.with_id(who) else next(map(quizzes.sitters.of, printed), None)
-    pages = quizzes.theirs(by_print or quizzes.sitters.named(who), quiz)
+    printed = (page.owner for page in quizzes.pages_of(quiz) if page.owner and page.owner.id == who)
+    by_print = None if quizzes.people.with_id(who) else next(map(quizzes.people.owning, printed), None)
+    pages = quizzes.theirs(by_print or quizzes.people.named(who), quiz)
     if not pages:
         raise UserError(f"{who} has no page in this quiz. Add the missing pages, or say which spare one they took.")
-    if len(pages) > 1 and pages[0].bearer:
-        pages = [each for each in pages if each.bearer and each.bearer.id == who]
+    if len(pages) > 1 and pages[0].owner:
+        pages = [each for each in pages if each.owner and each.owner.id == who]
     if not pages:
         raise UserError(f"{who} has several pages. Name them by the id that is printed on the one that they sat.")
     return pages[0]

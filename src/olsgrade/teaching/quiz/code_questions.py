@@ -43,19 +43,21 @@ class Reading(NamedTuple):
     runs: list[list[Reached]]  # one for each input
 
 
-def read(host: StudentProcess, name: str, excerpt: str, inputs: Inputs) -> Reading | None:
+def read(student_process: StudentProcess, name: str, excerpt: str, inputs: Inputs) -> Reading | None:
     """The first input is run twice. Code that then does something else gives no question."""
     text = ParsedCode(excerpt)
-    runs = tracing.steps(host, text.tree, name, [*inputs, inputs[0]])
+    runs = tracing.steps(student_process, text.tree, name, [*inputs, inputs[0]])
     if not runs or [each.value.tobytes() for each in runs[0]] != [each.value.tobytes() for each in runs[-1]]:
         return None
     return Reading(name, text, inputs, runs[:-1])
 
 
-def given(host: StudentProcess, rng: Generator) -> Reading | None:
+def given(student_process: StudentProcess, rng: Generator) -> Reading | None:
     rows, columns = rng.permutation([2, 3])
     drawn = ((rng.integers(-2, 5, (rows, columns)), rng.integers(-3, 4, columns)) for _ in range(4))
-    return read(host, "example", str(rng.choice(GIVEN)), [tuple(map(wire.pack_argument, each)) for each in drawn])
+    return read(
+        student_process, "example", str(rng.choice(GIVEN)), [tuple(map(wire.pack_argument, each)) for each in drawn]
+    )
 
 
 def problem(reading: Reading, about: About, is_own: bool, rng: Generator) -> QuizQuestion | None:

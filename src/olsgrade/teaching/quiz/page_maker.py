@@ -46,25 +46,27 @@ class PageMaker:
             others = [subject_questions.on_a_mistake(each, self._suites, rng) for each in on_mistakes]
             others += [subject_questions.on_the_subject(each, rng) for each in list(on_subject)[:ON_THE_SUBJECT]]
         wanted: list[About] = ["value" if place % 2 else "shape" for place in range(LENGTH - len(others))]
-        host = StudentProcess(self._sandbox)
+        student_process = StudentProcess(self._sandbox)
         try:
-            return [*self._on_code(host, wanted, answers, rng), *others]
+            return [*self._on_code(student_process, wanted, answers, rng), *others]
         finally:
-            host.discard()
+            student_process.discard()
 
     def _on_code(
-        self, host: StudentProcess, wanted: list[About], answers: Mapping[str, str], rng: Generator
+        self, student_process: StudentProcess, wanted: list[About], answers: Mapping[str, str], rng: Generator
     ) -> Iterator[QuizQuestion]:
         """Each is on another function, for as long as there are any."""
-        own = list(self._readings(host, answers, rng))
-        host.discard()  # whatever that code did there
+        own = list(self._readings(student_process, answers, rng))
+        student_process.discard()  # whatever that code did there
         for about in wanted:
             made = (code_questions.problem(each, how, True, rng) for how in (about, "shape", "value") for each in own)
-            problem = next(filter(None, made), None) or _on_given_code(host, about, rng)
+            problem = next(filter(None, made), None) or _on_given_code(student_process, about, rng)
             own = [each for each in own if each.name != problem.source]
             yield problem
 
-    def _readings(self, host: StudentProcess, answers: Mapping[str, str], rng: Generator) -> Iterator[Reading]:
+    def _readings(
+        self, student_process: StudentProcess, answers: Mapping[str, str], rng: Generator
+    ) -> Iterator[Reading]:
         names = [name for name in self._suites if name in answers and self._inputs(name)]
         printed = {
             name: excerpt
@@ -74,7 +76,7 @@ class PageMaker:
         for name in list(printed)[:MOST_READINGS]:
             alike = self._inputs(name)[rng.integers(len(self._inputs(name)))]
             inputs = [alike[each] for each in rng.permutation(len(alike))[:INPUTS]]
-            yield from filter(None, [code_questions.read(host, name, printed[name], inputs)])
+            yield from filter(None, [code_questions.read(student_process, name, printed[name], inputs)])
 
     def _inputs_for(self, name: str) -> list[Inputs]:
         """Fair, tiny and no hidden case, in groups of the same shapes. Those that tell rows from columns, if any."""
@@ -101,9 +103,9 @@ def _is_oblong(shape: tuple[int, ...]) -> bool:
     return len(set(shape)) == 2 and min(shape) > 1
 
 
-def _on_given_code(host: StudentProcess, about: About, rng: Generator) -> QuizQuestion:
+def _on_given_code(student_process: StudentProcess, about: About, rng: Generator) -> QuizQuestion:
     for _ in range(20):
-        if (reading := code_questions.given(host, rng)) and (
+        if (reading := code_questions.given(student_process, rng)) and (
             problem := code_questions.problem(reading, about, False, rng)
         ):
             return problem

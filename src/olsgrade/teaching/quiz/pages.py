@@ -46,7 +46,7 @@ class QuizPage(msgspec.Struct, frozen=True):
     id: str
     quiz: int
     label: str  # the student's id and name, or that of a spare page
-    bearer: PageOwner | None  # a spare page has none
+    owner: PageOwner | None = msgspec.field(name="bearer")  # a spare page has none
     language: str
     heading: str
     rules: str

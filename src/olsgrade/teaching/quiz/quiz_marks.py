@@ -73,8 +73,8 @@ class Quizzes:
                     (self.released.add if each.is_released else self.released.discard)(each.quiz)
 
     @functools.cached_property
-    def sitters(self) -> People:
-        return People(self._folder.roll)
+    def people(self) -> People:
+        return People(self._folder.class_list)
 
     @property
     def count(self) -> int:
@@ -94,32 +94,32 @@ class Quizzes:
 
     def pages_of(self, quiz: int) -> list[QuizPage]:
         """The spare ones last."""
-        return sorted((each for each in self.pages.values() if each.quiz == quiz), key=lambda each: not each.bearer)
+        return sorted((each for each in self.pages.values() if each.quiz == quiz), key=lambda each: not each.owner)
 
-    def sitting(self, page: QuizPage) -> QuizAttempt:
+    def attempt(self, page: QuizPage) -> QuizAttempt:
         return QuizAttempt(page, self.answers[page.id], self.counted(page.quiz))
 
-    def sitter_of(self, page: QuizPage) -> Person | None:
-        bearer = self._spares[page.id].bearer if page.id in self._spares else page.bearer
-        return self.sitters.of(bearer) if bearer else None
+    def person_of(self, page: QuizPage) -> Person | None:
+        owner = self._spares[page.id].owner if page.id in self._spares else page.owner
+        return self.people.owning(owner) if owner else None
 
-    def theirs(self, sitter: Person, quiz: int) -> list[QuizPage]:
+    def theirs(self, person: Person, quiz: int) -> list[QuizPage]:
         """A spare page that they took goes before their own."""
         return sorted(
-            (each for each in self._by_sitter[sitter] if each.quiz == quiz), key=lambda each: bool(each.bearer)
+            (each for each in self._by_person[person] if each.quiz == quiz), key=lambda each: bool(each.owner)
         )
 
-    def sittings(self, sitter: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
+    def attempts(self, person: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
         """Of the last quiz that they sat, or the last among some. More than one is a doubt."""
-        pages = (each for each in self._by_sitter[sitter] if among is None or each.quiz in among)
-        sat = [self.sitting(each) for each in pages if self.answers[each.id]]
+        pages = (each for each in self._by_person[person] if among is None or each.quiz in among)
+        sat = [self.attempt(each) for each in pages if self.answers[each.id]]
         sat = [each for each in sat if not each.is_excused] or sat
         return [each for each in sat if each.page.quiz == max(one.page.quiz for one in sat)]
 
-    def outcome(self, sitter: Person) -> OutgoingMark:
-        sat, excused = self.sittings(sitter), OutgoingMark(None, roster.EXCUSED, is_exempt=True)
+    def outcome(self, person: Person) -> OutgoingMark:
+        sat, excused = self.attempts(person), OutgoingMark(None, roster.EXCUSED, is_exempt=True)
         if not sat:
-            return excused if sitter.is_exempt else ABSENT
+            return excused if person.is_exempt else ABSENT
         if sat[0].is_excused:
             return excused
         if len(sat) > 1:
@@ -129,16 +129,16 @@ class Quizzes:
         remark = message("outcome.resit", number=sat[0].page.quiz) if sat[0].page.quiz else ""
         return OutgoingMark(sat[0].right * self.maximum / len(sat[0].counted), remark, is_earned=True)
 
-    def shown_to(self, sitter: Person) -> QuizAttempt | None:
+    def shown_to(self, person: Person) -> QuizAttempt | None:
         """What their feedback has of the quiz."""
-        sat = self.sittings(sitter, self.released)
+        sat = self.attempts(person, self.released)
         return sat[0] if len(sat) == 1 and sat[0].has_mark else None
 
     @functools.cached_property
-    def _by_sitter(self) -> dict[Person | None, list[QuizPage]]:
+    def _by_person(self) -> dict[Person | None, list[QuizPage]]:
         found = defaultdict(list)
         for page in self.pages.values():
-            found[self.sitter_of(page)].append(page)
+            found[self.person_of(page)].append(page)
         return found
 
 

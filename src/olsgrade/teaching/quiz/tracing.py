@@ -29,14 +29,16 @@ class Reached(NamedTuple):
 
 
 def steps(
-    host: StudentProcess, tree: ast.Module, name: str, inputs: Sequence[tuple[wire.Value, ...]]
+    student_process: StudentProcess, tree: ast.Module, name: str, inputs: Sequence[tuple[wire.Value, ...]]
 ) -> list[list[Reached]]:
     """For each input. There are none at all if the code hangs or crashes."""
     nodes, twin = list(ast.walk(tree)), ast.parse(ast.unparse(tree))
     marked = _Marker({node: place for place, node in enumerate(ast.walk(twin))}).visit(twin)
     program = [*_tracer(), *_parsed(ast.unparse(marked))]
     calls = [wire.Call("_olsgrade_trace", (name, *each), hurried=True) for each in inputs]
-    replies = batched_calls.replies(RemoteFunction(host, FunctionSetup(program, [], {}, wire.Begin())), calls)
+    replies = batched_calls.replies(
+        RemoteFunction(student_process, FunctionSetup(program, [], {}, wire.Begin())), calls
+    )
     try:
         return [[_step(nodes, row) for row in np.reshape(wire.unpack(each.value), (-1, _WIDTH))] for each in replies]
     except (ValueError, TypeError, IndexError, OverflowError):  # the student's code had the last word on them

@@ -41,7 +41,7 @@ def row(final: FinalMark) -> str:
             lateness(final),
             number(final.penalty),
             number(final.points),
-            as_text(" ".join(map(str, [*final.doubts, *final.notes, *comments]))),
+            as_text(" ".join(map(str, [*final.flags, *final.notes, *comments]))),
         ]
     )
 

@@ -25,8 +25,9 @@ CELL = "<!-- cell -->"  # in the page, before each question; no student's or mar
 def digest(folder: ResultsFolder) -> str:
     """Changes with any mark, comment or released quiz that would go out."""
     finals = {each.student.id: each for each in folder.finals}
-    of_seats = [
-        (seat.member.id, outgoing_marks.for_enrolment(seat, finals).points) for seat in folder.roll.seating.seats
+    of_roster = [
+        (enrolment.roster_row.id, outgoing_marks.for_enrolment(enrolment, finals).points)
+        for enrolment in folder.class_list.roster.enrolments
     ]
     of_work = [
         (who, each.student.current.id, each.points, [(score.points, score.comment) for score in each.scores.values()])
@@ -34,17 +35,21 @@ def digest(folder: ResultsFolder) -> str:
         if each.points is not None
     ]
     quizzes = Quizzes(folder)
-    of_quiz = [(each.id, quizzes.shown_to(each)) for each in quizzes.sitters.all] if quizzes.released else []
+    of_quiz = [(each.id, quizzes.shown_to(each)) for each in quizzes.people.all] if quizzes.released else []
     shown = [(who, each.page.id, each.answers, each.counted) for who, each in of_quiz if each]
-    return files.digest(of_seats, of_work, shown)[:16]
+    return files.digest(of_roster, of_work, shown)[:16]
 
 
-def file_name(roll: ClassList, student: Student, lms: str) -> str:
+def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     """Empty if there is none. Under the name of someone else's upload, the feedback would reach them."""
     origins = [each.origin for each in reversed([*student.versions, student.latest])]
     origins = [each for each in origins if each.lms == lms and each.feedback]
     own = [each for each in origins if each.student == student.id]
-    own += [each for each in origins if any(seat.work == student.id for seat in roll.seating.owners(Work.of(each)))]
+    own += [
+        each
+        for each in origins
+        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(Work.of(each)))
+    ]
     return own[0].feedback if own else ""
 
 

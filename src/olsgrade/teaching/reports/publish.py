@@ -18,7 +18,7 @@ from olsgrade.teaching.similarity import search
 
 class _Written(NamedTuple):
     final: FinalMark
-    sitting: QuizAttempt | None
+    attempt: QuizAttempt | None
     in_table: str
     in_report: str
 
@@ -34,9 +34,9 @@ class Publisher:
         """Returns the marks that are new since the last time."""
         folder, finals, before = self.folder, self.folder.finals, self._written
         quizzes = Quizzes(folder)
-        sittings = quiz.publish(folder, quizzes)
-        shown = {each.student.id: (each, sittings.get(each.student.id)) for each in finals}
-        new = [final for who, (final, sitting) in shown.items() if before.get(who, ())[:2] != (final, sitting)]
+        attempts = quiz.publish(folder, quizzes)
+        shown = {each.student.id: (each, attempts.get(each.student.id)) for each in finals}
+        new = [final for who, (final, attempt) in shown.items() if before.get(who, ())[:2] != (final, attempt)]
         written = before | {each.student.id: self._write(*shown[each.student.id], everything) for each in new}
         rows = [written[each.student.id] for each in finals]
         if not before or len(written) != len(rows):
@@ -50,22 +50,22 @@ class Publisher:
         self._written = {each.final.student.id: each for each in rows}
         return new
 
-    def _write(self, final: FinalMark, sitting: QuizAttempt | None, is_forced: bool) -> _Written:
-        page = functools.partial(_students_page, self.folder, final, sitting)
-        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, sitting), page, is_forced)
-        return _Written(final, sitting, grades_csv.row(final), macros("students.html").row(final))
+    def _write(self, final: FinalMark, attempt: QuizAttempt | None, is_forced: bool) -> _Written:
+        page = functools.partial(_students_page, self.folder, final, attempt)
+        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, attempt), page, is_forced)
+        return _Written(final, attempt, grades_csv.row(final), macros("students.html").row(final))
 
 
-def sources(folder: ResultsFolder, final: FinalMark, sitting: QuizAttempt | None = None) -> str:
+def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None = None) -> str:
     """A digest of all that a student's page follows from."""
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
-    standing = final.record, final.scores, final.doubts, final.days_late, final.penalty, folder.exported.scale
+    standing = final.record, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale
     lesson = folder.register.lesson, translations.for_language(folder, final.language).digest
-    return files.digest(release(), lesson, student.id, student.name, standing, rubrics, sitting)[:32]
+    return files.digest(release(), lesson, student.id, student.name, standing, rubrics, attempt)[:32]
 
 
-def _students_page(folder: ResultsFolder, final: FinalMark, sitting: QuizAttempt | None) -> str:
+def _students_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None) -> str:
     scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
     results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
     in_the_lms = score_reasons.in_the_lms(final, folder.exported.scale)
@@ -80,7 +80,7 @@ def _students_page(folder: ResultsFolder, final: FinalMark, sitting: QuizAttempt
             results=results,
             final=final,
             in_the_lms=in_the_lms,
-            sitting=sitting,
+            attempt=attempt,
         )
 
 
@@ -88,14 +88,14 @@ def _class_report(folder: ResultsFolder, finals: list[FinalMark], rows: list[str
     return render(
         "class.html",
         lesson=folder.lesson,
-        seating=folder.roll.seating,
+        roster=folder.class_list.roster,
         finals=finals,
         rows="".join(rows),
         unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
         isolation=sorted({each.isolation for each in finals} - {""}),
         alike=search.refreshed(folder, release()),
         quiz=quiz.against_homework(folder, quizzes),
-        owner=folder.roll.owner,
+        owner=folder.class_list.owner,
         listings=summary.second_thoughts(folder),
         **overview(folder.lesson, finals),
     )
@@ -103,7 +103,7 @@ def _class_report(folder: ResultsFolder, finals: list[FinalMark], rows: list[str
 
 def _remove_other_pages(folder: ResultsFolder) -> None:
     """Those of students who were renamed or removed."""
-    current = {folder.page(student.id).name for student in folder.roll.students}
+    current = {folder.page(student.id).name for student in folder.class_list.students}
     for orphan in (path for path in folder.path.glob("feedback/*.html") if path.name not in current):
         if not any(orphan.samefile(orphan.with_name(name)) for name in current if folded(name) == folded(orphan.name)):
             orphan.unlink()

@@ -25,7 +25,7 @@ def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> None:
     for name in ("sheets.html", "key.html"):
         files.write(place / name, render(f"quiz/{name}", name=folder.register.assignment, pages=pages).encode())
     rows = [
-        [as_text(page.bearer.id if page.bearer else page.label), str(number), problem.answer]
+        [as_text(page.owner.id if page.owner else page.label), str(number), problem.answer]
         for page in pages
         for number, problem in page.numbered.items()
     ]
@@ -35,20 +35,20 @@ def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> None:
 def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
     """Returns what each student's feedback shows. A team's is read by all its members, so they get pages apart."""
     on_their_own, apart = {}, {}
-    for sitter in quizzes.sitters.all if quizzes.released else ():
-        if not (sitting := quizzes.shown_to(sitter)):
+    for person in quizzes.people.all if quizzes.released else ():
+        if not (attempt := quizzes.shown_to(person)):
             continue
-        if sitter.work and sitter.has_own_feedback:
-            on_their_own[sitter.work.id] = sitting
+        if person.student and person.has_own_feedback:
+            on_their_own[person.student.id] = attempt
         else:
-            apart[folder.path / "quiz" / "feedback" / f"{sitter.key}.html"] = sitting
+            apart[folder.path / "quiz" / "feedback" / f"{person.key}.html"] = attempt
     for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
         path.unlink()
-    for path, sitting in apart.items():
-        _, _, wording, words = translations.for_language(folder, sitting.page.language)
-        page = functools.partial(render, "quiz/feedback.html", sitting=sitting)
+    for path, attempt in apart.items():
+        _, _, wording, words = translations.for_language(folder, attempt.page.language)
+        page = functools.partial(render, "quiz/feedback.html", attempt=attempt)
         with worded(wording):
-            files.refresh(path, files.digest(release(), words, sitting)[:32], page)
+            files.refresh(path, files.digest(release(), words, attempt)[:32], page)
     return on_their_own
 
 
@@ -57,8 +57,8 @@ def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[i
     exercises = [name for name, each in folder.lesson.questions.items() if not each.kind.is_by_hand]
     most = sum(folder.lesson.points[name] for name in exercises)
     found = Counter[tuple[int, int]]()
-    for sitter in quizzes.sitters.all if quizzes.is_sat and most else ():
-        on_the_quiz, final = quizzes.outcome(sitter).points, folder.final(sitter.work) if sitter.work else None
+    for person in quizzes.people.all if quizzes.is_sat and most else ():
+        on_the_quiz, final = quizzes.outcome(person).points, folder.final(person.student) if person.student else None
         if on_the_quiz is not None and final and final.total is not None:
             share = min(sum(final.scores[name].points or 0 for name in exercises) / most, 1)
             found[STEP * round(100 * share / STEP), round(100 * on_the_quiz / quizzes.maximum)] += 1

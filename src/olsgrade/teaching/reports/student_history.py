@@ -24,7 +24,7 @@ def describe(folder: ResultsFolder, student: Student) -> Iterator[Words]:
 def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
     numbers = {version.id: str(student.number(version)) for version in student.history}
     extensions = (each for each in folder.decisions if isinstance(each, Extension))
-    theirs = [each for each in extensions if folder.roll.extended_by(each) is student]
+    theirs = [each for each in extensions if folder.class_list.extended_by(each) is student]
     for decision in sorted([*student.decisions, *theirs], key=lambda each: each.at):
         versions = [numbers[each] for each in subjects(decision) if each in numbers]
         what = message("history.on", versions=versions, what=_what(decision)) if versions else _what(decision)
@@ -33,7 +33,9 @@ def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
 
 def _version(folder: ResultsFolder, student: Student, version: Submission) -> Iterator[Message]:
     if version not in student.history:
-        yield message("history.moved-away", number=student.number(version), student=folder.roll.owners[version.id])
+        yield message(
+            "history.moved-away", number=student.number(version), student=folder.class_list.owners[version.id]
+        )
         return
     is_removed = version not in student.versions
     key = "history.removed" if is_removed else "history.counts" if version is student.current else "history.version"
@@ -66,7 +68,7 @@ def _what(decision: Decision) -> Message:
         case Comment():
             return message("decided.comment", question=decision.question, text=repr(decision.text))
         case Resolution():
-            about = [subject for _, subject in decision.matters if subject]
+            about = [subject for _, subject in decision.flags if subject]
             return message("decided.settled-on", subjects=about) if about else Message("decided.settled")
         case Extension():
             return message("decided.extension", days=decision.days)

@@ -29,12 +29,12 @@ def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Mes
 def closing(folder: ResultsFolder) -> list[Message]:
     finals = folder.finals
     flagged = (
-        message("list.doubts", who=each.student.id, doubts=[doubt.message for doubt in each.doubts])
+        message("list.doubts", who=each.student.id, doubts=[flag.message for flag in each.flags])
         for each in finals
-        if each.doubts
+        if each.flags
     )
     said = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
-    said += [*about_the_roster(folder.roll), *about_time(folder.roll, finals), *second_thoughts(folder)]
+    said += [*about_the_roster(folder.class_list), *about_time(folder.class_list, finals), *second_thoughts(folder)]
     if waiting := sum(len(each.unmarked) for each in finals if each.total is not None):
         said.append(message("closing.unmarked", count=waiting, folder=shlex.quote(str(folder.path))))
     return [
@@ -47,8 +47,8 @@ def second_thoughts(folder: ResultsFolder) -> list[Message]:
     """Marks that are final, and that the instructor may still want to act on."""
     finals = {final.student.id: final for final in folder.finals}
     outdated = (
-        message("moved.points", name=seat.member.label, old=number(then) or "none", new=number(now) or "none")
-        for seat, then, now in folder.exported.outdated(folder.roll, finals)
+        message("moved.points", name=enrolment.roster_row.label, old=number(then) or "none", new=number(now) or "none")
+        for enrolment, then, now in folder.exported.outdated(folder.class_list, finals)
     )
     better = (each for final in finals.values() for each in _better_earlier(folder, final))
     return [*listing("closing.earlier-better", better), *listing("closing.outdated", outdated, most=LISTED)]
@@ -81,28 +81,31 @@ def about_leaks(folder: ResultsFolder) -> list[Message]:
     """As the last class report has it."""
     found = search.kept(folder)
     leaks = (
-        message("list.because", who=folder.roll.owner(each).label, reason=what)
+        message("list.because", who=folder.class_list.owner(each).label, reason=what)
         for each, what in (found.leaks.items() if found else ())
     )
     return listing("grade.leaks", leaks, most=LISTED)
 
 
-def about_the_roster(roll: ClassList) -> list[Message]:
-    absent, in_doubt = roll.seating.absent, roll.seating.in_doubt
-    labels = (message("roster.gets-0", who=seat.member.label) if seat.is_zero else seat.member.label for seat in absent)
-    unclear = (message("list.because", who=seat.member.label, reason=seat.doubt) for seat in in_doubt)
+def about_the_roster(class_list: ClassList) -> list[Message]:
+    absent, in_doubt = class_list.roster.absent, class_list.roster.in_doubt
+    labels = (
+        message("roster.gets-0", who=enrolment.roster_row.label) if enrolment.is_zero else enrolment.roster_row.label
+        for enrolment in absent
+    )
+    unclear = (message("list.because", who=enrolment.roster_row.label, reason=enrolment.flag) for enrolment in in_doubt)
     return [
         *listing("roster.absent", labels, most=LISTED),
         *listing("roster.in-doubt", unclear, most=LISTED),
-        *listing("roster.strays", (roll.everyone[each].label for each in roll.seating.strays), most=LISTED),
-        *listing("roster.split-teams", _split_teams(roll), most=LISTED),
+        *listing("roster.strays", (class_list.everyone[each].label for each in class_list.roster.strays), most=LISTED),
+        *listing("roster.split-teams", _split_teams(class_list), most=LISTED),
     ]
 
 
-def about_time(roll: ClassList, finals: list[FinalMark]) -> list[Message]:
-    said = listing("deadline.unclaimed", (who for who, days in roll.unclaimed.items() if days), most=LISTED)
+def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
+    said = listing("deadline.unclaimed", (who for who, days in class_list.unclaimed.items() if days), most=LISTED)
     timeless = sum(each.days_late is None and each.is_marked_late is not False for each in finals)
-    if roll.deadline.due and timeless:
+    if class_list.deadline.due and timeless:
         said.append(message("deadline.timeless", count=timeless, students=len(finals)))
     return said
 
@@ -114,8 +117,8 @@ def _differences(old: FinalMark, new: FinalMark) -> Iterator[Message]:
             yield message("moved.points", name=name, old=number(then) or "none", new=number(now) or "none")
 
 
-def _split_teams(roll: ClassList) -> Iterator[Message]:
-    for team in roll.seating.teams.holders:
-        works = sorted({seat.work for seat in team.seats if seat.work is not None})
-        if len(works) > 1 and any(seat.of_team for seat in team.seats):
+def _split_teams(class_list: ClassList) -> Iterator[Message]:
+    for team in class_list.roster.teams.items:
+        works = sorted({enrolment.student_id for enrolment in team.enrolments if enrolment.student_id is not None})
+        if len(works) > 1 and any(enrolment.of_team for enrolment in team.enrolments):
             yield message("list.because", who=team.name, reason=works)

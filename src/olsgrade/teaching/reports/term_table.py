@@ -57,13 +57,13 @@ class Term:
         if self.maxima.setdefault(name, maximum) != maximum:
             raise UserError(f"{folder.path} has another maximum for {name} than an earlier folder. Name one of them.")
         quizzes, finals = Quizzes(folder), {final.student.id: final for final in folder.finals}
-        people = [(_term_entry(name, folder.roll, finals, each), each.bearer) for each in quizzes.sitters.all]
-        absent = (who for who, is_excused in folder.roll.excused.items() if is_excused and who not in finals)
+        people = [(_term_entry(name, folder.class_list, finals, each), each.owner) for each in quizzes.people.all]
+        absent = (who for who, is_excused in folder.class_list.excused.items() if is_excused and who not in finals)
         people += [(TermEntry(who, "", {PLAIN: who}, {name: IS_EXCUSED}), PageOwner(who)) for who in absent]
-        for person, bearer in people:
+        for person, owner in people:
             self.entries.append(person)
             if quizzes.is_sat:
-                found = quizzes.sitters.of(bearer)
+                found = quizzes.people.owning(owner)
                 person.marks[quizzes.name] = self._scaled(quizzes, quizzes.outcome(found) if found else IS_EXCUSED)
 
     def _scaled(self, quizzes: Quizzes, outcome: OutgoingMark) -> OutgoingMark:
@@ -73,12 +73,12 @@ class Term:
             outcome if outcome.points is None else replace(outcome, points=outcome.points * maximum / quizzes.maximum)
         )
 
-    def rows(self, weighing: TermWeights) -> list[TermRow]:
-        return [self._row(each, weighing) for each in sorted(_joined(self.entries), key=lambda each: each.student)]
+    def rows(self, term_weights: TermWeights) -> list[TermRow]:
+        return [self._row(each, term_weights) for each in sorted(_joined(self.entries), key=lambda each: each.student)]
 
-    def table(self, weighing: TermWeights) -> tuple[bytes, list[Message]]:
+    def table(self, term_weights: TermWeights) -> tuple[bytes, list[Message]]:
         """The CSV file, and what to tell the instructor."""
-        rows = self.rows(weighing)
+        rows = self.rows(term_weights)
         people = [row.person for row in rows]
         kinds = [kind for kind in COLUMNS if any(kind in person.ids for person in people)]
         lines = [line(["student", "name", *kinds, *self.maxima, "total", "max_total", "mark", "notes"])]
@@ -89,10 +89,10 @@ class Term:
             for name, mark in self._marks(person).items()
             if mark.points is None and not mark.is_exempt
         ]
-        weights = (f"{name} {weighing.weight(name):g}" for name in self.maxima)
+        weights = (f"{name} {term_weights.weight(name):g}" for name in self.maxima)
         return "".join(lines).encode(), [
             message("term.size", students=len(people), assignments=self.maxima),
-            message("term.weighing", out_of=weighing.out_of, weights=weights, dropped=weighing.drop_lowest),
+            message("term.weighing", out_of=term_weights.out_of, weights=weights, dropped=term_weights.drop_lowest),
             *listing("term.gaps", gaps),
             *listing("term.not-joined", (person.label for person in people if not person.ids)),
         ]
@@ -100,11 +100,11 @@ class Term:
     def _marks(self, person: TermEntry) -> dict[str, OutgoingMark]:
         return {name: person.marks.get(name, NOT_THERE) for name in self.maxima}
 
-    def _row(self, person: TermEntry, weighing: TermWeights) -> TermRow:
+    def _row(self, person: TermEntry, term_weights: TermWeights) -> TermRow:
         marks = self._marks(person)
         points = {name: None if mark.points is None else round(mark.points, 2) for name, mark in marks.items()}
         shares = {name: each and each / self.maxima[name] for name, each in points.items() if not marks[name].is_exempt}
-        mark, dropped = weighing.mark(shares)
+        mark, dropped = term_weights.mark(shares)
         reasons = [(name, each.reason) for name, each in marks.items() if each.reason]
         reasons += [(name, Message("term.dropped")) for name in dropped]
         return TermRow(person, points, mark, [message("list.because", who=name, reason=why) for name, why in reasons])
@@ -117,33 +117,40 @@ class Term:
         return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(map(str, notes)))])
 
 
-def _term_entry(assignment: str, roll: ClassList, finals: dict[str, FinalMark], sitter: Person) -> TermEntry:
+def _term_entry(assignment: str, class_list: ClassList, finals: dict[str, FinalMark], person: Person) -> TermEntry:
     """Those who would sit a quiz are all the people of the class."""
-    if seat := sitter.seat:
-        ids = _lasting_ids(roll, seat)
-        in_order = (seat.member.id, *(ids.get(kind) for kind in COLUMNS))
-        student = next((each for each in in_order if each in ids.values()), None) or f"{seat.member.id} ({assignment})"
-        return TermEntry(student, seat.member.name, ids, {assignment: outgoing_marks.for_enrolment(seat, finals)})
-    assert sitter.work
-    outcome = outgoing_marks.for_final_mark(finals[sitter.work.id])
-    if not sitter.bearer.submission:  # a partner in someone else's work
-        return TermEntry(sitter.id, sitter.work.name, {PLAIN: sitter.id}, {assignment: outcome})
-    return _entry_without_enrolment(assignment, roll, sitter.work, IS_EXCUSED if sitter.is_exempt else outcome)
+    if enrolment := person.enrolment:
+        ids = _lasting_ids(class_list, enrolment)
+        in_order = (enrolment.roster_row.id, *(ids.get(kind) for kind in COLUMNS))
+        student = (
+            next((each for each in in_order if each in ids.values()), None)
+            or f"{enrolment.roster_row.id} ({assignment})"
+        )
+        return TermEntry(
+            student, enrolment.roster_row.name, ids, {assignment: outgoing_marks.for_enrolment(enrolment, finals)}
+        )
+    assert person.student
+    outcome = outgoing_marks.for_final_mark(finals[person.student.id])
+    if not person.owner.submission:  # a partner in someone else's work
+        return TermEntry(person.id, person.student.name, {PLAIN: person.id}, {assignment: outcome})
+    return _entry_without_enrolment(assignment, class_list, person.student, IS_EXCUSED if person.is_exempt else outcome)
 
 
-def _lasting_ids(roll: ClassList, seat: Enrolment) -> dict[str, str]:
+def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
     """A list of the instructor's may name a member by a number that the LMS gave for this assignment alone."""
-    ids = dict(seat.member.ids)
-    for work in (roll.everyone[each].work for each in seat.own):
+    ids = dict(enrolment.roster_row.ids)
+    for work in (class_list.everyone[each].origin for each in enrolment.own):
         ids = {kind: value for kind, value in work.ids.items() if kind != PLAIN} | ids
     passing = ids.pop(PARTICIPANT, None)
     return {kind: value for kind, value in ids.items() if (kind, value) != (PLAIN, passing)}
 
 
-def _entry_without_enrolment(assignment: str, roll: ClassList, student: Student, outcome: OutgoingMark) -> TermEntry:
+def _entry_without_enrolment(
+    assignment: str, class_list: ClassList, student: Student, outcome: OutgoingMark
+) -> TermEntry:
     """An id that is on the roster, but was not matched there, is someone else's."""
-    ids = student.work.ids
-    if PARTICIPANT in ids or student.namesakes or roll.seating.people.with_ids(ids):
+    ids = student.origin.ids
+    if PARTICIPANT in ids or student.namesakes or class_list.roster.people.with_ids(ids):
         return TermEntry(f"{student.id} ({assignment})", student.name, {}, {assignment: outcome})
     return TermEntry(student.id, student.name, dict(ids), {assignment: outcome})
 
@@ -151,15 +158,15 @@ def _entry_without_enrolment(assignment: str, roll: ClassList, student: Student,
 def _joined(entries: list[TermEntry]) -> list[TermEntry]:
     """Those with the most ids go first, and plain ids last."""
     people: list[TermEntry] = []
-    directory: IdLookup[TermEntry] = IdLookup()
+    lookup: IdLookup[TermEntry] = IdLookup()
     for entry in sorted(entries, key=lambda each: (PLAIN in each.ids, -len(each.ids))):
-        match directory.with_ids(entry.ids):
+        match lookup.with_ids(entry.ids):
             case []:
                 people.append(entry)
-                directory.add(entry, entry.ids)
+                lookup.add(entry, entry.ids)
             case [person]:
                 _merge(person, entry)
-                directory.add(person, person.ids)
+                lookup.add(person, person.ids)
             case _:
                 entry.marks = dict.fromkeys(entry.marks, OutgoingMark(None, Message("outcome.two-readings")))
                 people.append(entry)

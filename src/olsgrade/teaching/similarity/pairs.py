@@ -57,10 +57,10 @@ def most_holders(size: int) -> int:
 
 
 def find(
-    lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts], editions: Iterable[Lesson] = ()
+    lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts], translations: Iterable[Lesson] = ()
 ) -> list[Pair]:
     """The strongest first."""
-    given = work.given(lesson).union(*map(work.given, editions))
+    given = work.given(lesson).union(*map(work.given, translations))
     found: dict[tuple[int, int], list[Likeness]] = defaultdict(list)
     for question, model in models.items():
         for kind in (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE):
@@ -78,12 +78,12 @@ def _likenesses(
     phrases = [kind.phrasing.phrases(each.texts.get(question, "")) for each in works]
     counts, most = Counter(itertools.chain.from_iterable(phrases)), most_holders(len(works))
     rare = {phrase for phrase, count in counts.items() if 2 <= count <= most} - known
-    holders: dict[Phrase, list[int]] = defaultdict(list)
+    items: dict[Phrase, list[int]] = defaultdict(list)
     for index, each in enumerate(works):
         if kind is not WRONG_CODE or question in each.wrong:
             for phrase in phrases[index] & rare:
-                holders[phrase].append(index)
-    in_common = Counter(pair for group in holders.values() for pair in itertools.combinations(group, 2))
+                items[phrase].append(index)
+    in_common = Counter(pair for group in items.values() for pair in itertools.combinations(group, 2))
     for (first, second), count in in_common.items():
         if count < SLIGHTEST * kind.enough:
             continue

@@ -43,7 +43,7 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     sources = files.digest(release, folder.register.lesson, [each.digest for each in others], models, records)
     if (known := kept(folder)) and known.sources == sources:
         return known
-    versions = (student.current for student in folder.roll.students)
+    versions = (student.current for student in folder.class_list.students)
     texts = [SubmissionTexts.from_findings(each.id, folder.record_or_blank(each).findings) for each in versions]
     found = pairs.find(folder.lesson, models, texts, (each.lesson for each in others))
     couples = [_couple(folder, pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
@@ -65,7 +65,7 @@ def _couple(folder: ResultsFolder, pair: Pair, is_shown: bool) -> SimilarPair:
 
 
 def _pictures(folder: ResultsFolder, pair: Pair, question: str) -> list[str]:
-    records = (folder.record_or_blank(folder.roll.submissions[work.submission]) for work in pair.works)
+    records = (folder.record_or_blank(folder.class_list.submissions[work.submission]) for work in pair.works)
     ours, theirs = (getattr(each.findings.by_name.get(question), "pictures", {}).values() for each in records)
     return [each for each in ours if each in theirs]
 

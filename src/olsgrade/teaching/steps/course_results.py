@@ -20,7 +20,7 @@ NOTES = ".course.json"  # hidden, so that `results/*` names only results folders
 
 class CourseNotes(files.Stored, frozen=True, kw_only=True):
     handed_out: dict[str, datetime.datetime] = msgspec.field(default_factory=dict)  # by assignment
-    weighing: TermWeights = msgspec.field(default_factory=TermWeights)  # as it was last set on the page
+    term_weights: TermWeights = msgspec.field(default_factory=TermWeights, name="weighing")
 
 
 class CourseResults:
@@ -30,38 +30,38 @@ class CourseResults:
         """`extra` may lie anywhere."""
         self.course = course
         self._extras = [extra.path] if extra else []
-        self._desks = {extra.path: extra} if extra else {}
+        self._sessions = {extra.path: extra} if extra else {}
 
     @property
-    def desks(self) -> dict[str, ResultsSession]:
+    def sessions(self) -> dict[str, ResultsSession]:
         """By name: each assignment's, begun or not, in the order of the students' guide, and then any others."""
         own = [self.course.results / name for name in self._assignments_in_order()]
         others = [*sorted(self.course.results.glob("*/")), self.demo.path, *self._extras]
         named: dict[str, ResultsSession] = {}
         for path in [*own, *filter(opening.holds_results, others)]:
-            name, desk = path.name, self._desk_at(path)
-            if desk not in named.values():
-                named[f"{name}~{len(named)}" if name in named else name] = desk
+            name, session = path.name, self._session_at(path)
+            if session not in named.values():
+                named[f"{name}~{len(named)}" if name in named else name] = session
         return named
 
     @property
     def demo(self) -> ResultsSession:
-        return self._desk_at(self.course.results.parent / DEMO)
+        return self._session_at(self.course.results.parent / DEMO)
 
     @property
-    def of_the_term(self) -> list[ResultsSession]:
+    def term_sessions(self) -> list[ResultsSession]:
         """Those under `results/` in which work was taken in."""
         paths = filter(opening.holds_results, sorted(self.course.results.glob("*/")))
-        under_results = set(map(self._desk_at, paths))
-        return [desk for desk in self.desks.values() if desk in under_results and _has_work(desk)]
+        under_results = set(map(self._session_at, paths))
+        return [session for session in self.sessions.values() if session in under_results and _has_work(session)]
 
-    def name_of(self, desk: ResultsSession) -> str:
-        return next(name for name, each in self.desks.items() if each is desk)
+    def name_of(self, session: ResultsSession) -> str:
+        return next(name for name, each in self.sessions.items() if each is session)
 
-    def assignment_of(self, desk: ResultsSession) -> Assignment:
-        if not opening.holds_results(desk.path):
-            return self.course.assignment(desk.path.name)
-        with desk.reading() as folder:
+    def assignment_of(self, session: ResultsSession) -> Assignment:
+        if not opening.holds_results(session.path):
+            return self.course.assignment(session.path.name)
+        with session.reading() as folder:
             return self.course.assignment(folder.register.assignment)
 
     @property
@@ -74,9 +74,9 @@ class CourseResults:
             notes = self.notes
             self._save(replace(notes, handed_out=notes.handed_out | dict.fromkeys(names, now())))
 
-    def note_weighing(self, weighing: TermWeights) -> None:
+    def note_term_weights(self, term_weights: TermWeights) -> None:
         with self._lock():
-            self._save(replace(self.notes, weighing=weighing))
+            self._save(replace(self.notes, term_weights=term_weights))
 
     def _lock(self) -> filelock.BaseFileLock:
         self.course.results.mkdir(exist_ok=True)
@@ -85,14 +85,14 @@ class CourseResults:
     def _save(self, notes: CourseNotes) -> None:
         files.save_readably(self.course.results / NOTES, notes)
 
-    def _desk_at(self, path: Path) -> ResultsSession:
-        return self._desks.setdefault(path.resolve(), ResultsSession(self.course, path))
+    def _session_at(self, path: Path) -> ResultsSession:
+        return self._sessions.setdefault(path.resolve(), ResultsSession(self.course, path))
 
     def _assignments_in_order(self) -> list[str]:
         guide = self.course.guide.read_bytes() if self.course.guide.is_file() else b""
         return sorted(self.course.names, key=lambda name: len(guide.partition(f"({name}/".encode())[0]))
 
 
-def _has_work(desk: ResultsSession) -> bool:
-    with desk.reading() as folder:
-        return bool(folder.roll.students)
+def _has_work(session: ResultsSession) -> bool:
+    with session.reading() as folder:
+        return bool(folder.class_list.students)

@@ -44,21 +44,21 @@ class DeadlineOptions:
     late_from: Path | None = None
 
 
-def show(desk: ResultsSession) -> list[Message]:
-    with desk.reading() as folder:
-        return [*_described(folder.roll), *summary.about_time(folder.roll, folder.finals)]
+def show(session: ResultsSession) -> list[Message]:
+    with session.reading() as folder:
+        return [*_described(folder.class_list), *summary.about_time(folder.class_list, folder.finals)]
 
 
-def change(desk: ResultsSession, typed: DeadlineOptions, assignment: str | None = None) -> list[Message]:
-    with desk.changing(desk.starting(assignment)) as folder:
-        roll = folder.roll
+def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | None = None) -> list[Message]:
+    with session.changing(session.starting(assignment)) as folder:
+        class_list = folder.class_list
         inherited = inherited_deadline.policy(folder)
-        decisions: list[AnyDecision] = [*inherited, *_policy(inherited[0] if inherited else roll.deadline, typed)]
-        decisions += [_extension(roll, *_pair(each)) for each in typed.extend]
-        decisions += _late_from(roll, typed.late_from) if typed.late_from else []
-        decisions += [_days_late(roll, *_pair(each), "deadline") for each in typed.late]
+        decisions: list[AnyDecision] = [*inherited, *_policy(inherited[0] if inherited else class_list.deadline, typed)]
+        decisions += [_extension(class_list, *_pair(each)) for each in typed.extend]
+        decisions += _late_from(class_list, typed.late_from) if typed.late_from else []
+        decisions += [_days_late(class_list, *_pair(each), "deadline") for each in typed.late]
         folder.decide(decisions)
-        return [*inherited_deadline.described(inherited), *_described(folder.roll), *desk.close()]
+        return [*inherited_deadline.described(inherited), *_described(folder.class_list), *session.close()]
 
 
 def _policy(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
@@ -79,15 +79,15 @@ def _policy(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
     return [Deadline(due=time, zone=place.key, penalty=penalty, grace=grace, via="deadline")]
 
 
-def _extension(roll: ClassList, who: str, days: str) -> Extension:
+def _extension(class_list: ClassList, who: str, days: str) -> Extension:
     """Without a roster, there is no telling a mistyped id from one that is still to come."""
-    holder = roll.find(who)
-    if holder is None and roll.seating.seats:
+    holder = class_list.find(who)
+    if holder is None and class_list.roster.enrolments:
         raise UserError(f"There is no student {who!r} on the roster. Use an id that it lists.")
     return Extension(student=holder.id if isinstance(holder, Student) else who, days=_days(days), via="deadline")
 
 
-def _late_from(roll: ClassList, path: Path) -> list[DaysLate]:
+def _late_from(class_list: ClassList, path: Path) -> list[DaysLate]:
     """All the rows, or none. One with no days is passed over."""
     table = tables.read(
         path, lambda row: None not in (tables.find(row, *STUDENT_COLUMN), tables.find(row, *DAYS_COLUMN))
@@ -101,7 +101,7 @@ def _late_from(roll: ClassList, path: Path) -> list[DaysLate]:
         if not days or row == table.header:
             continue
         try:
-            decision = _days_late(roll, who, days, path.name)
+            decision = _days_late(class_list, who, days, path.name)
             if found.setdefault(decision.submission, decision).days != decision.days:
                 raise UserError(f"An earlier row gives the work of {who} other days.")
         except UserError as error:
@@ -111,26 +111,30 @@ def _late_from(roll: ClassList, path: Path) -> list[DaysLate]:
     return list(found.values())
 
 
-def _described(roll: ClassList) -> Iterator[Message]:
-    deadline = roll.deadline
+def _described(class_list: ClassList) -> Iterator[Message]:
+    deadline = class_list.deadline
     if deadline.due:
         due = deadline.due.astimezone(ZoneInfo(deadline.zone))
         yield message("deadline.due", time=f"{due:%Y-%m-%d %H:%M:%S}", zone=deadline.zone, penalty=deadline.penalty)
         yield from [message("deadline.grace", minutes=deadline.grace)] if deadline.grace else []
     else:
         yield Message("deadline.none")
-    yield from listing("deadline.extensions", (f"{who} {days:g}" for who, days in extensions(roll)))
+    yield from listing("deadline.extensions", (f"{who} {days:g}" for who, days in extensions(class_list)))
 
 
-def extensions(roll: ClassList) -> list[tuple[str, float]]:
-    granted = [(student.id, student.extension) for student in roll.students]
-    granted += [(seat.member.id, seat.extension) for seat in roll.seating.seats if seat.work is None]
-    granted += roll.unclaimed.items()
+def extensions(class_list: ClassList) -> list[tuple[str, float]]:
+    granted = [(student.id, student.extension) for student in class_list.students]
+    granted += [
+        (enrolment.roster_row.id, enrolment.extension)
+        for enrolment in class_list.roster.enrolments
+        if enrolment.student_id is None
+    ]
+    granted += class_list.unclaimed.items()
     return [(who, days) for who, days in granted if days]
 
 
-def _days_late(roll: ClassList, who: str, days: str, via: str) -> DaysLate:
-    submission = roll.student(who).current.id
+def _days_late(class_list: ClassList, who: str, days: str, via: str) -> DaysLate:
+    submission = class_list.student(who).current.id
     return DaysLate(submission=submission, days=None if days.casefold() == WITHDRAW else _days(days), via=via)
 
 

@@ -36,22 +36,25 @@ class ExportOptions:
             raise UserError("The maximum (--max) must be a number above 0.")
 
 
-def export(desk: ResultsSession, path: Path | None, choices: ExportOptions) -> list[Message]:
+def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -> list[Message]:
     """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
-    with desk.changing() as folder:
+    with session.changing() as folder:
         given = [(grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
         if not given:
-            return _feedback_alone(desk, folder)
-        if all(PARTICIPANT in each.work.ids for each in folder.roll.students) and not given[0][0].has_participants:
-            return [Message("export.anonymous"), *_feedback_alone(desk, folder)]
-        fillings, said = [], []
+            return _feedback_alone(session, folder)
+        if (
+            all(PARTICIPANT in each.origin.ids for each in folder.class_list.students)
+            and not given[0][0].has_participants
+        ):
+            return [Message("export.anonymous"), *_feedback_alone(session, folder)]
+        fillers, said = [], []
         for sheet, file in given:
-            filling, about_it = _fill(folder, sheet, file, choices)
-            fillings.append(filling)
+            filler, about_it = _fill(folder, sheet, file, choices)
+            fillers.append(filler)
             said += about_it
-        folder.decide(map(_as_decision, fillings))
-        said += desk.publish()
-        return [*(each for filling in fillings for each in filling.report()), *said, *_send(folder, fillings)]
+        folder.decide(map(_as_decision, fillers))
+        said += session.publish()
+        return [*(each for filler in fillers for each in filler.report()), *said, *_send(folder, fillers)]
 
 
 def grade_sheet(folder: ResultsFolder, path: Path) -> GradeSheet:
@@ -63,16 +66,16 @@ def grade_sheet(folder: ResultsFolder, path: Path) -> GradeSheet:
 
 def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
     """The last one, and any earlier one that is about other students only, as that of another section is."""
-    found, members = [], set[str]()
-    on_the_roster = {seat.member.id for seat in folder.roll.seating.seats}
+    found, roster_rows = [], set[str]()
+    on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
     for file in stored_sheets.all_stored(folder):
         sheet = roster.read(folder, stored_sheets.path_of(folder, file))
-        listed = {row.member.id for row in sheet.rows(None)} & on_the_roster
-        if isinstance(sheet, GradeSheet) and listed and members.isdisjoint(listed):
+        listed = {row.roster_row.id for row in sheet.rows(None)} & on_the_roster
+        if isinstance(sheet, GradeSheet) and listed and roster_rows.isdisjoint(listed):
             sheet.path = Path(file.via)
             found.append((sheet, file))
-        members |= listed
-        if members == on_the_roster:
+        roster_rows |= listed
+        if roster_rows == on_the_roster:
             break
     return found
 
@@ -83,7 +86,7 @@ def _fill(
     """A sheet that is new is also taken in. Nothing is kept of one that is refused."""
     if sheet.path.name == ARCHIVE:
         raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
-    if not folder.roll.students:
+    if not folder.class_list.students:
         raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
     column, maximum = (
         choices.column or (file.column if file else None),
@@ -104,30 +107,30 @@ def _fill(
     return SheetFiller(folder, sheet, grades, out_of, rows, file), said
 
 
-def _as_decision(filling: SheetFiller) -> SheetExport:
-    scale, file = filling.scale, filling.file
+def _as_decision(filler: SheetFiller) -> SheetExport:
+    scale, file = filler.scale, filler.file
     return SheetExport(
-        lms=scale.lms, sheet=file.copy, out_of=scale.out_of, is_capped=scale.is_capped, rows=filling.sent, via=file.via
+        lms=scale.lms, sheet=file.copy, out_of=scale.out_of, is_capped=scale.is_capped, rows=filler.sent, via=file.via
     )
 
 
-def _send(folder: ResultsFolder, fillings: list[SheetFiller]) -> list[Message]:
+def _send(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:
     """Writes the files, and says what to do with them."""
-    sheet, zone = fillings[0].sheet, ZoneInfo(folder.roll.deadline.zone)
-    names, unsent = _feedback_names(folder, fillings)
+    sheet, zone = fillers[0].sheet, ZoneInfo(folder.class_list.deadline.zone)
+    names, unsent = _feedback_names(folder, fillers)
     archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
-    steps, written = [each for filling in fillings for each in filling.cautions()], []
-    for filling in fillings:
-        target = folder.path / "export" / filling.file.via
-        sending = UploadDetails(folder.register.assignment, filling.file.saved.astimezone(zone))
+    steps, written = [each for filler in fillers for each in filler.cautions()], []
+    for filler in fillers:
+        target = folder.path / "export" / filler.file.via
+        sending = UploadDetails(folder.register.assignment, filler.file.saved.astimezone(zone))
         written.append(target)
-        files.write(target, filling.sheet.upload(filling.grades, filling.filled, sending))
-        steps += filling.sheet.steps(target, archive if filling is fillings[-1] else None)
+        files.write(target, filler.sheet.upload(filler.grades, filler.filled, sending))
+        steps += filler.sheet.steps(target, archive if filler is fillers[-1] else None)
     _note(folder, [*written, archive], [*about_feedback, *steps])
-    sent = list({final.student.id: final for filling in fillings for _, _, final in filling.marked}.values())
-    placed = {work for filling in fillings for work in filling.placed}
+    sent = list({final.student.id: final for filler in fillers for _, _, final in filler.marked}.values())
+    placed = {work for filler in fillers for work in filler.placed}
     return [
-        *listing("export.not-in-sheet", (each.label for each in folder.roll.students if each.id not in placed)),
+        *listing("export.not-in-sheet", (each.label for each in folder.class_list.students if each.id not in placed)),
         *_about_lateness(folder, sent),
         *(
             [message("export.own-penalty", lms=sheet.lms)]
@@ -146,34 +149,41 @@ def _note(folder: ResultsFolder, written: list[Path | None], steps: list[Message
         folder.decide([new])
 
 
-def _feedback_names(folder: ResultsFolder, fillings: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
+def _feedback_names(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
     """Whose page goes under which name in the zip, and the members whom none reaches."""
     names, unsent = {}, []
-    for filling in fillings:
-        for row, seat, final in filling.marked:
-            is_theirs = final.student.id in seat.own or folder.roll.seating.teams_named(final.student.name)
-            of_the_work = lms_feedback.file_name(folder.roll, final.student, filling.sheet.lms) if is_theirs else ""
-            if name := of_the_work or filling.sheet.feedback_name(row.member):
+    for filler in fillers:
+        for row, enrolment, final in filler.marked:
+            is_theirs = final.student.id in enrolment.own or folder.class_list.roster.teams_named(final.student.name)
+            of_the_work = (
+                lms_feedback.file_name(folder.class_list, final.student, filler.sheet.lms) if is_theirs else ""
+            )
+            if name := of_the_work or filler.sheet.feedback_name(row.roster_row):
                 names[name] = final
             else:
-                unsent.append(f"{seat.member.label}: {folder.page(final.student.id).name}")
+                unsent.append(f"{enrolment.roster_row.label}: {folder.page(final.student.id).name}")
     return names, unsent
 
 
-def _feedback_alone(desk: ResultsSession, folder: ResultsFolder) -> list[Message]:
+def _feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list[Message]:
     """Without an LMS that takes it, each page goes under its student's id, for the instructor to send."""
-    sources = roster.sources(folder.roll)
+    sources = roster.sources(folder.class_list)
     takers = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
     if len(takers) != 1 and any(kind.lms in sources for kind in registry.GRADE_SHEETS):
         raise UserError(f"Give the grade sheet. The feedback cannot go to {' and '.join(sorted(sources))} without it.")
-    lms, published, finals = "".join(takers), desk.publish(), folder.finals
+    lms, published, finals = "".join(takers), session.publish(), folder.finals
     sent = [final for final in finals if final.points is not None]
     held = [final for final in finals if final.points is None]
     reasons = (
         message("list.because", who=each.student.id, reason=outgoing_marks.for_final_mark(each).reason) for each in held
     )
     names = [
-        (lms_feedback.file_name(folder.roll, final.student, lms) if lms else folder.page(final.student.id).name, final)
+        (
+            lms_feedback.file_name(folder.class_list, final.student, lms)
+            if lms
+            else folder.page(final.student.id).name,
+            final,
+        )
         for final in sent
     ]
     unsent = [final.student.id for name, final in names if not name]
@@ -209,6 +219,6 @@ def _about_lateness(folder: ResultsFolder, sent: list[FinalMark]) -> list[Messag
     return [
         *listing("export.penalised", penalties),
         *listing("export.spared", (each.student.id for each in late if not each.penalty)),
-        *summary.about_time(folder.roll, folder.finals),
+        *summary.about_time(folder.class_list, folder.finals),
         *summary.second_thoughts(folder),
     ]

@@ -42,7 +42,11 @@ class GradingOptions:
 
 
 def grade(
-    desk: ResultsSession, assignment: Assignment, paths: Sequence[Path], run: GradingOptions, student: str | None = None
+    session: ResultsSession,
+    assignment: Assignment,
+    paths: Sequence[Path],
+    run: GradingOptions,
+    student: str | None = None,
 ) -> list[Message]:
     """A path may be the LMS's sheet. With no other, it regrades. With `student`, all the paths are that student's."""
     sheets = [] if student else [path for path in paths if is_sheet(path)]
@@ -50,32 +54,34 @@ def grade(
     named = [path.resolve() for path in paths]
     if student and not paths:
         raise UserError("--student goes with the path of that student's file.")
-    if not paths and not desk.path.is_dir():
+    if not paths and not session.path.is_dir():
         raise UserError(
-            f"There is nothing to regrade in {desk.path}. Name a notebook, a folder or a zip, or give --out DIR."
+            f"There is nothing to regrade in {session.path}. Name a notebook, a folder or a zip, or give --out DIR."
         )
-    if desk.path in named:
+    if session.path in named:
         raise UserError("The results need a folder of their own. Choose another --out.")
     hidden = tuple({path if path.is_dir() or len(paths) < 100 else path.parent for path in named})
-    skip = {desk.path, assignment.results.parent}
-    with grouping.collect(assignment.name, paths, skip, student) as intake, desk.changing(assignment) as folder:
-        if folder.roll.students:
-            _refuse_another_week(assignment, intake.bundles)
-        bundles = (
-            [each.vouched_for(_id_of(folder.roll, student)) for each in intake.bundles] if student else intake.bundles
+    skip = {session.path, assignment.results.parent}
+    with grouping.collect(assignment.name, paths, skip, student) as intake, session.changing(assignment) as folder:
+        if folder.class_list.students:
+            _refuse_another_week(assignment, intake.incoming_submissions)
+        incoming_submissions = (
+            [each.vouched_for(_id_of(folder.class_list, student)) for each in intake.incoming_submissions]
+            if student
+            else intake.incoming_submissions
         )
         seed = whole_class.seed_for(folder, run.seed)
         before = {each.student.id: each for each in folder.finals if each.has_record}
-        inherited = [] if folder.roll.students else inherited_deadline.policy(folder)
-        filed = registering.register_submissions(folder, bundles)
+        inherited = [] if folder.class_list.students else inherited_deadline.policy(folder)
+        filed = registering.register_submissions(folder, incoming_submissions)
         folder.decide(inherited)
         about_sheets = [each for path in sheets for each in _take_sheet(folder, path)]
-        done = grade_students(desk, assignment, folder.roll.students, seed, run, hidden)
+        done = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
         if passed_over := _with_earlier_versions(folder):
-            grade_students(desk, assignment, passed_over, seed, run, hidden)
-        closing = desk.close()
+            grade_students(session, assignment, passed_over, seed, run, hidden)
+        closing = session.close()
         return [
-            message("grade.graded", graded=done.graded, unchanged=len(folder.roll.students) - done.graded),
+            message("grade.graded", graded=done.graded, unchanged=len(folder.class_list.students) - done.graded),
             *listing("grade.without-copy", done.without_copy),
             *summary.changes(before, folder.finals),
             *listing("grade.unused-shares", _unused_shares(folder)),
@@ -93,7 +99,7 @@ def is_sheet(path: Path) -> bool:
 
 
 def grade_students(
-    desk: ResultsSession,
+    session: ResultsSession,
     assignment: Assignment,
     students: list[Student],
     seed: str,
@@ -101,7 +107,7 @@ def grade_students(
     hidden: tuple[Path, ...],
 ) -> whole_class.Batch:
     """Call this while the desk is `changing`."""
-    folder = desk.glance()
+    folder = session.glance()
     done = whole_class.grade(
         WorkerSetup(assignment, run.isolation, folder.path / CASES, hidden),
         folder,
@@ -110,30 +116,30 @@ def grade_students(
         run.jobs,
         run.progress,
     )
-    model_answers.store(folder, desk.course)  # the lesson may be another now
+    model_answers.store(folder, session.course)  # the lesson may be another now
     translations.store(folder, assignment)
     return done
 
 
-def grade_what_now_counts(desk: ResultsSession) -> None:
+def grade_what_now_counts(session: ResultsSession) -> None:
     """A version that was never graded, if that can be done just as for the class. Else its student stays flagged."""
-    folder, name = desk.glance(), desk.glance().register.assignment
+    folder, name = session.glance(), session.glance().register.assignment
     lacking = [final.student for final in folder.finals if not final.has_record]
     case_set = folder.case_set() if lacking else None
-    if case_set and name in desk.course.names and not isolation.obstacle():
-        assignment = desk.course.assignment(name)
-        if grader_version(assignment, case_set.seed) == folder.register.edition:
-            grade_students(desk, assignment, lacking, case_set.seed, GradingOptions(isolation.for_students()), ())
+    if case_set and name in session.course.names and not isolation.obstacle():
+        assignment = session.course.assignment(name)
+        if grader_version(assignment, case_set.seed) == folder.register.grader_version:
+            grade_students(session, assignment, lacking, case_set.seed, GradingOptions(isolation.for_students()), ())
 
 
-def appeal(desk: ResultsSession, student: str, exercise: str, kind: Isolation, everything: bool) -> list[Words]:
+def appeal(session: ResultsSession, student: str, exercise: str, kind: Isolation, everything: bool) -> list[Words]:
     from olsgrade.results.autograde.appeal import replay  # slow to import
 
-    with desk.reading() as folder:
-        job = WorkerSetup(
-            desk.course.assignment(folder.register.assignment), kind, folder.parts / CASES, (folder.path,)
+    with session.reading() as folder:
+        setup = WorkerSetup(
+            session.course.assignment(folder.register.assignment), kind, folder.parts / CASES, (folder.path,)
         )
-        return replay(job, folder, folder.roll.student(student), exercise, everything)
+        return replay(setup, folder, folder.class_list.student(student), exercise, everything)
 
 
 def _take_sheet(folder: ResultsFolder, path: Path) -> list[Message]:
@@ -150,19 +156,19 @@ def _with_earlier_versions(folder: ResultsFolder) -> list[Student]:
     return [folder.final_with(student, each).student for student, each in versions if not folder.record(each)]
 
 
-def _id_of(roll: ClassList, text: str) -> str:
+def _id_of(class_list: ClassList, text: str) -> str:
     """The id that the student's own work has, or is to have."""
-    holder = roll.find(text)
+    holder = class_list.find(text)
     if isinstance(holder, Student):
         return holder.id
-    if holder and roll.seating.teams_named(text):
-        return holder.work or text
-    return holder.member.id if holder and roll.seating.people.with_name(text) else text
+    if holder and class_list.roster.teams_named(text):
+        return holder.student_id or text
+    return holder.roster_row.id if holder and class_list.roster.people.with_name(text) else text
 
 
-def _refuse_another_week(assignment: Assignment, bundles: list[IncomingSubmission]) -> None:
+def _refuse_another_week(assignment: Assignment, incoming_submissions: list[IncomingSubmission]) -> None:
     """Another assignment's download would come in as everyone's latest version."""
-    sample = [notebook_files.read(bundle.entries) for bundle in bundles[:SAMPLE]]
+    sample = [notebook_files.read(incoming.entries) for incoming in incoming_submissions[:SAMPLE]]
     strangers = sum(notebook_choice.is_for_another(assignment, each) for each in sample)
     if strangers > max(1, len(sample) / 2):
         raise UserError(f"Most of these notebooks are not for {assignment.name}. Check the name and the download.")

@@ -52,4 +52,4 @@ def _beside(results: Path, assignment: str) -> Iterator[tuple[str, Deadline]]:
             if path != results and opening.holds_results(path):
                 with opening.reading(path) as other:
                     if other.register.assignment != assignment:
-                        yield other.register.assignment, other.roll.deadline
+                        yield other.register.assignment, other.class_list.deadline

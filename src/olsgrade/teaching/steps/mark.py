@@ -15,52 +15,52 @@ from olsgrade.teaching.marking.pending_marks import PendingMarks
 from olsgrade.teaching.steps.session import WAIT, ResultsSession
 
 
-def pack(desk: ResultsSession, count: int, by_question: bool) -> list[Message]:
-    with desk.changing() as folder:
-        return [*packets.write(folder, count, by_question), *desk.publish()]
+def pack(session: ResultsSession, count: int, by_question: bool) -> list[Message]:
+    with session.changing() as folder:
+        return [*packets.write(folder, count, by_question), *session.publish()]
 
 
-def import_marks(desk: ResultsSession, paths: list[Path]) -> list[Message]:
+def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
     """From CSV files and markers' saved files: all of them, or none."""
     from_markers = [path for path in paths if packet_marks.is_one(path)]
-    with desk.changing() as folder:
-        draft, of_rubrics = PendingMarks(folder), []
-        of_sheets = csv_marks.enter(draft, [path for path in paths if path not in from_markers])
+    with session.changing() as folder:
+        pending, of_rubrics = PendingMarks(folder), []
+        of_sheets = csv_marks.enter(pending, [path for path in paths if path not in from_markers])
         for path in from_markers:
             try:
-                of_rubrics += packet_marks.enter(draft, packet_marks.load(path), path.name)
+                of_rubrics += packet_marks.enter(pending, packet_marks.load(path), path.name)
             except UserError as error:
                 raise UserError(f"Nothing was entered. {path}: {error}") from None
-        folder.decide(draft.decisions)
-        counts = Counter(map(type, draft.decisions))
+        folder.decide(pending.decisions)
+        counts = Counter(map(type, pending.decisions))
         return [
             message("import.entered", marks=counts[Mark], comments=counts[Comment]),
             *of_sheets,
             *listing("import.rubric", of_rubrics),
-            *listing("import.not-counted", dict.fromkeys(_not_counted(folder, draft.decisions)), most=LISTED),
-            *desk.close(),
+            *listing("import.not-counted", dict.fromkeys(_not_counted(folder, pending.decisions)), most=LISTED),
+            *session.close(),
         ]
 
 
-def resolve(desk: ResultsSession, student: str, drop_old_marks: bool) -> list[Message]:
-    with desk.changing() as folder:
-        final = folder.final(folder.roll.student(student))
+def resolve(session: ResultsSession, student: str, drop_old_marks: bool) -> list[Message]:
+    with session.changing() as folder:
+        final = folder.final(folder.class_list.student(student))
         is_news = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
-        return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *desk.close()]
+        return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *session.close()]
 
 
-def zero(desk: ResultsSession, student: str) -> list[Message]:
-    with desk.changing() as folder:
-        final = folder.final(folder.roll.student(student))
+def zero(session: ResultsSession, student: str) -> list[Message]:
+    with session.changing() as folder:
+        final = folder.final(folder.class_list.student(student))
         if not final.has_record or folder.record_or_blank(final.student.current).findings.file:
             raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
         folder.decide(corrections.zero(final, folder.scheme))
-        return desk.close()
+        return session.close()
 
 
-def report(desk: ResultsSession, everything: bool = True, wait: float = WAIT) -> list[Message]:
-    with desk.changing(wait=wait):
-        return desk.close(everything)
+def report(session: ResultsSession, everything: bool = True, wait: float = WAIT) -> list[Message]:
+    with session.changing(wait=wait):
+        return session.close(everything)
 
 
 def _not_counted(folder: ResultsFolder, decisions: list[AnyDecision]) -> Iterator[Message]:
@@ -68,7 +68,7 @@ def _not_counted(folder: ResultsFolder, decisions: list[AnyDecision]) -> Iterato
         if (
             isinstance(each, Mark | Comment)
             and not each.withdraws
-            and (student := folder.roll.owner(each.submission)).versions
+            and (student := folder.class_list.owner(each.submission)).versions
         ):
             score = folder.final(student).scores[each.question]
             fields = {"student": student.id, "question": each.question, "by": each.by}

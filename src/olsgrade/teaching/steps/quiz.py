@@ -49,15 +49,15 @@ class QuizOptions:
     release: bool | None = None
 
 
-def write(desk: ResultsSession, assignment: Assignment, run: GradingOptions, quiz: int = 0) -> list[Message]:
+def write(session: ResultsSession, assignment: Assignment, run: GradingOptions, quiz: int = 0) -> list[Message]:
     """Adds a page for each student who has none. No page is ever made again."""
-    with desk.changing() as folder:
+    with session.changing() as folder:
         quizzes = Quizzes(folder)
         if quiz > quizzes.count:
             raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
         if not folder.finals or not all(each.has_record for each in folder.finals):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
-        lacking = [each for each in quizzes.sitters.all if not quizzes.theirs(each, quiz)]
+        lacking = [each for each in quizzes.people.all if not quizzes.theirs(each, quiz)]
         spares = 0 if quizzes.pages_of(quiz) else SPARES + int(MORE_SPARES * len(lacking))
         added = list(_pages(folder, assignment, run, quiz, lacking, spares)) if lacking else []
         if added:
@@ -71,9 +71,9 @@ def write(desk: ResultsSession, assignment: Assignment, run: GradingOptions, qui
         ]
 
 
-def change(desk: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Message]:
+def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Message]:
     """All of it, or nothing."""
-    with desk.changing() as folder:
+    with session.changing() as folder:
         quizzes, said = _written(folder, quiz), list[Message]()
         supposed = ResultsFolder(folder.path)  # each part sees those before it
         supposed.assume([*_about_questions(quizzes, typed), *(_spare(quizzes, each, quiz) for each in typed.spares)])
@@ -84,35 +84,35 @@ def change(desk: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Mess
         if typed.release is not None:
             supposed.assume([QuizReleased(quiz=quiz, is_released=typed.release, via="quiz")])
         folder.decide(supposed.decisions)
-        return [*said, *desk.publish(), *standing(folder)]
+        return [*said, *session.publish(), *standing(folder)]
 
 
-def enter(desk: ResultsSession, page: str, row: str, via: str) -> None:
-    with desk.changing() as folder:
+def enter(session: ResultsSession, page: str, row: str, via: str) -> None:
+    with session.changing() as folder:
         quizzes = Quizzes(folder)
         if folder.decide(answer_entry.from_typed_row(quizzes, quizzes.pages[page], row, via)):
-            desk.publish()
+            session.publish()
 
 
-def export(desk: ResultsSession, path: Path, choices: exports.ExportOptions) -> list[Message]:
+def export(session: ResultsSession, path: Path, choices: exports.ExportOptions) -> list[Message]:
     """The sheet is that of the quiz's own column or assignment in the LMS, and so does not become the roster."""
-    with desk.changing() as folder:
+    with session.changing() as folder:
         quizzes, sheet = _written(folder, 0), exports.grade_sheet(folder, path)
         grades = sheet.named(quizzes.name, choices.column)
         out_of = sheet.maximum(grades, choices.maximum)
         scale, filled = LmsScale(sheet.lms, out_of.value, sheet.caps), dict[Person, FilledRow]()
-        marked = {each: points for each in quizzes.sitters.all if (points := quizzes.outcome(each).points) is not None}
+        marked = {each: points for each in quizzes.people.all if (points := quizzes.outcome(each).points) is not None}
         for row in sheet.rows(grades):
-            sitter = quizzes.sitters.in_a_sheet(row.member.ids)
-            if sitter in marked and not sheet.is_locked(row.cells):
-                grade = numerals.written(scale.grade(marked[sitter], quizzes.maximum), out_of.decimal_mark)
-                filled[sitter] = FilledRow(row, grade, functools.partial(_in_brief, folder, quizzes, sitter))
+            person = quizzes.people.in_a_sheet(row.roster_row.ids)
+            if person in marked and not sheet.is_locked(row.cells):
+                grade = numerals.written(scale.grade(marked[person], quizzes.maximum), out_of.decimal_mark)
+                filled[person] = FilledRow(row, grade, functools.partial(_in_brief, folder, quizzes, person))
         if not filled:
             raise UserError(
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
             )
         target = folder.path / "export" / f"quiz-{path.name}"
-        saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(folder.roll.deadline.zone))
+        saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(folder.class_list.deadline.zone))
         files.write(target, sheet.upload(grades, list(filled.values()), UploadDetails(quizzes.name, saved)))
         steps = [
             message("export.filled", filled=len(filled), rows=len(sheet.rows(grades)), title=grades.title),
@@ -126,13 +126,13 @@ def export(desk: ResultsSession, path: Path, choices: exports.ExportOptions) -> 
 
 def standing(folder: ResultsFolder) -> list[Message]:
     quizzes = Quizzes(folder)
-    outcomes = {each: quizzes.outcome(each) for each in quizzes.sitters.all}
+    outcomes = {each: quizzes.outcome(each) for each in quizzes.people.all}
     in_doubt = (
-        message("list.because", who=sitter.label, reason=outcome.reason)
-        for sitter, outcome in outcomes.items()
+        message("list.because", who=person.label, reason=outcome.reason)
+        for person, outcome in outcomes.items()
         if outcome.points is None and not outcome.is_exempt and outcome != ABSENT
     )
-    unclaimed = (page for page in quizzes.pages.values() if quizzes.answers[page.id] and not quizzes.sitter_of(page))
+    unclaimed = (page for page in quizzes.pages.values() if quizzes.answers[page.id] and not quizzes.person_of(page))
     apart = (each.label for each in outcomes if quizzes.shown_to(each) and not each.has_own_feedback)
     marked = sum(each.points is not None for each in outcomes.values())
     return [
@@ -149,7 +149,7 @@ def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
 
 
 def _pages(
-    folder: ResultsFolder, assignment: Assignment, run: GradingOptions, quiz: int, sitters: list[Person], spares: int
+    folder: ResultsFolder, assignment: Assignment, run: GradingOptions, quiz: int, people: list[Person], spares: int
 ) -> Iterator[QuizPage]:
     from olsgrade.teaching.quiz.page_maker import PageMaker  # slow to import
 
@@ -158,28 +158,28 @@ def _pages(
         raise UserError("This folder has no saved cases. Grade it again first.")
     title = "quiz.title-of-resit" if quiz else "quiz.title"
     everyone: list[tuple[str, Person | None, str]] = [
-        (each.label, each, folder.final(each.work).language if each.work else "") for each in sitters
+        (each.label, each, folder.final(each.student).language if each.student else "") for each in people
     ]
     of_spares = (language for language in translations.in_use(folder) for _ in range(spares))
     everyone += [(f"spare-{number}", None, language) for number, language in enumerate(of_spares, 1)]
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
         maker = PageMaker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
         sandbox.probe()
-        for done, (label, sitter, known) in enumerate(everyone):
+        for done, (label, person, known) in enumerate(everyone):
             run.progress(done, len(everyone))
             language, _, wording, _ = translations.for_language(folder, known)
             with worded(wording):
                 heading = str(message(title, name=assignment.name, number=quiz))
-                rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not sitter)])
-                problems = maker.problems(label, _code_of(folder, sitter) if sitter else {})
-            yield QuizPage(new_id(), quiz, label, sitter.bearer if sitter else None, language, heading, rules, problems)
+                rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not person)])
+                problems = maker.problems(label, _code_of(folder, person) if person else {})
+            yield QuizPage(new_id(), quiz, label, person.owner if person else None, language, heading, rules, problems)
 
 
-def _code_of(folder: ResultsFolder, sitter: Person) -> dict[str, str]:
+def _code_of(folder: ResultsFolder, person: Person) -> dict[str, str]:
     """Not what hangs, and nothing at all while there is a doubt about whose the work is."""
-    if sitter.work is None or any(each.key in ABOUT_THE_OWNER for each in folder.final(sitter.work).doubts):
+    if person.student is None or any(each.key in ABOUT_THE_OWNER for each in folder.final(person.student).flags):
         return {}
-    results = folder.record_or_blank(sitter.work.current).findings.exercises
+    results = folder.record_or_blank(person.student.current).findings.exercises
     usable = (each for each in results if each.status != "not attempted")
     return {each.name: each.text for each in usable if not (each.mistake and each.mistake.key == "wrong.stopped")}
 
@@ -203,18 +203,18 @@ def _about_questions(quizzes: Quizzes, typed: QuizOptions) -> list[AnyDecision]:
 
 def _spare(quizzes: Quizzes, text: str, quiz: int) -> SpareTaken:
     label, _, who = (part.strip() for part in text.partition("="))
-    pages = [page for page in quizzes.pages_of(quiz) if not page.bearer and page.label == label.lower()]
+    pages = [page for page in quizzes.pages_of(quiz) if not page.owner and page.label == label.lower()]
     if not pages:
         raise UserError(f"This quiz has no spare page {label!r}. Write it like spare-1=s004.")
-    return SpareTaken(page=pages[0].id, bearer=quizzes.sitters.named(who).bearer if who else None, via="quiz")
+    return SpareTaken(page=pages[0].id, owner=quizzes.people.named(who).owner if who else None, via="quiz")
 
 
-def _in_brief(folder: ResultsFolder, quizzes: Quizzes, sitter: Person) -> str:
-    (sitting,) = quizzes.sittings(sitter)
-    with worded(translations.for_language(folder, sitting.page.language).wording):
-        return str(message("quiz.brief", right=sitting.right, most=len(sitting.counted)))
+def _in_brief(folder: ResultsFolder, quizzes: Quizzes, person: Person) -> str:
+    (attempt,) = quizzes.attempts(person)
+    with worded(translations.for_language(folder, attempt.page.language).wording):
+        return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
 
 
 def _digest(quizzes: Quizzes) -> str:
-    marks = [(each.id, quizzes.outcome(each).points) for each in quizzes.sitters.all]
+    marks = [(each.id, quizzes.outcome(each).points) for each in quizzes.people.all]
     return files.digest(quizzes.maximum, [each for each in marks if each[1] is not None])[:16]

@@ -10,10 +10,10 @@ from olsgrade.results.decisions.base import now
 from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, Absence, Excuse, RosterRow, RosterSheet
 from olsgrade.results.lms import registry
 from olsgrade.results.lms.sheet import GradeSheet, Sheet, SheetRow
-from olsgrade.results.people import names, roster
+from olsgrade.results.people import names
 from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.lateness import DAY
-from olsgrade.results.people.roster import Enrolment
+from olsgrade.results.people.roster import Enrolment, has_name
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import summary
@@ -43,66 +43,80 @@ class AbsenceOptions:
     add: Sequence[str] = ()
 
 
-def show(desk: ResultsSession) -> list[Message]:
-    with desk.reading() as folder:
-        members = list(map(_described, folder.roll.seating.seats)) or [Message("roster.none")]
-        return [*members, *_excused(folder.roll), *summary.about_the_roster(folder.roll)]
+def show(session: ResultsSession) -> list[Message]:
+    with session.reading() as folder:
+        roster_rows = list(map(_described, folder.class_list.roster.enrolments)) or [Message("roster.none")]
+        return [*roster_rows, *_excused(folder.class_list), *summary.about_the_roster(folder.class_list)]
 
 
 def change(
-    desk: ResultsSession, given: GivenSheet | None, typed: AbsenceOptions, assignment: str | None = None
+    session: ResultsSession, given: GivenSheet | None, typed: AbsenceOptions, assignment: str | None = None
 ) -> list[Message]:
-    with desk.changing(desk.starting(assignment)) as folder:
+    with session.changing(session.starting(assignment)) as folder:
         said = take_file(folder, given) if given else []
         try:
-            absences, waiting = _all_absences(folder.roll) if typed.zero_absent else ([], [])
-            absences += [_absence(folder.roll, each, is_zero=True) for each in typed.zero]
-            absences += [_absence(folder.roll, each, is_zero=False) for each in typed.no_zero]
-            excuses = [_excuse(folder.roll, each, is_excused=True) for each in typed.excuse]
-            excuses += [_excuse(folder.roll, each, is_excused=False) for each in typed.no_excuse]
-            added = [_listing(folder.roll, each) for each in typed.add]
+            absences, waiting = _all_absences(folder.class_list) if typed.zero_absent else ([], [])
+            absences += [_absence(folder.class_list, each, is_zero=True) for each in typed.zero]
+            absences += [_absence(folder.class_list, each, is_zero=False) for each in typed.no_zero]
+            excuses = [_excuse(folder.class_list, each, is_excused=True) for each in typed.excuse]
+            excuses += [_excuse(folder.class_list, each, is_excused=False) for each in typed.no_excuse]
+            added = [_listing(folder.class_list, each) for each in typed.add]
         except UserError:
-            desk.publish()  # the sheet is in
+            session.publish()  # the sheet is in
             raise
         folder.decide([*absences, *excuses, *added])
-        return [*said, *waiting, *_excused(folder.roll), *desk.close()]
+        return [*said, *waiting, *_excused(folder.class_list), *session.close()]
 
 
 def read(folder: ResultsFolder, path: Path) -> Sheet:
     if path.resolve().parent == folder.path / "export":
         raise UserError(f"{path} is our own export. Name the sheet that you downloaded from the LMS.")
-    return registry.read_sheet(path, sources(folder.roll))
+    return registry.read_sheet(path, sources(folder.class_list))
 
 
-def sources(roll: ClassList) -> set[str]:
-    return {version.origin.lms for student in roll.students for version in student.versions} - {""}
+def sources(class_list: ClassList) -> set[str]:
+    return {version.origin.lms for student in class_list.students for version in student.versions} - {""}
 
 
 def take(
     folder: ResultsFolder, sheet: Sheet, rows: list[SheetRow], given: GivenSheet, must_overlap: bool = False
 ) -> list[Message]:
     """Nothing is kept of a sheet that is refused."""
-    before, members = folder.roll, list({row.member.id: row.member for row in rows}.values())
-    roster = RosterSheet(
-        lms=sheet.lms, members=members, replaces=given.replaces, is_trusted=given.is_trusted, via=sheet.path.name
+    before, roster_rows = folder.class_list, list({row.roster_row.id: row.roster_row for row in rows}.values())
+    new_sheet = RosterSheet(
+        lms=sheet.lms,
+        roster_rows=roster_rows,
+        replaces=given.replaces,
+        is_trusted=given.is_trusted,
+        via=sheet.path.name,
     )
-    last = before.rosters[-1] if before.rosters else None
-    is_news = not (last and (last.lms, last.members) == (roster.lms, members) and last.is_trusted >= roster.is_trusted)
-    after = ClassList(folder.register.submissions, [*folder.decisions, roster]) if is_news or given.replaces else before
-    listed = {after.seating.seat_of(member) for member in members} if sheet.lms else set(after.seating.seats)
+    last = before.sheets[-1] if before.sheets else None
+    is_news = not (
+        last
+        and (last.lms, last.roster_rows) == (new_sheet.lms, roster_rows)
+        and last.is_trusted >= new_sheet.is_trusted
+    )
+    after = (
+        ClassList(folder.register.submissions, [*folder.decisions, new_sheet]) if is_news or given.replaces else before
+    )
+    listed = (
+        {after.roster.enrolment_of(roster_row) for roster_row in roster_rows}
+        if sheet.lms
+        else set(after.roster.enrolments)
+    )
     if sheet.lms and not given.is_trusted:
         _check_names(sheet, after, listed)
-    if must_overlap or _has_this_assignments_ids(after, members):
+    if must_overlap or _has_this_assignments_ids(after, roster_rows):
         _check_overlap(sheet, after, listed)
     if after is not before:
-        folder.decide([roster])
+        folder.decide([new_sheet])
     return [
         *sheet.warnings(),
         *listing("roster.other-name", _renamed(after), most=LISTED),
         *listing("roster.other-team", _moved(before, after)),
         *listing(
             "roster.not-in-sheet",
-            (each.member.label for each in after.seating.seats if each not in listed),
+            (each.roster_row.label for each in after.roster.enrolments if each not in listed),
             most=LISTED,
         ),
     ]
@@ -115,116 +129,133 @@ def take_file(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(name, None)) == 1):
         grades = sheet.named(name, given.column)
     rows = sheet.rows(grades)
-    said, seating = take(folder, sheet, rows, given), folder.roll.seating
+    said, roster = take(folder, sheet, rows, given), folder.class_list.roster
     if isinstance(sheet, GradeSheet):
         kept = stored_sheets.store(folder, given.path, given.column, None)
         said += stored_sheets.compare(folder, kept, sheet, grades, rows) if grades else []
-    return [*said, message("roster.size", members=len(seating.seats), teams=len(seating.teams.holders))]
+    return [*said, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.items))]
 
 
-def _described(seat: Enrolment) -> Message:
-    member = seat.member
-    other_ids = [each for each in member.ids.values() if each != member.id]
-    teams = [message("roster.in-team", team=team) for team in (*member.other_teams, member.team) if team]
-    work = message("roster.work", works=seat.candidates) if seat.candidates else Message("roster.no-work")
-    return message("list.because", who=[member.label, *other_ids, *teams], reason=seat.exemption or work)
+def _described(enrolment: Enrolment) -> Message:
+    roster_row = enrolment.roster_row
+    other_ids = [each for each in roster_row.ids.values() if each != roster_row.id]
+    teams = [message("roster.in-team", team=team) for team in (*roster_row.other_teams, roster_row.team) if team]
+    work = message("roster.work", works=enrolment.candidates) if enrolment.candidates else Message("roster.no-work")
+    return message("list.because", who=[roster_row.label, *other_ids, *teams], reason=enrolment.exemption or work)
 
 
-def _listing(roll: ClassList, text: str) -> RosterSheet:
+def _listing(class_list: ClassList, text: str) -> RosterSheet:
     """A list with one member: the author of work that matches nobody."""
-    student = roll.student(text)
-    if student.id not in roll.seating.strays:
+    student = class_list.student(text)
+    if student.id not in class_list.roster.strays:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
     return RosterSheet(
-        lms="", members=[RosterRow(id=student.id, name=student.name, ids=dict(student.work.ids))], via="roster"
+        lms="", roster_rows=[RosterRow(id=student.id, name=student.name, ids=dict(student.origin.ids))], via="roster"
     )
 
 
-def _absence(roll: ClassList, text: str, is_zero: bool) -> Absence:
-    seat = roll.seat(text)
-    if is_zero and not seat.may_be_absent:
+def _absence(class_list: ClassList, text: str, is_zero: bool) -> Absence:
+    enrolment = class_list.enrolment(text)
+    if is_zero and not enrolment.may_be_absent:
         raise UserError(
-            f"{seat.member.label} is excused or has handed something in, and so cannot be given 0 as absent."
+            f"{enrolment.roster_row.label} is excused or has handed something in, and so cannot be given 0 as absent."
         )
     return Absence(
-        member=seat.member.id, is_zero=is_zero, despite=seat.member.obstacle or "" if is_zero else "", via="roster"
+        student=enrolment.roster_row.id,
+        is_zero=is_zero,
+        despite=enrolment.roster_row.obstacle or "" if is_zero else "",
+        via="roster",
     )
 
 
-def _excuse(roll: ClassList, text: str, is_excused: bool) -> Excuse:
+def _excuse(class_list: ClassList, text: str, is_excused: bool) -> Excuse:
     """Without a roster, there is no telling a mistyped id from that of a student who has handed in nothing."""
-    holder = roll.find(text)
-    if roll.seating.seats and not (isinstance(holder, Student) and not holder.members):
-        return Excuse(student=roll.seat(text).member.id, is_excused=is_excused, via="roster")
+    holder = class_list.find(text)
+    if class_list.roster.enrolments and not (isinstance(holder, Student) and not holder.roster_rows):
+        return Excuse(student=class_list.enrolment(text).roster_row.id, is_excused=is_excused, via="roster")
     return Excuse(student=holder.id if isinstance(holder, Student) else text, is_excused=is_excused, via="roster")
 
 
-def _excused(roll: ClassList) -> list[Message]:
-    members = (seat.member.label for seat in roll.seating.seats if seat.is_excused)
-    return listing("roster.excused", [*members, *(who for who, is_excused in roll.excused.items() if is_excused)])
+def _excused(class_list: ClassList) -> list[Message]:
+    roster_rows = (enrolment.roster_row.label for enrolment in class_list.roster.enrolments if enrolment.is_excused)
+    return listing(
+        "roster.excused", [*roster_rows, *(who for who, is_excused in class_list.excused.items() if is_excused)]
+    )
 
 
-def _all_absences(roll: ClassList) -> tuple[list[Absence], list[Message]]:
+def _all_absences(class_list: ClassList) -> tuple[list[Absence], list[Message]]:
     """A 0 for everyone who is absent beyond doubt, and who is passed over."""
-    if not roll.seating.seats or not roll.students:
+    if not class_list.roster.enrolments or not class_list.students:
         raise UserError("Take in the roster and grade the class before you give 0 to those who handed in nothing.")
-    if roll.seating.strays:
+    if class_list.roster.strays:
         raise UserError(
-            f"The work of {', '.join(roll.seating.strays[:LISTED])} matches nobody on the roster, and may be an "
+            f"The work of {', '.join(class_list.roster.strays[:LISTED])} matches nobody on the roster, and may be an "
             "absent student's. Rename or remove that work, or give 0 to one student at a time (--zero)."
         )
-    absent = [seat for seat in roll.seating.seats if seat.is_absent and not seat.is_zero]
-    waiting = [seat for seat in absent if _has_time_left(roll, seat)]
-    decisions = [Absence(member=seat.member.id, is_zero=True, via="roster") for seat in absent if seat not in waiting]
-    return decisions, listing("roster.time-left", (seat.member.label for seat in waiting))
+    absent = [enrolment for enrolment in class_list.roster.enrolments if enrolment.is_absent and not enrolment.is_zero]
+    waiting = [enrolment for enrolment in absent if _has_time_left(class_list, enrolment)]
+    decisions = [
+        Absence(student=enrolment.roster_row.id, is_zero=True, via="roster")
+        for enrolment in absent
+        if enrolment not in waiting
+    ]
+    return decisions, listing("roster.time-left", (enrolment.roster_row.label for enrolment in waiting))
 
 
-def _has_time_left(roll: ClassList, seat: Enrolment) -> bool:
+def _has_time_left(class_list: ClassList, enrolment: Enrolment) -> bool:
     """A team has its members' longest extension. The LMS's dates have no zone, so they get a day to spare."""
-    due, teams = roll.deadline.due, roll.seating.teams_named(seat.member.team or "")
-    days = max([seat.extension, *(each.extension for team in teams for each in team.seats)])
+    due, teams = class_list.deadline.due, class_list.roster.teams_named(enrolment.roster_row.team or "")
+    days = max([enrolment.extension, *(each.extension for team in teams for each in team.enrolments)])
     if days and (due is None or due + days * DAY > now()):
         return True
-    return seat.member.due is not None and seat.member.due + DAY > now().replace(tzinfo=None)
+    return enrolment.roster_row.due is not None and enrolment.roster_row.due + DAY > now().replace(tzinfo=None)
 
 
-def _has_this_assignments_ids(roll: ClassList, members: list[RosterRow]) -> bool:
+def _has_this_assignments_ids(class_list: ClassList, roster_rows: list[RosterRow]) -> bool:
     """Then the sheet of another assignment would match nobody."""
-    return PARTICIPANT in members[0].ids and any(PARTICIPANT in student.work.ids for student in roll.students)
+    return PARTICIPANT in roster_rows[0].ids and any(
+        PARTICIPANT in student.origin.ids for student in class_list.students
+    )
 
 
-def _check_overlap(sheet: Sheet, roll: ClassList, listed: set[Enrolment]) -> None:
-    if not any(seat.candidates for seat in listed):
-        goes_by_name = any(FOLDER in student.work.ids for student in roll.students)
-        lacks_names = goes_by_name and not any(seat.member.name for seat in listed)
+def _check_overlap(sheet: Sheet, class_list: ClassList, listed: set[Enrolment]) -> None:
+    if not any(enrolment.candidates for enrolment in listed):
+        goes_by_name = any(FOLDER in student.origin.ids for student in class_list.students)
+        lacks_names = goes_by_name and not any(enrolment.roster_row.name for enrolment in listed)
         advice = "Export it with first and last names." if lacks_names else "Is it the sheet of another assignment?"
         raise UserError(f"No student in {sheet.path} has a submission here. {advice}")
 
 
-def _check_names(sheet: Sheet, roll: ClassList, listed: set[Enrolment]) -> None:
-    seating = roll.seating
-    works = [work for work in (each.work for each in roll.students) if work.name and not seating.teams_named(work.name)]
-    by_id = ((work, seat) for work in works for seat in seating.people.with_ids(work.ids))
-    pairs = [(work, seat.member) for work, seat in by_id if seat in listed and seat.member.name]
-    if pairs and not any(roster.has_name(member, work.name) for work, member in pairs):
-        work, member = pairs[0]
+def _check_names(sheet: Sheet, class_list: ClassList, listed: set[Enrolment]) -> None:
+    roster = class_list.roster
+    works = [
+        work
+        for work in (each.origin for each in class_list.students)
+        if work.name and not roster.teams_named(work.name)
+    ]
+    by_id = ((work, enrolment) for work in works for enrolment in roster.people.with_ids(work.ids))
+    pairs = [
+        (work, enrolment.roster_row) for work, enrolment in by_id if enrolment in listed and enrolment.roster_row.name
+    ]
+    if pairs and not any(has_name(roster_row, work.name) for work, roster_row in pairs):
+        work, roster_row = pairs[0]
         raise UserError(
-            f"The ids in {sheet.path} match, but the names all differ: {work.id} is {member.name!r} there and "
+            f"The ids in {sheet.path} match, but the names all differ: {work.id} is {roster_row.name!r} there and "
             f"{work.name!r} here. Is it the sheet of another class? If these are teams, first give the roster "
             "a list of their members. If the ids are right, say so (--trust-ids)."
         )
 
 
-def _renamed(roll: ClassList) -> Iterator[Message]:
-    for seat in roll.seating.seats:
-        for work in (roll.everyone[each].work for each in seat.own):
-            if work.name and seat.member.name and not roster.has_name(seat.member, work.name):
-                yield message("roster.names", student=work.id, here=work.name, there=seat.member.name)
+def _renamed(class_list: ClassList) -> Iterator[Message]:
+    for enrolment in class_list.roster.enrolments:
+        for work in (class_list.everyone[each].origin for each in enrolment.own):
+            if work.name and enrolment.roster_row.name and not has_name(enrolment.roster_row, work.name):
+                yield message("roster.names", student=work.id, here=work.name, there=enrolment.roster_row.name)
 
 
 def _moved(before: ClassList, after: ClassList) -> Iterator[Message]:
-    teams = {seat.member.id: seat.member.team for seat in before.seating.seats}
-    for member in (seat.member for seat in after.seating.seats):
-        old, new = teams.get(member.id), member.team
+    teams = {enrolment.roster_row.id: enrolment.roster_row.team for enrolment in before.roster.enrolments}
+    for roster_row in (enrolment.roster_row for enrolment in after.roster.enrolments):
+        old, new = teams.get(roster_row.id), roster_row.team
         if old and new and names.squeezed(old) != names.squeezed(new):
-            yield message("roster.teams", who=member.label, old=old, new=new)
+            yield message("roster.teams", who=roster_row.label, old=old, new=new)

@@ -51,45 +51,49 @@ class SheetFiller:
         return self.sheet.cautions(self._zeros, self._changed)
 
     def _add(self, row: SheetRow) -> None:
-        seat = self.folder.roll.seating.seat_of(row.member)
-        outcome, label = outgoing_marks.for_enrolment(seat, self._finals), seat.member.label
-        self.placed.update(seat.candidates)
+        enrolment = self.folder.class_list.roster.enrolment_of(row.roster_row)
+        outcome, label = outgoing_marks.for_enrolment(enrolment, self._finals), enrolment.roster_row.label
+        self.placed.update(enrolment.candidates)
         if self.sheet.is_locked(row.cells):
             self._remarks["export.locked"].append(label)
         elif outcome.points is None:
-            self._leave_out(row, seat, outcome.reason)
+            self._leave_out(row, enrolment, outcome.reason)
         else:
             feedback = functools.partial(lms_feedback.in_brief, self.folder, outcome.final)
             self.filled.append(FilledRow(row, self._grade(row, outcome.points), feedback))
             if outcome.final:
-                self.marked.append((row, seat, outcome.final))
+                self.marked.append((row, enrolment, outcome.final))
             else:
                 self._remarks["export.zero"].append(label)
 
-    def _leave_out(self, row: SheetRow, seat: Enrolment, reason: Words) -> None:
+    def _leave_out(self, row: SheetRow, enrolment: Enrolment, reason: Words) -> None:
         """A grade of ours that may still be in the LMS stays listed as out of date."""
         if reason == outgoing_marks.NOTHING:
-            self._remarks["export.absent"].append(seat.member.label)
+            self._remarks["export.absent"].append(enrolment.roster_row.label)
         else:
-            self._remarks["export.held"].append(message("list.because", who=seat.member.label, reason=reason))
-        exported, member = self.folder.exported, row.member.id
-        earlier = exported.sent(member)
-        if earlier is None or (self._in_the_sheet(row) != earlier.grade and exported.is_shown_by(self.file, member)):
-            self.sent[row.member.id] = None
+            self._remarks["export.held"].append(message("list.because", who=enrolment.roster_row.label, reason=reason))
+        exported, roster_row = self.folder.exported, row.roster_row.id
+        earlier = exported.sent(roster_row)
+        if earlier is None or (
+            self._in_the_sheet(row) != earlier.grade and exported.is_shown_by(self.file, roster_row)
+        ):
+            self.sent[row.roster_row.id] = None
 
     def _grade(self, row: SheetRow, points: float) -> str:
-        member, value = row.member, self.scale.grade(points, self._our_maximum)
+        roster_row, value = row.roster_row, self.scale.grade(points, self._our_maximum)
         grade, before = numerals.written(value, self.out_of.decimal_mark), self._in_the_sheet(row)
-        earlier = self.folder.exported.sent(member.id)
-        self.sent[member.id] = SentMark(round(points, 2), value)
+        earlier = self.folder.exported.sent(roster_row.id)
+        self.sent[roster_row.id] = SentMark(round(points, 2), value)
         if self.sheet.caps and points > self._our_maximum:
-            self._remarks["export.capped"].append(member.id)
+            self._remarks["export.capped"].append(roster_row.id)
         if before not in (None, value):
-            self._remarks["export.replaced"].append(f"{member.id}: {row.cells[self.grades.place].strip()} -> {grade}")
+            self._remarks["export.replaced"].append(
+                f"{roster_row.id}: {row.cells[self.grades.place].strip()} -> {grade}"
+            )
         if value == 0 and before != 0:
-            self._zeros.append(member.label)
+            self._zeros.append(roster_row.label)
         elif before not in (None, value) or (earlier and earlier.grade != value):
-            self._changed.append(member.label)
+            self._changed.append(roster_row.label)
         return grade
 
     def _in_the_sheet(self, row: SheetRow) -> float | None:

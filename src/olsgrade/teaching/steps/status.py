@@ -17,7 +17,7 @@ from olsgrade.teaching.steps.session import ResultsSession
 @dataclass
 class AssignmentStatus:
     name: str  # of the desk
-    desk: ResultsSession
+    session: ResultsSession
     assignment: str
     is_handed_out: bool = False
     students: int = 0
@@ -32,7 +32,7 @@ class AssignmentStatus:
     def next_step(self) -> Message:
         """Its `more` is the command."""
         return message(
-            self._next_key(), assignment=shlex.quote(self.assignment), folder=shlex.quote(str(self.desk.path))
+            self._next_key(), assignment=shlex.quote(self.assignment), folder=shlex.quote(str(self.session.path))
         )
 
     def _next_key(self) -> str:
@@ -66,8 +66,8 @@ class AssignmentStatus:
         ]
 
 
-def show(office: CourseResults) -> Iterator[Message]:
-    for each in stages(office):
+def show(course_results: CourseResults) -> Iterator[Message]:
+    for each in stages(course_results):
         step = each.next_step
         if each.problem:
             yield message("list.because", who=each.name, reason=each.problem)
@@ -75,17 +75,17 @@ def show(office: CourseResults) -> Iterator[Message]:
             yield message("stage.row", name=each.name, cells=each.cells, step=step.brief, command=step.more)
 
 
-def stages(office: CourseResults) -> list[AssignmentStatus]:
-    return [stage(office, name, desk) for name, desk in office.desks.items()]
+def stages(course_results: CourseResults) -> list[AssignmentStatus]:
+    return [stage(course_results, name, session) for name, session in course_results.sessions.items()]
 
 
-def stage(office: CourseResults, name: str, desk: ResultsSession) -> AssignmentStatus:
-    found = AssignmentStatus(name, desk, assignment=name, is_interrupted=bool(uploads.waiting(desk)))
+def stage(course_results: CourseResults, name: str, session: ResultsSession) -> AssignmentStatus:
+    found = AssignmentStatus(name, session, assignment=name, is_interrupted=bool(uploads.waiting(session)))
     try:
-        if opening.holds_results(desk.path):
-            with desk.reading() as folder:
+        if opening.holds_results(session.path):
+            with session.reading() as folder:
                 _count(found, folder)
-        found.is_handed_out = bool(found.students) or found.assignment in office.notes.handed_out
+        found.is_handed_out = bool(found.students) or found.assignment in course_results.notes.handed_out
     except UserError as error:
         found.problem = str(error)
     return found
@@ -93,11 +93,11 @@ def stage(office: CourseResults, name: str, desk: ResultsSession) -> AssignmentS
 
 def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     finals, last = folder.finals, folder.exported.handback
-    in_doubt = {*(each.student.id for each in finals if each.doubts), *folder.roll.seating.strays}
+    in_doubt = {*(each.student.id for each in finals if each.flags), *folder.class_list.roster.strays}
     stage.assignment = folder.register.assignment
     stage.students = len(finals)
     stage.is_interrupted |= not all(each.has_record for each in finals)
-    stage.attention = len(in_doubt) + len(folder.roll.seating.in_doubt)
+    stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
     stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
     stage.is_handed_back = bool(last and last.files)
     stage.is_out_of_date = bool(last and last.marks != lms_feedback.digest(folder))

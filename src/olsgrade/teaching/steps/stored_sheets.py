@@ -41,14 +41,14 @@ def compare(
     folder: ResultsFolder, file: StoredSheet, sheet: GradeSheet, grades: GradeColumn, rows: list[SheetRow]
 ) -> list[Message]:
     arrived, lost = 0, []
-    for cells, member in rows:
-        sent = folder.exported.sent(member.id)
-        if sent is None or not folder.exported.is_shown_by(file, member.id):
+    for cells, roster_row in rows:
+        sent = folder.exported.sent(roster_row.id)
+        if sent is None or not folder.exported.is_shown_by(file, roster_row.id):
             continue
         cell = cells[grades.place].strip()
         there = numerals.read(cell, sheet.usual_mark())
         if there and abs(there.value - sent.grade) < 0.006:
             arrived += 1
         else:
-            lost.append(message("export.sent", who=member.label, sent=number(sent.grade), there=cell or "nothing"))
+            lost.append(message("export.sent", who=roster_row.label, sent=number(sent.grade), there=cell or "nothing"))
     return [*([message("export.arrived", count=arrived)] if arrived else []), *listing("export.not-arrived", lost)]

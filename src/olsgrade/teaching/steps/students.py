@@ -11,29 +11,29 @@ from olsgrade.teaching.steps import grade
 from olsgrade.teaching.steps.session import ResultsSession
 
 
-def show(desk: ResultsSession, student: str) -> list[Words]:
-    with desk.reading() as folder:
-        return list(student_history.describe(folder, folder.roll.student(student, removed_too=True)))
+def show(session: ResultsSession, student: str) -> list[Words]:
+    with session.reading() as folder:
+        return list(student_history.describe(folder, folder.class_list.student(student, removed_too=True)))
 
 
-def choose(desk: ResultsSession, student: str, version: int) -> list[Message]:
-    return _correct(desk, lambda roll: corrections.choose(roll, student, version))
+def choose(session: ResultsSession, student: str, version: int) -> list[Message]:
+    return _correct(session, lambda class_list: corrections.choose(class_list, student, version))
 
 
-def rename(desk: ResultsSession, student: str, version: int | None, name: str) -> list[Message]:
-    return _correct(desk, lambda roll: corrections.rename(roll, student, version, name))
+def rename(session: ResultsSession, student: str, version: int | None, name: str) -> list[Message]:
+    return _correct(session, lambda class_list: corrections.rename(class_list, student, version, name))
 
 
-def merge(desk: ResultsSession, student: str, version: int | None, into: str) -> list[Message]:
-    return _correct(desk, lambda roll: corrections.merge(roll, student, version, into))
+def merge(session: ResultsSession, student: str, version: int | None, into: str) -> list[Message]:
+    return _correct(session, lambda class_list: corrections.merge(class_list, student, version, into))
 
 
-def remove(desk: ResultsSession, student: str, version: int | None) -> list[Message]:
-    return _correct(desk, lambda roll: corrections.remove(roll, student, version))
+def remove(session: ResultsSession, student: str, version: int | None) -> list[Message]:
+    return _correct(session, lambda class_list: corrections.remove(class_list, student, version))
 
 
-def _correct(desk: ResultsSession, correction: Callable[[ClassList], list[AnyDecision]]) -> list[Message]:
-    with desk.changing() as folder:
-        is_news = folder.decide(correction(folder.roll))
-        grade.grade_what_now_counts(desk)
-        return [*([] if is_news else [Message("student.done-already")]), *desk.close()]
+def _correct(session: ResultsSession, correction: Callable[[ClassList], list[AnyDecision]]) -> list[Message]:
+    with session.changing() as folder:
+        is_news = folder.decide(correction(folder.class_list))
+        grade.grade_what_now_counts(session)
+        return [*([] if is_news else [Message("student.done-already")]), *session.close()]

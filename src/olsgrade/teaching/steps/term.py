@@ -13,7 +13,7 @@ from olsgrade.teaching.reports.term_table import Term
 from olsgrade.teaching.steps.session import ResultsSession
 
 
-def weighing(weights: list[str], drop_lowest: int, out_of: float) -> TermWeights:
+def term_weights(weights: list[str], drop_lowest: int, out_of: float) -> TermWeights:
     """Each weight is like `closed-form=2`."""
     if not 0 < out_of < math.inf:
         raise UserError("The scale of the mark (--out-of) must be a number above 0.")
@@ -27,20 +27,20 @@ def weighing(weights: list[str], drop_lowest: int, out_of: float) -> TermWeights
     return TermWeights(found, drop_lowest, out_of)
 
 
-def read(desks: list[ResultsSession]) -> Term:
+def read(sessions: list[ResultsSession]) -> Term:
     whole = Term()
-    for desk in {each.path: each for each in desks}.values():
-        with desk.reading() as folder:
+    for session in {each.path: each for each in sessions}.values():
+        with session.reading() as folder:
             whole.add(folder)
     return whole
 
 
-def write(desks: list[ResultsSession], out: Path, weighed: TermWeights) -> list[Message]:
+def write(sessions: list[ResultsSession], out: Path, weighed: TermWeights) -> list[Message]:
     if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
         raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
     if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"student,"):
         raise UserError(f"{out} exists, and is not a term's table. Choose another --out.")
-    whole = read(desks)
+    whole = read(sessions)
     weighed.check(list(whole.maxima))
     table, said = whole.table(weighed)
     files.write(out, table)

@@ -21,10 +21,10 @@ class Dropped(files.Stored, frozen=True, kw_only=True):
     student: str | None  # if the instructor said whose they are
 
 
-def keep(desk: ResultsSession, save: Callable[[Path], object], student: str | None) -> None:
+def keep(session: ResultsSession, save: Callable[[Path], object], student: str | None) -> None:
     """`save` puts the files in a folder. Each upload has its own, so a name that comes back replaces nobody's work."""
-    desk.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    place = desk.path / "uploads" / f"upload-{secrets.token_hex(4)}"
+    session.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    place = session.path / "uploads" / f"upload-{secrets.token_hex(4)}"
     place.mkdir(parents=True)
     try:
         save(place)
@@ -34,10 +34,10 @@ def keep(desk: ResultsSession, save: Callable[[Path], object], student: str | No
     files.save(place.with_suffix(".json"), Dropped(student=student))
 
 
-def keep_part(desk: ResultsSession, who: str, copies: Collection[str]) -> None:
+def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> None:
     """Some of the files of the version that counts, as a new version."""
-    with desk.reading() as folder:
-        student = folder.roll.student(who)
+    with session.reading() as folder:
+        student = folder.class_list.student(who)
         chosen = [each for each in student.current.files if each.copy in copies]
         contents = {Path(each.name).name: folder.read_copy(each.copy) for each in chosen}
     if not any(".ipynb" in name.lower() for name in contents):
@@ -49,30 +49,30 @@ def keep_part(desk: ResultsSession, who: str, copies: Collection[str]) -> None:
         for name, data in contents.items():
             files.write(place / name, data)
 
-    keep(desk, save, student.id)
+    keep(session, save, student.id)
 
 
-def waiting(desk: ResultsSession) -> list[Path]:
+def waiting(session: ResultsSession) -> list[Path]:
     """The oldest first."""
-    notes = sorted(desk.path.glob("uploads/upload-*.json"), key=lambda each: each.stat().st_mtime_ns)
+    notes = sorted(session.path.glob("uploads/upload-*.json"), key=lambda each: each.stat().st_mtime_ns)
     return [each.with_suffix("") for each in notes]
 
 
-def grade_all(desk: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
+def grade_all(session: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
     """Takes in what waits, and grades whatever needs it."""
-    if not waiting(desk):
-        return grade.grade(desk, assignment, [], run)
-    with desk.changing(assignment):
-        return [each for place in waiting(desk) for each in _take(desk, assignment, place, run)]
+    if not waiting(session):
+        return grade.grade(session, assignment, [], run)
+    with session.changing(assignment):
+        return [each for place in waiting(session) for each in _take(session, assignment, place, run)]
 
 
-def _take(desk: ResultsSession, assignment: Assignment, place: Path, run: GradingOptions) -> list[Message]:
+def _take(session: ResultsSession, assignment: Assignment, place: Path, run: GradingOptions) -> list[Message]:
     """An upload that is refused goes too. The instructor has its originals, and is told why."""
     student, paths = files.load(place.with_suffix(".json"), Dropped).student, sorted(place.iterdir())
     try:
         if not student:
             _refuse_the_nameless(assignment, place, [each for each in paths if not grade.is_sheet(each)])
-        said = grade.grade(desk, assignment, paths, run, student)
+        said = grade.grade(session, assignment, paths, run, student)
     except UserError as error:
         _remove(place)
         raise UserError(str(error).replace(f"{place}/", "")) from error
@@ -88,5 +88,5 @@ def _remove(place: Path) -> None:
 def _refuse_the_nameless(assignment: Assignment, place: Path, paths: list[Path]) -> None:
     """A notebook that is named after the work would take the name of its folder, which we made up."""
     with grouping.collect(assignment.name, paths) as intake:
-        if any(each.origin.student == place.name for each in intake.bundles):
+        if any(each.origin.student == place.name for each in intake.incoming_submissions):
             raise UserError(f"Nothing says whose {paths[0].name} is. Give it again, with the student's id.")

@@ -39,11 +39,11 @@ def server() -> ServerState:
 
 
 def current_session() -> ResultsSession:
-    if "desk" not in g:
-        g.desk = server().office.desks.get(g.name) or (
-            server().office.demo if g.name in server().errands else abort(404)
+    if "results_session" not in g:
+        g.results_session = server().course_results.sessions.get(g.name) or (
+            server().course_results.demo if g.name in server().jobs else abort(404)
         )
-    found: ResultsSession = g.desk
+    found: ResultsSession = g.results_session
     return found
 
 
@@ -55,17 +55,17 @@ def wording() -> Wording:
 @of_course.app_template_global()
 def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
     """The name of each language that the assignment has, by its code."""
-    course = server().office.course
+    course = server().course_results.course
     others = (each for each in course.languages if languages.file_of(course, each, stage.assignment).is_file())
     return {each: Locale(ENGLISH).languages.get(each, each) for each in (ENGLISH, *others)}
 
 
 def screen(template: str, **values: object) -> str:
     name = g.get("name", "")
-    stage = status.stage(server().office, name, current_session()) if name else None
+    stage = status.stage(server().course_results, name, current_session()) if name else None
     with worded(wording()):
         return render_template(
-            template, stage=stage, errand=server().running(name), notice=server().notice(name), **values
+            template, stage=stage, job=server().running(name), notice=server().notice(name), **values
         )
 
 
@@ -83,7 +83,7 @@ def grading() -> GradingOptions:
 
 
 def start(step: Step, run: GradingOptions, go_to: str = "") -> Response:
-    server().errands[g.name] = BackgroundJob(
-        step, current_session().path, server().office.assignment_of(current_session()), run
+    server().jobs[g.name] = BackgroundJob(
+        step, current_session().path, server().course_results.assignment_of(current_session()), run
     )
     return jsonify(go=go_to)

@@ -21,7 +21,7 @@ TABLE = "term.csv"
 
 @of_course.get("/")
 def first() -> str:
-    stages = status.stages(server().office)
+    stages = status.stages(server().course_results)
     is_empty = not any(each.students or each.is_interrupted or each.problem for each in stages)
     busy = {each.name for each in stages if server().running(each.name)}
     return screen("course.html", stages=stages, is_empty=is_empty, busy=busy)
@@ -29,36 +29,41 @@ def first() -> str:
 
 @of_course.post("/sample")
 def sample() -> Response:
-    office, g.name = server().office, DEMO
-    if "closed-form" not in office.course.names:
+    course_results, g.name = server().course_results, DEMO
+    if "closed-form" not in course_results.course.names:
         raise UserError("The sample class is for closed-form, which this course no longer has.")
     if not server().running(g.name):
         run = grade.GradingOptions(isolation.for_our_own())
-        server().errands[g.name] = BackgroundJob(
-            grade_sample_class, office.demo.path, office.course.assignment("closed-form"), run
+        server().jobs[g.name] = BackgroundJob(
+            grade_sample_class, course_results.demo.path, course_results.course.assignment("closed-form"), run
         )
     return jsonify(go=url_for("assignment.take_in"))
 
 
 @of_course.get("/term")
 def term() -> str:
-    whole, weighing = terms.read(server().office.of_the_term), server().office.notes.weighing
-    rows = whole.rows(weighing)
+    whole, term_weights = terms.read(server().course_results.term_sessions), server().course_results.notes.term_weights
+    rows = whole.rows(term_weights)
     marks = [row.mark for row in rows if row.mark is not None]
-    counts = Counter(min(int(round(mark / weighing.out_of * BINS, 9)), BINS - 1) for mark in marks)
-    bins = [(weighing.out_of * each / BINS, weighing.out_of * (each + 1) / BINS, counts[each]) for each in range(BINS)]
-    return screen("term.html", term=whole, weighing=weighing, rows=rows, bins=bins, seen=files.digest(weighing))
+    counts = Counter(min(int(round(mark / term_weights.out_of * BINS, 9)), BINS - 1) for mark in marks)
+    bins = [
+        (term_weights.out_of * each / BINS, term_weights.out_of * (each + 1) / BINS, counts[each])
+        for each in range(BINS)
+    ]
+    return screen(
+        "term.html", term=whole, term_weights=term_weights, rows=rows, bins=bins, seen=files.digest(term_weights)
+    )
 
 
 @of_course.post("/term")
 def weigh() -> Response:
-    office = server().office
-    forms.check_unchanged(office.notes.weighing)
+    course_results = server().course_results
+    forms.check_unchanged(course_results.notes.term_weights)
     fields = (name for name in request.form if name.startswith("weight-"))
     weights = [f"{name.removeprefix('weight-')}={forms.text(name)}" for name in fields]
-    weighing = terms.weighing(weights, forms.whole_number("drop") or 0, forms.number("out-of") or 0)
-    terms.write(office.of_the_term, server().scratch / TABLE, weighing)
-    office.note_weighing(weighing)
+    term_weights = terms.term_weights(weights, forms.whole_number("drop") or 0, forms.number("out-of") or 0)
+    terms.write(course_results.term_sessions, server().scratch / TABLE, term_weights)
+    course_results.note_term_weights(term_weights)
     return done([], download=url_for(".download", file=TABLE) if forms.is_ticked("download") else "")
 
 

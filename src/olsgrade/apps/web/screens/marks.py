@@ -22,20 +22,20 @@ MAX_CHANGE = 1 << 20
 
 @of_assignment.get("/marking")
 def marking() -> bytes:
-    session = server().session(current_session())
-    return page.html(session.assignment, {"journal": session.journal}, is_packet=False, menu=_menu())
+    marking_session = server().marking_session(current_session())
+    return page.html(marking_session.assignment, {"journal": marking_session.journal}, is_packet=False, menu=_menu())
 
 
 @of_assignment.get("/board")
 def board() -> Response:
     with worded(wording()):
-        found = server().session(current_session()).board(request.args.get("seen", ""))
+        found = server().marking_session(current_session()).board(request.args.get("seen", ""))
     return Response(msgspec.json.encode(found), mimetype="application/json")
 
 
 @of_assignment.get("/content")
 def content() -> Response:
-    html = server().session(current_session()).content(request.args["submission"], request.args["question"])
+    html = server().marking_session(current_session()).content(request.args["submission"], request.args["question"])
     return Response(html, mimetype="text/plain")
 
 
@@ -43,7 +43,7 @@ def content() -> Response:
 def change() -> Response:
     if (request.content_length or 0) > MAX_CHANGE:
         raise UserError(f"A change can have at most {MAX_CHANGE >> 20} MB.")
-    server().session(current_session()).change(msgspec.json.decode(request.get_data(), type=AnyChange))
+    server().marking_session(current_session()).change(msgspec.json.decode(request.get_data(), type=AnyChange))
     return Response("Stored.", mimetype="text/plain")
 
 
@@ -67,7 +67,7 @@ def import_marks() -> Response:
 @of_assignment.get("/hand-back")
 def hand_back() -> str:
     with current_session().reading() as folder:
-        kinds = [kind for kind in registry.GRADE_SHEETS if kind.lms in roster.sources(folder.roll)]
+        kinds = [kind for kind in registry.GRADE_SHEETS if kind.lms in roster.sources(folder.class_list)]
         about = summary.second_thoughts(folder)
         kept = next(iter(stored_sheets.all_stored(folder)), None)
         return screen("hand_back.html", last=folder.exported.handback, kinds=kinds, kept=kept, about=about)
@@ -103,4 +103,4 @@ def report(file: str = "") -> str:
 
 
 def _menu() -> str:
-    return render_template("menu.html", stage=status.stage(server().office, g.name, current_session()))
+    return render_template("menu.html", stage=status.stage(server().course_results, g.name, current_session()))

@@ -36,7 +36,7 @@ SETTLES = {
 
 
 def controls_for(final: FinalMark) -> list[str]:
-    keys = {doubt.key.removeprefix("doubt.") for doubt in final.doubts}
+    keys = {flag.key.removeprefix("doubt.") for flag in final.flags}
     return [control for control, settled in SETTLES.items() if not keys.isdisjoint(settled.split())]
 
 
@@ -53,9 +53,9 @@ def shown_of(folder: ResultsFolder, student: Student) -> tuple[object, ...]:
     if not student.versions:
         return (student.id,)
     final = folder.final(student)
-    in_doubt = [(score.points, score.answer) for score in final.scores.values() if score.doubt]
+    in_doubt = [(score.points, score.answer) for score in final.scores.values() if score.flag]
     versions = [each.id for each in student.versions]
-    return versions, student.current.id, [each.matter for each in final.doubts], in_doubt, final.days_late
+    return versions, student.current.id, [each.identity for each in final.flags], in_doubt, final.days_late
 
 
 @of_assignment.context_processor
@@ -70,28 +70,32 @@ def _for_controls() -> dict[str, object]:
 @of_assignment.get("/attention")
 def attention() -> str:
     with current_session().reading() as folder:
-        about = [*summary.second_thoughts(folder), *summary.about_the_roster(folder.roll), *summary.about_leaks(folder)]
-        return screen("attention.html", folder=folder, roll=folder.roll, about=about)
+        about = [
+            *summary.second_thoughts(folder),
+            *summary.about_the_roster(folder.class_list),
+            *summary.about_leaks(folder),
+        ]
+        return screen("attention.html", folder=folder, class_list=folder.class_list, about=about)
 
 
 @of_assignment.get("/students")
 def everyone() -> str:
     with current_session().reading() as folder:
-        return screen("students.html", folder=folder, roll=folder.roll)
+        return screen("students.html", folder=folder, class_list=folder.class_list)
 
 
 @of_assignment.get("/student")
 def student() -> str:
     with current_session().reading() as folder:
-        found = folder.roll.student(request.args["id"], removed_too=True)
+        found = folder.class_list.student(request.args["id"], removed_too=True)
         decided = list(student_history.decided(folder, found))
-        return screen("student.html", folder=folder, roll=folder.roll, student=found, decided=decided)
+        return screen("student.html", folder=folder, class_list=folder.class_list, student=found, decided=decided)
 
 
 @of_assignment.get("/copy/<submission>/<int:place>")
 def kept_file(submission: str, place: int) -> Response:
     with current_session().reading() as folder:
-        version = folder.roll.submissions.get(submission)
+        version = folder.class_list.submissions.get(submission)
         if version is None or place >= len(version.files):
             raise UserError("There is no such file in this results folder.")
         file = version.files[place]
@@ -103,11 +107,11 @@ def kept_file(submission: str, place: int) -> Response:
 def correct() -> Response:
     who = request.form["student"]
     with current_session().changing() as folder:
-        found = folder.roll.student(who, removed_too=True)
+        found = folder.class_list.student(who, removed_too=True)
         forms.check_unchanged(*shown_of(folder, found))
         said = _correct(who, request.form["do"], forms.whole_number("version"))
         is_on_their_screen = forms.is_ticked("follow")
-        owner = folder.roll.owners[found.history[-1].id]
+        owner = folder.class_list.owners[found.history[-1].id]
         return done(said, url_for(".student", id=owner) if is_on_their_screen else "")
 
 

@@ -15,11 +15,11 @@ from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps.export import ExportOptions
 
 
-def row_of(sitting: QuizAttempt) -> dict[str, str]:
+def row_of(attempt: QuizAttempt) -> dict[str, str]:
     """As a row of the screen shows it."""
-    written = [sitting.answers[each] or "-" for each in sitting.page.numbered if each in sitting.answers]
-    mark = f"{sitting.right} of {len(sitting.counted)}" if sitting.has_mark else ""
-    return {"row": EXCUSED if sitting.is_excused else " ".join(written), "mark": mark, "seen": files.digest(written)}
+    written = [attempt.answers[each] or "-" for each in attempt.page.numbered if each in attempt.answers]
+    mark = f"{attempt.right} of {len(attempt.counted)}" if attempt.has_mark else ""
+    return {"row": EXCUSED if attempt.is_excused else " ".join(written), "mark": mark, "seen": files.digest(written)}
 
 
 def pattern_of(page: QuizPage) -> str:
@@ -34,7 +34,7 @@ def quiz() -> str:
         quizzes, last = Quizzes(folder), folder.exported.of_quiz
         return screen(
             "quiz.html",
-            roll=folder.roll,
+            class_list=folder.class_list,
             quizzes=quizzes,
             number=request.args.get("resit", 0, int),
             row_of=row_of,
@@ -54,10 +54,10 @@ def enter_row() -> Response:
     page = request.form["page"]
     with current_session().changing() as folder:
         before = Quizzes(folder)
-        if page not in before.pages or row_of(before.sitting(before.pages[page]))["seen"] != forms.text("seen"):
+        if page not in before.pages or row_of(before.attempt(before.pages[page]))["seen"] != forms.text("seen"):
             raise UserError(forms.CHANGED)
         steps.enter(current_session(), page, forms.text("row"), "the instructor's page")
-        return jsonify(fields=row_of(Quizzes(folder).sitting(before.pages[page])))
+        return jsonify(fields=row_of(Quizzes(folder).attempt(before.pages[page])))
 
 
 @of_assignment.post("/quiz")

@@ -37,25 +37,25 @@ def take_in() -> str:
 
 @of_assignment.post("/hand-out")
 def hand_out() -> Response:
-    assignment = server().office.assignment_of(current_session())
+    assignment = server().course_results.assignment_of(current_session())
     language = forms.text("language") if forms.text("language") in assignment.course.languages else ENGLISH
     archive = server().scratch / (
         f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
     )
-    errand = BackgroundJob(
+    job = BackgroundJob(
         functools.partial(_release, archive, language),
         current_session().path,
         assignment,
         GradingOptions(Isolation.NONE),
     )
-    errand.wait()
-    if errand.has_failed:
-        raise UserError(str(errand.said[0]))
-    return done(errand.said, url_for(".take_in"), url_for("course.download", file=archive.name))
+    job.wait()
+    if job.has_failed:
+        raise UserError(str(job.said[0]))
+    return done(job.said, url_for(".take_in"), url_for("course.download", file=archive.name))
 
 
 def _release(
-    archive: Path, language: str, desk: ResultsSession, assignment: Assignment, run: GradingOptions
+    archive: Path, language: str, session: ResultsSession, assignment: Assignment, run: GradingOptions
 ) -> Iterable[Words]:
     """It runs no student's code."""
     return handing_out.release(assignment.course, [assignment.name], archive, language)
@@ -82,8 +82,8 @@ def grade() -> Response:
 
 @of_assignment.get("/progress")
 def progress() -> Response:
-    errand = server().running(g.name)
-    return jsonify({"done": errand.done, "total": errand.total} if errand else None)
+    job = server().running(g.name)
+    return jsonify({"done": job.done, "total": job.total} if job else None)
 
 
 @of_assignment.get("/deadline")
@@ -92,22 +92,22 @@ def deadline() -> str:
         return _deadline_screen(ClassList([], []), inherited_deadline.policy_for(current_session().path, g.name), [])
     with current_session().reading() as folder:
         return _deadline_screen(
-            folder.roll, inherited_deadline.policy(folder), summary.about_time(folder.roll, folder.finals)
+            folder.class_list, inherited_deadline.policy(folder), summary.about_time(folder.class_list, folder.finals)
         )
 
 
-def _deadline_screen(roll: ClassList, inherited: list[Deadline], about_time: Iterable[Words]) -> str:
-    shown = inherited[0] if inherited else roll.deadline
+def _deadline_screen(class_list: ClassList, inherited: list[Deadline], about_time: Iterable[Words]) -> str:
+    shown = inherited[0] if inherited else class_list.deadline
     return screen(
         "deadline.html",
-        roll=roll,
+        class_list=class_list,
         deadline=shown,
         due=f"{shown.due.astimezone(ZoneInfo(shown.zone)):%Y-%m-%dT%H:%M}" if shown.due else "",
         has_zone=bool(shown.due) or inherited_deadline.is_inherited(shown),
         zones=ZONES,
-        extensions=deadlines.extensions(roll),
+        extensions=deadlines.extensions(class_list),
         about_time=about_time,
-        seen=files.digest(_terms(roll.deadline)),
+        seen=files.digest(_terms(class_list.deadline)),
     )
 
 
@@ -117,7 +117,7 @@ def set_deadline() -> Response:
         forms.text("due"), forms.text("zone"), forms.number("penalty") or 0, forms.number("grace") or 0
     )
     with current_session().changing(current_session().starting(None)) as folder:
-        forms.check_unchanged(_terms(folder.roll.deadline))
+        forms.check_unchanged(_terms(folder.class_list.deadline))
         return done(deadlines.change(current_session(), typed if typed.due else DeadlineOptions(due="none")))
 
 

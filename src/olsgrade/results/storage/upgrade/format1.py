@@ -159,13 +159,13 @@ def _convert(backup: Path, path: Path) -> None:
                 settled_namesakes[old.origin["student"]] = record.submission
     for student in ClassList(submissions, []).students:
         if student.namesakes and student.id in settled_namesakes:
-            matters = [("doubt.namesakes", ", ".join(student.namesakes))]
-            decisions.append(Resolution(submission=settled_namesakes[student.id], matters=matters, via=VIA))
+            flags = [("doubt.namesakes", ", ".join(student.namesakes))]
+            decisions.append(Resolution(submission=settled_namesakes[student.id], flags=flags, via=VIA))
     register = Register(
         assignment=lesson.name,
         id=secrets.token_hex(8),
         lesson=store_copy(path, "lesson.ipynb", handed_out),
-        edition=settings.version,
+        grader_version=settings.version,
         submissions=submissions,
     )
     log.save(path / DECISIONS, Log(folder=register.id, decisions=decisions))
@@ -195,7 +195,7 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
     found[old.work] = found.pop(old.work, [])
     origin = format2.origin(old.origin | {"student": ids.unnumbered(student)})
     earlier = format2.origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
-    doubts = [sentences.doubt(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
+    flags = [sentences.flag(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
     return [
         Submission(
             id=files.digest(student, work)[:16],
@@ -203,7 +203,7 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
             origin=origin if work == old.work else earlier,
             files=kept,
             works=[work],
-            doubts=doubts if work == old.work else [],
+            flags=flags if work == old.work else [],
             arrived=UNKNOWN_TIME,
         )
         for work, kept in found.items()
@@ -216,9 +216,9 @@ def _record(old: _Record, submission: Submission) -> Record:
         each | {"doubt": {"cause": each["attention"]} if each["attention"] else None, "floor": each["score"] or 0}
         for each in old.findings["exercises"]
     ]
-    doubts = [{"cause": text} for text in old.findings["attention"] if not old.file and not text.startswith(NAMESAKE)]
+    flags = [{"cause": text} for text in old.findings["attention"] if not old.file and not text.startswith(NAMESAKE)]
     about = {"submission": submission.id, "file": old.file, "edition": old.version, "isolation": old.isolation}
-    return format2.record(about | {"findings": old.findings | {"exercises": exercises, "doubts": doubts}}, {})
+    return format2.record(about | {"findings": old.findings | {"exercises": exercises, "doubts": flags}}, {})
 
 
 def _decisions(
@@ -244,10 +244,10 @@ def _decisions(
     if rows.extension:  # SQLAlchemy stores a span of time as a date in 1970
         span = datetime.datetime.fromisoformat(rows.extension) - datetime.datetime(1970, 1, 1)
         yield Extension(student=old.origin["student"], days=span / datetime.timedelta(days=1), via=VIA)
-    settled = [each.doubt for each in record.findings.results if each.doubt and _is_settled(old, rows, each.name)]
-    settled += versions[-1].doubts if _settled_as_a_whole(old, record, rows) else []
+    settled = [each.flag for each in record.findings.results if each.flag and _is_settled(old, rows, each.name)]
+    settled += versions[-1].flags if _settled_as_a_whole(old, record, rows) else []
     if settled:
-        yield Resolution(submission=record.submission, matters=[doubt.matter for doubt in settled], via=VIA)
+        yield Resolution(submission=record.submission, flags=[flag.identity for flag in settled], via=VIA)
 
 
 def _marked_work(rows: _Rows, name: str, otherwise: str = "") -> str:

@@ -63,7 +63,7 @@ def register(path: Path) -> Register:
     with _reading(path) as old:
         for each in old.get("submissions", ()):
             each["origin"] = origin(each["origin"])
-            each["doubts"] = [sentences.doubt(doubt["cause"]) for doubt in each.get("doubts", ())]
+            each["doubts"] = [sentences.flag(flag["cause"]) for flag in each.get("doubts", ())]
             each["files"] = [file | {"own_name": registry.own_name(file["name"])} for file in each["files"]]
         return _as(Register, old)
 
@@ -85,11 +85,11 @@ def record(old: Json, catalogues: dict[str, str]) -> Record:
     found = old["findings"]
     results = [_exercise(each, catalogues.get(each["name"], "")) for each in found["exercises"]]
     results += map(_written, found["written"])
-    causes = [doubt["cause"] for doubt in found.get("doubts", ())]
-    doubts = list(map(sentences.doubt, causes))
+    causes = [flag["cause"] for flag in found.get("doubts", ())]
+    flags = list(map(sentences.flag, causes))
     if not old["file"]:
-        doubts = [Flag.with_key("doubt.no-notebook", problems=causes)] if causes else []
-    findings = {"results": results, "notes": found.get("notes", []), "doubts": doubts, "file": old["file"]}
+        flags = [Flag.with_key("doubt.no-notebook", problems=causes)] if causes else []
+    findings = {"results": results, "notes": found.get("notes", []), "doubts": flags, "file": old["file"]}
     return _as(Record, old | {"findings": findings})
 
 
@@ -120,7 +120,7 @@ def _changes_to(old: Json, catalogues: dict[str, str]) -> Json:
             return {"mistake": sentences.mistake(old["mistake"], catalogues.get(old["question"], ""))}
         case "settlement":
             return {
-                "matters": [sentences.doubt(each).matter for each in filter(sentences.can_be_settled, old["causes"])]
+                "matters": [sentences.flag(each).identity for each in filter(sentences.can_be_settled, old["causes"])]
             }
         case "roster":
             return {"members": [_member(each, old["lms"]) for each in old["members"]], "is_trusted": True}
@@ -153,12 +153,12 @@ def _member(old: Json, lms: str) -> Json:
 
 
 def _exercise(old: Json, catalogue: str) -> Json:
-    name, mistake, doubt = old["name"], old.get("mistake"), old.get("doubt")
+    name, mistake, flag = old["name"], old.get("mistake"), old.get("doubt")
     return old | {
         "kind": "exercise",
         "text": old.get("code", ""),
         "mistake": {"key": sentences.mistake(mistake, catalogue), "parts": [mistake]} if mistake else None,
-        "doubt": sentences.doubt(f"{name}: {doubt['cause']}") if doubt else None,
+        "doubt": sentences.flag(f"{name}: {flag['cause']}") if flag else None,
     }
 
 

@@ -14,7 +14,7 @@ from olsgrade.results.marks.final_mark import UNKNOWN
 UNREADABLE = re.compile(r"(?is)(?P<file>.+?\.(?:ipynb|json|txt|zip)) (?P<problem>(?:is|has|holds|cannot|unpacks) .+)\.")
 
 
-def doubt(sentence: str) -> Flag:
+def flag(sentence: str) -> Flag:
     for key, pattern in _patterns("doubts"):
         if match := pattern.fullmatch(sentence):
             fields = match.groupdict()

@@ -66,9 +66,9 @@ function onAnswers(kind, question, answers, change) {
 }
 
 function markChanges(after, question, answers) {
-  const { given, doubts, options } = answers[0];
+  const { given, flags, options } = answers[0];
   const change = { before: given, offered: options.map((option) => option.given), after };
-  return !isSame(given, after) || doubts.length ? [onAnswers("mark", question, answers, change)] : [];
+  return !isSame(given, after) || flags.length ? [onAnswers("mark", question, answers, change)] : [];
 }
 
 function commentChanges(text) {
@@ -149,10 +149,10 @@ export function choose(number) {
 
 /** Letting the marks stand must not confirm one that is not on view, so those in doubt are chosen one by one. */
 export function settle(dropsOldMarks) {
-  const { submission, doubts, can_stand, has_old_marks } = currentStudent();
+  const { submission, flags, can_stand, has_old_marks } = currentStudent();
   if (!dropsOldMarks && has_old_marks) return notify("First choose each mark that is in doubt.");
   if (!(dropsOldMarks ? has_old_marks : can_stand)) return notify("That would settle nothing. Follow the next step.");
-  make({ kind: "settle", submission, causes: doubts.map((each) => each.id), drops_old_marks: dropsOldMarks });
+  make({ kind: "settle", submission, causes: flags.map((each) => each.id), drops_old_marks: dropsOldMarks });
   const name = state.board.students[submission];
   notify(dropsOldMarks ? `The marks of ${name} that were in doubt are dropped.` : `The marks of ${name} stand.`);
 }

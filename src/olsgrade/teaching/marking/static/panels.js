@@ -58,10 +58,10 @@ export function whose(stop) {
   return [who, together, button("separate", "", { class: "link" }, key("O"), " Mark them one by one")];
 }
 
-function doubtBox(doubt) {
+function flagBox(flag) {
   const forms = el("a", { href: "attention", target: "_self" }, "All ways to settle it");
-  const step = doubt.step && el("p", {}, prose(`Next step: ${doubt.step} `), forms);
-  return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(doubt.cause))), step);
+  const step = flag.step && el("p", {}, prose(`Next step: ${flag.step} `), forms);
+  return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(flag.cause))), step);
 }
 
 export function flags(question, answer) {
@@ -78,8 +78,8 @@ export function flags(question, answer) {
     const label = option.by ? `${verb} ${what}, by ${option.by}${option.comment && `: “${option.comment}”`}` : unsigned;
     return button("choose", number, {}, number < 2 && key("YT"[number]), " ", label);
   });
-  const causes = answer.doubts.map((doubt) =>
-    el("p", {}, el("b", {}, prose(doubt.cause)), options.length ? "" : prose(` ${doubt.step}`)),
+  const causes = answer.flags.map((flag) =>
+    el("p", {}, el("b", {}, prose(flag.cause)), options.length ? "" : prose(` ${flag.step}`)),
   );
   const comments = answer.other_comments.map((text) =>
     el(
@@ -212,7 +212,7 @@ export function modelAnswer(question) {
 export function attention(student) {
   const onView = currentQuestion()?.name;
   return [
-    ...student.doubts.filter((doubt) => doubt.question !== onView).map(doubtBox),
+    ...student.flags.filter((flag) => flag.question !== onView).map(flagBox),
     student.can_stand &&
       !student.has_old_marks &&
       button("letStand", "", { class: "primary" }, key("Y"), " Let the marks stand"),

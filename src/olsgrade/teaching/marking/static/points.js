@@ -37,5 +37,5 @@ export function pointsOf(question, answer) {
 export const isForAPerson = (answer) => answer.automatic === null && !answer.awaits_file;
 
 export function isOpen(answer) {
-  return answer.doubts.length > 0 || (isForAPerson(answer) && !isGiven(answer.given));
+  return answer.flags.length > 0 || (isForAPerson(answer) && !isGiven(answer.given));
 }

@@ -15,7 +15,7 @@ const ANSWER = {
   awaits_file: false,
   mistake: "",
   is_unexplained: false,
-  doubts: [],
+  flags: [],
   options: [],
   other_comments: [],
 };
@@ -119,8 +119,8 @@ export const currentStudent = () => (state.section === ATTENTION ? currentPlace(
 /** For a student who needs attention, the first question that is in doubt or, once none is, the last that was. */
 export function currentQuestion() {
   if (state.section !== ATTENTION) return questionNamed(state.section);
-  const questions = (currentStudent()?.doubts ?? []).map((doubt) => questionNamed(doubt.question)).filter(Boolean);
-  return questions.find((each) => each.bySubmission.get(state.submission).doubts.length) ?? questions.at(-1);
+  const questions = (currentStudent()?.flags ?? []).map((flag) => questionNamed(flag.question)).filter(Boolean);
+  return questions.find((each) => each.bySubmission.get(state.submission).flags.length) ?? questions.at(-1);
 }
 
 /** The answers that are being marked. */
@@ -154,7 +154,7 @@ export function apply(change) {
   if (!question) return;
   const answers = (change.targets ?? []).map((target) => question.bySubmission.get(target.submission)).filter(Boolean);
   if (change.kind === "mark") {
-    answers.forEach((answer) => Object.assign(answer, { given: change.after, doubts: [], options: [] }));
+    answers.forEach((answer) => Object.assign(answer, { given: change.after, flags: [], options: [] }));
   } else if (change.kind === "comment") {
     answers.forEach((answer) => Object.assign(answer, { comment: change.after, other_comments: [] }));
   } else if (change.kind === "item") {
