@@ -5,11 +5,10 @@ import re
 import string
 
 import pytest
-from helpers import ROOT
 
-from olsgrade.common.messages import Message, as_lines, catalogue, listing, message
+from olsgrade import PACKAGE
+from olsgrade.common.messages import CATALOGUES, Message, as_lines, catalogue, entries_in, listing, message
 
-PACKAGE = ROOT / "src/olsgrade"
 TREES = [ast.parse(path.read_text("utf-8")) for path in PACKAGE.rglob("*.py")]
 GROUPS = {key.partition(".")[0] for key in catalogue()}
 FROM_THE_SANDBOX = ("advice", "other")  # which sends only the second half of a key
@@ -32,10 +31,9 @@ def calls():
 
 def test_every_catalogue_in_the_package_is_found():
     """One that is missed would show its keys in place of sentences, and raise nothing."""
-    paths = list(PACKAGE.rglob("*.pot"))
-    assert len(paths) == 4
-    for path in paths:
-        assert set(re.findall(r'msgctxt "(.*)"', path.read_text("utf-8"))) <= catalogue().keys()
+    others = {"sentences.toml", "wording.toml"}
+    assert {path for path in PACKAGE.rglob("*.toml") if path.name not in others} == set(CATALOGUES)
+    assert sum(len(entries_in([path])) for path in CATALOGUES) == len(catalogue())  # no key is in two of them
 
 
 def test_each_message_has_an_entry_and_all_its_fields():
@@ -51,7 +49,7 @@ def test_each_entry_is_used_and_each_key_has_one():
     keys = {each for each in texts if re.fullmatch(rf"points|({'|'.join(GROUPS)})\.[a-z0-9-]+", str(each))}
     keys -= {each for each in keys if each.endswith((".csv", ".html", ".ipynb", ".json", ".py", ".zip"))}
     keys |= {f"{group}.{each}" for group in FROM_THE_SANDBOX for each in texts} & catalogue().keys()
-    retired = set(re.findall(r'msgctxt "(.*)"', (PACKAGE / "results/storage/upgrade/retired.pot").read_text("utf-8")))
+    retired = entries_in([PACKAGE / "results/storage/upgrade/retired.toml"]).keys()
     assert keys == {key.removesuffix(".more") for key in catalogue().keys() - retired}
 
 

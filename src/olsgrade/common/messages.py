@@ -1,12 +1,13 @@
-"""A message is stored and compared as a key with fields. Its English is in the gettext catalogues, `*/*.pot`.
+"""A message is stored and compared as a key with fields. Its English is in the TOML files of `CATALOGUES`.
 
-There, the key is an entry's context. An entry `KEY.more` goes on where `KEY` ends, with a nudge or a next step.
+An entry `KEY.more` goes on where `KEY` ends, with a nudge or a next step. A list holds the singular and the plural.
 """
 
 import contextlib
 import functools
 import gettext
 import string
+import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
@@ -16,6 +17,11 @@ import msgspec
 
 from olsgrade import PACKAGE
 
+FOR_STUDENTS = [
+    *(PACKAGE / "common" / "wording" / f"{name}.toml" for name in ("feedback", "pages", "selfcheck", "submission")),
+    PACKAGE / "ols" / "subject.toml",
+]
+CATALOGUES = [*FOR_STUDENTS, PACKAGE / "common/wording/staff.toml", PACKAGE / "results/storage/upgrade/retired.toml"]
 LISTED = 25  # the most things that a long listing shows
 JOINS = {"": ", ", "sentences": " ", "semicolons": "; "}  # by the format of a field that holds several things
 
@@ -135,13 +141,14 @@ _plural_rule = functools.cache(gettext.c2py)
 
 @functools.cache
 def catalogue() -> dict[str, Any]:
-    from babel.messages.pofile import read_po  # a process that only grades never needs it
+    """The English of every message, by key."""
+    return entries_in(CATALOGUES)
 
-    entries: dict[str, Any] = {}
-    for path in PACKAGE.rglob("*.pot"):
-        with path.open("rb") as file:
-            entries |= {str(entry.context): entry.id for entry in read_po(file) if entry.id}
-    return entries
+
+def entries_in(paths: Iterable[Path]) -> dict[str, Any]:
+    """Read these catalogues. A singular and its plural come as a tuple, as Babel has them."""
+    entries = {key: text for path in paths for key, text in tomllib.loads(path.read_text("utf-8")).items()}
+    return {key: text if isinstance(text, str) else tuple(text) for key, text in entries.items()}
 
 
 def _stored(value: Field | Iterable[Words]) -> Field:

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from babel.messages import Catalog
 
-from olsgrade import PACKAGE
 from olsgrade.authoring.handout import packing
 from olsgrade.authoring.translation import segments
 from olsgrade.authoring.translation.segments import Segment
-from olsgrade.common.messages import Message
+from olsgrade.common.messages import FOR_STUDENTS, Message, entries_in
 from olsgrade.grading import languages, quiz_prompts
 from olsgrade.grading.course import QUIZ, Assignment, Course
 from olsgrade.grading.findings import Mistake
@@ -21,16 +20,15 @@ from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.results.storage import model_answers
 
-FOR_STUDENTS = ("common/wording/students.pot", "ols/subject.pot")
 FOR_THE_STAFF = re.compile(r"doubt\..*\.more")  # the next step, in those catalogues
 PLACEHOLDERS = (Message("placeholder.code"), Message("placeholder.answer"))
 
 
 def olsgrade_messages() -> Catalog:
     found = Catalog()
-    for each in (entry for name in FOR_STUDENTS for entry in languages.read(PACKAGE / name)):
-        if each.context and not FOR_THE_STAFF.fullmatch(each.context):
-            found.add(each.id, context=each.context)
+    for key, text in sorted(entries_in(FOR_STUDENTS).items()):
+        if not FOR_THE_STAFF.fullmatch(key):
+            found.add(text, context=key)
     return found
 
 

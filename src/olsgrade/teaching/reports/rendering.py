@@ -24,7 +24,7 @@ def render(template: str, **values: object) -> str:
 @functools.cache
 def release() -> str:
     """Changes with olsgrade's code, templates and words."""
-    paths = (path for kind in ("py", "html", "css", "pot") for path in sorted(PACKAGE.glob(f"[a-z]*/**/*.{kind}")))
+    paths = (path for kind in ("py", "html", "css", "toml") for path in sorted(PACKAGE.glob(f"[a-z]*/**/*.{kind}")))
     return files.digest(*(path.read_bytes() for path in paths))
 
 
