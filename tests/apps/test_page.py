@@ -16,7 +16,7 @@ from helpers import WRITTEN, confined, doubts, finals, olsgrade, save, short, zi
 from marking_helpers import serving
 from playwright.sync_api import expect
 
-from olsgrade.apps.web.screens.common import wording
+from olsgrade.apps.web.screens.common import ON_THE_PAGE
 from olsgrade.apps.web.screens.people import SETTLES
 from olsgrade.common.messages import catalogue
 from olsgrade.grading.course import Course
@@ -247,8 +247,8 @@ def test_an_upload_outlasts_the_command_that_took_it(here):
 
 
 def test_no_doubt_sends_the_instructor_to_the_terminal():
-    entries = catalogue() | wording().entries
+    entries = catalogue() | ON_THE_PAGE.entries
     about_doubts = {key: text for key, text in entries.items() if key.startswith(("doubt.", "seat.", "outcome."))}
     assert [key for key, text in about_doubts.items() if re.search(r"`(olsgrade |resolve|--)| --", text)] == []
-    assert wording().entries.keys() <= catalogue().keys()
+    assert ON_THE_PAGE.entries.keys() <= catalogue().keys()
     assert {f"doubt.{each}" for keys in SETTLES.values() for each in keys.split()} <= catalogue().keys()

@@ -15,7 +15,7 @@ FROM_THE_SANDBOX = ("advice", "other")  # which sends only the second half of a 
 
 
 def fields_of(key):
-    entries = (catalogue().get(each, "") for each in (key, f"{key}.more"))
+    entries = (catalogue().get(each, "") for each in (key, f"{key}.more", f"{key}.command"))
     texts = (text for entry in entries for text in ([entry] if isinstance(entry, str) else entry))
     return {name for text in texts for _, name, _, _ in string.Formatter().parse(text) if name}
 
@@ -31,8 +31,7 @@ def calls():
 
 def test_every_catalogue_in_the_package_is_found():
     """One that is missed would show its keys in place of sentences, and raise nothing."""
-    others = {"sentences.toml", "wording.toml"}
-    assert {path for path in PACKAGE.rglob("*.toml") if path.name not in others} == set(CATALOGUES)
+    assert {path for path in PACKAGE.rglob("*.toml") if path.name != "sentences.toml"} == set(CATALOGUES)
     assert sum(len(entries_in([path])) for path in CATALOGUES) == len(catalogue())  # no key is in two of them
 
 
@@ -50,7 +49,7 @@ def test_each_entry_is_used_and_each_key_has_one():
     keys -= {each for each in keys if each.endswith((".csv", ".html", ".ipynb", ".json", ".py", ".zip"))}
     keys |= {f"{group}.{each}" for group in FROM_THE_SANDBOX for each in texts} & catalogue().keys()
     retired = entries_in([PACKAGE / "results/storage/upgrade/retired.toml"]).keys()
-    assert keys == {key.removesuffix(".more") for key in catalogue().keys() - retired}
+    assert keys == {re.sub(r"\.(more|command)$", "", key) for key in catalogue().keys() - retired}
 
 
 @pytest.mark.parametrize(("count", "words"), [(1, "1 point"), (-1.0, "-1 point"), (0.5, "0.5 points")])

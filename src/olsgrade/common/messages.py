@@ -1,6 +1,7 @@
 """A message is stored and compared as a key with fields. Its English is in the TOML files of `CATALOGUES`.
 
-An entry `KEY.more` goes on where `KEY` ends, with a nudge or a next step. A list holds the singular and the plural.
+An entry `KEY.more` goes on where `KEY` ends, with a nudge or a next step. `KEY.command` names the command
+for that step, and only the terminal shows it. A list holds the singular and the plural.
 """
 
 import contextlib
@@ -29,11 +30,12 @@ ENGLISH = "en"
 
 
 class Wording(msgspec.Struct, frozen=True):
-    """Words that take the place of the English: those of another language, or of another place."""
+    """Words that take the place of the English: those of another language, or of the instructor's page."""
 
     entries: dict[str, str | list[str]] = {}  # by key: a text, or its forms for each count
     texts: dict[str, str] = {}  # for what an author wrote, by its English
     plural: str = "n != 1"  # which form goes with a count, as gettext writes that
+    hides_folders: bool = False  # a field like `{path:file}` then shows only the file's name
 
 
 AS_WRITTEN = Wording()
@@ -58,6 +60,10 @@ class Message(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def more(self) -> str:
         return self._filled(_entry(f"{self.key}.more", ""))
+
+    @property
+    def command(self) -> str:
+        return self._filled(_entry(f"{self.key}.command", ""))
 
     @property
     def template(self) -> str:
@@ -85,15 +91,20 @@ def listing(key: str, items: Iterable[Words], /, **fields: Field) -> list[Messag
 
 
 def as_lines(words: Words) -> list[str]:
-    """A listing takes a line for each thing, up to its field `most`."""
-    items = words.fields.get("items") if isinstance(words, Message) else None
-    if isinstance(words, str) or not isinstance(items, tuple):
-        return [str(words)]
-    most = words.fields.get("most")
+    """The message for the terminal. A listing takes a line for each thing, up to its field `most`."""
+    if isinstance(words, str):
+        return [words]
+    items, most = words.fields.get("items"), words.fields.get("most")
+    if not isinstance(items, tuple):
+        return [_with_command(words)]
     shown = items[:most] if isinstance(most, int) else items
     rest = [message("list.rest", count=len(items) - len(shown))] if len(shown) < len(items) else []
-    lines = [f"  {each}".replace("\n", " ") for each in (*shown, *rest)]
-    return [f"{words.brief} ({len(items)}):", *lines, *filter(None, [words.more])]
+    lines = [f"  {_with_command(item)}".replace("\n", " ") for item in (*shown, *rest)]
+    return [f"{words.brief} ({len(items)}):", *lines, *filter(None, [words.more, words.command])]
+
+
+def _with_command(words: Words) -> str:
+    return words if isinstance(words, str) else f"{words} {words.command}".strip()
 
 
 def translated(text: str) -> str:
@@ -165,8 +176,8 @@ class _Formatter(string.Formatter):
             return " ".join(map(brief, value))
         if isinstance(value, tuple):
             return JOINS[format_spec].join(map(shown, value))
-        if format_spec == "name":
-            return Path(value).name
+        if format_spec == "file":
+            return Path(value).name if _wording.get().hides_folders else str(value)
         if isinstance(value, float):
             return format(value, format_spec or "g")
         return shown(value) if isinstance(value, Message | str) else format(value, format_spec)

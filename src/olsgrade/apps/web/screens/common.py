@@ -1,9 +1,6 @@
 """What all screens share: the assignment that an address is about, and the two kinds of answer."""
 
-import functools
-import tomllib
 from collections.abc import Iterable
-from importlib import resources
 from typing import Any
 
 from babel import Locale
@@ -18,6 +15,13 @@ from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import status
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
+
+# The messages that the screens leave out, because they show the same in their own way.
+LEFT_OUT = """
+    closing.files closing.flagged closing.nobody closing.unmarked deadline.extensions quiz.files release.done
+    roster.absent roster.in-doubt roster.strays
+"""
+ON_THE_PAGE = Wording(dict.fromkeys(LEFT_OUT.split(), ""), hides_folders=True)
 
 of_course = Blueprint("course", __name__)
 of_assignment = Blueprint("assignment", __name__, url_prefix="/a/<name>")
@@ -47,11 +51,6 @@ def current_session() -> ResultsSession:
     return found
 
 
-@functools.cache
-def wording() -> Wording:
-    return Wording(tomllib.loads((resources.files("olsgrade.apps.web") / "wording.toml").read_text("utf-8")))
-
-
 @of_course.app_template_global()
 def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
     """The name of each language that the assignment has, by its code."""
@@ -63,7 +62,7 @@ def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
 def screen(template: str, **values: object) -> str:
     name = g.get("name", "")
     stage = status.stage(server().course_results, name, current_session()) if name else None
-    with worded(wording()):
+    with worded(ON_THE_PAGE):
         return render_template(
             template, stage=stage, job=server().running(name), notice=server().notice(name), **values
         )

@@ -8,7 +8,7 @@ from flask import Response, g, render_template, request, send_from_directory
 from werkzeug.security import safe_join
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import current_session, done, of_assignment, screen, server, wording
+from olsgrade.apps.web.screens.common import ON_THE_PAGE, current_session, done, of_assignment, screen, server
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import worded
 from olsgrade.results.lms import registry
@@ -28,7 +28,7 @@ def marking() -> bytes:
 
 @of_assignment.get("/board")
 def board() -> Response:
-    with worded(wording()):
+    with worded(ON_THE_PAGE):
         found = server().marking_session(current_session()).board(request.args.get("seen", ""))
     return Response(msgspec.json.encode(found), mimetype="application/json")
 
