@@ -53,7 +53,7 @@ def _for_method(found: Diagnosis) -> Credit:
     if found.mistake and (keeps := found.mistake.method.keeps) is not None:
         return Credit(keeps, Message("reason.mistake"))
     earned = [each for least, each in OFTEN_RIGHT.items() if found.right >= least]
-    if found.repair and found.repair.is_whole:
+    if found.repair:
         earned.append(_for_repair(found.repair))
     if not (earned or found.right or found.mistake or _draws_something(found)):
         return NO_METHOD

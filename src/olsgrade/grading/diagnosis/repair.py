@@ -22,7 +22,6 @@ from olsgrade.grading.student import Verdict
 MAX_SECONDS = 40
 BATCH = 24
 FAILING_PROBES, PASSING_PROBES = 6, 3
-RUNNERS_UP = 3  # the edits that are tried on all cases for a place to look, though they do not mend every probe
 
 
 class OutOfTimeError(Exception):
@@ -33,7 +32,6 @@ class OutOfTimeError(Exception):
 class Repair:
     statement: Statement
     edit: Edit
-    is_whole: bool = True  # else it mends most of the cases that fail, which shows a place and earns nothing
 
     @property
     def version(self) -> EditedCode:
@@ -53,11 +51,11 @@ class _Finder:
 
     def __init__(self, attempt: Attempt, search: EditRunner, verdicts: list[Verdict]) -> None:
         self._attempt, self._search = attempt, search
-        self._failing = [each for each in verdicts if each.fault]
-        by_size = sorted(self._failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
+        failing = [each for each in verdicts if each.fault]
+        by_size = sorted(failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
         self._sample = by_size[len(by_size) // 4]  # quick to run, yet seldom a special case
         passing = [each for each in verdicts if not each.fault]
-        self._probes = [*_spread(self._failing, FAILING_PROBES), *_spread(passing, PASSING_PROBES)]
+        self._probes = [*_spread(failing, FAILING_PROBES), *_spread(passing, PASSING_PROBES)]
         self._deadline = time.monotonic() + MAX_SECONDS
         namespace, name = attempt.namespace, attempt.suite.name
         reached = namespace.reach(namespace.definition(name), namespace.answers.keys() - {name})
@@ -66,19 +64,15 @@ class _Finder:
     def find(self) -> Repair | None:
         if not self._own or not self._fails_again():
             return None
-        runners_up: list[tuple[int, Repair]] = []
         for repair in self._mending_the_sample():
             (replies,) = self._search.replies([repair.version], self._probes)
-            missed = len(self._probes) - self._search.mended(self._probes, replies)
-            if missed:
-                runners_up += [(missed, repair)] if missed <= FAILING_PROBES / 2 else []
-            elif failure := next(self._search.failures(repair.version), None):
-                self._probes.append(failure)
-                runners_up += [] if failure.stopped else [(0, repair)]
-            else:
+            if self._search.mended(self._probes, replies) < len(self._probes):
+                continue
+            failure = next(self._search.failures(repair.version), None)
+            if failure is None:
                 return None if self._is_choice(repair) else repair
-        best = heapq.nsmallest(RUNNERS_UP, runners_up, key=lambda each: each[0])
-        return next((Repair(each.statement, each.edit, False) for _, each in best if self._mends_most(each)), None)
+            self._probes.append(failure)
+        return None
 
     def _fails_again(self) -> bool:
         """Unedited, and at little cost. An edit shows nothing where the fault comes and goes, or takes seconds."""
@@ -112,14 +106,6 @@ class _Finder:
             elif not is_plot:
                 later.append(each)
         yield from later
-
-    def _mends_most(self, repair: Repair) -> bool:
-        """And it breaks none."""
-        allowed, failing = (len(self._failing) - 1) // 2, {each.call.args for each in self._failing}
-        for count, failure in enumerate(self._search.failures(repair.version), 1):
-            if count > allowed or failure.call.args not in failing or failure.stopped or failure.reply.barred:
-                return False
-        return True
 
     def _is_choice(self, repair: Repair) -> bool:
         statement = repair.statement

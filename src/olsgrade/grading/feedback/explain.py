@@ -109,10 +109,10 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
         return list(found.mistake.method.mistake.parts)
     if found.idleness:
         return [found.idleness]
-    said: list[Words | None] = [found.pattern]
+    said: list[Words | None] = [found.stale]
     if found.repair:
         said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
-    if not (found.repair and found.repair.is_whole) and not attempt.suite_run.stops:
+    if not found.repair and not attempt.suite_run.stops:
         fresh = (found.leniency.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
         fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
         said.append(failing_inputs.claim(failing_inputs.suspects(found.verdicts), fair))
@@ -122,7 +122,7 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
 def _about_the_failure(
     attempt: Attempt, found: Diagnosis, typical: Verdict, shown: Verdict | None, is_explained: bool
 ) -> list[Words]:
-    lacks_only_form = found.repair is not None and found.repair.is_whole and found.repair.edit.kind.is_form
+    lacks_only_form = found.repair is not None and found.repair.edit.kind.is_form
     if lacks_only_form or (_kind(typical) == "value" and is_explained):
         return []
     if _kind(typical) == "value":
@@ -170,15 +170,15 @@ def _line(attempt: Attempt, error: wire.Raised) -> list[Words]:
 def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]:
     """What the class report and the marking page group this answer under."""
     assert typical.fault
-    repair = found.repair if found.repair and found.repair.is_whole else None
+    repair = found.repair
     if found.mistake:
         return [found.mistake.method.mistake]
     if found.idleness:
         return [Mistake.from_message(Message("wrong.idle"))]
     if repair and repair.edit.kind.habit:
         return [Mistake.from_message(repair.edit.kind.habit)]
-    if found.pattern:
-        return [Mistake.from_message(found.pattern)]
+    if found.stale:
+        return [Mistake.from_message(found.stale)]
     if repair:
         return [Mistake.from_message(Message("wrong.one-edit"))]
     if typical.reply.raised:

@@ -13,8 +13,6 @@ MIN_QUOTED = 12  # a shorter place is hard to find, so its line is quoted too
 def at_the_repair(attempt: Attempt, repair: Repair, has_forms: bool) -> Message:
     place = _place(attempt, repair.statement, repair.edit)
     aside = Message("said.aside-from-form") if has_forms else ""
-    if not repair.is_whole:
-        return message("said.half-mended", place=place, aside=aside)
     return message("said.one-edit", place=place, aside=aside, question=repair.edit.kind.question)
 
 
