@@ -251,8 +251,6 @@ def test_git_takes_in_fixes_and_tracks_data_but_no_marks(course, monkeypatch):
     assert "Tall, square" in fixed.read_text("utf-8")
     assert set(git("ls-files", "*.csv").split()) == data
     assert (course.root / "results/remedies/grades.csv").exists()
-    version = subprocess.run([SCRIPTS / "olsgrade", "--version"], capture_output=True, text=True).stdout.split()[1]
-    assert f"Version: {version}" in (course.root / "ORIGIN.txt").read_text("utf-8")
 
 
 @needs_git

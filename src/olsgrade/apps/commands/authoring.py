@@ -22,11 +22,7 @@ NO_COURSE = "This is not a course folder. Make one with `olsgrade init DIR`"
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
     """Copy the course to a folder of your own, to edit."""
-    from olsgrade.authoring import provenance
-
-    original = terminal.course()
-    original.copy_to(folder)
-    provenance.record(original, folder)
+    terminal.course().copy_to(folder)
     say([f"The course is in {folder}. Commands that you run inside it use that copy."])
 
 

@@ -40,7 +40,7 @@ class ResultsFolder:
         """`parts` is an upgraded copy to read in place of an old folder."""
         self.path, self.parts = path, parts or path
         self._stamps = self._stamps_now()
-        decisions = log.load(self.parts / DECISIONS)  # first, since the register only grows
+        decisions = files.load(self.parts / DECISIONS, Log)  # first, since the register only grows
         self.register = files.load(self.parts / REGISTER, Register)
         self.decisions = decisions.decisions
         self._ids = {each.id for each in self.decisions}
@@ -98,7 +98,7 @@ class ResultsFolder:
         """Add all the decisions, or none. Returns how many were new."""
         new = self._new_among(decisions)
         if new:
-            log.add(self.parts / DECISIONS, Log(folder=self.register.id, decisions=self.decisions), new)
+            log.save(self.parts / DECISIONS, Log(folder=self.register.id, decisions=[*self.decisions, *new]))
             self.assume(new)
             self._stamps = self._stamps_now()
         return len(new)

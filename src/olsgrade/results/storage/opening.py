@@ -80,7 +80,7 @@ def holds_results(path: Path) -> bool:
 
 def _check_unused(path: Path, assignment: Assignment | None) -> None:
     has_decisions = (path / DECISIONS).exists()
-    if has_decisions and ((path / "records").exists() or log.load(path / DECISIONS).decisions):
+    if has_decisions and ((path / "records").exists() or files.load(path / DECISIONS, Log).decisions):
         raise UserError(f"{path / REGISTER} is missing. Restore it from a backup.")
     if assignment is None:
         raise UserError(f"{path} holds no results. Name the folder that `olsgrade grade` wrote.")
