@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from olsgrade.common.errors import UserError
+from olsgrade.common.messages import LISTED, as_lines, message
 
 MAX_BYTES = 32 << 20
 SEPARATORS = ",;\t|"
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
 TITLE_ROWS = 10  # how far down the header may be
 
 
@@ -72,6 +74,24 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
             numbers = [number for number, _ in body]
             return Table(header, padded, numbers, separator, newline, encoding, signature)
     return None
+
+
+def read_rows(path: Path, table: Table, read_row: Callable[[list[str]], object]) -> None:
+    """Pass each row to `read_row`. If it refuses any, raise one error that lists them all."""
+    problems = []
+    for number, row in zip(table.numbers, table.rows, strict=True):
+        try:
+            if row != table.header:
+                read_row(row)
+        except UserError as error:
+            problems.append(f"{path.name}, row {number}: {error}")
+    if problems:
+        raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
+
+
+def typed_number(text: str) -> float | None:
+    """Read a number that a person typed, with a decimal point or comma. None if it is no number."""
+    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) and len(text) < 100 else None
 
 
 def find(header: list[str], *titles: str) -> int | None:

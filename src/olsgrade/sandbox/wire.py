@@ -178,6 +178,12 @@ class Raised(Payload, frozen=True):
     def is_endless_loop(self) -> bool:
         return self.types[0] == "EndlessLoop"
 
+    @property
+    def missing_module(self) -> str:
+        """The package that an import did not find. Empty for any other error."""
+        is_missing = "ModuleNotFoundError" in self.types and self.message.startswith("No module named '")
+        return self.message.split("'")[1].split(".")[0] if is_missing else ""
+
 
 class Advice(Payload, frozen=True):
     """What to write today for something old. Both are code."""

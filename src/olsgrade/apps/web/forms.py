@@ -1,7 +1,6 @@
 """Reads what a form sends."""
 
 import contextlib
-import math
 import os
 import tempfile
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from flask import request
 
-from olsgrade.common import files
+from olsgrade.common import files, tables
 from olsgrade.common.errors import UserError
 from olsgrade.grading import file_listing
 
@@ -33,12 +32,10 @@ def is_ticked(name: str) -> bool:
 
 def number(name: str) -> float | None:
     """None if the field is empty."""
-    with contextlib.suppress(ValueError):
-        if not text(name):
-            return None
-        if math.isfinite(value := float(text(name).replace(",", "."))):
-            return value
-    raise UserError(f"{text(name)!r} is not a number.")
+    value = tables.typed_number(text(name))
+    if text(name) and value is None:
+        raise UserError(f"{text(name)!r} is not a number.")
+    return value
 
 
 def whole_number(name: str) -> int | None:

@@ -1,4 +1,4 @@
-"""The share of its points that a wrong answer keeps. The entries `rule.*` in `wording/feedback.toml` state this rule."""
+"""The share of its points that a wrong answer keeps. The messages `rule.*` state this rule to students."""
 
 from typing import NamedTuple
 

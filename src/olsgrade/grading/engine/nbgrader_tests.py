@@ -59,7 +59,8 @@ def _result(lesson: Lesson, blank: ExerciseResult, before: list[Step], step: Ste
         return _flagged_result(result, Flag.with_key("doubt.test-unreached", result.name))
     if reply.raised:
         errors = [each.reply.raised for each in [*before, step] if each.reply and each.reply.raised]
-        if "AssertionError" not in reply.raised.types and (module := _missing_module(errors)):
+        module = next((error.missing_module for error in errors if error.missing_module), "")
+        if module and "AssertionError" not in reply.raised.types:
             return _flagged_result(result, Flag.with_key("doubt.test-needs-module", result.name, module=module))
         if answer and all(lesson.original(each.cell) for each in answer):
             return blank
@@ -124,11 +125,6 @@ def _is_hidden(source: str, number: int) -> bool:
 def _line(cell: Cell, number: int) -> str:
     """IPython counts from the first line that is not blank."""
     return "".join(cell.source.lstrip("\n").split("\n")[number - 1 : number]).strip() if number else ""
-
-
-def _missing_module(errors: list[wire.Raised]) -> str:
-    lacking = (each for each in errors if "ModuleNotFoundError" in each.types and "'" in each.message)
-    return next((each.message.split("'")[1].split(".")[0] for each in lacking), "")
 
 
 def _failed(result: ExerciseResult, said: list[Words]) -> ExerciseResult:

@@ -51,8 +51,8 @@ class Attempt:
         if not any(each.fault and each.fault.kind in ("raised", "type") for _, each in self.suite_run.failures):
             return ""
         for error in self.errors:
-            if "ModuleNotFoundError" in error.types and error.message.startswith("No module named '"):
-                return error.message.split("'")[1].split(".")[0]
+            if error.missing_module:
+                return error.missing_module
         needed = self.namespace.reach(self.namespace.definition(self.suite.name), self.remote.setting.stand_ins)
         return next(filter(None, (libraries.absent(self.namespace, each) for each in needed)), "")
 

@@ -5,6 +5,7 @@ cell which repeats an earlier one was left standing, and is no new word.
 """
 
 import datetime
+import functools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from olsgrade.common import tables
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
+from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.base import now
 from olsgrade.results.decisions.on_marks import SPREADSHEET, AnswerDecision, Comment, Mark
 from olsgrade.results.marks.entering import ManualMark, MarkSource
@@ -28,7 +29,6 @@ TITLES = {
     "points": ("points", "point"),
     "comment": ("comment", "comments", "feedback"),
 }
-POINTS = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 WITHDRAW = "auto"
 
 
@@ -42,26 +42,17 @@ class Remark(NamedTuple):
     saved: datetime.datetime
 
 
+Remarks = dict[tuple[str, str, type], Remark]  # by student, question and the type of the value
+
+
 def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
     """Returns what they replace, and what was passed over."""
-    remarks: dict[tuple[str, str, type], Remark] = {}
-    problems, unused = [], []
+    remarks: Remarks = {}
+    unused = []
     for path in paths:
         table = _table(path)
-        saved = min(datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC), now())
         unused += _unused_columns(table)
-        for number, cells in _rows(path, table):
-            try:
-                for each in _remarks(pending.folder, cells, path, saved):
-                    first = remarks.setdefault((each.student.id, each.question, type(each.value)), each)
-                    if first.value != each.value:
-                        raise UserError(
-                            f"An earlier row gives {each.student.id} other points or words for {each.question}."
-                        )
-            except UserError as error:
-                problems.append(f"{path.name}, row {number}: {error}")
-    if problems:
-        raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
+        tables.read_rows(path, table, functools.partial(_add_row, pending.folder, remarks, path, table))
     notes = [note for each in remarks.values() for note in _enter(pending, each)]
     return [
         *listing("import.replaced", (each for each in notes if each.key != "import.row")),
@@ -134,15 +125,16 @@ def _unused_columns(table: tables.Table) -> list[str]:
     return [table.header[place] or str(place + 1) for place in filled if place not in used]
 
 
-def _rows(path: Path, table: tables.Table) -> Iterator[tuple[int, dict[str, str]]]:
-    columns = {name: table.column(*titles) for name, titles in TITLES.items()}
-    for number, row in zip(table.numbers, table.rows, strict=True):
-        cells = {name: "" if place is None else row[place].strip() for name, place in columns.items()}
-        if table.separator == "," and cells["points"].isdecimal() and cells["comment"].isdecimal():
-            both = f"{cells['points']},{cells['comment']}"
-            raise UserError(f'{path}, row {number}: {both} may be one number. Write it as "{both}", with the quotes.')
-        if row != table.header:
-            yield number, cells
+def _add_row(folder: ResultsFolder, remarks: Remarks, path: Path, table: tables.Table, row: list[str]) -> None:
+    cells = {name: table.cell(row, *titles) for name, titles in TITLES.items()}
+    if table.separator == "," and cells["points"].isdecimal() and cells["comment"].isdecimal():
+        both = f"{cells['points']},{cells['comment']}"
+        raise UserError(f'{both} may be one number. Write it as "{both}", with the quotes.')
+    saved = min(datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC), now())
+    for remark in _remarks(folder, cells, path, saved):
+        first = remarks.setdefault((remark.student.id, remark.question, type(remark.value)), remark)
+        if first.value != remark.value:
+            raise UserError(f"An earlier row gives {remark.student.id} other points or words for {remark.question}.")
 
 
 def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
@@ -163,7 +155,7 @@ def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: da
 def _given(text: str, question: str, out_of: float) -> ManualMark:
     if text.casefold() == WITHDRAW:
         return ManualMark()
-    points = float(text.replace(",", ".")) if POINTS.fullmatch(text) else None
-    if points is None or points > out_of:
+    points = tables.typed_number(text)
+    if points is None or not 0 <= points <= out_of:
         raise UserError(f"The points for {question} must be a number from 0 to {out_of:g}, not {text!r}.")
     return ManualMark(points=points)

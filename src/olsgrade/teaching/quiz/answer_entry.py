@@ -6,7 +6,7 @@ from pathlib import Path
 
 from olsgrade.common import tables
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
+from olsgrade.common.messages import Message, listing
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_quizzes import EXCUSED, QuizAnswers
 from olsgrade.results.lms import numerals
@@ -65,20 +65,19 @@ def _in_file(quizzes: Quizzes, path: Path) -> dict[str, dict[int, str | None]]:
     if table is None:
         raise UserError(f"{path} needs a header row with the columns student, question and answer, as key.csv has.")
     found: dict[str, dict[int, str | None]] = defaultdict(dict)
-    sat, problems = set(), []
-    for place, row in zip(table.numbers, table.rows, strict=True):
+    sat = set()
+
+    def read_row(row: list[str]) -> None:
         who, question, written = (tables.unguarded(table.cell(row, title)) for title in COLUMNS)
-        try:
-            number = question_number(quizzes, question)
-            page = page_of(quizzes, who, (number - 1) // LENGTH)
-            answer = _read(page, number, written)
-            if found[page.id].setdefault(number, answer) != answer:
-                raise UserError(f"An earlier row gives {who} another answer to question {number}.")
-            sat |= {page.id} if written else set()
-        except UserError as error:
-            problems += [f"{path.name}, row {place}: {error}"] if row != table.header else []
-    if problems:
-        raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
+        number = question_number(quizzes, question)
+        page = page_of(quizzes, who, (number - 1) // LENGTH)
+        answer = _read(page, number, written)
+        if found[page.id].setdefault(number, answer) != answer:
+            raise UserError(f"An earlier row gives {who} another answer to question {number}.")
+        if written:
+            sat.add(page.id)
+
+    tables.read_rows(path, table, read_row)
     return {page: answers for page, answers in found.items() if page in sat}
 
 

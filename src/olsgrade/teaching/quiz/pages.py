@@ -1,18 +1,17 @@
 """A page of the quiz as it is stored. It holds the words that were printed, so no later release can change them."""
 
-import re
 from typing import Literal
 
 import msgspec
 import numpy as np
 
+from olsgrade.common import tables
 from olsgrade.common.files import Stored
 from olsgrade.results.decisions.on_quizzes import PageOwner
 
 LENGTH = 5  # questions on a page. A resit's are numbered on from those of the quiz before it.
 LETTERS = "ABCDEF"
 LARGEST = 99  # of a number that is asked for, or worked out on the way
-NUMBER = re.compile(r"[-+]?\d{1,9}(\.\d{0,9})?")
 
 
 class Datum(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -34,12 +33,13 @@ class QuizQuestion(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def read(self, written: str) -> str | None:
         """An answer in the form of the key's. None if it is not the kind of answer that is asked for."""
-        text = written.strip().replace("−", "-").replace(",", ".").upper()
+        text = written.strip().replace("−", "-").upper()
         if text in ("", "-"):
             return ""
         if self.options:
             return text if text in list(LETTERS[: len(self.options)]) else None
-        return f"{float(text) + 0:.12g}" if NUMBER.fullmatch(text) else None
+        number = tables.typed_number(text)
+        return None if number is None else f"{number + 0:.12g}"
 
 
 class QuizPage(msgspec.Struct, frozen=True):

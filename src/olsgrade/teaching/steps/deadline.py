@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from olsgrade.common import tables
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import LISTED, Message, as_lines, listing, message
+from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_class import DaysLate, Deadline, Extension
 from olsgrade.results.people.class_list import ClassList
@@ -20,7 +20,6 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 MAX_DAYS = 1000
 MAX_GRACE = 7 * 24 * 60
-DAYS = re.compile(r"\d+(?:[.,]\d*)?|[.,]\d+")
 # A day, and perhaps a time of day such as 17:00, 17.00, 17h00, 1700 or 17.
 TIME = re.compile(
     r"(?P<day>\d{4}-?\d\d-?\d\d)"
@@ -95,19 +94,15 @@ def _late_from(class_list: ClassList, path: Path) -> list[DaysLate]:
     if table is None:
         raise UserError(f"{path} needs a header row with the columns student and days_late.")
     found: dict[str, DaysLate] = {}
-    problems = []
-    for number, row in zip(table.numbers, table.rows, strict=True):
+
+    def read_row(row: list[str]) -> None:
         who, days = table.cell(row, *STUDENT_COLUMN), table.cell(row, *DAYS_COLUMN)
-        if not days or row == table.header:
-            continue
-        try:
+        if days:
             decision = _days_late(class_list, who, days, path.name)
             if found.setdefault(decision.submission, decision).days != decision.days:
                 raise UserError(f"An earlier row gives the work of {who} other days.")
-        except UserError as error:
-            problems.append(f"{path.name}, row {number}: {error}")
-    if problems:
-        raise UserError("\n".join(as_lines(message("import.bad-rows", items=problems, most=LISTED))))
+
+    tables.read_rows(path, table, read_row)
     return list(found.values())
 
 
@@ -146,8 +141,8 @@ def _pair(text: str) -> tuple[str, str]:
 
 
 def _days(text: str) -> float:
-    days = float(text.replace(",", ".")) if DAYS.fullmatch(text) else None
-    if days is None or days > MAX_DAYS:
+    days = tables.typed_number(text)
+    if days is None or not 0 <= days <= MAX_DAYS:
         raise UserError(f"{text!r} is not a number of days from 0 to {MAX_DAYS}.")
     return days
 
