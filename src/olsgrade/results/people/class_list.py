@@ -19,8 +19,6 @@ from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
-Holder = Student | Enrolment  # a member with no work of their own is a seat
-
 
 class ClassList:
     def __init__(self, submissions: Sequence[Submission], decisions: Sequence[Decision]) -> None:
@@ -46,7 +44,7 @@ class ClassList:
     def owner(self, submission: str) -> Student:
         return self.everyone[self.owners[submission]]
 
-    def find(self, text: str) -> Holder | None:
+    def find(self, text: str) -> Student | Enrolment | None:
         """Whom the instructor means, by any id or name, or by their team's. Two readings are refused."""
         readings = self._readings(text) or self._readings(tables.unguarded(text))
         if len(readings) > 1:
@@ -86,7 +84,7 @@ class ClassList:
             raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
         return enrolments[0]
 
-    def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Holder]:
+    def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Student | Enrolment]:
         """Ids go before names. With `at`, a member goes before work that came in after that time."""
         roster = self.roster
         students, enrolments = self._lookup.with_ids({PLAIN: text}), roster.people.with_ids({PLAIN: text})
@@ -97,7 +95,7 @@ class ClassList:
             students = [each for each in students if each.history[0].arrived <= at]
         if unenrolled := [each for each in students if each.id == text and each.versions and not each.roster_rows]:
             return [*unenrolled]  # such work has no other id to be named by
-        readings: dict[object, Holder] = {each.id: each for each in students}
+        readings: dict[object, Student | Enrolment] = {each.id: each for each in students}
         for enrolment in [*enrolments, *(enrolment for team in teams for enrolment in _one_for_each_work(team))]:
             is_removed_work = not enrolment.candidates and any(not each.versions for each in students)
             if not is_removed_work and readings.keys().isdisjoint(enrolment.candidates):
@@ -178,7 +176,7 @@ class ClassList:
         """Who now have the work that had this id."""
         return [self.everyone[each] for each in {self.owners[each.id] for each in self.numbered.get(former_id, ())}]
 
-    def extended_by(self, extension: Extension) -> Holder | None:
+    def extended_by(self, extension: Extension) -> Student | Enrolment | None:
         """Its id was beyond doubt when it was given. If it fitted work then, a member who came later does not count."""
         readings = self._readings(extension.student, extension.at)
         exact = [each for each in readings if isinstance(each, Student) and each.id == extension.student]

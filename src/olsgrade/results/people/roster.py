@@ -1,29 +1,15 @@
 """Which work is whose: joins the members of the class to what was handed in, by the rules in `docs/people.md`."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.results.decisions.on_roster import FOLDER, NUMBER, PARTICIPANT, PLAIN, TEAM, RosterRow
 from olsgrade.results.lms.origin import Origin
 from olsgrade.results.people import ids, names
-from olsgrade.results.people.id_lookup import IdLookup, Ids
+from olsgrade.results.people.id_lookup import IdLookup
 
 EXCUSED = Message("exemption.excused")
 STRAYS = 0.1  # so much work may match nobody because its students have left; more means that the roster lacks some
-
-
-class Work(NamedTuple):
-    """Whom the files of a student of the roll say that they are from. That may be a team."""
-
-    id: str
-    ids: Ids
-    name: str = ""
-    partners: tuple[str, ...] = ()
-
-    @staticmethod
-    def of(origin: Origin) -> "Work":
-        return Work(origin.student, origin.ids, origin.name, origin.partners)
 
 
 @dataclass(eq=False)
@@ -88,7 +74,7 @@ class Team:
 
 
 class Roster:
-    def __init__(self, roster_rows: list[RosterRow], works: list[Work], is_trusted: bool) -> None:
+    def __init__(self, roster_rows: list[RosterRow], works: list[Origin], is_trusted: bool) -> None:
         self.enrolments = [Enrolment(roster_row) for roster_row in roster_rows]
         self.people: IdLookup[Enrolment] = IdLookup()
         self.teams: IdLookup[Team] = IdLookup()
@@ -99,7 +85,7 @@ class Roster:
             self._index(enrolment)
         self._has_folder_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
         readings = [(work, *self._readings(work)) for work in works if self.enrolments]
-        self.strays = [work.id for work, enrolments, teams in readings if not enrolments and not teams]
+        self.strays = [work.student for work, enrolments, teams in readings if not enrolments and not teams]
         is_whole = is_trusted or len(self.strays) <= max(1, STRAYS * len(works))
         for work, enrolments, teams in readings:
             self._place(work, enrolments, teams, is_whole)
@@ -135,7 +121,7 @@ class Roster:
     def teams_named(self, name: str) -> list[Team]:
         return self.teams.with_ids({TEAM: name}) if name else []
 
-    def owners(self, work: Work) -> list[Enrolment]:
+    def owners(self, work: Origin) -> list[Enrolment]:
         if by_id := self.people.with_ids(work.ids):
             return [enrolment for enrolment in by_id if self._may_be(work, enrolment.roster_row)]
         named = self.people.with_name(work.name) if FOLDER in work.ids else []
@@ -154,13 +140,13 @@ class Roster:
                 self.teams.add(self._teams[ids.folded(name)], {TEAM: name})
             self._teams[ids.folded(name)].enrolments.append(enrolment)
 
-    def _readings(self, work: Work) -> tuple[list[Enrolment], list[Team]]:
+    def _readings(self, work: Origin) -> tuple[list[Enrolment], list[Team]]:
         """An LMS puts a number on a team's files that may also be some member's, so the team's name comes first."""
         if teams := self.teams_named(work.name):
             return [], teams
         enrolments = self.owners(work)
-        is_a_number_of_the_lms = PLAIN not in work.ids and work.id.isdecimal()
-        teams = [] if is_a_number_of_the_lms else self.teams_named(work.id)
+        is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()
+        teams = [] if is_a_number_of_the_lms else self.teams_named(work.student)
         if (
             len(enrolments) == len(teams) == 1
             and enrolments[0] in teams[0].enrolments
@@ -169,30 +155,30 @@ class Roster:
             return enrolments, []  # it is that team's either way
         return enrolments, teams
 
-    def _may_be(self, work: Work, roster_row: RosterRow) -> bool:
+    def _may_be(self, work: Origin, roster_row: RosterRow) -> bool:
         """A name that differs counts against the id if it is someone else's, or could be that of a team."""
         if not names.words(work.name) or not roster_row.name or has_name(roster_row, work.name):
             return True
         return names.letters(work.name) not in self._letters and not (PARTICIPANT in work.ids and roster_row.team)
 
-    def _place(self, work: Work, enrolments: list[Enrolment], teams: list[Team], is_whole: bool) -> None:
+    def _place(self, work: Origin, enrolments: list[Enrolment], teams: list[Team], is_whole: bool) -> None:
         in_teams = [enrolment for team in teams for enrolment in team.enrolments]
         if len(enrolments) + len(teams) > 1:
-            self.disputes[work.id] = [
+            self.disputes[work.student] = [
                 *(enrolment.roster_row.label for enrolment in enrolments),
                 *(team.label for team in teams),
             ]
             for enrolment in dict.fromkeys([*enrolments, *in_teams]):
-                enrolment.disputed.append(work.id)
+                enrolment.disputed.append(work.student)
             return
         is_certain = is_whole or bool(self.people.with_ids(work.ids))
         for enrolment in enrolments:
-            (enrolment.own if is_certain else enrolment.by_name).append(work.id)
+            (enrolment.own if is_certain else enrolment.by_name).append(work.student)
         for enrolment in in_teams:
-            enrolment.of_team.append(work.id)
+            enrolment.of_team.append(work.student)
         for partners in (self.people.with_ids({PLAIN: each}) for each in work.partners):
             for enrolment in partners:
-                (enrolment.of_team if len(partners) == 1 else enrolment.disputed).append(work.id)
+                (enrolment.of_team if len(partners) == 1 else enrolment.disputed).append(work.student)
 
 
 def has_name(roster_row: RosterRow, name: str) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_class import VersionChoice
 from olsgrade.results.decisions.on_roster import PLAIN, RosterRow
+from olsgrade.results.lms.origin import Origin
 from olsgrade.results.people import ids
-from olsgrade.results.people.roster import Work
 from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.submissions import Submission
 
@@ -71,12 +71,12 @@ class Student:
         return max((roster_row.due for roster_row in self.roster_rows if roster_row.due), default=None)
 
     @property
-    def origin(self) -> Work:
-        """Once the instructor has given another id, that alone counts."""
+    def origin(self) -> Origin:
+        """Whom the files say that they are from. Once the instructor has given another id, that alone counts."""
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:
-                return Work.of(version.origin)
-        return Work(self.id, {PLAIN: self.id}, partners=self.current.origin.partners if self.versions else ())
+                return version.origin
+        return Origin(self.id, ids={PLAIN: self.id}, partners=self.current.origin.partners if self.versions else ())
 
     @property
     def has_news(self) -> bool:

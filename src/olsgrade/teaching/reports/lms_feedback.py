@@ -11,7 +11,6 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.class_list import ClassList
-from olsgrade.results.people.roster import Work
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import ResultsFolder
@@ -48,7 +47,7 @@ def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     own += [
         each
         for each in origins
-        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(Work.of(each)))
+        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(each))
     ]
     return own[0].feedback if own else ""
 

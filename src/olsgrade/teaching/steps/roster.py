@@ -240,7 +240,7 @@ def _check_names(sheet: Sheet, class_list: ClassList, listed: set[Enrolment]) ->
     if pairs and not any(has_name(roster_row, work.name) for work, roster_row in pairs):
         work, roster_row = pairs[0]
         raise UserError(
-            f"The ids in {sheet.path} match, but the names all differ: {work.id} is {roster_row.name!r} there and "
+            f"The ids in {sheet.path} match, but the names all differ: {work.student} is {roster_row.name!r} there and "
             f"{work.name!r} here. Is it the sheet of another class? If these are teams, first give the roster "
             "a list of their members. If the ids are right, say so (--trust-ids)."
         )
@@ -250,7 +250,7 @@ def _renamed(class_list: ClassList) -> Iterator[Message]:
     for enrolment in class_list.roster.enrolments:
         for work in (class_list.everyone[each].origin for each in enrolment.own):
             if work.name and enrolment.roster_row.name and not has_name(enrolment.roster_row, work.name):
-                yield message("roster.names", student=work.id, here=work.name, there=enrolment.roster_row.name)
+                yield message("roster.names", student=work.student, here=work.name, there=enrolment.roster_row.name)
 
 
 def _moved(before: ClassList, after: ClassList) -> Iterator[Message]:
