@@ -22,8 +22,8 @@ from olsgrade.grading.course import Course
 from olsgrade.grading.suites import suite
 from olsgrade.results.storage import model_answers
 from olsgrade.teaching.similarity import leaks, pairs
+from olsgrade.teaching.similarity.pairs import SubmissionTexts
 from olsgrade.teaching.similarity.phrases import AS_CODE
-from olsgrade.teaching.similarity.work import SubmissionTexts
 
 CLASSES = {20: 10, 300: 3, 3000: 1}  # how many of each size
 DEMO_COPY = "cuts a coat"

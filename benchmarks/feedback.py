@@ -17,8 +17,7 @@ import labelled
 
 from olsgrade.common.messages import key_of, sentences
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
 

@@ -26,8 +26,7 @@ import psutil
 from olsgrade.authoring import samples
 from olsgrade.authoring.handout import solution_file, student_version
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.suites import suite
 from olsgrade.sandbox.confinement import isolation

@@ -16,11 +16,10 @@ import pytest
 from forks import FORKS
 from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.results.autograde import pool
 from olsgrade.sandbox import limits

@@ -15,8 +15,7 @@ from helpers import ROOT, SCRIPTS, confined, index, keys, olsgrade, result, rows
 
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
 

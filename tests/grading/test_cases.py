@@ -6,7 +6,7 @@ import pytest
 from helpers import CLOSED_FORM, save
 
 from olsgrade.common.errors import UserError
-from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.case import SuiteCases
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.diagnosis import non_attempts
 from olsgrade.grading.execution import remote_function

@@ -15,7 +15,7 @@ import pytest
 from helpers import CLOSED_FORM, FULL, ROOT, SCRIPTS, confined, notebook, olsgrade, save
 from machines import public_libraries, public_python, with_answer
 
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.routes.gradescope import archive
 
 pytestmark = confined

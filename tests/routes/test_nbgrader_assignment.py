@@ -14,8 +14,7 @@ from nbgrader.api import Gradebook
 
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
 

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from olsgrade.common.files import Stored
 from olsgrade.common.messages import Message, Words
 from olsgrade.grading.author_errors import UnusableError
 from olsgrade.sandbox import wire
@@ -99,3 +100,15 @@ def packed(name: str, value: object) -> wire.Value:
                 f"strings, arrays or tables of up to {wire.MAX_ENTRIES:,} entries, or tuples, lists and dicts of those."
             )
     return result
+
+
+class SuiteCases(msgspec.Struct, frozen=True):
+    version: str  # of the exercise's test file and catalogue entry
+    cases: list[Case]
+    checks: dict[str, list[int]]  # positions in `cases`
+    redrawn: list[Words]  # why cases were thrown away that a sound method failed
+
+
+class CaseSet(Stored, frozen=True, kw_only=True):
+    seed: str
+    exercises: dict[str, SuiteCases]

@@ -16,8 +16,7 @@ from olsgrade.grading.author_errors import blaming
 from olsgrade.grading.case import Case, UnfairError
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.course import Assignment, Course
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.feedback.plain_text import feedback

@@ -8,8 +8,7 @@ import pytest
 from helpers import ROOT, olsgrade, parts
 
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
 

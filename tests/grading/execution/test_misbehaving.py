@@ -5,8 +5,7 @@ import psutil
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, confined, floors, notebook, parts, result, scores
 
-from olsgrade.grading.engine.tasks import WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.execution.remote_function import RemoteFunction
 from olsgrade.grading.feedback import examples
 from olsgrade.grading.notebook import cells

@@ -7,7 +7,7 @@ import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, cell, index, notebook, parts, result, scores
 
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
-from olsgrade.grading.engine.tasks import GradingTask
+from olsgrade.grading.engine.worker import GradingTask
 from olsgrade.results.lms import registry
 
 BLANK = CLOSED_FORM.lesson.by_tag["gram"].source

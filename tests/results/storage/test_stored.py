@@ -30,7 +30,7 @@ from helpers import (
 )
 
 from olsgrade.common import files
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.results.decisions.log import AnyDecision, Log
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people.submissions import Register

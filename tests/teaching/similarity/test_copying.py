@@ -9,7 +9,7 @@ from marking_helpers import hand_in
 from olsgrade.common.messages import Message
 from olsgrade.results.storage import model_answers
 from olsgrade.teaching.similarity import leaks, pairs
-from olsgrade.teaching.similarity.work import SubmissionTexts
+from olsgrade.teaching.similarity.pairs import SubmissionTexts
 
 LESSON, MODELS = CLOSED_FORM.lesson, model_answers.read(CLOSED_FORM)
 ASKED = WRITTEN[0]

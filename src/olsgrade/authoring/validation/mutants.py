@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from olsgrade.authoring.validation import thresholds
-from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.case import SuiteCases
 from olsgrade.grading.diagnosis.edits import all_edits
 from olsgrade.grading.diagnosis.edits.all_edits import Edit
 from olsgrade.grading.diagnosis.edits.places import NP

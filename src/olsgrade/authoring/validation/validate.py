@@ -27,8 +27,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading import quiz_prompts
 from olsgrade.grading.author_errors import UnusableError, blaming
-from olsgrade.grading.case import Case
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import Case, CaseSet
 from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.course import QUIZ, Assignment
 from olsgrade.grading.engine.engine import Engine

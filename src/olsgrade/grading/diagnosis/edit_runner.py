@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from olsgrade.grading.diagnosis.result_form import Leniency
-from olsgrade.grading.execution import batched_calls
+from olsgrade.grading.execution import remote_function
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.execution.remote_function import RemoteFunction
 from olsgrade.grading.notebook.statements import Statement
@@ -34,7 +34,7 @@ class EditRunner:
         """Each version's, to the calls of the probes. It has none if it does not run, hangs or crashes."""
         calls = [replace(each.call, hurried=self.is_hurried) for each in probes]
         requests = [[*self._changes(version), *calls] for version in versions]
-        replies = iter(batched_calls.replies(self._remote, [request for each in requests for request in each]))
+        replies = iter(remote_function.replies(self._remote, [request for each in requests for request in each]))
         with contextlib.suppress(StopIteration):
             return [_to_calls([next(replies) for _ in each], len(calls)) for each in requests]
         return [self._singly(version, calls) for version in versions]
@@ -51,7 +51,7 @@ class EditRunner:
             self._remote.student_process, dataclasses.replace(self._remote.setting, program=program)
         )
         cases = self._attempt.suite_run.cases
-        call = remembering(batched_calls.in_advance(remote, cases))
+        call = remembering(remote_function.in_advance(remote, cases))
         for check, case in cases:
             verdict = self._leniency.mend(check.run(call, case)[-1])[0]
             if verdict.fault or verdict.reply.barred:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.grading.course import TEST_CELLS, Assignment
 from olsgrade.grading.diagnosis import partial_credit, repair, typos
 from olsgrade.grading.diagnosis.diagnose import diagnose

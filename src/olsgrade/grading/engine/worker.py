@@ -2,17 +2,38 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from olsgrade.common import files
 from olsgrade.common.flags import Flag
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
+from olsgrade.grading.course import Assignment
 from olsgrade.grading.engine import notebook_choice
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.findings import Findings
+from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox
+
+
+@dataclass(frozen=True)
+class WorkerSetup:
+    """What all of a run's workers share."""
+
+    assignment: Assignment
+    isolation: Isolation
+    cases: Path | None = None  # the saved cases, unless the worker draws them itself
+    hidden: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True)
+class GradingTask:
+    files: list[SubmittedFile]
+    one_student: bool = True  # false for a folder, which may turn out to hold a whole section
+
 
 if TYPE_CHECKING:
     from olsgrade.grading.engine.engine import Engine

@@ -5,8 +5,8 @@ import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.execution import batched_calls
+from olsgrade.grading.case import CaseSet
+from olsgrade.grading.execution import remote_function
 from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StudentProcess
 from olsgrade.grading.notebook import libraries
 from olsgrade.grading.notebook.program import Extent, Namespace
@@ -99,7 +99,7 @@ def run_with_retries(
 
     def run(options: RunOptions) -> Attempt:
         function = remote(options)
-        caller = batched_calls.in_advance(function, suite_run.cases_in_order(suite, cases))
+        caller = remote_function.in_advance(function, suite_run.cases_in_order(suite, cases))
         return Attempt(suite, namespace, options, function, suite_run.run(suite, cases, caller))
 
     is_process_shared = student_process.process is not None

@@ -1,14 +1,17 @@
 """A student's function in the sandbox, as something to call. Restarts the process when it dies."""
 
+import contextlib
 import posixpath
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message, message
+from olsgrade.grading.case import Case
 from olsgrade.grading.notebook.statements import Statement
-from olsgrade.grading.student import Caller
+from olsgrade.grading.student import Caller, identity_of
+from olsgrade.grading.suites.suite import Check, steps_of
 from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, SandboxError, StoppedError
@@ -152,3 +155,30 @@ def _harmless(value: wire.Value, ours: tuple[wire.Value, ...]) -> bool:
     if isinstance(value, wire.Array) and (value.shape or value.dtype != "<i8"):
         return len(value.shape) <= 2 and all(n <= most for n, most in zip(value.shape, STAND_IN_SHAPE, strict=False))
     return not isinstance(value, wire.Array | int) or bool(abs(wire.unpack(value)) <= STAND_IN_COUNT)
+
+
+SIZE = 48
+
+
+def in_advance(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
+    """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
+    if remote.setting.stand_ins:
+        return remote
+    calls = list({identity_of(call): call for call in (steps_of(*each)[0].call for each in cases)}.values())
+    known = dict(zip(map(identity_of, calls), replies(remote, calls), strict=False))
+    return lambda call: known.get(identity_of(call)) or remote(call)
+
+
+def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:
+    """One for each request. None at all if any hangs or crashes, and the process is then gone."""
+    found: list[wire.Reply] = []
+    with contextlib.suppress(StoppedError):
+        while len(found) < len(requests):
+            more = remote(wire.Calls(list(requests[len(found) :][:SIZE]))).several
+            if not more:
+                break
+            found += more
+    if len(found) == len(requests):
+        return found
+    remote.student_process.discard()
+    return []

@@ -7,8 +7,7 @@ import contextlib
 import functools
 from collections.abc import Callable, Iterator
 
-from olsgrade.grading.case import Case, UnfairError
-from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.case import Case, SuiteCases, UnfairError
 from olsgrade.grading.student import Caller, Verdict
 from olsgrade.grading.suites import sampling
 from olsgrade.grading.suites.suite import Check, Suite

@@ -13,8 +13,7 @@ from hypothesis import strategies as st
 from olsgrade.common import files
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.author_errors import UnusableError, blaming
-from olsgrade.grading.case import Case, UnfairError
-from olsgrade.grading.case_set import CaseSet, SuiteCases
+from olsgrade.grading.case import Case, CaseSet, SuiteCases, UnfairError
 from olsgrade.grading.catalogue import inside
 from olsgrade.grading.student import Caller, remembering
 from olsgrade.grading.suites.hypothesis_inputs import Drawn, without_local_constants

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from olsgrade.grading.case import Case
-from olsgrade.grading.case_set import SuiteCases
+from olsgrade.grading.case import Case, SuiteCases
 from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suites.suite import Check, Suite

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Words, message
 from olsgrade.grading import display
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.feedback.plain_text import feedback

@@ -12,9 +12,8 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from olsgrade.common.flags import Flag
-from olsgrade.grading.case_set import CaseSet
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.case import CaseSet
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.confinement.isolation import ONE_THREAD
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
+from olsgrade.grading.engine.worker import GradingTask, WorkerSetup
 from olsgrade.grading.findings import Findings
 from olsgrade.results.autograde import pool
 from olsgrade.results.marks.records import Record

@@ -18,7 +18,7 @@ from olsgrade.grading.notebook import file_names
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import PLAIN
 from olsgrade.results.lms import registry, times
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Origin
 
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log", ".yml")
 SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg", ".py")

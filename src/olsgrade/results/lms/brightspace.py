@@ -8,8 +8,7 @@ from olsgrade.common.messages import Message, message
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.decisions.on_roster import EMAIL, FOLDER, NUMBER, PLAIN, USERNAME, RosterRow
 from olsgrade.results.lms import times
-from olsgrade.results.lms.downloads import Claims, Download, matches
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Claims, Download, Origin, matches
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Brightspace"

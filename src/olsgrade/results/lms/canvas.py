@@ -10,8 +10,7 @@ from olsgrade.common.messages import Message, message
 from olsgrade.grading.file_listing import ListedFile, is_work
 from olsgrade.grading.notebook import file_names
 from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, RosterRow
-from olsgrade.results.lms.downloads import Claims, Download
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Claims, Download, Origin
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Canvas"

@@ -9,8 +9,7 @@ from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import PLAIN
 from olsgrade.results.lms import times
-from olsgrade.results.lms.downloads import Claims, Download
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Claims, Download, Origin
 
 LMS = "Gradescope"
 METADATA = "submission_metadata.yml"

@@ -13,9 +13,8 @@ from olsgrade.common.tables import Table
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, RosterRow, SheetStatus
 from olsgrade.results.lms import numerals, times
-from olsgrade.results.lms.downloads import Claims, Download, matches
+from olsgrade.results.lms.downloads import Claims, Download, Origin, matches
 from olsgrade.results.lms.moodle_words import LANGUAGES, UNKNOWN, Language, Phrases
-from olsgrade.results.lms.origin import Origin
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Moodle"

@@ -9,9 +9,9 @@ from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.lms.blackboard import BlackboardDownload, BlackboardSheet
 from olsgrade.results.lms.brightspace import BrightspaceDownload, BrightspaceSheet
 from olsgrade.results.lms.canvas import CanvasDownload, CanvasSheet
+from olsgrade.results.lms.downloads import Origin
 from olsgrade.results.lms.gradescope import GradescopeDownload
 from olsgrade.results.lms.moodle import MoodleDownload, MoodleSheet
-from olsgrade.results.lms.origin import Origin
 from olsgrade.results.lms.own_list import OwnList
 from olsgrade.results.lms.sheet import GradeSheet, Sheet
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.results.decisions.on_roster import FOLDER, NUMBER, PARTICIPANT, PLAIN, TEAM, RosterRow
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Origin
 from olsgrade.results.people import ids, names
 from olsgrade.results.people.id_lookup import IdLookup
 

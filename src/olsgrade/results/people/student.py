@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_class import VersionChoice
 from olsgrade.results.decisions.on_roster import PLAIN, RosterRow
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Origin
 from olsgrade.results.people import ids
 from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.submissions import Submission

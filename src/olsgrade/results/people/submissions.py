@@ -7,7 +7,7 @@ import msgspec
 from olsgrade.common.files import Stored
 from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Words
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Origin
 
 UNKNOWN_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
 

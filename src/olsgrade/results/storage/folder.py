@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.errors import DamagedError
 from olsgrade.common.flags import Flag
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.findings import Findings

@@ -16,7 +16,7 @@ from olsgrade.results.decisions.base import now
 from olsgrade.results.decisions.on_class import VersionChoice
 from olsgrade.results.intake import notebook_files
 from olsgrade.results.intake.grouping import IncomingSubmission
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Origin
 from olsgrade.results.people import ids
 from olsgrade.results.people.submissions import StoredFile, Submission
 from olsgrade.results.storage.folder import ResultsFolder

@@ -13,7 +13,7 @@ from olsgrade import PACKAGE
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.grading.course import TRANSLATIONS, Assignment
 from olsgrade.grading.suites import sampling, suite
 from olsgrade.results.autograde import whole_class

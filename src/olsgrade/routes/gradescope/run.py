@@ -15,8 +15,7 @@ from olsgrade.common import files
 from olsgrade.common.messages import AS_WRITTEN, Message, worded
 from olsgrade.grading import file_listing, languages
 from olsgrade.grading.course import Course
-from olsgrade.grading.engine.tasks import GradingTask, WorkerSetup
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, Findings
 from olsgrade.results.intake import notebook_files

@@ -11,8 +11,7 @@ from numpy.random import Generator
 from olsgrade.common import files
 from olsgrade.grading import quiz_prompts
 from olsgrade.grading.author_errors import blaming
-from olsgrade.grading.case import UnfairError
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet, UnfairError
 from olsgrade.grading.course import QUIZ, Assignment
 from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.feedback.examples import Examples

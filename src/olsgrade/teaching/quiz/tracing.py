@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from olsgrade.grading.diagnosis.edits.places import is_read
-from olsgrade.grading.execution import batched_calls
+from olsgrade.grading.execution import remote_function
 from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StudentProcess
 from olsgrade.grading.notebook import statements
 from olsgrade.grading.notebook.cells import Cell
@@ -36,7 +36,7 @@ def steps(
     marked = _Marker({node: place for place, node in enumerate(ast.walk(twin))}).visit(twin)
     program = [*_tracer(), *_parsed(ast.unparse(marked))]
     calls = [wire.Call("_olsgrade_trace", (name, *each), hurried=True) for each in inputs]
-    replies = batched_calls.replies(
+    replies = remote_function.replies(
         RemoteFunction(student_process, FunctionSetup(program, [], {}, wire.Begin())), calls
     )
     try:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.storage.model_answers import ModelAnswer
-from olsgrade.teaching.similarity import work
+from olsgrade.teaching.similarity import pairs
+from olsgrade.teaching.similarity.pairs import SubmissionTexts
 from olsgrade.teaching.similarity.phrases import AS_CODE, AS_PROSE, Phrase, Phrasing
-from olsgrade.teaching.similarity.work import SubmissionTexts
 
 # The share of a model's own phrases that must be there. Code is taken all together, since short answers are all alike.
 OF_THE_CODE, OF_A_WRITTEN_ANSWER = 0.9, 0.5
@@ -19,7 +19,7 @@ def find(
     lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts]
 ) -> Iterator[tuple[SubmissionTexts, list[Words]]]:
     """Each such student, with what they have of the models."""
-    given = work.given(lesson)
+    given = pairs.given_phrases(lesson)
     questions = lesson.questions.values()
     code = {each.name: AS_CODE.phrases(models[each.name].text) - given for each in questions if each.kind.is_code}
     prose = {name: AS_PROSE.phrases(models[name].text) - given for name in lesson.questions if name not in code}

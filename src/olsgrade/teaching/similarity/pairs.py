@@ -5,11 +5,33 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from olsgrade.grading.findings import Findings
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.storage.model_answers import ModelAnswer
-from olsgrade.teaching.similarity import work
 from olsgrade.teaching.similarity.phrases import AS_CODE, AS_COMMENTS, AS_PICTURES, AS_PROSE, Phrase, Phrasing
-from olsgrade.teaching.similarity.work import SubmissionTexts
+
+LONGEST = 20_000  # characters of one answer that are compared
+
+
+@dataclass(frozen=True)
+class SubmissionTexts:
+    submission: str
+    texts: dict[str, str]  # by question
+    wrong: frozenset[str]  # the exercises that are attempted and not right
+
+    @staticmethod
+    def from_findings(submission: str, findings: Findings) -> "SubmissionTexts":
+        wrong = (each.name for each in findings.results if each.status not in ("right", "not attempted"))
+        return SubmissionTexts(
+            submission, {each.name: each.text[:LONGEST] for each in findings.results}, frozenset(wrong)
+        )
+
+
+def given_phrases(lesson: Lesson) -> frozenset[Phrase]:
+    """All the lesson's phrases, in its text and in its code."""
+    phrasings = (phrasing.phrases(cell.source) for cell in lesson.cells for phrasing in (AS_CODE, AS_PROSE))
+    return frozenset().union(*phrasings)
+
 
 SLIGHTEST = 1 / 3  # a likeness of less strength is passed over
 
@@ -60,7 +82,7 @@ def find(
     lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts], translations: Iterable[Lesson] = ()
 ) -> list[Pair]:
     """The strongest first."""
-    given = work.given(lesson).union(*map(work.given, translations))
+    given = given_phrases(lesson).union(*map(given_phrases, translations))
     found: dict[tuple[int, int], list[Likeness]] = defaultdict(list)
     for question, model in models.items():
         for kind in (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE):

@@ -11,8 +11,7 @@ from olsgrade.common.messages import Words
 from olsgrade.results.storage import model_answers, translations
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.similarity import leaks, pairs
-from olsgrade.teaching.similarity.pairs import Pair
-from olsgrade.teaching.similarity.work import SubmissionTexts
+from olsgrade.teaching.similarity.pairs import Pair, SubmissionTexts
 
 NAME = "alike.json"
 SIDE_BY_SIDE = 50  # pairs

@@ -8,7 +8,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, Words, listing, message
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.engine import notebook_choice
-from olsgrade.grading.engine.tasks import WorkerSetup
+from olsgrade.grading.engine.worker import WorkerSetup
 from olsgrade.results.autograde import whole_class
 from olsgrade.results.autograde.whole_class import Progress
 from olsgrade.results.intake import grouping, notebook_files

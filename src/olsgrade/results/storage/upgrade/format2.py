@@ -16,13 +16,13 @@ from olsgrade.common import files
 from olsgrade.common.errors import DamagedError
 from olsgrade.common.files import Stored
 from olsgrade.common.flags import Flag
-from olsgrade.grading.case_set import CaseSet
+from olsgrade.grading.case import CaseSet
 from olsgrade.results.decisions import log as logs
 from olsgrade.results.decisions.log import Log
 from olsgrade.results.decisions.on_marks import SPREADSHEET
 from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, PLAIN, USER, USERNAME
 from olsgrade.results.lms import brightspace, registry
-from olsgrade.results.lms.origin import Origin
+from olsgrade.results.lms.downloads import Origin
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people.submissions import Register
 from olsgrade.results.storage.folder import CASES, DECISIONS, MODELS, REGISTER
