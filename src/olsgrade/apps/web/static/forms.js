@@ -3,13 +3,16 @@
 const POLL_MS = 400;
 const NO_ANSWER = "olsgrade does not answer. If it has ended, run it again and open its address.";
 
+/** @returns {any[]} the elements that match, which are of the kind that the selector asks for. */
+const all = (selector) => [...document.querySelectorAll(selector)];
+
 async function send(form, button) {
   if (form.ariaBusy) return;
   const unsaved = document.querySelector("[data-row]:invalid, [data-row] ~ .refusal");
   if (unsaved && !form.elements.row) return refuse(form, "A row of answers is not saved. Mend it, or empty it.");
   const body = new FormData(form, button);
-  const files = body.getAll("files").filter((file) => file.name);
-  for (const file of files) body.append("saved", file.lastModified);
+  const files = body.getAll("files").flatMap((file) => (file instanceof File && file.name ? [file] : []));
+  for (const file of files) body.append("saved", String(file.lastModified));
   const most = Number(document.body.dataset.maxUpload);
   if (files.reduce((sum, file) => sum + file.size, 0) > most) {
     return refuse(form, `An upload can have at most ${most / 2 ** 30} GB. Give the class in parts.`);
@@ -34,7 +37,7 @@ function fillIn(form, fields) {
 }
 
 function toNextRow(form) {
-  const rows = [...document.querySelectorAll("[data-row]")];
+  const rows = all("[data-row]");
   if (form.matches(":has([data-row])")) rows[rows.indexOf(form.elements.row) + 1]?.focus();
 }
 
@@ -67,6 +70,7 @@ addEventListener("submit", (event) => {
   toNextRow(event.target);
 });
 addEventListener("change", ({ target }) => {
+  if (!(target instanceof HTMLInputElement)) return;
   if (target.matches("[data-row]:valid") || (target.matches("[data-at-once]") && target.files.length)) send(target.form);
 });
 addEventListener("beforeunload", (event) => {
@@ -76,14 +80,14 @@ addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 // A file that misses its place must not take the page's.
 for (const name of ["dragover", "drop"]) {
-  addEventListener(name, (event) => event.target.matches("input[type=file]") || event.preventDefault());
+  addEventListener(name, (event) => all("input[type=file]").includes(event.target) || event.preventDefault());
 }
 
-for (const field of document.querySelectorAll("[data-own-zone]")) {
+for (const field of all("[data-own-zone]")) {
   field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
-for (const panel of document.querySelectorAll("#progress")) watch(panel);
-for (const notice of document.querySelectorAll("#notice")) {
+for (const panel of all("#progress")) watch(panel);
+for (const notice of all("#notice")) {
   notice.focus();
   if (notice.dataset.download) Object.assign(document.createElement("a"), { href: notice.dataset.download, download: "" }).click();
 }

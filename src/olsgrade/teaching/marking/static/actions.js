@@ -1,6 +1,6 @@
 // What the marker can do. Keys and buttons both end here, and the page is drawn again afterwards.
 
-import { complain, notify } from "dom.js";
+import { complain, focused, notify } from "dom.js";
 import { isOpen, isSame, itemsOf, NO_MARK, parseNumber, rounded, ticked } from "points.js";
 import { randomId } from "journal.js";
 import {
@@ -160,7 +160,7 @@ export function settle(dropsOldMarks) {
 export function reuse(text) {
   const { comment } = currentStop()[0];
   setComment(comment.includes(text) ? comment : `${comment}\n${text}`.trim());
-  document.activeElement.blur();
+  focused().blur();
 }
 
 export function separate() {

@@ -65,5 +65,5 @@ export function findStudent() {
 }
 
 export function closeDialog() {
-  document.querySelector("dialog[open]").close();
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
 }

@@ -1,6 +1,10 @@
 // Making and replacing elements. Text is always set as text: only what olsgrade has sanitised goes in as HTML.
 
+/** @returns {any} since only page.html says what kind of element has this id. */
 export const $ = (id) => document.getElementById(id);
+
+/** The element that has the focus. */
+export const focused = () => /** @type {HTMLElement} */ (document.activeElement);
 
 export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);

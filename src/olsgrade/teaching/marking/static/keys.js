@@ -1,6 +1,6 @@
 // Ties keys, buttons and fields to the actions.
 
-import { $, el, fill, isEdited, isInDialog, isTyping, key, notify } from "dom.js";
+import { $, el, fill, focused, isEdited, isInDialog, isTyping, key, notify } from "dom.js";
 import { NO_MARK } from "points.js";
 import { currentQuestion, currentStop, currentStudent, enter, isPacket, questionNamed, state } from "state.js";
 import { store } from "store.js";
@@ -64,11 +64,16 @@ const ACTIONS = {
   toggleNames: onServer(toggleNames),
   openFinder: onServer(openFinder),
   openHelp: () => $("help").showModal(),
-  saveFile: () => store.saveFile(),
+  saveFile: () => "saveFile" in store && store.saveFile(),
   dismiss: () => store.refusals.splice(0),
 };
 
-// The keys as `event.key` has them, as the help shows them, what they do, and the action.
+/**
+ * The keys as `event.key` has them, as the help shows them, what they do, and the action.
+ * @typedef {[string, string, string, Function]} Key
+ */
+
+/** @type {Key[]} */
 const KEYS = [
   ["1 2 3 4 5 6 7 8 9", "1 to 9", "Tick or untick that rubric item", ACTIONS.tick],
   ["0", "0", "It has none of the items", ACTIONS.noItem],
@@ -108,6 +113,7 @@ const KEYS = [
   ],
   ["?", "?", "This list", ACTIONS.openHelp],
 ];
+/** @type {Key[]} */
 const SERVER_KEYS = [
   ["t", "T", "Take the other mark that is on offer", onAnswer(() => choose(1))],
   ["d", "D", "Drop a student's marks that are in doubt", ACTIONS.dropOldMarks],
@@ -128,7 +134,8 @@ function perform(action, argument) {
 
 function commit(field) {
   if (!isEdited(field)) return;
-  const text = (field.dataset.stored = field.value);
+  const text = field.value;
+  field.dataset.stored = text;
   const question = questionNamed(field.dataset.question);
   const typed = {
     points: typePoints,
@@ -173,13 +180,13 @@ function onKey(event) {
     return ends;
   }
   if (hasControl && name === "s" && isPacket) {
-    document.activeElement.blur();
+    focused().blur();
     perform(ACTIONS.saveFile);
     return true;
   }
   if (isTyping()) return onKeyInField(event);
   if (event.altKey || (hasControl && !["z", "y"].includes(name))) return false;
-  if (name === "enter" && document.activeElement.matches("button, a, summary")) return false;
+  if (name === "enter" && focused().matches("button, a, summary")) return false;
   if (event.target.matches("#earlier button") && ["arrowdown", "arrowup"].includes(name)) {
     focusOn(name === "arrowdown" ? event.target.nextElementSibling : event.target.previousElementSibling);
     return true;
@@ -193,13 +200,13 @@ function onKey(event) {
 }
 
 addEventListener("keydown", (event) => {
-  if (document.activeElement.closest("dialog:not([open])")) document.activeElement.blur(); // it lingers for a frame
+  if (focused().closest("dialog:not([open])")) focused().blur(); // it lingers for a frame
   if (state.board && event.key && !event.isComposing && onKey(event)) event.preventDefault();
 });
 
 addEventListener("click", (event) => {
-  const pressed = event.target.closest("button[data-do]");
-  if (!pressed || !state.board) return;
+  const pressed = /** @type {HTMLElement} */ (event.target).closest("button[data-do]");
+  if (!(pressed instanceof HTMLElement) || !state.board) return;
   if (event.detail) pressed.blur(); // after the mouse, Enter is for the next answer again
   perform(ACTIONS[pressed.dataset.do], pressed.dataset.with);
 });
@@ -213,12 +220,12 @@ addEventListener("focusout", (event) => {
 $("earlier").addEventListener("mousedown", () => ($("comment").value = $("comment").dataset.stored));
 
 addEventListener("input", (event) => {
-  if (event.target.id === "comment") fill("earlier", earlierComments(currentQuestion(), currentStop()[0]));
+  if (event.target === $("comment")) fill("earlier", earlierComments(currentQuestion(), currentStop()[0]));
   drawStatus();
 });
 
 addEventListener("beforeunload", (event) => {
-  commit(document.activeElement);
+  commit(focused());
   if (store.isBehind) event.preventDefault();
 });
 

@@ -47,7 +47,7 @@ export class PacketStore {
     this.journal.add(change);
   }
 
-  content(question, answer) {
+  content(_question, answer) {
     return this.data.contents[answer.content];
   }
 

@@ -123,7 +123,7 @@ export function rubric(question, { given }) {
   ];
 }
 
-export function standing(question, answer) {
+export function standing(answer) {
   const automatic = answer.automatic === null ? "" : `the automatic mark, ${shown(answer.automatic)}`;
   const extra = answer.extra && ` It also has ${inPoints(answer.extra)} of extra credit from nbgrader.`;
   if (answer.options.length) return el("p", { class: "bad" }, "Its mark is in doubt. Keep it, or mark it anew.");

@@ -1,4 +1,4 @@
-// What a mark is worth. This only shows at once what `marks/scheme.py` will work out.
+// What a mark is worth. This only shows at once what `marks/marking_scheme.py` will work out.
 
 import { counted } from "dom.js";
 

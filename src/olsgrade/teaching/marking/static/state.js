@@ -73,7 +73,7 @@ export function group(question) {
 }
 
 function byNeed(question) {
-  return [...question.answers].sort((one, other) => isForAPerson(other) - isForAPerson(one));
+  return [...question.answers].sort((one, other) => Number(isForAPerson(other)) - Number(isForAPerson(one)));
 }
 
 /** The commonest mistake first, and then the rest from the lowest points up. */
@@ -154,9 +154,9 @@ export function apply(change) {
   if (!question) return;
   const answers = (change.targets ?? []).map((target) => question.bySubmission.get(target.submission)).filter(Boolean);
   if (change.kind === "mark") {
-    answers.forEach((answer) => Object.assign(answer, { given: change.after, flags: [], options: [] }));
+    for (const answer of answers) Object.assign(answer, { given: change.after, flags: [], options: [] });
   } else if (change.kind === "comment") {
-    answers.forEach((answer) => Object.assign(answer, { comment: change.after, other_comments: [] }));
+    for (const answer of answers) Object.assign(answer, { comment: change.after, other_comments: [] });
   } else if (change.kind === "item") {
     const item = question.rubric.find((each) => each.id === change.item);
     if (item) Object.assign(item, change.after);

@@ -67,7 +67,7 @@ function drawAnswer(question, stop) {
   fill("whose", whose(stop));
   fill("rubric", question.is_by_hand ? rubric(question, answer) : []);
   fill("out-of", `/ ${question.out_of}`);
-  fill("standing", standing(question, answer));
+  fill("standing", standing(answer));
   fill("mistakes", ...nothingFound(question, answer), ...mistakes(question, answer));
   fill("model", modelAnswer(question));
   $("adjusting").hidden = !question.is_by_hand;
