@@ -21,8 +21,9 @@ from olsgrade.sandbox.confinement.isolation import Isolation
 
 PROBE = """
 import contextlib, sys
-from olsgrade.errors import UserError
-from olsgrade.sandbox import isolation, launcher
+from olsgrade.common.errors import UserError
+from olsgrade.sandbox import launcher
+from olsgrade.sandbox.confinement import isolation
 try:
     with contextlib.closing(launcher.Sandbox(isolation.for_students())) as sandbox:
         sandbox.probe()

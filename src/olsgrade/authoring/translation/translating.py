@@ -9,6 +9,7 @@ from babel import Locale, UnknownLocaleError
 from babel.messages import Catalog
 from nbgrader.utils import compute_checksum
 
+from olsgrade import PACKAGE
 from olsgrade.authoring import kernel
 from olsgrade.authoring.handout import packing, set_up_cell, solution_file
 from olsgrade.authoring.translation import po_files, segments, translatable_text
@@ -33,7 +34,8 @@ def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[
         languages.file_of(course, language, each.name).touch()
     course.start_teaching(language)
     for path, template in _templates(course, language, chosen).items():
-        if course.root in (path.parents[2], path.parents[3]):  # an installed olsgrade's own file is not ours to change
+        is_of_the_package = path.is_relative_to(PACKAGE)  # which is ours to change only in olsgrade's own checkout
+        if not is_of_the_package or PACKAGE.parent.parent == course.root:
             yield po_files.update(path, template, language)
 
 
