@@ -202,7 +202,7 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
 
 def _unit(rng: Generator, values: Floats) -> Floats:
     """Just under 1: rounding would leave a round sum of squares as it is, and luck must not decide a threshold."""
-    return values * rng.uniform(0.95, 0.99) / float(np.sqrt(np.mean(values**2)))
+    return np.asarray(values * rng.uniform(0.95, 0.99) / float(np.sqrt(np.mean(values**2))))
 
 
 def _unit_target(target: Target) -> Target:

@@ -74,7 +74,7 @@ class PageMaker:
         }
         for name in list(printed)[:MOST_READINGS]:
             alike = self._inputs(name)[rng.integers(len(self._inputs(name)))]
-            inputs = [alike[each] for each in rng.permutation(len(alike))[:INPUTS]]
+            inputs = [alike[each] for each in rng.permutation(len(alike))[:INPUTS].tolist()]
             yield from filter(None, [code_questions.read(student_process, name, printed[name], inputs)])
 
     def _inputs_for(self, name: str) -> list[Inputs]:
