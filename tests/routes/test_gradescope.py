@@ -132,9 +132,8 @@ def test_the_requirements_are_what_the_run_imports():
         "olsgrade",
         "pandas",  # comes with the packages for students
         "dateparser",
-        "ftfy",
         "yaml",
-    }  # the last three read a class's download
+    }  # the last two read a class's download
     providers = importlib.metadata.packages_distributions()
     assert {providers[name][0].lower() for name in modules} == set(archive.NEEDED)
 

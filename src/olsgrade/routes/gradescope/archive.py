@@ -22,8 +22,8 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 # What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
-    *("babel", "hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp", "pytest"),
-    *("python-flint", "ruff", "traitlets"),
+    *("babel", "ftfy", "hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp"),
+    *("pytest", "python-flint", "ruff", "traitlets"),
 )
 
 
