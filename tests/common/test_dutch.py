@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from babel.messages import pofile
+from babel.messages import Catalog, pofile
 from editing import edit
 from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, finals, notebook, olsgrade, save
 from marking_helpers import make, ticking
@@ -160,3 +160,21 @@ def test_a_language_has_its_own_plurals():
     polish = Wording({"points": ["punkt", "punkty", "punktów"]}, plural="n==1 ? 0 : n>=2 && n<=4 ? 1 : 2")
     with worded(polish):
         assert [str(message("points", count=count)) for count in (1, 3, 5)] == ["punkt", "punkty", "punktów"]
+
+
+def test_a_file_that_poedit_saved_is_read(tmp_path):
+    header = r'msgstr "POT-Creation-Date: \nPO-Revision-Date: \nContent-Type: text/plain; charset=UTF-8\n"'
+    path = save(tmp_path / "nl.po", f'msgid ""\n{header}\n\nmsgid "Yes"\nmsgstr "Ja"\n'.encode())
+    assert languages.read(path)["Yes"].string == "Ja"
+
+
+@pytest.mark.parametrize(
+    ("singular", "is_sound"), [("{count} punt", True), ("een punt", True), ("{aantal} punt", False)]
+)
+def test_every_plural_form_is_checked(tmp_path, singular, is_sound):
+    template, translation = Catalog(), Catalog("nl")
+    template.add(("{count} point", "{count} points"))
+    translation.add(("{count} point", "{count} points"), (singular, "{count} punten"))
+    with (tmp_path / "nl.po").open("wb") as file:
+        pofile.write_po(file, translation)
+    assert (po_files.faults(tmp_path / "nl.po", template, "nl") == []) == is_sound

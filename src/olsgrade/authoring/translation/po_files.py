@@ -44,7 +44,7 @@ def faults(path: Path, template: Catalog, language: str) -> list[str]:
         entry, start = catalog.get(english.id, english.context), f"{_forms(english.id)[0][:60]!r}"
         if entry is None or entry.id != english.id or not _is_done(entry):
             found.append(f"{path}: {start} is not translated, or its English has changed since.")
-        elif what := difference(_forms(english.id)[-1], _forms(entry.string)[-1]):
+        elif what := _difference_in_forms(_forms(english.id), _forms(entry.string)):
             found.append(f"{path}: the translation of {start} has other {what}.")
     rest = [f"{path} has {len(found) - LISTED} more such faults."] * (len(found) > LISTED)
     advice = (
@@ -64,8 +64,20 @@ def difference(english: str, other: str) -> str:
     return next((name for name in ours if ours[name] != theirs[name]), "")
 
 
+def _difference_in_forms(english: list[str], translated: list[str]) -> str:
+    """The plural must match the English in full. Another form may leave a field out, as "one point" does."""
+    known = {field for form in english for field in _fields(form)}
+    if any(not _fields(form) <= known for form in translated):
+        return "fields"
+    return difference(english[-1], translated[-1])
+
+
+def _fields(text: str) -> set[str]:
+    return set(segments.FIELD.findall(segments.FORMULA.sub("", text).replace(":,}", "}")))
+
+
 def _parts(text: str) -> tuple[Counter[str], dict[str, object]]:
-    fields = set(segments.FIELD.findall(segments.FORMULA.sub("", text).replace(":,}", "}")))
+    fields = _fields(text)
     code, text = segments.CODE.findall(text), segments.CODE.sub(" ", text)
     formulas, text = segments.FORMULA.findall(text), segments.FORMULA.sub(" ", text)
     return Counter(code), {
