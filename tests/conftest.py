@@ -4,7 +4,6 @@ import gc
 import os
 import re
 import shutil
-import types
 from unittest import mock
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -16,12 +15,11 @@ import pytest
 from forks import FORKS
 from helpers import CLOSED_FORM, ROOT, keys, notebook, olsgrade, result, save
 
-from olsgrade.grading.case import CaseSet
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
-from olsgrade.results.autograde import pool
+from olsgrade.results.autograde import pool, whole_class
 from olsgrade.sandbox import limits
 from olsgrade.sandbox.confinement import isolation
 
@@ -30,6 +28,7 @@ hypothesis.settings.load_profile("seeded")
 gc.set_threshold(100_000)  # as the command does
 pool.PROCESSES = FORKS  # a command that runs as a process of its own still starts its workers afresh
 
+OURS = {assignment.name: assignment for assignment in Course(ROOT).assignments}
 SLOWEST = "test_(browser|misbehaving|thresholds|page|guide|lessons|grade|validate|properties)"
 
 
@@ -48,13 +47,13 @@ def _no_waiting_for_the_disk():
 
 @pytest.fixture(scope="session")
 def worker_for():
-    """A worker for each assignment, started when it is first needed."""
+    """A worker for each assignment and seed, started when it is first needed."""
     with contextlib.ExitStack() as stack:
 
         @functools.cache
-        def start(assignment):
+        def start(assignment, seed="0"):
             started = stack.enter_context(contextlib.closing(Worker(WorkerSetup(assignment, isolation.for_our_own()))))
-            started.draw_cases("0")
+            started.draw_cases(seed)
             return started
 
         yield start
@@ -85,19 +84,39 @@ def grade(worker):
     return lambda data: worker.grade(GradingTask([SubmittedFile("s1.ipynb", data)]))
 
 
+class WarmWorkers:
+    """Stands in for a pool, with the running worker that has the seed that is asked for."""
+
+    def __init__(self, worker_with):
+        self._worker_with = worker_with
+
+    def draw_cases(self, seed, _saved):
+        self._worker = self._worker_with(seed)
+        return self._worker.engine.case_set
+
+    def grade(self, tasks):
+        return ((name, self._worker.grade(task)) for name, task in tasks)
+
+    def close(self):
+        """The worker goes on running, for the next test."""
+
+
 @pytest.fixture
 def warm(worker_for, monkeypatch):
-    """Commands grade with the workers that are running already, which saves seconds each."""
+    """Commands grade with the workers that are running already, which saves seconds each.
 
-    def start(setup, *_):
-        worker = worker_for(Course(ROOT).assignment(setup.assignment.name))
-        return types.SimpleNamespace(
-            close=lambda: None,
-            draw_cases=lambda seed, _: CaseSet(seed=seed, exercises={}),
-            grade=lambda tasks: ((name, worker.grade(task)) for name, task in tasks),
-        )
+    A folder's seed is 0, unless the test gives one. A course that the test has changed gets workers of its own.
+    """
+    start_afresh = pool.start
+
+    def start(setup, *sizes):
+        ours = OURS.get(setup.assignment.name)
+        if ours is None or ours.version != setup.assignment.version:
+            return start_afresh(setup, *sizes)
+        return WarmWorkers(lambda seed: worker_for(ours) if seed == "0" else worker_for(ours, seed))
 
     monkeypatch.setattr(pool, "start", start)
+    monkeypatch.setattr(whole_class, "new_seed", lambda: "0")
 
 
 @pytest.fixture

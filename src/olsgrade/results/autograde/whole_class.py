@@ -40,6 +40,10 @@ def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
             f"{folder.path / CASES} is missing, and a class must share its cases. "
             "Restore it from a backup, or pass --seed N to grade everyone on new ones."
         )
+    return new_seed()
+
+
+def new_seed() -> str:
     return secrets.token_hex(16)
 
 
