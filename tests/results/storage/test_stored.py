@@ -19,6 +19,7 @@ from helpers import (
     columns,
     confined,
     doubts,
+    finals,
     in_the_formgrader,
     olsgrade,
     parts,
@@ -255,3 +256,13 @@ def test_marks_from_a_packet_and_a_gradebook_of_format_3_are_entered(complete):
     olsgrade("mark", complete, "--import", COMPLETE / "packet-marks.json")
     assert rows(complete)["4101"]["sse"] == "1"
     assert "From a packet." in rows(complete)["4105"]["notes"]
+
+
+def test_a_download_of_format_1_keeps_one_version_for_each_student(here):
+    """Format 1's digest of a notebook differs from today's if it has a picture, or the self-checks' code."""
+    results = shutil.copytree(STORED / "format-1-blackboard/results", here / "out")
+    shutil.copy(STORED / "format-1/lesson.ipynb", results)
+    load_gradebook(results)
+    olsgrade("grade", "closed-form", STORED / "format-1-blackboard/download.zip", "--out", results, "--seed", 0)
+    assert [len(final.student.versions) for final in finals().values()] == [1, 1]
+    assert columns(results, "status", "gram") == {"s001": ("ok", "3"), "s002": ("ok", "0.75")}

@@ -150,9 +150,9 @@ def _convert(backup: Path, path: Path) -> None:
         decisions.append(Deadline(due=due, zone=settings.zone, penalty=settings.penalty, via=VIA))
     for key, old in _records(backup).items():
         versions = _versions(backup, path, key, old, rows.get(key))
-        record = _record(old, versions[-1])
+        record = _record(old, versions[_short(old.work)])
         files.save(record_path(path, record.submission), record)
-        submissions += versions
+        submissions += versions.values()
         if key in rows:
             decisions += _decisions(lesson, old, record, versions, rows[key])
             if _settled_as_a_whole(old, record, rows[key]):
@@ -177,37 +177,49 @@ def _records(folder: Path) -> dict[str, _Record]:
     return {path.stem: files.load(path, _Record) for path in paths}
 
 
-def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | None) -> list[Submission]:
-    """Earlier notebooks, then any work that is known only by a mark on it, then what was graded last."""
+def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | None) -> dict[str, Submission]:
+    """Earlier notebooks, then any work that is known only by a mark on it, then what was graded last.
+
+    They are listed by the start of format 1's digest of the work, which is in each copy's name. Today's digest of the
+    same notebook may differ.
+    """
     student = old.origin["student"]
     copies = (
         each for each in backup.glob("notebooks/*") if re.fullmatch(rf"{re.escape(key)}\.\w{{12}}\.ipynb", each.name)
     )
-    found: dict[str, list[StoredFile]] = {}
-    for copy in sorted(copies, key=lambda each: each.stat().st_mtime):
-        data = copy.read_bytes()
-        work = SubmittedFile("", data).work()
-        name = old.file if work == old.work else copy.name
-        found[work] = [StoredFile(name, store_copy(path, name, data), own_name=registry.own_name(name))]
-    if rows:
-        marked = (_marked_work(rows, name) for name in rows.grades)
-        found |= {work: [] for work in marked if work and work not in found}
-    found[old.work] = found.pop(old.work, [])
+    copy_of: dict[str, Path | None] = {
+        copy.stem.rpartition(".")[2]: copy for copy in sorted(copies, key=lambda each: each.stat().st_mtime)
+    }
+    marked = [_marked_work(rows, name) for name in rows.grades] if rows else []
+    whole_digests = {_short(work): work for work in (*marked, old.work) if work}
+    copy_of |= {work: copy_of.get(work) for work in whole_digests}
+    last = _short(old.work)
+    copy_of[last] = copy_of.pop(last)
+
     origin = format2.origin(old.origin | {"student": ids.unnumbered(student)})
     earlier = format2.origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
     flags = [sentences.flag(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
-    return [
-        Submission(
+    versions = {}
+    for work, copy in copy_of.items():
+        name = old.file if work == last or not copy else copy.name
+        stored = (
+            [StoredFile(name, store_copy(path, name, copy.read_bytes()), "", registry.own_name(name))] if copy else []
+        )
+        versions[work] = Submission(
             id=files.digest(student, work)[:16],
             student=student,
-            origin=origin if work == old.work else earlier,
-            files=kept,
-            works=[work],
-            flags=flags if work == old.work else [],
+            origin=origin if work == last else earlier,
+            files=stored,
+            works=[SubmittedFile("", copy.read_bytes()).work() if copy else whole_digests[work]],
+            flags=flags if work == last else [],
             arrived=UNKNOWN_TIME,
         )
-        for work, kept in found.items()
-    ]
+    return versions
+
+
+def _short(digest: str) -> str:
+    """As much of a digest as format 1 put in a copy's name."""
+    return digest[:12]
 
 
 def _record(old: _Record, submission: Submission) -> Record:
@@ -222,15 +234,14 @@ def _record(old: _Record, submission: Submission) -> Record:
 
 
 def _decisions(
-    lesson: Lesson, old: _Record, record: Record, versions: list[Submission], rows: _Rows
+    lesson: Lesson, old: _Record, record: Record, versions: dict[str, Submission], rows: _Rows
 ) -> Iterator[AnyDecision]:
     answers = {each.name: each.digest for each in record.findings.results}
     automatic = {each.name: each.score for each in record.findings.results}
-    by_work = {each.works[0]: each.id for each in versions}
     for name, grade in rows.grades.items():
         if work := _marked_work(rows, name, old.work):
             yield Mark(
-                submission=by_work[work],
+                submission=versions[_short(work)].id,
                 question=name,
                 answer=answers.get(name, "") if work == old.work else "",
                 points=grade["manual_score"],
@@ -245,7 +256,7 @@ def _decisions(
         span = datetime.datetime.fromisoformat(rows.extension) - datetime.datetime(1970, 1, 1)
         yield Extension(student=old.origin["student"], days=span / datetime.timedelta(days=1), via=VIA)
     settled = [each.flag for each in record.findings.results if each.flag and _is_settled(old, rows, each.name)]
-    settled += versions[-1].flags if _settled_as_a_whole(old, record, rows) else []
+    settled += versions[_short(old.work)].flags if _settled_as_a_whole(old, record, rows) else []
     if settled:
         yield Resolution(submission=record.submission, flags=[flag.identity for flag in settled], via=VIA)
 
