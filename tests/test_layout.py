@@ -8,6 +8,7 @@ import sys
 from collections import defaultdict
 
 import pytest
+from helpers import ROOT
 
 from olsgrade import PACKAGE
 from olsgrade.grading import course
@@ -72,3 +73,13 @@ def test_a_command_starts_without_the_libraries_that_only_grading_needs():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numpy" in loaded
     assert not {"hypothesis", "matplotlib", "nbgrader", "pytest"} & set(loaded)
+
+
+def test_the_guide_names_files_and_classes_that_exist():
+    guide = (ROOT / "docs/developers.md").read_text("utf-8")
+    paths = re.findall(rf"`((?:{'|'.join(PARTS)})/[\w/.]*)`", guide)
+    classes = re.findall(r"`([A-Z][a-z]\w+)`", guide)
+    source = "\n".join(SOURCES.values())
+    assert len(paths) > 60
+    assert [path for path in paths if not (PACKAGE / path).exists()] == []
+    assert [name for name in classes if not re.search(rf"^class {name}\b", source, re.MULTILINE)] == []

@@ -12,7 +12,7 @@ import browsers
 import downloads
 import pytest
 from downloads import ON_TIME, Canvas, Person, read_csv, work
-from helpers import WRITTEN, confined, doubts, finals, olsgrade, save, short, zipped
+from helpers import WRITTEN, confined, finals, flags, olsgrade, save, short, zipped
 from marking_helpers import serving
 from playwright.sync_api import expect
 
@@ -185,7 +185,7 @@ def test_doubts_about_files_and_people_are_settled_where_they_are_shown(page):
     go(page, "One person: join s2~2 to s2")
     card(page, "typo").get_by_label("The right id").fill("s3")
     go(page, "Give it this id")
-    assert doubts(RESULTS) == {}
+    assert flags(RESULTS) == {}
     assert [each.scores["gram"].points for each in finals(RESULTS).values()] == [3, 3, 3, 0]
     assert "s4.ipynb is empty" in Path(RESULTS, "feedback/s4.html").read_text("utf-8")
     go(page, "Students")

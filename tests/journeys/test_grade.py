@@ -10,8 +10,8 @@ from helpers import (
     SCRIPTS,
     WRITTEN,
     confined,
-    doubts,
     finals,
+    flags,
     keys,
     mark_by_hand,
     notebook,
@@ -55,7 +55,7 @@ def test_a_page_holds_no_secret(graded):
 
 def test_the_demo(tmp_path):
     olsgrade("demo", "--out", tmp_path)
-    assert doubts(tmp_path) == {"s025": ["doubt.no-notebook"]}
+    assert flags(tmp_path) == {"s025": ["doubt.no-notebook"]}
     table = rows(tmp_path)
     for number in range(1, 24):
         assert (table[f"s{number:03}"]["score"] == "28") == (number % 3 != 2)

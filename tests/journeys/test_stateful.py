@@ -12,7 +12,7 @@ from unittest import mock
 
 import hypothesis
 from downloads import read_csv
-from helpers import CLOSED_FORM, WRITTEN, attempt, confined, doubts, in_the_formgrader, olsgrade, rows, save
+from helpers import CLOSED_FORM, WRITTEN, attempt, confined, flags, in_the_formgrader, olsgrade, rows, save
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 from marking_helpers import change, make, on_page, saved_file, ticking, undoing
@@ -161,7 +161,7 @@ class Class(RuleBasedStateMachine):
         if is_marked is None:
             person.marks.append((when, len(items), marked))
         else:
-            assert first == str(len(items)) or "doubt.disagreement" in doubts(OUT)[student]
+            assert first == str(len(items)) or "doubt.disagreement" in flags(OUT)[student]
             olsgrade("resolve", OUT, student)
 
     @precondition(lambda self: self.people)

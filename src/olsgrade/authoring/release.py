@@ -30,7 +30,7 @@ def release(course: Course, names: list[str], archive: Path | None, language: st
 
 
 def _translated_handouts(course: Course, names: list[str], wanted: str) -> Iterator[str]:
-    """A translation that has fallen behind holds up only its own edition."""
+    """A translation that has fallen behind holds up only its own hand-outs."""
     from olsgrade.authoring.translation import translating
 
     if wanted != ENGLISH:

@@ -6,14 +6,14 @@ import msgspec
 
 from olsgrade.common.messages import Field, Message, Words, message
 
-FlagIdentity = tuple[str, str]  # a doubt's key and subject, which is what a person settles
+FlagIdentity = tuple[str, str]  # a flag's key and subject, which is what a person settles
 
 
 class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
     """The catalogue's entry gives the cause. Its `.more` is the instructor's next step, which students do not see."""
 
     about: Message
-    subject: str = ""  # such as a question or a file; a doubt with another subject must be settled again
+    subject: str = ""  # such as a question or a file; a flag with another subject must be settled again
 
     @staticmethod
     def with_key(key: str, /, subject: str = "", **fields: Field | Iterable[Words]) -> "Flag":

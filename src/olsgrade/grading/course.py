@@ -186,7 +186,7 @@ class Assignment:
 
     @functools.cached_property
     def lesson(self) -> Lesson:
-        """It knows the cells of every edition and of earlier releases, so that none is taken for a student's."""
+        """It knows the cells of every translation and of earlier releases, so that none is taken for a student's."""
         if not self.is_released:
             raise UserError(
                 f"{self.released if self.is_own_format else self.released.parent} is missing. Run `olsgrade release`."
@@ -195,12 +195,12 @@ class Assignment:
         return Lesson(self.name, self.whole(self.released), known)
 
     def language_of(self, content: list[Cell]) -> str:
-        """That of the edition which has most of these cells. Between equals, it is English."""
+        """That of the translation which has most of these cells. Between equals, it is English."""
         texts, known = set(map(fingerprint, content)), self._cells_by_language
         return max(known, key=lambda language: len(texts & known[language].keys()))
 
     def lesson_in(self, language: str) -> Lesson:
-        """An edition that has fallen behind, and has other questions, gives way to the English one."""
+        """A translation that has fallen behind, and has other questions, gives way to the English one."""
         if language not in self.translated:
             return self.lesson
         found = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)

@@ -140,7 +140,7 @@ class Begin(Payload, frozen=True):
     own_form: bool = False  # they pack their results as the student's own functions do
     bars: Bars = Bars()
     modules: dict[str, Run] = {}  # the student's own files
-    older: bool = False  # see `older.py`
+    older: bool = False  # see `numpy_compat.py`
 
 
 class DataFile(Payload, frozen=True):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from downloads import DUE, as_csv, feedback, grade, read_csv, work
-from helpers import columns, confined, doubts, mark_by_hand, olsgrade, parts, save, zipped
+from helpers import columns, confined, flags, mark_by_hand, olsgrade, parts, save, zipped
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 PAST_DUE = ("--due", "2026-12-20 23:59", "--zone", "Europe/Brussels", "--penalty", "1")
@@ -73,7 +73,7 @@ def test_a_reopened_attempt_is_no_upload_and_no_absence():
 def test_a_time_or_a_status_that_is_not_understood_is_a_doubt(status, time, flag):
     graded(worksheet(row(1, status, time)), n1=(work(), 19))
     olsgrade("deadline", "out", *PAST_DUE)
-    assert doubts() == {"1": [flag]}
+    assert flags() == {"1": [flag]}
 
 
 @pytest.mark.parametrize("is_right", [True, False], ids=["same work", "new work"])
@@ -99,14 +99,14 @@ def test_a_late_time_goes_to_the_files_that_have_it(is_right):
 def test_a_stamps_zone_is_read_or_flagged(stamp, zone, late, flag):
     grade({"s1/closed-form/a.ipynb": work(), "s1/closed-form/timestamp.txt": stamp.encode()})
     olsgrade("deadline", "out", "--due", "2027-01-10 23:59", "--zone", zone, "--penalty", "1")
-    assert (columns("out", "late")["s1"], doubts()) == ((late,), {"s1": [flag]} if flag else {})
+    assert (columns("out", "late")["s1"], flags()) == ((late,), {"s1": [flag]} if flag else {})
 
 
 @pytest.mark.parametrize("name", ["bb_late_102_9002_a.ipynb", "bb--cc-late_102_9002_a.ipynb"])
 def test_older_canvass_late_marker_is_read(name):
     grade({"aa_101_9001_a.ipynb": work(), name: work()})
     olsgrade("deadline", "out", *DUE, "--penalty", "1")
-    assert doubts() == {"102": ["doubt.days-unknown"]}
+    assert flags() == {"102": ["doubt.days-unknown"]}
 
 
 @pytest.mark.parametrize(("cell", "gets_zero"), [("", True), ("0.00", True), ("Needs Marking", False), ("7", False)])

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import FULL, WRITTEN, columns, confined, doubts, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import FULL, WRITTEN, columns, confined, flags, mark_by_hand, olsgrade, save, short, snapshot
 
 from olsgrade.grading.suites import suite_run
 
@@ -67,7 +67,7 @@ def test_an_override_hides_a_move_and_is_flagged_once_it_is_too_low(monkeypatch)
     assert row("status") == ("ok",)
     said = olsgrade("grade", "closed-form", "--out", "out")
     assert "grade.moved" not in said.keys
-    assert doubts() == {"s1": ["doubt.below-automatic"]}
+    assert flags() == {"s1": ["doubt.below-automatic"]}
     olsgrade("resolve", "out", "s1")
     assert row("status", "gram") == ("ok", "1")
     mark_by_hand("out", "s1", gram="auto")

@@ -4,7 +4,7 @@ from pathlib import Path
 import downloads
 import pytest
 from downloads import ON_TIME, Moodle, Person, grade, work
-from helpers import WRITTEN, columns, confined, doubts, mark_by_hand, notebook, olsgrade, parts, rows, save
+from helpers import WRITTEN, columns, confined, flags, mark_by_hand, notebook, olsgrade, parts, rows, save
 
 from olsgrade.results.decisions.on_class import Deadline, Extension
 from olsgrade.results.lms import times
@@ -149,7 +149,7 @@ def test_an_extension_for_an_id_that_the_work_has_left_is_flagged(penalty):
     olsgrade("student", "out", "s1", "--rename", "s9")
     with opening.locked(Path("out")):  # as a synced copy from another machine would bring it
         opening.to_change(Path("out")).decide([Extension(student="s1", days=2)])
-    assert doubts() == {"s9": ["doubt.former-extension"]}
+    assert flags() == {"s9": ["doubt.former-extension"]}
     olsgrade("deadline", "out", "--extend", "s9=2")
     assert standing("s9") == ("ok", "1", "2.68")
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from downloads import DUE, ON_TIME, Canvas, Moodle, Person, grade, read_csv, work
-from helpers import confined, doubts, finals, mark_by_hand, olsgrade, parts, save, zipped
+from helpers import confined, finals, flags, mark_by_hand, olsgrade, parts, save, zipped
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 CANVAS, MOODLE = Canvas(1, "closed-form", 32), Moodle(1, "closed-form", 32)
@@ -111,7 +111,7 @@ def test_a_number_under_another_members_name_is_not_matched():
 def test_numbered_teams_and_numbered_students_are_not_confused():
     grade({"class/1.ipynb": work(), "class/2.ipynb": work(is_right=False)})
     roster("student,team\n1,2\n2,1\n3,2\n4,1\n")
-    assert doubts() == {"1": ["doubt.claimants"], "2": ["doubt.claimants"]}
+    assert flags() == {"1": ["doubt.claimants"], "2": ["doubt.claimants"]}
     assert set(marks().values()) == {""}
     for number in "12":
         olsgrade("student", "out", number, "--rename", f"team {number}")

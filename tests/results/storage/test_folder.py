@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import WRITTEN, columns, confined, doubts, in_the_formgrader, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import WRITTEN, columns, confined, flags, in_the_formgrader, mark_by_hand, olsgrade, save, short, snapshot
 from nbgrader.api import Gradebook
 
 from olsgrade.teaching.steps.session import ResultsSession
@@ -85,7 +85,7 @@ def test_what_cannot_be_rebuilt_is_refused(part, damage):
 def test_publishing_flags_a_lost_record_and_only_grading_makes_it_again(damage):
     (record,) = OUT.glob("records/*")
     damage(record)
-    assert (final(), doubts(OUT)) == ("", {"s1": ["doubt.no-record"]})
+    assert (final(), flags(OUT)) == ("", {"s1": ["doubt.no-record"]})
     olsgrade("grade", "closed-form")
     assert final() == "3.2"
 
@@ -108,7 +108,7 @@ def test_a_lost_copy_comes_back_with_its_original():
     shutil.rmtree(OUT / "copies")
     shutil.rmtree(OUT / "records")
     olsgrade("grade", "closed-form")
-    assert "doubt.no-record" in doubts(OUT)["s1"]
+    assert "doubt.no-record" in flags(OUT)["s1"]
     olsgrade("grade", "closed-form", "submitted")
     assert final() == "3.2"
 

@@ -18,8 +18,8 @@ from helpers import (
     WRITTEN,
     columns,
     confined,
-    doubts,
     finals,
+    flags,
     in_the_formgrader,
     olsgrade,
     parts,
@@ -123,7 +123,7 @@ def test_the_class_is_recognised_after_the_upgrade(in_course, warm):
     assert columns(in_course, *kept) == columns(STORED / "format-1-course/results/closed-form", *kept)
     save("elsewhere/extra.ipynb", short("2 * X"))
     olsgrade("grade", "closed-form", "elsewhere")
-    assert "doubt.unknown-place" in doubts(in_course)["extra"]
+    assert "doubt.unknown-place" in flags(in_course)["extra"]
 
 
 def test_without_its_gradebook_it_is_refused(in_course, tmp_path):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from helpers import WRITTEN, columns, confined, doubts, keys, mark_by_hand, olsgrade, parts, save, short, snapshot
+from helpers import WRITTEN, columns, confined, flags, keys, mark_by_hand, olsgrade, parts, save, short, snapshot
 from marking_helpers import (
     ASKED,
     change,
@@ -160,6 +160,6 @@ def test_a_tick_on_an_item_that_was_removed_after_packing_is_flagged():
     file = saved_file("a", ticking("s1", 1))
     make(editing(1, text=""))
     enter(file)
-    assert doubts() == {"s1": ["doubt.removed-item"]}
+    assert flags() == {"s1": ["doubt.removed-item"]}
     olsgrade("resolve", "out", "s1")
     assert row() == ("ok", "0")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from editing import edit
-from helpers import FULL, ROOT, WRITTEN, columns, confined, doubts, keys, mark_by_hand, olsgrade, save, short, snapshot
+from helpers import FULL, ROOT, WRITTEN, columns, confined, flags, keys, mark_by_hand, olsgrade, save, short, snapshot
 from marking_helpers import ASKED, change, commenting, editing, hand_in, make, on_page, ticking, undoing
 from nbgrader.api import Gradebook
 
@@ -78,7 +78,7 @@ def test_a_change_is_entered_once_and_never_over_one_that_was_not_seen(here):
     make(first)
     assert snapshot("out") == before
     make(unaware)
-    assert (points(), doubts()) == ({"s1": "1"}, {"s1": ["doubt.disagreement"]})
+    assert (points(), flags()) == ({"s1": "1"}, {"s1": ["doubt.disagreement"]})
 
 
 @confined
@@ -195,4 +195,4 @@ def test_a_share_outlasts_new_words_and_is_flagged_when_its_mistake_is_gone(cour
     make(change("share", question="gram", mistake="wrong_order", after=0.9))
     edit(course.root / "autograder/closed-form/catalogue/gram.py", old, new)
     assert olsgrade("grade", "closed-form", "--out", "out").fields("grade.graded")["graded"] == 1
-    assert (points("gram")["s1"], doubts().get("s1", [])) == after
+    assert (points("gram")["s1"], flags().get("s1", [])) == after

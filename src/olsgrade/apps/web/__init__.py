@@ -1,1 +1,1 @@
-"""The instructor's page: a second layer over `week`, beside the commands. It stands on Flask and Waitress."""
+"""The instructor's page: a second layer over `teaching.steps`, beside the commands. It stands on Flask and Waitress."""

@@ -20,7 +20,7 @@ HEADERS = {
 }
 # The marking screen drops a change that gets 400 or 409, and offers it again after 503.
 STATUSES = {msgspec.DecodeError: 400, UserError: 409, UnavailableError: 503, OSError: 503}
-NEED_NO_DESK = ("static", "assignment.progress")
+NEED_NO_TURN = ("static", "assignment.progress")
 
 
 def create(server: ServerState) -> Flask:
@@ -43,7 +43,7 @@ def create(server: ServerState) -> Flask:
 
 
 def _wait_for_turn() -> None:
-    if request.endpoint not in NEED_NO_DESK:
+    if request.endpoint not in NEED_NO_TURN:
         g.has_turn = common.server().turn.acquire()
 
 

@@ -27,8 +27,8 @@ class Notice:
 class ServerState:
     def __init__(self, course_results: CourseResults, is_unconfined: bool = False) -> None:
         self.course_results, self.is_unconfined = course_results, is_unconfined
-        self.turn = threading.Lock()  # a desk is for one request at a time
-        self.jobs: dict[str, BackgroundJob] = {}  # by the name of their desk, as are the notices
+        self.turn = threading.Lock()  # a session is for one request at a time
+        self.jobs: dict[str, BackgroundJob] = {}  # by the name of their session, as are the notices
         self.notices: dict[str, Notice] = {}
         self._marking_sessions: dict[ResultsSession, MarkingSession] = {}
         self._scratch = tempfile.TemporaryDirectory(prefix="olsgrade-")

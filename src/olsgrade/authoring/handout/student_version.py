@@ -1,4 +1,4 @@
-"""Makes the students' edition of a solution, before and after nbgrader takes out the answers."""
+"""Makes the students' version of a solution, before and after nbgrader takes out the answers."""
 
 import copy
 import re

@@ -1,4 +1,4 @@
-"""Keeps a language's files in step with the English, and makes its edition of the hand-outs from them."""
+"""Keeps a language's files in step with the English, and makes its hand-outs from them."""
 
 import copy
 import json
@@ -40,7 +40,7 @@ def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[
 
 
 def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
-    """Writes the edition, or says why it cannot. The one that was there then stays."""
+    """Writes the translated hand-outs, or says why it cannot. Those that were there then stay."""
     chosen = [each for each in translatable_text.translated(course, language) if each.name in names]
     if faults := _faults(course, language, chosen):
         yield from faults
@@ -87,7 +87,7 @@ def translated_handout(assignment: Assignment, language: str) -> bytes:
 
 
 def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
-    """Each edition that is taught must be whole and released, and must run both blank and with the answers."""
+    """Each translation that is taught must be whole and released, and must run both blank and with the answers."""
     course = assignment.course
     for language in (each for each in course.taught if assignment in translatable_text.translated(course, each)):
         path = assignment.released_in(language)

@@ -28,7 +28,7 @@ def opened(data: bytes) -> tuple[dict[str, Any], list[Cell]]:
 
 class Lesson:
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
-        """`earlier` has the tags of the cells of earlier releases and of other editions, by `fingerprint`."""
+        """`earlier` has the tags of the cells of earlier releases and of other languages, by `fingerprint`."""
         self.name, self.earlier = name, earlier or {}
         self.notebook, self.cells = opened(data)
         self.roles: dict[str, dict[str, Any]] = {

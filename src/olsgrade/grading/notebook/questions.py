@@ -1,6 +1,6 @@
 """The questions of a lesson, and what differs between their kinds.
 
-A kind also has a class of result in `grading/findings.py`, and a template in `report/templates/kinds/`.
+A kind also has a class of result in `grading/findings.py`, and a template in `reports/templates/kinds/`.
 """
 
 from dataclasses import dataclass

@@ -79,7 +79,7 @@ class RubricItem(MarkerDecision, frozen=True, kw_only=True, tag="item"):
 
 
 class Resolution(Decision, frozen=True, kw_only=True, tag="settlement"):
-    """These doubts were looked at, and the marks can stand."""
+    """These flags were looked at, and the marks can stand."""
 
     submission: str
     flags: list[FlagIdentity] = field(name="matters")

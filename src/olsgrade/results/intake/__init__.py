@@ -1,1 +1,1 @@
-"""Turns the files that were named into one bundle for each student."""
+"""Turns the files that were named into one submission for each student."""

@@ -1,4 +1,4 @@
-"""Sorts the files that were named into one bundle for each student, by the rule in `docs/people.md`."""
+"""Sorts the files that were named into one submission for each student, by the rule in `docs/people.md`."""
 
 import contextlib
 import io
@@ -45,7 +45,7 @@ class IncomingSubmission:
 def collect(
     assignment: str, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
 ) -> Iterator["Intake"]:
-    """With `student`, all the paths are that student's. The bundles can be read until the block ends."""
+    """With `student`, all the paths are that student's. The submissions can be read until the block ends."""
     intake = Intake(assignment)
     with contextlib.ExitStack() as archives:
         places = _listed(paths, skip, archives)
@@ -214,7 +214,7 @@ def _members(archive: ListedFile) -> list[ListedFile]:
 
 
 def _attempts(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSubmission]:
-    """A bundle for each time. Where some of a student's files have none, all stay together."""
+    """A submission for each time. Where some of a student's files have none, all stay together."""
     untimed = {origin.student for origin in claims.values() if not origin.submitted}
     groups: dict[object, list[ListedFile]] = defaultdict(list)
     for entry, origin in claims.items():

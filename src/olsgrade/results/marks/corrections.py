@@ -1,4 +1,4 @@
-"""The decisions that put a student right: settling doubts, and choosing, moving or removing their versions."""
+"""The decisions that put a student right: settling flags, and choosing, moving or removing their versions."""
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision

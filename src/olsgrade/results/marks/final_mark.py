@@ -64,7 +64,7 @@ class FinalMark:
 
     @property
     def points(self) -> float | None:
-        """None until everything is marked and no doubt is left."""
+        """None until everything is marked and no flag is left."""
         if self.total is None or self.flags or self.unmarked:
             return None
         return max(self.total - self.penalty, 0)
@@ -118,7 +118,7 @@ def _blocking_flags(policy: ClassPolicy, record: Record, found: dict[str, Questi
 def _dismissible_flags(
     policy: ClassPolicy, student: Student, record: Record, found: dict[str, QuestionScore]
 ) -> Iterator[Flag]:
-    """The first are settled by a settlement, and the rest by choosing a version or a mark."""
+    """The first are settled by a resolution, and the rest by choosing a version or a mark."""
     settlements = [each for each in student.decisions if isinstance(each, Resolution)]
     for_good = {identity for each in settlements for identity in each.flags}
     settled = {identity for each in settlements if each.submission == record.submission for identity in each.flags}
@@ -164,7 +164,7 @@ def _about_the_work(policy: ClassPolicy, record: Record, found: dict[str, Questi
 
 
 def _lost_settlements(settled: set[FlagIdentity], flags: list[Flag]) -> list[Flag]:
-    """There is no telling whether a doubt that we knew only as a sentence has gone, or has come back under a key."""
+    """There is no telling whether a flag that we knew only as a sentence has gone, or has come back under a key."""
     gone = settled - {flag.identity for flag in flags}
     return [Flag.with_key("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
 

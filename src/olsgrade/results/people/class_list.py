@@ -27,7 +27,7 @@ class ClassList:
         self.deadline = Deadline()
         self.numbered: dict[str, list[Submission]] = defaultdict(list)  # by each id that they have had
         self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
-        self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that has no seat
+        self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that is not on the roster
         self.everyone = self._gather(decisions)
         self.students = [student for student in self.everyone.values() if student.versions]
         self._lookup: IdLookup[Student] = IdLookup()

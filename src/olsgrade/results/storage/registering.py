@@ -24,7 +24,7 @@ from olsgrade.results.storage.folder import ResultsFolder
 
 @dataclass
 class _ReadSubmission:
-    """A bundle whose files have been read and kept."""
+    """A submission whose files have been read and kept."""
 
     incoming: IncomingSubmission
     places: tuple[str, str]
@@ -33,7 +33,7 @@ class _ReadSubmission:
 
 
 def register_submissions(folder: ResultsFolder, incoming_submissions: list[IncomingSubmission]) -> list[str]:
-    """Returns the id of each bundle's submission, be it new or known."""
+    """Returns the id of each submission's submission, be it new or known."""
     registrar = _Registrar(folder)
     offers = [registrar.read(incoming) for incoming in incoming_submissions]
     offers.sort(key=registrar.is_stranger)  # so that those who come from where they came before keep their ids

@@ -1,4 +1,4 @@
-"""Where the whole class stands, as the marking page is sent it. The answers themselves are in `content.py`."""
+"""Where the whole class stands, as the marking page is sent it. The answers themselves are in `answer_html.py`."""
 
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from olsgrade.teaching.reports.rendering import prose
 
 
 class FlagText(msgspec.Struct):
-    """A doubt, in words."""
+    """A flag, in words."""
 
     id: str
     cause: str

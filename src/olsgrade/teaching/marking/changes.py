@@ -61,7 +61,7 @@ class SetShare(PageChange, frozen=True, kw_only=True, tag="share"):
 
 class Settle(PageChange, frozen=True, kw_only=True, tag="settle"):
     submission: str
-    causes: list[str]  # the ids of the doubts that the instructor saw
+    causes: list[str]  # the ids of the flags that the instructor saw
     drops_old_marks: bool
 
 

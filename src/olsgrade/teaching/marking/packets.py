@@ -15,13 +15,13 @@ from olsgrade.teaching.marking.board import Board, BoardAnswer, BoardBuilder, Bo
 from olsgrade.teaching.marking.pending_marks import PendingMarks
 
 MOST = 100
-Pile = list[list[BoardAnswer]]  # identical answers stay together
+AnswerGroups = list[list[BoardAnswer]]  # identical answers stay together
 
 
 def write(folder: ResultsFolder, count: int, by_question: bool) -> list[Message]:
     if count > MOST:
         raise UserError(f"There can be at most {MOST} packets.")
-    questions = [each for each in BoardBuilder(folder).board().questions if each.is_by_hand and _pile(each)]
+    questions = [each for each in BoardBuilder(folder).board().questions if each.is_by_hand and _unmarked_groups(each)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
     pending = PendingMarks(folder)
@@ -39,7 +39,7 @@ def write(folder: ResultsFolder, count: int, by_question: bool) -> list[Message]
     return [*said, Message("pack.next")]
 
 
-def _pile(question: BoardQuestion) -> Pile:
+def _unmarked_groups(question: BoardQuestion) -> AnswerGroups:
     alike = defaultdict(list)
     for answer in question.answers:
         if answer.automatic is None and answer.given == ManualMark() and not answer.is_unread:
@@ -53,15 +53,15 @@ def _shares(questions: list[BoardQuestion], count: int, by_question: bool) -> li
     dealt = 0
     for number, question in enumerate(questions):
         markers = shares[number % count :: len(questions)] if by_question else shares
-        pile, start = _pile(question), 0
+        groups, start = _unmarked_groups(question), 0
         for turn, share in enumerate(markers):
-            size = len(pile[(turn - dealt) % len(markers) :: len(markers)])
-            hand, start = pile[start : start + size], start + size  # so those that are alike have one marker
-            if hand:
+            size = len(groups[(turn - dealt) % len(markers) :: len(markers)])
+            dealt_now, start = groups[start : start + size], start + size  # so those that are alike have one marker
+            if dealt_now:
                 share.append(
-                    replace(question, answers=[_bare(each) for alike in hand for each in alike], objections=[])
+                    replace(question, answers=[_bare(each) for alike in dealt_now for each in alike], objections=[])
                 )
-        dealt += len(pile)
+        dealt += len(groups)
     return shares
 
 
@@ -73,7 +73,7 @@ def _bare(answer: BoardAnswer) -> BoardAnswer:
 def _packet(folder: ResultsFolder, name: str, questions: list[BoardQuestion]) -> bytes:
     class_list, reader, contents = folder.class_list, AnswerRenderer(folder), {}
     for question in questions:
-        for alike in _pile(question):
+        for alike in _unmarked_groups(question):
             authors = [class_list.owner(each.target.submission) for each in alike]
             record = folder.record(authors[0].current)
             contents[alike[0].content] = reader.html(record, question.name, authors) if record else ""

@@ -110,7 +110,7 @@ class Quizzes:
         )
 
     def attempts(self, person: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
-        """Of the last quiz that they sat, or the last among some. More than one is a doubt."""
+        """Of the last quiz that they sat, or the last among some. More than one is a flag."""
         pages = (each for each in self._by_person[person] if among is None or each.quiz in among)
         sat = [self.attempt(each) for each in pages if self.answers[each.id]]
         sat = [each for each in sat if not each.is_excused] or sat

@@ -24,7 +24,7 @@ class CourseNotes(files.Stored, frozen=True, kw_only=True):
 
 
 class CourseResults:
-    """It keeps each desk, and so what that has read."""
+    """It keeps each session, and so what that has read."""
 
     def __init__(self, course: Course, extra: ResultsSession | None = None) -> None:
         """`extra` may lie anywhere."""

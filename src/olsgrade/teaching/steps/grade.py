@@ -106,7 +106,7 @@ def grade_students(
     run: GradingOptions,
     hidden: tuple[Path, ...],
 ) -> whole_class.Batch:
-    """Call this while the desk is `changing`."""
+    """Call this while the session is `changing`."""
     folder = session.glance()
     done = whole_class.grade(
         WorkerSetup(assignment, run.isolation, folder.path / CASES, hidden),

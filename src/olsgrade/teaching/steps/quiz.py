@@ -176,7 +176,7 @@ def _pages(
 
 
 def _code_of(folder: ResultsFolder, person: Person) -> dict[str, str]:
-    """Not what hangs, and nothing at all while there is a doubt about whose the work is."""
+    """Not what hangs, and nothing at all while there is a flag about whose the work is."""
     if person.student is None or any(each.key in ABOUT_THE_OWNER for each in folder.final(person.student).flags):
         return {}
     results = folder.record_or_blank(person.student.current).findings.exercises

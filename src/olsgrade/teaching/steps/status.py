@@ -16,7 +16,7 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 @dataclass
 class AssignmentStatus:
-    name: str  # of the desk
+    name: str  # of the session
     session: ResultsSession
     assignment: str
     is_handed_out: bool = False

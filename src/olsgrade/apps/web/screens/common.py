@@ -75,7 +75,7 @@ def done(said: Iterable[Words], go_to: str = "", download: str = "") -> Response
 
 
 def grading() -> GradingOptions:
-    """Refuses if the desk is busy, or if student code cannot be confined."""
+    """Refuses if the session is busy, or if student code cannot be confined."""
     if server().running(g.name):
         raise UserError("Grading is still under way. Wait for it to finish.")
     return GradingOptions(isolation.for_students(server().is_unconfined))

@@ -18,7 +18,7 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import student_history, summary
 from olsgrade.teaching.steps import deadline, mark, roster, students
 
-# By the control in `controls.html`, the doubts that it settles. Any other doubt is about a mark.
+# By the control in `controls.html`, the flags that it settles. Any other flag is about a mark.
 SETTLES = {
     "days": "days-unknown maybe-later newer-upload no-time not-listed other-zone unread-time",
     "notebooks": "several-notebooks section",
