@@ -4,8 +4,9 @@ import contextlib
 
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, parts, result, scores
+from olsgrade.grading.engine.tasks import WorkerSetup
 
-from olsgrade.grading.engine.worker import Worker, WorkerSetup
+from olsgrade.grading.engine.worker import Worker
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
 
@@ -81,7 +82,7 @@ def test_a_mistake_costs_once_through_a_chain_of_calls(grade, source):
 def test_a_function_that_is_wrong_in_itself_still_loses(grade):
     findings = grade(notebook(gram=OUTER, gram_inverse="def gram_inverse(X):\n    return 2 * np.linalg.inv(gram(X))"))
     assert floors(findings) == FULL | {"gram": 0, "gram_inverse": 0}
-    assert "said.one-edit" in parts(result(findings, "gram_inverse").explanation)
+    assert parts(result(findings, "gram_inverse").explanation[0]) == ["pattern.factor", "2"]
 
 
 def test_a_stand_in_takes_a_plotting_grid_and_the_students_keywords(grade):

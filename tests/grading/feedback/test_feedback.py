@@ -29,7 +29,7 @@ def on(alone):
         ("print(G)", "ask.no-return"),
         ("X *= 2; return G", "form.changed"),
         ("return G.round(6)", "G.round(6)"),
-        ("return G.astype('f4')", "G.astype('f4')"),
+        ("return G.astype('f4')", "pattern.single-precision"),
         ("return np.tril(G)", "lower_triangle"),
         ("return G * (abs(G) > 1e-9)", "ask.threshold"),
         ("return G if len(X) >= len(G) else np.sin(X.T) @ X", "said.one-edit"),

@@ -1,1 +1,1 @@
-"""The commands: each declares its options, calls a step of `teaching.steps` or `authoring`, and prints what that returns."""
+"""The commands: each declares its options, calls a step, and prints what that returns."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message
-from olsgrade.grading.diagnosis import known_mistakes, non_attempts, partly_right, repair, result_form
+from olsgrade.grading.diagnosis import known_mistakes, non_attempts, partly_right, patterns, repair, result_form
 from olsgrade.grading.diagnosis.known_mistakes import Match
 from olsgrade.grading.diagnosis.repair import OutOfTimeError, Repair
 from olsgrade.grading.diagnosis.result_form import Leniency
@@ -25,7 +25,7 @@ class Diagnosis:
     right: float = 0  # the share of the cases on which the method is right, and not by luck
     repair: Repair | None = None
     is_cut_short: bool = False  # the search for a repair ran out of time
-    stale: Message | None = None  # that it returns an earlier call's result
+    pattern: Message | None = None  # how every result relates to the right one, which earns nothing
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
@@ -37,14 +37,15 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     found = Diagnosis(suite, leniency, forms, verdicts, [each for each in failures if each[1].fault])
     if not found.failures:
         return found
-    found.stale = _stale(verdicts)
+    stale = patterns.stale(verdicts)
     found.mistake = known_mistakes.mistake(suite, leniency, verdicts)
-    found.idleness = None if found.stale else non_attempts.idleness(attempt)
+    found.idleness = None if stale else non_attempts.idleness(attempt)
     if found.mistake and found.mistake.method.keeps is not None and not found.idleness:
         return found
     found.right = partly_right.share_right(suite, verdicts, len(attempt.suite_run.cases))
     if all(isinstance(each.reply.value, wire.Drawing) for each in verdicts):  # its faults say what is amiss
         return found
+    found.pattern = stale or patterns.relation(verdicts)
     try:
         found.repair = repair.find(attempt, leniency, verdicts)
     except OutOfTimeError:
@@ -52,13 +53,3 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if found.idleness and found.repair:  # one slip made it so, as `==` for `=` can
         found.idleness = found.mistake = None
     return found
-
-
-def _stale(verdicts: list[Verdict]) -> Message | None:
-    """Is every wrong result, to the last bit, the result of an earlier call? Round numbers recur by chance."""
-    values = [verdict.reply.value for verdict in verdicts]
-    wrong = [(value, values[:index]) for index, value in enumerate(values) if verdicts[index].fault]
-    telling = sum(isinstance(value, wire.Array) and len(set(value.data)) > 12 for value, _ in wrong)
-    if telling >= 2 and all(value in earlier for value, earlier in wrong):
-        return Message("pattern.stale")
-    return None

@@ -109,7 +109,7 @@ def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, ch
         return list(found.mistake.method.mistake.parts)
     if found.idleness:
         return [found.idleness]
-    said: list[Words | None] = [found.stale]
+    said: list[Words | None] = [found.pattern]
     if found.repair:
         said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
     if not found.repair and not attempt.suite_run.stops:
@@ -177,8 +177,8 @@ def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]
         return [Mistake.from_message(Message("wrong.idle"))]
     if repair and repair.edit.kind.habit:
         return [Mistake.from_message(repair.edit.kind.habit)]
-    if found.stale:
-        return [Mistake.from_message(found.stale)]
+    if found.pattern:
+        return [Mistake.from_message(found.pattern)]
     if repair:
         return [Mistake.from_message(Message("wrong.one-edit"))]
     if typical.reply.raised:
