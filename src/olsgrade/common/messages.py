@@ -18,11 +18,13 @@ import msgspec
 
 from olsgrade import PACKAGE
 
+WORDING = PACKAGE / "common" / "wording"
 FOR_STUDENTS = [
-    *(PACKAGE / "common" / "wording" / f"{name}.toml" for name in ("feedback", "pages", "selfcheck", "submission")),
+    *(WORDING / f"{name}.toml" for name in ("feedback", "pages", "quiz", "selfcheck", "submission")),
     PACKAGE / "ols" / "subject.toml",
 ]
-CATALOGUES = [*FOR_STUDENTS, PACKAGE / "common/wording/staff.toml", PACKAGE / "results/storage/upgrade/retired.toml"]
+FOR_STAFF = [WORDING / "marking.toml", WORDING / "staff.toml"]
+CATALOGUES = [*FOR_STUDENTS, *FOR_STAFF, PACKAGE / "results" / "storage" / "upgrade" / "retired.toml"]
 LISTED = 25  # the most things that a long listing shows
 JOINS = {"": ", ", "sentences": " ", "semicolons": "; "}  # by the format of a field that holds several things
 

@@ -3,9 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from olsgrade import PACKAGE
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import AS_WRITTEN, ENGLISH, Wording, catalogue
+from olsgrade.common.messages import AS_WRITTEN, ENGLISH, WORDING, Wording, catalogue
 from olsgrade.grading.course import TRANSLATIONS, Course
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ def file_of(course: Course, language: str, name: str) -> Path:
 
 def our_file(course: Course, language: str) -> Path:
     """For olsgrade's own words. Where it comes with those, they follow its upgrades."""
-    own = PACKAGE / "common" / "wording" / f"{language}.po"
+    own = WORDING / f"{language}.po"
     return own if own.is_file() else file_of(course, language, "olsgrade")
 
 
