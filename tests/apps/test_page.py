@@ -12,15 +12,19 @@ import browsers
 import downloads
 import pytest
 from downloads import ON_TIME, Canvas, Person, read_csv, work
-from helpers import WRITTEN, confined, finals, flags, olsgrade, save, short, zipped
+from helpers import CLOSED_FORM, WRITTEN, confined, finals, flags, olsgrade, parts, save, short, zipped
 from marking_helpers import serving
 from playwright.sync_api import expect
 
-from olsgrade.apps.web.screens.common import ON_THE_PAGE
+from olsgrade.apps.web import app, plain_words
+from olsgrade.apps.web.plain_words import ON_THE_PAGE
 from olsgrade.apps.web.screens.people import SETTLES
+from olsgrade.apps.web.server_state import ServerState
 from olsgrade.common.messages import catalogue
 from olsgrade.grading.course import Course
+from olsgrade.results.decisions.on_exports import HandedBack
 from olsgrade.teaching.steps import uploads
+from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = confined
@@ -47,7 +51,9 @@ def page(browser, here):
 
 
 def look(page):
-    assert not re.search(r"olsgrade (?!does)[a-z]{4,}", page.locator("body").inner_text())
+    assert not re.search(
+        r"olsgrade (?!does|have|changed)[a-z]{4,}|--[a-z]{3}|Errno|/tmp/|written_", page.locator("body").inner_text()
+    )
     if folder := os.environ.get("OLSGRADE_SCREENSHOTS"):
         page.screenshot(path=f"{folder}/{time.time():.2f}.png", full_page=True)
 
@@ -143,6 +149,7 @@ def test_a_term_from_the_hand_out_to_the_table(page):
     expect(page.get_by_text("The files are out of date.")).to_be_visible()
     go(page, "Make the files")
     assert first.grades(download(page, "Download sheet.csv"))["s001"] == "5.00"
+    download(page, "Download feedback.zip")
 
     go(page, "Course")
     download(page, "Hand it out", row(page, "singularity"))
@@ -234,8 +241,89 @@ def test_a_bad_upload_gets_its_cause_and_a_stale_form_undoes_nothing(page):
     page.get_by_label("Due").fill("2027-02-01T12:00")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text("changed elsewhere")
+    expect(page.get_by_label("Penalty")).to_have_value("10")
     expect(page.get_by_label("Due")).to_have_value("2027-02-01T12:00")
+    look(page)
+    assert olsgrade("deadline", RESULTS).fields("deadline.due")["time"].startswith("2027-01-10")
+    page.get_by_label("Due").fill("")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("Give the due date")
     assert olsgrade("deadline", RESULTS).fields("deadline.due")["penalty"] == 10
+
+
+def test_every_form_that_rests_on_its_screen_refuses_a_stale_one(here):
+    olsgrade("grade", "closed-form", save("s1.ipynb", work()))
+    site = app.create(ServerState(CourseResults(Course.find(here))))
+    forms = [rule for rule in site.url_map.iter_rules() if "POST" in rule.methods]
+    checked = [rule.rule for rule in forms if rule.endpoint not in (*app.NEVER_STALE, app.MARKING_CHANGE)]
+    answers = [site.test_client().post(path.replace("<name>", "closed-form"), data={"seen": "old"}) for path in checked]
+    assert len(checked) > 15
+    assert {(answer.status_code, "changed elsewhere" in answer.text) for answer in answers} == {(409, True)}
+
+
+def test_a_step_says_what_it_did_and_is_undone_there_or_in_the_history(page):
+    lms, people = Canvas(1, "week one", 32), [Person(1, time=ON_TIME), Person(2, time=ON_TIME)]
+    go(page, "closed-form")
+    drop(page, save("a.zip", zipped({lms.path(person): work() for person in people})), save("a.csv", lms.sheet(people)))
+    expect(page.locator("#notice")).to_contain_text("4101 Family1, Given1: no mark → 3")
+    drop(page, save("b.zip", zipped({lms.path(people[0]).replace("_81", "_91"): work(is_right=False)})))
+    expect(page.locator("#notice")).to_contain_text("4101 Family1, Given1: 3 → 0")
+    go(page, "Undo")
+    assert finals(RESULTS)["4101"].points == 3
+
+    go(page, "Hand back")
+    page.get_by_role("button", name="Make the files").click()
+    page.get_by_label("The column").select_option("week one (51)")
+    look(page)
+    go(page, "Use this")
+    download(page, "Download a.csv")
+    assert "stage.not-downloaded" in parts(*olsgrade("status").messages)
+    download(page, "Download feedback.zip")
+    assert "stage.handed-back" in parts(*olsgrade("status").messages)
+
+    go(page, "History")
+    go(page, "Undo this and all later steps")
+    assert finals(RESULTS) == {}
+    go(page, "Bring back what was last undone")
+    assert finals(RESULTS)["4101"].points == 3
+
+
+def test_marks_that_would_fall_are_kept_or_lowered(page):
+    olsgrade("grade", "closed-form", *(save(f"in/{who}.ipynb", work(is_right=False)) for who in ("s1", "s2")))
+    with ResultsSession(Course.find(Path.cwd()), Path(RESULTS)).changing() as folder:
+        folder.decide([HandedBack(points={submission: {"gram": 2} for submission in folder.submissions})])
+    page.reload()
+    go(page, "Keep or lower the marks")
+    go(page, "Keep", page.get_by_role("row", name="s1 would lose 2"))
+    go(page, "Lower them all")
+    assert [final.points for final in finals(RESULTS).values()] == [2, 0]
+    go(page, "Students")
+    go(page, "s1")
+    go(page, "Lower")
+    assert finals(RESULTS)["s1"].points == 0
+
+
+def test_the_sample_class_says_so_takes_no_work_and_can_be_removed(page):
+    olsgrade("grade", "closed-form", save("olsgrade-demo/sample-class/s001.ipynb", work()), "--out", "olsgrade-demo")
+    assert "sample class" in olsgrade(
+        "grade", "closed-form", save("s1.ipynb", work()), "--out", "olsgrade-demo", code=1
+    )
+    page.reload()
+    for screen in ("olsgrade-demo", "Marking", "Class report", "Students"):
+        go(page, screen)
+        expect(page.get_by_text("Sample class: all of this is made up")).to_be_visible()
+    go(page, "Course")
+    go(page, "Remove it")
+    assert not Path("olsgrade-demo").exists()
+
+
+def test_the_page_shows_no_option_folder_or_error_number():
+    error = "/home/my class/results/a/sheet.csv and /tmp/x/b.csv give no maximum (--max). See 3/4 of written_true_line."
+    title = CLOSED_FORM.lesson.questions["written_true_line"].title
+    assert plain_words.plain(error, ["/home/my class"], CLOSED_FORM.lesson) == (
+        f"sheet.csv and b.csv give no maximum. See 3/4 of “{title}”."
+    )
+    assert "28" not in plain_words.about_error(OSError(28, "No space left on device", "/tmp/a"))
 
 
 def test_an_upload_outlasts_the_command_that_took_it(here):

@@ -1,5 +1,6 @@
 """Grades, marks in every way, dates, renames and breaks off writes at random, beside a plain model of the class."""
 
+import copy
 import errno
 import itertools
 import json
@@ -18,7 +19,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from marking_helpers import change, make, on_page, saved_file, ticking, undoing
 
 from olsgrade.authoring import samples
+from olsgrade.results.storage import opening
 from olsgrade.teaching.gradebook import database
+from olsgrade.teaching.steps import history
 
 ASKED = WRITTEN[0]
 OUT = Path("results/closed-form")
@@ -216,6 +219,41 @@ class Class(RuleBasedStateMachine):
         choice = [] if is_zero is None else ["--zero" if is_zero else "--no-zero", "absent"]
         self.run(failing, "roster", OUT, save("list.csv", f"student,team\n{listed}".encode()), "--replace", *choice)
         self.absentee = (self.absentee or "") if is_zero is None else "0" * is_zero
+
+    @precondition(lambda self: self.people)
+    @rule(which=anyone, who=anyone, source=st.sampled_from(SOURCES), failing=crash)
+    def take_any_step_and_undo_it(self, which, who, source, failing):
+        steps = [
+            lambda: self.hand_in(source, who % 2 == 0, failing),
+            lambda: self.mark(who, 1, False, failing),
+            lambda: self.mark(who, 0.5, True, failing),
+            lambda: self.mark_in_a_packet(who, {1}, who % 2 == 0, failing),
+            lambda: self.mark_on_the_page(who, {2}, who % 2 == 0),
+            lambda: self.rename(who, failing),
+            lambda: len(self.people) > 1 and self.merge(who, failing),
+            lambda: self.run(None, "student", OUT, self.pick(who), "--remove"),
+            lambda: self.extend(who, 2, failing),
+            lambda: self.enter_days_late(who, 3, failing),
+            lambda: self.take_the_roster(True, who, failing),
+            lambda: self.run(failing, "export", OUT),
+        ]
+        model = {name: getattr(self, name) for name in ("people", "sheets", "promised", "absentee", "captain")}
+        model, marks, steps_before = copy.deepcopy(model), self.all_marks(), self.count_steps()
+        steps[which % len(steps)]()
+        for _ in range(self.count_steps() - steps_before):
+            olsgrade("undo", OUT)
+        vars(self).update(model)
+        assert self.all_marks() == marks
+
+    def all_marks(self):
+        olsgrade("report", OUT)
+        olsgrade("term", OUT)
+        return rows(OUT), read_csv("term.csv")
+
+    def count_steps(self):
+        olsgrade("report", OUT)
+        with opening.reading(OUT) as folder:
+            return len(history.standing_steps(folder))
 
     @precondition(lambda self: self.people)
     @rule()

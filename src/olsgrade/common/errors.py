@@ -7,3 +7,11 @@ class UserError(Exception):
 
 class DamagedError(UserError):
     """A stored file is missing, or is not what we wrote."""
+
+
+class ChoiceError(UserError):
+    """The user must choose among known things. The page shows them as a list, in a field with this name."""
+
+    def __init__(self, question: str, field: str, choices: list[str]) -> None:
+        super().__init__(f"{question} (--{field}, as one of {', '.join(map(repr, choices))})")
+        self.question, self.field, self.choices = question, field, choices

@@ -11,7 +11,7 @@ import msgspec
 
 from olsgrade.common.errors import DamagedError, UserError
 
-FORMAT = 3
+FORMAT = 4
 
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):

@@ -52,16 +52,7 @@ class Table:
 
 def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """None if no row near the top is the header, with any separator."""
-    import ftfy
-
-    if not path.is_file():
-        raise UserError(f"There is no file {path}.")
-    if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is larger than {MAX_BYTES >> 20} MB, which no sheet of a class is.")
-    data = path.read_bytes()
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
-    whole, encoding = ftfy.guess_bytes(data)
+    whole, encoding = text_in(path)
     text = whole.removeprefix("\ufeff")
     signature = whole.removesuffix(text)
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -74,6 +65,20 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
             numbers = [number for number, _ in body]
             return Table(header, padded, numbers, separator, newline, encoding, signature)
     return None
+
+
+def text_in(path: Path) -> tuple[str, str]:
+    """Return the text of a CSV file, and its encoding."""
+    import ftfy  # slow to import
+
+    if not path.is_file():
+        raise UserError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is larger than {MAX_BYTES >> 20} MB, which no sheet of a class is.")
+    data = path.read_bytes()
+    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{path} is a workbook or a zip. Save the sheet as CSV.")
+    return ftfy.guess_bytes(data)
 
 
 def read_rows(path: Path, table: Table, read_row: Callable[[list[str]], object]) -> None:

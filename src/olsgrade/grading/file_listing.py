@@ -59,6 +59,13 @@ class ListedFile:
         except ZIP_ERRORS as error:
             raise UnreadableError(message("file.unreadable", error=str(error))) from error
 
+    def start(self, length: int) -> bytes:
+        """Return the file's first bytes, or none if it cannot be read."""
+        if self.opener and not self.problem:
+            with contextlib.suppress(*ZIP_ERRORS), self.opener() as file:
+                return file.read(length)
+        return b""
+
 
 def is_work(name: str) -> bool:
     """Is the file named as a notebook or a zip is? A browser may add an ending of its own."""

@@ -53,7 +53,7 @@ def test_canvas_gets_its_identity_columns_and_final_marks_only():
         "104": "exemption.excused",
         "105": "seat.unclear",
     }
-    assert said.items("export.replaced") == ["101: 1.00 -> 3.00"]
+    assert said.items("export.replaced") == ["101 Aa: 1.00 -> 3.00"]
     assert said.items("export.not-in-sheet") == ["106 ff"]
     assert said.items("export.spared") == ["101"]
     assert list(feedback()) == ["aa_LATE_101_9001_feedback.ipynb"]
@@ -197,7 +197,11 @@ def test_names_that_all_differ_need_the_instructors_word():
 @pytest.mark.parametrize(
     ("download", "sheet", "words"),
     [
-        (ON_CANVAS, CANVAS.format(32, "").replace("closed-form", "Homework"), "Name the column (--column)"),
+        (
+            ON_CANVAS,
+            CANVAS.format(32, "").replace("closed-form", "Homework"),
+            "(--column, as one of 'Homework (5)', 'Project (6)')",
+        ),
         (ON_CANVAS, CANVAS.format("", ""), "out of (--max)"),
         (ON_CANVAS, CANVAS.format('"1,000"', ""), "out of (--max)"),
         (ON_CANVAS, CANVAS.format(32, "complete"), "takes a scale"),
@@ -208,7 +212,7 @@ def test_names_that_all_differ_need_the_instructors_word():
         (ON_CANVAS, "student,team\n101,A\n", "no LMS's grade sheet"),
         (ON_MOODLE, "", "no headings that we know"),
         (ON_MOODLE, "First name,Last name,ID number,Course total (Real)\nAa,One,1,-\n", "grading worksheet"),
-        (ON_MOODLE, ITALIAN.format(""), "too (--max)"),
+        (ON_MOODLE, ITALIAN.format(""), "Which column"),
         (ON_MOODLE, MOODLE.replace("71", "81"), "another assignment"),
         (ON_MOODLE, MOODLE.replace("Maximum grade", "Scale").replace("32.00", '"1\n2\n3"'), "takes a scale"),
         (ON_BLACKBOARD, "Username,closed-form [Total Pts: 32 Percentage] |5\ns1,\n", "takes a scale"),

@@ -148,7 +148,7 @@ def test_an_extension_for_an_id_that_the_work_has_left_is_flagged(penalty):
     grade({"hw_s1_attempt_2027-01-13-10-00-00_a.ipynb": work()})
     olsgrade("student", "out", "s1", "--rename", "s9")
     with opening.locked(Path("out")):  # as a synced copy from another machine would bring it
-        opening.to_change(Path("out")).decide([Extension(student="s1", days=2)])
+        ResultsFolder(Path("out")).decide([Extension(student="s1", days=2)])
     assert flags() == {"s9": ["doubt.former-extension"]}
     olsgrade("deadline", "out", "--extend", "s9=2")
     assert standing("s9") == ("ok", "1", "2.68")

@@ -194,9 +194,10 @@ def complete(here):
     return here / "results/closed-form"
 
 
-def test_the_complete_sample_has_every_kind_of_decision():
-    stored = json.loads((COMPLETE / "results/closed-form/decisions.json").read_bytes())["decisions"]
-    assert {each["type"] for each in stored} == {kind.__struct_config__.tag for kind in typing.get_args(AnyDecision)}
+def test_the_samples_have_every_kind_of_decision():
+    logs = [COMPLETE / "results/closed-form/decisions.json", STORED / "format-4/results/decisions.json"]
+    stored = {decision["type"] for path in logs for decision in json.loads(path.read_bytes())["decisions"]}
+    assert stored == {kind.__struct_config__.tag for kind in typing.get_args(AnyDecision)}
 
 
 @pytest.mark.parametrize(
@@ -237,7 +238,8 @@ def test_the_values_in_saved_cases_keep_their_tags():
 
 def test_format_3_opens_whole(complete):
     olsgrade("report", complete)
-    assert rows(complete) == rows(COMPLETE / "results/closed-form")
+    as_stored = rows(COMPLETE / "results/closed-form")
+    assert rows(complete) == {who: row | {"name": f"Student, s00{who[-1]}"} for who, row in as_stored.items()}
     olsgrade("term", complete, "--weight", "closed-form=3", "--out-of", 20)
     assert read_csv("term.csv") == read_csv(COMPLETE / "term.csv")
     assert "stage.handed-back" in parts(*olsgrade("status").messages)

@@ -18,6 +18,7 @@ app.command("open")(page.open_page)
 for command in (
     page.status,
     *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
+    grading.undo,
     quiz.quiz,
     *(
         roster_and_export.roster,

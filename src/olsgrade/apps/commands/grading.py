@@ -17,12 +17,12 @@ from olsgrade.apps.commands.options import (
     student_id,
     switch,
 )
-from olsgrade.apps.commands.terminal import course, desk_at, progress_bar, say
+from olsgrade.apps.commands.terminal import course, progress_bar, say, session_at
 from olsgrade.authoring.demo import grade_sample_class
 from olsgrade.common.errors import UserError
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import grade as grading
-from olsgrade.teaching.steps import mark, students, uploads
+from olsgrade.teaching.steps import history, mark, students, uploads
 from olsgrade.teaching.steps.course_results import DEMO
 from olsgrade.teaching.steps.grade import GradingOptions
 
@@ -35,7 +35,9 @@ def demo(
     """Make a sample class and grade it."""
     with progress_bar() as progress:
         said = grade_sample_class(
-            desk_at(out), course().assignment(assignment), GradingOptions(isolation.for_our_own(), jobs, None, progress)
+            session_at(out),
+            course().assignment(assignment),
+            GradingOptions(isolation.for_our_own(), jobs, None, progress),
         )
     say(said)
 
@@ -56,7 +58,7 @@ def grade(
     """Grade a class."""
     chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
     with progress_bar() as progress:
-        session, run = desk_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)
+        session, run = session_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)
         if paths or student:
             said = grading.grade(session, chosen, paths or [], run, student)
         else:
@@ -75,7 +77,7 @@ def student(
 ) -> None:
     """List a student's versions, choose one, or rename, merge or remove the student."""
     at_most_one(choose=choose, rename=rename, merge_into=merge_into, remove=remove)
-    session = desk_at(results)
+    session = session_at(results)
     if rename:
         say(students.rename(session, who, version, rename))
     elif merge_into:
@@ -90,7 +92,7 @@ def student(
 
 def report(results: Results) -> None:
     """Write grades.csv and the pages again."""
-    say(mark.report(desk_at(results)))
+    say(mark.report(session_at(results)))
 
 
 def appeal(
@@ -101,4 +103,15 @@ def appeal(
     unconfined: Unconfined = False,
 ) -> None:
     """Replay one student's exercise on the saved cases."""
-    say(grading.appeal(desk_at(results), who, exercise, isolation.for_students(unconfined), everything))
+    say(grading.appeal(session_at(results), who, exercise, isolation.for_students(unconfined), everything))
+
+
+def undo(
+    results: Results,
+    list_: Annotated[bool, switch("--list", "Only list the steps that can be undone.")] = False,
+    redo: Annotated[bool, switch("--redo", "Bring back what was last undone.")] = False,
+) -> None:
+    """Take back the last step as a whole. Run again, it takes back the one before."""
+    at_most_one(list_=list_, redo=redo)
+    step = history.show if list_ else history.redo if redo else history.undo
+    say(step(session_at(results)))

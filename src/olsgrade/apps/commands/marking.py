@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from olsgrade.apps.commands import page
-from olsgrade.apps.commands.options import NoBrowser, Port, Results, Who, at_most_one, switch
-from olsgrade.apps.commands.terminal import desk_at, say
+from olsgrade.apps.commands.options import NoBrowser, Port, Results, at_most_one, switch
+from olsgrade.apps.commands.terminal import say, session_at
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.steps import mark as marking
+from olsgrade.teaching.steps import regrade
 from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.session import ResultsSession
 
@@ -37,7 +38,7 @@ def mark(
         raise UserError("--by goes with --pack.")
     if more and not import_:
         raise UserError(f"To enter {more[0]}, put --import before it.")
-    session = desk_at(results)
+    session = session_at(results)
     if pack:
         say(marking.pack(session, pack, by_question=by != "share"))
     elif import_:
@@ -49,15 +50,25 @@ def mark(
 
 def resolve(
     results: Results,
-    who: Who,
+    who: Annotated[str | None, Argument(metavar="[STUDENT]", help="Any id of the student.")] = None,
     drop_old_marks: Annotated[
         bool, switch("--drop-old-marks", "First drop the manual marks that are in doubt.")
     ] = False,
     zero: Annotated[bool, switch("--zero", "Give 0 for a file that cannot be graded.")] = False,
+    keep: Annotated[bool, switch("--keep", "Keep the marks that went out, and that a regrade would lower.")] = False,
+    lower: Annotated[bool, switch("--lower", "Lower those marks. Without a student, both are for everyone.")] = False,
 ) -> None:
-    """Let a flagged student's marks stand."""
-    at_most_one(zero=zero, drop_old_marks=drop_old_marks)
-    say(marking.zero(desk_at(results), who) if zero else marking.resolve(desk_at(results), who, drop_old_marks))
+    """Let a flagged student's marks stand. After a regrade, keep or lower the marks that went out."""
+    at_most_one(zero=zero, drop_old_marks=drop_old_marks, keep=keep, lower=lower)
+    session = session_at(results)
+    if keep or lower:
+        say(regrade.keep_or_lower(session, who, is_kept=keep))
+    elif not who:
+        raise UserError("Name the student. Only --keep and --lower can be given for everyone.")
+    elif zero:
+        say(marking.zero(session, who))
+    else:
+        say(marking.resolve(session, who, drop_old_marks))
 
 
 def _marking_page(session: ResultsSession, port: int | None, in_browser: bool) -> None:

@@ -16,7 +16,7 @@ from olsgrade.apps.commands.options import (
     TrustIds,
     switch,
 )
-from olsgrade.apps.commands.terminal import course, desk_at, say
+from olsgrade.apps.commands.terminal import course, say, session_at
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.steps import deadline as deadlines
 from olsgrade.teaching.steps import export as exports
@@ -50,9 +50,9 @@ def roster(
     typed = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
     if sheet or typed != rosters.AbsenceOptions():
         given = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
-        say(rosters.change(desk_at(results), given, typed, assignment))
+        say(rosters.change(session_at(results), given, typed, assignment))
     else:
-        say(rosters.show(desk_at(results)))
+        say(rosters.show(session_at(results)))
 
 
 def deadline(
@@ -67,7 +67,10 @@ def deadline(
     assignment: NewFolder = None,
 ) -> None:
     """Set or show the due date, the late penalty, extensions and days late."""
-    session, typed = desk_at(results), DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from)
+    session, typed = (
+        session_at(results),
+        DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from),
+    )
     say(deadlines.show(session) if typed == DeadlineOptions() else deadlines.change(session, typed, assignment))
 
 
@@ -81,7 +84,7 @@ def export(
     trust_ids: TrustIds = False,
 ) -> None:
     """Fill in the LMS's grade sheet, and pack the feedback."""
-    say(exports.export(desk_at(results), sheet, exports.ExportOptions(column, maximum, trust_ids)))
+    say(exports.export(session_at(results), sheet, exports.ExportOptions(column, maximum, trust_ids)))
 
 
 def term(
@@ -92,7 +95,7 @@ def term(
     out_of: Annotated[float, Option(metavar="N", help="The scale of the term's mark.")] = 100,
 ) -> None:
     """Write one table of final marks over several assignments."""
-    say(terms.write(list(map(desk_at, folders)), out, terms.term_weights(weight or [], drop_lowest, out_of)))
+    say(terms.write(list(map(session_at, folders)), out, terms.term_weights(weight or [], drop_lowest, out_of)))
 
 
 def gradescope(
@@ -106,4 +109,4 @@ def gradescope(
     from olsgrade.routes.gradescope import archive
 
     chosen = course().assignment(assignment)
-    say(archive.make(desk_at(out or chosen.results), chosen, seed, visibility, package or []))
+    say(archive.make(session_at(out or chosen.results), chosen, seed, visibility, package or []))

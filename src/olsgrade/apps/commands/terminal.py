@@ -18,7 +18,7 @@ def course() -> Course:
     return Course.find(Path.cwd())
 
 
-def desk_at(results: Path) -> ResultsSession:
+def session_at(results: Path) -> ResultsSession:
     return ResultsSession(course(), results)
 
 

@@ -8,6 +8,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
+from olsgrade.apps.web.plain_words import about_error
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, Words
 from olsgrade.grading.course import Assignment
@@ -15,11 +16,14 @@ from olsgrade.results.autograde import pool
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
 
-Step = Callable[[ResultsSession, Assignment, GradingOptions], Iterable[Words]]  # it must be a module's own function
+LongStep = Callable[[ResultsSession, Assignment, GradingOptions], Iterable[Words]]  # it must be a module's own function
 
 
 class BackgroundJob:
-    def __init__(self, step: Step, results: Path, assignment: Assignment, run: GradingOptions) -> None:
+    def __init__(
+        self, step: LongStep, results: Path, assignment: Assignment, run: GradingOptions, log_length: int = 0
+    ) -> None:
+        self.log_length = log_length  # of the results folder, before this job
         self.done, self.total = 0, 0
         self.said: list[Words] = [Message("errand.stopped")]
         self.has_failed = True
@@ -49,11 +53,11 @@ class BackgroundJob:
             self.said = [news] if self.has_failed else news
 
 
-def _run(connection: Connection, step: Step, results: Path, assignment: Assignment, run: GradingOptions) -> None:
+def _run(connection: Connection, step: LongStep, results: Path, assignment: Assignment, run: GradingOptions) -> None:
     """Sends its progress as pairs, and then a list of what it has to say, or the text of an error."""
     pool.follow_parent()
     reporting = replace(run, progress=lambda done, total: connection.send((done, total)))
     try:
         connection.send(list(step(ResultsSession(assignment.course, results), assignment, reporting)))
     except (UserError, OSError) as error:
-        connection.send(str(error))
+        connection.send(about_error(error))

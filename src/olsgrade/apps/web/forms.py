@@ -6,14 +6,14 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from flask import request
+from flask import abort, request
 
-from olsgrade.common import files, tables
+from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.grading import file_listing
 
-MAX_UPLOAD, MAX_FILES = file_listing.CLASS_ZIP.size, file_listing.CLASS_ZIP.entries
-CHANGED = "This was changed elsewhere since you opened this screen. Reload it, and look again."
+MAX_UPLOAD = file_listing.CLASS_ZIP.size
+MAX_FILES = 500  # the server holds each in memory or open until all are in. A zip can have more
 
 
 def text(name: str) -> str:
@@ -44,12 +44,6 @@ def whole_number(name: str) -> int | None:
     return int(text(name)) if text(name) else None
 
 
-def check_unchanged(*shown: object) -> None:
-    """The form says what it showed, so that it cannot undo what was done elsewhere since."""
-    if text("seen") != files.digest(*shown):
-        raise UserError(CHANGED)
-
-
 def has_files() -> bool:
     return any(each.filename for each in request.files.getlist("files"))
 
@@ -58,6 +52,8 @@ def save_files(folder: Path) -> list[Path]:
     """Each gets the time at which it was saved on the instructor's computer, by which sheets and marks are judged."""
     if not has_files():
         raise UserError("Choose a file first.")
+    if len(request.files.getlist("files")) > MAX_FILES:
+        abort(413)
     paths: list[Path] = []
     for sent, milliseconds in zip(request.files.getlist("files"), request.form.getlist("saved", int), strict=True):
         name = (sent.filename or "").replace("\\", "/").rpartition("/")[2]

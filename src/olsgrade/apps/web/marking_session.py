@@ -1,5 +1,6 @@
 """What the marking screen can ask of a results folder. Only a change locks it, so grading can go on meanwhile."""
 
+from olsgrade.apps.web.plain_words import about_error
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.results.storage.folder import ResultsFolder
@@ -44,7 +45,7 @@ class MarkingSession:
         try:
             refusal = self._enter(change)
         except (UserError, OSError) as error:
-            raise UnavailableError(str(error)) from error
+            raise UnavailableError(about_error(error)) from error
         if refusal:
             raise refusal
 

@@ -20,6 +20,7 @@ class Notice:
     """What a step said, for the next screen to show."""
 
     said: list[Words]
+    log_length: int  # before the step, so that the screen can show the step and offer to undo it
     has_failed: bool = False
     download: str = ""  # an address
 
@@ -51,8 +52,16 @@ class ServerState:
         """Each is shown once."""
         if name in self.jobs and not self.running(name) and name not in self.notices:
             ended = self.jobs.pop(name)
-            return Notice(ended.said, ended.has_failed)
+            return Notice(ended.said, ended.log_length, ended.has_failed)
         return self.notices.pop(name, None)
+
+    def forget(self, name: str) -> None:
+        """Drop all that is kept about a results folder that was deleted."""
+        self.jobs.pop(name, None)
+        self.notices.pop(name, None)
+        self._marking_sessions = {
+            session: kept for session, kept in self._marking_sessions.items() if session.path.exists()
+        }
 
     def read_ahead(self) -> None:
         """While the browser starts. A folder that cannot be read says so on the first screen."""

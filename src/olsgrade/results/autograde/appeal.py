@@ -11,6 +11,7 @@ from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.student import Verdict
+from olsgrade.results.marks.held_marks import lower_points
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import ResultsFolder
 
@@ -31,7 +32,9 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         findings = worker.grade(GradingTask(folder.files(student.current)), attempts.append)
     result = next(each for each in findings.exercises if each.name == exercise)
     said: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
-    if (score := stored.by_name[exercise].score) != result.score:
+    held_from = lower_points(stored.by_name[exercise])
+    score = stored.by_name[exercise].score if held_from is None else held_from
+    if score != result.score:
         said.append(message("appeal.unsteady", score=str(score)))
     return said + [
         each for attempt in attempts if attempt.suite.name == exercise for each in _cases(attempt, everything)

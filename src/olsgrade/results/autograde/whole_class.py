@@ -35,10 +35,10 @@ def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
         return saved.seed
     if wanted is not None:
         return str(wanted)
-    if folder.register.grader_version:
+    if folder.grader.version:
         raise DamagedError(
             f"{folder.path / CASES} is missing, and a class must share its cases. "
-            "Restore it from a backup, or pass --seed N to grade everyone on new ones."
+            "Restore it from a backup, or grade everyone on new ones from the terminal (--seed N)."
         )
     return new_seed()
 
@@ -53,7 +53,7 @@ def grade(
     """Grade those of `students` who need it."""
     wanted, batch = grader_version(setup.assignment, seed), Batch()
     pending = [student for student in students if _needs_grading(folder, student, wanted)]
-    if not pending and folder.register.grader_version == wanted and folder.case_set():
+    if not pending and folder.grader.version == wanted and folder.case_set():
         return batch
     with contextlib.closing(pool.start(setup, cores or _cores(len(pending)), len(pending))) as workers:
         folder.use(setup.assignment, workers.draw_cases(seed, folder.case_set()))
@@ -68,11 +68,12 @@ def grade(
 def _save(folder: ResultsFolder, setup: WorkerSetup, submission: str, findings: Findings) -> None:
     record = Record(
         submission=submission,
-        grader_version=folder.register.grader_version,
+        grader_version=folder.grader.version,
         isolation=setup.isolation,
         findings=findings,
     )
-    for earlier in filter(None, map(folder.record, folder.class_list.owner(submission).versions)):
+    versions = folder.class_list.owner(submission).versions
+    for earlier in filter(None, (folder.stored_record(version.id) for version in versions)):
         record = record.after(earlier)
     folder.save(record)
 

@@ -29,3 +29,4 @@ class Decision(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     at: datetime.datetime = msgspec.field(default_factory=now)
     via: str = ""  # the command, file or page that it came through
     id: str = msgspec.field(default_factory=new_id)  # one that is offered again has the same, and is entered once
+    step: str = ""  # the id of the step that it was entered in; empty if it cannot be undone

@@ -9,12 +9,13 @@ from olsgrade.common import files
 from olsgrade.common.files import Stored
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_class import AboutTheClass, DaysLate, Reassignment, Removal, VersionChoice
-from olsgrade.results.decisions.on_exports import AboutExports
+from olsgrade.results.decisions.on_exports import AboutExports, RegradeChoice
+from olsgrade.results.decisions.on_history import AboutTheHistory
 from olsgrade.results.decisions.on_marks import AboutMarks, AnswerDecision, Resolution
 from olsgrade.results.decisions.on_quizzes import AboutQuizzes
 from olsgrade.results.decisions.on_roster import AboutTheRoster
 
-AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster | AboutExports | AboutQuizzes
+AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster | AboutExports | AboutQuizzes | AboutTheHistory
 
 
 class Log(Stored, frozen=True, kw_only=True):
@@ -24,7 +25,7 @@ class Log(Stored, frozen=True, kw_only=True):
 
 def subjects(decision: Decision) -> list[str]:
     """The submissions that a decision is about."""
-    if isinstance(decision, AnswerDecision | Resolution | VersionChoice | DaysLate):
+    if isinstance(decision, AnswerDecision | Resolution | VersionChoice | DaysLate | RegradeChoice):
         return [decision.submission]
     return decision.submissions if isinstance(decision, Reassignment | Removal) else []
 
@@ -37,8 +38,13 @@ def save(path: Path, log: Log) -> None:
 
 
 def merged(ours: list[AnyDecision], theirs: list[AnyDecision]) -> list[AnyDecision]:
-    """Of two copies that went their own ways. Each keeps its order, and between them the time decides."""
-    our_ids, their_ids = ({each.id for each in some} for some in (ours, theirs))
-    fork = next((place for place, each in enumerate(ours) if each.id not in their_ids), len(ours))
-    new = (each for each in theirs if each.id not in our_ids)
-    return [*ours[:fork], *heapq.merge(ours[fork:], new, key=lambda each: each.at)]
+    """Join two copies of a log that went their own ways. Each keeps its order, and between them the time decides."""
+    only_ours = lacking_in(theirs, ours)
+    fork = ours.index(only_ours[0]) if only_ours else len(ours)
+    return [*ours[:fork], *heapq.merge(ours[fork:], lacking_in(ours, theirs), key=lambda decision: decision.at)]
+
+
+def lacking_in(log: list[AnyDecision], other: list[AnyDecision]) -> list[AnyDecision]:
+    """Return the other log's decisions that this one lacks. One that was undone and entered again has another step."""
+    known = {(decision.id, decision.step) for decision in log}
+    return [decision for decision in other if (decision.id, decision.step) not in known]

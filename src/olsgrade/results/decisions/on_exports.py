@@ -37,6 +37,21 @@ class ExportFiles(Decision, frozen=True, kw_only=True, tag="handback"):
     files: list[str]  # in export/
     steps: list[Message]
     is_of_quiz: bool = False
+    sheets: tuple[str, ...] = ()  # a digest of each filled sheet, by which it is refused if it comes back
 
 
-AboutExports = StoredSheet | SheetExport | ExportFiles
+class HandedBack(Decision, frozen=True, kw_only=True, tag="handed-back"):
+    """The automatic points that went out to students. A regrade does not lower them unasked."""
+
+    points: dict[str, dict[str, float]]  # by submission and question
+
+
+class RegradeChoice(Decision, frozen=True, kw_only=True, tag="regrade-choice"):
+    """Whether a submission keeps the points that went out, or falls to those of a regrade."""
+
+    submission: str
+    lower_points: dict[str, float]  # by question, as the instructor saw them
+    is_kept: bool
+
+
+AboutExports = StoredSheet | SheetExport | ExportFiles | HandedBack | RegradeChoice

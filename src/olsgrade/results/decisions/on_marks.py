@@ -1,6 +1,6 @@
 """Decisions about answers and their points."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Self, TypeVar
 
 from msgspec import field
@@ -93,23 +93,8 @@ class MistakeShare(Decision, frozen=True, kw_only=True, tag="share"):
     share: float | None
 
 
-class Undo(Decision, frozen=True, kw_only=True, tag="undo"):
-    """Takes back one change on the marking page: every decision whose id is `CHANGE/...`."""
-
-    change: str
-
-
-AboutMarks = Mark | Comment | RubricItem | Resolution | MistakeShare | Undo
+AboutMarks = Mark | Comment | RubricItem | Resolution | MistakeShare
 Said = TypeVar("Said", bound=MarkerDecision)
-
-
-def in_force(decisions: Sequence[Decision]) -> list[Decision]:
-    undone = {each.change for each in decisions if isinstance(each, Undo)}
-    return [each for each in decisions if change_of(each) not in undone] if undone else list(decisions)
-
-
-def change_of(decision: Decision) -> str:
-    return decision.id.partition("/")[0]
 
 
 def standing(opinions: Iterable[Said]) -> list[Said]:

@@ -9,7 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 
-from olsgrade.common.errors import UserError
+from olsgrade.common.errors import ChoiceError, UserError
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.common.tables import Table, plain
 from olsgrade.results.decisions.on_roster import PLAIN, RosterRow
@@ -145,13 +145,10 @@ class GradeSheet(Sheet):
         found = self.matching(assignment, column)
         found = [each for each in found if not each.is_scale] or found
         if len(found) != 1:
-            titles = ", ".join(repr(self.table.header[each.place]) for each in self.columns())
+            titles = [self.table.header[column.place] for column in self.columns()]
             if not titles:
                 raise UserError(f"{self.path} has no column of grades. Download it again with the assignment's column.")
-            raise UserError(
-                f"Which column of {self.path} takes the grade? Name the column (--column), as one of {titles}. "
-                "If the sheet gives no maximum that we can read, give that too (--max)."
-            )
+            raise ChoiceError(f"Which column of {self.path} takes the grade?", "column", titles)
         return found[0]
 
     def maximum(self, grades: GradeColumn, given: float | None) -> Numeral:

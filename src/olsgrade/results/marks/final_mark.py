@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from olsgrade.common import files
 from olsgrade.common.flags import Flag, FlagIdentity
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.grading.findings import Mistake
+from olsgrade.grading.findings import Findings, Mistake
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.decisions.on_marks import Mark, Resolution, standing
+from olsgrade.results.marks.held_marks import lower_points
 from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.records import Record
 from olsgrade.results.marks.scores import QuestionScore, said_of, scores
@@ -43,6 +44,7 @@ class FinalMark:
     blocking_flags: list[Flag]
     notes: list[Words]  # for the instructor
     mistakes: dict[str, Mistake]
+    lower_points: dict[str, float]  # by question: what a regrade gave, where the points that went out still count
     is_blank: bool
     language: str  # empty if no notebook could be read
     submitted: datetime.datetime | None
@@ -69,6 +71,11 @@ class FinalMark:
             return None
         return max(self.total - self.penalty, 0)
 
+    @property
+    def automatic_points(self) -> dict[str, float]:
+        """By question, for those that have any."""
+        return {question: score.automatic for question, score in self.scores.items() if score.automatic}
+
 
 def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> FinalMark:
     lesson, deadline, findings = policy.lesson, policy.deadline, record.findings
@@ -93,6 +100,7 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
         blocking_flags=blocking_flags,
         notes=[*findings.notes, *_notes(student, found)],
         mistakes={each.name: each.mistake for each in findings.results if each.mistake},
+        lower_points=_lower_points(findings, found),
         is_blank=all(each.status == "not attempted" for each in findings.results),
         language=findings.language if findings.file else "",
         submitted=timing.submitted,
@@ -100,6 +108,12 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
         days_late=days_late,
         penalty=(days_late or 0) * deadline.daily_cost * max_score,
     )
+
+
+def _lower_points(findings: Findings, found: dict[str, QuestionScore]) -> dict[str, float]:
+    """A manual mark takes the place of both the old and the new points."""
+    automatic = (result for result in findings.results if result.name in found and not found[result.name].is_by_hand)
+    return {result.name: points for result in automatic if (points := lower_points(result)) is not None}
 
 
 def _blocking_flags(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:

@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from olsgrade.common.messages import Message
 from olsgrade.grading.findings import AnyResult
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_marks import Mark, MistakeShare, RubricItem, in_force, standing
+from olsgrade.results.decisions.on_marks import Mark, MistakeShare, RubricItem, standing
+from olsgrade.results.marks.held_marks import lower_points
 
 
 class MarkingScheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
-        valid = in_force(decisions)
-        latest = {(each.question, each.mistake): each.share for each in valid if isinstance(each, MistakeShare)}
+        latest = {(each.question, each.mistake): each.share for each in decisions if isinstance(each, MistakeShare)}
         self.shares = {identity: share for identity, share in latest.items() if share is not None}
         self.said: dict[str, dict[str, list[RubricItem]]] = defaultdict(
             lambda: defaultdict(list)
         )  # by question and item
-        for each in valid:
+        for each in decisions:
             if isinstance(each, RubricItem):
                 self.said[each.question][each.item].append(each)
         self._standing = {name: list(map(standing, items.values())) for name, items in self.said.items()}
@@ -46,7 +46,9 @@ class MarkingScheme:
         return replace(mark, points=self.worth(mark.question, mark.ticks, mark.adjustment, mark.out_of))
 
     def share(self, result: AnyResult) -> float | None:
-        """The share that the instructor set for this answer's mistake, if any."""
+        """The share that the instructor set for this answer's mistake, if any and if it applies."""
+        if lower_points(result) is not None:
+            return None
         return self.shares.get((result.name, result.mistake.key)) if result.mistake else None
 
     def applied(self, result: AnyResult) -> AnyResult:

@@ -14,6 +14,7 @@ class Record(Stored, frozen=True, kw_only=True):
     findings: Findings
     # By question, the other mistakes that this same answer was once found to have.
     former: dict[str, list[str]] = field(default_factory=dict)
+    step: str = ""  # in which it replaced an earlier record
 
     def after(self, earlier: "Record") -> "Record":
         """It remembers, so that a share which was set for a former mistake is not lost in silence."""

@@ -1,4 +1,4 @@
-"""Who is in the class, and whom an id means. A pure function of submissions and decisions."""
+"""Who is in the class, and whom an id means. A pure function of the submissions and decisions in force."""
 
 import datetime
 from collections import defaultdict
@@ -10,7 +10,6 @@ from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.log import subjects
 from olsgrade.results.decisions.on_class import Deadline, Extension, Reassignment, Removal, VersionChoice
-from olsgrade.results.decisions.on_marks import in_force
 from olsgrade.results.decisions.on_roster import PLAIN, Absence, Excuse
 from olsgrade.results.people import ids, roster_sheets, sheet_times
 from olsgrade.results.people.id_lookup import IdLookup
@@ -32,7 +31,7 @@ class ClassList:
         self.students = [student for student in self.everyone.values() if student.versions]
         self._lookup: IdLookup[Student] = IdLookup()
         for student in self.everyone.values():
-            self._lookup.add(student, {**student.origin.ids, PLAIN: student.id}, student.name)
+            self._lookup.add(student, {**student.origin.ids, PLAIN: student.id}, student.name_in_files)
             if student.origin.ids.get(PLAIN, student.id) != student.id:
                 self._lookup.add(student, student.origin.ids)
         self._note_namesakes()
@@ -134,7 +133,7 @@ class ClassList:
             student.versions += [] if each in removed else [submission]
             for holder in items[each]:
                 self.numbered[holder].append(submission)
-        for decision in in_force(decisions):
+        for decision in decisions:
             for owner in {self.owners[each] for each in subjects(decision)}:
                 everyone[owner].decisions.append(decision)
         return everyone
@@ -142,7 +141,7 @@ class ClassList:
     def _note_namesakes(self) -> None:
         alike: dict[str, list[Student]] = defaultdict(list)
         for student in self.students:
-            alike[ids.folded(ids.unnumbered(student.id))].append(student)
+            alike[ids.folded(ids.without_copy_marks(student.id))].append(student)
         for group in alike.values():
             for student in group:
                 student.namesakes = [each.id for each in group if each is not student]

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from olsgrade.common import files
 
 UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|%#\[\]{}]|^[. ]|[. ]$')
+COPY_MARKS = re.compile(r"^copy of |( ?\(\d\d?\)|( -)? (copy|kopie)( \d+)?)+$", re.IGNORECASE)
 
 
 def key(student: str) -> str:
@@ -23,3 +24,14 @@ def folded(student: str) -> str:
 def unnumbered(student: str) -> str:
     """The id without the `~2` that keeps a namesake apart."""
     return re.sub(r"~\d+$", "", student)
+
+
+def without_copy_marks(student: str) -> str:
+    """Return the id without its number, and without what a browser or a file manager adds to a second copy."""
+    return COPY_MARKS.sub("", unnumbered(student)) or student
+
+
+def natural_order(student: str) -> list[tuple[int, str]]:
+    """Return a key that sorts s2 before s10."""
+    parts = re.split("([0-9]+)", folded(student))
+    return [(int(part), "") if place % 2 else (-1, part) for place, part in enumerate(parts)]

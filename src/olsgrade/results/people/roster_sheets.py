@@ -46,6 +46,9 @@ def _updated(old: RosterRow, row: RosterRow) -> RosterRow:
     obstacle = old.obstacle if row.obstacle is None else row.obstacle
     upload = row.upload or (old.upload if row.obstacle else None)  # a reopened attempt hides the one before it
     known = replace(row, name=row.name or old.name, ids=old.ids | row.ids)
+    is_silent_on_time = row.handed_in is None and row.upload is None and row.due is None and not row.obstacle
+    if is_silent_on_time:  # as a sheet is that lacks those columns
+        return replace(known, exemption=exemption, obstacle=obstacle, upload=old.upload, due=old.due)
     return replace(known, exemption=exemption, obstacle=obstacle, upload=upload)
 
 

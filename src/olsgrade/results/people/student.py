@@ -32,11 +32,19 @@ class Student:
 
     @property
     def name(self) -> str:
-        return next((each.origin.name for each in reversed(self.versions) if each.origin.name), "")
+        """The name on the roster or, for a team, the team's. Without either, it is the name in the files."""
+        teams = {row.team for row in self.roster_rows}
+        if len(self.roster_rows) == 1:
+            return self.roster_rows[0].name or self.name_in_files
+        return (teams.pop() if len(teams) == 1 else "") or self.name_in_files
+
+    @property
+    def name_in_files(self) -> str:
+        return next((version.origin.name for version in reversed(self.versions) if version.origin.name), "")
 
     @property
     def label(self) -> str:
-        return f"{self.id} {self.name}".strip()
+        return self.id if self.name == self.id else f"{self.id} {self.name}".strip()
 
     @property
     def latest(self) -> Submission:

@@ -32,12 +32,13 @@ class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     works: list[str]  # `SubmittedFile.work` of each, sorted
     flags: list[Flag] = msgspec.field(default_factory=list, name="doubts")
     arrived: datetime.datetime
+    step: str = ""  # that entered it. A later entry with the same id takes its place, for as long as that step stands
 
 
 class Register(Stored, frozen=True, kw_only=True):
     assignment: str
     id: str  # tells this class from next year's in nbgrader's gradebook; a copy of the folder shares it
-    lesson: str  # the released notebook's name in copies/
-    grader_version: str = msgspec.field(default="", name="edition")  # that the class is graded with
+    lesson: str  # the released notebook's name in copies/, until a `GraderVersion` names another
+    grader_version: str = msgspec.field(default="", name="edition")  # likewise, the first that graded it
     gradebook: str = ""  # where nbgrader's gradebook was last written
     submissions: list[Submission] = msgspec.field(default_factory=list)

@@ -49,7 +49,7 @@ def store(folder: ResultsFolder, course: Course) -> None:
     own = Course.around(folder.path) or (None if course.away else course)
     assignment = Assignment(own or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
-        is_this_lesson = copy_name("lesson.ipynb", assignment.whole(assignment.released)) == folder.register.lesson
+        is_this_lesson = copy_name("lesson.ipynb", assignment.whole(assignment.released)) == folder.grader.lesson
         if (own and is_this_lesson) or _kept(folder) is None:
             files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
 

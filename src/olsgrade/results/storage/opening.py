@@ -9,6 +9,7 @@ import filelock
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import Log
@@ -31,6 +32,7 @@ OURS = (
     "quiz",
     "uploads",
     synced_copies.MERGED,
+    synced_copies.SET_ASIDE,
     *earlier_formats.BACKUPS,
     ".lock",
     *WRITTEN,
@@ -45,7 +47,7 @@ def reading(path: Path) -> Iterator[ResultsFolder]:
         _check_unused(path, None)
     with earlier_formats.upgraded_copy(path) as parts:
         folder = ResultsFolder(path, parts)
-        if (merged := synced_copies.all_decisions(folder)) != folder.decisions:
+        if (merged := synced_copies.all_decisions(folder)) != folder.log:
             folder.reorder(merged)
         yield folder
 
@@ -66,12 +68,18 @@ def locked(path: Path, assignment: Assignment | None = None, wait: float = 0) ->
         yield
 
 
-def to_change(path: Path) -> ResultsFolder:
-    """Call this with the folder locked."""
+def to_change(path: Path) -> tuple[ResultsFolder, list[Message]]:
+    """Open the folder, upgraded and with any synced copies merged in. Call this with the folder locked.
+
+    Also returns what to tell the instructor about those copies.
+    """
     earlier_formats.upgrade(path)
     folder = ResultsFolder(path)
     _keep_out_of_git(path)
-    return folder
+    if said := synced_copies.merge(folder):
+        folder = ResultsFolder(path)
+    earlier_formats.finish_upgrade(folder)
+    return folder, said
 
 
 def holds_results(path: Path) -> bool:

@@ -38,7 +38,7 @@ def register_submissions(folder: ResultsFolder, incoming_submissions: list[Incom
     offers = [registrar.read(incoming) for incoming in incoming_submissions]
     offers.sort(key=registrar.is_stranger)  # so that those who come from where they came before keep their ids
     filed = [registrar.enter(offer) for offer in offers]
-    folder.update(replace(folder.register, submissions=list(registrar.submissions.values())))
+    folder.add_submissions(registrar.submissions.values())
     if vouched := [each for offer, each in zip(offers, filed, strict=True) if offer.incoming.vouched]:
         _let_count(folder, vouched)
     return filed
@@ -64,7 +64,7 @@ class _Registrar:
         self.works: dict[tuple[str, ...], list[str]] = {}  # by copies, which spares reading a notebook again
         self.seen: dict[str, _ReadSubmission] = {}  # the students of this run
         self.class_folders: set[Path] = set()  # in which work with no known place was met again
-        for submission in folder.register.submissions:
+        for submission in folder.submissions.values():
             self._index(submission)
 
     def read(self, incoming: IncomingSubmission) -> _ReadSubmission:

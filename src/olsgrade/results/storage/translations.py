@@ -61,7 +61,7 @@ def in_use(folder: ResultsFolder) -> list[str]:
 
 
 def by_language(folder: ResultsFolder) -> dict[str, Translation]:
-    return _translations(folder, folder.register.lesson, files.stamp(folder.parts / FILE))
+    return _translations(folder, folder.grader.lesson, files.stamp(folder.parts / FILE))
 
 
 @functools.lru_cache(maxsize=4)

@@ -54,7 +54,7 @@ def pending(folder: ResultsFolder) -> list[AnyDecision]:
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
             _read_changes(pending, book, is_live)
-    return pending.decisions
+    return _never_entered(pending)
 
 
 def collect(folder: ResultsFolder) -> int:
@@ -66,7 +66,7 @@ def collect(folder: ResultsFolder) -> int:
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
             collected = _read_changes(pending := PendingMarks(folder), book, is_live)
-            count += folder.decide(pending.decisions)
+            count += folder.decide(_never_entered(pending))
             if is_live and collected and not _is_foreign(folder, last_written.heading(book)):
                 with book.transaction():
                     for key, note in collected.items():
@@ -91,6 +91,12 @@ def write(folder: ResultsFolder, books: Path, changed: list[FinalMark] | None = 
                 for final in batch:
                     _write_student(folder, book, books, final)
     return said + _advice_on_config(folder, books)
+
+
+def _never_entered(pending: PendingMarks) -> list[AnyDecision]:
+    """A gradebook that we no longer write in goes on showing a change that was undone."""
+    entered = {decision.id for decision in pending.folder.log} if pending.decisions else set()
+    return [decision for decision in pending.decisions if decision.id not in entered]
 
 
 def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
@@ -137,7 +143,7 @@ def _new_deadline(folder: ResultsFolder, book: Gradebook, heading: WrittenAssign
 
 def _is_foreign(folder: ResultsFolder, heading: WrittenAssignment | None) -> bool:
     """The gradebook shows another class, or a later state of this one than the backup that was put back."""
-    return heading is not None and (heading.folder != folder.register.id or heading.decisions > len(folder.decisions))
+    return heading is not None and (heading.folder != folder.register.id or heading.decisions > len(folder.log))
 
 
 def _advice_on_config(folder: ResultsFolder, books: Path) -> list[Message]:
@@ -170,7 +176,7 @@ def _write_heading(folder: ResultsFolder, book: Gradebook) -> None:
     book.register(folder.lesson)
     book.set_due(due)
     book.note(
-        "", msgspec.json.encode(WrittenAssignment(folder.register.id, len(folder.decisions), due, secrets.token_hex(8)))
+        "", msgspec.json.encode(WrittenAssignment(folder.register.id, len(folder.log), due, secrets.token_hex(8)))
     )
 
 

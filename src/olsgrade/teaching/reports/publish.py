@@ -30,6 +30,11 @@ class Publisher:
         self.folder = folder
         self._written: dict[str, _Written] = {}  # by student
 
+    @property
+    def has_same_students(self) -> bool:
+        """Nobody has left the class list since the last time."""
+        return self._written.keys() <= {student.id for student in self.folder.class_list.students}
+
     def publish(self, everything: bool = False) -> list[FinalMark]:
         """Returns the marks that are new since the last time."""
         folder, finals, before = self.folder, self.folder.finals, self._written
@@ -61,7 +66,7 @@ def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
     standing = final.record, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale
-    lesson = folder.register.lesson, translations.for_language(folder, final.language).digest
+    lesson = folder.grader.lesson, translations.for_language(folder, final.language).digest
     return files.digest(release(), lesson, student.id, student.name, standing, rubrics, attempt)[:32]
 
 

@@ -20,16 +20,16 @@ def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Mes
         is_new_version = old.student.current.id != new.student.current.id
         if differences := list(_differences(old, new)):
             key = "moved.new-version" if is_new_version else "moved.regraded"
-            moved.append(message(key, student=new.student.id, changes=differences))
+            moved.append(message(key, student=new.student.label, changes=differences))
         elif is_new_version:
-            resubmitted.append(new.student.id)
+            resubmitted.append(new.student.label)
     return [*listing("grade.moved", moved), *listing("grade.resubmitted", resubmitted)]
 
 
 def closing(folder: ResultsFolder) -> list[Message]:
     finals = folder.finals
     flagged = (
-        message("list.doubts", who=each.student.id, doubts=[flag.message for flag in each.flags])
+        message("list.doubts", who=each.student.label, doubts=[flag.message for flag in each.flags])
         for each in finals
         if each.flags
     )
@@ -51,7 +51,32 @@ def second_thoughts(folder: ResultsFolder) -> list[Message]:
         for enrolment, then, now in folder.exported.outdated(folder.class_list, finals)
     )
     better = (each for final in finals.values() for each in _better_earlier(folder, final))
-    return [*listing("closing.earlier-better", better), *listing("closing.outdated", outdated, most=LISTED)]
+    return [
+        *listing("closing.would-fall", map(fall_of, would_fall(folder)), most=LISTED),
+        *listing("closing.earlier-better", better),
+        *listing("closing.outdated", outdated, most=LISTED),
+    ]
+
+
+def would_fall(folder: ResultsFolder) -> list[FinalMark]:
+    """Return the marks that a regrade would lower, and that the instructor has not yet kept or lowered."""
+    kept = folder.handed_back.kept
+    return [
+        final
+        for final in folder.finals
+        if any((final.student.current.id, question) not in kept for question in final.lower_points)
+    ]
+
+
+def fall_of(final: FinalMark) -> Message:
+    """Say by how much the regrade would lower this mark, and on which questions."""
+    sent = final.automatic_points
+    changes = [
+        message("moved.points", name=question, old=number(sent[question]), new=number(points))
+        for question, points in final.lower_points.items()
+    ]
+    loss = sum(sent[question] - points for question, points in final.lower_points.items())
+    return message("moved.would-fall", student=final.student.label, loss=number(loss), changes=changes)
 
 
 def earlier_versions(final: FinalMark) -> list[Submission]:

@@ -39,7 +39,7 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     """`release` is a digest of olsgrade itself."""
     records = sorted(final.record for final in folder.finals)
     models, others = model_answers.stored_in(folder), translations.by_language(folder).values()
-    sources = files.digest(release, folder.register.lesson, [each.digest for each in others], models, records)
+    sources = files.digest(release, folder.grader.lesson, [each.digest for each in others], models, records)
     if (known := kept(folder)) and known.sources == sources:
         return known
     versions = (student.current for student in folder.class_list.students)

@@ -16,7 +16,7 @@ from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback, summary
-from olsgrade.teaching.steps import roster, stored_sheets
+from olsgrade.teaching.steps import downloads, own_output, regrade, roster, stored_sheets
 from olsgrade.teaching.steps.session import ResultsSession
 from olsgrade.teaching.steps.sheet_filler import SheetFiller
 
@@ -69,7 +69,7 @@ def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
     found, roster_rows = [], set[str]()
     on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
     for file in stored_sheets.all_stored(folder):
-        sheet = roster.read(folder, stored_sheets.path_of(folder, file))
+        sheet = registry.read_sheet(stored_sheets.path_of(folder, file), roster.sources(folder.class_list))
         listed = {row.roster_row.id for row in sheet.rows(None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and listed and roster_rows.isdisjoint(listed):
             sheet.path = Path(file.via)
@@ -119,15 +119,16 @@ def _send(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:
     sheet, zone = fillers[0].sheet, ZoneInfo(folder.class_list.deadline.zone)
     names, unsent = _feedback_names(folder, fillers)
     archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
-    steps, written = [each for filler in fillers for each in filler.cautions()], []
+    steps = [each for filler in fillers for each in filler.cautions()]
+    written = []
     for filler in fillers:
         target = folder.path / "export" / filler.file.via
         sending = UploadDetails(folder.register.assignment, filler.file.saved.astimezone(zone))
         written.append(target)
         files.write(target, filler.sheet.upload(filler.grades, filler.filled, sending))
         steps += filler.sheet.steps(target, archive if filler is fillers[-1] else None)
-    _note(folder, [*written, archive], [*about_feedback, *steps])
     sent = list({final.student.id: final for filler in fillers for _, _, final in filler.marked}.values())
+    _note(folder, [*written, archive], [*about_feedback, *steps], sent)
     placed = {work for filler in fillers for work in filler.placed}
     return [
         *listing("export.not-in-sheet", (each.label for each in folder.class_list.students if each.id not in placed)),
@@ -142,11 +143,18 @@ def _send(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:
     ]
 
 
-def _note(folder: ResultsFolder, written: list[Path | None], steps: list[Message]) -> None:
-    new = ExportFiles(marks=lms_feedback.digest(folder), files=[each.name for each in written if each], steps=steps)
+def _note(folder: ResultsFolder, written: list[Path | None], steps: list[Message], sent: list[FinalMark]) -> None:
+    """Note the files that were written, and the marks that go out in them."""
+    paths = [path for path in written if path]
+    sheets = tuple(own_output.sheet_digest(path) for path in paths if path.name != ARCHIVE)
+    new = ExportFiles(
+        marks=lms_feedback.digest(folder), files=[path.name for path in paths], steps=steps, sheets=sheets
+    )
     last = folder.exported.handback
-    if not last or (last.marks, last.files, last.steps) != (new.marks, new.files, new.steps):
+    if not last or (last.marks, last.files, last.steps, last.sheets) != (new.marks, new.files, new.steps, new.sheets):
         folder.decide([new])
+    regrade.note_handed_back(folder, sent)
+    downloads.expect(folder.path, [])
 
 
 def _feedback_names(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
@@ -154,7 +162,9 @@ def _feedback_names(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
     names, unsent = {}, []
     for filler in fillers:
         for row, enrolment, final in filler.marked:
-            is_theirs = final.student.id in enrolment.own or folder.class_list.roster.teams_named(final.student.name)
+            is_theirs = final.student.id in enrolment.own or folder.class_list.roster.teams_named(
+                final.student.name_in_files
+            )
             of_the_work = (
                 lms_feedback.file_name(folder.class_list, final.student, filler.sheet.lms) if is_theirs else ""
             )
@@ -175,7 +185,8 @@ def _feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list[Mess
     sent = [final for final in finals if final.points is not None]
     held = [final for final in finals if final.points is None]
     reasons = (
-        message("list.because", who=each.student.id, reason=outgoing_marks.for_final_mark(each).reason) for each in held
+        message("list.because", who=each.student.label, reason=outgoing_marks.for_final_mark(each).reason)
+        for each in held
     )
     names = [
         (
@@ -186,11 +197,11 @@ def _feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list[Mess
         )
         for final in sent
     ]
-    unsent = [final.student.id for name, final in names if not name]
+    unsent = [final.student.label for name, final in names if not name]
     archive, said = _pack(folder, lms, {name: final for name, final in names if name}, unsent)
     step = "export.feedback" if lms else "export.pages"
     last = message(step, path=str(archive)) if archive else Message("export.no-feedback")
-    _note(folder, [archive], [*said, last])
+    _note(folder, [archive], [*said, last], sent)
     return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
 
 
@@ -212,13 +223,13 @@ def _pack(
 def _about_lateness(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message]:
     penalised = [each for each in sent if each.penalty]
     penalties = (
-        message("export.penalty", student=each.student.id, points=each.penalty, days=each.days_late or 0)
+        message("export.penalty", student=each.student.label, points=each.penalty, days=each.days_late or 0)
         for each in penalised
     )
     late = (each for each in sent if each.days_late or (each.is_marked_late and each.days_late is None))
     return [
         *listing("export.penalised", penalties),
-        *listing("export.spared", (each.student.id for each in late if not each.penalty)),
+        *listing("export.spared", (each.student.label for each in late if not each.penalty)),
         *summary.about_time(folder.class_list, folder.finals),
         *summary.second_thoughts(folder),
     ]

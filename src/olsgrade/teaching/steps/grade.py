@@ -7,12 +7,10 @@ from pathlib import Path
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, Words, listing, message
 from olsgrade.grading.course import Assignment
-from olsgrade.grading.engine import notebook_choice
 from olsgrade.grading.engine.worker import WorkerSetup
 from olsgrade.results.autograde import whole_class
 from olsgrade.results.autograde.whole_class import Progress
-from olsgrade.results.intake import grouping, notebook_files
-from olsgrade.results.intake.grouping import IncomingSubmission
+from olsgrade.results.intake import grouping
 from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage import model_answers, registering, translations
@@ -20,10 +18,9 @@ from olsgrade.results.storage.folder import CASES, ResultsFolder, grader_version
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import inherited_deadline, roster
+from olsgrade.teaching.steps import admission, inherited_deadline, roster
 from olsgrade.teaching.steps.session import ResultsSession
 
-SAMPLE = 7  # notebooks that tell whether a download is for another assignment
 SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
 
 
@@ -60,16 +57,14 @@ def grade(
         )
     if session.path in named:
         raise UserError("The results need a folder of their own. Choose another --out.")
+    admission.check_paths(session.path, assignment, paths)
     hidden = tuple({path if path.is_dir() or len(paths) < 100 else path.parent for path in named})
     skip = {session.path, assignment.results.parent}
     with grouping.collect(assignment.name, paths, skip, student) as intake, session.changing(assignment) as folder:
-        if folder.class_list.students:
-            _refuse_another_week(assignment, intake.incoming_submissions)
-        incoming_submissions = (
-            [each.vouched_for(_id_of(folder.class_list, student)) for each in intake.incoming_submissions]
-            if student
-            else intake.incoming_submissions
-        )
+        incoming_submissions, left_out = admission.admitted(folder, assignment, intake.incoming_submissions)
+        if student:
+            own_id = _id_of(folder.class_list, student)
+            incoming_submissions = [submission.vouched_for(own_id) for submission in incoming_submissions]
         seed = whole_class.seed_for(folder, run.seed)
         before = {each.student.id: each for each in folder.finals if each.has_record}
         inherited = [] if folder.class_list.students else inherited_deadline.policy(folder)
@@ -86,7 +81,7 @@ def grade(
             *summary.changes(before, folder.finals),
             *listing("grade.unused-shares", _unused_shares(folder)),
             *listing("grade.passed-over", registering.passed_over(folder, filed), most=LISTED),
-            *listing("grade.ignored", intake.ignored, most=LISTED),
+            *listing("grade.ignored", [*left_out, *intake.ignored], most=LISTED),
             *about_sheets,
             *inherited_deadline.described(inherited),
             *summary.about_leaks(folder),
@@ -128,7 +123,7 @@ def grade_what_now_counts(session: ResultsSession) -> None:
     case_set = folder.case_set() if lacking else None
     if case_set and name in session.course.names and not isolation.obstacle():
         assignment = session.course.assignment(name)
-        if grader_version(assignment, case_set.seed) == folder.register.grader_version:
+        if grader_version(assignment, case_set.seed) == folder.grader.version:
             grade_students(session, assignment, lacking, case_set.seed, GradingOptions(isolation.for_students()), ())
 
 
@@ -164,14 +159,6 @@ def _id_of(class_list: ClassList, text: str) -> str:
     if holder and class_list.roster.teams_named(text):
         return holder.student_id or text
     return holder.roster_row.id if holder and class_list.roster.people.with_name(text) else text
-
-
-def _refuse_another_week(assignment: Assignment, incoming_submissions: list[IncomingSubmission]) -> None:
-    """Another assignment's download would come in as everyone's latest version."""
-    sample = [notebook_files.read(incoming.entries) for incoming in incoming_submissions[:SAMPLE]]
-    strangers = sum(notebook_choice.is_for_another(assignment, each) for each in sample)
-    if strangers > max(1, len(sample) / 2):
-        raise UserError(f"Most of these notebooks are not for {assignment.name}. Check the name and the download.")
 
 
 def _unused_shares(folder: ResultsFolder) -> list[str]:

@@ -17,7 +17,7 @@ from olsgrade.results.people.roster import Enrolment, has_name
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import stored_sheets
+from olsgrade.teaching.steps import own_output, stored_sheets
 from olsgrade.teaching.steps.session import ResultsSession
 
 
@@ -69,8 +69,8 @@ def change(
 
 
 def read(folder: ResultsFolder, path: Path) -> Sheet:
-    if path.resolve().parent == folder.path / "export":
-        raise UserError(f"{path} is our own export. Name the sheet that you downloaded from the LMS.")
+    """Read a sheet that the instructor gives."""
+    own_output.refuse_sheet(folder, path)
     return registry.read_sheet(path, sources(folder.class_list))
 
 
@@ -97,7 +97,9 @@ def take(
         and last.is_trusted >= new_sheet.is_trusted
     )
     after = (
-        ClassList(folder.register.submissions, [*folder.decisions, new_sheet]) if is_news or given.replaces else before
+        ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet])
+        if is_news or given.replaces
+        else before
     )
     listed = (
         {after.roster.enrolment_of(roster_row) for roster_row in roster_rows}
@@ -150,7 +152,9 @@ def _listing(class_list: ClassList, text: str) -> RosterSheet:
     if student.id not in class_list.roster.strays:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
     return RosterSheet(
-        lms="", roster_rows=[RosterRow(id=student.id, name=student.name, ids=dict(student.origin.ids))], via="roster"
+        lms="",
+        roster_rows=[RosterRow(id=student.id, name=student.name_in_files, ids=dict(student.origin.ids))],
+        via="roster",
     )
 
 

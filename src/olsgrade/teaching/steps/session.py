@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from olsgrade.common.errors import DamagedError, UserError
-from olsgrade.common.messages import Message, listing
+from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.results.storage import model_answers, opening, synced_copies
 from olsgrade.results.storage.folder import DECISIONS, ResultsFolder, store_copy
@@ -23,7 +23,7 @@ class ResultsSession:
         self.course, self.path = course, path.resolve()
         self._publisher: Publisher | None = None
         self._gradebooks: object = None  # their stamps when we last wrote them
-        self._merged: list[str] = []
+        self._about_copies: list[Message] = []  # of the log, which `publish` has yet to report
         self._read: tuple[ResultsFolder, object] | None = None  # as `reading` last gave it, with its gradebooks' stamps
         self._locked: ResultsFolder | None = None
 
@@ -43,7 +43,10 @@ class ResultsSession:
 
     @contextlib.contextmanager
     def changing(self, assignment: Assignment | None = None, wait: float = WAIT) -> Iterator[ResultsFolder]:
-        """The folder, locked, with all that was entered elsewhere. With an assignment, it is made if need be."""
+        """The folder, locked, with all that was entered elsewhere. With an assignment, it is made if need be.
+
+        All that is entered before the block ends is one step of the history.
+        """
         if self._locked:  # by the caller, who checks something before this step
             yield self._locked
             return
@@ -53,10 +56,12 @@ class ResultsSession:
             folder = self._publisher.folder
             if self._gradebooks != sync.stamps(folder):
                 self._gradebooks = None
-                sync.collect(folder)
+                with folder.as_one_step():
+                    sync.collect(folder)
             self._locked = folder
             try:
-                yield folder
+                with folder.as_one_step():
+                    yield folder
             finally:
                 self._locked = None
 
@@ -70,15 +75,18 @@ class ResultsSession:
         """Write the table, the pages and any gradebook. Call this while `changing`."""
         assert self._publisher
         folder = self._publisher.folder
+        has_same_students = self._publisher.has_same_students
         changed = self._publisher.publish(everything)
-        is_in_step, self._gradebooks = self._gradebooks == sync.stamps(folder), None
+        is_in_step = has_same_students and self._gradebooks == sync.stamps(folder)
+        self._gradebooks = None
         said = [
             each for books in sync.views(folder) for each in sync.write(folder, books, changed if is_in_step else None)
         ]
         stamps = sync.stamps(folder)
         if not sync.collect(folder):  # else someone entered a mark meanwhile, which the next round publishes
             self._gradebooks = stamps
-        return [*listing("desk.merged", self._merged), *said]
+        about_copies, self._about_copies = self._about_copies, []
+        return [*about_copies, *said]
 
     def close(self, everything: bool = False) -> list[Message]:
         """Publish, and say what is left to do."""
@@ -102,12 +110,10 @@ class ResultsSession:
         return folder.is_current and not synced_copies.copies_of(self.path / DECISIONS)
 
     def _open(self, assignment: Assignment | None) -> ResultsFolder:
-        folder = opening.to_change(self.path)
+        folder, about_copies = opening.to_change(self.path)
+        self._about_copies += about_copies
         if assignment and folder.register.assignment != assignment.name:
             raise UserError(f"{self.path} holds the results of {folder.register.assignment}. Choose another --out.")
-        if merged := synced_copies.merge(folder):
-            self._merged += (each.name for each in merged)
-            folder = ResultsFolder(self.path)
         self._restore_lesson(folder)
         model_answers.store(folder, self.course)
         return folder
@@ -115,7 +121,7 @@ class ResultsSession:
     def _restore_lesson(self, folder: ResultsFolder) -> None:
         """A lost copy is taken from the course, if that still has it."""
         try:
-            folder.read_copy(folder.register.lesson)
+            folder.read_copy(folder.grader.lesson)
         except DamagedError:
             with contextlib.suppress(OSError):
                 assignment = Assignment(self.course, folder.register.assignment)

@@ -85,10 +85,10 @@ class SheetFiller:
         earlier = self.folder.exported.sent(roster_row.id)
         self.sent[roster_row.id] = SentMark(round(points, 2), value)
         if self.sheet.caps and points > self._our_maximum:
-            self._remarks["export.capped"].append(roster_row.id)
+            self._remarks["export.capped"].append(roster_row.label)
         if before not in (None, value):
             self._remarks["export.replaced"].append(
-                f"{roster_row.id}: {row.cells[self.grades.place].strip()} -> {grade}"
+                f"{roster_row.label}: {row.cells[self.grades.place].strip()} -> {grade}"
             )
         if value == 0 and before != 0:
             self._zeros.append(roster_row.label)

@@ -3,15 +3,22 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
+from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import ResultsFolder
-from olsgrade.teaching.reports import lms_feedback
-from olsgrade.teaching.steps import uploads
+from olsgrade.results.storage.folder import ResultsFolder, grader_version
+from olsgrade.teaching.reports import lms_feedback, summary
+from olsgrade.teaching.steps import admission, downloads, uploads
 from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.session import ResultsSession
+
+
+class StatusCell(NamedTuple):
+    text: Message
+    is_done: bool
 
 
 @dataclass
@@ -24,7 +31,12 @@ class AssignmentStatus:
     is_interrupted: bool = False  # work was taken in, and not graded
     attention: int = 0
     unmarked: int = 0
+    without_mark: int = 0  # they handed in nothing, and were neither given 0 nor excused
+    would_fall: int = 0  # marks that went out and that a regrade would lower, until the instructor decides
+    has_old_tests: bool = False  # the hidden tests or olsgrade have changed since the class was graded
+    is_sample: bool = False
     is_handed_back: bool = False
+    awaits_download: bool = False  # the page has made the files to hand back
     is_out_of_date: bool = False  # what was handed back
     problem: str = ""  # why the folder cannot be read
 
@@ -42,28 +54,51 @@ class AssignmentStatus:
             return "next.take-in" if self.is_handed_out else "next.hand-out"
         if self.attention:
             return "next.settle"
+        if self.would_fall:
+            return "next.keep-or-lower"
         if self.unmarked:
             return "next.mark"
-        return "next.done" if self.is_handed_back and not self.is_out_of_date else "next.hand-back"
+        if self.without_mark:
+            return "next.absent"
+        return "next.done" if self._handed_back().is_done else "next.hand-back"
 
     @property
-    def cells(self) -> list[Message]:
+    def cells(self) -> list[StatusCell]:
         """Handed out, taken in, needs attention, marked and handed back, as far as it has come."""
         handed_out = Message("stage.handed-out" if self.is_handed_out else "stage.not-handed-out")
+        cells = [StatusCell(handed_out, self.is_handed_out)]
         if not self.students:
-            return [handed_out]
-        taken_in = message("stage.taken-in", count=self.students)
+            return cells
+        taken_in = message("stage.old-tests" if self.has_old_tests else "stage.taken-in", count=self.students)
+        cells.append(StatusCell(taken_in, is_done=not self.has_old_tests))
         if self.is_interrupted:
-            return [handed_out, taken_in, Message("stage.grading")]
-        handed_back = "stage.partly-back" if self.attention or self.unmarked else "stage.handed-back"
-        handed_back = "stage.out-of-date" if self.is_out_of_date else handed_back
-        return [
-            handed_out,
-            taken_in,
-            message("stage.attention", count=self.attention) if self.attention else Message("stage.no-attention"),
-            message("stage.unmarked", count=self.unmarked) if self.unmarked else Message("stage.marked"),
-            Message(handed_back if self.is_handed_back else "stage.not-handed-back"),
-        ]
+            return [*cells, StatusCell(Message("stage.grading"), is_done=False)]
+        marked = message("stage.unmarked", count=self.unmarked) if self.unmarked else Message("stage.marked")
+        return [*cells, self._attention(), StatusCell(marked, is_done=not self.unmarked), self._handed_back()]
+
+    def _attention(self) -> StatusCell:
+        counts = {
+            "stage.attention": self.attention,
+            "stage.would-fall": self.would_fall,
+            "stage.without-mark": self.without_mark,
+        }
+        still_open = [message(key, count=count) for key, count in counts.items() if count]
+        if still_open:
+            return StatusCell(message("stage.several", parts=still_open), is_done=False)
+        return StatusCell(Message("stage.no-attention"), is_done=True)
+
+    def _handed_back(self) -> StatusCell:
+        if not self.is_handed_back:
+            key = "stage.not-handed-back"
+        elif self.is_out_of_date:
+            key = "stage.out-of-date"
+        elif self.awaits_download:
+            key = "stage.not-downloaded"
+        elif self.attention or self.unmarked or self.without_mark:
+            key = "stage.partly-back"
+        else:
+            key = "stage.handed-back"
+        return StatusCell(Message(key), is_done=key == "stage.handed-back")
 
 
 def show(course_results: CourseResults) -> Iterator[Message]:
@@ -72,7 +107,13 @@ def show(course_results: CourseResults) -> Iterator[Message]:
         if each.problem:
             yield message("list.because", who=each.name, reason=each.problem)
         else:
-            yield message("stage.row", name=each.name, cells=each.cells, step=step.brief, command=step.more)
+            yield message(
+                "stage.row",
+                name=each.name,
+                cells=[cell.text for cell in each.cells],
+                step=step.brief,
+                command=step.more,
+            )
 
 
 def stages(course_results: CourseResults) -> list[AssignmentStatus]:
@@ -81,10 +122,12 @@ def stages(course_results: CourseResults) -> list[AssignmentStatus]:
 
 def stage(course_results: CourseResults, name: str, session: ResultsSession) -> AssignmentStatus:
     found = AssignmentStatus(name, session, assignment=name, is_interrupted=bool(uploads.waiting(session)))
+    found.is_sample = admission.is_sample_class(session.path)
     try:
         if opening.holds_results(session.path):
             with session.reading() as folder:
                 _count(found, folder)
+                found.has_old_tests = _has_old_tests(session.course, folder)
         found.is_handed_out = bool(found.students) or found.assignment in course_results.notes.handed_out
     except UserError as error:
         found.problem = str(error)
@@ -99,5 +142,16 @@ def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     stage.is_interrupted |= not all(each.has_record for each in finals)
     stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
     stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
+    stage.without_mark = sum(not enrolment.is_zero for enrolment in folder.class_list.roster.absent)
+    stage.would_fall = len(summary.would_fall(folder))
+    stage.awaits_download = bool(downloads.awaited(folder.path))
     stage.is_handed_back = bool(last and last.files)
     stage.is_out_of_date = bool(last and last.marks != lms_feedback.digest(folder))
+
+
+def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:
+    """Tell whether grading the class now would use another grader version."""
+    seed, name = folder.seed(), folder.register.assignment
+    if seed is None or not folder.grader.version or name not in course.names:
+        return False
+    return grader_version(course.assignment(name), seed) != folder.grader.version

@@ -21,7 +21,7 @@ def term_weights(weights: list[str], drop_lowest: int, out_of: float) -> TermWei
     for name, _, text in (each.rpartition("=") for each in weights):
         weight = numerals.read(text.removesuffix("%"), ".")
         if not name or weight is None:
-            raise UserError(f"The weight {name}={text} cannot be read. Write NAME=W, like closed-form=2.")
+            raise UserError(f"The weight {text!r} of {name!r} cannot be read. Give a number (--weight closed-form=2).")
         if found.setdefault(name.strip(), weight.value) != weight.value:
             raise UserError(f"{name} is given two weights. Keep one.")
     return TermWeights(found, drop_lowest, out_of)

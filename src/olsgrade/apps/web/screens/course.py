@@ -7,9 +7,9 @@ from flask import Response, g, jsonify, request, send_from_directory, url_for
 from olsgrade.apps.web import forms
 from olsgrade.apps.web.background_jobs import BackgroundJob
 from olsgrade.apps.web.screens.common import done, of_course, screen, server
-from olsgrade.authoring.demo import grade_sample_class
-from olsgrade.common import files
+from olsgrade.authoring.demo import grade_sample_class, remove_sample_class
 from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.reports.class_figures import BINS
 from olsgrade.teaching.steps import grade, status
@@ -50,15 +50,12 @@ def term() -> str:
         (term_weights.out_of * each / BINS, term_weights.out_of * (each + 1) / BINS, counts[each])
         for each in range(BINS)
     ]
-    return screen(
-        "term.html", term=whole, term_weights=term_weights, rows=rows, bins=bins, seen=files.digest(term_weights)
-    )
+    return screen("term.html", term=whole, term_weights=term_weights, rows=rows, bins=bins)
 
 
 @of_course.post("/term")
 def weigh() -> Response:
     course_results = server().course_results
-    forms.check_unchanged(course_results.notes.term_weights)
     fields = (name for name in request.form if name.startswith("weight-"))
     weights = [f"{name.removeprefix('weight-')}={forms.text(name)}" for name in fields]
     term_weights = terms.term_weights(weights, forms.whole_number("drop") or 0, forms.number("out-of") or 0)
@@ -70,3 +67,12 @@ def weigh() -> Response:
 @of_course.get("/download/<file>")
 def download(file: str) -> Response:
     return send_from_directory(server().scratch, file, as_attachment=True)
+
+
+@of_course.post("/sample/remove")
+def remove_sample() -> Response:
+    if server().running(DEMO):
+        raise UserError("The sample class is still being graded. Wait for that to finish.")
+    remove_sample_class(server().course_results.demo)
+    server().forget(DEMO)
+    return done([Message("demo.removed")], url_for(".first"))

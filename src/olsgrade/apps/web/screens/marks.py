@@ -8,14 +8,15 @@ from flask import Response, g, render_template, request, send_from_directory
 from werkzeug.security import safe_join
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import ON_THE_PAGE, current_session, done, of_assignment, screen, server
+from olsgrade.apps.web.plain_words import ON_THE_PAGE
+from olsgrade.apps.web.screens.common import current_session, done, of_assignment, screen, server
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import worded
 from olsgrade.results.lms import registry
 from olsgrade.teaching.marking import page
 from olsgrade.teaching.marking.changes import AnyChange
 from olsgrade.teaching.reports import summary
-from olsgrade.teaching.steps import export, mark, roster, status, stored_sheets
+from olsgrade.teaching.steps import downloads, export, mark, roster, status, stored_sheets
 
 MAX_CHANGE = 1 << 20
 
@@ -79,12 +80,17 @@ def send() -> Response:
     with forms.files_for_now() if forms.has_files() else contextlib.nullcontext([None]) as paths:
         said = export.export(current_session(), paths[0], choices)
     last = current_session().glance().exported.handback
+    downloads.expect(current_session().path, last.files if last else [])
     return done(each for each in said if not last or each not in last.steps)  # those stand beside the files
 
 
 @of_assignment.get("/files/<any(export, marking):part>/<file>")
 def written_file(part: str, file: str) -> Response:
-    return send_from_directory(current_session().path / part, file, as_attachment=True)
+    results = current_session().path
+    response = send_from_directory(results / part, file, as_attachment=True)
+    if part == "export":
+        downloads.expect(results, [name for name in downloads.awaited(results) if name != file])
+    return response
 
 
 @of_assignment.get("/report/grades.csv")

@@ -1,22 +1,24 @@
 """The class: who needs attention, the roster, and each student."""
 
+import difflib
 import io
+from collections import defaultdict
 
 from flask import Response, request, send_file, url_for
 
 from olsgrade.apps.web import forms
 from olsgrade.apps.web.screens.common import current_session, done, of_assignment, screen
-from olsgrade.common import files
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.marks.final_mark import FinalMark
-from olsgrade.results.people.student import Student
+from olsgrade.results.marks.scores import QuestionScore
+from olsgrade.results.people import ids
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import student_history, summary
-from olsgrade.teaching.steps import deadline, mark, roster, students
+from olsgrade.teaching.steps import deadline, mark, regrade, roster, students
 
 # By the control in `controls.html`, the flags that it settles. Any other flag is about a mark.
 SETTLES = {
@@ -48,14 +50,14 @@ def answered_in(folder: ResultsFolder, copy: str) -> int:
         return 0
 
 
-def shown_of(folder: ResultsFolder, student: Student) -> tuple[object, ...]:
-    """What a form about this student rests on."""
-    if not student.versions:
-        return (student.id,)
-    final = folder.final(student)
-    in_doubt = [(score.points, score.answer) for score in final.scores.values() if score.flag]
-    versions = [each.id for each in student.versions]
-    return versions, student.current.id, [each.identity for each in final.flags], in_doubt, final.days_late
+def changed_answer(folder: ResultsFolder, score: QuestionScore) -> list[str]:
+    """Return the lines of a diff, from the answer that a mark was given on to the present one."""
+    if score.mark is None or not score.is_stale:
+        return []
+    versions = (folder.submissions[submission] for submission in (score.mark.submission, score.submission))
+    results = (folder.record_or_blank(version).findings.by_name.get(score.question) for version in versions)
+    old, new = ((result.text if result else "").splitlines() for result in results)
+    return [line for line in difflib.unified_diff(old, new, lineterm="") if not line.startswith(("---", "+++", "@@"))]
 
 
 @of_assignment.context_processor
@@ -63,7 +65,8 @@ def _for_controls() -> dict[str, object]:
     return {
         "controls_for": controls_for,
         "answered_in": answered_in,
-        "seen_of": lambda *whose: files.digest(*shown_of(*whose)),
+        "changed_answer": changed_answer,
+        "fall_of": summary.fall_of,
     }
 
 
@@ -75,13 +78,38 @@ def attention() -> str:
             *summary.about_the_roster(folder.class_list),
             *summary.about_leaks(folder),
         ]
-        return screen("attention.html", folder=folder, class_list=folder.class_list, about=about)
+        return screen(
+            "attention.html",
+            folder=folder,
+            class_list=folder.class_list,
+            would_fall=summary.would_fall(folder),
+            about=[said for said in about if said.key != "closing.would-fall"],
+        )
+
+
+@of_assignment.post("/regrade")
+def keep_or_lower() -> Response:
+    return done(regrade.keep_or_lower(current_session(), forms.text("student") or None, forms.text("do") == "keep"))
 
 
 @of_assignment.get("/students")
 def everyone() -> str:
     with current_session().reading() as folder:
-        return screen("students.html", folder=folder, class_list=folder.class_list)
+        class_list = folder.class_list
+        listed = sorted(class_list.everyone.values(), key=lambda student: ids.natural_order(student.id))
+        without_work = [enrolment for enrolment in class_list.roster.enrolments if enrolment.student_id is None]
+        without_work.sort(key=lambda enrolment: ids.natural_order(enrolment.roster_row.id))
+        enrolments_of = defaultdict(list)
+        for enrolment in class_list.roster.enrolments:
+            enrolments_of[enrolment.student_id].append(enrolment)
+        return screen(
+            "students.html",
+            folder=folder,
+            class_list=class_list,
+            students=listed,
+            without_work=without_work,
+            enrolments_of=enrolments_of,
+        )
 
 
 @of_assignment.get("/student")
@@ -108,7 +136,6 @@ def correct() -> Response:
     who = request.form["student"]
     with current_session().changing() as folder:
         found = folder.class_list.student(who, removed_too=True)
-        forms.check_unchanged(*shown_of(folder, found))
         said = _correct(who, request.form["do"], forms.whole_number("version"))
         is_on_their_screen = forms.is_ticked("follow")
         owner = folder.class_list.owners[found.history[-1].id]

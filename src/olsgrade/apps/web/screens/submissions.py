@@ -11,7 +11,6 @@ from olsgrade.apps.web import forms
 from olsgrade.apps.web.background_jobs import BackgroundJob
 from olsgrade.apps.web.screens.common import current_session, done, grading, of_assignment, screen, server, start
 from olsgrade.authoring import release as handing_out
-from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Words
 from olsgrade.grading.course import Assignment
@@ -107,18 +106,19 @@ def _deadline_screen(class_list: ClassList, inherited: list[Deadline], about_tim
         zones=ZONES,
         extensions=deadlines.extensions(class_list),
         about_time=about_time,
-        seen=files.digest(_terms(class_list.deadline)),
     )
 
 
 @of_assignment.post("/deadline")
 def set_deadline() -> Response:
-    typed = DeadlineOptions(
-        forms.text("due"), forms.text("zone"), forms.number("penalty") or 0, forms.number("grace") or 0
+    if forms.is_ticked("remove"):
+        return done(deadlines.change(current_session(), DeadlineOptions(due="none")))
+    if not forms.text("due"):
+        raise UserError("Give the due date, with its time.")
+    penalty, grace = forms.number("penalty") or 0, forms.number("grace") or 0
+    return done(
+        deadlines.change(current_session(), DeadlineOptions(forms.text("due"), forms.text("zone"), penalty, grace))
     )
-    with current_session().changing(current_session().starting(None)) as folder:
-        forms.check_unchanged(_terms(folder.class_list.deadline))
-        return done(deadlines.change(current_session(), typed if typed.due else DeadlineOptions(due="none")))
 
 
 @of_assignment.post("/extension")
@@ -134,7 +134,3 @@ def extend() -> Response:
 def days_late() -> Response:
     with forms.files_for_now() as paths:
         return done(deadlines.change(current_session(), DeadlineOptions(late_from=paths[0])))
-
-
-def _terms(deadline: Deadline) -> object:
-    return deadline.due and (deadline.due, deadline.zone, deadline.penalty, deadline.grace)

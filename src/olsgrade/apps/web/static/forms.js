@@ -6,29 +6,95 @@ const NO_ANSWER = "olsgrade does not answer. If it has ended, run it again and o
 /** @returns {any[]} the elements that match, which are of the kind that the selector asks for. */
 const all = (selector) => [...document.querySelectorAll(selector)];
 
-async function send(form, button) {
+let lastSending = Promise.resolve();
+
+/** One form goes at a time, since each answer may bring the revision that the next must have. */
+function send(form, button) {
   if (form.ariaBusy) return;
   const unsaved = document.querySelector("[data-row]:invalid, [data-row] ~ .refusal");
   if (unsaved && !form.elements.row) return refuse(form, "A row of answers is not saved. Mend it, or empty it.");
   const body = new FormData(form, button);
   const files = body.getAll("files").flatMap((file) => (file instanceof File && file.name ? [file] : []));
   for (const file of files) body.append("saved", String(file.lastModified));
-  const most = Number(document.body.dataset.maxUpload);
-  if (files.reduce((sum, file) => sum + file.size, 0) > most) {
-    return refuse(form, `An upload can have at most ${most / 2 ** 30} GB. Give the class in parts.`);
+  const [mostBytes, mostFiles] = [document.body.dataset.maxUpload, document.body.dataset.maxFiles].map(Number);
+  if (files.length > mostFiles) return refuse(form, `Give at most ${mostFiles} files at a time, or put them in a zip.`);
+  if (files.reduce((sum, file) => sum + file.size, 0) > mostBytes) {
+    return refuse(form, `An upload can have at most ${mostBytes / 2 ** 30} GB. Give the class in parts.`);
   }
   form.querySelector(".refusal")?.remove();
   form.ariaBusy = "true";
-  try {
-    const response = await fetch(form.getAttribute("action"), { method: "POST", body });
-    if (!response.ok) return refuse(form, await response.text());
-    const { go, fields } = await response.json();
-    if (fields) fillIn(form, fields);
-    else location.assign(go || location.pathname + location.search);
-  } catch {
-    refuse(form, files.length ? `${NO_ANSWER} If you gave a folder, zip it first.` : NO_ANSWER);
+  const failed = () => refuse(form, files.length ? `${NO_ANSWER} If you gave a folder, zip it first.` : NO_ANSWER);
+  lastSending = lastSending.then(() => post(form, body)).catch(failed);
+}
+
+async function post(form, body) {
+  if (form.elements.seen) body.set("seen", form.elements.seen.value);
+  const headers = { Accept: "application/json" };
+  const response = await fetch(form.getAttribute("action"), { method: "POST", body, headers });
+  const answer = await response.json();
+  if (!response.ok) {
+    refuse(form, answer.text);
+    if (answer.choices) offer(form, answer.field, answer.choices);
+    if (answer.is_stale) reload();
+  } else if (answer.fields) {
+    for (const field of all("[name=seen]")) field.value = response.headers.get("Revision");
+    fillIn(form, answer.fields);
+  } else {
+    location.assign(answer.go || location.pathname + location.search);
   }
 }
+
+/** Adds a list to choose from under the refusal. The form keeps its files, and is sent again with the choice. */
+function offer(form, name, choices) {
+  form.querySelector(".choice")?.remove();
+  const list = Object.assign(document.createElement("select"), { name, required: true, ariaLabel: `The ${name}` });
+  list.append(new Option("Choose…", ""), ...choices.map((choice) => new Option(choice, choice)));
+  const row = Object.assign(document.createElement("p"), { className: "row choice" });
+  row.append(list, Object.assign(document.createElement("button"), { textContent: "Use this" }));
+  form.append(row);
+}
+
+/** The same for a form before and after the screen is loaded again. */
+function nameOf(form) {
+  const hidden = [...form.querySelectorAll("input[type=hidden]:not([name=seen])")].map((field) => field.value);
+  return JSON.stringify([location.pathname, form.getAttribute("action"), hidden]);
+}
+
+const TYPED = "input:not([type=hidden], [type=file], [type=checkbox])";
+
+/** Loads the screen again. What was typed in its forms, and any refusal, come back afterwards. */
+function reload() {
+  const forms = all("form").map((form) => ({
+    name: nameOf(form),
+    typed: [...form.querySelectorAll(TYPED)]
+      .filter((field) => field.value !== field.defaultValue)
+      .map((field) => [field.name, field.value]),
+    refusal: form.querySelector(".refusal")?.textContent,
+  }));
+  sessionStorage.setItem("forms", JSON.stringify(forms.filter((form) => form.typed.length || form.refusal)));
+  location.reload();
+}
+
+function restoreForms() {
+  for (const { name, typed, refusal } of JSON.parse(sessionStorage.getItem("forms") ?? "[]")) {
+    const form = all("form").find((candidate) => nameOf(candidate) === name);
+    for (const [field, value] of form ? typed : []) restoreField(form.elements[field], value);
+    if (refusal && form) refuse(form, refusal);
+    else if (refusal) document.querySelector("h1").after(refusalBox(refusal));
+  }
+  sessionStorage.removeItem("forms");
+}
+
+/** What is stored now stays on view beside what was typed. */
+function restoreField(field, value) {
+  if (field.defaultValue && field.defaultValue !== value) {
+    field.after(Object.assign(document.createElement("small"), { textContent: `Stored now: ${field.defaultValue}` }));
+  }
+  field.value = value;
+}
+
+const refusalBox = (text) =>
+  Object.assign(document.createElement("p"), { className: "box refusal", role: "alert", textContent: text });
 
 /** A row of the quiz is stored in its place, so that typing can go on in the next. */
 function fillIn(form, fields) {
@@ -44,7 +110,7 @@ function toNextRow(form) {
 function refuse(form, text) {
   form.ariaBusy = null;
   form.querySelector(".refusal")?.remove();
-  form.append(Object.assign(document.createElement("p"), { className: "box refusal", role: "alert", textContent: text }));
+  form.append(refusalBox(text));
   for (const field of form.querySelectorAll("[data-at-once]")) field.value = "";
 }
 
@@ -53,7 +119,7 @@ async function watch(panel) {
   try {
     const response = await fetch(panel.dataset.from);
     const progress = await response.json();
-    if (!progress) return location.reload();
+    if (!progress) return reload();
     if (progress.total) {
       label.textContent = `${progress.done} of ${progress.total} are done.`;
       Object.assign(bar, { max: progress.total, value: progress.done });
@@ -83,6 +149,7 @@ for (const name of ["dragover", "drop"]) {
   addEventListener(name, (event) => all("input[type=file]").includes(event.target) || event.preventDefault());
 }
 
+restoreForms();
 for (const field of all("[data-own-zone]")) {
   field.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
 }

@@ -9,10 +9,10 @@ from pathlib import Path
 from olsgrade.common import files
 from olsgrade.results.decisions.log import Log
 from olsgrade.results.people.submissions import Register
-from olsgrade.results.storage.folder import REGISTER
-from olsgrade.results.storage.upgrade import format1, format2
+from olsgrade.results.storage.folder import REGISTER, ResultsFolder
+from olsgrade.results.storage.upgrade import format1, format2, format3
 
-BACKUPS = (format1.BACKUP, format2.BACKUP)
+BACKUPS = (format1.BACKUP, format2.BACKUP, format3.BACKUP)
 VIEWS = ("feedback", "export", "marking", "autograded", format2.BACKUP)
 
 
@@ -21,9 +21,14 @@ def holds_results(path: Path) -> bool:
 
 
 def upgrade(path: Path, original: Path | None = None) -> None:
-    """`original` is the folder of which this is a copy."""
+    """Make the folder one that can be read. `original` is the folder of which this is a copy."""
     format1.upgrade(path, original or path)
     format2.upgrade(path)
+
+
+def finish_upgrade(folder: ResultsFolder) -> None:
+    """Make a folder that can be read into one that can be changed."""
+    format3.upgrade(folder)
 
 
 @contextlib.contextmanager

@@ -33,7 +33,8 @@ from olsgrade.results.marks.records import Record
 from olsgrade.results.people import ids
 from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.submissions import UNKNOWN_TIME, Register, StoredFile, Submission
-from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, record_path, store_copy
+from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, store_copy
+from olsgrade.results.storage.record_files import record_path
 from olsgrade.results.storage.upgrade import format2, sentences
 
 BACKUP = "format-1"
@@ -150,7 +151,7 @@ def _convert(backup: Path, path: Path) -> None:
         decisions.append(Deadline(due=due, zone=settings.zone, penalty=settings.penalty, via=VIA))
     for key, old in _records(backup).items():
         versions = _versions(backup, path, key, old, rows.get(key))
-        record = _record(old, versions[_short(old.work)])
+        record = _record(old, versions[short(old.work)])
         files.save(record_path(path, record.submission), record)
         submissions += versions.values()
         if key in rows:
@@ -167,6 +168,7 @@ def _convert(backup: Path, path: Path) -> None:
         lesson=store_copy(path, "lesson.ipynb", handed_out),
         grader_version=settings.version,
         submissions=submissions,
+        format=format2.NEXT_FORMAT,
     )
     log.save(path / DECISIONS, Log(folder=register.id, decisions=decisions))
     files.save_readably(path / REGISTER, register)
@@ -191,9 +193,9 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
         copy.stem.rpartition(".")[2]: copy for copy in sorted(copies, key=lambda each: each.stat().st_mtime)
     }
     marked = [_marked_work(rows, name) for name in rows.grades] if rows else []
-    whole_digests = {_short(work): work for work in (*marked, old.work) if work}
+    whole_digests = {short(work): work for work in (*marked, old.work) if work}
     copy_of |= {work: copy_of.get(work) for work in whole_digests}
-    last = _short(old.work)
+    last = short(old.work)
     copy_of[last] = copy_of.pop(last)
 
     origin = format2.origin(old.origin | {"student": ids.unnumbered(student)})
@@ -217,7 +219,7 @@ def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | No
     return versions
 
 
-def _short(digest: str) -> str:
+def short(digest: str) -> str:
     """As much of a digest as format 1 put in a copy's name."""
     return digest[:12]
 
@@ -241,7 +243,7 @@ def _decisions(
     for name, grade in rows.grades.items():
         if work := _marked_work(rows, name, old.work):
             yield Mark(
-                submission=versions[_short(work)].id,
+                submission=versions[short(work)].id,
                 question=name,
                 answer=answers.get(name, "") if work == old.work else "",
                 points=grade["manual_score"],
@@ -256,7 +258,7 @@ def _decisions(
         span = datetime.datetime.fromisoformat(rows.extension) - datetime.datetime(1970, 1, 1)
         yield Extension(student=old.origin["student"], days=span / datetime.timedelta(days=1), via=VIA)
     settled = [each.flag for each in record.findings.results if each.flag and _is_settled(old, rows, each.name)]
-    settled += versions[_short(old.work)].flags if _settled_as_a_whole(old, record, rows) else []
+    settled += versions[short(old.work)].flags if _settled_as_a_whole(old, record, rows) else []
     if settled:
         yield Resolution(submission=record.submission, flags=[flag.identity for flag in settled], via=VIA)
 

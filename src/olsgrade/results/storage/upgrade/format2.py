@@ -29,6 +29,7 @@ from olsgrade.results.storage.folder import CASES, DECISIONS, MODELS, REGISTER
 from olsgrade.results.storage.upgrade import sentences
 
 BACKUP = "format-2"
+NEXT_FORMAT = 3
 KINDS_OF_ID = {"Canvas": USER, "Moodle": PARTICIPANT, "Blackboard": USERNAME, "Brightspace": FOLDER}
 NOT_FROM_A_FILE = ("the marking page", "nbgrader", "resolve", "upgrade from format 1")
 Json = dict[str, Any]
@@ -36,7 +37,7 @@ T = TypeVar("T")
 
 
 def has(path: Path) -> bool:
-    return files.load(path, Stored).format < 3
+    return files.load(path, Stored).format < NEXT_FORMAT
 
 
 def upgrade(path: Path) -> None:
@@ -183,7 +184,7 @@ def _backed_up(folder: Path, path: Path) -> Path:
 
 
 def _as(kind: type[T], new: Json) -> T:
-    return msgspec.json.decode(msgspec.json.encode(new | {"format": files.FORMAT}), type=kind)
+    return msgspec.json.decode(msgspec.json.encode(new | {"format": NEXT_FORMAT}), type=kind)
 
 
 @contextlib.contextmanager
