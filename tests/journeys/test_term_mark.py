@@ -6,7 +6,7 @@ import pytest
 from downloads import DUE, grade, read_csv, work
 from helpers import columns, confined, olsgrade, save
 
-from olsgrade.results.marks.term_mark import TermWeights
+from olsgrade.results.marks.term_mark import TermSettings
 
 FOLDERS = ("results/closed-form", "results/singularity")
 
@@ -29,7 +29,7 @@ def at(student, time):
     ],
 )
 def test_the_mark_is_the_weighted_mean_of_what_counts(shares, weights, drop, mark):
-    assert TermWeights(weights, drop, 20).mark(shares).mark == pytest.approx(mark)
+    assert TermSettings(weights, drop, 20).mark(shares).mark == pytest.approx(mark)
 
 
 @confined

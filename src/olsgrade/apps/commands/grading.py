@@ -20,6 +20,7 @@ from olsgrade.apps.commands.options import (
 from olsgrade.apps.commands.terminal import course, progress_bar, say, session_at
 from olsgrade.authoring.demo import grade_sample_class
 from olsgrade.common.errors import UserError
+from olsgrade.results.storage.folder import RESIT
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import grade as grading
 from olsgrade.teaching.steps import history, mark, students, uploads
@@ -53,9 +54,14 @@ def grade(
     student: Annotated[
         str | None, Option(parser=student_id, metavar="ID", help="All the paths are this student's.")
     ] = None,
+    resit: Annotated[bool, switch("--resit", "Grade the second exam period, in results/ASSIGNMENT-resit.")] = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade a class."""
+    if resit and out and not out.name.endswith(RESIT):
+        raise UserError(f"The name of a resit's folder must end in {RESIT}. Choose another --out.")
+    if resit:
+        out = out or course().results / (assignment + RESIT)
     chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
     with progress_bar() as progress:
         session, run = session_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)

@@ -22,6 +22,7 @@ from olsgrade.teaching.steps import deadline as deadlines
 from olsgrade.teaching.steps import export as exports
 from olsgrade.teaching.steps import roster as rosters
 from olsgrade.teaching.steps import term as terms
+from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.deadline import DeadlineOptions
 from olsgrade.teaching.steps.roster import GivenSheet
 
@@ -88,14 +89,28 @@ def export(
 
 
 def term(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="The folders that `grade` wrote.")],
+    folders: Annotated[
+        list[Path] | None, Argument(metavar="[DIR]...", help="The default is those that count on the page.")
+    ] = None,
     out: Annotated[Path, Option(metavar="FILE", help="The table to write.")] = Path("term.csv"),
-    weight: Annotated[list[str] | None, Option(metavar="NAME=W", help="An assignment's. The default is 1.")] = None,
-    drop_lowest: Annotated[int, Option(min=0, metavar="N", help="Leave out each student's N lowest.")] = 0,
-    out_of: Annotated[float, Option(metavar="N", help="The scale of the term's mark.")] = 100,
+    weight: Annotated[list[str] | None, Option(metavar="NAME=W", help="An assignment's. At first it is 1.")] = None,
+    drop_lowest: Annotated[
+        int | None, Option(min=0, metavar="N", help="Leave out the N that help each student most.")
+    ] = None,
+    out_of: Annotated[float | None, Option(metavar="N", help="The scale of the mark. At first it is 100.")] = None,
+    last: Annotated[bool | None, Option("--last/--higher", help="Which mark counts after a resit.")] = None,
+    count: Annotated[list[str] | None, Option(metavar="NAME", help="Another folder that belongs to the term.")] = None,
+    export: Annotated[Path | None, Option(metavar="SHEET", help="Fill in the LMS's sheet with the mark.")] = None,
+    resit: Annotated[bool, switch("--resit", "Export the mark after the second exam period.")] = False,
+    column: Column = None,
+    maximum: Maximum = None,
 ) -> None:
-    """Write one table of final marks over several assignments."""
-    say(terms.write(list(map(session_at, folders)), out, terms.term_weights(weight or [], drop_lowest, out_of)))
+    """Write one table of final marks. Options replace the page's settings for this run."""
+    if (resit or column or maximum) and not export:
+        raise UserError("--resit, --column and --max go with --export.")
+    typed = terms.TermOptions(weight or (), drop_lowest, out_of, last, [Path(name).name for name in count or ()])
+    sheet = terms.TermExport(export, exports.ExportOptions(column, maximum), resit) if export else None
+    say(terms.write(CourseResults(course()), folders or (), out, typed, sheet))
 
 
 def gradescope(

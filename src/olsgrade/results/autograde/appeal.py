@@ -25,16 +25,19 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
     with contextlib.closing(Worker(setup)) as worker:
         if exercise not in (known := [*worker.suites, *setup.assignment.lesson.tests]):
             raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(known)}.")
-        saved = {name: each.version for name, each in worker.engine.case_set.exercises.items()}
-        if saved != {name: each.version for name, each in worker.suites.items()}:
-            raise UserError("These results came from other suites. Run this inside that course, or grade again first.")
-        worker.sandbox.probe()
+        saved = folder.case_set()
+        if saved is None:
+            raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
+        cases = worker.draw_cases(saved.seed, saved)  # the saved ones, unless their suite has changed
+        has_changed = cases.exercises.get(exercise) != saved.exercises.get(exercise)
         findings = worker.grade(GradingTask(folder.files(student.current)), attempts.append)
     result = next(each for each in findings.exercises if each.name == exercise)
     said: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
     held_from = lower_points(stored.by_name[exercise])
     score = stored.by_name[exercise].score if held_from is None else held_from
-    if score != result.score:
+    if has_changed:
+        said.append(message("appeal.other-tests", score=str(score)))
+    elif score != result.score:
         said.append(message("appeal.unsteady", score=str(score)))
     return said + [
         each for attempt in attempts if attempt.suite.name == exercise for each in _cases(attempt, everything)

@@ -1,6 +1,7 @@
 """Decisions about who is who, and about time."""
 
 import datetime
+from zoneinfo import ZoneInfo
 
 from olsgrade.results.decisions.base import Decision
 
@@ -10,6 +11,11 @@ class Deadline(Decision, frozen=True, kw_only=True, tag="deadline"):
     zone: str = "UTC"
     penalty: float = 0  # percent of the maximum, for each day begun
     grace: float = 0  # minutes that are taken off any lateness
+
+    @property
+    def known_zone(self) -> ZoneInfo | None:
+        """The zone of the LMS. None if the instructor has never set it."""
+        return ZoneInfo(self.zone) if self.due or self.zone != "UTC" else None
 
     @property
     def daily_cost(self) -> float:

@@ -20,20 +20,29 @@ class StoredSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
 class SentMark(msgspec.Struct, frozen=True, array_like=True):
     points: float  # ours
     grade: float  # on the LMS's scale
+    before: float | None = None  # what the LMS had at the time
+    reopening: str = ""  # when the LMS had reopened the attempt, if it had
+    feedback: str = ""  # a digest of it, where it goes in the sheet
 
 
 class SheetExport(Decision, frozen=True, kw_only=True, tag="delivery"):
+    """The grades that went out in one sheet, and those that the sheet showed to be there already."""
+
     lms: str
     sheet: str  # its copy
     out_of: float
     is_capped: bool
-    rows: dict[str, SentMark | None]  # by member; None where we sent nothing, and the LMS has nothing
+    rows: dict[str, SentMark | None]  # by roster row; None where we sent nothing, and the LMS has nothing
+    left_alone: dict[str, float] = msgspec.field(default_factory=dict)  # our points, by roster row
+    subject: str = ""  # what the marks are of, if that is not the folder's own assignment
+    column: str = ""
 
 
 class ExportFiles(Decision, frozen=True, kw_only=True, tag="handback"):
     """What an export wrote, and what to do with it."""
 
     marks: str  # a digest of those that were final
+    feedback: str = ""  # a digest of what their feedback says
     files: list[str]  # in export/
     steps: list[Message]
     is_of_quiz: bool = False

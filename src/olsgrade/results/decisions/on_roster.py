@@ -1,6 +1,7 @@
 """Decisions about who is in the class: the sheets that were taken in, and who gets 0 for handing in nothing."""
 
 import datetime
+import re
 
 import msgspec
 
@@ -72,3 +73,8 @@ class Excuse(Decision, frozen=True, kw_only=True, tag="excuse"):
 
 
 AboutTheRoster = RosterSheet | Absence | Excuse
+
+
+def is_garbled(student_id: str) -> bool:
+    """Tell whether a spreadsheet has turned a long number into one like 2.027E+11, which is nobody's id."""
+    return re.fullmatch(r"\d(?:[.,]\d+)?[eE]\+\d+", student_id) is not None

@@ -16,7 +16,10 @@ from olsgrade.results.lms.downloads import Claims, Download, Origin, matches
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Blackboard"
-FILE = re.compile(r"(?P<prefix>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))")
+# <title>_<username>_attempt_<time>_<file>. The word for "attempt" follows the site's language.
+FILE = re.compile(
+    r"(?P<prefix>.+?(?=_attempt_)|.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))"
+)
 LOGIN = ("Username", "Benutzername", "Gebruikersnaam", "Nom d'utilisateur", "Nombre de usuario")
 FIRST_NAME = ("First Name", "Vorname", "Voornaam", "Prénom", "Nombre")
 LAST_NAME = ("Last Name", "Nachname", "Achternaam", "Nom", "Apellidos")
@@ -51,6 +54,7 @@ class BlackboardDownload(Download):
 class BlackboardSheet(GradeSheet):
     lms = LMS
     source = "In the gradebook, choose Download (under Work Offline)."
+    holds_feedback = True
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
@@ -87,7 +91,7 @@ class BlackboardSheet(GradeSheet):
         username = self.table.column(*LOGIN)
         assert username is not None
         rows = [[self.table.header[username], self.table.header[grades.place], NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT]]
-        for (cells, roster_row), grade, feedback in filled:
+        for (cells, roster_row), grade, feedback, _ in filled:
             notes, notes_format, text, text_format = self._remarks(cells, grades)
             opening = f"Feedback on {sending.assignment}:"
             kept = text.partition(opening)[0].strip()  # what the instructor wrote there

@@ -3,6 +3,7 @@
 In every language, the worksheet's first column has the identifier and its second the name.
 """
 
+import datetime
 import re
 from pathlib import Path
 
@@ -21,7 +22,8 @@ LMS = "Moodle"
 FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
 IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
 ESCAPE = re.compile(r"(amp|lt|gt|quot|#0?39);")  # what is left in a folder's name of a sign that was escaped as HTML
-DATE_OR_DASH = re.compile(r"-|.{,60}\d[:.h]\d\d.{,20}")
+DATE_OR_DASH = re.compile(r"-|(?=.*\d{4}).{,60}\d[:.h]\d\d.{,20}")
+NEARLY_ZERO = "0.001"  # from 5.2 on, Moodle takes a 0 for no grade. It shows this one as 0.00
 DASH = re.compile(r"\s[-–—]\s")  # between the parts of a status
 
 
@@ -121,19 +123,30 @@ class MoodleSheet(GradeSheet):
     def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         """Moodle skips a grade that changed after the row's date, and cannot read most dates that it writes itself.
 
-        So each row gets the time of the download, in a form that it can read.
+        So each row gets its own date back, in a form that Moodle can read.
         """
         words, dates = self.words, self._dates_of_grading(grades)
         identity = (self.table.column(*each) for each in (words.name, words.number, words.username, words.email))
         columns = sorted({self.table.column(*words.identifier) or 0, *filter(None, identity), grades.place})
+        latest = self._latest_time(dates)
         rows = [[self.table.header[place] for place in (*columns, *dates)]]
-        for each in filled:
-            cells = each.cells(grades)
-            rows.append([*(cells[place] for place in columns), *(_seen(cells[place], sending) for place in dates)])
+        for row in filled:
+            cells = row._replace(grade=_never_zero(row.grade)).cells(grades)
+            seen = [_date_seen(cells[place].strip(), None if row.is_retry else latest, sending) for place in dates]
+            rows.append([*(cells[place] for place in columns), *seen])
         return self.table.encoded(rows)
 
-    def cautions(self, zeros: list[str], changed: list[str]) -> list[Message]:
-        return [*listing("step.moodle-changed", changed), *listing("step.moodle-zeros", zeros)]
+    def _latest_time(self, dates: list[int]) -> datetime.datetime | None:
+        """Return the time of the last submission or grade in the sheet. It was downloaded no earlier than that."""
+        places = [*dates, *filter(None, [self.table.column(*self.words.time)])]
+        texts = {row[place].strip() for row in self.table.rows for place in places}
+        return max(filter(None, map(times.written_out, texts)), default=None)
+
+    def reopening(self, cells: list[str]) -> str:
+        """Moodle gives the moment of reopening as the time of the submission."""
+        status = DASH.split(self.table.cell(cells, *self.words.status))
+        is_reopened = _part(status, self.words.reopened) is not None
+        return (self.table.cell(cells, *self.words.time) or "-") if is_reopened else ""
 
     def feedback_name(self, roster_row: RosterRow) -> str:
         """Where teams hand in, a number in a folder's name is a team's."""
@@ -168,10 +181,13 @@ class MoodleSheet(GradeSheet):
         return message("seat.unclear", cell=unknown_status) if unknown_status else self.obstacle(cells, grades) or ""
 
     def _dates_of_grading(self, grades: GradeColumn) -> list[int]:
-        """The column of Last modified (grade), if there is one. In every language, it is the last that has dates."""
+        """Return the column of Last modified (grade), if there is one.
+
+        After the grade, the first column of dates is the submission's, and the second the grade's. Comments come later.
+        """
         after = range(grades.place + 2, len(self.table.header))
-        dates = [each for each in after if all(DATE_OR_DASH.fullmatch(row[each].strip()) for row in self.table.rows)]
-        return [each for each in dates[-1:] if each != self.table.column(*self.words.time)]
+        dates = [place for place in after if all(DATE_OR_DASH.fullmatch(row[place].strip()) for row in self.table.rows)]
+        return [place for place in dates[:2][-1:] if place != self.table.column(*self.words.time)]
 
     def _grades(self, column: int) -> GradeColumn:
         """A scale's steps stand in the column after the grade, one on each line."""
@@ -192,11 +208,19 @@ class MoodleSheet(GradeSheet):
         return next(found, "") if self.words is UNKNOWN else ""
 
 
-def _seen(cell: str, sending: UploadDetails) -> str:
-    """A sheet is no older than a date in it."""
-    dated = times.written_out(cell.strip())
-    time = max(sending.downloaded, dated.replace(tzinfo=sending.downloaded.tzinfo)) if dated else sending.downloaded
-    return f"{time:%Y-%m-%d %H:%M:%S %z}"
+def _date_seen(cell: str, latest: datetime.datetime | None, sending: UploadDetails) -> str:
+    """Return the date to send back in a row. Moodle keeps any grade that was entered after it.
+
+    A row without a grade has no date, and gets the latest in the sheet. Failing that, it gets the time of the file.
+    """
+    time = times.written_out(cell) or (latest if cell == "-" else None)
+    if time is None:
+        return f"{sending.saved:%Y-%m-%d %H:%M:%S %z}"
+    return f"{time.replace(tzinfo=sending.zone):%Y-%m-%d %H:%M:%S %z}".strip()  # with no zone, Moodle takes its own
+
+
+def _never_zero(grade: str) -> str:
+    return NEARLY_ZERO.replace(".", grade[1]) if grade in ("0.00", "0,00") else grade
 
 
 def _language(header: list[str]) -> Language:

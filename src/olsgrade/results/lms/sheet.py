@@ -2,19 +2,26 @@
 
 import abc
 import datetime
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, NamedTuple
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
 from olsgrade.common.errors import ChoiceError, UserError
 from olsgrade.common.messages import Message, Words, message
+from olsgrade.common.rounding import rounded
 from olsgrade.common.tables import Table, plain
-from olsgrade.results.decisions.on_roster import PLAIN, RosterRow
+from olsgrade.results.decisions.on_roster import PLAIN, RosterRow, is_garbled
 from olsgrade.results.lms import numerals
 from olsgrade.results.lms.numerals import Numeral
+
+OUR_DECIMALS = 2  # that a grade is sent with
+WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
+OTHER_MARKS = {"quiz", "resit"}  # a title with such a word is not that of the assignment itself
 
 
 class GradeColumn(NamedTuple):
@@ -26,6 +33,21 @@ class GradeColumn(NamedTuple):
     is_scale: bool = False  # it takes something other than points
 
 
+class GradeCell(NamedTuple):
+    """What the LMS has in one row of a column of grades."""
+
+    text: str
+    value: float | None
+    decimals: int  # that the column is shown with
+    reopening: str = ""  # when the row's attempt was reopened, if it was
+
+    def shows(self, grade: float | None) -> bool:
+        """Tell whether the cell has this grade, as far as its decimals go. None stands for no grade."""
+        if grade is None or self.value is None:
+            return grade == self.value
+        return rounded(grade, self.decimals) == rounded(self.value, self.decimals)
+
+
 class SheetRow(NamedTuple):
     cells: list[str]
     roster_row: RosterRow
@@ -35,6 +57,7 @@ class FilledRow(NamedTuple):
     row: SheetRow
     grade: str
     feedback: Callable[[], str]  # as one line of text
+    is_retry: bool = False  # an earlier upload of this row did not arrive
 
     def cells(self, grades: GradeColumn) -> list[str]:
         return [self.grade if place == grades.place else cell for place, cell in enumerate(self.row.cells)]
@@ -44,7 +67,8 @@ class UploadDetails(NamedTuple):
     """What an upload may need to know beside its rows."""
 
     assignment: str
-    downloaded: datetime.datetime  # the sheet, in the zone of the account that did so
+    zone: ZoneInfo | None  # of the account that downloaded the sheet, if that is known
+    saved: datetime.datetime  # when the file was, which is its download or later
 
 
 class Sheet(abc.ABC):
@@ -73,13 +97,22 @@ class Sheet(abc.ABC):
         rows = [SheetRow(cells, roster_row) for cells, roster_row in found if roster_row]
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
+        if garbled := [row.roster_row.id for row in rows if is_garbled(row.roster_row.id)]:
+            raise UserError(
+                f"A spreadsheet has turned an id in {self.path} into {garbled[0]}, and its digits are lost. "
+                "Download the sheet again, and do not save it in between."
+            )
         first: dict[str, RosterRow] = {}
         for _, roster_row in rows:
             if first.setdefault(roster_row.id, roster_row) != roster_row:
                 raise UserError(f"{self.path} has two different rows for {roster_row.id}. Keep one.")
         uses = Counter((kind, value.casefold()) for each in first.values() for kind, value in each.ids.items())
         for place, (cells, roster_row) in enumerate(rows):
-            own = {kind: value for kind, value in roster_row.ids.items() if value and uses[kind, value.casefold()] == 1}
+            own = {
+                kind: value
+                for kind, value in roster_row.ids.items()
+                if value and uses[kind, value.casefold()] == 1 and not is_garbled(value)
+            }
             rows[place] = SheetRow(cells, replace(roster_row, ids=own or {PLAIN: roster_row.id}))
         return rows
 
@@ -90,6 +123,7 @@ class GradeSheet(Sheet):
     source: ClassVar[str]  # where in the LMS it is downloaded
     has_participants: ClassVar[bool] = False  # it has the ids that the LMS makes up for one assignment
     caps: ClassVar[bool] = False  # whether a grade above the maximum must be cut to it
+    holds_feedback: ClassVar[bool] = False  # the feedback goes in the sheet itself
     has_late_policy: ClassVar[bool] = False  # it can take a penalty of its own off what we upload
 
     @classmethod
@@ -108,9 +142,22 @@ class GradeSheet(Sheet):
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
         """What to do with the files."""
 
-    def cautions(self, zeros: list[str], changed: list[str]) -> list[Message]:
-        """For those who get 0, and those whose grade changes, if the LMS may pass them over."""
-        return []
+    def grade_cells(self, grades: GradeColumn, rows: list[SheetRow], decimal_mark: str) -> dict[str, GradeCell]:
+        """Return what each row has in this column, by the row's id."""
+        texts = {row.roster_row.id: row.cells[grades.place].strip() for row in rows}
+        numbers = {row_id: numerals.read(text, decimal_mark) for row_id, text in texts.items()}
+        decimals = min(max((number.decimals for number in numbers.values() if number), default=0), OUR_DECIMALS)
+        cells = {}
+        for row in rows:
+            row_id, number = row.roster_row.id, numbers[row.roster_row.id]
+            cells[row_id] = GradeCell(
+                texts[row_id], number.value if number else None, decimals, self.reopening(row.cells)
+            )
+        return cells
+
+    def reopening(self, cells: list[str]) -> str:
+        """Return a text that tells one reopening of the row's attempt from another. It is empty if it is not reopened."""
+        return ""
 
     def feedback_name(self, roster_row: RosterRow) -> str:
         """Under which a file reaches a member who has no upload of their own. Empty if none does."""
@@ -131,15 +178,13 @@ class GradeSheet(Sheet):
         """The decimal mark, where the maximum shows none."""
         return "," if self.table.separator == ";" else "."
 
-    def matching(self, assignment: str, column: str | None) -> list[GradeColumn]:
-        """The columns that the instructor named, or else those that have the assignment's name in their title."""
-        columns, wanted = self.columns(), plain(column or assignment)
-        if column:
-            whole = [each for each in columns if plain(self.table.header[each.place]) == wanted]
-            return whole or [each for each in columns if plain(each.title) == wanted]
-        exact = [each for each in columns if plain(each.title) == wanted]
-        named = (each for each in columns if wanted in plain(each.title))
-        return exact or [each for each in named if f"{wanted}quiz" not in plain(each.title)]
+    def matching(self, name: str, column: str | None) -> list[GradeColumn]:
+        """Return the columns that the instructor named, or else those whose title has this name in whole words."""
+        columns, wanted = self.columns(), plain(column or name)
+        if column and (by_heading := [one for one in columns if plain(self.table.header[one.place]) == wanted]):
+            return by_heading
+        exact = [one for one in columns if plain(one.title) == wanted]
+        return exact if exact or column else [one for one in columns if _is_title_for(name, one.title)]
 
     def named(self, assignment: str, column: str | None) -> GradeColumn:
         found = self.matching(assignment, column)
@@ -177,3 +222,10 @@ class GradeSheet(Sheet):
         return replace(
             roster_row, team=self.table.cell(cells, "Team", "Group"), shares=self.table.column("Team") is not None
         )
+
+
+def _is_title_for(name: str, title: str) -> bool:
+    """Tell whether "Homework: PS 1" is for `ps1`. "PS10", "PS 1.2" and "PS1 quiz" are not."""
+    wanted, words = WORD.findall(name.casefold()), WORD.findall(title.casefold())
+    has_name = any(words[start : start + len(wanted)] == wanted for start in range(len(words)))
+    return has_name and OTHER_MARKS.intersection(words) <= set(wanted)

@@ -34,7 +34,7 @@ class ClassPolicy:
 @dataclass(frozen=True, eq=False)
 class FinalMark:
     student: Student
-    record: str  # a digest of it
+    findings: str  # a digest of them
     isolation: str  # empty if there is no record
     scores: dict[str, QuestionScore]  # by question
     total: float | None  # before any penalty; None while the engine owes a score
@@ -90,7 +90,7 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
         blocking_flags.append(Flag.with_key("doubt.days-unknown"))
     return FinalMark(
         student=student,
-        record=files.digest(record),
+        findings=files.digest(findings),
         isolation=record.isolation,
         scores=found,
         total=sum(filter(None, points.values())) if len(lacking) == len(unmarked) else None,

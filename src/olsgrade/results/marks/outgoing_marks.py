@@ -1,5 +1,6 @@
 """The mark that goes out for each member of the class, or why none does."""
 
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -18,6 +19,12 @@ class OutgoingMark:
     is_exempt: bool = False  # so the term leaves it out
     is_earned: bool = False  # in a quiz, which has no `final`
 
+    def scaled(self, factor: float) -> "OutgoingMark":
+        return self if self.points is None else dataclasses.replace(self, points=self.points * factor)
+
+
+ZERO_FOR_NOTHING = OutgoingMark(0)
+
 
 def for_final_mark(final: FinalMark) -> OutgoingMark:
     if final.points is not None:
@@ -35,5 +42,5 @@ def for_enrolment(enrolment: Enrolment, finals: Mapping[str, FinalMark]) -> Outg
     if enrolment.student_id is not None:
         return for_final_mark(finals[enrolment.student_id])
     if enrolment.is_absent:
-        return OutgoingMark(0) if enrolment.is_zero else OutgoingMark(None, NOTHING)
+        return ZERO_FOR_NOTHING if enrolment.is_zero else OutgoingMark(None, NOTHING)
     return OutgoingMark(None, enrolment.flag)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from olsgrade.common.rounding import rounded
 from olsgrade.results.decisions.on_history import MovedMark, Standing
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.class_list import ClassList
@@ -48,5 +49,5 @@ def moved_marks(before: dict[str, NamedStanding], after: dict[str, NamedStanding
 def _standing(final: FinalMark) -> Standing:
     if final.total is None:
         return NO_MARK
-    points = round(max(final.total - final.penalty, 0), 2)
+    points = rounded(max(final.total - final.penalty, 0))
     return Standing("so-far" if final.points is None else "final", points)

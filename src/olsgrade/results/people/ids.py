@@ -7,7 +7,7 @@ from urllib.parse import quote
 from olsgrade.common import files
 
 UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|%#\[\]{}]|^[. ]|[. ]$')
-COPY_MARKS = re.compile(r"^copy of |( ?\(\d\d?\)|( -)? (copy|kopie)( \d+)?)+$", re.IGNORECASE)
+COPY_MARKS = re.compile(r"^copy of | ?\(\d\d?\)|( -)? (copy|kopie)( \d+)?$", re.IGNORECASE)
 
 
 def key(student: str) -> str:

@@ -42,8 +42,13 @@ class Enrolment:
         return EXCUSED if self.is_excused else self.roster_row.exemption or ""
 
     @property
+    def has_handed_in(self) -> bool:
+        """There is work that may be theirs, here or in the LMS."""
+        return bool(self.candidates or self.roster_row.handed_in)
+
+    @property
     def may_be_absent(self) -> bool:
-        return not (self.candidates or self.roster_row.handed_in or self.exemption)
+        return not (self.has_handed_in or self.exemption)
 
     @property
     def is_absent(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from olsgrade.results.decisions.base import Decision
-from olsgrade.results.decisions.on_roster import PLAIN, RosterRow, RosterSheet
+from olsgrade.results.decisions.on_roster import PLAIN, RosterRow, RosterSheet, is_garbled
 from olsgrade.results.people import names
 from olsgrade.results.people.id_lookup import IdLookup
 
@@ -29,7 +29,7 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
         for place, roster_row in enumerate(roster_rows):
             earlier.add(place, roster_row.ids)
         teams = {names.squeezed(row.team or "") for row in sheet.roster_rows}
-        for row in sheet.roster_rows:
+        for row in map(_without_garbled_ids, sheet.roster_rows):
             match earlier.with_ids(row.ids):
                 case [place]:
                     old = roster_rows[place]
@@ -39,6 +39,12 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
                 case _:
                     roster_rows.append(row)
     return roster_rows
+
+
+def _without_garbled_ids(row: RosterRow) -> RosterRow:
+    """An earlier release stored such ids."""
+    usable = {kind: value for kind, value in row.ids.items() if not is_garbled(value)}
+    return replace(row, ids=usable) if usable and usable != row.ids else row
 
 
 def _updated(old: RosterRow, row: RosterRow) -> RosterRow:

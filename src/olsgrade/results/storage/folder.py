@@ -38,6 +38,7 @@ from olsgrade.results.people.submissions import Register, StoredFile, Submission
 from olsgrade.results.storage import record_files
 
 REGISTER, DECISIONS, CASES, MODELS = "submissions.json", "decisions.json", "cases.json", "model-answers.json"
+RESIT = "-resit"  # ends the name of a results folder for a second exam period
 
 
 class _Seed(files.Stored, frozen=True, kw_only=True):
@@ -60,6 +61,16 @@ class ResultsFolder:
         self._standings_before: dict[str, NamedStanding] | None = None  # from the step's first write to its end
         self._records: dict[str, Record | None] = {}  # those that were read in this step
         self.reorder(stored.decisions)
+
+    @property
+    def is_resit(self) -> bool:
+        """It holds the second exam period of its assignment."""
+        return self.path.name.endswith(RESIT)
+
+    @property
+    def title(self) -> str:
+        """The name of its marks in the term's table, and in an LMS."""
+        return self.register.assignment + (RESIT if self.is_resit else "")
 
     @property
     def is_current(self) -> bool:

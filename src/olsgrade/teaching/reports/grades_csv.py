@@ -5,13 +5,14 @@ import io
 from collections.abc import Iterable
 
 from olsgrade.common.messages import message
+from olsgrade.common.rounding import rounded
 from olsgrade.common.tables import as_text
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.marks.final_mark import FinalMark
 
 
 def number(value: float | None) -> str:
-    return "" if value is None else f"{round(value, 2) + 0:g}"
+    return "" if value is None else f"{rounded(value):g}"
 
 
 def lateness(final: FinalMark) -> str:

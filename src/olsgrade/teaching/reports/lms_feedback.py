@@ -8,6 +8,7 @@ import zipfile
 from olsgrade.common import files
 from olsgrade.common.messages import Message, Words, message, sentences, worded
 from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.results.decisions.on_exports import ExportFiles
 from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.class_list import ClassList
@@ -37,6 +38,20 @@ def digest(folder: ResultsFolder) -> str:
     of_quiz = [(each.id, quizzes.shown_to(each)) for each in quizzes.people.all] if quizzes.released else []
     shown = [(who, each.page.id, each.answers, each.counted) for who, each in of_quiz if each]
     return files.digest(of_roster, of_work, shown)[:16]
+
+
+def feedback_digest(folder: ResultsFolder) -> str:
+    """Return a digest that changes with anything else that the final feedback says, such as a rubric's words."""
+    said = []
+    for final in (final for final in folder.finals if final.points is not None):
+        rubrics = [score_reasons.rubric_lines(folder.scheme, score) for score in final.scores.values()]
+        said.append((final.student.name, final.findings, final.days_late, rubrics))
+    return files.digest(said)[:16]
+
+
+def is_out_of_date(folder: ResultsFolder, last: ExportFiles) -> bool:
+    """Tell whether students would now receive anything else. An earlier release noted only the marks."""
+    return last.marks != digest(folder) or bool(last.feedback and last.feedback != feedback_digest(folder))
 
 
 def file_name(class_list: ClassList, student: Student, lms: str) -> str:

@@ -65,7 +65,7 @@ def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None
     """A digest of all that a student's page follows from."""
     student, scores = final.student, final.scores.values()
     rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
-    standing = final.record, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale
+    standing = final.findings, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale
     lesson = folder.grader.lesson, translations.for_language(folder, final.language).digest
     return files.digest(release(), lesson, student.id, student.name, standing, rubrics, attempt)[:32]
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from olsgrade.common.messages import Message, message, shown
+from olsgrade.common.rounding import rounded
 from olsgrade.grading.feedback.plain_text import share_reasons
 from olsgrade.grading.findings import ExerciseResult
 from olsgrade.results.marks.export_history import LmsScale
@@ -71,4 +72,4 @@ def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[Rub
 
 
 def points(value: float) -> Message:
-    return message("points", count=round(value, 2) + 0.0)
+    return message("points", count=rounded(value))

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 
 from olsgrade.common.messages import LISTED, Message, listing, message
+from olsgrade.common.rounding import rounded
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.submissions import Submission
@@ -93,7 +94,7 @@ def _better_earlier(folder: ResultsFolder, final: FinalMark) -> Iterator[Message
         both = [(then, now) for then, now in pairs if then is not None and now is not None]
         ends = (sum(points) - each.penalty for each, *points in zip((other, final), *both, strict=True))
         then, now = (max(end, 0) for end in ends)
-        return round(then - now, 2) if other.has_record else final.penalty - other.penalty
+        return rounded(then - now) if other.has_record else final.penalty - other.penalty
 
     if earlier and gain(best := max(earlier, key=gain)) > 0:
         place = student.number(best.student.current)

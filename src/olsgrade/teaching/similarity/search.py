@@ -37,7 +37,7 @@ class SimilarityReport(Stored, frozen=True, kw_only=True):
 
 def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
     """`release` is a digest of olsgrade itself."""
-    records = sorted(final.record for final in folder.finals)
+    records = sorted(final.findings for final in folder.finals)
     models, others = model_answers.stored_in(folder), translations.by_language(folder).values()
     sources = files.digest(release, folder.grader.lesson, [each.digest for each in others], models, records)
     if (known := kept(folder)) and known.sources == sources:

@@ -10,8 +10,10 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.results.decisions.base import now
-from olsgrade.results.marks.term_mark import TermWeights
+from olsgrade.results.decisions.on_exports import ExportFiles, SheetExport
+from olsgrade.results.marks.term_mark import TermSettings
 from olsgrade.results.storage import opening
+from olsgrade.results.storage.folder import RESIT
 from olsgrade.teaching.steps.session import ResultsSession
 
 DEMO = "olsgrade-demo"  # the sample class's folder, beside `results/`
@@ -20,7 +22,8 @@ NOTES = ".course.json"  # hidden, so that `results/*` names only results folders
 
 class CourseNotes(files.Stored, frozen=True, kw_only=True):
     handed_out: dict[str, datetime.datetime] = msgspec.field(default_factory=dict)  # by assignment
-    term_weights: TermWeights = msgspec.field(default_factory=TermWeights, name="weighing")
+    term_settings: TermSettings = msgspec.field(default_factory=TermSettings, name="weighing")
+    term_exports: list[SheetExport | ExportFiles] = msgspec.field(default_factory=list)
 
 
 class CourseResults:
@@ -34,25 +37,28 @@ class CourseResults:
 
     @property
     def sessions(self) -> dict[str, ResultsSession]:
-        """By name: each assignment's, begun or not, in the order of the students' guide, and then any others."""
-        own = [self.course.results / name for name in self._assignments_in_order()]
+        """By name: each assignment's and its resit, in the order of the students' guide, and then any others."""
+        own = []
+        for name in self._assignments_in_order():
+            resit = self.course.results / (name + RESIT)
+            own += [self.course.results / name, *([resit] if opening.holds_results(resit) else [])]
         others = [*sorted(self.course.results.glob("*/")), self.demo.path, *self._extras]
         named: dict[str, ResultsSession] = {}
         for path in [*own, *filter(opening.holds_results, others)]:
-            name, session = path.name, self._session_at(path)
+            name, session = path.name, self.session_at(path)
             if session not in named.values():
                 named[f"{name}~{len(named)}" if name in named else name] = session
         return named
 
     @property
     def demo(self) -> ResultsSession:
-        return self._session_at(self.course.results.parent / DEMO)
+        return self.session_at(self.course.results.parent / DEMO)
 
     @property
     def term_sessions(self) -> list[ResultsSession]:
         """Those under `results/` in which work was taken in."""
         paths = filter(opening.holds_results, sorted(self.course.results.glob("*/")))
-        under_results = set(map(self._session_at, paths))
+        under_results = set(map(self.session_at, paths))
         return [session for session in self.sessions.values() if session in under_results and _has_work(session)]
 
     def name_of(self, session: ResultsSession) -> str:
@@ -74,18 +80,23 @@ class CourseResults:
             notes = self.notes
             self._save(replace(notes, handed_out=notes.handed_out | dict.fromkeys(names, now())))
 
-    def note_term_weights(self, term_weights: TermWeights) -> None:
+    def note_term_settings(self, term_settings: TermSettings) -> None:
         with self._lock():
-            self._save(replace(self.notes, term_weights=term_weights))
+            self._save(replace(self.notes, term_settings=term_settings))
+
+    def note_term_export(self, export: list[SheetExport | ExportFiles]) -> None:
+        with self._lock():
+            notes = self.notes
+            self._save(replace(notes, term_exports=[*notes.term_exports, *export]))
 
     def _lock(self) -> filelock.BaseFileLock:
         self.course.results.mkdir(exist_ok=True)
         return filelock.FileLock(self.course.results / f"{NOTES}.lock")
 
     def _save(self, notes: CourseNotes) -> None:
-        files.save_readably(self.course.results / NOTES, notes)
+        files.save(self.course.results / NOTES, replace(notes, format=files.FORMAT))
 
-    def _session_at(self, path: Path) -> ResultsSession:
+    def session_at(self, path: Path) -> ResultsSession:
         return self._sessions.setdefault(path.resolve(), ResultsSession(self.course, path))
 
     def _assignments_in_order(self) -> list[str]:

@@ -1,9 +1,10 @@
-"""The files of an export that the page has made, and that the instructor has yet to download."""
+"""The files in `export/`, and which of them the instructor has yet to download from the page."""
 
 from pathlib import Path
 
 from olsgrade.common import files
 
+QUIZ_PREFIX = "quiz-"  # before the name of a sheet that was filled in for the quiz
 AWAITED = "export/.not-downloaded"  # a line for each file's name
 
 
@@ -18,3 +19,9 @@ def expect(results: Path, names: list[str]) -> None:
         files.write(results / AWAITED, "\n".join(names).encode())
     else:
         (results / AWAITED).unlink(missing_ok=True)
+
+
+def exported_in(results: Path) -> list[Path]:
+    """Return the files that an export of the assignment's own marks has left in the results folder."""
+    found = (path for path in sorted(results.glob("export/[!.]*")) if path.is_file())
+    return [path for path in found if not path.name.startswith((QUIZ_PREFIX, "gradescope."))]

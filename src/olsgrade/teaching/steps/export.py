@@ -1,26 +1,29 @@
 """Takes marks and feedback back to the LMS. Only final marks go out."""
 
+import functools
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
-from olsgrade.results.decisions.on_exports import ExportFiles, SheetExport, StoredSheet
-from olsgrade.results.decisions.on_roster import PARTICIPANT
+from olsgrade.results.decisions.on_exports import ExportFiles, StoredSheet
+from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
 from olsgrade.results.lms import registry
-from olsgrade.results.lms.sheet import GradeSheet, UploadDetails
+from olsgrade.results.lms.sheet import GradeSheet
 from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback, summary
 from olsgrade.teaching.steps import downloads, own_output, regrade, roster, stored_sheets
 from olsgrade.teaching.steps.session import ResultsSession
-from olsgrade.teaching.steps.sheet_filler import SheetFiller
+from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
 
 ARCHIVE = "feedback.zip"
+OUTDATED = "outdated"  # the folder in export/ to which the files of earlier exports go
 
 
 @dataclass(frozen=True)
@@ -37,24 +40,45 @@ class ExportOptions:
 
 
 def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -> list[Message]:
-    """Fills in the sheet, and packs the feedback. Without a sheet, it uses those that were given before."""
+    """Fill in the grade sheet, and pack the feedback. The stored sheets of any other sections are filled in too."""
     with session.changing() as folder:
-        given = [(grade_sheet(folder, path), None)] if path else _kept_sheets(folder)
-        if not given:
-            return _feedback_alone(session, folder)
-        if (
-            all(PARTICIPANT in each.origin.ids for each in folder.class_list.students)
-            and not given[0][0].has_participants
-        ):
+        sheet = grade_sheet(folder, path) if path else None
+        if sheet and _is_anonymous(folder, sheet):
             return [Message("export.anonymous"), *_feedback_alone(session, folder)]
-        fillers, said = [], []
-        for sheet, file in given:
-            filler, about_it = _fill(folder, sheet, file, choices)
-            fillers.append(filler)
-            said += about_it
-        folder.decide(map(_as_decision, fillers))
+        said = _take_in(folder, sheet, choices) if sheet else []
+        stored = _kept_sheets(folder)
+        if stored and not sheet:
+            stored = [(old, _with_choices(folder, old, file, choices)) for old, file in stored]
+            said += [_about_reuse(file) for _, file in stored]
+        if not stored:
+            return _feedback_alone(session, folder)
+        if _is_anonymous(folder, stored[0][0]):
+            return [Message("export.anonymous"), *_feedback_alone(session, folder)]
+        fillers = [SheetFiller(old, file, _marks_of(folder)) for old, file in stored]
+        reports = [line for filler in fillers for line in filler.report()]
+        folder.decide(filler.decision() for filler in fillers)
         said += session.publish()
-        return [*(each for filler in fillers for each in filler.report()), *said, *_send(folder, fillers)]
+        return [*reports, *said, *_send(folder, fillers)]
+
+
+def _is_anonymous(folder: ResultsFolder, sheet: GradeSheet) -> bool:
+    """Tell whether the work has only made-up ids, which this sheet lacks."""
+    students = folder.class_list.students
+    return bool(students) and all(PARTICIPANT in one.origin.ids for one in students) and not sheet.has_participants
+
+
+def _marks_of(folder: ResultsFolder) -> MarksToSend:
+    """Return the folder's final marks. A resit's are only about those who resat."""
+    finals = {final.student.id: final for final in folder.finals}
+
+    def for_row(row: RosterRow) -> RowMark | None:
+        enrolment = folder.class_list.roster.enrolment_of(row)
+        if folder.is_resit and not enrolment.has_handed_in:
+            return None
+        mark = outgoing_marks.for_enrolment(enrolment, finals)
+        return RowMark(enrolment.roster_row.label, mark, functools.partial(lms_feedback.in_brief, folder, mark.final))
+
+    return MarksToSend(folder.title, sum(folder.lesson.points.values()), for_row, folder.exported)
 
 
 def grade_sheet(folder: ResultsFolder, path: Path) -> GradeSheet:
@@ -80,88 +104,98 @@ def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
     return found
 
 
-def _fill(
-    folder: ResultsFolder, sheet: GradeSheet, file: StoredSheet | None, choices: ExportOptions
-) -> tuple[SheetFiller, list[Message]]:
-    """A sheet that is new is also taken in. Nothing is kept of one that is refused."""
+def _take_in(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -> list[Message]:
+    """Add a new sheet to the roster, and store it. Nothing is kept of one that is refused."""
+    said = _take_as_roster(folder, sheet, choices)
+    stored_sheets.store(folder, sheet.path, choices.column, choices.maximum)
+    return said
+
+
+def _with_choices(folder: ResultsFolder, sheet: GradeSheet, file: StoredSheet, choices: ExportOptions) -> StoredSheet:
+    """Return a stored sheet with any column or maximum that the instructor gives for it now."""
+    column, maximum = choices.column or file.column, choices.maximum or file.maximum
+    if (column, maximum) == (file.column, file.maximum) and not choices.is_trusted:
+        return file
+    _take_as_roster(folder, sheet, ExportOptions(column, maximum, choices.is_trusted))
+    amended = StoredSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)
+    folder.decide([amended])
+    return amended
+
+
+def _take_as_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -> list[Message]:
     if sheet.path.name == ARCHIVE:
         raise UserError(f"{ARCHIVE} is the name of the feedback. Rename the sheet.")
     if not folder.class_list.students:
         raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
-    column, maximum = (
-        choices.column or (file.column if file else None),
-        choices.maximum or (file.maximum if file else None),
-    )
-    grades = sheet.named(folder.register.assignment, column)
-    out_of, rows = sheet.maximum(grades, maximum), sheet.rows(grades)
-    given = roster.GivenSheet(sheet.path, column, choices.is_trusted)
-    if file is None:
-        said = roster.take(folder, sheet, rows, given, must_overlap=True)
-        file = stored_sheets.store(folder, sheet.path, column, maximum)
-        said += stored_sheets.compare(folder, file, sheet, grades, rows)
-    else:
-        said = [message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")]
-        if (column, maximum) != (file.column, file.maximum) or choices.is_trusted:
-            said += roster.take(folder, sheet, rows, given, must_overlap=True)
-            folder.decide([StoredSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)])
-    return SheetFiller(folder, sheet, grades, out_of, rows, file), said
+    grades = sheet.named(folder.title, choices.column)
+    sheet.maximum(grades, choices.maximum)  # which refuses a column without a usable one
+    given = roster.GivenSheet(sheet.path, choices.column, choices.is_trusted)
+    return roster.take(folder, sheet, sheet.rows(grades), given, must_overlap=True)
 
 
-def _as_decision(filler: SheetFiller) -> SheetExport:
-    scale, file = filler.scale, filler.file
-    return SheetExport(
-        lms=scale.lms, sheet=file.copy, out_of=scale.out_of, is_capped=scale.is_capped, rows=filler.sent, via=file.via
-    )
+def _about_reuse(file: StoredSheet) -> Message:
+    return message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")
 
 
 def _send(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:
-    """Writes the files, and says what to do with them."""
-    sheet, zone = fillers[0].sheet, ZoneInfo(folder.class_list.deadline.zone)
+    """Write the files, and say what to do with them."""
+    sheet, class_list = fillers[0].sheet, folder.class_list
     names, unsent = _feedback_names(folder, fillers)
     archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
-    steps = [each for filler in fillers for each in filler.cautions()]
-    written = []
+    steps, written = [], []
     for filler in fillers:
         target = folder.path / "export" / filler.file.via
-        sending = UploadDetails(folder.register.assignment, filler.file.saved.astimezone(zone))
-        written.append(target)
-        files.write(target, filler.sheet.upload(filler.grades, filler.filled, sending))
-        steps += filler.sheet.steps(target, archive if filler is fillers[-1] else None)
-    sent = list({final.student.id: final for filler in fillers for _, _, final in filler.marked}.values())
-    _note(folder, [*written, archive], [*about_feedback, *steps], sent)
-    placed = {work for filler in fillers for work in filler.placed}
+        steps += filler.write(target, class_list.deadline.known_zone, archive if filler is fillers[-1] else None)
+        written += [target] if filler.filled else []
+    finals = (ours.mark.final for filler in fillers for _, ours in filler.with_mark)
+    sent = list({final.student.id: final for final in finals if final}.values())
+    about_old_files = _note(folder, [*written, archive], [*about_feedback, *steps], sent)
+    enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
+    in_a_sheet = {student for enrolment in enrolments for student in enrolment.candidates}
+    has_two_penalties = sheet.has_late_policy and any(final.penalty for final in sent)
     return [
-        *listing("export.not-in-sheet", (each.label for each in folder.class_list.students if each.id not in placed)),
+        *listing("export.not-in-sheet", (one.label for one in class_list.students if one.id not in in_a_sheet)),
         *_about_lateness(folder, sent),
-        *(
-            [message("export.own-penalty", lms=sheet.lms)]
-            if sheet.has_late_policy and any(each.penalty for each in sent)
-            else []
-        ),
+        *([message("export.own-penalty", lms=sheet.lms)] if has_two_penalties else []),
+        *about_old_files,
         *about_feedback,
         *steps,
     ]
 
 
-def _note(folder: ResultsFolder, written: list[Path | None], steps: list[Message], sent: list[FinalMark]) -> None:
-    """Note the files that were written, and the marks that go out in them."""
+def _note(
+    folder: ResultsFolder, written: list[Path | None], steps: list[Message], sent: list[FinalMark]
+) -> list[Message]:
+    """Note the files that were written and the marks that go out in them, and clear away any older files."""
     paths = [path for path in written if path]
-    sheets = tuple(own_output.sheet_digest(path) for path in paths if path.name != ARCHIVE)
     new = ExportFiles(
-        marks=lms_feedback.digest(folder), files=[path.name for path in paths], steps=steps, sheets=sheets
+        marks=lms_feedback.digest(folder),
+        feedback=lms_feedback.feedback_digest(folder),
+        files=[path.name for path in paths],
+        steps=steps,
+        sheets=tuple(own_output.sheet_digest(path) for path in paths if path.name != ARCHIVE),
     )
-    last = folder.exported.handback
-    if not last or (last.marks, last.files, last.steps, last.sheets) != (new.marks, new.files, new.steps, new.sheets):
+    last = folder.exported.files
+    if not last or replace(last, id=new.id, at=new.at, by=new.by, step="") != new:
         folder.decide([new])
     regrade.note_handed_back(folder, sent)
     downloads.expect(folder.path, [])
+    older = [path for path in downloads.exported_in(folder.path) if path not in paths]
+    for path in older:
+        files.write(path.parent / OUTDATED / path.name, path.read_bytes())
+        path.unlink()
+    has_no_sheet = not new.sheets and not folder.exported.scale
+    return listing("export.old-sheets", (path.name for path in older if has_no_sheet and path.name != ARCHIVE))
 
 
 def _feedback_names(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
     """Whose page goes under which name in the zip, and the members whom none reaches."""
     names, unsent = {}, []
     for filler in fillers:
-        for row, enrolment, final in filler.marked:
+        for row, ours in filler.with_mark:
+            final, enrolment = ours.mark.final, folder.class_list.roster.enrolment_of(row.roster_row)
+            if final is None:
+                continue
             is_theirs = final.student.id in enrolment.own or folder.class_list.roster.teams_named(
                 final.student.name_in_files
             )
@@ -201,8 +235,8 @@ def _feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list[Mess
     archive, said = _pack(folder, lms, {name: final for name, final in names if name}, unsent)
     step = "export.feedback" if lms else "export.pages"
     last = message(step, path=str(archive)) if archive else Message("export.no-feedback")
-    _note(folder, [archive], [*said, last], sent)
-    return [*published, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
+    about_old_files = _note(folder, [archive], [*said, last], sent)
+    return [*published, *about_old_files, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
 
 
 def _pack(

@@ -8,7 +8,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.results.storage.folder import RESIT, ResultsFolder
 
 VIA = "as in "
 
@@ -51,5 +51,5 @@ def _beside(results: Path, assignment: str) -> Iterator[tuple[str, Deadline]]:
         with contextlib.suppress(UserError, OSError):
             if path != results and opening.holds_results(path):
                 with opening.reading(path) as other:
-                    if other.register.assignment != assignment:
+                    if other.register.assignment != assignment or results.name.endswith(RESIT):
                         yield other.register.assignment, other.class_list.deadline

@@ -3,13 +3,14 @@
 import contextlib
 import re
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from olsgrade.common import files, tables
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import Assignment
+from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_exports import ExportFiles
-from olsgrade.results.storage.folder import ResultsFolder
 
 # How a feedback page starts, and the notebook in which Canvas gets it.
 FEEDBACK = re.compile(rb'<!doctype html><!-- [0-9a-f]{32} -->|.{0,80}"id": "feedback-0"', re.DOTALL)
@@ -34,14 +35,17 @@ def refuse_hand_out(path: Path, assignment: Assignment) -> None:
         raise UserError(f"{path} is the hand-out, with no answers in it. Give the work that the students handed in.")
 
 
-def refuse_sheet(folder: ResultsFolder, path: Path) -> None:
-    """Raise an error if this is a sheet that we filled in, or one of our own tables."""
+def refuse_sheet(path: Path, decisions: Sequence[Decision], exported: Path | None = None) -> None:
+    """Raise an error if this is one of our own tables, or a sheet that these decisions say that we filled in.
+
+    `exported` is the folder in which such sheets lie. An earlier release noted only their names.
+    """
     is_our_table = tables.read(path, lambda row: tables.find(row, *OWN_COLUMNS) is not None) is not None
-    exports = [decision for decision in folder.log if isinstance(decision, ExportFiles)]
+    exports = [decision for decision in decisions if isinstance(decision, ExportFiles)]
     filled = {digest for export in exports for digest in export.sheets}
-    still_there = {folder.path / "export" / name for export in exports for name in export.files}
-    filled |= {sheet_digest(old) for old in still_there if old.is_file() and old.suffix != ".zip"}
-    if is_our_table or path.resolve().parent == folder.path / "export" or (filled and sheet_digest(path) in filled):
+    named = {exported / name for export in exports if not export.sheets for name in export.files} if exported else set()
+    filled |= {sheet_digest(old) for old in named if old.is_file() and old.suffix != ".zip"}
+    if is_our_table or path.resolve().parent == exported or sheet_digest(path) in filled:
         raise UserError(f"{path} is our own export. Give the grade sheet that you downloaded from the LMS.")
 
 

@@ -70,7 +70,7 @@ def change(
 
 def read(folder: ResultsFolder, path: Path) -> Sheet:
     """Read a sheet that the instructor gives."""
-    own_output.refuse_sheet(folder, path)
+    own_output.refuse_sheet(path, folder.log, folder.path / "export")
     return registry.read_sheet(path, sources(folder.class_list))
 
 
@@ -126,7 +126,7 @@ def take(
 
 def take_file(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     """The assignment's column, if there is one, says who is excused."""
-    sheet, name = read(folder, given.path), folder.register.assignment
+    sheet, name = read(folder, given.path), folder.title
     grades = None
     if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(name, None)) == 1):
         grades = sheet.named(name, given.column)
@@ -134,7 +134,9 @@ def take_file(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     said, roster = take(folder, sheet, rows, given), folder.class_list.roster
     if isinstance(sheet, GradeSheet):
         kept = stored_sheets.store(folder, given.path, given.column, None)
-        said += stored_sheets.compare(folder, kept, sheet, grades, rows) if grades else []
+        if grades:
+            cells = sheet.grade_cells(grades, rows, sheet.usual_mark())
+            said += stored_sheets.fates(folder.exported, kept, grades.title, rows, cells)
     return [*said, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.items))]
 
 

@@ -8,7 +8,7 @@ from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.results.storage import model_answers, opening, synced_copies
-from olsgrade.results.storage.folder import DECISIONS, ResultsFolder, store_copy
+from olsgrade.results.storage.folder import DECISIONS, RESIT, ResultsFolder, store_copy
 from olsgrade.teaching.gradebook import sync
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.reports.publish import Publisher
@@ -101,7 +101,7 @@ class ResultsSession:
     def starting(self, name: str | None) -> Assignment | None:
         """The assignment for a step that may come before any grading: the one named, or that of the folder's name."""
         if not name and not opening.holds_results(self.path):
-            name = self.path.name
+            name = self.path.name.removesuffix(RESIT)
             if name not in self.course.names:
                 raise UserError(f"{self.path} holds no results. To start them there, say which with --assignment NAME.")
         return self.course.assignment(name) if name else None

@@ -1,101 +1,157 @@
-"""Works out the grade of each row of a sheet, and notes what the instructor should know."""
+"""Fills in one grade sheet, for homework, a quiz, a resit or the term. It decides which rows go to the LMS.
 
-import functools
+A row is sent unless the sheet shows that the LMS has our grade already, or that someone has acted on it there since.
+"""
+
+import datetime
 from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
+from olsgrade.common import files
+from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.results.decisions.on_exports import SentMark, StoredSheet
+from olsgrade.common.rounding import rounded
+from olsgrade.results.decisions.on_exports import SentMark, SheetExport, StoredSheet
+from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
 from olsgrade.results.lms import numerals
-from olsgrade.results.lms.numerals import Numeral
-from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, SheetRow
+from olsgrade.results.lms.sheet import FilledRow, GradeCell, GradeSheet, SheetRow, UploadDetails
 from olsgrade.results.marks import outgoing_marks
-from olsgrade.results.marks.export_history import LmsScale
-from olsgrade.results.marks.final_mark import FinalMark
-from olsgrade.results.people.roster import Enrolment
-from olsgrade.results.storage.folder import ResultsFolder
-from olsgrade.teaching.reports import lms_feedback
+from olsgrade.results.marks.export_history import ExportHistory, Fate, LmsScale, Sending, fate_of
+from olsgrade.results.marks.outgoing_marks import OutgoingMark
+from olsgrade.teaching.steps import stored_sheets
+
+
+class RowMark(NamedTuple):
+    """Our mark for one row of a sheet."""
+
+    label: str
+    mark: OutgoingMark
+    feedback: Callable[[], str] = str  # as one line of text
+
+
+@dataclass(frozen=True)
+class MarksToSend:
+    name: str  # by which their column is found
+    maximum: float
+    for_row: Callable[[RosterRow], RowMark | None]  # None for a row that these marks are not about
+    history: ExportHistory
+    subject: str = ""  # as a `SheetExport` has it
 
 
 class SheetFiller:
-    def __init__(
-        self,
-        folder: ResultsFolder,
-        sheet: GradeSheet,
-        grades: GradeColumn,
-        out_of: Numeral,
-        rows: list[SheetRow],
-        file: StoredSheet,
-    ) -> None:
-        self.folder, self.sheet, self.grades, self.out_of, self.rows = folder, sheet, grades, out_of, rows
-        self.file = file
-        self.scale = LmsScale(sheet.lms, out_of.value, sheet.caps)
+    def __init__(self, sheet: GradeSheet, file: StoredSheet, marks: MarksToSend) -> None:
+        self.sheet, self.file, self._marks = sheet, file, marks
+        self._grades = sheet.named(marks.name, file.column)
+        self._out_of = sheet.maximum(self._grades, file.maximum)
+        self._scale = LmsScale(sheet.lms, self._out_of.value, sheet.caps)
+        self.rows = sheet.rows(self._grades)
         self.filled: list[FilledRow] = []
-        self.sent: dict[str, SentMark | None] = {}  # as a `SheetExport` has it
-        self.marked: list[tuple[SheetRow, Enrolment, FinalMark]] = []  # those who get feedback
-        self.placed: set[str] = set()  # the work that has a row
-        self._finals = {final.student.id: final for final in folder.finals}
-        self._our_maximum = sum(folder.lesson.points.values())
+        self.with_mark: list[tuple[SheetRow, RowMark]] = []  # whether or not their grade is sent again
+        self._sent: dict[str, SentMark | None] = {}
+        self._left_alone: dict[str, float] = {}
         self._remarks: dict[str, list[Words]] = defaultdict(list)  # by the key of their heading
-        self._zeros: list[str] = []
-        self._changed: list[str] = []
-        for row in rows:
-            self._add(row)
+        self._cells = sheet.grade_cells(self._grades, self.rows, self._out_of.decimal_mark)
+        for row in self.rows:
+            if ours := marks.for_row(row.roster_row):
+                self._add(row, ours, self._cells[row.roster_row.id])
+
+    def decision(self) -> SheetExport:
+        return SheetExport(
+            lms=self._scale.lms,
+            sheet=self.file.copy,
+            out_of=self._scale.out_of,
+            is_capped=self._scale.is_capped,
+            rows=self._sent,
+            left_alone=self._left_alone,
+            subject=self._marks.subject,
+            column=self._grades.title,
+            via=self.file.via,
+        )
+
+    def write(self, target: Path, zone: ZoneInfo | None, feedback: Path | None = None) -> list[Message]:
+        """Write the sheet to upload, unless no row is to be sent. Returns the steps to take in the LMS."""
+        about_the_sheet, *about_the_feedback = self.sheet.steps(target, feedback)
+        if not self.filled:
+            target.unlink(missing_ok=True)
+            return [message("export.no-rows", name=self.file.via), *about_the_feedback]
+        details = UploadDetails(self._marks.name, zone, self.file.saved.astimezone(datetime.UTC))
+        files.write(target, self.sheet.upload(self._grades, self.filled, details))
+        return [about_the_sheet, *about_the_feedback]
 
     def report(self) -> list[Message]:
-        said = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=self.grades.title)]
-        if self.out_of.value != self._our_maximum:
-            said.append(message("export.scaled", ours=self._our_maximum, theirs=self.out_of.value))
+        """Say what was filled in, what became of earlier exports, and who was left out."""
+        said = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=self._grades.title)]
+        if self._out_of.value != self._marks.maximum:
+            said.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
+        if any(self._is_sent_from_this_sheet(filled.row.roster_row.id) for filled in self.filled):
+            said.append(Message("export.same-sheet"))
+        said += stored_sheets.fates(self._marks.history, self.file, self._grades.title, self.rows, self._cells)
         return said + [message(key, items=lines) for key, lines in self._remarks.items()]
 
-    def cautions(self) -> list[Message]:
-        return self.sheet.cautions(self._zeros, self._changed)
-
-    def _add(self, row: SheetRow) -> None:
-        enrolment = self.folder.class_list.roster.enrolment_of(row.roster_row)
-        outcome, label = outgoing_marks.for_enrolment(enrolment, self._finals), enrolment.roster_row.label
-        self.placed.update(enrolment.candidates)
+    def _add(self, row: SheetRow, ours: RowMark, cell: GradeCell) -> None:
+        row_id, points = row.roster_row.id, ours.mark.points
+        earlier = self._marks.history.shown_by(self.file, row_id, self._grades.title)
+        fate = fate_of(earlier, cell) if earlier else None
         if self.sheet.is_locked(row.cells):
-            self._remarks["export.locked"].append(label)
-        elif outcome.points is None:
-            self._leave_out(row, enrolment, outcome.reason)
+            self._remarks["export.locked"].append(ours.label)
+        elif points is None or row.roster_row.exemption:
+            self._hold_back(row_id, ours.label, row.roster_row.exemption or ours.mark.reason, fate, cell)
+        elif fate in (Fate.CHANGED, Fate.REOPENED):
+            self._left_alone[row_id] = rounded(points)
+            self.with_mark += [(row, ours)] if fate is Fate.CHANGED else []
+            if self._scale.grade(points, self._marks.maximum) != earlier[-1].mark.grade:
+                self._remarks["export.not-corrected"].append(f"{ours.label}: {self._written(points)}")
         else:
-            feedback = functools.partial(lms_feedback.in_brief, self.folder, outcome.final)
-            self.filled.append(FilledRow(row, self._grade(row, outcome.points), feedback))
-            if outcome.final:
-                self.marked.append((row, enrolment, outcome.final))
-            else:
-                self._remarks["export.zero"].append(label)
+            self.with_mark.append((row, ours))
+            self._send(row, ours, points, cell, earlier[-1] if fate is Fate.ARRIVED else None, fate)
 
-    def _leave_out(self, row: SheetRow, enrolment: Enrolment, reason: Words) -> None:
+    def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None, cell: GradeCell) -> None:
         """A grade of ours that may still be in the LMS stays listed as out of date."""
         if reason == outgoing_marks.NOTHING:
-            self._remarks["export.absent"].append(enrolment.roster_row.label)
+            self._remarks["export.absent"].append(label)
         else:
-            self._remarks["export.held"].append(message("list.because", who=enrolment.roster_row.label, reason=reason))
-        exported, roster_row = self.folder.exported, row.roster_row.id
-        earlier = exported.sent(roster_row)
-        if earlier is None or (
-            self._in_the_sheet(row) != earlier.grade and exported.is_shown_by(self.file, roster_row)
-        ):
-            self.sent[row.roster_row.id] = None
+            self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
+        was_sent = bool(self._marks.history.sendings(row_id, self._grades.title))
+        is_gone = fate is Fate.CHANGED or (fate is not None and cell.value is None)
+        if not was_sent or is_gone:
+            self._sent[row_id] = None
 
-    def _grade(self, row: SheetRow, points: float) -> str:
-        roster_row, value = row.roster_row, self.scale.grade(points, self._our_maximum)
-        grade, before = numerals.written(value, self.out_of.decimal_mark), self._in_the_sheet(row)
-        earlier = self.folder.exported.sent(roster_row.id)
-        self.sent[roster_row.id] = SentMark(round(points, 2), value)
-        if self.sheet.caps and points > self._our_maximum:
-            self._remarks["export.capped"].append(roster_row.label)
-        if before not in (None, value):
-            self._remarks["export.replaced"].append(
-                f"{roster_row.label}: {row.cells[self.grades.place].strip()} -> {grade}"
-            )
-        if value == 0 and before != 0:
-            self._zeros.append(roster_row.label)
-        elif before not in (None, value) or (earlier and earlier.grade != value):
-            self._changed.append(roster_row.label)
-        return grade
+    def _send(
+        self, row: SheetRow, ours: RowMark, points: float, cell: GradeCell, arrived: Sending | None, fate: Fate | None
+    ) -> None:
+        """Fill in the row, unless the LMS has this very grade. `arrived` is the last sending, if the sheet shows it."""
+        row_id = row.roster_row.id
+        feedback = files.digest(ours.feedback())[:16] if self.sheet.holds_feedback else ""
+        grade = self._scale.grade(points, self._marks.maximum)
+        self._sent[row_id] = SentMark(rounded(points), grade, cell.value, cell.reopening, feedback)
+        if arrived:
+            sendings = self._marks.history.sendings(row_id, self._grades.title)
+            since = sendings[sendings.index(arrived) :]  # any of these may have been uploaded
+            if all((one.mark.grade, one.mark.feedback) == (grade, feedback) for one in since):
+                return
+        self.filled.append(FilledRow(row, self._written(points), ours.feedback, is_retry=fate is Fate.NOT_ARRIVED))
+        if self.sheet.caps and points > self._marks.maximum:
+            self._remarks["export.capped"].append(ours.label)
+        if cell.value is not None and not cell.shows(grade):
+            self._remarks["export.replaced"].append(f"{ours.label}: {cell.text} -> {self._written(points)}")
+        if ours.mark == outgoing_marks.ZERO_FOR_NOTHING:
+            self._remarks["export.zero"].append(ours.label)
 
-    def _in_the_sheet(self, row: SheetRow) -> float | None:
-        found = numerals.read(row.cells[self.grades.place].strip(), self.out_of.decimal_mark)
-        return found.value if found else None
+    def _written(self, points: float) -> str:
+        return numerals.written(self._scale.grade(points, self._marks.maximum), self._out_of.decimal_mark)
+
+    def _is_sent_from_this_sheet(self, row_id: str) -> bool:
+        history, column = self._marks.history, self._grades.title
+        return len(history.sendings(row_id, column)) > len(history.shown_by(self.file, row_id, column))
+
+
+def refuse_worksheet_of(name: str, its_rows: Collection[RosterRow], sheet: GradeSheet) -> None:
+    """Raise an error if this is the sheet of the assignment with these rows. Moodle numbers each one's people anew."""
+    theirs = {(row.ids[PARTICIPANT], row.name) for row in its_rows if PARTICIPANT in row.ids}
+    given = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(None)]
+    if sum(participant in theirs for participant in given) > len(given) / 2:
+        raise UserError(f"{sheet.path} is the grade sheet of {name}. Download that of the assignment for these marks.")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.grading.course import Course
+from olsgrade.results.decisions.on_exports import ExportFiles
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import ResultsFolder, grader_version
+from olsgrade.results.storage.folder import RESIT, ResultsFolder, grader_version
 from olsgrade.teaching.reports import lms_feedback, summary
-from olsgrade.teaching.steps import admission, downloads, uploads
+from olsgrade.teaching.steps import admission, downloads, history, uploads
 from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.session import ResultsSession
 
@@ -44,7 +45,10 @@ class AssignmentStatus:
     def next_step(self) -> Message:
         """Its `more` is the command."""
         return message(
-            self._next_key(), assignment=shlex.quote(self.assignment), folder=shlex.quote(str(self.session.path))
+            self._next_key(),
+            assignment=shlex.quote(self.assignment),
+            folder=shlex.quote(str(self.session.path)),
+            resit=" --resit" if self.name.endswith(RESIT) else "",
         )
 
     def _next_key(self) -> str:
@@ -121,32 +125,41 @@ def stages(course_results: CourseResults) -> list[AssignmentStatus]:
 
 
 def stage(course_results: CourseResults, name: str, session: ResultsSession) -> AssignmentStatus:
-    found = AssignmentStatus(name, session, assignment=name, is_interrupted=bool(uploads.waiting(session)))
+    found = AssignmentStatus(
+        name, session, assignment=name.removesuffix(RESIT), is_interrupted=bool(uploads.waiting(session))
+    )
     found.is_sample = admission.is_sample_class(session.path)
     try:
         if opening.holds_results(session.path):
             with session.reading() as folder:
                 _count(found, folder)
                 found.has_old_tests = _has_old_tests(session.course, folder)
-        found.is_handed_out = bool(found.students) or found.assignment in course_results.notes.handed_out
+        found.is_handed_out = (
+            bool(found.students) or name.endswith(RESIT) or found.assignment in course_results.notes.handed_out
+        )
     except UserError as error:
         found.problem = str(error)
     return found
 
 
 def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
-    finals, last = folder.finals, folder.exported.handback
+    finals, last = folder.finals, folder.exported.files
     in_doubt = {*(each.student.id for each in finals if each.flags), *folder.class_list.roster.strays}
     stage.assignment = folder.register.assignment
     stage.students = len(finals)
     stage.is_interrupted |= not all(each.has_record for each in finals)
     stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
     stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
-    stage.without_mark = sum(not enrolment.is_zero for enrolment in folder.class_list.roster.absent)
+    absent = [] if folder.is_resit else folder.class_list.roster.absent  # nobody has to resit
+    stage.without_mark = sum(not enrolment.is_zero for enrolment in absent)
     stage.would_fall = len(summary.would_fall(folder))
     stage.awaits_download = bool(downloads.awaited(folder.path))
-    stage.is_handed_back = bool(last and last.files)
-    stage.is_out_of_date = bool(last and last.marks != lms_feedback.digest(folder))
+    if last:
+        stage.is_handed_back = bool(last.files or folder.exported.scale)
+        stage.is_out_of_date = lms_feedback.is_out_of_date(folder, last)
+    elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
+        stage.is_handed_back = True  # by a release that kept no note of it
+        stage.is_out_of_date = bool(history.standing_steps(folder))
 
 
 def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:

@@ -86,7 +86,7 @@ def open_folder() -> ResultsFolder | None:
 def revision() -> str:
     """Return a text that changes with anything that a form on this screen may rest on."""
     if not g.get("name"):
-        return files.digest(server().course_results.notes.term_weights)[:16]
+        return files.digest(server().course_results.notes.term_settings)[:16]
     folder = open_folder()
     if folder is None or not (folder.log or folder.submissions):
         return "0"

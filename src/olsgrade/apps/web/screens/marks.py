@@ -71,7 +71,7 @@ def hand_back() -> str:
         kinds = [kind for kind in registry.GRADE_SHEETS if kind.lms in roster.sources(folder.class_list)]
         about = summary.second_thoughts(folder)
         kept = next(iter(stored_sheets.all_stored(folder)), None)
-        return screen("hand_back.html", last=folder.exported.handback, kinds=kinds, kept=kept, about=about)
+        return screen("hand_back.html", last=folder.exported.files, kinds=kinds, kept=kept, about=about)
 
 
 @of_assignment.post("/hand-back")
@@ -79,7 +79,7 @@ def send() -> Response:
     choices = export.ExportOptions(forms.text("column") or None, forms.number("max"), forms.is_ticked("trust"))
     with forms.files_for_now() if forms.has_files() else contextlib.nullcontext([None]) as paths:
         said = export.export(current_session(), paths[0], choices)
-    last = current_session().glance().exported.handback
+    last = current_session().glance().exported.files
     downloads.expect(current_session().path, last.files if last else [])
     return done(each for each in said if not last or each not in last.steps)  # those stand beside the files
 

@@ -18,6 +18,7 @@ from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.lms import registry
 from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.storage import opening
+from olsgrade.results.storage.folder import RESIT
 from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.steps import deadline as deadlines
@@ -134,3 +135,12 @@ def extend() -> Response:
 def days_late() -> Response:
     with forms.files_for_now() as paths:
         return done(deadlines.change(current_session(), DeadlineOptions(late_from=paths[0])))
+
+
+@of_assignment.post("/resit")
+def start_resit() -> Response:
+    course_results = server().course_results
+    assignment = course_results.assignment_of(current_session())
+    name = assignment.name + RESIT
+    with course_results.session_at(course_results.course.results / name).changing(assignment):
+        return jsonify(go=url_for(".take_in", name=name))
