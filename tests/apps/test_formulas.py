@@ -11,6 +11,7 @@ import pytest
 from helpers import SCRIPTS, cell
 
 from olsgrade.teaching.reports import markup
+from olsgrade.teaching.reports.rendering import TEMPLATES
 
 TYPESET = [
     r"$\hat\beta = (X^\top X)^{-1} X^\top y$ and $\bar y$, $\tilde{x}$, $\overline{xy}$",
@@ -39,11 +40,44 @@ TYPESET = [
     r"It costs $10, so a $1 change",
     "`$a$` and\n\n```\n$b$\n```\n\nbut $c$",
     "One $ here.\n\nAnother $ there.",
+    r"\begin{eqnarray} a &=& \frac{1}{2} \nonumber \\ b &=& 500 \end{eqnarray}",
+    r"$$\pmatrix{1 & 2 \cr 3 & 4} \matrix{5 \cr 6} \begin{bmatrix} 7 & 8 \cr 9 & 0 \end{bmatrix}$$",
+    r"$$\eqalign{a &= 1 \cr b &= 2}$$ and $\sum_{\substack{i \\ j}} x$, $\hbox{so}$",
+    r"\begin{alignat}{2} a &= 1 &\quad b &= 2 \\ c &= 3 &\quad d &= 4 \end{alignat}",
+    r"$\left(\begin{smallmatrix} 1 & 2 \\ 3 & 4 \end{smallmatrix}\right)$",
+    r"\begin{align} X^\top X &= \begin{pmatrix} 5 & 50 \\ 500 & 5000 \end{pmatrix} \\ \det(X^\top X) &= 0 \end{align}",
+    r"\begin{align*} 12 \cdot 345 &= 4140 & \text{as in the book} \\ 6789 &\ne 0 \end{align*}",
+    r"\begin{multline} 100 + 200 + 300 \\ = 600 \end{multline}",
     "$β ≈ σ · y$",
 ]
-AS_SOURCE = [r"$10% of 5$", r"$\sum_{\substack{i \\ j}} x$", r"$\frac{1}$", r"\begin{eqnarray} a &=& 1 \end{eqnarray}"]
+AS_SOURCE = [r"$10% of 5$", r"$\frac{1}$", r"\begin{unknown} a &=& 1 \end{unknown}"]
 OURS = "cell => [...cell.querySelectorAll('math, .formula-source')].map(each => each.textContent)"
 THEIRS = "cell => [...cell.querySelectorAll('mjx-container')].map(each => each.querySelector('math').textContent)"
+
+# Gives what is wrong with the drawing of each letter, digit and relation. Accents and brackets may overlap others.
+FLAWS = """() => [...document.querySelectorAll('.formula')].flatMap((formula) => {
+  const frame = formula.getBoundingClientRect(), flaws = [], drawn = [];
+  for (const token of formula.querySelectorAll('mi, mn, mo, mtext')) {
+    const text = token.textContent.trim(), box = token.getBoundingClientRect();
+    if (!/[\\p{Lu}\\p{Ll}\\d=<>+≠]/u.test(text)) continue;
+    const alone = document.createElementNS(token.namespaceURI, 'math');
+    const { fontSize, fontFamily } = getComputedStyle(token);
+    Object.assign(alone.style, { fontSize, fontFamily, position: 'absolute', whiteSpace: 'nowrap' });
+    document.body.append(alone);
+    const needed = alone.appendChild(token.cloneNode(true)).getBoundingClientRect();
+    alone.remove();
+    if (box.width < needed.width - 1 || box.height > needed.height + 3) flaws.push(`${text} is squeezed`);
+    const isOutside = box.left < frame.left - 1 || box.right > frame.left + formula.scrollWidth + 1;
+    if (isOutside || box.top < frame.top - 1 || box.bottom > frame.bottom + 1) flaws.push(`${text} is cut off`);
+    for (const [other, place] of drawn) {
+      const across = Math.min(box.right, place.right) - Math.max(box.left, place.left);
+      const down = Math.min(box.bottom, place.bottom) - Math.max(box.top, place.top);
+      if (across > 3 && down > 3) flaws.push(`${text} is drawn over ${other}`);
+    }
+    drawn.push([text, box]);
+  }
+  return flaws.map((flaw) => `${flaw} in ${formula.textContent}`);
+})"""
 
 
 @contextlib.contextmanager
@@ -83,6 +117,19 @@ def test_formulas_read_as_in_jupyterlab(tmp_path):
         assert page.locator(".formula-source").all_inner_texts() == []
     for text, one, other in zip(TYPESET, ours, theirs, strict=True):
         assert list(map(signs, one)) == list(map(signs, other)), text
+
+
+@pytest.mark.parametrize("name", browsers.PROGRAMS)
+def test_no_glyph_is_lost_or_overprinted(name, tmp_path):
+    answers = "".join(f'<div class="written">{markup.render(text)}</div>' for text in TYPESET)
+    page_text = TEMPLATES.from_string('{% extends "base.html" %}{% block body %}{{ answers | safe }}{% endblock %}')
+    (tmp_path / "a.html").write_text(page_text.render(answers=answers), "utf-8")
+    with browsers.opened(name) as browser:
+        page = browser.new_page()
+        page.goto((tmp_path / "a.html").as_uri())
+        for width in (1280, 360, 200):
+            page.set_viewport_size({"width": width, "height": 700})
+            assert page.evaluate(FLAWS) == [], width
 
 
 @pytest.mark.parametrize("text", AS_SOURCE)

@@ -32,11 +32,26 @@ AS_IN_JUPYTER: list[Rule] = [
 UNLESS_MONEY: list[Rule] = [math_inline_dollar(allow_space=False, allow_digits=False, allow_double=True)]
 
 # What MathJax knows under another name than the converter, or leaves out.
-MACROS = {"mbox": r"\text{#1}", "tag": r"\qquad\text{(#1)}"}
+MACROS = {
+    "mbox": r"\text{#1}",
+    "hbox": r"\text{#1}",
+    "tag": r"\qquad\text{(#1)}",
+    "pmb": r"\boldsymbol{#1}",
+    "matrix": r"\begin{matrix}#1\end{matrix}",
+    "pmatrix": r"\begin{pmatrix}#1\end{pmatrix}",
+    "substack": r"\begin{matrix}#1\end{matrix}",
+    "eqalign": r"\begin{aligned}#1\end{aligned}",
+}
 RESPELLINGS = {
-    r"\\(begin|end)\{equation\*?\}|\\label\{[^{}]*\}": "",
-    r"\{(align|gather|multline)\}": r"{\1*}",
-    r"(\\begin|\\end)\{split\}": r"\1{aligned}",
+    r"\\(begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\(nonumber|notag|hfill)\b": "",
+    r"\{(gather|multline)\}": r"{\1*}",
+    # The converter pads `align` with cells of half the width each, which squeeze what stands between them.
+    r"(\\begin|\\end)\{(split|align|flalign)\*?\}": r"\1{aligned}",
+    r"(\\begin|\\end)\{alignat\*?\}(\{\d\})?": r"\1{aligned}",
+    r"\\begin\{eqnarray\*?\}": r"\\begin{darray}{rcl}",
+    r"\\end\{eqnarray\*?\}": r"\\end{darray}",
+    r"\{smallmatrix\}": "{matrix}",
+    r"\\cr\b": r"\\\\",
     r"\\\\\[[-\d. ]+[a-z]{2}\]": r"\\\\",
     r"\\DeclareMathOperator(\*?)(\{\\\w+\})(\{[^{}]*\})": r"\\newcommand\2{\\operatorname\1\3}",
 }
