@@ -8,9 +8,12 @@ from urllib.parse import urlsplit
 
 import browsers
 import pytest
-from helpers import SCRIPTS, WRITTEN, columns, confined, mark_by_hand, notebook, olsgrade, rows, save, short
-from marking_helpers import ASKED, hand_in, on_page, serving
+from helpers import SCRIPTS, WRITTEN, columns, confined, flags, mark_by_hand, notebook, olsgrade, rows, save, short
+from marking_helpers import ASKED, hand_in, make, on_page, serving, ticking
 from playwright.sync_api import expect
+
+from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.marking import unexplained
 
 pytestmark = confined
 in_one_browser = pytest.mark.parametrize("browser", ["chromium"], indirect=True, scope="module")
@@ -126,13 +129,30 @@ def test_marking_from_the_keyboard(watched, here):
 
 
 def test_answers_for_which_nothing_was_found_are_listed_and_hold_nothing_up(watched, here):
-    hand_in(s1=short("np.sin(X.T) @ np.cos(X) + 0.3"), s2=short("X @ X.T"))
+    def unseen():
+        await_saving(watched)
+        return unexplained.count_unseen(ResultsFolder(here / "out"))
+
+    odd = {"s1": "np.sin(X.T) @ np.cos(X) + 0.3", "s2": "X @ X.T", "s3": "np.sin(X.T) @ np.cos(X) + 0.7"}
+    hand_in(**{student: short(code, "") for student, code in odd.items()})
     with serving() as (_, address):
         watched.goto(address)
-        expect(watched.locator("#questions")).to_contain_text("1 with nothing found")
-        press(watched, "l")
-        expect(watched.locator("#answer")).to_contain_text("np.sin")
-    assert columns("out", "status", "gram")["s1"] == ("ok", "0")
+        expect(watched.locator("#questions")).to_contain_text("2 with nothing found")
+        assert columns("out", "status", "final")["s1"] == ("ok", "0")
+        visited = []
+        for key in "lnn":
+            press(watched, key)
+            expect(watched.locator("#answer")).to_contain_text("np.sin")
+            visited.append(watched.locator("#position").text_content())
+        assert visited[0] == visited[2] != visited[1]
+        for key, count in [("b", 0), ("u", 2), ("p '1' Enter", 1), ("b", 0)]:
+            press(watched, key)
+            assert unseen() == count
+        watched.reload()
+        expect(watched.locator("#questions")).to_contain_text("3 students lost points")
+        expect(watched.locator("#questions")).not_to_contain_text("nothing found")
+    hand_in(s4=short(odd["s1"], ""), s1=short(odd["s3"], ""), s3=short(odd["s1"], ""))
+    assert unexplained.count_unseen(ResultsFolder(here / "out")) == 3
 
 
 def test_the_page_says_when_a_change_is_not_saved_and_keeps_it(watched, here):
@@ -215,10 +235,128 @@ def test_an_old_mark_is_shown_with_the_old_answer_and_the_marker_chooses(watched
         expect(watched.locator("#answer")).to_contain_text("X.T @ X")
         expect(watched.locator("#flags")).to_contain_text("Keep 2.5 points")
         expect(watched.locator("#points")).to_have_value("")
+        expect(watched.locator("#flags del")).to_have_text("-    return X @ X.T")
+        expect(watched.locator("#flags ins")).to_have_text("+    return X.T @ X")
+        assert watched.locator("#answers pre").evaluate_all("all => all.every(e => e.scrollWidth <= e.clientWidth)")
         press(watched, keys)
-        expect(watched.locator("#student")).to_contain_text("s2", timeout=30_000)
+        expect(watched.locator("nav")).to_contain_text("Needs attention (1)", timeout=30_000)
+        expect(watched.locator("#student")).to_contain_text("s1")
+        press(watched, "n")
+        expect(watched.locator("#student")).to_contain_text("s2")
         expect(watched.locator("#notice")).to_be_empty()
     assert columns("out", "status", "gram") == {"s1": ("ok", points), "s2": ("attention", "2.5")}
+
+
+def slowly(page, *actions):
+    """At a person's pace: the server's next board has come in before the next key, or the click on a button's text."""
+    for action in actions:
+        boards = page.evaluate("window.boards")
+        if action.startswith("click "):
+            page.locator("#desk button", has_text=action.removeprefix("click ")).first.click()
+        else:
+            press(page, action)
+        await_saving(page)
+        page.wait_for_function("boards => window.boards > boards", arg=boards)
+
+
+# Counts the boards that the page has taken in after a change, and does not wait for the pause before each.
+COUNTING_BOARDS = """
+window.boards = 0;
+const [realFetch, realTimeout] = [window.fetch, window.setTimeout];
+window.setTimeout = (action, delay) => realTimeout(action, delay === 600 ? 20 : delay);
+window.fetch = async (address, options) => {
+  const response = await realFetch(address, options), text = await response.text();
+  if (address === "board?seen=") realTimeout(() => window.boards++, 20);
+  return { ok: response.ok, status: response.status, text: async () => text };
+};
+"""
+
+
+def what_is_on_view(page):
+    return [page.locator(part).first.text_content() for part in ("#title", "#position", "#prompt", "#answer pre")]
+
+
+@in_one_browser
+@pytest.mark.parametrize("section", ["Needs attention", "the question"])
+def test_the_screen_moves_only_when_the_marker_moves_it(watched, here, section):
+    hand_in(s1=short("X @ X.T", "Old one."), s2=short("X @ X.T", "Old two."))
+    for student in ("s1", "s2"):
+        mark_by_hand("out", student, "Well put.", gram=2.5, **{ASKED: 0.5})
+    hand_in(s1=short("X.T @ X", "New one."), s2=short("X.T @ X", "New two."))
+    watched.add_init_script(COUNTING_BOARDS)
+    with serving() as (_, address):
+        watched.goto(address)
+        if section == "Needs attention":
+            watched.get_by_role("button", name=section).click()
+            expect(watched.locator("#student")).to_contain_text("By hand: 0.5 of 2")
+            slowly(watched, "click Keep 2.5 points")
+            expect(watched.locator("#answer")).to_contain_text("X.T @ X")
+            press(watched, "n")
+        else:
+            go_to(watched, "New one.")
+        expect(watched.locator("#answer")).to_contain_text("New one.")
+        before = what_is_on_view(watched)
+        keys = ["y", "u", "t", "u", "1", "2", "x", "0", "p '1' Enter", "a '0.5' Enter", "c ' More.' Escape", "u"]
+        for action in [*keys, "Shift+U", "click X Unmark", "click None of these", "1", "2"]:
+            slowly(watched, action)
+            assert what_is_on_view(watched) == before, action
+    assert columns("out", ASKED) == {"s1": ("2",), "s2": ("0.5",)}
+    assert flags()["s2"] == ["doubt.stale-mark"] * 2
+
+
+@in_one_browser
+def test_no_other_answer_takes_the_place_of_the_one_on_view(watched, here):
+    hand_in(s1="Same.", s2="Same.", s3="Other.")
+    make(ticking("s1", 1))
+    watched.add_init_script(COUNTING_BOARDS)
+    with serving() as (_, address):
+        watched.goto(address)
+        expect(watched.locator("#position")).to_contain_text("of 3")
+        press(watched, "f 's2' Enter")
+        slowly(watched, "1", "2")
+        assert columns("out", ASKED) == {"s1": ("1",), "s2": ("2",), "s3": ("",)}
+        hand_in(s2="Changed.")
+        expect(watched.locator("#student")).to_contain_text("replaced", timeout=30_000)
+        press(watched, "0")
+        await_saving(watched)
+    assert columns("out", ASKED) == {"s1": ("1",), "s2": ("2",), "s3": ("",)}
+
+
+@in_one_browser
+def test_keeping_a_mark_keeps_its_comment(watched, here):
+    hand_in(s1="Old one.", s2="Old two.")
+    for student in ("s1", "s2"):
+        mark_by_hand("out", student, "Well put.", **{ASKED: 2})
+    hand_in(s1="New one.", s2="New two.")
+    said = olsgrade("resolve", "out", "s2")
+    assert f"{ASKED}: 2 of 2. 2 lines of the answer have changed: `- Old two.`, `+ New two.`" in said
+    with serving() as (_, address):
+        watched.goto(address)
+        expect(watched.locator("#flags")).to_contain_text("Well put.")
+        press(watched, "y")
+        await_saving(watched)
+    for student in ("s1", "s2"):
+        assert "Well put." in (here / f"out/feedback/{student}.html").read_text("utf-8")
+
+
+@in_one_browser
+def test_a_second_packet_marks_again_what_was_unmarked(watched, here):
+    def mark_and_send_back(name):
+        olsgrade("mark", "out", "--pack", "1")
+        watched.goto("about:blank")
+        watched.goto((here / "out/marking/packet-1.html").as_uri())
+        expect(watched.locator("nav [aria-current]")).to_contain_text("0 of 1 marked")
+        with watched.expect_download() as download:
+            press(watched, "1 Control+s")
+        download.value.save_as(here / name)
+        assert olsgrade("mark", "out", "--import", name).fields("import.entered")["marks"] == 1
+        assert columns("out", ASKED)["s1"] == ("1",)
+
+    hand_in(s1="One.")
+    mark_and_send_back("first.json")
+    mark_by_hand("out", "s1", **{ASKED: "auto"})
+    assert "import.nothing-new" in olsgrade("mark", "out", "--import", "first.json").keys
+    mark_and_send_back("second.json")
 
 
 def test_one_key_shows_the_source_and_the_list_of_keys_starts_at_its_top(watched, here):

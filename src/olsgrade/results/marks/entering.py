@@ -1,7 +1,8 @@
 """The one rule for entering a mark, a comment or a rubric item, whichever way it comes.
 
 1. It is about the answer that its author saw. If the student has changed that answer since, they are flagged.
-2. An author who repeats their last word, or whose later word is here already, changes nothing.
+2. An author whose later word is here already changes nothing. Nor does one who repeats their last word, unless it
+   was overruled before they did.
 3. It overrules its author's own word, and what that author saw. Beside anything else, it is kept and does not count.
    Marks that then differ flag the student.
 """
@@ -101,8 +102,11 @@ def _lost(question: str, given: ManualMark, author: MarkSource, scheme: MarkingS
 def _entered(new: Said, author: MarkSource, said: Sequence[Said], stands: Sequence[Said]) -> list[Said]:
     """`said` is all that was said on the matter, and `stands` is what is not overruled."""
     own = [each for each in said if author.marker and each.marker == author.marker]
-    if own and (own[-1].agrees(new) or own[-1].at > author.at):
-        return []
+    if own:
+        last_word = own[-1]
+        was_overruled = any(last_word.id in other.overrules and other.at < author.at for other in said)
+        if last_word.at > author.at or (last_word.agrees(new) and not was_overruled):
+            return []
     own_ids = {each.id for each in own}
     seen = [each for each in stands if author.saw(each)]
     overruled = [each.id for each in stands if each.id in own_ids or any(each.agrees(other) for other in seen)]

@@ -26,6 +26,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
     out_of: float
     automatic: float | None
     share: float | None = None  # the instructor's, for its mistake
+    is_unexplained: bool = False  # it is wrong, and neither the engine nor the instructor gave it a share
     said: tuple[AnswerDecision, ...] = ()  # all that was said of this very answer
     marks: tuple[Mark, ...] = ()  # those that stand on this answer or, failing that, on an earlier one
     comments: tuple[Comment, ...] = ()  # likewise
@@ -43,6 +44,12 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
     @property
     def other_comments(self) -> list[str]:
         return [each.text for each in self.comments if self.is_subject_of(each) and each.text != self.comment]
+
+    @property
+    def earlier_comment(self) -> str:
+        """The comment on an earlier answer, if this one has none. It goes along when that answer's mark is kept."""
+        is_earlier = self.comments and not self.is_subject_of(self.comments[0])
+        return self.comments[0].text if is_earlier else ""
 
     @property
     def points(self) -> float | None:
@@ -96,7 +103,9 @@ def scores(
     for name, out_of in maxima.items():
         if result := results.get(name):
             automatic = scheme.applied(result).score
-            bare = QuestionScore(name, record.submission, result.digest, out_of, automatic, scheme.share(result))
+            share = scheme.share(result)
+            is_unexplained = result.is_unexplained and share is None
+            bare = QuestionScore(name, record.submission, result.digest, out_of, automatic, share, is_unexplained)
         else:
             bare = QuestionScore(name, record.submission, "", out_of, None)
         found[name] = _with(bare, said[name], scheme) if name in said else bare

@@ -28,6 +28,9 @@ class AnswerRenderer:
         shown = self._folder.scheme.applied(result).rewritten(functools.partial(_blacked_out, names))
         return str(macros_for(shown).for_marker(shown))
 
+    def without_names(self, text: str, authors: Iterable[Student]) -> str:
+        return _blacked_out([pattern for student in authors for pattern in self._patterns(student)], text, ())
+
     def _patterns(self, student: Student) -> list[str]:
         """The id and the name in any case, and each part of the name with a capital. The lesson's words are spared."""
         known = {student.id, ids.unnumbered(student.id), student.name}

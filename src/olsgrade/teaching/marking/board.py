@@ -1,21 +1,25 @@
 """Where the whole class stands, as the marking page is sent it. The answers themselves are in `answer_html.py`."""
 
+import datetime
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from olsgrade.common import files
 from olsgrade.common.flags import Flag
 from olsgrade.grading.findings import AnyResult
 from olsgrade.grading.notebook.questions import Question
+from olsgrade.results.decisions.on_marks import Mark
 from olsgrade.results.marks.entering import ManualMark
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.results.storage import model_answers
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.results.storage.model_answers import ModelAnswer
-from olsgrade.teaching.marking import answer_order, rubric
+from olsgrade.teaching.marking import answer_changes, answer_order, rubric, unexplained
+from olsgrade.teaching.marking.answer_html import AnswerRenderer
 from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.reports import markup
 from olsgrade.teaching.reports.rendering import prose
@@ -49,11 +53,13 @@ class BoardAnswer(msgspec.Struct, omit_defaults=True):
     is_unread: bool = False
     awaits_file: bool = False  # it is unread, and nobody has chosen to mark that submission by hand
     mistake: str = ""  # its key
-    is_unexplained: bool = False  # it is wrong, and no ground for a share was found
+    is_unexplained: bool = False  # it is wrong, nothing was found, and nobody has marked it or let it stand
     engines: float | None = None  # the automatic points before any share of the instructor's
     flags: list[FlagText] = []
     options: list[MarkOption] = []
     other_comments: list[str] = []
+    changed_lines: list[str] = []  # since its mark was given
+    unmarked_at: datetime.datetime | None = None  # when its last mark was taken away
 
 
 class BoardRubricItem(msgspec.Struct):
@@ -106,6 +112,7 @@ class BoardBuilder:
 
     def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
+        self._renderer = AnswerRenderer(folder)
         self._known: dict[str, _Known] = {}  # by student
 
     def board(self) -> Board:
@@ -127,7 +134,9 @@ class BoardBuilder:
         if student.id not in self._known or self._known[student.id].final is not final:
             results = self.folder.record_or_blank(student.current).findings.by_name
             questions = self.folder.lesson.questions.values()
-            answers = {each.name: _answer(final, each, results.get(each.name)) for each in questions}
+            answers = {
+                question.name: self._answer(final, question, results.get(question.name)) for question in questions
+            }
             texts = {
                 each.name: results[each.name].text
                 for each in questions
@@ -135,6 +144,11 @@ class BoardBuilder:
             }
             self._known[student.id] = _Known(final, answers, texts)
         return self._known[student.id]
+
+    def _answer(self, final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
+        changed_lines = answer_changes.changed_lines(self.folder, final.scores[question.name])
+        blacked_out = [self._renderer.without_names(line, [final.student]) for line in changed_lines]
+        return replace(_answer(final, question, result), changed_lines=blacked_out)
 
 
 def flag_text(flag: Flag, questions: Collection[str] = ()) -> FlagText:
@@ -190,6 +204,7 @@ def _answer(final: FinalMark, question: Question, result: AnyResult | None) -> B
     is_groupable = question.kind.is_by_hand and result and result.text
     mark = None if score.is_stale else score.mark
     flags = (result.flag if result and result.flag in final.flags else None, score.flag)
+    withdrawals = (said.at for said in score.said if isinstance(said, Mark) and said.withdraws)
     return BoardAnswer(
         target=Target(score.submission, score.answer),
         content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
@@ -200,11 +215,12 @@ def _answer(final: FinalMark, question: Question, result: AnyResult | None) -> B
         is_unread=not score.answer,
         awaits_file=not score.answer and final.total is None,
         mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
-        is_unexplained=bool(result and result.is_unexplained) and score.share is None,
+        is_unexplained=unexplained.is_unseen(final, question.name),
         engines=result.score if result else None,
         flags=[flag_text(each) for each in flags if each],
         options=_options(score),
         other_comments=score.other_comments,
+        unmarked_at=max(withdrawals, default=None),
     )
 
 
@@ -212,9 +228,11 @@ def _options(score: QuestionScore) -> list[MarkOption]:
     marks = [score.mark, *score.rivals] if score.mark and score.flag else []
     comments = {(each.by, each.marker): each.text for each in score.comments}
     earlier = score.mark.submission if score.mark and score.is_stale else ""
+    if earlier and not score.rivals:  # a lone mark keeps its comment, whoever wrote that
+        comments = {(mark.by, mark.marker): score.comment or score.earlier_comment for mark in marks}
     return [
-        MarkOption(each.by, ManualMark.from_mark(each), comments.get((each.by, each.marker), ""), earlier)
-        for each in marks
+        MarkOption(mark.by, ManualMark.from_mark(mark), comments.get((mark.by, mark.marker), ""), earlier)
+        for mark in marks
     ]
 
 

@@ -65,5 +65,11 @@ class Settle(PageChange, frozen=True, kw_only=True, tag="settle"):
     drops_old_marks: bool
 
 
+class LetStand(PageChange, frozen=True, kw_only=True, tag="stand"):
+    """These wrong answers, for which nothing was found, keep their automatic marks."""
+
+    answers: dict[str, list[Target]]  # by question
+
+
 InPacket = SetMark | SetComment | SetItem
-AnyChange = InPacket | SetShare | Settle
+AnyChange = InPacket | SetShare | Settle | LetStand

@@ -1,12 +1,13 @@
 """Reads marks and comments from CSV files.
 
 A file does not say what its author saw. We take it that they saw what was there when the file was saved, and that a
-cell which repeats an earlier one was left standing, and is no new word.
+cell was left standing, and is no new word, if it repeats the file that this one is a later version or a copy of.
 """
 
 import datetime
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -53,21 +54,24 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
         table = _table(path)
         unused += _unused_columns(table)
         tables.read_rows(path, table, functools.partial(_add_row, pending.folder, remarks, path, table))
-    notes = [note for each in remarks.values() for note in _enter(pending, each)]
+    forerunners = {path: _forerunners(pending.folder, path, remarks) for path in paths}
+    notes = [note for remark in remarks.values() for note in _enter(pending, remark, forerunners[remark.path])]
+    with_remarks = {remark.path for remark in remarks.values()}
     return [
+        *(reason for path in paths for reason in pending.why_nothing_from(path, is_empty=path not in with_remarks)),
         *listing("import.replaced", (each for each in notes if each.key != "import.row")),
         *listing("import.passed-over", dict.fromkeys(each for each in notes if each.key == "import.row")),
         *listing("import.unused-columns", unused),
     ]
 
 
-def _enter(pending: PendingMarks, said: Remark) -> Iterator[Message]:
+def _enter(pending: PendingMarks, said: Remark, forerunners: set[str]) -> Iterator[Message]:
     author = MarkSource(said.path.name, lambda earlier: earlier.at <= said.saved, SPREADSHEET, at=said.saved)
     who, before = (
         {"student": said.student.id, "question": said.question},
         _score(pending, said, said.student.current.id),
     )
-    score, is_repeat = _score(pending, said, _version_seen(said)), _is_repeat(said)
+    score, is_repeat = _score(pending, said, _version_seen(said)), _is_repeat(said, forerunners)
     if isinstance(said.value, ManualMark):
         is_news = not is_repeat and pending.mark(score, said.value, author)
         holds = not before.is_stale and (before.mark.points if before.mark else None) == said.value.points
@@ -76,11 +80,13 @@ def _enter(pending: PendingMarks, said: Remark) -> Iterator[Message]:
         holds = before.comment == said.value
     if not is_news and not holds:
         yield message("import.row", **who)
-    after = _score(pending, said, said.student.current.id) if is_news and before.said else before
+    after = _score(pending, said, said.student.current.id) if is_news and (before.said or before.is_stale) else before
     if before.is_by_hand and before.points != after.points:
         yield message(
             "import.new-mark", old=before.points or 0, new=WITHDRAW if after.points is None else after.points, **who
         )
+    if before.is_stale and not after.is_stale and after.is_by_hand:
+        yield message("import.marked-again", old=before.points or 0, new=after.points or 0, **who)
     if before.comment not in ("", after.comment):
         yield message("import.new-comment", **who)
 
@@ -89,13 +95,33 @@ def _score(pending: PendingMarks, said: Remark, submission: str) -> QuestionScor
     return pending.score(said.question, Target(submission, ""))
 
 
-def _is_repeat(said: Remark) -> bool:
-    """Of the last word of the file with this name or, as a new name may be a copy's, of any word of any file."""
+def _forerunners(folder: ResultsFolder, path: Path, remarks: Remarks) -> set[str]:
+    """Name the earlier files that this one is a version of: its namesake, and any of which it repeats over half.
+
+    A file with a new name and a single row is never a copy, so that there is a way to say a thing again.
+    """
+    cells = {(said.student.id, said.question, said.value) for said in remarks.values() if said.path == path}
+    if len({(student, question) for student, question, _ in cells}) <= 1:
+        return {path.name}
+    earlier = defaultdict(set)
+    for student in folder.class_list.students:
+        for decision in _from_files(student):
+            earlier[decision.via].add((student.id, decision.question, _value(decision)))
+    return {path.name, *(name for name, theirs in earlier.items() if len(theirs & cells) > len(theirs) / 2)}
+
+
+def _is_repeat(said: Remark, forerunners: set[str]) -> bool:
+    """Tell whether the cell repeats the last word of the file with this name or, failing that, any of a forerunner."""
     kind = Mark if isinstance(said.value, ManualMark) else Comment
-    of_kind = (each for each in said.student.decisions if isinstance(each, kind))
-    from_files = [each for each in of_kind if each.marker == SPREADSHEET and each.question == said.question]
-    from_this_file = [each for each in from_files if each.via == said.path.name]
-    return said.value in map(_value, from_this_file[-1:] or from_files)
+    of_kind = (decision for decision in _from_files(said.student) if isinstance(decision, kind))
+    earlier = [decision for decision in of_kind if decision.question == said.question and decision.via in forerunners]
+    from_this_file = [decision for decision in earlier if decision.via == said.path.name]
+    return said.value in map(_value, from_this_file[-1:] or earlier)
+
+
+def _from_files(student: Student) -> list[AnswerDecision]:
+    on_answers = (decision for decision in student.decisions if isinstance(decision, AnswerDecision))
+    return [decision for decision in on_answers if decision.marker == SPREADSHEET]
 
 
 def _version_seen(said: Remark) -> str:

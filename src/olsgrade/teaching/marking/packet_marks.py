@@ -9,7 +9,7 @@ import msgspec
 
 from olsgrade.common import files, tables
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import Message, message
+from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.on_marks import MarkerDecision, RubricItem
 from olsgrade.results.marks.entering import Id, MarkSource
 from olsgrade.teaching.marking.changes import InPacket, SetItem, SetMark
@@ -46,8 +46,21 @@ def load(path: Path) -> PacketMarks:
         raise UserError(f"It is not a marker's saved file, or is damaged ({error}). Have it saved again.") from None
 
 
-def enter(pending: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
-    """Returns the marker's changes to a rubric."""
+def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
+    """Enter these markers' files. Returns why any gave nothing, and their changes to a rubric."""
+    reasons, of_rubrics = [], []
+    for path in paths:
+        try:
+            saved = load(path)
+            of_rubrics += _enter_file(pending, saved, path.name)
+        except UserError as error:
+            raise UserError(f"Nothing was entered. {path}: {error}") from None
+        reasons += pending.why_nothing_from(path, is_empty=not saved.changes)
+    return [*reasons, *listing("import.rubric", of_rubrics)]
+
+
+def _enter_file(pending: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
+    """Enter one marker's changes, and return those to a rubric."""
     if saved.folder != pending.folder.register.id:
         raise UserError(f"It is from {saved.packet}, of another results folder.")
     marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected

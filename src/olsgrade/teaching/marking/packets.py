@@ -67,7 +67,7 @@ def _shares(questions: list[BoardQuestion], count: int, by_question: bool) -> li
 
 def _bare(answer: BoardAnswer) -> BoardAnswer:
     """Doubts and earlier comments may name the student."""
-    return BoardAnswer(answer.target, answer.content, ManualMark())
+    return BoardAnswer(answer.target, answer.content, ManualMark(), unmarked_at=answer.unmarked_at)
 
 
 def _packet(folder: ResultsFolder, name: str, questions: list[BoardQuestion]) -> bytes:

@@ -1,15 +1,25 @@
 """Turns a change on the page that `olsgrade mark` serves into decisions."""
 
+from collections.abc import Iterable, Iterator
+
 from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, MistakeShare, RubricItem, Undo
+from olsgrade.results.decisions.on_marks import (
+    Comment,
+    Mark,
+    MarkerDecision,
+    MistakeShare,
+    Resolution,
+    RubricItem,
+    Undo,
+)
 from olsgrade.results.marks import corrections
 from olsgrade.results.marks.entering import ManualMark, MarkSource
 from olsgrade.results.storage.folder import ResultsFolder
-from olsgrade.teaching.marking import board
-from olsgrade.teaching.marking.changes import AnyChange, SetComment, SetItem, SetMark, SetShare, Settle
+from olsgrade.teaching.marking import board, unexplained
+from olsgrade.teaching.marking.changes import AnyChange, LetStand, SetComment, SetItem, SetMark, SetShare, Settle
 from olsgrade.teaching.marking.pending_marks import PendingMarks, wording
 
 VIA = "the marking page"
@@ -37,10 +47,22 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
         case SetShare():
             pending.add([_share(folder, change)])
         case Settle():
-            pending.add(
-                replace(each, id=f"{change.id}/{number}") for number, each in enumerate(_settle(pending, change))
-            )
+            pending.add(_numbered(_settle(pending, change), change))
+        case LetStand():
+            pending.add(_numbered(_let_stand(pending, change), change))
     return pending.decisions
+
+
+def _numbered(decisions: Iterable[AnyDecision], change: AnyChange) -> list[AnyDecision]:
+    """Give the decisions the ids by which the change is undone."""
+    return [replace(decision, id=f"{change.id}/{number}") for number, decision in enumerate(decisions)]
+
+
+def _let_stand(pending: PendingMarks, change: LetStand) -> Iterator[Resolution]:
+    for question, targets in change.answers.items():
+        for target in targets:
+            score = pending.score(question, target)
+            yield Resolution(submission=score.submission, flags=[unexplained.identity(question, score.answer)], via=VIA)
 
 
 def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:

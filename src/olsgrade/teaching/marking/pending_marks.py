@@ -2,10 +2,12 @@
 
 import dataclasses
 from collections.abc import Iterable
+from pathlib import Path
 
 from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
+from olsgrade.common.messages import Message, message
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_marks import AnswerDecision, RubricItem
 from olsgrade.results.marks import entering
@@ -56,6 +58,12 @@ class PendingMarks:
         if any(isinstance(each, RubricItem) for each in new):
             self.scheme = MarkingScheme([*self.folder.decisions, *self.decisions])
         return bool(new)
+
+    def why_nothing_from(self, path: Path, is_empty: bool) -> list[Message]:
+        """Say why a file has given no decision. The list is empty if it has given one."""
+        if any(decision.via == path.name for decision in self.decisions):
+            return []
+        return [message("import.nothing-said" if is_empty else "import.nothing-new", file=path.name)]
 
     def adopt_rubric(self, question: str) -> None:
         """From its first use, a rubric is the folder's."""

@@ -1,11 +1,12 @@
 // What the marker can do. Keys and buttons both end here, and the page is drawn again afterwards.
 
-import { complain, focused, notify } from "dom.js";
+import { complain, counted, focused, notify } from "dom.js";
 import { isOpen, isSame, itemsOf, NO_MARK, parseNumber, rounded, ticked } from "points.js";
 import { randomId } from "journal.js";
 import {
   apply,
   ATTENTION,
+  awaitsAVisit,
   currentPlace,
   currentQuestion,
   currentStop,
@@ -17,6 +18,7 @@ import {
   isPacket,
   mistakesOf,
   optionsFor,
+  questionsInDoubt,
   sections,
   state,
   stopsIn,
@@ -30,12 +32,13 @@ let lastTime = 0;
 /** The changes of one action, which are undone together. */
 export function make(...changes) {
   if (!changes.length) return;
-  state.history.push({ section: state.section, submission: state.submission, changes: changes.map(submit) });
+  const { section, submission, question } = state;
+  state.history.push({ place: { section, submission, question }, changes: changes.map(submit) });
   state.undone = [];
 }
 
 function submit(content) {
-  lastTime = Math.max(Date.now(), lastTime + 1);
+  lastTime = Math.max(Date.now(), lastTime + 1, store.notBefore);
   const change = { ...content, id: randomId(), at: new Date(lastTime).toISOString() };
   apply(change);
   store.submit(change);
@@ -48,7 +51,7 @@ export function undo() {
   for (const change of last.changes.toReversed()) {
     submit({ ...change, before: change.after, after: change.before, undoes: change.id });
   }
-  Object.assign(state, { section: last.section, submission: last.submission });
+  Object.assign(state, last.place);
   state.undone.push(last);
   notify(`Undone: ${describe(last.changes[0])}.`);
 }
@@ -56,7 +59,7 @@ export function undo() {
 export function redo() {
   const last = state.undone.pop();
   if (!last) return notify("There is nothing to redo.");
-  Object.assign(state, { section: last.section, submission: last.submission });
+  Object.assign(state, last.place);
   state.history.push({ ...last, changes: last.changes.map(submit) });
   notify(`Done again: ${describe(last.changes[0])}.`);
 }
@@ -143,13 +146,15 @@ export function choose(number) {
   const option = optionsFor(question, stop[0])[number];
   if (!option) return;
   const isAMarkers = options.length > 1 && (!comment || options.some((each) => each.comment === comment));
-  const comments = isAMarkers && !option.earlier ? commentChanges(option.comment) : [];
+  const takesComment = option.earlier ? !comment && option.comment : isAMarkers;
+  const comments = takesComment ? commentChanges(option.comment) : [];
   make(...markChanges(option.given, question, stop), ...comments);
 }
 
 /** Letting the marks stand must not confirm one that is not on view, so those in doubt are chosen one by one. */
 export function settle(dropsOldMarks) {
   const { submission, flags, can_stand, has_old_marks } = currentStudent();
+  if (!flags.length) return notify("Nothing is in doubt here any more. Press N for the next student.");
   if (!dropsOldMarks && has_old_marks) return notify("First choose each mark that is in doubt.");
   if (!(dropsOldMarks ? has_old_marks : can_stand)) return notify("That would settle nothing. Follow the next step.");
   make({ kind: "settle", submission, causes: flags.map((each) => each.id), drops_old_marks: dropsOldMarks });
@@ -190,25 +195,50 @@ export function stepMistake() {
 export function stepUnexplained() {
   const places = state.board.questions.flatMap((each) => unexplainedOf(each).map((answer) => [each.name, answer]));
   const now = places.findIndex(([name, answer]) => name === state.section && submissionOf(answer) === state.submission);
-  if (!places.length) return notify("Something was found for every wrong answer.");
+  if (!places.length) return notify("No wrong answer with nothing found is left.");
   const [name, answer] = places[(now + 1) % places.length];
   goTo(name, [answer]);
 }
 
-/** It finishes a question before it goes on to the next. */
+export function letUnexplainedStand() {
+  const byQuestion = state.board.questions.map((question) => ({
+    name: question.name,
+    targets: unexplainedOf(question).map((answer) => answer.target),
+  }));
+  const count = byQuestion.flatMap(({ targets }) => targets).length;
+  if (!count) return notify("No wrong answer with nothing found is left.");
+  make({ kind: "stand", answers: Object.fromEntries(byQuestion.map(({ name, targets }) => [name, targets])) });
+  notify(`Let stand: ${counted(count, "answer")} with nothing found. U takes that back.`);
+}
+
+/** It finishes a student or a question before it goes on. An answer with nothing found is visited, and holds nobody. */
 export function nextUnmarked() {
+  const doubts = questionsInDoubt();
+  const nextDoubt = doubts[doubts.indexOf(state.question) + 1];
+  if (nextDoubt) return Object.assign(state, { question: nextDoubt });
   const stops = stopsIn(state.section);
   const here = stops.indexOf(currentPlace());
-  const next = [...stops.slice(here + 1), ...stops.slice(0, Math.max(here, 0))].find((stop) => stop.some(isOpen));
+  const passedOver = stops.slice(0, Math.max(here, 0)).find((stop) => stop.some(isOpen));
+  const next = stops.slice(here + 1).find(awaitsAVisit) ?? passedOver;
   if (next) return goTo(state.section, next);
+  if (doubts.length) return goTo(ATTENTION, stops[here]);
   if (state.section !== ATTENTION && stops[here]?.some(isOpen))
     return notify("This is the question's last unmarked answer.");
-  const section = sections().find((name) => name !== state.section && stopsIn(name).some((stop) => stop.some(isOpen)));
-  if (!section)
-    return notify(isPacket ? "All marked. Save the file, and send it back." : "Nothing else awaits marking.");
-  if (section === ATTENTION) return notify("Every answer is marked. Some students still need attention.");
-  enter(section);
-  notify(`Now marking ${currentQuestion().title}.`);
+  toNextSection();
+}
+
+function toNextSection() {
+  const all = sections();
+  const after = all.indexOf(state.section) + 1;
+  const questions = [...all.slice(after), ...all.slice(0, after)].filter((name) => name !== ATTENTION);
+  const section = questions.find((name) => stopsIn(name).some(awaitsAVisit));
+  if (section) {
+    enter(section);
+    return notify(`Now marking ${currentQuestion().title}.`);
+  }
+  if (isPacket) return notify("All marked. Save the file, and send it back.");
+  const needsAttention = stopsIn(ATTENTION).some(awaitsAVisit);
+  notify(needsAttention ? "Every answer is marked. Some students still need attention." : "Nothing else awaits marking.");
 }
 
 export function jump(place) {

@@ -7,6 +7,7 @@ import { store } from "store.js";
 import {
   choose,
   jump,
+  letUnexplainedStand,
   nextUnmarked,
   noItem,
   redo,
@@ -46,6 +47,7 @@ const ACTIONS = {
   step,
   jump,
   nextUnmarked,
+  letUnexplainedStand,
   undo,
   redo,
   toggleSource,
@@ -119,6 +121,7 @@ const SERVER_KEYS = [
   ["d", "D", "Drop a student's marks that are in doubt", ACTIONS.dropOldMarks],
   ["g", "G", "Next mistake", onAnswer(stepMistake)],
   ["l", "L", "Next wrong answer for which nothing was found", stepUnexplained],
+  ["b", "B", "Let all the answers for which nothing was found stand", letUnexplainedStand],
   ["m", "M", "Type the mistake's share", onAnswer(() => focusOn($("share")))],
   ["s", "S", "Show or hide names", toggleNames],
   ["f", "F", "Find a student", openFinder],
@@ -194,8 +197,8 @@ function onKey(event) {
   const isUndo = hasControl || name === "u";
   const isRedo = isUndo && (event.shiftKey || name === "y");
   const found = ALL_KEYS.find(([names]) => names.split(" ").includes(isRedo ? "shift-u" : isUndo ? "u" : name));
-  const isHeldTick = event.repeat && /\d/.test(name);
-  if (found && !isHeldTick) perform(found[3], name);
+  const isHeldChoice = event.repeat && /^[\dytd]$/.test(name);
+  if (found && !isHeldChoice) perform(found[3], name);
   return Boolean(found);
 }
 

@@ -11,6 +11,13 @@ export class PacketStore {
     this.journal = new Journal(data.journal);
     this.changes = new Map();
     this.refusals = [];
+    this.unmarkedAt = new Map(); // by question and submission, when the instructor took a mark away
+    for (const question of data.board.questions) {
+      for (const { target, unmarked_at } of question.answers) {
+        if (unmarked_at) this.unmarkedAt.set(question.name + target.submission, Date.parse(unmarked_at));
+      }
+    }
+    this.notBefore = Math.max(0, ...this.unmarkedAt.values()) + 1; // in case this computer's clock is behind
     this.browser = this.journal.get("browser") ?? randomId();
     this.journal.set("browser", this.browser);
     this.inFile = this.journal.get("in-file") ?? 0; // how many changes there were at the last saving
@@ -27,9 +34,10 @@ export class PacketStore {
   /** At the start, and when the packet is changed in another tab. */
   replay() {
     for (const change of this.journal.changes()) this.changes.set(change.id, change);
+    const applying = inOrder([...this.changes.values()]).filter((change) => this.applies(change));
     load(
       structuredClone(this.data.board),
-      inOrder([...this.changes.values()]).filter((each) => this.applies(each)),
+      applying.map((change) => this.withoutUnmarked(change)),
     );
     this.view.draw();
   }
@@ -40,6 +48,13 @@ export class PacketStore {
     const item = rubric.find((each) => each.id === change.item);
     const edits = [...this.changes.values()].filter((each) => each.item === change.item);
     return !item || edits.some((each) => isSame(each.before, { text: item.text, points: item.points }));
+  }
+
+  /** Nor does a mark count on an answer that was unmarked after it. */
+  withoutUnmarked(change) {
+    if (change.kind !== "mark") return change;
+    const unmarkedAt = (target) => this.unmarkedAt.get(change.question + target.submission) ?? 0;
+    return { ...change, targets: change.targets.filter((target) => unmarkedAt(target) < Date.parse(change.at)) };
   }
 
   submit(change) {

@@ -2,7 +2,7 @@
 
 import { $, button, counted, el, key, prose, sanitised } from "dom.js";
 import { inPoints, isForAPerson, isGiven, isOpen, itemsOf, pointsOf, rounded, shown, signed, worth } from "points.js";
-import { ATTENTION, currentQuestion, isPacket, mistakesOf, optionsFor, state, unexplainedOf } from "state.js";
+import { ATTENTION, currentQuestion, isPacket, mistakesOf, optionsFor, questionNamed, state, unexplainedOf } from "state.js";
 
 const MOST_COMMENTS = 8;
 
@@ -58,10 +58,26 @@ export function whose(stop) {
   return [who, together, button("separate", "", { class: "link" }, key("O"), " Mark them one by one")];
 }
 
-function flagBox(flag) {
+function flagBox(flag, submission) {
   const forms = el("a", { href: "attention", target: "_self" }, "All ways to settle it");
   const step = flag.step && el("p", {}, prose(`Next step: ${flag.step} `), forms);
-  return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(flag.cause))), step);
+  return el("div", { class: "box" }, el("p", {}, el("b", {}, prose(flag.cause))), otherMark(flag, submission), step);
+}
+
+/** The lines of an answer that went and came since its mark was given. */
+function changedLines(answer) {
+  const lines = answer.changed_lines.map((line) => el(line.startsWith("-") ? "del" : "ins", {}, line));
+  return lines.length ? el("pre", { class: "changes" }, lines) : "";
+}
+
+/** For a mark in doubt on a question that is not on view: its points, the automatic ones, and what has changed. */
+function otherMark(flag, submission) {
+  const question = questionNamed(flag.question);
+  const answer = question?.bySubmission.get(submission);
+  if (!answer?.options.length) return [];
+  const given = answer.options.map((option) => shown(worth(question, option.given) ?? answer.automatic));
+  const automatic = answer.automatic === null ? "" : ` The automatic mark is now ${shown(answer.automatic)}.`;
+  return [el("p", {}, `By hand: ${given.join(" or ")} of ${question.out_of}.${automatic}`), changedLines(answer)];
 }
 
 export function flags(question, answer) {
@@ -89,7 +105,7 @@ export function flags(question, answer) {
       button("setComment", text, {}, "Use it instead"),
     ),
   );
-  const parts = [...causes, ...options, ...comments];
+  const parts = [...causes, answer.options.length && changedLines(answer), ...options, ...comments].filter(Boolean);
   return parts.length ? el("div", { class: "box" }, parts) : "";
 }
 
@@ -193,9 +209,14 @@ export function nothingFound(question, answer) {
     return button("jump", place, { "aria-current": each === answer && "true" }, String(index + 1));
   });
   const help = "We found no ground for a share in these. A person may. Their marks count as they are.";
-  return links.length
-    ? [el("h3", {}, key("L"), " Nothing found"), el("p", { class: "quiet" }, help), el("p", { class: "few" }, links)]
-    : [];
+  const inAll = state.board.questions.flatMap(unexplainedOf).length;
+  if (!links.length) return [];
+  return [
+    el("h3", {}, key("L"), " Nothing found"),
+    el("p", { class: "quiet" }, help),
+    el("p", { class: "few" }, links),
+    button("letUnexplainedStand", "", {}, key("B"), ` Let all ${inAll} stand, in every exercise`),
+  ];
 }
 
 export function modelAnswer(question) {
@@ -211,8 +232,9 @@ export function modelAnswer(question) {
 /** The doubt about the question on view is shown beside its answer. */
 export function attention(student) {
   const onView = currentQuestion()?.name;
+  if (!student.flags.length) return [el("p", { class: "good" }, "Nothing is in doubt here any more.")];
   return [
-    ...student.flags.filter((flag) => flag.question !== onView).map(flagBox),
+    ...student.flags.filter((flag) => flag.question !== onView).map((flag) => flagBox(flag, student.submission)),
     student.can_stand &&
       !student.has_old_marks &&
       button("letStand", "", { class: "primary" }, key("Y"), " Let the marks stand"),

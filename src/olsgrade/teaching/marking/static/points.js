@@ -36,6 +36,9 @@ export function pointsOf(question, answer) {
 /** The engine gave it no points, and no better file is awaited. */
 export const isForAPerson = (answer) => answer.automatic === null && !answer.awaits_file;
 
+/** It is wrong, and no ground for a share was found. It awaits a look, but holds nothing up. */
+export const isUnexplained = (answer) => Boolean(answer.is_unexplained) && !isGiven(answer.given);
+
 export function isOpen(answer) {
   return answer.flags.length > 0 || (isForAPerson(answer) && !isGiven(answer.given));
 }

@@ -18,6 +18,7 @@ export class ServerStore {
     this.revision = "";
     this.submitted = 0;
     this.obstacle = "";
+    this.notBefore = 0; // the earliest time that a new change may have
     this.refusals = [];
   }
 

@@ -1,7 +1,7 @@
 // The class as the page knows it, and where the marker is. `marking/board.py` has the shape of the board.
 
-import { $, notify } from "dom.js";
-import { isForAPerson, isGiven, isOpen, NO_MARK } from "points.js";
+import { $ } from "dom.js";
+import { isForAPerson, isGiven, isOpen, isUnexplained, NO_MARK } from "points.js";
 
 export const data = JSON.parse($("data").textContent);
 export const isPacket = "board" in data;
@@ -18,12 +18,14 @@ const ANSWER = {
   flags: [],
   options: [],
   other_comments: [],
+  changed_lines: [],
 };
 
 export const state = {
   board: null,
   section: null, // a question's name, or ATTENTION
   submission: null,
+  question: null, // under ATTENTION, the name of the question on view
   showsNames: false,
   showsSource: false,
   separated: new Set(), // identical answers that are marked one by one
@@ -31,28 +33,35 @@ export const state = {
   undone: [], // likewise, for redo
 };
 
+/** Takes in a new board. What is on view stays there, since the marker's next key is meant for it. */
 export function load(board, changes) {
   const isFirst = !state.board;
+  const listed = state.board?.flaggedStops.map(([student]) => student.submission) ?? [];
+  const onView = new Set(isFirst ? [] : currentStop()?.map(submissionOf));
   state.board = board;
   for (const question of board.questions) {
     question.answers = question.answers.map(filledIn);
     question.bySubmission = new Map(question.answers.map((answer) => [answer.target.submission, answer]));
   }
   changes.forEach(apply);
-  board.questions.forEach(group);
-  board.flaggedStops = board.flagged.map((student) => [student]);
+  for (const question of board.questions) group(question, question.name === state.section ? onView : undefined);
+  board.flaggedStops = flaggedStops(board, listed);
   if (isFirst && location.hash.slice(1) in board.students) showStudent(location.hash.slice(1));
   else if (isFirst) enter(sections().find((name) => stopsIn(name).some((stop) => stop.some(isOpen))) ?? sections()[0]);
-  else if (!currentPlace()) {
-    notify(""); // it was about someone who is no longer on view
-    enter(sections().includes(state.section) ? state.section : sections()[0]);
-  }
+}
+
+/** A student whose doubts are settled keeps their place in the list, until the page is loaded again. */
+function flaggedStops(board, listed) {
+  const flagged = new Map(board.flagged.map((student) => [student.submission, student]));
+  const submissions = new Set([...listed.filter((submission) => submission in board.students), ...flagged.keys()]);
+  return [...submissions].map((submission) => [flagged.get(submission) ?? { submission, flags: [] }]);
 }
 
 export function showStudent(submission) {
   Object.assign(state, { submission, showsNames: true });
   const hasThem = (section) => stopsIn(section).some((stop) => stop.some((each) => submissionOf(each) === submission));
   state.section = [state.section, ATTENTION, ...sections()].find(hasThem);
+  state.question = questionsInDoubt()[0] ?? null;
 }
 
 function filledIn(answer) {
@@ -60,12 +69,13 @@ function filledIn(answer) {
   return { ...ANSWER, ...answer, given: { ...NO_MARK, ...answer.given }, options };
 }
 
-/** The marker goes from stop to stop. A stop is one answer, or identical ones that stand alike. */
-export function group(question) {
+/** The marker goes from stop to stop. A stop is one answer, or identical ones that stand alike. None joins `onView`. */
+export function group(question, onView = new Set()) {
   const stops = new Map();
   for (const answer of question.is_by_hand ? byNeed(question) : byMistake(question)) {
     const own = state.separated.has(answer.content) && answer.target.submission;
-    const name = JSON.stringify([answer.content, own, answer.given, answer.comment, answer.options]);
+    const isOnView = onView.has(answer.target.submission);
+    const name = JSON.stringify([answer.content, own, isOnView, answer.given, answer.comment, answer.options]);
     if (!stops.has(name)) stops.set(name, []);
     stops.get(name).push(answer);
   }
@@ -92,9 +102,7 @@ export function mistakesOf(question) {
   return [...makers].sort(([, one], [, other]) => other.length - one.length);
 }
 
-/** Wrong answers for which no ground for a share was found, and that nobody has marked. They hold nothing up. */
-export const unexplainedOf = (question) =>
-  question.answers.filter((each) => each.is_unexplained && !isGiven(each.given));
+export const unexplainedOf = (question) => question.answers.filter(isUnexplained);
 
 export function sections() {
   const names = state.board.questions.map((question) => question.name);
@@ -116,12 +124,13 @@ export function currentPlace() {
 
 export const currentStudent = () => (state.section === ATTENTION ? currentPlace()?.[0] : undefined);
 
-/** For a student who needs attention, the first question that is in doubt or, once none is, the last that was. */
-export function currentQuestion() {
-  if (state.section !== ATTENTION) return questionNamed(state.section);
-  const questions = (currentStudent()?.flags ?? []).map((flag) => questionNamed(flag.question)).filter(Boolean);
-  return questions.find((each) => each.bySubmission.get(state.submission).flags.length) ?? questions.at(-1);
+/** The names of the questions whose mark is still in doubt, for the student who needs attention. */
+export function questionsInDoubt() {
+  const names = (currentStudent()?.flags ?? []).map((flag) => flag.question);
+  return names.filter((name) => questionNamed(name)?.bySubmission.get(state.submission).flags.length);
 }
+
+export const currentQuestion = () => questionNamed(state.section === ATTENTION ? state.question : state.section);
 
 /** The answers that are being marked. */
 export function currentStop() {
@@ -141,18 +150,26 @@ export function optionsFor(question, answer) {
 export function goTo(section, stop) {
   state.section = section;
   state.submission = stop ? submissionOf(stop[0]) : null;
+  state.question = questionsInDoubt()[0] ?? null;
 }
+
+export const awaitsAVisit = (stop) => stop.some((entry) => isOpen(entry) || isUnexplained(entry));
 
 export function enter(section) {
   const stops = stopsIn(section);
-  goTo(section, stops.find((stop) => stop.some(isOpen)) ?? stops[0]);
+  goTo(section, stops.find(awaitsAVisit) ?? stops[0]);
 }
 
 /** Shows a change at once. What follows from a share or a settlement comes with the server's next board. */
 export function apply(change) {
+  if (change.kind === "stand") {
+    for (const [name, targets] of Object.entries(change.answers)) {
+      for (const answer of answersAt(questionNamed(name), targets)) answer.is_unexplained = Boolean(change.undoes);
+    }
+  }
   const question = questionNamed(change.question);
   if (!question) return;
-  const answers = (change.targets ?? []).map((target) => question.bySubmission.get(target.submission)).filter(Boolean);
+  const answers = answersAt(question, change.targets ?? []);
   if (change.kind === "mark") {
     for (const answer of answers) Object.assign(answer, { given: change.after, flags: [], options: [] });
   } else if (change.kind === "comment") {
@@ -166,7 +183,11 @@ export function apply(change) {
   }
 }
 
+const answersAt = (question, targets) =>
+  targets.map((target) => question?.bySubmission.get(target.submission)).filter(Boolean);
+
 export function describe(change) {
+  if (change.kind === "stand") return "letting the answers with nothing found stand";
   const what = { mark: "a mark", comment: "a comment", item: "a rubric item", share: "a share" }[change.kind];
   return what ? `${what} for ${questionNamed(change.question)?.title ?? change.question}` : "settling a student";
 }

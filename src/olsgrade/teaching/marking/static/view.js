@@ -117,8 +117,10 @@ function fetchAhead(question, stop) {
 
 /** A student who needs attention is named, since the next step needs the id. */
 function drawStudent(student) {
-  const name = student ? state.board.students[student.submission] : "Nothing is left here.";
-  fill("student", state.section === ATTENTION && el("h2", {}, name), ...(student ? attention(student) : []));
+  const isEmpty = state.submission === null;
+  const gone = isEmpty ? "Nothing is on view. Press N to go on." : "This work was replaced or removed meanwhile. Press N to go on.";
+  const heading = student ? state.board.students[student.submission] : !currentPlace() && gone;
+  fill("student", heading && el("h2", {}, heading), ...(student ? attention(student) : []));
   fill("all-points", student ? allPoints(student) : []);
   for (const field of $("all-points").querySelectorAll("input")) {
     const question = questionNamed(field.dataset.question);
