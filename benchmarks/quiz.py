@@ -56,8 +56,8 @@ if __name__ == "__main__":
         for results in parser.parse_args().folders:
             with opening.reading(results) as folder:
                 pages = Quizzes(folder).pages_of(0)
-            on_code = [each for page in pages if page.owner for each in page.problems if each.kind == "code"]
-            own = statistics.fmean(each.source != "example" for each in on_code)
+            first_two = [question for page in pages if page.owner for question in page.problems[:2]]
+            own = statistics.fmean(question.kind == "code" for question in first_two)
             printed = ", ".join(f"{sheets(chromium, results, paper)} of {paper}" for paper in ("A4", "Letter"))
-            print(f"{results}: {len(pages)} pages on {printed}; {own:.0%} of the questions on code are on their own")
+            print(f"{results}: {len(pages)} pages on {printed}; {own:.0%} of questions 1 and 2 are on their code")
             print(*(f"  {name}: {share:.0%}" for name, share in guessing(pages).items()), sep="\n")

@@ -1,22 +1,27 @@
 """What a question asks, and that its answer is what the printed page gives."""
 
 import ast
+import re
+import textwrap
 
 import numpy as np
 import pytest
-from helpers import ROOT, confined
+from helpers import CLOSED_FORM, ROOT, confined
 
+from olsgrade.common.errors import UserError
 from olsgrade.grading import quiz_prompts
 from olsgrade.grading.course import Course
-from olsgrade.grading.execution.remote_function import StudentProcess
+from olsgrade.grading.notebook.answers import Answers
+from olsgrade.grading.notebook.cells import Cell
+from olsgrade.grading.notebook.program import Extent
 from olsgrade.grading.suites import suite
-from olsgrade.sandbox import wire
-from olsgrade.teaching.quiz import code_questions, excerpts, subject_questions
+from olsgrade.teaching.quiz import subject_questions
+from olsgrade.teaching.quiz.page_maker import PageMaker
 from olsgrade.teaching.quiz.pages import LETTERS, QuizQuestion, in_print
 
 pytestmark = confined
 ASSIGNMENTS = Course(ROOT).assignments
-MATRICES = [np.array(each, float) for each in ([[1, 2], [3, 1], [2, 2]], [[0, 2], [1, 1], [4, 2]])]
+SSE = "r = y - X @ b\nreturn np.sum(r ** 2)"
 
 
 def value_of(datum):
@@ -27,60 +32,97 @@ def printed(problem):
     return {each.name: value_of(each) for each in problem.data}
 
 
-def problems_on(worker, body, about):
-    host, inputs = StudentProcess(worker.sandbox), [(wire.pack_argument(each),) for each in MATRICES]
-    reading = code_questions.read(host, "gram", f"def gram(X):\n    {body}", inputs)
-    host.discard()
-    made = (reading and code_questions.problem(reading, about, True, np.random.default_rng(seed)) for seed in range(20))
-    return list(filter(None, made))
+@pytest.fixture(scope="module")
+def ask(worker):
+    """Gives the questions that a few draws make from an answer to `sse`, with this body and this code above it."""
+    maker = PageMaker(CLOSED_FORM, worker.engine.case_set, worker.sandbox, "secret")
+
+    def questions_on(body, above="", draws=4):
+        source = f"{above}\ndef sse(X, y, b):\n{textwrap.indent(body, '    ')}"
+        answers = Answers(CLOSED_FORM.lesson, [Cell(1, "code", source, "sse")], {})
+        program = answers.namespace({}).program("sse", (), Extent.NEEDED)
+        return list(filter(None, (maker.on_code("sse", program, np.random.default_rng(seed)) for seed in range(draws))))
+
+    return questions_on
 
 
-def test_an_answer_on_code_is_what_the_boxed_part_gives(worker):
-    for about in ("value", "shape"):
-        found = problems_on(worker, "return (X.T @ X)[::-1] - X.sum(axis=0)", about)
-        assert len({each.code[1] for each in found}) > 1
-        for each in found:
-            value = eval(each.code[1], printed(each))
-            if each.options:
-                assert each.options[LETTERS.index(each.answer)] == str(value.shape)
-                assert len(set(each.options)) == 4
-            else:
-                assert value[ast.literal_eval(each.text.partition("entry `[")[2].partition("]")[0])] == int(each.answer)
+def result_on_paper(question):
+    names = {"np": np}
+    exec("".join(question.code), names)
+    return names["sse"](*map(np.array, printed(question).values()))
+
+
+def test_the_key_is_what_the_changed_function_returns_and_no_right_one_does(ask):
+    questions = ask(SSE, draws=10)
+    assert len(questions) == 10
+    assert len({question.code[1] for question in questions}) > 2
+    for question in questions:
+        X, y, b = map(np.array, printed(question).values())
+        index = re.search(r"`sse\(X, y, b\)(.*)`", question.text)[1]
+        assert eval(f"result{index}", {"result": result_on_paper(question)}) == int(question.answer)
+        assert int(question.answer) not in (0, 1, np.sum((y - X @ b) ** 2))
+
+
+def test_a_name_means_what_it_meant_to_the_grader(ask):
+    questions = ask("r = y - sum(X * b, 1)\nreturn r @ r", above="from numpy import *")
+    assert questions
+    for question in questions:
+        assert question.code[0].startswith("from numpy import *\n")
+        assert int(question.answer) in np.ravel(result_on_paper(question))
+
+
+def test_only_what_the_result_depends_on_is_printed(ask):
+    above = "from math import pi\nHALF = 2\ndef misses(X: 'a crib', y, b):\n    print(pi)\n    return y - X @ b"
+    body = """
+        'A docstring.'
+        note = 'residuals sum to 0'  # and so on
+        t = X + 0
+        X = X + 0
+        if abs(y[0]) > 1e16 * (1 + t.sum()) ** 2 + 99:
+            raise ValueError(note)
+        return sum(misses(X, y, b) ** HALF)"""
+    question = ask(textwrap.dedent(body), above)[0]
+    unchanged = question.code[0] + re.search("`(.*?)`", question.text)[1] + question.code[2]
+    needed = "HALF = 2\ndef misses(X, y, b): return y - X @ b\ndef sse(X, y, b): return sum(misses(X, y, b) ** HALF)"
+    assert ast.dump(ast.parse(unchanged)) == ast.dump(ast.parse(needed))
 
 
 @pytest.mark.parametrize(
     "body",
     [
-        "return np.linalg.qr(np.eye(2))[1] + X[:2]",
-        "return np.random.default_rng().integers(9) + X",
-        "return np.sqrt(2) * 0 + X",
-        "return np.ones(len(X))",
-        "return X[9]",
-        "while True: pass",
-        "import os; os._exit(1)",
-        "globals()['_rows'].append([np.inf] * 21)",
+        pytest.param("r = y - X @ b\nreturn 1e-16 * (r @ r)", id="tiny"),
+        pytest.param("r = y - X @ b\nreturn r @ r + 1e-20", id="rounded away"),
+        pytest.param("return np.sum((y - X @ b) ** 2) + np.random.randint(1)", id="random"),
+        pytest.param("return np.sum((y - X @ b) ** 2) * bool('residuals sum to 0')", id="a crib in a string"),
+        pytest.param(f"the_residuals_sum_to_zero_always = 1\n{SSE} * the_residuals_sum_to_zero_always", id="in a name"),
+        pytest.param("return X.T @ X", id="one step"),
+        pytest.param("return " + " + ".join(["y[0]"] * 900), id="too deep"),
+        pytest.param("return X[9]", id="raises"),
+        pytest.param("while True: pass", id="hangs"),
+        pytest.param("import os; os._exit(1)", id="crashes"),
     ],
 )
-def test_no_value_is_asked_that_cannot_be_worked_out_by_hand(worker, body):
-    assert [each.code[1] for each in problems_on(worker, body, "value")] == []
+def test_nothing_is_asked_that_is_not_exact_and_worth_asking(ask, body):
+    assert ask(body, draws=1) == []
 
 
-def test_an_excerpt_has_what_the_function_calls_and_no_comment():
-    answers = {
-        "gram": "def gram(X):\n    return X.T @ X",
-        "fit": 'from numpy.linalg import inv\nunused = 1\ndef fit(X: int):\n    """3"""\n    print(X)  # 4\n'
-        "    return inv(gram(X))",
-    }
-    lines = ["from numpy.linalg import inv", *answers["gram"].split("\n"), "def fit(X):", "    return inv(gram(X))"]
-    assert excerpts.excerpt_for("fit", answers).split("\n") == lines
-    assert excerpts.excerpt_for("f", {"f": "def f(X):\n" + "    X = X + 1\n" * 40}).endswith("X + 1\n    ...")
-    assert excerpts.excerpt_for("f", {"f": "def f(X:"}) == ""
+def test_a_line_that_changes_a_library_stays_on_the_page_or_nothing_is_asked(ask):
+    for question in ask("np.total = np.sum\nreturn np.total((y - X @ b) ** 2)", draws=1):
+        assert "np.total = np.sum" in "".join(question.code)
+
+
+def test_too_few_questions_are_refused_with_what_to_add(course, worker):
+    assignment = course.assignment("closed-form")
+    one_question = "from olsgrade.toolkit import Ask, Quiz\nquiz = Quiz()\n@quiz.question\ndef two(rng):\n    '1 + 1?'"
+    (assignment.suites / "quiz.py").write_text(one_question)
+    with pytest.raises(UserError, match=r"add 4 to .*quiz\.py"):
+        PageMaker(assignment, worker.engine.case_set, worker.sandbox, "secret")
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
 def test_exactly_one_mistake_fits_what_is_printed(assignment):
     suites, quiz = suite.load(assignment), quiz_prompts.load(assignment)
-    assert len(quiz.on_the_subject) >= 3 and quiz.on_mistakes
+    assert quiz.on_mistakes and not subject_questions.shortage(assignment, quiz)
     for prompt in quiz.on_mistakes:
         by_title = {each.mistake.title: each.function for each in suites[prompt.exercise].exercise.mistakes}
         made = [subject_questions.on_a_mistake(prompt, suites, np.random.default_rng(seed)) for seed in range(30)]

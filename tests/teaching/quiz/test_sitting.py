@@ -1,5 +1,6 @@
 """From the pages to the term's table."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -19,7 +20,7 @@ TEAMS = b"student,team\ns001,\ns002,\ns003,T\ns004,T\ns005,\n"
 
 @pytest.fixture(scope="module")
 def written(tmp_path_factory):
-    """s001 has right code and s002 none. s003 and s004 are a team, and s005 handed in nothing."""
+    """s001 has one line of code and s002 none. s003 and s004 are a team, and s005 handed in nothing."""
     root = tmp_path_factory.mktemp("quiz")
     for who, data in {"s001": work(), "s002": work(is_right=False), "T": notebook()}.items():
         save(root / f"in/{who}.ipynb", data)
@@ -55,15 +56,16 @@ def pages():
         return {each.label: each for each in Quizzes(folder).pages_of(0)}
 
 
-def test_everyone_gets_a_full_page_with_no_code_but_their_own(key):
+def test_a_number_means_one_question_and_nobody_gets_code_but_their_own(key):
     found = pages()
     assert list(found) == ["s001", "s002", "s003", "s004", "s005", "spare-1", "spare-2", "spare-3"]
-    kinds = {tuple(each.kind for each in page.problems) for page in found.values()}
-    assert kinds == {("code", "code", "mistake", "subject", "subject")}
-    sources = {who: [each.source for each in page.problems[:2]] for who, page in found.items()}
-    assert sources["s001"] == ["gram", "example"]
-    assert sources["s002"] == sources["s005"] == sources["spare-1"] == ["example", "example"]
-    assert "example" not in sources["s003"] + sources["s004"]
+    asked = {who: [(problem.kind, problem.source) for problem in page.problems] for who, page in found.items()}
+    assert [kind for kind, _ in asked["spare-1"]] == ["subject", "subject", "mistake", "subject", "subject"]
+    assert len(set(asked["spare-1"])) == 5
+    assert all(asked[who] == asked["spare-1"] for who in ("s001", "s002", "s005", "spare-2", "spare-3"))
+    assert asked["s003"] == asked["s004"]
+    assert [kind for kind, _ in asked["s003"][:2]] == ["code", "code"]
+    assert asked["s003"][2:] == asked["spare-1"][2:]
     assert found["s003"].problems != found["s004"].problems
     assert [each["answer"] for each in of(key, "s004")] == [each.answer for each in found["s004"].problems]
 
@@ -82,15 +84,74 @@ def test_the_key_cannot_drift(key):
     assert {who: pages()[who] for who in before} == before
     assert column()["s007"] == "5"
 
-    olsgrade("quiz", "out", "--resit", "1")
+    olsgrade("quiz", "out", "--resit", "1", "--student", "s002")
     resit = read_csv("out/quiz/resit-1/key.csv")
-    enter([*of(key, "s001", "s002", q1="-", q2="-"), *of(resit, "s002", q6="")], name="both.csv")
+    assert {row["student"] for row in resit} == {"s002"}
+    enter([*of(key, "s001", "s002", q1="-", q2="-"), *of(resit, "s002", q6="-")], name="both.csv")
     assert (column()["s001"], column()["s002"]) == ("3", "4")
     assert "resit 1 counts" in read_csv("term.csv")[1]["notes"]
+    olsgrade("quiz", "out", "--resit", "1", "--release")
+    assert "Resit 1 of the quiz" in Path("out/feedback/s002.html").read_text("utf-8")
+
+
+def test_pages_are_printed_for_named_students_only(key):
+    olsgrade("quiz", "out", "--student", "s002", "--student", "s005")
+    printed = Path("out/quiz/sheets-of-named.html").read_text("utf-8")
+    assert re.findall(r"<h1><span>(.*?)<", printed) == ["s002", "s005"]
+
+
+def test_the_blank_sheet_enters_nothing_and_the_key_is_refused(key):
+    blank = Path("out/quiz/answers.csv")
+    assert read_csv(blank) == [row | {"answer": ""} for row in key]
+    before = snapshot("out")
+    assert "is the key" in olsgrade("quiz", "out", "--import", "out/quiz/key.csv", code=1)
+    assert "is the key" in enter(key, code=1)
+    assert snapshot("out") == before
+    assert "import.nothing-said" in olsgrade("quiz", "out", "--import", blank).keys
+    typed_over = [*of(key, "s001", q1="-"), *of(key, "s002", "spare-1", "spare-2")]
+    assert enter(typed_over).items("quiz.copy-of-key") == ["s002"]
+    filled_in = blank.read_bytes().replace(b"s001,1,", b"s001,1,7")
+    blank.write_bytes(filled_in)
+    olsgrade("quiz", "out")
+    assert blank.read_bytes() == filled_in
+
+
+def test_an_empty_cell_changes_nothing(key):
+    enter(of(key, "s001", q5="-"))
+    assert enter(of(key, "s001", q1="", q2="", q3="", q4="")).items("import.replaced") == ["s001: 5"]
+    assert column()["s001"] == "5"
+
+
+def test_five_dashes_give_nothing_with_or_without_spaces(key):
+    for who, row in {"s001": "-----", "s002": "- - - - -"}.items():
+        steps.enter(ResultsSession(Course(ROOT), Path("out")), pages()[who].id, row, "the page")
+        assert column()[who] == "0"
+
+
+def test_answers_follow_the_student_to_a_spare_page_and_back(key):
+    enter([row | {"student": "s001"} for row in of(key, "spare-1")])
+    assert olsgrade("quiz", "out", "--spare", "spare-1=s001").fields("quiz.moved")["page"] == "spare-1"
+    assert column()["s001"] == "5"
+    assert olsgrade("quiz", "out", "--spare", "spare-1=s002").fields("quiz.moved") == {"who": "s001", "page": "s001"}
+    assert column()["s002"] == ""
+
+
+@pytest.mark.parametrize(("first", "second"), [("s1", "s2"), ("s2", "s1")])
+def test_answers_follow_the_student_through_a_rename(here, first, second):
+    olsgrade("grade", "closed-form", *(save(f"{who}.ipynb", work()) for who in ("s1", "s2")), "--out", "out")
+    olsgrade("quiz", "out")
+    key = read_csv("out/quiz/key.csv")
+    enter([*of(key, first), *of(key, second, q1="-")])
+    olsgrade("student", "out", first, "--rename", "s9")
+    olsgrade("student", "out", second, "--rename", first)
+    assert column() == {"s9": "5", first: "4"}
+    assert "printed on the page of s9" in enter(of(key, first, q2="-"), code=1)
+    olsgrade("grade", "closed-form", save("new.ipynb", work(is_right=False)), "--student", first, "--out", "out")
+    assert column() == {"s9": "5", first: "4"}
 
 
 def test_marks_reach_the_term_and_an_absent_student_has_none(key):
-    rows = [*of(key, "s001"), *of(key, "s003", q1=""), *of(key, "s004")[:4], *of(key, "s005", q1="excused")]
+    rows = [*of(key, "s001"), *of(key, "s003", q1="-"), *of(key, "s004")[:4], *of(key, "s005", q1="excused")]
     said = enter([*rows, *(each | {"answer": ""} for each in of(key, "s002"))])
     assert [who for _, who, _ in said.listed("quiz.in-doubt")] == ["s004"]
     assert column() == {"s001": "5", "s002": "", "s003": "4", "s004": "", "s005": ""}

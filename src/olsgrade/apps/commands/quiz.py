@@ -17,7 +17,8 @@ from olsgrade.teaching.steps.grade import GradingOptions
 def quiz(
     results: Results,
     resit: Annotated[int, Option(min=0, metavar="N", help="Make, release or give a spare page of resit N.")] = 0,
-    import_: Annotated[list[Path] | None, Option("--import", metavar="FILE", help="Answers, as in key.csv.")] = None,
+    student: Annotated[list[str] | None, Option(metavar="ID", help="Make pages only for these students.")] = None,
+    import_: Annotated[list[Path] | None, Option("--import", metavar="FILE", help="A filled-in answers.csv.")] = None,
     spare: Annotated[list[str] | None, Option(metavar="PAGE=STUDENT", help="Who took a spare page.")] = None,
     drop: Annotated[list[str] | None, Option(metavar="N", help="Drop question N for everyone.")] = None,
     restore: Annotated[list[str] | None, Option(metavar="N", help="Let it count again.")] = None,
@@ -34,15 +35,17 @@ def quiz(
         desk_at(results),
         quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release),
     )
-    if typed != quizzes.QuizOptions():
+    is_change = typed != quizzes.QuizOptions()
+    if student and (is_change or export):
+        raise UserError("--student is only for making pages.")
+    if is_change:
         say(quizzes.change(session, typed, resit))
     elif not export:
         with session.reading() as folder:
             assignment = session.course.assignment(folder.register.assignment)
         with progress_bar() as progress:
-            said = quizzes.write(
-                session, assignment, GradingOptions(isolation.for_students(unconfined), progress=progress), resit
-            )
+            options = GradingOptions(isolation.for_students(unconfined), progress=progress)
+            said = quizzes.write(session, assignment, options, resit, student or ())
         say(said)
     if export:
         say(quizzes.export(session, export, ExportOptions(column, maximum)))

@@ -29,6 +29,7 @@ class QuizAnswers(Decision, frozen=True, kw_only=True, tag="answered"):
     page: str
     answers: dict[int, str | None]
     is_from_file: bool = False
+    is_by_name: bool = False  # they were given for a student, and not for a spare page
 
 
 class SpareTaken(Decision, frozen=True, kw_only=True, tag="sparetaken"):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from olsgrade.common.errors import UserError
+from olsgrade.results.decisions.on_class import Reassignment
 from olsgrade.results.decisions.on_quizzes import PageOwner
 from olsgrade.results.decisions.on_roster import PARTICIPANT, PLAIN
 from olsgrade.results.people import ids
@@ -59,9 +60,27 @@ class People:
             self._lookup.add(each, each.student.origin.ids if each.student and each.owner.submission else {})
 
     def owning(self, owner: PageOwner) -> Person | None:
-        """A page stays with the id that is printed on it. Only if that is gone does it follow the work."""
-        by_id = self._by_member.get(owner.roster_id) or self._by_work.get(owner.id) or self._by_id.get(owner.id)
-        return by_id or self._by_work.get(self._roll.owners.get(owner.submission, ""))
+        """Find whose a page is now. It follows a student who is renamed, but not one version that is given away."""
+        if owner.roster_id in self._by_member:
+            return self._by_member[owner.roster_id]
+        with_the_id = self._by_work.get(owner.id) or self._by_id.get(owner.id)
+        with_the_work = self._by_work.get(self._roll.owners.get(owner.submission, ""))
+        if with_the_id and with_the_work and with_the_id is not with_the_work and self._was_renamed(owner):
+            return with_the_work
+        return with_the_id or with_the_work
+
+    def _was_renamed(self, owner: PageOwner) -> bool:
+        """Tell whether the page's work left its id as a whole, so that all that has the id now came to it later."""
+        left = None
+        for move in _moves_of(self._roll, owner.submission):
+            left = None if move.student == owner.id else left or move.at
+        successor = self._roll.everyone.get(owner.id)
+        for version in successor.history if successor else ():
+            moves = _moves_of(self._roll, version.id)
+            came = moves[-1].at if moves else version.arrived
+            if left and came < left:
+                return False
+        return True
 
     def with_id(self, text: str) -> Person | None:
         return self._by_id.get(text)
@@ -79,6 +98,11 @@ class People:
         """The quiz is another assignment in the LMS, so its numbers for participants mean nothing here."""
         found = self._lookup.with_ids({kind: value for kind, value in known.items() if kind != PARTICIPANT})
         return found[0] if len(found) == 1 else None
+
+
+def _moves_of(class_list: ClassList, submission: str) -> list[Reassignment]:
+    moves = (decision for decision in class_list.owner(submission).decisions if isinstance(decision, Reassignment))
+    return [move for move in moves if submission in move.submissions]
 
 
 def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:

@@ -1,111 +1,152 @@
-"""Makes pages. Each has the same kinds of question, with its own numbers."""
+"""Makes pages. A question's number means the same on each of them, and only its numbers and code differ."""
 
 import contextlib
 import functools
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
 from olsgrade.common import files
+from olsgrade.common.errors import UserError
 from olsgrade.grading import quiz_prompts
 from olsgrade.grading.author_errors import blaming
 from olsgrade.grading.case import CaseSet, UnfairError
 from olsgrade.grading.course import QUIZ, Assignment
+from olsgrade.grading.engine import notebook_choice
+from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.feedback.examples import Examples
+from olsgrade.grading.findings import Findings
+from olsgrade.grading.notebook.answers import Answers
+from olsgrade.grading.notebook.cells import Cell
+from olsgrade.grading.notebook.program import Extent
+from olsgrade.grading.notebook.statements import Statement
 from olsgrade.grading.suites import suite
-from olsgrade.grading.suites.suite import steps_of
+from olsgrade.grading.variables import Variable
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
-from olsgrade.teaching.quiz import code_questions, excerpts, subject_questions
-from olsgrade.teaching.quiz.code_questions import About, Inputs, Reading
-from olsgrade.teaching.quiz.pages import LENGTH, QuizQuestion, in_print
+from olsgrade.teaching.quiz import code_questions, subject_questions
+from olsgrade.teaching.quiz.code_questions import QUARTERS, SmallCall
+from olsgrade.teaching.quiz.pages import QuizPage, QuizQuestion, in_print
+from olsgrade.teaching.quiz.running import Runner, result_in
 
-ON_THE_SUBJECT = 2
-INPUTS = 4  # on which an excerpt is run
-MOST_READINGS = 5  # of one student's functions
-MOST_SIGNS = 70  # in which an input is printed
+Programs = Mapping[str, Sequence[Statement]]  # by exercise, all that the grader runs for it
+
+ON_CODE = 2  # the first questions of a page
+CALLS = 30  # that are tried on one function
+METHODS = 3  # of an exercise's sound methods, which are tried to see whether it gives questions
+LONGEST_ARGUMENT = 28  # signs in print, which is room for a 3 by 2 matrix
 
 
 class PageMaker:
-    def __init__(self, assignment: Assignment, case_set: CaseSet, sandbox: Sandbox, secret: str) -> None:
-        self._assignment, self._case_set, self._sandbox, self._secret = assignment, case_set, sandbox, secret
-        self._suites, self._quiz = suite.load(assignment), quiz_prompts.load(assignment)
-        self._inputs = functools.cache(self._inputs_for)
+    """`printed` has the quiz's earlier pages, which later ones must match."""
 
-    def problems(self, who: str, answers: Mapping[str, str]) -> list[QuizQuestion]:
-        """`answers` has the student's code, by exercise. Code takes the place of a kind that the author left out."""
-        rng, quiz = np.random.default_rng(int(files.digest(self._secret, who), 16)), self._quiz
+    def __init__(
+        self, assignment: Assignment, case_set: CaseSet, sandbox: Sandbox, secret: str, printed: Sequence[QuizPage] = ()
+    ) -> None:
+        quiz = quiz_prompts.load(assignment)
+        if shortage := subject_questions.shortage(assignment, quiz):
+            raise UserError(shortage)
+        self._assignment, self._case_set, self._sandbox, self._secret = assignment, case_set, sandbox, secret
+        self._suites = suite.load(assignment)
+        self._lesson_in = functools.cache(assignment.lesson_in)
+        self._small_calls = functools.cache(self._small_calls_of)
+        self._prompts = subject_questions.prompts_for(quiz, printed, self._rng("prompts"))
+
+    def problems(self, who: str, programs: Programs) -> list[QuizQuestion]:
+        """Make one page's questions. Where the student's code gives none, the author's question stays."""
+        rng = self._rng(who)
         with blaming(self._assignment.suites / QUIZ):
-            on_mistakes = (quiz.on_mistakes[each] for each in rng.permutation(len(quiz.on_mistakes))[:1])
-            on_subject = (quiz.on_the_subject[each] for each in rng.permutation(len(quiz.on_the_subject)))
-            others = [subject_questions.on_a_mistake(each, self._suites, rng) for each in on_mistakes]
-            others += [subject_questions.on_the_subject(each, rng) for each in list(on_subject)[:ON_THE_SUBJECT]]
-        wanted: list[About] = ["value" if place % 2 else "shape" for place in range(LENGTH - len(others))]
+            questions = [subject_questions.question_from(prompt, self._suites, rng) for prompt in self._prompts]
+        for place in range(ON_CODE if programs else 0):
+            exercises = [name for name in self._exercises[place::ON_CODE] if name in programs]  # each has one number
+            on_code = (self.on_code(name, programs[name], rng) for name in exercises)
+            questions[place] = next(filter(None, on_code), questions[place])
+        return questions
+
+    def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
+        """Find the code that was graded, as the grader does. What hung then is left out."""
+        ran = [result for result in findings.exercises if result.checks]
+        hung = {result.name for result in ran if result.mistake and result.mistake.key == "wrong.stopped"}
+        listings = {result.name: result.text for result in ran if result.name not in hung}
+        cells = notebook_choice.choose(self._assignment, handed_in, one_student=True).cells if listings else []
+        answers = Answers(self._lesson_in(findings.language), cells, notebook_choice.beside(handed_in))
+        graded = {
+            name: code
+            for name, listing in listings.items()
+            for code in answers.copies.get(name, ())
+            if listing.endswith(code.cell.source)
+        }
+        namespace = answers.namespace(graded)
+        return {name: namespace.program(name, (), Extent.NEEDED) for name in graded}
+
+    def on_code(self, exercise: str, program: Sequence[Statement], rng: Generator) -> QuizQuestion | None:
+        """Make a question on this code, or return None if it gives no fair one."""
+        calls = self._small_calls(exercise)
+        if not calls:
+            return None
+        chosen = [calls[number] for number in rng.permutation(len(calls))[:CALLS]]
         student_process = StudentProcess(self._sandbox)
         try:
-            return [*self._on_code(student_process, wanted, answers, rng), *others]
+            return code_questions.question_on(program, Runner(student_process, exercise), chosen, rng)
+        except SandboxError:
+            raise
+        except Exception:  # such as code that is too deep for `ast`. No student's may stop the pages of the class.
+            return None
         finally:
             student_process.discard()
 
-    def _on_code(
-        self, student_process: StudentProcess, wanted: list[About], answers: Mapping[str, str], rng: Generator
-    ) -> Iterator[QuizQuestion]:
-        """Each is on another function, for as long as there are any."""
-        own = list(self._readings(student_process, answers, rng))
-        student_process.discard()  # whatever that code did there
-        for about in wanted:
-            made = (code_questions.problem(each, how, True, rng) for how in (about, "shape", "value") for each in own)
-            problem = next(filter(None, made), None) or _on_given_code(student_process, about, rng)
-            own = [each for each in own if each.name != problem.source]
-            yield problem
+    @functools.cached_property
+    def _exercises(self) -> list[str]:
+        """The exercises to ask about, for the whole class. First come those whose sound methods all give a question."""
+        names = self._rng("exercises").permutation(list(self._suites)).tolist()
+        surest: list[str] = []
+        others = []
+        for name in names:
+            count = self._methods_with_a_question(name) if len(surest) < ON_CODE else None
+            if count == METHODS:
+                surest.append(name)
+            elif count != 0:
+                others.append(name)
+        return [*surest, *others]
 
-    def _readings(
-        self, student_process: StudentProcess, answers: Mapping[str, str], rng: Generator
-    ) -> Iterator[Reading]:
-        names = [name for name in self._suites if name in answers and self._inputs(name)]
-        printed = {
-            name: excerpt
-            for name in rng.permutation(names).tolist()
-            if (excerpt := excerpts.excerpt_for(name, answers))
-        }
-        for name in list(printed)[:MOST_READINGS]:
-            alike = self._inputs(name)[rng.integers(len(self._inputs(name)))]
-            inputs = [alike[each] for each in rng.permutation(len(alike))[:INPUTS].tolist()]
-            yield from filter(None, [code_questions.read(student_process, name, printed[name], inputs)])
+    def _methods_with_a_question(self, name: str) -> int:
+        if not self._small_calls(name):
+            return 0
+        count = 0
+        for method in self._suites[name].exercise.sound_methods[:METHODS]:
+            answers = Answers(self._assignment.lesson, [Cell(1, "code", method.as_answer(name), name)], {})
+            program = answers.namespace({}).program(name, (), Extent.NEEDED)
+            count += self.on_code(name, program, self._rng(name)) is not None
+        return count
 
-    def _inputs_for(self, name: str) -> list[Inputs]:
-        """Fair, tiny and no hidden case, in groups of the same shapes. Those that tell rows from columns, if any."""
-        chosen, groups = self._suites[name], defaultdict(list)
-        if chosen.exercise.is_model or name not in self._case_set.exercises:
+    def _small_calls_of(self, name: str) -> list[SmallCall]:
+        """Draw calls that fit on a page. None of them is a hidden case."""
+        exercise = self._suites[name].exercise
+        if exercise.is_model or isinstance(exercise, Variable) or name not in self._case_set.exercises:
             return []
-        examples, check = Examples(chosen, self._case_set.exercises[name], self._secret), chosen.checks[0]
+        examples = Examples(self._suites[name], self._case_set.exercises[name], self._secret)
+        call_right_method = exercise.sound_methods[0].caller()
+        calls = []
         for case in examples.in_whole_numbers():
             with contextlib.suppress(UnfairError):
-                arguments = steps_of(check, case)[0].call.args
-                if _is_printable(arguments) and examples.is_fair(check, case):
-                    groups[tuple(getattr(each, "shape", ()) for each in arguments)].append(arguments)
-        usable = {shapes: group for shapes, group in groups.items() if len(group) >= INPUTS}
-        telling = [group for shapes, group in usable.items() if any(map(_is_oblong, shapes))]
-        return list(telling or usable.values())
+                arguments = suite.steps_of(self._suites[name].checks[0], case)[0].call.args
+                arguments = tuple(map(_in_quarters, arguments))
+                if arguments and all(map(_is_printable, arguments)):
+                    calls.append(SmallCall(arguments, result_in(call_right_method(wire.Call(name, arguments)))))
+        return calls
+
+    def _rng(self, purpose: str) -> Generator:
+        return np.random.default_rng(int(files.digest(self._secret, purpose), 16))
 
 
-def _is_printable(arguments: tuple[wire.Value, ...]) -> bool:
-    has_table = any(isinstance(leaf, wire.DataTable) for each in arguments for leaf in wire.leaves(each))
-    return not has_table and 0 < sum(len(in_print(wire.unpack(each))) for each in arguments) <= MOST_SIGNS
+def _in_quarters(argument: wire.Value) -> wire.Value:
+    """Round a lone number up, such as a rate or a penalty, so that sums with it come out exact."""
+    return float(np.ceil(argument * QUARTERS) / QUARTERS) if isinstance(argument, float) else argument
 
 
-def _is_oblong(shape: tuple[int, ...]) -> bool:
-    return len(set(shape)) == 2 and min(shape) > 1
-
-
-def _on_given_code(student_process: StudentProcess, about: About, rng: Generator) -> QuizQuestion:
-    for _ in range(20):
-        if (reading := code_questions.given(student_process, rng)) and (
-            problem := code_questions.problem(reading, about, False, rng)
-        ):
-            return problem
-    raise SandboxError("the quiz's own code did not run in the sandbox")
+def _is_printable(argument: wire.Value) -> bool:
+    has_table = any(isinstance(leaf, wire.DataTable) for leaf in wire.leaves(argument))
+    return not has_table and len(in_print(wire.unpack(argument))) <= LONGEST_ARGUMENT

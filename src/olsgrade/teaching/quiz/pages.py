@@ -53,6 +53,18 @@ class QuizPage(msgspec.Struct, frozen=True):
     problems: list[QuizQuestion]
 
     @property
+    def printed_id(self) -> str:
+        return self.owner.id if self.owner else self.label
+
+    @property
+    def key(self) -> dict[int, str]:
+        return {number: problem.answer for number, problem in self.numbered.items()}
+
+    @property
+    def has_code(self) -> bool:
+        return any(problem.kind == "code" for problem in self.problems)
+
+    @property
     def numbered(self) -> dict[int, QuizQuestion]:
         return dict(enumerate(self.problems, LENGTH * self.quiz + 1))
 

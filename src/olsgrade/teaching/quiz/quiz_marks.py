@@ -55,6 +55,7 @@ class Quizzes:
         self.name = f"{folder.register.assignment}-quiz"
         self.pages: dict[str, QuizPage] = {}
         self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by page
+        self.answered_by_name: set[str] = set()  # the pages whose answers were given for a student
         self.dropped: set[int] = set()
         self.released: set[int] = set()
         self._spares: dict[str, SpareTaken] = {}
@@ -63,8 +64,7 @@ class Quizzes:
                 case QuizPagesAdded():
                     self.pages |= {page.id: page for page in _pages(folder.read_copy(each.copy))}
                 case QuizAnswers():
-                    entered = self.answers[each.page] | each.answers
-                    self.answers[each.page] = {number: text for number, text in entered.items() if text is not None}
+                    self._enter(each)
                 case SpareTaken():
                     self._spares[each.page] = each
                 case QuestionDropped():
@@ -133,6 +133,14 @@ class Quizzes:
         """What their feedback has of the quiz."""
         sat = self.attempts(person, self.released)
         return sat[0] if len(sat) == 1 and sat[0].has_mark else None
+
+    def _enter(self, entry: QuizAnswers) -> None:
+        entered = self.answers[entry.page] | entry.answers
+        self.answers[entry.page] = {number: text for number, text in entered.items() if text is not None}
+        if entry.is_by_name:
+            self.answered_by_name.add(entry.page)
+        if not self.answers[entry.page]:
+            self.answered_by_name.discard(entry.page)
 
     @functools.cached_property
     def _by_person(self) -> dict[Person | None, list[QuizPage]]:

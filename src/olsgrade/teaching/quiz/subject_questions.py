@@ -2,7 +2,7 @@
 
 import contextlib
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,16 +12,49 @@ from olsgrade.common.messages import Message, message, translated
 from olsgrade.grading.author_errors import UnusableError
 from olsgrade.grading.case import UnfairError, require
 from olsgrade.grading.catalogue import Method
-from olsgrade.grading.quiz_prompts import Ask, Prompt
+from olsgrade.grading.course import QUIZ, Assignment
+from olsgrade.grading.quiz_prompts import Ask, Prompt, Quiz
 from olsgrade.grading.suites.suite import Suite
-from olsgrade.teaching.quiz.pages import LARGEST, LETTERS, QuizQuestion, datum, in_print
+from olsgrade.teaching.quiz.pages import LARGEST, LENGTH, LETTERS, QuizPage, QuizQuestion, datum, in_print
 
 TRIES = 2000
 OPTIONS = 4
+PLACE_OF_THE_MISTAKE = 2  # the third question
+
+
+def shortage(assignment: Assignment, quiz: Quiz) -> str:
+    """Say what the author must add before there can be a quiz. Empty if there are enough questions."""
+    count = len(quiz.on_the_subject) + len(quiz.on_mistakes)
+    if count >= LENGTH:
+        return ""
+    return (
+        f"{assignment.name} has too few questions for a quiz. A page without a student's code takes {LENGTH}, so add "
+        f"{LENGTH - count} to {assignment.suites / QUIZ}, with @quiz.question or @quiz.mistakes. "
+        "See docs/exercises.md, under 'Questions for the quiz'."
+    )
+
+
+def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list[Prompt]:
+    """Choose the author's question for each number, for the whole class. Those of the last printed page stay."""
+    on_the_subject = [quiz.on_the_subject[number] for number in rng.permutation(len(quiz.on_the_subject))]
+    on_mistakes = [quiz.on_mistakes[number] for number in rng.permutation(len(quiz.on_mistakes))]
+    ranked = [*on_the_subject[:PLACE_OF_THE_MISTAKE], *on_mistakes[:1], *on_the_subject[PLACE_OF_THE_MISTAKE:]]
+    ranked += on_mistakes[1:]
+    kept = {}
+    for place, question in enumerate(printed[-1].problems if printed else ()):
+        same = [prompt for prompt in ranked if _origin_of(prompt) == (question.kind, question.source)]
+        if same:
+            kept[place] = same[0]
+            ranked.remove(same[0])
+    return [kept.get(place) or ranked.pop(0) for place in range(LENGTH)]
+
+
+def question_from(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> QuizQuestion:
+    return on_a_mistake(prompt, suites, rng) if prompt.exercise else on_the_subject(prompt, rng)
 
 
 def on_the_subject(prompt: Prompt, rng: Generator) -> QuizQuestion:
-    return _first_fair(prompt, lambda: _question_from(prompt, prompt.draw(rng), rng))
+    return _first_fair(prompt, lambda: _asking(prompt, prompt.draw(rng), rng))
 
 
 def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> QuizQuestion:
@@ -52,6 +85,11 @@ def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) ->
     return _first_fair(prompt, draw)
 
 
+def _origin_of(prompt: Prompt) -> tuple[str, str]:
+    """Return the kind and the source that the prompt's questions have."""
+    return ("mistake", prompt.exercise) if prompt.exercise else ("subject", prompt.name)
+
+
 def _first_fair(prompt: Prompt, draw: Callable[[], QuizQuestion]) -> QuizQuestion:
     for _ in range(TRIES):
         with contextlib.suppress(UnfairError):
@@ -59,7 +97,7 @@ def _first_fair(prompt: Prompt, draw: Callable[[], QuizQuestion]) -> QuizQuestio
     raise UnusableError(f"{prompt.name} drew no numbers that make a fair question, in {TRIES} tries.")
 
 
-def _question_from(prompt: Prompt, ask: object, rng: Generator) -> QuizQuestion:
+def _asking(prompt: Prompt, ask: object, rng: Generator) -> QuizQuestion:
     if not isinstance(ask, Ask):
         raise UnusableError(f"{prompt.name} must return Ask(answer, ...).")
     data = [datum(name, value) for name, value in ask.shown.items()]

@@ -1,42 +1,24 @@
-"""Notes the value of each expression of an excerpt. This file's text runs in the sandbox, before the excerpt."""
+"""Notes the numbers that code works out. This file's text runs in the sandbox, in one namespace with that code."""
 
-import contextlib
 import numbers
-import types
 from typing import Any
 
-import numpy as np
+import numpy
 
-MOST_STEPS, MOST_ENTRIES = 200, 16
-# A row has the place of the expression, its kind, the number of axes and their lengths, and then the entries.
-HEAD = 5
-ARRAY, NUMBERS, PLAIN, FOREIGN = 0, 1, 2, 3
-_PLAIN = (range, zip, enumerate, str, type, types.NoneType, types.ModuleType, np.dtype)
-_rows: list[Any] = []
+_noted_values: list[Any] = []
 
 
-def _olsgrade_see(place: int, value: Any) -> Any:
-    if len(_rows) < MOST_STEPS:
-        row = np.zeros(HEAD + MOST_ENTRIES)
-        row[:2] = place, PLAIN if isinstance(value, _PLAIN) else FOREIGN
-        if isinstance(value, np.ndarray | np.generic | numbers.Real | list | tuple):
-            with contextlib.suppress(ValueError, TypeError, OverflowError):
-                _note(row, value)
-        _rows.append(row)
+def _note_value(value: Any) -> Any:
+    """Note the value of an expression if it is a number or an array, and pass it on."""
+    if isinstance(value, numpy.matrix):  # it has its own rules for `*` and for indices, so it counts as no number
+        _noted_values.append(numpy.array([numpy.nan]))
+    elif isinstance(value, numpy.ndarray | numbers.Number):
+        _noted_values.append(numpy.array(value, "float64").ravel())
     return value
 
 
-def _note(row: Any, value: Any) -> None:
-    array = np.asarray(value)
-    if array.dtype.kind in "biuf" and array.ndim <= 2 and array.size <= MOST_ENTRIES:
-        is_array = array.dtype.kind != "b" and not isinstance(value, list | tuple | np.matrix)
-        row[1 : 3 + array.ndim] = ARRAY if is_array else NUMBERS, array.ndim, *array.shape
-        row[HEAD : HEAD + array.size] = array.ravel()
-
-
-def _olsgrade_trace(name: str, *arguments: Any) -> Any:
-    """What came before an error is as good as any."""
-    _rows.clear()
-    with contextlib.suppress(Exception):
-        globals()[name](*arguments)
-    return np.array(_rows).reshape(-1, HEAD + MOST_ENTRIES)
+def _values_of_call(name: str, *arguments: Any) -> Any:
+    """Call the function with this name, and return all that was noted meanwhile."""
+    _noted_values.clear()
+    globals()[name](*arguments)
+    return tuple(_noted_values)

@@ -9,10 +9,13 @@ from olsgrade.common.messages import worded
 from olsgrade.common.tables import as_text
 from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.quiz.answer_entry import COLUMNS, KEY
+from olsgrade.teaching.quiz.pages import QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.reports.grades_csv import line
 from olsgrade.teaching.reports.rendering import release, render
 
+BLANK_SHEET, SOME_SHEETS = "answers.csv", "sheets-of-named.html"
 STEP = 5  # percent, to which homework marks are rounded in the plot
 
 
@@ -20,16 +23,37 @@ def place_of(folder: ResultsFolder, quiz: int) -> Path:
     return folder.path / "quiz" / f"resit-{quiz}" if quiz else folder.path / "quiz"
 
 
-def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> None:
+def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int, chosen: list[QuizPage]) -> Path:
+    """Write the pages, the key and a blank sheet for the answers. Returns the file to print.
+
+    If only some pages are chosen, that file has just those.
+    """
     pages, place = quizzes.pages_of(quiz), place_of(folder, quiz)
+    assignment = folder.register.assignment
     for name in ("sheets.html", "key.html"):
-        files.write(place / name, render(f"quiz/{name}", name=folder.register.assignment, pages=pages).encode())
-    rows = [
-        [as_text(page.owner.id if page.owner else page.label), str(number), problem.answer]
-        for page in pages
-        for number, problem in page.numbered.items()
-    ]
-    files.write(place / "key.csv", "".join(map(line, [["student", "question", "answer"], *rows])).encode())
+        files.write(place / name, render(f"quiz/{name}", name=assignment, pages=pages).encode())
+    files.write(place / KEY, _answer_table(pages, is_key=True))
+    if not _is_filled_in(place / BLANK_SHEET):
+        files.write(place / BLANK_SHEET, _answer_table(pages, is_key=False))
+    (place / SOME_SHEETS).unlink(missing_ok=True)
+    if len(chosen) in (0, len(pages)):
+        return place / "sheets.html"
+    files.write(place / SOME_SHEETS, render("quiz/sheets.html", name=assignment, pages=chosen).encode())
+    return place / SOME_SHEETS
+
+
+def _answer_table(pages: list[QuizPage], is_key: bool) -> bytes:
+    rows = [list(COLUMNS)]
+    for page in pages:
+        for number, answer in page.key.items():
+            rows.append([as_text(page.printed_id), str(number), answer if is_key else ""])
+    return "".join(map(line, rows)).encode()
+
+
+def _is_filled_in(sheet: Path) -> bool:
+    """Tell whether the instructor has typed in the blank sheet itself, which must then be left alone."""
+    rows = sheet.read_bytes().splitlines()[1:] if sheet.exists() else []
+    return not all(row.endswith(b",") for row in rows)
 
 
 def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:

@@ -18,15 +18,16 @@ from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions.base import new_id
 from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_exports import ExportFiles
-from olsgrade.results.decisions.on_quizzes import QuestionDropped, QuizPagesAdded, QuizReleased, SpareTaken
+from olsgrade.results.decisions.on_quizzes import QuestionDropped, QuizPagesAdded, QuizReleased
 from olsgrade.results.lms import numerals
 from olsgrade.results.lms.sheet import FilledRow, UploadDetails
 from olsgrade.results.marks.export_history import LmsScale
 from olsgrade.results.people.persons import Person
+from olsgrade.results.people.submissions import Submission
 from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import ResultsFolder, store_copy
 from olsgrade.sandbox.launcher import Sandbox
-from olsgrade.teaching.quiz import answer_entry
+from olsgrade.teaching.quiz import answer_entry, spare_pages
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
 from olsgrade.teaching.reports import quiz as printing
@@ -49,25 +50,33 @@ class QuizOptions:
     release: bool | None = None
 
 
-def write(session: ResultsSession, assignment: Assignment, run: GradingOptions, quiz: int = 0) -> list[Message]:
-    """Adds a page for each student who has none. No page is ever made again."""
+def write(
+    session: ResultsSession, assignment: Assignment, run: GradingOptions, quiz: int = 0, students: Sequence[str] = ()
+) -> list[Message]:
+    """Add a page for each student who has none, or only for those who are named. No page is ever made again."""
     with session.changing() as folder:
         quizzes = Quizzes(folder)
         if quiz > quizzes.count:
             raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
         if not folder.finals or not all(each.has_record for each in folder.finals):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
-        lacking = [each for each in quizzes.people.all if not quizzes.theirs(each, quiz)]
-        spares = 0 if quizzes.pages_of(quiz) else SPARES + int(MORE_SPARES * len(lacking))
+        named = list(dict.fromkeys(map(quizzes.people.named, students)))
+        lacking = [person for person in named or quizzes.people.all if not quizzes.theirs(person, quiz)]
+        has_spares = any(not page.owner for page in quizzes.pages_of(quiz))
+        spares = 0 if named or has_spares else SPARES + int(MORE_SPARES * len(lacking))
         added = list(_pages(folder, assignment, run, quiz, lacking, spares)) if lacking else []
         if added:
             copy = store_copy(folder.parts, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
             folder.decide([QuizPagesAdded(quiz=quiz, copy=copy, via="quiz")])
         quizzes, place = Quizzes(folder), printing.place_of(folder, quiz)
-        printing.write_pages(folder, quizzes, quiz)
+        of_the_named = [page for who in students for page in quizzes.theirs(quizzes.people.named(who), quiz)]
+        sheets = printing.write_pages(folder, quizzes, quiz, of_the_named)
+        without_code = [page.label for page in added if page.owner and not page.has_code]
         return [
             message("quiz.added", added=len(added), pages=len(quizzes.pages_of(quiz))),
-            message("quiz.files", sheets=str(place / "sheets.html"), key=str(place / "key.html")),
+            *listing("quiz.without-code", without_code, most=LISTED),
+            message("quiz.files", sheets=str(sheets), key=str(place / "key.html")),
+            message("quiz.blank-sheet", sheet=str(place / printing.BLANK_SHEET)),
         ]
 
 
@@ -76,11 +85,13 @@ def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[M
     with session.changing() as folder:
         quizzes, said = _written(folder, quiz), list[Message]()
         supposed = ResultsFolder(folder.path)  # each part sees those before it
-        supposed.assume([*_about_questions(quizzes, typed), *(_spare(quizzes, each, quiz) for each in typed.spares)])
+        supposed.assume(_about_questions(quizzes, typed))
+        for text in typed.spares:
+            said += spare_pages.give(supposed, text, quiz)
         for path in typed.answers:
-            answered, passed_over = answer_entry.from_csv(Quizzes(supposed), supposed.decisions, path)
+            answered, remarks = answer_entry.from_csv(Quizzes(supposed), supposed.decisions, path)
             supposed.assume(answered)
-            said += [message("quiz.entered", count=len(answered)), *passed_over]
+            said += [message("quiz.entered", count=len(answered)), *remarks]
         if typed.release is not None:
             supposed.assume([QuizReleased(quiz=quiz, is_released=typed.release, via="quiz")])
         folder.decide(supposed.decisions)
@@ -163,25 +174,27 @@ def _pages(
     of_spares = (language for language in translations.in_use(folder) for _ in range(spares))
     everyone += [(f"spare-{number}", None, language) for number, language in enumerate(of_spares, 1)]
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
-        maker = PageMaker(assignment, case_set, sandbox, files.digest(case_set.seed, folder.register.id, quiz))
+        secret = files.digest(case_set.seed, folder.register.id, quiz)
+        maker = PageMaker(assignment, case_set, sandbox, secret, Quizzes(folder).pages_of(quiz))
         sandbox.probe()
         for done, (label, person, known) in enumerate(everyone):
             run.progress(done, len(everyone))
             language, _, wording, _ = translations.for_language(folder, known)
+            work = _own_work(folder, person)
+            programs = maker.programs_in(folder.files(work), folder.record_or_blank(work).findings) if work else {}
             with worded(wording):
                 heading = str(message(title, name=assignment.name, number=quiz))
                 rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not person)])
-                problems = maker.problems(label, _code_of(folder, person) if person else {})
+                problems = maker.problems(label, programs)
             yield QuizPage(new_id(), quiz, label, person.owner if person else None, language, heading, rules, problems)
 
 
-def _code_of(folder: ResultsFolder, person: Person) -> dict[str, str]:
-    """Not what hangs, and nothing at all while there is a flag about whose the work is."""
-    if person.student is None or any(each.key in ABOUT_THE_OWNER for each in folder.final(person.student).flags):
-        return {}
-    results = folder.record_or_blank(person.student.current).findings.exercises
-    usable = (each for each in results if each.status != "not attempted")
-    return {each.name: each.text for each in usable if not (each.mistake and each.mistake.key == "wrong.stopped")}
+def _own_work(folder: ResultsFolder, person: Person | None) -> Submission | None:
+    """Return the version that counts, unless there is a flag about whose the work is."""
+    if person is None or person.student is None:
+        return None
+    is_in_doubt = any(flag.key in ABOUT_THE_OWNER for flag in folder.final(person.student).flags)
+    return None if is_in_doubt else person.student.current
 
 
 def _written(folder: ResultsFolder, quiz: int) -> Quizzes:
@@ -199,14 +212,6 @@ def _about_questions(quizzes: Quizzes, typed: QuizOptions) -> list[AnyDecision]:
     if LENGTH in Counter((each - 1) // LENGTH for each in dropped).values():
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
     return [QuestionDropped(question=each, is_dropped=is_dropped, via="quiz") for each, is_dropped in numbers.items()]
-
-
-def _spare(quizzes: Quizzes, text: str, quiz: int) -> SpareTaken:
-    label, _, who = (part.strip() for part in text.partition("="))
-    pages = [page for page in quizzes.pages_of(quiz) if not page.owner and page.label == label.lower()]
-    if not pages:
-        raise UserError(f"This quiz has no spare page {label!r}. Write it like spare-1=s004.")
-    return SpareTaken(page=pages[0].id, owner=quizzes.people.named(who).owner if who else None, via="quiz")
 
 
 def _in_brief(folder: ResultsFolder, quizzes: Quizzes, person: Person) -> str:

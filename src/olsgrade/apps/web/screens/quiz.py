@@ -9,8 +9,9 @@ from olsgrade.apps.web.screens.common import current_session, done, grading, of_
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
-from olsgrade.teaching.quiz.pages import QuizPage
+from olsgrade.teaching.quiz.pages import LENGTH, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
+from olsgrade.teaching.reports import quiz as printing
 from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps.export import ExportOptions
 
@@ -25,18 +26,20 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
 def pattern_of(page: QuizPage) -> str:
     """So that the browser holds a slip back while its row still has the focus. `entering` has the last word."""
     answers = ("[A-Fa-f\\-]" if each.options else r"[\-+−\d.,]+" for each in page.problems)
-    return rf"\s*({'[ ,;]+'.join(answers)}|[A-Za-z]{{6,7}})?\s*"
+    return rf"\s*({'[ ,;]+'.join(answers)}|[A-Za-z]{{6,7}}|-{{{LENGTH}}})?\s*"
 
 
 @of_assignment.get("/quiz")
 def quiz() -> str:
     with current_session().reading() as folder:
         quizzes, last = Quizzes(folder), folder.exported.of_quiz
+        number = request.args.get("resit", 0, int)
         return screen(
             "quiz.html",
             class_list=folder.class_list,
             quizzes=quizzes,
-            number=request.args.get("resit", 0, int),
+            number=number,
+            has_some_sheets=(printing.place_of(folder, number) / printing.SOME_SHEETS).exists(),
             row_of=row_of,
             pattern_of=pattern_of,
             about=steps.standing(folder),
@@ -46,7 +49,9 @@ def quiz() -> str:
 
 @of_assignment.post("/quiz/pages")
 def write_quiz() -> Response:
-    return start(functools.partial(steps.write, quiz=_number()), grading(), url_for(".quiz", resit=_number()))
+    students = [who.strip() for who in forms.text("students").split(",") if who.strip()]
+    write = functools.partial(steps.write, quiz=_number(), students=students)
+    return start(write, grading(), url_for(".quiz", resit=_number()))
 
 
 @of_assignment.post("/quiz/row")
