@@ -329,7 +329,7 @@ def test_keeping_a_mark_keeps_its_comment(watched, here):
         mark_by_hand("out", student, "Well put.", **{ASKED: 2})
     hand_in(s1="New one.", s2="New two.")
     said = olsgrade("resolve", "out", "s2")
-    assert f"{ASKED}: 2 of 2. 2 lines of the answer have changed: `- Old two.`, `+ New two.`" in said
+    assert f"{ASKED}: 2 of 2. Automatic mark now: none. Change in the answer: `-Old two.`, `+New two.`" in said
     with serving() as (_, address):
         watched.goto(address)
         expect(watched.locator("#flags")).to_contain_text("Well put.")

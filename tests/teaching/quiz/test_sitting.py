@@ -96,7 +96,7 @@ def test_the_key_cannot_drift(key):
 
 def test_pages_are_printed_for_named_students_only(key):
     olsgrade("quiz", "out", "--student", "s002", "--student", "s005")
-    printed = Path("out/quiz/sheets-of-named.html").read_text("utf-8")
+    printed = Path("out/quiz/sheets.html").read_text("utf-8")
     assert re.findall(r"<h1><span>(.*?)<", printed) == ["s002", "s005"]
 
 

@@ -65,20 +65,17 @@ class People:
             return self._by_member[owner.roster_id]
         with_the_id = self._by_work.get(owner.id) or self._by_id.get(owner.id)
         with_the_work = self._by_work.get(self._roll.owners.get(owner.submission, ""))
-        if with_the_id and with_the_work and with_the_id is not with_the_work and self._was_renamed(owner):
+        if with_the_work and self._was_renamed(owner):
             return with_the_work
         return with_the_id or with_the_work
 
     def _was_renamed(self, owner: PageOwner) -> bool:
         """Tell whether the page's work left its id as a whole, so that all that has the id now came to it later."""
-        left = None
-        for move in _moves_of(self._roll, owner.submission):
-            left = None if move.student == owner.id else left or move.at
-        successor = self._roll.everyone.get(owner.id)
-        for version in successor.history if successor else ():
+        moves_away = [move.at for move in _moves_of(self._roll, owner.submission) if move.student != owner.id]
+        for version in self._roll.everyone.get(owner.id, Student(owner.id)).history:
             moves = _moves_of(self._roll, version.id)
             came = moves[-1].at if moves else version.arrived
-            if left and came < left:
+            if not moves_away or came < moves_away[0]:
                 return False
         return True
 

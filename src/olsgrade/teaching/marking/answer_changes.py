@@ -10,7 +10,6 @@ from olsgrade.results.storage.folder import ResultsFolder
 
 LONGEST = 20_000  # signs of an answer that are compared
 HEADER_LINES = 2  # of a unified diff
-MOST_IN_A_MESSAGE = 6  # changed lines
 
 
 def changed_lines(folder: ResultsFolder, score: QuestionScore) -> list[str]:
@@ -24,16 +23,17 @@ def changed_lines(folder: ResultsFolder, score: QuestionScore) -> list[str]:
 
 def marks_in_doubt(folder: ResultsFolder, final: FinalMark) -> Iterator[Message]:
     """Describe each of the student's marks that is in doubt, beside the automatic one and the change in the answer."""
+    none = Message("resolve.none")
     for score in final.scores.values():
         if score.flag:
-            lines = changed_lines(folder, score)
-            shown = [f"`{line[0]} {line[1:].strip()}`" for line in lines[:MOST_IN_A_MESSAGE]]
-            parts = [message("resolve.by-hand", question=score.question, points=score.points or 0, most=score.out_of)]
-            if score.automatic is not None:
-                parts.append(message("resolve.automatic", points=score.automatic))
-            if lines:
-                parts.append(message("resolve.change", count=len(lines), lines=shown))
-            yield message("resolve.mark", parts=parts)
+            yield message(
+                "resolve.mark",
+                question=score.question,
+                points=score.points or 0,
+                most=score.out_of,
+                automatic=none if score.automatic is None else score.automatic,
+                lines=[f"`{line}`" for line in changed_lines(folder, score)] or none,
+            )
 
 
 def _lines(folder: ResultsFolder, submission: str, question: str) -> list[str]:

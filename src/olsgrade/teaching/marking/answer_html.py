@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Collection, Iterable
 
+from olsgrade.grading.findings import Rewriter
 from olsgrade.results.marks.records import Record
 from olsgrade.results.people import ids
 from olsgrade.results.people.student import Student
@@ -21,15 +22,15 @@ class AnswerRenderer:
         self._ordinary = set(re.findall(r"[^\W_]+", lesson.casefold()))
 
     def html(self, record: Record, question: str, authors: Iterable[Student]) -> str:
-        names = [pattern for student in authors for pattern in self._patterns(student)]
         result = record.findings.by_name.get(question)
         if result is None:
             return '<p class="quiet"><i>This question was not in the lesson when the notebook was graded.</i></p>'
-        shown = self._folder.scheme.applied(result).rewritten(functools.partial(_blacked_out, names))
+        shown = self._folder.scheme.applied(result).rewritten(self.blackout(authors))
         return str(macros_for(shown).for_marker(shown))
 
-    def without_names(self, text: str, authors: Iterable[Student]) -> str:
-        return _blacked_out([pattern for student in authors for pattern in self._patterns(student)], text, ())
+    def blackout(self, authors: Iterable[Student]) -> Rewriter:
+        """Return a function that takes these students' names out of a text."""
+        return functools.partial(_blacked_out, [pattern for student in authors for pattern in self._patterns(student)])
 
     def _patterns(self, student: Student) -> list[str]:
         """The id and the name in any case, and each part of the name with a capital. The lesson's words are spared."""

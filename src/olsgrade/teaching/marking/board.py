@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from olsgrade.common import files
 from olsgrade.common.flags import Flag
@@ -146,9 +145,30 @@ class BoardBuilder:
         return self._known[student.id]
 
     def _answer(self, final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
-        changed_lines = answer_changes.changed_lines(self.folder, final.scores[question.name])
-        blacked_out = [self._renderer.without_names(line, [final.student]) for line in changed_lines]
-        return replace(_answer(final, question, result), changed_lines=blacked_out)
+        score = final.scores[question.name]
+        is_groupable = question.kind.is_by_hand and result and result.text
+        mark = None if score.is_stale else score.mark
+        flags = (result.flag if result and result.flag in final.flags else None, score.flag)
+        changed_lines = answer_changes.changed_lines(self.folder, score)
+        withdrawals = (said.at for said in score.said if isinstance(said, Mark) and said.withdraws)
+        return BoardAnswer(
+            target=Target(score.submission, score.answer),
+            content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
+            given=ManualMark.from_mark(mark) if mark else ManualMark(),
+            comment=score.comment,
+            automatic=score.automatic,
+            extra=mark.extra if mark else None,
+            is_unread=not score.answer,
+            awaits_file=not score.answer and final.total is None,
+            mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
+            is_unexplained=unexplained.is_unseen(final, question.name),
+            engines=result.score if result else None,
+            flags=[flag_text(flag) for flag in flags if flag],
+            options=_options(score),
+            other_comments=score.other_comments,
+            changed_lines=[self._renderer.blackout([final.student])(line, ()) for line in changed_lines],
+            unmarked_at=max(withdrawals, default=None),
+        )
 
 
 def flag_text(flag: Flag, questions: Collection[str] = ()) -> FlagText:
@@ -197,31 +217,6 @@ def _in_order(question: str, everyone: list[_Known]) -> list[BoardAnswer]:
     ranks = {contents[place]: rank for rank, place in enumerate(answer_order.by_likeness(tuple(texts.values())))}
     answers = (each.answers[question] for each in everyone)
     return sorted(answers, key=lambda each: (ranks.get(each.content, len(ranks)), each.content))
-
-
-def _answer(final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
-    score = final.scores[question.name]
-    is_groupable = question.kind.is_by_hand and result and result.text
-    mark = None if score.is_stale else score.mark
-    flags = (result.flag if result and result.flag in final.flags else None, score.flag)
-    withdrawals = (said.at for said in score.said if isinstance(said, Mark) and said.withdraws)
-    return BoardAnswer(
-        target=Target(score.submission, score.answer),
-        content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
-        given=ManualMark.from_mark(mark) if mark else ManualMark(),
-        comment=score.comment,
-        automatic=score.automatic,
-        extra=mark.extra if mark else None,
-        is_unread=not score.answer,
-        awaits_file=not score.answer and final.total is None,
-        mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
-        is_unexplained=unexplained.is_unseen(final, question.name),
-        engines=result.score if result else None,
-        flags=[flag_text(each) for each in flags if each],
-        options=_options(score),
-        other_comments=score.other_comments,
-        unmarked_at=max(withdrawals, default=None),
-    )
 
 
 def _options(score: QuestionScore) -> list[MarkOption]:

@@ -92,7 +92,8 @@ def _is_fair(change: CodeChange, runner: Runner, arguments: Arguments, result: w
     if not _is_by_hand(on_the_way, arguments):
         return False
     as_printed = f"{excerpts.PROVIDED}\n{change.changed.printed}"
-    return all(runner.clean_results(code, [arguments]) == [result] for code in (as_printed, change.changed.whole))
+    runner.start_afresh()
+    return all(runner.results(code, [arguments]) == [result] for code in (as_printed, change.changed.whole))
 
 
 def _is_by_hand(on_the_way: list[NDArray[Any] | None], arguments: Arguments) -> bool:

@@ -16,6 +16,7 @@ PROVIDED = "import numpy as np"
 # What these give cannot be foreseen, or not by hand, even if it comes out whole.
 BEYOND_HAND = re.compile(
     r"\b(random|empty\w*|time|hash|id|set|qr|lu|lu_\w+|svd\w*|eig\w*|cho_\w+|cholesky|pinv|lstsq|cond|polyfit|orth)\b"
+    r"|\b(asmatrix|matrix|mat)\("  # which have their own rules for `*` and for indices
 )
 
 

@@ -67,17 +67,14 @@ class PageMaker:
         return questions
 
     def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
-        """Find the code that was graded, as the grader does. What hung then is left out."""
-        ran = [result for result in findings.exercises if result.checks]
-        hung = {result.name for result in ran if result.mistake and result.mistake.key == "wrong.stopped"}
-        listings = {result.name: result.text for result in ran if result.name not in hung}
-        cells = notebook_choice.choose(self._assignment, handed_in, one_student=True).cells if listings else []
+        """Find the code that was graded, as the grader does."""
+        cells = notebook_choice.choose(self._assignment, handed_in, one_student=True).cells
         answers = Answers(self._lesson_in(findings.language), cells, notebook_choice.beside(handed_in))
         graded = {
-            name: code
-            for name, listing in listings.items()
-            for code in answers.copies.get(name, ())
-            if listing.endswith(code.cell.source)
+            result.name: code
+            for result in findings.exercises
+            for code in answers.copies.get(result.name, ())
+            if result.checks and result.text.endswith(code.cell.source)
         }
         namespace = answers.namespace(graded)
         return {name: namespace.program(name, (), Extent.NEEDED) for name in graded}
@@ -113,8 +110,6 @@ class PageMaker:
         return [*surest, *others]
 
     def _methods_with_a_question(self, name: str) -> int:
-        if not self._small_calls(name):
-            return 0
         count = 0
         for method in self._suites[name].exercise.sound_methods[:METHODS]:
             answers = Answers(self._assignment.lesson, [Cell(1, "code", method.as_answer(name), name)], {})

@@ -61,10 +61,6 @@ class QuizPage(msgspec.Struct, frozen=True):
         return {number: problem.answer for number, problem in self.numbered.items()}
 
     @property
-    def has_code(self) -> bool:
-        return any(problem.kind == "code" for problem in self.problems)
-
-    @property
     def numbered(self) -> dict[int, QuizQuestion]:
         return dict(enumerate(self.problems, LENGTH * self.quiz + 1))
 

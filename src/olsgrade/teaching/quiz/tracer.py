@@ -10,9 +10,7 @@ _noted_values: list[Any] = []
 
 def _note_value(value: Any) -> Any:
     """Note the value of an expression if it is a number or an array, and pass it on."""
-    if isinstance(value, numpy.matrix):  # it has its own rules for `*` and for indices, so it counts as no number
-        _noted_values.append(numpy.array([numpy.nan]))
-    elif isinstance(value, numpy.ndarray | numbers.Number):
+    if isinstance(value, numpy.ndarray | numbers.Number):
         _noted_values.append(numpy.array(value, "float64").ravel())
     return value
 

@@ -15,7 +15,7 @@ from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.reports.grades_csv import line
 from olsgrade.teaching.reports.rendering import release, render
 
-BLANK_SHEET, SOME_SHEETS = "answers.csv", "sheets-of-named.html"
+BLANK_SHEET = "answers.csv"
 STEP = 5  # percent, to which homework marks are rounded in the plot
 
 
@@ -23,23 +23,14 @@ def place_of(folder: ResultsFolder, quiz: int) -> Path:
     return folder.path / "quiz" / f"resit-{quiz}" if quiz else folder.path / "quiz"
 
 
-def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int, chosen: list[QuizPage]) -> Path:
-    """Write the pages, the key and a blank sheet for the answers. Returns the file to print.
-
-    If only some pages are chosen, that file has just those.
-    """
+def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int, to_print: list[QuizPage]) -> None:
+    """Write these pages to print, and the key and a blank answer sheet for the whole quiz."""
     pages, place = quizzes.pages_of(quiz), place_of(folder, quiz)
-    assignment = folder.register.assignment
-    for name in ("sheets.html", "key.html"):
-        files.write(place / name, render(f"quiz/{name}", name=assignment, pages=pages).encode())
+    for name, shown in (("sheets.html", to_print), ("key.html", pages)):
+        files.write(place / name, render(f"quiz/{name}", name=folder.register.assignment, pages=shown).encode())
     files.write(place / KEY, _answer_table(pages, is_key=True))
     if not _is_filled_in(place / BLANK_SHEET):
         files.write(place / BLANK_SHEET, _answer_table(pages, is_key=False))
-    (place / SOME_SHEETS).unlink(missing_ok=True)
-    if len(chosen) in (0, len(pages)):
-        return place / "sheets.html"
-    files.write(place / SOME_SHEETS, render("quiz/sheets.html", name=assignment, pages=chosen).encode())
-    return place / SOME_SHEETS
 
 
 def _answer_table(pages: list[QuizPage], is_key: bool) -> bytes:

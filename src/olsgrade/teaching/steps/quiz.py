@@ -60,7 +60,7 @@ def write(
             raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
         if not folder.finals or not all(each.has_record for each in folder.finals):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
-        named = list(dict.fromkeys(map(quizzes.people.named, students)))
+        named = dict.fromkeys(map(quizzes.people.named, students))
         lacking = [person for person in named or quizzes.people.all if not quizzes.theirs(person, quiz)]
         has_spares = any(not page.owner for page in quizzes.pages_of(quiz))
         spares = 0 if named or has_spares else SPARES + int(MORE_SPARES * len(lacking))
@@ -70,13 +70,14 @@ def write(
             folder.decide([QuizPagesAdded(quiz=quiz, copy=copy, via="quiz")])
         quizzes, place = Quizzes(folder), printing.place_of(folder, quiz)
         of_the_named = [page for who in students for page in quizzes.theirs(quizzes.people.named(who), quiz)]
-        sheets = printing.write_pages(folder, quizzes, quiz, of_the_named)
-        without_code = [page.label for page in added if page.owner and not page.has_code]
+        printing.write_pages(folder, quizzes, quiz, of_the_named or quizzes.pages_of(quiz))
+        without_code = [
+            page.label for page in added if page.owner and not any(problem.code for problem in page.problems)
+        ]
         return [
             message("quiz.added", added=len(added), pages=len(quizzes.pages_of(quiz))),
             *listing("quiz.without-code", without_code, most=LISTED),
-            message("quiz.files", sheets=str(sheets), key=str(place / "key.html")),
-            message("quiz.blank-sheet", sheet=str(place / printing.BLANK_SHEET)),
+            message("quiz.files", sheets=str(place / "sheets.html"), key=str(place / "key.html")),
         ]
 
 
@@ -190,11 +191,12 @@ def _pages(
 
 
 def _own_work(folder: ResultsFolder, person: Person | None) -> Submission | None:
-    """Return the version that counts, unless there is a flag about whose the work is."""
+    """Return the version that counts, unless it could not be graded or there is a flag about whose it is."""
     if person is None or person.student is None:
         return None
-    is_in_doubt = any(flag.key in ABOUT_THE_OWNER for flag in folder.final(person.student).flags)
-    return None if is_in_doubt else person.student.current
+    final = folder.final(person.student)
+    is_in_doubt = any(flag.key in ABOUT_THE_OWNER for flag in final.flags)
+    return person.student.current if final.language and not is_in_doubt else None
 
 
 def _written(folder: ResultsFolder, quiz: int) -> Quizzes:

@@ -11,7 +11,6 @@ from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
-from olsgrade.teaching.reports import quiz as printing
 from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps.export import ExportOptions
 
@@ -33,13 +32,11 @@ def pattern_of(page: QuizPage) -> str:
 def quiz() -> str:
     with current_session().reading() as folder:
         quizzes, last = Quizzes(folder), folder.exported.of_quiz
-        number = request.args.get("resit", 0, int)
         return screen(
             "quiz.html",
             class_list=folder.class_list,
             quizzes=quizzes,
-            number=number,
-            has_some_sheets=(printing.place_of(folder, number) / printing.SOME_SHEETS).exists(),
+            number=request.args.get("resit", 0, int),
             row_of=row_of,
             pattern_of=pattern_of,
             about=steps.standing(folder),
