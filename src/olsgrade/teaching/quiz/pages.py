@@ -53,6 +53,14 @@ class QuizPage(msgspec.Struct, frozen=True):
     problems: list[QuizQuestion]
 
     @property
+    def printed_id(self) -> str:
+        return self.owner.id if self.owner else self.label
+
+    @property
+    def key(self) -> dict[int, str]:
+        return {number: problem.answer for number, problem in self.numbered.items()}
+
+    @property
     def numbered(self) -> dict[int, QuizQuestion]:
         return dict(enumerate(self.problems, LENGTH * self.quiz + 1))
 
