@@ -77,6 +77,7 @@ def test_the_assignment_is_short_and_not_shipped():
 def test_it_validates_with_notes_and_mutants(logistic, monkeypatch):
     monkeypatch.chdir(logistic.course.root)
     said = olsgrade("validate", "logistic", "--seeds", "1")
+    assert "too few questions for a quiz" in said and "add 4 to" in said
     assert logistic.lesson.exercises == FULL
     assert "NOTE logistic: sigmoid: it is not yet proved" in said
     assert "line 5: b = b - [rate → abs(rate)] *" in said

@@ -37,13 +37,14 @@ def test_a_mark_stays_with_an_answer_that_did_not_change():
 
 
 @pytest.mark.parametrize(("options", "after"), [([], ("ok", "2")), (["--drop-old-marks"], ("ok", ""))])
-def test_a_changed_answer_loses_its_comment_and_has_its_mark_flagged(options, after):
+def test_a_changed_answer_is_flagged_and_its_comment_goes_with_its_mark(options, after):
     mark_by_hand("out", "s1", "Well put.", **{ASKED: 2})
     hand_in(short(text="Other."))
     assert row("status", ASKED, "final") == ("attention", "2", "")
+    assert "Well put." not in page() + row("notes")[0]
     olsgrade("resolve", "out", "s1", *options)
     assert row("status", ASKED) == after
-    assert "Well put." not in page() + row("notes")[0]
+    assert ("Well put." in page() + row("notes")[0]) == (not options)
     olsgrade("student", "out", "s1", "--choose", "1")
     assert row("status", ASKED) == ("ok", "2")
     assert "Well put." in page()

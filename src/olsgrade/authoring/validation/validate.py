@@ -63,6 +63,8 @@ def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Repo
     report = Report(assignment.name)
     try:
         (_prove if assignment.is_own_format else _prove_as_it_is)(assignment, sandbox, options, report)
+        if shortage := subject_questions.shortage(assignment, quiz_prompts.load(assignment)):
+            report.remarks.append(shortage)
     except UserError as error:
         report.problems.append(str(error))
     except SandboxError as error:
@@ -109,10 +111,8 @@ def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
     quiz = quiz_prompts.load(assignment)
     with blaming(assignment.suites / QUIZ):
         for rng in map(np.random.default_rng, range(QUIZ_TRIES)):
-            for prompt in quiz.on_the_subject:
-                subject_questions.on_the_subject(prompt, rng)
-            for prompt in quiz.on_mistakes:
-                subject_questions.on_a_mistake(prompt, suites, rng)
+            for prompt in (*quiz.on_the_subject, *quiz.on_mistakes):
+                subject_questions.question_from(prompt, suites, rng)
 
 
 def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:

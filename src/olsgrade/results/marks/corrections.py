@@ -26,6 +26,8 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
                 (ManualMark(), None) if drop_old_marks else (ManualMark.from_mark(score.mark), score.mark.extra)
             )
             decisions += entering.mark_with_extra(score, given, extra, MarkSource(via, saw=lambda _: True), scheme)
+            if score.is_stale and score.earlier_comment and not drop_old_marks:
+                decisions += entering.comment(score, score.earlier_comment, MarkSource(via, saw=lambda _: True))
     if student.has_news:
         decisions.append(_choice(student, student.current))
     if final.dismissible_flags:

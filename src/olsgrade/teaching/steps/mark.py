@@ -10,7 +10,7 @@ from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_marks import Comment, Mark
 from olsgrade.results.marks import corrections
 from olsgrade.results.storage.folder import ResultsFolder
-from olsgrade.teaching.marking import csv_marks, packet_marks, packets
+from olsgrade.teaching.marking import answer_changes, csv_marks, packet_marks, packets
 from olsgrade.teaching.marking.pending_marks import PendingMarks
 from olsgrade.teaching.steps.session import WAIT, ResultsSession
 
@@ -24,19 +24,15 @@ def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
     """From CSV files and markers' saved files: all of them, or none."""
     from_markers = [path for path in paths if packet_marks.is_one(path)]
     with session.changing() as folder:
-        pending, of_rubrics = PendingMarks(folder), []
+        pending = PendingMarks(folder)
         of_sheets = csv_marks.enter(pending, [path for path in paths if path not in from_markers])
-        for path in from_markers:
-            try:
-                of_rubrics += packet_marks.enter(pending, packet_marks.load(path), path.name)
-            except UserError as error:
-                raise UserError(f"Nothing was entered. {path}: {error}") from None
+        of_packets = packet_marks.enter(pending, from_markers)
         folder.decide(pending.decisions)
         counts = Counter(map(type, pending.decisions))
         return [
             message("import.entered", marks=counts[Mark], comments=counts[Comment]),
             *of_sheets,
-            *listing("import.rubric", of_rubrics),
+            *of_packets,
             *listing("import.not-counted", dict.fromkeys(_not_counted(folder, pending.decisions)), most=LISTED),
             *session.close(),
         ]
@@ -45,8 +41,10 @@ def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
 def resolve(session: ResultsSession, student: str, drop_old_marks: bool) -> list[Message]:
     with session.changing() as folder:
         final = folder.final(folder.class_list.student(student))
+        settled = answer_changes.marks_in_doubt(folder, final)
+        said = listing("resolve.dropped" if drop_old_marks else "resolve.kept", settled)
         is_news = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
-        return [*([] if is_news else [message("resolve.nothing", student=final.student.id)]), *session.close()]
+        return [*(said if is_news else [message("resolve.nothing", student=final.student.id)]), *session.close()]
 
 
 def zero(session: ResultsSession, student: str) -> list[Message]:
