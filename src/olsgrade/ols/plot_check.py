@@ -1,4 +1,4 @@
-"""The self-check of a plot of observations with two lines. A notebook that calls it gets a copy of this file."""
+"""The self-check of a plot of observations with two lines. A lesson that calls it gets this file's code."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from olsgrade.common.notebook_rules.figure import describe
 from olsgrade.grading.selfcheck.calling import Answer, ExampleCall
 from olsgrade.grading.selfcheck.failure import CAUSE
+from olsgrade.grading.selfcheck.hints import error_rows
 from olsgrade.grading.selfcheck.state import NOTEBOOK
 from olsgrade.ols.fit_plot import PlotJudge
 
@@ -18,7 +19,7 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
         call = ExampleCall(function, [x, y, b, b_true], may_raise=True)
         ax = call.result
         if call.raised:
-            raise call.crash(call.raised)
+            raise call.failure(error_rows(call.raised))
         if not isinstance(ax, Axes):
             raise call.failure({"row.returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
         drawing = describe(ax, ax.figure not in figures)

@@ -1,4 +1,4 @@
-"""The kinds of example that are about least squares. A notebook that calls one gets a copy of this file."""
+"""The kinds of example that are about least squares. A lesson that calls one gets this file's code."""
 
 import functools
 from typing import Any
@@ -10,19 +10,19 @@ from olsgrade.common.notebook_rules.comparing import numbers_in
 from olsgrade.grading.selfcheck.calling import Answer, ExampleCall, shown
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
 from olsgrade.grading.selfcheck.hints import error_rows, is_deliberate
-from olsgrade.grading.selfcheck.judging import require_numbers
+from olsgrade.grading.selfcheck.judging import require_match, require_numbers
 from olsgrade.grading.selfcheck.outcomes import outcome_of
 from olsgrade.grading.selfcheck.state import NOTEBOOK
 
 
-def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str) -> None:
+def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     """The result must be inf, or a number from 1e14 up."""
     require_numbers(
         ExampleCall(function, [matrix], hint), (), lambda got: got.real >= 1e14, NOTEBOOK.say("expected.infinite")
     )
 
 
-def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
+def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     """The result must have length 1, and the matrix must send it to zero."""
     call, X = ExampleCall(function, [matrix], hint), np.asarray(matrix)
 
@@ -43,7 +43,25 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str) -> None:
         raise
 
 
-def selfcheck_refuses(function: Answer, *args: Any, hint: str) -> None:
+def selfcheck_stable(
+    function: Answer, matrix: ArrayLike, target: ArrayLike, expected: ArrayLike, tolerance: float, hint: str = ""
+) -> None:
+    """The fit must match `expected`, on columns so close that the normal equations lose too many digits."""
+    call = ExampleCall(function, [matrix, target], hint, may_raise=True)
+    try:
+        if call.raised:
+            raise call.failure(error_rows(call.raised))
+        require_match(call, expected, tolerance)
+    except Failure as failure:
+        gram = np.transpose(matrix) @ np.asarray(matrix)
+        arrays = (value for value in call.watch.handed_on if isinstance(value, np.ndarray) and value.dtype == float)
+        uses_gram = any(array.shape == gram.shape and np.allclose(array, gram, atol=0) for array in arrays)
+        if uses_gram and NOTEBOOK.examples_passed:
+            failure.rows["row.hint"] = NOTEBOOK.say("hint.normal-equations")
+        raise
+
+
+def selfcheck_refuses(function: Answer, *args: Any, hint: str = "") -> None:
     """The call must raise LinAlgError."""
     call = ExampleCall(function, args, hint, may_raise=True)
     error, expected = call.raised, {"row.expected": NOTEBOOK.say("expected.refusal")}
@@ -60,7 +78,7 @@ def selfcheck_refuses(function: Answer, *args: Any, hint: str) -> None:
     raise call.failure(rows)
 
 
-def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]], hint: str) -> None:
+def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]], hint: str = "") -> None:
     """The result must hold the indices of one of the choices, once each and in any order."""
     in_order = [sorted(each) for each in choices]
 

@@ -18,7 +18,9 @@ from hypothesis import strategies as st
 from nbgrader.utils import has_failed
 
 from olsgrade.authoring import kernel
-from olsgrade.authoring.handout import selfcheck_bundle, solution_file
+from olsgrade.authoring.handout import selfcheck_bundle, selfcheck_file, solution_file
+from olsgrade.common.messages import message
+from olsgrade.common.notebook_rules.comparing import TOLERANCE
 from olsgrade.grading.course import Course
 from olsgrade.grading.expected import like
 from olsgrade.grading.selfcheck.judging import matches
@@ -34,6 +36,7 @@ SET_UPS = {
     if each.name != "closed-form"
     for name in each.lesson.exercises
 }
+FILES = {name: text for each in Course(ROOT).assignments for name, text in selfcheck_file.released(each).items()}
 GIVEN["check_pair"] = """@selfcheck("pair")
 def _examples():
     selfcheck_equal(pair, expected={"a": (1, [2, 3])}, hint="")"""
@@ -55,6 +58,15 @@ COLUMN_START = """def gradient_descent(X, y, rate, steps):
     return b"""
 CIRCLES = "[ax.add_patch(plt.Circle(each, 0.1)) for each in zip(x, y)]; ax.set(xlim=(-9, 40), ylim=(-9, 300))  #"
 PLOT = "def plot_fit(x, y, b, b_true):\n    plt.figure()\n    plt.scatter(x, y)\n    {}\n    return plt.gca()".format
+IN_PRACTICE = solution_file.read(Course(ROOT).assignment("in-practice"))
+SOLUTION_OF = {name: IN_PRACTICE.by_tag[name].source for name in IN_PRACTICE.exercises}
+EARLIER = [SOLUTION_OF["standardise"], GIVEN["check_standardise"]]
+RIDGE = SOLUTION_OF["Ridge"].replace
+STANDARDISE = """def standardise(X):
+    mean = X.mean({})
+    scale = X.std({})
+    return (X - mean) / scale, mean, scale""".format
+FIT_QR = "def fit_qr(X, y):\n    Q, R = np.linalg.qr(X)\n    return {}".format
 
 # The exercise, the cells that run before its self-check, and what the report must say.
 MISTAKES = {
@@ -73,8 +85,7 @@ MISTAKES = {
             "return 2 * G",
             "[[10.02, -3.4], [-3.4, 52]]",
             "[[5.01, -1.7]",
-            "not known",
-            "dot product",
+            "result[0, 0] is 10.02, and should be 5.01",
         ],
     ),
     "leftover": ("gram", [GIVEN["gram"].replace("# YOUR CODE HERE", "G = X.T @ X")], ["Delete this line"]),
@@ -86,7 +97,7 @@ MISTAKES = {
     "fails on a later example": (
         "gram",
         ["def gram(X):\n    X[2]\n    return X.T @ X"],
-        ["Indices start at 0", "For a square X"],
+        ["Indices start at 0"],
     ),
     "calls a blank": ("gram_inverse", [GIVEN["gram"], VIA_GRAM], ["It calls gram, which is not written yet"]),
     "calls a wrong one": (
@@ -128,9 +139,45 @@ MISTAKES = {
     "wrong item": ("pair", [PAIR("{'a': (1, [2, 4])}")], ["{'a': (1, [2, 4])}", "{'a': (1, [2, 3])}"]),
     "other key": ("pair", [PAIR("{'b': (1, [2, 3])}")], ["Returned"]),
     "all columns": ("select_columns", ["def select_columns(X):\n    return [0, 1, 2]"], ["[0, 2] or [1, 2]"]),
+    "lam without self": ("Ridge", [*EARLIER, RIDGE("self.lam *", "lam *")], ["lam * np.eye", "written self.lam"]),
+    "a global for self's": ("Ridge", ["lam = 7", RIDGE("self.lam *", "lam *")], ["lam * np.eye", "written self.lam"]),
+    "never stored": ("Ridge", [RIDGE("self.slopes", "slopes")], ["slopes is a variable of fit alone"]),
+    "wrong axis": ("standardise", [STANDARDISE("axis=1", "axis=1")], ["X.mean(axis=1)", "The axis on this line"]),
+    "one axis missing": ("standardise", [STANDARDISE("axis=0", "")], ["X.std()", "The axis on this line"]),
+    "all of lstsq": ("vif", [*EARLIER, SOLUTION_OF["vif"].replace("None)[0]", "None)")], ["put [0] after the call"]),
+    "normal equations": ("fit_qr", [FIT_QR("np.linalg.inv(X.T @ X) @ (X.T @ y)")], ["Your code works with XᵀX"]),
+    "a star for Q": ("fit_qr", [FIT_QR("np.linalg.solve(R, Q.T * y)")], ["that is @"]),
+    "no quotes": ("unit_change", ["unit_change = 'a'", "unit_change = c"], ["with the quotes"]),
+    "a value that stops": ("error_factor", ["error_factor = 1", "error_factor = 1 / 0"], ["before it made"]),
+    "a float for a count": ("sse", [SSE("range(len(y) / 1)")], ["a float, and // or int() does not."]),
+    "wrong input for a right answer": (
+        "fit_ols",
+        [
+            SOLUTION["gram"],
+            SOLUTION["gram_inverse"],
+            GIVEN["check_gram_inverse"],
+            "def fit_ols(X, y):\n    return gram_inverse(0 * X) @ X.T @ y",
+        ],
+        ["return gram_inverse(0 * X)", "arises inside gram_inverse"],
+    ),
     "endless": ("sse", [SHORT_LIMIT, "def sse(X, y, b):\n    while True:\n        y = -y"], ["a loop that never ends"]),
 }
+# Nothing that the self-check can see tells the cause of these.
+UNEXPLAINED = {
+    "twice the result": ("gram", ["def gram(X):\n    return 2 * X.T @ X"]),
+    "an error without a hint": ("gram", ["def gram(X):\n    return len(3)"]),
+    "a star that is not the fault": (
+        "fit_qr",
+        [FIT_QR("np.linalg.solve(R, Q.T @ (y * np.ones(9).cumsum()[: len(y)]))")],
+    ),
+    "the Gram matrix beside another fault": ("fit_qr", [FIT_QR("np.linalg.solve(X.T @ X, X.T @ y) + 1")]),
+    "no identity": ("choose_lambda", [SOLUTION_OF["choose_lambda"].replace(" * np.eye(X.shape[1])", "")]),
+}
 RIGHT = {
+    "a placeholder after the choice": (
+        "unit_change",
+        ["unit_change = c", "unit_change = 'a'\nraise NotImplementedError"],
+    ),
     "dict of a tuple": ("pair", [PAIR("{'a': [1.0, np.array([2, 3])]}")]),
     "list of words": ("words", ["def words():\n    return ['a', 'b']"]),
     "list of tuples": ("table", ["def table():\n    return [('a', 1), ('b', 2.0)]"]),
@@ -186,13 +233,17 @@ STORIES = {
 @pytest.fixture(scope="module")
 def last_cells():
     """The last cell of every story, after one run of them all, beside a saved notebook with one written answer."""
-    saved = {"closed-form.ipynb": notebook(**{WRITTEN[1]: "YOUR ANSWER HERE"})}
-    checked = {key: [*cells, GIVEN[f"check_{name}"]] for key, (name, cells, *_) in (RIGHT | MISTAKES).items()}
-    content, last = nbformat.v4.new_notebook(), {}
+    saved = FILES | {"closed-form.ipynb": notebook(**{WRITTEN[1]: "YOUR ANSWER HERE"})}
+    answers = RIGHT | UNEXPLAINED | MISTAKES
+    checked = {key: [*cells, GIVEN[f"check_{name}"]] for key, (name, cells, *_) in answers.items()}
+    content, last, last_set_up = nbformat.v4.new_notebook(), {}, ""
     for key, sources in (STORIES | checked).items():
-        start = ["%reset -f", GIVEN["setup"]] if key in STORIES or not last.keys() - STORIES.keys() else []
-        start += [SET_UPS[name] for name in SET_UPS if sources[-1] == GIVEN[f"check_{name}"]]
-        start += [GIVEN["setup"]] if key == "wrong item" else []
+        set_up = SET_UPS.get(answers[key][0], GIVEN["setup"]) if key in answers else GIVEN["setup"]
+        if key in STORIES or not last.keys() - STORIES.keys():
+            start = ["%reset -f", set_up]
+        else:
+            start = [] if set_up == last_set_up else [set_up]
+        last_set_up = set_up
         content.cells += map(nbformat.v4.new_code_cell, [*start, *sources])
         last[key] = content.cells[-1]
     with pytest.MonkeyPatch.context() as patch:
@@ -218,14 +269,18 @@ def test_a_failure_is_a_few_lines_that_fit_the_mistake(last_cells, key):
     assert has_failed(cell)
 
 
-def test_an_exception_does_not_get_the_hint_for_a_wrong_value(last_cells):
-    assert "dot product" not in stderr(last_cells["entry by entry"])
+@pytest.mark.parametrize("key", UNEXPLAINED)
+def test_without_a_cause_there_is_the_call_the_line_and_the_difference(last_cells, key):
+    labels = set(re.findall(r"^  (\w[\w ]*):", stderr(last_cells[key]), re.MULTILINE))
+    assert labels - {"Problem"} in ({"Call", "Your line", "Returned", "Expected"}, {"Call", "Your line", "Raised"})
 
 
 @pytest.mark.parametrize("key", RIGHT)
 def test_a_pass_is_one_line(last_cells, key):
     assert {output.get("name") for output in last_cells[key].outputs} == {"stdout"}
-    assert kernel.printed(last_cells[key]) == f"{RIGHT[key][0]}: self-check passed.\n"
+    name = RIGHT[key][0]
+    verdict = message("check.only-form" if name == "unit_change" else "check.passed", name=name)
+    assert kernel.printed(last_cells[key]) == f"{verdict}\n"
 
 
 def test_an_example_works_outside_a_selfcheck(last_cells):
@@ -261,7 +316,7 @@ def test_progress(last_cells):
 def test_an_error_in_a_scratch_cell_is_left_to_jupyter():
     cells = [nbformat.v4.new_code_cell(source) for source in (GIVEN["setup"], "wait_for('gram')", "1 / 0")]
     with pytest.raises(kernel.RunStopped, match="ZeroDivisionError"):
-        kernel.run(nbformat.v4.new_notebook(cells=cells))
+        kernel.run(nbformat.v4.new_notebook(cells=cells), FILES)
 
 
 def test_the_joined_source_stands_alone():
@@ -282,7 +337,7 @@ def test_old_software_is_named(monkeypatch, module, name):
         module, *(("python_version", lambda: "3.10.4") if module is platform else ("__version__", "1.9"))
     )
     with pytest.raises(RuntimeError, match=f"needs {name} or later"):
-        exec(GIVEN["setup"], {})
+        exec(FILES["closed-form-selfchecks.py"], {})
 
 
 def test_a_solution_loads_the_self_checks_from_its_hand_out(monkeypatch):
@@ -302,6 +357,15 @@ VALUES = st.recursive(
     ),
     max_leaves=3,
 )
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(size=st.integers(-12, 12), error=st.integers(-20, 4), tolerance=st.sampled_from([TOLERANCE, 1e-3, 1e-15]))
+def test_the_self_check_and_the_grader_have_one_tolerance(size, error, tolerance):
+    for right in (10.0**size, np.array([1, -0.3]) * 10.0**size, 10 ** abs(size)):
+        result = right + 3 * 10.0**error
+        reply = Invoker()(lambda result=result: result, wire.Call("f", ()))
+        assert matches(result, right, tolerance) == (like(right, tolerance).fault(reply) is None)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_PARTS = 6  # the most items of which one may be the result
+TOLERANCE = 1e-8  # where an author gives none
+MAX_MISCOUNT = 0.25  # so that no tolerance lets another whole number pass
 
 
 def numbers_in(value: object) -> NDArray[Any] | None:
@@ -28,6 +30,13 @@ def items_in(right: object) -> dict[Any, Any] | None:
     if isinstance(right, tuple) or (isinstance(right, list | np.ndarray) and numbers_in(right) is None):
         return dict(enumerate(right))
     return None
+
+
+def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
+    """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more."""
+    slack = tolerance * np.abs(right).max(initial=1)
+    is_count = right.dtype.kind == "i"
+    return np.full(right.shape, min(slack, MAX_MISCOUNT) if is_count else slack)
 
 
 def error_of(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> NDArray[Any]:

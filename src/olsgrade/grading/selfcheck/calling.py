@@ -24,7 +24,7 @@ Answer = Callable[..., Any]
 class ExampleCall:
     """Raises `Failure` unless the call returns something, within the exercise's rules.
 
-    A list of numbers among `args` becomes an array of floats. `hint` is the author's, on what the example is about.
+    A list of numbers among `args` becomes an array of floats. `note` is the author's, and describes the example.
     With `may_raise`, an exception is kept in `raised`.
     """
 
@@ -32,13 +32,13 @@ class ExampleCall:
         self,
         function: Answer,
         args: Sequence[Any],
-        hint: str = "",
+        note: str = "",
         may_raise: bool = False,
         task: ExerciseInfo | None = None,
     ) -> None:
         task = task or NOTEBOOK.task
         self.args = list(map(_as_argument, args))
-        self.hint = hint
+        self.note = note
         self.watch = Watch(task)
         self.result: Any = None
         self.raised: BaseException | None = None
@@ -50,36 +50,24 @@ class ExampleCall:
         if isinstance(self.raised, NotImplementedError) and (failure := unwritten(self.raised)):
             raise failure
         if self.raised and not may_raise:
-            raise self.crash(self.raised)
+            raise self.failure(error_rows(self.raised))
         if self.result is None and not may_raise:
-            raise self.failure(
-                {"row.returned": "None", CAUSE: " ".join(map(NOTEBOOK.say, ("fault.none", "hint.printing")))}
-            )
+            hint = NOTEBOOK.say("hint.printing") if self.watch.has_printed else ""
+            raise self.failure({"row.returned": "None", CAUSE: NOTEBOOK.say("fault.none"), "row.hint": hint})
         if isinstance(called, ModelFunction) and called.lost_model:
             raise self.failure({"row.your-line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
         if not task.may_change_arguments:
             self._refuse_changes(function, copies)
 
     def failure(self, rows: dict[str, str]) -> Failure:
-        """`rows` may replace the line, which is otherwise the one that returned."""
+        """Return the failure of this call. `rows` may replace the line, which is otherwise the one that returned."""
         call = written_call(NOTEBOOK.checking, list(map(_as_code, self.args)), self._is_model)
         start = {"row.call": call, "row.your-line": self.watch.return_line}
-        end = (
-            {"row.hint": NOTEBOOK.say("hint.only", hint=self.hint)}
-            if self.hint and not rows.keys() & {CAUSE, "row.hint"}
-            else {}
-        )
-        failure = Failure(start | rows | end, called=self.watch.called)
+        failure = Failure(start | {"row.note": self.note} | rows, called=self.watch.called)
         if self.raised:
             failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
         else:
             failure.outcome = outcome_of(self.result)
-        return failure
-
-    def crash(self, error: BaseException) -> Failure:
-        failure = self.failure(error_rows(error))
-        if NOTEBOOK.examples_passed and self.hint:
-            failure.rows["row.also"] = NOTEBOOK.say("hint.this-example", hint=self.hint)
         return failure
 
     def _call(self, function: Answer, args: list[Any]) -> None:

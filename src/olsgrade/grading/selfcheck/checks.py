@@ -11,9 +11,10 @@ from olsgrade.common.notebook_rules.comparing import number_in, option_in
 from olsgrade.grading.selfcheck.barring import refuse_barred_source
 from olsgrade.grading.selfcheck.calling import Answer, shown
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, laid_out
-from olsgrade.grading.selfcheck.hints import misnamed
+from olsgrade.grading.selfcheck.hints import misnamed, wanted_form
 from olsgrade.grading.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
 from olsgrade.grading.selfcheck.outcomes import RIGHT, known_mistake
+from olsgrade.grading.selfcheck.slips import proven_slip
 from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseInfo
 
 
@@ -92,19 +93,23 @@ def _passes_aloud(exercise: str, check: Examples) -> bool:
             failure.rows |= {"row.hint": "", "row.first": first}
             break
     else:
-        _name_mistake(exercise, failure)
+        _add_cause(exercise, failure)
     sys.stdout.flush()  # the student's own prints come first
     print(laid_out(NOTEBOOK.say("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
     return False
 
 
-def _name_mistake(exercise: str, failure: Failure) -> None:
-    task = NOTEBOOK.exercises.get(exercise)
-    if not task or not task.mistakes or not failure.outcome or failure.is_endless or CAUSE in failure.rows:
+def _add_cause(exercise: str, failure: Failure) -> None:
+    """Name the known mistake that does the same on every example, or else a slip without which they all pass."""
+    if not failure.outcome or failure.is_endless:
         return
-    if words := known_mistake(task.mistakes, survey(exercise)):
-        failure.rows = {label: text for label, text in failure.rows.items() if label not in ("row.hint", "row.also")}
-        failure.rows[CAUSE] = words
+    mistakes = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).mistakes
+    if mistakes and CAUSE not in failure.rows and (words := known_mistake(mistakes, survey(exercise))):
+        failure.rows |= {"row.hint": "", "row.note": "", CAUSE: words}
+    elif slip := proven_slip(failure, exercise, functools.partial(_silent_failure, exercise)):
+        if slip["row.your-line"] != failure.rows["row.your-line"]:
+            failure.rows.pop("row.raised", None)  # it arose further on, and is only a consequence
+        failure.rows |= slip | {"row.note": ""}
 
 
 def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
@@ -114,8 +119,8 @@ def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
     value = NOTEBOOK.names[name]
     if (option_in(value, task.options) if task.options else number_in(value)) is not None:
         return None
-    hint = NOTEBOOK.say("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
-    return Failure({"row.problem": NOTEBOOK.say("problem.value", name=name, value=shown(value)), "row.hint": hint})
+    problem = NOTEBOOK.say("problem.value", name=name, value=shown(value))
+    return Failure({"row.problem": problem, "row.hint": wanted_form(task)})
 
 
 def _silent_failure(exercise: str) -> Failure | None:
@@ -125,10 +130,10 @@ def _silent_failure(exercise: str) -> Failure | None:
 
 def _failure(exercise: str, check: Examples) -> Failure | None:
     function = NOTEBOOK.names.get(exercise)
-    if (task := NOTEBOOK.exercises.get(exercise, ExerciseInfo())).is_variable:
-        return _variable_failure(exercise, task)
     if outdated := left_over(exercise):
         return outdated
+    if (task := NOTEBOOK.exercises.get(exercise, ExerciseInfo())).is_variable:
+        return _variable_failure(exercise, task)
     if not callable(function):
         hint = NOTEBOOK.say("hint.undefined", name=exercise)
         return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.undefined"))
@@ -143,8 +148,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
             NOTEBOOK.endless[exercise] = function
         return failure
     except Exception as error:  # a result so unusual that comparing it fails
-        hint = NOTEBOOK.say("hint.unreadable")
-        return Failure({"row.problem": NOTEBOOK.say("problem.unreadable", error=f"{error!r}"), "row.hint": hint})
+        return Failure({"row.problem": NOTEBOOK.say("problem.unreadable", error=f"{error!r}")})
     finally:
         NOTEBOOK.checking = ""
     return None

@@ -12,7 +12,7 @@ WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside it
 CAUSE = "row.mistake"  # the label of a cause that is known
 # These are not wrapped, so that they can be pasted.
 CODE_ROWS = ("row.call", "row.your-line", "row.line", "row.returned", "row.expected")
-LAST_ROWS = (CAUSE, "row.hint", "row.also", "row.first")
+LAST_ROWS = (CAUSE, "row.hint", "row.first")
 
 
 class Failure(Exception):

@@ -1,51 +1,63 @@
-"""Explains an exception that the student's code raised."""
+"""Explains an exception that the student's code raised. Where we saw no reason for a hint, there is none."""
 
 import ast
 import difflib
 import dis
 import inspect
+import itertools
 import linecache
 import re
 import textwrap
 from types import CodeType, TracebackType
 
 from olsgrade.grading.selfcheck.failure import Failure, clipped, quoted_line
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
 
-# The first pattern that is found in "ErrorType: message" gives the key of the hint.
+# The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
 HINTS = {
-    r"matmul: |not aligned": "hint.product",
-    r"broadcast.*\d, ?1\)": "hint.column",
+    r"matmul: .*mismatch in its core dimension|not aligned": "hint.product",
+    r"broadcast input array from shape \((\d+), ?1\) into shape \(\1,\)": "hint.column",
     r"broadcast": "hint.broadcast",
-    r"Cannot interpret '\d+' as a data type": "hint.shape-argument",
-    r"Field elements must be|only integer scalar arrays|stack\w*\(\) takes": "hint.one-list",
-    r"'tuple' object is not callable": "hint.shape-called",
+    r"Cannot interpret '\d+' as a data type.*\n.*(ones|zeros|empty)\(": "hint.shape-argument",
+    r"(Field elements must be|only integer scalar arrays|\(\) takes).*\n.*(array|stack|concatenate)\(": "hint.one-list",
+    r"'tuple' object is not callable\n.*\.shape\(": "hint.shape-called",
     r"'numpy.ndarray' object is not callable": "hint.array-called",
     r"'numpy' has no attribute '(p?inv|solve|lstsq|det|svd|norm|eig\w*|cond|matrix_rank|qr|LinAlgE\w+)'": "hint.linalg",
-    r"float(64)?' object cannot be interpreted as an integer": "hint.whole-number",
-    r"same number of dimensions|concatenation axis|inhomogeneous": "hint.pieces",
-    r"must be square|at least two-dimensional": "hint.square",
-    r"Singular matrix": "hint.singular",
+    r"float(64)?' object cannot be interpreted as an integer\n.*[^/]/[^/]": "hint.whole-number",
+    r"same number of dimensions|concatenation axis": "hint.pieces",
+    r"must be square": "hint.square",
+    r"^LinAlgError: Singular matrix": "hint.singular",
     r"truth value of an array": "hint.condition",
     r"values to unpack": "hint.unpacking",
-    r"Cannot cast ufunc": "hint.cast",
+    r"Cannot cast ufunc.* to dtype\('int": "hint.cast",
     r"^(UnboundLocal|Name)Error": "hint.name",
-    r"was removed in|expired": "hint.removed",
+    r"was removed in": "hint.removed",
     r"can be converted to Python scalars": "hint.scalar",
-    r"^(Index|Axis)Error": "hint.index",
+    r"too many indices|invalid index to scalar|^AxisError": "hint.few-axes",
+    r"^IndexError: .*out of (bounds|range)": "hint.index",
     r"^AttributeError": "hint.attribute",
     r"^(ModuleNotFound|Import)Error": "hint.import",
     r"^ZeroDivisionError": "hint.zero",
     r"^RecursionError": "hint.recursion",
-    r"not callable": "hint.not-callable",
+    r"object is not callable": "hint.not-callable",
 }
 
 
 def error_rows(error: BaseException) -> dict[str, str]:
-    """The student's line, the error, and a hint that fits it."""
+    """Return the student's line, the error, and the hint that fits it, which may be empty.
+
+    For an error inside the answer to an earlier exercise, the line is the one that calls that answer.
+    """
     raised = f"{type(error).__name__}: {error}"
-    place = last_place(error)
-    return {"row.your-line": line_at(place), "row.raised": clipped(raised), "row.hint": _hint(error, raised, place)}
+    places = _places(error)
+    earlier = NOTEBOOK.before(NOTEBOOK.checking)
+    for caller, place in itertools.pairwise(places):
+        name = place.tb_frame.f_code.co_name
+        if name in earlier:
+            hint = NOTEBOOK.say("hint.inside", name=name)
+            return {"row.your-line": line_at(caller), "row.raised": clipped(raised), "row.hint": hint}
+    last = last_place(error)
+    return {"row.your-line": line_at(last), "row.raised": clipped(raised), "row.hint": _hint(error, raised, last)}
 
 
 def unwritten(error: NotImplementedError) -> Failure | None:
@@ -74,14 +86,14 @@ def misnamed(exercise: str) -> Failure | None:
     return None
 
 
+def wanted_form(task: ExerciseInfo) -> str:
+    """Return the hint that says how to write a choice or a number."""
+    return NOTEBOOK.say("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
+
+
 def last_place(error: BaseException) -> TracebackType | None:
-    """The last step of the traceback that lies in the notebook."""
-    found, step = None, error.__traceback__
-    while step:
-        if NOTEBOOK.owns(step.tb_frame):
-            found = step
-        step = step.tb_next
-    return found
+    """Return the last step of the traceback that lies in the notebook."""
+    return next(reversed(_places(error)), None)
 
 
 def line_at(place: TracebackType | None) -> str:
@@ -94,33 +106,55 @@ def is_deliberate(error: BaseException) -> bool:
     return place is not None and _instruction(place).opname == "RAISE_VARARGS"
 
 
+def _places(error: BaseException) -> list[TracebackType]:
+    """Return the steps of the traceback that lie in the notebook."""
+    places, step = [], error.__traceback__
+    while step:
+        if NOTEBOOK.owns(step.tb_frame):
+            places.append(step)
+        step = step.tb_next
+    return places
+
+
 def _hint(error: BaseException, raised: str, place: TracebackType | None) -> str:
     if not place:
-        return NOTEBOOK.say("hint.not-entered")
-    instruction = _instruction(place)
+        is_about_arguments = isinstance(error, TypeError) and "argument" in raised
+        return NOTEBOOK.say("hint.not-entered") if is_about_arguments else ""
     if is_deliberate(error):
         return NOTEBOOK.say("hint.deliberate")
     if type(error) is NameError and error.name in NOTEBOOK.exercises:
         return NOTEBOOK.say("hint.not-run", name=error.name)
-    if "broadcast" in raised and (instruction.argrepr in ("*", "*=") or _multiplies_a_matrix(place)):
-        return NOTEBOOK.say("hint.entrywise")
-    if "TypeError" in raised and instruction.argrepr == "^":
+    if isinstance(error, TypeError) and _instruction(place).argrepr == "^":
         return NOTEBOOK.say("hint.power")
-    fitting = (hint for pattern, hint in HINTS.items() if re.search(pattern, raised))
-    return NOTEBOOK.say(next(fitting, "hint.unknown"))
+    line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
+    if hint := _hint_on_self(error, place.tb_frame.f_locals.get("self"), line):
+        return hint
+    keys = (key for pattern, key in HINTS.items() if re.search(pattern, f"{raised}\n{line}"))
+    return next(map(NOTEBOOK.say, keys), "")
 
 
-def _multiplies_a_matrix(place: TracebackType) -> bool:
-    """The line has a `*` between a matrix and another array."""
-    frame = place.tb_frame
-    line = linecache.getline(frame.f_code.co_filename, place.tb_lineno)
-    pairs = re.findall(r"(\w+)(?:\.T)? *\* *(?=(\w+)(?![\w\[(]))", line)
-    axes = (sorted(getattr(frame.f_locals.get(name), "ndim", 0) for name in pair) for pair in pairs)
-    return any(each in ([1, 2], [2, 2]) for each in axes)
+def _hint_on_self(error: BaseException, model: object, line: str) -> str:
+    """Return the hint for a method that lacks a value which its object, or another method, has under that name."""
+    if model is None:
+        return ""
+    if isinstance(error, NameError):
+        lacking = re.findall(r"'(\w+)'", str(error))[:1]
+    else:
+        lacking = [name for name in re.findall(r"\bself\.(\w+)\b(?! *=)", line) if getattr(model, name, None) is None]
+    for name in lacking:
+        if getattr(model, name, None) is not None:
+            return NOTEBOOK.say("hint.self", name=name)
+        for method_name, method in inspect.getmembers(type(model), inspect.isfunction):
+            code = method.__code__
+            # The constructor's arguments are there to be kept, and those of other methods are not.
+            first = 0 if method_name == "__init__" else code.co_argcount
+            if name in code.co_varnames[first:] and not isinstance(error, UnboundLocalError):
+                return NOTEBOOK.say("hint.not-stored", name=name, method=method_name)
+    return ""
 
 
 def _instruction(place: TracebackType) -> dis.Instruction:
-    """The operation that failed, which tells a `*` from an `@` on the same line."""
+    """Return the operation that failed."""
     instructions = dis.get_instructions(place.tb_frame.f_code)
     return [each for each in instructions if each.offset <= place.tb_lasti][-1]
 

@@ -6,7 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from olsgrade.common.notebook_rules.comparing import MAX_PARTS, axis_fault, is_close, is_misspelt, items_in, numbers_in
+from olsgrade.common.notebook_rules.comparing import (
+    MAX_PARTS,
+    allowance,
+    axis_fault,
+    is_close,
+    is_misspelt,
+    items_in,
+    numbers_in,
+)
 from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw, table_in
 from olsgrade.grading.selfcheck.calling import ExampleCall, shown
 from olsgrade.grading.selfcheck.failure import CAUSE
@@ -14,7 +22,7 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK
 
 
 def matches(result: object, right: Any, tolerance: float) -> bool:
-    """Numbers may be off by the tolerance times the largest in their array."""
+    """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
     if is_table(right):
         return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
     if isinstance(right, str):
@@ -25,11 +33,11 @@ def matches(result: object, right: Any, tolerance: float) -> bool:
     array, wanted = numbers_in(result), np.asarray(right)
     if array is None or (array.dtype == bool and wanted.dtype != bool):
         return False
-    wanted = wanted.astype(float)
-    return is_close(array, wanted, np.full(wanted.shape, tolerance * (abs(wanted).max(initial=0) or 1)))
+    return is_close(array, wanted.astype(float), _allowed(right, tolerance))
 
 
 def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
+    """Raise a `Failure` that shows the difference, unless the call returned the right result."""
     result = call.result
     if matches(result, right, tolerance):
         return
@@ -41,42 +49,72 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
         rows[CAUSE] = NOTEBOOK.say("form.keys", keys=", ".join(map(repr, right)))
     elif isinstance(right, str) and is_misspelt(result, right):
         rows[CAUSE] = NOTEBOOK.say("form.spelling")
-    elif not isinstance(right, str) and items_in(right) is None:
-        require_numbers(call, np.shape(right), lambda array: matches(array, right, tolerance), shown(right))
+    elif not isinstance(right, str):
+        rows["row.problem"] = _difference(result, right, tolerance)
+        if items_in(right) is None:
+            rows |= _form_rows(result, np.shape(right), lambda array: matches(array, right, tolerance))
     raise call.failure(rows)
 
 
 def require_numbers(
     call: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
 ) -> None:
-    """`shape` None stands for a vector of any length. `is_right` gets only numbers of that shape."""
+    """Raise a `Failure` unless the call returned numbers of this shape that `is_right` accepts.
 
-    def passes(value: object) -> bool:
-        array = numbers_in(value)
-        if array is None or (array.ndim != 1 if shape is None else array.shape != shape):
-            return False
-        with np.errstate(all="ignore"):
-            return bool(is_right(array))
+    `shape` None stands for a vector of any length.
+    """
+    if not _is_accepted(call.result, shape, is_right):
+        rows = {"row.returned": shown(call.result), "row.expected": expected}
+        raise call.failure(rows | _form_rows(call.result, shape, is_right))
 
-    if passes(call.result):
-        return
-    rows = {"row.returned": shown(call.result), "row.expected": expected}
-    array = numbers_in(call.result)
-    if key := next((key for key, mended in _other_forms(call.result, shape) if passes(mended)), ""):
-        rows[CAUSE] = NOTEBOOK.say(key)
-    elif array is None:
-        rows["row.hint"] = NOTEBOOK.say("hint.numbers")
-    elif shape is not None and array.shape != shape:
-        rows["row.problem"] = NOTEBOOK.say("problem.shape", found=array.shape, wanted=shape)
-        vectors = [each.shape for each in call.args if isinstance(each, np.ndarray) and each.ndim == 1]
-        rows |= (
-            {"row.hint": NOTEBOOK.say("hint.grew")}
-            if shape and array.shape in [shape + each for each in vectors]
-            else {}
-        )
-    elif not np.isfinite(array).all():
-        rows["row.problem"] = NOTEBOOK.say("fault.not-finite")
-    raise call.failure(rows)
+
+def _allowed(right: Any, tolerance: float) -> NDArray[Any]:
+    """Return how far each entry may be off. In an example, a list stands for floats, even if they are whole."""
+    return allowance(np.asarray(right, dtype=float if isinstance(right, list) else None), tolerance)
+
+
+def _is_accepted(value: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]) -> bool:
+    array = numbers_in(value)
+    if array is None or (array.ndim != 1 if shape is None else array.shape != shape):
+        return False
+    with np.errstate(all="ignore"):
+        return bool(is_right(array))
+
+
+def _form_rows(
+    result: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]
+) -> dict[str, str]:
+    """Return the rows that say what is wrong with the form of a result. They are empty if its form is right."""
+    for key, mended in _other_forms(result, shape):
+        if _is_accepted(mended, shape, is_right):
+            return {"row.problem": "", CAUSE: NOTEBOOK.say(key)}
+    array = numbers_in(result)
+    if array is None:
+        return {"row.hint": NOTEBOOK.say("hint.numbers")}
+    if shape is not None and array.shape != shape:
+        return {"row.problem": NOTEBOOK.say("problem.shape", name="result", found=array.shape, wanted=shape)}
+    return {}
+
+
+def _difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
+    """Say where the result first differs from the right one, or nothing if that takes no search."""
+    if (items := items_in(right)) is not None:
+        given = _items_given(result, isinstance(right, dict))
+        wrong = (key for key in items if key in given and not matches(given[key], items[key], tolerance))
+        return next((_difference(given[key], items[key], tolerance, f"{name}[{key!r}]") for key in wrong), "")
+    array, wanted = numbers_in(result), numbers_in(right)
+    if array is None or wanted is None or (name == "result" and wanted.size <= 1):
+        return ""
+    if array.shape != wanted.shape:
+        return NOTEBOOK.say("problem.shape", name=name, found=array.shape, wanted=wanted.shape)
+    is_near = abs(array - wanted.astype(float)) <= _allowed(right, tolerance)
+    if is_near.all():
+        return ""
+    index = np.argwhere(~is_near)[0].tolist()
+    place = f"{name}{index}" if index else name
+    return NOTEBOOK.say(
+        "problem.entry", name=place, found=shown(array[tuple(index)]), wanted=shown(wanted[tuple(index)])
+    )
 
 
 def _other_forms(result: object, shape: tuple[int, ...] | None) -> Iterator[tuple[str, object]]:

@@ -7,6 +7,7 @@ the `post_run_cell` event, so clearing the error there lets the run go on.
 import contextlib
 import re
 import sys
+import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,8 +16,9 @@ import matplotlib.pyplot as plt
 from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
+from olsgrade.common.notebook_rules.comparing import option_in
 from olsgrade.grading.selfcheck.failure import Failure, laid_out
-from olsgrade.grading.selfcheck.hints import error_rows, misnamed
+from olsgrade.grading.selfcheck.hints import error_rows, misnamed, wanted_form
 from olsgrade.grading.selfcheck.state import NOTEBOOK
 
 
@@ -29,7 +31,7 @@ class History:
     running: str = ""  # the text of the cell
     skipped: dict[str, None] = field(default_factory=dict)  # the texts of cells that had to wait, in order
     made: dict[str, tuple[object, object]] = field(default_factory=dict)  # each exercise's function, and its cell's id
-    outdated: dict[str, str] = field(default_factory=dict)  # the error, if a later run of its cell made no new one
+    outdated: dict[str, Any] = field(default_factory=dict)  # the error or None, if its cell last made no new answer
     handler: tuple[Any, Any] | None = None  # the editor's own, while a cell is guarded
 
 
@@ -71,12 +73,15 @@ def catch_up() -> None:
 
 
 def left_over(exercise: str) -> Failure | None:
-    """The failure, if the kernel holds a function that the student's cell no longer makes."""
+    """Return the failure, if the last run of the exercise's cell made no answer. The kernel may hold an older one."""
     if exercise not in HISTORY.outdated:
         return None
     if error := HISTORY.outdated[exercise]:
-        hint = NOTEBOOK.say("hint.cell-stopped", name=exercise)
-        return Failure({"row.raised": error, "row.hint": hint}, NOTEBOOK.say("state.cell-stopped"))
+        task = NOTEBOOK.exercises[exercise]
+        lacks_quotes = type(error) is NameError and option_in(error.name, task.options) is not None
+        hint = wanted_form(task) if lacks_quotes else NOTEBOOK.say("hint.cell-stopped", name=exercise)
+        rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
+        return Failure(rows, NOTEBOOK.say("state.cell-stopped"))
     hint = NOTEBOOK.say("hint.gone", name=exercise)
     return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.gone"))
 
@@ -123,11 +128,13 @@ def _after_cell(result: Any) -> None:
     NOTEBOOK.awaited.clear()
     if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
         return
-    functions = (name for name, task in NOTEBOOK.exercises.items() if not task.is_variable)
-    answered = [exercise for exercise in functions if _note_answer(exercise, result)]
+    answered = [
+        _note_value(exercise, result) if task.is_variable else _note_answer(exercise, result)
+        for exercise, task in NOTEBOOK.exercises.items()
+    ]
     is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
     # An answer cell has shown its own error by now, and its self-check will fail in turn.
-    if is_guarded or answered or is_placeholder:
+    if is_guarded or any(answered) or is_placeholder:
         result.error_before_exec = result.error_in_exec = None
 
 
@@ -142,6 +149,23 @@ def _note_answer(exercise: str, result: Any) -> bool:
         return has_def
     if not has_def and (cell is None or cell != its_cell):
         return False
+    HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
+    return True
+
+
+def _note_value(exercise: str, result: Any) -> bool:
+    """Note whether the cell stopped before it set this variable, and return whether it did."""
+    source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
+    assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
+    if not assignment:
+        return False
+    HISTORY.outdated.pop(exercise, None)
     error = result.error_before_exec or result.error_in_exec
-    HISTORY.outdated[exercise] = f"{type(error).__name__}: {error}" if error else ""
+    if not error:
+        return False
+    lines_run = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns(frame))
+    assignment_line = 1 + source.count("\n", 0, assignment.start())
+    if next(lines_run, 0) > assignment_line:
+        return False
+    HISTORY.outdated[exercise] = error
     return True
