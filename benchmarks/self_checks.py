@@ -14,6 +14,7 @@ from pathlib import Path
 
 import labelled
 
+from olsgrade.common.messages import ENGLISH
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.course import Course
 from olsgrade.grading.diagnosis import known_mistakes, result_form
@@ -21,13 +22,14 @@ from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.suites import sampling, suite, suite_run
 
 
-def self_check(lesson, function, source):
+def self_check(assignment, function, source):
     """What it says against the answer, and the answer's function."""
-    set_up = next("".join(cell["source"]) for cell in lesson.notebook["cells"] if cell["id"] == "setup")
+    lesson = assignment.lesson
     names, said = {"__name__": "__main__"}, io.StringIO()
     linecache.cache["<answer>"] = (len(source), None, source.splitlines(keepends=True), "<answer>")
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(said):
-        exec(set_up, names)
+        exec(lesson.by_tag["setup"].source, names)
+        exec(assignment.self_checks_in(ENGLISH).read_bytes(), names)
         exec(compile(source, "<answer>", "exec"), names)
         exec(lesson.by_tag[CHECK_PREFIX + function].source, names)
     return " ".join(said.getvalue().split()), names[function]
@@ -52,7 +54,7 @@ def main():
         drawn = sampling.draw(suites, "0").exercises
         for answer in (each for folder in args.folders for each in labelled.read(folder, assignment.name)):
             chosen = suites[answer.function]
-            said, function = self_check(assignment.lesson, answer.function, answer.source)
+            said, function = self_check(assignment, answer.function, answer.source)
             named = next((each.hint for each in chosen.exercise.mistakes if said.endswith(each.hint)), "")
             outcome = "a fault of form, plot or bar is named" if "Mistake:" in said else "fails" if said else "passes"
             if named:

@@ -24,7 +24,7 @@ import labelled
 import psutil
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import solution_file, student_version
+from olsgrade.authoring.handout import selfcheck_file, solution_file, student_version
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
@@ -95,6 +95,8 @@ def theirs(assignment, size):
         shutil.copytree(assignment.solution.parent, root / "source" / name)
         whole = solution_file.encoded(student_version.completed(assignment, solution_file.read(assignment)))
         (root / "source" / name / assignment.solution.name).write_bytes(whole)
+        for file_name, content in selfcheck_file.released(assignment).items():
+            (root / "source" / name / file_name).write_bytes(content)
         for path in sorted((root / "class").iterdir()):
             (folder := root / "submitted" / path.stem / name).mkdir(parents=True)
             shutil.copy(path, folder / f"{name}.ipynb")

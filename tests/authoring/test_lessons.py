@@ -2,13 +2,14 @@
 
 import copy
 import re
+from collections import ChainMap
 
 import nbformat
 import pytest
 from helpers import ROOT
 
 from olsgrade.authoring import kernel
-from olsgrade.authoring.handout import solution_file, student_version
+from olsgrade.authoring.handout import selfcheck_file, solution_file, student_version
 from olsgrade.grading.course import Course
 
 ASSIGNMENTS = {each.name: each for each in Course(ROOT).assignments}
@@ -31,7 +32,8 @@ def skipping():
             runs[exercise] = cells
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MPLBACKEND", "agg")
-        kernel.run(content)
+        files = (selfcheck_file.released(assignment) for assignment in ASSIGNMENTS.values())
+        kernel.run(content, dict(ChainMap(*files)))
     return runs
 
 

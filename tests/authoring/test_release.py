@@ -28,7 +28,8 @@ def released(course):
 def test_the_shipped_course_is_released(course):
     assert "brought up to date" not in olsgrade("release", "--zip", "handout.zip")
     with zipfile.ZipFile("handout.zip") as archive:
-        assert archive.namelist() == ["assignments/README.md", *(f"assignments/{n}/{n}.ipynb" for n in course.names)]
+        paths = [f"assignments/{name}/{name}{end}" for name in course.names for end in (".ipynb", "-selfchecks.py")]
+        assert archive.namelist() == ["assignments/README.md", *paths]
         assert all(archive.read(name) == (ROOT / name).read_bytes() for name in archive.namelist())
 
 
@@ -36,10 +37,10 @@ def test_one_assignment_goes_out_alone_from_the_installed_course(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     olsgrade("release", "closed-form", "--zip", "week.zip")
     with zipfile.ZipFile("week.zip") as archive:
-        guide, lesson = (archive.read(name).decode() for name in archive.namelist())
+        guide, lesson, self_checks = (archive.read(name).decode() for name in archive.namelist())
     assert not re.search("singularity|remedies", guide)
     later = [name for each in Course(ROOT).assignments[1:] for name in each.lesson.exercises]
-    assert not [name for name in later if re.search(rf"\b{name}\(", guide + lesson)]
+    assert not [name for name in later if re.search(rf"\b{name}\(", guide + lesson + self_checks)]
 
 
 def test_points_and_bars_are_written_in_any_language(course):
@@ -110,7 +111,7 @@ def test_files_go_out_unless_they_may_hold_answers(course):
     (folder / "helpers.py").unlink()
     assert "helpers.py is not part of the release" in olsgrade("release", "closed-form", "--zip", "week.zip")
     with zipfile.ZipFile("week.zip") as archive:
-        assert archive.namelist()[2:] == ["assignments/closed-form/data/tips.csv"]
+        assert archive.namelist()[2:-1] == ["assignments/closed-form/data/tips.csv"]
 
 
 @pytest.mark.parametrize(("count", "size"), [(51, 1), (1, 17 << 20)])
@@ -140,7 +141,10 @@ def test_nothing_that_only_the_solution_showed_goes_out(course):
     said = olsgrade("release", "closed-form")
     assert "my working.png is left out" in said
     assert "data is left out, because it is a link" in said
-    assert [path.name for path in assignment.released.parent.iterdir()] == ["closed-form.ipynb"]
+    assert {path.name for path in assignment.released.parent.iterdir()} == {
+        "closed-form.ipynb",
+        "closed-form-selfchecks.py",
+    }
     assert re.findall("SECRET|WANTED", assignment.released.read_text("utf-8")) == ["WANTED"]
 
 

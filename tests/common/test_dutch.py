@@ -2,6 +2,7 @@
 
 import json
 import re
+import string
 import zipfile
 from pathlib import Path
 
@@ -12,9 +13,9 @@ from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, fin
 from marking_helpers import make, ticking
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import solution_file
+from olsgrade.authoring.handout import selfcheck_bundle, solution_file
 from olsgrade.authoring.translation import po_files, segments, translating
-from olsgrade.common.messages import Wording, message, worded
+from olsgrade.common.messages import FOR_STUDENTS, Message, Wording, catalogue, entries_in, message, worded
 from olsgrade.grading import languages
 from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
@@ -22,6 +23,7 @@ from olsgrade.routes.gradescope import run as gradescope
 from olsgrade.teaching.reports import lms_feedback, score_reasons
 
 pytestmark = confined
+SELF_CHECKS_SAY = set(re.findall(r'"([\w.-]+)"', selfcheck_bundle.joined("selfcheck_plot selfcheck_null")))
 DUTCH = CLOSED_FORM.lesson_in("nl")
 ENGLISH_WORDS = re.compile(r"\b(the|your|and|with|that|this|points|right|answer|its|from)\b", re.IGNORECASE)
 WRONG = {
@@ -99,13 +101,40 @@ def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
         assert all(str(line) in dutch.by_tag["fine_print"].source for line in score_reasons.RULE)
 
 
+def sample_fields(key, count):
+    """Return a value of a fitting type for each field of the message."""
+    entries = catalogue()
+    texts = str([entries[key], entries.get(f"{key}.more", "")])
+    by_format = {"": "x", "and": ("a", "b", "c"), "sentences": ("A.", "B."), "semicolons": ("a", "b")}
+    fields = {name: by_format.get(form, 2) for _, name, form, _ in string.Formatter().parse(texts) if name}
+    return fields | ({"count": count} if "count" in fields else {})
+
+
+@pytest.mark.parametrize("language", ["en", "nl"])
+def test_every_message_for_students_comes_out_as_plain_text(language):
+    with worded(languages.wording(Course(ROOT), language)):
+        for key in entries_in(FOR_STUDENTS):
+            for count in (1, 2):
+                fields = sample_fields(key, count)
+                text = str(Message(key, fields))
+                assert text != key and not re.search(r"[{}]|\('", text), key
+                if key in SELF_CHECKS_SAY:  # which fill in the text themselves
+                    assert Message(key).template.format(**fields) == text
+
+
+def test_a_list_has_one_and():
+    with worded(languages.wording(Course(ROOT), "nl")):
+        assert "jouw a, b en c," in str(message("said.follow-through", names="abc"))
+
+
 def test_the_zip_is_dutch_throughout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     olsgrade("release", "remedies", "--language", "nl", "--zip", "week.zip")
     with zipfile.ZipFile("week.zip") as archive:
-        guide, lesson = map(archive.read, archive.namelist())
+        guide, lesson, self_checks = map(archive.read, archive.namelist())
     assert b"JOUW CODE HIER" in guide and b"closed-form.ipynb" not in guide
     assert lesson == Course(ROOT).assignment("remedies").released_in("nl").read_bytes()
+    assert b"zelftest geslaagd" in self_checks
     assert "Choose from: en, nl" in olsgrade("release", "--language", "xx", "--zip", "week.zip", code=1)
 
 

@@ -10,8 +10,14 @@ from olsgrade.grading.course import Course
 from olsgrade.teaching.steps.course_results import CourseResults
 
 
-def release(course: Course, names: list[str], archive: Path | None, language: str = ENGLISH) -> Iterator[Words]:
-    """The course that came with olsgrade is up to date, and is not ours to write in."""
+def release(
+    course: Course, names: list[str], archive: Path | None, language: str = ENGLISH, single_file: bool = False
+) -> Iterator[Words]:
+    """Bring the hand-outs up to date, and pack them if there is an `archive`.
+
+    The course that came with olsgrade is up to date, and is not ours to write in. With `single_file`, a packed
+    notebook holds its self-checks itself.
+    """
     from olsgrade.authoring.handout import generating, packing  # slow to import
     from olsgrade.authoring.translation import translating  # slow to import
 
@@ -23,7 +29,8 @@ def release(course: Course, names: list[str], archive: Path | None, language: st
         yield message("release.done", folder=str(course.root / "assignments"), names=names)
     if archive:
         chosen = list(map(course.assignment, names))
-        packing.write_zip(course, chosen, archive, language, translating.guide(course, language, chosen))
+        guide = translating.guide(course, language, chosen)
+        packing.write_zip(course, chosen, archive, language, guide, single_file)
         with contextlib.suppress(OSError):  # the zip is no worse for a folder that takes no note
             CourseResults(course).note_handed_out(names)
         yield message("release.packed", path=str(archive))

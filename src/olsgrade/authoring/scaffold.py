@@ -30,7 +30,7 @@ def {name}(x):
 SELF_CHECK = """\
 @selfcheck("{name}")
 def _examples():
-    selfcheck_equal({name}, [1, 3], expected=[2, 6], hint="Each entry is doubled.")"""
+    selfcheck_equal({name}, [1, 3], expected=[2, 6])"""
 SUITE = '''\
 import numpy as np
 import pytest

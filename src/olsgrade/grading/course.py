@@ -10,7 +10,7 @@ from olsgrade import PACKAGE
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
-from olsgrade.grading.notebook import joining
+from olsgrade.grading.notebook import joining, set_up
 from olsgrade.grading.notebook.cells import Cell, UnreadableError
 from olsgrade.grading.notebook.lesson import Lesson, fingerprint, opened
 
@@ -124,6 +124,10 @@ class Assignment:
     def released_in(self, language: str) -> Path:
         return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
 
+    def self_checks_in(self, language: str) -> Path:
+        """Return the path of the file with the self-checks, which lies beside the hand-out in that language."""
+        return self.released_in(language).with_name(set_up.file_name(self.name))
+
     @functools.cached_property
     def translated(self) -> dict[str, Path]:
         """The hand-outs that there are in other languages."""
@@ -162,7 +166,9 @@ class Assignment:
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
     def files_beside(self, own: Path) -> dict[str, Path]:
-        return {name: path for name, path in beside(own).items() if path not in self.notebooks(own)}
+        """Return the author's other files by name. The self-checks are not among them, so grading never has them."""
+        left_out = {*self.notebooks(own), own.with_name(set_up.file_name(self.name))}
+        return {name: path for name, path in beside(own).items() if path not in left_out}
 
     @functools.cached_property
     def data(self) -> dict[str, bytes]:

@@ -46,13 +46,18 @@ def release(
     names: AssignmentNames = None,
     archive: Annotated[Path | None, Option("--zip", metavar="FILE", help="Also zip these for the students.")] = None,
     language: Annotated[str, Option(metavar="CODE", help="The edition to zip, such as nl.")] = ENGLISH,
+    single_file: Annotated[
+        bool, switch("--single-file", "Zip the self-checks inside the notebook, for Colab.")
+    ] = False,
 ) -> None:
     """Generate assignments/ from solutions/."""
     course = terminal.course()
     names = [each.name for each in _chosen(course, names)]
     if course.away and not archive:
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
-    say(release_course(course, names, archive, language))
+    if single_file and not archive:
+        raise UserError("--single-file changes only what is packed. Pass --zip FILE too.")
+    say(release_course(course, names, archive, language, single_file))
 
 
 def translate(

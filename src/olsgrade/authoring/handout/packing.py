@@ -1,16 +1,18 @@
 """What students get: each notebook, the files beside it, and their guide."""
 
 import io
+import json
 import re
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote
 
-from olsgrade.authoring.handout import nbgrader_assignment, points_tables, solution_file
+from olsgrade.authoring.handout import nbgrader_assignment, points_tables, set_up_cell, solution_file
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import Assignment, Course, beside
+from olsgrade.grading.notebook import set_up
 from olsgrade.sandbox import limits
 
 HIDDEN = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
@@ -40,7 +42,8 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
 def strays(assignment: Assignment) -> list[Path]:
     """Files beside the released notebook that `release` did not put there, or no longer would."""
     going, _ = data_files(assignment)
-    wanted = {*going, *(path.name for path in assignment.notebooks(assignment.solution))}
+    notebooks = (path.name for path in assignment.notebooks(assignment.solution))
+    wanted = {*going, *notebooks, set_up.file_name(assignment.name)}
     return [path for name, path in beside(assignment.released).items() if name not in wanted]
 
 
@@ -71,20 +74,40 @@ def linked_folders(assignment: Assignment) -> list[Path]:
     return [path for path in sorted(assignment.solution.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
 
 
-def write_zip(course: Course, chosen: list[Assignment], target: Path, language: str, its_guide: bytes) -> None:
-    """Every language has the same paths in it."""
+def write_zip(
+    course: Course, chosen: list[Assignment], target: Path, language: str, its_guide: bytes, single_file: bool = False
+) -> None:
+    """Pack the guide and the hand-outs. Every language has the same paths in the zip."""
     if target.resolve().is_relative_to(course.root / "solutions"):
         raise UserError(f"{target} would lie beside a solution, and go out with it. Put the zip somewhere else.")
+    members = {course.guide: its_guide}
+    for assignment in chosen:
+        for name, content in _hand_out(assignment, language, single_file).items():
+            members[assignment.released.parent / name] = content
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        member = zipfile.ZipInfo.from_file(course.guide, course.guide.relative_to(course.root), strict_timestamps=False)
-        archive.writestr(member, its_guide)
-        for assignment in chosen:
-            going, _ = data_files(assignment)
-            for name in (*(path.name for path in assignment.notebooks(assignment.released)), *going):
-                inside = (assignment.released.parent / name).relative_to(course.root)
-                archive.write(assignment.released_in(language).parent / name, inside)
+    with zipfile.ZipFile(data, "w") as archive:
+        for path, content in members.items():
+            member = zipfile.ZipInfo.from_file(path, path.relative_to(course.root), strict_timestamps=False)
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     files.write(target, data.getvalue())
+
+
+def _hand_out(assignment: Assignment, language: str, single_file: bool) -> dict[str, bytes]:
+    """Return the released files by name. With `single_file`, the notebooks hold the self-checks themselves."""
+    folder = assignment.released_in(language).parent
+    going, _ = data_files(assignment)
+    notebooks = [path.name for path in assignment.notebooks(assignment.released)]
+    contents = {name: (folder / name).read_bytes() for name in (*notebooks, *going)}
+    self_checks = assignment.self_checks_in(language)
+    if not self_checks.is_file():
+        return contents
+    if not single_file:
+        return contents | {self_checks.name: self_checks.read_bytes()}
+    for name in notebooks:
+        notebook = solution_file.as_notebook(json.loads(contents[name]))
+        set_up_cell.embed(notebook, text_of(self_checks))
+        contents[name] = solution_file.encoded(notebook)
+    return contents
 
 
 def _may_hold_answers(path: Path, assignment: Assignment) -> bool:

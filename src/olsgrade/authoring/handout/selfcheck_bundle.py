@@ -1,4 +1,4 @@
-"""Joins the self-checks' files into plain source, so that a notebook stands alone.
+"""Joins the self-checks' files into plain source, so that a student needs nothing of olsgrade.
 
 They go into one function, which runs with globals of its own: a student's `sum = 0` must not reach them, and their
 names must not reach the student.

@@ -1,97 +1,90 @@
-"""Writes the set-up cell. The hand-out has the self-checks' code there, and the solution loads it from the hand-out."""
+"""Writes the part of the set-up cell that gives a notebook its self-checks."""
 
-import contextlib
-import inspect
-from collections.abc import Mapping
+import json
 from typing import Any
 
-from olsgrade.authoring.handout import mistake_signatures, selfcheck_bundle
+from nbgrader.utils import compute_checksum
+
 from olsgrade.common import files
-from olsgrade.common.errors import UserError
-from olsgrade.common.messages import Message, translated
-from olsgrade.grading.course import Assignment
-from olsgrade.grading.findings import Mistake
-from olsgrade.grading.notebook import cells
+from olsgrade.common.messages import Message, message
+from olsgrade.grading.notebook import cells, set_up
 from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.notebook.set_up import BEGIN, END, MARKER, PLACE
-from olsgrade.grading.selfcheck import outcomes
-from olsgrade.grading.suites.suite import Suite
-from olsgrade.grading.variables import Variable
 
 TITLE = "#@title Set-up: run this cell first"
 COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # for Colab, and for JupyterLab
-KNOWN = "known-results.json"
+VERSION_DIGITS = 8
+# IPython shows a UsageError as one line, with no traceback.
+LOADER = """\
+{begin}
+# {comment}
+try:
+    with open("{name}", "rb") as _file:
+        _source = _file.read()
+    assert b"{version}" in _source
+except (OSError, AssertionError):
+    from IPython.core.error import UsageError
+    raise UsageError(
+        {problem}
+        {remedy}
+    ) from None
+exec(_source)
+{end}"""
 
 
 def has_marker(lesson: Lesson) -> bool:
-    """A notebook without the marker brings its own self-check code, and is left as it is."""
+    """Tell whether the lesson uses our self-checks. One without the marker brings its own, and is left as it is."""
     return any(PLACE.search(cell.source) or BEGIN in cell.source for cell in lesson.cells)
 
 
 def loading_cells(solution: Lesson) -> dict[int, str]:
-    """The text that each cell with the marker should have in the solution, by the cell's number."""
-    released = f"../../assignments/{solution.name}/{solution.name}.ipynb"
-    texts = {}
-    for cell in (each for each in solution.cells if PLACE.search(each.source)):
-        text = f'"".join(__import__("json").load(open("{released}", "rb"))["cells"][{cell.number - 1}]["source"])'
-        texts[cell.number] = PLACE.sub(f'{MARKER}\nexec({text}.partition("{BEGIN}")[2])', cell.source)
-    return texts
+    """Return the text that each cell with the marker should have in the solution, by the cell's number."""
+    path = f"../../assignments/{solution.name}/{set_up.file_name(solution.name)}"
+    loading = f'{MARKER}\nexec(__import__("pathlib").Path("{path}").read_bytes())'
+    return {cell.number: PLACE.sub(loading, cell.source) for cell in solution.cells if PLACE.search(cell.source)}
 
 
-def fill(content: dict[str, Any], assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
-    """Put the code in the marker's place. `content` is a copy of one of the solution's notebooks."""
-    for cell in (each for each in cells.cells_of(content) if PLACE.search(each.source)):
-        code = region(assignment, solution, suites)
-        text = PLACE.sub(lambda _: code, cell.source)  # noqa: B023
-        raw = content["cells"][cell.number - 1]
-        raw["source"] = text if text.startswith("#@title") else f"{TITLE}\n{text}"
-        raw["metadata"] |= COLLAPSED
+def fill(content: dict[str, Any], solution: Lesson) -> None:
+    """Put the loader in the marker's place. `content` is a copy of one of the solution's notebooks."""
+    for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
+        if PLACE.search(cell.source):
+            text = PLACE.sub(BEGIN, cell.source).replace(BEGIN, loader(solution))
+            raw["source"] = text if text.startswith("#@title") else f"{TITLE}\n{text}"
 
 
-def region(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> str:
-    """The self-checks, in the language of the moment."""
-    mistakes = {
-        name: [[str(Mistake.catalogued("", hint).parts[0]), outcome] for hint, outcome in some]
-        for name, some in _known(assignment, solution, suites).mistakes.items()
-    }
-    return f"{BEGIN}\n# {Message('check.unread')}\n{_program(solution, suites, mistakes)}\n{END}"
-
-
-def remember(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
-    """Machines differ in their last digits, so what was worked out is kept until what it came from changes."""
-    if has_marker(solution) and (found := _known(assignment, solution, suites)).mistakes:
-        files.save_readably(assignment.suites / KNOWN, found)
-
-
-def _known(
-    assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]
-) -> mistake_signatures.MistakeSignatures:
-    methods = [each.source for suite in suites.values() for each in suite.exercise.mistakes]
-    sources = files.digest(
-        _lesson_code(solution), inspect.getsource(mistake_signatures), inspect.getsource(outcomes), *methods
-    )
-    with contextlib.suppress(UserError):  # it is missing or damaged
-        if (kept := files.load(assignment.suites / KNOWN, mistake_signatures.MistakeSignatures)).sources == sources:
-            return kept
-    return mistake_signatures.MistakeSignatures(
-        sources=sources, mistakes=dict(mistake_signatures.mistakes(solution, suites, _program(solution, suites, {})))
+def loader(solution: Lesson) -> str:
+    """Return the lines that load the self-checks from their file, in the language of the moment."""
+    name = set_up.file_name(solution.name)
+    complaint = message("check.no-file", file=name)
+    return LOADER.format(
+        begin=BEGIN,
+        comment=Message("check.in-file"),
+        name=name,
+        version=version(solution),
+        problem=json.dumps(f"{complaint.brief} ", ensure_ascii=False),
+        remedy=json.dumps(complaint.more, ensure_ascii=False),
+        end=END,
     )
 
 
-def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[str, list[list[str]]]) -> str:
-    tasks = {name: _task(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
-    questions = {tag: translated(solution.title(tag)) for tag in solution.written}
-    lesson = {"file_name": f"{solution.name}.ipynb", "questions": questions, "exercises": tasks}
-    return selfcheck_bundle.program(selfcheck_bundle.joined(_lesson_code(solution)), lesson)
+def version(solution: Lesson) -> str:
+    """Return the mark by which a notebook knows its own file of self-checks.
+
+    It covers only what the two must agree on: the questions, the examples and the placeholder of the language.
+    So a student's notebook still takes the file of a release that only corrected some words.
+    """
+    examples = [cell.source for cell in solution.cells if cell.tag.startswith(CHECK_PREFIX)]
+    digest = files.digest(solution.name, list(solution.questions), examples, str(Message("placeholder.answer")))
+    return f"Version {digest[:VERSION_DIGITS]}"
 
 
-def _lesson_code(solution: Lesson) -> str:
-    return "\n".join(PLACE.sub("", cell.source) for cell in solution.cells if cell.kind == "code")
-
-
-def _task(suite: Suite) -> dict[str, Any]:
-    rules = {name: getattr(suite.exercise, name) for name in ("barred", "barred_in_libraries", "may_change_arguments")}
-    if isinstance(suite.exercise, Variable):
-        rules |= {"is_variable": True, "options": suite.exercise.options}
-    # 1 stands for True, because JSON and Python write that alike.
-    return {name: value if isinstance(value, tuple) else 1 for name, value in rules.items() if value}
+def embed(notebook: Any, self_checks: str) -> None:
+    """Put the text of the self-checks' file in the loader's place, so that a hand-out needs no such file."""
+    for cell in notebook.cells:
+        if BEGIN not in cell.source:
+            continue
+        cell.source = set_up.without_self_checks(cell.source).replace(BEGIN, self_checks.strip())
+        cell.metadata.update(COLLAPSED)
+        if "checksum" in cell.metadata.get("nbgrader", {}):
+            cell.metadata.nbgrader.checksum = compute_checksum(cell)

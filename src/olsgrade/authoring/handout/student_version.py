@@ -12,7 +12,6 @@ from olsgrade.common.errors import UserError
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.lesson import Lesson
-from olsgrade.grading.suites import suite
 
 FINE_PRINT = "<!-- fine print -->"
 NOTEBOOK_METADATA = ("kernelspec", "language_info", "title", "authors")
@@ -23,7 +22,7 @@ CELL_METADATA = (
 
 
 def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
-    """A plain solution's content, with the self-checks and the fine print."""
+    """Return a plain solution's content, with the loader of the self-checks and the fine print."""
     return _completed(assignment, solution, copy.deepcopy(solution.notebook))
 
 
@@ -39,7 +38,7 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 
 def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
-    set_up_cell.fill(content, assignment, solution, suite.load_all(assignment, assignment.solution))
+    set_up_cell.fill(content, solution)
     for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
         _refuse_odd_markers(assignment, cell.tag, cell.source)
         if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):

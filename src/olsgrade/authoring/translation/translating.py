@@ -11,7 +11,7 @@ from nbgrader.utils import compute_checksum
 
 from olsgrade import PACKAGE
 from olsgrade.authoring import kernel
-from olsgrade.authoring.handout import packing, set_up_cell, solution_file
+from olsgrade.authoring.handout import packing, selfcheck_file, set_up_cell, solution_file
 from olsgrade.authoring.translation import po_files, segments, translatable_text
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
@@ -50,7 +50,7 @@ def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
         if path.is_file() and path.read_bytes() != content:
             assignment.remember_released(language)
         files.write(path, content)
-        for name, data in assignment.data.items():
+        for name, data in (assignment.data | _translated_self_checks(assignment, language)).items():
             files.write(path.parent / name, data)
     files.write(*_whole_guide(course, language))
 
@@ -73,13 +73,13 @@ def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
 def translated_handout(assignment: Assignment, language: str) -> bytes:
     """The English hand-out, with other words in the same cells."""
     lesson, solution, wording = assignment.lesson, solution_file.read(assignment), _wording(assignment, language)
-    content, suites = copy.deepcopy(lesson.notebook), suite.load(assignment)
+    content = copy.deepcopy(lesson.notebook)
     found = [translatable_text.cell_segments(cell, lesson) for cell in lesson.cells]
     with worded(wording):
         for cell, raw, in_cell in zip(lesson.cells, content["cells"], found, strict=True):
             raw["source"] = segments.in_another_language(cell.source, in_cell)
             if set_up.BEGIN in cell.source:
-                raw["source"] = raw["source"].replace(set_up.BEGIN, set_up_cell.region(assignment, solution, suites))
+                raw["source"] = raw["source"].replace(set_up.BEGIN, set_up_cell.loader(solution))
     notebook = solution_file.as_notebook(content)
     for each in (each for each in notebook.cells if "checksum" in each.metadata.get("nbgrader", {})):
         each.metadata.nbgrader.checksum = compute_checksum(each)
@@ -97,12 +97,20 @@ def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
             translated_handout(assignment, language)
         ):
             yield f"{path} is out of date. Run `olsgrade release`."
+        elif selfcheck_file.released(assignment, language) != _translated_self_checks(assignment, language):
+            yield f"{assignment.self_checks_in(language)} is out of date. Run `olsgrade release`."
         else:
             with worded(_wording(assignment, language)):
-                yield from (f"{path} fails when it is run. {each}" for each in _failures(assignment, solution, path))
+                failures = list(_failures(assignment, solution, language))
+            yield from (f"{path} fails when it is run. {failure}" for failure in failures)
         released, text = _whole_guide(course, language)
         if not faults and (not released.is_file() or packing.text_of(released).encode() != text):
             yield f"{released} is out of date. Run `olsgrade release`."
+
+
+def _translated_self_checks(assignment: Assignment, language: str) -> dict[str, bytes]:
+    with worded(_wording(assignment, language)):
+        return selfcheck_file.generated(assignment, solution_file.read(assignment))
 
 
 def _whole_guide(course: Course, language: str) -> tuple[Path, bytes]:
@@ -110,16 +118,16 @@ def _whole_guide(course: Course, language: str) -> tuple[Path, bytes]:
     return path, guide(course, language, translatable_text.translated(course, language))
 
 
-def _failures(assignment: Assignment, solution: Lesson, path: Path) -> Iterator[str]:
+def _failures(assignment: Assignment, solution: Lesson, language: str) -> Iterator[str]:
     """In one kernel: the blank notebook, and then the same with the solution's answers."""
-    blank = solution_file.as_notebook(json.loads(path.read_bytes()))
+    blank = solution_file.as_notebook(json.loads(assignment.released_in(language).read_bytes()))
     answered, tags = copy.deepcopy(blank.cells), [cell.tag for cell in assignment.lesson.cells]
     for tag, cell in zip(tags, answered, strict=True):
         cell.source = solution.by_tag[tag].source if tag in solution.exercises else cell.source
         cell.id = f"{cell.id[:60]}-2"
     blank.cells += answered
     try:
-        kernel.run(blank, assignment.data)
+        kernel.run(blank, assignment.data | selfcheck_file.released(assignment, language))
     except kernel.RunStopped as stop:
         yield str(stop)
         return

@@ -16,6 +16,7 @@ from olsgrade.authoring.handout import (
     nbgrader_assignment,
     packing,
     points_and_bars,
+    selfcheck_file,
     set_up_cell,
     solution_file,
     student_version,
@@ -24,7 +25,7 @@ from olsgrade.authoring.translation import translating
 from olsgrade.authoring.validation import mutants
 from olsgrade.authoring.validation.report import Report, Tally
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import Message
+from olsgrade.common.messages import ENGLISH, Message
 from olsgrade.grading import quiz_prompts
 from olsgrade.grading.author_errors import UnusableError, blaming
 from olsgrade.grading.case import Case, CaseSet
@@ -151,6 +152,8 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
             and json.loads(notebook) == cells.parse((folder / name).read_bytes())
         ):
             stale.append(folder / name)
+    if selfcheck_file.released(assignment) != selfcheck_file.generated(assignment, solution):
+        stale.append(assignment.self_checks_in(ENGLISH))
     if packing.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
         stale.append(guide)
     yield from (f"{path} is out of date. Run `olsgrade release`." for path in stale)
@@ -212,7 +215,7 @@ def blank_problems(assignment: Assignment) -> Iterator[str]:
     notebook = solution_file.as_notebook(lesson.notebook)
     advice = f"In {assignment.solution}, put wait_for(...) before the line that uses an exercise."
     try:
-        kernel.run(notebook, assignment.data)
+        kernel.run(notebook, assignment.data | selfcheck_file.released(assignment))
     except kernel.RunStopped as stop:
         yield f"the blank notebook does not run to the end. {stop}. {advice}"
         return
@@ -231,7 +234,7 @@ def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, 
                 text = f"{PRELUDE}\n{method.as_answer(name)}\n{solution.by_tag[CHECK_PREFIX + name].source}"
             notebook.cells.append(nbformat.v4.new_code_cell(text, metadata={"tags": ["raises-exception"]}))
             methods.append(method)
-    kernel.run(notebook, assignment.data)
+    kernel.run(notebook, assignment.data | selfcheck_file.generated(assignment, solution))
     for cell, executed in zip(solution.cells, notebook.cells[:own], strict=True):
         if (fault := kernel.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
             raise kernel.RunStopped(f"Cell {cell.tag}: {fault}")

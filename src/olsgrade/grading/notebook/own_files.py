@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping
 
-from olsgrade.grading.notebook import statements
+from olsgrade.grading.notebook import set_up, statements
 from olsgrade.grading.notebook.cells import MAX_CELLS, MAX_CODE, Cell
 from olsgrade.grading.notebook.statements import Code
 
@@ -29,7 +29,7 @@ class OwnFiles:
         # A folder may have been put on the path, so a file answers to each tail of its dotted name.
         self.modules: dict[str, Code] = {}
         for number, name in enumerate(sorted(sources, key=len), FIRST_NUMBER):
-            code = statements.parse(Cell(number, "code", sources[name], name))
+            code = statements.parse(Cell(number, "code", set_up.without_self_checks(sources[name]), name))
             parts = name.split(".")
             for start in range(len(parts)):
                 self.modules.setdefault(".".join(parts[start:]), code)
@@ -41,7 +41,10 @@ class OwnFiles:
 
     def _inlined(self, source: str, depth: int) -> str:
         def content(line: re.Match[str]) -> str:
-            name = _module(line["quoted"] or line["bare"]).rpartition(".")[2]
+            path = line["quoted"] or line["bare"]
+            if set_up.is_self_checks_file(path):
+                return ""
+            name = _module(path).rpartition(".")[2]
             if name not in self.modules:
                 missing = re.sub(r"\W|^(?=\d)", "_", name)
                 return f"from {missing} import *  # {line[0]}"
