@@ -1,0 +1,2140 @@
+# region The self-checks
+# Deze code voert de zelftests uit. Je hoeft de code niet te lezen, en ze telt niet mee voor je score.
+def _self_checks(names):
+    lesson = {
+     "file_name": "closed-form.ipynb",
+     "questions": {
+      "written_true_line": "Vraag A: beter dan de werkelijkheid?",
+      "written_equal_orders": "Vraag B: vijftig gelijke bestellingen"
+     },
+     "exercises": {
+      "design_matrix": {
+       "mistakes": [
+        [
+         "De kolom met enen staat achteraan. Welke coëfficiënt hoort b[0] te zijn?",
+         "3x2~6.4267332e+00; 3x3#6.4934147e+01; 4#1.6122035e+01; 3x2#1.4336574e+01; ok; 2~1.4210841e+00"
+        ],
+        [
+         "De eerste kolom bevat nullen. Waarmee moet je het intercept vermenigvuldigen zodat het in elke voorspelling terechtkomt?",
+         "3x2~1.5842987e+00; 3x3#6.2963476e+01; 4#1.6474228e+01; 3x2#1.0272297e+01; 2x2#3.2361645e+00; 2~4.6185113e-06"
+        ],
+        [
+         "De kolom met enen ontbreekt. Zonder die kolom moet de lijn door de oorsprong gaan.",
+         "3~1.3202645e+00; 3x2#5.3826277e+01; 3#1.4306950e+01; 3#8.1299958e+00; 2#2.5658103e+00; ~3.7203721e-06"
+        ],
+        [
+         "Dit heeft een rij per feature. De designmatrix heeft een rij per observatie.",
+         "2x3~6.5914590e+00; 3x3#6.9900731e+01; 4#1.7618957e+01; 2x3#1.5808333e+01; ok; 2~1.1447345e+00"
+        ],
+        [
+         "Meerdere features worden samengevoegd tot één lange kolom. Geef elke feature een eigen kolom.",
+         "ok; 6x2#8.0325500e+01; 3x2#2.2956567e+01; ok; ok; ok"
+        ],
+        [
+         "De features worden afgekapt tot gehele getallen. Wat is het dtype van de array waarin je ze zet?",
+         "3x2#5.7751053e+00; ?; ?; ok; ?; 2#1.1447299e+00"
+        ],
+        [
+         "De observaties komen er gesorteerd uit. Rij i moet bij y[i] blijven horen.",
+         "3x2~8.4667050e+00; 3x3#6.9188253e+01; ok; 3x2#1.6090235e+01; ok; ok"
+        ],
+        [
+         "Er is een kolom met enen voor elke feature. Hoeveel intercepten heeft het model?",
+         "ok; 3x4#8.1474311e+01; 6#2.3953978e+01; ok; ok; ok"
+        ],
+        [
+         "Alleen de eerste feature blijft over. Elke kolom van x hoort in X.",
+         "ok; 3x2#2.8683721e+01; 2#3.9868907e+00; ok; ok; ok"
+        ],
+        [
+         "De features worden gestandaardiseerd. Neem ze op zoals ze zijn.",
+         "3x2~4.1578552e+00; 3x3~6.6450226e+00; 4:not finite; 3x2~4.2654746e+00; wrong; 2:not finite"
+        ],
+        [
+         "De enen staan achteraan, met zo'n kolom voor elke feature. Er hoort één kolom met enen te zijn, vooraan.",
+         "3x2~6.4267332e+00; 3x4#7.6118483e+01; 6#2.0184956e+01; 3x2#1.4336574e+01; ok; 2~1.4210841e+00"
+        ],
+        [
+         "De enen komen in de plaats van de eerste feature. Ze hebben een eigen kolom nodig.",
+         "3#4.2031732e+00; 3x2#3.6959563e+01; 3#1.3162221e+01; 3#4.2031732e+00; 2#2.5658103e+00; #1.1447299e+00"
+        ]
+       ]
+      },
+      "gram": {
+       "mistakes": [
+        [
+         "Dit is XXᵀ, en die matrix is m × m. Welk product combineert de kolommen met elkaar?",
+         "3x3~1.3499671e+02; 2x2#8.4743628e+01; 2x2#3.4193270e+01; 2x2#7.6045234e+01; 2x2~7.0494952e-11"
+        ],
+        [
+         "Dit vermenigvuldigt Xᵀ en X element per element. Welke operator geeft het matrixproduct?",
+         "crash; 2x2#4.8536735e+01; crash; 2x2#7.6045234e+01; 2x2~5.9131352e-11"
+        ],
+        [
+         "Dit is X maal X, zonder te transponeren. Welke afmetingen moeten in het midden overeenkomen?",
+         "crash; 2x2#8.6716207e+01; crash; crash; 2x2~3.9835957e-11"
+        ],
+        [
+         "Dit is XᵀX gedeeld door het aantal rijen. De Gram-matrix bevat sommen, geen gemiddelden.",
+         "2x2~1.5909310e+01; 2x2#4.5283594e+01; 3x3~2.0978739e+01; ~1.4309124e+01; 2x2~1.1156956e-11"
+        ],
+        [
+         "De kolommen worden eerst gecentreerd, zoals voor een covariantie. Gebruik ze zoals ze zijn.",
+         "2x2~-4.2700582e-01; 2x2#1.2036515e+01; 3x3~7.0855018e-01; ~5.7236494e-01; 2x2~2.4068549e-11"
+        ],
+        [
+         "Alleen de diagonaal is ingevuld. Element (i, j) combineert kolom i met kolom j, ook als dat verschillende kolommen zijn.",
+         "2x2~5.2927283e+01; 2x2#4.7748981e+01; 3x3#3.0919719e+01; ok; 2x2~6.2073675e-11"
+        ],
+        [
+         "De laatste rij van X ontbreekt in de sommen. Waar stopt je lus?",
+         "2x2~2.9775627e+01; 2x2#1.4521953e+01; 3x3#1.5480802e+01; #1.0302569e+01; 2x2~1.2510890e-11"
+        ],
+        [
+         "Dit is de covariantie van de kolommen. Voor XᵀX centreer je ze niet en deel je niet door m − 1.",
+         "2x2~-2.1350291e-01; 2x2#1.2036515e+01; 3x3~7.0855018e-01; ~5.7236494e-01; 2x2~2.4068549e-11"
+        ],
+        [
+         "Er wordt eerst een kolom met enen toegevoegd. Een eventuele interceptkolom zit al in X.",
+         "3x3~1.0281953e+02; 3x3#1.6799920e+02; 4x4#8.9289769e+01; 2x2#6.9075665e+01; 3x3~2.2894606e+00"
+        ],
+        [
+         "De elementen onder de diagonaal blijven 0. XᵀX is symmetrisch, dus ze zijn het spiegelbeeld van die erboven.",
+         "2x2~5.0511447e+01; 2x2#6.7644107e+01; 3x3#3.5128844e+01; ok; 2x2~4.3599630e-11"
+        ],
+        [
+         "De elementen boven de diagonaal blijven 0. XᵀX is symmetrisch, dus ze zijn het spiegelbeeld van die eronder.",
+         "2x2~5.0143766e+01; 2x2#7.0672061e+01; 3x3#3.7748352e+01; ok; 2x2~4.0787958e-11"
+        ],
+        [
+         "De kolommen worden eerst geschaald naar lengte 1. Gebruik ze zoals ze zijn.",
+         "2x2~2.5042558e+00; 2x2~5.9875184e+00; 3x3~6.7424705e+00; #1.1447299e+00; 2x2~7.9716799e-01"
+        ]
+       ]
+      },
+      "inverse_2x2": {
+       "barred": [
+        "inv",
+        "pinv",
+        "solve",
+        "lstsq"
+       ],
+       "barred_in_libraries": [
+        "inv",
+        "pinv",
+        "solve",
+        "lstsq",
+        "pinvh",
+        "inverse",
+        "lu_solve",
+        "cho_solve",
+        "solve_triangular",
+        "solve_banded",
+        "spsolve",
+        "LUsolve"
+       ],
+       "mistakes": [
+        [
+         "Dit is de geadjugeerde matrix, nog niet gedeeld door de determinant. Wat is A maal jouw resultaat?",
+         "2x2#-2.3830284e-01; 2x2~-6.0371547e+00; 2x2~5.3283657e-06; 2x2#5.3283657e+06; 2x2~-9.2353980e-06; ok"
+        ],
+        [
+         "De geadjugeerde matrix wordt vermenigvuldigd met de determinant. Wat is A maal jouw resultaat?",
+         "2x2#-1.4298170e+00; 2x2#3.6222928e+01; 2x2~5.3283657e-17; 2x2#5.3283657e+19; 2x2~9.2353980e-17; ok"
+        ],
+        [
+         "De twee diagonaalelementen zijn niet van plaats gewisseld. Welke elementen wisselen van plaats, en welke veranderen van teken?",
+         "2x2~7.2008562e-02; 2x2~8.3860389e-01; 2x2~5.9987199e+05; 2x2~5.9987199e-07; 2x2~8.5650437e+05; ok"
+        ],
+        [
+         "De elementen buiten de diagonaal behouden hun teken. Welke elementen wisselen van plaats, en welke veranderen van teken?",
+         "2x2~4.3677124e+00; 2x2~-1.5785574e+00; 2x2~1.4719978e+06; 2x2~1.4719978e-06; 2x2~-1.1524858e+06; ok"
+        ],
+        [
+         "Voor de determinant worden de producten van de twee diagonalen opgeteld. Wat moet eruit komen als de twee rijen gelijk zijn?",
+         "2x2~-7.0089070e-03; 2x2~-1.0061924e+00; 2x2~3.8059755e+05; 2x2~3.8059755e-07; 2x2~-9.2353980e+05; ok"
+        ],
+        [
+         "Het element rechtsboven wordt ook gebruikt voor dat linksonder. A hoeft niet symmetrisch te zijn.",
+         "2x2~2.9052129e-01; 2x2~1.0999479e+00; 2x2~6.3324805e+05; 2x2~6.3324805e-07; 2x2~5.6589946e+05; ok"
+        ],
+        [
+         "Dit is 1 gedeeld door elk element. De inverse is de matrix die A in een matrixproduct ongedaan maakt.",
+         "2x2~1.6708922e+00; 2x2:not finite; 2x2~3.0751095e+06; 2x2~3.0751095e-06; 2x2:not finite; ok"
+        ],
+        [
+         "Een inverteerbare matrix wordt geweigerd omdat de determinant klein is. Wat is de determinant van 1e-6 maal I?",
+         "ok; ok; refuses; ok; refuses; ok"
+        ]
+       ]
+      },
+      "gram_inverse": {
+       "mistakes": [
+        [
+         "Dit is XᵀX zelf. Die moet nog geïnverteerd worden.",
+         "2x2#2.8748018e+01; 3x3#3.8961054e+01; #2.8618247e+01; 2x2~2.8748018e-11; 2x2#1.0597177e+13; 2x2~1.8054772e+01; 2x2~1.1447299e+00"
+        ],
+        [
+         "Dit is 1 gedeeld door elk element van XᵀX. Krijg je de eenheidsmatrix als je dit met XᵀX vermenigvuldigt?",
+         "2x2~3.4523969e+00; 3x3~9.7842876e+00; ok; 2x2~3.4523969e+12; 2x2~5.1024734e-12; 2x2~2.0060858e+00; 2x2:not finite"
+        ],
+        [
+         "Dit inverteert X, wat alleen kan als X vierkant is. Welke vierkante matrix moet je inverteren?",
+         "refuses; 3x3~2.4656018e+00; refuses; refuses; 2x2~1.5687676e-06; refuses; refuses"
+        ],
+        [
+         "Dit is de pseudo-inverse van X, met shape (n, m). De inverse van XᵀX is n × n.",
+         "2x3~8.8229511e-01; 3x3~2.4656018e+00; 2~3.6474045e-01; 2x3~8.8229511e+05; 2x2~1.5687676e-06; 2x3~4.2756339e+02; 2x3~9.8297935e+04"
+        ],
+        [
+         "Alleen de diagonaal van XᵀX wordt geïnverteerd. Dat klopt alleen als de kolommen orthogonaal zijn.",
+         "2x2~3.9395362e-01; 3x3~1.8274757e+00; ok; 2x2~3.9395362e+11; 2x2~2.0440301e-12; 2x2~9.8660466e-01; ok"
+        ],
+        [
+         "Vóór het inverteren wordt een kleine constante bij de diagonaal opgeteld. Hoe klein is die nog naast data van grootte 1e-6?",
+         "ok; ok; ok; 2x2~2.9569422e+08; ok; 2x2~-2.4657324e+06; 2x2~1.7452732e+08"
+        ],
+        [
+         "Het resultaat wordt in enkele precisie opgeslagen. Blijf bij float64.",
+         "ok; 3x3~1.2414013e+00; ok; 2x2#3.4461122e+11; ok; ok; ok"
+        ],
+        [
+         "Kleine eigenwaarden van XᵀX worden als nul behandeld. Slecht geconditioneerd is niet singulier: inverteer ze ook.",
+         "ok; ok; ok; ok; ok; ok; 2x2#1.1447299e+00"
+        ],
+        [
+         "Dit inverteert XXᵀ, en die matrix is m × m. Welk product combineert de kolommen met elkaar?",
+         "wrong; 3x3~1.1219196e+00; wrong; wrong; 2x2~8.5822739e-13; wrong; refuses"
+        ],
+        [
+         "X en Xᵀ worden elk apart geïnverteerd, wat alleen kan als X vierkant is. Inverteer hun product.",
+         "refuses; ok; refuses; refuses; ok; refuses; refuses"
+        ],
+        [
+         "Er wordt eerst een kolom met enen toegevoegd. Een eventuele interceptkolom zit al in X.",
+         "3x3~2.3050076e-01; wrong; 2x2~1.0839312e+01; 3x3~1.6195619e+12; wrong; wrong; 3x3~1.2053454e+10"
+        ],
+        [
+         "Met X = QR is dit de inverse van RRᵀ en niet van RᵀR. Bij het inverteren van een product keert de volgorde om.",
+         "2x2~3.2049157e-01; 3x3~3.2072870e+00; ok; 2x2~3.2049157e+11; 2x2~2.8943996e-12; 2x2~1.8149592e+08; ok"
+        ],
+        [
+         "Met XᵀX = LLᵀ is dit de inverse van LᵀL. Bij het inverteren van een product keert de volgorde om.",
+         "2x2~3.2049157e-01; 3x3~2.4184820e+00; ok; 2x2~3.2049157e+11; 2x2~2.2827110e-12; 2x2~1.815e+08; ok"
+        ]
+       ]
+      },
+      "moment_vector": {
+       "mistakes": [
+        [
+         "Dit is Xy, zonder te transponeren. Welke afmeting van X is gelijk aan de lengte van y?",
+         "crash; 2#1.9066074e+01; crash; crash; 2~-1.7289988e-11"
+        ],
+        [
+         "De producten worden berekend, maar niet opgeteld. Welke operator doet allebei?",
+         "2x3~1.9774877e+01; 2x2#1.0573701e+01; 3#-1.8503959e+00; 2#1.4802833e+01; 2x2~-1.5321894e-11"
+        ],
+        [
+         "De producten worden langs de verkeerde as opgeteld. Er hoort één getal per kolom van X te zijn.",
+         "3~1.5721397e+01; 2#7.2233854e+00; wrong; 2#1.4802833e+01; 2~-7.9344536e-12"
+        ],
+        [
+         "Alle producten worden opgeteld tot één getal. Er hoort er één per kolom van X te zijn.",
+         "~1.3622286e+01; #9.1578391e+00; wrong; #1.2592029e+01; ~-5.7236494e-12"
+        ],
+        [
+         "Elke kolom en y worden eerst gesommeerd en pas daarna vermenigvuldigd. Vermenigvuldig rij per rij, en tel dan op.",
+         "2~5.0511385e+01; 2#5.2421608e+01; ok; #2.4039328e+01; 2~1.9663889e-13"
+        ],
+        [
+         "Het eerste element is de som van y, alsof de eerste kolom alleen uit enen bestond. X kan elke matrix zijn.",
+         "2#1.5947563e+01; 2#1.3105402e+01; ok; #3.4341897e+00; 2~5.7236224e-06"
+        ],
+        [
+         "De eerste rij ontbreekt in de sommen. Waar beginnen indices?",
+         "2~4.7014693e+00; 2#-9.1185113e+00; 3#0.0000000e+00; #9.1578391e+00; 2~-1.4684850e-11"
+        ],
+        [
+         "De data worden eerst gecentreerd, zoals voor een covariantie. Gebruik X en y zoals ze zijn.",
+         "2~-1.0040384e+00; 2#-1.5394862e+01; 3#0.0000000e+00; ~5.7236494e-01; 2~-1.1072629e-11"
+        ],
+        [
+         "Er wordt eerst een kolom met enen toegevoegd. Een eventuele interceptkolom zit al in X.",
+         "3~2.3220036e+01; 3#1.7245258e+01; 4#7.9056755e-01; 2#1.9066074e+01; 3~5.7236382e-06"
+        ],
+        [
+         "Dit zijn de coëfficiënten van de fit. Alleen de stap Xᵀy wordt gevraagd.",
+         "2~1.5547036e+00; 2~-1.2233854e+00; wrong; ~5.0368115e-01; 2~2.4593592e-01"
+        ]
+       ]
+      },
+      "fit_ols": {
+       "barred": [
+        "lstsq",
+        "polyfit"
+       ],
+       "mistakes": [
+        [
+         "Xᵀy wordt vermenigvuldigd met XᵀX en niet met de inverse daarvan. Welke stap maakt XᵀX ongedaan?",
+         "2#5.7881022e+02; 3#3.6512695e+02; 2#2.2321019e+03; #3.1480072e+02; 2~2.5164922e-22; 2~4.6186125e+01; 2~3.4341897e-01; ok"
+        ],
+        [
+         "De inverse en Xᵀy worden element per element vermenigvuldigd. Welke operator geeft het matrixproduct?",
+         "2x2~1.9320765e+00; 3x3~4.7712187e-01; 2x2~-1.4990196e+01; ~5.0368115e-01; 2x2~2.1262056e+00; 2x2~-1.4790456e+07; 2x2~1.2509610e+00; ok"
+        ],
+        [
+         "XᵀX wordt element per element geïnverteerd. De inverse van een matrix is niet 1 gedeeld door elk element.",
+         "2~1.2757332e+01; 3~1.3750849e+01; 2~1.0163406e+01; ok; 2~1.9108785e+01; 2~5.1317916e+00; 2:not finite; ok"
+        ],
+        [
+         "Dit zijn de gefitte waarden Xb, één per rij. Gevraagd zijn de coëfficiënten b.",
+         "3~1.2819798e+01; 4~5.3877763e+00; 2#1.4250132e+01; 2~4.0121450e+00; 3~9.6040481e-06; 3~3.9868907e+00; 3~3.4343318e-01; ok"
+        ],
+        [
+         "Er wordt een extra kolom met enen toegevoegd. Een eventuele interceptkolom zit al in X.",
+         "3~3.3121308e+00; 4~1.9794405e+00; 3~4.3144123e+00; 2~-8.6837936e-01; 3~1.4365638e+00; 3~3.5458603e+03; 3~-8.1867176e+04; ok"
+        ],
+        [
+         "Dit lost Xb = y op, en daarvoor moet X vierkant zijn. Welk vierkant stelsel geven de normaalvergelijkingen?",
+         "refuses; refuses; ok; refuses; refuses; refuses; refuses; refuses"
+        ],
+        [
+         "Er wordt een kleine constante bij de diagonaal van XᵀX opgeteld. Hoe klein is die nog naast data van grootte 1e-6?",
+         "ok; ok; 2~1.8159424e+00; ok; 2~2.1291070e-03; 2~1.3829665e+03; 2~3.7074743e-01; ok"
+        ],
+        [
+         "Kleine eigenwaarden van XᵀX worden als nul behandeld. Slecht geconditioneerd is niet singulier: inverteer ze ook.",
+         "ok; ok; ok; ok; ok; ok; 2~3.4341897e-01; ok"
+        ],
+        [
+         "Elke coëfficiënt wordt alleen op zijn eigen kolom gefit. Dat klopt alleen als de kolommen orthogonaal zijn.",
+         "2~5.6204672e+00; 3~2.3963949e+00; 2~5.0487154e+00; ok; 2~1.9378369e+00; 2~2.5659050e+00; ok; ok"
+        ],
+        [
+         "Dit fit een rechte lijn op de tweede kolom van X. X kan willekeurige kolommen hebben, en willekeurig veel.",
+         "ok; 2~3.0584636e-01; 2~5.2894597e+00; crash; 2~1.7763508e+00; ok; 2~-4.6183659e+04; ok"
+        ],
+        [
+         "De data worden eerst gecentreerd, alsof er een vrij intercept is. Gebruik X en y zoals ze zijn.",
+         "2~1.5225862e+00; 3~4.9262811e+00; 2~6.4145257e-01; ~1.1447299e+00; 2~1.2763505e+00; wrong; 2~-7.1054111e+04; ok"
+        ],
+        [
+         "Er wordt aangenomen dat de eerste kolom alleen uit enen bestaat. X kan elke matrix zijn.",
+         "ok; 3~7.0086541e-01; 2~5.2894597e+00; ~1.7170948e+00; 2~1.7763508e+00; ok; 2~-4.6183659e+04; ok"
+        ]
+       ]
+      },
+      "sse": {
+       "mistakes": [
+        [
+         "Dit is het gemiddelde van de gekwadrateerde fouten. De SSE is hun som.",
+         "~1.9345935e+00; ~9.7302040e+00; ok; #2.9762977e+01; ~7.4407443e-11"
+        ],
+        [
+         "De residuen worden eerst opgeteld en pas daarna gekwadrateerd. Dan heffen fouten met tegengesteld teken elkaar op.",
+         "~1.3851232e+00; #1.0302569e+01; ok; #1.1447299e+02; ~7.3262713e-11"
+        ],
+        [
+         "Dit telt de absolute waarden van de fouten op. Elke fout moet gekwadrateerd worden.",
+         "~4.2355006e+00; #5.7236494e+00; #2.2894598e+00; #1.1447299e+01; ~1.6026218e-05"
+        ],
+        [
+         "De residuen worden opgeteld zonder ze te kwadrateren. Dan heffen fouten met tegengesteld teken elkaar op.",
+         "~1.2592029e+00; #-3.4341897e+00; #-2.2894598e+00; #1.1447299e+01; ~9.1578391e-06"
+        ],
+        [
+         "Dit zijn de gekwadrateerde fouten, één per rij. Ze moeten nog opgeteld worden.",
+         "3~6.7717421e+00; 2#2.3882016e+01; #4.5789195e+00; 2#6.9474573e+01; 2~1.8225330e-10"
+        ],
+        [
+         "Dit is de SSE van de beste fit, wat b ook is. Gebruik de meegegeven b.",
+         "~4.0065546e+00; wrong; wrong; ~1.8315678e-01; wrong"
+        ],
+        [
+         "Dit is ‖y‖² − ‖Xb‖², wat alleen bij de beste fit gelijk is aan de SSE. Trek eerst af en kwadrateer daarna.",
+         "~5.4145724e+00; #1.1447299e+00; #-1.3736759e+01; #-2.2894598e+01; ~-5.4947035e-11"
+        ],
+        [
+         "Dit is de helft van het gemiddelde van de gekwadrateerde fouten, een kostenfunctie die sommige cursussen gebruiken. De SSE is gewoon hun som.",
+         "~9.6729675e-01; ~4.8651020e+00; #2.2894598e+00; #1.4881489e+01; ~3.7203721e-11"
+        ],
+        [
+         "Dit is de wortel van de gemiddelde gekwadrateerde fout. De SSE is gewoon de som van de kwadraten.",
+         "~1.4881489e+00; ~3.3374324e+00; #2.2894598e+00; ~5.8370000e+00; ~9.2291074e-06"
+        ],
+        [
+         "Dit vergelijkt y met zijn eigen gemiddelde. Vergelijk y met de voorspellingen Xb.",
+         "~5.3420728e+00; ~5.1512845e+00; #0.0000000e+00; ~5.7236494e-01; ~5.1512845e-12"
+        ],
+        [
+         "Dit vergelijkt de voorspellingen met het gemiddelde van y. Vergelijk ze met y zelf.",
+         "ok; ~7.4407443e+00; ok; ~5.7808859e+01; ~1.0588751e-10"
+        ],
+        [
+         "Van de residuen wordt eerst hun gemiddelde afgetrokken. Voor een b die niet de beste fit is, is dat gemiddelde niet 0.",
+         "~5.3420728e+00; ~1.4309124e+01; #0.0000000e+00; #2.2894598e+00; ~1.1218353e-10"
+        ],
+        [
+         "b[0] wordt als intercept opgeteld, alsof de eerste kolom alleen uit enen bestond. De voorspellingen zijn Xb, voor elke X.",
+         "ok; #1.1447299e+00; ok; #1.4881489e+01; ~2.2894300e+00"
+        ],
+        [
+         "Elke voorspelling wordt met elke y vergeleken. Een kolom min een platte vector wordt door broadcasting een tabel van m × m.",
+         "~3.3437560e+01; #2.5184057e+01; ok; #1.1676245e+02; ~2.2207760e-10"
+        ],
+        [
+         "Dit is yᵀy − bᵀXᵀy, wat alleen bij de beste fit gelijk is aan de SSE. Bereken de residuen voor de gegeven b.",
+         "~5.6091764e+00; #1.0302569e+01; #-4.5789195e+00; #1.8315678e+01; ~4.6933925e-11"
+        ]
+       ]
+      },
+      "plot_fit": {
+       "mistakes": [
+        [
+         "De observaties zijn met een lijn verbonden en niet als punten getekend.",
+         "<Axes: xlabel='x', ylabel='y'>; <Axes: xlabel='x', ylabel='y'>"
+        ],
+        [
+         "Intercept en helling zijn verwisseld.",
+         "<Axes: xlabel='x', ylabel='y'>; <Axes: xlabel='x', ylabel='y'>"
+        ],
+        [
+         "De echte lijn ontbreekt.",
+         "<Axes: xlabel='x', ylabel='y'>; <Axes: xlabel='x', ylabel='y'>"
+        ],
+        [
+         "De lijnen beginnen bij 0, terwijl x negatief kan zijn.",
+         "<Axes: xlabel='x', ylabel='y'>; ok"
+        ],
+        [
+         "Niets heeft een label, dus de legende is leeg.",
+         "<Axes: xlabel='x', ylabel='y'>; <Axes: xlabel='x', ylabel='y'>"
+        ],
+        [
+         "De functie tekent in de figuur die toevallig openstaat.",
+         "<Axes: xlabel='x', ylabel='y'>; <Axes: xlabel='x', ylabel='y'>"
+        ]
+       ]
+      }
+     },
+     "words": {
+      "check.not-passed": "{name}: zelftest niet geslaagd.",
+      "check.only-form": "{name}: je antwoord heeft de juiste vorm. De zelftest zegt niet of het klopt.",
+      "check.passed": "{name}: zelftest geslaagd.",
+      "check.place": "{source}    (regel {number}, in {name})",
+      "check.set-up": "Alles staat klaar.",
+      "check.too-old": "Dit notebook heeft {name} {oldest} of nieuwer nodig, en jij hebt {found}.",
+      "check.unfinished": "Deze cel kon niet volledig worden uitgevoerd.",
+      "check.upgrade": "Installeer een nieuwere versie en herstart de kernel, of werk in Colab.",
+      "check.waiting": "Deze cel wacht op oefening {number}: {name} {state}.",
+      "fault.differs": "Het resultaat wijkt af van het juiste.",
+      "fault.none": "Je functie geeft None terug. Eindigt elk pad door de functie met `return`?",
+      "form.axes-not-returned": "Je functie geeft de Axes waarop ze tekende niet terug.",
+      "form.changed": "Je functie wijzigt haar argument `{name}`. Werk met een kopie: `a = b` maakt er geen, en een slice van een array ook niet.",
+      "form.changed-list": "Je functie wijzigt haar argument `{name}`. Werk met een kopie, zoals `{name}.copy()`. `a = b` maakt geen kopie.",
+      "form.keys": "De dict moet precies de sleutels {keys} hebben.",
+      "form.lost-axis": "Het resultaat verliest een as wanneer die as lengte 1 heeft.",
+      "form.lost-model": "Je `fit` geeft het model niet terug. Sluit af met `return self`.",
+      "form.pieces": "Je functie geeft losse stukken terug. Voeg ze samen tot één array.",
+      "form.several": "Je functie geeft meerdere dingen tegelijk terug. Geef alleen terug wat de opgave vraagt.",
+      "form.spare-axis": "Het resultaat heeft een overbodige as van lengte 1. Een vector heeft shape (n,) en een getal heeft shape ().",
+      "form.spelling": "Je functie spelt een antwoord anders dan de opgave. Controleer de hoofdletters en de leestekens.",
+      "hint.array-called": "Met ronde haakjes roep je een functie aan, en dit is een array. Indexeer met vierkante haken, schrijf X.T zonder haakjes, en zet * of @ tussen twee factoren.",
+      "hint.attribute": "Controleer de spelling, en print het type van wat voor de punt staat.",
+      "hint.axis": "De axis op deze regel is verkeerd of ontbreekt. As 0 telt de rijen en as 1 de kolommen. X.sum(axis=0) telt dus de rijen op, en geeft één getal per kolom.",
+      "hint.broadcast": "De shapes op deze regel passen niet bij elkaar. Print van elke array de .shape.",
+      "hint.calls-unwritten": "Je functie roept {name} aan, en die is nog niet geschreven. Schrijf die eerst, en voer de cel ervan uit.",
+      "hint.cast": "Een array van integers kan in place geen kommagetallen opnemen. Maak er een array van floats van.",
+      "hint.cell-stopped": "De antwoordcel stopte bij deze fout, nog voor {name} gedefinieerd was. Verbeter dat, en voer de cel opnieuw uit.",
+      "hint.column": "Een kolom met shape (m, 1) past niet op de plaats van een vector met shape (m,).",
+      "hint.condition": "Een voorwaarde moet één True of False zijn, en dit is een hele array.",
+      "hint.deliberate": "Deze fout komt van een raise in je eigen code, hoewel de invoer toegestaan is. Controleer de voorwaarde die naar deze regel leidt.",
+      "hint.earlier-cell": "Hiervoor is het resultaat van een eerdere cel nodig. Voer de cellen erboven uit, of herstart de kernel en voer alles uit.",
+      "hint.earlier-first": "Je functie gebruikt {name}, en die {state}. Begin daar.",
+      "hint.endless": "Is er een lus die nooit eindigt, of wacht je code op invoer?",
+      "hint.entrywise": "* vermenigvuldigt element per element. Op deze regel is het matrixproduct nodig, en dat is @.",
+      "hint.few-axes": "Deze array heeft minder assen dan de regel veronderstelt. Print de .shape ervan.",
+      "hint.gone": "De antwoordcel definieert {name} niet meer. Behoud de naam van de functie, en voer de cel opnieuw uit.",
+      "hint.grew": "Deze regel maakt een kolom met shape (m, 1), waar een vector met shape (m,) nodig is. Combineer je een kolom met een vector, dan maakt NumPy er een matrix van.",
+      "hint.import": "Python kan dit niet importeren. Elke oefening is op te lossen met np en plt.",
+      "hint.index": "De index ligt voorbij het einde. Indices beginnen bij 0, dus de laatste is de lengte min 1.",
+      "hint.inside": "De fout ontstaat in {name}, en die functie slaagt voor de zelftest. Print wat deze regel meegeeft, en vergelijk dat met de opgave van {name}.",
+      "hint.lesson-data": "Een van je functies slaagt voor de zelftest, maar gaat misschien mis op de data van de les. Lees de opgave ervan nog eens.",
+      "hint.linalg": "Dit zit in np.linalg, niet in np zelf.",
+      "hint.lstsq": "lstsq geeft vier dingen tegelijk terug. De coëfficiënten komen eerst, dus zet [0] achter de aanroep.",
+      "hint.misnamed": "Je definieert {found}. Als dat je antwoord is, noem het dan {name} en voer de cel opnieuw uit.",
+      "hint.name": "Controleer de spelling, en ga na of de naam vóór deze regel een waarde krijgt. Zet hulpfuncties en imports in de antwoordcel, en voer die cel opnieuw uit.",
+      "hint.not-callable": "Met ronde haakjes roep je een functie aan, maar wat er hier voor staat, is geen functie.",
+      "hint.not-entered": "De aanroep heeft je code niet bereikt. Laat de naam en de argumenten van de functie zoals ze gegeven zijn.",
+      "hint.not-run": "De antwoordcel van {name} is niet uitgevoerd sinds de kernel gestart is. Voer eerst die cel uit, en dan deze.",
+      "hint.not-stored": "{name} bestaat alleen binnen {method}, en self.{name} heeft geen waarde. Wil je de waarde bewaren, schrijf dan self.{name} waar je die toekent en waar je die gebruikt.",
+      "hint.number": "Het moet één getal zijn, zoals 1.5.",
+      "hint.numbers": "Geef één getal of één array van getallen terug, en verder niets.",
+      "hint.one-list": "Deze functie verwacht de rijen of arrays in één lijst: np.array([a, b]) of np.column_stack([a, b]), met de vierkante haken.",
+      "hint.option": "Het moet een van deze waarden zijn, met de aanhalingstekens: {options}.",
+      "hint.pieces": "De stukken die hier worden samengevoegd, passen niet bij elkaar. Print van elk stuk de .shape.",
+      "hint.placeholder": "Verwijder deze regel. Het is de plaatshouder, en die stopt {name} voordat de functie iets kan teruggeven.",
+      "hint.power": "In Python schrijf je een macht met **; ^ betekent iets anders.",
+      "hint.printing": "Printen is niet hetzelfde als teruggeven.",
+      "hint.product": "In een matrixproduct moet de linkerfactor evenveel kolommen hebben als de rechterfactor rijen heeft. Print beide shapes.",
+      "hint.recursion": "Een functie blijft zichzelf aanroepen.",
+      "hint.removed": "Dit bestaat niet meer in jouw versie van NumPy.",
+      "hint.scalar": "Hier is één getal nodig, en dit is een array. Heeft die maar één element, dan haal je dat eruit met .item().",
+      "hint.self": "Voor de {name} van het model zelf schrijf je self.{name}. Zonder self. zoekt Python een andere variabele.",
+      "hint.shape-argument": "Een shape is één argument, met eigen haakjes: np.ones((m, 1)), en niet np.ones(m, 1).",
+      "hint.shape-called": "Een shape is geen functie. Schrijf X.shape[0], met vierkante haken.",
+      "hint.singular": "De matrix op deze regel heeft geen inverse. Print de matrix.",
+      "hint.square": "Deze stap heeft een vierkante matrix nodig. Print de shape van wat je meegeeft.",
+      "hint.undefined": "Er is geen functie {name}. Voer de antwoordcel ervan uit, en verbeter de fout als er een verschijnt. Behoud de naam van de functie, en gebruik die naam nergens anders voor.",
+      "hint.unpacking": "Het aantal namen links verschilt van het aantal waarden rechts.",
+      "hint.unset": "Je antwoord is nog niet ingevuld. Vervang de plaatshouder door een regel die {name} een waarde geeft, en voer die cel uit.",
+      "hint.unwritten": "De functie is nog niet geschreven. Vervang de plaatshouder door je code, en voer dan de antwoordcel en deze cel uit.",
+      "hint.whole-number": "Hier is een geheel getal nodig. / geeft altijd een float; // of int() doet dat niet.",
+      "hint.zero": "Deze regel deelt door nul. Print de deler.",
+      "placeholder.answer": "JOUW ANTWOORD HIER",
+      "plot.empty": "De Axes die je functie teruggeeft, is leeg. Geef de Axes terug waarop je getekend hebt.",
+      "plot.line-absent": "De lijn voor `{name}` ontbreekt. Geen enkele lijn in de grafiek volgt {name}[0] + {name}[1]·x.",
+      "plot.line-no-intercept": "Bij de lijn voor `{name}` ontbreekt het intercept.",
+      "plot.line-short": "De lijn voor `{name}` loopt niet over het hele bereik van x. Ga van de kleinste x tot de grootste.",
+      "plot.line-swapped": "Bij de lijn voor `{name}` zijn het intercept en de helling verwisseld.",
+      "plot.line-wrong-sign": "De helling van de lijn voor `{name}` heeft het verkeerde teken.",
+      "plot.no-data": "De grafiek toont de observaties niet, en ook geen van de lijnen.",
+      "plot.no-label": "De {axis}-as heeft geen label.",
+      "plot.no-legend": "Er is geen legende, of ze is leeg. Geef elk onderdeel een label, en vraag de legende pas op na het tekenen.",
+      "plot.no-points": "De observaties zijn niet als punten getekend. Gebruik markers, zonder lijn van het ene punt naar het volgende.",
+      "plot.old-figure": "Je functie tekent in een figuur die al open was. Begin bij elke aanroep een nieuwe figuur.",
+      "plot.points-hidden": "Door de grenzen van de assen vallen sommige observaties buiten beeld. Laat de grenzen de data volgen.",
+      "plot.points-mismatched": "De punten koppelen elke x aan de verkeerde y. Is een van beide gesorteerd zonder de andere?",
+      "plot.points-missing": "Sommige observaties ontbreken, of zijn niet getekend op (x[i], y[i]).",
+      "plot.points-swapped": "Bij de punten zijn x en y verwisseld.",
+      "plot.shown-early": "plt.show() sluit de figuur, dus een plt.gca() daarna begint een lege figuur. Laat plt.show() weg.",
+      "problem.changed": "Na de aanroep is {name} gelijk aan {value}.",
+      "problem.entry": "{name} is {found}, maar moet {wanted} zijn.",
+      "problem.shape": "{name} heeft shape {found}, maar de opgave vraagt shape {wanted}.",
+      "problem.stopped": "De aanroep is na {seconds} seconden afgebroken.",
+      "problem.unreadable": "De zelftest kan het resultaat niet lezen: {error}",
+      "problem.value": "{name} is {value}.",
+      "progress.answered": "{title} (Beantwoord.)",
+      "progress.done": "klaar",
+      "progress.exercise": "Oefening {number}: {name} {state}.",
+      "progress.saved": "De antwoorden op open vragen worden gelezen uit de laatst opgeslagen versie van {file}. Sla op, en voer deze cel dan opnieuw uit.",
+      "progress.to-do": "TE DOEN",
+      "progress.total": "{done} van de {all} klaar. Je score komt van de verborgen tests en van je docent.",
+      "progress.unanswered": "{title} (In de antwoordcel staat nog geen antwoord.)",
+      "progress.unknown": "nagaan",
+      "progress.unseen": "{title} (Deze cel kan je antwoord niet zien. Controleer het zelf.)",
+      "row.call": "Aanroep",
+      "row.expected": "Verwacht",
+      "row.first": "Eerst",
+      "row.hint": "Hint",
+      "row.line": "Regel",
+      "row.mistake": "Oorzaak",
+      "row.note": "Toelichting",
+      "row.problem": "Probleem",
+      "row.raised": "Foutmelding",
+      "row.returned": "Resultaat",
+      "row.your-line": "Jouw regel",
+      "said.barred": "Je code roept `{name}` aan. Dat is in deze oefening verboden: het is de bedoeling dat je de stap zelf opbouwt.",
+      "said.barred-in-libraries": "Je code roept `{name}` aan, rechtstreeks of via een andere bibliotheekfunctie. Dat is in deze oefening verboden: het is de bedoeling dat je de stap zelf opbouwt.",
+      "state.barred": "doet een verboden aanroep",
+      "state.calls-unwritten": "heeft {name} nodig, die nog niet geschreven is",
+      "state.cell-stopped": "heeft een fout in de antwoordcel",
+      "state.endless": "overschreed de tijdslimiet bij de laatste zelftest",
+      "state.fails": "slaagt niet voor de zelftest",
+      "state.gone": "is niet meer gedefinieerd in de antwoordcel",
+      "state.misnamed": "is niet geschreven, maar {found} wel",
+      "state.passes": "slaagt voor de zelftest",
+      "state.placeholder": "stuit op een achtergebleven plaatshouder",
+      "state.unchecked": "is nog niet gecontroleerd: voer de zelftest onder de antwoordcel uit",
+      "state.undefined": "is niet gedefinieerd: voer de antwoordcel uit",
+      "state.unwritten": "is nog niet geschreven",
+      "table.columns": "Het resultaat moet precies de kolommen {names} hebben.",
+      "table.index": "De rijen hebben niet de juiste labels, of staan in een andere volgorde.",
+      "table.rows": "Het aantal rijen is {found}, maar moet {wanted} zijn.",
+      "table.type": "Het resultaat moet een pandas-{kind} met tekst en getallen zijn.",
+      "table.values": "De kolom {name} van het resultaat is fout."
+     }
+    }
+
+    # ----------------------------------------
+    # Stops the set-up where a right answer would be blamed for old software.
+
+    import importlib
+    import platform
+    import re
+
+    OLDEST = {"Python": (3, 11), "NumPy": (1, 26), "Matplotlib": (3, 8)}
+
+    def refuse_old_versions(words: dict[str, str]) -> None:
+        complaints = []
+        for name, oldest in OLDEST.items():
+            found = platform.python_version() if name == "Python" else importlib.import_module(name.lower()).__version__
+            if tuple(map(int, re.findall(r"\d+", found)[:2])) < oldest:
+                complaints.append(words["check.too-old"].format(name=name, oldest="{}.{}".format(*oldest), found=found))
+        if complaints:
+            raise RuntimeError(" ".join([*complaints, words["check.upgrade"]]))
+
+    refuse_old_versions(lesson["words"])
+
+    # ----------------------------------------
+    # How a result is read, and compared with the right one.
+
+    from collections.abc import Collection, Set
+    from typing import Any
+
+    import numpy as np
+    from numpy.typing import NDArray
+
+    MAX_PARTS = 6  # the most items of which one may be the result
+    TOLERANCE = 1e-8  # where an author gives none
+    MAX_MISCOUNT = 0.25  # so that no tolerance lets another whole number pass
+
+    def numbers_in(value: object) -> NDArray[Any] | None:
+        """The value as an array, if it is a number or a regular collection of them."""
+        try:
+            array = np.asarray(list(value) if isinstance(value, Set) else value)
+            if array.dtype.kind == "O":  # fractions and the like
+                array = np.array([float(entry) for entry in array.flat]).reshape(array.shape)
+        except (OverflowError, TypeError, ValueError):
+            return None
+        return array if array.dtype.kind in "fiucb" else None
+
+    def items_in(right: object) -> dict[Any, Any] | None:
+        """The items of a right result that is compared item by item, by their keys or positions."""
+        if isinstance(right, dict):
+            return right
+        if isinstance(right, tuple) or (isinstance(right, list | np.ndarray) and numbers_in(right) is None):
+            return dict(enumerate(right))
+        return None
+
+    def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
+        """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more."""
+        slack = tolerance * np.abs(right).max(initial=1)
+        is_count = right.dtype.kind == "i"
+        return np.full(right.shape, min(slack, MAX_MISCOUNT) if is_count else slack)
+
+    def error_of(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> NDArray[Any]:
+        """For each entry, if each has a tolerance. Otherwise the norm."""
+        with np.errstate(all="ignore"):
+            difference = np.abs(array - right)
+            return np.asarray(difference if tolerance.ndim else np.sqrt(np.vdot(difference, difference)))
+
+    def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
+        return array.shape == right.shape and bool((error_of(array, right, tolerance) <= tolerance).all())
+
+    def axis_fault(array: NDArray[Any], wanted: tuple[int, ...]) -> str:
+        """The fault's key, if the shapes differ in axes of length 1 and in nothing else."""
+        if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
+            return ""
+        return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
+
+    def is_misspelt(given: object, word: str) -> bool:
+        """It differs from the word in capitals or punctuation alone."""
+        if not isinstance(given, str) or given == word:
+            return False
+        return len({re.sub(r"[\W_]", "", each.casefold()) for each in (given, word)}) == 1
+
+    def number_in(value: object) -> float | None:
+        """The one real number that the value holds."""
+        array = numbers_in(value)
+        return float(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "fiu" else None
+
+    def option_in(value: object, options: Collection[str]) -> str | None:
+        """The option that the value names, as "B" and "(b)" name "b"."""
+        exact = [each for each in options if isinstance(value, str) and each == value]
+        alike = [each for each in options if isinstance(value, str) and each.casefold() == value.strip(" ().").casefold()]
+        return next(iter(exact or alike), None)
+
+    # ----------------------------------------
+    # Finds a barred call: in the code that an answer can reach, and among the calls that it makes.
+
+    import ast
+    import builtins
+    from collections import defaultdict
+    from collections.abc import Callable, Collection, Iterable, Iterator
+    from types import FrameType
+    from typing import TypeVar
+
+    MAX_HOPS = 6  # from a name through assignments to an import
+    WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
+    Where = TypeVar("Where")
+
+    def reachable(
+        start: Iterable[tuple[Where, ast.AST]],
+        exercise: str,
+        earlier: Collection[str],
+        definitions: Callable[[str], Iterable[tuple[Where, ast.AST]]],
+    ) -> Iterator[tuple[Where, ast.AST]]:
+        """The code that the answer can reach, short of earlier answers. A function that nothing names is not reached."""
+        pending, named = [*start, *definitions(exercise)], {exercise}
+        waiting: dict[str, list[tuple[Where, ast.AST]]] = defaultdict(list)
+        while pending:
+            where, node = item = pending.pop()
+            if isinstance(node, ast.FunctionDef) and node.name not in named and not node.name.startswith("__"):
+                waiting[node.name].append(item)
+                continue
+            yield item
+            pending += [(where, child) for child in ast.iter_child_nodes(node)]
+            if (name := name_in(node)) and name not in earlier and name not in named:
+                named.add(name)
+                pending += [*definitions(name), *waiting.pop(name, [])]
+
+    def barred_use(
+        node: ast.AST, bars: Collection[str], meanings: Iterable[list[str]], is_students: Callable[[ast.AST], bool]
+    ) -> str:
+        """The dotted name of what is barred, if the node uses it. `meanings` are what it may stand for in libraries."""
+        if (package := _imported_by_name(node)) in bars:
+            return package
+        for path in meanings:
+            if path[0] in bars or path[-1] in bars:
+                return ".".join(path)
+        if (name := name_in(node)) not in bars or not isinstance(getattr(node, "ctx", None), ast.Load):
+            return ""
+        # Such as `sorted`, or the `sort` of a list or an array.
+        owners = (builtins,) if isinstance(node, ast.Name) else WITH_METHODS
+        return name if any(hasattr(each, name) for each in owners) and not is_students(node) else ""
+
+    def barred_call(
+        frame: FrameType,
+        functions: Collection[str],
+        in_libraries: Collection[str],
+        earlier: Collection[str],
+        is_students: Callable[[FrameType], bool],
+    ) -> str:
+        """The dotted name of the function that this frame has just entered, if that call is barred."""
+        name, caller = frame.f_code.co_name, frame.f_back
+        if (name not in functions and name not in in_libraries) or caller is None or is_students(frame):
+            return ""
+        if name not in in_libraries and not is_students(caller):
+            return ""
+        while caller:  # it is excused inside the answer to an earlier exercise, and as part of an import
+            code = caller.f_code
+            if code.co_filename.startswith("<frozen importlib") or (is_students(caller) and code.co_name in earlier):
+                return ""
+            caller = caller.f_back
+        path = (part for part in frame.f_globals.get("__name__", "").split(".") if not part.startswith("_"))
+        return ".".join([*path, name])
+
+    def dotted(node: ast.AST) -> list[str]:
+        """The names in an expression like `np.linalg.inv`; empty for any other."""
+        path: list[str] = []
+        while isinstance(node, ast.Attribute):
+            path.insert(0, node.attr)
+            node = node.value
+        return [node.id, *path] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
+
+    def name_in(node: ast.AST) -> str:
+        if isinstance(node, ast.Name):
+            return node.id
+        if isinstance(node, ast.Attribute):
+            return node.attr
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return node.value
+        return node.name if isinstance(node, ast.alias) and node.asname else ""
+
+    def aliases_in(tree: ast.AST) -> dict[str, list[tuple[bool, list[str]]]]:
+        """For each name, the dotted paths that it is bound to, and whether by an import."""
+        found: dict[str, list[tuple[bool, list[str]]]] = {}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                for alias in node.names:
+                    parts = alias.name.split(".")
+                    found.setdefault(alias.asname or parts[0], []).append((True, parts if alias.asname else parts[:1]))
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    parts = [*(node.module or "").split("."), alias.name]
+                    found.setdefault(alias.asname or alias.name, []).append((True, parts))
+            elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+                found[node.targets[0].id] = [*found.get(node.targets[0].id, [])[:3], (False, dotted(node.value))]
+        return found
+
+    def _imported_by_name(node: ast.AST) -> str:
+        if not isinstance(node, ast.Call) or dotted(node.func)[-1:] not in (["import_module"], ["__import__"]):
+            return ""
+        first = node.args[0] if node.args else None
+        return name_in(first).split(".")[0] if isinstance(first, ast.Constant) else ""
+
+    # ----------------------------------------
+    # What the self-checks know of the notebook that they run in.
+
+    from collections.abc import Callable, Sequence
+    from dataclasses import dataclass, field
+
+    Examples = Callable[[], None]
+
+    @dataclass
+    class ExerciseInfo:
+        """What `olsgrade release` tells of an exercise."""
+
+        barred: Sequence[str] = ()
+        barred_in_libraries: Sequence[str] = ()
+        may_change_arguments: bool = False
+        is_variable: bool = False  # a number or, if it has options, a choice
+        options: Sequence[str] = ()
+        mistakes: Sequence[Sequence[str]] = ()  # for each, the grader's words and its outcome on each example
+
+    @dataclass
+    class Notebook:
+        names: dict[str, Any] = field(default_factory=dict)  # its global variables
+        file_name: str = ""
+        exercises: dict[str, ExerciseInfo] = field(default_factory=dict)
+        questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
+        words: dict[str, str] = field(default_factory=dict)  # in the notebook's language, by key
+        checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise
+        endless: dict[str, object] = field(default_factory=dict)  # the functions that ran out of time, by exercise
+        awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
+        checking: str = ""  # the exercise whose self-check is running
+        examples_passed: int = 0  # in that self-check
+        outcomes: list[str] | None = None  # of its examples, while they are all tried to find a known mistake
+
+        @property
+        def task(self) -> ExerciseInfo:
+            return self.exercises.get(self.checking, ExerciseInfo())
+
+        def owns(self, frame: FrameType) -> bool:
+            """Is the frame's code written in one of the notebook's cells?"""
+            return frame.f_globals is self.names
+
+        def before(self, exercise: str) -> list[str]:
+            in_order = list(self.exercises)
+            return in_order[: in_order.index(exercise)] if exercise in in_order else []
+
+        def say(self, key: str, **fields: object) -> str:
+            return self.words[key].format(**fields)
+
+    NOTEBOOK = Notebook()
+
+    # ----------------------------------------
+    # Why a self-check did not pass, as a few labelled lines. A label is a key, such as `row.hint`.
+
+    import linecache
+    import textwrap
+    from collections.abc import Collection
+    from types import CodeType
+
+    MAX_SHOWN = 240
+    WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
+    CAUSE = "row.mistake"  # the label of a cause that is known
+    # These are not wrapped, so that they can be pasted.
+    CODE_ROWS = ("row.call", "row.your-line", "row.line", "row.returned", "row.expected")
+    LAST_ROWS = (CAUSE, "row.hint", "row.first")
+
+    class Failure(Exception):
+        """`reason` completes "gram ...". `called` names the notebook's functions that had a part in it."""
+
+        outcome = ""  # of the call, if the result is what is wrong: see `outcomes.py`
+        is_endless = False
+
+        def __init__(self, rows: dict[str, str], reason: str = "", called: Collection[str] = ()):
+            self.rows, self.reason, self.called = rows, reason or NOTEBOOK.say("state.fails"), called
+
+    def laid_out(heading: str, rows: dict[str, str]) -> str:
+        lines, indent = (
+            [heading],
+            4 + max(len(NOTEBOOK.say(each)) for each in (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")),
+        )
+        for label, text in sorted(rows.items(), key=lambda row: row[0] in LAST_ROWS):
+            start = f"  {NOTEBOOK.say(label)}:".ljust(indent - 1) + " "
+            if label not in CODE_ROWS:
+                lines += textwrap.wrap(
+                    text, WIDTH, initial_indent=start, subsequent_indent=" " * indent, break_on_hyphens=False
+                )
+            elif text:
+                lines.append(start + text)
+        return "\n".join(lines)
+
+    def clipped(text: str) -> str:
+        return textwrap.shorten(text, MAX_SHOWN, placeholder=" ...")
+
+    def quoted_line(code: CodeType, number: int) -> str:
+        source = linecache.getline(code.co_filename, number).strip()
+        return NOTEBOOK.say("check.place", source=source, number=number, name=code.co_name)
+
+    # ----------------------------------------
+    # Reads the student's functions for a barred call, which counts even on a branch that is never taken.
+
+    import inspect
+    from collections.abc import Iterator
+
+    class Definition:
+        """The source of one of the notebook's functions."""
+
+        def __init__(self, function: object) -> None:
+            source = textwrap.dedent(inspect.getsource(function))  # type: ignore[arg-type]
+            self.lines, self.tree = source.split("\n"), ast.parse(source)
+            self.aliases = aliases_in(self.tree)
+            nodes = list(ast.walk(self.tree))
+            self.local = {name_in(each) for each in nodes if isinstance(getattr(each, "ctx", None), ast.Store)}
+            self.local |= {each.arg for each in nodes if isinstance(each, ast.arg)}
+            self.local |= {each.name for each in nodes if isinstance(each, ast.FunctionDef)} | set(self.aliases)
+
+        def meanings(self, path: list[str], hops: int = MAX_HOPS) -> Iterator[list[str]]:
+            """What a dotted name stands for in a library."""
+            if not path or not hops:
+                return
+            head, rest = path[0], path[1:]
+            for is_import, target in self.aliases.get(head, ()):
+                yield from [target + rest] if is_import else self.meanings(target and target + rest, hops - 1)
+            value = None if head in self.local else NOTEBOOK.names.get(head)
+            if inspect.ismodule(value):
+                yield [*value.__name__.split("."), *rest]
+            elif callable(value) and (module := str(getattr(value, "__module__", ""))) != NOTEBOOK.names.get("__name__"):
+                yield [*module.split("."), getattr(value, "__name__", ""), *rest]
+
+        def is_students(self, node: ast.AST) -> bool:
+            name = name_in(node)
+            if isinstance(node, ast.Name):
+                return name in self.local or name in NOTEBOOK.names
+            return any(name in vars(each) for each in NOTEBOOK.names.values() if _is_own_class(each))
+
+    def refuse_barred_source(task: ExerciseInfo) -> None:
+        exercise = NOTEBOOK.checking
+        for where, node in reachable([], exercise, NOTEBOOK.before(exercise), _definitions) if task.barred else ():
+            if name := barred_use(node, task.barred, where.meanings(dotted(node)), where.is_students):
+                raise barred_failure(task, name, where.lines[getattr(node, "lineno", 1) - 1].strip())
+
+    def barred_failure(task: ExerciseInfo, name: str, line: str) -> Failure:
+        key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
+        return Failure({"row.your-line": line, CAUSE: NOTEBOOK.say(key, name=name)}, NOTEBOOK.say("state.barred"))
+
+    def _definitions(name: str) -> Iterator[tuple[Definition, ast.AST]]:
+        value = NOTEBOOK.names.get(name)
+        for each in vars(value).values() if _is_own_class(value) else [value]:
+            function = getattr(each, "__wrapped__", each)
+            if getattr(function, "__globals__", None) is NOTEBOOK.names:
+                try:
+                    found = Definition(function)
+                except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
+                    continue
+                yield from ((found, node) for node in ast.iter_child_nodes(found.tree.body[0]))
+
+    def _is_own_class(value: object) -> bool:
+        return isinstance(value, type) and value.__module__ == NOTEBOOK.names.get("__name__")
+
+    # ----------------------------------------
+    # Reads a DataFrame or a Series as plain data, and compares two. It never imports pandas.
+
+    import sys
+    from types import SimpleNamespace
+
+    ENTRY = (str, int, float, type(None))  # None stands for any missing value
+    DTYPES = ("float64", "int64", "bool")  # pandas works out the others again
+
+    def is_table(value: object) -> bool:
+        pandas = sys.modules.get("pandas")
+        return pandas is not None and isinstance(value, (pandas.DataFrame, pandas.Series))
+
+    def table_in(value: Any) -> SimpleNamespace | None:
+        """With the fields of the sandbox's `DataTable`. None if it holds anything but text and numbers, such as dates."""
+        frame = value.to_frame(0 if value.name is None else value.name) if value.ndim == 1 else value
+        columns = [_entries(column) for _, column in frame.items()]
+        index, labels = (
+            _entries(frame.index.to_flat_index().to_series()),
+            _entries(frame.columns.to_flat_index().to_series()),
+        )
+        if not all(isinstance(entry, ENTRY) for each in (index, labels, *columns) for entry in each):
+            return None
+        dtypes = [str(each) if str(each) in DTYPES else None for each in frame.dtypes]
+        return SimpleNamespace(is_series=value.ndim == 1, index=index, labels=labels, columns=columns, dtypes=dtypes)
+
+    def table_flaw(given: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
+        """A message's key and fields. Columns may come in any order, and whole numbers that label rows do not count."""
+        if given is None or given.is_series != right.is_series:
+            return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
+        labels = right.labels if right.is_series else given.labels
+        if len(labels) != len(right.labels) or set(labels) != set(right.labels):
+            return "table.columns", {"names": ", ".join(map(repr, right.labels))}
+        if len(given.index) != len(right.index):
+            return "table.rows", {"found": str(len(given.index)), "wanted": str(len(right.index))}
+        if tuple(given.index) != tuple(right.index) and not all(isinstance(each, int) for each in right.index):
+            return "table.index", {}
+        by_label = dict(zip(labels, given.columns, strict=True))
+        for label, column in zip(right.labels, right.columns, strict=True):
+            if not _is_same_column(by_label[label], column, tolerance):
+                return ("fault.differs", {}) if right.is_series else ("table.values", {"name": repr(label)})
+        return None
+
+    def _entries(column: Any) -> list[Any]:
+        pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
+        return [
+            None if is_missing else entry.item() if isinstance(entry, np.generic) else entry for entry, is_missing in pairs
+        ]
+
+    def _is_same_column(given: Any, right: Any, tolerance: float) -> bool:
+        """Floats may be off by the tolerance times the largest. All else is exact."""
+        pairs = [pair for pair in zip(given, right, strict=True) if pair[0] != pair[1]]
+        if not all(isinstance(one, (int, float)) and isinstance(other, float) for one, other in pairs):
+            return False
+        largest = max((abs(each) for each in right if isinstance(each, float) and np.isfinite(each)), default=0)
+        ours, theirs = np.reshape(np.array(pairs, dtype=float), (-1, 2)).T
+        return is_close(ours, theirs, np.full(len(pairs), tolerance * (largest or 1)))
+
+    # ----------------------------------------
+    # A class with `fit` and `predict` is tried as one function of all their arguments.
+
+    DATA = ("X", "y", "X_new")  # the last arguments. Those before them are the constructor's
+
+    class ModelFunction:
+        def __init__(self, model_class: type) -> None:
+            self._class = model_class
+            self.lost_model = False  # `fit` did not return it
+
+        def __call__(self, *args: Any) -> Any:
+            *settings, X, y, X_new = args
+            model = self._class(*settings)
+            fitted = model.fit(X, y)
+            self.lost_model = not hasattr(fitted, "predict")
+            return (model if self.lost_model else fitted).predict(X_new)
+
+    def as_function(answer: Callable[..., Any]) -> Callable[..., Any]:
+        return ModelFunction(answer) if isinstance(answer, type) else answer
+
+    def parameters_of(answer: Callable[..., Any]) -> list[str]:
+        own = list(inspect.signature(answer).parameters)
+        return [*own, *DATA] if isinstance(answer, type) else own
+
+    def written_call(name: str, args: Sequence[str], is_model: bool) -> str:
+        if not is_model:
+            return f"{name}({', '.join(args)})"
+        *settings, X, y, X_new = args
+        return f"{name}({', '.join(settings)}).fit({X}, {y}).predict({X_new})"
+
+    # ----------------------------------------
+    # Explains an exception that the student's code raised. Where we saw no reason for a hint, there is none.
+
+    import difflib
+    import dis
+    import itertools
+    from types import CodeType, TracebackType
+
+    # The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
+    HINTS = {
+        r"matmul: .*mismatch in its core dimension|not aligned": "hint.product",
+        r"broadcast input array from shape \((\d+), ?1\) into shape \(\1,\)": "hint.column",
+        r"broadcast": "hint.broadcast",
+        r"Cannot interpret '\d+' as a data type.*\n.*(ones|zeros|empty)\(": "hint.shape-argument",
+        r"(Field elements must be|only integer scalar arrays|\(\) takes).*\n.*(array|stack|concatenate)\(": "hint.one-list",
+        r"'tuple' object is not callable\n.*\.shape\(": "hint.shape-called",
+        r"'numpy.ndarray' object is not callable": "hint.array-called",
+        r"'numpy' has no attribute '(p?inv|solve|lstsq|det|svd|norm|eig\w*|cond|matrix_rank|qr|LinAlgE\w+)'": "hint.linalg",
+        r"float(64)?' object cannot be interpreted as an integer\n.*[^/]/[^/]": "hint.whole-number",
+        r"same number of dimensions|concatenation axis": "hint.pieces",
+        r"must be square": "hint.square",
+        r"^LinAlgError: Singular matrix": "hint.singular",
+        r"truth value of an array": "hint.condition",
+        r"values to unpack": "hint.unpacking",
+        r"Cannot cast ufunc.* to dtype\('int": "hint.cast",
+        r"^(UnboundLocal|Name)Error": "hint.name",
+        r"was removed in": "hint.removed",
+        r"can be converted to Python scalars": "hint.scalar",
+        r"too many indices|invalid index to scalar|^AxisError": "hint.few-axes",
+        r"^IndexError: .*out of (bounds|range)": "hint.index",
+        r"^AttributeError": "hint.attribute",
+        r"^(ModuleNotFound|Import)Error": "hint.import",
+        r"^ZeroDivisionError": "hint.zero",
+        r"^RecursionError": "hint.recursion",
+        r"object is not callable": "hint.not-callable",
+    }
+
+    def error_rows(error: BaseException) -> dict[str, str]:
+        """Return the student's line, the error, and the hint that fits it, which may be empty.
+
+        For an error inside the answer to an earlier exercise, the line is the one that calls that answer.
+        """
+        raised = f"{type(error).__name__}: {error}"
+        places = _places(error)
+        earlier = NOTEBOOK.before(NOTEBOOK.checking)
+        for caller, place in itertools.pairwise(places):
+            name = place.tb_frame.f_code.co_name
+            if name in earlier:
+                hint = NOTEBOOK.say("hint.inside", name=name)
+                return {"row.your-line": line_at(caller), "row.raised": clipped(raised), "row.hint": hint}
+        last = last_place(error)
+        return {"row.your-line": line_at(last), "row.raised": clipped(raised), "row.hint": _hint(error, raised, last)}
+
+    def unwritten(error: NotImplementedError) -> Failure | None:
+        """The failure, if the error comes from the placeholder in an answer cell."""
+        place = last_place(error)
+        if not place or not is_deliberate(error):
+            return None
+        code = place.tb_frame.f_code
+        if not _is_blank(code):
+            hint = NOTEBOOK.say("hint.placeholder", name=code.co_name)
+            return Failure({"row.your-line": line_at(place), "row.hint": hint}, NOTEBOOK.say("state.placeholder"))
+        if code.co_qualname.partition(".")[0] == NOTEBOOK.checking:
+            hint = NOTEBOOK.say("hint.unwritten")
+            return misnamed(NOTEBOOK.checking) or Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
+        hint = NOTEBOOK.say("hint.calls-unwritten", name=code.co_name)
+        return Failure({"row.hint": hint}, NOTEBOOK.say("state.calls-unwritten", name=code.co_name))
+
+    def misnamed(exercise: str) -> Failure | None:
+        """The failure, if one of the notebook's own functions has nearly the exercise's name."""
+        own = (name for name, each in NOTEBOOK.names.items() if getattr(each, "__globals__", None) is NOTEBOOK.names)
+        others = {name.lower(): name for name in own if name not in NOTEBOOK.exercises}
+        for near in difflib.get_close_matches(exercise.lower(), others, 1, 0.8):
+            hint = NOTEBOOK.say("hint.misnamed", found=others[near], name=exercise)
+            return Failure({"row.hint": hint}, NOTEBOOK.say("state.misnamed", found=others[near]))
+        return None
+
+    def wanted_form(task: ExerciseInfo) -> str:
+        """Return the hint that says how to write a choice or a number."""
+        return NOTEBOOK.say("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
+
+    def last_place(error: BaseException) -> TracebackType | None:
+        """Return the last step of the traceback that lies in the notebook."""
+        return next(reversed(_places(error)), None)
+
+    def line_at(place: TracebackType | None) -> str:
+        return quoted_line(place.tb_frame.f_code, place.tb_lineno) if place else ""
+
+    def is_deliberate(error: BaseException) -> bool:
+        """It comes from a `raise` in the notebook."""
+        place = last_place(error)
+        return place is not None and _instruction(place).opname == "RAISE_VARARGS"
+
+    def _places(error: BaseException) -> list[TracebackType]:
+        """Return the steps of the traceback that lie in the notebook."""
+        places, step = [], error.__traceback__
+        while step:
+            if NOTEBOOK.owns(step.tb_frame):
+                places.append(step)
+            step = step.tb_next
+        return places
+
+    def _hint(error: BaseException, raised: str, place: TracebackType | None) -> str:
+        if not place:
+            is_about_arguments = isinstance(error, TypeError) and "argument" in raised
+            return NOTEBOOK.say("hint.not-entered") if is_about_arguments else ""
+        if is_deliberate(error):
+            return NOTEBOOK.say("hint.deliberate")
+        if type(error) is NameError and error.name in NOTEBOOK.exercises:
+            return NOTEBOOK.say("hint.not-run", name=error.name)
+        if isinstance(error, TypeError) and _instruction(place).argrepr == "^":
+            return NOTEBOOK.say("hint.power")
+        line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
+        if hint := _hint_on_self(error, place.tb_frame.f_locals.get("self"), line):
+            return hint
+        keys = (key for pattern, key in HINTS.items() if re.search(pattern, f"{raised}\n{line}"))
+        return next(map(NOTEBOOK.say, keys), "")
+
+    def _hint_on_self(error: BaseException, model: object, line: str) -> str:
+        """Return the hint for a method that lacks a value which its object, or another method, has under that name."""
+        if model is None:
+            return ""
+        if isinstance(error, NameError):
+            lacking = re.findall(r"'(\w+)'", str(error))[:1]
+        else:
+            lacking = [name for name in re.findall(r"\bself\.(\w+)\b(?! *=)", line) if getattr(model, name, None) is None]
+        for name in lacking:
+            if getattr(model, name, None) is not None:
+                return NOTEBOOK.say("hint.self", name=name)
+            for method_name, method in inspect.getmembers(type(model), inspect.isfunction):
+                code = method.__code__
+                # The constructor's arguments are there to be kept, and those of other methods are not.
+                first = 0 if method_name == "__init__" else code.co_argcount
+                if name in code.co_varnames[first:] and not isinstance(error, UnboundLocalError):
+                    return NOTEBOOK.say("hint.not-stored", name=name, method=method_name)
+        return ""
+
+    def _instruction(place: TracebackType) -> dis.Instruction:
+        """Return the operation that failed."""
+        instructions = dis.get_instructions(place.tb_frame.f_code)
+        return [each for each in instructions if each.offset <= place.tb_lasti][-1]
+
+    def _is_blank(code: CodeType) -> bool:
+        """Does the function hold nothing but its docstring and the placeholder?"""
+        try:
+            function = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
+        except (OSError, SyntaxError):
+            return False
+        return isinstance(function, ast.FunctionDef) and len(function.body) == 1 + bool(ast.get_docstring(function))
+
+    # ----------------------------------------
+    # Recognises a known mistake by what it does on the examples. A wrong name is worse than none.
+    #
+    # An outcome is a short text. For wrong numbers it is their shape and one weighted sum of them.
+
+    from collections.abc import Sequence
+
+    RIGHT, WRONG, EITHER = "ok", "wrong", "?"  # the last two where rounding decides the rest
+    CRASH, SEPARATOR = "crash", "; "
+    ENOUGH = 2  # evidence: see `_evidence`
+
+    def outcome_of(result: object) -> str:
+        result = table.columns if is_table(result) and (table := table_in(result)) else result
+        array = numbers_in(result)
+        if array is None:
+            items = items_in(result)
+            return repr(result)[:40].replace(";", ",") if items is None else ", ".join(map(outcome_of, items.values()))
+        shape = "x".join(map(str, array.squeeze().shape))
+        if not np.isfinite(array).all():
+            return f"{shape}:not finite"
+        entries = array.real.ravel() * 1.0
+        total = entries @ np.log(np.arange(entries.size) + np.pi)
+        return f"{shape}{'#' if (entries == np.round(entries)).all() else '~'}{total + 0:.7e}"
+
+    def is_same_outcome(known: str, seen: str) -> bool:
+        if known == EITHER or (known == WRONG and seen != RIGHT):
+            return True
+        ours, theirs = known.split(", "), seen.split(", ")
+        return len(ours) == len(theirs) and all(map(_is_same_item, ours, theirs))
+
+    def _is_same_item(known: str, seen: str) -> bool:
+        """The sums agree in the digits that the known one has, give or take the last."""
+        if known == seen:
+            return True
+        (shape, _, total), (other_shape, _, other) = (each.replace("#", "~").partition("~") for each in (known, seen))
+        try:
+            last_digit = 10.0 ** (int(total.partition("e")[2]) - len(total.partition(".")[2].partition("e")[0]))
+            return shape == other_shape and float(total) != 0 and abs(float(total) - float(other)) < 1.5 * last_digit
+        except ValueError:
+            return False
+
+    def known_mistake(mistakes: Sequence[Sequence[str]], seen: Sequence[str]) -> str:
+        """The words of the one mistake that does the same on every example. Empty if there is doubt."""
+        fitting = {}
+        for words, text in mistakes:
+            known = text.split(SEPARATOR)
+            if len(known) == len(seen) and all(map(is_same_outcome, known, seen)):
+                fitting[words] = sum(map(_evidence, known))
+        best = [words for words, evidence in fitting.items() if evidence >= max(ENOUGH, *fitting.values())]
+        return best[0] if len(best) == 1 else ""
+
+    def _evidence(outcome: str) -> int:
+        """Many mistakes crash, and several give the same whole numbers or word. Few give the same decimals."""
+        return 0 if outcome in (RIGHT, WRONG, EITHER, CRASH) else ENOUGH if "~" in outcome else 1
+
+    # ----------------------------------------
+    # Watches the student's function while it runs: what it calls, where it returns, and for how long.
+
+    import _thread
+    import contextlib
+    import threading
+    from collections import deque
+
+    MAX_SECONDS = 20
+    MAX_HANDED_ON = 1000
+
+    class Watch:
+        def __init__(self, task: ExerciseInfo) -> None:
+            self.called: set[str] = set()  # the notebook's functions
+            self.barred: dict[str, str] = {}  # the line of each barred function that was called
+            self.handed_on: deque[object] = deque(maxlen=MAX_HANDED_ON)  # the arguments of its calls to libraries
+            self.has_printed = False
+            self.return_line = ""
+            self.out_of_time = False
+            self._bars = (task.barred, task.barred_in_libraries, NOTEBOOK.before(NOTEBOOK.checking))
+            self._stack: list[FrameType] = []  # the notebook's functions that are running
+
+        @contextlib.contextmanager
+        def watching(self) -> Iterator[None]:
+            timer = threading.Timer(MAX_SECONDS, self._interrupt)
+            timer.start()
+            previous = sys.getprofile()
+            sys.setprofile(self._note)
+            try:
+                yield
+            finally:
+                sys.setprofile(previous)
+                timer.cancel()
+
+        def _interrupt(self) -> None:
+            self.out_of_time = True
+            _thread.interrupt_main()
+
+        def _note(self, frame: FrameType, event: str, builtin: object) -> None:
+            if event == "call" and NOTEBOOK.owns(frame):
+                self._stack.append(frame)
+                self.called.add(frame.f_code.co_name)
+            elif event == "return" and self._stack and frame is self._stack[-1]:
+                self._stack.pop()
+                if not self._stack:
+                    self.return_line = quoted_line(frame.f_code, frame.f_lineno)
+            elif event == "c_call" and builtin is print:
+                self.has_printed = True
+            elif event == "call" and self._stack:
+                caller = self._stack[-1]
+                if frame.f_back is caller:
+                    self.handed_on.extend(frame.f_locals.values())
+                if name := barred_call(frame, *self._bars, NOTEBOOK.owns):
+                    self.barred[name] = quoted_line(caller.f_code, caller.f_lineno)
+
+    # ----------------------------------------
+    # Calls the student's function on one example.
+
+    import copy
+    import warnings
+
+    Answer = Callable[..., Any]
+
+    class ExampleCall:
+        """Raises `Failure` unless the call returns something, within the exercise's rules.
+
+        A list of numbers among `args` becomes an array of floats. `note` is the author's, and describes the example.
+        With `may_raise`, an exception is kept in `raised`.
+        """
+
+        def __init__(
+            self,
+            function: Answer,
+            args: Sequence[Any],
+            note: str = "",
+            may_raise: bool = False,
+            task: ExerciseInfo | None = None,
+        ) -> None:
+            task = task or NOTEBOOK.task
+            self.args = list(map(_as_argument, args))
+            self.note = note
+            self.watch = Watch(task)
+            self.result: Any = None
+            self.raised: BaseException | None = None
+            copies = copy.deepcopy(self.args)
+            self._is_model, called = isinstance(function, type), as_function(function)
+            self._call(called, copies)
+            for name, line in self.watch.barred.items():
+                raise barred_failure(task, name, line)
+            if isinstance(self.raised, NotImplementedError) and (failure := unwritten(self.raised)):
+                raise failure
+            if self.raised and not may_raise:
+                raise self.failure(error_rows(self.raised))
+            if self.result is None and not may_raise:
+                hint = NOTEBOOK.say("hint.printing") if self.watch.has_printed else ""
+                raise self.failure({"row.returned": "None", CAUSE: NOTEBOOK.say("fault.none"), "row.hint": hint})
+            if isinstance(called, ModelFunction) and called.lost_model:
+                raise self.failure({"row.your-line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
+            if not task.may_change_arguments:
+                self._refuse_changes(function, copies)
+
+        def failure(self, rows: dict[str, str]) -> Failure:
+            """Return the failure of this call. `rows` may replace the line, which is otherwise the one that returned."""
+            call = written_call(NOTEBOOK.checking, list(map(_as_code, self.args)), self._is_model)
+            start = {"row.call": call, "row.your-line": self.watch.return_line}
+            failure = Failure(start | {"row.note": self.note} | rows, called=self.watch.called)
+            if self.raised:
+                failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
+            else:
+                failure.outcome = outcome_of(self.result)
+            return failure
+
+        def _call(self, function: Answer, args: list[Any]) -> None:
+            try:
+                # A warning costs nothing, but on stderr it would fail nbgrader's Validate.
+                with warnings.catch_warnings(action="ignore"), self.watch.watching():
+                    self.result = function(*args)
+            except KeyboardInterrupt as error:
+                if not self.watch.out_of_time:
+                    raise
+                rows = {
+                    "row.your-line": line_at(last_place(error)),
+                    "row.problem": NOTEBOOK.say("problem.stopped", seconds=MAX_SECONDS),
+                }
+                failure = self.failure(rows | {"row.hint": NOTEBOOK.say("hint.endless")})
+                failure.reason, failure.is_endless = NOTEBOOK.say("state.endless"), True
+                raise failure from None
+            except (Exception, SystemExit) as error:
+                self.raised = error
+
+        def _refuse_changes(self, function: Answer, copies: list[Any]) -> None:
+            for name, before, after in zip(
+                [*parameters_of(function), *["args"] * len(copies)], self.args, copies, strict=False
+            ):
+                if repr(_exactly(before)) != repr(_exactly(after)):
+                    key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
+                    problem = NOTEBOOK.say("problem.changed", name=name, value=shown(after))
+                    raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: NOTEBOOK.say(key, name=name)})
+
+    def shown(value: object) -> str:
+        """On one line, with enough digits to show a difference that matters."""
+        if is_table(value):
+            return clipped(_as_code(value))
+        array: NDArray[Any] | None = None if isinstance(value, tuple) else numbers_in(value)
+        return clipped(repr(value) if array is None else np.array2string(array, separator=", ", formatter={"all": _digits}))
+
+    def _as_code(value: Any) -> str:
+        if is_table(value):
+            return f"pd.{type(value).__name__}({value.to_dict()})"
+        return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
+
+    def _as_argument(value: object) -> object:
+        return np.array(value, dtype=float) if isinstance(value, list) and numbers_in(value) is not None else value
+
+    def _exactly(value: object) -> object:
+        """What can be compared of an argument."""
+        if isinstance(value, np.ndarray):
+            return value.tolist()
+        if is_table(value):
+            return table_in(value)
+        return value if isinstance(value, list | tuple | dict) else None
+
+    def _digits(value: Any) -> str:
+        return f"{value:.11g}" if isinstance(value, float | complex | np.inexact) else str(value)
+
+    # ----------------------------------------
+    # Judges a result, and names a fault in its form as the grader does.
+
+    from collections.abc import Callable, Iterator
+
+    def matches(result: object, right: Any, tolerance: float) -> bool:
+        """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
+        if is_table(right):
+            return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
+        if isinstance(right, str):
+            return isinstance(result, str) and result == right
+        if (items := items_in(right)) is not None:
+            given = _items_given(result, isinstance(right, dict))
+            return given.keys() == items.keys() and all(matches(given[key], items[key], tolerance) for key in items)
+        array, wanted = numbers_in(result), np.asarray(right)
+        if array is None or (array.dtype == bool and wanted.dtype != bool):
+            return False
+        return is_close(array, wanted.astype(float), _allowed(right, tolerance))
+
+    def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
+        """Raise a `Failure` that shows the difference, unless the call returned the right result."""
+        result = call.result
+        if matches(result, right, tolerance):
+            return
+        rows = {"row.returned": shown(result), "row.expected": shown(right)}
+        if is_table(right):
+            key, fields = table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance) or ("", {})
+            rows["row.problem"] = NOTEBOOK.say(key, **fields)
+        elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
+            rows[CAUSE] = NOTEBOOK.say("form.keys", keys=", ".join(map(repr, right)))
+        elif isinstance(right, str) and is_misspelt(result, right):
+            rows[CAUSE] = NOTEBOOK.say("form.spelling")
+        elif not isinstance(right, str):
+            rows["row.problem"] = _difference(result, right, tolerance)
+            if items_in(right) is None:
+                rows |= _form_rows(result, np.shape(right), lambda array: matches(array, right, tolerance))
+        raise call.failure(rows)
+
+    def require_numbers(
+        call: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
+    ) -> None:
+        """Raise a `Failure` unless the call returned numbers of this shape that `is_right` accepts.
+
+        `shape` None stands for a vector of any length.
+        """
+        if not _is_accepted(call.result, shape, is_right):
+            rows = {"row.returned": shown(call.result), "row.expected": expected}
+            raise call.failure(rows | _form_rows(call.result, shape, is_right))
+
+    def _allowed(right: Any, tolerance: float) -> NDArray[Any]:
+        """Return how far each entry may be off. In an example, a list stands for floats, even if they are whole."""
+        return allowance(np.asarray(right, dtype=float if isinstance(right, list) else None), tolerance)
+
+    def _is_accepted(value: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]) -> bool:
+        array = numbers_in(value)
+        if array is None or (array.ndim != 1 if shape is None else array.shape != shape):
+            return False
+        with np.errstate(all="ignore"):
+            return bool(is_right(array))
+
+    def _form_rows(
+        result: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]
+    ) -> dict[str, str]:
+        """Return the rows that say what is wrong with the form of a result. They are empty if its form is right."""
+        for key, mended in _other_forms(result, shape):
+            if _is_accepted(mended, shape, is_right):
+                return {"row.problem": "", CAUSE: NOTEBOOK.say(key)}
+        array = numbers_in(result)
+        if array is None:
+            return {"row.hint": NOTEBOOK.say("hint.numbers")}
+        if shape is not None and array.shape != shape:
+            return {"row.problem": NOTEBOOK.say("problem.shape", name="result", found=array.shape, wanted=shape)}
+        return {}
+
+    def _difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
+        """Say where the result first differs from the right one, or nothing if that takes no search."""
+        if (items := items_in(right)) is not None:
+            given = _items_given(result, isinstance(right, dict))
+            wrong = (key for key in items if key in given and not matches(given[key], items[key], tolerance))
+            return next((_difference(given[key], items[key], tolerance, f"{name}[{key!r}]") for key in wrong), "")
+        array, wanted = numbers_in(result), numbers_in(right)
+        if array is None or wanted is None or (name == "result" and wanted.size <= 1):
+            return ""
+        if array.shape != wanted.shape:
+            return NOTEBOOK.say("problem.shape", name=name, found=array.shape, wanted=wanted.shape)
+        is_near = abs(array - wanted.astype(float)) <= _allowed(right, tolerance)
+        if is_near.all():
+            return ""
+        index = np.argwhere(~is_near)[0].tolist()
+        place = f"{name}{index}" if index else name
+        return NOTEBOOK.say(
+            "problem.entry", name=place, found=shown(array[tuple(index)]), wanted=shown(wanted[tuple(index)])
+        )
+
+    def _other_forms(result: object, shape: tuple[int, ...] | None) -> Iterator[tuple[str, object]]:
+        """What the student may have meant, each with the key of its fault."""
+        if (array := numbers_in(result)) is not None:
+            wanted = (array.size,) if shape is None else shape
+            if key := axis_fault(array, wanted):
+                yield key, array.reshape(wanted)
+        if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
+            yield from (("form.several", part) for part in result)
+            pieces = [piece.ravel() for piece in map(numbers_in, result) if piece is not None]
+            if len(pieces) == len(result):
+                yield "form.pieces", np.concatenate(pieces)
+
+    def _items_given(result: object, is_dict: bool) -> dict[Any, Any]:
+        """Any sequence will do for a tuple."""
+        if is_dict:
+            return result if isinstance(result, dict) else {None: result}
+        is_sequence = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim > 0)
+        return dict(enumerate(result)) if is_sequence else {None: result}  # type: ignore[arg-type]
+
+    # ----------------------------------------
+    # The kinds of example that suit any subject. Each raises `Failure` if the function gets it wrong.
+
+    import dataclasses
+
+    def selfcheck_equal(function: Answer, *args: Any, expected: Any, hint: str = "", tolerance: float = TOLERANCE) -> None:
+        """The result must match `expected`, as the grader judges that. `hint` describes the example."""
+        require_match(ExampleCall(function, args, hint), expected, tolerance)
+
+    def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str = "") -> None:
+        """The result must be exactly the expected string."""
+        selfcheck_equal(function, matrix, expected=expected, hint=hint)
+
+    def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bool = False) -> None:
+        """It must call no barred function or package; with `indirect`, not through a library either."""
+        task = dataclasses.replace(NOTEBOOK.task, barred=barred, barred_in_libraries=barred if indirect else ())
+        refuse_barred_source(task)
+        ExampleCall(function, args, task=task)
+
+    # ----------------------------------------
+    # Everything that we ask of IPython: to tell of each cell, to let "Run all" go on, and to show no test plots.
+    #
+    # An editor stops a run when the kernel reports that a cell failed. The kernel reads that from the cell's result after
+    # the `post_run_cell` event, so clearing the error there lets the run go on.
+
+    import traceback
+
+    import matplotlib.pyplot as plt
+    from IPython.core.getipython import get_ipython
+    from IPython.utils.capture import capture_output
+
+    class EndOfCell(Exception):
+        """Skips the rest of a guarded cell. The reason has been printed."""
+
+    @dataclass
+    class History:
+        running: str = ""  # the text of the cell
+        skipped: dict[str, None] = field(default_factory=dict)  # the texts of cells that had to wait, in order
+        made: dict[str, tuple[object, object]] = field(default_factory=dict)  # each exercise's function, and its cell's id
+        outdated: dict[str, Any] = field(default_factory=dict)  # the error or None, if its cell last made no new answer
+        handler: tuple[Any, Any] | None = None  # the editor's own, while a cell is guarded
+
+    HISTORY = History()
+
+    def follow_cells() -> None:
+        shell: Any = get_ipython()
+        if shell is None or shell.user_ns is not NOTEBOOK.names:
+            return
+        for event, follower in (("pre_run_cell", _before_cell), ("post_run_cell", _after_cell)):
+            for earlier in [each for each in shell.events.callbacks[event] if hasattr(each, "is_self_check")]:
+                shell.events.unregister(event, earlier)
+            vars(follower)["is_self_check"] = True
+            shell.events.register(event, follower)
+
+    def guard_cell() -> None:
+        """From here to the end of this cell, an error gives a few lines in place of a traceback, and stops no run."""
+        shell: Any = get_ipython()
+        if shell and not HISTORY.handler:
+            HISTORY.handler = (shell.custom_exceptions, shell.CustomTB)
+            shell.set_custom_exc((Exception,), _explain)
+
+    def catch_up() -> None:
+        """Run the cells above that had to wait, unseen, because this one may need what they make."""
+        shell: Any = get_ipython()
+        running, awaited = HISTORY.running, NOTEBOOK.awaited
+        for text in list(HISTORY.skipped):
+            if text == running:
+                break
+            HISTORY.running, NOTEBOOK.awaited = "", set()
+            with contextlib.suppress(Exception), capture_output(), no_plots():
+                exec(shell.transform_cell(text), NOTEBOOK.names)
+                if not NOTEBOOK.awaited:
+                    del HISTORY.skipped[text]
+        HISTORY.running, NOTEBOOK.awaited = running, awaited
+
+    def left_over(exercise: str) -> Failure | None:
+        """Return the failure, if the last run of the exercise's cell made no answer. The kernel may hold an older one."""
+        if exercise not in HISTORY.outdated:
+            return None
+        if error := HISTORY.outdated[exercise]:
+            task = NOTEBOOK.exercises[exercise]
+            lacks_quotes = type(error) is NameError and option_in(error.name, task.options) is not None
+            hint = wanted_form(task) if lacks_quotes else NOTEBOOK.say("hint.cell-stopped", name=exercise)
+            rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
+            return Failure(rows, NOTEBOOK.say("state.cell-stopped"))
+        hint = NOTEBOOK.say("hint.gone", name=exercise)
+        return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.gone"))
+
+    @contextlib.contextmanager
+    def no_plots() -> Iterator[None]:
+        already_open = set(plt.get_fignums())
+        try:
+            with capture_output(stdout=False, stderr=False, display=True):
+                yield
+        finally:
+            for number in set(plt.get_fignums()) - already_open:
+                plt.close(number)
+
+    def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
+        if isinstance(error, EndOfCell):
+            return
+        plt.close("all")
+        rows = error_rows(error)
+        hint = NOTEBOOK.say("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
+        print(
+            laid_out(
+                NOTEBOOK.say("check.unfinished"),
+                {"row.line": rows["row.your-line"], "row.raised": rows["row.raised"], "row.hint": hint},
+            ),
+            file=sys.stderr,
+        )
+
+    def _before_cell(info: Any) -> None:
+        HISTORY.running = info.raw_cell
+
+    def _after_cell(result: Any) -> None:
+        shell: Any = get_ipython()
+        is_guarded = HISTORY.handler is not None
+        if HISTORY.handler:
+            (shell.custom_exceptions, shell.CustomTB), HISTORY.handler = HISTORY.handler, None
+        if NOTEBOOK.awaited:
+            HISTORY.skipped[HISTORY.running] = None
+        else:
+            HISTORY.skipped.pop(HISTORY.running, None)
+        NOTEBOOK.awaited.clear()
+        if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
+            return
+        answered = [
+            _note_value(exercise, result) if task.is_variable else _note_answer(exercise, result)
+            for exercise, task in NOTEBOOK.exercises.items()
+        ]
+        is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
+        # An answer cell has shown its own error by now, and its self-check will fail in turn.
+        if is_guarded or any(answered) or is_placeholder:
+            result.error_before_exec = result.error_in_exec = None
+
+    def _note_answer(exercise: str, result: Any) -> bool:
+        """Was it this exercise's cell that ran?"""
+        function, cell = NOTEBOOK.names.get(exercise), getattr(result.info, "cell_id", None)
+        before, its_cell = HISTORY.made.get(exercise, (None, None))
+        has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
+        if function is not before:
+            HISTORY.made[exercise] = (function, cell if has_def else None)
+            HISTORY.outdated.pop(exercise, None)
+            return has_def
+        if not has_def and (cell is None or cell != its_cell):
+            return False
+        HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
+        return True
+
+    def _note_value(exercise: str, result: Any) -> bool:
+        """Note whether the cell stopped before it set this variable, and return whether it did."""
+        source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
+        assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
+        if not assignment:
+            return False
+        HISTORY.outdated.pop(exercise, None)
+        error = result.error_before_exec or result.error_in_exec
+        if not error:
+            return False
+        lines_run = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns(frame))
+        assignment_line = 1 + source.count("\n", 0, assignment.start())
+        if next(lines_run, 0) > assignment_line:
+            return False
+        HISTORY.outdated[exercise] = error
+        return True
+
+    # ----------------------------------------
+    # Finds a common slip by undoing it. Its hint is given only if the whole self-check then passes.
+
+    from types import CodeType, FunctionType
+    from typing import NamedTuple
+
+    class Slip(NamedTuple):
+        hint: str  # a message's key. Its field `name` is the text that was replaced
+        pattern: str
+        replacement: str
+
+    ARGUMENTS = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"  # of a call, with brackets up to two deep
+    TAKES_AN_AXIS = rf"\b(mean|std|var|sum|norm|delete|concatenate|append)\(({ARGUMENTS})\)"
+    SLIPS = (
+        Slip("hint.axis", r"\b(axis ?= ?|mean\(|std\(|sum\()-?1(, keepdims=True)?(?=[,)])", r"\g<1>0"),
+        Slip("hint.axis", r"\b(axis ?= ?|mean\(|std\(|sum\()0(?=[,)])", r"\g<1>1"),
+        Slip("hint.axis", TAKES_AN_AXIS, r"\1(*[\2], axis=0)"),
+        Slip("hint.axis", TAKES_AN_AXIS, r"\1(*[\2], axis=1)"),
+        Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),
+        Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),
+        Slip("hint.power", r"\^", "**"),
+        Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),
+        Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),
+    )
+
+    def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> dict[str, str]:
+        """Return the rows with the line and the hint of a slip that explains the failure. They are empty if none does."""
+        sources = dict(_own_sources(exercise, failure))
+        attributes = sorted(set(re.findall(r"\bself\.(\w+)", "".join(sources.values()))))
+        without_self = [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
+        for slip in (*SLIPS, *without_self):
+            for function, source in sources.items():
+                for place, edited in _edits(slip, source):
+                    with _running_as(function, edited) as is_replaced:
+                        outcome = check_again() if is_replaced else failure
+                    if outcome is None:
+                        number = function.__code__.co_firstlineno + source.count("\n", 0, place.start())
+                        hint = NOTEBOOK.say(slip.hint, name=place[0])
+                        return {"row.your-line": quoted_line(function.__code__, number), "row.hint": hint}
+                    if outcome.is_endless:  # each further try could take as long
+                        del NOTEBOOK.endless[exercise]
+                        return {}
+        return {}
+
+    def _own_sources(exercise: str, failure: Failure) -> Iterator[tuple[FunctionType, str]]:
+        """Yield the answer or its methods, and the helpers that it called, each with its source."""
+        answer = NOTEBOOK.names[exercise]
+        functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
+        functions += [NOTEBOOK.names.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+        for function in functions:
+            if isinstance(function, FunctionType) and function.__globals__ is NOTEBOOK.names:
+                with contextlib.suppress(OSError):  # it was not typed in a cell
+                    yield function, textwrap.dedent(inspect.getsource(function))
+
+    def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
+        """Yield a place and the source with the slip undone: at each place alone, and then from each place to the end."""
+        places = list(re.finditer(slip.pattern, source))
+        for place in places:
+            yield place, source[: place.start()] + place.expand(slip.replacement) + source[place.end() :]
+        for place in reversed(places[:-1]):  # the last first, so that the place which is reported had to change
+            yield place, source[: place.start()] + re.sub(slip.pattern, slip.replacement, source[place.start() :])
+
+    @contextlib.contextmanager
+    def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
+        """Give the function this source for a while, and yield whether that was possible."""
+        original = function.__code__
+        with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
+            constants = compile(source, "<edited>", "exec").co_consts
+            codes = (constant for constant in constants if isinstance(constant, CodeType))
+            function.__code__ = next(code for code in codes if code.co_name == original.co_name)
+        try:
+            yield function.__code__ is not original
+        finally:
+            function.__code__ = original
+
+    # ----------------------------------------
+    # Runs an exercise's self-check: aloud in its own cell, and again in silence wherever its verdict is needed.
+
+    import functools
+    import io
+    from collections.abc import Callable
+
+    def selfcheck(exercise: str) -> Callable[..., None]:
+        """Decorates the function that holds an exercise's examples, and runs it at once. A variable has none."""
+
+        def run(examples: Examples = lambda: None) -> None:
+            NOTEBOOK.checks[exercise] = [examples]
+            is_variable = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).is_variable
+            if _passes_aloud(exercise, examples):
+                print(NOTEBOOK.say("check.only-form" if is_variable else "check.passed", name=exercise))
+
+        return run
+
+    def as_example(kind: Callable[..., None]) -> Callable[..., None]:
+        """Outside a `selfcheck`, an example joins its function's self-check, and ends the cell if it fails."""
+
+        @functools.wraps(kind)
+        def example(function: Answer, *args: Any, **options: Any) -> None:
+            if NOTEBOOK.checking:
+                _try_example(functools.partial(kind, function, *args, **options))
+                return
+            exercise = function.__name__
+
+            def check() -> None:
+                example(NOTEBOOK.names[exercise], *args, **options)
+
+            NOTEBOOK.checks.setdefault(exercise, []).append(check)
+            if not _passes_aloud(exercise, check):
+                guard_cell()
+                raise EndOfCell
+
+        return example
+
+    def obstacle(exercise: str) -> str:
+        """Why the exercise does not pass as it is now, completing "gram ...". Empty if it passes."""
+        if exercise not in NOTEBOOK.checks:
+            return NOTEBOOK.say("state.unchecked")
+        if exercise in NOTEBOOK.endless and NOTEBOOK.endless[exercise] is NOTEBOOK.names.get(exercise):
+            return NOTEBOOK.say("state.endless")
+        failure = _silent_failure(exercise)
+        return failure.reason if failure else ""
+
+    def survey(exercise: str) -> list[str]:
+        """The outcome of each example. Empty if they cannot all be tried."""
+        NOTEBOOK.outcomes = []
+        try:
+            return [] if _silent_failure(exercise) else NOTEBOOK.outcomes
+        finally:
+            NOTEBOOK.outcomes = None
+
+    def _try_example(example: Examples) -> None:
+        outcome = RIGHT
+        try:
+            example()
+        except Failure as failure:
+            if NOTEBOOK.outcomes is None or not failure.outcome or failure.is_endless:
+                raise
+            outcome = failure.outcome
+        NOTEBOOK.examples_passed += 1
+        if NOTEBOOK.outcomes is not None:
+            NOTEBOOK.outcomes.append(outcome)
+
+    def _passes_aloud(exercise: str, check: Examples) -> bool:
+        failure = _failure(exercise, check)
+        if not failure:
+            return True
+        for earlier in NOTEBOOK.before(exercise):
+            if earlier in failure.called and (reason := obstacle(earlier)):
+                first = NOTEBOOK.say("hint.earlier-first", name=earlier, state=reason)
+                failure.rows |= {"row.hint": "", "row.first": first}
+                break
+        else:
+            _add_cause(exercise, failure)
+        sys.stdout.flush()  # the student's own prints come first
+        print(laid_out(NOTEBOOK.say("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
+        return False
+
+    def _add_cause(exercise: str, failure: Failure) -> None:
+        """Name the known mistake that does the same on every example, or else a slip without which they all pass."""
+        if not failure.outcome or failure.is_endless:
+            return
+        mistakes = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).mistakes
+        if mistakes and CAUSE not in failure.rows and (words := known_mistake(mistakes, survey(exercise))):
+            failure.rows |= {"row.hint": "", "row.note": "", CAUSE: words}
+        elif slip := proven_slip(failure, exercise, functools.partial(_silent_failure, exercise)):
+            if slip["row.your-line"] != failure.rows["row.your-line"]:
+                failure.rows.pop("row.raised", None)  # it arose further on, and is only a consequence
+            failure.rows |= slip | {"row.note": ""}
+
+    def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
+        if name not in NOTEBOOK.names:
+            hint = NOTEBOOK.say("hint.unset", name=name)
+            return Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
+        value = NOTEBOOK.names[name]
+        if (option_in(value, task.options) if task.options else number_in(value)) is not None:
+            return None
+        problem = NOTEBOOK.say("problem.value", name=name, value=shown(value))
+        return Failure({"row.problem": problem, "row.hint": wanted_form(task)})
+
+    def _silent_failure(exercise: str) -> Failure | None:
+        with contextlib.redirect_stdout(io.StringIO()):
+            return next(filter(None, (_failure(exercise, check) for check in NOTEBOOK.checks.get(exercise, ()))), None)
+
+    def _failure(exercise: str, check: Examples) -> Failure | None:
+        function = NOTEBOOK.names.get(exercise)
+        if outdated := left_over(exercise):
+            return outdated
+        if (task := NOTEBOOK.exercises.get(exercise, ExerciseInfo())).is_variable:
+            return _variable_failure(exercise, task)
+        if not callable(function):
+            hint = NOTEBOOK.say("hint.undefined", name=exercise)
+            return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.undefined"))
+        NOTEBOOK.checking, NOTEBOOK.examples_passed = exercise, 0
+        NOTEBOOK.endless.pop(exercise, None)
+        try:
+            refuse_barred_source(NOTEBOOK.task)
+            with no_plots():
+                check()
+        except Failure as failure:
+            if failure.is_endless:
+                NOTEBOOK.endless[exercise] = function
+            return failure
+        except Exception as error:  # a result so unusual that comparing it fails
+            return Failure({"row.problem": NOTEBOOK.say("problem.unreadable", error=f"{error!r}")})
+        finally:
+            NOTEBOOK.checking = ""
+        return None
+
+    # ----------------------------------------
+    # The list at the end of a notebook: what passes, and what is still to do.
+
+    import json
+    import os
+    from pathlib import Path
+
+    DONE, TO_DO, UNKNOWN = "progress.done", "progress.to-do", "progress.unknown"
+
+    def show_progress() -> None:
+        path = _saved_file()
+        texts = _saved_texts(path)
+        rows = [_exercise_row(number, exercise) for number, exercise in enumerate(NOTEBOOK.exercises, 1)]
+        rows += [_question_row(title, texts.get(tag)) for tag, title in NOTEBOOK.questions.items()]
+        width = 2 + max(len(NOTEBOOK.say(each)) for each in (DONE, TO_DO, UNKNOWN))
+        for state, text in rows:
+            print(f"{NOTEBOOK.say(state):<{width}}{text}")
+        done = sum(state == DONE for state, _ in rows)
+        print()
+        print(NOTEBOOK.say("progress.total", done=done, all=len(rows)))
+        if texts and NOTEBOOK.questions:
+            print(NOTEBOOK.say("progress.saved", file=path.name))
+
+    def _exercise_row(number: int, exercise: str) -> tuple[str, str]:
+        reason = obstacle(exercise)
+        state = reason or NOTEBOOK.say("state.passes")
+        return TO_DO if reason else DONE, NOTEBOOK.say("progress.exercise", number=number, name=exercise, state=state)
+
+    def _question_row(title: str, text: str | None) -> tuple[str, str]:
+        if text is None:
+            return UNKNOWN, NOTEBOOK.say("progress.unseen", title=title)
+        if not text.replace(NOTEBOOK.say("placeholder.answer"), "").strip():
+            return TO_DO, NOTEBOOK.say("progress.unanswered", title=title)
+        return DONE, NOTEBOOK.say("progress.answered", title=title)
+
+    def _saved_file() -> Path:
+        """A kernel cannot see text cells, so they are read from the file that VS Code or JupyterLab names."""
+        named = NOTEBOOK.names.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
+        path = Path(named or NOTEBOOK.file_name)
+        return path if path.is_absolute() else Path(path.name)  # a kernel starts in its notebook's folder
+
+    def _saved_texts(path: Path) -> dict[str, str]:
+        """Each cell's text by its id. Empty if there is no such file, as in Colab."""
+        try:
+            cells = json.loads(path.read_bytes())["cells"]
+        except (OSError, ValueError, KeyError):
+            return {}
+        texts: dict[str, str] = {}
+        for cell in cells:
+            tag = cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") or cell.get("id")
+            texts[tag] = texts.get(tag, "") + "".join(cell.get("source", ""))
+        return texts
+
+    # ----------------------------------------
+    # Lets a cell of the lesson wait for the exercises that it uses.
+
+    def exercises_pass(*exercises: str) -> bool:
+        """Do their self-checks all pass? Says which do not."""
+        guard_cell()
+        obstacles = {exercise: reason for exercise in exercises if (reason := obstacle(exercise))}
+        for exercise, reason in obstacles.items():
+            if exercise not in NOTEBOOK.awaited:
+                NOTEBOOK.awaited.add(exercise)
+                print(NOTEBOOK.say("check.waiting", number=len(NOTEBOOK.before(exercise)) + 1, name=exercise, state=reason))
+        if HISTORY.running and not obstacles:
+            catch_up()
+        return not obstacles
+
+    def wait_for(*exercises: str) -> None:
+        """Skip the rest of the cell unless their self-checks all pass."""
+        if not exercises_pass(*exercises):
+            raise EndOfCell
+
+    # ----------------------------------------
+    # What the set-up cell runs: it gives the notebook the names that its other cells use.
+
+    def install(names: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
+        NOTEBOOK.names, NOTEBOOK.file_name = names, lesson["file_name"]
+        NOTEBOOK.exercises = {name: ExerciseInfo(**task) for name, task in lesson["exercises"].items()}
+        NOTEBOOK.questions, NOTEBOOK.words = lesson["questions"], lesson["words"]
+        NOTEBOOK.checks = names.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
+        for tool in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
+            names[tool.__name__] = tool
+        names["_survey"] = survey  # for `olsgrade release`
+        follow_cells()
+        print(NOTEBOOK.say("check.set-up"))
+
+    # ----------------------------------------
+    # Describes what an Axes shows, however it was drawn.
+
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.collections import LineCollection, PathCollection
+    from matplotlib.colors import to_rgba
+    from matplotlib.lines import AxLine, Line2D
+    from matplotlib.patches import Ellipse
+
+    NOTHING = ("None", "none", "", " ", None)
+    MAX_POINTS = 2000
+    Point = tuple[float, float]
+
+    def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = str) -> SimpleNamespace:
+        """With the fields of the sandbox's `Drawing`."""
+        shown = [artist for artist in axes.get_children() if artist.get_visible() and _opaque(artist)]
+        figure: Any = axes.figure
+        legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend and legend.get_visible()]
+        return SimpleNamespace(
+            markers=[point for artist in shown for point in _markers(artist, axes)],
+            strokes=[stroke for artist in shown for stroke in _strokes(artist, axes)],
+            xlabel=as_text(
+                "".join(a.get_xlabel() for a in axes.get_shared_x_axes().get_siblings(axes)) or figure.get_supxlabel()
+            ),
+            ylabel=as_text(
+                "".join(a.get_ylabel() for a in axes.get_shared_y_axes().get_siblings(axes)) or figure.get_supylabel()
+            ),
+            legend=[as_text(text.get_text()) for legend in legends for text in legend.get_texts()],
+            xlim=_points([axes.get_xlim()])[0],
+            ylim=_points([axes.get_ylim()])[0],
+            new_figure=new_figure,
+        )
+
+    def _opaque(artist: Artist) -> bool:
+        return artist.get_alpha() is None or bool(np.any(artist.get_alpha()))
+
+    def _points(xy: Any) -> list[Point]:
+        pairs: Any = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2)
+        return list(map(tuple, pairs.tolist()))
+
+    def _markers(artist: Artist, axes: Axes) -> list[Point]:
+        if isinstance(artist, PathCollection) and np.any(artist.get_sizes()):
+            return _points(artist.get_offsets())[:MAX_POINTS]
+        if isinstance(artist, Line2D) and artist.get_marker() not in NOTHING and artist.get_markersize():
+            return _points(artist.get_xydata())[:MAX_POINTS]
+        if isinstance(artist, Ellipse) and artist.get_data_transform() == axes.transData:
+            return _points([artist.get_center()])
+        return []
+
+    def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
+        if isinstance(artist, LineCollection):
+            yield from (SimpleNamespace(points=_thinned(segment), endless=False) for segment in artist.get_segments())
+        elif not isinstance(artist, Line2D) or not _inked(artist):
+            return
+        elif isinstance(artist, AxLine):
+            first, second = np.array(artist.get_xy1()), artist.get_xy2()
+            step = np.ptp(axes.get_xlim()) * np.array([1, artist.get_slope() or 0])
+            yield SimpleNamespace(points=_points([first, first + step if second is None else second]), endless=True)
+        elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
+            yield SimpleNamespace(points=_thinned(artist.get_xydata()), endless=False)
+
+    def _inked(line: Line2D) -> bool:
+        return line.get_linestyle() not in NOTHING and line.get_linewidth() > 0 and to_rgba(line.get_color())[3] > 0
+
+    def _thinned(xy: Any) -> list[Point]:
+        """Keep a line through a very fine grid small enough to send. Its ends stay."""
+        if len(xy) > MAX_POINTS:
+            xy = xy[np.unique([*range(0, len(xy), len(xy) // MAX_POINTS), *np.argsort(xy[:, 0])[[0, -1]]])]
+        return _points(xy)
+
+    # ----------------------------------------
+    # Judges a plot of observations, a fitted line and a true line by what it shows, for the grader and the self-check.
+
+    Flaw = tuple[str, dict[str, str]]  # a message's key and fields
+    SLACK = 1e-6  # of the data's size: far below a pixel
+
+    class PlotJudge:
+        """A drawing is what `describe` makes of an Axes."""
+
+        def __init__(self, x: NDArray[Any], y: NDArray[Any], b: NDArray[Any], b_true: NDArray[Any]) -> None:
+            self._x, self._y, self._coefficients = x, y, {"b": b, "b_true": b_true}
+
+        def labels(self, drawing: Any) -> Flaw | None:
+            return self._nothing(drawing) or _labels(drawing)
+
+        def figure(self, drawing: Any) -> Flaw | None:
+            return self._nothing(drawing) or (None if drawing.new_figure else ("plot.old-figure", {}))
+
+        def _nothing(self, drawing: Any) -> Flaw | None:
+            """Labels and a figure count only around some of the data, however wrongly it is drawn."""
+            corners = [*drawing.markers, *(point for stroke in drawing.strokes for point in stroke.points)]
+            if not corners:
+                return "plot.empty", {}
+            has_points = np.isin(self._x, corners).all() and np.isin(self._y, corners).all()
+            lines = (line for b in self._coefficients.values() for line in (b, *_near_misses(b).values()))
+            return None if has_points or any(self._pieces(drawing, line) for line in lines) else ("plot.no-data", {})
+
+        def points(self, drawing: Any) -> Flaw | None:
+            wanted, drawn = np.c_[self._x, self._y], np.reshape(drawing.markers, (-1, 2))
+            slack = SLACK * np.abs(wanted).max(axis=0)
+
+            def all_drawn(points: NDArray[Any]) -> bool:
+                return bool((np.abs(wanted[:, None] - points) <= slack).all(axis=2).any(axis=1).all())
+
+            if not len(drawn):
+                return "plot.no-points", {}
+            if not all_drawn(drawn):
+                if all_drawn(drawn[:, ::-1]):
+                    return "plot.points-swapped", {}
+                if len(drawn) == len(wanted) and (np.sort(drawn, axis=0) == np.sort(wanted, axis=0)).all():
+                    return "plot.points-mismatched", {}
+                return "plot.points-missing", {}
+            low, high = np.sort([drawing.xlim, drawing.ylim]).T
+            if (wanted < low - slack).any() or (wanted > high + slack).any():
+                return "plot.points-hidden", {}
+            return None
+
+        def lines(self, drawing: Any) -> Flaw | None:
+            slack = SLACK * np.abs(self._x).max()
+            for name, b in self._coefficients.items():
+                if not (pieces := self._pieces(drawing, b)):
+                    return self._why_absent(drawing, name, b)
+                reached = self._x.min()
+                for start, end in sorted(pieces):
+                    reached = max(reached, end) if start <= reached + slack else reached
+                if reached < self._x.max() - slack:
+                    return "plot.line-short", {"name": name}
+            return None
+
+        def _why_absent(self, drawing: Any, name: str, b: NDArray[Any]) -> Flaw:
+            for cause, other in _near_misses(b).items():
+                if self._pieces(drawing, other):
+                    return cause, {"name": name}
+            return "plot.line-absent", {"name": name}
+
+        def _pieces(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
+            """The intervals of x over which some stroke runs along this line."""
+            slack = SLACK * (abs(b[0]) + abs(b[1]) * np.abs(self._x).max())
+            pieces = []
+            for stroke in drawing.strokes:
+                x, y = self._corners(stroke).T
+                on_line = np.abs(b[0] + b[1] * x - y) <= slack + 1e-12 * np.abs(y)
+                ends = itertools.compress(itertools.pairwise(x), on_line[:-1] & on_line[1:])
+                pieces += [(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]]
+            return pieces
+
+        def _corners(self, stroke: Any) -> NDArray[Any]:
+            points = np.reshape(stroke.points, (-1, 2))
+            if not stroke.endless or len(points) != 2:
+                return points
+            (x0, y0), (x1, y1) = points
+            ends = np.array([self._x.min(), self._x.max()])
+            return np.column_stack([ends, y0 + (y1 - y0) / (x1 - x0) * (ends - x0)])
+
+    def _near_misses(b: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        return {"plot.line-swapped": b[::-1], "plot.line-no-intercept": b * [0, 1], "plot.line-wrong-sign": b * [1, -1]}
+
+    def _labels(drawing: Any) -> Flaw | None:
+        for axis, label in (("x", drawing.xlabel), ("y", drawing.ylabel)):
+            if not label.strip():
+                return "plot.no-label", {"axis": axis}
+        if not any(map(str.strip, drawing.legend)):
+            return "plot.no-legend", {}
+        return None
+
+    # ----------------------------------------
+    # The self-check of a plot of observations with two lines. A lesson that calls it gets this file's code.
+
+    def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[float], b_true: list[float]) -> None:
+        """The Axes that comes back must be in a new figure, and hold everything that the task lists."""
+        judge = PlotJudge(*(np.array(each, dtype=float) for each in (x, y, b, b_true)))
+        figures: list[object] = []
+        for _ in range(2):
+            call = ExampleCall(function, [x, y, b, b_true], may_raise=True)
+            ax = call.result
+            if call.raised:
+                raise call.failure(error_rows(call.raised))
+            if not isinstance(ax, Axes):
+                raise call.failure({"row.returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
+            drawing = describe(ax, ax.figure not in figures)
+            figures.append(ax.figure)
+            for key, fields in filter(
+                None, (each(drawing) for each in (judge.figure, judge.points, judge.lines, judge.labels))
+            ):
+                rows = {"row.your-line": "", CAUSE: NOTEBOOK.say(key, **fields)}  # no one line is to blame
+                is_shown = key == "plot.empty" and "show" in function.__code__.co_names
+                raise call.failure(rows | ({"row.hint": NOTEBOOK.say("plot.shown-early")} if is_shown else {}))
+
+    install(names, [selfcheck_equal, selfcheck_label, selfcheck_bars, selfcheck_plot], lesson)
+
+type(_self_checks)(_self_checks.__code__, {"__builtins__": __builtins__})(globals())
+# Version 5976e435
+# endregion The self-checks
