@@ -1,10 +1,13 @@
 """Times `olsgrade grade` beside stock nbgrader, on one class of distinct notebooks, a third with mistakes.
 
     python benchmarks/speed.py            both graders, every assignment
+    python benchmarks/speed.py remedies   both graders, the assignments that are named
+    python benchmarks/speed.py --bare     also nbgrader without the self-checks' file
     python benchmarks/speed.py --scale    olsgrade alone, on 300 and 3,000 notebooks
 
 Three in four of the mistakes are answers from tests/answers that the catalogue does not name.
-nbgrader runs `autograde` and `generate_feedback` with the visible checks only, which is the least it can cost.
+nbgrader runs `autograde` and `generate_feedback` with the visible checks only. Without their file, every
+self-check and most cells that use an answer fail at once. It then marks nothing, which is the least that it can cost.
 """
 
 import argparse
@@ -24,7 +27,8 @@ import labelled
 import psutil
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import selfcheck_file, solution_file, student_version
+from olsgrade.authoring.handout import solution_file, student_version
+from olsgrade.common.messages import ENGLISH
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
@@ -89,14 +93,14 @@ def ours(assignment, size):
         return timed("olsgrade", "grade", assignment.name, "class", "--out", "out", cwd=root)[0]
 
 
-def theirs(assignment, size):
+def theirs(assignment, size, is_bare=False):
     name = assignment.name
     with class_of(assignment, size) as root:
         shutil.copytree(assignment.solution.parent, root / "source" / name)
         whole = solution_file.encoded(student_version.completed(assignment, solution_file.read(assignment)))
         (root / "source" / name / assignment.solution.name).write_bytes(whole)
-        for file_name, content in selfcheck_file.released(assignment).items():
-            (root / "source" / name / file_name).write_bytes(content)
+        if not is_bare:
+            shutil.copy(assignment.self_checks_in(ENGLISH), root / "source" / name)
         for path in sorted((root / "class").iterdir()):
             (folder := root / "submitted" / path.stem / name).mkdir(parents=True)
             shutil.copy(path, folder / f"{name}.ipynb")
@@ -104,13 +108,15 @@ def theirs(assignment, size):
         return sum(timed("nbgrader", step, name, cwd=root)[0] for step in ("autograde", "generate_feedback"))
 
 
-def compare(assignment):
-    cold = theirs(assignment, 1), ours(assignment, 1)
-    further = (theirs(assignment, 13) - cold[0]) / 12, (ours(assignment, 301) - cold[1]) / 300
-    print(f"{assignment.name}: one notebook, nbgrader {cold[0]:.1f} s, olsgrade {cold[1]:.1f} s")
-    print(
-        f"  each further one, {further[0]:.2f} s against {further[1]:.3f} s: {further[0] / further[1]:.0f} times less"
-    )
+def compare(assignment, with_bare):
+    our_first = ours(assignment, 1)
+    our_further = (ours(assignment, 301) - our_first) / 300
+    print(f"{assignment.name}: olsgrade, one notebook {our_first:.1f} s, each further one {our_further:.3f} s")
+    for is_bare in (False, True) if with_bare else (False,):
+        first = theirs(assignment, 1, is_bare)
+        further = (theirs(assignment, 13, is_bare) - first) / 12
+        label = "nbgrader without self-checks" if is_bare else "nbgrader"
+        print(f"  {label}: {first:.1f} s and {further:.2f} s, which is {further / our_further:.0f} times as much")
 
 
 def scale(assignment):
@@ -125,10 +131,13 @@ def scale(assignment):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--bare", action="store_true")
     parser.add_argument("--scale", action="store_true")
-    if parser.parse_args().scale:
-        scale(Course.find(Path.cwd()).assignment("closed-form"))
+    args, course = parser.parse_args(), Course.find(Path.cwd())
+    if args.scale:
+        scale(course.assignment("closed-form"))
     else:
         print(f"olsgrade --help: {timed('olsgrade', '--help', cwd='.')[0]:.2f} s")
-        for chosen in Course.find(Path.cwd()).assignments:
-            compare(chosen)
+        for name in args.names or course.names:
+            compare(course.assignment(name), args.bare)

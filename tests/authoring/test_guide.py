@@ -88,7 +88,7 @@ def test_the_zip_has_this_assignment_alone(logistic, tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "week.zip") as archive:
         names = [name.removeprefix("assignments/") for name in archive.namelist()]
         guide = archive.read("assignments/README.md").decode()
-    assert names == ["README.md", "logistic/logistic.ipynb", "logistic/exams.csv"]
+    assert names == ["README.md", "logistic/logistic.ipynb", "logistic/exams.csv", "logistic/logistic-selfchecks.py"]
     assert "(logistic/logistic.ipynb) | logistic | 13 |" in guide
     assert not re.search("closed-form|singularity|remedies", guide)
 

@@ -104,7 +104,7 @@ def test_a_bad_release(course, path, old, new, words):
     assert words in release_problems(course)
 
 
-@pytest.mark.parametrize(("old", "new"), [(r"\[2\]\[", "[3]["), (r"\*\*32\*\*", "**31**")])
+@pytest.mark.parametrize(("old", "new"), [(r"-selfchecks\.py", ".ipynb"), (r"\*\*32\*\*", "**31**")])
 def test_stale_text_that_was_released_as_it_is(course, old, new):
     edit(SOLUTION, old, new)
     assignment = course.assignment("closed-form")

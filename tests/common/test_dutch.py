@@ -124,7 +124,7 @@ def test_every_message_for_students_comes_out_as_plain_text(language):
 
 def test_a_list_has_one_and():
     with worded(languages.wording(Course(ROOT), "nl")):
-        assert "jouw a, b en c," in str(message("said.follow-through", names="abc"))
+        assert "jouw a, b en c," in str(message("said.follow-through", names=["a", "b", "c"]))
 
 
 def test_the_zip_is_dutch_throughout(tmp_path, monkeypatch):

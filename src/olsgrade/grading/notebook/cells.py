@@ -122,6 +122,10 @@ def part_of(value: object, *path: str) -> object:
 
 
 def text_of(value: object) -> str:
+    """Return the text that a notebook stores as a string or as a list of lines. Anything else in it is left out."""
     parts = value if isinstance(value, list) else [value]
-    text = "".join(part for part in parts if isinstance(part, str))
+    try:
+        text = "".join(parts)
+    except TypeError:  # which is rare, and looking at each line takes most of the time of reading a notebook
+        text = "".join(part for part in parts if isinstance(part, str))
     return text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
