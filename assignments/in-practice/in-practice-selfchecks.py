@@ -58,7 +58,7 @@ def _self_checks(names):
         ],
         [
          "A small constant is added to the scale. No column is constant, and for tiny data that constant is not small.",
-         "ok; ok; ok; 3x2~-9.2226955e-01, 2~2.3684674e+03, 2~1.3398075e+03; 3~9.8809546e-02, ~1.1470193e-06, ~1.3920198e-08; ok"
+         "3x2~1.1727495e+00, 2~4.1711244e+01, 2~2.7158260e+01; ok; ok; 3x2~-9.2226955e-01, 2~2.3684674e+03, 2~1.3398075e+03; 3~9.8809546e-02, ~1.1470193e-06, ~1.3920198e-08; ok"
         ],
         [
          "The scale is the distance from the smallest entry to the largest. The standard deviation is asked for.",
@@ -1932,5 +1932,5 @@ def _self_checks(names):
     install(names, [selfcheck_equal, selfcheck_label, selfcheck_bars, selfcheck_singular, selfcheck_null, selfcheck_stable, selfcheck_refuses, selfcheck_one_of], lesson)
 
 type(_self_checks)(_self_checks.__code__, {"__builtins__": __builtins__})(globals())
-# Version ada5b896
+# Version c7a50bc0
 # endregion The self-checks

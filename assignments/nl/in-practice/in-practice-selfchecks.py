@@ -58,7 +58,7 @@ def _self_checks(names):
         ],
         [
          "Bij de schaal wordt een kleine constante opgeteld. Geen enkele kolom is constant, en bij heel kleine waarden is die constante niet klein.",
-         "ok; ok; ok; 3x2~-9.2226955e-01, 2~2.3684674e+03, 2~1.3398075e+03; 3~9.8809546e-02, ~1.1470193e-06, ~1.3920198e-08; ok"
+         "3x2~1.1727495e+00, 2~4.1711244e+01, 2~2.7158260e+01; ok; ok; 3x2~-9.2226955e-01, 2~2.3684674e+03, 2~1.3398075e+03; 3~9.8809546e-02, ~1.1470193e-06, ~1.3920198e-08; ok"
         ],
         [
          "De schaal is de afstand van het kleinste tot het grootste element. Gevraagd is de standaardafwijking.",
@@ -1932,5 +1932,5 @@ def _self_checks(names):
     install(names, [selfcheck_equal, selfcheck_label, selfcheck_bars, selfcheck_singular, selfcheck_null, selfcheck_stable, selfcheck_refuses, selfcheck_one_of], lesson)
 
 type(_self_checks)(_self_checks.__code__, {"__builtins__": __builtins__})(globals())
-# Version dc0b3c6b
+# Version ff05a4ce
 # endregion The self-checks
