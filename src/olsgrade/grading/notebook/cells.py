@@ -123,7 +123,7 @@ def part_of(value: object, *path: str) -> object:
 
 def text_of(value: object) -> str:
     """Return the text that a notebook stores as a string or as a list of lines. Anything else in it is left out."""
-    parts = value if isinstance(value, list) else [value]
+    parts: list[Any] = value if isinstance(value, list) else [value]
     try:
         text = "".join(parts)
     except TypeError:  # which is rare, and looking at each line takes most of the time of reading a notebook
