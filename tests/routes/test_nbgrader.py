@@ -2,7 +2,7 @@ import csv
 import shutil
 
 import pytest
-from helpers import WRITTEN, confined, in_the_formgrader, notebook, olsgrade, rows, save
+from helpers import CLOSED_FORM, WRITTEN, confined, in_the_formgrader, notebook, olsgrade, rows, save
 from nbgrader.api import Gradebook
 from nbgrader_command import nbgrader
 
@@ -26,6 +26,8 @@ def test_the_round_trip(course, tmp_path):
     nbgrader("release_assignment", "closed-form", cwd=root)
     nbgrader("fetch_assignment", "closed-form", cwd=home)
     assert (home / "closed-form/closed-form.ipynb").read_bytes() == released
+    self_checks = CLOSED_FORM.self_checks_in("en")
+    assert (home / "closed-form" / self_checks.name).read_bytes() == self_checks.read_bytes()
     save(home / "closed-form/closed-form.ipynb", b"\xef\xbb\xbf" + WRONG)
     nbgrader("submit", "closed-form", cwd=home)
     nbgrader("collect", "closed-form", cwd=root)

@@ -74,7 +74,7 @@ def downdates(X, y, lams):
 
 @exercise.mistake(keeps=0.25)
 def training_error(X, y, lams):
-    """This is the smallest λ, which always has the best SSE on the rows that were fitted. Leave each row out."""
+    """This is always the smallest λ, as if each fit were scored on its own rows. Check how you score a penalty."""
     return np.argmin(lams)
 
 

@@ -173,7 +173,8 @@ def _stored(value: Field | Iterable[Words]) -> Field:
 class _Formatter(string.Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, tuple) and format_spec == "and":
-            return functools.reduce(lambda one, other: str(message("list.and", one=one, other=other)), map(str, value))
+            *others, last = map(str, value)
+            return str(message("list.and", one=", ".join(others), other=last)) if others else last
         if isinstance(value, tuple) and format_spec == "causes":
             return " ".join(map(brief, value))
         if isinstance(value, tuple):

@@ -16,11 +16,12 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from olsgrade.common.messages import message
+from olsgrade.common.notebook_rules.comparing import TOLERANCE
 from olsgrade.common.notebook_rules.dataframes import is_table
 from olsgrade.common.notebook_rules.model_classes import as_function, parameters_of
 from olsgrade.grading.author_errors import UnusableError
 from olsgrade.grading.case import Case, UnfairError, packed
-from olsgrade.grading.expected import TOLERANCE, Expected, like
+from olsgrade.grading.expected import Expected, like
 from olsgrade.grading.findings import Mistake
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.child.invoke import Invoker

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.common.notebook_rules.comparing import axis_fault, error_of, is_close, items_in
+from olsgrade.common.notebook_rules.comparing import TOLERANCE, allowance, axis_fault, error_of, is_close, items_in
 from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw
 from olsgrade.grading.author_errors import UnusableError
 from olsgrade.grading.case import require
@@ -17,7 +17,6 @@ from olsgrade.grading.display import described, show, show_numbers
 from olsgrade.sandbox import wire
 
 SHARP = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
-TOLERANCE = 1e-8  # where an author gives none
 
 
 @dataclass(frozen=True)
@@ -273,9 +272,8 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     if array.dtype == bool:
         return Truth(array)
     require(np.isfinite(array).all())
-    slack = tolerance * np.abs(array).max(initial=1)
     is_count = isinstance(value, int) or array.dtype.kind == "i"
-    close = Close(array, np.full(array.shape, min(slack, 0.25) if is_count else slack))
+    close = Close(array, allowance(array.astype(int) if is_count else array, tolerance))
     close.is_count, close.is_plain = is_count, type(value) in (list, int)
     return close
 

@@ -9,7 +9,7 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.plugins import ExportPlugin
 
-from olsgrade.authoring.handout import solution_file, student_version
+from olsgrade.authoring.handout import selfcheck_file, solution_file, student_version
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
 from olsgrade.common.tables import as_text
@@ -35,7 +35,9 @@ class Handout(NotebookExporter):
             and assignment.name in assignment.course.names
             and assignment.is_own_format
         ):
-            content = solution_file.as_notebook(student_version.completed(assignment, solution_file.read(assignment)))
+            solution = solution_file.read(assignment)
+            selfcheck_file.write(assignment, solution)
+            content = solution_file.as_notebook(student_version.completed(assignment, solution))
             text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
         else:
             text, resources = super().from_filename(filename, resources, **options)

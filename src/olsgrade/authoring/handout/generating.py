@@ -11,7 +11,7 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from olsgrade.authoring.handout import nbgrader_assignment, packing, set_up_cell, solution_file, student_version
+from olsgrade.authoring.handout import nbgrader_assignment, packing, selfcheck_file, solution_file, student_version
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import TEST_CELLS, Assignment, Course
@@ -59,11 +59,11 @@ def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
         solution = nbgrader_assignment.solution_of(assignment)
         if problems := list(nbgrader_assignment.mismatches(assignment, solution)):
             raise UserError(" ".join(problems))
-        set_up_cell.remember(assignment, solution, suite.load_all(assignment, assignment.solution))
+        selfcheck_file.remember(assignment, solution, suite.load_all(assignment, assignment.solution))
         return solution, False
     saved, suites = solution_file.read(assignment), suite.load_all(assignment, assignment.solution)
     solution = solution_file.refreshed(assignment, saved, suites)
-    set_up_cell.remember(assignment, solution, suites)
+    selfcheck_file.remember(assignment, solution, suites)
     return solution, not solution_file.is_same(saved, solution)
 
 
@@ -82,6 +82,7 @@ def _release(assignment: Assignment) -> Iterator[str]:
         files.save_readably(assignment.suites / TEST_CELLS, nbgrader_assignment.tests_of(solution))
     for path, notebook in notebooks.items():
         files.write(path, notebook)
+    selfcheck_file.write(assignment, solution)
     for name, path in going.items():
         files.write(assignment.released.parent / name, path.read_bytes())
     yield from solution_file.futile_waits(assignment, solution)

@@ -20,6 +20,8 @@ Found = tuple[tuple[Namespace, Statement], ast.AST]
 def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
     """The dotted name of a barred function or package that the answer or its helpers use; empty if none."""
     for (scope, statement), node in _live(namespace, exercise) if names else ():
+        if not isinstance(node, ast.Name | ast.Attribute | ast.Call):  # nothing else can use a function
+            continue
         paths = _library_paths(scope, statement, dotted(node), MAX_HOPS)
         meanings = [path for path in paths if path[0] not in namespace.modules]
         if node in _finished(statement):

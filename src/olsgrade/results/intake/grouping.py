@@ -14,7 +14,7 @@ from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Words, message
 from olsgrade.grading import file_listing
 from olsgrade.grading.file_listing import ListedFile
-from olsgrade.grading.notebook import file_names
+from olsgrade.grading.notebook import file_names, set_up
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import PLAIN
 from olsgrade.results.lms import registry, times
@@ -256,6 +256,8 @@ def _is_in(folder: str, entry: ListedFile) -> bool:
 def _is_paperwork(entry: ListedFile) -> bool:
     """A loose file such as a roster, unless it is a notebook under another name."""
     name = entry.name.lower()
+    if len(entry.parts) == 1 and set_up.is_self_checks_file(name):
+        return True
     looks_like_it = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)
     if len(entry.parts) > 1 or not entry.opener or not looks_like_it:
         return False

@@ -7,7 +7,7 @@ from olsgrade.common.messages import message
 from olsgrade.grading import file_listing
 from olsgrade.grading.engine.notebook_choice import SUPPLEMENTS, SubmittedFile
 from olsgrade.grading.file_listing import ListedFile
-from olsgrade.grading.notebook import cells
+from olsgrade.grading.notebook import cells, set_up
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.lms import registry
 
@@ -33,6 +33,7 @@ def _supplements(found: list[ListedFile]) -> Iterator[ListedFile]:
     """Code before pictures, and the nearest first, for as long as there is room."""
     room = cells.MAX_BYTES
     wanted = [entry for entry in found if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
+    wanted = [entry for entry in wanted if not set_up.is_self_checks_file(entry.name)]
     wanted.sort(key=lambda entry: (not entry.name.lower().endswith(".py"), len(entry.parts), entry.parts))
     for entry in wanted[:MAX_SUPPLEMENTS]:
         if entry.size <= room and ".ipynb." not in entry.name.lower():

@@ -64,7 +64,8 @@ class ExerciseNamespace:
             own = self.namespace.get(name, right)
             keeps_form = self.begin.own_form and own is not right
             self.namespace[name] = stand_in.in_own_form(right, own) if keeps_form else right
-        answer = eval(request.function, self.namespace)
+        is_defined = request.function in self.namespace  # then `eval` would only compile the name for each call
+        answer = self.namespace[request.function] if is_defined else eval(request.function, self.namespace)
         function = answer if callable(answer) or request.args else lambda: answer  # a variable is its own result
         with barred_call_watch.watching(self.begin.bars) as barred:
             reply = self.invoke(function, request)

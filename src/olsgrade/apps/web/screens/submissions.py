@@ -43,7 +43,7 @@ def hand_out() -> Response:
         f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
     )
     job = BackgroundJob(
-        functools.partial(_release, archive, language),
+        functools.partial(_release, archive, language, forms.is_ticked("single_file")),
         current_session().path,
         assignment,
         GradingOptions(Isolation.NONE),
@@ -55,10 +55,15 @@ def hand_out() -> Response:
 
 
 def _release(
-    archive: Path, language: str, session: ResultsSession, assignment: Assignment, run: GradingOptions
+    archive: Path,
+    language: str,
+    single_file: bool,
+    session: ResultsSession,
+    assignment: Assignment,
+    run: GradingOptions,
 ) -> Iterable[Words]:
     """It runs no student's code."""
-    return handing_out.release(assignment.course, [assignment.name], archive, language)
+    return handing_out.release(assignment.course, [assignment.name], archive, language, single_file)
 
 
 @of_assignment.post("/upload")
