@@ -4,9 +4,8 @@ import contextlib
 
 import pytest
 from helpers import CLOSED_FORM, FULL, SOLUTION, after, floors, notebook, parts, result, scores
-from olsgrade.grading.engine.tasks import WorkerSetup
 
-from olsgrade.grading.engine.worker import Worker
+from olsgrade.grading.engine.worker import Worker, WorkerSetup
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox.confinement import isolation
 
