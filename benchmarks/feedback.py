@@ -3,7 +3,8 @@
     python benchmarks/feedback.py [--show] [FOLDER...]
 
 The default folders are those in tests/answers. A folder's marks.csv has the columns function, answer and cause, and one
-for each marker, whose name starts with "marker". --show prints each explanation beside the cause, to be read.
+for each marker, whose name starts with "marker" or is "share".
+--show prints each explanation beside the cause, to be read.
 """
 
 import argparse
@@ -44,7 +45,10 @@ def measure(folder, show):
         elif verdict == "wrong":
             row = marks[answer.function, answer.name]
             ours.append(100 * result.score / result.max_score)
-            theirs.append(statistics.fmean(float(row[name]) for name in row if name.startswith("marker")))
+            theirs.append(statistics.fmean(float(row[name]) for name in row if name.startswith(("marker", "share"))))
+            counts["given 0, though the markers give points"] += bool(theirs[-1] and not ours[-1])
+            counts["given points, though the markers give 0"] += bool(ours[-1] and not theirs[-1])
+            counts["left to a person"] += result.is_unexplained
             counts["with an example"] += result.example is not None
             counts["with an example of under 200 characters"] += bool(result.example and len(result.example.call) < 200)
             if show:

@@ -76,7 +76,7 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
     mistake: Mistake | None = None
     explanation: list[Words] = []
     flag: Flag | None = msgspec.field(default=None, name="doubt")
-    is_unexplained: bool = False  # it is wrong, and no ground for a share was found
+    is_unexplained: bool = False  # it is a real attempt, and no ground for a share was found
 
     @property
     def verdict(self) -> Message:
@@ -168,6 +168,6 @@ class Findings(msgspec.Struct, frozen=True):
 
 
 def points_for(share: float, max_score: float) -> float:
-    """To the nearest twentieth of a point, but never rounded up to full marks."""
+    """Round a share of the points to a twentieth of a point. Only a share of 100% is full marks."""
     rounded = round(share * max_score * 20) / 20
-    return rounded if rounded < max_score else share * max_score
+    return rounded if share < 1 and rounded < max_score else share * max_score

@@ -1,11 +1,13 @@
 """The share of the points that a wrong answer keeps, in all three assignments."""
 
 import json
+import re
 
 import pytest
 from helpers import ROOT, parts
 
 from olsgrade.grading.course import Course
+from olsgrade.grading.findings import points_for
 from olsgrade.teaching.reports import score_reasons
 
 DESCENT = """def gradient_descent(X, y, rate, steps):
@@ -49,7 +51,7 @@ CASES = {
     "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "form.other-exception"),
     "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "said.typo"),
     "printed": (answer("moment_vector(X, y)", "print(f'It is {X.T @ y}.')"), 0.75, "ask.no-return"),
-    "the wrong variable": (answer("sse(X, y, b)", "r = y - X @ b", "total = r @ r", "return r"), 0.5, "ask.variable"),
+    "the wrong variable": (answer("sse(X, y, b)", "p = X @ b", "r = y - p", "return r @ p"), 0.5, "ask.variable"),
     "a catalogued mistake": (answer("sse(X, y, b)", "return np.var(y) * len(y)"), 0.1, "mistake.catalogued"),
     "that in a wrong form": (answer("sse(X, y, b)", "return [np.mean((y - X @ b) ** 2)]"), 0.375, "form.spare-axis"),
     "a scaled argument": (descent(gradient=MEAN), 0.6, "given.over-twice-rows"),
@@ -61,7 +63,7 @@ CASES = {
         "ask.comparison",
     ),
     "an endless loop": (COUNTLESS, 2 / 3, "ask.endless-loop"),
-    "no copy": (answer("sensitivity(X, y, i, j, delta)", *ALIASED), 0.5, "ask.alias"),
+    "no copy": (answer("sensitivity(X, y, i, j, delta)", *ALIASED), 2 / 3, "ask.alias"),
     "no outer brackets": (
         answer("design_matrix(x)", "return np.column_stack(np.ones(len(x)), x)"),
         0.5,
@@ -134,14 +136,19 @@ def test_no_step_of_a_sound_method_is_within_an_answers_reach(alone):
 def test_a_plots_share_is_not_put_down_to_its_cases(alone):
     lines = ["_, ax = plt.subplots()", "ax.plot(x, y, 'o', label='a')", "ax.set(xlabel='x', ylabel='y')", "ax.legend()"]
     found = alone(answer("plot_fit(x, y, b, b_true)", *lines, "return ax"))
-    assert (found.score, found.reason) == (3, "")
+    assert (found.score, found.reason, found.is_unexplained) == (3, "", False)
 
 
 def test_the_rule_is_stated_alike_everywhere(graded):
     lessons = [json.loads(each.released.read_text("utf-8")) for each in Course(ROOT).assignments]
     texts = ["".join(line for cell in each["cells"] for line in cell["source"]) for each in lessons]
-    texts += [(ROOT / "docs/grading.md").read_text("utf-8"), (graded / "out/feedback/102.html").read_text("utf-8")]
+    page = (graded / "out/feedback/102.html").read_text("utf-8")
+    texts += [(ROOT / "docs/grading.md").read_text("utf-8"), re.sub("</?code>", "`", page)]
     assert all(str(line) in text for line in score_reasons.RULE for text in texts)
+
+
+def test_all_of_the_points_is_full_marks():
+    assert (points_for(1, 0.67), points_for(0.5, 0.67)) == (0.67, 0.35)
 
 
 def test_an_edit_that_breaks_a_bar_earns_nothing(alone):

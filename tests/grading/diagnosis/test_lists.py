@@ -26,11 +26,14 @@ def test_values(student, reference, {args}):
     assert_agrees(student.{name}({args}), reference({args}))
 """
 LISTS = "@given(items=st.lists(st.integers(1, 5), max_size=7))\n@example(items=[])"
+OFTEN_EMPTY = "@given(items=st.just([]) | st.lists(st.integers(1, 5), min_size=4, max_size=7))"
 EXERCISES = {
     "distinct": ("items", "list(dict.fromkeys(items))", LISTS, ""),
     "ordered": ("items", "sorted(items)", LISTS, "barred=('sort', 'sorted'), may_change_arguments=True"),
     "total": ("items", "sum(items)", LISTS, "partial_credit=False"),
     "mend": ("items", "sum(items) + len(items) + 1", LISTS, ""),
+    "least": ("items", "min(items)", "@given(items=st.lists(st.integers(1, 50), min_size=2, max_size=7))", ""),
+    "counts": ("items", "{item: items.count(item) for item in items if item > 2}", OFTEN_EMPTY, ""),
     "size": ("", "10000.0", "", ""),
 }
 TO_MEND = """def mend(items):
@@ -83,6 +86,21 @@ def test_a_slip_with_a_list_is_named_as_that_and_shown(graded, body, key):
     found = graded("distinct", body)
     assert key in parts(found.explanation)
     assert found.example
+
+
+@pytest.mark.parametrize("body", ["return least(items)", "return minimum(items)", "return max(items)"])
+def test_no_edit_brings_in_the_method(graded, body):
+    assert graded("least", body).score == 0
+
+
+def test_spare_keys_are_no_fault_of_form_where_the_keys_are_the_answer(graded):
+    found = graded("counts", "return {item: items.count(item) for item in items}")
+    assert "form.keys" not in parts(found.explanation)
+    assert found.share < 0.75
+
+
+def test_an_empty_input_earns_no_share(graded):
+    assert graded("counts", "for item in items:\n    item.sort()\n    item[7] = item[8]\nreturn {}").score == 0
 
 
 @pytest.mark.parametrize("body", ["return sorted(items)", "items.sort()\nreturn items", "f = sorted\nreturn f(items)"])

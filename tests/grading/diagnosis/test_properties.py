@@ -8,6 +8,7 @@ import junk
 import labelled
 import pytest
 from helpers import ROOT, cell, columns, confined, keys, olsgrade, save
+from pasted import assert_example_is_true, assert_share_follows_from_the_page
 
 from olsgrade.grading.course import Course
 from olsgrade.grading.diagnosis import repair
@@ -45,6 +46,9 @@ def test_only_right_answers_earn_full_marks_and_wrong_ones_are_explained(worker_
         for answer, result in ((each, findings.by_name[each.function]) for each in row):
             assert (result.score == result.max_score) == (answer.label == "right"), (answer.name, result)
             assert answer.label == "right" or (result.explanation and result.example), (answer.name, result)
+            if answer.label == "wrong":
+                assert_example_is_true([cell.source for cell in cells], result)
+                assert_share_follows_from_the_page(result)
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)

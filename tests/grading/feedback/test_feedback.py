@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from helpers import FULL, keys, notebook, parts, result, scores
+from pasted import assert_example_is_true
 
 from olsgrade.grading.diagnosis.edits import all_edits
 from olsgrade.grading.feedback import explain
+from olsgrade.grading.notebook.cells import Cell
 
 OUTER = "def gram(X):\n    return X @ X.T"
 
@@ -121,6 +123,39 @@ def test_the_example_is_small_and_can_be_pasted(alone):
     assert X.size <= 6
     assert np.array_equal(X, X.round())
     assert (eval(example.got), eval(example.expected)) == ((X @ X.T).tolist(), (X.T @ X).tolist())
+
+
+def test_the_example_sets_no_global_that_the_answer_reads(alone):
+    source = "def moment_vector(X, target):\n    return X.T @ y"
+    found = alone(source)
+    assert found.example.call.endswith("moment_vector(X, my_y)")
+    assert_example_is_true([source], found)
+
+
+@pytest.mark.parametrize(
+    "helpers",
+    [
+        {"gram": "np.matrix(X.T @ X)[None]", "moment_vector": "(X.T @ y)[:, None]"},
+        {"gram": "X.T @ X, len(X)", "moment_vector": "(X.T @ y)[None, :]"},
+        {"gram": "X.T @ X / len(X)", "moment_vector": "X.T @ y"},
+    ],
+)
+def test_earlier_mistakes_move_no_share_and_show_in_the_example(worker, helpers):
+    sources = {
+        "gram": f"def gram(X):\n    return {helpers['gram']}",
+        "moment_vector": f"def moment_vector(X, y):\n    return {helpers['moment_vector']}",
+        "fit_ols": "def fit_ols(X, y):\n    return -np.linalg.inv(gram(X)) @ moment_vector(X, y)",
+    }
+    cells = [Cell(number, "code", source, name) for number, (name, source) in enumerate(sources.items(), 1)]
+    found = worker.engine.grade(cells).by_name["fit_ols"]
+    assert found.score == 2.5
+    assert "said.own-earlier-answers" in keys(found.explanation)
+    assert_example_is_true(sources.values(), found)
+
+
+def test_a_threshold_is_not_blamed_on_the_scale_of_an_argument(on):
+    said = on("def gram_rank(X):\n    s = np.linalg.svd(X)[1]\n    return len(s) - np.isclose(s, 0 * s).sum()")
+    assert "ask.step" not in said
 
 
 def test_no_example_is_a_case_that_marks_come_from(worker):

@@ -1,5 +1,6 @@
 """Recognises an answer that computes nothing: a constant, a table of known results, or its own argument."""
 
+import ast
 from collections import defaultdict
 
 import numpy as np
@@ -33,6 +34,11 @@ def idleness(attempt: Attempt) -> Message | None:
     if 2 * len(returned) > len(attempt.suite_run.verdicts) and all(map(_returns_an_argument, returned)):
         return Message("said.own-argument")
     return Message("said.idle") if _ignores_the_numbers(attempt, returned) else None
+
+
+def has_arithmetic(attempt: Attempt) -> bool:
+    nodes = (node for statement in attempt.own_statements for node in statement.walk())
+    return any(isinstance(node, ast.BinOp | ast.AugAssign) for node in nodes)
 
 
 def _ignores_the_numbers(attempt: Attempt, returned: list[Verdict]) -> bool:

@@ -1,10 +1,11 @@
 """Measures on how many of the cases a wrong answer is right, leaving out what proves nothing."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from olsgrade.grading.diagnosis import known_mistakes, result_form
+from olsgrade.grading.diagnosis import known_mistakes
 from olsgrade.grading.expected import Close
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites.suite import Suite
@@ -12,24 +13,36 @@ from olsgrade.sandbox import wire
 
 LUCK_TRIALS = 6
 BEYOND_LUCK = 2.5  # standard deviations
-TRIVIAL, POOR = 0.1, 0.25  # what such mistakes keep
-LEAST = 0.1  # of the cases, for any share
+POOR = 0.25  # the most that a known mistake keeps if it misses the main idea
 NEAR = 1e-3  # three digits
 
 
-def share_right(suite: Suite, verdicts: list[Verdict], cases: int) -> float:
-    """Beyond luck, and of the cases that poor mistakes fail. A third of those that trivial ones fail is `LEAST`."""
-    if result_form.is_plot(verdicts[0].expected):  # each of its checks is about a part of one and the same plot
-        return 0
-    counted = [each for each in verdicts if np.any(getattr(each.expected, "value", True))]
-    if not any(_is_right(each) and not each.reply.raised for each in counted):
-        return 0
-    share, luck = _share(counted), _luck(counted)
-    if share - luck <= BEYOND_LUCK * math.sqrt(luck * (1 - luck) / len(counted)):
-        return 0
-    beyond_trivial, beyond_poor = (_share(_harder(suite, counted, keeps)) for keeps in (TRIVIAL, POOR))
-    tried = min(len(verdicts) / cases, 1)  # after several hangs, the rest are not
-    return tried * min((share - luck) / (1 - luck), max(beyond_poor, LEAST * (beyond_trivial >= 1 / 3)))
+class Tally(NamedTuple):
+    """The numbers that the student is shown, from which the share follows."""
+
+    cases: int
+    right: int
+    easy: int  # of those that are right: how many an answer without the method gets right too
+    is_guess: bool  # it is right only on trivial cases, or no more often than its results are for other cases
+
+    @property
+    def share(self) -> float:
+        """The part of the cases that are right, once the easy ones are left out."""
+        return (self.right - self.easy) / (self.cases - self.easy or 1)
+
+
+def tally(suite: Suite, verdicts: list[Verdict], cases: int) -> Tally:
+    """Count the cases on which the answer is right. Those that were not tried, after several hangs, are not right."""
+    cases = max(cases, len(verdicts))
+    right = [verdict for verdict in verdicts if _is_right(verdict)]
+    luck = _luck(verdicts)
+    lucky = round(luck * len(verdicts))
+    is_beyond_luck = len(right) - lucky > BEYOND_LUCK * math.sqrt(lucky * (1 - luck))
+    proves_nothing = all(verdict.reply.raised or _is_trivial(verdict) for verdict in right)
+    if proves_nothing or not is_beyond_luck:
+        return Tally(cases, len(right), easy=len(right), is_guess=True)
+    easy = sum(_is_easy(suite, verdict) for verdict in right)
+    return Tally(cases, len(right), max(lucky, easy), is_guess=False)
 
 
 def is_near(verdict: Verdict) -> bool:
@@ -40,19 +53,21 @@ def is_near(verdict: Verdict) -> bool:
     return bool(np.linalg.norm(got - right.value) <= NEAR * np.linalg.norm(right.value))
 
 
-def _harder(suite: Suite, verdicts: list[Verdict], keeps: float) -> list[Verdict]:
-    """The cases with several rows and columns that are failed by every mistake which keeps this much or less."""
-    mistakes = [each for each in suite.exercise.mistakes if each.keeps is not None and each.keeps <= keeps]
-    proper = (each for each in verdicts if not each.case.degenerate)
-    return [each for each in proper if all(known_mistakes.fails(mistake, each) for mistake in mistakes)] or verdicts
+def _is_easy(suite: Suite, verdict: Verdict) -> bool:
+    """Tell whether the case is trivial, or a mistake that misses the main idea gets it right."""
+    poor = (mistake for mistake in suite.exercise.mistakes if mistake.keeps is not None and mistake.keeps <= POOR)
+    return _is_trivial(verdict) or not all(known_mistakes.fails(mistake, verdict) for mistake in poor)
+
+
+def _is_trivial(verdict: Verdict) -> bool:
+    """Tell whether the input is empty or has one row or column, or the right answer is 0."""
+    is_empty = verdict.case.has_empty or "" in verdict.case.args.values()
+    is_zero = isinstance(verdict.expected, Close) and not verdict.expected.value.any()
+    return is_empty or is_zero or verdict.case.degenerate
 
 
 def _is_right(verdict: Verdict) -> bool:
     return verdict.fault is None or is_near(verdict)
-
-
-def _share(verdicts: list[Verdict]) -> float:
-    return sum(map(_is_right, verdicts)) / len(verdicts)
 
 
 def _luck(verdicts: list[Verdict]) -> float:

@@ -41,16 +41,6 @@ def relation(verdicts: list[Verdict]) -> Message | None:
     return next((pattern for pattern, test in _relations(pairs) if _holds(test, pairs)), None)
 
 
-def stale(verdicts: list[Verdict]) -> Message | None:
-    """Is every wrong result, to the last bit, the result of an earlier call? Round numbers recur by chance."""
-    values = [verdict.reply.value for verdict in verdicts]
-    wrong = [(value, values[:index]) for index, value in enumerate(values) if verdicts[index].fault]
-    telling = sum(isinstance(value, wire.Array) and len(set(value.data)) > 12 for value, _ in wrong)
-    if telling >= 2 and all(value in earlier for value, earlier in wrong):
-        return Message("pattern.stale")
-    return None
-
-
 def _relations(pairs: list[tuple[Array, Close]]) -> Iterator[tuple[Message, Test]]:
     for pattern, change in CHANGES.items():
         yield pattern, _changed_by(change)

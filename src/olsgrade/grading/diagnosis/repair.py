@@ -8,12 +8,13 @@ import heapq
 import itertools
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from olsgrade.common.messages import Message
 from olsgrade.grading.diagnosis import candidate_stuffing, result_form
 from olsgrade.grading.diagnosis.edit_runner import EditedCode, EditRunner
 from olsgrade.grading.diagnosis.edits import all_edits
-from olsgrade.grading.diagnosis.edits.all_edits import Edit
+from olsgrade.grading.diagnosis.edits.all_edits import Edit, EditKind
 from olsgrade.grading.diagnosis.result_form import Leniency
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.notebook.statements import Statement
@@ -32,16 +33,17 @@ class OutOfTimeError(Exception):
 class Repair:
     statement: Statement
     edit: Edit
+    forms: set[Message] = field(default_factory=set)  # the faults of form that are left after it
 
     @property
     def version(self) -> EditedCode:
         return EditedCode(self.statement, self.edit.source)
 
 
-def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> Repair | None:
-    """`verdicts` have had their form put right by `leniency`."""
+def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: list[EditKind]) -> Repair | None:
+    """Return the first edit of these kinds that mends the answer. `leniency` has put the verdicts' form right."""
     try:
-        return _Finder(attempt, EditRunner(attempt, leniency), verdicts).find()
+        return _Finder(attempt, EditRunner(attempt, leniency), verdicts, kinds).find()
     finally:
         attempt.remote.student_process.vacate()
 
@@ -49,17 +51,15 @@ def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> Repai
 class _Finder:
     """An edit is tried on the sample, then on a few probes, and only then on all cases."""
 
-    def __init__(self, attempt: Attempt, search: EditRunner, verdicts: list[Verdict]) -> None:
-        self._attempt, self._search = attempt, search
+    def __init__(self, attempt: Attempt, search: EditRunner, verdicts: list[Verdict], kinds: list[EditKind]) -> None:
+        self._search, self._kinds = search, kinds
         failing = [each for each in verdicts if each.fault]
         by_size = sorted(failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
         self._sample = by_size[len(by_size) // 4]  # quick to run, yet seldom a special case
         passing = [each for each in verdicts if not each.fault]
         self._probes = [*_spread(failing, FAILING_PROBES), *_spread(passing, PASSING_PROBES)]
         self._deadline = time.monotonic() + MAX_SECONDS
-        namespace, name = attempt.namespace, attempt.suite.name
-        reached = namespace.reach(namespace.definition(name), namespace.answers.keys() - {name})
-        self._own = [each for each in reversed(reached) if each.cell > 0]
+        self._own = attempt.own_statements
 
     def find(self) -> Repair | None:
         if not self._own or not self._fails_again():
@@ -68,10 +68,14 @@ class _Finder:
             (replies,) = self._search.replies([repair.version], self._probes)
             if self._search.mended(self._probes, replies) < len(self._probes):
                 continue
-            failure = next(self._search.failures(repair.version), None)
-            if failure is None:
+            for verdict in self._search.verdicts(repair.version):
+                mended, forms = self._search.leniency.mend(verdict)
+                repair.forms.update(forms)
+                if mended.fault or mended.reply.barred:
+                    self._probes.append(mended)
+                    break
+            else:
                 return None if self._is_choice(repair) else repair
-            self._probes.append(failure)
         return None
 
     def _fails_again(self) -> bool:
@@ -95,16 +99,17 @@ class _Finder:
                     yield repair
 
     def _candidates(self) -> Iterator[Repair]:
-        """After the known habits, the line that raises comes first. A plot is slow, and gets no other edits."""
-        streams = [map(Repair, itertools.repeat(each), all_edits.edits(each.source)) for each in self._own]
+        """Yield the likely kinds, then the line that raises, then the rest. A plot is slow, and gets no rest."""
+        streams = [map(Repair, itertools.repeat(own), all_edits.edits(own.source, self._kinds)) for own in self._own]
         raised, later = self._sample.reply.raised, []
         is_plot = result_form.is_plot(self._sample.expected)
-        for each in heapq.merge(*streams, key=lambda each: each.edit.rank):
-            place = each.statement.cell, each.statement.line + each.edit.line - 1
-            if each.edit.kind.habit or (place == (raised.cell, raised.line) if raised else not is_plot):
-                yield each
+        for repair in heapq.merge(*streams, key=lambda repair: repair.edit.rank):
+            place = repair.statement.cell, repair.statement.line + repair.edit.line - 1
+            is_suspect = place == (raised.cell, raised.line) if raised else not is_plot
+            if is_suspect or repair.edit.rank < len(all_edits.LIKELY):
+                yield repair
             elif not is_plot:
-                later.append(each)
+                later.append(repair)
         yield from later
 
     def _is_choice(self, repair: Repair) -> bool:

@@ -14,6 +14,8 @@ from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 
 MAX_RIVALS = 2  # more items with the shape of the result are a pile of candidates
+ALSO_MISSHAPEN = "form.item-axes-too"  # it is the same mistake as the fault before it
+Mended = tuple[wire.Reply, list[Message]] | None  # the reply in the right form, and what was wrong with it
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Leniency:
     part: int | None = None
     joins: bool = False  # the items together are the result
     reshapes: bool = True
+    rekeys: bool = False  # the task fixes the keys of a dict, so they are not part of the answer
 
     def mend(self, verdict: Verdict) -> tuple[Verdict, list[Message]]:
         """The verdict with the form put right, and a message for each thing that had to be."""
@@ -46,24 +49,27 @@ class Leniency:
 
     def _put_right(self, verdict: Verdict) -> tuple[wire.Reply, list[Message]]:
         reply, faults = verdict.reply, []
-        for step in (self._unpacked, self._joined, _drawn, _rekeyed, self._reshaped, _spelt, _refused):
+        for step in (self._unpacked, self._joined, _drawn, self._rekeyed, self._reshaped, _spelt, _refused):
             if mended := step(reply, verdict.expected):
-                reply, fault = mended
-                faults.append(fault)
+                reply, found = mended
+                faults += found
         return reply, faults
 
-    def _unpacked(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, Message] | None:
+    def _unpacked(self, reply: wire.Reply, _: Expected) -> Mended:
         if self.part is None or self.part >= len(reply.parts):
             return None
-        return replace(reply, value=reply.parts[self.part]), Message("form.several")
+        return replace(reply, value=reply.parts[self.part]), [Message("form.several")]
 
-    def _joined(self, reply: wire.Reply, _: Expected) -> tuple[wire.Reply, Message] | None:
+    def _joined(self, reply: wire.Reply, _: Expected) -> Mended:
         pieces = [array.ravel() for array in map(wire.numbers, reply.parts) if array is not None]
         if not self.joins or not pieces or len(pieces) < len(reply.parts):
             return None
-        return replace(reply, value=wire.pack(np.concatenate(pieces))), Message("form.pieces")
+        return replace(reply, value=wire.pack(np.concatenate(pieces))), [Message("form.pieces")]
 
-    def _reshaped(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+    def _rekeyed(self, reply: wire.Reply, expected: Expected) -> Mended:
+        return _rekeyed(reply, expected) if self.rekeys else None
+
+    def _reshaped(self, reply: wire.Reply, expected: Expected) -> Mended:
         return (_reshaped(reply, expected) or _items_reshaped(reply, expected)) if self.reshapes else None
 
 
@@ -75,9 +81,11 @@ def leniency_for(verdicts: list[Verdict]) -> Leniency:
         return faults.count(None), sum(fault is not None and fault.kind in ("value", "property") for fault in faults)
 
     parts = max(len(verdict.reply.parts) for verdict in verdicts)
-    best = max([Leniency(), *map(Leniency, range(parts)), Leniency(joins=True)], key=merit) if parts else Leniency()
+    keys = {frozenset(verdict.expected.items) for verdict in verdicts if isinstance(verdict.expected, Several)}
+    plain = Leniency(rekeys=len(keys) == 1)
+    best = max([plain, *map(Leniency, range(parts)), Leniency(joins=True)], key=merit) if parts else plain
     if best.part is not None and _rivals(verdicts, best.part) > MAX_RIVALS:
-        best = Leniency()
+        best = plain
     # A wrong shape can look like a spare axis where there is only one row or column.
     faults = (best.mend(verdict)[0].fault for verdict in verdicts)
     return dataclasses.replace(best, reshapes=not any(fault and fault.kind == "shape" for fault in faults))
@@ -93,13 +101,13 @@ def is_plot(expected: Expected) -> bool:
     return not isinstance(expected, Labelled | Numeric | Raises | Several | Truth | Word)
 
 
-def _drawn(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+def _drawn(reply: wire.Reply, expected: Expected) -> Mended:
     if reply.left_open is None or not is_plot(expected):
         return None
-    return replace(reply, value=reply.left_open), Message("form.axes-not-returned")
+    return replace(reply, value=reply.left_open), [Message("form.axes-not-returned")]
 
 
-def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+def _reshaped(reply: wire.Reply, expected: Expected) -> Mended:
     array = wire.numbers(reply.value)
     if array is None or not isinstance(expected, Numeric):
         return None
@@ -107,10 +115,10 @@ def _reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Messag
     if not (key := axis_fault(array, wanted)):
         return None
     fault = Message("form.nesting" if expected.is_plain else key)
-    return replace(reply, value=wire.pack(array.reshape(wanted))), fault
+    return replace(reply, value=wire.pack(array.reshape(wanted))), [fault]
 
 
-def _rekeyed(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+def _rekeyed(reply: wire.Reply, expected: Expected) -> Mended:
     items = reply.items
     if not (isinstance(expected, Several) and expected.is_dict and items and items.kind == "dict"):
         return None
@@ -122,28 +130,33 @@ def _rekeyed(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message
     given |= {key: given[other] for key, other in zip(lacking, spare, strict=False)}
     mended = wire.Items("dict", tuple(given[key] for key in expected.items), tuple(expected.items))
     keys = ", ".join(map(repr, expected.items))
-    return replace(reply, items=mended), message("form.keys", keys=keys)
+    return replace(reply, items=mended), [message("form.keys", keys=keys)]
 
 
-def _items_reshaped(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+def _items_reshaped(reply: wire.Reply, expected: Expected) -> Mended:
     items = reply.items
     if not (isinstance(expected, Several) and items):
         return None
     wanted: dict[Any, Expected] = expected.items
-    values, fault = list(items.values), None
+    values, misshapen = list(items.values), []
     for index, key in enumerate(items.keys or range(len(values))):
         if key in wanted and (mended := _reshaped(wire.Reply(values[index]), wanted[key])):
-            values[index], fault = mended[0].value, message("form.item-axes", item=repr(key))
-    return (replace(reply, items=replace(items, values=tuple(values))), fault) if fault else None
+            values[index] = mended[0].value
+            misshapen.append(repr(key))
+    if not misshapen:
+        return None
+    mended_reply = replace(reply, items=replace(items, values=tuple(values)))
+    others = [message(ALSO_MISSHAPEN, item=item) for item in misshapen[:-1]]
+    return mended_reply, [message("form.item-axes", item=misshapen[-1]), *others]
 
 
-def _spelt(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+def _spelt(reply: wire.Reply, expected: Expected) -> Mended:
     if not (isinstance(expected, Word) and is_misspelt(reply.value, expected.word)):
         return None
-    return replace(reply, value=expected.word), Message("form.spelling")
+    return replace(reply, value=expected.word), [Message("form.spelling")]
 
 
-def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message] | None:
+def _refused(reply: wire.Reply, expected: Expected) -> Mended:
     if not isinstance(expected, Raises):
         return None
     name = expected.exception.__name__
@@ -154,4 +167,4 @@ def _refused(reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, Message
         fault = message("form.no-exception", kind=name)
     else:
         return None
-    return replace(reply, raised=wire.Raised([name], "")), fault
+    return replace(reply, raised=wire.Raised([name], "")), [fault]

@@ -91,7 +91,7 @@ class _Pass:
             result = ExerciseResult(
                 suite.name, suite.points, "not graded", None, flag=Flag.our_fault(error, suite.name)
             )
-        if suite.name not in self.attempts or self.attempts[suite.name].suite_run.failures:
+        if suite.name not in self.attempts or self.attempts[suite.name].is_wrong:
             self._faulty.append(suite)
         return result
 
@@ -130,8 +130,9 @@ class _Pass:
             )
         if flag := cannot_run.behind_failure(self.answers, best):
             return replace(result, status="not graded", score=None, flag=flag)
-        result = replace(result, checks=best.suite_run.checks, advice=_advice(best))
-        if not best.suite_run.failures:
+        checks = [] if best.depends_on_earlier_calls else best.suite_run.checks
+        result = replace(result, checks=checks, advice=_advice(best))
+        if not best.is_wrong:
             return replace(result, explanation=_follow_through(best))
         if isinstance(suite.exercise, Variable):
             return _wrong_value_result(result, suite.exercise, best)
@@ -170,9 +171,9 @@ class _Pass:
             answers = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
             if any(self._try(suite, answers, each).score == suite.points for each in answers.copies[suite.name][-1:]):
                 explanation = [cause, message("said.typo", number=correction.line)]
-                earned = partial_credit.ONLY_FORM if self._allows_credit(suite) else partial_credit.TURNED_OFF
+                earned = partial_credit.ONE_SLIP if self._allows_credit(suite) else partial_credit.TURNED_OFF
                 return _credited(replace(result, explanation=explanation), earned)
-        return _credited(result, partial_credit.NOTHING_FOUND)
+        return _credited(result, partial_credit.DOES_NOT_RUN)
 
     def _allows_credit(self, suite: Suite) -> bool:
         """Not where there is one exact answer, nor where the handout is nearly right itself."""
@@ -201,10 +202,8 @@ def _wrong_value_result(result: ExerciseResult, variable: Variable, best: Attemp
 
 
 def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
-    is_unexplained = kept in (partial_credit.NOTHING_FOUND, partial_credit.NO_METHOD)
-    reason = "" if is_unexplained and not result.floor else kept.reason
     floor = result.floor if kept.keeps_floor else 0
-    return replace(result, floor=floor, is_unexplained=is_unexplained).with_share(kept.share, reason)
+    return replace(result, floor=floor, is_unexplained=kept.is_unexplained).with_share(kept.share, kept.reason)
 
 
 def _advice(best: Attempt) -> list[Words]:

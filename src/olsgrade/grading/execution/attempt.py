@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from olsgrade.grading.case import CaseSet
-from olsgrade.grading.execution import remote_function
+from olsgrade.grading.execution import earlier_calls, remote_function
 from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StudentProcess
 from olsgrade.grading.notebook import libraries
 from olsgrade.grading.notebook.program import Extent, Namespace
+from olsgrade.grading.notebook.statements import Statement
 from olsgrade.grading.student import Caller
 from olsgrade.grading.suites import suite_run
 from olsgrade.grading.suites.suite import Suite
@@ -25,6 +26,7 @@ class RunOptions:
     older: bool = False  # with the libraries as they were
     mended: tuple[Suite, ...] = ()  # wrong earlier exercises, which give right numbers
     own_form: bool = False  # packed as the student packs them
+    afresh: bool = False  # each call is the first since the code was loaded
 
 
 @dataclass
@@ -34,10 +36,38 @@ class Attempt:
     options: RunOptions
     remote: RemoteFunction
     suite_run: suite_run.SuiteRun
+    as_pasted: RemoteFunction  # as in a fresh kernel, with the student's own earlier exercises
 
     @property
     def cell(self) -> int:
         return self.namespace.answers[self.suite.name].cell.number
+
+    @functools.cached_property
+    def own_statements(self) -> list[Statement]:
+        """The student's statements that the answer needs, the last one first. Other exercises are left out."""
+        name = self.suite.name
+        reached = self.namespace.reach(self.namespace.definition(name), self.namespace.answers.keys() - {name})
+        return [statement for statement in reversed(reached) if statement.cell > 0]
+
+    @property
+    def can_keep_state(self) -> bool:
+        is_function = not isinstance(self.suite.exercise, Variable)
+        has_own_files = bool(self.namespace.modules)
+        return is_function and (has_own_files or any(map(earlier_calls.can_keep_state, self.own_statements)))
+
+    @functools.cached_property
+    def depends_on_earlier_calls(self) -> bool:
+        """It is right on some call, but not after certain others. A plot has a check of its own for that."""
+        verdicts = self.suite_run.verdicts
+        if self.options.afresh:
+            return any(not verdict.fault or verdict.fault.slip for verdict in verdicts)
+        if self.suite_run.failures or isinstance(verdicts[0].reply.value, wire.Drawing):
+            return False
+        return self.can_keep_state and earlier_calls.is_found(self.suite, self.remote, verdicts)
+
+    @property
+    def is_wrong(self) -> bool:
+        return bool(self.suite_run.failures) or self.depends_on_earlier_calls
 
     @functools.cached_property
     def errors(self) -> list[wire.Raised]:
@@ -64,14 +94,16 @@ class Attempt:
 
     @property
     def score(self) -> float:
-        """From the checks alone."""
-        return 0 if self.barred else self.suite_run.score
+        """The points of the checks that it passes. No check holds if a result depends on earlier calls."""
+        return 0 if self.barred or self.depends_on_earlier_calls else self.suite_run.score
 
     @property
-    def rank(self) -> tuple[float, int, int]:
+    def rank(self) -> tuple[float, int, int, int]:
         """Of two runs that earn the same, the one that gets further says more about the answer itself."""
         failures = [verdict for _, verdict in self.suite_run.failures]
-        return self.score, -len(failures), -sum(bool(verdict.reply.raised) for verdict in failures)
+        crashes = sum(bool(verdict.reply.raised) for verdict in failures)
+        misshapen = sum(verdict.fault.kind in ("shape", "type") for verdict in failures if verdict.fault)
+        return 0 if self.barred else self.suite_run.score, -len(failures), -crashes, -misshapen
 
     @functools.cached_property
     def listing(self) -> str:
@@ -100,13 +132,14 @@ def run_with_retries(
     def run(options: RunOptions) -> Attempt:
         function = remote(options)
         caller = remote_function.in_advance(function, suite_run.cases_in_order(suite, cases))
-        return Attempt(suite, namespace, options, function, suite_run.run(suite, cases, caller))
+        as_pasted = remote(replace(options, mended=(), own_form=False, afresh=True))
+        return Attempt(suite, namespace, options, function, suite_run.run(suite, cases, caller), as_pasted)
 
     is_process_shared = student_process.process is not None
     attempt = run(RunOptions(mended=used) if student_process.hung & {each.name for each in used} else RunOptions())
     tried = set() if is_process_shared else {_setting(suite, case_set, namespace, attempt.options).key}
     while attempt.suite_run.failures and not attempt.barred:
-        for options in _allowances(attempt.options, used, student_process):
+        for options in _allowances(attempt, used, student_process):
             other = remote(options)
             if other.setting.key in tried:
                 continue
@@ -120,18 +153,24 @@ def run_with_retries(
                     break
         else:
             break
+    if used and not attempt.options.mended and attempt.depends_on_earlier_calls:  # perhaps through an earlier exercise
+        again = run(replace(attempt.options, mended=used, afresh=False))
+        attempt = attempt if again.is_wrong else again
     if attempt.suite_run.stops:
         student_process.hung.add(suite.name)
     return attempt
 
 
-def _allowances(options: RunOptions, used: tuple[Suite, ...], student_process: StudentProcess) -> Iterator[RunOptions]:
-    """Each goes further than `terms` in one respect, but the first, which only has a process to itself."""
+def _allowances(attempt: Attempt, used: tuple[Suite, ...], student_process: StudentProcess) -> Iterator[RunOptions]:
+    """Yield options that go further than the attempt's in one respect. The first only has a process to itself."""
+    options = attempt.options
     yield options
     if used:
         yield replace(options, mended=used)
     if used and not student_process.hung & {each.name for each in used}:
         yield replace(options, mended=used, own_form=True)
+    if attempt.can_keep_state and not student_process.overtaxed:
+        yield replace(options, afresh=True)
     yield replace(options, older=True)
     for extent in Extent:
         if extent > options.extent and not student_process.overtaxed:
@@ -146,9 +185,16 @@ def _behaves_otherwise(attempt: Attempt, other: RemoteFunction) -> bool:
 
 
 def _is_progress(before: Attempt, after: Attempt) -> bool:
+    """Tell whether an allowance is kept.
+
+    Right earlier exercises are kept unless they do harm, since a repair may need them. Their own form must help.
+    """
     if after.rank != before.rank:
         return after.rank > before.rank
-    return [each.reply for each in before.suite_run.verdicts] != [each.reply for each in after.suite_run.verdicts]
+    if (after.options.mended, after.options.own_form) != (before.options.mended, before.options.own_form):
+        return not before.options.mended
+    old, new = ([verdict.reply for verdict in attempt.suite_run.verdicts] for attempt in (before, after))
+    return old != new
 
 
 def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, options: RunOptions) -> FunctionSetup:
@@ -161,9 +207,8 @@ def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, options: Run
     functions = tuple(name for name in suite.exercise.barred if not libraries.is_package(name))
     bars = wire.Bars(functions, suite.exercise.barred_in_libraries, earlier)
     modules = {name: wire.Run(code.cell.number, 1, code.cell.source) for name, code in namespace.modules.items()}
-    return FunctionSetup(
-        program, primers, stand_ins, wire.Begin(tuple(stand_ins), options.own_form, bars, modules, options.older)
-    )
+    begin = wire.Begin(tuple(stand_ins), options.own_form, bars, modules, options.older)
+    return FunctionSetup(program, primers, stand_ins, begin, options.afresh)
 
 
 def _stand_in(suite: Suite, namespace: Namespace) -> Callable[[wire.Call], tuple[Caller, wire.Call]]:

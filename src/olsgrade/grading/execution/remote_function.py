@@ -5,7 +5,8 @@ import posixpath
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from olsgrade.common.messages import Message, message
 from olsgrade.grading.case import Case
@@ -29,10 +30,11 @@ class FunctionSetup:
     primers: list[wire.Call]  # calls to make once, for what they leave behind
     stand_ins: Mapping[str, Callable[[wire.Call], tuple[Caller, wire.Call]]]  # who answers in the grader, and to what
     begin: wire.Begin
+    afresh: bool = False  # the program is loaded again for each call
 
     @property
     def key(self) -> object:
-        return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older
+        return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older, self.afresh
 
 
 class StudentProcess:
@@ -77,6 +79,8 @@ class RemoteFunction:
         self._deaths: list[Message] = []
 
     def __call__(self, request: wire.Payload) -> wire.Reply:
+        if self.setting.afresh and isinstance(request, wire.Call | wire.Calls):
+            self.student_process.vacate()
         while self.student_process.guest is not self:
             if len(self._deaths) >= MAX_FATAL_STATEMENTS:
                 raise StoppedError(self._deaths[0])
@@ -87,6 +91,10 @@ class RemoteFunction:
         if reply.raised and reply.raised.is_endless_loop:
             raise StoppedError(message("stopped.looping", laps=limits.HURRIED_LAPS))
         return reply
+
+    def with_setup(self, **changes: Any) -> "RemoteFunction":
+        """Return the same function in the same process, with these parts of its set-up changed."""
+        return RemoteFunction(self.student_process, replace(self.setting, **changes))
 
     def causes(self, raised: wire.Raised) -> list[wire.Raised]:
         """For a NameError, the errors of the statements that should have made the name."""
@@ -162,7 +170,7 @@ SIZE = 48
 
 def in_advance(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
     """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
-    if remote.setting.stand_ins:
+    if remote.setting.stand_ins or remote.setting.afresh:
         return remote
     calls = list({identity_of(call): call for call in (steps_of(*each)[0].call for each in cases)}.values())
     known = dict(zip(map(identity_of, calls), replies(remote, calls), strict=False))

@@ -1,18 +1,22 @@
 """Puts a diagnosis into words, with an example. A sentence holds on every case, or says which call it is about."""
 
 import contextlib
+import itertools
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message, Words, message
+from olsgrade.common.notebook_rules.model_classes import written_call
 from olsgrade.grading import display
 from olsgrade.grading.diagnosis.diagnose import Diagnosis
 from olsgrade.grading.diagnosis.partly_right import is_near
+from olsgrade.grading.diagnosis.result_form import ALSO_MISSHAPEN
+from olsgrade.grading.execution import as_code, earlier_calls
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.expected import Close
 from olsgrade.grading.feedback import failing_inputs, pointing
 from olsgrade.grading.feedback.examples import Examples
-from olsgrade.grading.feedback.pasting import paste
 from olsgrade.grading.findings import Example, Mistake
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites import suite_run
@@ -20,6 +24,8 @@ from olsgrade.grading.suites.suite import Check
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
+STALE = Message("pattern.stale")
+STATE_EXAMPLES = 12  # cases that are tried after each use, to find one that shows the fault
 GENERAL = {
     "shape": Message("wrong.shape"),
     "type": Message("wrong.type"),
@@ -38,11 +44,17 @@ class Explanation:
 
 
 def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanation:
-    crashes = [each for each in found.failures if found.mistake and each[1] in found.mistake.crashes]
+    """Return what the student is told about a wrong answer."""
+    if not attempt.suite_run.failures:
+        return _about_earlier_calls(attempt, examples)
+    crashes = [
+        (check, verdict) for check, verdict in found.failures if found.mistake and verdict in found.mistake.crashes
+    ]
     check, typical = _typical(crashes or found.failures or attempt.suite_run.failures)
     shown = _failing_example(attempt, found, examples, check, typical)
+    side_faults = [*found.forms, *([STALE] if found.depends_on_earlier_calls else [])]
     about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
-    said = [*found.forms, *about_method]
+    said = [*side_faults, *about_method]
     if not found.failures:
         said.append(Message("said.otherwise-right"))
     elif not found.mistake or found.mistake.crashes:
@@ -50,14 +62,50 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
     said += _about_the_rest_of_a_plot(found, check)
     if borrowed := _lesson_data(attempt):
         said.append(message("said.lessons-variable", name=borrowed))
-    of_the_method = _mistakes(found, check, typical) if found.failures else []
+    pasted = _as_pasted(attempt, check, shown) if shown else None
+    if shown and pasted and attempt.options.mended and pasted.reply != shown.reply:
+        said.append(Message("said.own-earlier-answers"))
+    mistakes = [Mistake.from_message(fault) for fault in side_faults if fault.key != ALSO_MISSHAPEN]
     return Explanation(
-        mistake=Mistake.joined([*map(Mistake.from_message, found.forms), *of_the_method]),
+        mistake=Mistake.joined([*mistakes, *(_mistakes(found, check, typical) if found.failures else [])]),
         said=said,
-        example=_example(found, shown) if shown else None,
+        example=_example(attempt, found, pasted) if pasted else None,
         highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
         shown=shown,
     )
+
+
+def _about_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
+    """Explain an answer whose only fault is that its result depends on earlier calls."""
+    told = Explanation(Mistake.from_message(STALE), [STALE], example=None, highlight=None, shown=None)
+    remote = attempt.as_pasted.with_setup(afresh=False)
+    verdicts = examples.verdicts(attempt.suite.checks[0], attempt.remote.with_setup(afresh=True))
+    for verdict in itertools.islice((verdict for verdict in verdicts if not verdict.fault), STATE_EXAMPLES):
+        for use in earlier_calls.uses(attempt.suite, remote, verdict):
+            remote.student_process.vacate()
+            if reply := earlier_calls.spoilt_by(use, remote, verdict):
+                arguments = as_code.assignments(as_code.variables(verdict.case, remote.setting.program))
+                code = f"{arguments}\n{use.before}\n{use.call}"
+                told.said += [Message(use.key), Message("said.fresh-kernel")]
+                told.example = Example(code, display.show_reply(reply), verdict.expected.shown, remark="")
+                return told
+    return told
+
+
+def _as_pasted(attempt: Attempt, check: Check, shown: Verdict) -> Verdict:
+    """Make the call as the student will: in a fresh kernel, with all their own code."""
+    if shown.stopped or isinstance(shown.reply.value, wire.Drawing):  # slow, and there is no value to compare
+        return shown
+    may_hang = bool(attempt.remote.student_process.hung)
+    return check.run(suite_run.hurried(attempt.as_pasted) if may_hang else attempt.as_pasted, shown.case)[-1]
+
+
+def _shows(attempt: Attempt, check: Check, verdict: Verdict) -> bool:
+    """Tell whether the pasted call fails. Only of a single array do we show more digits when it takes those."""
+    pasted = _as_pasted(attempt, check, verdict)
+    looks_right = str(display.show_reply(pasted.reply)) == str(pasted.expected.shown)
+    is_hidden = looks_right and _kind(pasted) == "value" and not isinstance(pasted.expected, Close)
+    return pasted.fault is not None and not is_hidden
 
 
 def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> bytes:
@@ -84,29 +132,31 @@ def _kind(verdict: Verdict) -> str:
 def _failing_example(
     attempt: Attempt, found: Diagnosis, examples: Examples, check: Check, typical: Verdict
 ) -> Verdict | None:
-    """It shows the fault in the method if there is one, and else that in the form."""
+    """Find a call that shows the fault in the method if there is one, and else that in the form."""
 
     def kind(verdict: Verdict) -> str:
         return _kind(found.leniency.mend(verdict)[0] if found.failures else verdict)
 
     def is_plainly_wrong(verdict: Verdict) -> bool:
-        return _kind(verdict) == "value" and not is_near(verdict)
+        return kind(verdict) == "value" and not is_near(found.leniency.mend(verdict)[0])
 
-    caller = (
-        suite_run.hurried(attempt.remote) if attempt.suite_run.stops and _kind(typical) != "stopped" else attempt.remote
-    )
-    if _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures):
-        plain = examples.first(check, caller, lambda verdict: is_plainly_wrong(found.leniency.mend(verdict)[0]))
-        if plain:
-            return plain
-    if _kind(typical) == "changed" and (plain := examples.first(check, caller, _changes_visibly)):
+    def first(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
+        return examples.first(check, caller, lambda verdict: is_wanted(verdict) and _shows(attempt, check, verdict))
+
+    may_hang = attempt.suite_run.stops and _kind(typical) != "stopped"
+    caller = suite_run.hurried(attempt.remote) if may_hang else attempt.remote
+    is_far_off = _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures)
+    if is_far_off and (plain := first(is_plainly_wrong)):
         return plain
-    return examples.first(check, caller, lambda verdict: kind(verdict) == _kind(typical))
+    if _kind(typical) == "changed" and (plain := first(_changes_visibly)):
+        return plain
+    return first(lambda verdict: kind(verdict) == _kind(typical))
 
 
 def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[Words]:
     if found.mistake:
-        return list(found.mistake.method.mistake.parts)
+        where = [pointing.at_the_repair(attempt, found.repair, bool(found.forms))] if found.repair else []
+        return [*found.mistake.method.mistake.parts, *where]
     if found.idleness:
         return [found.idleness]
     said: list[Words | None] = [found.pattern]
@@ -126,9 +176,8 @@ def _about_the_failure(
     if lacks_only_form or (_kind(typical) == "value" and is_explained):
         return []
     if _kind(typical) == "value":
-        passed = sum(each.fault is None for each in found.verdicts)
         advice = Message("said.work-through") if shown else ""
-        return [message("said.no-cause", passed=passed, cases=len(found.verdicts), advice=advice)]
+        return [message("said.no-cause", advice=advice)]
     if shown:
         return _about_the_call(attempt, found.leniency.mend(shown)[0])
     if raised := typical.reply.raised:  # its message could tell what the case was
@@ -189,28 +238,33 @@ def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]
     return [Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))]  # the author's words
 
 
-def _example(found: Diagnosis, shown: Verdict) -> Example:
-    """Where the usual printing would hide the failure, the call is written so that it shows."""
-    got, expected, around = display.show_reply(shown.reply), shown.expected.shown, "{call}"
+def _example(attempt: Attempt, found: Diagnosis, shown: Verdict) -> Example:
+    """Write the call as code to paste. Where the usual printing would hide the failure, it is written to show it."""
+    variables = as_code.variables(shown.case, attempt.as_pasted.setting.program)
+    call = written_call(shown.call.function, list(variables), attempt.suite.exercise.is_model)
+    got, expected = display.show_reply(shown.reply), shown.expected.shown
     if _kind(shown) == "stopped":
         got = Message("shown.nothing")
     elif _kind(shown) == "lost-model":
         got, expected = Message("shown.no-model"), Message("shown.model")
     elif _kind(shown) == "changed":
-        name, old, new = _change(shown)
+        parameter, old, new = _change(shown)
+        name = dict(zip(shown.case.args, variables, strict=True))[parameter]
         digits = display.DIGITS if _changes_visibly(shown) else None
         got, expected = (
             message("shown.afterwards", name=name, value=display.show(each, digits)) for each in (new, old)
         )
-        around = "{call}\n" + (f"{name}.tolist()" if digits is None and isinstance(old, wire.Array) else name)
+        call += "\n" + (f"{name}.tolist()" if digits is None and isinstance(old, wire.Array) else name)
     elif isinstance(shown.expected, Close) and _prints_alike(shown.reply.value, shown.expected):
         got, expected = display.show(shown.reply.value, None), display.show_numbers(shown.expected.value, None)
-        around = "np.asarray({call}).tolist()"
+        call = f"np.asarray({call}).tolist()"
+    elif isinstance(shown.reply.value, wire.Drawing) and not shown.reply.value.new_figure:
+        call = f"{call}\n{call}"
+    if "np.random." in attempt.listing:
+        call = f"np.random.seed(0)\n{call}"  # as the sandbox does
     # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
     matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
-    return Example(
-        paste(found.suite, shown.call.function, shown.case, around), got, expected, shown.case.remark if matters else ""
-    )
+    return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, shown.case.remark if matters else "")
 
 
 def _change(verdict: Verdict) -> tuple[str, wire.Value, wire.Value]:

@@ -2,14 +2,14 @@
 
 import ast
 import contextlib
-import difflib
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from olsgrade.common.messages import Message, Words
 from olsgrade.grading.diagnosis.edits import flow, habits, lists
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, size
+from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, size, sizes_in
 
 OPERATORS: dict[type, tuple[str, ...]] = {
     ast.Add: ("+", "-"),
@@ -23,15 +23,15 @@ OPERATORS: dict[type, tuple[str, ...]] = {
 }
 COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 LOOKALIKES = [
-    *("sum mean", "min max", "argmin argmax", "minimum maximum", "any all", "ones zeros empty eye", "var std"),
+    *("sum mean", "min max argmin argmax", "minimum maximum", "any all", "ones zeros empty eye", "var std"),
     *("ones_like zeros_like", "eig eigh", "eigvals eigvalsh", "inv pinv", "dot outer multiply inner matmul"),
     *("hstack column_stack vstack", "c_ r_", "float32 float64", "int float", "abs sqrt square sign"),
     *("diag trace", "tril triu", "sort argsort", "append extend", "remove pop", "count index"),
 ]
 SIMILAR = {name: [other for other in group.split() if other != name] for group in LOOKALIKES for name in group.split()}
-BUILT_IN = ["abs", "enumerate", "float", "len", "list", "max", "min", "range", "reversed", "sorted", "sum", "tuple"]
 MAX_OPERANDS = 7
-KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "2")
+MAX_REORDERED = 3
+KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "compute_uv=False", "2")
 # `{}` is the expression.
 REORDERINGS = ["{}.T", "{}[::-1]", "{}[:, ::-1]"]
 # These may as well undo a step that is there as add one that is not, so no question fits them.
@@ -40,8 +40,9 @@ PICKINGS = ["{}[0]", "{}[-1]", "{}[:, 0]"]
 STEPS = [
     *("abs({})", "{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})"),
     *(f"{NP}.sort(abs({{}}))", f"{NP}.sort(abs({{}}))[::-1]"),
-    *("{}.reshape(len({}), -1)", f"{{}} / {NP}.linalg.norm({{}})", f"{NP}.atleast_2d({{}})"),
+    *("{}.reshape(len({}), -1)", f"{NP}.atleast_2d({{}})"),
 ]
+NORMALISED = f"{{}} / {NP}.linalg.norm({{}})"
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class EditKind:
     question: Words  # for the student; it does not give the edit away
     habit: Message | None = None  # the mistake, where an edit of this kind shows what it is
     is_form: bool = False  # it leaves the method as it is
+    least_steps: int = 1  # that the code must have. With fewer, the edit itself could be the method
 
 
 @dataclass(frozen=True)
@@ -63,25 +65,31 @@ class Edit:
     rank: int  # of its kind
 
 
-def edits(source: str) -> Iterator[Edit]:
+def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
+    """Yield the edits of these kinds, in the order of `KINDS`. The default kinds are those that make mutants."""
     code = Source(source)
-    seen = set()
+    seen = {code.source}
     for rank, kind in enumerate(KINDS):
-        for node, text in kind.changes(code):
-            if text != code.text(node) and (node, text) not in seen:
-                seen.add((node, text))
+        is_wanted = kind in (kinds or MUTATIONS) and code.steps >= kind.least_steps
+        for node, change in kind.changes(code) if is_wanted else ():
+            edited = code.with_change(node, change)
+            if change != code.text(node) and edited not in seen:
+                seen.add(edited)
                 place = code.as_written[node]
                 start, end = code.written.span(place)
-                yield Edit(code.with_change(node, text), start, end, place.lineno, source[start:end], kind, rank)
+                yield Edit(edited, start, end, place.lineno, source[start:end], kind, rank)
 
 
-def _removals(code: Source) -> Iterator[Change]:
+def _removed_statements(code: Source) -> Iterator[Change]:
     for node in code.statements:
         is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if isinstance(node, ast.If):
             yield from ((node.test, truth) for truth in ("False", "True"))
         elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef | ast.If):
             yield node, "pass"
+
+
+def _removals(code: Source) -> Iterator[Change]:
     for value in code.values:
         match value:
             case ast.BinOp(left, _, right):
@@ -136,6 +144,8 @@ def _operators(code: Source) -> Iterator[Change]:
                 yield from (
                     (node, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("in", "not in", "==", "!=")
                 )
+            case ast.Call(ast.Constant() | ast.BinOp() as factor, [other]):
+                yield node, f"{code.atom(factor)} * {code.atom(other)}"
             case ast.BoolOp(operator, values):
                 yield node, (" or " if isinstance(operator, ast.And) else " and ").join(map(code.atom, values))
 
@@ -175,15 +185,13 @@ def _orders(code: Source) -> Iterator[Change]:
         match node:
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
                 yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
-            case ast.Tuple([first, second]) | ast.List([first, second]) if is_read(node) and ":" not in code.text(node):
-                yield node, f"{code.atom(second)}, {code.atom(first)}"
-            case ast.Call(function, [first, second, *rest], keywords):
-                yield node, f"{code.text(function)}({', '.join(_arguments(code, [second, first, *rest], keywords))})"
-            case ast.Assign([target], _) | ast.AugAssign(target):
-                pair = target.slice if isinstance(target, ast.Subscript) else target
-                if isinstance(pair, ast.Tuple) and len(pair.elts) == 2:
-                    swapped = f"{code.text(pair.elts[1])}, {code.text(pair.elts[0])}"
-                    yield node, code.text(node).replace(code.text(pair), swapped, 1)
+            case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED and ":" not in code.text(node):
+                yield from ((node, ", ".join(map(code.atom, order))) for order in itertools.permutations(items))
+            case ast.Call(function, arguments, keywords):
+                for first, second in itertools.combinations(range(len(arguments)), 2):
+                    swapped = list(arguments)
+                    swapped[first], swapped[second] = arguments[second], arguments[first]
+                    yield node, f"{code.text(function)}({', '.join(_arguments(code, swapped, keywords))})"
 
 
 def _groupings(code: Source) -> Iterator[Change]:
@@ -213,22 +221,13 @@ def _operands(node: ast.expr) -> list[ast.expr]:
 
 
 def _functions(code: Source) -> Iterator[Change]:
-    import numpy as np
-
-    library = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg)}
+    """Call a function that is easily confused with this one."""
     for node in code.nodes:
         match node:
             case ast.Attribute(owner, name) if is_read(node):
-                known = library.get(code.text(owner).rpartition(".")[2], [name])
-                spellings = [] if name in known else difflib.get_close_matches(name, known, cutoff=0.5)
-                yield from ((node, f"{code.atom(owner)}.{other}") for other in [*SIMILAR.get(name, ()), *spellings])
-                if name not in known:
-                    yield from ((node, f"{module}.{name}") for module in (NP, f"{NP}.linalg"))
-            case ast.Name("true" | "false" as name):
-                yield node, name.title()
+                yield from ((node, f"{code.atom(owner)}.{other}") for other in SIMILAR.get(name, ()))
             case ast.Name(name) if node in code.called:
-                yield from ((node, other) for other in difflib.get_close_matches(name, BUILT_IN, 1))
-                yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}", f"{NP}.linalg.{name}"))
+                yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}"))
 
 
 def _variables(code: Source) -> Iterator[Change]:
@@ -238,48 +237,54 @@ def _variables(code: Source) -> Iterator[Change]:
             yield from ((node, name) for name in code.variables)
         elif isinstance(node, ast.Slice) and isinstance(node.upper, ast.Constant):
             yield from ((node.upper, name) for name in code.variables)
-
-
-def _other_results(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        if isinstance(node, ast.Return) and node.value:
+        elif isinstance(node, ast.Return) and node.value:
             yield from ((node.value, name) for name in code.variables)
 
 
 def _sizes(code: Source) -> Iterator[Change]:
-    """Rows for columns, or how far a loop runs."""
-    for node in code.nodes:
-        match node:
-            case ast.Call(ast.Name("len"), [array]):
-                yield node, f"{NP}.shape({code.text(array)})[-1]"
-            case ast.Attribute(owner, "size"):
-                yield node, f"len({code.text(owner)})"
-            case ast.Call(ast.Name("range"), [*_, end]):
-                for name, axis in itertools.product(code.variables[:1], (0, -1)):
-                    yield end, f"{NP}.shape({name})[{axis}]"
+    """Take rows for columns, or put a size or an argument in place of a fixed number or the end of a loop."""
+    for function in code.functions:
+        arguments = [parameter.arg for parameter in function.args.args]
+        for node in code.inside(function):
+            match node:
+                case ast.Call(ast.Name("len"), [array]):
+                    yield node, f"{NP}.shape({code.text(array)})[-1]"
+                case ast.Attribute(owner, "size"):
+                    yield node, f"len({code.text(owner)})"
+                case ast.Call(ast.Name("range"), [*_, end]):
+                    yield from ((end, length) for length in sizes_in(function))
+                case ast.Constant(int() | float() as number) if number:
+                    yield from ((node, other) for other in (*sizes_in(function), *arguments))
 
 
 def _options(code: Source) -> Iterator[Change]:
+    """Give a call one more argument, or take the other axis in all calls at once."""
     for node in code.values:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             parts = _arguments(code, node.args, node.keywords)
             yield from ((node, f"{code.text(node.func)}({', '.join([*parts, extra])})") for extra in KEYWORDS)
+    axes = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
+    for first, axis in itertools.product(axes[:1], "01"):
+        yield first, code.everywhere(axes, axis)
 
 
 def _wrappings(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
     def wrap(code: Source) -> Iterator[Change]:
-        """The smallest expression first, since that is the most exact place."""
+        """Wrap the smallest expression first, since that is the most exact place. A range is no array."""
         for node in sorted(code.values, key=size):
-            yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
+            if not code.text(node).startswith("range("):
+                yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
 
     return wrap
 
 
-def _picked_results(code: Source) -> Iterator[Change]:
-    """The result is one of several like it, such as the last of a history."""
-    for node in code.statements:
-        if isinstance(node, ast.Return) and node.value:
-            yield from ((node.value, form.format(code.atom(node.value))) for form in PICKINGS)
+def _wrapped_results(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
+    def wrap(code: Source) -> Iterator[Change]:
+        for node in code.statements:
+            if isinstance(node, ast.Return) and node.value:
+                yield from ((node.value, form.replace("{}", code.atom(node.value))) for form in forms)
+
+    return wrap
 
 
 def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
@@ -287,18 +292,20 @@ def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keywo
     return [*map(code.atom, arguments), *named]
 
 
-def _kind(changes: Callable[[Source], Iterator[Change]], question: str = "") -> EditKind:
-    return EditKind(changes, Message(question) if question else "")
+def _kind(changes: Callable[[Source], Iterator[Change]], question: str = "", least_steps: int = 1) -> EditKind:
+    return EditKind(changes, Message(question) if question else "", least_steps=least_steps)
 
 
-def _habit(changes: Callable[[Source], Iterator[Change]], question: str, name: str, is_form: bool = False) -> EditKind:
-    return EditKind(changes, Message(question), Message(name), is_form)
+def _habit(changes: Callable[[Source], Iterator[Change]], question: str, name: str, **traits: Any) -> EditKind:
+    return EditKind(changes, Message(question), Message(name), **traits)
 
 
-KINDS = [
-    _habit(habits.stubs, "ask.placeholder", "habit.placeholder", is_form=True),
+MOVES = _habit(flow.moves, "ask.place", "habit.place")
+# These are tried first, wherever the error is. A line that is not needed comes before one that is out of place.
+LIKELY = [
+    _habit(habits.stubs, "ask.placeholder", "habit.placeholder", is_form=True, least_steps=0),
     _habit(flow.missing_returns, "ask.no-return", "habit.no-return", is_form=True),
-    _habit(_picked_results, "ask.too-much", "habit.too-much", is_form=True),
+    _habit(_wrapped_results(PICKINGS), "ask.too-much", "habit.too-much", is_form=True),
     _habit(habits.roundings, "ask.rounding", "habit.rounding"),
     _habit(habits.early_stops, "ask.early-stop", "habit.early-stop"),
     _habit(habits.random_numbers, "ask.random", "habit.random"),
@@ -313,25 +320,31 @@ KINDS = [
     _habit(flow.last_returns, "ask.every-path", "habit.last-return"),
     _habit(lists.kept_nones, "ask.in-place", "habit.in-place"),
     _habit(lists.changed_in_loops, "ask.changed-in-loop", "habit.changed-in-loop"),
+    _kind(_removed_statements, "ask.needed"),
+    MOVES,
+]
+KINDS = [
+    *LIKELY,
     _kind(_removals, "ask.needed"),
     _kind(_repeated_removals, "ask.needed"),
     _kind(_operators, "ask.operator"),
     _kind(_constants, "ask.value"),
-    _kind(_functions, "ask.function"),
+    _kind(_functions, "ask.function", least_steps=2),
     _kind(_groupings, "ask.brackets"),
     _kind(_outer_brackets, "ask.brackets"),
-    _kind(flow.indentation, "ask.indentation"),
     _kind(flow.exits, "ask.exit"),
     _kind(lists.idioms),
     _kind(_wrappings(REORDERINGS), "ask.layout"),
     _kind(_other_axes, "ask.layout"),
     _kind(_orders, "ask.order"),
     _kind(_variables, "ask.variable"),
-    _kind(_other_results, "ask.result"),
     _kind(_sizes, "ask.size"),
     _kind(_wrappings(ADJUSTMENTS)),
     _kind(_options, "ask.argument"),
-    _kind(_wrappings(STEPS), "ask.step"),
+    _kind(_wrappings(STEPS), "ask.step", least_steps=2),
+    _kind(_wrapped_results([NORMALISED]), "ask.step", least_steps=2),
     _kind(_wrappings(PICKINGS)),
     _kind(lists.empty_guards, "ask.empty"),
 ]
+# A move would only make right code crash or leave it as it is, which says nothing about a suite.
+MUTATIONS = [kind for kind in KINDS if kind is not MOVES]

@@ -1,6 +1,7 @@
-"""Edits to where a function or a loop ends."""
+"""Edits to the order of the statements, and to where a function or a loop ends."""
 
 import ast
+import itertools
 import textwrap
 from collections.abc import Iterator
 
@@ -27,26 +28,36 @@ def last_returns(code: Source) -> Iterator[Change]:
     for function in filter(_returns_a_value, code.functions):
         if not all(isinstance(each, ast.Return | ast.Raise) for each in _last_steps(function.body)):
             lengths = (f"len({each.arg})" for each in function.args.args)
-            for value in ["False", "True", *lengths, *code.variables]:
+            for value in ["False", "True", "0.0", *lengths, *code.variables]:
                 yield function.body[-1], code.then(function.body[-1], f"return {value}")
 
 
-def indentation(code: Source) -> Iterator[Change]:
-    """The last statement of a block is moved out of it, or out of the loop around that as well."""
-    for node in (each for each in code.statements if isinstance(each, LOOPS | ast.If)):
-        last = (node.orelse or node.body)[-1]
-        yield last, f"pass\n{_indented(code, last, like=node)}"
-        holder = code.parent[node]
-        if isinstance(holder, LOOPS) and node is holder.body[-1] and not holder.orelse:
-            yield last, f"pass\n{_indented(code, last, like=holder)}"
+def moves(code: Source) -> Iterator[Change]:
+    """Move one statement to another place in its function, the nearest places first.
+
+    A `return` or its like only moves down. Moving it up would drop the lines between, which is another edit.
+    """
+    for function in code.functions:
+        statements = [node for node in code.inside(function) if isinstance(node, ast.stmt) and _is_step(code, node)]
+        pairs = sorted(itertools.permutations(statements, 2), key=lambda pair: abs(pair[0].lineno - pair[1].lineno))
+        for moved, anchor in pairs:
+            if moved in code.around(anchor):
+                continue
+            lines = textwrap.dedent(indent(moved) + code.text(moved))
+            removal = code.replacing(moved, "pass")
+            is_exit = isinstance(moved, EXITS)
+            if not is_exit or code.span(anchor)[1] >= code.span(moved)[1]:
+                yield moved, (removal, code.after(anchor, lines))
+            if not is_exit:
+                yield moved, (removal, code.before(anchor, lines))
 
 
 def exits(code: Source) -> Iterator[Change]:
     """Whether a loop goes on."""
     for node in code.statements:
-        if isinstance(node, EXITS) and _is_in_loop(code, node):
+        if isinstance(node, EXITS) and is_in_loop(code, node):
             yield from ((node, other) for other in ("continue", "break"))
-        elif isinstance(node, ast.If) and not isinstance(node.body[-1], EXITS) and _is_in_loop(code, node):
+        elif isinstance(node, ast.If) and not isinstance(node.body[-1], EXITS) and is_in_loop(code, node):
             yield node.body[-1], code.then(node.body[-1], "break")
 
 
@@ -75,10 +86,11 @@ def _shown(node: ast.stmt) -> str:
     return ast.unparse(value) if value else ""
 
 
-def _indented(code: Source, node: ast.stmt, like: ast.stmt) -> str:
-    return textwrap.indent(textwrap.dedent(indent(node) + code.text(node)), indent(like))
+def _is_step(code: Source, node: ast.stmt) -> bool:
+    """Tell whether the statement does something, and can stand by itself."""
+    is_inert = isinstance(node, ast.Expr) and (isinstance(node.value, ast.Constant) or is_print(node.value))
+    return not is_inert and not code.text(node).startswith(("elif ", "def ", "pass"))
 
 
-def _is_in_loop(code: Source, node: ast.AST) -> bool:
-    holder = code.parent.get(node)
-    return holder is not None and (isinstance(holder, LOOPS) or _is_in_loop(code, holder))
+def is_in_loop(code: Source, node: ast.AST) -> bool:
+    return any(isinstance(holder, LOOPS) for holder in code.around(node))

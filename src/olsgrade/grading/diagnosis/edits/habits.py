@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from olsgrade.grading.diagnosis.edits.flow import is_in_loop
 from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read
 
 ROUNDING = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32", "float16"}
@@ -34,10 +35,9 @@ def roundings(code: Source) -> Iterator[Change]:
 
 
 def early_stops(code: Source) -> Iterator[Change]:
-    loops = [node for node in code.statements if isinstance(node, ast.For | ast.While)]
-    for node in (inner for loop in loops for inner in ast.walk(loop)):
+    for node in code.statements:
         match node:
-            case ast.If(test, [*_, ast.Break() | ast.Return()]):
+            case ast.If(test, [*_, ast.Break() | ast.Return()]) if is_in_loop(code, node):
                 yield test, "False"
             case ast.While(ast.BoolOp(ast.And(), parts) as test):
                 yield from ((test, code.text(part)) for part in parts)
@@ -58,10 +58,9 @@ def miscounts(code: Source) -> Iterator[Change]:
 
 def endless_loops(code: Source) -> Iterator[Change]:
     for loop in (node for node in code.statements if isinstance(node, ast.While)):
-        last = loop.body[-1]
         for name in dict.fromkeys(node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)):
             for sign in "+-" if name in code.variables else "":
-                yield loop, code.then(loop, f"{name} {sign}= 1", level=last)
+                yield loop, code.then(loop.body[-1], f"{name} {sign}= 1")
 
 
 def comparisons(code: Source) -> Iterator[Change]:
@@ -76,6 +75,8 @@ def aliases(code: Source) -> Iterator[Change]:
         match node:
             case ast.Assign([ast.Name()], ast.Name() | ast.Subscript(ast.Name(), ast.Slice(None, None)) as value):
                 yield value, f"__import__('copy').deepcopy({code.text(value)})"
+            case ast.Assign([_, _, *_] as targets, value):
+                yield node, "; ".join(f"{code.text(target)} = {code.text(value)}" for target in targets)
 
 
 def random_numbers(code: Source) -> Iterator[Change]:
@@ -86,14 +87,12 @@ def random_numbers(code: Source) -> Iterator[Change]:
 
 def starting_values(code: Source) -> Iterator[Change]:
     """A variable that is set before a loop, and changed in it."""
-    for function in code.functions:
-        loops = [node for node in function.body if isinstance(node, ast.For | ast.While)]
-        stored = (node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.expr) and not is_read(node))
-        changed = {code.text(node).partition("[")[0] for node in stored}
-        for node in function.body:
-            match node:
-                case ast.Assign([ast.Name(name)], value) if name in changed and node.lineno < loops[-1].lineno:
-                    yield value, f"0 * {code.atom(value)}"
+    stored = (node for node in code.nodes if not is_read(node) and is_in_loop(code, node))
+    changed = {code.text(node).partition("[")[0] for node in stored}
+    for node in code.statements:
+        match node:
+            case ast.Assign([ast.Name(name)], value) if name in changed and not code.around(node):
+                yield value, f"0 * {code.atom(value)}"
 
 
 def shared_rows(code: Source) -> Iterator[Change]:
@@ -112,7 +111,8 @@ def small_numbers(code: Source) -> Iterator[Change]:
         match node:
             case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
                 for value, limit in ((left, right), (right, left)):
-                    yield from ((limit, each) for each in _relative_limits(code, value) if _is_limit(code, limit))
+                    if _is_limit(limit) and not isinstance(value, ast.Constant):
+                        yield from ((limit, relative) for relative in _relative_limits(code, value))
             case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(0)]):
                 sign = "<=" if isinstance(operator, ast.Eq) else ">"
                 yield from ((node, f"abs({code.text(left)}) {sign} {each}") for each in _relative_limits(code, left))
@@ -144,17 +144,10 @@ def _last_name(code: Source, node: ast.expr) -> str:
     return code.text(node).rpartition(".")[2].strip("'\"")
 
 
-def _is_limit(code: Source, node: ast.expr) -> bool:
-    """A small number, or a name that is given one: in the code, as a default, or outside the function."""
-    if not isinstance(node, ast.Name):
-        return isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value < SMALL
-    defaults = (zip(reversed(each.args.args), reversed(each.args.defaults), strict=False) for each in code.functions)
-    values = [value for each in defaults for name, value in each if name.arg == node.id]
-    values += [
-        each.value for each in code.statements if isinstance(each, ast.Assign) and code.text(each.targets[0]) == node.id
-    ]
-    floats = (each.value for value in values for each in ast.walk(value) if isinstance(each, ast.Constant))
-    return node.id not in code.variables or any(isinstance(each, float) and each < SMALL for each in floats)
+def _is_limit(node: ast.expr) -> bool:
+    """Tell whether this is a small number, or a name that may hold one."""
+    is_small = isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value < SMALL
+    return is_small or isinstance(node, ast.Name)
 
 
 def _relative_limits(code: Source, compared: ast.expr) -> Iterator[str]:

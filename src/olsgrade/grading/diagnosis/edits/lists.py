@@ -28,22 +28,16 @@ def changed_in_loops(code: Source) -> Iterator[Change]:
 
 
 def idioms(code: Source) -> Iterator[Change]:
-    """An item for a list, a list for its length or its indices, a tuple for a list, or round brackets for square."""
+    """Mend an item for a list, a list for its length or its indices, or a tuple for a list."""
     for node in code.nodes:
         match node:
             case ast.AugAssign(_, ast.Add(), item):
                 yield from ((item, form.format(code.text(item))) for form in ("[{}]", "({},)"))
-            case ast.Expr(ast.BinOp(ast.Name(name), ast.Add(), item)):
-                yield node, f"{name} += {code.atom(item)}"
             case ast.For(_, items):
                 forms = ("range({})", "range(len({}))", "enumerate({})")
                 yield from ((items, form.format(code.text(items))) for form in forms)
             case ast.Call(ast.Name("range"), [*_, end]):
                 yield end, f"len({code.text(end)})"
-            case ast.Call(ast.Name(name), [index], []) if name in code.variables:
-                yield node, f"{name}[{code.text(index)}]"
-            case ast.Subscript(ast.Attribute(_, name) as method, item) if name in (*IN_PLACE, "pop", "count", "index"):
-                yield node, f"{code.text(method)}({code.text(item)})"
             case ast.Tuple([]) | ast.List([]) | ast.Dict([]):
                 yield from ((node, other) for other in ("[]", "()"))
 

@@ -2,12 +2,13 @@
 
 import ast
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 NP = "__import__('numpy')"
 Node = ast.stmt | ast.expr
-Change = tuple[Node, str]  # a node, and the text to put in its place
+Splice = tuple[int, int, str]  # the start and end of a piece of the source, and the text to put in its place
+Change = tuple[Node, str | tuple[Splice, ...]]  # a node with its new text, or with the splices that its fault calls for
 
 
 class ParsedCode:
@@ -30,9 +31,30 @@ class ParsedCode:
         start, end = self.span(node)
         return self.source[start:end]
 
-    def with_change(self, node: Node, text: str) -> str:
-        start, end = self.span(node)
-        return self.source[:start] + (f"({text})" if isinstance(node, ast.expr) else text) + self.source[end:]
+    def with_change(self, node: Node, change: str | tuple[Splice, ...]) -> str:
+        """Return the source with this change made."""
+        if isinstance(change, str):
+            change = (self.replacing(node, f"({change})" if isinstance(node, ast.expr) else change),)
+        source = self.source
+        for start, end, text in sorted(change, reverse=True):
+            source = source[:start] + text + source[end:]
+        return source
+
+    def replacing(self, node: Node, text: str) -> Splice:
+        return *self.span(node), text
+
+    def everywhere(self, nodes: Sequence[Node], text: str) -> tuple[Splice, ...]:
+        return tuple(self.replacing(node, text) for node in nodes)
+
+    def before(self, node: ast.stmt, lines: str) -> Splice:
+        """Return the splice that puts these lines before a statement, at its level."""
+        start = self.span(node)[0]
+        return start, start, f"{lines}\n".replace("\n", f"\n{indent(node)}")
+
+    def after(self, node: ast.stmt, lines: str) -> Splice:
+        """Return the splice that puts these lines after a statement, at its level."""
+        end = self.span(node)[1]
+        return end, end, f"\n{lines}".replace("\n", f"\n{indent(node)}")
 
     def _offset(self, line: int, column: int) -> int:
         """`ast` counts columns in bytes."""
@@ -58,12 +80,30 @@ class Source(ParsedCode):
         self.variables = [name for name in dict.fromkeys([*parameters, *stored]) if name != "self"]
         self.values = [node for node in self.nodes if isinstance(node, ast.expr) and self._is_value(node)]
 
+    @property
+    def steps(self) -> int:
+        """How many operations the code has: calls, operators, indices, comparisons and the like."""
+        others = [node for node in self.nodes if isinstance(node, ast.Compare | ast.AugAssign | ast.For | ast.While)]
+        return len(others) + sum(not isinstance(node, ast.Name) for node in self.values)
+
+    def inside(self, holder: Node) -> list[Node]:
+        """Return the nodes in a function or a statement, in the order in which they are written."""
+        held = set(ast.walk(holder)) - {holder}
+        return [node for node in self.nodes if node in held]
+
+    def around(self, node: ast.AST) -> list[ast.stmt]:
+        """Return the statements that hold a node, from the inside out, up to its function."""
+        holder = self.parent.get(node)
+        if holder is None or isinstance(holder, ast.FunctionDef):
+            return []
+        return [holder, *self.around(holder)] if isinstance(holder, ast.stmt) else self.around(holder)
+
     def atom(self, node: ast.expr) -> str:
         return self.text(node) if isinstance(node, ast.Name | ast.Slice | ast.Starred) else f"({self.text(node)})"
 
-    def then(self, node: ast.stmt, line: str, level: ast.stmt | None = None) -> str:
-        """The statement and another after it, which is indented like `level`, or like the statement itself."""
-        return f"{self.text(node)}\n{indent(level or node)}{line}"
+    def then(self, node: ast.stmt, line: str) -> tuple[Splice]:
+        """Return the change that puts this line after a statement."""
+        return (self.after(node, line),)
 
     def _is_value(self, node: ast.expr) -> bool:
         """Something that the code computes with, and not the name of a function or a module."""
@@ -73,6 +113,12 @@ class Source(ParsedCode):
         is_library = isinstance(root, ast.Name) and root.id not in self.variables
         kinds = ast.Name | ast.Attribute | ast.Subscript | ast.Call | ast.BinOp | ast.UnaryOp
         return isinstance(node, kinds) and is_read(node) and node not in self.called and not is_library
+
+
+def sizes_in(function: ast.FunctionDef) -> list[str]:
+    """Return expressions for the number of rows and of columns of the function's first argument."""
+    parameters = [parameter.arg for parameter in function.args.args if parameter.arg != "self"]
+    return [f"{NP}.shape({name})[{axis}]" for name in parameters[:1] for axis in (0, -1)]
 
 
 def indent(node: ast.stmt) -> str:
