@@ -70,7 +70,7 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
     code = Source(source)
     seen = {code.source}
     for rank, kind in enumerate(KINDS):
-        is_wanted = kind in (kinds or MUTATIONS) and code.steps >= kind.least_steps
+        is_wanted = kind in kinds and code.steps >= kind.least_steps if kinds else kind in MUTATIONS
         for node, change in kind.changes(code) if is_wanted else ():
             edited = code.with_change(node, change)
             if change != code.text(node) and edited not in seen:
