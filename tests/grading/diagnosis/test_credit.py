@@ -66,8 +66,8 @@ CASES = {
     "no copy": (answer("sensitivity(X, y, i, j, delta)", *ALIASED), 2 / 3, "ask.alias"),
     "no outer brackets": (
         answer("design_matrix(x)", "return np.column_stack(np.ones(len(x)), x)"),
-        0.5,
-        "ask.brackets",
+        0.75,
+        "ask.call",
     ),
     "rounded": (answer("moment_vector(X, y)", "return np.round(X.T @ y, 8)"), 0.75, "ask.rounding"),
 }

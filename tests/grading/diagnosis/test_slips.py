@@ -18,6 +18,16 @@ MOMENTS = """def moment_vector(X, y):
             total = total + column[i] * y[i]
         sums.append(total)
     return np.array(sums)"""
+RIDGE = """class Ridge:
+    def __init__(self, lam):
+        self.lam = lam
+    def fit(self, X, y):
+        self.centre, self.spread, self.level = X.mean(axis=0), X.std(axis=0), y.mean()
+        Z = (X - self.centre) / self.spread
+        self.slopes = np.linalg.solve(Z.T @ Z + self.lam * np.eye(len(Z.T)), Z.T @ (y - self.level))
+        return self
+    def predict(self, X):
+        return self.level + (X - self.centre) / self.spread @ self.slopes"""
 SCALING = """def standardise(X):
     mean = X.mean(axis=0)
     scale = X.std(axis=0)
@@ -27,9 +37,21 @@ INVERSE = """def inverse_2x2(A):
     B[0, 0], B[0, 1], B[1, 0] = A[1, 1], -A[0, 1], -A[1, 0]
     B[1, 1] = A[0, 0]
     return B / np.linalg.det(A)"""
-DETAIL, FORMULA = 2 / 3, 0.5
+FIT = """def fit_ols(X, y):
+    Q, R = np.linalg.qr(X)
+    return np.linalg.solve(R, Q.T @ y)"""
+NAME, DETAIL, FORMULA = 0.75, 2 / 3, 0.5
 # The sound method, the text that the slip replaces, the slip, its share, its question, and what is marked.
 SLIPS = {
+    "a misspelt name": (SSE, "+= miss", "+= mis", NAME, "ask.unknown-name", "mis"),
+    "a missing import": (MOMENTS, "np.array", "array", NAME, "ask.unknown-name", "array"),
+    "a missing module": (MOMENTS, "np.array", "numpy.array", NAME, "ask.unknown-name", "numpy"),
+    "a call without brackets": (MOMENTS, "transpose()", "transpose", NAME, "ask.call", "X.transpose"),
+    "brackets without a call": (SSE, "X.shape", "X.shape()", NAME, "ask.call", "X.shape()"),
+    "round for square": (SSE, "y[i]", "y(i)", NAME, "ask.call", "y(i)"),
+    "no self. in one place": (RIDGE, "+ self.lam", "+ lam", NAME, "ask.self", "lam"),
+    "no self. anywhere": (RIDGE, "self.centre", "centre", NAME, "ask.self", "centre"),
+    "no self": (RIDGE, "predict(self, X)", "predict(X)", NAME, "ask.self", "def predict(X):"),
     "a reset too far in": (
         SSE,
         "    total = 0\n    for i in range(m):\n",
@@ -59,6 +81,23 @@ SLIPS = {
         "ask.order",
         "mean, scale, (X - mean) / scale",
     ),
+    "a misspelt method": (MOMENTS, "append", "apend", NAME, "ask.spelling", "sums.apend"),
+    "a misspelt constructor": (RIDGE, "__init__", "__int__", NAME, "ask.spelling", "def __int__(self, lam):"),
+    "a hidden function": (MOMENTS, "total", "len", NAME, "ask.hidden-function", "len"),
+    "too few names": (
+        FIT,
+        "Q, R = np.linalg.qr(X)",
+        "Q = np.linalg.qr(X)\n    R = Q.T @ X",
+        NAME,
+        "ask.unpacking",
+        "Q = np.linalg.qr(X)",
+    ),
+    "no start": (SSE, "    total = 0\n", "", DETAIL, "ask.no-start", "total"),
+    "no start in a loop": (MOMENTS, "        total = 0\n", "", DETAIL, "ask.no-start", "total"),
+    "no list": (MOMENTS, "    sums = []\n", "", DETAIL, "ask.no-start", "sums"),
+    "no size": (SSE, "    m, n = X.shape\n", "", DETAIL, "ask.no-start", "m"),
+    "a dropped sum": (MOMENTS, "total = total +", "total +", DETAIL, "ask.dropped", "total + column[i] * y[i]"),
+    "never stored": (MOMENTS, "        sums.append(total)\n", "", DETAIL, "ask.unread", "total"),
 }
 
 

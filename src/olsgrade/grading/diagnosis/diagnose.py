@@ -48,13 +48,13 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     found.computes = non_attempts.has_arithmetic(attempt)
     if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):  # its faults say what is amiss
         return found
-    if found.mistake and found.mistake.method.keeps is not None and not found.idleness:
-        return found
-    if not result_form.is_plot(verdicts[0].expected):
+    has_own_share = found.mistake and found.mistake.method.keeps is not None and not found.idleness
+    if not has_own_share and not result_form.is_plot(verdicts[0].expected):
         found.tally = partly_right.tally(suite, verdicts, len(attempt.suite_run.cases))
         found.pattern = patterns.relation(verdicts)
     try:
-        found.repair = repair.find(attempt, leniency, verdicts, all_edits.KINDS)
+        kinds = all_edits.LOOSE_ENDS if has_own_share else all_edits.KINDS
+        found.repair = repair.find(attempt, leniency, verdicts, kinds)
     except OutOfTimeError:
         found.is_cut_short = True
     if found.repair:

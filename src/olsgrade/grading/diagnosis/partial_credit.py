@@ -93,6 +93,8 @@ def _for_repair(repair: Repair) -> Credit:
     kind = repair.edit.kind
     if kind.is_form:
         return ONLY_FORM
+    if kind.is_slip:
+        return ONE_SLIP
     return ONE_HABIT if kind.habit else ONE_EDIT
 
 

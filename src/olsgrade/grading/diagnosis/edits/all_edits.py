@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from olsgrade.common.messages import Message, Words
-from olsgrade.grading.diagnosis.edits import flow, habits, lists
+from olsgrade.grading.diagnosis.edits import flow, habits, lists, loose_ends, names
 from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, size, sizes_in
 
 OPERATORS: dict[type, tuple[str, ...]] = {
@@ -51,6 +51,7 @@ class EditKind:
     question: Words  # for the student; it does not give the edit away
     habit: Message | None = None  # the mistake, where an edit of this kind shows what it is
     is_form: bool = False  # it leaves the method as it is
+    is_slip: bool = False  # it only mends a name or a pair of brackets
     least_steps: int = 1  # that the code must have. With fewer, the edit itself could be the method
 
 
@@ -208,14 +209,6 @@ def _groupings(code: Source) -> Iterator[Change]:
                     yield node, text
 
 
-def _outer_brackets(code: Source) -> Iterator[Change]:
-    """Several arguments where one list of them is wanted."""
-    for node in code.nodes:
-        match node:
-            case ast.Call(function, [_, _, *_] as arguments, []):
-                yield node, f"{code.text(function)}([{', '.join(map(code.atom, arguments))}])"
-
-
 def _operands(node: ast.expr) -> list[ast.expr]:
     return [*_operands(node.left), *_operands(node.right)] if isinstance(node, ast.BinOp) else [node]
 
@@ -300,6 +293,19 @@ def _habit(changes: Callable[[Source], Iterator[Change]], question: str, name: s
     return EditKind(changes, Message(question), Message(name), **traits)
 
 
+# The code itself shows what its writer meant, so these count even where the results are those of a known mistake.
+LOOSE_ENDS = [
+    _habit(names.missing_selves, "ask.self", "habit.self", is_slip=True),
+    _habit(names.unknown_names, "ask.unknown-name", "habit.name", is_slip=True),
+    _habit(names.misspellings, "ask.spelling", "habit.name", is_slip=True, least_steps=2),
+    _habit(names.hidden_functions, "ask.hidden-function", "habit.name", is_slip=True),
+    _habit(names.call_brackets, "ask.call", "habit.call", is_slip=True),
+    _habit(names.unpackings, "ask.unpacking", "habit.unpacking", is_slip=True),
+    _habit(habits.comparisons, "ask.comparison", "habit.comparison"),
+    _habit(loose_ends.missing_starts, "ask.no-start", "habit.no-start"),
+    _habit(loose_ends.dropped_results, "ask.dropped", "habit.dropped"),
+    _habit(loose_ends.unread_variables, "ask.unread", "habit.dropped"),
+]
 MOVES = _habit(flow.moves, "ask.place", "habit.place")
 # These are tried first, wherever the error is. A line that is not needed comes before one that is out of place.
 LIKELY = [
@@ -312,7 +318,6 @@ LIKELY = [
     _habit(habits.starting_values, "ask.start", "habit.start"),
     _habit(habits.miscounts, "ask.off-by-one", "habit.off-by-one"),
     _habit(habits.endless_loops, "ask.endless-loop", "habit.endless-loop"),
-    _habit(habits.comparisons, "ask.comparison", "habit.comparison"),
     _habit(habits.aliases, "ask.alias", "habit.alias"),
     _habit(habits.shared_rows, "ask.shared-rows", "habit.shared-rows"),
     _habit(habits.small_numbers, "ask.threshold", "habit.threshold"),
@@ -320,6 +325,7 @@ LIKELY = [
     _habit(flow.last_returns, "ask.every-path", "habit.last-return"),
     _habit(lists.kept_nones, "ask.in-place", "habit.in-place"),
     _habit(lists.changed_in_loops, "ask.changed-in-loop", "habit.changed-in-loop"),
+    *LOOSE_ENDS,
     _kind(_removed_statements, "ask.needed"),
     MOVES,
 ]
@@ -331,7 +337,6 @@ KINDS = [
     _kind(_constants, "ask.value"),
     _kind(_functions, "ask.function", least_steps=2),
     _kind(_groupings, "ask.brackets"),
-    _kind(_outer_brackets, "ask.brackets"),
     _kind(flow.exits, "ask.exit"),
     _kind(lists.idioms),
     _kind(_wrappings(REORDERINGS), "ask.layout"),
@@ -346,5 +351,5 @@ KINDS = [
     _kind(_wrappings(PICKINGS)),
     _kind(lists.empty_guards, "ask.empty"),
 ]
-# A move would only make right code crash or leave it as it is, which says nothing about a suite.
-MUTATIONS = [kind for kind in KINDS if kind is not MOVES]
+# The others would only make right code crash or leave it as it is, which says nothing about a suite.
+MUTATIONS = [kind for kind in KINDS if kind not in (*LOOSE_ENDS, MOVES)]
