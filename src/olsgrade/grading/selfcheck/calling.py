@@ -10,7 +10,13 @@ from numpy.typing import NDArray
 
 from olsgrade.common.notebook_rules.comparing import numbers_in
 from olsgrade.common.notebook_rules.dataframes import is_table, table_in
-from olsgrade.common.notebook_rules.model_classes import ModelFunction, as_function, parameters_of, written_call
+from olsgrade.common.notebook_rules.model_classes import (
+    ModelFunction,
+    as_function,
+    failing_use,
+    parameters_of,
+    written_call,
+)
 from olsgrade.grading.selfcheck.barring import barred_failure
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, unwritten
@@ -58,6 +64,8 @@ class ExampleCall:
             raise self.failure({"row.your-line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
         if not task.may_change_arguments:
             self._refuse_changes(function, copies)
+        if isinstance(function, type) and not self.raised and (use := failing_use(function, self.args, self.result)):
+            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: NOTEBOOK.say(use.key)})
 
     def failure(self, rows: dict[str, str]) -> Failure:
         """Return the failure of this call. `rows` may replace the line, which is otherwise the one that returned."""

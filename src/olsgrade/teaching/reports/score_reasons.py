@@ -12,7 +12,8 @@ from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.teaching.reports.grades_csv import number
 
-RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5")]  # of partial credit
+# Of partial credit.
+RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5", "rule.6", "rule.7", "rule.8")]
 
 
 class RubricLine(NamedTuple):
