@@ -14,6 +14,7 @@ from machines import ISOLATIONS, LANDLOCK, sandbox_with
 import olsgrade.ols.exact
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.confinement.isolation import Isolation
+from olsgrade.sandbox.server import EXERCISES, FIRST_NOTEBOOK, NEXT_NOTEBOOK
 
 pytestmark = confined
 
@@ -73,12 +74,19 @@ def library():
         yield save(Path(folder, "library.txt"), b"kept")
 
 
+@pytest.fixture(params=[EXERCISES, FIRST_NOTEBOOK], ids=["exercise", "notebook"])
+def kind(request):
+    return request.param
+
+
 @pytest.fixture
-def error_of(sandbox):
+def error_of(sandbox, kind):
     """Run code as a student, and give the name of the exception, if any."""
 
-    def run(code):
-        reply = sandbox.start().request(wire.Run(1, 1, f"import os, socket, sys\n{code}"), None)
+    def run(code, kind=kind):
+        source = f"import os, socket, sys\n{code}"
+        request = wire.Run(1, 1, source) if kind == EXERCISES else wire.RunCell(1, source, timeout=30)
+        reply = sandbox.start(kind).request(request, None)
         return reply.raised and reply.raised.types[0]
 
     return run
@@ -129,7 +137,6 @@ os.rmdir('folder')
         "open({}, 'a')",
         "os.open({}, os.O_TRUNC)",
         "os.remove({})",
-        "os.chmod({}, 0)",
         "open({} + '2', 'w')",
         "os.link({}, 'a')",
         "os.listdir(os.path.dirname({}))",
@@ -139,6 +146,15 @@ def test_a_classmates_file_is_out_of_reach(error_of, tmp_path, code):
     path = save(tmp_path / "s2.ipynb", b"mine")
     assert error_of(code.format(repr(str(path)))) == "PermissionError"
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"mine"]
+
+
+@pytest.mark.parametrize("code", ["os.chmod({}, 0)", "os.utime({}, (0, 0))"])
+def test_a_classmates_file_keeps_its_mode_and_times(error_of, kind, tmp_path, code):
+    """An exercise is refused. In a notebook the call does nothing, so that it can copy its own files."""
+    path = save(tmp_path / "s2.ipynb", b"mine")
+    before = path.stat()
+    assert error_of(code.format(repr(str(path)))) == ("PermissionError" if kind == EXERCISES else None)
+    assert path.stat() == before
 
 
 def test_the_process_holds_nothing_of_the_grader(error_of):
@@ -162,18 +178,34 @@ def test_a_student_who_is_graded_meanwhile_is_out_of_reach(error_of, neighbours_
     assert error_of(code.format(repr(neighbours_folder))) == "PermissionError"
 
 
+def test_only_a_students_next_notebook_finds_their_files(error_of):
+    assert error_of("open('note', 'w').close(); sys.note = 1", FIRST_NOTEBOOK) is None
+    assert error_of("assert os.listdir() == ['note'] and not hasattr(sys, 'note')", NEXT_NOTEBOOK) is None
+    assert error_of("assert not os.listdir()") is None
+
+
 def test_it_has_no_capabilities(error_of):
     """Root could otherwise write in a folder whatever its permissions."""
     assert error_of("os.mkdir('locked', 0o500); open('locked/note', 'w')") == "PermissionError"
 
 
-@pytest.mark.parametrize("kind", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
-def test_no_socket_opens(error_of, kind):
-    with socket.socket(type=kind) as listener:
+@pytest.mark.parametrize("form", [socket.SOCK_STREAM, socket.SOCK_DGRAM])
+def test_no_socket_opens(error_of, form):
+    with socket.socket(type=form) as listener:
         listener.bind(("127.0.0.1", 0))
-        if kind == socket.SOCK_STREAM:
+        if form == socket.SOCK_STREAM:
             listener.listen()
-        assert error_of(f"socket.socket(type={int(kind)}).connect({listener.getsockname()})") == "PermissionError"
+        assert error_of(f"socket.socket(type={int(form)}).connect({listener.getsockname()})") == "PermissionError"
+
+
+@pytest.mark.parametrize(
+    ("form", "call"), [(socket.SOCK_STREAM, "connect({!r})"), (socket.SOCK_DGRAM, "sendto(b'x', {!r})")]
+)
+def test_a_pair_of_sockets_leads_to_no_other(error_of, form, call):
+    with socket.socket(socket.AF_UNIX, form) as listener:
+        listener.bind("")  # the kernel picks a free name
+        code = f"socket.socketpair(type={int(form)})[0].{call.format(listener.getsockname())}"
+        assert error_of(code) == "PermissionError"
 
 
 @pytest.mark.parametrize(

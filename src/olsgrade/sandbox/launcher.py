@@ -13,11 +13,11 @@ from typing import Any
 
 import psutil
 
-from olsgrade.sandbox import unconfined, wire
+from olsgrade.sandbox import limits, unconfined, wire
 from olsgrade.sandbox.confinement import advice
 from olsgrade.sandbox.confinement.isolation import ONE_THREAD, Isolation
 from olsgrade.sandbox.process import Process, SandboxError
-from olsgrade.sandbox.server import PLAIN, WITH_SHELL
+from olsgrade.sandbox.server import EXERCISES, NEXT_NOTEBOOK
 
 BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); from {} import main; main(*sys.argv[2:])"
 INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "OLSGRADE_CONTAINER", "TMPDIR")
@@ -31,6 +31,7 @@ class Sandbox:
         self._isolation = isolation
         self._hidden = [str(path.resolve()) for path in hidden]
         self._child = contextlib.ExitStack()
+        self._unconfined_folder = contextlib.ExitStack()
         self._server: subprocess.Popen[bytes] | None = None
         self._folder = ""
         if isolation is not Isolation.NONE:
@@ -38,6 +39,7 @@ class Sandbox:
 
     def close(self) -> None:
         self.stop()
+        self._unconfined_folder.close()
         if self._server:
             self._control.connection.close()
             self._server.wait()
@@ -57,14 +59,12 @@ class Sandbox:
         if reason:
             raise advice.refusal(reason)
 
-    def start(self, with_shell: bool = False) -> Process:
-        """End the current process and start a clean one."""
+    def start(self, kind: str = EXERCISES) -> Process:
+        """End the current process and start a clean one, of a kind that `server.py` names."""
         self.stop()
         try:
-            if self._server is None:
-                return self._spawn()
-            connection, pid = self._fork(self._server, WITH_SHELL if with_shell else PLAIN)
-            return Process(connection, pid, self._folder)
+            connection, pid = self._fork(self._server, kind) if self._server else self._spawn(kind)
+            return Process(connection, pid, self._folder, 1 if kind == EXERCISES else limits.NOTEBOOK_SCALE)
         except (EOFError, OSError, psutil.Error) as error:
             raise SandboxError(f"the sandbox did not start: {error!r}") from error
 
@@ -85,7 +85,7 @@ class Sandbox:
         self._control = wire.Channel(ours, wire.TO_GRADER)
         self._folder = ""
 
-    def _fork(self, server: "subprocess.Popen[bytes]", kind: bytes = PLAIN) -> tuple[socket.socket, int]:
+    def _fork(self, server: "subprocess.Popen[bytes]", kind: str = EXERCISES) -> tuple[socket.socket, int]:
         if server.poll() is not None:
             self._control.connection.close()
             self._start_server()
@@ -93,21 +93,25 @@ class Sandbox:
         ours, theirs = socket.socketpair()
         self._child.enter_context(ours)
         with theirs:
-            socket.send_fds(self._control.connection, [kind], [theirs.fileno()])
+            socket.send_fds(self._control.connection, [kind.encode()], [theirs.fileno()])
         self._child.callback(self._control.connection.send, b"-")
         return ours, _receive(self._control)
 
-    def _spawn(self) -> Process:
-        folder = self._child.enter_context(tempfile.TemporaryDirectory(prefix="olsgrade-"))
+    def _spawn(self, kind: str) -> tuple[socket.socket, int]:
+        if kind != NEXT_NOTEBOOK:
+            self._unconfined_folder.close()
+            self._folder = self._unconfined_folder.enter_context(tempfile.TemporaryDirectory(prefix="olsgrade-"))
         ours, theirs = socket.socketpair()
         self._child.enter_context(ours)
         with theirs:
             streams = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL, "pass_fds": [theirs.fileno()]}
-            child = _python("unconfined", str(theirs.fileno()), env=_bare_environment(), cwd=folder, **streams)
+            child = _python(
+                "unconfined", str(theirs.fileno()), kind, env=_bare_environment(), cwd=self._folder, **streams
+            )
         self._child.enter_context(child)
         self._child.callback(child.kill)
         self._child.callback(unconfined.kill_descendants, psutil.Process(child.pid))
-        return Process(ours, child.pid, folder)
+        return ours, child.pid
 
 
 def _receive(channel: wire.Channel) -> Any:

@@ -1,6 +1,8 @@
 """The grader's handle on one student process: asks, waits, and enforces the limits from outside."""
 
 import contextlib
+import math
+import signal
 import socket
 import time
 from collections.abc import Callable
@@ -12,6 +14,7 @@ from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.confinement import scratch
 
 TICK = 0.05
+SLOWEST = 10  # a busy machine may take so many times a cell's timeout, before that counts as its fault
 
 
 class SandboxError(Exception):
@@ -27,10 +30,11 @@ class StoppedError(Exception):
 
 
 class Process:
-    def __init__(self, connection: socket.socket, pid: int, folder: str) -> None:
+    def __init__(self, connection: socket.socket, pid: int, folder: str, scale: int = 1) -> None:
+        """`scale` multiplies the limits on memory and files."""
         self._channel = wire.Channel(connection, wire.TO_GRADER)
         self._process = psutil.Process(pid)
-        self._folder = folder
+        self._folder, self._scale = folder, scale
         connection.settimeout(limits.WALL_SECONDS)
         greeting = self._channel.receive()
         if isinstance(greeting, wire.Reply) and greeting.value:
@@ -38,7 +42,8 @@ class Process:
         connection.settimeout(TICK)
 
     def request(self, payload: wire.Payload, stand_in: Callable[[wire.Call], wire.Reply]) -> wire.Reply:
-        meter = _Meter(self._process, self._folder, payload)
+        """Send a request and return its reply. `stand_in` answers the calls that the process makes meanwhile."""
+        meter = _Meter(self._process, self._folder, self._scale, payload)
         try:
             self._send(payload, meter)
             while True:
@@ -70,7 +75,7 @@ def _seconds_for(payload: wire.Payload) -> tuple[float, float]:
     if isinstance(payload, wire.Calls):
         return limits.BULK_SECONDS, limits.BULK_SECONDS
     if isinstance(payload, wire.RunCell):
-        return limits.CELL_SECONDS, limits.CELL_SECONDS
+        return payload.timeout or math.inf, payload.timeout or math.inf
     if isinstance(payload, wire.Call) and payload.hurried:
         return limits.CPU_SECONDS, limits.HURRIED_IDLE_SECONDS
     return limits.CPU_SECONDS, limits.IDLE_SECONDS
@@ -79,8 +84,10 @@ def _seconds_for(payload: wire.Payload) -> tuple[float, float]:
 class _Meter:
     """Measures one request. Most end within a tick, and then cost no look at the process."""
 
-    def __init__(self, process: psutil.Process, folder: str, payload: wire.Payload) -> None:
-        self._process, self._folder = process, folder
+    def __init__(self, process: psutil.Process, folder: str, scale: int, payload: wire.Payload) -> None:
+        self._process, self._folder, self._scale = process, folder, scale
+        self._timeout = payload.timeout if isinstance(payload, wire.RunCell) else 0
+        self._most_wall = max(limits.WALL_SECONDS, SLOWEST * self._timeout)
         self._most_cpu, self._most_idle = _seconds_for(payload)
         self._start = self._last = time.monotonic()
         self._first_cpu: float | None = None
@@ -100,15 +107,23 @@ class _Meter:
             self._idle += TICK
         self._cpu = cpu
         self.check_disk()
-        if memory > limits.MEMORY:
-            raise StoppedError(message("stopped.memory", limit=limits.MEMORY // limits.MB))
+        if memory > self._scale * limits.MEMORY:
+            raise StoppedError(message("stopped.memory", limit=self._scale * limits.MEMORY // limits.MB))
+        if self._timeout and cpu - self._first_cpu + self._idle > self._timeout:
+            self._interrupt()
         if cpu - self._first_cpu > self._most_cpu:
             raise StoppedError(message("stopped.computing", seconds=self._most_cpu))
         if self._idle > self._most_idle:
             raise StoppedError(message("stopped.waiting", seconds=self._most_idle))
-        if now - self._start > limits.WALL_SECONDS:
+        if now - self._start > self._most_wall:
             raise SandboxError("the machine was too busy to finish a call")
 
+    def _interrupt(self) -> None:
+        """Interrupt a cell as Jupyter does, so that what it has defined is kept. It then has a moment to end."""
+        self._process.send_signal(signal.SIGINT)
+        self._most_cpu = self._most_idle = self._timeout + limits.INTERRUPT_SECONDS
+        self._timeout = 0
+
     def check_disk(self) -> None:
-        if scratch.overfull(self._folder):
+        if scratch.overfull(self._folder, self._scale):
             raise StoppedError(Message("stopped.disk"))

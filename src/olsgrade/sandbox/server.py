@@ -21,7 +21,8 @@ from olsgrade.sandbox.confinement.isolation import Isolation
 if TYPE_CHECKING:
     from olsgrade.sandbox.confinement.confine import Confinement
 
-PLAIN, WITH_SHELL = b"+", b"s"  # how a child is asked for
+# How a child is asked for. Only the last finds the files that the child before it left.
+EXERCISES, FIRST_NOTEBOOK, NEXT_NOTEBOOK = "+", "1", "2"
 WARM_UP = """
 import matplotlib.pyplot as plt, numpy as np
 def draw():
@@ -46,7 +47,10 @@ def main(isolation: str, *hidden: str) -> None:
         os.environ.update(HOME=str(folder), TMPDIR=str(folder))
         os.environ.setdefault("MPLCONFIGDIR", home)
         tempfile.tempdir = str(folder)
-        _serve(control, Isolation(isolation), folder, [Path(path) for path in hidden])
+        try:
+            _serve(control, Isolation(isolation), folder, [Path(path) for path in hidden])
+        finally:
+            scratch.wipe(folder)
 
 
 def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: list[Path]) -> None:
@@ -65,45 +69,48 @@ def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: l
     channel.send(wire.Reply(str(folder)))
 
     while (order := socket.recv_fds(control, 1, 1))[1]:
-        if order[0] == WITH_SHELL:
-            _warm_shell(folder)
+        kind = order[0].decode()
+        if kind != EXERCISES:
+            _warm_shell()
+        if kind != NEXT_NOTEBOOK:
+            scratch.wipe(folder)
         with socket.socket(fileno=order[1][0]) as connection:
             if (pid := os.fork()) == 0:
-                _be_child(connection, confinement)
+                _be_child(connection, confinement, kind != EXERCISES)
         try:
             channel.send(wire.Reply(pid))
             control.recv(1)
         finally:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
-            scratch.wipe(folder)
 
 
 @functools.cache
-def _warm_shell(folder: Path) -> None:
+def _warm_shell() -> None:
     from olsgrade.sandbox.child import shell
 
     shell.made().run_cell("None")
-    scratch.wipe(folder)
     gc.freeze()
 
 
-def _be_child(connection: socket.socket, confinement: "Confinement") -> NoReturn:
+def _be_child(connection: socket.socket, confinement: "Confinement", for_notebook: bool) -> NoReturn:
     """The first message is empty if the child is confined. If not, it says why, and nothing is run."""
-    from olsgrade.sandbox.child import serving
+    from olsgrade.sandbox.child import refusals, serving
     from olsgrade.sandbox.confinement import proof
 
     try:
         os.dup2(0, 2)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         try:
-            confinement.apply(keep=connection.fileno())
+            confinement.apply(connection.fileno(), for_notebook)
         except proof.UnfitError as error:
             _refuse(connection, str(error))
         except Exception as error:
             _refuse(connection, f"the system refused ({error}). {advice.for_refused_call()}")
         else:
-            serving.serve(connection)
+            if for_notebook:
+                refusals.watch()
+            serving.serve(connection, for_notebook)
     finally:
         os._exit(1)
 

@@ -9,8 +9,10 @@ import threading
 
 import psutil
 
+from olsgrade.sandbox.server import EXERCISES
 
-def main(descriptor: str) -> None:
+
+def main(descriptor: str, kind: str) -> None:
     connection = socket.socket(fileno=int(descriptor))
     connection.set_inheritable(False)
     lifeline = os.dup(0)
@@ -21,7 +23,7 @@ def main(descriptor: str) -> None:
     with contextlib.suppress(EOFError, OSError):
         from olsgrade.sandbox.child import serving  # slow, so only once the watcher runs
 
-        serving.serve(connection)
+        serving.serve(connection, kind != EXERCISES)
     watcher.join()
 
 

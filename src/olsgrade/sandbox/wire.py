@@ -70,9 +70,9 @@ class Other(Payload, frozen=True, tag="Other"):
 
 
 class Items(Payload, frozen=True, tag="Items"):
-    """A tuple, a list or a dict."""
+    """A tuple, a list, a dict, or an array of strings."""
 
-    kind: Literal["tuple", "list", "dict"]
+    kind: Literal["tuple", "list", "dict", "array"]
     values: "Annotated[tuple[Value, ...], msgspec.Meta(max_length=MAX_ITEMS)]"
     keys: tuple[Key, ...] = ()
 
@@ -110,19 +110,23 @@ class Run(Payload, frozen=True):
     source: str
 
 
-class RunCell(Run, frozen=True):
+class RunCell(Payload, frozen=True):
     """A whole cell, as Jupyter runs it."""
 
+    cell: int
+    source: str
+    timeout: float  # in seconds, or 0 for none
     with_pictures: bool = False
 
 
 class Outputs(Payload, frozen=True):
     """What such a cell showed."""
 
-    text: str
-    complains: bool  # on stderr, warnings aside
-    line: int  # of the cell, at which an exception left it
-    pictures: list[bytes]
+    text: str = ""
+    complains: bool = False  # on stderr, warnings aside
+    line: int = 0  # of the cell, at which an exception left it
+    pictures: list[bytes] = []
+    refused: list[Text] = []  # what the sandbox did not let it do
 
 
 class Bars(Payload, frozen=True):
@@ -266,7 +270,9 @@ def pack_argument(value: object, room: int = MAX_NESTING) -> Value:
     """Like `pack`, but a list arrives as a list, a tuple as a tuple, and so on."""
     value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, np.ndarray):
-        return pack(value)
+        is_text = value.size and all(isinstance(entry, str) for entry in value.flat)
+        labels = itemised(value, pack_argument, room) if is_text else None
+        return Items("array", labels.values) if labels else pack(value)
     if is_table(value):
         return _table(value) or Other(type(value).__name__)
     if isinstance(value, float) and not math.isfinite(value):  # JSON cannot store it, and nan differs from itself
@@ -293,6 +299,8 @@ def unpack(value: Value) -> Any:
         items = list(map(unpack, value.values))
         if value.kind == "dict":
             return dict(zip(value.keys, items, strict=True))
+        if value.kind == "array":
+            return np.array(items)
         return tuple(items) if value.kind == "tuple" else items
     if isinstance(value, DataTable):
         import pandas as pd  # only an exercise with tables needs it

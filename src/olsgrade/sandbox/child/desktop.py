@@ -15,12 +15,13 @@ from matplotlib.text import Text
 SAVE_FIGURE = Figure.savefig
 
 
+def nothing(*_: Any, **__: Any) -> None:
+    """Stand in for a function that is to have no effect."""
+
+
 def ignore() -> None:
     """Saving, windows and their back ends, LaTeX, and styles that we lack."""
     use_style, parse_formula, set_usetex = matplotlib.style.use, MathTextParser.parse, Text.set_usetex
-
-    def nothing(*_: Any, **__: Any) -> None:
-        pass
 
     def any_style(style: Any) -> None:
         with contextlib.suppress(OSError):

@@ -43,10 +43,6 @@ class ExerciseNamespace:
 
     def answer(self, request: wire.Payload) -> wire.Reply:
         match request:
-            case wire.RunCell():
-                from olsgrade.sandbox.child import shell  # IPython is slow to load, and only test cells need it
-
-                return shell.run(request)
             case wire.Run():
                 before = dict(numpy_compat.advice)
                 exec(compiled(request), self.namespace)
@@ -73,8 +69,13 @@ class ExerciseNamespace:
         return reply
 
 
-def serve(connection: socket.socket) -> None:
-    channel = wire.Channel(connection, wire.TO_CHILD, limits.FILE_SIZE + wire.MAX_MESSAGE)
+def serve(connection: socket.socket, for_notebook: bool = False) -> None:
+    """Answer the grader's requests until it hangs up."""
+    channel = wire.Channel(connection, wire.TO_CHILD, limits.NOTEBOOK_SCALE * limits.FILE_SIZE)
+    if for_notebook:
+        from olsgrade.sandbox.child import shell  # IPython is slow to load
+
+        shell.serve(channel)
     session, data = ExerciseNamespace(channel, wire.Begin()), DataFiles()
 
     def answer(request: wire.Payload) -> wire.Reply:

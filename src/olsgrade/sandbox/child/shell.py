@@ -1,23 +1,30 @@
-"""In the student's process: runs a whole cell in IPython, so that magics work as in Jupyter."""
+"""In the student's process: runs a notebook's cells in IPython, as a Jupyter kernel does."""
 
+import asyncio
 import atexit
-import contextlib
 import functools
 import io
+import multiprocessing.context
+import os
+import random
+import signal
 import sys
+import threading
 import traceback
 import warnings
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 import matplotlib.pyplot as plt
 import numpy as np
 from IPython.core.compilerop import CachingCompiler
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from olsgrade.sandbox import wire
-from olsgrade.sandbox.child import desktop
+from olsgrade.sandbox.child import desktop, refusals
 from olsgrade.sandbox.child.invoke import photograph, raised
 
 MAX_TEXT, MAX_PICTURES = 20_000, 6
@@ -35,7 +42,12 @@ class _Shell(InteractiveShell):
         return "inline", "agg"
 
     def system(self, cmd: str) -> None:
-        """No other program can be started, and an install must not stop the rest of its cell."""
+        """Skip a `!` line, since no other program can be started. The rest of its cell still runs."""
+        refusals.noted.append(f"!{cmd}")
+
+    def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
+        self.system(cmd)
+        return SList()
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
         pass
@@ -43,38 +55,95 @@ class _Shell(InteractiveShell):
     showsyntaxerror = show_usage_error = showtraceback
 
 
+class _Stream(io.StringIO):
+    """Stands for stdout or stderr in all cells, since a logger keeps the one that it first found."""
+
+    encoding = "utf-8"
+
+    def write(self, text: str) -> int:
+        return super().write(text) if self.tell() < MAX_TEXT else len(text)
+
+    def take(self) -> str:
+        """Return what was written, and start again."""
+        text = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return text[:MAX_TEXT].encode(errors="replace").decode()
+
+
 @functools.cache
 def made() -> Any:
-    """That is slow, so the warm process does it for all its children."""
+    """Return the shell. Making it is slow, so the warm process does that for all its children."""
     config = Config({"HistoryManager": {"enabled": False}})
-    shell = _Shell.instance(config=config, compiler_class=_Compiler, cache_size=0, ipython_dir=".")
+    shell = _Shell.instance(config=config, compiler_class=_Compiler, ipython_dir=".")
+    shell.register_magic_function(desktop.nothing, magic_name="autosave")
+    shell.displayhook.write_output_prompt = desktop.nothing
     atexit.unregister(shell.atexit_operations)  # by then its folder is gone
     return shell
 
 
-def run(cell: wire.RunCell) -> wire.Reply:
-    shell, text, errors = _ready(), io.StringIO(), io.StringIO()
-    name = shell.compile.file_name = f"<cell {cell.cell}>"
-    with contextlib.redirect_stdout(text), contextlib.redirect_stderr(errors), warnings.catch_warnings(action="ignore"):
-        outcome = shell.run_cell(cell.source)
-    error = outcome.error_before_exec or outcome.error_in_exec
-    steps = traceback.walk_tb(error.__traceback__) if error else ()
-    line = next((number for frame, number in steps if frame.f_code.co_filename == name), 0)
-    axes = (each.axes[0] for each in map(plt.figure, plt.get_fignums()[:MAX_PICTURES]) if each.axes)
-    pictures = list(map(photograph, axes)) if cell.with_pictures else []
-    plt.close("all")
-    shown = (text.getvalue() + errors.getvalue())[:MAX_TEXT].encode(errors="replace").decode()
-    value = outcome.result.item() if isinstance(outcome.result, np.generic) else outcome.result
-    number = wire.pack_argument(value) if isinstance(value, int | float) else None
-    outputs = wire.Outputs(shown, bool(errors.getvalue()), line, pictures)
-    return wire.Reply(number, raised(error) if error else None, outputs=outputs)
+def serve(channel: wire.Channel) -> NoReturn:
+    """Take the files of the student's folder, and run cells, until the grader hangs up."""
+    kernel = _Kernel()
+    channel.send(wire.Reply())
+    while True:
+        request = channel.receive()
+        if isinstance(request, wire.DataFile):
+            Path(request.name).parent.mkdir(parents=True, exist_ok=True)
+            Path(request.name).write_bytes(request.content)
+        channel.send(kernel.run(request) if isinstance(request, wire.RunCell) else wire.Reply())
 
 
-@functools.cache
-def _ready() -> Any:
-    shell = made()
-    shell.init_sys_modules()
-    shell.displayhook.write_output_prompt = lambda: None
-    sys.path.insert(0, "")  # for the assignment's own modules
-    Figure.savefig = desktop.SAVE_FIGURE  # type: ignore[method-assign]  # a test may look for the file
-    return shell
+class _Kernel:
+    def __init__(self) -> None:
+        self._shell = made()
+        self._shell.init_sys_modules()
+        self._loop = asyncio.new_event_loop()
+        self._stdout = sys.stdout = _Stream()
+        self._stderr = sys.stderr = _Stream()
+        self._figures: list[Figure] = []
+        np.random.seed(0)
+        random.seed(0)
+        sys.path.insert(0, "")
+        os.environ["NBGRADER_EXECUTION"] = "autograde"
+        warnings.showwarning = desktop.nothing  # a test may still record a warning, but it costs no points
+        plt.show = self._show_figures
+        Figure.savefig = desktop.SAVE_FIGURE  # type: ignore[method-assign]  # a test may look for the file
+        # A pool of threads asks for a lock between processes, which the sandbox refuses.
+        multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
+
+    def run(self, cell: wire.RunCell) -> wire.Reply:
+        """Run a cell. The reply's value is that of its last line, if that is a number."""
+        name = self._shell.compile.file_name = f"<cell {cell.cell}>"
+        value, error = self._outcome(cell.source)
+        refusals.note_if_ours(error)
+        frames = traceback.walk_tb(error.__traceback__) if error else ()
+        line = next((number for frame, number in frames if frame.f_code.co_filename == name), 0)
+        self._show_figures()
+        pictures = [photograph(figure.axes[0]) for figure in self._figures if figure.axes and cell.with_pictures]
+        complaints = self._stderr.take()
+        refused = list(map(wire.clip, refusals.noted[: wire.MAX_ITEMS]))
+        outputs = wire.Outputs(self._stdout.take() + complaints, bool(complaints), line, pictures, refused)
+        self._figures.clear()
+        refusals.noted.clear()
+        value = value.item() if isinstance(value, np.generic) else value
+        number = wire.pack_argument(value) if isinstance(value, int | float) else None
+        return wire.Reply(number, raised(error) if error else None, outputs=outputs)
+
+    def _outcome(self, source: str) -> tuple[object, BaseException | None]:
+        """Run code in the event loop, and return its value and its error. The grader may interrupt it meanwhile."""
+        try:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+            python = self._shell.transform_cell(source)
+            running = self._shell.run_cell_async(source, store_history=True, transformed_cell=python)
+            outcome = self._loop.run_until_complete(running)
+            return outcome.result, outcome.error_before_exec or outcome.error_in_exec
+        except BaseException as error:
+            return None, error
+        finally:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def _show_figures(self, *_: Any, **__: Any) -> None:
+        """Close the open figures, as Jupyter does once it has shown them, and keep the first few."""
+        self._figures = [*self._figures, *map(plt.figure, plt.get_fignums())][:MAX_PICTURES]
+        plt.close("all")

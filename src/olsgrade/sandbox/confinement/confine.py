@@ -26,25 +26,27 @@ class Confinement:
         self._isolation, self._scratch, self._hidden = isolation, scratch, hidden
         self._files = SeparateUser(scratch) if isolation is Isolation.USER else file_rules.build(scratch, hidden)
         self._filter = system_calls.build_filter()
-        self._limits = {
-            resource.RLIMIT_AS: psutil.Process().memory_info().vms + limits.ADDRESS_SPACE,
-            resource.RLIMIT_CORE: 0,
-            resource.RLIMIT_FSIZE: limits.FILE_SIZE,
-            resource.RLIMIT_NOFILE: limits.OPEN_FILES,
-        }
+        self._notebook_filter = system_calls.build_filter(for_notebook=True)
 
-    def apply(self, keep: int) -> None:
+    def apply(self, keep: int, for_notebook: bool) -> None:
         """Confine this process for good. Of its open files, only `keep` and the standard three stay."""
+        scale = limits.NOTEBOOK_SCALE if for_notebook else 1
+        most = {
+            resource.RLIMIT_AS: psutil.Process().memory_info().vms + scale * limits.ADDRESS_SPACE,
+            resource.RLIMIT_CORE: 0,
+            resource.RLIMIT_FSIZE: scale * limits.FILE_SIZE,
+            resource.RLIMIT_NOFILE: scale * limits.OPEN_FILES,
+        }
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
         _check(LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
         self._files.enforce()
         os.closerange(3, keep)
         os.closerange(keep + 1, 1024)
-        for limit, value in self._limits.items():
+        for limit, value in most.items():
             resource.setrlimit(limit, (value, value))
         _drop_capabilities()
         _check(LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))  # a change of user would clear this
-        self._filter.load()
+        (self._notebook_filter if for_notebook else self._filter).load()
         proof.prove(self._isolation, self._scratch, self._hidden)
 
 

@@ -41,7 +41,7 @@ def _libraries_open(remedy: Callable[[], str]) -> None:
 
 
 def _scratch_open(scratch: Path) -> None:
-    trial = scratch / "trial"
+    trial = scratch / ".olsgrade-trial"
     if not _opens(trial, os.O_WRONLY | os.O_CREAT):
         raise UnfitError(f"it could not write in {scratch.parent.parent}. {advice.for_scratch()}")
     trial.unlink()

@@ -7,10 +7,12 @@ from pathlib import Path
 from olsgrade.sandbox import limits
 
 
-def overfull(folder: str) -> bool:
+def overfull(folder: str, scale: int = 1) -> bool:
+    """Whether the folder holds more than `scale` times the limits."""
+    most_size, most_files = scale * limits.SCRATCH_SIZE, scale * limits.SCRATCH_FILES
     size = count = 0
     pending = [folder]
-    while pending and size <= limits.SCRATCH_SIZE and count <= limits.SCRATCH_FILES:
+    while pending and size <= most_size and count <= most_files:
         try:
             for entry in os.scandir(pending.pop()):
                 count += 1
@@ -21,7 +23,7 @@ def overfull(folder: str) -> bool:
             continue
         except OSError:  # made so that it cannot be counted
             return True
-    return size > limits.SCRATCH_SIZE or count > limits.SCRATCH_FILES
+    return size > most_size or count > most_files
 
 
 def wipe(folder: Path) -> None:
