@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from olsgrade.common.files import digest
 from olsgrade.common.flags import Flag
@@ -48,11 +49,7 @@ class ChosenNotebook:
     cells: list[Cell] = field(default_factory=list)
     notes: list[Words] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
-
-
-def beside(files: list[SubmittedFile]) -> dict[str, bytes]:
-    """What came with the notebook, under the names that the student gave it."""
-    return {file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem}
+    beside: dict[str, bytes] = field(default_factory=dict)  # what came with it, under the student's own names
 
 
 def is_for_another(assignment: Assignment, files: list[SubmittedFile]) -> bool:
@@ -64,7 +61,12 @@ def choose(assignment: Assignment, files: list[SubmittedFile], one_student: bool
     """`one_student` is certain for an LMS's download. A folder may turn out to hold a whole section."""
     fitting, rejected = _sorted(assignment, files)
     if not (parts := assignment.lesson.parts):
-        return _one_of(assignment, fitting, rejected, one_student)
+        supplements = {
+            file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem
+        }
+        return replace(_one_of(assignment, fitting, rejected, one_student), beside=supplements)
+    data_names = {PurePosixPath(name).name for name in assignment.data}  # which may be those of zips
+    rejected = [(name, problem) for name, problem in rejected if PurePosixPath(name).name not in data_names]
     by_part = {part: [each for each in fitting if each.cells[0].part == part] for part in parts}
     picks = [_one_of(assignment, each, [], one_student) for each in by_part.values() if each]
     if not picks or not all(each.name for each in picks):
@@ -76,7 +78,24 @@ def choose(assignment: Assignment, files: list[SubmittedFile], one_student: bool
     whole.flags += [
         Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part, each in by_part.items() if not each
     ]
+    whole.flags += [
+        Flag.with_key("doubt.file-left-out", file.name, problem=file.problem)
+        for file in files
+        if file.problem and not file_listing.is_work(file.name)
+    ]
+    whole.beside = _folder(files, whole.name)
     return whole
+
+
+def _folder(files: list[SubmittedFile], notebook: str) -> dict[str, bytes]:
+    """Return all that was handed in, by its path from the notebook. A file from elsewhere comes to lie beside that."""
+    paths = {file.name: PurePosixPath(file.own_name or file.name) for file in files}
+    home = paths[notebook].parent
+    readable = {paths[file.name]: file.data for file in files if not file.problem}
+    elsewhere = {path.name: data for path, data in readable.items() if not path.is_relative_to(home)}
+    return elsewhere | {
+        str(path.relative_to(home)): data for path, data in readable.items() if path.is_relative_to(home)
+    }
 
 
 def _one_of(

@@ -69,11 +69,16 @@ class Worker:
         return Engine(self.setup.assignment, self.suites, self._case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
-        """Every run starts with this, so it also finds out whether the sandbox works."""
+        """Every run starts with this, so it also finds out whether the sandbox works.
+
+        Before a class's first grading, an nbgrader assignment's solution must earn its points in that sandbox.
+        """
         from olsgrade.grading.suites import sampling
 
         self._case_set = sampling.draw(self.suites, seed, saved)
         self.sandbox.probe()
+        if saved is None and self.setup.assignment.lesson.parts:
+            self.engine.test_marker.prove_solution()
         return self._case_set
 
     def grade(self, task: GradingTask, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
@@ -83,7 +88,7 @@ class Worker:
             pick = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
             if not pick.name:
                 return Findings.ungraded(questions, pick.flags)
-            findings = self.engine.grade(pick.cells, notebook_choice.beside(task.files), witness)
+            findings = self.engine.grade(pick.cells, pick.beside, witness)
         except Exception as error:  # our fault, which must not stop the class
             return Findings.ungraded(questions, [Flag.our_fault(error)])
         return replace(findings, notes=pick.notes + findings.notes, flags=pick.flags, file=pick.name)

@@ -31,7 +31,7 @@ def joined(notebooks: Mapping[str, bytes], suites: Collection[str]) -> bytes:
                     "grade_id": tag
                 }
             whole.append(raw)
-    metadata = next(iter(contents.values())).get("metadata", {})
+    metadata = next(iter(contents.values()), {}).get("metadata", {})
     return json.dumps({"cells": whole, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
 
 

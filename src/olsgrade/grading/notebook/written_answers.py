@@ -9,6 +9,7 @@ import tokenize
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from olsgrade.common.messages import Message
 from olsgrade.grading.notebook import outputs, pictures, statements
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.lesson import Lesson
@@ -42,10 +43,19 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
         is_gone = all(question != tag for question, _ in placed)
         is_anywhere = is_gone or lesson.role(tag) == "task"  # a task has no place for its answer
         elsewhere = (text for question, text in added if is_anywhere or not question or _names(lesson.title(tag), text))
-        text = "\n\n".join(dict.fromkeys(in_place or elsewhere))
+        texts = in_place or list(elsewhere)
+        if lesson.role(tag) == "task" and not in_place:
+            texts += _code_in(lesson, lesson.by_tag[tag].part, cells)
+        text = "\n\n".join(dict.fromkeys(texts))
         used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
         found[tag] = WrittenAnswer(text, used, elsewhere=bool(text) and not in_place)
     return found
+
+
+def _code_in(lesson: Lesson, part: str, cells: list[Cell]) -> list[str]:
+    """Return the student's code in one notebook, for a task. That is never empty, so a task always awaits a marker."""
+    own = (cell for cell in cells if cell.part == part and cell.kind == "code" and not lesson.original(cell))
+    return [outputs.fenced(cell.source, "python") for cell in own] or [str(Message("test.task"))]
 
 
 def _text(lesson: Lesson, question: str, cell: Cell, shown: dict[str, str]) -> str:

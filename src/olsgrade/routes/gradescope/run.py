@@ -42,9 +42,9 @@ def run(root: Path) -> None:
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
     setup = WorkerSetup(Course(source).assignment(settings.assignment), kind, source / "cases.json")
     with contextlib.closing(Worker(setup)) as worker:
-        findings = worker.grade(
-            GradingTask(notebook_files.read(list(file_listing.list_folder(root / "submission", ()))))
-        )
+        handed_in = list(file_listing.list_folder(root / "submission", ()))
+        read = notebook_files.read if setup.assignment.is_own_format else notebook_files.read_folder
+        findings = worker.grade(GradingTask(read(handed_in)))
     if any(each.score is None for each in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
         sys.exit(refusal(findings))
