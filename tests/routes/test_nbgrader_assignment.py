@@ -10,12 +10,14 @@ import nbgrader
 import pytest
 from editing import BLOCK, edit
 from helpers import ROOT, columns, confined, keys, olsgrade, rows, save, snapshot
+from msgspec.structs import replace
 from nbgrader.api import Gradebook
 
 from olsgrade.grading.course import Course
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.engine.worker import GradingTask, Worker, WorkerSetup
 from olsgrade.grading.feedback.plain_text import feedback
+from olsgrade.sandbox import limits
 from olsgrade.sandbox.confinement import isolation
 
 GUIDE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
@@ -36,6 +38,11 @@ def checking(source, tag):
 
 def encoded(cells):
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 2}).encode()
+
+
+def configure(root, text):
+    with (root / "nbgrader_config.py").open("a", encoding="utf-8") as file:
+        file.write(f"\n{text}\n")
 
 
 SMALL = {
@@ -64,6 +71,8 @@ def small(tmp_path_factory):
         save(root / "solutions/small" / name, encoded(cells))
     save(root / "solutions/small/given.py", b"TWO = 2")
     save(root / "solutions/small/data/a.txt", b"a\nb\n")
+    configure(root, "c.Autograde.exclude_overwriting = {'small': ['own.py']}")
+    save(root / "solutions/small/own.py", b"NUMBER = 0")
     with contextlib.chdir(root):
         olsgrade("release", "small")
     return Course(root).assignment("small")
@@ -74,13 +83,14 @@ def grade(small):
     with contextlib.closing(Worker(WorkerSetup(small, isolation.for_our_own()))) as worker:
         worker.draw_cases("0")
 
-        def findings(answer=RIGHT, change=lambda cells: None, names=("b.ipynb", "a.ipynb")):
+        def findings(answer=RIGHT, change=lambda cells: None, names=("b.ipynb", "a.ipynb"), beside=(), timeout=30):
             one, two = (json.loads(path.read_bytes())["cells"] for path in small.notebooks(small.released))
             one[1]["source"], two[1]["source"] = answer, SMALL["two.ipynb"][1]["source"]
             change(one)
-            return worker.grade(
-                GradingTask([SubmittedFile(name, encoded(each)) for name, each in zip(names, (one, two), strict=False)])
-            )
+            notebooks = [SubmittedFile(name, encoded(each)) for name, each in zip(names, (one, two), strict=False)]
+            marker = worker.engine.test_marker
+            marker.tests = replace(marker.tests, timeout=timeout)
+            return worker.grade(GradingTask([*notebooks, *beside]))
 
         yield findings
 
@@ -103,6 +113,7 @@ def strip_metadata(cells):
         lambda cells: cells.pop(0),
         lambda cells: cells.insert(1, cells[2] | {"source": "1 / 0", "metadata": {}, "id": "mine"}),
         lambda cells: cells.append(cells[2]),
+        lambda cells: cells.insert(1, cells[2]),
         lambda cells: cells[0].update(source="TWO = 3"),
         lambda cells: cells.insert(2, cell("import os; os._exit(1)")),
     ],
@@ -135,6 +146,83 @@ def test_what_may_not_be_the_students_fault_is_flagged(grade, line, key):
     assert (found.score, found.flag.key) == (None, key)
 
 
+AS_IN_JUPYTER = {
+    "threads": "from multiprocessing.pool import ThreadPool\nassert ThreadPool(2).map(abs, [-1]) == [1]",
+    "SQLite": "import sqlite3\ndb = sqlite3.connect('a.db')\ndb.execute('create table t (x)')\ndb.commit()",
+    "await": "import asyncio\nawait asyncio.sleep(0.001)",
+    "a running loop": "import asyncio\nasyncio.get_running_loop()",
+    "history": "assert _ == 42 and In[-2] == '6 * 7'",
+    "%run": "%run given.py",
+    "warnings": "import warnings\nwith warnings.catch_warnings(record=True) as seen: warnings.warn('a')\nassert seen",
+    "variable": "import os\nassert os.environ['NBGRADER_EXECUTION'] == 'autograde'",
+    "copies": "import shutil\nshutil.copytree('data', 'more')\nopen('given.py', 'a').close()",
+    "shell lines": "files = !ls\n%autosave 60",
+    "many files": "for n in range(250): open(f'frame{n}', 'w').close()",
+    "figures": "import matplotlib.pyplot as plt\nplt.plot([1]); plt.show()\nassert not plt.gca().lines",
+}
+
+
+@pytest.mark.parametrize("code", AS_IN_JUPYTER.values(), ids=AS_IN_JUPYTER)
+def test_a_cell_runs_as_in_jupyter(grade, code):
+    findings = grade(f"{code}\n{RIGHT}", lambda cells: cells.insert(1, cell("6 * 7")))
+    assert (points(findings), findings.all_flags) == (FULL, [])
+
+
+def test_the_notebooks_share_the_students_folder(grade):
+    names = ("s1/ps/b.ipynb", "s1/ps/a.ipynb")
+    files = {"s1/ps/in/n.csv": b"2", "s1/ps/given.py": b"TWO = 3", "s1/ps/own.py": b"NUMBER = 2"}
+    answer = f"import own\nassert own.NUMBER == int(open('in/n.csv').read())\n{RIGHT}\nopen('data/a.txt', 'w')"
+    findings = grade(answer, names=names, beside=[SubmittedFile(*file) for file in files.items()])
+    assert points(findings) == FULL | {"two.asserts": 0}  # the first notebook emptied its file
+    assert points(grade()) == FULL
+
+
+def test_a_cell_past_the_timeout_keeps_its_definitions_and_is_named(grade):
+    assert points(grade(f"{RIGHT}\nwhile True: pass", timeout=0.3)) == FULL
+    found = grade(f"import time; time.sleep(60)\n{RIGHT}", timeout=0.3).by_name["asserts"]
+    assert (found.score, found.flag) == (0, None)
+    assert "`import time; time.sleep(60)` was stopped after 0.3 seconds" in feedback(found)
+
+
+@confined
+@pytest.mark.parametrize(
+    ("code", "key"),
+    [
+        ("import os\ntry: os.fork() or os._exit(0)\nexcept OSError: pass", "refusal"),
+        (f"try: open({__file__!r})\nexcept OSError: pass", "refusal"),
+        ("import os; os.symlink('given.py', 'link')", "refusal"),
+        ("!echo 2 > two.txt", "refusal"),
+        ("np.ones(10**10)", "refusal"),
+        ("import os; os._exit(1)", "stop"),
+        ("for n in range(1100): open(f'frame{n}', 'w').close()", "stop"),
+        ("import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass", "stop"),
+    ],
+)
+def test_points_that_are_lost_after_a_refusal_or_a_limit_are_flagged(grade, monkeypatch, code, key):
+    monkeypatch.setattr(limits, "INTERRUPT_SECONDS", 0.1)
+    wrong = "def double(x):\n    return 2"
+    findings = grade(wrong, lambda cells: cells.insert(1, cell(code)), timeout=0.5 if "while" in code else 30)
+    assert (findings.by_name["asserts"].score, findings.by_name["two.asserts"].score) == (None, 1)
+    assert findings.by_name["asserts"].flag.key == f"doubt.test-after-{key}"
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown"),
+    [
+        (RIGHT, "print(In[3])"),
+        ("def double(x):\n    raise ValueError(In[-1])", "1"),
+        ("def double(x):\n    raise type(In[-1], (Exception,), {})", "1"),
+        ("def double(x):\n    __import__('SEC' + 'RET' if x == 21 else 'os')\n    return 2 * x", "1"),
+    ],
+)
+def test_a_student_cannot_have_a_hidden_test_repeated(grade, answer, shown):
+    findings = grade(answer, lambda cells: cells[5].update(source=shown))
+    said = [*map(feedback, findings.exercises), findings.by_name["shown"].text]
+    said += [flag.cause for flag in findings.all_flags]
+    assert "SECRET" not in "".join(said)
+    assert "21)" not in "".join(said)
+
+
 def test_a_blank_is_not_attempted(grade, small):
     found = grade(small.lesson.by_tag["answer"].source).by_name
     assert [(found[name].status, found[name].score) for name in ("asserts", "shown")] == [("not attempted", 0)] * 2
@@ -158,12 +246,79 @@ def test_validate_gives_every_problem_at_once(small, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(small.course.root, tmp_path / "course"))
     edit("solutions/small/one.ipynb", "21", "20")
     edit("solutions/small/two.ipynb", r"len\(", "1 + len(")
-    olsgrade("release", "small")
+    assert "loses points in the test cell asserts" in olsgrade("release", "small", code=1)
     save("assignments/small/stray.txt", b"")
     said = olsgrade("validate", "small", code=1)
-    assert all(
-        each in said for each in ("of asserts earns 0", "of two.asserts earns 0", "stray.txt", "share a process")
-    )
+    assert all(each in said for each in ("out of date", "of two.asserts earns 0", "stray.txt", "share a process"))
+
+
+OWN_MARKERS = """
+c.ClearHiddenTests.begin_test_delimeter = "BEGIN VERBORGEN TESTS"
+c.ClearHiddenTests.end_test_delimeter = "EINDE VERBORGEN TESTS"
+c.ClearSolutions.code_stub = {"python": "# JOUW CODE"}
+c.IncludeHeaderFooter.header = "solutions/header.ipynb"
+c.CourseDirectory.ignore = ["private"]
+c.ExecutePreprocessor.timeout = 120
+"""
+
+
+def test_the_hand_out_follows_the_courses_configuration(course):
+    hidden = "### BEGIN VERBORGEN TESTS\nassert x == 2, 'SECRET'\n### EINDE VERBORGEN TESTS"
+    save("solutions/hw/hw.ipynb", encoded([cell("x = math.sqrt(4)", "x", solution=True), checking(hidden, "t")]))
+    save("solutions/hw/private/key.txt", b"SECRET")
+    save("solutions/hw/tests.py", hidden.encode())
+    assert "would go out with the line `### BEGIN VERBORGEN TESTS`" in olsgrade("release", "hw", code=1)
+    configure(course.root, OWN_MARKERS)
+    assert "header.ipynb" in olsgrade("release", "hw", code=1)
+    save("solutions/header.ipynb", encoded([cell("import math")]))
+    olsgrade("release", "hw")
+    assignment = course.assignment("hw")
+    assert [each.source for each in assignment.lesson.cells] == ["import math", "# JOUW CODE", ""]
+    assert assignment.data == {}
+    assert json.loads((assignment.suites / "test-cells.json").read_bytes())["timeout"] == 120
+    olsgrade("validate", "hw")
+    configure(course.root, "1 / 0")
+    assert "nbgrader_config.py fails with ZeroDivisionError" in olsgrade("release", "hw", code=1)
+
+
+@confined
+def test_a_solution_that_loses_points_stops_the_release_and_the_first_grading(course):
+    cells = [cell("x = open('b.txt').read()", "x", solution=True), checking("assert x == 'a'", "t")]
+    save("solutions/hw/hw.ipynb", encoded([cell("!cp a.txt b.txt", "copy", locked=True), *cells]))
+    assert "The cell copy is refused `!cp a.txt b.txt`" in olsgrade("release", "hw", code=1)
+    assert not Path("assignments/hw").exists()
+    save("solutions/hw/b.txt", b"a")
+    olsgrade("release", "hw")
+    Path("assignments/hw/b.txt").unlink()
+    save("class/s1.ipynb", encoded(cells))
+    assert "raises FileNotFoundError" in olsgrade("grade", "hw", "class", "--jobs", "1", code=1)
+
+
+@confined
+def test_autotests_a_task_a_students_file_and_names_like_our_own(course):
+    answer = cell("x = int(open('x.csv').read())", "answer", solution=True)
+    task = cell("Marked for style.", "style", "markdown", task=True, locked=True, points=2)
+    cells = [cell("x = 7", "answer", solution=True), checking("### AUTOTEST x", "penalty")]
+    notebook = json.loads(encoded([*cells, checking("assert x", "check_answer"), task]))
+    notebook["metadata"]["kernelspec"] = {"name": "python3", "language": "python", "display_name": "Python 3"}
+    save("solutions/hw/hw.ipynb", json.dumps(notebook).encode())
+    shutil.make_archive("solutions/hw/pictures", "zip", GUIDE / "source/ps1")
+    shutil.copy(GUIDE / "autotests.yml", course.root)
+    olsgrade("release", "hw")
+    released = json.loads(Path("assignments/hw/hw.ipynb").read_bytes())["cells"]
+    for student, number in {"s1": b"7", "s2": b"8"}.items():
+        save(f"submitted/{student}/hw.ipynb", encoded([answer, *released[1:]]))
+        save(f"submitted/{student}/x.csv", number)
+        shutil.copy("assignments/hw/pictures.zip", f"submitted/{student}")
+    olsgrade("grade", "hw", "submitted", "--jobs", "1")
+    expected = {"s1": ("1", "0", "", ""), "s2": ("0", "0", "", "")}
+    assert columns("results/hw", "question penalty", "penalty", "style", "final") == expected
+    assert columns("results/hw", "status") == {"s1": ("ok",), "s2": ("ok",)}
+    with Gradebook(f"sqlite:///{course.results}/gradebook.db") as book:
+        book.find_grade("check_answer", "hw", "hw", "s1").manual_score = 0.5
+        book.db.commit()
+    olsgrade("grade", "hw", "submitted", "--jobs", "1")
+    assert rows(course.results / "hw")["s1"]["check_answer"] == "0.5"
 
 
 def test_a_folder_without_points_is_not_said_to_be_absent(course):

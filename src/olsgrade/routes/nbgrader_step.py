@@ -9,7 +9,7 @@ from typing import Any
 from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.plugins import ExportPlugin
 
-from olsgrade.authoring.handout import solution_file, student_version
+from olsgrade.authoring.handout import course_config, solution_file, student_version
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
 from olsgrade.common.tables import as_text
@@ -39,6 +39,7 @@ class Handout(NotebookExporter):
             text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
         else:
             text, resources = super().from_filename(filename, resources, **options)
+        course_config.refuse_markers_left(self.config, Path(filename), text.encode())
         return student_version.trimmed(text), resources
 
 

@@ -7,11 +7,20 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from nbconvert.exporters import NotebookExporter
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
-from olsgrade.authoring.handout import nbgrader_assignment, packing, set_up_cell, solution_file, student_version
+from olsgrade.authoring.handout import (
+    course_config,
+    nbgrader_assignment,
+    packing,
+    points_and_bars,
+    set_up_cell,
+    solution_file,
+    student_version,
+)
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import TEST_CELLS, Assignment, Course
@@ -27,15 +36,31 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
     for name in names:
         yield from _release(course.assignment(name))
     files.write(course.guide, packing.guide(course, [Assignment(course, name) for name in names]))
-    yield from _tell_nbgrader(course.root / "nbgrader_config.py")
+    yield from _tell_nbgrader(course.root / course_config.FILE)
     for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
         if notebook.stem == notebook.parent.name and notebook.stem not in course.names:
             yield f"{notebook} is left out, because autograder/{notebook.stem} has no test_*.py."
 
 
 def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
-    """The released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
+    """Return the released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
+    return _generated(assignment, _sources(assignment, solution))
+
+
+def _sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
+    """Return the notebooks whole, by file name, as nbgrader is to take the answers out of them."""
     sources = student_version.sources(assignment, solution)
+    if assignment.is_own_format:
+        return sources
+    return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in sources.items()}
+
+
+def _generated(assignment: Assignment, sources: dict[str, bytes]) -> dict[str, bytes]:
+    """Have nbgrader make the hand-out. Our own lessons have its default markers, whatever the course sets."""
+    config = Config() if assignment.is_own_format else course_config.load(assignment.course.root)
+    config.GenerateAssignment.exporter_class = NotebookExporter
+    config.SaveCells.enabled = False
+    config.IncludeHeaderFooter.enabled = config.InstantiateTests.enabled = False  # the sources have had these
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         for name, content in sources.items():
             files.write(Path(folder, "source", assignment.name, name), content)
@@ -43,14 +68,16 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
         log = logging.Logger("release", logging.ERROR)
         log.addHandler(logging.StreamHandler(errors))
         directory = CourseDirectory(root=folder, assignment_id=assignment.name)
-        config = Config({"SaveCells": {"enabled": False}})
         try:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
             where = assignment.solution if assignment.is_own_format else assignment.solution.parent
             raise UserError(f"nbgrader cannot release {where}: {_cause(errors)}. {REMEDY}") from error
         made = Path(folder, "release", assignment.name)
-        return {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
+        handout = {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
+    for name, notebook in handout.items():
+        course_config.refuse_markers_left(config, assignment.solution.with_name(name), notebook)
+    return handout
 
 
 def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
@@ -70,16 +97,22 @@ def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
 def _release(assignment: Assignment) -> Iterator[str]:
     solution, has_changed = _solution(assignment)
     going, withheld = packing.data_files(assignment)
-    notebooks = {assignment.released.with_name(name): each for name, each in generate(assignment, solution).items()}
+    sources = _sources(assignment, solution)
+    handout = _generated(assignment, sources)
+    notebooks = {assignment.released.with_name(name): notebook for name, notebook in handout.items()}
+    tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
+    if tests and not nbgrader_assignment.has_current_tests(assignment, solution):
+        nbgrader_assignment.prove(assignment, handout, tests, {name: path.read_bytes() for name, path in going.items()})
     if has_changed:
+        yield from points_and_bars.overruled(solution_file.read(assignment), solution)
         files.write(assignment.solution, solution_file.encoded(solution.notebook))
         yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
     if any(path.is_file() and path.read_bytes() != each for path, each in notebooks.items()):
         assignment.remember_released()
-    if assignment.is_own_format:
+    if tests is None:
         (assignment.suites / TEST_CELLS).unlink(missing_ok=True)
     else:
-        files.save_readably(assignment.suites / TEST_CELLS, nbgrader_assignment.tests_of(solution))
+        files.save_readably(assignment.suites / TEST_CELLS, tests)
     for path, notebook in notebooks.items():
         files.write(path, notebook)
     for name, path in going.items():

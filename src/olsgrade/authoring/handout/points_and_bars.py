@@ -38,6 +38,18 @@ def headings(lesson: Lesson) -> dict[int, str]:
     return texts
 
 
+def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
+    """Yield a sentence for each heading whose points were changed, which says where they are set."""
+    for tag, points in refreshed.points.items():
+        found = heading(saved.prompt(tag).source)
+        typed = found and POINTS.search(found[1])
+        if typed and typed["number"].replace(",", ".") != number(points):
+            place = (
+                f"the checks of test_{tag}.py" if tag in refreshed.exercises else "the answer cell's nbgrader points"
+            )
+            yield f"The heading of {tag} said {typed['number']} points, and now says {points:g}. Set them in {place}."
+
+
 def bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
     marked = (each for cell in lesson.cells for each in LABELLED.finditer(cell.source) if BARS_MARK in each[0])
     label = next((each["label"] for each in marked), BARS_LABEL)
