@@ -139,13 +139,23 @@ class Gradebook:
         of_cell = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
         columns = "s.student_id, c.name, t.manual_score, t.extra_credit, t.needs_manual_grade"
         grades = self._run(f"SELECT {columns} {SUBMITTED} JOIN grade {of_cell} {one}", key=key)
+        questions = self._exercises_by_check()
         for student, cell, points, extra, is_open in grades:
             grade = Grade(_number(points), _number(extra), bool(is_open))
-            found.setdefault(student, Entered()).grades[cell.removeprefix(CHECK_PREFIX)] = grade
+            found.setdefault(student, Entered()).grades[questions.get(cell, cell)] = grade
         columns = "s.student_id, c.name, t.manual_comment"
         for student, cell, text in self._run(f"SELECT {columns} {SUBMITTED} JOIN comment {of_cell} {one}", key=key):
             found.setdefault(student, Entered()).comments[cell] = text or ""
         return found
+
+    def _exercises_by_check(self) -> dict[str, str]:
+        """Return the exercises, by the cells that carry their points. Only their answer cells have no points."""
+        rows = self._run(
+            "SELECT c.name FROM base_cell AS c JOIN notebook AS n ON n.id = c.notebook_id "
+            "JOIN assignment AS a ON a.id = n.assignment_id WHERE a.name = :name "
+            "GROUP BY c.name HAVING NOT max(c.type = 'GradeCell')"
+        )
+        return {CHECK_PREFIX + name: name for (name,) in rows}
 
     def register(self, lesson: Lesson) -> None:
         """Make the gradebook's cells those of the lesson. Unlike nbgrader, allow that after grading has begun."""

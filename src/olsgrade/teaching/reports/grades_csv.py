@@ -22,8 +22,11 @@ def lateness(final: FinalMark) -> str:
 
 
 def header(lesson: Lesson) -> str:
-    before, after = ["student", "name", "status", "score", "max_score"], ["submitted", "late", "penalty", "final"]
-    return line([*before, *lesson.points, *after, "notes"])
+    """Return the first line. A question that is named like one of our columns gets "question" in front."""
+    before = ["student", "name", "status", "score", "max_score"]
+    after = ["submitted", "late", "penalty", "final", "notes"]
+    questions = (f"question {name}" if name.lower() in before + after else name for name in lesson.points)
+    return line([*before, *questions, *after])
 
 
 def row(final: FinalMark) -> str:
