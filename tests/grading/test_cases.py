@@ -2,14 +2,16 @@ import types
 
 import msgspec
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import CLOSED_FORM, save
 
 from olsgrade.common.errors import UserError
-from olsgrade.grading.case import SuiteCases
+from olsgrade.grading.case import Case, SuiteCases
 from olsgrade.grading.catalogue import Method
 from olsgrade.grading.diagnosis import non_attempts
 from olsgrade.grading.execution import remote_function
+from olsgrade.grading.expected import like
 from olsgrade.grading.suites import sampling, suite, suite_run
 from olsgrade.ols import exact, matrices, problems
 from olsgrade.sandbox import wire
@@ -132,3 +134,15 @@ def test_a_stand_in_opens_no_file_but_the_data():
     assert all(remote_function._harmless(name, ours) for name in ("data/tips.csv", "./data/tips.csv", "ridge"))
     for name in ("../../autograder/a/test_f.py", "/etc/passwd", "~", ["..\\x"], {"path": "data/../../x"}):
         assert not remote_function._harmless(wire.pack_argument(name), ours)
+
+
+@pytest.mark.parametrize("labels", [np.array(["a", "bc"]), np.array([["a"], ["b"]]), np.array(["a"], dtype=object)])
+def test_an_array_of_labels_is_an_argument(labels):
+    arrived = Case.of(y=labels).y
+    assert (type(arrived), arrived.tolist()) == (np.ndarray, labels.tolist())
+
+
+@pytest.mark.parametrize("right", [np.array(["a", "b"]), np.array([1.5, 2]), (1.5, 2)])
+def test_a_series_will_do_for_a_vector(right):
+    assert like(right).judge(wire.pack(pd.Series(right, index=[7, 3]))) is None
+    assert like(right).judge(wire.pack(pd.Series(right[::-1]))) is not None

@@ -96,8 +96,9 @@ def packed(name: str, value: object) -> wire.Value:
     for leaf in wire.leaves(result):
         if isinstance(leaf, wire.Other):
             raise UnusableError(
-                f"the argument `{name}` holds a {leaf.kind}, which cannot be saved with a case. Use numbers, "
-                f"strings, arrays or tables of up to {wire.MAX_ENTRIES:,} entries, or tuples, lists and dicts of those."
+                f"the argument `{name}` holds a {leaf.kind}, which cannot be saved with a case. Use numbers, strings, "
+                f"tables or arrays of up to {wire.MAX_ENTRIES:,} numbers, arrays of up to {wire.MAX_ITEMS:,} strings, "
+                "or tuples, lists and dicts of those."
             )
     return result
 

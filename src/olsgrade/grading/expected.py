@@ -232,6 +232,8 @@ class Several(Expected):
     def _given(self, value: wire.Value) -> dict[Any, wire.Value] | None:
         if isinstance(value, wire.Array) and value.shape and not self.is_dict:
             return dict(enumerate(map(wire.pack, wire.unpack(value))))
+        if isinstance(value, wire.DataTable) and value.is_series and not self.is_dict:
+            return dict(enumerate(value.columns[0]))
         if not isinstance(value, wire.Items) or (value.kind == "dict") != self.is_dict:
             return None
         return dict(zip(value.keys, value.values, strict=True) if self.is_dict else enumerate(value.values))
