@@ -1,22 +1,26 @@
 """Do our marks for an nbgrader assignment equal nbgrader's own, and how long does each take?
 
-    python benchmarks/beside_nbgrader.py FOLDER [--students N] [--more N]
+    python benchmarks/beside_nbgrader.py FOLDER [--config FILE] [--students N]
 
-FOLDER holds the assignment's source notebooks. nbgrader runs them unconfined, so name only a folder that you trust.
-The first student has every answer right. For the others, an answer is right, blank, or has one small edit.
+FOLDER holds the assignment's source notebooks, and any header lies beside it. FILE has the course's nbgrader settings.
+nbgrader runs the notebooks unconfined, so name only a folder that you trust. The first student has every answer right,
+and the second hands in the blank. For the others, an answer is right, blank, or has one small edit.
 """
 
 import argparse
 import json
 import random
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
+import nbformat
 from nbgrader.api import Gradebook
+from nbgrader.nbgraderformat import MetadataValidator
 from speed import timed
 
-from olsgrade.authoring.handout import nbgrader_assignment, solution_file
+from olsgrade.authoring.handout import nbgrader_assignment
 from olsgrade.common import files
 from olsgrade.grading.course import Course
 from olsgrade.grading.diagnosis.edits import all_edits
@@ -25,6 +29,7 @@ from olsgrade.grading.notebook import cells, statements
 from olsgrade.results.storage import opening
 
 NAME = "course"
+BLANK_STUDENT = 1
 
 
 def answer(rng, right, blank):
@@ -34,35 +39,54 @@ def answer(rng, right, blank):
 
 
 def hand_in(assignment, folder, count):
+    """Write a class's submissions, each with the files of the hand-out."""
     for number in range(count):
-        rng = random.Random(number)
-        for path in assignment.notebooks(assignment.released):
+        rng, home = random.Random(number), folder / f"s{number}" / NAME
+        shutil.copytree(assignment.released.parent, home)
+        for path in [] if number == BLANK_STUDENT else assignment.notebooks(assignment.released):
             content = json.loads(path.read_bytes())
-            solved = cells.read(assignment.solution.with_name(path.name).read_bytes())
+            solved = cells.cells_of(nbgrader_assignment.readable(assignment.solution.with_name(path.name)))
             for raw, right in zip(content["cells"], solved, strict=True):
                 if raw["cell_type"] == "code" and raw["metadata"].get("nbgrader", {}).get("solution"):
                     given = answer(rng, right.source, "".join(raw["source"])) if number else right.source
                     raw["source"] = given.replace("SOLUTION", "") + f"\n# s{number}" * (given != "".join(raw["source"]))
-            files.write(folder / f"s{number}" / NAME / path.name, json.dumps(content).encode())
+            files.write(home / path.name, json.dumps(content).encode())
 
 
-def by_nbgrader(assignment, root, count):
-    """Seconds, and the points by student and test cell."""
-    shutil.copytree(assignment.solution.parent, root / "source" / NAME)
-    for path in assignment.notebooks(assignment.solution):
-        files.write(root / "source" / NAME / path.name, solution_file.encoded(nbgrader_assignment.readable(path)))
-    hand_in(assignment, root / "submitted", count)
+def set_up(args, root, sources):
+    """Put the assignment, its header and the course's settings in a course. Old notebooks get today's metadata."""
+    shutil.copytree(args.folder, root / sources / NAME)
+    for header in args.folder.parent.glob("*.ipynb"):
+        files.write(root / "source" / header.name, header.read_bytes())
+    for path in root.glob("source/**/*.ipynb"):
+        nbformat.write(MetadataValidator().upgrade_notebook_metadata(nbformat.read(path, 4)), path)
+    with (root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(f"\nc = get_config()\n{args.config.read_text('utf-8') if args.config else ''}")
+
+
+def by_nbgrader(assignment, args, root):
+    """Return the seconds, and the points by student and test cell. Its hand-out must have the text of ours."""
+    set_up(args, root, "source")
+    hand_in(assignment, root / "submitted", args.students)
     timed("nbgrader", "generate_assignment", NAME, cwd=root)
+    for ours in assignment.notebooks(assignment.released):
+        assert texts_of(ours) == texts_of(root / "release" / NAME / ours.name), "the hand-outs differ"
     seconds = sum(timed("nbgrader", step, NAME, cwd=root)[0] for step in ("autograde", "generate_feedback"))
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
-        notebooks = [each for submission in book.assignment_submissions(NAME) for each in submission.notebooks]
+        notebooks = [notebook for submission in book.assignment_submissions(NAME) for notebook in submission.notebooks]
         tags = assignment.lesson.own_tags
         return seconds, {(n.student.id, tags[n.name, g.name]): g.auto_score for n in notebooks for g in n.grades}
 
 
-def by_olsgrade(assignment, root, count):
-    hand_in(assignment, root / "submitted", count)
-    seconds = timed("olsgrade", "grade", NAME, root / "submitted", "--out", root / "out", cwd=assignment.course.root)[0]
+def texts_of(notebook):
+    return [cell.source for cell in cells.read(notebook.read_bytes())]
+
+
+def by_olsgrade(assignment, args, root):
+    """Return the seconds on one core, as nbgrader has, and the results by student and test cell."""
+    hand_in(assignment, root / "submitted", args.students)
+    command = ("olsgrade", "grade", NAME, root / "submitted", "--out", root / "out", "--jobs", "1")
+    seconds = timed(*command, cwd=assignment.course.root)[0]
     with opening.reading(root / "out") as folder:
         records = {each.id: folder.record_or_blank(each.current).findings for each in folder.class_list.students}
     return seconds, {(student, each.name): each for student, found in records.items() for each in found.exercises}
@@ -71,28 +95,26 @@ def by_olsgrade(assignment, root, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--students", type=int, default=7, help="that both grade")
-    parser.add_argument("--more", type=int, default=61, help="that olsgrade is timed on")
+    parser.add_argument("--config", type=Path)
+    parser.add_argument("--students", type=int, default=7)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         Course.find(Path.cwd()).copy_to(root / "ours")
-        shutil.copytree(args.folder, root / "ours/solutions" / NAME)
-        timed("olsgrade", "release", NAME, cwd=root / "ours")
+        set_up(args, root / "ours", "solutions")
+        subprocess.run(["olsgrade", "release", NAME], cwd=root / "ours", check=True, stdout=subprocess.DEVNULL)
         assignment = Course(root / "ours").assignment(NAME)
-        (their_one, _), (their_all, theirs) = (by_nbgrader(assignment, root / f"n{n}", n) for n in (1, args.students))
-        (our_one, _), (our_all, ours) = (by_olsgrade(assignment, root / f"o{n}", n) for n in (1, args.more))
-    compared = [key for key in theirs if key in ours]
-    differing = [key for key in compared if ours[key].score != theirs[key]]
+        their_seconds, theirs = by_nbgrader(assignment, args, root / "theirs")
+        our_seconds, ours = by_olsgrade(assignment, args, root / "class")
+    differing = [key for key in ours if ours[key].score != theirs[key]]
     for key in differing:
         print(
             *key, f"nbgrader {theirs[key]}, olsgrade {ours[key].score}:", ours[key].flag or "", *ours[key].explanation
         )
-    zeros = sum(not theirs[key] for key in compared)
-    print(f"{len(compared) - len(differing)} of {len(compared)} marks are equal, and {zeros} are 0")
-    each = (their_all - their_one) / (args.students - 1), (our_all - our_one) / (args.more - 1)
-    print(f"The first student: {their_one:.1f} s against {our_one:.1f} s")
-    print(f"Each further one: {each[0]:.2f} s against {each[1]:.3f} s, which is {each[0] / each[1]:.0f} times less")
+    zeros = sum(not theirs[key] for key in ours)
+    flagged = sum(bool(result.flag) for result in ours.values())
+    print(f"{len(ours) - len(differing)} of {len(ours)} marks are equal. {zeros} are 0, and {flagged} are flagged.")
+    print(f"{their_seconds:.1f} s against {our_seconds:.1f} s, which is {their_seconds / our_seconds:.1f} times less")
 
 
 if __name__ == "__main__":
