@@ -156,6 +156,8 @@ AS_IN_JUPYTER = {
     "warnings": "import warnings\nwith warnings.catch_warnings(record=True) as seen: warnings.warn('a')\nassert seen",
     "variable": "import os\nassert os.environ['NBGRADER_EXECUTION'] == 'autograde'",
     "copies": "import shutil\nshutil.copytree('data', 'more')\nopen('given.py', 'a').close()",
+    "shelve": "import shelve\nshelve.open('a').close()",
+    "scikit-learn's threads": "import threadpoolctl\nassert threadpoolctl.threadpool_info()",
     "shell lines": "files = !ls\n%autosave 60",
     "many files": "for n in range(250): open(f'frame{n}', 'w').close()",
     "figures": "import matplotlib.pyplot as plt\nplt.plot([1]); plt.show()\nassert not plt.gca().lines",
@@ -166,6 +168,11 @@ AS_IN_JUPYTER = {
 def test_a_cell_runs_as_in_jupyter(grade, code):
     findings = grade(f"{code}\n{RIGHT}", lambda cells: cells.insert(1, cell("6 * 7")))
     assert (points(findings), findings.all_flags) == (FULL, [])
+
+
+def test_an_install_or_autoreload_puts_no_wrong_answer_in_doubt(grade):
+    findings = grade("%pip install numpy\n%load_ext autoreload\n%autoreload 2\ndef double(x):\n    return 2")
+    assert (findings.by_name["asserts"].score, findings.all_flags) == (0, [])
 
 
 def test_the_notebooks_share_the_students_folder(grade):

@@ -1,6 +1,7 @@
 """The student's process: runs statements and answers calls until the grader hangs up."""
 
 import contextlib
+import importlib
 import random
 import socket
 import sys
@@ -19,6 +20,10 @@ from olsgrade.sandbox.child.data_files import DataFiles
 from olsgrade.sandbox.child.invoke import Invoker, compiled, photograph, raised
 
 desktop.ignore()
+# scikit-learn has this package list the loaded libraries. Its first way is to read /proc, which is closed.
+with contextlib.suppress(ImportError, AttributeError):
+    _pools = importlib.import_module("threadpoolctl").ThreadpoolController
+    _pools._find_libraries_with_linux = _pools._find_libraries_with_dl_iterate_phdr
 
 
 class ExerciseNamespace:

@@ -43,7 +43,8 @@ class _Shell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """Skip a `!` line, since no other program can be started. The rest of its cell still runs."""
-        refusals.noted.append(f"!{cmd}")
+        if "pip install" not in cmd:  # a package that is then missing has a flag of its own
+            refusals.noted.append(f"!{cmd}")
 
     def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
         self.system(cmd)
@@ -77,7 +78,7 @@ def made() -> Any:
     config = Config({"HistoryManager": {"enabled": False}})
     shell = _Shell.instance(config=config, compiler_class=_Compiler, ipython_dir=".")
     shell.register_magic_function(desktop.nothing, magic_name="autosave")
-    shell.displayhook.write_output_prompt = desktop.nothing
+    shell.displayhook.write_output_prompt = desktop.nothing  # type: ignore[method-assign]
     atexit.unregister(shell.atexit_operations)  # by then its folder is gone
     return shell
 
@@ -105,6 +106,9 @@ class _Kernel:
         np.random.seed(0)
         random.seed(0)
         sys.path.insert(0, "")
+        for name, module in sys.modules.items():
+            if name.startswith("olsgrade"):
+                module.__file__ = None  # or `%autoreload` would try to read it
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         warnings.showwarning = desktop.nothing  # a test may still record a warning, but it costs no points
         plt.show = self._show_figures
@@ -137,6 +141,7 @@ class _Kernel:
             python = self._shell.transform_cell(source)
             running = self._shell.run_cell_async(source, store_history=True, transformed_cell=python)
             outcome = self._loop.run_until_complete(running)
+            self._shell.events.trigger("post_execute")
             return outcome.result, outcome.error_before_exec or outcome.error_in_exec
         except BaseException as error:
             return None, error

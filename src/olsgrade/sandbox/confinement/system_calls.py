@@ -20,10 +20,10 @@ ALLOWED = """
     poll ppoll select pselect6 nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday times
     getpid gettid getuid geteuid getgid getegid getrandom getrusage uname sysinfo exit exit_group
 """
-# A whole notebook also needs these, for asyncio and SQLite. They act only on what the process has open.
+# A whole notebook also needs these, for asyncio, SQLite and dbm. They act only on the process and what it has open.
 FOR_NOTEBOOKS = """
     epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2 getsockname getpeername getsockopt shutdown fdatasync
-    getppid
+    getppid umask
 """
 # In a notebook these succeed and do nothing, as copying a file needs. Landlock would not keep them to its own files.
 WITHOUT_EFFECT = "chmod fchmod fchmodat fchown utimensat listxattr llistxattr flock"
