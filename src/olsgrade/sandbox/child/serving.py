@@ -1,6 +1,7 @@
 """The student's process: runs statements and answers calls until the grader hangs up."""
 
 import contextlib
+import importlib
 import random
 import socket
 import sys
@@ -19,6 +20,10 @@ from olsgrade.sandbox.child.data_files import DataFiles
 from olsgrade.sandbox.child.invoke import Invoker, compiled, photograph, raised
 
 desktop.ignore()
+# scikit-learn has this package list the loaded libraries. Its first way is to read /proc, which is closed.
+with contextlib.suppress(ImportError, AttributeError):
+    _pools = importlib.import_module("threadpoolctl").ThreadpoolController
+    _pools._find_libraries_with_linux = _pools._find_libraries_with_dl_iterate_phdr
 
 
 class ExerciseNamespace:
@@ -43,10 +48,6 @@ class ExerciseNamespace:
 
     def answer(self, request: wire.Payload) -> wire.Reply:
         match request:
-            case wire.RunCell():
-                from olsgrade.sandbox.child import shell  # IPython is slow to load, and only test cells need it
-
-                return shell.run(request)
             case wire.Run():
                 before = dict(numpy_compat.advice)
                 exec(compiled(request), self.namespace)
@@ -74,8 +75,13 @@ class ExerciseNamespace:
         return reply
 
 
-def serve(connection: socket.socket) -> None:
-    channel = wire.Channel(connection, wire.TO_CHILD, limits.FILE_SIZE + wire.MAX_MESSAGE)
+def serve(connection: socket.socket, for_notebook: bool = False) -> None:
+    """Answer the grader's requests until it hangs up."""
+    channel = wire.Channel(connection, wire.TO_CHILD, limits.NOTEBOOK_SCALE * limits.FILE_SIZE)
+    if for_notebook:
+        from olsgrade.sandbox.child import shell  # IPython is slow to load
+
+        shell.serve(channel)
     session, data = ExerciseNamespace(channel, wire.Begin()), DataFiles()
 
     def answer(request: wire.Payload) -> wire.Reply:
