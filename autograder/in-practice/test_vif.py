@@ -86,5 +86,5 @@ def test_collinear(student, reference, case):
     )
 )
 def test_units(student, reference, case):
-    """Gives the same factors in any units."""
+    """Is right when the columns have very different scales."""
     assert_agrees(student.vif(case.X), reference(case))

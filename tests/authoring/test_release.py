@@ -162,3 +162,8 @@ def test_the_fine_print_has_one_source(course):
 def test_an_older_course_copy_is_told_to_nbgrader_once(course):
     edit("nbgrader_config.py", r"c.GenerateAssignment[^\n]*", "")
     assert ["new last line" in olsgrade("release", "closed-form") for _ in range(2)] == [True, False]
+
+
+def test_points_that_were_typed_in_a_heading_are_not_undone_in_silence(course):
+    edit(course.assignment("closed-form").solution, r"`gram` \(\d+ points\)", "`gram` (17 points)")
+    assert "The heading of gram said 17 points" in olsgrade("release", "closed-form")

@@ -12,6 +12,7 @@ from nbgrader.plugins import ExportPlugin
 from olsgrade.authoring.handout import course_config, selfcheck_file, solution_file, student_version
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
+from olsgrade.common.rounding import rounded
 from olsgrade.common.tables import as_text
 from olsgrade.grading import file_listing
 from olsgrade.grading.course import Assignment, Course
@@ -21,7 +22,7 @@ from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage import opening, registering
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.gradebook import autograded
-from olsgrade.teaching.steps import grade
+from olsgrade.teaching.steps import grade, regrade
 from olsgrade.teaching.steps.session import ResultsSession
 
 WAIT_FOR_LOCK = 120
@@ -133,16 +134,19 @@ def _row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[str, obj
         row["timestamp"] = mark.submitted.replace(tzinfo=None)
     if mark and mark.points is not None:
         points = {"raw_score": mark.total or 0, "late_submission_penalty": mark.penalty, "score": mark.points}
-        row |= {column: round(float(value), 2) for column, value in points.items()}
+        row |= {column: rounded(value) for column, value in points.items()}
     return row
 
 
 def _finals(assignment: Assignment) -> dict[str, FinalMark]:
-    """By the id that nbgrader knows, after bringing its gradebook up to date."""
+    """Return the marks that go out, by the id that nbgrader knows, after bringing its gradebook up to date."""
     if not opening.holds_results(assignment.results):
         return {}
     session = ResultsSession(assignment.course, assignment.results)
     with session.changing(wait=WAIT_FOR_LOCK) as folder:
+        regrade.note_handed_back(
+            folder, [mark for mark in folder.finals if mark.points is not None and mark.student.versions]
+        )
         session.publish()
         return {mark.student.key: mark for mark in folder.finals}
 

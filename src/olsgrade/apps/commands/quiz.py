@@ -6,10 +6,11 @@ from typing import Annotated
 from typer import Option
 
 from olsgrade.apps.commands.options import Column, Maximum, Results, Unconfined
-from olsgrade.apps.commands.terminal import desk_at, progress_bar, say
+from olsgrade.apps.commands.terminal import progress_bar, say, session_at
 from olsgrade.common.errors import UserError
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.steps import quiz as quizzes
+from olsgrade.teaching.steps import quiz_export
 from olsgrade.teaching.steps.export import ExportOptions
 from olsgrade.teaching.steps.grade import GradingOptions
 
@@ -32,7 +33,7 @@ def quiz(
     if (column or maximum) and not export:
         raise UserError("--column and --max go with --export.")
     session, typed = (
-        desk_at(results),
+        session_at(results),
         quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release),
     )
     is_change = typed != quizzes.QuizOptions()
@@ -48,4 +49,4 @@ def quiz(
             said = quizzes.write(session, assignment, options, resit, student or ())
         say(said)
     if export:
-        say(quizzes.export(session, export, ExportOptions(column, maximum)))
+        say(quiz_export.export(session, export, ExportOptions(column, maximum), resit))

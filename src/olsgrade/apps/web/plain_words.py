@@ -18,7 +18,8 @@ CALM_LISTS = """
     roster.excused desk.merged
 """
 WARNINGS = """
-    deadline.timeless desk.set-aside export.anonymous export.no-feedback export.own-penalty export.same-sheet grade.sheet-refused
+    deadline.timeless desk.set-aside export.anonymous export.no-feedback export.own-penalty
+    export.same-sheet grade.sheet-refused
     history.lms-keeps nbgrader.config nbgrader.taken-over resolve.nothing sheet.unknown-language
 """
 OPTION = re.compile(r" \(--[a-z][^()]*\)")  # an error names the command's option in brackets

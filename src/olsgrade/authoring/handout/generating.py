@@ -18,7 +18,6 @@ from olsgrade.authoring.handout import (
     packing,
     points_and_bars,
     selfcheck_file,
-    set_up_cell,
     solution_file,
     student_version,
 )

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote
 
-from olsgrade.authoring.handout import nbgrader_assignment, points_tables, set_up_cell, solution_file
+from olsgrade.authoring.handout import course_config, nbgrader_assignment, points_tables, set_up_cell, solution_file
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import Assignment, Course, beside
@@ -28,6 +28,9 @@ def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
     """Of the files beside the solution: those that go out, by name, and those that could give answers away."""
     found = assignment.files_beside(assignment.solution)
     hidden = _shown_in_answers(assignment, found)
+    if not assignment.is_own_format:
+        private = course_config.private_files(course_config.load(assignment.course.root), assignment.solution.parent)
+        hidden |= {name for name, path in found.items() if path in private}
     withheld = [path for name, path in found.items() if name in hidden or _may_hold_answers(path, assignment)]
     going = {name: path for name, path in found.items() if path not in withheld}
     sizes = [path.stat().st_size for path in going.values()]

@@ -40,7 +40,8 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
     set_up_cell.fill(content, solution)
     for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
-        _refuse_odd_markers(assignment, cell.tag, cell.source)
+        if assignment.is_own_format:  # any other has the course's markers
+            _refuse_odd_markers(assignment, cell.tag, cell.source)
         if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
             raw["source"] = packing.text_of(assignment.course.fine_print).strip()
     return content

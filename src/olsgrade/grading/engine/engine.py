@@ -21,6 +21,7 @@ from olsgrade.grading.engine import nbgrader_tests
 from olsgrade.grading.execution import attempt, cannot_run
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.execution.remote_function import StudentProcess
+from olsgrade.grading.execution.whole_notebook import WholeTests
 from olsgrade.grading.feedback import explain
 from olsgrade.grading.feedback.examples import Examples
 from olsgrade.grading.findings import AnyResult, ExerciseResult, Findings, Mistake, WrittenResult
@@ -43,8 +44,9 @@ class Engine:
         self._lesson_in = functools.cache(assignment.lesson_in)
 
     @functools.cached_property
-    def _tests(self) -> dict[str, str]:
-        return files.load(self.assignment.suites / TEST_CELLS, nbgrader_tests.WholeTests).sources
+    def test_marker(self) -> nbgrader_tests.Marker:
+        tests = files.load(self.assignment.suites / TEST_CELLS, WholeTests)
+        return nbgrader_tests.Marker(self.sandbox, self.assignment.lesson, tests, self.assignment.data)
 
     def grade(
         self,
@@ -59,9 +61,7 @@ class Engine:
         with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
             results: dict[str, AnyResult] = {name: run.result(suite) for name, suite in self.suites.items()}
         if lesson.parts:
-            tested, cells = nbgrader_tests.grade(
-                StudentProcess(self.sandbox, self.assignment.data), answers, cells, self._tests
-            )
+            tested, cells = self.test_marker.grade(cells, handed_in)
             results |= tested
         for each in run.attempts.values():
             witness(each)

@@ -41,4 +41,6 @@ def _literal(value: wire.Value) -> str:
     items = list(map(_literal, value.values))
     if value.kind == "dict":
         return "{" + ", ".join(f"{key!r}: {item}" for key, item in zip(value.keys, items, strict=True)) + "}"
+    if value.kind == "array":
+        return f"np.array([{', '.join(items)}])"
     return f"[{', '.join(items)}]" if value.kind == "list" else f"({', '.join(items)}{',' * (len(items) == 1)})"

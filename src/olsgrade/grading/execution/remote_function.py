@@ -55,9 +55,9 @@ class StudentProcess:
         """The notebook's own statements have cost so much that no optional run is worth it."""
         return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
 
-    def start(self, with_shell: bool = False) -> Process:
+    def start(self) -> Process:
         """A clean process, with the data files."""
-        self.process, self.guest = self.sandbox.start(with_shell), None
+        self.process, self.guest = self.sandbox.start(), None
         for name, content in self.data.items():
             if failure := self.process.request(wire.DataFile(name, content), lambda _: wire.Reply()).raised:
                 raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")

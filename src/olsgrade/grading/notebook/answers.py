@@ -40,7 +40,7 @@ class Answers:
         for cell in cells:
             if cell.kind != "code" and not lesson.original(cell):
                 self._recover_from_text(cell)
-        if any(code.has_magics for code in self.codes):
+        if lesson.exercises and any(code.has_magics for code in self.codes):  # a whole notebook runs with them
             self.notes.append(Message("note.magics"))
         for name in lesson.exercises:
             self._note_on(name, cells)

@@ -13,6 +13,7 @@ from olsgrade.results.lms import registry
 
 MAX_CANDIDATES = 20
 MAX_SUPPLEMENTS = 40
+MAX_IN_FOLDER = 500
 TOO_LARGE = message("file.large", limit=file_listing.MAX_FILE >> 20)
 
 
@@ -27,6 +28,19 @@ def read(found: list[ListedFile]) -> list[SubmittedFile]:
     if sum(entry.size for entry in chosen if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE:
         return [SubmittedFile("", problem=TOO_LARGE)]
     return [_file(entry) for entry in [*chosen, *(_supplements(files) if named else ())]]
+
+
+def read_folder(found: list[ListedFile]) -> list[SubmittedFile]:
+    """Return all of a student's files, since an nbgrader assignment may read any. A zip beside a notebook is data."""
+    files = [entry for entry in found if entry.opener]
+    if not any(entry.name.lower().endswith(".ipynb") for entry in files):
+        files = list(_opened(files))
+    files.sort(key=lambda entry: (not entry.is_work, len(entry.parts)))
+    kept, left_out = files[:MAX_IN_FOLDER], files[MAX_IN_FOLDER:]
+    if sum(entry.size for entry in kept if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE:
+        return [SubmittedFile("", problem=TOO_LARGE)]
+    too_many = message("file.many-files", limit=MAX_IN_FOLDER)
+    return [*map(_file, kept), *(SubmittedFile(entry.name, problem=too_many) for entry in left_out[:1])]
 
 
 def _supplements(found: list[ListedFile]) -> Iterator[ListedFile]:

@@ -156,7 +156,7 @@ class GradeSheet(Sheet):
         return cells
 
     def reopening(self, cells: list[str]) -> str:
-        """Return a text that tells one reopening of the row's attempt from another. It is empty if it is not reopened."""
+        """Return a text that tells one reopening of the row's attempt from another, or nothing if there is none."""
         return ""
 
     def feedback_name(self, roster_row: RosterRow) -> str:

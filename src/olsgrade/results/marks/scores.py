@@ -117,7 +117,7 @@ def said_of(student: Student, submission: str) -> dict[str, list[AnswerDecision]
     versions = {submission, *(each.id for each in student.versions)}
     said: dict[str, list[AnswerDecision]] = defaultdict(list)
     for each in student.decisions:
-        if isinstance(each, AnswerDecision) and each.submission in versions:
+        if isinstance(each, AnswerDecision) and each.submission in versions and not _gave_way(each, submission):
             said[each.question].append(each)
     return said
 
@@ -156,3 +156,9 @@ def _is_on(decision: AnswerDecision, submission: str, answer: str) -> bool:
 
 def _worth(mark: Mark) -> float:
     return ((mark.automatic or 0) if mark.points is None else mark.points) + (mark.extra or 0)
+
+
+def _gave_way(decision: AnswerDecision, submission: str) -> bool:
+    """Tell whether this is the 0 for an earlier file that could not be read, which says nothing of a later one."""
+    is_zero_for_a_file = isinstance(decision, Mark) and decision.answer == "" and decision.points == 0
+    return is_zero_for_a_file and decision.submission != submission

@@ -32,10 +32,12 @@ class _ReadSubmission:
     works: list[str]
 
 
-def register_submissions(folder: ResultsFolder, incoming_submissions: list[IncomingSubmission]) -> list[str]:
+def register_submissions(
+    folder: ResultsFolder, incoming_submissions: list[IncomingSubmission], whole_folders: bool = False
+) -> list[str]:
     """Returns the id of each submission's submission, be it new or known."""
     registrar = _Registrar(folder)
-    offers = [registrar.read(incoming) for incoming in incoming_submissions]
+    offers = [registrar.read(incoming, whole_folders) for incoming in incoming_submissions]
     offers.sort(key=registrar.is_stranger)  # so that those who come from where they came before keep their ids
     filed = [registrar.enter(offer) for offer in offers]
     folder.add_submissions(registrar.submissions.values())
@@ -67,8 +69,8 @@ class _Registrar:
         for submission in folder.submissions.values():
             self._index(submission)
 
-    def read(self, incoming: IncomingSubmission) -> _ReadSubmission:
-        found = notebook_files.read(incoming.entries)
+    def read(self, incoming: IncomingSubmission, whole_folder: bool) -> _ReadSubmission:
+        found = (notebook_files.read_folder if whole_folder else notebook_files.read)(incoming.entries)
         kept = [self.folder.keep(each) for each in found]
         works = self.works.get(_copies(kept)) or sorted({each.work() for each in found})
         places = printable(str(incoming.place)), printable(os.path.relpath(incoming.place, self.folder.path))

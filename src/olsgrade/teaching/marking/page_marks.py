@@ -6,15 +6,8 @@ from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_marks import (
-    Comment,
-    Mark,
-    MarkerDecision,
-    MistakeShare,
-    Resolution,
-    RubricItem,
-    Undo,
-)
+from olsgrade.results.decisions.on_history import Undo
+from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, MistakeShare, Resolution, RubricItem
 from olsgrade.results.marks import corrections
 from olsgrade.results.marks.entering import ManualMark, MarkSource
 from olsgrade.results.storage.folder import ResultsFolder

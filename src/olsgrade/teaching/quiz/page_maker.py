@@ -68,8 +68,8 @@ class PageMaker:
 
     def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
         """Find the code that was graded, as the grader does."""
-        cells = notebook_choice.choose(self._assignment, handed_in, one_student=True).cells
-        answers = Answers(self._lesson_in(findings.language), cells, notebook_choice.beside(handed_in))
+        chosen = notebook_choice.choose(self._assignment, handed_in, one_student=True)
+        answers = Answers(self._lesson_in(findings.language), chosen.cells, chosen.beside)
         graded = {
             result.name: code
             for result in findings.exercises

@@ -19,7 +19,7 @@ from olsgrade.results.decisions.on_quizzes import (
 from olsgrade.results.marks.outgoing_marks import OutgoingMark
 from olsgrade.results.people import roster
 from olsgrade.results.people.persons import People, Person
-from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.results.storage.folder import RESIT, ResultsFolder
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 
 ABSENT = OutgoingMark(None, Message("outcome.no-quiz"))
@@ -52,7 +52,7 @@ class QuizAttempt(NamedTuple):
 class Quizzes:
     def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
-        self.name = f"{folder.register.assignment}-quiz"
+        self.name = f"{folder.title}-quiz"
         self.pages: dict[str, QuizPage] = {}
         self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by page
         self.answered_by_name: set[str] = set()  # the pages whose answers were given for a student
@@ -89,6 +89,10 @@ class Quizzes:
         """That of the first quiz. A resit's mark is scaled to it."""
         return len(self.counted(0))
 
+    def name_of(self, quiz: int) -> str:
+        """Return the name of a quiz's marks in the term's table, and in an LMS."""
+        return self.name + {0: "", 1: RESIT}.get(quiz, f"{RESIT}-{quiz}")
+
     def counted(self, quiz: int) -> list[int]:
         return [each for each in range(LENGTH * quiz + 1, LENGTH * (quiz + 1) + 1) if each not in self.dropped]
 
@@ -116,18 +120,18 @@ class Quizzes:
         sat = [each for each in sat if not each.is_excused] or sat
         return [each for each in sat if each.page.quiz == max(one.page.quiz for one in sat)]
 
-    def outcome(self, person: Person) -> OutgoingMark:
-        sat, excused = self.attempts(person), OutgoingMark(None, roster.EXCUSED, is_exempt=True)
+    def outcome(self, person: Person, quiz: int = 0) -> OutgoingMark:
+        """Return the person's mark on one quiz, out of the first quiz's maximum. The term decides which counts."""
+        sat, excused = self.attempts(person, {quiz}), OutgoingMark(None, roster.EXCUSED, is_exempt=True)
         if not sat:
-            return excused if person.is_exempt else ABSENT
+            return excused if person.is_exempt and not quiz else ABSENT
         if sat[0].is_excused:
             return excused
         if len(sat) > 1:
             return OutgoingMark(None, message("outcome.two-pages", pages=(each.page.label for each in sat)))
         if sat[0].lacking:
             return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, sat[0].lacking)))
-        remark = message("outcome.resit", number=sat[0].page.quiz) if sat[0].page.quiz else ""
-        return OutgoingMark(sat[0].right * self.maximum / len(sat[0].counted), remark, is_earned=True)
+        return OutgoingMark(sat[0].right * self.maximum / len(sat[0].counted), is_earned=True)
 
     def shown_to(self, person: Person) -> QuizAttempt | None:
         """What their feedback has of the quiz."""

@@ -68,7 +68,7 @@ def grade(
         seed = whole_class.seed_for(folder, run.seed)
         before = {each.student.id: each for each in folder.finals if each.has_record}
         inherited = [] if folder.class_list.students else inherited_deadline.policy(folder)
-        filed = registering.register_submissions(folder, incoming_submissions)
+        filed = registering.register_submissions(folder, incoming_submissions, not assignment.is_own_format)
         folder.decide(inherited)
         about_sheets = [each for path in sheets for each in _take_sheet(folder, path)]
         done = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)

@@ -1,13 +1,10 @@
-"""Makes a quiz's pages, enters the answers, and takes the marks to the LMS."""
+"""Makes a quiz's pages, and enters the answers."""
 
 import contextlib
-import datetime
-import functools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -17,11 +14,7 @@ from olsgrade.common.messages import LISTED, Message, listing, message, sentence
 from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions.base import new_id
 from olsgrade.results.decisions.log import AnyDecision
-from olsgrade.results.decisions.on_exports import ExportFiles
 from olsgrade.results.decisions.on_quizzes import QuestionDropped, QuizPagesAdded, QuizReleased
-from olsgrade.results.lms import numerals
-from olsgrade.results.lms.sheet import FilledRow, UploadDetails
-from olsgrade.results.marks.export_history import LmsScale
 from olsgrade.results.people.persons import Person
 from olsgrade.results.people.submissions import Submission
 from olsgrade.results.storage import translations
@@ -31,7 +24,7 @@ from olsgrade.teaching.quiz import answer_entry, spare_pages
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
 from olsgrade.teaching.reports import quiz as printing
-from olsgrade.teaching.steps import export as exports
+from olsgrade.teaching.steps import quiz_export
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
 
@@ -96,7 +89,7 @@ def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[M
         if typed.release is not None:
             supposed.assume([QuizReleased(quiz=quiz, is_released=typed.release, via="quiz")])
         folder.decide(supposed.decisions)
-        return [*said, *session.publish(), *standing(folder)]
+        return [*said, *session.publish(), *standing(folder, quiz)]
 
 
 def enter(session: ResultsSession, page: str, row: str, via: str) -> None:
@@ -106,39 +99,10 @@ def enter(session: ResultsSession, page: str, row: str, via: str) -> None:
             session.publish()
 
 
-def export(session: ResultsSession, path: Path, choices: exports.ExportOptions) -> list[Message]:
-    """The sheet is that of the quiz's own column or assignment in the LMS, and so does not become the roster."""
-    with session.changing() as folder:
-        quizzes, sheet = _written(folder, 0), exports.grade_sheet(folder, path)
-        grades = sheet.named(quizzes.name, choices.column)
-        out_of = sheet.maximum(grades, choices.maximum)
-        scale, filled = LmsScale(sheet.lms, out_of.value, sheet.caps), dict[Person, FilledRow]()
-        marked = {each: points for each in quizzes.people.all if (points := quizzes.outcome(each).points) is not None}
-        for row in sheet.rows(grades):
-            person = quizzes.people.in_a_sheet(row.roster_row.ids)
-            if person in marked and not sheet.is_locked(row.cells):
-                grade = numerals.written(scale.grade(marked[person], quizzes.maximum), out_of.decimal_mark)
-                filled[person] = FilledRow(row, grade, functools.partial(_in_brief, folder, quizzes, person))
-        if not filled:
-            raise UserError(
-                f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
-            )
-        target = folder.path / "export" / f"quiz-{path.name}"
-        saved = datetime.datetime.fromtimestamp(path.stat().st_mtime, ZoneInfo(folder.class_list.deadline.zone))
-        files.write(target, sheet.upload(grades, list(filled.values()), UploadDetails(quizzes.name, saved)))
-        steps = [
-            message("export.filled", filled=len(filled), rows=len(sheet.rows(grades)), title=grades.title),
-            *listing("quiz.not-in-sheet", (each.label for each in marked if each not in filled)),
-            *sheet.cautions([each.label for each in filled if not marked[each]], []),
-            *sheet.steps(target, None),
-        ]
-        folder.decide([ExportFiles(marks=_digest(quizzes), files=[target.name], steps=steps, is_of_quiz=True)])
-        return steps
-
-
-def standing(folder: ResultsFolder) -> list[Message]:
+def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
+    """Say how many have a mark for this quiz, and what is still open."""
     quizzes = Quizzes(folder)
-    outcomes = {each: quizzes.outcome(each) for each in quizzes.people.all}
+    outcomes = {each: quizzes.outcome(each, quiz) for each in quizzes.people.all}
     in_doubt = (
         message("list.because", who=person.label, reason=outcome.reason)
         for person, outcome in outcomes.items()
@@ -152,12 +116,8 @@ def standing(folder: ResultsFolder) -> list[Message]:
         *listing("quiz.in-doubt", in_doubt, most=LISTED),
         *listing("quiz.unclaimed", (page.label for page in unclaimed)),
         *listing("quiz.pages-apart", apart, most=LISTED, folder=str(folder.path / "quiz")),
-        *[Message("quiz.out-of-date")] * is_out_of_date(folder, quizzes),
+        *[Message("quiz.out-of-date")] * quiz_export.is_out_of_date(folder, quizzes),
     ]
-
-
-def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
-    return bool(folder.exported.of_quiz and folder.exported.of_quiz.marks != _digest(quizzes))
 
 
 def _pages(
@@ -214,14 +174,3 @@ def _about_questions(quizzes: Quizzes, typed: QuizOptions) -> list[AnyDecision]:
     if LENGTH in Counter((each - 1) // LENGTH for each in dropped).values():
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
     return [QuestionDropped(question=each, is_dropped=is_dropped, via="quiz") for each, is_dropped in numbers.items()]
-
-
-def _in_brief(folder: ResultsFolder, quizzes: Quizzes, person: Person) -> str:
-    (attempt,) = quizzes.attempts(person)
-    with worded(translations.for_language(folder, attempt.page.language).wording):
-        return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
-
-
-def _digest(quizzes: Quizzes) -> str:
-    marks = [(each.id, quizzes.outcome(each).points) for each in quizzes.people.all]
-    return files.digest(quizzes.maximum, [each for each in marks if each[1] is not None])[:16]

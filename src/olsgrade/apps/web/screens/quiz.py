@@ -6,12 +6,12 @@ from flask import Response, jsonify, request, send_from_directory, url_for
 
 from olsgrade.apps.web import forms
 from olsgrade.apps.web.screens.common import current_session, done, grading, of_assignment, screen, start
-from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.steps import quiz as steps
+from olsgrade.teaching.steps import quiz_export
 from olsgrade.teaching.steps.export import ExportOptions
 
 
@@ -19,7 +19,7 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
     """As a row of the screen shows it."""
     written = [attempt.answers[each] or "-" for each in attempt.page.numbered if each in attempt.answers]
     mark = f"{attempt.right} of {len(attempt.counted)}" if attempt.has_mark else ""
-    return {"row": EXCUSED if attempt.is_excused else " ".join(written), "mark": mark, "seen": files.digest(written)}
+    return {"row": EXCUSED if attempt.is_excused else " ".join(written), "mark": mark}
 
 
 def pattern_of(page: QuizPage) -> str:
@@ -31,7 +31,7 @@ def pattern_of(page: QuizPage) -> str:
 @of_assignment.get("/quiz")
 def quiz() -> str:
     with current_session().reading() as folder:
-        quizzes, last = Quizzes(folder), folder.exported.of_quiz
+        quizzes, last = Quizzes(folder), folder.exported.quiz_files
         return screen(
             "quiz.html",
             class_list=folder.class_list,
@@ -39,8 +39,8 @@ def quiz() -> str:
             number=request.args.get("resit", 0, int),
             row_of=row_of,
             pattern_of=pattern_of,
-            about=steps.standing(folder),
-            last=None if steps.is_out_of_date(folder, quizzes) else last,
+            about=steps.standing(folder, request.args.get("resit", 0, int)),
+            last=None if quiz_export.is_out_of_date(folder, quizzes) else last,
         )
 
 
@@ -56,8 +56,8 @@ def enter_row() -> Response:
     page = request.form["page"]
     with current_session().changing() as folder:
         before = Quizzes(folder)
-        if page not in before.pages or row_of(before.attempt(before.pages[page]))["seen"] != forms.text("seen"):
-            raise UserError(forms.CHANGED)
+        if page not in before.pages:
+            raise UserError("This quiz has no such page.")
         steps.enter(current_session(), page, forms.text("row"), "the instructor's page")
         return jsonify(fields=row_of(Quizzes(folder).attempt(before.pages[page])))
 
@@ -78,9 +78,11 @@ def import_answers() -> Response:
 
 @of_assignment.post("/quiz/export")
 def export_quiz() -> Response:
+    choices = ExportOptions(forms.text("column") or None, forms.number("max"))
     with forms.files_for_now() as paths:
-        steps.export(current_session(), paths[0], ExportOptions(forms.text("column") or None, forms.number("max")))
-    return done([])
+        said = quiz_export.export(current_session(), paths[0], choices, _number())
+    last = current_session().glance().exported.quiz_files
+    return done(line for line in said if not last or line not in last.steps)  # those stand beside the file
 
 
 @of_assignment.get("/quiz/files/<path:file>")
