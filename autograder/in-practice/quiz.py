@@ -7,8 +7,8 @@ quiz = Quiz()
 
 @quiz.question
 def new_row(rng):
-    """A model standardises its one feature with the mean of the training data x, and their standard deviation over m.
-    What does the new value t become?"""
+    """A model standardises its one feature with the mean of the training data x, and their standard deviation,
+    whose sum of squares is divided by the number of values. What does the new value t become?"""
     mean, scale, z = rng.integers(3, 12), rng.integers(2, 5), rng.choice([-4, -3, -2, 2, 3, 4, 5])
     return Ask(z, x=mean + scale * rng.permutation([-1, -1, 1, 1]), t=mean + z * scale)
 

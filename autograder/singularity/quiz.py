@@ -41,8 +41,8 @@ def equally_good(rng):
 
 @quiz.question
 def diagnosis(rng):
-    """What should `diagnose(X)` answer? Collinear means exactly dependent, and ill-conditioned means that the
-    condition number of XᵀX is above a million."""
+    """What should `diagnose(X)` answer? Give the first that holds. Collinear means exactly dependent, and
+    ill-conditioned means that the condition number of XᵀX is above a million."""
     verdict, column = rng.choice(VERDICTS), rng.permutation(4)[:3] + 1
     twins = np.c_[column, rng.integers(2, 4) * column].astype(float)
     other = twins + np.outer([0, 0, 1], [0, {"ill-conditioned": 1e-5, "collinear": 0}.get(verdict, 3)])

@@ -69,7 +69,7 @@ class PageMaker:
     def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
         """Find the code that was graded, as the grader does."""
         chosen = notebook_choice.choose(self._assignment, handed_in, one_student=True)
-        answers = Answers(self._lesson_in(findings.language), chosen.cells, chosen.beside)
+        answers = Answers(self._lesson_in(findings.language), chosen.cells, chosen.beside | self._assignment.data)
         graded = {
             result.name: code
             for result in findings.exercises
