@@ -175,6 +175,8 @@ def test_what_we_wrote_is_not_taken_in(here, lms):
         assert "our own export" in olsgrade("grade", "closed-form", sheet, "--out", OUT)
     olsgrade("release", "closed-form", "--zip", "week.zip")
     assert "is the hand-out" in olsgrade("grade", "closed-form", "week.zip", "--out", OUT, code=1)
+    olsgrade("release", "closed-form", "--zip", "colab.zip", "--single-file")
+    assert "is the hand-out" in olsgrade("grade", "closed-form", "colab.zip", "--out", OUT, code=1)
     assert rows(OUT) == before
 
 

@@ -9,6 +9,9 @@ from pathlib import Path
 from olsgrade.common import files, tables
 from olsgrade.common.errors import UserError
 from olsgrade.grading.course import Assignment
+from olsgrade.grading.file_listing import ZIP_ERRORS
+from olsgrade.grading.notebook import cells, set_up
+from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_exports import ExportFiles
 
@@ -25,12 +28,12 @@ def is_feedback(start: bytes) -> bool:
 
 def refuse_hand_out(path: Path, assignment: Assignment) -> None:
     """Raise an error if this is the zip for the students, with its notebooks as they were."""
-    with contextlib.suppress(OSError, zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as archive:
-        inside = {info.filename: info for info in archive.infolist()}
+    with contextlib.suppress(*ZIP_ERRORS, KeyError, UnreadableError), zipfile.ZipFile(path) as archive:
         for released in assignment.notebooks(assignment.released):
-            packed = inside[f"assignments/{assignment.name}/{released.name}"]
-            versions = [version.read_bytes() for version in (released, *assignment.translated.values())]
-            if packed.file_size not in map(len, versions) or archive.read(packed) not in versions:
+            with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
+                texts = _cell_texts(packed.read(cells.MAX_BYTES))
+            versions = (released, *assignment.translated.values())
+            if texts not in (_cell_texts(version.read_bytes()) for version in versions):
                 return
         raise UserError(f"{path} is the hand-out, with no answers in it. Give the work that the students handed in.")
 
@@ -52,3 +55,8 @@ def refuse_sheet(path: Path, decisions: Sequence[Decision], exported: Path | Non
 def sheet_digest(path: Path) -> str:
     """Return a digest of a sheet's words, which saving it again with another encoding or separator does not change."""
     return files.digest(re.findall(r"\w+", tables.text_in(path)[0]))[:16]
+
+
+def _cell_texts(notebook: bytes) -> list[str]:
+    """Return what the cells say. It is the same whether or not the notebook holds its self-checks itself."""
+    return [set_up.without_self_checks(cell.source) for cell in cells.read(notebook)]

@@ -11,6 +11,7 @@ from olsgrade.grading.course import Course
 from olsgrade.results.decisions.on_exports import ExportFiles
 from olsgrade.results.storage import opening
 from olsgrade.results.storage.folder import RESIT, ResultsFolder, grader_version
+from olsgrade.teaching.marking import unexplained
 from olsgrade.teaching.reports import lms_feedback, summary
 from olsgrade.teaching.steps import admission, downloads, history, uploads
 from olsgrade.teaching.steps.course_results import CourseResults
@@ -32,6 +33,7 @@ class AssignmentStatus:
     is_interrupted: bool = False  # work was taken in, and not graded
     attention: int = 0
     unmarked: int = 0
+    unexplained: int = 0  # wrong answers for which we found no cause, and at which nobody has looked
     without_mark: int = 0  # they handed in nothing, and were neither given 0 nor excused
     would_fall: int = 0  # marks that went out and that a regrade would lower, until the instructor decides
     has_old_tests: bool = False  # the hidden tests or olsgrade have changed since the class was graded
@@ -77,8 +79,7 @@ class AssignmentStatus:
         cells.append(StatusCell(taken_in, is_done=not self.has_old_tests))
         if self.is_interrupted:
             return [*cells, StatusCell(Message("stage.grading"), is_done=False)]
-        marked = message("stage.unmarked", count=self.unmarked) if self.unmarked else Message("stage.marked")
-        return [*cells, self._attention(), StatusCell(marked, is_done=not self.unmarked), self._handed_back()]
+        return [*cells, self._attention(), self._marked(), self._handed_back()]
 
     def _attention(self) -> StatusCell:
         counts = {
@@ -86,10 +87,11 @@ class AssignmentStatus:
             "stage.would-fall": self.would_fall,
             "stage.without-mark": self.without_mark,
         }
-        still_open = [message(key, count=count) for key, count in counts.items() if count]
-        if still_open:
-            return StatusCell(message("stage.several", parts=still_open), is_done=False)
-        return StatusCell(Message("stage.no-attention"), is_done=True)
+        return _what_is_open(counts, if_nothing="stage.no-attention")
+
+    def _marked(self) -> StatusCell:
+        counts = {"stage.unmarked": self.unmarked, "stage.unexplained": self.unexplained}
+        return _what_is_open(counts, if_nothing="stage.marked")
 
     def _handed_back(self) -> StatusCell:
         if not self.is_handed_back:
@@ -150,6 +152,7 @@ def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     stage.is_interrupted |= not all(each.has_record for each in finals)
     stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
     stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
+    stage.unexplained = unexplained.count_unseen(folder)
     absent = [] if folder.is_resit else folder.class_list.roster.absent  # nobody has to resit
     stage.without_mark = sum(not enrolment.is_zero for enrolment in absent)
     stage.would_fall = len(summary.would_fall(folder))
@@ -168,3 +171,11 @@ def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:
     if seed is None or not folder.grader.version or name not in course.names:
         return False
     return grader_version(course.assignment(name), seed) != folder.grader.version
+
+
+def _what_is_open(counts: dict[str, int], if_nothing: str) -> StatusCell:
+    """Return a cell that names each count above 0. The keys are those of messages."""
+    still_open = [message(key, count=count) for key, count in counts.items() if count]
+    if still_open:
+        return StatusCell(message("stage.several", parts=still_open), is_done=False)
+    return StatusCell(Message(if_nothing), is_done=True)
