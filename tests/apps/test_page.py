@@ -51,9 +51,9 @@ def page(browser, here):
 
 
 def look(page):
-    assert not re.search(
-        r"olsgrade (?!does|have|changed)[a-z]{4,}|--[a-z]{3}|Errno|/tmp/|written_", page.locator("body").inner_text()
-    )
+    text = page.locator("body").inner_text()
+    assert not re.search(r"olsgrade (?!does|have|changed)[a-z]{4,}|--[a-z]{3}|Errno|/tmp/", text)
+    assert "written_" not in text or "/feedback/" in page.url  # a student is told the ids of cells that are gone
     if folder := os.environ.get("OLSGRADE_SCREENSHOTS"):
         page.screenshot(path=f"{folder}/{time.time():.2f}.png", full_page=True)
 
@@ -224,6 +224,7 @@ def test_a_quiz_is_marked_from_the_keyboard(page):
     go(page, "Drop question 1")
     expect(page.locator("output").nth(1)).to_have_text("4 of 4")
     olsgrade("export", RESULTS)
+    page.reload()
     go(page, "Show it on the feedback")
     expect(page.locator(".standing")).to_contain_text("changed since it was handed back")
     go(page, "Class report")

@@ -88,7 +88,7 @@ def test_only_what_changed_is_graded(graded):
     save(graded / "in/bo_102_9002_hw.ipynb", notebook())
     said = regrade(graded)
     assert said.fields("grade.graded") == {"graded": 2, "unchanged": 2}  # the empty file is tried again as well
-    assert said.listed("grade.moved") == [("moved.new-version", "102", [("moved.points", "gram", "0.75", "3")])]
+    assert said.listed("grade.moved") == [("moved.new-version", "102 bo", [("moved.points", "gram", "0.75", "3")])]
     assert [rows(out)["101"][column] for column in ("status", "final")] == ["ok", "32"]
     assert "Well <put>." in rows(out)["101"]["notes"]
     assert "Well &lt;put&gt;." in (out / "feedback/101.html").read_text("utf-8")
@@ -100,7 +100,7 @@ def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course
     path = course.root / "autograder/closed-form/catalogue/inverse_2x2.py"
     path.write_text(path.read_text("utf-8").replace('"inv", ', '"inv", "array", '), "utf-8")
     said = olsgrade("grade", "closed-form", "--out", graded / "out")
-    assert ("moved.regraded", "102", [("moved.points", "inverse_2x2", "3", "0")]) in said.listed("grade.moved")
+    assert ("moved.regraded", "102 bo", [("moved.points", "inverse_2x2", "3", "0")]) in said.listed("grade.moved")
     assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
     cases = (ResultsFolder(graded / "out").case_set(), before)
     assert len({tuple(case.args["X"] for case in each.exercises["gram"].cases) for each in cases}) == 1

@@ -149,7 +149,7 @@ def test_a_mark_that_went_out_falls_only_when_the_instructor_says_so(course, war
     olsgrade("resolve", OUT, "s1", "--keep")
     assert "closing.would-fall" not in olsgrade("resolve", OUT, "--lower").keys
     assert [rows(OUT)[student]["final"] for student in ("s1", "s2", "s3")] == ["1.5", "0.75", "0.75"]
-    assert "you keep" not in (OUT / "feedback/s2.html").read_text("utf-8")
+    assert "The present tests give" not in (OUT / "feedback/s2.html").read_text("utf-8")
     assert "would lower no mark" in olsgrade("resolve", OUT, "--lower", code=1)
 
 

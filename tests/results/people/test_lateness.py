@@ -181,7 +181,7 @@ def test_moodles_worksheet_gives_the_time_and_the_status(penalty, row, expected)
     grade({ON_MOODLE: work()})
     worksheet(*row)
     assert standing("71") == expected
-    sent = [float(each["Grade"]) for each in downloads.read_csv("out/export/sheet.csv")]
+    sent = [float(row["Grade"]) for sheet in Path("out/export").glob("*.csv") for row in downloads.read_csv(sheet)]
     assert sent == ([float(expected[2])] if expected[2] else [])
 
 

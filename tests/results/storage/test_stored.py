@@ -179,9 +179,9 @@ def test_shares_settlements_and_disputes_outlast_an_upgrade_and_a_regrade(sample
     before = snapshot(results)
     olsgrade("term", results)
     assert snapshot(results) == before
-    assert [row["closed-form"] for row in read_csv("term.csv")] == [
-        row["closed-form"] for row in read_csv(STORED / sample / "term.csv")
-    ]
+    assert {row["student"]: row["closed-form"] for row in read_csv("term.csv")} == {
+        row["student"]: row["closed-form"] for row in read_csv(STORED / sample / "term.csv")
+    }
     for command in (["report", results], ["grade", "closed-form", "--out", results]):
         olsgrade(*command)
         assert columns(results, *MARKS) == columns(STORED / sample / "results", *MARKS)
@@ -268,3 +268,26 @@ def test_a_download_of_format_1_keeps_one_version_for_each_student(here):
     olsgrade("grade", "closed-form", STORED / "format-1-blackboard/download.zip", "--out", results, "--seed", 0)
     assert [len(final.student.versions) for final in finals().values()] == [1, 1]
     assert columns(results, "status", "gram") == {"s001": ("ok", "3"), "s002": ("ok", "0.75")}
+
+
+def test_format_3_gets_the_copies_that_its_own_upgrade_of_format_1_missed(here):
+    results = shutil.copytree(STORED / "format-1-blackboard/results", here / "out")
+    shutil.copy(STORED / "format-1/lesson.ipynb", results)
+    load_gradebook(results)
+    olsgrade("report", results)
+    whole = json.loads((results / "submissions.json").read_bytes())
+    without_copies = [
+        submission | {"files": [], "works": [copy.name.split(".")[1]]}
+        for submission, copy in zip(whole["submissions"], sorted(results.glob("format-1/notebooks/*")), strict=True)
+    ]
+    (results / "submissions.json").write_text(json.dumps(whole | {"format": 3, "submissions": without_copies}))
+    olsgrade("report", results)
+    assert json.loads((results / "submissions.json").read_bytes()) == whole
+
+
+def test_format_4_opens_with_its_history_and_its_kept_marks(here):
+    results = shutil.copytree(STORED / "format-4/results", here / "out")
+    olsgrade("report", results)
+    assert rows(results) == rows(STORED / "format-4/results")
+    olsgrade("undo", results, "--redo")
+    assert list(rows(results)) == ["s1", "s2", "s3", "s4"]

@@ -86,12 +86,27 @@ def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> 
     owners = filed_under | folder.class_list.owners
     taken_in = [submission.id for submission in folder.register.submissions if submission.step == step.id]
     deeds = [_deed(folder, "deed.upload", [owners[submission] for submission in taken_in])] if taken_in else []
-    for kind, key in DEEDS.items():
-        if of_this_kind := [decision for decision in decisions if isinstance(decision, kind)]:
-            students = [student for decision in of_this_kind for student in _students_in(decision, owners)]
-            deeds.append(_deed(folder, key, students, of_this_kind[0].via))
+    by_deed = defaultdict(list)
+    for decision in decisions:
+        by_deed[_deed_key(decision)].append(decision)
+    by_deed.pop("", None)
+    for key, of_this_deed in by_deed.items():
+        students = [student for decision in of_this_deed for student in _students_in(decision, owners)]
+        deeds.append(_deed(folder, key, students, of_this_deed[0].via))
     moved = [mark for decision in decisions if isinstance(decision, StepOutcome) for mark in decision.moved]
     return StepReport(step.id, step.at, step.by, deeds or [Message("deed.other")], moved, step.id in folder.undone)
+
+
+def _deed_key(decision: AnyDecision) -> str:
+    """Return the key of the message that says what a decision did. It is empty for our own notes."""
+    match decision:
+        case on_roster.Absence(is_zero=False):
+            return "deed.absence-withdrawn"
+        case on_roster.Excuse(is_excused=False):
+            return "deed.excuse-withdrawn"
+        case on_exports.RegradeChoice(is_kept=False):
+            return "deed.regrade-lowered"
+    return DEEDS.get(type(decision), "")
 
 
 def _students_in(decision: AnyDecision, owners: dict[str, str]) -> list[str]:
