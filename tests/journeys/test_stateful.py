@@ -307,6 +307,7 @@ class Class(RuleBasedStateMachine):
 
 
 @confined
+@pytest.mark.usefixtures("worker")  # it draws its cases beforehand, since Hypothesis cannot be nested
 def test_no_decision_or_student_is_lost_or_moved(course, warm):
     database.create(course.root / "empty.db")
     examples = int(os.environ.get("STATEFUL_EXAMPLES", 12))
