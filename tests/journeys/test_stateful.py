@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import hypothesis
+import pytest
 from downloads import read_csv
 from helpers import CLOSED_FORM, WRITTEN, attempt, confined, flags, in_the_formgrader, olsgrade, rows, save
 from hypothesis import strategies as st
