@@ -33,7 +33,7 @@ class SheetExport(Decision, frozen=True, kw_only=True, tag="delivery"):
     out_of: float
     is_capped: bool
     rows: dict[str, SentMark | None]  # by roster row; None where we sent nothing, and the LMS has nothing
-    left_alone: dict[str, float] = msgspec.field(default_factory=dict)  # our points, by roster row
+    left_alone: dict[str, float | None] = msgspec.field(default_factory=dict)  # our points, by roster row
     subject: str = ""  # what the marks are of, if that is not the folder's own assignment
     column: str = ""
 

@@ -91,7 +91,7 @@ class BlackboardSheet(GradeSheet):
         username = self.table.column(*LOGIN)
         assert username is not None
         rows = [[self.table.header[username], self.table.header[grades.place], NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT]]
-        for (cells, roster_row), grade, feedback, _ in filled:
+        for (cells, roster_row), grade, feedback in filled:
             notes, notes_format, text, text_format = self._remarks(cells, grades)
             opening = f"Feedback on {sending.assignment}:"
             kept = text.partition(opening)[0].strip()  # what the instructor wrote there

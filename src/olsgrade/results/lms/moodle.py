@@ -23,6 +23,7 @@ FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmi
 IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
 ESCAPE = re.compile(r"(amp|lt|gt|quot|#0?39);")  # what is left in a folder's name of a sign that was escaped as HTML
 DATE_OR_DASH = re.compile(r"-|(?=.*\d{4}).{,60}\d[:.h]\d\d.{,20}")
+NO_DATE = "-"
 NEARLY_ZERO = "0.001"  # from 5.2 on, Moodle takes a 0 for no grade. It shows this one as 0.00
 DASH = re.compile(r"\s[-–—]\s")  # between the parts of a status
 
@@ -132,7 +133,7 @@ class MoodleSheet(GradeSheet):
         rows = [[self.table.header[place] for place in (*columns, *dates)]]
         for row in filled:
             cells = row._replace(grade=_never_zero(row.grade)).cells(grades)
-            seen = [_date_seen(cells[place].strip(), None if row.is_retry else latest, sending) for place in dates]
+            seen = [_date_seen(cells[place].strip(), latest, sending) for place in dates]
             rows.append([*(cells[place] for place in columns), *seen])
         return self.table.encoded(rows)
 
@@ -211,9 +212,12 @@ class MoodleSheet(GradeSheet):
 def _date_seen(cell: str, latest: datetime.datetime | None, sending: UploadDetails) -> str:
     """Return the date to send back in a row. Moodle keeps any grade that was entered after it.
 
-    A row without a grade has no date, and gets the latest in the sheet. Failing that, it gets the time of the file.
+    A row that was never graded has no date, and gets the latest in the sheet, if there is one.
+    Only a date that we cannot read gives way to the time of the file, which is later in a copy.
     """
-    time = times.written_out(cell) or (latest if cell == "-" else None)
+    if cell == NO_DATE and latest is None:
+        return NO_DATE
+    time = latest if cell == NO_DATE else times.written_out(cell)
     if time is None:
         return f"{sending.saved:%Y-%m-%d %H:%M:%S %z}"
     return f"{time.replace(tzinfo=sending.zone):%Y-%m-%d %H:%M:%S %z}".strip()  # with no zone, Moodle takes its own

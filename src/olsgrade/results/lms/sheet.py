@@ -20,6 +20,7 @@ from olsgrade.results.lms import numerals
 from olsgrade.results.lms.numerals import Numeral
 
 OUR_DECIMALS = 2  # that a grade is sent with
+NUMBER = re.compile(r"\d+")
 WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 OTHER_MARKS = {"quiz", "resit"}  # a title with such a word is not that of the assignment itself
 
@@ -57,7 +58,6 @@ class FilledRow(NamedTuple):
     row: SheetRow
     grade: str
     feedback: Callable[[], str]  # as one line of text
-    is_retry: bool = False  # an earlier upload of this row did not arrive
 
     def cells(self, grades: GradeColumn) -> list[str]:
         return [self.grade if place == grades.place else cell for place, cell in enumerate(self.row.cells)]
@@ -169,7 +169,7 @@ class GradeSheet(Sheet):
             return None
         cell = cells[grades.place].strip()
         number = numerals.read(cell, self.usual_mark())
-        return "" if not cell or (number and not round(number.value, 2)) else message("seat.unclear", cell=cell)
+        return "" if not cell or (number and not rounded(number.value)) else message("seat.unclear", cell=cell)
 
     def is_locked(self, cells: list[str]) -> bool:
         return False
@@ -183,7 +183,8 @@ class GradeSheet(Sheet):
         columns, wanted = self.columns(), plain(column or name)
         if column and (by_heading := [one for one in columns if plain(self.table.header[one.place]) == wanted]):
             return by_heading
-        exact = [one for one in columns if plain(one.title) == wanted]
+        numbers = NUMBER.findall(column or name)  # `ps12` is not "PS 1.2"
+        exact = [one for one in columns if plain(one.title) == wanted and NUMBER.findall(one.title) == numbers]
         return exact if exact or column else [one for one in columns if _is_title_for(name, one.title)]
 
     def named(self, assignment: str, column: str | None) -> GradeColumn:

@@ -5,6 +5,7 @@ from pathlib import Path
 from olsgrade.common import files
 
 QUIZ_PREFIX = "quiz-"  # before the name of a sheet that was filled in for the quiz
+OUTDATED = "outdated"  # the folder in export/ to which the files of earlier exports go
 AWAITED = "export/.not-downloaded"  # a line for each file's name
 
 
@@ -19,6 +20,13 @@ def expect(results: Path, names: list[str]) -> None:
         files.write(results / AWAITED, "\n".join(names).encode())
     else:
         (results / AWAITED).unlink(missing_ok=True)
+
+
+def put_away(paths: list[Path]) -> None:
+    """Move these files of an earlier export to where nobody uploads them by mistake."""
+    for path in paths:
+        files.write(path.parent / OUTDATED / path.name, path.read_bytes())
+        path.unlink()
 
 
 def exported_in(results: Path) -> list[Path]:

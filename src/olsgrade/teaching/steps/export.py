@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
-from olsgrade.results.decisions.on_exports import ExportFiles, StoredSheet
+from olsgrade.results.decisions.on_exports import ExportFiles, SheetExport, StoredSheet
 from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
 from olsgrade.results.lms import registry
 from olsgrade.results.lms.sheet import GradeSheet
@@ -23,7 +23,6 @@ from olsgrade.teaching.steps.session import ResultsSession
 from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
 
 ARCHIVE = "feedback.zip"
-OUTDATED = "outdated"  # the folder in export/ to which the files of earlier exports go
 
 
 @dataclass(frozen=True)
@@ -106,9 +105,28 @@ def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
 
 def _take_in(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -> list[Message]:
     """Add a new sheet to the roster, and store it. Nothing is kept of one that is refused."""
+    if sheet.has_participants and not choices.is_trusted:
+        _refuse_other_worksheet(folder, sheet)
     said = _take_as_roster(folder, sheet, choices)
     stored_sheets.store(folder, sheet.path, choices.column, choices.maximum)
     return said
+
+
+def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
+    """Raise an error if the sheet's numbers show whose it is. Moodle numbers the people of each assignment anew."""
+    given = [row.roster_row for row in sheet.rows(None)]
+    of_quizzes = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
+    for sent in of_quizzes:
+        if sent.lms == sheet.lms and any(row.id in sent.rows for row in given):
+            raise UserError(f"{sheet.path} is the grade sheet of {sent.subject}. Download that of {folder.title}.")
+    on_the_roster = (enrolment.roster_row for enrolment in folder.class_list.roster.enrolments)
+    numbers = {row.name: row.ids[PARTICIPANT] for row in on_the_roster if row.name and PARTICIPANT in row.ids}
+    renumbered = [row for row in given if numbers.get(row.name, row.id) != row.id]
+    if len(renumbered) > len(given) / 2:
+        raise UserError(
+            f"The students have other numbers in {sheet.path} than on the roster, so it is the sheet of another "
+            "assignment. If it is the right one after all, say so (--trust-ids)."
+        )
 
 
 def _with_choices(folder: ResultsFolder, sheet: GradeSheet, file: StoredSheet, choices: ExportOptions) -> StoredSheet:
@@ -181,9 +199,7 @@ def _note(
     regrade.note_handed_back(folder, sent)
     downloads.expect(folder.path, [])
     older = [path for path in downloads.exported_in(folder.path) if path not in paths]
-    for path in older:
-        files.write(path.parent / OUTDATED / path.name, path.read_bytes())
-        path.unlink()
+    downloads.put_away(older)
     has_no_sheet = not new.sheets and not folder.exported.scale
     return listing("export.old-sheets", (path.name for path in older if has_no_sheet and path.name != ARCHIVE))
 
@@ -249,7 +265,8 @@ def _pack(
     pages = {
         name: lms_feedback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()
     }
-    files.write(archive, lms_feedback.zipped(pages))
+    if pages:
+        files.write(archive, lms_feedback.zipped(pages))
     said = listing("export.unsent", unsent, most=LISTED, lms=lms, folder=str(folder.path / "feedback"))
     return archive if pages else None, said
 

@@ -1,12 +1,13 @@
 """Takes the marks of a quiz, or of one of its resits, to the LMS."""
 
 import functools
+from collections.abc import Collection
 from pathlib import Path
 
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, listing, message, worded
-from olsgrade.results.decisions.on_exports import ExportFiles
+from olsgrade.results.decisions.on_exports import ExportFiles, SheetExport
 from olsgrade.results.decisions.on_roster import RosterRow
 from olsgrade.results.marks.export_history import ExportHistory
 from olsgrade.results.people.persons import Person
@@ -37,7 +38,9 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
             raise UserError(
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
             )
-        target = folder.path / "export" / f"{downloads.QUIZ_PREFIX}{path.name}"
+        target = _filled_sheet(folder, path.name)
+        row_ids = {row.roster_row.id for row in filler.rows}
+        downloads.put_away([older for older in _filled_before(folder, name, row_ids) if older != target])
         steps = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []
         note = ExportFiles(
@@ -56,6 +59,17 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
 def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
     last = folder.exported.quiz_files
     return bool(last and last.marks != _digest(quizzes))
+
+
+def _filled_sheet(folder: ResultsFolder, name: str) -> Path:
+    return folder.path / "export" / f"{downloads.QUIZ_PREFIX}{name}"
+
+
+def _filled_before(folder: ResultsFolder, subject: str, rows: Collection[str]) -> list[Path]:
+    """Return the sheets in export/ that hold this quiz's marks for any of these rows. Another section's holds none."""
+    last_by_name = {sent.via: sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject}
+    replaced = (sent for sent in last_by_name.values() if sent.subject == subject and sent.rows.keys() & rows)
+    return [path for sent in replaced if (path := _filled_sheet(folder, sent.via)).exists()]
 
 
 def _mark_for(folder: ResultsFolder, quizzes: Quizzes, quiz: int, row: RosterRow) -> RowMark | None:

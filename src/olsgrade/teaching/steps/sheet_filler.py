@@ -24,6 +24,8 @@ from olsgrade.results.marks.export_history import ExportHistory, Fate, LmsScale,
 from olsgrade.results.marks.outgoing_marks import OutgoingMark
 from olsgrade.teaching.steps import stored_sheets
 
+LEFT_ALONE = (Fate.CHANGED, Fate.REOPENED)
+
 
 class RowMark(NamedTuple):
     """Our mark for one row of a sheet."""
@@ -52,7 +54,7 @@ class SheetFiller:
         self.filled: list[FilledRow] = []
         self.with_mark: list[tuple[SheetRow, RowMark]] = []  # whether or not their grade is sent again
         self._sent: dict[str, SentMark | None] = {}
-        self._left_alone: dict[str, float] = {}
+        self._left_alone: dict[str, float | None] = {}
         self._remarks: dict[str, list[Words]] = defaultdict(list)  # by the key of their heading
         self._cells = sheet.grade_cells(self._grades, self.rows, self._out_of.decimal_mark)
         for row in self.rows:
@@ -100,14 +102,14 @@ class SheetFiller:
             self._remarks["export.locked"].append(ours.label)
         elif points is None or row.roster_row.exemption:
             self._hold_back(row_id, ours.label, row.roster_row.exemption or ours.mark.reason, fate, cell)
-        elif fate in (Fate.CHANGED, Fate.REOPENED):
+        elif fate in LEFT_ALONE:
             self._left_alone[row_id] = rounded(points)
             self.with_mark += [(row, ours)] if fate is Fate.CHANGED else []
             if self._scale.grade(points, self._marks.maximum) != earlier[-1].mark.grade:
                 self._remarks["export.not-corrected"].append(f"{ours.label}: {self._written(points)}")
         else:
             self.with_mark.append((row, ours))
-            self._send(row, ours, points, cell, earlier[-1] if fate is Fate.ARRIVED else None, fate)
+            self._send(row, ours, points, cell, earlier[-1] if fate is Fate.ARRIVED else None)
 
     def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None, cell: GradeCell) -> None:
         """A grade of ours that may still be in the LMS stays listed as out of date."""
@@ -116,13 +118,13 @@ class SheetFiller:
         else:
             self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
         was_sent = bool(self._marks.history.sendings(row_id, self._grades.title))
-        is_gone = fate is Fate.CHANGED or (fate is not None and cell.value is None)
-        if not was_sent or is_gone:
+        never_arrived = fate is Fate.NOT_ARRIVED and cell.value is None
+        if fate in LEFT_ALONE:
+            self._left_alone[row_id] = None  # and so it stays, once we have a mark again
+        elif not was_sent or never_arrived:
             self._sent[row_id] = None
 
-    def _send(
-        self, row: SheetRow, ours: RowMark, points: float, cell: GradeCell, arrived: Sending | None, fate: Fate | None
-    ) -> None:
+    def _send(self, row: SheetRow, ours: RowMark, points: float, cell: GradeCell, arrived: Sending | None) -> None:
         """Fill in the row, unless the LMS has this very grade. `arrived` is the last sending, if the sheet shows it."""
         row_id = row.roster_row.id
         feedback = files.digest(ours.feedback())[:16] if self.sheet.holds_feedback else ""
@@ -133,7 +135,7 @@ class SheetFiller:
             since = sendings[sendings.index(arrived) :]  # any of these may have been uploaded
             if all((one.mark.grade, one.mark.feedback) == (grade, feedback) for one in since):
                 return
-        self.filled.append(FilledRow(row, self._written(points), ours.feedback, is_retry=fate is Fate.NOT_ARRIVED))
+        self.filled.append(FilledRow(row, self._written(points), ours.feedback))
         if self.sheet.caps and points > self._marks.maximum:
             self._remarks["export.capped"].append(ours.label)
         if cell.value is not None and not cell.shows(grade):
@@ -145,8 +147,9 @@ class SheetFiller:
         return numerals.written(self._scale.grade(points, self._marks.maximum), self._out_of.decimal_mark)
 
     def _is_sent_from_this_sheet(self, row_id: str) -> bool:
-        history, column = self._marks.history, self._grades.title
-        return len(history.sendings(row_id, column)) > len(history.shown_by(self.file, row_id, column))
+        """A copy of the sheet counts too: nothing tells it from a fresh one in which nothing has changed."""
+        sendings = self._marks.history.sendings(row_id, self._grades.title)
+        return any(sending.export.sheet == self.file.copy for sending in sendings)
 
 
 def refuse_worksheet_of(name: str, its_rows: Collection[RosterRow], sheet: GradeSheet) -> None:
