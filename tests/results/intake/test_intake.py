@@ -109,6 +109,18 @@ LAYOUTS = {
         },
         {"s_one": True, "s_two": True, "s3": False},
     ),
+    **{
+        f"Blackboard, with {word}": (
+            {
+                f"OLS_1_s_one_{word}_2026-09-04-21-26-03.txt": b"Naam: Sample One (s_one)\n",
+                f"OLS_1_s_one_{word}_2026-09-04-21-26-03_a.ipynb": OLD,
+                f"OLS_1_s_one_{word}_2026-09-05-01-00-00_my_work.ipynb": NEW,
+                f"OLS_1_s2_{word}_2026-09-04-21-26-03_a.ipynb": NEW,
+            },
+            {"s_one": True, "s2": True},
+        )
+        for word in ("poging", "Versuch", "försök")
+    },
 }
 
 
@@ -142,10 +154,12 @@ def test_times_and_markers(tmp_path):
     save(tmp_path / "a/s1/closed-form/timestamp.txt", b"2027-01-15 10:00:00.5 UTC")
     save(tmp_path / "b/one_LATE_41_8801_ols.ipynb", NEW)
     save(tmp_path / "c/51-9 - S One - Sep 4, 2026 926 PM/a.ipynb", NEW)
+    save(tmp_path / "d/hw_s2_poging_2026-09-04-21-26-03_a.ipynb", NEW)
     found = {student: each.origin for student, (each, _) in choices(*tmp_path.iterdir()).items()}
     assert found["s1"].submitted == datetime.datetime(2027, 1, 15, 10, 0, 0, 500_000, datetime.UTC)
     assert (found["41"].submitted, found["41"].late) == (None, True)
     assert found["51"].submitted == datetime.datetime(2026, 9, 4, 21, 26)
+    assert found["s2"].submitted == datetime.datetime(2026, 9, 4, 21, 26, 3)
 
 
 @pytest.mark.parametrize("name", ["closed-form.ipynb", "hw.ipynb", "closed-form/closed-form.ipynb"])

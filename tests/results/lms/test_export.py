@@ -5,9 +5,9 @@ from pathlib import Path
 import nbformat
 import pytest
 from downloads import ON_TIME, Blackboard, Brightspace, Person, feedback, grade, read_csv, work
-from helpers import WRITTEN, confined, mark_by_hand, olsgrade, parts, save, short, snapshot, zipped
+from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, parts, save, short, snapshot, zipped
 
-from olsgrade.results.lms import numerals
+from olsgrade.results.lms import numerals, registry
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 ON_CANVAS = {"aaone_101_9001_a.ipynb": work()}
@@ -55,7 +55,7 @@ def test_canvas_gets_its_identity_columns_and_final_marks_only():
     }
     assert said.items("export.replaced") == ["101 Aa: 1.00 -> 3.00"]
     assert said.items("export.not-in-sheet") == ["106 ff"]
-    assert said.items("export.spared") == ["101"]
+    assert said.items("export.spared") == ["101 Aa"]
     assert list(feedback()) == ["aa_LATE_101_9001_feedback.ipynb"]
 
 
@@ -101,8 +101,8 @@ def test_numbers(text, value):
 @pytest.mark.parametrize(
     ("sheet", "encoding", "row", "options"),
     [
-        (FRENCH, "cp1252", 'Participant 71,Aa One,"3,00",2', []),
-        (FRENCH, "utf-8", 'Participant 71,Aa One,"3,00",2', ["--column", "Note"]),
+        (FRENCH, "cp1252", 'Participant 71,Aa One,"3,00",-', []),
+        (FRENCH, "utf-8", 'Participant 71,Aa One,"3,00",-', ["--column", "Note"]),
         (GERMAN, "utf-8", "Teilnehmer/in71;Aa One;6,00", []),
         (ITALIAN, "utf-16", 'Partecipante 71,"6,00"', ["--column", "Valutazione", "--max", "64"]),
     ],
@@ -184,7 +184,8 @@ def test_feedback_never_goes_out_under_another_students_upload():
     grade(ON_CANVAS)
     olsgrade("student", "out", "101", "--rename", "102")
     assert export(CANVAS.format(32, "") + "Bb,102,A,,\n").items("export.unsent") == ["102 Bb: 102.html"]
-    assert (exported().splitlines()[2:], feedback()) == ([b"Bb,102,A,3.00"], {})
+    assert exported().splitlines()[2:] == [b"Bb,102,A,3.00"]
+    assert not list(Path("out/export").rglob("*.zip"))
 
 
 def test_names_that_all_differ_need_the_instructors_word():
@@ -233,7 +234,8 @@ def test_a_sheet_of_one_section_does_not_take_a_namesakes_mark():
     grade(ON_BRIGHTSPACE | others)
     said = export(BRIGHTSPACE.format("Points Grade <Numeric MaxPoints:32>"))
     assert "seat.name-only" in parts(said.items("export.held"))
-    assert b"3.00" not in exported()
+    assert "export.no-rows" in said.keys
+    assert not Path("out/export/sheet.csv").exists()
 
 
 def test_brightspace_is_joined_on_an_id_in_the_folders_name():
@@ -241,6 +243,39 @@ def test_brightspace_is_joined_on_an_id_in_the_folders_name():
     grade({f"{name}/a.ipynb": work(is_right=is_right) for name, is_right in folders.items()})
     export(BRIGHTSPACE.format("Points Grade <Numeric MaxPoints:32>").replace("#s1", "#s002"))
     assert exported().splitlines()[1:] == [b"#s002,0.00,#"]
+
+
+@pytest.mark.parametrize(
+    ("name", "titles", "chosen"),
+    [
+        ("ps1", ["PS10", "PS 1.2", "PS1 quiz", "PS1 resit", "Maps1"], []),
+        ("ps1", ["PS10", "Homework: PS 1"], ["Homework: PS 1"]),
+        ("ps1", ["PS1", "Homework: PS 1"], ["PS1"]),
+        ("ps12", ["PS 1.2"], []),
+        ("ps1-quiz", ["PS1", "PS1 quiz (week 2)", "PS1 quiz resit"], ["PS1 quiz (week 2)"]),
+        ("closed-form", ["Closedform", "Enclosed forms"], ["Closedform"]),
+    ],
+)
+def test_a_column_is_chosen_by_whole_words(name, titles, chosen):
+    path = save("sheet.csv", f"Student,ID,{','.join(titles)}\nAa,101{',' * len(titles)}\n".encode())
+    assert [column.title for column in registry.read_sheet(Path(path), ()).matching(name, None)] == chosen
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(14.125, "14.13"), (13.875, "13.88"), (2.675, "2.68"), (0.145 * 100 / 100, "0.15"), (-0.0, "0.00")],
+)
+def test_a_half_goes_up(value, text):
+    assert numerals.written(value, ".") == text
+
+
+def test_the_table_the_feedback_and_the_sheet_round_a_half_alike():
+    grade(ON_CANVAS)
+    mark_by_hand("out", "101", gram=2.125)
+    export(CANVAS.format(32, ""))
+    assert exported().endswith(b",2.13\n")
+    assert columns("out", "final") == {"101": ("2.13",)}
+    assert "2.13 / 32" in Path("out/feedback/101.html").read_text("utf-8")
 
 
 def test_a_long_cell_is_no_obstacle():

@@ -125,10 +125,10 @@ def test_moodle_gets_only_what_is_to_change_with_a_date_that_it_can_read():
     said = olsgrade("export", "out", sheet)
     assert Path("out/export/sheet.csv").read_text("utf-8-sig").splitlines() == [
         "Identifier,Full name,Grade,Last modified (grade)",
-        "Participant 1,Aa N1,9.38,2026-12-28 10:00:00 +0000",
-        "Participant 2,Aa N2,0.00,2026-12-28 10:00:00 +0000",
+        "Participant 1,Aa N1,9.38,2026-12-23 01:00:00",
+        "Participant 2,Aa N2,0.001,2026-12-23 01:00:00",
     ]
-    assert (said.items("step.moodle-changed"), said.items("step.moodle-zeros")) == (["1 Aa N1"], ["2 Aa N2"])
+    assert said.items("export.replaced") == ["1 Aa N1: 40.00 -> 9.38"]
     assert "In Moodle, that is 9.38 out of 100." in feedback()["Aa N1_1_assignsubmission_file_/feedback.html"].decode()
 
 
@@ -147,7 +147,8 @@ def test_a_mark_that_changes_is_listed_until_it_is_exported_again():
     mark_by_hand("out", "1", gram=2)
     assert olsgrade("report", "out").listed("closing.outdated") == [("moved.points", "1 Aa N1", "3", "2")]
     assert "Changed since the last export" in Path("out/index.html").read_text("utf-8")
-    assert olsgrade("export", "out").items("step.moodle-changed") == ["1 Aa N1"]
+    assert "export.same-sheet" in olsgrade("export", "out").keys
+    assert sent() == {"1": "6.25"}
     assert "closing.outdated" not in olsgrade("report", "out").keys
 
 
@@ -201,3 +202,11 @@ def test_brightspaces_names_are_joined_also_where_the_zip_does_not_say_that_they
 def test_a_sheet_that_is_refused_does_not_stop_the_grading():
     assert "grade.sheet-refused" in graded(save("data.csv", b"x,y\n1,2\n"), n1=(work(), 20)).keys
     assert finals() == {"1": "3"}
+
+
+def test_two_uploads_to_google_forms_under_one_name_are_flagged():
+    first, second, other = "hw - Aa One", "hw (1) - Aa One", "Copy of hw - Bb Two"
+    works = {first: work(is_right=False), second: work(), other: work()}
+    grade({f"Upload (File responses)/{name}.ipynb": content for name, content in works.items()})
+    assert flags() == {first: ["doubt.namesakes"], second: ["doubt.namesakes"]}
+    assert finals() == {first: "", second: "", other: "3"}
