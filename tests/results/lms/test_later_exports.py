@@ -140,6 +140,12 @@ def test_grades_are_compared_to_the_decimals_of_the_sheet(first_export):
     assert to_upload() == ["feedback.zip"]
 
 
+def test_a_grade_that_we_cannot_read_is_not_taken_for_none(first_export):
+    said = export("second.csv", with_grade(1, "9.38"), with_grade(2, "7.70E+01"), with_grade(3, "0.00"))
+    assert said.listed("export.changed-there") == [("export.sent", "2 Student S2", "9.38", "7.70E+01")]
+    assert to_upload() == ["feedback.zip"]
+
+
 def test_a_copy_of_the_worksheet_keeps_moodles_guard(first_export):
     copy = save("copy.csv", Path("first.csv").read_bytes())
     os.utime(copy, (time.time() + 1, time.time() + 1))
@@ -163,6 +169,7 @@ def test_an_excuse_in_canvas_is_left_alone_and_listed():
     for student in ("101", "102"):
         mark_by_hand("out", student, gram=2)
     said = olsgrade("export", "out", save("second.csv", f"{CANVAS}Aa,101,s1,A,EX,\nBb,102,s2,A,3.00,\n".encode()))
+    assert said.listed("export.changed-there") == [("export.sent", "101 Aa", "3", "EX")]
     assert said.listed("export.held") == [("list.because", "101 Aa", ("exemption.excused",))]
     assert Path("out/export/second.csv").read_text("utf-8").splitlines()[2:] == ["Bb,102,s2,A,2.00"]
 

@@ -39,13 +39,14 @@ class GradeCell(NamedTuple):
 
     text: str
     value: float | None
+    is_filled: bool  # with a number, even one that we cannot read, or with an excuse
     decimals: int  # that the column is shown with
     reopening: str = ""  # when the row's attempt was reopened, if it was
 
     def shows(self, grade: float | None) -> bool:
         """Tell whether the cell has this grade, as far as its decimals go. None stands for no grade."""
         if grade is None or self.value is None:
-            return grade == self.value
+            return grade is None and not self.is_filled
         return rounded(grade, self.decimals) == rounded(self.value, self.decimals)
 
 
@@ -150,9 +151,9 @@ class GradeSheet(Sheet):
         cells = {}
         for row in rows:
             row_id, number = row.roster_row.id, numbers[row.roster_row.id]
-            cells[row_id] = GradeCell(
-                texts[row_id], number.value if number else None, decimals, self.reopening(row.cells)
-            )
+            value = number.value if number else None
+            is_filled = texts[row_id][:1].isdigit() or bool(row.roster_row.exemption)
+            cells[row_id] = GradeCell(texts[row_id], value, is_filled, decimals, self.reopening(row.cells))
         return cells
 
     def reopening(self, cells: list[str]) -> str:

@@ -138,7 +138,7 @@ class SheetFiller:
         self.filled.append(FilledRow(row, self._written(points), ours.feedback))
         if self.sheet.caps and points > self._marks.maximum:
             self._remarks["export.capped"].append(ours.label)
-        if cell.value is not None and not cell.shows(grade):
+        if cell.is_filled and not cell.shows(grade):
             self._remarks["export.replaced"].append(f"{ours.label}: {cell.text} -> {self._written(points)}")
         if ours.mark == outgoing_marks.ZERO_FOR_NOTHING:
             self._remarks["export.zero"].append(ours.label)
