@@ -20,6 +20,7 @@ from olsgrade.results.lms import numerals
 from olsgrade.results.lms.numerals import Numeral
 
 OUR_DECIMALS = 2  # that a grade is sent with
+NUMBER = re.compile(r"\d+")
 WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
 OTHER_MARKS = {"quiz", "resit"}  # a title with such a word is not that of the assignment itself
 
@@ -38,13 +39,14 @@ class GradeCell(NamedTuple):
 
     text: str
     value: float | None
+    is_filled: bool  # with a number, even one that we cannot read, or with an excuse
     decimals: int  # that the column is shown with
     reopening: str = ""  # when the row's attempt was reopened, if it was
 
     def shows(self, grade: float | None) -> bool:
         """Tell whether the cell has this grade, as far as its decimals go. None stands for no grade."""
         if grade is None or self.value is None:
-            return grade == self.value
+            return grade is None and not self.is_filled
         return rounded(grade, self.decimals) == rounded(self.value, self.decimals)
 
 
@@ -57,7 +59,6 @@ class FilledRow(NamedTuple):
     row: SheetRow
     grade: str
     feedback: Callable[[], str]  # as one line of text
-    is_retry: bool = False  # an earlier upload of this row did not arrive
 
     def cells(self, grades: GradeColumn) -> list[str]:
         return [self.grade if place == grades.place else cell for place, cell in enumerate(self.row.cells)]
@@ -150,9 +151,9 @@ class GradeSheet(Sheet):
         cells = {}
         for row in rows:
             row_id, number = row.roster_row.id, numbers[row.roster_row.id]
-            cells[row_id] = GradeCell(
-                texts[row_id], number.value if number else None, decimals, self.reopening(row.cells)
-            )
+            value = number.value if number else None
+            is_filled = texts[row_id][:1].isdigit() or bool(row.roster_row.exemption)
+            cells[row_id] = GradeCell(texts[row_id], value, is_filled, decimals, self.reopening(row.cells))
         return cells
 
     def reopening(self, cells: list[str]) -> str:
@@ -169,7 +170,7 @@ class GradeSheet(Sheet):
             return None
         cell = cells[grades.place].strip()
         number = numerals.read(cell, self.usual_mark())
-        return "" if not cell or (number and not round(number.value, 2)) else message("seat.unclear", cell=cell)
+        return "" if not cell or (number and not rounded(number.value)) else message("seat.unclear", cell=cell)
 
     def is_locked(self, cells: list[str]) -> bool:
         return False
@@ -183,7 +184,8 @@ class GradeSheet(Sheet):
         columns, wanted = self.columns(), plain(column or name)
         if column and (by_heading := [one for one in columns if plain(self.table.header[one.place]) == wanted]):
             return by_heading
-        exact = [one for one in columns if plain(one.title) == wanted]
+        numbers = NUMBER.findall(column or name)  # `ps12` is not "PS 1.2"
+        exact = [one for one in columns if plain(one.title) == wanted and NUMBER.findall(one.title) == numbers]
         return exact if exact or column else [one for one in columns if _is_title_for(name, one.title)]
 
     def named(self, assignment: str, column: str | None) -> GradeColumn:
