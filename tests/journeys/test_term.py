@@ -1,14 +1,34 @@
 """A whole term on each LMS, and how its table joins the assignments."""
 
 import datetime
+import shutil
 from pathlib import Path
 
 import pytest
-from downloads import ANSWERS, DUE, ON_TIME, Blackboard, Brightspace, Canvas, Moodle, Person, grade, read_csv, work
-from helpers import CLOSED_FORM, confined, olsgrade, parts, save, short
+from downloads import (
+    ANSWERS,
+    DUE,
+    ON_TIME,
+    Blackboard,
+    Brightspace,
+    Canvas,
+    Moodle,
+    Person,
+    as_csv,
+    grade,
+    read_csv,
+    work,
+)
+from helpers import CLOSED_FORM, ROOT, confined, olsgrade, parts, save, short, snapshot
+
+from olsgrade.grading.course import Course
+from olsgrade.results.autograde import appeal
+from olsgrade.results.marks.term_mark import TermSettings
+from olsgrade.teaching.steps.course_results import CourseResults
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 DAY = datetime.timedelta(days=1)
+FIRST, SECOND = "results/closed-form", "results/singularity"
 
 
 def term(*folders, key="student"):
@@ -55,7 +75,7 @@ def test_a_class_goes_through_two_assignments(kind):
         grades, right, day = a_week(kind, week, assignment)
         weeks.append({f"s00{number}": right for number in range(1, 7)} | {"s002": round(right - 2 * day, 2)})
         assert grades == {login: f"{mark:.2f}" for login, mark in weeks[-1].items()} | (
-            {"s007": "0.00"} if week == 1 else {}
+            {"s007": "0.001" if kind is Moodle else "0.00"} if week == 1 else {}
         )
 
     table, said = term("results/closed-form", "results/singularity", key="username")
@@ -106,3 +126,136 @@ def test_the_table_never_replaces_a_part_of_the_results():
     assert "Choose another --out" in olsgrade("term", "out", "--out", "out/decisions.json", code=1)
     assert "holds no results" in olsgrade("term", "out", "elsewhere", code=1)
     assert not Path("term.csv").exists()
+
+
+def marks(*options):
+    olsgrade("term", *options)
+    return {row["student"]: row["mark"] for row in read_csv("term.csv")}
+
+
+def store(**settings):
+    CourseResults(Course(ROOT, Path.cwd())).note_term_settings(TermSettings(**settings))
+
+
+def test_the_table_replaces_only_a_table_of_ours():
+    grade({"s1.ipynb": work()}, out=FIRST)
+    for theirs in (b"student,name\r\ns1,Aa\r\n", b"student,name,exam,total,max_total,mark,notes,bonus\r\n", b"\xff"):
+        assert "Choose another --out" in olsgrade("term", "--out", save("mine.csv", theirs), code=1)
+        assert Path("mine.csv").read_bytes() == theirs
+    for earlier in ROOT.glob("tests/stored/*/term.csv"):
+        shutil.copy(earlier, "term.csv")
+        assert marks("--out-of", 32) == {"s1": "3"}
+    assert marks("--out-of", 64) == {"s1": "6"}
+
+
+def test_last_years_folder_is_asked_about_before_it_counts():
+    grade({"s1.ipynb": work("singularity"), "old.ipynb": work("singularity")}, "singularity", f"{SECOND}-2026")
+    assert "Does singularity-2026 belong" in olsgrade("term", code=1)
+    grade({"s1.ipynb": work()}, out=FIRST)
+    assert olsgrade("term").items("term.undecided") == ["singularity-2026"]
+    assert marks("--out-of", 32) == {"s1": "3"}
+    both = (FIRST, f"{SECOND}-2026")
+    assert "Does singularity-2026 belong" in olsgrade("term", *both, code=1)
+    assert "no folder 'singularity-2062'" in olsgrade("term", "--count", "singularity-2062", code=1)
+    assert marks("--count", both[1]).keys() == marks(both[1]).keys() == {"s1", "old"}
+    store(folders={"singularity-2026": False})
+    assert marks(*both).keys() == {"s1"}
+    assert "You chose to leave singularity-2026 out" in olsgrade("term", both[1], code=1)
+
+
+def test_the_command_uses_what_is_stored_and_asks_for_a_new_assignments_weight():
+    grade({"s1.ipynb": work()}, out=FIRST)
+    store(weights={"closed-form": 3}, out_of=128)
+    stored = snapshot("results")
+    assert marks() == marks(FIRST) == {"s1": "12"}
+    assert marks("--out-of", 32) == {"s1": "3"}
+    assert snapshot("results") == stored
+    grade({"s1.ipynb": work("singularity", False)}, "singularity", SECOND)
+    assert "singularity has no weight yet" in olsgrade("term", code=1)
+    assert marks("--weight", "singularity=1") == {"s1": "9"}
+
+
+def test_the_settings_of_format_3_give_the_same_table_once_a_missing_weight_is_given():
+    stored = ROOT / "tests/stored/format-3-complete"
+    shutil.copytree(stored / "results", "results")
+    assert "closed-form-quiz has no weight yet" in olsgrade("term", code=1)
+    olsgrade("term", "--weight", "closed-form-quiz=1")
+    assert read_csv("term.csv") == read_csv(stored / "term.csv")
+
+
+@pytest.mark.parametrize("garbled", ["2.027E+11", "2,027E+11"])
+def test_a_number_that_a_spreadsheet_garbled_does_not_split_a_student(garbled):
+    people = [Person(1, time=ON_TIME), Person(2, time=ON_TIME)]
+    numbers = {"closed-form": ["202700000001", "202800000002"], "singularity": [garbled, "2.028E+11"]}
+    for name, in_the_sheet in numbers.items():
+        lms = Blackboard(1, name, 10)
+        grade({lms.path(person): work(name) for person in people}, name, f"results/{name}")
+        rows = [["Last Name", "First Name", "Username", "Student ID", lms.heading]]
+        rows += [[who.last, who.first, who.login, number, ""] for who, number in zip(people, in_the_sheet, strict=True)]
+        olsgrade("roster", f"results/{name}", save("sheet.csv", as_csv(rows).encode()))
+    assert term()[0] == {"s001": ("3", "3", "6"), "s002": ("3", "3", "6")}
+    assert [row["number"] for row in read_csv("term.csv")] == numbers["closed-form"]
+
+
+@pytest.mark.parametrize("kind", [Canvas, Moodle, Blackboard, Brightspace])
+def test_the_terms_mark_goes_to_the_lms(kind):
+    """s003 handed in nothing and has no mark, and the sheet lacks s004."""
+    people = [Person(1, time=ON_TIME), Person(2, time=ON_TIME), Person(3), Person(4, time=ON_TIME)]
+    homework, lms = kind(1, "closed-form", 32), kind(2, "Term mark", 64)
+    grade({homework.path(who): work(is_right=who.number != 2) for who in people if who.time}, out=FIRST)
+    olsgrade("roster", FIRST, save("homework.csv", homework.sheet(people)))
+    sheet = save("sheet.csv", lms.sheet([Person(number) for number in (1, 2, 3)]))
+
+    said = olsgrade("term", "--export", sheet, "--out", "end/table.csv")
+    assert lms.grades("end/term-sheet.csv") == {"s001": "6.00", "s002": "0.001" if kind is Moodle else "0.00"}
+    assert "Given4" in str(*said.items("term.not-in-sheet"))
+    assert "outcome.no-term-mark" in parts(said.items("export.held"))
+    assert "export.zero" not in said.keys
+    assert "our own export" in olsgrade("term", "--export", "end/term-sheet.csv", code=1)
+    olsgrade("term", "--export", "homework.csv", code=1)
+    save("term-sheet.csv", b"mine")
+    assert "Move it away" in olsgrade("term", "--export", sheet, code=1)
+    assert Path("term-sheet.csv").read_bytes() == b"mine"
+
+
+def test_a_second_export_of_the_term_leaves_what_arrived_and_what_a_teacher_changed():
+    grade({f"s00{number}.ipynb": work() for number in (1, 2, 3)}, out=FIRST)
+    lms = Canvas(1, "Term", 64)
+    blank = lms.sheet([Person(number) for number in (1, 2, 3)])
+    olsgrade("term", "--export", save("sheet.csv", blank))
+    later = blank.replace(b"s001,A,4.00,", b"s001,A,4.00,6.00").replace(b"s002,A,4.00,", b"s002,A,4.00,9.00")
+    olsgrade("term", "--export", save("sheet.csv", later))
+    assert lms.grades("term-sheet.csv") == {"s003": "6.00"}
+
+
+@pytest.mark.parametrize("title", ["Term paper", "Mid-term"])
+def test_the_terms_mark_does_not_go_into_a_column_that_only_has_that_word(title):
+    grade({"s001.ipynb": work()}, out=FIRST)
+    lms = Canvas(1, title, 64)
+    sheet = save("sheet.csv", lms.sheet([Person(1)]))
+    assert "Which column" in olsgrade("term", "--export", sheet, code=1)
+    olsgrade("term", "--export", sheet, "--column", title)
+    assert lms.grades("term-sheet.csv") == {"s001": "6.00"}
+
+
+def test_a_new_year_starts_clean_and_last_years_appeal_replays(course, monkeypatch):
+    grade({"old.ipynb": short("X @ X.T")}, out=FIRST)
+    last_year = Path.cwd() / FIRST
+    replayed = olsgrade("appeal", last_year, "old", "gram")
+    Course(ROOT).copy_to(Path("../next-year"))
+    monkeypatch.chdir("../next-year")
+    assert "No work has been taken in" in olsgrade("term", code=1)
+
+    def change_suite(exercise):
+        suite = Path(f"autograder/closed-form/test_{exercise}.py")
+        suite.write_text(suite.read_text("utf-8") + "# Next year's.\n", "utf-8")
+
+    before = snapshot(last_year)
+    change_suite("sse")
+    assert olsgrade("appeal", last_year, "old", "gram") == replayed
+    with monkeypatch.context() as upgraded:
+        upgraded.setattr(appeal, "lower_points", lambda _: 1)  # as if the grader of that year had given more
+        assert "appeal.other-grader" in olsgrade("appeal", last_year, "old", "gram").keys
+    change_suite("gram")
+    assert "appeal.other-tests" in olsgrade("appeal", last_year, "old", "gram").keys
+    assert snapshot(last_year) == before

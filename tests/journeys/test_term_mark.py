@@ -1,10 +1,13 @@
 """Grace, excuses, weights, and what one assignment passes on to the next."""
 
+import itertools
 from pathlib import Path
 
 import pytest
 from downloads import DUE, grade, read_csv, work
 from helpers import columns, confined, olsgrade, save
+from hypothesis import given
+from hypothesis import strategies as st
 
 from olsgrade.results.marks.term_mark import TermSettings
 
@@ -22,6 +25,9 @@ def at(student, time):
         ({"a": 1, "b": 0.5}, {"b": 4}, 0, 12),
         ({"a": 1, "b": 0.5, "c": 0}, {"c": 9}, 1, 15),
         ({"a": 1, "b": 0.5, "c": 0.5}, {"c": 3}, 1, 15),
+        ({"a": 1, "b": 0.6, "c": 0.5}, {"b": 9}, 1, 15),
+        ({"a": 0.5, "b": 0.9, "c": 0.4}, {"a": 3}, 0, 11.2),
+        ({"a": 0.5, "b": 0.9, "c": 0.4}, {"a": 3}, 1, 13),
         ({"a": 0.5}, {}, 1, 10),
         ({"a": 1, "b": None}, {"b": 0}, 0, 20),
         ({"a": 1, "b": None}, {}, 1, None),
@@ -30,6 +36,25 @@ def at(student, time):
 )
 def test_the_mark_is_the_weighted_mean_of_what_counts(shares, weights, drop, mark):
     assert TermSettings(weights, drop, 20).mark(shares).mark == pytest.approx(mark)
+
+
+SHARES = st.integers(0, 120).map(lambda percent: percent / 100)  # a bonus may go past the maximum
+WEIGHTS = st.sampled_from([0.1, 1, 2, 3, 9, 40])
+
+
+@given(st.lists(st.tuples(SHARES, SHARES, WEIGHTS), min_size=1, max_size=7), st.integers(0, 4))
+def test_what_is_dropped_helps_most_so_better_work_never_gives_a_lower_mark(assignments, drop):
+    weights = {f"hw{number}": weight for number, (_, _, weight) in enumerate(assignments)}
+    weaker = {name: share for name, (share, _, _) in zip(weights, assignments, strict=True)}
+    settings = TermSettings(weights, drop, 1)
+    mark = settings.mark(weaker).mark
+    means = (
+        sum(weights[name] * weaker[name] for name in kept) / sum(weights[name] for name in kept)
+        for kept in itertools.combinations(weights, max(len(weights) - drop, 1))
+    )
+    assert mark == pytest.approx(max(means), abs=1e-8)
+    for name, (share, gain, _) in zip(weights, assignments, strict=True):
+        assert settings.mark(weaker | {name: share + gain}).mark >= mark - 1e-8
 
 
 @confined

@@ -1,5 +1,6 @@
 """From the pages to the term's table."""
 
+import functools
 import re
 import shutil
 from pathlib import Path
@@ -10,6 +11,7 @@ from helpers import ROOT, confined, notebook, olsgrade, save, snapshot
 
 from olsgrade.grading.course import Course
 from olsgrade.results.storage import opening
+from olsgrade.teaching.quiz.pages import QuizPages
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps.session import ResultsSession
@@ -88,10 +90,48 @@ def test_the_key_cannot_drift(key):
     resit = read_csv("out/quiz/resit-1/key.csv")
     assert {row["student"] for row in resit} == {"s002"}
     enter([*of(key, "s001", "s002", q1="-", q2="-"), *of(resit, "s002", q6="-")], name="both.csv")
-    assert (column()["s001"], column()["s002"]) == ("3", "4")
-    assert "resit 1 counts" in read_csv("term.csv")[1]["notes"]
+    assert (column()["s001"], column()["s002"]) == ("3", "3")
+    assert [row["closed-form-quiz-resit"] for row in read_csv("term.csv")[:2]] == ["", "4"]
     olsgrade("quiz", "out", "--resit", "1", "--release")
     assert "Resit 1 of the quiz" in Path("out/feedback/s002.html").read_text("utf-8")
+
+
+def sit_again(key):
+    """s001 goes from 5 to 3, and s002 from 3 to 4. s003 has 5 and does not resit, and s004 missed the first sitting."""
+    olsgrade("quiz", "out", "--resit", "1", *(f"--student={who}" for who in ("s001", "s002", "s004")))
+    resit = read_csv("out/quiz/resit-1/key.csv")
+    enter([*of(key, "s001", "s003"), *of(key, "s002", q1="-", q2="-")])
+    enter([*of(resit, "s001", q6="-", q7="-"), *of(resit, "s002", "s004", q6="-")], name="resit.csv")
+
+
+def quiz_alone(*options, folders=("out",)):
+    """Return each student's term mark before and after the resits, where only the quiz counts."""
+    olsgrade("term", *folders, "--weight", "closed-form=0", "--out-of", 5, *options)
+    return [(row["mark"], row["mark_resit"]) for row in read_csv("term.csv")]
+
+
+def test_a_resit_follows_the_terms_rule_and_one_of_an_earlier_release_is_asked_about(key, monkeypatch):
+    monkeypatch.setattr(steps, "QuizPages", functools.partial(QuizPages, format=3))
+    sit_again(key)
+    assert "closed-form-quiz-resit replaced the first sitting" in olsgrade("term", "out", code=1)
+    assert quiz_alone("--higher") == [("5", "5"), ("3", "4"), ("5", ""), ("", "4"), ("", "")]
+    assert quiz_alone("--last") == [("5", "3"), ("3", "4"), ("5", ""), ("", "4"), ("", "")]
+
+
+def test_the_quiz_of_the_second_period_is_a_resit_of_the_first(key):
+    """s005 resits the quiz without handing anything in."""
+    roster = save("list.csv", b"student,team\ns001,\ns002,\ns005,\n")
+    olsgrade("grade", "closed-form", save("s001.ipynb", work()), roster, "--resit", "--out", "out-resit")
+    olsgrade("quiz", "out-resit", "--student", "s001", "--student", "s005")
+    answers = of(read_csv("out-resit/quiz/key.csv"), "s001", "s005", q1="-")
+    table = as_csv([answers[0], *(row.values() for row in answers)])
+    olsgrade("quiz", "out-resit", "--import", save("second.csv", table.encode()))
+
+    said = olsgrade("term", "out", "out-resit", "--out-of", 32)
+    assert said.items("term.without-first") == ["closed-form-resit-quiz"]
+    assert read_csv("term.csv")[0]["mark"] == "3"
+    enter(of(key, "s001", "s002", q1="-", q2="-"))
+    assert quiz_alone(folders=["out", "out-resit"]) == [("3", "4"), ("3", ""), ("", ""), ("", ""), ("", "4")]
 
 
 def test_pages_are_printed_for_named_students_only(key):

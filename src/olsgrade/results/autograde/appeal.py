@@ -13,17 +13,19 @@ from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.student import Verdict
 from olsgrade.results.marks.held_marks import lower_points
 from olsgrade.results.people.student import Student
-from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.results.storage.folder import ResultsFolder, grader_version
 
 DIGITS = None  # all of them
 
 
 def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise: str, everything: bool) -> list[Words]:
+    """Grade the exercise again and say what fails. It also says so if the tests are no longer those of the mark."""
     stored, attempts = folder.record_or_blank(student.current).findings, list[Attempt]()
     if not stored.file:
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
     with contextlib.closing(Worker(setup)) as worker:
-        if exercise not in (known := [*worker.suites, *setup.assignment.lesson.tests]):
+        known = [name for name in (*worker.suites, *setup.assignment.lesson.tests) if name in stored.by_name]
+        if exercise not in known:
             raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(known)}.")
         saved = folder.case_set()
         if saved is None:
@@ -38,7 +40,8 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
     if has_changed:
         said.append(message("appeal.other-tests", score=str(score)))
     elif score != result.score:
-        said.append(message("appeal.unsteady", score=str(score)))
+        is_same_grader = grader_version(setup.assignment, saved.seed) == folder.grader.version
+        said.append(message("appeal.unsteady" if is_same_grader else "appeal.other-grader", score=str(score)))
     return said + [
         each for attempt in attempts if attempt.suite.name == exercise for each in _cases(attempt, everything)
     ]

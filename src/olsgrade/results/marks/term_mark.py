@@ -21,7 +21,7 @@ class TermSettings:
     weights: dict[str, float] = field(default_factory=dict)  # by assignment
     drop_lowest: int = 0
     out_of: float = 100
-    is_last_counted: bool = False  # after a resit. Otherwise the higher mark counts
+    is_last_counted: bool | None = None  # after a resit. Otherwise the higher mark counts. None until one is chosen
     folders: dict[str, bool] = field(default_factory=dict)  # whether each counts, if it is not an assignment's own
 
     def weight(self, assignment: str) -> float:

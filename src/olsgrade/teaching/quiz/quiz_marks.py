@@ -23,6 +23,7 @@ from olsgrade.results.storage.folder import RESIT, ResultsFolder
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 
 ABSENT = OutgoingMark(None, Message("outcome.no-quiz"))
+LAST_FORMAT_WITH_OWN_RULE = 3  # until then, a quiz's resit always replaced the first sitting
 
 
 class QuizAttempt(NamedTuple):
@@ -58,19 +59,23 @@ class Quizzes:
         self.answered_by_name: set[str] = set()  # the pages whose answers were given for a student
         self.dropped: set[int] = set()
         self.released: set[int] = set()
+        self.under_old_rule: set[int] = set()  # the resits that were made to replace the first sitting
         self._spares: dict[str, SpareTaken] = {}
-        for each in folder.decisions:
-            match each:
+        for decision in folder.decisions:
+            match decision:
                 case QuizPagesAdded():
-                    self.pages |= {page.id: page for page in _pages(folder.read_copy(each.copy))}
+                    added = _pages(folder.read_copy(decision.copy))
+                    self.pages |= {page.id: page for page in added.pages}
+                    if decision.quiz and added.format <= LAST_FORMAT_WITH_OWN_RULE:
+                        self.under_old_rule.add(decision.quiz)
                 case QuizAnswers():
-                    self._enter(each)
+                    self._enter(decision)
                 case SpareTaken():
-                    self._spares[each.page] = each
+                    self._spares[decision.page] = decision
                 case QuestionDropped():
-                    (self.dropped.add if each.is_dropped else self.dropped.discard)(each.question)
+                    (self.dropped.add if decision.is_dropped else self.dropped.discard)(decision.question)
                 case QuizReleased():
-                    (self.released.add if each.is_released else self.released.discard)(each.quiz)
+                    (self.released.add if decision.is_released else self.released.discard)(decision.quiz)
 
     @functools.cached_property
     def people(self) -> People:
@@ -155,5 +160,5 @@ class Quizzes:
 
 
 @functools.lru_cache(maxsize=32)
-def _pages(data: bytes) -> list[QuizPage]:
-    return files.decoded(Path("copies"), data, QuizPages).pages
+def _pages(data: bytes) -> QuizPages:
+    return files.decoded(Path("copies"), data, QuizPages)

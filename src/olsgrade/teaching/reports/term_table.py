@@ -38,6 +38,8 @@ class Term:
     def __init__(self, folders: list[ResultsFolder]) -> None:
         self.maxima: dict[str, float] = {}  # by column
         self.resits: dict[str, str] = {}  # for the column of a resit, that of the first period
+        self.under_old_rule: set[str] = set()  # the resits of quizzes that an earlier release always let count
+        self.without_first: set[str] = set()  # the quizzes of the second period that have none in the first
         self._entries: list[TermEntry] = []  # one for each student in each folder
         for folder in sorted(folders, key=lambda folder: folder.is_resit):
             self._add(folder)
@@ -50,6 +52,10 @@ class Term:
     @functools.cached_property
     def people(self) -> list[TermEntry]:
         return sorted(joined(self._entries), key=lambda person: ids.natural_order(person.student))
+
+    def lacks_resit_rule(self, settings: TermSettings) -> bool:
+        """Tell whether the instructor must first choose the higher mark or the last, since an upgrade changed it."""
+        return bool(self.under_old_rule) and settings.is_last_counted is None
 
     def rows(self, settings: TermSettings) -> list[TermRow]:
         return [self._row(person, settings) for person in self.people]
@@ -74,12 +80,13 @@ class Term:
             message("term.size", students=len(self.people), assignments=self.maxima),
             message("term.weighing", out_of=settings.out_of, weights=weights, dropped=settings.drop_lowest),
             *([about_resits] if self.resits else []),
+            *listing("term.without-first", sorted(self.without_first)),
             *listing("term.gaps", gaps),
             *listing("term.not-joined", (person.label for person in self.people if not person.ids)),
         ]
 
     def _add(self, folder: ResultsFolder) -> None:
-        """An assignment may have a folder for each section. Of a resit, only those who resat are taken."""
+        """Add a folder's marks. An assignment may have one for each section. A resit's are of those who resat."""
         column, maximum = folder.title, sum(folder.lesson.points.values())
         if self.maxima.setdefault(column, maximum) != maximum:
             raise UserError(f"{folder.path} has another maximum for {column} than an earlier folder. Count only one.")
@@ -90,9 +97,10 @@ class Term:
         class_list, quizzes = folder.class_list, Quizzes(folder)
         finals = {final.student.id: final for final in folder.finals}
         for person in quizzes.people.all:
-            has_work = person.enrolment is None or person.enrolment.has_handed_in
-            if has_work or not folder.is_resit:
-                self._add_entry(entry_for(column, class_list, finals, person), person.owner, folder, quizzes)
+            entry = entry_for(column, class_list, finals, person)
+            if folder.is_resit and person.enrolment and not person.enrolment.has_handed_in:
+                entry.marks.clear()  # they may still have sat its quiz
+            self._add_entry(entry, person.owner, folder, quizzes)
         for student, is_excused in class_list.excused.items():
             if is_excused and student not in finals and not folder.is_resit:
                 entry = TermEntry(student, "", {PLAIN: student}, {column: IS_EXCUSED})
@@ -100,18 +108,23 @@ class Term:
 
     def _add_entry(self, entry: TermEntry, owner: PageOwner, folder: ResultsFolder, quizzes: Quizzes) -> None:
         """Add one person's mark in a folder, with their marks on its quiz and that quiz's resits."""
-        self._entries.append(entry)
         person, first_quiz = quizzes.people.owning(owner), f"{folder.register.assignment}-quiz"
         for quiz in range(quizzes.count) if quizzes.is_sat else ():
             column = quizzes.name_of(quiz)
             mark = quizzes.outcome(person, quiz) if person else IS_EXCUSED
-            self.maxima.setdefault(first_quiz, quizzes.maximum)
             if column != first_quiz:
                 if mark == ABSENT or mark.is_exempt:
                     continue
+                if first_quiz not in self.maxima:
+                    self.without_first.add(column)
+                    continue
                 self.resits[column] = first_quiz
+            if quiz in quizzes.under_old_rule:
+                self.under_old_rule.add(column)
             maximum = self.maxima.setdefault(column, quizzes.maximum)  # another section may have dropped more
             entry.marks[column] = mark.scaled(maximum / quizzes.maximum)
+        if entry.marks:
+            self._entries.append(entry)
 
     def _marks(self, person: TermEntry) -> dict[str, OutgoingMark]:
         """Return the person's mark for each assignment, and for each resit that they took."""
@@ -120,6 +133,7 @@ class Term:
         return first_period | {column: mark for column, mark in resat.items() if not mark.is_exempt}
 
     def _row(self, person: TermEntry, settings: TermSettings) -> TermRow:
+        """Work out one student's marks, after the first period and after their resits."""
         marks = self._marks(person)
         points = {column: None if mark.points is None else rounded(mark.points) for column, mark in marks.items()}
         shares = {column: earned and earned / self.maxima[column] for column, earned in points.items()}
@@ -132,7 +146,8 @@ class Term:
         for name in {self.resits[column] for column in marks if column in self.resits}:
             took_part = not marks[name].is_exempt and marks[name].reason not in TOOK_NO_PART
             attempts = [shares[name]] if took_part else []
-            attempts += [shares[column] for column in sorted(marks) if self.resits.get(column) == name]
+            resat = [column for column in marks if self.resits.get(column) == name]
+            attempts += [shares[column] for column in sorted(resat, key=ids.natural_order)]
             after_resits[name] = _share_that_counts(attempts, settings)
         second = settings.mark(first_period | after_resits).mark if after_resits else None
 

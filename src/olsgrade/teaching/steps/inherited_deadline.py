@@ -46,10 +46,14 @@ def described(inherited: list[Deadline]) -> list[Message]:
 
 
 def _beside(results: Path, assignment: str) -> Iterator[tuple[str, Deadline]]:
-    """A folder that cannot be read has nothing to pass on."""
+    """Yield the other assignments' deadlines, and for a resit its own first period's too.
+
+    A resit has nothing to pass on, and nor has a folder that cannot be read.
+    """
     for path in sorted(results.parent.glob("*/")):
         with contextlib.suppress(UserError, OSError):
             if path != results and opening.holds_results(path):
                 with opening.reading(path) as other:
-                    if other.register.assignment != assignment or results.name.endswith(RESIT):
+                    may_pass_on = other.register.assignment != assignment or results.name.endswith(RESIT)
+                    if may_pass_on and not other.is_resit:
                         yield other.register.assignment, other.class_list.deadline

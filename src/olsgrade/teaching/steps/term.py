@@ -2,12 +2,13 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from olsgrade.common import files
-from olsgrade.common.errors import UserError
+from olsgrade.common.errors import ChoiceError, UserError
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.on_exports import ExportFiles
 from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
@@ -25,6 +26,9 @@ from olsgrade.teaching.steps import own_output, sheet_filler, stored_sheets
 from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.export import ExportOptions
 from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
+
+NO_MARK = OutgoingMark(None, Message("outcome.no-term-mark"))
+TITLE_WORDS = {"term", "mark", "grade", "final", "resit"}  # all that the title of the term's column may say
 
 
 @dataclass(frozen=True)
@@ -91,23 +95,35 @@ def folders_of(
 ) -> TermFolders:
     """Open the folders that are named, or else all under `results/`, and sort them by whether they count.
 
-    An assignment's own folder and its resit count. Any other under `results/` may be last year's, and is asked about,
-    unless it is named in the place of the assignment's own.
+    An assignment's own folder and its resit count, as does one that lies elsewhere. Any other under `results/` may be
+    last year's, and is asked about. Only where none of the named folders is an assignment's own is naming it enough.
     """
     results = course_results.course.results.resolve()
     sessions = dict.fromkeys(map(course_results.session_at, named)) or course_results.term_sessions
     folders = [reading.enter_context(session.reading()) for session in sessions]
-    own = {folder.title for folder in folders if folder.path == results / folder.title}
+    own = [folder for folder in folders if folder.path == results / folder.title and not _is_left_over(folder, folders)]
     sorted_out = TermFolders([], [], [])
     for folder in folders:
-        is_own = folder.path == results / folder.title
-        is_stand_in = bool(named) and folder.title not in own
-        verdict = True if is_own or folder.path.parent != results else settings.folders.get(folder.path.name)
-        if verdict or (verdict is None and is_stand_in):
+        name = folder.path.name
+        if folder.path.parent != results or settings.folders.get(name):
+            sorted_out.counted.append(folder)
+        elif name in settings.folders:
+            sorted_out.left_out.append(name)
+        elif folder in own or (named and not own):
             sorted_out.counted.append(folder)
         else:
-            (sorted_out.undecided if verdict is None else sorted_out.left_out).append(folder.path.name)
+            sorted_out.undecided.append(name)
     return sorted_out
+
+
+def _is_left_over(folder: ResultsFolder, folders: list[ResultsFolder]) -> bool:
+    """Tell whether this is a resit that came in before any work in the assignment's own folder, as last year's did."""
+    first_period = folder.path.with_name(folder.register.assignment)
+    if not folder.is_resit or not folder.submissions:
+        return False
+    began = min(work.arrived for work in folder.submissions.values())
+    earlier_work = (work for other in folders if other.path == first_period for work in other.submissions.values())
+    return not any(work.arrived <= began for work in earlier_work)
 
 
 def write(
@@ -123,11 +139,14 @@ def write(
     settings = typed.over(stored)
     with contextlib.ExitStack() as reading:
         folders = folders_of(course_results, settings, reading, named)
-        if named and folders.undecided:
-            name = folders.undecided[0]
-            raise UserError(f"Does {name} belong to this term? Say so (--count {name}), or do not name that folder.")
+        _check_folders(folders, bool(named), typed)
         term = Term(folders.counted)
         _check_weights(term, stored, typed)
+        if term.lacks_resit_rule(settings):
+            raise UserError(
+                f"Until this release, {min(term.under_old_rule)} replaced the first sitting. It now counts only in "
+                "mark_resit. Choose whether that takes the last mark, as before (--last), or the higher (--higher)."
+            )
         settings.check(term.assignments)
         rows = term.rows(settings)
         about_export = _export(course_results, folders, rows, settings, export, out) if export else []
@@ -148,13 +167,37 @@ def _check_out(out: Path) -> None:
         raise UserError(f"{out} exists, and is not a term's table as we wrote it. Choose another --out.")
 
 
-def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
-    if not term.assignments:
+def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) -> None:
+    """Raise an error if no folder counts, or if it is not clear whether one that was named does."""
+    counted = [folder.path.name for folder in folders.counted]
+    if unknown := [name for name in typed.count if name not in counted]:
+        raise UserError(f"There is no folder {unknown[0]!r} to count. Check its name.")
+    if folders.undecided and (are_named or not counted):
+        name = folders.undecided[0]
+        raise UserError(f"Does {name} belong to this term? Say so (--count {name}), or name the folders that do.")
+    if folders.left_out and not counted:
+        name = folders.left_out[0]
+        raise UserError(f"You chose to leave {name} out, and no other folder counts. Let it count (--count {name}).")
+    if not counted:
         raise UserError("No work has been taken in yet. Name the folders that `grade` wrote.")
-    if unknown := [name for name in typed.typed_weights() if name not in term.assignments]:
+
+
+def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
+    """Raise an error if a weight is for no assignment, or if the stored weights that still hold lack a new one."""
+    given = typed.typed_weights()
+    if unknown := [name for name in given if name not in term.assignments]:
         raise UserError(f"There is no assignment {unknown[0]!r} here. Choose from: {', '.join(term.assignments)}.")
-    if new := [name for name in stored.without_weight(term.assignments) if name not in typed.typed_weights()]:
+    still_holding = TermSettings({name: weight for name, weight in stored.weights.items() if name not in given})
+    if new := still_holding.without_weight([name for name in term.assignments if name not in given]):
         raise UserError(f"{new[0]} has no weight yet, and the others have theirs. Give it one (--weight {new[0]}=W).")
+
+
+def _check_title(sheet: GradeSheet, name: str) -> None:
+    """Ask for the column, if the one that has the term in its title may be a "Term paper" or a "Mid-term"."""
+    words = set(re.findall(r"\w+", sheet.named(name, None).title.casefold()))
+    if "term" in words and not words <= TITLE_WORDS:
+        headings = [sheet.table.header[column.place] for column in sheet.columns()]
+        raise ChoiceError(f"Which column of {sheet.path} takes the term's mark?", "column", headings)
 
 
 def _export(
@@ -171,6 +214,8 @@ def _export(
     sheet = registry.read_sheet(export.sheet, ())
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{export.sheet} is a list of students, and no LMS's grade sheet.")
+    if not export.choices.column:
+        _check_title(sheet, export.name)
     for folder in folders.counted:
         roster_rows = [enrolment.roster_row for enrolment in folder.class_list.roster.enrolments]
         sheet_filler.refuse_worksheet_of(folder.title, roster_rows, sheet)
@@ -187,7 +232,7 @@ def _export(
         in_the_sheet.add(places[0])
         row = to_send[places[0]]
         mark = row.mark_resit if export.is_of_resit else row.mark
-        return RowMark(row.person.label, OutgoingMark(mark, Message("outcome.no-term-mark") if mark is None else ""))
+        return RowMark(row.person.label, NO_MARK if mark is None else OutgoingMark(mark, is_earned=True))
 
     marks = MarksToSend(export.name, settings.out_of, for_row, ExportHistory(earlier, export.name), export.name)
     file = stored_sheets.described(export.sheet, export.choices.column, export.choices.maximum)

@@ -45,19 +45,24 @@ def sample() -> Response:
 
 @of_course.get("/term")
 def term() -> str:
-    course_results = server().course_results
+    """Show the term's table. If the folders that count do not fit together, that choice can still be changed."""
+    course_results, problem = server().course_results, ""
     settings = course_results.notes.term_settings
     with contextlib.ExitStack() as reading:
         folders = terms.folders_of(course_results, settings, reading)
-        whole = Term(folders.counted)
+        try:
+            whole = Term(folders.counted)
+        except UserError as error:
+            whole, problem = Term([]), str(error)
     without_weight = settings.without_weight(whole.assignments)
     rows = whole.rows(settings)
-    if without_weight:
+    if without_weight or whole.lacks_resit_rule(settings):
         rows = [row._replace(mark=None, mark_resit=None) for row in rows]
-    others = [folder.path.name for folder in folders.counted if folder.path.name != folder.title]
+    others = [folder.path.name for folder in folders.counted if folder.path.name in settings.folders]
     return screen(
         "term.html",
         term=whole,
+        problem=problem,
         settings=settings,
         rows=rows,
         bins=_spread([row.mark for row in rows if row.mark is not None], settings.out_of),
