@@ -312,4 +312,6 @@ class Class(RuleBasedStateMachine):
 def test_no_decision_or_student_is_lost_or_moved(course, warm):
     database.create(course.root / "empty.db")
     examples = int(os.environ.get("STATEFUL_EXAMPLES", 12))
-    run_state_machine_as_test(Class, settings=hypothesis.settings(max_examples=examples, stateful_step_count=25))
+    phases = [hypothesis.Phase.generate]  # shrinking a failure would take minutes
+    settings = hypothesis.settings(max_examples=examples, stateful_step_count=25, phases=phases)
+    run_state_machine_as_test(Class, settings=settings)

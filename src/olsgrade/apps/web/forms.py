@@ -9,7 +9,7 @@ from pathlib import Path
 from flask import abort, request
 
 from olsgrade.common import tables
-from olsgrade.common.errors import UserError
+from olsgrade.common.errors import ChoiceError, UserError
 from olsgrade.grading import file_listing
 
 MAX_UPLOAD = file_listing.CLASS_ZIP.size
@@ -71,5 +71,7 @@ def files_for_now() -> Iterator[list[Path]]:
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         try:
             yield save_files(Path(folder))
+        except ChoiceError:
+            raise  # with its choices, which the page offers
         except UserError as error:
             raise UserError(str(error).replace(folder + os.sep, "")) from error

@@ -65,7 +65,7 @@ class ResultsFolder:
     @property
     def is_resit(self) -> bool:
         """It holds the second exam period of its assignment."""
-        return self.path.name.endswith(RESIT)
+        return self.path.name.endswith(RESIT) and self.path.name != self.register.assignment
 
     @property
     def title(self) -> str:
