@@ -165,7 +165,7 @@ def _add_row(folder: ResultsFolder, remarks: Remarks, path: Path, table: tables.
 
 def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
     student, maxima = folder.class_list.student(cells["student"]), folder.lesson.points
-    if student.numbered[0].arrived <= saved < student.history[0].arrived:
+    if saved < student.history[0].arrived and _was_in_use(folder, student.id, saved):
         raise UserError(
             f"When this file was saved, {student.id} was other work. Check the row, and save the file again."
         )
@@ -176,6 +176,15 @@ def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: da
         yield Remark(student, question, _given(cells["points"], question, maxima[question]), path, saved)
     if cells["comment"]:
         yield Remark(student, question, re.sub(r"\r\n?", "\n", cells["comment"]), path, saved)
+
+
+def _was_in_use(folder: ResultsFolder, student: str, at: datetime.datetime) -> bool:
+    """Tell whether any work had come in under this id by then. A row finds an id in any letter case."""
+    return any(
+        submissions[0].arrived <= at
+        for earlier_id, submissions in folder.class_list.numbered.items()
+        if submissions and earlier_id.casefold() == student.casefold()
+    )
 
 
 def _given(text: str, question: str, out_of: float) -> ManualMark:
