@@ -382,3 +382,10 @@ def test_an_assignment_whose_tests_have_no_points(course):
     olsgrade("release", "free")
     olsgrade("grade", "free", "class", "--jobs", "1")
     assert columns("results/free", "status", "final") == {"s1": ("ok", "0")}
+
+
+def test_grading_before_the_release_says_what_to_do(course):
+    save("solutions/new/one.ipynb", encoded(SMALL["one.ipynb"]))
+    said = olsgrade("grade", "new", save("s1.ipynb", encoded(SMALL["one.ipynb"])), code=1)
+    assert "new is not released yet" in said and "Run `olsgrade release new` first." in said
+    assert not Path("results/new").exists()

@@ -190,13 +190,18 @@ class Assignment:
     def is_released(self) -> bool:
         return self.released.is_file() or (not self.is_own_format and bool(self.notebooks(self.released)))
 
+    def require_released(self) -> None:
+        """Raise `UserError` unless there is a hand-out, which is what students' notebooks are read against."""
+        if not self.is_released:
+            hand_out = self.released if self.is_own_format else self.released.parent
+            raise UserError(
+                f"{self.name} is not released yet: {hand_out} is missing. Run `olsgrade release {self.name}` first."
+            )
+
     @functools.cached_property
     def lesson(self) -> Lesson:
         """It knows the cells of every translation and of earlier releases, so that none is taken for a student's."""
-        if not self.is_released:
-            raise UserError(
-                f"{self.released if self.is_own_format else self.released.parent} is missing. Run `olsgrade release`."
-            )
+        self.require_released()
         known = {text: tag for each in self._cells_by_language.values() for text, tag in each.items()}
         return Lesson(self.name, self.whole(self.released), known)
 

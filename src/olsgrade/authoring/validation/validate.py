@@ -118,8 +118,7 @@ def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
 
 def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
     solution = nbgrader_assignment.solution_of(assignment)
-    if not assignment.is_released:
-        raise UserError(f"{assignment.name} is not released yet. Run `olsgrade release`.")
+    assignment.require_released()
     report.problems += [*nbgrader_assignment.mismatches(assignment, solution), *release_problems(assignment, solution)]
     report.remarks.append(
         f"{assignment.name} is graded as nbgrader would: {len(solution.tests)} test cells, {len(solution.exercises)} "

@@ -50,6 +50,8 @@ class ResultsSession:
         if self._locked:  # by the caller, who checks something before this step
             yield self._locked
             return
+        if assignment and not opening.holds_results(self.path):
+            assignment.require_released()
         with opening.locked(self.path, assignment, wait):
             if self._publisher is None or not self._is_current(self._publisher.folder):
                 self._publisher, self._gradebooks = Publisher(self._open(assignment)), None
