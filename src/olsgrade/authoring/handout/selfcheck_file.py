@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from olsgrade.authoring.handout import mistake_signatures, selfcheck_bundle, set_up_cell
+from olsgrade.authoring.handout import list_arguments, mistake_signatures, selfcheck_bundle, set_up_cell
 from olsgrade.authoring.handout.mistake_signatures import MistakeSignatures
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
@@ -68,7 +68,8 @@ def _known(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]
     """Return the stored signatures, or new ones if anything that they came from has changed."""
     methods = [mistake.source for exercise_suite in suites.values() for mistake in exercise_suite.exercise.mistakes]
     rules = map(inspect.getsource, (mistake_signatures, outcomes, comparing))
-    sources = files.digest(_lesson_code(solution), *rules, *methods)
+    lists = filter(None, map(list_arguments.positions, suites.values()))
+    sources = files.digest(_lesson_code(solution), *rules, *methods, *lists)
     with contextlib.suppress(UserError):  # it is missing or damaged
         if (kept := files.load(assignment.suites / KNOWN, MistakeSignatures)).sources == sources:
             return kept
@@ -93,5 +94,7 @@ def _task(exercise_suite: Suite) -> dict[str, Any]:
     rules = {name: getattr(exercise, name) for name in ("barred", "barred_in_libraries", "may_change_arguments")}
     if isinstance(exercise, Variable):
         rules |= {"is_variable": True, "options": exercise.options}
+    else:
+        rules["list_arguments"] = list_arguments.positions(exercise_suite)
     # 1 stands for True, because JSON and Python write that alike.
     return {name: value if isinstance(value, tuple) else 1 for name, value in rules.items() if value}

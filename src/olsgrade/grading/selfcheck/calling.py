@@ -30,8 +30,8 @@ Answer = Callable[..., Any]
 class ExampleCall:
     """Raises `Failure` unless the call returns something, within the exercise's rules.
 
-    A list of numbers among `args` becomes an array of floats. `note` is the author's, and describes the example.
-    With `may_raise`, an exception is kept in `raised`.
+    A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
+    `note` is the author's, and describes the example. With `may_raise`, an exception is kept in `raised`.
     """
 
     def __init__(
@@ -43,7 +43,7 @@ class ExampleCall:
         task: ExerciseInfo | None = None,
     ) -> None:
         task = task or NOTEBOOK.task
-        self.args = list(map(_as_argument, args))
+        self.args = [arg if position in task.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
         self.note = note
         self.watch = Watch(task)
         self.result: Any = None
@@ -120,7 +120,8 @@ def _as_code(value: Any) -> str:
     return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
 
 
-def _as_argument(value: object) -> object:
+def _as_array(value: object) -> object:
+    """Return a list of numbers as an array of floats, and anything else as it is."""
     return np.array(value, dtype=float) if isinstance(value, list) and numbers_in(value) is not None else value
 
 

@@ -25,6 +25,7 @@ def matches(result: object, right: Any, tolerance: float) -> bool:
     """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
     if is_table(right):
         return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
+    result = _without_index(result)
     if isinstance(right, str):
         return isinstance(result, str) and result == right
     if (items := items_in(right)) is not None:
@@ -130,8 +131,15 @@ def _other_forms(result: object, shape: tuple[int, ...] | None) -> Iterator[tupl
             yield "form.pieces", np.concatenate(pieces)
 
 
+def _without_index(result: Any) -> Any:
+    """Return a Series as the list of its values, and anything else as it is."""
+    is_series = is_table(result) and result.ndim == 1
+    return result.tolist() if is_series else result
+
+
 def _items_given(result: object, is_dict: bool) -> dict[Any, Any]:
-    """Any sequence will do for a tuple."""
+    """Return the items of a result by their keys or positions. Any sequence will do for a tuple."""
+    result = _without_index(result)
     if is_dict:
         return result if isinstance(result, dict) else {None: result}
     is_sequence = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim > 0)

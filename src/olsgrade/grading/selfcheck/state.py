@@ -15,6 +15,7 @@ class ExerciseInfo:
     barred: Sequence[str] = ()
     barred_in_libraries: Sequence[str] = ()
     may_change_arguments: bool = False
+    list_arguments: Sequence[int] = ()  # the positions at which the hidden checks pass a list, and not an array
     is_variable: bool = False  # a number or, if it has options, a choice
     options: Sequence[str] = ()
     mistakes: Sequence[Sequence[str]] = ()  # for each, the grader's words and its outcome on each example
