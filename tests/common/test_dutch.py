@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 from babel.messages import Catalog, pofile
-from editing import edit
+from editing import edit, edit_cells
 from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, finals, notebook, olsgrade, save
 from marking_helpers import make, ticking
 
 from olsgrade.authoring import samples
-from olsgrade.authoring.handout import selfcheck_bundle, solution_file
+from olsgrade.authoring.handout import mistake_signatures, selfcheck_bundle, solution_file
 from olsgrade.authoring.translation import po_files, segments, translating
 from olsgrade.common.messages import FOR_STUDENTS, Message, Wording, catalogue, entries_in, message, worded
 from olsgrade.grading import languages
@@ -151,6 +151,37 @@ def test_a_translation_that_falls_behind_troubles_only_those_who_teach_it(course
     assert "its English has changed" in problems(course) and not Path("a.zip").exists()
     assert "closed-form.po: 1 of" in olsgrade("translate", "nl", "closed-form")
     assert "its English has changed" in problems(course)
+
+
+def test_dropping_an_exercise_renumbers_the_dutch_headings(course, monkeypatch):
+    monkeypatch.setattr(mistake_signatures, "mistakes", lambda *_: ())  # which takes seconds
+    assignment = course.assignment("closed-form")
+    (assignment.suites / "test_inverse_2x2.py").unlink()
+    edit_cells(assignment, task_inverse_2x2=None, inverse_2x2=None, check_inverse_2x2=None)
+    olsgrade("release", "closed-form", "--language", "nl")
+    dutch = course.assignment("closed-form").lesson_in("nl")
+    titles = [f"Oefening {number}: `{name}`" for number, name in enumerate(dutch.exercises, 1)]
+    assert len(titles) == 7 and list(map(dutch.title, dutch.exercises)) == titles
+
+
+@pytest.mark.parametrize(
+    ("before", "translation", "after", "renumbered"),
+    [
+        ("Exercise 2: `inverse_2x2`", "Oefening 2: `inverse_2x2`", "Exercise 10: `inverse_2x2`", "Oefening 10:"),
+        ("Exercise 2: `gram`", "練習2：`gram`", "Exercise 1: `gram`", "練習1："),
+        ("3. Fifty receipts", "3. Vijftig bonnen", "2. Fifty receipts", "2. Vijftig"),
+        ("3. Fifty receipts", "3. Vijftig bonnen", "2. Sixty receipts", None),
+        ("2. Pick 2 rows", "2. Kies 2 rijen", "1. Pick 2 rows", None),
+        ("200 steps", "200 stappen", "1 steps", None),
+    ],
+)
+def test_only_the_number_of_a_heading_follows_its_english(tmp_path, before, translation, after, renumbered):
+    path = save(tmp_path / "nl.po", f'msgid "{before}"\nmsgstr "{translation}"\n'.encode())
+    template = Catalog()
+    template.add(after)
+    po_files.update(path, template, "nl")
+    assert (po_files.faults(path, template, "nl") == []) == bool(renumbered)
+    assert languages.read(path)[after].string.startswith(renumbered or "")
 
 
 @pytest.mark.parametrize(

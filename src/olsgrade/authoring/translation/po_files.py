@@ -17,14 +17,54 @@ from olsgrade.grading import languages
 NUMBER, THOUSANDS = re.compile(r"\d+(?:[.,]\d+)*"), re.compile(r"(?<=\d)[,\u202f](?=\d{3}\b)")
 LINK = re.compile(r"\]\([^)]*\)|<!--.*?-->")
 LISTED = 5  # faults in one file
+HEADING_NUMBER = re.compile(r"^(?P<word>[^\W\d]+ )?(?P<number>\d+)(?= ?[:.] )")  # "Exercise 3: ..." or "3. ..."
 
 
 def update(path: Path, template: Catalog, language: str) -> str:
+    """Give the file the template's entries, and return a sentence on how many are still to translate."""
+    renumber(path, template, language)
     catalog = languages.read(path)
     catalog.locale = Locale.parse(language)
     catalog.update(template, update_creation_date=False, keep_user_comments=True)
+    catalog.obsolete.clear()
+    _write(path, catalog, language)
+    waiting = sum(not _is_done(entry) for entry in catalog if entry.id)
+    return f"{path}: {waiting} of {len(catalog)} texts are still to translate."
+
+
+def renumber(path: Path, template: Catalog, language: str) -> None:
+    """Give each translated heading its new number, if nothing else has changed in its English."""
+    catalog = languages.read(path)
+    old_headings, has_changed = _headings_only_in(catalog, template), False
+    for title, (new_entry, new_number) in _headings_only_in(template, catalog).items():
+        if title not in old_headings:
+            continue
+        entry, old_number = old_headings[title]
+        translation, count = re.subn(rf"(?<![\dA-Za-z_]){old_number}(?![\dA-Za-z_])", new_number, entry.string)
+        if count == 1:  # else a translator must say which number is the heading's
+            entry.id, entry.string = new_entry.id, translation
+            has_changed = True
+    if has_changed:
+        _write(path, catalog, language)
+
+
+def _headings_only_in(catalog: Catalog, other: Catalog) -> dict[str, tuple[Any, str]]:
+    """Return the numbered headings that the other catalogue lacks, by their English less the number.
+
+    Each comes as its entry and its number.
+    """
+    headings = {}
+    for entry in catalog:
+        english = _forms(entry.id)[0]
+        found = HEADING_NUMBER.match(english)
+        if found and not entry.context and english not in other:
+            headings[HEADING_NUMBER.sub(r"\g<word>", english)] = entry, found["number"]
+    return headings
+
+
+def _write(path: Path, catalog: Catalog, language: str) -> None:
     written = io.BytesIO()
-    pofile.write_po(written, catalog, width=120, no_location=True, ignore_obsolete=True, omit_header=True)
+    pofile.write_po(written, catalog, width=120, no_location=True, omit_header=True)
     fields = (
         f"Language: {language}",
         f"Plural-Forms: {catalog.plural_forms}",
@@ -34,8 +74,6 @@ def update(path: Path, template: Catalog, language: str) -> str:
     # Babel would flag any text with braces or a percent sign as a format, and editors would then refuse it.
     body = re.sub(rb"#, python(-brace)?-format\n|, python(-brace)?-format", b"", written.getvalue())
     files.write(path, header.encode() + body.rstrip() + b"\n")
-    waiting = sum(not _is_done(each) for each in catalog if each.id)
-    return f"{path}: {waiting} of {len(catalog)} texts are still to translate."
 
 
 def faults(path: Path, template: Catalog, language: str) -> list[str]:

@@ -42,7 +42,10 @@ def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[
 def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
     """Writes the translated hand-outs, or says why it cannot. Those that were there then stay."""
     chosen = [each for each in translatable_text.translated(course, language) if each.name in names]
-    if faults := _faults(course, language, chosen):
+    templates = _templates(course, language, chosen)
+    for path, template in templates.items():
+        po_files.renumber(path, template, language)
+    if faults := _faults(templates, language):
         yield from faults
         return
     for assignment in chosen:
@@ -91,7 +94,7 @@ def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     course = assignment.course
     for language in (each for each in course.taught if assignment in translatable_text.translated(course, each)):
         path = assignment.released_in(language)
-        if faults := _faults(course, language, [assignment]):
+        if faults := _faults(_templates(course, language, [assignment]), language):
             yield from faults
         elif not path.is_file() or json.loads(path.read_bytes()) != json.loads(
             translated_handout(assignment, language)
@@ -146,9 +149,8 @@ def _wording(assignment: Assignment, language: str) -> Wording:
     return Wording(wording.entries, wording.texts | placeholders, wording.plural)
 
 
-def _faults(course: Course, language: str, chosen: list[Assignment]) -> list[str]:
-    templates = _templates(course, language, chosen)
-    return [each for path, template in templates.items() for each in po_files.faults(path, template, language)]
+def _faults(templates: dict[Path, Catalog], language: str) -> list[str]:
+    return [fault for path, template in templates.items() for fault in po_files.faults(path, template, language)]
 
 
 def _templates(course: Course, language: str, chosen: list[Assignment]) -> dict[Path, Catalog]:
