@@ -660,6 +660,7 @@ def _self_checks(names):
         barred: Sequence[str] = ()
         barred_in_libraries: Sequence[str] = ()
         may_change_arguments: bool = False
+        list_arguments: Sequence[int] = ()  # the positions at which the hidden checks pass a list, and not an array
         is_variable: bool = False  # a number or, if it has options, a choice
         options: Sequence[str] = ()
         mistakes: Sequence[Sequence[str]] = ()  # for each, the grader's words and its outcome on each example
@@ -1224,8 +1225,8 @@ def _self_checks(names):
     class ExampleCall:
         """Raises `Failure` unless the call returns something, within the exercise's rules.
 
-        A list of numbers among `args` becomes an array of floats. `note` is the author's, and describes the example.
-        With `may_raise`, an exception is kept in `raised`.
+        A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
+        `note` is the author's, and describes the example. With `may_raise`, an exception is kept in `raised`.
         """
 
         def __init__(
@@ -1237,7 +1238,7 @@ def _self_checks(names):
             task: ExerciseInfo | None = None,
         ) -> None:
             task = task or NOTEBOOK.task
-            self.args = list(map(_as_argument, args))
+            self.args = [arg if position in task.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
             self.note = note
             self.watch = Watch(task)
             self.result: Any = None
@@ -1311,7 +1312,8 @@ def _self_checks(names):
             return f"pd.{type(value).__name__}({value.to_dict()})"
         return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
 
-    def _as_argument(value: object) -> object:
+    def _as_array(value: object) -> object:
+        """Return a list of numbers as an array of floats, and anything else as it is."""
         return np.array(value, dtype=float) if isinstance(value, list) and numbers_in(value) is not None else value
 
     def _exactly(value: object) -> object:
@@ -1334,6 +1336,7 @@ def _self_checks(names):
         """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
         if is_table(right):
             return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
+        result = _without_index(result)
         if isinstance(right, str):
             return isinstance(result, str) and result == right
         if (items := items_in(right)) is not None:
@@ -1431,12 +1434,18 @@ def _self_checks(names):
             if len(pieces) == len(result):
                 yield "form.pieces", np.concatenate(pieces)
 
+    def _without_index(result: Any) -> Any:
+        """Return a Series as the list of its values, and anything else as it is."""
+        is_series = is_table(result) and result.ndim == 1
+        return result.tolist() if is_series else result
+
     def _items_given(result: object, is_dict: bool) -> dict[Any, Any]:
-        """Any sequence will do for a tuple."""
+        """Return the items of a result by their keys or positions. Any sequence will do for a tuple."""
+        result = _without_index(result)
         if is_dict:
             return result if isinstance(result, dict) else {None: result}
         is_sequence = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim > 0)
-        return dict(enumerate(result)) if is_sequence else {None: result}  # type: ignore[arg-type]
+        return dict(enumerate(result)) if is_sequence else {None: result}
 
     # ----------------------------------------
     # The kinds of example that suit any subject. Each raises `Failure` if the function gets it wrong.

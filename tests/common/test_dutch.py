@@ -12,9 +12,9 @@ from editing import edit, edit_cells
 from helpers import CLOSED_FORM, ROOT, SOLUTION, WRITTEN, columns, confined, finals, notebook, olsgrade, save
 from marking_helpers import make, ticking
 
-from olsgrade.authoring import samples
+from olsgrade.authoring import samples, segments
 from olsgrade.authoring.handout import mistake_signatures, selfcheck_bundle, solution_file
-from olsgrade.authoring.translation import po_files, segments, translating
+from olsgrade.authoring.translation import po_files, translating
 from olsgrade.common.messages import FOR_STUDENTS, Message, Wording, catalogue, entries_in, message, worded
 from olsgrade.grading import languages
 from olsgrade.grading.course import Course

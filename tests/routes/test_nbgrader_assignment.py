@@ -389,3 +389,12 @@ def test_grading_before_the_release_says_what_to_do(course):
     said = olsgrade("grade", "new", save("s1.ipynb", encoded(SMALL["one.ipynb"])), code=1)
     assert "new is not released yet" in said and "Run `olsgrade release new` first." in said
     assert not Path("results/new").exists()
+
+
+@confined
+def test_an_assignment_that_states_its_language_gets_feedback_in_it(course):
+    cells = [cell("<!-- lesson language: nl -->", kind="markdown"), cell(RIGHT, "answer", solution=True)]
+    save("solutions/new/one.ipynb", encoded([*cells, checking("assert double(1) == 2", "asserts")]))
+    olsgrade("release", "new")
+    olsgrade("grade", "new", save("s1.ipynb", Path("assignments/new/one.ipynb").read_bytes()), "--jobs", "1")
+    assert '<html lang="nl">' in Path("results/new/feedback/s1.html").read_text("utf-8")

@@ -122,6 +122,7 @@ class Assignment:
         return self.released_in(ENGLISH)
 
     def released_in(self, language: str) -> Path:
+        """Return the path of a translated hand-out. `ENGLISH` stands for the lesson as written, in any language."""
         return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
 
     def self_checks_in(self, language: str) -> Path:
@@ -206,13 +207,14 @@ class Assignment:
         return Lesson(self.name, self.whole(self.released), known)
 
     def language_of(self, content: list[Cell]) -> str:
-        """That of the translation which has most of these cells. Between equals, it is English."""
+        """Return the language of the edition which has most of these cells. Between equals, it is the lesson's own."""
         texts, known = set(map(fingerprint, content)), self._cells_by_language
-        return max(known, key=lambda language: len(texts & known[language].keys()))
+        edition = max(known, key=lambda language: len(texts & known[language].keys()))
+        return edition if edition in self.translated else self.lesson.language
 
     def lesson_in(self, language: str) -> Lesson:
         """A translation that has fallen behind, and has other questions, gives way to the English one."""
-        if language not in self.translated:
+        if language == self.lesson.language or language not in self.translated:
             return self.lesson
         found = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)
         return found if found.points == self.lesson.points else self.lesson

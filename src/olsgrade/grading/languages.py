@@ -1,11 +1,13 @@
 """Reads a course's translations, which are gettext PO files in `translations/LANGUAGE/`."""
 
+import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import AS_WRITTEN, ENGLISH, WORDING, Wording, catalogue
+from olsgrade.common.messages import AS_WRITTEN, ENGLISH, WORDING, Wording, catalogue, worded
 from olsgrade.grading.course import TRANSLATIONS, Course
+from olsgrade.grading.notebook.lesson import Lesson
 
 if TYPE_CHECKING:
     from babel.messages import Catalog
@@ -35,6 +37,28 @@ def wording(course: Course, language: str, *names: str) -> Wording:
     theirs = (each for name in (SHARED, *names) for each in read(file_of(course, language, name)))
     texts = {str(each.id): str(each.string) for each in theirs if each.id and each.string and not each.fuzzy}
     return Wording({key: text for key, text in forms.items() if text and all(text)}, texts, ours.plural_expr)
+
+
+def as_written(course: Course, lesson: Lesson) -> contextlib.AbstractContextManager[None]:
+    """Return a context in which our words are in the lesson's language. An English one keeps that of the moment."""
+    if lesson.language == ENGLISH:
+        return contextlib.nullcontext()
+    if not is_code(lesson.language):
+        raise UserError(
+            f"{lesson.name} states the language {lesson.language!r}, which is no language's code. "
+            "Write it like <!-- lesson language: nl -->, or like <!-- lesson language: pt_BR -->."
+        )
+    return worded(wording(course, lesson.language))
+
+
+def is_code(language: str) -> bool:
+    """Tell whether this is a language's code, written as in `nl` or `pt_BR`."""
+    from babel import Locale, UnknownLocaleError  # slow to import
+
+    try:
+        return str(Locale.parse(language)) == language
+    except (ValueError, UnknownLocaleError):
+        return False
 
 
 def read(path: Path) -> "Catalog":

@@ -23,6 +23,7 @@ from olsgrade.authoring.handout import (
 )
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
+from olsgrade.grading import languages
 from olsgrade.grading.course import TEST_CELLS, Assignment, Course
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.suites import suite
@@ -44,7 +45,7 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
 
 def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     """Return the released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
-    return _generated(assignment, _sources(assignment, solution))
+    return _generated(assignment, solution, _sources(assignment, solution))
 
 
 def _sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
@@ -55,7 +56,7 @@ def _sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in sources.items()}
 
 
-def _generated(assignment: Assignment, sources: dict[str, bytes]) -> dict[str, bytes]:
+def _generated(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
     """Have nbgrader make the hand-out. Our own lessons have its default markers, whatever the course sets."""
     config = Config() if assignment.is_own_format else course_config.load(assignment.course.root)
     config.GenerateAssignment.exporter_class = NotebookExporter
@@ -74,9 +75,15 @@ def _generated(assignment: Assignment, sources: dict[str, bytes]) -> dict[str, b
             where = assignment.solution if assignment.is_own_format else assignment.solution.parent
             raise UserError(f"nbgrader cannot release {where}: {_cause(errors)}. {REMEDY}") from error
         made = Path(folder, "release", assignment.name)
-        handout = {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
+        with languages.as_written(assignment.course, solution):
+            handout = {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
     for name, notebook in handout.items():
         course_config.refuse_markers_left(config, assignment.solution.with_name(name), notebook)
+        if assignment.is_own_format and Lesson(assignment.name, notebook).language != solution.language:
+            raise UserError(
+                f"{assignment.solution} and its hand-out would state different languages. Put the line "
+                "<!-- lesson language: ... --> in the introduction, and not in an answer or the fine print."
+            )
     return handout
 
 
@@ -98,7 +105,7 @@ def _release(assignment: Assignment) -> Iterator[str]:
     solution, has_changed = _solution(assignment)
     going, withheld = packing.data_files(assignment)
     sources = _sources(assignment, solution)
-    handout = _generated(assignment, sources)
+    handout = _generated(assignment, solution, sources)
     notebooks = {assignment.released.with_name(name): notebook for name, notebook in handout.items()}
     tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
     if tests and not nbgrader_assignment.has_current_tests(assignment, solution):

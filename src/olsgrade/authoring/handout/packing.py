@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from olsgrade.authoring.handout import course_config, nbgrader_assignment, points_tables, set_up_cell, solution_file
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
+from olsgrade.common.messages import ENGLISH
 from olsgrade.grading.course import Assignment, Course, beside
 from olsgrade.grading.notebook import set_up
 from olsgrade.sandbox import limits
@@ -97,11 +98,12 @@ def write_zip(
 
 def _hand_out(assignment: Assignment, language: str, single_file: bool) -> dict[str, bytes]:
     """Return the released files by name. With `single_file`, the notebooks hold the self-checks themselves."""
-    folder = assignment.released_in(language).parent
+    edition = ENGLISH if language == assignment.lesson.language else language
+    folder = assignment.released_in(edition).parent
     going, _ = data_files(assignment)
     notebooks = [path.name for path in assignment.notebooks(assignment.released)]
     contents = {name: (folder / name).read_bytes() for name in (*notebooks, *going)}
-    self_checks = assignment.self_checks_in(language)
+    self_checks = assignment.self_checks_in(edition)
     if not self_checks.is_file():
         return contents
     if not single_file:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from olsgrade.authoring.handout import set_up_cell
+from olsgrade.common.messages import Message
 from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.notebook.lesson import POINTS, Lesson, heading
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
@@ -52,7 +53,7 @@ def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
 
 def bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
     marked = (each for cell in lesson.cells for each in LABELLED.finditer(cell.source) if BARS_MARK in each[0])
-    label = next((each["label"] for each in marked), BARS_LABEL)
+    label = next((each["label"] for each in marked), str(Message("check.barred")))
     texts = {}
     for name, suite in suites.items():
         task, check = lesson.prompt(name), lesson.by_tag[CHECK_PREFIX + name]

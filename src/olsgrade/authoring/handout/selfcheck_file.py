@@ -11,6 +11,7 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Message, translated
 from olsgrade.common.notebook_rules import comparing
+from olsgrade.grading import languages
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.findings import Mistake
 from olsgrade.grading.notebook import set_up
@@ -25,9 +26,15 @@ KNOWN = "known-results.json"
 
 
 def generated(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
-    """Return the file by its name, in the language of the moment. A lesson without the marker has none."""
+    """Return the file by its name. A lesson without the marker has none."""
     if not set_up_cell.has_marker(solution):
         return {}
+    with languages.as_written(assignment.course, solution):
+        return {set_up.file_name(assignment.name): _text(assignment, solution).encode()}
+
+
+def _text(assignment: Assignment, solution: Lesson) -> str:
+    """Return the text of the file, in the language of the moment."""
     suites = suite.load_all(assignment, assignment.solution)
     mistakes = {
         exercise: [[str(Mistake.catalogued("", hint).parts[0]), outcome] for hint, outcome in signatures]
@@ -40,7 +47,7 @@ def generated(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
         f"# {set_up_cell.version(solution)}",  # it comes last, so that a file that was cut short lacks it
         END,
     ]
-    return {set_up.file_name(assignment.name): "".join(f"{line}\n" for line in lines).encode()}
+    return "".join(f"{line}\n" for line in lines)
 
 
 def released(assignment: Assignment, language: str = ENGLISH) -> dict[str, bytes]:
@@ -50,7 +57,7 @@ def released(assignment: Assignment, language: str = ENGLISH) -> dict[str, bytes
 
 
 def write(assignment: Assignment, solution: Lesson) -> None:
-    """Put the file beside the English hand-out, or delete it there if the lesson no longer needs one."""
+    """Put the file beside the untranslated hand-out, or delete it there if the lesson no longer needs one."""
     path = assignment.self_checks_in(ENGLISH)
     if content := generated(assignment, solution).get(path.name):
         files.write(path, content)

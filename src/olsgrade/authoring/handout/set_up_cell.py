@@ -12,7 +12,7 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.notebook.set_up import BEGIN, END, MARKER, PLACE
 
-TITLE = "#@title Set-up: run this cell first"
+TITLE = "#@title"  # Colab shows what follows it in place of a collapsed cell
 COLLAPSED = {"cellView": "form", "jupyter": {"source_hidden": True}}  # for Colab, and for JupyterLab
 VERSION_DIGITS = 8
 # IPython shows a UsageError as one line, with no traceback.
@@ -50,7 +50,7 @@ def fill(content: dict[str, Any], solution: Lesson) -> None:
     for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
         if PLACE.search(cell.source):
             text = PLACE.sub(BEGIN, cell.source).replace(BEGIN, loader(solution))
-            raw["source"] = text if text.startswith("#@title") else f"{TITLE}\n{text}"
+            raw["source"] = text if text.startswith(TITLE) else f"{TITLE} {Message('check.title')}\n{text}"
 
 
 def loader(solution: Lesson) -> str:

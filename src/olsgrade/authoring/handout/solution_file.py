@@ -12,6 +12,7 @@ import nbformat
 from olsgrade.authoring.handout import points_and_bars, points_tables, set_up_cell
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
+from olsgrade.grading import languages
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.cells import UnreadableError
@@ -49,7 +50,8 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
         role["points"] = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)
     lesson = Lesson(solution.name, encoded(content))
     lesson = _rewritten(lesson, points_and_bars.headings(lesson))
-    lesson = _rewritten(lesson, points_and_bars.bars(lesson, suites))
+    with languages.as_written(assignment.course, lesson):
+        lesson = _rewritten(lesson, points_and_bars.bars(lesson, suites))
     lesson = _rewritten(lesson, points_tables.exercise_table(lesson))
     return _rewritten(lesson, set_up_cell.loading_cells(lesson))
 

@@ -6,14 +6,19 @@ from typing import Any
 from urllib.parse import unquote
 
 import nbformat
+from nbgrader.utils import compute_checksum
 
+from olsgrade.authoring import segments
 from olsgrade.authoring.handout import nbgrader_assignment, packing, set_up_cell, solution_file
 from olsgrade.common.errors import UserError
+from olsgrade.common.messages import ENGLISH, Message, catalogue
+from olsgrade.grading import languages
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.lesson import Lesson
 
 FINE_PRINT = "<!-- fine print -->"
+PLACEHOLDERS = (Message("placeholder.code"), Message("placeholder.answer"))  # in English, these are nbgrader's
 NOTEBOOK_METADATA = ("kernelspec", "language_info", "title", "authors")
 CELL_METADATA = (
     *("nbgrader", "deletable", "editable", "tags", "jupyter", "cellView", "slideshow", "format", "raw_mimetype"),
@@ -38,17 +43,30 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 
 def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
-    set_up_cell.fill(content, solution)
+    with languages.as_written(assignment.course, solution):
+        set_up_cell.fill(content, solution)
     for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
         if assignment.is_own_format:  # any other has the course's markers
             _refuse_odd_markers(assignment, cell.tag, cell.source)
         if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
-            raw["source"] = packing.text_of(assignment.course.fine_print).strip()
+            raw["source"] = _fine_print(assignment, solution)
     return content
 
 
+def _fine_print(assignment: Assignment, solution: Lesson) -> str:
+    """Return the course's fine print, in the lesson's language as far as the course has that."""
+    text = packing.text_of(assignment.course.fine_print).strip()
+    if solution.language == ENGLISH:
+        return text
+    with languages.as_written(assignment.course, solution):
+        return segments.in_another_language(text, segments.in_markdown(text))
+
+
 def trimmed(generated: str) -> str:
-    """Only what is known to belong in a hand-out. Anything else may show what the solution did."""
+    """Return only what is known to belong in a hand-out, with its placeholders in the language of the moment.
+
+    Anything else may show what the solution did.
+    """
     notebook = nbformat.reads(generated, 4)
     notebook.metadata = _only(notebook.metadata, NOTEBOOK_METADATA)
     for cell in notebook.cells:
@@ -56,7 +74,18 @@ def trimmed(generated: str) -> str:
         pictures = cell.pop("attachments", {})
         if shown := _only(pictures, [name for name in pictures if _shows(cell.source, name)]):
             cell.attachments = shown
+        if cell.metadata.get("nbgrader", {}).get("solution"):
+            _reword_placeholders(cell)
     return f"{nbformat.v4.writes(notebook)}\n"
+
+
+def _reword_placeholders(answer: nbformat.NotebookNode) -> None:
+    """Put the placeholders of the moment in place of nbgrader's."""
+    before = answer.source
+    for placeholder in PLACEHOLDERS:
+        answer.source = answer.source.replace(catalogue()[placeholder.key], str(placeholder))
+    if answer.source != before:
+        answer.metadata.nbgrader.checksum = compute_checksum(answer)
 
 
 def _shows(text: str, name: str) -> bool:

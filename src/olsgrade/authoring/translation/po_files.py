@@ -9,7 +9,7 @@ from typing import Any
 from babel import Locale
 from babel.messages import Catalog, pofile
 
-from olsgrade.authoring.translation import segments
+from olsgrade.authoring import segments
 from olsgrade.common import files
 from olsgrade.common.messages import catalogue
 from olsgrade.grading import languages

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from babel.messages import Catalog
 
+from olsgrade.authoring import segments
 from olsgrade.authoring.handout import packing
-from olsgrade.authoring.translation import segments
-from olsgrade.authoring.translation.segments import Segment
-from olsgrade.common.messages import FOR_STUDENTS, Message, entries_in
+from olsgrade.authoring.handout.student_version import PLACEHOLDERS
+from olsgrade.authoring.segments import Segment
+from olsgrade.common.messages import ENGLISH, FOR_STUDENTS, Message, entries_in
 from olsgrade.grading import languages, quiz_prompts
 from olsgrade.grading.course import QUIZ, Assignment, Course
 from olsgrade.grading.findings import Mistake
@@ -21,7 +22,6 @@ from olsgrade.grading.variables import Variable
 from olsgrade.results.storage import model_answers
 
 FOR_THE_STAFF = re.compile(r"doubt\..*\.more")  # the next step, in those catalogues
-PLACEHOLDERS = (Message("placeholder.code"), Message("placeholder.answer"))
 
 
 def olsgrade_messages() -> Catalog:
@@ -66,7 +66,13 @@ def guide(course: Course, language: str) -> str:
 
 
 def translated(course: Course, language: str) -> list[Assignment]:
-    return [each for each in course.assignments if languages.file_of(course, language, each.name).is_file()]
+    """Return the assignments that have a file in this language. One that is no longer in English has no use for it."""
+    with_a_file = (
+        assignment
+        for assignment in course.assignments
+        if languages.file_of(course, language, assignment.name).is_file()
+    )
+    return [assignment for assignment in with_a_file if assignment.lesson.language == ENGLISH]
 
 
 def _in_feedback(suite: Suite) -> Iterator[str]:

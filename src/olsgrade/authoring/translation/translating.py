@@ -5,14 +5,14 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from babel import Locale, UnknownLocaleError
 from babel.messages import Catalog
 from nbgrader.utils import compute_checksum
 
 from olsgrade import PACKAGE
-from olsgrade.authoring import kernel
+from olsgrade.authoring import kernel, segments
 from olsgrade.authoring.handout import packing, selfcheck_file, set_up_cell, solution_file
-from olsgrade.authoring.translation import po_files, segments, translatable_text
+from olsgrade.authoring.handout.student_version import PLACEHOLDERS
+from olsgrade.authoring.translation import po_files, translatable_text
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Wording, worded
@@ -25,15 +25,26 @@ from olsgrade.grading.suites import suite
 
 
 def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[str]:
-    """Starts the files, or adds what is new in the English. A translation whose English changed becomes fuzzy."""
-    _check_language(language)
-    for each in chosen:
-        if not each.is_own_format:
-            raise UserError(f"{each.name} is an nbgrader assignment, which cannot be translated. Name the others.")
-        languages.file_of(course, language, each.name).parent.mkdir(parents=True, exist_ok=True)
-        languages.file_of(course, language, each.name).touch()
-    course.start_teaching(language)
-    for path, template in _templates(course, language, chosen).items():
+    """Start the files, or add what is new in the English. A translation whose English changed becomes fuzzy.
+
+    A lesson that is written in this language needs only olsgrade's words and the course's.
+    """
+    if language == ENGLISH or not languages.is_code(language):
+        raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
+    in_english = [assignment for assignment in chosen if assignment.lesson.language == ENGLISH]
+    for assignment in chosen:
+        if assignment.lesson.language not in (ENGLISH, language):
+            yield f"{_not_translatable(assignment)} It is left out."
+    for assignment in in_english:
+        if not assignment.is_own_format:
+            raise UserError(
+                f"{assignment.name} is an nbgrader assignment, which cannot be translated. Name the others."
+            )
+        languages.file_of(course, language, assignment.name).parent.mkdir(parents=True, exist_ok=True)
+        languages.file_of(course, language, assignment.name).touch()
+    if in_english:
+        course.start_teaching(language)
+    for path, template in _templates(course, language, in_english).items():
         is_of_the_package = path.is_relative_to(PACKAGE)  # which is ours to change only in olsgrade's own checkout
         if not is_of_the_package or PACKAGE.parent.parent == course.root:
             yield po_files.update(path, template, language)
@@ -58,11 +69,31 @@ def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
     files.write(*_whole_guide(course, language))
 
 
-def check_has(course: Course, language: str, names: list[str]) -> None:
+def require_translation(assignment: Assignment, language: str) -> None:
+    """Raise `UserError` unless the assignment has a translation into this language."""
+    course = assignment.course
+    if assignment.lesson.language != ENGLISH:
+        raise UserError(f"{_not_translatable(assignment)} Leave out --language.")
     if language not in course.languages:
         raise UserError(f"There is no language {language!r}. Choose from: {', '.join([ENGLISH, *course.languages])}.")
-    for name in (name for name in names if not languages.file_of(course, language, name).is_file()):
-        raise UserError(f"{name} has no translation into {language}. Start one with `olsgrade translate {language}`.")
+    if not languages.file_of(course, language, assignment.name).is_file():
+        raise UserError(
+            f"{assignment.name} has no translation into {language}. Start one with `olsgrade translate {language}`."
+        )
+
+
+def missing_words(assignment: Assignment) -> Iterator[str]:
+    """Yield a sentence if some of olsgrade's messages are not there in the language that the lesson is written in."""
+    course, language = assignment.course, assignment.lesson.language
+    if language == ENGLISH:
+        return
+    keys = {entry.context for entry in translatable_text.olsgrade_messages() if entry.id}
+    if missing := keys - languages.wording(course, language).entries.keys():
+        yield (
+            f"{assignment.name} is written in {language}, but its students would read {len(missing)} of olsgrade's "
+            f"messages in English. Run `olsgrade translate {language} {assignment.name}`, fill in "
+            f"{languages.our_file(course, language)}, and release again."
+        )
 
 
 def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
@@ -143,9 +174,9 @@ def _failures(assignment: Assignment, solution: Lesson, language: str) -> Iterat
 def _wording(assignment: Assignment, language: str) -> Wording:
     """nbgrader's placeholders are among our own words."""
     wording = languages.wording(assignment.course, language, assignment.name)
-    english = list(map(str, translatable_text.PLACEHOLDERS))
+    english = list(map(str, PLACEHOLDERS))
     with worded(wording):
-        placeholders = dict(zip(english, map(str, translatable_text.PLACEHOLDERS), strict=True))
+        placeholders = dict(zip(english, map(str, PLACEHOLDERS), strict=True))
     return Wording(wording.entries, wording.texts | placeholders, wording.plural)
 
 
@@ -164,10 +195,5 @@ def _templates(course: Course, language: str, chosen: list[Assignment]) -> dict[
     return found
 
 
-def _check_language(language: str) -> None:
-    try:
-        is_known = language != ENGLISH and str(Locale.parse(language)) == language
-    except (ValueError, UnknownLocaleError):
-        is_known = False
-    if not is_known:
-        raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
+def _not_translatable(assignment: Assignment) -> str:
+    return f"{assignment.name} is written in {assignment.lesson.language}, and only English can be translated."

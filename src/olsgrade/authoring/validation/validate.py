@@ -26,7 +26,7 @@ from olsgrade.authoring.validation import mutants
 from olsgrade.authoring.validation.report import Report, Tally
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Message
-from olsgrade.grading import quiz_prompts
+from olsgrade.grading import languages, quiz_prompts
 from olsgrade.grading.author_errors import UnusableError, blaming
 from olsgrade.grading.case import Case, CaseSet
 from olsgrade.grading.catalogue import Method, inside
@@ -63,7 +63,13 @@ class Options:
 def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Report:
     report = Report(assignment.name)
     try:
-        (_prove if assignment.is_own_format else _prove_as_it_is)(assignment, sandbox, options, report)
+        if assignment.is_own_format:
+            solution = solution_file.read(assignment)
+            with languages.as_written(assignment.course, solution):  # as its self-checks speak
+                _prove(assignment, solution, sandbox, options, report)
+        else:
+            _prove_as_it_is(assignment, sandbox, options, report)
+        report.problems += translating.missing_words(assignment)
         if shortage := subject_questions.shortage(assignment, quiz_prompts.load(assignment)):
             report.remarks.append(shortage)
     except UserError as error:
@@ -75,8 +81,7 @@ def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Repo
     return report
 
 
-def _prove(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
-    solution = solution_file.read(assignment)
+def _prove(assignment: Assignment, solution: Lesson, sandbox: Sandbox, options: Options, report: Report) -> None:
     report.problems += release_problems(assignment, solution)
     suites = suite.load(assignment)
     report.problems += [

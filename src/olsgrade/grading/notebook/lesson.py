@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from olsgrade.common.messages import ENGLISH
 from olsgrade.grading.notebook import cells, statements
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.joining import OURS
@@ -15,6 +16,7 @@ from olsgrade.grading.notebook.questions import CHECK_PREFIX, EXERCISE, TEST, WR
 HEADING = re.compile(r"^#+ +(.*?) *$", re.MULTILINE)
 # How a heading ends, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
 POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\s?[^\s\d()（）]*)[)）]$")
+LANGUAGE = re.compile(r"<!--\s*(?i:lesson\s+language)\s*:\s*(?P<code>.*?)\s*-->")  # <!-- lesson language: nl -->
 
 KINDS = {"test": TEST, "by hand": WRITTEN, "task": WRITTEN}  # by role
 
@@ -52,6 +54,13 @@ class Lesson:
         gone = Cell(0, "markdown", "", "")
         self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in self.earlier.items()}
         self._by_text |= {fingerprint(cell): cell for cell in self.cells}
+
+    @functools.cached_property
+    def language(self) -> str:
+        """The code of the language that a Markdown cell says the lesson is written in, or else that of English."""
+        prose = "\n".join(cell.source for cell in self.cells if cell.kind == "markdown")
+        stated = LANGUAGE.search(prose)
+        return stated["code"] if stated else ENGLISH
 
     def role(self, tag: str) -> str:
         """As `joining.py` has it."""

@@ -143,4 +143,4 @@ def _items_given(result: object, is_dict: bool) -> dict[Any, Any]:
     if is_dict:
         return result if isinstance(result, dict) else {None: result}
     is_sequence = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim > 0)
-    return dict(enumerate(result)) if is_sequence else {None: result}  # type: ignore[arg-type]
+    return dict(enumerate(result)) if is_sequence else {None: result}
