@@ -122,6 +122,7 @@ class Assignment:
         return self.released_in(ENGLISH)
 
     def released_in(self, language: str) -> Path:
+        """Return the path of a translated hand-out. `ENGLISH` stands for the lesson as written, in any language."""
         return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
 
     def self_checks_in(self, language: str) -> Path:
@@ -190,24 +191,30 @@ class Assignment:
     def is_released(self) -> bool:
         return self.released.is_file() or (not self.is_own_format and bool(self.notebooks(self.released)))
 
+    def require_released(self) -> None:
+        """Raise `UserError` unless there is a hand-out, which is what students' notebooks are read against."""
+        if not self.is_released:
+            hand_out = self.released if self.is_own_format else self.released.parent
+            raise UserError(
+                f"{self.name} is not released yet: {hand_out} is missing. Run `olsgrade release {self.name}` first."
+            )
+
     @functools.cached_property
     def lesson(self) -> Lesson:
         """It knows the cells of every translation and of earlier releases, so that none is taken for a student's."""
-        if not self.is_released:
-            raise UserError(
-                f"{self.released if self.is_own_format else self.released.parent} is missing. Run `olsgrade release`."
-            )
+        self.require_released()
         known = {text: tag for each in self._cells_by_language.values() for text, tag in each.items()}
         return Lesson(self.name, self.whole(self.released), known)
 
     def language_of(self, content: list[Cell]) -> str:
-        """That of the translation which has most of these cells. Between equals, it is English."""
+        """Return the language of the edition which has most of these cells. Between equals, it is the lesson's own."""
         texts, known = set(map(fingerprint, content)), self._cells_by_language
-        return max(known, key=lambda language: len(texts & known[language].keys()))
+        edition = max(known, key=lambda language: len(texts & known[language].keys()))
+        return edition if edition in self.translated else self.lesson.language
 
     def lesson_in(self, language: str) -> Lesson:
         """A translation that has fallen behind, and has other questions, gives way to the English one."""
-        if language not in self.translated:
+        if language == self.lesson.language or language not in self.translated:
             return self.lesson
         found = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)
         return found if found.points == self.lesson.points else self.lesson
