@@ -14,7 +14,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
 from olsgrade.common.rounding import rounded
 from olsgrade.common.tables import as_text
-from olsgrade.grading import file_listing
+from olsgrade.grading import file_listing, languages
 from olsgrade.grading.course import Assignment, Course
 from olsgrade.results.autograde import whole_class
 from olsgrade.results.intake import grouping
@@ -39,11 +39,14 @@ class Handout(NotebookExporter):
             solution = solution_file.read(assignment)
             selfcheck_file.write(assignment, solution)
             content = solution_file.as_notebook(student_version.completed(assignment, solution))
-            text, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
+            generated, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
+            with languages.as_written(assignment.course, solution):
+                text = student_version.trimmed(str(generated))
         else:
-            text, resources = super().from_filename(filename, resources, **options)
+            generated, resources = super().from_filename(filename, resources, **options)
+            text = student_version.trimmed(str(generated))
         course_config.refuse_markers_left(self.config, Path(filename), text.encode())
-        return student_version.trimmed(text), resources
+        return text, resources
 
 
 class Grader(NotebookExporter):

@@ -39,18 +39,25 @@ class Translation(NamedTuple):
 def store(folder: ResultsFolder, assignment: Assignment) -> None:
     """Texts that the course has dropped stay, since a rubric or a quiz of this class may still have them."""
     kept = _kept(folder.parts / FILE)
-    for language in sorted(assignment.translated.keys() & in_use(folder)):
+    lessons = {
+        language: assignment.translated[language].read_bytes()
+        for language in sorted(assignment.translated.keys() & in_use(folder))
+    }
+    if assignment.lesson.language != ENGLISH:
+        lessons[assignment.lesson.language] = assignment.whole(assignment.released)
+    for language, lesson in lessons.items():
         now = languages.wording(assignment.course, language, assignment.name)
         texts = (kept[language].wording.texts if language in kept else {}) | now.texts
-        copy = folders.store_copy(folder.parts, "lesson.ipynb", assignment.translated[language].read_bytes())
+        copy = folders.store_copy(folder.parts, "lesson.ipynb", lesson)
         kept[language] = StoredTranslation(copy, Wording(now.entries, texts, now.plural))
     if kept:
         files.save(folder.parts / FILE, StoredTranslations(by_language=kept))
 
 
 def for_language(folder: ResultsFolder, language: str) -> Translation:
-    """With no language, that of most of the class. It is English if the folder lacks it, until the next grading."""
-    found = by_language(folder).get(language or in_use(folder)[0])
+    """With no language, that of most of the class. It is the lesson's own if the folder lacks it, until it grades."""
+    stored = by_language(folder)
+    found = stored.get(language or in_use(folder)[0]) or stored.get(folder.lesson.language)
     return found or Translation(ENGLISH, folder.lesson, AS_WRITTEN)
 
 
