@@ -67,7 +67,7 @@ def graded(tmp_path_factory):
             source = f"def {name}({EXERCISES[name][0]}):\n{textwrap.indent(body, '    ')}"
             return worker.engine.grade([Cell(1, "code", source, name)]).by_name[name]
 
-        grade.lesson = assignment.released.read_text("utf-8")
+        grade.self_checks = assignment.self_checks_in("en").read_text("utf-8")
         yield grade
 
 
@@ -110,7 +110,7 @@ def test_a_bar_holds_for_pythons_own_functions_and_methods(graded, body):
 
 def test_a_variable_with_a_barred_name_and_a_change_that_is_allowed_cost_nothing(graded):
     assert graded("ordered", f"sort = sorted = 0\nitems = items if sort == sorted else []\n{IN_PLACE}").score == 4
-    assert r"\"may_change_arguments\": 1" in graded.lesson
+    assert '"may_change_arguments": 1' in graded.self_checks
 
 
 @pytest.mark.parametrize(
