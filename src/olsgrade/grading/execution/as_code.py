@@ -1,5 +1,6 @@
 """The arguments of a call, as code that a student can paste."""
 
+import functools
 from collections.abc import Mapping
 
 from olsgrade.grading.case import Case
@@ -18,13 +19,18 @@ def assignments(values: Mapping[str, wire.Value]) -> str:
     lines = ["import pandas as pd"] if any(isinstance(value, wire.DataTable) for value in values.values()) else []
     for name, value in values.items():
         if isinstance(value, wire.Array) and value.shape:
-            rows = wire.unpack(value).tolist()
-            gap = ",\n" + " " * len(f"{name} = np.array([") if len(value.shape) > 1 else ", "
-            order = ', order="F"' if value.column_major else ""
-            lines.append(f"{name} = np.array([{gap.join(map(repr, rows))}]{order})")
+            lines.append(_array_assignment(name, value))
         else:
             lines.append(f"{name} = {_literal(value)}")
     return "\n".join(lines)
+
+
+@functools.lru_cache(maxsize=256)  # a class shares its cases, and writing out floats is slow
+def _array_assignment(name: str, array: wire.Array) -> str:
+    rows = wire.unpack(array).tolist()
+    gap = ",\n" + " " * len(f"{name} = np.array([") if len(array.shape) > 1 else ", "
+    order = ', order="F"' if array.column_major else ""
+    return f"{name} = np.array([{gap.join(map(repr, rows))}]{order})"
 
 
 def _literal(value: wire.Value) -> str:

@@ -4,6 +4,7 @@ import __future__
 
 import ast
 import dis
+import functools
 import io
 import re
 import sys
@@ -82,6 +83,7 @@ def photograph(axes: Axes) -> bytes:
     return image.getvalue()
 
 
+@functools.lru_cache(maxsize=64)  # helpers are loaded again for each exercise
 def compiled(code: Run) -> types.CodeType:
     """Annotations are not evaluated, as from Python 3.14 on."""
     source = "\n" * (code.line - 1) + code.source + "\n"
