@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from olsgrade.common import files
 from olsgrade.common.flags import Flag
 from olsgrade.common.messages import ENGLISH, Message, Words, brief, message
+from olsgrade.common.rounding import rounded
 from olsgrade.grading.notebook.questions import EXERCISE, WRITTEN, Question
 
 Status = Literal["right", "partly right", "wrong", "not attempted", "barred", "not graded", "awaits marking"]
@@ -169,5 +170,5 @@ class Findings(msgspec.Struct, frozen=True):
 
 def points_for(share: float, max_score: float) -> float:
     """Round a share of the points to a twentieth of a point. Only a share of 100% is full marks."""
-    rounded = round(share * max_score * 20) / 20
-    return rounded if share < 1 and rounded < max_score else share * max_score
+    points = rounded(share * max_score * 20, 0) / 20
+    return points if share < 1 and points < max_score else share * max_score

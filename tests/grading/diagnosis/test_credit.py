@@ -149,6 +149,7 @@ def test_the_rule_is_stated_alike_everywhere(graded):
 
 def test_all_of_the_points_is_full_marks():
     assert (points_for(1, 0.67), points_for(0.5, 0.67)) == (0.67, 0.35)
+    assert (points_for(0.375, 3), points_for(0.375, 5)) == (1.15, 1.9)  # a half goes up
 
 
 def test_an_edit_that_breaks_a_bar_earns_nothing(alone):

@@ -35,7 +35,7 @@ def closing(folder: ResultsFolder) -> list[Message]:
         if each.flags
     )
     said = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
-    said += [*about_the_roster(folder.class_list), *about_time(folder.class_list, finals), *second_thoughts(folder)]
+    said += [*about_the_roster(folder), *about_time(folder.class_list, finals), *second_thoughts(folder)]
     if waiting := sum(len(each.unmarked) for each in finals if each.total is not None):
         said.append(message("closing.unmarked", count=waiting, folder=shlex.quote(str(folder.path))))
     return [
@@ -113,8 +113,10 @@ def about_leaks(folder: ResultsFolder) -> list[Message]:
     return listing("grade.leaks", leaks, most=LISTED)
 
 
-def about_the_roster(class_list: ClassList) -> list[Message]:
-    absent, in_doubt = class_list.roster.absent, class_list.roster.in_doubt
+def about_the_roster(folder: ResultsFolder) -> list[Message]:
+    """List those who handed in nothing, and the work that the roster leaves in doubt. Nobody has to resit."""
+    class_list = folder.class_list
+    absent, in_doubt = [] if folder.is_resit else class_list.roster.absent, class_list.roster.in_doubt
     labels = (
         message("roster.gets-0", who=enrolment.roster_row.label) if enrolment.is_zero else enrolment.roster_row.label
         for enrolment in absent

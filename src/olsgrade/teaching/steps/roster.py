@@ -46,7 +46,7 @@ class AbsenceOptions:
 def show(session: ResultsSession) -> list[Message]:
     with session.reading() as folder:
         roster_rows = list(map(_described, folder.class_list.roster.enrolments)) or [Message("roster.none")]
-        return [*roster_rows, *_excused(folder.class_list), *summary.about_the_roster(folder.class_list)]
+        return [*roster_rows, *_excused(folder.class_list), *summary.about_the_roster(folder)]
 
 
 def change(

@@ -75,7 +75,7 @@ def attention() -> str:
     with current_session().reading() as folder:
         about = [
             *summary.second_thoughts(folder),
-            *summary.about_the_roster(folder.class_list),
+            *summary.about_the_roster(folder),
             *summary.about_leaks(folder),
         ]
         return screen(
