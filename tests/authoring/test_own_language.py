@@ -1,13 +1,13 @@
 """A lesson that is written in another language than English, and says so."""
 
 import json
-import subprocess
 import zipfile
 from pathlib import Path
 
 import pytest
 from editing import answered, edit, edit_cells
-from helpers import SCRIPTS, confined, finals, olsgrade, save
+from helpers import confined, finals, olsgrade, save
+from nbgrader_command import nbgrader
 
 from olsgrade.grading.course import Course
 
@@ -41,7 +41,7 @@ def test_the_hand_out_of_a_dutch_lesson_is_dutch(course):
     assert zipped("les", "--language", "nl") == files
     assert course.taught == []
 
-    subprocess.run([SCRIPTS / "nbgrader", "generate_assignment", "les", "--force"], check=True, capture_output=True)
+    nbgrader("generate_assignment", "les", "--force", cwd=course.root)
     assert json.loads(assignment.released.read_bytes()) == json.loads(files["les.ipynb"])
     assert "only English can be translated" in olsgrade("release", "les", "--language", "de", code=1)
 
