@@ -166,7 +166,7 @@ def gone(process):
 
 @pytest.mark.parametrize("blow", ["Ctrl-C", "kill -9", "a worker dies"])
 def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
-    for number in range(10):
+    for number in range(30):  # enough to be still at work when the blow comes
         save(tmp_path / f"in/s{number}.ipynb", notebook())
     (temporary := tmp_path / "tmp").mkdir()
     command = [SCRIPTS / "olsgrade", "grade", "closed-form", "in", "--out", "out", "--jobs", "1"]
@@ -183,6 +183,6 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
     wait_until(lambda: all(map(gone, family)))
     assert not list(temporary.iterdir())
     done = len(list(tmp_path.glob("out/records/*.json")))
-    assert regrade(tmp_path).fields("grade.graded") == {"graded": 10 - done, "unchanged": done}
-    assert [row["score"] for row in rows(tmp_path / "out").values()] == ["28"] * 10
+    assert regrade(tmp_path).fields("grade.graded") == {"graded": 30 - done, "unchanged": done}
+    assert [row["score"] for row in rows(tmp_path / "out").values()] == ["28"] * 30
     assert {path.read_bytes() for path in (tmp_path / "in").iterdir()} == {notebook()}
