@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from olsgrade.common.errors import UserError
-
-NOISE_DIGITS = 9  # two shares that agree this far are equal
+from olsgrade.common.rounding import NOISE_DIGITS
 
 
 class TermMark(NamedTuple):

@@ -33,6 +33,7 @@ from olsgrade.results.marks.records import Record
 from olsgrade.results.marks.standings import NamedStanding, moved_marks, standings
 from olsgrade.results.people import ids
 from olsgrade.results.people.class_list import ClassList
+from olsgrade.results.people.roster import Enrolment
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Register, StoredFile, Submission
 from olsgrade.results.storage import record_files
@@ -66,6 +67,11 @@ class ResultsFolder:
     def is_resit(self) -> bool:
         """It holds the second exam period of its assignment."""
         return self.path.name.endswith(RESIT) and self.path.name != self.register.assignment
+
+    @property
+    def absent(self) -> list[Enrolment]:
+        """Those on the roster who should have handed in, and did not. Nobody has to resit."""
+        return [] if self.is_resit else self.class_list.roster.absent
 
     @property
     def title(self) -> str:

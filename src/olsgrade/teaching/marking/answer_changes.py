@@ -12,12 +12,15 @@ LONGEST = 20_000  # signs of an answer that are compared
 HEADER_LINES = 2  # of a unified diff
 
 
-def changed_lines(folder: ResultsFolder, score: QuestionScore) -> list[str]:
-    """Return the lines that went, after `-`, and those that came, after `+`. Empty unless the mark is stale."""
+def changed_lines(folder: ResultsFolder, score: QuestionScore, context: int = 0) -> list[str]:
+    """Return the lines that went, after `-`, and those that came, after `+`. Empty unless the mark is stale.
+
+    `context` is the number of unchanged lines to keep around each change.
+    """
     if score.mark is None or not score.is_stale:
         return []
     old, new = (_lines(folder, submission, score.question) for submission in (score.mark.submission, score.submission))
-    difference = list(difflib.unified_diff(old, new, n=0, lineterm=""))
+    difference = list(difflib.unified_diff(old, new, n=context, lineterm=""))
     return [line for line in difference[HEADER_LINES:] if not line.startswith("@@")]
 
 

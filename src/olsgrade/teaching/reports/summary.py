@@ -114,9 +114,9 @@ def about_leaks(folder: ResultsFolder) -> list[Message]:
 
 
 def about_the_roster(folder: ResultsFolder) -> list[Message]:
-    """List those who handed in nothing, and the work that the roster leaves in doubt. Nobody has to resit."""
+    """List those who handed in nothing, and the work that the roster leaves in doubt."""
     class_list = folder.class_list
-    absent, in_doubt = [] if folder.is_resit else class_list.roster.absent, class_list.roster.in_doubt
+    absent, in_doubt = folder.absent, class_list.roster.in_doubt
     labels = (
         message("roster.gets-0", who=enrolment.roster_row.label) if enrolment.is_zero else enrolment.roster_row.label
         for enrolment in absent

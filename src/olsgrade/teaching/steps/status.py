@@ -153,8 +153,7 @@ def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
     stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
     stage.unexplained = unexplained.count_unseen(folder)
-    absent = [] if folder.is_resit else folder.class_list.roster.absent  # nobody has to resit
-    stage.without_mark = sum(not enrolment.is_zero for enrolment in absent)
+    stage.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)
     stage.would_fall = len(summary.would_fall(folder))
     stage.awaits_download = bool(downloads.awaited(folder.path))
     if last:

@@ -1,6 +1,6 @@
 """The class: who needs attention, the roster, and each student."""
 
-import difflib
+import functools
 import io
 from collections import defaultdict
 
@@ -14,11 +14,13 @@ from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.answers import Answers
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.marks.final_mark import FinalMark
-from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.results.people import ids
 from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.marking import answer_changes
 from olsgrade.teaching.reports import student_history, summary
 from olsgrade.teaching.steps import deadline, mark, regrade, roster, students
+
+CONTEXT_LINES = 3  # that are shown around each change in an answer
 
 # By the control in `controls.html`, the flags that it settles. Any other flag is about a mark.
 SETTLES = {
@@ -50,22 +52,12 @@ def answered_in(folder: ResultsFolder, copy: str) -> int:
         return 0
 
 
-def changed_answer(folder: ResultsFolder, score: QuestionScore) -> list[str]:
-    """Return the lines of a diff, from the answer that a mark was given on to the present one."""
-    if score.mark is None or not score.is_stale:
-        return []
-    versions = (folder.submissions[submission] for submission in (score.mark.submission, score.submission))
-    results = (folder.record_or_blank(version).findings.by_name.get(score.question) for version in versions)
-    old, new = ((result.text if result else "").splitlines() for result in results)
-    return [line for line in difflib.unified_diff(old, new, lineterm="") if not line.startswith(("---", "+++", "@@"))]
-
-
 @of_assignment.context_processor
 def _for_controls() -> dict[str, object]:
     return {
         "controls_for": controls_for,
         "answered_in": answered_in,
-        "changed_answer": changed_answer,
+        "changed_answer": functools.partial(answer_changes.changed_lines, context=CONTEXT_LINES),
         "fall_of": summary.fall_of,
     }
 
