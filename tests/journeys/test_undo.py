@@ -140,7 +140,8 @@ def test_a_mark_that_went_out_falls_only_when_the_instructor_says_so(course, war
     assert [row["final"] for row in rows(OUT).values()] == ["0.75", "1.5", "1.5", "1.5", "0.75"]
     assert len(said.items("closing.would-fall")) == 3 and "s1 would lose 0.75: gram 1.5 -> 0.75" in said
     page = (OUT / "feedback/s1.html").read_text("utf-8")
-    assert "you keep 1.5 for this exercise. The present tests give 0.75." in page and "25%" not in page
+    assert "the automatic mark for this exercise stays 1.5. The present tests give 0.75." in page
+    assert "25%" not in page
     olsgrade("undo", OUT)
     assert rows(OUT) == before
     olsgrade("undo", OUT, "--redo")
