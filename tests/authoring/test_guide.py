@@ -20,7 +20,7 @@ from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.sandbox.confinement import isolation
 
 FULL = {"sigmoid": 2, "loss_and_gradient": 3, "fit_logistic": 3, "Classifier": 2}
-FULL |= {"pass_rate": 1, "boundary": 1, "mean_hours": 1}
+FULL |= {"pass_rate": 1, "boundary": 1, "mean_hours": 1, "perpendicular": 1}
 SIGMOID = "def sigmoid(z):\n    {}\n    return 1 / (1 + np.exp(-z))".format
 LOSS = """def loss_and_gradient(X, y, b):
     p = sigmoid(X @ b)
@@ -32,6 +32,7 @@ FIT = """def fit_logistic(X, y, rate, steps):
         b = b - rate * loss_and_gradient(X, y, b)[1]
     loss = loss_and_gradient(X, y, b)[0]
     return {}""".format
+PERPENDICULAR = "def perpendicular(X):\n    return {}".format
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
@@ -90,8 +91,13 @@ def test_the_zip_has_this_assignment_alone(logistic, tmp_path, monkeypatch):
         names = [name.removeprefix("assignments/") for name in archive.namelist()]
         guide = archive.read("assignments/README.md").decode()
     assert names == ["README.md", "logistic/logistic.ipynb", "logistic/exams.csv", "logistic/logistic-selfchecks.py"]
-    assert "(logistic/logistic.ipynb) | logistic | 13 |" in guide
+    assert "(logistic/logistic.ipynb) | logistic | 14 |" in guide
     assert not re.search("closed-form|singularity|remedies", guide)
+
+
+def test_an_exercise_with_many_right_answers_takes_another_one(grade):
+    assert not losses(grade(perpendicular=PERPENDICULAR("np.linalg.svd(X).Vh[-1]")))
+    assert not losses(grade(perpendicular=PERPENDICULAR("-np.linalg.svd(X).Vh[-1]")))
 
 
 def test_a_list_will_do_for_a_tuple(grade):
@@ -107,6 +113,7 @@ def test_a_list_will_do_for_a_tuple(grade):
         ("loss_and_gradient", LOSS("gradient, loss"), "Item [0]"),
         ("fit_logistic", FIT("{'b': b, 'cost': loss}"), "exactly the keys 'b', 'loss'"),
         ("fit_logistic", FIT("{'b': -b, 'loss': loss}"), "Look at `-b`"),
+        ("perpendicular", PERPENDICULAR("X[0] / np.linalg.norm(X)"), "It is not at right angles to the row."),
     ],
 )
 def test_a_wrong_answer_costs_once_and_is_explained(grade, name, answer, words):
@@ -211,7 +218,7 @@ def test_a_students_copy_of_the_data_is_ignored(logistic, tmp_path, monkeypatch)
     save(tmp_path / "class/s1/logistic.ipynb", answered(logistic))
     save(tmp_path / "class/s1/exams.csv", b"hours,passed\n1,1\n2,1\n")
     olsgrade("grade", "logistic", tmp_path / "class", "--out", tmp_path / "out", "--jobs", "1")
-    assert {name: (row["status"], row["score"]) for name, row in rows(tmp_path / "out").items()} == {"s1": ("ok", "13")}
+    assert {name: (row["status"], row["score"]) for name, row in rows(tmp_path / "out").items()} == {"s1": ("ok", "14")}
 
 
 def test_our_module_goes_before_a_students_copy(grade, logistic, monkeypatch):
