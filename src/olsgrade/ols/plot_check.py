@@ -7,7 +7,7 @@ from olsgrade.common.notebook_rules.figure import describe
 from olsgrade.grading.selfcheck.calling import Answer, ExampleCall
 from olsgrade.grading.selfcheck.failure import CAUSE
 from olsgrade.grading.selfcheck.hints import error_rows
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import message_text
 from olsgrade.ols.fit_plot import PlotJudge
 
 
@@ -21,12 +21,12 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
         if call.raised:
             raise call.failure(error_rows(call.raised))
         if not isinstance(ax, Axes):
-            raise call.failure({"row.returned": type(ax).__name__, CAUSE: NOTEBOOK.say("form.axes-not-returned")})
+            raise call.failure({"row.returned": type(ax).__name__, CAUSE: message_text("form.axes-not-returned")})
         drawing = describe(ax, ax.figure not in figures)
         figures.append(ax.figure)
         for key, fields in filter(
             None, (each(drawing) for each in (judge.figure, judge.points, judge.lines, judge.labels))
         ):
-            rows = {"row.your-line": "", CAUSE: NOTEBOOK.say(key, **fields)}  # no one line is to blame
+            rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}  # no one line is to blame
             is_shown = key == "plot.empty" and "show" in function.__code__.co_names
-            raise call.failure(rows | ({"row.hint": NOTEBOOK.say("plot.shown-early")} if is_shown else {}))
+            raise call.failure(rows | ({"row.hint": message_text("plot.shown-early")} if is_shown else {}))

@@ -11,8 +11,10 @@ from numpy.random import Generator
 
 from olsgrade.grading.case import Case
 from olsgrade.ols import matrices
+from olsgrade.ols.accuracy import singular_values
 from olsgrade.ols.describe import make_case
 from olsgrade.ols.exact import Floats
+from olsgrade.ols.matrices import MatrixAndRank
 
 
 class Shape(NamedTuple):
@@ -179,14 +181,14 @@ def design_corners() -> st.SearchStrategy[Case]:
 def at_unit_scale(kind: matrices.Kind) -> matrices.Kind:
     """With entries whose root mean square is close to 1, so that the scale is the one asked for."""
 
-    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m, n)
         return _unit(rng, X), rank
 
     return build
 
 
-def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) -> tuple[Floats, int]:
+def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) -> MatrixAndRank:
     """Draw until the matrix has the rank that it means to have, beyond doubt for any sound test of rank."""
     for _ in range(1000):
         m, n = (int(rng.integers(low, high + 1)) for low, high in shape[:2])
@@ -194,7 +196,7 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
             m = n + int(rng.integers(shape.extra_rows[0], shape.extra_rows[1] + 1))
         X, rank = kind(rng, m, n)
         X = np.array(X * scale, dtype=float, order="F" if rng.random() < 0.25 else "C")
-        s, gram = np.linalg.svd(X, compute_uv=False), np.linalg.svd(X.T @ X, compute_uv=False)
+        s, gram = singular_values(X), singular_values(X.T @ X)
         if rank == 0 or (s[rank - 1] > 1e-12 * s[0] and (gram[rank:] < 2e-16 * gram[0]).all()):
             return X, rank
     raise ValueError(f"{kind.__name__} cannot give its rank at {shape}")

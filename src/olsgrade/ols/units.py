@@ -6,6 +6,7 @@ from numpy.random import Generator
 from olsgrade.grading.case import Case, require
 from olsgrade.ols import matrices
 from olsgrade.ols.exact import Floats
+from olsgrade.ols.matrices import MatrixAndRank
 
 MAX_OFFSET = 1e4  # of a column's mean, in standard deviations
 
@@ -17,7 +18,7 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
     `ratio`, which may be less than 1.
     """
 
-    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X = np.zeros((m, n))
         while not X.std(axis=0).all():
             X = matrices.beside_ones(rng, m) @ kind(rng, m - 1, n)[0]
@@ -31,7 +32,7 @@ def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matric
 def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
     """Six of the rows lie ever nearer to the mean, in pairs that leave it where it is."""
 
-    def build(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+    def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m - 6, n)
         steps = np.outer([5e-5, 3e-7, 3e-9], X.std(axis=0))
         return np.r_[X, X.mean(axis=0) + np.r_[steps, -steps]], rank
@@ -39,7 +40,7 @@ def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
     return build
 
 
-def indicators(rng: Generator, m: int, n: int) -> tuple[Floats, int]:
+def indicators(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Zeros and ones, for every group but one."""
     return matrices.dummies(rng, m, n + 1)[0][:, 1:], n
 

@@ -19,6 +19,8 @@ def is_table(value: object) -> bool:
 
 def table_in(value: Any) -> SimpleNamespace | None:
     """With the fields of the sandbox's `DataTable`. None if it holds anything but text and numbers, such as dates."""
+    if not is_table(value):
+        return None
     frame = value.to_frame(0 if value.name is None else value.name) if value.ndim == 1 else value
     columns = [_entries(column) for _, column in frame.items()]
     index, labels = (

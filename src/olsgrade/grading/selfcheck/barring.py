@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
 
 
 class Definition:
@@ -51,7 +51,7 @@ def refuse_barred_source(task: ExerciseInfo) -> None:
 
 def barred_failure(task: ExerciseInfo, name: str, line: str) -> Failure:
     key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
-    return Failure({"row.your-line": line, CAUSE: NOTEBOOK.say(key, name=name)}, NOTEBOOK.say("state.barred"))
+    return Failure({"row.your-line": line, CAUSE: message_text(key, name=name)}, message_text("state.barred"))
 
 
 def _definitions(name: str) -> Iterator[tuple[Definition, ast.AST]]:

@@ -21,7 +21,7 @@ from olsgrade.grading.selfcheck.barring import barred_failure
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure, clipped
 from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, unwritten
 from olsgrade.grading.selfcheck.outcomes import CRASH, outcome_of
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
 from olsgrade.grading.selfcheck.watching import MAX_SECONDS, Watch
 
 Answer = Callable[..., Any]
@@ -42,7 +42,7 @@ class ExampleCall:
         may_raise: bool = False,
         task: ExerciseInfo | None = None,
     ) -> None:
-        task = task or NOTEBOOK.task
+        task = task or NOTEBOOK.info(NOTEBOOK.checking)
         self.args = [arg if position in task.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
         self.note = note
         self.watch = Watch(task)
@@ -58,14 +58,14 @@ class ExampleCall:
         if self.raised and not may_raise:
             raise self.failure(error_rows(self.raised))
         if self.result is None and not may_raise:
-            hint = NOTEBOOK.say("hint.printing") if self.watch.has_printed else ""
-            raise self.failure({"row.returned": "None", CAUSE: NOTEBOOK.say("fault.none"), "row.hint": hint})
+            hint = message_text("hint.printing") if self.watch.has_printed else ""
+            raise self.failure({"row.returned": "None", CAUSE: message_text("fault.none"), "row.hint": hint})
         if isinstance(called, ModelFunction) and called.lost_model:
-            raise self.failure({"row.your-line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
+            raise self.failure({"row.your-line": "", CAUSE: message_text("form.lost-model")})
         if not task.may_change_arguments:
             self._refuse_changes(function, copies)
         if isinstance(function, type) and not self.raised and (use := failing_use(function, self.args, self.result)):
-            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: NOTEBOOK.say(use.key)})
+            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: message_text(use.key)})
 
     def failure(self, rows: dict[str, str]) -> Failure:
         """Return the failure of this call. `rows` may replace the line, which is otherwise the one that returned."""
@@ -88,10 +88,10 @@ class ExampleCall:
                 raise
             rows = {
                 "row.your-line": line_at(last_place(error)),
-                "row.problem": NOTEBOOK.say("problem.stopped", seconds=MAX_SECONDS),
+                "row.problem": message_text("problem.stopped", seconds=MAX_SECONDS),
             }
-            failure = self.failure(rows | {"row.hint": NOTEBOOK.say("hint.endless")})
-            failure.reason, failure.is_endless = NOTEBOOK.say("state.endless"), True
+            failure = self.failure(rows | {"row.hint": message_text("hint.endless")})
+            failure.reason, failure.is_endless = message_text("state.endless"), True
             raise failure from None
         except (Exception, SystemExit) as error:
             self.raised = error
@@ -102,8 +102,8 @@ class ExampleCall:
         ):
             if repr(_exactly(before)) != repr(_exactly(after)):
                 key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
-                problem = NOTEBOOK.say("problem.changed", name=name, value=shown(after))
-                raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: NOTEBOOK.say(key, name=name)})
+                problem = message_text("problem.changed", name=name, value=shown(after))
+                raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: message_text(key, name=name)})
 
 
 def shown(value: object) -> str:
@@ -129,9 +129,7 @@ def _exactly(value: object) -> object:
     """What can be compared of an argument."""
     if isinstance(value, np.ndarray):
         return value.tolist()
-    if is_table(value):
-        return table_in(value)
-    return value if isinstance(value, list | tuple | dict) else None
+    return value if isinstance(value, list | tuple | dict) else table_in(value)
 
 
 def _digits(value: Any) -> str:

@@ -15,7 +15,7 @@ from olsgrade.grading.selfcheck.hints import misnamed, wanted_form
 from olsgrade.grading.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
 from olsgrade.grading.selfcheck.outcomes import RIGHT, known_mistake
 from olsgrade.grading.selfcheck.slips import proven_slip
-from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseInfo
+from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseInfo, message_text
 
 
 def selfcheck(exercise: str) -> Callable[..., None]:
@@ -23,9 +23,9 @@ def selfcheck(exercise: str) -> Callable[..., None]:
 
     def run(examples: Examples = lambda: None) -> None:
         NOTEBOOK.checks[exercise] = [examples]
-        is_variable = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).is_variable
+        is_variable = NOTEBOOK.info(exercise).is_variable
         if _passes_aloud(exercise, examples):
-            print(NOTEBOOK.say("check.only-form" if is_variable else "check.passed", name=exercise))
+            print(message_text("check.only-form" if is_variable else "check.passed", name=exercise))
 
     return run
 
@@ -54,9 +54,9 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
 def obstacle(exercise: str) -> str:
     """Why the exercise does not pass as it is now, completing "gram ...". Empty if it passes."""
     if exercise not in NOTEBOOK.checks:
-        return NOTEBOOK.say("state.unchecked")
+        return message_text("state.unchecked")
     if exercise in NOTEBOOK.endless and NOTEBOOK.endless[exercise] is NOTEBOOK.names.get(exercise):
-        return NOTEBOOK.say("state.endless")
+        return message_text("state.endless")
     failure = _silent_failure(exercise)
     return failure.reason if failure else ""
 
@@ -89,13 +89,13 @@ def _passes_aloud(exercise: str, check: Examples) -> bool:
         return True
     for earlier in NOTEBOOK.before(exercise):
         if earlier in failure.called and (reason := obstacle(earlier)):
-            first = NOTEBOOK.say("hint.earlier-first", name=earlier, state=reason)
+            first = message_text("hint.earlier-first", name=earlier, state=reason)
             failure.rows |= {"row.hint": "", "row.first": first}
             break
     else:
         _add_cause(exercise, failure)
     sys.stdout.flush()  # the student's own prints come first
-    print(laid_out(NOTEBOOK.say("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
+    print(laid_out(message_text("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
     return False
 
 
@@ -103,7 +103,7 @@ def _add_cause(exercise: str, failure: Failure) -> None:
     """Name the known mistake that does the same on every example, or else a slip without which they all pass."""
     if not failure.outcome or failure.is_endless:
         return
-    mistakes = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).mistakes
+    mistakes = NOTEBOOK.info(exercise).mistakes
     if mistakes and CAUSE not in failure.rows and (words := known_mistake(mistakes, survey(exercise))):
         failure.rows |= {"row.hint": "", "row.note": "", CAUSE: words}
     elif slip := proven_slip(failure, exercise, functools.partial(_silent_failure, exercise)):
@@ -114,12 +114,12 @@ def _add_cause(exercise: str, failure: Failure) -> None:
 
 def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
     if name not in NOTEBOOK.names:
-        hint = NOTEBOOK.say("hint.unset", name=name)
-        return Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
+        hint = message_text("hint.unset", name=name)
+        return Failure({"row.hint": hint}, message_text("state.unwritten"))
     value = NOTEBOOK.names[name]
     if (option_in(value, task.options) if task.options else number_in(value)) is not None:
         return None
-    problem = NOTEBOOK.say("problem.value", name=name, value=shown(value))
+    problem = message_text("problem.value", name=name, value=shown(value))
     return Failure({"row.problem": problem, "row.hint": wanted_form(task)})
 
 
@@ -132,15 +132,15 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     function = NOTEBOOK.names.get(exercise)
     if outdated := left_over(exercise):
         return outdated
-    if (task := NOTEBOOK.exercises.get(exercise, ExerciseInfo())).is_variable:
+    if (task := NOTEBOOK.info(exercise)).is_variable:
         return _variable_failure(exercise, task)
     if not callable(function):
-        hint = NOTEBOOK.say("hint.undefined", name=exercise)
-        return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.undefined"))
+        hint = message_text("hint.undefined", name=exercise)
+        return misnamed(exercise) or Failure({"row.hint": hint}, message_text("state.undefined"))
     NOTEBOOK.checking, NOTEBOOK.examples_passed = exercise, 0
     NOTEBOOK.endless.pop(exercise, None)
     try:
-        refuse_barred_source(NOTEBOOK.task)
+        refuse_barred_source(NOTEBOOK.info(NOTEBOOK.checking))
         with no_plots():
             check()
     except Failure as failure:
@@ -148,7 +148,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
             NOTEBOOK.endless[exercise] = function
         return failure
     except Exception as error:  # a result so unusual that comparing it fails
-        return Failure({"row.problem": NOTEBOOK.say("problem.unreadable", error=f"{error!r}")})
+        return Failure({"row.problem": message_text("problem.unreadable", error=f"{error!r}")})
     finally:
         NOTEBOOK.checking = ""
     return None

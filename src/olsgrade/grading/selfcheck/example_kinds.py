@@ -22,6 +22,8 @@ def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str = ""
 
 def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bool = False) -> None:
     """It must call no barred function or package; with `indirect`, not through a library either."""
-    task = dataclasses.replace(NOTEBOOK.task, barred=barred, barred_in_libraries=barred if indirect else ())
+    task = dataclasses.replace(
+        NOTEBOOK.info(NOTEBOOK.checking), barred=barred, barred_in_libraries=barred if indirect else ()
+    )
     refuse_barred_source(task)
     ExampleCall(function, args, task=task)

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Collection
 from types import CodeType
 
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import message_text
 
 MAX_SHOWN = 240
 WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
@@ -22,16 +22,16 @@ class Failure(Exception):
     is_endless = False
 
     def __init__(self, rows: dict[str, str], reason: str = "", called: Collection[str] = ()):
-        self.rows, self.reason, self.called = rows, reason or NOTEBOOK.say("state.fails"), called
+        self.rows, self.reason, self.called = rows, reason or message_text("state.fails"), called
 
 
 def laid_out(heading: str, rows: dict[str, str]) -> str:
     lines, indent = (
         [heading],
-        4 + max(len(NOTEBOOK.say(each)) for each in (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")),
+        4 + max(len(message_text(each)) for each in (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")),
     )
     for label, text in sorted(rows.items(), key=lambda row: row[0] in LAST_ROWS):
-        start = f"  {NOTEBOOK.say(label)}:".ljust(indent - 1) + " "
+        start = f"  {message_text(label)}:".ljust(indent - 1) + " "
         if label not in CODE_ROWS:
             lines += textwrap.wrap(
                 text, WIDTH, initial_indent=start, subsequent_indent=" " * indent, break_on_hyphens=False
@@ -47,4 +47,4 @@ def clipped(text: str) -> str:
 
 def quoted_line(code: CodeType, number: int) -> str:
     source = linecache.getline(code.co_filename, number).strip()
-    return NOTEBOOK.say("check.place", source=source, number=number, name=code.co_name)
+    return message_text("check.place", source=source, number=number, name=code.co_name)

@@ -11,7 +11,7 @@ import textwrap
 from types import CodeType, TracebackType
 
 from olsgrade.grading.selfcheck.failure import Failure, clipped, quoted_line
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
 
 # The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
 HINTS = {
@@ -54,7 +54,7 @@ def error_rows(error: BaseException) -> dict[str, str]:
     for caller, place in itertools.pairwise(places):
         name = place.tb_frame.f_code.co_name
         if name in earlier:
-            hint = NOTEBOOK.say("hint.inside", name=name)
+            hint = message_text("hint.inside", name=name)
             return {"row.your-line": line_at(caller), "row.raised": clipped(raised), "row.hint": hint}
     last = last_place(error)
     return {"row.your-line": line_at(last), "row.raised": clipped(raised), "row.hint": _hint(error, raised, last)}
@@ -67,13 +67,13 @@ def unwritten(error: NotImplementedError) -> Failure | None:
         return None
     code = place.tb_frame.f_code
     if not _is_blank(code):
-        hint = NOTEBOOK.say("hint.placeholder", name=code.co_name)
-        return Failure({"row.your-line": line_at(place), "row.hint": hint}, NOTEBOOK.say("state.placeholder"))
+        hint = message_text("hint.placeholder", name=code.co_name)
+        return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
     if code.co_qualname.partition(".")[0] == NOTEBOOK.checking:
-        hint = NOTEBOOK.say("hint.unwritten")
-        return misnamed(NOTEBOOK.checking) or Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
-    hint = NOTEBOOK.say("hint.calls-unwritten", name=code.co_name)
-    return Failure({"row.hint": hint}, NOTEBOOK.say("state.calls-unwritten", name=code.co_name))
+        hint = message_text("hint.unwritten")
+        return misnamed(NOTEBOOK.checking) or Failure({"row.hint": hint}, message_text("state.unwritten"))
+    hint = message_text("hint.calls-unwritten", name=code.co_name)
+    return Failure({"row.hint": hint}, message_text("state.calls-unwritten", name=code.co_name))
 
 
 def misnamed(exercise: str) -> Failure | None:
@@ -81,14 +81,14 @@ def misnamed(exercise: str) -> Failure | None:
     own = (name for name, each in NOTEBOOK.names.items() if getattr(each, "__globals__", None) is NOTEBOOK.names)
     others = {name.lower(): name for name in own if name not in NOTEBOOK.exercises}
     for near in difflib.get_close_matches(exercise.lower(), others, 1, 0.8):
-        hint = NOTEBOOK.say("hint.misnamed", found=others[near], name=exercise)
-        return Failure({"row.hint": hint}, NOTEBOOK.say("state.misnamed", found=others[near]))
+        hint = message_text("hint.misnamed", found=others[near], name=exercise)
+        return Failure({"row.hint": hint}, message_text("state.misnamed", found=others[near]))
     return None
 
 
 def wanted_form(task: ExerciseInfo) -> str:
     """Return the hint that says how to write a choice or a number."""
-    return NOTEBOOK.say("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
+    return message_text("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
 
 
 def last_place(error: BaseException) -> TracebackType | None:
@@ -119,18 +119,18 @@ def _places(error: BaseException) -> list[TracebackType]:
 def _hint(error: BaseException, raised: str, place: TracebackType | None) -> str:
     if not place:
         is_about_arguments = isinstance(error, TypeError) and "argument" in raised
-        return NOTEBOOK.say("hint.not-entered") if is_about_arguments else ""
+        return message_text("hint.not-entered") if is_about_arguments else ""
     if is_deliberate(error):
-        return NOTEBOOK.say("hint.deliberate")
+        return message_text("hint.deliberate")
     if type(error) is NameError and error.name in NOTEBOOK.exercises:
-        return NOTEBOOK.say("hint.not-run", name=error.name)
+        return message_text("hint.not-run", name=error.name)
     if isinstance(error, TypeError) and _instruction(place).argrepr == "^":
-        return NOTEBOOK.say("hint.power")
+        return message_text("hint.power")
     line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
     if hint := _hint_on_self(error, place.tb_frame.f_locals.get("self"), line):
         return hint
     keys = (key for pattern, key in HINTS.items() if re.search(pattern, f"{raised}\n{line}"))
-    return next(map(NOTEBOOK.say, keys), "")
+    return next(map(message_text, keys), "")
 
 
 def _hint_on_self(error: BaseException, model: object, line: str) -> str:
@@ -143,13 +143,13 @@ def _hint_on_self(error: BaseException, model: object, line: str) -> str:
         lacking = [name for name in re.findall(r"\bself\.(\w+)\b(?! *=)", line) if getattr(model, name, None) is None]
     for name in lacking:
         if getattr(model, name, None) is not None:
-            return NOTEBOOK.say("hint.self", name=name)
+            return message_text("hint.self", name=name)
         for method_name, method in inspect.getmembers(type(model), inspect.isfunction):
             code = method.__code__
             # The constructor's arguments are there to be kept, and those of other methods are not.
             first = 0 if method_name == "__init__" else code.co_argcount
             if name in code.co_varnames[first:] and not isinstance(error, UnboundLocalError):
-                return NOTEBOOK.say("hint.not-stored", name=name, method=method_name)
+                return message_text("hint.not-stored", name=name, method=method_name)
     return ""
 
 

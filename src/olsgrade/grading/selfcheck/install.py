@@ -6,7 +6,7 @@ from typing import Any
 from olsgrade.grading.selfcheck.checks import as_example, selfcheck, survey
 from olsgrade.grading.selfcheck.kernel import follow_cells
 from olsgrade.grading.selfcheck.progress import show_progress
-from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
+from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
 from olsgrade.grading.selfcheck.waiting import exercises_pass, wait_for
 
 
@@ -19,4 +19,4 @@ def install(names: dict[str, Any], kinds: list[Callable[..., None]], lesson: dic
         names[tool.__name__] = tool
     names["_survey"] = survey  # for `olsgrade release`
     follow_cells()
-    print(NOTEBOOK.say("check.set-up"))
+    print(message_text("check.set-up"))

@@ -18,13 +18,13 @@ from olsgrade.common.notebook_rules.comparing import (
 from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw, table_in
 from olsgrade.grading.selfcheck.calling import ExampleCall, shown
 from olsgrade.grading.selfcheck.failure import CAUSE
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import message_text
 
 
 def matches(result: object, right: Any, tolerance: float) -> bool:
     """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
     if is_table(right):
-        return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
+        return not table_flaw(table_in(result), table_in(right), tolerance)
     result = _without_index(result)
     if isinstance(right, str):
         return isinstance(result, str) and result == right
@@ -44,12 +44,12 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
         return
     rows = {"row.returned": shown(result), "row.expected": shown(right)}
     if is_table(right):
-        key, fields = table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance) or ("", {})
-        rows["row.problem"] = NOTEBOOK.say(key, **fields)
+        key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
+        rows["row.problem"] = message_text(key, **fields)
     elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
-        rows[CAUSE] = NOTEBOOK.say("form.keys", keys=", ".join(map(repr, right)))
+        rows[CAUSE] = message_text("form.keys", keys=", ".join(map(repr, right)))
     elif isinstance(right, str) and is_misspelt(result, right):
-        rows[CAUSE] = NOTEBOOK.say("form.spelling")
+        rows[CAUSE] = message_text("form.spelling")
     elif not isinstance(right, str):
         rows["row.problem"] = _difference(result, right, tolerance)
         if items_in(right) is None:
@@ -88,12 +88,12 @@ def _form_rows(
     """Return the rows that say what is wrong with the form of a result. They are empty if its form is right."""
     for key, mended in _other_forms(result, shape):
         if _is_accepted(mended, shape, is_right):
-            return {"row.problem": "", CAUSE: NOTEBOOK.say(key)}
+            return {"row.problem": "", CAUSE: message_text(key)}
     array = numbers_in(result)
     if array is None:
-        return {"row.hint": NOTEBOOK.say("hint.numbers")}
+        return {"row.hint": message_text("hint.numbers")}
     if shape is not None and array.shape != shape:
-        return {"row.problem": NOTEBOOK.say("problem.shape", name="result", found=array.shape, wanted=shape)}
+        return {"row.problem": message_text("problem.shape", name="result", found=array.shape, wanted=shape)}
     return {}
 
 
@@ -107,13 +107,13 @@ def _difference(result: object, right: Any, tolerance: float, name: str = "resul
     if array is None or wanted is None or (name == "result" and wanted.size <= 1):
         return ""
     if array.shape != wanted.shape:
-        return NOTEBOOK.say("problem.shape", name=name, found=array.shape, wanted=wanted.shape)
+        return message_text("problem.shape", name=name, found=array.shape, wanted=wanted.shape)
     is_near = abs(array - wanted.astype(float)) <= _allowed(right, tolerance)
     if is_near.all():
         return ""
     index = np.argwhere(~is_near)[0].tolist()
     place = f"{name}{index}" if index else name
-    return NOTEBOOK.say(
+    return message_text(
         "problem.entry", name=place, found=shown(array[tuple(index)]), wanted=shown(wanted[tuple(index)])
     )
 

@@ -19,7 +19,7 @@ from IPython.utils.capture import capture_output
 from olsgrade.common.notebook_rules.comparing import option_in
 from olsgrade.grading.selfcheck.failure import Failure, laid_out
 from olsgrade.grading.selfcheck.hints import error_rows, misnamed, wanted_form
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
 class EndOfCell(Exception):
@@ -79,11 +79,11 @@ def left_over(exercise: str) -> Failure | None:
     if error := HISTORY.outdated[exercise]:
         task = NOTEBOOK.exercises[exercise]
         lacks_quotes = type(error) is NameError and option_in(error.name, task.options) is not None
-        hint = wanted_form(task) if lacks_quotes else NOTEBOOK.say("hint.cell-stopped", name=exercise)
+        hint = wanted_form(task) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
         rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
-        return Failure(rows, NOTEBOOK.say("state.cell-stopped"))
-    hint = NOTEBOOK.say("hint.gone", name=exercise)
-    return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.gone"))
+        return Failure(rows, message_text("state.cell-stopped"))
+    hint = message_text("hint.gone", name=exercise)
+    return misnamed(exercise) or Failure({"row.hint": hint}, message_text("state.gone"))
 
 
 @contextlib.contextmanager
@@ -102,10 +102,10 @@ def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: 
         return
     plt.close("all")
     rows = error_rows(error)
-    hint = NOTEBOOK.say("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
+    hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
     print(
         laid_out(
-            NOTEBOOK.say("check.unfinished"),
+            message_text("check.unfinished"),
             {"row.line": rows["row.your-line"], "row.raised": rows["row.raised"], "row.hint": hint},
         ),
         file=sys.stderr,

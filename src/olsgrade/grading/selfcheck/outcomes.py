@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from olsgrade.common.notebook_rules.comparing import items_in, numbers_in
-from olsgrade.common.notebook_rules.dataframes import is_table, table_in
+from olsgrade.common.notebook_rules.dataframes import table_in
 
 RIGHT, WRONG, EITHER = "ok", "wrong", "?"  # the last two where rounding decides the rest
 CRASH, SEPARATOR = "crash", "; "
@@ -16,7 +16,7 @@ ENOUGH = 2  # evidence: see `_evidence`
 
 
 def outcome_of(result: object) -> str:
-    result = table.columns if is_table(result) and (table := table_in(result)) else result
+    result = table.columns if (table := table_in(result)) else result
     array = numbers_in(result)
     if array is None:
         items = items_in(result)

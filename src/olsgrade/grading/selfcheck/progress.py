@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from olsgrade.grading.selfcheck.checks import obstacle
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 DONE, TO_DO, UNKNOWN = "progress.done", "progress.to-do", "progress.unknown"
 
@@ -15,28 +15,28 @@ def show_progress() -> None:
     texts = _saved_texts(path)
     rows = [_exercise_row(number, exercise) for number, exercise in enumerate(NOTEBOOK.exercises, 1)]
     rows += [_question_row(title, texts.get(tag)) for tag, title in NOTEBOOK.questions.items()]
-    width = 2 + max(len(NOTEBOOK.say(each)) for each in (DONE, TO_DO, UNKNOWN))
+    width = 2 + max(len(message_text(each)) for each in (DONE, TO_DO, UNKNOWN))
     for state, text in rows:
-        print(f"{NOTEBOOK.say(state):<{width}}{text}")
+        print(f"{message_text(state):<{width}}{text}")
     done = sum(state == DONE for state, _ in rows)
     print()
-    print(NOTEBOOK.say("progress.total", done=done, all=len(rows)))
+    print(message_text("progress.total", done=done, all=len(rows)))
     if texts and NOTEBOOK.questions:
-        print(NOTEBOOK.say("progress.saved", file=path.name))
+        print(message_text("progress.saved", file=path.name))
 
 
 def _exercise_row(number: int, exercise: str) -> tuple[str, str]:
     reason = obstacle(exercise)
-    state = reason or NOTEBOOK.say("state.passes")
-    return TO_DO if reason else DONE, NOTEBOOK.say("progress.exercise", number=number, name=exercise, state=state)
+    state = reason or message_text("state.passes")
+    return TO_DO if reason else DONE, message_text("progress.exercise", number=number, name=exercise, state=state)
 
 
 def _question_row(title: str, text: str | None) -> tuple[str, str]:
     if text is None:
-        return UNKNOWN, NOTEBOOK.say("progress.unseen", title=title)
-    if not text.replace(NOTEBOOK.say("placeholder.answer"), "").strip():
-        return TO_DO, NOTEBOOK.say("progress.unanswered", title=title)
-    return DONE, NOTEBOOK.say("progress.answered", title=title)
+        return UNKNOWN, message_text("progress.unseen", title=title)
+    if not text.replace(message_text("placeholder.answer"), "").strip():
+        return TO_DO, message_text("progress.unanswered", title=title)
+    return DONE, message_text("progress.answered", title=title)
 
 
 def _saved_file() -> Path:

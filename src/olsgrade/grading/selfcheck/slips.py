@@ -10,7 +10,7 @@ from types import CodeType, FunctionType
 from typing import NamedTuple
 
 from olsgrade.grading.selfcheck.failure import Failure, quoted_line
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
 class Slip(NamedTuple):
@@ -46,7 +46,7 @@ def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failu
                     outcome = check_again() if is_replaced else failure
                 if outcome is None:
                     number = function.__code__.co_firstlineno + source.count("\n", 0, place.start())
-                    hint = NOTEBOOK.say(slip.hint, name=place[0])
+                    hint = message_text(slip.hint, name=place[0])
                     return {"row.your-line": quoted_line(function.__code__, number), "row.hint": hint}
                 if outcome.is_endless:  # each further try could take as long
                     del NOTEBOOK.endless[exercise]

@@ -35,9 +35,8 @@ class Notebook:
     examples_passed: int = 0  # in that self-check
     outcomes: list[str] | None = None  # of its examples, while they are all tried to find a known mistake
 
-    @property
-    def task(self) -> ExerciseInfo:
-        return self.exercises.get(self.checking, ExerciseInfo())
+    def info(self, exercise: str) -> ExerciseInfo:
+        return self.exercises.get(exercise, ExerciseInfo())
 
     def owns(self, frame: FrameType) -> bool:
         """Is the frame's code written in one of the notebook's cells?"""
@@ -47,8 +46,9 @@ class Notebook:
         in_order = list(self.exercises)
         return in_order[: in_order.index(exercise)] if exercise in in_order else []
 
-    def say(self, key: str, **fields: object) -> str:
-        return self.words[key].format(**fields)
-
 
 NOTEBOOK = Notebook()
+
+
+def message_text(key: str, **fields: object) -> str:
+    return NOTEBOOK.words[key].format(**fields)

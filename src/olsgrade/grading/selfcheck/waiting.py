@@ -2,7 +2,7 @@
 
 from olsgrade.grading.selfcheck.checks import obstacle
 from olsgrade.grading.selfcheck.kernel import HISTORY, EndOfCell, catch_up, guard_cell
-from olsgrade.grading.selfcheck.state import NOTEBOOK
+from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
 def exercises_pass(*exercises: str) -> bool:
@@ -12,7 +12,7 @@ def exercises_pass(*exercises: str) -> bool:
     for exercise, reason in obstacles.items():
         if exercise not in NOTEBOOK.awaited:
             NOTEBOOK.awaited.add(exercise)
-            print(NOTEBOOK.say("check.waiting", number=len(NOTEBOOK.before(exercise)) + 1, name=exercise, state=reason))
+            print(message_text("check.waiting", number=len(NOTEBOOK.before(exercise)) + 1, name=exercise, state=reason))
     if HISTORY.running and not obstacles:
         catch_up()
     return not obstacles
