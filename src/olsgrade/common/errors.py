@@ -1,4 +1,4 @@
-"""The errors that the command line prints as one line."""
+"""The errors that the command line prints as one line, without a traceback."""
 
 
 class UserError(Exception):
@@ -10,8 +10,15 @@ class DamagedError(UserError):
 
 
 class ChoiceError(UserError):
-    """The user must choose among known things. The page shows them as a list, in a field with this name."""
+    """The user must choose among known things before the step can go on.
+
+    The terminal asks for the option `--{field}`. The instructor's page shows `question` with a list of the `choices`,
+    in a form field named `field`.
+    """
 
     def __init__(self, question: str, field: str, choices: list[str]) -> None:
-        super().__init__(f"{question} (--{field}, as one of {', '.join(map(repr, choices))})")
-        self.question, self.field, self.choices = question, field, choices
+        listed = ", ".join(map(repr, choices))
+        super().__init__(f"{question} (--{field}, as one of {listed})")
+        self.question = question
+        self.field = field
+        self.choices = choices

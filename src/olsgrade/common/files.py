@@ -1,4 +1,4 @@
-"""Whole-or-nothing writes, and versioned JSON."""
+"""Writes files whole or not at all, and saves and loads JSON that carries the number of its format."""
 
 import contextlib
 import hashlib
@@ -11,11 +11,11 @@ import msgspec
 
 from olsgrade.common.errors import DamagedError, UserError
 
-FORMAT = 4
+FORMAT = 4  # the version of the stored files' shape that this release writes
 
 
 class Stored(msgspec.Struct, frozen=True, kw_only=True):
-    """Base of everything saved as JSON. A change of shape needs a new FORMAT and a migration."""
+    """The base of everything that is saved as JSON. A change of shape needs a new FORMAT and a migration."""
 
     format: int = FORMAT
 
@@ -25,9 +25,12 @@ S = TypeVar("S", bound=Stored)
 
 @contextlib.contextmanager
 def writing(path: Path, is_durable: bool = True) -> Iterator[BinaryIO]:
-    """The file is replaced in one step when the block ends, or not at all. A durable one outlasts a power cut."""
+    """Open a temporary file that replaces `path` in one step when the block ends. After an error, `path` is untouched.
+
+    With `is_durable`, the data are first forced onto the disk, so that they outlast a power cut.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so that the next run clears what a killed one left.
+    # The name is fixed, so that the next run clears what a killed one left.
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
@@ -41,23 +44,29 @@ def writing(path: Path, is_durable: bool = True) -> Iterator[BinaryIO]:
 
 
 def write(path: Path, data: bytes) -> None:
-    if not (path.is_file() and path.read_bytes() == data):
-        with writing(path) as file:
-            file.write(data)
+    """Replace the file's content in one step, unless it holds these very bytes already."""
+    if path.is_file() and path.read_bytes() == data:
+        return
+    with writing(path) as file:
+        file.write(data)
 
 
 def refresh(path: Path, sources: str, page: Callable[[], str], is_forced: bool = False) -> None:
-    """Write a page, unless its first line says that it was made from these very sources."""
+    """Write the HTML that `page` renders, unless the file is up to date already.
+
+    `sources` is a digest of all that the page is made from. It is kept in the file's first line, and a file with the
+    same digest is up to date. With `is_forced`, the page is written in any case.
+    """
     first_line = f"<!doctype html><!-- {sources} -->\n".encode()
-    with contextlib.suppress(FileNotFoundError), path.open("rb", buffering=0) as file:
-        if not is_forced and file.read(len(first_line)) == first_line:
+    with contextlib.suppress(FileNotFoundError), path.open("rb", buffering=0) as old_file:
+        if not is_forced and old_file.read(len(first_line)) == first_line:
             return
-    with writing(path, is_durable=False) as written:
-        written.write(first_line + page().encode())
+    with writing(path, is_durable=False) as new_file:
+        new_file.write(first_line + page().encode())
 
 
 def stamp(path: Path) -> tuple[int, int, int] | None:
-    """Changes when the file does, or when a folder gains or loses one."""
+    """Return a value that changes when the file changes, or when a folder gains or loses a file. None if missing."""
     try:
         status = path.stat()
     except FileNotFoundError:
@@ -66,18 +75,22 @@ def stamp(path: Path) -> tuple[int, int, int] | None:
 
 
 def save(path: Path, value: Stored) -> None:
+    """Save the value as compact JSON."""
     write(path, msgspec.json.encode(value))
 
 
 def save_readably(path: Path, value: Stored) -> None:
+    """Save the value as indented JSON, for a file that people read or keep under git."""
     write(path, msgspec.json.format(msgspec.json.encode(value), indent=1))
 
 
 def load(path: Path, kind: type[S]) -> S:
+    """Read a JSON file as the class `kind`. Raise `DamagedError` if it is missing or does not fit."""
     return decoded(path, read(path), kind)
 
 
 def read(path: Path) -> bytes:
+    """Return the bytes of a stored file. Raise `DamagedError` if it is missing."""
     try:
         return path.read_bytes()
     except FileNotFoundError:
@@ -85,6 +98,7 @@ def read(path: Path) -> bytes:
 
 
 def decoded(path: Path, data: bytes, kind: type[S]) -> S:
+    """Decode JSON as the class `kind`, refusing a newer format than ours. `path` only names the file in an error."""
     try:
         if msgspec.json.decode(data, type=Stored).format > FORMAT:
             raise UserError(f"{path} was written by a newer olsgrade. Upgrade olsgrade to open it.")
@@ -94,4 +108,5 @@ def decoded(path: Path, data: bytes, kind: type[S]) -> S:
 
 
 def digest(*parts: object) -> str:
+    """Return a SHA-256 fingerprint of these values, in hexadecimal."""
     return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()

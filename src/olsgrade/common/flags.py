@@ -1,4 +1,7 @@
-"""Why a person must look before a mark can stand."""
+"""A flag is a reason why a person must look at a submission before its mark is final.
+
+The screens call a flag a doubt, and the key of its message starts with `doubt.`. The instructor settles it.
+"""
 
 from collections.abc import Iterable
 
@@ -6,23 +9,25 @@ import msgspec
 
 from olsgrade.common.messages import Field, Message, Words, message
 
-FlagIdentity = tuple[str, str]  # a flag's key and subject, which is what a person settles
+FlagIdentity = tuple[str, str]  # a flag's key and subject
 
 
 class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The catalogue's entry gives the cause. Its `.more` is the instructor's next step, which students do not see."""
+    """One reason to look, with a message that gives the cause and the instructor's next step."""
 
     about: Message
-    subject: str = ""  # such as a question or a file; a flag with another subject must be settled again
+    subject: str = ""  # what it concerns, such as a question or a file
 
     @staticmethod
     def with_key(key: str, /, subject: str = "", **fields: Field | Iterable[Words]) -> "Flag":
+        """Make a flag from the key and the fields of its message."""
         return Flag(message(key, **fields), subject)
 
     @staticmethod
     def our_fault(error: Exception, question: str = "") -> "Flag":
+        """Make the flag that says that the grader itself failed, on one question or else on the whole submission."""
         if question:
-            return Flag.with_key("doubt.our-fault-on", question, error=repr(error))
+            return Flag.with_key("doubt.our-fault-on", subject=question, error=repr(error))
         return Flag.with_key("doubt.our-fault", error=repr(error))
 
     def __str__(self) -> str:
@@ -34,16 +39,20 @@ class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def identity(self) -> FlagIdentity:
+        """What a person settles. The same key with another subject must be settled again."""
         return self.key, self.subject
 
     @property
     def message(self) -> Message:
+        """The flag's message, with the subject as one more field."""
         return Message(self.key, self.about.fields | {"subject": self.subject})
 
     @property
     def cause(self) -> str:
+        """The text that says why the flag was raised."""
         return self.message.brief
 
     @property
     def step(self) -> str:
+        """The text that tells the instructor what to do next. Students do not see it."""
         return self.message.more

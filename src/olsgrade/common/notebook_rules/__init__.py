@@ -1,4 +1,4 @@
 """Rules that the grader and the self-checks both apply, so that the two agree.
 
-They are copied into notebooks: see `olsgrade.grading.selfcheck` for what that asks of them.
+Their source is copied into the students' file of self-checks. `olsgrade.grading.selfcheck` says what that asks of them.
 """

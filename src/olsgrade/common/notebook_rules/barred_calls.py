@@ -1,4 +1,8 @@
-"""Finds a barred call: in the code that an answer can reach, and among the calls that it makes."""
+"""Finds a barred call: the use of a library function or package that an exercise forbids, such as `inv` or `sklearn`.
+
+It is looked for in two ways. `reachable` and `barred_use` read the code, and `barred_call` watches it run. An answer
+may call the answers to earlier exercises, whatever those use. A path is a dotted name as a list: ["np", "linalg"].
+"""
 
 import ast
 import builtins
@@ -9,9 +13,11 @@ from typing import TypeVar
 
 import numpy as np
 
-MAX_HOPS = 6  # from a name through assignments to an import
-WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
-Where = TypeVar("Where")
+MAX_HOPS = 6  # the most assignments, such as `f = g`, that are followed from a name to an import
+MAX_KEPT_BINDINGS = 3  # of a name that is assigned again, so that the search through them stays short
+TYPES_WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
+Where = TypeVar("Where")  # whatever the caller keeps with a node, to know which code it came from
+Binding = tuple[bool, list[str]]  # whether a name is bound by an import, and the path that it is bound to
 
 
 def reachable(
@@ -20,35 +26,53 @@ def reachable(
     earlier: Collection[str],
     definitions: Callable[[str], Iterable[tuple[Where, ast.AST]]],
 ) -> Iterator[tuple[Where, ast.AST]]:
-    """The code that the answer can reach, short of earlier answers. A function that nothing names is not reached."""
-    pending, named = [*start, *definitions(exercise)], {exercise}
-    waiting: dict[str, list[tuple[Where, ast.AST]]] = defaultdict(list)
+    """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
+
+    Each name that the code mentions leads on to its `definitions`, unless it is one of the `earlier` exercises. A
+    function or method is entered only once something mentions it, but one like `__init__` always is. Every node comes
+    with the caller's note of where it is written, which its children inherit.
+    """
+    pending = [*start, *definitions(exercise)]
+    mentioned = {exercise}
+    unmentioned_functions: dict[str, list[tuple[Where, ast.AST]]] = defaultdict(list)
     while pending:
-        where, node = item = pending.pop()
-        if isinstance(node, ast.FunctionDef) and node.name not in named and not node.name.startswith("__"):
-            waiting[node.name].append(item)
+        where, node = pending.pop()
+        if isinstance(node, ast.FunctionDef) and node.name not in mentioned and not node.name.startswith("__"):
+            unmentioned_functions[node.name].append((where, node))
             continue
-        yield item
+        yield where, node
         pending += [(where, child) for child in ast.iter_child_nodes(node)]
-        if (name := name_in(node)) and name not in earlier and name not in named:
-            named.add(name)
-            pending += [*definitions(name), *waiting.pop(name, [])]
+        name = name_in(node)
+        if name and name not in earlier and name not in mentioned:
+            mentioned.add(name)
+            pending += definitions(name)
+            pending += unmentioned_functions.pop(name, [])
 
 
 def barred_use(
     node: ast.AST, bars: Collection[str], meanings: Iterable[list[str]], is_students: Callable[[ast.AST], bool]
 ) -> str:
-    """The dotted name of what is barred, if the node uses it. `meanings` are what it may stand for in libraries."""
-    if (package := _imported_by_name(node)) in bars:
+    """Return the dotted name of the barred function or package that this node uses, or "" if it uses none.
+
+    `bars` are the barred names. `meanings` are the paths in libraries that the node may stand for, such as
+    ["numpy", "linalg", "inv"]. `is_students` tells whether the node names something that the student defined, so that
+    a student's own `sorted` is not taken for Python's.
+    """
+    package = _package_imported_by_call(node)
+    if package in bars:
         return package
     for path in meanings:
         if path[0] in bars or path[-1] in bars:
             return ".".join(path)
-    if (name := name_in(node)) not in bars or not isinstance(getattr(node, "ctx", None), ast.Load):
+
+    # What is left needs no import: a built-in such as `sorted`, or a method such as the `sort` of a list.
+    name = name_in(node)
+    is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+    if name not in bars or not is_read:
         return ""
-    # Such as `sorted`, or the `sort` of a list or an array.
-    owners = (builtins,) if isinstance(node, ast.Name) else WITH_METHODS
-    return name if any(hasattr(each, name) for each in owners) and not is_students(node) else ""
+    owners = (builtins,) if isinstance(node, ast.Name) else TYPES_WITH_METHODS
+    is_built_in = any(hasattr(owner, name) for owner in owners)
+    return name if is_built_in and not is_students(node) else ""
 
 
 def barred_call(
@@ -58,59 +82,85 @@ def barred_call(
     earlier: Collection[str],
     is_students: Callable[[FrameType], bool],
 ) -> str:
-    """The dotted name of the function that this frame has just entered, if that call is barred."""
-    name, caller = frame.f_code.co_name, frame.f_back
-    if (name not in functions and name not in in_libraries) or caller is None or is_students(frame):
+    """Return the dotted name of the library function that this frame has just entered, or "" if that call is allowed.
+
+    `functions` are barred when the student's code calls them directly, and `in_libraries` whoever calls them. Either
+    is allowed during an import, and inside the answer to one of the `earlier` exercises. `is_students` tells whether a
+    frame runs the student's own code.
+    """
+    name = frame.f_code.co_name
+    if name not in functions and name not in in_libraries:
+        return ""
+    caller = frame.f_back
+    if caller is None or is_students(frame):
         return ""
     if name not in in_libraries and not is_students(caller):
         return ""
-    while caller:  # it is excused inside the answer to an earlier exercise, and as part of an import
-        code = caller.f_code
-        if code.co_filename.startswith("<frozen importlib") or (is_students(caller) and code.co_name in earlier):
+
+    while caller:  # look up the stack for something that excuses the call
+        is_importing = caller.f_code.co_filename.startswith("<frozen importlib")
+        if is_importing or (is_students(caller) and caller.f_code.co_name in earlier):
             return ""
         caller = caller.f_back
-    path = (part for part in frame.f_globals.get("__name__", "").split(".") if not part.startswith("_"))
-    return ".".join([*path, name])
+    module = frame.f_globals.get("__name__", "")
+    public_parts = [part for part in module.split(".") if not part.startswith("_")]
+    return ".".join([*public_parts, name])
 
 
 def dotted(node: ast.AST) -> list[str]:
-    """The names in an expression like `np.linalg.inv`; empty for any other."""
+    """Return the path that an expression like `np.linalg.inv` reads. For any other node it is empty."""
     path: list[str] = []
     while isinstance(node, ast.Attribute):
         path.insert(0, node.attr)
         node = node.value
-    return [node.id, *path] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        return [node.id, *path]
+    return []
 
 
 def name_in(node: ast.AST) -> str:
+    """Return the name that the node mentions, or "". A string counts too, because `getattr` may look it up."""
     if isinstance(node, ast.Name):
         return node.id
     if isinstance(node, ast.Attribute):
         return node.attr
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         return node.value
-    return node.name if isinstance(node, ast.alias) and node.asname else ""
+    if isinstance(node, ast.alias) and node.asname:  # `import name as other`
+        return node.name
+    return ""
 
 
-def aliases_in(tree: ast.AST) -> dict[str, list[tuple[bool, list[str]]]]:
-    """For each name, the dotted paths that it is bound to, and whether by an import."""
-    found: dict[str, list[tuple[bool, list[str]]]] = {}
+def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
+    """Return what the imports and assignments in this code bind each name to.
+
+    For example, `import numpy as np` binds "np" to (True, ["numpy"]), and `f = np.sum` binds "f" to
+    (False, ["np", "sum"]). The path is empty where the value is no dotted name.
+    """
+    aliases: dict[str, list[Binding]] = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 parts = alias.name.split(".")
-                found.setdefault(alias.asname or parts[0], []).append((True, parts if alias.asname else parts[:1]))
+                path = parts if alias.asname else [parts[0]]  # a plain `import a.b` binds only `a`
+                aliases.setdefault(alias.asname or parts[0], []).append((True, path))
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
-                parts = [*(node.module or "").split("."), alias.name]
-                found.setdefault(alias.asname or alias.name, []).append((True, parts))
+                path = [*(node.module or "").split("."), alias.name]
+                aliases.setdefault(alias.asname or alias.name, []).append((True, path))
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-            found[node.targets[0].id] = [*found.get(node.targets[0].id, [])[:3], (False, dotted(node.value))]
-    return found
+            name = node.targets[0].id
+            kept = aliases.get(name, [])[:MAX_KEPT_BINDINGS]
+            aliases[name] = [*kept, (False, dotted(node.value))]
+    return aliases
 
 
-def _imported_by_name(node: ast.AST) -> str:
-    if not isinstance(node, ast.Call) or dotted(node.func)[-1:] not in (["import_module"], ["__import__"]):
+def _package_imported_by_call(node: ast.AST) -> str:
+    """Return the package that a call like `import_module("scipy.linalg")` imports, here "scipy". Otherwise ""."""
+    if not isinstance(node, ast.Call) or not node.args:
         return ""
-    first = node.args[0] if node.args else None
-    return name_in(first).split(".")[0] if isinstance(first, ast.Constant) else ""
+    function = dotted(node.func)
+    module = node.args[0]
+    if function and function[-1] in ("import_module", "__import__") and isinstance(module, ast.Constant):
+        return name_in(module).split(".")[0]
+    return ""

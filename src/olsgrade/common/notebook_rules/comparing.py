@@ -1,4 +1,4 @@
-"""How a result is read, and compared with the right one."""
+"""Reads what a student's code returned, and compares it with the right result, which is called `right` here."""
 
 import re
 from collections.abc import Collection, Set
@@ -7,24 +7,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_PARTS = 6  # the most items of which one may be the result
+MAX_PARTS = 6  # a returned tuple with more items is not searched for one that is the right result
 TOLERANCE = 1e-8  # where an author gives none
-MAX_MISCOUNT = 0.25  # so that no tolerance lets another whole number pass
+MAX_MISCOUNT = 0.25  # how far off a whole number may ever be, so that no tolerance lets another one pass
 
 
 def numbers_in(value: object) -> NDArray[Any] | None:
-    """The value as an array, if it is a number or a regular collection of them."""
+    """Return the value as an array, if it is a number or a rectangular collection of numbers. Otherwise None."""
     try:
         array = np.asarray(list(value) if isinstance(value, Set) else value)
-        if array.dtype.kind == "O":  # fractions and the like
+        if array.dtype.kind == "O":  # Python objects, such as fractions
             array = np.array([float(entry) for entry in array.flat]).reshape(array.shape)
     except (OverflowError, TypeError, ValueError):
         return None
-    return array if array.dtype.kind in "fiucb" else None
+    is_numeric = array.dtype.kind in "fiucb"  # float, int, unsigned, complex or bool
+    return array if is_numeric else None
 
 
 def items_in(right: object) -> dict[Any, Any] | None:
-    """The items of a right result that is compared item by item, by their keys or positions."""
+    """Return the items of a right result by their keys or positions, or None if it is compared as a whole.
+
+    A dict and a tuple are compared item by item. So is a list or an array that holds anything but numbers.
+    """
     if isinstance(right, dict):
         return right
     if isinstance(right, tuple) or (isinstance(right, list | np.ndarray) and numbers_in(right) is None):
@@ -33,45 +37,62 @@ def items_in(right: object) -> dict[Any, Any] | None:
 
 
 def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
-    """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more."""
+    """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more.
+
+    For an array of integers it is at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
+    """
     slack = tolerance * np.abs(right).max(initial=1)
     is_count = right.dtype.kind == "i"
     return np.full(right.shape, min(slack, MAX_MISCOUNT) if is_count else slack)
 
 
 def error_of(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> NDArray[Any]:
-    """For each entry, if each has a tolerance. Otherwise the norm."""
+    """Return the error of each entry if `tolerance` is an array, or the norm of the error if it is one number."""
     with np.errstate(all="ignore"):
-        difference = np.abs(array - right)
-        return np.asarray(difference if tolerance.ndim else np.sqrt(np.vdot(difference, difference)))
+        errors = np.abs(array - right)
+        return np.asarray(errors if tolerance.ndim else np.sqrt(np.vdot(errors, errors)))
 
 
 def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
+    """Tell whether the array has the right shape, and its error, as `error_of` measures it, is within the tolerance."""
     return array.shape == right.shape and bool((error_of(array, right, tolerance) <= tolerance).all())
 
 
 def axis_fault(array: NDArray[Any], wanted: tuple[int, ...]) -> str:
-    """The fault's key, if the shapes differ in axes of length 1 and in nothing else."""
-    if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
+    """Return a message's key if the array's shape differs from `wanted` only in axes of length 1. Otherwise "".
+
+    For example, a column of shape (3, 1) has a spare axis where (3,) is wanted.
+    """
+    wanted_squeezed = tuple(length for length in wanted if length != 1)
+    if array.shape == wanted or array.squeeze().shape != wanted_squeezed:
         return ""
     return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
 
 
-def is_misspelt(given: object, word: str) -> bool:
-    """It differs from the word in capitals or punctuation alone."""
-    if not isinstance(given, str) or given == word:
+def is_misspelt(result: object, word: str) -> bool:
+    """Tell whether the result is a string that differs from the word, but only in capitals, spaces or punctuation."""
+    if not isinstance(result, str) or result == word:
         return False
-    return len({re.sub(r"[\W_]", "", each.casefold()) for each in (given, word)}) == 1
+    return _letters_and_digits(result) == _letters_and_digits(word)
+
+
+def _letters_and_digits(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
 
 
 def number_in(value: object) -> float | None:
-    """The one real number that the value holds."""
+    """Return the real number that the value is, or holds as its only entry. Otherwise None."""
     array = numbers_in(value)
-    return float(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "fiu" else None
+    if array is None or array.size != 1 or array.dtype.kind not in "fiu":  # float, int or unsigned
+        return None
+    return float(array.item())
 
 
 def option_in(value: object, options: Collection[str]) -> str | None:
-    """The option that the value names, as "B" and "(b)" name "b"."""
-    exact = [each for each in options if isinstance(value, str) and each == value]
-    alike = [each for each in options if isinstance(value, str) and each.casefold() == value.strip(" ().").casefold()]
-    return next(iter(exact or alike), None)
+    """Return the multiple-choice option that the value names, or None. Both "B" and "(b)" name "b"."""
+    if not isinstance(value, str):
+        return None
+    if value in options:
+        return value
+    bare = value.strip(" ().").casefold()
+    return next((option for option in options if option.casefold() == bare), None)

@@ -1,4 +1,4 @@
-"""Reads a DataFrame or a Series as plain data, and compares two. It never imports pandas."""
+"""Reads a table, which is a pandas DataFrame or Series, as plain data, and compares two. It never imports pandas."""
 
 import sys
 from types import SimpleNamespace
@@ -8,61 +8,82 @@ import numpy as np
 
 from olsgrade.common.notebook_rules.comparing import is_close
 
-ENTRY = (str, int, float, type(None))  # None stands for any missing value
-DTYPES = ("float64", "int64", "bool")  # pandas works out the others again
+ENTRY_TYPES = (str, int, float, type(None))  # None stands for any missing value
+KEPT_DTYPES = ("float64", "int64", "bool")  # pandas works out the others again from the entries
 
 
 def is_table(value: object) -> bool:
+    """Tell whether the value is a DataFrame or a Series. It cannot be one unless someone has imported pandas."""
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(value, (pandas.DataFrame, pandas.Series))
 
 
 def table_in(value: Any) -> SimpleNamespace | None:
-    """With the fields of the sandbox's `DataTable`. None if it holds anything but text and numbers, such as dates."""
+    """Return a table as plain lists, under the same field names as the sandbox's `DataTable`.
+
+    `index` labels the rows, and `labels` the columns. A Series has one column. Return None if the value is no table,
+    or holds anything but text and numbers, such as dates.
+    """
     if not is_table(value):
         return None
-    frame = value.to_frame(0 if value.name is None else value.name) if value.ndim == 1 else value
+    is_series = value.ndim == 1
+    frame = value
+    if is_series:
+        frame = value.to_frame(0 if value.name is None else value.name)
     columns = [_entries(column) for _, column in frame.items()]
-    index, labels = (
-        _entries(frame.index.to_flat_index().to_series()),
-        _entries(frame.columns.to_flat_index().to_series()),
-    )
-    if not all(isinstance(entry, ENTRY) for each in (index, labels, *columns) for entry in each):
-        return None
-    dtypes = [str(each) if str(each) in DTYPES else None for each in frame.dtypes]
-    return SimpleNamespace(is_series=value.ndim == 1, index=index, labels=labels, columns=columns, dtypes=dtypes)
+    index = _entries(frame.index.to_flat_index().to_series())
+    labels = _entries(frame.columns.to_flat_index().to_series())
+    for entries in (index, labels, *columns):
+        if not all(isinstance(entry, ENTRY_TYPES) for entry in entries):
+            return None
+    dtypes = [dtype if dtype in KEPT_DTYPES else None for dtype in map(str, frame.dtypes)]
+    return SimpleNamespace(is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes)
 
 
-def table_flaw(given: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
-    """A message's key and fields. Columns may come in any order, and whole numbers that label rows do not count."""
-    if given is None or given.is_series != right.is_series:
+def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
+    """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
+
+    Both are as `table_in` gives them. The columns may come in any order. The name of a Series does not count, and nor
+    do the rows' labels if the right ones are whole numbers. A `result` of None is one that was no table.
+    """
+    if result is None or result.is_series != right.is_series:
         return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
-    labels = right.labels if right.is_series else given.labels
+    labels = right.labels if right.is_series else result.labels
     if len(labels) != len(right.labels) or set(labels) != set(right.labels):
         return "table.columns", {"names": ", ".join(map(repr, right.labels))}
-    if len(given.index) != len(right.index):
-        return "table.rows", {"found": str(len(given.index)), "wanted": str(len(right.index))}
-    if tuple(given.index) != tuple(right.index) and not all(isinstance(each, int) for each in right.index):
+    if len(result.index) != len(right.index):
+        return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
+    are_rows_numbered = all(isinstance(label, int) for label in right.index)
+    if not are_rows_numbered and tuple(result.index) != tuple(right.index):
         return "table.index", {}
-    by_label = dict(zip(labels, given.columns, strict=True))
-    for label, column in zip(right.labels, right.columns, strict=True):
-        if not _is_same_column(by_label[label], column, tolerance):
+    result_columns = dict(zip(labels, result.columns, strict=True))
+    for label, right_column in zip(right.labels, right.columns, strict=True):
+        if not _is_same_column(result_columns[label], right_column, tolerance):
             return ("fault.differs", {}) if right.is_series else ("table.values", {"name": repr(label)})
     return None
 
 
 def _entries(column: Any) -> list[Any]:
-    pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
-    return [
-        None if is_missing else entry.item() if isinstance(entry, np.generic) else entry for entry, is_missing in pairs
-    ]
+    """Return the entries of a Series as Python's own values, with None for each that is missing."""
+    entries: list[Any] = []
+    for entry, is_missing in zip(column.tolist(), column.isna().tolist(), strict=True):
+        if is_missing:
+            entries.append(None)
+        else:
+            entries.append(entry.item() if isinstance(entry, np.generic) else entry)
+    return entries
 
 
-def _is_same_column(given: Any, right: Any, tolerance: float) -> bool:
-    """Floats may be off by the tolerance times the largest. All else is exact."""
-    pairs = [pair for pair in zip(given, right, strict=True) if pair[0] != pair[1]]
-    if not all(isinstance(one, (int, float)) and isinstance(other, float) for one, other in pairs):
+def _is_same_column(column: Any, right_column: Any, tolerance: float) -> bool:
+    """Tell whether a column agrees with the right one.
+
+    Where the right entry is a float, the entry may be off by `tolerance` times the largest float of the right column.
+    Every other entry must be equal.
+    """
+    unequal = [(entry, right) for entry, right in zip(column, right_column, strict=True) if entry != right]
+    if not all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal):
         return False
-    largest = max((abs(each) for each in right if isinstance(each, float) and np.isfinite(each)), default=0)
-    ours, theirs = np.reshape(np.array(pairs, dtype=float), (-1, 2)).T
-    return is_close(ours, theirs, np.full(len(pairs), tolerance * (largest or 1)))
+    sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
+    slack = tolerance * (max(sizes, default=0) or 1)
+    entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
+    return is_close(entries, right_entries, np.full(len(unequal), slack))

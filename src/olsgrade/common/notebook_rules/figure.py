@@ -1,4 +1,7 @@
-"""Describes what an Axes shows, however it was drawn."""
+"""Describes what a Matplotlib Axes shows, as plain data, whichever functions drew it.
+
+A marker is a point that is drawn as a dot or the like. A stroke is a drawn line, given by its points in order.
+"""
 
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
@@ -12,70 +15,92 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.patches import Ellipse
 
-NOTHING = ("None", "none", "", " ", None)
-MAX_POINTS = 2000
+BLANK_STYLES = ("None", "none", "", " ", None)  # Matplotlib's ways to ask for no marker, or for no line
+MAX_POINTS = 2000  # of one artist, so that the description stays small enough to send
 Point = tuple[float, float]
 
 
 def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = str) -> SimpleNamespace:
-    """With the fields of the sandbox's `Drawing`."""
-    shown = [artist for artist in axes.get_children() if artist.get_visible() and _opaque(artist)]
+    """Return what is visible in the Axes, under the same field names as the sandbox's `Drawing`.
+
+    `new_figure` says whether the student's call made the figure. Every label goes through `as_text`, which may shorten
+    it. The label of a shared axis or of the whole figure counts as this Axes' own, and so does the figure's legend.
+    """
+    artists = [artist for artist in axes.get_children() if _is_visible(artist)]
     figure: Any = axes.figure
     legends = [legend for legend in (axes.get_legend(), *figure.legends) if legend and legend.get_visible()]
+    xlabel = "".join(sibling.get_xlabel() for sibling in axes.get_shared_x_axes().get_siblings(axes))
+    ylabel = "".join(sibling.get_ylabel() for sibling in axes.get_shared_y_axes().get_siblings(axes))
+    xlim, ylim = _as_points([axes.get_xlim(), axes.get_ylim()])
     return SimpleNamespace(
-        markers=[point for artist in shown for point in _markers(artist, axes)],
-        strokes=[stroke for artist in shown for stroke in _strokes(artist, axes)],
-        xlabel=as_text(
-            "".join(a.get_xlabel() for a in axes.get_shared_x_axes().get_siblings(axes)) or figure.get_supxlabel()
-        ),
-        ylabel=as_text(
-            "".join(a.get_ylabel() for a in axes.get_shared_y_axes().get_siblings(axes)) or figure.get_supylabel()
-        ),
+        markers=[point for artist in artists for point in _markers(artist, axes)],
+        strokes=[stroke for artist in artists for stroke in _strokes(artist, axes)],
+        xlabel=as_text(xlabel or figure.get_supxlabel()),
+        ylabel=as_text(ylabel or figure.get_supylabel()),
         legend=[as_text(text.get_text()) for legend in legends for text in legend.get_texts()],
-        xlim=_points([axes.get_xlim()])[0],
-        ylim=_points([axes.get_ylim()])[0],
+        xlim=xlim,
+        ylim=ylim,
         new_figure=new_figure,
     )
 
 
-def _opaque(artist: Artist) -> bool:
-    return artist.get_alpha() is None or bool(np.any(artist.get_alpha()))
+def _is_visible(artist: Artist) -> bool:
+    """Tell whether the artist is neither hidden nor wholly transparent."""
+    alpha = artist.get_alpha()
+    return artist.get_visible() and (alpha is None or bool(np.any(alpha)))
 
 
-def _points(xy: Any) -> list[Point]:
-    pairs: Any = np.ma.filled(np.ma.asarray(xy, dtype=float), np.nan).reshape(-1, 2)
+def _as_points(xy: Any) -> list[Point]:
+    """Return coordinates as a list of (x, y) pairs of floats, with nan for each that is masked."""
+    masked = np.ma.asarray(xy, dtype=float)
+    pairs: Any = np.ma.filled(masked, np.nan).reshape(-1, 2)
     return list(map(tuple, pairs.tolist()))
 
 
 def _markers(artist: Artist, axes: Axes) -> list[Point]:
+    """Return the points that the artist marks: those of a `scatter`, of a `plot` with markers, or a circle's centre."""
     if isinstance(artist, PathCollection) and np.any(artist.get_sizes()):
-        return _points(artist.get_offsets())[:MAX_POINTS]
-    if isinstance(artist, Line2D) and artist.get_marker() not in NOTHING and artist.get_markersize():
-        return _points(artist.get_xydata())[:MAX_POINTS]
+        return _as_points(artist.get_offsets())[:MAX_POINTS]
+    if isinstance(artist, Line2D) and artist.get_marker() not in BLANK_STYLES and artist.get_markersize():
+        return _as_points(artist.get_xydata())[:MAX_POINTS]
     if isinstance(artist, Ellipse) and artist.get_data_transform() == axes.transData:
-        return _points([artist.get_center()])
+        return _as_points([artist.get_center()])
     return []
 
 
 def _strokes(artist: Artist, axes: Axes) -> Iterator[SimpleNamespace]:
+    """Yield the lines that the artist draws. An `endless` one, from `axline`, runs on beyond its two points.
+
+    A line that is drawn as steps, or not in the data's coordinates, is left out.
+    """
     if isinstance(artist, LineCollection):
-        yield from (SimpleNamespace(points=_thinned(segment), endless=False) for segment in artist.get_segments())
-    elif not isinstance(artist, Line2D) or not _inked(artist):
+        for segment in artist.get_segments():
+            yield SimpleNamespace(points=_thinned(segment), endless=False)
+    if not isinstance(artist, Line2D) or not _has_visible_line(artist):
         return
-    elif isinstance(artist, AxLine):
-        first, second = np.array(artist.get_xy1()), artist.get_xy2()
-        step = np.ptp(axes.get_xlim()) * np.array([1, artist.get_slope() or 0])
-        yield SimpleNamespace(points=_points([first, first + step if second is None else second]), endless=True)
+    if isinstance(artist, AxLine):
+        first = np.array(artist.get_xy1())
+        second: Any = artist.get_xy2()
+        if second is None:  # it was given by a point and a slope
+            width = np.ptp(axes.get_xlim())
+            second = first + width * np.array([1, artist.get_slope() or 0])
+        yield SimpleNamespace(points=_as_points([first, second]), endless=True)
     elif artist.get_transform() == axes.transData and artist.get_drawstyle() == "default":
         yield SimpleNamespace(points=_thinned(artist.get_xydata()), endless=False)
 
 
-def _inked(line: Line2D) -> bool:
-    return line.get_linestyle() not in NOTHING and line.get_linewidth() > 0 and to_rgba(line.get_color())[3] > 0
+def _has_visible_line(line: Line2D) -> bool:
+    """Tell whether a line is drawn between the points: one with a style, a width, and a colour that is not clear."""
+    if line.get_linestyle() in BLANK_STYLES:
+        return False
+    *_, opacity = to_rgba(line.get_color())
+    return line.get_linewidth() > 0 and opacity > 0
 
 
 def _thinned(xy: Any) -> list[Point]:
-    """Keep a line through a very fine grid small enough to send. Its ends stay."""
+    """Return a line's points. Of very many, keep an evenly spaced sample, with the leftmost and the rightmost."""
     if len(xy) > MAX_POINTS:
-        xy = xy[np.unique([*range(0, len(xy), len(xy) // MAX_POINTS), *np.argsort(xy[:, 0])[[0, -1]]])]
-    return _points(xy)
+        regular = range(0, len(xy), len(xy) // MAX_POINTS)
+        by_x = np.argsort(xy[:, 0])
+        xy = xy[np.unique([*regular, by_x[0], by_x[-1]])]
+    return _as_points(xy)
