@@ -1,4 +1,8 @@
-"""The self-check of a plot of observations with two lines. A lesson that calls it gets this file's code."""
+"""The self-check of a plot of observations with two lines. A lesson that calls it gets this file's code.
+
+A `Failure` explains itself in rows: a dict from the key of a label, such as `row.hint`, to its text. An empty text
+hides its row. `CAUSE` is the label of the row that names the mistake.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,21 +16,29 @@ from olsgrade.ols.fit_plot import PlotJudge
 
 
 def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[float], b_true: list[float]) -> None:
-    """The Axes that comes back must be in a new figure, and hold everything that the task lists."""
-    judge = PlotJudge(*(np.array(each, dtype=float) for each in (x, y, b, b_true)))
-    figures: list[object] = []
+    """Raise `Failure` unless the function returns an Axes in a new figure, with all that the task lists.
+
+    That is the points (x, y), the lines with the coefficients `b` and `b_true`, labels and a legend. The function is
+    called twice, to see whether it draws in the same figure again.
+    """
+    args = [x, y, b, b_true]
+    judge = PlotJudge(*(np.array(values, dtype=float) for values in args))
+    used_figures: list[object] = []
     for _ in range(2):
-        call = ExampleCall(function, [x, y, b, b_true], may_raise=True)
-        ax = call.result
+        call = ExampleCall(function, args, may_raise=True)  # so that a result of None gets the message below
         if call.raised:
             raise call.failure(error_rows(call.raised))
-        if not isinstance(ax, Axes):
-            raise call.failure({"row.returned": type(ax).__name__, CAUSE: message_text("form.axes-not-returned")})
-        drawing = describe(ax, ax.figure not in figures)
-        figures.append(ax.figure)
-        for key, fields in filter(
-            None, (each(drawing) for each in (judge.figure, judge.points, judge.lines, judge.labels))
-        ):
-            rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}  # no one line is to blame
-            is_shown = key == "plot.empty" and "show" in function.__code__.co_names
-            raise call.failure(rows | ({"row.hint": message_text("plot.shown-early")} if is_shown else {}))
+        axes = call.result
+        if not isinstance(axes, Axes):
+            cause = message_text("form.axes-not-returned")
+            raise call.failure({"row.returned": type(axes).__name__, CAUSE: cause})
+        drawing = describe(axes, new_figure=axes.figure not in used_figures)
+        used_figures.append(axes.figure)
+
+        for find_flaw in (judge.figure, judge.points, judge.lines, judge.labels):
+            if flaw := find_flaw(drawing):
+                key, fields = flaw
+                rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}  # no one line is to blame
+                if key == "plot.empty" and "show" in function.__code__.co_names:  # `plt.show()` ends the figure
+                    rows["row.hint"] = message_text("plot.shown-early")
+                raise call.failure(rows)

@@ -1,6 +1,10 @@
-"""The kinds of example that are about least squares. A lesson that calls one gets this file's code."""
+"""The kinds of example that are about least squares. A lesson whose self-checks call one gets this file's code.
 
-import functools
+Each calls the student's `function` with the arguments that follow it, and raises `Failure` if the function gets the
+example wrong. `hint` describes the example. A failure explains itself in rows: a dict from the key of a label, such as
+`row.hint`, to its text. An empty text hides its row. `CAUSE` is the label of the row that names the mistake.
+"""
+
 from typing import Any
 
 import numpy as np
@@ -14,39 +18,52 @@ from olsgrade.grading.selfcheck.judging import require_match, require_numbers
 from olsgrade.grading.selfcheck.outcomes import outcome_of
 from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
+AS_GOOD_AS_INFINITE = 1e14  # rounding may leave a singular matrix with a condition number as low as this
+NULL_TOLERANCE = 1e-9  # for Xv relative to X, and for the length of v
+
 
 def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
-    """The result must be inf, or a number from 1e14 up."""
-    require_numbers(
-        ExampleCall(function, [matrix], hint), (), lambda got: got.real >= 1e14, message_text("expected.infinite")
-    )
+    """Require that the result is inf, or a number from 1e14 up, as the condition number of a singular matrix is."""
+    call = ExampleCall(function, [matrix], hint)
+    require_numbers(call, (), lambda number: number.real >= AS_GOOD_AS_INFINITE, message_text("expected.infinite"))
 
 
 def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
-    """The result must have length 1, and the matrix must send it to zero."""
-    call, X = ExampleCall(function, [matrix], hint), np.asarray(matrix)
+    """Require that the result is a vector v of length 1 that the matrix X sends to zero.
+
+    If a vector of the right shape fails, the failure also shows Xv and the length of v.
+    """
+    call = ExampleCall(function, [matrix], hint)
+    X = np.asarray(matrix)
+    wanted_shape = X.shape[1:]
 
     def is_null(v: NDArray[Any]) -> bool:
-        return bool(abs(X @ v).max() < 1e-9 * abs(X).max() * np.linalg.norm(v))
+        return bool(abs(X @ v).max() < NULL_TOLERANCE * abs(X).max() * np.linalg.norm(v))
+
+    def is_right(v: NDArray[Any]) -> object:
+        return is_null(v) and abs(np.linalg.norm(v) - 1) < NULL_TOLERANCE
 
     try:
-        expected = message_text("expected.null-vector")
-        require_numbers(call, X.shape[1:], lambda v: is_null(v) and abs(np.linalg.norm(v) - 1) < 1e-9, expected)
+        require_numbers(call, wanted_shape, is_right, message_text("expected.null-vector"))
     except Failure as failure:
         v = numbers_in(call.result)
-        if v is not None and v.shape == X.shape[1:]:
-            failure.outcome = outcome_of(abs(v))  # a library is free to choose the signs
-            failure.rows["row.problem"] = message_text(
-                "expected.not-null", product=shown(X @ v), length=f"{np.linalg.norm(v):.11g}"
-            )
-            failure.rows |= {"row.hint": message_text("expected.length-1")} if is_null(v) else {}
+        if v is not None and v.shape == wanted_shape:
+            # The outcome is what a known mistake is recognised by. A library is free to choose the signs.
+            failure.outcome = outcome_of(abs(v))
+            length = f"{np.linalg.norm(v):.11g}"
+            failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
+            if is_null(v):
+                failure.rows["row.hint"] = message_text("expected.length-1")
         raise
 
 
 def selfcheck_stable(
     function: Answer, matrix: ArrayLike, target: ArrayLike, expected: ArrayLike, tolerance: float, hint: str = ""
 ) -> None:
-    """The fit must match `expected`, on columns so close that the normal equations lose too many digits."""
+    """Require that a fit matches `expected`, on columns so close that the normal equations lose too many digits.
+
+    The failure blames the normal equations if the function passed XᵀX to a library, and got an earlier example right.
+    """
     call = ExampleCall(function, [matrix, target], hint, may_raise=True)
     try:
         if call.raised:
@@ -54,7 +71,8 @@ def selfcheck_stable(
         require_match(call, expected, tolerance)
     except Failure as failure:
         gram = np.transpose(matrix) @ np.asarray(matrix)
-        arrays = (value for value in call.watch.handed_on if isinstance(value, np.ndarray) and value.dtype == float)
+        arguments = call.watch.library_arguments
+        arrays = (value for value in arguments if isinstance(value, np.ndarray) and value.dtype == float)
         uses_gram = any(array.shape == gram.shape and np.allclose(array, gram, atol=0) for array in arrays)
         if uses_gram and NOTEBOOK.examples_passed:
             failure.rows["row.hint"] = message_text("hint.normal-equations")
@@ -62,30 +80,29 @@ def selfcheck_stable(
 
 
 def selfcheck_refuses(function: Answer, *args: Any, hint: str = "") -> None:
-    """The call must raise LinAlgError."""
+    """Require that the call raises `np.linalg.LinAlgError`."""
     call = ExampleCall(function, args, hint, may_raise=True)
-    error, expected = call.raised, {"row.expected": message_text("expected.refusal")}
+    error = call.raised
     if isinstance(error, np.linalg.LinAlgError):
         return
-    if error and is_deliberate(error):
+    if error and is_deliberate(error):  # the student's own `raise`, but of another exception
         cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
         raise call.failure(error_rows(error) | cause)
-    if error:
-        raise call.failure(error_rows(error) | expected)
-    rows = {"row.returned": shown(call.result)} | expected
-    if numbers_in(call.result) is None:
+    rows = error_rows(error) if error else {"row.returned": shown(call.result)}
+    rows["row.expected"] = message_text("expected.refusal")
+    if not error and numbers_in(call.result) is None:  # it returns None or a message, in place of raising
         rows[CAUSE] = message_text("form.no-exception", kind="LinAlgError")
     raise call.failure(rows)
 
 
 def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]], hint: str = "") -> None:
-    """The result must hold the indices of one of the choices, once each and in any order."""
-    in_order = [sorted(each) for each in choices]
+    """Require that the result holds the indices of one of the `choices`, once each and in any order."""
+    sorted_choices = list(map(sorted, choices))
 
-    def is_choice(got: NDArray[Any]) -> bool:
-        return got.dtype != bool and np.sort(got).tolist() in in_order
+    def is_a_choice(indices: NDArray[Any]) -> bool:
+        return indices.dtype != bool and np.sort(indices).tolist() in sorted_choices
 
-    expected = functools.reduce(
-        lambda one, other: message_text("expected.or", one=one, other=other), map(str, in_order)
-    )
-    require_numbers(ExampleCall(function, [matrix], hint), None, is_choice, expected)
+    expected = str(sorted_choices[0])  # it grows into "[0, 1] or [0, 2]"
+    for choice in sorted_choices[1:]:
+        expected = message_text("expected.or", one=expected, other=choice)
+    require_numbers(ExampleCall(function, [matrix], hint), None, is_a_choice, expected)

@@ -52,8 +52,8 @@ def _is_visible(artist: Artist) -> bool:
 
 def _as_points(xy: Any) -> list[Point]:
     """Return coordinates as a list of (x, y) pairs of floats, with nan for each that is masked."""
-    masked = np.ma.asarray(xy, dtype=float)
-    pairs: Any = np.ma.filled(masked, np.nan).reshape(-1, 2)
+    masked: Any = np.ma.asarray(xy, dtype=float)
+    pairs = masked.filled(np.nan).reshape(-1, 2)
     return list(map(tuple, pairs.tolist()))
 
 

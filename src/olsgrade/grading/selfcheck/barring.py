@@ -1,70 +1,104 @@
-"""Reads the student's functions for a barred call, which counts even on a branch that is never taken."""
+"""Reads the source of the student's functions for a barred call: the use of something that the exercise forbids.
+
+Such a call counts even on a branch that is never taken. A path is a dotted name as a list, such as ["np", "linalg"].
+"""
 
 import ast
 import inspect
 import textwrap
 from collections.abc import Iterator
+from typing import Any
 
 from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, barred_use, dotted, name_in, reachable
 from olsgrade.grading.selfcheck.failure import CAUSE, Failure
 from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
 
 
-class Definition:
-    """The source of one of the notebook's functions."""
+class FunctionSource:
+    """The source of one of the notebook's functions, with the names that it binds for itself."""
 
-    def __init__(self, function: object) -> None:
-        source = textwrap.dedent(inspect.getsource(function))  # type: ignore[arg-type]
-        self.lines, self.tree = source.split("\n"), ast.parse(source)
-        self.aliases = aliases_in(self.tree)
-        nodes = list(ast.walk(self.tree))
-        self.local = {name_in(each) for each in nodes if isinstance(getattr(each, "ctx", None), ast.Store)}
-        self.local |= {each.arg for each in nodes if isinstance(each, ast.arg)}
-        self.local |= {each.name for each in nodes if isinstance(each, ast.FunctionDef)} | set(self.aliases)
+    def __init__(self, function: Any) -> None:
+        source = textwrap.dedent(inspect.getsource(function))
+        self.lines = source.split("\n")
+        self.tree = ast.parse(source)
+        self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
+        self.local_names = set(self.aliases)
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.arg):
+                self.local_names.add(node.arg)
+            elif isinstance(node, ast.FunctionDef):
+                self.local_names.add(node.name)
+            elif isinstance(getattr(node, "ctx", None), ast.Store):
+                self.local_names.add(name_in(node))
 
-    def meanings(self, path: list[str], hops: int = MAX_HOPS) -> Iterator[list[str]]:
-        """What a dotted name stands for in a library."""
-        if not path or not hops:
+    def meanings(self, path: list[str], hops_left: int = MAX_HOPS) -> Iterator[list[str]]:
+        """Yield each path in a library that a dotted name in this function may stand for.
+
+        For example, ["la", "inv"] gives ["numpy", "linalg", "inv"] after `import numpy.linalg as la`. The first name is
+        looked up in the function, or else among the notebook's globals. Each assignment that is followed takes a hop.
+        """
+        if not path or not hops_left:
             return
-        head, rest = path[0], path[1:]
-        for is_import, target in self.aliases.get(head, ()):
-            yield from [target + rest] if is_import else self.meanings(target and target + rest, hops - 1)
-        value = None if head in self.local else NOTEBOOK.names.get(head)
+        first_name, *rest = path
+        for is_import, target in self.aliases.get(first_name, ()):
+            if is_import:
+                yield target + rest
+            elif target:
+                yield from self.meanings(target + rest, hops_left - 1)
+        if first_name in self.local_names:
+            return
+        value = NOTEBOOK.variables.get(first_name)
         if inspect.ismodule(value):
-            yield [*value.__name__.split("."), *rest]
-        elif callable(value) and (module := str(getattr(value, "__module__", ""))) != NOTEBOOK.names.get("__name__"):
-            yield [*module.split("."), getattr(value, "__name__", ""), *rest]
+            yield value.__name__.split(".") + rest
+        elif callable(value):
+            module = str(getattr(value, "__module__", ""))
+            if module != NOTEBOOK.variables.get("__name__"):  # so it comes from a library
+                yield [*module.split("."), getattr(value, "__name__", ""), *rest]
 
     def is_students(self, node: ast.AST) -> bool:
+        """Tell whether the node names something of the student's own: a variable, or a member of one of the classes."""
         name = name_in(node)
         if isinstance(node, ast.Name):
-            return name in self.local or name in NOTEBOOK.names
-        return any(name in vars(each) for each in NOTEBOOK.names.values() if _is_own_class(each))
+            return name in self.local_names or name in NOTEBOOK.variables
+        return any(name in vars(value) for value in NOTEBOOK.variables.values() if _is_students_class(value))
 
 
-def refuse_barred_source(task: ExerciseInfo) -> None:
-    exercise = NOTEBOOK.checking
-    for where, node in reachable([], exercise, NOTEBOOK.before(exercise), _definitions) if task.barred else ():
-        if name := barred_use(node, task.barred, where.meanings(dotted(node)), where.is_students):
-            raise barred_failure(task, name, where.lines[getattr(node, "lineno", 1) - 1].strip())
+def refuse_barred_source(rules: ExerciseInfo) -> None:
+    """Raise `Failure` if the answer that is being checked, or a helper that it can reach, uses something barred."""
+    if not rules.barred:
+        return
+    exercise = NOTEBOOK.current_exercise
+    for source, node in reachable([], exercise, NOTEBOOK.exercises_before(exercise), _definitions):
+        barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
+        if barred_name:
+            line = source.lines[getattr(node, "lineno", 1) - 1]
+            raise barred_failure(rules, barred_name, line.strip())
 
 
-def barred_failure(task: ExerciseInfo, name: str, line: str) -> Failure:
-    key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
-    return Failure({"row.your-line": line, CAUSE: message_text(key, name=name)}, message_text("state.barred"))
+def barred_failure(rules: ExerciseInfo, barred_name: str, line: str) -> Failure:
+    """Return the failure that says that this line of the student's uses a barred function or package."""
+    key = "said.barred-in-libraries" if rules.barred_in_libraries else "said.barred"
+    return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))
 
 
-def _definitions(name: str) -> Iterator[tuple[Definition, ast.AST]]:
-    value = NOTEBOOK.names.get(name)
-    for each in vars(value).values() if _is_own_class(value) else [value]:
-        function = getattr(each, "__wrapped__", each)
-        if getattr(function, "__globals__", None) is NOTEBOOK.names:
-            try:
-                found = Definition(function)
-            except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
-                continue
-            yield from ((found, node) for node in ast.iter_child_nodes(found.tree.body[0]))
+def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
+    """Yield the top nodes of the student's function with this name, or of each method of the class with this name.
+
+    Each node comes with the source that it is part of. A name that stands for anything else yields nothing.
+    """
+    value = NOTEBOOK.variables.get(name)
+    candidates = vars(value).values() if _is_students_class(value) else [value]
+    for candidate in candidates:
+        function = getattr(candidate, "__wrapped__", candidate)  # look through a decorator
+        if not NOTEBOOK.owns_function(function):
+            continue
+        try:
+            source = FunctionSource(function)
+        except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
+            continue
+        for node in ast.iter_child_nodes(source.tree.body[0]):
+            yield source, node
 
 
-def _is_own_class(value: object) -> bool:
-    return isinstance(value, type) and value.__module__ == NOTEBOOK.names.get("__name__")
+def _is_students_class(value: object) -> bool:
+    return isinstance(value, type) and value.__module__ == NOTEBOOK.variables.get("__name__")

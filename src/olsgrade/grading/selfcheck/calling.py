@@ -1,12 +1,16 @@
-"""Calls the student's function on one example."""
+"""Calls the student's function on one example of a self-check.
+
+A `Failure` explains itself in rows: a dict from the key of a label, such as `row.hint`, to its text. An empty text
+hides its row. `CAUSE` is the label of the row that names the mistake.
+"""
 
 import copy
+import itertools
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from olsgrade.common.notebook_rules.comparing import numbers_in
 from olsgrade.common.notebook_rules.dataframes import is_table, table_in
@@ -18,103 +22,134 @@ from olsgrade.common.notebook_rules.model_classes import (
     written_call,
 )
 from olsgrade.grading.selfcheck.barring import barred_failure
-from olsgrade.grading.selfcheck.failure import CAUSE, Failure, clipped
-from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, unwritten
+from olsgrade.grading.selfcheck.failure import CAUSE, Failure, Rows, clipped
+from olsgrade.grading.selfcheck.hints import error_rows, last_place, line_at, placeholder_failure
 from olsgrade.grading.selfcheck.outcomes import CRASH, outcome_of
 from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
 from olsgrade.grading.selfcheck.watching import MAX_SECONDS, Watch
 
-Answer = Callable[..., Any]
+Answer = Callable[..., Any]  # the student's function, or a class with `fit` and `predict`
 
 
 class ExampleCall:
-    """Raises `Failure` unless the call returns something, within the exercise's rules.
-
-    A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
-    `note` is the author's, and describes the example. With `may_raise`, an exception is kept in `raised`.
-    """
+    """One finished call of the student's answer. Whether its `result` is right is for the caller to judge."""
 
     def __init__(
         self,
-        function: Answer,
+        answer: Answer,
         args: Sequence[Any],
         note: str = "",
         may_raise: bool = False,
-        task: ExerciseInfo | None = None,
+        rules: ExerciseInfo | None = None,
     ) -> None:
-        task = task or NOTEBOOK.info(NOTEBOOK.checking)
-        self.args = [arg if position in task.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
+        """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
+
+        A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
+        `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
+        is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
+        """
+        rules = rules or NOTEBOOK.info(NOTEBOOK.current_exercise)
+        self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
         self.note = note
-        self.watch = Watch(task)
+        self.watch = Watch(rules)
         self.result: Any = None
         self.raised: BaseException | None = None
-        copies = copy.deepcopy(self.args)
-        self._is_model, called = isinstance(function, type), as_function(function)
-        self._call(called, copies)
-        for name, line in self.watch.barred.items():
-            raise barred_failure(task, name, line)
-        if isinstance(self.raised, NotImplementedError) and (failure := unwritten(self.raised)):
-            raise failure
-        if self.raised and not may_raise:
-            raise self.failure(error_rows(self.raised))
-        if self.result is None and not may_raise:
-            hint = message_text("hint.printing") if self.watch.has_printed else ""
-            raise self.failure({"row.returned": "None", CAUSE: message_text("fault.none"), "row.hint": hint})
-        if isinstance(called, ModelFunction) and called.lost_model:
-            raise self.failure({"row.your-line": "", CAUSE: message_text("form.lost-model")})
-        if not task.may_change_arguments:
-            self._refuse_changes(function, copies)
-        if isinstance(function, type) and not self.raised and (use := failing_use(function, self.args, self.result)):
-            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: message_text(use.key)})
+        self._answer = answer
 
-    def failure(self, rows: dict[str, str]) -> Failure:
-        """Return the failure of this call. `rows` may replace the line, which is otherwise the one that returned."""
-        call = written_call(NOTEBOOK.checking, list(map(_as_code, self.args)), self._is_model)
-        start = {"row.call": call, "row.your-line": self.watch.return_line}
-        failure = Failure(start | {"row.note": self.note} | rows, called=self.watch.called)
+        function = as_function(answer)
+        passed_args = copy.deepcopy(self.args)
+        self._run(function, passed_args)
+
+        if self.watch.barred:
+            barred_name, line = next(iter(self.watch.barred.items()))
+            raise barred_failure(rules, barred_name, line)
+        if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
+            raise unwritten
+        if not may_raise:
+            self._require_a_result()
+        if isinstance(function, ModelFunction) and function.lost_model:  # its `fit` lacks `return self`
+            raise self.failure({"row.your-line": "", CAUSE: message_text("form.lost-model")})
+        if not rules.may_change_arguments:
+            self._refuse_changed_arguments(passed_args)
+        if isinstance(answer, type) and not self.raised:
+            self._refuse_leftover_state(answer)
+
+    def failure(self, rows: Rows) -> Failure:
+        """Return a failure that shows this call, the line at which it returned, and the author's note, then `rows`.
+
+        `rows` may also replace or hide any of those three.
+        """
+        is_class = isinstance(self._answer, type)
+        call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
+        first_rows = {"row.call": call, "row.your-line": self.watch.return_line, "row.note": self.note}
+        failure = Failure(first_rows | rows, called=self.watch.called)
         if self.raised:
             failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
         else:
             failure.outcome = outcome_of(self.result)
         return failure
 
-    def _call(self, function: Answer, args: list[Any]) -> None:
+    def _run(self, function: Answer, args: list[Any]) -> None:
+        """Call the function under watch, and keep its result or exception. Raise `Failure` if it runs out of time."""
         try:
             # A warning costs nothing, but on stderr it would fail nbgrader's Validate.
             with warnings.catch_warnings(action="ignore"), self.watch.watching():
                 self.result = function(*args)
-        except KeyboardInterrupt as error:
-            if not self.watch.out_of_time:
+        except KeyboardInterrupt as interrupt:
+            if not self.watch.out_of_time:  # the student pressed the stop button
                 raise
             rows = {
-                "row.your-line": line_at(last_place(error)),
+                "row.your-line": line_at(last_place(interrupt)),
                 "row.problem": message_text("problem.stopped", seconds=MAX_SECONDS),
+                "row.hint": message_text("hint.endless"),
             }
-            failure = self.failure(rows | {"row.hint": message_text("hint.endless")})
-            failure.reason, failure.is_endless = message_text("state.endless"), True
+            failure = self.failure(rows)
+            failure.reason = message_text("state.endless")
+            failure.is_endless = True
             raise failure from None
         except (Exception, SystemExit) as error:
             self.raised = error
 
-    def _refuse_changes(self, function: Answer, copies: list[Any]) -> None:
-        for name, before, after in zip(
-            [*parameters_of(function), *["args"] * len(copies)], self.args, copies, strict=False
-        ):
-            if repr(_exactly(before)) != repr(_exactly(after)):
+    def _require_a_result(self) -> None:
+        """Raise `Failure` if the call raised an exception or returned None."""
+        if self.raised:
+            raise self.failure(error_rows(self.raised))
+        if self.result is None:
+            hint = message_text("hint.printing") if self.watch.has_printed else ""
+            raise self.failure({"row.returned": "None", CAUSE: message_text("fault.none"), "row.hint": hint})
+
+    def _refuse_changed_arguments(self, passed_args: list[Any]) -> None:
+        """Raise `Failure` if the call changed one of `passed_args`, the copies of the arguments that it was given."""
+        parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))  # the rest went to `*args`
+        for name, before, after in zip(parameters, self.args, passed_args, strict=False):
+            if repr(_contents(before)) != repr(_contents(after)):
                 key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
                 problem = message_text("problem.changed", name=name, value=shown(after))
                 raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: message_text(key, name=name)})
 
+    def _refuse_leftover_state(self, model_class: type) -> None:
+        """Raise `Failure` if the class predicts something else after an earlier use, such as a `fit` on other data."""
+        if use := failing_use(model_class, self.args, self.result):
+            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: message_text(use.key)})
+
 
 def shown(value: object) -> str:
-    """On one line, with enough digits to show a difference that matters."""
+    """Return a value as one line of text, with enough digits to show a difference that matters."""
     if is_table(value):
         return clipped(_as_code(value))
-    array: NDArray[Any] | None = None if isinstance(value, tuple) else numbers_in(value)
-    return clipped(repr(value) if array is None else np.array2string(array, separator=", ", formatter={"all": _digits}))
+    array = None if isinstance(value, tuple) else numbers_in(value)
+    if array is None:
+        return clipped(repr(value))
+    return clipped(np.array2string(array, separator=", ", formatter={"all": _entry_text}))
+
+
+def _entry_text(entry: Any) -> str:
+    """Return one entry of an array as text, with up to 11 significant digits if it is a float."""
+    return f"{entry:.11g}" if isinstance(entry, float | complex | np.inexact) else str(entry)
 
 
 def _as_code(value: Any) -> str:
+    """Return Python code that makes the value, for the student to paste."""
     if is_table(value):
         return f"pd.{type(value).__name__}({value.to_dict()})"
     return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
@@ -122,15 +157,15 @@ def _as_code(value: Any) -> str:
 
 def _as_array(value: object) -> object:
     """Return a list of numbers as an array of floats, and anything else as it is."""
-    return np.array(value, dtype=float) if isinstance(value, list) and numbers_in(value) is not None else value
+    is_list_of_numbers = isinstance(value, list) and numbers_in(value) is not None
+    return np.array(value, dtype=float) if is_list_of_numbers else value
 
 
-def _exactly(value: object) -> object:
-    """What can be compared of an argument."""
-    if isinstance(value, np.ndarray):
-        return value.tolist()
-    return value if isinstance(value, list | tuple | dict) else table_in(value)
+def _contents(argument: object) -> object:
+    """Return what an array, a container or a table holds, as plain values whose `repr` leaves nothing out.
 
-
-def _digits(value: Any) -> str:
-    return f"{value:.11g}" if isinstance(value, float | complex | np.inexact) else str(value)
+    Return None for any other argument, so that it never counts as changed.
+    """
+    if isinstance(argument, np.ndarray):
+        return argument.tolist()
+    return argument if isinstance(argument, list | tuple | dict) else table_in(argument)

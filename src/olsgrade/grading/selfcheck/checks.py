@@ -1,4 +1,9 @@
-"""Runs an exercise's self-check: aloud in its own cell, and again in silence wherever its verdict is needed."""
+"""Runs an exercise's self-check: aloud in its own cell, and again in silence wherever its verdict is needed.
+
+A self-check is a function that tries the student's answer on some examples, and an example raises `Failure` if the
+answer gets it wrong. A failure explains itself in rows: a dict from the key of a label, such as `row.hint`, to its
+text. An empty text hides its row. An outcome is a short text that sums up what the answer gave on one example.
+"""
 
 import contextlib
 import functools
@@ -10,38 +15,46 @@ from typing import Any
 from olsgrade.common.notebook_rules.comparing import number_in, option_in
 from olsgrade.grading.selfcheck.barring import refuse_barred_source
 from olsgrade.grading.selfcheck.calling import Answer, shown
-from olsgrade.grading.selfcheck.failure import CAUSE, Failure, laid_out
-from olsgrade.grading.selfcheck.hints import misnamed, wanted_form
-from olsgrade.grading.selfcheck.kernel import EndOfCell, guard_cell, left_over, no_plots
+from olsgrade.grading.selfcheck.failure import CAUSE, Failure, failure_with_hint, laid_out
+from olsgrade.grading.selfcheck.hints import misnamed_failure, wanted_form
+from olsgrade.grading.selfcheck.kernel import EndOfCell, guard_cell, no_plots, outdated_failure
 from olsgrade.grading.selfcheck.outcomes import RIGHT, known_mistake
 from olsgrade.grading.selfcheck.slips import proven_slip
 from olsgrade.grading.selfcheck.state import NOTEBOOK, Examples, ExerciseInfo, message_text
 
 
 def selfcheck(exercise: str) -> Callable[..., None]:
-    """Decorates the function that holds an exercise's examples, and runs it at once. A variable has none."""
+    """Return the decorator for the function that holds an exercise's examples, as in `@selfcheck("gram")`.
+
+    The decorator keeps that function as the exercise's self-check, runs it at once, and prints the verdict. An exercise
+    whose answer is a variable has no examples, so its cell is just `selfcheck("rank")()`.
+    """
 
     def run(examples: Examples = lambda: None) -> None:
         NOTEBOOK.checks[exercise] = [examples]
-        is_variable = NOTEBOOK.info(exercise).is_variable
         if _passes_aloud(exercise, examples):
-            print(message_text("check.only-form" if is_variable else "check.passed", name=exercise))
+            key = "check.only-form" if NOTEBOOK.info(exercise).is_variable else "check.passed"
+            print(message_text(key, name=exercise))
 
     return run
 
 
 def as_example(kind: Callable[..., None]) -> Callable[..., None]:
-    """Outside a `selfcheck`, an example joins its function's self-check, and ends the cell if it fails."""
+    """Wrap a kind of example, such as `selfcheck_equal`, so that it works both inside and outside a self-check.
+
+    Inside, it is simply tried. Called by itself in a cell, it is added to the self-check of the function that it is
+    given, and is run at once. If it then fails, it prints why, and skips the rest of the cell.
+    """
 
     @functools.wraps(kind)
     def example(function: Answer, *args: Any, **options: Any) -> None:
-        if NOTEBOOK.checking:
+        if NOTEBOOK.current_exercise:
             _try_example(functools.partial(kind, function, *args, **options))
             return
         exercise = function.__name__
 
         def check() -> None:
-            example(NOTEBOOK.names[exercise], *args, **options)
+            example(NOTEBOOK.variables[exercise], *args, **options)  # on the answer as it is by then
 
         NOTEBOOK.checks.setdefault(exercise, []).append(check)
         if not _passes_aloud(exercise, check):
@@ -51,104 +64,137 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
     return example
 
 
-def obstacle(exercise: str) -> str:
-    """Why the exercise does not pass as it is now, completing "gram ...". Empty if it passes."""
+def why_not_passing(exercise: str) -> str:
+    """Run the exercise's self-check in silence, and return why it fails, or "" if it passes.
+
+    The reason follows the exercise's name, as in "gram is not written yet". A function that has run out of time is
+    not run again.
+    """
     if exercise not in NOTEBOOK.checks:
         return message_text("state.unchecked")
-    if exercise in NOTEBOOK.endless and NOTEBOOK.endless[exercise] is NOTEBOOK.names.get(exercise):
+    if exercise in NOTEBOOK.timed_out and NOTEBOOK.timed_out[exercise] is NOTEBOOK.variables.get(exercise):
         return message_text("state.endless")
     failure = _silent_failure(exercise)
     return failure.reason if failure else ""
 
 
 def survey(exercise: str) -> list[str]:
-    """The outcome of each example. Empty if they cannot all be tried."""
-    NOTEBOOK.outcomes = []
+    """Try the answer on every example, without stopping at a wrong result, and return the outcome of each.
+
+    The list is empty if they cannot all be tried, as when the answer is not written or runs out of time.
+    """
+    NOTEBOOK.survey_outcomes = []
     try:
-        return [] if _silent_failure(exercise) else NOTEBOOK.outcomes
+        return [] if _silent_failure(exercise) else NOTEBOOK.survey_outcomes
     finally:
-        NOTEBOOK.outcomes = None
+        NOTEBOOK.survey_outcomes = None
 
 
 def _try_example(example: Examples) -> None:
+    """Run one example, and count it. During a `survey`, a wrong result is recorded, and its failure is not raised."""
     outcome = RIGHT
     try:
         example()
     except Failure as failure:
-        if NOTEBOOK.outcomes is None or not failure.outcome or failure.is_endless:
+        if NOTEBOOK.survey_outcomes is None or not _is_about_the_result(failure):
             raise
         outcome = failure.outcome
     NOTEBOOK.examples_passed += 1
-    if NOTEBOOK.outcomes is not None:
-        NOTEBOOK.outcomes.append(outcome)
+    if NOTEBOOK.survey_outcomes is not None:
+        NOTEBOOK.survey_outcomes.append(outcome)
+
+
+def _is_about_the_result(failure: Failure) -> bool:
+    """Tell whether the failure comes from a call that ended in time, with a result or an exception to go by."""
+    return bool(failure.outcome) and not failure.is_endless
 
 
 def _passes_aloud(exercise: str, check: Examples) -> bool:
+    """Run the check, and tell whether the answer passes. If it does not, print why on stderr."""
     failure = _failure(exercise, check)
     if not failure:
         return True
-    for earlier in NOTEBOOK.before(exercise):
-        if earlier in failure.called and (reason := obstacle(earlier)):
-            first = message_text("hint.earlier-first", name=earlier, state=reason)
-            failure.rows |= {"row.hint": "", "row.first": first}
-            break
-    else:
+    if advice := _advice_on_earlier_exercise(exercise, failure):
+        failure.rows |= {"row.hint": "", "row.first": advice}
+    elif _is_about_the_result(failure):
         _add_cause(exercise, failure)
     sys.stdout.flush()  # the student's own prints come first
     print(laid_out(message_text("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
     return False
 
 
+def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
+    """Return the advice to start with an earlier exercise that the answer called, and that fails too. Otherwise ""."""
+    for earlier in NOTEBOOK.exercises_before(exercise):
+        if earlier in failure.called and (reason := why_not_passing(earlier)):
+            return message_text("hint.earlier-first", name=earlier, state=reason)
+    return ""
+
+
 def _add_cause(exercise: str, failure: Failure) -> None:
-    """Name the known mistake that does the same on every example, or else a slip without which they all pass."""
-    if not failure.outcome or failure.is_endless:
-        return
+    """Add the cause of the failure to its rows, if one can be found.
+
+    That is a known mistake which does the same as the answer on every example. Or else it is a slip: a small error in
+    the source, such as a wrong axis, without which every example passes.
+    """
     mistakes = NOTEBOOK.info(exercise).mistakes
-    if mistakes and CAUSE not in failure.rows and (words := known_mistake(mistakes, survey(exercise))):
-        failure.rows |= {"row.hint": "", "row.note": "", CAUSE: words}
-    elif slip := proven_slip(failure, exercise, functools.partial(_silent_failure, exercise)):
-        if slip["row.your-line"] != failure.rows["row.your-line"]:
-            failure.rows.pop("row.raised", None)  # it arose further on, and is only a consequence
-        failure.rows |= slip | {"row.note": ""}
-
-
-def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
-    if name not in NOTEBOOK.names:
-        hint = message_text("hint.unset", name=name)
-        return Failure({"row.hint": hint}, message_text("state.unwritten"))
-    value = NOTEBOOK.names[name]
-    if (option_in(value, task.options) if task.options else number_in(value)) is not None:
-        return None
-    problem = message_text("problem.value", name=name, value=shown(value))
-    return Failure({"row.problem": problem, "row.hint": wanted_form(task)})
+    if mistakes and CAUSE not in failure.rows:
+        description = known_mistake(mistakes, survey(exercise))
+        if description:
+            failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
+            return
+    slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
+    if slip_rows:
+        if slip_rows["row.your-line"] != failure.rows["row.your-line"]:
+            failure.rows.pop("row.raised", None)  # the exception arose further on, and is only a consequence
+        failure.rows |= slip_rows | {"row.note": ""}
 
 
 def _silent_failure(exercise: str) -> Failure | None:
+    """Run all checks of the exercise without showing what they print. Return the first failure, or None."""
     with contextlib.redirect_stdout(io.StringIO()):
-        return next(filter(None, (_failure(exercise, check) for check in NOTEBOOK.checks.get(exercise, ()))), None)
+        for check in NOTEBOOK.checks.get(exercise, ()):
+            if failure := _failure(exercise, check):
+                return failure
+    return None
 
 
 def _failure(exercise: str, check: Examples) -> Failure | None:
-    function = NOTEBOOK.names.get(exercise)
-    if outdated := left_over(exercise):
+    """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
+    rules = NOTEBOOK.info(exercise)
+    function = NOTEBOOK.variables.get(exercise)
+    if outdated := outdated_failure(exercise):
         return outdated
-    if (task := NOTEBOOK.info(exercise)).is_variable:
-        return _variable_failure(exercise, task)
+    if rules.is_variable:
+        return _variable_failure(exercise, rules)
     if not callable(function):
-        hint = message_text("hint.undefined", name=exercise)
-        return misnamed(exercise) or Failure({"row.hint": hint}, message_text("state.undefined"))
-    NOTEBOOK.checking, NOTEBOOK.examples_passed = exercise, 0
-    NOTEBOOK.endless.pop(exercise, None)
+        return misnamed_failure(exercise) or failure_with_hint("hint.undefined", "state.undefined", name=exercise)
+
+    NOTEBOOK.current_exercise = exercise
+    NOTEBOOK.examples_passed = 0
+    NOTEBOOK.timed_out.pop(exercise, None)
     try:
-        refuse_barred_source(NOTEBOOK.info(NOTEBOOK.checking))
+        refuse_barred_source(rules)
         with no_plots():
             check()
     except Failure as failure:
         if failure.is_endless:
-            NOTEBOOK.endless[exercise] = function
+            NOTEBOOK.timed_out[exercise] = function
         return failure
     except Exception as error:  # a result so unusual that comparing it fails
-        return Failure({"row.problem": message_text("problem.unreadable", error=f"{error!r}")})
+        return Failure({"row.problem": message_text("problem.unreadable", error=repr(error))})
     finally:
-        NOTEBOOK.checking = ""
+        NOTEBOOK.current_exercise = ""
     return None
+
+
+def _variable_failure(name: str, rules: ExerciseInfo) -> Failure | None:
+    """Return a failure unless the variable holds one number or one of the options. It need not be the right one."""
+    if name not in NOTEBOOK.variables:
+        return failure_with_hint("hint.unset", "state.unwritten", name=name)
+    value = NOTEBOOK.variables[name]
+    understood_as = option_in(value, rules.options) if rules.options else number_in(value)
+    if understood_as is not None:
+        return None
+    problem = message_text("problem.value", name=name, value=shown(value))
+    return Failure({"row.problem": problem, "row.hint": wanted_form(rules)})

@@ -1,4 +1,8 @@
-"""The kinds of example that suit any subject. Each raises `Failure` if the function gets it wrong."""
+"""The kinds of example that suit any subject, for an author to call in a self-check.
+
+Each calls the student's `function` with the arguments that follow it, and raises `Failure` if the function gets the
+example wrong. `hint` describes the example, and is shown with the failure.
+"""
 
 import dataclasses
 from typing import Any
@@ -11,19 +15,21 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK
 
 
 def selfcheck_equal(function: Answer, *args: Any, expected: Any, hint: str = "", tolerance: float = TOLERANCE) -> None:
-    """The result must match `expected`, as the grader judges that. `hint` describes the example."""
+    """Require that the result matches `expected`, by the same rule as the grader's."""
     require_match(ExampleCall(function, args, hint), expected, tolerance)
 
 
 def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str = "") -> None:
-    """The result must be exactly the expected string."""
+    """Require that the result is exactly the expected string."""
     selfcheck_equal(function, matrix, expected=expected, hint=hint)
 
 
 def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bool = False) -> None:
-    """It must call no barred function or package; with `indirect`, not through a library either."""
-    task = dataclasses.replace(
-        NOTEBOOK.info(NOTEBOOK.checking), barred=barred, barred_in_libraries=barred if indirect else ()
-    )
-    refuse_barred_source(task)
-    ExampleCall(function, args, task=task)
+    """Require that the function uses none of the `barred` functions or packages, in its source or when it is called.
+
+    With `indirect`, no library may call them on its behalf either. Whether the result is right is not checked.
+    """
+    usual_rules = NOTEBOOK.info(NOTEBOOK.current_exercise)
+    rules = dataclasses.replace(usual_rules, barred=barred, barred_in_libraries=barred if indirect else ())
+    refuse_barred_source(rules)
+    ExampleCall(function, args, rules=rules)  # this makes the call, and watches it

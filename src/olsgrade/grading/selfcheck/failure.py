@@ -1,4 +1,8 @@
-"""Why a self-check did not pass, as a few labelled lines. A label is a key, such as `row.hint`."""
+"""Why a self-check did not pass, as the few labelled lines that the student reads.
+
+Those lines are called rows, and are kept as a dict from the key of a label to its text. For example,
+`{"row.returned": "None"}` is shown as `Returned: None`. A row with an empty text is not shown.
+"""
 
 import linecache
 import textwrap
@@ -7,44 +11,59 @@ from types import CodeType
 
 from olsgrade.grading.selfcheck.state import message_text
 
-MAX_SHOWN = 240
+MAX_SHOWN = 240  # characters of one value or error
 WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
-CAUSE = "row.mistake"  # the label of a cause that is known
-# These are not wrapped, so that they can be pasted.
+CAUSE = "row.mistake"  # the label of the row that names the mistake, where that is known
+# These rows are not wrapped, so that they can be pasted.
 CODE_ROWS = ("row.call", "row.your-line", "row.line", "row.returned", "row.expected")
-LAST_ROWS = (CAUSE, "row.hint", "row.first")
+LAST_ROWS = (CAUSE, "row.hint", "row.first")  # these are shown below all others
+ALIGNED_ROWS = (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")  # the longest of their labels sets the column
+
+Rows = dict[str, str]
 
 
 class Failure(Exception):
-    """`reason` completes "gram ...". `called` names the notebook's functions that had a part in it."""
+    """The reason why an answer does not pass its self-check.
 
-    outcome = ""  # of the call, if the result is what is wrong: see `outcomes.py`
-    is_endless = False
+    `rows` explain it in full. `reason` says it in a few words that follow the exercise's name, as in "gram is not
+    written yet". `called` names the notebook's functions that ran during the failing call.
+    """
 
-    def __init__(self, rows: dict[str, str], reason: str = "", called: Collection[str] = ()):
-        self.rows, self.reason, self.called = rows, reason or message_text("state.fails"), called
+    outcome = ""  # a summary of what the call gave, if that is what is wrong: see `outcomes.py`
+    is_endless = False  # the call ran out of time
+
+    def __init__(self, rows: Rows, reason: str = "", called: Collection[str] = ()):
+        self.rows = rows
+        self.reason = reason or message_text("state.fails")
+        self.called = called
 
 
-def laid_out(heading: str, rows: dict[str, str]) -> str:
-    lines, indent = (
-        [heading],
-        4 + max(len(message_text(each)) for each in (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")),
-    )
-    for label, text in sorted(rows.items(), key=lambda row: row[0] in LAST_ROWS):
-        start = f"  {message_text(label)}:".ljust(indent - 1) + " "
+def failure_with_hint(hint_key: str, reason_key: str, **fields: str) -> Failure:
+    """Return a failure whose only row is a hint. The two keys name messages, and `fields` fill in both."""
+    return Failure({"row.hint": message_text(hint_key, **fields)}, message_text(reason_key, **fields))
+
+
+def laid_out(heading: str, rows: Rows) -> str:
+    """Return the heading with the rows under it, in two columns: the labels and their texts."""
+    label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
+    indent = " " * (label_width + len("  : "))
+    lines = [heading]
+    for label in sorted(rows, key=lambda label: label in LAST_ROWS):
+        text = rows[label]
+        start = f"  {message_text(label)}: ".ljust(len(indent))
         if label not in CODE_ROWS:
-            lines += textwrap.wrap(
-                text, WIDTH, initial_indent=start, subsequent_indent=" " * indent, break_on_hyphens=False
-            )
+            lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
         elif text:
             lines.append(start + text)
     return "\n".join(lines)
 
 
 def clipped(text: str) -> str:
+    """Return the text on one line, cut short if it is long."""
     return textwrap.shorten(text, MAX_SHOWN, placeholder=" ...")
 
 
 def quoted_line(code: CodeType, number: int) -> str:
+    """Return a line of the student's code with its place, as in `return X @ X    (line 3, in gram)`."""
     source = linecache.getline(code.co_filename, number).strip()
     return message_text("check.place", source=source, number=number, name=code.co_name)

@@ -1,4 +1,8 @@
-"""Explains an exception that the student's code raised. Where we saw no reason for a hint, there is none."""
+"""Explains an exception that the student's code raised. Where we saw no reason for a hint, there is none.
+
+The explanation comes as rows: a dict from the key of a label, such as `row.hint`, to its text. A place is one step of a
+traceback that lies in the notebook's own code. The placeholder is the `raise NotImplementedError` in a blank answer.
+"""
 
 import ast
 import difflib
@@ -10,8 +14,10 @@ import re
 import textwrap
 from types import CodeType, TracebackType
 
-from olsgrade.grading.selfcheck.failure import Failure, clipped, quoted_line
+from olsgrade.grading.selfcheck.failure import Failure, Rows, clipped, failure_with_hint, quoted_line
 from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_text
+
+NEARLY_THE_SAME_NAME = 0.8  # on difflib's scale from 0 to 1
 
 # The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
 HINTS = {
@@ -43,25 +49,29 @@ HINTS = {
 }
 
 
-def error_rows(error: BaseException) -> dict[str, str]:
-    """Return the student's line, the error, and the hint that fits it, which may be empty.
+def error_rows(error: BaseException) -> Rows:
+    """Return the rows that show the student's line, the error, and the hint that fits it, which may be empty.
 
     For an error inside the answer to an earlier exercise, the line is the one that calls that answer.
     """
-    raised = f"{type(error).__name__}: {error}"
-    places = _places(error)
-    earlier = NOTEBOOK.before(NOTEBOOK.checking)
-    for caller, place in itertools.pairwise(places):
-        name = place.tb_frame.f_code.co_name
-        if name in earlier:
+    error_text = f"{type(error).__name__}: {error}"
+    earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
+    for caller, callee in itertools.pairwise(_places(error)):
+        name = callee.tb_frame.f_code.co_name
+        if name in earlier_exercises:
             hint = message_text("hint.inside", name=name)
-            return {"row.your-line": line_at(caller), "row.raised": clipped(raised), "row.hint": hint}
-    last = last_place(error)
-    return {"row.your-line": line_at(last), "row.raised": clipped(raised), "row.hint": _hint(error, raised, last)}
+            return {"row.your-line": line_at(caller), "row.raised": clipped(error_text), "row.hint": hint}
+    place = last_place(error)
+    hint = _hint(error, error_text, place)
+    return {"row.your-line": line_at(place), "row.raised": clipped(error_text), "row.hint": hint}
 
 
-def unwritten(error: NotImplementedError) -> Failure | None:
-    """The failure, if the error comes from the placeholder in an answer cell."""
+def placeholder_failure(error: NotImplementedError) -> Failure | None:
+    """Return the failure for an error that comes from the placeholder, or None if a library raised it.
+
+    There are three cases: the placeholder was left among the student's code, the answer that is being checked is still
+    blank, or that answer calls another function that is still blank.
+    """
     place = last_place(error)
     if not place or not is_deliberate(error):
         return None
@@ -69,100 +79,117 @@ def unwritten(error: NotImplementedError) -> Failure | None:
     if not _is_blank(code):
         hint = message_text("hint.placeholder", name=code.co_name)
         return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
-    if code.co_qualname.partition(".")[0] == NOTEBOOK.checking:
-        hint = message_text("hint.unwritten")
-        return misnamed(NOTEBOOK.checking) or Failure({"row.hint": hint}, message_text("state.unwritten"))
-    hint = message_text("hint.calls-unwritten", name=code.co_name)
-    return Failure({"row.hint": hint}, message_text("state.calls-unwritten", name=code.co_name))
+    function_or_class = code.co_qualname.partition(".")[0]
+    if function_or_class == NOTEBOOK.current_exercise:
+        return misnamed_failure(function_or_class) or failure_with_hint("hint.unwritten", "state.unwritten")
+    return failure_with_hint("hint.calls-unwritten", "state.calls-unwritten", name=code.co_name)
 
 
-def misnamed(exercise: str) -> Failure | None:
-    """The failure, if one of the notebook's own functions has nearly the exercise's name."""
-    own = (name for name, each in NOTEBOOK.names.items() if getattr(each, "__globals__", None) is NOTEBOOK.names)
-    others = {name.lower(): name for name in own if name not in NOTEBOOK.exercises}
-    for near in difflib.get_close_matches(exercise.lower(), others, 1, 0.8):
-        hint = message_text("hint.misnamed", found=others[near], name=exercise)
-        return Failure({"row.hint": hint}, message_text("state.misnamed", found=others[near]))
-    return None
+def misnamed_failure(exercise: str) -> Failure | None:
+    """Return a failure that points to a function of the student's with nearly the exercise's name, or None."""
+    helpers = {  # the names of the notebook's functions that are no exercises, by their lower case
+        name.lower(): name
+        for name, value in NOTEBOOK.variables.items()
+        if NOTEBOOK.owns_function(value) and name not in NOTEBOOK.exercises
+    }
+    nearest = difflib.get_close_matches(exercise.lower(), helpers, n=1, cutoff=NEARLY_THE_SAME_NAME)
+    if not nearest:
+        return None
+    return failure_with_hint("hint.misnamed", "state.misnamed", found=helpers[nearest[0]], name=exercise)
 
 
-def wanted_form(task: ExerciseInfo) -> str:
-    """Return the hint that says how to write a choice or a number."""
-    return message_text("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
+def wanted_form(rules: ExerciseInfo) -> str:
+    """Return the hint that says how to write an answer that is a variable: as one of the options, or as a number."""
+    key = "hint.option" if rules.options else "hint.number"
+    return message_text(key, options=", ".join(map(repr, rules.options)))
 
 
 def last_place(error: BaseException) -> TracebackType | None:
-    """Return the last step of the traceback that lies in the notebook."""
-    return next(reversed(_places(error)), None)
+    """Return the last step of the traceback that lies in the notebook, or None if none does."""
+    places = _places(error)
+    return places[-1] if places else None
 
 
 def line_at(place: TracebackType | None) -> str:
+    """Return the student's line at this place, with its number and function. Without a place, return ""."""
     return quoted_line(place.tb_frame.f_code, place.tb_lineno) if place else ""
 
 
 def is_deliberate(error: BaseException) -> bool:
-    """It comes from a `raise` in the notebook."""
+    """Tell whether the error comes from a `raise` statement in the notebook's own code."""
     place = last_place(error)
-    return place is not None and _instruction(place).opname == "RAISE_VARARGS"
+    return place is not None and _failed_instruction(place).opname == "RAISE_VARARGS"
 
 
 def _places(error: BaseException) -> list[TracebackType]:
-    """Return the steps of the traceback that lie in the notebook."""
-    places, step = [], error.__traceback__
+    """Return the steps of the traceback that lie in the notebook, from the outermost call inwards."""
+    places = []
+    step = error.__traceback__
     while step:
-        if NOTEBOOK.owns(step.tb_frame):
+        if NOTEBOOK.owns_frame(step.tb_frame):
             places.append(step)
         step = step.tb_next
     return places
 
 
-def _hint(error: BaseException, raised: str, place: TracebackType | None) -> str:
+def _hint(error: BaseException, error_text: str, place: TracebackType | None) -> str:
+    """Return the first hint that fits the error, or "". `place` is None if the call never got into the notebook."""
     if not place:
-        is_about_arguments = isinstance(error, TypeError) and "argument" in raised
+        is_about_arguments = isinstance(error, TypeError) and "argument" in error_text
         return message_text("hint.not-entered") if is_about_arguments else ""
     if is_deliberate(error):
         return message_text("hint.deliberate")
     if type(error) is NameError and error.name in NOTEBOOK.exercises:
         return message_text("hint.not-run", name=error.name)
-    if isinstance(error, TypeError) and _instruction(place).argrepr == "^":
+    if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":
         return message_text("hint.power")
     line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
-    if hint := _hint_on_self(error, place.tb_frame.f_locals.get("self"), line):
+    instance = place.tb_frame.f_locals.get("self")
+    if instance is not None and (hint := _hint_on_self(error, instance, line)):
         return hint
-    keys = (key for pattern, key in HINTS.items() if re.search(pattern, f"{raised}\n{line}"))
-    return next(map(message_text, keys), "")
+    for pattern, key in HINTS.items():
+        if re.search(pattern, f"{error_text}\n{line}"):
+            return message_text(key)
+    return ""
 
 
-def _hint_on_self(error: BaseException, model: object, line: str) -> str:
-    """Return the hint for a method that lacks a value which its object, or another method, has under that name."""
-    if model is None:
-        return ""
+def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
+    """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
+
+    Either the method reads `b` where the instance has `self.b`, or it lacks a value that another method kept in a local
+    variable of that name.
+    """
     if isinstance(error, NameError):
-        lacking = re.findall(r"'(\w+)'", str(error))[:1]
+        missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the error's text quotes the name
     else:
-        lacking = [name for name in re.findall(r"\bself\.(\w+)\b(?! *=)", line) if getattr(model, name, None) is None]
-    for name in lacking:
-        if getattr(model, name, None) is not None:
+        attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)
+        missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
+    for name in missing_names:
+        if getattr(instance, name, None) is not None:
             return message_text("hint.self", name=name)
-        for method_name, method in inspect.getmembers(type(model), inspect.isfunction):
+        for method_name, method in inspect.getmembers(type(instance), inspect.isfunction):
             code = method.__code__
             # The constructor's arguments are there to be kept, and those of other methods are not.
-            first = 0 if method_name == "__init__" else code.co_argcount
-            if name in code.co_varnames[first:] and not isinstance(error, UnboundLocalError):
+            skipped_arguments = 0 if method_name == "__init__" else code.co_argcount
+            local_variables = code.co_varnames[skipped_arguments:]
+            if name in local_variables and not isinstance(error, UnboundLocalError):
                 return message_text("hint.not-stored", name=name, method=method_name)
     return ""
 
 
-def _instruction(place: TracebackType) -> dis.Instruction:
-    """Return the operation that failed."""
+def _failed_instruction(place: TracebackType) -> dis.Instruction:
+    """Return the bytecode instruction that was running at this place when the error arose."""
     instructions = dis.get_instructions(place.tb_frame.f_code)
-    return [each for each in instructions if each.offset <= place.tb_lasti][-1]
+    return [instruction for instruction in instructions if instruction.offset <= place.tb_lasti][-1]
 
 
 def _is_blank(code: CodeType) -> bool:
-    """Does the function hold nothing but its docstring and the placeholder?"""
+    """Tell whether the function has only one statement beside its docstring, which is then the placeholder."""
     try:
         function = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
     except (OSError, SyntaxError):
         return False
-    return isinstance(function, ast.FunctionDef) and len(function.body) == 1 + bool(ast.get_docstring(function))
+    if not isinstance(function, ast.FunctionDef):
+        return False
+    statements = function.body[1:] if ast.get_docstring(function) else function.body
+    return len(statements) == 1

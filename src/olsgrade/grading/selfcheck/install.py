@@ -1,4 +1,4 @@
-"""What the set-up cell runs: it gives the notebook the names that its other cells use."""
+"""What the set-up cell runs: it gives the notebook the functions that its other cells use."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,13 +10,19 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo, message_tex
 from olsgrade.grading.selfcheck.waiting import exercises_pass, wait_for
 
 
-def install(names: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
-    NOTEBOOK.names, NOTEBOOK.file_name = names, lesson["file_name"]
-    NOTEBOOK.exercises = {name: ExerciseInfo(**task) for name, task in lesson["exercises"].items()}
-    NOTEBOOK.questions, NOTEBOOK.words = lesson["questions"], lesson["words"]
-    NOTEBOOK.checks = names.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
-    for tool in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
-        names[tool.__name__] = tool
-    names["_survey"] = survey  # for `olsgrade release`
+def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
+    """Add the self-checks' functions to `variables`, the notebook's globals, and start to follow its cells.
+
+    `kinds` are the kinds of example, such as `selfcheck_equal`. `lesson` has the facts that `olsgrade release` wrote.
+    """
+    NOTEBOOK.variables = variables
+    NOTEBOOK.file_name = lesson["file_name"]
+    NOTEBOOK.exercises = {name: ExerciseInfo(**rules) for name, rules in lesson["exercises"].items()}
+    NOTEBOOK.questions = lesson["questions"]
+    NOTEBOOK.words = lesson["words"]
+    NOTEBOOK.checks = variables.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
+    for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
+        variables[function.__name__] = function
+    variables["_survey"] = survey  # for `olsgrade release`
     follow_cells()
     print(message_text("check.set-up"))

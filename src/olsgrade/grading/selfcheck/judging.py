@@ -1,4 +1,9 @@
-"""Judges a result, and names a fault in its form as the grader does."""
+"""Judges the result of a self-check's example, and names a fault in its form as the grader does.
+
+`right` is the result that the author expects. A result has the wrong form if its numbers may be right, but come in
+another shape or container. A `Failure` explains itself in rows: a dict from the key of a label, such as `row.hint`, to
+its text. An empty text hides its row. `CAUSE` is the label of the row that names the mistake.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -17,24 +22,35 @@ from olsgrade.common.notebook_rules.comparing import (
 )
 from olsgrade.common.notebook_rules.dataframes import is_table, table_flaw, table_in
 from olsgrade.grading.selfcheck.calling import ExampleCall, shown
-from olsgrade.grading.selfcheck.failure import CAUSE
+from olsgrade.grading.selfcheck.failure import CAUSE, Rows
 from olsgrade.grading.selfcheck.state import message_text
+
+WantedShape = tuple[int, ...] | None  # None stands for a vector of any length
+IsRight = Callable[[NDArray[Any]], object]  # tells whether numbers that have the wanted shape are right
 
 
 def matches(result: object, right: Any, tolerance: float) -> bool:
-    """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
+    """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value.
+
+    Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. True and
+    False do not pass for 1 and 0.
+    """
     if is_table(right):
         return not table_flaw(table_in(result), table_in(right), tolerance)
-    result = _without_index(result)
+    result = _series_as_list(result)
     if isinstance(right, str):
         return isinstance(result, str) and result == right
-    if (items := items_in(right)) is not None:
-        given = _items_given(result, isinstance(right, dict))
-        return given.keys() == items.keys() and all(matches(given[key], items[key], tolerance) for key in items)
-    array, wanted = numbers_in(result), np.asarray(right)
-    if array is None or (array.dtype == bool and wanted.dtype != bool):
+    right_items = items_in(right)
+    if right_items is not None:
+        items = _result_items(result, wants_dict=isinstance(right, dict))
+        if items.keys() != right_items.keys():
+            return False
+        return all(matches(items[key], right_items[key], tolerance) for key in right_items)
+    array = numbers_in(result)
+    right_array = np.asarray(right)
+    if array is None or (array.dtype == bool and right_array.dtype != bool):
         return False
-    return is_close(array, wanted.astype(float), _allowed(right, tolerance))
+    return is_close(array, right_array.astype(float), _allowed_error(right, tolerance))
 
 
 def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
@@ -48,47 +64,50 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
         rows["row.problem"] = message_text(key, **fields)
     elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
         rows[CAUSE] = message_text("form.keys", keys=", ".join(map(repr, right)))
-    elif isinstance(right, str) and is_misspelt(result, right):
-        rows[CAUSE] = message_text("form.spelling")
-    elif not isinstance(right, str):
-        rows["row.problem"] = _difference(result, right, tolerance)
-        if items_in(right) is None:
+    elif isinstance(right, str):
+        if is_misspelt(result, right):
+            rows[CAUSE] = message_text("form.spelling")
+    else:
+        rows["row.problem"] = _first_difference(result, right, tolerance)
+        if items_in(right) is None:  # a number, or one array of numbers
             rows |= _form_rows(result, np.shape(right), lambda array: matches(array, right, tolerance))
     raise call.failure(rows)
 
 
-def require_numbers(
-    call: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
-) -> None:
+def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, expected: str) -> None:
     """Raise a `Failure` unless the call returned numbers of this shape that `is_right` accepts.
 
-    `shape` None stands for a vector of any length.
+    `expected` describes a right result to the student.
     """
     if not _is_accepted(call.result, shape, is_right):
         rows = {"row.returned": shown(call.result), "row.expected": expected}
         raise call.failure(rows | _form_rows(call.result, shape, is_right))
 
 
-def _allowed(right: Any, tolerance: float) -> NDArray[Any]:
+def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
     """Return how far each entry may be off. In an example, a list stands for floats, even if they are whole."""
-    return allowance(np.asarray(right, dtype=float if isinstance(right, list) else None), tolerance)
+    dtype = float if isinstance(right, list) else None
+    return allowance(np.asarray(right, dtype), tolerance)
 
 
-def _is_accepted(value: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]) -> bool:
+def _is_accepted(value: object, shape: WantedShape, is_right: IsRight) -> bool:
+    """Tell whether the value holds numbers of the wanted shape, which `is_right` accepts."""
     array = numbers_in(value)
-    if array is None or (array.ndim != 1 if shape is None else array.shape != shape):
+    if array is None:
         return False
+    has_wanted_shape = array.ndim == 1 if shape is None else array.shape == shape
     with np.errstate(all="ignore"):
-        return bool(is_right(array))
+        return has_wanted_shape and bool(is_right(array))
 
 
-def _form_rows(
-    result: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]
-) -> dict[str, str]:
-    """Return the rows that say what is wrong with the form of a result. They are empty if its form is right."""
-    for key, mended in _other_forms(result, shape):
-        if _is_accepted(mended, shape, is_right):
-            return {"row.problem": "", CAUSE: message_text(key)}
+def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
+    """Return the rows that say what is wrong with the form of a result. They are empty if its form is right.
+
+    If the result would be right in another form, they name that as the mistake.
+    """
+    for fault_key, other_form in _other_forms(result, shape):
+        if _is_accepted(other_form, shape, is_right):
+            return {"row.problem": "", CAUSE: message_text(fault_key)}
     array = numbers_in(result)
     if array is None:
         return {"row.hint": message_text("hint.numbers")}
@@ -97,50 +116,67 @@ def _form_rows(
     return {}
 
 
-def _difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
-    """Say where the result first differs from the right one, or nothing if that takes no search."""
-    if (items := items_in(right)) is not None:
-        given = _items_given(result, isinstance(right, dict))
-        wrong = (key for key in items if key in given and not matches(given[key], items[key], tolerance))
-        return next((_difference(given[key], items[key], tolerance, f"{name}[{key!r}]") for key in wrong), "")
-    array, wanted = numbers_in(result), numbers_in(right)
-    if array is None or wanted is None or (name == "result" and wanted.size <= 1):
-        return ""
-    if array.shape != wanted.shape:
-        return message_text("problem.shape", name=name, found=array.shape, wanted=wanted.shape)
-    is_near = abs(array - wanted.astype(float)) <= _allowed(right, tolerance)
-    if is_near.all():
-        return ""
-    index = np.argwhere(~is_near)[0].tolist()
-    place = f"{name}{index}" if index else name
-    return message_text(
-        "problem.entry", name=place, found=shown(array[tuple(index)]), wanted=shown(wanted[tuple(index)])
-    )
+def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
+    """Yield what the student may have meant by the result, each after the key of the message that names the fault.
 
-
-def _other_forms(result: object, shape: tuple[int, ...] | None) -> Iterator[tuple[str, object]]:
-    """What the student may have meant, each with the key of its fault."""
-    if (array := numbers_in(result)) is not None:
+    That is the result with axes of length 1 added or dropped, each item of a short tuple, and those items joined.
+    """
+    array = numbers_in(result)
+    if array is not None:
         wanted = (array.size,) if shape is None else shape
-        if key := axis_fault(array, wanted):
-            yield key, array.reshape(wanted)
+        if fault_key := axis_fault(array, wanted):
+            yield fault_key, array.reshape(wanted)
     if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
-        yield from (("form.several", part) for part in result)
+        for item in result:
+            yield "form.several", item
         pieces = [piece.ravel() for piece in map(numbers_in, result) if piece is not None]
         if len(pieces) == len(result):
             yield "form.pieces", np.concatenate(pieces)
 
 
-def _without_index(result: Any) -> Any:
-    """Return a Series as the list of its values, and anything else as it is."""
+def _first_difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
+    """Return a sentence on where the result first differs, such as "result[1] is 3, and should be 4."
+
+    `name` is what the sentence calls this part of the result. Return "" if there is no place to point at, as when the
+    whole right result is a single number.
+    """
+    right_items = items_in(right)
+    if right_items is not None:
+        items = _result_items(result, wants_dict=isinstance(right, dict))
+        for key, right_item in right_items.items():
+            if key in items and not matches(items[key], right_item, tolerance):
+                return _first_difference(items[key], right_item, tolerance, f"{name}[{key!r}]")
+        return ""
+
+    array = numbers_in(result)
+    right_array = numbers_in(right)
+    if array is None or right_array is None:
+        return ""
+    if name == "result" and right_array.size <= 1:
+        return ""
+    if array.shape != right_array.shape:
+        return message_text("problem.shape", name=name, found=array.shape, wanted=right_array.shape)
+    is_near = abs(array - right_array.astype(float)) <= _allowed_error(right, tolerance)
+    if is_near.all():
+        return ""
+    index = tuple(np.argwhere(~is_near)[0].tolist())  # it is empty for a single number
+    entry_name = f"{name}{list(index)}" if index else name
+    return message_text("problem.entry", name=entry_name, found=shown(array[index]), wanted=shown(right_array[index]))
+
+
+def _series_as_list(result: Any) -> Any:
+    """Return a pandas Series as the list of its values, and anything else as it is."""
     is_series = is_table(result) and result.ndim == 1
     return result.tolist() if is_series else result
 
 
-def _items_given(result: object, is_dict: bool) -> dict[Any, Any]:
-    """Return the items of a result by their keys or positions. Any sequence will do for a tuple."""
-    result = _without_index(result)
-    if is_dict:
+def _result_items(result: object, wants_dict: bool) -> dict[Any, Any]:
+    """Return the items of a dict by their keys or, if no dict is wanted, those of any sequence by their positions.
+
+    A result of the wrong kind comes back whole under the key None, so that its keys differ from the right ones.
+    """
+    result = _series_as_list(result)
+    if wants_dict:
         return result if isinstance(result, dict) else {None: result}
     is_sequence = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim > 0)
     return dict(enumerate(result)) if is_sequence else {None: result}

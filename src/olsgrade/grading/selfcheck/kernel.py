@@ -1,7 +1,10 @@
-"""Everything that we ask of IPython: to tell of each cell, to let "Run all" go on, and to show no test plots.
+"""Everything that the self-checks ask of IPython: to report each cell, to let "Run all" go on, and to hide test plots.
 
 An editor stops a run when the kernel reports that a cell failed. The kernel reads that from the cell's result after
 the `post_run_cell` event, so clearing the error there lets the run go on.
+
+A cell is guarded while its errors are shown in a few lines, in place of a traceback. A cell is skipped if it had to
+wait for an exercise that does not pass yet. An answer is outdated if its cell last ran without making a new one.
 """
 
 import contextlib
@@ -17,8 +20,8 @@ from IPython.core.getipython import get_ipython
 from IPython.utils.capture import capture_output
 
 from olsgrade.common.notebook_rules.comparing import option_in
-from olsgrade.grading.selfcheck.failure import Failure, laid_out
-from olsgrade.grading.selfcheck.hints import error_rows, misnamed, wanted_form
+from olsgrade.grading.selfcheck.failure import Failure, failure_with_hint, laid_out
+from olsgrade.grading.selfcheck.hints import error_rows, misnamed_failure, wanted_form
 from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
@@ -28,66 +31,85 @@ class EndOfCell(Exception):
 
 @dataclass
 class History:
-    running: str = ""  # the text of the cell
-    skipped: dict[str, None] = field(default_factory=dict)  # the texts of cells that had to wait, in order
-    made: dict[str, tuple[object, object]] = field(default_factory=dict)  # each exercise's function, and its cell's id
-    outdated: dict[str, Any] = field(default_factory=dict)  # the error or None, if its cell last made no new answer
-    handler: tuple[Any, Any] | None = None  # the editor's own, while a cell is guarded
+    """What the cells that have run so far have done."""
+
+    running_cell: str = ""  # its text
+    skipped_cells: dict[str, None] = field(default_factory=dict)  # their texts, as a set that keeps its order
+    # By exercise: its latest function, and the id of the cell whose `def` made it, if that is known.
+    definitions: dict[str, tuple[object, object]] = field(default_factory=dict)
+    # For each outdated answer: the error that stopped its cell, or None if the cell no longer defines it.
+    outdated: dict[str, Any] = field(default_factory=dict)
+    usual_handler: tuple[Any, Any] | None = None  # IPython's own handler of errors, kept here while a cell is guarded
 
 
 HISTORY = History()
 
 
 def follow_cells() -> None:
+    """Have IPython call `_before_cell` and `_after_cell` around every cell, in place of an earlier set-up's hooks.
+
+    Nothing happens outside IPython, or if the self-checks were installed in other globals than the kernel's.
+    """
     shell: Any = get_ipython()
-    if shell is None or shell.user_ns is not NOTEBOOK.names:
+    if shell is None or shell.user_ns is not NOTEBOOK.variables:
         return
-    for event, follower in (("pre_run_cell", _before_cell), ("post_run_cell", _after_cell)):
-        for earlier in [each for each in shell.events.callbacks[event] if hasattr(each, "is_self_check")]:
-            shell.events.unregister(event, earlier)
-        vars(follower)["is_self_check"] = True
-        shell.events.register(event, follower)
+    for event, hook in (("pre_run_cell", _before_cell), ("post_run_cell", _after_cell)):
+        for old_hook in list(shell.events.callbacks[event]):
+            if hasattr(old_hook, "is_self_check"):
+                shell.events.unregister(event, old_hook)
+        vars(hook)["is_self_check"] = True  # so that the next set-up knows it for one of ours
+        shell.events.register(event, hook)
 
 
 def guard_cell() -> None:
-    """From here to the end of this cell, an error gives a few lines in place of a traceback, and stops no run."""
+    """Guard the rest of the running cell: an error then gives a few lines, and does not stop "Run all"."""
     shell: Any = get_ipython()
-    if shell and not HISTORY.handler:
-        HISTORY.handler = (shell.custom_exceptions, shell.CustomTB)
-        shell.set_custom_exc((Exception,), _explain)
+    if shell and not HISTORY.usual_handler:
+        HISTORY.usual_handler = (shell.custom_exceptions, shell.CustomTB)
+        shell.set_custom_exc((Exception,), _explain_error)
 
 
-def catch_up() -> None:
-    """Run the cells above that had to wait, unseen, because this one may need what they make."""
+def run_skipped_cells() -> None:
+    """Run the cells that were skipped before the running one, unseen, because it may need what they make.
+
+    A cell that fails, or has to wait again, stays on the list of skipped cells.
+    """
     shell: Any = get_ipython()
-    running, awaited = HISTORY.running, NOTEBOOK.awaited
-    for text in list(HISTORY.skipped):
-        if text == running:
+    running_cell = HISTORY.running_cell
+    awaited = NOTEBOOK.awaited
+    for text in list(HISTORY.skipped_cells):
+        if text == running_cell:
             break
-        HISTORY.running, NOTEBOOK.awaited = "", set()
+        HISTORY.running_cell = ""  # so that this cell does not start on the skipped cells in its turn
+        NOTEBOOK.awaited = set()
         with contextlib.suppress(Exception), capture_output(), no_plots():
-            exec(shell.transform_cell(text), NOTEBOOK.names)
+            exec(shell.transform_cell(text), NOTEBOOK.variables)
             if not NOTEBOOK.awaited:
-                del HISTORY.skipped[text]
-    HISTORY.running, NOTEBOOK.awaited = running, awaited
+                del HISTORY.skipped_cells[text]
+    HISTORY.running_cell = running_cell
+    NOTEBOOK.awaited = awaited
 
 
-def left_over(exercise: str) -> Failure | None:
-    """Return the failure, if the last run of the exercise's cell made no answer. The kernel may hold an older one."""
+def outdated_failure(exercise: str) -> Failure | None:
+    """Return a failure if the last run of the exercise's cell made no answer, and otherwise None.
+
+    The kernel may still hold an older answer, which must not pass in its place.
+    """
     if exercise not in HISTORY.outdated:
         return None
-    if error := HISTORY.outdated[exercise]:
-        task = NOTEBOOK.exercises[exercise]
-        lacks_quotes = type(error) is NameError and option_in(error.name, task.options) is not None
-        hint = wanted_form(task) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
-        rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
-        return Failure(rows, message_text("state.cell-stopped"))
-    hint = message_text("hint.gone", name=exercise)
-    return misnamed(exercise) or Failure({"row.hint": hint}, message_text("state.gone"))
+    error = HISTORY.outdated[exercise]
+    if not error:
+        return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
+    rules = NOTEBOOK.exercises[exercise]
+    lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None  # as in `choice = b`
+    hint = wanted_form(rules) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
+    rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
+    return Failure(rows, message_text("state.cell-stopped"))
 
 
 @contextlib.contextmanager
 def no_plots() -> Iterator[None]:
+    """Hide all that the block displays, and afterwards close the figures that it opened. Its prints still show."""
     already_open = set(plt.get_fignums())
     try:
         with capture_output(stdout=False, stderr=False, display=True):
@@ -97,64 +119,79 @@ def no_plots() -> Iterator[None]:
             plt.close(number)
 
 
-def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
+def _explain_error(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
+    """Print the line, the error and a hint for an error in a guarded cell. IPython calls this for its traceback."""
     if isinstance(error, EndOfCell):
         return
     plt.close("all")
-    rows = error_rows(error)
+    details = error_rows(error)
     hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
-    print(
-        laid_out(
-            message_text("check.unfinished"),
-            {"row.line": rows["row.your-line"], "row.raised": rows["row.raised"], "row.hint": hint},
-        ),
-        file=sys.stderr,
-    )
+    rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
+    print(laid_out(message_text("check.unfinished"), rows), file=sys.stderr)
 
 
 def _before_cell(info: Any) -> None:
-    HISTORY.running = info.raw_cell
+    """Keep the text of the cell that is about to run."""
+    HISTORY.running_cell = info.raw_cell
 
 
 def _after_cell(result: Any) -> None:
+    """End the guard, record what the cell did, and clear an error that should not stop "Run all".
+
+    `result` is IPython's `ExecutionResult`. An error is cleared in a guarded cell, in an answer cell, and where it is
+    the placeholder's `NotImplementedError`.
+    """
     shell: Any = get_ipython()
-    is_guarded = HISTORY.handler is not None
-    if HISTORY.handler:
-        (shell.custom_exceptions, shell.CustomTB), HISTORY.handler = HISTORY.handler, None
+    was_guarded = HISTORY.usual_handler is not None
+    if HISTORY.usual_handler:
+        shell.custom_exceptions, shell.CustomTB = HISTORY.usual_handler
+        HISTORY.usual_handler = None
+
     if NOTEBOOK.awaited:
-        HISTORY.skipped[HISTORY.running] = None
+        HISTORY.skipped_cells[HISTORY.running_cell] = None
     else:
-        HISTORY.skipped.pop(HISTORY.running, None)
+        HISTORY.skipped_cells.pop(HISTORY.running_cell, None)
     NOTEBOOK.awaited.clear()
+
     if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
         return
-    answered = [
-        _note_value(exercise, result) if task.is_variable else _note_answer(exercise, result)
-        for exercise, task in NOTEBOOK.exercises.items()
-    ]
+    is_answer_cell = False
+    for exercise, rules in NOTEBOOK.exercises.items():
+        track = _track_variable if rules.is_variable else _track_function
+        if track(exercise, result):
+            is_answer_cell = True
     is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
     # An answer cell has shown its own error by now, and its self-check will fail in turn.
-    if is_guarded or any(answered) or is_placeholder:
+    if was_guarded or is_answer_cell or is_placeholder:
         result.error_before_exec = result.error_in_exec = None
 
 
-def _note_answer(exercise: str, result: Any) -> bool:
-    """Was it this exercise's cell that ran?"""
-    function, cell = NOTEBOOK.names.get(exercise), getattr(result.info, "cell_id", None)
-    before, its_cell = HISTORY.made.get(exercise, (None, None))
+def _track_function(exercise: str, result: Any) -> bool:
+    """Record whether the cell that just ran renewed the exercise's function, or left it outdated.
+
+    Return whether it is the exercise's answer cell: one that has its `def` or `class`, or that had it before.
+    """
+    function = NOTEBOOK.variables.get(exercise)
+    cell_id = getattr(result.info, "cell_id", None)
+    previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
     has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-    if function is not before:
-        HISTORY.made[exercise] = (function, cell if has_def else None)
+    if function is not previous_function:
+        HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
         HISTORY.outdated.pop(exercise, None)
         return has_def
-    if not has_def and (cell is None or cell != its_cell):
-        return False
-    HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
-    return True
+    had_def = cell_id is not None and cell_id == defining_cell_id
+    if has_def or had_def:  # the answer cell ran, and yet the function is the same
+        HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
+        return True
+    return False
 
 
-def _note_value(exercise: str, result: Any) -> bool:
-    """Note whether the cell stopped before it set this variable, and return whether it did."""
+def _track_variable(exercise: str, result: Any) -> bool:
+    """Record whether the cell that just ran set the exercise's variable, or left it outdated.
+
+    Return True only in the second case: the cell assigns to the variable, but an error stopped it at or before that
+    line.
+    """
     source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
     assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
     if not assignment:
@@ -163,9 +200,10 @@ def _note_value(exercise: str, result: Any) -> bool:
     error = result.error_before_exec or result.error_in_exec
     if not error:
         return False
-    lines_run = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns(frame))
+    notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
+    error_line = next(notebook_lines, 0)  # 0 if the cell never started, as after a syntax error
     assignment_line = 1 + source.count("\n", 0, assignment.start())
-    if next(lines_run, 0) > assignment_line:
+    if error_line > assignment_line:
         return False
     HISTORY.outdated[exercise] = error
     return True

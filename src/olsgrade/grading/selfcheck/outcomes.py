@@ -1,6 +1,8 @@
-"""Recognises a known mistake by what it does on the examples. A wrong name is worse than none.
+"""Recognises a known mistake by what it gives on a self-check's examples. To name the wrong one is worse than none.
 
-An outcome is a short text. For wrong numbers it is their shape and one weighted sum of them.
+An outcome is a short text that sums up what an answer gave on one example. `olsgrade release` stores the outcomes of
+each known mistake, and the student's are compared with those. For wrong numbers, the outcome is their shape and one
+weighted sum of them, such as `2x3~1.2345678e+01`. A `#` in place of the `~` says that they are all whole numbers.
 """
 
 from collections.abc import Sequence
@@ -10,55 +12,86 @@ import numpy as np
 from olsgrade.common.notebook_rules.comparing import items_in, numbers_in
 from olsgrade.common.notebook_rules.dataframes import table_in
 
-RIGHT, WRONG, EITHER = "ok", "wrong", "?"  # the last two where rounding decides the rest
-CRASH, SEPARATOR = "crash", "; "
-ENOUGH = 2  # evidence: see `_evidence`
+RIGHT = "ok"  # the example passes
+CRASH = "crash"  # it raises an exception
+# These two are only stored, for a mistake whose result depends on rounding.
+WRONG = "wrong"  # it fails, with any result
+EITHER = "?"  # it may pass or fail
+SEPARATOR = "; "  # between the outcomes of the examples, as they are stored
+MAX_OUTCOME_TEXT = 40  # characters of a result that is no number
+ENOUGH_EVIDENCE = 2  # to name a mistake: see `_evidence`
 
 
 def outcome_of(result: object) -> str:
-    result = table.columns if (table := table_in(result)) else result
+    """Return the outcome of a wrong result. For a tuple, a dict or the like, join those of its items with commas."""
+    if table := table_in(result):
+        result = table.columns
     array = numbers_in(result)
     if array is None:
         items = items_in(result)
-        return repr(result)[:40].replace(";", ",") if items is None else ", ".join(map(outcome_of, items.values()))
+        if items is None:
+            return repr(result)[:MAX_OUTCOME_TEXT].replace(";", ",")  # a semicolon would pass for the separator
+        return ", ".join(map(outcome_of, items.values()))
+
     shape = "x".join(map(str, array.squeeze().shape))
     if not np.isfinite(array).all():
         return f"{shape}:not finite"
     entries = array.real.ravel() * 1.0
-    total = entries @ np.log(np.arange(entries.size) + np.pi)
-    return f"{shape}{'#' if (entries == np.round(entries)).all() else '~'}{total + 0:.7e}"
+    weights = np.log(np.arange(entries.size) + np.pi)  # irregular, so that other entries hardly ever give the same sum
+    weighted_sum = entries @ weights + 0  # adding 0 turns -0.0 into 0.0
+    mark = "#" if (entries == np.round(entries)).all() else "~"
+    return f"{shape}{mark}{weighted_sum:.7e}"
 
 
-def is_same_outcome(known: str, seen: str) -> bool:
-    if known == EITHER or (known == WRONG and seen != RIGHT):
+def is_same_outcome(stored: str, observed: str) -> bool:
+    """Tell whether an observed outcome fits the one that is stored for a mistake, item by item."""
+    if stored == EITHER or (stored == WRONG and observed != RIGHT):
         return True
-    ours, theirs = known.split(", "), seen.split(", ")
-    return len(ours) == len(theirs) and all(map(_is_same_item, ours, theirs))
+    stored_items = stored.split(", ")
+    observed_items = observed.split(", ")
+    return len(stored_items) == len(observed_items) and all(map(_is_same_item, stored_items, observed_items))
 
 
-def _is_same_item(known: str, seen: str) -> bool:
-    """The sums agree in the digits that the known one has, give or take the last."""
-    if known == seen:
+def _is_same_item(stored: str, observed: str) -> bool:
+    """Tell whether two outcomes of one item are equal, or have the same shape and nearly the same sum.
+
+    The sums must agree in as many digits as the stored one has, give or take 1 in the last. A sum of 0 must be exact.
+    """
+    if stored == observed:
         return True
-    (shape, _, total), (other_shape, _, other) = (each.replace("#", "~").partition("~") for each in (known, seen))
+    stored_shape, _, stored_sum = stored.replace("#", "~").partition("~")
+    observed_shape, _, observed_sum = observed.replace("#", "~").partition("~")
+    mantissa, _, exponent = stored_sum.partition("e")
+    decimals = len(mantissa.partition(".")[2])
     try:
-        last_digit = 10.0 ** (int(total.partition("e")[2]) - len(total.partition(".")[2].partition("e")[0]))
-        return shape == other_shape and float(total) != 0 and abs(float(total) - float(other)) < 1.5 * last_digit
-    except ValueError:
+        last_digit = 10.0 ** (int(exponent) - decimals)
+        difference = abs(float(stored_sum) - float(observed_sum))
+    except ValueError:  # one of them is not the outcome of numbers
         return False
+    return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * last_digit
 
 
-def known_mistake(mistakes: Sequence[Sequence[str]], seen: Sequence[str]) -> str:
-    """The words of the one mistake that does the same on every example. Empty if there is doubt."""
-    fitting = {}
-    for words, text in mistakes:
-        known = text.split(SEPARATOR)
-        if len(known) == len(seen) and all(map(is_same_outcome, known, seen)):
-            fitting[words] = sum(map(_evidence, known))
-    best = [words for words, evidence in fitting.items() if evidence >= max(ENOUGH, *fitting.values())]
+def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) -> str:
+    """Return the description of the known mistake that gives the `observed` outcomes on all examples, or "".
+
+    Each of `mistakes` is a description and its stored outcomes. Of several that fit, the one with the most evidence
+    wins. If there is a tie, or too little evidence, none is named.
+    """
+    evidence = {}  # for each mistake that fits, by its description
+    for description, joined_outcomes in mistakes:
+        stored = joined_outcomes.split(SEPARATOR)
+        if len(stored) == len(observed) and all(map(is_same_outcome, stored, observed)):
+            evidence[description] = sum(map(_evidence, stored))
+    needed = max([ENOUGH_EVIDENCE, *evidence.values()])
+    best = [description for description in evidence if evidence[description] >= needed]
     return best[0] if len(best) == 1 else ""
 
 
 def _evidence(outcome: str) -> int:
-    """Many mistakes crash, and several give the same whole numbers or word. Few give the same decimals."""
-    return 0 if outcome in (RIGHT, WRONG, EITHER, CRASH) else ENOUGH if "~" in outcome else 1
+    """Return how strongly one matching outcome points to a mistake: 0, 1, or enough by itself.
+
+    Many mistakes pass an example or crash, and several give the same whole numbers or word. Few give the same decimals.
+    """
+    if outcome in (RIGHT, WRONG, EITHER, CRASH):
+        return 0
+    return ENOUGH_EVIDENCE if "~" in outcome else 1

@@ -1,4 +1,7 @@
-"""Finds a common slip by undoing it. Its hint is given only if the whole self-check then passes."""
+"""Finds a slip, which is a small and common error such as a wrong axis, by undoing it in the student's source.
+
+The slip's hint is given only if the whole self-check then passes.
+"""
 
 import contextlib
 import inspect
@@ -9,11 +12,13 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
-from olsgrade.grading.selfcheck.failure import Failure, quoted_line
+from olsgrade.grading.selfcheck.failure import Failure, Rows, quoted_line
 from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
 class Slip(NamedTuple):
+    """A regular expression that finds a slip, with the replacement that undoes it."""
+
     hint: str  # a message's key. Its field `name` is the text that was replaced
     pattern: str
     replacement: str
@@ -34,55 +39,73 @@ SLIPS = (
 )
 
 
-def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> dict[str, str]:
-    """Return the rows with the line and the hint of a slip that explains the failure. They are empty if none does."""
-    sources = dict(_own_sources(exercise, failure))
-    attributes = sorted(set(re.findall(r"\bself\.(\w+)", "".join(sources.values()))))
-    without_self = [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
-    for slip in (*SLIPS, *without_self):
+def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> Rows:
+    """Return the student's line and a hint, by their labels, for a slip that explains the failure. Otherwise {}.
+
+    Each possible slip is undone in turn, and `check_again` then runs the self-check. It returns None for a pass.
+    """
+    sources = _sources_involved(exercise, failure)
+    for slip in (*SLIPS, *_forgotten_self_slips("".join(sources.values()))):
         for function, source in sources.items():
-            for place, edited in _edits(slip, source):
-                with _running_as(function, edited) as is_replaced:
-                    outcome = check_again() if is_replaced else failure
-                if outcome is None:
-                    number = function.__code__.co_firstlineno + source.count("\n", 0, place.start())
-                    hint = message_text(slip.hint, name=place[0])
-                    return {"row.your-line": quoted_line(function.__code__, number), "row.hint": hint}
-                if outcome.is_endless:  # each further try could take as long
-                    del NOTEBOOK.endless[exercise]
+            for match, edited_source in _edits(slip, source):
+                with _running_as(function, edited_source) as is_replaced:
+                    new_failure = check_again() if is_replaced else failure
+                if new_failure is None:
+                    line_number = function.__code__.co_firstlineno + source.count("\n", 0, match.start())
+                    hint = message_text(slip.hint, name=match[0])
+                    return {"row.your-line": quoted_line(function.__code__, line_number), "row.hint": hint}
+                if new_failure.is_endless:  # give up, because each further try could take as long
+                    del NOTEBOOK.timed_out[exercise]  # it was our edit that ran out of time, and not the answer
                     return {}
     return {}
 
 
-def _own_sources(exercise: str, failure: Failure) -> Iterator[tuple[FunctionType, str]]:
-    """Yield the answer or its methods, and the helpers that it called, each with its source."""
-    answer = NOTEBOOK.names[exercise]
+def _forgotten_self_slips(source: str) -> list[Slip]:
+    """Return a slip for each attribute `self.b` in the source: that of writing a bare `b` for it."""
+    attributes = sorted(set(re.findall(r"\bself\.(\w+)", source)))
+    return [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
+
+
+def _sources_involved(exercise: str, failure: Failure) -> dict[FunctionType, str]:
+    """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran."""
+    answer = NOTEBOOK.variables[exercise]
     functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
-    functions += [NOTEBOOK.names.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+    functions += [NOTEBOOK.variables.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+    sources = {}
     for function in functions:
-        if isinstance(function, FunctionType) and function.__globals__ is NOTEBOOK.names:
+        if isinstance(function, FunctionType) and NOTEBOOK.owns_function(function):
             with contextlib.suppress(OSError):  # it was not typed in a cell
-                yield function, textwrap.dedent(inspect.getsource(function))
+                sources[function] = textwrap.dedent(inspect.getsource(function))
+    return sources
 
 
 def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
-    """Yield a place and the source with the slip undone: at each place alone, and then from each place to the end."""
-    places = list(re.finditer(slip.pattern, source))
-    for place in places:
-        yield place, source[: place.start()] + place.expand(slip.replacement) + source[place.end() :]
-    for place in reversed(places[:-1]):  # the last first, so that the place which is reported had to change
-        yield place, source[: place.start()] + re.sub(slip.pattern, slip.replacement, source[place.start() :])
+    """Yield each way to undo the slip, as the first match that is changed and the whole edited source.
+
+    First each match is changed alone. Then, for a slip that was made more than once, each match is changed together
+    with all that follow it.
+    """
+    found = list(re.finditer(slip.pattern, source))
+    for match in found:
+        yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
+    for match in reversed(found[:-1]):  # the last first, so that the match which is reported had to change
+        edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
+        yield match, source[: match.start()] + edited_rest
 
 
 @contextlib.contextmanager
 def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
-    """Give the function this source for a while, and yield whether that was possible."""
-    original = function.__code__
+    """Make the function run this other source for the length of the block, and yield whether that was possible.
+
+    It is not possible if the source does not compile, or its code does not fit the function.
+    """
+    original_code = function.__code__
     with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
+        # The code of a function is one of the constants of the module that defines it.
         constants = compile(source, "<edited>", "exec").co_consts
         codes = (constant for constant in constants if isinstance(constant, CodeType))
-        function.__code__ = next(code for code in codes if code.co_name == original.co_name)
+        function.__code__ = next(code for code in codes if code.co_name == original_code.co_name)
     try:
-        yield function.__code__ is not original
+        yield function.__code__ is not original_code
     finally:
-        function.__code__ = original
+        function.__code__ = original_code

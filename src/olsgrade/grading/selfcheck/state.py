@@ -1,48 +1,56 @@
-"""What the self-checks know of the notebook that they run in."""
+"""What the self-checks know of the notebook that they run in. There is one such state, `NOTEBOOK`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
-Examples = Callable[[], None]
+Examples = Callable[[], None]  # tries an answer on one or more examples, and raises `Failure` if it gets one wrong
 
 
 @dataclass
 class ExerciseInfo:
-    """What `olsgrade release` tells of an exercise."""
+    """The rules of one exercise, as `olsgrade release` copies them from its hidden suite."""
 
-    barred: Sequence[str] = ()
-    barred_in_libraries: Sequence[str] = ()
+    barred: Sequence[str] = ()  # the functions and packages that the answer may not use
+    barred_in_libraries: Sequence[str] = ()  # the functions that not even a library may call for it
     may_change_arguments: bool = False
     list_arguments: Sequence[int] = ()  # the positions at which the hidden checks pass a list, and not an array
-    is_variable: bool = False  # a number or, if it has options, a choice
+    is_variable: bool = False  # the answer is a number or, if there are options, a choice
     options: Sequence[str] = ()
-    mistakes: Sequence[Sequence[str]] = ()  # for each, the grader's words and its outcome on each example
+    mistakes: Sequence[Sequence[str]] = ()  # for each known mistake, its description and its outcomes on the examples
 
 
 @dataclass
 class Notebook:
-    names: dict[str, Any] = field(default_factory=dict)  # its global variables
+    """The lesson, and how far its self-checks have got. An exercise is known by the name of its function."""
+
+    variables: dict[str, Any] = field(default_factory=dict)  # the notebook's globals, with the student's answers
     file_name: str = ""
-    exercises: dict[str, ExerciseInfo] = field(default_factory=dict)
+    exercises: dict[str, ExerciseInfo] = field(default_factory=dict)  # in the lesson's order
     questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
-    words: dict[str, str] = field(default_factory=dict)  # in the notebook's language, by key
-    checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise
-    endless: dict[str, object] = field(default_factory=dict)  # the functions that ran out of time, by exercise
+    words: dict[str, str] = field(default_factory=dict)  # each message's template in the notebook's language, by key
+    checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise, once its self-check cell has run
+    timed_out: dict[str, object] = field(default_factory=dict)  # the function that ran out of time, by exercise
     awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
-    checking: str = ""  # the exercise whose self-check is running
+    current_exercise: str = ""  # the one whose self-check is running, or "" if none is
     examples_passed: int = 0  # in that self-check
-    outcomes: list[str] | None = None  # of its examples, while they are all tried to find a known mistake
+    survey_outcomes: list[str] | None = None  # what each example gave. It is None unless `survey` is collecting them
 
     def info(self, exercise: str) -> ExerciseInfo:
+        """Return the exercise's rules, or the defaults for a function that is no exercise of this lesson."""
         return self.exercises.get(exercise, ExerciseInfo())
 
-    def owns(self, frame: FrameType) -> bool:
-        """Is the frame's code written in one of the notebook's cells?"""
-        return frame.f_globals is self.names
+    def owns_frame(self, frame: FrameType) -> bool:
+        """Tell whether the frame runs code that is written in one of the notebook's cells."""
+        return frame.f_globals is self.variables
 
-    def before(self, exercise: str) -> list[str]:
+    def owns_function(self, value: object) -> bool:
+        """Tell whether the value is a function that is written in one of the notebook's cells."""
+        return getattr(value, "__globals__", None) is self.variables
+
+    def exercises_before(self, exercise: str) -> list[str]:
+        """Return the exercises that come before this one in the lesson. There are none for an unknown name."""
         in_order = list(self.exercises)
         return in_order[: in_order.index(exercise)] if exercise in in_order else []
 
@@ -51,4 +59,5 @@ NOTEBOOK = Notebook()
 
 
 def message_text(key: str, **fields: object) -> str:
+    """Return the message with this key in the notebook's language, with its fields filled in."""
     return NOTEBOOK.words[key].format(**fields)

@@ -1,24 +1,30 @@
-"""Lets a cell of the lesson wait for the exercises that it uses."""
+"""Lets a cell of the lesson wait for the exercises that it uses, so that it does not run on an unfinished answer."""
 
-from olsgrade.grading.selfcheck.checks import obstacle
-from olsgrade.grading.selfcheck.kernel import HISTORY, EndOfCell, catch_up, guard_cell
+from olsgrade.grading.selfcheck.checks import why_not_passing
+from olsgrade.grading.selfcheck.kernel import HISTORY, EndOfCell, guard_cell, run_skipped_cells
 from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 
 
 def exercises_pass(*exercises: str) -> bool:
-    """Do their self-checks all pass? Says which do not."""
+    """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once in a cell.
+
+    If they all pass, the cells above that had to wait are run first, because this cell may need what they make. From
+    here on, an error in this cell is shown in a few lines, and does not stop "Run all".
+    """
     guard_cell()
-    obstacles = {exercise: reason for exercise in exercises if (reason := obstacle(exercise))}
-    for exercise, reason in obstacles.items():
-        if exercise not in NOTEBOOK.awaited:
+    reasons = {exercise: why_not_passing(exercise) for exercise in exercises}
+    for exercise, reason in reasons.items():
+        if reason and exercise not in NOTEBOOK.awaited:
             NOTEBOOK.awaited.add(exercise)
-            print(message_text("check.waiting", number=len(NOTEBOOK.before(exercise)) + 1, name=exercise, state=reason))
-    if HISTORY.running and not obstacles:
-        catch_up()
-    return not obstacles
+            number = len(NOTEBOOK.exercises_before(exercise)) + 1
+            print(message_text("check.waiting", number=number, name=exercise, state=reason))
+    all_pass = not any(reasons.values())
+    if all_pass and HISTORY.running_cell:  # it is empty while the skipped cells themselves are being run
+        run_skipped_cells()
+    return all_pass
 
 
 def wait_for(*exercises: str) -> None:
-    """Skip the rest of the cell unless their self-checks all pass."""
+    """Skip the rest of the cell unless these exercises all pass their self-checks."""
     if not exercises_pass(*exercises):
         raise EndOfCell

@@ -13,38 +13,44 @@ from olsgrade.grading.selfcheck.failure import quoted_line
 from olsgrade.grading.selfcheck.state import NOTEBOOK, ExerciseInfo
 
 MAX_SECONDS = 20
-MAX_HANDED_ON = 1000
+MAX_LIBRARY_ARGUMENTS = 1000  # only so many of the latest are kept
 
 
 class Watch:
-    def __init__(self, task: ExerciseInfo) -> None:
-        self.called: set[str] = set()  # the notebook's functions
-        self.barred: dict[str, str] = {}  # the line of each barred function that was called
-        self.handed_on: deque[object] = deque(maxlen=MAX_HANDED_ON)  # the arguments of its calls to libraries
+    """What one call of the student's function did. A barred call is one that the exercise's `rules` forbid."""
+
+    def __init__(self, rules: ExerciseInfo) -> None:
+        self.called: set[str] = set()  # the names of the notebook's functions that ran
+        self.barred: dict[str, str] = {}  # the student's line that led to each barred call, by the function's name
+        self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # what it passed to libraries
         self.has_printed = False
-        self.return_line = ""
+        self.return_line = ""  # the line at which the outermost of the notebook's functions returned
         self.out_of_time = False
-        self._bars = (task.barred, task.barred_in_libraries, NOTEBOOK.before(NOTEBOOK.checking))
+        earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
+        self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)
         self._stack: list[FrameType] = []  # the notebook's functions that are running
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
+        """Record the calls that the block makes, and stop it with a `KeyboardInterrupt` after `MAX_SECONDS`."""
         timer = threading.Timer(MAX_SECONDS, self._interrupt)
         timer.start()
-        previous = sys.getprofile()
-        sys.setprofile(self._note)
+        previous_profiler = sys.getprofile()
+        sys.setprofile(self._record_event)
         try:
             yield
         finally:
-            sys.setprofile(previous)
+            sys.setprofile(previous_profiler)
             timer.cancel()
 
     def _interrupt(self) -> None:
+        """Stop the student's code as Ctrl-C would. This runs in the timer's thread."""
         self.out_of_time = True
         _thread.interrupt_main()
 
-    def _note(self, frame: FrameType, event: str, builtin: object) -> None:
-        if event == "call" and NOTEBOOK.owns(frame):
+    def _record_event(self, frame: FrameType, event: str, builtin: object) -> None:
+        """Record one call or return, as `sys.setprofile` reports it. For a "c_call", `builtin` is what is called."""
+        if event == "call" and NOTEBOOK.owns_frame(frame):
             self._stack.append(frame)
             self.called.add(frame.f_code.co_name)
         elif event == "return" and self._stack and frame is self._stack[-1]:
@@ -53,9 +59,9 @@ class Watch:
                 self.return_line = quoted_line(frame.f_code, frame.f_lineno)
         elif event == "c_call" and builtin is print:
             self.has_printed = True
-        elif event == "call" and self._stack:
-            caller = self._stack[-1]
-            if frame.f_back is caller:
-                self.handed_on.extend(frame.f_locals.values())
-            if name := barred_call(frame, *self._bars, NOTEBOOK.owns):
-                self.barred[name] = quoted_line(caller.f_code, caller.f_lineno)
+        elif event == "call" and self._stack:  # a library's function starts, while the student's code is running
+            students_frame = self._stack[-1]
+            if frame.f_back is students_frame:
+                self.library_arguments.extend(frame.f_locals.values())
+            if barred_name := barred_call(frame, *self._bars, NOTEBOOK.owns_frame):
+                self.barred[barred_name] = quoted_line(students_frame.f_code, students_frame.f_lineno)
