@@ -1,4 +1,7 @@
-"""How much rounding a sound method may show. `docs/grading.md` tabulates the bound of each exercise."""
+"""How much rounding error a right answer may show. "Tolerances" in docs/grading.md has the bound of each exercise.
+
+`require` throws out a test case on which no fair bound can be given, so that another is drawn.
+"""
 
 import numpy as np
 from numpy.linalg import norm
@@ -9,31 +12,46 @@ from olsgrade.ols import exact
 from olsgrade.ols.exact import Floats
 
 UNIT_ROUNDOFF = 2.0**-53
-FLOOR = 1e-12
+FLOOR = 1e-12  # the relative error that is always allowed
 SPILL = 200 * UNIT_ROUNDOFF  # of the whole matrix: a factorisation spreads its rounding over short columns too
 MAX_CONDITION = 1e5  # of X, so 1e10 of XᵀX
+MILD_CONDITION = 1e3  # up to this, X may have several small singular values
+LARGE_SINGULAR_VALUE = 0.3  # as a share of the largest
 
 
 def eps(amplification: float) -> float:
-    """The relative error allowed in a computation that amplifies rounding by this factor."""
+    """Return the relative error that is allowed in a computation which amplifies rounding by this factor."""
     return FLOOR + 100 * UNIT_ROUNDOFF * amplification
 
 
 def singular_values(X: Floats) -> Floats:
+    """Return the singular values of X, from the largest to the smallest."""
     return np.linalg.svd(X, compute_uv=False)
 
 
 def condition(X: Floats, rank: int) -> float:
-    """The condition number of X, leaving dependent columns aside."""
+    """Return the condition number of X without its dependent columns: its first singular value over the `rank`-th.
+
+    The case is thrown out if that is over `MAX_CONDITION`, or if X cannot have this rank.
+    """
     s = singular_values(X)
-    require(0 < rank <= len(s) and 0 < s[0] <= MAX_CONDITION * s[rank - 1])
-    return float(s[0] / s[rank - 1])
+    require(0 < rank <= len(s))
+    largest = s[0]
+    smallest = s[rank - 1]
+    require(0 < largest <= MAX_CONDITION * smallest)
+    return float(largest / smallest)
 
 
 def least_squares(X: Floats, y: Floats) -> Close:
-    """The fit, to the accuracy of the explicit inverse, which suffers most where two singular values are small."""
-    kappa, s = condition(X, X.shape[1]), singular_values(X)
+    """Return the exact least-squares coefficients, with a tolerance that allows for an explicit inverse of XᵀX.
+
+    That inverse suffers most where two singular values are small. So an ill-conditioned case is thrown out unless only
+    its last singular value is small.
+    """
+    kappa = condition(X, rank=X.shape[1])
+    s = singular_values(X)
     second_smallest = s[max(len(s) - 2, 0)]
-    require(kappa <= 1e3 or second_smallest >= 0.3 * s[0])
+    require(kappa <= MILD_CONDITION or second_smallest >= LARGE_SINGULAR_VALUE * s[0])
     b = exact.fit(X, y)
-    return Close(b, 4 * eps(kappa**2) * (norm(b) + s[0] * norm(y) / second_smallest**2))
+    tolerance = 4 * eps(kappa**2) * (norm(b) + s[0] * norm(y) / second_smallest**2)
+    return Close(b, tolerance)

@@ -1,4 +1,7 @@
-"""Turns arguments into a case, noting what kind of input they are, so that feedback can say where code fails."""
+"""Turns arguments into a test case with traits, so that feedback can say on which kind of input an answer fails.
+
+A trait is a message that completes "when ...", such as "X has more columns than rows".
+"""
 
 from typing import Any
 
@@ -6,28 +9,62 @@ import numpy as np
 
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.case import Case
+from olsgrade.ols.exact import Floats
 from olsgrade.sandbox import wire
 
-ILL_CONDITIONED = 1e6  # of XᵀX
+ILL_CONDITIONED = 1e6  # a condition number of XᵀX
+WORTH_A_REMARK = ILL_CONDITIONED / 10
+COLUMNS_OF_A_LINE = 2  # an intercept and one feature
+# X or y is on a small or a large scale if its largest entry lies beyond these.
+SMALL_SCALE = 1e-3
+LARGE_SCALE = 1e4
 
 
 def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
-    """The first argument is the data. `rank` is the rank that it is meant to have, whatever rounding did to it."""
+    """Return the case with these arguments, with all traits that hold for them.
+
+    The first argument is the data: a matrix or a vector. `rank` is the rank that it is meant to have, whatever rounding
+    did to it, and becomes a fact of the case. Columns that are dependent, or nearly so, also get a remark for feedback.
+    """
     name, data = next(iter(args.items()))
     X = data.reshape(len(data), -1)
+    traits = _true_traits({"trait.vector": data.ndim == 1} | _matrix_conditions(X), name=name)
+    traits += _scale_traits(X, args.get("y", X))
+    for argument_name, value in args.items():
+        traits += _value_traits(argument_name, value)
+
+    remark: Words = ""
+    if rank:
+        s = np.linalg.svd(X, compute_uv=False)
+        condition = (s[0] / s[rank - 1]) ** 2  # of XᵀX, without the dependent columns
+        is_dependent = rank < X.shape[1]
+        conditions = {"trait.dependent": is_dependent, "trait.ill-conditioned": condition > ILL_CONDITIONED}
+        traits += _true_traits(conditions, name=name)
+        if is_dependent:
+            remark = message("remark.dependent", name=name, rank=int(rank))
+        elif condition > WORTH_A_REMARK:
+            remark = message("remark.nearly-dependent", name=name, condition=condition)
+
+    packed_args = {}
+    for argument_name, value in args.items():
+        packed_args[argument_name] = wire.pack(value.item() if isinstance(value, np.generic) else value)
+    facts: dict[str, int | float] = {} if rank is None else {"rank": rank}
+    return Case(packed_args, facts, tuple(traits), remark)
+
+
+def _matrix_conditions(X: Floats) -> dict[str, Any]:
+    """Return whether each trait about the shape and the entries of X holds, by the trait's key."""
     m, n = X.shape
-    sizes = [np.abs(values).max() or 1 for values in (X, args.get("y", X))]
-    of_the_data = {
-        "trait.vector": data.ndim == 1,
+    return {
         "trait.integers": X.dtype.kind == "i",
         "trait.whole-numbers": (X == X.round()).all(),
         "trait.one-row": m == 1,
         "trait.one-column": n == 1,
-        "trait.few-columns": n <= 2,
-        "trait.not-two-columns": n != 2,
+        "trait.few-columns": n <= COLUMNS_OF_A_LINE,
+        "trait.not-two-columns": n != COLUMNS_OF_A_LINE,
         "trait.one-row-or-column": min(m, n) == 1,
         "trait.square": m == n,
-        "trait.symmetric": m == n and (X == X.T).all(),
+        "trait.symmetric": np.array_equal(X, X.T),
         "trait.wide": m < n,
         "trait.tall": m > n,
         "trait.negative-entry": (X < 0).any(),
@@ -36,29 +73,25 @@ def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
         "trait.ones-column": (X == 1).all(axis=0).any(),
         "trait.constant-column": (X == X[0]).all(axis=0).any(),
     }
-    is_small, is_large = min(sizes) < 1e-3, max(sizes) > 1e4
-    of_the_scale = {"trait.small": is_small, "trait.small-or-large": is_small or is_large, "trait.large": is_large}
-    traits = [*_holding(of_the_data, name=name), *_holding(of_the_scale)]
-    for other, value in args.items():
-        if isinstance(value, int | float):
-            traits += _holding({"trait.0": value == 0, "trait.1": value == 1, "trait.negative": value < 0}, name=other)
-        else:
-            traits += _holding({"trait.all-zeros": not value.any()}, name=other)
-    remark: Words = ""
-    if rank:
-        s = np.linalg.svd(X, compute_uv=False)
-        condition = (s[0] / s[rank - 1]) ** 2
-        traits += _holding(
-            {"trait.dependent": rank < n, "trait.ill-conditioned": condition > ILL_CONDITIONED}, name=name
-        )
-        if rank < n:
-            remark = message("remark.dependent", name=name, rank=int(rank))
-        elif condition > ILL_CONDITIONED / 10:
-            remark = message("remark.nearly-dependent", name=name, condition=condition)
-    packed: dict[str, Any] = {k: wire.pack(v.item() if isinstance(v, np.generic) else v) for k, v in args.items()}
-    facts: dict[str, int | float] = {} if rank is None else {"rank": rank}
-    return Case(packed, facts, tuple(traits), remark)
 
 
-def _holding(traits: dict[str, Any], **fields: str) -> list[Message]:
-    return [Message(key, {**fields}) for key, holds in traits.items() if holds]
+def _scale_traits(X: Floats, y: Floats) -> list[Message]:
+    """Return the traits that say that X or y is on a very small or a very large scale. All zeros count as neither."""
+    sizes = [np.abs(values).max() or 1 for values in (X, y)]
+    is_small = min(sizes) < SMALL_SCALE
+    is_large = max(sizes) > LARGE_SCALE
+    return _true_traits(
+        {"trait.small": is_small, "trait.small-or-large": is_small or is_large, "trait.large": is_large}
+    )
+
+
+def _value_traits(name: str, value: Any) -> list[Message]:
+    """Return the traits of one argument: that a number is 0, 1 or negative, or that an array is all zeros."""
+    if isinstance(value, int | float):
+        return _true_traits({"trait.0": value == 0, "trait.1": value == 1, "trait.negative": value < 0}, name=name)
+    return _true_traits({"trait.all-zeros": not value.any()}, name=name)
+
+
+def _true_traits(conditions: dict[str, Any], **fields: str) -> list[Message]:
+    """Return a message with these fields for each key whose condition is true."""
+    return [Message(key, dict(fields)) for key, holds in conditions.items() if holds]

@@ -1,6 +1,8 @@
-"""Reference answers in rational arithmetic, rounded once at the end.
+"""Reference answers in rational arithmetic, rounded to floats once at the end.
 
-A float converts to a fraction exactly, so these owe nothing to the float64 formulas that they judge.
+A float converts to a fraction exactly, so these owe nothing to the float64 formulas that they judge. The arithmetic is
+FLINT's: an `fmpq_mat` is a matrix of fractions. The iterative methods use `arb`, a long float with an error bound,
+whose `.mid()` drops that bound so that it does not grow from step to step.
 """
 
 from typing import Any
@@ -10,21 +12,25 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[Any]  # float64, though NumPy's own annotations often cannot tell
-BITS = 256  # for iterations, whose exact fractions would run to thousands of digits
+BITS = 256  # the precision for iterations, whose exact fractions would run to thousands of digits
+TIE = 1e-60  # at that precision, two numbers with a smaller relative difference are equal but for the last bits
 
 
 def rational(values: ArrayLike) -> fmpq_mat:
-    """Floats, integers or Fractions as an exact matrix. A vector becomes a column."""
+    """Return floats, integers or Fractions as an exact matrix. A vector becomes a column."""
     array = np.asarray(values)
     entries = [fmpq(*entry.as_integer_ratio()) for entry in array.ravel().tolist()]
-    return fmpq_mat(len(array), array.size // len(array), entries)
+    rows = len(array)
+    return fmpq_mat(rows, array.size // rows, entries)
 
 
 def rounded(matrix: fmpq_mat) -> Floats:
-    return np.array([[int(entry.p) / int(entry.q) for entry in row] for row in matrix.tolist()])
+    """Return an exact matrix as an array of the nearest floats."""
+    return np.array([[int(fraction.p) / int(fraction.q) for fraction in row] for row in matrix.tolist()])
 
 
 def rank(X: ArrayLike) -> int:
+    """Return the exact rank, in which columns that are only nearly dependent count as independent."""
     return int(rational(X).rank())
 
 
@@ -33,59 +39,87 @@ def inverse(A: ArrayLike) -> Floats:
 
 
 def gram(X: ArrayLike) -> Floats:
+    """Return XᵀX."""
     return rounded(_gram(rational(X)))
 
 
 def gram_inverse(X: ArrayLike) -> Floats:
+    """Return the inverse of XᵀX."""
     return rounded(_gram(rational(X)).inv())
 
 
 def moment_vector(X: ArrayLike, y: ArrayLike) -> Floats:
+    """Return Xᵀy."""
     return rounded(rational(X).transpose() * rational(y)).ravel()
 
 
 def fit(X: ArrayLike, y: ArrayLike, lam: float = 0) -> Floats:
-    """Least squares, or ridge if `lam` is above 0."""
+    """Return the least-squares coefficients, or those of ridge regression if the penalty `lam` is above 0."""
     return rounded(_fit(rational(X), rational(y), lam)).ravel()
 
 
 def sse(X: ArrayLike, y: ArrayLike, b: ArrayLike) -> float:
-    return float(rounded(_gram(rational(y) - rational(X) * rational(b)))[0, 0])
+    """Return the sum of squared errors of the coefficients b, which is ‖y − Xb‖²."""
+    return _sse(rational(X), rational(y), rational(b))
 
 
 def least_sse(X: ArrayLike, y: ArrayLike) -> float:
-    A, c = rational(X), rational(y)
-    return float(rounded(_gram(c - A * _fit(A, c, 0)))[0, 0])
+    """Return the sum of squared errors of the least-squares fit."""
+    exact_X = rational(X)
+    exact_y = rational(y)
+    return _sse(exact_X, exact_y, _fit(exact_X, exact_y, lam=0))
 
 
 def descend(X: Floats, y: Floats, rate: float, steps: int) -> Floats:
+    """Return the coefficients after so many steps of gradient descent on ‖y − Xb‖², starting from zero."""
     with ctx.workprec(BITS):
-        G, c = _normal_equations(X, y)
-        b = arb_mat(X.shape[1], 1)
+        XtX, Xty = _normal_equations(X, y)
+        b = arb_mat(X.shape[1], 1)  # a column of zeros
         for _ in range(steps):
-            b = (b - (G * b - c) * (2 * rate)).mid()
+            half_gradient = XtX * b - Xty
+            b = (b - half_gradient * (2 * rate)).mid()
         return np.array([float(entry) for entry in b.entries()])
 
 
 def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
+    """Return the lasso's coefficients after so many sweeps of coordinate descent, starting from zero.
+
+    A sweep updates each coefficient in turn. The product of its column with what the other columns leave of y is moved
+    towards zero by `lam`, and divided by the column's squared length.
+    """
     with ctx.workprec(BITS):
-        G, c = (matrix.tolist() for matrix in _normal_equations(X, y))
-        b = [arb(0)] * len(G)
-        for j in list(range(len(G))) * sweeps:
-            pull = (c[j][0] - sum(G[j][k] * b[k] for k in range(len(b)) if k != j)).mid()
-            shrunk = (pull - max(-arb(lam), min(pull, arb(lam)))).mid()
-            b[j] = (shrunk / G[j][j]).mid() if abs(shrunk) > 1e-60 * lam else arb(0)  # a tie, but for the last bits
+        XtX, Xty = _normal_equations(X, y)
+        columns = range(X.shape[1])
+        b = [arb(0) for _ in columns]
+        for _ in range(sweeps):
+            for j in columns:
+                explained_by_others = sum(XtX[j, k] * b[k] for k in columns if k != j)
+                product = (Xty[j, 0] - explained_by_others).mid()
+                shrinkage = max(-arb(lam), min(product, arb(lam)))
+                shrunk = (product - shrinkage).mid()
+                b[j] = (shrunk / XtX[j, j]).mid() if abs(shrunk) > TIE * lam else arb(0)
         return np.array([float(entry) for entry in b])
 
 
-def _gram(A: fmpq_mat) -> fmpq_mat:
-    return A.transpose() * A
+def _gram(X: fmpq_mat) -> fmpq_mat:
+    """Return XᵀX, exactly."""
+    return X.transpose() * X
 
 
-def _fit(A: fmpq_mat, c: fmpq_mat, lam: float) -> fmpq_mat:
-    return (_gram(A) + rational(lam * np.eye(A.ncols()))).solve(A.transpose() * c)
+def _fit(X: fmpq_mat, y: fmpq_mat, lam: float) -> fmpq_mat:
+    """Return the exact solution b of (XᵀX + lam·I) b = Xᵀy."""
+    penalty = rational(lam * np.eye(X.ncols()))
+    return (_gram(X) + penalty).solve(X.transpose() * y)
+
+
+def _sse(X: fmpq_mat, y: fmpq_mat, b: fmpq_mat) -> float:
+    """Return ‖y − Xb‖², worked out exactly and then rounded."""
+    residuals = y - X * b
+    return float(rounded(_gram(residuals)).item())
 
 
 def _normal_equations(X: Floats, y: Floats) -> tuple[Any, Any]:
-    A = arb_mat(X.tolist())
-    return A.transpose() * A, A.transpose() * arb_mat(y[:, None].tolist())
+    """Return XᵀX and the column Xᵀy, as matrices of long floats at the current precision."""
+    long_X = arb_mat(X.tolist())
+    long_y = arb_mat(y[:, None].tolist())
+    return long_X.transpose() * long_X, long_X.transpose() * long_y

@@ -1,4 +1,8 @@
-"""Judges a plot of observations, a fitted line and a true line by what it shows, for the grader and the self-check."""
+"""Judges a plot of observations, a fitted line and a true line by what it shows, for the grader and the self-check.
+
+A drawing is what `describe` makes of an Axes. Its `markers` are the points that are drawn as dots, and its `strokes`
+the drawn lines, each with its `points` in order. A line `b` is the pair of an intercept and a slope.
+"""
 
 import itertools
 from typing import Any
@@ -6,97 +10,128 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Flaw = tuple[str, dict[str, str]]  # a message's key and fields
-SLACK = 1e-6  # of the data's size: far below a pixel
+Flaw = tuple[str, dict[str, str]]  # the key and the fields of a message that says what is wrong
+SLACK = 1e-6  # how far off a point may be, as a share of the data's size: far below a pixel
+LINE_ROUNDING = 1e-12  # a point of a line may also be off by this share of its own height
+POINTS_OF_ENDLESS_LINE = 2
 
 
 class PlotJudge:
-    """A drawing is what `describe` makes of an Axes."""
+    """Judges drawings of the points (x, y), the fitted line `b` and the true line `b_true`."""
 
     def __init__(self, x: NDArray[Any], y: NDArray[Any], b: NDArray[Any], b_true: NDArray[Any]) -> None:
-        self._x, self._y, self._coefficients = x, y, {"b": b, "b_true": b_true}
+        self._x = x
+        self._y = y
+        self._lines = {"b": b, "b_true": b_true}
 
     def labels(self, drawing: Any) -> Flaw | None:
-        return self._nothing(drawing) or _labels(drawing)
+        """Return a flaw unless the drawing shows some of the data, and has a label on each axis and a legend."""
+        if flaw := self._lack_of_data(drawing):
+            return flaw
+        for axis, label in (("x", drawing.xlabel), ("y", drawing.ylabel)):
+            if not label.strip():
+                return "plot.no-label", {"axis": axis}
+        if not any(map(str.strip, drawing.legend)):
+            return "plot.no-legend", {}
+        return None
 
     def figure(self, drawing: Any) -> Flaw | None:
-        return self._nothing(drawing) or (None if drawing.new_figure else ("plot.old-figure", {}))
-
-    def _nothing(self, drawing: Any) -> Flaw | None:
-        """Labels and a figure count only around some of the data, however wrongly it is drawn."""
-        corners = [*drawing.markers, *(point for stroke in drawing.strokes for point in stroke.points)]
-        if not corners:
-            return "plot.empty", {}
-        has_points = np.isin(self._x, corners).all() and np.isin(self._y, corners).all()
-        lines = (line for b in self._coefficients.values() for line in (b, *_near_misses(b).values()))
-        return None if has_points or any(self._pieces(drawing, line) for line in lines) else ("plot.no-data", {})
+        """Return a flaw unless the drawing shows some of the data, and is in a figure that the call itself made."""
+        if flaw := self._lack_of_data(drawing):
+            return flaw
+        return None if drawing.new_figure else ("plot.old-figure", {})
 
     def points(self, drawing: Any) -> Flaw | None:
-        wanted, drawn = np.c_[self._x, self._y], np.reshape(drawing.markers, (-1, 2))
+        """Return a flaw unless every observation has a marker, within the limits of the axes.
+
+        The flaw says so if x and y are swapped, or if the right values are paired up wrongly.
+        """
+        wanted = np.c_[self._x, self._y]
+        drawn = np.reshape(drawing.markers, (-1, 2))
         slack = SLACK * np.abs(wanted).max(axis=0)
 
-        def all_drawn(points: NDArray[Any]) -> bool:
-            return bool((np.abs(wanted[:, None] - points) <= slack).all(axis=2).any(axis=1).all())
+        def marks_every_observation(markers: NDArray[Any]) -> bool:
+            coincide = (np.abs(wanted[:, None] - markers) <= slack).all(axis=2)  # by observation, and then by marker
+            return bool(coincide.any(axis=1).all())
 
         if not len(drawn):
             return "plot.no-points", {}
-        if not all_drawn(drawn):
-            if all_drawn(drawn[:, ::-1]):
+        if not marks_every_observation(drawn):
+            if marks_every_observation(drawn[:, ::-1]):
                 return "plot.points-swapped", {}
-            if len(drawn) == len(wanted) and (np.sort(drawn, axis=0) == np.sort(wanted, axis=0)).all():
+            if np.array_equal(np.sort(drawn, axis=0), np.sort(wanted, axis=0)):
                 return "plot.points-mismatched", {}
             return "plot.points-missing", {}
-        low, high = np.sort([drawing.xlim, drawing.ylim]).T
-        if (wanted < low - slack).any() or (wanted > high + slack).any():
+        lower_left, upper_right = np.sort([drawing.xlim, drawing.ylim]).T
+        if (wanted < lower_left - slack).any() or (wanted > upper_right + slack).any():
             return "plot.points-hidden", {}
         return None
 
     def lines(self, drawing: Any) -> Flaw | None:
+        """Return a flaw unless both lines are drawn without a gap, from the smallest x to the largest."""
         slack = SLACK * np.abs(self._x).max()
-        for name, b in self._coefficients.items():
-            if not (pieces := self._pieces(drawing, b)):
-                return self._why_absent(drawing, name, b)
-            reached = self._x.min()
-            for start, end in sorted(pieces):
-                reached = max(reached, end) if start <= reached + slack else reached
-            if reached < self._x.max() - slack:
+        for name, b in self._lines.items():
+            intervals = self._drawn_intervals(drawing, b)
+            if not intervals:
+                return self._why_absent(drawing, b), {"name": name}
+            drawn_up_to = self._x.min()
+            for start, end in sorted(intervals):
+                if start <= drawn_up_to + slack:
+                    drawn_up_to = max(drawn_up_to, end)
+            if drawn_up_to < self._x.max() - slack:
                 return "plot.line-short", {"name": name}
         return None
 
-    def _why_absent(self, drawing: Any, name: str, b: NDArray[Any]) -> Flaw:
-        for cause, other in _near_misses(b).items():
-            if self._pieces(drawing, other):
-                return cause, {"name": name}
-        return "plot.line-absent", {"name": name}
+    def _lack_of_data(self, drawing: Any) -> Flaw | None:
+        """Return a flaw unless the drawing shows some of the data, however wrongly.
 
-    def _pieces(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
-        """The intervals of x over which some stroke runs along this line."""
-        slack = SLACK * (abs(b[0]) + abs(b[1]) * np.abs(self._x).max())
-        pieces = []
+        It is enough that every x and y occurs as some coordinate, or that a piece of a line or of a near miss is drawn.
+        Labels and a new figure earn nothing without that.
+        """
+        drawn_points = list(drawing.markers)
         for stroke in drawing.strokes:
-            x, y = self._corners(stroke).T
-            on_line = np.abs(b[0] + b[1] * x - y) <= slack + 1e-12 * np.abs(y)
-            ends = itertools.compress(itertools.pairwise(x), on_line[:-1] & on_line[1:])
-            pieces += [(min(pair), max(pair)) for pair in ends if pair[0] != pair[1]]
-        return pieces
+            drawn_points += stroke.points
+        if not drawn_points:
+            return "plot.empty", {}
+        if np.isin(self._x, drawn_points).all() and np.isin(self._y, drawn_points).all():
+            return None
+        for b in self._lines.values():
+            if any(self._drawn_intervals(drawing, line) for line in (b, *_near_misses(b).values())):
+                return None
+        return "plot.no-data", {}
 
-    def _corners(self, stroke: Any) -> NDArray[Any]:
+    def _why_absent(self, drawing: Any, b: NDArray[Any]) -> str:
+        """Return the key of the message for a line that is not drawn. It names a near miss, if one is drawn instead."""
+        for key, near_miss in _near_misses(b).items():
+            if self._drawn_intervals(drawing, near_miss):
+                return key
+        return "plot.line-absent"
+
+    def _drawn_intervals(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
+        """Return the intervals of x over which some stroke runs along the line `b`. They may overlap."""
+        intercept, slope = b[:2]
+        slack = SLACK * (abs(intercept) + abs(slope) * np.abs(self._x).max())
+        intervals = []
+        for stroke in drawing.strokes:
+            x, y = self._points_of(stroke).T
+            is_on_line = np.abs(intercept + slope * x - y) <= slack + LINE_ROUNDING * np.abs(y)
+            both_ends_on_line = is_on_line[:-1] & is_on_line[1:]  # for each segment between two points in a row
+            for start, end in itertools.compress(itertools.pairwise(x), both_ends_on_line):
+                if start != end:
+                    intervals.append((min(start, end), max(start, end)))
+        return intervals
+
+    def _points_of(self, stroke: Any) -> NDArray[Any]:
+        """Return a stroke's points as rows (x, y). An endless line gives its points at the smallest and largest x."""
         points = np.reshape(stroke.points, (-1, 2))
-        if not stroke.endless or len(points) != 2:
+        if not stroke.endless or len(points) != POINTS_OF_ENDLESS_LINE:
             return points
         (x0, y0), (x1, y1) = points
+        slope = (y1 - y0) / (x1 - x0)
         ends = np.array([self._x.min(), self._x.max()])
-        return np.column_stack([ends, y0 + (y1 - y0) / (x1 - x0) * (ends - x0)])
+        return np.column_stack([ends, y0 + slope * (ends - x0)])
 
 
 def _near_misses(b: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    """Return the lines that students often draw in place of `b`, each by the key of the message that names it."""
     return {"plot.line-swapped": b[::-1], "plot.line-no-intercept": b * [0, 1], "plot.line-wrong-sign": b * [1, -1]}
-
-
-def _labels(drawing: Any) -> Flaw | None:
-    for axis, label in (("x", drawing.xlabel), ("y", drawing.ylabel)):
-        if not label.strip():
-            return "plot.no-label", {"axis": axis}
-    if not any(map(str.strip, drawing.legend)):
-        return "plot.no-legend", {}
-    return None

@@ -1,4 +1,11 @@
-"""Kinds of matrix to test on. Each is a function of a generator and a shape, and knows the rank that it means."""
+"""Kinds of matrix to test on.
+
+A kind is a function `kind(rng, m, n)`. It returns a random matrix with m rows and n columns, and the rank that the
+matrix is meant to have. Chance may give it a lower one, and `problems.matrix` then draws again. The functions that take
+the bounds `low` and `high` make a kind whose condition number lies between those.
+
+`np.c_[...]` puts columns side by side, and `np.r_[...]` joins rows or entries.
+"""
 
 from collections.abc import Callable
 
@@ -10,53 +17,74 @@ from olsgrade.ols.exact import Floats
 MatrixAndRank = tuple[Floats, int]
 Kind = Callable[[Generator, int, int], MatrixAndRank]
 
+FAINT_ROWS = 12
+SPARSE_DENSITY = 0.6  # the share of the entries that a sparse matrix keeps
+UPPER_SHARE = 0.5  # of the triangular matrices are upper triangular
+
 
 def with_singular_values(rng: Generator, m: int, n: int, values: Floats) -> MatrixAndRank:
-    U, V = (np.linalg.qr(rng.normal(size=(side, len(values))))[0] for side in (m, n))
-    return (U * values) @ V.T * np.sqrt(m) * rng.uniform(0.7, 1.4), len(values)
+    """Return a random matrix whose singular values are in proportion to `values`, and its rank."""
+    rank = len(values)
+    U = _orthonormalised(rng.normal(size=(m, rank)))
+    V = _orthonormalised(rng.normal(size=(n, rank)))
+    return (U * values) @ V.T * np.sqrt(m) * rng.uniform(0.7, 1.4), rank
 
 
 def spread(low: float, high: float) -> Kind:
-    """Singular values evenly spaced in their logarithms, with a condition number between the two bounds."""
-    return lambda rng, m, n: with_singular_values(rng, m, n, np.geomspace(1, 1 / _between(rng, low, high), min(m, n)))
+    """Return a kind whose singular values are evenly spaced in their logarithms."""
+
+    def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
+        condition = _log_uniform(rng, low, high)
+        return with_singular_values(rng, m, n, np.geomspace(1, 1 / condition, min(m, n)))
+
+    return build
 
 
 def one_small(low: float, high: float) -> Kind:
-    """One nearly dependent direction among sturdy ones."""
+    """Return a kind with one small singular value, which is one nearly dependent direction among sturdy ones."""
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
-        values = np.r_[1, rng.uniform(0.4, 1, min(m, n) - 2), 1 / _between(rng, low, high)]
-        return with_singular_values(rng, m, n, values)
+        return with_singular_values(rng, m, n, _large_but_the_last(rng, min(m, n), low, high))
 
     return build
 
 
 def half_small(low: float, high: float) -> Kind:
-    """Two clusters of singular values, which puts other norms' condition numbers far from the 2-norm's."""
+    """Return a kind with two clusters of singular values: one half large, and the other small.
+
+    That puts the condition numbers in other norms far from the one in the 2-norm.
+    """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
-        large = np.arange(min(m, n)) < min(m, n) / 2
-        return with_singular_values(rng, m, n, np.where(large, 1, 1 / _between(rng, low, high)))
+        rank = min(m, n)
+        condition = _log_uniform(rng, low, high)
+        is_large = np.arange(rank) < rank / 2
+        return with_singular_values(rng, m, n, np.where(is_large, 1, 1 / condition))
 
     return build
 
 
 def unequal_units(low: float, high: float) -> Kind:
-    """Unrelated columns, of which one is measured in a much larger unit."""
+    """Return a kind with orthogonal columns, of which one is far shorter, as if it were measured in a larger unit."""
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
-        lengths = rng.permutation(np.r_[1, rng.uniform(0.4, 1, n - 2), 1 / _between(rng, low, high)])
-        return orthogonal(rng, m, n)[0] * lengths, n
+        lengths = rng.permutation(_large_but_the_last(rng, n, low, high))
+        X, _ = orthogonal(rng, m, n)
+        return X * lengths, n
 
     return build
 
 
 def with_faint_rows(kind: Kind) -> Kind:
-    """Twelve of the observations fade from a hundredth of the size of the others to a ten-millionth."""
+    """Return a kind like `kind` in which twelve rows, in random places, are faint copies of others.
+
+    They fade from a hundredth of the size of the other rows to a ten-millionth.
+    """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
-        X, rank = kind(rng, m - 12, n)
-        return rng.permutation(np.r_[X, X[:12] * np.geomspace(1e-2, 1e-7, 12)[:, None]]), rank
+        X, rank = kind(rng, m - FAINT_ROWS, n)
+        faint_rows = X[:FAINT_ROWS] * np.geomspace(1e-2, 1e-7, FAINT_ROWS)[:, None]
+        return rng.permutation(np.r_[X, faint_rows]), rank
 
     return build
 
@@ -70,69 +98,92 @@ worst_conditioned = one_small(8e4, 9.9e4)
 
 
 def many_small(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """All columns point nearly the same way: a modest condition number, but a tiny determinant however scaled."""
-    return with_singular_values(rng, m, n, np.r_[1, 1 / rng.uniform(100, 200, min(m, n) - 1)])
+    """Return columns that all point nearly the same way, since every singular value but the first is small.
+
+    The condition number is modest, but the determinant is tiny however the matrix is scaled.
+    """
+    small_values = 1 / rng.uniform(100, 200, min(m, n) - 1)
+    return with_singular_values(rng, m, n, np.r_[1, small_values])
 
 
 def orthogonal(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return a matrix with equal singular values. Unless it is wide, its columns are orthogonal and equally long."""
     return with_singular_values(rng, m, n, np.ones(min(m, n)))
 
 
 def fading_correlations(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Centred columns of different lengths. Each step between two of them makes their correlation 25 times weaker."""
-    steps = np.arange(n) - np.arange(n)[:, None]
-    mix = np.eye(n) + np.triu(rng.uniform(0.7, 1, (n, n)) * 0.04**steps, 1)
-    return beside_ones(rng, m)[:, :n] @ mix * np.geomspace(1, 0.3, n) * np.sqrt(m), n
+    """Return centred columns of different lengths, whose correlation is 25 times weaker for each step between them."""
+    steps_apart = np.arange(n) - np.arange(n)[:, None]
+    weights = rng.uniform(0.7, 1, (n, n)) * 0.04**steps_apart
+    mixing = np.eye(n) + np.triu(weights, 1)  # each column gets a little of those before it
+    uncorrelated = zero_sum_basis(rng, m)[:, :n]
+    lengths = np.geomspace(1, 0.3, n)
+    return uncorrelated @ mixing * lengths * np.sqrt(m), n
 
 
-def beside_ones(rng: Generator, m: int) -> Floats:
-    """An orthonormal basis of the vectors whose entries sum to zero."""
-    return np.linalg.qr(np.c_[np.ones(m), rng.normal(size=(m, m - 1))])[0][:, 1:]
+def zero_sum_basis(rng: Generator, m: int) -> Floats:
+    """Return m - 1 random orthonormal columns, each with m entries that sum to zero."""
+    basis = _orthonormalised(np.c_[np.ones(m), rng.normal(size=(m, m - 1))])
+    return basis[:, 1:]  # these are at right angles to the column of ones
 
 
 def whole_numbers(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return whole numbers from -9 to 9."""
     return _integers(rng, m, n), min(m, n)
 
 
 def positive(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return numbers from 1 to 25, with two decimals."""
     return rng.uniform(1, 25, (m, n)).round(2), min(m, n)
 
 
 def negative(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    return -positive(rng, m, n)[0], min(m, n)
+    """Return numbers from -25 to -1, with two decimals."""
+    X, rank = positive(rng, m, n)
+    return -X, rank
 
 
 def intercept(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    return np.c_[np.ones(m), rng.uniform(-2, 9, (m, n - 1)).round(2)], min(m, n)
+    """Return a column of ones, and after it features with two decimals."""
+    features = rng.uniform(-2, 9, (m, n - 1)).round(2)
+    return np.c_[np.ones(m), features], min(m, n)
 
 
 def intercept_last(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    return intercept(rng, m, n)[0][:, ::-1], min(m, n)
+    """Return features, and after them a column of ones."""
+    X, rank = intercept(rng, m, n)
+    return X[:, ::-1], rank
 
 
 def constant_column(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    return intercept(rng, m, n)[0] * np.r_[rng.integers(2, 6), np.ones(n - 1)], min(m, n)
+    """Return a constant column of a whole number from 2 to 5, and after it features."""
+    X, rank = intercept(rng, m, n)
+    X[:, 0] = rng.integers(2, 6)
+    return X, rank
 
 
 def dummies(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """An intercept, and an indicator for every group but the first. Rows repeat."""
+    """Return a column of ones, and an indicator for each of n groups but the first. The rows of a group are equal."""
     return np.c_[np.ones(m), _indicators(rng, m, n)[:, 1:]], n
 
 
 def trend(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """The first column counts from 1, so it is sorted, and starts like an intercept without being one."""
+    """Return whole numbers whose first column counts from 1. It is sorted, and starts as an intercept would."""
     return np.c_[np.arange(1, m + 1), _integers(rng, m, n - 1)], min(m, n)
 
 
 def centred(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Every column sums to exactly zero."""
+    """Return whole numbers with a last row that makes every column sum to exactly zero."""
     X = _integers(rng, m - 1, n)
-    return np.r_[X, -X.sum(axis=0, keepdims=True)], min(m - 1, n)
+    last_row = -X.sum(axis=0, keepdims=True)
+    return np.r_[X, last_row], min(m - 1, n)
 
 
 def sparse(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Many zeros: always in the top left corner, and a whole row of them if one can be spared."""
-    X = _integers(rng, m, n) * (rng.random((m, n)) < 0.6) + 0
+    """Return whole numbers with many zeros: always in the top left corner, and in a whole row if one can be spared."""
+    entries = _integers(rng, m, n)
+    is_kept = rng.random((m, n)) < SPARSE_DENSITY
+    X = np.where(is_kept, entries, 0)
     X[0, 0] = 0
     if m > n:
         X[rng.integers(m)] = 0
@@ -140,101 +191,148 @@ def sparse(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def symmetric(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return a symmetric matrix with n rows and n columns, whatever m is."""
     X = rng.normal(size=(n, n))
     return X + X.T, n
 
 
 def triangular(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return an upper or a lower triangular matrix, whose other entries have either sign and a size from 1 to 3."""
     X = rng.uniform(1, 3, (m, n)) * rng.choice([-1, 1], (m, n))
-    return np.triu(X) if rng.random() < 0.5 else np.tril(X), min(m, n)
+    triangle = np.triu(X) if rng.random() < UPPER_SHARE else np.tril(X)
+    return triangle, min(m, n)
 
 
 def diagonal(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    return np.eye(m, n) * rng.integers(1, 9, n) * rng.choice([-1, 1], n) + 0, min(m, n)
+    """Return a diagonal matrix of whole numbers, with no zero on the diagonal."""
+    entries = rng.integers(1, 9, n) * rng.choice([-1, 1], n)
+    return np.eye(m, n) * entries + 0, min(m, n)  # adding 0 turns -0.0 into 0.0
 
 
-# Dependent columns. Whole numbers keep the dependence exact.
+# The kinds below have dependent columns. Whole numbers keep the dependence exact.
 
 
 def zeros(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return a matrix of zeros, whose rank is 0."""
     return np.zeros((m, n)), 0
 
 
 def duplicate_first(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return whole numbers whose first two columns are equal."""
     X = _integers(rng, m, n - 1)
     return np.c_[X[:, 0], X], min(m, n - 1)
 
 
 def multiple(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return whole numbers in which one column is a multiple of another. The columns come in a random order."""
     X = _integers(rng, m, n - 1)
-    return rng.permutation(np.c_[X, X[:, 0] * rng.choice([-3, -1, 2])], axis=1), min(m, n - 1)
+    dependent_column = X[:, 0] * rng.choice([-3, -1, 2])
+    return _shuffled_columns(rng, X, dependent_column), min(m, n - 1)
 
 
 def other_unit(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """One feature again, in a unit ten thousand times as large."""
+    """Return columns in a random order, of which one repeats another in a unit ten thousand times as large."""
     X = _integers(rng, m, n - 1)
-    return rng.permutation(np.c_[X, X[:, 0] / 1e4], axis=1), min(m, n - 1)
+    return _shuffled_columns(rng, X, X[:, 0] / 1e4), min(m, n - 1)
 
 
 def combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """The last column is a mix of all the others, so no two columns are parallel."""
+    """Return whole numbers whose last column is a mix of all the others, so that no two columns need be parallel."""
     X = _integers(rng, m, n - 1)
-    return np.c_[X, X @ rng.choice([-2, -1, 1, 2], n - 1)], min(m, n - 1)
+    weights = rng.choice([-2, -1, 1, 2], n - 1)
+    return np.c_[X, X @ weights], min(m, n - 1)
 
 
 def early_combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """The dependence is among the first columns, and the last takes no part in it."""
-    return np.c_[combination(rng, m, n - 1)[0], _integers(rng, m, 1)], min(m, n - 1)
+    """Return whole numbers whose last column but one is a mix of those before it. The last takes no part in that."""
+    X, _ = combination(rng, m, n - 1)
+    return np.c_[X, _integers(rng, m, 1)], min(m, n - 1)
 
 
 def low_rank(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Several dependent columns at once."""
-    rank = int(rng.integers(min(2, n - 2), n - 1))
-    X = _integers(rng, m, rank)
-    return rng.permutation(np.c_[X, X @ rng.integers(-3, 4, (rank, n - rank))], axis=1), min(m, rank)
+    """Return whole numbers in which two or more columns are mixes of the others. The columns come in a random order."""
+    independent_count = int(rng.integers(min(2, n - 2), n - 1))
+    X = _integers(rng, m, independent_count)
+    weights = rng.integers(-3, 4, (independent_count, n - independent_count))
+    return _shuffled_columns(rng, X, X @ weights), min(m, independent_count)
 
 
 def rank_one(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return whole numbers whose columns are all multiples of one vector."""
     return np.outer(_integers(rng, m, 1), rng.choice([-3, -2, -1, 1, 2, 3], n)), 1
 
 
 def zero_column_first(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return whole numbers whose first column is all zeros."""
     return np.c_[np.zeros(m), _integers(rng, m, n - 1)], min(m, n - 1)
 
 
 def zero_column_later(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    return np.insert(_integers(rng, m, n - 1), rng.integers(1, n), 0, axis=1), min(m, n - 1)
+    """Return whole numbers with a column of zeros anywhere but first."""
+    X = _integers(rng, m, n - 1)
+    position = rng.integers(1, n)
+    return np.insert(X, position, 0, axis=1), min(m, n - 1)
 
 
 def dummy_trap(rng: Generator, m: int, n: int) -> MatrixAndRank:
+    """Return a column of ones and an indicator for every group, so that the indicators add up to the first column."""
     return np.c_[np.ones(m), _indicators(rng, m, n - 1)], n - 1
 
 
 def staircase(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Already in echelon form, with a step missing. The diagonal of an unpivoted QR or LU misleads here."""
+    """Return a matrix that is in echelon form already, with a step missing: its first column is twice the second.
+
+    The diagonal of an unpivoted QR or LU gives the wrong rank here.
+    """
     X = np.triu(rng.integers(1, 6, (m, n - 1))).astype(float)
     return np.c_[2 * X[:, 0], X], min(m, n - 1)
 
 
 def rounded_dependence(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """The lecture's x₂ = 2x₁ + 0.01 beside a constant: collinear, though rounding gives it full exact rank."""
+    """Return the lecture's x₁ and x₂ = 2x₁ + 0.01, a column of ones, and then unrelated columns.
+
+    The first three are collinear, though rounding gives the matrix full rank in exact arithmetic.
+    """
     x = rng.random(m)
     return np.c_[x, 2 * x + 0.01, np.ones(m), rng.normal(size=(m, n - 3))], n - 1
 
 
 def dependent_and_weak(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """A repeated column, and among the others a nearly dependent direction that must not be confused with it."""
-    X = one_small(300, 600)(rng, m, n - 1)[0]
-    return rng.permutation(np.c_[X, X[:, 0]], axis=1), min(m, n - 1)
+    """Return a matrix with a repeated column, and also a nearly dependent direction not to be confused with that."""
+    X, rank = one_small(300, 600)(rng, m, n - 1)
+    return _shuffled_columns(rng, X, X[:, 0]), rank
 
 
 def _integers(rng: Generator, m: int, n: int) -> Floats:
+    """Return an m × n matrix of whole numbers from -9 to 9, as floats."""
     return rng.integers(-9, 10, (m, n)).astype(float)
 
 
 def _indicators(rng: Generator, m: int, groups: int) -> Floats:
-    return np.eye(groups)[rng.permutation(np.r_[np.arange(groups), rng.integers(groups, size=m - groups)])]
+    """Put m rows into groups at random, leaving none empty, and return a column of zeros and ones for each group."""
+    one_of_each = np.arange(groups)
+    the_rest = rng.integers(groups, size=m - groups)
+    group_of_row = rng.permutation(np.r_[one_of_each, the_rest])
+    return np.eye(groups).take(group_of_row, axis=0)
 
 
-def _between(rng: Generator, low: float, high: float) -> float:
+def _shuffled_columns(rng: Generator, X: Floats, more_columns: Floats) -> Floats:
+    """Return the columns of X together with `more_columns`, in a random order."""
+    return rng.permutation(np.c_[X, more_columns], axis=1)
+
+
+def _orthonormalised(X: Floats) -> Floats:
+    """Return orthonormal columns with the same span as those of X: the Q of its QR decomposition."""
+    return np.linalg.qr(X)[0]
+
+
+def _large_but_the_last(rng: Generator, count: int, low: float, high: float) -> Floats:
+    """Return `count` numbers: 1, then some from 0.4 to 1, and last 1 over a condition number between the bounds."""
+    middle_values = rng.uniform(0.4, 1, count - 2)
+    condition = _log_uniform(rng, low, high)
+    return np.r_[1, middle_values, 1 / condition]
+
+
+def _log_uniform(rng: Generator, low: float, high: float) -> float:
+    """Return a random number between the bounds, whose logarithm is uniformly distributed."""
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))

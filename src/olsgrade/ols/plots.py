@@ -1,4 +1,4 @@
-"""What the checks of a plot of a fit expect."""
+"""What the hidden checks expect of a plot of a fit. A `Drawing` is what the student's Axes shows, as plain data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from olsgrade.sandbox.wire import Drawing, Value
 
 @dataclass(frozen=True)
 class Shows(Expected):
+    """Expects an Axes in which `objection` finds no flaw. `description` tells the student what it must show."""
+
     description: Message
     objection: Callable[[Drawing], Flaw | None]
 
@@ -23,15 +25,22 @@ class Shows(Expected):
         return self.description
 
     def judge(self, value: Value) -> Fault | None:
+        """Return a fault if the returned value is no Axes, or if its drawing has a flaw. Otherwise None."""
         if not isinstance(value, Drawing):
             return Fault("type", instead(show(value), Message("plot.the-axes")))
         with np.errstate(all="ignore"):
             flaw = self.objection(value)
-        return Fault("property", message(flaw[0], **flaw[1])) if flaw else None
+        if not flaw:
+            return None
+        key, fields = flaw
+        return Fault("property", message(key, **fields))
 
 
 class FitPlot:
-    """Each of `points`, `lines`, `labels` and `figure` is one thing that the plot must get right."""
+    """What is expected of a plot of the points (x, y), the fitted line `b` and the true line `b_true`.
+
+    A reference returns it. Each check then judges by one attribute: `points`, `lines`, `labels` or `figure`.
+    """
 
     def __init__(self, x: Floats, y: Floats, b: Floats, b_true: Floats) -> None:
         judge = PlotJudge(x, y, b, b_true)

@@ -1,4 +1,10 @@
-"""Hypothesis strategies for the hidden suites. A list of options gives a regime for each, and all are visited."""
+"""Hypothesis strategies for the hidden suites. They draw a matrix X, and most often a vector y.
+
+- A kind is a function `kind(rng, m, n)` that returns a random matrix with m rows and n columns, and its rank.
+- A target is a function `target(rng, X)` that returns a random y for X.
+- A regime is one combination of options. An option that is given as a list makes a regime for each of its items, and
+  the grader draws cases from every regime.
+"""
 
 import functools
 import itertools
@@ -16,13 +22,19 @@ from olsgrade.ols.describe import make_case
 from olsgrade.ols.exact import Floats
 from olsgrade.ols.matrices import MatrixAndRank
 
+MAX_TRIES = 1000  # to draw a matrix whose rank is beyond doubt
+COLUMN_MAJOR_SHARE = 0.25  # of the matrices lie in memory column by column, as a transposed array does
+# The rank is beyond doubt if the singular values lie beyond these shares of the largest.
+CLEARLY_NONZERO = 1e-12  # the last of X that counts for the rank
+CLEARLY_ZERO = 2e-16  # those of XᵀX that do not count
+
 
 class Shape(NamedTuple):
-    """Bounds, both included. `extra_rows` bounds m - n, and overrides `rows`."""
+    """The sizes that a matrix may have. Each pair is a lowest and a highest number, both included."""
 
     rows: tuple[int, int]
     columns: tuple[int, int]
-    extra_rows: tuple[int, int] | None = None
+    extra_rows: tuple[int, int] | None = None  # how many more rows than columns it has. This overrides `rows`
 
 
 TALL = Shape((9, 30), (3, 6))
@@ -40,11 +52,13 @@ TWO_BY_TWO = Shape((2, 2), (2, 2))
 NOT_WIDE = [TALL, LARGEST, SQUARE, NEARLY_SQUARE, TWO_COLUMNS, TWO_BY_TWO, ONE_COLUMN, ONE_ENTRY]
 EVERY_SHAPE = [*NOT_WIDE, WIDE, ONE_ROW]
 
-# The scale of X, and of y.
-SMALL, LARGE = (1e-6, 1e-6), (1e6, 1e6)
-X_SCALES = [SMALL, LARGE]
+# Each scale is a pair of factors: one for X, and one for y.
+SMALL = (1e-6, 1e-6)
+LARGE = (1e6, 1e6)
+X_SCALES = [SMALL, LARGE]  # for cases without a y
 SCALES = [SMALL, LARGE, (1e6, 1e-6), (1e-6, 1e6)]
 
+# Lists of kinds.
 EVERYDAY = [
     matrices.intercept,
     matrices.intercept_last,
@@ -74,74 +88,105 @@ Target = Callable[[Generator, Floats], Floats]
 
 
 def noisy(rng: Generator, X: Floats) -> Floats:
+    """Return a y that the columns fit roughly: an exact fit, plus noise of about the same size."""
     signal = exact_fit(rng, X)
-    return signal + rng.normal(0.3, 0.6, len(X)) * (float(np.sqrt(np.mean(signal**2))) or 1)
+    noise_scale = _root_mean_square(signal) or 1
+    return signal + rng.normal(0.3, 0.6, len(X)) * noise_scale
 
 
 def exact_fit(rng: Generator, X: Floats) -> Floats:
-    return np.asarray(X @ (rng.uniform(0.5, 3, X.shape[1]) * rng.choice([-1, 1], X.shape[1])))
+    """Return a y that the columns fit exactly, with coefficients of either sign and a size from 0.5 to 3."""
+    n = X.shape[1]
+    b = rng.uniform(0.5, 3, n) * rng.choice([-1, 1], n)
+    return np.asarray(X @ b)
 
 
 def counts(rng: Generator, X: Floats) -> Floats:
-    """Whole numbers, one of them zero."""
+    """Return a y of whole numbers from -9 to 9, of which at least one is zero."""
     return rng.permutation(np.r_[0.0, rng.integers(-9, 10, len(X) - 1)])
 
 
 def constant(rng: Generator, X: Floats) -> Floats:
+    """Return a y with the same whole number in every row."""
     return np.full(len(X), float(rng.integers(2, 9)))
 
 
 def all_zero(rng: Generator, X: Floats) -> Floats:
+    """Return a y of zeros."""
     return np.zeros(len(X))
 
 
 def nearly_exact(rng: Generator, X: Floats) -> Floats:
+    """Return a y that the columns fit to about five digits."""
     return exact_fit(rng, X) * rng.normal(1, 1e-5, len(X))
 
 
 def hardly_related(rng: Generator, X: Floats) -> Floats:
-    """So little of y lies along the columns that b is tiny beside it."""
+    """Return a y of which so little lies along the columns that the coefficients are tiny beside it."""
     y = rng.normal(size=len(X))
-    return np.asarray(y - 0.9999 * X @ np.linalg.lstsq(X, y)[0])
+    b = np.linalg.lstsq(X, y)[0]
+    return np.asarray(y - 0.9999 * X @ b)
 
 
 def unrelated(rng: Generator, X: Floats) -> Floats:
-    """No part of y lies along the columns, so the fit is zero."""
+    """Return a y of size about 1 at right angles to every column, so that the fitted coefficients are zero."""
     y = rng.normal(1, 1, len(X))
-    return _unit(rng, y - X @ np.linalg.lstsq(X, y)[0])
+    b = np.linalg.lstsq(X, y)[0]
+    return _scaled_to_about_one(rng, y - X @ b)
 
 
 def all_but_unrelated(rng: Generator, X: Floats) -> Floats:
+    """Return a y at right angles to every column, but for a tiny part along the first."""
     return np.asarray(unrelated(rng, X) + 4e-7 * X[:, 0] / np.linalg.norm(X[:, 0]))
 
 
 def fading(rng: Generator, X: Floats) -> Floats:
-    """The coefficients fade from 1 to a ten-billionth, so that one lies just under any threshold. The fit is close."""
-    return np.asarray(X @ np.geomspace(1, 1e-10, X.shape[1]) + 0.03 * X[:, 0].std() * unrelated(rng, X))
+    """Return a y that is fitted closely, by coefficients that fade from 1 to a ten-billionth.
+
+    Whatever threshold an answer has for dropping small coefficients, one of them then lies just under it.
+    """
+    b = np.geomspace(1, 1e-10, X.shape[1])
+    residuals = 0.03 * X[:, 0].std() * unrelated(rng, X)
+    return np.asarray(X @ b + residuals)
 
 
 def generators() -> st.SearchStrategy[Generator]:
+    """Return a strategy for NumPy generators, each seeded with 16 bytes that Hypothesis draws."""
     return st.binary(min_size=16, max_size=16).map(lambda entropy: np.random.default_rng(list(entropy)))
 
 
 def regimes(build: Callable[..., Case], **options: Any) -> st.SearchStrategy[Case]:
-    """`build(rng, **choice)` for each combination of the options that are lists."""
-    lists = [value if isinstance(value, list) else [value] for value in options.values()]
-    choices = [dict(zip(options, choice, strict=True)) for choice in itertools.product(*lists)]
-    return st.one_of([generators().map(functools.partial(build, **choice)) for choice in choices])
+    """Return a strategy that calls `build(rng, **options)`, with a regime for each combination of the listed options.
+
+    For example, `regimes(problem, m=[1, 30], n=2)` has the regimes `problem(rng, m=1, n=2)` and
+    `problem(rng, m=30, n=2)`.
+    """
+    alternatives = [value if isinstance(value, list) else [value] for value in options.values()]
+    strategies = []
+    for combination in itertools.product(*alternatives):
+        chosen_options = dict(zip(options, combination, strict=True))
+        strategies.append(generators().map(functools.partial(build, **chosen_options)))
+    return st.one_of(strategies)
 
 
 def designs(
     kind: Any = matrices.well_conditioned, shape: Any = TALL, scale: Any = (1, 1), **more: Any
 ) -> st.SearchStrategy[Case]:
-    """Cases with a matrix `X`. Each of `more` is a further argument: a value, or a function of (rng, X, y)."""
+    """Return a strategy for cases with a matrix `X` of this kind, `Shape` and scale. Any option may be a list.
+
+    Each of `more` is a further argument of the case: a value, or a function of (rng, X, y) that gets None for y.
+    """
     return regimes(_problem, kind=kind, shape=shape, scale=scale, target=None, **more)
 
 
 def regressions(
     kind: Any = matrices.well_conditioned, shape: Any = TALL, scale: Any = (1, 1), y: Any = noisy, **more: Any
 ) -> st.SearchStrategy[Case]:
-    """Like `designs`, with `y` as the second argument."""
+    """Return a strategy for cases with a matrix `X` and a vector `y`. Any option may be a list.
+
+    X has this kind and `Shape`, and `y` is the target that makes y. `scale` is a pair of factors, for X and for y. Each
+    of `more` is a further argument of the case: a value, or a function of (rng, X, y).
+    """
     return regimes(_problem, kind=kind, shape=shape, scale=scale, target=y, **more)
 
 
@@ -153,70 +198,108 @@ def corners(
     y: Target | None = None,
     **more: Any,
 ) -> st.SearchStrategy[Case]:
-    """Several extremes at once, at each scale. They show a fixed threshold that one extreme alone would not.
+    """Return a strategy for five corner cases at each scale. Each has several extremes at once.
 
-    `problems` is `regressions` or takes its options, and `worst` is the largest condition number of X. The smallest
-    matrices have `spare_rows` more rows than columns. `y` replaces the target of every corner.
+    They expose a fixed threshold in an answer, such as `if det < 1e-10`, that one extreme alone would not.
+
+    `problems` makes the cases. It is `regressions`, or takes the same options, and is also given `more`. `worst` is the
+    largest condition number of X. The smallest matrices have `spare_rows` more rows than columns. `y` replaces the
+    target of every corner.
     """
-    one_column, two_columns = (Shape((n + spare_rows, n + spare_rows), (n, n)) for n in (1, 2))
-    extremes = [
-        (matrices.orthogonal, one_column, noisy),
-        (matrices.one_small(0.8 * worst, worst), two_columns, noisy),
+
+    def smallest_shape(columns: int) -> Shape:
+        rows = columns + spare_rows
+        return Shape((rows, rows), (columns, columns))
+
+    extremes = [  # a kind, a shape and a target
+        (matrices.orthogonal, smallest_shape(1), noisy),
+        (matrices.one_small(0.8 * worst, worst), smallest_shape(2), noisy),
         (matrices.with_faint_rows(matrices.unequal_units(worst / 5, worst / 4)), LARGEST, nearly_exact),
         (matrices.with_faint_rows(matrices.nearly_orthogonal), LARGEST, hardly_related),
         (matrices.fading_correlations, LARGEST, fading),
     ]
     strategies = [
-        problems(kind=at_unit_scale(kind), shape=shape, scale=scale, y=_unit_target(y or target), **more)
+        problems(kind=at_unit_scale(kind), shape=shape, scale=scale, y=_target_at_unit_scale(y or target), **more)
         for kind, shape, target in extremes
     ]
     return st.one_of(strategies)
 
 
 def design_corners() -> st.SearchStrategy[Case]:
-    """Like `corners`, without `y`."""
-    return corners(lambda y, **choice: designs(**choice), scale=X_SCALES)
+    """Return a strategy for the same matrices as `corners`, in cases without a `y`."""
+    return corners(lambda y, **options: designs(**options), scale=X_SCALES)
 
 
 def at_unit_scale(kind: matrices.Kind) -> matrices.Kind:
-    """With entries whose root mean square is close to 1, so that the scale is the one asked for."""
+    """Return a kind like `kind` whose entries have a root mean square of about 1, so that `scale` alone sets it."""
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m, n)
-        return _unit(rng, X), rank
+        return _scaled_to_about_one(rng, X), rank
 
     return build
 
 
 def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) -> MatrixAndRank:
-    """Draw until the matrix has the rank that it means to have, beyond doubt for any sound test of rank."""
-    for _ in range(1000):
-        m, n = (int(rng.integers(low, high + 1)) for low, high in shape[:2])
+    """Return a random matrix of this kind and shape, times `scale`, and its rank.
+
+    It is drawn again until it has the rank that its kind means it to have, beyond doubt for any sound test of rank.
+    """
+    for _ in range(MAX_TRIES):
+        m = _whole_number_in(rng, shape.rows)
+        n = _whole_number_in(rng, shape.columns)
         if shape.extra_rows:
-            m = n + int(rng.integers(shape.extra_rows[0], shape.extra_rows[1] + 1))
+            m = n + _whole_number_in(rng, shape.extra_rows)
         X, rank = kind(rng, m, n)
-        X = np.array(X * scale, dtype=float, order="F" if rng.random() < 0.25 else "C")
-        s, gram = singular_values(X), singular_values(X.T @ X)
-        if rank == 0 or (s[rank - 1] > 1e-12 * s[0] and (gram[rank:] < 2e-16 * gram[0]).all()):
+        X = np.array(X * scale, dtype=float, order="F" if rng.random() < COLUMN_MAJOR_SHARE else "C")
+        if rank == 0 or _clearly_has_rank(X, rank):
             return X, rank
     raise ValueError(f"{kind.__name__} cannot give its rank at {shape}")
 
 
-def _unit(rng: Generator, values: Floats) -> Floats:
-    """Just under 1: rounding would leave a round sum of squares as it is, and luck must not decide a threshold."""
-    return np.asarray(values * rng.uniform(0.95, 0.99) / float(np.sqrt(np.mean(values**2))))
+def _clearly_has_rank(X: Floats, rank: int) -> bool:
+    """Tell whether the first `rank` singular values of X are clearly not zero, and the rest of XᵀX's clearly are."""
+    of_X = singular_values(X)
+    of_gram = singular_values(X.T @ X)
+    is_no_lower = of_X[rank - 1] > CLEARLY_NONZERO * of_X[0]
+    is_no_higher = (of_gram[rank:] < CLEARLY_ZERO * of_gram[0]).all()
+    return bool(is_no_lower and is_no_higher)
 
 
-def _unit_target(target: Target) -> Target:
-    return lambda rng, X: _unit(rng, target(rng, X))
+def _whole_number_in(rng: Generator, bounds: tuple[int, int]) -> int:
+    """Return a random whole number between the two bounds, both included."""
+    lowest, highest = bounds
+    return int(rng.integers(lowest, highest + 1))
+
+
+def _root_mean_square(values: Floats) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
+def _scaled_to_about_one(rng: Generator, values: Floats) -> Floats:
+    """Return the values, scaled so that their root mean square is a random number just under 1.
+
+    It is not exactly 1, because rounding would leave a round sum of squares as it is, and luck must not decide on which
+    side of a threshold a case falls.
+    """
+    return np.asarray(values * rng.uniform(0.95, 0.99) / _root_mean_square(values))
+
+
+def _target_at_unit_scale(target: Target) -> Target:
+    """Return a target like `target` whose y has a root mean square of about 1."""
+    return lambda rng, X: _scaled_to_about_one(rng, target(rng, X))
 
 
 def _problem(
     rng: Generator, kind: matrices.Kind, shape: Shape, scale: tuple[float, float], target: Target | None, **more: Any
 ) -> Case:
+    """Return one random case of a regime: X, then y if there is a target, and then the arguments in `more`."""
     X, rank = matrix(rng, kind, shape, scale[0])
     args: dict[str, Any] = {"X": X}
+    y = None
     if target:
-        args["y"] = target(rng, X / scale[0]) * scale[1]
-    args |= {name: value(rng, X, args.get("y")) if callable(value) else value for name, value in more.items()}
+        X_scale, y_scale = scale
+        y = args["y"] = target(rng, X / X_scale) * y_scale
+    for name, value in more.items():
+        args[name] = value(rng, X, y) if callable(value) else value
     return make_case(args, rank)

@@ -1,4 +1,4 @@
-"""Strategies for the small, tidy cases that feedback shows. Marks never depend on them."""
+"""Hypothesis strategies for the small, tidy cases that feedback shows as examples. Marks never depend on them."""
 
 import math
 from collections.abc import Callable
@@ -13,64 +13,81 @@ from olsgrade.ols.describe import make_case
 from olsgrade.ols.exact import Floats
 
 SHAPES = [(2, 2), (3, 2), (2, 3), (1, 1), (2, 1), (1, 2), (3, 3), (4, 3), (4, 2)]
-SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 0.1, 1e-6, 1e-6, 1e6])
+SCALES = st.sampled_from([1, 1, 1, 1, 0.5, 0.1, 1e-6, 1e-6, 1e6])  # a value that is repeated is drawn more often
 # Entries start from these and not from all ones, on which many different mistakes give the same result.
-PLAIN = [1, 2, 3, 1, 2, 1, 1, 3, 2, 2, 1, 1]
-OFFSETS = [0, -1, 1, -2, -3, -4]
+BASE_ENTRIES = [1, 2, 3, 1, 2, 1, 1, 3, 2, 2, 1, 1]
+OFFSETS = [0, -1, 1, -2, -3, -4]  # one of these is added to each entry
+
+Structure = Callable[[Floats], Floats]  # gives a matrix some special form, such as a column of zeros
 
 
-Structure = Callable[[Floats], Floats]
+def _with_column(index: int, new_column: Callable[[Floats], Any]) -> Structure:
+    """Return a structure that overwrites the column at `index` with `new_column(X)`."""
 
-
-def _with_column(index: int, column: Callable[[Floats], Any]) -> Structure:
     def change(X: Floats) -> Floats:
-        X[:, index] = column(X)
+        X[:, index] = new_column(X)
         return X
 
     return change
 
 
 def _nearly_dependent(gap: float) -> Structure:
+    """Return a structure that makes the last column a copy of the first, with `gap` added to its top entry."""
     return _with_column(-1, lambda X: X[:, 0] + gap * (np.arange(len(X)) == 0))
 
 
 STRUCTURES: list[Structure] = [
-    *[np.array] * 6,
+    *[np.array] * 6,  # most often, the matrix stays as it is
     _with_column(0, lambda X: 1),
     _with_column(0, lambda X: 0),
     _with_column(-1, lambda X: 0),
     _with_column(-1, lambda X: 3 * X[:, 0]),
     _with_column(-1, lambda X: X[:, :-1].sum(axis=1)),
     _with_column(-1, lambda X: -X[:, 0]),
-    lambda X: np.c_[X[:, :1], X[:, :-1]],
+    lambda X: np.c_[X[:, :1], X[:, :-1]],  # the first column comes twice
     *map(_nearly_dependent, (1e-2, 1e-3, 2e-4, 1e-7)),
 ]
 
 
 def tidy(number: float) -> float:
-    return float(f"{number:.10g}") + 0  # which turns -0.0 into 0.0
+    """Round to 10 significant digits, so that 0.30000000000000004 reads as 0.3."""
+    return float(f"{number:.10g}") + 0  # adding 0 turns -0.0 into 0.0
 
 
 def arrays(*shape: int) -> st.SearchStrategy[Floats]:
+    """Return a strategy for arrays of this shape that hold small whole numbers, as floats.
+
+    Hypothesis draws one byte for each entry, which chooses the offset from its base entry.
+    """
+    size = math.prod(shape)
+
     def filled(choices: bytes) -> Floats:
         offsets = [OFFSETS[choice % len(OFFSETS)] for choice in choices]
-        return np.reshape(np.resize(PLAIN, len(choices)) + offsets, shape).astype(float)
+        entries: Floats = np.resize(BASE_ENTRIES, size) + offsets
+        return entries.reshape(shape).astype(float)
 
-    return st.binary(min_size=math.prod(shape), max_size=math.prod(shape)).map(filled)
+    return st.binary(min_size=size, max_size=size).map(filled)
 
 
 @st.composite
 def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES, **more: Any) -> Case:
-    """`names` is the matrix, then optionally a vector with an entry per row, then one with an entry per column.
+    """Draw a small case with a matrix of one of the `shapes`, as in `cases("X y b")`.
 
-    Each of `more` is a strategy, or a function from the matrix to a strategy.
+    `names` names the matrix, then optionally a vector with an entry for each row, and then one with an entry for each
+    column. Each of `more` is a further argument: a strategy, or a function from the matrix to a strategy. A float from
+    one of those is rounded to two digits.
     """
     m, n = draw(st.sampled_from(shapes))
-    values = [draw(arrays(*shape)) for _, shape in zip(names.split(), [(m, n), (m,), (n,)], strict=False)]
-    values[0] = draw(st.sampled_from(STRUCTURES))(values[0])
-    rank, scale = exact.rank(values[0]), draw(SCALES)
-    values[:2] = [np.vectorize(tidy)(value * scale) for value in values[:2]]
-    args: dict[str, Any] = dict(zip(names.split(), values, strict=True))
+    array_names = names.split()
+    array_shapes = [(m, n), (m,), (n,)][: len(array_names)]
+    values = [draw(arrays(*shape)) for shape in array_shapes]
+    structure = draw(st.sampled_from(STRUCTURES))
+    values[0] = structure(values[0])
+    rank = exact.rank(values[0])  # before scaling, whose rounding could change it
+    scale = draw(SCALES)
+    values[:2] = [np.vectorize(tidy)(value * scale) for value in values[:2]]  # X and y, so that b still fits them
+
+    args: dict[str, Any] = dict(zip(array_names, values, strict=True))
     for name, strategy in more.items():
         value = draw(strategy(values[0]) if callable(strategy) else strategy)
         args[name] = float(f"{value:.2g}") if isinstance(value, float) else value
@@ -79,8 +96,11 @@ def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES
 
 @st.composite
 def plots(draw: st.DrawFn) -> Case:
-    """A few points, not in order, with two lines near them."""
-    x = np.array([2.0, 4, 1, 3]) + draw(st.sampled_from([0, -5, 20, 100, -200]))
+    """Draw a case for a plot: four points that are not in order, and two lines `b` and `b_true` that pass near them."""
+    shift = draw(st.sampled_from([0, -5, 20, 100, -200]))
+    x = np.array([2.0, 4, 1, 3]) + shift
     y = np.array([3.0, 6, 1, 4])
-    lines = np.array([[2 * (1 - x.min()) - 1, 2], [2 - x.min(), 1]])
-    return make_case({"x": x, "y": y, "b": lines[0], "b_true": lines[1]})
+    # Each is an intercept and a slope. Both lines are shifted along with the points.
+    b = np.array([-1.0 - 2 * shift, 2])
+    b_true = np.array([1.0 - shift, 1])
+    return make_case({"x": x, "y": y, "b": b, "b_true": b_true})

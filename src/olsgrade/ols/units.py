@@ -1,4 +1,7 @@
-"""Features as they are measured: away from zero, each in a unit of its own, with no constant among them."""
+"""Test data like features as they are measured: away from zero, each in a unit of its own, and none of them constant.
+
+A kind is a function `kind(rng, m, n)` that returns a random matrix with m rows and n columns, and its rank.
+"""
 
 import numpy as np
 from numpy.random import Generator
@@ -8,50 +11,62 @@ from olsgrade.ols import matrices
 from olsgrade.ols.exact import Floats
 from olsgrade.ols.matrices import MatrixAndRank
 
-MAX_OFFSET = 1e4  # of a column's mean, in standard deviations
+MAX_OFFSET = 1e4  # of a column's mean from zero, in standard deviations
+RANK_THRESHOLD = 1e-11  # a singular value under this share of the matrix's norm counts as zero
 
 
 def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matrices.Kind:
-    """Columns that are related as in `kind` once they are centred. It needs two rows.
+    """Return a kind whose columns, once they are centred, are related as those of `kind`. It needs two rows or more.
 
     Each mean is 0.5 to 1 times `offset` standard deviations from zero. The standard deviations run from about 1 to
     `ratio`, which may be less than 1.
     """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
-        X = np.zeros((m, n))
-        while not X.std(axis=0).all():
-            X = matrices.beside_ones(rng, m) @ kind(rng, m - 1, n)[0]
-        X = X / X.std(axis=0) + offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
-        rank = int(np.linalg.matrix_rank(X, 1e-11 * np.linalg.norm(X)))
-        return X * rng.permutation(np.geomspace(1, ratio, n)) * rng.uniform(0.8, 1, n), rank
+        centred = np.zeros((m, n))
+        while not centred.std(axis=0).all():  # draw until no column is constant
+            centred = matrices.zero_sum_basis(rng, m) @ kind(rng, m - 1, n)[0]
+        means = offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
+        X = centred / centred.std(axis=0) + means
+        rank = int(np.linalg.matrix_rank(X, RANK_THRESHOLD * np.linalg.norm(X)))
+        units = rng.permutation(np.geomspace(1, ratio, n))
+        return X * units * rng.uniform(0.8, 1, n), rank
 
     return build
 
 
 def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
-    """Six of the rows lie ever nearer to the mean, in pairs that leave it where it is."""
+    """Return a kind like `kind` whose last six rows lie very near to the mean row.
+
+    They come in three pairs, one row on each side of the mean, so that the mean stays where it is.
+    """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m - 6, n)
-        steps = np.outer([5e-5, 3e-7, 3e-9], X.std(axis=0))
-        return np.r_[X, X.mean(axis=0) + np.r_[steps, -steps]], rank
+        distances = np.outer([5e-5, 3e-7, 3e-9], X.std(axis=0))
+        near_rows = X.mean(axis=0) + np.r_[distances, -distances]
+        return np.r_[X, near_rows], rank
 
     return build
 
 
 def indicators(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Zeros and ones, for every group but one."""
-    return matrices.dummies(rng, m, n + 1)[0][:, 1:], n
+    """Return a column of zeros and ones for each of n + 1 groups but the first, with no intercept, and the rank."""
+    with_intercept, _ = matrices.dummies(rng, m, n + 1)
+    return with_intercept[:, 1:], n
 
 
 def offsets(X: Floats) -> Floats:
-    """How many times centring magnifies the rounding of each column: its root mean square over its spread."""
-    means, spreads = X.mean(axis=0), X.std(axis=0)
-    require(len(X) >= 2 and spreads.all() and (np.abs(means) <= MAX_OFFSET * spreads).all())
+    """Return how many times centring magnifies the rounding of each column: its root mean square over its spread.
+
+    The case is thrown out if X has a single row, a constant column, or a mean that is too far from zero.
+    """
+    means = X.mean(axis=0)
+    spreads = X.std(axis=0)
+    require(len(X) > 1 and spreads.all() and (np.abs(means) <= MAX_OFFSET * spreads).all())
     return np.asarray(np.hypot(1, means / spreads))
 
 
 def with_penalty(case: Case, lam: float) -> Case:
-    """The case for a model, whose constructor's argument comes before the data."""
+    """Return the case with `lam` added as its first argument, where a class's constructor takes it."""
     return Case(Case.of(lam=lam).args | case.args, case.facts, case.traits, case.remark)
