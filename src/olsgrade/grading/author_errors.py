@@ -28,7 +28,10 @@ class UnusableError(Exception):
 
 @contextlib.contextmanager
 def blaming(path: Path) -> Iterator[None]:
-    """The error is placed on the innermost line in the folder of `path`, or else on `path` as a whole."""
+    """Turn any error in the block into a `UserError` that says where the author's file `path` is wrong, and what to do.
+
+    An error that is a `UserError` already passes through unchanged.
+    """
     try:
         yield
     except UserError:
@@ -38,17 +41,22 @@ def blaming(path: Path) -> Iterator[None]:
 
 
 def _place(error: Exception, path: Path) -> str:
-    lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError):
-        lines.append((error.filename or "", error.lineno))
-    theirs = [f"{name}, line {line}" for name, line in lines if Path(name).is_relative_to(path.parent)]
-    return theirs[-1] if theirs else str(path)
+    """Return "FILE, line N" for the traceback's innermost line in the folder of `path`, or else `path` alone."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):  # its own line never ran, and so is not in the traceback
+        places.append((error.filename or "", error.lineno))
+    for file_name, line in reversed(places):
+        if Path(file_name).is_relative_to(path.parent):
+            return f"{file_name}, line {line}"
+    return str(path)
 
 
 def _sentence(error: Exception) -> str:
+    """Return the error on one line, followed by its remedy. An `UnusableError` has its remedy already."""
     if isinstance(error, UnusableError):
         return str(error)
     message = error.msg if isinstance(error, SyntaxError) else str(error)
-    raised = " ".join(f"{type(error).__name__}: {message}".split()).rstrip(":. ")
-    remedy = next(remedy for pattern, remedy in REMEDIES.items() if re.search(pattern, raised))
-    return f"{raised}. {remedy}"
+    words = f"{type(error).__name__}: {message}".split()
+    error_text = " ".join(words).rstrip(":. ")
+    remedy = next(remedy for pattern, remedy in REMEDIES.items() if re.search(pattern, error_text))
+    return f"{error_text}. {remedy}"

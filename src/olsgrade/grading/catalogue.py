@@ -1,4 +1,8 @@
-"""An exercise's catalogue entry: its reference, its sound methods and its known mistakes."""
+"""An exercise's catalogue: its reference, its sound methods and its known mistakes.
+
+The reference says what is right for a case. A sound method is a right answer, and a known mistake a wrong one, each
+written as a student would write it. An `Expected` is what the reference gives: something that can judge a result.
+"""
 
 import ast
 import contextlib
@@ -27,16 +31,16 @@ from olsgrade.sandbox import wire
 from olsgrade.sandbox.child.invoke import Invoker
 
 F = TypeVar("F", bound=Callable[..., Any])
-REMEMBERED = 2000
-PLAIN = (np.ndarray, np.generic, int, float, str, tuple, list, set, dict, type(None))
+CACHED_CASES = 2000  # for so many cases, an exercise remembers what is right
+PLAIN_TYPES = (np.ndarray, np.generic, int, float, str, tuple, list, set, dict, type(None))
 
 
 @dataclass(frozen=True)
 class Method:
     """One way to answer, right or wrong. It may use `np` and `plt`, and imports anything else inside itself."""
 
-    function: Callable[..., Any]
-    keeps: float | None = None  # of a mistake: its share of the points
+    function: Callable[..., Any]  # or a class with `fit` and `predict`
+    keeps: float | None = None  # the share of the points that a mistake keeps, if the author gave one
     folder: Path | None = None  # of the data files, if there are any
 
     @property
@@ -45,36 +49,44 @@ class Method:
 
     @property
     def hint(self) -> str:
+        """The function's docstring on one line. For a mistake, this is what the student reads."""
         return " ".join((self.function.__doc__ or "").split())
 
     @property
     def mistake(self) -> Mistake:
+        """This method as the mistake that is recorded for a student whose answer behaves like it."""
         return Mistake.catalogued(self.name, self.hint)
 
     @property
     def parameters(self) -> list[str]:
+        """The names of the function's parameters. For a class, the constructor's and then X, y and X_new."""
         return parameters_of(self.function)
 
     @property
     def source(self) -> str:
-        function = self.function
-        if not isinstance(function, type):
-            return textwrap.dedent(inspect.getsource(function))
-        # `inspect` looks for a class in its module, and a suite's file is none.
-        text = "".join(linecache.getlines(inspect.getfile(vars(function).get("fit") or vars(function)["predict"])))
-        classes = (node for node in ast.walk(ast.parse(text)) if isinstance(node, ast.ClassDef))
-        return next(ast.unparse(node) for node in classes if node.name == function.__name__)
+        """The source code of the function or class, with its decorators."""
+        if not isinstance(self.function, type):
+            return textwrap.dedent(inspect.getsource(self.function))
+        # `inspect` looks for a class in its module, and a suite's file is none. So find the file through a method.
+        members = vars(self.function)
+        path = inspect.getfile(members.get("fit") or members["predict"])
+        tree = ast.parse("".join(linecache.getlines(path)))
+        classes = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+        return next(ast.unparse(node) for node in classes if node.name == self.name)
 
     def as_answer(self, exercise: str) -> str:
-        """The source of an answer cell that uses this method."""
-        node = ast.parse(self.source).body[0]
-        if not isinstance(node, ast.FunctionDef | ast.ClassDef):
+        """Return this method as the source of an answer cell: renamed `exercise`, without decorators or docstring."""
+        definition = ast.parse(self.source).body[0]
+        if not isinstance(definition, ast.FunctionDef | ast.ClassDef):
             raise UnusableError(f"the method {self.name} is not a plain function. Write it with `def`.")
-        node.name, node.decorator_list = exercise, []
-        node.body = node.body[1:] if self.hint else node.body
-        return ast.unparse(node)
+        definition.name = exercise
+        definition.decorator_list = []
+        if self.hint:
+            del definition.body[0]  # the docstring
+        return ast.unparse(definition)
 
     def caller(self) -> Callable[[wire.Call], wire.Reply]:
+        """Return a function that answers a call with this method, as the sandbox would, but in our own process."""
         invoke = Invoker()
 
         def call(request: wire.Call) -> wire.Reply:
@@ -85,16 +97,39 @@ class Method:
 
 
 def inside(folder: Path | None) -> contextlib.AbstractContextManager[None]:
-    """An author's code opens a data file by its name, as the notebook does."""
+    """Return a context in which `folder` is the working directory. With None, nothing changes.
+
+    An author's code can then open a data file by its bare name, as the notebook does.
+    """
     return contextlib.chdir(folder) if folder else contextlib.nullcontext()
 
 
 class Exercise:
-    """`small` draws cases that can be checked by hand. `barred` names library functions, or whole packages.
+    """The rules of one exercise, and its catalogue. A suite makes one, and must name it `exercise`.
 
-    A function in `barred_in_libraries` is barred even where another library function calls it for the student.
-    `tolerance` applies where the right answer is given as a plain value: see `like`. Without `partial_credit`, a
-    wrong answer earns only the checks that it passes.
+    Args:
+        small: A Hypothesis strategy for cases that can be checked by hand, such as `small.cases("X y")` from
+            `olsgrade.ols`. The feedback and the quiz take their examples from it.
+        barred: The names of functions, methods or whole packages. An answer that uses one earns 0.
+        barred_in_libraries: The names of functions that are barred even where a library calls them for the student,
+            as `np.linalg.pinv` calls `svd`.
+        tolerance: Where the right result is a plain value, each number may be off by this times the largest number in
+            its array, or by this itself if that is more.
+        partial_credit: If False, a wrong answer earns only the points of the checks that it passes.
+        may_change_arguments: If True, an answer that changes one of its arguments loses nothing for that.
+
+    Fill the catalogue with the decorators `sound`, `mistake` and `reference`. Only one sound method is required.
+
+    >>> exercise = Exercise(barred=("mean", "statistics"), tolerance=1e-6)
+    >>> @exercise.sound
+    ... def by_sum(x):
+    ...     return sum(x) / len(x)
+    >>> @exercise.mistake(keeps=0.25)
+    ... def no_division(x):
+    ...     "This is the sum of the entries. How many entries are there?"
+    ...     return sum(x)
+    >>> exercise.expected([1, 2, 6]).shown
+    '3'
     """
 
     def __init__(
@@ -106,77 +141,108 @@ class Exercise:
         partial_credit: bool = True,
         may_change_arguments: bool = False,
     ) -> None:
-        self.small, self.tolerance = small, tolerance
-        self.partial_credit, self.may_change_arguments = partial_credit, may_change_arguments
-        self.barred, self.barred_in_libraries = _names(barred), _names(barred_in_libraries)
-        self.folder: Path | None = None
+        self.small = small
+        self.barred = _checked_bars(barred)
+        self.barred_in_libraries = _checked_bars(barred_in_libraries)
+        self.tolerance = tolerance
+        self.partial_credit = partial_credit
+        self.may_change_arguments = may_change_arguments
+        self.folder: Path | None = None  # of the data files, if there are any
         self.sound_methods: list[Method] = []
         self.mistakes: list[Method] = []
         self._reference: Callable[..., Any] | None = None
-        self._expected: dict[object, Expected] = {}
+        self._cached_expected = functools.lru_cache(CACHED_CASES)(self._work_out_expected)
 
     @property
     def is_model(self) -> bool:
-        """Students write a class with `fit` and `predict`."""
+        """Whether students write a class with `fit` and `predict`, and not a function."""
         return isinstance(self.sound_methods[0].function, type)
 
     def use_data_in(self, folder: Path | None) -> None:
+        """Have the exercise and all of its methods look for data files in this folder."""
         self.folder = folder
         for methods in (self.sound_methods, self.mistakes):
-            methods[:] = [dataclasses.replace(each, folder=folder) for each in methods]
+            methods[:] = [dataclasses.replace(method, folder=folder) for method in methods]
 
     def reference(self, function: F) -> F:
-        """Takes arguments and facts of a case by name, and returns what is right. The default is the first method."""
+        """Make the decorated function the one that says what is right, and return it unchanged.
+
+        Its parameters name the arguments and the facts of a case that it wants. It returns the right result as a plain
+        value, or a `Close`, a `Word`, a `Raises` or a `Satisfies`. It may call `require`. Without a reference, the
+        first sound method gives the right result.
+
+        >>> exercise = Exercise()
+        >>> @exercise.reference
+        ... def right_root(x):
+        ...     return Raises(ValueError) if x < 0 else Close(x**0.5, 1e-9)
+        >>> exercise.expected(Case.of(x=2.25)).shown
+        '1.5'
+        """
         self._reference = function
         return function
 
     def sound(self, function: F) -> F:
-        """The first sound method also stands in for a student's wrong one, so make it the plainest."""
+        """Add the decorated function or class as a right way to answer, and return it unchanged.
+
+        It takes the same arguments as the student's. It may use `np` and `plt`, and must import anything else itself.
+        A case that any sound method fails is never used. The first sound method also stands in for a student's wrong
+        answer when a later exercise calls that, so make it the plainest.
+        """
         self.sound_methods.append(Method(function))
         return function
 
     def mistake(self, function: Callable[..., Any] | None = None, *, keeps: float | None = None) -> Any:
-        """Its docstring is what the student reads: one sentence that names the mistake, then a nudge.
+        """Add the decorated function or class as a known mistake, and return it unchanged.
 
-        `keeps` is the share of the points that it keeps. Without one, it earns what an unknown mistake would.
+        Write `@exercise.mistake` or `@exercise.mistake(keeps=0.5)`. The function's docstring is what the student reads:
+        one sentence that names the mistake, and then a nudge. `keeps` is the share of the points that the mistake
+        keeps, from 0 to less than 1. Without it, the mistake earns what an unknown one would. See "The catalogue" in
+        docs/exercises.md.
         """
         if keeps is not None and not 0 <= keeps < 1:
             raise UnusableError("`keeps` is a share of the points. Give it from 0 to less than 1.")
-        if function is None:
+        if function is None:  # called with `keeps` alone, so return the decorator
             return functools.partial(self.mistake, keeps=keeps)
         self.mistakes.append(Method(function, keeps))
         return function
 
     def expected(self, *args: Any) -> Expected:
-        """What a check knows as `reference`. It takes a case, or the arguments of the call."""
-        is_case = bool(args) and isinstance(args[0], Case)
-        key = args[0] if is_case else tuple(packed(str(number), each) for number, each in enumerate(args, 1))
-        if (known := self._expected.pop(key, None)) is None:
-            known = self._work_out(self._arguments(args[0]) if is_case else list(map(wire.unpack, key)))
-        self._expected[key] = known
-        if len(self._expected) > REMEMBERED:
-            del self._expected[next(iter(self._expected))]
-        return known
+        """Return what is right for a `Case`, or for the arguments of a call. A check gets this method as `reference`.
 
-    def _arguments(self, case: Case) -> list[Any]:
-        if self._reference is None:
-            return list(map(wire.unpack, case.args.values()))
-        names = inspect.signature(self._reference).parameters
-        if unknown := [name for name in names if name not in case.args and name not in case.facts]:
-            known = ", ".join([*case.args, *case.facts])
-            raise UnusableError(f"the reference takes `{unknown[0]}`, which the case lacks. Choose from: {known}.")
-        return [getattr(case, name) for name in names]
+        Raise `UnfairError` if the input is not fit to grade with.
+        """
+        if args and isinstance(args[0], Case):
+            return self._cached_expected(args[0])
+        packed_args = tuple(packed(str(number), arg) for number, arg in enumerate(args, 1))  # these can be hashed
+        return self._cached_expected(packed_args)
 
-    def _work_out(self, args: list[Any]) -> Expected:
+    def _work_out_expected(self, inputs: Case | tuple[wire.Value, ...]) -> Expected:
+        """Run the reference, or else the first sound method, on a case or on packed arguments.
+
+        A plain result becomes an `Expected` with the exercise's tolerance. Any other object from a reference is passed
+        on as it is. It may be an `Expected`, or hold one for each check.
+        """
+        args = self._arguments_from(inputs) if isinstance(inputs, Case) else list(map(wire.unpack, inputs))
         with np.errstate(all="ignore"):
-            right = self._reference(*args) if self._reference else self._by_first_method(args)
-        if (
-            self._reference and not isinstance(right, PLAIN) and not is_table(right)
-        ):  # such as an object with an `Expected` for each check
+            right = self._reference(*args) if self._reference else self._run_first_method(args)
+        is_plain = isinstance(right, PLAIN_TYPES) or is_table(right)
+        if self._reference and not is_plain:
             return cast(Expected, right)
         return like(right, self.tolerance)
 
-    def _by_first_method(self, args: list[Any]) -> Any:
+    def _arguments_from(self, case: Case) -> list[Any]:
+        """Return the arguments and facts of the case that the reference names, or all arguments if there is none."""
+        if self._reference is None:
+            return list(map(wire.unpack, case.args.values()))
+        parameters = inspect.signature(self._reference).parameters
+        for name in parameters:
+            if name not in case.args and name not in case.facts:
+                known = ", ".join([*case.args, *case.facts])
+                raise UnusableError(f"the reference takes `{name}`, which the case lacks. Choose from: {known}.")
+        return [getattr(case, name) for name in parameters]
+
+    def _run_first_method(self, args: list[Any]) -> Any:
+        """Return the result of the first sound method. If that raises, throw out the case with `UnfairError`."""
         method = self.sound_methods[0]
         try:
             return as_function(method.function)(*args)
@@ -184,7 +250,8 @@ class Exercise:
             raise UnfairError(message("unfit.method", method=method.name, fault=repr(error))) from error
 
 
-def _names(bars: tuple[str, ...]) -> tuple[str, ...]:
+def _checked_bars(bars: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the barred names as a tuple. Raise `UnusableError` for a lone string, or a name such as "np.inv"."""
     if isinstance(bars, str) or not all(isinstance(name, str) and name.isidentifier() for name in bars):
         raise UnusableError('bars are plain names in a tuple. Write them like ("lstsq", "sklearn") or ("inv",).')
     return tuple(bars)

@@ -1,4 +1,9 @@
-"""What a right answer is for one case, and the first thing that is wrong with a given one."""
+"""What a right result is for one case, and the first thing that is wrong with the student's.
+
+Each kind of `Expected` judges one kind of result. The student's result comes from another process, and so is packed as
+a `wire.Value`: a plain number or string, a `wire.Array`, or `wire.Items` for a tuple, a list or a dict. A `wire.Reply`
+holds that value, or the exception that the call raised. "What counts as right" in docs/exercises.md has the rules.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -16,33 +21,40 @@ from olsgrade.grading.case import require
 from olsgrade.grading.display import described, show, show_numbers
 from olsgrade.sandbox import wire
 
-SHARP = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
+MAX_RELATIVE_TOLERANCE = 1e-3  # a case whose tolerance is a larger share of its answer proves too little
+ROUNDING_NOISE = 1e-13  # an entry under this share of the largest is a zero that rounding has spoilt
+MAX_KEYS_TEXT = 200  # characters of a dict's keys that a message shows
 
 
 @dataclass(frozen=True)
 class Fault:
-    """`kind` is one of raised, stopped, type, shape, value, property, changed and lost-model.
+    """What is wrong with one result. `kind` is raised, stopped, type, shape, value, property, changed or lost-model.
 
-    A slip leaves the numbers right, and so costs one check and not every check in which it shows.
+    A `slip` leaves the numbers right, as a column does where a vector is wanted. It costs one check, and not every
+    check in which it shows.
     """
 
     kind: str
-    text: Words
+    text: Words  # what the student reads
     slip: bool = False
 
 
 class Expected(ABC):
-    sharp = True
+    """What is right for one case. It can show that to a student, and judge the student's result."""
+
+    sharp = True  # whether the tolerance is tight enough for a pass to prove something
 
     @property
     @abstractmethod
     def shown(self) -> Words:
-        """The right answer, for a student to read."""
+        """The right result, for a student to read."""
 
     @abstractmethod
-    def judge(self, value: wire.Value) -> Fault | None: ...
+    def judge(self, value: wire.Value) -> Fault | None:
+        """Return what is wrong with a returned value, or None if it is right."""
 
     def fault(self, reply: wire.Reply) -> Fault | None:
+        """Return what is wrong with a call, or None if it is right. To raise, or to return None, is a fault."""
         if reply.raised:
             return Fault("raised", message("fault.raised", error=described(reply.raised)))
         if reply.value is None:
@@ -50,32 +62,39 @@ class Expected(ABC):
         return self.judge(reply.value)
 
     def margin(self, value: wire.Value) -> str:
-        """The error beside the tolerance, for an appeal."""
+        """Return the value's error beside the tolerance, for an appeal. It is "" where no error is measured."""
         return ""
 
 
 class Numeric(Expected):
-    """Numbers of one shape. `shape` None stands for a vector of any length."""
+    """Expects numbers of one shape. This class checks the type and the shape, and a subclass the numbers."""
 
-    shape: tuple[int, ...] | None
-    is_plain = False  # a list or a number of Python's own, which students do not know as an array
+    shape: tuple[int, ...] | None  # None stands for a vector of any length
+    is_plain = False  # the right result is a Python list or integer, so messages do not speak of arrays
 
     @abstractmethod
-    def judge_numbers(self, array: NDArray[Any]) -> Fault | None: ...
+    def judge_numbers(self, array: NDArray[Any]) -> Fault | None:
+        """Return what is wrong with numbers that have the wanted shape, or None if they are right."""
 
     def judge(self, value: wire.Value) -> Fault | None:
+        """Return the first fault in the value's type, its shape or its numbers, or None if it is right.
+
+        A wrong shape is only a slip if it differs in axes of length 1, and the numbers are right.
+        """
         array = wire.numbers(value)
         if array is None or array.dtype == bool:
             found = show(value) if array is None else Message("noun.truths")
             return Fault("type", instead(found, self._noun(self.shape)))
-        if array.shape == self.shape or (self.shape is None and array.ndim == 1):
+        wanted_shape = (array.size,) if self.shape is None else self.shape
+        if array.shape == wanted_shape:
             return self.judge_numbers(array)
-        text = instead((self._noun if self.is_plain else _shape)(array.shape), self._noun(self.shape))
-        wanted = (array.size,) if self.shape is None else self.shape
-        fits = bool(axis_fault(array, wanted))
-        return Fault("shape", text, slip=fits and not self.judge_numbers(array.reshape(wanted)))
+        found = self._noun(array.shape) if self.is_plain else _shape_noun(array.shape)
+        can_be_reshaped = bool(axis_fault(array, wanted_shape))
+        is_slip = can_be_reshaped and not self.judge_numbers(array.reshape(wanted_shape))
+        return Fault("shape", instead(found, self._noun(self.shape)), slip=is_slip)
 
     def _noun(self, shape: tuple[int, ...] | None) -> Message:
+        """Return the words for a result of this shape: a number, a list of numbers, an array, and so on."""
         if shape is None:
             return Message("noun.numbers")
         if not shape:
@@ -86,26 +105,44 @@ class Numeric(Expected):
 
 
 class Close(Numeric):
-    """`value`, up to `tolerance`: one number for the norm of the error, or an array for each entry."""
+    """Expects numbers that lie within a tolerance of the right ones. Return it from an `@exercise.reference`.
 
-    is_count = False  # whole numbers, which are right or wrong
+    Args:
+        value: The right number, or the right array. The student's result must have the same shape.
+        tolerance: How far off the result may be, as an absolute amount. One number bounds the Euclidean norm of the
+            whole error. An array bounds the error of each entry by itself.
+
+    A random case is drawn again if its tolerance is more than a thousandth of `value`, both taken by their norms, since
+    a pass would prove too little. That does not apply where `value` is zero.
+
+    >>> Close([3, 4], tolerance=0.001).accepts(np.array([3.0008, 4.0008]))  # the norm of the error is 0.0011
+    False
+    >>> Close([3, 4], tolerance=[0.001, 0.001]).accepts(np.array([3.0008, 4.0008]))
+    True
+    """
+
+    is_count = False  # the right numbers are integers, so messages do not speak of rounding
 
     def __init__(self, value: ArrayLike, tolerance: ArrayLike) -> None:
         self.value = np.asarray(value, dtype=float)
         self.tolerance = np.asarray(tolerance, dtype=float)
         self.shape = self.value.shape
         size = float(np.linalg.norm(self.value))
-        self.sharp = size == 0 or float(np.linalg.norm(self.tolerance)) <= SHARP * size
+        self.sharp = size == 0 or float(np.linalg.norm(self.tolerance)) <= MAX_RELATIVE_TOLERANCE * size
 
     @property
     def shown(self) -> Words:
-        is_noise = np.abs(self.value) < 1e-13 * np.abs(self.value).max(initial=0)
-        return show_numbers(np.where(is_noise & (np.abs(self.value) <= self.tolerance), 0, self.value))
+        """The right numbers, with 0 for each that is mere rounding noise and within the tolerance of 0."""
+        sizes = np.abs(self.value)
+        is_noise = (sizes < ROUNDING_NOISE * sizes.max(initial=0)) & (sizes <= self.tolerance)
+        return show_numbers(np.where(is_noise, 0, self.value))
 
     def accepts(self, array: NDArray[Any]) -> bool:
+        """Tell whether the array has the right shape, and lies within the tolerance."""
         return is_close(array, self.value, self.tolerance)
 
     def judge_numbers(self, array: NDArray[Any]) -> Fault | None:
+        """Return None for numbers within the tolerance. Otherwise the fault says that they differ or are not finite."""
         if self.accepts(array):
             return None
         if not np.isfinite(array).all():
@@ -113,6 +150,10 @@ class Close(Numeric):
         return Fault("value", Message("fault.differs") if self.is_count else Message("fault.beyond-rounding"))
 
     def margin(self, value: wire.Value) -> str:
+        """Return a text such as "error 0.02, tolerance 1e-08", or "" if the value has another type or shape.
+
+        If each entry has its own tolerance, the text is about the entry that exceeds it most.
+        """
         array = wire.numbers(value)
         if array is None or array.shape != self.shape:
             return ""
@@ -122,25 +163,55 @@ class Close(Numeric):
 
 
 class Satisfies(Numeric):
-    """Any numbers that `objection` finds nothing against, for exercises with many right answers."""
+    """Expects any numbers with some property, for an exercise with many right results. Return it from a reference.
+
+    Args:
+        description: What a right result is. The student reads it in place of the expected value.
+        shape: The shape that the result must have: `()` for one number, or None for a vector of any length.
+        objection: A function that gets the student's numbers, as an array of that shape. It returns None if they are
+            right, or else the sentence that the student reads. The numbers may include nan, so write the condition
+            such that nan fails it.
+
+    >>> def objection(v):
+    ...     return None if np.isclose(np.linalg.norm(v), 1) else "Its length is not 1."
+    >>> unit_vector = Satisfies("any vector of length 1", (2,), objection)
+    >>> unit_vector.judge_numbers(np.array([0.6, -0.8])) is None
+    True
+    >>> unit_vector.judge_numbers(np.array([3.0, 4.0])).text
+    'Its length is not 1.'
+    """
 
     def __init__(
         self, description: str, shape: tuple[int, ...] | None, objection: Callable[[NDArray[Any]], str | None]
     ) -> None:
-        self.description, self.shape, self._objection = description, shape, objection
+        self.description = description
+        self.shape = shape
+        self._objection = objection
 
     @property
     def shown(self) -> Words:
         return self.description
 
     def judge_numbers(self, array: NDArray[Any]) -> Fault | None:
+        """Return the author's objection to the numbers as a fault, or None if there is no objection."""
         with np.errstate(all="ignore"):
-            text = self._objection(array)
-        return Fault("property", text) if text else None
+            objection = self._objection(array)
+        return Fault("property", objection) if objection else None
 
 
 @dataclass(frozen=True)
 class Word(Expected):
+    """Expects exactly one string. Return it from an `@exercise.reference`, where a plain string means the same.
+
+    Args:
+        word: The right string. Capitals and spaces count.
+
+    >>> Word("singular").judge("singular") is None
+    True
+    >>> Word("singular").judge("Singular") is None
+    False
+    """
+
     word: str
 
     @property
@@ -155,6 +226,19 @@ class Word(Expected):
 
 @dataclass(frozen=True)
 class Raises(Expected):
+    """Expects the call to raise an exception. Return it from an `@exercise.reference`.
+
+    Args:
+        exception: The class of the exception. A subclass will do too, and the exception's message does not matter.
+
+    >>> exercise = Exercise()
+    >>> @exercise.reference
+    ... def right_inverse(x):
+    ...     return Raises(ZeroDivisionError) if x == 0 else 1 / x
+    >>> exercise.expected(0)
+    Raises(exception=<class 'ZeroDivisionError'>)
+    """
+
     exception: type[Exception]
 
     @property
@@ -162,16 +246,19 @@ class Raises(Expected):
         return message("shown.raises", kind=self.exception.__name__)
 
     def judge(self, value: wire.Value) -> Fault:
+        """Return the fault that no exception was raised, since any returned value is wrong."""
         return Fault("property", message("fault.no-exception", kind=self.exception.__name__))
 
     def fault(self, reply: wire.Reply) -> Fault | None:
+        """Return None if the call raised the exception or a subclass of it, and otherwise the fault."""
         if not reply.raised:
             return self.judge(reply.value)
-        return None if self.exception.__name__ in reply.raised.types else super().fault(reply)
+        is_right_exception = self.exception.__name__ in reply.raised.types  # the names of its class and of the bases
+        return None if is_right_exception else super().fault(reply)
 
 
 class Truth(Expected):
-    """True or False, or an array of them. 1 and 0 will do."""
+    """Expects True or False, or an array of them. 1 and 0 will do as well."""
 
     def __init__(self, truth: ArrayLike) -> None:
         self.truth = np.asarray(truth, dtype=bool)
@@ -181,66 +268,90 @@ class Truth(Expected):
         return show_numbers(self.truth)
 
     def judge(self, value: wire.Value) -> Fault | None:
+        """Return the first fault in the value's type, its shape or its entries, or None if it is right."""
         array = wire.numbers(value)
         if array is None:
             return Fault("type", instead(show(value), Message("noun.truths")))
         if array.shape != self.truth.shape:
-            return Fault("shape", instead(_shape(array.shape), _shape(self.truth.shape)))
+            return Fault("shape", instead(_shape_noun(array.shape), _shape_noun(self.truth.shape)))
         return None if (array == self.truth).all() else Fault("value", Message("fault.differs"))
 
 
 class Several(Expected):
-    """A tuple or a dict, each item with an expectation of its own. Any sequence will do for a tuple."""
+    """Expects a tuple or a dict, with an `Expected` for each item. Any sequence will do for a tuple."""
 
     def __init__(self, items: Iterable[Expected] | dict[Any, Expected]) -> None:
         self.is_dict = isinstance(items, dict)
-        self.items = items if isinstance(items, dict) else dict(enumerate(items))
-        self.sharp = all(each.sharp for each in self.items.values())
+        self.items = items if isinstance(items, dict) else dict(enumerate(items))  # by key, or by position
+        self.sharp = all(item.sharp for item in self.items.values())
 
     @property
     def shown(self) -> Words:
         if self.is_dict:
-            return "{" + ", ".join(f"{key!r}: {each.shown}" for key, each in self.items.items()) + "}"
-        return f"({', '.join(str(each.shown) for each in self.items.values())})"
+            return "{" + ", ".join(f"{key!r}: {item.shown}" for key, item in self.items.items()) + "}"
+        return "(" + ", ".join(str(item.shown) for item in self.items.values()) + ")"
 
     def fault(self, reply: wire.Reply) -> Fault | None:
+        """Return what is wrong with a call, or None. Where the reply holds the result item by item, judge that."""
         return self.judge(reply.items) if reply.items else super().fault(reply)
 
     def judge(self, value: wire.Value) -> Fault | None:
-        given = self._given(value)
-        if given is None:
+        """Return the fault in the value's type, in its keys or length, or in one of its items. None if it is right.
+
+        Of several wrong items, the first counts whose fault is more than a slip, or else the first of all.
+        """
+        result_items = self._items_of(value)
+        if result_items is None:
             return Fault("type", instead(show(value), self._noun(self.items)))
-        if given.keys() != self.items.keys():
-            return Fault("shape", instead(self._noun(given), self._noun(self.items)))
-        faults = [(key, fault) for key, each in self.items.items() if (fault := each.judge(given[key]))]
+        if result_items.keys() != self.items.keys():
+            return Fault("shape", instead(self._noun(result_items), self._noun(self.items)))
+        faults = {}
+        for key, item in self.items.items():
+            if fault := item.judge(result_items[key]):
+                faults[key] = fault
         if not faults:
             return None
-        key, fault = min(faults, key=lambda each: each[1].slip)
-        item, text = repr(key), fault.text
-        if isinstance(text, Message) and text.key == "fault.in-item":
-            return Fault(
-                fault.kind, Message(text.key, text.fields | {"item": f"{item}][{text.fields['item']}"}), fault.slip
-            )
-        return Fault(fault.kind, message("fault.in-item", item=item, fault=text), fault.slip)
+        worst_key = min(faults, key=lambda key: faults[key].slip)
+        return _placed_in_item(faults[worst_key], worst_key)
 
     def _noun(self, items: dict[Any, Any]) -> Message:
+        """Return the words for a result with these items: a dict with its keys, or a sequence with its length."""
         if self.is_dict:
-            return message("noun.dict", keys=", ".join(map(repr, items))[:200])
+            return message("noun.dict", keys=", ".join(map(repr, items))[:MAX_KEYS_TEXT])
         return message("noun.sequence", length=len(items))
 
-    def _given(self, value: wire.Value) -> dict[Any, wire.Value] | None:
-        if isinstance(value, wire.Array) and value.shape and not self.is_dict:
-            return dict(enumerate(map(wire.pack, wire.unpack(value))))
-        if isinstance(value, wire.DataTable) and value.is_series and not self.is_dict:
-            return dict(enumerate(value.columns[0]))
-        if not isinstance(value, wire.Items) or (value.kind == "dict") != self.is_dict:
+    def _items_of(self, value: wire.Value) -> dict[Any, wire.Value] | None:
+        """Return the items of the student's value by key or position, or None if it is the wrong kind of container."""
+        if isinstance(value, wire.Items) and value.kind == "dict":
+            return dict(zip(value.keys, value.values, strict=True)) if self.is_dict else None
+        if self.is_dict:
             return None
-        return dict(zip(value.keys, value.values, strict=True) if self.is_dict else enumerate(value.values))
+        if isinstance(value, wire.Items):
+            return dict(enumerate(value.values))
+        if isinstance(value, wire.Array) and value.shape:  # its rows are the items
+            return dict(enumerate(map(wire.pack, wire.unpack(value))))
+        if isinstance(value, wire.DataTable) and value.is_series:
+            return dict(enumerate(value.columns[0]))
+        return None
+
+
+def _placed_in_item(fault: Fault, key: object) -> Fault:
+    """Return an item's fault as a fault of the whole result, with a text that says in which item it lies.
+
+    The message puts square brackets around its field `item`. For an item within an item, the keys are joined so that
+    it reads as in `['b'][0]`.
+    """
+    text = fault.text
+    if isinstance(text, Message) and text.key == "fault.in-item":
+        text = Message(text.key, text.fields | {"item": f"{key!r}][{text.fields['item']}"})
+    else:
+        text = message("fault.in-item", item=repr(key), fault=text)
+    return Fault(fault.kind, text, fault.slip)
 
 
 @dataclass(frozen=True)
 class Labelled(Expected):
-    """A DataFrame or a Series."""
+    """Expects a pandas DataFrame or Series, whose floats may be off by `tolerance` times the largest in the column."""
 
     table: wire.DataTable
     tolerance: float
@@ -250,23 +361,35 @@ class Labelled(Expected):
         return show(self.table)
 
     def judge(self, value: wire.Value) -> Fault | None:
-        flaw = table_flaw(value if isinstance(value, wire.DataTable) else None, self.table, self.tolerance)
-        return Fault("property", message(flaw[0], **flaw[1])) if flaw else None
+        """Return the first way in which the value differs from the right table, or None if it does not."""
+        result_table = value if isinstance(value, wire.DataTable) else None
+        flaw = table_flaw(result_table, self.table, self.tolerance)
+        if not flaw:
+            return None
+        key, fields = flaw
+        return Fault("property", message(key, **fields))
 
 
 def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
-    """Expect this value. Each number may be off by `tolerance` times the largest in its array, or times 1."""
+    """Return the `Expected` for a right result that is given as a plain value. An `Expected` is returned as it is.
+
+    Each number may be off by `tolerance` times the largest in its array, or times 1 if that is more. Raise
+    `UnusableError` for a value that cannot be compared, and throw out the case if a number is not finite.
+    """
     if isinstance(value, Expected):
         return value
     if is_table(value) and isinstance(table := wire.pack(value), wire.DataTable):
         return Labelled(table, tolerance)
     if isinstance(value, str):
         return Word(wire.clip(value))
-    if (items := items_in(value)) is not None and len(items) <= wire.MAX_ITEMS:
-        parts = {wire.pack_argument(key): like(each, tolerance) for key, each in items.items()}
-        return Several(parts if isinstance(value, dict) else parts.values())
+    items = items_in(value)
+    if items is not None and len(items) <= wire.MAX_ITEMS:
+        expected_items = {wire.pack_argument(key): like(item, tolerance) for key, item in items.items()}
+        return Several(expected_items if isinstance(value, dict) else expected_items.values())
+
+    # A set has no order, and a tuple that gets this far is too long.
     array = None if isinstance(value, tuple | set | frozenset) else wire.numbers(wire.pack(value))
-    if array is None or array.dtype.kind == "c":
+    if array is None or np.iscomplexobj(array):
         raise UnusableError(
             f"the right result, of type {type(value).__name__}, cannot be compared. Return up to {wire.MAX_ENTRIES:,} "
             "real numbers, a string, a table, or a tuple or dict of those, or write an @exercise.reference."
@@ -276,13 +399,16 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     require(np.isfinite(array).all())
     is_count = isinstance(value, int) or array.dtype.kind == "i"
     close = Close(array, allowance(array.astype(int) if is_count else array, tolerance))
-    close.is_count, close.is_plain = is_count, type(value) in (list, int)
+    close.is_count = is_count
+    close.is_plain = type(value) in (list, int)
     return close
 
 
 def instead(found: Words, wanted: Words) -> Message:
+    """Return the message that says that the function returned `found` where `wanted` was asked for."""
     return message("fault.instead", found=found, wanted=wanted)
 
 
-def _shape(shape: tuple[int, ...]) -> Message:
+def _shape_noun(shape: tuple[int, ...]) -> Message:
+    """Return the words that name a result by its shape alone."""
     return message("noun.shape", shape=str(shape))

@@ -1,7 +1,7 @@
-"""What a test sees of the student's function, and the one assertion that tests make.
+"""What a check sees of the student's function, and the one assertion that checks make.
 
-A test cannot look at a result, so what it does depends on its case alone. It is run once, to note its steps, and every
-answer is then taken through those.
+A check cannot look at a result, so what it does depends on its case alone. It is run once, to record its calls and
+what it expects of each. Every student's answer is then taken through those calls.
 """
 
 from collections.abc import Callable
@@ -16,82 +16,111 @@ from olsgrade.grading.expected import Expected, Fault, like
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-Caller = Callable[[wire.Call], wire.Reply]
+Caller = Callable[[wire.Call], wire.Reply]  # makes a call of some answer, such as a student's in the sandbox
 
 
 class Verdict(msgspec.Struct, frozen=True, gc=False):
+    """How one call of an answer did against one thing that was expected of it."""
+
     case: Case
     call: wire.Call
     reply: wire.Reply
     expected: Expected
-    fault: Fault | None
-    stopped: Message | None = None  # what it did, if it passed a limit
+    fault: Fault | None  # None if the answer is right
+    stopped: Message | None = None  # what the call did, if it was stopped for passing a limit
 
     @property
     def is_looping(self) -> bool:
-        """It was stopped by the count of a loop's laps, which costs next to no time."""
+        """Whether the call was stopped because a loop went round too often. That costs next to no time to find."""
         return self.stopped is not None and self.stopped.key == "stopped.looping"
 
 
 @dataclass
 class Called:
-    """One step of a test. A call that is not judged may still leave something behind for the next."""
+    """One call that a check makes, as recorded, with all that `assert_agrees` expects of it.
+
+    A call of which nothing is expected is still made, because it may leave something behind for the next.
+    """
 
     case: Case
     call: wire.Call
     expected: list[Expected] = field(default_factory=list)
 
     def fit(self, *args: object) -> "Called":
-        """As in `student.Ridge(lam).fit(X, y).predict(X_new)`, which is one call with all those arguments."""
+        """Add these arguments to the recorded call, and return it again. `predict` does the same.
+
+        So `student.Ridge(lam).fit(X, y).predict(X_new)` records one call, with all four arguments.
+        """
         self.call = replace(self.call, args=(*self.call.args, *map(wire.pack_argument, args)))
         return self
 
     predict = fit
 
     def verdicts(self, caller: Caller, may_change_arguments: bool) -> list[Verdict]:
+        """Make the call through `caller`, and return a verdict for each thing that is expected of it.
+
+        A call that is stopped fails them all. A right result still has a fault if the call had a side effect that it
+        should not have: see `_side_effect_fault`.
+        """
         try:
             reply = caller(self.call)
         except StoppedError as error:
             stop = Fault("stopped", message("fault.stopped", deed=error.deed))
-            return [Verdict(self.case, self.call, wire.Reply(), each, stop, error.deed) for each in self.expected]
-        reply = replace(reply, args=()) if may_change_arguments else reply
-        return [
-            Verdict(self.case, self.call, reply, each, each.fault(reply) or self._slip(reply)) for each in self.expected
-        ]
+            return [
+                Verdict(self.case, self.call, wire.Reply(), expected, stop, error.deed) for expected in self.expected
+            ]
+        if may_change_arguments:
+            reply = replace(reply, args=())  # as if it had changed none
+        verdicts = []
+        for expected in self.expected:
+            fault = expected.fault(reply) or self._side_effect_fault(reply)
+            verdicts.append(Verdict(self.case, self.call, reply, expected, fault))
+        return verdicts
 
-    def _slip(self, reply: wire.Reply) -> Fault | None:
-        if not reply.args:
-            return Fault("lost-model", Message("form.lost-model"), slip=True) if reply.lost_model else None
-        changed = [
-            name for name, old, new in zip(self.case.args, self.call.args, reply.args, strict=False) if old != new
-        ]
-        return Fault("changed", message("fault.changed", names=changed), slip=True)
+    def _side_effect_fault(self, reply: wire.Reply) -> Fault | None:
+        """Return the fault of a call that changed its arguments, or whose `fit` lacks `return self`. Otherwise None.
+
+        Both are slips, which cost one check and not every check in which they show.
+        """
+        if reply.args:  # the reply holds the arguments only if the call changed one
+            arguments = zip(self.case.args, self.call.args, reply.args, strict=False)
+            changed = [name for name, before, after in arguments if before != after]
+            return Fault("changed", message("fault.changed", names=changed), slip=True)
+        if reply.lost_model:
+            return Fault("lost-model", Message("form.lost-model"), slip=True)
+        return None
 
 
 class StudentCode:
-    """`student.gram(X)` stands for a call of the student's function. One instance serves one case."""
+    """What a check gets as `student`, for one case. `student.gram(X)` runs nothing, but adds that call to `steps`."""
 
     def __init__(self, case: Case, steps: list[Called]) -> None:
-        self._case, self._steps = case, steps
+        self._case = case
+        self._steps = steps
 
     def __getattr__(self, function: str) -> Callable[..., Called]:
+        """Return a stand-in for the student's function of this name, which records each call and returns the record."""
+
         def call(*args: object) -> Called:
-            self._steps.append(Called(self._case, wire.Call(function, tuple(map(wire.pack_argument, args)))))
-            return self._steps[-1]
+            step = Called(self._case, wire.Call(function, tuple(map(wire.pack_argument, args))))
+            self._steps.append(step)
+            return step
 
         return call
 
 
 def identity_of(call: wire.Call) -> object:
+    """Return a hashable key that is equal for two calls of the same function with the same positional arguments."""
     return call.function, call.args
 
 
 def remembering(caller: Caller) -> Caller:
-    """Checks that share their cases then share the calls as well."""
+    """Return a caller that makes each distinct call only once, so that checks with the same cases share the replies."""
     replies: dict[object, wire.Reply] = {}
 
     def call(request: wire.Call) -> wire.Reply:
-        if (key := identity_of(request)) not in replies:
+        key = identity_of(request)
+        if key not in replies:
             replies[key] = caller(request)
         return replies[key]
 
@@ -99,5 +128,27 @@ def remembering(caller: Caller) -> Caller:
 
 
 def assert_agrees(called: Called, expected: object) -> None:
-    """The result is right, and the arguments hold what they held before."""
+    """Require that a call of the student's function gives the right result, and leaves its arguments as they were.
+
+    Args:
+        called: The call, written as `student.NAME(...)` with its arguments by position. For a class, write
+            `student.NAME(...).fit(X, y).predict(X_new)`.
+        expected: What is right. That is usually `reference(...)`, with the same arguments or with the case. It can also
+            be a `Close`, a `Word`, a `Raises` or a `Satisfies`, or a plain value, which gets the tolerance 1e-8.
+
+    It returns nothing, and does not raise for a wrong answer. It only records what is expected, and olsgrade judges
+    each student's answer afterwards. So a check cannot look at the result itself. This is a whole suite:
+
+    >>> import pytest
+    >>> from hypothesis import given, strategies as st
+    >>> exercise = Exercise()
+    >>> @exercise.sound
+    ... def by_product(x):
+    ...     return x * x
+    >>> @pytest.mark.points(2)
+    ... @given(x=st.integers(-9, 9))
+    ... def test_whole_numbers(student, reference, x):
+    ...     "Squares whole numbers."
+    ...     assert_agrees(student.square(x), reference(x))
+    """
     called.expected.append(like(expected))
