@@ -114,7 +114,8 @@ class PlotJudge:
         intervals = []
         for stroke in drawing.strokes:
             x, y = self._points_of(stroke).T
-            is_on_line = np.abs(intercept + slope * x - y) <= slack + LINE_ROUNDING * np.abs(y)
+            distances = np.abs(intercept + slope * x - y)
+            is_on_line = distances <= slack + LINE_ROUNDING * np.abs(y)
             both_ends_on_line = is_on_line[:-1] & is_on_line[1:]  # for each segment between two points in a row
             for start, end in itertools.compress(itertools.pairwise(x), both_ends_on_line):
                 if start != end:

@@ -313,7 +313,7 @@ def _indicators(rng: Generator, m: int, groups: int) -> Floats:
     one_of_each = np.arange(groups)
     the_rest = rng.integers(groups, size=m - groups)
     group_of_row = rng.permutation(np.r_[one_of_each, the_rest])
-    return np.eye(groups).take(group_of_row, axis=0)
+    return np.asarray(np.eye(groups)[group_of_row])
 
 
 def _shuffled_columns(rng: Generator, X: Floats, more_columns: Floats) -> Floats:

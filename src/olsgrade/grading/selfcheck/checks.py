@@ -48,7 +48,7 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(kind)
     def example(function: Answer, *args: Any, **options: Any) -> None:
-        if NOTEBOOK.current_exercise:
+        if NOTEBOOK.current_exercise:  # a self-check is running
             _try_example(functools.partial(kind, function, *args, **options))
             return
         exercise = function.__name__
