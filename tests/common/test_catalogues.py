@@ -15,7 +15,7 @@ FROM_THE_SANDBOX = ("advice", "other")  # which sends only the second half of a 
 
 
 def fields_of(key):
-    entries = (catalogue().get(each, "") for each in (key, f"{key}.more", f"{key}.command"))
+    entries = (catalogue().get(part, "") for part in (key, f"{key}.more", f"{key}.command"))
     texts = (text for entry in entries for text in ([entry] if isinstance(entry, str) else entry))
     return {name for text in texts for _, name, _, _ in string.Formatter().parse(text) if name}
 
@@ -25,7 +25,7 @@ def calls():
     for node in (node for tree in TREES for node in ast.walk(tree) if isinstance(node, ast.Call)):
         function = ast.unparse(node.func)
         if function in ("Message", "message", "listing", "Flag.with_key") and isinstance(node.args[0], ast.Constant):
-            given = {each.arg for each in node.keywords} | ({"subject"} if function == "Flag.with_key" else set())
+            given = {keyword.arg for keyword in node.keywords} | ({"subject"} if function == "Flag.with_key" else set())
             yield node.args[0].value, given
 
 
@@ -45,9 +45,9 @@ def test_each_message_has_an_entry_and_all_its_fields():
 def test_each_entry_is_used_and_each_key_has_one():
     texts = {node.value for tree in TREES for node in ast.walk(tree) if isinstance(node, ast.Constant)}
     texts |= {key for path in PACKAGE.rglob("*.html") for key in re.findall(r'\b_\("(.*?)"', path.read_text("utf-8"))}
-    keys = {each for each in texts if re.fullmatch(rf"points|({'|'.join(GROUPS)})\.[a-z0-9-]+", str(each))}
-    keys -= {each for each in keys if each.endswith((".csv", ".html", ".ipynb", ".json", ".py", ".zip"))}
-    keys |= {f"{group}.{each}" for group in FROM_THE_SANDBOX for each in texts} & catalogue().keys()
+    keys = {text for text in texts if re.fullmatch(rf"points|({'|'.join(GROUPS)})\.[a-z0-9-]+", str(text))}
+    keys -= {key for key in keys if key.endswith((".csv", ".html", ".ipynb", ".json", ".py", ".zip"))}
+    keys |= {f"{group}.{text}" for group in FROM_THE_SANDBOX for text in texts} & catalogue().keys()
     retired = entries_in([PACKAGE / "results/storage/upgrade/retired.toml"]).keys()
     assert keys == {re.sub(r"\.(more|command)$", "", key) for key in catalogue().keys() - retired}
 

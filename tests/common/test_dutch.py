@@ -77,7 +77,7 @@ def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
     findings = grade(in_dutch(**WRONG))
     with worded(languages.wording(Course(ROOT), findings.language, "closed-form")):
         report = gradescope.report(findings, "none", "visible")
-    said = " ".join([report["output"], *(each["output"] for each in report["tests"])])
+    said = " ".join([report["output"], *(test["output"] for test in report["tests"])])
     assert "XXᵀ" in said and ENGLISH_WORDS.findall(said) == []
 
     olsgrade("grade", "closed-form", save(tmp_path / "s1.ipynb", in_dutch()), "--out", tmp_path / "out")
@@ -85,18 +85,18 @@ def test_gradescope_and_the_quiz_speak_dutch(grade, tmp_path):
     assert ENGLISH_WORDS.findall(text_of((tmp_path / "out/quiz/sheets.html").read_text("utf-8"))) == []
 
 
-@pytest.mark.parametrize("assignment", Course(ROOT).assignments, ids=lambda each: each.name)
+@pytest.mark.parametrize("assignment", Course(ROOT).assignments, ids=lambda assignment: assignment.name)
 def test_a_dutch_hand_out_has_the_same_cells_and_no_english(assignment):
     english, dutch = assignment.lesson, assignment.lesson_in("nl")
-    assert dutch is not english and [each.tag for each in dutch.cells] == [each.tag for each in english.cells]
-    read = (segments.in_code if each.kind == "code" else segments.in_markdown for each in dutch.cells)
-    texts = [each.text for cell, find in zip(dutch.cells, read, strict=True) for each in find(cell.source)]
+    assert dutch is not english and [cell.tag for cell in dutch.cells] == [cell.tag for cell in english.cells]
+    read = (segments.in_code if cell.kind == "code" else segments.in_markdown for cell in dutch.cells)
+    texts = [segment.text for cell, find in zip(dutch.cells, read, strict=True) for segment in find(cell.source)]
     prose = (
-        segments.FIELD.sub("", segments.CODE.sub("", each))
-        for each in texts
-        if not re.search("self-checks|Longley .1967", each)
+        segments.FIELD.sub("", segments.CODE.sub("", text))
+        for text in texts
+        if not re.search("self-checks|Longley .1967", text)
     )
-    assert [each for each in prose if ENGLISH_WORDS.search(segments.FORMULA.sub("", each))] == []
+    assert [text for text in prose if ENGLISH_WORDS.search(segments.FORMULA.sub("", text))] == []
     with worded(languages.wording(assignment.course, "nl")):
         assert all(str(line) in dutch.by_tag["fine_print"].source for line in score_reasons.RULE)
 
@@ -204,7 +204,7 @@ def test_a_third_language_needs_no_code(course):
     assert "is not translated" in problems(course)
     for path in Path("translations/de").iterdir():
         catalog = languages.read(path)
-        for entry in (each for each in catalog if each.id):
+        for entry in (entry for entry in catalog if entry.id):
             entry.string = entry.id.replace("Exercise", "Aufgabe") if isinstance(entry.id, str) else entry.id
         with path.open("wb") as file:
             pofile.write_po(file, catalog)

@@ -27,16 +27,18 @@ from olsgrade.grading.selfcheck.judging import matches
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.child.invoke import Invoker
 
-GIVEN = {cell.tag: cell.source for each in Course(ROOT).assignments for cell in each.lesson.cells}
+GIVEN = {cell.tag: cell.source for assignment in Course(ROOT).assignments for cell in assignment.lesson.cells}
 GIVEN |= {cell.tag: cell.source for cell in CLOSED_FORM.lesson.cells}
 GIVEN["setup"] = "".join(CLOSED_FORM.lesson.notebook["cells"][CLOSED_FORM.lesson.by_tag["setup"].number - 1]["source"])
 SET_UPS = {
-    name: "".join(each.lesson.notebook["cells"][2]["source"])
-    for each in Course(ROOT).assignments
-    if each.name != "closed-form"
-    for name in each.lesson.exercises
+    name: "".join(assignment.lesson.notebook["cells"][2]["source"])
+    for assignment in Course(ROOT).assignments
+    if assignment.name != "closed-form"
+    for name in assignment.lesson.exercises
 }
-FILES = {name: text for each in Course(ROOT).assignments for name, text in selfcheck_file.released(each).items()}
+FILES = {
+    name: text for assignment in Course(ROOT).assignments for name, text in selfcheck_file.released(assignment).items()
+}
 GIVEN["check_pair"] = """@selfcheck("pair")
 def _examples():
     selfcheck_equal(pair, expected={"a": (1, [2, 3])}, hint="")"""
@@ -56,7 +58,7 @@ COLUMN_START = """def gradient_descent(X, y, rate, steps):
     for _ in range(steps):
         b = b - rate * 2 * X.T @ (X @ b - y)
     return b"""
-CIRCLES = "[ax.add_patch(plt.Circle(each, 0.1)) for each in zip(x, y)]; ax.set(xlim=(-9, 40), ylim=(-9, 300))  #"
+CIRCLES = "[ax.add_patch(plt.Circle(point, 0.1)) for point in zip(x, y)]; ax.set(xlim=(-9, 40), ylim=(-9, 300))  #"
 PLOT = "def plot_fit(x, y, b, b_true):\n    plt.figure()\n    plt.scatter(x, y)\n    {}\n    return plt.gca()".format
 IN_PRACTICE = solution_file.read(Course(ROOT).assignment("in-practice"))
 SOLUTION_OF = {name: IN_PRACTICE.by_tag[name].source for name in IN_PRACTICE.exercises}
@@ -369,7 +371,7 @@ def test_the_self_check_and_the_grader_have_one_tolerance(size, error, tolerance
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(right=VALUES, other=VALUES, form=st.sampled_from([copy.copy, lambda each: [each], json.dumps, bool]))
+@given(right=VALUES, other=VALUES, form=st.sampled_from([copy.copy, lambda value: [value], json.dumps, bool]))
 def test_the_self_check_and_the_grader_accept_the_same_results(right, other, form):
     for result in (other, form(right), json.loads(json.dumps(right))):
         reply = Invoker()(lambda result=result: result, wire.Call("f", ()))
