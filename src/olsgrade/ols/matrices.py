@@ -313,7 +313,7 @@ def _indicators(rng: Generator, m: int, groups: int) -> Floats:
     one_of_each = np.arange(groups)
     the_rest = rng.integers(groups, size=m - groups)
     group_of_row = rng.permutation(np.r_[one_of_each, the_rest])
-    return np.asarray(np.eye(groups)[group_of_row])
+    return np.eye(groups)[group_of_row]
 
 
 def _shuffled_columns(rng: Generator, X: Floats, more_columns: Floats) -> Floats:
@@ -330,7 +330,7 @@ def _large_but_the_last(rng: Generator, count: int, low: float, high: float) -> 
     """Return `count` numbers: 1, then some from 0.4 to 1, and last 1 over a condition number between the bounds."""
     middle_values = rng.uniform(0.4, 1, count - 2)
     condition = _log_uniform(rng, low, high)
-    return np.r_[1, middle_values, 1 / condition]
+    return np.array([1, *middle_values, 1 / condition])
 
 
 def _log_uniform(rng: Generator, low: float, high: float) -> float:
