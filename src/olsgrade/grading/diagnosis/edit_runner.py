@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from olsgrade.grading.diagnosis.result_form import Leniency
 from olsgrade.grading.execution import remote_function
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.execution.remote_function import RemoteFunction
@@ -25,8 +24,8 @@ class EditedCode(NamedTuple):
 class EditRunner:
     """Calls are hurried, since edits make endless loops, unless the student's own loops need more laps than that."""
 
-    def __init__(self, attempt: Attempt, leniency: Leniency) -> None:
-        self._attempt, self.leniency, self._remote = attempt, leniency, attempt.remote
+    def __init__(self, attempt: Attempt) -> None:
+        self._attempt, self._remote = attempt, attempt.remote
         self._edited: Statement | None = None
         self.is_hurried = True
 
@@ -41,21 +40,12 @@ class EditRunner:
             return [_to_calls([next(replies) for _ in each], len(calls)) for each in requests]
         return [_singly(self._remote, [*self._changes(version), *calls], len(calls)) for version in versions]
 
-    def mended(self, probes: list[Verdict], replies: list[wire.Reply]) -> int:
-        """How many of these replies are right, whatever their form."""
-        return sum(self._is_right(probe, reply) for probe, reply in zip(probes, replies, strict=False))
-
     def verdicts(self, version: EditedCode) -> Iterator[Verdict]:
         """Try all cases, loaded afresh and with the whole time limit, so that what we tell the student is so."""
         cases = self._attempt.suite_run.cases
         call = remembering(remote_function.in_advance(self._loading(version), cases))
         for check, case in cases:
             yield check.run(call, case)[-1]
-
-    def _is_right(self, probe: Verdict, reply: wire.Reply) -> bool:
-        fault = probe.expected.fault(reply)
-        verdict = Verdict(probe.case, probe.call, reply, probe.expected, fault)
-        return not reply.barred and self.leniency.is_right(verdict)
 
     def _loading(self, version: EditedCode) -> RemoteFunction:
         """Return the function that is loaded with the edit in place."""

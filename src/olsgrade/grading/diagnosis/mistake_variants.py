@@ -1,7 +1,7 @@
 """Mistakes that any exercise has: the right method, with one number scaled or counted wrongly."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,18 +41,18 @@ class Variant(Method):
 @functools.cache
 def variants_of(method: Method, types: tuple[type, ...]) -> list[Method]:
     """`types` are those of the arguments. If `method` is a mistake itself, each variant makes both."""
-    return list(_variants(method, types))
-
-
-def _variants(method: Method, types: tuple[type, ...]) -> Iterator[Method]:
+    variants: list[Method] = []
     besides = () if method.keeps is None else (method.mistake,)
     for index, (name, kind) in enumerate(zip(method.parameters, types, strict=False)):
         for key, change in {int: FOR_COUNTS, float: FOR_AMOUNTS}.get(kind, {}).items():
             said = message("mistake.scaled", given=message(key, name=name), name=name)
             mistakes = (*besides, Mistake(f"{key}:{name}", (said,)))
-            yield Variant(
-                _with_changed(method, index, change), KEEPS * (method.keeps or 1), method.folder, mistakes=mistakes
+            variants.append(
+                Variant(
+                    _with_changed(method, index, change), KEEPS * (method.keeps or 1), method.folder, mistakes=mistakes
+                )
             )
+    return variants
 
 
 def _with_changed(method: Method, index: int, change: Change) -> Callable[..., Any]:

@@ -43,16 +43,15 @@ def has_arithmetic(attempt: Attempt) -> bool:
 
 def _ignores_the_numbers(attempt: Attempt, returned: list[Verdict]) -> bool:
     """Its results stay the same whatever numbers the arrays hold."""
-    if not any(isinstance(value, wire.Array) for each in attempt.suite_run.verdicts for value in each.call.args):
+    verdicts = attempt.suite_run.verdicts
+    if not any(isinstance(value, wire.Array) for each in verdicts for value in each.call.args):
         return False
-    has_results = any(
-        isinstance(each.reply.value, wire.Array | float | int | str) for each in attempt.suite_run.verdicts
-    )
-    if not has_results and all(each.fault for each in attempt.suite_run.verdicts):
+    has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in verdicts)
+    if not has_results and all(each.fault for each in verdicts):
         return False  # there is nothing to compare, and nothing that it passes by chance
-    if _varies([each for each in attempt.suite_run.verdicts if not each.reply.raised]):
+    if _varies([each for each in verdicts if not each.reply.raised]):
         return False
-    calls = list({each.call.args: each.call for each in returned or attempt.suite_run.verdicts}.values())
+    calls = list({each.call.args: each.call for each in returned or verdicts}.values())
     return not any(_heeds_the_numbers(attempt, call) for call in calls[:: len(calls) // MAX_PROBES + 1])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,21 +30,21 @@ CHANGES: dict[Message, Callable[[Array], Array]] = {
 
 
 def relation(verdicts: list[Verdict]) -> Message | None:
-    comparable = [each for each in verdicts if isinstance(each.expected, Close)]
-    pairs = [
-        (got * 1, each.expected)
-        for each in comparable
-        if (got := wire.numbers(each.reply.value)) is not None and isinstance(each.expected, Close)
-    ]
-    has_other_faults = any(each.fault for each in verdicts if not isinstance(each.expected, Close))
-    if has_other_faults or len(pairs) < len(comparable) or len({got.tobytes() for got, _ in pairs}) < MIN_DISTINCT:
+    pairs = []
+    for verdict in verdicts:
+        got = wire.numbers(verdict.reply.value)
+        if isinstance(verdict.expected, Close) and got is not None:
+            pairs.append((got * 1, verdict.expected))
+        elif isinstance(verdict.expected, Close) or verdict.fault:
+            return None
+    if len({got.tobytes() for got, _ in pairs}) < MIN_DISTINCT:
         return None
     return next((pattern for pattern, test in _relations(pairs) if _holds(test, pairs)), None)
 
 
 def _relations(pairs: list[tuple[Array, Close]]) -> Iterator[tuple[Message, Test]]:
     for pattern, change in CHANGES.items():
-        yield pattern, _changed_by(change)
+        yield pattern, partial(_is_changed_by, change)
     got, right = max(pairs, key=lambda pair: norm(pair[1].value) / (norm(pair[1].tolerance) or 1))
     if got.shape == right.shape and np.isfinite(ratio := _ratio(got, right)) and abs(ratio) < 1e6:
         factor = Fraction(ratio).limit_denominator(1000)
@@ -63,15 +64,12 @@ def _holds(test: Test, pairs: list[tuple[Array, Close]]) -> bool:
         return False
 
 
-def _changed_by(change: Callable[[Array], Array]) -> Test:
-    def test(got: Array, right: Close) -> bool:
-        changed = np.asarray(change(right.value))
-        if not right.value.any():
-            return got.shape == changed.shape
-        slack = 2 * norm(right.tolerance) / norm(right.value) + 1e-13
-        return bool(got.shape == changed.shape and norm(got - changed) <= slack * norm(changed) < np.inf)
-
-    return test
+def _is_changed_by(change: Callable[[Array], Array], got: Array, right: Close) -> bool:
+    changed = np.asarray(change(right.value))
+    if got.shape != changed.shape or not right.value.any():
+        return got.shape == changed.shape
+    slack = 2 * norm(right.tolerance) / norm(right.value) + 1e-13
+    return bool(norm(got - changed) <= slack * norm(changed) < np.inf)
 
 
 def _ratio(got: Array, right: Close) -> float:

@@ -19,6 +19,7 @@ from olsgrade.grading.diagnosis.result_form import Leniency
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.notebook.statements import Statement
 from olsgrade.grading.student import Verdict
+from olsgrade.sandbox import wire
 
 MAX_SECONDS = 40
 BATCH = 24
@@ -43,7 +44,7 @@ class Repair:
 def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: list[EditKind]) -> Repair | None:
     """Return the first edit of these kinds that mends the answer. `leniency` has put the verdicts' form right."""
     try:
-        return _Finder(attempt, EditRunner(attempt, leniency), verdicts, kinds).find()
+        return _Finder(attempt, leniency, verdicts, kinds).find()
     finally:
         attempt.remote.student_process.vacate()
 
@@ -51,8 +52,8 @@ def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: l
 class _Finder:
     """An edit is tried on the sample, then on a few probes, and only then on all cases."""
 
-    def __init__(self, attempt: Attempt, search: EditRunner, verdicts: list[Verdict], kinds: list[EditKind]) -> None:
-        self._search, self._kinds = search, kinds
+    def __init__(self, attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: list[EditKind]) -> None:
+        self._search, self._leniency, self._kinds = EditRunner(attempt), leniency, kinds
         failing = [each for each in verdicts if each.fault]
         by_size = sorted(failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
         self._sample = by_size[len(by_size) // 4]  # quick to run, yet seldom a special case
@@ -66,10 +67,10 @@ class _Finder:
             return None
         for repair in self._mending_the_sample():
             (replies,) = self._search.replies([repair.version], self._probes)
-            if self._search.mended(self._probes, replies) < len(self._probes):
+            if not self._are_right(self._probes, replies):
                 continue
             for verdict in self._search.verdicts(repair.version):
-                mended, forms = self._search.leniency.mend(verdict)
+                mended, forms = self._leniency.mend(verdict)
                 repair.forms.update(forms)
                 if mended.fault or mended.reply.barred:
                     self._probes.append(mended)
@@ -86,7 +87,7 @@ class _Finder:
         pairs = zip(probes, replies, strict=False)
         if any(reply.raised and reply.raised.is_endless_loop and not probe.stopped for probe, reply in pairs):
             self._search.is_hurried = False
-        return bool(replies) and not self._search.mended(probes[:1], replies)
+        return bool(replies) and not self._are_right(probes[:1], replies)
 
     def _mending_the_sample(self) -> Iterator[Repair]:
         candidates = self._candidates()
@@ -94,7 +95,7 @@ class _Finder:
             self._check_the_clock()
             replies = self._search.replies([each.version for each in batch], [self._sample])
             for repair, reply in zip(batch, replies, strict=True):
-                if self._search.mended([self._sample], reply):
+                if self._are_right([self._sample], reply):
                     self._check_the_clock()
                     yield repair
 
@@ -111,6 +112,12 @@ class _Finder:
             elif not is_plot:
                 later.append(repair)
         yield from later
+
+    def _are_right(self, probes: list[Verdict], replies: list[wire.Reply]) -> bool:
+        pairs = zip(probes, replies, strict=False)
+        return bool(replies) and all(
+            not reply.barred and self._leniency.is_right(reply, probe.expected) for probe, reply in pairs
+        )
 
     def _is_choice(self, repair: Repair) -> bool:
         statement = repair.statement

@@ -31,7 +31,7 @@ class Leniency:
         """The verdict with the form put right, and a message for each thing that had to be."""
         if verdict.fault is None or verdict.fault.kind == "stopped":
             return verdict, []
-        reply, faults = self._put_right(verdict)
+        reply, faults = self._put_right(verdict.reply, verdict.expected)
         changes = zip(verdict.case.args, verdict.call.args, reply.args, strict=False)
         for name, before, after in changes:
             if before != after:
@@ -41,16 +41,16 @@ class Leniency:
         fault_left = verdict.expected.fault(reply) if faults else verdict.fault
         return replace(verdict, reply=reply, fault=fault_left), faults
 
-    def is_right(self, verdict: Verdict) -> bool:
-        if verdict.fault is None:
+    def is_right(self, reply: wire.Reply, expected: Expected) -> bool:
+        if expected.fault(reply) is None:
             return True
-        reply, faults = self._put_right(verdict)
-        return bool(faults or reply.lost_model) and verdict.expected.fault(reply) is None
+        reply, faults = self._put_right(reply, expected)
+        return bool(faults) and expected.fault(reply) is None
 
-    def _put_right(self, verdict: Verdict) -> tuple[wire.Reply, list[Message]]:
-        reply, faults = verdict.reply, []
+    def _put_right(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, list[Message]]:
+        faults = []
         for step in (self._unpacked, self._joined, _drawn, self._rekeyed, self._reshaped, _spelt, _refused):
-            if mended := step(reply, verdict.expected):
+            if mended := step(reply, expected):
                 reply, found = mended
                 faults += found
         return reply, faults
@@ -67,7 +67,18 @@ class Leniency:
         return replace(reply, value=wire.pack(np.concatenate(pieces))), [Message("form.pieces")]
 
     def _rekeyed(self, reply: wire.Reply, expected: Expected) -> Mended:
-        return _rekeyed(reply, expected) if self.rekeys else None
+        items = reply.items
+        if not (self.rekeys and isinstance(expected, Several) and expected.is_dict and items and items.kind == "dict"):
+            return None
+        given = dict(zip(items.keys, items.values, strict=True))
+        lacking = [key for key in expected.items if key not in given]
+        spare = [key for key in given if key not in expected.items]
+        if not spare or (lacking and len(lacking) != len(spare)):
+            return None
+        given |= {key: given[other] for key, other in zip(lacking, spare, strict=False)}
+        mended = wire.Items("dict", tuple(given[key] for key in expected.items), tuple(expected.items))
+        keys = ", ".join(map(repr, expected.items))
+        return replace(reply, items=mended), [message("form.keys", keys=keys)]
 
     def _reshaped(self, reply: wire.Reply, expected: Expected) -> Mended:
         return (_reshaped(reply, expected) or _items_reshaped(reply, expected)) if self.reshapes else None
@@ -116,21 +127,6 @@ def _reshaped(reply: wire.Reply, expected: Expected) -> Mended:
         return None
     fault = Message("form.nesting" if expected.is_plain else key)
     return replace(reply, value=wire.pack(array.reshape(wanted))), [fault]
-
-
-def _rekeyed(reply: wire.Reply, expected: Expected) -> Mended:
-    items = reply.items
-    if not (isinstance(expected, Several) and expected.is_dict and items and items.kind == "dict"):
-        return None
-    given = dict(zip(items.keys, items.values, strict=True))
-    lacking = [key for key in expected.items if key not in given]
-    spare = [key for key in given if key not in expected.items]
-    if not spare or (lacking and len(lacking) != len(spare)):
-        return None
-    given |= {key: given[other] for key, other in zip(lacking, spare, strict=False)}
-    mended = wire.Items("dict", tuple(given[key] for key in expected.items), tuple(expected.items))
-    keys = ", ".join(map(repr, expected.items))
-    return replace(reply, items=mended), [message("form.keys", keys=keys)]
 
 
 def _items_reshaped(reply: wire.Reply, expected: Expected) -> Mended:

@@ -23,17 +23,18 @@ class Examples:
     def __init__(self, suite: Suite, marked: SuiteCases, seed: str = SEED) -> None:
         self._suite, self._seed = suite, seed
         self._marked = {tuple(case.args.values()) for case in marked.cases}
-        self._is_fair: dict[tuple[Check, Case], bool] = {}
+        self.is_fair = functools.cache(self._is_fair)
+        self._small = functools.cache(self._draw_small)
 
     def all(self) -> Iterator[Case]:
         """From the easiest to check by hand to the hardest."""
-        yield from self._few
-        yield from self._some
-        yield from self._many
+        yield from (case for case in self._small(FEW) if not case.degenerate and case.is_whole)
+        yield from (case for case in self._small(SOME) if not case.degenerate and case.by_hand)
+        yield from self._small(MANY)
         yield from self._like_the_marked
 
     def in_whole_numbers(self) -> list[Case]:
-        return [case for case in self._many if case.by_hand and case.is_whole]
+        return [case for case in self._small(MANY) if case.by_hand and case.is_whole]
 
     def verdicts(self, check: Check, caller: Caller) -> Iterator[Verdict]:
         stops = 0
@@ -49,29 +50,15 @@ class Examples:
             (each for each in self.verdicts(check, caller) if wanted(each) and self.is_fair(check, each.case)), None
         )
 
-    def is_fair(self, check: Check, case: Case) -> bool:
+    def _is_fair(self, check: Check, case: Case) -> bool:
         """Every sound method passes it."""
-        if (check, case) not in self._is_fair:
-            self._is_fair[check, case] = not sampling.objection([check], sampling.sound_callers(self._suite), case)
-        return self._is_fair[check, case]
-
-    @functools.cached_property
-    def _few(self) -> list[Case]:
-        return [case for case in self._small(FEW) if not case.degenerate and case.is_whole]
-
-    @functools.cached_property
-    def _some(self) -> list[Case]:
-        return [case for case in self._small(SOME) if not case.degenerate and case.by_hand]
-
-    @functools.cached_property
-    def _many(self) -> list[Case]:
-        return self._small(MANY)
+        return not sampling.objection([check], sampling.sound_callers(self._suite), case)
 
     @functools.cached_property
     def _like_the_marked(self) -> list[Case]:
         return self._sorted(sampling.draw({"": self._suite}, self._seed).exercises[""].cases)
 
-    def _small(self, count: int) -> list[Case]:
+    def _draw_small(self, count: int) -> list[Case]:
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:
             sampling.explore(self._suite.exercise.small, drawn.append, self._seed, count)

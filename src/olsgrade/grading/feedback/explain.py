@@ -67,7 +67,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         said.append(Message("said.own-earlier-answers"))
     mistakes = [Mistake.from_message(fault) for fault in side_faults if fault.key != ALSO_MISSHAPEN]
     return Explanation(
-        mistake=Mistake.joined([*mistakes, *(_mistakes(found, check, typical) if found.failures else [])]),
+        mistake=Mistake.joined([*mistakes, *([_mistake(found, check, typical)] if found.failures else [])]),
         said=said,
         example=_example(attempt, found, pasted) if pasted else None,
         highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
@@ -216,26 +216,28 @@ def _line(attempt: Attempt, error: wire.Raised) -> list[Words]:
     return [message("said.line", number=error.line, line=line)] if line and error.line else []
 
 
-def _mistakes(found: Diagnosis, check: Check, typical: Verdict) -> list[Mistake]:
+def _mistake(found: Diagnosis, check: Check, typical: Verdict) -> Mistake:
     """What the class report and the marking page group this answer under."""
-    assert typical.fault
-    repair = found.repair
     if found.mistake:
-        return [found.mistake.method.mistake]
+        return found.mistake.method.mistake
+    if isinstance(title := _title(found, typical), Message):
+        return Mistake.from_message(title)
+    return Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))  # the author's words
+
+
+def _title(found: Diagnosis, typical: Verdict) -> Words:
+    assert typical.fault
     if found.idleness:
-        return [Mistake.from_message(Message("wrong.idle"))]
-    if repair and repair.edit.kind.habit:
-        return [Mistake.from_message(repair.edit.kind.habit)]
+        return Message("wrong.idle")
+    if found.repair and found.repair.edit.kind.habit:
+        return Message(found.repair.edit.kind.habit)
     if found.pattern:
-        return [Mistake.from_message(found.pattern)]
-    if repair:
-        return [Mistake.from_message(Message("wrong.one-edit"))]
+        return found.pattern
+    if found.repair:
+        return Message("wrong.one-edit")
     if typical.reply.raised:
-        return [Mistake.from_message(message("wrong.raises", kind=typical.reply.raised.types[0]))]
-    fault = GENERAL.get(typical.fault.kind, typical.fault.text)
-    if isinstance(fault, Message):
-        return [Mistake.from_message(fault)]
-    return [Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))]  # the author's words
+        return message("wrong.raises", kind=typical.reply.raised.types[0])
+    return GENERAL.get(typical.fault.kind, typical.fault.text)
 
 
 def _example(attempt: Attempt, found: Diagnosis, shown: Verdict) -> Example:

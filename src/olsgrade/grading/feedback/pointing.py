@@ -13,7 +13,8 @@ MIN_QUOTED = 12  # a shorter place is hard to find, so its line is quoted too
 def at_the_repair(attempt: Attempt, repair: Repair, has_forms: bool) -> Message:
     place = _place(attempt, repair.statement, repair.edit)
     aside = Message("said.aside-from-form") if has_forms else ""
-    return message("said.one-edit", place=place, aside=aside, question=repair.edit.kind.question)
+    key = repair.edit.kind.question
+    return message("said.one-edit", place=place, aside=aside, question=Message(key) if key else "")
 
 
 def highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:

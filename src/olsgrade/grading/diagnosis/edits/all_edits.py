@@ -5,11 +5,10 @@ import contextlib
 import itertools
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
-from olsgrade.common.messages import Message, Words
 from olsgrade.grading.diagnosis.edits import flow, habits, lists, loose_ends, names
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, size, sizes_in
+from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, parameters_of, size, sizes_in
 
 OPERATORS: dict[type, tuple[str, ...]] = {
     ast.Add: ("+", "-"),
@@ -48,8 +47,8 @@ NORMALISED = f"{{}} / {NP}.linalg.norm({{}})"
 @dataclass(frozen=True)
 class EditKind:
     changes: Callable[[Source], Iterator[Change]]
-    question: Words  # for the student; it does not give the edit away
-    habit: Message | None = None  # the mistake, where an edit of this kind shows what it is
+    question: str = ""  # for the student; it does not give the edit away
+    habit: str = ""  # the mistake, where an edit of this kind shows what it is
     is_form: bool = False  # it leaves the method as it is
     is_slip: bool = False  # it only mends a name or a pair of brackets
     least_steps: int = 1  # that the code must have. With fewer, the edit itself could be the method
@@ -85,8 +84,9 @@ def _removed_statements(code: Source) -> Iterator[Change]:
     for node in code.statements:
         is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         if isinstance(node, ast.If):
-            yield from ((node.test, truth) for truth in ("False", "True"))
-        elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef | ast.If):
+            for truth in ("False", "True"):
+                yield node.test, truth
+        elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef):
             yield node, "pass"
 
 
@@ -94,25 +94,29 @@ def _removals(code: Source) -> Iterator[Change]:
     for value in code.values:
         match value:
             case ast.BinOp(left, _, right):
-                yield from ((value, code.text(side)) for side in (left, right))
+                for side in (left, right):
+                    yield value, code.text(side)
             case ast.Subscript(inner) if inner not in code.values:
                 pass  # such as `np.c_`, which is no array
             case ast.UnaryOp(_, inner) | ast.Attribute(inner) | ast.Subscript(inner):
                 yield value, code.text(inner)
-            case ast.Call(function, arguments, keywords):
+            case ast.Call(function, arguments):
                 if isinstance(function, ast.Attribute) and function.value in code.values:
                     yield value, code.text(function.value)
-                yield from ((value, code.text(each)) for each in arguments[:2])
-                parts = _arguments(code, arguments, keywords)
+                for node in arguments[:2]:
+                    yield value, code.text(node)
+                parts = _arguments(code, value)
                 for index in range(1 if arguments else 0, len(parts)):
                     yield value, f"{code.text(function)}({', '.join(parts[:index] + parts[index + 1 :])})"
-    for each in code.nodes:
-        if isinstance(each, ast.BoolOp):
-            yield from ((each, code.text(side)) for side in each.values)
-        elif isinstance(each, ast.Compare):
-            yield each, code.text(each.left)
-        elif isinstance(each, ast.IfExp):
-            yield from ((each, code.text(side)) for side in (each.body, each.orelse))
+    for node in code.nodes:
+        if isinstance(node, ast.BoolOp):
+            for side in node.values:
+                yield node, code.text(side)
+        elif isinstance(node, ast.Compare):
+            yield node, code.text(node.left)
+        elif isinstance(node, ast.IfExp):
+            for side in (node.body, node.orelse):
+                yield node, code.text(side)
 
 
 def _repeated_removals(code: Source) -> Iterator[Change]:
@@ -137,7 +141,8 @@ def _operators(code: Source) -> Iterator[Change]:
                 for sign in (*OPERATORS.get(type(operator), ())[1:], ""):
                     yield node, f"{code.text(target)} {sign}= {code.atom(value)}"
             case ast.Assign([ast.Name() | ast.Subscript() as target], value):
-                yield from ((node, f"{code.text(target)} {sign}= {code.atom(value)}") for sign in "+-")
+                for sign in "+-":
+                    yield node, f"{code.text(target)} {sign}= {code.atom(value)}"
             case ast.Compare(left, [operator], [right]) if type(operator) in COMPARISONS:
                 for sign in COMPARISONS.values():
                     yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
@@ -157,10 +162,12 @@ def _constants(code: Source) -> Iterator[Change]:
             case ast.Constant(bool(value)):
                 yield node, repr(not value)
             case ast.Constant(int(value)):
-                yield from ((node, repr(other)) for other in _other_integers(code, node, value))
+                for other in _other_integers(code, node, value):
+                    yield node, repr(other)
             case ast.Constant(float(value)) if value >= 0.01 or value == 0:
                 others = (1, 2, value**2, value**0.5, *(value * 10.0**power for power in (-2, -1, 1, 2)))
-                yield from ((node, repr(other)) for other in others)
+                for number in others:
+                    yield node, repr(number)
 
 
 def _other_integers(code: Source, node: ast.expr, value: int) -> list[int]:
@@ -187,17 +194,18 @@ def _orders(code: Source) -> Iterator[Change]:
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
                 yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
             case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED and ":" not in code.text(node):
-                yield from ((node, ", ".join(map(code.atom, order))) for order in itertools.permutations(items))
-            case ast.Call(function, arguments, keywords):
+                for order in itertools.permutations(items):
+                    yield node, ", ".join(map(code.atom, order))
+            case ast.Call(function, arguments):
                 for first, second in itertools.combinations(range(len(arguments)), 2):
-                    swapped = list(arguments)
-                    swapped[first], swapped[second] = arguments[second], arguments[first]
-                    yield node, f"{code.text(function)}({', '.join(_arguments(code, swapped, keywords))})"
+                    swapped = _arguments(code, node)
+                    swapped[first], swapped[second] = swapped[second], swapped[first]
+                    yield node, f"{code.text(function)}({', '.join(swapped)})"
 
 
 def _groupings(code: Source) -> Iterator[Change]:
     """Brackets around part of a formula."""
-    formulas = [node for node in code.nodes if isinstance(node, ast.BinOp)]
+    formulas = code.every(ast.BinOp)
     inner = {side for node in formulas for side in (node.left, node.right)}
     for node in (each for each in formulas if each not in inner):
         start, end = code.span(node)
@@ -218,26 +226,31 @@ def _functions(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         match node:
             case ast.Attribute(owner, name) if is_read(node):
-                yield from ((node, f"{code.atom(owner)}.{other}") for other in SIMILAR.get(name, ()))
+                for other in SIMILAR.get(name, ()):
+                    yield node, f"{code.atom(owner)}.{other}"
             case ast.Name(name) if node in code.called:
-                yield from ((node, other) for other in (*SIMILAR.get(name, ()), f"{NP}.{name}"))
+                for other in (*SIMILAR.get(name, ()), f"{NP}.{name}"):
+                    yield node, other
 
 
 def _variables(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
         if is_unknown and is_read(node):
-            yield from ((node, name) for name in code.variables)
+            for name in code.variables:
+                yield node, name
         elif isinstance(node, ast.Slice) and isinstance(node.upper, ast.Constant):
-            yield from ((node.upper, name) for name in code.variables)
+            for name in code.variables:
+                yield node.upper, name
         elif isinstance(node, ast.Return) and node.value:
-            yield from ((node.value, name) for name in code.variables)
+            for name in code.variables:
+                yield node.value, name
 
 
 def _sizes(code: Source) -> Iterator[Change]:
     """Take rows for columns, or put a size or an argument in place of a fixed number or the end of a loop."""
     for function in code.functions:
-        arguments = [parameter.arg for parameter in function.args.args]
+        arguments = parameters_of(function)
         for node in code.inside(function):
             match node:
                 case ast.Call(ast.Name("len"), [array]):
@@ -245,111 +258,102 @@ def _sizes(code: Source) -> Iterator[Change]:
                 case ast.Attribute(owner, "size"):
                     yield node, f"len({code.text(owner)})"
                 case ast.Call(ast.Name("range"), [*_, end]):
-                    yield from ((end, length) for length in sizes_in(function))
+                    for length in sizes_in(function):
+                        yield end, length
                 case ast.Constant(int() | float() as number) if number:
-                    yield from ((node, other) for other in (*sizes_in(function), *arguments))
+                    for other in (*sizes_in(function), *arguments):
+                        yield node, other
 
 
 def _options(code: Source) -> Iterator[Change]:
     """Give a call one more argument, or take the other axis in all calls at once."""
     for node in code.values:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            parts = _arguments(code, node.args, node.keywords)
-            yield from ((node, f"{code.text(node.func)}({', '.join([*parts, extra])})") for extra in KEYWORDS)
+            parts = _arguments(code, node)
+            for extra in KEYWORDS:
+                yield node, f"{code.text(node.func)}({', '.join([*parts, extra])})"
     axes = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
     for first, axis in itertools.product(axes[:1], "01"):
-        yield first, code.everywhere(axes, axis)
+        yield first, code.replacing(axes, axis)
 
 
-def _wrappings(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
-    def wrap(code: Source) -> Iterator[Change]:
-        """Wrap the smallest expression first, since that is the most exact place. A range is no array."""
-        for node in sorted(code.values, key=size):
-            if not code.text(node).startswith("range("):
-                yield from ((node, form.replace("{}", code.atom(node))) for form in forms)
-
-    return wrap
+def _wrappings(forms: list[str], code: Source) -> Iterator[Change]:
+    """Wrap the smallest expression first, since that is the most exact place. A range is no array."""
+    for node in sorted(code.values, key=size):
+        if not code.text(node).startswith("range("):
+            for form in forms:
+                yield node, form.replace("{}", code.atom(node))
 
 
-def _wrapped_results(forms: list[str]) -> Callable[[Source], Iterator[Change]]:
-    def wrap(code: Source) -> Iterator[Change]:
-        for node in code.statements:
-            if isinstance(node, ast.Return) and node.value:
-                yield from ((node.value, form.replace("{}", code.atom(node.value))) for form in forms)
-
-    return wrap
+def _wrapped_results(forms: list[str], code: Source) -> Iterator[Change]:
+    for node in code.every(ast.Return):
+        if node.value:
+            for form in forms:
+                yield node.value, form.replace("{}", code.atom(node.value))
 
 
-def _arguments(code: Source, arguments: list[ast.expr], keywords: list[ast.keyword]) -> list[str]:
-    named = (f"{each.arg}={code.atom(each.value)}" for each in keywords if each.arg)
-    return [*map(code.atom, arguments), *named]
-
-
-def _kind(changes: Callable[[Source], Iterator[Change]], question: str = "", least_steps: int = 1) -> EditKind:
-    return EditKind(changes, Message(question) if question else "", least_steps=least_steps)
-
-
-def _habit(changes: Callable[[Source], Iterator[Change]], question: str, name: str, **traits: Any) -> EditKind:
-    return EditKind(changes, Message(question), Message(name), **traits)
+def _arguments(code: Source, call: ast.Call) -> list[str]:
+    named = (f"{each.arg}={code.atom(each.value)}" for each in call.keywords if each.arg)
+    return [*map(code.atom, call.args), *named]
 
 
 # The code itself shows what its writer meant, so these count even where the results are those of a known mistake.
 LOOSE_ENDS = [
-    _habit(names.missing_selves, "ask.self", "habit.self", is_slip=True),
-    _habit(names.unknown_names, "ask.unknown-name", "habit.name", is_slip=True),
-    _habit(names.misspellings, "ask.spelling", "habit.name", is_slip=True, least_steps=2),
-    _habit(names.hidden_functions, "ask.hidden-function", "habit.name", is_slip=True),
-    _habit(names.call_brackets, "ask.call", "habit.call", is_slip=True),
-    _habit(names.unpackings, "ask.unpacking", "habit.unpacking", is_slip=True),
-    _habit(habits.comparisons, "ask.comparison", "habit.comparison"),
-    _habit(loose_ends.missing_starts, "ask.no-start", "habit.no-start"),
-    _habit(loose_ends.dropped_results, "ask.dropped", "habit.dropped"),
-    _habit(loose_ends.unread_variables, "ask.unread", "habit.dropped"),
+    EditKind(names.missing_selves, "ask.self", "habit.self", is_slip=True),
+    EditKind(names.unknown_names, "ask.unknown-name", "habit.name", is_slip=True),
+    EditKind(names.misspellings, "ask.spelling", "habit.name", is_slip=True, least_steps=2),
+    EditKind(names.hidden_functions, "ask.hidden-function", "habit.name", is_slip=True),
+    EditKind(names.call_brackets, "ask.call", "habit.call", is_slip=True),
+    EditKind(names.unpackings, "ask.unpacking", "habit.unpacking", is_slip=True),
+    EditKind(habits.comparisons, "ask.comparison", "habit.comparison"),
+    EditKind(loose_ends.missing_starts, "ask.no-start", "habit.no-start"),
+    EditKind(loose_ends.dropped_results, "ask.dropped", "habit.dropped"),
+    EditKind(loose_ends.unread_variables, "ask.unread", "habit.dropped"),
 ]
-MOVES = _habit(flow.moves, "ask.place", "habit.place")
+MOVES = EditKind(flow.moves, "ask.place", "habit.place")
 # These are tried first, wherever the error is. A line that is not needed comes before one that is out of place.
 LIKELY = [
-    _habit(habits.stubs, "ask.placeholder", "habit.placeholder", is_form=True, least_steps=0),
-    _habit(flow.missing_returns, "ask.no-return", "habit.no-return", is_form=True),
-    _habit(_wrapped_results(PICKINGS), "ask.too-much", "habit.too-much", is_form=True),
-    _habit(habits.roundings, "ask.rounding", "habit.rounding"),
-    _habit(habits.early_stops, "ask.early-stop", "habit.early-stop"),
-    _habit(habits.random_numbers, "ask.random", "habit.random"),
-    _habit(habits.starting_values, "ask.start", "habit.start"),
-    _habit(habits.miscounts, "ask.off-by-one", "habit.off-by-one"),
-    _habit(habits.endless_loops, "ask.endless-loop", "habit.endless-loop"),
-    _habit(habits.aliases, "ask.alias", "habit.alias"),
-    _habit(habits.shared_rows, "ask.shared-rows", "habit.shared-rows"),
-    _habit(habits.small_numbers, "ask.threshold", "habit.threshold"),
-    _habit(habits.special_cases, "ask.special-case", "habit.special-case"),
-    _habit(flow.last_returns, "ask.every-path", "habit.last-return"),
-    _habit(lists.kept_nones, "ask.in-place", "habit.in-place"),
-    _habit(lists.changed_in_loops, "ask.changed-in-loop", "habit.changed-in-loop"),
+    EditKind(habits.stubs, "ask.placeholder", "habit.placeholder", is_form=True, least_steps=0),
+    EditKind(flow.missing_returns, "ask.no-return", "habit.no-return", is_form=True),
+    EditKind(partial(_wrapped_results, PICKINGS), "ask.too-much", "habit.too-much", is_form=True),
+    EditKind(habits.roundings, "ask.rounding", "habit.rounding"),
+    EditKind(habits.early_stops, "ask.early-stop", "habit.early-stop"),
+    EditKind(habits.random_numbers, "ask.random", "habit.random"),
+    EditKind(habits.starting_values, "ask.start", "habit.start"),
+    EditKind(habits.miscounts, "ask.off-by-one", "habit.off-by-one"),
+    EditKind(habits.endless_loops, "ask.endless-loop", "habit.endless-loop"),
+    EditKind(habits.aliases, "ask.alias", "habit.alias"),
+    EditKind(habits.shared_rows, "ask.shared-rows", "habit.shared-rows"),
+    EditKind(habits.small_numbers, "ask.threshold", "habit.threshold"),
+    EditKind(habits.special_cases, "ask.special-case", "habit.special-case"),
+    EditKind(flow.last_returns, "ask.every-path", "habit.last-return"),
+    EditKind(lists.kept_nones, "ask.in-place", "habit.in-place"),
+    EditKind(lists.changed_in_loops, "ask.changed-in-loop", "habit.changed-in-loop"),
     *LOOSE_ENDS,
-    _kind(_removed_statements, "ask.needed"),
+    EditKind(_removed_statements, "ask.needed"),
     MOVES,
 ]
 KINDS = [
     *LIKELY,
-    _kind(_removals, "ask.needed"),
-    _kind(_repeated_removals, "ask.needed"),
-    _kind(_operators, "ask.operator"),
-    _kind(_constants, "ask.value"),
-    _kind(_functions, "ask.function", least_steps=2),
-    _kind(_groupings, "ask.brackets"),
-    _kind(flow.exits, "ask.exit"),
-    _kind(lists.idioms),
-    _kind(_wrappings(REORDERINGS), "ask.layout"),
-    _kind(_other_axes, "ask.layout"),
-    _kind(_orders, "ask.order"),
-    _kind(_variables, "ask.variable"),
-    _kind(_sizes, "ask.size"),
-    _kind(_wrappings(ADJUSTMENTS)),
-    _kind(_options, "ask.argument"),
-    _kind(_wrappings(STEPS), "ask.step", least_steps=2),
-    _kind(_wrapped_results([NORMALISED]), "ask.step", least_steps=2),
-    _kind(_wrappings(PICKINGS)),
-    _kind(lists.empty_guards, "ask.empty"),
+    EditKind(_removals, "ask.needed"),
+    EditKind(_repeated_removals, "ask.needed"),
+    EditKind(_operators, "ask.operator"),
+    EditKind(_constants, "ask.value"),
+    EditKind(_functions, "ask.function", least_steps=2),
+    EditKind(_groupings, "ask.brackets"),
+    EditKind(flow.exits, "ask.exit"),
+    EditKind(lists.idioms),
+    EditKind(partial(_wrappings, REORDERINGS), "ask.layout"),
+    EditKind(_other_axes, "ask.layout"),
+    EditKind(_orders, "ask.order"),
+    EditKind(_variables, "ask.variable"),
+    EditKind(_sizes, "ask.size"),
+    EditKind(partial(_wrappings, ADJUSTMENTS)),
+    EditKind(_options, "ask.argument"),
+    EditKind(partial(_wrappings, STEPS), "ask.step", least_steps=2),
+    EditKind(partial(_wrapped_results, [NORMALISED]), "ask.step", least_steps=2),
+    EditKind(partial(_wrappings, PICKINGS)),
+    EditKind(lists.empty_guards, "ask.empty"),
 ]
 # The others would only make right code crash or leave it as it is, which says nothing about a suite.
 MUTATIONS = [kind for kind in KINDS if kind not in (*LOOSE_ENDS, MOVES)]

@@ -20,7 +20,7 @@ def missing_returns(code: Source) -> Iterator[Change]:
             text = text.replace(code.text(node), f"return {_shown(node)}")
         yield last, text
         for name in [*code.variables, *(each.arg for each in function.args.args if each.arg == "self")]:
-            yield last, f"return {name}" if isinstance(last, ast.Return) else code.then(last, f"return {name}")
+            yield last, f"return {name}" if isinstance(last, ast.Return) else code.after(last, f"return {name}")
 
 
 def last_returns(code: Source) -> Iterator[Change]:
@@ -29,7 +29,7 @@ def last_returns(code: Source) -> Iterator[Change]:
         if not all(isinstance(each, ast.Return | ast.Raise) for each in _last_steps(function.body)):
             lengths = (f"len({each.arg})" for each in function.args.args)
             for value in ["False", "True", "0.0", *lengths, *code.variables]:
-                yield function.body[-1], code.then(function.body[-1], f"return {value}")
+                yield function.body[-1], code.after(function.body[-1], f"return {value}")
 
 
 def moves(code: Source) -> Iterator[Change]:
@@ -44,21 +44,22 @@ def moves(code: Source) -> Iterator[Change]:
             if moved in code.around(anchor):
                 continue
             lines = textwrap.dedent(indent(moved) + code.text(moved))
-            removal = code.replacing(moved, "pass")
+            removal = code.replacing([moved], "pass")
             is_exit = isinstance(moved, EXITS)
             if not is_exit or code.span(anchor)[1] >= code.span(moved)[1]:
-                yield moved, (removal, code.after(anchor, lines))
+                yield moved, removal + code.after(anchor, lines)
             if not is_exit:
-                yield moved, (removal, code.before(anchor, lines))
+                yield moved, removal + code.before(anchor, lines)
 
 
 def exits(code: Source) -> Iterator[Change]:
     """Whether a loop goes on."""
     for node in code.statements:
         if isinstance(node, EXITS) and is_in_loop(code, node):
-            yield from ((node, other) for other in ("continue", "break"))
+            for other in ("continue", "break"):
+                yield node, other
         elif isinstance(node, ast.If) and not isinstance(node.body[-1], EXITS) and is_in_loop(code, node):
-            yield node.body[-1], code.then(node.body[-1], "break")
+            yield node.body[-1], code.after(node.body[-1], "break")
 
 
 def _returns_a_value(function: ast.FunctionDef) -> bool:

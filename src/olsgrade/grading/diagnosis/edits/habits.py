@@ -40,7 +40,8 @@ def early_stops(code: Source) -> Iterator[Change]:
             case ast.If(test, [*_, ast.Break() | ast.Return()]) if is_in_loop(code, node):
                 yield test, "False"
             case ast.While(ast.BoolOp(ast.And(), parts) as test):
-                yield from ((test, code.text(part)) for part in parts)
+                for part in parts:
+                    yield test, code.text(part)
 
 
 def miscounts(code: Source) -> Iterator[Change]:
@@ -53,14 +54,15 @@ def miscounts(code: Source) -> Iterator[Change]:
                         parts[index] = f"{code.atom(bound)} {sign} 1"
                         yield node, f"range({', '.join(parts)})"
             case ast.While(ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) as test):
-                yield from ((test, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("<", "<=", ">", ">="))
+                for sign in ("<", "<=", ">", ">="):
+                    yield test, f"{code.atom(left)} {sign} {code.atom(right)}"
 
 
 def endless_loops(code: Source) -> Iterator[Change]:
     for loop in (node for node in code.statements if isinstance(node, ast.While)):
         for name in dict.fromkeys(node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)):
             for sign in "+-" if name in code.variables else "":
-                yield loop, code.then(loop.body[-1], f"{name} {sign}= 1")
+                yield loop, code.after(loop.body[-1], f"{name} {sign}= 1")
 
 
 def comparisons(code: Source) -> Iterator[Change]:
@@ -106,16 +108,19 @@ def small_numbers(code: Source) -> Iterator[Change]:
     """One that should not be there, should be smaller, or should be relative to the size of something."""
     for node in code.nodes:
         if isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value < SMALL:
-            yield from ((node, number) for number in ("0", "1e-10", "1e-13"))
+            for number in ("0", "1e-10", "1e-13"):
+                yield node, number
     for node in code.nodes:
         match node:
             case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
                 for value, limit in ((left, right), (right, left)):
                     if _is_limit(limit) and not isinstance(value, ast.Constant):
-                        yield from ((limit, relative) for relative in _relative_limits(code, value))
+                        for relative in _relative_limits(code, value):
+                            yield limit, relative
             case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(0)]):
                 sign = "<=" if isinstance(operator, ast.Eq) else ">"
-                yield from ((node, f"abs({code.text(left)}) {sign} {each}") for each in _relative_limits(code, left))
+                for each in _relative_limits(code, left):
+                    yield node, f"abs({code.text(left)}) {sign} {each}"
             case ast.Call(function, [value, ast.Constant(0)]) if _last_name(code, function) in ("isclose", "allclose"):
                 for size in ("0", *_relative_limits(code, value)):
                     yield node, f"{code.text(function)}({code.text(value)}, 0, atol={size})"
@@ -123,7 +128,8 @@ def small_numbers(code: Source) -> Iterator[Change]:
                 kept = (
                     f"{code.atom(value)} * (abs({code.text(value)}) > {each})" for each in _relative_limits(code, value)
                 )
-                yield from ((node if _last_name(code, function) in ROUNDING else value, each) for each in kept)
+                for each in kept:
+                    yield node if _last_name(code, function) in ROUNDING else value, each
             case ast.Call(_, _, keywords):
                 for keyword in (each for each in keywords if each.arg == "tol"):
                     yield keyword.value, "None"
@@ -137,7 +143,8 @@ def special_cases(code: Source) -> Iterator[Change]:
             case ast.If(test, [*_, ast.Raise() | ast.Return()]):
                 yield test, "False"
                 if isinstance(test, ast.BoolOp):
-                    yield from ((test, code.text(part)) for part in test.values)
+                    for part in test.values:
+                        yield test, code.text(part)
 
 
 def _last_name(code: Source, node: ast.expr) -> str:

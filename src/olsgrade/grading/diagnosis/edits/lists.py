@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from olsgrade.grading.diagnosis.edits.places import Change, Source, indent
+from olsgrade.grading.diagnosis.edits.places import Change, Source, indent, parameters_of
 
 IN_PLACE = {"append", "extend", "insert", "remove", "reverse", "sort"}
 
@@ -32,20 +32,23 @@ def idioms(code: Source) -> Iterator[Change]:
     for node in code.nodes:
         match node:
             case ast.AugAssign(_, ast.Add(), item):
-                yield from ((item, form.format(code.text(item))) for form in ("[{}]", "({},)"))
+                for form in ("[{}]", "({},)"):
+                    yield item, form.format(code.text(item))
             case ast.For(_, items):
                 forms = ("range({})", "range(len({}))", "enumerate({})")
-                yield from ((items, form.format(code.text(items))) for form in forms)
+                for form in forms:
+                    yield items, form.format(code.text(items))
             case ast.Call(ast.Name("range"), [*_, end]):
                 yield end, f"len({code.text(end)})"
             case ast.Tuple([]) | ast.List([]) | ast.Dict([]):
-                yield from ((node, other) for other in ("[]", "()"))
+                for other in ("[]", "()"):
+                    yield node, other
 
 
 def empty_guards(code: Source) -> Iterator[Change]:
     """The place is the function's first statement."""
     for function in code.functions:
         first = next((each for each in function.body if not isinstance(each, ast.Expr)), function.body[0])
-        for name in (each.arg for each in function.args.args):
+        for name in parameters_of(function):
             for value in ("0", "[]", "False"):
                 yield first, f"if len({name}) == 0: return {value}\n{indent(first)}{code.text(first)}"

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 
 from olsgrade.grading.diagnosis.edits.names import unbound
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_print, is_read, sizes_in
+from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_print, is_read, parameters_of, sizes_in
 
 
 def missing_starts(code: Source) -> Iterator[Change]:
@@ -17,10 +17,10 @@ def missing_starts(code: Source) -> Iterator[Change]:
         first_uses = _read_before_set(code, function)
         for use in first_uses:
             for statement, start in itertools.product(code.around(use), starts):
-                yield use, (code.before(statement, f"{use.id} = {start}"),)
+                yield use, code.before(statement, f"{use.id} = {start}")
         never_set = [use for use in first_uses if use.id in unbound(code, function)]
         for rows, columns in itertools.permutations(never_set if sizes else [], 2):
-            yield rows, (code.before(function.body[0], f"{rows.id}, {columns.id} = {', '.join(sizes)}"),)
+            yield rows, code.before(function.body[0], f"{rows.id}, {columns.id} = {', '.join(sizes)}")
 
 
 def dropped_results(code: Source) -> Iterator[Change]:
@@ -35,7 +35,7 @@ def dropped_results(code: Source) -> Iterator[Change]:
 
 def unread_variables(code: Source) -> Iterator[Change]:
     """Give a variable that nothing reads the name of another, or store it in another as the loop goes round."""
-    names = [node for node in code.nodes if isinstance(node, ast.Name)]
+    names = code.every(ast.Name)
     for node in names:
         statement = code.parent[node]
         readers = [other for other in names if other.id == node.id and is_read(other)]
@@ -47,14 +47,14 @@ def unread_variables(code: Source) -> Iterator[Change]:
         for other in code.variables:
             yield node, other
             for loop in (holder for holder in holders[:2] if isinstance(holder, ast.For)):
-                yield node, code.then(loop.body[-1], f"{other}.append({node.id})")
-                yield node, code.then(loop.body[-1], f"{other}[{', '.join(indices)}] = {node.id}")
+                yield node, code.after(loop.body[-1], f"{other}.append({node.id})")
+                yield node, code.after(loop.body[-1], f"{other}[{', '.join(indices)}] = {node.id}")
 
 
 def _read_before_set(code: Source, function: ast.FunctionDef) -> list[ast.Name]:
     """Return the first use of each variable that is needed there, as in `total += 1` or `total = total + 1`."""
     never_set = unbound(code, function)
-    parameters = {parameter.arg for parameter in function.args.args}
+    parameters = parameters_of(function)
     first_uses: dict[str, ast.Name] = {}
     for node in code.inside(function):
         if isinstance(node, ast.Name) and (node.id in never_set or node.id in code.variables):

@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Node, Source, Splice, is_read
+from olsgrade.grading.diagnosis.edits.places import NP, Change, Node, Source, Splice, is_read, parameters_of
 
 KNOWN = {"np", "plt", *dir(builtins)}
 MODULES = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg), "plt": dir(plt)}
@@ -40,12 +40,13 @@ def unknown_names(code: Source) -> Iterator[Change]:
                 meanings += difflib.get_close_matches(name, code.variables, len(code.variables) + 1, 0)
             elif code.steps > 1:
                 meanings += difflib.get_close_matches(name, KNOWN, 1)
-            yield from ((places[0], code.everywhere(places, meaning)) for meaning in meanings)
+            for meaning in meanings:
+                yield places[0], code.replacing(places, meaning)
 
 
 def misspellings(code: Source) -> Iterator[Change]:
     """Mend the name of a method or an attribute that does not exist, in all its places."""
-    attributes = [node for node in code.nodes if isinstance(node, ast.Attribute)]
+    attributes = code.every(ast.Attribute)
     stored = {node.attr for node in attributes if not is_read(node)}
     for node in attributes:
         owner = code.text(node.value)
@@ -55,7 +56,8 @@ def misspellings(code: Source) -> Iterator[Change]:
             spellings = [node.attr.upper(), *difflib.get_close_matches(node.attr, known, cutoff=LIKENESS)]
             meanings = [f"{code.atom(node.value)}.{spelling}" for spelling in spellings]
             meanings += [f"{NP}.{node.attr}", f"{NP}.linalg.{node.attr}"]
-            yield from ((node, code.everywhere(places, meaning)) for meaning in meanings)
+            for meaning in meanings:
+                yield node, code.replacing(places, meaning)
     for method in _methods(code):
         for spelling in difflib.get_close_matches(method.name, METHODS, 1, LIKENESS):
             yield method, code.text(method).replace(f"def {method.name}(", f"def {spelling}(", 1)
@@ -64,31 +66,33 @@ def misspellings(code: Source) -> Iterator[Change]:
 def missing_selves(code: Source) -> Iterator[Change]:
     """Keep on `self` all that one method sets and another lacks, or give a method its parameter `self`."""
     methods = _methods(code)
-    on_self = [node for node in code.nodes if isinstance(node, ast.Attribute) and code.text(node.value) == "self"]
+    on_self = [node for node in code.every(ast.Attribute) if code.text(node.value) == "self"]
     stored = {node.attr for node in on_self if not is_read(node)}
     ours = {*stored, *code.variables, *(method.name for method in methods)}
     lacking: dict[str, Node] = {node.attr: node for node in on_self if node.attr in set(code.variables) - stored}
     for method in methods:
         lacking |= {name: places[0] for name, places in unbound(code, method).items() if name in ours}
-        if "self" not in (parameter.arg for parameter in method.args.args):
+        if "self" not in parameters_of(method):
             yield method, code.text(method).replace("(", "(self, ", 1)
     splices: list[Splice] = []
     for method in methods:
-        parameters = {parameter.arg for parameter in method.args.args}
-        splices += [code.before(method.body[0], f"self.{name} = {name}") for name in parameters & lacking.keys()]
-        names = [node for node in code.inside(method) if isinstance(node, ast.Name) and node.id not in parameters]
-        splices += [code.replacing(node, f"self.{node.id}") for node in names if node.id in lacking]
+        parameters = parameters_of(method)
+        for name in parameters & lacking.keys():
+            splices += code.before(method.body[0], f"self.{name} = {name}")
+        for node in code.inside(method):
+            if isinstance(node, ast.Name) and node.id in lacking and node.id not in parameters:
+                splices += code.replacing([node], f"self.{node.id}")
     if lacking:
-        yield min(lacking.values(), key=code.span), tuple(splices)
+        yield min(lacking.values(), key=code.span), splices
 
 
 def hidden_functions(code: Source) -> Iterator[Change]:
     """Rename a variable that has the name of a function which the code calls, as in `sum = sum(items)`."""
     for name in code.variables:
-        places = [node for node in code.nodes if isinstance(node, ast.Name) and node.id == name]
+        places = [node for node in code.every(ast.Name) if node.id == name]
         as_variable = [node for node in places if node not in code.called]
         if 0 < len(as_variable) < len(places):
-            yield as_variable[0], code.everywhere(as_variable, f"{name}_")
+            yield as_variable[0], code.replacing(as_variable, f"{name}_")
 
 
 def call_brackets(code: Source) -> Iterator[Change]:

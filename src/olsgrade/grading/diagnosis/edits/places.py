@@ -3,12 +3,13 @@
 import ast
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 NP = "__import__('numpy')"
 Node = ast.stmt | ast.expr
+AnyNode = TypeVar("AnyNode", bound=ast.AST)
 Splice = tuple[int, int, str]  # the start and end of a piece of the source, and the text to put in its place
-Change = tuple[Node, str | tuple[Splice, ...]]  # a node with its new text, or with the splices that its fault calls for
+Change = tuple[Node, str | list[Splice]]  # a node with its new text, or with the splices that its fault calls for
 
 
 class ParsedCode:
@@ -31,30 +32,27 @@ class ParsedCode:
         start, end = self.span(node)
         return self.source[start:end]
 
-    def with_change(self, node: Node, change: str | tuple[Splice, ...]) -> str:
+    def with_change(self, node: Node, change: str | list[Splice]) -> str:
         """Return the source with this change made."""
         if isinstance(change, str):
-            change = (self.replacing(node, f"({change})" if isinstance(node, ast.expr) else change),)
+            change = self.replacing([node], f"({change})" if isinstance(node, ast.expr) else change)
         source = self.source
         for start, end, text in sorted(change, reverse=True):
             source = source[:start] + text + source[end:]
         return source
 
-    def replacing(self, node: Node, text: str) -> Splice:
-        return *self.span(node), text
+    def replacing(self, nodes: Sequence[Node], text: str) -> list[Splice]:
+        return [(*self.span(node), text) for node in nodes]
 
-    def everywhere(self, nodes: Sequence[Node], text: str) -> tuple[Splice, ...]:
-        return tuple(self.replacing(node, text) for node in nodes)
-
-    def before(self, node: ast.stmt, lines: str) -> Splice:
+    def before(self, node: ast.stmt, lines: str) -> list[Splice]:
         """Return the splice that puts these lines before a statement, at its level."""
         start = self.span(node)[0]
-        return start, start, f"{lines}\n".replace("\n", f"\n{indent(node)}")
+        return [(start, start, f"{lines}\n".replace("\n", f"\n{indent(node)}"))]
 
-    def after(self, node: ast.stmt, lines: str) -> Splice:
+    def after(self, node: ast.stmt, lines: str) -> list[Splice]:
         """Return the splice that puts these lines after a statement, at its level."""
         end = self.span(node)[1]
-        return end, end, f"\n{lines}".replace("\n", f"\n{indent(node)}")
+        return [(end, end, f"\n{lines}".replace("\n", f"\n{indent(node)}"))]
 
     def _offset(self, line: int, column: int) -> int:
         """`ast` counts columns in bytes."""
@@ -74,7 +72,7 @@ class Source(ParsedCode):
         self.nodes = sorted(_bearing(self.tree), key=self.span)
         self.functions = [node for node in every if isinstance(node, ast.FunctionDef)]
         self.statements = [node for node in self.nodes if isinstance(node, ast.stmt) and node not in self.tree.body]
-        self.called = {node.func for node in self.nodes if isinstance(node, ast.Call)}
+        self.called = {call.func for call in self.every(ast.Call)}
         stored = (node.id for node in every if isinstance(node, ast.Name) and not is_read(node))
         parameters = (node.arg for node in every if isinstance(node, ast.arg))
         self.variables = [name for name in dict.fromkeys([*parameters, *stored]) if name != "self"]
@@ -85,6 +83,9 @@ class Source(ParsedCode):
         """How many operations the code has: calls, operators, indices, comparisons and the like."""
         others = [node for node in self.nodes if isinstance(node, ast.Compare | ast.AugAssign | ast.For | ast.While)]
         return len(others) + sum(not isinstance(node, ast.Name) for node in self.values)
+
+    def every(self, kind: type[AnyNode]) -> list[AnyNode]:
+        return [node for node in self.nodes if isinstance(node, kind)]
 
     def inside(self, holder: Node) -> list[Node]:
         """Return the nodes in a function or a statement, in the order in which they are written."""
@@ -101,10 +102,6 @@ class Source(ParsedCode):
     def atom(self, node: ast.expr) -> str:
         return self.text(node) if isinstance(node, ast.Name | ast.Slice | ast.Starred) else f"({self.text(node)})"
 
-    def then(self, node: ast.stmt, line: str) -> tuple[Splice]:
-        """Return the change that puts this line after a statement."""
-        return (self.after(node, line),)
-
     def _is_value(self, node: ast.expr) -> bool:
         """Something that the code computes with, and not the name of a function or a module."""
         root = node
@@ -115,9 +112,13 @@ class Source(ParsedCode):
         return isinstance(node, kinds) and is_read(node) and node not in self.called and not is_library
 
 
+def parameters_of(function: ast.FunctionDef) -> list[str]:
+    return [parameter.arg for parameter in function.args.args]
+
+
 def sizes_in(function: ast.FunctionDef) -> list[str]:
     """Return expressions for the number of rows and of columns of the function's first argument."""
-    parameters = [parameter.arg for parameter in function.args.args if parameter.arg != "self"]
+    parameters = [name for name in parameters_of(function) if name != "self"]
     return [f"{NP}.shape({name})[{axis}]" for name in parameters[:1] for axis in (0, -1)]
 
 
