@@ -3,23 +3,19 @@
 import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.common.notebook_rules.model_classes import written_call
 from olsgrade.grading import display
 from olsgrade.grading.diagnosis.diagnose import Diagnosis
-from olsgrade.grading.diagnosis.partly_right import is_near
 from olsgrade.grading.diagnosis.result_form import ALSO_MISSHAPEN
 from olsgrade.grading.execution import as_code, earlier_calls
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.expected import Close
 from olsgrade.grading.feedback import failing_inputs, pointing
 from olsgrade.grading.feedback.examples import Examples
+from olsgrade.grading.feedback.failing_call import as_pasted, example_of, failing_example, kind_of
 from olsgrade.grading.findings import Example, Mistake
 from olsgrade.grading.student import Verdict
-from olsgrade.grading.suites import suite_run
 from olsgrade.grading.suites.suite import Check
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
@@ -51,7 +47,7 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
         (check, verdict) for check, verdict in found.failures if found.mistake and verdict in found.mistake.crashes
     ]
     check, typical = _typical(crashes or found.failures or attempt.suite_run.failures)
-    shown = _failing_example(attempt, found, examples, check, typical)
+    shown = failing_example(attempt, found, examples, check, typical)
     side_faults = [*found.forms, *([STALE] if found.depends_on_earlier_calls else [])]
     about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
     said = [*side_faults, *about_method]
@@ -62,14 +58,14 @@ def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanati
     said += _about_the_rest_of_a_plot(found, check)
     if borrowed := _lesson_data(attempt):
         said.append(message("said.lessons-variable", name=borrowed))
-    pasted = _as_pasted(attempt, check, shown) if shown else None
+    pasted = as_pasted(attempt, check, shown) if shown else None
     if shown and pasted and attempt.options.mended and pasted.reply != shown.reply:
         said.append(Message("said.own-earlier-answers"))
     mistakes = [Mistake.from_message(fault) for fault in side_faults if fault.key != ALSO_MISSHAPEN]
     return Explanation(
         mistake=Mistake.joined([*mistakes, *([_mistake(found, check, typical)] if found.failures else [])]),
         said=said,
-        example=_example(attempt, found, pasted) if pasted else None,
+        example=example_of(attempt, found, pasted) if pasted else None,
         highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
         shown=shown,
     )
@@ -92,22 +88,6 @@ def _about_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     return told
 
 
-def _as_pasted(attempt: Attempt, check: Check, shown: Verdict) -> Verdict:
-    """Make the call as the student will: in a fresh kernel, with all their own code."""
-    if shown.stopped or isinstance(shown.reply.value, wire.Drawing):  # slow, and there is no value to compare
-        return shown
-    may_hang = bool(attempt.remote.student_process.hung)
-    return check.run(suite_run.hurried(attempt.as_pasted) if may_hang else attempt.as_pasted, shown.case)[-1]
-
-
-def _shows(attempt: Attempt, check: Check, verdict: Verdict) -> bool:
-    """Tell whether the pasted call fails. Only of a single array do we show more digits when it takes those."""
-    pasted = _as_pasted(attempt, check, verdict)
-    looks_right = str(display.show_reply(pasted.reply)) == str(pasted.expected.shown)
-    is_hidden = looks_right and _kind(pasted) == "value" and not isinstance(pasted.expected, Close)
-    return pasted.fault is not None and not is_hidden
-
-
 def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> bytes:
     """The plot that the answer draws for the example, if it draws any."""
     replies = (each.reply for each in attempt.suite_run.verdicts)
@@ -121,36 +101,8 @@ def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> byte
 
 def _typical(failures: list[tuple[Check, Verdict]]) -> tuple[Check, Verdict]:
     """A failure of the commonest kind."""
-    counts = Counter(_kind(verdict) for _, verdict in failures)
-    return max(failures, key=lambda failure: counts[_kind(failure[1])])
-
-
-def _kind(verdict: Verdict) -> str:
-    return verdict.fault.kind if verdict.fault else ""
-
-
-def _failing_example(
-    attempt: Attempt, found: Diagnosis, examples: Examples, check: Check, typical: Verdict
-) -> Verdict | None:
-    """Find a call that shows the fault in the method if there is one, and else that in the form."""
-
-    def kind(verdict: Verdict) -> str:
-        return _kind(found.leniency.mend(verdict)[0] if found.failures else verdict)
-
-    def is_plainly_wrong(verdict: Verdict) -> bool:
-        return kind(verdict) == "value" and not is_near(found.leniency.mend(verdict)[0])
-
-    def first(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
-        return examples.first(check, caller, lambda verdict: is_wanted(verdict) and _shows(attempt, check, verdict))
-
-    may_hang = attempt.suite_run.stops and _kind(typical) != "stopped"
-    caller = suite_run.hurried(attempt.remote) if may_hang else attempt.remote
-    is_far_off = _kind(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures)
-    if is_far_off and (plain := first(is_plainly_wrong)):
-        return plain
-    if _kind(typical) == "changed" and (plain := first(_changes_visibly)):
-        return plain
-    return first(lambda verdict: kind(verdict) == _kind(typical))
+    counts = Counter(kind_of(verdict) for _, verdict in failures)
+    return max(failures, key=lambda failure: counts[kind_of(failure[1])])
 
 
 def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[Words]:
@@ -173,9 +125,9 @@ def _about_the_failure(
     attempt: Attempt, found: Diagnosis, typical: Verdict, shown: Verdict | None, is_explained: bool
 ) -> list[Words]:
     lacks_only_form = found.repair is not None and found.repair.edit.kind.is_form
-    if lacks_only_form or (_kind(typical) == "value" and is_explained):
+    if lacks_only_form or (kind_of(typical) == "value" and is_explained):
         return []
-    if _kind(typical) == "value":
+    if kind_of(typical) == "value":
         advice = Message("said.work-through") if shown else ""
         return [message("said.no-cause", advice=advice)]
     if shown:
@@ -238,53 +190,6 @@ def _title(found: Diagnosis, typical: Verdict) -> Words:
     if typical.reply.raised:
         return message("wrong.raises", kind=typical.reply.raised.types[0])
     return GENERAL.get(typical.fault.kind, typical.fault.text)
-
-
-def _example(attempt: Attempt, found: Diagnosis, shown: Verdict) -> Example:
-    """Write the call as code to paste. Where the usual printing would hide the failure, it is written to show it."""
-    variables = as_code.variables(shown.case, attempt.as_pasted.setting.program)
-    call = written_call(shown.call.function, list(variables), attempt.suite.exercise.is_model)
-    got, expected = display.show_reply(shown.reply), shown.expected.shown
-    if _kind(shown) == "stopped":
-        got = Message("shown.nothing")
-    elif _kind(shown) == "lost-model":
-        got, expected = Message("shown.no-model"), Message("shown.model")
-    elif _kind(shown) == "changed":
-        parameter, old, new = _change(shown)
-        name = dict(zip(shown.case.args, variables, strict=True))[parameter]
-        digits = display.DIGITS if _changes_visibly(shown) else None
-        got, expected = (
-            message("shown.afterwards", name=name, value=display.show(each, digits)) for each in (new, old)
-        )
-        call += "\n" + (f"{name}.tolist()" if digits is None and isinstance(old, wire.Array) else name)
-    elif isinstance(shown.expected, Close) and _prints_alike(shown.reply.value, shown.expected):
-        got, expected = display.show(shown.reply.value, None), display.show_numbers(shown.expected.value, None)
-        call = f"np.asarray({call}).tolist()"
-    elif isinstance(shown.reply.value, wire.Drawing) and not shown.reply.value.new_figure:
-        call = f"{call}\n{call}"
-    if "np.random." in attempt.listing:
-        call = f"np.random.seed(0)\n{call}"  # as the sandbox does
-    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
-    matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
-    return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, shown.case.remark if matters else "")
-
-
-def _change(verdict: Verdict) -> tuple[str, wire.Value, wire.Value]:
-    changes = zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False)
-    return next(change for change in changes if change[1] != change[2])
-
-
-def _changes_visibly(verdict: Verdict) -> bool:
-    if _kind(verdict) != "changed":
-        return False
-    _, old, new = _change(verdict)
-    return str(wire.unpack(old)) != str(wire.unpack(new))
-
-
-def _prints_alike(value: wire.Value, right: Close) -> bool:
-    """As NumPy prints an array, or as we do."""
-    got = wire.numbers(value)
-    return got is not None and (str(got) == str(right.value) or display.show(value) == right.shown)
 
 
 def _lesson_data(attempt: Attempt) -> str:
