@@ -1,63 +1,109 @@
-"""Tells a repair from a choice among candidates that the student wrote side by side, and left to us."""
+"""Tells a real repair from a choice among candidate answers that the student wrote side by side.
+
+A wrong answer earns partial credit if one small edit makes it right. Without this check, a student could write
+`guesses = [X @ X, X.T @ X, X @ X.T]` and `return guesses[0]`, and leave it to our search to pick the right one.
+
+A *piece* is an expression that could be such a candidate, and we identify it by its text. It is *unused* if the
+function behaves the same with None in its place.
+"""
 
 import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from olsgrade.grading.diagnosis.edits.places import Source, size
+from olsgrade.grading.diagnosis.edits.places import EditableCode, node_count
 from olsgrade.sandbox import wire
 
-LISTS = ast.List | ast.Tuple | ast.Dict
-Outcomes = Callable[[str], list[wire.Reply]]  # of a source, on a few cases
+CONTAINERS = ast.List | ast.Tuple | ast.Dict
+RunCode = Callable[[str], list[wire.Reply]]  # takes a version of the source, and returns what it gives on a few cases
 
 
 @dataclass(frozen=True)
 class _Pieces:
-    """The results that a piece of code works out, with their sizes. One is unused if None does as well."""
+    """The pieces of one version of the code."""
 
-    sizes: dict[str, int]
+    sizes: dict[str, int]  # of each piece, in nodes of the syntax tree
+    used: set[str]
     unused: set[str]
-    listed: set[str]  # side by side in a list, a tuple or a dict
-    has_result: bool
-
-    def weight(self, pieces: set[str]) -> int:
-        return sum(self.sizes[each] for each in pieces)
+    listed: set[str]  # those that are items of a list, a tuple or a dict
+    has_result: bool  # the code returns something other than None on some case
 
 
-def is_choice(original: str, edited: str, outcomes: Outcomes) -> bool:
-    """The edit puts to use something that was unused, and leaves its rivals unused."""
-    before = _pieces(original, outcomes)
+def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
+    """Tell whether the edit from `original` to `edited` only chooses among candidates that were there already.
+
+    That is so if it picks from a list of them, or if it puts an unused piece to use in place of its rivals.
+    """
+    before = _pieces_of(original, run)
     if not before.unused and not before.listed:
         return False
-    after = _pieces(edited, outcomes)
-    drops_a_list = len(before.listed - after.listed) > 1 and len(after.unused) > 1
-    if drops_a_list or len(after.unused & after.listed) > 1:
+    after = _pieces_of(edited, run)
+    return _picks_from_a_list(before, after) or _replaces_rivals(before, after)
+
+
+def _picks_from_a_list(before: _Pieces, after: _Pieces) -> bool:
+    """Tell whether the edited code leaves several listed pieces unused, or drops a list and leaves several unused."""
+    ignores_listed_pieces = len(after.unused & after.listed) > 1
+    drops_a_list = len(before.listed - after.listed) > 1
+    return ignores_listed_pieces or (drops_a_list and len(after.unused) > 1)
+
+
+def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
+    """Tell whether the edit puts an unused piece to use, while other pieces that competed with it lose out.
+
+    A rival is an old piece that is now unused, or that the edit deleted without writing any new piece. It is a choice
+    if a rival gave the result before. It is also one if there are several rivals, which together are at least half as
+    large as the largest piece that is now used.
+    """
+    newly_used = before.unused & after.used
+    if not newly_used:
+        return False
+    old_pieces = set(before.sizes)
+    new_pieces = set(after.sizes)
+    rivals = old_pieces & after.unused
+    if new_pieces <= old_pieces:
+        rivals |= old_pieces - new_pieces
+    if before.has_result and rivals & before.used:
         return True
-    woken = before.unused & after.sizes.keys() - after.unused
-    deleted = set() if after.sizes.keys() - before.sizes.keys() else before.sizes.keys() - after.sizes.keys()
-    rivals = deleted | after.unused & before.sizes.keys()
-    displaces = before.has_result and bool(rivals - before.unused)
-    has_many = len(rivals) > 1 and 2 * before.weight(rivals) >= max(map(before.sizes.__getitem__, woken), default=0)
-    return bool(woken) and (displaces or has_many)
+    size_of_rivals = sum(before.sizes[piece] for piece in rivals)
+    size_of_winner = max(before.sizes[piece] for piece in newly_used)
+    return len(rivals) > 1 and size_of_rivals >= size_of_winner / 2
 
 
-def _pieces(source: str, outcomes: Outcomes) -> _Pieces:
-    code = Source(source)
-    pieces = [node for node in code.values if _is_piece(code, node)]
-    replies = outcomes(code.source)
-    used = {code.text(node) for node in pieces if _gist(outcomes(code.with_change(node, "None"))) != _gist(replies)}
-    sizes = {code.text(node): size(node) for node in pieces}
-    listed = {code.text(node) for node in pieces if isinstance(code.parent[node], LISTS)}
-    return _Pieces(sizes, sizes.keys() - used, listed, any(each.value is not None for each in replies))
+def _pieces_of(source: str, run: RunCode) -> _Pieces:
+    """Find the pieces of the code, and run it with None in place of each to see which are used."""
+    code = EditableCode(source)
+    replies = run(code.source)
+    sizes = {}
+    used = set()
+    listed = set()
+    for node in code.values:
+        if not _is_piece(code, node):
+            continue
+        piece = code.text(node)
+        sizes[piece] = node_count(node)
+        replies_without_it = run(code.with_change(node, "None"))
+        if _outcomes(replies_without_it) != _outcomes(replies):
+            used.add(piece)
+        if isinstance(code.parent[node], CONTAINERS):
+            listed.add(piece)
+    has_result = any(reply.value is not None for reply in replies)
+    return _Pieces(sizes, used, set(sizes) - used, listed, has_result)
 
 
-def _is_piece(code: Source, node: ast.expr) -> bool:
-    holder = code.parent[node]
-    computes = isinstance(node, ast.BinOp | ast.Call) and not code.text(node).startswith("len(")
-    if isinstance(holder, LISTS):
-        return computes or isinstance(node, ast.Name)
-    return computes and isinstance(holder, ast.Assign | ast.Return | ast.Lambda | ast.IfExp)
+def _is_piece(code: EditableCode, node: ast.expr) -> bool:
+    """Tell whether an expression could be a candidate answer.
+
+    That is a formula or a call, other than `len`, that is assigned, returned or listed, or is directly in a lambda or
+    an `if`-expression. A variable counts too if it is listed.
+    """
+    parent = code.parent[node]
+    is_computed = isinstance(node, ast.BinOp | ast.Call) and not code.text(node).startswith("len(")
+    if isinstance(parent, CONTAINERS):
+        return is_computed or isinstance(node, ast.Name)
+    return is_computed and isinstance(parent, ast.Assign | ast.Return | ast.Lambda | ast.IfExp)
 
 
-def _gist(replies: list[wire.Reply]) -> list[object]:
-    return [(each.value, each.items, each.raised and each.raised.types) for each in replies]
+def _outcomes(replies: list[wire.Reply]) -> list[object]:
+    """Return what each call returned, with the type of any error. An error's text and line are left out."""
+    return [(reply.value, reply.items, reply.raised and reply.raised.types) for reply in replies]

@@ -1,11 +1,17 @@
-"""Finds out what is wrong with a failing answer. `partial_credit.py` says what that is worth."""
+"""Finds out what is wrong with a failing answer. `partial_credit.py` then says what share of the points that is worth.
+
+We tell an answer's *form* from its *method*. A fault of form is in how the result is handed back, such as a vector of
+shape (n, 1) in place of (n,). The method is the computation, and it is judged once the form has been put right. A
+*verdict* is the outcome of one call on one test case, and its `fault` is None if the result was right. A *repair* is
+one small edit that makes the student's code right on all cases.
+"""
 
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message
 from olsgrade.grading.diagnosis import known_mistakes, non_attempts, partly_right, patterns, repair, result_form
 from olsgrade.grading.diagnosis.edits import all_edits
-from olsgrade.grading.diagnosis.known_mistakes import Match
+from olsgrade.grading.diagnosis.known_mistakes import MistakeMatch
 from olsgrade.grading.diagnosis.partly_right import Tally
 from olsgrade.grading.diagnosis.repair import OutOfTimeError, Repair
 from olsgrade.grading.diagnosis.result_form import Leniency
@@ -17,48 +23,75 @@ from olsgrade.sandbox import wire
 
 @dataclass
 class Diagnosis:
+    """All that was found out about a wrong answer. A field is None if nothing was found, or it was not looked for."""
+
     suite: Suite
-    leniency: Leniency
-    forms: list[Message]  # its faults of form
-    verdicts: list[Verdict]  # on the method, with the form put right
-    failures: list[tuple[Check, Verdict]]  # likewise
+    leniency: Leniency  # puts the form of this answer's results right
+    form_faults: list[Message]
+    verdicts: list[Verdict]  # on all calls, with the form put right
+    failures: list[tuple[Check, Verdict]]  # those that are still wrong then. If there are none, the method is right
     depends_on_earlier_calls: bool
-    idleness: Message | None = None  # how it computes nothing
-    computes: bool = False  # its code has arithmetic, so even an idle answer may be a real attempt
-    mistake: Match | None = None
+    idleness: Message | None = None  # says how the answer computes nothing, as `return 0` does
+    has_arithmetic: bool = False  # in its code, so that even an idle answer may be a real attempt
+    known_mistake: MistakeMatch | None = None
     tally: Tally | None = None  # of the cases on which the method is right
     repair: Repair | None = None
     is_cut_short: bool = False  # the search for a repair ran out of time
-    pattern: Message | None = None  # how every result relates to the right one, which earns nothing
+    pattern: Message | None = None  # how every result relates to the right one. It is only feedback, and earns nothing
+
+    @property
+    def mistake_share(self) -> float | None:
+        """The share of the points that the known mistake keeps. None without such a mistake, or if it has no share."""
+        return self.known_mistake.method.keeps if self.known_mistake else None
 
 
 def diagnose(attempt: Attempt) -> Diagnosis:
-    """Return all that can be found out about a wrong answer."""
-    suite, leniency = attempt.suite, result_form.leniency_for(attempt.suite_run.verdicts)
-    mended = {id(verdict): leniency.mend(verdict) for verdict in attempt.suite_run.verdicts}
-    verdicts = [verdict for verdict, _ in mended.values()]
-    forms = list(dict.fromkeys(fault for _, faults in mended.values() for fault in faults))
-    failures = [(check, mended[id(verdict)][0]) for check, verdict in attempt.suite_run.failures]
-    failures = [(check, verdict) for check, verdict in failures if verdict.fault]
-    found = Diagnosis(suite, leniency, forms, verdicts, failures, attempt.depends_on_earlier_calls)
-    if not failures:
-        return found
-    found.mistake = known_mistakes.mistake(suite, leniency, verdicts)
-    found.idleness = non_attempts.idleness(attempt)
-    found.computes = non_attempts.has_arithmetic(attempt)
-    if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):  # its faults say what is amiss
-        return found
-    has_own_share = found.mistake and found.mistake.method.keeps is not None and not found.idleness
-    if not has_own_share and not result_form.is_plot(verdicts[0].expected):
-        found.tally = partly_right.tally(suite, verdicts, len(attempt.suite_run.cases))
-        found.pattern = patterns.relation(verdicts)
+    """Return all that can be found out about a wrong answer: first about its form, and then about its method."""
+    diagnosis = _diagnose_form(attempt)
+    if not diagnosis.failures:
+        return diagnosis
+    verdicts = diagnosis.verdicts
+    diagnosis.known_mistake = known_mistakes.mistake(attempt.suite, diagnosis.leniency, verdicts)
+    diagnosis.idleness = non_attempts.idleness(attempt)
+    diagnosis.has_arithmetic = non_attempts.has_arithmetic(attempt)
+    if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):
+        return diagnosis  # it always draws a plot, and the failing checks already say what is wrong with that
+
+    # A known mistake's share takes the place of the others. Only a slip or a forgotten line behind it can earn more.
+    has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.idleness
+    if not has_fixed_share and not result_form.is_plot(verdicts[0].expected):
+        diagnosis.tally = partly_right.tally(attempt.suite, verdicts, len(attempt.suite_run.cases))
+        diagnosis.pattern = patterns.relation_to_right_results(verdicts)
+    edit_kinds = all_edits.SLIPS_AND_LOOSE_ENDS if has_fixed_share else all_edits.KINDS
     try:
-        kinds = all_edits.LOOSE_ENDS if has_own_share else all_edits.KINDS
-        found.repair = repair.find(attempt, leniency, verdicts, kinds)
+        diagnosis.repair = repair.find(attempt, diagnosis.leniency, verdicts, edit_kinds)
     except OutOfTimeError:
-        found.is_cut_short = True
-    if found.repair:
-        found.forms = [form for form in forms if form in found.repair.forms]  # one slip costs once
-    if found.idleness and found.repair:  # one slip made it so, as `==` for `=` can
-        found.idleness = found.mistake = None
-    return found
+        diagnosis.is_cut_short = True
+
+    if diagnosis.repair:
+        # One slip costs once, so a fault of form that the same edit mends is dropped.
+        diagnosis.form_faults = [fault for fault in diagnosis.form_faults if fault in diagnosis.repair.form_faults_left]
+        if diagnosis.idleness:
+            # It was a real attempt after all. One slip made it compute nothing, as `==` for `=` can.
+            diagnosis.idleness = None
+            diagnosis.known_mistake = None
+    return diagnosis
+
+
+def _diagnose_form(attempt: Attempt) -> Diagnosis:
+    """Start a diagnosis with the answer's faults of form, and with its verdicts once those are put right."""
+    leniency = result_form.leniency_for(attempt.suite_run.verdicts)
+    mended_by_id = {}  # each mended verdict, by the `id` of the original
+    form_faults = []
+    for verdict in attempt.suite_run.verdicts:
+        mended_by_id[id(verdict)], faults = leniency.mend(verdict)
+        form_faults += faults
+    failures = [(check, mended_by_id[id(verdict)]) for check, verdict in attempt.suite_run.failures]
+    return Diagnosis(
+        attempt.suite,
+        leniency,
+        form_faults=list(dict.fromkeys(form_faults)),
+        verdicts=list(mended_by_id.values()),
+        failures=[(check, verdict) for check, verdict in failures if verdict.fault],
+        depends_on_earlier_calls=attempt.depends_on_earlier_calls,
+    )

@@ -1,8 +1,11 @@
-"""Runs the student's own code in the sandbox with one statement edited."""
+"""Runs a student's answer in the sandbox, with one of their top-level statements replaced by an edited version.
 
-import contextlib
+The sandbox takes two kinds of request. A `wire.Run` executes a statement, such as a `def`, and a `wire.Call` calls the
+student's function. A *verdict* is the outcome of one call on one test case.
+"""
+
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,57 +20,89 @@ from olsgrade.sandbox.process import StoppedError
 
 
 class EditedCode(NamedTuple):
+    """One of the student's statements, and the source to run in its place."""
+
     statement: Statement
     source: str
 
 
 class EditRunner:
-    """Calls are hurried, since edits make endless loops, unless the student's own loops need more laps than that."""
+    """Runs edited versions of one answer.
+
+    Many edits make an endless loop. So the calls of `replies` are *hurried*, which stops a loop after few laps. Set
+    `is_hurried` to False if the student's own loops need more laps than that.
+    """
 
     def __init__(self, attempt: Attempt) -> None:
-        self._attempt, self._remote = attempt, attempt.remote
-        self._edited: Statement | None = None
         self.is_hurried = True
+        self._remote = attempt.remote
+        self._cases = attempt.suite_run.cases
+        self._last_edited: Statement | None = None
 
     def replies(self, versions: list[EditedCode], probes: list[Verdict]) -> list[list[wire.Reply]]:
-        """Each version's, to the calls of the probes. It has none if it does not run, hangs or crashes."""
-        calls = [replace(each.call, hurried=self.is_hurried) for each in probes]
-        if self._remote.setting.afresh:  # calls in one batch would share their state
-            return [_singly(self._loading(version), calls, len(calls)) for version in versions]
-        requests = [[*self._changes(version), *calls] for version in versions]
-        replies = iter(remote_function.replies(self._remote, [request for each in requests for request in each]))
-        with contextlib.suppress(StopIteration):
-            return [_to_calls([next(replies) for _ in each], len(calls)) for each in requests]
-        return [_singly(self._remote, [*self._changes(version), *calls], len(calls)) for version in versions]
+        """Make the call of each probe with each version of the code, and return a list of replies for each version.
+
+        A version's list is empty if that version does not load, hangs or crashes.
+        """
+        calls = [replace(probe.call, hurried=self.is_hurried) for probe in probes]
+        if self._remote.setting.afresh:  # this answer keeps state, which the calls of one batch would share
+            return [_run_one_by_one(self._loaded_with(version), [], calls) for version in versions]
+
+        # All requests go in one batch, which is fast. It gives no replies at all if any version hangs or crashes.
+        requests: list[wire.Run | wire.Call] = []
+        ends = []  # where the requests of each version end
+        for version in versions:
+            requests += self._switch_to(version) + calls
+            ends.append(len(requests))
+        replies = remote_function.replies(self._remote, requests)
+        if not replies:
+            return [_run_one_by_one(self._remote, self._switch_to(version), calls) for version in versions]
+
+        replies_by_version = []
+        for end in ends:
+            reply_to_edit, *replies_to_calls = replies[end - len(calls) - 1 : end]
+            replies_by_version.append([] if reply_to_edit.raised else replies_to_calls)
+        return replies_by_version
 
     def verdicts(self, version: EditedCode) -> Iterator[Verdict]:
-        """Try all cases, loaded afresh and with the whole time limit, so that what we tell the student is so."""
-        cases = self._attempt.suite_run.cases
-        call = remembering(remote_function.in_advance(self._loading(version), cases))
-        for check, case in cases:
+        """Yield the verdict on a version of the code for each case of each check.
+
+        The code is loaded from the start and has the whole time limit, as in grading. So if we tell the student that
+        this edit makes their answer right, that is true.
+        """
+        call = remembering(remote_function.in_advance(self._loaded_with(version), self._cases))
+        for check, case in self._cases:
             yield check.run(call, case)[-1]
 
-    def _loading(self, version: EditedCode) -> RemoteFunction:
-        """Return the function that is loaded with the edit in place."""
+    def _loaded_with(self, version: EditedCode) -> RemoteFunction:
+        """Return the student's function, set up to load all their code anew with the edited statement in its place."""
         edited = dataclasses.replace(version.statement, source=version.source)
-        program = self._remote.setting.program
-        return self._remote.with_setup(program=[edited if old is version.statement else old for old in program])
+        program = [edited if original is version.statement else original for original in self._remote.setting.program]
+        return self._remote.with_setup(program=program)
 
-    def _changes(self, version: EditedCode) -> list[wire.Run | wire.Call]:
-        """Undoes the last edit, if that was to another statement, and makes this one."""
-        last, statement = self._edited, version.statement
-        self._edited = statement
-        undoing = [wire.Run(last.cell, last.line, last.source)] if last and last != statement else []
-        return [*undoing, wire.Run(statement.cell, statement.line, version.source)]
+    def _switch_to(self, version: EditedCode) -> list[wire.Run]:
+        """Return the requests that put this version into the running process. The last one runs the edited statement.
+
+        If the edit before this one was to another statement, a first request restores that statement.
+        """
+        statement = version.statement
+        previous = self._last_edited
+        self._last_edited = statement
+        runs = [wire.Run(statement.cell, statement.line, version.source)]
+        if previous and previous != statement:
+            runs.insert(0, wire.Run(previous.cell, previous.line, previous.source))
+        return runs
 
 
-def _singly(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call], count: int) -> list[wire.Reply]:
+def _run_one_by_one(remote: RemoteFunction, runs: list[wire.Run], calls: list[wire.Call]) -> list[wire.Reply]:
+    """Send the runs and then the calls as separate requests, and return the replies to the calls.
+
+    The list is empty if the last run, which is the edited statement, raises, or if anything hangs or crashes.
+    """
     try:
-        return _to_calls(list(map(remote, requests)), count)
+        replies_to_runs = list(map(remote, runs))
+        replies_to_calls = list(map(remote, calls))
     except StoppedError:
         return []
-
-
-def _to_calls(replies: list[wire.Reply], count: int) -> list[wire.Reply]:
-    """Return the last replies, which are to the calls. Any just before them is to the edited statement."""
-    return [] if any(reply.raised for reply in replies[-count - 1 : -count]) else replies[-count:]
+    edit_raised = replies_to_runs and replies_to_runs[-1].raised
+    return [] if edit_raised else replies_to_calls

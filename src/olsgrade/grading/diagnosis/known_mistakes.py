@@ -1,11 +1,22 @@
-"""Recognises a catalogued mistake by its results. A wrong name is worse than none, so doubt gives None."""
+"""Recognises a known mistake by its results, which sets the share under line 5 of the rule in docs/grading.md.
+
+An exercise's catalogue has each known mistake as a wrong function, a `Method`. We run that function on the same test
+cases as the student's answer, and compare the two case by case. Naming the wrong mistake is worse than naming none, so
+any doubt gives no match.
+
+A *verdict* is the outcome of one call on one case: `reply` is what came back, and `fault` is None if that was right. A
+`Leniency` puts faults of form right, such as a spare axis, so that only the computations are compared.
+"""
 
 import functools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
+from numpy.linalg import norm
+from numpy.typing import NDArray
 
 from olsgrade.grading.case import Case
 from olsgrade.grading.catalogue import Method
@@ -16,146 +27,214 @@ from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.sandbox import wire
 
-MIN_EVIDENCE = 2  # wrong results in common; crashing alike, or nan alike, is no evidence
-MIN_PRECISE = 8  # wrong results in common to six digits, where the answer also crashes on other cases
-NOISE = 0.15  # share of cases on which both may fail with different results
-GLANCE = 4  # cases that are enough to rule a mistake out
-CONVENTION = 0.6  # a mistake that keeps this much is a habit from elsewhere, and often comes with another
+# How the answer compares with a mistake on one case.
+Comparison = Literal[
+    "precise",  # Both give the same wrong fractions, to six digits. This is strong evidence.
+    "same",  # Both give the same wrong whole numbers or word, or raise LinAlgError. This is weaker evidence.
+    "neutral",  # Both are right, or both are wrong in a way that many mistakes are, such as all zeros or nan.
+    "unstable-both-wrong",  # Their wrong results differ, but rounding errors decide what the mistake gives here.
+    "unstable-one-right",  # Only one is right, but rounding errors decide what the mistake gives here.
+    "crash",  # The answer raises an error, and the mistake does not.
+    "different",  # Both are wrong, with different results.
+    "opposite",  # One is right and the other is wrong, which rules the mistake out.
+]
+
+MIN_EVIDENCE = 2  # wrong results that the answer must have in common with the mistake
+MIN_PRECISE_WITH_CRASHES = 8  # "precise" results that it takes, if the answer also crashes on other cases
+MAX_DIFFERENT_FRACTION = 0.15  # of all cases
+MISSES_TO_GIVE_UP = 4  # so many crashes and different results, before any evidence, rule a mistake out
+CONVENTION_SHARE = 0.6  # a mistake that keeps this much is a habit from elsewhere, and often comes with another
+SIX_DIGITS = 1e-6  # as relative errors
+THREE_DIGITS = 1e-3
+ROUNDING_ERROR = 1e-15
+CACHE_SIZE = 40_000  # the whole class has the same cases, so what a mistake does on one is worked out once
 
 
 @dataclass(frozen=True)
-class Match:
+class MistakeMatch:
+    """A known mistake whose results agree with an answer's."""
+
     method: Method
     crashes: list[Verdict]  # where the answer raises and the mistake does not, which is a second fault
-    precise: int  # how many wrong results they share to six digits
+    precise_count: int  # how many wrong results they share to six digits
+
+    @property
+    def strength(self) -> tuple[bool, int]:
+        """A key to compare matches by. One that leaves no crash unexplained wins, and then the more precise one."""
+        return not self.crashes, self.precise_count
 
 
-def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> Match | None:
-    """`verdicts` have had their form put right by `leniency`, as the mistakes' own replies will."""
+def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> MistakeMatch | None:
+    """Return the known mistake that best matches an answer's results. None if none does, or two match equally well.
+
+    The form of the `verdicts` has been put right by `leniency`, and the mistakes' own results are treated alike.
+    """
+    # Wrong results come first, then crashes and then right results, since that rules most mistakes out soonest.
     verdicts = sorted(verdicts, key=lambda verdict: (verdict.fault is None, verdict.reply.raised is not None))
     if isinstance(verdicts[0].reply.value, wire.Drawing):
-        return None  # styles differ too much to compare, and the fault already names the mistake
-    for methods in _suspects(suite, verdicts[0].call):
-        matches = [match for method in methods if (match := _match(method, leniency.reshapes, verdicts))]
+        return None  # plots differ too much in style to compare, and the failing check already names the mistake
+    for suspects in _groups_of_suspects(suite, verdicts[0].call):
+        matches = list(filter(None, (_match(suspect, leniency.reshapes, verdicts) for suspect in suspects)))
         if matches:
-            best, *others = sorted(matches, key=_strength, reverse=True)
-            return None if others and _strength(others[0]) == _strength(best) else best
+            best, *runners_up = sorted(matches, key=lambda match: match.strength, reverse=True)
+            is_tie = runners_up and runners_up[0].strength == best.strength
+            return None if is_tie else best
     return None
 
 
-def fails(method: Method, verdict: Verdict) -> bool:
-    """On this verdict's case, whatever its form."""
-    return _outcome_on(method, True, verdict)[1]
+def is_right_on(method: Method, verdict: Verdict) -> bool:
+    """Tell whether a catalogued method gives the right result on this verdict's case, leaving aside its form."""
+    _, is_wrong = _run(method, True, verdict.case, verdict.call.args, verdict.expected)
+    return not is_wrong
 
 
-def _strength(match: Match) -> tuple[bool, int]:
-    return not match.crashes, match.precise
+def _groups_of_suspects(suite: Suite, call: wire.Call) -> Iterator[list[Method]]:
+    """Yield three groups of mistakes to compare an answer with, the simplest explanation first.
 
-
-def _suspects(suite: Suite, call: wire.Call) -> Iterator[list[Method]]:
-    exercise, types = suite.exercise, tuple(map(type, call.args))
+    First come the catalogue's own mistakes. Then comes the right method with one argument changed, such as `2 * lam`
+    for `lam`. Last come the catalogue's mildest mistakes, with such a change on top. `call` shows the arguments' types.
+    """
+    exercise = suite.exercise
+    argument_types = tuple(map(type, call.args))
     yield exercise.mistakes
-    yield mistake_variants.variants_of(exercise.sound_methods[0], types)
-    yield [
-        each
-        for one in exercise.mistakes
-        if (one.keeps or 0) >= CONVENTION
-        for each in mistake_variants.variants_of(one, types)
-    ]
+    yield mistake_variants.variants_of(exercise.sound_methods[0], argument_types)
+    double_mistakes = []
+    for method in exercise.mistakes:
+        if method.keeps and method.keeps >= CONVENTION_SHARE:
+            double_mistakes += mistake_variants.variants_of(method, argument_types)
+    yield double_mistakes
 
 
-def _match(method: Method, reshapes: bool, verdicts: list[Verdict]) -> Match | None:
-    counts: Counter[str] = Counter()
+def _match(suspect: Method, reshapes: bool, verdicts: list[Verdict]) -> MistakeMatch | None:
+    """Compare an answer with one mistake on all cases. Return the match, or None if the evidence is too weak.
+
+    `reshapes` says whether a spare or missing axis in the mistake's results is put right, as it was in the answer's.
+    """
+    counts: Counter[Comparison] = Counter()
     crashes = []
     for verdict in verdicts:
-        likeness = _likeness(method, reshapes, verdict)
-        counts[likeness] += 1
-        crashes += [verdict] if likeness == "crash" else []
-        is_hopeless = counts["different"] + counts["crash"] >= GLANCE and not counts["precise"] + counts["evidence"]
-        if likeness == "opposite" or is_hopeless or counts["different"] > NOISE * len(verdicts):
+        comparison = _compare(suspect, reshapes, verdict)
+        counts[comparison] += 1
+        if comparison == "crash":
+            crashes.append(verdict)
+        evidence = counts["precise"] + counts["same"]
+        is_hopeless = evidence == 0 and counts["different"] + counts["crash"] >= MISSES_TO_GIVE_UP
+        differs_too_often = counts["different"] > MAX_DIFFERENT_FRACTION * len(verdicts)
+        if comparison == "opposite" or is_hopeless or differs_too_often:
             return None
-    evidence = counts["precise"] + counts["evidence"]
+
+    # Each case that speaks against the mistake must be outweighed by three that speak for it.
     if evidence < MIN_EVIDENCE or counts["different"] > evidence / 3:
         return None
-    if counts["lucky"] > (evidence + counts["noise"]) / 3:
+    if counts["unstable-one-right"] > (evidence + counts["unstable-both-wrong"]) / 3:
         return None
-    if crashes and counts["precise"] < max(MIN_PRECISE, len(crashes) / 2):
+    if crashes and counts["precise"] < max(MIN_PRECISE_WITH_CRASHES, len(crashes) / 2):
         return None
-    return Match(method, crashes, counts["precise"])
+    return MistakeMatch(suspect, crashes, counts["precise"])
 
 
-def _likeness(method: Method, reshapes: bool, verdict: Verdict) -> str:
-    """How the answer's outcome on one case compares with the mistake's."""
-    reply, wrong = _outcome_on(method, reshapes, verdict)
-    if not wrong and not verdict.fault:
-        return "alike"
-    if wrong and verdict.fault and (same := _same_result(verdict, reply)):
-        return same
-    if _is_unstable(method, verdict.call.args):
-        return "noise" if wrong and verdict.fault else "lucky"
-    if verdict.fault and verdict.reply.raised and not reply.raised:
+def _compare(suspect: Method, reshapes: bool, verdict: Verdict) -> Comparison:
+    """Run a mistake on the case of one of the answer's verdicts, and return how the two outcomes compare."""
+    mistake_reply, is_mistake_wrong = _run(suspect, reshapes, verdict.case, verdict.call.args, verdict.expected)
+    if not is_mistake_wrong and not verdict.fault:
+        return "neutral"
+    are_both_wrong = is_mistake_wrong and verdict.fault
+    if are_both_wrong and (agreement := _agreement_of_wrong_replies(verdict, mistake_reply)):
+        return agreement
+    if _is_unstable(suspect, verdict.call.args):
+        return "unstable-both-wrong" if are_both_wrong else "unstable-one-right"
+    if verdict.fault and verdict.reply.raised and not mistake_reply.raised:
         return "crash"
-    return "different" if wrong and verdict.fault else "opposite"
+    return "different" if are_both_wrong else "opposite"
 
 
-@functools.lru_cache(maxsize=40_000)
-def _is_unstable(method: Method, args: tuple[wire.Value, ...]) -> bool:
-    """Rounding decides the result, so another way to write the same mistake may give another."""
-    rng = np.random.default_rng(0)
-
-    def shaken(value: wire.Value) -> wire.Value:
-        if not (isinstance(value, wire.Array) and value.dtype == "<f8"):
-            return value
-        return wire.pack(wire.unpack(value) * (1 + 1e-15 * rng.standard_normal(value.shape)))
-
-    call = method.caller()
-    before, *after = (call(wire.Call(method.name, each)) for each in (args, *(tuple(map(shaken, args)) for _ in "ab")))
-    return not all(_is_near(before, each) for each in after)
-
-
-def _is_near(one: wire.Reply, other: wire.Reply) -> bool:
-    first, second = wire.all_numbers(one), wire.all_numbers(other)
-    if first is None or second is None or first.shape != second.shape:
-        return (one.value, one.raised is None) == (other.value, other.raised is None)
-    return bool(np.allclose(first, second, 1e-6, 1e-6 * np.abs(first * 1.0).max(initial=0), equal_nan=True))
-
-
-def _outcome_on(method: Method, reshapes: bool, verdict: Verdict) -> tuple[wire.Reply, bool]:
-    return _outcome(method, reshapes, verdict.case, verdict.call.args, verdict.expected)
-
-
-@functools.lru_cache(maxsize=40_000)
-def _outcome(
+@functools.lru_cache(maxsize=CACHE_SIZE)
+def _run(
     method: Method, reshapes: bool, case: Case, args: tuple[wire.Value, ...], expected: Expected
 ) -> tuple[wire.Reply, bool]:
+    """Call a catalogued method. Return its reply with the form put right, and whether that reply is wrong."""
     call = wire.Call(method.name, args)
     reply = method.caller()(call)
-    verdict, _ = Leniency(reshapes=reshapes).mend(Verdict(case, call, reply, expected, expected.fault(reply)))
-    return verdict.reply, verdict.fault is not None
+    verdict = Verdict(case, call, reply, expected, expected.fault(reply))
+    mended = Leniency(reshapes=reshapes).mended(verdict)
+    return mended.reply, mended.fault is not None
 
 
-def _same_result(verdict: Verdict, reply: wire.Reply) -> str:
-    if reply.raised and verdict.reply.raised:
-        return "evidence" if "LinAlgError" in set(reply.raised.types) & set(verdict.reply.raised.types) else "alike"
-    if reply.raised or verdict.reply.raised:
-        return ""
-    ours, theirs = wire.all_numbers(reply), wire.all_numbers(verdict.reply)
-    if ours is None or theirs is None:
-        return "evidence" if (reply.value, reply.items) == (verdict.reply.value, verdict.reply.items) else ""
-    ours, theirs = ours.squeeze(), theirs.squeeze()
-    if ours.shape != theirs.shape:
-        return ""
-    if not np.isfinite(ours).all():
-        return "alike" if not np.isfinite(theirs).all() else ""
-    # Near each other, and far nearer than either is to the right answer.
-    right = getattr(verdict.expected, "value", None)
-    gap = (
-        np.linalg.norm(ours - right.squeeze()) if right is not None and right.squeeze().shape == ours.shape else np.inf
-    )
+def _agreement_of_wrong_replies(verdict: Verdict, mistake_reply: wire.Reply) -> Comparison | None:
+    """Return how well the answer's wrong reply in `verdict` agrees with a mistake's. None if they differ."""
+    answer_reply = verdict.reply
+    if mistake_reply.raised and answer_reply.raised:
+        common_types = set(mistake_reply.raised.types) & set(answer_reply.raised.types)
+        return "same" if "LinAlgError" in common_types else "neutral"  # any other error has too many causes
+    if mistake_reply.raised or answer_reply.raised:
+        return None
+    mistake_numbers = wire.all_numbers(mistake_reply)
+    answer_numbers = wire.all_numbers(answer_reply)
+    if mistake_numbers is None or answer_numbers is None:
+        are_equal = (mistake_reply.value, mistake_reply.items) == (answer_reply.value, answer_reply.items)
+        return "same" if are_equal else None
+    return _agreement_of_wrong_numbers(mistake_numbers.squeeze(), answer_numbers.squeeze(), verdict.expected)
+
+
+def _agreement_of_wrong_numbers(
+    mistake_numbers: NDArray[Any], answer_numbers: NDArray[Any], expected: Expected
+) -> Comparison | None:
+    """Return how well a mistake's wrong numbers agree with the answer's. None if they differ in the first three digits.
+
+    They are evidence only if they agree to six digits, and are 100 times nearer to each other than to the right result.
+    """
+    if mistake_numbers.shape != answer_numbers.shape:
+        return None
+    if not np.isfinite(mistake_numbers).all():
+        return None if np.isfinite(answer_numbers).all() else "neutral"
+
+    mistake_numbers = mistake_numbers * 1.0  # since booleans cannot be subtracted
+    right_numbers = getattr(expected, "value", None)
+    distance_to_right = np.inf  # unless one array of this shape is expected
+    if right_numbers is not None and right_numbers.squeeze().shape == mistake_numbers.shape:
+        distance_to_right = norm(mistake_numbers - right_numbers.squeeze())
     with np.errstate(all="ignore"):
-        close = np.linalg.norm(ours * 1.0 - theirs) <= min(1e-6 * np.linalg.norm(ours), 1e-2 * gap)
-    if not close:
-        return "alike" if np.linalg.norm(ours * 1.0 - theirs) <= 1e-3 * np.linalg.norm(ours) else ""
-    if not ours.any():
-        return "alike"
-    return "evidence" if (ours == np.round(ours * 1.0)).all() else "precise"
+        distance = norm(mistake_numbers - answer_numbers)
+        size = norm(mistake_numbers)
+    is_evidence = distance <= min(SIX_DIGITS * size, 0.01 * distance_to_right)
+    if not is_evidence:
+        return "neutral" if distance <= THREE_DIGITS * size else None
+    if not mistake_numbers.any():
+        return "neutral"  # many mistakes give all zeros
+    are_whole_numbers = (mistake_numbers == mistake_numbers.round()).all()
+    return "same" if are_whole_numbers else "precise"
+
+
+@functools.lru_cache(maxsize=CACHE_SIZE)
+def _is_unstable(method: Method, args: tuple[wire.Value, ...]) -> bool:
+    """Tell whether rounding errors decide what the method gives for these arguments.
+
+    We change the last digits of the arguments twice, and see whether the result changes. If it does, another way to
+    write the same mistake may give another result.
+    """
+    rng = np.random.default_rng(0)
+
+    def perturbed(value: wire.Value) -> wire.Value:
+        """Return an array of floats with its last digits changed, and any other value as it is."""
+        if isinstance(value, wire.Array) and value.dtype == "<f8":
+            factors = 1 + ROUNDING_ERROR * rng.standard_normal(value.shape)
+            return wire.pack(wire.unpack(value) * factors)
+        return value
+
+    call_method = method.caller()
+    reply = call_method(wire.Call(method.name, args))
+    for _ in range(2):
+        perturbed_call = wire.Call(method.name, tuple(map(perturbed, args)))
+        if not _agree_to_six_digits(reply, call_method(perturbed_call)):
+            return True
+    return False
+
+
+def _agree_to_six_digits(first: wire.Reply, second: wire.Reply) -> bool:
+    """Tell whether two replies hold nearly the same numbers. If they hold none, their values must be equal."""
+    first_numbers = wire.all_numbers(first)
+    second_numbers = wire.all_numbers(second)
+    if first_numbers is None or second_numbers is None or first_numbers.shape != second_numbers.shape:
+        return first.value == second.value and bool(first.raised) == bool(second.raised)
+    largest = np.abs(first_numbers * 1.0).max(initial=0)
+    return np.allclose(first_numbers, second_numbers, rtol=SIX_DIGITS, atol=SIX_DIGITS * largest, equal_nan=True)

@@ -1,4 +1,9 @@
-"""Recognises an answer that computes nothing: a constant, a table of known results, or its own argument."""
+"""Recognises an *idle* answer, which computes nothing: a constant, a table of known results, or its own argument.
+
+Such an answer earns nothing, under line 8 of the rule in docs/grading.md. A *verdict* is the outcome of one call on one
+test case, and its `fault` is None if the result was right. A reply holds its result in `value`, or in `items` for a
+tuple or a dict.
+"""
 
 import ast
 from collections import defaultdict
@@ -12,72 +17,100 @@ from olsgrade.grading.suites import suite_run
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-MAX_PROBES = 12
-
-
-def _is_constant(attempt: Attempt) -> bool:
-    """It returns, or draws, one and the same thing for all the different calls."""
-    verdicts = attempt.suite_run.verdicts
-    first, *others = ((each.reply.value, each.reply.items, each.reply.left_open) for each in verdicts)
-    value, items, drawing = first
-    is_known = bool(items or drawing) or not (value is None or isinstance(value, wire.Other))
-    return is_known and all(each == first for each in others) and len({each.call.args for each in verdicts}) > 1
+MAX_PROBES = 12  # calls that are made again with other numbers in their arrays
 
 
 def idleness(attempt: Attempt) -> Message | None:
-    """How it computes nothing, if that is so."""
+    """Return the sentence that says how an answer computes nothing, or None if it does compute something.
+
+    An answer that was stopped at a limit, as an endless loop is, is never called idle.
+    """
     if attempt.suite_run.stops:
         return None
-    if _is_constant(attempt):
+    verdicts = attempt.suite_run.verdicts
+    if _is_constant(verdicts):
         return Message("said.constant")
-    returned = [each for each in attempt.suite_run.verdicts if each.reply.value is not None]
-    if 2 * len(returned) > len(attempt.suite_run.verdicts) and all(map(_returns_an_argument, returned)):
+    with_result = [verdict for verdict in verdicts if verdict.reply.value is not None]
+    mostly_has_result = len(with_result) > len(verdicts) / 2
+    if mostly_has_result and all(map(_returns_an_argument, with_result)):
         return Message("said.own-argument")
-    return Message("said.idle") if _ignores_the_numbers(attempt, returned) else None
+    if _ignores_the_numbers(attempt, with_result or verdicts):
+        return Message("said.idle")
+    return None
 
 
 def has_arithmetic(attempt: Attempt) -> bool:
+    """Tell whether the student's code for this answer has any operator such as `+`, `@` or `+=`."""
     nodes = (node for statement in attempt.own_statements for node in statement.walk())
     return any(isinstance(node, ast.BinOp | ast.AugAssign) for node in nodes)
 
 
-def _ignores_the_numbers(attempt: Attempt, returned: list[Verdict]) -> bool:
-    """Its results stay the same whatever numbers the arrays hold."""
-    verdicts = attempt.suite_run.verdicts
-    if not any(isinstance(value, wire.Array) for each in verdicts for value in each.call.args):
-        return False
-    has_results = any(isinstance(each.reply.value, wire.Array | float | int | str) for each in verdicts)
-    if not has_results and all(each.fault for each in verdicts):
-        return False  # there is nothing to compare, and nothing that it passes by chance
-    if _varies([each for each in verdicts if not each.reply.raised]):
-        return False
-    calls = list({each.call.args: each.call for each in returned or verdicts}.values())
-    return not any(_heeds_the_numbers(attempt, call) for call in calls[:: len(calls) // MAX_PROBES + 1])
+def _is_constant(verdicts: list[Verdict]) -> bool:
+    """Tell whether the answer returned or drew one and the same thing on all calls, although the calls differed.
+
+    Always giving None does not count, and nor does an object that we cannot look into (`wire.Other`).
+    """
+    outcomes = [(verdict.reply.value, verdict.reply.items, verdict.reply.left_open) for verdict in verdicts]
+    value, items, drawing = outcomes[0]
+    is_comparable = bool(items or drawing) or not isinstance(value, wire.Other | None)
+    different_calls = {verdict.call.args for verdict in verdicts}
+    return is_comparable and len(different_calls) > 1 and all(outcome == outcomes[0] for outcome in outcomes[1:])
 
 
 def _returns_an_argument(verdict: Verdict) -> bool:
-    """A list comes back as an array, or item by item."""
-    given = (wire.pack_nested(wire.unpack(each)) for each in verdict.call.args)
-    return any(each is not None and each in (verdict.reply.value, verdict.reply.items) for each in given)
+    """Tell whether the result is just one of the call's arguments."""
+    for argument in verdict.call.args:
+        # An argument is packed as a result would be, since a list comes back as an array, or else item by item.
+        as_result = wire.pack_nested(wire.unpack(argument))
+        if as_result is not None and as_result in (verdict.reply.value, verdict.reply.items):
+            return True
+    return False
 
 
-def _varies(verdicts: list[Verdict]) -> bool:
-    """Calls that differ only in the numbers in their arrays gave different results."""
-    results = defaultdict(set)
+def _ignores_the_numbers(attempt: Attempt, to_probe: list[Verdict]) -> bool:
+    """Tell whether the answer's results stay the same whatever numbers its arrays hold.
+
+    We first look at the results that we have. Then some of the calls in `to_probe` are made again with other numbers.
+    """
+    verdicts = attempt.suite_run.verdicts
+    arguments = (argument for verdict in verdicts for argument in verdict.call.args)
+    if not any(isinstance(argument, wire.Array) for argument in arguments):
+        return False
+    has_results = any(isinstance(verdict.reply.value, wire.Array | float | int | str) for verdict in verdicts)
+    if not has_results and all(verdict.fault for verdict in verdicts):
+        return False  # there is nothing to compare, and nothing that it passes by chance
+    if _varied_with_the_numbers(verdicts):
+        return False
+    distinct_calls = list({verdict.call.args: verdict.call for verdict in to_probe}.values())
+    step = len(distinct_calls) // MAX_PROBES + 1
+    return not any(_reacts_to_other_numbers(attempt, call) for call in distinct_calls[::step])
+
+
+def _varied_with_the_numbers(verdicts: list[Verdict]) -> bool:
+    """Tell whether two calls gave different results, although they differed only in the numbers in their arrays."""
+    results_by_outline = defaultdict(set)
     for verdict in verdicts:
-        outline = tuple(each.shape if isinstance(each, wire.Array) else each for each in verdict.call.args)
-        results[outline].add(repr((verdict.reply.value, verdict.reply.items)))
-    return any(len(each) > 1 for each in results.values())
+        if not verdict.reply.raised:
+            # A call's outline is its arguments, with only the shape of each array.
+            outline = tuple(value.shape if isinstance(value, wire.Array) else value for value in verdict.call.args)
+            results_by_outline[outline].add(repr((verdict.reply.value, verdict.reply.items)))
+    return any(len(results) > 1 for results in results_by_outline.values())
 
 
-def _heeds_the_numbers(attempt: Attempt, call: wire.Call) -> bool:
+def _reacts_to_other_numbers(attempt: Attempt, call: wire.Call) -> bool:
+    """Make a call three times, with its arrays filled in three ways, and tell whether the outcomes differ.
+
+    A call that hangs or crashes counts as a reaction, so that doubt never makes an answer idle.
+    """
     rng = np.random.default_rng(0)
+    call_answer = suite_run.hurried(attempt.remote)
     outcomes = set()
-    for fill in (rng.random, np.ones, lambda shape: 100 * rng.standard_normal(shape)):
-        args = tuple(wire.pack(fill(each.shape)) if isinstance(each, wire.Array) else each for each in call.args)
+    for make_array in (rng.random, np.ones, lambda shape: 100 * rng.standard_normal(shape)):
+        args = [wire.pack(make_array(value.shape)) if isinstance(value, wire.Array) else value for value in call.args]
         try:
-            reply = suite_run.hurried(attempt.remote)(wire.Call(call.function, args))
+            reply = call_answer(wire.Call(call.function, tuple(args)))
         except StoppedError:
             return True
-        outcomes.add(repr(reply.raised.types if reply.raised else (reply.value, reply.items)))
+        outcome = reply.raised.types if reply.raised else (reply.value, reply.items)
+        outcomes.add(repr(outcome))
     return len(outcomes) > 1

@@ -1,4 +1,13 @@
-"""The share of its points that a wrong answer keeps. The messages `rule.*` state this rule to students."""
+"""The share of an exercise's points that a wrong answer keeps.
+
+This is the rule in docs/grading.md, under "Partial credit", and "line 4" below means that line of the rule. Students
+read the same rule in the messages `rule.*`. Line 1, that the checks passed count if they earn more than the share, is
+applied by `ExerciseResult.with_share`.
+
+An answer's *method* is its computation, and its *form* is how it hands back the result. `diagnosis.failures` are the
+calls that are wrong even with the form put right, so the method is right if there are none. A *repair* is one small
+edit that makes the answer right. An *idle* answer computes nothing, as `return 0` does.
+"""
 
 from typing import NamedTuple
 
@@ -9,97 +18,146 @@ from olsgrade.grading.diagnosis.repair import Repair
 
 
 class Credit(NamedTuple):
+    """A share of the points, from 0 to 1, with the reason for it."""
+
     share: float
     reason: Words  # completes "It keeps 50% of the points, because ..."
-    keeps_floor: bool = True  # the points of the checks that it passes
-    is_unexplained: bool = False  # we found no ground for a share, so a person should look
+    keeps_floor: bool = True  # it still gets the points of the checks that it passes, which a mere guess does not
+    is_unexplained: bool = False  # we found no reason for a share, so the marking screen lists it for a person
 
 
-DOES_NOT_RUN = Credit(0, Message("reason.does-not-run"), is_unexplained=True)
-IDLE = Credit(0, Message("reason.idle"), keeps_floor=False)
-TURNED_OFF = Credit(0, Message("reason.turned-off"))
-FORM = 0.75  # of what the method earns
-ONLY_FORM = Credit(FORM, Message("reason.form"))
-ONE_SLIP = Credit(FORM, Message("reason.one-slip"))
-ONE_HABIT = Credit(2 / 3, Message("reason.one-detail"))
-EARLIER_CALLS = Credit(2 / 3, Message("reason.earlier-calls"))
+# Line 2.
+ONE_SLIP = Credit(0.75, Message("reason.one-slip"))
+# Line 3.
+ONE_DETAIL = Credit(2 / 3, Message("reason.one-detail"))
 ONE_EDIT = Credit(0.5, Message("reason.one-edit"))
-# By the least part of the cases on which it must be right.
-OFTEN_RIGHT = {
-    3 / 4: (0.75, Message("part.three-quarters")),
-    1 / 3: (0.5, Message("part.third")),
-    1 / 10: (1 / 3, Message("part.tenth")),
-}
+# Line 4. Each row has the least fraction of cases that must be right, the share for that, and the fraction in words.
+SHARES_FOR_RIGHT_CASES = [
+    (3 / 4, 0.75, Message("part.three-quarters")),
+    (1 / 3, 0.5, Message("part.third")),
+    (1 / 10, 1 / 3, Message("part.tenth")),
+]
+SHARE_FOR_HALF_RIGHT = 1 / 3
+# Line 6. A fault of form costs a quarter of what the method earns.
+FORM_FACTOR = 0.75
+ONLY_FORM = Credit(FORM_FACTOR, Message("reason.form"))
+# Line 7.
+EARLIER_CALLS = Credit(2 / 3, Message("reason.earlier-calls"))
+# Line 8.
+DOES_NOT_RUN = Credit(0, Message("reason.does-not-run"), is_unexplained=True)
+# For an exercise that gives no partial credit.
+TURNED_OFF = Credit(0, Message("reason.turned-off"))
 
 
-def credit(found: Diagnosis, is_allowed: bool) -> Credit:
-    """Return the share that the rule gives to an answer with this diagnosis."""
-    earned = _for_method(found) if found.failures else Credit(1, "")
-    if earned.keeps_floor and not is_allowed:
+def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
+    """Return the share that a wrong answer keeps: what its method earns, capped by line 7 and reduced by line 6.
+
+    `is_allowed` is false for an exercise that gives no partial credit. Then only the checks that pass earn points.
+    """
+    is_method_right = not diagnosis.failures
+    earned = Credit(1, "") if is_method_right else _credit_for_wrong_method(diagnosis)
+    if not is_allowed and earned.keeps_floor:  # a guess goes on below, since it must not even keep its checks
         return TURNED_OFF
-    if found.depends_on_earlier_calls and earned.share > EARLIER_CALLS.share:
-        earned = EARLIER_CALLS
-    if not found.failures and not found.depends_on_earlier_calls:
+
+    if diagnosis.depends_on_earlier_calls:  # line 7
+        if earned.share > EARLIER_CALLS.share:
+            earned = EARLIER_CALLS
+    elif is_method_right:  # line 6, where the form is all that is wrong
         return ONLY_FORM
-    if found.forms and earned.share and earned != ONLY_FORM:
-        return Credit(earned.share * FORM, message("reason.less-form", reason=earned.reason))
+
+    has_paid_for_form = earned == ONLY_FORM
+    if diagnosis.form_faults and earned.share > 0 and not has_paid_for_form:  # line 6, on top of another fault
+        return Credit(earned.share * FORM_FACTOR, message("reason.less-form", reason=earned.reason))
     return earned
 
 
-def is_open(found: Diagnosis, earned: Credit) -> bool:
-    """A search that was cut short might have found more."""
-    return found.is_cut_short and earned != TURNED_OFF and earned.share < FORM
+def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:
+    """Tell whether the search for a repair ran out of time, when finishing it might have given a higher share.
+
+    A person must then look at the answer. No repair earns more than a slip of the pen does.
+    """
+    return diagnosis.is_cut_short and earned != TURNED_OFF and earned.share < ONE_SLIP.share
 
 
-def _for_method(found: Diagnosis) -> Credit:
-    """Return the highest share for which there is a ground. A known mistake's share takes the place of the count."""
-    if found.idleness:
-        return IDLE._replace(is_unexplained=found.computes)
-    earned = [_for_repair(found.repair)] if found.repair else []
-    if found.mistake and (keeps := found.mistake.method.keeps) is not None:
-        earned.insert(0, Credit(keeps, Message("reason.mistake")))
+def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
+    """Return the highest share that lines 2 to 5 give to a wrong method, before any cost of its form.
+
+    Of equal shares, the first in the list gives the reason that the student reads.
+    """
+    if diagnosis.idleness:  # line 8
+        return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
+
+    candidates = [_credit_for_repair(diagnosis.repair)] if diagnosis.repair else []
+    if diagnosis.mistake_share is not None:
+        # Line 5. For such a mistake, the only repairs that were tried are slips of the pen and forgotten lines.
+        candidates.insert(0, Credit(diagnosis.mistake_share, Message("reason.mistake")))
     else:
-        by_cases = _for_cases(found, found.tally) if found.tally else _for_plot(found)
-        earned.append(by_cases)
-        if found.forms and (by_cases.keeps_floor or found.repair):
-            earned.append(_for_checks(found))
-    return max(earned, key=lambda credit: credit.share)
+        # Only an exercise that asks for a plot has no tally of right cases.
+        for_cases = (
+            _credit_for_right_cases(diagnosis, diagnosis.tally) if diagnosis.tally else _credit_for_plot(diagnosis)
+        )
+        candidates.append(for_cases)
+        is_more_than_a_guess = for_cases.keeps_floor or diagnosis.repair
+        if diagnosis.form_faults and is_more_than_a_guess:
+            candidates.append(_credit_for_checks(diagnosis))
+    return max(candidates, key=lambda candidate: candidate.share)
 
 
-def _for_cases(found: Diagnosis, tally: Tally) -> Credit:
-    """Return the share for the cases that are right. If all of those are easy, even its checks earn nothing."""
-    key = "tally.guess" if tally.is_guess else "tally.with-easy"
-    numbers = {"right": tally.right, "cases": tally.cases, "easy": tally.easy}
-    plain = message("tally.plain", **numbers)
-    counted = message(key, **numbers, rest=tally.right - tally.easy, others=tally.cases - tally.easy)
-    counted = counted if tally.easy else plain
-    for least, (share, part) in OFTEN_RIGHT.items():
-        if tally.share >= least:
-            return Credit(share, message("reason.tally", tally=counted, part=part))
-    if 2 * tally.right >= tally.cases and not tally.is_guess:
-        return Credit(1 / 3, message("reason.tally", tally=plain, part=Message("part.half")))
-    shows_something = bool(tally.share or found.mistake)
-    return Credit(0, message("reason.seldom-right", tally=counted), shows_something, is_unexplained=True)
-
-
-def _for_plot(found: Diagnosis) -> Credit:
-    """Return no share, since each check of a plot is about one part of it, and says what is amiss."""
-    if any(not verdict.fault for verdict in found.verdicts):
-        return Credit(0, "")
-    return Credit(0, Message("reason.other-plot"), keeps_floor=False, is_unexplained=True)
-
-
-def _for_repair(repair: Repair) -> Credit:
+def _credit_for_repair(repair: Repair) -> Credit:
+    """Return the share of an answer that one edit makes right, which depends on the kind of edit (lines 2, 3 and 6)."""
     kind = repair.edit.kind
     if kind.is_form:
         return ONLY_FORM
     if kind.is_slip:
         return ONE_SLIP
-    return ONE_HABIT if kind.habit else ONE_EDIT
+    if kind.mistake_key:  # the edit mends a detail that we can name, such as rounding
+        return ONE_DETAIL
+    return ONE_EDIT
 
 
-def _for_checks(found: Diagnosis) -> Credit:
-    """Those that it would pass with its form put right."""
-    failed = {check for check, _ in found.failures}
-    points = sum(check.points for check in found.suite.checks if check not in failed)
-    return Credit(points / found.suite.points, Message("reason.checks"))
+def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
+    """Return the share that line 4 gives for the cases on which the answer is right.
+
+    An answer that is right too seldom has no share. If it is right only on easy cases, which prove nothing, and makes
+    no known mistake, it also loses the points of the checks that it passes (line 8).
+    """
+    plain_count = message("tally.plain", right=tally.right, cases=tally.cases, easy=tally.easy)
+    count_without_easy = plain_count
+    if tally.easy:
+        count_without_easy = message(
+            "tally.guess" if tally.is_guess else "tally.with-easy",
+            **plain_count.fields,
+            rest=tally.right - tally.easy,
+            others=tally.cases - tally.easy,
+        )
+
+    for least_fraction, share, fraction_in_words in SHARES_FOR_RIGHT_CASES:
+        if tally.fraction_right >= least_fraction:
+            return Credit(share, message("reason.tally", tally=count_without_easy, part=fraction_in_words))
+    is_right_on_half = tally.right >= tally.cases / 2  # here the easy cases do count
+    if is_right_on_half and not tally.is_guess:
+        return Credit(SHARE_FOR_HALF_RIGHT, message("reason.tally", tally=plain_count, part=Message("part.half")))
+
+    is_more_than_a_guess = tally.fraction_right > 0 or diagnosis.known_mistake is not None
+    reason = message("reason.seldom-right", tally=count_without_easy)
+    return Credit(0, reason, keeps_floor=is_more_than_a_guess, is_unexplained=True)
+
+
+def _credit_for_plot(diagnosis: Diagnosis) -> Credit:
+    """Return a share of 0, since each check of a plot is about one part of it, and earns that part's points itself.
+
+    A plot that passes no check on any case is listed for a person to look at.
+    """
+    if all(verdict.fault for verdict in diagnosis.verdicts):
+        return Credit(0, Message("reason.other-plot"), keeps_floor=False, is_unexplained=True)
+    return Credit(0, "")
+
+
+def _credit_for_checks(diagnosis: Diagnosis) -> Credit:
+    """Return, as a share, the points of the checks that the answer would pass with its form put right.
+
+    Line 6 needs this, since a fault of form may cost only a quarter of what the answer would earn without it.
+    """
+    failed_checks = {check for check, _ in diagnosis.failures}
+    points = sum(check.points for check in diagnosis.suite.checks if check not in failed_checks)
+    return Credit(points / diagnosis.suite.points, Message("reason.checks"))

@@ -1,4 +1,8 @@
-"""Measures on how many of the cases a wrong answer is right, leaving out what proves nothing."""
+"""Counts the test cases on which a wrong answer is right, and how many of those are too easy to prove anything.
+
+This is line 4 of the rule in docs/grading.md, which explains it under "Easy cases". A *verdict* is the outcome of one
+call on one case: `reply` is what the answer gave, `expected` judges a reply, and `fault` is None if it was right.
+"""
 
 import math
 from typing import NamedTuple
@@ -11,67 +15,91 @@ from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.sandbox import wire
 
-LUCK_TRIALS = 6
-BEYOND_LUCK = 2.5  # standard deviations
-POOR = 0.25  # the most that a known mistake keeps if it misses the main idea
-NEAR = 1e-3  # three digits
+LUCK_SPACING = 6  # to estimate luck, each result is tried on the cases that lie 1/6, 2/6, ... 5/6 of the list away
+DEVIATIONS_BEYOND_LUCK = 2.5  # by so many standard deviations, an answer must be right more often than by luck
+POOR_SHARE = 0.25  # a known mistake that keeps no more than this misses the main idea
+THREE_DIGITS = 1e-3  # as a relative error
 
 
 class Tally(NamedTuple):
-    """The numbers that the student is shown, from which the share follows."""
+    """The counts of cases from which the share follows. The student is shown them."""
 
     cases: int
     right: int
-    easy: int  # of those that are right: how many an answer without the method gets right too
-    is_guess: bool  # it is right only on trivial cases, or no more often than its results are for other cases
+    easy: int  # of the right ones, how many an answer without the method would get right too
+    is_guess: bool  # it is right only on trivial cases, or hardly more often than by luck
 
     @property
-    def share(self) -> float:
-        """The part of the cases that are right, once the easy ones are left out."""
-        return (self.right - self.easy) / (self.cases - self.easy or 1)
+    def fraction_right(self) -> float:
+        """The fraction of the cases that are right, once the easy ones are left out.
+
+        With 50 of 100 right, and 20 of those easy, it is 30 of 80.
+        """
+        cases_left = self.cases - self.easy
+        return (self.right - self.easy) / cases_left if cases_left else 0
 
 
-def tally(suite: Suite, verdicts: list[Verdict], cases: int) -> Tally:
-    """Count the cases on which the answer is right. Those that were not tried, after several hangs, are not right."""
-    cases = max(cases, len(verdicts))
-    right = [verdict for verdict in verdicts if _is_right(verdict)]
-    luck = _luck(verdicts)
-    lucky = round(luck * len(verdicts))
-    is_beyond_luck = len(right) - lucky > BEYOND_LUCK * math.sqrt(lucky * (1 - luck))
+def tally(suite: Suite, verdicts: list[Verdict], case_count: int) -> Tally:
+    """Count the cases on which the answer is right to three digits, and the easy ones among those.
+
+    `case_count` includes any cases that were not tried after several hangs, and those count as wrong. If the answer is
+    no better than a guess, all its right cases count as easy.
+    """
+    case_count = max(case_count, len(verdicts))  # a check may make several calls on one case
+    right = [verdict for verdict in verdicts if verdict.fault is None or is_right_to_three_digits(verdict)]
+
+    chance = _chance_of_being_right_by_luck(verdicts)
+    right_by_luck = round(chance * len(verdicts))
+    standard_deviation = math.sqrt(right_by_luck * (1 - chance))  # of a binomial count
+    is_beyond_luck = len(right) - right_by_luck > DEVIATIONS_BEYOND_LUCK * standard_deviation
+    # Raising where the task asks for that takes no method either.
     proves_nothing = all(verdict.reply.raised or _is_trivial(verdict) for verdict in right)
     if proves_nothing or not is_beyond_luck:
-        return Tally(cases, len(right), easy=len(right), is_guess=True)
-    easy = sum(_is_easy(suite, verdict) for verdict in right)
-    return Tally(cases, len(right), max(lucky, easy), is_guess=False)
+        return Tally(case_count, len(right), easy=len(right), is_guess=True)
+
+    easy_count = sum(_is_easy(suite, verdict) for verdict in right)
+    return Tally(case_count, len(right), easy=max(right_by_luck, easy_count), is_guess=False)
 
 
-def is_near(verdict: Verdict) -> bool:
-    """Right to three digits. A count is never nearly right."""
-    got, right = wire.numbers(verdict.reply.value), verdict.expected
-    if got is None or not isinstance(right, Close) or right.is_count or got.shape != right.shape:
+def is_right_to_three_digits(verdict: Verdict) -> bool:
+    """Tell whether the result is within 0.1% of the right numbers. A count, such as a rank, is never nearly right."""
+    expected = verdict.expected
+    if not isinstance(expected, Close) or expected.is_count:
         return False
-    return bool(np.linalg.norm(got - right.value) <= NEAR * np.linalg.norm(right.value))
+    result = wire.numbers(verdict.reply.value)
+    if result is None or result.shape != expected.shape:
+        return False
+    error = np.linalg.norm(result - expected.value)
+    return bool(error <= THREE_DIGITS * np.linalg.norm(expected.value))
 
 
 def _is_easy(suite: Suite, verdict: Verdict) -> bool:
-    """Tell whether the case is trivial, or a mistake that misses the main idea gets it right."""
-    poor = (mistake for mistake in suite.exercise.mistakes if mistake.keeps is not None and mistake.keeps <= POOR)
-    return _is_trivial(verdict) or not all(known_mistakes.fails(mistake, verdict) for mistake in poor)
+    """Tell whether the case is trivial, or a known mistake that misses the main idea gets it right too."""
+    if _is_trivial(verdict):
+        return True
+    for mistake in suite.exercise.mistakes:
+        misses_main_idea = mistake.keeps is not None and mistake.keeps <= POOR_SHARE
+        if misses_main_idea and known_mistakes.is_right_on(mistake, verdict):
+            return True
+    return False
 
 
 def _is_trivial(verdict: Verdict) -> bool:
-    """Tell whether the input is empty or has one row or column, or the right answer is 0."""
+    """Tell whether the input is empty or has a single row or column, or the right answer is 0."""
     is_empty = verdict.case.has_empty or "" in verdict.case.args.values()
     is_zero = isinstance(verdict.expected, Close) and not verdict.expected.value.any()
     return is_empty or is_zero or verdict.case.degenerate
 
 
-def _is_right(verdict: Verdict) -> bool:
-    return verdict.fault is None or is_near(verdict)
+def _chance_of_being_right_by_luck(verdicts: list[Verdict]) -> float:
+    """Return how often the answer's result for one case would also be right for another case, from 0 to 1.
 
-
-def _luck(verdicts: list[Verdict]) -> float:
-    """How often a result would also be right for another case."""
-    shifts = {len(verdicts) * part // LUCK_TRIALS for part in range(1, LUCK_TRIALS)} - {0}
-    pairs = [(verdicts[index - shift], each) for shift in shifts for index, each in enumerate(verdicts)]
-    return sum(one.expected.fault(other.reply) is None for one, other in pairs) / (len(pairs) or 1)
+    For a function that returns one of three words, this is about a third. For one that returns floats, it is about 0.
+    """
+    distances = {len(verdicts) * part // LUCK_SPACING for part in range(1, LUCK_SPACING)} - {0}
+    hits = []
+    for distance in distances:
+        for index, verdict in enumerate(verdicts):
+            other_case = verdicts[index - distance]  # a negative index wraps round
+            hits.append(other_case.expected.fault(verdict.reply) is None)
+    return sum(hits) / len(hits) if hits else 0

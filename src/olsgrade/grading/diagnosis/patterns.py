@@ -1,4 +1,8 @@
-"""How wrong results relate to the right ones, in any exercise. A relation is named only if it holds on every case."""
+"""Finds a simple relation between an answer's wrong results and the right ones, such as "it has the wrong sign".
+
+A relation is named only if it holds on every test case. It is feedback alone, and earns no points. A `Close` is what
+one case expects: the right numbers in `value`, and the error that is allowed in `tolerance`.
+"""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -15,71 +19,123 @@ from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 
 Array = NDArray[Any]
-Test = Callable[[Array, Close], bool]
-MIN_DISTINCT = 6  # fewer results fit a relation by chance
-# What was done to the right result.
-CHANGES: dict[Message, Callable[[Array], Array]] = {
-    Message("pattern.transposed"): np.transpose,
-    Message("pattern.reversed"): lambda right: right[..., ::-1],
-    Message("pattern.sign"): np.negative,
-    Message("pattern.root"): np.sqrt,
-    Message("pattern.square"): np.square,
-    Message("pattern.reciprocal"): np.reciprocal,
-    Message("pattern.lacks-first"): lambda right: right[..., 1:],
+Pair = tuple[Array, Close]  # the answer's result on one case, and what was expected
+RelationTest = Callable[[Array, Close], bool]  # tells whether a relation holds for one such pair
+
+MIN_RESULTS = 6  # fewer different results may fit a relation by chance
+MIN_ENTRIES = 3  # a relation between the entries of a result says nothing about one with fewer
+MAX_FACTOR = 1e6
+MAX_DENOMINATOR = 1000
+THREE_DIGITS = 1e-3  # as relative errors
+ROUNDING_ERROR = 1e-13
+# What the answer may have done to the right result, by the key of the message that says so.
+TRANSFORMS: dict[str, Callable[[Array], Array]] = {
+    "pattern.transposed": np.transpose,
+    "pattern.reversed": lambda right: right[..., ::-1],
+    "pattern.sign": np.negative,
+    "pattern.root": np.sqrt,
+    "pattern.square": np.square,
+    "pattern.reciprocal": np.reciprocal,
+    "pattern.lacks-first": lambda right: right[..., 1:],
 }
 
 
-def relation(verdicts: list[Verdict]) -> Message | None:
+def relation_to_right_results(verdicts: list[Verdict]) -> Message | None:
+    """Return the sentence for the first relation that holds between each result and the right one, or else None.
+
+    Each verdict is the outcome on one case. The answer must give numbers wherever numbers are expected, and be right
+    on any other case.
+    """
     pairs = []
     for verdict in verdicts:
-        got = wire.numbers(verdict.reply.value)
-        if isinstance(verdict.expected, Close) and got is not None:
-            pairs.append((got * 1, verdict.expected))
-        elif isinstance(verdict.expected, Close) or verdict.fault:
+        if isinstance(verdict.expected, Close):
+            result = wire.numbers(verdict.reply.value)
+            if result is None:
+                return None
+            pairs.append((result * 1, verdict.expected))  # `* 1` turns booleans into numbers
+        elif verdict.fault:
             return None
-    if len({got.tobytes() for got, _ in pairs}) < MIN_DISTINCT:
+    different_results = {result.tobytes() for result, _ in pairs}
+    if len(different_results) < MIN_RESULTS:
         return None
-    return next((pattern for pattern, test in _relations(pairs) if _holds(test, pairs)), None)
+    for sentence, test in _possible_relations(pairs):
+        if _holds_for_all(test, pairs):
+            return sentence
+    return None
 
 
-def _relations(pairs: list[tuple[Array, Close]]) -> Iterator[tuple[Message, Test]]:
-    for pattern, change in CHANGES.items():
-        yield pattern, partial(_is_changed_by, change)
-    got, right = max(pairs, key=lambda pair: norm(pair[1].value) / (norm(pair[1].tolerance) or 1))
-    if got.shape == right.shape and np.isfinite(ratio := _ratio(got, right)) and abs(ratio) < 1e6:
-        factor = Fraction(ratio).limit_denominator(1000)
-        pattern = message("pattern.factor", factor=str(factor))
-        yield pattern, lambda got, right: right.accepts(got / float(factor))
+def _possible_relations(pairs: list[Pair]) -> Iterator[tuple[Message, RelationTest]]:
+    """Yield each relation that is worth testing, as its sentence and its test. The most specific ones come first."""
+    for key, transform in TRANSFORMS.items():
+        yield Message(key), partial(_is_transformed, transform)
+    factor = _constant_factor(pairs)
+    if factor is not None:
+        sentence = message("pattern.factor", factor=str(factor))
+        yield sentence, lambda result, expected: expected.accepts(result / float(factor))
     yield Message("pattern.single-precision"), _is_single_precision
-    if sum(got.size > 2 for got, _ in pairs) >= MIN_DISTINCT:
-        yield Message("pattern.first-entry"), _is_right_but_for_the_first
-        pattern = Message("pattern.scaled")
-        yield pattern, lambda got, right: right.accepts(got) or right.accepts(got / _ratio(got, right))
+    long_results = sum(result.size >= MIN_ENTRIES for result, _ in pairs)
+    if long_results >= MIN_RESULTS:
+        yield Message("pattern.first-entry"), _is_right_except_first_entry
+        yield Message("pattern.scaled"), _is_a_multiple
 
 
-def _holds(test: Test, pairs: list[tuple[Array, Close]]) -> bool:
+def _holds_for_all(test: RelationTest, pairs: list[Pair]) -> bool:
     try:
-        return all(test(got, right) for got, right in pairs)
-    except (ArithmeticError, IndexError, ValueError):  # the shapes do not allow it
+        return all(test(result, expected) for result, expected in pairs)
+    except (ArithmeticError, IndexError, ValueError):  # the shapes do not allow this relation
         return False
 
 
-def _is_changed_by(change: Callable[[Array], Array], got: Array, right: Close) -> bool:
-    changed = np.asarray(change(right.value))
-    if got.shape != changed.shape or not right.value.any():
-        return got.shape == changed.shape
-    slack = 2 * norm(right.tolerance) / norm(right.value) + 1e-13
-    return bool(norm(got - changed) <= slack * norm(changed) < np.inf)
+def _is_transformed(transform: Callable[[Array], Array], result: Array, expected: Close) -> bool:
+    """Tell whether the result is what this transform makes of the right result, within twice the case's tolerance."""
+    transformed = np.asarray(transform(expected.value))
+    if result.shape != transformed.shape:
+        return False
+    if not expected.value.any():
+        return True  # a right result of all zeros says nothing against the relation
+    relative_tolerance = 2 * norm(expected.tolerance) / norm(expected.value) + ROUNDING_ERROR
+    allowed_error = relative_tolerance * norm(transformed)
+    return bool(np.isfinite(allowed_error) and norm(result - transformed) <= allowed_error)
 
 
-def _ratio(got: Array, right: Close) -> float:
-    return float(np.vdot(right.value, got).real / np.vdot(right.value, right.value))
+def _constant_factor(pairs: list[Pair]) -> Fraction | None:
+    """Return the simple fraction by which all results may be off, such as 1/2. None if there is no plausible one.
+
+    It is measured on the one case whose tolerance is tightest, so it still has to be tested on the others.
+    """
+    result, expected = max(pairs, key=_tightness)
+    if result.shape != expected.shape:
+        return None
+    factor = _best_factor(result, expected)
+    if abs(factor) < MAX_FACTOR:  # which is false for nan
+        return Fraction(factor).limit_denominator(MAX_DENOMINATOR)
+    return None
 
 
-def _is_single_precision(got: Array, right: Close) -> bool:
-    is_close = got.shape == right.shape and norm(got - right.value) <= 1e-3 * norm(right.value)
-    return bool(is_close and (got == got.real.astype(np.float32)).all())
+def _tightness(pair: Pair) -> float:
+    """Return how many times larger the right result is than its tolerance. A tolerance of 0 counts as 1."""
+    _, expected = pair
+    return float(norm(expected.value) / (norm(expected.tolerance) or 1))
 
 
-def _is_right_but_for_the_first(got: Array, right: Close) -> bool:
-    return got.ndim == 1 and right.accepts(np.r_[right.value[:1], got[1:]])
+def _best_factor(result: Array, expected: Close) -> float:
+    """Return the number c for which c times the right result is nearest to the answer's result."""
+    return float(np.vdot(expected.value, result).real / np.vdot(expected.value, expected.value))
+
+
+def _is_a_multiple(result: Array, expected: Close) -> bool:
+    """Tell whether the result is the right one times some number, which may differ from case to case."""
+    return expected.accepts(result) or expected.accepts(result / _best_factor(result, expected))
+
+
+def _is_single_precision(result: Array, expected: Close) -> bool:
+    """Tell whether the result is right to three digits, and holds no more digits than a float32 can."""
+    if result.shape != expected.shape:
+        return False
+    is_close = norm(result - expected.value) <= THREE_DIGITS * norm(expected.value)
+    return bool(is_close and (result == result.real.astype(np.float32)).all())
+
+
+def _is_right_except_first_entry(result: Array, expected: Close) -> bool:
+    """Tell whether the result is a vector that is right once its first entry is replaced by the right one."""
+    return result.ndim == 1 and expected.accepts(np.r_[expected.value[:1], result[1:]])

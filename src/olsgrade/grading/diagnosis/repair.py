@@ -1,9 +1,14 @@
-"""Looks for one small edit that makes the student's own code right.
+"""Looks for a *repair*: one small edit that makes the student's own code right on all test cases.
 
-Every edit is tried, the likeliest kinds first, so the outcome depends on the code alone. The clock only ends a search
-that would hold up the class, and the answer is then flagged.
+docs/grading.md describes this under "The search for a small edit". Every edit is tried, the likeliest kinds first, so
+the outcome depends on the code alone. The clock only ends a search that would hold up the class, and the answer is then
+flagged.
+
+A *verdict* is the outcome of one call on one case, and its `fault` is None if the result was right. A `Leniency` puts
+faults of form right, such as a spare axis, so that an edit only has to mend the computation.
 """
 
+import functools
 import heapq
 import itertools
 import time
@@ -22,115 +27,166 @@ from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 
 MAX_SECONDS = 40
-BATCH = 24
-FAILING_PROBES, PASSING_PROBES = 6, 3
+BATCH_SIZE = 24  # edits that go to the sandbox together
+FAILING_PROBES = 6
+PASSING_PROBES = 3
 
 
 class OutOfTimeError(Exception):
-    pass
+    """The search took more than `MAX_SECONDS`."""
 
 
 @dataclass(frozen=True)
 class Repair:
+    """An edit to one of the student's top-level statements, which is usually a `def`."""
+
     statement: Statement
     edit: Edit
-    forms: set[Message] = field(default_factory=set)  # the faults of form that are left after it
+    form_faults_left: set[Message] = field(default_factory=set)  # which the edited code still has
 
     @property
-    def version(self) -> EditedCode:
+    def edited_code(self) -> EditedCode:
         return EditedCode(self.statement, self.edit.source)
+
+    @property
+    def line_in_cell(self) -> int:
+        """The number of the edited line in its notebook cell, counted from 1."""
+        return self.statement.line + self.edit.line - 1
 
 
 def find(attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: list[EditKind]) -> Repair | None:
-    """Return the first edit of these kinds that mends the answer. `leniency` has put the verdicts' form right."""
+    """Return the first edit of these kinds that makes the answer right, or None if there is none.
+
+    `verdicts` are those of the unedited answer, with their form put right. Raise OutOfTimeError if it takes too long.
+    """
     try:
-        return _Finder(attempt, leniency, verdicts, kinds).find()
+        return _RepairSearch(attempt, leniency, verdicts).first_repair(kinds)
     finally:
-        attempt.remote.student_process.vacate()
+        attempt.remote.student_process.vacate()  # so that the next call loads the student's unedited code
 
 
-class _Finder:
-    """An edit is tried on the sample, then on a few probes, and only then on all cases."""
+class _RepairSearch:
+    """The search for a repair of one answer.
 
-    def __init__(self, attempt: Attempt, leniency: Leniency, verdicts: list[Verdict], kinds: list[EditKind]) -> None:
-        self._search, self._leniency, self._kinds = EditRunner(attempt), leniency, kinds
-        failing = [each for each in verdicts if each.fault]
-        by_size = sorted(failing, key=lambda each: (each.case.degenerate, each.case.size[-1]))
-        self._sample = by_size[len(by_size) // 4]  # quick to run, yet seldom a special case
-        passing = [each for each in verdicts if not each.fault]
-        self._probes = [*_spread(failing, FAILING_PROBES), *_spread(passing, PASSING_PROBES)]
+    Most edits are wrong, so each goes through three stages that cost more and more. It is tried on the *sample*, which
+    is one case that the answer fails. Then it is tried on the *probes*, which are a few failing and passing cases. Only
+    then is it tried on all cases.
+    """
+
+    def __init__(self, attempt: Attempt, leniency: Leniency, verdicts: list[Verdict]) -> None:
+        self._runner = EditRunner(attempt)
+        self._leniency = leniency
+        self._statements = attempt.own_statements
         self._deadline = time.monotonic() + MAX_SECONDS
-        self._own = attempt.own_statements
+        failing = [verdict for verdict in verdicts if verdict.fault]
+        passing = [verdict for verdict in verdicts if not verdict.fault]
+        self._probes = _evenly_spread(failing, FAILING_PROBES) + _evenly_spread(passing, PASSING_PROBES)
+        # Cases with a single row or column go last, and the others are ordered by how many numbers they hold.
+        by_size = sorted(failing, key=lambda verdict: (verdict.case.degenerate, verdict.case.size[-1]))
+        self._sample = by_size[len(by_size) // 4]  # small enough to be quick, yet seldom a special case
 
-    def find(self) -> Repair | None:
-        if not self._own or not self._fails_again():
+    def first_repair(self, kinds: list[EditKind]) -> Repair | None:
+        """Return the first edit of these kinds that passes all three stages.
+
+        Return None if there is none, or if that edit only picks one of several answers that the student wrote down.
+        """
+        if not self._statements or not self._fails_again_unedited():
             return None
-        for repair in self._mending_the_sample():
-            (replies,) = self._search.replies([repair.version], self._probes)
-            if not self._are_right(self._probes, replies):
-                continue
-            for verdict in self._search.verdicts(repair.version):
-                mended, forms = self._leniency.mend(verdict)
-                repair.forms.update(forms)
-                if mended.fault or mended.reply.barred:
-                    self._probes.append(mended)
-                    break
-            else:
-                return None if self._is_choice(repair) else repair
+        for repair in self._edits_that_mend_the_sample(kinds):
+            replies = self._replies_to_probes(repair.statement, repair.edit.source)
+            if self._are_all_right(self._probes, replies) and self._passes_all_cases(repair):
+                run_probes = functools.partial(self._replies_to_probes, repair.statement)
+                if candidate_stuffing.only_picks_a_candidate(repair.statement.source, repair.edit.source, run_probes):
+                    return None
+                return repair
         return None
 
-    def _fails_again(self) -> bool:
-        """Unedited, and at little cost. An edit shows nothing where the fault comes and goes, or takes seconds."""
-        unedited = EditedCode(self._own[0], self._own[0].source)
-        probes = [self._sample, *(each for each in self._probes if not each.stopped)]
-        (replies,) = self._search.replies([unedited], probes)
-        pairs = zip(probes, replies, strict=False)
-        if any(reply.raised and reply.raised.is_endless_loop and not probe.stopped for probe, reply in pairs):
-            self._search.is_hurried = False
-        return bool(replies) and not self._are_right(probes[:1], replies)
+    def _fails_again_unedited(self) -> bool:
+        """Tell whether the unedited code fails the sample again, when it is run as the edits will be.
 
-    def _mending_the_sample(self) -> Iterator[Repair]:
-        candidates = self._candidates()
-        while batch := list(itertools.islice(candidates, BATCH)):
-            self._check_the_clock()
-            replies = self._search.replies([each.version for each in batch], [self._sample])
-            for repair, reply in zip(batch, replies, strict=True):
-                if self._are_right([self._sample], reply):
-                    self._check_the_clock()
+        An edit shows nothing where the fault comes and goes, or where a run takes seconds. This run also finds out
+        whether the student's own loops are too long for hurried calls, which allow a loop only so many laps. If they
+        are, the runner stops hurrying.
+        """
+        statement = self._statements[0]
+        probes = [self._sample] + [probe for probe in self._probes if not probe.stopped]
+        (replies,) = self._runner.replies([EditedCode(statement, statement.source)], probes)
+        for probe, reply in zip(probes, replies, strict=False):
+            is_cut_off_now = reply.raised and reply.raised.is_endless_loop
+            if is_cut_off_now and not probe.stopped:
+                self._runner.is_hurried = False
+        return bool(replies) and not self._are_all_right([self._sample], replies)
+
+    def _edits_that_mend_the_sample(self, kinds: list[EditKind]) -> Iterator[Repair]:
+        """Yield, in order, each edit with which the answer is right on the sample. The edits are run in batches."""
+        candidates = self._edits_in_order(kinds)
+        while batch := list(itertools.islice(candidates, BATCH_SIZE)):
+            self._raise_if_out_of_time()
+            replies_by_edit = self._runner.replies([repair.edited_code for repair in batch], [self._sample])
+            for repair, replies in zip(batch, replies_by_edit, strict=True):
+                if self._are_all_right([self._sample], replies):
+                    self._raise_if_out_of_time()
                     yield repair
 
-    def _candidates(self) -> Iterator[Repair]:
-        """Yield the likely kinds, then the line that raises, then the rest. A plot is slow, and gets no rest."""
-        streams = [map(Repair, itertools.repeat(own), all_edits.edits(own.source, self._kinds)) for own in self._own]
-        raised, later = self._sample.reply.raised, []
+    def _edits_in_order(self, kinds: list[EditKind]) -> Iterator[Repair]:
+        """Yield the edits to all the student's statements, kind by kind, in the order in which they are tried.
+
+        The likely kinds always come first. If the sample raised an error, the other kinds are tried on the line of
+        that error before any other line. A plot is slow to draw, so there the other kinds are tried on that line alone.
+        """
+        edits_by_statement = [
+            map(functools.partial(Repair, statement), all_edits.edits(statement.source, kinds))
+            for statement in self._statements
+        ]
+        error = self._sample.reply.raised
         is_plot = result_form.is_plot(self._sample.expected)
-        for repair in heapq.merge(*streams, key=lambda repair: repair.edit.rank):
-            place = repair.statement.cell, repair.statement.line + repair.edit.line - 1
-            is_suspect = place == (raised.cell, raised.line) if raised else not is_plot
-            if is_suspect or repair.edit.rank < len(all_edits.LIKELY):
+        postponed = []
+        for repair in heapq.merge(*edits_by_statement, key=lambda repair: repair.edit.rank):
+            is_likely_kind = repair.edit.rank < len(all_edits.LIKELY_KINDS)
+            is_at_the_error = error and (error.cell, error.line) == (repair.statement.cell, repair.line_in_cell)
+            if is_likely_kind or is_at_the_error:
                 yield repair
-            elif not is_plot:
-                later.append(repair)
-        yield from later
+            elif is_plot:
+                continue
+            elif error:
+                postponed.append(repair)
+            else:
+                yield repair
+        yield from postponed
 
-    def _are_right(self, probes: list[Verdict], replies: list[wire.Reply]) -> bool:
-        pairs = zip(probes, replies, strict=False)
-        return bool(replies) and all(
-            not reply.barred and self._leniency.is_right(reply, probe.expected) for probe, reply in pairs
-        )
+    def _passes_all_cases(self, repair: Repair) -> bool:
+        """Tell whether the edited code is right on every case, and note in `repair` the faults of form that it has.
 
-    def _is_choice(self, repair: Repair) -> bool:
-        statement = repair.statement
-        return candidate_stuffing.is_choice(
-            statement.source,
-            repair.edit.source,
-            lambda source: self._search.replies([EditedCode(statement, source)], self._probes)[0],
-        )
+        The first case that it fails becomes a probe, so that similar edits are ruled out more cheaply.
+        """
+        for verdict in self._runner.verdicts(repair.edited_code):
+            mended, form_faults = self._leniency.mend(verdict)
+            repair.form_faults_left.update(form_faults)
+            if mended.fault or mended.reply.barred:
+                self._probes.append(mended)
+                return False
+        return True
 
-    def _check_the_clock(self) -> None:
+    def _replies_to_probes(self, statement: Statement, source: str) -> list[wire.Reply]:
+        """Return what the answer gives on each probe, with `source` in place of this statement."""
+        return self._runner.replies([EditedCode(statement, source)], self._probes)[0]
+
+    def _are_all_right(self, probes: list[Verdict], replies: list[wire.Reply]) -> bool:
+        """Tell whether each reply is right for its probe, apart from its form, and used no barred function.
+
+        Code that did not run has no replies at all, and is not right.
+        """
+        for probe, reply in zip(probes, replies, strict=False):
+            if reply.barred or not self._leniency.is_right(reply, probe.expected):
+                return False
+        return bool(replies)
+
+    def _raise_if_out_of_time(self) -> None:
         if time.monotonic() > self._deadline:
             raise OutOfTimeError
 
 
-def _spread(verdicts: list[Verdict], count: int) -> list[Verdict]:
-    return verdicts[:: len(verdicts) // count + 1]
+def _evenly_spread(verdicts: list[Verdict], max_count: int) -> list[Verdict]:
+    """Return at most `max_count` of the verdicts, taken at equal steps through the list."""
+    step = len(verdicts) // max_count + 1
+    return verdicts[::step]

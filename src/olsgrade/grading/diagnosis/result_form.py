@@ -1,6 +1,15 @@
-"""Separates a fault in the form of a result from the method that computed it."""
+"""Tells a fault in the *form* of a result from a fault in the *method* that computed it.
+
+A fault of form is in how the result is handed back: a spare axis, a tuple with more than was asked for, other keys in a
+dict, or a changed argument. It costs a quarter, under line 6 of the rule in docs/grading.md. To *mend* a reply is to
+put its form right, so that the method can be judged by itself.
+
+A *verdict* is the outcome of one call on one test case: `reply` is what the answer gave, `expected` judges a reply, and
+`fault` is None if it was right. `reply.parts` are the items of a short tuple, list or dict that was returned.
+"""
 
 import dataclasses
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,154 +22,216 @@ from olsgrade.grading.expected import Expected, Labelled, Numeric, Raises, Sever
 from olsgrade.grading.student import Verdict
 from olsgrade.sandbox import wire
 
-MAX_RIVALS = 2  # more items with the shape of the result are a pile of candidates
-ALSO_MISSHAPEN = "form.item-axes-too"  # it is the same mistake as the fault before it
-Mended = tuple[wire.Reply, list[Message]] | None  # the reply in the right form, and what was wrong with it
+MAX_LOOKALIKE_PARTS = 2  # more items with the shape of the result are a pile of guesses, among which we do not choose
+ALSO_MISSHAPEN = "form.item-axes-too"  # the key of "So has item [1].", which is no mistake of its own
+# The reply in the right form, with a message for each thing that was wrong. None if there was nothing to mend.
+Mended = tuple[wire.Reply, list[Message]] | None
 
 
 @dataclass(frozen=True)
 class Leniency:
-    """A lenient way to read an answer's replies. `part` says which item of a tuple is the result."""
+    """A lenient way to read all the replies of one answer, which overlooks their faults of form."""
 
-    part: int | None = None
-    joins: bool = False  # the items together are the result
-    reshapes: bool = True
-    rekeys: bool = False  # the task fixes the keys of a dict, so they are not part of the answer
+    part: int | None = None  # the index of the returned item that is the result, as 0 is in `return b, residuals`
+    joins: bool = False  # the returned items together are the result, as in `return intercept, slopes`
+    reshapes: bool = True  # a spare or missing axis of length 1 is overlooked
+    rekeys: bool = False  # other keys in a dict are overlooked, since the task fixes them and nothing computes them
 
     def mend(self, verdict: Verdict) -> tuple[Verdict, list[Message]]:
-        """The verdict with the form put right, and a message for each thing that had to be."""
+        """Return the verdict as it is with the form put right, and a message for each fault of form."""
         if verdict.fault is None or verdict.fault.kind == "stopped":
             return verdict, []
-        reply, faults = self._put_right(verdict.reply, verdict.expected)
-        changes = zip(verdict.case.args, verdict.call.args, reply.args, strict=False)
-        for name, before, after in changes:
-            if before != after:
-                key = "form.changed" if isinstance(before, wire.Array) else "form.changed-list"
-                faults.append(message(key, name=name))
-        faults += [Message("form.lost-model")] if reply.lost_model else []
-        fault_left = verdict.expected.fault(reply) if faults else verdict.fault
-        return replace(verdict, reply=reply, fault=fault_left), faults
+        reply, form_faults = self._mend_reply(verdict.reply, verdict.expected)
+        for name, before, _ in changed_arguments(verdict):
+            key = "form.changed" if isinstance(before, wire.Array) else "form.changed-list"
+            form_faults.append(message(key, name=name))
+        if reply.lost_model:  # a class's `fit` did not return `self`
+            form_faults.append(Message("form.lost-model"))
+        fault_left = verdict.expected.fault(reply) if form_faults else verdict.fault
+        return replace(verdict, reply=reply, fault=fault_left), form_faults
+
+    def mended(self, verdict: Verdict) -> Verdict:
+        """Return the verdict as it is with the form put right."""
+        return self.mend(verdict)[0]
 
     def is_right(self, reply: wire.Reply, expected: Expected) -> bool:
+        """Tell whether a reply is right as it is, or once its form is put right."""
         if expected.fault(reply) is None:
             return True
-        reply, faults = self._put_right(reply, expected)
-        return bool(faults) and expected.fault(reply) is None
+        mended_reply, form_faults = self._mend_reply(reply, expected)
+        return bool(form_faults) and expected.fault(mended_reply) is None
 
-    def _put_right(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, list[Message]]:
-        faults = []
-        for step in (self._unpacked, self._joined, _drawn, self._rekeyed, self._reshaped, _spelt, _refused):
+    def _mend_reply(self, reply: wire.Reply, expected: Expected) -> tuple[wire.Reply, list[Message]]:
+        """Take a reply through each way of mending its form. Return the outcome, and the faults that were mended."""
+        form_faults = []
+        for step in (
+            self._take_part,
+            self._join_parts,
+            _take_plot,
+            self._rekey,
+            self._reshape,
+            _respell,
+            _accept_refusal,
+        ):
             if mended := step(reply, expected):
-                reply, found = mended
-                faults += found
-        return reply, faults
+                reply, new_faults = mended
+                form_faults += new_faults
+        return reply, form_faults
 
-    def _unpacked(self, reply: wire.Reply, _: Expected) -> Mended:
+    def _take_part(self, reply: wire.Reply, _: Expected) -> Mended:
+        """Take the item at index `part` as the result, where the answer returns several things."""
         if self.part is None or self.part >= len(reply.parts):
             return None
         return replace(reply, value=reply.parts[self.part]), [Message("form.several")]
 
-    def _joined(self, reply: wire.Reply, _: Expected) -> Mended:
+    def _join_parts(self, reply: wire.Reply, _: Expected) -> Mended:
+        """Join the returned items into one vector, if this leniency `joins` and all of them are numbers."""
+        if not self.joins or not reply.parts:
+            return None
         pieces = [array.ravel() for array in map(wire.numbers, reply.parts) if array is not None]
-        if not self.joins or not pieces or len(pieces) < len(reply.parts):
+        if len(pieces) < len(reply.parts):
             return None
         return replace(reply, value=wire.pack(np.concatenate(pieces))), [Message("form.pieces")]
 
-    def _rekeyed(self, reply: wire.Reply, expected: Expected) -> Mended:
-        items = reply.items
-        if not (self.rekeys and isinstance(expected, Several) and expected.is_dict and items and items.kind == "dict"):
-            return None
-        given = dict(zip(items.keys, items.values, strict=True))
-        lacking = [key for key in expected.items if key not in given]
-        spare = [key for key in given if key not in expected.items]
-        if not spare or (lacking and len(lacking) != len(spare)):
-            return None
-        given |= {key: given[other] for key, other in zip(lacking, spare, strict=False)}
-        mended = wire.Items("dict", tuple(given[key] for key in expected.items), tuple(expected.items))
-        keys = ", ".join(map(repr, expected.items))
-        return replace(reply, items=mended), [message("form.keys", keys=keys)]
+    def _rekey(self, reply: wire.Reply, expected: Expected) -> Mended:
+        """Give a returned dict exactly the keys that the task asks for, if this leniency `rekeys`.
 
-    def _reshaped(self, reply: wire.Reply, expected: Expected) -> Mended:
-        return (_reshaped(reply, expected) or _items_reshaped(reply, expected)) if self.reshapes else None
+        If no key is missing, the spare ones are dropped. If as many are missing as are spare, the spare ones are taken
+        for the missing ones, in order. Any other dict cannot be mended.
+        """
+        if not (self.rekeys and isinstance(expected, Several) and expected.is_dict):
+            return None
+        if reply.items is None or reply.items.kind != "dict":
+            return None
+        returned = dict(zip(reply.items.keys, reply.items.values, strict=True))
+        missing_keys = [key for key in expected.items if key not in returned]
+        spare_keys = [key for key in returned if key not in expected.items]
+        if not spare_keys or len(missing_keys) not in (0, len(spare_keys)):
+            return None
+        for missing_key, spare_key in zip(missing_keys, spare_keys, strict=False):
+            returned[missing_key] = returned[spare_key]
+        keys = tuple(expected.items)
+        items = wire.Items("dict", tuple(returned[key] for key in keys), keys)
+        return replace(reply, items=items), [message("form.keys", keys=", ".join(map(repr, keys)))]
+
+    def _reshape(self, reply: wire.Reply, expected: Expected) -> Mended:
+        """Add or drop axes of length 1 in the result, or else in its items, if this leniency `reshapes`."""
+        if not self.reshapes:
+            return None
+        return _reshape_array(reply, expected) or _reshape_items(reply, expected)
 
 
 def leniency_for(verdicts: list[Verdict]) -> Leniency:
-    """The one under which most results are right or, failing that, have the right shape."""
+    """Return the lenient reading under which most of an answer's results are right, or else have the right shape."""
 
     def merit(leniency: Leniency) -> tuple[int, int]:
-        faults = [leniency.mend(verdict)[0].fault for verdict in verdicts]
-        return faults.count(None), sum(fault is not None and fault.kind in ("value", "property") for fault in faults)
+        """Return how many results are right under this reading, and how many more are wrong only in their values."""
+        faults = [leniency.mended(verdict).fault for verdict in verdicts]
+        kinds = [fault.kind for fault in faults if fault]
+        return faults.count(None), kinds.count("value") + kinds.count("property")
 
-    parts = max(len(verdict.reply.parts) for verdict in verdicts)
-    keys = {frozenset(verdict.expected.items) for verdict in verdicts if isinstance(verdict.expected, Several)}
-    plain = Leniency(rekeys=len(keys) == 1)
-    best = max([plain, *map(Leniency, range(parts)), Leniency(joins=True)], key=merit) if parts else plain
-    if best.part is not None and _rivals(verdicts, best.part) > MAX_RIVALS:
+    # If all cases expect the same keys, the task fixes them. Otherwise the keys are part of what is computed.
+    key_sets = {frozenset(verdict.expected.items) for verdict in verdicts if isinstance(verdict.expected, Several)}
+    plain = Leniency(rekeys=len(key_sets) == 1)
+    best = plain
+    if part_count := max(len(verdict.reply.parts) for verdict in verdicts):
+        one_part_each = [Leniency(part=index) for index in range(part_count)]
+        best = max([plain, *one_part_each, Leniency(joins=True)], key=merit)
+    if best.part is not None and _count_lookalikes(verdicts, best.part) > MAX_LOOKALIKE_PARTS:
         best = plain
-    # A wrong shape can look like a spare axis where there is only one row or column.
-    faults = (best.mend(verdict)[0].fault for verdict in verdicts)
-    return dataclasses.replace(best, reshapes=not any(fault and fault.kind == "shape" for fault in faults))
+    # A wrong shape can look like a spare axis where there is only one row or column. So if reshaping leaves a wrong
+    # shape on any case, it is not done on any.
+    faults_left = (best.mended(verdict).fault for verdict in verdicts)
+    has_wrong_shape = any(fault and fault.kind == "shape" for fault in faults_left)
+    return dataclasses.replace(best, reshapes=not has_wrong_shape)
 
 
-def _rivals(verdicts: list[Verdict], part: int) -> int:
-    """How many of the items always have the type and shape of this one."""
-    outlines = [[(type(item), getattr(item, "shape", ())) for item in each.reply.parts] for each in verdicts]
-    return min(each.count(each[part]) for each in outlines if part < len(each))
+def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
+    """Return how many returned items always have the type and shape of the item at this index, counting that one."""
+    counts = []
+    for verdict in verdicts:
+        outlines = [(type(item), getattr(item, "shape", ())) for item in verdict.reply.parts]
+        if index < len(outlines):
+            counts.append(outlines.count(outlines[index]))
+    return min(counts)
+
+
+def changed_arguments(verdict: Verdict) -> Iterator[tuple[str, wire.Value, wire.Value]]:
+    """Yield the name, the old value and the new value of each argument that the call changed."""
+    for name, before, after in zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False):
+        if before != after:
+            yield name, before, after
 
 
 def is_plot(expected: Expected) -> bool:
+    """Tell whether a plot is expected. We take that to be so for any expectation that is not of a built-in kind."""
     return not isinstance(expected, Labelled | Numeric | Raises | Several | Truth | Word)
 
 
-def _drawn(reply: wire.Reply, expected: Expected) -> Mended:
+def _take_plot(reply: wire.Reply, expected: Expected) -> Mended:
+    """Take the plot that the answer drew as its result, where it did not return the Axes."""
     if reply.left_open is None or not is_plot(expected):
         return None
     return replace(reply, value=reply.left_open), [Message("form.axes-not-returned")]
 
 
-def _reshaped(reply: wire.Reply, expected: Expected) -> Mended:
+def _reshape_array(reply: wire.Reply, expected: Expected) -> Mended:
+    """Give an array the expected shape, if it differs from that only in axes of length 1, as (n, 1) does from (n,)."""
     array = wire.numbers(reply.value)
     if array is None or not isinstance(expected, Numeric):
         return None
-    wanted = (array.size,) if expected.shape is None else expected.shape
-    if not (key := axis_fault(array, wanted)):
+    wanted_shape = (array.size,) if expected.shape is None else expected.shape  # None is a vector of any length
+    fault_key = axis_fault(array, wanted_shape)
+    if not fault_key:
         return None
-    fault = Message("form.nesting" if expected.is_plain else key)
-    return replace(reply, value=wire.pack(array.reshape(wanted))), [fault]
+    if expected.is_plain:  # the task is about lists, so the message speaks of brackets and not of axes
+        fault_key = "form.nesting"
+    return replace(reply, value=wire.pack(array.reshape(wanted_shape))), [Message(fault_key)]
 
 
-def _items_reshaped(reply: wire.Reply, expected: Expected) -> Mended:
-    items = reply.items
-    if not (isinstance(expected, Several) and items):
+def _reshape_items(reply: wire.Reply, expected: Expected) -> Mended:
+    """Give each array in a returned tuple or dict its expected shape, where only axes of length 1 are wrong."""
+    if not isinstance(expected, Several) or reply.items is None:
         return None
-    wanted: dict[Any, Expected] = expected.items
-    values, misshapen = list(items.values), []
-    for index, key in enumerate(items.keys or range(len(values))):
-        if key in wanted and (mended := _reshaped(wire.Reply(values[index]), wanted[key])):
-            values[index] = mended[0].value
-            misshapen.append(repr(key))
-    if not misshapen:
+    expected_items: dict[Any, Expected] = expected.items
+    values = list(reply.items.values)
+    keys = reply.items.keys or range(len(values))
+    misshapen_keys = []
+    for index, key in enumerate(keys):
+        if key in expected_items and (mended := _reshape_array(wire.Reply(values[index]), expected_items[key])):
+            mended_item, _ = mended
+            values[index] = mended_item.value
+            misshapen_keys.append(repr(key))
+    if not misshapen_keys:
         return None
-    mended_reply = replace(reply, items=replace(items, values=tuple(values)))
-    others = [message(ALSO_MISSHAPEN, item=item) for item in misshapen[:-1]]
-    return mended_reply, [message("form.item-axes", item=misshapen[-1]), *others]
+    form_faults = [message("form.item-axes", item=misshapen_keys[-1])]
+    form_faults += [message(ALSO_MISSHAPEN, item=key) for key in misshapen_keys[:-1]]
+    return replace(reply, items=replace(reply.items, values=tuple(values))), form_faults
 
 
-def _spelt(reply: wire.Reply, expected: Expected) -> Mended:
-    if not (isinstance(expected, Word) and is_misspelt(reply.value, expected.word)):
-        return None
-    return replace(reply, value=expected.word), [Message("form.spelling")]
+def _respell(reply: wire.Reply, expected: Expected) -> Mended:
+    """Take a word for the expected one, if it differs from that only in capitals or punctuation."""
+    if isinstance(expected, Word) and is_misspelt(reply.value, expected.word):
+        return replace(reply, value=expected.word), [Message("form.spelling")]
+    return None
 
 
-def _refused(reply: wire.Reply, expected: Expected) -> Mended:
+def _accept_refusal(reply: wire.Reply, expected: Expected) -> Mended:
+    """Count the answer as raising the expected exception, if it refused the input in another way.
+
+    It may raise another exception with a `raise` or an `assert` of its own, or return without any numbers. A crash is
+    no refusal, and nor is the hand-out's `raise NotImplementedError`.
+    """
     if not isinstance(expected, Raises):
         return None
-    name = expected.exception.__name__
-    is_placeholder = reply.raised is not None and "NotImplementedError" in reply.raised.types
-    if reply.raised and name not in reply.raised.types and reply.raised.is_deliberate and not is_placeholder:
-        fault = message("form.other-exception", kind=name)
-    elif not reply.raised and wire.numbers(reply.value) is None:
-        fault = message("form.no-exception", kind=name)
+    wanted = expected.exception.__name__
+    if reply.raised:
+        is_placeholder = "NotImplementedError" in reply.raised.types
+        if wanted in reply.raised.types or is_placeholder or not reply.raised.is_deliberate:
+            return None
+        form_fault = message("form.other-exception", kind=wanted)
+    elif wire.numbers(reply.value) is None:
+        form_fault = message("form.no-exception", kind=wanted)
     else:
         return None
-    return replace(reply, raised=wire.Raised([name], "")), [fault]
+    return replace(reply, raised=wire.Raised([wanted], "")), [form_fault]

@@ -1,47 +1,72 @@
-"""For a cell that gives no function at all: the cells that are one slip of the pen away, and do."""
+"""Suggests corrections to an answer cell that gives no function at all, because of one slip of the pen.
+
+The slip is a syntax error, or the wrong name after `def`. The engine grades each correction. If one has full marks, the
+answer keeps the share of line 2 of the rule in docs/grading.md.
+"""
 
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from olsgrade.grading.notebook import statements
 from olsgrade.grading.notebook.statements import Code
 
 MAX_CORRECTIONS = 4
-MAX_INDENTS = 12
+MAX_INDENTS = 12  # of the indentations that occur in the cell, so many are tried
+SUSPECT_LINES = 2  # Python may notice an error only on the line after the slip
 
 
-@dataclass(frozen=True)
-class Correction:
-    source: str
-    line: int
+class Correction(NamedTuple):
+    source: str  # the whole cell, corrected
+    line: int  # the number of the one line that was changed, counted from 1
 
 
 def corrections(code: Code, function: str) -> list[Correction]:
+    """Return up to four versions of the cell that each differ from it in one line, and are valid Python.
+
+    `function` is the name that the cell should define. If the cell has no syntax error, the slip must be in that name.
+    """
     lines = code.cell.source.split("\n")
-    found = []
-    for number, line in _for_syntax(code, lines) if code.error else _for_name(code, lines, function):
-        source = "\n".join([*lines[: number - 1], line, *lines[number:]])
-        if Correction(source, number) not in found and statements.is_python(source):
-            found.append(Correction(source, number))
-        if len(found) == MAX_CORRECTIONS:
+    new_lines = _lines_with_other_syntax(code, lines) if code.error else _renamed_definitions(code, lines, function)
+    valid_corrections = []
+    for number, new_line in new_lines:
+        corrected_lines = lines.copy()
+        corrected_lines[number - 1] = new_line
+        correction = Correction("\n".join(corrected_lines), number)
+        if correction not in valid_corrections and statements.is_python(correction.source):
+            valid_corrections.append(correction)
+        if len(valid_corrections) == MAX_CORRECTIONS:
             break
-    return found
+    return valid_corrections
 
 
-def _for_name(code: Code, lines: list[str], function: str) -> Iterator[tuple[int, str]]:
-    for node in reversed([each.node for each in code.statements]):
+def _renamed_definitions(code: Code, lines: list[str], function: str) -> Iterator[tuple[int, str]]:
+    """Yield the number and text of each top-level `def` or `class` line, renamed to `function`, the last first."""
+    for statement in reversed(code.statements):
+        node = statement.node
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             yield node.lineno, re.sub(rf"\b{node.name}\b", function, lines[node.lineno - 1], count=1)
 
 
-def _for_syntax(code: Code, lines: list[str]) -> Iterator[tuple[int, str]]:
-    """A colon, a bracket, `==`, or the indentation."""
-    with_code = [number for number, line in enumerate(lines, 1) if line.partition("#")[0].strip()]
-    indents = sorted({lines[number - 1].removesuffix(lines[number - 1].lstrip()) for number in with_code})
-    for number in [each for each in reversed(with_code) if each <= code.error_line][:2]:
-        line = lines[number - 1].partition("#")[0].rstrip()
-        endings = [line + sign for sign in ":)]"] + [line[:-1]] * line.endswith((")", "]"))
-        indented = [indent + line.lstrip() for indent in [*indents[:MAX_INDENTS], "    "]]
-        yield from ((number, each) for each in [*endings, line.replace(" = ", " == "), *indented])
+def _lines_with_other_syntax(code: Code, lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Yield a line number with a new text for that line, for each slip that may have caused the cell's syntax error.
+
+    We try the line of the error, and then the line of code before it. The slip may be a missing colon, a missing or
+    spare closing bracket, `=` for `==`, or the indentation.
+    """
+    code_lines = {}  # by number, without comments and empty lines
+    for number, line in enumerate(lines, 1):
+        if without_comment := line.partition("#")[0].rstrip():
+            code_lines[number] = without_comment
+    indents = sorted({line.removesuffix(line.lstrip()) for line in code_lines.values()})
+    backwards_from_error = [number for number in reversed(code_lines) if number <= code.error_line]
+    for number in backwards_from_error[:SUSPECT_LINES]:
+        line = code_lines[number]
+        for missing_sign in ":)]":
+            yield number, line + missing_sign
+        if line.endswith((")", "]")):
+            yield number, line[:-1]
+        yield number, line.replace(" = ", " == ")
+        for indent in [*indents[:MAX_INDENTS], "    "]:
+            yield number, indent + line.lstrip()

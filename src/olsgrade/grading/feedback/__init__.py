@@ -1,1 +1,1 @@
-"""Why an answer is wrong, and how to say so."""
+"""Tells the student what is wrong with an answer, with an example that they can paste."""

@@ -1,6 +1,7 @@
-"""Cases to show to students. They are drawn for that from a public seed, and no mark depends on them.
+"""Small test cases to show to students. They are drawn for that from a public seed, and no mark depends on them.
 
-The one exception has an empty list, since there is no other like it, and it gives nothing away.
+A hidden case, which sets marks, is never shown. The one exception is a case with an empty list, since there is no other
+like it, and it gives nothing away. A *verdict* is the outcome of one call on one case.
 """
 
 import contextlib
@@ -13,62 +14,85 @@ from olsgrade.grading.suites import sampling
 from olsgrade.grading.suites.suite import Check, Suite
 
 SEED = "examples"
-FEW, SOME, MANY = 10, 50, 250  # most mistakes show on the first few, and drawing is slow
-MAX_STOPS = 4
+# How many cases are drawn in each round. Most mistakes show on the first few, and drawing is slow.
+FEW = 10
+SOME = 50
+MANY = 250
+MAX_STOPS = 4  # after so many calls that hang or crash, no more examples are tried
 
 
 class Examples:
-    """One exercise's, drawn when they are first needed."""
+    """The cases that may be shown for one exercise. They are drawn when they are first needed, and then kept."""
 
-    def __init__(self, suite: Suite, marked: SuiteCases, seed: str = SEED) -> None:
-        self._suite, self._seed = suite, seed
-        self._marked = {tuple(case.args.values()) for case in marked.cases}
+    def __init__(self, suite: Suite, hidden: SuiteCases, seed: str = SEED) -> None:
+        self._suite = suite
+        self._seed = seed
+        self._hidden_arguments = {tuple(case.args.values()) for case in hidden.cases}
         self.is_fair = functools.cache(self._is_fair)
-        self._small = functools.cache(self._draw_small)
+        self._small_cases = functools.cache(self._draw_small_cases)
 
     def all(self) -> Iterator[Case]:
-        """From the easiest to check by hand to the hardest."""
-        yield from (case for case in self._small(FEW) if not case.degenerate and case.is_whole)
-        yield from (case for case in self._small(SOME) if not case.degenerate and case.by_hand)
-        yield from self._small(MANY)
-        yield from self._like_the_marked
+        """Yield all the examples, from the easiest to check by hand to the hardest. A case may come more than once.
+
+        The first two rounds leave out *degenerate* cases, which have a single row or column and teach little.
+        """
+        yield from (case for case in self._small_cases(FEW) if not case.degenerate and case.is_whole)
+        yield from (case for case in self._small_cases(SOME) if not case.degenerate and case.by_hand)
+        yield from self._small_cases(MANY)
+        yield from self._full_size_cases
 
     def in_whole_numbers(self) -> list[Case]:
-        return [case for case in self._small(MANY) if case.by_hand and case.is_whole]
+        """Return the examples that hold small whole numbers, and few enough of them to work through by hand."""
+        return [case for case in self._small_cases(MANY) if case.by_hand and case.is_whole]
 
     def verdicts(self, check: Check, caller: Caller) -> Iterator[Verdict]:
+        """Run a check on each example in turn, with `caller` as the answer, and yield each verdict.
+
+        An example that the check refuses as unfair is skipped. We give up after `MAX_STOPS` calls that hang or crash.
+        """
         stops = 0
         for case in self.all():
             with contextlib.suppress(UnfairError):
-                yield (verdict := check.run(caller, case)[-1])
-                stops += verdict.fault is not None and verdict.fault.kind == "stopped"
+                verdict = check.run(caller, case)[-1]
+                yield verdict
+                if verdict.fault and verdict.fault.kind == "stopped":
+                    stops += 1
             if stops == MAX_STOPS:
                 return
 
-    def first(self, check: Check, caller: Caller, wanted: Callable[[Verdict], bool]) -> Verdict | None:
-        return next(
-            (each for each in self.verdicts(check, caller) if wanted(each) and self.is_fair(check, each.case)), None
-        )
+    def first(self, check: Check, caller: Caller, is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
+        """Return the verdict on the easiest fair example for which `is_wanted` holds, or None if there is none."""
+        for verdict in self.verdicts(check, caller):
+            if is_wanted(verdict) and self.is_fair(check, verdict.case):
+                return verdict
+        return None
 
     def _is_fair(self, check: Check, case: Case) -> bool:
-        """Every sound method passes it."""
+        """Tell whether every sound method in the exercise's catalogue passes this check on this case."""
         return not sampling.objection([check], sampling.sound_callers(self._suite), case)
 
     @functools.cached_property
-    def _like_the_marked(self) -> list[Case]:
-        return self._sorted(sampling.draw({"": self._suite}, self._seed).exercises[""].cases)
+    def _full_size_cases(self) -> list[Case]:
+        """Cases that are drawn just as the hidden ones are, but from our own seed."""
+        case_set = sampling.draw({"": self._suite}, self._seed)
+        return self._fit_to_show(case_set.exercises[""].cases)
 
-    def _draw_small(self, count: int) -> list[Case]:
+    def _draw_small_cases(self, count: int) -> list[Case]:
+        """Draw up to `count` cases from the author's strategy for small ones, and return those that may be shown.
+
+        If the author gave no such strategy, a third as many are drawn from each kind of input that a check takes.
+        """
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:
             sampling.explore(self._suite.exercise.small, drawn.append, self._seed, count)
         else:
             for check in self._suite.checks:
-                for regime in check.given.regimes()[:FEW]:
-                    sampling.explore(regime.map(check.case_of), drawn.append, self._seed, count // 3)
-        return self._sorted(drawn)
+                for kind_of_input in check.given.regimes()[:FEW]:
+                    sampling.explore(kind_of_input.map(check.case_of), drawn.append, self._seed, count // 3)
+        return self._fit_to_show(drawn)
 
-    def _sorted(self, cases: list[Case]) -> list[Case]:
-        distinct = {tuple(case.args.values()): case for case in cases}
-        unmarked = (case for args, case in distinct.items() if args not in self._marked or case.has_empty)
-        return sorted(unmarked, key=lambda case: case.size)
+    def _fit_to_show(self, cases: list[Case]) -> list[Case]:
+        """Return the cases without repeats and without hidden cases, with the best example first."""
+        by_arguments = {tuple(case.args.values()): case for case in cases}
+        public = [case for args, case in by_arguments.items() if args not in self._hidden_arguments or case.has_empty]
+        return sorted(public, key=lambda case: case.size)

@@ -1,8 +1,15 @@
-"""Puts a diagnosis into words, with an example. A sentence holds on every case, or says which call it is about."""
+"""Puts the diagnosis of a wrong answer into sentences for the student, with an example.
 
-import contextlib
+Each sentence either holds on every test case, or says which call it is about.
+
+A *verdict* is the outcome of one call on one case, and its `fault` is None if the result was right. An answer's *form*
+is how it hands back its result, and its *method* is the computation. `diagnosis.failures` are the calls that are wrong
+even with the form put right, so the method is right if there are none. A *repair* is one small edit that makes the
+answer right. An *idle* answer computes nothing, as `return 0` does.
+"""
+
 import itertools
-from collections import Counter
+import statistics
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message, Words, message
@@ -11,18 +18,21 @@ from olsgrade.grading.diagnosis.diagnose import Diagnosis
 from olsgrade.grading.diagnosis.result_form import ALSO_MISSHAPEN
 from olsgrade.grading.execution import as_code, earlier_calls
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.feedback import failing_inputs, pointing
+from olsgrade.grading.feedback import failing_call, failing_inputs, pointing
 from olsgrade.grading.feedback.examples import Examples
-from olsgrade.grading.feedback.failing_call import as_pasted, example_of, failing_example, kind_of
+from olsgrade.grading.feedback.failing_call import fault_kind
 from olsgrade.grading.findings import Example, Mistake
 from olsgrade.grading.student import Verdict
 from olsgrade.grading.suites.suite import Check
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-STALE = Message("pattern.stale")
-STATE_EXAMPLES = 12  # cases that are tried after each use, to find one that shows the fault
-GENERAL = {
+DEPENDS_ON_EARLIER_CALLS = Message("pattern.stale")
+MAX_EXAMPLES_FOR_EARLIER_CALLS = 12  # that are tried, to find one that an earlier call spoils
+MAX_QUOTED_LINE = 200  # characters
+PNG_SIGNATURE = b"\x89PNG"
+# The title under which reports group an answer of which we know only its kind of fault.
+TITLES_BY_FAULT_KIND = {
     "shape": Message("wrong.shape"),
     "type": Message("wrong.type"),
     "stopped": Message("wrong.stopped"),
@@ -32,170 +42,231 @@ GENERAL = {
 
 @dataclass
 class Explanation:
-    mistake: Mistake
-    said: list[Words]
-    example: Example | None
-    highlight: tuple[int, int] | None  # in the listing
-    shown: Verdict | None
+    """What the student is told about a wrong answer."""
+
+    mistake: Mistake  # under which the class report and the marking screen group this answer
+    said: list[Words]  # the sentences, in order
+    example: Example | None = None  # None if no small case shows the fault
+    highlight: tuple[int, int] | None = None  # where the place to look at starts and ends, in the code that is shown
+    shown: Verdict | None = None  # the verdict on the example
 
 
-def explain(attempt: Attempt, found: Diagnosis, examples: Examples) -> Explanation:
-    """Return what the student is told about a wrong answer."""
+def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Explanation:
+    """Return what the student is told about a wrong answer: its faults of form, those of its method, and an example."""
     if not attempt.suite_run.failures:
-        return _about_earlier_calls(attempt, examples)
-    crashes = [
-        (check, verdict) for check, verdict in found.failures if found.mistake and verdict in found.mistake.crashes
-    ]
-    check, typical = _typical(crashes or found.failures or attempt.suite_run.failures)
-    shown = failing_example(attempt, found, examples, check, typical)
-    side_faults = [*found.forms, *([STALE] if found.depends_on_earlier_calls else [])]
-    about_method = _about_the_method(attempt, found, examples, check) if found.failures else []
-    said = [*side_faults, *about_method]
-    if not found.failures:
-        said.append(Message("said.otherwise-right"))
-    elif not found.mistake or found.mistake.crashes:
-        said += _about_the_failure(attempt, found, typical, shown, is_explained=bool(about_method))
-    said += _about_the_rest_of_a_plot(found, check)
-    if borrowed := _lesson_data(attempt):
-        said.append(message("said.lessons-variable", name=borrowed))
-    pasted = as_pasted(attempt, check, shown) if shown else None
-    if shown and pasted and attempt.options.mended and pasted.reply != shown.reply:
-        said.append(Message("said.own-earlier-answers"))
+        return _explain_earlier_calls(attempt, examples)
+    check, typical = _typical_failure(attempt, diagnosis)
+    example_verdict = failing_call.find(attempt, diagnosis, examples, check, typical)
+
+    side_faults = list(diagnosis.form_faults)
+    if diagnosis.depends_on_earlier_calls:
+        side_faults.append(DEPENDS_ON_EARLIER_CALLS)
+    sentences: list[Words] = list(side_faults)
     mistakes = [Mistake.from_message(fault) for fault in side_faults if fault.key != ALSO_MISSHAPEN]
-    return Explanation(
-        mistake=Mistake.joined([*mistakes, *([_mistake(found, check, typical)] if found.failures else [])]),
-        said=said,
-        example=example_of(attempt, found, pasted) if pasted else None,
-        highlight=pointing.highlight(attempt, found.repair) if found.repair and not found.idleness else None,
-        shown=shown,
-    )
+    if diagnosis.failures:
+        about_cause = _about_the_cause(attempt, diagnosis, examples, check)
+        sentences += about_cause
+        sentences += _about_the_symptom(attempt, diagnosis, typical, example_verdict, knows_cause=bool(about_cause))
+        sentences += _about_the_rest_of_a_plot(diagnosis, check)
+        mistakes.append(_mistake_in_method(diagnosis, check, typical))
+    else:
+        sentences.append(Message("said.otherwise-right"))
+    if name := _lesson_variable_read_by(attempt):
+        sentences.append(message("said.lessons-variable", name=name))
+
+    explanation = Explanation(Mistake.joined(mistakes), sentences, shown=example_verdict)
+    if example_verdict:
+        pasted = failing_call.as_pasted(attempt, check, example_verdict)
+        explanation.example = failing_call.as_example(attempt, diagnosis, pasted)
+        # Grading replaced the student's wrong earlier exercises by right ones, which their own notebook does not.
+        if attempt.options.mended and pasted.reply != example_verdict.reply:
+            explanation.said.append(Message("said.own-earlier-answers"))
+    if diagnosis.repair:
+        explanation.highlight = pointing.highlight(attempt, diagnosis.repair)
+    return explanation
 
 
-def _about_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
-    """Explain an answer whose only fault is that its result depends on earlier calls."""
-    told = Explanation(Mistake.from_message(STALE), [STALE], example=None, highlight=None, shown=None)
-    remote = attempt.as_pasted.with_setup(afresh=False)
-    verdicts = examples.verdicts(attempt.suite.checks[0], attempt.remote.with_setup(afresh=True))
-    for verdict in itertools.islice((verdict for verdict in verdicts if not verdict.fault), STATE_EXAMPLES):
-        for use in earlier_calls.uses(attempt.suite, remote, verdict):
-            remote.student_process.vacate()
-            if reply := earlier_calls.spoilt_by(use, remote, verdict):
-                arguments = as_code.assignments(as_code.variables(verdict.case, remote.setting.program))
-                code = f"{arguments}\n{use.before}\n{use.call}"
-                told.said += [Message(use.key), Message("said.fresh-kernel")]
-                told.example = Example(code, display.show_reply(reply), verdict.expected.shown, remark="")
-                return told
-    return told
+def picture(attempt: Attempt, examples: Examples, example_verdict: Verdict | None) -> bytes:
+    """Return a PNG of the plot that the answer draws for the feedback's example, or else for the easiest example.
+
+    The bytes are empty if the answer draws nothing, hangs or crashes.
+    """
+    replies = (verdict.reply for verdict in attempt.suite_run.verdicts)
+    if not any(isinstance(reply.value, wire.Drawing) or reply.left_open for reply in replies):
+        return b""
+    case = example_verdict.case if example_verdict else next(examples.all())
+    try:
+        attempt.suite.checks[0].run(attempt.remote, case)
+        png = attempt.remote(wire.Photograph()).png
+    except StoppedError:
+        return b""
+    return png if png.startswith(PNG_SIGNATURE) else b""
 
 
-def picture(attempt: Attempt, examples: Examples, shown: Verdict | None) -> bytes:
-    """The plot that the answer draws for the example, if it draws any."""
-    replies = (each.reply for each in attempt.suite_run.verdicts)
-    if any(isinstance(reply.value, wire.Drawing) or reply.left_open for reply in replies):
-        with contextlib.suppress(StoppedError):
-            attempt.suite.checks[0].run(attempt.remote, shown.case if shown else next(examples.all()))
-            png = attempt.remote(wire.Photograph()).png
-            return png if png.startswith(b"\x89PNG") else b""
-    return b""
+def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
+    """Explain an answer whose only fault is that its result depends on earlier calls.
+
+    For the example, we look for a call that is right in a fresh kernel, but wrong after some other use of the answer.
+    """
+    explanation = Explanation(Mistake.from_message(DEPENDS_ON_EARLIER_CALLS), [DEPENDS_ON_EARLIER_CALLS])
+    with_state = attempt.as_pasted.with_setup(afresh=False)
+    without_state = attempt.remote.with_setup(afresh=True)
+    verdicts = examples.verdicts(attempt.suite.checks[0], without_state)
+    right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
+    for verdict in itertools.islice(right_when_fresh, MAX_EXAMPLES_FOR_EARLIER_CALLS):
+        for use in earlier_calls.uses(attempt.suite, with_state, verdict):
+            with_state.student_process.vacate()  # so that the code is loaded anew, and only this use comes before
+            if wrong_reply := earlier_calls.spoilt_by(use, with_state, verdict):
+                variables = as_code.variables(verdict.case, with_state.setting.program)
+                code = f"{as_code.assignments(variables)}\n{use.before}\n{use.call}"
+                explanation.said += [Message(use.key), Message("said.fresh-kernel")]
+                explanation.example = Example(code, display.show_reply(wrong_reply), verdict.expected.shown, remark="")
+                return explanation
+    return explanation
 
 
-def _typical(failures: list[tuple[Check, Verdict]]) -> tuple[Check, Verdict]:
-    """A failure of the commonest kind."""
-    counts = Counter(kind_of(verdict) for _, verdict in failures)
-    return max(failures, key=lambda failure: counts[kind_of(failure[1])])
+def _typical_failure(attempt: Attempt, diagnosis: Diagnosis) -> tuple[Check, Verdict]:
+    """Return the failure to explain, with its check. It is the first one that has the commonest kind of fault.
+
+    If a known mistake leaves some crashes unexplained, we choose among those. Otherwise we choose among the failures of
+    the method or, if the method is right, among those of the form.
+    """
+    failures = diagnosis.failures or attempt.suite_run.failures
+    if diagnosis.known_mistake:
+        crashes = [(check, verdict) for check, verdict in failures if verdict in diagnosis.known_mistake.crashes]
+        failures = crashes or failures
+    kinds = [fault_kind(verdict) for _, verdict in failures]
+    commonest_kind = statistics.mode(kinds)  # of equally common kinds, the one that comes first
+    return failures[kinds.index(commonest_kind)]
 
 
-def _about_the_method(attempt: Attempt, found: Diagnosis, examples: Examples, check: Check) -> list[Words]:
-    if found.mistake:
-        where = [pointing.at_the_repair(attempt, found.repair, bool(found.forms))] if found.repair else []
-        return [*found.mistake.method.mistake.parts, *where]
-    if found.idleness:
-        return [found.idleness]
-    said: list[Words | None] = [found.pattern]
-    if found.repair:
-        said.append(pointing.at_the_repair(attempt, found.repair, bool(found.forms)))
-    if not found.repair and not attempt.suite_run.stops:
-        fresh = (found.leniency.mend(each)[0] for each in examples.verdicts(check, attempt.remote))
-        fair = (each for each in fresh if not each.fault or examples.is_fair(check, each.case))
-        said.append(failing_inputs.claim(failing_inputs.suspects(found.verdicts), fair))
-    return list(filter(None, said))
+def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Check) -> list[Words]:
+    """Return the sentences on why the method is wrong, or none if we do not know.
+
+    They name a known mistake, or say that the answer is idle, or how its results relate to the right ones. Then they
+    point at the repair. With no mistake and no repair, they say on which kind of input it goes wrong.
+    """
+    sentences: list[Words] = []
+    if diagnosis.known_mistake:
+        sentences += diagnosis.known_mistake.method.mistake.parts
+    elif diagnosis.idleness:
+        return [diagnosis.idleness]
+    elif diagnosis.pattern:
+        sentences.append(diagnosis.pattern)
+
+    if diagnosis.repair:
+        sentences.append(pointing.at_the_repair(attempt, diagnosis.repair, bool(diagnosis.form_faults)))
+    elif not diagnosis.known_mistake and not attempt.suite_run.stops:  # more calls would be slow if some hang
+        fresh = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote))
+        fair = (verdict for verdict in fresh if not verdict.fault or examples.is_fair(check, verdict.case))
+        if only_when := failing_inputs.claim(diagnosis.verdicts, fair):
+            sentences.append(only_when)
+    return sentences
 
 
-def _about_the_failure(
-    attempt: Attempt, found: Diagnosis, typical: Verdict, shown: Verdict | None, is_explained: bool
+def _about_the_symptom(
+    attempt: Attempt, diagnosis: Diagnosis, typical: Verdict, example_verdict: Verdict | None, knows_cause: bool
 ) -> list[Words]:
-    lacks_only_form = found.repair is not None and found.repair.edit.kind.is_form
-    if lacks_only_form or (kind_of(typical) == "value" and is_explained):
-        return []
-    if kind_of(typical) == "value":
-        advice = Message("said.work-through") if shown else ""
-        return [message("said.no-cause", advice=advice)]
-    if shown:
-        return _about_the_call(attempt, found.leniency.mend(shown)[0])
-    if raised := typical.reply.raised:  # its message could tell what the case was
-        return [message("said.raises-somewhere", kind=raised.types[0]), *_line(attempt, raised)]
-    return [] if is_explained else [Message("said.no-example")]
+    """Return the sentences on how the answer fails, such as by an error, where those on the cause do not say enough.
+
+    `typical` is a failure on a hidden case. `example_verdict` is on the call that the student is shown, if there is
+    one. `knows_cause` says whether the student has been told anything about the cause.
+    """
+    if diagnosis.known_mistake and not diagnosis.known_mistake.crashes:
+        return []  # the mistake explains every failure
+    if diagnosis.repair and diagnosis.repair.edit.kind.is_form:
+        return []  # it only fails to hand back its result, which the hint has said
+    if fault_kind(typical) == "value":  # wrong numbers, which the example shows by itself
+        advice = Message("said.work-through") if example_verdict else ""
+        return [] if knows_cause else [message("said.no-cause", advice=advice)]
+    if example_verdict:
+        return _about_the_example(attempt, diagnosis.leniency.mended(example_verdict))
+    if error := typical.reply.raised:  # its text is left out, since that could give the hidden case away
+        return [message("said.raises-somewhere", kind=error.types[0]), *_quote_line_of(attempt, error)]
+    return [] if knows_cause else [Message("said.no-example")]
 
 
-def _about_the_rest_of_a_plot(found: Diagnosis, check: Check) -> list[Words]:
-    """Each check of a plot is about another part of it."""
-    others = {each: verdict for each, verdict in reversed(found.failures) if each is not check}
-    faults = (each.fault for each in reversed(others.values()) if isinstance(each.reply.value, wire.Drawing))
-    return [message("said.in-some-case", fault=fault.text) for fault in faults if fault]
+def _about_the_example(attempt: Attempt, verdict: Verdict) -> list[Words]:
+    """Return the sentences on what goes wrong in the call that the student is shown.
 
-
-def _about_the_call(attempt: Attempt, shown: Verdict) -> list[Words]:
-    assert shown.fault
-    raised, text = shown.reply.raised, shown.fault.text
-    if raised and "NotImplementedError" in raised.types:
-        text = Message("fault.placeholder")
-    said: list[Words] = [message("said.on-the-call", fault=text)]
-    if raised is None:
-        return said
-    said += _line(attempt, raised)
-    if "EOFError" in raised.types:
-        said.append(Message("said.input"))
-    for cause in attempt.remote.causes(raised):
-        said += [message("said.earlier-error", error=display.described(cause)), *_line(attempt, cause)]
+    For an error, they also quote its line, and name any statement that failed earlier, while the code was loaded.
+    """
+    assert verdict.fault
+    error = verdict.reply.raised
+    is_placeholder = error and "NotImplementedError" in error.types
+    fault_text = Message("fault.placeholder") if is_placeholder else verdict.fault.text
+    sentences: list[Words] = [message("said.on-the-call", fault=fault_text)]
+    if error is None:
+        return sentences
+    sentences += _quote_line_of(attempt, error)
+    if "EOFError" in error.types:  # from `input()`
+        sentences.append(Message("said.input"))
+    for cause in attempt.remote.causes(error):
+        sentences.append(message("said.earlier-error", error=display.described(cause)))
+        sentences += _quote_line_of(attempt, cause)
     for statement in attempt.remote.setting.program:
-        if deed := attempt.remote.student_process.fatal.get(statement):
-            said.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=deed))
-    return said
+        if hang_or_crash := attempt.remote.student_process.fatal.get(statement):
+            sentences.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=hang_or_crash))
+    return sentences
 
 
-def _line(attempt: Attempt, error: wire.Raised) -> list[Words]:
-    line = attempt.namespace.source_line(error.cell, error.line)[:200]
+def _quote_line_of(attempt: Attempt, error: wire.Raised) -> list[Words]:
+    """Return one sentence that quotes the student's line where the error was raised, or none if that is unknown."""
+    line = attempt.namespace.source_line(error.cell, error.line)[:MAX_QUOTED_LINE]
     return [message("said.line", number=error.line, line=line)] if line and error.line else []
 
 
-def _mistake(found: Diagnosis, check: Check, typical: Verdict) -> Mistake:
-    """What the class report and the marking page group this answer under."""
-    if found.mistake:
-        return found.mistake.method.mistake
-    if isinstance(title := _title(found, typical), Message):
+def _about_the_rest_of_a_plot(diagnosis: Diagnosis, explained_check: Check) -> list[Words]:
+    """Return a sentence for each other check that a plot fails, since each check is about another part of the plot."""
+    first_failures: dict[Check, Verdict] = {}
+    for check, verdict in diagnosis.failures:
+        if check is not explained_check:
+            first_failures.setdefault(check, verdict)
+    return [
+        message("said.in-some-case", fault=verdict.fault.text)
+        for verdict in first_failures.values()
+        if verdict.fault and isinstance(verdict.reply.value, wire.Drawing)
+    ]
+
+
+def _mistake_in_method(diagnosis: Diagnosis, check: Check, typical: Verdict) -> Mistake:
+    """Return the mistake under which the class report and the marking screen group an answer with a wrong method."""
+    if diagnosis.known_mistake:
+        return diagnosis.known_mistake.method.mistake
+    title = _title_of_unknown_mistake(diagnosis, typical)
+    if isinstance(title, Message):
         return Mistake.from_message(title)
-    return Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))  # the author's words
+    # An author's own words may differ from case to case, so the answer is grouped by the check that it fails.
+    return Mistake(f"wrong.check:{check.name}", (message("wrong.check", title=check.title),))
 
 
-def _title(found: Diagnosis, typical: Verdict) -> Words:
+def _title_of_unknown_mistake(diagnosis: Diagnosis, typical: Verdict) -> Words:
+    """Return the most specific title that we have for a mistake which is not in the catalogue.
+
+    The last resort is the text of the typical failure. That is a plain string if the exercise's author wrote it.
+    """
     assert typical.fault
-    if found.idleness:
+    if diagnosis.idleness:
         return Message("wrong.idle")
-    if found.repair and found.repair.edit.kind.habit:
-        return Message(found.repair.edit.kind.habit)
-    if found.pattern:
-        return found.pattern
-    if found.repair:
+    if diagnosis.repair and diagnosis.repair.edit.kind.mistake_key:
+        return Message(diagnosis.repair.edit.kind.mistake_key)
+    if diagnosis.pattern:
+        return diagnosis.pattern
+    if diagnosis.repair:
         return Message("wrong.one-edit")
     if typical.reply.raised:
         return message("wrong.raises", kind=typical.reply.raised.types[0])
-    return GENERAL.get(typical.fault.kind, typical.fault.text)
+    return TITLES_BY_FAULT_KIND.get(typical.fault.kind, typical.fault.text)
 
 
-def _lesson_data(attempt: Attempt) -> str:
+def _lesson_variable_read_by(attempt: Attempt) -> str:
+    """Return the name of a variable of the lesson's that the answer reads as a global, or "" if it reads none.
+
+    The student probably meant one of the function's arguments. The lesson's own statements have negative cell numbers.
+    """
     for statement in attempt.namespace.definition(attempt.suite.name):
         for name in sorted(statement.reads):
-            found = attempt.namespace.lookup(name, statement.cell)
-            if found and all(each.cell < 0 and not each.is_definition for each in found):
+            setters = attempt.namespace.lookup(name, statement.cell)
+            if setters and all(setter.cell < 0 and not setter.is_definition for setter in setters):
                 return name
     return ""

@@ -1,4 +1,9 @@
-"""Finds a small call that shows what is wrong, and writes it as code to paste."""
+"""Finds a small call that shows what is wrong with an answer, and writes it as code that the student can paste.
+
+A *verdict* is the outcome of one call on one case, and its `fault` is None if the result was right. An answer's *form*
+is how it hands back its result, and its *method* is the computation. `diagnosis.failures` are the calls that are wrong
+even when `diagnosis.leniency` has mended their form, so the method is right if there are none.
+"""
 
 from collections.abc import Callable
 
@@ -6,7 +11,8 @@ from olsgrade.common.messages import Message, message
 from olsgrade.common.notebook_rules.model_classes import written_call
 from olsgrade.grading import display
 from olsgrade.grading.diagnosis.diagnose import Diagnosis
-from olsgrade.grading.diagnosis.partly_right import is_near
+from olsgrade.grading.diagnosis.partly_right import is_right_to_three_digits
+from olsgrade.grading.diagnosis.result_form import changed_arguments
 from olsgrade.grading.execution import as_code
 from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.expected import Close
@@ -18,92 +24,130 @@ from olsgrade.grading.suites.suite import Check
 from olsgrade.sandbox import wire
 
 
-def as_pasted(attempt: Attempt, check: Check, shown: Verdict) -> Verdict:
-    """Make the call as the student will: in a fresh kernel, with all their own code."""
-    if shown.stopped or isinstance(shown.reply.value, wire.Drawing):  # slow, and there is no value to compare
-        return shown
-    may_hang = bool(attempt.remote.student_process.hung)
-    return check.run(suite_run.hurried(attempt.as_pasted) if may_hang else attempt.as_pasted, shown.case)[-1]
+def fault_kind(verdict: Verdict) -> str:
+    """Return the kind of the verdict's fault, or "" if it has none.
 
-
-def _shows(attempt: Attempt, check: Check, verdict: Verdict) -> bool:
-    """Tell whether the pasted call fails. Only of a single array do we show more digits when it takes those."""
-    pasted = as_pasted(attempt, check, verdict)
-    looks_right = str(display.show_reply(pasted.reply)) == str(pasted.expected.shown)
-    is_hidden = looks_right and kind_of(pasted) == "value" and not isinstance(pasted.expected, Close)
-    return pasted.fault is not None and not is_hidden
-
-
-def kind_of(verdict: Verdict) -> str:
+    The kinds include "value" for wrong numbers, "shape", "raised", "stopped" for a call that passed a limit, "changed"
+    for a changed argument, and "lost-model" for a `fit` that did not return `self`.
+    """
     return verdict.fault.kind if verdict.fault else ""
 
 
-def failing_example(
-    attempt: Attempt, found: Diagnosis, examples: Examples, check: Check, typical: Verdict
-) -> Verdict | None:
-    """Find a call that shows the fault in the method if there is one, and else that in the form."""
+def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Check, typical: Verdict) -> Verdict | None:
+    """Return the verdict on the easiest example that fails this check as the `typical` hidden failure does, or None.
 
-    def kind(verdict: Verdict) -> str:
-        return kind_of(found.leniency.mend(verdict)[0] if found.failures else verdict)
+    The example shows the fault in the method if there is one, and otherwise the fault in the form. We prefer one where
+    the fault is plain to see: numbers that are far off, or an argument that looks different afterwards.
+    """
+    typical_kind = fault_kind(typical)
+    must_not_wait_for_hangs = attempt.suite_run.stops and typical_kind != "stopped"
+    caller = suite_run.hurried(attempt.remote) if must_not_wait_for_hangs else attempt.remote
 
-    def is_plainly_wrong(verdict: Verdict) -> bool:
-        return kind(verdict) == "value" and not is_near(found.leniency.mend(verdict)[0])
-
-    def first(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
-        return examples.first(check, caller, lambda verdict: is_wanted(verdict) and _shows(attempt, check, verdict))
-
-    may_hang = attempt.suite_run.stops and kind_of(typical) != "stopped"
-    caller = suite_run.hurried(attempt.remote) if may_hang else attempt.remote
-    is_far_off = kind_of(typical) == "value" and not all(is_near(verdict) for _, verdict in found.failures)
-    if is_far_off and (plain := first(is_plainly_wrong)):
-        return plain
-    if kind_of(typical) == "changed" and (plain := first(_changes_visibly)):
-        return plain
-    return first(lambda verdict: kind(verdict) == kind_of(typical))
-
-
-def example_of(attempt: Attempt, found: Diagnosis, shown: Verdict) -> Example:
-    """Write the call as code to paste. Where the usual printing would hide the failure, it is written to show it."""
-    variables = as_code.variables(shown.case, attempt.as_pasted.setting.program)
-    call = written_call(shown.call.function, list(variables), attempt.suite.exercise.is_model)
-    got, expected = display.show_reply(shown.reply), shown.expected.shown
-    if kind_of(shown) == "stopped":
-        got = Message("shown.nothing")
-    elif kind_of(shown) == "lost-model":
-        got, expected = Message("shown.no-model"), Message("shown.model")
-    elif kind_of(shown) == "changed":
-        parameter, old, new = _change(shown)
-        name = dict(zip(shown.case.args, variables, strict=True))[parameter]
-        digits = display.DIGITS if _changes_visibly(shown) else None
-        got, expected = (
-            message("shown.afterwards", name=name, value=display.show(each, digits)) for each in (new, old)
+    def first_example(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
+        """Return the first wanted verdict whose failure the student will also see on pasting the call."""
+        return examples.first(
+            check, caller, lambda verdict: is_wanted(verdict) and _fails_visibly(as_pasted(attempt, check, verdict))
         )
-        call += "\n" + (f"{name}.tolist()" if digits is None and isinstance(old, wire.Array) else name)
-    elif isinstance(shown.expected, Close) and _prints_alike(shown.reply.value, shown.expected):
-        got, expected = display.show(shown.reply.value, None), display.show_numbers(shown.expected.value, None)
+
+    def has_typical_fault(verdict: Verdict) -> bool:
+        judged = diagnosis.leniency.mended(verdict) if diagnosis.failures else verdict
+        return fault_kind(judged) == typical_kind
+
+    def is_far_off(verdict: Verdict) -> bool:
+        return has_typical_fault(verdict) and not is_right_to_three_digits(diagnosis.leniency.mended(verdict))
+
+    plain_example = None
+    if typical_kind == "changed":
+        plain_example = first_example(_changes_argument_visibly)
+    elif typical_kind == "value" and not all(is_right_to_three_digits(verdict) for _, verdict in diagnosis.failures):
+        plain_example = first_example(is_far_off)
+    return plain_example or first_example(has_typical_fault)
+
+
+def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
+    """Make a verdict's call again as the student will, and return the new verdict.
+
+    That is in a fresh kernel, with their own earlier exercises even where grading replaced those by right ones. A call
+    that hung or drew a plot is not made again, since that is slow and gives no value to compare.
+    """
+    if verdict.stopped or isinstance(verdict.reply.value, wire.Drawing):
+        return verdict
+    has_hung_before = attempt.remote.student_process.hung
+    caller = suite_run.hurried(attempt.as_pasted) if has_hung_before else attempt.as_pasted
+    return check.run(caller, verdict.case)[-1]
+
+
+def _fails_visibly(verdict: Verdict) -> bool:
+    """Tell whether the call fails in a way that the feedback can show.
+
+    Wrong numbers may print just as the right ones do. For a single array (`Close`) we then show more digits. For
+    anything else, such as a tuple, the failure would stay invisible.
+    """
+    if fault_kind(verdict) == "value" and not isinstance(verdict.expected, Close):
+        return str(display.show_reply(verdict.reply)) != str(verdict.expected.shown)
+    return verdict.fault is not None
+
+
+def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Example:
+    """Return a failing call as code to paste, with what it gives and what it should give.
+
+    Where the usual printing would hide the failure, the code is written so as to show it.
+    """
+    variables = as_code.variables(verdict.case, attempt.as_pasted.setting.program)
+    call = written_call(verdict.call.function, list(variables), attempt.suite.exercise.is_model)
+    result = verdict.reply.value
+    got = display.show_reply(verdict.reply)
+    expected = verdict.expected.shown
+    if fault_kind(verdict) == "stopped":
+        got = Message("shown.nothing")
+    elif fault_kind(verdict) == "lost-model":
+        got = Message("shown.no-model")
+        expected = Message("shown.model")
+    elif fault_kind(verdict) == "changed":
+        last_line, got, expected = _show_changed_argument(verdict, list(variables))
+        call += f"\n{last_line}"
+    elif isinstance(verdict.expected, Close) and _prints_like_the_right_result(result, verdict.expected):
+        got = display.show(result, digits=None)  # None shows all digits, as printing a list does
+        expected = display.show_numbers(verdict.expected.value, digits=None)
         call = f"np.asarray({call}).tolist()"
-    elif isinstance(shown.reply.value, wire.Drawing) and not shown.reply.value.new_figure:
-        call = f"{call}\n{call}"
+    elif isinstance(result, wire.Drawing) and not result.new_figure:
+        call = f"{call}\n{call}"  # it takes a second call to see that both draw on the same figure
     if "np.random." in attempt.listing:
         call = f"np.random.seed(0)\n{call}"  # as the sandbox does
-    # A remark on rank or conditioning would mislead where ordinary matrices fail as well.
-    matters = not shown.case.by_hand or all(verdict.case.remark for _, verdict in found.failures)
-    return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, shown.case.remark if matters else "")
+
+    # A case's remark is on its rank or conditioning. On a small example it would mislead if ordinary cases fail too.
+    only_special_cases_fail = all(failure.case.remark for _, failure in diagnosis.failures)
+    remark = verdict.case.remark if only_special_cases_fail or not verdict.case.by_hand else ""
+    return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, remark)
 
 
-def _change(verdict: Verdict) -> tuple[str, wire.Value, wire.Value]:
-    changes = zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False)
-    return next(change for change in changes if change[1] != change[2])
+def _show_changed_argument(verdict: Verdict, variable_names: list[str]) -> tuple[str, Message, Message]:
+    """Return a line of code that shows the argument that a call changed, what that gives, and what it should give.
+
+    `variable_names` are the names that the pasted code has for the arguments. A change that is too small to see is
+    shown with all its digits.
+    """
+    parameter, before, after = next(changed_arguments(verdict))
+    name = variable_names[list(verdict.case.args).index(parameter)]
+    is_visible = _changes_argument_visibly(verdict)
+    digits = display.DIGITS if is_visible else None
+    line = f"{name}.tolist()" if isinstance(before, wire.Array) and not is_visible else name
+    got = message("shown.afterwards", name=name, value=display.show(after, digits))
+    expected = message("shown.afterwards", name=name, value=display.show(before, digits))
+    return line, got, expected
 
 
-def _changes_visibly(verdict: Verdict) -> bool:
-    if kind_of(verdict) != "changed":
+def _changes_argument_visibly(verdict: Verdict) -> bool:
+    """Tell whether the call's fault is a changed argument, and the first such argument now prints differently."""
+    if fault_kind(verdict) != "changed":
         return False
-    _, old, new = _change(verdict)
-    return str(wire.unpack(old)) != str(wire.unpack(new))
+    _, before, after = next(changed_arguments(verdict))
+    return str(wire.unpack(before)) != str(wire.unpack(after))
 
 
-def _prints_alike(value: wire.Value, right: Close) -> bool:
-    """As NumPy prints an array, or as we do."""
-    got = wire.numbers(value)
-    return got is not None and (str(got) == str(right.value) or display.show(value) == right.shown)
+def _prints_like_the_right_result(result: wire.Value, expected: Close) -> bool:
+    """Tell whether a wrong result looks just like the right one, either as NumPy prints it or as the feedback does."""
+    numbers = wire.numbers(result)
+    if numbers is None:
+        return False
+    return str(numbers) == str(expected.value) or display.show(result) == expected.shown

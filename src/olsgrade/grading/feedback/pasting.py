@@ -1,4 +1,4 @@
-"""A call, as code that a student can paste."""
+"""Writes a call of a student's function as code that can be pasted into a notebook."""
 
 from olsgrade.common.notebook_rules.model_classes import written_call
 from olsgrade.grading.case import Case
@@ -7,5 +7,9 @@ from olsgrade.grading.suites.suite import Suite
 
 
 def paste(suite: Suite, function: str, case: Case) -> str:
-    """Return code that makes exactly this call, with the arguments under their own names."""
-    return f"{assignments(case.args)}\n{written_call(function, list(case.args), suite.exercise.is_model)}"
+    """Return code that calls the function on exactly this test case.
+
+    It first sets each argument under its own name, as in `X = np.array(...)`, and then makes the call, as in `gram(X)`.
+    """
+    call = written_call(function, list(case.args), suite.exercise.is_model)
+    return f"{assignments(case.args)}\n{call}"

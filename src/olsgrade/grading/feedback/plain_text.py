@@ -1,46 +1,50 @@
-"""Feedback as plain text."""
+"""Writes the feedback on one exercise as plain text, for nbgrader, pytest, Gradescope and appeals.
+
+A wrong answer earns its *floor*, which is the points of the checks that it passes, or its *share* of the exercise's
+points, whichever is more. See docs/grading.md, under "Partial credit".
+"""
 
 from olsgrade.common.messages import Message, Words, message, shown
 from olsgrade.grading.findings import ExerciseResult, points_for
 
 
 def feedback(result: ExerciseResult) -> str:
-    scored = message(
-        "feedback.scored", name=result.name, status=result.verdict, points=result.score or 0, most=result.max_score
-    )
-    lines: list[Words] = [
-        f"{result.name}: {result.verdict}" if result.score is None else scored,
-        result.flag.cause if result.flag else "",
-        *result.explanation,
-        *share_reasons(result),
-        *result.advice,
-    ]
+    """Return the whole feedback on an exercise: its points, the explanation, a line for each check, and an example."""
+    heading: Words = f"{result.name}: {result.verdict}"
+    if result.score is not None:
+        heading = message(
+            "feedback.scored", name=result.name, status=result.verdict, points=result.score or 0, most=result.max_score
+        )
+    lines = [heading]
+    if result.flag:
+        lines.append(result.flag.cause)
+    lines += [*result.explanation, *share_reasons(result), *result.advice]
     for check in result.checks:
-        verdict = Message("feedback.passed") if check.passed else str(Message("feedback.failed")).upper()
-        lines.append(f"  {verdict}  {shown(check.title)}")
+        outcome = Message("feedback.passed") if check.passed else str(Message("feedback.failed")).upper()
+        lines.append(f"  {outcome}  {shown(check.title)}")
     if example := result.example:
         lines += [f"{Message('feedback.try')}:", example.call, example.remark]
-        lines += [
-            f"{Message('feedback.your-result')}:",
-            example.got,
-            f"{Message('feedback.expected')}:",
-            example.expected,
-        ]
-    return "\n".join(map(shown, filter(None, lines)))
+        lines += [f"{Message('feedback.your-result')}:", example.got]
+        lines += [f"{Message('feedback.expected')}:", example.expected]
+    return "\n".join(shown(line) for line in lines if line)
 
 
 def share_reasons(result: ExerciseResult) -> list[Message]:
-    """Why a wrong answer has the points that it has."""
+    """Return the sentences that say why a wrong answer has its points: by its checks, or by its share.
+
+    There are none for a result without a share, such as a right or a blank answer.
+    """
     if result.share is None:
         return []
-    by_share, percent = points_for(result.share, result.max_score), round(100 * result.share)
-    if not result.share and result.reason:
-        return [
-            *([message("share.checks", count=result.floor)] if result.floor else []),
-            message("share.none", reason=result.reason),
-        ]
-    if result.floor and (not result.reason or result.floor == by_share):
-        return [message("share.checks", count=result.floor)]
-    if result.floor > by_share:
+    about_checks = [message("share.checks", count=result.floor)] if result.floor else []
+    if not result.reason:  # as for a plot, where only the checks count
+        return about_checks
+    if result.share == 0:
+        return [*about_checks, message("share.none", reason=result.reason)]
+    points_by_share = points_for(result.share, result.max_score)
+    percent = round(100 * result.share)
+    if result.floor > points_by_share:
         return [message("share.checks-count", count=result.floor, percent=percent, reason=result.reason)]
-    return [message("share.keeps", percent=percent, reason=result.reason)] if result.reason else []
+    if result.floor and result.floor == points_by_share:
+        return about_checks
+    return [message("share.keeps", percent=percent, reason=result.reason)]

@@ -1,32 +1,47 @@
-"""Points at the places in the student's code where a repair was found. It never gives the edit away."""
+"""Points at the place in a student's code where one small edit, a *repair*, makes it right.
+
+It never gives the edit itself away.
+"""
 
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.diagnosis.edits.all_edits import Edit
 from olsgrade.grading.diagnosis.repair import Repair
 from olsgrade.grading.execution.attempt import Attempt
-from olsgrade.grading.notebook.statements import Statement
 
-MAX_QUOTED = 80
-MIN_QUOTED = 12  # a shorter place is hard to find, so its line is quoted too
+MAX_QUOTED = 80  # characters
+MIN_QUOTED = 12  # a shorter piece of code is hard to find, so its whole line is quoted too
 
 
-def at_the_repair(attempt: Attempt, repair: Repair, has_forms: bool) -> Message:
-    place = _place(attempt, repair.statement, repair.edit)
-    aside = Message("said.aside-from-form") if has_forms else ""
-    key = repair.edit.kind.question
-    return message("said.one-edit", place=place, aside=aside, question=Message(key) if key else "")
+def at_the_repair(attempt: Attempt, repair: Repair, has_form_faults: bool) -> Message:
+    """Return the sentence "Look at ...", which says where one edit makes the answer right, with any hint for that edit.
+
+    `has_form_faults` says that the result would still have the wrong form after the edit, which the sentence admits.
+    """
+    aside = Message("said.aside-from-form") if has_form_faults else ""
+    hint_key = repair.edit.kind.hint_key
+    hint = Message(hint_key) if hint_key else ""
+    return message("said.one-edit", place=_place_in_words(attempt, repair), aside=aside, question=hint)
 
 
 def highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:
-    start = attempt.listing.rfind(repair.statement.source)
-    return (start + repair.edit.start, start + repair.edit.end) if start >= 0 else None
+    """Return where the repair's place starts and ends in `attempt.listing`, the code that the feedback shows.
+
+    Return None if the edited statement is not in that listing.
+    """
+    statement_start = attempt.listing.rfind(repair.statement.source)
+    if statement_start < 0:
+        return None
+    return statement_start + repair.edit.start, statement_start + repair.edit.end
 
 
-def _place(attempt: Attempt, statement: Statement, edit: Edit) -> Message:
-    place = edit.place.split("\n")[0][:MAX_QUOTED]
-    number = statement.line + edit.line - 1
-    line = attempt.namespace.source_line(statement.cell, number)[:MAX_QUOTED]
-    words = message("place.in-line", code=place, number=number)
+def _place_in_words(attempt: Attempt, repair: Repair) -> Message:
+    """Describe the repair's place, as in "`X @ y` in line 3". The cell is named if it is not the answer's own."""
+    statement = repair.statement
+    code_at_fault = statement.source[repair.edit.start : repair.edit.end]
+    quoted = code_at_fault.split("\n")[0][:MAX_QUOTED]
+    place = message("place.in-line", code=quoted, number=repair.line_in_cell)
     if statement.cell != attempt.cell:
-        words = message("place.of-cell", place=words, cell=statement.cell)
-    return message("place.quoted", place=words, line=line) if len(place) < MIN_QUOTED and line != place else words
+        place = message("place.of-cell", place=place, cell=statement.cell)
+    whole_line = attempt.namespace.source_line(statement.cell, repair.line_in_cell)[:MAX_QUOTED]
+    if len(quoted) < MIN_QUOTED and whole_line != quoted:
+        place = message("place.quoted", place=place, line=whole_line)
+    return place

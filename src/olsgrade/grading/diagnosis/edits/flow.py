@@ -1,97 +1,136 @@
-"""Edits to the order of the statements, and to where a function or a loop ends."""
+"""Edits to the order of the statements, and to where a function or a loop ends.
+
+Each public function is one kind of edit that is tried on a wrong answer. It yields a `Change` for each edit to try: the
+node at fault, and then either the text to put in its place, or changes to make elsewhere in the source.
+"""
 
 import ast
 import itertools
 import textwrap
 from collections.abc import Iterator
 
-from olsgrade.grading.diagnosis.edits.places import Change, Source, indent, is_print
+from olsgrade.grading.diagnosis.edits.places import Change, EditableCode, indent_of, is_print, parameters_of
 
-LOOPS = ast.For | ast.While
 EXITS = ast.Return | ast.Break | ast.Continue
 
 
-def missing_returns(code: Source) -> Iterator[Change]:
-    """For a function that returns no value anywhere: it returns what it prints, or one of its variables."""
-    for function in (each for each in code.functions if not _returns_a_value(each)):
-        last = function.body[-1]
-        text = code.text(last)
-        for node in (each for each in _last_steps(function.body) if _shown(each)):
-            text = text.replace(code.text(node), f"return {_shown(node)}")
-        yield last, text
-        for name in [*code.variables, *(each.arg for each in function.args.args if each.arg == "self")]:
-            yield last, f"return {name}" if isinstance(last, ast.Return) else code.after(last, f"return {name}")
+def return_the_result(code: EditableCode) -> Iterator[Change]:
+    """Make a function that returns no value anywhere return what it prints at the end, or one of its variables.
 
-
-def last_returns(code: Source) -> Iterator[Change]:
-    """For a function that returns a value on some paths, and can run off its end."""
-    for function in filter(_returns_a_value, code.functions):
-        if not all(isinstance(each, ast.Return | ast.Raise) for each in _last_steps(function.body)):
-            lengths = (f"len({each.arg})" for each in function.args.args)
-            for value in ["False", "True", "0.0", *lengths, *code.variables]:
-                yield function.body[-1], code.after(function.body[-1], f"return {value}")
-
-
-def moves(code: Source) -> Iterator[Change]:
-    """Move one statement to another place in its function, the nearest places first.
-
-    A `return` or its like only moves down. Moving it up would drop the lines between, which is another edit.
+    For example, a last line `print(b)` becomes `return b`, and a last line `b = A @ y` is followed by `return b`.
     """
     for function in code.functions:
-        statements = [node for node in code.inside(function) if isinstance(node, ast.stmt) and _is_step(code, node)]
-        pairs = sorted(itertools.permutations(statements, 2), key=lambda pair: abs(pair[0].lineno - pair[1].lineno))
-        for moved, anchor in pairs:
-            if moved in code.around(anchor):
-                continue
-            lines = textwrap.dedent(indent(moved) + code.text(moved))
+        if _returns_a_value(function):
+            continue
+        last = function.body[-1]
+        with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
+        for ending in _endings(function.body):
+            if value := _printed_or_unused_value(ending):
+                with_returns = with_returns.replace(code.text(ending), f"return {value}")
+        yield last, with_returns
+
+        is_method = "self" in parameters_of(function)
+        names = [*code.variables, "self"] if is_method else code.variables
+        for name in names:
+            if isinstance(last, ast.Return):
+                yield last, f"return {name}"
+            else:
+                yield last, code.inserting_after(last, f"return {name}")
+
+
+def add_last_return(code: EditableCode) -> Iterator[Change]:
+    """Add a `return` at the end of a function that returns a value on some paths, but can also run off its end.
+
+    For example, a loop with `if item == wanted: return True` in it is followed by `return False`.
+    """
+    for function in filter(_returns_a_value, code.functions):
+        if all(isinstance(ending, ast.Return | ast.Raise) for ending in _endings(function.body)):
+            continue
+        last = function.body[-1]
+        lengths = [f"len({name})" for name in parameters_of(function)]
+        for value in ["False", "True", "0.0", *lengths, *code.variables]:
+            yield last, code.inserting_after(last, f"return {value}")
+
+
+def move_statement(code: EditableCode) -> Iterator[Change]:
+    """Move one statement to just after or just before another in its function. The nearest places come first.
+
+    The statement takes the indentation of that other one, its anchor. For example, a `total = 0` inside a loop becomes
+    a `total = 0` before the loop.
+
+    A `return`, `break` or `continue` only moves down. Moving it up would drop the lines between, which is another edit.
+    """
+    for function in code.functions:
+        statements = [node for node in code.nodes_inside(function) if isinstance(node, ast.stmt)]
+        movable = [statement for statement in statements if _is_movable(code, statement)]
+        for moved, anchor in sorted(itertools.permutations(movable, 2), key=_lines_apart):
+            if moved in code.statements_around(anchor):
+                continue  # a block cannot move into itself
+            lines = textwrap.dedent(indent_of(moved) + code.text(moved))
             removal = code.replacing([moved], "pass")
             is_exit = isinstance(moved, EXITS)
-            if not is_exit or code.span(anchor)[1] >= code.span(moved)[1]:
-                yield moved, removal + code.after(anchor, lines)
+            moves_down = code.span(anchor)[1] >= code.span(moved)[1]
+            if moves_down or not is_exit:
+                yield moved, removal + code.inserting_after(anchor, lines)
             if not is_exit:
-                yield moved, removal + code.before(anchor, lines)
+                yield moved, removal + code.inserting_before(anchor, lines)
 
 
-def exits(code: Source) -> Iterator[Change]:
-    """Whether a loop goes on."""
-    for node in code.statements:
-        if isinstance(node, EXITS) and is_in_loop(code, node):
-            for other in ("continue", "break"):
-                yield node, other
-        elif isinstance(node, ast.If) and not isinstance(node.body[-1], EXITS) and is_in_loop(code, node):
-            yield node.body[-1], code.after(node.body[-1], "break")
+def change_loop_exit(code: EditableCode) -> Iterator[Change]:
+    """Change whether a loop goes on, by replacing an exit from it, or by ending an `if` inside it with `break`.
+
+    For example, `break` becomes `continue`, and `if x > 0: first = x` becomes `if x > 0: first = x; break`.
+    """
+    for statement in filter(code.is_in_loop, code.statements):
+        if isinstance(statement, EXITS):
+            yield statement, "continue"
+            yield statement, "break"
+        elif isinstance(statement, ast.If):
+            last = statement.body[-1]
+            if not isinstance(last, EXITS):
+                yield last, code.inserting_after(last, "break")
 
 
 def _returns_a_value(function: ast.FunctionDef) -> bool:
-    values = (each.value for each in ast.walk(function) if isinstance(each, ast.Return))
-    return any(each and not is_print(each) and ast.unparse(each) != "None" for each in values)
+    """Tell whether the function has a `return` of something other than `None` or `print(...)`."""
+    results = [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
+    return any(result and not is_print(result) and ast.unparse(result) != "None" for result in results)
 
 
-def _last_steps(block: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """The statements with which the block can end. An `if` with no `else` is one itself."""
+def _endings(block: list[ast.stmt]) -> list[ast.stmt]:
+    """Return the statements with which a block can end: its last one or, if that is an `if`, those of each branch.
+
+    An `if` with no `else` is itself an ending, since the block ends there when its condition is false.
+    """
     last = block[-1]
     if not isinstance(last, ast.If):
-        yield last
-        return
-    yield from _last_steps(last.body)
-    yield from _last_steps(last.orelse) if last.orelse else [last]
+        return [last]
+    if_false = _endings(last.orelse) if last.orelse else [last]
+    return _endings(last.body) + if_false
 
 
-def _shown(node: ast.stmt) -> str:
-    """The last value that the statement prints, or the one that it leaves unused. Empty if there is none."""
-    value = node.value if isinstance(node, ast.Expr | ast.Return) else None
+def _printed_or_unused_value(statement: ast.stmt) -> str:
+    """Return the text of the last value that a statement prints, or of the value that it works out and leaves unused.
+
+    Each of `print("Result:", b)`, `print(f"Result: {b}")` and a bare `b` gives "b". The text is empty if there is none.
+    """
+    if not isinstance(statement, ast.Expr | ast.Return):
+        return ""
+    value = statement.value
     if isinstance(value, ast.Call) and is_print(value):
         value = value.args[-1] if value.args else None
-    if isinstance(value, ast.JoinedStr):
-        value = next((each.value for each in reversed(value.values) if isinstance(each, ast.FormattedValue)), None)
+    if isinstance(value, ast.JoinedStr):  # an f-string
+        fields = [part.value for part in value.values if isinstance(part, ast.FormattedValue)]
+        value = fields[-1] if fields else None
     return ast.unparse(value) if value else ""
 
 
-def _is_step(code: Source, node: ast.stmt) -> bool:
-    """Tell whether the statement does something, and can stand by itself."""
-    is_inert = isinstance(node, ast.Expr) and (isinstance(node.value, ast.Constant) or is_print(node.value))
-    return not is_inert and not code.text(node).startswith(("elif ", "def ", "pass"))
+def _is_movable(code: EditableCode, statement: ast.stmt) -> bool:
+    """Tell whether a statement is worth moving, which a docstring, a `print`, an `elif`, a `def` or a `pass` is not."""
+    if isinstance(statement, ast.Expr) and (isinstance(statement.value, ast.Constant) or is_print(statement.value)):
+        return False
+    return not code.text(statement).startswith(("elif ", "def ", "pass"))
 
 
-def is_in_loop(code: Source, node: ast.AST) -> bool:
-    return any(isinstance(holder, LOOPS) for holder in code.around(node))
+def _lines_apart(pair: tuple[ast.stmt, ast.stmt]) -> int:
+    return abs(pair[0].lineno - pair[1].lineno)

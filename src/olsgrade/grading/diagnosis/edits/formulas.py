@@ -1,13 +1,27 @@
-"""Edits to a formula."""
+"""Edits that change one thing in a formula: an operator, a constant, a function, a variable, an order or a size.
+
+Each public function is one kind of edit that is tried on a wrong answer. It yields a `Change` for each edit to try: the
+node at fault, and the text to put in its place. `code.values` are the expressions that the code computes with, and
+`code.called` those that it calls. `NP` stands for `np` in the text of an edit.
+"""
 
 import ast
 import contextlib
 import itertools
 from collections.abc import Iterator
 
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read, parameters_of, size, sizes_in
+from olsgrade.grading.diagnosis.edits.places import (
+    NP,
+    Change,
+    EditableCode,
+    Node,
+    dimensions_of_input,
+    is_read,
+    parameters_of,
+)
 
-OPERATORS: dict[type, tuple[str, ...]] = {
+# For each operator, first its own sign, and then the signs to try in its place.
+OPERATOR_SIGNS: dict[type, tuple[str, ...]] = {
     ast.Add: ("+", "-"),
     ast.Sub: ("-", "+"),
     ast.Mult: ("*", "@", "/", "**", "+"),
@@ -17,242 +31,256 @@ OPERATORS: dict[type, tuple[str, ...]] = {
     ast.Pow: ("**", "*"),
     ast.BitXor: ("^", "**"),
 }
-COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
-LOOKALIKES = [
-    *("sum mean", "min max argmin argmax", "minimum maximum", "any all", "ones zeros empty eye", "var std"),
-    *("ones_like zeros_like", "eig eigh", "eigvals eigvalsh", "inv pinv", "dot outer multiply inner matmul"),
-    *("hstack column_stack vstack", "c_ r_", "float32 float64", "int float", "abs sqrt square sign"),
-    *("diag trace", "tril triu", "sort argsort", "append extend", "remove pop", "count index"),
+# Each text is a group of functions that are easily confused.
+CONFUSABLE_FUNCTIONS = [
+    "sum mean",
+    "min max argmin argmax",
+    "minimum maximum",
+    "any all",
+    "ones zeros empty eye",
+    "var std",
+    "ones_like zeros_like",
+    "eig eigh",
+    "eigvals eigvalsh",
+    "inv pinv",
+    "dot outer multiply inner matmul",
+    "hstack column_stack vstack",
+    "c_ r_",
+    "float32 float64",
+    "int float",
+    "abs sqrt square sign",
+    "diag trace",
+    "tril triu",
+    "sort argsort",
+    "append extend",
+    "remove pop",
+    "count index",
 ]
-SIMILAR = {name: [other for other in group.split() if other != name] for group in LOOKALIKES for name in group.split()}
-MAX_OPERANDS = 7
-MAX_REORDERED = 3
-KEYWORDS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "compute_uv=False", "2")
-# `{}` is the expression.
-REORDERINGS = ["{}.T", "{}[::-1]", "{}[:, ::-1]"]
-# These may as well undo a step that is there as add one that is not, so no question fits them.
-ADJUSTMENTS = ["-{}", "{} ** 2", "{} ** 0.5", "2 * {}", "{} / 2", "{} - 1", "{} + 1", "1 / {}", "{} * 1.0"]
-PICKINGS = ["{}[0]", "{}[-1]", "{}[:, 0]"]
-STEPS = [
-    *("abs({})", "{}.copy()", f"{NP}.ravel({{}})", f"{NP}.sum({{}})", f"{NP}.diag({{}})"),
-    *(f"{NP}.sort(abs({{}}))", f"{NP}.sort(abs({{}}))[::-1]"),
-    *("{}.reshape(len({}), -1)", f"{NP}.atleast_2d({{}})"),
-]
-NORMALISED = f"{{}} / {NP}.linalg.norm({{}})"
+MAX_OPERANDS = 7  # brackets are tried only among the first so many operands of a formula
+MAX_REORDERED = 3  # a tuple or a list with more items is not reordered
+THRESHOLD_LIMIT = 0.01  # a float between 0 and this is taken for a threshold, which `habits.py` edits
+EXTRA_ARGUMENTS = ("axis=0", "axis=1", "full_matrices=False", "dtype=float", "rowvar=False", "compute_uv=False", "2")
 
 
-def removed_statements(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        is_inert = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if isinstance(node, ast.If):
-            for truth in ("False", "True"):
-                yield node.test, truth
-        elif not is_inert and not isinstance(node, ast.Return | ast.For | ast.While | ast.FunctionDef):
-            yield node, "pass"
-
-
-def removals(code: Source) -> Iterator[Change]:
-    for value in code.values:
-        match value:
-            case ast.BinOp(left, _, right):
-                for side in (left, right):
-                    yield value, code.text(side)
-            case ast.Subscript(inner) if inner not in code.values:
-                pass  # such as `np.c_`, which is no array
-            case ast.UnaryOp(_, inner) | ast.Attribute(inner) | ast.Subscript(inner):
-                yield value, code.text(inner)
-            case ast.Call(function, arguments):
-                if isinstance(function, ast.Attribute) and function.value in code.values:
-                    yield value, code.text(function.value)
-                for argument in arguments[:2]:
-                    yield value, code.text(argument)
-                parts = _arguments(code, value)
-                for index in range(1 if arguments else 0, len(parts)):
-                    yield value, f"{code.text(function)}({', '.join(parts[:index] + parts[index + 1 :])})"
+def change_operator(code: EditableCode) -> Iterator[Change]:
+    """Use another operator in a formula, an assignment or a condition. For example, `a * b` becomes `a @ b`."""
     for node in code.nodes:
-        if isinstance(node, ast.BoolOp):
-            for side in node.values:
-                yield node, code.text(side)
-        elif isinstance(node, ast.Compare):
-            yield node, code.text(node.left)
-        elif isinstance(node, ast.IfExp):
-            for side in (node.body, node.orelse):
-                yield node, code.text(side)
+        for new_text in _with_other_arithmetic(code, node) + _with_other_logic(code, node):
+            yield node, new_text
 
 
-def repeated_removals(code: Source) -> Iterator[Change]:
-    """The same extra argument, or the same offset, taken out of both sides."""
-    for node in code.nodes:
-        match node:
-            case ast.BinOp(ast.Call(first, [left, *_]) as call, operator, ast.Call(second, [right, *_])):
-                if (call.args[1:] or call.keywords) and type(operator) in OPERATORS:
-                    sides = (f"{code.text(f)}({code.text(x)})" for f, x in ((first, left), (second, right)))
-                    yield node, f" {OPERATORS[type(operator)][0]} ".join(sides)
-            case ast.Tuple([ast.BinOp(row, _, ast.Constant()), ast.BinOp(column, _, ast.Constant())]):
-                yield node, f"{code.atom(row)}, {code.atom(column)}"
+def _with_other_arithmetic(code: EditableCode, node: Node) -> list[str]:
+    """Return the node's text with each other arithmetic operator that may have been meant, if it has such an operator.
+
+    `a + b` gives `a - b`. `a += b` gives `a -= b` and `a = b`. `a = b` gives `a += b` and `a -= b`. And `2(a + b)`,
+    which lacks an operator, gives `2 * (a + b)`.
+    """
+    match node:
+        case ast.BinOp(left, operator, right):
+            other_signs = OPERATOR_SIGNS.get(type(operator), ())[1:]
+            return [f"{code.bracketed(left)} {sign} {code.bracketed(right)}" for sign in other_signs]
+        case ast.AugAssign(target, operator, value):
+            other_signs = OPERATOR_SIGNS.get(type(operator), ())[1:]
+            return [f"{code.text(target)} {sign}= {code.bracketed(value)}" for sign in (*other_signs, "")]
+        case ast.Assign([ast.Name() | ast.Subscript() as target], value):
+            return [f"{code.text(target)} {sign}= {code.bracketed(value)}" for sign in "+-"]
+        case ast.Call(ast.Constant() | ast.BinOp() as left, [right]):
+            return [f"{code.bracketed(left)} * {code.bracketed(right)}"]
+    return []
 
 
-def operators(code: Source) -> Iterator[Change]:
-    for node in code.nodes:
-        match node:
-            case ast.BinOp(left, operator, right):
-                for sign in OPERATORS.get(type(operator), ())[1:]:
-                    yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
-            case ast.AugAssign(target, operator, value):
-                for sign in (*OPERATORS.get(type(operator), ())[1:], ""):
-                    yield node, f"{code.text(target)} {sign}= {code.atom(value)}"
-            case ast.Assign([ast.Name() | ast.Subscript() as target], value):
-                for sign in "+-":
-                    yield node, f"{code.text(target)} {sign}= {code.atom(value)}"
-            case ast.Compare(left, [operator], [right]) if type(operator) in COMPARISONS:
-                for sign in COMPARISONS.values():
-                    yield node, f"{code.atom(left)} {sign} {code.atom(right)}"
-            case ast.Compare(left, [ast.In() | ast.NotIn() | ast.Is() | ast.IsNot()], [right]):
-                yield from (
-                    (node, f"{code.atom(left)} {sign} {code.atom(right)}") for sign in ("in", "not in", "==", "!=")
-                )
-            case ast.Call(ast.Constant() | ast.BinOp() as factor, [other]):
-                yield node, f"{code.atom(factor)} * {code.atom(other)}"
-            case ast.BoolOp(operator, values):
-                yield node, (" or " if isinstance(operator, ast.And) else " and ").join(map(code.atom, values))
+def _with_other_logic(code: EditableCode, node: Node) -> list[str]:
+    """Return the text of a condition with each operator that may have been meant, and nothing for any other node.
+
+    `a < b` gives `a <= b`, `a > b` and so on. `a is b` gives `a == b` and others. `a and b` gives `a or b`.
+    """
+    match node:
+        case ast.Compare(left, [operator], [right]):
+            is_in_or_is = isinstance(operator, ast.In | ast.NotIn | ast.Is | ast.IsNot)
+            signs = ["in", "not in", "==", "!="] if is_in_or_is else ["<", "<=", ">", ">=", "==", "!="]
+            return [f"{code.bracketed(left)} {sign} {code.bracketed(right)}" for sign in signs]
+        case ast.BoolOp(connective, conditions):
+            other_connective = " or " if isinstance(connective, ast.And) else " and "
+            return [other_connective.join(map(code.bracketed, conditions))]
+    return []
 
 
-def constants(code: Source) -> Iterator[Change]:
-    for node in code.nodes:
-        match node:
-            case ast.Constant(bool(value)):
-                yield node, repr(not value)
-            case ast.Constant(int(value)):
-                for other in _other_integers(code, node, value):
-                    yield node, repr(other)
-            case ast.Constant(float(value)) if value >= 0.01 or value == 0:
-                others = (1, 2, value**2, value**0.5, *(value * 10.0**power for power in (-2, -1, 1, 2)))
-                for number in others:
-                    yield node, repr(number)
+def change_constant(code: EditableCode) -> Iterator[Change]:
+    """Replace a literal by a related one. For example, `x ** 3` becomes `x ** 2`, and `True` becomes `False`."""
+    for constant in code.nodes_of_type(ast.Constant):
+        for new_value in _related_values(code, constant):
+            yield constant, repr(new_value)
 
 
-def _other_integers(code: Source, node: ast.expr, value: int) -> list[int]:
-    """A 0 takes the place of an index, a bound or a start. As a size or a factor, it would only blot something out."""
-    holder = code.parent[node]
-    holder = code.parent[holder] if isinstance(holder, ast.Tuple | ast.UnaryOp) else holder
-    is_range = isinstance(holder, ast.Call) and code.text(holder.func) == "range"
-    takes_zero = is_range or not isinstance(holder, ast.Call | ast.BinOp | ast.List)
-    return [other for other in (value + 1, value - 1, 2, 0) if other or takes_zero]
+def _related_values(code: EditableCode, constant: ast.Constant) -> list[float]:
+    """Return the values to try in place of a literal. There are none for a string, or for a small threshold."""
+    match constant.value:
+        case bool(truth):
+            return [not truth]
+        case int(number):
+            integers = (number + 1, number - 1, 2, 0)
+            return [integer for integer in integers if integer != 0 or _may_be_zero(code, constant)]
+        case float(number) if number >= THRESHOLD_LIMIT or number == 0:
+            with_point_moved = [number * 10.0**power for power in (-2, -1, 1, 2)]
+            return [1, 2, number**2, number**0.5, *with_point_moved]
+    return []
 
 
-def other_axes(code: Source) -> Iterator[Change]:
-    for node in code.values:
-        match node:
-            case ast.Subscript(array, ast.Tuple([row, column])):
-                yield node, f"{code.atom(array)}[{code.atom(column)}, {code.atom(row)}]"
-            case ast.Subscript(array, index) if not code.text(array).endswith(".shape"):
-                yield node, f"{code.atom(array)}[:, {code.text(index)}]"
+def _may_be_zero(code: EditableCode, integer: ast.expr) -> bool:
+    """Tell whether 0 is worth trying in place of this integer, as it is for an index, a bound or a starting value.
+
+    As a size or a factor, a 0 would only blot something out. So it is not tried in a formula, in a list, or in a call
+    other than `range`.
+    """
+    context = code.parent[integer]
+    if isinstance(context, ast.Tuple | ast.UnaryOp):  # as in `(m, 1)` and `-1`, where the next node out decides
+        context = code.parent[context]
+    if isinstance(context, ast.Call):
+        return code.text(context.func) == "range"
+    return not isinstance(context, ast.BinOp | ast.List)
 
 
-def orders(code: Source) -> Iterator[Change]:
-    for node in code.nodes:
-        match node:
-            case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
-                yield node, f"{code.atom(right)} {OPERATORS[type(operator)][0]} {code.atom(left)}"
-            case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED and ":" not in code.text(node):
-                for order in itertools.permutations(items):
-                    yield node, ", ".join(map(code.atom, order))
-            case ast.Call(function, arguments):
-                for first, second in itertools.combinations(range(len(arguments)), 2):
-                    swapped = _arguments(code, node)
-                    swapped[first], swapped[second] = swapped[second], swapped[first]
-                    yield node, f"{code.text(function)}({', '.join(swapped)})"
+def change_function(code: EditableCode) -> Iterator[Change]:
+    """Call a function that is easily confused with the one in the code, or NumPy's version of a built-in function.
 
-
-def groupings(code: Source) -> Iterator[Change]:
-    """Brackets around part of a formula."""
-    formulas = code.every(ast.BinOp)
-    inner = {side for node in formulas for side in (node.left, node.right)}
-    for node in (each for each in formulas if each not in inner):
-        start, end = code.span(node)
-        for first, last in itertools.combinations(_operands(node)[:MAX_OPERANDS], 2):
-            left, right = code.span(first)[0], code.span(last)[1]
-            text = f"{code.source[start:left]}({code.source[left:right]}){code.source[right:end]}"
-            with contextlib.suppress(SyntaxError):
-                if ast.dump(ast.parse(f"({text})", mode="eval").body) != ast.dump(node):
-                    yield node, text
-
-
-def _operands(node: ast.expr) -> list[ast.expr]:
-    return [*_operands(node.left), *_operands(node.right)] if isinstance(node, ast.BinOp) else [node]
-
-
-def functions(code: Source) -> Iterator[Change]:
-    """Call a function that is easily confused with this one."""
+    For example, `np.mean(x)` becomes `np.sum(x)`, and `max(X)` becomes `np.max(X)`.
+    """
     for node in code.nodes:
         match node:
             case ast.Attribute(owner, name) if is_read(node):
-                for other in SIMILAR.get(name, ()):
-                    yield node, f"{code.atom(owner)}.{other}"
+                for new_name in _confusable_with(name):
+                    yield node, f"{code.bracketed(owner)}.{new_name}"
             case ast.Name(name) if node in code.called:
-                for other in (*SIMILAR.get(name, ()), f"{NP}.{name}"):
-                    yield node, other
+                for new_name in _confusable_with(name):
+                    yield node, new_name
+                yield node, f"{NP}.{name}"
 
 
-def variables(code: Source) -> Iterator[Change]:
+def _confusable_with(name: str) -> list[str]:
+    """Return the other names in this function's group of `CONFUSABLE_FUNCTIONS`, if it is in one."""
+    for group in map(str.split, CONFUSABLE_FUNCTIONS):
+        if name in group:
+            group.remove(name)
+            return group
+    return []
+
+
+def add_brackets(code: EditableCode) -> Iterator[Change]:
+    """Put brackets around a run of operands in a formula. For example, `a - b / n` becomes `(a - b) / n`."""
+    for formula in code.nodes_of_type(ast.BinOp):
+        if isinstance(code.parent[formula], ast.BinOp):
+            continue  # it is part of a larger formula
+        start, end = code.span(formula)
+        for first, last in itertools.combinations(_operands(formula)[:MAX_OPERANDS], 2):
+            opening = code.span(first)[0]
+            closing = code.span(last)[1]
+            new_text = f"{code.source[start:opening]}({code.source[opening:closing]}){code.source[closing:end]}"
+            with contextlib.suppress(SyntaxError):
+                new_formula = ast.parse(f"({new_text})", mode="eval").body
+                if ast.dump(new_formula) != ast.dump(formula):  # or else the brackets change nothing
+                    yield formula, new_text
+
+
+def _operands(formula: ast.expr) -> list[ast.expr]:
+    """Return a formula's operands from left to right. Those of `a * b + f(c)` are `a`, `b` and `f(c)`."""
+    if isinstance(formula, ast.BinOp):
+        return _operands(formula.left) + _operands(formula.right)
+    return [formula]
+
+
+def index_other_axis(code: EditableCode) -> Iterator[Change]:
+    """Take columns for rows in an index. For example, `X[i, j]` becomes `X[j, i]`, and `X[i]` becomes `X[:, i]`."""
+    for node in code.values:
+        match node:
+            case ast.Subscript(array, ast.Tuple([row, column])):
+                yield node, f"{code.bracketed(array)}[{code.bracketed(column)}, {code.bracketed(row)}]"
+            case ast.Subscript(array, index) if not code.text(array).endswith(".shape"):
+                yield node, f"{code.bracketed(array)}[:, {code.text(index)}]"
+
+
+def change_order(code: EditableCode) -> Iterator[Change]:
+    """Swap the sides of `-`, `/` or `@`, reorder a short tuple or list, or swap two arguments of a call.
+
+    For example, `A @ B` becomes `B @ A`, and `solve(y, A)` becomes `solve(A, y)`.
+    """
     for node in code.nodes:
-        is_unknown = isinstance(node, ast.Name) and node.id not in ("np", "plt") and node not in code.called
-        if is_unknown and is_read(node):
-            for name in code.variables:
-                yield node, name
-        elif isinstance(node, ast.Slice) and isinstance(node.upper, ast.Constant):
-            for name in code.variables:
-                yield node.upper, name
-        elif isinstance(node, ast.Return) and node.value:
-            for name in code.variables:
-                yield node.value, name
+        match node:
+            case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
+                sign = OPERATOR_SIGNS[type(operator)][0]
+                yield node, f"{code.bracketed(right)} {sign} {code.bracketed(left)}"
+            case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED:
+                has_slice = ":" in code.text(node)
+                if not has_slice:
+                    for reordered in itertools.permutations(items):
+                        yield node, ", ".join(map(code.bracketed, reordered))
+            case ast.Call():
+                for first, second in itertools.combinations(range(len(node.args)), 2):
+                    arguments = arguments_of(code, node)
+                    arguments[first], arguments[second] = arguments[second], arguments[first]
+                    yield node, call_with(code, node, arguments)
 
 
-def sizes(code: Source) -> Iterator[Change]:
-    """Take rows for columns, or put a size or an argument in place of a fixed number or the end of a loop."""
+def change_variable(code: EditableCode) -> Iterator[Change]:
+    """Put each of the code's variables in place of a name, of the fixed end of a slice, or of what is returned.
+
+    For example, `X @ y` becomes `X @ b`, and `U[:, :2]` becomes `U[:, :k]`.
+    """
+    for node in code.nodes:
+        match node:
+            case ast.Name(name) if is_read(node) and name not in ("np", "plt") and node not in code.called:
+                place: ast.expr = node
+            case ast.Slice(upper=ast.Constant() as end):
+                place = end
+            case ast.Return(ast.expr() as result):
+                place = result
+            case _:
+                continue
+        for variable in code.variables:
+            yield place, variable
+
+
+def change_size(code: EditableCode) -> Iterator[Change]:
+    """Count another dimension, or put a dimension or an argument in place of a fixed number or the end of a range.
+
+    For example, `len(X)` becomes `np.shape(X)[-1]`, and `np.eye(2)` becomes `np.eye(np.shape(X)[-1])`.
+    """
     for function in code.functions:
-        arguments = parameters_of(function)
-        for node in code.inside(function):
+        dimensions = dimensions_of_input(function)
+        for node in code.nodes_inside(function):
             match node:
                 case ast.Call(ast.Name("len"), [array]):
                     yield node, f"{NP}.shape({code.text(array)})[-1]"
-                case ast.Attribute(owner, "size"):
-                    yield node, f"len({code.text(owner)})"
+                case ast.Attribute(array, "size"):
+                    yield node, f"len({code.text(array)})"
                 case ast.Call(ast.Name("range"), [*_, end]):
-                    for length in sizes_in(function):
-                        yield end, length
-                case ast.Constant(int() | float() as number) if number:
-                    for other in (*sizes_in(function), *arguments):
-                        yield node, other
+                    for dimension in dimensions:
+                        yield end, dimension
+                case ast.Constant(int() | float() as number) if number != 0:
+                    for new_text in dimensions + parameters_of(function):
+                        yield node, new_text
 
 
-def options(code: Source) -> Iterator[Change]:
-    """Give a call one more argument, or take the other axis in all calls at once."""
+def change_call_option(code: EditableCode) -> Iterator[Change]:
+    """Give a call one more argument, or set every `axis=` in the code to the same axis.
+
+    For example, `X.mean()` becomes `X.mean(axis=0)`, and each `axis=1` becomes `axis=0` in one edit.
+    """
     for node in code.values:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            parts = _arguments(code, node)
-            for extra in KEYWORDS:
-                yield node, f"{code.text(node.func)}({', '.join([*parts, extra])})"
-    axes = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
-    for first, axis in itertools.product(axes[:1], "01"):
-        yield first, code.replacing(axes, axis)
+            for extra_argument in EXTRA_ARGUMENTS:
+                yield node, call_with(code, node, [*arguments_of(code, node), extra_argument])
+    axis_values = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
+    if axis_values:
+        yield axis_values[0], code.replacing(axis_values, "0")
+        yield axis_values[0], code.replacing(axis_values, "1")
 
 
-def wrappings(forms: list[str], code: Source) -> Iterator[Change]:
-    """Wrap the smallest expression first, since that is the most exact place. A range is no array."""
-    for node in sorted(code.values, key=size):
-        if not code.text(node).startswith("range("):
-            for form in forms:
-                yield node, form.replace("{}", code.atom(node))
+def arguments_of(code: EditableCode, call: ast.Call) -> list[str]:
+    """Return the text of each argument of a call, with the keyword arguments last. A `**kwargs` is left out."""
+    keywords = [f"{keyword.arg}={code.bracketed(keyword.value)}" for keyword in call.keywords if keyword.arg]
+    return [*map(code.bracketed, call.args), *keywords]
 
 
-def wrapped_results(forms: list[str], code: Source) -> Iterator[Change]:
-    for node in code.every(ast.Return):
-        if node.value:
-            for form in forms:
-                yield node.value, form.replace("{}", code.atom(node.value))
-
-
-def _arguments(code: Source, call: ast.Call) -> list[str]:
-    named = (f"{each.arg}={code.atom(each.value)}" for each in call.keywords if each.arg)
-    return [*map(code.atom, call.args), *named]
+def call_with(code: EditableCode, call: ast.Call, arguments: list[str]) -> str:
+    """Return the text of a call of the same function, with these arguments in place of its own."""
+    return f"{code.text(call.func)}({', '.join(arguments)})"

@@ -1,162 +1,240 @@
-"""Edits that each undo one habit. Where such an edit mends an answer, the habit can be named."""
+"""Edits that each undo one habit: a detail around the formulas, such as rounding or a loop that is off by one.
+
+If such an edit makes a wrong answer right, the feedback can name the habit. Each public function is one kind of edit.
+It yields a `Change` for each edit to try: the node at fault, and then either the text to put in its place, or changes
+to make elsewhere in the source. `code.values` are the expressions that the code computes with, so a variable is one and
+`np` is not. `NP` stands for `np` in the text of an edit.
+"""
 
 import ast
 from collections.abc import Iterator
 
-from olsgrade.grading.diagnosis.edits.flow import is_in_loop
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_read
+from olsgrade.grading.diagnosis.edits.formulas import THRESHOLD_LIMIT
+from olsgrade.grading.diagnosis.edits.places import NP, Change, EditableCode, is_read
 
-ROUNDING = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32", "float16"}
-NARROW_TYPES = {"int", "int32", "int64", "float32", "float16", "single", "f4", "f2", "f"}
-INHERITING = {"array", "full", "zeros_like", "empty_like"}  # given whole numbers, these can hold no others
-RANDOM = {"rand", "randn", "random", "normal", "uniform", "standard_normal"}
-AGAINST_ZERO = {"count_nonzero", "flatnonzero", "nonzero", "round", "around"}  # these decide what counts as zero
-SMALL = 0.01
-
-
-def stubs(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        if isinstance(node, ast.Raise) and "NotImplementedError" in code.text(node):
-            yield node, "pass"
+ROUNDING_FUNCTIONS = {"round", "around", "rint", "floor", "ceil", "trunc", "int", "float32", "float16"}
+NARROW_DTYPES = {"int", "int32", "int64", "float32", "float16", "single", "f4", "f2", "f"}
+# Given whole numbers, these make an array that can hold only whole numbers.
+DTYPE_COPYING_FUNCTIONS = {"array", "full", "zeros_like", "empty_like"}
+RANDOM_FUNCTIONS = {"rand", "randn", "random", "normal", "uniform", "standard_normal"}
+# These decide which numbers count as zero.
+ZERO_TESTING_FUNCTIONS = {"count_nonzero", "flatnonzero", "nonzero", "round", "around"}
+TINY_NUMBERS = ("1e-10", "1e-13")
+MAX_SCALE_VARIABLES = 8  # a threshold is made relative to each of the first so many variables
 
 
-def roundings(code: Source) -> Iterator[Change]:
-    for node in code.nodes:
-        match node:
-            case ast.Call(ast.Attribute(owner, "round")) if owner in code.values:
-                yield node, code.text(owner)
-            case ast.Call(function, [inner, *_]) if _last_name(code, function) in ROUNDING:
-                yield node, code.text(inner)
-            case ast.Call(function, _, []) if _last_name(code, function) in INHERITING:
-                yield node, f"{code.text(node)} * 1.0"
-            case ast.Call(_, arguments, keywords):
-                types = [*arguments, *(each.value for each in keywords)]
-                yield from ((each, "float") for each in types if _last_name(code, each) in NARROW_TYPES)
+def remove_placeholder(code: EditableCode) -> Iterator[Change]:
+    """Drop the placeholder that is left over from the hand-out: `raise NotImplementedError()` becomes `pass`."""
+    for statement in code.statements:
+        if isinstance(statement, ast.Raise) and "NotImplementedError" in code.text(statement):
+            yield statement, "pass"
 
 
-def early_stops(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        match node:
-            case ast.If(test, [*_, ast.Break() | ast.Return()]) if is_in_loop(code, node):
+def remove_rounding(code: EditableCode) -> Iterator[Change]:
+    """Keep all the digits of a float, where the code rounds or uses a narrower type.
+
+    For example, `b.round(2)` and `np.round(b, 2)` become `b`, `np.zeros_like(X)` becomes `np.zeros_like(X) * 1.0`, and
+    `dtype=int` becomes `dtype=float`.
+    """
+    for call in code.nodes_of_type(ast.Call):
+        name = _last_name(code, call.func)
+        if isinstance(call.func, ast.Attribute) and name == "round" and call.func.value in code.values:
+            yield call, code.text(call.func.value)
+        elif name in ROUNDING_FUNCTIONS and call.args:
+            yield call, code.text(call.args[0])
+        elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:
+            yield call, f"{code.text(call)} * 1.0"
+        else:
+            for argument in call.args + [keyword.value for keyword in call.keywords]:
+                if _last_name(code, argument) in NARROW_DTYPES:
+                    yield argument, "float"
+
+
+def remove_early_stop(code: EditableCode) -> Iterator[Change]:
+    """Let a loop run to its end, by switching off an `if` that leaves it, or by keeping one of a `while`'s conditions.
+
+    For example, `if change < tol: break` becomes `if False: break`, and `while i < n and change > tol` becomes
+    `while i < n`.
+    """
+    for statement in code.statements:
+        match statement:
+            case ast.If(test, [*_, ast.Break() | ast.Return()]) if code.is_in_loop(statement):
                 yield test, "False"
-            case ast.While(ast.BoolOp(ast.And(), parts) as test):
-                for part in parts:
-                    yield test, code.text(part)
+            case ast.While(ast.BoolOp(ast.And(), conditions) as test):
+                for condition in conditions:
+                    yield test, code.text(condition)
 
 
-def miscounts(code: Source) -> Iterator[Change]:
+def shift_loop_bound(code: EditableCode) -> Iterator[Change]:
+    """Mend a loop that is off by one, at the start or the end of a `range`, or in the comparison of a `while`.
+
+    For example, `range(1, n)` becomes `range(1, n + 1)`, and `while i <= n` becomes `while i < n`.
+    """
     for node in code.nodes:
         match node:
-            case ast.Call(ast.Name("range"), [*bounds]):
-                for index, bound in enumerate(bounds[:2]):
+            case ast.Call(ast.Name("range"), arguments):
+                for index, bound in enumerate(arguments[:2]):  # a third argument is the step
                     for sign in "+-":
-                        parts = [*map(code.atom, bounds)]
-                        parts[index] = f"{code.atom(bound)} {sign} 1"
-                        yield node, f"range({', '.join(parts)})"
+                        new_arguments = list(map(code.bracketed, arguments))
+                        new_arguments[index] = f"{code.bracketed(bound)} {sign} 1"
+                        yield node, f"range({', '.join(new_arguments)})"
             case ast.While(ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) as test):
                 for sign in ("<", "<=", ">", ">="):
-                    yield test, f"{code.atom(left)} {sign} {code.atom(right)}"
+                    yield test, f"{code.bracketed(left)} {sign} {code.bracketed(right)}"
 
 
-def endless_loops(code: Source) -> Iterator[Change]:
-    for loop in (node for node in code.statements if isinstance(node, ast.While)):
-        for name in dict.fromkeys(node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)):
-            for sign in "+-" if name in code.variables else "":
-                yield loop, code.after(loop.body[-1], f"{name} {sign}= 1")
+def advance_loop_counter(code: EditableCode) -> Iterator[Change]:
+    """Make a `while` loop count a variable of its condition up or down, so that the loop can end.
+
+    For example, `while i < n: total += x[i]` gets `i += 1` as its last line.
+    """
+    for loop in code.statements:
+        if not isinstance(loop, ast.While):
+            continue
+        names_in_condition = [node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name)]
+        for name in names_in_condition:
+            if name in code.variables:
+                yield loop, code.inserting_after(loop.body[-1], f"{name} += 1")
+                yield loop, code.inserting_after(loop.body[-1], f"{name} -= 1")
 
 
-def comparisons(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        match node:
+def assign_instead_of_compare(code: EditableCode) -> Iterator[Change]:
+    """Turn a comparison that stands on a line by itself into an assignment: `b[j] == 0` becomes `b[j] = 0`."""
+    for statement in code.statements:
+        match statement:
             case ast.Expr(ast.Compare(ast.Name() | ast.Subscript() as target, [ast.Eq()], [value])):
-                yield node, f"{code.text(target)} = {code.text(value)}"
+                yield statement, f"{code.text(target)} = {code.text(value)}"
 
 
-def aliases(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        match node:
+def copy_instead_of_alias(code: EditableCode) -> Iterator[Change]:
+    """Give a variable its own copy, where an assignment makes two names share one list or array.
+
+    For example, `B = A` becomes `B = copy.deepcopy(A)`, and `B = A[:]` is treated alike. `a = b = []` becomes
+    `a = []; b = []`.
+    """
+    for statement in code.statements:
+        match statement:
             case ast.Assign([ast.Name()], ast.Name() | ast.Subscript(ast.Name(), ast.Slice(None, None)) as value):
                 yield value, f"__import__('copy').deepcopy({code.text(value)})"
-            case ast.Assign([_, _, *_] as targets, value):
-                yield node, "; ".join(f"{code.text(target)} = {code.text(value)}" for target in targets)
+            case ast.Assign(targets, value) if len(targets) > 1:
+                yield statement, "; ".join(f"{code.text(target)} = {code.text(value)}" for target in targets)
 
 
-def random_numbers(code: Source) -> Iterator[Change]:
-    for node in code.nodes:
-        if isinstance(node, ast.Call) and _last_name(code, node.func) in RANDOM:
-            yield node, f"0 * {code.text(node)}"
+def remove_randomness(code: EditableCode) -> Iterator[Change]:
+    """Use zeros in place of random numbers. For example, `np.random.rand(n)` becomes `0 * np.random.rand(n)`."""
+    for call in code.nodes_of_type(ast.Call):
+        if _last_name(code, call.func) in RANDOM_FUNCTIONS:
+            yield call, f"0 * {code.text(call)}"
 
 
-def starting_values(code: Source) -> Iterator[Change]:
-    """A variable that is set before a loop, and changed in it."""
-    stored = (node for node in code.nodes if not is_read(node) and is_in_loop(code, node))
-    changed = {code.text(node).partition("[")[0] for node in stored}
-    for node in code.statements:
-        match node:
-            case ast.Assign([ast.Name(name)], value) if name in changed and not code.around(node):
-                yield value, f"0 * {code.atom(value)}"
+def start_from_zero(code: EditableCode) -> Iterator[Change]:
+    """Start a variable from zero, if it is set outside any block and is changed in a loop.
+
+    For example, `b = np.ones(n)` before a loop that updates `b` becomes `b = 0 * np.ones(n)`.
+    """
+    targets_in_loops = [node for node in code.nodes if not is_read(node) and code.is_in_loop(node)]
+    changed_names = {code.text(target).partition("[")[0] for target in targets_in_loops}  # the `b` of `b[j]`
+    for statement in code.statements:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if name in changed_names and not code.statements_around(statement):
+                yield value, f"0 * {code.bracketed(value)}"
 
 
-def shared_rows(code: Source) -> Iterator[Change]:
+def separate_shared_rows(code: EditableCode) -> Iterator[Change]:
+    """Make each row of a nested list a list of its own: `[[0] * n] * m` becomes `[[0] * n for _ in range(m)]`."""
     for node in code.nodes:
         match node:
             case ast.BinOp(ast.List([ast.List() | ast.BinOp(ast.List()) as row]), ast.Mult(), count):
                 yield node, f"[{code.text(row)} for _ in range({code.text(count)})]"
 
 
-def small_numbers(code: Source) -> Iterator[Change]:
-    """One that should not be there, should be smaller, or should be relative to the size of something."""
+def change_threshold(code: EditableCode) -> Iterator[Change]:
+    """Change what counts as nearly zero: drop a small number, make it smaller, or make it relative to the data.
+
+    For example, `s > 1e-5` becomes `s > 0`, `s > 1e-10` or `s > 1e-10 * np.max(np.abs(s))`.
+    """
+    for constant in code.nodes_of_type(ast.Constant):
+        if isinstance(constant.value, float) and 0 < constant.value < THRESHOLD_LIMIT:
+            for number in ("0", *TINY_NUMBERS):
+                yield constant, number
     for node in code.nodes:
-        if isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value < SMALL:
-            for number in ("0", "1e-10", "1e-13"):
-                yield node, number
-    for node in code.nodes:
-        match node:
-            case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
-                for value, limit in ((left, right), (right, left)):
-                    if _is_limit(limit) and not isinstance(value, ast.Constant):
-                        for relative in _relative_limits(code, value):
-                            yield limit, relative
-            case ast.Compare(left, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(0)]):
-                sign = "<=" if isinstance(operator, ast.Eq) else ">"
-                for each in _relative_limits(code, left):
-                    yield node, f"abs({code.text(left)}) {sign} {each}"
-            case ast.Call(function, [value, ast.Constant(0)]) if _last_name(code, function) in ("isclose", "allclose"):
-                for size in ("0", *_relative_limits(code, value)):
-                    yield node, f"{code.text(function)}({code.text(value)}, 0, atol={size})"
-            case ast.Call(function, [value, *_]) if _last_name(code, function) in AGAINST_ZERO:
-                kept = (
-                    f"{code.atom(value)} * (abs({code.text(value)}) > {each})" for each in _relative_limits(code, value)
-                )
-                for each in kept:
-                    yield node if _last_name(code, function) in ROUNDING else value, each
-            case ast.Call(_, _, keywords):
-                for keyword in (each for each in keywords if each.arg == "tol"):
+        if isinstance(node, ast.Compare):
+            yield from _change_threshold_of_comparison(code, node)
+        elif isinstance(node, ast.Call):
+            yield from _change_threshold_of_call(code, node)
+
+
+def _change_threshold_of_comparison(code: EditableCode, comparison: ast.Compare) -> Iterator[Change]:
+    """Yield the edits that make a comparison use a threshold that is relative to the data.
+
+    With T for such a threshold, `s > tol` becomes `s > T`, and `d == 0` becomes `abs(d) <= T`.
+    """
+    match comparison:
+        case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+            for value, old_threshold in ((left, right), (right, left)):
+                if _may_be_threshold(old_threshold) and not isinstance(value, ast.Constant):
+                    for threshold in _relative_thresholds(code, value):
+                        yield old_threshold, threshold
+        case ast.Compare(value, [ast.Eq() | ast.NotEq() as operator], [ast.Constant(0)]):
+            sign = "<=" if isinstance(operator, ast.Eq) else ">"
+            for threshold in _relative_thresholds(code, value):
+                yield comparison, f"abs({code.text(value)}) {sign} {threshold}"
+
+
+def _change_threshold_of_call(code: EditableCode, call: ast.Call) -> Iterator[Change]:
+    """Yield the edits that make a call decide what is zero by a threshold that is relative to the data.
+
+    With T for such a threshold, `np.isclose(d, 0)` becomes `np.isclose(d, 0, atol=T)`, `np.round(s, 8)` becomes
+    `s * (abs(s) > T)`, and `np.count_nonzero(s)` becomes `np.count_nonzero(s * (abs(s) > T))`. In any other call, a
+    `tol=` is set to None, which leaves the threshold to the library.
+    """
+    name = _last_name(code, call.func)
+    match call.args:
+        case [value, ast.Constant(0)] if name in ("isclose", "allclose"):
+            for threshold in ("0", *_relative_thresholds(code, value)):
+                yield call, f"{code.text(call.func)}({code.text(value)}, 0, atol={threshold})"
+        case [value, *_] if name in ZERO_TESTING_FUNCTIONS:
+            replaced = call if name in ROUNDING_FUNCTIONS else value
+            for threshold in _relative_thresholds(code, value):
+                yield replaced, f"{code.bracketed(value)} * (abs({code.text(value)}) > {threshold})"
+        case _:
+            for keyword in call.keywords:
+                if keyword.arg == "tol":
                     yield keyword.value, "None"
 
 
-def special_cases(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        match node:
+def _may_be_threshold(node: ast.expr) -> bool:
+    """Tell whether an expression is a small number, or a name that may hold one."""
+    match node:
+        case ast.Constant(int() | float() as number):
+            return number < THRESHOLD_LIMIT
+    return isinstance(node, ast.Name)
+
+
+def _relative_thresholds(code: EditableCode, compared: ast.expr) -> Iterator[str]:
+    """Yield code for a tiny fraction of the largest entry of the compared value, and then of each variable."""
+    for array in [code.text(compared), *code.variables[:MAX_SCALE_VARIABLES]]:
+        for fraction in TINY_NUMBERS:
+            yield f"{fraction} * {NP}.max({NP}.abs({array}))"
+
+
+def remove_special_case(code: EditableCode) -> Iterator[Change]:
+    """Switch off an `assert`, or switch off or simplify an `if` that ends in `raise` or `return`.
+
+    For example, `assert m > n` becomes `assert True`, and `if m <= n: return None` becomes `if False: return None`.
+    A condition with `and` or `or` is also tried with only one of its parts.
+    """
+    for statement in code.statements:
+        match statement:
             case ast.Assert(test):
                 yield test, "True"
             case ast.If(test, [*_, ast.Raise() | ast.Return()]):
                 yield test, "False"
                 if isinstance(test, ast.BoolOp):
-                    for part in test.values:
-                        yield test, code.text(part)
+                    for condition in test.values:
+                        yield test, code.text(condition)
 
 
-def _last_name(code: Source, node: ast.expr) -> str:
+def _last_name(code: EditableCode, node: ast.expr) -> str:
+    """Return an expression's text after its last dot, without quotes. Both `np.int32` and `"int32"` give int32."""
     return code.text(node).rpartition(".")[2].strip("'\"")
-
-
-def _is_limit(node: ast.expr) -> bool:
-    """Tell whether this is a small number, or a name that may hold one."""
-    is_small = isinstance(node, ast.Constant) and isinstance(node.value, int | float) and node.value < SMALL
-    return is_small or isinstance(node, ast.Name)
-
-
-def _relative_limits(code: Source, compared: ast.expr) -> Iterator[str]:
-    for size in [code.text(compared), *code.variables[:8]]:
-        yield from (f"{small} * {NP}.max({NP}.abs({size}))" for small in ("1e-10", "1e-13"))

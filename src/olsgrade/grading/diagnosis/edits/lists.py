@@ -1,54 +1,76 @@
-"""Edits for the slips that beginners make with lists."""
+"""Edits for the slips that beginners make with lists.
+
+Each public function is one kind of edit that is tried on a wrong answer. It yields a `Change` for each edit to try: the
+node at fault, and the text to put in its place. `code.values` are the expressions that the code computes with, so a
+variable is one and `np` is not.
+"""
 
 import ast
 from collections.abc import Iterator
 
-from olsgrade.grading.diagnosis.edits.places import Change, Source, indent, parameters_of
+from olsgrade.grading.diagnosis.edits.places import Change, EditableCode, indent_of, parameters_of
 
-IN_PLACE = {"append", "extend", "insert", "remove", "reverse", "sort"}
-
-
-def kept_nones(code: Source) -> Iterator[Change]:
-    """The result of a method that works in place, which is None, is kept."""
-    for node in code.statements:
-        match node:
-            case ast.Assign(_, ast.Call(ast.Attribute(owner, name)) as call) | ast.Return(
-                ast.Call(ast.Attribute(owner, name)) as call
-            ) if name in IN_PLACE and owner in code.values:
-                yield call, f"{code.text(call)} or {code.atom(owner)}"
+IN_PLACE_METHODS = {"append", "extend", "insert", "remove", "reverse", "sort"}  # these change a list, and return None
 
 
-def changed_in_loops(code: Source) -> Iterator[Change]:
-    for node in code.statements:
-        match node:
-            case ast.For(_, ast.Name(name) as items):
-                calls = (each.func for each in ast.walk(node) if isinstance(each, ast.Call))
-                if {f"{name}.{method}" for method in (*IN_PLACE, "pop")} & set(map(code.text, calls)):
-                    yield items, f"list({name})"
+def keep_list_instead_of_none(code: EditableCode) -> Iterator[Change]:
+    """Use the list itself, where the code assigns or returns the None from a method that works in place.
+
+    For example, `return items.sort()` becomes `return items.sort() or items`.
+    """
+    for statement in code.statements:
+        if isinstance(statement, ast.Assign | ast.Return):
+            match statement.value:
+                case ast.Call(ast.Attribute(owner, method)) as call:
+                    if method in IN_PLACE_METHODS and owner in code.values:
+                        yield call, f"{code.text(call)} or {code.bracketed(owner)}"
 
 
-def idioms(code: Source) -> Iterator[Change]:
-    """Mend an item for a list, a list for its length or its indices, or a tuple for a list."""
+def loop_over_a_copy(code: EditableCode) -> Iterator[Change]:
+    """Loop over a copy of a list that the loop itself changes.
+
+    For example, `for x in items: items.remove(x)` becomes `for x in list(items): items.remove(x)`.
+    """
+    for loop in code.statements:
+        match loop:
+            case ast.For(_, ast.Name(name)):
+                called_in_loop = {code.text(node.func) for node in ast.walk(loop) if isinstance(node, ast.Call)}
+                changing_methods = {f"{name}.{method}" for method in (*IN_PLACE_METHODS, "pop")}
+                if called_in_loop & changing_methods:
+                    yield loop.iter, f"list({name})"
+
+
+def correct_list_idiom(code: EditableCode) -> Iterator[Change]:
+    """Mend a mix-up of an item with a list, of a list with its length or its indices, or of a tuple with a list.
+
+    For example, `items += x` becomes `items += [x]`, `for i in items` becomes `for i in range(len(items))`,
+    `range(items)` becomes `range(len(items))`, and `result = ()` becomes `result = []`.
+    """
     for node in code.nodes:
         match node:
             case ast.AugAssign(_, ast.Add(), item):
-                for form in ("[{}]", "({},)"):
-                    yield item, form.format(code.text(item))
+                yield item, f"[{code.text(item)}]"
+                yield item, f"({code.text(item)},)"
             case ast.For(_, items):
-                forms = ("range({})", "range(len({}))", "enumerate({})")
-                for form in forms:
-                    yield items, form.format(code.text(items))
+                yield items, f"range({code.text(items)})"
+                yield items, f"range(len({code.text(items)}))"
+                yield items, f"enumerate({code.text(items)})"
             case ast.Call(ast.Name("range"), [*_, end]):
                 yield end, f"len({code.text(end)})"
             case ast.Tuple([]) | ast.List([]) | ast.Dict([]):
-                for other in ("[]", "()"):
-                    yield node, other
+                yield node, "[]"
+                yield node, "()"
 
 
-def empty_guards(code: Source) -> Iterator[Change]:
-    """The place is the function's first statement."""
+def handle_empty_input(code: EditableCode) -> Iterator[Change]:
+    """Start a function with an early return for an empty argument.
+
+    For example, `return sum(items) / len(items)` gets `if len(items) == 0: return 0` before it. The guard goes before
+    the first statement that is not a bare expression, such as the docstring, and the feedback points there.
+    """
     for function in code.functions:
-        first = next((each for each in function.body if not isinstance(each, ast.Expr)), function.body[0])
+        proper_statements = (statement for statement in function.body if not isinstance(statement, ast.Expr))
+        first = next(proper_statements, function.body[0])
         for name in parameters_of(function):
-            for value in ("0", "[]", "False"):
-                yield first, f"if len({name}) == 0: return {value}\n{indent(first)}{code.text(first)}"
+            for result in ("0", "[]", "False"):
+                yield first, f"if len({name}) == 0: return {result}\n{indent_of(first)}{code.text(first)}"

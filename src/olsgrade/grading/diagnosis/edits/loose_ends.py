@@ -1,75 +1,124 @@
-"""Edits that tie a loose end: a variable that is read before it has a value, or a value that is never used."""
+"""Edits that tie up a loose end: a variable that is read before it has a value, or a value that is never used.
+
+Each public function is one kind of edit that is tried on a wrong answer. It yields a `Change` for each edit to try: the
+node at fault, and then either the text to put in its place, or changes to make elsewhere in the source. `NP` stands for
+`np` in the text of an edit.
+"""
 
 import ast
 import itertools
 from collections.abc import Iterator
 
-from olsgrade.grading.diagnosis.edits.names import unbound
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Source, is_print, is_read, parameters_of, sizes_in
+from olsgrade.grading.diagnosis.edits.names import unbound_names
+from olsgrade.grading.diagnosis.edits.places import (
+    NP,
+    Change,
+    EditableCode,
+    dimensions_of_input,
+    is_print,
+    is_read,
+    parameters_of,
+)
 
 
-def missing_starts(code: Source) -> Iterator[Change]:
-    """Give a variable an empty start or a size, before its first use or before a loop around that."""
+def initialise_variable(code: EditableCode) -> Iterator[Change]:
+    """Give a first value to a variable that is read before it is set: something empty, or a dimension of the input.
+
+    The new line goes before the variable's first use, or before a block around that. For example,
+    `for x in items: total += x` gets `total = 0` before it. Two names that are never set are also tried together, as in
+    `m, n = np.shape(X)[0], np.shape(X)[-1]`.
+    """
     for function in code.functions:
-        sizes = sizes_in(function)
-        shapes = [*sizes, *(f"({rows}, {columns})" for rows, columns in itertools.product(sizes, sizes))]
-        starts = ["0", "[]", "{}", "float('inf')", *sizes, *(f"{NP}.zeros({shape})" for shape in shapes)]
-        first_uses = _read_before_set(code, function)
-        for use in first_uses:
-            for statement, start in itertools.product(code.around(use), starts):
-                yield use, code.before(statement, f"{use.id} = {start}")
-        never_set = [use for use in first_uses if use.id in unbound(code, function)]
-        for rows, columns in itertools.permutations(never_set if sizes else [], 2):
-            yield rows, code.before(function.body[0], f"{rows.id}, {columns.id} = {', '.join(sizes)}")
+        dimensions = dimensions_of_input(function)
+        matrix_shapes = [f"({rows}, {columns})" for rows, columns in itertools.product(dimensions, dimensions)]
+        zero_arrays = [f"{NP}.zeros({shape})" for shape in dimensions + matrix_shapes]
+        first_values = ["0", "[]", "{}", "float('inf')", *dimensions, *zero_arrays]
+        early_uses = _uses_before_assignment(code, function)
+        for use in early_uses:
+            for statement, value in itertools.product(code.statements_around(use), first_values):
+                yield use, code.inserting_before(statement, f"{use.id} = {value}")
+
+        if dimensions:
+            never_set = [use for use in early_uses if use.id in unbound_names(code, function)]
+            for rows, columns in itertools.permutations(never_set, 2):
+                yield (
+                    rows,
+                    code.inserting_before(function.body[0], f"{rows.id}, {columns.id} = {', '.join(dimensions)}"),
+                )
 
 
-def dropped_results(code: Source) -> Iterator[Change]:
-    """Raise, return or assign the value of an expression that stands by itself."""
-    for node in code.statements:
-        if isinstance(node, ast.Expr) and not is_print(node.value) and not isinstance(node.value, ast.Constant):
-            operands = [part for part in code.inside(node) if isinstance(part, ast.Name | ast.Subscript)]
-            targets = [*map(code.text, operands), *code.variables]
-            for use in ("raise", "return", *(f"{target} =" for target in targets)):
-                yield node, f"{use} {code.text(node)}"
+def _uses_before_assignment(code: EditableCode, function: ast.FunctionDef) -> list[ast.Name]:
+    """Return the first mention of each variable in the function, where that mention already needs a value.
+
+    A value is needed in `y = total`, and also in `total += 1` and `total = total + 1`. Parameters and the names of
+    functions that are called are left out.
+    """
+    variables = {*unbound_names(code, function), *code.variables}.difference(parameters_of(function))
+    first_mentions: dict[str, ast.Name] = {}
+    for node in code.nodes_inside(function):
+        if isinstance(node, ast.Name) and node.id in variables:
+            first_mentions.setdefault(node.id, node)
+    return [node for node in first_mentions.values() if _needs_a_value(code, node) and node not in code.called]
 
 
-def unread_variables(code: Source) -> Iterator[Change]:
-    """Give a variable that nothing reads the name of another, or store it in another as the loop goes round."""
-    names = code.every(ast.Name)
-    for node in names:
-        statement = code.parent[node]
-        readers = [other for other in names if other.id == node.id and is_read(other)]
-        is_unread = all(_sets(code.around(reader)[:1], node.id) for reader in readers)
-        if not (is_unread and isinstance(statement, ast.Assign) and not is_read(node)):
+def _needs_a_value(code: EditableCode, variable: ast.Name) -> bool:
+    """Tell whether the variable is read here, or is set from its own old value, as in `n += 1` and `n = n + 1`."""
+    parent = code.parent[variable]
+    if is_read(variable) or isinstance(parent, ast.AugAssign):
+        return True
+    if isinstance(parent, ast.Assign):
+        after_the_target = code.nodes_inside(parent)[1:]
+        return variable.id in map(code.text, after_the_target)
+    return False
+
+
+def use_dropped_value(code: EditableCode) -> Iterator[Change]:
+    """Raise, return or assign the value of an expression that stands on a line by itself.
+
+    For example, `ValueError("singular")` becomes `raise ValueError("singular")`, and `total + x` becomes
+    `total = total + x`. The variables in the expression itself are the first to be tried as the target.
+    """
+    for statement in code.statements:
+        if not isinstance(statement, ast.Expr):
             continue
-        holders = code.around(node)
-        indices = [code.text(loop.target) for loop in reversed(holders) if isinstance(loop, ast.For)]
-        for other in code.variables:
-            yield node, other
-            for loop in (holder for holder in holders[:2] if isinstance(holder, ast.For)):
-                yield node, code.after(loop.body[-1], f"{other}.append({node.id})")
-                yield node, code.after(loop.body[-1], f"{other}[{', '.join(indices)}] = {node.id}")
+        if is_print(statement.value) or isinstance(statement.value, ast.Constant):
+            continue
+        expression = code.text(statement)
+        yield statement, f"raise {expression}"
+        yield statement, f"return {expression}"
+        operands = [node for node in code.nodes_inside(statement) if isinstance(node, ast.Name | ast.Subscript)]
+        for target in [*map(code.text, operands), *code.variables]:
+            yield statement, f"{target} = {expression}"
 
 
-def _read_before_set(code: Source, function: ast.FunctionDef) -> list[ast.Name]:
-    """Return the first use of each variable that is needed there, as in `total += 1` or `total = total + 1`."""
-    never_set = unbound(code, function)
-    parameters = parameters_of(function)
-    first_uses: dict[str, ast.Name] = {}
-    for node in code.inside(function):
-        if isinstance(node, ast.Name) and (node.id in never_set or node.id in code.variables):
-            first_uses.setdefault(node.id, node)
-    needed = []
-    for name, use in first_uses.items():
-        statement = code.parent[use]
-        reads_itself = isinstance(statement, ast.Assign) and name in map(code.text, code.inside(statement)[1:])
-        is_needed = is_read(use) or reads_itself or isinstance(statement, ast.AugAssign)
-        if is_needed and name not in parameters and use not in code.called:
-            needed.append(use)
-    return needed
+def use_unread_variable(code: EditableCode) -> Iterator[Change]:
+    """Mend an assignment to a variable that nothing uses: assign to another variable, or store the value in one.
+
+    For example, `totl = total + x` becomes `total = total + x`. And a loop over `i` that works out an unused `entry`
+    gets `result.append(entry)` or `result[i] = entry` as its last line.
+    """
+    for target in code.nodes_of_type(ast.Name):
+        is_assigned = isinstance(code.parent[target], ast.Assign) and not is_read(target)
+        if not is_assigned or _is_used(code, target.id):
+            continue
+        enclosing = code.statements_around(target)  # the assignment itself, and then the blocks around it
+        loops = [statement for statement in enclosing if isinstance(statement, ast.For)]
+        indices = ", ".join(code.text(loop.target) for loop in reversed(loops))
+        is_directly_in_loop = loops and loops[0] is enclosing[1]
+        for variable in code.variables:
+            yield target, variable
+            if is_directly_in_loop:
+                end_of_loop = loops[0].body[-1]
+                yield target, code.inserting_after(end_of_loop, f"{variable}.append({target.id})")
+                yield target, code.inserting_after(end_of_loop, f"{variable}[{indices}] = {target.id}")
 
 
-def _sets(statements: list[ast.stmt], name: str) -> bool:
-    return any(
-        isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == name for statement in statements
-    )
+def _is_used(code: EditableCode, name: str) -> bool:
+    """Tell whether a variable is read anywhere, other than to set that same variable again as in `n = n + 1`."""
+    for node in code.nodes_of_type(ast.Name):
+        if node.id == name and is_read(node):
+            statement = next(iter(code.statements_around(node)), None)
+            only_updates_itself = isinstance(statement, ast.Assign) and code.text(statement.targets[0]) == name
+            if not only_updates_itself:
+                return True
+    return False

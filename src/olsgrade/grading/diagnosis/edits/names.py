@@ -1,4 +1,9 @@
-"""Edits that add no arithmetic: they mend a name, an import, a `self.`, an unpacking or the brackets of a call."""
+"""Edits for slips of the pen. They mend a name, an import, a `self.`, an unpacking or the brackets of a call.
+
+None of them adds any arithmetic. Each function that yields a `Change` is one kind of edit that is tried on a wrong
+answer. A `Change` is the node at fault, and then either the text to put in its place, or changes to make elsewhere in
+the source. `code.called` holds the expressions that are called, and `NP` stands for `np` in the text of an edit.
+"""
 
 import ast
 import builtins
@@ -9,121 +14,179 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from olsgrade.grading.diagnosis.edits.places import NP, Change, Node, Source, Splice, is_read, parameters_of
+from olsgrade.grading.diagnosis.edits.places import (
+    NP,
+    Change,
+    EditableCode,
+    Node,
+    Splice,
+    is_read,
+    parameters_of,
+    variables_in,
+)
 
-KNOWN = {"np", "plt", *dir(builtins)}
-MODULES = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg), "plt": dir(plt)}
-ATTRIBUTES = {*dir(np.ndarray), *dir(list), *dir(dict), *dir(set), *dir(str), *dir(Axes), *dir(np.finfo(float))}
-METHODS = ["__init__", "fit", "predict"]
-LIKENESS = 0.5  # the least, of a misspelt name to the right one
+PREDEFINED_NAMES = {"np", "plt", *dir(builtins)}
+MODULE_ATTRIBUTES = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg), "plt": dir(plt)}
+# The attributes of all the kinds of object that an answer is likely to use.
+OBJECT_ATTRIBUTES = {name for kind in (np.ndarray, list, dict, set, str, Axes, np.finfo(float)) for name in dir(kind)}
+EXPECTED_METHODS = ["__init__", "fit", "predict"]
+MIN_SIMILARITY = 0.5  # of a misspelt name to the right one, on difflib's scale from 0 to 1
 
 
-def unbound(code: Source, function: ast.FunctionDef) -> dict[str, list[Node]]:
-    """Return the names that the function reads and never sets, each with its places. Some will be globals."""
-    bound = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
-    bound |= {node.id for node in ast.walk(function) if isinstance(node, ast.Name) and not is_read(node)}
-    bound |= KNOWN | {defined.name for defined in code.functions}
-    found: dict[str, list[Node]] = {}
-    for node in code.inside(function):
+def unbound_names(code: EditableCode, function: ast.FunctionDef) -> dict[str, list[Node]]:
+    """Return the names that the function reads and never sets, each with the nodes where it is read.
+
+    Built-in names, `np`, `plt` and the code's own functions are left out. Some of the rest may be sound globals.
+    """
+    function_names = [defined.name for defined in code.functions]
+    bound = {*variables_in(function), *PREDEFINED_NAMES, *function_names}
+    uses_by_name: dict[str, list[Node]] = {}
+    for node in code.nodes_inside(function):
         if isinstance(node, ast.Name) and node.id not in bound:
-            found.setdefault(node.id, []).append(node)
-    return found
+            uses_by_name.setdefault(node.id, []).append(node)
+    return uses_by_name
 
 
-def unknown_names(code: Source) -> Iterator[Change]:
-    """Replace a name that is never set, in all its places, by a variable or by what an import would give."""
+def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
+    """Replace a name that is never set, wherever it is used, by a variable or by what an import would have given.
+
+    For example, `X.T @ x` becomes `X.T @ X`, and `sqrt(s)` becomes `np.sqrt(s)`.
+    """
     for function in code.functions:
-        for name, places in unbound(code, function).items():
+        for name, uses in unbound_names(code, function).items():
             meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{name}"]
-            if places[0] not in code.called:
+            if uses[0] not in code.called:
+                # It may be a module, or any of the variables. Those with the most similar name come first.
                 meanings += [f"__import__('{name}')", NP, f"{NP}.linalg"]
-                meanings += difflib.get_close_matches(name, code.variables, len(code.variables) + 1, 0)
-            elif code.steps > 1:
-                meanings += difflib.get_close_matches(name, KNOWN, 1)
+                meanings += difflib.get_close_matches(name, code.variables, n=len(code.variables) + 1, cutoff=0)
+            elif code.operation_count > 1:
+                # It may be a misspelt built-in function. If that call were all the code, this would supply the method.
+                meanings += difflib.get_close_matches(name, PREDEFINED_NAMES, n=1)
             for meaning in meanings:
-                yield places[0], code.replacing(places, meaning)
+                yield uses[0], code.replacing(uses, meaning)
 
 
-def misspellings(code: Source) -> Iterator[Change]:
-    """Mend the name of a method or an attribute that does not exist, in all its places."""
-    attributes = code.every(ast.Attribute)
-    stored = {node.attr for node in attributes if not is_read(node)}
+def correct_spelling(code: EditableCode) -> Iterator[Change]:
+    """Correct an attribute that does not exist, wherever it is used, or the name in the `def` of a method.
+
+    For example, `X.t` becomes `X.T`, `np.inv` becomes `np.linalg.inv`, and `def _init_` becomes `def __init__`.
+    """
+    attributes = code.nodes_of_type(ast.Attribute)
+    assigned_attributes = {node.attr for node in attributes if not is_read(node)}
     for node in attributes:
         owner = code.text(node.value)
-        known = stored if owner == "self" else MODULES.get(owner.rpartition(".")[2], ATTRIBUTES)
-        if node.attr not in known:
-            places = [other for other in attributes if code.text(other) == code.text(node)]
-            spellings = [node.attr.upper(), *difflib.get_close_matches(node.attr, known, cutoff=LIKENESS)]
-            meanings = [f"{code.atom(node.value)}.{spelling}" for spelling in spellings]
-            meanings += [f"{NP}.{node.attr}", f"{NP}.linalg.{node.attr}"]
-            for meaning in meanings:
-                yield node, code.replacing(places, meaning)
+        module = owner.rpartition(".")[2]  # the `linalg` of `np.linalg`
+        valid_names = assigned_attributes if owner == "self" else MODULE_ATTRIBUTES.get(module, OBJECT_ATTRIBUTES)
+        if node.attr in valid_names:
+            continue
+        uses = [attribute for attribute in attributes if code.text(attribute) == code.text(node)]
+        spellings = [node.attr.upper(), *difflib.get_close_matches(node.attr, valid_names, cutoff=MIN_SIMILARITY)]
+        meanings = [f"{code.bracketed(node.value)}.{spelling}" for spelling in spellings]
+        meanings += [f"{NP}.{node.attr}", f"{NP}.linalg.{node.attr}"]
+        for meaning in meanings:
+            yield node, code.replacing(uses, meaning)
     for method in _methods(code):
-        for spelling in difflib.get_close_matches(method.name, METHODS, 1, LIKENESS):
+        for spelling in difflib.get_close_matches(method.name, EXPECTED_METHODS, n=1, cutoff=MIN_SIMILARITY):
             yield method, code.text(method).replace(f"def {method.name}(", f"def {spelling}(", 1)
 
 
-def missing_selves(code: Source) -> Iterator[Change]:
-    """Keep on `self` all that one method sets and another lacks, or give a method its parameter `self`."""
-    methods = _methods(code)
-    on_self = [node for node in code.every(ast.Attribute) if code.text(node.value) == "self"]
-    stored = {node.attr for node in on_self if not is_read(node)}
-    ours = {*stored, *code.variables, *(method.name for method in methods)}
-    lacking: dict[str, Node] = {node.attr: node for node in on_self if node.attr in set(code.variables) - stored}
-    for method in methods:
-        lacking |= {name: places[0] for name, places in unbound(code, method).items() if name in ours}
+def add_self(code: EditableCode) -> Iterator[Change]:
+    """Give a method its missing parameter `self`, or keep on `self` all that one method sets and another needs.
+
+    For example, `def fit(X, y)` becomes `def fit(self, X, y)`. And where `fit` sets `b` and `predict` reads `b`, both
+    become `self.b`. All such variables are mended together, as one edit.
+    """
+    for method in _methods(code):
         if "self" not in parameters_of(method):
             yield method, code.text(method).replace("(", "(self, ", 1)
+
+    lacking_self = _names_that_lack_self(code)
+    if not lacking_self:
+        return
     splices: list[Splice] = []
-    for method in methods:
+    for method in _methods(code):
         parameters = parameters_of(method)
-        for name in parameters & lacking.keys():
-            splices += code.before(method.body[0], f"self.{name} = {name}")
-        for node in code.inside(method):
-            if isinstance(node, ast.Name) and node.id in lacking and node.id not in parameters:
+        for name in lacking_self.keys() & parameters:
+            splices += code.inserting_before(method.body[0], f"self.{name} = {name}")
+        for node in code.nodes_inside(method):
+            if isinstance(node, ast.Name) and node.id in lacking_self and node.id not in parameters:
                 splices += code.replacing([node], f"self.{node.id}")
-    if lacking:
-        yield min(lacking.values(), key=code.span), splices
+    first_use = min(lacking_self.values(), key=code.span)
+    yield first_use, splices
 
 
-def hidden_functions(code: Source) -> Iterator[Change]:
-    """Rename a variable that has the name of a function which the code calls, as in `sum = sum(items)`."""
+def _names_that_lack_self(code: EditableCode) -> dict[str, Node]:
+    """Return the names in a class that need a `self.` somewhere, each with a node that reads the name in vain.
+
+    There are two ways to get this wrong. A method reads `self.b`, where only a plain `b` was ever set. Or a method
+    reads a plain `b` that it never sets, where `b` is an attribute, a method, or a variable of another method.
+    """
+    on_self = [node for node in code.nodes_of_type(ast.Attribute) if code.text(node.value) == "self"]
+    set_on_self = {node.attr for node in on_self if not is_read(node)}
+    only_set_locally = set(code.variables) - set_on_self
+    lacking_self: dict[str, Node] = {node.attr: node for node in on_self if node.attr in only_set_locally}
+
+    methods = _methods(code)
+    names_in_class = {*set_on_self, *code.variables, *(method.name for method in methods)}
+    for method in methods:
+        for name, uses in unbound_names(code, method).items():
+            if name in names_in_class:
+                lacking_self[name] = uses[0]
+    return lacking_self
+
+
+def rename_shadowing_variable(code: EditableCode) -> Iterator[Change]:
+    """Rename a variable that has the name of a function which the code also calls.
+
+    For example, `sum = sum(items)` becomes `sum_ = sum(items)`.
+    """
     for name in code.variables:
-        places = [node for node in code.every(ast.Name) if node.id == name]
-        as_variable = [node for node in places if node not in code.called]
-        if 0 < len(as_variable) < len(places):
-            yield as_variable[0], code.replacing(as_variable, f"{name}_")
+        uses = [node for node in code.nodes_of_type(ast.Name) if node.id == name]
+        uses_as_variable = [node for node in uses if node not in code.called]
+        is_also_called = len(uses_as_variable) < len(uses)
+        if uses_as_variable and is_also_called:
+            yield uses_as_variable[0], code.replacing(uses_as_variable, f"{name}_")
 
 
-def call_brackets(code: Source) -> Iterator[Change]:
-    """Add or drop the brackets of a call, swap round and square ones, or make one list of several arguments."""
-    for node in code.nodes:
+def correct_call_brackets(code: EditableCode) -> Iterator[Change]:
+    """Add or drop the brackets of a call, swap round and square ones, or make one list of several arguments.
+
+    For example, `x.sum` becomes `x.sum()`, `X.T()` becomes `X.T`, `len[x]` becomes `len(x)`, `x(0)` becomes `x[0]`, and
+    `np.array(a, b)` becomes `np.array([a, b])`.
+    """
+    for node in filter(is_read, code.nodes):
         match node:
-            case ast.Attribute() if is_read(node) and node not in code.called and not code.text(node).startswith("np"):
+            case ast.Attribute() if node not in code.called and not code.text(node).startswith("np"):
                 yield node, f"{code.text(node)}()"
-            case ast.Subscript(function, index) if is_read(node) and ":" not in code.text(index):
+            case ast.Subscript(function, index) if ":" not in code.text(index):
                 yield node, f"{code.text(function)}({code.text(index)})"
                 yield node, f"{code.text(function)}([{code.text(index)}])"
-            case ast.Call(function, arguments, []):
-                listed = ", ".join(map(code.text, arguments))
-                yield node, f"{code.atom(function)}[{listed}]" if arguments else code.text(function)
+            case ast.Call(function, args=[], keywords=[]):
+                yield node, code.text(function)
+            case ast.Call(function, arguments, keywords=[]):
+                argument_text = ", ".join(map(code.text, arguments))
+                yield node, f"{code.bracketed(function)}[{argument_text}]"
                 if len(arguments) > 1:
-                    yield node, f"{code.text(function)}([{listed}])"
+                    yield node, f"{code.text(function)}([{argument_text}])"
 
 
-def unpackings(code: Source) -> Iterator[Change]:
-    """Make room for the results of a call that an assignment has no names for.
+def unpack_more_results(code: EditableCode) -> Iterator[Change]:
+    """Add a `*_` to an assignment that has too few names for the tuple on its right. Each position is tried.
 
-    Only a tuple is unpacked. Taking one entry of an array would change the formula.
+    For example, `U, s = np.linalg.svd(X)` becomes `U, s, *_ = np.linalg.svd(X)`.
+
+    The edit goes through `tuple.__iter__`, which raises for anything but a tuple. Taking one entry of an array would
+    change the formula, and so be more than a slip.
     """
-    for node in code.statements:
-        match node:
+    for statement in code.statements:
+        match statement:
             case ast.Assign([target], ast.Call() | ast.Attribute() as value):
-                targets = list(map(code.text, target.elts if isinstance(target, ast.Tuple) else [target]))
-                for position in range(len(targets), -1, -1):
-                    with_room = ", ".join([*targets[:position], "*_", *targets[position:]])
-                    yield node, f"{with_room} = tuple.__iter__({code.text(value)})"
+                targets = target.elts if isinstance(target, ast.Tuple) else [target]
+                for position in reversed(range(len(targets) + 1)):
+                    names = list(map(code.text, targets))
+                    names.insert(position, "*_")
+                    yield statement, f"{', '.join(names)} = tuple.__iter__({code.text(value)})"
 
 
-def _methods(code: Source) -> list[ast.FunctionDef]:
+def _methods(code: EditableCode) -> list[ast.FunctionDef]:
     return [function for function in code.functions if isinstance(code.parent[function], ast.ClassDef)]
