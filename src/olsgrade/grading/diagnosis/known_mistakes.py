@@ -192,7 +192,7 @@ def _agreement_of_wrong_numbers(
     right_numbers = getattr(expected, "value", None)
     distance_to_right = np.inf  # unless one array of this shape is expected
     if right_numbers is not None and right_numbers.squeeze().shape == mistake_numbers.shape:
-        distance_to_right = norm(mistake_numbers - right_numbers.squeeze())
+        distance_to_right = float(norm(mistake_numbers - right_numbers.squeeze()))
     with np.errstate(all="ignore"):
         distance = norm(mistake_numbers - answer_numbers)
         size = norm(mistake_numbers)

@@ -1,5 +1,11 @@
-"""Turns the answers that an instructor types, or that a CSV file has, into decisions."""
+"""Turns the quiz answers that an instructor types, or that a CSV file has, into decisions to store.
 
+This follows docs/quiz.md, under "Entering answers". A `QuizAnswers` decision holds answers for one page, by the
+question's number. In it, "" is an answer that the student left blank, and None withdraws what was entered before. A
+*spare* page has no owner printed on it, and is known by a label such as `spare-1`.
+"""
+
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,119 +21,177 @@ from olsgrade.teaching.quiz.pages import LENGTH, LETTERS, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 COLUMNS = ("student", "question", "answer")
-KEY = "key.csv"
+KEY = "key.csv"  # the file with the right answers
 BLANK = "-"  # the student wrote nothing
 ABSENT = "absent"  # in place of an answer, it withdraws what was entered
 
 
 def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list[QuizAnswers]:
-    """Read all five answers, parted by spaces. An empty row withdraws them."""
-    written = row.replace(";", " ").replace(", ", " ").split() or [ABSENT]
-    if written == [BLANK * LENGTH]:
-        written = [BLANK] * LENGTH
-    if len(written) == 1 and written[0].casefold() in (ABSENT, EXCUSED):
-        written *= LENGTH
-    if len(written) != LENGTH:
+    """Read a page's five answers from one row such as "12 -3 B - 7". Return one decision, or none if nothing changes.
+
+    `-----` is a blank page. `excused` or `absent` alone stands for all five, and an empty row means `absent`. `via`
+    says where the row was typed, for the history.
+    """
+    typed = row.replace(";", " ").replace(", ", " ").split()
+    if not typed:
+        typed = [ABSENT] * LENGTH
+    elif typed == [BLANK * LENGTH]:
+        typed = [BLANK] * LENGTH
+    elif len(typed) == 1 and typed[0].casefold() in (ABSENT, EXCUSED):
+        typed *= LENGTH
+    if len(typed) != LENGTH:
         raise UserError(f"Type {LENGTH} answers with spaces between them, and - for one that was left blank.")
-    answers = {number: answer_in(page, number, text) for number, text in zip(page.numbered, written, strict=True)}
-    changed = {number: text for number, text in answers.items() if quizzes.answers[page.id].get(number) != text}
+    changed = {}
+    for number, text in zip(page.numbered, typed, strict=True):
+        answer = stored_answer(page, number, text)
+        if answer != quizzes.answers[page.id].get(number):
+            changed[number] = answer
     return [QuizAnswers(page=page.id, answers=changed, via=via)] if changed else []
 
 
 def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tuple[list[QuizAnswers], list[Message]]:
-    """Read all the rows, or none. A cell that repeats what a file last said cannot undo a later correction."""
-    in_file = _in_file(quizzes, path)
-    said = _cautions(quizzes, in_file, path)
-    from_files = [decision for decision in decisions if isinstance(decision, QuizAnswers) and decision.is_from_file]
-    last_said = {(entry.page, number): text for entry in from_files for number, text in entry.answers.items()}
-    news, passed_over, replaced = [], [], []
-    for entry in in_file:
-        label, now = quizzes.pages[entry.page].label, quizzes.answers[entry.page]
-        fresh = {
-            number: text for number, text in entry.answers.items() if last_said.get((entry.page, number), ...) != text
-        }
-        differing = [number for number, text in entry.answers.items() if now.get(number) != text]
-        passed_over += [f"{label}: {number}" for number in differing if number not in fresh]
-        replaced += [f"{label}: {number}" for number in differing if number in fresh and number in now]
-        if fresh:
-            news.append(replace(entry, answers=fresh))
-    if not news:
-        said.append(message("import.nothing-new" if in_file else "import.nothing-said", file=path.name))
-    return news, [*said, *listing("import.replaced", replaced), *listing("quiz.passed-over", passed_over)]
+    """Read a file of answers. Return the decisions to store, and remarks for the instructor. A bad row refuses it all.
+
+    An answer that is the same as when a file last gave it is passed over. So importing a file again cannot undo a
+    correction that was made since. `decisions` are all the earlier ones, which show what files have said.
+    """
+    entries = _read_file(quizzes, path)
+    remarks = _check_for_the_key(quizzes, entries, path)
+    last_imported = _last_imported_answers(decisions)
+    new_entries = []
+    replaced = []  # the answers that take the place of other ones
+    passed_over = []  # those that would undo a correction
+    for entry in entries:
+        current = quizzes.answers[entry.page]
+        new_answers = {}
+        for number, answer in entry.answers.items():
+            place = f"{quizzes.pages[entry.page].label}: {number}"
+            differs = current.get(number) != answer
+            is_repeat = (number, answer) in last_imported[entry.page].items()
+            if not is_repeat:
+                new_answers[number] = answer
+                if differs and number in current:
+                    replaced.append(place)
+            elif differs:
+                passed_over.append(place)
+        if new_answers:
+            new_entries.append(replace(entry, answers=new_answers))
+    if not new_entries:
+        remarks.append(message("import.nothing-new" if entries else "import.nothing-said", file=path.name))
+    return new_entries, remarks + listing("import.replaced", replaced) + listing("quiz.passed-over", passed_over)
 
 
-def page_of(quizzes: Quizzes, who: str, quiz: int) -> QuizPage:
-    """Find the page that a row of a file is about: by a spare page's label, the printed id, or any id of a student."""
-    with_this_id = quizzes.people.with_id(who)
-    printed = {page.printed_id: page for page in quizzes.pages_of(quiz)}
-    spare = printed.get(who.lower())
-    if spare and not spare.owner and not with_this_id:
-        return spare
-    by_print = quizzes.person_of(printed[who]) if who in printed and printed[who].owner else None
-    if by_print and with_this_id and by_print is not with_this_id:
-        raise UserError(
-            f"{who} is printed on the page of {by_print.id}, and has since become another student's id. "
-            "Name each by their other id, or type their answers on the Quiz screen."
-        )
-    pages = quizzes.theirs(by_print or quizzes.people.named(who), quiz)
-    if not pages:
-        raise UserError(f"{who} has no page in this quiz. Add the missing pages, or say which spare one they took.")
-    if len(pages) > 1 and pages[0].owner:
-        pages = [page for page in pages if page.owner and page.owner.id == who]
-    if not pages:
-        raise UserError(f"{who} has several pages. Name them by the id that is printed on the one that they sat.")
-    return pages[0]
+def _last_imported_answers(decisions: Sequence[Decision]) -> dict[str, dict[int, str | None]]:
+    """Return the last answer that any imported file gave to each question, by page and then by number."""
+    last_imported: dict[str, dict[int, str | None]] = defaultdict(dict)
+    for decision in decisions:
+        if isinstance(decision, QuizAnswers) and decision.is_from_file:
+            last_imported[decision.page] |= decision.answers
+    return last_imported
 
 
-def _in_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
-    """Return what the file says of each page. An empty cell says nothing."""
+def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
+    """Return the answers in a CSV file, as one entry for each page that it mentions. An empty answer is skipped."""
     table = tables.read(path, lambda row: all(tables.find(row, title) is not None for title in COLUMNS))
     if table is None:
         raise UserError(f"{path} needs a header row with the columns student, question and answer, as answers.csv has.")
-    found: dict[str, QuizAnswers] = {}
+    entries_by_page: dict[str, QuizAnswers] = {}
 
     def read_row(row: list[str]) -> None:
-        who, question, written = (tables.unguarded(table.cell(row, title)) for title in COLUMNS)
+        """Add the row's answer to the entry for its page. Raise UserError if an earlier row contradicts it."""
+        student, question, written = (tables.unguarded(table.cell(row, title)) for title in COLUMNS)
         if not written:
             return
         number = question_number(quizzes, question)
-        page = page_of(quizzes, who, (number - 1) // LENGTH)
-        if page.id not in found:
-            is_by_name = who.lower() != page.label
-            found[page.id] = QuizAnswers(
+        page = _page_named(quizzes, student, quiz=(number - 1) // LENGTH)
+        if page.id not in entries_by_page:
+            is_by_name = student.lower() != page.label  # and not by the label of a spare page
+            entries_by_page[page.id] = QuizAnswers(
                 page=page.id, answers={}, is_from_file=True, is_by_name=is_by_name, via=path.name
             )
-        answer = answer_in(page, number, written)
-        if found[page.id].answers.setdefault(number, answer) != answer:
-            raise UserError(f"An earlier row gives {who} another answer to question {number}.")
+        answers = entries_by_page[page.id].answers
+        answer = stored_answer(page, number, written)
+        if number in answers and answers[number] != answer:
+            raise UserError(f"An earlier row gives {student} another answer to question {number}.")
+        answers[number] = answer
 
     tables.read_rows(path, table, read_row)
-    return list(found.values())
+    return list(entries_by_page.values())
 
 
-def _cautions(quizzes: Quizzes, in_file: list[QuizAnswers], path: Path) -> list[Message]:
-    """Refuse the key itself, and warn of a copy that was typed over. Both have the spare pages all right."""
-    all_right = [quizzes.pages[entry.page] for entry in in_file if entry.answers == quizzes.pages[entry.page].key]
-    has_key_of_spares = sum(not page.owner and not quizzes.person_of(page) for page in all_right) > 1
-    if len(all_right) == len(in_file) and (has_key_of_spares or path.name == KEY):
+def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
+    """Return the page of this quiz that a row of a file is about. Raise UserError if there is none, or any doubt.
+
+    `name` is the label of a spare page, the id that is printed on a page, or any id that a student has now. For a
+    student who took a spare page, that is the page.
+    """
+    person_with_id = quizzes.people.with_id(name)
+    pages_by_printed_id = {page.printed_id: page for page in quizzes.pages_of(quiz)}
+    labelled_page = pages_by_printed_id.get(name.lower())
+    if labelled_page and not labelled_page.owner and not person_with_id:
+        return labelled_page  # a spare page
+
+    # Ids can change after the pages were printed, so the id on a page may now be nobody's, or somebody else's.
+    printed_page = pages_by_printed_id.get(name)
+    person_on_page = quizzes.person_of(printed_page) if printed_page and printed_page.owner else None
+    if person_on_page and person_with_id and person_on_page is not person_with_id:
+        raise UserError(
+            f"{name} is printed on the page of {person_on_page.id}, and has since become another student's id. "
+            "Name each by their other id, or type their answers on the Quiz screen."
+        )
+    pages = quizzes.theirs(person_on_page or quizzes.people.named(name), quiz)
+    if not pages:
+        raise UserError(f"{name} has no page in this quiz. Add the missing pages, or say which spare one they took.")
+    took_a_spare = not pages[0].owner  # a spare page comes first
+    if took_a_spare or len(pages) == 1:
+        return pages[0]
+    for page in pages:  # two ids turned out to be one student's, and each got a page
+        if page.owner and page.owner.id == name:
+            return page
+    raise UserError(f"{name} has several pages. Name them by the id that is printed on the one that they sat.")
+
+
+def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path) -> list[Message]:
+    """Raise UserError if the file is the key itself. Return a warning if it looks like a copy that was typed over.
+
+    The sign of both is that several spare pages, which nobody took, have every answer right. The warning lists the
+    students who have every answer right, since their rows may be left over from the key.
+    """
+    perfect_pages = []
+    for entry in entries:
+        page = quizzes.pages[entry.page]
+        if entry.answers == page.key:
+            perfect_pages.append(page)
+    untaken_spares = [page for page in perfect_pages if not page.owner and not quizzes.person_of(page)]
+    comes_from_the_key = len(untaken_spares) > 1
+    if len(perfect_pages) == len(entries) and (comes_from_the_key or path.name == KEY):
         raise UserError(f"{path.name} is the key, which would give everyone full marks. Fill in answers.csv instead.")
-    students = [page.label for page in all_right if page.owner]
-    return listing("quiz.copy-of-key", students, most=LISTED) if has_key_of_spares else []
+    if not comes_from_the_key:
+        return []
+    return listing("quiz.copy-of-key", [page.label for page in perfect_pages if page.owner], most=LISTED)
 
 
 def question_number(quizzes: Quizzes, text: str) -> int:
-    most, number = LENGTH * quizzes.count, numerals.read(text, ".")
-    if number is None or number.value not in range(1, most + 1):
-        raise UserError(f"There is no question {text!r}. They are numbered from 1 to {most}.")
+    """Return the number of a question as it was typed. Raise UserError if no quiz so far has such a question."""
+    last_number = LENGTH * quizzes.count
+    number = numerals.read(text, ".")
+    if number is None or number.value not in range(1, last_number + 1):
+        raise UserError(f"There is no question {text!r}. They are numbered from 1 to {last_number}.")
     return int(number.value)
 
 
-def answer_in(page: QuizPage, number: int, written: str) -> str | None:
-    """Read one answer, in the form in which it is stored."""
-    if written.casefold() in (ABSENT, EXCUSED):
-        return EXCUSED if written.casefold() == EXCUSED else None
-    problem = page.numbered[number]
-    if (answer := problem.read(written)) is None:
-        wanted = f"a letter from A to {LETTERS[len(problem.options) - 1]}" if problem.options else "a number"
+def stored_answer(page: QuizPage, number: int, written: str) -> str | None:
+    """Return an answer as it is stored: a letter, a number, "" for a blank, "excused", or None for `absent`.
+
+    Raise UserError if it is not the kind of answer that this question of the page takes.
+    """
+    if written.casefold() == ABSENT:
+        return None
+    if written.casefold() == EXCUSED:
+        return EXCUSED
+    question = page.numbered[number]
+    answer = question.read(written)
+    if answer is None:
+        wanted = f"a letter from A to {LETTERS[len(question.options) - 1]}" if question.options else "a number"
         raise UserError(f"Question {number} takes {wanted}, and not {written!r}. For anything else, enter -.")
     return answer

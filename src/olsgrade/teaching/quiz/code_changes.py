@@ -1,13 +1,19 @@
-"""The small changes that a question can make to a student's code."""
+"""The small changes that a quiz question can make to a student's code, before it asks what the code then returns.
+
+An `Excerpt` is the student's code, in `whole`, with the numbers of the lines that the page leaves out. Its `kept` and
+`printed` are the code without those lines. The page draws a box around the changed part.
+"""
 
 import ast
 import copy
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
+from olsgrade.grading.diagnosis.edits.places import ParsedCode
 from olsgrade.teaching.quiz.excerpts import Excerpt
 
-BOX = "\0"  # stands on both sides of the new text. No source can hold it.
+BOX_EDGE = "\0"  # marks both ends of the new text while the page's lines are picked. No Python source can hold it.
 OTHER_OPERATOR: dict[type[ast.operator], ast.operator] = {
     ast.Add: ast.Sub(),
     ast.Sub: ast.Add(),
@@ -18,24 +24,30 @@ OTHER_OPERATOR: dict[type[ast.operator], ast.operator] = {
 
 
 class CodeChange(NamedTuple):
-    old_text: str
+    old_text: str  # of the part that was changed
     changed: Excerpt
-    in_print: list[str]  # the code before, in and after the box
+    in_print: list[str]  # the printed code before, in and after the box
 
 
 def changes_to(excerpt: Excerpt) -> Iterator[CodeChange]:
-    """Yield each change to a line that is printed."""
-    for node in ast.walk(ast.parse(excerpt.whole)):
+    """Yield each small change that can be made to a line that the page prints."""
+    code = ParsedCode(excerpt.whole)
+    for node in ast.walk(code.tree):
         if isinstance(node, ast.expr | ast.AugAssign) and node.lineno not in excerpt.left_out:
             for replacement in _replacements(node):
-                yield _change(excerpt, node, ast.unparse(replacement))
+                yield _change(excerpt, code, node, ast.unparse(replacement))
 
 
 def _replacements(node: ast.expr | ast.AugAssign) -> Iterator[ast.AST]:
+    """Yield the nodes that a question may put in this one's place.
+
+    `a - b` gives `a + b` and `b - a`, `f(a, b)` gives `f(b, a)`, and both `X.T` and `-X` give `X`. A whole number
+    grows by one, except that 1 gives 0.
+    """
     if isinstance(node, ast.BinOp | ast.AugAssign) and type(node.op) in OTHER_OPERATOR:
-        other = copy.copy(node)
-        other.op = OTHER_OPERATOR[type(node.op)]
-        yield other
+        with_other_operator = copy.copy(node)
+        with_other_operator.op = OTHER_OPERATOR[type(node.op)]
+        yield with_other_operator
     match node:
         case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
             yield ast.BinOp(right, operator, left)
@@ -47,19 +59,20 @@ def _replacements(node: ast.expr | ast.AugAssign) -> Iterator[ast.AST]:
             yield ast.Constant(0 if number == 1 else number + 1)
 
 
-def _change(excerpt: Excerpt, node: ast.expr | ast.AugAssign, text: str) -> CodeChange:
-    """Put the text in the node's place, in brackets if it needs them."""
-    line = excerpt.lines[node.lineno - 1].encode()  # `ast` counts columns in bytes
-    before = line[: node.col_offset].decode()
-    old_text = line[node.col_offset : node.end_col_offset].decode()
-    after = line[node.end_col_offset :].decode()
+def _change(excerpt: Excerpt, code: ParsedCode, node: ast.expr | ast.AugAssign, new_text: str) -> CodeChange:
+    """Return the change that puts the new text in the node's place, in brackets only if it needs them.
 
-    def with_text(middle: str) -> Excerpt:
-        return excerpt.with_line(node.lineno, before + middle + after)
+    `code` is the whole excerpt, parsed. For example, when the `b * c` of `a * (b * c)` becomes `b + c`, it needs no new
+    brackets, but that of `b * c * a` does.
+    """
 
-    def meaning_with(middle: str) -> str:
-        return ast.dump(ast.parse(with_text(middle).kept))
+    def excerpt_with(text: str) -> Excerpt:
+        return replace(excerpt, whole=code.with_change(node, code.replacing([node], text)))
 
-    if isinstance(node, ast.BinOp) and meaning_with(text) != meaning_with(f"({text})"):
-        text = f"({text})"
-    return CodeChange(old_text, with_text(text), with_text(BOX + text + BOX).printed.split(BOX))
+    def syntax_tree_with(text: str) -> str:
+        return ast.dump(ast.parse(excerpt_with(text).kept))
+
+    if isinstance(node, ast.BinOp) and syntax_tree_with(new_text) != syntax_tree_with(f"({new_text})"):
+        new_text = f"({new_text})"
+    with_box = excerpt_with(BOX_EDGE + new_text + BOX_EDGE)
+    return CodeChange(code.text(node), excerpt_with(new_text), with_box.printed.split(BOX_EDGE))

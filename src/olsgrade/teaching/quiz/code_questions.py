@@ -1,4 +1,8 @@
-"""A question on code shows a student's function with one change, and asks what it then returns."""
+"""A quiz question on code shows a student's function with one change, and asks what it then returns.
+
+docs/quiz.md lists when such a question is fair, under "What a page asks". An *excerpt* is the student's code: `whole`
+is all that the grader runs, `kept` is the part that the results depend on, and `printed` is that part on the page.
+"""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -13,12 +17,12 @@ from olsgrade.grading.notebook.statements import Statement
 from olsgrade.sandbox import wire
 from olsgrade.teaching.quiz import code_changes, excerpts
 from olsgrade.teaching.quiz.code_changes import CodeChange
-from olsgrade.teaching.quiz.pages import LARGEST, QuizQuestion, datum
+from olsgrade.teaching.quiz.pages import LARGEST_NUMBER, QUARTERS, QuizQuestion, datum
 from olsgrade.teaching.quiz.running import Arguments, Runner
 
-QUARTERS = 4  # floating point makes no rounding error on small numbers of them
-FEWEST_STEPS = 3  # that give new numbers. `X.T @ X` takes one.
-FEWEST_NUMBERS, MOST_NUMBERS = 6, 20  # that those steps give together
+MIN_STEPS = 3  # that give new numbers. `X.T @ X` takes one.
+MIN_NUMBERS = 6  # that those steps give together
+MAX_NUMBERS = 20
 USUAL_GUESSES = (0, 1)
 
 
@@ -32,76 +36,106 @@ class SmallCall(NamedTuple):
 def question_on(
     program: Sequence[Statement], runner: Runner, calls: Sequence[SmallCall], rng: Generator
 ) -> QuizQuestion | None:
-    """Make a question on the runner's function, or return None if no change to it gives a fair one.
+    """Return a question on the runner's function, or None if no change to that function gives a fair one.
 
-    `program` is all that the grader runs for that function.
+    `program` is all that the grader runs for the function. We try the changes in a random order, each with all the
+    calls, and take the first fair pair. The question asks for one whole number in the result.
     """
     inputs = [call.arguments for call in calls]
     excerpt = excerpts.excerpt_of(program, runner, inputs)
     if excerpt is None:
         return None
-    parameters = _parameters(excerpt.kept, runner.name)[: len(inputs[0])]
-    if len(parameters) < len(inputs[0]):
-        return None
-    own_results = runner.results(excerpt.kept, inputs)
+    argument_count = len(inputs[0])
+    parameters = _parameters_of(runner.name, excerpt.kept)[:argument_count]
+    if len(parameters) < argument_count:
+        return None  # the page needs the student's name for each argument
+    old_results = runner.results(excerpt.kept, inputs)
     changes = list(code_changes.changes_to(excerpt))
-    for number in rng.permutation(len(changes)):
-        change = changes[number]
-        results = runner.results(change.changed.kept, inputs)
-        for call, own_result, result in zip(calls, own_results, results, strict=False):
-            entries = _entries_to_ask(result, [own_result, call.right_result, *call.arguments])
-            if entries and _is_fair(change, runner, call.arguments, result):
-                index = str(rng.choice(list(entries)))
-                asked = f"{runner.name}({', '.join(parameters)}){index}"
-                text = str(message("quiz.changed-code", old=change.old_text, call=asked))
-                data = list(map(datum, parameters, map(wire.unpack, call.arguments)))
-                before, boxed, after = change.in_print
-                return QuizQuestion("code", runner.name, text, str(entries[index]), data, code=(before, boxed, after))
+    for change_index in rng.permutation(len(changes)):
+        change = changes[change_index]
+        new_results = runner.results(change.changed.kept, inputs)
+        for call, old_result, new_result in zip(calls, old_results, new_results, strict=False):
+            entries = _entries_to_ask(new_result, known=[old_result, call.right_result, *call.arguments])
+            if not entries or not _is_fair(change, runner, call.arguments, new_result):
+                continue
+            index = str(rng.choice(list(entries)))
+            expression = f"{runner.name}({', '.join(parameters)}){index}"  # such as `gram(X)[1][0]`
+            before, boxed, after = change.in_print
+            return QuizQuestion(
+                "code",
+                runner.name,
+                text=str(message("quiz.changed-code", old=change.old_text, call=expression)),
+                answer=str(entries[index]),
+                data=list(map(datum, parameters, map(wire.unpack, call.arguments))),
+                code=(before, boxed, after),
+            )
     return None
 
 
-def _parameters(code: str, name: str) -> list[str]:
+def _parameters_of(function: str, code: str) -> list[str]:
+    """Return the positional parameters of the last top-level `def` with this name, or none if there is no such def."""
     for node in reversed(ast.parse(code).body):
-        if isinstance(node, ast.FunctionDef) and node.name == name:
-            return [parameter.arg for parameter in (*node.args.posonlyargs, *node.args.args)]
+        if isinstance(node, ast.FunctionDef) and node.name == function:
+            return [parameter.arg for parameter in node.args.posonlyargs + node.args.args]
     return []
 
 
 def _entries_to_ask(result: wire.Value, known: list[wire.Value]) -> dict[str, int]:
-    """Return the result's whole numbers by their index, less those that one could get without reading the change."""
-    entries = {index: int(number) for index, number in _entries(result) if number.is_integer()}
-    guessable = {abs(number) for value in known for _, number in _entries(value)}.union(USUAL_GUESSES)
-    return {index: number for index, number in entries.items() if abs(number) not in guessable}
+    """Return the whole numbers in the result that are worth asking for, by their index, such as "[1][0]".
+
+    We leave out any that a student could get without reading the change. Those are 0, 1, and each number in the `known`
+    values, with either sign.
+    """
+    guessable: set[float] = set(USUAL_GUESSES)
+    for value in known:
+        guessable.update(abs(number) for _, number in _entries(value))
+    return {
+        index: int(number) for index, number in _entries(result) if number.is_integer() and abs(number) not in guessable
+    }
 
 
 def _entries(value: wire.Value, prefix: str = "") -> Iterator[tuple[str, float]]:
-    """Yield each real number in the value, after the index that selects it, such as `[1][0]`."""
+    """Yield each real number in a value as a pair: the text of the index that selects it, such as "[1][0]", and itself.
+
+    `prefix` is the index of the value itself, if it is an item of a tuple or a dict. A large array yields nothing, and
+    nor does a DataFrame, which is not indexed by rows.
+    """
     if isinstance(value, wire.Items):
-        for key, item in zip(value.keys or range(len(value.values)), value.values, strict=True):
+        keys = value.keys or range(len(value.values))
+        for key, item in zip(keys, value.values, strict=True):
             yield from _entries(item, f"{prefix}[{key!r}]")
-        return
-    array = None if isinstance(value, wire.DataTable) else wire.numbers(value)  # a table is not indexed by rows
-    if array is not None and array.dtype.kind in "if" and array.size <= MOST_NUMBERS:
-        for place in np.ndindex(array.shape):
-            yield prefix + "".join(f"[{index}]" for index in place), float(array[place])
+    elif not isinstance(value, wire.DataTable):
+        array = wire.numbers(value)
+        if array is not None and array.dtype.kind in ("i", "f") and array.size <= MAX_NUMBERS:
+            for position in np.ndindex(array.shape):
+                yield prefix + "".join(f"[{index}]" for index in position), float(array[position])
 
 
 def _is_fair(change: CodeChange, runner: Runner, arguments: Arguments, result: wire.Value) -> bool:
     """Tell whether the result can be worked out by hand, and both the page and the student's whole code give it."""
-    on_the_way = runner.values_on_the_way(change.changed.kept, arguments)
-    if not _is_by_hand(on_the_way, arguments):
+    intermediate_values = runner.intermediate_values(change.changed.kept, arguments)
+    if not _can_be_done_by_hand(intermediate_values, arguments):
         return False
-    as_printed = f"{excerpts.PROVIDED}\n{change.changed.printed}"
+    as_printed = f"{excerpts.NUMPY_IMPORT}\n{change.changed.printed}"
     runner.start_afresh()
     return all(runner.results(code, [arguments]) == [result] for code in (as_printed, change.changed.whole))
 
 
-def _is_by_hand(on_the_way: list[NDArray[Any] | None], arguments: Arguments) -> bool:
-    """Tell whether all the numbers are small and exact, and take about as much work as on any other page."""
+def _can_be_done_by_hand(intermediate_values: list[NDArray[Any] | None], arguments: Arguments) -> bool:
+    """Tell whether all the numbers on the way are small and exact, and take about as much work as on any other page.
+
+    A *step* is a value whose numbers are new. We compare the numbers in sorted order, so a copy or a transpose of an
+    argument or of an earlier value is no step. None stands for a value that could not be traced, which rules this out.
+    """
     steps = set()
-    for value in on_the_way:
-        if value is None or not np.all(abs(value) <= LARGEST) or np.any(value * QUARTERS % 1):
+    for value in intermediate_values:
+        if value is None:
             return False
-        steps.add(tuple(sorted(value.flat)))  # so a copy or a transpose is no new step
-    steps -= {tuple(sorted(number for _, number in _entries(argument))) for argument in arguments}
-    return len(steps) >= FEWEST_STEPS and FEWEST_NUMBERS <= sum(map(len, steps)) <= MOST_NUMBERS
+        is_small = np.all(abs(value) <= LARGEST_NUMBER)
+        if not is_small or np.any(value * QUARTERS % 1):  # the second is true for a number that is not in quarters
+            return False
+        steps.add(tuple(sorted(value.flat)))
+    for argument in arguments:
+        steps.discard(tuple(sorted(number for _, number in _entries(argument))))
+    number_count = sum(map(len, steps))
+    return len(steps) >= MIN_STEPS and MIN_NUMBERS <= number_count <= MAX_NUMBERS

@@ -1,4 +1,7 @@
-"""The part of a student's code that a page prints: the lines that their function's results depend on."""
+"""The part of a student's code that a page of the quiz prints: the lines that their function's results depend on.
+
+All else is left out, to keep the page short, and so that a student cannot get notes for the quiz printed on it.
+"""
 
 import ast
 import re
@@ -8,13 +11,15 @@ from dataclasses import dataclass, replace
 from olsgrade.grading.notebook.statements import Statement
 from olsgrade.teaching.quiz.running import Arguments, Runner
 
-MOST_STATEMENTS = 80  # that are tried
-MOST_LINES, WIDEST = 14, 100
+MAX_STATEMENTS = 80  # with more, we do not try to shorten the code
+MAX_LINES = 14
+MAX_LINE_LENGTH = 100
 WRAPS_AT = 66  # a longer line takes two on the page
-LONGEST_STRING, LONGEST_NAME = 12, 24  # anything longer has room for a crib
-PROVIDED = "import numpy as np"
-# What these give cannot be foreseen, or not by hand, even if it comes out whole.
-BEYOND_HAND = re.compile(
+MAX_STRING_LENGTH = 12  # of all strings together. Anything longer than this, or than the next, has room for notes
+MAX_NAME_LENGTH = 24
+NUMPY_IMPORT = "import numpy as np"  # every notebook has this line, so it is not printed
+# What these functions give cannot be foreseen, or not by hand, even if it comes out in whole numbers.
+NOT_BY_HAND = re.compile(
     r"\b(random|empty\w*|time|hash|id|set|qr|lu|lu_\w+|svd\w*|eig\w*|cho_\w+|cholesky|pinv|lstsq|cond|polyfit|orth)\b"
     r"|\b(asmatrix|matrix|mat)\("  # which have their own rules for `*` and for indices
 )
@@ -22,46 +27,46 @@ BEYOND_HAND = re.compile(
 
 @dataclass(frozen=True)
 class Excerpt:
-    """All the code that the grader runs for an exercise, and the lines of it that are left out."""
+    """All the code that the grader runs for an exercise, and which lines of it are left out of the page."""
 
-    lines: list[str]
-    left_out: frozenset[int] = frozenset()  # counted from 1, as `ast` does
-
-    @property
-    def whole(self) -> str:
-        return "\n".join(self.lines)
+    whole: str
+    left_out: frozenset[int] = frozenset()  # line numbers, counted from 1 as `ast` does
 
     @property
     def kept(self) -> str:
-        return "\n".join(line for number, line in enumerate(self.lines, 1) if number not in self.left_out)
+        """The code without the lines that are left out."""
+        numbered_lines = enumerate(self.whole.split("\n"), 1)
+        return "\n".join(line for number, line in numbered_lines if number not in self.left_out)
 
     @property
     def printed(self) -> str:
-        """What is kept, without empty lines and the import that every notebook has."""
-        return "\n".join(line for line in self.kept.split("\n") if line not in ("", PROVIDED))
-
-    def with_line(self, number: int, line: str) -> "Excerpt":
-        return replace(self, lines=[*self.lines[: number - 1], line, *self.lines[number:]])
+        """The code that is kept, without empty lines and without the import of NumPy."""
+        return "\n".join(line for line in self.kept.split("\n") if line not in ("", NUMPY_IMPORT))
 
     def without(self, statement: ast.stmt) -> "Excerpt":
-        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-        numbers = range(first, (statement.end_lineno or first) + 1)
-        return replace(self, left_out=self.left_out.union(numbers))
+        """Return the excerpt with the lines of this statement left out too, including any decorators."""
+        decorators = getattr(statement, "decorator_list", ())
+        first_line = min(node.lineno for node in (statement, *decorators))
+        last_line = statement.end_lineno or first_line
+        return replace(self, left_out=self.left_out.union(range(first_line, last_line + 1)))
 
 
 def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Arguments]) -> Excerpt | None:
-    """Leave out every statement without which the results are the same. None if the rest is not fit to print."""
-    excerpt = Excerpt(_plain_text(program).split("\n"))
+    """Return the program with every statement left out that makes no difference to its results on these inputs.
+
+    Return None if the program gives no results, is very long, or is not fit to print even when shortened.
+    """
+    excerpt = Excerpt(_plain_text(program))
     results = runner.results(excerpt.whole, inputs)
-    candidates = [node for node in ast.walk(ast.parse(excerpt.whole)) if isinstance(node, ast.stmt)]
-    if not any(results) or len(candidates) > MOST_STATEMENTS:
+    statements = [node for node in ast.walk(ast.parse(excerpt.whole)) if isinstance(node, ast.stmt)]
+    if not any(results) or len(statements) > MAX_STATEMENTS:
         return None
-    # From the end, so that a use goes before its definition, and a block before what is in it.
-    candidates.sort(key=lambda node: (-(node.end_lineno or 0), node.lineno))
-    last_round = None
-    while excerpt != last_round:
-        last_round = excerpt
-        for statement in candidates:
+    # From the end, so that a use is dropped before its definition, and a block before what is in it.
+    statements.sort(key=lambda node: (-(node.end_lineno or 0), node.lineno))
+    before_this_round = None
+    while excerpt != before_this_round:  # dropping one statement may make another one needless
+        before_this_round = excerpt
+        for statement in statements:
             shorter = excerpt.without(statement)
             if shorter != excerpt and runner.results(shorter.kept, inputs) == results:
                 excerpt = shorter
@@ -69,7 +74,7 @@ def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Ar
 
 
 def _plain_text(program: Sequence[Statement]) -> str:
-    """Write the statements one to a line, without comments and annotations."""
+    """Return the program with one statement on each line, and without comments or the annotations of functions."""
     tree = ast.parse("\n".join(statement.source for statement in program))
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
@@ -80,10 +85,13 @@ def _plain_text(program: Sequence[Statement]) -> str:
 
 
 def _is_fit_to_print(code: str) -> bool:
-    lines = code.split("\n")
-    height = len(lines) + sum(len(line) > WRAPS_AT for line in lines)
-    fits_the_page = height <= MOST_LINES and max(map(len, lines)) <= WIDEST
-    constants = [node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)]
-    text_length = sum(len(value) for value in constants if isinstance(value, str | bytes))
-    may_hold_a_crib = text_length > LONGEST_STRING or max(map(len, re.findall(r"\w+", code))) > LONGEST_NAME
-    return fits_the_page and not may_hold_a_crib and not BEYOND_HAND.search(code)
+    """Tell whether the code fits on a page, has no room for hidden notes, and calls nothing in `NOT_BY_HAND`."""
+    line_lengths = list(map(len, code.split("\n")))
+    wrapped_lines = sum(length > WRAPS_AT for length in line_lengths)
+    fits_the_page = len(line_lengths) + wrapped_lines <= MAX_LINES and max(line_lengths) <= MAX_LINE_LENGTH
+
+    literals = [node.value for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Constant)]
+    string_length = sum(len(literal) for literal in literals if isinstance(literal, str | bytes))
+    longest_name = max(map(len, re.findall(r"\w+", code)))
+    may_hide_notes = string_length > MAX_STRING_LENGTH or longest_name > MAX_NAME_LENGTH
+    return fits_the_page and not may_hide_notes and not NOT_BY_HAND.search(code)

@@ -1,4 +1,9 @@
-"""Makes pages. A question's number means the same on each of them, and only its numbers and code differ."""
+"""Makes the questions for each page of a quiz, as docs/quiz.md describes under "What a page asks".
+
+Question 3 is the same question on every page, and so on: only its numbers and code differ. The first two questions are
+on the student's own code where that is possible. The others come from *prompts*, the functions that the course's author
+wrote to draw a question. An exercise's *sound methods* are the right answers in its catalogue.
+"""
 
 import contextlib
 import functools
@@ -28,20 +33,23 @@ from olsgrade.sandbox import wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
 from olsgrade.teaching.quiz import code_questions, subject_questions
-from olsgrade.teaching.quiz.code_questions import QUARTERS, SmallCall
-from olsgrade.teaching.quiz.pages import QuizPage, QuizQuestion, in_print
+from olsgrade.teaching.quiz.code_questions import SmallCall
+from olsgrade.teaching.quiz.pages import QUARTERS, QuizPage, QuizQuestion, in_print
 from olsgrade.teaching.quiz.running import Runner, result_in
 
-Programs = Mapping[str, Sequence[Statement]]  # by exercise, all that the grader runs for it
+Programs = Mapping[str, Sequence[Statement]]  # by exercise, all the statements that the grader runs for it
 
-ON_CODE = 2  # the first questions of a page
-CALLS = 30  # that are tried on one function
-METHODS = 3  # of an exercise's sound methods, which are tried to see whether it gives questions
-LONGEST_ARGUMENT = 28  # signs in print, which is room for a 3 by 2 matrix
+QUESTIONS_ON_CODE = 2  # these come first on a page
+CALLS_TRIED = 30  # on one function, to find a question
+METHODS_TRIED = 3  # of an exercise's sound methods, to see whether the exercise gives questions
+LONGEST_ARGUMENT = 28  # characters in print, which is room for a 3 by 2 matrix
 
 
 class PageMaker:
-    """`printed` has the quiz's earlier pages, which later ones must match."""
+    """Makes the questions of one quiz. All its random choices follow from `secret`.
+
+    `printed` has any pages of this quiz that were made earlier. New pages get the same prompts as those.
+    """
 
     def __init__(
         self, assignment: Assignment, case_set: CaseSet, sandbox: Sandbox, secret: str, printed: Sequence[QuizPage] = ()
@@ -49,99 +57,134 @@ class PageMaker:
         quiz = quiz_prompts.load(assignment)
         if shortage := subject_questions.shortage(assignment, quiz):
             raise UserError(shortage)
-        self._assignment, self._case_set, self._sandbox, self._secret = assignment, case_set, sandbox, secret
+        self._assignment = assignment
+        self._case_set = case_set
+        self._sandbox = sandbox
+        self._secret = secret
         self._suites = suite.load(assignment)
         self._lesson_in = functools.cache(assignment.lesson_in)
-        self._small_calls = functools.cache(self._small_calls_of)
+        self._small_calls = functools.cache(self._draw_small_calls)
         self._prompts = subject_questions.prompts_for(quiz, printed, self._rng("prompts"))
 
-    def problems(self, who: str, programs: Programs) -> list[QuizQuestion]:
-        """Make one page's questions. Where the student's code gives none, the author's question stays."""
-        rng = self._rng(who)
+    def problems(self, label: str, programs: Programs) -> list[QuizQuestion]:
+        """Return the five questions for the page with this label. `programs` is the student's code, if there is any.
+
+        All five are drawn from the author's prompts. Each of the first two is then replaced by a question on the
+        student's code, if that code gives a fair one.
+        """
+        rng = self._rng(label)
         with blaming(self._assignment.suites / QUIZ):
             questions = [subject_questions.question_from(prompt, self._suites, rng) for prompt in self._prompts]
-        for place in range(ON_CODE if programs else 0):
-            exercises = [name for name in self._exercises[place::ON_CODE] if name in programs]  # each has one number
-            on_code = (self.on_code(name, programs[name], rng) for name in exercises)
-            questions[place] = next(filter(None, on_code), questions[place])
+        if not programs:
+            return questions
+        for position in range(QUESTIONS_ON_CODE):
+            # The exercises are dealt out over the positions in turn, so each has the same number on every page.
+            for exercise in self._exercises_to_ask_about[position::QUESTIONS_ON_CODE]:
+                if exercise in programs and (question := self.on_code(exercise, programs[exercise], rng)):
+                    questions[position] = question
+                    break
         return questions
 
     def programs_in(self, handed_in: list[SubmittedFile], findings: Findings) -> Programs:
-        """Find the code that was graded, as the grader does."""
-        chosen = notebook_choice.choose(self._assignment, handed_in, one_student=True)
-        answers = Answers(self._lesson_in(findings.language), chosen.cells, chosen.beside | self._assignment.data)
-        graded = {
-            result.name: code
-            for result in findings.exercises
-            for code in answers.copies.get(result.name, ())
-            if result.checks and result.text.endswith(code.cell.source)
-        }
-        namespace = answers.namespace(graded)
-        return {name: namespace.program(name, (), Extent.NEEDED) for name in graded}
+        """Return, for each exercise whose checks were run, the statements that the grader ran from this submission.
+
+        A notebook may define a function several times. The copy that counted is the one whose cell ends the code that
+        the `findings` show for that exercise.
+        """
+        notebook = notebook_choice.choose(self._assignment, handed_in, one_student=True)
+        answers = Answers(self._lesson_in(findings.language), notebook.cells, notebook.beside | self._assignment.data)
+        graded_copies = {}
+        for result in findings.exercises:
+            for copy in answers.copies.get(result.name, ()):
+                if result.checks and result.text.endswith(copy.cell.source):
+                    graded_copies[result.name] = copy
+        namespace = answers.namespace(graded_copies)
+        return {name: namespace.program(name, (), Extent.NEEDED) for name in graded_copies}
 
     def on_code(self, exercise: str, program: Sequence[Statement], rng: Generator) -> QuizQuestion | None:
-        """Make a question on this code, or return None if it gives no fair one."""
+        """Return a question on this answer to an exercise, or None if its code gives no fair one."""
         calls = self._small_calls(exercise)
         if not calls:
             return None
-        chosen = [calls[number] for number in rng.permutation(len(calls))[:CALLS]]
+        calls_to_try = [calls[index] for index in rng.permutation(len(calls))[:CALLS_TRIED]]
         student_process = StudentProcess(self._sandbox)
         try:
-            return code_questions.question_on(program, Runner(student_process, exercise), chosen, rng)
+            return code_questions.question_on(program, Runner(student_process, exercise), calls_to_try, rng)
         except SandboxError:
             raise
-        except Exception:  # such as code that is too deep for `ast`. No student's may stop the pages of the class.
+        except Exception:  # such as code that is too deep for `ast`. One student's code must not stop the whole class.
             return None
         finally:
             student_process.discard()
 
     @functools.cached_property
-    def _exercises(self) -> list[str]:
-        """The exercises to ask about, for the whole class. First come those whose sound methods all give a question."""
-        names = self._rng("exercises").permutation(list(self._suites)).tolist()
-        surest: list[str] = []
-        others = []
-        for name in names:
-            count = self._methods_with_a_question(name) if len(surest) < ON_CODE else None
-            if count == METHODS:
-                surest.append(name)
-            elif count != 0:
-                others.append(name)
-        return [*surest, *others]
+    def _exercises_to_ask_about(self) -> list[str]:
+        """The exercises to ask about, in a random order of preference that is the same for the whole class.
 
-    def _methods_with_a_question(self, name: str) -> int:
+        The list starts with two *reliable* exercises if there are any, where each sound method tried gave a question.
+        An exercise where none did is left out. Trying is slow, so it stops once we have two reliable ones.
+        """
+        reliable: list[str] = []
+        others = []
+        for name in self._rng("exercises").permutation(list(self._suites)).tolist():
+            if len(reliable) == QUESTIONS_ON_CODE:
+                others.append(name)
+                continue
+            method_count = self._count_methods_with_a_question(name)
+            if method_count == METHODS_TRIED:
+                reliable.append(name)
+            elif method_count > 0:
+                others.append(name)
+        return reliable + others
+
+    def _count_methods_with_a_question(self, exercise: str) -> int:
+        """Treat an exercise's first three sound methods as students' answers, and count those that give a question."""
         count = 0
-        for method in self._suites[name].exercise.sound_methods[:METHODS]:
-            answers = Answers(self._assignment.lesson, [Cell(1, "code", method.as_answer(name), name)], {})
-            program = answers.namespace({}).program(name, (), Extent.NEEDED)
-            count += self.on_code(name, program, self._rng(name)) is not None
+        for method in self._suites[exercise].exercise.sound_methods[:METHODS_TRIED]:
+            cell = Cell(1, "code", method.as_answer(exercise), exercise)
+            namespace = Answers(self._assignment.lesson, [cell], {}).namespace({})
+            program = namespace.program(exercise, (), Extent.NEEDED)
+            if self.on_code(exercise, program, self._rng(exercise)):
+                count += 1
         return count
 
-    def _small_calls_of(self, name: str) -> list[SmallCall]:
-        """Draw calls that fit on a page. None of them is a hidden case."""
-        exercise = self._suites[name].exercise
+    def _draw_small_calls(self, name: str) -> list[SmallCall]:
+        """Draw calls of this exercise's function that fit on a page, each with its right result.
+
+        None of them is a hidden test case. There are no calls for an exercise that asks for a class or a variable.
+        """
+        exercise_suite = self._suites[name]
+        exercise = exercise_suite.exercise
         if exercise.is_model or isinstance(exercise, Variable) or name not in self._case_set.exercises:
             return []
-        examples = Examples(self._suites[name], self._case_set.exercises[name], self._secret)
+        examples = Examples(exercise_suite, self._case_set.exercises[name], self._secret)
         call_right_method = exercise.sound_methods[0].caller()
         calls = []
         for case in examples.in_whole_numbers():
             with contextlib.suppress(UnfairError):
-                arguments = suite.steps_of(self._suites[name].checks[0], case)[0].call.args
-                arguments = tuple(map(_in_quarters, arguments))
+                first_call = suite.steps_of(exercise_suite.checks[0], case)[0].call
+                arguments = tuple(map(_rounded_up_to_quarters, first_call.args))
                 if arguments and all(map(_is_printable, arguments)):
-                    calls.append(SmallCall(arguments, result_in(call_right_method(wire.Call(name, arguments)))))
+                    reply = call_right_method(wire.Call(name, arguments))
+                    calls.append(SmallCall(arguments, result_in(reply)))
         return calls
 
     def _rng(self, purpose: str) -> Generator:
+        """Return a new random generator, whose draws depend only on the quiz's secret and on this text."""
         return np.random.default_rng(int(files.digest(self._secret, purpose), 16))
 
 
-def _in_quarters(argument: wire.Value) -> wire.Value:
-    """Round a lone number up, such as a rate or a penalty, so that sums with it come out exact."""
-    return float(np.ceil(argument * QUARTERS) / QUARTERS) if isinstance(argument, float) else argument
+def _rounded_up_to_quarters(argument: wire.Value) -> wire.Value:
+    """Round a float, such as a rate or a penalty, up to a multiple of 0.25, so that sums with it come out exact.
+
+    Any other argument is returned as it is.
+    """
+    if isinstance(argument, float):
+        return float(np.ceil(argument * QUARTERS) / QUARTERS)
+    return argument
 
 
 def _is_printable(argument: wire.Value) -> bool:
+    """Tell whether an argument is short enough for a page, and holds no DataFrame or Series."""
     has_table = any(isinstance(leaf, wire.DataTable) for leaf in wire.leaves(argument))
     return not has_table and len(in_print(wire.unpack(argument))) <= LONGEST_ARGUMENT

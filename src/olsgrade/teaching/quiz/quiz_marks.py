@@ -1,4 +1,9 @@
-"""Where the quizzes stand: a pure function of the stored pages and the decisions about them."""
+"""Works out each person's mark on an assignment's quizzes, from the stored pages and the instructor's decisions.
+
+The rules are in docs/quiz.md. Each right answer earns one point. Quiz 0 is the first sitting, with the questions 1 to
+5, and quiz 1 is the first resit, with 6 to 10. A *spare* page has no `owner` printed on it, and the instructor says who
+took it. A *dropped* question counts for nobody. Nothing here writes anything.
+"""
 
 import functools
 from collections import defaultdict
@@ -23,59 +28,67 @@ from olsgrade.results.storage.folder import RESIT, ResultsFolder
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 
 ABSENT = OutgoingMark(None, Message("outcome.no-quiz"))
-LAST_FORMAT_WITH_OWN_RULE = 3  # until then, a quiz's resit always replaced the first sitting
+EXCUSED_FROM_QUIZ = OutgoingMark(None, roster.EXCUSED, is_exempt=True)
+LAST_FORMAT_WITH_OLD_RULE = 3  # up to this stored format, a quiz's resit always replaced the first sitting
 
 
 class QuizAttempt(NamedTuple):
     """One page, with what was written on it."""
 
     page: QuizPage
-    answers: dict[int, str]
-    counted: list[int]  # the questions that are not dropped
+    answers: dict[int, str]  # by the question's number. "" was left blank, and a missing one has not been entered
+    counted: list[int]  # the numbers of the questions that are not dropped
 
     @property
     def is_excused(self) -> bool:
+        """Whether `excused` was entered in place of any answer."""
         return EXCUSED in self.answers.values()
 
     @property
-    def lacking(self) -> list[int]:
-        return [] if self.is_excused else [each for each in self.counted if each not in self.answers]
+    def not_entered(self) -> list[int]:
+        """The numbers of the questions that count, but for which no answer has been entered yet."""
+        return [number for number in self.counted if number not in self.answers]
 
     @property
     def right(self) -> int:
-        return sum(self.answers.get(each) == self.page.numbered[each].answer for each in self.counted)
+        """How many of the questions that count have the right answer."""
+        return sum(self.answers.get(number) == self.page.numbered[number].answer for number in self.counted)
 
     @property
     def has_mark(self) -> bool:
-        return not self.is_excused and not self.lacking
+        """Whether all answers that count have been entered, and the student is not excused."""
+        return not self.is_excused and not self.not_entered
 
 
 class Quizzes:
+    """Where the quiz of one results folder and its resits stand, after all the decisions so far."""
+
     def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
         self.name = f"{folder.title}-quiz"
-        self.pages: dict[str, QuizPage] = {}
-        self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by page
-        self.answered_by_name: set[str] = set()  # the pages whose answers were given for a student
-        self.dropped: set[int] = set()
-        self.released: set[int] = set()
+        self.pages: dict[str, QuizPage] = {}  # by id
+        self.answers: dict[str, dict[int, str]] = defaultdict(dict)  # by the page's id, then the question's number
+        self.answered_by_name: set[str] = set()  # the pages whose answers were entered under a student's name
+        self.dropped: set[int] = set()  # numbers of questions
+        self.released: set[int] = set()  # the quizzes that students' feedback shows
         self.under_old_rule: set[int] = set()  # the resits that were made to replace the first sitting
-        self._spares: dict[str, SpareTaken] = {}
+        self._spares_taken: dict[str, SpareTaken] = {}  # by the page's id
         for decision in folder.decisions:
             match decision:
                 case QuizPagesAdded():
-                    added = _pages(folder.read_copy(decision.copy))
-                    self.pages |= {page.id: page for page in added.pages}
-                    if decision.quiz and added.format <= LAST_FORMAT_WITH_OWN_RULE:
-                        self.under_old_rule.add(decision.quiz)
+                    self._add_pages(decision)
                 case QuizAnswers():
-                    self._enter(decision)
+                    self._enter_answers(decision)
                 case SpareTaken():
-                    self._spares[decision.page] = decision
+                    self._spares_taken[decision.page] = decision
+                case QuestionDropped(is_dropped=True):
+                    self.dropped.add(decision.question)
                 case QuestionDropped():
-                    (self.dropped.add if decision.is_dropped else self.dropped.discard)(decision.question)
+                    self.dropped.discard(decision.question)
+                case QuizReleased(is_released=True):
+                    self.released.add(decision.quiz)
                 case QuizReleased():
-                    (self.released.add if decision.is_released else self.released.discard)(decision.quiz)
+                    self.released.discard(decision.quiz)
 
     @functools.cached_property
     def people(self) -> People:
@@ -83,82 +96,120 @@ class Quizzes:
 
     @property
     def count(self) -> int:
+        """How many quizzes have pages: 1 for the first sitting alone, 2 with one resit, and so on."""
         return max((page.quiz + 1 for page in self.pages.values()), default=0)
 
     @property
     def is_sat(self) -> bool:
+        """Whether any answer has been entered for any page."""
         return any(self.answers.values())
 
     @property
     def maximum(self) -> int:
-        """That of the first quiz. A resit's mark is scaled to it."""
+        """The most points on the first quiz, which is 5 less its dropped questions. A resit's mark is scaled to it."""
         return len(self.counted(0))
 
     def name_of(self, quiz: int) -> str:
-        """Return the name of a quiz's marks in the term's table, and in an LMS."""
-        return self.name + {0: "", 1: RESIT}.get(quiz, f"{RESIT}-{quiz}")
+        """Return the name of a quiz's marks in the term's table, and in an LMS.
+
+        For example, the quizzes 0, 1 and 2 are `remedies-quiz`, `remedies-quiz-resit` and `remedies-quiz-resit-2`.
+        """
+        if quiz == 0:
+            return self.name
+        return f"{self.name}{RESIT}" if quiz == 1 else f"{self.name}{RESIT}-{quiz}"
 
     def counted(self, quiz: int) -> list[int]:
-        return [each for each in range(LENGTH * quiz + 1, LENGTH * (quiz + 1) + 1) if each not in self.dropped]
+        """Return the numbers of this quiz's questions that are not dropped."""
+        first = LENGTH * quiz + 1
+        return [number for number in range(first, first + LENGTH) if number not in self.dropped]
 
     def pages_of(self, quiz: int) -> list[QuizPage]:
-        """The spare ones last."""
-        return sorted((each for each in self.pages.values() if each.quiz == quiz), key=lambda each: not each.owner)
+        """Return all the pages of one quiz, with the spare ones last."""
+        pages = [page for page in self.pages.values() if page.quiz == quiz]
+        return sorted(pages, key=lambda page: page.owner is None)
 
     def attempt(self, page: QuizPage) -> QuizAttempt:
+        """Return a page together with the answers that have been entered for it so far."""
         return QuizAttempt(page, self.answers[page.id], self.counted(page.quiz))
 
     def person_of(self, page: QuizPage) -> Person | None:
-        owner = self._spares[page.id].owner if page.id in self._spares else page.owner
+        """Return the person whom a page was printed for, or who took it as a spare. None if it is nobody's."""
+        owner = self._spares_taken[page.id].owner if page.id in self._spares_taken else page.owner
         return self.people.owning(owner) if owner else None
 
     def theirs(self, person: Person, quiz: int) -> list[QuizPage]:
-        """A spare page that they took goes before their own."""
-        return sorted(
-            (each for each in self._by_person[person] if each.quiz == quiz), key=lambda each: bool(each.owner)
-        )
+        """Return a person's pages in one quiz. A spare page that they took comes before their own."""
+        pages = [page for page in self._pages_by_person[person] if page.quiz == quiz]
+        return sorted(pages, key=lambda page: page.owner is not None)
 
     def attempts(self, person: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
-        """Of the last quiz that they sat, or the last among some. More than one is a flag."""
-        pages = (each for each in self._by_person[person] if among is None or each.quiz in among)
-        sat = [self.attempt(each) for each in pages if self.answers[each.id]]
-        sat = [each for each in sat if not each.is_excused] or sat
-        return [each for each in sat if each.page.quiz == max(one.page.quiz for one in sat)]
+        """Return a person's pages with answers in the last quiz that they sat, among these quizzes or else among all.
+
+        A page on which they are excused counts only if they sat no other. There should be one attempt at most: with
+        more, the instructor must say which counts.
+        """
+        pages = [page for page in self._pages_by_person[person] if among is None or page.quiz in among]
+        answered = [self.attempt(page) for page in pages if self.answers[page.id]]
+        not_excused = [attempt for attempt in answered if not attempt.is_excused]
+        candidates = not_excused or answered
+        last_quiz = max((attempt.page.quiz for attempt in candidates), default=None)
+        return [attempt for attempt in candidates if attempt.page.quiz == last_quiz]
 
     def outcome(self, person: Person, quiz: int = 0) -> OutgoingMark:
-        """Return the person's mark on one quiz, out of the first quiz's maximum. The term decides which counts."""
-        sat, excused = self.attempts(person, {quiz}), OutgoingMark(None, roster.EXCUSED, is_exempt=True)
-        if not sat:
-            return excused if person.is_exempt and not quiz else ABSENT
-        if sat[0].is_excused:
-            return excused
-        if len(sat) > 1:
-            return OutgoingMark(None, message("outcome.two-pages", pages=(each.page.label for each in sat)))
-        if sat[0].lacking:
-            return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, sat[0].lacking)))
-        return OutgoingMark(sat[0].right * self.maximum / len(sat[0].counted), is_earned=True)
+        """Return a person's mark on one quiz, or else the reason why they have none.
+
+        The mark is scaled to the first quiz's maximum. So 3 right of the 4 that count on a resit give 3.75, if the
+        first quiz is out of 5. The term decides which quiz counts.
+        """
+        attempts = self.attempts(person, among={quiz})
+        if not attempts:
+            # Being excused from the assignment excuses a person from the first sitting, but not from a resit.
+            return EXCUSED_FROM_QUIZ if person.is_exempt and quiz == 0 else ABSENT
+        attempt = attempts[0]
+        if attempt.is_excused:
+            return EXCUSED_FROM_QUIZ
+        if len(attempts) > 1:
+            return OutgoingMark(None, message("outcome.two-pages", pages=(rival.page.label for rival in attempts)))
+        if attempt.not_entered:
+            return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, attempt.not_entered)))
+        return OutgoingMark(attempt.right * self.maximum / len(attempt.counted), is_earned=True)
 
     def shown_to(self, person: Person) -> QuizAttempt | None:
-        """What their feedback has of the quiz."""
-        sat = self.attempts(person, self.released)
-        return sat[0] if len(sat) == 1 and sat[0].has_mark else None
+        """Return the attempt that a person's feedback shows: the last that they sat, among the released quizzes.
 
-    def _enter(self, entry: QuizAnswers) -> None:
-        entered = self.answers[entry.page] | entry.answers
-        self.answers[entry.page] = {number: text for number, text in entered.items() if text is not None}
-        if entry.is_by_name:
-            self.answered_by_name.add(entry.page)
-        if not self.answers[entry.page]:
-            self.answered_by_name.discard(entry.page)
+        Return None if there is no such attempt, or it has no mark yet, or they have answers on two pages.
+        """
+        attempts = self.attempts(person, among=self.released)
+        return attempts[0] if len(attempts) == 1 and attempts[0].has_mark else None
+
+    def _add_pages(self, decision: QuizPagesAdded) -> None:
+        """Take in the pages from the decision's stored file, and note a resit that was made under the old rule."""
+        stored = _decode_pages(self._folder.read_copy(decision.copy))
+        self.pages |= {page.id: page for page in stored.pages}
+        is_resit = decision.quiz > 0
+        if is_resit and stored.format <= LAST_FORMAT_WITH_OLD_RULE:
+            self.under_old_rule.add(decision.quiz)
+
+    def _enter_answers(self, decision: QuizAnswers) -> None:
+        """Lay a decision's answers over those that its page has already. None withdraws an answer."""
+        merged = self.answers[decision.page] | decision.answers
+        answers = {number: answer for number, answer in merged.items() if answer is not None}
+        self.answers[decision.page] = answers
+        if not answers:
+            self.answered_by_name.discard(decision.page)
+        elif decision.is_by_name:
+            self.answered_by_name.add(decision.page)
 
     @functools.cached_property
-    def _by_person(self) -> dict[Person | None, list[QuizPage]]:
-        found = defaultdict(list)
+    def _pages_by_person(self) -> dict[Person | None, list[QuizPage]]:
+        """Each person's pages in all quizzes. Those that are nobody's are under None."""
+        pages_by_person = defaultdict(list)
         for page in self.pages.values():
-            found[self.person_of(page)].append(page)
-        return found
+            pages_by_person[self.person_of(page)].append(page)
+        return pages_by_person
 
 
 @functools.lru_cache(maxsize=32)
-def _pages(data: bytes) -> QuizPages:
+def _decode_pages(data: bytes) -> QuizPages:
+    """Decode a stored file of pages. The result is cached, since `Quizzes` is built anew for each screen and report."""
     return files.decoded(Path("copies"), data, QuizPages)

@@ -1,4 +1,4 @@
-"""Calls one function of a piece of code in the sandbox, for its results or for the numbers on the way."""
+"""Runs versions of a student's function in the sandbox, for its results or for the numbers on the way to them."""
 
 import ast
 import time
@@ -8,6 +8,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from olsgrade.grading.diagnosis.edits.places import is_read
 from olsgrade.grading.execution import remote_function
 from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StudentProcess
 from olsgrade.grading.notebook import statements
@@ -17,36 +18,43 @@ from olsgrade.teaching.quiz import tracer
 
 Arguments = tuple[wire.Value, ...]
 
-MOST_SECONDS = 20  # for all the runs of one function. Ordinary code needs a hundredth of that.
-TRACER = Path(tracer.__file__).read_text("utf-8")
-TRACED = (ast.BinOp, ast.Call, ast.Name, ast.Constant)
+MAX_SECONDS = 20  # for all the runs of one function. Ordinary code needs a hundredth of that.
+TRACER_SOURCE = Path(tracer.__file__).read_text("utf-8")  # defines `_note_value` and `_values_of_call`
+TRACED_NODES = (ast.BinOp, ast.Call, ast.Name, ast.Constant)
 
 
 class Runner:
-    """Runs versions of one function, each in an empty namespace. Once its time is used up, it raises TimeoutError."""
+    """Runs versions of the function called `name`, each in an empty namespace.
+
+    Once its time is used up, every further run raises TimeoutError.
+    """
 
     def __init__(self, student_process: StudentProcess, name: str) -> None:
         self.name = name
         self._student_process = student_process
-        self._deadline = time.monotonic() + MOST_SECONDS
+        self._deadline = time.monotonic() + MAX_SECONDS
 
     def results(self, code: str, inputs: Sequence[Arguments]) -> list[wire.Value]:
         """Return the result for each input, or None where it raises. The list is empty if the code hangs or crashes."""
-        calls = [wire.Call(self.name, arguments, hurried=True) for arguments in inputs]
+        calls = [wire.Call(self.name, arguments, hurried=True) for arguments in inputs]  # hurried: stop loops early
         return list(map(result_in, self._replies(code, calls)))
 
     def start_afresh(self) -> None:
-        """Use a new process, where no earlier run can have changed a library."""
+        """Make the next run use a new process, where no earlier run can have changed a library."""
         self._student_process.discard()
 
-    def values_on_the_way(self, code: str, arguments: Arguments) -> list[NDArray[Any] | None]:
-        """Return the numbers that each of the code's expressions gives in this call. None stands for lost ones."""
-        traced_code = ast.unparse(_Tracing().visit(ast.parse(code)))
+    def intermediate_values(self, code: str, arguments: Arguments) -> list[NDArray[Any] | None]:
+        """Call the function once, and return the numbers that each of the code's expressions gave during that call.
+
+        None stands for numbers that could not be sent back from the sandbox, such as a very large array.
+        """
+        traced_code = ast.unparse(_AddTracing().visit(ast.parse(code)))
         call = wire.Call("_values_of_call", (self.name, *arguments), hurried=True)
-        replies = self._replies(TRACER + traced_code, [call])
+        replies = self._replies(TRACER_SOURCE + traced_code, [call])
         return [wire.numbers(value) for reply in replies for value in wire.leaves(reply.items)]
 
     def _replies(self, code: str, calls: list[wire.Call]) -> list[wire.Reply]:
+        """Load the code in an empty namespace, and return its reply to each call, or none if it hangs or crashes."""
         if time.monotonic() > self._deadline:
             raise TimeoutError
         program = statements.parse(Cell(1, "code", code, "")).statements
@@ -55,18 +63,22 @@ class Runner:
 
 
 def result_in(reply: wire.Reply) -> wire.Value:
+    """Return what a call returned. A reply has a tuple or a dict in `items`, and any other result in `value`."""
     return reply.items or reply.value
 
 
-class _Tracing(ast.NodeTransformer):
-    """Has each value pass through the tracer."""
+class _AddTracing(ast.NodeTransformer):
+    """Rewrites code so that it notes its values: `a + 1` becomes `_note_value(_note_value(a) + 1)`."""
 
     def visit(self, node: ast.AST) -> ast.AST:
+        """Rewrite the node's children, and then wrap the node in `_note_value` if it is a value to trace.
+
+        F-strings and the patterns of a `match` stay as they are. An integer literal takes no work, and is not noted.
+        """
         if isinstance(node, ast.JoinedStr | ast.pattern):
             return node
         self.generic_visit(node)
-        is_read = isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-        is_whole_literal = isinstance(node, ast.Constant) and isinstance(node.value, int)  # it takes no work
-        if isinstance(node, TRACED) and is_read and not is_whole_literal:
+        is_integer_literal = isinstance(node, ast.Constant) and isinstance(node.value, int)
+        if isinstance(node, TRACED_NODES) and is_read(node) and not is_integer_literal:
             return ast.Call(ast.Name("_note_value"), [node], [])
         return node

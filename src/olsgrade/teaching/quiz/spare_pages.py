@@ -1,4 +1,9 @@
-"""Says who took a spare page. Answers that were entered under a student's name go to the page that they sat."""
+"""Records who took a spare page of the quiz, which is a page with no name on it for a student who has none.
+
+Answers that were entered under a student's name move to the page that they really sat. Nothing is saved here: the
+decisions are only *assumed* by a draft of the results folder, and the caller saves them all or none. See docs/quiz.md,
+under "Entering answers".
+"""
 
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
@@ -10,29 +15,45 @@ from olsgrade.teaching.quiz.pages import QuizPage
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 
-def give(supposed: ResultsFolder, text: str, quiz: int) -> list[Message]:
-    """Have the folder assume a text like `spare-1=s004`, or `spare-1=` for nobody. Returns whose answers moved."""
-    before = Quizzes(supposed)
-    label, _, who = (part.strip() for part in text.partition("="))
-    spare = next((page for page in before.pages_of(quiz) if not page.owner and page.label == label.lower()), None)
+def give(draft: ResultsFolder, text: str, quiz: int) -> list[Message]:
+    """Give a spare page of this quiz to a student, and return a message for each person whose answers then moved.
+
+    `text` is like `spare-1=s004`. With `spare-1=`, the page goes back to being nobody's.
+    """
+    before = Quizzes(draft)
+    label, _, student_id = (part.strip() for part in text.partition("="))
+    spares = [page for page in before.pages_of(quiz) if not page.owner]
+    spare = next((page for page in spares if page.label == label.lower()), None)
     if spare is None:
         raise UserError(f"This quiz has no spare page {label!r}. Write it like spare-1=s004.")
-    taker = before.people.named(who) if who else None
-    # Whoever had it goes first, so that it is empty for the next.
-    old_pages = {person: before.theirs(person, quiz) for person in (before.person_of(spare), taker) if person}
-    supposed.assume([SpareTaken(page=spare.id, owner=taker.owner if taker else None, via="quiz")])
-    return [said for person, pages in old_pages.items() if pages for said in _move_answers(supposed, person, pages[0])]
+    previous_taker = before.person_of(spare)
+    taker = before.people.named(student_id) if student_id else None
+    # The previous taker's answers move first, so that the spare page is empty for the new taker's.
+    old_pages_by_person = {person: before.theirs(person, quiz) for person in (previous_taker, taker) if person}
+    draft.assume([SpareTaken(page=spare.id, owner=taker.owner if taker else None, via="quiz")])
+    messages = []
+    for person, old_pages in old_pages_by_person.items():
+        if old_pages:
+            messages += _move_answers(draft, person, old_pages[0])
+    return messages
 
 
-def _move_answers(supposed: ResultsFolder, person: Person, old_page: QuizPage) -> list[Message]:
-    """Move the person's answers to the page that is now theirs. If that has answers too, both stay, and are flagged."""
-    quizzes = Quizzes(supposed)
+def _move_answers(draft: ResultsFolder, person: Person, old_page: QuizPage) -> list[Message]:
+    """Move a person's answers from their old page to the one that is now theirs. Return a message if any moved.
+
+    Answers that were entered for a spare page itself, and not under a student's name, stay with that page. If the new
+    page has answers too, both sets stay where they are, and the person has no mark until the instructor settles it.
+    """
+    quizzes = Quizzes(draft)
     answers = quizzes.answers[old_page.id]
-    are_theirs = old_page.owner or old_page.id in quizzes.answered_by_name
-    new_page = next(iter(quizzes.theirs(quizzes.people.named(person.id), old_page.quiz)), old_page)
-    if not answers or not are_theirs or quizzes.answers[new_page.id]:
+    were_entered_by_name = old_page.owner or old_page.id in quizzes.answered_by_name
+    their_pages = quizzes.theirs(quizzes.people.named(person.id), old_page.quiz)
+    if not (answers and were_entered_by_name and their_pages):
         return []
-    moved = {number: answer_entry.answer_in(new_page, number, text) for number, text in answers.items()}
-    withdrawal = QuizAnswers(page=old_page.id, answers=dict.fromkeys(answers), via="quiz")
-    supposed.assume([withdrawal, QuizAnswers(page=new_page.id, answers=moved, is_by_name=True, via="quiz")])
+    new_page = their_pages[0]
+    if quizzes.answers[new_page.id]:
+        return []
+    moved = {number: answer_entry.stored_answer(new_page, number, text) for number, text in answers.items()}
+    withdrawal = QuizAnswers(page=old_page.id, answers=dict.fromkeys(answers, None), via="quiz")
+    draft.assume([withdrawal, QuizAnswers(page=new_page.id, answers=moved, is_by_name=True, via="quiz")])
     return [message("quiz.moved", who=person.label, page=new_page.label)]

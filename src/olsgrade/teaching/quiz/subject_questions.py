@@ -1,4 +1,9 @@
-"""Questions on the subject and on a mistake, from what the author wrote."""
+"""Makes the quiz questions that come from the course's author: those on the subject, and those on a known mistake.
+
+A *prompt* is a function in the author's `quiz.py` that draws the numbers for one question. For a question on the
+subject it returns an `Ask`, with the answer. For a question on a mistake it names an `exercise`, and returns the
+arguments of a call. `require(...)` raises UnfairError if its condition is false, and the numbers are then drawn again.
+"""
 
 import contextlib
 import numbers
@@ -15,15 +20,24 @@ from olsgrade.grading.catalogue import Method
 from olsgrade.grading.course import QUIZ, Assignment
 from olsgrade.grading.quiz_prompts import Ask, Prompt, Quiz
 from olsgrade.grading.suites.suite import Suite
-from olsgrade.teaching.quiz.pages import LARGEST, LENGTH, LETTERS, QuizPage, QuizQuestion, datum, in_print
+from olsgrade.teaching.quiz.pages import (
+    LARGEST_NUMBER,
+    LENGTH,
+    LETTERS,
+    QUARTERS,
+    QuizPage,
+    QuizQuestion,
+    datum,
+    in_print,
+)
 
-TRIES = 2000
-OPTIONS = 4
-PLACE_OF_THE_MISTAKE = 2  # the third question
+MAX_DRAWS = 2000
+MISTAKE_OPTIONS = 4  # how many mistakes a question offers to choose from
+POSITION_OF_MISTAKE = 2  # counted from 0, so it is the third question
 
 
 def shortage(assignment: Assignment, quiz: Quiz) -> str:
-    """Say what the author must add before there can be a quiz. Empty if there are enough questions."""
+    """Return the text that tells the author how many prompts to add for a quiz, or "" if there are enough."""
     count = len(quiz.on_the_subject) + len(quiz.on_mistakes)
     if count >= LENGTH:
         return ""
@@ -35,91 +49,137 @@ def shortage(assignment: Assignment, quiz: Quiz) -> str:
 
 
 def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list[Prompt]:
-    """Choose the author's question for each number, for the whole class. Those of the last printed page stay."""
-    on_the_subject = [quiz.on_the_subject[number] for number in rng.permutation(len(quiz.on_the_subject))]
-    on_mistakes = [quiz.on_mistakes[number] for number in rng.permutation(len(quiz.on_mistakes))]
-    ranked = [*on_the_subject[:PLACE_OF_THE_MISTAKE], *on_mistakes[:1], *on_the_subject[PLACE_OF_THE_MISTAKE:]]
-    ranked += on_mistakes[1:]
-    kept = {}
-    for place, question in enumerate(printed[-1].problems if printed else ()):
-        same = [prompt for prompt in ranked if _origin_of(prompt) == (question.kind, question.source)]
-        if same:
-            kept[place] = same[0]
-            ranked.remove(same[0])
-    return [kept.get(place) or ranked.pop(0) for place in range(LENGTH)]
+    """Choose the prompt for each of the five questions, at random but once for the whole class.
+
+    The third is on a mistake and the others are on the subject, as far as the author wrote enough of each. If some
+    pages are `printed` already, the prompts on the last of those keep their positions, so that new pages match.
+    """
+    on_the_subject = [quiz.on_the_subject[index] for index in rng.permutation(len(quiz.on_the_subject))]
+    on_mistakes = [quiz.on_mistakes[index] for index in rng.permutation(len(quiz.on_mistakes))]
+    unused = [  # in order of preference
+        *on_the_subject[:POSITION_OF_MISTAKE],
+        *on_mistakes[:1],
+        *on_the_subject[POSITION_OF_MISTAKE:],
+        *on_mistakes[1:],
+    ]
+    kept_by_position = {}
+    printed_questions = printed[-1].problems if printed else []
+    for position, question in enumerate(printed_questions):
+        for prompt in unused:
+            if _is_drawn_from(question, prompt):
+                kept_by_position[position] = prompt
+                unused.remove(prompt)
+                break
+    return [kept_by_position.get(position) or unused.pop(0) for position in range(LENGTH)]
+
+
+def _is_drawn_from(question: QuizQuestion, prompt: Prompt) -> bool:
+    """Tell whether a printed question is one that this prompt gives."""
+    if prompt.exercise:
+        return question.kind == "mistake" and question.source == prompt.exercise
+    return question.kind == "subject" and question.source == prompt.name
 
 
 def question_from(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> QuizQuestion:
+    """Draw one student's question from a prompt of either kind."""
     return on_a_mistake(prompt, suites, rng) if prompt.exercise else on_the_subject(prompt, rng)
 
 
 def on_the_subject(prompt: Prompt, rng: Generator) -> QuizQuestion:
-    return _first_fair(prompt, lambda: _asking(prompt, prompt.draw(rng), rng))
+    """Return a question on the subject, drawing its numbers again until they make a fair one."""
+    return _first_fair(prompt, lambda: _draw_on_the_subject(prompt, rng))
 
 
 def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) -> QuizQuestion:
-    """The options are chosen before the one that fits, so nothing about them gives that away."""
+    """Return a question that shows a call with a wrong result, and asks which of four known mistakes gives that result.
+
+    The four options are chosen first, and the one that fits only then, so nothing about the options gives it away.
+    """
     if prompt.exercise not in suites:
         raise UnusableError(f"{prompt.name} is about {prompt.exercise}, which is no exercise here.")
     exercise = suites[prompt.exercise].exercise
-    known = {each.name: each for each in exercise.mistakes}
-    if len(set(prompt.mistakes)) < OPTIONS or not known.keys() >= set(prompt.mistakes):
-        raise UnusableError(f"{prompt.name} must name {OPTIONS} or more of these mistakes: {', '.join(known)}.")
-    chosen = [known[name] for name in rng.choice(sorted(set(prompt.mistakes)), OPTIONS, replace=False)]
-    fitting, right = int(rng.integers(OPTIONS)), exercise.sound_methods[0]
+    catalogued = {mistake.name: mistake for mistake in exercise.mistakes}
+    names = set(prompt.mistakes)
+    if len(names) < MISTAKE_OPTIONS or not names.issubset(catalogued):
+        raise UnusableError(
+            f"{prompt.name} must name {MISTAKE_OPTIONS} or more of these mistakes: {', '.join(catalogued)}."
+        )
+    options = [catalogued[name] for name in rng.choice(sorted(names), MISTAKE_OPTIONS, replace=False)]
+    answer_index = int(rng.integers(MISTAKE_OPTIONS))
+    right_method = exercise.sound_methods[0]
+    call = f"{prompt.exercise}({', '.join(right_method.parameters)})"
 
     def draw() -> QuizQuestion:
+        """Draw a question. Raise UnfairError unless the options and the right method all give different results."""
         arguments = prompt.draw(rng)
-        results = [_result(each, arguments) for each in (*chosen, right)]
-        require(len(set(map(in_print, results))) == len(results))
-        call = f"{prompt.exercise}({', '.join(right.parameters)})"
+        results = [_result_by_hand(method, arguments) for method in (*options, right_method)]
+        require(_are_distinct(list(map(in_print, results))))
+        shown_arguments = map(datum, right_method.parameters, arguments)
+        shown_result = datum(str(Message("quiz.result")), results[answer_index])
         return QuizQuestion(
             "mistake",
             prompt.exercise,
-            str(message("quiz.which-mistake", task=prompt.text, call=call)),
-            LETTERS[fitting],
-            [*map(datum, right.parameters, arguments), datum(str(Message("quiz.result")), results[fitting])],
-            [each.mistake.title for each in chosen],
+            text=str(message("quiz.which-mistake", task=prompt.text, call=call)),
+            answer=LETTERS[answer_index],
+            data=[*shown_arguments, shown_result],
+            options=[option.mistake.title for option in options],
         )
 
     return _first_fair(prompt, draw)
 
 
-def _origin_of(prompt: Prompt) -> tuple[str, str]:
-    """Return the kind and the source that the prompt's questions have."""
-    return ("mistake", prompt.exercise) if prompt.exercise else ("subject", prompt.name)
-
-
 def _first_fair(prompt: Prompt, draw: Callable[[], QuizQuestion]) -> QuizQuestion:
-    for _ in range(TRIES):
+    """Call `draw` until it returns a question without raising UnfairError. If it never does, blame the prompt."""
+    for _ in range(MAX_DRAWS):
         with contextlib.suppress(UnfairError):
             return draw()
-    raise UnusableError(f"{prompt.name} drew no numbers that make a fair question, in {TRIES} tries.")
+    raise UnusableError(f"{prompt.name} drew no numbers that make a fair question, in {MAX_DRAWS} tries.")
 
 
-def _asking(prompt: Prompt, ask: object, rng: Generator) -> QuizQuestion:
+def _draw_on_the_subject(prompt: Prompt, rng: Generator) -> QuizQuestion:
+    """Draw a prompt's numbers once, and return the question. Any options are shuffled, and the answer is then a letter.
+
+    Raise UnfairError if two options print alike or, without options, if the answer is not a small whole number. Raise
+    UnusableError if the author's function returns something that can never make a question.
+    """
+    ask = prompt.draw(rng)
     if not isinstance(ask, Ask):
         raise UnusableError(f"{prompt.name} must return Ask(answer, ...).")
     data = [datum(name, value) for name, value in ask.shown.items()]
-    options, answer = list(map(in_print, ask.options)), in_print(ask.answer)
-    if not options:
-        require(isinstance(ask.answer, numbers.Real) and answer.removeprefix("-").isdecimal())
-        require(abs(int(answer)) <= LARGEST)
-        return QuizQuestion("subject", prompt.name, translated(prompt.text), answer, data)
-    if answer not in options or not 1 < len(options) <= len(LETTERS):
-        raise UnusableError(f"{prompt.name} must give 2 to {len(LETTERS)} options, with its answer among them.")
-    require(len(set(options)) == len(options))
-    rng.shuffle(options)
-    return QuizQuestion("subject", prompt.name, translated(prompt.text), LETTERS[options.index(answer)], data, options)
+    options = list(map(in_print, ask.options))
+    answer = in_print(ask.answer)
+    if options:
+        if answer not in options or not 1 < len(options) <= len(LETTERS):
+            raise UnusableError(f"{prompt.name} must give 2 to {len(LETTERS)} options, with its answer among them.")
+        require(_are_distinct(options))
+        rng.shuffle(options)
+        answer = LETTERS[options.index(answer)]
+    else:
+        is_whole_number = isinstance(ask.answer, numbers.Real) and answer.removeprefix("-").isdecimal()
+        require(is_whole_number and abs(int(answer)) <= LARGEST_NUMBER)
+    return QuizQuestion("subject", prompt.name, translated(prompt.text), answer, data, options)
 
 
-def _result(method: Method, arguments: tuple[Any, ...]) -> object:
-    """Only one in quarters, which a student can reach by hand and tell from the others."""
+def _result_by_hand(method: Method, arguments: tuple[Any, ...]) -> object:
+    """Return a method's result for these arguments, as an array of floats or a tuple of those.
+
+    Raise UnfairError if the method fails, or unless all the numbers are small multiples of 0.25. Only such a result can
+    be reached by hand, and told from the others.
+    """
+    copies = [np.copy(argument) if isinstance(argument, np.ndarray) else argument for argument in arguments]
     try:
         with np.errstate(all="ignore"):
-            result = method.function(*(np.copy(each) if isinstance(each, np.ndarray) else each for each in arguments))
+            result = method.function(*copies)  # a mistake may change its arguments
     except (ArithmeticError, ValueError):
         raise UnfairError from None
-    parts = [np.asarray(each, float) for each in (result if isinstance(result, tuple) else [result])]
-    require(all(np.allclose(4 * each, np.round(4 * each), 0, 1e-9) and np.all(abs(each) <= LARGEST) for each in parts))
-    return tuple(parts) if isinstance(result, tuple) else parts[0]
+    parts = result if isinstance(result, tuple) else [result]
+    arrays = [np.asarray(part, float) for part in parts]
+    for array in arrays:
+        quarters = QUARTERS * array
+        require(np.allclose(quarters, np.round(quarters), rtol=0, atol=1e-9))
+        require(np.all(abs(array) <= LARGEST_NUMBER))
+    return tuple(arrays) if isinstance(result, tuple) else arrays[0]
+
+
+def _are_distinct(texts: list[str]) -> bool:
+    return len(set(texts)) == len(texts)

@@ -20,6 +20,7 @@ RANDOM_FUNCTIONS = {"rand", "randn", "random", "normal", "uniform", "standard_no
 # These decide which numbers count as zero.
 ZERO_TESTING_FUNCTIONS = {"count_nonzero", "flatnonzero", "nonzero", "round", "around"}
 TINY_NUMBERS = ("1e-10", "1e-13")
+INEQUALITIES = ast.Lt | ast.LtE | ast.Gt | ast.GtE
 MAX_SCALE_VARIABLES = 8  # a threshold is made relative to each of the first so many variables
 
 
@@ -78,7 +79,7 @@ def shift_loop_bound(code: EditableCode) -> Iterator[Change]:
                         new_arguments = list(map(code.bracketed, arguments))
                         new_arguments[index] = f"{code.bracketed(bound)} {sign} 1"
                         yield node, f"range({', '.join(new_arguments)})"
-            case ast.While(ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()], [right]) as test):
+            case ast.While(ast.Compare(left, [operator], [right]) as test) if isinstance(operator, INEQUALITIES):
                 for sign in ("<", "<=", ">", ">="):
                     yield test, f"{code.bracketed(left)} {sign} {code.bracketed(right)}"
 
@@ -114,6 +115,7 @@ def copy_instead_of_alias(code: EditableCode) -> Iterator[Change]:
     """
     for statement in code.statements:
         match statement:
+            # `B = A`, or `B = A[:]`
             case ast.Assign([ast.Name()], ast.Name() | ast.Subscript(ast.Name(), ast.Slice(None, None)) as value):
                 yield value, f"__import__('copy').deepcopy({code.text(value)})"
             case ast.Assign(targets, value) if len(targets) > 1:
@@ -144,6 +146,7 @@ def separate_shared_rows(code: EditableCode) -> Iterator[Change]:
     """Make each row of a nested list a list of its own: `[[0] * n] * m` becomes `[[0] * n for _ in range(m)]`."""
     for node in code.nodes:
         match node:
+            # `[row] * count`, where the row is like `[0, 0]` or `[0] * n`
             case ast.BinOp(ast.List([ast.List() | ast.BinOp(ast.List()) as row]), ast.Mult(), count):
                 yield node, f"[{code.text(row)} for _ in range({code.text(count)})]"
 
@@ -170,7 +173,7 @@ def _change_threshold_of_comparison(code: EditableCode, comparison: ast.Compare)
     With T for such a threshold, `s > tol` becomes `s > T`, and `d == 0` becomes `abs(d) <= T`.
     """
     match comparison:
-        case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+        case ast.Compare(left, [operator], [right]) if isinstance(operator, INEQUALITIES):
             for value, old_threshold in ((left, right), (right, left)):
                 if _may_be_threshold(old_threshold) and not isinstance(value, ast.Constant):
                     for threshold in _relative_thresholds(code, value):
