@@ -140,8 +140,8 @@ def test_a_plots_share_is_not_put_down_to_its_cases(alone):
 
 
 def test_the_rule_is_stated_alike_everywhere(graded):
-    lessons = [json.loads(each.released.read_text("utf-8")) for each in Course(ROOT).assignments]
-    texts = ["".join(line for cell in each["cells"] for line in cell["source"]) for each in lessons]
+    lessons = [json.loads(assignment.released.read_text("utf-8")) for assignment in Course(ROOT).assignments]
+    texts = ["".join(line for cell in lesson["cells"] for line in cell["source"]) for lesson in lessons]
     page = (graded / "out/feedback/102.html").read_text("utf-8")
     texts += [(ROOT / "docs/grading.md").read_text("utf-8"), re.sub("</?code>", "`", page)]
     assert all(str(line) in text for line in score_reasons.RULE for text in texts)

@@ -57,7 +57,7 @@ def graded(tmp_path_factory):
             (root / f"autograder/lists/test_{name}.py").write_text(text)
         assignment = Course(root).assignment("lists")
         content = json.loads(assignment.solution.read_text("utf-8"))
-        next(each for each in content["cells"] if each["id"] == "mend")["source"] = TO_MEND
+        next(cell for cell in content["cells"] if cell["id"] == "mend")["source"] = TO_MEND
         assignment.solution.write_text(json.dumps(content))
         olsgrade("release", "lists")
     with contextlib.closing(Worker(WorkerSetup(Course(root).assignment("lists"), isolation.for_our_own()))) as worker:

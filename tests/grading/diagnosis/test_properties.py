@@ -16,7 +16,12 @@ from olsgrade.grading.notebook.cells import Cell
 from olsgrade.sandbox import limits
 
 ASSIGNMENTS = Course(ROOT).assignments
-SETS = [(folder, each) for folder in labelled.FOLDERS for each in ASSIGNMENTS if (folder / each.name).is_dir()]
+SETS = [
+    (folder, assignment)
+    for folder in labelled.FOLDERS
+    for assignment in ASSIGNMENTS
+    if (folder / assignment.name).is_dir()
+]
 FORMULAS = {
     "gram": "X.T @ X",
     "moment_vector": "X.T @ y",
@@ -33,17 +38,17 @@ GRADIENT = "2 * X.T @ (X @ b - y)"
 LOOPS = "np.array([sum(2 * X[i, j] * (X[i].dot(b) - y[i]) for i in range(len(y))) for j in range(len(b))])"
 
 
-@pytest.mark.parametrize(("folder", "assignment"), SETS, ids=lambda each: each.name)
+@pytest.mark.parametrize(("folder", "assignment"), SETS, ids=lambda value: value.name)
 def test_only_right_answers_earn_full_marks_and_wrong_ones_are_explained(worker_for, assignment, folder):
     answers = labelled.read(folder, assignment.name)
-    columns = [[each for each in answers if each.function == name] for name in assignment.lesson.exercises]
+    columns = [[answer for answer in answers if answer.function == name] for name in assignment.lesson.exercises]
     assert answers
     for padded in itertools.zip_longest(*columns):
         row = list(filter(None, padded))
-        cells = [Cell(i, "code", each.source, each.function) for i, each in enumerate(row, 1)]
+        cells = [Cell(i, "code", answer.source, answer.function) for i, answer in enumerate(row, 1)]
         findings = worker_for(assignment).engine.grade(cells)
         assert "note.no-feedback" not in keys(findings.notes)
-        for answer, result in ((each, findings.by_name[each.function]) for each in row):
+        for answer, result in ((answer, findings.by_name[answer.function]) for answer in row):
             assert (result.score == result.max_score) == (answer.label == "right"), (answer.name, result)
             assert answer.label == "right" or (result.explanation and result.example), (answer.name, result)
             if answer.label == "wrong":
@@ -51,7 +56,7 @@ def test_only_right_answers_earn_full_marks_and_wrong_ones_are_explained(worker_
                 assert_share_follows_from_the_page(result)
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name)
 def test_nonsense_earns_nothing_however_it_is_wrapped(alone, worker_for, assignment):
     rng = random.Random(assignment.name)
     for name, suite in worker_for(assignment).suites.items():
@@ -75,10 +80,10 @@ def test_a_labelled_plot_of_nothing_earns_nothing(alone):
         assert alone(source).score == 0, source
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name)
 def test_comments_names_and_layout_move_no_mark(alone, assignment):
-    folder = next(each for each in labelled.FOLDERS if (each / assignment.name).is_dir())
-    answers = [each for each in labelled.read(folder, assignment.name) if each.label == "wrong"]
+    folder = next(folder for folder in labelled.FOLDERS if (folder / assignment.name).is_dir())
+    answers = [answer for answer in labelled.read(folder, assignment.name) if answer.label == "wrong"]
     for seed, answer in enumerate(random.Random(0).sample(answers, 12)):
         before, after = alone(answer.source), alone(junk.rewritten(answer.source, seed))
         assert (after.score, after.mistake.key) == (before.score, before.mistake.key), answer

@@ -61,7 +61,7 @@ def test_a_catalogued_mistake_is_never_given_anothers_name(alone, worker):
         mistakes = worker.suites[name].exercise.mistakes
         for method in mistakes:
             said = set(alone(method.as_answer(name)).mistake.key.split("+"))
-            assert not said & {each.name for each in mistakes if each is not method}
+            assert not said & {mistake.name for mistake in mistakes if mistake is not method}
             named, tried = named + (method.name in said), tried + 1
     assert named >= 0.9 * tried
 
@@ -112,7 +112,7 @@ def test_a_change_in_the_last_digit_shows_when_the_call_is_pasted(alone):
 
 
 def test_a_size_is_not_turned_into_zero():
-    assert not any("(m, (0))" in each.source for each in all_edits.edits("def f(m):\n    return np.ones((m, 1))"))
+    assert not any("(m, (0))" in edit.source for edit in all_edits.edits("def f(m):\n    return np.ones((m, 1))"))
 
 
 def test_the_example_is_small_and_can_be_pasted(alone):

@@ -29,7 +29,7 @@ def value_of(datum):
 
 
 def printed(problem):
-    return {each.name: value_of(each) for each in problem.data}
+    return {datum.name: value_of(datum) for datum in problem.data}
 
 
 @pytest.fixture(scope="module")
@@ -119,20 +119,20 @@ def test_too_few_questions_are_refused_with_what_to_add(course, worker):
         PageMaker(assignment, worker.engine.case_set, worker.sandbox, "secret")
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name)
 def test_exactly_one_mistake_fits_what_is_printed(assignment):
     suites, quiz = suite.load(assignment), quiz_prompts.load(assignment)
     assert quiz.on_mistakes and not subject_questions.shortage(assignment, quiz)
     for prompt in quiz.on_mistakes:
-        by_title = {each.mistake.title: each.function for each in suites[prompt.exercise].exercise.mistakes}
+        by_title = {method.mistake.title: method.function for method in suites[prompt.exercise].exercise.mistakes}
         made = [subject_questions.on_a_mistake(prompt, suites, np.random.default_rng(seed)) for seed in range(30)]
-        assert {each.answer for each in made} == set("ABCD")
-        for each in made:
-            *given, result = each.data
+        assert {question.answer for question in made} == set("ABCD")
+        for question in made:
+            *given, result = question.data
             arguments = [np.array(value) if isinstance(value, list) else value for value in map(value_of, given)]
             shown = in_print(value_of(result))
-            fits = [in_print(by_title[option](*arguments)) == shown for option in each.options]
-            assert fits == [letter == each.answer for letter in "ABCD"]
+            fits = [in_print(by_title[option](*arguments)) == shown for option in question.options]
+            assert fits == [letter == question.answer for letter in "ABCD"]
 
 
 def by_library(name, X=None, x=None, y=None, b=None, **more):
@@ -157,16 +157,16 @@ def by_library(name, X=None, x=None, y=None, b=None, **more):
     }[name]()
 
 
-@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda assignment: assignment.name)
 def test_an_answer_on_the_subject_is_what_a_library_gives(assignment):
     for prompt in quiz_prompts.load(assignment).on_the_subject:
-        for each in (subject_questions.on_the_subject(prompt, np.random.default_rng(seed)) for seed in range(40)):
-            if each.options:
+        for question in (subject_questions.on_the_subject(prompt, np.random.default_rng(seed)) for seed in range(40)):
+            if question.options:
                 diagnose = suite.load_one(assignment.suites / "test_diagnose.py", assignment.released).exercise
-                verdict = diagnose.sound_methods[0].function(**printed(each))
-                assert each.options[LETTERS.index(each.answer)] == verdict
+                verdict = diagnose.sound_methods[0].function(**printed(question))
+                assert question.options[LETTERS.index(question.answer)] == verdict
             else:
-                assert by_library(prompt.name, **printed(each)) == pytest.approx(int(each.answer), abs=1e-9)
+                assert by_library(prompt.name, **printed(question)) == pytest.approx(int(question.answer), abs=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -38,14 +38,14 @@ def key(written, here):
 
 
 def enter(rows, *more, code=0, name="answers.csv"):
-    table = [["student", "question", "answer"], *(each.values() for each in rows)]
+    table = [["student", "question", "answer"], *(row.values() for row in rows)]
     return olsgrade("quiz", "out", "--import", save(name, as_csv(table).encode()), *more, code=code)
 
 
 def of(key, *students, **answers):
     """Their rows of the key, but for answers like `q1="-"`."""
-    theirs = (each for each in key if each["student"] in students)
-    return [each | {"answer": answers.get(f"q{each['question']}", each["answer"])} for each in theirs]
+    theirs = (row for row in key if row["student"] in students)
+    return [row | {"answer": answers.get(f"q{row['question']}", row["answer"])} for row in theirs]
 
 
 def column():
@@ -55,7 +55,7 @@ def column():
 
 def pages():
     with opening.reading(Path("out")) as folder:
-        return {each.label: each for each in Quizzes(folder).pages_of(0)}
+        return {page.label: page for page in Quizzes(folder).pages_of(0)}
 
 
 def test_a_number_means_one_question_and_nobody_gets_code_but_their_own(key):
@@ -69,7 +69,7 @@ def test_a_number_means_one_question_and_nobody_gets_code_but_their_own(key):
     assert [kind for kind, _ in asked["s003"][:2]] == ["code", "code"]
     assert asked["s003"][2:] == asked["spare-1"][2:]
     assert found["s003"].problems != found["s004"].problems
-    assert [each["answer"] for each in of(key, "s004")] == [each.answer for each in found["s004"].problems]
+    assert [row["answer"] for row in of(key, "s004")] == [problem.answer for problem in found["s004"].problems]
 
 
 def test_the_key_cannot_drift(key):
@@ -192,7 +192,7 @@ def test_answers_follow_the_student_through_a_rename(here, first, second):
 
 def test_marks_reach_the_term_and_an_absent_student_has_none(key):
     rows = [*of(key, "s001"), *of(key, "s003", q1="-"), *of(key, "s004")[:4], *of(key, "s005", q1="excused")]
-    said = enter([*rows, *(each | {"answer": ""} for each in of(key, "s002"))])
+    said = enter([*rows, *(row | {"answer": ""} for row in of(key, "s002"))])
     assert [who for _, who, _ in said.listed("quiz.in-doubt")] == ["s004"]
     assert column() == {"s001": "5", "s002": "", "s003": "4", "s004": "", "s005": ""}
     assert "excused" in read_csv("term.csv")[4]["notes"]
@@ -201,7 +201,7 @@ def test_marks_reach_the_term_and_an_absent_student_has_none(key):
     olsgrade("term", "out", "--out", "term.csv", "--weight", "closed-form=0", "--weight", "closed-form-quiz=2")
     assert read_csv("term.csv")[2]["mark"] == "75"
     assert "The quiz beside the homework" in Path("out/index.html").read_text("utf-8")
-    olsgrade("quiz", "out", *(f"--drop={each}" for each in range(1, 5)), code=1)
+    olsgrade("quiz", "out", *(f"--drop={number}" for number in range(1, 5)), code=1)
 
 
 def test_a_bad_row_enters_nothing(key):
@@ -220,7 +220,7 @@ def test_a_spare_page_counts_for_whoever_took_it(key):
 def test_an_old_file_does_not_undo_a_typed_correction(key):
     rows = of(key, "s001", q1="-")
     enter(rows)
-    typed = " ".join(each["answer"] for each in of(key, "s001"))
+    typed = " ".join(row["answer"] for row in of(key, "s001"))
     steps.enter(ResultsSession(Course(ROOT), Path("out")), pages()["s001"].id, typed, "the page")
     assert enter(rows).items("quiz.passed-over") == ["s001: 1"]
     assert column()["s001"] == "5"
