@@ -1,4 +1,12 @@
-"""Finds the course: the instructor's own copy if we run inside one, else the one that came with olsgrade."""
+"""A course and its assignments on disk. The course is the instructor's own copy, or the one that olsgrade ships.
+
+Each assignment has a folder in three places. `solutions/` has the instructor's notebook. `assignments/` has the
+*hand-out*, which is the students' copy that `olsgrade release` makes. `autograder/` has the *suites*, which are the
+hidden tests of each exercise.
+
+An assignment is either one notebook in olsgrade's *own format*, or was made for nbgrader and may have several. A cell's
+*tag* is its nbgrader ID, or else its own id. Its *fingerprint* is a digest of its text.
+"""
 
 import functools
 import shutil
@@ -16,109 +24,132 @@ from olsgrade.grading.notebook.lesson import Lesson, fingerprint, opened
 
 # The parts of olsgrade that a worker or a suite runs. tests/test_layout.py holds this list to their imports.
 ENGINE = ("common", "sandbox", "grading", "ols", "toolkit")
+# What a copy of the course gets, beside its translations.
 FOLDERS = ("assignments", "autograder", "solutions")
-TRANSLATIONS = "translations"  # a folder for each language
 FILES = ("nbgrader_config.py", ".gitignore")
-TAUGHT = "taught.txt"
-TEST_CELLS = "test-cells.json"  # beside the suites: the whole text of each test cell
-QUIZ = "quiz.py"  # beside the suites
-CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")
+TRANSLATIONS = "translations"  # has a folder for each language
+TAUGHT = "taught.txt"  # in `TRANSLATIONS`: lists the languages that are kept up to date
+TEST_CELLS = "test-cells.json"  # beside the suites: the whole text of each of nbgrader's test cells
+QUIZ = "quiz.py"  # beside the suites: the author's questions for a quiz
+CLUTTER = (".*", "__pycache__", "*~", "~$*", "Thumbs.db", "desktop.ini")  # what editors, Python and Windows leave
 
 
 @dataclass(frozen=True)
 class Course:
+    """The folder of a course."""
+
     root: Path
-    away: Path | None = None  # the folder in which we work, if that is not in this course
+    away: Path | None = None  # the folder in which the user works, if that is outside the course. Otherwise None
 
     @staticmethod
     def around(folder: Path) -> "Course | None":
-        places = (folder.resolve(), *folder.resolve().parents)
-        roots = (root for root in places if (root / "autograder").is_dir() and (root / "solutions").is_dir())
-        return next(map(Course, roots), None)
+        """Return the course that this folder is in, or None if it is in none."""
+        folder = folder.resolve()
+        for root in (folder, *folder.parents):
+            if (root / "autograder").is_dir() and (root / "solutions").is_dir():
+                return Course(root)
+        return None
 
     @staticmethod
     def find(folder: Path) -> "Course":
-        """For someone who works in this folder."""
-        installed = PACKAGE / "_course"  # an editable install has none, and uses its checkout
-        shipped = installed if installed.is_dir() else PACKAGE.parent.parent
+        """Return the course around the folder in which the user works, or else the one that olsgrade ships."""
+        shipped = PACKAGE / "_course"
+        if not shipped.is_dir():  # an editable install has no such copy, and uses its checkout
+            shipped = PACKAGE.parent.parent
         return Course.around(folder) or Course(shipped, away=folder.resolve())
 
     @property
     def names(self) -> list[str]:
-        graded = {
-            path.parent.name for each in ("test_*.py", TEST_CELLS) for path in self.root.glob(f"autograder/*/{each}")
-        }
-        others = (path for path in self.root.glob("solutions/*/*.ipynb") if path.parent.name not in graded)
-        return sorted(graded | {path.parent.name for path in others if _is_nbgraders(path.read_bytes())})
+        """The names of the assignments: those with hidden tests, and those whose solution was made for nbgrader."""
+        hidden_tests = [*self.root.glob("autograder/*/test_*.py"), *self.root.glob(f"autograder/*/{TEST_CELLS}")]
+        names = {path.parent.name for path in hidden_tests}
+        for notebook in self.root.glob("solutions/*/*.ipynb"):
+            if notebook.parent.name not in names and _is_made_for_nbgrader(notebook.read_bytes()):
+                names.add(notebook.parent.name)
+        return sorted(names)
 
     @property
     def results(self) -> Path:
-        """Where each assignment's results go by default."""
+        """The folder in which each assignment's results go by default."""
         return (self.away or self.root) / "results"
 
     @property
     def guide(self) -> Path:
-        """For students."""
+        """The file with the guide for students."""
         return self.root / "assignments" / "README.md"
 
     @property
     def fine_print(self) -> Path:
-        """The rules that every lesson ends with."""
+        """The file with the rules that every lesson ends with."""
         return self.root / "solutions" / "fine-print.md"
 
     @property
     def languages(self) -> list[str]:
-        """Those that it has translations into."""
+        """The codes of the languages that the course has translations into."""
         return sorted({path.parent.name for path in self.root.glob(f"{TRANSLATIONS}/*/*.po")})
 
     @property
     def taught(self) -> list[str]:
-        """Those of them that are kept up to date. A copy starts with none, so translations trouble nobody unasked."""
+        """The languages whose translations are kept up to date.
+
+        A new copy of the course has none, so its translations trouble nobody who did not ask for them.
+        """
         path = self.root / TRANSLATIONS / TAUGHT
-        return [each for each in self.languages if path.is_file() and each in path.read_text("utf-8-sig").split()]
+        listed = path.read_text("utf-8-sig").split() if path.is_file() else []
+        return [language for language in self.languages if language in listed]
 
     def start_teaching(self, language: str) -> None:
-        lines = (f"{each}\n" for each in sorted({*self.taught, language}))
+        """Add a language to those whose translations are kept up to date."""
+        lines = (f"{code}\n" for code in sorted({*self.taught, language}))
         files.write(self.root / TRANSLATIONS / TAUGHT, "".join(lines).encode())
 
     def handed_out_in(self, language: str) -> Path:
-        return self.root / "assignments" if language == ENGLISH else self.root / "assignments" / language
+        """Return the folder with all the hand-outs in this language."""
+        hand_outs = self.root / "assignments"
+        return hand_outs if language == ENGLISH else hand_outs / language
 
     @property
     def assignments(self) -> list["Assignment"]:
         return [Assignment(self, name) for name in self.names]
 
     def assignment(self, name: str) -> "Assignment":
-        if name not in self.names and (folder := self.root / "solutions" / name).is_dir():
+        """Return the assignment with this name, or raise `UserError` if there is none."""
+        if name in self.names:
+            return Assignment(self, name)
+        folder = self.root / "solutions" / name
+        if folder.is_dir():
             raise UserError(
                 f"{folder} has no readable notebook with nbgrader's points, and autograder/{name} has no test_*.py. "
                 "Give cells their roles in JupyterLab's Create Assignment panel, or run `olsgrade add`."
             )
-        if name not in self.names:
-            raise UserError(f"There is no assignment {name!r}. Choose from: {', '.join(self.names)}.")
-        return Assignment(self, name)
+        raise UserError(f"There is no assignment {name!r}. Choose from: {', '.join(self.names)}.")
 
     def copy_to(self, folder: Path) -> None:
+        """Make an instructor's own copy of the course. Raise `UserError` unless the folder is new or empty."""
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(f"{folder} is not empty. Name a new folder.")
-        clutter = shutil.ignore_patterns(*CLUTTER, TAUGHT)
-        for name in (*FOLDERS, *[TRANSLATIONS] * bool(self.languages)):
-            shutil.copytree(self.root / name, folder / name, ignore=clutter)
+        folder_names = (*FOLDERS, TRANSLATIONS) if self.languages else FOLDERS
+        for name in folder_names:
+            shutil.copytree(self.root / name, folder / name, ignore=shutil.ignore_patterns(*CLUTTER, TAUGHT))
         for name in FILES:
             shutil.copy(self.root / name, folder)
 
 
 @dataclass(frozen=True)
 class Assignment:
+    """One assignment of a course, with the paths of its files."""
+
     course: Course
     name: str
 
     @property
     def solution(self) -> Path:
+        """The path of the instructor's notebook. An nbgrader assignment may have other notebooks in its place."""
         return self.course.root / "solutions" / self.name / f"{self.name}.ipynb"
 
     @property
     def released(self) -> Path:
+        """The path of the hand-out, in the language that the lesson was written in."""
         return self.released_in(ENGLISH)
 
     def released_in(self, language: str) -> Path:
@@ -131,49 +162,58 @@ class Assignment:
 
     @functools.cached_property
     def translated(self) -> dict[str, Path]:
-        """The hand-outs that there are in other languages."""
-        folders = (path.name for path in sorted(self.course.root.glob("assignments/*/")))
-        paths = {
-            name: self.released_in(name) for name in folders if not (self.course.root / "solutions" / name).exists()
-        }
-        return {language: path for language, path in paths.items() if path.is_file()}
+        """The path of each translated hand-out, by its language."""
+        paths = {}
+        for folder in sorted(self.course.root.glob("assignments/*/")):
+            is_language = not (self.course.root / "solutions" / folder.name).exists()  # otherwise it is an assignment
+            path = self.released_in(folder.name)
+            if is_language and path.is_file():
+                paths[folder.name] = path
+        return paths
 
     @property
     def suites(self) -> Path:
+        """The folder with the hidden tests."""
         return self.course.root / "autograder" / self.name
 
     @property
     def suite_names(self) -> list[str]:
+        """The names of the exercises that have a suite."""
         return sorted(path.stem.removeprefix("test_") for path in self.suites.glob("test_*.py"))
 
     @functools.cached_property
     def is_own_format(self) -> bool:
-        """One notebook in our own form. Any other assignment is taken as nbgrader takes it."""
+        """Whether the assignment is one notebook in olsgrade's own format, as opposed to one made for nbgrader."""
         if self.solution.is_file():
-            return not _is_nbgraders(self.solution.read_bytes(), frozenset(self.suite_names))
-        return not (self.suites / TEST_CELLS).exists() and not (
-            self.solution.parent.is_dir() and self.notebooks(self.solution)
-        )
+            return not _is_made_for_nbgrader(self.solution.read_bytes(), frozenset(self.suite_names))
+        has_test_cells = (self.suites / TEST_CELLS).exists()
+        return not has_test_cells and not _notebooks_in(self.solution.parent)
 
-    def notebooks(self, own: Path) -> list[Path]:
-        """`own` is `solution` or `released`, and stands for all the notebooks there if there are several."""
-        found = (path for path in sorted(own.parent.glob("*.ipynb")) if not path.name.startswith("."))
-        return [own] if own.is_file() and self.is_own_format else list(found)
+    def notebooks(self, notebook: Path) -> list[Path]:
+        """Return the notebooks that `notebook` stands for, which is either `self.solution` or `self.released`.
 
-    def whole(self, own: Path) -> bytes:
-        """Those notebooks as one."""
-        if self.is_own_format or not (paths := self.notebooks(own)):
-            return own.read_bytes()
+        In our own format, that is the one file. For an nbgrader assignment, it is all the notebooks in that folder.
+        """
+        return [notebook] if notebook.is_file() and self.is_own_format else _notebooks_in(notebook.parent)
+
+    def whole(self, notebook: Path) -> bytes:
+        """Return the content of `self.solution` or `self.released`. An nbgrader assignment's notebooks are joined."""
+        paths = self.notebooks(notebook)
+        if self.is_own_format or not paths:
+            return notebook.read_bytes()
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
-    def files_beside(self, own: Path) -> dict[str, Path]:
-        """Return the author's other files by name. The self-checks are not among them, so grading never has them."""
-        left_out = {*self.notebooks(own), own.with_name(set_up.file_name(self.name))}
-        return {name: path for name, path in beside(own).items() if path not in left_out}
+    def files_beside(self, notebook: Path) -> dict[str, Path]:
+        """Return the author's other files beside `self.solution` or `self.released`, by their paths from there.
+
+        The self-checks are not among them, so grading never has those.
+        """
+        left_out = {*self.notebooks(notebook), notebook.with_name(set_up.file_name(self.name))}
+        return {name: path for name, path in beside(notebook).items() if path not in left_out}
 
     @functools.cached_property
     def data(self) -> dict[str, bytes]:
-        """The files that went out with the notebook, by their paths from it."""
+        """The files that went out with the hand-out, by their paths from it."""
         return {name: path.read_bytes() for name, path in self.files_beside(self.released).items()}
 
     @property
@@ -183,12 +223,14 @@ class Assignment:
 
     @functools.cached_property
     def siblings(self) -> list["Assignment"]:
-        """Every assignment that students may have, this one too."""
+        """Every assignment of the course that has been released, including this one."""
         folders = sorted((self.course.root / "assignments").iterdir())
-        return [each for each in (Assignment(self.course, path.name) for path in folders) if each.is_released]
+        assignments = (Assignment(self.course, folder.name) for folder in folders)
+        return [assignment for assignment in assignments if assignment.is_released]
 
     @property
     def is_released(self) -> bool:
+        """Whether there is a hand-out. The notebooks of an nbgrader assignment may have any names."""
         return self.released.is_file() or (not self.is_own_format and bool(self.notebooks(self.released)))
 
     def require_released(self) -> None:
@@ -201,50 +243,67 @@ class Assignment:
 
     @functools.cached_property
     def lesson(self) -> Lesson:
-        """It knows the cells of every translation and of earlier releases, so that none is taken for a student's."""
+        """The hand-out, read as a lesson.
+
+        It also knows the cells of every translation and of earlier releases, so that none is taken for a student's.
+        """
         self.require_released()
-        known = {text: tag for each in self._cells_by_language.values() for text, tag in each.items()}
-        return Lesson(self.name, self.whole(self.released), known)
+        all_released_cells: dict[str, str] = {}
+        for released_cells in self._released_cells.values():
+            all_released_cells |= released_cells
+        return Lesson(self.name, self.whole(self.released), all_released_cells)
 
     def language_of(self, content: list[Cell]) -> str:
-        """Return the language of the edition which has most of these cells. Between equals, it is the lesson's own."""
-        texts, known = set(map(fingerprint, content)), self._cells_by_language
-        edition = max(known, key=lambda language: len(texts & known[language].keys()))
-        return edition if edition in self.translated else self.lesson.language
+        """Return the language of the hand-out that has most of these cells. Between equals, it is the lesson's own."""
+        fingerprints = set(map(fingerprint, content))
+        shared = {language: len(fingerprints & cells.keys()) for language, cells in self._released_cells.items()}
+        likeliest = max(shared, key=lambda language: shared[language])
+        return likeliest if likeliest in self.translated else self.lesson.language
 
     def lesson_in(self, language: str) -> Lesson:
-        """A translation that has fallen behind, and has other questions, gives way to the English one."""
+        """Return the lesson in this language.
+
+        If there is no such translation, or its questions or points have fallen behind, return the lesson as written.
+        """
         if language == self.lesson.language or language not in self.translated:
             return self.lesson
-        found = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)
-        return found if found.points == self.lesson.points else self.lesson
+        translation = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)
+        return translation if translation.points == self.lesson.points else self.lesson
 
     def remember_released(self, language: str = ENGLISH) -> None:
-        """Call this before the released notebook is replaced."""
-        known = self._cells_by_language[language]
-        files.write(self._history(language), "".join(f"{text} {tag}\n" for text, tag in known.items()).encode())
+        """Add the present hand-out's cells to the file of earlier cells. Call this before the hand-out is replaced.
+
+        Students may still hand in the old edition, and its cells must not be taken for their own writing.
+        """
+        lines = (f"{digest} {tag}\n" for digest, tag in self._released_cells[language].items())
+        files.write(self._earlier_cells_file(language), "".join(lines).encode())
 
     @functools.cached_property
-    def _cells_by_language(self) -> dict[str, dict[str, str]]:
-        """The tags of all the cells that were ever handed out, by `fingerprint`."""
-        found = {}
+    def _released_cells(self) -> dict[str, dict[str, str]]:
+        """For each language, the tag of every cell that was ever handed out in it, by that cell's fingerprint."""
+        by_language = {}
         for language in (ENGLISH, *self.translated):
-            history, path = self._history(language), self.released_in(language)
-            lines = history.read_text("utf-8").splitlines() if history.is_file() else []
+            tags = {}
+            history = self._earlier_cells_file(language)
+            if history.is_file():
+                for line in history.read_text("utf-8").splitlines():
+                    digest, _, tag = line.partition(" ")
+                    tags[digest] = tag
+            path = self.released_in(language)
             try:
-                _, content = opened(self.whole(path))
+                _, present_cells = opened(self.whole(path))
             except UnreadableError as error:
                 raise UserError(f"{path} {error}. Restore or delete it, and run `olsgrade release`.") from error
-            found[language] = {text: tag for text, _, tag in (line.partition(" ") for line in lines)}
-            found[language] |= {fingerprint(cell): cell.tag for cell in content}
-        return found
+            by_language[language] = tags | {fingerprint(cell): cell.tag for cell in present_cells}
+        return by_language
 
-    def _history(self, language: str) -> Path:
+    def _earlier_cells_file(self, language: str) -> Path:
+        """Return the path of the file that lists the fingerprint and the tag of each cell of earlier releases."""
         return self.suites / ("earlier-cells.txt" if language == ENGLISH else f"earlier-cells.{language}.txt")
 
     @functools.cached_property
     def version(self) -> str:
-        """Changes with anything that could change a mark: the suites, the notebook, its data, or the engine."""
+        """A digest of all that could change a mark: the hidden tests, the hand-outs, their data, and the engine."""
         sources = [
             *sorted(set(self.suites.rglob("*.py")) - {self.suites / QUIZ}),
             *self.suites.glob(TEST_CELLS),
@@ -255,27 +314,42 @@ class Assignment:
         return files.digest(*(path.read_bytes() for path in sources), *self.data.items())
 
 
+def _notebooks_in(folder: Path) -> list[Path]:
+    """Return the notebooks in a folder in the order of their names, without hidden ones."""
+    return [path for path in sorted(folder.glob("*.ipynb")) if not path.name.startswith(".")]
+
+
 @functools.lru_cache(maxsize=32)
-def _is_nbgraders(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
-    """It has points, and is no lesson of ours: it has no self-checks, or also has cells that only nbgrader knows."""
+def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
+    """Tell whether a solution was made for nbgrader, and so is not in our own format. `suites` names its exercises.
+
+    It was if it has a kind of cell that our format lacks: a test that is no self-check, a task, or code that is marked
+    by hand. It also was if it has written questions and nothing else.
+    """
     try:
         lesson = Lesson("", joining.joined({"": notebook}, suites))
     except (UnreadableError, AttributeError, KeyError, TypeError, ValueError):  # `release` says what is wrong with it
         return False
-    tests = [tag for tag in lesson.tests if "selfcheck" not in lesson.by_tag[tag].source]
-    by_hand = [tag for tag in lesson.written if lesson.role(tag) == "task" or lesson.by_tag[tag].kind == "code"]
-    return bool(tests or by_hand or (lesson.written and not suites and not lesson.tests))
+    has_real_test = any("selfcheck" not in lesson.by_tag[tag].source for tag in lesson.tests)
+    has_task_or_code_by_hand = any(lesson.is_task(tag) or lesson.by_tag[tag].kind == "code" for tag in lesson.written)
+    is_only_written = bool(lesson.written) and not suites and not lesson.tests
+    return has_real_test or has_task_or_code_by_hand or is_only_written
 
 
 def engine_sources() -> list[Path]:
-    return [path for part in ENGINE for path in sorted([*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")])]
+    """Return all of olsgrade's own Python files that take part in grading."""
+    sources = []
+    for part in ENGINE:  # which is a module or a package
+        sources += sorted([*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")])
+    return sources
 
 
 def beside(notebook: Path) -> dict[str, Path]:
-    """The other files in the notebook's folder and below, less what editors and Python leave there."""
-    found = {path.relative_to(notebook.parent): path for path in sorted(notebook.parent.rglob("*")) if path != notebook}
-    return {
-        name.as_posix(): path
-        for name, path in found.items()
-        if path.is_file() and not any(fnmatch(part, pattern) for part in name.parts for pattern in CLUTTER)
-    }
+    """Return the other files in a notebook's folder and below it, by their paths from there. `CLUTTER` is left out."""
+    other_files = {}
+    for path in sorted(notebook.parent.rglob("*")):
+        relative_path = path.relative_to(notebook.parent)
+        is_clutter = any(fnmatch(name, pattern) for name in relative_path.parts for pattern in CLUTTER)
+        if path != notebook and path.is_file() and not is_clutter:
+            other_files[relative_path.as_posix()] = path
+    return other_files

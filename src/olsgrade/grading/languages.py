@@ -1,4 +1,8 @@
-"""Reads a course's translations, which are gettext PO files in `translations/LANGUAGE/`."""
+"""Reads a course's translations, which are gettext PO files in `translations/LANGUAGE/`.
+
+Two kinds of text are translated. olsgrade's own *messages* are found by their key, which a PO file has as an entry's
+context. What the course's *author* wrote is found by its English.
+"""
 
 import contextlib
 from pathlib import Path
@@ -12,35 +16,53 @@ from olsgrade.grading.notebook.lesson import Lesson
 if TYPE_CHECKING:
     from babel.messages import Catalog
 
-SHARED = "course"  # the file for the guide and the fine print. Each assignment has one under its own name.
+SHARED = "course"  # the name of the file for the guide and the fine print. Each assignment has one under its own name
 
 
 def file_of(course: Course, language: str, name: str) -> Path:
+    """Return the path of one of the course's PO files. `name` is that of an assignment, or `SHARED`."""
     return course.root / TRANSLATIONS / language / f"{name}.po"
 
 
 def our_file(course: Course, language: str) -> Path:
-    """For olsgrade's own words. Where it comes with those, they follow its upgrades."""
-    own = WORDING / f"{language}.po"
-    return own if own.is_file() else file_of(course, language, "olsgrade")
+    """Return the path of the PO file for olsgrade's own messages.
+
+    If olsgrade ships one for this language, that is used, so that it follows upgrades. Otherwise it is in the course.
+    """
+    shipped = WORDING / f"{language}.po"
+    return shipped if shipped.is_file() else file_of(course, language, "olsgrade")
 
 
-def wording(course: Course, language: str, *names: str) -> Wording:
-    """A translation that is marked as fuzzy, or whose English has changed, is left out."""
+def wording(course: Course, language: str, *assignment_names: str) -> Wording:
+    """Return the translations of olsgrade's messages, of the course's shared texts, and of these assignments' texts.
+
+    A translation is left out if it is marked as fuzzy, if it is incomplete, or if its English has changed.
+    """
     if language == ENGLISH:
         return AS_WRITTEN
-    ours = read(our_file(course, language))
-    current = (each for each in ours if each.context and each.id == catalogue().get(each.context) and not each.fuzzy)
-    forms = {
-        str(each.context): each.string if isinstance(each.string, str) else list(each.string or ()) for each in current
-    }
-    theirs = (each for name in (SHARED, *names) for each in read(file_of(course, language, name)))
-    texts = {str(each.id): str(each.string) for each in theirs if each.id and each.string and not each.fuzzy}
-    return Wording({key: text for key, text in forms.items() if text and all(text)}, texts, ours.plural_expr)
+    our_entries = read(our_file(course, language))
+    messages: dict[str, str | list[str]] = {}
+    for entry in our_entries:
+        is_current = entry.context and entry.id == catalogue().get(entry.context) and not entry.fuzzy
+        # A message with a plural has a list of forms, and all of those must be filled in.
+        translation = entry.string if isinstance(entry.string, str) else list(entry.string or ())
+        if is_current and translation and all(translation):
+            messages[str(entry.context)] = translation
+
+    authors_texts = {}
+    for name in (SHARED, *assignment_names):
+        for entry in read(file_of(course, language, name)):
+            if entry.id and entry.string and not entry.fuzzy:
+                authors_texts[str(entry.id)] = str(entry.string)
+    return Wording(messages, authors_texts, our_entries.plural_expr)
 
 
 def as_written(course: Course, lesson: Lesson) -> contextlib.AbstractContextManager[None]:
-    """Return a context in which our words are in the lesson's language. An English one keeps that of the moment."""
+    """Return a context in which olsgrade's messages are in the language that the lesson is written in.
+
+    For an English lesson the context changes nothing, so a translation that is being made stays in force. Raise
+    `UserError` if the lesson states something that is no language's code.
+    """
     if lesson.language == ENGLISH:
         return contextlib.nullcontext()
     if not is_code(lesson.language):
@@ -62,7 +84,7 @@ def is_code(language: str) -> bool:
 
 
 def read(path: Path) -> "Catalog":
-    """A file that is not there is empty."""
+    """Return the entries of a PO file, or none if there is no such file. Raise `UserError` if it is malformed."""
     from babel.messages import Catalog, pofile  # slow to import
 
     if not path.is_file():

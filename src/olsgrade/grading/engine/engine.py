@@ -1,8 +1,15 @@
-"""Grades one notebook. Every route to a mark goes through `Engine.grade`."""
+"""Grades one notebook. Every route to a mark goes through `Engine.grade`. `docs/grading.md` states the rules.
+
+A *suite* is the hidden checks of one exercise. A notebook may define an exercise's function several times, and each of
+those cells is a *copy* of the answer. An *attempt* is one copy's run through the suite. A wrong answer earns its
+*floor*, which is the points of the checks that it passes, or its *share* of the exercise's points if that is more. A
+*flag* asks a person to look before the mark is final.
+"""
 
 import contextlib
 import dataclasses
 import functools
+import math
 from collections.abc import Callable, Mapping
 from types import MappingProxyType
 
@@ -18,8 +25,8 @@ from olsgrade.grading.diagnosis import partial_credit, repair, typos
 from olsgrade.grading.diagnosis.diagnose import diagnose
 from olsgrade.grading.diagnosis.partial_credit import Credit
 from olsgrade.grading.engine import nbgrader_tests
-from olsgrade.grading.execution import attempt, cannot_run
-from olsgrade.grading.execution.attempt import Attempt
+from olsgrade.grading.execution import cannot_run
+from olsgrade.grading.execution.attempt import AnswerRunner, Attempt
 from olsgrade.grading.execution.remote_function import StudentProcess
 from olsgrade.grading.execution.whole_notebook import WholeTests
 from olsgrade.grading.feedback import explain
@@ -33,184 +40,240 @@ from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.sandbox.launcher import Sandbox
 
-MAX_COPIES = 4
-NOTHING: Mapping[str, bytes] = MappingProxyType({})
+MAX_COPIES = 4  # of one answer that are run
+NO_FILES: Mapping[str, bytes] = MappingProxyType({})
 
 
 class Engine:
+    """Grades notebooks of one assignment, all on the same test cases."""
+
     def __init__(self, assignment: Assignment, suites: dict[str, Suite], case_set: CaseSet, sandbox: Sandbox) -> None:
-        self.assignment, self.suites, self.case_set, self.sandbox = assignment, suites, case_set, sandbox
+        self.assignment = assignment
+        self.suites = suites
+        self.case_set = case_set
+        self.sandbox = sandbox
         self.examples = {name: Examples(suite, case_set.exercises[name]) for name, suite in suites.items()}
         self._lesson_in = functools.cache(assignment.lesson_in)
 
     @functools.cached_property
     def test_marker(self) -> nbgrader_tests.Marker:
+        """What marks the test cells, if the assignment was made for nbgrader."""
         tests = files.load(self.assignment.suites / TEST_CELLS, WholeTests)
         return nbgrader_tests.Marker(self.sandbox, self.assignment.lesson, tests, self.assignment.data)
 
     def grade(
         self,
         cells: list[Cell],
-        handed_in: Mapping[str, bytes] = NOTHING,
+        handed_in: Mapping[str, bytes] = NO_FILES,
         witness: Callable[[Attempt], object] = lambda _: None,
     ) -> Findings:
-        """`handed_in` has the files that came with the notebook. `witness` sees each attempt that counted."""
+        """Return a result for each of the lesson's questions: its exercises, its test cells and its written questions.
+
+        `handed_in` has the files that came with the notebook. `witness` is called with the attempt that counted for
+        each exercise.
+        """
         language = self.assignment.language_of(cells)
         lesson = self._lesson_in(language)
-        answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our modules go before copies of them
-        with contextlib.closing(_Pass(self, answers)) as run, np.errstate(all="ignore"):
-            results: dict[str, AnyResult] = {name: run.result(suite) for name, suite in self.suites.items()}
-        if lesson.parts:
-            tested, cells = self.test_marker.grade(cells, handed_in)
-            results |= tested
-        for each in run.attempts.values():
-            witness(each)
-        for name, prose in written_answers.answers(lesson, cells, handed_in).items():
-            results[name] = _for_a_marker(name, lesson.points[name], prose)
-        return Findings([results[name] for name in lesson.questions], run.notes, language=language)
+        answers = Answers(lesson, cells, {**handed_in, **self.assignment.data})  # our files replace a student's copies
+        with contextlib.closing(_ExerciseGrader(self, answers)) as grader, np.errstate(all="ignore"):
+            results: dict[str, AnyResult] = {name: grader.grade(suite) for name, suite in self.suites.items()}
+        if lesson.parts:  # only an assignment that was made for nbgrader has these
+            test_results, cells = self.test_marker.grade(cells, handed_in)
+            results |= test_results
+        for attempt in grader.counted_attempts.values():
+            witness(attempt)
+        for name, answer in written_answers.answers(lesson, cells, handed_in).items():
+            results[name] = _written_result(name, lesson.points[name], answer)
+        return Findings([results[name] for name in lesson.questions], grader.notes, language=language)
 
 
-class _Pass:
-    """Goes through one notebook's exercises in order."""
+class _ExerciseGrader:
+    """Grades the exercises of one notebook. They must be graded in order, since an answer may use the earlier ones."""
 
     def __init__(self, engine: Engine, answers: Answers) -> None:
-        self.engine, self.answers = engine, answers
+        self.engine = engine
+        self.answers = answers
         self.notes: list[Words] = list(answers.notes)
-        self.attempts: dict[str, Attempt] = {}
+        self.counted_attempts: dict[str, Attempt] = {}  # by exercise, for those that have a function
+        self._faulty: list[Suite] = []  # the exercises so far that are blank or wrong
         self._student_process = StudentProcess(engine.sandbox, engine.assignment.data)
-        self._faulty: list[Suite] = []
 
     def close(self) -> None:
         self._student_process.discard()
 
-    def result(self, suite: Suite) -> ExerciseResult:
+    def grade(self, suite: Suite) -> ExerciseResult:
+        """Return the result of the next exercise. If the grader itself fails, the exercise is left to a person."""
         try:
-            result = self._grade_copies(suite) if self.answers.copies[suite.name] else self._without_function(suite)
+            has_function = bool(self.answers.copies[suite.name])
+            result = self._grade_copies(suite) if has_function else self._grade_without_function(suite)
         except Exception as error:  # our fault, which must cost the student nothing and stop no one else
             self._student_process.discard()
-            result = ExerciseResult(
-                suite.name, suite.points, "not graded", None, flag=Flag.our_fault(error, suite.name)
-            )
-        if suite.name not in self.attempts or self.attempts[suite.name].is_wrong:
+            flag = Flag.our_fault(error, suite.name)
+            result = ExerciseResult(suite.name, suite.points, "not graded", score=None, flag=flag)
+        attempt = self.counted_attempts.get(suite.name)
+        if attempt is None or attempt.is_wrong:
             self._faulty.append(suite)
         return result
 
-    def _try(self, suite: Suite, answers: Answers, code: Code) -> Attempt:
-        settled = {name: each.namespace.answers[name] for name, each in self.attempts.items()}
-        namespace = answers.namespace(settled | {suite.name: code})
-        return attempt.run_with_retries(self._student_process, suite, self.engine.case_set, namespace, self._faulty)
+    def _run_copy(self, suite: Suite, answers: Answers, copy: Code) -> Attempt:
+        """Run one copy of an answer. For each earlier exercise, it gets the copy that counted there."""
+        counted_copies = {name: attempt.namespace.answers[name] for name, attempt in self.counted_attempts.items()}
+        namespace = answers.namespace(counted_copies | {suite.name: copy})
+        return AnswerRunner(self._student_process, suite, self.engine.case_set, namespace, self._faulty).best_attempt()
 
     def _grade_copies(self, suite: Suite) -> ExerciseResult:
-        name, copies = suite.name, self.answers.copies[suite.name]
-        own_cell = [code for code in copies if code.cell.tag == name]
-        attempts: list[Attempt] = []
-        for code in list(dict.fromkeys([copies[-1], *own_cell[::-1], *copies[::-1]]))[:MAX_COPIES]:
-            attempts.append(self._try(suite, self.answers, code))
-            if attempts[-1].score == suite.points:
-                attempts = attempts[-1:]
-                break
-        results = [(self._result_of(each), each) for each in attempts]
-        result, best = max(results, key=lambda each: float("inf") if each[0].score is None else each[0].score)
-        self.attempts[name] = best
-        if len(copies) > 1:
-            places = (str(code.cell.number) for code in copies)
-            self.notes.append(message("note.copies", name=name, cells=places, cell=best.cell))
-            if best.cell != copies[-1].cell.number and [best.cell] != [code.cell.number for code in own_cell]:
-                result = replace(result, flag=result.flag or Flag.with_key("doubt.copies", name, cell=best.cell))
-        return result
+        """Return the result of the answer's best copy.
 
-    def _result_of(self, best: Attempt) -> ExerciseResult:
-        suite = best.suite
-        result = ExerciseResult(suite.name, suite.points, "right", best.score, best.listing, floor=best.score)
-        if best.barred:
+        If that is neither the last copy nor the only one in the answer cell, the result is flagged.
+        """
+        name = suite.name
+        copies = self.answers.copies[name]
+        in_answer_cell = [copy for copy in copies if copy.cell.tag == name]
+        likeliest_first = list(dict.fromkeys([copies[-1], *reversed(in_answer_cell), *reversed(copies)]))
+        result, best = self._best_of(suite, likeliest_first[:MAX_COPIES])
+        self.counted_attempts[name] = best
+        if len(copies) == 1:
+            return result
+
+        cell_numbers = (str(copy.cell.number) for copy in copies)
+        self.notes.append(message("note.copies", name=name, cells=cell_numbers, cell=best.cell))
+        is_last = best.cell == copies[-1].cell.number
+        is_only_one_in_answer_cell = [copy.cell.number for copy in in_answer_cell] == [best.cell]
+        if is_last or is_only_one_in_answer_cell or result.flag:
+            return result
+        return replace(result, flag=Flag.with_key("doubt.copies", name, cell=best.cell))
+
+    def _best_of(self, suite: Suite, copies: list[Code]) -> tuple[ExerciseResult, Attempt]:
+        """Return the result and the attempt of the copy that earns most, or of the first among equals.
+
+        A copy with full marks ends the search. Otherwise one that only a person can mark wins, since it may be right.
+        """
+        attempts = []
+        for copy in copies:
+            attempt = self._run_copy(suite, self.answers, copy)
+            if attempt.score == suite.points:
+                return self._result_of(attempt), attempt
+            attempts.append(attempt)
+        results = [self._result_of(attempt) for attempt in attempts]
+        scores = [math.inf if result.score is None else result.score for result in results]
+        best = scores.index(max(scores))
+        return results[best], attempts[best]
+
+    def _result_of(self, attempt: Attempt) -> ExerciseResult:
+        """Return the points and the feedback for an attempt: barred, impossible for us to run, right, or wrong."""
+        suite = attempt.suite
+        result = ExerciseResult(suite.name, suite.points, "right", attempt.score, attempt.listing, floor=attempt.score)
+        if attempt.barred:
             key = "said.barred-in-libraries" if suite.exercise.barred_in_libraries else "said.barred"
-            explanation = [message(key, name=best.barred.removeprefix("*."))]
-            return replace(
-                result, status="barred", mistake=Mistake.from_message(Message("wrong.barred")), explanation=explanation
-            )
-        if flag := cannot_run.behind_failure(self.answers, best):
-            return replace(result, status="not graded", score=None, flag=flag)
-        checks = [] if best.depends_on_earlier_calls else best.suite_run.checks
-        result = replace(result, checks=checks, advice=_advice(best))
-        if not best.is_wrong:
-            return replace(result, explanation=_follow_through(best))
+            explanation = [message(key, name=attempt.barred.removeprefix("*."))]  # `*` stands for an unknown package
+            mistake = Mistake.from_message(Message("wrong.barred"))
+            return replace(result, status="barred", mistake=mistake, explanation=explanation)
+        if flag := cannot_run.flag_for_failure(self.answers, attempt):
+            return result.left_to_a_person(flag)
+
+        checks = [] if attempt.depends_on_earlier_calls else attempt.suite_run.checks
+        result = replace(result, checks=checks, advice=_advice(attempt))
+        if not attempt.is_wrong:
+            return replace(result, explanation=_note_on_stand_ins(attempt))
         if isinstance(suite.exercise, Variable):
-            return _wrong_value_result(result, suite.exercise, best)
-        found = diagnose(best)
-        earned = partial_credit.credit(found, self._allows_credit(suite))
-        result = _credited(result, earned)
-        if partial_credit.is_open(found, earned):
+            return _wrong_value_result(result, suite.exercise, attempt)
+        return self._wrong_function_result(result, attempt)
+
+    def _wrong_function_result(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
+        """Find the mistake in a wrong function, and return `result` with its partial credit and its feedback."""
+        suite = attempt.suite
+        diagnosis = diagnose(attempt)
+        credit = partial_credit.credit(diagnosis, self._allows_partial_credit(suite))
+        result = _with_credit(result, credit)
+        if partial_credit.is_open(diagnosis, credit):  # the search for a small edit ran out of time
             result = replace(result, flag=Flag.with_key("doubt.cut-short", suite.name, seconds=repair.MAX_SECONDS))
         try:
             examples = self.engine.examples[suite.name]
-            told = explain.explain(best, found, examples)
-            result = replace(result, mistake=told.mistake, example=told.example, highlight=told.highlight)
-            picture = explain.picture(best, examples, told.shown)
-            return replace(result, explanation=[*told.said, *_follow_through(best)], picture=picture)
-        except Exception as error:  # the mark is settled, and stands
+            feedback = explain.explain(attempt, diagnosis, examples)
+            result = replace(result, mistake=feedback.mistake, example=feedback.example, highlight=feedback.highlight)
+            picture = explain.picture(attempt, examples, feedback.shown)
+            return replace(result, explanation=[*feedback.said, *_note_on_stand_ins(attempt)], picture=picture)
+        except Exception as error:  # the mark is settled, and stands even if its feedback fails
             self._student_process.discard()
             self.notes.append(message("note.no-feedback", name=result.name, error=repr(error)))
             return result
 
-    def _without_function(self, suite: Suite) -> ExerciseResult:
-        code = self.answers.unusable(suite.name)
-        blank = ExerciseResult(suite.name, suite.points, "not attempted", 0, code.cell.source if code else "")
-        if flag := cannot_run.without_function(self.answers, suite.name):
-            return replace(blank, status="not graded", score=None, flag=flag)
-        if code is None:
-            return blank
-        cause = (
-            message("wrong.does-not-run", error=code.error)
-            if code.error
-            else message(
-                "value.unset" if isinstance(suite.exercise, Variable) else "wrong.no-function", name=suite.name
-            )
-        )
-        result = replace(blank, status="wrong", mistake=Mistake(cause.key, (cause,)), explanation=[cause])
-        for correction in typos.corrections(code, suite.name):
-            answers = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
-            if any(self._try(suite, answers, each).score == suite.points for each in answers.copies[suite.name][-1:]):
-                explanation = [cause, message("said.typo", number=correction.line)]
-                earned = partial_credit.ONE_SLIP if self._allows_credit(suite) else partial_credit.TURNED_OFF
-                return _credited(replace(result, explanation=explanation), earned)
-        return _credited(result, partial_credit.DOES_NOT_RUN)
+    def _grade_without_function(self, suite: Suite) -> ExerciseResult:
+        """Return the result of an exercise for which the notebook defines no function.
 
-    def _allows_credit(self, suite: Suite) -> bool:
-        """Not where there is one exact answer, nor where the handout is nearly right itself."""
-        has_one_answer = (
-            len({tuple(case.args.values()) for case in self.engine.case_set.exercises[suite.name].cases}) == 1
-        )
+        It is not attempted, unless the student worked on it in a cell that has a syntax error or lacks the name. If
+        mending one typo there gives a right answer, it keeps the share for a slip of the pen.
+        """
+        code = self.answers.unusable(suite.name)
+        source = code.cell.source if code else ""
+        result = ExerciseResult(suite.name, suite.points, "not attempted", score=0, text=source)
+        if flag := cannot_run.flag_for_missing_answer(self.answers, suite.name):
+            return result.left_to_a_person(flag)
+        if code is None:
+            return result
+
+        if code.error:
+            cause = message("wrong.does-not-run", error=code.error)
+        else:
+            key = "value.unset" if isinstance(suite.exercise, Variable) else "wrong.no-function"
+            cause = message(key, name=suite.name)
+        result = replace(result, status="wrong", mistake=Mistake(cause.key, (cause,)), explanation=[cause])
+        for correction in typos.corrections(code, suite.name):
+            corrected = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
+            copies = corrected.copies[suite.name]
+            if copies and self._run_copy(suite, corrected, copies[-1]).score == suite.points:
+                explanation = [cause, message("said.typo", number=correction.line)]
+                credit = partial_credit.ONE_SLIP if self._allows_partial_credit(suite) else partial_credit.TURNED_OFF
+                return _with_credit(replace(result, explanation=explanation), credit)
+        return _with_credit(result, partial_credit.DOES_NOT_RUN)
+
+    def _allows_partial_credit(self, suite: Suite) -> bool:
+        """Tell whether a wrong answer to this exercise can keep a share.
+
+        It cannot if the author turned that off, or if the exercise has only one input, and so one exact answer. Nor can
+        it if the task is to fix a bug, since the hand-out is then nearly right itself.
+        """
+        inputs = {tuple(case.args.values()) for case in self.engine.case_set.exercises[suite.name].cases}
+        has_one_answer = len(inputs) == 1
         return suite.exercise.partial_credit and not has_one_answer and not self.answers.is_to_be_mended(suite.name)
 
 
-def _for_a_marker(name: str, points: float, prose: written_answers.WrittenAnswer) -> WrittenResult:
-    if not prose.text:
+def _written_result(name: str, points: float, answer: written_answers.WrittenAnswer) -> WrittenResult:
+    """Return the result of a written question. An empty answer gets 0, and any other waits for a marker."""
+    if not answer.text:
         return WrittenResult(name, points, "not attempted", 0)
     return WrittenResult(
-        name, points, "awaits marking", None, prose.text, pictures=prose.pictures, elsewhere=prose.elsewhere
+        name, points, "awaits marking", None, answer.text, pictures=answer.pictures, elsewhere=answer.elsewhere
     )
 
 
-def _wrong_value_result(result: ExerciseResult, variable: Variable, best: Attempt) -> ExerciseResult:
-    """What has another form, such as `0,42` or `b` without quotes, may mean the right thing."""
-    reply = best.suite_run.verdicts[-1].reply
-    if variable.read(reply.value) is None:
-        flag = Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted)
-        return replace(result, status="not graded", score=None, flag=flag)
-    mistake = variable.mistake_in(reply.value)
+def _wrong_value_result(result: ExerciseResult, variable: Variable, attempt: Attempt) -> ExerciseResult:
+    """Return `result` for an exercise that asks the student to set a variable, and got a wrong value.
+
+    A value in another form than we asked for, such as `0,42` or `b` without quotes, may mean the right thing. So it is
+    left to a person.
+    """
+    value = attempt.suite_run.verdicts[-1].reply.value
+    if variable.read(value) is None:
+        return result.left_to_a_person(Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted))
+    mistake = variable.mistake_in(value)
     return replace(result, status="wrong", mistake=mistake, explanation=list(mistake.parts))
 
 
-def _credited(result: ExerciseResult, kept: Credit) -> ExerciseResult:
-    floor = result.floor if kept.keeps_floor else 0
-    return replace(result, floor=floor, is_unexplained=kept.is_unexplained).with_share(kept.share, kept.reason)
+def _with_credit(result: ExerciseResult, credit: Credit) -> ExerciseResult:
+    """Return the result with the points for this credit's share. Some credits, as for a guess, remove the floor."""
+    floor = result.floor if credit.keeps_floor else 0
+    result = replace(result, floor=floor, is_unexplained=credit.is_unexplained)
+    return result.with_share(credit.share, credit.reason)
 
 
-def _advice(best: Attempt) -> list[Words]:
-    given = dict.fromkeys(each for verdict in best.suite_run.verdicts for each in verdict.reply.advice)
-    return [message(f"advice.{each.change}", old=each.old, new=each.new) for each in given]
+def _advice(attempt: Attempt) -> list[Words]:
+    """Return one message for each outdated library feature that the answer used, with what to write today."""
+    distinct = dict.fromkeys(advice for verdict in attempt.suite_run.verdicts for advice in verdict.reply.advice)
+    return [message(f"advice.{advice.change}", old=advice.old, new=advice.new) for advice in distinct]
 
 
-def _follow_through(best: Attempt) -> list[Message]:
-    names = [f"`{suite.name}`" for suite in best.options.mended]
+def _note_on_stand_ins(attempt: Attempt) -> list[Message]:
+    """Return the message that names the wrong earlier answers which we replaced by right ones, if there were any."""
+    names = [f"`{suite.name}`" for suite in attempt.options.mended]
     return [message("said.follow-through", names=names)] if names else []

@@ -1,7 +1,10 @@
-"""Marks nbgrader's test cells, and gives code that is marked by hand its outputs.
+"""Marks the test cells of an nbgrader assignment, and gives fresh outputs to the code that a person marks.
 
-Code that has met a hidden test could repeat its values. So any output or error's message that a student may read comes
-from a second run, which has only the hand-out's tests.
+A *step* is one code cell with what happened when it ran. A *test* is a test cell, named by its tag. A *flag* leaves a
+test's mark to a person. `docs/nbgrader.md` has the rules, under "How the notebooks run".
+
+Code that has met a hidden test could repeat that test's values. So any output or error message that a student may read
+comes from a second run, which has only the hand-out's tests. Its steps are the *public* steps.
 """
 
 import base64
@@ -18,48 +21,58 @@ from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading import display
 from olsgrade.grading.execution import whole_notebook
-from olsgrade.grading.execution.whole_notebook import ANSWERS, Step, WholeTests
+from olsgrade.grading.execution.whole_notebook import ANSWER_ROLES, Step, WholeTests
 from olsgrade.grading.findings import ExerciseResult, Mistake
 from olsgrade.grading.notebook import written_answers
-from olsgrade.grading.notebook.cells import Cell
+from olsgrade.grading.notebook.cells import Cell, line_of
 from olsgrade.grading.notebook.lesson import Lesson
+from olsgrade.grading.notebook.statements import LONGEST_LINE
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.launcher import Sandbox
 
-INTERRUPTED = "KeyboardInterrupt"  # what a cell raises at the course's timeout
-LONGEST_LINE = 200  # that feedback quotes
+TIMEOUT_ERROR = "KeyboardInterrupt"  # what a cell raises when it is interrupted at the course's timeout
 
 
 @dataclasses.dataclass
 class Marker:
-    """Marks the test cells of one assignment. `data` has the files of its hand-out."""
+    """Marks the test cells of one assignment."""
 
     sandbox: Sandbox
-    lesson: Lesson
+    lesson: Lesson  # as it was handed out, so without the hidden tests
     tests: WholeTests
-    data: Mapping[str, bytes]
+    data: Mapping[str, bytes]  # the hand-out's other files, by name
 
     def grade(self, cells: list[Cell], handed_in: Mapping[str, bytes]) -> tuple[dict[str, ExerciseResult], list[Cell]]:
-        """Return each test's result, and the cells again, with new outputs where a marker will look."""
+        """Run a student's notebooks, and return each test's result and their cells again.
+
+        In those cells, the student's code under a question that is marked by hand has the outputs of our run.
+        """
         lesson = self.lesson
-        students_own = {name: handed_in[name] for name in self.tests.students_files if name in handed_in}
-        folder = {**handed_in, **self.data, **students_own}
-        under_a_question = (cell for question, cell in written_answers.by_question(lesson, cells) if question)
-        by_hand = {cell.number for cell in under_a_question if not lesson.original(cell)}
+        # The hand-out's files replace the student's copies, except those that students may edit.
+        editable_files = {name: handed_in[name] for name in self.tests.students_files if name in handed_in}
+        folder = {**handed_in, **self.data, **editable_files}
+        by_hand = {
+            cell.number
+            for question, cell in written_answers.by_question(lesson, cells)
+            if question and not lesson.original(cell)
+        }
         steps = whole_notebook.steps_for(lesson, cells, self.tests.sources)
-        whole_notebook.run(self.sandbox, steps, folder, self.tests.timeout, by_hand)
-        shown = self._without_hidden_tests(steps, folder, by_hand)
-        results = {tag: self._blank(tag) for tag in lesson.tests}
-        outputs = {}
-        for position, step in enumerate(steps):
-            if (tag := step.cell.tag) in lesson.tests:
-                results[tag] = self._result(steps[: position + 1], shown[position])
-            elif step.cell.number in by_hand and shown[position].has_run:
-                outputs[step.cell.number] = _outputs(shown[position])
-        return results, [dataclasses.replace(cell, outputs=outputs.get(cell.number, cell.outputs)) for cell in cells]
+        whole_notebook.run(self.sandbox, steps, folder, self.tests.timeout, pictured=by_hand)
+        public_steps = self._public_steps(steps, folder, by_hand)
+
+        results = {tag: self._not_attempted(tag) for tag in lesson.tests}
+        new_outputs = {}
+        for position, public_step in enumerate(public_steps):
+            cell = public_step.cell
+            if cell.tag in lesson.tests:
+                results[cell.tag] = self._result(steps[: position + 1], public_step)
+            elif cell.number in by_hand and public_step.has_run:
+                new_outputs[cell.number] = _outputs_for_marker(public_step)
+        new_cells = [dataclasses.replace(cell, outputs=new_outputs.get(cell.number, cell.outputs)) for cell in cells]
+        return results, new_cells
 
     def prove_solution(self) -> None:
-        """Raise `UserError`, with the reasons, if the instructor's own solution loses a point here."""
+        """Raise `UserError`, with the reasons, if the instructor's own solution loses a point in the sandbox."""
         solution = self.tests.solution
         if not solution:  # an earlier version of olsgrade kept none
             return
@@ -77,147 +90,184 @@ class Marker:
                     "`olsgrade release`. docs/nbgrader.md says what the sandbox refuses."
                 )
 
-    def _blank(self, test: str) -> ExerciseResult:
-        return ExerciseResult(test, self.lesson.tests[test], "not attempted", 0)
+    def _not_attempted(self, test: str) -> ExerciseResult:
+        return ExerciseResult(test, self.lesson.tests[test], "not attempted", score=0)
 
-    def _without_hidden_tests(self, steps: list[Step], folder: Mapping[str, bytes], by_hand: set[int]) -> list[Step]:
-        """Return the steps as they go with the hand-out's tests. They are run only as far as any has words to show."""
-        cells = [self._as_handed_out(step.cell) for step in steps]
-        hidden = [position for position, step in enumerate(steps) if cells[position] != step.cell]
-        if not hidden:
+    def _public_steps(self, steps: list[Step], folder: Mapping[str, bytes], by_hand: set[int]) -> list[Step]:
+        """Return a public step for each of `steps`: the same cell, in a run that has only the hand-out's tests.
+
+        Above the first hidden test, the two runs are the same, so those steps are reused. The second run only goes as
+        far as the last step whose output will be shown. `by_hand` has the numbers of the cells that a marker will see.
+        """
+        public_steps = [Step(self._as_handed_out(step.cell), stopped=step.stopped) for step in steps]
+        hidden_tests = [position for position, step in enumerate(steps) if public_steps[position].cell != step.cell]
+        if not hidden_tests:
             return steps
-        again = [Step(cell, stopped=step.stopped) for cell, step in zip(cells, steps, strict=True)]
-        wanted = [position for position, step in enumerate(steps) if step.cell.number in by_hand or self._quotes(step)]
-        if wanted and wanted[-1] >= hidden[0]:
-            whole_notebook.run(self.sandbox, again[: wanted[-1] + 1], folder, self.tests.timeout, by_hand)
-        return steps[: hidden[0]] + again[hidden[0] :]
+        first_hidden = hidden_tests[0]
+        shown = [
+            position for position, step in enumerate(steps) if step.cell.number in by_hand or self._is_quoted(step)
+        ]
+        if shown and shown[-1] >= first_hidden:
+            steps_to_run = public_steps[: shown[-1] + 1]
+            whole_notebook.run(self.sandbox, steps_to_run, folder, self.tests.timeout, pictured=by_hand)
+        return steps[:first_hidden] + public_steps[first_hidden:]
 
     def _as_handed_out(self, cell: Cell) -> Cell:
+        """Return a test cell without its hidden tests, and any other cell as it is."""
         is_test = cell.tag in self.lesson.tests
         return dataclasses.replace(cell, source=self.lesson.by_tag[cell.tag].source) if is_test else cell
 
-    def _quotes(self, step: Step) -> bool:
-        """Whether the step is a test that fails at a visible line, with a message of the error's own."""
-        return bool(
-            step.error and step.error.message and step.cell.tag in self.lesson.tests and self._visible_line(step)
-        )
+    def _is_quoted(self, step: Step) -> bool:
+        """Tell whether feedback will quote the step's error: it has a message, and is from a visible line of a test."""
+        has_message = step.error and step.error.message
+        return bool(has_message and step.cell.tag in self.lesson.tests and self._visible_failing_line(step))
 
-    def _visible_line(self, step: Step) -> str:
-        """Return the line at which a test failed, if the hand-out has it in that place."""
+    def _visible_failing_line(self, step: Step) -> str:
+        """Return the line at which a test failed, or "" if that line is among the hidden tests."""
         number = step.outputs.line
-        whole, visible = _lines(step.cell), _lines(self._as_handed_out(step.cell))
-        shared = difflib.SequenceMatcher(None, whole, visible, autojunk=False).get_matching_blocks()
-        return _line(step.cell, number) if any(start < number <= start + size for start, _, size in shared) else ""
+        visible_lines = _lines(self._as_handed_out(step.cell))
+        comparison = difflib.SequenceMatcher(None, _lines(step.cell), visible_lines, autojunk=False)
+        is_visible = any(start < number <= start + length for start, _, length in comparison.get_matching_blocks())
+        return _quoted_line(step.cell, number) if is_visible else ""
 
-    def _result(self, so_far: list[Step], shown: Step) -> ExerciseResult:
-        """Return the result of the test that `so_far` ends with. What we refused before it puts a loss in doubt."""
-        result = self._as_it_went(so_far, shown)
-        refusal = next(self._refusals(so_far), None)
+    def _result(self, steps_so_far: list[Step], public_step: Step) -> ExerciseResult:
+        """Return the result of the test that `steps_so_far` ends with. `public_step` is that test in the second run.
+
+        A test that loses points after the sandbox refused or stopped something is flagged, since that may be our doing.
+        """
+        result = self._result_as_run(steps_so_far, public_step)
+        refusal = self._first_refusal(steps_so_far)
         if refusal is None or result.score == result.max_score:
             return result
-        return _flagged_result(replace(result, mistake=None, explanation=[]), refusal)
+        return _flagged(replace(result, mistake=None, explanation=[]), refusal)
 
-    def _refusals(self, so_far: list[Step]) -> Iterator[Flag]:
-        """Yield a flag for all that we refused or ended. The solution did without the lesson's own `!` lines."""
-        test = so_far[-1].cell.tag
-        for step in so_far:
+    def _first_refusal(self, steps_so_far: list[Step]) -> Flag | None:
+        """Return a flag on the last step's test for the first thing that the sandbox stopped or refused, or else None.
+
+        A skipped `!` line of the lesson's own does not count, since the solution earned its points without it.
+        """
+        test = steps_so_far[-1].cell.tag
+        for step in steps_so_far:
             if step.stopped:
-                yield Flag.with_key("doubt.test-after-stop", test, cell=self._named(step.cell), deed=step.stopped)
+                return Flag.with_key("doubt.test-after-stop", test, cell=self._label(step.cell), deed=step.stopped)
             for refused in step.outputs.refused:
-                is_the_lessons = refused.startswith("!") and (step.cell.number < 0 or self.lesson.original(step.cell))
-                if not is_the_lessons:
-                    yield Flag.with_key("doubt.test-after-refusal", test, cell=self._named(step.cell), what=refused)
+                is_lessons_cell = not step.is_students or self.lesson.original(step.cell)
+                if not (is_lessons_cell and refused.startswith("!")):
+                    return Flag.with_key("doubt.test-after-refusal", test, cell=self._label(step.cell), what=refused)
+        return None
 
-    def _named(self, cell: Cell) -> str:
-        """Return the first line that the student sees in a cell."""
-        return _line(self._as_handed_out(cell), 1) or cell.tag
+    def _label(self, cell: Cell) -> str:
+        """Return what a message calls a cell: the first line that the student sees in it, or else its tag."""
+        return _quoted_line(self._as_handed_out(cell), 1) or cell.tag
 
-    def _as_it_went(self, so_far: list[Step], shown: Step) -> ExerciseResult:
-        """Return the result of the test that `so_far` ends with, as if we had refused nothing."""
-        step = so_far[-1]
-        blank = self._blank(step.cell.tag)
-        notebook = [earlier for earlier in so_far if earlier.cell.part == step.cell.part]
-        answer = _answer(self.lesson, notebook[:-1])
-        result = replace(blank, text="\n\n".join(earlier.cell.source for earlier in answer))
-        if not step.has_run:
-            return _flagged_result(result, Flag.with_key("doubt.test-unreached", result.name))
-        if step.error:
-            modules = (earlier.error.missing_module for earlier in notebook if earlier.error)
-            if (module := next(filter(None, modules), "")) and "AssertionError" not in step.error.types:
-                return _flagged_result(result, Flag.with_key("doubt.test-needs-module", result.name, module=module))
-            if answer and all(self.lesson.original(earlier.cell) for earlier in answer):
-                return blank
-            return _failed(result, list(self._about_error(notebook, answer, shown)))
-        if step.outputs.complains:
-            return _unclear_result(result, "test.complains")
-        return _by_last_line(result, step.value)
+    def _result_as_run(self, steps_so_far: list[Step], public_step: Step) -> ExerciseResult:
+        """Return the result of the test that `steps_so_far` ends with, as if the sandbox had refused nothing."""
+        test = steps_so_far[-1]
+        notebook = [step for step in steps_so_far if step.cell.part == test.cell.part]  # from its top to the test
+        answer = _answer_steps(self.lesson, notebook[:-1])
+        not_attempted = self._not_attempted(test.cell.tag)
+        result = replace(not_attempted, text="\n\n".join(step.cell.source for step in answer))
+        if not test.has_run:
+            return _flagged(result, Flag.with_key("doubt.test-unreached", result.name))
+        if test.error:
+            missing = [step.error.missing_module for step in notebook if step.error and step.error.missing_module]
+            if missing and "AssertionError" not in test.error.types:
+                return _flagged(result, Flag.with_key("doubt.test-needs-module", result.name, module=missing[0]))
+            is_untouched = answer and all(self.lesson.original(step.cell) for step in answer)
+            if is_untouched:
+                return not_attempted
+            return _failed(result, list(self._feedback_on_error(notebook, answer, public_step)))
+        if test.outputs.complains:  # it wrote to stderr
+            return _unclear(result, "test.complains")
+        return _result_by_last_line(result, test.value)
 
-    def _about_error(self, notebook: list[Step], answer: list[Step], shown: Step) -> Iterator[Words]:
-        """Yield the feedback on a test that raised an error. `shown` is that test without its hidden part."""
+    def _feedback_on_error(self, notebook: list[Step], answer: list[Step], public_step: Step) -> Iterator[Words]:
+        """Yield the feedback on a test that raised an error.
+
+        `notebook` has the steps from the top of its notebook to the test, and `answer` those that the student wrote for
+        it. The error's own message is only quoted from `public_step`, and only if that fails at the same line.
+        """
         test = notebook[-1]
         assert test.error
         for step in notebook:
-            if step.error and INTERRUPTED in step.error.types:
-                yield message("test.timed-out", cell=self._named(step.cell), seconds=self.tests.timeout)
-        if line := self._visible_line(test):
-            is_same_failure = shown.error and self._visible_line(shown) == line
-            error = display.described(shown.error) if shown.error and is_same_failure else _kind(test.error)
-            yield message("test.fails", line=line, error=error)
+            if step.error and TIMEOUT_ERROR in step.error.types:
+                yield message("test.timed-out", cell=self._label(step.cell), seconds=self.tests.timeout)
+
+        line = self._visible_failing_line(test)
+        if not line:
+            yield message("test.hidden-fails", kind=_builtin_class(test.error))
+        elif public_step.error and self._visible_failing_line(public_step) == line:
+            yield message("test.fails", line=line, error=display.described(public_step.error))
         else:
-            yield message("test.hidden-fails", kind=_kind(test.error))
-        theirs = {step.cell.number: step.cell for step in notebook if step.cell.number > 0}
-        earlier = [step.error for step in answer if step.error]
-        for raised in (test.error, *earlier[:1]):
-            if raised is not test.error:
-                yield message("test.earlier-error", kind=_kind(raised))
-            if raised.cell in theirs and raised.line:
-                yield message("said.line", number=raised.line, line=_line(theirs[raised.cell], raised.line))
+            yield message("test.fails", line=line, error=_builtin_class(test.error))
+        yield from _students_line(test.error, notebook)
+
+        if errors_in_answer := [step.error for step in answer if step.error]:
+            yield message("test.earlier-error", kind=_builtin_class(errors_in_answer[0]))
+            yield from _students_line(errors_in_answer[0], notebook)
+
+
+def _students_line(error: wire.Raised, notebook: list[Step]) -> Iterator[Message]:
+    """Yield the message that quotes the line where an error was raised, if that is in one of the student's cells."""
+    for step in notebook:
+        if step.is_students and step.cell.number == error.cell and error.line:
+            yield message("said.line", number=error.line, line=_quoted_line(step.cell, error.line))
 
 
 def _troubles(step: Step) -> Iterator[str]:
-    """Yield, for the instructor, all that may have gone wrong in a step."""
-    cell = f"The cell {step.cell.tag}"
+    """Yield a sentence for the instructor on each thing that may have gone wrong in a step of their solution."""
+    the_cell = f"The cell {step.cell.tag}"
     if step.stopped:
-        yield f"{cell} {step.stopped}"
+        yield f"{the_cell} {step.stopped}"
     if step.outputs.refused:
-        yield f"{cell} is refused `{step.outputs.refused[0]}` by the sandbox."
-    if step.error and INTERRUPTED in step.error.types:
-        yield f"{cell} takes longer than `c.Execute.timeout` in nbgrader_config.py allows."
+        yield f"{the_cell} is refused `{step.outputs.refused[0]}` by the sandbox."
+    if step.error and TIMEOUT_ERROR in step.error.types:
+        yield f"{the_cell} takes longer than `c.Execute.timeout` in nbgrader_config.py allows."
     elif step.error:
-        yield f"{cell} raises {display.described(step.error).rstrip('.')}."
+        yield f"{the_cell} raises {display.described(step.error).rstrip('.')}."
     if step.outputs.complains:
-        yield f"{cell} writes to stderr."
-    if step.value is not None and step.cell.number < 0:
-        yield f"{cell} ends in {display.show(step.value)}."
+        yield f"{the_cell} writes to stderr."
+    if step.value is not None and not step.is_students:  # a test's last line may give its points
+        yield f"{the_cell} ends in {display.show(step.value)}."
 
 
-def _by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseResult:
-    """Return the result of a test that raised nothing. It may end in the points that it gives."""
+def _result_by_last_line(result: ExerciseResult, value: wire.Value) -> ExerciseResult:
+    """Return `result` with the points of a test that raised nothing, and whose last line gave `value`.
+
+    None and True give full marks, and False gives 0. A number from 0 to the test's points gives that many. Anything
+    else is left to a person.
+    """
     if value is False:
         return _failed(result, [Message("test.false")])
     points = result.max_score if value is None or value is True else value
     if not isinstance(points, int | float) or not 0 <= points <= result.max_score:
-        return _unclear_result(result, "test.odd-score")
+        return _unclear(result, "test.odd-score")
     if points == result.max_score:
         return replace(result, status="right", score=points, floor=points)
-    partly = _failed(result, [Message("test.partly")])
-    return replace(partly, status="partly right" if points else "wrong", score=float(points), floor=float(points))
+    result = _failed(result, [Message("test.partly")])
+    return replace(result, status="partly right" if points else "wrong", score=float(points), floor=float(points))
 
 
-def _answer(lesson: Lesson, before: list[Step]) -> list[Step]:
-    """Return what the student wrote for a test: back from it to the test of another answer."""
-    found: list[Step] = []
-    for step in reversed(before):
-        if found and (step.cell.tag in lesson.points):
+def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
+    """Return the steps that hold the student's answer for a test, out of those above that test.
+
+    These are the answer cells, and the cells that the student added or changed, back to the previous question. Tests
+    that follow each other share one answer. Added cells above the first answer cell are left out, if there is one.
+    """
+    answer: list[Step] = []
+    for step in reversed(steps_above):
+        is_question = step.cell.tag in lesson.points
+        if answer and is_question:
             break
-        is_theirs = lesson.role(step.cell.tag) in ANSWERS or not lesson.original(step.cell)
-        found += [step] if is_theirs and step.cell.number > 0 else []
-    in_order = found[::-1]
-    return list(itertools.dropwhile(lambda step: not lesson.role(step.cell.tag), in_order)) or in_order
+        if step.is_students and (lesson.role(step.cell.tag) in ANSWER_ROLES or not lesson.original(step.cell)):
+            answer.append(step)
+    answer.reverse()
+    from_first_answer_cell = list(itertools.dropwhile(lambda step: not lesson.role(step.cell.tag), answer))
+    return from_first_answer_cell or answer
 
 
-def _kind(error: wire.Raised) -> str:
-    """Return the nearest of Python's own classes of an error. Any other name could be made to spell a hidden value."""
+def _builtin_class(error: wire.Raised) -> str:
+    """Return the name of the error's nearest built-in class. A class of the student's could spell a hidden value."""
     return next((name for name in error.types if hasattr(builtins, name)), "Exception")
 
 
@@ -226,30 +276,37 @@ def _lines(cell: Cell) -> list[str]:
     return cell.source.lstrip().split("\n")
 
 
-def _line(cell: Cell, number: int) -> str:
-    return "".join(_lines(cell)[number - 1 : number]).strip()[:LONGEST_LINE] if number else ""
+def _quoted_line(cell: Cell, number: int) -> str:
+    """Return a line of a cell by IPython's number for it, cut short if it is too long for feedback."""
+    return line_of(cell.source.lstrip(), number)[:LONGEST_LINE]
 
 
-def _failed(result: ExerciseResult, said: list[Words]) -> ExerciseResult:
-    return replace(result, status="wrong", mistake=Mistake.from_message(Message("wrong.test")), explanation=said)
+def _failed(result: ExerciseResult, explanation: list[Words]) -> ExerciseResult:
+    """Return the result as that of a test which the answer failed."""
+    mistake = Mistake.from_message(Message("wrong.test"))
+    return replace(result, status="wrong", mistake=mistake, explanation=explanation)
 
 
-def _unclear_result(result: ExerciseResult, sign: str) -> ExerciseResult:
-    return _flagged_result(result, Flag.with_key("doubt.test-unclear", result.name, sign=Message(sign)))
+def _unclear(result: ExerciseResult, reason_key: str) -> ExerciseResult:
+    """Return the result of a test that neither passed nor failed, flagged with the message that has this key."""
+    return _flagged(result, Flag.with_key("doubt.test-unclear", result.name, sign=Message(reason_key)))
 
 
-def _flagged_result(result: ExerciseResult, flag: Flag) -> ExerciseResult:
-    """Leave the mark to a person. A test without points holds up no mark."""
-    return replace(
-        result, status="not graded", score=None if result.max_score else 0, flag=flag if result.max_score else None
-    )
+def _flagged(result: ExerciseResult, flag: Flag) -> ExerciseResult:
+    """Return the result with its mark left to a person. A test without points keeps its 0, and holds up no mark."""
+    return result.left_to_a_person(flag) if result.max_score else replace(result, status="not graded")
 
 
-def _outputs(step: Step) -> list[object]:
-    """Return outputs as a notebook saves them. Where the cell fails for us, the marker sees the student's."""
+def _outputs_for_marker(step: Step) -> list[object]:
+    """Return the outputs to show under a cell, in the form in which a notebook saves them.
+
+    They are those of our run. But if the cell raised an error here, or was refused something, the student's saved
+    outputs are shown if there are any. Our error comes last.
+    """
     pictures = [{"data": {"image/png": base64.b64encode(png).decode()}} for png in step.outputs.pictures]
-    fresh: list[object] = [{"text": step.outputs.text}, *pictures]
-    saved = step.cell.outputs if isinstance(step.cell.outputs, list) else []
+    outputs: list[object] = [{"text": step.outputs.text}, *pictures]
+    if step.error or step.outputs.refused:
+        outputs = step.cell.output_list or outputs
     if step.error:
-        return [*(saved or fresh), {"text": display.described(step.error)}]
-    return saved if saved and step.outputs.refused else fresh
+        return [*outputs, {"text": display.described(step.error)}]
+    return outputs

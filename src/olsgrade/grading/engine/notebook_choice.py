@@ -1,6 +1,10 @@
-"""Picks, by content, the notebook to grade among a student's files, or one for each that the assignment has."""
+"""Picks the notebook to grade among a student's files, by what the files hold and not by their names.
 
-import math
+A file *fits* if it is a notebook for this assignment, and is *rejected* otherwise. An assignment that was made for
+nbgrader has *parts*, one for each of its notebooks, and a notebook is then picked for each part. A *flag* asks a person
+to look before the mark is final.
+"""
+
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -14,29 +18,33 @@ from olsgrade.grading.notebook.answers import defined_names
 from olsgrade.grading.notebook.cells import Cell, UnreadableError
 from olsgrade.grading.notebook.lesson import Lesson, fingerprint
 
-SUPPLEMENTS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp")  # what a notebook may import or show
+SUPPLEMENTS = (".py", ".png", ".jpg", ".jpeg", ".gif", ".webp")  # files that a notebook may import or show
 
 
 @dataclass(frozen=True)
 class SubmittedFile:
-    name: str  # empty where it stands for all the files, and their problem
+    """One file that a student handed in."""
+
+    name: str  # it is empty if `problem` is about all their files together
     data: bytes = b""
-    problem: Words = ""
-    own_name: str = ""  # as the student named it, where an LMS has renamed it
+    problem: Words = ""  # why the file cannot be used, if it cannot
+    own_name: str = ""  # as the student named it, if an LMS has renamed it
 
     def cells(self) -> list[Cell]:
+        """Return the file's cells, or raise `UnreadableError` if it is no readable notebook."""
         if self.problem:
             raise UnreadableError(self.problem)
         return cells.read(self.data)
 
     def work(self) -> str:
-        """A digest of what was written, which running, saving or renaming a notebook does not change."""
+        """Return a digest of what the student wrote. Running, saving or renaming a notebook does not change it."""
         try:
             content = self.cells()
         except UnreadableError:
             return digest([self.data])
         texts = [cell.source for cell in content if cell.source.strip()]
-        return digest([*texts, *(picture for cell in content for picture in cell.pictures)])
+        pictures = [picture for cell in content for picture in cell.pictures]
+        return digest([*texts, *pictures])
 
     @property
     def is_supplement(self) -> bool:
@@ -45,140 +53,203 @@ class SubmittedFile:
 
 @dataclass
 class ChosenNotebook:
-    name: str = ""  # of the notebook; empty if there is none to grade
+    """A notebook to grade, with what there is to say about its choice."""
+
+    name: str = ""  # it is empty if there is no notebook to grade, and `flags` then says why
     cells: list[Cell] = field(default_factory=list)
     notes: list[Words] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
-    beside: dict[str, bytes] = field(default_factory=dict)  # what came with it, under the student's own names
+    beside: dict[str, bytes] = field(default_factory=dict)  # the files that came with it, under the student's names
 
 
 def is_for_another(assignment: Assignment, files: list[SubmittedFile]) -> bool:
-    fitting, rejected = _sorted(assignment, files)
-    return not fitting and any(key_of(each) == "file.other-assignment" for _, each in rejected)
+    """Tell whether these files have a notebook for another assignment, and none for this one."""
+    fitting, rejected = _fitting_and_rejected(assignment, files)
+    return not fitting and any(key_of(file.problem) == "file.other-assignment" for file in rejected)
 
 
 def choose(assignment: Assignment, files: list[SubmittedFile], one_student: bool) -> ChosenNotebook:
-    """`one_student` is certain for an LMS's download. A folder may turn out to hold a whole section."""
-    fitting, rejected = _sorted(assignment, files)
-    if not (parts := assignment.lesson.parts):
-        supplements = {
-            file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem
-        }
-        return replace(_one_of(assignment, fitting, rejected, one_student), beside=supplements)
-    data_names = {PurePosixPath(name).name for name in assignment.data}  # which may be those of zips
-    rejected = [(name, problem) for name, problem in rejected if PurePosixPath(name).name not in data_names]
-    by_part = {part: [each for each in fitting if each.cells[0].part == part] for part in parts}
-    picks = [_one_of(assignment, each, [], one_student) for each in by_part.values() if each]
-    if not picks or not all(each.name for each in picks):
-        return next((each for each in picks if not each.name), None) or _one_of(assignment, [], rejected, one_student)
-    in_order = (cell for each in picks for cell in each.cells)
-    whole = ChosenNotebook(picks[0].name, [replace(cell, number=number) for number, cell in enumerate(in_order, 1)])
-    whole.notes = [note for each in picks for note in each.notes]
-    whole.flags = [*(flag for each in picks for flag in each.flags), *_other_files(rejected)]
-    whole.flags += [
-        Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part, each in by_part.items() if not each
-    ]
-    whole.flags += [
-        Flag.with_key("doubt.file-left-out", file.name, problem=file.problem)
-        for file in files
-        if file.problem and not file_listing.is_work(file.name)
-    ]
-    whole.beside = _folder(files, whole.name)
+    """Return the notebook to grade among these files.
+
+    `one_student` says that the files are certainly one student's, as in an LMS's download. A mere folder may turn out
+    to hold the work of a whole section of the class.
+    """
+    if assignment.lesson.parts:
+        return _choose_for_each_part(assignment, files, one_student)
+    fitting, rejected = _fitting_and_rejected(assignment, files)
+    chosen = _choose_one(assignment, fitting, rejected, one_student)
+    chosen.beside = {file.own_name or file.name: file.data for file in files if file.is_supplement and not file.problem}
+    return chosen
+
+
+def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], one_student: bool) -> ChosenNotebook:
+    """Choose a notebook for each part of an nbgrader assignment, and return them joined into one.
+
+    A part without a notebook is flagged, and the others are graded. If a part has several, nothing is graded.
+    """
+    fitting, rejected = _fitting_and_rejected(assignment, files)
+    # One of the assignment's own data files may be a zip, which is no reason for a flag when it comes back.
+    data_names = {PurePosixPath(name).name for name in assignment.data}
+    rejected = [file for file in rejected if PurePosixPath(file.name).name not in data_names]
+    if not fitting:
+        return _no_notebook(rejected)
+
+    whole = ChosenNotebook()
+    missing_parts = []
+    for part in assignment.lesson.parts:
+        candidates = [notebook for notebook in fitting if notebook.cells[0].part == part]
+        if not candidates:
+            missing_parts.append(part)
+            continue
+        chosen = _choose_one(assignment, candidates, [], one_student)
+        if not chosen.name:
+            return chosen
+        whole.name = whole.name or chosen.name
+        whole.cells += chosen.cells
+        whole.notes += chosen.notes
+        whole.flags += chosen.flags
+
+    whole.cells = [replace(cell, number=number) for number, cell in enumerate(whole.cells, 1)]
+    whole.beside = _files_around(whole.name, files)
+    whole.flags += _flags_on_unreadable_work(rejected)
+    whole.flags += [Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part in missing_parts]
+    for file in files:
+        if file.problem and not file_listing.is_work(file.name):
+            whole.flags.append(Flag.with_key("doubt.file-left-out", file.name, problem=file.problem))
     return whole
 
 
-def _folder(files: list[SubmittedFile], notebook: str) -> dict[str, bytes]:
-    """Return all that was handed in, by its path from the notebook. A file from elsewhere comes to lie beside that."""
+def _files_around(notebook: str, files: list[SubmittedFile]) -> dict[str, bytes]:
+    """Return all the readable files, by their paths from the folder of the notebook with this name.
+
+    A file from outside that folder is put beside the notebook, unless a file there already has its name.
+    """
     paths = {file.name: PurePosixPath(file.own_name or file.name) for file in files}
-    home = paths[notebook].parent
+    folder = paths[notebook].parent
     readable = {paths[file.name]: file.data for file in files if not file.problem}
-    elsewhere = {path.name: data for path, data in readable.items() if not path.is_relative_to(home)}
-    return elsewhere | {
-        str(path.relative_to(home)): data for path, data in readable.items() if path.is_relative_to(home)
-    }
+    outside = {path.name: data for path, data in readable.items() if not path.is_relative_to(folder)}
+    inside = {str(path.relative_to(folder)): data for path, data in readable.items() if path.is_relative_to(folder)}
+    return outside | inside
 
 
-def _one_of(
-    assignment: Assignment, fitting: list[ChosenNotebook], rejected: list[tuple[str, Words]], one_student: bool
+def _choose_one(
+    assignment: Assignment, fitting: list[ChosenNotebook], rejected: list[SubmittedFile], one_student: bool
 ) -> ChosenNotebook:
-    distinct: dict[tuple[str, ...], ChosenNotebook] = {}  # by what the student added
-    for each in fitting:
-        distinct.setdefault(tuple(cell.source for cell in each.cells if not assignment.lesson.original(cell)), each)
-    if not distinct:
-        problems = [_said(name, problem) for name, problem in rejected] or [Message("file.none")]
-        return ChosenNotebook(flags=[Flag.with_key("doubt.no-notebook", problems=problems)])
-    blank = distinct.pop((), None) if len(distinct) > 1 else None
-    if len(distinct) > 1:
-        return ChosenNotebook(
-            flags=[Flag.with_key("doubt.several-notebooks", ", ".join(each.name for each in distinct.values()))]
-        )
-    (pick,) = distinct.values()
-    pick.notes = [message("note.blank-passed-over", file=blank.name)] if blank else []
-    pick.flags = _other_files(rejected)
-    owners = {file_names.owner(each.name.split("/")[1:], assignment.name): each.name for each in fitting}
-    if not one_student and len(owners.keys() - {""}) > 1:
-        pick.flags.append(Flag.with_key("doubt.section", ", ".join(owners.values())))
-    return pick
+    """Return the one notebook among `fitting` that holds the student's work, with its notes and flags.
+
+    Notebooks with the same work count as one, and a blank one is passed over. If that leaves none or several, return a
+    `ChosenNotebook` with no name and with a flag.
+    """
+    if not fitting:
+        return _no_notebook(rejected)
+    by_work: dict[tuple[str, ...], ChosenNotebook] = {}
+    for notebook in fitting:
+        work = tuple(cell.source for cell in notebook.cells if not assignment.lesson.original(cell))
+        by_work.setdefault(work, notebook)
+    no_work = ()
+    blank = by_work.pop(no_work, None) if len(by_work) > 1 else None
+    if len(by_work) > 1:
+        names = ", ".join(notebook.name for notebook in by_work.values())
+        return ChosenNotebook(flags=[Flag.with_key("doubt.several-notebooks", names)])
+
+    (chosen,) = by_work.values()
+    chosen.notes = [message("note.blank-passed-over", file=blank.name)] if blank else []
+    chosen.flags = _flags_on_unreadable_work(rejected)
+    # Below the submission's own folder, the paths may name several people. Then this may be a whole section's work.
+    by_owner = {file_names.owner(notebook.name.split("/")[1:], assignment.name): notebook.name for notebook in fitting}
+    named_owners = by_owner.keys() - {""}
+    if not one_student and len(named_owners) > 1:
+        chosen.flags.append(Flag.with_key("doubt.section", ", ".join(by_owner.values())))
+    return chosen
 
 
-def _other_files(rejected: list[tuple[str, Words]]) -> list[Flag]:
-    unreadable = (
-        (name, problem) for name, problem in rejected if file_listing.is_work(name) and not _is_mismatch(problem)
-    )
-    return [Flag.with_key("doubt.other-file", name, problem=problem) for name, problem in unreadable]
+def _no_notebook(rejected: list[SubmittedFile]) -> ChosenNotebook:
+    """Return the choice of nothing, with a flag that says what is wrong with each file."""
+    problems = [
+        message("file.problem", file=file.name, problem=file.problem)
+        if file.name
+        else message("file.problem-of-all", problem=file.problem)
+        for file in rejected
+    ]
+    return ChosenNotebook(flags=[Flag.with_key("doubt.no-notebook", problems=problems or [Message("file.none")])])
 
 
-def _sorted(assignment: Assignment, files: list[SubmittedFile]) -> tuple[list[ChosenNotebook], list[tuple[str, Words]]]:
-    """The notebooks for this assignment, and the other files' names with what is wrong with each."""
-    fitting, rejected = [], []
-    for file in [file for file in files if not file.is_supplement] or files:
+def _flags_on_unreadable_work(rejected: list[SubmittedFile]) -> list[Flag]:
+    """Return a flag for each notebook or zip that could not be read, since it may hold the student's real work."""
+    was_read_but_does_not_fit = ("file.other-assignment", "file.no-exercises")
+    return [
+        Flag.with_key("doubt.other-file", file.name, problem=file.problem)
+        for file in rejected
+        if file_listing.is_work(file.name) and key_of(file.problem) not in was_read_but_does_not_fit
+    ]
+
+
+def _fitting_and_rejected(
+    assignment: Assignment, files: list[SubmittedFile]
+) -> tuple[list[ChosenNotebook], list[SubmittedFile]]:
+    """Return the notebooks for this assignment, and the other files, each with its problem.
+
+    Supplements, such as pictures, are in neither list, unless nothing else was handed in.
+    """
+    candidates = [file for file in files if not file.is_supplement] or files
+    fitting = []
+    rejected = []
+    for file in candidates:
         try:
             content = file.cells()
             _check_assignment(assignment, content)
         except UnreadableError as error:
-            rejected.append((file.name, error.problem))
+            rejected.append(SubmittedFile(file.name, problem=error.problem))
         else:
-            fitting.append(ChosenNotebook(file.name, _placed(assignment.lesson, content)))
+            fitting.append(ChosenNotebook(file.name, _with_part(assignment.lesson, content)))
     return fitting, rejected
 
 
 def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
-    counts = {each.name: max(_likeness(each.lesson, content).values()) for each in assignment.siblings}
-    best = max(counts, key=counts.__getitem__)
+    """Raise `UnreadableError` if these cells belong to another of the course's assignments, or to none.
+
+    In one of our own lessons, a notebook with at least half of the exercises is accepted, whatever else it holds.
+    """
+    likeness = {sibling.name: max(_likeness(sibling.lesson, content).values()) for sibling in assignment.siblings}
+    most_alike = max(likeness, key=lambda name: likeness[name])
+    likeness_to_this = likeness[assignment.name]
     lesson = assignment.lesson
-    if counts[best] > counts[assignment.name] < (math.inf if lesson.parts else len(lesson.exercises) / 2):
-        raise UnreadableError(message("file.other-assignment", assignment=best))
-    if not counts[assignment.name]:
+    fits_another_better = likeness[most_alike] > likeness_to_this
+    has_half_of_exercises = not lesson.parts and likeness_to_this >= len(lesson.exercises) / 2
+    if fits_another_better and not has_half_of_exercises:
+        raise UnreadableError(message("file.other-assignment", assignment=most_alike))
+    if not likeness_to_this:
         raise UnreadableError(message("file.no-exercises", assignment=assignment.name))
 
 
 def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
-    """For each of the lesson's notebooks, how much of it is here: its exercises, or nbgrader's cells by ID or text."""
+    """Count, for each part of the lesson, how much of that part is among these cells.
+
+    For an nbgrader assignment, a cell of the lesson counts once if its nbgrader ID is there, and once if its text is.
+    One of our own lessons has the single part "", and each exercise that is there counts once.
+    """
     if not lesson.parts:
         return {"": len(defined_names(content) & lesson.exercises.keys())}
-    tags, texts = {cell.tag for cell in content}, {fingerprint(cell) for cell in content if cell.source.strip()}
+    tags = {cell.tag for cell in content}
+    fingerprints = {fingerprint(cell) for cell in content if cell.source.strip()}
     counts = dict.fromkeys(lesson.parts, 0)
-    for part in (part for (part, tag), ours in lesson.own_tags.items() if tag in tags and ours in lesson.roles):
-        counts[part] += 1
-    for cell in (each for each in lesson.cells if fingerprint(each) in texts):
-        counts[cell.part] += 1
+    for (part, tag), tag_in_lesson in lesson.own_tags.items():
+        is_nbgrader_id = tag_in_lesson in lesson.roles
+        if is_nbgrader_id and tag in tags:
+            counts[part] += 1
+    for cell in lesson.cells:
+        if fingerprint(cell) in fingerprints:
+            counts[cell.part] += 1
     return counts
 
 
-def _placed(lesson: Lesson, content: list[Cell]) -> list[Cell]:
-    """With the notebook of the lesson that it is most like, and the tags that its cells have in the lesson."""
-    counts = _likeness(lesson, content)
-    part = max(counts, key=counts.__getitem__)
-    if not part:
+def _with_part(lesson: Lesson, content: list[Cell]) -> list[Cell]:
+    """Return a notebook's cells, marked with the part that the notebook is most like and with their tags in the lesson.
+
+    For a lesson without parts, the tags stay as they are, and any part that a cell claims is removed.
+    """
+    if not lesson.parts:
         return [replace(cell, part="") if cell.part else cell for cell in content]
+    likeness = _likeness(lesson, content)
+    part = max(likeness, key=lambda name: likeness[name])
     return [replace(cell, part=part, tag=lesson.own_tags.get((part, cell.tag), "")) for cell in content]
-
-
-def _is_mismatch(problem: Words) -> bool:
-    return key_of(problem) in ("file.other-assignment", "file.no-exercises")
-
-
-def _said(name: str, problem: Words) -> Message:
-    return (
-        message("file.problem", file=name, problem=problem) if name else message("file.problem-of-all", problem=problem)
-    )

@@ -1,4 +1,8 @@
-"""Turns what one student handed in into findings. Every route grades through this. It writes nothing."""
+"""Turns the files that one student handed in into findings. Every route grades through this, and it writes nothing.
+
+A *suite* is the hidden tests of one exercise. Their *cases* are drawn once for a class, from its secret seed, and every
+worker then uses the same ones.
+"""
 
 import functools
 from collections.abc import Callable
@@ -18,36 +22,41 @@ from olsgrade.grading.findings import Findings
 from olsgrade.sandbox.confinement.isolation import Isolation
 from olsgrade.sandbox.launcher import Sandbox
 
-
-@dataclass(frozen=True)
-class WorkerSetup:
-    """What all of a run's workers share."""
-
-    assignment: Assignment
-    isolation: Isolation
-    cases: Path | None = None  # the saved cases, unless the worker draws them itself
-    hidden: tuple[Path, ...] = ()
-
-
-@dataclass(frozen=True)
-class GradingTask:
-    files: list[SubmittedFile]
-    one_student: bool = True  # false for a folder, which may turn out to hold a whole section
-
-
 if TYPE_CHECKING:
     from olsgrade.grading.engine.engine import Engine
     from olsgrade.grading.execution.attempt import Attempt
     from olsgrade.grading.suites.suite import Suite
 
 
+@dataclass(frozen=True)
+class WorkerSetup:
+    """What all the workers of one run share."""
+
+    assignment: Assignment
+    isolation: Isolation
+    cases: Path | None = None  # the file of saved cases, in the results folder. None if the worker draws them itself
+    hidden: tuple[Path, ...] = ()  # what students' code must not read, beside the course and the results folder
+
+
+@dataclass(frozen=True)
+class GradingTask:
+    """One submission to grade."""
+
+    files: list[SubmittedFile]
+    one_student: bool = True  # false for a folder, which may turn out to hold the work of a whole section of the class
+
+
 class Worker:
-    """The engine is imported late, so that it loads while the sandbox warms up."""
+    """Grades submissions one after another, in a sandbox of its own.
+
+    The suites and the engine are imported late, so that they load while the sandbox warms up.
+    """
 
     def __init__(self, setup: WorkerSetup) -> None:
+        """Start a sandbox that can read neither the course, nor the results folder, nor `setup.hidden`."""
         self.setup = setup
-        results = [setup.cases.parent] if setup.cases else []
-        self.sandbox = Sandbox(setup.isolation, [setup.assignment.course.root, *results, *setup.hidden])
+        results_folders = [setup.cases.parent] if setup.cases else []
+        self.sandbox = Sandbox(setup.isolation, [setup.assignment.course.root, *results_folders, *setup.hidden])
         self._case_set: CaseSet | None = None
 
     def close(self) -> None:
@@ -55,40 +64,48 @@ class Worker:
 
     @functools.cached_property
     def suites(self) -> "dict[str, Suite]":
+        """The assignment's suites, by the name of their exercise."""
         from olsgrade.grading.suites import suite
 
         return suite.load(self.setup.assignment)
 
     @functools.cached_property
     def engine(self) -> "Engine":
+        """The engine, with the cases that this worker drew, or else with those that another worker saved."""
         from olsgrade.grading.engine.engine import Engine
 
-        if self._case_set is None:  # another worker drew them
+        if self._case_set is None:
             assert self.setup.cases
             self._case_set = files.load(self.setup.cases, CaseSet)
         return Engine(self.setup.assignment, self.suites, self._case_set, self.sandbox)
 
     def draw_cases(self, seed: str, saved: CaseSet | None = None) -> CaseSet:
-        """Every run starts with this, so it also finds out whether the sandbox works.
+        """Draw the class's test cases, keep them for this worker, and return them. `saved` has those of an earlier run.
 
-        Before a class's first grading, an nbgrader assignment's solution must earn its points in that sandbox.
+        Every run starts with this, so it also checks that the sandbox works. Before a class's first grading, it checks
+        too that the solution of an nbgrader assignment earns all its points in that sandbox.
         """
         from olsgrade.grading.suites import sampling
 
         self._case_set = sampling.draw(self.suites, seed, saved)
         self.sandbox.probe()
-        if saved is None and self.setup.assignment.lesson.parts:
+        is_nbgrader_assignment = bool(self.setup.assignment.lesson.parts)
+        if saved is None and is_nbgrader_assignment:
             self.engine.test_marker.prove_solution()
         return self._case_set
 
     def grade(self, task: GradingTask, witness: "Callable[[Attempt], object]" = lambda _: None) -> Findings:
-        """`witness` sees each attempt that counted."""
+        """Choose the notebook among the task's files, and return the findings on it.
+
+        If there is no such notebook, or the grader itself fails, every question is left ungraded and a flag says why.
+        `witness` is called with the run that counted for each exercise.
+        """
         questions = self.setup.assignment.lesson.questions.values()
         try:
-            pick = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
-            if not pick.name:
-                return Findings.ungraded(questions, pick.flags)
-            findings = self.engine.grade(pick.cells, pick.beside, witness)
-        except Exception as error:  # our fault, which must not stop the class
+            notebook = notebook_choice.choose(self.setup.assignment, task.files, task.one_student)
+            if not notebook.name:
+                return Findings.ungraded(questions, notebook.flags)
+            findings = self.engine.grade(notebook.cells, notebook.beside, witness)
+        except Exception as error:  # our fault, which must not stop the grading of the class
             return Findings.ungraded(questions, [Flag.our_fault(error)])
-        return replace(findings, notes=pick.notes + findings.notes, flags=pick.flags, file=pick.name)
+        return replace(findings, notes=notebook.notes + findings.notes, flags=notebook.flags, file=notebook.name)

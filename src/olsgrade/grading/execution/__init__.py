@@ -1,1 +1,1 @@
-"""Runs one answer in the sandbox, with its second chances."""
+"""Runs a student's code in the sandbox: one answer with its second chances, or whole notebooks for nbgrader's tests."""

@@ -1,4 +1,4 @@
-"""The arguments of a call, as code that a student can paste."""
+"""Writes the arguments of a test case as code that a student can paste into their notebook."""
 
 import functools
 from collections.abc import Mapping
@@ -9,14 +9,19 @@ from olsgrade.sandbox import wire
 
 
 def variables(case: Case, program: list[Statement]) -> dict[str, wire.Value]:
-    """Name the case's arguments. A name that the student's functions read as a global would change what they do."""
-    taken = {name for statement in program if statement.makes_function for name in statement.reads}
-    return {f"my_{name}" if name in taken else name: value for name, value in case.args.items()}
+    """Return the case's arguments, by the names of the variables that will hold them.
+
+    If a function in the student's `program` reads a global `X`, then setting `X` would change what it does. So that
+    argument's variable is called `my_X`.
+    """
+    globals_read = {name for statement in program if statement.makes_function for name in statement.reads}
+    return {f"my_{name}" if name in globals_read else name: value for name, value in case.args.items()}
 
 
 def assignments(values: Mapping[str, wire.Value]) -> str:
     """Return code that gives each name exactly its value."""
-    lines = ["import pandas as pd"] if any(isinstance(value, wire.DataTable) for value in values.values()) else []
+    needs_pandas = any(isinstance(value, wire.DataTable) for value in values.values())
+    lines = ["import pandas as pd"] if needs_pandas else []
     for name, value in values.items():
         if isinstance(value, wire.Array) and value.shape:
             lines.append(_array_assignment(name, value))
@@ -25,28 +30,48 @@ def assignments(values: Mapping[str, wire.Value]) -> str:
     return "\n".join(lines)
 
 
-@functools.lru_cache(maxsize=256)  # a class shares its cases, and writing out floats is slow
+@functools.lru_cache(maxsize=256)  # all students get the same cases, and writing out floats is slow
 def _array_assignment(name: str, array: wire.Array) -> str:
-    rows = wire.unpack(array).tolist()
-    gap = ",\n" + " " * len(f"{name} = np.array([") if len(array.shape) > 1 else ", "
+    """Return code like `X = np.array([...])`. The rows of a matrix are lined up under each other."""
+    opening = f"{name} = np.array(["
+    is_matrix = len(array.shape) > 1
+    separator = ",\n" + " " * len(opening) if is_matrix else ", "
+    rows = separator.join(map(repr, wire.unpack(array).tolist()))
     order = ', order="F"' if array.column_major else ""
-    return f"{name} = np.array([{gap.join(map(repr, rows))}]{order})"
+    return f"{opening}{rows}]{order})"
 
 
 def _literal(value: wire.Value) -> str:
+    """Return an expression on one line that has this value."""
     if isinstance(value, wire.DataTable):
-        columns, index = dict(zip(value.labels, map(list, value.columns), strict=True)), list(value.index)
-        rows = "" if index == list(range(len(index))) else f", index={index}"
-        if value.is_series:
-            return f"pd.Series({list(value.columns[0])}, name={value.labels[0]!r}{rows})"
-        return f"pd.DataFrame({columns}{rows})"
-    if isinstance(value, wire.Array):
-        return f"np.array({wire.unpack(value).tolist()})" if value.shape else f'float("{wire.unpack(value)}")'
-    if not isinstance(value, wire.Items):
+        return _table_literal(value)
+    if isinstance(value, wire.Items):
+        return _container_literal(value)
+    if not isinstance(value, wire.Array):
         return repr(value)
-    items = list(map(_literal, value.values))
-    if value.kind == "dict":
-        return "{" + ", ".join(f"{key!r}: {item}" for key, item in zip(value.keys, items, strict=True)) + "}"
-    if value.kind == "array":
-        return f"np.array([{', '.join(items)}])"
-    return f"[{', '.join(items)}]" if value.kind == "list" else f"({', '.join(items)}{',' * (len(items) == 1)})"
+    array = wire.unpack(value)
+    return f"np.array({array.tolist()})" if value.shape else f'float("{array}")'  # nan and inf travel without a shape
+
+
+def _table_literal(table: wire.DataTable) -> str:
+    """Return the expression for a pandas Series or DataFrame. The index is left out if it is 0, 1, 2 and so on."""
+    index = list(table.index)
+    index_argument = "" if index == list(range(len(index))) else f", index={index}"
+    if table.is_series:
+        return f"pd.Series({list(table.columns[0])}, name={table.labels[0]!r}{index_argument})"
+    columns = dict(zip(table.labels, map(list, table.columns), strict=True))
+    return f"pd.DataFrame({columns}{index_argument})"
+
+
+def _container_literal(container: wire.Items) -> str:
+    """Return the expression for a dict, an array of strings, a list or a tuple."""
+    items = list(map(_literal, container.values))
+    if container.kind == "dict":
+        pairs = (f"{key!r}: {item}" for key, item in zip(container.keys, items, strict=True))
+        return "{" + ", ".join(pairs) + "}"
+    listed = ", ".join(items)
+    if container.kind == "array":
+        return f"np.array([{listed}])"
+    if container.kind == "list":
+        return f"[{listed}]"
+    return f"({listed},)" if len(items) == 1 else f"({listed})"

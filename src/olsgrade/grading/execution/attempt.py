@@ -1,17 +1,23 @@
-"""Tries one copy of an answer, and gives it every fair allowance before a failure counts."""
+"""Runs one answer on its test cases, and makes every fair allowance before a failure counts.
+
+A *suite* is the hidden tests of one exercise, and a *verdict* is the judgement on one call. A *namespace* is the
+notebook's code with one answer chosen for each exercise. A *stand-in* is a right function of ours that takes the place
+of a student's wrong answer to an earlier exercise, so that one mistake costs once. `docs/grading.md` has the rules,
+under "Other rules", "Which code runs" and "Results that depend on earlier calls".
+"""
 
 import ast
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from olsgrade.grading.case import CaseSet
 from olsgrade.grading.execution import earlier_calls, remote_function
-from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StudentProcess
+from olsgrade.grading.execution.remote_function import FunctionSetup, RemoteFunction, StandIn, StudentProcess
 from olsgrade.grading.notebook import libraries
 from olsgrade.grading.notebook.program import Extent, Namespace
 from olsgrade.grading.notebook.statements import Statement
-from olsgrade.grading.student import Caller
+from olsgrade.grading.student import Caller, Verdict
 from olsgrade.grading.suites import suite_run
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
@@ -20,50 +26,67 @@ from olsgrade.sandbox import wire
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How an answer is run. The defaults are the plainest way."""
+    """How an answer is run. The defaults are the plainest way, and each change from them is an allowance."""
 
-    extent: Extent = Extent.NEEDED
-    older: bool = False  # with the libraries as they were
-    mended: tuple[Suite, ...] = ()  # wrong earlier exercises, which give right numbers
-    own_form: bool = False  # packed as the student packs them
-    afresh: bool = False  # each call is the first since the code was loaded
+    extent: Extent = Extent.NEEDED  # how much of the student's other code runs first
+    older: bool = False  # imitate older releases of NumPy and Matplotlib
+    mended: tuple[Suite, ...] = ()  # the wrong earlier exercises that get a stand-in
+    own_form: bool = False  # the stand-ins give the right numbers in the form that the student's own functions use
+    afresh: bool = False  # load the code again for each call, so that no call can affect the next
+
+    def has_same_stand_ins(self, other: "RunOptions") -> bool:
+        return self.mended == other.mended and self.own_form == other.own_form
 
 
 @dataclass
 class Attempt:
+    """One run of an answer through its suite, and what follows from that run."""
+
     suite: Suite
     namespace: Namespace
     options: RunOptions
-    remote: RemoteFunction
+    remote: RemoteFunction  # the student's function in the sandbox, as it was run
     suite_run: suite_run.SuiteRun
-    as_pasted: RemoteFunction  # as in a fresh kernel, with the student's own earlier exercises
+    as_pasted: RemoteFunction  # the same function as the student would see it: in a fresh kernel, with no stand-ins
 
     @property
     def cell(self) -> int:
+        """The number of the cell that holds the answer."""
         return self.namespace.answers[self.suite.name].cell.number
+
+    @property
+    def failed_verdicts(self) -> list[Verdict]:
+        return [verdict for _, verdict in self.suite_run.failures]
 
     @functools.cached_property
     def own_statements(self) -> list[Statement]:
         """The student's statements that the answer needs, the last one first. Other exercises are left out."""
-        name = self.suite.name
-        reached = self.namespace.reach(self.namespace.definition(name), self.namespace.answers.keys() - {name})
-        return [statement for statement in reversed(reached) if statement.cell > 0]
+        other_exercises = self.namespace.answers.keys() - {self.suite.name}
+        needed = self.namespace.needed_by(self.suite.name, leave_out=other_exercises)
+        return [statement for statement in reversed(needed) if statement.is_students]
 
     @property
     def can_keep_state(self) -> bool:
-        is_function = not isinstance(self.suite.exercise, Variable)
-        has_own_files = bool(self.namespace.modules)
-        return is_function and (has_own_files or any(map(earlier_calls.can_keep_state, self.own_statements)))
+        """Whether the answer's code could remember something from one call to the next."""
+        if isinstance(self.suite.exercise, Variable):
+            return False
+        has_own_files = bool(self.namespace.modules)  # we do not look into the student's `.py` files
+        return has_own_files or any(map(earlier_calls.can_keep_state, self.own_statements))
 
     @functools.cached_property
     def depends_on_earlier_calls(self) -> bool:
-        """It is right on some call, but not after certain others. A plot has a check of its own for that."""
+        """Whether the answer is right on some call, but gets that call wrong after certain others."""
         verdicts = self.suite_run.verdicts
         if self.options.afresh:
+            # That allowance is only kept if it changed the results. So it is enough that a result is now right, or has
+            # only a slip in its form.
             return any(not verdict.fault or verdict.fault.slip for verdict in verdicts)
-        if self.suite_run.failures or isinstance(verdicts[0].reply.value, wire.Drawing):
+        if self.suite_run.failures:
             return False
-        return self.can_keep_state and earlier_calls.is_found(self.suite, self.remote, verdicts)
+        is_plot = isinstance(verdicts[0].reply.value, wire.Drawing)  # a plot's suite has its own check for this
+        if is_plot or not self.can_keep_state:
+            return False
+        return earlier_calls.can_spoil_a_result(self.suite, self.remote, verdicts)
 
     @property
     def is_wrong(self) -> bool:
@@ -71,154 +94,234 @@ class Attempt:
 
     @functools.cached_property
     def errors(self) -> list[wire.Raised]:
-        """What the failing calls raised, and what the statements raised that should have made a missing name."""
-        raised = [each.reply.raised for _, each in self.suite_run.failures if each.reply.raised]
-        return [*raised, *(cause for each in raised for cause in self.remote.causes(each))]
+        """The errors that the failing calls raised, and then the earlier errors that left a name undefined for them."""
+        errors = [verdict.reply.raised for verdict in self.failed_verdicts if verdict.reply.raised]
+        causes = [cause for error in errors for cause in self.remote.causes(error)]
+        return errors + causes
 
     @functools.cached_property
     def missing_module(self) -> str:
-        """A module that the answer failed for want of, also where it caught the ImportError."""
-        if not any(each.fault and each.fault.kind in ("raised", "type") for _, each in self.suite_run.failures):
+        """The name of a module for want of which the answer failed, or "" if there is none.
+
+        The student's code may catch the ImportError, and then fail with another error or return None. So after such a
+        failure, its imports are looked at too.
+        """
+        if not any(verdict.fault and verdict.fault.kind in ("raised", "type") for verdict in self.failed_verdicts):
             return ""
         for error in self.errors:
             if error.missing_module:
                 return error.missing_module
-        needed = self.namespace.reach(self.namespace.definition(self.suite.name), self.remote.setting.stand_ins)
-        return next(filter(None, (libraries.absent(self.namespace, each) for each in needed)), "")
+        for statement in self.namespace.needed_by(self.suite.name, leave_out=self.remote.setting.stand_ins):
+            if package := libraries.missing_package(self.namespace, statement):
+                return package
+        return ""
 
     @functools.cached_property
     def barred(self) -> str:
-        names = self.suite.exercise.barred
-        lacked = self.missing_module if self.missing_module in names else ""
-        return self.suite_run.barred or libraries.barred(self.namespace, self.suite.name, names) or lacked
+        """The name of a function or package that the answer uses though the exercise bars it, or else ""."""
+        if self.suite_run.barred:  # it was called while the answer ran
+            return self.suite_run.barred
+        barred_names = self.suite.exercise.barred
+        if in_source := libraries.barred(self.namespace, self.suite.name, barred_names):
+            return in_source
+        return self.missing_module if self.missing_module in barred_names else ""
 
     @property
     def score(self) -> float:
-        """The points of the checks that it passes. No check holds if a result depends on earlier calls."""
+        """The points of the checks that the answer passes. They are 0 if it is barred, or depends on earlier calls."""
         return 0 if self.barred or self.depends_on_earlier_calls else self.suite_run.score
 
     @property
     def rank(self) -> tuple[float, int, int, int]:
-        """Of two runs that earn the same, the one that gets further says more about the answer itself."""
-        failures = [verdict for _, verdict in self.suite_run.failures]
-        crashes = sum(bool(verdict.reply.raised) for verdict in failures)
-        misshapen = sum(verdict.fault.kind in ("shape", "type") for verdict in failures if verdict.fault)
-        return 0 if self.barred else self.suite_run.score, -len(failures), -crashes, -misshapen
+        """A key by which the better of two runs of one answer is the greater.
+
+        The points come first. Then it is better to have fewer failures, then fewer errors, and then fewer results of
+        the wrong shape or type, because a run that gets further says more about the answer itself.
+        """
+        points = 0 if self.barred else self.suite_run.score
+        failures = self.failed_verdicts
+        errors = sum(1 for verdict in failures if verdict.reply.raised)
+        misshapen = sum(1 for verdict in failures if verdict.fault and verdict.fault.kind in ("shape", "type"))
+        return points, -len(failures), -errors, -misshapen
 
     @functools.cached_property
     def listing(self) -> str:
-        """The answer's cell, after any own files and any helpers from cells that answer nothing themselves."""
-        program, answer_cells = self.remote.setting.program, self.namespace.answer_cells
-        files = [f"# {code.cell.tag}.py\n{code.cell.source}" for code in libraries.own_files(self.namespace, program)]
-        helpers = [each.source for each in program if each.cell > 0 and each.cell not in answer_cells]
+        """The answer's code as a marker sees it: the `.py` files that it imports, its helpers, and then its cell.
+
+        The helpers are the student's statements that were run with it, from cells that answer no exercise.
+        """
+        program = self.remote.setting.program
+        files = [f"# {file.cell.tag}.py\n{file.cell.source}" for file in libraries.own_files(self.namespace, program)]
+        helpers = [
+            statement.source
+            for statement in program
+            if statement.is_students and statement.cell not in self.namespace.answer_cells
+        ]
         return "\n\n".join([*files, *helpers, self.namespace.answers[self.suite.name].cell.source])
 
 
-def run_with_retries(
-    student_process: StudentProcess, suite: Suite, case_set: CaseSet, namespace: Namespace, faulty: list[Suite]
-) -> Attempt:
-    """Each allowance that changes what a failing answer does, and not for the worse, is kept.
+class AnswerRunner:
+    """Runs one answer in the plainest way, and then with each allowance that may help it. Use each runner once."""
 
-    `faulty` are the earlier exercises that are wrong in themselves, or blank.
-    """
-    cases = case_set.exercises[suite.name]
-    needed = namespace.reach(namespace.definition(suite.name))
-    functions = (each for each in faulty if not each.exercise.is_model and not isinstance(each.exercise, Variable))
-    used = tuple(each for each in functions if any(each.name in statement.reads for statement in needed))
+    def __init__(
+        self,
+        student_process: StudentProcess,
+        suite: Suite,
+        case_set: CaseSet,
+        namespace: Namespace,
+        faulty: list[Suite],
+    ) -> None:
+        """Prepare to run the answer to `suite`. `faulty` has the earlier exercises that are blank or wrong."""
+        self._student_process = student_process
+        self._suite = suite
+        self._case_set = case_set
+        self._namespace = namespace
+        self._tried_setups: set[object] = set()  # the keys of those that have had a process to themselves
 
-    def remote(options: RunOptions) -> RemoteFunction:
-        return RemoteFunction(student_process, _setting(suite, case_set, namespace, options))
+        names_read = {name for statement in namespace.needed_by(suite.name) for name in statement.reads}
+        # The faulty exercises that this answer uses, and that can get a stand-in. A class or a variable cannot.
+        self._faulty_helpers = tuple(
+            earlier
+            for earlier in faulty
+            if earlier.name in names_read and not (earlier.exercise.is_model or isinstance(earlier.exercise, Variable))
+        )
 
-    def run(options: RunOptions) -> Attempt:
-        function = remote(options)
-        caller = remote_function.in_advance(function, suite_run.cases_in_order(suite, cases))
-        as_pasted = remote(replace(options, mended=(), own_form=False, afresh=True))
-        return Attempt(suite, namespace, options, function, suite_run.run(suite, cases, caller), as_pasted)
+    def best_attempt(self) -> Attempt:
+        """Return the attempt that counts. While the answer fails, each allowance that improves its run is kept."""
+        has_process_to_itself = self._student_process.process is None
+        attempt = self._run(RunOptions(mended=self._faulty_helpers if self._has_hanging_helper() else ()))
+        if has_process_to_itself:
+            self._tried_setups.add(attempt.remote.setting.key)
+        while attempt.suite_run.failures and not attempt.barred:
+            improved = self._with_one_more_allowance(attempt)
+            if improved is None:
+                break
+            attempt = improved
 
-    is_process_shared = student_process.process is not None
-    attempt = run(RunOptions(mended=used) if student_process.hung & {each.name for each in used} else RunOptions())
-    tried = set() if is_process_shared else {_setting(suite, case_set, namespace, attempt.options).key}
-    while attempt.suite_run.failures and not attempt.barred:
-        for options in _allowances(attempt, used, student_process):
-            other = remote(options)
-            if other.setting.key in tried:
+        if self._faulty_helpers and not attempt.options.mended and attempt.depends_on_earlier_calls:
+            # It may be an earlier exercise that remembers something between calls, and the student has lost points there.
+            with_stand_ins = self._run(replace(attempt.options, mended=self._faulty_helpers, afresh=False))
+            if not with_stand_ins.is_wrong:
+                attempt = with_stand_ins
+        if attempt.suite_run.stops:
+            self._student_process.hung.add(self._suite.name)
+        return attempt
+
+    def _has_hanging_helper(self) -> bool:
+        """Tell whether the answer uses an earlier exercise that hung or crashed, and so should not be called again."""
+        return any(helper.name in self._student_process.hung for helper in self._faulty_helpers)
+
+    def _with_one_more_allowance(self, attempt: Attempt) -> Attempt | None:
+        """Return the run with the first new allowance that improves on `attempt`, or None if none does."""
+        for options in self._allowances(attempt):
+            remote = self._remote(options)
+            if remote.setting.key in self._tried_setups:
                 continue
-            tried.add(other.setting.key)
-            student_process.discard()
-            is_mending = (options.mended, options.own_form) != (attempt.options.mended, attempt.options.own_form)
-            if is_mending or _behaves_otherwise(attempt, other):
-                student_process.discard()
-                if _is_progress(attempt, again := run(options)):
-                    attempt = again
-                    break
-        else:
-            break
-    if used and not attempt.options.mended and attempt.depends_on_earlier_calls:  # perhaps through an earlier exercise
-        again = run(replace(attempt.options, mended=used, afresh=False))
-        attempt = attempt if again.is_wrong else again
-    if attempt.suite_run.stops:
-        student_process.hung.add(suite.name)
-    return attempt
+            self._tried_setups.add(remote.setting.key)
+            self._student_process.discard()
+            if options.has_same_stand_ins(attempt.options) and not _fails_differently(attempt, remote):
+                continue  # a whole run is not worth its time
+            self._student_process.discard()
+            new_attempt = self._run(options)
+            if _is_improvement(attempt, new_attempt):
+                return new_attempt
+        return None
+
+    def _allowances(self, attempt: Attempt) -> Iterator[RunOptions]:
+        """Yield the options to try after a failure, each with one more allowance than the attempt had."""
+        options = attempt.options
+        yield options  # in a new process, in case an earlier exercise has spoilt the one that they shared
+        if self._faulty_helpers:
+            yield replace(options, mended=self._faulty_helpers)
+            if not self._has_hanging_helper():  # finding the student's own form means calling their function
+                yield replace(options, mended=self._faulty_helpers, own_form=True)
+        if attempt.can_keep_state and not self._student_process.is_overtaxed:
+            yield replace(options, afresh=True)
+        yield replace(options, older=True)
+        for extent in Extent:
+            if extent > options.extent and not self._student_process.is_overtaxed:
+                yield replace(options, extent=extent)
+
+    def _run(self, options: RunOptions) -> Attempt:
+        """Run the answer on all its cases with these options."""
+        cases = self._case_set.exercises[self._suite.name]
+        remote = self._remote(options)
+        caller = remote_function.in_advance(remote, suite_run.cases_in_order(self._suite, cases))
+        as_pasted = self._remote(replace(options, mended=(), own_form=False, afresh=True))
+        run = suite_run.run(self._suite, cases, caller)
+        return Attempt(self._suite, self._namespace, options, remote, run, as_pasted)
+
+    def _remote(self, options: RunOptions) -> RemoteFunction:
+        """Return the student's function, set up with these options. Nothing runs until it is called."""
+        namespace = self._namespace
+        exercise = self._suite.exercise
+        stand_ins = {helper.name: _stand_in(helper, namespace) for helper in options.mended}
+        # For `own_form`, the student's wrong functions are loaded too, since the stand-ins copy their form.
+        left_out = () if options.own_form else stand_ins
+        program = namespace.program(self._suite.name, left_out, options.extent)
+
+        earlier_exercises = namespace.before(self._suite.name)
+        barred_functions = tuple(name for name in exercise.barred if not libraries.is_package(name))
+        bars = wire.Bars(barred_functions, exercise.barred_in_libraries, earlier_exercises)
+        own_files = {name: wire.Run(file.cell.number, 1, file.cell.source) for name, file in namespace.modules.items()}
+        begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)
+        primers = self._primers(earlier_exercises, program)
+        return RemoteFunction(self._student_process, FunctionSetup(program, primers, stand_ins, begin, options.afresh))
+
+    def _primers(self, earlier_exercises: tuple[str, ...], program: list[Statement]) -> list[wire.Call]:
+        """Return one call of each earlier answer in the program that sets a global variable.
+
+        In the student's notebook, that answer's self-check has called it, so they can rely on the variable being set.
+        """
+        calls = []
+        for name in earlier_exercises:
+            if any(name in statement.binds and statement.sets_when_called for statement in program):
+                first_case = self._case_set.exercises[name].cases[0]
+                calls.append(wire.Call(name, tuple(first_case.args.values())))
+        return calls
 
 
-def _allowances(attempt: Attempt, used: tuple[Suite, ...], student_process: StudentProcess) -> Iterator[RunOptions]:
-    """Yield options that go further than the attempt's in one respect. The first only has a process to itself."""
-    options = attempt.options
-    yield options
-    if used:
-        yield replace(options, mended=used)
-    if used and not student_process.hung & {each.name for each in used}:
-        yield replace(options, mended=used, own_form=True)
-    if attempt.can_keep_state and not student_process.overtaxed:
-        yield replace(options, afresh=True)
-    yield replace(options, older=True)
-    for extent in Extent:
-        if extent > options.extent and not student_process.overtaxed:
-            yield replace(options, extent=extent)
+def _fails_differently(attempt: Attempt, remote: RemoteFunction) -> bool:
+    """Tell whether `remote` gives another reply on a sample of the cases that the attempt failed.
+
+    The sample has one case for each check and kind of fault. A case that hung or crashed is not waited for again.
+    """
+    sample = {(check, verdict.fault.kind): verdict for check, verdict in attempt.suite_run.failures if verdict.fault}
+    for (check, fault_kind), verdict in sample.items():
+        if fault_kind != "stopped" and check.run(remote, verdict.case)[-1].reply != verdict.reply:
+            return True
+    return False
 
 
-def _behaves_otherwise(attempt: Attempt, other: RemoteFunction) -> bool:
-    """A quick look, at one case for each check and kind of fault. A hang is not waited for again."""
-    failed = {(check, each.fault.kind): each for check, each in attempt.suite_run.failures if each.fault}
-    samples = ((check, each) for (check, kind), each in failed.items() if kind != "stopped")
-    return any(check.run(other, each.case)[-1].reply != each.reply for check, each in samples)
+def _is_improvement(before: Attempt, after: Attempt) -> bool:
+    """Tell whether to keep the allowance that turned the run `before` into the run `after`.
 
-
-def _is_progress(before: Attempt, after: Attempt) -> bool:
-    """Tell whether an allowance is kept.
-
-    Right earlier exercises are kept unless they do harm, since a repair may need them. Their own form must help.
+    The higher rank wins. At equal rank, bringing in stand-ins is kept, since the search for a small edit may need them,
+    but a change to their form is not. Any other allowance is kept if it changed a reply.
     """
     if after.rank != before.rank:
         return after.rank > before.rank
-    if (after.options.mended, after.options.own_form) != (before.options.mended, before.options.own_form):
+    if not after.options.has_same_stand_ins(before.options):
         return not before.options.mended
-    old, new = ([verdict.reply for verdict in attempt.suite_run.verdicts] for attempt in (before, after))
-    return old != new
+    old_replies = [verdict.reply for verdict in before.suite_run.verdicts]
+    return old_replies != [verdict.reply for verdict in after.suite_run.verdicts]
 
 
-def _setting(suite: Suite, case_set: CaseSet, namespace: Namespace, options: RunOptions) -> FunctionSetup:
-    stand_ins = {each.name: _stand_in(each, namespace) for each in options.mended}
-    program = namespace.program(suite.name, () if options.own_form else stand_ins, options.extent)
-    earlier = namespace.before(suite.name)
-    # An earlier answer may set a global when its self-check calls it.
-    setters = [name for name in earlier if any(name in each.binds and each.sets_when_called for each in program)]
-    primers = [wire.Call(name, tuple(case_set.exercises[name].cases[0].args.values())) for name in setters]
-    functions = tuple(name for name in suite.exercise.barred if not libraries.is_package(name))
-    bars = wire.Bars(functions, suite.exercise.barred_in_libraries, earlier)
-    modules = {name: wire.Run(code.cell.number, 1, code.cell.source) for name, code in namespace.modules.items()}
-    begin = wire.Begin(tuple(stand_ins), options.own_form, bars, modules, options.older)
-    return FunctionSetup(program, primers, stand_ins, begin, options.afresh)
+def _stand_in(suite: Suite, namespace: Namespace) -> StandIn:
+    """Return the stand-in for an exercise, which is the first sound method in its catalogue.
 
+    The student may call it with keywords, under the names that their own function has. Extra arguments are dropped.
+    """
+    method = suite.exercise.sound_methods[0]
+    node = namespace.definition(suite.name)[-1].node
+    students_names = [parameter.arg for parameter in node.args.args] if isinstance(node, ast.FunctionDef) else []
+    # There is one name for each of the method's parameters: the student's where they have one, and otherwise ours.
+    names = students_names[: len(method.parameters)] + method.parameters[len(students_names) :]
 
-def _stand_in(suite: Suite, namespace: Namespace) -> Callable[[wire.Call], tuple[Caller, wire.Call]]:
-    """The exercise's plainest sound method. It takes the student's names for its arguments, and no extra ones."""
-    method, node = suite.exercise.sound_methods[0], namespace.definition(suite.name)[-1].node
-    own = [parameter.arg for parameter in node.args.args] if isinstance(node, ast.FunctionDef) else []
-    names = [*own, *method.parameters[len(own) :]][: len(method.parameters)]
-
-    def resolve(request: wire.Call) -> tuple[Caller, wire.Call]:
-        by_name = [request.kwargs[name] for name in names[len(request.args) :] if name in request.kwargs]
-        return method.caller(), wire.Call(request.function, (*request.args[: len(names)], *by_name))
+    def resolve(call: wire.Call) -> tuple[Caller, wire.Call]:
+        """Return the sound method, and the student's call with all its arguments by position."""
+        by_position = call.args[: len(names)]
+        by_keyword = [call.kwargs[name] for name in names[len(call.args) :] if name in call.kwargs]
+        return method.caller(), wire.Call(call.function, (*by_position, *by_keyword))
 
     return resolve

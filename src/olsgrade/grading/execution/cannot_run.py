@@ -1,4 +1,8 @@
-"""Tells an answer that is wrong from one that we cannot run. The second is left ungraded, and flagged."""
+"""Tells an answer that is wrong from one that the grader cannot run.
+
+The second kind may be right, so it gets no mark, and a *flag* asks a person to look. It may need a package or a file
+that we lack, or a newer Python or NumPy. `docs/grading.md` has the rule, under "Which code runs".
+"""
 
 import re
 
@@ -7,58 +11,81 @@ from olsgrade.grading.execution.attempt import Attempt
 from olsgrade.grading.notebook import libraries, newer_versions
 from olsgrade.grading.notebook.answers import Answers
 
-# What the extra `students` installs, by the names that they are imported under.
-EXTRA = ("mpmath", "pandas", "scipy", "seaborn", "sklearn", "sympy")
+# The packages that olsgrade's extra `students` installs, by the names that they are imported under.
+OPTIONAL_PACKAGES = ("mpmath", "pandas", "scipy", "seaborn", "sklearn", "sympy")
+# The name at the start of a line that is not indented. It may be one that the line defines.
+TOP_LEVEL_NAME = re.compile(r"^(?:def |class |type )?(\w+)", re.MULTILINE)
 
 
-def without_function(answers: Answers, name: str) -> Flag | None:
-    """For an exercise of which we found no definition: might it be in code that we cannot read, or do not have?"""
+def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
+    """Return a flag if an exercise for which we found no function may have been answered after all, or else None.
+
+    The function may come from a `from x import *` of a module that we lack, or be in a cell that only a newer Python
+    can read. Or the hand-out gave the function, and the student removed it from their cell while doing the task.
+    """
     namespace = answers.namespace({})
+    unusable = answers.unusable(exercise)  # a cell in which the student worked on it, without giving such a function
     for code in answers.codes:
-        for statement in code.statements if code.cell.tag == name or not answers.unusable(name) else ():
-            missing = libraries.absent(namespace, statement) if statement.blanket_import else ""
-            if missing and (missing not in EXTRA or code.cell.tag == name):
-                return _missing(name, missing)
-    worked_in = answers.unusable(name)
-    if worked_in and not worked_in.error and answers.was_given(name):
-        return Flag.with_key("doubt.given-function-gone", name)
-    return _newer_syntax(answers, name, set())
+        is_answer_cell = code.cell.tag == exercise
+        if unusable and not is_answer_cell:  # then the student did not mean to import their answer here
+            continue
+        for statement in code.statements:
+            module = libraries.missing_package(namespace, statement) if statement.is_blanket_import else ""
+            # A well-known package holds no answer, unless it is the answer cell that imports it.
+            if module and (is_answer_cell or module not in OPTIONAL_PACKAGES):
+                return _missing_module_flag(exercise, module)
+    if unusable and not unusable.error and answers.was_given(exercise):
+        return Flag.with_key("doubt.given-function-gone", exercise)
+    return _newer_syntax_flag(answers, exercise, set())
 
 
-def behind_failure(answers: Answers, attempt: Attempt) -> Flag | None:
+def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
+    """Return a flag if an answer may have failed only for want of a module or a newer release, or else None."""
     if not attempt.suite_run.failures:
         return None
+    exercise = attempt.suite.name
     if attempt.missing_module:
-        return _missing(attempt.suite.name, attempt.missing_module)
-    unknown = {name for each in attempt.errors if "NameError" in each.types for name in each.message.split("'")[1:2]}
-    if any("SyntaxError" in each.types for each in attempt.errors):  # in an own file
-        unknown |= {code.cell.tag for code in answers.files.modules.values()}
-    return _newer_syntax(answers, attempt.suite.name, unknown) or _newer_function(answers, attempt)
+        return _missing_module_flag(exercise, attempt.missing_module)
+    lacked_names: set[str] = set()
+    for error in attempt.errors:
+        if "NameError" in error.types:  # its message is like "name 'helper' is not defined"
+            lacked_names.update(error.message.split("'")[1:2])
+        if "SyntaxError" in error.types:  # which came from importing one of the student's `.py` files
+            lacked_names.update(file.cell.tag for file in answers.files.modules.values())
+    return _newer_syntax_flag(answers, exercise, lacked_names) or _newer_function_flag(answers, attempt)
 
 
-def _missing(exercise: str, module: str) -> Flag:
-    if module in EXTRA:
+def _missing_module_flag(exercise: str, module: str) -> Flag:
+    """Return the flag for a module that we lack: either a package to install, or a file that was not handed in."""
+    if module in OPTIONAL_PACKAGES:
         return Flag.with_key("doubt.package-missing", exercise, module=module)
     return Flag.with_key("doubt.file-missing", exercise, module=module)
 
 
-def _newer_syntax(answers: Answers, exercise: str, unknown: set[str]) -> Flag | None:
-    """The function, or a name that it lacks, may be defined in a cell that only a later Python can read."""
-    names = {exercise, *unknown}
+def _newer_syntax_flag(answers: Answers, exercise: str, lacked_names: set[str]) -> Flag | None:
+    """Return a flag if the answer, or a name that it lacked, may be in a cell or file that needs a newer Python."""
+    wanted_names = {exercise, *lacked_names}
     for code in [*answers.codes, *answers.files.modules.values()]:
-        mentions = {code.cell.tag, *re.findall(r"^(?:def |class |type )?(\w+)", code.cell.source, re.MULTILINE)}
-        if code.error and names & mentions and (release := newer_versions.syntax(code.python)):
+        if not code.error:
+            continue
+        its_names = {code.cell.tag, *TOP_LEVEL_NAME.findall(code.cell.source)}
+        if wanted_names & its_names and (release := newer_versions.release_that_parses(code.python)):
             return Flag.with_key("doubt.newer-syntax", exercise, release=release)
     return None
 
 
-def _newer_function(answers: Answers, attempt: Attempt) -> Flag | None:
-    """We know the name from a later release, or the self-check passed for the student where no call runs for us."""
-    lacking = list(filter(None, (newer_versions.lacking(each.message) for each in attempt.errors)))
-    for name in lacking:
+def _newer_function_flag(answers: Answers, attempt: Attempt) -> Flag | None:
+    """Return a flag if the answer failed on a name that our libraries lack, and that the student's may have.
+
+    Either we know the name from a later release, or the self-check passed for the student while every call fails here.
+    """
+    exercise = attempt.suite.name
+    names = (newer_versions.lacking_name(error.message) for error in attempt.errors)
+    lacked_names = [name for name in names if name]
+    for name in lacked_names:
         if release := newer_versions.release_with(name):
-            return Flag.with_key("doubt.newer-function", attempt.suite.name, name=name, release=release)
-    never_runs = all(verdict.reply.raised for verdict in attempt.suite_run.verdicts)
-    if lacking and never_runs and answers.passed_self_check(attempt.suite.name):
-        return Flag.with_key("doubt.unknown-function", attempt.suite.name, name=lacking[0])
+            return Flag.with_key("doubt.newer-function", exercise, name=name, release=release)
+    every_call_raises = all(verdict.reply.raised for verdict in attempt.suite_run.verdicts)
+    if lacked_names and every_call_raises and answers.passed_self_check(exercise):
+        return Flag.with_key("doubt.unknown-function", exercise, name=lacked_names[0])
     return None

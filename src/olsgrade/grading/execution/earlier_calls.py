@@ -1,4 +1,9 @@
-"""Finds out whether an answer's result depends on the calls that came before it."""
+"""Finds out whether an answer's result depends on the calls that came before it.
+
+A *verdict* is the judgement on one call, with that call's test case and the expected result. A `Use` is some code to
+run first, such as an earlier call, and then the call whose result should not depend on it. `docs/grading.md` has the
+rule, under "Results that depend on earlier calls".
+"""
 
 import ast
 import itertools
@@ -13,54 +18,75 @@ from olsgrade.grading.suites.suite import Suite
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-CASES_TRIED = 20
+TRIALS = 20
+FACTORS = (2, 0)  # by which an earlier call multiplies one of its arguments
 
 
 def can_keep_state(statement: Statement) -> bool:
-    """Tell whether a statement of the student's makes something that outlasts a call. A plain function does not."""
-    if not isinstance(statement.node, ast.FunctionDef):
-        return not isinstance(statement.node, ast.Import | ast.ImportFrom)
-    parameters = statement.node.args
-    has_shared_default = not all(
-        isinstance(default, ast.Constant | None) for default in (*parameters.defaults, *parameters.kw_defaults)
-    )
+    """Tell whether a statement of the student's makes something that could remember a call.
+
+    An import does not, and nor does a plain function. A variable or a class does. So does a function with a default
+    such as `rows=[]`, a decorator, a `global` assignment, or its own name in its body, as in `gram.cache`.
+    """
+    node = statement.node
+    if not isinstance(node, ast.FunctionDef):
+        return not isinstance(node, ast.Import | ast.ImportFrom)
+    defaults = (*node.args.defaults, *node.args.kw_defaults)
+    has_mutable_default = any(not isinstance(default, ast.Constant | None) for default in defaults)
     names_itself = statement.binds & statement.reads
-    return bool(has_shared_default or names_itself or statement.sets_when_called or statement.node.decorator_list)
+    return bool(has_mutable_default or node.decorator_list or statement.sets_when_called or names_itself)
 
 
-def is_found(suite: Suite, remote: RemoteFunction, right: list[Verdict]) -> bool:
-    """Tell whether some use spoils a result that was right. Each use gets cases that no other has seen."""
-    proper = [verdict for verdict in right if not verdict.case.degenerate] or right
-    spread = proper[:: len(proper) // CASES_TRIED + 1]
-    remote.student_process.vacate()
-    for number, verdict in zip(range(CASES_TRIED), itertools.cycle(spread)):
-        all_uses = list(uses(suite, remote, verdict))
-        if spoilt_by(all_uses[number % len(all_uses)], remote, verdict):
+def can_spoil_a_result(suite: Suite, remote: RemoteFunction, right_verdicts: list[Verdict]) -> bool:
+    """Tell whether earlier calls can turn one of the function's right results into a wrong one.
+
+    The trials are spread evenly over the cases, and take the possible uses in turn. So each use gets cases that no
+    other has seen. Cases with a single row or column are only taken if there are no others.
+    """
+    candidates = [verdict for verdict in right_verdicts if not verdict.case.degenerate] or right_verdicts
+    stride = len(candidates) // TRIALS + 1
+    remote.student_process.vacate()  # to start without what the graded calls left behind
+    for trial, verdict in zip(range(TRIALS), itertools.cycle(candidates[::stride])):
+        possible_uses = list(uses(suite, remote, verdict))
+        use = possible_uses[trial % len(possible_uses)]
+        if spoilt_by(use, remote, verdict):
             return True
     return False
 
 
 def uses(suite: Suite, remote: RemoteFunction, verdict: Verdict) -> Iterator[Use]:
-    """Yield what may come before this call. For a function that is the same call, or one with another argument."""
+    """Yield the uses that may come before the verdict's call.
+
+    For a function, those are the same call, and the call with one argument doubled or set to zero. A class with `fit`
+    and `predict` has uses of its own.
+    """
     variables = as_code.variables(verdict.case, remote.setting.program)
     if suite.exercise.is_model:
         yield from uses_of_model(suite.name, variables)
         return
-    earlier_calls = [list(variables)]
-    for factor, changed in itertools.product((2, 0), variables):
-        earlier_calls.append([f"{factor} * {name}" if name == changed else name for name in variables])
-    restoring = f"\n{as_code.assignments(variables)}" if suite.exercise.may_change_arguments else ""
-    for arguments in earlier_calls:
-        yield Use("state.called-before", f"{suite.name}({', '.join(arguments)}){restoring}", suite.name, [*variables])
+    names = list(variables)
+    argument_lists = [names]
+    for factor, changed_name in itertools.product(FACTORS, names):
+        argument_lists.append([f"{factor} * {name}" if name == changed_name else name for name in names])
+    # If the function is allowed to change its arguments, they are set again after the earlier call.
+    reset_code = f"\n{as_code.assignments(variables)}" if suite.exercise.may_change_arguments else ""
+    for arguments in argument_lists:
+        earlier_call = f"{suite.name}({', '.join(arguments)})"
+        yield Use("state.called-before", earlier_call + reset_code, suite.name, names)
 
 
 def spoilt_by(use: Use, remote: RemoteFunction, verdict: Verdict) -> wire.Reply | None:
-    """Make the verdict's call after this use, just as a student would paste it. Return the reply if it is wrong."""
+    """Make the verdict's call after this use, just as a student would paste it, and return the reply if it is wrong.
+
+    Return None if the reply is right. Also return None if the use itself raises an error, or if anything hangs.
+    """
     variables = as_code.variables(verdict.case, remote.setting.program)
+    code_before = f"import numpy as np\n{as_code.assignments(variables)}\n{use.before}"
+    arguments = tuple(variables[name] for name in use.arguments)
     try:
-        if remote(wire.Run(0, 1, f"import numpy as np\n{as_code.assignments(variables)}\n{use.before}")).raised:
+        if remote(wire.Run(cell=0, line=1, source=code_before)).raised:
             return None
-        reply = remote(wire.Call(use.function, tuple(variables[name] for name in use.arguments)))
+        reply = remote(wire.Call(use.function, arguments))
     except StoppedError:
         return None
     return reply if verdict.expected.fault(reply) else None

@@ -1,4 +1,10 @@
-"""A student's function in the sandbox, as something to call. Restarts the process when it dies."""
+"""Lets the grader call a student's function, which runs in another process in the sandbox.
+
+The function's code is loaded on its first call, and again in a new process if the old one has died. A *stand-in* is a
+right function of ours that takes the place of a student's wrong answer to an earlier exercise. It runs in the grader,
+and the student's process asks for its results. `StoppedError` means that the student's code hung, crashed or passed one
+of the sandbox's limits, and its `deed` says which.
+"""
 
 import contextlib
 import posixpath
@@ -17,73 +23,93 @@ from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import Process, SandboxError, StoppedError
 
-MAX_FATAL_STATEMENTS = 3
+MAX_FATAL_STATEMENTS = 3  # a statement is fatal if running it hangs or crashes the process
 MAX_LOADING_SECONDS = 60
-STAND_IN_SHAPE, STAND_IN_COUNT = (2000, 100), 1000
+LOADING_PASSES = 2
+BATCH_SIZE = 48  # the most requests that are sent to the process at once
+
+# The largest arguments that a stand-in takes. An integer may be a number of steps.
+MAX_STAND_IN_SHAPE = (2000, 100)
+MAX_STAND_IN_INTEGER = 1000
+PATH_SIGNS = re.compile(r"[/\\:~]|\.\.")
+
+# Takes a call by the student's code, and returns our function with the call to make of it.
+StandIn = Callable[[wire.Call], tuple[Caller, wire.Call]]
 
 
 @dataclass(frozen=True)
 class FunctionSetup:
     """All that is set up in the student's process before their function is called."""
 
-    program: list[Statement]
-    primers: list[wire.Call]  # calls to make once, for what they leave behind
-    stand_ins: Mapping[str, Callable[[wire.Call], tuple[Caller, wire.Call]]]  # who answers in the grader, and to what
-    begin: wire.Begin
+    program: list[Statement]  # the statements to run, which define the function
+    primers: list[wire.Call]  # calls to make once after that, for the global variables that they set
+    stand_ins: Mapping[str, StandIn]  # by the name of the function
+    begin: wire.Begin  # the first request, which empties the namespace. Its `older` asks for older libraries
     afresh: bool = False  # the program is loaded again for each call
 
     @property
     def key(self) -> object:
+        """A hashable value that is equal for two set-ups of one answer if they would run it in the same way."""
         return tuple(self.program), self.begin.stand_ins, self.begin.own_form, self.begin.older, self.afresh
 
 
 class StudentProcess:
-    """One student's process, kept from exercise to exercise for as long as it lives."""
+    """One student's process, which is kept from exercise to exercise, and what has gone wrong in it so far."""
 
     def __init__(self, sandbox: Sandbox, data: Mapping[str, bytes] | None = None) -> None:
-        """`data` has the assignment's data files."""
-        self.sandbox, self.data = sandbox, data or {}
-        self.process: Process | None = None
-        self.guest: RemoteFunction | None = None
-        self.is_older = False  # the process imitates the older libraries, which cannot be undone
-        self.fatal: dict[Statement, Message] = {}  # statements that hung or crashed, and are not run again
-        self.hung: set[str] = set()  # exercises whose calls did
-        self.loading_seconds = 0.0
+        """Start nothing yet. `data` has the assignment's data files, by name."""
+        self.sandbox = sandbox
+        self.data = data or {}
+        self.process: Process | None = None  # None while none is running
+        self.loaded_function: RemoteFunction | None = None  # the one whose code the process now holds
+        self.has_older_libraries = False  # the process imitates older libraries, which cannot be undone
+        self.fatal: dict[Statement, Message] = {}  # statements that hung or crashed, with how. They are not run again
+        self.hung: set[str] = set()  # the exercises whose calls hung or crashed
+        self.loading_seconds = 0.0  # spent on running the notebook's statements, in all
 
     @property
-    def overtaxed(self) -> bool:
-        """The notebook's own statements have cost so much that no optional run is worth it."""
+    def is_overtaxed(self) -> bool:
+        """Whether the notebook's own statements have cost so much time that no optional run is worth it."""
         return len(self.fatal) >= MAX_FATAL_STATEMENTS or self.loading_seconds > MAX_LOADING_SECONDS
 
-    def start(self) -> Process:
-        """A clean process, with the data files."""
-        self.process, self.guest = self.sandbox.start(), None
+    def start(self) -> None:
+        """Start a clean process, and put the data files in its folder."""
+        self.process = self.sandbox.start()
+        self.loaded_function = None
         for name, content in self.data.items():
-            if failure := self.process.request(wire.DataFile(name, content), lambda _: wire.Reply()).raised:
-                raise SandboxError(f"the data file {name} could not be put in the sandbox: {failure.message}")
-        return self.process
+            if error := self.process.request(wire.DataFile(name, content), no_stand_in).raised:
+                raise SandboxError(f"the data file {name} could not be put in the sandbox: {error.message}")
 
     def vacate(self) -> None:
-        """The next call loads its code again, in the same process."""
-        self.guest = None
+        """Make the next call load its code again, in the same process."""
+        self.loaded_function = None
 
     def discard(self) -> None:
+        """End the process. The next call starts a new one."""
         self.sandbox.stop()
-        self.process = self.guest = None
+        self.process = None
+        self.loaded_function = None
 
 
 class RemoteFunction:
+    """A student's function in the sandbox. Call it with a request, such as a `wire.Call`, to get the reply."""
+
     def __init__(self, student_process: StudentProcess, setting: FunctionSetup) -> None:
-        self.student_process, self.setting = student_process, setting
-        self._errors: dict[Statement, wire.Raised] = {}  # of statements that failed while loading
-        self._deaths: list[Message] = []
+        self.student_process = student_process
+        self.setting = setting
+        self._loading_errors: dict[Statement, wire.Raised] = {}  # what statements raised at the last loading
+        self._loading_stops: list[Message] = []  # how each loading that hung or crashed came to its end
 
     def __call__(self, request: wire.Payload) -> wire.Reply:
+        """Load the function's code if need be, send the request, and return the reply.
+
+        Raise `StoppedError` if the request hangs or crashes, or if loading the code has done so too often.
+        """
         if self.setting.afresh and isinstance(request, wire.Call | wire.Calls):
             self.student_process.vacate()
-        while self.student_process.guest is not self:
-            if len(self._deaths) >= MAX_FATAL_STATEMENTS:
-                raise StoppedError(self._deaths[0])
+        while self.student_process.loaded_function is not self:
+            if len(self._loading_stops) >= MAX_FATAL_STATEMENTS:
+                raise StoppedError(self._loading_stops[0])
             start = time.monotonic()
             self._load()
             self.student_process.loading_seconds += time.monotonic() - start
@@ -97,96 +123,139 @@ class RemoteFunction:
         return RemoteFunction(self.student_process, replace(self.setting, **changes))
 
     def causes(self, raised: wire.Raised) -> list[wire.Raised]:
-        """For a NameError, the errors of the statements that should have made the name."""
-        wanted, causes = raised.message, []
-        for statement, error in reversed(self._errors.items()) if "NameError" in raised.types else ():
-            if statement.blanket_import or any(f"'{name}'" in wanted for name in statement.binds):
+        """Return the errors behind a NameError: that of the statement which should have set the name, and so on back.
+
+        A failed `from x import *` may be behind any name. For any other kind of error, the list is empty.
+        """
+        if "NameError" not in raised.types:
+            return []
+        causes = []
+        to_explain = raised
+        for statement, error in reversed(self._loading_errors.items()):
+            sets_missing_name = any(f"'{name}'" in to_explain.message for name in statement.binds)
+            if sets_missing_name or statement.is_blanket_import:
                 causes.append(error)
-                wanted = error.message
+                to_explain = error
         return causes
 
     def _load(self) -> None:
-        if self.setting.begin.older or self.student_process.is_older:
-            self.student_process.discard()
-        self.student_process.is_older = self.setting.begin.older
-        if self.student_process.process is None:
-            self.student_process.start()
-        failure = self._request(self.setting.begin).raised
-        if failure and self.setting.begin.older:
-            raise SandboxError(f"the older libraries could not be imitated: {failure.message}")
-        self._errors = {}
+        """Run the program and the primers in an empty namespace, and note that this function is now loaded.
+
+        If a statement hangs or crashes, note that and return with nothing loaded. The next try leaves it out.
+        """
+        self._begin()
+        self._loading_errors = {}
         pending = [statement for statement in self.setting.program if statement not in self.student_process.fatal]
-        # A statement that lacks a name gets a second turn, in case the cells were put out of order.
-        for _ in range(2):
+        for _ in range(LOADING_PASSES):
             for statement in pending:
-                self._errors.pop(statement, None)
+                self._loading_errors.pop(statement, None)
                 try:
                     reply = self._request(wire.Run(statement.cell, statement.line, statement.source))
-                except StoppedError as error:
-                    self.student_process.fatal[statement] = error.deed
-                    self._deaths.append(error.deed)
+                except StoppedError as stop:
+                    self.student_process.fatal[statement] = stop.deed
+                    self._loading_stops.append(stop.deed)
                     return
                 if reply.raised:
-                    self._errors[statement] = reply.raised
-            pending = [statement for statement, raised in self._errors.items() if "NameError" in raised.types]
+                    self._loading_errors[statement] = reply.raised
+            # A statement that lacked a name gets another turn, in case the cells were put out of order.
+            pending = [statement for statement, error in self._loading_errors.items() if "NameError" in error.types]
         for call in self.setting.primers:
             self._request(call)
-        self.student_process.guest = self
+        self.student_process.loaded_function = self
 
-    def _request(self, payload: wire.Payload) -> wire.Reply:
+    def _begin(self) -> None:
+        """Get a running process with an empty namespace. Older libraries always need a process to themselves."""
+        wants_older_libraries = self.setting.begin.older
+        if wants_older_libraries or self.student_process.has_older_libraries:
+            self.student_process.discard()
+        self.student_process.has_older_libraries = wants_older_libraries
+        if self.student_process.process is None:
+            self.student_process.start()
+        error = self._request(self.setting.begin).raised
+        if error and wants_older_libraries:
+            raise SandboxError(f"the older libraries could not be imitated: {error.message}")
+
+    def _request(self, request: wire.Payload) -> wire.Reply:
+        """Send one request to the running process and return its reply. On a `StoppedError`, end the process too."""
         assert self.student_process.process
         try:
-            return self.student_process.process.request(payload, lambda call: self._stand_in(call, payload))
+            return self.student_process.process.request(request, lambda call: self._ask_stand_in(call, request))
         except StoppedError:
-            self.student_process.sandbox.ensure_healthy()
+            self.student_process.sandbox.ensure_healthy()  # raises `SandboxError` if the fault was ours
             self.student_process.discard()
             raise
 
-    def _stand_in(self, call: wire.Call, running: wire.Payload) -> wire.Reply:
+    def _ask_stand_in(self, call: wire.Call, running_request: wire.Payload) -> wire.Reply:
+        """Return a stand-in's reply to a call that the student's code makes while it works on `running_request`.
+
+        The reply is a ValueError if there is no such stand-in, or if an argument could harm the grader.
+        """
         if call.function in self.setting.stand_ins:
-            method, request = self.setting.stand_ins[call.function](call)
-            ours = (*self.student_process.data, *(running.args if isinstance(running, wire.Call) else ()))
-            if all(_harmless(value, ours) for value in request.args):
-                reply = method(request)
+            method, our_call = self.setting.stand_ins[call.function](call)
+            our_arguments = running_request.args if isinstance(running_request, wire.Call) else ()
+            trusted = (*self.student_process.data, *our_arguments)
+            if all(_harmless(value, trusted) for value in our_call.args):
+                reply = method(our_call)
                 return wire.Reply(reply.items or reply.value, reply.raised)
         return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
 
 
-def _harmless(value: wire.Value, ours: tuple[wire.Value, ...]) -> bool:
-    """A stand-in's arguments come from student code. They must not tie up the grader, nor name a file of its own."""
-    if value in ours:
+def no_stand_in(call: wire.Call) -> wire.Reply:
+    """Give an empty reply to a process that asks for a stand-in where there is none."""
+    return wire.Reply()
+
+
+def _harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
+    """Tell whether an argument from a student's code is safe to give to a stand-in, which runs in the grader.
+
+    It must not be so large that it ties up the grader, nor be a path to one of the grader's files. `trusted` has what
+    we gave the student ourselves: the names of the data files, and the arguments of our own call.
+    """
+    if value in trusted:
         return True
     if isinstance(value, wire.Items):
-        return all(_harmless(each, ours) for each in (*value.keys, *value.values))
+        return all(_harmless(item, trusted) for item in (*value.keys, *value.values))
     if isinstance(value, str):
-        return posixpath.normpath(value) in ours or not re.search(r"[/\\:~]|\.\.", value)
-    if isinstance(value, wire.Array) and (value.shape or value.dtype != "<i8"):
-        return len(value.shape) <= 2 and all(n <= most for n, most in zip(value.shape, STAND_IN_SHAPE, strict=False))
-    return not isinstance(value, wire.Array | int) or bool(abs(wire.unpack(value)) <= STAND_IN_COUNT)
-
-
-SIZE = 48
+        return posixpath.normpath(value) in trusted or not PATH_SIGNS.search(value)
+    is_numpy_integer = isinstance(value, wire.Array) and not value.shape and value.dtype == "<i8"
+    if is_numpy_integer or isinstance(value, int):
+        return bool(abs(wire.unpack(value)) <= MAX_STAND_IN_INTEGER)
+    if isinstance(value, wire.Array):
+        has_too_many_axes = len(value.shape) > len(MAX_STAND_IN_SHAPE)
+        lengths = zip(value.shape, MAX_STAND_IN_SHAPE, strict=False)
+        return not has_too_many_axes and all(length <= longest for length, longest in lengths)
+    return True
 
 
 def in_advance(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
-    """Like `remote`, with each case's first call made already. If one hangs or crashes, they are all made singly."""
+    """Return a caller that answers as `remote` does, but faster, since each case's first call is made now in batches.
+
+    If one of those hangs or crashes, every call is made singly after all. There are no batches with stand-ins, or if
+    the code is loaded afresh for each call.
+    """
     if remote.setting.stand_ins or remote.setting.afresh:
         return remote
-    calls = list({identity_of(call): call for call in (steps_of(*each)[0].call for each in cases)}.values())
-    known = dict(zip(map(identity_of, calls), replies(remote, calls), strict=False))
-    return lambda call: known.get(identity_of(call)) or remote(call)
+    first_calls = (steps_of(check, case)[0].call for check, case in cases)
+    distinct_calls = {identity_of(call): call for call in first_calls}
+    known_replies = dict(zip(distinct_calls, replies(remote, list(distinct_calls.values())), strict=False))
+    return lambda call: known_replies.get(identity_of(call)) or remote(call)
 
 
 def replies(remote: RemoteFunction, requests: Sequence[wire.Run | wire.Call]) -> list[wire.Reply]:
-    """One for each request. None at all if any hangs or crashes, and the process is then gone."""
-    found: list[wire.Reply] = []
+    """Send the requests in batches, and return a reply for each.
+
+    If any request hangs or crashes, end the process and return no replies at all.
+    """
+    received: list[wire.Reply] = []
     with contextlib.suppress(StoppedError):
-        while len(found) < len(requests):
-            more = remote(wire.Calls(list(requests[len(found) :][:SIZE]))).several
-            if not more:
+        while len(received) < len(requests):
+            unanswered = requests[len(received) :]
+            # The process answers as much of a batch as it gets through in a moment.
+            new_replies = remote(wire.Calls(list(unanswered[:BATCH_SIZE]))).several
+            if not new_replies:
                 break
-            found += more
-    if len(found) == len(requests):
-        return found
+            received += new_replies
+    if len(received) == len(requests):
+        return received
     remote.student_process.discard()
     return []

@@ -1,4 +1,9 @@
-"""Runs a student's notebooks from top to bottom, as nbgrader does, with the instructor's tests and locked cells."""
+"""Runs a student's notebooks from top to bottom, as nbgrader does, with the instructor's test cells and locked cells.
+
+This is for an assignment that was made for nbgrader. Its notebooks are the *parts* of one lesson. A cell's *tag* is its
+nbgrader ID, and its *role* says what it is for, such as "test". `docs/nbgrader.md` has the rules, under "How the
+notebooks run".
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -7,7 +12,7 @@ from msgspec import field
 
 from olsgrade.common import files
 from olsgrade.common.messages import Message
-from olsgrade.grading.execution.remote_function import MAX_FATAL_STATEMENTS
+from olsgrade.grading.execution.remote_function import MAX_FATAL_STATEMENTS, no_stand_in
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.sandbox import wire
@@ -15,99 +20,135 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import StoppedError
 from olsgrade.sandbox.server import FIRST_NOTEBOOK, NEXT_NOTEBOOK
 
-ANSWERS = ("answer", "by hand", "exercise")  # the roles of the cells that a student fills in
+ANSWER_ROLES = ("answer", "by hand", "exercise")  # of the cells that a student fills in
+FIXED_ROLES = ("test", "locked")  # of the cells that always run in the instructor's version
 NO_OUTPUTS = wire.Outputs()
 
 
 class WholeTests(files.Stored, frozen=True, kw_only=True):
-    """What `release` keeps of an nbgrader assignment for grading it."""
+    """What `olsgrade release` keeps of an nbgrader assignment for grading it."""
 
-    sources: dict[str, str]  # of the test cells by tag, with the hidden parts
+    sources: dict[str, str]  # the text of each test cell with its hidden tests, by tag
     solution: dict[str, str] = field(default_factory=dict)  # the instructor's code cells, by tag
-    timeout: float = 30  # the course's seconds for a cell, or 0 for no limit
-    students_files: list[str] = field(default_factory=list)  # of the hand-out, where the student's copy counts
+    timeout: float = 30  # the seconds that a cell may take, or 0 for no limit
+    students_files: list[str] = field(default_factory=list)  # files of the hand-out of which the student's copy counts
 
 
 @dataclass
 class Step:
+    """One code cell to run. `run` fills in what happened."""
+
     cell: Cell
-    stopped: Message | None = None  # what it did for its process to end
-    has_run: bool = False  # to its end or to an error, in a process that lived on
+    stopped: Message | None = None  # how the cell ended its process, such as by a crash. None if it did not
+    has_run: bool = False  # it ran to its end or to an error, and the process lived on
     value: wire.Value = None  # of its last line
     error: wire.Raised | None = None
     outputs: wire.Outputs = NO_OUTPUTS
 
+    @property
+    def is_students(self) -> bool:
+        """Whether the cell is the student's, and not the instructor's version of a test cell or a locked cell."""
+        return self.cell.number > 0
 
-def steps_for(lesson: Lesson, cells: list[Cell], tests: Mapping[str, str]) -> list[Step]:
-    """Return the code cells to run, notebook by notebook. The instructor's own cells have negative numbers."""
-    parts = dict.fromkeys(cell.part for cell in cells)
-    in_order = (cell for part in parts for cell in _with_our_cells(lesson, part, cells, tests))
-    return [Step(cell) for cell in in_order if cell.kind == "code"]
+
+def steps_for(lesson: Lesson, cells: list[Cell], test_sources: Mapping[str, str]) -> list[Step]:
+    """Return a step for each code cell to run, notebook by notebook. `test_sources` has the whole tests, by tag."""
+    steps = []
+    for part in dict.fromkeys(cell.part for cell in cells):
+        instructors_cells = {
+            cell.tag: replace(cell, source=test_sources.get(cell.tag, cell.source), number=-cell.number)
+            for cell in lesson.cells
+            if cell.part == part and lesson.role(cell.tag) in FIXED_ROLES
+        }
+        students_cells = [cell for cell in cells if cell.part == part]
+        steps += [Step(cell) for cell in _merged(lesson, students_cells, instructors_cells) if cell.kind == "code"]
+    return steps
 
 
 def run(
     sandbox: Sandbox, steps: list[Step], folder: Mapping[str, bytes], timeout: float, pictured: Collection[int] = ()
 ) -> None:
-    """Fill in the steps. Each notebook has its own process, and all share one copy of the folder.
+    """Run the steps' cells in order, and write what happened into each step.
 
-    After a cell that ends its process, all starts again without it. `pictured` has cells' numbers.
+    Each notebook has its own process, and all share one copy of the files in `folder`. After a cell that ends its
+    process, all starts again without that cell, up to `MAX_FATAL_STATEMENTS` times. `pictured` has the numbers of the
+    cells whose plots are wanted.
     """
     if not steps:
         return
     for _ in range(MAX_FATAL_STATEMENTS + 1):
-        process, part = sandbox.start(FIRST_NOTEBOOK), steps[0].cell.part
+        process = sandbox.start(FIRST_NOTEBOOK)
+        part = steps[0].cell.part
         for name, content in folder.items():
-            process.request(wire.DataFile(name, content), lambda _: wire.Reply())
-        for step in (step for step in steps if not step.stopped):
-            if step.cell.part != part:
-                process, part = sandbox.start(NEXT_NOTEBOOK), step.cell.part
-            request = wire.RunCell(step.cell.number, step.cell.source, timeout, step.cell.number in pictured)
+            process.request(wire.DataFile(name, content), no_stand_in)
+        for step in steps:
+            cell = step.cell
+            if step.stopped:
+                continue
+            if cell.part != part:
+                process = sandbox.start(NEXT_NOTEBOOK)
+                part = cell.part
+            request = wire.RunCell(cell.number, cell.source, timeout, with_pictures=cell.number in pictured)
             try:
-                reply = process.request(request, lambda _: wire.Reply())
-            except StoppedError as error:
-                sandbox.ensure_healthy()
-                step.has_run, step.stopped = False, error.deed
+                reply = process.request(request, no_stand_in)
+            except StoppedError as stop:
+                sandbox.ensure_healthy()  # raises an error if the fault was ours
+                step.has_run = False
+                step.stopped = stop.deed
                 break
-            step.has_run, step.value, step.error = True, reply.value, reply.raised
+            step.has_run = True
+            step.value = reply.value
+            step.error = reply.raised
             step.outputs = reply.outputs or NO_OUTPUTS
-        else:
+        else:  # no cell ended its process, so there is no need to start again
             break
     sandbox.stop()
 
 
-def _with_our_cells(lesson: Lesson, part: str, cells: list[Cell], tests: Mapping[str, str]) -> list[Cell]:
-    """Return one notebook's cells, with the instructor's version of each test and locked cell.
+def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[str, Cell]) -> list[Cell]:
+    """Return the cells of one notebook, with the instructor's version in place of each test cell and locked cell.
 
-    One that is gone is put back, before the next of the lesson's cells that is there. Of several copies, the first
-    that is below its answers counts, and the others run as the student's own.
+    `instructors_cells` has those versions by tag, each with its number in the lesson negated. One that the student
+    deleted is put back, before the next of the lesson's cells that is still there. Of several copies, the first that is
+    below its answers counts. The others lose their tag, and run as the student's own.
     """
-    fixed = (cell for cell in lesson.cells if cell.part == part and lesson.role(cell.tag) in ("test", "locked"))
-    ours = {cell.tag: replace(cell, source=tests.get(cell.tag, cell.source), number=-cell.number) for cell in fixed}
-    given = [cell for cell in cells if cell.part == part]
-    tags = {cell.tag for cell in given}
-    originals = [_in_lesson(lesson, cell, tags) for cell in given]
-    gone = [cell for tag, cell in ours.items() if lesson.by_tag[tag] not in originals]
-    pending, in_order = set(ours), list[Cell]()
-    for position, (cell, original) in enumerate(zip(given, originals, strict=True)):
-        while original and gone and -gone[0].number < original.number:
-            in_order.append(gone.pop(0))
-        if original and original.tag in pending and not _is_copied_up(lesson, original, originals[position + 1 :]):
-            pending.remove(original.tag)
-            in_order.append(ours[original.tag])
+    students_tags = {cell.tag for cell in students_cells}
+    originals = [_original_of(lesson, cell, students_tags) for cell in students_cells]
+    deleted = [cell for tag, cell in instructors_cells.items() if lesson.by_tag[tag] not in originals]
+    unplaced = dict(instructors_cells)
+    merged = []
+    for position, (cell, original) in enumerate(zip(students_cells, originals, strict=True)):
+        while original and deleted and abs(deleted[0].number) < original.number:
+            merged.append(deleted.pop(0))
+        if original and original.tag in unplaced and not _is_copied_up(lesson, original, originals[position + 1 :]):
+            merged.append(unplaced.pop(original.tag))
+        elif cell.tag in instructors_cells:
+            merged.append(replace(cell, tag=""))
         else:
-            in_order.append(replace(cell, tag="") if cell.tag in ours else cell)
-    return in_order + gone
+            merged.append(cell)
+    return merged + deleted
 
 
-def _is_copied_up(lesson: Lesson, original: Cell, below: list[Cell | None]) -> bool:
-    """Whether the cell comes again further down, as does an answer that belongs above it."""
-    answers = (cell for cell in below if cell and lesson.role(cell.tag) in ANSWERS)
-    return original in below and any(answer.number < original.number for answer in answers)
+def _is_copied_up(lesson: Lesson, original: Cell, originals_below: list[Cell | None]) -> bool:
+    """Tell whether a copy of the lesson's cell `original` stands too early in a student's notebook to count.
+
+    It does if that cell comes again further down, and so does an answer cell that belongs above it. `originals_below`
+    has the lesson's cell for each cell further down, or None for one that the student added.
+    """
+    answers_below = (cell for cell in originals_below if cell and lesson.role(cell.tag) in ANSWER_ROLES)
+    return original in originals_below and any(answer.number < original.number for answer in answers_below)
 
 
-def _in_lesson(lesson: Lesson, cell: Cell, tags: set[str]) -> Cell | None:
-    """Return the lesson's cell that this one is: by its tag, or else by the text of one whose tag is not in `tags`."""
+def _original_of(lesson: Lesson, cell: Cell, students_tags: set[str]) -> Cell | None:
+    """Return the lesson's cell that a student's cell came from, or None if they added it.
+
+    It is found by its tag. A cell that lost its tag is found by its text, if just one of the lesson's cells has that
+    text, and no cell of the student's has that one's tag.
+    """
     if cell.tag in lesson.by_tag:
         return lesson.by_tag[cell.tag]
-    alike = [ours for ours in lesson.cells if ours.part == cell.part and ours.source.strip() == cell.source.strip()]
-    return alike[0] if len(alike) == 1 and cell.source.strip() and alike[0].tag not in tags else None
+    text = cell.source.strip()
+    matches = [match for match in lesson.cells if match.part == cell.part and match.source.strip() == text]
+    if text and len(matches) == 1 and matches[0].tag not in students_tags:
+        return matches[0]
+    return None

@@ -1,4 +1,10 @@
-"""Finds each exercise's answer in a submitted notebook by what the cells say, whatever happened to them."""
+"""Finds each exercise's answer in a student's notebook, whatever happened to the cells.
+
+An exercise has the name of the function that it asks for, and its *answer cell* has that name as its tag. But cells get
+deleted, moved, split and retyped, so an answer is found by what the cells say. Each cell that defines the function is a
+*copy* of the answer. An exercise's *blank* is its answer cell as it was handed out. `docs/grading.md` has the rule,
+under "Which code runs".
+"""
 
 import ast
 import builtins
@@ -9,7 +15,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.notebook import statements
+from olsgrade.grading.notebook import outputs, statements
 from olsgrade.grading.notebook.cells import MAX_CODE, Cell
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.own_files import OwnFiles
@@ -17,148 +23,210 @@ from olsgrade.grading.notebook.program import Namespace, defining
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.notebook.statements import Code
 
-FENCED = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)
-DEF = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
-MAX_PIECES = 6
+FENCED_CODE = re.compile(r"^```[^\n]*\n(.*?)^```", re.DOTALL | re.MULTILINE)  # in Markdown
+DEFINED_NAME = re.compile(r"^[ \t]*(?:def|class)[ \t]+(\w+)", re.MULTILINE)
+MAX_PIECES = 6  # the most cells that are joined into one
 
 
 def defined_names(cells: list[Cell]) -> set[str]:
-    """A quick look at which functions a notebook is about."""
-    return {name for cell in cells for name in (cell.tag, *DEF.findall(cell.source))}
+    """Return the cells' tags, and the names after their `def` and `class`. This is quick, since nothing is parsed."""
+    return {name for cell in cells for name in (cell.tag, *DEFINED_NAME.findall(cell.source))}
 
 
 class Answers:
-    """`copies` holds each exercise's distinct attempts in the notebook's order; `notes` says what was odd."""
+    """The code in one student's notebook.
+
+    `codes` has the parsed cells that the student wrote or changed. `copies` has each exercise's copies, in the
+    notebook's order. `notes` says what was odd about the notebook.
+    """
 
     def __init__(self, lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> None:
-        self.lesson, self._cells = lesson, cells
+        """Find the answers in `cells`. `handed_in` has the files that came with the notebook, by name."""
+        self.lesson = lesson
+        self._cells = cells
         self.files = OwnFiles(cells, handed_in)
-        self.notes = _damage(lesson, cells)
-        code = self._joined([cell for cell in cells if cell.kind == "code"])
-        self.codes = [self.files.parse(cell) for cell in code if not lesson.original(cell)]
-        self.copies = {name: self._attempts(name) for name in lesson.exercises}
+        self.notes = _notes_on_damage(lesson, cells)
+        code_cells = self._join_split_cells([cell for cell in cells if cell.kind == "code"])
+        self.codes = [self.files.parse(cell) for cell in code_cells if not lesson.original(cell)]
+        self.copies = {name: self._copies_of(name) for name in lesson.exercises}
         for cell in cells:
             if cell.kind != "code" and not lesson.original(cell):
                 self._recover_from_text(cell)
-        if lesson.exercises and any(code.has_magics for code in self.codes):  # a whole notebook runs with them
+        # Magics are only skipped in exercises. For nbgrader's test cells, the whole notebook runs with its magics.
+        if lesson.exercises and any(code.has_magics for code in self.codes):
             self.notes.append(Message("note.magics"))
         for name in lesson.exercises:
-            self._note_on(name, cells)
+            self._add_notes_on(name)
 
     def namespace(self, chosen: dict[str, Code]) -> Namespace:
-        """The notebook's names, with each exercise standing for its chosen copy, else its last, else the blank."""
+        """Return the notebook's code with one answer for each exercise.
+
+        That is the exercise's copy in `chosen`, or else its last copy, or else its blank.
+        """
         blanks = {name: self.lesson.blanks[name] for name, copies in self.copies.items() if not copies}
-        last = {name: copies[-1] for name, copies in self.copies.items() if copies}
-        standing = blanks | last | chosen
-        in_order = {name: standing[name] for name in self.lesson.exercises}
-        return Namespace([*self.lesson.provided, *blanks.values(), *self.codes], in_order, self.files.modules)
+        defaults = {name: copies[-1] if copies else blanks[name] for name, copies in self.copies.items()}
+        codes = [*self.lesson.provided, *blanks.values(), *self.codes]
+        return Namespace(codes, defaults | chosen, self.files.modules)
 
     def with_cell(self, cell: Cell) -> "Answers":
-        """The same notebook, but for one cell. The code of the others stays the very same."""
-        other = copy.copy(self)
-        other.codes = [statements.parse(cell) if code.cell.number == cell.number else code for code in self.codes]
-        other.copies = {name: other._attempts(name) for name in self.copies}
-        return other
+        """Return these answers with `cell` in place of the one that has its number. No other cell is parsed again."""
+        changed = copy.copy(self)
+        changed.codes = [statements.parse(cell) if code.cell.number == cell.number else code for code in self.codes]
+        changed.copies = {name: changed._copies_of(name) for name in self.copies}
+        return changed
 
     def passed_self_check(self, name: str) -> bool:
-        """As the saved output has it. That is never a reason for points, only for a second look."""
-        return any(cell.tag == CHECK_PREFIX + name and cell.ran_cleanly for cell in self._cells)
+        """Tell whether the saved output shows that the exercise's self-check passed for the student.
+
+        An output can be forged, so this is never a reason for points, only for a person to look.
+        """
+        return any(cell.tag == CHECK_PREFIX + name and outputs.ran_cleanly(cell) for cell in self._cells)
 
     def was_given(self, name: str) -> bool:
-        """The handout defines the function whole, around a class or a variable for the student to write."""
-        return any(not each.is_blank for each in defining(self.lesson.blanks[name], name)[-1:])
+        """Tell whether the hand-out has the exercise's function filled in already.
+
+        The student is then to mend it, or to write a class or a variable that it uses.
+        """
+        definition = defining(self.lesson.blanks[name], name)
+        return bool(definition) and not definition[-1].is_blank
 
     def is_to_be_mended(self, name: str) -> bool:
-        """The handout defines the function, and all that it needs. So it is there to be put right."""
+        """Tell whether the task is to fix a bug: the hand-out defines the function, and all that the function needs."""
         if not self.was_given(name):
             return False
         handout = Namespace([*self.lesson.provided, *self.lesson.blanks.values()], self.lesson.blanks, {})
-        needed = handout.reach(handout.definition(name), self.lesson.exercises.keys() - {name})
-        unknown = (read for each in needed for read in each.reads if not handout.lookup(read, each.cell))
-        has_blank = any(statements.is_stub(node) for each in needed for node in each.walk())
-        return not has_blank and all(hasattr(builtins, each) for each in unknown)
+        other_exercises = self.lesson.exercises.keys() - {name}
+        for statement in handout.needed_by(name, leave_out=other_exercises):
+            lacks_a_name = any(
+                not handout.lookup(read, statement.cell) and not hasattr(builtins, read) for read in statement.reads
+            )
+            if lacks_a_name or statement.has_stub:
+                return False
+        return True
 
     def unusable(self, name: str) -> Code | None:
-        """A cell in which the student worked on `name`, though it yields no such function."""
+        """Return a cell in which the student worked on an exercise, but which gives no such function, or else None.
+
+        That is the last such cell that cannot be parsed, or else an answer cell whose code does not define `name`.
+        """
         for code in reversed(self.codes):
-            if code.error and (code.cell.tag == name or name in DEF.findall(code.cell.source)):
+            if code.error and (code.cell.tag == name or name in DEFINED_NAME.findall(code.cell.source)):
                 return code
-        tagged = (code for code in self.codes if code.cell.tag == name)
-        return next((code for code in tagged if code.statements and not defining(code, name)), None)
+        for code in self.codes:
+            if code.cell.tag == name and code.statements and not defining(code, name):
+                return code
+        return None
 
-    def _attempts(self, name: str) -> list[Code]:
-        found = [(code, each) for code in self.codes if (each := defining(code, name)) and not each[-1].is_blank]
-        if self.is_to_be_mended(name):
-            unmended = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)
-            found = [
-                (code, each) for code, each in found if len(code.statements) > 1 or ast.dump(each[-1].node) != unmended
+    def _copies_of(self, name: str) -> list[Code]:
+        """Return the cells in which the student answered an exercise. Of cells with the same text, keep the last."""
+        definitions = {code: defining(code, name) for code in self.codes}
+        copies = [code for code, definition in definitions.items() if definition and not definition[-1].is_blank]
+        if self.is_to_be_mended(name):  # A cell that holds only the function with its bug is no answer.
+            handed_out = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)
+            copies = [
+                code
+                for code in copies
+                if len(code.statements) > 1 or ast.dump(definitions[code][-1].node) != handed_out
             ]
-        # Outside its own cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
-        likely = [code for code, each in found if code.cell.tag == name or any(s.makes_function for s in each)]
-        attempts: dict[str, Code] = {}
-        for code in likely or [code for code, _ in found]:
-            attempts.pop(code.cell.source, None)
-            attempts[code.cell.source] = code
-        return list(attempts.values())
+        # Outside the answer cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
+        likely_copies = [
+            code
+            for code in copies
+            if code.cell.tag == name or any(statement.makes_function for statement in definitions[code])
+        ]
+        by_source: dict[str, Code] = {}
+        for code in likely_copies or copies:
+            by_source.pop(code.cell.source, None)  # so that the later cell also takes the later place
+            by_source[code.cell.source] = code
+        return list(by_source.values())
 
-    def _joined(self, cells: list[Cell]) -> list[Cell]:
-        """Put a function that was split over several cells together again."""
-        joined: list[Cell] = []
+    def _join_split_cells(self, cells: list[Cell]) -> list[Cell]:
+        """Return the code cells, with each function that was split over several of them in one cell again."""
+        joined_cells = []
         while cells:
-            first, pieces = cells[0], 1
-            for count in range(min(MAX_PIECES, len(cells)), 1, -1) if DEF.search(first.source) else ():
-                whole = "\n".join(cell.source for cell in cells[:count])
-                continues = all(_continues(cell, first) for cell in cells[1:count])
-                if continues and statements.is_python(whole):
-                    first, pieces = dataclasses.replace(first, source=whole), count
-                    self.notes.append(message("note.joined", cell=first.number))
-                    break
-            joined.append(first)
-            cells = cells[pieces:]
-        return joined
+            whole, count = _first_whole_cell(cells)
+            if count > 1:
+                self.notes.append(message("note.joined", cell=whole.number))
+            joined_cells.append(whole)
+            cells = cells[count:]
+        return joined_cells
 
     def _recover_from_text(self, cell: Cell) -> None:
-        wanted = [name for name in DEF.findall(cell.source) if name in self.copies and not self.copies[name]]
-        if wanted and len(cell.source) < MAX_CODE:
-            source = "\n".join(FENCED.findall(cell.source)) or cell.source
-            self.codes.append(statements.parse(dataclasses.replace(cell, source=source)))
-            self.codes.sort(key=lambda code: code.cell.number)
-            for name in dict.fromkeys(wanted):
-                self.copies[name] = self._attempts(name)
-                self.notes.append(message("note.in-text-cell", name=name))
+        """Read a text cell as code, if it defines an exercise that has no copy yet.
 
-    def _note_on(self, name: str, cells: list[Cell]) -> None:
+        If the cell has fenced code blocks, only those are read.
+        """
+        defined = DEFINED_NAME.findall(cell.source)
+        unanswered = [name for name in defined if name in self.copies and not self.copies[name]]
+        if not unanswered or len(cell.source) >= MAX_CODE:
+            return
+        source = "\n".join(FENCED_CODE.findall(cell.source)) or cell.source
+        self.codes.append(statements.parse(dataclasses.replace(cell, source=source)))
+        self.codes.sort(key=lambda code: code.cell.number)
+        for name in dict.fromkeys(unanswered):
+            self.copies[name] = self._copies_of(name)
+            self.notes.append(message("note.in-text-cell", name=name))
+
+    def _add_notes_on(self, name: str) -> None:
+        """Note if an exercise's cell is gone, if its answer is outside its cell, or if nbgrader's stub is left."""
         copies = self.copies[name]
-        if not copies and name not in defined_names(cells):
-            self.notes.append(message("note.cell-missing", name=name))
-        elif copies and any(cell.tag == name for cell in cells) and all(c.cell.tag != name for c in copies):
+        if not copies:
+            if name not in defined_names(self._cells):
+                self.notes.append(message("note.cell-missing", name=name))
+            return
+        has_answer_cell = any(cell.tag == name for cell in self._cells)
+        if has_answer_cell and all(code.cell.tag != name for code in copies):
             self.notes.append(message("note.found-elsewhere", name=name, cell=copies[-1].cell.number))
-        if any(
-            statements.is_stub(node) for code in copies for statement in code.statements for node in statement.walk()
-        ):
+        if any(statement.has_stub for code in copies for statement in code.statements):
             self.notes.append(message("note.stub", name=name))
 
 
+def _first_whole_cell(cells: list[Cell]) -> tuple[Cell, int]:
+    """Return the first cell, joined with any that continue its function, and the number of cells that this used.
+
+    The longest run of cells that together are valid Python is taken.
+    """
+    first = cells[0]
+    if DEFINED_NAME.search(first.source):
+        for count in range(min(MAX_PIECES, len(cells)), 1, -1):
+            source = "\n".join(cell.source for cell in cells[:count])
+            if all(_continues(cell, first) for cell in cells[1:count]) and statements.is_python(source):
+                return dataclasses.replace(first, source=source), count
+    return first, 1
+
+
 def _continues(cell: Cell, first: Cell) -> bool:
-    lines = [line for line in cell.source.split("\n") if line.strip() and not line.lstrip().startswith("#")]
-    if not lines or lines[0][0].isspace():
-        return bool(lines) or cell.tag == first.tag
-    return cell.tag == first.tag and not statements.is_python(cell.source)
+    """Tell whether `cell` looks like a piece that was split off from the cell `first`.
+
+    It does if its code starts with an indent. It also does if it has the same tag, and has no code or is not valid
+    Python by itself.
+    """
+    code_lines = [line for line in cell.source.split("\n") if line.strip() and not line.lstrip().startswith("#")]
+    has_same_tag = cell.tag == first.tag
+    if not code_lines:
+        return has_same_tag
+    starts_indented = code_lines[0][0].isspace()
+    return starts_indented or (has_same_tag and not statements.is_python(cell.source))
 
 
-def _damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
-    tags = [cell.tag for cell in cells if cell.tag in lesson.roles]
-    if not tags and lesson.roles:
+def _notes_on_damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
+    """Return notes on the lesson's cells that lost their tags, or were duplicated, deleted or put out of order."""
+    lessons_tags = lesson.roles  # of the cells that have nbgrader's metadata, in the lesson's order
+    tags = [cell.tag for cell in cells if cell.tag in lessons_tags]
+    if lessons_tags and not tags:
         return [Message("note.no-tags")]
     notes = []
-    if repeated := [tag for tag, count in Counter(tags).items() if count > 1]:
-        notes.append(message("note.duplicated", cells=repeated))
-    present = {*tags, *(original.tag for cell in cells if (original := lesson.original(cell)))}
-    # Of the other cells, an earlier release may have had fewer.
-    if missing := [
-        tag for tag in lesson.roles if tag not in present and tag.removeprefix(CHECK_PREFIX) in lesson.points
-    ]:
-        notes.append(message("note.deleted", cells=missing))
-    if (order := list(dict.fromkeys(tags))) != [tag for tag in lesson.roles if tag in order]:
+    if duplicated := [tag for tag, count in Counter(tags).items() if count > 1]:
+        notes.append(message("note.duplicated", cells=duplicated))
+
+    recognised_by_text = {original.tag for original in map(lesson.original, cells) if original}
+    present = recognised_by_text.union(tags)
+    # Only questions and their self-checks are missed. An earlier release may have had fewer of the other cells.
+    expected = [tag for tag in lessons_tags if tag.removeprefix(CHECK_PREFIX) in lesson.points]
+    if deleted := [tag for tag in expected if tag not in present]:
+        notes.append(message("note.deleted", cells=deleted))
+
+    students_order = list(dict.fromkeys(tags))
+    if students_order != [tag for tag in lessons_tags if tag in students_order]:
         notes.append(Message("note.out-of-order"))
     return notes

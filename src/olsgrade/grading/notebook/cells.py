@@ -1,4 +1,4 @@
-"""Reads a notebook's cells. Asks for no more than that takes, so old and invalid notebooks open too."""
+"""Reads a notebook's cells. It asks no more of the file than that takes, so old and invalid notebooks open too."""
 
 import json
 import re
@@ -11,41 +11,54 @@ import numpy as np
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.notebook.set_up import without_self_checks
 
-MAX_BYTES = 32 << 20
-MAX_DEPTH = 100
-MAX_CONTAINERS = 500_000
+MEGABYTE = 1 << 20
+MAX_BYTES = 32 * MEGABYTE
+MAX_DEPTH = 100  # of JSON's lists and objects inside each other
+MAX_CONTAINERS = 500_000  # JSON's lists and objects
 MAX_CELLS = 2000
-MAX_CODE = 500_000
+MAX_CODE = 500_000  # characters, in all code cells together
 
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+# Files that students hand in by mistake, by how they start in lower case.
 LOOKALIKES = {b"%pdf": Message("file.pdf"), b"<": Message("file.web-page"), b"pk\x03": Message("file.archive")}
 
 
 class UnreadableError(Exception):
+    """A file that was handed in cannot be used. `problem` completes the sentence "The file ..."."""
+
     def __init__(self, problem: Words) -> None:
         super().__init__(problem)
-        self.problem = problem  # completes "The file ..."
+        self.problem = problem
 
 
 @dataclass(frozen=True)
 class Cell:
-    number: int  # from 1, as a reader counts
-    kind: str
+    """One cell of a notebook."""
+
+    number: int  # from 1, as a reader counts. Among a student's cells, the lesson's own get negative numbers
+    kind: str  # such as "code" or "markdown"
     source: str
-    tag: str  # nbgrader's grade_id, else the cell's id
-    pictures: tuple[tuple[str, str], ...] = ()  # attachments: each one's name, and its data as an address
-    ran_cleanly: bool = False  # its saved output has text, and no error
-    outputs: Any = field(default=None, compare=False, repr=False)  # as they were saved; `outputs.py` reads them
-    part: str = ""  # the notebook that it is in, where an assignment is nbgrader's
+    tag: str  # nbgrader's grade_id, or else the cell's id
+    pictures: tuple[tuple[str, str], ...] = ()  # the name and the `data:` address of each attached picture
+    outputs: Any = field(default=None, compare=False, repr=False)  # the JSON as it was saved, which may be malformed
+    part: str = ""  # the name of the notebook that the cell is in. Only an nbgrader assignment sets this
+
+    @property
+    def output_list(self) -> list[object]:
+        """The saved outputs, or an empty list if they are missing or are not a list."""
+        return self.outputs if isinstance(self.outputs, list) else []
 
 
 def read(data: bytes) -> list[Cell]:
+    """Return the cells of a notebook's file, or raise `UnreadableError`."""
     return cells_of(parse(data))
 
 
 def parse(data: bytes) -> dict[str, Any]:
+    """Return the JSON object in a notebook's file, or raise `UnreadableError` with what is wrong with the file."""
     if len(data) > MAX_BYTES:
-        raise UnreadableError(message("file.large-notebook", limit=MAX_BYTES >> 20))
-    start = data[:200].removeprefix(b"\xef\xbb\xbf").lstrip().lower()
+        raise UnreadableError(message("file.large-notebook", limit=MAX_BYTES // MEGABYTE))
+    start = data[:200].removeprefix(BYTE_ORDER_MARK).lstrip().lower()
     for signature, problem in LOOKALIKES.items():
         if start.startswith(signature):
             raise UnreadableError(problem)
@@ -56,33 +69,37 @@ def parse(data: bytes) -> dict[str, Any]:
     except UnicodeDecodeError:
         raise UnreadableError(Message("file.not-text")) from None
     except ValueError:
-        cause = Message("file.cut-short") if start.startswith(b"{") else Message("file.no-notebook")
-        raise UnreadableError(cause if data.strip() else Message("file.empty")) from None
+        if not data.strip():
+            raise UnreadableError(Message("file.empty")) from None
+        starts_like_json = start.startswith(b"{")
+        raise UnreadableError(Message("file.cut-short" if starts_like_json else "file.no-notebook")) from None
     if not isinstance(notebook, dict):
         raise UnreadableError(Message("file.no-notebook"))
     return notebook
 
 
 def cells_of(notebook: dict[str, Any]) -> list[Cell]:
-    raw = notebook.get("cells")
-    if isinstance(sheets := notebook.get("worksheets"), list) and sheets:  # format 3
-        raw = part_of(sheets[0], "cells")
-    if not isinstance(raw, list):
+    """Return the cells in a notebook's JSON. Raise `UnreadableError` if it has no list of cells, or too large a one."""
+    raw_cells = notebook.get("cells")
+    worksheets = notebook.get("worksheets")
+    if worksheets and isinstance(worksheets, list):  # version 3 of the notebook format keeps its cells there
+        raw_cells = part_of(worksheets[0], "cells")
+    if not isinstance(raw_cells, list):
         raise UnreadableError(Message("file.no-cells"))
-    if len(raw) > MAX_CELLS:
+    if len(raw_cells) > MAX_CELLS:
         raise UnreadableError(message("file.many-cells", limit=MAX_CELLS))
+
     cells = [
         Cell(
             number,
-            text_of(part_of(cell, "cell_type")) or "code",
-            without_self_checks(text_of(part_of(cell, "source") or part_of(cell, "input"))),
-            text_of(part_of(cell, "metadata", "nbgrader", "grade_id") or part_of(cell, "id")),
-            tuple(_pictures(part_of(cell, "attachments"))),
-            _ran_cleanly(part_of(cell, "outputs")),
-            part_of(cell, "outputs"),
-            text_of(part_of(cell, "metadata", "olsgrade", "part")),
+            kind=text_of(part_of(raw, "cell_type")) or "code",
+            source=without_self_checks(text_of(part_of(raw, "source") or part_of(raw, "input"))),
+            tag=text_of(part_of(raw, "metadata", "nbgrader", "grade_id") or part_of(raw, "id")),
+            pictures=tuple(_attached_pictures(part_of(raw, "attachments"))),
+            outputs=part_of(raw, "outputs"),
+            part=text_of(part_of(raw, "metadata", "olsgrade", "part")),
         )
-        for number, cell in enumerate(raw, 1)
+        for number, raw in enumerate(raw_cells, 1)
     ]
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
         raise UnreadableError(message("file.much-code", limit=MAX_CODE))
@@ -90,42 +107,62 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
 
 
 def _check_nesting(text: str) -> None:
-    unescaped = text.replace("\\\\", "").replace('\\"', "")
-    signs = np.frombuffer(unescaped.encode(errors="ignore"), "u1")
-    in_string = np.logical_xor.accumulate(signs == ord('"'))
-    opens = ((signs == ord("[")) | (signs == ord("{"))) & ~in_string
-    closes = ((signs == ord("]")) | (signs == ord("}"))) & ~in_string
+    """Raise `UnreadableError` if a JSON text has too many lists and objects, or nests them too deeply.
+
+    This counts the brackets outside strings without parsing the text, which could exhaust the memory or the stack.
+    """
+    without_escapes = text.replace("\\\\", "").replace('\\"', "")
+    characters = np.frombuffer(without_escapes.encode(errors="ignore"), np.uint8)
+    in_string = np.logical_xor.accumulate(characters == ord('"'))  # true after an odd number of quotes
+    opens = ((characters == ord("[")) | (characters == ord("{"))) & ~in_string
+    closes = ((characters == ord("]")) | (characters == ord("}"))) & ~in_string
     if np.count_nonzero(opens) > MAX_CONTAINERS:
         raise UnreadableError(message("file.many-objects", limit=MAX_CONTAINERS))
-    steps = opens.view("i1") - closes.view("i1")
-    if steps[steps != 0].cumsum(dtype="i4").max(initial=0) > MAX_DEPTH:
+    changes = opens.view(np.int8) - closes.view(np.int8)  # 1 at an opening bracket, and -1 at a closing one
+    depths = changes[changes != 0].cumsum(dtype=np.int32)
+    if depths.max(initial=0) > MAX_DEPTH:
         raise UnreadableError(message("file.deep", limit=MAX_DEPTH))
 
 
-def _pictures(attachments: object) -> Iterator[tuple[str, str]]:
-    for name, forms in attachments.items() if isinstance(attachments, dict) else ():
-        for kind, data in forms.items() if isinstance(forms, dict) else ():
-            if re.fullmatch(r"image/[\w.+-]+", kind):
-                yield text_of(name), f"data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', text_of(data))}"
+def _attached_pictures(attachments: object) -> Iterator[tuple[str, str]]:
+    """Yield the name and the `data:` address of each picture among a cell's attachments. Skip what is malformed."""
+    if not isinstance(attachments, dict):
+        return
+    for name, by_media_type in attachments.items():
+        if not isinstance(by_media_type, dict):
+            continue
+        for media_type, encoded in by_media_type.items():
+            if re.fullmatch(r"image/[\w.+-]+", media_type):
+                yield text_of(name), data_address(media_type, text_of(encoded))
 
 
-def _ran_cleanly(outputs: object) -> bool:
-    listed = outputs if isinstance(outputs, list) else []
-    kinds = {text_of(part_of(each, "name") or part_of(each, "output_type")) for each in listed}
-    return "stdout" in kinds and not kinds & {"stderr", "error"}
+def data_address(media_type: str, encoded: str) -> str:
+    """Return the `data:` address for a text in base 64. Line breaks and other stray characters are left out."""
+    clean = re.sub(r"[^A-Za-z0-9+/=]", "", encoded)
+    return f"data:{media_type};base64,{clean}"
 
 
-def part_of(value: object, *path: str) -> object:
-    for key in path:
+def line_of(source: str, number: int) -> str:
+    """Return the line with this number, counted from 1 and stripped. It is empty if there is no such line."""
+    return "".join(source.split("\n")[number - 1 : number]).strip()
+
+
+def part_of(value: object, *keys: str) -> object:
+    """Look up the keys in turn in nested dicts, as in `value["metadata"]["nbgrader"]`. Return None if that fails."""
+    for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
 def text_of(value: object) -> str:
-    """Return the text that a notebook stores as a string or as a list of lines. Anything else in it is left out."""
+    """Return the text that a notebook stores as a string or as a list of lines. Anything else in it is left out.
+
+    All lines then end in a plain newline, and a character that UTF-8 cannot encode becomes a question mark.
+    """
     parts: list[Any] = value if isinstance(value, list) else [value]
     try:
         text = "".join(parts)
-    except TypeError:  # which is rare, and looking at each line takes most of the time of reading a notebook
+    except TypeError:  # This is rare, and checking each line first would take most of the time of reading a notebook.
         text = "".join(part for part in parts if isinstance(part, str))
-    return text.replace("\r\n", "\n").replace("\r", "\n").encode(errors="replace").decode()
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.encode(errors="replace").decode()

@@ -1,6 +1,15 @@
-"""Reads an nbgrader assignment, which may have several notebooks, as one lesson.
+"""Joins the notebooks of an assignment that was made for nbgrader into one, which can be read as a `Lesson`.
 
-Each cell says which notebook it is from. An ID that an earlier notebook has used gets its own notebook's name in front.
+Each of those notebooks is a *part* of the lesson, under its file name without `.ipynb`. A cell's *tag* is its nbgrader
+ID, or else its own id. Each cell also gets one of these *roles*, or "" if it has none:
+
+- "exercise": an answer cell that a hidden suite of olsgrade grades
+- "self-check": the test cell that goes with such an exercise
+- "answer": an answer cell that nbgrader's test cells grade
+- "test": any other test cell
+- "by hand": an answer cell that a person marks
+- "task": a question that a person marks, and that has no answer cell
+- "locked": a cell that students must not change
 """
 
 import json
@@ -10,47 +19,63 @@ from typing import Any
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 
-OURS = "olsgrade"  # the key of what we add to a cell's metadata
+OURS = "olsgrade"  # the key in a cell's metadata for its part, the tag that it had there, and its role
 
 
 def joined(notebooks: Mapping[str, bytes], suites: Collection[str]) -> bytes:
-    """`notebooks` are by their names less `.ipynb`. `suites` names the answers that a hidden suite grades."""
+    """Return the file of one notebook that has the cells of all these, each with a tag that no other has.
+
+    `notebooks` has the files by part. `suites` names the answer cells that a hidden suite grades. A tag that an earlier
+    cell has taken gets its part in front, as in `problem2.squares`.
+    """
     contents = {part: cells.parse(data) for part, data in notebooks.items()}
-    used: set[str] = set()
-    whole: list[dict[str, Any]] = []
+    taken_tags: set[str] = set()
+    raw_cells: list[dict[str, Any]] = []
     for part, content in contents.items():
         for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
-            role = raw.setdefault("metadata", {}).pop("nbgrader", {})
-            own_tag = cell.tag or f"cell-{cell.number}"
-            tag = f"{part}.{own_tag}" if own_tag in used else own_tag
-            used.add(tag)
-            raw["id"] = f"cell-{len(whole)}" if role.get("grade_id") or tag != cell.tag else tag
-            raw["metadata"][OURS] = {"part": part, "tag": cell.tag, "role": _our_role(cell, role, suites)}
-            if role.get("grade_id"):
-                raw["metadata"]["nbgrader"] = _as_formgrader_needs(role, raw["metadata"][OURS]["role"]) | {
-                    "grade_id": tag
-                }
-            whole.append(raw)
-    metadata = next(iter(contents.values()), {}).get("metadata", {})
-    return json.dumps({"cells": whole, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
+            tag = cell.tag or f"cell-{cell.number}"
+            if tag in taken_tags:
+                tag = f"{part}.{tag}"
+            taken_tags.add(tag)
+
+            metadata = raw.setdefault("metadata", {})
+            nbgrader = metadata.pop("nbgrader", {})
+            role = _role(cell, nbgrader, suites)
+            metadata[OURS] = {"part": part, "tag": cell.tag, "role": role}
+            if nbgrader.get("grade_id"):
+                metadata["nbgrader"] = _for_formgrader(nbgrader, role) | {"grade_id": tag}
+
+            keeps_own_id = tag == cell.tag and not nbgrader.get("grade_id")
+            raw["id"] = tag if keeps_own_id else f"cell-{len(raw_cells)}"
+            raw_cells.append(raw)
+    first_notebook = next(iter(contents.values()), {})
+    notebook = {"cells": raw_cells, "metadata": first_notebook.get("metadata", {}), "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1).encode()
 
 
-def _our_role(cell: cells.Cell, role: Mapping[str, Any], suites: Collection[str]) -> str:
-    if role.get("task") or (role.get("grade") and (role.get("solution") or cell.kind != "code")):
-        return "by hand" if role.get("solution") else "task"
-    if role.get("solution"):
+def _role(cell: cells.Cell, nbgrader: Mapping[str, Any], suites: Collection[str]) -> str:
+    """Return the role of a cell, which follows from its `nbgrader` metadata."""
+    is_answer = nbgrader.get("solution")
+    has_points = nbgrader.get("grade")
+    is_test = has_points and cell.kind == "code" and not is_answer
+    if nbgrader.get("task") or (has_points and not is_test):
+        return "by hand" if is_answer else "task"
+    if is_answer:
         return "exercise" if cell.tag in suites else "answer"
-    if role.get("grade"):
+    if is_test:
         return "self-check" if cell.tag in {CHECK_PREFIX + name for name in suites} else "test"
-    return "locked" if role.get("locked") else ""
+    return "locked" if nbgrader.get("locked") else ""
 
 
-def _as_formgrader_needs(role: Mapping[str, Any], ours: str) -> dict[str, Any]:
-    """There a task is a question like any that is marked by hand, and only a question takes a comment."""
-    is_by_hand = ours in ("by hand", "task")
-    changes = {
-        "solution": is_by_hand or ours == "exercise",
-        "grade": is_by_hand or bool(role.get("grade")),
-        "task": False,
-    }
-    return {**role, **changes, **({"points": float(role.get("points") or 0)} if changes["grade"] else {})}
+def _for_formgrader(nbgrader: Mapping[str, Any], role: str) -> dict[str, Any]:
+    """Return a cell's `nbgrader` metadata as nbgrader's formgrader needs it for the joined lesson.
+
+    A task becomes an answer cell that is marked by hand. A cell with the role "answer" stops being an answer cell,
+    because only a question should take a comment.
+    """
+    is_by_hand = role in ("by hand", "task")
+    has_points = is_by_hand or bool(nbgrader.get("grade"))
+    metadata = {**nbgrader, "solution": is_by_hand or role == "exercise", "grade": has_points, "task": False}
+    if has_points:
+        metadata["points"] = float(nbgrader.get("points") or 0)
+    return metadata

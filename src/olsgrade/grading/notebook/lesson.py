@@ -1,4 +1,12 @@
-"""The instructor's copy of a notebook: its questions, their points, and the cells that it provides."""
+"""The instructor's copy of a notebook: its questions, their points, and the cells that it provides.
+
+A cell's *tag* is its nbgrader ID, or else its own id, and a question has the tag of its answer cell as its name. There
+are three kinds of question: an *exercise* is graded by a hidden suite, a *written* question is marked by a person, and
+a *test* is one of nbgrader's test cells.
+
+An assignment that was made for nbgrader may have several notebooks. `joining.py` joins those into one lesson, and they
+are then its *parts*.
+"""
 
 import dataclasses
 import functools
@@ -14,46 +22,50 @@ from olsgrade.grading.notebook.joining import OURS
 from olsgrade.grading.notebook.questions import CHECK_PREFIX, EXERCISE, TEST, WRITTEN, Kind, Question
 
 HEADING = re.compile(r"^#+ +(.*?) *$", re.MULTILINE)
-# How a heading ends, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
+# The points at the end of a heading, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
 POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\s?[^\s\d()（）]*)[)）]$")
 LANGUAGE = re.compile(r"<!--\s*(?i:lesson\s+language)\s*:\s*(?P<code>.*?)\s*-->")  # <!-- lesson language: nl -->
 
-KINDS = {"test": TEST, "by hand": WRITTEN, "task": WRITTEN}  # by role
+KIND_BY_ROLE = {"test": TEST, "by hand": WRITTEN, "task": WRITTEN}
+DROPPED_CELL = Cell(0, "markdown", "", "")  # stands for a cell of an earlier release that the lesson no longer has
 
 
 @functools.lru_cache(maxsize=32)
 def opened(data: bytes) -> tuple[dict[str, Any], list[Cell]]:
-    """One of the course's own notebooks, and its cells. They are shared, so copy them before any change."""
+    """Return the JSON and the cells of one of the course's own notebooks. They are cached, so never change them."""
     notebook = cells.parse(data)
     return notebook, cells.cells_of(notebook)
 
 
 class Lesson:
+    """A lesson's notebook, with its questions in `questions` and their points in `points`, both by name.
+
+    `exercises`, `written` and `tests` have the points of the questions of each kind.
+    """
+
     def __init__(self, name: str, data: bytes, earlier: Mapping[str, str] | None = None) -> None:
-        """`earlier` has the tags of the cells of earlier releases and of other languages, by `fingerprint`."""
-        self.name, self.earlier = name, earlier or {}
+        """Read the notebook in `data`.
+
+        `earlier` maps the `fingerprint` of each cell of an earlier release, or of another language, to that cell's tag.
+        """
+        self.name = name
+        self.earlier = earlier or {}
         self.notebook, self.cells = opened(data)
-        self.roles: dict[str, dict[str, Any]] = {
-            cell.tag: raw["metadata"]["nbgrader"]
-            for cell, raw in zip(self.cells, self.notebook["cells"], strict=True)
-            if "nbgrader" in raw["metadata"]
-        }
         self.by_tag = {cell.tag: cell for cell in self.cells}
-        # Only a lesson that was joined from an nbgrader assignment has these.
-        pairs = zip(self.cells, self.notebook["cells"], strict=True)
-        self._added = {cell.tag: raw["metadata"][OURS] for cell, raw in pairs if OURS in raw["metadata"]}
-        self.parts = list(dict.fromkeys(cell.part for cell in self.cells if cell.part))
-        answers = [
-            cell for cell in self.cells if self.roles.get(cell.tag, {}).get("solution") or self.role(cell.tag) == "test"
-        ]
-        in_order = sorted(map(self._question, answers), key=lambda question: question.kind.is_by_hand)
-        self.questions = {question.name: question for question in in_order}
-        self.points = {question.name: question.points for question in in_order}
-        self.exercises, self.written = self._points_of(EXERCISE), self._points_of(WRITTEN)
+        self.parts = list(dict.fromkeys(cell.part for cell in self.cells if cell.part))  # empty unless it was joined
+        self.roles = self._metadata_by_tag("nbgrader")  # such as {"solution": True, "points": 2}
+        self._joining_metadata = self._metadata_by_tag(OURS)  # empty unless it was joined
+
+        questions = [self._question(cell) for cell in self.cells if self._is_question(cell.tag)]
+        questions.sort(key=lambda question: question.kind.is_by_hand)  # those that a person marks come last
+        self.questions = {question.name: question for question in questions}
+        self.points = {question.name: question.points for question in questions}
+        self.exercises = self._points_of(EXERCISE)
+        self.written = self._points_of(WRITTEN)
         self.tests = self._points_of(TEST)
-        gone = Cell(0, "markdown", "", "")
-        self._by_text = {text: self.by_tag.get(tag, gone) for text, tag in self.earlier.items()}
-        self._by_text |= {fingerprint(cell): cell for cell in self.cells}
+
+        self._by_fingerprint = {key: self.by_tag.get(tag, DROPPED_CELL) for key, tag in self.earlier.items()}
+        self._by_fingerprint |= {fingerprint(cell): cell for cell in self.cells}
 
     @functools.cached_property
     def language(self) -> str:
@@ -63,71 +75,112 @@ class Lesson:
         return stated["code"] if stated else ENGLISH
 
     def role(self, tag: str) -> str:
-        """As `joining.py` has it."""
-        return str(self._added.get(tag, {}).get("role", ""))
+        """Return the role that `joining.py` gave a cell, such as "test" or "locked". It is "" if it has none."""
+        return str(self._joining_metadata.get(tag, {}).get("role", ""))
+
+    def is_task(self, tag: str) -> bool:
+        """Tell whether a cell is one of nbgrader's tasks: a question with points, but with no cell for its answer."""
+        return self.role(tag) == "task"
 
     @functools.cached_property
     def own_tags(self) -> dict[tuple[str, str], str]:
-        """Each cell's tag here, by its notebook and its tag there."""
-        return {(each["part"], each["tag"]): tag for tag, each in self._added.items() if each["tag"]}
+        """The tag that each cell has in the joined lesson, by its part and the tag that it had in that notebook."""
+        return {(origin["part"], origin["tag"]): tag for tag, origin in self._joining_metadata.items() if origin["tag"]}
 
     def original(self, cell: Cell) -> Cell | None:
-        """The released cell that has the same text, or that had it in an earlier release."""
-        return self._by_text.get(fingerprint(cell))
+        """Return the lesson's cell that has the same text as `cell`, or that had it in an earlier release.
+
+        None means that the student wrote or changed `cell`.
+        """
+        return self._by_fingerprint.get(fingerprint(cell))
 
     def counterpart(self, cell: Cell) -> Cell | None:
-        """The released cell that this one is, though the student may have written in it."""
-        extended = (
-            each for each in self.cells if each.kind != "code" and each.source and cell.source.startswith(each.source)
-        )
-        return self.by_tag.get(cell.tag) or self.original(cell) or next(extended, None)
+        """Return the lesson's cell that a student's cell came from, even if they wrote in it. None if they added it.
+
+        It is found by its tag, or else by its text, or else as a text cell to which the student added at the end.
+        """
+        if same_cell := self.by_tag.get(cell.tag) or self.original(cell):
+            return same_cell
+        for released in self.cells:
+            if released.kind != "code" and released.source and cell.source.startswith(released.source):
+                return released
+        return None
 
     def prompt(self, tag: str) -> Cell:
-        """The cell just above an answer cell. A task is its own."""
-        return self.by_tag[tag] if self.role(tag) == "task" else self.cells[self.by_tag[tag].number - 2]
+        """Return the cell that asks a question: the one just above its answer cell, or for a task, the task itself."""
+        cell = self.by_tag[tag]
+        if self.is_task(tag):
+            return cell
+        index = cell.number - 1
+        return self.cells[index - 1]
 
     def title(self, tag: str) -> str:
-        """The heading above a question, less its points."""
-        found = heading(self.prompt(tag).source)
-        title = POINTS.sub("", found[1]).rstrip() if found and self.prompt(tag).kind == "markdown" else tag
+        """Return the heading above a question without its points, or the tag if there is no heading.
+
+        If the lesson has several notebooks, the title starts with the name of the question's notebook.
+        """
+        prompt = self.prompt(tag)
+        match = heading(prompt.source)
+        title = POINTS.sub("", match[1]).rstrip() if match and prompt.kind == "markdown" else tag
         return f"{self.by_tag[tag].part}, {title}" if len(self.parts) > 1 else title
 
     @functools.cached_property
     def provided(self) -> list[statements.Code]:
-        """The lesson's own code, set-up first, without the answers and their self-checks."""
-        code = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.tests)
-        return [_parsed(cell) for cell in code if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
+        """The lesson's own code cells, with the set-up cell first. Exercises, self-checks and tests are left out."""
+        code_cells = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.tests)
+        return [_parsed(cell) for cell in code_cells if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
 
     @functools.cached_property
     def blanks(self) -> dict[str, statements.Code]:
+        """Each exercise's answer cell as the lesson has it, parsed."""
         return {name: _parsed(self.by_tag[name]) for name in self.exercises}
 
-    def _question(self, answer: Cell) -> Question:
-        kind = KINDS.get(self.role(answer.tag), EXERCISE if answer.kind == "code" else WRITTEN)
-        points = self.roles.get(kind.points_prefix + answer.tag, {}).get("points", 0)
-        return Question(answer.tag, kind, float(points), answer.tag if kind.is_code else self.title(answer.tag))
+    def _metadata_by_tag(self, key: str) -> dict[str, dict[str, Any]]:
+        """Return what the cells have under `key` in their metadata, by tag. Cells without that key are left out."""
+        pairs = zip(self.cells, self.notebook["cells"], strict=True)
+        return {cell.tag: raw["metadata"][key] for cell, raw in pairs if key in raw["metadata"]}
+
+    def _is_question(self, tag: str) -> bool:
+        """Tell whether a cell stands for a question: it is an answer cell for nbgrader, or a test cell."""
+        return self.roles.get(tag, {}).get("solution") or self.role(tag) == "test"
+
+    def _question(self, cell: Cell) -> Question:
+        """Return the question of an answer cell or a test cell.
+
+        The cell's role decides the kind. Without such a role, code is an exercise and text is a written question.
+        """
+        default_kind = EXERCISE if cell.kind == "code" else WRITTEN
+        kind = KIND_BY_ROLE.get(self.role(cell.tag), default_kind)
+        tag_with_points = kind.points_prefix + cell.tag
+        points = self.roles.get(tag_with_points, {}).get("points", 0)
+        title = cell.tag if kind.is_code else self.title(cell.tag)
+        return Question(cell.tag, kind, float(points), title)
 
     def _points_of(self, kind: Kind) -> dict[str, float]:
+        """Return the points of each question of this kind, by name."""
         return {name: question.points for name, question in self.questions.items() if question.kind is kind}
 
 
 def heading(text: str) -> re.Match[str] | None:
-    """Of a question's text: the last heading that states points, or else the last one."""
+    """Find a question's heading in Markdown: the last that states points, or else the last. Group 1 is its text."""
     headings = list(HEADING.finditer(text))
-    with_points = [each for each in headings if POINTS.search(each[1])]
-    return next(reversed(with_points or headings), None)
+    with_points = [match for match in headings if POINTS.search(match[1])]
+    candidates = with_points or headings
+    return candidates[-1] if candidates else None
 
 
 def _parsed(cell: Cell) -> statements.Code:
-    """The lesson's cells get negative numbers, to tell them from a student's."""
+    """Parse one of the lesson's cells. It gets a negative number, to tell it from a student's."""
     return statements.parse(dataclasses.replace(cell, number=-cell.number))
 
 
 def fingerprint(cell: Cell) -> str:
+    """Return a short digest of a cell's text, by which a cell that was handed out is recognised."""
     return _digest(cell.source)
 
 
 @functools.lru_cache(maxsize=500)
 def _digest(text: str) -> str:
-    squeezed = "\n".join(line.rstrip() for line in text.strip().split("\n"))
-    return hashlib.sha256(squeezed.encode()).hexdigest()[:16]
+    """Return a short digest of a text. White space around the text and at the ends of its lines does not count."""
+    trimmed = "\n".join(line.rstrip() for line in text.strip().split("\n"))
+    return hashlib.sha256(trimmed.encode()).hexdigest()[:16]

@@ -1,6 +1,11 @@
-"""Which libraries an answer's source uses: barred functions, and packages that are not installed.
+"""Finds the libraries that an answer's source uses: barred functions, and packages that are not installed.
 
-An alias that only shows when the code runs, such as a computed getattr, is caught by the child instead.
+An exercise *bars* a library function or a package that would do its work, such as `inv`. An answer that uses one earns
+nothing (`docs/grading.md`, "Other rules"). This module only reads the source. A use that shows only when the code runs,
+such as a computed `getattr`, is caught in the sandbox.
+
+A *path* is a dotted name as a list, such as `["np", "linalg", "inv"]`. A student's *own files* are the `.py` files that
+they handed in, which `Namespace.modules` holds.
 """
 
 import ast
@@ -14,101 +19,131 @@ from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, ba
 from olsgrade.grading.notebook.program import Namespace
 from olsgrade.grading.notebook.statements import Code, Statement
 
-Found = tuple[tuple[Namespace, Statement], ast.AST]
+# A node of a syntax tree, after the namespace and the top-level statement that it stands in.
+PlacedNode = tuple[tuple[Namespace, Statement], ast.AST]
+
+_cached_aliases_in = functools.lru_cache(maxsize=256)(aliases_in)
 
 
-def barred(namespace: Namespace, exercise: str, names: Collection[str]) -> str:
-    """The dotted name of a barred function or package that the answer or its helpers use; empty if none."""
-    for (scope, statement), node in _live(namespace, exercise) if names else ():
+def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -> str:
+    """Return the dotted name of a barred function or package that the answer or its helpers use, or else ""."""
+    if not barred_names:
+        return ""
+    for (scope, statement), node in _reachable_nodes(namespace, exercise):
         if not isinstance(node, ast.Name | ast.Attribute | ast.Call):  # nothing else can use a function
             continue
-        paths = _library_paths(scope, statement, dotted(node), MAX_HOPS)
-        meanings = [path for path in paths if path[0] not in namespace.modules]
-        if node in _finished(statement):
-            used = next((".".join(path) for path in meanings if path[0] in names), "")
+        paths = _imported_paths(scope, statement, dotted(node), MAX_HOPS)
+        library_paths = [path for path in paths if path[0] not in namespace.modules]
+        if node in _called_while_loading(statement):  # Only a barred package counts here, and no barred function.
+            barred_name = next((".".join(path) for path in library_paths if path[0] in barred_names), "")
         else:
-            used = barred_use(node, names, meanings, functools.partial(_is_students, scope, statement))
-        if used:
-            return used
+            is_students = functools.partial(_is_students, scope, statement)
+            barred_name = barred_use(node, barred_names, library_paths, is_students)
+        if barred_name:
+            return barred_name
     return ""
 
 
-def absent(namespace: Namespace, statement: Statement) -> str:
-    """A module that the statement imports, and that is neither installed nor the student's; empty if none."""
-    own = {"__main__", *(name.split(".")[0] for name in namespace.modules)}
-    packages = (path[0] for path in _imports(statement) if path[0] and path[0] not in own)
-    return next((package for package in packages if not is_package(package)), "")
+def missing_package(namespace: Namespace, statement: Statement) -> str:
+    """Return a package that the statement imports, and that is neither installed nor an own file, or else ""."""
+    own_packages = {"__main__", *(name.split(".")[0] for name in namespace.modules)}
+    for package, *_ in _imports(statement):
+        if package and package not in own_packages and not is_package(package):
+            return package
+    return ""
 
 
 @functools.cache
 def is_package(name: str) -> bool:
+    """Tell whether a package or a module of this name is installed."""
     return importlib.util.find_spec(name) is not None
 
 
 def own_files(namespace: Namespace, statements: Iterable[Statement]) -> list[Code]:
-    """The student's files that these statements import, directly or through each other."""
-    found: list[Code] = []
-    pending = list(statements) if namespace.modules else []
+    """Return the student's own files that these statements import, directly or through each other."""
+    if not namespace.modules:
+        return []
+    files: list[Code] = []
+    pending = list(statements)
     while pending:
         for path in _imports(pending.pop()):
-            for length in range(1, len(path) + 1):
-                code = namespace.modules.get(".".join(path[:length]))
-                if code and code not in found:
-                    found.append(code)
-                    pending += code.statements
-    return found
+            for length in range(1, len(path) + 1):  # `import a.b` loads both `a` and `a.b`
+                file = namespace.modules.get(".".join(path[:length]))
+                if file and file not in files:
+                    files.append(file)
+                    pending += file.statements
+    return files
 
 
-def _live(namespace: Namespace, exercise: str) -> Iterator[Found]:
-    earlier = namespace.before(exercise)
-    statements = namespace.reach(namespace.definition(exercise), earlier)
-    in_files: dict[str, list[Found]] = defaultdict(list)
-    for code in own_files(namespace, statements):
-        scope = Namespace([code], {}, namespace.modules)
-        for each in code.statements:
-            for name in each.binds:
-                in_files[name].append(((scope, each), each.node))
-    return reachable([((namespace, each), each.node) for each in statements], exercise, earlier, in_files.__getitem__)
+def _reachable_nodes(namespace: Namespace, exercise: str) -> Iterator[PlacedNode]:
+    """Yield each node of the code that an answer can reach, in the notebook and in own files.
+
+    The answers to earlier exercises are not entered, since each has bars of its own.
+    """
+    earlier_exercises = namespace.before(exercise)
+    statements = namespace.needed_by(exercise, leave_out=earlier_exercises)
+    in_notebook = [((namespace, statement), statement.node) for statement in statements]
+    in_files: dict[str, list[PlacedNode]] = defaultdict(list)  # by the name that each statement binds
+    for file in own_files(namespace, statements):
+        file_namespace = Namespace([file], {}, namespace.modules)
+        for statement in file.statements:
+            for name in statement.binds:
+                in_files[name].append(((file_namespace, statement), statement.node))
+    return reachable(in_notebook, exercise, earlier_exercises, lambda name: in_files[name])
 
 
 def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> bool:
-    """The name or the method is one of their own, and not Python's."""
+    """Tell whether a name or a method, such as `sorted` or `.sort`, is the student's own and not Python's."""
     name = name_in(node)
     if isinstance(node, ast.Name):
-        return name not in statement.reads or bool(namespace.lookup(name, statement.cell))
+        is_local = name not in statement.reads
+        return is_local or bool(namespace.lookup(name, statement.cell))
     return namespace.has_method(name)
 
 
 @functools.lru_cache(maxsize=256)
-def _finished(statement: Statement) -> set[ast.AST]:
-    """Outside a function, a call is over before the answer runs. Only passing the function on counts there."""
-    calls = () if statement.makes_function else statement.walk()
-    return {node.func for node in calls if isinstance(node, ast.Call)}
+def _called_while_loading(statement: Statement) -> set[ast.AST]:
+    """Return the nodes of the functions that a statement calls at the top level, such as `inv` in `B = inv(A)`.
+
+    Such a call is over before the answer runs, so it is no use by the answer. Passing the function on, as in
+    `f = inv`, still is. The set is empty for a statement that makes a function.
+    """
+    if statement.makes_function:
+        return set()
+    return {node.func for node in statement.walk() if isinstance(node, ast.Call)}
 
 
 def _imports(statement: Statement) -> Iterator[list[str]]:
+    """Yield the path of all that a statement imports. `from a.b import c` gives `["a", "b", "c"]`."""
     for node in statement.walk():
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            for alias in node.names:
+                yield alias.name.split(".")
         elif isinstance(node, ast.ImportFrom):
-            yield from ([*(node.module or "").split("."), alias.name] for alias in node.names)
+            module = node.module or ""  # `from . import a` has none
+            for alias in node.names:
+                yield [*module.split("."), alias.name]
 
 
-def _library_paths(namespace: Namespace, where: Statement, path: list[str], hops: int) -> Iterator[list[str]]:
-    """What `path` may stand for, followed through assignments back to an import."""
+def _imported_paths(namespace: Namespace, statement: Statement, path: list[str], hops: int) -> Iterator[list[str]]:
+    """Yield the full paths that `path` may stand for in a statement, by following it back to an import.
+
+    After `import numpy as np` and `la = np.linalg`, the path `la.inv` stands for `numpy.linalg.inv`. `hops` is how many
+    such steps may still be taken.
+    """
     if not path or not hops:
         return
-    head, rest = path[0], path[1:]
-    binders = namespace.lookup(head, where.cell) if head in where.reads else []
-    if head in where.reads and not binders and not hasattr(builtins, head):
-        # A star import may be where the name came from. Which one is unknown, so only the name itself can be barred.
-        yield from (["*", *path] for _ in namespace.blanket_imports(where.cell)[:1])
-    for source in dict.fromkeys([where, *(binder for binder in binders if head in binder.binds)]):
-        for imported, target in _aliases(source.node).get(head, ()):
-            if imported:
-                yield target + rest
-            elif target and target[0] != head:
-                yield from _library_paths(namespace, source, target + rest, hops - 1)
-
-
-_aliases = functools.lru_cache(maxsize=256)(aliases_in)
+    name, *attributes = path
+    is_global = name in statement.reads
+    binders = namespace.lookup(name, statement.cell) if is_global else []
+    is_undefined = is_global and not binders and not hasattr(builtins, name)
+    if is_undefined and namespace.blanket_imports(statement.cell):
+        # The name may come from a `from x import *`. The package is unknown, so only the name itself can be barred.
+        yield ["*", *path]
+    direct_binders = [binder for binder in binders if name in binder.binds]
+    for binder in dict.fromkeys([statement, *direct_binders]):  # the statement itself may bind the name locally
+        for is_import, target in _cached_aliases_in(binder.node).get(name, ()):
+            if is_import:
+                yield target + attributes
+            elif target and target[0] != name:
+                yield from _imported_paths(namespace, binder, target + attributes, hops - 1)

@@ -1,46 +1,71 @@
-"""A code cell's saved outputs, as Markdown. Of each, the richest form counts, as in Jupyter."""
+"""Reads the outputs that were saved with a code cell, and turns them into Markdown for a marker."""
 
-import base64
 import re
-from collections.abc import Iterator
 
-from olsgrade.grading.notebook.cells import Cell, part_of, text_of
+from olsgrade.grading.notebook import pictures
+from olsgrade.grading.notebook.cells import Cell, data_address, part_of, text_of
 
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-DRAWING, PROSE = "image/svg+xml", ("text/markdown", "text/latex")
-MAX_TEXT = 20_000
-COLOUR = re.compile(r"\x1b\[[\d;]*m")
+PICTURE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+SVG_TYPE = "image/svg+xml"
+PROSE_TYPES = ("text/markdown", "text/latex")
+MAX_TEXT = 20_000  # the characters of one plain output that are shown
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+STYLE_OR_SCRIPT = re.compile(r"(?is)<(style|script)\b.*?(</\1>|\Z)")
+SHORTEST_FENCE = 4  # backticks
 
 
 def as_markdown(cell: Cell) -> list[str]:
-    return list(filter(None, map(_shown, _saved_outputs(cell))))
+    """Return each of a cell's outputs as Markdown. Those that show nothing are left out."""
+    return [markdown for markdown in map(_markdown_of, cell.output_list) if markdown]
 
 
 def has_prose(cell: Cell) -> bool:
-    return any(part_of(each, "data", kind) for each in _saved_outputs(cell) for kind in PROSE)
+    """Tell whether any output of a cell is Markdown or LaTeX."""
+    return any(part_of(output, "data", media_type) for output in cell.output_list for media_type in PROSE_TYPES)
 
 
 def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([4, *(len(each) + 1 for each in re.findall(r"`+", text))])
+    """Return the text as a Markdown code block, whose fence is longer than any run of backticks in the text."""
+    longest_run = max(map(len, re.findall(r"`+", text)), default=0)
+    fence = "`" * max(SHORTEST_FENCE, longest_run + 1)
     return f"{fence}{language}\n{text}\n{fence}"
 
 
-def _saved_outputs(cell: Cell) -> Iterator[object]:
-    yield from cell.outputs if isinstance(cell.outputs, list) else ()
+def ran_cleanly(cell: Cell) -> bool:
+    """Tell whether a cell's outputs show that it printed something, raised no error and wrote nothing to stderr."""
+    kinds = {text_of(part_of(output, "name") or part_of(output, "output_type")) for output in cell.output_list}
+    return "stdout" in kinds and not kinds & {"stderr", "error"}
 
 
-def _shown(output: object) -> str:
-    def form(kind: str) -> str:
-        return text_of(part_of(output, "data", kind))
+def _markdown_of(output: object) -> str:
+    """Return one output as Markdown. As in Jupyter, its richest form counts: a picture, prose, HTML or plain text."""
 
-    if kind := next(filter(form, PICTURES), None):
-        return f"![](data:{kind};base64,{re.sub(r'[^A-Za-z0-9+/=]', '', form(kind))})"
-    if form(DRAWING):
-        return f'<img src="data:{DRAWING};base64,{base64.b64encode(form(DRAWING).encode()).decode()}">'
-    if kind := next(filter(form, PROSE), None):
-        return form(kind)
-    if form("text/html"):  # with a blank line in it, the rest would be read as Markdown
-        return re.sub(r"\n\s*", "\n", re.sub(r"(?is)<(style|script)\b.*?(</\1>|\Z)", "", form("text/html"))).strip()
-    error = ": ".join(filter(None, (text_of(part_of(output, each)) for each in ("ename", "evalue"))))
-    text = COLOUR.sub("", form("text/plain") or text_of(part_of(output, "text")) or error).rstrip()
-    return text and fenced(text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]} …")
+    def content(media_type: str) -> str:
+        """Return the output in this form, or "" if it has none."""
+        return text_of(part_of(output, "data", media_type))
+
+    for media_type in PICTURE_TYPES:
+        if encoded := content(media_type):
+            return f"![]({data_address(media_type, encoded)})"
+    if svg := content(SVG_TYPE):
+        return f'<img src="{pictures.address_of(SVG_TYPE, svg.encode())}">'
+    for media_type in PROSE_TYPES:
+        if prose := content(media_type):
+            return prose
+    if html := content("text/html"):
+        html = STYLE_OR_SCRIPT.sub("", html)
+        return re.sub(r"\n\s*", "\n", html).strip()  # after a blank line, the rest would be read as Markdown
+
+    text = content("text/plain") or _printed_text_or_error(output)
+    text = TERMINAL_COLOUR.sub("", text).rstrip()
+    if len(text) > MAX_TEXT:
+        text = f"{text[:MAX_TEXT]} …"
+    return fenced(text) if text else ""
+
+
+def _printed_text_or_error(output: object) -> str:
+    """Return the text that an output says was printed, or else its error, like "ValueError: too few rows"."""
+    if printed := text_of(part_of(output, "text")):
+        return printed
+    class_and_message = (text_of(part_of(output, key)) for key in ("ename", "evalue"))
+    return ": ".join(filter(None, class_and_message))

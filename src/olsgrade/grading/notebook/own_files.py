@@ -1,4 +1,4 @@
-"""The `.py` files that a student handed in, or that their notebook writes with `%%writefile`."""
+"""A student's own `.py` files: those that they handed in, and those that their notebook writes with `%%writefile`."""
 
 import dataclasses
 import re
@@ -6,62 +6,91 @@ from collections.abc import Mapping
 
 from olsgrade.grading.notebook import set_up, statements
 from olsgrade.grading.notebook.cells import MAX_CELLS, MAX_CODE, Cell
-from olsgrade.grading.notebook.statements import Code
+from olsgrade.grading.notebook.statements import Code, Statement
 
 WRITEFILE = re.compile(r"\s*%%(?:write)?file +(?P<append>-a +|--append +)?[\"']?(?P<name>[^\n\"']+?)[\"']? *\n")
 RUN = re.compile(r"^%run +(?:-\w+ +)*(?:\"(?P<quoted>[^\"\n]+)\"|'?(?P<bare>[^\s']+)).*$", re.MULTILINE)
-FIRST_NUMBER = 10 * MAX_CELLS  # a file counts as a cell, with a number that no cell has
+FIRST_NUMBER = 10 * MAX_CELLS  # a file is parsed as a cell, with a number that no real cell has
+MAX_RUN_DEPTH = 3  # of files that `%run` each other
 
 
 class OwnFiles:
+    """The own files of one student. `modules` has their parsed code, by each name under which it can be imported."""
+
     def __init__(self, cells: list[Cell], handed_in: Mapping[str, bytes]) -> None:
-        sources = {
-            _module(name): re.sub(r"\r\n?", "\n", data.decode("utf-8-sig", "replace"))
-            for name, data in handed_in.items()
-            if name.lower().endswith(".py") and len(data) <= MAX_CODE
-        }
-        for cell in cells:
-            if cell.kind == "code" and (written := WRITEFILE.match(cell.source)):
-                name = _module(written["name"])
-                before = sources.get(name, "") + "\n" if written["append"] else ""
-                sources[name] = before + cell.source[written.end() :]
-        self._room = MAX_CODE  # for all that `%run` brings in
-        # A folder may have been put on the path, so a file answers to each tail of its dotted name.
+        """Parse the `.py` files in `handed_in`, and those that the cells write.
+
+        The notebook may put a folder on `sys.path`, so the file `a/b.py` is both the module `a.b` and the module `b`.
+        If two files could have the same name, the one with the shorter path gets it.
+        """
+        self._characters_left = MAX_CODE  # for all the code that `%run` brings in
         self.modules: dict[str, Code] = {}
+        sources = _sources(cells, handed_in)
         for number, name in enumerate(sorted(sources, key=len), FIRST_NUMBER):
-            code = statements.parse(Cell(number, "code", set_up.without_self_checks(sources[name]), name))
+            source = set_up.without_self_checks(sources[name])
+            code = statements.parse(Cell(number, "code", source, tag=name))
             parts = name.split(".")
             for start in range(len(parts)):
                 self.modules.setdefault(".".join(parts[start:]), code)
 
     def parse(self, cell: Cell) -> Code:
-        """With each `%run` replaced by its file, and each `import *` of an own file knowing the names that it binds."""
-        code = statements.parse(dataclasses.replace(cell, source=self._inlined(cell.source, depth=3)))
-        return dataclasses.replace(code, statements=tuple(map(self._with_names, code.statements)))
+        """Parse a cell of the notebook, and take into account what its `%run` and `import *` get from own files."""
+        source = self._with_runs_inlined(cell.source, MAX_RUN_DEPTH)
+        code = statements.parse(dataclasses.replace(cell, source=source))
+        return dataclasses.replace(code, statements=tuple(map(self._with_star_names, code.statements)))
 
-    def _inlined(self, source: str, depth: int) -> str:
-        def content(line: re.Match[str]) -> str:
-            path = line["quoted"] or line["bare"]
+    def _with_runs_inlined(self, source: str, depth_left: int) -> str:
+        """Return the source with each `%run FILE` replaced by the code of that file.
+
+        A `%run` of the self-checks is dropped. One of a file that we lack becomes an import of it, so that the file is
+        later reported as missing. One that goes too deep, or brings in too much code, is left as it is.
+        """
+
+        def replacement(run: re.Match[str]) -> str:
+            """Return the code that takes the place of one `%run` line."""
+            path = run["quoted"] or run["bare"]
             if set_up.is_self_checks_file(path):
                 return ""
-            name = _module(path).rpartition(".")[2]
+            name = _module_name(path).rpartition(".")[2]  # without its folders
             if name not in self.modules:
-                missing = re.sub(r"\W|^(?=\d)", "_", name)
-                return f"from {missing} import *  # {line[0]}"
-            text = self.modules[name].cell.source
-            self._room -= len(text)
-            return self._inlined(text, depth - 1) if depth and self._room > 0 else line[0]
+                identifier = re.sub(r"\W|^(?=\d)", "_", name)
+                return f"from {identifier} import *  # {run[0]}"
+            file_source = self.modules[name].cell.source
+            self._characters_left -= len(file_source)
+            if not depth_left or self._characters_left <= 0:
+                return run[0]
+            return self._with_runs_inlined(file_source, depth_left - 1)
 
-        return source if WRITEFILE.match(source) else RUN.sub(content, source)
+        if WRITEFILE.match(source):  # such a cell only writes its lines to a file
+            return source
+        return RUN.sub(replacement, source)
 
-    def _with_names(self, statement: statements.Statement) -> statements.Statement:
-        module = self.modules.get(getattr(statement.node, "module", "")) if statement.blanket_import else None
-        if module is None:
+    def _with_star_names(self, statement: Statement) -> Statement:
+        """Return a `from own_file import *` with the names that it binds, and any other statement as it is."""
+        module = self.modules.get(getattr(statement.node, "module", ""))
+        if module is None or not statement.is_blanket_import:
             return statement
-        names = (name for each in module.statements for name in each.binds if not name.startswith("_"))
-        return dataclasses.replace(statement, binds=frozenset(names))
+        names = (name for in_module in module.statements for name in in_module.binds)
+        public_names = frozenset(name for name in names if not name.startswith("_"))
+        return dataclasses.replace(statement, binds=public_names)
 
 
-def _module(path: str) -> str:
-    parts = re.sub(r"(?i)\.(py|ipynb)$|/__init__\.py$", "", path.replace("\\", "/")).split("/")
-    return ".".join(part for part in parts if part.strip("."))
+def _sources(cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, str]:
+    """Return the text of each own file, by module name. `%%writefile` replaces a file, or with `-a` adds to it."""
+    sources = {}
+    for path, data in handed_in.items():
+        if path.lower().endswith(".py") and len(data) <= MAX_CODE:
+            text = data.decode("utf-8-sig", "replace")
+            sources[_module_name(path)] = re.sub(r"\r\n?", "\n", text)
+    for cell in cells:
+        if cell.kind == "code" and (magic := WRITEFILE.match(cell.source)):
+            name = _module_name(magic["name"])
+            kept_text = sources.get(name, "") + "\n" if magic["append"] else ""
+            sources[name] = kept_text + cell.source[magic.end() :]
+    return sources
+
+
+def _module_name(path: str) -> str:
+    """Return the name of the module at a path. `./lib/tools.py` gives "lib.tools", and `lib/__init__.py` "lib"."""
+    without_ending = re.sub(r"(?i)\.(py|ipynb)$|/__init__\.py$", "", path.replace("\\", "/"))
+    return ".".join(part for part in without_ending.split("/") if part.strip("."))

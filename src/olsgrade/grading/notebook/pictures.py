@@ -1,4 +1,7 @@
-"""The pictures in a written answer, as data addresses that a page can show without fetching anything."""
+"""Gathers the pictures of a written answer.
+
+Each is kept as an *address* like `data:image/png;base64,...`, which a page can show without fetching anything.
+"""
 
 import base64
 import hashlib
@@ -10,54 +13,67 @@ from urllib.parse import quote
 
 from olsgrade.grading.notebook.cells import Cell
 
-PASTED = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
-LARGE = 400_000  # characters; a photo above this is scaled down, and its original stays in the kept notebook
-LONGEST_SIDE = 1600
+ADDRESS = re.compile(r"data:image/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
+LARGE = 400_000  # characters of an address. A larger photo is scaled down, and its original stays in the kept notebook
+LONGEST_SIDE = 1600  # pixels, after scaling down
 
 
-def taken_out(text: str, cell: Cell, pictures: dict[str, str]) -> str:
-    """Moves the cell's pictures to `pictures`, each under a name that follows from its content."""
+def move_out_of(text: str, cell: Cell, pictures: dict[str, str]) -> str:
+    """Add the pictures in a cell's text to `pictures`, and return the text with their new names in their place.
 
-    def name_for(address: str) -> str:
+    These are the cell's attachments that the text names, and any addresses in the text itself. A new name follows from
+    the picture's content, so two cells that each have an `image.png` do not clash.
+    """
+
+    def store(address: str) -> str:
+        """Add one picture to `pictures`, and return its new name."""
         name = f"attachment:{hashlib.sha256(address.encode()).hexdigest()[:12]}"
         if name not in pictures:
-            pictures[name] = _fitted(address)
+            pictures[name] = _scaled_down(address)
         return name
 
-    for name, address in sorted(cell.pictures, key=lambda each: -len(each[0])):
+    # One name may be the start of another, so the longer one must be replaced first.
+    longest_name_first = sorted(cell.pictures, key=lambda name_and_address: -len(name_and_address[0]))
+    for name, address in longest_name_first:
         for spelling in (name, quote(name)):
-            if f"attachment:{spelling}" in text:
-                text = text.replace(f"attachment:{spelling}", name_for(address))
-    return PASTED.sub(lambda match: name_for(match[0]), text)
+            link = f"attachment:{spelling}"
+            if link in text:
+                text = text.replace(link, store(address))
+    return ADDRESS.sub(lambda match: store(match[0]), text)
 
 
-def beside(text: str, handed_in: Mapping[str, bytes]) -> dict[str, str]:
-    """Pictures that were handed in with the notebook, and that the text names."""
-    found = {}
+def files_named_in(text: str, handed_in: Mapping[str, bytes]) -> dict[str, str]:
+    """Return the address of each picture that was handed in as a file and that the text names, by its file name."""
+    pictures = {}
     for path, data in handed_in.items():
-        name, kind = path.rpartition("/")[2], mimetypes.guess_type(path)[0] or ""
-        if kind.startswith("image/") and (name in text or quote(name) in text):
-            found[name] = _fitted(_address(kind, data))
-    return found
+        name = path.rpartition("/")[2]
+        media_type = mimetypes.guess_type(path)[0] or ""
+        if media_type.startswith("image/") and (name in text or quote(name) in text):
+            pictures[name] = _scaled_down(address_of(media_type, data))
+    return pictures
 
 
-def _fitted(address: str) -> str:
+def address_of(media_type: str, data: bytes) -> str:
+    """Return the `data:` address that holds these bytes."""
+    return f"data:{media_type};base64,{base64.b64encode(data).decode()}"
+
+
+def _scaled_down(address: str) -> str:
+    """Return the address of a smaller JPEG of a large picture. One that is small or unreadable stays as it is."""
     if len(address) < LARGE:
         return address
     from PIL import Image, ImageOps
 
     try:
-        data = io.BytesIO(base64.b64decode(address.partition(",")[2]))
-        picture = ImageOps.exif_transpose(Image.open(data, formats=["JPEG", "PNG", "WEBP"])).convert("RGBA")
+        data = base64.b64decode(address.partition(",")[2])
+        original = Image.open(io.BytesIO(data), formats=["JPEG", "PNG", "WEBP"])
+        picture = ImageOps.exif_transpose(original).convert("RGBA")  # upright, however the camera was held
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return address
     if max(picture.size) <= LONGEST_SIDE:
         return address
     picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
-    on_white.save(smaller := io.BytesIO(), "JPEG", quality=80)
-    return _address("image/jpeg", smaller.getvalue())
-
-
-def _address(kind: str, data: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+    white = Image.new("RGBA", picture.size, "white")  # JPEG has no transparency
+    jpeg = io.BytesIO()
+    Image.alpha_composite(white, picture).convert("RGB").save(jpeg, "JPEG", quality=80)
+    return address_of("image/jpeg", jpeg.getvalue())

@@ -1,8 +1,11 @@
-"""The part of a notebook that one answer needs.
+"""Finds the statements of a notebook that one answer needs. `docs/grading.md` has the rule, under "Which code runs".
 
-An answer runs with the statements that it depends on and no others, each name meaning what it meant at the
-end of the answer's cell. So a scratch cell can neither hang it nor overwrite what it uses. Reading the source
-cannot find every dependency, so an answer that fails is also run with a greater `Extent`.
+An answer's *program* is the statements that it depends on, and no others. Each name means what it meant at the end of
+the answer's cell. So a scratch cell can neither hang the answer nor overwrite what it uses. Reading the source cannot
+find every dependency, so an answer that fails is also run with a greater `Extent`.
+
+An exercise has the name of the function, class or variable that it asks for. A statement *binds* a name if it gives
+that name a value. A *blanket import* is `from x import *`, or an import from `__future__`.
 """
 
 import ast
@@ -12,149 +15,245 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 
 from olsgrade.common.notebook_rules.barred_calls import dotted
+from olsgrade.grading.notebook.cells import line_of
 from olsgrade.grading.notebook.statements import Code, Statement
+
+SET_UP_POSITION = 0  # the lesson's set-up cell, with its imports, is the first cell of a namespace
 
 
 class Extent(enum.IntEnum):
     """How much of the student's code runs before an answer."""
 
-    NEEDED = 0
-    ABOVE = 1  # as in Jupyter: everything down to the answer
-    ALL = 2
+    NEEDED = 0  # only what the answer depends on
+    ABOVE = 1  # everything down to the answer, as in Jupyter
+    ALL = 2  # everything in the notebook
 
 
 class Namespace:
-    """`codes` is the lesson's own code, then the student's. `answers` gives each exercise's cell, in order."""
+    """A notebook's code with one answer for each exercise. It tells which statements give a name its value."""
 
     def __init__(self, codes: Sequence[Code], answers: Mapping[str, Code], modules: Mapping[str, Code]) -> None:
-        self.answers, self.modules = answers, modules
+        """Index the statements of `codes`, which has the lesson's own cells and then the student's.
+
+        `answers` has the cell that answers each exercise, in the lesson's order. `modules` has the student's own `.py`
+        files, by the names under which they can be imported.
+        """
+        self.answers = answers
+        self.modules = modules
         self.answer_cells = {code.cell.number for code in answers.values()}
         self._codes = codes
         self._position = {code.cell.number: index for index, code in enumerate(codes)}
-        self._all = [statement for code in codes for statement in code.statements]
-        self._known: dict[tuple[str, int], list[Statement]] = {}
-        self._binders: dict[str, list[Statement]] = {}
-        for statement in self._all:
+        self._statements = [statement for code in codes for statement in code.statements]
+        self._lookup_cache: dict[tuple[str, int], list[Statement]] = {}
+        self._binders: dict[str, list[Statement]] = {}  # for each name, all the statements that may set it
+        for statement in self._statements:
             for name in statement.binds | statement.sets_when_called:
                 self._binders.setdefault(name, []).append(statement)
 
     def source_line(self, cell: int | None, line: int | None) -> str:
+        """Return the text of a line in the cell or own file with this number. It is empty if there is no such line."""
         sources = {code.cell.number: code.cell.source for code in (*self._codes, *self.modules.values())}
-        if cell is None or line is None or cell not in sources:
-            return ""
-        return "".join(sources[cell].split("\n")[line - 1 : line]).strip()
+        return line_of(sources[cell], line) if line and cell in sources else ""
 
     def has_method(self, name: str) -> bool:
-        """A class of the student's defines it."""
-        classes = (node for each in self._all for node in each.walk() if isinstance(node, ast.ClassDef))
-        return any(getattr(step, "name", "") == name for each in classes for step in each.body)
+        """Tell whether any class in the notebook defines a method of this name."""
+        nodes = (node for statement in self._statements for node in statement.walk())
+        members = (member for node in nodes if isinstance(node, ast.ClassDef) for member in node.body)
+        return any(getattr(member, "name", "") == name for member in members)
 
     def before(self, exercise: str) -> tuple[str, ...]:
-        """The earlier exercises."""
-        return tuple(itertools.takewhile(exercise.__ne__, self.answers))
+        """Return the names of the exercises that come before this one."""
+        return tuple(itertools.takewhile(lambda name: name != exercise, self.answers))
 
     def definition(self, exercise: str) -> list[Statement]:
+        """Return the statements that define an exercise's function, in the cell that answers it."""
         return defining(self.answers[exercise], exercise)
 
     def program(self, exercise: str, leave_out: Collection[str], extent: Extent) -> list[Statement]:
-        """What to run before the exercise's function is called. `leave_out` names functions that are provided."""
-        code, definition = self.answers[exercise], self.definition(exercise)
-        preamble = [s for s in code.statements if s.line < definition[0].line and not s.binds & set(leave_out)]
-        last = {Extent.NEEDED: -1, Extent.ABOVE: self._position[code.cell.number], Extent.ALL: len(self._codes)}[extent]
-        scratch = [s for s in self._all if s.cell > 0 and self._position[s.cell] <= last]
-        others = [s for s in scratch if not s.binds & self.answers.keys()]
-        return self.reach([*self.blanket_imports(code.cell.number), *others, *preamble, *definition], leave_out)
+        """Return the statements to run before the exercise's function is called.
+
+        `leave_out` names the functions that the grader supplies in place of the student's.
+        """
+        code = self.answers[exercise]
+        definition = self.definition(exercise)
+        above_in_cell = [
+            statement
+            for statement in code.statements
+            if statement.line < definition[0].line and statement.binds.isdisjoint(leave_out)
+        ]
+        extra = self._extra_statements(code.cell.number, extent)
+        return self.reach([*self.blanket_imports(code.cell.number), *extra, *above_in_cell, *definition], leave_out)
+
+    def _extra_statements(self, cell: int, extent: Extent) -> list[Statement]:
+        """Return the student's statements that `extent` runs for an answer in `cell`, whether it needs them or not.
+
+        Statements that bind the name of an exercise are left out, since they could replace the chosen answers.
+        """
+        if extent == Extent.NEEDED:
+            return []
+        last_position = self._position[cell] if extent == Extent.ABOVE else len(self._codes)
+        in_extent = (statement for statement in self._statements if self._position[statement.cell] <= last_position)
+        return [
+            statement for statement in in_extent if statement.is_students and statement.binds.isdisjoint(self.answers)
+        ]
 
     def reach(self, start: Sequence[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
-        """`start`, which ends in an answer, and all that it depends on, in the notebook's order."""
-        found = set(pending := list(start))
+        """Return the statements of `start` and all that they depend on, in the notebook's order.
+
+        The last statement of `start` belongs to an answer. The names in `leave_out` are not followed.
+        """
+        reached = set(start)
+        pending = list(start)
         looked_up: set[tuple[str, int]] = set()
         while pending:
             statement = pending.pop()
-            # A helper's body reads its names when the answer calls it, and they may have been set again by then.
-            helper = statement.makes_function and statement.cell > 0 and statement.cell not in self.answer_cells
-            cells = (statement.cell, start[-1].cell) if helper else (statement.cell,)
-            for name, cell in set(itertools.product(statement.reads.difference(leave_out), cells)) - looked_up:
+            cells = [statement.cell]
+            is_helper = statement.makes_function and statement.is_students and statement.cell not in self.answer_cells
+            if is_helper:  # It reads its names when the answer calls it, and they may have been set again by then.
+                cells.append(start[-1].cell)
+            names = statement.reads.difference(leave_out)
+            for name, cell in set(itertools.product(names, cells)) - looked_up:
                 looked_up.add((name, cell))
-                pending += (new := set(self.lookup(name, cell)) - found)
-                found |= new
-        return [statement for statement in self._all if statement in found]
+                new_statements = set(self.lookup(name, cell)) - reached
+                pending += new_statements
+                reached |= new_statements
+        return [statement for statement in self._statements if statement in reached]
+
+    def needed_by(self, exercise: str, leave_out: Collection[str] = ()) -> list[Statement]:
+        """Return an exercise's definition and all that it depends on. The names in `leave_out` are not followed."""
+        return self.reach(self.definition(exercise), leave_out)
 
     def blanket_imports(self, cell: int) -> list[Statement]:
-        return [s for s in self._all if s.blanket_import and self._position[s.cell] <= self._position[cell]]
+        """Return the blanket imports in this cell and above it."""
+        return [
+            statement
+            for statement in self._statements
+            if statement.is_blanket_import and self._position[statement.cell] <= self._position[cell]
+        ]
 
     def lookup(self, name: str, cell: int) -> list[Statement]:
-        """The statements that give `name` its value, for code in `cell`."""
-        if (name, cell) not in self._known:
-            self._known[name, cell] = self.definition(name) if name in self.answers else self._search(name, cell)
-        return self._known[name, cell]
+        """Return the statements that give `name` its value, for code in `cell`. An exercise's name means its answer."""
+        if (name, cell) not in self._lookup_cache:
+            is_exercise = name in self.answers
+            self._lookup_cache[name, cell] = self.definition(name) if is_exercise else self._search(name, cell)
+        return self._lookup_cache[name, cell]
 
     def _search(self, name: str, cell: int) -> list[Statement]:
-        binders, here = self._binders.get(name, []), self._position[cell]
-        if hasattr(builtins, name):  # `sum = 0` in another cell is scratch work
-            binders = [s for s in binders if s.cell == cell or (s.is_definition and self._position[s.cell] < here)]
-        own = [s for s in binders if s.cell == cell]
-        set_up = [s for s in binders if self._position[s.cell] == 0]
-        earlier = [s for s in binders if s.cell > 0 and self._position[s.cell] < here]
-        later = [] if self.blanket_imports(cell) else [s for s in binders if self._position[s.cell] > here]
-        if own and not own[0].is_definition and name in own[0].reads:  # as in `tol = tol / 2`
-            own = earlier + own
-        chosen = own or set_up or earlier or later or [s for s in binders if s.cell < 0]
-        if not chosen:
+        """Return the statements that make and then change the value of `name`, for code in `cell`.
+
+        For `rows`, these may be `rows = []` and a later `rows.append(1)`. A `del rows` is never among them.
+        """
+        binders = self._binders_of(name, cell)
+        nearest = self._nearest_binders(name, cell, binders)
+        if not nearest:
             return []
-        first, end = chosen[0], max(here, self._position[chosen[-1].cell])
-        if definitions := [s for s in chosen if name in s.binds and (s.is_definition or s.makes_function)]:
-            # A function or a module: its last definition, and what that cell goes on to do with it.
-            first, end = definitions[-1], self._position[definitions[-1].cell]
-        setters = {function for s in binders if name in s.sets_when_called for function in s.binds} - set(self.answers)
-        submodules = [s for s in binders if isinstance(s.node, ast.Import) and f"{name}." in s.source]
-        setting_answers = [s for s in binders if name in s.sets_when_called and s.cell in self.answer_cells]
-        return (
-            submodules
-            + setting_answers
-            + [
-                s
-                for s in self._all[self._all.index(first) :]
-                if self._position[s.cell] <= end
-                and (s is first or not s.is_definition)
-                and not isinstance(s.node, ast.Delete)
-                and (name in s.binds or s.reads & setters or _changes(s, name, methods=not definitions))
-            ]
-        )
+
+        definitions = [binder for binder in nearest if name in binder.binds and binder.defines_code]
+        if definitions:  # A function or a module: its last definition, and what that cell goes on to do with it.
+            first = definitions[-1]
+            last_position = self._position[first.cell]
+        else:  # A variable: its first value, and all that happens to it down to the cell that reads it.
+            first = nearest[0]
+            last_position = max(self._position[cell], self._position[nearest[-1].cell])
+
+        # Functions may set the name through `global`. Calling them then changes it too.
+        global_setters = [binder for binder in binders if name in binder.sets_when_called]
+        setter_names = {function for setter in global_setters for function in setter.binds} - set(self.answers)
+
+        # As in `import scipy.linalg`, which adds to the module `scipy` wherever it stands.
+        found = [binder for binder in binders if isinstance(binder.node, ast.Import) and f"{name}." in binder.source]
+        found += [setter for setter in global_setters if setter.cell in self.answer_cells]
+        is_variable = not definitions
+        for statement in self._statements[self._statements.index(first) :]:
+            is_too_late = self._position[statement.cell] > last_position
+            is_other_definition = statement.is_definition and statement is not first
+            if is_too_late or is_other_definition or isinstance(statement.node, ast.Delete):
+                continue
+            sets_name = name in statement.binds or statement.reads & setter_names
+            if sets_name or _changes(statement, name, count_method_calls=is_variable):
+                found.append(statement)
+        return found
+
+    def _binders_of(self, name: str, cell: int) -> list[Statement]:
+        """Return all the statements that may set `name` for code in `cell`.
+
+        One of Python's own names is only replaced in that very cell, or by a definition above it. So `sum = 0` in
+        another cell is taken for scratch work.
+        """
+        binders = self._binders.get(name, [])
+        if not hasattr(builtins, name):
+            return binders
+        return [
+            binder
+            for binder in binders
+            if binder.cell == cell or (binder.is_definition and self._position[binder.cell] < self._position[cell])
+        ]
+
+    def _nearest_binders(self, name: str, cell: int, binders: list[Statement]) -> list[Statement]:
+        """Return the binders of `name` in the first of these places that has any.
+
+        The places are `cell` itself, the set-up cell, the student's cells above, the cells below, and the lesson's
+        other cells. The cells below are skipped after a blanket import, which may be where the name comes from.
+        """
+        position = self._position[cell]
+        in_cell = [binder for binder in binders if binder.cell == cell]
+        above = [binder for binder in binders if binder.is_students and self._position[binder.cell] < position]
+        if in_cell:
+            builds_on_old_value = not in_cell[0].is_definition and name in in_cell[0].reads  # as in `tol = tol / 2`
+            return above + in_cell if builds_on_old_value else in_cell
+        if in_set_up := [binder for binder in binders if self._position[binder.cell] == SET_UP_POSITION]:
+            return in_set_up
+        if above:
+            return above
+        below = [binder for binder in binders if self._position[binder.cell] > position]
+        if below and not self.blanket_imports(cell):
+            return below
+        return [binder for binder in binders if not binder.is_students]
 
 
 def defining(code: Code, function: str) -> list[Statement]:
-    """The statements of a cell that make `function`, and not those like `sse = sse(X, y, b)` that use it up."""
+    """Return the statements of a cell that make `function`: its last definition, and what then wraps or changes it.
+
+    `gram = cache(gram)` and `gram.calls = 0` are among them. `sse = sse(X, y, b)` and `del sse` are not, since they
+    would destroy the function.
+    """
     found: list[Statement] = []
     for statement in code.statements:
         if function not in statement.binds:
-            if found and _changes(statement, function, methods=False):
+            if found and _changes(statement, function, count_method_calls=False):
                 found.append(statement)
         elif statement.is_definition:
             found = [statement]
         elif statement.makes_function:
             found.append(statement)
-        elif not (isinstance(statement.node, ast.Delete) or _calls(statement, function)):
-            # After a real definition only wrapping it counts, as in `gram = cache(gram)`.
-            is_defined = any((each.is_definition or each.makes_function) and not each.is_blank for each in found)
-            found += [statement] if not is_defined or function in statement.reads else []
+        elif not isinstance(statement.node, ast.Delete) and not _calls(statement, function):
+            # This is an assignment. After a real definition, it only counts if it wraps the function.
+            is_defined = any(earlier.defines_code and not earlier.is_blank for earlier in found)
+            if not is_defined or function in statement.reads:
+                found.append(statement)
     return found
 
 
 def _calls(statement: Statement, name: str) -> bool:
+    """Tell whether the statement has a call `name(...)` in it."""
     return any(isinstance(node, ast.Call) and dotted(node.func) == [name] for node in statement.walk())
 
 
-def _changes(statement: Statement, name: str, methods: bool) -> bool:
-    """Is it like `name[0] = ...` or `name.a = ...`, or with `methods`, like `name.append(...)`?"""
-    for node in statement.walk() if name in statement.reads and not statement.is_definition else ():
+def _changes(statement: Statement, name: str, count_method_calls: bool) -> bool:
+    """Tell whether the statement changes `name` in place, as `name[0] = ...` and `name.a = ...` do.
+
+    With `count_method_calls`, a call whose result is not used counts too, such as `name.append(...)`.
+    """
+    if name not in statement.reads or statement.is_definition:
+        return False
+    for node in statement.walk():
         if isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
             target: ast.AST = node
-        elif methods and isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        elif count_method_calls and isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
             target = node.value.func
         else:
             continue
-        while isinstance(target, ast.Attribute | ast.Subscript):
+        while isinstance(target, ast.Attribute | ast.Subscript):  # from `name.a[0]` to `name.a`, and then to `name`
             target = target.value
             if dotted(target) == [name]:
                 return True

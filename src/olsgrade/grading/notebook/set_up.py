@@ -1,12 +1,19 @@
-"""Where the self-checks stand: in a file beside the notebook, which a part of the set-up cell loads."""
+"""Recognises the code of the self-checks, which are the examples that students run in their notebook.
+
+That code is in a file beside the notebook, or in the notebook itself. The *set-up cell*, which is a lesson's first code
+cell, loads it.
+"""
 
 import re
 
-MARKER = "# The next line loads the self-checks. You do not need to read it."  # in a solution
+# In the instructor's solution, this line marks where the self-checks are to be loaded. `PLACE` finds it, together with
+# the `exec(...)` under it, if there is one.
+MARKER = "# The next line loads the self-checks. You do not need to read it."
 PLACE = re.compile(rf"^{re.escape(MARKER)}(\nexec\(.*)?$", re.MULTILINE)
 # These stand around the lines that load the self-checks, and around their code, be it in their file or in a notebook.
-BEGIN, END = "# region The self-checks", "# endregion The self-checks"
-CODE = re.compile(rf"^{BEGIN}\b(?:.*+\n)+?{END}$", re.MULTILINE)
+BEGIN = "# region The self-checks"
+END = "# endregion The self-checks"
+CODE = re.compile(rf"^{BEGIN}\b(?:.*+\n)+?{END}$", re.MULTILINE)  # from `BEGIN` to `END`
 # A browser or an LMS may add to the file's name, as in `remedies-selfchecks (1).py`, or rewrite its hyphen.
 FILE_NAME = re.compile(r"[-_ ]selfchecks(?![a-z])[^/]*\.py(\.txt)?$", re.IGNORECASE)
 

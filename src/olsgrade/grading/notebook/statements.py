@@ -1,4 +1,9 @@
-"""Splits a cell into top-level statements, and finds the names that each reads and binds. Runs nothing."""
+"""Splits a cell into top-level statements, and finds the names that each reads and binds. It runs nothing.
+
+To *bind* a name is to give it a value, as an assignment, a `def` or an import does. A *stub* is the
+`raise NotImplementedError()` that nbgrader leaves where the student is to write. *Magics* are IPython's lines that
+start with `%` or `!`.
+"""
 
 import ast
 import functools
@@ -10,82 +15,105 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message, message
-from olsgrade.grading.notebook.cells import Cell
+from olsgrade.grading.notebook.cells import Cell, line_of
 
-# These magics wrap ordinary code, which is kept.
+# Magics such as `%time` wrap ordinary code, which is kept. Group 1 is what stands before the magic on its line.
 WRAPPER = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*|^([ \t]*|[^#\n=]+=[ \t]*)%time[ \t]+", re.MULTILINE)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
-BAD_SOURCE = (SyntaxError, ValueError, RecursionError, MemoryError)
+BAD_SOURCE = (SyntaxError, ValueError, RecursionError, MemoryError)  # all that Python's parser may raise
+LONGEST_LINE = 200  # the characters of a line of code that a message quotes
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    cell: int
-    line: int
+    """One top-level statement of a cell, such as an import, an assignment or a whole function."""
+
+    cell: int  # the cell's number, which is negative for a cell that the lesson provides
+    line: int  # the statement's first line in that cell
     source: str
     node: ast.stmt
-    reads: frozenset[str]  # global names, at any depth
-    binds: frozenset[str]
-    sets_when_called: frozenset[str]  # through `global`
+    reads: frozenset[str]  # the global names that it uses, also inside its functions
+    binds: frozenset[str]  # the global names that running it gives a value
+    sets_when_called: frozenset[str]  # the names that its functions assign to through `global`
 
     def walk(self) -> Iterator[ast.AST]:
+        """Yield every node of the statement's syntax tree."""
         return ast.walk(self.node)
 
     @property
+    def is_students(self) -> bool:
+        """Whether the statement is the student's, and not one that the lesson provides."""
+        return self.cell > 0
+
+    @property
     def is_definition(self) -> bool:
+        """Whether the statement is itself a `def`, a `class` or an import."""
         return isinstance(self.node, DEFINITIONS)
 
     @functools.cached_property
     def makes_function(self) -> bool:
-        return any(
-            isinstance(node, ast.FunctionDef) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda))
-            for node in self.walk()
-        )
+        """Whether the statement has a `def` or a `name = lambda ...` anywhere in it, such as under an `if`."""
+        for node in self.walk():
+            assigns_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
+            if assigns_lambda or isinstance(node, ast.FunctionDef):
+                return True
+        return False
+
+    @property
+    def defines_code(self) -> bool:
+        """Whether the statement makes a function or a class or imports something, as opposed to computing data."""
+        return self.is_definition or self.makes_function
+
+    @property
+    def has_stub(self) -> bool:
+        return any(map(_is_stub, self.walk()))
 
     @property
     def is_blank(self) -> bool:
-        """A function with nothing in it but a docstring and a placeholder, or a class whose methods are such."""
+        """Whether this is a function that is not filled in, or a class with only such methods beside `__init__`."""
         if isinstance(self.node, ast.ClassDef):
-            methods = [each for each in self.node.body if isinstance(each, ast.FunctionDef) and each.name != "__init__"]
+            methods = [node for node in self.node.body if isinstance(node, ast.FunctionDef) and node.name != "__init__"]
             return bool(methods) and all(map(_is_blank, methods))
         return isinstance(self.node, ast.FunctionDef) and _is_blank(self.node)
 
     @property
-    def blanket_import(self) -> bool:
-        """An import that bears on code which never names it: of `*`, or from `__future__`."""
+    def is_blanket_import(self) -> bool:
+        """Whether this import bears on code that never names it: `from x import *`, or one from `__future__`."""
         node = self.node
         return isinstance(node, ast.ImportFrom) and (node.names[0].name == "*" or node.module == "__future__")
 
 
 @dataclass(frozen=True, eq=False)
 class Code:
+    """A parsed cell. It has either statements, or an error that kept it from being parsed."""
+
     cell: Cell
     statements: tuple[Statement, ...] = ()
-    error: Message | None = None
     has_magics: bool = False
-    error_line: int = 0
-    python: str = ""  # where it has an error: the source less its magics
+    error: Message | None = None
+    error_line: int = 0  # 0 if the error has no line
+    python: str = ""  # the source without its magics. It is only kept for a cell with an error
 
 
 def parse(cell: Cell) -> Code:
-    source = cell.source
+    """Split a cell into its statements. If it is not Python even without its magics, return a `Code` with the error."""
+    python = cell.source
     with warnings.catch_warnings(action="ignore"):
         try:
             try:
-                tree = ast.parse(source)
+                tree = ast.parse(python)
             except SyntaxError:
-                source = _without_magics(source)
-                tree = ast.parse(source)
-            return Code(
-                cell, tuple(_statements(cell.number, source, tree)), has_magics=source.split() != cell.source.split()
-            )
+                python = _without_magics(python)
+                tree = ast.parse(python)
+            statements = tuple(_statements(cell.number, python, tree))
         except BAD_SOURCE as error:
-            return Code(
-                cell, error=_describe(error, cell.source), error_line=getattr(error, "lineno", 0) or 0, python=source
-            )
+            error_line = getattr(error, "lineno", 0) or 0
+            return Code(cell, error=_describe(error, cell.source), error_line=error_line, python=python)
+    return Code(cell, statements, has_magics=python.split() != cell.source.split())
 
 
 def is_python(source: str) -> bool:
+    """Tell whether Python can parse the source as it stands. Magics are not Python."""
     with warnings.catch_warnings(action="ignore"):
         try:
             ast.parse(source)
@@ -94,69 +122,85 @@ def is_python(source: str) -> bool:
     return True
 
 
-def is_stub(node: ast.AST) -> bool:
+def _is_stub(node: ast.AST) -> bool:
     return isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
 
 
 def _is_blank(function: ast.FunctionDef) -> bool:
-    return all(
-        is_stub(step)
-        or isinstance(step, ast.Pass)
-        or (isinstance(step, ast.Expr) and isinstance(step.value, ast.Constant))
-        for step in function.body
-    )
+    """Tell whether a function holds nothing but stubs, `pass`, and constants such as a docstring or `...`."""
+    for node in function.body:
+        is_constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if not (is_constant or _is_stub(node) or isinstance(node, ast.Pass)):
+            return False
+    return True
 
 
 def _without_magics(source: str) -> str:
+    """Return the source as plain Python, with its lines where they were.
+
+    Code under a magic such as `%time` is kept, and `%pylab` becomes its import. IPython turns any other magic into a
+    call of `get_ipython()`.
+    """
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import and seldom needed
 
-    source = re.sub(r"(?m)^%pylab\b.*", "from pylab import *", WRAPPER.sub(r"\1", source))
-    blank_lines = source[: len(source) - len(source.lstrip())].count("\n")  # IPython drops them
+    source = WRAPPER.sub(r"\1", source)
+    source = re.sub(r"(?m)^%pylab\b.*", "from pylab import *", source)
+    leading_space = source.removesuffix(source.lstrip())
+    blank_lines = "\n" * leading_space.count("\n")  # IPython drops them, which would shift the line numbers
     try:
-        return "\n" * blank_lines + str(TransformerManager().transform_cell(source))
+        return blank_lines + str(TransformerManager().transform_cell(source))
     except RuntimeError as error:
         raise SyntaxError("too many magic lines") from error
 
 
-def _statements(cell: int, source: str, tree: ast.Module) -> Iterator[Statement]:
-    for line, text, node in _pieces(source, tree):
-        top = symtable.symtable(text, "<cell>", "exec")
-        outer = top.get_symbols()
-        inner = [symbol for table in _nested(top) for symbol in table.get_symbols() if symbol.is_global()]
-        yield Statement(
-            cell,
-            line,
-            text,
-            node,
-            reads=frozenset(symbol.get_name() for symbol in outer + inner if symbol.is_referenced()),
-            binds=frozenset(s.get_name() for s in outer if s.is_assigned() or s.is_imported()),
-            sets_when_called=frozenset(s.get_name() for s in inner if s.is_assigned() or s.is_imported()),
-        )
+def _statements(cell_number: int, source: str, tree: ast.Module) -> Iterator[Statement]:
+    """Yield a cell's statements, with the names that Python's own symbol table finds in each."""
+    for line, text, node in _split(source, tree):
+        table = symtable.symtable(text, "<cell>", "exec")
+        at_top_level = table.get_symbols()
+        nested_globals = [symbol for symbol in _nested_symbols(table) if symbol.is_global()]
+        reads = frozenset(symbol.get_name() for symbol in at_top_level + nested_globals if symbol.is_referenced())
+        binds = _bound_names(at_top_level)
+        yield Statement(cell_number, line, text, node, reads, binds, sets_when_called=_bound_names(nested_globals))
 
 
-def _pieces(source: str, tree: ast.Module) -> Iterator[tuple[int, str, ast.stmt]]:
-    """`import a, b` and `a; b` come apart, so that one half can run where the other fails."""
-    lines = source.split("\n")
-    ends = Counter(line for node in tree.body for line in {node.lineno, node.end_lineno})
-    for node in tree.body:
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        if isinstance(node, ast.Import):
-            yield from ((first, ast.unparse(single), single) for single in (ast.Import([name]) for name in node.names))
-        elif ends[node.lineno] > 1 or ends[node.end_lineno] > 1:
-            yield first, ast.unparse(node), node
-        else:
-            yield first, "\n".join(lines[first - 1 : node.end_lineno]), node
+def _bound_names(symbols: list[symtable.Symbol]) -> frozenset[str]:
+    return frozenset(symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported())
 
 
-def _nested(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
+def _nested_symbols(table: symtable.SymbolTable) -> Iterator[symtable.Symbol]:
+    """Yield the symbols of all the functions, classes and comprehensions inside a scope, at any depth."""
     for child in table.get_children():
-        yield child
-        yield from _nested(child)
+        yield from child.get_symbols()
+        yield from _nested_symbols(child)
+
+
+def _split(source: str, tree: ast.Module) -> Iterator[tuple[int, str, ast.stmt]]:
+    """Yield the first line's number, the text and the node of each top-level statement.
+
+    `import a, b` and `a; b` come apart, so that one half can run where the other fails.
+    """
+    lines = source.split("\n")
+    # For each line, the number of statements that start or end on it.
+    statements_on = Counter(line for node in tree.body for line in {node.lineno, node.end_lineno})
+    for node in tree.body:
+        decorators = getattr(node, "decorator_list", ())
+        first_line = min(piece.lineno for piece in (node, *decorators))
+        shares_a_line = statements_on[node.lineno] > 1 or statements_on[node.end_lineno] > 1
+        if isinstance(node, ast.Import):
+            for module in node.names:
+                single_import = ast.Import([module])
+                yield first_line, ast.unparse(single_import), single_import
+        elif shares_a_line:
+            yield first_line, ast.unparse(node), node
+        else:
+            yield first_line, "\n".join(lines[first_line - 1 : node.end_lineno]), node
 
 
 def _describe(error: Exception, source: str) -> Message:
+    """Return the message that says why a cell cannot be parsed. For a syntax error, it quotes the line."""
     if not isinstance(error, SyntaxError):
         return Message("cell.unreadable")
     number = error.lineno or 1
-    line = "".join(source.split("\n")[number - 1 : number]).strip()[:200]
+    line = line_of(source, number)[:LONGEST_LINE]
     return message("cell.syntax", kind=type(error).__name__, error=error.msg, number=number, line=line)

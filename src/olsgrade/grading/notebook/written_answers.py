@@ -1,4 +1,9 @@
-"""Finds the answers to the written questions, whole and with their pictures."""
+"""Finds the answers to the written questions, which a person marks, whole and with their pictures.
+
+Students do not always write in the answer cell, so an answer is all that they added under the question. A question has
+the tag of its answer cell as its name. A *task* is nbgrader's kind of question that has no answer cell. A cell's
+*counterpart* is the lesson's cell that it came from. `docs/grading.md` has the rule, under "Which code runs".
+"""
 
 import ast
 import contextlib
@@ -14,137 +19,196 @@ from olsgrade.grading.notebook import outputs, pictures, statements
 from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.lesson import Lesson
 
-# One link around one picture, as editors add to a notebook.
+# One link around one picture, such as the "Open in Colab" that an editor adds to a notebook.
 BADGE = re.compile(r"\s*(<a\b(?:(?!</a>).)*<img\b(?:(?!</a>).)*</a>|\[!\[[^\n]*\)\]\([^\n]*\))\s*", re.DOTALL)
+PROSE_MAGIC = re.compile(r"\s*%%(markdown|latex|html)\b.*\n", re.IGNORECASE)  # makes a code cell show text
+LOADS_PHOTO = re.compile(r"\b(Image|imread)\b")  # the cell's picture is then a file's, and no plot of the student's
+LOOKS_LIKE_CODE = re.compile(r"(?m)^\s*(def |[%!])|[=(].*[%(]")
 
-
-MAGIC_PROSE = re.compile(r"\s*%%(markdown|latex|html)\b.*\n", re.IGNORECASE)
-PHOTO = re.compile(r"\b(Image|imread)\b")  # in a cell that shows a picture, which is then no plot of the student's code
+# Prose has a few words. Some scripts put no spaces between words, so a few letters outside ASCII will also do.
+WORD = re.compile(r"[^\W\d_]{2,}")
+NON_ASCII_LETTER = re.compile(r"[^\W\x00-\x7f]")
+MIN_WORDS = 3
+MIN_NON_ASCII_LETTERS = 6
 
 
 @dataclass
 class WrittenAnswer:
-    text: str
-    pictures: dict[str, str] = field(default_factory=dict)  # data addresses, by what the text calls them
-    elsewhere: bool = False  # nothing was in the answer's place, and this is all the prose that was added
+    """What a marker sees as the answer to one question."""
+
+    text: str  # in Markdown
+    pictures: dict[str, str] = field(default_factory=dict)  # `data:` addresses, by what the text calls them
+    elsewhere: bool = False  # nothing was added under the question, so the text is from other places in the notebook
 
 
 def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, WrittenAnswer]:
-    """All that was added under a question. If that is nothing, any prose that stands under no other, or names it.
+    """Return the answer to each written question, by name. `handed_in` has the files that came with the notebook.
 
-    Where a question's cells are gone, nothing tells where the answer above it ends, so that is shown too.
+    An answer is all that was added under the question. If that is nothing, it is the added prose that stands under no
+    question, or that names this one. For a task, or a question whose cells are gone, it is all the added prose, since
+    nothing tells where the answer would stand.
     """
-    shown: dict[str, str] = {}
-    placed = list(by_question(lesson, cells))
-    added = [(question, text) for question, cell in placed if (text := _text(lesson, question, cell, shown))]
+    all_pictures: dict[str, str] = {}
+    placed_cells = list(by_question(lesson, cells))
+    questions_present = {question for question, _ in placed_cells}
+    additions = []  # each text that the student added, after the question that it stands under, or ""
+    for question, cell in placed_cells:
+        if markdown := _added_markdown(lesson, question, cell):
+            additions.append((question, pictures.move_out_of(markdown, cell, all_pictures)))
+
     found = {}
     for tag in lesson.written:
-        in_place = [text for question, text in added if question == tag]
-        is_gone = all(question != tag for question, _ in placed)
-        is_anywhere = is_gone or lesson.role(tag) == "task"  # a task has no place for its answer
-        elsewhere = (text for question, text in added if is_anywhere or not question or _names(lesson.title(tag), text))
-        texts = in_place or list(elsewhere)
-        if lesson.role(tag) == "task" and not in_place:
-            texts += _code_in(lesson, lesson.by_tag[tag].part, cells)
-        text = "\n\n".join(dict.fromkeys(texts))
-        used = {name: data for name, data in shown.items() if name in text} | pictures.beside(text, handed_in)
-        found[tag] = WrittenAnswer(text, used, elsewhere=bool(text) and not in_place)
+        in_place = [text for question, text in additions if question == tag]
+        if in_place:
+            texts = in_place
+        elif lesson.is_task(tag):
+            texts = [text for _, text in additions] + _code_for_task(lesson, tag, cells)
+        elif tag not in questions_present:
+            texts = [text for _, text in additions]
+        else:
+            texts = [text for question, text in additions if not question or _names_question(text, lesson.title(tag))]
+        answer = "\n\n".join(dict.fromkeys(texts))
+        its_pictures = {name: address for name, address in all_pictures.items() if name in answer}
+        its_pictures |= pictures.files_named_in(answer, handed_in)
+        found[tag] = WrittenAnswer(answer, its_pictures, elsewhere=bool(answer) and not in_place)
     return found
 
 
-def _code_in(lesson: Lesson, part: str, cells: list[Cell]) -> list[str]:
-    """Return the student's code in one notebook, for a task. That is never empty, so a task always awaits a marker."""
-    own = (cell for cell in cells if cell.part == part and cell.kind == "code" and not lesson.original(cell))
-    return [outputs.fenced(cell.source, "python") for cell in own] or [str(Message("test.task"))]
-
-
-def _text(lesson: Lesson, question: str, cell: Cell, shown: dict[str, str]) -> str:
-    """What the student added in this cell, as Markdown. Its pictures go to `shown`."""
-    text = _added(lesson, cell)
-    if not text.strip() or (BADGE.fullmatch(cell.source) and not question):
-        return ""
-    if cell.kind == "code" and (magic := MAGIC_PROSE.match(text)):
-        text = text[magic.end() :]
-    elif cell.kind == "code":
-        if not (question or _has_prose(lesson, cell)):
-            return ""
-        is_only_retyped = cell.tag in lesson.written and lesson.by_tag[cell.tag].kind != "code" and not cell.outputs
-        text = "\n\n".join([text if is_only_retyped else outputs.fenced(text, "python"), *outputs.as_markdown(cell)])
-    return pictures.taken_out(text, cell, shown)
-
-
-def _names(title: str, text: str) -> bool:
-    """As "Question B", or a line that starts with "B:" or "(b)", names "Question B: fifty equal orders"."""
-    label = title.partition(":")[0].strip()
-    pattern = rf"\b{re.escape(label)}\b|^\W*(\w+ )?{re.escape(label.rpartition(' ')[2])}\b[*_]*([:.)]|\s*$)"
-    return re.search(pattern, text, re.IGNORECASE | re.MULTILINE) is not None
-
-
 def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
-    """Each cell, with the question under which it stands: from that question's text to the lesson's next cell.
+    """Yield each cell after the name of the written question that it stands under, or "" if it is under none.
 
-    What stands above the first of a notebook's own cells is left out in an nbgrader assignment, as its header.
+    A question reaches from the cell that asks it to the lesson's next cell after its answer cell. In an nbgrader
+    assignment, cells above the first of the lesson's cells in a notebook are taken for its header, and are left out.
     """
-    prompts = {lesson.prompt(tag).tag: tag for tag in lesson.written}
-    question = part = ""
+    question_by_prompt = {lesson.prompt(tag).tag: tag for tag in lesson.written}
+    question = ""
+    notebook = ""
     for cell in cells:
-        ours = lesson.counterpart(cell)
-        if cell.part != part:
-            if not ours:
+        counterpart = lesson.counterpart(cell)
+        if cell.part != notebook:  # the next notebook of an nbgrader assignment starts here
+            if not counterpart:
                 continue
-            question, part = "", cell.part
+            notebook = cell.part
+            question = ""
         if cell.tag in lesson.written:
             question = cell.tag
-        elif ours and ours.tag not in lesson.written:
-            question = prompts.get(ours.tag, "")
+        elif counterpart and counterpart.tag not in lesson.written:
+            question = question_by_prompt.get(counterpart.tag, "")
         yield question, cell
 
 
-def _added(lesson: Lesson, cell: Cell) -> str:
-    """All of a cell of the student's own. Of one of the lesson's, the lines that are new in it."""
-    ours = lesson.counterpart(cell)
+def _code_for_task(lesson: Lesson, task: str, cells: list[Cell]) -> list[str]:
+    """Return the student's code cells in the notebook of a task, as Markdown.
+
+    If there are none, return a sentence that says so. The answer is then never empty, so a task always awaits a marker.
+    """
+    notebook = lesson.by_tag[task].part
+    own_code = (cell for cell in cells if cell.part == notebook and cell.kind == "code" and not lesson.original(cell))
+    return [outputs.fenced(cell.source, "python") for cell in own_code] or [str(Message("test.task"))]
+
+
+def _added_markdown(lesson: Lesson, question: str, cell: Cell) -> str:
+    """Return what the student added in a cell as Markdown, or "" if it can be no part of a written answer.
+
+    `question` is the one that the cell stands under, or "". Code comes with its outputs. Code that is under no question
+    only counts if it has prose in it.
+    """
+    text = _added_text(lesson, cell)
+    if not text.strip() or (BADGE.fullmatch(cell.source) and not question):
+        return ""
+    if cell.kind != "code":
+        return text
+    if magic := PROSE_MAGIC.match(text):
+        return text[magic.end() :]
+    if not question and not _has_prose(lesson, cell):
+        return ""
+    was_text_cell = cell.tag in lesson.written and lesson.by_tag[cell.tag].kind != "code"
+    if was_text_cell and not cell.outputs:  # the student changed the cell's type, but what they wrote is still prose
+        return text
+    return "\n\n".join([outputs.fenced(text, "python"), *outputs.as_markdown(cell)])
+
+
+def _added_text(lesson: Lesson, cell: Cell) -> str:
+    """Return the text that a student added in a cell.
+
+    That is all of a new cell or of a changed answer cell. Of any other cell of the lesson, it is the new lines.
+    """
     if lesson.original(cell):
         return ""
-    if ours is None or (ours.tag in lesson.points and lesson.role(ours.tag) != "task"):
+    counterpart = lesson.counterpart(cell)
+    if counterpart is None or (counterpart.tag in lesson.points and not lesson.is_task(counterpart.tag)):
         return cell.source.strip("\n")
-    old, new = ours.source.split("\n"), cell.source.split("\n")
-    changes = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    lines = (line for kind, _, _, start, end in changes if kind != "equal" for line in new[start:end])
-    return "\n".join(lines).strip("\n")
+    lines = cell.source.split("\n")
+    comparison = difflib.SequenceMatcher(None, counterpart.source.split("\n"), lines)
+    new_lines = []
+    for change, _, _, start, end in comparison.get_opcodes():
+        if change != "equal":
+            new_lines += lines[start:end]
+    return "\n".join(new_lines).strip("\n")
+
+
+def _names_question(text: str, title: str) -> bool:
+    """Tell whether a text names the question with this title.
+
+    For "Question B: fifty equal orders", it does if it says "Question B", or if a line starts like "B:" or "(b)".
+    """
+    label = title.partition(":")[0].strip()  # "Question B"
+    letter = label.rpartition(" ")[2]  # "B"
+    label_anywhere = rf"\b{re.escape(label)}\b"
+    letter_at_line_start = rf"^\W*(\w+ )?{re.escape(letter)}\b[*_]*([:.)]|\s*$)"
+    return re.search(f"{label_anywhere}|{letter_at_line_start}", text, re.IGNORECASE | re.MULTILINE) is not None
 
 
 def _has_prose(lesson: Lesson, cell: Cell) -> bool:
-    """In code, prose is a comment or a string of several words, or an output that is text or a photo.
+    """Tell whether a code cell may hold a written answer.
 
-    In a function, that only explains the code, unless it has the word with which a question's title starts.
+    It may if its output is formatted text or a photo, or if the student wrote a comment or a string of several words.
+    Inside a function, such words only explain the code, unless they have the first word of a question's title.
     """
-    if outputs.has_prose(cell) or (cell.outputs and PHOTO.search(cell.source)):
+    if outputs.has_prose(cell) or (cell.outputs and LOADS_PHOTO.search(cell.source)):
         return True
-    labels = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
-    ours = lesson.counterpart(cell)
-    given = ours.source if ours else ""
-    for text, in_function in _comments_and_strings(cell.source):
-        is_wordy = len(re.findall(r"[^\W\d_]{2,}", text)) >= 3 or len(re.findall(r"[^\W\x00-\x7f]", text)) >= 6
-        is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
-        is_given = text.strip() in given or any(text.strip() in blank.cell.source for blank in lesson.blanks.values())
-        names_a_question = any(label in text.casefold() for label in labels)
-        if is_wordy and not is_code and not is_given and (not in_function or names_a_question):
+    title_words = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
+    handed_out = [blank.cell.source for blank in lesson.blanks.values()]
+    if counterpart := lesson.counterpart(cell):
+        handed_out.append(counterpart.source)
+    for text, is_in_function in _comments_and_strings(cell.source):
+        was_handed_out = any(text.strip() in source for source in handed_out)
+        names_a_question = any(word in text.casefold() for word in title_words)
+        only_explains_code = is_in_function and not names_a_question
+        if _is_prose(text) and not was_handed_out and not only_explains_code:
             return True
     return False
 
 
+def _is_prose(text: str) -> bool:
+    """Tell whether a comment or a string has several words, and is not code that was commented out."""
+    is_wordy = len(WORD.findall(text)) >= MIN_WORDS or len(NON_ASCII_LETTER.findall(text)) >= MIN_NON_ASCII_LETTERS
+    is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
+    return is_wordy and not is_code
+
+
 def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
-    """With whether each is in a function. A cell that is not Python, and does not try to be, is all prose."""
-    code = statements.parse(Cell(0, "code", source, ""))
-    if not statements.is_python(source) and not re.search(r"(?m)^\s*(def |[%!])|[=(].*[%(]", source):
+    """Yield each comment and string in a code cell, with whether it is inside a function.
+
+    A cell that is not Python, and does not look like an attempt at it, is also yielded whole.
+    """
+    if not statements.is_python(source) and not LOOKS_LIKE_CODE.search(source):
         yield source, False
+
+    code = statements.parse(Cell(0, "code", source, ""))
     nodes = [node for statement in code.statements for node in statement.walk()]
-    bodies = [range(node.lineno, (node.end_lineno or 0) + 1) for node in nodes if isinstance(node, ast.FunctionDef)]
+    function_lines: set[int] = set()
     for node in nodes:
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and not code.has_magics:
-            yield node.value, any(node.lineno in body for body in bodies)
+        if isinstance(node, ast.FunctionDef):
+            function_lines.update(range(node.lineno, (node.end_lineno or 0) + 1))
+    if not code.has_magics:  # Parsing turns a magic into a call with strings, which the student did not write.
+        for node in nodes:
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value, node.lineno in function_lines
+
     with contextlib.suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(source).readline):
             if token.type == tokenize.COMMENT:
-                in_function = token.line[0].isspace() or any(token.start[0] in body for body in bodies)
-                yield token.string.lstrip("#"), in_function
+                is_indented = token.line[0].isspace()
+                line_number, _ = token.start
+                yield token.string.lstrip("#"), is_indented or line_number in function_lines
