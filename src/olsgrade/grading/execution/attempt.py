@@ -199,7 +199,7 @@ class AnswerRunner:
             attempt = improved
 
         if self._faulty_helpers and not attempt.options.mended and attempt.depends_on_earlier_calls:
-            # It may be an earlier exercise that remembers something between calls, and the student has lost points there.
+            # It may be an earlier exercise that remembers something between calls, and one mistake costs only once.
             with_stand_ins = self._run(replace(attempt.options, mended=self._faulty_helpers, afresh=False))
             if not with_stand_ins.is_wrong:
                 attempt = with_stand_ins
