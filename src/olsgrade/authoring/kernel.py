@@ -18,7 +18,7 @@ class RunStopped(Exception):
     """The message says where and why."""
 
 
-def run(notebook: NotebookNode, data: Mapping[str, bytes] | None = None) -> None:
+def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
     """As "Restart and run all" does, in a new folder with the data files. The outputs are left in the notebook."""
     started: list[str] = []
     client = nbclient.NotebookClient(
@@ -30,7 +30,7 @@ def run(notebook: NotebookNode, data: Mapping[str, bytes] | None = None) -> None
     )
     try:
         with tempfile.TemporaryDirectory(prefix="olsgrade-", ignore_cleanup_errors=True) as folder:
-            for name, content in (data or {}).items():
+            for name, content in data.items():
                 files.write(Path(folder, name), content)
             client.execute(cwd=folder)
     except CellExecutionError as error:

@@ -53,7 +53,7 @@ def _translated_handouts(course: Course, names: list[str], wanted: str) -> Itera
     if wanted != ENGLISH:
         course.start_teaching(wanted)
     for language in course.taught:
-        faults = list(translating.release(course, language, names))
+        faults = translating.release(course, language, names)
         if faults and language == wanted:
             raise UserError("\n".join(faults))
         yield from faults

@@ -45,15 +45,7 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
 
 def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     """Return the released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
-    return _generated(assignment, solution, _sources(assignment, solution))
-
-
-def _sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
-    """Return the notebooks whole, by file name, as nbgrader is to take the answers out of them."""
-    sources = student_version.sources(assignment, solution)
-    if assignment.is_own_format:
-        return sources
-    return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in sources.items()}
+    return _generated(assignment, solution, student_version.sources(assignment, solution))
 
 
 def _generated(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
@@ -87,31 +79,23 @@ def _generated(assignment: Assignment, solution: Lesson, sources: dict[str, byte
     return handout
 
 
-def _solution(assignment: Assignment) -> tuple[Lesson, bool]:
-    """As it should be, and whether that differs from its file."""
-    if not assignment.is_own_format:
-        solution = nbgrader_assignment.solution_of(assignment)
-        if problems := list(nbgrader_assignment.mismatches(assignment, solution)):
-            raise UserError(" ".join(problems))
-        selfcheck_file.remember(assignment, solution, suite.load_all(assignment, assignment.solution))
-        return solution, False
-    saved, suites = solution_file.read(assignment), suite.load_all(assignment, assignment.solution)
-    solution = solution_file.refreshed(assignment, saved, suites)
-    selfcheck_file.remember(assignment, solution, suites)
-    return solution, not solution_file.is_same(saved, solution)
-
-
 def _release(assignment: Assignment) -> Iterator[str]:
-    solution, has_changed = _solution(assignment)
+    saved = solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
+    solution, suites = saved, suite.load_all(assignment, assignment.solution)
+    if assignment.is_own_format:
+        solution = solution_file.refreshed(assignment, saved, suites)
+    elif problems := list(nbgrader_assignment.mismatches(solution, suites)):
+        raise UserError(" ".join(problems))
+    selfcheck_file.remember(assignment, solution, suites)
     going, withheld = packing.data_files(assignment)
-    sources = _sources(assignment, solution)
+    sources = student_version.sources(assignment, solution)
     handout = _generated(assignment, solution, sources)
     notebooks = {assignment.released.with_name(name): notebook for name, notebook in handout.items()}
     tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
     if tests and not nbgrader_assignment.has_current_tests(assignment, solution):
         nbgrader_assignment.prove(assignment, handout, tests, {name: path.read_bytes() for name, path in going.items()})
-    if has_changed:
-        yield from points_and_bars.overruled(solution_file.read(assignment), solution)
+    if not solution_file.is_same(saved, solution):
+        yield from points_and_bars.overruled(saved, solution)
         files.write(assignment.solution, solution_file.encoded(solution.notebook))
         yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
     if any(path.is_file() and path.read_bytes() != each for path, each in notebooks.items()):

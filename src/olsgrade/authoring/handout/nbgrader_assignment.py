@@ -23,7 +23,7 @@ from olsgrade.grading.execution.whole_notebook import WholeTests
 from olsgrade.grading.notebook import cells, joining
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
-from olsgrade.grading.suites import suite
+from olsgrade.grading.suites.suite import Suite
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.sandbox.launcher import Sandbox
 
@@ -106,9 +106,8 @@ def _as_lesson(assignment: Assignment, notebooks: Mapping[str, bytes]) -> Lesson
     return Lesson(assignment.name, joining.joined(by_part, assignment.suite_names))
 
 
-def mismatches(assignment: Assignment, solution: Lesson) -> Iterator[str]:
+def mismatches(solution: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
     """Between the hidden suites and the notebooks."""
-    suites: Mapping[str, suite.Suite] = suite.load_all(assignment, assignment.solution)
     for name, each in suites.items():
         if solution.role(name) != "exercise" or solution.role(CHECK_PREFIX + name) != "self-check":
             yield f"{each.path} needs an answer cell with the ID {name}, and a test cell with the ID check_{name}."

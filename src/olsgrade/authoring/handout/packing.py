@@ -79,7 +79,7 @@ def linked_folders(assignment: Assignment) -> list[Path]:
 
 
 def write_zip(
-    course: Course, chosen: list[Assignment], target: Path, language: str, its_guide: bytes, single_file: bool = False
+    course: Course, chosen: list[Assignment], target: Path, language: str, its_guide: bytes, single_file: bool
 ) -> None:
     """Pack the guide and the hand-outs. Every language has the same paths in the zip."""
     if target.resolve().is_relative_to(course.root / "solutions"):

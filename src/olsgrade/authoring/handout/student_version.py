@@ -35,11 +35,11 @@ def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
     """What nbgrader is to generate the hand-out from, by file name."""
     if assignment.is_own_format:
         return {assignment.solution.name: solution_file.encoded(completed(assignment, solution))}
-    paths = assignment.notebooks(assignment.solution)
-    return {
+    whole = {
         path.name: solution_file.encoded(_completed(assignment, solution, nbgrader_assignment.readable(path)))
-        for path in paths
+        for path in assignment.notebooks(assignment.solution)
     }
+    return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in whole.items()}
 
 
 def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:

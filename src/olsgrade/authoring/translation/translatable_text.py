@@ -33,7 +33,8 @@ def olsgrade_messages() -> Catalog:
 
 
 def course_texts(course: Course, language: str) -> Catalog:
-    texts = {"guide": guide(course, language), "fine print": packing.text_of(course.fine_print)}
+    guide = packing.guide(course, translated(course, language), alone=True).decode()
+    texts = {"guide": guide, "fine print": packing.text_of(course.fine_print)}
     return _catalog((place, each.text) for place, text in texts.items() for each in segments.in_markdown(text))
 
 
@@ -58,11 +59,6 @@ def cell_segments(cell: Cell, lesson: Lesson) -> list[Segment]:
         return segments.in_markdown(cell.source)
     found = segments.in_code(cell.source, lesson.exercises)
     return [each for each in found if not set_up.BEGIN.endswith(each.text)]
-
-
-def guide(course: Course, language: str) -> str:
-    """In English still, with the assignments that the language has."""
-    return packing.guide(course, translated(course, language), alone=True).decode()
 
 
 def translated(course: Course, language: str) -> list[Assignment]:

@@ -50,15 +50,14 @@ def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[
             yield po_files.update(path, template, language)
 
 
-def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
+def release(course: Course, language: str, names: list[str]) -> list[str]:
     """Writes the translated hand-outs, or says why it cannot. Those that were there then stay."""
     chosen = [each for each in translatable_text.translated(course, language) if each.name in names]
     templates = _templates(course, language, chosen)
     for path, template in templates.items():
         po_files.renumber(path, template, language)
     if faults := _faults(templates, language):
-        yield from faults
-        return
+        return faults
     for assignment in chosen:
         path, content = assignment.released_in(language), translated_handout(assignment, language)
         if path.is_file() and path.read_bytes() != content:
@@ -67,6 +66,7 @@ def release(course: Course, language: str, names: list[str]) -> Iterator[str]:
         for name, data in (assignment.data | _translated_self_checks(assignment, language)).items():
             files.write(path.parent / name, data)
     files.write(*_whole_guide(course, language))
+    return []
 
 
 def require_translation(assignment: Assignment, language: str) -> None:

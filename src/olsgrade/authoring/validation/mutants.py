@@ -30,23 +30,20 @@ ORDINARY_SCALES, EXTREME_SCALES = (0.1, 3), (1e-6, 1e6)
 
 
 @dataclass(frozen=True)
-class Survivor:
-    change: str  # where, and from what to what
-    differs: bool  # from the solution, on some input that the suite does not try
-
-
-@dataclass(frozen=True)
 class Mutation:
     tried: int
-    survivors: list[Survivor]  # those that are known to differ come first
+    survivors: list[str]  # the changes that earn full marks, though they differ from the solution
 
 
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     """Each mutant runs in the sandbox, as a student's answer does."""
     student_process = StudentProcess(solution.remote.student_process.sandbox, solution.remote.student_process.data)
     setting, survivors = solution.remote.setting, []
-    mutations, ladders = _mutations(solution)[:MAX_MUTANTS], _ladders(solution)[:MAX_MUTANTS]
-    tried = 0
+    own = [each for each in setting.program if each.cell == solution.cell]
+    edits = [(statement, edit) for statement in own for edit in all_edits.edits(statement.source)]
+    mutations = sorted(edits, key=lambda each: each[1].rank)[:MAX_MUTANTS]
+    ladders = [(statement, ladder) for statement in own for ladder in thresholds.ladders(statement.source)]
+    tried = len(mutations)
 
     def probes(scales: tuple[float, ...]) -> list[tuple[wire.Call, wire.Reply]]:
         return [(call, _reply(RemoteFunction(student_process, setting), call)) for call in _probes(solution, scales)]
@@ -60,34 +57,19 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     try:
         ordinary, extreme = probes(ORDINARY_SCALES), probes(EXTREME_SCALES)
         for statement, edit in mutations:
-            if mutant := surviving(statement, edit.source):
-                differs = any(_differ(_reply(mutant, call), reply) for call, reply in ordinary)
-                survivors.append(Survivor(_change(statement, edit), differs))
-        for statement, ladder in ladders:
+            mutant = surviving(statement, edit.source)
+            if mutant and any(_differ(_reply(mutant, call), reply) for call, reply in ordinary):
+                survivors.append(_change(statement, edit))
+        for statement, ladder in ladders[:MAX_MUTANTS]:
             for rung in ladder:
                 tried += 1
                 if mutant := surviving(statement, rung.source):
-                    differs = any(_differ(_reply(mutant, call), reply, atol=0) for call, reply in extreme)
-                    survivors.append(Survivor(_change(statement, rung), differs))
+                    if any(_differ(_reply(mutant, call), reply, atol=0) for call, reply in extreme):
+                        survivors.append(_change(statement, rung))
                     break  # a milder threshold would survive too
     finally:
         student_process.discard()
-    ranked = sorted(dict.fromkeys(survivors), key=lambda each: not each.differs)
-    return Mutation(len(mutations) + tried, ranked)
-
-
-def _own(solution: Attempt) -> list[Statement]:
-    return [each for each in solution.remote.setting.program if each.cell == solution.cell]
-
-
-def _mutations(solution: Attempt) -> list[tuple[Statement, Edit]]:
-    """Of the answer's cell, the likeliest kinds first."""
-    found = [(statement, edit) for statement in _own(solution) for edit in all_edits.edits(statement.source)]
-    return sorted(found, key=lambda each: each[1].rank)
-
-
-def _ladders(solution: Attempt) -> list[tuple[Statement, list[thresholds.ThresholdMutant]]]:
-    return [(statement, ladder) for statement in _own(solution) for ladder in thresholds.ladders(statement.source)]
+    return Mutation(tried, list(dict.fromkeys(survivors)))
 
 
 def _probes(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]:

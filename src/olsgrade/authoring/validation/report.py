@@ -53,7 +53,7 @@ class Report:
 
 
 def _mutant_lines(name: str, outcome: Mutation, everything: bool) -> Iterator[str]:
-    differing = [each.change for each in outcome.survivors if each.differs]
+    differing = outcome.survivors
     yield f"  {name}: {outcome.tried} mutants tried. Those that differ and still earn full marks: {len(differing)}."
     shown = differing if everything else differing[:MAX_SHOWN]
     yield from (f"    {each}" for each in shown)

@@ -124,7 +124,8 @@ def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
 def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
     solution = nbgrader_assignment.solution_of(assignment)
     assignment.require_released()
-    report.problems += [*nbgrader_assignment.mismatches(assignment, solution), *release_problems(assignment, solution)]
+    mismatches = nbgrader_assignment.mismatches(solution, suite.load_all(assignment, assignment.solution))
+    report.problems += [*mismatches, *release_problems(assignment, solution)]
     report.remarks.append(
         f"{assignment.name} is graded as nbgrader would: {len(solution.tests)} test cells, {len(solution.exercises)} "
         f"hidden suites and {len(solution.written)} questions to mark by hand. {nbgrader_assignment.SHARED_PROCESS}"
