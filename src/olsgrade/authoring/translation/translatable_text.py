@@ -79,7 +79,7 @@ def _in_feedback(suite: Suite) -> Iterator[str]:
     for words in (*foreseen, *(each.hint for each in exercise.mistakes)):
         (part,) = Mistake.catalogued("", words).parts
         yield from map(str, part.fields.values()) if isinstance(part, Message) else ()
-    for path in dict.fromkeys([suite.path, suite.entry]):
+    for path in dict.fromkeys([suite.path, suite.catalogue_path]):
         yield from (text for text in _sentences(path) if text not in foreseen)
 
 

@@ -99,7 +99,7 @@ def _prove(assignment: Assignment, solution: Lesson, sandbox: Sandbox, options: 
             f"{assignment.solution} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
         ) from stop
     for each in suites.values():
-        with blaming(each.entry), inside(each.exercise.folder):
+        with blaming(each.catalogue_path), inside(each.exercise.folder):
             _try_small_cases(each)
         with blaming(each.path):
             report.rows.append(_catalogue(each, case_sets, faults, report.problems))
@@ -194,7 +194,7 @@ def _solution_problems(engine: Engine, solution: Lesson, attempts: list[Attempt]
         if result.score != result.max_score:
             call = [result.example.call] if result.example else []
             why = " ".join(map(str, [result.flag or "", *result.explanation])).strip()
-            judge = engine.suites[result.name].entry if result.name in engine.suites else "that test cell"
+            judge = engine.suites[result.name].catalogue_path if result.name in engine.suites else "that test cell"
             remedy = f"Make {_file_of(assignment, result.name)} and {judge} agree."
             yield "\n".join(
                 [f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {remedy} {why}", *call]
@@ -235,7 +235,7 @@ def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, 
     own, methods = len(notebook.cells), []
     for name, each in suites.items():
         for method in [*each.exercise.sound_methods, *each.exercise.mistakes]:
-            with blaming(each.entry):
+            with blaming(each.catalogue_path):
                 text = f"{PRELUDE}\n{method.as_answer(name)}\n{solution.by_tag[CHECK_PREFIX + name].source}"
             notebook.cells.append(nbformat.v4.new_code_cell(text, metadata={"tags": ["raises-exception"]}))
             methods.append(method)
@@ -268,20 +268,20 @@ def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, st
     # Sampling redraws what a sound method fails. That must stay a rare accident, and not hide a wrong method.
     redrawn = [reason for one in cases for reason in one.redrawn]
     if len(redrawn) > max(1, sum(len(one.cases) for one in cases) / 100):
-        remedy = f"Correct the method or the tolerance in {each.entry}, or draw other inputs."
+        remedy = f"Correct the method or the tolerance in {each.catalogue_path}, or draw other inputs."
         complain(f"{len(redrawn)} cases were redrawn, as {redrawn[0]}", remedy)
     passed = caught = 0
     for method in sound:
         if not all(suite_run.passes(each, one, method.caller()) for one in cases):
-            complain(f"the sound method {method.name} fails the suite", f"Correct it in {each.entry}.")
+            complain(f"the sound method {method.name} fails the suite", f"Correct it in {each.catalogue_path}.")
         elif faults[method]:
-            remedy = f"Correct the self-check, or the method in {each.entry}, which must work as an answer cell."
+            remedy = f"Correct the self-check, or the method in {each.catalogue_path}, which must work as an answer cell."
             complain(f"the sound method {method.name} fails the self-check ({faults[method]})", remedy)
         else:
             passed += 1
     for method in mistakes:
         if not method.hint:
-            complain(f"the mistake {method.name} has no docstring", f"Write one for the student, in {each.entry}.")
+            complain(f"the mistake {method.name} has no docstring", f"Write one for the student, in {each.catalogue_path}.")
         if lucky := [seed for seed, one in enumerate(cases) if suite_run.passes(each, one, method.caller())]:
             remedy = f"Add a case that shows it, in {each.path}."
             complain(f"the mistake {method.name} earns full marks with seed {lucky[0]}", remedy)
@@ -313,8 +313,8 @@ def _shortfall(each: Suite) -> list[str]:
 def _unproved(suites: Mapping[str, Suite], report: Report) -> Iterator[str]:
     for name, each in suites.items():
         if claims := _shortfall(each):
-            yield f"{name}: it is not yet proved {', or '.join(claims)}. Add them in {each.entry}."
+            yield f"{name}: it is not yet proved {', or '.join(claims)}. Add them in {each.catalogue_path}."
         if unshared := [method.name for method in each.exercise.mistakes if method.keeps is None]:
-            yield f"{name}: no share of the points is set for {', '.join(unshared)}. Add `keeps` in {each.entry}."
+            yield f"{name}: no share of the points is set for {', '.join(unshared)}. Add `keeps` in {each.catalogue_path}."
     if report.self_checked is not None and report.self_checked < MIN_SELF_CHECKED:
         yield f"the self-checks catch less than {MIN_SELF_CHECKED:.0%} of the mistakes. Give them more examples."

@@ -2,6 +2,9 @@
 
 Hypothesis has no public way to ask for a test's strategies, their branches or its examples. This file alone relies on
 its internals, and `pyproject.toml` pins the version for that reason.
+
+A *regime* is one kind of input that a test asks for. `@given(case=tall | wide)` has the two regimes `tall` and `wide`.
+Cases are drawn from each regime separately, so that none is missed by chance.
 """
 
 import contextlib
@@ -22,47 +25,63 @@ Drawn = dict[str, Any]  # values, by the names of a test's arguments
 
 
 def without_local_constants() -> contextlib.AbstractContextManager[object]:
-    """Hypothesis reads every loaded module for numbers to draw. That is slow, and a seed's cases would depend on it."""
+    """Return a context in which Hypothesis does not search the loaded modules for numbers to draw.
+
+    That search is slow, and a seed's cases would depend on which modules are loaded.
+    """
     return mock.patch.object(providers, "_get_local_constants", Constants)
 
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    body: Callable[..., None]  # the test as it was written
-    strategies: dict[str, st.SearchStrategy[Any]]
-    examples: list[Drawn]
+    """A test function, taken apart into its body and the inputs that its decorators give it."""
+
+    body: Callable[..., None]  # the test as it was written, without its decorators
+    strategies: dict[str, st.SearchStrategy[Any]]  # from `@given`, by the name of the argument
+    examples: list[Drawn]  # one for each `@example`, from top to bottom
 
     @property
     def names(self) -> list[str]:
-        return list(self.strategies or next(iter(self.examples), {}))
+        """The names of the arguments that `@given` fills. Without `@given`, those that the first `@example` fills."""
+        if self.strategies:
+            return list(self.strategies)
+        return list(self.examples[0]) if self.examples else []
 
     def regimes(self) -> list[st.SearchStrategy[Drawn]]:
-        """One for each choice of a side of every `a | b`."""
-        choices = itertools.product(*(strategy.branches for strategy in self.strategies.values()))
-        return [st.tuples(*choice).map(self._named) for choice in choices if choice]
+        """Return a strategy for each way to choose one side of every `a | b` in `@given`.
 
-    def _named(self, values: tuple[Any, ...]) -> Drawn:
+        `@given(x=a | b, y=c | d)` has four regimes, and a test without `@given` has none.
+        """
+        choices = itertools.product(*(strategy.branches for strategy in self.strategies.values()))
+        return [st.tuples(*choice).map(self._by_name) for choice in choices if choice]
+
+    def _by_name(self, values: tuple[Any, ...]) -> Drawn:
+        """Return the values, one from each strategy, under the names of their arguments."""
         return dict(zip(self.strategies, values, strict=True))
 
 
 def inputs_of(test: Any) -> Inputs:
-    handle = getattr(test, "hypothesis", None)
-    body, strategies = (handle.inner_test, dict(handle._given_kwargs)) if handle else (test, {})
-    examples = [_example(test, body, each) for each in reversed(getattr(test, "hypothesis_explicit_examples", ()))]
-    found = Inputs(body, strategies, examples)
+    """Take a decorated test function apart. Raise `UnusableError` if its `@given` or an `@example` is wrong."""
+    handle = getattr(test, "hypothesis", None)  # only a test with `@given` has one
+    body = handle.inner_test if handle else test
+    strategies = dict(handle._given_kwargs) if handle else {}
+    bottom_up = getattr(test, "hypothesis_explicit_examples", ())  # the order in which decorators are applied
+    examples = [_values_in_example(test, body, example) for example in reversed(bottom_up)]
+    inputs = Inputs(body, strategies, examples)
     for name, strategy in strategies.items():
         if not isinstance(strategy, st.SearchStrategy):
             raise UnusableError(f"in {test.__name__}, `{name}` is given no strategy. Try st.sampled_from([...]).")
-    if any(each.keys() != set(found.names) for each in examples):
+    if any(example.keys() != set(inputs.names) for example in examples):
         raise UnusableError(
-            f"each @example of {test.__name__} must give these and no others: {', '.join(found.names)}."
+            f"each @example of {test.__name__} must give these and no others: {', '.join(inputs.names)}."
         )
-    return found
+    return inputs
 
 
-def _example(test: Any, body: Callable[..., None], example: Any) -> Drawn:
-    """As in Hypothesis, values without names go to the last arguments."""
+def _values_in_example(test: Any, body: Callable[..., None], example: Any) -> Drawn:
+    """Return the values of one `@example` by name. As in Hypothesis, values without names go to the last arguments."""
     if example.raises:
         raise UnusableError(f"{test.__name__} uses .xfail(), which cannot earn points. Expect Raises(...) instead.")
-    names = list(inspect.signature(body).parameters)
-    return dict(example.kwargs or zip(names[-len(example.args) :], example.args, strict=False))
+    parameters = list(inspect.signature(body).parameters)
+    last_parameters = parameters[-len(example.args) :]
+    return dict(example.kwargs or zip(last_parameters, example.args, strict=False))

@@ -1,4 +1,9 @@
-"""Draws a class's cases once, from its secret seed, and keeps only those that every sound method passes."""
+"""Draws a class's test cases once, from its secret seed, and keeps only the fair ones.
+
+A *check* is one test function of an exercise's suite, and a *case* is one input to it. A *regime* is one kind of input
+that a check asks for, such as `tall` in `@given(case=tall | wide)`. A case is fair if every *sound method*, which is a
+right answer that the author has listed, passes it. docs/exercises.md has the rules, under "Checks and cases".
+"""
 
 import os
 import warnings
@@ -20,21 +25,23 @@ from olsgrade.grading.suites.hypothesis_inputs import Drawn, without_local_const
 from olsgrade.grading.suites.suite import Check, Suite
 
 T = TypeVar("T")
-MAX_ROUNDS = 60
+MAX_ROUNDS = 60  # how often an unfair case is drawn again before we give up
 
 
 def draw(suites: dict[str, Suite], seed: str, saved: CaseSet | None = None) -> CaseSet:
-    """Saved cases are kept, except those of an exercise whose files have changed."""
-    kept = saved.exercises if saved else {}
-    exercises = {
-        name: kept[name] if name in kept and kept[name].version == suite.version else _for_suite(suite, seed)
-        for name, suite in suites.items()
-    }
+    """Return the cases of all the suites. An exercise keeps its `saved` cases, unless its files have changed since."""
+    exercises = {}
+    for name, suite in suites.items():
+        earlier = saved.exercises.get(name) if saved else None
+        exercises[name] = earlier if earlier and earlier.version == suite.version else _draw_for_suite(suite, seed)
     return CaseSet(seed=seed, exercises=exercises)
 
 
 def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: str, examples: int) -> None:
-    """Run Hypothesis with nothing left to chance, to the clock or to a cache on disk."""
+    """Call `visit` with each of up to `examples` values that Hypothesis draws from the strategy.
+
+    The values depend on the seed alone. Nothing is left to chance, to the clock or to a cache on disk.
+    """
     hypothesis.configuration.set_hypothesis_home_dir(os.devnull)
     # On Python 3.14, a worker's gc.freeze() makes Hypothesis think that nothing refers to its own generator.
     warnings.filterwarnings("ignore", "It looks like `register_random` was passed")
@@ -60,7 +67,11 @@ def explore(strategy: st.SearchStrategy[T], visit: Callable[[T], None], seed: st
 def objection(
     checks: list[Check], methods: dict[str, Caller], case: Case, must_be_sharp: bool = True
 ) -> Message | None:
-    """Why the case is unfit to grade with; None if it is fit."""
+    """Return the reason why the case is unfit to grade these checks with, or None if it is fit.
+
+    A case is unfit if one of the sound `methods` fails it, or if a check throws it out with `require`. With
+    `must_be_sharp`, it is also unfit if its tolerance is so wide that wrong results would pass.
+    """
     try:
         for check in checks:
             for name, method in methods.items():
@@ -75,75 +86,100 @@ def objection(
 
 
 def sound_callers(suite: Suite) -> dict[str, Caller]:
+    """Return, by name, a way to call each of the exercise's sound methods. Each remembers its replies."""
     return {method.name: remembering(method.caller()) for method in suite.exercise.sound_methods}
 
 
-def _for_suite(suite: Suite, seed: str) -> SuiteCases:
-    cases: list[Case] = []
-    checks: dict[str, list[int]] = {}
-    redrawn: list[Words] = []
+def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
+    """Return one suite's cases: first the random ones, and then those that its checks state with `@example`.
 
-    def add(new: list[Case], users: list[Check]) -> None:
-        for user in users:
-            checks.setdefault(user.name, []).extend(range(len(cases), len(cases) + len(new)))
-        cases.extend(new)
+    Checks that ask for the same inputs share their random cases, so that a student's function is called less often.
+    """
+    drawn = SuiteCases(suite.version, cases=[], checks={}, redrawn=[])
+
+    def add(cases: list[Case], checks: list[Check]) -> None:
+        """Add the cases to the suite's, and note their positions under each of these checks."""
+        positions = range(len(drawn.cases), len(drawn.cases) + len(cases))
+        for check in checks:
+            drawn.checks.setdefault(check.name, []).extend(positions)
+        drawn.cases.extend(cases)
 
     with blaming(suite.path), inside(suite.exercise.folder):
         for check in suite.checks:
-            if check.name not in checks:
-                sharing = [each for each in suite.checks if _draws_alike(each, check)]
-                add(_for_checks(suite, sharing, f"{seed} {suite.name} {check.name}", redrawn), sharing)
+            if check.name not in drawn.checks:
+                sharing = [other for other in suite.checks if _ask_for_the_same_inputs(other, check)]
+                add(_fair_random_cases(suite, sharing, f"{seed} {suite.name} {check.name}", drawn.redrawn), sharing)
         for check in suite.checks:
-            add(_stated(suite, check), [check])
-    return SuiteCases(suite.version, cases, checks, redrawn)
+            add(_stated_cases(suite, check), [check])
+    return drawn
 
 
-def _draws_alike(one: Check, other: Check) -> bool:
-    return one.given.strategies == other.given.strategies and one.repeats == other.repeats
+def _ask_for_the_same_inputs(first: Check, second: Check) -> bool:
+    return first.given.strategies == second.given.strategies and first.cases_per_regime == second.cases_per_regime
 
 
-def _stated(suite: Suite, check: Check) -> list[Case]:
-    """Its examples, which everyone gets. A check without inputs has one case."""
-    cases = [check.case_of(each) for each in (check.given.examples if check.given.names else [{}])]
+def _stated_cases(suite: Suite, check: Check) -> list[Case]:
+    """Return a case for each `@example` of the check, or one empty case if the check takes no inputs.
+
+    These are the same under every seed. They cannot be drawn again, so an unfair one raises `UnusableError`.
+    """
+    examples = check.given.examples if check.given.names else [{}]
+    cases = list(map(check.case_of, examples))
     for number, case in enumerate(cases, 1):
         if reason := objection([check], sound_callers(suite), case, must_be_sharp=False):
-            which = f"example {number} of {check.name}" if check.given.names else check.name
-            raise UnusableError(f"{which} is unfit to grade with, because {reason}. Correct it or the method.")
+            culprit = f"example {number} of {check.name}" if check.given.names else check.name
+            raise UnusableError(f"{culprit} is unfit to grade with, because {reason}. Correct it or the method.")
     return cases
 
 
-def _for_checks(suite: Suite, checks: list[Check], seed: str, redrawn: list[Words]) -> list[Case]:
+def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: list[Words]) -> list[Case]:
+    """Draw the random cases of checks that ask for the same inputs, and draw each unfair case again.
+
+    Whenever a case is thrown away because a sound method failed it, the reason is added to `redrawn`.
+    """
     first = checks[0]
-    slots = [regime for regime in first.given.regimes() for _ in range(first.repeats)]
-    filled: dict[int, Case] = {}
-    methods, reason = sound_callers(suite), None
+    # There is a slot for each case that we need. It says which regime that case must come from.
+    regime_of_slot = [regime for regime in first.given.regimes() for _ in range(first.cases_per_regime)]
+    slots = range(len(regime_of_slot))
+    fair_cases: dict[int, Case] = {}  # by slot
+    methods = sound_callers(suite)
+    last_reason = None
     for attempt in range(MAX_ROUNDS):
-        vacant = [slot for slot in range(len(slots)) if slot not in filled]
+        vacant = [slot for slot in slots if slot not in fair_cases]
         if not vacant:
-            return [filled[slot] for slot in range(len(slots))]
-        drawn = _one_each(first, [slots[slot] for slot in vacant], f"{seed} {attempt}")
-        for slot, case in zip(vacant, drawn, strict=True):
-            if found := objection(checks, methods, case):
-                reason = found
-                redrawn += [found] if found.key == "unfit.method" else []
+            return [fair_cases[slot] for slot in slots]
+        candidates = _one_case_from_each(first, [regime_of_slot[slot] for slot in vacant], f"{seed} {attempt}")
+        for slot, case in zip(vacant, candidates, strict=True):
+            if reason := objection(checks, methods, case):
+                last_reason = reason
+                if reason.key == "unfit.method":
+                    redrawn.append(reason)
             else:
-                filled[slot] = case
+                fair_cases[slot] = case
     raise UnusableError(
-        f"no fair case could be drawn for {first.name}, because {reason}. Correct that, or draw other inputs."
+        f"no fair case could be drawn for {first.name}, because {last_reason}. Correct that, or draw other inputs."
     )
 
 
-def _one_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], seed: str) -> list[Case]:
-    """Cases are drawn in one go, for speed. Many plain values at once are more than Hypothesis will draw."""
+def _one_case_from_each(check: Check, regimes: list[st.SearchStrategy[Drawn]], seed: str) -> list[Case]:
+    """Draw one case of the check from each of the regimes.
+
+    A check with `@given(case=...)` has them all drawn in one go, which is faster. Any other check has them drawn one
+    by one, because so many plain values at once are more than Hypothesis will draw.
+    """
     if check.given.names == ["case"]:
-        drawn = list(_at_random(st.tuples(*regimes), seed))
+        drawn = list(_random_value(st.tuples(*regimes), seed))
     else:
-        drawn = [_at_random(regime, f"{seed} {number}") for number, regime in enumerate(regimes)]
-    return [check.case_of(each) for each in drawn]
+        drawn = [_random_value(regime, f"{seed} {number}") for number, regime in enumerate(regimes)]
+    return list(map(check.case_of, drawn))
 
 
-def _at_random(strategy: st.SearchStrategy[T], seed: str) -> T:
-    """Hypothesis starts with its simplest example, which is the same under every seed. We make that an empty one."""
+def _random_value(strategy: st.SearchStrategy[T], seed: str) -> T:
+    """Draw one value from the strategy, which depends on the seed.
+
+    Hypothesis always starts with its simplest example, which is the same under every seed. So we ask for two tuples
+    of no value or one. The simplest is the empty tuple, and the second has the value that we want.
+    """
     values: list[T] = []
     none_or_one = st.booleans().flatmap(lambda is_wanted: st.tuples(strategy) if is_wanted else st.tuples())
     explore(none_or_one, values.extend, seed, examples=2)

@@ -1,4 +1,12 @@
-"""Loads an assignment's hidden suites: `test_<function>.py`, with `catalogue/<function>.py` if there is one."""
+"""Loads an assignment's hidden suites: `test_<function>.py`, with `catalogue/<function>.py` if there is one.
+
+A *suite* holds the hidden tests of one exercise. Each of its test functions is a *check*, and a *case* is one input to
+a check. The *catalogue* is an `Exercise`, which lists right answers (the *sound methods*) and known mistakes.
+
+A check cannot look at a student's result, so the calls that it makes depend on the case alone. Its body therefore runs
+only once for each case, to note those calls and what they should return. These are its *steps*, and every answer is
+then taken through them. docs/exercises.md has the rules, under "Checks and cases".
+"""
 
 import dataclasses
 import functools
@@ -25,31 +33,44 @@ from olsgrade.grading.suites.hypothesis_inputs import Drawn, Inputs
 from olsgrade.grading.variables import Variable
 from olsgrade.sandbox import wire
 
+# How many random cases a check gets. A regime is one kind of input, such as `tall` in `@given(case=tall | wide)`.
 CASES_PER_REGIME = 2
 PLAIN_CASES = 20  # the least for a check on plain strategies, which make no effort to cover the ground
+POINTS_TOLERANCE = 1e-9  # sums of points that differ by less are equal
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """One test function. It takes a `case`, or values under their own names, or both."""
+    """One test function. It takes its input as a `case`, or as values under their own names, or both."""
 
     name: str
-    title: str
+    title: str  # its docstring, which students see
     points: float
-    repeats: int  # cases for each regime
-    given: Inputs
+    cases_per_regime: int
+    given: Inputs  # its body, and what its `@given` and `@example` say
     test: Callable[..., None]  # with its decorators, so that Hypothesis runs it
     exercise: Exercise
 
     def case_of(self, drawn: Drawn) -> Case:
+        """Gather the values that were drawn for the check's arguments into one `Case`.
+
+        A value under the name `case` is the start. The other values are added to its arguments, in the order in
+        which the exercise's function takes them.
+        """
         base = drawn.get("case", Case({}))
         if not isinstance(base, Case):
             raise UnusableError(f"in {self.name}, `case` is not a Case. Use Case.of(...), or give it another name.")
-        named = {name: drawn[name] for name in (*self._parameters, *drawn) if name in drawn and name != "case"}
-        return Case(base.args | Case.of(**named).args, base.facts, base.traits, base.remark) if named else base
+        names_in_order = (*self._exercise_parameters, *drawn)
+        others = {name: drawn[name] for name in names_in_order if name in drawn and name != "case"}
+        if not others:
+            return base
+        return Case(base.args | Case.of(**others).args, base.facts, base.traits, base.remark)
 
     def run(self, caller: Caller, case: Case) -> list[Verdict]:
-        """Up to the first fault."""
+        """Try an answer on one case, and return a verdict for each assertion, up to and including the first fault.
+
+        `caller` makes a call of the answer's function, and returns the reply.
+        """
         verdicts = []
         for step in steps_of(self, case):
             for verdict in step.verdicts(caller, self.exercise.may_change_arguments):
@@ -59,49 +80,66 @@ class Check:
         return verdicts
 
     def rehearse(self, case: Case) -> list[Called]:
-        case = case.origin if isinstance(case, DerivedCase) else case
+        """Run the check's body with a stand-in for the student's code, and return the steps that the stand-in noted.
+
+        Raise `UnfairError` if the check throws the case out.
+        """
+        if isinstance(case, DerivedCase):
+            case = case.origin  # the check must start from the case that was drawn, and not from what it made of it
         steps: list[Called] = []
         try:
             with inside(self.exercise.folder):
-                self.given.body(**self._arguments(StudentCode(case, steps), case))
+                self.given.body(**self._arguments_for_body(StudentCode(case, steps), case))
         except UnsatisfiedAssumption:
             raise UnfairError from None
         if not any(step.expected for step in steps):
             raise UnusableError(f"{self.name} checks nothing. End it with assert_agrees(...).")
-        return list(map(self._as_called, steps))
+        return list(map(self._with_case_as_called, steps))
 
     @functools.cached_property
-    def takes(self) -> list[str]:
+    def parameters(self) -> list[str]:
+        """The names of the check's own parameters, such as `student`, `reference` and `case`."""
         return list(inspect.signature(self.given.body).parameters)
 
     @functools.cached_property
-    def _parameters(self) -> list[str]:
-        """Of the exercise's function."""
+    def _exercise_parameters(self) -> list[str]:
+        """The names of the parameters of the function that students write."""
         return self.exercise.sound_methods[0].parameters
 
-    def _arguments(self, student: StudentCode, case: Case) -> dict[str, Any]:
-        ours = {"student": student, "reference": self.exercise.expected, "case": case}
-        require(all(name in ours or name in case.args for name in self.takes))  # else it is another check's case
-        return {name: ours[name] if name in ours else wire.unpack(case.args[name]) for name in self.takes}
+    def _arguments_for_body(self, student: StudentCode, case: Case) -> dict[str, Any]:
+        """Return a value for each of the check's parameters.
 
-    def _as_called(self, step: Called) -> Called:
+        Raise `UnfairError` if the case lacks one of them, which means that it was drawn for another check.
+        """
+        tools = {"student": student, "reference": self.exercise.expected, "case": case}
+        require(all(name in tools or name in case.args for name in self.parameters))
+        return {name: tools[name] if name in tools else wire.unpack(case.args[name]) for name in self.parameters}
+
+    def _with_case_as_called(self, step: Called) -> Called:
+        """Return the step with a case that holds the arguments of its call, so that feedback shows the real call.
+
+        The two differ if the check works its arguments out from the case, as in `student.gram(2 * case.X)`.
+        """
         if step.call.args == tuple(step.case.args.values()):
             return step
-        args = dict(zip(self._parameters, step.call.args, strict=False))
+        args = dict(zip(self._exercise_parameters, step.call.args, strict=False))
         return dataclasses.replace(step, case=DerivedCase(args, origin=step.case))
 
 
+# `steps_of(check, case)` is `check.rehearse(case)`, worked out once for the whole class.
 steps_of = functools.lru_cache(maxsize=10_000)(Check.rehearse)
 
 
 @dataclass(frozen=True, eq=False)
 class Suite:
-    name: str
+    """The hidden checks of one exercise, with its catalogue."""
+
+    name: str  # of the function that students write
     exercise: Exercise
     checks: list[Check]
-    version: str
-    path: Path  # of the checks
-    entry: Path  # the file that sets `exercise`
+    version: str  # a digest of its files and of the lesson's data files
+    path: Path  # the file with the checks
+    catalogue_path: Path  # the file that sets `exercise`, which may be the same one
 
     @property
     def points(self) -> float:
@@ -109,71 +147,100 @@ class Suite:
 
 
 def load(assignment: Assignment) -> dict[str, Suite]:
-    """The suites in the notebook's order. Refuses unless they and the notebook agree on exercises and points."""
-    shown = assignment.lesson.exercises
+    """Return the suites to grade with, by name, in the order of the exercises in the hand-out.
+
+    Raise `UserError` unless the suites and the hand-out have the same exercises, with the same points.
+    """
+    stated_points = assignment.lesson.exercises  # by exercise, as the hand-out has them
     if not assignment.is_own_format and not (assignment.suites / TEST_CELLS).is_file():
         raise UserError(f"{assignment.suites / TEST_CELLS} is missing. Run `olsgrade release`.")
     suites = load_all(assignment, assignment.released)
-    for name in sorted(suites.keys() | shown.keys()):
-        hidden = suites[name].points if name in suites else 0
-        if name not in shown or not hidden or abs(hidden - shown[name]) > 1e-9:
+    for name in sorted(suites.keys() | stated_points.keys()):
+        in_suite = suites[name].points if name in suites else 0
+        in_notebook = stated_points.get(name, 0)
+        is_in_both = name in suites and name in stated_points
+        if not is_in_both or abs(in_suite - in_notebook) > POINTS_TOLERANCE:
             raise UserError(
-                f"{assignment.released} is out of date: {name} is worth {shown.get(name, 0):g} points in the notebook "
-                f"and {hidden:g} in the suite. Run `olsgrade release`."
+                f"{assignment.released} is out of date: {name} is worth {in_notebook:g} points in the notebook "
+                f"and {in_suite:g} in the suite. Run `olsgrade release`."
             )
-    return {name: suites[name] for name in shown}
+    return {name: suites[name] for name in stated_points}
 
 
 def load_all(assignment: Assignment, notebook: Path) -> dict[str, Suite]:
-    """Whatever the lesson says. They read the data files beside `notebook`."""
+    """Return every suite in the assignment's folder, by name, whether or not the lesson has such an exercise.
+
+    The suites read the data files that lie beside `notebook`, which is the solution or the hand-out.
+    """
     suites = (load_one(path, notebook) for path in sorted(assignment.suites.glob("test_*.py")))
-    return {each.name: each for each in suites}
+    return {suite.name: suite for suite in suites}
 
 
 def load_one(path: Path, notebook: Path) -> Suite:
-    warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")  # as it is when a case is replayed
-    path, data = path.absolute(), beside(notebook)
-    name, folder = path.stem.removeprefix("test_"), notebook.parent.absolute() if data else None
-    catalogued = path.parent / "catalogue" / f"{name}.py"
-    entry = catalogued if catalogued.is_file() else path
-    with blaming(path), inside(folder):
-        names = {source: runpy.run_path(str(source)) for source in dict.fromkeys([path, entry])}
-        exercise = names[entry].get("exercise")
+    """Run the file `test_<function>.py` at `path` and any catalogue file of that function, and return their suite.
+
+    The files run in the folder of `notebook` if that has data files. A fault in them raises `UserError`.
+    """
+    # Hypothesis warns of `assume` outside its own runs, and that is where we replay a case.
+    warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
+    path = path.absolute()
+    name = path.stem.removeprefix("test_")
+    data_files = beside(notebook)
+    data_folder = notebook.parent.absolute() if data_files else None
+    catalogue_path = path.parent / "catalogue" / f"{name}.py"
+    if not catalogue_path.is_file():
+        catalogue_path = path
+    with blaming(path), inside(data_folder):
+        globals_by_file = {file: runpy.run_path(str(file)) for file in dict.fromkeys([path, catalogue_path])}
+        exercise = globals_by_file[catalogue_path].get("exercise")
         if not isinstance(exercise, Exercise) or not exercise.sound_methods:
-            raise UserError(f"{entry} must set `exercise = Exercise()` and mark a right method with @exercise.sound.")
-        if names[path].get("exercise", exercise) is not exercise:
-            raise UnusableError(f"it sets `exercise`, and so does {entry}. Keep one of the two.")
-        exercise.use_data_in(folder)
-        tests = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else names[path]
-        checks = [_check(key, test, exercise) for key, test in tests.items() if key.startswith("test_")]
+            raise UserError(
+                f"{catalogue_path} must set `exercise = Exercise()` and mark a right method with @exercise.sound."
+            )
+        if globals_by_file[path].get("exercise", exercise) is not exercise:
+            raise UnusableError(f"it sets `exercise`, and so does {catalogue_path}. Keep one of the two.")
+        exercise.use_data_in(data_folder)
+        # An exercise whose answer is a variable makes its one check itself.
+        defined = {"test_value": exercise.test(name)} if isinstance(exercise, Variable) else globals_by_file[path]
+        checks = [_as_check(key, test, exercise) for key, test in defined.items() if key.startswith("test_")]
         if not any(check.points for check in checks):
             raise UnusableError("it has no check that earns points. Add a test_ function with @pytest.mark.points(1).")
-    version = files.digest(*(source.read_bytes() for source in (*names, *data.values())))
-    return Suite(name, exercise, checks, version, path, entry)
+    version = files.digest(*(file.read_bytes() for file in (*globals_by_file, *data_files.values())))
+    return Suite(name, exercise, checks, version, path, catalogue_path)
 
 
-def _check(name: str, test: Any, exercise: Exercise) -> Check:
+def _as_check(name: str, test: Any, exercise: Exercise) -> Check:
+    """Make a `Check` of a test function. Raise `UnusableError` if the function is not written as a check must be."""
     if not inspect.isfunction(test):
         raise UnusableError(f"{name} is named like a check, but is not a function. Give it another name.")
     if not test.__doc__:
         raise UnusableError(f"{name} has no docstring. Write one: it is the title that students see.")
+    title = " ".join(test.__doc__.split())
     inputs = hypothesis_inputs.inputs_of(test)
-    points, repeats = _points(name, test, inputs)
-    check = Check(name, " ".join(test.__doc__.split()), points, repeats, inputs, test, exercise)
-    if set(check.takes) - {"reference"} != {"student", *inputs.names}:
+    points, cases_per_regime = _read_points_mark(name, test, inputs)
+    check = Check(name, title, points, cases_per_regime, inputs, test, exercise)
+    if set(check.parameters) - {"reference"} != {"student", *inputs.names}:
         wanted = ", ".join(["student", "reference", *inputs.names])
         raise UnusableError(f"the arguments of {name} do not match its @given. It must take ({wanted}).")
     return check
 
 
-def _points(name: str, test: Any, inputs: Inputs) -> tuple[float, int]:
-    """The check's points, and its cases for each regime."""
+def _read_points_mark(name: str, test: Any, inputs: Inputs) -> tuple[float, int]:
+    """Return the points and the number of cases for each regime, as in `@pytest.mark.points(2, cases=10)`.
+
+    Without `cases=`, each regime gets `CASES_PER_REGIME`. A check that draws plain values, and no `case`, gets as
+    many more as it takes to have `PLAIN_CASES` in all.
+    """
     marks = getattr(test, "pytestmark", [])
     if [mark.name for mark in marks] != ["points"]:
         raise UnusableError(f"{name} needs @pytest.mark.points(N), and no other mark. To vary it, use @given.")
-    plain = math.ceil(PLAIN_CASES / (len(inputs.regimes()) or 1))
-    usual = CASES_PER_REGIME if "case" in inputs.names else max(CASES_PER_REGIME, plain)
-    match marks[0].args, {"cases": usual} | marks[0].kwargs:
-        case [int(points) | float(points)], {"cases": int(cases), **rest} if points >= 0 and cases > 0 and not rest:
-            return float(points), cases
+    regime_count = len(inputs.regimes()) or 1
+    default_cases = CASES_PER_REGIME
+    if "case" not in inputs.names:
+        default_cases = max(CASES_PER_REGIME, math.ceil(PLAIN_CASES / regime_count))
+    keywords = {"cases": default_cases} | marks[0].kwargs
+    match marks[0].args, keywords:
+        case [int(points) | float(points)], {"cases": int(cases), **unknown_keywords}:
+            if points >= 0 and cases > 0 and not unknown_keywords:
+                return float(points), cases
     raise UnusableError(f"the mark of {name} is not like @pytest.mark.points(2) or points(2, cases=10). Write it so.")

@@ -1,4 +1,11 @@
-"""Runs one function through one suite, and counts the points."""
+"""Runs one answer through the hidden checks of its exercise, and counts the points.
+
+A check earns its points only if the answer is right on all of its cases, as docs/grading.md says at its start. Any
+partial credit is worked out later, in `grading/diagnosis/`.
+
+A `Caller` makes one call of the answer's function and returns the reply. A *verdict* says whether one reply was right.
+A call is *stopped* if it passes one of the sandbox's limits, such as that on time.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,69 +17,91 @@ from olsgrade.grading.findings import CheckResult
 from olsgrade.grading.student import Caller, Verdict, remembering
 from olsgrade.grading.suites.suite import Check, Suite
 
-# After so many stops in a row, the rest of that check's cases are not tried. A count of laps ends a call far sooner.
-MAX_STOPS, MAX_LOOPING = 3, 12
+# After so many stopped calls in a row, the rest of that check's cases are not tried.
+MAX_STOPS = 3  # not counting those that the count of a loop's laps stopped, which takes next to no time
+MAX_LOOPING = 12  # counting those too
 
 
 @dataclass
 class SuiteRun:
+    """What came of running one answer through one suite."""
+
     checks: list[CheckResult] = field(default_factory=list)
     cases: list[tuple[Check, Case]] = field(default_factory=list)  # all of them, tried or not
-    verdicts: list[Verdict] = field(default_factory=list)
-    failures: list[tuple[Check, Verdict]] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)  # on every reply, right or wrong
+    failures: list[tuple[Check, Verdict]] = field(default_factory=list)  # one for each case that a check failed
 
     @property
     def score(self) -> float:
+        """The points of the checks that passed."""
         return sum(check.points for check in self.checks if check.passed)
 
     @property
     def stops(self) -> int:
-        return sum(1 for _, verdict in self.failures if verdict.fault and verdict.fault.kind == "stopped")
+        """The number of failures in which the call was stopped."""
+        return sum(1 for _, verdict in self.failures if verdict.stopped)
 
     @property
     def barred(self) -> str:
+        """The name of the first function that the answer called though the task bars it. Empty if there is none."""
         return next((name for verdict in self.verdicts for name in verdict.reply.barred), "")
 
 
 def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool = False) -> SuiteRun:
-    suite_run, call = SuiteRun(cases=cases_in_order(suite, cases)), remembering(caller)
-    slips_paid: set[str] = set()
+    """Try the answer on the cases of every check, and note which checks it passes.
+
+    A *slip* is a fault that leaves the numbers right, such as changing an argument. Each kind of slip fails only the
+    first check in which it shows. With `to_first_failure`, the run ends at the first case that fails.
+    """
+    suite_run = SuiteRun(cases=cases_in_order(suite, cases))
+    caller = remembering(caller)  # checks that share a case then share the call
+    slips_paid_for: set[str] = set()  # the kinds of slip that have already cost a check
     for check in suite.checks:
-        first = len(suite_run.failures)
-        for verdicts in _replay(check, cases, call):
+        faults = []
+        for verdicts in _verdicts_by_case(check, cases, caller):
             suite_run.verdicts += verdicts
-            if verdicts[-1].fault:
-                suite_run.failures.append((check, verdicts[-1]))
+            last = verdicts[-1]  # a case ends at its first fault
+            if last.fault:
+                faults.append(last.fault)
+                suite_run.failures.append((check, last))
                 if to_first_failure:
                     return suite_run
-        faults = [verdict.fault for _, verdict in suite_run.failures[first:] if verdict.fault]
-        passed = all(fault.slip and fault.kind in slips_paid for fault in faults)
-        slips_paid |= {fault.kind for fault in faults if fault.slip}
+        passed = all(fault.slip and fault.kind in slips_paid_for for fault in faults)  # true if there is no fault
+        slips_paid_for |= {fault.kind for fault in faults if fault.slip}
         suite_run.checks.append(CheckResult(check.name, check.title, check.points, passed))
     return suite_run
 
 
 def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:
+    """Return each check paired with each of its cases, in the order in which they are run."""
     return [(check, cases.cases[position]) for check in suite.checks for position in cases.checks[check.name]]
 
 
-def _replay(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:
-    """A check's first hang gets the whole time limit. The check is then lost, so its other cases are hurried."""
-    call, in_a_row = caller, list[Verdict]()
+def _verdicts_by_case(check: Check, cases: SuiteCases, caller: Caller) -> Iterator[list[Verdict]]:
+    """Run the check on each of its cases, and yield that case's verdicts. Give up after too many stops in a row.
+
+    The first call that hangs gets the whole time limit. The check is then lost, so its later calls get a short one.
+    """
+    current_caller = caller
+    stops_in_a_row: list[Verdict] = []
     for position in cases.checks[check.name]:
-        verdicts = check.run(call, cases.cases[position])
+        verdicts = check.run(current_caller, cases.cases[position])
         yield verdicts
-        in_a_row = [*in_a_row, verdicts[-1]] if verdicts[-1].stopped else []
-        if len(in_a_row) == MAX_LOOPING or sum(not each.is_looping for each in in_a_row) == MAX_STOPS:
+        if not verdicts[-1].stopped:
+            stops_in_a_row.clear()
+            continue
+        stops_in_a_row.append(verdicts[-1])
+        slow_stops = sum(not stop.is_looping for stop in stops_in_a_row)
+        if slow_stops == MAX_STOPS or len(stops_in_a_row) == MAX_LOOPING:
             return
-        if in_a_row:
-            call = hurried(caller)
+        current_caller = hurried(caller)
 
 
 def hurried(caller: Caller) -> Caller:
+    """Return a caller that makes the same calls under the sandbox's short time limit."""
     return lambda call: caller(replace(call, hurried=True))
 
 
 def passes(suite: Suite, cases: SuiteCases, caller: Caller) -> bool:
-    """Whether it earns full marks."""
+    """Tell whether the answer is right on every case, and so earns full marks."""
     return not run(suite, cases, caller, to_first_failure=True).failures
