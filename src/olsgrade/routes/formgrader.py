@@ -1,4 +1,8 @@
-"""Opens nbgrader's formgrader on a results folder."""
+"""Opens nbgrader's formgrader on a results folder, which holds one assignment's submissions and marks.
+
+The formgrader works on nbgrader's gradebook. So we first copy our marks into a gradebook, and then keep reading back
+what the marker enters there. A `ResultsSession` opens and locks the results folder.
+"""
 
 import contextlib
 import os
@@ -18,70 +22,90 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.gradebook import sync
 from olsgrade.teaching.steps.session import ResultsSession
 
-SPECIAL = set("?%#[]*{}")  # nbgrader puts its root in an address, a pattern and a format string as it is
+# nbgrader puts the path of its root, as it is, in an address, a pattern and a format string. These would break them.
+UNSAFE_IN_A_PATH = set("?%#[]*{}")
 
 
 def prepare(session: ResultsSession) -> list[Message]:
+    """Bring the reports and the formgrader's gradebook up to date, and return what the instructor should be told."""
     with session.changing() as folder:
-        return [*session.publish(), *sync.write(folder, _books_for(folder))]
+        return [*session.publish(), *sync.write(folder, _gradebook_folder(folder))]
 
 
-def _books_for(folder: ResultsFolder) -> Path:
-    """The course's own gradebook if nbgrader can open that, else one in the results folder."""
-    books = sync.course_books(folder)
-    usable = books and SPECIAL.isdisjoint(str(books)) and (books.parent / "nbgrader_config.py").exists()
-    return books if books and usable else folder.path
+def _gradebook_folder(folder: ResultsFolder) -> Path:
+    """Return the folder of the course's own gradebook if nbgrader can open that, or else the results folder."""
+    of_the_course = sync.course_books(folder)  # the course's `results/`, if these results belong in its gradebook
+    if of_the_course is None:
+        return folder.path
+    has_safe_path = UNSAFE_IN_A_PATH.isdisjoint(str(of_the_course))
+    has_config = (of_the_course.parent / "nbgrader_config.py").exists()
+    return of_the_course if has_safe_path and has_config else folder.path
 
 
 def serve(session: ResultsSession, port: int, browser: bool) -> None:
-    """Runs until Ctrl-C, and collects the marks each second. Jupyter prints the address, with its token."""
-    stop = threading.Event()  # a KeyboardInterrupt is lost if it is raised inside a finaliser
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    """Run the formgrader until Ctrl-C, and collect its marks each second. Jupyter prints the address and its token."""
+    stop = threading.Event()  # a KeyboardInterrupt would be lost if it were raised inside a finaliser
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, lambda *_: stop.set())
+    search_path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     folder = session.glance()
-    with _root(folder) as root:
-        command = _command(root, quote(folder.register.assignment), port, browser)
-        with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": path}) as server:
+    with _nbgrader_root(folder) as root:
+        command = _jupyter_command(root, quote(folder.register.assignment), port, browser)
+        with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": search_path}) as server:
             try:
-                _wait(server, session, stop)
+                _collect_marks_until_stopped(server, session, stop)
             finally:
                 server.terminate()
 
 
-def _wait(server: "subprocess.Popen[bytes]", session: ResultsSession, stop: threading.Event) -> None:
+def _collect_marks_until_stopped(
+    server: "subprocess.Popen[bytes]", session: ResultsSession, stop: threading.Event
+) -> None:
+    """Take in new marks from the gradebook each second, until `stop` is set or the server ends.
+
+    Raise `UserError` if the server failed by itself.
+    """
     while server.poll() is None and not stop.is_set():
         with contextlib.suppress(subprocess.TimeoutExpired):
-            server.wait(1)
-        with contextlib.suppress(UserError):  # else it waits for the next round
+            server.wait(timeout=1)
+        with contextlib.suppress(UserError):  # the folder may be locked, and the marks then wait for the next round
             session.keep_up()
     if server.returncode and not stop.is_set():
         raise UserError("The formgrader stopped with an error; see its messages above.")
 
 
 @contextlib.contextmanager
-def _root(folder: ResultsFolder) -> Iterator[Path]:
-    """The course, or else a folder with a plain name that links to the gradebook."""
-    books = _books_for(folder)
-    if books != folder.path:
-        yield books.parent
+def _nbgrader_root(folder: ResultsFolder) -> Iterator[Path]:
+    """Provide the folder that nbgrader is to take for its course.
+
+    That is the real course if the gradebook is the course's own. Otherwise it is a temporary folder with a plain
+    name, which links to the gradebook and the autograded notebooks in the results folder.
+    """
+    gradebook_folder = _gradebook_folder(folder)
+    if gradebook_folder != folder.path:
+        yield gradebook_folder.parent
         return
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as root:
         for name in (sync.NAME, "autograded"):
-            Path(root, name).symlink_to(books / name)
+            Path(root, name).symlink_to(gradebook_folder / name)
         yield Path(root)
 
 
-def _command(root: Path, name: str, port: int, browser: bool) -> list[str]:
-    options = {"ip": "127.0.0.1", "port": port, "root_dir": root, "open_browser": browser, "allow_root": True}
-    options |= {"default_url": f"/formgrader/gradebook/{name}/{name}", "terminals_enabled": False, "answer_yes": True}
-    command = [
+def _jupyter_command(root: Path, assignment: str, port: int, browser: bool) -> list[str]:
+    """Return the command that starts a Jupyter server, for this machine alone, on the assignment's formgrader page."""
+    return [
         sys.executable,
         "-P",
         "-m",
         "jupyter_server",
-        *(f"--ServerApp.{key}={value}" for key, value in options.items()),
+        "--ServerApp.ip=127.0.0.1",
+        f"--ServerApp.port={port}",
+        f"--ServerApp.root_dir={root}",
+        f"--ServerApp.open_browser={browser}",
+        "--ServerApp.allow_root=True",
+        f"--ServerApp.default_url=/formgrader/gradebook/{assignment}/{assignment}",
+        "--ServerApp.terminals_enabled=False",
+        "--ServerApp.answer_yes=True",
+        # The formgrader's pages would set the login cookie for their own path alone, and then fail to load their data.
+        "--IdentityProvider.cookie_options=path=/",
     ]
-    # The formgrader's pages would set the login cookie for their own path alone, and then fail to load their data.
-    command.append("--IdentityProvider.cookie_options=path=/")
-    return command

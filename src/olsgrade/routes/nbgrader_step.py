@@ -1,4 +1,9 @@
-"""What a course's `nbgrader_config.py` puts in place of nbgrader's own hand-out, autograding, feedback and export."""
+"""What a course's `nbgrader_config.py` puts in place of nbgrader's own hand-out, autograding, feedback and export.
+
+nbgrader calls an exporter's `from_filename` for each notebook, and writes out the text that it returns. `resources`
+tells which assignment and student that is. A lesson is *in our own format* if it is one notebook that only hidden
+suites grade. Any other assignment is a plain nbgrader one. docs/nbgrader.md has the commands.
+"""
 
 import csv
 import json
@@ -25,134 +30,189 @@ from olsgrade.teaching.gradebook import autograded
 from olsgrade.teaching.steps import grade, regrade
 from olsgrade.teaching.steps.session import ResultsSession
 
-WAIT_FOR_LOCK = 120
+SECONDS_TO_WAIT_FOR_LOCK = 120  # on the results folder, which another command may be changing
+EXPORT_COLUMNS = [
+    "assignment",
+    "duedate",
+    "timestamp",
+    "student_id",
+    "last_name",
+    "first_name",
+    "email",
+    "raw_score",
+    "late_submission_penalty",
+    "score",
+    "max_score",
+]
 
 
 class Handout(NotebookExporter):
+    """Makes `nbgrader generate_assignment` write the same notebooks as `olsgrade release`."""
+
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
-        assignment = Assignment(_course(self.parent), resources["nbgrader"]["assignment"])
-        if (
+        """Return the text of the students' version of a source notebook, with the resources.
+
+        A lesson in our own format also gets its fine print, and its file of self-checks is written.
+        """
+        assignment = Assignment(_course_of(self.parent), resources["nbgrader"]["assignment"])
+        is_our_lesson = (
             Path(filename).resolve() == assignment.solution
             and assignment.name in assignment.course.names
             and assignment.is_own_format
-        ):
+        )
+        if is_our_lesson:
             solution = solution_file.read(assignment)
             selfcheck_file.write(assignment, solution)
-            content = solution_file.as_notebook(student_version.completed(assignment, solution))
-            generated, resources = self.from_notebook_node(content, resources, **options)  # type: ignore[no-untyped-call]
+            notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
+            generated, resources = self.from_notebook_node(notebook, resources, **options)  # type: ignore[no-untyped-call]
             with languages.as_written(assignment.course, solution):
-                text = student_version.trimmed(str(generated))
+                handout = student_version.trimmed(str(generated))
         else:
             generated, resources = super().from_filename(filename, resources, **options)
-            text = student_version.trimmed(str(generated))
-        course_config.refuse_markers_left(self.config, Path(filename), text.encode())
-        return text, resources
+            handout = student_version.trimmed(str(generated))
+        course_config.refuse_markers_left(self.config, Path(filename), handout.encode())
+        return handout, resources
 
 
 class Grader(NotebookExporter):
-    """An exporter and not a preprocessor, so that a damaged notebook reaches us before nbformat refuses it."""
+    """Makes `nbgrader autograde` grade with the hidden suites, in the sandbox.
+
+    It is an exporter and not a preprocessor, so that a damaged notebook reaches us before nbformat refuses it.
+    """
 
     def from_filename(self, filename: str, resources: Any = None, **_: Any) -> tuple[Any, Any]:
+        """Grade one submitted notebook into the results folder, and return the text of its autograded notebook."""
         converter: Any = self.parent
-        assignment = _course(converter).assignment(resources["nbgrader"]["assignment"])
+        assignment = _course_of(converter).assignment(resources["nbgrader"]["assignment"])
         if not assignment.is_own_format:
             raise UserError(
                 f"{assignment.name} has test cells. Grade it with `olsgrade grade {assignment.name} submitted`."
             )
-        path, given = assignment.results, Path(filename).resolve()
         resources["output_extension"] = ".ipynb"
-        if given.is_relative_to(path.parent / "autograded"):  # nbgrader's second pass, over our own output
-            return given.read_text("utf-8"), resources
+        notebook = Path(filename).resolve()
+        # nbgrader makes a second pass, over our own output. That stays as it is.
+        if notebook.is_relative_to(assignment.results.parent / "autograded"):
+            return notebook.read_text("utf-8"), resources
+
+        # `submitted` is submitted/STUDENT/ASSIGNMENT. Its files are listed with their paths from STUDENT on.
         submitted = Path(filename).parent.resolve()
-        above = (submitted.parent.name, assignment.name)
-        found = [replace(entry, parts=(*above, *entry.parts)) for entry in file_listing.list_folder(submitted, ())]
-        incoming = grouping.in_own_folder(assignment.name, submitted.parent, found)
-        session = ResultsSession(assignment.course, path)
-        with session.changing(assignment, WAIT_FOR_LOCK) as folder:
+        student_folder = submitted.parent
+        handed_in = [
+            replace(entry, parts=(student_folder.name, assignment.name, *entry.parts))
+            for entry in file_listing.list_folder(submitted, ())
+        ]
+        incoming = grouping.in_own_folder(assignment.name, student_folder, handed_in)
+
+        session = ResultsSession(assignment.course, assignment.results)
+        with session.changing(assignment, SECONDS_TO_WAIT_FOR_LOCK) as folder:
             seed = whole_class.seed_for(folder)
-            (filed,) = registering.register_submissions(folder, [incoming])
-            student = folder.class_list.owner(filed)
+            (submission,) = registering.register_submissions(folder, [incoming])
+            student = folder.class_list.owner(submission)
             if not student.versions:
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.released.read_text("utf-8"), resources
-            grade.grade_students(
-                session, assignment, [student], seed, grade.GradingOptions(isolation.for_students()), (submitted,)
-            )
-            said, mark = session.publish(), folder.final(folder.class_list.owner(filed))
-        for line in [*said, *(f"{student.id} needs attention: {flag}" for flag in mark.flags)]:
-            converter.log.warning("%s", line)
+            options = grade.GradingOptions(isolation.for_students())
+            grade.grade_students(session, assignment, [student], seed, options, (submitted,))
+            warnings = session.publish()
+            mark = folder.final(folder.class_list.owner(submission))  # looked up again, now that it is graded
+        doubts = [f"{student.id} needs attention: {flag}" for flag in mark.flags]
+        for warning in (*warnings, *doubts):
+            converter.log.warning("%s", warning)
         return json.dumps(autograded.notebook(folder, mark)), resources
 
 
 class Feedback(HTMLExporter):
-    """nbgrader's page is English, and shows what is not marked as 0. Where that will not do, the student gets ours."""
+    """Makes `nbgrader generate_feedback` give a student our feedback page where nbgrader's own will not do."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)  # type: ignore[no-untyped-call]
-        self._finals: dict[str, dict[str, FinalMark]] = {}
+        self._marks: dict[str, dict[str, FinalMark]] = {}  # by assignment, and then by nbgrader's id of the student
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> tuple[Any, Any]:
-        name, key = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        assignment = Assignment(_course(self.parent), name)
-        if name not in self._finals:
-            self._finals[name] = _finals(assignment)
-        mark = self._finals[name].get(key)
-        if mark is None or (mark.points is not None and mark.language in (ENGLISH, "")):
+        """Return the HTML of one student's feedback, with the resources.
+
+        nbgrader's page is English, and shows what is not marked as 0. So a student gets our page if their mark is not
+        final, or if their lesson is in another language.
+        """
+        assignment = Assignment(_course_of(self.parent), resources["nbgrader"]["assignment"])
+        student_id = resources["nbgrader"]["student"]
+        if assignment.name not in self._marks:
+            self._marks[assignment.name] = _hand_back_marks(assignment)
+        mark = self._marks[assignment.name].get(student_id)
+        is_final_and_english = mark and mark.points is not None and mark.language in (ENGLISH, "")
+        if mark is None or is_final_and_english:
             return super().from_filename(filename, resources, **options)
         resources["output_extension"] = ".html"
-        return (assignment.results / "feedback" / f"{key}.html").read_text("utf-8"), resources
+        return (assignment.results / "feedback" / f"{student_id}.html").read_text("utf-8"), resources
 
 
 class Export(ExportPlugin):  # type: ignore[misc]
-    """nbgrader's columns, with our final marks. What is missing or not final is empty."""
+    """Makes `nbgrader export` write our final marks, in nbgrader's columns."""
 
     def export(self, gradebook: Any) -> None:
-        course = _course(self.parent)
-        assignments = [each for each in gradebook.assignments if not self.assignment or each.name in self.assignment]
-        finals = {each.name: _finals(Assignment(course, each.name)) for each in assignments}
-        gradebook.db.expire_all()
-        students = [each for each in gradebook.students if not self.student or each.id in map(str, self.student)]
+        """Write a CSV file with a row for each assignment and student. A mark that is missing or not final is empty.
+
+        `self.assignment` and `self.student` list those that the command asked for, and are empty if it asked for all.
+        """
+        course = _course_of(self.parent)
+        assignments = [
+            assignment
+            for assignment in gradebook.assignments
+            if not self.assignment or assignment.name in self.assignment
+        ]
+        marks = {assignment.name: _hand_back_marks(Assignment(course, assignment.name)) for assignment in assignments}
+        gradebook.db.expire_all()  # the line above may have written in the gradebook
+        students = [
+            student for student in gradebook.students if not self.student or student.id in map(str, self.student)
+        ]
         target = self.to or "grades.csv"
         self.log.info("Exporting grades to %s", target)
         with open(target, "w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, COLUMNS, lineterminator="\n")
+            writer = csv.DictWriter(file, EXPORT_COLUMNS, lineterminator="\n")
             writer.writeheader()
             for assignment in assignments:
-                writer.writerows(_row(assignment, each, finals[assignment.name].get(each.id)) for each in students)
+                for student in students:
+                    writer.writerow(_export_row(assignment, student, marks[assignment.name].get(student.id)))
 
 
-COLUMNS = [
-    *("assignment", "duedate", "timestamp", "student_id", "last_name", "first_name", "email"),
-    *("raw_score", "late_submission_penalty", "score", "max_score"),
-]
+def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[str, object]:
+    """Return the export's row for an assignment and a student of nbgrader's gradebook.
 
-
-def _row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[str, object]:
-    person = {"student_id": student.id, "last_name": student.last_name, "first_name": student.first_name}
+    `mark` is None if our results do not have the student. The three columns of points are left out unless the mark is
+    final. `as_text` keeps a spreadsheet from taking a name for a formula.
+    """
     row: dict[str, object] = {
-        column: as_text(text or "") for column, text in (person | {"email": student.email}).items()
+        "assignment": assignment.name,
+        "duedate": assignment.duedate,
+        "max_score": assignment.max_score,
+        "student_id": as_text(student.id or ""),
+        "last_name": as_text(student.last_name or ""),
+        "first_name": as_text(student.first_name or ""),
+        "email": as_text(student.email or ""),
     }
-    row |= {"assignment": assignment.name, "duedate": assignment.duedate, "max_score": assignment.max_score}
     if mark and mark.submitted:
         row["timestamp"] = mark.submitted.replace(tzinfo=None)
     if mark and mark.points is not None:
-        points = {"raw_score": mark.total or 0, "late_submission_penalty": mark.penalty, "score": mark.points}
-        row |= {column: rounded(value) for column, value in points.items()}
+        row["raw_score"] = rounded(mark.total or 0)
+        row["late_submission_penalty"] = rounded(mark.penalty)
+        row["score"] = rounded(mark.points)
     return row
 
 
-def _finals(assignment: Assignment) -> dict[str, FinalMark]:
-    """Return the marks that go out, by the id that nbgrader knows, after bringing its gradebook up to date."""
+def _hand_back_marks(assignment: Assignment) -> dict[str, FinalMark]:
+    """Return every student's mark by the id that nbgrader knows, and note that the final ones have gone out.
+
+    From then on, no regrade lowers those unasked. nbgrader's gradebook is brought up to date as well.
+    """
     if not opening.holds_results(assignment.results):
         return {}
     session = ResultsSession(assignment.course, assignment.results)
-    with session.changing(wait=WAIT_FOR_LOCK) as folder:
-        regrade.note_handed_back(
-            folder, [mark for mark in folder.finals if mark.points is not None and mark.student.versions]
-        )
+    with session.changing(wait=SECONDS_TO_WAIT_FOR_LOCK) as folder:
+        going_out = [mark for mark in folder.finals if mark.points is not None and mark.student.versions]
+        regrade.note_handed_back(folder, going_out)
         session.publish()
         return {mark.student.key: mark for mark in folder.finals}
 
 
-def _course(app: Any) -> Course:
-    return Course(Path(app.coursedir.root).resolve())
+def _course_of(nbgrader_app: Any) -> Course:
+    return Course(Path(nbgrader_app.coursedir.root).resolve())

@@ -1,4 +1,8 @@
-"""The work behind the pytest plugin: grades one notebook, and lets Hypothesis search for more that it gets wrong."""
+"""The work behind the pytest plugin: grades one notebook, and lets Hypothesis search for more that it gets wrong.
+
+A *check* is one hidden test of an exercise, and a *case* is one input to it. A *sound method* is a right answer that
+the exercise's author has listed. An `Attempt` is the notebook's answer to one exercise, ready to call in the sandbox.
+"""
 
 import argparse
 import contextlib
@@ -28,82 +32,101 @@ from olsgrade.sandbox.confinement import isolation
 
 
 class CounterexampleError(Exception):
-    """Hypothesis shrinks the case for as long as this is raised."""
+    """A case failed, and the message shows how. Hypothesis shrinks the case for as long as this is raised."""
 
 
-def assignment_of(suites: Path) -> Assignment:
-    return Course(suites.parent.parent).assignment(suites.name)
+def assignment_of(suites_folder: Path) -> Assignment:
+    """Return the assignment whose suites are in this folder, which is `COURSE/autograder/ASSIGNMENT`."""
+    return Course(suites_folder.parent.parent).assignment(suites_folder.name)
 
 
-class Graded:
-    """The solution, or the notebook that `--submission` names. Its sandbox stays open until `cleanup` closes."""
+class GradedNotebook:
+    """The solution, or the notebook that `--submission` names, with what the grader found in it."""
 
-    def __init__(self, suites: Path, options: argparse.Namespace, cleanup: contextlib.ExitStack) -> None:
-        assignment, self._is_solution = assignment_of(suites), not options.submission
+    def __init__(self, suites_folder: Path, options: argparse.Namespace, cleanup: contextlib.ExitStack) -> None:
+        """Grade the notebook. `options` are pytest's. The sandbox stays open until `cleanup` is closed."""
+        assignment = assignment_of(suites_folder)
+        self._is_solution = not options.submission
         path = (options.submission or assignment.solution).resolve()
         if not path.is_file():
             raise UserError(f"{path} does not exist.")
-        kind = isolation.for_our_own() if self._is_solution else isolation.for_students(options.unconfined)
-        self._worker = cleanup.enter_context(contextlib.closing(Worker(WorkerSetup(assignment, kind))))
-        with _patient_settings(options.live_cases):
-            self._worker.draw_cases(options.case_seed)
+        confinement = isolation.for_our_own() if self._is_solution else isolation.for_students(options.unconfined)
+        self._worker = Worker(WorkerSetup(assignment, confinement))
+        cleanup.callback(self._worker.close)
+        with _settings_for_live_search(options.live_cases):
+            self._worker.draw_cases(options.case_seed)  # this also loads the suites
         self._task = GradingTask(notebook_files.read([file_listing.list_file(path, (path.name,))]))
         self._findings = self._worker.grade(self._task)
 
-    def objection(self, exercise: str, check: str) -> str:
-        """Empty if the check passes on the cases that give marks."""
-        result = next(each for each in self._findings.exercises if each.name == exercise)
-        if any(each.name == check and each.passed for each in result.checks):
+    def graded_failure(self, exercise: str, check_name: str) -> str:
+        """Return the feedback on the exercise if grading failed this check of it, or "" if the check passed."""
+        result = next(result for result in self._findings.exercises if result.name == exercise)
+        if any(check.name == check_name and check.passed for check in result.checks):
             return ""
         return "\n".join([*(flag.cause for flag in self._findings.flags), feedback(result)])
 
-    def search(self, exercise: str, name: str) -> str:
-        """Runs the test under its own `@given`. Empty if neither that nor grading finds anything."""
-        attempt = self._attempts.get(exercise)
-        if attempt is None or attempt.barred:
-            return self.objection(exercise, name)
-        check = next(each for each in attempt.suite.checks if each.name == name)
-        if not check.given.strategies:
-            return self.objection(exercise, name)
+    def live_failure(self, exercise: str, check_name: str) -> str:
+        """Let Hypothesis search the check's own `@given` for a case that fails, and return a report on that case.
 
-        def run(student: None = None, reference: None = None, **drawn: Any) -> None:
-            if found := self._counterexample(attempt, check, check.case_of(drawn)):
-                raise CounterexampleError(found)
+        If it finds none, or the answer cannot be searched, return `graded_failure`. So "" means that neither failed.
+        """
+        attempt = self._attempts.get(exercise)
+        if attempt is None or attempt.barred:  # the answer did not run, or it calls a function that the task bars
+            return self.graded_failure(exercise, check_name)
+        check = next(check for check in attempt.suite.checks if check.name == check_name)
+        if not check.given.strategies:
+            return self.graded_failure(exercise, check_name)
+
+        def try_case(student: None = None, reference: None = None, **drawn: Any) -> None:
+            """Stand in for the check's body, and raise if the drawn values make a case that fails."""
+            if report := self._failure_on(attempt, check, check.case_of(drawn)):
+                raise CounterexampleError(report)
 
         test: Any = check.test
-        test.hypothesis.inner_test = run  # Hypothesis's hook for plugins
+        test.hypothesis.inner_test = try_case  # Hypothesis's hook for plugins
+        # Hypothesis wants a value for each parameter that it does not draw, though `try_case` ignores those.
+        not_drawn = {name: None for name in check.parameters if name not in check.given.names}
         with blaming(attempt.suite.path), inside(check.exercise.folder):
             try:
-                test(**{tool: None for tool in check.takes if tool not in check.given.names})
+                test(**not_drawn)
             except CounterexampleError as error:
                 return str(error)
-        return self.objection(exercise, name)
+        return self.graded_failure(exercise, check_name)
 
     @functools.cached_property
     def _attempts(self) -> dict[str, Attempt]:
+        """The notebook's answers that can be run, by exercise. It is graded once more to collect them."""
         attempts: list[Attempt] = []
         self._worker.grade(self._task, attempts.append)
-        return {each.suite.name: each for each in attempts}
+        return {attempt.suite.name: attempt for attempt in attempts}
 
-    def _counterexample(self, attempt: Attempt, check: Check, case: Case) -> str:
-        """A case that a sound method fails counts against the suite, and never against a student."""
+    def _failure_on(self, attempt: Attempt, check: Check, case: Case) -> str:
+        """Return a report if the answer fails the check on this case, or "" if it passes.
+
+        The sound methods go first. Hypothesis is told to skip a case that the check throws out, or whose tolerance
+        is too wide. If a sound method fails, the suite is at fault. That is reported when we are testing the
+        solution, and the case is skipped when we are testing a student's notebook.
+        """
         for name, method in sampling.sound_callers(attempt.suite).items():
             try:
                 verdicts = check.run(method, case)
             except UnfairError:
                 hypothesis.reject()
-            hypothesis.assume(all(each.expected.sharp for each in verdicts))
+            hypothesis.assume(all(verdict.expected.sharp for verdict in verdicts))
             if verdicts[-1].fault:
                 hypothesis.assume(self._is_solution)
-                return _evidence(attempt.suite, f"The sound method {name}", verdicts[-1])
+                return _report_on(attempt.suite, f"The sound method {name}", verdicts[-1])
         verdict = check.run(attempt.remote, case)[-1]
-        return _evidence(attempt.suite, "The notebook's answer", verdict) if verdict.fault else ""
+        return _report_on(attempt.suite, "The notebook's answer", verdict) if verdict.fault else ""
 
 
 @contextlib.contextmanager
-def _patient_settings(cases: int) -> Iterator[None]:
-    """A test takes its settings when it is loaded. What its own `@settings` says goes before these."""
-    before = hypothesis.settings.get_current_profile_name()
+def _settings_for_live_search(cases: int) -> Iterator[None]:
+    """Have the tests that are loaded in this context try so many cases, with no time limit and no health checks.
+
+    A test takes Hypothesis's settings at the moment when it is loaded. Its own `@settings` goes before these.
+    """
+    previous_profile = hypothesis.settings.get_current_profile_name()
     hypothesis.settings.register_profile(
         "olsgrade",
         max_examples=max(cases, 1),
@@ -117,12 +140,15 @@ def _patient_settings(cases: int) -> Iterator[None]:
     try:
         yield
     finally:
-        hypothesis.settings.load_profile(before)
+        hypothesis.settings.load_profile(previous_profile)
 
 
-def _evidence(suite: Suite, who: str, verdict: Verdict) -> str:
+def _report_on(suite: Suite, who: str, verdict: Verdict) -> str:
+    """Return a text that shows a failed call: its fault, code that repeats it, its result and the expected one."""
     assert verdict.fault
-    lines = [f"{who} fails on this call. {verdict.fault.text}", paste(suite, verdict.call.function, verdict.case)]
-    return "\n".join(
-        [*lines, "Result:", str(display.show_reply(verdict.reply)), "Expected:", str(verdict.expected.shown)]
+    return (
+        f"{who} fails on this call. {verdict.fault.text}\n"
+        f"{paste(suite, verdict.call.function, verdict.case)}\n"
+        f"Result:\n{display.show_reply(verdict.reply)}\n"
+        f"Expected:\n{verdict.expected.shown}"
     )

@@ -1,4 +1,7 @@
-"""Builds Gradescope's autograder zip."""
+"""Builds Gradescope's autograder zip. It holds olsgrade itself, one assignment's hidden suites, and their test cases.
+
+docs/lms.md says how to use it, under "Gradescope".
+"""
 
 import importlib.metadata
 import re
@@ -20,53 +23,88 @@ from olsgrade.results.autograde import whole_class
 from olsgrade.routes.gradescope.run import SETTINGS, Settings
 from olsgrade.teaching.steps.session import ResultsSession
 
-# What `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
+# The packages that `run.py` and the suites import. tests/routes/test_gradescope.py holds this list to the source.
 NEEDED = (
-    *("babel", "ftfy", "hypothesis", "ipython", "matplotlib", "msgspec", "numpy", "pillow", "psutil", "pyseccomp"),
-    *("pytest", "python-flint", "ruff", "traitlets"),
+    "babel",
+    "ftfy",
+    "hypothesis",
+    "ipython",
+    "matplotlib",
+    "msgspec",
+    "numpy",
+    "pillow",
+    "psutil",
+    "pyseccomp",
+    "pytest",
+    "python-flint",
+    "ruff",
+    "traitlets",
 )
+# What a zip's entry must say for its file to be unpacked as a program.
+MADE_ON_UNIX = 3
+EXECUTABLE_FILE = 0o100755 << 16
 
 
 def make(
     session: ResultsSession, assignment: Assignment, seed: int | None, visibility: str, more: list[str]
 ) -> list[Message]:
-    """It has the folder's own cases, so that grading here and on Gradescope agree."""
-    packages, target = requirements(more), session.path / "export" / "gradescope.zip"
+    """Write `export/gradescope.zip` in the results folder, and return a message on how to use it.
+
+    The zip gets the test cases of that folder, so that grading here and on Gradescope agree. `visibility` is
+    Gradescope's word for when students see their results, and `more` names further packages to install.
+    """
+    packages = requirements(more)
+    target = session.path / "export" / "gradescope.zip"
     with session.changing(assignment) as folder:
         case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), folder.case_set())
         folder.use(assignment, case_set)
         build(assignment, case_set, packages, visibility, target)
-    points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())
-    return [message("gradescope.built", path=str(target), points=points, visibility=visibility, packages=packages)]
+    automatic_points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())
+    return [
+        message("gradescope.built", path=str(target), points=automatic_points, visibility=visibility, packages=packages)
+    ]
 
 
 def requirements(more: list[str]) -> list[str]:
-    """At the versions that grade here. A package that students may use goes along if it is installed."""
-    declared = importlib.metadata.requires("olsgrade") or []
-    for_students = [re.split(r"[^\w-]", each)[0] for each in declared if re.search("extra == .students.", each)]
-    if missing := [name for name in more if not _pinned(name)]:
-        raise UserError(f"{missing[0]} is not installed here. Install it, so that both places have the same version.")
-    needed = [_pinned(name) or name for name in NEEDED]  # pyseccomp is not installed outside Linux
-    return sorted({*needed, *filter(None, map(_pinned, [*for_students, *more]))})
+    """Return the lines of the zip's requirements.txt, with each package at the version that is installed here.
+
+    They name what the grader needs, and the packages in `more`, which must be installed. A package that olsgrade
+    offers to students, in its extra `students`, goes along if it is installed.
+    """
+    for name in more:
+        if not _pinned(name):
+            raise UserError(f"{name} is not installed here. Install it, so that both places have the same version.")
+    declared = importlib.metadata.requires("olsgrade") or []  # lines such as `scipy>=1.11; extra == "students"`
+    for_students = [re.split(r"[^\w-]", line)[0] for line in declared if re.search("extra == .students.", line)]
+    needed = {_pinned(name) or name for name in NEEDED}  # pyseccomp is not installed outside Linux
+    optional = {_pinned(name) for name in (*for_students, *more)} - {""}
+    return sorted(needed | optional)
 
 
 def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibility: str, target: Path) -> None:
-    # The other lessons go along, blank, so that a notebook for one of them is recognised as that.
-    lessons = [path for each in assignment.siblings for path in each.notebooks(each.released)]
-    course = {*_files_in(assignment.suites), *_files_in(assignment.released.parent), *lessons}
-    course |= {*assignment.translated.values(), *_files_in(assignment.course.root / TRANSLATIONS)}
+    """Write the zip: Gradescope's two scripts, the course's files that grading needs, olsgrade, and the settings."""
+    course_files = {
+        *_files_in(assignment.suites),
+        *_files_in(assignment.released.parent),
+        *_files_in(assignment.course.root / TRANSLATIONS),
+        *assignment.translated.values(),
+    }
+    # The other lessons' hand-outs go along, so that a notebook for one of them is recognised as that.
+    for sibling in assignment.siblings:
+        course_files.update(sibling.notebooks(sibling.released))
     with (
         files.writing(target) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         for script in _files_in(PACKAGE / "routes" / "gradescope" / "scripts"):
             member = zipfile.ZipInfo(script.name)
-            member.create_system, member.external_attr = 3, 0o100755 << 16
+            member.create_system = MADE_ON_UNIX
+            member.external_attr = EXECUTABLE_FILE
             archive.writestr(member, script.read_text("utf-8"))
-        for path in sorted(course):
+        for path in sorted(course_files):
             archive.write(path, path.relative_to(assignment.course.root))
         for path in _files_in(PACKAGE):
-            if not path.is_relative_to(PACKAGE / "_course"):
+            if not path.is_relative_to(PACKAGE / "_course"):  # the course that comes with an installed olsgrade
                 archive.write(path, path.relative_to(PACKAGE.parent))
         archive.writestr("cases.json", msgspec.json.encode(case_set))
         archive.writestr(SETTINGS, msgspec.json.encode(Settings(assignment.name, visibility)))
@@ -74,15 +112,16 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
         archive.writestr("python-version", f"{sys.version_info.major}.{sys.version_info.minor}\n")
 
 
-def _pinned(name: str) -> str:
-    """Empty if it is not installed."""
+def _pinned(package: str) -> str:
+    """Return the package with its installed version, as in `numpy==2.1.0`, or "" if it is not installed."""
     try:
-        return f"{name}=={importlib.metadata.version(name)}"
+        return f"{package}=={importlib.metadata.version(package)}"
     except (importlib.metadata.PackageNotFoundError, ValueError):
         return ""
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
+    """Yield the files in and below the folder, in order, without hidden files and Python's caches."""
     for path in sorted(folder.rglob("*")):
         parts = path.relative_to(folder).parts
         if path.is_file() and not any(part == "__pycache__" or part.startswith(".") for part in parts):

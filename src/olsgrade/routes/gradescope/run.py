@@ -1,4 +1,7 @@
-"""Grades one submission inside Gradescope's container."""
+"""Grades one submission inside Gradescope's container. docs/lms.md has the rules, under "Gradescope".
+
+The *findings* are the grader's result for each exercise. A *flag* is a reason why a person should look at them.
+"""
 
 import base64
 import contextlib
@@ -23,63 +26,78 @@ from olsgrade.sandbox.confinement import isolation
 from olsgrade.sandbox.confinement.isolation import Isolation
 
 SETTINGS = "settings.json"
+OWNER_ONLY = 0o700
 
 
 class Settings(msgspec.Struct):
+    """What `olsgrade gradescope` tells this program, through a file in the zip."""
+
     assignment: str
-    visibility: str
+    visibility: str  # Gradescope's word for when students see their results
 
 
 def run(root: Path) -> None:
-    """`root` is /autograder. Nothing secret is opened before the folders are closed to other users."""
-    source, results = root / "source", root / "results"
+    """Grade `submission/` with the unpacked zip in `source/`, and write `results/results.json`.
+
+    These are all in `root`, which is /autograder. If an exercise cannot be graded, exit with an error instead.
+    """
+    source = root / "source"
+    results = root / "results"
     results.mkdir(exist_ok=True)
     (results / "results.json").unlink(missing_ok=True)
+    # The student's code may run as another user. So nothing secret is opened before these are closed to other users.
     for path in (source, results, root / "submission", root / "submission_metadata.json"):
         if path.exists():
-            path.chmod(0o700)
-    kind = Isolation.USER if isolation.obstacle() and os.geteuid() == 0 else isolation.for_students()
+            path.chmod(OWNER_ONLY)
+    # Where the usual sandbox cannot be had, root can still run the student's code as a separate user.
+    confinement = Isolation.USER if isolation.obstacle() and os.geteuid() == 0 else isolation.for_students()
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
-    setup = WorkerSetup(Course(source).assignment(settings.assignment), kind, source / "cases.json")
-    with contextlib.closing(Worker(setup)) as worker:
+    assignment = Course(source).assignment(settings.assignment)
+    with contextlib.closing(Worker(WorkerSetup(assignment, confinement, source / "cases.json"))) as worker:
         handed_in = list(file_listing.list_folder(root / "submission", ()))
-        read = notebook_files.read if setup.assignment.is_own_format else notebook_files.read_folder
+        read = notebook_files.read if assignment.is_own_format else notebook_files.read_folder
         findings = worker.grade(GradingTask(read(handed_in)))
-    if any(each.score is None for each in findings.exercises):
+    if any(result.score is None for result in findings.exercises):
         # Gradescope would add up the scores that there are. It shows an error only where there is no results file.
-        sys.exit(refusal(findings))
-    with worded(languages.wording(setup.assignment.course, findings.language, settings.assignment)):
-        files.write(results / "results.json", json.dumps(report(findings, kind, settings.visibility)).encode())
+        sys.exit(_why_not_graded(findings))
+    with worded(languages.wording(assignment.course, findings.language, assignment.name)):  # the student's language
+        content = report(findings, confinement, settings.visibility)
+    files.write(results / "results.json", json.dumps(content).encode())
 
 
-def refusal(findings: Findings) -> str:
-    """For the staff, who see what the autograder prints."""
-    graded = [feedback(each) for each in findings.exercises if each.score is not None]
+def _why_not_graded(findings: Findings) -> str:
+    """Return the text for the staff on a submission without a mark: why, what to do, and what could be graded."""
     heading = "NOT GRADED. This submission has no mark, and it is not a 0."
-    step = "Have it submitted again, or export the submissions and mark it with olsgrade."
-    return "\n\n".join([heading, *(flag.cause for flag in findings.all_flags), step, *graded])
-
-
-def report(findings: Findings, kind: Isolation, visibility: str) -> dict[str, Any]:
-    heading = [str(Message("feedback.resubmit"))]
     causes = [flag.cause for flag in findings.all_flags]
-    lines = [*(heading if causes else []), *causes, *map(str, findings.notes)]
-    with worded(AS_WRITTEN):
-        for_the_staff = list(map(str, findings.all_flags))
+    advice = "Have it submitted again, or export the submissions and mark it with olsgrade."
+    graded = [feedback(result) for result in findings.exercises if result.score is not None]
+    return "\n\n".join([heading, *causes, advice, *graded])
+
+
+def report(findings: Findings, confinement: Isolation, visibility: str) -> dict[str, Any]:
+    """Return the content of Gradescope's results.json. Its score is the sum of the exercises' automatic marks."""
+    lines = [flag.cause for flag in findings.all_flags]
+    if lines:
+        lines.insert(0, str(Message("feedback.resubmit")))
+    lines += map(str, [*findings.notes, Message("feedback.by-hand")])
+    with worded(AS_WRITTEN):  # in English, whatever the student's language is
+        flags_for_the_staff = list(map(str, findings.all_flags))
     return {
-        "score": round(sum(each.score or 0 for each in findings.exercises), 6),
-        "output": "\n".join([*lines, str(Message("feedback.by-hand"))]),
+        "score": round(sum(result.score or 0 for result in findings.exercises), 6),
+        "output": "\n".join(lines),
         "output_format": "text",
         "visibility": visibility,
-        "tests": [_test(number, each, visibility) for number, each in enumerate(findings.exercises, 1)],
-        "extra_data": {"isolation": kind, "attention": for_the_staff},
+        "tests": [_as_test(number, result, visibility) for number, result in enumerate(findings.exercises, 1)],
+        "extra_data": {"isolation": confinement, "attention": flags_for_the_staff},
     }
 
 
-def _test(number: int, result: ExerciseResult, visibility: str) -> dict[str, Any]:
+def _as_test(number: int, result: ExerciseResult, visibility: str) -> dict[str, Any]:
+    """Return one exercise's entry among the `tests` of results.json, with its feedback and any plot as HTML."""
     output = f"<pre>{html.escape(feedback(result))}</pre>"
     if result.picture:
-        title, picture = html.escape(str(Message("feedback.your-plot"))), base64.b64encode(result.picture).decode()
+        title = html.escape(str(Message("feedback.your-plot")))
+        picture = base64.b64encode(result.picture).decode()
         output += f'<img alt="{title}" src="data:image/png;base64,{picture}">'
     return {
         "score": result.score,
