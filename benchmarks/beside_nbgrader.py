@@ -45,7 +45,7 @@ def hand_in(assignment, folder, count):
         shutil.copytree(assignment.released.parent, home)
         for path in [] if number == BLANK_STUDENT else assignment.notebooks(assignment.released):
             content = json.loads(path.read_bytes())
-            solved = cells.cells_of(nbgrader_assignment.readable(assignment.solution.with_name(path.name)))
+            solved = cells.cells_of(nbgrader_assignment.with_header_and_footer(assignment.solution.with_name(path.name)))
             for raw, right in zip(content["cells"], solved, strict=True):
                 if raw["cell_type"] == "code" and raw["metadata"].get("nbgrader", {}).get("solution"):
                     given = answer(rng, right.source, "".join(raw["source"])) if number else right.source

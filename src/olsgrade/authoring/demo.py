@@ -1,4 +1,4 @@
-"""Makes the sample class, and grades it."""
+"""Makes the sample class, whose students are made up, and grades it. `session.path` is its results folder."""
 
 import shutil
 from pathlib import Path
@@ -12,10 +12,15 @@ from olsgrade.teaching.steps import admission
 from olsgrade.teaching.steps.grade import GradingOptions, grade
 from olsgrade.teaching.steps.session import ResultsSession
 
-DEMO_SIZE = 24
+DEMO_SIZE = 24  # students with a readable notebook
+CUT_SHORT_AT = 5000  # bytes
 
 
 def grade_sample_class(session: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
+    """Write the sample class's notebooks into the results folder, grade them, and return what grading reports.
+
+    One more student hands in a file that was cut short, to show what happens to a damaged notebook.
+    """
     from olsgrade.authoring import samples  # slow to import
 
     notebooks = session.path / admission.SAMPLE_CLASS
@@ -23,15 +28,19 @@ def grade_sample_class(session: ResultsSession, assignment: Assignment, run: Gra
         raise UserError(f"{session.path} holds a real class. Choose another --out for the demo.")
     with session.changing(assignment):
         samples.write_class(assignment, notebooks, DEMO_SIZE)
-        cut_short = (notebooks / "s001.ipynb").read_bytes()[:5000]
+        cut_short = (notebooks / "s001.ipynb").read_bytes()[:CUT_SHORT_AT]
         files.write(notebooks / f"s{DEMO_SIZE + 1:03}.ipynb", cut_short)
     return grade(session, assignment, [notebooks], run)
 
 
 def remove_sample_class(session: ResultsSession) -> None:
-    """Delete its folder, unless an earlier release has let real work into it."""
+    """Delete the sample class's results folder.
+
+    Raise `UserError` instead if it holds any real work, which an earlier version of olsgrade may have let in.
+    """
     with session.reading() as folder:
-        places = [Path(entry.places[-1]) for entry in folder.register.submissions]
-    if not admission.is_sample_class(session.path) or any(place.parts[0] != admission.SAMPLE_CLASS for place in places):
+        origins = [Path(submission.places[-1]) for submission in folder.register.submissions]
+    top_folders = (origin.parts[0] for origin in origins)
+    if not admission.is_sample_class(session.path) or any(name != admission.SAMPLE_CLASS for name in top_folders):
         raise UserError("This folder also holds work that is not made up, so it was not removed.")
     shutil.rmtree(session.path)

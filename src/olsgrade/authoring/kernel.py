@@ -1,4 +1,8 @@
-"""Runs a notebook in a real kernel, and reads what its cells showed."""
+"""Runs one of the course's own notebooks in a real kernel, outside the sandbox, and reads what its cells showed.
+
+A *self-check* is a cell that tries a student's function on visible examples. When it fails, it prints a report and
+raises no error, so that the rest of the notebook still runs.
+"""
 
 import tempfile
 from collections.abc import Mapping
@@ -11,22 +15,26 @@ from nbformat import NotebookNode
 from olsgrade.common import files
 from olsgrade.common.messages import Message, message
 
-KERNEL = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
+KERNEL_OPTIONS = ["--IPKernelApp.log_level=ERROR", "--InteractiveShell.xmode=Minimal"]
 
 
 class RunStopped(Exception):
-    """The message says where and why."""
+    """A notebook did not run to its end. The message says in which cell, and why."""
 
 
 def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
-    """As "Restart and run all" does, in a new folder with the data files. The outputs are left in the notebook."""
-    started: list[str] = []
+    """Run all the cells in a fresh kernel, and leave their outputs in the notebook.
+
+    They run in a temporary folder that holds `data`, which has files by their names. Raise `RunStopped` if a cell
+    raises an error, takes too long or kills the kernel.
+    """
+    started_cells: list[str] = []  # their ids
     client = nbclient.NotebookClient(
         notebook,
         timeout=120,
         kernel_name="python3",
-        extra_arguments=KERNEL,
-        on_cell_execute=lambda cell, cell_index: started.append(cell.get("id", "?")),
+        extra_arguments=KERNEL_OPTIONS,
+        on_cell_execute=lambda cell, cell_index: started_cells.append(cell.get("id", "?")),
     )
     try:
         with tempfile.TemporaryDirectory(prefix="olsgrade-", ignore_cleanup_errors=True) as folder:
@@ -34,24 +42,33 @@ def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
                 files.write(Path(folder, name), content)
             client.execute(cwd=folder)
     except CellExecutionError as error:
-        raise RunStopped(f"Cell {started[-1]}: {error.ename}: {error.evalue}") from error
+        raise RunStopped(f"Cell {started_cells[-1]}: {error.ename}: {error.evalue}") from error
     except (CellTimeoutError, DeadKernelError) as error:
-        raise RunStopped(f"Cell {started[-1]}: {type(error).__name__}") from error
+        raise RunStopped(f"Cell {started_cells[-1]}: {type(error).__name__}") from error
 
 
 def printed(cell: NotebookNode) -> str:
+    """Return all that the cell wrote to stdout and stderr."""
     return "".join(output.text for output in cell.get("outputs", ()) if output.output_type == "stream")
 
 
 def fault(cell: NotebookNode) -> str:
-    """The error that the cell raised, or the report that the self-checks gave in place of one. Empty if neither."""
+    """Return the error that the cell raised, or the report of a self-check that failed in it. Return "" if neither."""
     for output in cell.get("outputs", ()):
         if output.output_type == "error":
             return f"{output.ename}: {output.evalue}"
     text = printed(cell)
-    signs = (message("check.not-passed", name=""), Message("check.unfinished"))
-    return " ".join(text.split()) if any(str(each) in text for each in signs) else ""
+    signs_of_failure = (message("check.not-passed", name=""), Message("check.unfinished"))
+    if any(str(sign) in text for sign in signs_of_failure):
+        return " ".join(text.split())
+    return ""
 
 
 def is_waiting(cell: NotebookNode) -> bool:
-    return str(message("check.waiting", number="|", name="", state="")).partition("|")[0] in printed(cell)
+    """Tell whether the cell printed that it waits for an exercise to be solved.
+
+    That message is recognised by its opening words, up to the number of the exercise.
+    """
+    sample = str(message("check.waiting", number="|", name="", state=""))
+    opening_words = sample.partition("|")[0]
+    return opening_words in printed(cell)

@@ -1,4 +1,7 @@
-"""Brings the students' notebooks up to date, and packs them."""
+"""The work of `olsgrade release`: brings the hand-outs, which are the students' notebooks, up to date, and zips them.
+
+docs/lessons.md has the rules, and those on translations are under "Languages".
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,29 +16,32 @@ from olsgrade.teaching.steps.course_results import CourseResults
 def release(
     course: Course, names: list[str], archive: Path | None, language: str = ENGLISH, single_file: bool = False
 ) -> Iterator[Words]:
-    """Bring the hand-outs up to date, and pack them if there is an `archive`.
+    """Bring the named assignments' hand-outs up to date, zip them if `archive` is a path, and yield what was done.
 
-    The course that came with olsgrade is up to date, and is not ours to write in. With `single_file`, a packed
-    notebook holds its self-checks itself.
+    `language` is the edition to zip. With `single_file`, each zipped notebook holds its self-checks itself, and does
+    not load them from a file beside it.
     """
     from olsgrade.authoring.handout import generating, packing  # slow to import
     from olsgrade.authoring.translation import translating  # slow to import
 
-    if not course.away:
+    # Outside a course's folder we use the course that came with olsgrade. It is up to date, and not ours to write in.
+    may_write = not course.away
+    if may_write:
         yield from generating.release(course, names)
     chosen = list(map(course.assignment, names))
     to_translate = [assignment for assignment in chosen if language not in (ENGLISH, assignment.lesson.language)]
     for assignment in to_translate:
         translating.require_translation(assignment, language)
-    if not course.away:
+    if may_write:
         for assignment in chosen:
             yield from translating.missing_words(assignment)
-        yield from _translated_handouts(course, names, language if to_translate else ENGLISH)
+        yield from _release_translations(course, names, language if to_translate else ENGLISH)
         yield message("release.done", folder=str(course.root / "assignments"), names=names)
     if archive:
-        guide = translating.guide(course, language if to_translate else _shared_language(chosen), chosen)
+        guide_language = language if to_translate else _shared_language(chosen)
+        guide = translating.guide(course, guide_language, chosen)
         packing.write_zip(course, chosen, archive, language, guide, single_file)
-        with contextlib.suppress(OSError):  # the zip is no worse for a folder that takes no note
+        with contextlib.suppress(OSError):  # the zip is still good if the results folder cannot be written in
             CourseResults(course).note_handed_out(names)
         yield message("release.packed", path=str(archive))
 
@@ -46,14 +52,18 @@ def _shared_language(chosen: list[Assignment]) -> str:
     return written_in.pop() if len(written_in) == 1 else ENGLISH
 
 
-def _translated_handouts(course: Course, names: list[str], wanted: str) -> Iterator[str]:
-    """A translation that has fallen behind holds up only its own hand-outs."""
+def _release_translations(course: Course, names: list[str], requested: str) -> Iterator[str]:
+    """Write the hand-outs in each language that the course teaches, and yield what is wrong with any translation.
+
+    A translation that has fallen behind holds up only its own hand-outs. If it is in the `requested` language, its
+    faults are raised as a `UserError`. That language is taught from now on.
+    """
     from olsgrade.authoring.translation import translating
 
-    if wanted != ENGLISH:
-        course.start_teaching(wanted)
+    if requested != ENGLISH:
+        course.start_teaching(requested)
     for language in course.taught:
         faults = translating.release(course, language, names)
-        if faults and language == wanted:
+        if faults and language == requested:
             raise UserError("\n".join(faults))
         yield from faults

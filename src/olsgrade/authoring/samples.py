@@ -1,4 +1,8 @@
-"""Fills released notebooks with the catalogue's code and with sample prose: the demo class and the benchmark's."""
+"""Makes up students' notebooks, for the demo, the tests and the benchmarks.
+
+Their code comes from each exercise's catalogue, which lists right answers (the *sound methods*) and known mistakes.
+Their written answers come from the folder `sample_answers/`.
+"""
 
 import base64
 import copy
@@ -14,42 +18,57 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.suites import suite
 
 PROSE = Path(__file__).with_name("sample_answers")  # a file for each written question, with %%% between the answers
-SKETCH = "sketch.svg"
+SKETCH = "sketch.svg"  # a picture there, which a written answer may show as an attachment
+MISTAKES_EACH = 2  # of a student who makes any
 
 
 def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
-    """The released notebook, with the cells named in `answers` replaced."""
+    """Return a copy of the lesson's notebook with answers written in. `answers` has new texts, by the cells' IDs."""
     notebook = copy.deepcopy(lesson.notebook)
-    for cell, raw in zip(lesson.cells, notebook["cells"], strict=True):
-        raw["source"] = answers.get(cell.tag, "".join(raw["source"]))
-        if f"attachment:{SKETCH}" in raw["source"]:
-            raw["attachments"] = {SKETCH: {"image/svg+xml": base64.b64encode((PROSE / SKETCH).read_bytes()).decode()}}
+    for cell, raw_cell in zip(lesson.cells, notebook["cells"], strict=True):
+        raw_cell["source"] = answers.get(cell.tag, "".join(raw_cell["source"]))
+        if f"attachment:{SKETCH}" in raw_cell["source"]:
+            picture = base64.b64encode((PROSE / SKETCH).read_bytes()).decode()
+            raw_cell["attachments"] = {SKETCH: {"image/svg+xml": picture}}
     return notebook
 
 
 def write_class(assignment: Assignment, folder: Path, size: int) -> None:
-    """Every third student makes two mistakes, and the last hands in the blank notebook."""
-    suites, rng = suite.load(assignment), random.Random(0)
-    sources = {
-        name: [[m.as_answer(name) for m in ms] for ms in (each.exercise.sound_methods, each.exercise.mistakes)]
-        for name, each in suites.items()
-    }
-    fallible = [name for name, each in suites.items() if each.exercise.mistakes]
-    prose = {name: prose_for(name) for name in assignment.lesson.written}
+    """Write the notebooks of `size` made-up students, `s001.ipynb` and so on, which are the same every time.
+
+    Students 2, 5, 8 and so on make two mistakes. The last of several students hands in the blank notebook.
+    """
+    rng = random.Random(0)
+    right_code = {}  # by exercise, the answers to choose from
+    wrong_code = {}
+    for name, exercise_suite in suite.load(assignment).items():
+        right_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.sound_methods]
+        wrong_code[name] = [method.as_answer(name) for method in exercise_suite.exercise.mistakes]
+    with_mistakes = [name for name in wrong_code if wrong_code[name]]
+    prose = {question: prose_for(question) for question in assignment.lesson.written}
+    digits = max(3, len(str(size)))
     for number in range(1, size + 1):
-        student = f"s{number:0{max(3, len(str(size)))}}"
-        wrong = rng.sample(fallible, min(2, len(fallible))) if number % 3 == 2 else []
-        answers = {name: f"# {student}\n{_pick(rng, sources[name][name in wrong])}" for name in suites}
-        answers |= {name: texts[(number - 1) % len(texts)] for name, texts in prose.items()}
-        notebook = filled(assignment.lesson, {} if number == size > 1 else answers)
+        student = f"s{number:0{digits}}"
+        makes_mistakes = (number + 1) % 3 == 0
+        got_wrong = rng.sample(with_mistakes, min(MISTAKES_EACH, len(with_mistakes))) if makes_mistakes else []
+        answers = {}
+        for name in right_code:
+            code = _pick(rng, wrong_code[name] if name in got_wrong else right_code[name])
+            answers[name] = f"# {student}\n{code}"
+        for question, texts in prose.items():
+            answers[question] = texts[(number - 1) % len(texts)]
+        hands_in_blank = size > 1 and number == size
+        notebook = filled(assignment.lesson, {} if hands_in_blank else answers)
         files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())
 
 
-def _pick(rng: random.Random, sources: list[str]) -> str:
-    """As in a real class, the first few are the common ones."""
-    return rng.choices(sources, [1 / rank**2 for rank in range(1, len(sources) + 1)])[0]
+def _pick(rng: random.Random, answers: list[str]) -> str:
+    """Choose one of the answers at random. As in a real class, the first few are the common ones."""
+    weights = [1 / rank**2 for rank in range(1, len(answers) + 1)]
+    return rng.choices(answers, weights)[0]
 
 
 def prose_for(question: str) -> list[str]:
+    """Return the sample answers to the written question with this ID, or one stock answer if it has none."""
     path = PROSE / f"{question}.md"
     return path.read_text("utf-8").strip().split("\n%%%\n") if path.is_file() else ["A sample answer."]

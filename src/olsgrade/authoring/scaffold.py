@@ -1,4 +1,8 @@
-"""Starts an exercise, and its assignment if that is new. What it writes works as it is, and is there to be edited."""
+"""The work of `olsgrade add`: starts an exercise, and its assignment if that is new.
+
+An exercise is three cells in the solution's notebook: the task, the answer, and a self-check with visible examples. Its
+hidden tests are a *suite*, in a file of their own. What is written here works as it is, and is there to be edited.
+"""
 
 import copy
 import keyword
@@ -58,64 +62,86 @@ def test_values(student, reference, x):
 
 
 def add(assignment: Assignment, name: str) -> None:
+    """Add a sample exercise on a function of this name: three cells in the solution, and a suite.
+
+    Raise `UserError` if the name, or that of the assignment, is not allowed or is already in use.
+    """
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]*", assignment.name):
         raise UserError(f"{assignment.name!r} cannot name an assignment. Use letters, digits, - and _.")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,50}", name) or keyword.iskeyword(name):
         raise UserError(f"{name!r} cannot name a function. Use a letter, and then letters, digits and _.")
-    test = assignment.suites / f"test_{name}.py"
-    is_new = not assignment.solution.exists()
-    content = _new_lesson(assignment.name) if is_new else copy.deepcopy(solution_file.read(assignment).notebook)
-    new = [
-        _cell("markdown", f"task_{name}", TASK.format(name=name)),
-        _cell("code", name, ANSWER.format(name=name), solution=True),
-        _cell("code", CHECK_PREFIX + name, SELF_CHECK.format(name=name), grade=True, locked=True, points=1),
+    if assignment.solution.exists():
+        notebook = copy.deepcopy(solution_file.read(assignment).notebook)
+    else:
+        notebook = _new_lesson(assignment.name)
+    cells = notebook["cells"]
+    new_cells = [
+        _markdown_cell(f"task_{name}", TASK.format(name=name)),
+        _code_cell(name, ANSWER.format(name=name), solution=True),
+        _code_cell(CHECK_PREFIX + name, SELF_CHECK.format(name=name), grade=True, locked=True, points=1),
     ]
-    taken = {tag for cell in content["cells"] for tag in (cell.get("id"), _role(cell).get("grade_id"))}
-    if test.exists() or test.with_name("catalogue").joinpath(f"{name}.py").exists():
+    suite_path = assignment.suites / f"test_{name}.py"
+    if suite_path.exists() or (assignment.suites / "catalogue" / f"{name}.py").exists():
         raise UserError(f"{assignment.suites} already has a file for {name}. Edit that, or choose another name.")
-    if taken & {cell["id"] for cell in new}:
+    ids_in_use = {tag for cell in cells for tag in (cell.get("id"), _nbgrader_metadata(cell).get("grade_id"))}
+    if any(cell["id"] in ids_in_use for cell in new_cells):
         raise UserError(f"{assignment.solution} already has a cell for {name}. Choose another name.")
-    position = _after_last_question(content["cells"])
-    content["cells"][position:position] = new
-    files.write(assignment.solution, solution_file.encoded(content))
-    files.write(test, SUITE.format(name=name).encode())
+    position = _position_for_new_exercise(cells)
+    cells[position:position] = new_cells
+    files.write(assignment.solution, solution_file.encoded(notebook))
+    files.write(suite_path, SUITE.format(name=name).encode())
 
 
-def _after_last_question(cells: list[dict[str, Any]]) -> int:
-    """And after the code that follows it, short of the list of what is done."""
-    position = max((number for number, cell in enumerate(cells, 1) if _role(cell).get("grade")), default=0)
-    while position < len(cells) and "show_progress()" not in "".join(cells[position]["source"]):
-        if cells[position]["cell_type"] != "code" and any(_role(cell).get("grade") for cell in cells):
+def _position_for_new_exercise(cells: list[dict[str, Any]]) -> int:
+    """Return the index at which a new exercise goes: after the last graded cell and the code cells that follow it.
+
+    In a lesson with no graded cell yet, it goes after all the text too. It never passes a cell with `show_progress()`.
+    """
+    graded = [number for number, cell in enumerate(cells, 1) if _nbgrader_metadata(cell).get("grade")]
+    position = max(graded, default=0)
+    for cell in cells[position:]:
+        starts_closing_text = graded and cell["cell_type"] != "code"
+        if starts_closing_text or "show_progress()" in "".join(cell["source"]):
             break
         position += 1
     return position
 
 
-def _new_lesson(assignment: str) -> dict[str, Any]:
+def _new_lesson(name: str) -> dict[str, Any]:
+    """Return a notebook with an introduction, a set-up cell and a cell that shows progress, but no exercise yet."""
     cells = [
-        _cell("markdown", "introduction", INTRODUCTION.format(assignment=assignment)),
-        _cell("code", "setup", SET_UP, locked=True),
-        _cell("code", "progress", "show_progress()", locked=True),
+        _markdown_cell("introduction", INTRODUCTION.format(assignment=name)),
+        _code_cell("setup", SET_UP, locked=True),
+        _code_cell("progress", "show_progress()", locked=True),
     ]
     kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
     metadata = {"kernelspec": kernel, "language_info": {"name": "python"}}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def _cell(kind: str, tag: str, text: str, **role: Any) -> dict[str, Any]:
-    cell: dict[str, Any] = {"cell_type": kind, "id": tag, "metadata": {}, "source": text}
-    if kind == "code":
-        usual = {
-            "grade": False,
-            "grade_id": tag,
-            "locked": False,
-            "schema_version": 3,
-            "solution": False,
-            "task": False,
-        }
-        cell |= {"execution_count": None, "metadata": {"nbgrader": usual | role}, "outputs": []}
-    return cell
+def _markdown_cell(cell_id: str, text: str) -> dict[str, Any]:
+    return {"cell_type": "markdown", "id": cell_id, "metadata": {}, "source": text}
 
 
-def _role(cell: dict[str, Any]) -> dict[str, Any]:
-    return dict(cell["metadata"].get("nbgrader", {}))
+def _code_cell(cell_id: str, code: str, **role: Any) -> dict[str, Any]:
+    """Return a code cell with nbgrader's metadata. `role` has what differs from the defaults, such as `locked=True`."""
+    defaults = {
+        "grade": False,
+        "grade_id": cell_id,
+        "locked": False,
+        "schema_version": 3,
+        "solution": False,
+        "task": False,
+    }
+    return {
+        "cell_type": "code",
+        "id": cell_id,
+        "metadata": {"nbgrader": defaults | role},
+        "source": code,
+        "execution_count": None,
+        "outputs": [],
+    }
+
+
+def _nbgrader_metadata(cell: dict[str, Any]) -> Any:
+    return cell["metadata"].get("nbgrader", {})

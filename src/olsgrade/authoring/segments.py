@@ -1,4 +1,8 @@
-"""Finds the segments of a cell that a student reads, so that a translation can take the place of each and no more."""
+"""Finds the pieces of text in a cell that a student reads, so that a translation can replace each and no more.
+
+Such a piece is a *segment*: a heading, a paragraph, a comment, a docstring or a string. The *current language* is the
+one that `messages.worded` has set.
+"""
 
 import ast
 import inspect
@@ -8,6 +12,7 @@ import re
 import textwrap
 import tokenize
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
@@ -19,138 +24,190 @@ from olsgrade.grading.notebook import statements
 from olsgrade.grading.notebook.lesson import POINTS
 
 MARKDOWN = MarkdownIt().enable("table").use(dollarmath_plugin)
-FORMULA, CODE, FIELD = re.compile(r"\$[^$]+\$"), re.compile(r"`[^`]+`"), re.compile(r"\{[^{}]*\}")
-WORDS_IN_A_FORMULA = re.compile(r"(?<=\\text\{)[^{}]*")
-FOR_READING = re.compile(r"hint|\w*(label|title)s?")  # the keyword arguments whose strings are no settings
-SETTING = re.compile(r"\S*[._#]\w\S*")
-COMMENT = re.compile(r"#(?:@title)? *")
-WIDTH = 100
+FORMULA = re.compile(r"\$[^$]+\$")  # $x^2$
+CODE = re.compile(r"`[^`]+`")  # `gram`
+FIELD = re.compile(r"\{[^{}]*\}")  # {name}, which is filled in later
+WORDS_IN_A_FORMULA = re.compile(r"(?<=\\text\{)[^{}]*")  # what \text{...} holds
+KEYWORD_FOR_TEXT = re.compile(r"hint|\w*(label|title)s?")  # any other keyword argument is taken for a setting
+SETTING = re.compile(r"\S*[._#]\w\S*")  # a string such as "data.csv", "max_iter" or "#ff0000"
+COMMENT_SIGN = re.compile(r"#(?:@title)? *")
+DOCSTRING_WIDTH = 100
+STRING_WIDTH = 80
 
 
 class Segment(NamedTuple):
+    """A piece of text to translate, which stands in `source[start:end]`."""
+
     start: int
     end: int
-    text: str
-    write: Callable[[str], str] = str  # a translation, as it must stand in the source
+    text: str  # as the translator sees it: without quotes, and without the breaks between its lines
+    as_source: Callable[[str], str] = str  # turns a translation into what must stand in the source, such as a literal
 
 
-def in_another_language(source: str, found: list[Segment]) -> str:
-    """That of the moment."""
-    for each in sorted(found, key=lambda each: -each.start):
-        source = source[: each.start] + each.write(translated(each.text)) + source[each.end :]
+def with_translations(source: str, segments: list[Segment]) -> str:
+    """Return the source with each of these segments translated into the current language."""
+    # Going from the end to the start keeps the positions of the remaining segments right.
+    for segment in sorted(segments, key=lambda segment: segment.start, reverse=True):
+        replacement = segment.as_source(translated(segment.text))
+        source = source[: segment.start] + replacement + source[segment.end :]
     return source
 
 
 def in_markdown(source: str) -> list[Segment]:
-    """Each heading, paragraph, item and cell of a table, however its lines are broken. Points are left out."""
-    found, position = list[Segment](), 0
-    starts = _line_starts(source)
-    for before, token in itertools.pairwise([None, *MARKDOWN.parse(source)]):
+    """Return the segments of a Markdown text: each heading, paragraph, list item and cell of a table.
+
+    The words in a displayed formula are segments too. The points at the end of a heading are not part of its text.
+    """
+    segments = []
+    line_starts = _line_starts(source)
+    position = 0  # the search for the next token's text starts here
+    for previous, token in itertools.pairwise([None, *MARKDOWN.parse(source)]):
         assert token
+        if token.map:  # the parser tells on which lines a token is, but not where in them
+            position = max(position, line_starts[token.map[0]])
         words = token.content.split()
-        pattern = re.compile(r"[\s>]+".join(re.escape(word).replace(r"\|", r"\\?\|") for word in words))
-        position = max(position, starts[token.map[0]]) if token.map else position
-        if not words or not (place := pattern.search(source, position)):
+        place = _pattern_for(words).search(source, position)
+        if not words or not place:
             continue
         position = place.end()
         if token.type.startswith("math_block"):
-            found += (Segment(*each.span(), each[0]) for each in WORDS_IN_A_FORMULA.finditer(source, *place.span()))
+            for match in WORDS_IN_A_FORMULA.finditer(source, *place.span()):
+                segments.append(Segment(*match.span(), match[0]))
         elif token.type == "inline":
-            is_heading = before is not None and before.type == "heading_open"
-            whole = Segment(*place.span(), " ".join(words))
-            found.append(_less_points(whole) if is_heading else whole)
-    return [each for each in found if _has_words(each.text)]
+            segment = Segment(*place.span(), " ".join(words))
+            is_heading = previous and previous.type == "heading_open"
+            segments.append(_without_points(segment) if is_heading else segment)
+    return [segment for segment in segments if _has_words(segment.text)]
+
+
+def _pattern_for(words: list[str]) -> re.Pattern[str]:
+    """Return a pattern that finds these words in Markdown source, however its lines are broken.
+
+    The `>` of a quotation may stand between two words, and in a table a `|` may have a backslash before it.
+    """
+    escaped = (re.escape(word).replace(r"\|", r"\\?\|") for word in words)
+    return re.compile(r"[\s>]+".join(escaped))
 
 
 def in_code(source: str, names: Collection[str] = ()) -> list[Segment]:
-    """Its comments, docstrings and strings. `names` are those of the exercises, which are code."""
+    """Return the segments of a code cell: its comments, docstrings and strings. Invalid Python has none.
+
+    `names` has the names of the exercises. A string that is one of them is code, and is left out.
+    """
     if not statements.is_python(source):
         return []
-    return [each for each in (*_comments(source), *strings(source)) if _has_words(each.text) and each.text not in names]
+    segments = (*_comments(source), *strings(source))
+    return [segment for segment in segments if _has_words(segment.text) and segment.text not in names]
 
 
 def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
-    text = ParsedCode(source)
+    """Yield a segment for each string and f-string in Python code, except those that look like a setting."""
+    code = ParsedCode(source)
 
-    def under(node: ast.AST) -> Iterator[Segment]:
+    def segments_in(node: ast.AST) -> Iterator[Segment]:
+        """Yield the segments in this node of the syntax tree, and in those below it."""
         match node:
-            case ast.keyword(arg) if not FOR_READING.fullmatch(arg or ""):
-                return
-            case ast.Expr(ast.Constant(str(docstring)) as string):
-                paragraphs = "\n\n".join(" ".join(each.split()) for each in inspect.cleandoc(docstring).split("\n\n"))
-                yield from [Segment(*text.span(string), paragraphs, _as_docstring(string))] * with_docstrings
-            case ast.Constant(str(value)) if not SETTING.fullmatch(value):
-                yield Segment(*text.span(node), value, _as_string(node, ""))
+            case ast.keyword(name) if not KEYWORD_FOR_TEXT.fullmatch(name or ""):
+                return  # a setting, such as color="dark blue"
+            case ast.Expr(ast.Constant(str(docstring)) as literal):
+                if with_docstrings:
+                    paragraphs = inspect.cleandoc(docstring).split("\n\n")
+                    text = "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+                    yield Segment(*code.span(literal), text, partial(_as_docstring, literal))
+            case ast.Constant(str(text)) if not SETTING.fullmatch(text):
+                yield Segment(*code.span(node), text, partial(_as_string, node))
             case ast.JoinedStr(parts):
-                yield Segment(*text.span(node), "".join(map(_in_a_template, parts)), _as_string(node, "f"))
+                yield Segment(*code.span(node), _f_string_text(parts), lambda text: "f" + _quoted(text))
             case _:
                 for child in ast.iter_child_nodes(node):
-                    yield from under(child)
+                    yield from segments_in(child)
 
-    return under(text.tree)
+    return segments_in(code.tree)
 
 
 def _has_words(text: str) -> bool:
-    """Beside its formulas, code and fields. Words in backticks with nothing else are a message that is quoted."""
-    in_formulas = " ".join(WORDS_IN_A_FORMULA.findall(text))
-    rest = FIELD.sub("", CODE.sub("", FORMULA.sub("", text)))
-    return bool(re.search(r"[^\W\d_]{2}", f"{rest} {in_formulas}") or re.fullmatch(r"`[\w-]+( [\w-]+)+`", text))
+    """Tell whether the text has anything to translate, which takes two letters in a row.
+
+    Code and `{fields}` do not count, and of a formula only the words in its `text{...}` do. But a text that is nothing
+    but several words in backticks quotes a message, and so it counts.
+    """
+    prose = text
+    for pattern in (FORMULA, CODE, FIELD):
+        prose = pattern.sub("", prose)
+    readable = " ".join([prose, *WORDS_IN_A_FORMULA.findall(text)])
+    has_two_letters = re.search(r"[^\W\d_]{2}", readable)
+    is_quoted_message = re.fullmatch(r"`[\w-]+( [\w-]+)+`", text)
+    return bool(has_two_letters or is_quoted_message)
 
 
-def _less_points(heading: Segment) -> Segment:
-    found = POINTS.search(heading.text)
-    if not found:
+def _without_points(heading: Segment) -> Segment:
+    """Return the heading's segment with an ending such as "(3 points)" taken off its text.
+
+    The points are put back behind the translation, in the current language. So a change of points needs no translator.
+    """
+    ending = POINTS.search(heading.text)
+    if not ending:
         return heading
-    points = float(found["number"].replace(",", "."))
-    title = heading.text[: found.start()].rstrip()
-    return heading._replace(text=title, write=lambda text: f"{text} ({message('points', count=points)})")
+    points = float(ending["number"].replace(",", "."))
+    title = heading.text[: ending.start()].rstrip()
+    return heading._replace(text=title, as_source=lambda text: f"{text} ({message('points', count=points)})")
 
 
 def _line_starts(source: str) -> list[int]:
+    """Return the position in the source at which each of its lines starts."""
     return [0, *itertools.accumulate(len(line) + 1 for line in source.split("\n"))]
 
 
 def _comments(source: str) -> Iterator[Segment]:
-    starts = _line_starts(source)
+    """Yield a segment for the text of each comment in Python code, after its `#` or `#@title`."""
+    line_starts = _line_starts(source)
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
-        if token.type == tokenize.COMMENT and (sign := COMMENT.match(token.string)):
-            start = starts[token.start[0] - 1] + token.start[1]
-            yield Segment(start + sign.end(), start + len(token.string), token.string[sign.end() :])
+        if token.type == tokenize.COMMENT and (sign := COMMENT_SIGN.match(token.string)):
+            line, column = token.start
+            start = line_starts[line - 1] + column + sign.end()
+            text = token.string[sign.end() :]
+            yield Segment(start, start + len(text), text)
 
 
-def _in_a_template(part: ast.expr) -> str:
-    if isinstance(part, ast.Constant):
-        return str(part.value).replace("{", "{{").replace("}", "}}")
-    assert isinstance(part, ast.FormattedValue)
-    conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""
-    format_ = ":" + "".join(map(_in_a_template, getattr(part.format_spec, "values", ()))) if part.format_spec else ""
-    return "{" + ast.unparse(part.value) + conversion + format_ + "}"
+def _f_string_text(parts: list[ast.expr]) -> str:
+    """Return what stands between the quotes of an f-string with these parts, such as `error {error:.2f}`."""
+    text = ""
+    for part in parts:
+        if isinstance(part, ast.Constant):
+            text += str(part.value).replace("{", "{{").replace("}", "}}")
+        elif isinstance(part, ast.FormattedValue):
+            conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""  # as in {x!r}
+            spec = f":{_f_string_text(part.format_spec.values)}" if isinstance(part.format_spec, ast.JoinedStr) else ""
+            text += "{" + ast.unparse(part.value) + conversion + spec + "}"
+    return text
 
 
-def _as_docstring(node: ast.expr) -> Callable[[str], str]:
-    indent = " " * node.col_offset
-
-    def write(text: str) -> str:
-        paragraphs = (textwrap.fill(each, WIDTH - len(indent)) for each in _escaped(text).split("\n\n"))
-        body = textwrap.indent("\n\n".join(paragraphs), indent).lstrip()
-        return f'"""{body}\n{indent}"""' if "\n" in body else f'"""{body}"""'
-
-    return write
+def _as_docstring(original: ast.expr, text: str) -> str:
+    """Return the text as the source of a docstring, wrapped and indented to stand where the original does."""
+    indent = " " * original.col_offset
+    width = DOCSTRING_WIDTH - len(indent)
+    paragraphs = (textwrap.fill(paragraph, width) for paragraph in _escaped(text).split("\n\n"))
+    body = textwrap.indent("\n\n".join(paragraphs), indent).lstrip()
+    return f'"""{body}\n{indent}"""' if "\n" in body else f'"""{body}"""'
 
 
-def _as_string(node: ast.expr, prefix: str) -> Callable[[str], str]:
-    """One that took several lines may be broken again, within brackets."""
+def _as_string(original: ast.expr, text: str) -> str:
+    """Return the text as the source of a string.
 
-    def write(text: str) -> str:
-        is_broken = node.end_lineno != node.lineno and not prefix
-        lines = (
-            textwrap.wrap(text, WIDTH - 20, drop_whitespace=False, replace_whitespace=False) if is_broken else [text]
-        )
-        joined = "\n        ".join(prefix + '"' + _escaped(line).replace("\n", "\\n") + '"' for line in lines)
-        return f"({joined})" if len(lines) > 1 else joined
+    If the original took several lines, a long text is broken into several strings, with brackets around them.
+    """
+    if original.end_lineno == original.lineno:
+        return _quoted(text)
+    lines = textwrap.wrap(text, STRING_WIDTH, drop_whitespace=False, replace_whitespace=False)
+    literals = "\n        ".join(map(_quoted, lines))
+    return f"({literals})" if len(lines) > 1 else literals
 
-    return write
+
+def _quoted(text: str) -> str:
+    """Return the text as a Python string on one line, in double quotes."""
+    return '"' + _escaped(text).replace("\n", "\\n") + '"'
 
 
 def _escaped(text: str) -> str:
+    """Return the text with a backslash before each backslash and each double quote."""
     return text.replace("\\", "\\\\").replace('"', '\\"')

@@ -1,4 +1,8 @@
-"""The course's `nbgrader_config.py`, which holds for the lecturer's own nbgrader assignments."""
+"""Reads the course's `nbgrader_config.py`, whose settings hold for the lecturer's own nbgrader assignments.
+
+A *marker* is a line such as `### BEGIN SOLUTION`, by which nbgrader knows what to take out of the *hand-out*, which is
+the students' copy of a notebook. A course may set markers of its own.
+"""
 
 import contextlib
 import re
@@ -24,7 +28,10 @@ LIKE_A_MARKER = re.compile(
 
 
 def load(root: Path) -> Config:
-    """Return the configuration of the course in this folder. Unlike nbgrader, never go on without it."""
+    """Return the configuration of the course in this folder.
+
+    Raise `UserError` if the file fails to run. nbgrader itself would go on with its defaults.
+    """
     application = Application(raise_config_file_errors=True)
     try:
         with contextlib.chdir(root):
@@ -35,18 +42,28 @@ def load(root: Path) -> Config:
 
 
 def private_files(config: Config, folder: Path) -> set[Path]:
-    """Return the files in a solution's folder that the course ignores, or that hold one of its markers."""
-    markers = [marker.encode() for marker in _markers(config)]
-    copied = map(Path, find_all_files(str(folder), CourseDirectory(config=config).ignore))
-    public = {path for path in copied if path.is_file() and not any(map(path.read_bytes().__contains__, markers))}
-    return set(folder.rglob("*")) - public
+    """Return the paths in a solution's folder that must not go out.
+
+    They are all but the files that nbgrader would copy, given the course's `ignore`, and that hold no marker.
+    """
+    markers = [marker.encode() for marker in _opening_markers(config)]
+    private = set(folder.rglob("*"))
+    not_ignored = find_all_files(str(folder), CourseDirectory(config=config).ignore)
+    for path in filter(Path.is_file, map(Path, not_ignored)):
+        content = path.read_bytes()
+        if not any(marker in content for marker in markers):
+            private.discard(path)
+    return private
 
 
 def refuse_markers_left(config: Config, path: Path, handout: bytes) -> None:
-    """Raise `UserError` if the hand-out of the notebook at `path` still has what looks like a marker."""
-    markers = [marker.casefold() for marker in _markers(config)]
+    """Raise `UserError` if the hand-out of the notebook at `path` still has what looks like a marker.
+
+    nbgrader removes every marker that it recognises. So one that is left is misspelt, and what it should hide is there.
+    """
+    markers = [marker.casefold() for marker in _opening_markers(config)]
     clearing = ClearSolutions(config=config)
-    stubs = "\n".join([*clearing.code_stub.values(), clearing.text_stub])
+    stubs = "\n".join([*clearing.code_stub.values(), clearing.text_stub])  # what nbgrader puts in place of an answer
     for cell in cells.read(handout):
         for line in map(str.strip, cell.source.split("\n")):
             is_marker = LIKE_A_MARKER.match(line) or line.strip("#= ").casefold() in markers
@@ -57,8 +74,8 @@ def refuse_markers_left(config: Config, path: Path, handout: bytes) -> None:
                 )
 
 
-def _markers(config: Config) -> list[str]:
-    """Return the markers that open what must not go out."""
+def _opening_markers(config: Config) -> list[str]:
+    """Return the course's markers for the start of a solution, of hidden tests and of a marking scheme."""
     return [
         ClearSolutions(config=config).begin_solution_delimeter,
         ClearHiddenTests(config=config).begin_test_delimeter,

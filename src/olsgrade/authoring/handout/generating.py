@@ -1,4 +1,8 @@
-"""Brings `assignments/` up to date. nbgrader generates the students' notebooks from the solutions."""
+"""Brings `assignments/` up to date. nbgrader generates the hand-outs, which are the students' notebooks.
+
+An assignment is *in our own format* if it is one notebook that only hidden suites grade. We write its points into its
+solution ourselves. Any other is a plain nbgrader assignment, whose notebooks we never change.
+"""
 
 import io
 import logging
@@ -25,6 +29,7 @@ from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading import languages
 from olsgrade.grading.course import TEST_CELLS, Assignment, Course
+from olsgrade.grading.execution.whole_notebook import WholeTests
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.suites import suite
 
@@ -33,23 +38,27 @@ REMEDY = "Check that each cell has the right role and ID, and that each BEGIN ha
 
 
 def release(course: Course, names: list[str]) -> Iterator[str]:
-    """Yields what the author should know."""
+    """Write the named assignments' hand-outs and the students' guide, and yield what the author should know."""
     for name in names:
-        yield from _release(course.assignment(name))
+        yield from _release_assignment(course.assignment(name))
     files.write(course.guide, packing.guide(course, [Assignment(course, name) for name in names]))
-    yield from _tell_nbgrader(course.root / course_config.FILE)
+    yield from _add_exporter_to_config(course.root / course_config.FILE)
     for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
         if notebook.stem == notebook.parent.name and notebook.stem not in course.names:
             yield f"{notebook} is left out, because autograder/{notebook.stem} has no test_*.py."
 
 
 def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
-    """Return the released notebooks, by file name. They are made aside, so a failure leaves the last ones in place."""
-    return _generated(assignment, solution, student_version.sources(assignment, solution))
+    """Return the notebooks that a release would hand out, by file name. Nothing in the course is written."""
+    return _generate_from(assignment, solution, student_version.sources(assignment, solution))
 
 
-def _generated(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
-    """Have nbgrader make the hand-out. Our own lessons have its default markers, whatever the course sets."""
+def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
+    """Have nbgrader take the answers out of the source notebooks, and return the hand-out. Both are by file name.
+
+    nbgrader works in a temporary folder, so a failure leaves the last hand-out in place. A lesson in our own format
+    has nbgrader's default markers, such as BEGIN SOLUTION, whatever the course sets.
+    """
     config = Config() if assignment.is_own_format else course_config.load(assignment.course.root)
     config.GenerateAssignment.exporter_class = NotebookExporter
     config.SaveCells.enabled = False
@@ -57,18 +66,21 @@ def _generated(assignment: Assignment, solution: Lesson, sources: dict[str, byte
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         for name, content in sources.items():
             files.write(Path(folder, "source", assignment.name, name), content)
-        errors = io.StringIO()
+        logged_errors = io.StringIO()
         log = logging.Logger("release", logging.ERROR)
-        log.addHandler(logging.StreamHandler(errors))
+        log.addHandler(logging.StreamHandler(logged_errors))
         directory = CourseDirectory(root=folder, assignment_id=assignment.name)
         try:
             GenerateAssignment(coursedir=directory, no_database=True, log=log, config=config).start()
         except NbGraderException as error:
-            where = assignment.solution if assignment.is_own_format else assignment.solution.parent
-            raise UserError(f"nbgrader cannot release {where}: {_cause(errors)}. {REMEDY}") from error
-        made = Path(folder, "release", assignment.name)
+            culprit = assignment.solution if assignment.is_own_format else assignment.solution.parent
+            cause = _cause_in(logged_errors.getvalue())
+            raise UserError(f"nbgrader cannot release {culprit}: {cause}. {REMEDY}") from error
+        handout = {}
         with languages.as_written(assignment.course, solution):
-            handout = {name: student_version.trimmed((made / name).read_text("utf-8")).encode() for name in sources}
+            for name in sources:
+                generated = Path(folder, "release", assignment.name, name).read_text("utf-8")
+                handout[name] = student_version.trimmed(generated).encode()
     for name, notebook in handout.items():
         course_config.refuse_markers_left(config, assignment.solution.with_name(name), notebook)
         if assignment.is_own_format and Lesson(assignment.name, notebook).language != solution.language:
@@ -79,54 +91,77 @@ def _generated(assignment: Assignment, solution: Lesson, sources: dict[str, byte
     return handout
 
 
-def _release(assignment: Assignment) -> Iterator[str]:
+def _release_assignment(assignment: Assignment) -> Iterator[str]:
+    """Bring one assignment's solution, hand-out and data files up to date, and yield what the author should know.
+
+    The hand-out is made and checked before any of those is written, so an error leaves the last release in place.
+    """
     saved = solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
-    solution, suites = saved, suite.load_all(assignment, assignment.solution)
+    suites = suite.load_all(assignment, assignment.solution)
+    solution = saved
     if assignment.is_own_format:
-        solution = solution_file.refreshed(assignment, saved, suites)
+        solution = solution_file.refreshed(assignment, saved, suites)  # with the points that the suites give
     elif problems := list(nbgrader_assignment.mismatches(solution, suites)):
         raise UserError(" ".join(problems))
-    selfcheck_file.remember(assignment, solution, suites)
-    going, withheld = packing.data_files(assignment)
+    selfcheck_file.store_mistake_signatures(assignment, solution, suites)
+    data_files, withheld = packing.data_files(assignment)
+    data = {name: path.read_bytes() for name, path in data_files.items()}
     sources = student_version.sources(assignment, solution)
-    handout = _generated(assignment, solution, sources)
-    notebooks = {assignment.released.with_name(name): notebook for name, notebook in handout.items()}
+    handout = _generate_from(assignment, solution, sources)
     tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
     if tests and not nbgrader_assignment.has_current_tests(assignment, solution):
-        nbgrader_assignment.prove(assignment, handout, tests, {name: path.read_bytes() for name, path in going.items()})
+        nbgrader_assignment.prove_solution(assignment, handout, tests, data)
+
     if not solution_file.is_same(saved, solution):
         yield from points_and_bars.overruled(saved, solution)
         files.write(assignment.solution, solution_file.encoded(solution.notebook))
         yield f"{assignment.solution} was brought up to date. If it is open in an editor, reload it."
-    if any(path.is_file() and path.read_bytes() != each for path, each in notebooks.items()):
+    _write_handout(assignment, handout, tests)
+    selfcheck_file.write(assignment, solution)
+    for name, content in data.items():
+        files.write(assignment.released.parent / name, content)
+
+    yield from solution_file.futile_waits(assignment, solution)
+    if data:
+        yield f"These go out with {assignment.name}: {', '.join(data)}."
+    for path in withheld:
+        yield f"{path} is left out, because it may hold answers."
+    for path in packing.linked_folders(assignment):
+        yield f"{path} is left out, because it is a link to a folder. Copy that folder here, or link each file."
+    yield from packing.complaints_about_strays(assignment)
+
+
+def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: WholeTests | None) -> None:
+    """Write the students' notebooks, and keep the whole test cells for grading. Our own format has no `tests`.
+
+    If a notebook changes, its old cells are noted first, since students may still hand in the old one.
+    """
+    notebooks = {assignment.released.with_name(name): content for name, content in handout.items()}
+    if any(path.is_file() and path.read_bytes() != content for path, content in notebooks.items()):
         assignment.remember_released()
     if tests is None:
         (assignment.suites / TEST_CELLS).unlink(missing_ok=True)
     else:
         files.save_readably(assignment.suites / TEST_CELLS, tests)
-    for path, notebook in notebooks.items():
-        files.write(path, notebook)
-    selfcheck_file.write(assignment, solution)
-    for name, path in going.items():
-        files.write(assignment.released.parent / name, path.read_bytes())
-    yield from solution_file.futile_waits(assignment, solution)
-    if going:
-        yield f"These go out with {assignment.name}: {', '.join(going)}."
-    yield from (f"{path} is left out, because it may hold answers." for path in withheld)
-    for path in packing.linked_folders(assignment):
-        yield f"{path} is left out, because it is a link to a folder. Copy that folder here, or link each file."
-    yield from (f"{path} is not part of the release. Delete it." for path in packing.strays(assignment))
+    for path, content in notebooks.items():
+        files.write(path, content)
 
 
-def _tell_nbgrader(config: Path) -> Iterator[str]:
-    """A course copy from an earlier release lacks this, and nbgrader would hand out no self-checks."""
+def _add_exporter_to_config(config: Path) -> Iterator[str]:
+    """Name our exporter in the course's nbgrader_config.py if it is not there yet, and yield a sentence that says so.
+
+    A course that was copied from an earlier version of olsgrade lacks it, and nbgrader would hand out no self-checks.
+    """
     if config.is_file() and EXPORTER.encode() not in (text := config.read_bytes()):
         files.write(config, text + f'\nc.GenerateAssignment.exporter_class = "{EXPORTER}"\n'.encode())
         yield f"{config} has a new last line, so that `nbgrader generate_assignment` writes the same notebooks."
 
 
-def _cause(errors: io.StringIO) -> str:
-    """nbgrader logs the traceback of what went wrong, and raises a general error."""
-    log = errors.getvalue()
-    raised = re.findall(r"^[\w.]+Error: (.*)", log, re.MULTILINE)
-    return str(raised[0] if raised else log.partition("\n")[0]).rstrip(".")
+def _cause_in(log: str) -> str:
+    """Return the message of the first error in nbgrader's log, or else the log's first line.
+
+    nbgrader raises only a general error, and logs the traceback of what really went wrong.
+    """
+    error = re.search(r"^[\w.]+Error: (.*)", log, re.MULTILINE)
+    cause = error[1] if error else log.partition("\n")[0]
+    return cause.rstrip(".")

@@ -1,4 +1,8 @@
-"""Finds which arguments the hidden checks pass as lists, so that the self-check can pass them alike."""
+"""Finds which arguments an exercise's hidden checks pass as lists, so that its self-check can pass them alike.
+
+A *check* is one test function of the hidden suite, and a *case* is one input to it. The *self-check* runs visible
+examples in the student's notebook. It turns a list into an array, except at the positions that are found here.
+"""
 
 import contextlib
 
@@ -13,10 +17,13 @@ from olsgrade.sandbox import wire
 
 
 def positions(suite: Suite) -> tuple[int, ...]:
-    """Return the positions at which the suite's first check passes a list. A faulty suite is left to `validate`."""
+    """Return the positions, from 0, of the arguments that the suite's first check passes as lists.
+
+    A suite with an error gives none. `olsgrade validate` reports that error.
+    """
     arguments: tuple[wire.Value, ...] = ()
     with contextlib.suppress(UserError), blaming(suite.path), inside(suite.exercise.folder):
-        arguments = _first_arguments(suite.checks[0])
+        arguments = _arguments_of_first_call(suite.checks[0])
     return tuple(
         position
         for position, argument in enumerate(arguments)
@@ -24,20 +31,23 @@ def positions(suite: Suite) -> tuple[int, ...]:
     )
 
 
-def _first_arguments(check: Check) -> tuple[wire.Value, ...]:
-    """Return the arguments of the check's first call, on a case that is the same in every release."""
+def _arguments_of_first_call(check: Check) -> tuple[wire.Value, ...]:
+    """Return the arguments of the check's first call of the student's function, on a case that never changes.
+
+    If the check throws a case out, the next seed is tried. The result is empty if it throws them all out.
+    """
     for attempt in range(sampling.MAX_ROUNDS):
         with contextlib.suppress(UnfairError):
-            first_step, *_ = check.rehearse(_a_case(check, seed=str(attempt)))
-            return first_step.call.args
+            steps = check.rehearse(_sample_case(check, seed=str(attempt)))
+            return steps[0].call.args
     return ()
 
 
-def _a_case(check: Check, seed: str) -> Case:
-    """Return one of the check's cases: a random one, or its first example if it draws none."""
-    regimes = check.given.regimes()
+def _sample_case(check: Check, seed: str) -> Case:
+    """Return one of the check's cases: a random one, or its first `@example` if it has no `@given`."""
+    regimes = check.given.regimes()  # a strategy for each kind of input that its `@given` asks for
     if not regimes:
-        return check.case_of(next(iter(check.given.examples), {}))
+        return check.case_of(check.given.examples[0] if check.given.examples else {})
     drawn: list[Drawn] = []
-    sampling.explore(regimes[0], drawn.append, seed, examples=2)  # the first is always the simplest
+    sampling.explore(regimes[0], drawn.append, seed, examples=2)  # the first is always the simplest, and not random
     return check.case_of(drawn[-1])

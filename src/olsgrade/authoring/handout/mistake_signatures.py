@@ -34,8 +34,7 @@ def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iter
         if not suite.exercise.mistakes:
             continue
         names: dict[str, Any] = {"__name__": "__main__"}
-        unseen = io.StringIO()
-        with inside(suite.exercise.folder), contextlib.redirect_stdout(unseen), contextlib.redirect_stderr(unseen):
+        with inside(suite.exercise.folder), _silence():
             exec(set_up, names)
             for statement in notebook.reach([*notebook.definition(name), *codes[CHECK_PREFIX + name].statements]):
                 with contextlib.suppress(Exception):  # `validate` tells the author of a cell that fails
@@ -66,3 +65,9 @@ def _lasting(outcomes: tuple[str, ...]) -> str:
     first = outcomes[0]
     roughly = re.sub(r"(?<=~)-?\d\.\d+e[-+]\d+", lambda total: f"{float(total[0]):.3e}", first)
     return next(each for each in (first, roughly, WRONG, EITHER) if all(is_same_outcome(each, one) for one in outcomes))
+
+
+@contextlib.contextmanager
+def _silence() -> Iterator[None]:
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        yield

@@ -1,4 +1,9 @@
-"""Releases and proves an nbgrader assignment. Its own notebooks are never changed."""
+"""Reads and checks a plain nbgrader assignment, so that it can be released. Its own notebooks are never changed.
+
+Such an assignment may have several notebooks, which we join into one `Lesson`. Its own test cells grade it, except
+where the author has given an answer a hidden *suite* of ours. A cell's `tag` is its nbgrader ID. docs/nbgrader.md has
+the rules, under "An nbgrader assignment of your own".
+"""
 
 import contextlib
 import json
@@ -34,21 +39,24 @@ SHARED_PROCESS = (
 
 
 def solution_of(assignment: Assignment) -> Lesson:
-    """Return the instructor's notebooks as one lesson."""
+    """Return the instructor's notebooks, joined into one lesson."""
     paths = assignment.notebooks(assignment.solution)
-    return _as_lesson(assignment, {path.name: solution_file.encoded(readable(path)) for path in paths})
+    return _as_lesson(assignment, {path.name: solution_file.encoded(with_header_and_footer(path)) for path in paths})
 
 
-def readable(path: Path) -> dict[str, Any]:
-    """Return a notebook's content with the course's header and footer, and with today's form of nbgrader's metadata."""
-    notebook = nbformat.from_dict(_content(path))
+def with_header_and_footer(path: Path) -> dict[str, Any]:
+    """Read a source notebook, add the course's header and footer, and return its content.
+
+    Metadata from an old version of nbgrader is upgraded, and every cell gets an id.
+    """
+    notebook = nbformat.from_dict(_checked_content(path))
     for cell in notebook.cells:
         cell.source = "".join(cell.source)
-    root = path.parents[2]
-    framing = IncludeHeaderFooter(config=course_config.load(root))
+    root = path.parents[2]  # the path is COURSE/solutions/ASSIGNMENT/NOTEBOOK
+    preprocessor = IncludeHeaderFooter(config=course_config.load(root))
     try:
         with contextlib.chdir(root):
-            framing.preprocess(MetadataValidator().upgrade_notebook_metadata(notebook), {})
+            preprocessor.preprocess(MetadataValidator().upgrade_notebook_metadata(notebook), {})
     except Exception as error:
         raise UserError(
             f"nbgrader cannot give {path} the header and footer that {course_config.FILE} names: {error}. "
@@ -57,44 +65,64 @@ def readable(path: Path) -> dict[str, Any]:
     return solution_file.with_ids(dict(notebook))
 
 
-def with_autotests(assignment: Assignment, name: str, source: bytes) -> bytes:
-    """Return a notebook with tests in place of its AUTOTEST lines. nbgrader runs it, in a copy of its folder."""
-    root, notebook = assignment.course.root, nbformat.reads(source.decode(), 4)
-    instantiating = InstantiateTests(config=course_config.load(root))
-    if instantiating.autotest_delimiter.encode() not in source:
+def with_autotests(assignment: Assignment, file_name: str, source: bytes) -> bytes:
+    """Return the source notebook with real tests in place of its AUTOTEST lines, if it has any.
+
+    To make them, nbgrader runs the notebook. It does so in a temporary copy of the solution's folder.
+    """
+    root = assignment.course.root
+    notebook = nbformat.reads(source.decode(), 4)
+    preprocessor = InstantiateTests(config=course_config.load(root))
+    if preprocessor.autotest_delimiter.encode() not in source:
         return source
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder, contextlib.chdir(root):
         shutil.copytree(assignment.solution.parent, folder, dirs_exist_ok=True)
         try:
-            instantiating.preprocess(notebook, {"metadata": {"path": folder}})
+            preprocessor.preprocess(notebook, {"metadata": {"path": folder}})
         except Exception as error:
             raise UserError(
-                f"nbgrader cannot make tests of the AUTOTEST lines in {assignment.solution.with_name(name)}: "
+                f"nbgrader cannot make tests of the AUTOTEST lines in {assignment.solution.with_name(file_name)}: "
                 f"{error!r}. Check that the notebook runs, and that autotests.yml has its kernel."
             ) from error
     return solution_file.encoded(notebook)
 
 
 def tests_of(assignment: Assignment, solution: Lesson, sources: Mapping[str, bytes]) -> WholeTests:
-    """Return what grading needs. `sources` has the notebooks from which nbgrader makes the hand-out."""
-    config, whole = course_config.load(assignment.course.root), _as_lesson(assignment, sources)
+    """Return what a release keeps for grading: the whole test cells, the solution's code, and two nbgrader settings.
+
+    `sources` has, by file name, the notebooks from which nbgrader makes the hand-out. Their hidden tests are still in.
+    """
+    config = course_config.load(assignment.course.root)
+    source_lesson = _as_lesson(assignment, sources)
     return WholeTests(
-        sources={tag: whole.by_tag[tag].source for tag in whole.tests},
+        sources={tag: source_lesson.by_tag[tag].source for tag in source_lesson.tests},
         solution={cell.tag: cell.source for cell in solution.cells if cell.kind == "code"},
-        timeout=max(Execute(config=config).timeout or 0, 0),
+        timeout=max(Execute(config=config).timeout or 0, 0),  # nbgrader's None and -1 become 0, for no limit
         students_files=config.Autograde.get("exclude_overwriting", {}).get(assignment.name, []),
     )
 
 
 def has_current_tests(assignment: Assignment, solution: Lesson) -> bool:
-    """Whether the tests were kept for this solution and today's settings."""
+    """Tell whether the tests that the last release kept were made from this solution and the present settings.
+
+    The test cells themselves are left out of the comparison. They follow from the solution's code, and expanding their
+    AUTOTEST lines would mean running the notebook.
+    """
     path = assignment.suites / TEST_CELLS
-    kept = files.load(path, WholeTests) if path.is_file() else None
-    return kept is not None and replace(kept, sources={}) == tests_of(assignment, solution, {})
+    if not path.is_file():
+        return False
+    kept = files.load(path, WholeTests)
+    return replace(kept, sources={}) == tests_of(assignment, solution, sources={})
 
 
-def prove(assignment: Assignment, handout: Mapping[str, bytes], tests: WholeTests, data: Mapping[str, bytes]) -> None:
-    """Raise `UserError` if the solution would lose a point with this hand-out. Windows leaves that to the grading."""
+def prove_solution(
+    assignment: Assignment, handout: Mapping[str, bytes], tests: WholeTests, data: Mapping[str, bytes]
+) -> None:
+    """Grade the solution in the sandbox, and raise `UserError` if it would lose a point with this hand-out.
+
+    `handout` has the students' notebooks and `data` the files beside them, both by name. On Windows, which has no
+    sandbox, this does nothing, and the solution is tried when the class is graded.
+    """
     if sys.platform != "win32":
         with contextlib.closing(Sandbox(isolation.for_our_own(), [assignment.course.root])) as sandbox:
             sandbox.probe()
@@ -102,20 +130,25 @@ def prove(assignment: Assignment, handout: Mapping[str, bytes], tests: WholeTest
 
 
 def _as_lesson(assignment: Assignment, notebooks: Mapping[str, bytes]) -> Lesson:
-    by_part = {Path(name).stem: content for name, content in notebooks.items()}
-    return Lesson(assignment.name, joining.joined(by_part, assignment.suite_names))
+    """Join the notebooks, which are given by file name, into one lesson."""
+    by_stem = {Path(name).stem: content for name, content in notebooks.items()}
+    return Lesson(assignment.name, joining.joined(by_stem, assignment.suite_names))
 
 
 def mismatches(solution: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
-    """Between the hidden suites and the notebooks."""
-    for name, each in suites.items():
+    """Yield a sentence for each hidden suite whose answer cell or test cell is missing, or has other points."""
+    for name, suite in suites.items():
         if solution.role(name) != "exercise" or solution.role(CHECK_PREFIX + name) != "self-check":
-            yield f"{each.path} needs an answer cell with the ID {name}, and a test cell with the ID check_{name}."
-        elif solution.points[name] != each.points:
-            yield f"Give check_{name} the {each.points:g} points that {each.path} has."
+            yield f"{suite.path} needs an answer cell with the ID {name}, and a test cell with the ID check_{name}."
+        elif solution.points[name] != suite.points:
+            yield f"Give check_{name} the {suite.points:g} points that {suite.path} has."
 
 
-def _content(path: Path) -> dict[str, Any]:
+def _checked_content(path: Path) -> dict[str, Any]:
+    """Return the JSON of the notebook at `path`.
+
+    Raise `UserError` if it is unreadable, is not in Python, has a very old format, or uses a cell's ID twice.
+    """
     try:
         content = cells.parse(path.read_bytes())
         tags = [cell.tag for cell in cells.cells_of(content) if cell.tag]

@@ -1,10 +1,14 @@
-"""What students get: each notebook, the files beside it, and their guide."""
+"""Works out which files students get, and zips them: each notebook, the data files beside it, and their guide.
+
+The *guide* is `assignments/README.md`, which has a table of the assignments and their points. A *marker* is a line such
+as `### BEGIN SOLUTION`, by which nbgrader knows what students must not see.
+"""
 
 import io
 import json
 import re
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -16,55 +20,70 @@ from olsgrade.grading.course import Assignment, Course, beside
 from olsgrade.grading.notebook import set_up
 from olsgrade.sandbox import limits
 
-HIDDEN = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+# A line that is meant as a marker, however it is written, such as `# begin_solution`.
 LIKE_A_MARKER = re.compile(
     r"(?im)^[^\w\n]*[#=][^\w\n]*(?:begin|end)[ _-]*(?:solution|hidden[ _-]*tests|mark[ _-]*scheme)[^\w\n]*$"
 )
-EXPORTS = (".html", ".pdf", ".tex")
-# The sandbox's folder has to hold them, and leave room for the student's own.
-MAX_FILES, MAX_SIZE = limits.SCRATCH_FILES // 4, limits.SCRATCH_SIZE // 2
+EXPORT_SUFFIXES = (".html", ".pdf", ".tex")
+# The sandbox's folder has to hold the data files, and leave room for the student's own.
+MAX_FILES = limits.SCRATCH_FILES // 4
+MAX_SIZE = limits.SCRATCH_SIZE // 2
 
 
 def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
-    """Of the files beside the solution: those that go out, by name, and those that could give answers away."""
-    found = assignment.files_beside(assignment.solution)
-    hidden = _shown_in_answers(assignment, found)
-    if not assignment.is_own_format:
-        private = course_config.private_files(course_config.load(assignment.course.root), assignment.solution.parent)
-        hidden |= {name for name, path in found.items() if path in private}
-    withheld = [path for name, path in found.items() if name in hidden or _may_hold_answers(path, assignment)]
-    going = {name: path for name, path in found.items() if path not in withheld}
-    sizes = [path.stat().st_size for path in going.values()]
+    """Sort the files beside the solution. Return those that go out, by name, and those that could give answers away.
+
+    Raise `UserError` if those that go out are too many or too large for the sandbox.
+    """
+    candidates = assignment.files_beside(assignment.solution)
+    private_names = _shown_only_in_model_answers(assignment, candidates)
+    if not assignment.is_own_format:  # a plain nbgrader assignment follows the course's own settings too
+        config = course_config.load(assignment.course.root)
+        private_paths = course_config.private_files(config, assignment.solution.parent)
+        private_names |= {name for name, path in candidates.items() if path in private_paths}
+    going_out = {}
+    withheld = []
+    for name, path in candidates.items():
+        if name in private_names or _may_hold_answers(path, assignment):
+            withheld.append(path)
+        else:
+            going_out[name] = path
+    sizes = [path.stat().st_size for path in going_out.values()]
     if len(sizes) > MAX_FILES or sum(sizes) > MAX_SIZE or max(sizes, default=0) > limits.FILE_SIZE:
         raise UserError(
             f"{assignment.solution.parent} holds more than can go out: {MAX_FILES} files, {MAX_SIZE // limits.MB} MB "
             f"in all, {limits.FILE_SIZE // limits.MB} MB in one. Move some elsewhere, or make them smaller."
         )
-    return going, withheld
+    return going_out, withheld
 
 
-def strays(assignment: Assignment) -> list[Path]:
-    """Files beside the released notebook that `release` did not put there, or no longer would."""
-    going, _ = data_files(assignment)
+def complaints_about_strays(assignment: Assignment) -> Iterator[str]:
+    """Yield a sentence for each file beside the released notebook that a release would not put there."""
+    going_out, _ = data_files(assignment)
     notebooks = (path.name for path in assignment.notebooks(assignment.solution))
-    wanted = {*going, *notebooks, set_up.file_name(assignment.name)}
-    return [path for name, path in beside(assignment.released).items() if name not in wanted]
+    self_checks = set_up.file_name(assignment.name)
+    wanted = {*going_out, *notebooks, self_checks}
+    for name, path in beside(assignment.released).items():
+        if name not in wanted:
+            yield f"{path} is not part of the release. Delete it."
 
 
 def course_strays(course: Course) -> list[Path]:
-    """Files in `assignments/` that belong to no assignment."""
+    """Return the files in `assignments/`, apart from the guide, that are in no assignment's or language's folder."""
     folders = {*course.names, *course.languages}
     return [path for name, path in beside(course.guide).items() if name.partition("/")[0] not in folders]
 
 
 def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> bytes:
-    """The students' guide, with the points of `chosen` up to date. With `alone`, it lists no other assignment."""
+    """Return the students' guide, with the points of `chosen` up to date. With `alone`, it lists only those."""
     text = text_of(course.guide)
-    lessons = {each.name: each.lesson for each in chosen}
+    lessons = {assignment.name: assignment.lesson for assignment in chosen}
     return points_tables.assignment_table(text, lessons, keep=() if alone else course.names).encode()
 
 
 def text_of(path: Path) -> str:
+    """Read a text that is meant for students. Raise `UserError` if it is missing, or is not in UTF-8."""
     try:
         return path.read_text("utf-8-sig")
     except FileNotFoundError:
@@ -74,35 +93,42 @@ def text_of(path: Path) -> str:
 
 
 def linked_folders(assignment: Assignment) -> list[Path]:
-    """They are not followed, because they may lead anywhere."""
+    """Return the links to folders that lie beside the solution. We do not follow them, since they may lead anywhere."""
     return [path for path in sorted(assignment.solution.parent.rglob("*")) if path.is_symlink() and path.is_dir()]
 
 
 def write_zip(
-    course: Course, chosen: list[Assignment], target: Path, language: str, its_guide: bytes, single_file: bool
+    course: Course, chosen: list[Assignment], target: Path, language: str, guide_text: bytes, single_file: bool
 ) -> None:
-    """Pack the guide and the hand-outs. Every language has the same paths in the zip."""
+    """Zip the guide and the chosen assignments' released files in this language, for the students.
+
+    Every language has the same paths in the zip. With `single_file`, the notebooks hold the self-checks themselves.
+    """
     if target.resolve().is_relative_to(course.root / "solutions"):
         raise UserError(f"{target} would lie beside a solution, and go out with it. Put the zip somewhere else.")
-    members = {course.guide: its_guide}
+    contents = {course.guide: guide_text}  # by the path of the untranslated file, which also gives the date and mode
     for assignment in chosen:
-        for name, content in _hand_out(assignment, language, single_file).items():
-            members[assignment.released.parent / name] = content
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
-        for path, content in members.items():
+        for name, content in _released_files(assignment, language, single_file).items():
+            contents[assignment.released.parent / name] = content
+    zipped = io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        for path, content in contents.items():
             member = zipfile.ZipInfo.from_file(path, path.relative_to(course.root), strict_timestamps=False)
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    files.write(target, data.getvalue())
+    files.write(target, zipped.getvalue())
 
 
-def _hand_out(assignment: Assignment, language: str, single_file: bool) -> dict[str, bytes]:
-    """Return the released files by name. With `single_file`, the notebooks hold the self-checks themselves."""
+def _released_files(assignment: Assignment, language: str, single_file: bool) -> dict[str, bytes]:
+    """Return the contents of the released notebooks, data files and file of self-checks in this language, by name.
+
+    With `single_file`, the self-checks are put into the notebooks, and their own file is left out.
+    """
+    # The untranslated hand-out is filed under ENGLISH, whatever language the lesson is written in.
     edition = ENGLISH if language == assignment.lesson.language else language
     folder = assignment.released_in(edition).parent
-    going, _ = data_files(assignment)
+    going_out, _ = data_files(assignment)
     notebooks = [path.name for path in assignment.notebooks(assignment.released)]
-    contents = {name: (folder / name).read_bytes() for name in (*notebooks, *going)}
+    contents = {name: (folder / name).read_bytes() for name in (*notebooks, *going_out)}
     self_checks = assignment.self_checks_in(edition)
     if not self_checks.is_file():
         return contents
@@ -116,24 +142,27 @@ def _hand_out(assignment: Assignment, language: str, single_file: bool) -> dict[
 
 
 def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
-    """Another notebook, an export of this one, or any text with a solution's markers."""
-    is_export = path.stem == assignment.name and path.suffix.lower() in EXPORTS
+    """Tell whether a file beside the solution is a notebook, an export of the solution, or has a marker in it.
+
+    In a Python file, a misspelt marker counts too.
+    """
+    is_export = path.stem == assignment.name and path.suffix.lower() in EXPORT_SUFFIXES
     if is_export or path.suffix.lower() == ".ipynb":
         return True
-    with path.open(encoding="latin-1") as file:
+    with path.open(encoding="latin-1") as file:  # in this encoding, any bytes can be read
         text = file.read(limits.FILE_SIZE)
-    return bool(HIDDEN.search(text) or (path.suffix == ".py" and LIKE_A_MARKER.search(text)))
+    has_misspelt_marker = path.suffix == ".py" and LIKE_A_MARKER.search(text)
+    return bool(has_misspelt_marker or MARKER.search(text))
 
 
-def _shown_in_answers(assignment: Assignment, names: Collection[str]) -> set[str]:
-    """The files that a model answer shows or links to, and that no other cell names."""
+def _shown_only_in_model_answers(assignment: Assignment, names: Collection[str]) -> set[str]:
+    """Return the file names that the answer to a written question shows or links to, and no other cell mentions."""
     if not names:
         return set()
     solution = (
         solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
     )
     answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written))
-    rest = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
-    return {
-        name for name in names if re.search(rf"""(\]\(<?|=["'])(\./)?{re.escape(name)}""", answers) and name not in rest
-    }
+    other_cells = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
+    start_of_link = r"""(\]\(<?|=["'])(\./)?"""  # as in `](plot.png)` or `src="./plot.png"`
+    return {name for name in names if re.search(start_of_link + re.escape(name), answers) and name not in other_cells}

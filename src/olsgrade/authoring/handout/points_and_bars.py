@@ -1,6 +1,9 @@
-"""Writes points and bars into a lesson's text. Places are found by their form, so the language does not matter.
+"""Writes each question's points, and each exercise's bars, into the text of a lesson.
 
-Each function returns the new text of cells, by their numbers.
+A *bar* is a library function that students may not use in an exercise. The hidden suites state the bars and the
+exercises' points, and the lesson's text is made to follow them. The places to write in are found by their form, so the
+language does not matter. A cell's `tag` is its nbgrader ID, and its `number` counts from 1. The *prompt* of a question
+is the cell just above its answer cell.
 """
 
 import json
@@ -9,106 +12,143 @@ from collections.abc import Iterator, Mapping
 
 from olsgrade.authoring.handout import set_up_cell
 from olsgrade.common.messages import Message
-from olsgrade.grading.catalogue import Exercise
 from olsgrade.grading.notebook.lesson import POINTS, Lesson, heading
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.suites.suite import Suite
 
-NUMBERED = re.compile(r"^([^\W\d]+ )\d+(?= ?[:.] +`)")  # as in "Exercise 3: `gram`"
+EXERCISE_NUMBER = re.compile(r"^([^\W\d]+ )\d+(?= ?[:.] +`)")  # as in "Exercise 3: `gram`"
+# The paragraph that lists a task's bars has this comment at its end, or opens with this label.
 BARS_MARK = "<!-- bars -->"
 BARS_LABEL = "**Barred:**"
-# A paragraph that opens with a bold label, and may go on with a list of names.
+# A paragraph that opens with a bold label, and may go on with a list of names: "**Barred:** `inv`, `solve` and so on".
 LABELLED = re.compile(r"^(?P<label>\*\*[^*\n]+\*\*:?) *(?P<names>`\w+`(?:,\s+`\w+`)*)?(?P<rest>(?:.|\n(?=.))*)", re.M)
-IN_SELF_CHECK = re.compile(r"\bbarred=\[[^\]]*\](?P<indirect>,\s*indirect=\w+)?")
+BARS_IN_SELF_CHECK = re.compile(r"\bbarred=\[[^\]]*\](?P<indirect>,\s*indirect=\w+)?")
 
 
-def number(points: float, like: str = "") -> str:
-    """With a decimal comma, if the number that it replaces had one."""
+def format_points(points: float, like: str = "") -> str:
+    """Return the points as text. It has a decimal comma if `like`, the text that it replaces, has a comma."""
     return f"{points:g}".replace(".", "," if "," in like else ".")
 
 
-def headings(lesson: Lesson) -> dict[int, str]:
+def updated_headings(lesson: Lesson) -> dict[int, str]:
+    """Return the text of each question's prompt, by the cell's number, with the right points in its heading.
+
+    An exercise whose heading starts like "Exercise 3:" also gets its right number.
+    """
     texts = {}
     for position, (tag, points) in enumerate(lesson.points.items(), 1):
-        cell = lesson.prompt(tag)
-        if cell.kind == "markdown" and (found := heading(cell.source)):
-            line = NUMBERED.sub(rf"\g<1>{position}", found[1]) if tag in lesson.exercises else found[1]
-            texts[cell.number] = (
-                cell.source[: found.start(1)] + _with_points(line, points) + cell.source[found.end(1) :]
-            )
+        prompt = lesson.prompt(tag)
+        match = heading(prompt.source)  # its group 1 is the heading without the `#` signs
+        if prompt.kind != "markdown" or not match:
+            continue
+        title = match[1]
+        if tag in lesson.exercises:
+            title = EXERCISE_NUMBER.sub(rf"\g<1>{position}", title)
+        start, end = match.span(1)
+        texts[prompt.number] = prompt.source[:start] + _with_points(title, points) + prompt.source[end:]
     return texts
 
 
 def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
-    """Yield a sentence for each heading whose points were changed, which says where they are set."""
+    """Yield a sentence for each heading whose points the release has changed, which says where points are really set.
+
+    `saved` is the lesson as the author left it, and `refreshed` is the same with the right points written in.
+    """
     for tag, points in refreshed.points.items():
-        found = heading(saved.prompt(tag).source)
-        typed = found and POINTS.search(found[1])
-        if typed and typed["number"].replace(",", ".") != number(points):
-            place = (
-                f"the checks of test_{tag}.py" if tag in refreshed.exercises else "the answer cell's nbgrader points"
-            )
+        old_heading = heading(saved.prompt(tag).source)
+        typed = old_heading and POINTS.search(old_heading[1])
+        if typed and typed["number"].replace(",", ".") != format_points(points):
+            is_exercise = tag in refreshed.exercises
+            place = f"the checks of test_{tag}.py" if is_exercise else "the answer cell's nbgrader points"
             yield f"The heading of {tag} said {typed['number']} points, and now says {points:g}. Set them in {place}."
 
 
-def bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
-    marked = (each for cell in lesson.cells for each in LABELLED.finditer(cell.source) if BARS_MARK in each[0])
-    label = next((each["label"] for each in marked), str(Message("check.barred")))
+def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
+    """Return the text of each exercise's prompt and self-check, by the cell's number, with the suite's bars in it."""
+    label = _label_for_bars(lesson)
     texts = {}
     for name, suite in suites.items():
-        task, check = lesson.prompt(name), lesson.by_tag[CHECK_PREFIX + name]
-        if task.kind == "markdown":
-            texts[task.number] = _with_bars(task.source, _shown(suite.exercise), label)
-        texts[check.number] = _in_self_check(check.source, suite.exercise, set_up_cell.has_marker(lesson))
+        bars = suite.exercise.barred or suite.exercise.barred_in_libraries
+        prompt = lesson.prompt(name)
+        if prompt.kind == "markdown":
+            texts[prompt.number] = _prompt_with_bars(prompt.source, bars, label)
+        # With `indirect`, our own self-checks also refuse a barred function that another library function calls.
+        are_all_barred_in_libraries = bars and set(bars) <= set(suite.exercise.barred_in_libraries)
+        indirect = ", indirect=True" if are_all_barred_in_libraries and set_up_cell.has_marker(lesson) else ""
+        options = f"barred={json.dumps(bars)}{indirect}".replace("\\", r"\\")  # `sub` would read a backslash
+        self_check = lesson.by_tag[CHECK_PREFIX + name]
+        texts[self_check.number] = BARS_IN_SELF_CHECK.sub(options, self_check.source)
     return texts
 
 
 def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
-    """Where there is no place to write in."""
+    """Yield a sentence for each exercise that has no Markdown prompt, or whose prompt does not state its points."""
     for name in suites:
-        task, points = lesson.prompt(name), number(lesson.points[name])
-        found = heading(task.source)
-        if task.kind != "markdown":
+        prompt = lesson.prompt(name)
+        points = format_points(lesson.points[name])
+        match = heading(prompt.source)
+        in_heading = match and POINTS.search(match[1])
+        in_text = re.search(rf"\b{points} points?\b", prompt.source)
+        if prompt.kind != "markdown":
             yield f"{name} has no task. Put a Markdown cell with a heading just above its answer."
-        elif not (found and POINTS.search(found[1])) and not re.search(rf"\b{points} points?\b", task.source):
+        elif not in_heading and not in_text:
             yield f"the text above {name} does not state its points. End its heading with ({points} points)."
 
 
-def _with_points(line: str, points: float) -> str:
-    found = POINTS.search(line)
-    if not found:
-        return line
-    unit = found["unit"]
-    if unit in (" point", " points"):
+def _with_points(title: str, points: float) -> str:
+    """Return the heading with these points in its ending, such as "(3 points)". One without that ending is kept."""
+    ending = POINTS.search(title)
+    if not ending:
+        return title
+    unit = ending["unit"]
+    if unit in (" point", " points"):  # we know the plural only in English
         unit = " point" if points == 1 else " points"
-    return line[: found.start("number")] + number(points, found["number"]) + unit + line[found.end("unit") :]
+    number = format_points(points, like=ending["number"])
+    return title[: ending.start("number")] + number + unit + title[ending.end("unit") :]
 
 
-def _shown(exercise: Exercise) -> tuple[str, ...]:
-    return exercise.barred or exercise.barred_in_libraries
+def _label_for_bars(lesson: Lesson) -> str:
+    """Return the label of the lesson's first paragraph with `BARS_MARK`, or else our own in the lesson's language."""
+    for cell in lesson.cells:
+        for paragraph in LABELLED.finditer(cell.source):
+            if BARS_MARK in paragraph[0]:
+                return paragraph["label"]
+    return str(Message("check.barred"))
 
 
-def _with_bars(task: str, names: tuple[str, ...], label: str) -> str:
-    quoted = [f"`{name}`" for name in names]
-    paragraphs = list(LABELLED.finditer(task))
-    marked = [each for each in paragraphs if BARS_MARK in each[0] or each["label"] == BARS_LABEL]
-    likely = [
-        each for each in paragraphs if each["names"] in quoted or set(quoted) & set(str(each["names"]).split(", "))
-    ]
-    found = next(iter(marked or likely), None)
-    if found is None:
-        return f"{task.rstrip()}\n\n{label} {', '.join(quoted)} {BARS_MARK}" if names else task
-    before, after = task[: found.start()], task[found.end() :]
-    if not names:
-        return before.rstrip("\n") + after if found["names"] else task
-    rest = found["rest"].replace(BARS_MARK, "").rstrip()
-    gap = " " if rest and not found["names"] else ""
-    mark = f" {BARS_MARK}" if BARS_MARK in found[0] or found["label"] != BARS_LABEL else ""
-    return f"{before}{found['label']} {', '.join(quoted)}{gap}{rest}{mark}{after}"
+def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
+    """Return the prompt with these bars in its paragraph of bars.
+
+    If it has no such paragraph, one with this `label` is added at its end. If there are no bars, a paragraph that
+    lists some is removed. The author's own label, and any text after the names, stay.
+    """
+    quoted = [f"`{name}`" for name in bars]
+    paragraph = _paragraph_of_bars(prompt, quoted)
+    if paragraph is None:
+        return f"{prompt.rstrip()}\n\n{label} {', '.join(quoted)} {BARS_MARK}" if bars else prompt
+    before = prompt[: paragraph.start()]
+    after = prompt[paragraph.end() :]
+    if not bars:
+        return before.rstrip("\n") + after if paragraph["names"] else prompt
+    rest = paragraph["rest"].replace(BARS_MARK, "").rstrip()
+    if rest and not paragraph["names"]:
+        rest = f" {rest}"
+    if BARS_MARK in paragraph[0] or paragraph["label"] != BARS_LABEL:
+        rest += f" {BARS_MARK}"  # so that the next release finds this paragraph
+    return f"{before}{paragraph['label']} {', '.join(quoted)}{rest}{after}"
 
 
-def _in_self_check(source: str, exercise: Exercise, has_our_self_checks: bool) -> str:
-    names = _shown(exercise)
-    is_indirect = has_our_self_checks and names and set(names) <= set(exercise.barred_in_libraries)
-    options = f"barred={json.dumps(names)}" + (", indirect=True" if is_indirect else "")
-    return IN_SELF_CHECK.sub(lambda _: options, source)
+def _paragraph_of_bars(prompt: str, quoted_bars: list[str]) -> re.Match[str] | None:
+    """Return the paragraph of the prompt that lists its bars, as a match of `LABELLED`, or None if there is none.
+
+    It is the first with `BARS_MARK` or `BARS_LABEL`. Failing that, it is the first whose list has one of these bars.
+    """
+    paragraphs = list(LABELLED.finditer(prompt))
+    for paragraph in paragraphs:
+        if BARS_MARK in paragraph[0] or paragraph["label"] == BARS_LABEL:
+            return paragraph
+    for paragraph in paragraphs:
+        listed = (paragraph["names"] or "").split(", ")
+        if set(listed) & set(quoted_bars):
+            return paragraph
+    return None

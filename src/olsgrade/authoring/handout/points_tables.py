@@ -1,6 +1,13 @@
-"""Writes the tables of points: a lesson's, of its exercises, and the students' guide's, of the assignments.
+"""Updates two kinds of Markdown table: a lesson's table of its questions, and the students' guide's of assignments.
 
-In both, the last column is ours. What the author wrote in the other columns stays.
+In both, the last column has the points, and is ours. What the author wrote in the other columns stays. A lesson's table
+looks like this, where the first column may be missing:
+
+    |   | Exercise          | Points |
+    |:--|:------------------|-------:|
+    | 1 | `gram`            |      3 |
+    |   | Written questions |      4 |
+    |   | **Total**         |  **7** |
 """
 
 import ast
@@ -8,102 +15,144 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from urllib.parse import quote
 
-from olsgrade.authoring.handout.points_and_bars import number
+from olsgrade.authoring.handout.points_and_bars import format_points
 from olsgrade.grading.notebook.lesson import HEADING, Lesson
 
-Cells = list[str]
-TABLE = re.compile(r"^(?P<head>\|.*\n\|[-:| ]+)(?P<rows>(?:\n\|.*)*)$", re.MULTILINE)
-TOTAL = re.compile(r"\*\*[\d.,]+\*\*")
-EXERCISE = re.compile(r"`(\w+)`")
-LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")
+Row = list[str]  # the texts of its cells
+TABLE = re.compile(r"^(?P<head>\|.*\n\|[-:| ]+)(?P<rows>(?:\n\|.*)*)$", re.MULTILINE)  # `head` is its first two lines
+TOTAL = re.compile(r"\*\*[\d.,]+\*\*")  # **7**
+EXERCISE = re.compile(r"`(\w+)`")  # `gram`
+LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")  # [text](ASSIGNMENT/NOTEBOOK.ipynb)
 
 
 def exercise_table(lesson: Lesson) -> dict[int, str]:
-    """The new text of the cells above the first question, by their numbers."""
-    first = min((lesson.by_tag[tag].number for tag in lesson.points), default=0)
-    texts = (cell for cell in lesson.cells[:first] if cell.kind == "markdown")
-    return {cell.number: _edited(cell.source, lambda rows, _: _exercise_rows(lesson, rows)) for cell in texts}
+    """Return the text of each Markdown cell above the first answer, by its number, with the table of points updated."""
+    first_answer = min((lesson.by_tag[tag].number for tag in lesson.points), default=0)
+    return {
+        cell.number: _with_tables_edited(cell.source, lambda rows, _: _exercise_rows(lesson, rows))
+        for cell in lesson.cells[:first_answer]
+        if cell.kind == "markdown"
+    }
 
 
 def assignment_table(guide: str, lessons: Mapping[str, Lesson], keep: Collection[str]) -> str:
-    """The guide with a row for each of `lessons`. Other rows stay as they are if they are in `keep`."""
-    return _edited(guide, lambda rows, width: _assignment_rows(rows, width, lessons, keep))
+    """Return the guide with an up-to-date row for each of `lessons` in its table of assignments.
+
+    The row of any other assignment stays as it is if `keep` has its name, and is removed if not.
+    """
+    return _with_tables_edited(guide, lambda rows, width: _assignment_rows(rows, width, lessons, keep))
 
 
-def _edited(text: str, edit: Callable[[list[Cells], int], list[Cells] | None]) -> str:
-    """`edit` takes a table's rows and its width. It returns None for a table that is not about points."""
+def _with_tables_edited(text: str, edit: Callable[[list[Row], int], list[Row]]) -> str:
+    """Return the Markdown text with the rows of each table replaced by `edit(rows, number of columns)`.
 
-    def table(found: re.Match[str]) -> str:
-        rows = [_cells(line) for line in found["rows"].split("\n")[1:]]
-        edited = edit(rows, len(_cells(found["head"].partition("\n")[0])))
-        if edited is None or edited == rows:
-            return found[0]
-        lines = ("|" + "".join(f" {cell} |" if cell else " |" for cell in row) for row in edited)
-        return "\n".join([found["head"], *lines])
+    The header is not among those rows. A table whose rows come back unchanged keeps its layout too.
+    """
 
-    return TABLE.sub(table, text)
+    def rewrite(table: re.Match[str]) -> str:
+        """Return the new text of one table."""
+        header = table["head"].partition("\n")[0]
+        rows = [_parse_row(line) for line in table["rows"].split("\n")[1:]]
+        new_rows = edit(rows, len(_parse_row(header)))
+        if new_rows == rows:
+            return table[0]
+        lines = ("|" + "".join(f" {cell} |" if cell else " |" for cell in row) for row in new_rows)
+        return "\n".join([table["head"], *lines])
 
-
-def _cells(line: str) -> Cells:
-    return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip()[1:].removesuffix("|"))]
-
-
-def _named(row: Cells, pattern: re.Pattern[str]) -> str:
-    """What the row is about: the first cell that is nothing but such a name."""
-    return next((found[1] for cell in row if (found := pattern.fullmatch(cell))), "")
+    return TABLE.sub(rewrite, text)
 
 
-def _exercise_rows(lesson: Lesson, rows: list[Cells]) -> list[Cells] | None:
+def _parse_row(line: str) -> Row:
+    """Split a line of a table into its cells, at each `|` that has no backslash before it."""
+    inner = line.strip().removeprefix("|").removesuffix("|")
+    return [cell.strip() for cell in re.split(r"(?<!\\)\|", inner)]
+
+
+def _split_rows(rows: list[Row], pattern: re.Pattern[str]) -> tuple[dict[str, Row], list[Row]]:
+    """Return the rows that name something, by that name, and the other rows.
+
+    A row names something if one of its cells matches the pattern as a whole. The name is group 1 of the first match.
+    """
+    by_name = {}
+    other_rows = []
+    for row in rows:
+        names = [match[1] for match in map(pattern.fullmatch, row) if match]
+        if names:
+            by_name[names[0]] = row
+        else:
+            other_rows.append(row)
+    return by_name, other_rows
+
+
+def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
+    """Return the up-to-date rows of a lesson's table of points: its exercises, its written questions and the total.
+
+    Any other table's rows are returned unchanged. The table of points ends in a bold total, and either has no other
+    rows yet, or names one of the lesson's exercises.
+    """
     if not rows or not TOTAL.fullmatch(rows[-1][-1]):
-        return None
-    *body, total = rows
-    by_name = {name: row for row in body if (name := _named(row, EXERCISE))}
-    if body and not by_name.keys() & lesson.exercises.keys():
-        return None
-    width, like = len(total), "".join(row[-1] for row in rows)
-    is_numbered = all(row[0].isdecimal() for row in by_name.values())
-    edited = []
+        return rows
+    *body, total_row = rows
+    by_exercise, other_rows = _split_rows(body, EXERCISE)
+    if body and not by_exercise.keys() & lesson.exercises.keys():
+        return rows
+    width = len(total_row)
+    is_numbered = all(row[0].isdecimal() for row in by_exercise.values())
+    number_cells = [""] if is_numbered else []  # what a new row starts with
+    old_points = "".join(row[-1] for row in rows)  # they show whether the author writes a decimal comma
+
+    def with_points(row: Row, points: float) -> Row:
+        return [*row[:-1], format_points(points, like=old_points)]
+
+    new_rows = []
     for position, (name, points) in enumerate(lesson.exercises.items(), 1):
-        row = by_name.get(name) or _row(width, is_numbered, f"`{name}`", _summary(lesson, name))
-        edited.append([str(position) if is_numbered else row[0], *row[1:-1], number(points, like)])
-    others = [row for row in body if not _named(row, EXERCISE)]
-    if len(others) == 1 and lesson.written:
-        edited.append([*others[0][:-1], number(sum(lesson.written.values()), like)])
+        row = by_exercise.get(name) or _new_row(width, *number_cells, f"`{name}`", _summary(lesson, name))
+        first_cell = str(position) if is_numbered else row[0]
+        new_rows.append([first_cell, *with_points(row[1:], points)])
+    if len(other_rows) == 1 and lesson.written:  # the author has one row for all the written questions
+        new_rows.append(with_points(other_rows[0], sum(lesson.written.values())))
     else:
         for tag, points in lesson.written.items():
-            edited.append([*_row(width, is_numbered, lesson.title(tag))[:-1], number(points, like)])
-    return [*edited, [*total[:-1], f"**{number(sum(lesson.points.values()), like)}**"]]
+            new_rows.append(with_points(_new_row(width, *number_cells, lesson.title(tag)), points))
+    total = format_points(sum(lesson.points.values()), like=old_points)
+    return [*new_rows, [*total_row[:-1], f"**{total}**"]]
 
 
-def _assignment_rows(
-    rows: list[Cells], width: int, lessons: Mapping[str, Lesson], keep: Collection[str]
-) -> list[Cells] | None:
-    by_name = {name: row for row in rows if (name := _named(row, LINK))}
-    if not by_name:
-        return None
+def _assignment_rows(rows: list[Row], width: int, lessons: Mapping[str, Lesson], keep: Collection[str]) -> list[Row]:
+    """Return the up-to-date rows of the guide's table of assignments, as `assignment_table` describes.
+
+    That table is known by its links to notebooks. Any other table's rows are returned unchanged.
+    """
+    by_assignment, other_rows = _split_rows(rows, LINK)
+    if not by_assignment:
+        return rows
     for name, lesson in lessons.items():
-        row = by_name.get(name) or _row(
-            width, False, f"[{name}]({name}/{quote(next(iter(lesson.parts), name))}.ipynb)", _subject(lesson)
-        )
-        by_name[name] = [*row[:-1], number(sum(lesson.points.values()), row[-1])]
-    others = [row for row in rows if not _named(row, LINK)]
-    return [*(row for name, row in by_name.items() if name in lessons or name in keep), *others]
+        first_notebook = lesson.parts[0] if lesson.parts else name
+        link = f"[{name}]({name}/{quote(first_notebook)}.ipynb)"
+        row = by_assignment.get(name) or _new_row(width, link, _first_heading(lesson))
+        by_assignment[name] = [*row[:-1], format_points(sum(lesson.points.values()), like=row[-1])]
+    kept_rows = [row for name, row in by_assignment.items() if name in lessons or name in keep]
+    return kept_rows + other_rows
 
 
-def _row(width: int, is_numbered: bool, *texts: str) -> Cells:
-    cells = [""] * is_numbered + [text.replace("|", "\\|") for text in texts] + [""] * width
-    return [*cells[: width - 1], ""]
+def _new_row(width: int, *texts: str) -> Row:
+    """Return a row of `width` cells that starts with as many of the texts as fit. The last is left empty for points."""
+    padded = [text.replace("|", "\\|") for text in texts] + [""] * width
+    return [*padded[: width - 1], ""]
 
 
 def _summary(lesson: Lesson, name: str) -> str:
-    """The first sentence of the function's docstring."""
-    nodes = (each.node for each in lesson.blanks[name].statements if name in each.binds)
-    docstring = next(
-        (ast.get_docstring(node) for node in nodes if isinstance(node, ast.FunctionDef | ast.ClassDef)), None
-    )
-    return re.split(r"\.\s|\.$|\n", docstring or "")[0]
+    """Return the first sentence of the docstring of the exercise's function or class, or "" if it has none."""
+    for statement in lesson.blanks[name].statements:  # those of its answer cell
+        if name in statement.binds and isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
+            docstring = ast.get_docstring(statement.node) or ""
+            return re.split(r"\.\s|\.$|\n", docstring)[0]
+    return ""
 
 
-def _subject(lesson: Lesson) -> str:
-    titles = (title for cell in lesson.cells if cell.kind == "markdown" for title in HEADING.findall(cell.source))
-    return str(next(titles, ""))
+def _first_heading(lesson: Lesson) -> str:
+    """Return the text of the lesson's first Markdown heading, or "" if it has none."""
+    for cell in lesson.cells:
+        if cell.kind == "markdown" and (heading := HEADING.search(cell.source)):
+            return heading[1]
+    return ""

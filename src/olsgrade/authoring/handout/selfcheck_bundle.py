@@ -1,7 +1,8 @@
-"""Joins the self-checks' files into plain source, so that a student needs nothing of olsgrade.
+"""Joins the modules of the self-checks into one plain Python program, so that a student needs nothing of olsgrade.
 
-They go into one function, which runs with globals of its own: a student's `sum = 0` must not reach them, and their
-names must not reach the student.
+The self-checks are the visible examples that students run in their notebook. Their modules go into one function, which
+runs with globals of its own: a student's `sum = 0` must not reach them, and their names must not reach the student.
+Modules are named here without the `olsgrade.` in front.
 """
 
 import json
@@ -15,48 +16,69 @@ from olsgrade.common.messages import Message, catalogue
 
 OWN_IMPORT = re.compile(r"^from olsgrade\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 OTHER_IMPORT = re.compile(r"^(?:from \S+ )?import .*\n", re.MULTILINE)
-HEAD = re.compile(r'\A"""(.*?)"""\n', re.DOTALL)
-KIND = re.compile(r"^def (selfcheck_\w+)", re.MULTILINE)
-FIRST = "grading.selfcheck.versions"  # it runs before an old Python meets the rest
-ALWAYS = ("grading.selfcheck.example_kinds", "grading.selfcheck.install")
-BY_SUBJECT = ("ols.self_checks", "ols.plot_check")  # only for a lesson that calls them
+MODULE_DOCSTRING = re.compile(r'\A"""(.*?)"""\n', re.DOTALL)
+CHECK_FUNCTION = re.compile(r"^def (selfcheck_\w+)", re.MULTILINE)  # one that a lesson may call, as `selfcheck_equal`
+FIRST_MODULE = "grading.selfcheck.versions"  # it refuses an old Python before that meets the rest
+CORE_MODULES = ("grading.selfcheck.example_kinds", "grading.selfcheck.install")
+OPTIONAL_MODULES = ("ols.self_checks", "ols.plot_check")  # only for a lesson that calls them
+# This line copies the function `_self_checks`, gives the copy empty globals, and calls it with the notebook's globals.
 START = 'type(_self_checks)(_self_checks.__code__, {"__builtins__": __builtins__})(globals())'
 
 
 def joined(lesson_code: str) -> str:
-    wanted = (name for name in BY_SUBJECT if any(kind in lesson_code for kind in KIND.findall(_text(name))))
-    imported: set[str] = set()
+    """Return, as one text, the source of all the modules that a lesson with this code needs for its self-checks.
 
-    def once(found: re.Match[str]) -> str:
-        is_new = found[0] not in imported
-        imported.add(found[0])
-        return found[0] if is_new else ""
+    Their imports of each other are dropped, any other import is kept only once, and their docstrings become comments.
+    """
+    modules = [FIRST_MODULE, *CORE_MODULES]
+    for module in OPTIONAL_MODULES:
+        if any(function in lesson_code for function in CHECK_FUNCTION.findall(_source_of(module))):
+            modules.append(module)
+    sources = []
+    for module in _with_their_imports(modules):
+        source = OWN_IMPORT.sub("", _source_of(module))
+        sources.append(MODULE_DOCSTRING.sub(_as_comment, source))
+    sources.insert(1, 'refuse_old_versions(lesson["words"])\n')  # just after `FIRST_MODULE`, which defines it
+    imports_so_far: set[str] = set()
 
-    texts = [
-        HEAD.sub(_as_comment, OWN_IMPORT.sub("", _text(name))) for name in _with_imports([FIRST, *ALWAYS, *wanted])
-    ]
-    texts.insert(1, 'refuse_old_versions(lesson["words"])\n')
-    return re.sub(r"\n{3,}", "\n\n", OTHER_IMPORT.sub(once, "\n".join(texts)))
+    def drop_if_repeated(import_line: re.Match[str]) -> str:
+        """Return the line the first time that it occurs, and "" after that."""
+        is_repeated = import_line[0] in imports_so_far
+        imports_so_far.add(import_line[0])
+        return "" if is_repeated else import_line[0]
+
+    text = OTHER_IMPORT.sub(drop_if_repeated, "\n".join(sources))
+    return re.sub(r"\n{3,}", "\n\n", text)
 
 
 def program(source: str, lesson: dict[str, Any]) -> str:
-    """`source` is what `joined` gave. `lesson` is for `install`, and gains the words that it needs."""
-    keys = sorted(set(re.findall(r'"([\w.-]+)"', source)) & catalogue().keys())
-    words = {key: Message(key).template for key in keys}
+    """Return a program that installs the self-checks in the notebook that runs it.
+
+    `source` is what `joined` returned, and `lesson` has the facts about the lesson that its `install` takes. The text
+    of each message whose key occurs in the source is added to those facts, in the current language.
+    """
+    quoted_words = set(re.findall(r'"([\w.-]+)"', source))
+    words = {key: Message(key).template for key in sorted(quoted_words & catalogue().keys())}
     facts = json.dumps(lesson | {"words": words}, indent=1, ensure_ascii=False)
-    body = f"lesson = {facts}\n\n{source}\ninstall(names, [{', '.join(KIND.findall(source))}], lesson)"
+    check_functions = ", ".join(CHECK_FUNCTION.findall(source))
+    body = f"lesson = {facts}\n\n{source}\ninstall(names, [{check_functions}], lesson)"
     return f"def _self_checks(names):\n{textwrap.indent(body, '    ')}\n\n{START}"
 
 
-def _text(module: str) -> str:
+def _source_of(module: str) -> str:
     return PACKAGE.joinpath(*module.split(".")).with_suffix(".py").read_text("utf-8")
 
 
-def _with_imports(modules: Iterable[str]) -> list[str]:
-    """Each after those that it imports."""
-    nested = ([*_with_imports(OWN_IMPORT.findall(_text(name))), name] for name in modules)
-    return list(dict.fromkeys(name for each in nested for name in each))
+def _with_their_imports(modules: Iterable[str]) -> list[str]:
+    """Return these modules and all of ours that they import, once each, with each after those that it imports."""
+    in_order = []
+    for module in modules:
+        in_order += _with_their_imports(OWN_IMPORT.findall(_source_of(module)))
+        in_order.append(module)
+    return list(dict.fromkeys(in_order))
 
 
 def _as_comment(docstring: re.Match[str]) -> str:
-    return textwrap.indent(f"{'-' * 40}\n{docstring[1].strip()}\n", "# ", lambda _: True).replace("# \n", "#\n")
+    """Return a module's docstring as a comment, under a line of dashes."""
+    lines = ["-" * 40, *docstring[1].strip().split("\n")]
+    return "".join(f"# {line}\n" if line else "#\n" for line in lines)

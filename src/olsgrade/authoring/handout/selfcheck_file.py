@@ -1,4 +1,9 @@
-"""Writes the file with a lesson's self-checks, which goes out beside its notebook."""
+"""Writes the file with a lesson's self-checks, which goes out beside its notebook.
+
+The self-checks are the visible examples that students run. They can name a student's mistake, because the file holds
+the *signature* of each mistake that the author has listed: what that mistake gives on each example. Messages come out
+in the *current language*, which is the one that `messages.worded` has set.
+"""
 
 import contextlib
 import inspect
@@ -22,11 +27,11 @@ from olsgrade.grading.suites import suite
 from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
 
-KNOWN = "known-results.json"
+SIGNATURES_FILE = "known-results.json"  # beside the assignment's suites
 
 
 def generated(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
-    """Return the file by its name. A lesson without the marker has none."""
+    """Make the file, and return `{its name: its content}`. Return `{}` if the lesson does not use our self-checks."""
     if not set_up_cell.has_marker(solution):
         return {}
     with languages.as_written(assignment.course, solution):
@@ -34,11 +39,11 @@ def generated(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 
 def _text(assignment: Assignment, solution: Lesson) -> str:
-    """Return the text of the file, in the language of the moment."""
+    """Return the text of the file, in the current language."""
     suites = suite.load_all(assignment, assignment.solution)
     mistakes = {
-        exercise: [[str(Mistake.catalogued("", hint).parts[0]), outcome] for hint, outcome in signatures]
-        for exercise, signatures in _known(assignment, solution, suites).mistakes.items()
+        exercise: [[_translated_hint(hint), signature] for hint, signature in signatures]
+        for exercise, signatures in _signatures(assignment, solution, suites).mistakes.items()
     }
     lines = [
         BEGIN,
@@ -47,11 +52,16 @@ def _text(assignment: Assignment, solution: Lesson) -> str:
         f"# {set_up_cell.version(solution)}",  # it comes last, so that a file that was cut short lacks it
         END,
     ]
-    return "".join(f"{line}\n" for line in lines)
+    return "\n".join(lines) + "\n"
+
+
+def _translated_hint(hint: str) -> str:
+    """Return the author's words on a mistake in the current language, as the grader's feedback has them."""
+    return str(Mistake.catalogued("", hint).parts[0])
 
 
 def released(assignment: Assignment, language: str = ENGLISH) -> dict[str, bytes]:
-    """Return the file by its name, as it lies beside the hand-out. The result is empty if there is none."""
+    """Read the file that lies beside the hand-out, and return `{its name: its content}`, or `{}` if there is none."""
     path = assignment.self_checks_in(language)
     return {path.name: path.read_bytes()} if path.is_file() else {}
 
@@ -65,43 +75,64 @@ def write(assignment: Assignment, solution: Lesson) -> None:
         path.unlink(missing_ok=True)
 
 
-def remember(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
-    """Store what the mistakes give on the examples. Machines differ in the last digits, so it is worked out once."""
-    if set_up_cell.has_marker(solution) and (signatures := _known(assignment, solution, suites)).mistakes:
-        files.save_readably(assignment.suites / KNOWN, signatures)
+def store_mistake_signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
+    """Save the signatures of the lesson's mistakes, if it has any, beside its suites.
+
+    Machines differ in the last digits. With the signatures stored, a release is the same on all of them.
+    """
+    if not set_up_cell.has_marker(solution):
+        return
+    signatures = _signatures(assignment, solution, suites)
+    if signatures.mistakes:
+        files.save_readably(assignment.suites / SIGNATURES_FILE, signatures)
 
 
-def _known(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> MistakeSignatures:
-    """Return the stored signatures, or new ones if anything that they came from has changed."""
-    methods = [mistake.source for exercise_suite in suites.values() for mistake in exercise_suite.exercise.mistakes]
-    rules = map(inspect.getsource, (mistake_signatures, outcomes, comparing))
-    lists = filter(None, map(list_arguments.positions, suites.values()))
-    sources = files.digest(_lesson_code(solution), *rules, *methods, *lists)
-    with contextlib.suppress(UserError):  # it is missing or damaged
-        if (kept := files.load(assignment.suites / KNOWN, MistakeSignatures)).sources == sources:
-            return kept
-    mistakes = mistake_signatures.mistakes(solution, suites, _program(solution, suites, {}))
-    return MistakeSignatures(sources=sources, mistakes=dict(mistakes))
+def _signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> MistakeSignatures:
+    """Return the stored signatures, or work them out anew if anything that they came from has changed."""
+    our_code = map(inspect.getsource, (mistake_signatures, outcomes, comparing))
+    mistakes_code = [
+        mistake.source for exercise_suite in suites.values() for mistake in exercise_suite.exercise.mistakes
+    ]
+    list_positions = filter(None, map(list_arguments.positions, suites.values()))
+    digest = files.digest(_lesson_code(solution), *our_code, *mistakes_code, *list_positions)
+    with contextlib.suppress(UserError):  # the stored file is missing or damaged
+        stored = files.load(assignment.suites / SIGNATURES_FILE, MistakeSignatures)
+        if stored.sources == digest:
+            return stored
+    mistakes = mistake_signatures.mistakes(solution, suites, _program(solution, suites, mistakes={}))
+    return MistakeSignatures(sources=digest, mistakes=dict(mistakes))
 
 
 def _program(solution: Lesson, suites: Mapping[str, Suite], mistakes: Mapping[str, list[list[str]]]) -> str:
-    tasks = {name: _task(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
-    questions = {tag: translated(solution.title(tag)) for tag in solution.written}
-    lesson = {"file_name": f"{solution.name}.ipynb", "questions": questions, "exercises": tasks}
-    return selfcheck_bundle.program(selfcheck_bundle.joined(_lesson_code(solution)), lesson)
+    """Return the program that installs this lesson's self-checks.
+
+    `mistakes` has, by exercise, a pair for each mistake that the program is to recognise: its words and its signature.
+    """
+    exercises = {name: _rules_of(suites[name]) | {"mistakes": mistakes.get(name, [])} for name in solution.exercises}
+    written_questions = {tag: translated(solution.title(tag)) for tag in solution.written}
+    facts = {"file_name": f"{solution.name}.ipynb", "questions": written_questions, "exercises": exercises}
+    return selfcheck_bundle.program(selfcheck_bundle.joined(_lesson_code(solution)), facts)
 
 
 def _lesson_code(solution: Lesson) -> str:
+    """Return the code of all the solution's cells, without the lines that load the self-checks."""
     return "\n".join(PLACE.sub("", cell.source) for cell in solution.cells if cell.kind == "code")
 
 
-def _task(exercise_suite: Suite) -> dict[str, Any]:
-    """Return the fields of the exercise's `ExerciseInfo`, but for its mistakes."""
+def _rules_of(exercise_suite: Suite) -> dict[str, Any]:
+    """Return what the self-checks must know of an exercise, such as its barred functions, as fields of `ExerciseInfo`.
+
+    A field that is empty or false is left out.
+    """
     exercise = exercise_suite.exercise
-    rules = {name: getattr(exercise, name) for name in ("barred", "barred_in_libraries", "may_change_arguments")}
+    # The fields are written as JSON and read as Python. So 1 stands for true, which the two spell differently.
+    rules: dict[str, Any] = {
+        "barred": exercise.barred,
+        "barred_in_libraries": exercise.barred_in_libraries,
+        "may_change_arguments": 1 if exercise.may_change_arguments else 0,
+    }
     if isinstance(exercise, Variable):
-        rules |= {"is_variable": True, "options": exercise.options}
+        rules |= {"is_variable": 1, "options": exercise.options}
     else:
         rules["list_arguments"] = list_arguments.positions(exercise_suite)
-    # 1 stands for True, because JSON and Python write that alike.
-    return {name: value if isinstance(value, tuple) else 1 for name, value in rules.items() if value}
+    return {name: value for name, value in rules.items() if value}

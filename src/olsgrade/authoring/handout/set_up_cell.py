@@ -1,4 +1,9 @@
-"""Writes the part of the set-up cell that gives a notebook its self-checks."""
+"""Writes the part of a notebook's set-up cell that loads its self-checks, which are the visible examples.
+
+The self-checks are in a file beside the hand-out. In the solution, a comment called the *marker* shows where they are
+loaded, and `PLACE` finds it with any loading line under it. In the hand-out, the *loader* stands there, between the
+comments `BEGIN` and `END`. Messages come out in the *current language*, which `messages.worded` has set.
+"""
 
 import json
 from typing import Any
@@ -34,27 +39,37 @@ exec(_source)
 
 
 def has_marker(lesson: Lesson) -> bool:
-    """Tell whether the lesson uses our self-checks. One without the marker brings its own, and is left as it is."""
+    """Tell whether the lesson uses our self-checks, which it does if it has the marker or the loader.
+
+    A lesson with neither brings its own self-checks, and is left as it is.
+    """
     return any(PLACE.search(cell.source) or BEGIN in cell.source for cell in lesson.cells)
 
 
 def loading_cells(solution: Lesson) -> dict[int, str]:
-    """Return the text that each cell with the marker should have in the solution, by the cell's number."""
+    """Return the text that each of the solution's cells with the marker should have, by the cell's number.
+
+    Under the marker comes a line that loads the hand-out's self-checks, so that the author can run the solution.
+    """
     path = f"../../assignments/{solution.name}/{set_up.file_name(solution.name)}"
     loading = f'{MARKER}\nexec(__import__("pathlib").Path("{path}").read_bytes())'
     return {cell.number: PLACE.sub(loading, cell.source) for cell in solution.cells if PLACE.search(cell.source)}
 
 
-def fill(content: dict[str, Any], solution: Lesson) -> None:
-    """Put the loader in the marker's place. `content` is a copy of one of the solution's notebooks."""
-    for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
+def insert_loader(content: dict[str, Any], solution: Lesson) -> None:
+    """Put the loader in the marker's place, and give that cell a title for Colab if it has none.
+
+    `content` is the JSON of a copy of one of the solution's notebooks, and is changed in place.
+    """
+    for cell, raw_cell in zip(cells.cells_of(content), content["cells"], strict=True):
         if PLACE.search(cell.source):
+            # The loader goes in with `replace`, because `sub` would read any backslash in it.
             text = PLACE.sub(BEGIN, cell.source).replace(BEGIN, loader(solution))
-            raw["source"] = text if text.startswith(TITLE) else f"{TITLE} {Message('check.title')}\n{text}"
+            raw_cell["source"] = text if text.startswith(TITLE) else f"{TITLE} {Message('check.title')}\n{text}"
 
 
 def loader(solution: Lesson) -> str:
-    """Return the lines that load the self-checks from their file, in the language of the moment."""
+    """Return the code that loads the self-checks from their file, or tells the student that this is missing or old."""
     name = set_up.file_name(solution.name)
     complaint = message("check.no-file", file=name)
     return LOADER.format(
@@ -69,10 +84,10 @@ def loader(solution: Lesson) -> str:
 
 
 def version(solution: Lesson) -> str:
-    """Return the mark by which a notebook knows its own file of self-checks.
+    """Return a text such as "Version 1a2b3c4d", by which a notebook recognises its own file of self-checks.
 
-    It covers only what the two must agree on: the questions, the examples and the placeholder of the language.
-    So a student's notebook still takes the file of a release that only corrected some words.
+    It covers only what the two must agree on: the questions, the examples, and the placeholder for a written answer,
+    which depends on the language. So a student's notebook still takes the file of a release that only corrected words.
     """
     examples = [cell.source for cell in solution.cells if cell.tag.startswith(CHECK_PREFIX)]
     digest = files.digest(solution.name, list(solution.questions), examples, str(Message("placeholder.answer")))
@@ -80,11 +95,20 @@ def version(solution: Lesson) -> str:
 
 
 def embed(notebook: Any, self_checks: str) -> None:
-    """Put the text of the self-checks' file in the loader's place, so that a hand-out needs no such file."""
+    """Put the text of the self-checks' file in the loader's place, so that the hand-out needs no such file.
+
+    That cell is now long, so it is collapsed.
+    """
     for cell in notebook.cells:
         if BEGIN not in cell.source:
             continue
-        cell.source = set_up.without_self_checks(cell.source).replace(BEGIN, self_checks.strip())
+        without_loader = set_up.without_self_checks(cell.source)  # only `BEGIN` is left of it
+        cell.source = without_loader.replace(BEGIN, self_checks.strip())
         cell.metadata.update(COLLAPSED)
-        if "checksum" in cell.metadata.get("nbgrader", {}):
-            cell.metadata.nbgrader.checksum = compute_checksum(cell)
+        update_checksum(cell)
+
+
+def update_checksum(cell: Any) -> None:
+    """Make nbgrader's checksum of a cell fit its present text, if the cell has a checksum."""
+    if "checksum" in cell.metadata.get("nbgrader", {}):
+        cell.metadata.nbgrader.checksum = compute_checksum(cell)

@@ -1,9 +1,13 @@
-"""A solution's notebook: reading it, and bringing what `release` writes in it up to date."""
+"""Reads the instructor's notebook of a lesson, and brings the parts that `olsgrade release` writes in it up to date.
+
+A cell's `tag` is its nbgrader ID, and its `number` counts from 1. An exercise `gram` has an answer cell with the ID
+`gram`, a self-check of visible examples with the ID `check_gram`, and a hidden *suite* in `test_gram.py`. The suite
+sets its points and its barred functions. docs/lessons.md has the rules.
+"""
 
 import copy
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -20,82 +24,110 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.suites.suite import Suite
 
+# The arguments of a call such as `wait_for("gram")`, which holds a cell up until the student has solved that exercise.
 WAITING = re.compile(r"^.*?\b(?:wait_for|exercises_pass)\(([^)]*)\)", re.MULTILINE)
+QUOTED_NAME = re.compile(r"[\"'](\w+)[\"']")
+FIRST_MINOR_WITH_IDS = 5  # cells have ids from version 4.5 of the notebook format
 
 
 def read(assignment: Assignment) -> Lesson:
+    """Return the assignment's solution. Raise `UserError` if it is missing or damaged, or uses an nbgrader ID twice."""
     path = assignment.solution
     if not path.is_file():
         raise UserError(f"{path} is missing. Restore it, or delete {assignment.suites} to drop the assignment.")
     try:
-        solution = Lesson(assignment.name, encoded(with_ids(cells.parse(path.read_bytes()))))
+        content = with_ids(cells.parse(path.read_bytes()))
+        solution = Lesson(assignment.name, encoded(content))
         nbformat.validate(nbformat.from_dict(copy.deepcopy(solution.notebook)), relax_add_props=True)
     except UnreadableError as error:
         raise UserError(f"{path} {error}. Restore it from a backup, or finish the merge that left it so.") from error
     except (AttributeError, KeyError, TypeError, ValueError, nbformat.ValidationError) as error:
         cause = str(error).partition("\n")[0][:200]
         raise UserError(f"{path} has a damaged cell ({cause}). Put it right in JupyterLab, and save.") from error
-    counts = Counter(cell.tag for cell in solution.cells)
-    if repeated := [tag for tag in solution.roles if counts[tag] > 1]:
-        raise UserError(f"{path} has several cells with the ID {repeated[0]}. Give each its own, or delete the copy.")
+    tags = [cell.tag for cell in solution.cells]
+    for tag in solution.roles:  # the cells with nbgrader's metadata
+        if tags.count(tag) > 1:
+            raise UserError(f"{path} has several cells with the ID {tag}. Give each its own, or delete the copy.")
     return solution
 
 
 def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> Lesson:
-    """With the points and the bars as the suites have them, and today's self-checks."""
-    _match(assignment, solution, suites)
+    """Return a copy of the solution with the suites' points and barred functions written into it.
+
+    The line that loads the self-checks is renewed too. Raise `UserError` if the cells and the suites do not match.
+    """
+    _require_matching_cells(assignment, solution, suites)
     content = copy.deepcopy(solution.notebook)
     for name, suite in suites.items():
-        role = content["cells"][solution.by_tag[CHECK_PREFIX + name].number - 1]["metadata"]["nbgrader"]
-        role["points"] = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)
+        self_check = content["cells"][solution.by_tag[CHECK_PREFIX + name].number - 1]
+        points = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)
+        self_check["metadata"]["nbgrader"]["points"] = points
     lesson = Lesson(solution.name, encoded(content))
-    lesson = _rewritten(lesson, points_and_bars.headings(lesson))
+    lesson = _with_texts(lesson, points_and_bars.updated_headings(lesson))
     with languages.as_written(assignment.course, lesson):
-        lesson = _rewritten(lesson, points_and_bars.bars(lesson, suites))
-    lesson = _rewritten(lesson, points_tables.exercise_table(lesson))
-    return _rewritten(lesson, set_up_cell.loading_cells(lesson))
+        lesson = _with_texts(lesson, points_and_bars.updated_bars(lesson, suites))
+    lesson = _with_texts(lesson, points_tables.exercise_table(lesson))
+    return _with_texts(lesson, set_up_cell.loading_cells(lesson))
 
 
 def futile_waits(assignment: Assignment, solution: Lesson) -> Iterator[str]:
-    """Students would wait for ever in these cells."""
-    for cell in (each for each in solution.cells if each.kind == "code"):
-        names = (name for call in WAITING.findall(cell.source) for name in re.findall(r"[\"'](\w+)[\"']", call))
-        for name in (name for name in names if name not in solution.exercises):
-            yield f"{assignment.solution}: cell {cell.number} waits for {name}, which is no exercise. Change that cell."
+    """Yield a sentence wherever a cell waits for an exercise that does not exist. Students would wait for ever."""
+    for cell in solution.cells:
+        if cell.kind != "code":
+            continue
+        arguments = " ".join(WAITING.findall(cell.source))
+        for name in QUOTED_NAME.findall(arguments):
+            if name not in solution.exercises:
+                yield (
+                    f"{assignment.solution}: cell {cell.number} waits for {name}, which is no exercise. "
+                    "Change that cell."
+                )
 
 
-def is_same(one: Lesson, other: Lesson) -> bool:
-    return [cell.source for cell in one.cells] == [cell.source for cell in other.cells] and one.points == other.points
+def is_same(first: Lesson, second: Lesson) -> bool:
+    """Tell whether two lessons have the same text in every cell, and the same points."""
+    has_same_text = [cell.source for cell in first.cells] == [cell.source for cell in second.cells]
+    return has_same_text and first.points == second.points
 
 
 def as_notebook(content: dict[str, Any]) -> nbformat.NotebookNode:
+    """Return a copy of a notebook's JSON as nbformat's own object, in which each cell's source is one string."""
     notebook: nbformat.NotebookNode = nbformat.reads(json.dumps(content), 4)
     return notebook
 
 
 def encoded(content: dict[str, Any]) -> bytes:
-    """As Jupyter saves it."""
+    """Return the bytes that Jupyter would save for this notebook."""
     return f"{nbformat.v4.writes(nbformat.from_dict(content))}\n".encode()
 
 
 def with_ids(content: dict[str, Any]) -> dict[str, Any]:
-    """nbformat would make up missing ids at random, and no two releases would be alike."""
-    seen = set()
+    """Give each cell whose id is missing or repeated a new one, from its place and text, and return the notebook.
+
+    nbformat would make up those ids at random, and no two releases would be alike.
+    """
+    ids_so_far = set()
     for number, cell in enumerate(content["cells"], 1):
-        if "id" not in cell or cell["id"] in seen:
+        if "id" not in cell or cell["id"] in ids_so_far:
             cell["id"] = f"cell-{files.digest(number, cell['source'])[:8]}"
-        seen.add(cell["id"])
-    return content | {"nbformat_minor": max(content["nbformat_minor"], 5)}
+        ids_so_far.add(cell["id"])
+    return content | {"nbformat_minor": max(content["nbformat_minor"], FIRST_MINOR_WITH_IDS)}
 
 
-def _rewritten(lesson: Lesson, texts: Mapping[int, str]) -> Lesson:
+def _with_texts(lesson: Lesson, texts: Mapping[int, str]) -> Lesson:
+    """Return a copy of the lesson in which some cells have a new text. `texts` has those by the cells' numbers."""
     content = copy.deepcopy(lesson.notebook)
     for number, text in texts.items():
         content["cells"][number - 1]["source"] = text
     return Lesson(lesson.name, encoded(content))
 
 
-def _match(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
+def _require_matching_cells(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> None:
+    """Raise `UserError` unless the solution's cells and the suites match.
+
+    Each suite needs an answer cell and a self-check, and each exercise needs a suite. Only those self-checks and the
+    written questions may have points.
+    """
     path = assignment.solution
     for name, suite in suites.items():
         if name not in solution.exercises:
@@ -111,7 +143,7 @@ def _match(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]
                 f"{assignment.suites / f'test_{name}.py'} is missing. Write it, or delete the cells of {name} "
                 f"from {path} to drop the exercise."
             )
-    known = {*solution.written, *(CHECK_PREFIX + name for name in suites)}
-    for tag, role in solution.roles.items():
-        if role.get("points") and tag not in known:
+    may_have_points = {*solution.written, *(CHECK_PREFIX + name for name in suites)}
+    for tag, nbgrader_metadata in solution.roles.items():
+        if nbgrader_metadata.get("points") and tag not in may_have_points:
             raise UserError(f"{path}: the cell {tag} has points, but no answer goes with it. Delete the cell.")

@@ -1,7 +1,13 @@
-"""Makes the students' version of a solution, before and after nbgrader takes out the answers."""
+"""Makes the students' version of a solution: `sources` before nbgrader takes out the answers, and `trimmed` after.
+
+An assignment is *in our own format* if it is one notebook that only hidden suites grade. Any other is a plain nbgrader
+assignment. The *fine print* is the course's text on how work is marked. The *placeholders* are "YOUR CODE HERE" and
+"YOUR ANSWER HERE". The *current language* is the one that `messages.worded` has set.
+"""
 
 import copy
 import re
+from collections.abc import Collection
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,89 +23,107 @@ from olsgrade.grading.course import Assignment
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.lesson import Lesson
 
-FINE_PRINT = "<!-- fine print -->"
+FINE_PRINT = "<!-- fine print -->"  # a Markdown cell that starts so is replaced by the fine print
 PLACEHOLDERS = (Message("placeholder.code"), Message("placeholder.answer"))  # in English, these are nbgrader's
+# The only metadata that a hand-out keeps.
 NOTEBOOK_METADATA = ("kernelspec", "language_info", "title", "authors")
 CELL_METADATA = (
-    *("nbgrader", "deletable", "editable", "tags", "jupyter", "cellView", "slideshow", "format", "raw_mimetype"),
+    "nbgrader",
+    "deletable",
+    "editable",
+    "tags",
+    "jupyter",
+    "cellView",
+    "slideshow",
+    "format",
+    "raw_mimetype",
     "jp-MarkdownHeadingCollapsed",
 )
 
 
 def completed(assignment: Assignment, solution: Lesson) -> dict[str, Any]:
-    """Return a plain solution's content, with the loader of the self-checks and the fine print."""
-    return _completed(assignment, solution, copy.deepcopy(solution.notebook))
+    """Return the JSON of a solution in our own format, with the fine print and the code that loads the self-checks."""
+    return _complete(assignment, solution, copy.deepcopy(solution.notebook))
 
 
 def sources(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
-    """What nbgrader is to generate the hand-out from, by file name."""
+    """Return the notebooks from which nbgrader is to generate the hand-out, by file name. They still have the answers.
+
+    Those of a plain nbgrader assignment have also got their header and footer, and tests for their AUTOTEST lines.
+    """
     if assignment.is_own_format:
         return {assignment.solution.name: solution_file.encoded(completed(assignment, solution))}
-    whole = {
-        path.name: solution_file.encoded(_completed(assignment, solution, nbgrader_assignment.readable(path)))
-        for path in assignment.notebooks(assignment.solution)
-    }
-    return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in whole.items()}
+    notebooks = {}
+    for path in assignment.notebooks(assignment.solution):
+        content = _complete(assignment, solution, nbgrader_assignment.with_header_and_footer(path))
+        notebooks[path.name] = solution_file.encoded(content)
+    return {name: nbgrader_assignment.with_autotests(assignment, name, source) for name, source in notebooks.items()}
 
 
-def _completed(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
+def _complete(assignment: Assignment, solution: Lesson, content: dict[str, Any]) -> dict[str, Any]:
+    """Put the fine print and the code that loads the self-checks into a notebook's JSON, and return that JSON."""
     with languages.as_written(assignment.course, solution):
-        set_up_cell.fill(content, solution)
-    for cell, raw in zip(cells.cells_of(content), content["cells"], strict=True):
-        if assignment.is_own_format:  # any other has the course's markers
-            _refuse_odd_markers(assignment, cell.tag, cell.source)
+        set_up_cell.insert_loader(content, solution)
+    for cell, raw_cell in zip(cells.cells_of(content), content["cells"], strict=True):
+        if assignment.is_own_format:  # any other assignment may have markers of the course's own
+            _refuse_misspelt_markers(assignment, cell)
         if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
-            raw["source"] = _fine_print(assignment, solution)
+            raw_cell["source"] = _fine_print(assignment, solution)
     return content
 
 
 def _fine_print(assignment: Assignment, solution: Lesson) -> str:
-    """Return the course's fine print, in the lesson's language as far as the course has that."""
+    """Return the course's fine print, in the lesson's language as far as it has been translated into that."""
     text = packing.text_of(assignment.course.fine_print).strip()
     if solution.language == ENGLISH:
         return text
     with languages.as_written(assignment.course, solution):
-        return segments.in_another_language(text, segments.in_markdown(text))
+        return segments.with_translations(text, segments.in_markdown(text))
 
 
 def trimmed(generated: str) -> str:
-    """Return only what is known to belong in a hand-out, with its placeholders in the language of the moment.
+    """Return the text of a notebook that nbgrader has generated, with only what is known to belong in a hand-out.
 
-    Anything else may show what the solution did.
+    Unknown metadata is dropped, and so is an attached picture that its cell no longer shows, since either may give the
+    solution away. The placeholders are put into the current language.
     """
     notebook = nbformat.reads(generated, 4)
-    notebook.metadata = _only(notebook.metadata, NOTEBOOK_METADATA)
+    notebook.metadata = _with_only(notebook.metadata, NOTEBOOK_METADATA)
     for cell in notebook.cells:
-        cell.metadata = _only(cell.metadata, CELL_METADATA)
-        pictures = cell.pop("attachments", {})
-        if shown := _only(pictures, [name for name in pictures if _shows(cell.source, name)]):
-            cell.attachments = shown
+        cell.metadata = _with_only(cell.metadata, CELL_METADATA)
+        attachments = cell.pop("attachments", {})
+        if still_shown := [name for name in attachments if _shows_attachment(cell.source, name)]:
+            cell.attachments = _with_only(attachments, still_shown)
         if cell.metadata.get("nbgrader", {}).get("solution"):
-            _reword_placeholders(cell)
+            _translate_placeholders(cell)
     return f"{nbformat.v4.writes(notebook)}\n"
 
 
-def _reword_placeholders(answer: nbformat.NotebookNode) -> None:
-    """Put the placeholders of the moment in place of nbgrader's."""
-    before = answer.source
+def _translate_placeholders(answer: nbformat.NotebookNode) -> None:
+    """Replace nbgrader's English placeholders in an answer cell with those of the current language."""
+    original = answer.source
     for placeholder in PLACEHOLDERS:
-        answer.source = answer.source.replace(catalogue()[placeholder.key], str(placeholder))
-    if answer.source != before:
+        english = catalogue()[placeholder.key]
+        answer.source = answer.source.replace(english, str(placeholder))
+    if answer.source != original:
         answer.metadata.nbgrader.checksum = compute_checksum(answer)
 
 
-def _shows(text: str, name: str) -> bool:
+def _shows_attachment(text: str, name: str) -> bool:
+    """Tell whether the text refers to the attachment of exactly this name."""
     return re.search(rf"attachment:{re.escape(name)}(?![\w.])", unquote(text)) is not None
 
 
-def _only(found: dict[str, Any], keys: Any) -> Any:
-    return nbformat.from_dict({key: value for key, value in found.items() if key in keys})
+def _with_only(entries: dict[str, Any], keys: Collection[str]) -> Any:
+    """Return the entries that have one of these keys, as nbformat's kind of dict."""
+    return nbformat.from_dict({key: value for key, value in entries.items() if key in keys})
 
 
-def _refuse_odd_markers(assignment: Assignment, tag: str, text: str) -> None:
-    for line in packing.LIKE_A_MARKER.findall(text):
-        if not packing.HIDDEN.search(line):
+def _refuse_misspelt_markers(assignment: Assignment, cell: cells.Cell) -> None:
+    """Raise `UserError` for a line such as `# begin solution`, which nbgrader would not take for BEGIN SOLUTION."""
+    for line in packing.LIKE_A_MARKER.findall(cell.source):
+        if not packing.MARKER.search(line):
             raise UserError(
-                f"{assignment.solution.parent}: the cell {tag} has the line `{line.strip()}`, which nbgrader "
+                f"{assignment.solution.parent}: the cell {cell.tag} has the line `{line.strip()}`, which nbgrader "
                 "does not take for a marker. Write it in capitals, with one space between the words."
             )

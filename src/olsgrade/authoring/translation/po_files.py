@@ -1,4 +1,9 @@
-"""Brings one PO file in step with its English, and finds what is wrong with it."""
+"""Brings one gettext PO file in step with its English, and finds what is wrong with its translations.
+
+A *template* is a Babel catalogue of the English texts that the file should have. In an entry, `id` is the English and
+`string` is the translation. Either is one text, or several *forms* for the singular and the plural. A *fuzzy* entry is
+one whose English has changed since it was translated. docs/lessons.md has the rules, under "Translations".
+"""
 
 import io
 import re
@@ -14,10 +19,11 @@ from olsgrade.common import files
 from olsgrade.common.messages import catalogue
 from olsgrade.grading import languages
 
-NUMBER, THOUSANDS = re.compile(r"\d+(?:[.,]\d+)*"), re.compile(r"(?<=\d)[,\u202f](?=\d{3}\b)")
-LINK = re.compile(r"\]\([^)]*\)|<!--.*?-->")
-LISTED = 5  # faults in one file
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[,\u202f](?=\d{3}\b)")
+LINK_OR_COMMENT = re.compile(r"\]\([^)]*\)|<!--.*?-->")
 HEADING_NUMBER = re.compile(r"^(?P<word>[^\W\d]+ )?(?P<number>\d+)(?= ?[:.] )")  # "Exercise 3: ..." or "3. ..."
+MAX_LISTED = 5  # faults in one file
 
 
 def update(path: Path, template: Catalog, language: str) -> str:
@@ -28,112 +34,152 @@ def update(path: Path, template: Catalog, language: str) -> str:
     catalog.update(template, update_creation_date=False, keep_user_comments=True)
     catalog.obsolete.clear()
     _write(path, catalog, language)
-    waiting = sum(not _is_done(entry) for entry in catalog if entry.id)
-    return f"{path}: {waiting} of {len(catalog)} texts are still to translate."
+    untranslated = sum(not _is_translated(entry) for entry in catalog if entry.id)  # the header has no id
+    return f"{path}: {untranslated} of {len(catalog)} texts are still to translate."
 
 
 def renumber(path: Path, template: Catalog, language: str) -> None:
-    """Give each translated heading its new number, if nothing else has changed in its English."""
+    """Give each translated heading in the file its new number, if nothing else has changed in its English.
+
+    When "Exercise 8: `sse`" becomes "Exercise 7: `sse`", "Oefening 8: `sse`" becomes "Oefening 7: `sse`".
+    """
     catalog = languages.read(path)
-    old_headings, has_changed = _headings_only_in(catalog, template), False
+    old_headings = _headings_only_in(catalog, template)
+    has_changed = False
     for title, (new_entry, new_number) in _headings_only_in(template, catalog).items():
         if title not in old_headings:
             continue
         entry, old_number = old_headings[title]
-        translation, count = re.subn(rf"(?<![\dA-Za-z_]){old_number}(?![\dA-Za-z_])", new_number, entry.string)
-        if count == 1:  # else a translator must say which number is the heading's
-            entry.id, entry.string = new_entry.id, translation
+        old_number_alone = rf"(?<![\dA-Za-z_]){old_number}(?![\dA-Za-z_])"
+        translation, occurrences = re.subn(old_number_alone, new_number, entry.string)
+        if occurrences == 1:  # else a translator must say which number is the heading's
+            entry.id = new_entry.id
+            entry.string = translation
             has_changed = True
     if has_changed:
         _write(path, catalog, language)
 
 
 def _headings_only_in(catalog: Catalog, other: Catalog) -> dict[str, tuple[Any, str]]:
-    """Return the numbered headings that the other catalogue lacks, by their English less the number.
+    """Return the numbered headings that `catalog` has and `other` lacks, each as its entry and its number.
 
-    Each comes as its entry and its number.
+    The key is the English without the number, so "Exercise 8: `sse`" gives `{"Exercise : `sse`": (entry, "8")}`.
     """
     headings = {}
     for entry in catalog:
         english = _forms(entry.id)[0]
-        found = HEADING_NUMBER.match(english)
-        if found and not entry.context and english not in other:
-            headings[HEADING_NUMBER.sub(r"\g<word>", english)] = entry, found["number"]
+        numbered = HEADING_NUMBER.match(english)
+        is_by_the_author = not entry.context  # olsgrade's own messages have their key as the context
+        if numbered and is_by_the_author and english not in other:
+            title = HEADING_NUMBER.sub(r"\g<word>", english)
+            headings[title] = entry, numbered["number"]
     return headings
 
 
 def _write(path: Path, catalog: Catalog, language: str) -> None:
-    written = io.BytesIO()
-    pofile.write_po(written, catalog, width=120, no_location=True, omit_header=True)
-    fields = (
-        f"Language: {language}",
-        f"Plural-Forms: {catalog.plural_forms}",
-        "Content-Type: text/plain; charset=utf-8",
+    """Save the catalogue as a PO file, under a short header of our own that has no dates."""
+    header = (
+        'msgid ""\n'
+        'msgstr ""\n'
+        f'"Language: {language}\\n"\n'
+        f'"Plural-Forms: {catalog.plural_forms}\\n"\n'
+        '"Content-Type: text/plain; charset=utf-8\\n"\n\n'
     )
-    header = 'msgid ""\nmsgstr ""\n' + "".join(f'"{each}\\n"\n' for each in fields) + "\n"
-    # Babel would flag any text with braces or a percent sign as a format, and editors would then refuse it.
-    body = re.sub(rb"#, python(-brace)?-format\n|, python(-brace)?-format", b"", written.getvalue())
-    files.write(path, header.encode() + body.rstrip() + b"\n")
+    entries = io.BytesIO()
+    pofile.write_po(entries, catalog, width=120, no_location=True, omit_header=True)
+    # Babel flags any text with braces or a percent sign as a format, and editors would then refuse it.
+    without_flags = re.sub(rb"#, python(-brace)?-format\n|, python(-brace)?-format", b"", entries.getvalue())
+    files.write(path, header.encode() + without_flags.rstrip() + b"\n")
 
 
 def faults(path: Path, template: Catalog, language: str) -> list[str]:
-    catalog, found = languages.read(path), []
-    for english in (each for each in template if each.id):
-        entry, start = catalog.get(english.id, english.context), f"{_forms(english.id)[0][:60]!r}"
-        if entry is None or entry.id != english.id or not _is_done(entry):
-            found.append(f"{path}: {start} is not translated, or its English has changed since.")
-        elif what := _difference_in_forms(_forms(english.id), _forms(entry.string)):
-            found.append(f"{path}: the translation of {start} has other {what}.")
-    rest = [f"{path} has {len(found) - LISTED} more such faults."] * (len(found) > LISTED)
-    advice = (
-        f"Run `olsgrade translate {language}` and mend that file, or take {language} out of translations/taught.txt."
-    )
-    return [*found[:LISTED], *rest, advice] if found else []
+    """Return sentences on the template's texts that the file lacks or translates wrongly. A sound file gives none.
+
+    Only the first few faults are listed, and the last sentence says what to do.
+    """
+    catalog = languages.read(path)
+    sentences = []
+    for english in template:
+        if not english.id:  # the header
+            continue
+        entry = catalog.get(english.id, english.context)
+        opening = repr(_forms(english.id)[0][:60])
+        if entry is None or entry.id != english.id or not _is_translated(entry):
+            sentences.append(f"{path}: {opening} is not translated, or its English has changed since.")
+        elif what_differs := _difference_in_forms(_forms(english.id), _forms(entry.string)):
+            sentences.append(f"{path}: the translation of {opening} has other {what_differs}.")
+    if len(sentences) > MAX_LISTED:
+        sentences[MAX_LISTED:] = [f"{path} has {len(sentences) - MAX_LISTED} more such faults."]
+    if sentences:
+        sentences.append(
+            f"Run `olsgrade translate {language}` and mend that file, "
+            f"or take {language} out of translations/taught.txt."
+        )
+    return sentences
 
 
-def difference(english: str, other: str) -> str:
-    """What a translation must keep, if it does not. Code that quotes our own words is translated with them."""
-    (code, ours), (other_code, theirs) = _parts(english), _parts(other)
-    quoted = {each for each in code if " " in each and _quotes_us(each)}
-    if code.total() != other_code.total() or any(
-        other_code[each] < count for each, count in code.items() if each not in quoted
-    ):
+def difference(english: str, translation: str) -> str:
+    """Name the first thing that the translation should have kept from the English and did not, or return "".
+
+    The names are "code", "formulas", "fields", "links" and "numbers". Code that quotes one of olsgrade's own messages
+    may differ, because it is translated along with that message.
+    """
+    english_code = Counter(segments.CODE.findall(english))
+    translated_code = Counter(segments.CODE.findall(translation))
+    lost_code = english_code - translated_code
+    if english_code.total() != translated_code.total() or not all(map(_quotes_a_message, lost_code)):
         return "code"
-    return next((name for name in ours if ours[name] != theirs[name]), "")
+    in_english = _parts_to_keep(english)
+    in_translation = _parts_to_keep(translation)
+    return next((name for name in in_english if in_english[name] != in_translation[name]), "")
 
 
 def _difference_in_forms(english: list[str], translated: list[str]) -> str:
-    """The plural must match the English in full. Another form may leave a field out, as "one point" does."""
-    known = {field for form in english for field in _fields(form)}
-    if any(not _fields(form) <= known for form in translated):
+    """Do what `difference` does, for a text that may have a singular and a plural form.
+
+    The plural, which is the last form, must match the English in full. Another form may leave a field out, as "one
+    point" does with `{count}`, but may not use a field that the English lacks.
+    """
+    english_fields = {field for form in english for field in _fields(form)}
+    if any(_fields(form) - english_fields for form in translated):
         return "fields"
     return difference(english[-1], translated[-1])
 
 
 def _fields(text: str) -> set[str]:
-    return set(segments.FIELD.findall(segments.FORMULA.sub("", text).replace(":,}", "}")))
+    """Return the `{fields}` of a text, outside its formulas. `{count:,}` counts as `{count}`."""
+    without_formulas = segments.FORMULA.sub("", text)
+    return set(segments.FIELD.findall(without_formulas.replace(":,}", "}")))
 
 
-def _parts(text: str) -> tuple[Counter[str], dict[str, object]]:
-    fields = _fields(text)
-    code, text = segments.CODE.findall(text), segments.CODE.sub(" ", text)
-    formulas, text = segments.FORMULA.findall(text), segments.FORMULA.sub(" ", text)
-    return Counter(code), {
-        "formulas": Counter(segments.WORDS_IN_A_FORMULA.sub("", each) for each in formulas),
-        "fields": fields,
-        "links": Counter(LINK.findall(text)),
-        "numbers": Counter(NUMBER.findall(THOUSANDS.sub("", segments.FIELD.sub(" ", text)))),
+def _parts_to_keep(text: str) -> dict[str, object]:
+    """Return the text's formulas, fields, links and numbers, in a form that is the same for a right translation.
+
+    So the words in a formula are left out, and so are the separators between thousands.
+    """
+    without_code = segments.CODE.sub(" ", text)
+    formulas = segments.FORMULA.findall(without_code)
+    prose = segments.FORMULA.sub(" ", without_code)
+    without_fields = segments.FIELD.sub(" ", prose)
+    return {
+        "formulas": Counter(segments.WORDS_IN_A_FORMULA.sub("", formula) for formula in formulas),
+        "fields": _fields(text),
+        "links": Counter(LINK_OR_COMMENT.findall(prose)),
+        "numbers": Counter(NUMBER.findall(THOUSANDS_SEPARATOR.sub("", without_fields))),
     }
 
 
-def _quotes_us(code: str) -> bool:
+def _quotes_a_message(code: str) -> bool:
+    """Tell whether some text in backticks is a phrase from one of olsgrade's messages, such as `# YOUR CODE HERE`."""
     words = code.strip("`#0123456789 ")
-    return any(words in text for text in catalogue().values() if isinstance(text, str))
+    return " " in code and any(words in text for text in catalogue().values() if isinstance(text, str))
 
 
-def _is_done(entry: Any) -> bool:
+def _is_translated(entry: Any) -> bool:
+    """Tell whether every form of the entry is filled in, and the entry is not fuzzy."""
     return not entry.fuzzy and all(_forms(entry.string or ""))
 
 
 def _forms(text: Any) -> list[str]:
+    """Return an entry's `id` or `string` as a list of forms, also if it is a single text."""
     return [text] if isinstance(text, str) else list(text)

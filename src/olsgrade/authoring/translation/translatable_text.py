@@ -1,4 +1,9 @@
-"""All that a student reads, as the entries that each file of a language must have."""
+"""Gathers all the English that a student reads, as the entries that each PO file of a language must have.
+
+A language has three kinds of file: one for olsgrade's own messages, one for the course's guide and fine print (the text
+on how work is marked), and one for each assignment. A *segment* is one piece of a cell to translate, such as a
+paragraph or a comment.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -21,77 +26,108 @@ from olsgrade.grading.suites.suite import Suite
 from olsgrade.grading.variables import Variable
 from olsgrade.results.storage import model_answers
 
-FOR_THE_STAFF = re.compile(r"doubt\..*\.more")  # the next step, in those catalogues
+FOR_THE_STAFF = re.compile(r"doubt\..*\.more")  # the keys of what an instructor should do next, which no student reads
+MIN_WORDS = 3  # in a string of a suite, for it to be taken for a sentence
 
 
 def olsgrade_messages() -> Catalog:
-    found = Catalog()
+    """Return olsgrade's own messages for students. Each entry has the message's key as its context."""
+    catalog = Catalog()
     for key, text in sorted(entries_in(FOR_STUDENTS).items()):
         if not FOR_THE_STAFF.fullmatch(key):
-            found.add(text, context=key)
-    return found
+            catalog.add(text, context=key)
+    return catalog
 
 
 def course_texts(course: Course, language: str) -> Catalog:
-    guide = packing.guide(course, translated(course, language), alone=True).decode()
-    texts = {"guide": guide, "fine print": packing.text_of(course.fine_print)}
-    return _catalog((place, each.text) for place, text in texts.items() for each in segments.in_markdown(text))
+    """Return the texts of the students' guide and of the fine print.
+
+    The guide lists only the assignments that are translated into this language.
+    """
+    guide = packing.guide(course, translated_assignments(course, language), alone=True).decode()
+    documents = {"guide": guide, "fine print": packing.text_of(course.fine_print)}
+    return _catalog_of(
+        (place, segment.text) for place, markdown in documents.items() for segment in segments.in_markdown(markdown)
+    )
 
 
 def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> Catalog:
-    lesson, fine_print = assignment.lesson, segments.in_markdown(packing.text_of(assignment.course.fine_print))
-    elsewhere = {*(each.text for each in fine_print), *map(str, PLACEHOLDERS)}
-    in_cells = [(f"cell {cell.tag}", each.text) for cell in lesson.cells for each in cell_segments(cell, lesson)]
-    rubrics = ((tag, model_answers.split_scheme(solution.by_tag[tag].source)[1]) for tag in solution.written)
+    """Return the texts of one assignment: its hand-out, its marking schemes, its suites' feedback and its quiz.
+
+    The fine print and placeholders such as "YOUR CODE HERE" are left out, since the language's other files have them.
+    """
+    lesson = assignment.lesson
+    fine_print = segments.in_markdown(packing.text_of(assignment.course.fine_print))
+    in_other_files = {*(segment.text for segment in fine_print), *map(str, PLACEHOLDERS)}
+    texts = []  # each with its place
+    for cell in lesson.cells:
+        for segment in cell_segments(cell, lesson):
+            if segment.text not in in_other_files:
+                texts.append((f"cell {cell.tag}", segment.text))
+    for tag in solution.written:
+        _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
+        texts += [(f"rubric of {tag}", item.text) for item in scheme]
+    for name, suite in suites.items():
+        texts += [(f"feedback on {name}", text) for text in _feedback_texts(suite)]
     quiz = quiz_prompts.load(assignment)
-    return _catalog(
-        [
-            *((place, text) for place, text in in_cells if text not in elsewhere),
-            *((f"rubric of {tag}", item.text) for tag, scheme in rubrics for item in scheme),
-            *((f"feedback on {name}", text) for name, each in suites.items() for text in _in_feedback(each)),
-            *((QUIZ, each.text) for each in (*quiz.on_the_subject, *quiz.on_mistakes)),
-        ]
-    )
+    texts += [(QUIZ, prompt.text) for prompt in (*quiz.on_the_subject, *quiz.on_mistakes)]
+    return _catalog_of(texts)
 
 
 def cell_segments(cell: Cell, lesson: Lesson) -> list[Segment]:
+    """Return the segments to translate in one of the lesson's cells.
+
+    The comment `set_up.BEGIN` is left out. We find the self-checks by it, so it must stay as it is.
+    """
     if cell.kind != "code":
         return segments.in_markdown(cell.source)
-    found = segments.in_code(cell.source, lesson.exercises)
-    return [each for each in found if not set_up.BEGIN.endswith(each.text)]
+    in_code = segments.in_code(cell.source, lesson.exercises)
+    return [segment for segment in in_code if not set_up.BEGIN.endswith(segment.text)]
 
 
-def translated(course: Course, language: str) -> list[Assignment]:
-    """Return the assignments that have a file in this language. One that is no longer in English has no use for it."""
-    with_a_file = (
+def translated_assignments(course: Course, language: str) -> list[Assignment]:
+    """Return the assignments that have a PO file in this language, except any that is no longer written in English."""
+    return [
         assignment
         for assignment in course.assignments
-        if languages.file_of(course, language, assignment.name).is_file()
-    )
-    return [assignment for assignment in with_a_file if assignment.lesson.language == ENGLISH]
+        if languages.file_of(course, language, assignment.name).is_file() and assignment.lesson.language == ENGLISH
+    ]
 
 
-def _in_feedback(suite: Suite) -> Iterator[str]:
-    """The titles of its checks, its mistakes, and any other sentence in its files."""
+def _feedback_texts(suite: Suite) -> Iterator[str]:
+    """Yield the texts in an exercise's hidden tests that feedback may show.
+
+    They are the titles of its checks, the author's words on each known mistake, and any other sentence in its files.
+    The words on a mistake are translated in two parts: the sentence that names it, and the nudge that follows.
+    """
     exercise = suite.exercise
-    foreseen = list(exercise.wrong.values()) if isinstance(exercise, Variable) else []
+    # An exercise whose answer is a variable has words for each wrong value that its author foresees.
+    on_wrong_values = list(exercise.wrong.values()) if isinstance(exercise, Variable) else []
+    on_mistakes = [mistake.hint for mistake in exercise.mistakes]
     yield from (check.title for check in suite.checks)
-    for words in (*foreseen, *(each.hint for each in exercise.mistakes)):
-        (part,) = Mistake.catalogued("", words).parts
-        yield from map(str, part.fields.values()) if isinstance(part, Message) else ()
+    for words in on_wrong_values + on_mistakes:
+        (name_and_nudge,) = Mistake.catalogued("", words).parts
+        if isinstance(name_and_nudge, Message):
+            yield from map(str, name_and_nudge.fields.values())
     for path in dict.fromkeys([suite.path, suite.catalogue_path]):
-        yield from (text for text in _sentences(path) if text not in foreseen)
+        yield from (text for text in _sentences_in(path) if text not in on_wrong_values)
 
 
-def _sentences(path: Path) -> Iterator[str]:
-    found = segments.strings(path.read_text("utf-8"), with_docstrings=False)
-    return (each.text for each in found if len(each.text.split()) > 2 and re.search(r"[a-z]{2} [a-z]{2}", each.text))
+def _sentences_in(path: Path) -> Iterator[str]:
+    """Yield the strings in a Python file that look like prose. Docstrings are left out."""
+    for segment in segments.strings(path.read_text("utf-8"), with_docstrings=False):
+        has_adjacent_words = re.search(r"[a-z]{2} [a-z]{2}", segment.text)
+        if has_adjacent_words and len(segment.text.split()) >= MIN_WORDS:
+            yield segment.text
 
 
-def _catalog(texts: Iterable[tuple[str, str]]) -> Catalog:
-    """Each text comes after its place, which the translator sees as a comment."""
-    found = Catalog()
+def _catalog_of(texts: Iterable[tuple[str, str]]) -> Catalog:
+    """Return a catalogue with an entry for each distinct text among these (place, text) pairs.
+
+    The translator sees the text's first place as a comment.
+    """
+    catalog = Catalog()
     for place, text in texts:
-        if text and text not in found:
-            found.add(text, auto_comments=[place])
-    return found
+        if text and text not in catalog:
+            catalog.add(text, auto_comments=[place])
+    return catalog

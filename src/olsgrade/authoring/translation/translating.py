@@ -1,4 +1,9 @@
-"""Keeps a language's files in step with the English, and makes its hand-outs from them."""
+"""Keeps a language's PO files in step with the English, and makes the translated hand-outs from them.
+
+A *hand-out* is the students' copy of a lesson. Its visible examples, the *self-checks*, are in a file beside it. A
+*template* has the English texts that one PO file should translate. Inside `with worded(wording)`, messages and
+translated texts come out in that wording's language. docs/lessons.md has the rules, under "Languages".
+"""
 
 import copy
 import json
@@ -6,7 +11,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog
-from nbgrader.utils import compute_checksum
 
 from olsgrade import PACKAGE
 from olsgrade.authoring import kernel, segments
@@ -25,47 +29,55 @@ from olsgrade.grading.suites import suite
 
 
 def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[str]:
-    """Start the files, or add what is new in the English. A translation whose English changed becomes fuzzy.
+    """Start the language's PO files, or add what is new in the English. Yield how much is left to translate in each.
 
-    A lesson that is written in this language needs only olsgrade's words and the course's.
+    A translation whose English has changed is marked as fuzzy. A lesson that is written in this language gets no file
+    of its own, and needs only those for olsgrade's words and the course's.
     """
     if language == ENGLISH or not languages.is_code(language):
         raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
-    in_english = [assignment for assignment in chosen if assignment.lesson.language == ENGLISH]
     for assignment in chosen:
         if assignment.lesson.language not in (ENGLISH, language):
-            yield f"{_not_translatable(assignment)} It is left out."
+            yield f"{_why_not_translatable(assignment)} It is left out."
+    in_english = [assignment for assignment in chosen if assignment.lesson.language == ENGLISH]
     for assignment in in_english:
         if not assignment.is_own_format:
             raise UserError(
                 f"{assignment.name} is an nbgrader assignment, which cannot be translated. Name the others."
             )
-        languages.file_of(course, language, assignment.name).parent.mkdir(parents=True, exist_ok=True)
-        languages.file_of(course, language, assignment.name).touch()
+        path = languages.file_of(course, language, assignment.name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()  # from now on, the assignment counts as translated
     if in_english:
         course.start_teaching(language)
+    # A PO file that comes with olsgrade may be changed only in olsgrade's own checkout.
+    is_own_checkout = course.root == PACKAGE.parent.parent
     for path, template in _templates(course, language, in_english).items():
-        is_of_the_package = path.is_relative_to(PACKAGE)  # which is ours to change only in olsgrade's own checkout
-        if not is_of_the_package or PACKAGE.parent.parent == course.root:
+        if is_own_checkout or not path.is_relative_to(PACKAGE):
             yield po_files.update(path, template, language)
 
 
 def release(course: Course, language: str, names: list[str]) -> list[str]:
-    """Writes the translated hand-outs, or says why it cannot. Those that were there then stay."""
-    chosen = [each for each in translatable_text.translated(course, language) if each.name in names]
+    """Write the guide, and the hand-outs of those named assignments that are translated, in this language.
+
+    Return the faults in the language's PO files. If there are any, no hand-out is written, and the old ones stay.
+    """
+    translated = translatable_text.translated_assignments(course, language)
+    chosen = [assignment for assignment in translated if assignment.name in names]
     templates = _templates(course, language, chosen)
     for path, template in templates.items():
         po_files.renumber(path, template, language)
-    if faults := _faults(templates, language):
+    if faults := _faults_in_po_files(templates, language):
         return faults
     for assignment in chosen:
-        path, content = assignment.released_in(language), translated_handout(assignment, language)
-        if path.is_file() and path.read_bytes() != content:
-            assignment.remember_released(language)
-        files.write(path, content)
-        for name, data in (assignment.data | _translated_self_checks(assignment, language)).items():
-            files.write(path.parent / name, data)
-    files.write(*_whole_guide(course, language))
+        path = assignment.released_in(language)
+        handout = _translated_handout(assignment, language)
+        if path.is_file() and path.read_bytes() != handout:
+            assignment.remember_released(language)  # students may still hand in the old one
+        files.write(path, handout)
+        for name, content in (assignment.data | _translated_self_checks(assignment, language)).items():
+            files.write(path.parent / name, content)
+    files.write(_guide_path(course, language), guide(course, language, translated))
     return []
 
 
@@ -73,7 +85,7 @@ def require_translation(assignment: Assignment, language: str) -> None:
     """Raise `UserError` unless the assignment has a translation into this language."""
     course = assignment.course
     if assignment.lesson.language != ENGLISH:
-        raise UserError(f"{_not_translatable(assignment)} Leave out --language.")
+        raise UserError(f"{_why_not_translatable(assignment)} Leave out --language.")
     if language not in course.languages:
         raise UserError(f"There is no language {language!r}. Choose from: {', '.join([ENGLISH, *course.languages])}.")
     if not languages.file_of(course, language, assignment.name).is_file():
@@ -83,12 +95,13 @@ def require_translation(assignment: Assignment, language: str) -> None:
 
 
 def missing_words(assignment: Assignment) -> Iterator[str]:
-    """Yield a sentence if some of olsgrade's messages are not there in the language that the lesson is written in."""
-    course, language = assignment.course, assignment.lesson.language
+    """Yield a sentence if some of olsgrade's messages are not translated into the language of the lesson."""
+    course = assignment.course
+    language = assignment.lesson.language
     if language == ENGLISH:
         return
-    keys = {entry.context for entry in translatable_text.olsgrade_messages() if entry.id}
-    if missing := keys - languages.wording(course, language).entries.keys():
+    needed_keys = {entry.context for entry in translatable_text.olsgrade_messages() if entry.id}
+    if missing := needed_keys - languages.wording(course, language).entries.keys():
         yield (
             f"{assignment.name} is written in {language}, but its students would read {len(missing)} of olsgrade's "
             f"messages in English. Run `olsgrade translate {language} {assignment.name}`, fill in "
@@ -97,103 +110,128 @@ def missing_words(assignment: Assignment) -> Iterator[str]:
 
 
 def guide(course: Course, language: str, chosen: list[Assignment]) -> bytes:
+    """Return the students' guide in this language, with only the chosen assignments in its table."""
     english = packing.guide(course, chosen, alone=True).decode()
     if language == ENGLISH:
         return english.encode()
     with worded(languages.wording(course, language)):
-        return segments.in_another_language(english, segments.in_markdown(english)).encode()
-
-
-def translated_handout(assignment: Assignment, language: str) -> bytes:
-    """The English hand-out, with other words in the same cells."""
-    lesson, solution, wording = assignment.lesson, solution_file.read(assignment), _wording(assignment, language)
-    content = copy.deepcopy(lesson.notebook)
-    found = [translatable_text.cell_segments(cell, lesson) for cell in lesson.cells]
-    with worded(wording):
-        for cell, raw, in_cell in zip(lesson.cells, content["cells"], found, strict=True):
-            raw["source"] = segments.in_another_language(cell.source, in_cell)
-            if set_up.BEGIN in cell.source:
-                raw["source"] = raw["source"].replace(set_up.BEGIN, set_up_cell.loader(solution))
-    notebook = solution_file.as_notebook(content)
-    for each in (each for each in notebook.cells if "checksum" in each.metadata.get("nbgrader", {})):
-        each.metadata.nbgrader.checksum = compute_checksum(each)
-    return solution_file.encoded(notebook)
+        return segments.with_translations(english, segments.in_markdown(english)).encode()
 
 
 def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
-    """Each translation that is taught must be whole and released, and must run both blank and with the answers."""
+    """Yield what is wrong with the assignment's translation into each language that the course teaches.
+
+    A translation must be complete and released, and its notebook must run both blank and with the answers.
+    """
     course = assignment.course
-    for language in (each for each in course.taught if assignment in translatable_text.translated(course, each)):
-        path = assignment.released_in(language)
-        if faults := _faults(_templates(course, language, [assignment]), language):
+    for language in course.taught:
+        translated = translatable_text.translated_assignments(course, language)
+        if assignment not in translated:
+            continue
+        if faults := _faults_in_po_files(_templates(course, language, [assignment]), language):
             yield from faults
-        elif not path.is_file() or json.loads(path.read_bytes()) != json.loads(
-            translated_handout(assignment, language)
-        ):
-            yield f"{path} is out of date. Run `olsgrade release`."
-        elif selfcheck_file.released(assignment, language) != _translated_self_checks(assignment, language):
-            yield f"{assignment.self_checks_in(language)} is out of date. Run `olsgrade release`."
-        else:
-            with worded(_wording(assignment, language)):
-                failures = list(_failures(assignment, solution, language))
-            yield from (f"{path} fails when it is run. {failure}" for failure in failures)
-        released, text = _whole_guide(course, language)
-        if not faults and (not released.is_file() or packing.text_of(released).encode() != text):
-            yield f"{released} is out of date. Run `olsgrade release`."
+            continue
+        yield from _problems_in_handout(assignment, solution, language)
+        guide_path = _guide_path(course, language)
+        if not guide_path.is_file() or packing.text_of(guide_path).encode() != guide(course, language, translated):
+            yield f"{guide_path} is out of date. Run `olsgrade release`."
+
+
+def _problems_in_handout(assignment: Assignment, solution: Lesson, language: str) -> list[str]:
+    """Return a sentence if the translated notebook or its self-checks are out of date, or else one for each failure."""
+    path = assignment.released_in(language)
+    if not path.is_file() or json.loads(path.read_bytes()) != json.loads(_translated_handout(assignment, language)):
+        return [f"{path} is out of date. Run `olsgrade release`."]
+    if selfcheck_file.released(assignment, language) != _translated_self_checks(assignment, language):
+        return [f"{assignment.self_checks_in(language)} is out of date. Run `olsgrade release`."]
+    with worded(_wording(assignment, language)):  # a failed self-check is recognised by its translated words
+        failures = list(_failures_when_run(assignment, solution, language))
+    return [f"{path} fails when it is run. {failure}" for failure in failures]
+
+
+def _translated_handout(assignment: Assignment, language: str) -> bytes:
+    """Return the English hand-out with the text of each cell translated. Its cells and its code stay the same."""
+    lesson = assignment.lesson
+    solution = solution_file.read(assignment)
+    notebook = solution_file.as_notebook(lesson.notebook)
+    with worded(_wording(assignment, language)):
+        for english, cell in zip(lesson.cells, notebook.cells, strict=True):
+            cell.source = segments.with_translations(english.source, translatable_text.cell_segments(english, lesson))
+            # In `english`, the comment BEGIN stands for all the lines that load the self-checks.
+            if set_up.BEGIN in english.source:
+                cell.source = cell.source.replace(set_up.BEGIN, set_up_cell.loader(solution))
+            set_up_cell.update_checksum(cell)
+    return solution_file.encoded(notebook)
 
 
 def _translated_self_checks(assignment: Assignment, language: str) -> dict[str, bytes]:
+    """Make the file of self-checks in this language. Return `{its name: its content}`, or `{}` if there is none."""
     with worded(_wording(assignment, language)):
         return selfcheck_file.generated(assignment, solution_file.read(assignment))
 
 
-def _whole_guide(course: Course, language: str) -> tuple[Path, bytes]:
-    path = course.handed_out_in(language) / course.guide.name
-    return path, guide(course, language, translatable_text.translated(course, language))
+def _guide_path(course: Course, language: str) -> Path:
+    return course.handed_out_in(language) / course.guide.name
 
 
-def _failures(assignment: Assignment, solution: Lesson, language: str) -> Iterator[str]:
-    """In one kernel: the blank notebook, and then the same with the solution's answers."""
-    blank = solution_file.as_notebook(json.loads(assignment.released_in(language).read_bytes()))
-    answered, tags = copy.deepcopy(blank.cells), [cell.tag for cell in assignment.lesson.cells]
-    for tag, cell in zip(tags, answered, strict=True):
-        cell.source = solution.by_tag[tag].source if tag in solution.exercises else cell.source
-        cell.id = f"{cell.id[:60]}-2"
-    blank.cells += answered
+def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) -> Iterator[str]:
+    """Run the translated hand-out, first blank and then with the solution's answers, and yield each cell that fails.
+
+    To need only one kernel, the answered cells are added to the end of the blank notebook. An exercise and its
+    self-check may fail while they are blank.
+    """
+    notebook = solution_file.as_notebook(json.loads(assignment.released_in(language).read_bytes()))
+    tags = [cell.tag for cell in assignment.lesson.cells]  # their nbgrader IDs
+    blank_cells = notebook.cells
+    answered_cells = copy.deepcopy(blank_cells)
+    for tag, cell in zip(tags, answered_cells, strict=True):
+        cell.id = f"{cell.id[:60]}-2"  # an id must be unique, and has at most 64 characters
+        if tag in solution.exercises:
+            cell.source = solution.by_tag[tag].source
+    notebook.cells = blank_cells + answered_cells
     try:
-        kernel.run(blank, assignment.data | selfcheck_file.released(assignment, language))
+        kernel.run(notebook, assignment.data | selfcheck_file.released(assignment, language))
     except kernel.RunStopped as stop:
         yield str(stop)
         return
-    for tag, first, second in zip(tags, blank.cells, answered, strict=False):
+    for tag, blank, answered in zip(tags, blank_cells, answered_cells, strict=True):
         may_fail_blank = tag.removeprefix(CHECK_PREFIX) in solution.exercises
-        if fault := kernel.fault(second) or ("" if may_fail_blank else kernel.fault(first)):
+        fault_when_blank = "" if may_fail_blank else kernel.fault(blank)
+        if fault := kernel.fault(answered) or fault_when_blank:
             yield f"Cell {tag}: {fault}"
 
 
 def _wording(assignment: Assignment, language: str) -> Wording:
-    """nbgrader's placeholders are among our own words."""
+    """Return the translations of olsgrade's messages and of the assignment's texts.
+
+    Placeholders such as "YOUR CODE HERE" are translated among olsgrade's messages. They also stand in the hand-out's
+    cells, so they are added to the texts.
+    """
     wording = languages.wording(assignment.course, language, assignment.name)
     english = list(map(str, PLACEHOLDERS))
     with worded(wording):
-        placeholders = dict(zip(english, map(str, PLACEHOLDERS), strict=True))
+        translated = list(map(str, PLACEHOLDERS))
+    placeholders = dict(zip(english, translated, strict=True))
     return Wording(wording.entries, wording.texts | placeholders, wording.plural)
 
 
-def _faults(templates: dict[Path, Catalog], language: str) -> list[str]:
+def _faults_in_po_files(templates: dict[Path, Catalog], language: str) -> list[str]:
+    """Return sentences on what these PO files lack or translate wrongly. `templates` is by the files' paths."""
     return [fault for path, template in templates.items() for fault in po_files.faults(path, template, language)]
 
 
 def _templates(course: Course, language: str, chosen: list[Assignment]) -> dict[Path, Catalog]:
-    found = {
+    """Return the template of each PO file by its path: olsgrade's, the course's, and each chosen assignment's."""
+    templates = {
         languages.our_file(course, language): translatable_text.olsgrade_messages(),
         languages.file_of(course, language, languages.SHARED): translatable_text.course_texts(course, language),
     }
-    for each in chosen:
-        path = languages.file_of(course, language, each.name)
-        found[path] = translatable_text.assignment_texts(each, solution_file.read(each), suite.load(each))
-    return found
+    for assignment in chosen:
+        path = languages.file_of(course, language, assignment.name)
+        solution = solution_file.read(assignment)
+        templates[path] = translatable_text.assignment_texts(assignment, solution, suite.load(assignment))
+    return templates
 
 
-def _not_translatable(assignment: Assignment) -> str:
+def _why_not_translatable(assignment: Assignment) -> str:
     return f"{assignment.name} is written in {assignment.lesson.language}, and only English can be translated."

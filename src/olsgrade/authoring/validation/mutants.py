@@ -1,10 +1,14 @@
-"""Judges a suite by the solution's mutants: copies with a small edit or a threshold, which should lose marks."""
+"""Judges an exercise's hidden tests by the solution's mutants, which should all lose marks.
+
+A *mutant* is a copy of the solution with one small edit, or with a fixed threshold put in. It *survives* if it earns
+full marks. A survivor may be a harmless rewording, so it is reported only if it differs from the solution on a *probe*,
+which is a call that the tests do not make. An `Attempt` is the solution as it was graded, and a `RemoteFunction` calls
+a function in the sandbox.
+"""
 
 import ast
 import dataclasses
-import functools
 import itertools
-import operator
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -23,108 +27,160 @@ from olsgrade.grading.suites import suite_run
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-MAX_MUTANTS = 500
-IMPORT = "import numpy as np\n\n"  # which a threshold puts in front
-PROBES = 6
-ORDINARY_SCALES, EXTREME_SCALES = (0.1, 3), (1e-6, 1e6)
+MAX_MUTANTS = 500  # with an edit, and as many places for a threshold
+ADDED_IMPORT = "import numpy as np\n\n"  # which a mutant with a threshold has in front
+PROBES = 6  # the most that are made at each scale
+# The sizes of the numbers in a probe. A threshold shows only where they are extreme.
+ORDINARY_SCALES = (0.1, 3)
+EXTREME_SCALES = (1e-6, 1e6)
+
+Probe = tuple[wire.Call, wire.Reply]  # a call, with the solution's reply
 
 
 @dataclass(frozen=True)
 class Mutation:
+    """What came of trying one exercise's mutants."""
+
     tried: int
     survivors: list[str]  # the changes that earn full marks, though they differ from the solution
 
 
 def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
-    """Each mutant runs in the sandbox, as a student's answer does."""
-    student_process = StudentProcess(solution.remote.student_process.sandbox, solution.remote.student_process.data)
-    setting, survivors = solution.remote.setting, []
-    own = [each for each in setting.program if each.cell == solution.cell]
-    edits = [(statement, edit) for statement in own for edit in all_edits.edits(statement.source)]
-    mutations = sorted(edits, key=lambda each: each[1].rank)[:MAX_MUTANTS]
-    ladders = [(statement, ladder) for statement in own for ladder in thresholds.ladders(statement.source)]
-    tried = len(mutations)
+    """Grade the mutants of the solution's answer cell on these test cases, and return which survive and differ.
 
-    def probes(scales: tuple[float, ...]) -> list[tuple[wire.Call, wire.Reply]]:
-        return [(call, _reply(RemoteFunction(student_process, setting), call)) for call in _probes(solution, scales)]
+    Each mutant runs in the sandbox, as a student's answer does.
+    """
+    process = StudentProcess(solution.remote.student_process.sandbox, solution.remote.student_process.data)
+    setting = solution.remote.setting  # its `program` has the statements that the answer needs, from any cell
+    statements = [statement for statement in setting.program if statement.cell == solution.cell]
+    edits = [(statement, edit) for statement in statements for edit in all_edits.edits(statement.source)]
+    likeliest_edits = sorted(edits, key=lambda pair: pair[1].rank)[:MAX_MUTANTS]
+    # A ladder has the mutants with a threshold at one place, from the boldest threshold to the mildest.
+    ladders = [(statement, ladder) for statement in statements for ladder in thresholds.ladders(statement.source)]
 
-    def surviving(statement: Statement, source: str) -> RemoteFunction | None:
-        edited = dataclasses.replace(statement, source=source)
-        program = [edited if each is statement else each for each in setting.program]
-        mutant = RemoteFunction(student_process, dataclasses.replace(setting, program=program))
+    def probes_at(scales: tuple[float, ...]) -> list[Probe]:
+        """Return probes with numbers of these sizes, each with what the solution replies."""
+        return [(call, _reply(RemoteFunction(process, setting), call)) for call in _probe_calls(solution, scales)]
+
+    def survivor(original: Statement, new_source: str) -> RemoteFunction | None:
+        """Return the mutant that has this source in place of one statement, or None if it loses marks."""
+        edited = dataclasses.replace(original, source=new_source)
+        program = [edited if statement is original else statement for statement in setting.program]
+        mutant = RemoteFunction(process, dataclasses.replace(setting, program=program))
         return mutant if suite_run.passes(solution.suite, cases, suite_run.hurried(mutant)) else None
 
+    tried = len(likeliest_edits)
+    changes = []
     try:
-        ordinary, extreme = probes(ORDINARY_SCALES), probes(EXTREME_SCALES)
-        for statement, edit in mutations:
-            mutant = surviving(statement, edit.source)
-            if mutant and any(_differ(_reply(mutant, call), reply) for call, reply in ordinary):
-                survivors.append(_change(statement, edit))
+        ordinary_probes = probes_at(ORDINARY_SCALES)
+        extreme_probes = probes_at(EXTREME_SCALES)
+        for statement, edit in likeliest_edits:
+            mutant = survivor(statement, edit.source)
+            if mutant and _differs(mutant, ordinary_probes, atol=1e-8):
+                changes.append(_describe_change(statement, edit))
         for statement, ladder in ladders[:MAX_MUTANTS]:
             for rung in ladder:
                 tried += 1
-                if mutant := surviving(statement, rung.source):
-                    if any(_differ(_reply(mutant, call), reply, atol=0) for call, reply in extreme):
-                        survivors.append(_change(statement, rung))
+                if mutant := survivor(statement, rung.source):
+                    if _differs(mutant, extreme_probes, atol=0):
+                        changes.append(_describe_change(statement, rung))
                     break  # a milder threshold would survive too
     finally:
-        student_process.discard()
-    return Mutation(tried, list(dict.fromkeys(survivors)))
+        process.discard()
+    return Mutation(tried, list(dict.fromkeys(changes)))
 
 
-def _probes(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]:
-    """Calls like the suite's own, with other floats in them. They tell a mutant from a harmless rewording."""
+def _probe_calls(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.Call]:
+    """Yield a few of the calls that the tests made, each once for every scale, with random floats of that size."""
     rng = np.random.default_rng(0)
 
-    def other(value: wire.Value, scale: float) -> wire.Value:
+    def with_random_floats(value: wire.Value, scale: float) -> wire.Value:
+        """Return an argument of the same form, with each float drawn anew. An array of 0s and 1s is kept as labels."""
         if isinstance(value, wire.Items):
-            return wire.Items(value.kind, tuple(other(each, scale) for each in value.values), value.keys)
+            return wire.Items(value.kind, tuple(with_random_floats(item, scale) for item in value.values), value.keys)
         if isinstance(value, wire.Array) and value.dtype == "<f8":
             are_labels = np.isin(wire.unpack(value), (0, 1)).all()
             return value if are_labels else wire.pack(scale * rng.normal(size=value.shape))
         return scale * float(rng.normal()) if isinstance(value, float) else value
 
     calls = [verdict.call for verdict in solution.suite_run.verdicts]
-    for call, scale in itertools.product(calls[:: len(calls) // PROBES + 1], scales):
-        yield wire.Call(call.function, tuple(other(each, scale) for each in call.args), hurried=True)
+    stride = len(calls) // PROBES + 1
+    for call, scale in itertools.product(calls[::stride], scales):
+        yield wire.Call(call.function, tuple(with_random_floats(arg, scale) for arg in call.args), hurried=True)
 
 
 def _reply(function: RemoteFunction, call: wire.Call) -> wire.Reply:
+    """Make the call and return its reply, or an empty reply if the sandbox had to stop it."""
     try:
         return function(call)
     except StoppedError:
         return wire.Reply()
 
 
-def _differ(mutant: wire.Reply, right: wire.Reply, atol: float = 1e-8) -> bool:
-    ours, theirs = (wire.leaves(reply.items or reply.value) for reply in (right, mutant))
-    is_near = functools.partial(_is_near, atol=atol)
-    return right.value is not None and (len(ours) != len(theirs) or not all(map(is_near, ours, theirs)))
+def _differs(mutant: RemoteFunction, probes: list[Probe], atol: float) -> bool:
+    """Tell whether the mutant's result differs from the solution's on any probe for which the solution has one.
+
+    `atol` is the absolute tolerance, as in `np.allclose`.
+    """
+    for call, right_reply in probes:
+        reply = _reply(mutant, call)
+        if right_reply.value is None:
+            continue
+        # `leaves` takes any tuples, lists and dicts apart into the arrays and single values in them.
+        expected = wire.leaves(right_reply.items or right_reply.value)
+        actual = wire.leaves(reply.items or reply.value)
+        pairs = zip(expected, actual, strict=False)
+        if len(expected) != len(actual) or not all(_is_near(*pair, atol) for pair in pairs):
+            return True
+    return False
 
 
-def _is_near(one: wire.Value, other: wire.Value, atol: float) -> bool:
-    first, second = wire.numbers(one), wire.numbers(other)
-    if first is None or second is None:
-        return one == other
-    return first.shape == second.shape and np.allclose(first, second, atol=atol, equal_nan=True)
+def _is_near(first: wire.Value, second: wire.Value, atol: float) -> bool:
+    """Tell whether two values have the same shape and nearly the same numbers. Any other values must be equal."""
+    first_array = wire.numbers(first)
+    second_array = wire.numbers(second)
+    if first_array is None or second_array is None:
+        return first == second
+    return first_array.shape == second_array.shape and np.allclose(first_array, second_array, atol=atol, equal_nan=True)
 
 
-def _change(statement: Statement, edit: Edit | thresholds.ThresholdMutant) -> str:
-    """The edited line, with [old → new] where it differs."""
-    texts = (
-        ast.unparse(ast.parse(text)).replace(NP, "np").removeprefix(IMPORT) for text in (statement.source, edit.source)
-    )
-    old, new = (re.findall(r"[\w.]+|\n *|.", text) for text in texts)
-    start = _alike(old, new)
-    kept = _alike(old[start:][::-1], new[start:][::-1])
-    # Where brackets are put around something, the closing ones at its end are not yet common ground.
-    while kept and old[start:-kept].count("(") > old[start:-kept].count(")"):
-        kept -= 1
-    was, now = (" ".join("".join(each[start : len(each) - kept]).split()) for each in (old, new))
-    before, after = "".join(old[:start]).rpartition("\n")[2], "".join(old[len(old) - kept :]).partition("\n")[0]
-    return f"line {statement.line + edit.line - 1}: {before.lstrip()}[{was} → {now}]{after}"
+def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMutant) -> str:
+    """Return the edited line, with the change in square brackets, as in `line 3: return X.T [@ → *] X`."""
+    old = _tokens(statement.source)
+    new = _tokens(edit.source)
+    same_at_start = _common_prefix_length(old, new)
+    same_at_end = _common_prefix_length(old[same_at_start:][::-1], new[same_at_start:][::-1])
+    # A closing bracket belongs to the change if the bracket that it closes does.
+    while same_at_end and _has_open_bracket(old[same_at_start:-same_at_end]):
+        same_at_end -= 1
+
+    def changed_part(tokens: list[str]) -> str:
+        """Return the text between the common start and the common end, on one line."""
+        text = "".join(tokens[same_at_start : len(tokens) - same_at_end])
+        return " ".join(text.split())
+
+    start_of_line = "".join(old[:same_at_start]).rpartition("\n")[2].lstrip()
+    end_of_line = "".join(old[len(old) - same_at_end :]).partition("\n")[0]
+    line_number = statement.line + edit.line - 1
+    return f"line {line_number}: {start_of_line}[{changed_part(old)} → {changed_part(new)}]{end_of_line}"
 
 
-def _alike(one: list[str], other: list[str]) -> int:
-    """How many words they start with in common."""
-    return sum(itertools.takewhile(bool, map(operator.eq, one, other)))
+def _tokens(source: str) -> list[str]:
+    """Split code into names, line breaks and single characters, after giving it a standard layout.
+
+    What a mutant has added only to reach NumPy is taken out, so that it does not show as a change.
+    """
+    standard = ast.unparse(ast.parse(source)).replace(NP, "np").removeprefix(ADDED_IMPORT)
+    return re.findall(r"[\w.]+|\n *|.", standard)
+
+
+def _has_open_bracket(tokens: list[str]) -> bool:
+    return tokens.count("(") > tokens.count(")")
+
+
+def _common_prefix_length(first: list[str], second: list[str]) -> int:
+    """Return the number of tokens at the start that the two lists have in common."""
+    for position, (left, right) in enumerate(zip(first, second, strict=False)):
+        if left != right:
+            return position
+    return min(len(first), len(second))

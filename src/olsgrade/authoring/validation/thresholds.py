@@ -1,10 +1,15 @@
-"""Copies of a function with a fixed threshold put in, which is a mistake wherever data may come at any scale."""
+"""Makes *mutants* of a function: copies with a fixed threshold put in, such as `if norm(g) < 1e-8: break`.
+
+A fixed threshold is a mistake wherever data may come at any scale, so the hidden tests should fail these copies. A
+*site* is one place and way to put a threshold in. Its code has the word THRESHOLD, which is then replaced by each of
+several sizes. The mutants of one site are its *ladder*.
+"""
 
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# Each from the boldest to the mildest.
+# The sizes of a threshold, each list from the one that does the most harm to the mildest.
 SMALL = ("1e-6", "1e-8", "1e-10", "1e-12", "1e-15")
 DECIMALS = ("6", "8", "10", "12", "15")
 CAPS = ("1e10", "1e12")
@@ -15,140 +20,172 @@ IN_PLACE_OF_A_VALUE = {
     "np.round({value}, THRESHOLD)": DECIMALS,
     "np.clip({value}, -THRESHOLD, THRESHOLD)": CAPS,
 }
-ON_A_DIAGONAL = {"inv", "pinv", "solve", "cholesky", "det", "cond", "matrix_rank", "eig", "eigh", "eigvals", "eigvalsh"}
+# The functions that a student may give a matrix with a little added to its diagonal.
+OF_A_MATRIX = {"inv", "pinv", "solve", "cholesky", "det", "cond", "matrix_rank", "eig", "eigh", "eigvals", "eigvalsh"}
 REDUCTIONS = {"norm", "det", "sum", "mean", "dot"}
 
 
 @dataclass(frozen=True)
 class ThresholdMutant:
+    """The code with one threshold in it."""
+
     source: str  # all of the code, edited
     line: int  # of the original, from 1
-    change: str
+    change: str  # the new code alone, to show in a report
 
 
 @dataclass(frozen=True)
 class _Site:
-    node: ast.expr | ast.stmt
-    change: str
-    rewrites: dict[ast.AST, str]  # what stands in the place of each node
+    """One place and way to put a threshold in."""
+
+    line: int
+    change: str  # the new code alone, to show in a report
+    rewrites: dict[ast.AST, str]  # the code that takes the place of each of these nodes
     sizes: tuple[str, ...] = SMALL
 
 
 def ladders(source: str) -> Iterator[list[ThresholdMutant]]:
-    """For each place and way to put a threshold in, its mutants from the boldest to the mildest."""
+    """Yield, for each site in the source's functions, its mutants from the most harmful threshold to the mildest."""
     tree = ast.parse(source)
     for function in tree.body:
-        if isinstance(function, ast.FunctionDef):
-            for site in (*_values(function), *_additions(function), *_early_returns(function), *_breaks(function)):
+        if not isinstance(function, ast.FunctionDef):
+            continue
+        for find_sites in (_changed_values, _added_epsilons, _returned_zeros, _early_breaks):
+            for site in find_sites(function):
                 edited = _rewritten(source, tree, site.rewrites)
                 yield [
                     ThresholdMutant(
-                        edited.replace("THRESHOLD", size), site.node.lineno, site.change.replace("THRESHOLD", size)
+                        edited.replace("THRESHOLD", size), site.line, site.change.replace("THRESHOLD", size)
                     )
                     for size in site.sizes
                 ]
 
 
-def _values(function: ast.FunctionDef) -> Iterator[_Site]:
-    for node in _quantities(function):
+def _changed_values(function: ast.FunctionDef) -> Iterator[_Site]:
+    """Yield the sites where a value is rounded or clipped, or is replaced when it is tiny."""
+    for quantity in _quantities(function):
         for template, sizes in IN_PLACE_OF_A_VALUE.items():
-            change = template.format(value=ast.unparse(node))
-            yield _Site(node, change, {node: change}, sizes)
+            change = template.format(value=ast.unparse(quantity))
+            yield _Site(quantity.lineno, change, {quantity: change}, sizes)
 
 
-def _additions(function: ast.FunctionDef) -> Iterator[_Site]:
+def _added_epsilons(function: ast.FunctionDef) -> Iterator[_Site]:
+    """Yield the sites where a tiny number is added to a denominator, or to the diagonal of a matrix."""
     for node in ast.walk(function):
         if denominator := _denominator(node):
             change = f"({ast.unparse(denominator)}) + THRESHOLD"
-            yield _Site(denominator, f"/ ({change})", {denominator: change})
-        if isinstance(node, ast.Call) and node.args and _called(node) in ON_A_DIAGONAL:
+            yield _Site(denominator.lineno, f"/ ({change})", {denominator: change})
+        if isinstance(node, ast.Call) and node.args and _function_name(node) in OF_A_MATRIX:
             matrix = ast.unparse(node.args[0])
             change = f"({matrix}) + THRESHOLD * np.eye(*np.shape({matrix}))"
-            yield _Site(node, f"{_called(node)}({change})", {node.args[0]: change})
+            yield _Site(node.lineno, f"{_function_name(node)}({change})", {node.args[0]: change})
 
 
-def _early_returns(function: ast.FunctionDef) -> Iterator[_Site]:
-    """The shape of the zeros is known only at the end, so that is where they are returned."""
+def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
+    """Yield the sites where the function returns zeros if an argument, or a value outside its loops, is tiny.
+
+    A student would return early. But the shape of the zeros is known only at the end, so we put the test there.
+    """
     last = function.body[-1]
     if not isinstance(last, ast.Return) or last.value is None:
         return
     result = ast.unparse(last.value)
-    names = [each.arg for each in function.args.args]
-    steps = [each for each in function.body if not isinstance(each, ast.For | ast.While)]
-    values = [ast.unparse(node) for step in steps for node in _quantities(step)]
-    for value in dict.fromkeys([*names, *values]):
+    values = [parameter.arg for parameter in function.args.args]
+    for statement in function.body:
+        if not isinstance(statement, ast.For | ast.While):
+            values += map(ast.unparse, _quantities(statement))
+    for value in dict.fromkeys(values):
         guard = f"if np.linalg.norm({value}) < THRESHOLD: return"
-        yield _Site(last, f"{guard} zeros", {last: f"{guard} np.zeros_like({result})\nreturn {result}"})
+        yield _Site(last.lineno, f"{guard} zeros", {last: f"{guard} np.zeros_like({result})\nreturn {result}"})
 
 
-def _breaks(function: ast.FunctionDef) -> Iterator[_Site]:
+def _early_breaks(function: ast.FunctionDef) -> Iterator[_Site]:
+    """Yield the sites where a loop stops early, because a value in it is tiny or a variable has hardly changed."""
     for loop in ast.walk(function):
         if not isinstance(loop, ast.For | ast.While):
             continue
         for statement in loop.body:
-            for node in _quantities(statement):
-                change = f"if np.linalg.norm({ast.unparse(node)}) < THRESHOLD: break"
-                yield _Site(statement, change, {statement: f"{change}\n{ast.unparse(statement)}"})
+            for quantity in _quantities(statement):
+                change = f"if np.linalg.norm({ast.unparse(quantity)}) < THRESHOLD: break"
+                yield _Site(statement.lineno, change, {statement: f"{change}\n{ast.unparse(statement)}"})
         body = "\n".join(map(ast.unparse, loop.body))
-        for name in _updated(loop):
+        last = loop.body[-1]
+        for name in _updated_variables(loop):
             change = f"if np.linalg.norm({name} - previous_{name}) < THRESHOLD: break"
+            # The whole new body takes the place of the last statement, and the other statements are removed.
             rewrites: dict[ast.AST, str] = dict.fromkeys(loop.body, "")
-            rewrites[loop.body[-1]] = f"previous_{name} = np.copy({name})\n{body}\n{change}"
-            yield _Site(loop.body[-1], change, rewrites)
+            rewrites[last] = f"previous_{name} = np.copy({name})\n{body}\n{change}"
+            yield _Site(last.lineno, change, rewrites)
 
 
 def _quantities(code: ast.stmt) -> list[ast.expr]:
-    """What a student might give a name to: results, denominators, products of matrices, differences and sums."""
-    found: list[ast.expr] = []
+    """Return the expressions in the code that a student might compare with a threshold.
+
+    They are the values that are assigned or returned, denominators, matrix products, differences, and the results of
+    functions such as `norm` and `inv`. An assignment of a constant or of several values at once does not count.
+    """
+    quantities: list[ast.expr] = []
     for node in ast.walk(code):
         match node:
             case ast.Assign(value=ast.Constant() | ast.Tuple()) | ast.Assign(targets=[ast.Tuple()]):
                 pass
             case ast.Assign(value=value) | ast.AugAssign(value=value) | ast.Return(value=ast.expr() as value):
-                found.append(value)
+                quantities.append(value)
             case ast.BinOp(op=ast.MatMult() | ast.Sub()):
-                found.append(node)
-            case ast.Call() if _called(node) in REDUCTIONS | ON_A_DIAGONAL:
-                found.append(node)
+                quantities.append(node)
+            case ast.Call() if _function_name(node) in REDUCTIONS | OF_A_MATRIX:
+                quantities.append(node)
         if denominator := _denominator(node):
-            found.append(denominator)
-    return list(dict.fromkeys(found))
+            quantities.append(denominator)
+    return list(dict.fromkeys(quantities))
 
 
 def _denominator(node: ast.AST) -> ast.expr | None:
+    """Return the `b` of `a / b` or of `a /= b`, or None if the node is no division."""
     match node:
         case ast.BinOp(op=ast.Div(), right=value) | ast.AugAssign(op=ast.Div(), value=value):
             return value
     return None
 
 
-def _called(call: ast.Call) -> str:
+def _function_name(call: ast.Call) -> str:
+    """Return the last part of the called function's name, such as "inv" for `np.linalg.inv(A)`."""
     return ast.unparse(call.func).rpartition(".")[2]
 
 
-def _updated(loop: ast.For | ast.While) -> list[str]:
-    """The names that carry a value from one round to the next."""
+def _updated_variables(loop: ast.For | ast.While) -> list[str]:
+    """Return the variables that carry a value from one round of the loop to the next.
+
+    Those are the ones that it changes as in `b -= step`, `b[j] = value` or `b = b - step`.
+    """
     names = []
     for node in ast.walk(loop):
         match node:
             case ast.AugAssign(target=ast.Name(name)) | ast.Assign(targets=[ast.Subscript(ast.Name(name))]):
                 names.append(name)
             case ast.Assign(targets=[ast.Name(name)], value=value):
-                names += [name for each in ast.walk(value) if isinstance(each, ast.Name) and each.id == name]
+                if any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(value)):
+                    names.append(name)
     return list(dict.fromkeys(names))
 
 
 def _rewritten(source: str, tree: ast.Module, rewrites: dict[ast.AST, str]) -> str:
-    fresh = ast.parse(source)
-    texts = {new: rewrites[old] for old, new in zip(ast.walk(tree), ast.walk(fresh), strict=True) if old in rewrites}
+    """Return the source with each node in `rewrites` replaced by its new code, and with NumPy imported on top.
+
+    Those nodes are in `tree`, which must stay as it is for the other sites. So we edit a second parse of the source.
+    """
+    tree_copy = ast.parse(source)
+    twins = zip(ast.walk(tree), ast.walk(tree_copy), strict=True)
+    rewrites_in_copy = {twin: rewrites[node] for node, twin in twins if node in rewrites}
 
     class Rewriter(ast.NodeTransformer):
         def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt]:
-            if node not in texts:
+            """Return the expression or the statements that take the node's place."""
+            if node not in rewrites_in_copy:
                 return self.generic_visit(node)
             if isinstance(node, ast.expr):
-                return ast.parse(texts[node], mode="eval").body
-            return ast.parse(texts[node]).body
+                return ast.parse(rewrites_in_copy[node], mode="eval").body
+            return ast.parse(rewrites_in_copy[node]).body
 
-    Rewriter().visit(fresh)
-    return f"import numpy as np\n{ast.unparse(fresh)}"
+    Rewriter().visit(tree_copy)
+    return f"import numpy as np\n{ast.unparse(tree_copy)}"

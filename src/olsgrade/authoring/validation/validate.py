@@ -1,4 +1,10 @@
-"""Proves an assignment: its release, its solution, its blank, its suites and its self-checks."""
+"""The work of `olsgrade validate`: proves an assignment's release, solution, blank notebook, suites and self-checks.
+
+An exercise's hidden tests are its *suite*, and its *self-check* has the visible examples that students run. Its
+*catalogue* lists *methods*: right answers, which we call *sound*, and known mistakes. The *hand-out* is the students'
+notebook, and is `assignment.lesson` here. A cell's `tag` is its nbgrader ID. A lesson is *in our own format* if it is
+one notebook that only suites grade. A *problem* is something wrong, and a *note* is something not yet proved.
+"""
 
 import json
 import math
@@ -28,7 +34,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Message
 from olsgrade.grading import languages, quiz_prompts
 from olsgrade.grading.author_errors import UnusableError, blaming
-from olsgrade.grading.case import Case, CaseSet
+from olsgrade.grading.case import Case, CaseSet, SuiteCases
 from olsgrade.grading.catalogue import Method, inside
 from olsgrade.grading.course import QUIZ, Assignment
 from olsgrade.grading.engine.engine import Engine
@@ -45,9 +51,11 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.sandbox.process import SandboxError
 from olsgrade.teaching.quiz import subject_questions
 
-# The full standard.
-MIN_SOUND, MIN_MISTAKES = 4, 6
-MIN_SELF_CHECKED = 0.7
+# The full standard, short of which there is a note.
+MIN_SOUND = 4  # methods of each exercise
+MIN_MISTAKES = 6
+MIN_SHARE_CAUGHT = 0.7  # of all the mistakes, by the self-checks
+CASES_PER_REDRAW = 100  # a sound method may fail one in so many of the cases that are drawn
 QUIZ_TRIES = 30
 # A catalogued method may use these, whatever the notebook imports.
 PRELUDE = "import matplotlib.pyplot as plt\nimport numpy as np\nplt.close('all')"
@@ -55,73 +63,89 @@ PRELUDE = "import matplotlib.pyplot as plt\nimport numpy as np\nplt.close('all')
 
 @dataclass(frozen=True)
 class Options:
-    seeds: int
+    """The options of `olsgrade validate`."""
+
+    seeds: int  # how many sets of random test cases to try
     strict: bool = False  # what falls short of the full standard is a problem, and not a note
-    mutants: bool = False  # also of exercises that meet that standard
+    mutants: bool = False  # try slightly edited solutions also for the exercises that meet that standard
 
 
 def validate(assignment: Assignment, sandbox: Sandbox, options: Options) -> Report:
+    """Prove one assignment, and return all that was found. An error that ends the proof early is its last problem."""
     report = Report(assignment.name)
     try:
         if assignment.is_own_format:
             solution = solution_file.read(assignment)
-            with languages.as_written(assignment.course, solution):  # as its self-checks speak
-                _prove(assignment, solution, sandbox, options, report)
+            with languages.as_written(assignment.course, solution):  # we must know its self-checks' words
+                _prove_own_lesson(assignment, solution, sandbox, options, report)
         else:
-            _prove_as_it_is(assignment, sandbox, options, report)
+            _prove_nbgrader_assignment(assignment, sandbox, options, report)
         report.problems += translating.missing_words(assignment)
-        if shortage := subject_questions.shortage(assignment, quiz_prompts.load(assignment)):
-            report.remarks.append(shortage)
+        if too_few_questions := subject_questions.shortage(assignment, quiz_prompts.load(assignment)):
+            report.remarks.append(too_few_questions)
     except UserError as error:
         report.problems.append(str(error))
     except SandboxError as error:
         raise UserError(f"{error}. Run the command again.") from error
     if options.strict:
-        report.problems, report.notes = report.problems + report.notes, []
+        report.problems += report.notes
+        report.notes = []
     return report
 
 
-def _prove(assignment: Assignment, solution: Lesson, sandbox: Sandbox, options: Options, report: Report) -> None:
+def _prove_own_lesson(
+    assignment: Assignment, solution: Lesson, sandbox: Sandbox, options: Options, report: Report
+) -> None:
+    """Run every proof on a lesson in our own format, and add what is found to the report."""
+    # The release is up to date, and its text states the points.
     report.problems += release_problems(assignment, solution)
     suites = suite.load(assignment)
-    report.problems += [
-        f"{assignment.solution}: {each}" for each in points_and_bars.omissions(assignment.lesson, suites)
-    ]
+    for omission in points_and_bars.omissions(assignment.lesson, suites):
+        report.problems.append(f"{assignment.solution}: {omission}")
+
+    # The solution earns everything, and the blank notebook runs and earns nothing.
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
     sandbox.probe()
-    engine, attempts = Engine(assignment, suites, case_sets[0], sandbox), list[Attempt]()
-    report.problems += [*_solution_problems(engine, solution, attempts), *_blank_earnings(engine)]
+    engine = Engine(assignment, suites, case_sets[0], sandbox)
+    solved: list[Attempt] = []  # the solution's answers, as they were graded
+    report.problems += _points_lost_by_solution(engine, solution, solved)
+    report.problems += _points_earned_by_blank(engine)
     report.problems += blank_problems(assignment)
-    try:
-        faults = _self_checks(assignment, solution, suites)
-    except kernel.RunStopped as stop:
-        raise UserError(
-            f"{assignment.solution} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
-        ) from stop
-    for each in suites.values():
-        with blaming(each.catalogue_path), inside(each.exercise.folder):
-            _try_small_cases(each)
-        with blaming(each.path):
-            report.rows.append(_catalogue(each, case_sets, faults, report.problems))
-    for attempt in attempts:
-        name = attempt.suite.name
-        is_code = not isinstance(attempt.suite.exercise, Variable)
-        if is_code and (options.mutants or _shortfall(attempt.suite)) and not attempt.suite_run.failures:
+
+    # Sound methods pass, and mistakes fail.
+    self_check_reports = _run_self_checks(assignment, solution, suites)
+    for exercise_suite in suites.values():
+        _try_small_cases(exercise_suite)
+        report.rows.append(_CatalogueTrial(exercise_suite, case_sets, self_check_reports, report.problems).tally())
+
+    # Slightly edited solutions fail. That stands in for the catalogue where this is still small.
+    for attempt in solved:
+        is_function = not isinstance(attempt.suite.exercise, Variable)
+        wants_mutants = options.mutants or _unproved_claims(attempt.suite)
+        if is_function and wants_mutants and not attempt.suite_run.failures:
+            name = attempt.suite.name
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
-    report.notes += _unproved(suites, report)
+
+    report.notes += _notes_on_what_is_unproved(suites, report)
     _try_the_quiz(assignment, suites)
     report.problems += translating.problems(assignment, solution)
 
 
 def _try_the_quiz(assignment: Assignment, suites: dict[str, Suite]) -> None:
+    """Make each question of the author's quiz.py under many seeds, so that an error in it is raised now."""
     quiz = quiz_prompts.load(assignment)
     with blaming(assignment.suites / QUIZ):
-        for rng in map(np.random.default_rng, range(QUIZ_TRIES)):
+        for seed in range(QUIZ_TRIES):
+            rng = np.random.default_rng(seed)
             for prompt in (*quiz.on_the_subject, *quiz.on_mistakes):
                 subject_questions.question_from(prompt, suites, rng)
 
 
-def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
+def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options: Options, report: Report) -> None:
+    """Run the proofs that apply to a plain nbgrader assignment, and add what is found to the report.
+
+    No self-checks are run, and points that the blank notebook earns are only a note.
+    """
     solution = nbgrader_assignment.solution_of(assignment)
     assignment.require_released()
     mismatches = nbgrader_assignment.mismatches(solution, suite.load_all(assignment, assignment.solution))
@@ -134,187 +158,291 @@ def _prove_as_it_is(assignment: Assignment, sandbox: Sandbox, options: Options, 
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
     sandbox.probe()
     engine = Engine(assignment, suites, case_sets[0], sandbox)
-    report.problems += _solution_problems(engine, solution, [])
-    report.notes += _blank_earnings(engine)
-    for each in suites.values():
-        with blaming(each.path):
-            report.rows.append(_catalogue(each, case_sets, defaultdict(str), report.problems))
+    report.problems += _points_lost_by_solution(engine, solution, attempts=[])
+    report.notes += _points_earned_by_blank(engine)
+    for exercise_suite in suites.values():
+        report.rows.append(_CatalogueTrial(exercise_suite, case_sets, defaultdict(str), report.problems).tally())
 
 
 def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
-    lesson, guide, folder = assignment.lesson, assignment.course.guide, assignment.released.parent
-    going, _ = packing.data_files(assignment)
-    stale = [folder / name for name, path in going.items() if assignment.data.get(name) != path.read_bytes()]
-    if assignment.is_own_format:
-        suites = suite.load_all(assignment, assignment.solution)
-        is_current = solution_file.is_same(solution, solution_file.refreshed(assignment, solution, suites))
-    else:
-        is_current = nbgrader_assignment.has_current_tests(assignment, solution)
-    for name, notebook in generating.generate(assignment, solution).items():
-        if not (
-            is_current
-            and (folder / name).is_file()
-            and json.loads(notebook) == cells.parse((folder / name).read_bytes())
-        ):
-            stale.append(folder / name)
-    if selfcheck_file.released(assignment) != selfcheck_file.generated(assignment, solution):
-        stale.append(assignment.self_checks_in(ENGLISH))
-    if packing.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
-        stale.append(guide)
-    yield from (f"{path} is out of date. Run `olsgrade release`." for path in stale)
-    yield from (f"{path} is not part of the release. Delete it." for path in packing.strays(assignment))
-    if any(cell.get("outputs") for cell in lesson.notebook["cells"]):
+    """Yield what is wrong with the released files, and what can be seen to be wrong without running any notebook."""
+    handout = assignment.lesson  # read first, so that a missing or damaged one is reported as that
+    for path in _outdated_files(assignment, solution):
+        yield f"{path} is out of date. Run `olsgrade release`."
+    yield from packing.complaints_about_strays(assignment)
+    if any(cell.get("outputs") for cell in handout.notebook["cells"]):
         yield f"{assignment.released} holds outputs. Run `olsgrade release`."
     yield from solution_file.futile_waits(assignment, solution)
     for tag, points in solution.written.items():
         _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
-        total = sum(item.points for item in scheme if item.points > 0)
+        total = sum(item.points for item in scheme if item.points > 0)  # the others are deductions
         if scheme and not math.isclose(total, points):
             yield f"the marking scheme of {tag} adds up to {total:g}, not {points:g}. Correct {assignment.solution}."
-    for tag, leak in _leaks(lesson, solution):
-        remedy = f"In {assignment.solution}, put that between BEGIN SOLUTION and END SOLUTION."
+    remedy = f"In {assignment.solution}, put that between BEGIN SOLUTION and END SOLUTION."
+    for tag, leak in _leaks(handout, solution):
         yield f"the released cell {tag} {leak}. {remedy}"
 
 
-def _leaks(lesson: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
-    for cell in lesson.cells:
-        if packing.HIDDEN.search(cell.source):
+def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
+    """Return the data files, notebooks, file of self-checks and guide that a new release would write differently."""
+    folder = assignment.released.parent
+    data_files, _ = packing.data_files(assignment)
+    outdated = [folder / name for name, path in data_files.items() if assignment.data.get(name) != path.read_bytes()]
+    # The notebooks also count as outdated if a release would change the solution, or the tests that it keeps of it.
+    if assignment.is_own_format:
+        suites = suite.load_all(assignment, assignment.solution)
+        is_solution_current = solution_file.is_same(solution, solution_file.refreshed(assignment, solution, suites))
+    else:
+        is_solution_current = nbgrader_assignment.has_current_tests(assignment, solution)
+    for name, notebook in generating.generate(assignment, solution).items():
+        path = folder / name
+        is_current = is_solution_current and path.is_file() and json.loads(notebook) == cells.parse(path.read_bytes())
+        if not is_current:
+            outdated.append(path)
+    if selfcheck_file.released(assignment) != selfcheck_file.generated(assignment, solution):
+        outdated.append(assignment.self_checks_in(ENGLISH))
+    guide = assignment.course.guide
+    if packing.guide(assignment.course, [assignment]).decode() != guide.read_text("utf-8-sig"):
+        outdated.append(guide)
+    return outdated
+
+
+def _leaks(handout: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
+    """Yield the ID of each cell in the hand-out that gives an answer away, with words that say how it does.
+
+    A plain nbgrader assignment, which is one with `parts`, is searched only for markers such as BEGIN SOLUTION.
+    """
+    for cell in handout.cells:
+        is_answer_cell = cell.tag in handout.points and cell.tag in solution.by_tag
+        if packing.MARKER.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
-        elif cell.tag in lesson.points and cell.tag in solution.by_tag and not lesson.parts:
+        elif is_answer_cell and not handout.parts:
             if cell.kind == "code" and cell.source == solution.by_tag[cell.tag].source:
                 yield cell.tag, "is the solution"
             elif cell.kind != "code" and cell.source.strip() != str(Message("placeholder.answer")):
                 yield cell.tag, "holds part of the model answer"
 
 
-def _solution_problems(engine: Engine, solution: Lesson, attempts: list[Attempt]) -> Iterator[str]:
-    """It is graded as a student's notebook is, and its attempts are kept."""
-    assignment = engine.assignment
+def _points_lost_by_solution(engine: Engine, solution: Lesson, attempts: list[Attempt]) -> Iterator[str]:
+    """Grade the solution as a student's notebook is graded, and yield a problem for each answer that loses points.
+
+    Each answer's `Attempt`, with which it can be run again, is added to `attempts`.
+    """
     for result in engine.grade(solution.cells, witness=attempts.append).exercises:
-        if result.score != result.max_score:
-            call = [result.example.call] if result.example else []
-            why = " ".join(map(str, [result.flag or "", *result.explanation])).strip()
-            judge = engine.suites[result.name].catalogue_path if result.name in engine.suites else "that test cell"
-            remedy = f"Make {_file_of(assignment, result.name)} and {judge} agree."
-            yield "\n".join(
-                [f"the solution of {result.name} earns {result.score} of {result.max_score:g}. {remedy} {why}", *call]
-            )
+        if result.score == result.max_score:
+            continue
+        notebook = _solution_file_with(engine.assignment, result.name)
+        tests = engine.suites[result.name].catalogue_path if result.name in engine.suites else "that test cell"
+        explanation = " ".join(map(str, [result.flag or "", *result.explanation])).strip()
+        failing_call = f"\n{result.example.call}" if result.example else ""
+        yield (
+            f"the solution of {result.name} earns {result.score} of {result.max_score:g}. "
+            f"Make {notebook} and {tests} agree. {explanation}{failing_call}"
+        )
 
 
-def _blank_earnings(engine: Engine) -> Iterator[str]:
-    for result in engine.grade(engine.assignment.lesson.cells).exercises:
-        if result.score != 0 and not (result.flag and result.name in engine.assignment.lesson.tests):
-            place = _file_of(engine.assignment, result.name)
-            yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {place}."
+def _points_earned_by_blank(engine: Engine) -> Iterator[str]:
+    """Grade the untouched hand-out, and yield a sentence for each exercise or test cell whose score is not 0.
+
+    A test cell that the grader flags is left out, since a person must then decide on its mark.
+    """
+    handout = engine.assignment.lesson
+    for result in engine.grade(handout.cells).exercises:
+        is_flagged_test = result.flag and result.name in handout.tests
+        if result.score != 0 and not is_flagged_test:
+            notebook = _solution_file_with(engine.assignment, result.name)
+            yield f"the blank {result.name} earns {result.score}. Hide more of its answer in {notebook}."
 
 
-def _file_of(assignment: Assignment, tag: str) -> Path:
-    return assignment.solution.with_name(f"{assignment.lesson.by_tag[tag].part or assignment.name}.ipynb")
+def _solution_file_with(assignment: Assignment, tag: str) -> Path:
+    """Return the path of the instructor's notebook that has the cell with this ID. There may be several notebooks."""
+    notebook_name = assignment.lesson.by_tag[tag].part or assignment.name
+    return assignment.solution.with_name(f"{notebook_name}.ipynb")
 
 
 def blank_problems(assignment: Assignment) -> Iterator[str]:
-    """A student who has written nothing yet must be able to run the whole lesson."""
-    lesson = assignment.lesson
-    if not set_up_cell.has_marker(lesson):
+    """Run the untouched hand-out in a real kernel, and yield a problem for each cell that fails.
+
+    A student who has written nothing yet must be able to run the whole lesson. Only the exercises and their
+    self-checks may fail. A lesson that does not use our self-checks is not run.
+    """
+    handout = assignment.lesson
+    if not set_up_cell.has_marker(handout):
         return
-    notebook = solution_file.as_notebook(lesson.notebook)
+    notebook = solution_file.as_notebook(handout.notebook)
     advice = f"In {assignment.solution}, put wait_for(...) before the line that uses an exercise."
     try:
         kernel.run(notebook, assignment.data | selfcheck_file.released(assignment))
     except kernel.RunStopped as stop:
         yield f"the blank notebook does not run to the end. {stop}. {advice}"
         return
-    for cell, executed in zip(lesson.cells, notebook.cells, strict=True):
-        if cell.tag.removeprefix(CHECK_PREFIX) not in lesson.exercises and kernel.fault(executed):
+    for cell, executed in zip(handout.cells, notebook.cells, strict=True):
+        may_fail = cell.tag.removeprefix(CHECK_PREFIX) in handout.exercises
+        if not may_fail and kernel.fault(executed):
             yield f"the cell {cell.tag} fails in the blank notebook. {advice}"
 
 
-def _self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
-    """In a real kernel: the solution from top to bottom, then what its self-check says against each method."""
+def _run_self_checks(assignment: Assignment, solution: Lesson, suites: Mapping[str, Suite]) -> dict[Method, str]:
+    """Return what each exercise's self-check reports against each method in its catalogue, or "" where that passes.
+
+    The solution runs in a real kernel, followed by one more cell for each method. Raise `UserError` if the solution
+    itself does not run cleanly.
+    """
     notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
-    own, methods = len(notebook.cells), []
-    for name, each in suites.items():
-        for method in [*each.exercise.sound_methods, *each.exercise.mistakes]:
-            with blaming(each.catalogue_path):
-                text = f"{PRELUDE}\n{method.as_answer(name)}\n{solution.by_tag[CHECK_PREFIX + name].source}"
-            notebook.cells.append(nbformat.v4.new_code_cell(text, metadata={"tags": ["raises-exception"]}))
-            methods.append(method)
-    kernel.run(notebook, assignment.data | selfcheck_file.generated(assignment, solution))
-    for cell, executed in zip(solution.cells, notebook.cells[:own], strict=True):
-        if (fault := kernel.fault(executed)) and "raises-exception" not in executed.metadata.get("tags", ()):
+    cell_of_method = {}
+    for name, exercise_suite in suites.items():
+        self_check = solution.by_tag[CHECK_PREFIX + name].source
+        for method in exercise_suite.exercise.sound_methods + exercise_suite.exercise.mistakes:
+            with blaming(exercise_suite.catalogue_path):
+                code = f"{PRELUDE}\n{method.as_answer(name)}\n{self_check}"
+            cell_of_method[method] = nbformat.v4.new_code_cell(code, metadata={"tags": ["raises-exception"]})
+            notebook.cells.append(cell_of_method[method])
+    try:
+        kernel.run(notebook, assignment.data | selfcheck_file.generated(assignment, solution))
+        _require_clean_run(solution, notebook)
+    except kernel.RunStopped as stop:
+        raise UserError(
+            f"{assignment.solution} does not run from top to bottom. {str(stop).rstrip('.')}. Put that cell right."
+        ) from stop
+    return {method: kernel.fault(cell) for method, cell in cell_of_method.items()}
+
+
+def _require_clean_run(solution: Lesson, notebook: nbformat.NotebookNode) -> None:
+    """Raise `RunStopped` if one of the solution's cells failed unexpectedly, or still waits for an exercise.
+
+    `notebook` has been run, and starts with the solution's cells.
+    """
+    for cell, executed in zip(solution.cells, notebook.cells, strict=False):
+        fault = kernel.fault(executed)
+        if fault and "raises-exception" not in executed.metadata.get("tags", ()):
             raise kernel.RunStopped(f"Cell {cell.tag}: {fault}")
         if kernel.is_waiting(executed):
             raise kernel.RunStopped(f"Cell {cell.tag}: {kernel.printed(executed).strip()}")
-    return {method: kernel.fault(cell) for method, cell in zip(methods, notebook.cells[own:], strict=True)}
 
 
-def _try_small_cases(each: Suite) -> None:
-    """Else a fault in them would first show in a student's feedback."""
+def _try_small_cases(exercise_suite: Suite) -> None:
+    """Draw once from the exercise's strategy for small examples, and raise `UserError` unless that gives a `Case`.
+
+    Only feedback uses that strategy, so a fault in it would otherwise first show when a student is graded.
+    """
+    exercise = exercise_suite.exercise
+    if exercise.small is None:
+        return
     drawn: list[object] = []
-    if each.exercise.small is not None:
-        sampling.explore(each.exercise.small, drawn.append, "", examples=1)
-    if not all(isinstance(case, Case) for case in drawn):
-        raise UnusableError("`small` draws something that is not a Case. Build its values with Case.of(...).")
+    with blaming(exercise_suite.catalogue_path), inside(exercise.folder):
+        sampling.explore(exercise.small, drawn.append, seed="", examples=1)
+        if not all(isinstance(case, Case) for case in drawn):
+            raise UnusableError("`small` draws something that is not a Case. Build its values with Case.of(...).")
 
 
-def _catalogue(each: Suite, case_sets: list[CaseSet], faults: Mapping[Method, str], problems: list[str]) -> Tally:
-    """The methods are the author's own, so they need no sandbox."""
-    cases = [one.exercises[each.name] for one in case_sets]
-    sound, mistakes = each.exercise.sound_methods, each.exercise.mistakes
+@dataclass
+class _CatalogueTrial:
+    """Tries one exercise's methods on its suite. They are the author's own code, so they need no sandbox."""
 
-    def complain(text: str, remedy: str) -> None:
-        problems.append(f"{each.name}: {text.rstrip('.')}. {remedy}")
+    suite: Suite
+    case_sets: list[CaseSet]  # the test cases of all the exercises, under the seeds 0, 1 and so on
+    self_check_reports: Mapping[Method, str]  # what the self-check says against each method, or "" if that passes
+    problems: list[str]  # the report's list, to which we add
 
-    # Sampling redraws what a sound method fails. That must stay a rare accident, and not hide a wrong method.
-    redrawn = [reason for one in cases for reason in one.redrawn]
-    if len(redrawn) > max(1, sum(len(one.cases) for one in cases) / 100):
-        remedy = f"Correct the method or the tolerance in {each.catalogue_path}, or draw other inputs."
-        complain(f"{len(redrawn)} cases were redrawn, as {redrawn[0]}", remedy)
-    passed = caught = 0
-    for method in sound:
-        if not all(suite_run.passes(each, one, method.caller()) for one in cases):
-            complain(f"the sound method {method.name} fails the suite", f"Correct it in {each.catalogue_path}.")
-        elif faults[method]:
-            remedy = f"Correct the self-check, or the method in {each.catalogue_path}, which must work as an answer cell."
-            complain(f"the sound method {method.name} fails the self-check ({faults[method]})", remedy)
-        else:
-            passed += 1
-    for method in mistakes:
-        if not method.hint:
-            complain(f"the mistake {method.name} has no docstring", f"Write one for the student, in {each.catalogue_path}.")
-        if lucky := [seed for seed, one in enumerate(cases) if suite_run.passes(each, one, method.caller())]:
-            remedy = f"Add a case that shows it, in {each.path}."
-            complain(f"the mistake {method.name} earns full marks with seed {lucky[0]}", remedy)
-        caught += not lucky
-    named = 0
-    for method in mistakes:
-        others = [
-            other.name
-            for other in mistakes
-            if other.hint != method.hint and faults[method].endswith(f"{Message(CAUSE)}: {other.hint}")
-        ]
-        if others:
-            remedy = "Add an example to the self-check on which they differ."
-            complain(f"the self-check takes the mistake {method.name} for {others[0]}", remedy)
-        named += f" {Message(CAUSE)}: " in faults[method] and not others
-    seen = sum(bool(faults[method]) for method in mistakes)
-    return Tally(each.name, each.points, len(cases[0].cases), len(sound), passed, len(mistakes), caught, seen, named)
+    def tally(self) -> Tally:
+        """Try every method, add a problem for each that misbehaves, and return the counts."""
+        sound_methods = self.suite.exercise.sound_methods
+        mistakes = self.suite.exercise.mistakes
+        with blaming(self.suite.path):
+            self._check_that_few_cases_were_redrawn()
+            return Tally(
+                self.suite.name,
+                self.suite.points,
+                cases=len(self._cases_by_seed[0].cases),
+                sound=len(sound_methods),
+                sound_passed=sum(map(self._check_that_it_passes, sound_methods)),
+                mistakes=len(mistakes),
+                losing_points=sum(map(self._check_that_it_loses_points, mistakes)),
+                caught=sum(1 for mistake in mistakes if self.self_check_reports[mistake]),
+                named=sum(map(self._check_that_it_is_named, mistakes)),
+            )
+
+    @property
+    def _cases_by_seed(self) -> list[SuiteCases]:
+        """This exercise's test cases under each seed."""
+        return [case_set.exercises[self.suite.name] for case_set in self.case_sets]
+
+    def _check_that_few_cases_were_redrawn(self) -> None:
+        """Add a problem if sound methods failed more than one of the drawn cases, and more than one in a hundred.
+
+        Such a case is thrown away and drawn again. That must stay a rare accident, and not hide a wrong method.
+        """
+        reasons = [reason for drawn in self._cases_by_seed for reason in drawn.redrawn]
+        case_count = sum(len(drawn.cases) for drawn in self._cases_by_seed)
+        if len(reasons) > max(1, case_count / CASES_PER_REDRAW):
+            remedy = f"Correct the method or the tolerance in {self.suite.catalogue_path}, or draw other inputs."
+            self._complain(f"{len(reasons)} cases were redrawn, as {reasons[0]}", remedy)
+
+    def _check_that_it_passes(self, method: Method) -> bool:
+        """Tell whether a sound method passes the suite under every seed, and the self-check. Add a problem if not."""
+        catalogue = self.suite.catalogue_path
+        if not all(suite_run.passes(self.suite, cases, method.caller()) for cases in self._cases_by_seed):
+            self._complain(f"the sound method {method.name} fails the suite", f"Correct it in {catalogue}.")
+            return False
+        if failure := self.self_check_reports[method]:
+            remedy = f"Correct the self-check, or the method in {catalogue}, which must work as an answer cell."
+            self._complain(f"the sound method {method.name} fails the self-check ({failure})", remedy)
+            return False
+        return True
+
+    def _check_that_it_loses_points(self, mistake: Method) -> bool:
+        """Tell whether a mistake fails the suite under every seed. Add a problem if not, or if it has no docstring."""
+        if not mistake.hint:
+            remedy = f"Write one for the student, in {self.suite.catalogue_path}."
+            self._complain(f"the mistake {mistake.name} has no docstring", remedy)
+        for seed, cases in enumerate(self._cases_by_seed):
+            if suite_run.passes(self.suite, cases, mistake.caller()):
+                remedy = f"Add a case that shows it, in {self.suite.path}."
+                self._complain(f"the mistake {mistake.name} earns full marks with seed {seed}", remedy)
+                return False
+        return True
+
+    def _check_that_it_is_named(self, mistake: Method) -> bool:
+        """Tell whether the self-check names the mistake. Add a problem if it takes the mistake for another one.
+
+        A report that names a mistake ends with a label and that mistake's `hint`, which is its docstring.
+        """
+        report = self.self_check_reports[mistake]
+        label = f"{Message(CAUSE)}: "
+        for other in self.suite.exercise.mistakes:
+            if other.hint != mistake.hint and report.endswith(label + other.hint):
+                remedy = "Add an example to the self-check on which they differ."
+                self._complain(f"the self-check takes the mistake {mistake.name} for {other.name}", remedy)
+                return False
+        return f" {label}" in report
+
+    def _complain(self, problem: str, remedy: str) -> None:
+        self.problems.append(f"{self.suite.name}: {problem.rstrip('.')}. {remedy}")
 
 
-def _shortfall(each: Suite) -> list[str]:
-    sound, mistakes = len(each.exercise.sound_methods), len(each.exercise.mistakes)
-    unproved = {
-        f"that other right answers pass (sound methods: {sound} of {MIN_SOUND})": sound < MIN_SOUND,
-        f"that common mistakes lose points (mistakes: {mistakes} of {MIN_MISTAKES})": mistakes < MIN_MISTAKES,
-    }
-    return [claim for claim, holds in unproved.items() if holds and not isinstance(each.exercise, Variable)]
+def _unproved_claims(exercise_suite: Suite) -> list[str]:
+    """Return what the exercise's catalogue has too few methods to prove, as clauses that start with "that".
+
+    An exercise whose answer is a variable, and not a function, needs no catalogue.
+    """
+    exercise = exercise_suite.exercise
+    if isinstance(exercise, Variable):
+        return []
+    claims = []
+    if len(exercise.sound_methods) < MIN_SOUND:
+        claims.append(f"that other right answers pass (sound methods: {len(exercise.sound_methods)} of {MIN_SOUND})")
+    if len(exercise.mistakes) < MIN_MISTAKES:
+        claims.append(f"that common mistakes lose points (mistakes: {len(exercise.mistakes)} of {MIN_MISTAKES})")
+    return claims
 
 
-def _unproved(suites: Mapping[str, Suite], report: Report) -> Iterator[str]:
-    for name, each in suites.items():
-        if claims := _shortfall(each):
-            yield f"{name}: it is not yet proved {', or '.join(claims)}. Add them in {each.catalogue_path}."
-        if unshared := [method.name for method in each.exercise.mistakes if method.keeps is None]:
-            yield f"{name}: no share of the points is set for {', '.join(unshared)}. Add `keeps` in {each.catalogue_path}."
-    if report.self_checked is not None and report.self_checked < MIN_SELF_CHECKED:
-        yield f"the self-checks catch less than {MIN_SELF_CHECKED:.0%} of the mistakes. Give them more examples."
+def _notes_on_what_is_unproved(suites: Mapping[str, Suite], report: Report) -> Iterator[str]:
+    """Yield a note for a small catalogue, for mistakes with no share of the points, and for weak self-checks."""
+    for name, exercise_suite in suites.items():
+        catalogue = exercise_suite.catalogue_path
+        if claims := _unproved_claims(exercise_suite):
+            yield f"{name}: it is not yet proved {', or '.join(claims)}. Add them in {catalogue}."
+        if without_share := [mistake.name for mistake in exercise_suite.exercise.mistakes if mistake.keeps is None]:
+            yield f"{name}: no share of the points is set for {', '.join(without_share)}. Add `keeps` in {catalogue}."
+    if report.share_caught < MIN_SHARE_CAUGHT:
+        yield f"the self-checks catch less than {MIN_SHARE_CAUGHT:.0%} of the mistakes. Give them more examples."
