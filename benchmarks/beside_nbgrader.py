@@ -30,26 +30,36 @@ from olsgrade.results.storage import opening
 
 NAME = "course"
 BLANK_STUDENT = 1
+SHARE_EDITED = 0.3
+SHARE_NOT_BLANK = 0.85
 
 
 def answer(rng, right, blank):
+    """Return one made-up answer: mostly the right one, at times with a small edit, and at times the blank."""
     choice = rng.random()
-    edited = list(all_edits.edits(right)) if choice < 0.3 and statements.is_python(right) else []
-    return rng.choice(edited).source.replace(NP, "__import__('numpy')") if edited else blank if choice > 0.85 else right
+    edited = list(all_edits.edits(right)) if choice < SHARE_EDITED and statements.is_python(right) else []
+    if edited:
+        return rng.choice(edited).source.replace(NP, "__import__('numpy')")
+    return blank if choice > SHARE_NOT_BLANK else right
 
 
 def hand_in(assignment, folder, count):
     """Write a class's submissions, each with the files of the hand-out."""
     for number in range(count):
-        rng, home = random.Random(number), folder / f"s{number}" / NAME
+        rng = random.Random(number)
+        home = folder / f"s{number}" / NAME
         shutil.copytree(assignment.released.parent, home)
         for path in [] if number == BLANK_STUDENT else assignment.notebooks(assignment.released):
             content = json.loads(path.read_bytes())
-            solved = cells.cells_of(nbgrader_assignment.with_header_and_footer(assignment.solution.with_name(path.name)))
+            solved = cells.cells_of(
+                nbgrader_assignment.with_header_and_footer(assignment.solution.with_name(path.name))
+            )
             for raw, right in zip(content["cells"], solved, strict=True):
                 if raw["cell_type"] == "code" and raw["metadata"].get("nbgrader", {}).get("solution"):
-                    given = answer(rng, right.source, "".join(raw["source"])) if number else right.source
-                    raw["source"] = given.replace("SOLUTION", "") + f"\n# s{number}" * (given != "".join(raw["source"]))
+                    blank = "".join(raw["source"])
+                    code = answer(rng, right.source, blank) if number else right.source
+                    signature = f"\n# s{number}" if code != blank else ""  # so that no two students' code is the same
+                    raw["source"] = code.replace("SOLUTION", "") + signature
             files.write(home / path.name, json.dumps(content).encode())
 
 
@@ -65,7 +75,10 @@ def set_up(args, root, sources):
 
 
 def by_nbgrader(assignment, args, root):
-    """Return the seconds, and the points by student and test cell. Its hand-out must have the text of ours."""
+    """Grade the class with nbgrader, and return the seconds and the points by student and test cell.
+
+    Its hand-out must have the same text as ours.
+    """
     set_up(args, root, "source")
     hand_in(assignment, root / "submitted", args.students)
     timed("nbgrader", "generate_assignment", NAME, cwd=root)
@@ -79,20 +92,26 @@ def by_nbgrader(assignment, args, root):
 
 
 def texts_of(notebook):
+    """Return the text of each cell of the notebook at this path."""
     return [cell.source for cell in cells.read(notebook.read_bytes())]
 
 
 def by_olsgrade(assignment, args, root):
-    """Return the seconds on one core, as nbgrader has, and the results by student and test cell."""
+    """Grade the class on one core, as nbgrader does, and return the seconds and the results by student and cell."""
     hand_in(assignment, root / "submitted", args.students)
     command = ("olsgrade", "grade", NAME, root / "submitted", "--out", root / "out", "--jobs", "1")
     seconds = timed(*command, cwd=assignment.course.root)[0]
     with opening.reading(root / "out") as folder:
-        records = {each.id: folder.record_or_blank(each.current).findings for each in folder.class_list.students}
-    return seconds, {(student, each.name): each for student, found in records.items() for each in found.exercises}
+        records = {
+            student.id: folder.record_or_blank(student.current).findings for student in folder.class_list.students
+        }
+    return seconds, {
+        (student, result.name): result for student, findings in records.items() for result in findings.exercises
+    }
 
 
 def main():
+    """Grade one class with both graders, and print the marks that differ and the times."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--config", type=Path)

@@ -27,14 +27,17 @@ from olsgrade.grading.course import Course
 OLSGRADE = Path(sysconfig.get_path("scripts"), "olsgrade")
 ASSIGNMENT = Course(Path(__file__).resolve().parents[1]).assignment("closed-form")
 QUESTIONS = list(ASSIGNMENT.lesson.points)
-ASKED = QUESTIONS[-1]
+ASKED = QUESTIONS[-1]  # the written question that is marked on the page
 FIRST = 10001  # Canvas's id of the first student
 
 
 def timed(root, *arguments):
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    """Run olsgrade with these arguments in the folder `root`, and print its wall time and CPU time."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    start = time.perf_counter()
     subprocess.run([OLSGRADE, *arguments], cwd=root, check=True, stdout=subprocess.DEVNULL)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    wall = time.perf_counter() - start
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{wall:7.2f} s, {sum(after[:2]) - sum(before[:2]):7.2f} s of CPU: {' '.join(arguments)}", flush=True)
 
 
@@ -44,11 +47,15 @@ def write_csv(path, rows):
 
 
 def name_of(number):
+    """Return a made-up name of letters, such as "baaab" for the id 10001."""
     return "".join(chr(ord("a") + int(digit)) for digit in str(number))
 
 
 def make_class(root, size):
-    """Each written answer is three sentences of the sample answers, so that few are alike."""
+    """Write a class's notebooks under Canvas's file names in `root/class`, and grade them into `root/graded`.
+
+    Each written answer is three sentences of the sample answers, so that few are alike.
+    """
     rng = random.Random(0)
     samples.write_class(ASSIGNMENT, root / "plain", size)
     (root / "class").mkdir()
@@ -64,16 +71,20 @@ def make_class(root, size):
 
 
 def write_sheets(root, size):
+    """Write the files that the commands read: five marks for each student, one single mark, and Canvas's sheet."""
     students = range(FIRST, FIRST + size)
     header = ["student", "question", "points", "comment"]
     marks = ([student, name, 1, f"Remark {student % 40}."] for student in students for name in QUESTIONS[-5:])
     write_csv(root / "marks.csv", [header, *marks])
     write_csv(root / "one.csv", [header, [FIRST, ASKED, 2, ""]])
     top = [["Student", "ID", "SIS Login ID", "Section", "closed-form (5)"], ["Points Possible", "", "", "", "32"]]
-    write_csv(root / "sheet.csv", [*top, *([name_of(each), each, f"s{each}", "A", ""] for each in students)])
+    write_csv(
+        root / "sheet.csv", [*top, *([name_of(student), student, f"s{student}", "A", ""] for student in students)]
+    )
 
 
 def time_commands(root):
+    """Run and time the commands of a whole week, on the results in `root/out`."""
     one, other = str(FIRST), str(FIRST + 1)
     timed(root, "grade", ASSIGNMENT.name, "class", "--out", "out")
     timed(root, "mark", "out", "--pack", "3")
@@ -97,7 +108,7 @@ def time_commands(root):
 
 
 def time_ticks(root):
-    """A mark is sent as the page sends it, and is done when grades.csv has it."""
+    """Time how long a mark takes from the marking page to grades.csv. It is sent as the page sends it."""
     command = [OLSGRADE, "mark", "out", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
         start = time.perf_counter()
@@ -105,14 +116,18 @@ def time_ticks(root):
             screen = marking.url
 
         def ask(path, body=None):
+            """Return the body of the answer to a GET of this path, or to a POST if there is a `body`."""
             return urllib.request.urlopen(urljoin(screen, path), body and json.dumps(body).encode()).read()
 
         board = json.loads(ask("board"))["board"]
         print(f"{time.perf_counter() - start:7.2f} s: the marking page has the class")
-        answers = next(each for each in board["questions"] if each["name"] == ASKED)["answers"]
-        ticks, refreshes, table = [], [], root / "out/grades.csv"
+        answers = next(question for question in board["questions"] if question["name"] == ASKED)["answers"]
+        ticks = []
+        refreshes = []
+        table = root / "out/grades.csv"
         for number, answer in enumerate(answers[:7]):
-            before, start = table.stat().st_mtime_ns, time.perf_counter()
+            before = table.stat().st_mtime_ns
+            start = time.perf_counter()
             change = {"kind": "mark", "id": f"{number:x}", "at": "2027-01-01T00:00:00Z", "question": ASKED}
             ask("change", change | {"targets": [answer["target"]], "before": answer["given"], "after": {"points": 0.5}})
             while table.stat().st_mtime_ns == before:

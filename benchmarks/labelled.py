@@ -9,6 +9,8 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 class Labelled(NamedTuple):
+    """One answer to an exercise, with a label that says whether it is right."""
+
     function: str
     label: str  # right, wrong or barred
     name: str
@@ -16,6 +18,7 @@ class Labelled(NamedTuple):
 
 
 def read(folder, assignment):
+    """Return all the answers that the folder has for the assignment of this name."""
     return [
         Labelled(path.stem, *block)
         for path in sorted(Path(folder, assignment).glob("*.py"))

@@ -24,38 +24,44 @@ from olsgrade.grading.suites import sampling, suite, suite_run
 
 
 def compiled(answer):
+    """Run a labelled answer's code in this process, and return its function as a `Method`."""
     namespace = {"np": np, "plt": plt, "print": lambda *_, **__: None}
     exec(answer.source, namespace)
     return Method(namespace[answer.function])
 
 
 def try_seed(folders, seed):
+    """Grade the catalogues and the labelled answers under one seed. Return counts of the tries and the wrong marks."""
     tried, errors = Counter(), Counter()
     for assignment in Course.find(Path.cwd()).assignments:
         suites = suite.load(assignment)
         recorded = sampling.draw(suites, str(seed)).exercises
         methods = [
             ("catalogue", name, label, method.name, method)
-            for name, each in suites.items()
-            for label, group in (("right", each.exercise.sound_methods), ("wrong", each.exercise.mistakes))
+            for name, exercise_suite in suites.items()
+            for label, group in (
+                ("right", exercise_suite.exercise.sound_methods),
+                ("wrong", exercise_suite.exercise.mistakes),
+            )
             for method in group
         ]
         for folder in folders:
-            answers = [each for each in labelled.read(folder, assignment.name) if each.label != "barred"]
-            methods += [(folder, each.function, each.label, each.name, compiled(each)) for each in answers]
+            answers = [answer for answer in labelled.read(folder, assignment.name) if answer.label != "barred"]
+            methods += [(folder, answer.function, answer.label, answer.name, compiled(answer)) for answer in answers]
         for origin, function, label, name, method in methods:
             tried[origin, label] += 1
             if suite_run.passes(suites[function], recorded[function], method.caller()) != (label == "right"):
                 errors[f"{origin} {function} {label}: {name}"] += 1
-        for name, each in recorded.items():
-            tried["cases", "drawn"] += len(each.cases)
-            tried.update(("redrawn", f"{name}: {reason}") for reason in each.redrawn)
+        for name, drawn in recorded.items():
+            tried["cases", "drawn"] += len(drawn.cases)
+            tried.update(("redrawn", f"{name}: {reason}") for reason in drawn.redrawn)
     return tried, errors
 
 
 def main():
+    """Try all the seeds, print the counts, and tell whether any mark was wrong."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="*", default=[str(each) for each in labelled.FOLDERS])
+    parser.add_argument("folders", nargs="*", default=[str(folder) for folder in labelled.FOLDERS])
     parser.add_argument("--seeds", type=int, default=100)
     parser.add_argument("--first", type=int, default=0)
     args = parser.parse_args()

@@ -34,8 +34,13 @@ from olsgrade.sandbox import wire
 
 MARGIN = 100  # times the tolerance. Nearer to it, rounding decides whether a mutant is wrong.
 SEEDS_AS_INPUTS = 10
+SHARE_OF_FULL_RANK = 0.7
+MIN_SCALE = 0.9e-6  # the tasks' scales, with a little room
+MAX_SCALE = 1.1e6
 COURSE = Course(Path(__file__).parents[1])
-HOMES = {name: each for each in COURSE.assignments for name in each.lesson.exercises if name != "plot_fit"}
+HOMES = {
+    name: assignment for assignment in COURSE.assignments for name in assignment.lesson.exercises if name != "plot_fit"
+}
 
 
 @functools.cache
@@ -52,32 +57,36 @@ def cases_of(name, seed):
 
 
 def compiled(name, source):
+    """Run the source in this process, and return its function of this name as a `Method`."""
     namespace = {"np": np}
     exec(source, namespace)
     return Method(namespace[name])
 
 
 def as_one_function(source):
-    """Thresholds are put into functions, so a model's three methods are joined into one."""
+    """Return a model class's `__init__`, `fit` and `predict` joined into one function, and a function as it is.
+
+    Thresholds can be put only into functions.
+    """
     model = ast.parse(source).body[0]
     if not isinstance(model, ast.ClassDef):
         return source
-    methods = {each.name: each for each in model.body}
-    settings = ", ".join(each.arg for each in methods["__init__"].args.args[1:])
+    methods = {method.name: method for method in model.body}
+    settings = ", ".join(parameter.arg for parameter in methods["__init__"].args.args[1:])
     function = ast.parse(f"def {model.name}({settings}, X, y, X_new): X = X_new").body[0]
     function.body = [*methods["__init__"].body, *methods["fit"].body[:-1], *function.body, *methods["predict"].body]
     return re.sub(r"\bself\.", "self_", ast.unparse(function))
 
 
 def between(rng, low, high):
-    """Half of the draws lie at an end of the range."""
+    """Draw a number from this range, on a logarithmic scale. Half of the draws lie at an end of it."""
     return low * (high / low) ** np.clip(rng.uniform(-0.5, 1.5), 0, 1)
 
 
 def any_case(rng, name, parameters):
-    """Drawn from the task's ranges, without the suites' strategies."""
+    """Draw a case for the exercise from the ranges that its task allows, without the suites' strategies."""
     m, n = (2, 2) if name == "inverse_2x2" else (round(between(rng, 1, 60)), round(between(rng, 1, 8)))
-    rank = min(m, n) if rng.random() < 0.7 else int(rng.integers(1, min(m, n) + 1))
+    rank = min(m, n) if rng.random() < SHARE_OF_FULL_RANK else int(rng.integers(1, min(m, n) + 1))
     values = np.r_[1, rng.uniform(0.4, 1, rank - 1)]
     worst = {"inverse_2x2": 9e9, "min_norm": 9e8}.get(name, 9e4)
     values[rng.choice([1, max(1, rank - 1)]) :] /= between(rng, 1, worst)
@@ -114,8 +123,10 @@ def any_case(rng, name, parameters):
 
 
 def allowed_inputs(name, count, seed=0):
-    """Arguments, each with what is right for them."""
-    rng, found, loaded = np.random.default_rng(seed), [], suite_of(name)
+    """Return `count` random calls that the task allows, each with what is right for it."""
+    rng = np.random.default_rng(seed)
+    loaded = suite_of(name)
+    found = []
     methods = sampling.sound_callers(loaded)
     while len(found) < count:
         case = any_case(rng, name, loaded.exercise.sound_methods[0].parameters)
@@ -125,13 +136,17 @@ def allowed_inputs(name, count, seed=0):
 
 
 def loosened(expected):
+    """Return the expected result with `MARGIN` times its tolerance."""
     if isinstance(expected, Several):
         return Several(map(loosened, expected.items.values()))
     return Close(expected.value, MARGIN * expected.tolerance) if isinstance(expected, Close) else expected
 
 
 def is_wrong(method, inputs):
-    """An input that shows it moves to the front, where it is likely to show the next mutant too."""
+    """Tell whether the method fails on any of the inputs.
+
+    The input that shows it is moved to the front, where it is likely to show the next mutant too.
+    """
     caller = method.caller()
     for position, (call, expected) in enumerate(inputs):
         if expected.fault(caller(call)):
@@ -141,6 +156,7 @@ def is_wrong(method, inputs):
 
 
 def graded_inputs(name, seed):
+    """Return the calls that grading makes under this seed, each with what is right for it."""
     exercise = suite_of(name).exercise
     return [
         (wire.Call(name, tuple(case.args.values())), exercise.expected(case)) for case in cases_of(name, seed).cases
@@ -148,10 +164,11 @@ def graded_inputs(name, seed):
 
 
 def survivors(name, inputs, seeds):
-    """How many mutants the inputs show to be wrong, and each of those with a seed under which it earns full marks."""
+    """Return how many mutants the inputs show to be wrong, and a (change, seed) wherever one earns full marks."""
     inputs = [(call, loosened(expected)) for call, expected in inputs]
     graded = {seed: graded_inputs(name, seed) for seed in seeds}
-    wrong, found = 0, []
+    wrong = 0
+    found = []
     sources = [as_one_function(method.as_answer(name)) for method in suite_of(name).exercise.sound_methods]
     bounded = [source for source in sources if "while " not in source]  # a mutant of such a loop may never end
     for ladder in itertools.chain.from_iterable(map(thresholds.ladders, bounded)):
@@ -165,26 +182,34 @@ def survivors(name, inputs, seeds):
 
 
 def is_evidence(call, expected):
-    """Some cases go beyond the task's scales. And those of `choose_lambda` are built to leave no margin at all."""
-    arrays = [wire.unpack(each) for each in call.args if isinstance(each, wire.Array)][:2]
-    is_in_range = all(0.9e-6 <= np.sqrt(np.mean(each**2.0)) <= 1.1e6 for each in arrays if each.any())
+    """Tell whether one of grading's own calls may count as proof that a mutant is wrong.
+
+    Some go beyond the task's scales. And those of `choose_lambda` are built to leave no margin at all.
+    """
+    arrays = [wire.unpack(arg) for arg in call.args if isinstance(arg, wire.Array)][:2]
+    is_in_range = all(MIN_SCALE <= np.sqrt(np.mean(array**2.0)) <= MAX_SCALE for array in arrays if array.any())
     return is_in_range and call.function != "choose_lambda"
 
 
 def finite_svd(matrix, *args, svd=np.linalg.svd, **options):
-    """LAPACK can go on for ever where a mutant has divided by zero, and here no time limit would end that."""
+    """Stand in for `np.linalg.svd`, and raise an error for a matrix that is not finite.
+
+    LAPACK can go on for ever where a mutant has divided by zero, and here no time limit would end that.
+    """
     return svd(np.asarray_chkfinite(matrix), *args, **options)
 
 
 def sweep(args, name):
+    """Try all the mutants of one exercise, and return what `survivors` does."""
     seeds = [str(seed) for seed in range(args.first, args.first + args.seeds)]
-    cases = [each for seed in seeds[:SEEDS_AS_INPUTS] for each in graded_inputs(name, seed)]
-    inputs = allowed_inputs(name, args.inputs, args.first) + [each for each in cases if is_evidence(*each)]
+    cases = [graded for seed in seeds[:SEEDS_AS_INPUTS] for graded in graded_inputs(name, seed)]
+    inputs = allowed_inputs(name, args.inputs, args.first) + [graded for graded in cases if is_evidence(*graded)]
     with mock.patch.object(np.linalg, "svd", finite_svd):
         return survivors(name, inputs, seeds)
 
 
 def main():
+    """Sweep the exercises, print the counts, and tell whether any wrong mutant earned full marks."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("exercises", nargs="*", default=WITH_CODE)
     parser.add_argument("--seeds", type=int, default=20)

@@ -16,6 +16,7 @@ from pathlib import Path
 from commands import OLSGRADE
 from playwright.sync_api import sync_playwright
 
+# Ticks the first item of the marking scheme, goes to the next answer, and returns the milliseconds that this took.
 NEXT = """async () => {
     const start = performance.now(), before = document.getElementById("answer").innerHTML;
     for (const key of "1n") document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
@@ -27,13 +28,14 @@ NEXT = """async () => {
 
 @contextlib.contextmanager
 def timing(what):
+    """Print how long the body of the `with` takes, under this name."""
     start = time.perf_counter()
     yield
     print(f"{time.perf_counter() - start:5.2f} s: {what}")
 
 
 def time_the_screens(page):
-    """From the first screen, which is open. It ends on the first assignment's marking screen."""
+    """Time each screen, starting from the first, which is open. End on the first assignment's marking screen."""
     first_assignment = page.locator("main table a[href]").first.evaluate("link => link.href")
     with timing("The term's table"):
         page.get_by_role("link", name="The term's table").first.click()
@@ -50,6 +52,7 @@ def time_the_screens(page):
 
 
 def time_the_page(page, root):
+    """Start `olsgrade open` in the folder `root`, and time its screens and twenty marks."""
     command = [OLSGRADE, "open", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -64,6 +67,7 @@ def time_the_page(page, root):
 
 
 def time_a_packet(page, out):
+    """Time the opening of a packet, which is the marking screen as one file for another marker."""
     subprocess.run([OLSGRADE, "mark", out, "--pack", "1"], check=True, stdout=subprocess.DEVNULL)
     with timing("A packet with every answer"):
         page.goto((out / "marking/packet-1.html").as_uri())

@@ -19,20 +19,20 @@ from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
 
 def guessing(pages):
-    """The share of the points that each way of guessing earns."""
-    problems = [each for page in pages for each in page.problems]
-    with_options = [each for each in problems if each.options]
+    """Return the share of the points that each way of guessing earns on these quiz pages."""
+    problems = [problem for page in pages for problem in page.problems]
+    with_options = [problem for problem in problems if problem.options]
     numbers = defaultdict(Counter)
-    for each in problems:
-        numbers[each.kind].update([] if each.options else [each.answer])
+    for problem in problems:
+        numbers[problem.kind].update([] if problem.options else [problem.answer])
     neighbours = itertools.pairwise(pages)
     return {
-        "chance, on options": statistics.fmean(1 / len(each.options) for each in with_options),
-        "the first option": statistics.fmean(each.answer == "A" for each in with_options),
+        "chance, on options": statistics.fmean(1 / len(problem.options) for problem in with_options),
+        "the first option": statistics.fmean(problem.answer == "A" for problem in with_options),
         "the longest option": statistics.fmean(
-            each.answer == LETTERS[each.options.index(max(each.options, key=len))] for each in with_options
+            problem.answer == LETTERS[problem.options.index(max(problem.options, key=len))] for problem in with_options
         ),
-        "chance, on a page": sum(1 / len(each.options) for each in with_options) / len(problems)
+        "chance, on a page": sum(1 / len(problem.options) for problem in with_options) / len(problems)
         + sum(n * n / counts.total() for counts in numbers.values() for n in counts.values()) / len(problems),
         "a neighbour's page": statistics.fmean(
             own.answer == theirs.answer
@@ -43,6 +43,7 @@ def guessing(pages):
 
 
 def sheets(browser, results, paper):
+    """Return the number of sheets that the quiz takes when it is printed on this size of paper."""
     page = browser.new_page()
     page.goto((results / "quiz/sheets.html").resolve().as_uri())
     return len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))

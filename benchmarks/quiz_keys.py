@@ -56,6 +56,7 @@ def is_right(question, whole_answer):
 
 
 def check(assignment, folders):
+    """Make a question from each of the assignment's labelled answers, print any wrong key, and return counts."""
     counts = Counter()
     with contextlib.closing(Worker(WorkerSetup(assignment, isolation.for_our_own()))) as worker:
         maker = PageMaker(assignment, worker.draw_cases("0"), worker.sandbox, "secret")

@@ -35,16 +35,19 @@ from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.suites import suite
 from olsgrade.sandbox.confinement import isolation
 
+SHARE_NAMED = 0.25  # of the mistakes, by the catalogue
+
 os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 
 
 def timed(*command, cwd, watch=False):
-    """Wall seconds, and if watched the peak of the memory of all processes together, in MB."""
-    start, peak = time.perf_counter(), 0
+    """Run a command, and return its wall seconds and, with `watch`, the peak memory of all its processes in MB."""
+    start = time.perf_counter()
+    peak = 0
     with psutil.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         while watch and run.poll() is None:
             with contextlib.suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in [run, *run.children(recursive=True)]))
+                peak = max(peak, sum(process.memory_info().rss for process in [run, *run.children(recursive=True)]))
             time.sleep(0.5)
         assert run.wait() == 0, command
     return time.perf_counter() - start, peak / 2**20
@@ -52,29 +55,34 @@ def timed(*command, cwd, watch=False):
 
 @functools.cache
 def wrong_answers(assignment):
-    """Those that the catalogue names, and those that it does not."""
+    """Return two lists of labelled wrong answers: those whose mistake the catalogue names, and the others."""
     named, unnamed = [], []
     with contextlib.closing(Worker(WorkerSetup(assignment, isolation.for_students()))) as worker:
         worker.draw_cases("0")
-        for answer in (each for folder in labelled.FOLDERS for each in labelled.read(folder, assignment.name)):
+        for answer in (entry for folder in labelled.FOLDERS for entry in labelled.read(folder, assignment.name)):
             findings = worker.engine.grade([Cell(1, "code", answer.source, answer.function)])
-            keys = {key for each in findings.exercises if each.mistake for key in each.mistake.key.split("+")}
-            is_named = any(each.name in keys for each in worker.suites[answer.function].exercise.mistakes)
+            keys = {key for result in findings.exercises if result.mistake for key in result.mistake.key.split("+")}
+            is_named = any(mistake.name in keys for mistake in worker.suites[answer.function].exercise.mistakes)
             if answer.label == "wrong":
                 (named if is_named else unnamed).append(answer)
     return named, unnamed
 
 
 def write_class(assignment, folder, size):
-    """Every third student makes two mistakes."""
-    rng, suites = random.Random(0), suite.load(assignment)
+    """Write the notebooks of `size` students, of whom every third makes two mistakes."""
+    rng = random.Random(0)
+    suites = suite.load(assignment)
     named, unnamed = wrong_answers(assignment)
     folder.mkdir()
     for number in range(1, size + 1):
-        answers = {name: rng.choice(each.exercise.sound_methods).as_answer(name) for name, each in suites.items()}
+        answers = {
+            name: rng.choice(exercise_suite.exercise.sound_methods).as_answer(name)
+            for name, exercise_suite in suites.items()
+        }
         mistakes = {}
-        while number % 3 == 2 and len(mistakes) < 2:
-            mistake = rng.choice(named if rng.random() < 0.25 else unnamed)
+        makes_mistakes = (number + 1) % 3 == 0
+        while makes_mistakes and len(mistakes) < samples.MISTAKES_EACH:
+            mistake = rng.choice(named if rng.random() < SHARE_NAMED else unnamed)
             mistakes[mistake.function] = mistake.source
         answers = {name: f"# s{number}\n{text}" for name, text in (answers | mistakes).items()}
         answers |= dict.fromkeys(assignment.lesson.written, f"The answer of s{number}.")
@@ -83,17 +91,20 @@ def write_class(assignment, folder, size):
 
 @contextlib.contextmanager
 def class_of(assignment, size):
+    """Provide a temporary folder that has the notebooks of `size` students in `class/`."""
     with tempfile.TemporaryDirectory() as name:
         write_class(assignment, Path(name, "class"), size)
         yield Path(name)
 
 
-def ours(assignment, size):
+def olsgrade_seconds(assignment, size):
+    """Return how long olsgrade takes to grade a class of this size."""
     with class_of(assignment, size) as root:
         return timed("olsgrade", "grade", assignment.name, "class", "--out", "out", cwd=root)[0]
 
 
-def theirs(assignment, size, is_bare=False):
+def nbgrader_seconds(assignment, size, is_bare=False):
+    """Return how long nbgrader takes on a class of this size. With `is_bare`, it lacks the self-checks' file."""
     name = assignment.name
     with class_of(assignment, size) as root:
         shutil.copytree(assignment.solution.parent, root / "source" / name)
@@ -109,24 +120,27 @@ def theirs(assignment, size, is_bare=False):
 
 
 def compare(assignment, with_bare):
-    our_first = ours(assignment, 1)
-    our_further = (ours(assignment, 301) - our_first) / 300
+    """Print how long each grader takes for one notebook, and for each further one."""
+    our_first = olsgrade_seconds(assignment, 1)
+    our_further = (olsgrade_seconds(assignment, 301) - our_first) / 300
     print(f"{assignment.name}: olsgrade, one notebook {our_first:.1f} s, each further one {our_further:.3f} s")
     for is_bare in (False, True) if with_bare else (False,):
-        first = theirs(assignment, 1, is_bare)
-        further = (theirs(assignment, 13, is_bare) - first) / 12
+        first = nbgrader_seconds(assignment, 1, is_bare)
+        further = (nbgrader_seconds(assignment, 13, is_bare) - first) / 12
         label = "nbgrader without self-checks" if is_bare else "nbgrader"
         print(f"  {label}: {first:.1f} s and {further:.2f} s, which is {further / our_further:.0f} times as much")
 
 
 def scale(assignment):
-    start_up = ours(assignment, 1)
+    """Print olsgrade's time, memory and size of report for two large classes."""
+    start_up = olsgrade_seconds(assignment, 1)
     for size in (300, 3000):
         with class_of(assignment, size) as root:
             command = ("olsgrade", "grade", assignment.name, "class", "--out", "out")
             first, peak = timed(*command, cwd=root, watch=True)
-            each, report = (first - start_up) / (size - 1), (root / "out/index.html").stat().st_size / 2**20
-            print(f"{size}: {first:.0f} s, {each:.3f} s each, {peak:.0f} MB, report {report:.1f} MB")
+            per_notebook = (first - start_up) / (size - 1)
+            report = (root / "out/index.html").stat().st_size / 2**20
+            print(f"{size}: {first:.0f} s, {per_notebook:.3f} s each, {peak:.0f} MB, report {report:.1f} MB")
 
 
 if __name__ == "__main__":
@@ -134,7 +148,8 @@ if __name__ == "__main__":
     parser.add_argument("names", nargs="*")
     parser.add_argument("--bare", action="store_true")
     parser.add_argument("--scale", action="store_true")
-    args, course = parser.parse_args(), Course.find(Path.cwd())
+    args = parser.parse_args()
+    course = Course.find(Path.cwd())
     if args.scale:
         scale(course.assignment("closed-form"))
     else:
