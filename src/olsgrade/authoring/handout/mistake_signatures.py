@@ -1,4 +1,9 @@
-"""Works out what each catalogued mistake does on a self-check's examples, so that the notebook can name it."""
+"""Works out what each known mistake does on a self-check's examples, so that a student's notebook can name it.
+
+The *self-check* of an exercise runs a few visible examples. The *outcome* of one example is a short text: "ok" for a
+right result, or such as "3x2~6.4267332e+00" for a wrong one, which gives its shape and a weighted sum of its numbers.
+The outcomes of all the examples, joined by `SEPARATOR`, are the mistake's *signature*.
+"""
 
 import contextlib
 import io
@@ -18,56 +23,79 @@ from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.grading.selfcheck.outcomes import EITHER, RIGHT, SEPARATOR, WRONG, is_same_outcome
 from olsgrade.grading.suites.suite import Suite
 
-SHAKES = 6
+SHAKES = 6  # how often a mistake is run again, with its arguments changed by a rounding error
+ROUNDING_ERROR = 4e-16  # relative to the number
+DECIMAL_SUM = re.compile(r"(?<=~)-?\d\.\d+e[-+]\d+")  # in an outcome
 
 
 class MistakeSignatures(files.Stored, frozen=True, kw_only=True):
-    sources: str  # a digest of all that it was worked out from
-    mistakes: dict[str, list[list[str]]]  # by exercise
+    """The signatures of one lesson's mistakes, as they are stored."""
+
+    sources: str  # a digest of all that they were worked out from
+    mistakes: dict[str, list[list[str]]]  # by exercise, a pair for each mistake: its author's words and its signature
 
 
 def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iterator[tuple[str, list[list[str]]]]:
-    """For each exercise, each mistake's words and outcomes. `set_up` is the self-checks' program."""
-    codes = {cell.tag: statements.parse(cell) for cell in solution.cells if cell.kind == "code"}
-    notebook = Namespace(list(codes.values()), {name: codes[name] for name in solution.exercises}, {})
+    """Yield each exercise that has known mistakes, with the words and the signature of those that its examples show.
+
+    `set_up` is the program that installs the self-checks. It runs in this process, and so does as much of the
+    solution as the exercise and its self-check need.
+    """
+    code_by_cell = {cell.tag: statements.parse(cell) for cell in solution.cells if cell.kind == "code"}
+    answers = {name: code_by_cell[name] for name in solution.exercises}
+    notebook = Namespace(list(code_by_cell.values()), answers, {})
     for name, suite in suites.items():
         if not suite.exercise.mistakes:
             continue
-        names: dict[str, Any] = {"__name__": "__main__"}
-        with inside(suite.exercise.folder), _silence():
-            exec(set_up, names)
-            for statement in notebook.reach([*notebook.definition(name), *codes[CHECK_PREFIX + name].statements]):
+        answer_and_self_check = [*notebook.definition(name), *code_by_cell[CHECK_PREFIX + name].statements]
+        variables: dict[str, Any] = {"__name__": "__main__"}
+        pairs = []
+        unseen = io.StringIO()
+        with inside(suite.exercise.folder), contextlib.redirect_stdout(unseen), contextlib.redirect_stderr(unseen):
+            exec(set_up, variables)
+            for statement in notebook.reach(answer_and_self_check):  # those statements, and all that they use
                 with contextlib.suppress(Exception):  # `validate` tells the author of a cell that fails
-                    exec(statement.source, names)
-            found = [[each.hint, _outcomes(names, name, each.function)] for each in suite.exercise.mistakes]
-        yield name, [each for each in found if set(each[1].split(SEPARATOR)) - {RIGHT, ""}]
+                    exec(statement.source, variables)
+            for mistake in suite.exercise.mistakes:
+                signature = _signature(variables, name, mistake.function)
+                if any(outcome not in (RIGHT, "") for outcome in signature.split(SEPARATOR)):
+                    pairs.append([mistake.hint, signature])
+        yield name, pairs
 
 
-def _outcomes(names: dict[str, Any], exercise: str, mistake: Callable[..., Any]) -> str:
-    """Another machine, or another way to write the mistake, rounds otherwise. Only what survives that is kept."""
+def _signature(variables: dict[str, Any], exercise: str, mistake: Callable[..., Any]) -> str:
+    """Put the mistake in the answer's place among the notebook's `variables`, and return its signature.
+
+    Another machine, or another way to write the mistake, rounds differently. So the self-check is run several more
+    times with slightly changed arguments, and the signature keeps only what all the runs agree on.
+    """
     rng = np.random.default_rng(0)
 
-    def shake(value: Any) -> Any:
-        is_floats = isinstance(value, np.ndarray) and value.dtype == float
-        return value * (1 + 4e-16 * rng.standard_normal(value.shape)) if is_floats else value
+    def shake(argument: Any) -> Any:
+        """Return an array of floats with a random rounding error in each entry, and any other argument as it is."""
+        is_floats = isinstance(argument, np.ndarray) and argument.dtype == float
+        return argument * (1 + ROUNDING_ERROR * rng.standard_normal(argument.shape)) if is_floats else argument
 
-    def shaken(*args: Any) -> Any:
+    def shaken_mistake(*args: Any) -> Any:
         return as_function(mistake)(*map(shake, args))
 
-    runs = []
-    for function in (mistake, *[shaken] * SHAKES):
-        names[exercise] = function
-        runs.append(names["_survey"](exercise))
-    return SEPARATOR.join(map(_lasting, zip(*runs, strict=False)))
+    outcomes_by_run = []
+    for function in [mistake] + [shaken_mistake] * SHAKES:
+        variables[exercise] = function
+        outcomes_by_run.append(variables["_survey"](exercise))  # `_survey` gives the outcome of each example
+    outcomes_by_example = zip(*outcomes_by_run, strict=False)
+    return SEPARATOR.join(map(_common_outcome, outcomes_by_example))
 
 
-def _lasting(outcomes: tuple[str, ...]) -> str:
-    first = outcomes[0]
-    roughly = re.sub(r"(?<=~)-?\d\.\d+e[-+]\d+", lambda total: f"{float(total[0]):.3e}", first)
-    return next(each for each in (first, roughly, WRONG, EITHER) if all(is_same_outcome(each, one) for one in outcomes))
+def _common_outcome(outcomes: tuple[str, ...]) -> str:
+    """Return the most exact outcome that fits all these runs of one example.
 
-
-@contextlib.contextmanager
-def _silence() -> Iterator[None]:
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        yield
+    That is the first run's outcome, or that with its sum rounded to four digits, or just `WRONG`. Failing those it is
+    `EITHER`, which fits anything.
+    """
+    exact = outcomes[0]
+    rounded = DECIMAL_SUM.sub(lambda total: f"{float(total[0]):.3e}", exact)
+    for candidate in (exact, rounded, WRONG):
+        if all(is_same_outcome(candidate, outcome) for outcome in outcomes):
+            return candidate
+    return EITHER
