@@ -1,4 +1,4 @@
-"""What every decision carries: who made it, when, and through what."""
+"""The base class of all decisions. A decision is something that a person said, such as a mark or a deadline."""
 
 import datetime
 import getpass
@@ -12,6 +12,7 @@ def now() -> datetime.datetime:
 
 
 def user() -> str:
+    """Return the login name of whoever runs olsgrade."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name
@@ -23,10 +24,15 @@ def new_id() -> str:
 
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Each kind of decision is stored under its `tag`, which must never change."""
+    """What every decision carries: who made it, when, and through what.
+
+    Each subclass is stored under its `tag`, which must never change.
+    """
 
     by: str = msgspec.field(default_factory=user)
     at: datetime.datetime = msgspec.field(default_factory=now)
     via: str = ""  # the command, file or page that it came through
-    id: str = msgspec.field(default_factory=new_id)  # one that is offered again has the same, and is entered once
-    step: str = ""  # the id of the step that it was entered in; empty if it cannot be undone
+    # A decision that is offered twice, as from a file that is imported again, has the same id and is entered once.
+    id: str = msgspec.field(default_factory=new_id)
+    # The id of its step, which is all that the instructor did in one go. Empty if it cannot be undone as part of one.
+    step: str = ""

@@ -1,4 +1,4 @@
-"""All of a folder's decisions, in the order in which they were entered, and the file that holds them."""
+"""The log: all the decisions of a results folder, in the order in which they were entered, and its file."""
 
 import heapq
 from pathlib import Path
@@ -19,32 +19,46 @@ AnyDecision = AboutMarks | AboutTheClass | AboutTheRoster | AboutExports | About
 
 
 class Log(Stored, frozen=True, kw_only=True):
-    folder: str  # the register's id
+    """The content of `decisions.json`."""
+
+    folder: str  # the id in the folder's `submissions.json`, which shows that the two files belong together
     decisions: list[AnyDecision]
 
 
 def subjects(decision: Decision) -> list[str]:
-    """The submissions that a decision is about."""
+    """Return the ids of the submissions that a decision is about. A deadline, for one, is about none."""
     if isinstance(decision, AnswerDecision | Resolution | VersionChoice | DaysLate | RegradeChoice):
         return [decision.submission]
-    return decision.submissions if isinstance(decision, Reassignment | Removal) else []
+    if isinstance(decision, Reassignment | Removal):
+        return decision.submissions
+    return []
 
 
 def save(path: Path, log: Log) -> None:
     """Write the log as JSON, with a decision on each line."""
-    start = msgspec.json.encode(Log(folder=log.folder, decisions=[])).removesuffix(b"]}")
+    empty_log = msgspec.json.encode(Log(folder=log.folder, decisions=[]))
+    opening = empty_log.removesuffix(b"]}")  # it ends with the `[` that opens the list of decisions
     lines = b",\n".join(map(msgspec.json.encode, log.decisions))
-    files.write(path, start + b"\n" + lines + b"\n]}\n")
+    files.write(path, opening + b"\n" + lines + b"\n]}\n")
 
 
-def merged(ours: list[AnyDecision], theirs: list[AnyDecision]) -> list[AnyDecision]:
-    """Join two copies of a log that went their own ways. Each keeps its order, and between them the time decides."""
-    only_ours = lacking_in(theirs, ours)
-    fork = ours.index(only_ours[0]) if only_ours else len(ours)
-    return [*ours[:fork], *heapq.merge(ours[fork:], lacking_in(ours, theirs), key=lambda decision: decision.at)]
+def merged(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDecision]:
+    """Join two copies of a log that were changed apart from each other, as on two machines.
+
+    The start that they share stays as it is. After that, each copy's decisions keep their order, and those of the two
+    copies are interleaved by their times.
+    """
+    only_in_log = lacking_in(other_log, log)
+    only_in_other = lacking_in(log, other_log)
+    fork = log.index(only_in_log[0]) if only_in_log else len(log)
+    after_fork = heapq.merge(log[fork:], only_in_other, key=lambda decision: decision.at)
+    return [*log[:fork], *after_fork]
 
 
-def lacking_in(log: list[AnyDecision], other: list[AnyDecision]) -> list[AnyDecision]:
-    """Return the other log's decisions that this one lacks. One that was undone and entered again has another step."""
-    known = {(decision.id, decision.step) for decision in log}
-    return [decision for decision in other if (decision.id, decision.step) not in known]
+def lacking_in(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDecision]:
+    """Return the decisions that are in `other_log` and not in `log`.
+
+    The step is compared as well as the id, because a decision that was undone and entered again keeps its id.
+    """
+    in_log = {(decision.id, decision.step) for decision in log}
+    return [decision for decision in other_log if (decision.id, decision.step) not in in_log]

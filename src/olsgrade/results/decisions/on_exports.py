@@ -1,4 +1,7 @@
-"""Decisions about the LMS's sheets: which were given, and what went back in them."""
+"""Decisions about exports: which of the LMS's grade sheets were given, and which marks went back in them.
+
+Our marks are called points, and the LMS's are called grades. `docs/lms.md` has the rules.
+"""
 
 import datetime
 
@@ -9,57 +12,60 @@ from olsgrade.results.decisions.base import Decision
 
 
 class StoredSheet(Decision, frozen=True, kw_only=True, tag="keptsheet"):
-    """A grade sheet that `export` can use again. `via` is the name of its file."""
+    """A grade sheet that the instructor gave, and that `export` can use again. `via` is the name of its file."""
 
-    copy: str
-    saved: datetime.datetime  # which we take for the time of its download
-    column: str | None = None
-    maximum: float | None = None
+    copy: str  # its name in copies/
+    saved: datetime.datetime  # when its file was last saved, which we take for the time of its download
+    column: str | None = None  # the column of grades, if the instructor named one
+    maximum: float | None = None  # that column's maximum, if the instructor gave one
 
 
 class SentMark(msgspec.Struct, frozen=True, array_like=True):
-    points: float  # ours
-    grade: float  # on the LMS's scale
-    before: float | None = None  # what the LMS had at the time
-    reopening: str = ""  # when the LMS had reopened the attempt, if it had
-    feedback: str = ""  # a digest of it, where it goes in the sheet
+    """The mark that an export had for one row of the grade sheet."""
+
+    points: float  # our final mark
+    grade: float  # the same mark on the LMS's scale
+    before: float | None = None  # the grade that the LMS had at the time
+    reopening: str = ""  # when the LMS had reopened the student's attempt, if it had
+    feedback: str = ""  # a digest of the feedback, for an LMS that takes feedback in the sheet
 
 
 class SheetExport(Decision, frozen=True, kw_only=True, tag="delivery"):
-    """The grades that went out in one sheet, and those that the sheet showed to be there already."""
+    """The grades that went out in one sheet, and those that the sheet showed to be in the LMS already."""
 
     lms: str
-    sheet: str  # its copy
-    out_of: float
-    is_capped: bool
-    rows: dict[str, SentMark | None]  # by roster row; None where we sent nothing, and the LMS has nothing
-    left_alone: dict[str, float | None] = msgspec.field(default_factory=dict)  # our points, by roster row
-    subject: str = ""  # what the marks are of, if that is not the folder's own assignment
-    column: str = ""
+    sheet: str  # the name in copies/ of the sheet that was filled in
+    out_of: float  # the maximum of the LMS's column
+    is_capped: bool  # whether a grade above that maximum was cut to it
+    rows: dict[str, SentMark | None]  # by the roster row's id; None where we sent nothing, and the LMS has nothing
+    # Our points for the rows that were not sent, such as one that a teacher changed in the LMS. By the row's id.
+    left_alone: dict[str, float | None] = msgspec.field(default_factory=dict)
+    subject: str = ""  # what the marks are for, such as a quiz. Empty for the folder's own assignment
+    column: str = ""  # the title of the LMS's column
 
 
 class ExportFiles(Decision, frozen=True, kw_only=True, tag="handback"):
-    """What an export wrote, and what to do with it."""
+    """The files that an export wrote, and what the instructor is to do with them."""
 
-    marks: str  # a digest of those that were final
-    feedback: str = ""  # a digest of what their feedback says
-    files: list[str]  # in export/
-    steps: list[Message]
+    marks: str  # a digest of the marks that were final
+    feedback: str = ""  # a digest of the feedback that went with those marks
+    files: list[str]  # their names in export/
+    steps: list[Message]  # the instructions for uploading them
     is_of_quiz: bool = False
-    sheets: tuple[str, ...] = ()  # a digest of each filled sheet, by which it is refused if it comes back
+    sheets: tuple[str, ...] = ()  # a digest of each filled sheet, so that we can refuse it if it is given to us
 
 
 class HandedBack(Decision, frozen=True, kw_only=True, tag="handed-back"):
-    """The automatic points that went out to students. A regrade does not lower them unasked."""
+    """The automatic points that went out to students. A regrade does not lower them until the instructor says so."""
 
-    points: dict[str, dict[str, float]]  # by submission and question
+    points: dict[str, dict[str, float]]  # by submission's id, and then by question
 
 
 class RegradeChoice(Decision, frozen=True, kw_only=True, tag="regrade-choice"):
-    """Whether a submission keeps the points that went out, or falls to those of a regrade."""
+    """Whether a submission keeps the points that were handed back, or falls to those of a regrade."""
 
     submission: str
-    lower_points: dict[str, float]  # by question, as the instructor saw them
+    lower_points: dict[str, float]  # the regrade's points by question, as the instructor saw them
     is_kept: bool
 
 

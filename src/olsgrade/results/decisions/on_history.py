@@ -1,4 +1,9 @@
-"""Decisions about the history itself: the steps that the instructor took, and which of them were undone."""
+"""Decisions about the history itself: the steps that the instructor took, and which of them were undone.
+
+A *step* is all that the instructor did in one go, such as an upload. Its decisions have its id in their field `step`.
+A *change* is smaller: it is what one key or click on the marking screen entered. Its decisions have the ids
+`CHANGE/0`, `CHANGE/1` and so on. Either can be undone. An undo deletes nothing, but is one more decision in the log.
+"""
 
 from collections.abc import Sequence
 from typing import Literal, TypeVar
@@ -7,25 +12,26 @@ import msgspec
 
 from olsgrade.results.decisions.base import Decision
 
-State = Literal["final", "so-far", "excused", "none"]
 D = TypeVar("D", bound=Decision)
 
 
 class Standing(msgspec.Struct, frozen=True, array_like=True):
     """Where one student's mark stands."""
 
-    state: State
+    state: Literal["final", "so-far", "excused", "none"]  # "so-far" while an answer is unmarked or a flag is open
     points: float = 0
 
 
 class MovedMark(msgspec.Struct, frozen=True, array_like=True):
+    """One student's mark before and after a step."""
+
     who: str  # the student's id and name
     before: Standing
     after: Standing
 
 
 class Step(Decision, frozen=True, kw_only=True, tag="step"):
-    """The start of something that was done in one go. All that it enters has this decision's `step`."""
+    """The start of a step in the log. All that the step enters has the same `step` as this decision."""
 
 
 class StepOutcome(Decision, frozen=True, kw_only=True, tag="outcome"):
@@ -35,23 +41,26 @@ class StepOutcome(Decision, frozen=True, kw_only=True, tag="outcome"):
 
 
 class GraderVersion(Decision, frozen=True, kw_only=True, tag="grader"):
-    """From now on, the class is graded with this version and this lesson."""
+    """The hidden tests and the lesson that the class is graded with from now on."""
 
-    version: str
-    lesson: str  # its name in copies/
+    version: str  # a digest of the hidden tests, the engine and the seed
+    lesson: str  # the name in copies/ of the notebook that was handed out
 
 
 class Undo(Decision, frozen=True, kw_only=True, tag="undo"):
-    """Takes back the decisions whose step is `change`, or whose id is `CHANGE/...`. An undo can itself be undone."""
+    """Takes back all the decisions of a step or of a change. An undo can itself be undone."""
 
-    change: str
+    change: str  # the id of the step or the change
 
 
 AboutTheHistory = Step | StepOutcome | GraderVersion | Undo
 
 
 def undone_in(log: Sequence[Decision]) -> set[str]:
-    """Return the ids of the steps and changes that stand undone."""
+    """Return the ids of the steps and changes that stand undone.
+
+    The log is read from its end, so that an undo which was itself undone is known to have no effect.
+    """
     undone: set[str] = set()
     for decision in reversed(log):
         if isinstance(decision, Undo) and not _is_undone(decision, undone):
@@ -62,13 +71,16 @@ def undone_in(log: Sequence[Decision]) -> set[str]:
 def in_force(log: Sequence[D]) -> list[D]:
     """Return the decisions that were not undone."""
     undone = undone_in(log)
-    return [decision for decision in log if not _is_undone(decision, undone)] if undone else list(log)
+    if not undone:
+        return list(log)
+    return [decision for decision in log if not _is_undone(decision, undone)]
 
 
 def change_of(decision: Decision) -> str:
-    """Return the id that the decisions of one change share, such as those of one key on the marking screen."""
+    """Return the id of the change that a decision is part of: `3f9a` for the decision `3f9a/1`."""
     return decision.id.partition("/")[0]
 
 
 def _is_undone(decision: Decision, undone: set[str]) -> bool:
+    """Tell whether the decision's step or its change is among the `undone` ids."""
     return decision.step in undone or change_of(decision) in undone

@@ -1,4 +1,9 @@
-"""Decisions about answers and their points."""
+"""Decisions about answers and their points: marks, comments, the rubric and the shares that mistakes keep.
+
+Several markers can each give an *opinion* on one matter, such as the points for one answer. An opinion names the
+earlier ones that it overrules, and `marks/entering.py` decides which those are. An opinion *stands* until it is
+overruled, so two can stand side by side if neither marker saw the other's.
+"""
 
 from collections.abc import Iterable
 from typing import Self, TypeVar
@@ -8,54 +13,63 @@ from msgspec import field
 from olsgrade.common.flags import FlagIdentity
 from olsgrade.results.decisions.base import Decision
 
-SPREADSHEET = "spreadsheet"  # all CSV files count as one marker, whatever they are called
+SPREADSHEET = "spreadsheet"  # the marker of every CSV file. All count as one marker, whatever they are called
 
 
 class MarkerDecision(Decision, frozen=True, kw_only=True):
-    """What several people can say of one matter. It overrules only what its author knew of."""
+    """One marker's opinion: a mark, a comment or a rubric item."""
 
-    marker: str = ""  # tells apart the authors who work away from the folder
-    overrules: tuple[str, ...] = ()  # the ids of earlier opinions
+    marker: str = ""  # tells apart the markers who send in files. Empty for one who works in the results folder itself
+    overrules: tuple[str, ...] = ()  # the ids of the earlier opinions that this one replaces
 
     @property
     def withdraws(self) -> bool:
-        raise NotImplementedError
+        """Whether this only takes back the opinions that it overrules, and puts nothing in their place."""
+        return False
 
     def agrees(self, other: Self) -> bool:
+        """Tell whether another opinion on the same matter says the same."""
         raise NotImplementedError
 
 
 class AnswerDecision(MarkerDecision, frozen=True, kw_only=True):
-    submission: str
+    """An opinion on one student's answer to one question."""
+
+    submission: str  # its id
     question: str
-    answer: str  # `Result.digest`
+    answer: str  # a digest of the answer that the marker saw (`Result.digest`). Empty if it could not be read
 
 
 class Mark(AnswerDecision, frozen=True, kw_only=True, tag="mark"):
-    """Points for one question."""
+    """A marker's points for one answer. They are given outright, or by ticking items of the question's rubric."""
 
-    points: float | None  # with ticks, what they were worth at the time
-    ticks: tuple[str, ...] | None = None  # the rubric's items that the answer has; None if no rubric was used
-    adjustment: float = 0  # added to the ticks
-    lost_ticks: tuple[str, ...] = ()  # the words of ticked items that were removed before the mark came in
-    extra: float | None = None
-    automatic: float | None  # what the engine gave at the time
-    out_of: float
+    points: float | None  # with ticks, what those were worth at the time. None lets the automatic points count
+    ticks: tuple[str, ...] | None = None  # the ids of the ticked items; None if the rubric was not used
+    adjustment: float = 0  # points that are added to those of the ticked items
+    lost_ticks: tuple[str, ...] = ()  # the texts of ticked items that had been removed by the time the mark came in
+    extra: float | None = None  # extra credit, from nbgrader's formgrader
+    automatic: float | None  # the automatic points at the time
+    out_of: float  # the question's maximum at the time
 
     @property
     def withdraws(self) -> bool:
+        """Whether this gives neither points nor extra credit, and so only takes back the marks that it overrules."""
         return self.points is None and self.extra is None
 
     def agrees(self, other: "Mark") -> bool:
+        """Tell whether two marks give the same points and extra credit, and the same ticks if both used the rubric."""
         ticks_agree = self.ticks is None or other.ticks is None or self.ticks == other.ticks
-        return (self.points, self.extra) == (other.points, other.extra) and ticks_agree
+        return self.points == other.points and self.extra == other.extra and ticks_agree
 
 
 class Comment(AnswerDecision, frozen=True, kw_only=True, tag="comment"):
+    """A marker's comment on one answer, for the student to read."""
+
     text: str
 
     @property
     def withdraws(self) -> bool:
+        """Whether this is empty, and so only takes back the comments that it overrules."""
         return not self.text
 
     def agrees(self, other: "Comment") -> bool:
@@ -63,45 +77,52 @@ class Comment(AnswerDecision, frozen=True, kw_only=True, tag="comment"):
 
 
 class RubricItem(MarkerDecision, frozen=True, kw_only=True, tag="item"):
-    """Adds an item to a question's rubric, or changes it. With no text, it removes it."""
+    """Adds an item to a question's rubric, changes it, or removes it.
+
+    A removal stands like any other opinion, and is no withdrawal, because marks may still tick the removed item.
+    """
 
     question: str
-    item: str
-    text: str
+    item: str  # the item's id, which stays the same when the item is changed
+    text: str  # empty to remove the item
     points: float
 
-    @property
-    def withdraws(self) -> bool:
-        return False  # marks may still tick a removed item, so it is always kept
-
     def agrees(self, other: "RubricItem") -> bool:
-        return self.text == other.text and (self.points == other.points or not self.text)
+        """Tell whether both give the item the same text and points, or both remove it."""
+        is_removal = not self.text
+        return self.text == other.text and (is_removal or self.points == other.points)
 
 
 class Resolution(Decision, frozen=True, kw_only=True, tag="settlement"):
-    """These flags were looked at, and the marks can stand."""
+    """Settles flags: the instructor has looked at these doubts about a submission, and lets its marks stand."""
 
     submission: str
     flags: list[FlagIdentity] = field(name="matters")
 
 
 class MistakeShare(Decision, frozen=True, kw_only=True, tag="share"):
-    """Every answer with this mistake keeps this share of the points. None restores the engine's."""
+    """Sets the share of a question's points that every answer with this mistake keeps."""
 
     question: str
     mistake: str  # its key
-    share: float | None
+    share: float | None  # from 0 to 1. None lets the grader's own share count again
 
 
 AboutMarks = Mark | Comment | RubricItem | Resolution | MistakeShare
-Said = TypeVar("Said", bound=MarkerDecision)
+Opinion = TypeVar("Opinion", bound=MarkerDecision)
 
 
-def standing(opinions: Iterable[Said]) -> list[Said]:
-    """Those that nobody has overruled. The first counts, and each takes the place of the first that it overrules."""
-    found: list[Said] = []
-    for each in opinions:
-        place = next((place for place, old in enumerate(found) if old.id in each.overrules), len(found))
-        found = [old for old in found if old.id not in each.overrules]
-        found.insert(place, each)
-    return [each for each in found if not each.withdraws]
+def standing(opinions: Iterable[Opinion]) -> list[Opinion]:
+    """Return the opinions on one matter that nobody has overruled, with the one that counts first.
+
+    `opinions` are in the order of the log. An opinion takes the position of the first one that it overrules, or goes
+    last if it overrules none. So if A and B stand and C overrules A, then C and B stand, and C counts. Withdrawals are
+    left out of the result.
+    """
+    stands: list[Opinion] = []
+    for opinion in opinions:
+        overruled_positions = (index for index, earlier in enumerate(stands) if earlier.id in opinion.overrules)
+        position = next(overruled_positions, len(stands))
+        stands = [earlier for earlier in stands if earlier.id not in opinion.overrules]
+        stands.insert(position, opinion)
+    return [opinion for opinion in stands if not opinion.withdraws]

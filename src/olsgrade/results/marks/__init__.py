@@ -1,1 +1,1 @@
-"""The one rule for entering a mark, and the final marks that follow from records and decisions."""
+"""How a mark is entered, and how final marks follow from the grader's records and people's decisions."""

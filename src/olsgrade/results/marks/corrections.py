@@ -1,4 +1,8 @@
-"""The decisions that put a student right: settling flags, and choosing, moving or removing their versions."""
+"""The instructor's corrections to one student: settling their flags, and choosing, moving or removing their versions.
+
+The functions here write nothing, but return the decisions to enter. In all of them, `who` is an id or a name as the
+instructor typed it. `number` is a version's number, counted from 1, and None stands for all the student's versions.
+"""
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.log import AnyDecision
@@ -13,22 +17,29 @@ from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
-VIA = "student"
+VIA = "student"  # the command that these decisions are noted as coming through
 
 
 def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
-    """Let the student's marks stand. What has no score at all goes on needing one."""
+    """Return the decisions that let a student's marks stand, and so settle all their dismissible flags.
+
+    Each flagged mark is given again on the present answer, along with any comment on the earlier answer. With
+    `drop_old_marks`, it is withdrawn instead. A chosen version stays chosen, although a later one has come in. A
+    question that has no points at all still needs them afterwards.
+    """
     student = final.student
     decisions: list[AnyDecision] = []
     for score in final.scores.values():
-        if score.mark and score.flag:
-            given, extra = (
-                (ManualMark(), None) if drop_old_marks else (ManualMark.from_mark(score.mark), score.mark.extra)
-            )
-            decisions += entering.mark_with_extra(score, given, extra, MarkSource(via, saw=lambda _: True), scheme)
-            if score.is_stale and score.earlier_comment and not drop_old_marks:
-                decisions += entering.comment(score, score.earlier_comment, MarkSource(via, saw=lambda _: True))
-    if student.has_news:
+        if not score.mark or not score.flag:
+            continue
+        if drop_old_marks:
+            decisions += entering.mark_with_extra(score, ManualMark(), None, _instructor(via), scheme)
+            continue
+        same_mark = ManualMark.from_mark(score.mark)
+        decisions += entering.mark_with_extra(score, same_mark, score.mark.extra, _instructor(via), scheme)
+        if score.is_stale and score.earlier_comment:
+            decisions += entering.comment(score, score.earlier_comment, _instructor(via))
+    if student.has_version_since_choice:
         decisions.append(_choice(student, student.current))
     if final.dismissible_flags:
         flags = [flag.identity for flag in final.dismissible_flags]
@@ -37,73 +48,106 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
 
 
 def zero(final: FinalMark, scheme: MarkingScheme) -> list[AnyDecision]:
-    """0 for each question that has no points, as for a file that cannot be graded."""
+    """Return the marks that give 0 to each question that has no points yet, as for a file that cannot be graded."""
     decisions: list[AnyDecision] = []
-    for score in (each for each in final.scores.values() if each.points is None):
-        decisions += entering.mark_with_extra(
-            score, ManualMark(points=0), None, MarkSource("resolve", lambda _: True), scheme
-        )
+    for score in final.scores.values():
+        if score.points is None:
+            decisions += entering.mark_with_extra(score, ManualMark(points=0), None, _instructor("resolve"), scheme)
     return decisions
 
 
 def choose(class_list: ClassList, who: str, number: int) -> list[AnyDecision]:
-    student, (version,) = _still_theirs(class_list, who, number)
-    return [_choice(student, version)]
+    """Return the decision that lets this version of a student's work count, even if it had been removed."""
+    student, versions = _student_and_versions(class_list, who, number)
+    return [_choice(student, versions[0])]
 
 
 def remove(class_list: ClassList, who: str, number: int | None) -> list[AnyDecision]:
-    _, versions = _still_theirs(class_list, who, number)
-    return [Removal(submissions=[each.id for each in versions], via=VIA)]
+    """Return the decision that stops one version, or all of a student's work, from counting."""
+    _, versions = _student_and_versions(class_list, who, number)
+    return [Removal(submissions=[version.id for version in versions], via=VIA)]
 
 
-def rename(class_list: ClassList, who: str, number: int | None, name: str) -> list[AnyDecision]:
-    if _is_done(class_list, who, number, name):
+def rename(class_list: ClassList, who: str, number: int | None, new_id: str) -> list[AnyDecision]:
+    """Return the decisions that give one version, or all of a student's work, a new id.
+
+    Raises UserError if someone has that id, in upper or lower case. A student who is renamed as a whole gives up their
+    own id, so `lee` can become `Lee`.
+    """
+    if _is_moved_already(class_list, who, number, new_id):
         return []
-    student, versions = _still_theirs(class_list, who, number)
-    staying = [each for each in class_list.everyone.values() if each is not student or versions != student.history]
-    if taken := [each.id for each in staying if ids.folded(each.id) == ids.folded(name)]:
-        raise UserError(f"There is already a student {taken[0]}. Choose another id, or merge the two (--merge-into).")
-    return _move(class_list, student, versions, name)
+    student, versions = _student_and_versions(class_list, who, number)
+    for holder in class_list.everyone.values():
+        gives_up_the_id = holder is student and versions == student.history
+        if ids.folded(holder.id) == ids.folded(new_id) and not gives_up_the_id:
+            raise UserError(
+                f"There is already a student {holder.id}. Choose another id, or merge the two (--merge-into)."
+            )
+    return _move(class_list, student, versions, new_id)
 
 
 def merge(class_list: ClassList, who: str, number: int | None, into: str) -> list[AnyDecision]:
-    name = class_list.student(into, removed_too=True).id
-    return (
-        []
-        if _is_done(class_list, who, number, name)
-        else _move(class_list, *_still_theirs(class_list, who, number), name)
-    )
+    """Return the decisions that give one version, or all of a student's work, to the existing student `into`."""
+    target_id = class_list.student(into, removed_too=True).id
+    if _is_moved_already(class_list, who, number, target_id):
+        return []
+    student, versions = _student_and_versions(class_list, who, number)
+    return _move(class_list, student, versions, target_id)
 
 
-def _choice(student: Student, version: Submission) -> VersionChoice:
-    among = {version.id, *(each.id for each in student.versions or student.history)}
-    return VersionChoice(submission=version.id, among=sorted(among), via=VIA)
+def _instructor(via: str) -> MarkSource:
+    """Return the source for one decision by the instructor, who sees every mark and so can overrule any."""
+    return MarkSource(via, saw=lambda _: True)
 
 
-def _move(class_list: ClassList, student: Student, versions: list[Submission], name: str) -> list[AnyDecision]:
-    """Marks and comments belong to the versions, and so go along. An extension belongs to the id."""
-    decisions: list[AnyDecision] = [Reassignment(submissions=[each.id for each in versions], student=name, via=VIA)]
+def _choice(student: Student, chosen: Submission) -> VersionChoice:
+    """Return the decision that this version counts. If all the student's versions were removed, all come back."""
+    versions = student.versions or student.history
+    among = {version.id for version in (chosen, *versions)}
+    return VersionChoice(submission=chosen.id, among=sorted(among), via=VIA)
+
+
+def _move(class_list: ClassList, student: Student, versions: list[Submission], new_id: str) -> list[AnyDecision]:
+    """Return the decisions that give these versions of a student to another id.
+
+    Marks and comments belong to the versions, and so go along by themselves. An extension belongs to the id, so it is
+    moved here if all the student's work moves. If the new id has an extension too, it keeps the longer of the two.
+    """
+    submission_ids = [version.id for version in versions]
+    decisions: list[AnyDecision] = [Reassignment(submissions=submission_ids, student=new_id, via=VIA)]
     if student.extension and versions == student.history:
-        target = class_list.extended_by(Extension(student=name, days=0))
-        days = max(student.extension, target.extension if target else class_list.unclaimed.get(name, 0))
+        days = max(student.extension, _extension_of(class_list, new_id))
         decisions.append(Extension(student=student.id, days=0, via=VIA))
-        decisions.append(Extension(student=name, days=days, via=VIA))
+        decisions.append(Extension(student=new_id, days=days, via=VIA))
     return decisions
 
 
-def _is_done(class_list: ClassList, who: str, number: int | None, name: str) -> bool:
-    """So a command that was broken off can be run again."""
-    return all(class_list.owners[each.id] == name for each in _named(class_list, who, number))
+def _extension_of(class_list: ClassList, student_id: str) -> float:
+    """Return the days of extension that an id has now, also if nobody has that id yet."""
+    holder = class_list.extended_by(Extension(student=student_id, days=0))  # asks whom an extension would go to
+    return holder.extension if holder else class_list.unclaimed.get(student_id, 0)
 
 
-def _still_theirs(class_list: ClassList, who: str, number: int | None) -> tuple[Student, list[Submission]]:
-    student, versions = class_list.student(who, removed_too=True), _named(class_list, who, number)
+def _is_moved_already(class_list: ClassList, who: str, number: int | None, new_id: str) -> bool:
+    """Tell whether these versions have the new id already, as when a command that was broken off is run again."""
+    return all(class_list.owners[version.id] == new_id for version in _versions_meant(class_list, who, number))
+
+
+def _student_and_versions(class_list: ClassList, who: str, number: int | None) -> tuple[Student, list[Submission]]:
+    """Return the student and the versions that the instructor means. Raises UserError if one was given away since."""
+    student = class_list.student(who, removed_too=True)
+    versions = _versions_meant(class_list, who, number)
     if versions[0] not in student.history:
         raise UserError(f"Version {number} of {who} was given to {class_list.owners[versions[0].id]}.")
     return student, versions
 
 
-def _named(class_list: ClassList, who: str, number: int | None) -> list[Submission]:
+def _versions_meant(class_list: ClassList, who: str, number: int | None) -> list[Submission]:
+    """Return the version with this number, or all the student's versions if it is None. Removed ones are included.
+
+    The numbers count every submission that the id has ever had, so the version may be someone else's by now. Raises
+    UserError if there is no such number.
+    """
     if number is None:
         return class_list.student(who, removed_too=True).history
     numbered = class_list.numbered.get(who) or class_list.student(who, removed_too=True).numbered

@@ -1,10 +1,14 @@
 """The one rule for entering a mark, a comment or a rubric item, whichever way it comes.
 
-1. It is about the answer that its author saw. If the student has changed that answer since, they are flagged.
-2. An author whose later word is here already changes nothing. Nor does one who repeats their last word, unless it
-   was overruled before they did.
-3. It overrules its author's own word, and what that author saw. Beside anything else, it is kept and does not count.
-   Marks that then differ flag the student.
+Each of those is an *opinion*, and it *stands* until another overrules it. `docs/people.md` has the rules, under "Which
+mark counts":
+
+1. A mark belongs to the answer that the marker saw. If the student changes that answer, they are flagged.
+2. A marker can change their own mark, and any mark that they could see. Any other mark stays, and goes on counting. If
+   the two differ, the student is flagged.
+3. An old file changes nothing. That is one that repeats its marker's last opinion, or is older than that opinion.
+
+The functions here write nothing. Each returns a list with the decision to enter, or an empty list if nothing changes.
 """
 
 import datetime
@@ -17,7 +21,7 @@ from msgspec.structs import replace
 
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.base import new_id, now, user
-from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, RubricItem, Said, standing
+from olsgrade.results.decisions.on_marks import Comment, Mark, MarkerDecision, Opinion, RubricItem, standing
 from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.scores import QuestionScore
 
@@ -26,35 +30,42 @@ Points = Annotated[float, msgspec.Meta(ge=-1000, le=1000)]
 
 
 class ManualMark(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A mark by hand: ticks and an adjustment, or points outright. With neither, there is no such mark."""
+    """What a marker gives: ticks in the rubric with an adjustment, or points outright. Neither withdraws the mark."""
 
-    ticks: tuple[Id, ...] | None = None
+    ticks: tuple[Id, ...] | None = None  # the ids of the rubric's items
     adjustment: Points = 0
     points: Points | None = None
 
     @staticmethod
     def from_mark(mark: Mark) -> "ManualMark":
-        return ManualMark(points=mark.points) if mark.ticks is None else ManualMark(mark.ticks, mark.adjustment)
+        """Return what the marker gave in a stored mark: its ticks if it used the rubric, and otherwise its points."""
+        if mark.ticks is None:
+            return ManualMark(points=mark.points)
+        return ManualMark(mark.ticks, mark.adjustment)
 
 
 @dataclass(frozen=True)
 class MarkSource:
-    """Who says it, and what they knew."""
+    """Who gives an opinion, when, and what they could see."""
 
-    via: str
-    saw: Callable[[MarkerDecision], bool]
-    marker: str = ""  # for one who works away from the folder, and so may say the same thing again
-    by: str = field(default_factory=user)
+    via: str  # the command, file or page that it comes through
+    saw: Callable[[MarkerDecision], bool]  # tells whether the marker could see an earlier opinion
+    marker: str = ""  # identifies a marker who sends in files, and so may send the same opinion again. Else empty
+    by: str = field(default_factory=user)  # the marker's name
     at: datetime.datetime = field(default_factory=now)
-    id: str = field(default_factory=new_id)  # of the decision
+    id: str = field(default_factory=new_id)  # the id that the decision gets
 
 
 def mark(score: QuestionScore, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> list[Mark]:
-    """Any extra credit stays."""
-    if given.ticks is None and given.points is not None and not 0 <= given.points <= score.out_of:
+    """Return the decision that gives an answer this mark, and keeps any extra credit that the answer has.
+
+    Raises UserError if the points are not from 0 to the question's maximum, or if a tick is for an unknown item.
+    """
+    if given.ticks is not None:
+        if not set(given.ticks).issubset(scheme.items(score.question)):
+            raise UserError(f"It ticks an item that the rubric of {score.question} does not have.")
+    elif given.points is not None and not 0 <= given.points <= score.out_of:
         raise UserError(f"The points for {score.question} must be from 0 to {score.out_of:g}.")
-    if given.ticks is not None and not set(given.ticks) <= scheme.items(score.question).keys():
-        raise UserError(f"It ticks an item that the rubric of {score.question} does not have.")
     extra = score.mark.extra if score.mark and not score.is_stale else None
     return mark_with_extra(score, given, extra, author, scheme)
 
@@ -62,7 +73,11 @@ def mark(score: QuestionScore, given: ManualMark, author: MarkSource, scheme: Ma
 def mark_with_extra(
     score: QuestionScore, given: ManualMark, extra: float | None, author: MarkSource, scheme: MarkingScheme
 ) -> list[Mark]:
-    """Points that stay the same keep the ticks behind them."""
+    """Return the decision that gives an answer this mark and this extra credit. The points are not checked.
+
+    Points that only repeat those of the present mark keep its ticks. So a CSV file that says 2 does not wipe out the
+    rubric's items that add up to 2.
+    """
     if given.ticks is None and score.mark and score.mark.points == given.points:
         given = ManualMark.from_mark(score.mark)
     new = Mark(
@@ -72,45 +87,79 @@ def mark_with_extra(
         points=given.points,
         ticks=None if given.ticks is None else tuple(sorted(set(given.ticks))),
         adjustment=given.adjustment,
-        lost_ticks=tuple(_lost(score.question, given, author, scheme)) if author.marker else (),
+        lost_ticks=tuple(_lost_ticks(score.question, given, author, scheme)),
         extra=extra,
         automatic=score.automatic,
         out_of=score.out_of,
     )
-    said = [each for each in score.said if isinstance(each, Mark)]
-    return _entered(scheme.reweighed(new), author, said, score.marks)
+    earlier_marks = [decision for decision in score.said if isinstance(decision, Mark)]
+    return _to_enter(scheme.with_present_points(new), author, earlier_marks, score.marks)
 
 
 def comment(score: QuestionScore, text: str, author: MarkSource) -> list[Comment]:
+    """Return the decision that gives an answer this comment. An empty text withdraws the comment."""
     new = Comment(submission=score.submission, question=score.question, answer=score.answer, text=text)
-    return _entered(new, author, [each for each in score.said if isinstance(each, Comment)], score.comments)
+    earlier_comments = [decision for decision in score.said if isinstance(decision, Comment)]
+    return _to_enter(new, author, earlier_comments, score.comments)
 
 
 def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[RubricItem]:
-    said = scheme.said[new.question].get(new.item, [])
-    return _entered(new, author, said, standing(said))
+    """Return the decision that adds, changes or removes an item of a rubric."""
+    earlier_wordings = scheme.wordings[new.question].get(new.item, [])
+    return _to_enter(new, author, earlier_wordings, standing(earlier_wordings))
 
 
-def _lost(question: str, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> Iterator[str]:
-    """One who works away from the folder cannot know that someone else has removed an item."""
-    for tick in given.ticks or ():
-        now = scheme.items(question)[tick]
-        if not now.text and now.marker != author.marker:
-            yield next((each.text for each in reversed(scheme.said[question][tick]) if each.text), "?")
+def _lost_ticks(question: str, given: ManualMark, author: MarkSource, scheme: MarkingScheme) -> Iterator[str]:
+    """Yield the last text of each ticked item that someone else has removed from the rubric.
+
+    This only concerns a marker who sends in files, and so could not know of the removal.
+    """
+    if not author.marker:
+        return
+    for item_id in given.ticks or ():
+        present_wording = scheme.items(question)[item_id]
+        is_removed = not present_wording.text
+        if is_removed and present_wording.marker != author.marker:
+            texts = [wording.text for wording in scheme.wordings[question][item_id] if wording.text]
+            yield texts[-1] if texts else "?"
 
 
-def _entered(new: Said, author: MarkSource, said: Sequence[Said], stands: Sequence[Said]) -> list[Said]:
-    """`said` is all that was said on the matter, and `stands` is what is not overruled."""
-    own = [each for each in said if author.marker and each.marker == author.marker]
-    if own:
-        last_word = own[-1]
-        was_overruled = any(last_word.id in other.overrules and other.at < author.at for other in said)
-        if last_word.at > author.at or (last_word.agrees(new) and not was_overruled):
-            return []
-    own_ids = {each.id for each in own}
-    seen = [each for each in stands if author.saw(each)]
-    overruled = [each.id for each in stands if each.id in own_ids or any(each.agrees(other) for other in seen)]
+def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stands: Sequence[Opinion]) -> list[Opinion]:
+    """Apply rules 2 and 3: return the new opinion, signed by its author and naming those that it overrules.
+
+    `earlier` has all the earlier opinions on the same matter, oldest first, and `stands` has those that stand. The new
+    one overrules its author's own, those that its author saw, and any that say the same as one that they saw. So if the
+    instructor sees one of two marks of 2 points and gives 1, both are overruled.
+
+    The result is empty for an opinion from an old file, and for a withdrawal that has nothing to withdraw.
+    """
+    own = [opinion for opinion in earlier if author.marker and opinion.marker == author.marker]
+    if own and _is_old_news(new, author, own[-1], earlier):
+        return []
+    own_ids = {opinion.id for opinion in own}
+    seen = list(filter(author.saw, stands))
+    overruled = tuple(opinion.id for opinion in stands if opinion.id in own_ids or any(map(opinion.agrees, seen)))
     if new.withdraws and not overruled:
         return []
-    signature = {"by": author.by, "at": author.at, "via": author.via, "id": author.id, "marker": author.marker}
-    return [replace(new, overrules=tuple(overruled), **signature)]
+    signed = replace(
+        new,
+        id=author.id,
+        by=author.by,
+        at=author.at,
+        via=author.via,
+        marker=author.marker,
+        overrules=overruled,
+    )
+    return [signed]
+
+
+def _is_old_news(new: Opinion, author: MarkSource, own_last: Opinion, earlier: Sequence[Opinion]) -> bool:
+    """Tell whether an opinion changes nothing, because it is older than its marker's last one or only repeats that.
+
+    Say that an assistant gave 2 points, and the instructor corrected that to 1. The assistant's 2 is old news if it
+    dates from before the correction. If it dates from after it, the assistant insists, and it is entered.
+    """
+    if own_last.at > author.at:
+        return True
+    was_overruled_before = any(own_last.id in opinion.overrules and opinion.at < author.at for opinion in earlier)
+    return own_last.agrees(new) and not was_overruled_before

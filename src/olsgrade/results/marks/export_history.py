@@ -1,4 +1,8 @@
-"""What has gone to the LMS, what became of it there, and which of it no longer holds."""
+"""What has gone to the LMS, what became of it there, and which of it no longer holds.
+
+An *export* fills in a grade sheet that was downloaded from the LMS. Our marks are called points, and the LMS's are
+called grades. A *sending* is one row of one export. `docs/lms.md` has the rules, under "Exporting again".
+"""
 
 import enum
 from collections import defaultdict
@@ -16,13 +20,18 @@ from olsgrade.results.people.roster import Enrolment
 
 
 class LmsScale(NamedTuple):
+    """The scale of a column of grades in an LMS."""
+
     lms: str
     out_of: float
-    is_capped: bool
+    is_capped: bool  # whether a grade above `out_of` must be cut to it
 
     def grade(self, points: float, our_maximum: float) -> float:
-        value = points * self.out_of / (our_maximum or 1)
-        return rounded(min(value, self.out_of) if self.is_capped else value)
+        """Return our points as a grade on this scale, rounded to two decimals: 22.6 of 32 gives 14.13 out of 20."""
+        grade = points * self.out_of / (our_maximum or 1)
+        if self.is_capped:
+            grade = min(grade, self.out_of)
+        return rounded(grade)
 
 
 class Fate(enum.Enum):
@@ -35,64 +44,96 @@ class Fate(enum.Enum):
 
 
 class Sending(NamedTuple):
+    """One row's mark in one export."""
+
     export: SheetExport
     mark: SentMark
 
 
 class Outdated(NamedTuple):
+    """A person whose mark has changed since the last export. None stands for no mark."""
+
     enrolment: Enrolment
     then: float | None
     now: float | None
 
 
 class ExportHistory:
-    """The exports of one subject: the folder's own assignment, or else a quiz or the term."""
+    """All the exports of one subject. That is a quiz or the term, or the folder's own assignment if it is empty."""
 
     def __init__(self, decisions: Sequence[Decision], subject: str = "") -> None:
-        exports = [export for export in decisions if isinstance(export, SheetExport) and export.subject == subject]
-        self.scale = LmsScale(exports[-1].lms, exports[-1].out_of, exports[-1].is_capped) if exports else None
-        last_files = {files.is_of_quiz: files for files in decisions if isinstance(files, ExportFiles)}
-        self.files, self.quiz_files = last_files.get(False), last_files.get(True)
-        self._sendings: dict[str, list[Sending]] = defaultdict(list)  # by roster row, the oldest first
-        self._points: dict[str, float | None] = {}  # by roster row, ours at the last export
-        for export in exports:
-            self._add(export)
-
-    def _add(self, export: SheetExport) -> None:
-        self._points |= export.left_alone
-        for row_id, mark in export.rows.items():
-            self._points[row_id] = mark.points if mark else None
-            self._sendings[row_id] = [*self._sendings[row_id], Sending(export, mark)] if mark else []
+        self.scale: LmsScale | None = None  # that of the last export
+        self.files: ExportFiles | None = None  # what the last export of the homework wrote, whatever the subject
+        self.quiz_files: ExportFiles | None = None  # likewise for the quiz
+        self._sendings: dict[str, list[Sending]] = defaultdict(list)  # by the roster row's id, oldest first
+        self._points: dict[str, float | None] = {}  # by the roster row's id, our points at the last export
+        for decision in decisions:
+            match decision:
+                case SheetExport() if decision.subject == subject:
+                    self._add(decision)
+                case ExportFiles(is_of_quiz=True):
+                    self.quiz_files = decision
+                case ExportFiles():
+                    self.files = decision
 
     def sendings(self, row_id: str, column: str) -> list[Sending]:
-        """Return what was sent for this row to this column. An earlier release noted no column."""
+        """Return what was sent for this roster row to the LMS's column with this title, oldest first.
+
+        An earlier release noted no column, so its sendings count for any.
+        """
         return [sending for sending in self._sendings.get(row_id, ()) if sending.export.column in ("", column)]
 
     def shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
-        """Return the sendings that came before this sheet, and of which it can show the fate."""
-        sendings = self.sendings(row_id, column)
-        return [one for one in sendings if one.export.sheet != sheet.copy or sheet.saved > one.export.at]
+        """Return the row's sendings of which this downloaded sheet can show what became of them.
+
+        A sheet cannot show that for an export that was filled in from this very sheet, unless the same content was
+        downloaded again after the export.
+        """
+        return [
+            sending
+            for sending in self.sendings(row_id, column)
+            if sending.export.sheet != sheet.copy or sheet.saved > sending.export.at
+        ]
 
     def outdated(self, class_list: ClassList, finals: Mapping[str, FinalMark]) -> Iterator[Outdated]:
-        """Yield those whose mark has changed since the last export. `finals` is by id."""
+        """Yield each person whose mark has changed since their row was last exported. `finals` is by the work's id."""
         for enrolment in class_list.roster.enrolments:
-            if enrolment.roster_row.id in self._points:
-                then, now = (
-                    self._points[enrolment.roster_row.id],
-                    outgoing_marks.for_enrolment(enrolment, finals).points,
-                )
-                if then != (now if now is None else rounded(now)):
-                    yield Outdated(enrolment, then, now)
+            row_id = enrolment.roster_row.id
+            if row_id not in self._points:
+                continue
+            points_then = self._points[row_id]
+            points_now = outgoing_marks.for_enrolment(enrolment, finals).points
+            rounded_now = None if points_now is None else rounded(points_now)
+            if points_then != rounded_now:
+                yield Outdated(enrolment, points_then, points_now)
+
+    def _add(self, export: SheetExport) -> None:
+        """Note the next export. A row for which neither we nor the LMS had a mark loses its earlier sendings."""
+        self.scale = LmsScale(export.lms, export.out_of, export.is_capped)
+        self._points |= export.left_alone
+        for row_id, mark in export.rows.items():
+            if mark is None:
+                self._points[row_id] = None
+                self._sendings[row_id].clear()
+            else:
+                self._points[row_id] = mark.points
+                self._sendings[row_id].append(Sending(export, mark))
 
 
 def fate_of(sendings: list[Sending], cell: GradeCell) -> Fate:
-    """Tell what became of the last of these sendings, from the row's cell in a later sheet."""
+    """Tell what became of the last of a row's sendings, from that row's cell in a later sheet.
+
+    Say that the LMS had 10, and we sent 14. A cell with 14 has arrived, one with 10 has not, and one with 15 was
+    changed in the LMS. The grade of an earlier export from the same download also means "not arrived", since the
+    instructor then uploaded the earlier file.
+    """
     last = sendings[-1]
     if cell.shows(last.mark.grade):
         return Fate.ARRIVED
-    if cell.value is None and cell.reopening and cell.reopening != last.mark.reopening:
+    was_reopened_since = cell.reopening and cell.reopening != last.mark.reopening
+    if cell.value is None and was_reopened_since:
         return Fate.REOPENED
-    from_the_same_sheet = [one.mark.grade for one in sendings if one.export.sheet == last.export.sheet]
-    if any(map(cell.shows, [last.mark.before, *from_the_same_sheet])):
+    from_same_download = [sending.mark.grade for sending in sendings if sending.export.sheet == last.export.sheet]
+    if cell.shows(last.mark.before) or any(map(cell.shows, from_same_download)):
         return Fate.NOT_ARRIVED
     return Fate.CHANGED

@@ -1,4 +1,11 @@
-"""A student's final mark: a pure function of their record and the decisions about them."""
+"""A student's final mark, worked out from the grader's record and the decisions about them.
+
+`docs/people.md` has the rules, under "How the mark adds up" and "Lateness". The *score* is the sum of the questions'
+points, and the *final mark* is the score less any penalty for lateness.
+
+A *flag*, which the screens call a doubt, is a reason why a person must look before the mark is final. The instructor
+can *settle* a dismissible flag by letting the marks stand. A blocking flag only goes when its cause does.
+"""
 
 import datetime
 from collections.abc import Iterator
@@ -7,18 +14,22 @@ from dataclasses import dataclass
 from olsgrade.common import files
 from olsgrade.common.flags import Flag, FlagIdentity
 from olsgrade.common.messages import Message, Words, message
-from olsgrade.grading.findings import Findings, Mistake
+from olsgrade.grading.findings import AnyResult, Findings, Mistake
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.decisions.on_marks import Mark, Resolution, standing
 from olsgrade.results.marks.held_marks import lower_points
 from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.records import Record
-from olsgrade.results.marks.scores import QuestionScore, said_of, scores
+from olsgrade.results.marks.scores import QuestionScore, marks_and_comments
+from olsgrade.results.marks.scores import scores as question_scores
 from olsgrade.results.people import lateness
 from olsgrade.results.people.student import Student
 
-UNKNOWN = "doubt.unknown"  # one that was stored as a sentence, which is its subject
+# The key of a flag that an earlier release stored as a sentence, without a key. That sentence is the flag's subject.
+UNKNOWN = "doubt.unknown"
+
+Scores = dict[str, QuestionScore]  # by question
 
 
 @dataclass(frozen=True)
@@ -26,34 +37,37 @@ class ClassPolicy:
     """What holds for the whole class."""
 
     lesson: Lesson
-    grader_version: str
+    grader_version: str  # a record with another one is out of date
     scheme: MarkingScheme
     deadline: Deadline
 
 
 @dataclass(frozen=True, eq=False)
 class FinalMark:
+    """Where one student's mark stands. It is only final once `points` is not None."""
+
     student: Student
-    findings: str  # a digest of them
-    isolation: str  # empty if there is no record
-    scores: dict[str, QuestionScore]  # by question
-    total: float | None  # before any penalty; None while the engine owes a score
+    findings: str  # a digest of what the grader found
+    isolation: str  # how the sandbox confined the student's code. Empty if the grader left no record
+    scores: Scores
+    total: float | None  # the sum of the points so far, before any penalty. None while an exercise has no points
     max_score: float
-    unmarked: list[str]  # answers that await a marker
-    dismissible_flags: list[Flag]  # `resolve` settles these
+    unmarked: list[str]  # the written questions that await a marker
+    dismissible_flags: list[Flag]
     blocking_flags: list[Flag]
-    notes: list[Words]  # for the instructor
-    mistakes: dict[str, Mistake]
-    lower_points: dict[str, float]  # by question: what a regrade gave, where the points that went out still count
-    is_blank: bool
-    language: str  # empty if no notebook could be read
+    notes: list[Words]  # for the instructor. They hold nothing up
+    mistakes: dict[str, Mistake]  # by question
+    lower_points: dict[str, float]  # by question, a regrade's lower points, where those handed back still count
+    is_blank: bool  # no question was attempted
+    language: str  # of the notebook. Empty if none could be read
     submitted: datetime.datetime | None
-    is_marked_late: bool | None  # by the LMS; None if it marks nothing
-    days_late: int | None  # None where the time or the deadline is unknown
-    penalty: float
+    is_marked_late: bool | None  # whether the LMS calls it late. None if the LMS does not say
+    days_late: int | None  # None if there is no time or no due date to go by
+    penalty: float  # in points
 
     @property
     def has_record(self) -> bool:
+        """Whether the grader has left a record of the version that counts. Every real record names its isolation."""
         return bool(self.isolation)
 
     @property
@@ -62,134 +76,198 @@ class FinalMark:
 
     @property
     def status(self) -> str:
+        """The column `status` of `grades.csv`."""
         return "attention" if self.flags else "ok"
 
     @property
+    def points_so_far(self) -> float | None:
+        """The total less the penalty, and never below 0: a penalty of 3.2 takes 25 to 21.8, and 2 to 0."""
+        return None if self.total is None else max(self.total - self.penalty, 0)
+
+    @property
     def points(self) -> float | None:
-        """None until everything is marked and no flag is left."""
-        if self.total is None or self.flags or self.unmarked:
-            return None
-        return max(self.total - self.penalty, 0)
+        """The final mark. None until every question has points and no flag is left."""
+        return None if self.flags or self.unmarked else self.points_so_far
 
     @property
     def automatic_points(self) -> dict[str, float]:
-        """By question, for those that have any."""
+        """The grader's points by question, for the questions to which it gave more than 0."""
         return {question: score.automatic for question, score in self.scores.items() if score.automatic}
 
 
 def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> FinalMark:
-    lesson, deadline, findings = policy.lesson, policy.deadline, record.findings
-    found = scores(lesson.points, policy.scheme, student, record)
-    points = {name: score.points for name, score in found.items()}
-    lacking = [lesson.questions[name] for name in points if points[name] is None]
-    unmarked = [question.name for question in lacking if question.kind.is_by_hand]
+    """Add up a student's points, work out their penalty, and gather their flags.
+
+    `record` is that of the version that counts. Each day late costs a percentage of the assignment's maximum, and not
+    of the student's own score. With 32 points and 10% a day, 2 days cost 6.4.
+    """
+    lesson = policy.lesson
+    findings = record.findings
+    scores = question_scores(lesson.points, policy.scheme, student, record)
+    without_points = [question for question, score in scores.items() if score.points is None]
+    unmarked = [question for question in without_points if lesson.questions[question].kind.is_by_hand]
+    every_exercise_has_points = without_points == unmarked
+    total = sum(score.points for score in scores.values() if score.points)
     max_score = sum(lesson.points.values())
-    timing, days_late = lateness.timing(student), lateness.days_of(student, deadline)
-    blocking_flags = list(_blocking_flags(policy, record, found))
-    if timing.is_marked_late and days_late is None and deadline.daily_cost:
-        blocking_flags.append(Flag.with_key("doubt.days-unknown"))
+
+    timing = lateness.timing_of(student)
+    days_late = lateness.days_late_of(student, policy.deadline)
+    penalty = (days_late or 0) * policy.deadline.daily_cost * max_score
+
+    blocking_flags = list(_flags_about_grading(policy, record, scores))
+    if timing.is_marked_late and days_late is None and policy.deadline.daily_cost:
+        blocking_flags.append(Flag.with_key("doubt.days-unknown"))  # as for Canvas, which gives no time
     return FinalMark(
         student=student,
         findings=files.digest(findings),
         isolation=record.isolation,
-        scores=found,
-        total=sum(filter(None, points.values())) if len(lacking) == len(unmarked) else None,
+        scores=scores,
+        total=total if every_exercise_has_points else None,
         max_score=max_score,
         unmarked=unmarked,
-        dismissible_flags=list(_dismissible_flags(policy, student, record, found)),
+        dismissible_flags=list(_dismissible_flags(policy, student, record, scores)),
         blocking_flags=blocking_flags,
-        notes=[*findings.notes, *_notes(student, found)],
-        mistakes={each.name: each.mistake for each in findings.results if each.mistake},
-        lower_points=_lower_points(findings, found),
-        is_blank=all(each.status == "not attempted" for each in findings.results),
+        notes=[*findings.notes, *_notes(student, timing, scores)],
+        mistakes={result.name: result.mistake for result in findings.results if result.mistake},
+        lower_points=_lower_points(findings, scores),
+        is_blank=all(result.status == "not attempted" for result in findings.results),
         language=findings.language if findings.file else "",
         submitted=timing.submitted,
         is_marked_late=timing.is_marked_late,
         days_late=days_late,
-        penalty=(days_late or 0) * deadline.daily_cost * max_score,
+        penalty=penalty,
     )
 
 
-def _lower_points(findings: Findings, found: dict[str, QuestionScore]) -> dict[str, float]:
-    """A manual mark takes the place of both the old and the new points."""
-    automatic = (result for result in findings.results if result.name in found and not found[result.name].is_by_hand)
-    return {result.name: points for result in automatic if (points := lower_points(result)) is not None}
+def _results_that_count(findings: Findings, scores: Scores) -> list[AnyResult]:
+    """Return the grader's results for the questions that are still in the lesson, and have no marker's points."""
+    return [result for result in findings.results if result.name in scores and not scores[result.name].is_by_hand]
 
 
-def _blocking_flags(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
-    """What could not be graded needs another file or a mark."""
-    findings, questions = record.findings, policy.lesson.questions
-    is_marked = all(score.is_by_hand for name, score in found.items() if not questions[name].kind.is_by_hand)
-    if not findings.file and not (is_marked and record.isolation):
-        yield from findings.flags
-    for result in findings.results:
-        if result.flag and result.score is None and result.name in found and not found[result.name].is_by_hand:
+def _lower_points(findings: Findings, scores: Scores) -> dict[str, float]:
+    """Return a regrade's lower points, for each question that is held at the points that were handed back.
+
+    A question that has a marker's points is left out, since those take the place of both.
+    """
+    by_question = {result.name: lower_points(result) for result in _results_that_count(findings, scores)}
+    return {question: points for question, points in by_question.items() if points is not None}
+
+
+def _flags_about_grading(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
+    """Yield the blocking flags for what could not be graded, or was graded before the hidden tests changed.
+
+    A file that is empty, damaged or no notebook stays flagged until a marker has given points to every exercise. One
+    exercise that could not be graded stays flagged until a marker has given it points. A missing record is always
+    flagged.
+    """
+    findings = record.findings
+    questions = policy.lesson.questions
+    found_a_notebook = bool(findings.file)
+    if not found_a_notebook:
+        exercises = [score for name, score in scores.items() if not questions[name].kind.is_by_hand]
+        record_is_missing = not record.isolation
+        if record_is_missing or not all(score.is_by_hand for score in exercises):
+            yield from findings.flags
+    for result in _results_that_count(findings, scores):
+        if result.flag and result.score is None:
             yield result.flag
-    if findings.file and record.grader_version != policy.grader_version:
+    if found_a_notebook and record.grader_version != policy.grader_version:
         yield Flag.with_key("doubt.old-edition")
 
 
-def _dismissible_flags(
-    policy: ClassPolicy, student: Student, record: Record, found: dict[str, QuestionScore]
-) -> Iterator[Flag]:
-    """The first are settled by a resolution, and the rest by choosing a version or a mark."""
-    settlements = [each for each in student.decisions if isinstance(each, Resolution)]
-    for_good = {identity for each in settlements for identity in each.flags}
-    settled = {identity for each in settlements if each.submission == record.submission for identity in each.flags}
-    of_version = [*student.current.flags, *lateness.flags(student, policy.deadline)]
-    of_version += _about_the_work(policy, record, found)
-    of_version += _lost_settlements(settled, [*of_version, *record.findings.all_flags])
-    yield from (flag for flag in _about_the_student(student, found) if flag.identity not in for_good)
-    yield from {flag.identity: flag for flag in of_version if flag.identity not in settled}.values()
-    if student.has_news:
-        latest, current = student.number(student.latest), student.number(student.current)
-        yield Flag.with_key("doubt.later-version", latest=latest, current=current)
-    yield from filter(None, (score.flag for score in found.values()))
+def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, scores: Scores) -> Iterator[Flag]:
+    """Yield the dismissible flags that the instructor has not settled yet.
+
+    A flag about the student stays settled, whatever they hand in later. A flag about a version is settled for that
+    version alone. The last two kinds are not settled by a `Resolution`, but by choosing a version or giving a mark.
+    """
+    settled_for_student: set[FlagIdentity] = set()
+    settled_for_version: set[FlagIdentity] = set()
+    for decision in student.decisions:
+        if isinstance(decision, Resolution):
+            settled_for_student.update(decision.flags)
+            if decision.submission == record.submission:
+                settled_for_version.update(decision.flags)
+
+    yield from (flag for flag in _flags_about_the_student(student, scores) if flag.identity not in settled_for_student)
+
+    version_flags = [
+        *student.current.flags,
+        *lateness.flags(student, policy.deadline),
+        *_flags_about_the_answers(policy, record, scores),
+    ]
+    version_flags += _lost_settlements(settled_for_version, version_flags + record.findings.all_flags)
+    without_doubles = {flag.identity: flag for flag in version_flags}
+    yield from (flag for identity, flag in without_doubles.items() if identity not in settled_for_version)
+
+    if student.has_version_since_choice:
+        latest = student.number(student.latest)
+        yield Flag.with_key("doubt.later-version", latest=latest, current=student.number(student.current))
+    yield from filter(None, (score.flag for score in scores.values()))
 
 
-def _about_the_student(student: Student, found: dict[str, QuestionScore]) -> Iterator[Flag]:
+def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]:
+    """Yield the flags about whose work this is, about an extension to its old id, and about marks that were lost.
+
+    A mark is lost if its question is no longer in the lesson.
+    """
     if student.namesakes:
         yield Flag.with_key("doubt.namesakes", ", ".join(student.namesakes))
     if student.claimants:
         yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
     for former_id in student.former_extensions:
         yield Flag.with_key("doubt.former-extension", former_id, student=student.id)
-    for name, said in said_of(student, student.current.id).items():
-        if name not in found and standing(each for each in said if isinstance(each, Mark)):
-            yield Flag.with_key("doubt.lost-mark", name)
+    for question, decisions in marks_and_comments(student, student.current.id).items():
+        marks = (decision for decision in decisions if isinstance(decision, Mark))
+        if question not in scores and standing(marks):
+            yield Flag.with_key("doubt.lost-mark", question)
 
 
-def _about_the_work(policy: ClassPolicy, record: Record, found: dict[str, QuestionScore]) -> Iterator[Flag]:
+def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
+    """Yield the grader's flags about a notebook that it could grade, and about the automatic points that count."""
     if record.findings.file:
         yield from record.findings.flags
-    for result in record.findings.results:
-        score = found.get(result.name)
-        if score is None or score.is_by_hand or result.score is None:
-            continue
+    for result in _results_that_count(record.findings, scores):
+        if result.score is None:
+            continue  # any flag that it has is a blocking one
         if result.flag:
             yield result.flag
-        needs_share = score.share is None and result.score < result.max_score
-        for mistake in record.former.get(result.name, ()) if needs_share else ():
-            if (share := policy.scheme.shares.get((result.name, mistake))) is not None:
-                fields = {"question": result.name, "mistake": mistake}
-                yield Flag.with_key(
-                    "doubt.lost-share", f"{result.name} {mistake}", percent=round(100 * share), **fields
-                )
+        if result.score < result.max_score and scores[result.name].share is None:
+            yield from _lost_shares(policy.scheme, record, result.name)
 
 
-def _lost_settlements(settled: set[FlagIdentity], flags: list[Flag]) -> list[Flag]:
-    """There is no telling whether a flag that we knew only as a sentence has gone, or has come back under a key."""
-    gone = settled - {flag.identity for flag in flags}
-    return [Flag.with_key("doubt.lost-settlement", subject) for key, subject in sorted(gone) if key == UNKNOWN]
+def _lost_shares(scheme: MarkingScheme, record: Record, question: str) -> Iterator[Flag]:
+    """Yield a flag for each share that the instructor set for a mistake which this answer is no longer found to have.
+
+    Say that the instructor let a mistake keep 80% of the points, and a regrade finds another mistake in the same
+    answer. The answer would then lose that 80% in silence.
+    """
+    for mistake in record.former.get(question, ()):
+        share = scheme.shares.get((question, mistake))
+        if share is not None:
+            subject = f"{question} {mistake}"
+            percent = round(100 * share)
+            yield Flag.with_key("doubt.lost-share", subject, percent=percent, question=question, mistake=mistake)
 
 
-def _notes(student: Student, found: dict[str, QuestionScore]) -> Iterator[Message]:
+def _lost_settlements(settled: set[FlagIdentity], present_flags: list[Flag]) -> list[Flag]:
+    """Return a flag for each settled flag from an earlier release that is no longer among the present flags.
+
+    Such a flag was stored only as a sentence. We cannot tell whether its cause has gone, or whether it has come back
+    under a key, so the instructor has to look again.
+    """
+    gone = settled - {flag.identity for flag in present_flags}
+    return [Flag.with_key("doubt.lost-settlement", sentence) for key, sentence in sorted(gone) if key == UNKNOWN]
+
+
+def _notes(student: Student, timing: lateness.Timing, scores: Scores) -> Iterator[Message]:
+    """Yield notes for the instructor: which version counts, who shares the mark, a borrowed time, hidden comments."""
     if len(student.versions) > 1:
         yield message("note.version", number=student.number(student.current), versions=len(student.numbered))
     if len(student.roster_rows) > 1:
-        yield message("note.members", members=(roster_row.name or roster_row.id for roster_row in student.roster_rows))
-    if lateness.timing(student).version is not student.current:
+        yield message("note.members", members=(row.name or row.id for row in student.roster_rows))
+    if timing.version is not student.current:
         yield Message("note.earlier-time")
-    for name, score in found.items():
-        if score.comments and not score.is_subject_of(score.comments[0]):
-            yield message("note.old-comment", name=name)
+    for question, score in scores.items():
+        if score.earlier_comment:
+            yield message("note.old-comment", name=question)

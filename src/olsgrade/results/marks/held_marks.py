@@ -1,4 +1,8 @@
-"""A mark that was handed back does not fall by a regrade until the instructor says so."""
+"""A mark that was handed back does not fall by a regrade until the instructor says so.
+
+Say that an exercise was handed back with 3 points, and new hidden tests give it 2. Its result is then *held* at 3, and
+the instructor chooses to keep or to lower it. `docs/instructors.md` has the rule, under "Appeals and regrades".
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,28 +14,55 @@ from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_exports import HandedBack, RegradeChoice
 from olsgrade.results.decisions.on_marks import MistakeShare
 
-HELD = "feedback.held"  # the sentence that tells the student, and by which a held result is known
+HELD = "feedback.held"  # the key of the sentence that tells the student. A held result's explanation ends with it
+NEVER = -1  # in place of a position in the log
 
 
 class HandedBackMarks:
     """The automatic points that each submission last went out with, and which of them the instructor chose to keep."""
 
     def __init__(self, decisions: Sequence[Decision]) -> None:
-        self.points: dict[str, dict[str, float]] = {}  # by submission and question
-        self.kept: set[tuple[str, str]] = set()  # submission and question
-        self._sent_at: dict[str, int] = {}  # by submission, the place of that decision in the log
+        self.points: dict[str, dict[str, float]] = {}  # by submission's id, and then by question
+        self.kept: set[tuple[str, str]] = set()  # pairs of a submission's id and a question
+        # These two hold positions in the log, which tell what was decided first.
+        self._handed_back_at: dict[str, int] = {}  # by submission's id
         self._share_set_at: dict[tuple[str, str], int] = {}  # by question and mistake
-        for place, decision in enumerate(decisions):
+        for position, decision in enumerate(decisions):
             match decision:
                 case HandedBack():
                     self.points |= decision.points
-                    self._sent_at |= dict.fromkeys(decision.points, place)
+                    self._handed_back_at |= dict.fromkeys(decision.points, position)
                 case RegradeChoice():
                     self._note_choice(decision)
                 case MistakeShare():
-                    self._share_set_at[decision.question, decision.mistake] = place
+                    self._share_set_at[decision.question, decision.mistake] = position
+
+    def held(self, submission: str, result: AnyResult, points_now: float | None) -> AnyResult:
+        """Return an exercise's result raised to the points that were handed back, if `points_now` is less than those.
+
+        Any other result is returned as it is. So is one that fell because the instructor has since set another share
+        for its mistake. `points_now` is the result's score with any such share applied. A result is never held above
+        the exercise's present maximum.
+        """
+        if not isinstance(result, ExerciseResult) or points_now is None:
+            return result
+        handed_back = self.points.get(submission, {}).get(result.name, 0)
+        points_held = min(handed_back, result.max_score)
+        if points_now >= points_held or self._has_newer_share(submission, result):
+            return result
+        explanation = [*result.explanation, message(HELD, sent=points_held, now=points_now)]
+        return replace(result, score=points_held, share=None, is_unexplained=False, explanation=explanation)
+
+    def news(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
+        """Return a decision that notes these points as handed back, or an empty list if all are noted already.
+
+        `points` is by submission's id, and then by question.
+        """
+        changed = {submission: sent for submission, sent in points.items() if self.points.get(submission, {}) != sent}
+        return [HandedBack(points=changed)] if changed else []
 
     def _note_choice(self, choice: RegradeChoice) -> None:
+        """Note that a submission's held points are kept, or else take the lower points as the ones handed back."""
         answers = {(choice.submission, question) for question in choice.lower_points}
         if choice.is_kept:
             self.kept |= answers
@@ -39,29 +70,21 @@ class HandedBackMarks:
             self.kept -= answers
             self.points[choice.submission] = self.points.get(choice.submission, {}) | choice.lower_points
 
-    def held(self, submission: str, result: AnyResult, points_now: float | None) -> AnyResult:
-        """Return the result with the points that went out, if a regrade gives fewer. Else return it as it is."""
-        sent = min(self.points.get(submission, {}).get(result.name, 0), result.max_score)
-        if not isinstance(result, ExerciseResult) or points_now is None or points_now >= sent:
-            return result
-        if self._has_newer_share(submission, result):
-            return result
-        explanation = [*result.explanation, message(HELD, sent=sent, now=points_now)]
-        return replace(result, score=sent, share=None, is_unexplained=False, explanation=explanation)
-
-    def news(self, points: Mapping[str, dict[str, float]]) -> list[HandedBack]:
-        """Return the decision that notes these points as handed back, unless they are noted already."""
-        changed = {submission: sent for submission, sent in points.items() if self.points.get(submission, {}) != sent}
-        return [HandedBack(points=changed)] if changed else []
-
     def _has_newer_share(self, submission: str, result: AnyResult) -> bool:
-        """Tell whether the instructor set the share of this mistake afterwards, and so lowered the mark themselves."""
-        mistake = result.mistake.key if result.mistake else ""
-        return self._share_set_at.get((result.name, mistake), -1) > self._sent_at.get(submission, -1)
+        """Tell whether the instructor set the share for this result's mistake after the submission was handed back."""
+        if result.mistake is None:
+            return False
+        share_set_at = self._share_set_at.get((result.name, result.mistake.key), NEVER)
+        return share_set_at > self._handed_back_at.get(submission, NEVER)
 
 
 def lower_points(result: AnyResult) -> float | None:
-    """Return the points that a regrade gave to a result that is held at more. None if it is not held."""
-    last = result.explanation[-1] if result.explanation else ""
-    points = last.fields["now"] if isinstance(last, Message) and last.key == HELD else None
+    """Return the lower points that a regrade gave to a held result. None if the result is not held.
+
+    They are read from the sentence that `HandedBackMarks.held` added to its explanation.
+    """
+    last_sentence = result.explanation[-1] if result.explanation else ""
+    if not isinstance(last_sentence, Message) or last_sentence.key != HELD:
+        return None
+    points = last_sentence.fields["now"]
     return points if isinstance(points, int | float) else None

@@ -1,7 +1,12 @@
-"""What markers decided for the whole class: each question's rubric, and the share that a mistake keeps."""
+"""What markers decided for the whole class: each question's rubric, and the share of the points that a mistake keeps.
+
+A *rubric* is a list of items, each with a text and points, which a marker ticks. A `RubricItem` decision is one
+*wording* of an item: it adds the item, changes it, or removes it by leaving the text empty. If two markers change the
+same item without seeing each other's change, both wordings stand, and the first counts.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -11,49 +16,69 @@ from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_marks import Mark, MistakeShare, RubricItem, standing
 from olsgrade.results.marks.held_marks import lower_points
 
+SUM_DECIMALS = 6  # a sum of items is rounded to these, so that 0.1 + 0.2 gives 0.3
+
 
 class MarkingScheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
-        latest = {(each.question, each.mistake): each.share for each in decisions if isinstance(each, MistakeShare)}
-        self.shares = {identity: share for identity, share in latest.items() if share is not None}
-        self.said: dict[str, dict[str, list[RubricItem]]] = defaultdict(
-            lambda: defaultdict(list)
-        )  # by question and item
-        for each in decisions:
-            if isinstance(each, RubricItem):
-                self.said[each.question][each.item].append(each)
-        self._standing = {name: list(map(standing, items.values())) for name, items in self.said.items()}
+        last_shares: dict[tuple[str, str], float | None] = {}
+        # Every wording that an item has had, oldest first. By question, and then by the item's id.
+        self.wordings: dict[str, dict[str, list[RubricItem]]] = defaultdict(dict)
+        for decision in decisions:
+            if isinstance(decision, MistakeShare):
+                last_shares[decision.question, decision.mistake] = decision.share
+            elif isinstance(decision, RubricItem):
+                self.wordings[decision.question].setdefault(decision.item, []).append(decision)
+        # The shares that the instructor set, from 0 to 1. By question and the mistake's key.
+        self.shares = {key: share for key, share in last_shares.items() if share is not None}
+        # By question, a list for each item, of its wordings that stand. The one that counts comes first.
+        self._standing: dict[str, list[list[RubricItem]]] = {}
+        for question, items in self.wordings.items():
+            self._standing[question] = [standing(wordings) for wordings in items.values()]
 
     def items(self, question: str) -> dict[str, RubricItem]:
-        """What counts of each item, removed ones too. It is empty until the question's rubric is first used."""
-        return {first.item: first for first, *_ in self._standing.get(question, ())}
+        """Return the wording that counts for each item of a question's rubric, by id. Removed items are included.
+
+        The result is empty until the question's rubric is first used.
+        """
+        return {counting.item: counting for counting, *_ in self._standing.get(question, ())}
 
     def rubric(self, question: str) -> list[RubricItem]:
-        return [first for first, *_ in self._standing.get(question, ()) if first.text]
+        """Return the items of a question's rubric, without those that were removed."""
+        return [counting for counting, *_ in self._standing.get(question, ()) if counting.text]
 
     def objections(self, question: str) -> list[RubricItem]:
-        """Changes that do not count, since someone else had changed the same item."""
-        return [each for first, *rest in self._standing.get(question, ()) for each in rest if not each.agrees(first)]
+        """Return the changes to a question's rubric that do not count, since someone else changed that item first."""
+        objections = []
+        for counting, *others in self._standing.get(question, ()):
+            objections += [wording for wording in others if not wording.agrees(counting)]
+        return objections
 
-    def worth(self, question: str, ticks: Collection[str], adjustment: float, out_of: float) -> float:
-        total = sum(each.points for each in self.rubric(question) if each.item in ticks) + adjustment
-        return min(max(0.0, round(total, 6)), out_of)
+    def with_present_points(self, mark: Mark) -> Mark:
+        """Return the mark with the points that its ticks are worth in the rubric as it is now.
 
-    def reweighed(self, mark: Mark) -> Mark:
-        """With the points that its ticks are worth now."""
+        Ticks worth 1 and 2 with an adjustment of -0.5 give 2.5. The points are kept between 0 and the question's
+        maximum. A mark that was given without the rubric is returned as it is.
+        """
         if mark.ticks is None:
             return mark
-        return replace(mark, points=self.worth(mark.question, mark.ticks, mark.adjustment, mark.out_of))
+        ticked_points = sum(item.points for item in self.rubric(mark.question) if item.item in mark.ticks)
+        points = max(0.0, round(ticked_points + mark.adjustment, SUM_DECIMALS))
+        return replace(mark, points=min(points, mark.out_of))
 
     def share(self, result: AnyResult) -> float | None:
-        """The share that the instructor set for this answer's mistake, if any and if it applies."""
-        if lower_points(result) is not None:
+        """Return the share of the points that the instructor set for this result's mistake. None if there is none.
+
+        No share applies to a result that is held at the points that were handed back before a regrade.
+        """
+        is_held = lower_points(result) is not None
+        if is_held or result.mistake is None:
             return None
-        return self.shares.get((result.name, result.mistake.key)) if result.mistake else None
+        return self.shares.get((result.name, result.mistake.key))
 
     def applied(self, result: AnyResult) -> AnyResult:
-        """With the instructor's share in place of the engine's."""
+        """Return the result with the instructor's share for its mistake in place of the grader's, if there is one."""
         share = self.share(result)
-        return (
-            result if share is None or result.score is None else result.with_share(share, Message("reason.instructor"))
-        )
+        if share is None or result.score is None:
+            return result
+        return result.with_share(share, Message("reason.instructor"))

@@ -1,4 +1,4 @@
-"""What the engine found in a submission. A record can always be made again from the kept copy."""
+"""A record: what the grader found in one submission. It can always be made again from our copy of the submission."""
 
 from msgspec import field
 from msgspec.structs import replace
@@ -8,24 +8,30 @@ from olsgrade.grading.findings import Findings
 
 
 class Record(Stored, frozen=True, kw_only=True):
-    submission: str
-    grader_version: str = field(name="edition")
-    isolation: str
+    submission: str  # its id
+    grader_version: str = field(name="edition")  # a digest of the hidden tests, the engine and the seed
+    isolation: str  # how the sandbox confined the student's code. Empty in the stand-in for a missing record
     findings: Findings
-    # By question, the other mistakes that this same answer was once found to have.
+    # By question, the keys of the other mistakes that this same answer was once found to have.
     former: dict[str, list[str]] = field(default_factory=dict)
-    step: str = ""  # in which it replaced an earlier record
+    step: str = ""  # the id of the instructor's step in which it replaced an earlier record
 
     def after(self, earlier: "Record") -> "Record":
-        """It remembers, so that a share which was set for a former mistake is not lost in silence."""
-        before, former = earlier.findings.by_name, dict(self.former)
+        """Return this record, with the mistakes that an earlier record found in the same answers added to `former`.
+
+        A regrade may find another mistake in an unchanged answer. If the instructor had set a share of the points for
+        the old mistake, `former` lets us raise a doubt, so that the share is not lost in silence.
+        """
+        earlier_results = earlier.findings.by_name
+        former = dict(self.former)
         for result in self.findings.results:
-            old = before.get(result.name)
-            if old and old.digest == result.digest:
-                mistakes = {
-                    *former.get(old.name, ()),
-                    *earlier.former.get(old.name, ()),
-                    *([old.mistake.key] if old.mistake else ()),
-                }
-                former[old.name] = sorted(mistakes - {result.mistake.key if result.mistake else ""})
-        return replace(self, former={name: keys for name, keys in former.items() if keys})
+            earlier_result = earlier_results.get(result.name)
+            if earlier_result is None or earlier_result.digest != result.digest:
+                continue
+            keys = {*former.get(result.name, ()), *earlier.former.get(result.name, ())}
+            if earlier_result.mistake:
+                keys.add(earlier_result.mistake.key)
+            if result.mistake:
+                keys.discard(result.mistake.key)
+            former[result.name] = sorted(keys)
+        return replace(self, former={question: keys for question, keys in former.items() if keys})

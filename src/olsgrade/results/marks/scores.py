@@ -1,7 +1,12 @@
-"""Where each of a student's questions stands: the engine's points, and what markers said of them."""
+"""Where each of a student's questions stands: the automatic points, and the markers' marks and comments.
+
+`docs/people.md` has the rules, under "Which mark counts". A mark belongs to the answer that the marker saw. It carries
+over to a new version if that answer is unchanged, and is *stale* if the answer has changed. A mark or a comment
+*stands* until another one overrules it, so two markers' marks can stand side by side. The first of those counts.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TypeVar
 
 import msgspec
@@ -18,147 +23,213 @@ D = TypeVar("D", bound=AnswerDecision)
 
 
 class QuestionScore(msgspec.Struct, frozen=True, gc=False):
-    """Where one question stands."""
+    """Where one question of one submission stands."""
 
     question: str
-    submission: str
-    answer: str
+    submission: str  # its id
+    answer: str  # a digest of the answer. Empty if the answer could not be read
     out_of: float
-    automatic: float | None
-    share: float | None = None  # the instructor's, for its mistake
-    is_unexplained: bool = False  # it is wrong, and neither the engine nor the instructor gave it a share
-    said: tuple[AnswerDecision, ...] = ()  # all that was said of this very answer
-    marks: tuple[Mark, ...] = ()  # those that stand on this answer or, failing that, on an earlier one
+    automatic: float | None  # the grader's points. None if it gave none, as for a written answer
+    share: float | None = None  # the share of the points that the instructor set for the answer's mistake
+    is_unexplained: bool = False  # the answer is wrong, and neither the grader nor the instructor gave it a share
+    said: tuple[AnswerDecision, ...] = ()  # all the marks and comments on this very answer, overruled ones too
+    marks: tuple[Mark, ...] = ()  # those that stand on this answer or, if it was never marked, on an earlier one
     comments: tuple[Comment, ...] = ()  # likewise
-    comment: str = ""  # the one that the student is shown
+    comment: str = ""  # the comment that the student is shown
 
     @property
     def mark(self) -> Mark | None:
-        """The one that counts."""
+        """The marker's mark that counts. None if no mark stands."""
         return self.marks[0] if self.marks else None
 
     @property
     def rivals(self) -> list[Mark]:
-        return [each for each in self.marks[1:] if not each.agrees(self.marks[0])]
+        """The marks that stand beside the one that counts, and disagree with it."""
+        return [mark for mark in self.marks[1:] if not mark.agrees(self.marks[0])]
 
     @property
     def other_comments(self) -> list[str]:
-        return [each.text for each in self.comments if self.is_subject_of(each) and each.text != self.comment]
+        """The comments that stand on this answer, other than the one that the student is shown."""
+        texts = [comment.text for comment in self.comments if self.is_subject_of(comment)]
+        return [text for text in texts if text != self.comment]
 
     @property
     def earlier_comment(self) -> str:
-        """The comment on an earlier answer, if this one has none. It goes along when that answer's mark is kept."""
-        is_earlier = self.comments and not self.is_subject_of(self.comments[0])
-        return self.comments[0].text if is_earlier else ""
+        """The comment on an earlier answer, if this answer has none. It goes along if that answer's mark is kept."""
+        if self.comments and not self.is_subject_of(self.comments[0]):
+            return self.comments[0].text
+        return ""
 
     @property
     def points(self) -> float | None:
-        if not self.marks:
+        """The marker's points or else the automatic ones, plus any extra credit. None if there are neither."""
+        mark = self.mark
+        if mark is None:
             return self.automatic
-        mark = self.marks[0]
-        base = self.automatic if mark.points is None else mark.points
-        return None if base is None else base + (mark.extra or 0)
+        points = self.automatic if mark.points is None else mark.points
+        return None if points is None else points + (mark.extra or 0)
 
     @property
     def is_stale(self) -> bool:
-        """The mark was given on an answer that has changed since."""
+        """Whether the mark was given on an answer that the student has changed since."""
         return bool(self.marks) and not self.is_subject_of(self.marks[0])
 
     @property
     def is_by_hand(self) -> bool:
+        """Whether a marker gave points to this very answer. Extra credit alone does not count."""
         return bool(self.marks) and self.marks[0].points is not None and not self.is_stale
 
     @property
     def flag(self) -> Flag | None:
-        """Why the mark needs another look."""
-        mark, name = self.mark, self.question
+        """The first reason why the marker's mark needs another look. None if there is none, or no such mark."""
+        mark = self.mark
+        question = self.question
         if mark is None:
             return None
         if self.is_stale:
-            return Flag.with_key("doubt.stale-mark", name)
-        if rivals := self.rivals:
-            given = [message("mark.gave", by=each.by, via=each.via, points=_worth(each)) for each in (mark, *rivals)]
-            is_same_points = all(_worth(each) == _worth(mark) for each in rivals)
-            return Flag.with_key("doubt.other-items" if is_same_points else "doubt.disagreement", name, marks=given)
+            return Flag.with_key("doubt.stale-mark", question)
+        if self.rivals:
+            return _disagreement([mark, *self.rivals])
         if mark.lost_ticks:
-            return Flag.with_key("doubt.removed-item", name, by=mark.by, ticked=mark.lost_ticks, points=_worth(mark))
+            points = _points_given(mark)
+            return Flag.with_key("doubt.removed-item", question, by=mark.by, ticked=mark.lost_ticks, points=points)
         if mark.out_of != self.out_of:
-            return Flag.with_key("doubt.other-maximum", name, then=mark.out_of, now=self.out_of)
+            return Flag.with_key("doubt.other-maximum", question, then=mark.out_of, now=self.out_of)
+        return self._flag_if_overtaken(mark)
+
+    def is_subject_of(self, decision: AnswerDecision) -> bool:
+        """Tell whether a mark or a comment is about this answer, in this version or unchanged in another."""
+        return _is_about(decision, self.submission, self.answer)
+
+    def _flag_if_overtaken(self, mark: Mark) -> Flag | None:
+        """Return a flag if the automatic points have risen since the mark was given, and are now above it.
+
+        Say that a marker gave 2 where the grader gave 1, and a regrade gives 3. That is flagged. It is not if the
+        grader gave 3 all along, since the marker then chose to give less.
+        """
         if mark.points is None or self.automatic is None or self.points is None:
             return None
         has_risen = mark.automatic is None or self.automatic > mark.automatic
         if has_risen and self.automatic > self.points:
-            return Flag.with_key("doubt.below-automatic", name, points=self.points, automatic=self.automatic)
+            return Flag.with_key("doubt.below-automatic", self.question, points=self.points, automatic=self.automatic)
         return None
-
-    def is_subject_of(self, decision: AnswerDecision) -> bool:
-        return _is_on(decision, self.submission, self.answer)
 
 
 def scores(
     maxima: Mapping[str, float], scheme: MarkingScheme, student: Student, record: Record
 ) -> dict[str, QuestionScore]:
-    results, said = record.findings.by_name, said_of(student, record.submission)
-    found = {}
-    for name, out_of in maxima.items():
-        if result := results.get(name):
+    """Return where each question stands in the submission that `record` is of, by question.
+
+    `maxima` has the lesson's questions with their points. A question that the record lacks has no automatic points.
+    """
+    results = record.findings.by_name
+    decisions = marks_and_comments(student, record.submission)
+    by_question = {}
+    for question, out_of in maxima.items():
+        if result := results.get(question):
             automatic = scheme.applied(result).score
             share = scheme.share(result)
             is_unexplained = result.is_unexplained and share is None
-            bare = QuestionScore(name, record.submission, result.digest, out_of, automatic, share, is_unexplained)
+            score = QuestionScore(question, record.submission, result.digest, out_of, automatic, share, is_unexplained)
         else:
-            bare = QuestionScore(name, record.submission, "", out_of, None)
-        found[name] = _with(bare, said[name], scheme) if name in said else bare
-    return found
+            score = QuestionScore(question, record.submission, answer="", out_of=out_of, automatic=None)
+        if question in decisions:
+            score = _with_marks_and_comments(score, decisions[question], scheme)
+        by_question[question] = score
+    return by_question
 
 
-def said_of(student: Student, submission: str) -> dict[str, list[AnswerDecision]]:
-    """By question. What was said of a version that has been removed is left out."""
-    versions = {submission, *(each.id for each in student.versions)}
-    said: dict[str, list[AnswerDecision]] = defaultdict(list)
-    for each in student.decisions:
-        if isinstance(each, AnswerDecision) and each.submission in versions and not _gave_way(each, submission):
-            said[each.question].append(each)
-    return said
+def marks_and_comments(student: Student, submission_id: str) -> dict[str, list[AnswerDecision]]:
+    """Return the marks and comments that may bear on one of a student's submissions, by question and oldest first.
+
+    Those are the ones on that submission, and on the student's other versions that have not been removed.
+    """
+    version_ids = {submission_id, *(version.id for version in student.versions)}
+    by_question: dict[str, list[AnswerDecision]] = defaultdict(list)
+    for decision in student.decisions:
+        if not isinstance(decision, AnswerDecision) or decision.submission not in version_ids:
+            continue
+        if not _is_zero_for_another_file(decision, submission_id):
+            by_question[decision.question].append(decision)
+    return by_question
 
 
-def _with(bare: QuestionScore, said: list[AnswerDecision], scheme: MarkingScheme) -> QuestionScore:
-    marks = [scheme.reweighed(each) for each in _latest_on(bare, (each for each in said if isinstance(each, Mark)))]
-    comments = standing(_latest_on(bare, (each for each in said if isinstance(each, Comment))))
-    outvoted = _outvoted(marks)
-    shown = (each.text for each in comments if bare.is_subject_of(each) and each.marker not in outvoted)
-    on_answer = tuple(filter(bare.is_subject_of, said))
+def _with_marks_and_comments(
+    score: QuestionScore, decisions: list[AnswerDecision], scheme: MarkingScheme
+) -> QuestionScore:
+    """Return the score with its marks and comments filled in, from those on this question in all the versions.
+
+    The student is shown the first comment that stands on this very answer, unless its marker's mark lost to another's.
+    """
+    all_marks = [decision for decision in decisions if isinstance(decision, Mark)]
+    all_comments = [decision for decision in decisions if isinstance(decision, Comment)]
+    marks = [scheme.with_present_points(mark) for mark in _on_nearest_answer(score, all_marks)]
+    comments = standing(_on_nearest_answer(score, all_comments))
+    outvoted = _outvoted_markers(marks)
+    showable = (comment.text for comment in comments if score.is_subject_of(comment) and comment.marker not in outvoted)
     return replace(
-        bare, said=on_answer, marks=tuple(standing(marks)), comments=tuple(comments), comment=next(shown, "")
+        score,
+        said=tuple(filter(score.is_subject_of, decisions)),
+        marks=tuple(standing(marks)),
+        comments=tuple(comments),
+        comment=next(showable, ""),
     )
 
 
-def _latest_on(score: QuestionScore, opinions: Iterable[D]) -> list[D]:
-    """Those on this very answer or, failing that, on the last earlier one that has any."""
-    said = list(opinions)
-    on_answer = list(filter(score.is_subject_of, said))
-    return on_answer or [each for each in said if _is_on(each, said[-1].submission, said[-1].answer)]
+def _on_nearest_answer(score: QuestionScore, decisions: list[D]) -> list[D]:
+    """Return the decisions on the score's own answer. If it has none, return those on the answer last decided on."""
+    on_this_answer = list(filter(score.is_subject_of, decisions))
+    if on_this_answer or not decisions:
+        return on_this_answer
+    last = decisions[-1]
+    return [decision for decision in decisions if _is_about(decision, last.submission, last.answer)]
 
 
-def _outvoted(marks: list[Mark]) -> set[str]:
-    """The markers whose mark met another's, and is not the one that counts. Their comment would explain that mark."""
-    if len(marks) < 2 or not (counting := standing(marks)):
+def _outvoted_markers(marks: list[Mark]) -> set[str]:
+    """Return the markers whose mark once stood beside another's, and differs from the mark that counts now.
+
+    Say that Ann gave 2 and Bob gave 1, and the instructor chose 2. Then Bob is outvoted, and his comment is not shown,
+    since it would explain a mark that the student did not get. Only markers who sent in a file can be outvoted.
+    `marks` are all the marks on one answer, oldest first.
+    """
+    if len(marks) <= 1:
         return set()
-    moments = (standing(marks[:count]) for count in range(2, len(marks) + 1))
-    contested = {each.marker for moment in moments if len(moment) > 1 for each in moment}
-    last_words = {each.marker: each for each in marks if each.marker}
-    return {marker for marker, each in last_words.items() if marker in contested and not each.agrees(counting[0])}
+    standing_now = standing(marks)
+    if not standing_now:
+        return set()
+    contested: set[str] = set()
+    for count in range(2, len(marks) + 1):
+        standing_then = standing(marks[:count])
+        if len(standing_then) > 1:
+            contested.update(mark.marker for mark in standing_then)
+    last_marks = {mark.marker: mark for mark in marks if mark.marker in contested}
+    return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(standing_now[0])}
 
 
-def _is_on(decision: AnswerDecision, submission: str, answer: str) -> bool:
-    return decision.submission == submission or (decision.answer != "" and decision.answer == answer)
+def _disagreement(marks: list[Mark]) -> Flag:
+    """Return the flag for marks on one answer that differ in their points, or else only in the items that they tick."""
+    who_gave_what = [message("mark.gave", by=mark.by, via=mark.via, points=_points_given(mark)) for mark in marks]
+    different_points = set(map(_points_given, marks))
+    key = "doubt.other-items" if len(different_points) == 1 else "doubt.disagreement"
+    return Flag.with_key(key, marks[0].question, marks=who_gave_what)
 
 
-def _worth(mark: Mark) -> float:
-    return ((mark.automatic or 0) if mark.points is None else mark.points) + (mark.extra or 0)
+def _points_given(mark: Mark) -> float:
+    """Return what a mark comes to: its points, or else the automatic ones of that time, plus its extra credit."""
+    points = (mark.automatic or 0) if mark.points is None else mark.points
+    return points + (mark.extra or 0)
 
 
-def _gave_way(decision: AnswerDecision, submission: str) -> bool:
-    """Tell whether this is the 0 for an earlier file that could not be read, which says nothing of a later one."""
+def _is_about(decision: AnswerDecision, submission_id: str, answer_digest: str) -> bool:
+    """Tell whether a decision was made on this submission, or on the same answer in another.
+
+    An empty digest stands for an answer that could not be read, which is never the same as another.
+    """
+    is_same_answer = decision.answer != "" and decision.answer == answer_digest
+    return decision.submission == submission_id or is_same_answer
+
+
+def _is_zero_for_another_file(decision: AnswerDecision, submission_id: str) -> bool:
+    """Tell whether this is a 0 given to another version, which could not be read. It says nothing of this version."""
     is_zero_for_a_file = isinstance(decision, Mark) and decision.answer == "" and decision.points == 0
-    return is_zero_for_a_file and decision.submission != submission
+    return is_zero_for_a_file and decision.submission != submission_id

@@ -1,4 +1,4 @@
-"""Where everyone's mark stands, so that the history can say which marks a step moved."""
+"""Where everyone's mark stands, so that the history can say which marks one of the instructor's steps moved."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,46 +8,55 @@ from olsgrade.results.decisions.on_history import MovedMark, Standing
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people.class_list import ClassList
 
-NO_MARK, EXCUSED, ZERO = Standing("none"), Standing("excused"), Standing("final", 0)
+NO_MARK = Standing("none")
+EXCUSED = Standing("excused")
+ZERO = Standing("final", 0)
 
 
 class NamedStanding(NamedTuple):
-    label: str
+    label: str  # the person's id and name
     standing: Standing
 
 
 def standings(class_list: ClassList, finals: Iterable[FinalMark]) -> dict[str, NamedStanding]:
-    """Return the standing of each person, by their id. Each member of a team has their own."""
-    by_student = {final.student.id: NamedStanding(final.student.label, _standing(final)) for final in finals}
+    """Return the standing of each person on the roster, and of each work whose mark goes to none of them, by id.
+
+    Each member of a team has a standing of their own.
+    """
+    by_work = {final.student.id: NamedStanding(final.student.label, _standing(final)) for final in finals}
     everyone = {}
     for enrolment in class_list.roster.enrolments:
         if enrolment.exemption:
             standing = EXCUSED
         elif enrolment.student_id is not None:
-            standing = by_student[enrolment.student_id].standing
+            standing = by_work[enrolment.student_id].standing
+        elif enrolment.is_absent and enrolment.is_zero:
+            standing = ZERO
         else:
-            standing = ZERO if enrolment.is_absent and enrolment.is_zero else NO_MARK
-        own_id = enrolment.own[0] if len(enrolment.own) == 1 else enrolment.roster_row.id
-        everyone[own_id] = NamedStanding(f"{own_id} {enrolment.roster_row.name}".strip(), standing)
-    enrolled = {enrolment.student_id for enrolment in class_list.roster.enrolments}
-    for student, named in by_student.items():
-        if student not in enrolled:
-            everyone[student] = NamedStanding(named.label, EXCUSED) if class_list.excused.get(student) else named
+            standing = NO_MARK
+        label = f"{enrolment.person_id} {enrolment.roster_row.name}".strip()
+        everyone[enrolment.person_id] = NamedStanding(label, standing)
+    works_on_roster = {enrolment.student_id for enrolment in class_list.roster.enrolments}
+    for work_id, named in by_work.items():
+        if work_id not in works_on_roster:
+            is_excused = class_list.excused.get(work_id)
+            everyone[work_id] = NamedStanding(named.label, EXCUSED) if is_excused else named
     return everyone
 
 
 def moved_marks(before: dict[str, NamedStanding], after: dict[str, NamedStanding]) -> list[MovedMark]:
-    """Return the marks that differ. Someone who is missing on one side has no mark there."""
+    """Return the marks that differ between two results of `standings`. Whoever is missing in one has no mark there."""
     moved = []
-    for person, named in (before | after).items():
-        old, new = (side[person].standing if person in side else NO_MARK for side in (before, after))
+    for person_id, named in (before | after).items():
+        old = before[person_id].standing if person_id in before else NO_MARK
+        new = after[person_id].standing if person_id in after else NO_MARK
         if old != new:
             moved.append(MovedMark(named.label, old, new))
     return moved
 
 
 def _standing(final: FinalMark) -> Standing:
-    if final.total is None:
+    """Return a student's points after the penalty, and whether they are final or only the points so far."""
+    if final.points_so_far is None:
         return NO_MARK
-    points = rounded(max(final.total - final.penalty, 0))
-    return Standing("so-far" if final.points is None else "final", points)
+    return Standing("so-far" if final.points is None else "final", rounded(final.points_so_far))

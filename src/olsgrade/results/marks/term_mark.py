@@ -1,4 +1,8 @@
-"""A student's mark for the term: the weighted mean of their shares of each assignment's maximum."""
+"""A student's mark for the term. `docs/term.md` has the rules, under "The term's mark".
+
+Each final mark is turned into a *share* of its assignment's maximum, so 16 of 32 is 0.5. The term's mark is the
+weighted mean of those shares. A quiz counts as an assignment here.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -9,55 +13,82 @@ from olsgrade.common.rounding import NOISE_DIGITS
 
 
 class TermMark(NamedTuple):
-    mark: float | None
-    dropped: list[str]
+    mark: float | None  # on the scale of `TermSettings.out_of`. None if the student has no mark for the term
+    dropped: list[str]  # the assignments that were left out by "drop the lowest"
 
 
 @dataclass(frozen=True)
 class TermSettings:
-    """How the term's mark is worked out. The page stores these, and the command uses them too."""
+    """How the term's mark is worked out. The page stores these settings, and the command uses them too."""
 
     weights: dict[str, float] = field(default_factory=dict)  # by assignment
-    drop_lowest: int = 0
+    drop_lowest: int = 0  # how many assignments are dropped for each student
     out_of: float = 100
-    is_last_counted: bool | None = None  # after a resit. Otherwise the higher mark counts. None until one is chosen
-    folders: dict[str, bool] = field(default_factory=dict)  # whether each counts, if it is not an assignment's own
+    # Whether a resit's mark counts even when it is lower. Otherwise the higher mark counts. None until one is chosen.
+    is_last_counted: bool | None = None
+    # For each results folder that is not named after an assignment, whether it counts.
+    folders: dict[str, bool] = field(default_factory=dict)
 
     def weight(self, assignment: str) -> float:
+        """Return an assignment's weight, which is 1 unless another was set."""
         return self.weights.get(assignment, 1)
 
     def without_weight(self, assignments: Collection[str]) -> list[str]:
         """Return the assignments whose weight must be asked for. While all weights are 1, a new one gets 1 too."""
-        is_uniform = all(weight == 1 for weight in self.weights.values())
-        return [] if is_uniform else [name for name in assignments if name not in self.weights]
+        if all(weight == 1 for weight in self.weights.values()):
+            return []
+        return [name for name in assignments if name not in self.weights]
 
     def check(self, assignments: Collection[str]) -> None:
-        if self.drop_lowest >= sum(self.weight(name) > 0 for name in assignments):
+        """Raise UserError if dropping the lowest would leave none of the assignments that have a weight above 0."""
+        with_weight = [name for name in assignments if self.weight(name) > 0]
+        if self.drop_lowest >= len(with_weight):
             raise UserError("No assignment is left to count. Drop fewer, or give more of them a weight above 0.")
 
     def mark(self, shares: Mapping[str, float | None]) -> TermMark:
-        """Work out the mark. `shares` leaves out what is excused, and has None for what has no mark yet."""
-        counted = {name: share for name, share in shares.items() if self.weight(name)}
-        known = {name: share for name, share in counted.items() if share is not None}
-        if not known or known != counted:
+        """Return one student's mark for the term, from their share of each assignment's maximum.
+
+        Shares of 0.5, 0.9 and 0.4 with the weights 3, 1 and 1 give (3 × 0.5 + 0.9 + 0.4) / 5 = 0.56, or 11.2 out of 20.
+
+        `shares` leaves out the assignments from which the student is excused, so those do not use up a drop. It has
+        None for an assignment that has no mark yet. A missing mark is not a 0: unless that assignment's weight is 0,
+        the student has no mark for the term. At least one assignment always stays, however many are to be dropped.
+        """
+        counted = {}
+        for name, share in shares.items():
+            if not self.weight(name):
+                continue
+            if share is None:
+                return TermMark(None, [])
+            counted[name] = share
+        if not counted:
             return TermMark(None, [])
-        kept = self._best_to_keep(known, max(len(known) - self.drop_lowest, 1))
-        return TermMark(self._mean(known, kept) * self.out_of, [name for name in known if name not in kept])
+        number_to_keep = max(len(counted) - self.drop_lowest, 1)
+        kept = self._best_to_keep(counted, number_to_keep)
+        dropped = [name for name in counted if name not in kept]
+        return TermMark(self._mean(counted, kept) * self.out_of, dropped)
 
     def _best_to_keep(self, shares: Mapping[str, float], count: int) -> list[str]:
-        """Return the assignments, so many of them, that give the highest mean.
+        """Return the `count` assignments that give the highest weighted mean.
 
-        With unequal weights, those are not always the highest shares. So it keeps the ones that pull the mean up most,
-        and repeats that with the new mean until it no longer rises.
+        With unequal weights, those are not always the highest shares. Of 0.5, 0.9 and 0.4 with the weights 3, 1 and 1,
+        it is best to drop the 0.5: the mean is 0.65 without it, and 0.6 without the 0.4.
+
+        The search starts from the highest shares, with the lighter assignment first in a tie. It then takes the
+        assignments that pull that mean up most, and repeats this with their mean until the mean no longer rises.
         """
-        kept = sorted(shares, key=lambda name: (-round(shares[name], NOISE_DIGITS), self.weight(name)))[:count]
+        highest_first = sorted(shares, key=lambda name: (-round(shares[name], NOISE_DIGITS), self.weight(name)))
+        kept = highest_first[:count]
         while True:
             mean = self._mean(shares, kept)
             pull = {name: self.weight(name) * (share - mean) for name, share in shares.items()}
-            better = sorted(pull, key=pull.__getitem__, reverse=True)[:count]
-            if round(self._mean(shares, better) - mean, NOISE_DIGITS) <= 0:
+            strongest = sorted(pull, key=pull.__getitem__, reverse=True)[:count]
+            gain = round(self._mean(shares, strongest) - mean, NOISE_DIGITS)  # less the error of floating point
+            if gain <= 0:
                 return kept
-            kept = better
+            kept = strongest
 
-    def _mean(self, shares: Mapping[str, float], names: list[str]) -> float:
-        return sum(self.weight(name) * shares[name] for name in names) / sum(map(self.weight, names))
+    def _mean(self, shares: Mapping[str, float], assignments: list[str]) -> float:
+        """Return the weighted mean of the shares of these assignments."""
+        weighted_sum = sum(self.weight(name) * shares[name] for name in assignments)
+        return weighted_sum / sum(map(self.weight, assignments))

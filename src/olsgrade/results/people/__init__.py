@@ -1,1 +1,1 @@
-"""Who is who, which version counts, and how late it is. A pure function of submissions and decisions."""
+"""Who is who, which version counts, and how late it is. All of it follows from the submissions and the decisions."""

@@ -1,4 +1,11 @@
-"""Who is in the class, and whom an id means. A pure function of the submissions and decisions in force."""
+"""The class list: all students, enrolments and extensions of one results folder, and whom an id or a name means.
+
+It is worked out from the submissions and the decisions alone. `docs/people.md` has the rules.
+
+A `Student` is whoever handed work in, with all their submissions, so it is also called their *work* here. An
+`Enrolment` is one person on the roster. Someone who handed in nothing has only an enrolment, and the members of a team
+each have an enrolment that points to the same `Student`.
+"""
 
 import datetime
 from collections import defaultdict
@@ -13,7 +20,7 @@ from olsgrade.results.decisions.on_class import Deadline, Extension, Reassignmen
 from olsgrade.results.decisions.on_roster import PLAIN, Absence, Excuse
 from olsgrade.results.people import ids, roster_sheets, sheet_times
 from olsgrade.results.people.id_lookup import IdLookup
-from olsgrade.results.people.roster import Enrolment, Roster
+from olsgrade.results.people.roster import Enrolment, Roster, Team
 from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
@@ -21,168 +28,248 @@ from olsgrade.results.people.submissions import Submission
 
 class ClassList:
     def __init__(self, submissions: Sequence[Submission], decisions: Sequence[Decision]) -> None:
-        self.submissions = {each.id: each for each in submissions}
-        self.owners = {each.id: each.student for each in submissions}
-        self.deadline = Deadline()
-        self.numbered: dict[str, list[Submission]] = defaultdict(list)  # by each id that they have had
-        self.unclaimed: dict[str, float] = {}  # extensions for ids that have not turned up
-        self.excused: dict[str, bool] = {}  # by the id of work, here or to come, that is not on the roster
-        self.everyone = self._gather(decisions)
-        self.students = [student for student in self.everyone.values() if student.versions]
-        self._lookup: IdLookup[Student] = IdLookup()
-        for student in self.everyone.values():
-            self._lookup.add(student, {**student.origin.ids, PLAIN: student.id}, student.name_in_files)
-            if student.origin.ids.get(PLAIN, student.id) != student.id:
-                self._lookup.add(student, student.origin.ids)
-        self._note_namesakes()
-        self.sheets = roster_sheets.sheets_in(decisions)
-        is_trusted = any(sheet.is_trusted for sheet in self.sheets)
-        self.roster = Roster(roster_sheets.merged(self.sheets), [each.origin for each in self.students], is_trusted)
-        self._enrol(decisions)
+        """Work out the class from the submissions and decisions that were not undone, both oldest first."""
+        self.submissions = {submission.id: submission for submission in submissions}
+        # By a submission's id, the id of the student who has it now.
+        self.owners = {submission.id: submission.student for submission in submissions}
+        # By a student's id, every submission that has ever had that id.
+        self.numbered: dict[str, list[Submission]] = defaultdict(list)
+        self.everyone: dict[str, Student] = {}  # by id, also those whose versions were all removed
+        self.unclaimed: dict[str, float] = {}  # the days of the extensions that fit no one student, by the id given
+        self.excused: dict[str, bool] = {}  # by the id of work, here or still to come, that is not on the roster
+        deadlines = [decision for decision in decisions if isinstance(decision, Deadline)]
+        self.deadline = deadlines[-1] if deadlines else Deadline()
 
-    def owner(self, submission: str) -> Student:
-        return self.everyone[self.owners[submission]]
+        self._make_students(decisions)
+        self.students = [student for student in self.everyone.values() if student.versions]
+        self._student_lookup = self._index_students()
+        self._note_namesakes()
+
+        self.sheets = roster_sheets.sheets_in(decisions)
+        self.roster = Roster(
+            roster_sheets.merged(self.sheets),
+            works=[student.origin for student in self.students],
+            is_trusted=any(sheet.is_trusted for sheet in self.sheets),
+        )
+        self._link_to_roster()
+        self._apply_extensions_zeros_and_excuses(decisions)
+
+    def owner(self, submission_id: str) -> Student:
+        """Return the student who has this submission now."""
+        return self.everyone[self.owners[submission_id]]
+
+    def work_with_id(self, student_id: str | None) -> Student | None:
+        """Return the student with exactly this id. None gives None, as for an enrolment that has no work."""
+        return None if student_id is None else self.everyone[student_id]
 
     def find(self, text: str) -> Student | Enrolment | None:
-        """Whom the instructor means, by any id or name, or by their team's. Two readings are refused."""
-        readings = self._readings(text) or self._readings(tables.unguarded(text))
-        if len(readings) > 1:
-            labels = (each.label if isinstance(each, Student) else each.roster_row.label for each in readings)
-            raise UserError(f"{text!r} could mean {' or '.join(labels)}. Give the name, or another id.")
-        return readings[0] if readings else None
+        """Return whom the instructor means by an id, a whole name or a team's name. None if it fits nobody.
 
-    def label(self, student: str) -> str:
-        """An id, with the name if one is known."""
-        enrolments = self._enrolments_with(student)
-        return (
-            enrolments[0].roster_row.label
-            if len(enrolments) == 1
-            else self.everyone.get(student, Student(student)).label
-        )
+        Someone who handed in work of their own is returned as a `Student`, and anyone else as an `Enrolment`. Raises
+        UserError if the text could mean several.
+        """
+        meanings = self._meanings(text)
+        if not meanings:  # it may have been copied from one of our CSV files, which guard a cell against spreadsheets
+            meanings = self._meanings(tables.unguarded(text))
+        if len(meanings) > 1:
+            labels = (meant.label if isinstance(meant, Student) else meant.roster_row.label for meant in meanings)
+            raise UserError(f"{text!r} could mean {' or '.join(labels)}. Give the name, or another id.")
+        return meanings[0] if meanings else None
+
+    def label(self, student_id: str) -> str:
+        """Return an id with its student's name, as in `s001 Ann Lee`. An id that we do not know comes back bare."""
+        enrolments = self._enrolments_with(student_id)
+        if len(enrolments) == 1:
+            return enrolments[0].roster_row.label
+        return self.everyone.get(student_id, Student(student_id)).label
 
     def student(self, text: str, removed_too: bool = False) -> Student:
-        """The work of whom the instructor means. An id that it had before will do."""
-        holder = self.find(text)
-        if isinstance(holder, Enrolment):
-            holder = self._work_of(holder)
-        if holder is None and len(successors := self._successors(text)) == 1:
-            holder = successors[0]
-        if holder is None:
-            raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
-        if not holder.versions and not removed_too:
-            raise UserError(f"{holder.id} was removed. To bring them back, let one of their versions count (--choose).")
-        return holder
+        """Return the work of whomever the instructor means by `text`. An id that the work had before will do too.
+
+        Raises UserError if there is no such work, or if it was removed and `removed_too` is false.
+        """
+        meant = self.find(text)
+        student = self._work_of(meant) if isinstance(meant, Enrolment) else meant
+        if student is None:
+            successors = self._successors(text)
+            if len(successors) != 1:
+                raise UserError(f"There is no student {text!r} with graded work. The ids are in grades.csv.")
+            student = successors[0]
+        if not student.versions and not removed_too:
+            raise UserError(
+                f"{student.id} was removed. To bring them back, let one of their versions count (--choose)."
+            )
+        return student
 
     def enrolment(self, text: str) -> Enrolment:
-        """The one member whom the instructor means."""
-        holder = self.find(text)
+        """Return the person on the roster whom the instructor means by an id, a whole name or the id of their work.
+
+        Raises UserError unless that is exactly one person.
+        """
+        meant = self.find(text)
         enrolments = self.roster.people.with_ids({PLAIN: text}) or self.roster.people.with_name(text)
-        if not enrolments and isinstance(holder, Student):
-            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id == holder.id]
+        if not enrolments and isinstance(meant, Student):
+            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id == meant.id]
         if len(enrolments) != 1:
             raise UserError(f"There is no one student {text!r} on the roster. Use an id or a whole name from it.")
         return enrolments[0]
 
-    def _readings(self, text: str, at: datetime.datetime | None = None) -> list[Student | Enrolment]:
-        """Ids go before names. With `at`, a member goes before work that came in after that time."""
-        roster = self.roster
-        students, enrolments = self._lookup.with_ids({PLAIN: text}), roster.people.with_ids({PLAIN: text})
-        teams = [team.enrolments for team in roster.teams_named(text)]
+    def extended_by(self, extension: Extension) -> Student | Enrolment | None:
+        """Return whose deadline an extension moves. None if its id fits nobody yet, or several.
+
+        The id meant one student when the extension was given, but may fit more by now. So work with exactly that id
+        goes before anyone else whom it fits, such as a person who was added to the roster later.
+        """
+        meanings = self._meanings(extension.student, extension.at)
+        exact = [meant for meant in meanings if isinstance(meant, Student) and meant.id == extension.student]
+        fitting = exact or meanings
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _meanings(self, text: str, said_at: datetime.datetime | None = None) -> list[Student | Enrolment]:
+        """Return everyone whom `text` could mean. It is read as a person's name only if it is no id and no team's name.
+
+        `said_at` is when the instructor typed it, for a decision from the past. If the text fits someone on the roster,
+        it then does not also mean work that only came in later.
+        """
+        students = self._student_lookup.with_ids({PLAIN: text})
+        enrolments = self.roster.people.with_ids({PLAIN: text})
+        teams = self.roster.teams_named(text)
         if not (students or enrolments or teams):
-            students, enrolments = self._lookup.with_name(text), roster.people.with_name(text)
-        if enrolments and at:
-            students = [each for each in students if each.history[0].arrived <= at]
-        if unenrolled := [each for each in students if each.id == text and each.versions and not each.roster_rows]:
-            return [*unenrolled]  # such work has no other id to be named by
-        readings: dict[object, Student | Enrolment] = {each.id: each for each in students}
-        for enrolment in [*enrolments, *(enrolment for team in teams for enrolment in _one_for_each_work(team))]:
-            is_removed_work = not enrolment.candidates and any(not each.versions for each in students)
-            if not is_removed_work and readings.keys().isdisjoint(enrolment.candidates):
-                readings[enrolment.student_id or enrolment] = (
-                    self.everyone[enrolment.own[0]] if len(enrolment.own) == 1 else enrolment
-                )
-        return list(readings.values())
+            students = self._student_lookup.with_name(text)
+            enrolments = self.roster.people.with_name(text)
+        if enrolments and said_at:
+            students = [student for student in students if student.history[0].arrived <= said_at]
+        for student in students:
+            is_off_the_roster = student.versions and not student.roster_rows
+            if student.id == text and is_off_the_roster:
+                return [student]  # such work has no other id by which the instructor could name it
+        for team in teams:
+            enrolments += _representatives(team)
+        return self._without_doubles(students, enrolments)
+
+    def _without_doubles(self, students: list[Student], enrolments: list[Enrolment]) -> list[Student | Enrolment]:
+        """Join the students and the enrolments that one text fits into one list, in which each work occurs once.
+
+        An enrolment is left out if its work is in the list already, or seems to be one of the students that were
+        removed. Otherwise it is listed as its own work if it has that, and else as itself.
+        """
+        # The key is a work's id or, for an enrolment that gets the mark of no work, the enrolment itself.
+        meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
+        fits_removed_work = any(not student.versions for student in students)
+        for enrolment in enrolments:
+            work_is_listed = any(work in meanings for work in enrolment.candidates)
+            work_was_removed = fits_removed_work and not enrolment.candidates
+            if not work_is_listed and not work_was_removed:
+                key = enrolment.student_id or enrolment
+                meanings[key] = self.work_with_id(enrolment.own_work) or enrolment
+        return list(meanings.values())
 
     def _work_of(self, enrolment: Enrolment) -> Student | None:
+        """Return the work whose mark this person gets or, without any, their work that was removed. None if neither.
+
+        Raises UserError if it is in doubt which work is theirs.
+        """
         if enrolment.student_id is not None:
             return self.everyone[enrolment.student_id]
         if enrolment.candidates:
             raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")
-        removed = [each for each in self._lookup.with_ids(enrolment.roster_row.ids) if not each.versions]
+        with_their_ids = self._student_lookup.with_ids(enrolment.roster_row.ids)
+        removed = [student for student in with_their_ids if not student.versions]
         return removed[0] if len(removed) == 1 else None
 
-    def _gather(self, decisions: Sequence[Decision]) -> dict[str, Student]:
-        removed: set[str] = set()
-        items = {each: {owner} for each, owner in self.owners.items()}
-        for decision in decisions:
-            match decision:
-                case Reassignment():
-                    self.owners |= dict.fromkeys(decision.submissions, decision.student)
-                    for each in decision.submissions:
-                        items[each].add(decision.student)
-                case Removal():
-                    removed.update(decision.submissions)
-                case VersionChoice():
-                    removed.difference_update(decision.among)
-                case Deadline():
-                    self.deadline = decision
-        everyone = {owner: Student(owner, self.numbered[owner]) for owner in sorted(set(self.owners.values()))}
-        for each, submission in self.submissions.items():
-            student = everyone[self.owners[each]]
+    def _successors(self, former_id: str) -> list[Student]:
+        """Return the students who now have the submissions that ever had this id, as after a rename or a merge."""
+        owner_ids = {self.owners[submission.id] for submission in self.numbered.get(former_id, ())}
+        return [self.everyone[owner_id] for owner_id in owner_ids]
+
+    def _enrolments_with(self, student_id: str) -> list[Enrolment]:
+        """Return the people on the roster who have this id. One who has it as their main id goes before the others."""
+        enrolments = self.roster.people.with_ids({PLAIN: student_id})
+        as_main_id = [enrolment for enrolment in enrolments if enrolment.roster_row.id == student_id]
+        return as_main_id or enrolments
+
+    def _make_students(self, decisions: Sequence[Decision]) -> None:
+        """Fill in `self.everyone`: a student for each id that has submissions, with those and the decisions on them."""
+        self._apply_reassignments(decisions)
+        for student_id in sorted(set(self.owners.values())):
+            self.everyone[student_id] = Student(student_id, self.numbered[student_id])
+        removed = _removed_submissions(decisions)
+        for submission in self.submissions.values():
+            student = self.owner(submission.id)
             student.history.append(submission)
-            student.versions += [] if each in removed else [submission]
-            for holder in items[each]:
-                self.numbered[holder].append(submission)
+            if submission.id not in removed:
+                student.versions.append(submission)
         for decision in decisions:
-            for owner in {self.owners[each] for each in subjects(decision)}:
-                everyone[owner].decisions.append(decision)
-        return everyone
+            for student in {self.owner(submission_id) for submission_id in subjects(decision)}:
+                student.decisions.append(decision)
+
+    def _apply_reassignments(self, decisions: Sequence[Decision]) -> None:
+        """Update `self.owners` with the submissions that the instructor gave to another id, and fill in `numbered`."""
+        owners_ever = {submission_id: {owner} for submission_id, owner in self.owners.items()}
+        for decision in decisions:
+            if isinstance(decision, Reassignment):
+                for submission_id in decision.submissions:
+                    self.owners[submission_id] = decision.student
+                    owners_ever[submission_id].add(decision.student)
+        for submission in self.submissions.values():
+            for student_id in owners_ever[submission.id]:
+                self.numbered[student_id].append(submission)
+
+    def _index_students(self) -> IdLookup[Student]:
+        """Return a look-up of all students by their id, and by the ids and the name that are on their files."""
+        lookup: IdLookup[Student] = IdLookup()
+        for student in self.everyone.values():
+            ids_in_files = student.origin.ids
+            lookup.add(student, ids_in_files | {PLAIN: student.id}, student.name_in_files)
+            has_another_plain_id = ids_in_files.get(PLAIN, student.id) != student.id
+            if has_another_plain_id:
+                lookup.add(student, ids_in_files)
+        return lookup
 
     def _note_namesakes(self) -> None:
-        alike: dict[str, list[Student]] = defaultdict(list)
+        """Fill in each student's `namesakes`. The ids `lee`, `Lee`, `lee~2` and `lee (1)` may all be one person's."""
+        by_bare_id: dict[str, list[Student]] = defaultdict(list)
         for student in self.students:
-            alike[ids.folded(ids.without_copy_marks(student.id))].append(student)
-        for group in alike.values():
+            bare_id = ids.folded(ids.without_copy_marks(student.id))
+            by_bare_id[bare_id].append(student)
+        for group in by_bare_id.values():
             for student in group:
-                student.namesakes = [each.id for each in group if each is not student]
+                student.namesakes = [namesake.id for namesake in group if namesake is not student]
 
-    def _enrol(self, decisions: Sequence[Decision]) -> None:
-        listed = sheet_times.match(self.submissions.values(), self.sheets, ZoneInfo(self.deadline.zone))
+    def _link_to_roster(self) -> None:
+        """Give each student their rows of the roster, any rival claims to their work, and the grade sheets' times."""
+        times = sheet_times.match(self.submissions.values(), self.sheets, ZoneInfo(self.deadline.zone))
         for student in self.students:
-            student.uploads = {each.id: listed[each.id] for each in student.versions if each.id in listed}
-            student.claimants = self.roster.disputes.get(student.id, [])
-        enrolled = [
-            (enrolment, self.everyone[enrolment.student_id])
-            for enrolment in self.roster.enrolments
-            if enrolment.student_id is not None
-        ]
-        for enrolment, student in enrolled:
-            _join(enrolment, student)
+            student.uploads = {version.id: times[version.id] for version in student.versions if version.id in times}
+            student.claimants = self.roster.claimants.get(student.id, [])
+        for enrolment in self.roster.enrolments:
+            if work := self.work_with_id(enrolment.student_id):
+                _add_roster_row(work, enrolment)
+
+    def _apply_extensions_zeros_and_excuses(self, decisions: Sequence[Decision]) -> None:
+        """Apply these decisions in their order, and then give each work the longest extension of those who share it.
+
+        An extension for an id that some work used to have does not move along. If it is longer than the work's own, it
+        is noted in `former_extensions`, which raises a doubt.
+        """
         for decision in decisions:
-            if isinstance(decision, Extension):
-                self._extend(decision)
-            elif isinstance(decision, Absence):
-                self._zero(decision)
-            elif isinstance(decision, Excuse):
-                self._excuse(decision)
-        for enrolment, student in enrolled:
-            student.extension = max(student.extension, enrolment.extension)
+            match decision:
+                case Extension():
+                    self._apply_extension(decision)
+                case Absence():
+                    self._apply_absence(decision)
+                case Excuse():
+                    self._apply_excuse(decision)
+        for enrolment in self.roster.enrolments:
+            if work := self.work_with_id(enrolment.student_id):
+                work.extension = max(work.extension, enrolment.extension)
         for former_id, days in self.unclaimed.items():
             for student in self._successors(former_id):
-                student.former_extensions += [former_id] if days > student.extension else []
+                if days > student.extension:
+                    student.former_extensions.append(former_id)
 
-    def _successors(self, former_id: str) -> list[Student]:
-        """Who now have the work that had this id."""
-        return [self.everyone[each] for each in {self.owners[each.id] for each in self.numbered.get(former_id, ())}]
-
-    def extended_by(self, extension: Extension) -> Student | Enrolment | None:
-        """Its id was beyond doubt when it was given. If it fitted work then, a member who came later does not count."""
-        readings = self._readings(extension.student, extension.at)
-        exact = [each for each in readings if isinstance(each, Student) and each.id == extension.student]
-        fitting = exact or readings
-        return fitting[0] if len(fitting) == 1 else None
-
-    def _extend(self, extension: Extension) -> None:
+    def _apply_extension(self, extension: Extension) -> None:
+        """Replace a student's extension with this one. It also takes back a 0 for handing in nothing."""
         holder = self.extended_by(extension)
         if holder is None:
             self.unclaimed[extension.student] = extension.days
@@ -191,36 +278,58 @@ class ClassList:
         if isinstance(holder, Enrolment) and extension.days:
             holder.is_zero = False
 
-    def _zero(self, absence: Absence) -> None:
-        fitting = self._enrolments_with(absence.student)
-        if len(fitting) == 1:
-            fitting[0].is_zero, fitting[0].despite = absence.is_zero, absence.despite
+    def _apply_absence(self, absence: Absence) -> None:
+        """Give or take back the 0 for handing in nothing, if the id fits exactly one person on the roster."""
+        enrolments = self._enrolments_with(absence.student)
+        if len(enrolments) == 1:
+            enrolments[0].is_zero = absence.is_zero
+            enrolments[0].overruled_obstacle = absence.despite
 
-    def _excuse(self, excuse: Excuse) -> None:
-        """One that was given before there was a roster, or before the work got another id, still finds its student."""
+    def _apply_excuse(self, excuse: Excuse) -> None:
+        """Excuse a student, or take that back.
+
+        The id is looked for on the roster first. Failing that, it is taken for the id of some work, which may have got
+        another id since. Whoever gets that work's mark is excused, or the work itself if it is on no roster.
+        """
+        successor_ids = [student.id for student in self._successors(excuse.student)]
+        work_ids = successor_ids or [excuse.student]
         enrolments = self._enrolments_with(excuse.student)
-        works = [each.id for each in self._successors(excuse.student)] or [excuse.student]
-        enrolments = enrolments or [enrolment for enrolment in self.roster.enrolments if enrolment.student_id in works]
+        if not enrolments:
+            enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id in work_ids]
         for enrolment in enrolments:
             enrolment.is_excused = excuse.is_excused
-        self.excused |= dict.fromkeys([] if enrolments else works[:1], excuse.is_excused)
-
-    def _enrolments_with(self, roster_row: str) -> list[Enrolment]:
-        enrolments = self.roster.people.with_ids({PLAIN: roster_row})
-        return [enrolment for enrolment in enrolments if enrolment.roster_row.id == roster_row] or enrolments
+        if not enrolments:
+            self.excused[work_ids[0]] = excuse.is_excused
 
 
-def _one_for_each_work(team: list[Enrolment]) -> list[Enrolment]:
-    """A team's name stands for its work or, until there is some, for its first member."""
-    return (
-        list({enrolment.student_id: enrolment for enrolment in team if enrolment.student_id is not None}.values())
-        or team[:1]
-    )
+def _removed_submissions(decisions: Sequence[Decision]) -> set[str]:
+    """Return the ids of the submissions that were removed, and not brought back by a later choice of a version."""
+    removed: set[str] = set()
+    for decision in decisions:
+        if isinstance(decision, Removal):
+            removed.update(decision.submissions)
+        elif isinstance(decision, VersionChoice):
+            removed.difference_update(decision.among)
+    return removed
 
 
-def _join(enrolment: Enrolment, student: Student) -> None:
-    """Work that no LMS named or dated still takes the time of the row that gets its mark."""
-    student.roster_rows.append(enrolment.roster_row)
-    is_plain = not any(each.origin.lms or each.origin.submitted for each in student.versions)
-    if enrolment.roster_row.upload and is_plain:
-        student.uploads = {student.latest.id: SheetTime(enrolment.roster_row.upload, student.latest.arrived)}
+def _representatives(team: Team) -> list[Enrolment]:
+    """Return the members that a team's name stands for: one for each work whose mark a member gets.
+
+    Until the team has any work, its name stands for its first member.
+    """
+    by_work = {member.student_id: member for member in team.enrolments if member.student_id is not None}
+    return list(by_work.values()) or team.enrolments[:1]
+
+
+def _add_roster_row(student: Student, enrolment: Enrolment) -> None:
+    """Note that this person gets the mark for the student's work.
+
+    If none of that work came from an LMS or has a time, as with a folder of plain notebooks, its latest version takes
+    the time that the grade sheet has for this person.
+    """
+    row = enrolment.roster_row
+    student.roster_rows.append(row)
+    has_lms_or_time = any(version.origin.lms or version.origin.submitted for version in student.versions)
+    if row.upload and not has_lms_or_time:
+        student.uploads = {student.latest.id: SheetTime(row.upload, student.latest.arrived)}

@@ -1,7 +1,10 @@
-"""The one rule for who is who. Filing, the roster, teams, export, the term and every command look people up here.
+"""Looks people up by id or by name. The roster, teams, exports, the term and every command use this one rule.
 
-Two things are one person's if they share an id of the same kind, where a plain id may be of any kind. A name counts
-only where there is no id to go by. A look-up gives all who fit, and its caller flags more than one.
+A person can have ids of several *kinds*, such as a student number and an e-mail address. Two ids match if they have the
+same value and the same kind. A *plain* id, which was typed or taken from a file's name, matches an id of any kind.
+
+Callers go by a name only where there is no id to go by. A look-up returns all who fit, and it is for the caller to
+raise a doubt if there are several. `docs/people.md` has the rules, under "Who is who".
 """
 
 from collections import defaultdict
@@ -12,67 +15,95 @@ from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, PLAIN, TEA
 from olsgrade.results.people import ids, names
 
 T = TypeVar("T", bound=Hashable)
-Ids = Mapping[str, str]  # by kind
+Ids = Mapping[str, str]  # one person's ids by kind, such as {"number": "0042", "email": "lee@example.org"}
 
 
-class _Card(NamedTuple):
-    place: int  # of its holder
+class _Entry(NamedTuple, Generic[T]):
+    """One id of one holder."""
+
+    holder: T
     kind: str
     value: str
+    student_number: str | None  # the holder's, in its loose spelling. None if it is not known
 
 
 class IdLookup(Generic[T]):
-    def __init__(self) -> None:
-        self.items: list[T] = []
-        self._numbers: dict[int, str] = {}
-        self._by_id: dict[str, list[_Card]] = defaultdict(list)
-        self._by_name: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    """An index of *holders* of ids, such as students, teams or the rows of a sheet."""
 
-    def add(self, holder: T, known: Ids, name: str = "") -> None:
-        """The same holder may be added again, with more ids."""
-        place = len(self.items)
+    def __init__(self) -> None:
+        self.items: list[T] = []  # the holders, in the order in which they were added
+        self._by_spelling: dict[str, list[_Entry[T]]] = defaultdict(list)
+        self._by_name: dict[tuple[str, ...], list[T]] = defaultdict(list)
+
+    def add(self, holder: T, holder_ids: Ids, name: str = "") -> None:
+        """Index a holder under each of its ids, and under its name. It may be added again, with more ids."""
         self.items.append(holder)
-        for kind, value in known.items():
+        student_number = _student_number(holder_ids)
+        for kind, value in holder_ids.items():
             for spelling in _spellings(kind, value):
-                self._by_id[spelling].append(_Card(place, kind, value))
-        if NUMBER in known:
-            self._numbers[place] = _loosely(known[NUMBER])
+                self._by_spelling[spelling].append(_Entry(holder, kind, value, student_number))
         if words := names.words(name):
-            self._by_name[words].append(place)
+            self._by_name[words].append(holder)
 
     def with_ids(self, wanted: Ids) -> list[T]:
-        places = (card.place for kind, value in wanted.items() for card in self._cards(kind, value, wanted))
-        return self._at(list(places))
+        """Return the holders that match at least one of the wanted ids, each of them once."""
+        student_number = _student_number(wanted)
+        holders = []
+        for kind, value in wanted.items():
+            holders += [entry.holder for entry in self._matching_entries(kind, value, student_number)]
+        return list(dict.fromkeys(holders))
 
     def with_name(self, name: str) -> list[T]:
-        """In either order, and whatever the case, the accents and the punctuation."""
-        return self._at(self._by_name.get(names.words(name), []))
+        """Return the holders with this name, whatever the order of its words, its case, accents and punctuation."""
+        holders = self._by_name.get(names.words(name), [])
+        return list(dict.fromkeys(holders))
 
-    def _cards(self, kind: str, value: str, wanted: Ids) -> list[_Card]:
-        """An id that is spelt exactly so goes before one that differs in case, or in zeros at its start."""
-        alike = self._by_id.get(_spellings(kind, value)[0], [])
-        fitting = [card for card in alike if PLAIN in (kind, card.kind) or kind == card.kind]
-        fitting = [card for card in fitting if not self._is_anothers(card, wanted)]
-        return [card for card in fitting if card.value == value] or fitting
+    def _matching_entries(self, kind: str, value: str, student_number: str | None) -> list[_Entry[T]]:
+        """Return the entries that match one id of a person, who has this student number if that is known.
 
-    def _is_anothers(self, card: _Card, wanted: Ids) -> bool:
-        """An address or a username may pass to someone else. A student's number does not, nor the LMS's own id."""
-        number = self._numbers.get(card.place)
-        return (
-            card.kind not in (USER, PARTICIPANT) and NUMBER in wanted and number not in (None, _loosely(wanted[NUMBER]))
-        )
+        If any entries are spelt exactly like the id, only those are returned. Otherwise `Lee` also finds `lee`, and
+        `42` finds `0042`.
+        """
+        main_spelling = _spellings(kind, value)[0]
+        matching = []
+        for entry in self._by_spelling.get(main_spelling, []):
+            kinds_match = kind == entry.kind or PLAIN in (kind, entry.kind)
+            if kinds_match and not _is_someone_elses(entry, student_number):
+                matching.append(entry)
+        exact = [entry for entry in matching if entry.value == value]
+        return exact or matching
 
-    def _at(self, places: list[int]) -> list[T]:
-        return list(dict.fromkeys(self.items[place] for place in places))
+
+def _is_someone_elses(entry: _Entry[T], student_number: str | None) -> bool:
+    """Tell whether an id that matches still belongs to another person, because the student numbers differ.
+
+    An e-mail address or a username may pass from one student to another. The LMS's own ids never do.
+    """
+    if entry.kind in (USER, PARTICIPANT):
+        return False
+    both_have_numbers = student_number is not None and entry.student_number is not None
+    return both_have_numbers and entry.student_number != student_number
+
+
+def _student_number(person_ids: Ids) -> str | None:
+    """Return the student number among these ids, in its loose spelling. None if there is none."""
+    return _loose_spelling(person_ids[NUMBER]) if NUMBER in person_ids else None
 
 
 def _spellings(kind: str, value: str) -> list[str]:
-    """An LMS squeezes a team's name in its files. Team 1 also goes by `team 1`, which tells it from student 1."""
-    if kind == TEAM:
-        return [names.squeezed(value) or value, _loosely(value), f"team{names.squeezed(value)}"]
-    return [_loosely(value)]
+    """Return the spellings that an id is indexed under. The first is also the one that it is looked up by.
+
+    Only a team's name has several. An LMS runs its words together in a file's name, so `Red Fox` is indexed as `redfox`
+    as well as `red fox`. It is also indexed as `teamredfox`, so that `team 1` finds the team `1` and not student 1.
+    """
+    if kind != TEAM:
+        return [_loose_spelling(value)]
+    squeezed = names.squeezed(value)
+    return [squeezed or value, _loose_spelling(value), f"team{squeezed}"]
 
 
-def _loosely(value: str) -> str:
-    """A spreadsheet drops the zeros at the start of a number."""
-    return (value.lstrip("0") or "0") if value.isdecimal() else ids.folded(value)
+def _loose_spelling(value: str) -> str:
+    """Return an id in lower case or, if it is a number, without the leading zeros that a spreadsheet drops."""
+    if value.isdecimal():
+        return value.lstrip("0") or "0"
+    return ids.folded(value)

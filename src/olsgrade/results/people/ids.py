@@ -1,4 +1,4 @@
-"""Students' ids: as file names, and when two are too alike to be told apart."""
+"""Students' ids as text: how to use one in a file's name, and how to compare and sort them."""
 
 import re
 import unicodedata
@@ -6,32 +6,49 @@ from urllib.parse import quote
 
 from olsgrade.common import files
 
+# What a file's name or nbgrader cannot take: control characters, some signs, and a dot or a space at either end.
 UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|%#\[\]{}]|^[. ]|[. ]$')
+# What a browser or a file manager adds to a second copy: `Copy of lee`, `lee (1)`, `lee - Copy` or `lee kopie 2`.
 COPY_MARKS = re.compile(r"^copy of | ?\(\d\d?\)|( -)? (copy|kopie)( \d+)?$", re.IGNORECASE)
+MAX_KEY_BYTES = 120
 
 
-def key(student: str) -> str:
-    """The id, made safe for a file name and for nbgrader. Plain ids stay as they are."""
-    safe = UNSAFE.sub(lambda match: quote(match[0], safe="").replace(".", "%2E"), student)
-    return safe if 0 < len(safe.encode()) <= 120 else f"{safe[:24]}~{files.digest(safe)[:12]}"
+def key(student_id: str) -> str:
+    """Return the id in a form that is safe for a file's name and for nbgrader: `a/b` gives `a%2Fb`.
+
+    An ordinary id stays as it is. An id that is empty or too long gives its start, and a digest of the whole.
+    """
+    safe = UNSAFE.sub(_percent_encoded, student_id)
+    if 0 < len(safe.encode()) <= MAX_KEY_BYTES:
+        return safe
+    return f"{safe[:24]}~{files.digest(safe)[:12]}"
 
 
-def folded(student: str) -> str:
-    """The same for ids that differ only in case or in Unicode form."""
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", student).casefold())
+def folded(student_id: str) -> str:
+    """Return a form that is the same for ids that differ only in case or in Unicode form, such as `Lee` and `lee`."""
+    lower_case = unicodedata.normalize("NFKC", student_id).casefold()
+    return unicodedata.normalize("NFKC", lower_case)  # folding the case can undo the normal form
 
 
-def unnumbered(student: str) -> str:
-    """The id without the `~2` that keeps a namesake apart."""
-    return re.sub(r"~\d+$", "", student)
+def unnumbered(student_id: str) -> str:
+    """Return the id without the number that keeps a namesake apart: `lee~2` gives `lee`."""
+    return re.sub(r"~\d+$", "", student_id)
 
 
-def without_copy_marks(student: str) -> str:
-    """Return the id without its number, and without what a browser or a file manager adds to a second copy."""
-    return COPY_MARKS.sub("", unnumbered(student)) or student
+def without_copy_marks(student_id: str) -> str:
+    """Return the id without the signs of a second copy: `lee (1)`, `Copy of lee` and `lee~2` all give `lee`.
+
+    An id that consists only of such signs stays as it is.
+    """
+    return COPY_MARKS.sub("", unnumbered(student_id)) or student_id
 
 
-def natural_order(student: str) -> list[tuple[int, str]]:
-    """Return a key that sorts s2 before s10."""
-    parts = re.split("([0-9]+)", folded(student))
-    return [(int(part), "") if place % 2 else (-1, part) for place, part in enumerate(parts)]
+def natural_order(student_id: str) -> list[tuple[int, str]]:
+    """Return a sort key that compares digits as numbers, so that `s2` comes before `s10`."""
+    parts = re.split("([0-9]+)", folded(student_id))  # the parts at odd indices are the numbers
+    return [(int(part), "") if index % 2 else (-1, part) for index, part in enumerate(parts)]
+
+
+def _percent_encoded(unsafe_character: re.Match[str]) -> str:
+    """Return the character as a URL would have it. A dot is encoded too, although `quote` leaves it alone."""
+    return quote(unsafe_character[0], safe="").replace(".", "%2E")

@@ -1,4 +1,11 @@
-"""When the version that counts was handed in, and how many days late that is. None of it needs a regrade."""
+"""When the version that counts was handed in, and how many days late that is. None of it needs a regrade.
+
+`docs/people.md` has the rules, under "Lateness". The examples here are for work that is due on Friday at 23:59. The
+penalty for those days is taken off in `marks/final_mark.py`.
+
+A deadline can move in two ways. `Student.extension` is a number of days that the instructor gave in olsgrade, and
+`Student.due` is a due date of the student's own in the LMS. If a student has both, the later deadline counts.
+"""
 
 import datetime
 import math
@@ -13,117 +20,187 @@ from olsgrade.results.people.sheet_times import SheetTime
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
-DAY, MINUTE = datetime.timedelta(days=1), datetime.timedelta(minutes=1)
+DAY = datetime.timedelta(days=1)
+MINUTE = datetime.timedelta(minutes=1)
+# A deadline includes the whole minute that it names. `Deadline.due` has this added already, and `Student.due` has not.
 REST_OF_MINUTE = datetime.timedelta(seconds=59, microseconds=999_999)
 
 
 @dataclass(frozen=True)
 class Timing:
-    """All that is known of when a version came."""
+    """All that is known of when one version was handed in."""
 
     version: Submission
-    submitted: datetime.datetime | None = None
-    by_hand: float | None = None  # days after the deadline
-    is_marked_late: bool | None = None  # None if the LMS marks nothing
-    unread: str = ""  # a time that was given, and could not be read
+    submitted: datetime.datetime | None = None  # the time from the download or the grade sheet
+    entered_days: float | None = None  # the days after the class's deadline, if the instructor entered them
+    is_marked_late: bool | None = None  # whether the LMS calls it late. None if the LMS does not say
+    unread_time: str = ""  # the LMS's text for the time, if we could not read it
 
     @property
     def is_known(self) -> bool:
-        return (self.submitted, self.by_hand, self.is_marked_late) != (None, None, None)
+        """Whether we have a time, days that were entered, or the LMS's word on whether it was late."""
+        return self.submitted is not None or self.entered_days is not None or self.is_marked_late is not None
+
+    @property
+    def says_nothing(self) -> bool:
+        """Whether nothing is known, and there is not even a time that we could not read."""
+        return not self.is_known and not self.unread_time
 
 
-def timing(student: Student) -> Timing:
-    """That of the version that counts. One of which nothing is known is no earlier than the one before it."""
-    timings = (_own_timing(student, version) for version in reversed(student.so_far))
-    return next((each for each in timings if each.is_known or each.unread), Timing(student.current))
+def timing_of(student: Student) -> Timing:
+    """Return when the student's version that counts was handed in.
+
+    A version that has no time of its own, such as a file that came by e-mail, takes the timing of the version before
+    it. If that was 1 day late, so is the new one. `Timing.version` says which version the timing is from.
+    """
+    for version in reversed(student.so_far):
+        timing = _own_timing(student, version)
+        if not timing.says_nothing:
+            return timing
+    return Timing(student.current)
 
 
-def days_of(student: Student, deadline: Deadline) -> int | None:
-    """Days entered by hand come before a time. A due date of their own in the LMS counts where it is kinder."""
-    known = timing(student)
-    if known.by_hand is not None:
-        allowed = max(student.extension, _given_in_the_lms(student, deadline)) + deadline.grace * MINUTE / DAY
-        return max(0, math.ceil(known.by_hand - allowed))
-    return _days_at(known.submitted, student, deadline)
+def days_late_of(student: Student, deadline: Deadline) -> int | None:
+    """Return the days late that the student is penalised for. None if there is no time or no due date to go by.
 
-
-def _days_at(time: datetime.datetime | None, student: Student, deadline: Deadline) -> int | None:
-    days = days_late(time, deadline, student.extension)
-    if days and student.due and time:
-        return min(days, _days_begun(time, student.due + REST_OF_MINUTE, deadline))
-    return days
+    Days that the instructor entered take the place of the LMS's time. The extension and the grace are still taken off
+    them, so 3 days entered with an extension of 2 days give 1.
+    """
+    timing = timing_of(student)
+    if timing.entered_days is None:
+        return _days_late_at(timing.submitted, student, deadline)
+    extension = max(student.extension, _extension_in_the_lms(student, deadline))
+    days_allowed = extension + deadline.grace * MINUTE / DAY
+    return max(0, math.ceil(timing.entered_days - days_allowed))
 
 
 def days_late(submitted: datetime.datetime | None, deadline: Deadline, extension: float) -> int | None:
+    """Return how many days late a time is, with an extension of so many days. None without a time or a due date.
+
+    Friday at 23:59:40 gives 0, Saturday at 00:05 gives 1, and Sunday at 00:05 gives 2. With an extension of 2 days,
+    Sunday at 00:05 gives 0.
+    """
     if submitted is None or deadline.due is None:
         return None
-    return _days_begun(submitted, _on_the_wall(deadline.due, ZoneInfo(deadline.zone)) + extension * DAY, deadline)
+    extended_due = _clock_time(deadline.due, deadline) + extension * DAY
+    return _days_begun(submitted, extended_due, deadline)
 
 
 def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
-    """Those that the instructor may let stand."""
-    current, known = student.current, timing(student)
-    listed = [student.uploads[each.id] for each in student.so_far if each.id in student.uploads]
-    if listed and (current.origin.lms or current.id in student.uploads):
-        if listed[-1].upload.is_draft:
-            yield Flag.with_key("doubt.draft")
-        if listed[-1].upload.unknown_status:
-            yield Flag.with_key("doubt.unknown-status", listed[-1].upload.unknown_status)
-        if listed[-1].is_newer or _may_be_for_other_files(listed[-1], student, deadline):
-            yield Flag.with_key("doubt.newer-upload", f"{listed[-1].upload.time:%Y-%m-%d %H:%M}")
-    if deadline.daily_cost and known.by_hand is None:
-        yield from _about_the_time(known, ZoneInfo(deadline.zone))
-    if deadline.daily_cost and current.origin.lms:
-        is_unlisted = any(roster_row.handed_in is False or roster_row.obstacle for roster_row in student.roster_rows)
-        if known.version is not current:
+    """Yield the doubts about when the version that counts was handed in. The instructor may let each of them stand.
+
+    Doubts about what the grade sheet lists are always raised. The others are raised only if lateness costs points.
+    """
+    yield from _flags_about_the_upload(student, deadline)
+    if not deadline.daily_cost:
+        return
+    timing = timing_of(student)
+    if timing.entered_days is None:
+        yield from _flags_about_reading_the_time(timing, ZoneInfo(deadline.zone))
+    if student.current.origin.lms:
+        sheet_lists_no_work = any(row.handed_in is False or row.obstacle for row in student.roster_rows)
+        if timing.version is not student.current:  # the timing is that of an earlier version
             yield Flag.with_key("doubt.maybe-later")
-        elif not known.is_known and not known.unread and is_unlisted:
+        elif timing.says_nothing and sheet_lists_no_work:
             yield Flag.with_key("doubt.not-listed")
 
 
-def _about_the_time(known: Timing, zone: ZoneInfo) -> Iterator[Flag]:
-    """A zone's letters are understood if they are those of the deadline's zone."""
-    if known.unread and not known.is_marked_late:
-        yield Flag.with_key("doubt.unread-time", known.unread)
-    letters = known.version.origin.zone_letters
-    if (
-        letters
-        and known.submitted
-        and letters.upper() not in (zone.tzname(known.submitted.replace(fold=each)) for each in (0, 1))
-    ):
-        yield Flag.with_key("doubt.other-zone", letters, zone=zone.key)
-
-
-def _may_be_for_other_files(listed: SheetTime, student: Student, deadline: Deadline) -> bool:
-    """The sheet's time is late, and the files that were graded are older."""
-    if not sheet_times.is_after_its_files(listed, student.current):
-        return False
-    by_files, by_sheet = (
-        _days_at(each, student, deadline) for each in (student.current.origin.changed, listed.upload.time)
-    )
-    return (listed.upload.is_late or by_files != by_sheet) and timing(student).by_hand is None
-
-
-def _given_in_the_lms(student: Student, deadline: Deadline) -> float:
-    """The days between the class's deadline and the student's own."""
-    if student.due is None or deadline.due is None:
-        return 0
-    return round((student.due + REST_OF_MINUTE - _on_the_wall(deadline.due, ZoneInfo(deadline.zone))) / DAY, 2)
-
-
 def _own_timing(student: Student, version: Submission) -> Timing:
-    entered = [each.days for each in student.decisions if isinstance(each, DaysLate) and each.submission == version.id]
-    by_hand = entered[-1] if entered else None
-    if listed := student.uploads.get(version.id):
-        return Timing(version, listed.upload.time, by_hand, listed.upload.is_late or None, listed.upload.unread_time)
-    return Timing(version, version.origin.submitted, by_hand, version.origin.late, version.origin.unread_time)
+    """Return the timing of this very version. What a grade sheet says of it goes before what the download says."""
+    entered_days = None
+    for decision in student.decisions:
+        if isinstance(decision, DaysLate) and decision.submission == version.id:
+            entered_days = decision.days  # the last entry counts
+    if sheet_time := student.uploads.get(version.id):
+        upload = sheet_time.upload
+        is_marked_late = upload.is_late or None  # a sheet that does not say "late" says nothing either way
+        return Timing(version, upload.time, entered_days, is_marked_late, upload.unread_time)
+    origin = version.origin
+    return Timing(version, origin.submitted, entered_days, origin.late, origin.unread_time)
+
+
+def _days_late_at(time: datetime.datetime | None, student: Student, deadline: Deadline) -> int | None:
+    """Return how many days late the student would be for handing in at this time. None without a time or a due date.
+
+    If they have a due date of their own in the LMS, and that gives fewer days than their extension here, it counts.
+    """
+    days = days_late(time, deadline, student.extension)
+    if days and student.due and time:
+        days_by_the_lms = _days_begun(time, student.due + REST_OF_MINUTE, deadline)
+        return min(days, days_by_the_lms)
+    return days
 
 
 def _days_begun(submitted: datetime.datetime, due: datetime.datetime, deadline: Deadline) -> int:
-    """By the wall clock, so that a change to summer time costs nobody a day."""
-    late = _on_the_wall(submitted, ZoneInfo(deadline.zone)) - due - deadline.grace * MINUTE
-    return max(0, math.ceil(late / DAY))
+    """Return the number of days that have begun since `due`, after taking off the deadline's minutes of grace.
+
+    Work that is 24 hours and 6 minutes late gives 2, or 1 with 15 minutes of grace. `due` is a clock time without a
+    zone. Days are counted on the clock, so that a change to or from summer time costs nobody a day.
+    """
+    lateness = _clock_time(submitted, deadline) - due - deadline.grace * MINUTE
+    return max(0, math.ceil(lateness / DAY))
 
 
-def _on_the_wall(time: datetime.datetime, zone: ZoneInfo) -> datetime.datetime:
-    return time.astimezone(zone).replace(tzinfo=None) if time.tzinfo else time
+def _extension_in_the_lms(student: Student, deadline: Deadline) -> float:
+    """Return the days from the class's deadline to the student's own due date in the LMS. 0 if either is missing."""
+    if student.due is None or deadline.due is None:
+        return 0
+    extension = student.due + REST_OF_MINUTE - _clock_time(deadline.due, deadline)
+    return round(extension / DAY, 2)
+
+
+def _clock_time(time: datetime.datetime, deadline: Deadline) -> datetime.datetime:
+    """Return what a clock in the deadline's zone shows at this time. A time without a zone is taken to be just that."""
+    if not time.tzinfo:
+        return time
+    return time.astimezone(ZoneInfo(deadline.zone)).replace(tzinfo=None)
+
+
+def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Flag]:
+    """Yield a flag if the grade sheet lists a draft, a status that we do not know, or a later upload than we graded.
+
+    It looks at the last upload that the sheets list, up to the version that counts. If that version did not come from
+    the LMS, the uploads of the versions before it raise no doubt.
+    """
+    current = student.current
+    uploads = [student.uploads[version.id] for version in student.so_far if version.id in student.uploads]
+    is_in_the_lms = current.origin.lms or current.id in student.uploads
+    if not uploads or not is_in_the_lms:
+        return
+    last = uploads[-1]
+    if last.upload.is_draft:
+        yield Flag.with_key("doubt.draft")
+    if last.upload.unknown_status:
+        yield Flag.with_key("doubt.unknown-status", last.upload.unknown_status)
+    if last.is_newer or _may_be_late_for_other_files(last, student, deadline):
+        yield Flag.with_key("doubt.newer-upload", f"{last.upload.time:%Y-%m-%d %H:%M}")
+
+
+def _may_be_late_for_other_files(sheet_time: SheetTime, student: Student, deadline: Deadline) -> bool:
+    """Tell whether the sheet's time makes the student late, while the files that we graded were saved before it.
+
+    Say that the files were saved on Friday, and the sheet says Sunday. The student may then have handed in other files
+    on Sunday, which we lack. This is not asked once the instructor has entered the days late.
+    """
+    if not sheet_times.is_after_its_files(sheet_time, student.current):
+        return False
+    days_by_files = _days_late_at(student.current.origin.changed, student, deadline)
+    days_by_sheet = _days_late_at(sheet_time.upload.time, student, deadline)
+    time_matters = sheet_time.upload.is_late or days_by_files != days_by_sheet
+    return time_matters and timing_of(student).entered_days is None
+
+
+def _flags_about_reading_the_time(timing: Timing, zone: ZoneInfo) -> Iterator[Flag]:
+    """Yield a flag if the LMS's time could not be read, or if it seems to be in another zone than the deadline's.
+
+    Letters such as CST stand for several zones, so we accept them only if the deadline's zone had those letters at the
+    time. Work that the LMS marks as late needs no flag for an unread time, since it is flagged for its unknown days.
+    """
+    if timing.unread_time and not timing.is_marked_late:
+        yield Flag.with_key("doubt.unread-time", timing.unread_time)
+    letters = timing.version.origin.zone_letters
+    if letters and timing.submitted:
+        # When summer time ends, one hour comes twice, with other letters. `fold` says which of the two is meant.
+        expected_letters = [zone.tzname(timing.submitted.replace(fold=fold)) for fold in (0, 1)]
+        if letters.upper() not in expected_letters:
+            yield Flag.with_key("doubt.other-zone", letters, zone=zone.key)

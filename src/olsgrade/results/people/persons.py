@@ -1,4 +1,8 @@
-"""Who sits a quiz: each person in the class, and so each member of a team."""
+"""The individuals in a class, on the roster or not. Each gets a page of the quiz, and a row in the term's table.
+
+A `Student` is the work that came in under one id, which may be a whole team's. A `Person` is one human being, so a team
+of three is one student and three persons. A `PageOwner` has the ids that a person had when their quiz page was made.
+"""
 
 from dataclasses import dataclass
 
@@ -15,11 +19,11 @@ from olsgrade.results.people.student import Student
 
 @dataclass(eq=False)
 class Person:
-    owner: PageOwner
+    owner: PageOwner  # their present ids, as a new quiz page would note them
     name: str
-    student: Student | None  # whose code is theirs beyond doubt
-    enrolment: Enrolment | None = None
-    is_exempt: bool = False  # from the homework
+    student: Student | None  # the work whose mark they get. None if they have none, or if that is in doubt
+    enrolment: Enrolment | None = None  # None if they are not on the roster
+    is_exempt: bool = False  # they are to have no mark for the homework, as when they are excused
 
     @property
     def id(self) -> str:
@@ -27,93 +31,128 @@ class Person:
 
     @property
     def key(self) -> str:
+        """The id, made safe for a file's name."""
         return ids.key(self.id)
 
     @property
     def label(self) -> str:
+        """The id and the name, as in `s001 Ann Lee`."""
         return f"{self.id} {self.name}".strip()
 
     @property
     def has_own_feedback(self) -> bool:
-        """Nobody else gets the feedback on their work."""
-        return bool(self.student and len(self.student.roster_rows) <= 1 and not self.student.origin.partners)
+        """Whether they have work whose feedback goes to nobody else, such as a teammate or a partner."""
+        if self.student is None:
+            return False
+        return len(self.student.roster_rows) <= 1 and not self.student.origin.partners
 
 
 class People:
+    """All the persons of a class: those on the roster, and then those behind any work that matches nobody on it."""
+
     def __init__(self, class_list: ClassList) -> None:
-        self._roll = class_list
-        placed = class_list.roster.placed
+        self._class_list = class_list
         self.all = [_enrolled_person(class_list, enrolment) for enrolment in class_list.roster.enrolments]
-        self.all += [
-            person
-            for each in class_list.students
-            if each.id not in placed
-            for person in _people_behind(class_list, each)
-        ]
-        self._by_member = {each.owner.roster_id: each for each in self.all if each.owner.roster_id}
-        self._by_id = {each.id: each for each in self.all}
-        self._by_work = {class_list.owners[each.owner.submission]: each for each in self.all if each.owner.submission}
+        matched_works = class_list.roster.matched_works
+        for student in class_list.students:
+            if student.id not in matched_works:
+                self.all += _people_behind(class_list, student)
+        self._by_id: dict[str, Person] = {}
+        self._by_roster_id: dict[str, Person] = {}
+        self._by_own_work: dict[str, Person] = {}  # by the present id of the work that they handed in themselves
         self._lookup: IdLookup[Person] = IdLookup()
-        for each in self.all:
-            self._lookup.add(each, {PLAIN: each.id}, each.name)
-            self._lookup.add(each, each.enrolment.roster_row.ids if each.enrolment else {})
-            self._lookup.add(each, each.student.origin.ids if each.student and each.owner.submission else {})
+        for person in self.all:
+            self._index(person)
 
     def owning(self, owner: PageOwner) -> Person | None:
-        """Find whose a page is now. It follows a student who is renamed, but not one version that is given away."""
-        if owner.roster_id in self._by_member:
-            return self._by_member[owner.roster_id]
-        with_the_id = self._by_work.get(owner.id) or self._by_id.get(owner.id)
-        with_the_work = self._by_work.get(self._roll.owners.get(owner.submission, ""))
-        if with_the_work and self._was_renamed(owner):
-            return with_the_work
-        return with_the_id or with_the_work
+        """Return the person whom a quiz page belongs to now. None if they are no longer in the class.
+
+        Their id on the roster decides, if they have one. Otherwise the page follows its student's work when that is
+        renamed or merged as a whole. It stays with the printed id if only one version was given to someone else.
+        """
+        if owner.roster_id in self._by_roster_id:
+            return self._by_roster_id[owner.roster_id]
+        with_printed_id = self._by_own_work.get(owner.id) or self._by_id.get(owner.id)
+        present_work_id = self._class_list.owners.get(owner.submission, "")
+        with_the_submission = self._by_own_work.get(present_work_id)
+        if with_the_submission and self._was_renamed(owner):
+            return with_the_submission
+        return with_printed_id or with_the_submission
+
+    def with_id(self, person_id: str) -> Person | None:
+        """Return the person whose `id` is exactly this. None if there is none."""
+        return self._by_id.get(person_id)
+
+    def named(self, text: str) -> Person:
+        """Return whom the instructor means by any of their ids or by their name. Raises UserError unless it is one."""
+        if text in self._by_id:
+            return self._by_id[text]
+        fitting = self._lookup.with_ids({PLAIN: text}) or self._lookup.with_name(text)
+        if len(fitting) != 1:
+            raise UserError(f"There is no one student {text!r}. The ids are in the quiz's key.")
+        return fitting[0]
+
+    def in_a_sheet(self, row_ids: dict[str, str]) -> Person | None:
+        """Return the person who has the ids of a row in the quiz's grade sheet. None unless there is exactly one.
+
+        The quiz is another assignment in the LMS, with other participant numbers, so those are not compared.
+        """
+        lasting_ids = {kind: value for kind, value in row_ids.items() if kind != PARTICIPANT}
+        fitting = self._lookup.with_ids(lasting_ids)
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _index(self, person: Person) -> None:
+        """Make a person findable by their id and name, their ids on the roster, and those on their own work."""
+        self._by_id[person.id] = person
+        self._lookup.add(person, {PLAIN: person.id}, person.name)
+        if person.owner.roster_id:
+            self._by_roster_id[person.owner.roster_id] = person
+        if person.enrolment:
+            self._lookup.add(person, person.enrolment.roster_row.ids)
+        if person.owner.submission:
+            own_work = self._class_list.owner(person.owner.submission)
+            self._by_own_work[own_work.id] = person
+            self._lookup.add(person, own_work.origin.ids)
 
     def _was_renamed(self, owner: PageOwner) -> bool:
-        """Tell whether the page's work left its id as a whole, so that all that has the id now came to it later."""
-        moves_away = [move.at for move in _moves_of(self._roll, owner.submission) if move.student != owner.id]
-        for version in self._roll.everyone.get(owner.id, Student(owner.id)).history:
-            moves = _moves_of(self._roll, version.id)
-            came = moves[-1].at if moves else version.arrived
-            if not moves_away or came < moves_away[0]:
+        """Tell whether the work of a page's owner left the printed id as a whole.
+
+        It did if no work has that id now, or if all that has it only got it after the page's submission was moved away.
+        """
+        with_printed_id = self._class_list.everyone.get(owner.id)
+        if with_printed_id is None:
+            return True
+        times_moved_away = [move.at for move in self._moves_of(owner.submission) if move.student != owner.id]
+        if not times_moved_away:
+            return False
+        for version in with_printed_id.history:
+            moves = self._moves_of(version.id)
+            got_the_id_at = moves[-1].at if moves else version.arrived
+            if got_the_id_at < times_moved_away[0]:
                 return False
         return True
 
-    def with_id(self, text: str) -> Person | None:
-        return self._by_id.get(text)
-
-    def named(self, text: str) -> Person:
-        """Whom the instructor means, by any of their ids or by their name."""
-        if text in self._by_id:
-            return self._by_id[text]
-        found = self._lookup.with_ids({PLAIN: text}) or self._lookup.with_name(text)
-        if len(found) != 1:
-            raise UserError(f"There is no one student {text!r}. The ids are in the quiz's key.")
-        return found[0]
-
-    def in_a_sheet(self, known: dict[str, str]) -> Person | None:
-        """The quiz is another assignment in the LMS, so its numbers for participants mean nothing here."""
-        found = self._lookup.with_ids({kind: value for kind, value in known.items() if kind != PARTICIPANT})
-        return found[0] if len(found) == 1 else None
-
-
-def _moves_of(class_list: ClassList, submission: str) -> list[Reassignment]:
-    moves = (decision for decision in class_list.owner(submission).decisions if isinstance(decision, Reassignment))
-    return [move for move in moves if submission in move.submissions]
+    def _moves_of(self, submission_id: str) -> list[Reassignment]:
+        """Return the decisions that gave this submission to another id, oldest first."""
+        return [
+            decision
+            for decision in self._class_list.owner(submission_id).decisions
+            if isinstance(decision, Reassignment) and submission_id in decision.submissions
+        ]
 
 
 def _enrolled_person(class_list: ClassList, enrolment: Enrolment) -> Person:
-    """Their id is that of their own work if they have any, as in grades.csv."""
-    work = None if enrolment.student_id is None else class_list.everyone[enrolment.student_id]
-    own = class_list.everyone[enrolment.own[0]] if len(enrolment.own) == 1 else None
-    owner = PageOwner(
-        own.id if own else enrolment.roster_row.id, enrolment.roster_row.id, own.current.id if own else ""
-    )
-    return Person(owner, enrolment.roster_row.name, work, enrolment, bool(enrolment.exemption))
+    """Return the person for a row of the roster, with the work whose mark they get."""
+    row = enrolment.roster_row
+    own_work = class_list.work_with_id(enrolment.own_work)
+    owner = PageOwner(enrolment.person_id, row.id, submission=own_work.current.id if own_work else "")
+    marked_work = class_list.work_with_id(enrolment.student_id)  # their own, or else their team's
+    return Person(owner, row.name, marked_work, enrolment, is_exempt=bool(enrolment.exemption))
 
 
 def _people_behind(class_list: ClassList, work: Student) -> list[Person]:
-    own = Person(
-        PageOwner(work.id, submission=work.current.id), work.name, work, None, bool(class_list.excused.get(work.id))
-    )
-    return [own, *(Person(PageOwner(partner), "", work) for partner in work.origin.partners)]
+    """Return the persons for work that is on no roster: whoever handed it in, and any partners who are listed on it."""
+    owner = PageOwner(work.id, submission=work.current.id)
+    submitter = Person(owner, work.name, work, is_exempt=class_list.excused.get(work.id, False))
+    partners = [Person(PageOwner(partner_id), "", work) for partner_id in work.origin.partners]
+    return [submitter, *partners]

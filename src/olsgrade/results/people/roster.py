@@ -1,4 +1,9 @@
-"""Which work is whose: joins the members of the class to what was handed in, by the rules in `docs/people.md`."""
+"""Matches the work that was handed in to the people on the roster.
+
+`docs/people.md` has the rules, under "The roster and teams". A *work* here is all that came in under one id, from a
+student or from a team. It is described by an `Origin`, which has the ids and the name that were on its files, and
+`Origin.student` is the work's id. An *enrolment* is one row of the roster, with the works that may be that person's.
+"""
 
 from dataclasses import dataclass, field
 
@@ -9,106 +14,148 @@ from olsgrade.results.people import ids, names
 from olsgrade.results.people.id_lookup import IdLookup
 
 EXCUSED = Message("exemption.excused")
-STRAYS = 0.1  # so much work may match nobody because its students have left; more means that the roster lacks some
+# This fraction of the works may match nobody because their students have left. More means an incomplete roster.
+MAX_STRAYS = 0.1
 
 
 @dataclass(eq=False)
 class Enrolment:
-    """One member, and the ids of the work that may be theirs."""
+    """One person on the roster, with the ids of the works that are or may be theirs."""
 
     roster_row: RosterRow
-    own: list[str] = field(default_factory=list)
-    of_team: list[str] = field(default_factory=list)
-    disputed: list[str] = field(default_factory=list)  # it may as well be someone else's
-    by_name: list[str] = field(default_factory=list)  # it may be the work of a namesake who is not on the roster
-    extension: float = 0
-    is_zero: bool = False
-    despite: Words = ""  # the obstacle in spite of which they were given that 0
-    is_excused: bool = False
+    own: list[str] = field(default_factory=list)  # works that came in under their own id or name
+    of_team: list[str] = field(default_factory=list)  # works of their team, a teammate or a partner
+    disputed: list[str] = field(default_factory=list)  # works that may as well be someone else's
+    by_name: list[str] = field(default_factory=list)  # works with their name, perhaps of a namesake not on the roster
+    extension: float = 0  # in days
+    is_zero: bool = False  # the instructor gave them 0 for handing in nothing
+    overruled_obstacle: Words = ""  # the `RosterRow.obstacle` in spite of which the instructor gave that 0
+    is_excused: bool = False  # by the instructor, in olsgrade
 
     @property
     def candidates(self) -> list[str]:
-        return self.own or self.of_team or self.disputed or self.by_name
+        """The ids of the works that are most likely theirs. Their own come first, so those hide their team's."""
+        for works in (self.own, self.of_team, self.disputed):
+            if works:
+                return works
+        return self.by_name
 
     @property
     def student_id(self) -> str | None:
-        """The work whose mark they get."""
-        theirs = self.own or self.of_team
-        return theirs[0] if len(theirs) == 1 else None
+        """The id of the work whose mark they get: their own, or else their team's. None unless there is exactly one."""
+        works = self.own or self.of_team
+        return works[0] if len(works) == 1 else None
+
+    @property
+    def own_work(self) -> str | None:
+        """The id of the work that they handed in themselves. None unless there is exactly one."""
+        return self.own[0] if len(self.own) == 1 else None
+
+    @property
+    def person_id(self) -> str:
+        """The id that they go by in our tables: that of their own work, as in `grades.csv`, or else the roster's."""
+        return self.roster_row.id if self.own_work is None else self.own_work
 
     @property
     def exemption(self) -> Words:
-        """Why they are to have no mark; empty if they are to have one."""
-        return EXCUSED if self.is_excused else self.roster_row.exemption or ""
+        """Why they are to have no mark, such as an excuse here or in the LMS. Empty if they are to have one."""
+        if self.is_excused:
+            return EXCUSED
+        return self.roster_row.exemption or ""
 
     @property
     def has_handed_in(self) -> bool:
-        """There is work that may be theirs, here or in the LMS."""
+        """Whether we have work that may be theirs, or the LMS's sheet says that they handed something in."""
         return bool(self.candidates or self.roster_row.handed_in)
 
     @property
     def may_be_absent(self) -> bool:
-        return not (self.has_handed_in or self.exemption)
+        """Whether they are to have a mark, and we know of no work of theirs."""
+        return not self.has_handed_in and not self.exemption
 
     @property
     def is_absent(self) -> bool:
-        return self.may_be_absent and self.roster_row.obstacle in (None, "", self.despite)
+        """Whether they are to have a mark, and we are sure that they handed in nothing.
+
+        We are not sure if their row in the sheet has an obstacle, such as a grade or a status that we do not know,
+        unless the instructor has given them 0 in spite of that very obstacle.
+        """
+        obstacle = self.roster_row.obstacle
+        return self.may_be_absent and (not obstacle or obstacle == self.overruled_obstacle)
 
     @property
     def flag(self) -> Words:
-        """For a member who is neither absent nor exempt, and yet has no work."""
-        if self.of_team and self.roster_row.other_teams:
-            return message("seat.two-teams", teams=[*self.roster_row.other_teams, self.roster_row.team or ""])
+        """Why we cannot tell which work's mark they get. It only makes sense for those in `Roster.in_doubt`."""
+        row = self.roster_row
+        if self.of_team and row.other_teams:
+            return message("seat.two-teams", teams=[*row.other_teams, row.team or ""])
         if self.own or self.of_team:
             return message("seat.several", works=self.candidates)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
         if self.by_name:
             return message("seat.name-only", works=self.by_name)
-        return self.roster_row.obstacle if self.may_be_absent and self.roster_row.obstacle else Message("seat.not-here")
+        if self.may_be_absent and row.obstacle:
+            return row.obstacle
+        return Message("seat.not-here")  # the sheet lists a submission that we do not have
 
 
 @dataclass(eq=False)
 class Team:
+    """The people whom the roster lists under one team's name."""
+
     name: str
     enrolments: list[Enrolment] = field(default_factory=list)
 
     @property
     def label(self) -> str:
+        """The team's name. One that is only a number reads `team 7`, so that it is not taken for a student's id."""
         return f"team {self.name}" if self.name.isdecimal() else self.name
 
 
 class Roster:
+    """The enrolments and teams of a class, matched to the works."""
+
     def __init__(self, roster_rows: list[RosterRow], works: list[Origin], is_trusted: bool) -> None:
-        self.enrolments = [Enrolment(roster_row) for roster_row in roster_rows]
+        """Match each work to the rows and teams that it fits.
+
+        A match by name alone is safe only if the roster is complete. We take it to be complete if the instructor said
+        so (`is_trusted`), or if at most one work or a tenth of the works match nobody: up to 4 of 40.
+        """
+        self.enrolments = [Enrolment(row) for row in roster_rows]
         self.people: IdLookup[Enrolment] = IdLookup()
         self.teams: IdLookup[Team] = IdLookup()
-        self.disputes: dict[str, list[str]] = {}  # by work, those whose it may be
-        self._teams: dict[str, Team] = {}
-        self._letters = {names.letters(roster_row.name) for roster_row in roster_rows}
-        for enrolment in self.enrolments:
-            self._index(enrolment)
-        self._has_folder_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
-        readings = [(work, *self._readings(work)) for work in works if self.enrolments]
-        self.strays = [work.student for work, enrolments, teams in readings if not enrolments and not teams]
-        is_whole = is_trusted or len(self.strays) <= max(1, STRAYS * len(works))
-        for work, enrolments, teams in readings:
-            self._place(work, enrolments, teams, is_whole)
+        self.claimants: dict[str, list[str]] = {}  # by the id of a work that fits several, the labels of all of them
+        self._index_enrolments()
+        self._letters_of_names = {names.letters(row.name) for row in roster_rows}
+        # Only Brightspace's works have an id of the kind FOLDER. The roster may or may not have their other ids.
+        self._knows_brightspace_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
+
+        matches = [(work, *self._fitting(work)) for work in works if self.enrolments]
+        # The ids of the works that match nobody. Without a roster there are none.
+        self.strays = [work.student for work, enrolments, teams in matches if not enrolments and not teams]
+        is_complete = is_trusted or len(self.strays) <= max(1, MAX_STRAYS * len(works))
+        for work, enrolments, teams in matches:
+            if len(enrolments) + len(teams) > 1:
+                self._note_dispute(work, enrolments, teams)
+            else:
+                self._assign(work, enrolments, teams, is_complete)
         for team in self.teams.items:
-            _share(team)
+            _share_work_within(team)
 
     @property
-    def placed(self) -> set[str]:
-        """The work that is, or may be, a member's."""
+    def matched_works(self) -> set[str]:
+        """The ids of the works that are, or may be, the work of someone on the roster."""
         return {work for enrolment in self.enrolments for work in (*enrolment.candidates, *enrolment.disputed)}
 
     @property
     def absent(self) -> list[Enrolment]:
+        """Those who are to have a mark, and are known to have handed in nothing."""
         return [enrolment for enrolment in self.enrolments if enrolment.is_absent]
 
     @property
     def in_doubt(self) -> list[Enrolment]:
-        """Those who are to have a mark, and who neither have work nor are known to be absent."""
+        """Those who are to have a mark, but neither have exactly one work nor are known to have handed in nothing."""
         return [
             enrolment
             for enrolment in self.enrolments
@@ -116,86 +163,120 @@ class Roster:
         ]
 
     def enrolment_of(self, roster_row: RosterRow) -> Enrolment:
-        """Of a row of a sheet that was taken in."""
-        return next(
-            enrolment
-            for enrolment in reversed(self.people.with_ids(roster_row.ids))
-            if enrolment.roster_row.id == roster_row.id
-        )
+        """Return the enrolment that a sheet's row became. The sheet must be one of those that make up this roster."""
+        with_its_ids = self.people.with_ids(roster_row.ids)
+        return next(enrolment for enrolment in reversed(with_its_ids) if enrolment.roster_row.id == roster_row.id)
 
     def teams_named(self, name: str) -> list[Team]:
+        """Return the teams that have this name, in any of the ways in which an LMS may write it."""
         return self.teams.with_ids({TEAM: name}) if name else []
 
     def owners(self, work: Origin) -> list[Enrolment]:
+        """Return the people on the roster whose own work this may be.
+
+        Work belongs to whoever has its id, unless the name on it speaks against that. If nobody has its id, a name
+        alone is enough only for Brightspace, whose files may have no id that its sheet has too.
+        """
         if by_id := self.people.with_ids(work.ids):
-            return [enrolment for enrolment in by_id if self._may_be(work, enrolment.roster_row)]
-        named = self.people.with_name(work.name) if FOLDER in work.ids else []
-        if PLAIN in work.ids:  # the name counts only if the sheet may lack that kind of id
-            return [
-                enrolment for enrolment in named if not self._has_folder_ids and NUMBER not in enrolment.roster_row.ids
-            ]
-        return named
+            return [enrolment for enrolment in by_id if self._name_allows(work, enrolment.roster_row)]
+        is_from_brightspace = FOLDER in work.ids
+        if not is_from_brightspace:
+            return []
+        by_name = self.people.with_name(work.name)
+        if PLAIN not in work.ids:
+            return by_name
+        # The file's name has a student number or an address, and it matched nobody. That rules out a match by name,
+        # unless the sheet may simply lack such ids.
+        if self._knows_brightspace_ids:
+            return []
+        return [enrolment for enrolment in by_name if NUMBER not in enrolment.roster_row.ids]
 
-    def _index(self, enrolment: Enrolment) -> None:
-        roster_row = enrolment.roster_row
-        self.people.add(enrolment, roster_row.ids, roster_row.name)
-        for name in filter(None, (roster_row.team, *roster_row.other_teams)):
-            if ids.folded(name) not in self._teams:
-                self._teams[ids.folded(name)] = Team(name)
-                self.teams.add(self._teams[ids.folded(name)], {TEAM: name})
-            self._teams[ids.folded(name)].enrolments.append(enrolment)
+    def _index_enrolments(self) -> None:
+        """Fill in `self.people` and `self.teams`. Team names that differ only in case are one team."""
+        teams: dict[str, Team] = {}
+        for enrolment in self.enrolments:
+            row = enrolment.roster_row
+            self.people.add(enrolment, row.ids, row.name)
+            for name in filter(None, (row.team, *row.other_teams)):
+                team = teams.setdefault(ids.folded(name), Team(name))
+                team.enrolments.append(enrolment)
+        for team in teams.values():
+            self.teams.add(team, {TEAM: team.name})
 
-    def _readings(self, work: Origin) -> tuple[list[Enrolment], list[Team]]:
-        """An LMS puts a number on a team's files that may also be some member's, so the team's name comes first."""
+    def _fitting(self, work: Origin) -> tuple[list[Enrolment], list[Team]]:
+        """Return the people and the teams whose work this may be.
+
+        An LMS puts a number on a team's files that may also be some student's. So if the name on the work is a team's,
+        its ids are not looked at.
+        """
         if teams := self.teams_named(work.name):
             return [], teams
         enrolments = self.owners(work)
-        is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()
-        teams = [] if is_a_number_of_the_lms else self.teams_named(work.student)
-        if (
-            len(enrolments) == len(teams) == 1
-            and enrolments[0] in teams[0].enrolments
-            and enrolments[0].roster_row.shares
-        ):
-            return enrolments, []  # it is that team's either way
+        id_is_a_number_of_the_lms = PLAIN not in work.ids and work.student.isdecimal()
+        teams = [] if id_is_a_number_of_the_lms else self.teams_named(work.student)
+        if len(enrolments) == 1 and len(teams) == 1:
+            person = enrolments[0]
+            if person in teams[0].enrolments and person.roster_row.shares:
+                return enrolments, []  # it fits a team and one of its members, so the team gets the mark either way
         return enrolments, teams
 
-    def _may_be(self, work: Origin, roster_row: RosterRow) -> bool:
-        """A name that differs counts against the id if it is someone else's, or could be that of a team."""
+    def _name_allows(self, work: Origin, roster_row: RosterRow) -> bool:
+        """Tell whether the name on a work lets it belong to the row that has its id.
+
+        A name that differs from the row's rules that out in two cases. It may be the name of someone else on the
+        roster. Or it may be a team's name, with a team's number that only happens to be this row's participant number.
+        """
         if not names.words(work.name) or not roster_row.name or has_name(roster_row, work.name):
             return True
-        return names.letters(work.name) not in self._letters and not (PARTICIPANT in work.ids and roster_row.team)
+        is_someone_elses_name = names.letters(work.name) in self._letters_of_names
+        may_be_a_teams_name = PARTICIPANT in work.ids and roster_row.team
+        return not is_someone_elses_name and not may_be_a_teams_name
 
-    def _place(self, work: Origin, enrolments: list[Enrolment], teams: list[Team], is_whole: bool) -> None:
-        in_teams = [enrolment for team in teams for enrolment in team.enrolments]
-        if len(enrolments) + len(teams) > 1:
-            self.disputes[work.student] = [
-                *(enrolment.roster_row.label for enrolment in enrolments),
-                *(team.label for team in teams),
-            ]
-            for enrolment in dict.fromkeys([*enrolments, *in_teams]):
-                enrolment.disputed.append(work.student)
-            return
-        is_certain = is_whole or bool(self.people.with_ids(work.ids))
+    def _note_dispute(self, work: Origin, enrolments: list[Enrolment], teams: list[Team]) -> None:
+        """Note that a work fits several people or teams, so that none of them gets its mark yet."""
+        people_labels = [enrolment.roster_row.label for enrolment in enrolments]
+        self.claimants[work.student] = people_labels + [team.label for team in teams]
+        team_members = [member for team in teams for member in team.enrolments]
+        for enrolment in {*enrolments, *team_members}:
+            enrolment.disputed.append(work.student)
+
+    def _assign(self, work: Origin, enrolments: list[Enrolment], teams: list[Team], is_complete: bool) -> None:
+        """Give a work to the one person or team that it fits, if any, and to the partners who are listed on it.
+
+        `is_complete` says whether the roster is. If it is not, a match by name alone still has to be confirmed.
+        """
         for enrolment in enrolments:
-            (enrolment.own if is_certain else enrolment.by_name).append(work.student)
-        for enrolment in in_teams:
-            enrolment.of_team.append(work.student)
-        for partners in (self.people.with_ids({PLAIN: each}) for each in work.partners):
-            for enrolment in partners:
-                (enrolment.of_team if len(partners) == 1 else enrolment.disputed).append(work.student)
+            is_certain = is_complete or self.people.with_ids(work.ids)
+            works = enrolment.own if is_certain else enrolment.by_name
+            works.append(work.student)
+        for team in teams:
+            for member in team.enrolments:
+                member.of_team.append(work.student)
+        for partner_id in work.partners:
+            with_that_id = self.people.with_ids({PLAIN: partner_id})
+            for partner in with_that_id:
+                works = partner.of_team if len(with_that_id) == 1 else partner.disputed
+                works.append(work.student)
 
 
 def has_name(roster_row: RosterRow, name: str) -> bool:
+    """Tell whether a name agrees with the row's real name, or with the one that it has in blind marking."""
     return names.agree(name, roster_row.name) or names.agree(name, roster_row.blind_name)
 
 
-def _share(team: Team) -> None:
-    """What a member hands in under their own name is the team's, and so is any doubt about it."""
-    own = [each for enrolment in team.enrolments for each in enrolment.own]
-    unsure = [each for enrolment in team.enrolments for each in (*enrolment.disputed, *enrolment.by_name)]
-    for enrolment in team.enrolments:
-        if enrolment.roster_row.shares and (not enrolment.of_team or enrolment.roster_row.other_teams):
-            enrolment.of_team = list(dict.fromkeys([*enrolment.of_team, *own]))
-        if enrolment.roster_row.shares and not enrolment.candidates:
-            enrolment.disputed = list(dict.fromkeys(unsure))
+def _share_work_within(team: Team) -> None:
+    """Let the work that one member handed in under their own id count for the others too.
+
+    If s001 and s002 are a team and only s001 handed in, both get that mark. If both handed in, each still gets their
+    own, since own work goes first. Work under the team's name goes before a teammate's, except for someone who is in
+    two teams. A member who has no work at all shares in any doubt about a teammate's.
+    """
+    members_work = [work for member in team.enrolments for work in member.own]
+    doubtful_work = [work for member in team.enrolments for work in (*member.disputed, *member.by_name)]
+    for member in team.enrolments:
+        if not member.roster_row.shares:
+            continue
+        if not member.of_team or member.roster_row.other_teams:
+            member.of_team = list(dict.fromkeys(member.of_team + members_work))
+        if not member.candidates:
+            member.disputed = list(dict.fromkeys(doubtful_work))

@@ -1,4 +1,8 @@
-"""The members of the class, from all the sheets that were taken in."""
+"""Merges all the sheets that were taken in into one roster, with one row for each student.
+
+A sheet is a grade sheet from the LMS, or a list of the instructor's own, whose `lms` is empty. `docs/people.md` has the
+rules, under "The roster and teams".
+"""
 
 from collections.abc import Sequence
 
@@ -11,61 +15,81 @@ from olsgrade.results.people.id_lookup import IdLookup
 
 
 def sheets_in(decisions: Sequence[Decision]) -> list[RosterSheet]:
+    """Return the sheets that count, oldest first. A sheet that replaces the roster drops all those before it."""
     sheets: list[RosterSheet] = []
     for decision in decisions:
         if isinstance(decision, RosterSheet):
-            sheets = [decision] if decision.replaces else [*sheets, decision]
+            if decision.replaces:
+                sheets.clear()
+            sheets.append(decision)
     return sheets
 
 
 def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
-    """A later sheet updates an earlier one. The instructor's own lists come last, and only add to what is known.
+    """Return one row for each student, with all that the sheets say of them.
 
-    A row that fits two members stays a member of its own, so that the work of both is in doubt.
+    The LMS's sheets are merged first, and a later one updates an earlier one. The instructor's own lists come last, and
+    only add ids, a missing name and the team. A row whose ids fit two earlier rows is kept as a row of its own, so that
+    the work of both is in doubt.
     """
-    roster_rows: list[RosterRow] = []
-    for sheet in sorted(sheets, key=lambda each: not each.lms):
-        earlier: IdLookup[int] = IdLookup()
-        for place, roster_row in enumerate(roster_rows):
-            earlier.add(place, roster_row.ids)
-        teams = {names.squeezed(row.team or "") for row in sheet.roster_rows}
-        for row in map(_without_garbled_ids, sheet.roster_rows):
-            match earlier.with_ids(row.ids):
-                case [place]:
-                    old = roster_rows[place]
-                    roster_rows[place] = _in_team(
-                        _updated(old, row) if sheet.lms else _amended(old, row), old, row, teams
-                    )
+    roster: list[RosterRow] = []
+    for sheet in sorted(sheets, key=lambda sheet: not sheet.lms):
+        earlier_rows: IdLookup[int] = IdLookup()  # gives positions in `roster`
+        for position, row in enumerate(roster):
+            earlier_rows.add(position, row.ids)
+        teams_in_sheet = {names.squeezed(row.team or "") for row in sheet.roster_rows}
+        for new in map(_without_garbled_ids, sheet.roster_rows):
+            match earlier_rows.with_ids(new.ids):
+                case [position]:
+                    old = roster[position]
+                    combined = _updated_by_lms(old, new) if sheet.lms else _completed_by_own_list(old, new)
+                    roster[position] = _with_teams(combined, old, new, teams_in_sheet)
                 case _:
-                    roster_rows.append(row)
-    return roster_rows
+                    roster.append(new)
+    return roster
 
 
 def _without_garbled_ids(row: RosterRow) -> RosterRow:
-    """An earlier release stored such ids."""
+    """Return the row without ids like 2.027E+11, unless it has no others. An earlier release stored such ids."""
     usable = {kind: value for kind, value in row.ids.items() if not is_garbled(value)}
     return replace(row, ids=usable) if usable and usable != row.ids else row
 
 
-def _updated(old: RosterRow, row: RosterRow) -> RosterRow:
-    exemption = old.exemption if row.exemption is None else row.exemption
-    obstacle = old.obstacle if row.obstacle is None else row.obstacle
-    upload = row.upload or (old.upload if row.obstacle else None)  # a reopened attempt hides the one before it
-    known = replace(row, name=row.name or old.name, ids=old.ids | row.ids)
-    is_silent_on_time = row.handed_in is None and row.upload is None and row.due is None and not row.obstacle
-    if is_silent_on_time:  # as a sheet is that lacks those columns
-        return replace(known, exemption=exemption, obstacle=obstacle, upload=old.upload, due=old.due)
-    return replace(known, exemption=exemption, obstacle=obstacle, upload=upload)
+def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
+    """Return a student's row from a later sheet of the LMS, filled up from the old row where the new one is silent."""
+    row = replace(
+        new,
+        name=new.name or old.name,
+        ids=old.ids | new.ids,
+        exemption=old.exemption if new.exemption is None else new.exemption,
+        obstacle=old.obstacle if new.obstacle is None else new.obstacle,
+    )
+    if new.obstacle:  # such as a reopened attempt, which hides the upload before it
+        return replace(row, upload=new.upload or old.upload)
+    lacks_columns_on_time = new.handed_in is None and new.upload is None and new.due is None
+    if lacks_columns_on_time:
+        return replace(row, upload=old.upload, due=old.due)
+    return row
 
 
-def _amended(old: RosterRow, row: RosterRow) -> RosterRow:
-    more = {kind: value for kind, value in row.ids.items() if kind != PLAIN}
-    return replace(old, name=old.name or row.name, ids=more | old.ids)
+def _completed_by_own_list(old: RosterRow, new: RosterRow) -> RosterRow:
+    """Return the old row, with the name and the ids that it lacks taken from a row of the instructor's own list.
+
+    The list's plain id is not added, since its kind is not known.
+    """
+    ids_of_known_kind = {kind: value for kind, value in new.ids.items() if kind != PLAIN}
+    return replace(old, name=old.name or new.name, ids=ids_of_known_kind | old.ids)
 
 
-def _in_team(roster_row: RosterRow, old: RosterRow, row: RosterRow, listed: set[str]) -> RosterRow:
-    """A member leaves a team if the later sheet lists that team too. Otherwise they may as well be in both."""
-    if row.team is None:
-        return replace(roster_row, team=old.team, other_teams=old.other_teams, shares=old.shares)
-    unmentioned = (team for team in (old.team, *old.other_teams) if team and names.squeezed(team) not in listed)
-    return replace(roster_row, team=row.team, other_teams=tuple(unmentioned) if row.team else (), shares=row.shares)
+def _with_teams(combined: RosterRow, old: RosterRow, new: RosterRow, teams_in_sheet: set[str]) -> RosterRow:
+    """Return `combined`, the merger of a student's old and new row, with the right teams filled in.
+
+    If the new sheet has no column for teams, the old teams stay. If it puts the student in no team, they are in none.
+    If it puts them in team B and they were in team A, they leave A only if the new sheet lists A too. Otherwise they
+    may well be in both, and A goes into `other_teams`. `teams_in_sheet` has the new sheet's teams, as squeezed names.
+    """
+    if new.team is None:
+        return replace(combined, team=old.team, other_teams=old.other_teams, shares=old.shares)
+    old_teams = filter(None, (old.team, *old.other_teams))
+    unlisted_teams = tuple(team for team in old_teams if names.squeezed(team) not in teams_in_sheet)
+    return replace(combined, team=new.team, other_teams=unlisted_teams if new.team else (), shares=new.shares)

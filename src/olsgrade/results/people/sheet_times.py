@@ -1,92 +1,147 @@
-"""Which version each time in a sheet belongs to, where the download has no times and the two come in separately."""
+"""Works out which version of a student's work each time in a grade sheet belongs to.
+
+Moodle's download does not say when work was handed in. Its grade sheet does, but only for each student's last upload.
+The instructor may give us several downloads and sheets, in any order, so the times have to be paired with the versions.
+
+Four times play a part:
+
+- `SheetTime.upload.time`: when the student handed in, as the sheet says. It has no zone.
+- `SheetTime.first_shown`: when olsgrade first took in a sheet with that time.
+- `Submission.arrived`: when olsgrade took in a version.
+- `Submission.origin.changed`: when the newest of a version's files was saved, as the download says. It has no zone.
+"""
 
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
 from olsgrade.results.decisions.on_roster import PARTICIPANT, TEAM, RosterSheet, SheetStatus
 from olsgrade.results.people.id_lookup import IdLookup
 from olsgrade.results.people.submissions import UNKNOWN_TIME, Submission
 
-MOMENT = datetime.timedelta(minutes=2)  # between saving a file and the time that the sheet gives for that
-ZONES = datetime.timedelta(hours=14)  # the most that a sheet's clock is ahead of UTC
+SAME_UPLOAD = datetime.timedelta(minutes=2)  # the most between the saving of a file and the sheet's time for it
+MAX_UTC_OFFSET = datetime.timedelta(hours=14)  # the most that a sheet's clock can be ahead of UTC
 
 
 @dataclass(frozen=True)
 class SheetTime:
+    """What a grade sheet says of one upload."""
+
     upload: SheetStatus
-    since: datetime.datetime  # when a sheet first showed it
-    is_newer: bool = False  # it is later than this version, and no other version has come in since
+    first_shown: datetime.datetime
+    is_newer: bool = False  # it is a later upload than the version that it is paired with, and we lack its files
 
 
 def match(submissions: Iterable[Submission], sheets: list[RosterSheet], zone: ZoneInfo) -> dict[str, SheetTime]:
-    """By submission. It goes by what the files were called, so it holds whatever a student's id is now."""
-    rows = [
-        (roster_row, sheet.at) for sheet in sheets for roster_row in sheet.roster_rows if PARTICIPANT in roster_row.ids
-    ]
-    lookup: IdLookup[int] = IdLookup()
-    for place, (roster_row, _) in enumerate(rows):
-        lookup.add(place, roster_row.ids | ({TEAM: roster_row.team} if roster_row.team else {}))
-    sources: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
-    for submission in submissions if rows else ():
+    """Return the sheets' time for each submission that came from an LMS without one, by the submission's id.
+
+    A submission finds its rows by the team's name or the ids in its files' names. So it keeps its time if the
+    instructor gives it to another student. `zone` is that of the sheets' times.
+    """
+    sheet_times, positions_by_id = _index_rows(sheets)
+    if not sheet_times:
+        return {}
+    # The versions of one student's work, by that student's id in the download and the positions of their rows.
+    versions_by_rows: dict[tuple[str, tuple[int, ...]], list[Submission]] = defaultdict(list)
+    for submission in submissions:
         origin = submission.origin
         if origin.lms and not origin.submitted:
-            of_team = lookup.with_ids({TEAM: origin.name}) if origin.name else []
-            sources[origin.student, tuple(of_team or lookup.with_ids(origin.ids))].append(submission)
-    found: dict[str, SheetTime] = {}
-    for (_, places), versions in sources.items():
-        uploads: list[SheetTime] = []
-        for roster_row, since in map(rows.__getitem__, places):
-            if roster_row.upload:
-                _add(uploads, SheetTime(roster_row.upload, since))
-        found |= _paired(versions, uploads, zone)
-    return found
+            team_positions = positions_by_id.with_ids({TEAM: origin.name}) if origin.name else []
+            positions = team_positions or positions_by_id.with_ids(origin.ids)
+            versions_by_rows[origin.student, tuple(positions)].append(submission)
+    by_submission: dict[str, SheetTime] = {}
+    for (_, row_positions), versions in versions_by_rows.items():
+        uploads = _distinct_uploads(sheet_times[position] for position in row_positions)
+        by_submission |= _pair(versions, uploads, zone)
+    return by_submission
 
 
-def _add(known: list[SheetTime], new: SheetTime) -> None:
-    """Times only go forward, so last week's sheet takes no penalty away."""
-    last, time = known[-1].upload.time if known else None, new.upload.time
-    if known and time == last:
-        known[-1] = SheetTime(new.upload, known[-1].since)
-    elif last is None or (time is not None and time > last):
-        known.append(new)
+def is_after_its_files(sheet_time: SheetTime, version: Submission) -> bool:
+    """Tell whether the sheet's time is more than two minutes after the version's newest file was saved.
+
+    Then the student pressed Submit later, or handed in other files that we do not have. A time that still lay in the
+    future when we took in the sheet proves nothing, and gives False.
+    """
+    if not sheet_time.upload.time or not version.origin.changed:
+        return False
+    handed_in = sheet_time.upload.time.replace(tzinfo=None)
+    latest_possible = sheet_time.first_shown.replace(tzinfo=None) + MAX_UTC_OFFSET
+    return version.origin.changed + SAME_UPLOAD < handed_in <= latest_possible
 
 
-def _paired(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) -> dict[str, SheetTime]:
-    """A time goes to the last version that was here when it was first shown or, failing that, to the next."""
-    found: dict[str, SheetTime] = {}
-    for listed in uploads:
-        before = [each for each in versions if each.arrived <= listed.since]
-        after = versions[len(before) :]
-        is_since = bool(before) and _came_after(listed, before[-1], zone)
-        is_the_nexts = bool(before and after) and is_after_its_files(listed, before[-1]) and _fits(listed, after[0])
-        if before and before[-1].id not in found and not is_since and not is_the_nexts:
-            found[before[-1].id] = listed
-        elif after:
-            found[after[0].id] = listed
+def _index_rows(sheets: list[RosterSheet]) -> tuple[list[SheetTime | None], IdLookup[int]]:
+    """Return the upload in each row that has a participant number, and a look-up from ids to positions in that list.
+
+    A row that lists no upload gives None. A row is also found by its team's name.
+    """
+    sheet_times: list[SheetTime | None] = []
+    positions_by_id: IdLookup[int] = IdLookup()
+    for sheet in sheets:
+        for row in sheet.roster_rows:
+            if PARTICIPANT in row.ids:
+                team_id = {TEAM: row.team} if row.team else {}
+                positions_by_id.add(len(sheet_times), row.ids | team_id)
+                sheet_times.append(SheetTime(row.upload, sheet.at) if row.upload else None)
+    return sheet_times, positions_by_id
+
+
+def _distinct_uploads(sheet_times: Iterable[SheetTime | None]) -> list[SheetTime]:
+    """Return a student's separate uploads, oldest first, from what one sheet after another says of them.
+
+    A sheet that repeats the last time only updates that upload's status. A sheet with an earlier time is passed over,
+    so that giving last week's sheet again takes no penalty away.
+    """
+    uploads: list[SheetTime] = []
+    for sheet_time in filter(None, sheet_times):
+        time = sheet_time.upload.time
+        last_time = uploads[-1].upload.time if uploads else None
+        if uploads and time == last_time:
+            uploads[-1] = replace(uploads[-1], upload=sheet_time.upload)
+        elif last_time is None or (time is not None and time > last_time):
+            uploads.append(sheet_time)
+    return uploads
+
+
+def _pair(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) -> dict[str, SheetTime]:
+    """Pair one student's uploads with their versions, both oldest first. Return the uploads by the version's id.
+
+    An upload goes to the last version that we had when a sheet first showed it. It goes to the next version instead if
+    that last one has an upload already, or if the times show that the upload is a later one. If there is no next
+    version, the last one takes the upload after all, marked `is_newer` where its files seem to be missing.
+    """
+    paired: dict[str, SheetTime] = {}
+    for upload in uploads:
+        arrived_before = [version for version in versions if version.arrived <= upload.first_shown]
+        if not arrived_before:
+            paired[versions[0].id] = upload
+            continue
+        last = arrived_before[-1]
+        arrived_after = versions[len(arrived_before) :]
+        was_made_later = _was_made_after_arrival(upload, last, zone)
+        if arrived_after:
+            following = arrived_after[0]
+            fits_following = is_after_its_files(upload, last) and _fits_its_files(upload, following)
+            goes_to_following = last.id in paired or was_made_later or fits_following
+            paired[following.id if goes_to_following else last.id] = upload
         else:
-            earlier = found.get(before[-1].id)
-            has_a_time = earlier is not None and earlier.upload.time is not None
-            found[before[-1].id] = SheetTime(listed.upload, listed.since, is_newer=is_since or has_a_time)
-    return found
+            had_a_time = last.id in paired and paired[last.id].upload.time is not None
+            paired[last.id] = replace(upload, is_newer=was_made_later or had_a_time)
+    return paired
 
 
-def is_after_its_files(listed: SheetTime, version: Submission) -> bool:
-    """Then the student pressed Submit later, or handed in other files that we do not have."""
-    time, changed = listed.upload.time, version.origin.changed
-    return bool(
-        time and changed and changed + MOMENT < time.replace(tzinfo=None) <= listed.since.replace(tzinfo=None) + ZONES
-    )
+def _fits_its_files(sheet_time: SheetTime, version: Submission) -> bool:
+    """Tell whether the sheet's time is within two minutes of when the version's newest file was saved."""
+    if not sheet_time.upload.time or not version.origin.changed:
+        return False
+    handed_in = sheet_time.upload.time.replace(tzinfo=None)
+    return abs(handed_in - version.origin.changed) <= SAME_UPLOAD
 
 
-def _fits(listed: SheetTime, version: Submission) -> bool:
-    time, changed = listed.upload.time, version.origin.changed
-    return bool(time and changed and abs(time.replace(tzinfo=None) - changed) <= MOMENT)
-
-
-def _came_after(listed: SheetTime, version: Submission, zone: ZoneInfo) -> bool:
-    """The upload was made between grading this version and taking in the sheet."""
-    time = listed.upload.time
-    return bool(time and UNKNOWN_TIME < version.arrived < time.replace(tzinfo=zone) <= listed.since)
+def _was_made_after_arrival(sheet_time: SheetTime, version: Submission, zone: ZoneInfo) -> bool:
+    """Tell whether the student made this upload after we took in the version, and before we took in the sheet."""
+    if not sheet_time.upload.time or version.arrived <= UNKNOWN_TIME:
+        return False
+    handed_in = sheet_time.upload.time.replace(tzinfo=zone)
+    return version.arrived < handed_in <= sheet_time.first_shown

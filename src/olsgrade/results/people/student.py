@@ -1,4 +1,8 @@
-"""One student, or one team, with the versions that they handed in."""
+"""A student: whoever handed work in, with all their submissions. Work that a team handed in together is one student.
+
+Each submission is one *version* of the student's work, and one of the versions counts. `docs/people.md` has the rules,
+under "Which version counts". `ClassList` makes the students, and fills in their fields.
+"""
 
 import datetime
 from dataclasses import dataclass, field
@@ -14,82 +18,106 @@ from olsgrade.results.people.submissions import Submission
 
 @dataclass(eq=False)
 class Student:
+    """One row of `grades.csv`. Each list of submissions is in the order in which olsgrade took them in."""
+
     id: str
-    numbered: list[Submission] = field(default_factory=list)  # all that this id ever had, so no number shifts
-    history: list[Submission] = field(default_factory=list)  # in order of arrival, removed ones too
-    versions: list[Submission] = field(default_factory=list)  # those that are not removed
-    decisions: list[Decision] = field(default_factory=list)  # about any of the history, in order
-    namesakes: list[str] = field(default_factory=list)
-    claimants: list[str] = field(default_factory=list)  # the members and teams whose it may be, if several
-    extension: float = 0
-    former_extensions: list[str] = field(default_factory=list)  # ids that their work had, and that have a longer one
-    roster_rows: list[RosterRow] = field(default_factory=list)  # those on the roster who get this mark
-    uploads: dict[str, SheetTime] = field(default_factory=dict)  # what the sheets say, by version
+    # Every submission that this id has ever had, also one that was given away, so that no version's number shifts.
+    numbered: list[Submission] = field(default_factory=list)
+    history: list[Submission] = field(default_factory=list)  # the submissions that are theirs now, removed ones too
+    versions: list[Submission] = field(default_factory=list)  # those of `history` that are not removed
+    decisions: list[Decision] = field(default_factory=list)  # about any submission in `history`, oldest first
+    namesakes: list[str] = field(default_factory=list)  # the ids of others who may be the same person, as `lee~2`
+    claimants: list[str] = field(default_factory=list)  # the people and teams that this work fits, if several
+    extension: float = 0  # in days
+    # The ids that this work used to have, and that were given a longer extension than `extension`.
+    former_extensions: list[str] = field(default_factory=list)
+    roster_rows: list[RosterRow] = field(default_factory=list)  # the people on the roster who get this work's mark
+    uploads: dict[str, SheetTime] = field(default_factory=dict)  # what the grade sheets say of each version, by its id
 
     @property
     def key(self) -> str:
+        """The id, made safe for a file's name and for nbgrader."""
         return ids.key(self.id)
 
     @property
     def name(self) -> str:
-        """The name on the roster or, for a team, the team's. Without either, it is the name in the files."""
-        teams = {row.team for row in self.roster_rows}
+        """The name on the roster or, for a team, the team's name. Without either, it is the name in the files."""
         if len(self.roster_rows) == 1:
             return self.roster_rows[0].name or self.name_in_files
-        return (teams.pop() if len(teams) == 1 else "") or self.name_in_files
+        teams = {row.team for row in self.roster_rows}
+        only_team = teams.pop() if len(teams) == 1 else None
+        return only_team or self.name_in_files
 
     @property
     def name_in_files(self) -> str:
-        return next((version.origin.name for version in reversed(self.versions) if version.origin.name), "")
+        """The name that the LMS put on the files, from the last version that has one. Empty if none has."""
+        for version in reversed(self.versions):
+            if version.origin.name:
+                return version.origin.name
+        return ""
 
     @property
     def label(self) -> str:
+        """The id and the name, as in `s001 Ann Lee`. A name that only repeats the id is left out."""
         return self.id if self.name == self.id else f"{self.id} {self.name}".strip()
 
     @property
     def latest(self) -> Submission:
-        """The last to arrive, unless it is known to have been handed in before another."""
-        latest = self.versions[0]
-        for index, version in enumerate(self.versions):
-            if not any(version.origin.is_before(earlier.origin) for earlier in self.versions[:index]):
-                latest = version
-        return latest
+        """The version that was handed in last.
+
+        That is the last one that olsgrade took in, passing over any that is known to have been handed in before one
+        that we had already. So grading an old download after a newer one changes nothing.
+        """
+        *taken_in_before, candidate = self.versions
+        while any(candidate.origin.is_before(version.origin) for version in taken_in_before):
+            candidate = taken_in_before.pop()
+        return candidate
 
     @property
     def choice(self) -> VersionChoice | None:
-        versions = {each.id for each in self.versions}
-        choices = (each for each in reversed(self.decisions) if isinstance(each, VersionChoice))
-        return next((each for each in choices if each.submission in versions), None)
+        """The instructor's last choice of a version that is still among `versions`. None if there is no such choice."""
+        version_ids = {version.id for version in self.versions}
+        for decision in reversed(self.decisions):
+            if isinstance(decision, VersionChoice) and decision.submission in version_ids:
+                return decision
+        return None
 
     @property
     def current(self) -> Submission:
-        """The version that counts."""
+        """The version that counts: the one that the instructor chose, or else the latest."""
         if choice := self.choice:
-            return next(each for each in self.versions if each.id == choice.submission)
+            return next(version for version in self.versions if version.id == choice.submission)
         return self.latest
 
     @property
     def so_far(self) -> list[Submission]:
-        """The versions up to the one that counts."""
+        """The versions up to and including the one that counts."""
         return self.versions[: self.versions.index(self.current) + 1]
 
     @property
     def due(self) -> datetime.datetime | None:
-        """The latest due date that the LMS gives any of the members."""
-        return max((roster_row.due for roster_row in self.roster_rows if roster_row.due), default=None)
+        """The student's own due date in the LMS or, for a team, the latest of its members'. None if there is none."""
+        return max((row.due for row in self.roster_rows if row.due), default=None)
 
     @property
     def origin(self) -> Origin:
-        """Whom the files say that they are from. Once the instructor has given another id, that alone counts."""
+        """The ids and the name by which this work is matched to the roster.
+
+        They are those that an LMS put on the last version that it named with the student's present id. There is no such
+        version if the instructor has given the work another id, or if it came from no LMS. Then only the present id
+        counts, along with any partners who are listed on the version that counts.
+        """
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:
                 return version.origin
-        return Origin(self.id, ids={PLAIN: self.id}, partners=self.current.origin.partners if self.versions else ())
+        partners = self.current.origin.partners if self.versions else ()
+        return Origin(self.id, ids={PLAIN: self.id}, partners=partners)
 
     @property
-    def has_news(self) -> bool:
-        """A later version came in after one was chosen."""
+    def has_version_since_choice(self) -> bool:
+        """Whether the instructor chose a version, and a later one has come in since."""
         return self.choice is not None and self.latest.id not in self.choice.among
 
     def number(self, version: Submission) -> int:
+        """Return the number by which the instructor knows this version. The first is 1."""
         return self.numbered.index(version) + 1

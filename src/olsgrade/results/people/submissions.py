@@ -1,4 +1,4 @@
-"""What was handed in. A submission is added to the register once, and is never removed from it."""
+"""Submissions, and the register that lists them all. A submission is never taken out of the register."""
 
 import datetime
 
@@ -9,36 +9,43 @@ from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Words
 from olsgrade.results.lms.downloads import Origin
 
+# The `arrived` of a submission from an earlier release of olsgrade, which kept no note of it.
 UNKNOWN_TIME = datetime.datetime.fromtimestamp(0, datetime.UTC)
 
 
 class StoredFile(msgspec.Struct, frozen=True, omit_defaults=True):
     """One file of a submission."""
 
-    name: str
-    copy: str  # its name in copies/
-    problem: Words = ""  # why it could not be read, and so has no copy
-    own_name: str = ""  # where an LMS has renamed it
+    name: str  # its path, as it was handed in
+    copy: str  # the name of our copy, in copies/. Empty if the file could not be read
+    problem: Words = ""  # why it could not be read
+    own_name: str = ""  # the name that the student gave it, if an LMS has renamed it
 
 
 class Submission(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One version of one student's work."""
+    """One version of what a student or a team handed in."""
 
     id: str
-    student: str  # whom it was filed under; a decision may have moved it since
-    origin: Origin
-    places: tuple[str, ...] = ()  # where it lay, in full and as seen from the results folder, if that is known
+    student: str  # the id that it was filed under. A `Reassignment` may have given it to another student since
+    origin: Origin  # what the download says of it: whose it is, and when it was handed in
+    # Where we found it, as an absolute path and as a path from the results folder. Empty if that is not known.
+    places: tuple[str, ...] = ()
     files: list[StoredFile]
-    works: list[str]  # `SubmittedFile.work` of each, sorted
-    flags: list[Flag] = msgspec.field(default_factory=list, name="doubts")
-    arrived: datetime.datetime
-    step: str = ""  # that entered it. A later entry with the same id takes its place, for as long as that step stands
+    works: list[str]  # a digest of the work in each file (`SubmittedFile.work`), sorted
+    flags: list[Flag] = msgspec.field(default_factory=list, name="doubts")  # those raised when it was taken in
+    arrived: datetime.datetime  # when olsgrade took it in, which is not when the student handed it in
+    step: str = ""  # the id of the instructor's step that entered it
 
 
 class Register(Stored, frozen=True, kw_only=True):
+    """The content of `submissions.json`."""
+
     assignment: str
-    id: str  # tells this class from next year's in nbgrader's gradebook; a copy of the folder shares it
-    lesson: str  # the released notebook's name in copies/, until a `GraderVersion` names another
-    grader_version: str = msgspec.field(default="", name="edition")  # likewise, the first that graded it
+    id: str  # tells this class from next year's in nbgrader's gradebook. A copy of the folder has the same id
+    # The name in copies/ of the notebook that was handed out, and the grader version that first graded the class.
+    # A later `GraderVersion` decision replaces both.
+    lesson: str
+    grader_version: str = msgspec.field(default="", name="edition")
     gradebook: str = ""  # where nbgrader's gradebook was last written
+    # An entry replaces an earlier one with the same id, unless its step is undone.
     submissions: list[Submission] = msgspec.field(default_factory=list)
