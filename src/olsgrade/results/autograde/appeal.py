@@ -1,4 +1,8 @@
-"""Replays one student's exercise on the class's saved cases, and gathers the evidence."""
+"""Runs one student's answer again on the class's saved test cases, and shows the cases that fail.
+
+This is `olsgrade appeal`. It changes no mark. A *suite* is the hidden tests of one exercise, and each test function in
+it is a *check*. An `Attempt` is one run of an answer through its suite, with a `Verdict` for each case.
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -15,58 +19,74 @@ from olsgrade.results.marks.held_marks import lower_points
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import ResultsFolder, grader_version
 
-DIGITS = None  # all of them
+ALL_DIGITS = None  # as the number of digits to show
 
 
 def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise: str, everything: bool) -> list[Words]:
-    """Grade the exercise again and say what fails. It also says so if the tests are no longer those of the mark."""
-    stored, attempts = folder.record_or_blank(student.current).findings, list[Attempt]()
+    """Grade one exercise of a student again, and return the report: the answer, its feedback and the failing cases.
+
+    Each check that fails shows its smallest failing case or, with `everything`, all of them. The report also says so if
+    the hidden tests have changed since the student was graded, or if the score differs from the stored one.
+    """
+    stored = folder.record_or_blank(student.current).findings
     if not stored.file:
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
+    attempts: list[Attempt] = []
     with contextlib.closing(Worker(setup)) as worker:
-        known = [name for name in (*worker.suites, *setup.assignment.lesson.tests) if name in stored.by_name]
-        if exercise not in known:
-            raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(known)}.")
-        saved = folder.case_set()
-        if saved is None:
+        exercises = [name for name in (*worker.suites, *setup.assignment.lesson.tests) if name in stored.by_name]
+        if exercise not in exercises:
+            raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(exercises)}.")
+        saved_cases = folder.case_set()
+        if saved_cases is None:
             raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
-        cases = worker.draw_cases(saved.seed, saved)  # the saved ones, unless their suite has changed
-        has_changed = cases.exercises.get(exercise) != saved.exercises.get(exercise)
+        cases = worker.draw_cases(saved_cases.seed, saved_cases)  # the saved ones, unless their suite has changed
         findings = worker.grade(GradingTask(folder.files(student.current)), attempts.append)
-    result = next(each for each in findings.exercises if each.name == exercise)
-    said: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
-    held_from = lower_points(stored.by_name[exercise])
-    score = stored.by_name[exercise].score if held_from is None else held_from
-    if has_changed:
-        said.append(message("appeal.other-tests", score=str(score)))
-    elif score != result.score:
-        is_same_grader = grader_version(setup.assignment, saved.seed) == folder.grader.version
-        said.append(message("appeal.unsteady" if is_same_grader else "appeal.other-grader", score=str(score)))
-    return said + [
-        each for attempt in attempts if attempt.suite.name == exercise for each in _cases(attempt, everything)
-    ]
+    result = next(result for result in findings.exercises if result.name == exercise)
+    report: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
+
+    # A mark may be held at the points that were handed back. We compare with what the grader itself last gave.
+    stored_score = lower_points(stored.by_name[exercise])
+    if stored_score is None:
+        stored_score = stored.by_name[exercise].score
+    if cases.exercises.get(exercise) != saved_cases.exercises.get(exercise):
+        report.append(message("appeal.other-tests", score=str(stored_score)))
+    elif stored_score != result.score:
+        is_same_grader = grader_version(setup.assignment, saved_cases.seed) == folder.grader.version
+        report.append(message("appeal.unsteady" if is_same_grader else "appeal.other-grader", score=str(stored_score)))
+
+    for attempt in attempts:
+        if attempt.suite.name == exercise:
+            report += _failing_cases(attempt, everything)
+    return report
 
 
-def _cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
-    suite_run = attempt.suite_run
-    yield message(
-        "appeal.passes", passed=len(suite_run.verdicts) - len(suite_run.failures), cases=len(suite_run.verdicts)
-    )
+def _failing_cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
+    """Yield how many cases pass, and then the smallest failing case of each check, or all with `everything`."""
+    failures = attempt.suite_run.failures
+    case_count = len(attempt.suite_run.verdicts)
+    yield message("appeal.passes", passed=case_count - len(failures), cases=case_count)
     for check in attempt.suite.checks:
-        failed = sorted((verdict for each, verdict in suite_run.failures if each is check), key=lambda v: v.case.size)
-        for verdict in failed if everything else failed[:1]:
+        failed = [verdict for failed_check, verdict in failures if failed_check is check]
+        failed.sort(key=lambda verdict: verdict.case.size)
+        shown = failed if everything else failed[:1]
+        for verdict in shown:
             yield message("appeal.check", title=check.title, failed=len(failed))
             yield from filter(None, _evidence(attempt, verdict))
 
 
 def _evidence(attempt: Attempt, verdict: Verdict) -> list[Words]:
+    """Return the paragraphs that show one failing case. Some may be empty.
+
+    They are the call as code to paste, any remark on the case, the student's result beside the right one, what is wrong
+    with it, and how far it is outside the tolerance.
+    """
     assert verdict.fault
-    right = getattr(verdict.expected, "value", None)
-    reference = verdict.expected.shown if right is None else display.show_numbers(right, DIGITS)
+    right_value = getattr(verdict.expected, "value", None)  # not every kind of expected result has one
+    reference = verdict.expected.shown if right_value is None else display.show_numbers(right_value, ALL_DIGITS)
     return [
         paste(attempt.suite, verdict.call.function, verdict.case),
         verdict.case.remark,
-        message("appeal.results", student=display.show_reply(verdict.reply, DIGITS), reference=reference),
+        message("appeal.results", student=display.show_reply(verdict.reply, ALL_DIGITS), reference=reference),
         verdict.fault.text,
         verdict.expected.margin(verdict.reply.value),
     ]

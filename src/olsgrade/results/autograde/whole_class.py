@@ -1,4 +1,9 @@
-"""Grades whatever in a results folder is new or out of date. So the same command also resumes."""
+"""Grades whatever in a results folder is new or out of date. So a run that was broken off resumes when it is run again.
+
+A class's test cases are drawn once, from a secret *seed*, and are saved in the folder. The *grader version* is a digest
+of the hidden tests, the engine and that seed. A *record* is what the grader found in one submission, and it is out of
+date if it has another grader version.
+"""
 
 import contextlib
 import math
@@ -16,22 +21,28 @@ from olsgrade.results.marks.records import Record
 from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import CASES, ResultsFolder, grader_version
 
-FEW_NOTEBOOKS = 4
+NOTEBOOKS_PER_CORE = 4  # fewer than these take less time to grade than another worker takes to start
 
-Progress = Callable[[int, int], object]  # is told how many are graded, and of how many
+Progress = Callable[[int, int], object]  # is called with how many are graded, and how many there are in all
 
 
 @dataclass
 class Batch:
+    """The outcome of one run of grading."""
+
     graded: int = 0
-    without_copy: list[Message] = field(default_factory=list)
+    without_copy: list[Message] = field(default_factory=list)  # a line for each student whose files we no longer have
 
 
 def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
-    saved = folder.case_set()
-    if saved and wanted is not None and str(wanted) != saved.seed:
-        raise UserError(f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out.")
-    if saved:
+    """Return the seed of the class's test cases: the saved one, or else the `wanted` one, or else a new one.
+
+    A whole class must share its cases. So this raises if `wanted` differs from the saved seed, or if the class has been
+    graded, its cases are lost and no seed is given.
+    """
+    if saved := folder.case_set():
+        if wanted is not None and str(wanted) != saved.seed:
+            raise UserError(f"{folder.path} was graded with another seed. Leave out --seed, or choose another --out.")
         return saved.seed
     if wanted is not None:
         return str(wanted)
@@ -50,60 +61,76 @@ def new_seed() -> str:
 def grade(
     setup: WorkerSetup, folder: ResultsFolder, seed: str, students: list[Student], cores: int | None, progress: Progress
 ) -> Batch:
-    """Grade those of `students` who need it."""
-    wanted, batch = grader_version(setup.assignment, seed), Batch()
-    pending = [student for student in students if _needs_grading(folder, student, wanted)]
-    if not pending and folder.grader.version == wanted and folder.case_set():
+    """Grade those of `students` who need it, and save each record as soon as it is there.
+
+    The folder's test cases and grader version are brought up to date first, even if nobody needs grading. If `cores` is
+    None, the number of workers is chosen here.
+    """
+    batch = Batch()
+    version = grader_version(setup.assignment, seed)
+    pending = [student for student in students if _needs_grading(folder, student, version)]
+    if not pending and folder.grader.version == version and folder.case_set():
         return batch
-    with contextlib.closing(pool.start(setup, cores or _cores(len(pending)), len(pending))) as workers:
-        folder.use(setup.assignment, workers.draw_cases(seed, folder.case_set()))
+    workers = pool.start(setup, cores or _cores_for(len(pending)), len(pending))
+    with contextlib.closing(workers):
+        cases = workers.draw_cases(seed, folder.case_set())
+        folder.use(setup.assignment, cases)
         progress(0, len(pending))
-        for submission, findings in workers.grade(_tasks(folder, pending, batch)):
-            _save(folder, setup, submission, findings)
+        for submission_id, findings in workers.grade(_tasks(folder, pending, batch.without_copy)):
+            _save_record(folder, submission_id, findings, setup.isolation)
             batch.graded += 1
             progress(batch.graded, len(pending))
     return batch
 
 
-def _save(folder: ResultsFolder, setup: WorkerSetup, submission: str, findings: Findings) -> None:
+def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, isolation: str) -> None:
+    """Save the findings as a submission's record, noting the mistakes that its student's earlier records found."""
     record = Record(
-        submission=submission,
-        grader_version=folder.grader.version,
-        isolation=setup.isolation,
-        findings=findings,
+        submission=submission_id, grader_version=folder.grader.version, isolation=isolation, findings=findings
     )
-    versions = folder.class_list.owner(submission).versions
-    for earlier in filter(None, (folder.stored_record(version.id) for version in versions)):
-        record = record.after(earlier)
+    for version in folder.class_list.owner(submission_id).versions:
+        if earlier := folder.stored_record(version.id):
+            record = record.after(earlier)
     folder.save(record)
 
 
-def _needs_grading(folder: ResultsFolder, student: Student, wanted: str) -> bool:
-    """What could not be graded is tried again, since the cause may be gone."""
+def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> bool:
+    """Tell whether the submission that counts has no record, or one that is not from this grader version.
+
+    One with an answer that could not be graded is tried again too, since the cause may be gone. A submission without
+    any files is graded only once.
+    """
     record = folder.record(student.current)
     if record is None:
         return True
     if not student.current.files and not record.findings.file:
         return False
-    return record.grader_version != wanted or any(each.status == "not graded" for each in record.findings.results)
+    has_ungraded_answer = any(result.status == "not graded" for result in record.findings.results)
+    return record.grader_version != version or has_ungraded_answer
 
 
-def _tasks(folder: ResultsFolder, students: list[Student], batch: Batch) -> Iterator[tuple[str, GradingTask]]:
-    """A student whose copy is lost keeps the record that they have."""
+def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Message]) -> Iterator[pool.NamedTask]:
+    """Yield the task of grading each student's submission that counts, with that submission's id.
+
+    If our copy of a student's files is lost or was never kept, they keep the record that they have, and a line about
+    them is added to `without_copy`.
+    """
     for student in students:
         submission = student.current
         try:
             files = folder.files(submission)
         except DamagedError as error:
-            batch.without_copy.append(message("list.because", who=student.id, reason=str(error)))
+            without_copy.append(message("list.because", who=student.id, reason=str(error)))
             continue
-        if not files and (record := folder.record(submission)) and record.findings.file:
-            batch.without_copy.append(message("grade.no-copy", student=student.id))
-            continue
+        if not files:
+            record = folder.record(submission)
+            if record and record.findings.file:  # a notebook was graded once, by a release that kept no copy
+                without_copy.append(message("grade.no-copy", student=student.id))
+                continue
         yield submission.id, GradingTask(files, one_student=bool(submission.origin.lms))
 
 
-def _cores(notebooks: int) -> int:
-    """All that there are, but for a few notebooks, which take less time to grade than a worker takes to start."""
+def _cores_for(notebooks: int) -> int:
+    """Return how many cores to grade on: one for every four notebooks, up to all that this process may use."""
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(available, math.ceil(notebooks / FEW_NOTEBOOKS))
+    return min(available, math.ceil(notebooks / NOTEBOOKS_PER_CORE))

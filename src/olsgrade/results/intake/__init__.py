@@ -1,1 +1,1 @@
-"""Turns the files that were named into one submission for each student."""
+"""Turns the notebooks, folders and zips that the instructor gives into one submission for each student."""

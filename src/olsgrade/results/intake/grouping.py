@@ -1,4 +1,14 @@
-"""Sorts the files that were named into one submission for each student, by the rule in `docs/people.md`."""
+"""Sorts the notebooks, folders and zips that the instructor gives into submissions, each with its student's id.
+
+`docs/people.md` has the rules, under "Who is who". The id is the one that the instructor gives, or else the one that an
+LMS put in the file's name, or else the name of the student's folder or file.
+
+- An *entry* (`ListedFile`) is a file or a folder. Its `parts` are its path from the folder or zip that was given. A
+  folder has no `opener`, and `is_work` is true of a file that is named like a notebook or a zip.
+- An LMS *claims* an entry if the entry has a name as that LMS makes them. The claim is an `Origin`, with the id.
+- A name is *only the work's* if it says nothing about a student, as with `hw` or `closed-form`.
+- *Paperwork* is a file that is nobody's work, such as a grade sheet that lies beside the notebooks.
+"""
 
 import contextlib
 import io
@@ -6,6 +16,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -21,246 +32,355 @@ from olsgrade.results.lms import registry, times
 from olsgrade.results.lms.downloads import Origin
 
 PAPERWORK = (".csv", ".tsv", ".xls", ".xlsx", ".md", ".txt", ".log", ".yml")
-SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg", ".py")
-STAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # which nbgrader's exchange adds
-SAKAI_FILES = "Submission attachment(s)"  # Sakai has a stamp beside this folder
+SUPPLEMENTS = (*PAPERWORK, ".png", ".jpg", ".svg", ".py")  # what a student may hand in beside their notebook
+# nbgrader's exchange adds these two files to a submission: its time, and a secret under which its feedback goes back.
+STAMP = "timestamp.txt"
+SECRET = "submission_secret.txt"
+MAX_STAMP_BYTES = 1 << 20  # for either of the two
+MAX_SECRET_LENGTH = 200
+SAKAI_FILES = "Submission attachment(s)"  # the folder with a student's files in Sakai. It has a STAMP beside it
 
 
 @dataclass
 class IncomingSubmission:
     """One student's files, found but not yet read."""
 
-    origin: Origin
-    place: Path  # the folder that named the student, or the files, as `class/s001.*`
+    origin: Origin  # the student's id, and whatever else the download says
+    place: Path  # where it was found: the folder that named the student, or their loose files, as `class/s001.*`
     entries: list[ListedFile]
     flags: list[Flag] = field(default_factory=list)
     vouched: bool = False  # the instructor gave the id
 
     def vouched_for(self, student: str) -> "IncomingSubmission":
+        """Return this submission under the id that the instructor gave. The LMS's ids stay only if it is among them."""
         ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
-        return replace(self, origin=structs.replace(self.origin, student=student, ids=ids), vouched=True)
+        origin = structs.replace(self.origin, student=student, ids=ids)
+        return replace(self, origin=origin, vouched=True)
+
+
+class Listing(NamedTuple):
+    """A folder or a zip that the instructor gave, with all that is in it."""
+
+    place: Path  # a zip's path lacks the `.zip`
+    entries: list[ListedFile]
+    is_zip: bool = False
 
 
 @contextlib.contextmanager
 def collect(
     assignment: str, paths: Sequence[Path], skip: Collection[Path] = (), student: str | None = None
 ) -> Iterator["Intake"]:
-    """With `student`, all the paths are that student's. The submissions can be read until the block ends."""
+    """Find the submissions in these paths. Their files can be read until the block ends, when the zips are closed.
+
+    Files and folders in `skip` are left out of any folder. With `student`, all the files are that one student's. Raises
+    UserError if paths were given and they hold no submission.
+    """
     intake = Intake(assignment)
-    with contextlib.ExitStack() as archives:
-        places = _listed(paths, skip, archives)
+    with contextlib.ExitStack() as open_zips:
+        listings = _list_paths(paths, skip, open_zips)
         if student is not None:
-            intake.add_vouched(student, places)
+            intake.add_for_one_student(student, listings)
         else:
-            for place, found, zipped in places:
-                intake.add(place, found, zipped)
+            for listing in listings:
+                intake.add(listing)
         if paths and not intake.incoming_submissions:
             raise UserError(f"There are no submissions in {', '.join(map(str, paths))}.")
         yield intake
 
 
-Listing = tuple[Path, list[ListedFile], bool]  # a folder or zip, what is in it, and whether it is a zip
-
-
 class Intake:
+    """The submissions that have been found for one assignment."""
+
     def __init__(self, assignment: str) -> None:
         self.assignment = assignment
         self.incoming_submissions: list[IncomingSubmission] = []
-        self.ignored: list[Words] = []
+        self.ignored: list[Words] = []  # the files and folders that were left out, for the instructor to see
 
-    def add_vouched(self, student: str, places: list[Listing]) -> None:
-        found = [entry for _, listed, _ in places for entry in listed]
-        attempts = _attempts(places[0][0], registry.claims(found, self.assignment))
-        if len({incoming.origin.student for incoming in attempts}) > 1:
+    def add_for_one_student(self, student: str, listings: list[Listing]) -> None:
+        """Add all these files as the work of the student whose id the instructor gave.
+
+        They make one submission, unless an LMS's names show that they were uploaded at several times. Raises UserError
+        if those names are several students'.
+        """
+        place = listings[0].place
+        entries = [entry for listing in listings for entry in listing.entries]
+        submissions = _lms_submissions(place, registry.claims(entries, self.assignment))
+        if len({submission.origin.student for submission in submissions}) > 1:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
-        for incoming in attempts or [in_own_folder(self.assignment, places[0][0], found)]:
-            self.incoming_submissions.append(incoming.vouched_for(student))
+        if not submissions:
+            submissions = [in_own_folder(self.assignment, place, entries)]
+        self.incoming_submissions += [submission.vouched_for(student) for submission in submissions]
 
-    def add(self, place: Path, found: list[ListedFile], zipped: bool) -> None:
-        found = self._with_downloads_opened(found)
-        if claims := registry.claims(found, self.assignment):
-            self.incoming_submissions += _attempts(place, claims)
-            self._add_class(place, _beside(claims, found), beside_download=True)
-            return
-        home = place.parent if place.name == self.assignment else place
-        while not _has_stamp(self.assignment, found) and (wrapper := self._wrapper(place, found, zipped)):
-            if not file_names.is_only_the_works(wrapper, self.assignment):
-                home = place = place if wrapper == place.name else place / wrapper
-                zipped = False
-            found = [replace(entry, parts=entry.parts[1:]) for entry in found if _is_in(wrapper, entry)]
-        if _has_stamp(self.assignment, found):
-            self.incoming_submissions.append(in_own_folder(self.assignment, home, found))
-        elif notebook := self._lone_notebook(found):
-            self.incoming_submissions.append(self._named_after_folder(home, notebook, found))
+    def add(self, listing: Listing) -> None:
+        """Add the submissions in a folder or a zip, which is an LMS's download, one student's work or a whole class."""
+        entries = self._with_downloads_opened(listing.entries)
+        if claims := registry.claims(entries, self.assignment):
+            self.incoming_submissions += _lms_submissions(listing.place, claims)
+            self._add_class(listing.place, _unclaimed(claims, entries), beside_download=True)
         else:
-            self._add_class(place, found, beside_download=False)
+            self._add_without_lms(listing.place, entries, listing.is_zip)
 
-    def _with_downloads_opened(self, found: list[ListedFile]) -> list[ListedFile]:
-        """A zip that holds an LMS's download stands for its files. One student's own zip does not."""
-        claimed = registry.claims(found, self.assignment)
-        flat = (entry for entry, origin in claimed.items() if registry.DOWNLOADS[origin.lms].is_flat)
-        levels = {(), *(entry.parts[:-1] for entry in flat)}
+    def _add_without_lms(self, place: Path, entries: list[ListedFile], is_zip: bool) -> None:
+        """Add the submissions in a folder or a zip in which no LMS has named any file.
+
+        Any folders that only wrap everything are taken off first. What is left is one student's work if it has
+        nbgrader's time stamp, or a single notebook that is named after the work. Otherwise it is a whole class.
+        """
+        # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
+        student_folder = place.parent if place.name == self.assignment else place
+        while wrapper := self._wrapper(place, entries, is_zip):
+            if not file_names.is_only_the_works(wrapper, self.assignment):  # zipping made it, and it may name a student
+                place = place if wrapper == place.name else place / wrapper
+                student_folder = place
+                is_zip = False
+            entries = _inside(wrapper, entries)
+        if _has_stamp(self.assignment, entries):
+            self.incoming_submissions.append(in_own_folder(self.assignment, student_folder, entries))
+        elif notebook := self._lone_notebook(entries):
+            self.incoming_submissions.append(self._named_after_folder(student_folder, notebook, entries))
+        else:
+            self._add_class(place, entries, beside_download=False)
+
+    def _with_downloads_opened(self, entries: list[ListedFile]) -> list[ListedFile]:
+        """Return the entries, with each zip that holds an LMS's download replaced by the files in it.
+
+        A zip is such a download if an LMS's names in it are those of several students, or of one student while there
+        are more such names outside it. One student's own zip stays closed. Only zips at the top are looked into, and
+        those beside the files of an LMS that has no folder for each student.
+        """
+        claims = registry.claims(entries, self.assignment)
+        flat_files = (entry for entry, origin in claims.items() if registry.DOWNLOADS[origin.lms].is_flat)
+        searched_folders = {(), *(entry.parts[:-1] for entry in flat_files)}  # () is the top
         opened: list[ListedFile] = []
-        for entry in found:
-            above = entry.parts[:-1]
-            is_loose_zip = above in levels and entry.name.lower().endswith(".zip") and entry not in claimed
-            members = _members(entry) if is_loose_zip else []
+        for entry in entries:
+            folder = entry.parts[:-1]
+            may_be_download = folder in searched_folders and entry.name.lower().endswith(".zip") and entry not in claims
+            members = _zip_members(entry) if may_be_download else []
             work = [member for member in members if member.is_work]
             students = {origin.student for origin in registry.claims(work, self.assignment).values()}
-            if len(students) > 1 or (students and claimed):
-                opened += [replace(member, parts=(*above, *member.parts)) for member in members]
+            if len(students) > 1 or (students and claims):
+                opened += [replace(member, parts=(*folder, *member.parts)) for member in members]
             else:
                 opened.append(entry)
         return opened
 
-    def _wrapper(self, place: Path, found: list[ListedFile], zipped: bool) -> str:
-        """The one folder around everything, if it is no student's: it is named after the work, or zipping made it."""
-        tops = {entry.parts[0] for entry in found if not _is_paperwork(entry)}
-        work = [entry for entry in found if entry.is_work]
-        if len(tops) != 1 or not work or len(work[0].parts) == 1:
-            return ""
-        (name,) = tops
-        from_zipping = zipped and (name == place.name or len(work) > 1)
-        return name if from_zipping or file_names.is_only_the_works(name, self.assignment) else ""
+    def _wrapper(self, place: Path, entries: list[ListedFile], is_zip: bool) -> str:
+        """Return the name of the one folder that holds everything but paperwork, if it only wraps it. Else return "".
 
-    def _lone_notebook(self, found: list[ListedFile]) -> ListedFile | None:
-        """The only notebook, if it is named after the work and no other file could be another student's."""
-        work = [entry for entry in found if entry.is_work]
+        It only wraps if its name is only the work's, or if zipping made it: it is in a zip, and has the zip's own name
+        or holds several notebooks. The assignment's folder with nbgrader's time stamp in it is no wrapper.
+        """
+        if _has_stamp(self.assignment, entries):
+            return ""
+        top_names = {entry.parts[0] for entry in entries if not _is_paperwork(entry)}
+        work = [entry for entry in entries if entry.is_work]
+        is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].parts) > 1
+        if not is_all_in_one_folder:
+            return ""
+        name = top_names.pop()
+        is_from_zipping = is_zip and (name == place.name or len(work) > 1)
+        return name if is_from_zipping or file_names.is_only_the_works(name, self.assignment) else ""
+
+    def _lone_notebook(self, entries: list[ListedFile]) -> ListedFile | None:
+        """Return the only notebook, if it lies at the top and its name starts as the work's does. Else return None.
+
+        Any other file that is no supplement must be named so too, since `lee.pdf` could be another student's work.
+        """
+        work = [entry for entry in entries if entry.is_work]
         if len(work) != 1 or len(work[0].parts) > 1:
             return None
-        others = (each for each in found if each.opener and not each.name.lower().endswith(SUPPLEMENTS))
-        named = all(
-            file_names.starts_as_the_works(file_names.stem(each.name), self.assignment) for each in [*work, *others]
-        )
-        return work[0] if named else None
+        other_files = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
+        for entry in work + other_files:
+            if not file_names.starts_as_the_works(file_names.stem(entry.name), self.assignment):
+                return None
+        return work[0]
 
-    def _named_after_folder(self, home: Path, notebook: ListedFile, found: list[ListedFile]) -> IncomingSubmission:
-        incoming = in_own_folder(self.assignment, home, found)
+    def _named_after_folder(self, folder: Path, notebook: ListedFile, entries: list[ListedFile]) -> IncomingSubmission:
+        """Return the submission of a lone notebook, with its folder's name as the id.
+
+        It is flagged if the notebook's name says more than the work's, since `hw-lee.ipynb` may name the student too.
+        """
+        incoming = in_own_folder(self.assignment, folder, entries)
         if not file_names.is_only_the_works(file_names.stem(notebook.name), self.assignment):
             incoming.flags.append(Flag.with_key("doubt.folder-name", notebook.name))
-            incoming.place = home / notebook.name
+            incoming.place = folder / notebook.name
         return incoming
 
-    def _add_class(self, place: Path, found: list[ListedFile], beside_download: bool) -> None:
-        """Each folder is a student's, and so are the loose files that share a stem."""
-        folders: dict[str, list[ListedFile]] = defaultdict(list)
-        stems: dict[str, list[ListedFile]] = defaultdict(list)
-        for entry in found:
-            if len(entry.parts) > 1 or not entry.opener:
-                folders[entry.parts[0]].append(entry)
+    def _add_class(self, place: Path, entries: list[ListedFile], beside_download: bool) -> None:
+        """Add a submission for each folder at the top, and one for each set of loose files such as `s001.*`.
+
+        Loose paperwork is ignored. Beside an LMS's download, so is any loose file that is no notebook or zip.
+        """
+        by_folder: dict[str, list[ListedFile]] = defaultdict(list)
+        by_stem: dict[str, list[ListedFile]] = defaultdict(list)
+        for entry in entries:
+            if not _is_loose_file(entry):
+                by_folder[entry.parts[0]].append(entry)
             elif _is_paperwork(entry) or (beside_download and not entry.is_work):
                 self.ignored.append(entry.name)
             else:
-                stems[file_names.stem(entry.name)].append(entry)
-        for name, group in folders.items():
-            collected = {entry.parts[1] for entry in group if entry.parts[2:] == (STAMP,)}
-            if collected and not any(self.assignment in entry.parts[:-1] for entry in group):
-                self.ignored.append(message("intake.other-assignments", name=name, assignments=sorted(collected)))
-            else:
-                self.incoming_submissions.append(in_own_folder(self.assignment, place / name, group))
-        self.incoming_submissions += [
-            IncomingSubmission(Origin(stem), place / f"{stem}.*", group) for stem, group in stems.items()
-        ]
+                by_stem[file_names.stem(entry.name)].append(entry)
+        for name, folder_entries in by_folder.items():
+            self._add_student_folder(place, name, folder_entries)
+        for stem, loose_files in by_stem.items():
+            self.incoming_submissions.append(IncomingSubmission(Origin(stem), place / f"{stem}.*", loose_files))
+
+    def _add_student_folder(self, place: Path, name: str, entries: list[ListedFile]) -> None:
+        """Add the submission in one student's folder, unless nbgrader has collected only other assignments in it."""
+        # nbgrader's layout is STUDENT/ASSIGNMENT/timestamp.txt.
+        collected_assignments = {entry.parts[1] for entry in entries if entry.parts[2:] == (STAMP,)}
+        if collected_assignments and not _of_assignment(self.assignment, entries):
+            assignments = sorted(collected_assignments)
+            self.ignored.append(message("intake.other-assignments", name=name, assignments=assignments))
+        else:
+            self.incoming_submissions.append(in_own_folder(self.assignment, place / name, entries))
 
 
-def in_own_folder(assignment: str, folder: Path, found: list[ListedFile]) -> IncomingSubmission:
-    """In nbgrader's layout, the assignment has a subfolder, with the time and a secret for the feedback in it."""
+def in_own_folder(assignment: str, folder: Path, entries: list[ListedFile]) -> IncomingSubmission:
+    """Return the submission in one student's folder, with the folder's name as their id.
+
+    If the folder has a subfolder for the assignment, as in nbgrader's layout, only that is taken. A time stamp of
+    nbgrader's or Sakai's gives the submission its time, and one that cannot be read flags it.
+    """
     student = file_listing.printable(folder.name)
-    ours = [entry for entry in found if assignment in entry.parts[:-1]] or found
-    incoming = IncomingSubmission(
-        Origin(student), folder, [entry for entry in ours if entry.name not in (STAMP, SECRET)]
-    )
-    homes = {entry.parts[:1] for entry in ours if entry.parts[1:2] == (SAKAI_FILES,)}
-    homes |= {entry.parts[:-1] for entry in ours if entry.parts[-2:-1] == (assignment,)}
-    added = {entry.name: entry for entry in ours if entry.parts[:-1] in homes}
+    entries = _of_assignment(assignment, entries) or entries
+    students_files = [entry for entry in entries if entry.name not in (STAMP, SECRET)]
+    incoming = IncomingSubmission(Origin(student), folder, students_files)
     try:
-        if STAMP in added:
-            time, letters = times.stamped(added[STAMP].read(1 << 20).decode("utf-8-sig").strip())
-            secret = added[SECRET].read(1 << 20).decode()[:200] if SECRET in added else ""
-            incoming.origin = Origin(student, submitted=time, zone_letters=letters, feedback=secret)
+        incoming.origin = _stamped_origin(student, assignment, entries)
     except (ValueError, OverflowError, UnreadableError):
         incoming.flags.append(Flag.with_key("doubt.no-time", STAMP))
     return incoming
 
 
-def _listed(paths: Sequence[Path], skip: Collection[Path], archives: contextlib.ExitStack) -> list[Listing]:
-    """Files that were named one by one are listed together, as if their folder held nothing else."""
-    places: list[Listing] = []
-    loose: dict[Path, list[ListedFile]] = defaultdict(list)
+def _stamped_origin(student: str, assignment: str, entries: list[ListedFile]) -> Origin:
+    """Return a student's origin, with the time and the secret that nbgrader or Sakai added to their files, if any.
+
+    Those files count only where they are put: in the assignment's folder, or beside Sakai's folder of attachments.
+    """
+    sakai_folders = {entry.parts[:1] for entry in entries if entry.parts[1:2] == (SAKAI_FILES,)}
+    nbgrader_folders = {entry.parts[:-1] for entry in entries if entry.parts[-2:-1] == (assignment,)}
+    stamp_folders = sakai_folders | nbgrader_folders
+    by_name = {entry.name: entry for entry in entries if entry.parts[:-1] in stamp_folders}
+    if STAMP not in by_name:
+        return Origin(student)
+    stamp = by_name[STAMP].read(MAX_STAMP_BYTES).decode("utf-8-sig")
+    time, zone_letters = times.stamped(stamp.strip())
+    secret = by_name[SECRET].read(MAX_STAMP_BYTES).decode() if SECRET in by_name else ""
+    return Origin(student, submitted=time, zone_letters=zone_letters, feedback=secret[:MAX_SECRET_LENGTH])
+
+
+def _list_paths(paths: Sequence[Path], skip: Collection[Path], open_zips: contextlib.ExitStack) -> list[Listing]:
+    """Return a listing of each folder and zip among the paths. The zips stay open until `open_zips` is closed.
+
+    Files that were named one by one are listed together, as if their folder held nothing else.
+    """
+    listings = []
+    files_by_folder: dict[Path, list[ListedFile]] = defaultdict(list)
     for path in dict.fromkeys(path.resolve() for path in paths):
         if not path.exists():
             raise UserError(f"{path} does not exist. Name a notebook, a folder or a zip.")
         if path.is_dir():
-            places.append((path, list(file_listing.list_folder(path, skip)), False))
+            listings.append(Listing(path, list(file_listing.list_folder(path, skip))))
         elif path.suffix.lower() == ".zip":
-            places.append((path.with_suffix(""), _unzipped(path, archives), True))
+            listings.append(Listing(path.with_suffix(""), _list_given_zip(path, open_zips), is_zip=True))
         else:
-            loose[path.parent].append(file_listing.list_file(path, (file_listing.printable(path.name),)))
-    return places + [(folder, named, False) for folder, named in loose.items()]
+            name = file_listing.printable(path.name)
+            files_by_folder[path.parent].append(file_listing.list_file(path, (name,)))
+    return listings + [Listing(folder, entries) for folder, entries in files_by_folder.items()]
 
 
-def _unzipped(path: Path, archives: contextlib.ExitStack) -> list[ListedFile]:
+def _list_given_zip(path: Path, open_zips: contextlib.ExitStack) -> list[ListedFile]:
+    """Open a zip that the instructor gave, and return its entries. Raises UserError if it is damaged or too large."""
+    file = open_zips.enter_context(path.open("rb", buffering=0))
     try:
-        return file_listing.list_zip(archives.enter_context(path.open("rb", buffering=0)), file_listing.CLASS_ZIP)
+        return file_listing.list_zip(file, file_listing.CLASS_ZIP)
     except UnreadableError as error:
         raise UserError(f"{path} {error}. Download it again, or unpack it yourself and give its files.") from error
 
 
-def _members(archive: ListedFile) -> list[ListedFile]:
+def _zip_members(archive: ListedFile) -> list[ListedFile]:
+    """Return the entries of a zip that lies among the given files, or none if it cannot be read."""
     try:
         return file_listing.list_zip(io.BytesIO(archive.read()), file_listing.STUDENT_ZIP)
     except UnreadableError:
         return []  # it then counts as a student's zip, and is flagged as unreadable
 
 
-def _attempts(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSubmission]:
-    """A submission for each time. Where some of a student's files have none, all stay together."""
-    untimed = {origin.student for origin in claims.values() if not origin.submitted}
-    groups: dict[object, list[ListedFile]] = defaultdict(list)
+def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[IncomingSubmission]:
+    """Return a submission for each student and each time at which they uploaded, from the files that an LMS named.
+
+    If any of a student's files has no time, all their files stay together as one submission without a time. The LMS's
+    own receipts are left out.
+    """
+    students_without_time = {origin.student for origin in claims.values() if not origin.submitted}
+    uploads: dict[object, list[ListedFile]] = defaultdict(list)
     for entry, origin in claims.items():
-        time = None if origin.student in untimed else origin.submitted
-        groups[origin.lms, origin.student, time].append(entry)
-    incoming_submissions = []
-    for group in groups.values():
-        origin = min((claims[entry] for entry in group), key=lambda each: (not each.feedback, each.attempt))
-        if origin.student in untimed:
-            changed = max(filter(None, (claims[entry].changed for entry in group)), default=None)
-            origin = structs.replace(origin, submitted=None, changed=changed)
-        incoming_submissions.append(
-            IncomingSubmission(
-                origin, place, [entry for entry in group if not registry.DOWNLOADS[origin.lms].is_receipt(entry)]
-            )
-        )
-    return incoming_submissions
+        time = None if origin.student in students_without_time else origin.submitted
+        uploads[origin.lms, origin.student, time].append(entry)
+    submissions = []
+    for entries in uploads.values():
+        origins = [claims[entry] for entry in entries]
+        # Each file has an origin. Take one under which feedback can go back, and of those the first upload's.
+        origin = min(origins, key=lambda candidate: (not candidate.feedback, candidate.attempt))
+        if origin.student in students_without_time:
+            last_saved = max((candidate.changed for candidate in origins if candidate.changed), default=None)
+            origin = structs.replace(origin, submitted=None, changed=last_saved)
+        download = registry.DOWNLOADS[origin.lms]
+        students_files = [entry for entry in entries if not download.is_receipt(entry)]
+        submissions.append(IncomingSubmission(origin, place, students_files))
+    return submissions
 
 
-def _beside(claims: dict[ListedFile, Origin], found: list[ListedFile]) -> list[ListedFile]:
-    """What lies beside an LMS's files, without the folders that the download was unpacked into."""
-    wrappers = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
-    rest = []
-    for entry in found:
-        depth = sum(entry.parts[:n] in wrappers for n in range(1, len(entry.parts) + 1))
+def _unclaimed(claims: dict[ListedFile, Origin], entries: list[ListedFile]) -> list[ListedFile]:
+    """Return the entries that no LMS named, without the folders that the LMS's download was unpacked into.
+
+    If the LMS's files are in `week1/`, then `week1/s001.ipynb` is returned as `s001.ipynb`, and `week1/` not at all.
+    """
+    download_folders = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
+    unclaimed = []
+    for entry in entries:
+        depth = 0
+        while depth < len(entry.parts) and entry.parts[: depth + 1] in download_folders:
+            depth += 1
         if entry not in claims and entry.parts[depth:]:
-            rest.append(replace(entry, parts=entry.parts[depth:]))
-    return rest
+            unclaimed.append(replace(entry, parts=entry.parts[depth:]))
+    return unclaimed
 
 
-def _has_stamp(assignment: str, found: list[ListedFile]) -> bool:
-    return any(entry.parts == (assignment, STAMP) for entry in found)
+def _inside(folder: str, entries: list[ListedFile]) -> list[ListedFile]:
+    """Return the entries that are inside this folder at the top, with their paths starting from there."""
+    inside = (entry for entry in entries if entry.parts[0] == folder and len(entry.parts) > 1)
+    return [replace(entry, parts=entry.parts[1:]) for entry in inside]
 
 
-def _is_in(folder: str, entry: ListedFile) -> bool:
-    return entry.parts[0] == folder and len(entry.parts) > 1
+def _of_assignment(assignment: str, entries: list[ListedFile]) -> list[ListedFile]:
+    """Return the entries that lie, at any depth, in a folder with the assignment's name."""
+    return [entry for entry in entries if assignment in entry.parts[:-1]]
+
+
+def _has_stamp(assignment: str, entries: list[ListedFile]) -> bool:
+    """Tell whether there is an `ASSIGNMENT/timestamp.txt`, as in a student's folder that nbgrader has collected."""
+    return any(entry.parts == (assignment, STAMP) for entry in entries)
+
+
+def _is_loose_file(entry: ListedFile) -> bool:
+    """Tell whether an entry is a file at the top, and so neither a folder nor in one."""
+    return len(entry.parts) == 1 and entry.opener is not None
 
 
 def _is_paperwork(entry: ListedFile) -> bool:
-    """A loose file such as a roster, unless it is a notebook under another name."""
+    """Tell whether an entry is a loose file that is nobody's work, such as a roster or the hand-out's self-checks.
+
+    A file such as `s001.txt` is read to make sure that it is no notebook under another name.
+    """
     name = entry.name.lower()
     if len(entry.parts) == 1 and set_up.is_self_checks_file(name):
         return True
-    looks_like_it = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)
-    if len(entry.parts) > 1 or not entry.opener or not looks_like_it:
+    has_paperwork_name = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)
+    if not _is_loose_file(entry) or not has_paperwork_name:
         return False
-    with contextlib.suppress(UnreadableError):
-        return b'"cell_type"' not in entry.read()
-    return True
+    try:
+        return b'"cell_type"' not in entry.read()  # every notebook has that text
+    except UnreadableError:
+        return True

@@ -1,4 +1,9 @@
-"""Reads those of a student's files that may be the notebook, and what it may import or show."""
+"""Reads those of one student's files that may be their notebook, and the files that the notebook may import or show.
+
+An *entry* (`ListedFile`) is a file or a folder that has been found but not read. A folder has no `opener`, and
+`is_work` is true of a file that is named like a notebook or a zip. Nothing here raises for a file that cannot be read.
+Such a file is returned with a `problem`, which later flags the student.
+"""
 
 import io
 from collections.abc import Iterator
@@ -11,69 +16,104 @@ from olsgrade.grading.notebook import cells, set_up
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.lms import registry
 
-MAX_CANDIDATES = 20
-MAX_SUPPLEMENTS = 40
+MAX_CANDIDATES = 20  # files that may be the notebook
+MAX_SUPPLEMENTS = 40  # files of code and pictures beside it
 MAX_IN_FOLDER = 500
-TOO_LARGE = message("file.large", limit=file_listing.MAX_FILE >> 20)
+TOO_LARGE = message("file.large", limit=file_listing.MAX_FILE >> 20)  # the limit is in megabytes
 
 
-def read(found: list[ListedFile]) -> list[SubmittedFile]:
-    """The files that may be the notebook, looking one zip deep. Others count only if none is named like one."""
-    files = list(_opened([entry for entry in found if entry.opener]))
-    named = [entry for entry in files if entry.is_work]
-    named += [entry for entry in files if ".ipynb." in entry.name.lower() and entry not in named]
-    if len(named) > MAX_CANDIDATES:
+def read(entries: list[ListedFile]) -> list[SubmittedFile]:
+    """Read the files that may be the student's notebook, and the code and pictures beside them. Zips are looked into.
+
+    If no file is named like a notebook, the first 20 files are read instead, since the notebook may have another name.
+    If there are too many notebooks, or they are too large together, the result is one nameless file with that problem.
+    """
+    files = list(_with_zips_opened([entry for entry in entries if entry.opener]))
+    notebooks = [entry for entry in files if entry.is_work]
+    notebooks += [entry for entry in files if _has_ending_after_ipynb(entry) and not entry.is_work]
+    if len(notebooks) > MAX_CANDIDATES:
         return [SubmittedFile("", problem=message("file.many-notebooks", limit=MAX_CANDIDATES))]
-    chosen = named or files[:MAX_CANDIDATES]
-    if sum(entry.size for entry in chosen if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE:
+    candidates = notebooks or files[:MAX_CANDIDATES]
+    if _are_too_large(candidates):
         return [SubmittedFile("", problem=TOO_LARGE)]
-    return [_file(entry) for entry in [*chosen, *(_supplements(files) if named else ())]]
+    supplements = _supplements(files) if notebooks else ()
+    return [_read_file(entry) for entry in (*candidates, *supplements)]
 
 
-def read_folder(found: list[ListedFile]) -> list[SubmittedFile]:
-    """Return all of a student's files, since an nbgrader assignment may read any. A zip beside a notebook is data."""
-    files = [entry for entry in found if entry.opener]
+def read_folder(entries: list[ListedFile]) -> list[SubmittedFile]:
+    """Read all of a student's files, since the notebook of an ordinary nbgrader assignment may read any of them.
+
+    Zips are opened only if there is no notebook outside them, since a zip beside a notebook is data. Notebooks come
+    first, and then the files nearest the top. The first file beyond the limit is returned unread, with that problem.
+    """
+    files = [entry for entry in entries if entry.opener]
     if not any(entry.name.lower().endswith(".ipynb") for entry in files):
-        files = list(_opened(files))
+        files = list(_with_zips_opened(files))
     files.sort(key=lambda entry: (not entry.is_work, len(entry.parts)))
-    kept, left_out = files[:MAX_IN_FOLDER], files[MAX_IN_FOLDER:]
-    if sum(entry.size for entry in kept if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE:
+    within_limit = files[:MAX_IN_FOLDER]
+    if _are_too_large(within_limit):
         return [SubmittedFile("", problem=TOO_LARGE)]
-    too_many = message("file.many-files", limit=MAX_IN_FOLDER)
-    return [*map(_file, kept), *(SubmittedFile(entry.name, problem=too_many) for entry in left_out[:1])]
+    submitted = list(map(_read_file, within_limit))
+    if len(files) > MAX_IN_FOLDER:
+        too_many = message("file.many-files", limit=MAX_IN_FOLDER)
+        submitted.append(SubmittedFile(files[MAX_IN_FOLDER].name, problem=too_many))
+    return submitted
 
 
-def _supplements(found: list[ListedFile]) -> Iterator[ListedFile]:
-    """Code before pictures, and the nearest first, for as long as there is room."""
-    room = cells.MAX_BYTES
-    wanted = [entry for entry in found if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
-    wanted = [entry for entry in wanted if not set_up.is_self_checks_file(entry.name)]
-    wanted.sort(key=lambda entry: (not entry.name.lower().endswith(".py"), len(entry.parts), entry.parts))
-    for entry in wanted[:MAX_SUPPLEMENTS]:
-        if entry.size <= room and ".ipynb." not in entry.name.lower():
-            room -= entry.size
+def _has_ending_after_ipynb(entry: ListedFile) -> bool:
+    """Tell whether a file is named like `hw.ipynb.html`, so that it may be a notebook whatever its last ending is."""
+    return ".ipynb." in entry.name.lower()
+
+
+def _are_too_large(files: list[ListedFile]) -> bool:
+    """Tell whether these files are too large together. One that is too large by itself is never read, nor counted."""
+    return sum(entry.size for entry in files if entry.size <= cells.MAX_BYTES) > file_listing.MAX_FILE
+
+
+def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
+    """Yield the student's files of code and pictures, as many as fit in the size that one notebook may have.
+
+    Code comes before pictures, and of each kind the files nearest the top come first.
+    """
+    supplements = [entry for entry in files if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
+    supplements = [entry for entry in supplements if not set_up.is_self_checks_file(entry.name)]
+    supplements.sort(key=lambda entry: (_is_picture(entry), len(entry.parts), entry.parts))
+    bytes_left = cells.MAX_BYTES
+    for entry in supplements[:MAX_SUPPLEMENTS]:
+        if entry.size <= bytes_left and not _has_ending_after_ipynb(entry):
+            bytes_left -= entry.size
             yield entry
 
 
-def _opened(found: list[ListedFile]) -> Iterator[ListedFile]:
-    unpacked = 0
-    for entry in found:
+def _is_picture(supplement: ListedFile) -> bool:
+    return not supplement.name.lower().endswith(".py")
+
+
+def _with_zips_opened(files: list[ListedFile]) -> Iterator[ListedFile]:
+    """Yield the files, with each zip replaced by the files in it. A zip inside a zip stays closed.
+
+    A zip that cannot be read, or that takes the zips' total size over the limit, is yielded itself, with that problem.
+    """
+    total_zip_size = 0
+    for entry in files:
         if not entry.name.lower().endswith(".zip"):
             yield entry
             continue
+        total_zip_size += entry.size
         try:
-            if (unpacked := unpacked + entry.size) > file_listing.MAX_FILE:
+            if total_zip_size > file_listing.MAX_FILE:
                 raise UnreadableError(TOO_LARGE)
-            inner = file_listing.list_zip(io.BytesIO(entry.read()), file_listing.STUDENT_ZIP)
+            members = file_listing.list_zip(io.BytesIO(entry.read()), file_listing.STUDENT_ZIP)
         except UnreadableError as error:
             yield ListedFile(entry.parts, entry.opener, problem=error.problem)
         else:
-            yield from (each for each in inner if each.opener)
+            yield from (member for member in members if member.opener)
 
 
-def _file(entry: ListedFile) -> SubmittedFile:
-    name = "/".join(entry.parts)
+def _read_file(entry: ListedFile) -> SubmittedFile:
+    """Return a file with its content and the name that it had before an LMS renamed it, or else with its problem."""
+    path = "/".join(entry.parts)
     try:
-        return SubmittedFile(name, entry.read(cells.MAX_BYTES), own_name=registry.own_name(name))
+        return SubmittedFile(path, entry.read(cells.MAX_BYTES), own_name=registry.own_name(path))
     except UnreadableError as error:
-        return SubmittedFile(name, problem=error.problem)
+        return SubmittedFile(path, problem=error.problem)
