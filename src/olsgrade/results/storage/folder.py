@@ -1,4 +1,15 @@
-"""An open results folder: where each thing is kept, and how it is read and written."""
+"""An open results folder: where each thing is kept in it, and how that is read and written.
+
+A folder holds one assignment's results for one class. `docs/commands.md` describes it, under "The results folder".
+
+- The *register* lists every submission, and `copies/` has their files, each named after its content.
+- The *log* lists every decision, which is something that a person said, such as a mark or a deadline.
+- A *record* is what the grader found in one submission.
+- A *step* is all that the instructor did in one go. What it enters carries its id, so that it is undone as a whole. An
+  undo deletes nothing: it is one more decision, after which the step's entries are no longer *in force*.
+
+All else, such as the class list and the final marks, is worked out from these when it is first asked for.
+"""
 
 import contextlib
 import dataclasses
@@ -38,76 +49,91 @@ from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Register, StoredFile, Submission
 from olsgrade.results.storage import record_files
 
-REGISTER, DECISIONS, CASES, MODELS = "submissions.json", "decisions.json", "cases.json", "model-answers.json"
+REGISTER = "submissions.json"
+DECISIONS = "decisions.json"
+CASES = "cases.json"
+MODELS = "model-answers.json"
 RESIT = "-resit"  # ends the name of a results folder for a second exam period
 
 
 class _Seed(files.Stored, frozen=True, kw_only=True):
+    """Only the seed in `cases.json`, which is much quicker to read than the test cases."""
+
     seed: str
 
 
 class ResultsFolder:
-    """`opening.py` makes one. It remembers what it has worked out, until a change touches that."""
+    """Open one through `opening.py`. It remembers what it has worked out, until a change makes that out of date."""
 
     def __init__(self, path: Path, parts: Path | None = None) -> None:
-        """`parts` is an upgraded copy to read in place of an old folder."""
-        self.path, self.parts = path, parts or path
+        """Read the folder at `path`. For a folder from an earlier release, `parts` is an upgraded copy to read."""
+        self.path = path
+        self.parts = parts or path  # where the stored files are read and written
         self._stamps = self._stamps_now()
-        stored = files.load(self.parts / DECISIONS, Log)  # first, since the register only grows
+        # The log is read first. The register only grows, so it then has every submission that the log is about, even if
+        # another process is writing meanwhile.
+        stored_log = files.load(self.parts / DECISIONS, Log)
         self.register = files.load(self.parts / REGISTER, Register)
-        if not is_of(stored, self.register):
+        if not belong_together(stored_log, self.register):
             raise DamagedError(f"{path / REGISTER} does not go with {DECISIONS}. Restore both from the same backup.")
-        self._finals: dict[str, FinalMark] = {}
-        self._step = ""
-        self._standings_before: dict[str, NamedStanding] | None = None  # from the step's first write to its end
-        self._records: dict[str, Record | None] = {}  # those that were read in this step
-        self.reorder(stored.decisions)
+        self._finals: dict[str, FinalMark] = {}  # those worked out so far, by the student's id
+        self._step = ""  # the id of the step under way, if there is one
+        self._standings_before: dict[str, NamedStanding] | None = None  # everyone's marks before its first write
+        self._records: dict[str, Record | None] = {}  # those read during that step, by the submission's id
+        self.replace_log(stored_log.decisions)
 
     @property
     def is_resit(self) -> bool:
-        """It holds the second exam period of its assignment."""
+        """Whether the folder holds the second exam period of its assignment, as `closed-form-resit` does."""
         return self.path.name.endswith(RESIT) and self.path.name != self.register.assignment
 
     @property
     def absent(self) -> list[Enrolment]:
-        """Those on the roster who should have handed in, and did not. Nobody has to resit."""
+        """Those on the roster who should have handed in, and did not. Nobody has to resit, so a resit has none."""
         return [] if self.is_resit else self.class_list.roster.absent
 
     @property
     def title(self) -> str:
-        """The name of its marks in the term's table, and in an LMS."""
+        """The name of the folder's marks in the term's table and in an LMS: the assignment's, and `-resit` for one."""
         return self.register.assignment + (RESIT if self.is_resit else "")
 
     @property
     def is_current(self) -> bool:
-        """Nobody else has changed the folder since this was read."""
+        """Whether nobody else has changed the folder since this object read it."""
         return self._stamps == self._stamps_now()
 
     @property
     def revision(self) -> str:
+        """A short text that stands for the state of the folder as this object knows it, and changes with each write."""
         return files.digest(self._stamps)[:16]
 
     @functools.cached_property
     def class_list(self) -> ClassList:
+        """The students, the roster and the deadline."""
         return ClassList(list(self.submissions.values()), self.decisions)
 
     @functools.cached_property
     def scheme(self) -> MarkingScheme:
+        """The rubrics, and the shares that the instructor set for mistakes."""
         return MarkingScheme(self.decisions)
 
     @functools.cached_property
     def exported(self) -> ExportHistory:
+        """What has been sent to the LMS for this assignment."""
         return ExportHistory(self.decisions)
 
     @functools.cached_property
     def handed_back(self) -> HandedBackMarks:
+        """The automatic points that have gone out to students, which a regrade does not lower unasked."""
         return HandedBackMarks(self.decisions)
 
     @functools.cached_property
     def grader(self) -> GraderVersion:
-        """The grader version and the lesson that the class is graded with."""
-        first = GraderVersion(version=self.register.grader_version, lesson=self.register.lesson)
-        return next((later for later in reversed(self.decisions) if isinstance(later, GraderVersion)), first)
+        """The grader version and the lesson that the class is graded with: the last in the log, or the register's."""
+        for decision in reversed(self.decisions):
+            if isinstance(decision, GraderVersion):
+                return decision
+        return GraderVersion(version=self.register.grader_version, lesson=self.register.lesson)
 
     @functools.cached_property
     def lesson(self) -> Lesson:
@@ -116,227 +142,299 @@ class ResultsFolder:
 
     @property
     def finals(self) -> list[FinalMark]:
+        """Where the mark stands of every student who handed in work."""
         return list(map(self.final, self.class_list.students))
 
     @property
     def standings(self) -> dict[str, NamedStanding]:
+        """Every person's points and whether they are final, by their id. The history compares these."""
         return standings(self.class_list, self.finals)
 
     def final(self, student: Student) -> FinalMark:
+        """Return where a student's mark stands, with their scores, penalty and flags."""
         if student.id not in self._finals:
-            self._finals[student.id] = self._work_out(student)
+            self._finals[student.id] = self._work_out_mark(student)
         return self._finals[student.id]
 
     def final_with(self, student: Student, version: Submission) -> FinalMark:
-        """Return the final mark as it would be if this version counted."""
-        chosen = VersionChoice(submission=version.id, among=[each.id for each in student.versions])
-        return self._work_out(dataclasses.replace(student, decisions=[*student.decisions, chosen]))
+        """Return the student's mark as it would be if this version counted. Nothing is changed."""
+        choice = VersionChoice(submission=version.id, among=[submission.id for submission in student.versions])
+        student_after_choice = dataclasses.replace(student, decisions=[*student.decisions, choice])
+        return self._work_out_mark(student_after_choice)
 
-    def has(self, decision: str) -> bool:
-        return decision in self._ids
+    def has(self, decision_id: str) -> bool:
+        """Tell whether a decision with this id is in force."""
+        return decision_id in self._ids_in_force
 
     @contextlib.contextmanager
     def as_one_step(self) -> Iterator[None]:
-        """Make all that the block enters one step, and note the marks that it moves. An idle block leaves no trace."""
-        self._step, self._standings_before = new_id(), None
+        """Make all that the `with` block enters one step, and log the marks that it moved when it ends.
+
+        A block that writes nothing leaves no trace in the log.
+        """
+        self._step = new_id()
+        self._standings_before = None
         try:
             yield
-            if self._standings_before is not None and (moved := moved_marks(self._standings_before, self.standings)):
-                self.decide([StepOutcome(moved=moved)])
+            if self._standings_before is not None:  # so the block has written something
+                moved = moved_marks(self._standings_before, self.standings)
+                if moved:
+                    self.decide([StepOutcome(moved=moved)])
         finally:
-            self._step, self._standings_before, self._records = "", None, {}
+            self._step = ""
+            self._standings_before = None
+            self._records = {}
 
     def decide(self, decisions: Iterable[AnyDecision]) -> int:
-        """Add all the decisions to the step under way, or none. Returns how many were new."""
+        """Add decisions to the log as part of the step under way, in one write, and return how many were new.
+
+        One whose id is in force already is passed over.
+        """
         new = self._new_among(decisions)
         if new:
-            self.add_to_log([replace(decision, step=self._step) for decision in (*self._start_of_step(), *new)])
+            entries = [*self._start_of_step(), *new]
+            self.add_to_log([replace(decision, step=self._step) for decision in entries])
         return len(new)
 
     def add_to_log(self, decisions: Sequence[AnyDecision]) -> None:
-        """Write the decisions as they are. Those that have no step cannot be undone as one."""
-        log.save(self.parts / DECISIONS, Log(folder=self.register.id, decisions=[*self.log, *decisions]))
-        # Read back, so that a 0 here is the 0.0 that another process reads, and their digests agree.
-        self.assume(msgspec.json.decode(msgspec.json.encode(decisions), type=list[AnyDecision]))
+        """Add decisions to the log just as they are. Unlike `decide`, this does not make them part of a step."""
+        longer_log = Log(folder=self.register.id, decisions=[*self.log, *decisions])
+        log.save(self.parts / DECISIONS, longer_log)
+        # Read back from JSON, so that a 0 here is the 0.0 that another process reads, and their digests agree.
+        as_stored = msgspec.json.decode(msgspec.json.encode(decisions), type=list[AnyDecision])
+        self.assume(as_stored)
         self._stamps = self._stamps_now()
 
     def assume(self, decisions: Iterable[AnyDecision]) -> None:
-        """Answer as if these had been decided. Nothing is written."""
+        """Make this object answer as if these decisions had been added to the log. Nothing is written."""
         new = self._new_among(decisions)
         if any(isinstance(decision, Undo) for decision in new):
-            before = self.decisions
-            self._take_log([*self.log, *new])
-            self._follow([*log.lacking_in(before, self.decisions), *log.lacking_in(self.decisions, before)])
+            in_force_before = self.decisions
+            self._set_log([*self.log, *new])
+            came_into_force = log.lacking_in(in_force_before, self.decisions)
+            went_out_of_force = log.lacking_in(self.decisions, in_force_before)
+            self._refresh(came_into_force + went_out_of_force)
         else:
             self.log += new
             self.decisions += new
-            self._ids.update(decision.id for decision in new)
-            self._follow([decision for decision in new if not isinstance(decision, Step)])
+            self._ids_in_force.update(decision.id for decision in new)
+            self._refresh([decision for decision in new if not isinstance(decision, Step)])
 
-    def reorder(self, whole_log: list[AnyDecision]) -> None:
-        """Answer as if this were the log. Nothing is written."""
-        self._take_log(whole_log)
-        self._forget()
+    def replace_log(self, whole_log: list[AnyDecision]) -> None:
+        """Make this object answer as if this were the whole log. Nothing is written."""
+        self._set_log(whole_log)
+        self._forget_all()
 
     def add_submissions(self, submissions: Iterable[Submission]) -> None:
-        """Enter those that are new or amended in the register."""
+        """Add those submissions that are new or amended to the register, as part of the step under way."""
         new = [submission for submission in submissions if self.submissions.get(submission.id) != submission]
         if new:
-            self._enter_step()
+            self._log_start_of_step()
             entries = [replace(submission, step=self._step) for submission in new]
             self.update(replace(self.register, submissions=[*self.register.submissions, *entries]))
 
     def update(self, register: Register) -> None:
+        """Write this register in place of the present one, if it differs."""
         if register != self.register:
             files.save_readably(self.parts / REGISTER, register)
-            self.register, self._stamps = register, self._stamps_now()
-            self.reorder(self.log)
+            self.register = register
+            self._stamps = self._stamps_now()
+            self.replace_log(self.log)  # which works out anew what is in force
 
     def case_set(self) -> CaseSet | None:
-        return files.load(self.parts / CASES, CaseSet) if (self.parts / CASES).exists() else None
+        """Return the class's saved test cases. None if none are saved."""
+        path = self.parts / CASES
+        return files.load(path, CaseSet) if path.exists() else None
 
     def seed(self) -> str | None:
-        """Return the class's secret seed, without reading its cases. None if it is not there to be read."""
-        with contextlib.suppress(DamagedError):
+        """Return the class's secret seed, without reading its cases. None if their file is missing or damaged."""
+        try:
             return files.load(self.parts / CASES, _Seed).seed
-        return None
+        except DamagedError:
+            return None
 
     def use(self, assignment: Assignment, case_set: CaseSet) -> None:
-        """From now on, the class is graded with these."""
+        """Make this version of the assignment, with these test cases, the one that the class is graded with.
+
+        The folder's first grader version goes in the register. A later one is a decision, so that it can be undone.
+        """
         files.save(self.parts / CASES, case_set)
         lesson = store_copy(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
         version = grader_version(assignment, case_set.seed)
         if not self.grader.version:
             self.update(replace(self.register, lesson=lesson, grader_version=version))
-        elif (version, lesson) != (self.grader.version, self.grader.lesson):
+        elif version != self.grader.version or lesson != self.grader.lesson:
             self.decide([GraderVersion(version=version, lesson=lesson)])
 
     def keep(self, file: SubmittedFile) -> StoredFile:
+        """Store a copy of a student's file, and return its entry for the register. An unreadable file gets no copy."""
         copy = "" if file.problem else store_copy(self.parts, file.name, file.data)
         return StoredFile(file.name, copy, file.problem, file.own_name)
 
     def files(self, submission: Submission) -> list[SubmittedFile]:
-        kept = ((each, self.read_copy(each.copy) if each.copy else b"") for each in submission.files)
-        return [SubmittedFile(each.name, data, each.problem, each.own_name) for each, data in kept]
+        """Return a submission's files, read from our copies. Raises DamagedError if a copy is lost."""
+        submitted = []
+        for file in submission.files:
+            data = self.read_copy(file.copy) if file.copy else b""
+            submitted.append(SubmittedFile(file.name, data, file.problem, file.own_name))
+        return submitted
 
     def read_copy(self, name: str) -> bytes:
+        """Return the content of a file in `copies/`. Raises DamagedError if it is gone, or no longer fits its name."""
         path = self.parts / "copies" / name
         data = path.read_bytes() if path.is_file() else None
         if data is None or copy_name(name, data) != name:
             raise DamagedError(f"{path} is missing or damaged. Restore it from a backup, or grade its original again.")
         return data
 
-    def stored_record(self, submission: str) -> Record | None:
-        """Return what the grader found. None if there is no record that can be read, which grading puts right."""
-        if (known := self._records.get(submission)) and known.step not in self.undone:
-            return known
-        record = record_files.load(self.parts, submission, self.undone)
-        if self._step:  # which works the marks out twice
-            self._records[submission] = record
+    def stored_record(self, submission_id: str) -> Record | None:
+        """Return a submission's record as the grader left it. None if there is none that can be read.
+
+        Records are remembered during a step, since a step works out all the marks twice: before and after.
+        """
+        remembered = self._records.get(submission_id)
+        if remembered and remembered.step not in self.undone:
+            return remembered
+        record = record_files.load(self.parts, submission_id, self.undone)
+        if self._step:
+            self._records[submission_id] = record
         return record
 
     def record(self, submission: Submission) -> Record | None:
-        """Return the stored record, with the points that went out wherever a regrade has given fewer."""
+        """Return a submission's record, with the points that were handed back wherever a regrade has given fewer.
+
+        None if there is no record that can be read, which grading puts right.
+        """
         record = self.stored_record(submission.id)
         if record is None or submission.id not in self.handed_back.points:
             return record
-        results = [
-            self.handed_back.held(submission.id, result, self.scheme.applied(result).score)
-            for result in record.findings.results
-        ]
+        results = []
+        for result in record.findings.results:
+            points_now = self.scheme.applied(result).score
+            results.append(self.handed_back.held(submission.id, result, points_now))
         return replace(record, findings=replace(record.findings, results=results))
 
     def record_or_blank(self, submission: Submission) -> Record:
+        """Return a submission's record or, if it has none, a flagged stand-in in which no question is graded."""
         if record := self.record(submission):
             return record
         findings = Findings.ungraded(self.lesson.questions.values(), [Flag.with_key("doubt.no-record")])
         return Record(submission=submission.id, grader_version="", isolation="", findings=findings)
 
     def save(self, record: Record) -> None:
-        """Store a record. One that replaces another is part of the step under way."""
-        replaced = self.stored_record(record.submission)
-        if replaced and replace(replaced, step="", format=record.format) == record:
-            return
-        if replaced:
-            self._enter_step()
+        """Store a record, unless the same one is there already.
+
+        A record that replaces another is part of the step under way, so that undoing the step brings the old one back.
+        """
+        old = self.stored_record(record.submission)
+        if old:
+            is_unchanged = replace(old, step="", format=record.format) == record
+            if is_unchanged:
+                return
+            self._log_start_of_step()
             record = replace(record, step=self._step)
-        record_files.save(self.parts, record, replaced)
+        record_files.save(self.parts, record, old)
         self._records.pop(record.submission, None)
         self._finals.pop(self.class_list.owners[record.submission], None)
         self._stamps = self._stamps_now()
 
-    def page(self, student: str) -> Path:
-        return self.path / "feedback" / f"{ids.key(student)}.html"
+    def page(self, student_id: str) -> Path:
+        """Return the path of a student's page of feedback."""
+        return self.path / "feedback" / f"{ids.key(student_id)}.html"
 
-    def _work_out(self, student: Student) -> FinalMark:
+    def _work_out_mark(self, student: Student) -> FinalMark:
+        """Return where a student's mark stands, without using or filling the cache of marks."""
         policy = ClassPolicy(self.lesson, self.grader.version, self.scheme, self.class_list.deadline)
         return final_mark_for(policy, student, self.record_or_blank(student.current))
 
     def _start_of_step(self) -> list[AnyDecision]:
-        """Before a step's first write, note the marks and return the decision that starts it in the log."""
+        """Before a step's first write, note everyone's marks, and return the decision that starts the step in the log.
+
+        The list is empty if no step is under way, or if its start is in the log already.
+        """
         if not self._step or self.has(self._step):
             return []
         self._standings_before = self.standings
         return [Step(id=self._step, step=self._step)]
 
-    def _enter_step(self) -> None:
+    def _log_start_of_step(self) -> None:
+        """Add the start of the step under way to the log, unless it is there already."""
         if start := self._start_of_step():
             self.add_to_log(start)
 
     def _new_among(self, decisions: Iterable[AnyDecision]) -> list[AnyDecision]:
-        return list({each.id: each for each in decisions if each.id not in self._ids}.values())
+        """Return the decisions whose ids are not in force yet, with only one for each id."""
+        by_id = {decision.id: decision for decision in decisions if not self.has(decision.id)}
+        return list(by_id.values())
 
-    def _take_log(self, whole_log: list[AnyDecision]) -> None:
-        """Work out which submissions and decisions are in force."""
+    def _set_log(self, whole_log: list[AnyDecision]) -> None:
+        """Set `self.log`, and work out from it which submissions and decisions are in force.
+
+        A decision is not in force if it was undone, or if a submission that it is about was.
+        """
         self.log = whole_log  # with all that was undone
-        self.undone = undone_in(whole_log)
+        self.undone = undone_in(whole_log)  # the ids of the steps that stand undone
         self.submissions = {entry.id: entry for entry in self.register.submissions if entry.step not in self.undone}
         self.decisions = [
             decision
             for decision in in_force(whole_log)
-            if all(submission in self.submissions for submission in subjects(decision))
+            if all(submission_id in self.submissions for submission_id in subjects(decision))
         ]
-        self._ids = {decision.id for decision in self.decisions}
+        self._ids_in_force = {decision.id for decision in self.decisions}
 
-    def _follow(self, touched: Sequence[AnyDecision]) -> None:
-        """Forget what these decisions change by coming or going. A mark changes only its own student."""
-        telling = [decision for decision in touched if not isinstance(decision, AboutQuizzes | StepOutcome | Undo)]
-        if not telling:
+    def _refresh(self, changed: Sequence[AnyDecision]) -> None:
+        """Forget what was worked out from the log, as far as it depends on decisions that came into force or left it.
+
+        Marks, comments and settled flags each concern one student. If there are only those, the class list is updated
+        in place, and only those students' marks are forgotten. That keeps the marking screen quick.
+        """
+        relevant = [decision for decision in changed if not isinstance(decision, AboutQuizzes | StepOutcome | Undo)]
+        if not relevant:
             return
-        if "class_list" not in vars(self) or not all(isinstance(one, AnswerDecision | Resolution) for one in telling):
-            self._forget()
+        class_list_is_cached = "class_list" in vars(self)
+        only_marking_changed = all(isinstance(decision, AnswerDecision | Resolution) for decision in relevant)
+        if not class_list_is_cached or not only_marking_changed:
+            self._forget_all()
             return
-        for decision in telling:
-            (student,) = map(self.class_list.owner, subjects(decision))
-            others = [earlier for earlier in student.decisions if earlier.id != decision.id]
-            student.decisions = [*others, decision] if self.has(decision.id) else others
+        for decision in relevant:
+            student = self.class_list.owner(subjects(decision)[0])
+            student.decisions = [earlier for earlier in student.decisions if earlier.id != decision.id]
+            if self.has(decision.id):
+                student.decisions.append(decision)
             self._finals.pop(student.id, None)
 
-    def _forget(self) -> None:
+    def _forget_all(self) -> None:
+        """Forget the final marks and every cached property, so that they are worked out anew when asked for."""
         self._finals.clear()
         for name in ("class_list", "scheme", "exported", "handed_back", "grader", "lesson"):
             vars(self).pop(name, None)
 
     def _stamps_now(self) -> list[object]:
-        return [files.stamp(self.parts / part) for part in (REGISTER, DECISIONS, "records")]
+        """Return stamps of the register, the log and the records on disk. A stamp changes when its file does."""
+        return [files.stamp(self.parts / name) for name in (REGISTER, DECISIONS, "records")]
 
 
-def is_of(decisions: Log, register: Register) -> bool:
-    named = {submission for decision in decisions.decisions for submission in subjects(decision)}
-    return decisions.folder == register.id and named <= {submission.id for submission in register.submissions}
+def belong_together(stored_log: Log, register: Register) -> bool:
+    """Tell whether a log is from the same folder as a register, and is about no submission that the register lacks."""
+    in_log = {submission_id for decision in stored_log.decisions for submission_id in subjects(decision)}
+    in_register = {submission.id for submission in register.submissions}
+    return stored_log.folder == register.id and in_log <= in_register
 
 
 def grader_version(assignment: Assignment, seed: str) -> str:
+    """Return a digest of the assignment's hidden tests, the engine and the seed. A record with another is outdated."""
     return files.digest(assignment.version, seed)[:16]
 
 
 def store_copy(folder: Path, name: str, data: bytes) -> str:
-    """Store a copy, and return its name. It is named after its content, so no copy ever replaces another."""
+    """Store a file in a results folder's `copies/`, and return its name there. No copy ever replaces another."""
     copy = copy_name(name, data)
     files.write(folder / "copies" / copy, data)
     return copy
 
 
 def copy_name(name: str, data: bytes) -> str:
+    """Return the name for a file's copy: a digest of its content, and its ending if that is .ipynb, .py or .pdf."""
+    digest = hashlib.sha256(data).hexdigest()[:24]
     ending = PurePath(name).suffix.lower()
-    return hashlib.sha256(data).hexdigest()[:24] + (ending if ending in (".ipynb", ".py", ".pdf") else "")
+    return digest + ending if ending in (".ipynb", ".py", ".pdf") else digest

@@ -1,4 +1,8 @@
-"""The model answers and marking schemes. A results folder keeps them, so that it can be marked away from its course."""
+"""The model answers and marking schemes of an assignment, as read from the instructor's notebook.
+
+A results folder keeps a copy of them, so that it can be marked away from its course. A *marking scheme* is a list of
+items with points, written beside a model answer, from which that question's rubric starts.
+"""
 
 import contextlib
 import re
@@ -13,12 +17,14 @@ from olsgrade.grading.notebook import cells, outputs
 from olsgrade.grading.notebook.lesson import opened
 from olsgrade.results.storage.folder import MODELS, ResultsFolder, copy_name
 
-MARKER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
-SCHEME = re.compile(r"BEGIN MARK SCHEME.*?(?:END MARK SCHEME|\Z)", re.DOTALL)
+# A line of nbgrader's that begins or ends a solution or a marking scheme.
+DELIMITER = re.compile(r"^.*\b(BEGIN|END) (SOLUTION|MARK SCHEME)\b.*\n?", re.MULTILINE)
 POINTS = r"(?P<points>[-+]?\d+(?:[.,]\d+)?) *(?:points?|marks?|pts?)"
+# A scheme is a block of items such as `- 1 point: Names the cause.` An item may go on in indented lines.
+SCHEME_BLOCK = re.compile(r"BEGIN MARK SCHEME.*?(?:END MARK SCHEME|\Z)", re.DOTALL)
 ITEM = re.compile(rf"^ *[-*+] +{POINTS} *: *(?P<text>.+(?:\n +[^-*+\s].*)*)\n?", re.MULTILINE | re.IGNORECASE)
-# As olsgrade 0.1 wrote it: *Marking: 1 point for this; 1 point for that.*
-SENTENCE = re.compile(r"^\*Marking: (.+?)\.?\*$", re.MULTILINE | re.DOTALL)
+# olsgrade 0.1 wrote a scheme as one sentence of clauses: `*Marking: 1 point for this; 1 point for that.*`
+SCHEME_SENTENCE = re.compile(r"^\*Marking: (.+?)\.?\*$", re.MULTILINE | re.DOTALL)
 CLAUSE = re.compile(rf"{POINTS}\s+for\s+(?P<text>.+)", re.DOTALL)
 
 
@@ -28,66 +34,96 @@ class SchemeItem(msgspec.Struct, frozen=True):
 
 
 class ModelAnswer(msgspec.Struct, frozen=True):
-    text: str = ""  # Markdown, or an exercise's code
-    pictures: tuple[tuple[str, str], ...] = ()
+    text: str = ""  # Markdown for a written question, and code for an exercise
+    pictures: tuple[tuple[str, str], ...] = ()  # those attached to its cell: each one's name, and its data address
     scheme: tuple[SchemeItem, ...] = ()
-    catalogue: str = ""  # the source of an exercise's known methods and mistakes
+    catalogue: str = ""  # the source code of an exercise's known methods and mistakes
 
 
 class ModelAnswers(Stored, frozen=True, kw_only=True):
-    answers: dict[str, ModelAnswer]
+    """The content of `model-answers.json`."""
+
+    answers: dict[str, ModelAnswer]  # by question
 
 
 def stored_in(folder: ResultsFolder) -> dict[str, ModelAnswer]:
-    """By question. A question whose model answer is not known has an empty one."""
-    kept = _kept(folder) or {}
-    return {name: kept.get(name, ModelAnswer()) for name in folder.lesson.points}
+    """Return the folder's model answer for each question of its lesson. One that is not known is empty."""
+    stored = _load(folder) or {}
+    return {question: stored.get(question, ModelAnswer()) for question in folder.lesson.points}
 
 
 def store(folder: ResultsFolder, course: Course) -> None:
-    """Follow the course that we are in, while it hands out this lesson. A folder that has none takes any course's."""
-    own = Course.around(folder.path) or (None if course.away else course)
-    assignment = Assignment(own or course, folder.register.assignment)
+    """Bring a folder's model answers up to date with its own course, if that still hands out the folder's lesson.
+
+    Its own course is the one that the folder lies in, or else `course` if the instructor is working inside that. A
+    folder that has no model answers yet takes them even from another course or a changed lesson. Nothing is stored if
+    the course's notebooks cannot be read.
+    """
+    own_course = Course.around(folder.path)
+    if own_course is None and not course.away:
+        own_course = course
+    assignment = Assignment(own_course or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
-        is_this_lesson = copy_name("lesson.ipynb", assignment.whole(assignment.released)) == folder.grader.lesson
-        if (own and is_this_lesson) or _kept(folder) is None:
+        handed_out = assignment.whole(assignment.released)
+        is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader.lesson
+        if (own_course and is_same_lesson) or _load(folder) is None:
             files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
 
 
 def read(assignment: Assignment) -> dict[str, ModelAnswer]:
-    found, sources = {}, list(assignment.suites.rglob("*.py"))
-    _, solution = opened(assignment.whole(assignment.solution))
-    for cell in solution:
+    """Return the model answers in the instructor's notebook of an assignment, by question."""
+    suite_files = list(assignment.suites.rglob("*.py"))
+    _, solution_cells = opened(assignment.whole(assignment.solution))
+    answers = {}
+    for cell in solution_cells:
         question = assignment.lesson.questions.get(cell.tag)
         if question is None:
             continue
-        text, scheme = split_scheme(cell.source) if question.kind.is_by_hand else (_unmarked(cell.source), ())
-        text = outputs.fenced(text, "python") if question.kind.is_by_hand and cell.kind == "code" else text
-        catalogue = "".join(path.read_text("utf-8") for path in sources if path.stem == cell.tag)
-        found[cell.tag] = ModelAnswer(text, cell.pictures, scheme, catalogue)
-    return found
+        if question.kind.is_by_hand:
+            text, scheme = split_scheme(cell.source)
+            if cell.kind == "code":
+                text = outputs.fenced(text, "python")  # since a written question's model answer is shown as Markdown
+        else:
+            text = _without_delimiters(cell.source)
+            scheme = ()
+        # An exercise's catalogue is the file among the hidden tests that is named after it.
+        catalogue = "".join(path.read_text("utf-8") for path in suite_files if path.stem == cell.tag)
+        answers[cell.tag] = ModelAnswer(text, cell.pictures, scheme, catalogue)
+    return answers
 
 
 def split_scheme(source: str) -> tuple[str, tuple[SchemeItem, ...]]:
-    """A scheme in any other form stays with the model answer, where the marker can read it."""
-    items: list[re.Match[str]] = []
-    if block := SCHEME.search(source):
-        items = list(ITEM.finditer(block[0]))
-        source = source.replace(block[0], ITEM.sub("", block[0]))
-    elif sentence := SENTENCE.search(source):
-        clauses = [CLAUSE.fullmatch(each.strip()) for each in sentence[1].split(";")]
+    """Split the source of a solution's cell into the model answer and the items of its marking scheme.
+
+    Any part of a scheme that is not in one of our two forms stays in the model answer, where the marker can read it.
+    """
+    matches: list[re.Match[str]] = []
+    if block := SCHEME_BLOCK.search(source):
+        matches = list(ITEM.finditer(block[0]))
+        block_without_items = ITEM.sub("", block[0])
+        source = source.replace(block[0], block_without_items)
+    elif sentence := SCHEME_SENTENCE.search(source):
+        clauses = [CLAUSE.fullmatch(clause.strip()) for clause in sentence[1].split(";")]
         if all(clauses):
-            items = list(filter(None, clauses))
+            matches = list(filter(None, clauses))
             source = source.replace(sentence[0], "")
-    scheme = (SchemeItem(" ".join(each["text"].split()), float(each["points"].replace(",", "."))) for each in items)
-    return _unmarked(source), tuple(scheme)
+    return _without_delimiters(source), tuple(map(_scheme_item, matches))
 
 
-def _unmarked(source: str) -> str:
-    return MARKER.sub("", source).strip()
+def _scheme_item(match: re.Match[str]) -> SchemeItem:
+    """Return the item for a match of `ITEM` or `CLAUSE`, with its text on one line. `0,5 points` is read as 0.5."""
+    text = " ".join(match["text"].split())
+    points = float(match["points"].replace(",", "."))
+    return SchemeItem(text, points)
 
 
-def _kept(folder: ResultsFolder) -> dict[str, ModelAnswer] | None:
+def _without_delimiters(source: str) -> str:
+    """Return a cell's source without nbgrader's lines such as `### BEGIN SOLUTION`."""
+    return DELIMITER.sub("", source).strip()
+
+
+def _load(folder: ResultsFolder) -> dict[str, ModelAnswer] | None:
+    """Return the model answers that the folder has stored, by question. None if their file is missing or damaged."""
     try:
         return files.load(folder.parts / MODELS, ModelAnswers).answers
     except DamagedError:

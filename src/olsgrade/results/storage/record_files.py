@@ -1,4 +1,8 @@
-"""The files in `records/`. A record that a step replaces is put aside, so that undoing the step brings it back."""
+"""The files in a results folder's `records/`. A record is what the grader found in one submission.
+
+A *step* is all that the instructor did in one go, such as a regrade. A record that a step replaces is put aside in
+`records/before-STEP/`, so that undoing the step brings it back. `Record.step` names the step that stored the new one.
+"""
 
 from collections.abc import Container
 from pathlib import Path
@@ -8,24 +12,30 @@ from olsgrade.common.errors import DamagedError
 from olsgrade.results.marks.records import Record
 
 
-def record_path(folder: Path, submission: str, replaced_in: str = "") -> Path:
-    """Return where a submission's last record is, or the one that was replaced in the step with this id."""
+def record_path(folder: Path, submission_id: str, replaced_in: str = "") -> Path:
+    """Return the path of a submission's last record or, with `replaced_in`, of the one that this step replaced."""
     records = folder / "records"
-    return (records / f"before-{replaced_in}" if replaced_in else records) / f"{submission}.json"
+    if replaced_in:
+        records /= f"before-{replaced_in}"
+    return records / f"{submission_id}.json"
 
 
-def load(folder: Path, submission: str, undone: Container[str]) -> Record | None:
-    """Return the last record whose step was not undone. None if it cannot be read, which grading puts right."""
+def load(folder: Path, submission_id: str, undone: Container[str]) -> Record | None:
+    """Return a submission's last record that is not from one of the `undone` steps.
+
+    None if its file is missing or damaged, or holds another submission's record. Grading again puts that right.
+    """
     try:
-        record = files.load(record_path(folder, submission), Record)
+        record = files.load(record_path(folder, submission_id), Record)
         while record.step in undone:
-            record = files.load(record_path(folder, submission, record.step), Record)
+            record = files.load(record_path(folder, submission_id, replaced_in=record.step), Record)
     except DamagedError:
         return None
-    return record if record.submission == submission else None
+    return record if record.submission == submission_id else None
 
 
 def save(folder: Path, record: Record, replaced: Record | None) -> None:
+    """Store a record, and put aside the one that it replaces, unless that one is from the same step."""
     if replaced and replaced.step != record.step:
-        files.save(record_path(folder, record.submission, record.step), replaced)
+        files.save(record_path(folder, record.submission, replaced_in=record.step), replaced)
     files.save(record_path(folder, record.submission), record)

@@ -1,4 +1,13 @@
-"""Enters what was handed in in the register: whose it is, and whether it is new. See `docs/people.md`."""
+"""Enters incoming submissions in the register, after working out whose each one is and whether it is new.
+
+`docs/people.md` has the rules, under "Who is who". An id from an LMS always means the same student. An id that is only
+a file's name is less sure, since two people may both call their file `lee.ipynb`. So such a file is the same student's
+only if it comes from the same *place*, which is the folder or zip where it was found, or if it holds the same *work*,
+which is the same text in its notebook. Otherwise it is kept apart, as `lee~2`.
+
+An *offer* is an incoming submission whose files have been read. It is *vouched* for if the instructor gave its id. A
+submission from an early release of olsgrade has no `places`, and only its notebook is known.
+"""
 
 import os
 from collections import defaultdict
@@ -23,76 +32,102 @@ from olsgrade.results.storage.folder import ResultsFolder
 
 
 @dataclass
-class _ReadSubmission:
-    """A submission whose files have been read and kept."""
+class _Offer:
+    """An incoming submission whose files have been read, and copied into the results folder."""
 
     incoming: IncomingSubmission
-    places: tuple[str, str]
+    origin: Origin  # that of `incoming`: the id that it came with, and whatever else the download says
+    places: tuple[str, str]  # its place, as an absolute path and as a path from the results folder
     files: list[StoredFile]
-    works: list[str]
+    works: list[str]  # a digest of the work in each file, sorted
 
 
 def register_submissions(
     folder: ResultsFolder, incoming_submissions: list[IncomingSubmission], whole_folders: bool = False
 ) -> list[str]:
-    """Returns the id of each submission's submission, be it new or known."""
+    """Store the incoming submissions, and return their ids. One that is in the register already keeps the id it has.
+
+    With `whole_folders`, all of a student's files are kept, and not only their notebook and its supplements. The ids
+    need not be in the order of `incoming_submissions`.
+    """
     registrar = _Registrar(folder)
     offers = [registrar.read(incoming, whole_folders) for incoming in incoming_submissions]
-    offers.sort(key=registrar.is_stranger)  # so that those who come from where they came before keep their ids
-    filed = [registrar.enter(offer) for offer in offers]
+    offers.sort(key=registrar.turn)
+    submission_ids = []
+    vouched_ids = []
+    for offer in offers:
+        submission_id = registrar.enter(offer)
+        submission_ids.append(submission_id)
+        if offer.incoming.vouched:
+            vouched_ids.append(submission_id)
     folder.add_submissions(registrar.submissions.values())
-    if vouched := [each for offer, each in zip(offers, filed, strict=True) if offer.incoming.vouched]:
-        _let_count(folder, vouched)
-    return filed
+    if vouched_ids:
+        _let_count(folder, vouched_ids)
+    return submission_ids
 
 
-def passed_over(folder: ResultsFolder, filed: list[str]) -> Iterator[Message]:
-    """The students for whom only versions that do not count were named."""
-    named = set(filed)
-    for student in sorted(set(map(folder.class_list.owner, filed)), key=lambda each: each.id):
+def passed_over(folder: ResultsFolder, submission_ids: list[str]) -> Iterator[Message]:
+    """Yield a line for each student for whom none of these submissions counts, as another does or all were removed."""
+    given_ids = set(submission_ids)
+    students = set(map(folder.class_list.owner, submission_ids))
+    for student in sorted(students, key=lambda student: student.id):
         if not student.versions:
             yield message("grade.removed", student=student.id)
-        elif student.current.id not in named:
+        elif student.current.id not in given_ids:
             yield message("grade.other-version", student=student.id)
 
 
 class _Registrar:
+    """A working copy of the register, to which one run's offers are added one by one."""
+
     def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
-        self.submissions: dict[str, Submission] = {}
-        self.owners = dict(folder.class_list.owners)
-        self.taken: set[str] = set()
-        self.by_name: dict[str, list[str]] = defaultdict(list)  # the id that it came with, and the one it has now
-        self.works: dict[tuple[str, ...], list[str]] = {}  # by copies, which spares reading a notebook again
-        self.seen: dict[str, _ReadSubmission] = {}  # the students of this run
-        self.class_folders: set[Path] = set()  # in which work with no known place was met again
+        self.submissions: dict[str, Submission] = {}  # by id
+        self.owners = dict(folder.class_list.owners)  # by a submission's id, the id of the student who has it now
+        self.taken_ids: set[str] = set()  # the students' ids, folded to lower case
+        # By a student's id, the ids of the submissions that came with that id or have it now.
+        self.by_student: dict[str, list[str]] = defaultdict(list)
+        # By the names of a submission's copies, its `works`. This spares reading the same notebook again.
+        self.works_by_copies: dict[tuple[str, ...], list[str]] = {}
+        self.met_in_this_run: set[str] = set()  # the ids of the students who have had an offer
+        # The folders in which this run found an unchanged submission from an early release. They hold the class's work.
+        self.class_folders: set[Path] = set()
         for submission in folder.submissions.values():
             self._index(submission)
 
-    def read(self, incoming: IncomingSubmission, whole_folder: bool) -> _ReadSubmission:
-        found = (notebook_files.read_folder if whole_folder else notebook_files.read)(incoming.entries)
-        kept = [self.folder.keep(each) for each in found]
-        works = self.works.get(_copies(kept)) or sorted({each.work() for each in found})
-        places = printable(str(incoming.place)), printable(os.path.relpath(incoming.place, self.folder.path))
-        return _ReadSubmission(incoming, places, kept, works)
+    def read(self, incoming: IncomingSubmission, whole_folder: bool) -> _Offer:
+        """Read an incoming submission's files, store copies of them, and return it as an offer."""
+        read_files = notebook_files.read_folder if whole_folder else notebook_files.read
+        submitted_files = read_files(incoming.entries)
+        stored_files = [self.folder.keep(file) for file in submitted_files]
+        works = self.works_by_copies.get(_copy_names(stored_files))
+        if not works:
+            works = sorted({file.work() for file in submitted_files})
+        absolute_place = printable(str(incoming.place))
+        relative_place = printable(os.path.relpath(incoming.place, self.folder.path))
+        return _Offer(incoming, incoming.origin, (absolute_place, relative_place), stored_files, works)
 
-    def is_stranger(self, offer: _ReadSubmission) -> tuple[bool, bool]:
-        earlier = self._named(offer.incoming.origin.student)
-        same_source = any(_same_source(offer, each) for each in earlier)
-        return not same_source, not any(_same_work(offer, each) for each in earlier)
+    def turn(self, offer: _Offer) -> tuple[bool, bool]:
+        """Return a sort key that puts first the offers from a known source, and then those with known work.
 
-    def enter(self, offer: _ReadSubmission) -> str:
+        So if two `lee.ipynb` come in together, the one that we had before keeps the id `lee`.
+        """
+        earlier = self._with_student_id(offer.origin.student)
+        has_known_source = any(_same_source(offer, submission) for submission in earlier)
+        has_known_work = any(_same_work(offer, submission) for submission in earlier)
+        return not has_known_source, not has_known_work
+
+    def enter(self, offer: _Offer) -> str:
+        """Add an offer to the working copy unless it is there already, and return the id of its submission."""
         owner = self._owner(offer)
-        self.seen[owner] = offer
-        related = self._named(owner) + self._named(offer.incoming.origin.student)
-        for known in related:
-            belongs = self.owners[known.id] == owner or (_same_source(offer, known) and not offer.incoming.vouched)
-            if belongs and _same_work(offer, known) and _same_attempt(offer.incoming.origin, known):
-                return self._recognise(offer, known)
+        self.met_in_this_run.add(owner)
+        if known := self._same_submission(offer, owner):
+            self.submissions[known.id] = self._amended(known, offer)
+            return known.id
         submission = Submission(
-            id=files.digest(owner, offer.incoming.origin, offer.files, len(self.submissions))[:16],
+            id=files.digest(owner, offer.origin, offer.files, len(self.submissions))[:16],
             student=owner,
-            origin=offer.incoming.origin,
+            origin=offer.origin,
             places=offer.places,
             files=offer.files,
             works=offer.works,
@@ -103,93 +138,167 @@ class _Registrar:
         self._index(submission)
         return submission.id
 
-    def _owner(self, offer: _ReadSubmission) -> str:
-        incoming = offer.incoming
-        name = incoming.origin.student
-        earlier = self._named(name)
-        if incoming.vouched and any(self.owners[each.id] == name for each in earlier):
-            return name
-        if same_source := [each for each in earlier if _same_source(offer, each)]:
-            return self.owners[same_source[-1].id]
-        unmet = [each for each in earlier if self.owners[each.id] not in self.seen]
-        if same_work := [each for each in unmet if _same_work(offer, each)]:
-            return self.owners[same_work[-1].id]
-        placed = {self.owners[each.id] for each in earlier if each.places}
-        if placeless := [each for each in unmet if self.owners[each.id] not in placed]:
-            if incoming.place.parent not in self.class_folders and not incoming.origin.submitted:
-                incoming.flags.append(Flag.with_key("doubt.unknown-place"))
-            return self.owners[placeless[0].id]
-        return self._unused(name)
+    def _owner(self, offer: _Offer) -> str:
+        """Return the id of the student whose work an offer is. Say that it came with the id `lee`.
 
-    def _unused(self, name: str) -> str:
-        student, number = name, 1
-        while ids.folded(student) in self.taken:
+        The first of these that applies decides, where "earlier" submissions are those that came as `lee` or are lee's:
+
+        1. The instructor gave the id, and there is a student `lee`: it is theirs.
+        2. An earlier submission has the same source: it is that student's, whatever their id is now.
+        3. An earlier submission has the same work: likewise.
+        4. A student has only submissions whose place is not known: it is taken for theirs, and may be flagged.
+        5. It is a new student's, with the id `lee`, or `lee~2` if that is taken.
+
+        Rules 3 and 4 pass over a student who has had another offer in this run, since this one is then a second person.
+        """
+        student_id = offer.origin.student
+        earlier = self._with_student_id(student_id)
+        if offer.incoming.vouched and any(self.owners[submission.id] == student_id for submission in earlier):
+            return student_id
+        for submission in reversed(earlier):
+            if _same_source(offer, submission):
+                return self.owners[submission.id]
+        not_met_yet = [submission for submission in earlier if self.owners[submission.id] not in self.met_in_this_run]
+        for submission in reversed(not_met_yet):
+            if _same_work(offer, submission):
+                return self.owners[submission.id]
+        owners_with_place = {self.owners[submission.id] for submission in earlier if submission.places}
+        for submission in not_met_yet:
+            if self.owners[submission.id] not in owners_with_place:
+                self._flag_unless_plausible(offer)
+                return self.owners[submission.id]
+        return self._unused_id(student_id)
+
+    def _flag_unless_plausible(self, offer: _Offer) -> None:
+        """Flag an offer that we only guess to be a new version of some work whose place is not known.
+
+        The guess needs no flag if the offer lies in a folder with the rest of the class, or if it has a time stamp.
+        """
+        is_with_the_class = offer.incoming.place.parent in self.class_folders
+        if not is_with_the_class and not offer.origin.submitted:
+            offer.incoming.flags.append(Flag.with_key("doubt.unknown-place"))
+
+    def _unused_id(self, wanted: str) -> str:
+        """Return the first of `lee`, `lee~2`, `lee~3` and so on that no student has, in upper or lower case."""
+        student_id = wanted
+        number = 1
+        while ids.folded(student_id) in self.taken_ids:
             number += 1
-            student = f"{name}~{number}"
-        return student
+            student_id = f"{wanted}~{number}"
+        return student_id
 
-    def _recognise(self, offer: _ReadSubmission, known: Submission) -> str:
-        """Of a submission with no known place, little else is known. What came with it now is kept."""
+    def _same_submission(self, offer: _Offer, owner: str) -> Submission | None:
+        """Return the registered submission that an offer only repeats. None if the offer is a new version.
+
+        That submission is `owner`'s. It may also be one from the same source that the instructor has given to another
+        student, unless the instructor now vouches for the offer.
+        """
+        for known in self._with_student_id(owner) + self._with_student_id(offer.origin.student):
+            is_owners = self.owners[known.id] == owner
+            may_be_it = is_owners or (_same_source(offer, known) and not offer.incoming.vouched)
+            if may_be_it and _same_work(offer, known) and _same_attempt(offer, known):
+                return known
+        return None
+
+    def _amended(self, known: Submission, offer: _Offer) -> Submission:
+        """Return a registered submission, with anything new that is learnt from an offer that repeats it.
+
+        One from an early release gets its place, its files and the LMS's details, and the offer's folder is noted as
+        one with the class's work. Any other takes over the name on the files, and any later time of their saving.
+        """
         if not known.places:
             self.class_folders.add(offer.incoming.place.parent)
-            origin = replace(
-                known.origin, attempt=offer.incoming.origin.attempt, feedback=offer.incoming.origin.feedback
-            )
-            known = replace(
-                known, origin=origin, places=offer.places, works=offer.works, files=offer.files or known.files
-            )
-        elif (origin := offer.incoming.origin).changed and origin.student == known.origin.student:
-            changed = max(origin.changed, known.origin.changed or origin.changed)
-            known = replace(known, origin=replace(known.origin, name=origin.name, changed=changed))
-        self.submissions[known.id] = known
-        return known.id
+            origin = replace(known.origin, attempt=offer.origin.attempt, feedback=offer.origin.feedback)
+            stored_files = offer.files or known.files
+            return replace(known, origin=origin, places=offer.places, works=offer.works, files=stored_files)
+        saved_at = offer.origin.changed
+        if saved_at and offer.origin.student == known.origin.student:
+            last_saved_at = max(saved_at, known.origin.changed or saved_at)
+            return replace(known, origin=replace(known.origin, name=offer.origin.name, changed=last_saved_at))
+        return known
 
-    def _named(self, name: str) -> list[Submission]:
-        return [self.submissions[each] for each in self.by_name[name]]
+    def _with_student_id(self, student_id: str) -> list[Submission]:
+        """Return the submissions that came with this student's id or have it now, oldest first."""
+        return [self.submissions[submission_id] for submission_id in self.by_student[student_id]]
 
     def _index(self, submission: Submission) -> None:
+        """Add a submission to the working copy, and to its look-ups. It must be in `self.owners` already."""
         owner = self.owners[submission.id]
         self.submissions[submission.id] = submission
-        self.taken.add(ids.folded(owner))
-        for name in {owner, submission.origin.student}:
-            self.by_name[name].append(submission.id)
+        self.taken_ids.add(ids.folded(owner))
+        for student_id in {owner, submission.origin.student}:
+            self.by_student[student_id].append(submission.id)
         if submission.places and len(submission.files) == len(submission.works):
-            self.works[_copies(submission.files)] = submission.works
+            self.works_by_copies[_copy_names(submission.files)] = submission.works
 
 
-def _let_count(folder: ResultsFolder, vouched: list[str]) -> None:
-    """What the instructor names with --student counts, also if it had been replaced or removed."""
-    student = folder.class_list.owner(vouched[0])
-    if not student.versions or student.current.id not in vouched:
-        among = list(dict.fromkeys([*(each.id for each in student.versions), *vouched]))
-        folder.decide([VersionChoice(submission=vouched[-1], among=among, via="grade --student")])
+def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
+    """Let the work that the instructor gave with `--student` count, even if it had been replaced or removed.
+
+    `vouched_ids` are the ids of that one student's submissions. If none of them counts yet, the last is chosen.
+    """
+    student = folder.class_list.owner(vouched_ids[0])
+    if student.versions and student.current.id in vouched_ids:
+        return
+    version_ids = [version.id for version in student.versions]
+    among = list(dict.fromkeys(version_ids + vouched_ids))
+    folder.decide([VersionChoice(submission=vouched_ids[-1], among=among, via="grade --student")])
 
 
-def _same_source(offer: _ReadSubmission, earlier: Submission) -> bool:
-    """An LMS's id is the same student wherever it turns up. A plain name is so only in the same place."""
-    origin = offer.incoming.origin
-    if (origin.student, origin.lms) != (earlier.origin.student, earlier.origin.lms):
+def _same_source(offer: _Offer, earlier: Submission) -> bool:
+    """Tell whether an offer comes from the same student as an earlier submission, going by its id and its place.
+
+    An id from an LMS is the same student's wherever it turns up. An id that is only the name of a file or a folder
+    must also come from the same place.
+    """
+    if offer.origin.student != earlier.origin.student or offer.origin.lms != earlier.origin.lms:
         return False
-    if not origin.lms:
-        return not set(offer.places).isdisjoint(earlier.places)
-    # One upload has one name. If it has two, these are not an LMS's names, but only look like them.
-    names = [{(each.own_name or each.name).split("/")[-1] for each in kept} for kept in (offer.files, earlier.files)]
-    return not (origin.attempt and origin.attempt == earlier.origin.attempt and all(names) and not names[0] & names[1])
+    if offer.origin.lms:
+        return not _only_look_like_lms_names(offer, earlier)
+    return any(place in earlier.places for place in offer.places)
 
 
-def _same_work(offer: _ReadSubmission, earlier: Submission) -> bool:
-    if not earlier.places:  # only its notebook is known, whatever came with that
+def _only_look_like_lms_names(offer: _Offer, earlier: Submission) -> bool:
+    """Tell whether two submissions have the same number of an upload in their names, but no file name in common.
+
+    One upload does not change its files' names. So `lab_2026_001_s1.ipynb` and `lab_2026_001_s2.ipynb` are not upload 1
+    of Canvas's student 2026, but two students' files whose names only look like Canvas's.
+    """
+    if not offer.origin.attempt or offer.origin.attempt != earlier.origin.attempt:
+        return False
+    names = _own_names(offer.files)
+    earlier_names = _own_names(earlier.files)
+    return bool(names and earlier_names) and names.isdisjoint(earlier_names)
+
+
+def _same_work(offer: _Offer, earlier: Submission) -> bool:
+    """Tell whether an offer holds the same work as an earlier submission, in all its files.
+
+    Of a submission from an early release only the notebook is known, so any other files that come with it do not count.
+    """
+    if not earlier.places:
         return earlier.works[0] in offer.works
     return offer.works == earlier.works
 
 
-def _same_attempt(origin: Origin, earlier: Submission) -> bool:
-    """Work that is handed in again unchanged is a new version only if it comes with another time or number."""
-    if not earlier.places:
-        return earlier.origin.submitted in (None, origin.submitted)
-    stamp = origin.submitted, origin.attempt, origin.late
-    return not any(stamp) or stamp == (earlier.origin.submitted, earlier.origin.attempt, earlier.origin.late)
+def _same_attempt(offer: _Offer, earlier: Submission) -> bool:
+    """Tell whether an offer with the same work as an earlier submission is also the same upload.
+
+    Work that is handed in again unchanged is a new version only if the LMS gives it another time, another number or
+    another mark for lateness. An offer that has none of those is the same upload.
+    """
+    if not earlier.places:  # it is from an early release, which kept at most the time
+        return earlier.origin.submitted in (None, offer.origin.submitted)
+    details = offer.origin.submitted, offer.origin.attempt, offer.origin.late
+    earlier_details = earlier.origin.submitted, earlier.origin.attempt, earlier.origin.late
+    return not any(details) or details == earlier_details
 
 
-def _copies(kept: list[StoredFile]) -> tuple[str, ...]:
-    return tuple(each.copy for each in kept)
+def _own_names(stored_files: list[StoredFile]) -> set[str]:
+    """Return the names that the student gave these files, without their folders or what an LMS put around them."""
+    return {(file.own_name or file.name).split("/")[-1] for file in stored_files}
+
+
+def _copy_names(stored_files: list[StoredFile]) -> tuple[str, ...]:
+    """Return the names of our copies of these files. A copy is named after its content."""
+    return tuple(file.copy for file in stored_files)

@@ -1,9 +1,12 @@
-"""The other languages that a class has handed in. The folder keeps their words, so its pages need no course."""
+"""The translations that a class needs, since each student gets feedback in the language of their notebook.
+
+A translation is the lesson in that language, and its *wording*: our messages and the course's own texts in it. A
+results folder keeps a copy of each, so that its pages can be written away from the course.
+"""
 
 import contextlib
 import functools
 from collections import Counter
-from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -14,18 +17,19 @@ from olsgrade.common.messages import AS_WRITTEN, ENGLISH, Wording
 from olsgrade.grading import languages
 from olsgrade.grading.course import Assignment
 from olsgrade.grading.notebook.lesson import Lesson
-from olsgrade.results.storage import folder as folders
-from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.results.storage.folder import ResultsFolder, store_copy
 
 FILE = "languages.json"
 
 
 class StoredTranslation(msgspec.Struct, frozen=True):
-    lesson: str  # its copy
+    lesson: str  # the translated notebook's name in copies/
     wording: Wording
 
 
 class StoredTranslations(files.Stored, frozen=True, kw_only=True):
+    """The content of `languages.json`."""
+
     by_language: dict[str, StoredTranslation]
 
 
@@ -33,59 +37,72 @@ class Translation(NamedTuple):
     language: str
     lesson: Lesson
     wording: Wording
-    digest: str = ""
+    digest: str = ""  # changes when the stored translation does
 
 
 def store(folder: ResultsFolder, assignment: Assignment) -> None:
-    """Texts that the course has dropped stay, since a rubric or a quiz of this class may still have them."""
-    kept = _kept(folder.parts / FILE)
-    lessons = {
-        language: assignment.translated[language].read_bytes()
-        for language in sorted(assignment.translated.keys() & in_use(folder))
-    }
+    """Copy into the folder the course's translation for each language in which a student has handed in.
+
+    A lesson that is itself not in English has its own language stored too. Texts that the course has dropped stay,
+    since a rubric or a quiz of this class may still have them.
+    """
+    stored = _load(folder)
+    needed = sorted(assignment.translated.keys() & in_use(folder))
+    lessons = {language: assignment.translated[language].read_bytes() for language in needed}
     if assignment.lesson.language != ENGLISH:
         lessons[assignment.lesson.language] = assignment.whole(assignment.released)
     for language, lesson in lessons.items():
-        now = languages.wording(assignment.course, language, assignment.name)
-        texts = (kept[language].wording.texts if language in kept else {}) | now.texts
-        copy = folders.store_copy(folder.parts, "lesson.ipynb", lesson)
-        kept[language] = StoredTranslation(copy, Wording(now.entries, texts, now.plural))
-    if kept:
-        files.save(folder.parts / FILE, StoredTranslations(by_language=kept))
+        present = languages.wording(assignment.course, language, assignment.name)
+        earlier_texts = stored[language].wording.texts if language in stored else {}
+        wording = Wording(present.entries, earlier_texts | present.texts, present.plural)
+        stored[language] = StoredTranslation(store_copy(folder.parts, "lesson.ipynb", lesson), wording)
+    if stored:
+        files.save(folder.parts / FILE, StoredTranslations(by_language=stored))
 
 
 def for_language(folder: ResultsFolder, language: str) -> Translation:
-    """With no language, that of most of the class. It is the lesson's own if the folder lacks it, until it grades."""
-    stored = by_language(folder)
-    found = stored.get(language or in_use(folder)[0]) or stored.get(folder.lesson.language)
-    return found or Translation(ENGLISH, folder.lesson, AS_WRITTEN)
+    """Return the translation for a student's language. An empty language stands for that of most of the class.
+
+    If the folder has not stored that language, as it may not until it next grades, the lesson's own is used.
+    """
+    translations = by_language(folder)
+    wanted = language or in_use(folder)[0]
+    if wanted in translations:
+        return translations[wanted]
+    return translations.get(folder.lesson.language) or Translation(ENGLISH, folder.lesson, AS_WRITTEN)
 
 
 def in_use(folder: ResultsFolder) -> list[str]:
-    """The commonest first."""
-    counts = Counter(each.language for each in folder.finals if each.language)
+    """Return the languages of the class's notebooks, the commonest first. Without any notebook, that is English."""
+    counts = Counter(final.language for final in folder.finals if final.language)
     return [language for language, _ in counts.most_common()] or [ENGLISH]
 
 
 def by_language(folder: ResultsFolder) -> dict[str, Translation]:
-    return _translations(folder, folder.grader.lesson, files.stamp(folder.parts / FILE))
+    """Return the translations that the folder has stored. They are read again only if they or the lesson changed."""
+    return _cached_translations(folder, folder.grader.lesson, files.stamp(folder.parts / FILE))
 
 
 @functools.lru_cache(maxsize=4)
-def _translations(folder: ResultsFolder, english: str, stamp: object) -> dict[str, Translation]:
-    """The last two say when to read them again."""
-    found = {}
-    for language, kept in _kept(folder.parts / FILE).items():
+def _cached_translations(folder: ResultsFolder, lesson_copy: str, file_stamp: object) -> dict[str, Translation]:
+    """Read the folder's translations, by language. `lesson_copy` and `file_stamp` only serve as keys for the cache.
+
+    One whose notebook is lost is left out. One whose questions or points differ from the class's lesson is out of date,
+    so it is given that lesson in place of its own.
+    """
+    translations = {}
+    for language, stored in _load(folder).items():
         with contextlib.suppress(DamagedError):
-            lesson = Lesson(folder.register.assignment, folder.read_copy(kept.lesson))
-            is_in_step = lesson.points == folder.lesson.points
-            found[language] = Translation(
-                language, lesson if is_in_step else folder.lesson, kept.wording, files.digest(kept)
-            )
-    return found
+            lesson = Lesson(folder.register.assignment, folder.read_copy(stored.lesson))
+            if lesson.points != folder.lesson.points:
+                lesson = folder.lesson
+            translations[language] = Translation(language, lesson, stored.wording, files.digest(stored))
+    return translations
 
 
-def _kept(path: Path) -> dict[str, StoredTranslation]:
-    with contextlib.suppress(DamagedError):
-        return files.load(path, StoredTranslations).by_language
-    return {}
+def _load(folder: ResultsFolder) -> dict[str, StoredTranslation]:
+    """Return the entries of the folder's `languages.json`, or none if it is missing or damaged."""
+    try:
+        return files.load(folder.parts / FILE, StoredTranslations).by_language
+    except DamagedError:
+        return {}
