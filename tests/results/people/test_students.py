@@ -8,6 +8,7 @@ import pytest
 from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, rows, save, short, zipped
 
 from olsgrade.common.messages import key_of
+from olsgrade.results.storage import opening
 from olsgrade.teaching.steps.session import ResultsSession
 
 pytestmark = [confined, pytest.mark.usefixtures("here")]
@@ -20,6 +21,11 @@ def grade(*args):
 
 def table():
     return columns("out", "status", "gram")
+
+
+def excused():
+    with opening.reading(Path("out")) as folder:
+        return {person for person, named in folder.standings.items() if named.standing.state == "excused"}
 
 
 @pytest.mark.parametrize("named", [lambda path: path, lambda path: path.parent], ids=["file", "folder"])
@@ -161,3 +167,22 @@ def test_a_file_of_marks_does_not_reach_the_next_holder_of_an_id():
     olsgrade("student", "out", "lee", "--rename", "lee-a")
     grade(save("b/lee.ipynb", WRONG))
     assert "row 2" in olsgrade("mark", "out", "--import", sheet, code=1)
+
+
+@pytest.mark.parametrize("roster", ["", "student,name\nkim,Kim Wu\n"], ids=["no roster", "kim on the roster"])
+def test_an_excuse_does_not_go_along_with_one_version_that_is_given_away(roster):
+    grade(save("a/lee.ipynb", RIGHT))
+    grade(save("a/lee.ipynb", WRONG))
+    if roster:
+        olsgrade("roster", "out", save("class.csv", roster.encode()))
+    olsgrade("roster", "out", "--excuse", "lee")
+    olsgrade("student", "out", "lee", "--version", "1", "--rename", "kim")
+    assert excused() == {"lee"}
+
+
+def test_an_excuse_follows_a_renamed_student_and_not_a_newcomer_with_the_old_id():
+    grade(save("a/lee.ipynb", RIGHT))
+    olsgrade("roster", "out", "--excuse", "lee")
+    olsgrade("student", "out", "lee", "--rename", "kim")
+    grade(save("b/lee.ipynb", WRONG))
+    assert excused() == {"kim"}

@@ -291,8 +291,7 @@ class ClassList:
         The id is looked for on the roster first. Failing that, it is taken for the id of some work, which may have got
         another id since. Whoever gets that work's mark is excused, or the work itself if it is on no roster.
         """
-        successor_ids = [student.id for student in self._successors(excuse.student)]
-        work_ids = successor_ids or [excuse.student]
+        work_ids = self._works_meant_by(excuse)
         enrolments = self._enrolments_with(excuse.student)
         if not enrolments:
             enrolments = [enrolment for enrolment in self.roster.enrolments if enrolment.student_id in work_ids]
@@ -300,6 +299,19 @@ class ClassList:
             enrolment.is_excused = excuse.is_excused
         if not enrolments:
             self.excused[work_ids[0]] = excuse.is_excused
+
+    def _works_meant_by(self, excuse: Excuse) -> list[str]:
+        """Return the present ids of the work that had the excuse's id when it was given, or else that got it later.
+
+        The excuse follows a student who is renamed. It stays with its id while any of that work does, so that it does
+        not go along with one version that is given to someone else.
+        """
+        ever_had_the_id = self.numbered.get(excuse.student, [])
+        at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
+        present_ids = [self.owners[submission.id] for submission in at_the_time or ever_had_the_id]
+        if not present_ids or excuse.student in present_ids:
+            return [excuse.student]
+        return present_ids
 
 
 def _removed_submissions(decisions: Sequence[Decision]) -> set[str]:
