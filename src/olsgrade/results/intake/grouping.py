@@ -6,7 +6,8 @@ LMS put in the file's name, or else the name of the student's folder or file.
 - An *entry* (`ListedFile`) is a file or a folder. Its `parts` are its path from the folder or zip that was given. A
   folder has no `opener`, and `is_work` is true of a file that is named like a notebook or a zip.
 - An LMS *claims* an entry if the entry has a name as that LMS makes them. The claim is an `Origin`, with the id.
-- A name is *only the work's* if it says nothing about a student, as with `hw` or `closed-form`.
+- A *title word* names the work and not a student, such as `hw` or `closed-form`. A name that has only such words
+  gives no id.
 - *Paperwork* is a file that is nobody's work, such as a grade sheet that lies beside the notebooks.
 """
 
@@ -167,8 +168,8 @@ class Intake:
     def _wrapper(self, place: Path, entries: list[ListedFile], is_zip: bool) -> str:
         """Return the name of the one folder that holds everything but paperwork, if it only wraps it. Else return "".
 
-        It only wraps if its name is only the work's, or if zipping made it: it is in a zip, and has the zip's own name
-        or holds several notebooks. The assignment's folder with nbgrader's time stamp in it is no wrapper.
+        It only wraps if its name has only title words, or if zipping made it: it is in a zip, and has the zip's own
+        name or holds several notebooks. The assignment's folder with nbgrader's time stamp in it is no wrapper.
         """
         if _has_stamp(self.assignment, entries):
             return ""
@@ -182,7 +183,7 @@ class Intake:
         return name if is_from_zipping or file_names.is_only_the_works(name, self.assignment) else ""
 
     def _lone_notebook(self, entries: list[ListedFile]) -> ListedFile | None:
-        """Return the only notebook, if it lies at the top and its name starts as the work's does. Else return None.
+        """Return the only notebook, if it lies at the top and its name starts with a title word. Else return None.
 
         Any other file that is no supplement must be named so too, since `lee.pdf` could be another student's work.
         """
@@ -198,7 +199,7 @@ class Intake:
     def _named_after_folder(self, folder: Path, notebook: ListedFile, entries: list[ListedFile]) -> IncomingSubmission:
         """Return the submission of a lone notebook, with its folder's name as the id.
 
-        It is flagged if the notebook's name says more than the work's, since `hw-lee.ipynb` may name the student too.
+        It is flagged if the notebook's name has more than title words, since `hw-lee.ipynb` may name the student too.
         """
         incoming = in_own_folder(self.assignment, folder, entries)
         if not file_names.is_only_the_works(file_names.stem(notebook.name), self.assignment):

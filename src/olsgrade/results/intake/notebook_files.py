@@ -86,6 +86,7 @@ def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
 
 
 def _is_picture(supplement: ListedFile) -> bool:
+    """Tell whether a supplement is a picture. The only other kind is a file of Python code."""
     return not supplement.name.lower().endswith(".py")
 
 

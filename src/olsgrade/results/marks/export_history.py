@@ -59,9 +59,10 @@ class Outdated(NamedTuple):
 
 
 class ExportHistory:
-    """All the exports of one subject. That is a quiz or the term, or the folder's own assignment if it is empty."""
+    """All the exports of one subject, such as an assignment, a quiz or the term."""
 
     def __init__(self, decisions: Sequence[Decision], subject: str = "") -> None:
+        """Gather the subject's exports from the decisions. An empty subject is the results folder's own assignment."""
         self.scale: LmsScale | None = None  # that of the last export
         self.files: ExportFiles | None = None  # what the last export of the homework wrote, whatever the subject
         self.quiz_files: ExportFiles | None = None  # likewise for the quiz

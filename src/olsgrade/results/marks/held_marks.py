@@ -22,6 +22,7 @@ class HandedBackMarks:
     """The automatic points that each submission last went out with, and which of them the instructor chose to keep."""
 
     def __init__(self, decisions: Sequence[Decision]) -> None:
+        """Go through a folder's decisions, oldest first, so that a later export or choice replaces an earlier one."""
         self.points: dict[str, dict[str, float]] = {}  # by submission's id, and then by question
         self.kept: set[tuple[str, str]] = set()  # pairs of a submission's id and a question
         # These two hold positions in the log, which tell what was decided first.

@@ -21,6 +21,7 @@ SUM_DECIMALS = 6  # a sum of items is rounded to these, so that 0.1 + 0.2 gives 
 
 class MarkingScheme:
     def __init__(self, decisions: Sequence[Decision]) -> None:
+        """Gather the rubrics and the shares from a folder's decisions, oldest first. The last share set counts."""
         last_shares: dict[tuple[str, str], float | None] = {}
         # Every wording that an item has had, oldest first. By question, and then by the item's id.
         self.wordings: dict[str, dict[str, list[RubricItem]]] = defaultdict(dict)

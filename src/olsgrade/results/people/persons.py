@@ -19,6 +19,8 @@ from olsgrade.results.people.student import Student
 
 @dataclass(eq=False)
 class Person:
+    """One individual in the class."""
+
     owner: PageOwner  # their present ids, as a new quiz page would note them
     name: str
     student: Student | None  # the work whose mark they get. None if they have none, or if that is in doubt
@@ -51,6 +53,7 @@ class People:
     """All the persons of a class: those on the roster, and then those behind any work that matches nobody on it."""
 
     def __init__(self, class_list: ClassList) -> None:
+        """List the persons in `self.all`, and index them."""
         self._class_list = class_list
         self.all = [_enrolled_person(class_list, enrolment) for enrolment in class_list.roster.enrolments]
         matched_works = class_list.roster.matched_works

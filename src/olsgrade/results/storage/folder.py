@@ -94,7 +94,7 @@ class ResultsFolder:
 
     @property
     def title(self) -> str:
-        """The name of the folder's marks in the term's table and in an LMS: the assignment's, and `-resit` for one."""
+        """The name of these marks in the term's table and in an LMS, such as `closed-form` or `closed-form-resit`."""
         return self.register.assignment + (RESIT if self.is_resit else "")
 
     @property

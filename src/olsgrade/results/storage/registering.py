@@ -81,6 +81,7 @@ class _Registrar:
     """A working copy of the register, to which one run's offers are added one by one."""
 
     def __init__(self, folder: ResultsFolder) -> None:
+        """Start from the submissions that the folder has."""
         self.folder = folder
         self.submissions: dict[str, Submission] = {}  # by id
         self.owners = dict(folder.class_list.owners)  # by a submission's id, the id of the student who has it now

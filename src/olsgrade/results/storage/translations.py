@@ -34,6 +34,8 @@ class StoredTranslations(files.Stored, frozen=True, kw_only=True):
 
 
 class Translation(NamedTuple):
+    """All that is needed to write a student's pages in one language."""
+
     language: str
     lesson: Lesson
     wording: Wording
