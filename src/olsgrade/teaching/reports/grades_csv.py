@@ -1,6 +1,7 @@
 """grades.csv: a row for each student."""
 
 import csv
+import datetime
 import io
 from collections.abc import Iterable
 
@@ -13,6 +14,10 @@ from olsgrade.results.marks.final_mark import FinalMark
 
 def number(value: float | None) -> str:
     return "" if value is None else f"{rounded(value):g}"
+
+
+def local_time(time: datetime.datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 
 def lateness(final: FinalMark) -> str:

@@ -109,8 +109,9 @@ def _with_formulas(body: str, pieces: list[str | Formula]) -> str:
 
 def _unknown_tags_as_text(body: str) -> str:
     """The sanitiser would drop them, and with `a<b and k>0` that is part of the answer."""
-    return re.sub("<", lambda sign: "<" if _is_tag(TAG.match(body, sign.start())) else "&lt;", body)
 
+    def escaped(sign: re.Match[str]) -> str:
+        tag = TAG.match(body, sign.start())
+        return "<" if tag and tag[1].lower() in TAGS else "&lt;"
 
-def _is_tag(match: re.Match[str] | None) -> bool:
-    return match is not None and match[1].lower() in TAGS
+    return re.sub("<", escaped, body)

@@ -50,7 +50,7 @@ class Publisher:
             folder.path / "grades.csv",
             "".join([grades_csv.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
         )
-        report = _class_report(folder, finals, [each.in_report for each in rows], quizzes)
+        report = _class_report(folder, finals, "".join(each.in_report for each in rows), quizzes)
         files.write(folder.path / "index.html", report.encode())
         self._written = {each.final.student.id: each for each in rows}
         return new
@@ -89,14 +89,14 @@ def _students_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt
         )
 
 
-def _class_report(folder: ResultsFolder, finals: list[FinalMark], rows: list[str], quizzes: Quizzes) -> str:
+def _class_report(folder: ResultsFolder, finals: list[FinalMark], rows: str, quizzes: Quizzes) -> str:
     return render(
         "class.html",
         lesson=folder.lesson,
         roster=folder.class_list.roster,
         finals=finals,
-        rows="".join(rows),
-        unmarked=sum(len(each.unmarked) for each in finals if each.total is not None),
+        rows=rows,
+        unmarked=summary.count_unmarked(finals),
         isolation=sorted({each.isolation for each in finals} - {""}),
         alike=search.refreshed(folder, release()),
         quiz=quiz.against_homework(folder, quizzes),

@@ -9,6 +9,7 @@ from olsgrade.results.decisions import on_class, on_exports, on_marks, on_quizze
 from olsgrade.results.decisions.log import AnyDecision, subjects
 from olsgrade.results.decisions.on_history import GraderVersion, MovedMark, Standing, Step, StepOutcome
 from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.teaching.reports.grades_csv import local_time
 
 NAMES_SHOWN = 5
 # What a step is said to have done if it has a decision of this kind.
@@ -55,14 +56,14 @@ class StepReport:
 
     @property
     def title(self) -> Message:
-        return message("history.step", time=f"{self.at.astimezone():%Y-%m-%d %H:%M}", by=self.by, deeds=self.deeds)
+        return message("history.step", time=local_time(self.at), by=self.by, deeds=self.deeds)
 
     def marks(self, backwards: bool = False) -> list[Message]:
         """List the marks that the step moved. Backwards, these are the ones that undoing it moves."""
-        pairs = (
-            (mark.who, *((mark.after, mark.before) if backwards else (mark.before, mark.after))) for mark in self.moved
-        )
-        lines = (message("history.mark", who=who, old=_in_words(old), new=_in_words(new)) for who, old, new in pairs)
+        lines = []
+        for mark in self.moved:
+            old, new = (mark.after, mark.before) if backwards else (mark.before, mark.after)
+            lines.append(message("history.mark", who=mark.who, old=_in_words(old), new=_in_words(new)))
         return listing("history.marks", lines, most=LISTED)
 
 

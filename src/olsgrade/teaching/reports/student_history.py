@@ -1,6 +1,5 @@
 """One student's versions, and all that was decided about them."""
 
-import datetime
 from collections.abc import Iterator
 
 from olsgrade.common.messages import Message, Words, message
@@ -11,7 +10,7 @@ from olsgrade.results.decisions.on_marks import Comment, Mark, Resolution
 from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 from olsgrade.results.storage.folder import ResultsFolder
-from olsgrade.teaching.reports.grades_csv import number
+from olsgrade.teaching.reports.grades_csv import local_time, number
 
 
 def describe(folder: ResultsFolder, student: Student) -> Iterator[Words]:
@@ -28,7 +27,7 @@ def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
     for decision in sorted([*student.decisions, *theirs], key=lambda each: each.at):
         versions = [numbers[each] for each in subjects(decision) if each in numbers]
         what = message("history.on", versions=versions, what=_what(decision)) if versions else _what(decision)
-        yield message("history.decision", time=_time(decision.at), by=decision.by, via=decision.via, what=what)
+        yield message("history.decision", time=local_time(decision.at), by=decision.by, via=decision.via, what=what)
 
 
 def _version(folder: ResultsFolder, student: Student, version: Submission) -> Iterator[Message]:
@@ -44,7 +43,7 @@ def _version(folder: ResultsFolder, student: Student, version: Submission) -> It
     if submitted := listed.upload.time if listed else version.origin.submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
     if version.places:
-        yield message("history.taken-in", time=_time(version.arrived), place=version.places[0])
+        yield message("history.taken-in", time=local_time(version.arrived), place=version.places[0])
     if record := folder.record(version):
         scores = [each.score for each in record.findings.exercises if each.score is not None]
         yield message("history.points", points=number(sum(scores)), count=len(scores))
@@ -79,7 +78,3 @@ def _what(decision: Decision) -> Message:
         case Reassignment():
             return message("decided.moved", student=decision.student)
     return Message("decided.removed")
-
-
-def _time(time: datetime.datetime) -> str:
-    return f"{time.astimezone():%Y-%m-%d %H:%M}"

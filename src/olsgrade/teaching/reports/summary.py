@@ -36,7 +36,7 @@ def closing(folder: ResultsFolder) -> list[Message]:
     )
     said = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
     said += [*about_the_roster(folder), *about_time(folder.class_list, finals), *second_thoughts(folder)]
-    if waiting := sum(len(each.unmarked) for each in finals if each.total is not None):
+    if waiting := count_unmarked(finals):
         said.append(message("closing.unmarked", count=waiting, folder=shlex.quote(str(folder.path))))
     return [
         *said,
@@ -48,7 +48,7 @@ def second_thoughts(folder: ResultsFolder) -> list[Message]:
     """Marks that are final, and that the instructor may still want to act on."""
     finals = {final.student.id: final for final in folder.finals}
     outdated = (
-        message("moved.points", name=enrolment.roster_row.label, old=number(then) or "none", new=number(now) or "none")
+        _old_and_new(enrolment.roster_row.label, then, now)
         for enrolment, then, now in folder.exported.outdated(folder.class_list, finals)
     )
     better = (each for final in finals.values() for each in _better_earlier(folder, final))
@@ -72,10 +72,7 @@ def would_fall(folder: ResultsFolder) -> list[FinalMark]:
 def fall_of(final: FinalMark) -> Message:
     """Say by how much the regrade would lower this mark, and on which questions."""
     sent = final.automatic_points
-    changes = [
-        message("moved.points", name=question, old=number(sent[question]), new=number(points))
-        for question, points in final.lower_points.items()
-    ]
+    changes = [_old_and_new(question, sent[question], points) for question, points in final.lower_points.items()]
     loss = sum(sent[question] - points for question, points in final.lower_points.items())
     return message("moved.would-fall", student=final.student.label, loss=number(loss), changes=changes)
 
@@ -142,7 +139,15 @@ def _differences(old: FinalMark, new: FinalMark) -> Iterator[Message]:
     for name in old.scores | new.scores:
         then, now = (each.scores[name].points if name in each.scores else None for each in (old, new))
         if then != now:
-            yield message("moved.points", name=name, old=number(then) or "none", new=number(now) or "none")
+            yield _old_and_new(name, then, now)
+
+
+def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
+    return message("moved.points", name=name, old=number(old) or "none", new=number(new) or "none")
+
+
+def count_unmarked(finals: list[FinalMark]) -> int:
+    return sum(len(final.unmarked) for final in finals if final.total is not None)
 
 
 def _split_teams(class_list: ClassList) -> Iterator[Message]:

@@ -18,6 +18,7 @@ from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback, summary
+from olsgrade.teaching.reports.grades_csv import local_time
 from olsgrade.teaching.steps import downloads, own_output, regrade, roster, stored_sheets
 from olsgrade.teaching.steps.session import ResultsSession
 from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
@@ -48,7 +49,7 @@ def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -
         stored = _kept_sheets(folder)
         if stored and not sheet:
             stored = [(old, _with_choices(folder, old, file, choices)) for old, file in stored]
-            said += [_about_reuse(file) for _, file in stored]
+            said += [message("export.reused", name=file.via, time=local_time(file.saved)) for _, file in stored]
         if not stored:
             return _feedback_alone(session, folder)
         if _is_anonymous(folder, stored[0][0]):
@@ -92,7 +93,8 @@ def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
     found, roster_rows = [], set[str]()
     on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
     for file in stored_sheets.all_stored(folder):
-        sheet = registry.read_sheet(stored_sheets.path_of(folder, file), roster.sources(folder.class_list))
+        folder.read_copy(file.copy)  # which refuses a damaged one
+        sheet = registry.read_sheet(folder.parts / "copies" / file.copy, roster.sources(folder.class_list))
         listed = {row.roster_row.id for row in sheet.rows(None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and listed and roster_rows.isdisjoint(listed):
             sheet.path = Path(file.via)
@@ -149,10 +151,6 @@ def _take_as_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOpt
     sheet.maximum(grades, choices.maximum)  # which refuses a column without a usable one
     given = roster.GivenSheet(sheet.path, choices.column, choices.is_trusted)
     return roster.take(folder, sheet, sheet.rows(grades), given, must_overlap=True)
-
-
-def _about_reuse(file: StoredSheet) -> Message:
-    return message("export.reused", name=file.via, time=f"{file.saved.astimezone():%Y-%m-%d %H:%M}")
 
 
 def _send(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:

@@ -118,7 +118,8 @@ def grade_students(
 
 def grade_what_now_counts(session: ResultsSession) -> None:
     """A version that was never graded, if that can be done just as for the class. Else its student stays flagged."""
-    folder, name = session.glance(), session.glance().register.assignment
+    folder = session.glance()
+    name = folder.register.assignment
     lacking = [final.student for final in folder.finals if not final.has_record]
     case_set = folder.case_set() if lacking else None
     if case_set and name in session.course.names and not isolation.obstacle():

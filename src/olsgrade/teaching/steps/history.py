@@ -24,7 +24,7 @@ def undo(session: ResultsSession, back_to: str = "") -> list[Message]:
         if not steps or (back_to and back_to not in ids):
             raise UserError("There is no step to undo. What an earlier release entered is not in the history.")
         last_first = steps[ids.index(back_to) if back_to else -1 :][::-1]
-        said = _described(folder, last_first, "history.undone", backwards=True)
+        said = _described(folder, last_first, is_undo=True)
         batch = new_id()
         folder.add_to_log([Undo(change=step.id, id=f"{batch}/{step.id}") for step in last_first])
         return [*said, *session.close()]
@@ -39,7 +39,7 @@ def redo(session: ResultsSession) -> list[Message]:
         undone = {undo.change for undo in undos}
         steps = [step for step in step_history.steps_in(folder) if step.id in undone]
         folder.add_to_log([Undo(change=change_of(undos[0]))])
-        return [*_described(folder, steps, "history.redone", backwards=False), *session.close()]
+        return [*_described(folder, steps, is_undo=False), *session.close()]
 
 
 def standing_steps(folder: ResultsFolder) -> list[Step]:
@@ -59,11 +59,11 @@ def last_undo(folder: ResultsFolder) -> list[Undo]:
     return [undo for undo in undos if change_of(undo) == change_of(undos[0])]
 
 
-def _described(folder: ResultsFolder, steps: list[Step], key: str, backwards: bool) -> list[Message]:
+def _described(folder: ResultsFolder, steps: list[Step], is_undo: bool) -> list[Message]:
     said = []
     for report in step_history.reports(folder, steps[:LISTED]):
-        said += [message(key, step=report.title), *report.marks(backwards)]
-        if backwards and any(deed.key == "deed.export" for deed in report.deeds):
+        said += [message("history.undone" if is_undo else "history.redone", step=report.title), *report.marks(is_undo)]
+        if is_undo and any(deed.key == "deed.export" for deed in report.deeds):
             said.append(Message("history.lms-keeps"))
     rest = [message("list.rest", count=len(steps) - LISTED)] if len(steps) > LISTED else []
     return [*said, *rest]

@@ -77,7 +77,7 @@ def write(
 def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Message]:
     """All of it, or nothing."""
     with session.changing() as folder:
-        quizzes, said = _written(folder, quiz), list[Message]()
+        quizzes, said = quiz_export.quizzes_with(folder, quiz), list[Message]()
         supposed = ResultsFolder(folder.path)  # each part sees those before it
         supposed.assume(_about_questions(quizzes, typed))
         for text in typed.spares:
@@ -157,13 +157,6 @@ def _own_work(folder: ResultsFolder, person: Person | None) -> Submission | None
     final = folder.final(person.student)
     is_in_doubt = any(flag.key in ABOUT_THE_OWNER for flag in final.flags)
     return person.student.current if final.language and not is_in_doubt else None
-
-
-def _written(folder: ResultsFolder, quiz: int) -> Quizzes:
-    quizzes = Quizzes(folder)
-    if quiz >= quizzes.count:
-        raise UserError(f"{folder.path} has no such quiz yet. Make its pages first.")
-    return quizzes
 
 
 def _about_questions(quizzes: Quizzes, typed: QuizOptions) -> list[AnyDecision]:

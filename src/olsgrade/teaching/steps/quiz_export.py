@@ -23,9 +23,8 @@ from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFill
 def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: int = 0) -> list[Message]:
     """Fill in the sheet of the quiz's own column or assignment in the LMS. That sheet does not become the roster."""
     with session.changing() as folder:
-        quizzes, sheet = Quizzes(folder), grade_sheet(folder, path)
-        if quiz >= quizzes.count:
-            raise UserError(f"{folder.path} has no such quiz yet. Make its pages first.")
+        sheet = grade_sheet(folder, path)
+        quizzes = quizzes_with(folder, quiz)
         roster_rows = [enrolment.roster_row for enrolment in folder.class_list.roster.enrolments]
         sheet_filler.refuse_worksheet_of(folder.title, roster_rows, sheet)
         name = quizzes.name_of(quiz)
@@ -54,6 +53,13 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
         folder.decide([filler.decision(), note])
         missing = (person.label for person in marked if person not in in_the_sheet)
         return [*said, *listing("quiz.not-in-sheet", missing), *steps]
+
+
+def quizzes_with(folder: ResultsFolder, quiz: int) -> Quizzes:
+    quizzes = Quizzes(folder)
+    if quiz >= quizzes.count:
+        raise UserError(f"{folder.path} has no such quiz yet. Make its pages first.")
+    return quizzes
 
 
 def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:

@@ -177,9 +177,10 @@ def _absence(class_list: ClassList, text: str, is_zero: bool) -> Absence:
 def _excuse(class_list: ClassList, text: str, is_excused: bool) -> Excuse:
     """Without a roster, there is no telling a mistyped id from that of a student who has handed in nothing."""
     holder = class_list.find(text)
+    student = holder.id if isinstance(holder, Student) else text
     if class_list.roster.enrolments and not (isinstance(holder, Student) and not holder.roster_rows):
-        return Excuse(student=class_list.enrolment(text).roster_row.id, is_excused=is_excused, via="roster")
-    return Excuse(student=holder.id if isinstance(holder, Student) else text, is_excused=is_excused, via="roster")
+        student = class_list.enrolment(text).roster_row.id
+    return Excuse(student=student, is_excused=is_excused, via="roster")
 
 
 def _excused(class_list: ClassList) -> list[Message]:

@@ -89,7 +89,8 @@ class SheetFiller:
         said = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=self._grades.title)]
         if self._out_of.value != self._marks.maximum:
             said.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
-        if any(self._is_sent_from_this_sheet(filled.row.roster_row.id) for filled in self.filled):
+        earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
+        if any(sending.export.sheet == self.file.copy for sending in earlier):
             said.append(Message("export.same-sheet"))
         said += stored_sheets.fates(self._marks.history, self.file, self._grades.title, self.rows, self._cells)
         return said + [message(key, items=lines) for key, lines in self._remarks.items()]
@@ -105,7 +106,7 @@ class SheetFiller:
         elif fate in LEFT_ALONE:
             self._left_alone[row_id] = rounded(points)
             self.with_mark += [(row, ours)] if fate is Fate.CHANGED else []
-            if self._scale.grade(points, self._marks.maximum) != earlier[-1].mark.grade:
+            if self._grade(points) != earlier[-1].mark.grade:
                 self._remarks["export.not-corrected"].append(f"{ours.label}: {self._written(points)}")
         else:
             self.with_mark.append((row, ours))
@@ -117,21 +118,20 @@ class SheetFiller:
             self._remarks["export.absent"].append(label)
         else:
             self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
-        was_sent = bool(self._marks.history.sendings(row_id, self._grades.title))
         never_arrived = fate is Fate.NOT_ARRIVED and cell.value is None
         if fate in LEFT_ALONE:
             self._left_alone[row_id] = None  # and so it stays, once we have a mark again
-        elif not was_sent or never_arrived:
+        elif not self._sendings(row_id) or never_arrived:
             self._sent[row_id] = None
 
     def _send(self, row: SheetRow, ours: RowMark, points: float, cell: GradeCell, arrived: Sending | None) -> None:
         """Fill in the row, unless the LMS has this very grade. `arrived` is the last sending, if the sheet shows it."""
         row_id = row.roster_row.id
         feedback = files.digest(ours.feedback())[:16] if self.sheet.holds_feedback else ""
-        grade = self._scale.grade(points, self._marks.maximum)
+        grade = self._grade(points)
         self._sent[row_id] = SentMark(rounded(points), grade, cell.value, cell.reopening, feedback)
         if arrived:
-            sendings = self._marks.history.sendings(row_id, self._grades.title)
+            sendings = self._sendings(row_id)
             since = sendings[sendings.index(arrived) :]  # any of these may have been uploaded
             if all((one.mark.grade, one.mark.feedback) == (grade, feedback) for one in since):
                 return
@@ -144,12 +144,13 @@ class SheetFiller:
             self._remarks["export.zero"].append(ours.label)
 
     def _written(self, points: float) -> str:
-        return numerals.written(self._scale.grade(points, self._marks.maximum), self._out_of.decimal_mark)
+        return numerals.written(self._grade(points), self._out_of.decimal_mark)
 
-    def _is_sent_from_this_sheet(self, row_id: str) -> bool:
-        """A copy of the sheet counts too: nothing tells it from a fresh one in which nothing has changed."""
-        sendings = self._marks.history.sendings(row_id, self._grades.title)
-        return any(sending.export.sheet == self.file.copy for sending in sendings)
+    def _grade(self, points: float) -> float:
+        return self._scale.grade(points, self._marks.maximum)
+
+    def _sendings(self, row_id: str) -> list[Sending]:
+        return self._marks.history.sendings(row_id, self._grades.title)
 
 
 def refuse_worksheet_of(name: str, its_rows: Collection[RosterRow], sheet: GradeSheet) -> None:

@@ -151,7 +151,7 @@ def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     stage.students = len(finals)
     stage.is_interrupted |= not all(each.has_record for each in finals)
     stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
-    stage.unmarked = sum(len(each.unmarked) for each in finals if each.total is not None)
+    stage.unmarked = summary.count_unmarked(finals)
     stage.unexplained = unexplained.count_unseen(folder)
     stage.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)
     stage.would_fall = len(summary.would_fall(folder))

@@ -40,11 +40,6 @@ def all_stored(folder: ResultsFolder) -> list[StoredSheet]:
     return [each for each in reversed(folder.decisions) if isinstance(each, StoredSheet)]
 
 
-def path_of(folder: ResultsFolder, sheet: StoredSheet) -> Path:
-    folder.read_copy(sheet.copy)  # which refuses a damaged one
-    return folder.parts / "copies" / sheet.copy
-
-
 def fates(
     history: ExportHistory, file: StoredSheet, column: str, rows: list[SheetRow], cells: dict[str, GradeCell]
 ) -> list[Message]:
