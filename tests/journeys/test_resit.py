@@ -1,6 +1,7 @@
 """A second exam period, from its deadline to the term's mark."""
 
 import datetime
+import shutil
 from pathlib import Path
 
 import pytest
@@ -126,3 +127,20 @@ def test_the_next_assignment_does_not_take_over_a_resits_penalty():
     olsgrade("deadline", FIRST, *DUE, "--penalty", "10")
     olsgrade("deadline", RESIT, "--due", "2027-01-20", "--penalty", "100")
     assert olsgrade("deadline", "results/singularity", "--due", "2027-02-01").fields("deadline.due")["penalty"] == 10
+
+
+def test_an_assignment_whose_own_name_ends_in_resit_is_no_resit(course):
+    for part in ("assignments", "autograder", "solutions"):
+        copy = shutil.copytree(f"{part}/closed-form", f"{part}/mock-resit")
+        for path in Path(copy).glob("closed-form*"):
+            path.rename(path.with_name(path.name.replace("closed-form", "mock-resit")))
+
+    def next_command():
+        (row,) = [line for line in olsgrade("status").messages if line.fields["name"] == "mock-resit"]
+        return row.fields["command"]
+
+    assert next_command() == "olsgrade release mock-resit --zip FILE"
+    olsgrade("deadline", "results/last-year", "--assignment", "mock-resit", *DUE, "--penalty", "10")
+    assert olsgrade("deadline", "results/mock-resit", *DUE).fields("deadline.due")["penalty"] == 0
+    assert next_command() == "olsgrade release mock-resit --zip FILE"
+    assert olsgrade("deadline", "results/mock-resit-resit", *DUE).fields("deadline.inherited")["name"] == "mock-resit"

@@ -8,7 +8,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, message
 from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import RESIT, ResultsFolder
+from olsgrade.results.storage.folder import ResultsFolder
 
 VIA = "as in "
 
@@ -16,12 +16,14 @@ VIA = "as in "
 def policy(folder: ResultsFolder) -> list[Deadline]:
     """For a folder that has none yet."""
     has_one = any(isinstance(each, Deadline) for each in folder.decisions)
-    return [] if has_one else policy_for(folder.path, folder.register.assignment)
+    return [] if has_one else policy_for(folder.path, folder.register.assignment, is_resit=folder.is_resit)
 
 
-def policy_for(results: Path, assignment: str) -> list[Deadline]:
+def policy_for(results: Path, assignment: str, is_resit: bool = False) -> list[Deadline]:
     """The zone, penalty and grace of the assignment that is due last."""
-    dated = [(deadline.due, name, deadline) for name, deadline in _beside(results, assignment) if deadline.due]
+    dated = [
+        (deadline.due, name, deadline) for name, deadline in _beside(results, assignment, is_resit) if deadline.due
+    ]
     if not dated:
         return []
     _, name, last = max(dated, key=lambda each: each[0])
@@ -45,7 +47,7 @@ def described(inherited: list[Deadline]) -> list[Message]:
     ]
 
 
-def _beside(results: Path, assignment: str) -> Iterator[tuple[str, Deadline]]:
+def _beside(results: Path, assignment: str, is_resit: bool) -> Iterator[tuple[str, Deadline]]:
     """Yield the other assignments' deadlines, and for a resit its own first period's too.
 
     A resit has nothing to pass on, and nor has a folder that cannot be read.
@@ -54,6 +56,6 @@ def _beside(results: Path, assignment: str) -> Iterator[tuple[str, Deadline]]:
         with contextlib.suppress(UserError, OSError):
             if path != results and opening.holds_results(path):
                 with opening.reading(path) as other:
-                    may_pass_on = other.register.assignment != assignment or results.name.endswith(RESIT)
+                    may_pass_on = other.register.assignment != assignment or is_resit
                     if may_pass_on and not other.is_resit:
                         yield other.register.assignment, other.class_list.deadline

@@ -100,10 +100,16 @@ class ResultsSession:
             with self.changing(wait=0):
                 self.publish()
 
+    @property
+    def assignment_in_name(self) -> str:
+        """The assignment that the folder is named after, for when there is no register to ask."""
+        name = self.path.name
+        return name if name in self.course.names else name.removesuffix(RESIT)
+
     def starting(self, name: str | None) -> Assignment | None:
         """The assignment for a step that may come before any grading: the one named, or that of the folder's name."""
         if not name and not opening.holds_results(self.path):
-            name = self.path.name.removesuffix(RESIT)
+            name = self.assignment_in_name
             if name not in self.course.names:
                 raise UserError(f"{self.path} holds no results. To start them there, say which with --assignment NAME.")
         return self.course.assignment(name) if name else None

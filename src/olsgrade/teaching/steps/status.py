@@ -10,7 +10,7 @@ from olsgrade.common.messages import Message, message
 from olsgrade.grading.course import Course
 from olsgrade.results.decisions.on_exports import ExportFiles
 from olsgrade.results.storage import opening
-from olsgrade.results.storage.folder import RESIT, ResultsFolder, grader_version
+from olsgrade.results.storage.folder import ResultsFolder, grader_version
 from olsgrade.teaching.marking import unexplained
 from olsgrade.teaching.reports import lms_feedback, summary
 from olsgrade.teaching.steps import admission, downloads, history, uploads
@@ -28,6 +28,7 @@ class AssignmentStatus:
     name: str  # of the session
     session: ResultsSession
     assignment: str
+    is_resit: bool = False
     is_handed_out: bool = False
     students: int = 0
     is_interrupted: bool = False  # work was taken in, and not graded
@@ -50,7 +51,7 @@ class AssignmentStatus:
             self._next_key(),
             assignment=shlex.quote(self.assignment),
             folder=shlex.quote(str(self.session.path)),
-            resit=" --resit" if self.name.endswith(RESIT) else "",
+            resit=" --resit" if self.is_resit else "",
         )
 
     def _next_key(self) -> str:
@@ -128,7 +129,7 @@ def stages(course_results: CourseResults) -> list[AssignmentStatus]:
 
 def stage(course_results: CourseResults, name: str, session: ResultsSession) -> AssignmentStatus:
     found = AssignmentStatus(
-        name, session, assignment=name.removesuffix(RESIT), is_interrupted=bool(uploads.waiting(session))
+        name, session, assignment=session.assignment_in_name, is_interrupted=bool(uploads.waiting(session))
     )
     found.is_sample = admission.is_sample_class(session.path)
     try:
@@ -137,7 +138,7 @@ def stage(course_results: CourseResults, name: str, session: ResultsSession) -> 
                 _count(found, folder)
                 found.has_old_tests = _has_old_tests(session.course, folder)
         found.is_handed_out = (
-            bool(found.students) or name.endswith(RESIT) or found.assignment in course_results.notes.handed_out
+            bool(found.students) or found.is_resit or found.assignment in course_results.notes.handed_out
         )
     except UserError as error:
         found.problem = str(error)
@@ -148,6 +149,7 @@ def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
     finals, last = folder.finals, folder.exported.files
     in_doubt = {*(each.student.id for each in finals if each.flags), *folder.class_list.roster.strays}
     stage.assignment = folder.register.assignment
+    stage.is_resit = folder.is_resit
     stage.students = len(finals)
     stage.is_interrupted |= not all(each.has_record for each in finals)
     stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
