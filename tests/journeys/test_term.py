@@ -218,6 +218,15 @@ def test_the_terms_mark_goes_to_the_lms(kind):
     assert Path("term-sheet.csv").read_bytes() == b"mine"
 
 
+def test_the_homeworks_worksheet_is_refused_even_if_the_roster_has_only_one_section():
+    lms, whole_class = Moodle(1, "closed-form", 32), [Person(number, time=ON_TIME) for number in range(1, 6)]
+    section = whole_class[:2]
+    grade({lms.path(person): work() for person in section}, out=FIRST)
+    olsgrade("roster", FIRST, save("section.csv", lms.sheet(section)))
+    sheet = save("whole-class.csv", lms.sheet(whole_class))
+    assert "is the grade sheet of closed-form." in olsgrade("term", "--export", sheet, code=1)
+
+
 def test_a_second_export_of_the_term_leaves_what_arrived_and_what_a_teacher_changed():
     grade({f"s00{number}.ipynb": work() for number in (1, 2, 3)}, out=FIRST)
     lms = Canvas(1, "Term", 64)

@@ -157,5 +157,5 @@ def refuse_worksheet_of(name: str, its_rows: Collection[RosterRow], sheet: Grade
     """Raise an error if this is the sheet of the assignment with these rows. Moodle numbers each one's people anew."""
     theirs = {(row.ids[PARTICIPANT], row.name) for row in its_rows if PARTICIPANT in row.ids}
     given = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(None)]
-    if sum(participant in theirs for participant in given) > len(given) / 2:
+    if sum(participant in theirs for participant in given) > min(len(given), len(theirs)) / 2:
         raise UserError(f"{sheet.path} is the grade sheet of {name}. Download that of the assignment for these marks.")
