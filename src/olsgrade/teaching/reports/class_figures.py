@@ -1,4 +1,7 @@
-"""The figures of the class report. They leave out what is marked by hand, so that marking does not move them."""
+"""Works out the figures of the class report.
+
+They are about the exercises alone. What is marked by hand is left out, so that marking does not move them.
+"""
 
 import statistics
 from collections import Counter, defaultdict
@@ -9,48 +12,73 @@ from olsgrade.grading.findings import Mistake
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.marks.final_mark import FinalMark
 
-BINS = 10
-UNNAMED = {"wrong.one-edit", "wrong.value"}  # those who share one of these have nothing in common
+BINS = 10  # the bars of a histogram of marks
+VAGUE_MISTAKES = {"wrong.one-edit", "wrong.value"}  # students who share one of these have nothing in common
 
 
-class Rate(NamedTuple):
+class PassRate(NamedTuple):
+    """How the class did on one exercise."""
+
     exercise: str
-    full: int  # how many have full marks
-    graded: int
+    full: int  # how many students have full marks
+    graded: int  # how many have any points, 0 included
     mean: float
     out_of: float
 
 
-def overview(lesson: Lesson, everyone: list[FinalMark]) -> dict[str, object]:
-    maxima = {name: each.points for name, each in lesson.questions.items() if not each.kind.is_by_hand}
+def overview(lesson: Lesson, finals: list[FinalMark]) -> dict[str, object]:
+    """Return the figures by the names under which the template `class.html` uses them.
+
+    `most` is the maximum on the exercises, and `worst` is the exercise on which the class lost the largest share. The
+    median and the histogram leave out students who still lack points for an exercise.
+    """
+    maxima = exercise_maxima(lesson)
     most = sum(maxima.values())
-    points = {name: [final.scores[name].points for final in everyone] for name in maxima}
-    rows = zip(everyone, zip(*points.values(), strict=True), strict=False)
-    totals = [sum(filter(None, row)) for final, row in rows if final.total is not None]
-    counts = Counter(max(0, min(int(total / (most or 1) * BINS), BINS - 1)) for total in totals)
-    rates = [_rate(name, out_of, points[name]) for name, out_of in maxima.items()]
+    complete = [final for final in finals if final.total is not None] if maxima else []
+    totals = [sum(final.scores[name].points or 0 for name in maxima) for final in complete]
+    rates = [_pass_rate(name, out_of, finals) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]
     return {
         "most": most,
         "median": statistics.median(totals) if totals else None,
-        "bins": [(100 * i // BINS, 100 * (i + 1) // BINS, counts[i]) for i in reversed(range(BINS))],
+        "bins": _histogram(totals, most),
         "rates": rates,
         "worst": min(with_losses, key=lambda rate: (rate.mean / rate.out_of, rate.full), default=None),
-        "mistakes": _mistakes(everyone),
+        "mistakes": _mistakes(finals),
     }
 
 
-def _rate(name: str, out_of: float, points: list[float | None]) -> Rate:
-    scores = [each for each in points if each is not None]
-    return Rate(name, sum(points >= out_of for points in scores), len(scores), statistics.fmean(scores or [0]), out_of)
+def exercise_maxima(lesson: Lesson) -> dict[str, float]:
+    """Return the maximum of each question that is graded automatically, by its name."""
+    return {name: question.points for name, question in lesson.questions.items() if not question.kind.is_by_hand}
 
 
-def _mistakes(everyone: list[FinalMark]) -> list[tuple[str, Mistake, list[FinalMark]]]:
-    """Each exercise and mistake with those who made it, the commonest first."""
-    makers = defaultdict(list)
-    for final in everyone:
-        for name, mistake in final.mistakes.items():
-            if not UNNAMED.issuperset(map(key_of, mistake.parts)):
-                makers[name, mistake.key].append(final)
-    found = [(name, finals[0].mistakes[name], finals) for (name, _), finals in makers.items()]
-    return sorted(found, key=lambda each: -len(each[2]))
+def _histogram(totals: list[float], most: float) -> list[tuple[int, int, int]]:
+    """Return each bar's lowest percentage, highest percentage and number of students, with the highest bar first.
+
+    A total of `most` or more falls in the highest bar, and one below 0 in the lowest.
+    """
+    counts = Counter[int]()
+    for total in totals:
+        bar = int(total / (most or 1) * BINS)
+        counts[max(0, min(bar, BINS - 1))] += 1
+    return [(100 * bar // BINS, 100 * (bar + 1) // BINS, counts[bar]) for bar in reversed(range(BINS))]
+
+
+def _pass_rate(exercise: str, out_of: float, finals: list[FinalMark]) -> PassRate:
+    all_points = (final.scores[exercise].points for final in finals)
+    graded = [points for points in all_points if points is not None]
+    full = sum(points >= out_of for points in graded)
+    return PassRate(exercise, full, len(graded), statistics.fmean(graded or [0]), out_of)
+
+
+def _mistakes(finals: list[FinalMark]) -> list[tuple[str, Mistake, list[FinalMark]]]:
+    """Return each exercise and recognised mistake with the students who made it, the commonest first."""
+    makers = defaultdict(list)  # by exercise and the mistake's key
+    for final in finals:
+        for exercise, mistake in final.mistakes.items():
+            is_vague = all(key_of(part) in VAGUE_MISTAKES for part in mistake.parts)
+            if not is_vague:
+                makers[exercise, mistake.key].append(final)
+    rows = [(exercise, students[0].mistakes[exercise], students) for (exercise, _), students in makers.items()]
+    return sorted(rows, key=lambda row: len(row[2]), reverse=True)  # by the number of students

@@ -1,4 +1,8 @@
-"""Finds the formulas in a text as JupyterLab does, and typesets them. What is in any doubt is shown as its source."""
+"""Finds the LaTeX formulas in a text as JupyterLab does, and typesets them as MathML.
+
+Jupyter uses MathJax, and our converter knows less LaTeX than that does. A formula that might come out differently is
+shown as its source, so that no part of a student's answer is lost.
+"""
 
 import html
 import re
@@ -12,23 +16,26 @@ from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath.index import math_inline_dollar
 from mdit_py_plugins.texmath.index import make_inline_func
 
+# A rule of markdown-it. If the text at the state's position is its own, it moves past that text and returns True.
 Rule = Callable[[StateInline, bool], bool]
-MAX_FORMULA = 4000
-SIGN = re.compile(r"[$\\`]")  # with which a formula, an escape or code can begin
-PARAGRAPH = re.compile(r"\n\s*\n")
+MAX_FORMULA = 4000  # characters
+OPENING_SIGN = re.compile(r"[$\\`]")  # with which a formula, an escape or code can begin
+BLANK_LINE = re.compile(r"\n\s*\n")
 
 
-def _between(name: str, opening: str, pattern: str) -> Rule:
-    return make_inline_func({"name": name, "tag": opening, "rex": re.compile(pattern, re.DOTALL), "tmpl": ""})
+def _formula_rule(token_type: str, opening: str, pattern: str) -> Rule:
+    """Return a rule for formulas that start with `opening` and match `pattern`, whose first group is the LaTeX."""
+    return make_inline_func({"name": token_type, "tag": opening, "rex": re.compile(pattern, re.DOTALL), "tmpl": ""})
 
 
+# The rules for a notebook's Markdown: \\(...\\), \\[...\\], \begin{...}...\end{...}, $...$ and $$...$$.
 AS_IN_JUPYTER: list[Rule] = [
-    _between("math_inline", r"\\(", rf"\\\\\((.{{1,{MAX_FORMULA}}}?)\\\\\)"),
-    _between("math_block", r"\\[", rf"\\\\\[(.{{1,{MAX_FORMULA}}}?)\\\\\]"),
-    _between("math_block", r"\begin{", rf"(\\begin\{{([a-zA-Z]+\*?)\}}.{{0,{MAX_FORMULA}}}?\\end\{{\2\}})"),
+    _formula_rule("math_inline", r"\\(", rf"\\\\\((.{{1,{MAX_FORMULA}}}?)\\\\\)"),
+    _formula_rule("math_block", r"\\[", rf"\\\\\[(.{{1,{MAX_FORMULA}}}?)\\\\\]"),
+    _formula_rule("math_block", r"\begin{", rf"(\\begin\{{([a-zA-Z]+\*?)\}}.{{0,{MAX_FORMULA}}}?\\end\{{\2\}})"),
     math_inline_dollar(allow_double=True),
 ]
-# A dollar with a space inside it or a digit outside it is money.
+# The rules for a marker's words. A dollar sign with a space on its inside or a digit on its outside is money.
 UNLESS_MONEY: list[Rule] = [math_inline_dollar(allow_space=False, allow_digits=False, allow_double=True)]
 
 # What MathJax knows under another name than the converter, or leaves out.
@@ -42,6 +49,7 @@ MACROS = {
     "substack": r"\begin{matrix}#1\end{matrix}",
     "eqalign": r"\begin{aligned}#1\end{aligned}",
 }
+# Patterns of LaTeX that the converter lacks, each with its replacement.
 RESPELLINGS = {
     r"\\(begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\(nonumber|notag|hfill)\b": "",
     r"\{(gather|multline)\}": r"{\1*}",
@@ -55,10 +63,13 @@ RESPELLINGS = {
     r"\\\\\[[-\d. ]+[a-z]{2}\]": r"\\\\",
     r"\\DeclareMathOperator(\*?)(\{\\\w+\})(\{[^{}]*\})": r"\\newcommand\2{\\operatorname\1\3}",
 }
-BREAK = re.compile(r"\\\\|\\newline\b")
+LINE_BREAK = re.compile(r"\\\\|\\newline\b")
 COMMENT = re.compile(r"(?<!\\)%")
-DEFINED = re.compile(r"(?:command|\\def|MathOperator\*?)\s*\{?(\\[a-zA-Z]+)")
-IN_TEXT = re.compile(r"\\(text|mbox)\{((?:[^{}$]*\$(?:[^{}$]|\{[^{}$]*\})*\$)+[^{}$]*)\}")
+# A definition such as \newcommand{\x}. Its group is the command that is defined.
+DEFINITION = re.compile(r"(?:command|\\def|MathOperator\*?)\s*\{?(\\[a-zA-Z]+)")
+# \text{...} with $...$ in it. Its second group is all that stands between the braces.
+TEXT_WITH_MATH = re.compile(r"\\(text|mbox)\{((?:[^{}$]*\$(?:[^{}$]|\{[^{}$]*\})*\$)+[^{}$]*)\}")
+# The elements and attributes that the MathML may have.
 TAGS = {
     *("math", "menclose", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded", "mphantom", "mprescripts"),
     *("mroot", "mrow", "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable", "mtd", "mtext", "mtr"),
@@ -72,65 +83,87 @@ ATTRIBUTES = {
 
 
 class Formula(NamedTuple):
-    source: str  # with its delimiters
-    latex: str
-    is_block: bool
+    source: str  # as it was typed, with its delimiters
+    latex: str  # without them
+    is_block: bool  # it is displayed on a line of its own
 
 
 def split(text: str, rules: list[Rule]) -> Iterator[str | Formula]:
-    """Code and escaped signs are passed over. Only a displayed formula can span paragraphs."""
-    state, done = StateInline(text, MarkdownIt(), {}, []), 0
-    while sign := SIGN.search(text, state.pos):
-        state.pos = start = sign.start()
+    """Yield the text in pieces: plain text, a formula, plain text, and so on. `rules` says what is a formula.
+
+    A dollar sign in `code`, or after a backslash, starts no formula. Only a displayed formula can span paragraphs.
+    """
+    state = StateInline(text, MarkdownIt(), {}, [])
+    yielded_up_to = 0
+    while sign := OPENING_SIGN.search(text, state.pos):
+        start = sign.start()
+        state.pos = start
         state.tokens.clear()
-        is_taken = any(rule(state, False) for rule in (*rules, escape, backtick))
-        token, source = state.tokens[-1] if state.tokens else None, text[start : state.pos]
+        has_matched = any(rule(state, False) for rule in (*rules, escape, backtick))  # a match moves `state.pos` on
+        token = state.tokens[-1] if state.tokens else None
+        source = text[start : state.pos]
         is_block = token is not None and token.type in ("math_block", "math_inline_double")
-        if not is_taken or (PARAGRAPH.search(source) and not is_block):
-            state.pos = start + 1
+        runs_past_paragraph = not is_block and BLANK_LINE.search(source)
+        if not has_matched or runs_past_paragraph:
+            state.pos = start + 1  # the sign is plain text
         elif token and token.type.startswith("math"):
-            yield from (text[done:start], Formula(source, token.content, is_block))
-            done = state.pos
-    yield text[done:]
+            yield text[yielded_up_to:start]
+            yield Formula(source, token.content, is_block)
+            yielded_up_to = state.pos
+    yield text[yielded_up_to:]
 
 
 class Typesetter:
-    """For the formulas of one text, in order, since one may define what a later one uses."""
+    """Typesets the formulas of one text. Give them in order, since one may define a command that a later one uses."""
 
     def __init__(self) -> None:
         self._converter = LatexToMathML(macros=MACROS, global_group=True, allow_unreliable_rendering=True)
-        self._undefined: set[str] = set()  # commands whose definition was not understood
+        self._lost_commands: set[str] = set()  # those that were defined in a formula that could not be typeset
 
     def html(self, formula: Formula) -> str:
-        kind = "block" if formula.is_block else "inline"
+        """Return the formula as HTML: typeset if that can be done safely, and otherwise as its source."""
+        css_class = "block" if formula.is_block else "inline"
         if mathml := self._mathml(formula):
-            return f'<span class="formula {kind}" dir="ltr">{mathml}</span>'
-        self._undefined.update(DEFINED.findall(formula.latex))
-        return f'<code class="formula-source {kind}" dir="ltr">{html.escape(formula.source)}</code>'
+            return f'<span class="formula {css_class}" dir="ltr">{mathml}</span>'
+        self._lost_commands.update(DEFINITION.findall(formula.latex))
+        return f'<code class="formula-source {css_class}" dir="ltr">{html.escape(formula.source)}</code>'
 
     def _mathml(self, formula: Formula) -> str:
-        """Empty if it cannot be typeset, or if a comment, a line break or a part of the result would be lost."""
-        latex = _respelt(formula.latex)
-        breaks, commands = len(BREAK.findall(latex)), re.findall(r"\\[a-zA-Z]+", latex)
-        if len(latex) > MAX_FORMULA or COMMENT.search(latex) or self._undefined.intersection(commands):
+        """Return the formula as sanitised MathML.
+
+        Return "" if it cannot be typeset, or if a comment, a line break or a part of the result would be lost.
+        """
+        latex = _respell(formula.latex)
+        commands = re.findall(r"\\[a-zA-Z]+", latex)
+        if len(latex) > MAX_FORMULA or COMMENT.search(latex) or self._lost_commands.intersection(commands):
             return ""
+        line_breaks = len(LINE_BREAK.findall(latex))
+        if line_breaks:  # the converter breaks lines only inside an environment
+            latex = rf"\begin{{gathered}}{latex}\end{{gathered}}"
         try:
-            in_rows = rf"\begin{{gathered}}{latex}\end{{gathered}}" if breaks else latex
-            mathml = self._converter.convert_with_global_state(in_rows, displaystyle=formula.is_block)
+            mathml = self._converter.convert_with_global_state(latex, displaystyle=formula.is_block)
         except LatexError:
             return ""
-        has_its_rows = mathml.count("<mtr") - mathml.count("<mtable") >= breaks
-        clean = nh3.clean(mathml, tags=TAGS, attributes={"*": ATTRIBUTES})
-        return clean if has_its_rows and _outline(clean) == _outline(mathml) else ""
+        breaks_kept = mathml.count("<mtr") - mathml.count("<mtable")  # each row of a table but its first
+        sanitised = nh3.clean(mathml, tags=TAGS, attributes={"*": ATTRIBUTES})
+        is_whole = breaks_kept >= line_breaks and _outline(sanitised) == _outline(mathml)
+        return sanitised if is_whole else ""
 
 
-def _respelt(latex: str) -> str:
-    latex = IN_TEXT.sub(lambda text: r"\text{" + re.sub(r"\$(.*?)\$", r"}\1\\text{", text[2]) + "}", latex)
-    for pattern, spelling in RESPELLINGS.items():
-        latex = re.sub(pattern, spelling, latex)
+def _respell(latex: str) -> str:
+    """Rewrite LaTeX that MathJax accepts into LaTeX that the converter accepts."""
+    latex = TEXT_WITH_MATH.sub(_lift_math_out_of_text, latex)
+    for pattern, replacement in RESPELLINGS.items():
+        latex = re.sub(pattern, replacement, latex)
     return latex
 
 
+def _lift_math_out_of_text(match: re.Match[str]) -> str:
+    r"""Rewrite a match such as `\text{if $x$ is odd}` as `\text{if }x\text{ is odd}`."""
+    between_braces = re.sub(r"\$(.*?)\$", r"}\1\\text{", match[2])
+    return r"\text{" + between_braces + "}"
+
+
 def _outline(markup: str) -> list[tuple[str, str]]:
-    """The names of its elements and their attributes."""
+    """Return the names of the elements and attributes in some markup, in order, to tell whether any were removed."""
     return re.findall(r"<(\w+)|(\w+)=\"", markup)

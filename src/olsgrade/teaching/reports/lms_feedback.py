@@ -1,4 +1,8 @@
-"""A student's feedback in the form that an LMS can hand back."""
+"""Puts a student's feedback in the form that an LMS can hand back, and tells whether what went out is out of date.
+
+An LMS takes the feedback page as HTML, in a zip or as a notebook, or it takes only one line of text. A final mark whose
+`points` is None is not final yet, and does not go out.
+"""
 
 import io
 import json
@@ -19,62 +23,81 @@ from olsgrade.teaching.quiz.quiz_marks import Quizzes
 from olsgrade.teaching.reports import markup, score_reasons
 from olsgrade.teaching.reports.grades_csv import number
 
-CELL = "<!-- cell -->"  # in the page, before each question; no student's or marker's text can hold it
+CELL_BREAK = "<!-- cell -->"  # the page has this before each question. No student's or marker's text can hold it
 
 
-def digest(folder: ResultsFolder) -> str:
-    """Changes with any mark, comment or released quiz that would go out."""
-    finals = {each.student.id: each for each in folder.finals}
-    of_roster = [
+def marks_digest(folder: ResultsFolder) -> str:
+    """Return a digest that changes with any mark, comment or released quiz that would go out.
+
+    Exports store this digest, so another shape of its parts would make every earlier export look out of date.
+    """
+    finals = {final.student.id: final for final in folder.finals}
+    roster_marks = [
         (enrolment.roster_row.id, outgoing_marks.for_enrolment(enrolment, finals).points)
         for enrolment in folder.class_list.roster.enrolments
     ]
-    of_work = [
-        (who, each.student.current.id, each.points, [(score.points, score.comment) for score in each.scores.values()])
-        for who, each in finals.items()
-        if each.points is not None
-    ]
+    work_marks = []
+    for student_id, final in finals.items():
+        if final.points is not None:
+            scores = [(score.points, score.comment) for score in final.scores.values()]
+            work_marks.append((student_id, final.student.current.id, final.points, scores))
     quizzes = Quizzes(folder)
-    of_quiz = [(each.id, quizzes.shown_to(each)) for each in quizzes.people.all] if quizzes.released else []
-    shown = [(who, each.page.id, each.answers, each.counted) for who, each in of_quiz if each]
-    return files.digest(of_roster, of_work, shown)[:16]
+    quiz_attempts = []
+    if quizzes.released:
+        for person in quizzes.people.all:
+            if attempt := quizzes.shown_to(person):
+                quiz_attempts.append((person.id, attempt.page.id, attempt.answers, attempt.counted))
+    return files.digest(roster_marks, work_marks, quiz_attempts)[:16]
 
 
 def feedback_digest(folder: ResultsFolder) -> str:
-    """Return a digest that changes with anything else that the final feedback says, such as a rubric's words."""
-    said = []
-    for final in (final for final in folder.finals if final.points is not None):
-        rubrics = [score_reasons.rubric_lines(folder.scheme, score) for score in final.scores.values()]
-        said.append((final.student.name, final.findings, final.days_late, rubrics))
-    return files.digest(said)[:16]
+    """Return a digest that changes with what the feedback says beside the marks, such as the words of a rubric."""
+    contents = []
+    for final in folder.finals:
+        if final.points is not None:
+            rubrics = [score_reasons.rubric_lines(folder.scheme, score) for score in final.scores.values()]
+            contents.append((final.student.name, final.findings, final.days_late, rubrics))
+    return files.digest(contents)[:16]
 
 
 def is_out_of_date(folder: ResultsFolder, last: ExportFiles) -> bool:
-    """Tell whether students would now receive anything else. An earlier release noted only the marks."""
-    return last.marks != digest(folder) or bool(last.feedback and last.feedback != feedback_digest(folder))
+    """Tell whether students would now receive anything else than in the export `last`.
+
+    An earlier release noted no digest of the feedback, so for its exports only the marks are compared.
+    """
+    if last.marks != marks_digest(folder):
+        return True
+    return bool(last.feedback) and last.feedback != feedback_digest(folder)
 
 
 def file_name(class_list: ClassList, student: Student, lms: str) -> str:
-    """Empty if there is none. Under the name of someone else's upload, the feedback would reach them."""
-    origins = [each.origin for each in reversed([*student.versions, student.latest])]
-    origins = [each for each in origins if each.lms == lms and each.feedback]
-    own = [each for each in origins if each.student == student.id]
-    own += [
-        each
-        for each in origins
-        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(each))
-    ]
-    return own[0].feedback if own else ""
+    """Return the file name under which this LMS hands feedback to the student, or "" if there is none.
+
+    The name comes from the student's newest upload in that LMS. The upload must be their own, by its id or else by the
+    roster. Under the name of someone else's upload, the feedback would reach that other student.
+    """
+    newest_first = [student.latest, *reversed(student.versions)]
+    uploads = [version.origin for version in newest_first if version.origin.lms == lms and version.origin.feedback]
+    for upload in uploads:
+        if upload.student == student.id:
+            return upload.feedback
+    for upload in uploads:
+        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(upload)):
+            return upload.feedback
+    return ""
 
 
 def content(name: str, page: bytes) -> bytes:
-    """The page, as the kind of file that the name says."""
+    """Return a feedback page as the kind of file that its name asks for: a notebook, a zip, or else the HTML itself."""
     if name.endswith(".ipynb"):
         return _as_notebook(page)
-    return zipped({"feedback.html": page}) if name.endswith(".zip") else page
+    if name.endswith(".zip"):
+        return zipped({"feedback.html": page})
+    return page
 
 
 def zipped(members: dict[str, bytes]) -> bytes:
+    """Return a zip file with these contents under these names."""
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, member in members.items():
@@ -83,38 +106,47 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 
 def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
-    """One line of plain text: the mark, and what was said of each question that lost points or has a comment."""
-    _, lesson, wording, _ = translations.for_language(folder, final.language if final else "")
-    with worded(wording):
-        return _in_brief(folder, lesson, final) if final else str(Message("brief.nothing"))
+    """Return a student's feedback as one line of plain text, in their language. `final` is None without work."""
+    translation = translations.for_language(folder, final.language if final else "")
+    with worded(translation.wording):
+        if final is None:
+            return str(Message("brief.nothing"))
+        text = sentences(_brief_sentences(folder, translation.lesson, final))
+    return " ".join(text.split())
 
 
-def _in_brief(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> str:
+def _brief_sentences(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> list[Words]:
+    """Return sentences with the mark, and with what was said of each question that lost points or has a comment."""
     results = folder.record_or_blank(final.student.current).findings.by_name
     parts: list[Words] = [message("brief.total", points=number(final.points), most=number(final.max_score))]
     if final.penalty:
         parts.append(message("brief.penalty", penalty=number(final.penalty), days=final.days_late or 0))
-    parts += score_reasons.in_the_lms(final, folder.exported.scale)
+    parts += score_reasons.grade_in_the_lms(final, folder.exported.scale)
     for name, score in final.scores.items():
-        has_lost = (score.points or 0) < score.out_of
-        if has_lost or score.comment:
-            title = lesson.questions[name].title
-            parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
-            parts += results[name].explanation if has_lost and name in results else []
-            rubric = score_reasons.rubric_lines(folder.scheme, score)
-            parts += [message("brief.rubric", verdict=line.verdict, text=line.text) for line in rubric]
-            parts += [message("brief.comment", text=score.comment)] if score.comment else []
-    return " ".join(sentences(parts).split())
+        has_lost_points = (score.points or 0) < score.out_of
+        if not has_lost_points and not score.comment:
+            continue
+        title = lesson.questions[name].title
+        parts.append(message("brief.question", title=title, points=number(score.points), most=score.out_of))
+        if has_lost_points and name in results:
+            parts += results[name].explanation
+        for line in score_reasons.rubric_lines(folder.scheme, score):
+            parts.append(message("brief.rubric", verdict=line.verdict, text=line.text))
+        if score.comment:
+            parts.append(message("brief.comment", text=score.comment))
+    return parts
 
 
 def _as_notebook(page: bytes) -> bytes:
-    """A text cell for the summary, and one for each question. Nothing in it runs."""
-    body = page.decode().partition("<body>")[2].rpartition("</body>")[0]
+    """Return a feedback page as a notebook, with a Markdown cell for the summary and one for each question.
+
+    Nothing in the notebook runs. Links within the page become plain text.
+    """
+    _, _, after_head = page.decode().partition("<body>")
+    body, _, _ = after_head.rpartition("</body>")
     without_links = re.sub(r'<a href="#[^"]*">(.*?)</a>', r"\1", body)
-    cells = [_cell(place, part) for place, part in enumerate(without_links.split(CELL))]
+    cells = []
+    for index, section in enumerate(without_links.split(CELL_BREAK)):
+        source = f"<div>{markup.inert(section.strip())}</div>"
+        cells.append({"cell_type": "markdown", "id": f"feedback-{index}", "metadata": {}, "source": source})
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, indent=1).encode()
-
-
-def _cell(place: int, part: str) -> dict[str, object]:
-    source = f"<div>{markup.inert(part.strip())}</div>"
-    return {"cell_type": "markdown", "id": f"feedback-{place}", "metadata": {}, "source": source}

@@ -1,4 +1,8 @@
-"""Markdown as Jupyter shows it, with formulas and pictures, as HTML that runs nothing and fetches nothing."""
+"""Turns Markdown, with its formulas and pictures, into HTML that looks as in Jupyter but runs and fetches nothing.
+
+While Markdown is rendered, a slot stands in for each formula: its index, between two marker characters. The markers
+are from Unicode's private use area, and are first removed from the text, so that no student can forge one.
+"""
 
 import functools
 import html
@@ -16,102 +20,163 @@ from olsgrade.teaching.reports import formulas
 from olsgrade.teaching.reports.formulas import Formula, Typesetter
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")
-ANSWER_LABEL = re.compile(
-    r"^-{3,}\s*^\*\*.*\s*\Z", re.MULTILINE
-)  # a rule, and under it a last line that starts in bold
-SLOT = re.compile("\ue000(\\d{1,7})\ue001")
-STRESS = re.compile(
+
+SLOT_START = "\ue000"
+SLOT_END = "\ue001"
+MISSING = "\ue002"  # put before the address of a picture that is not in the notebook
+ANY_MARKER = re.compile(f"[{SLOT_START}{SLOT_END}{MISSING}]")
+SLOT = re.compile(rf"{SLOT_START}(\d{{1,7}}){SLOT_END}")
+MISSING_PICTURE = re.compile(f'<img[^>]* src="{MISSING}([^"]*)"[^>]*>')
+PICTURE_WITHOUT_ADDRESS = re.compile(r'<img(?![^>]* src=")[^>]*>')
+MAX_ADDRESS = 200  # the characters that are shown of a missing picture's address
+
+TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")  # its group is the name
+CODE_OR_TAG = re.compile(r"(<code\b.*?</code>|<[^>]*>)", re.DOTALL)
+# A horizontal rule, and under it a last line that starts in bold.
+ANSWER_LABEL = re.compile(r"^-{3,}\s*^\*\*.*\s*\Z", re.MULTILINE)
+# `code`, *words* or **words**. The stars of a product, as in a*b*c, do not match.
+CODE_OR_EMPHASIS = re.compile(
     r"`(?P<code>[^`]+)`|(?<!\S)(?P<stars>\*\*?)(?P<words>[^\W\d]{2}(?:[\w ,'-]*\w)?)(?P=stars)(?![\w(*])"
 )
-CODE_OR_TAG = re.compile(r"(<code\b.*?</code>|<[^>]*>)", re.DOTALL)
-ABSENT = re.compile('<img[^>]* src="\ue002([^"]*)"[^>]*>')
-TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | {"font"}
-ATTRIBUTES = {"*": {"dir"}, "a": {"href"}, "img": {"alt", "src", "width"}, "ol": {"start"}}
-MAX_ADDRESS = 200
+
+ALLOWED_TAGS = (nh3.ALLOWED_TAGS - {"area", "map"}) | {"font"}
+ALLOWED_ATTRIBUTES = {"*": {"dir"}, "a": {"href"}, "img": {"alt", "src", "width"}, "ol": {"start"}}
+URL_SCHEMES = {"attachment", "data", "file", "http", "https"}
 
 
 def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
-    """As in Jupyter, the formulas are set aside before the Markdown is read."""
-    pieces = list(formulas.split(re.sub("[\ue000-\ue002]", "", text), formulas.AS_IN_JUPYTER))
-    with_slots = "".join(each if isinstance(each, str) else f"\ue000{place}\ue001" for place, each in enumerate(pieces))
-    body = _unknown_tags_as_text(MARKDOWN.render(with_slots))
-    if " dir=" not in body:  # then each block goes the way of its first letter
+    """Return Markdown as safe HTML. `pictures` has a `data:` URL for each picture's address in the text.
+
+    As in Jupyter, the formulas are set aside before the Markdown is read, and put back afterwards.
+    """
+    pieces = list(formulas.split(ANY_MARKER.sub("", text), formulas.AS_IN_JUPYTER))
+    with_slots = "".join(
+        piece if isinstance(piece, str) else f"{SLOT_START}{index}{SLOT_END}" for index, piece in enumerate(pieces)
+    )
+    body = _escape_unknown_tags(MARKDOWN.render(with_slots))
+    if " dir=" not in body:  # let each block run left to right or right to left, as its first letter does
         body = re.sub(r"<(p|ul|ol|h[1-6]|table|blockquote)>", r'<\1 dir="auto">', body)
-    return Markup(_with_formulas(_sanitised(body, pictures or {}), pieces))
+    return Markup(_fill_slots(_sanitise(body, pictures or {}), pieces))
 
 
 @functools.lru_cache(maxsize=1000)
 def as_typed(text: str) -> Markup:
-    """A marker's words. It sets formulas, `code` and stressed words only, so that a sum or money stays what it is."""
-    typesetter, pieces = Typesetter(), formulas.split(text, formulas.UNLESS_MONEY)
-    parts = (
-        STRESS.sub(_stressed, html.escape(each, quote=False)) if isinstance(each, str) else typesetter.html(each)
-        for each in pieces
-    )
-    return Markup(f'<p class="typed" dir="auto">{"".join(parts)}</p>')
+    """Return a marker's comment or rubric item as a paragraph of HTML.
+
+    Only formulas, `code` and emphasised words are formatted, so that a sum or an amount of money stays as it was typed.
+    """
+    typesetter = Typesetter()
+    body = ""
+    for piece in formulas.split(text, formulas.UNLESS_MONEY):
+        if isinstance(piece, str):
+            body += CODE_OR_EMPHASIS.sub(_code_or_emphasis_as_html, html.escape(piece, quote=False))
+        else:
+            body += typesetter.html(piece)
+    return Markup(f'<p class="typed" dir="auto">{body}</p>')
 
 
 @functools.lru_cache(maxsize=1000)
 def render_shared(text: str, attachments: tuple[tuple[str, str], ...] = ()) -> Markup:
-    """For text that many pages have: a question, or a model answer."""
-    return render(text, {f"attachment:{each}": data for name, data in attachments for each in (name, quote(name))})
+    """Render Markdown that many pages show, such as a question or a model answer, and cache the result.
+
+    `attachments` has the name and the `data:` URL of each picture that is attached to the text's cell.
+    """
+    pictures = {}
+    for name, data in attachments:
+        pictures[f"attachment:{name}"] = data
+        pictures[f"attachment:{quote(name)}"] = data
+    return render(text, pictures)
 
 
 def inert(markup: str) -> str:
-    """For HTML in a Markdown cell, where Jupyter would still read these signs."""
-    for sign in "\n$\\`":
-        markup = markup.replace(sign, f"&#{ord(sign)};")
+    """Return HTML with the characters escaped that Jupyter would still read as Markdown or LaTeX in a Markdown cell."""
+    for character in "\n$\\`":
+        markup = markup.replace(character, f"&#{ord(character)};")
     return markup
 
 
 def question(lesson: Lesson, name: str) -> Markup:
-    """The text above an answer cell, from its last heading, and without the label for the answer's place."""
+    """Return the text of the question with this name as HTML. It comes from the cell above the answer's cell.
+
+    An exercise loses only a heading at the very start. A written question is what follows the cell's last heading. The
+    label that shows students where to answer is left out.
+    """
     prompt = lesson.prompt(name)
-    text = re.split(r"\A#+ .*" if lesson.questions[name].kind.is_code else r"(?m)^#+ .*$", prompt.source)[-1]
-    return render_shared(ANSWER_LABEL.sub("", text), prompt.pictures)
+    heading = r"\A#+ .*" if lesson.questions[name].kind.is_code else r"(?m)^#+ .*$"
+    after_heading = re.split(heading, prompt.source)[-1]
+    return render_shared(ANSWER_LABEL.sub("", after_heading), prompt.pictures)
 
 
-def _stressed(match: re.Match[str]) -> str:
-    tag = "code" if match["code"] else "em" if match["stars"] == "*" else "strong"
-    return f"<{tag}>{match['code'] or match['words']}</{tag}>"
+def _code_or_emphasis_as_html(match: re.Match[str]) -> str:
+    if match["code"]:
+        return f"<code>{match['code']}</code>"
+    tag = "em" if match["stars"] == "*" else "strong"
+    return f"<{tag}>{match['words']}</{tag}>"
 
 
-def _sanitised(body: str, pictures: Mapping[str, str]) -> str:
-    """A picture that is not in the notebook is named, and is not fetched."""
+def _sanitise(body: str, pictures: Mapping[str, str]) -> str:
+    """Return the HTML without anything that could run or fetch something.
 
-    def address(tag: str, attribute: str, value: str) -> str | None:
+    A picture's address is replaced by its data from `pictures`. A picture that is not there is replaced by a note.
+    """
+
+    def filter_attribute(tag: str, attribute: str, value: str) -> str | None:
+        """Return the value that an attribute is to have, or None to remove it. A link may lead only to the web."""
         if attribute == "src":
-            return (
-                pictures.get(value) or pictures.get(unquote(value).rpartition("/")[2]) or f"\ue002{value[:MAX_ADDRESS]}"
-            )
-        return None if attribute == "href" and not value.startswith(("http:", "https:")) else value
+            file_name = unquote(value).rpartition("/")[2]
+            data = pictures.get(value) or pictures.get(file_name)
+            return data or MISSING + value[:MAX_ADDRESS]
+        if attribute == "href" and not value.startswith(("http:", "https:")):
+            return None
+        return value
 
-    schemes = {"attachment", "data", "file", "http", "https"}
-    clean = nh3.clean(body, tags=TAGS, attributes=ATTRIBUTES, attribute_filter=address, url_schemes=schemes)
-    named = ABSENT.sub(
-        lambda each: f"<em>{html.escape(str(message('markup.absent', address=html.unescape(each[1]))))}</em>", clean
+    body = nh3.clean(
+        body,
+        tags=ALLOWED_TAGS,
+        attributes=ALLOWED_ATTRIBUTES,
+        attribute_filter=filter_attribute,
+        url_schemes=URL_SCHEMES,
     )
-    return re.sub(r"<img(?![^>]* src=\")[^>]*>", lambda _: f"<em>{message('markup.absent', address='?')}</em>", named)
+    body = MISSING_PICTURE.sub(lambda picture: _note_on_missing_picture(html.unescape(picture[1])), body)
+    return PICTURE_WITHOUT_ADDRESS.sub(lambda _: _note_on_missing_picture("?"), body)
 
 
-def _with_formulas(body: str, pieces: list[str | Formula]) -> str:
-    """In code, and in a tag, a formula stays text."""
+def _note_on_missing_picture(address: str) -> str:
+    note = message("markup.absent", address=address)
+    return f"<em>{html.escape(str(note))}</em>"
+
+
+def _fill_slots(body: str, pieces: list[str | Formula]) -> str:
+    """Return the HTML with each slot replaced by its formula, which is the piece with the slot's index.
+
+    A formula is typeset, except inside code or inside a tag, where it is put back as it was typed.
+    """
     typesetter = Typesetter()
 
-    def filled(slot: re.Match[str], is_text: bool) -> str:
-        found = next(iter(pieces[int(slot[1]) :]), "")
-        return "" if isinstance(found, str) else html.escape(found.source) if is_text else typesetter.html(found)
+    def formula_for(slot: re.Match[str], as_source: bool) -> str:
+        """Return the HTML for one slot, or "" if its index is that of no formula."""
+        index = int(slot[1])
+        piece = pieces[index] if index < len(pieces) else ""
+        if isinstance(piece, str):
+            return ""
+        return html.escape(piece.source) if as_source else typesetter.html(piece)
 
-    parts = enumerate(CODE_OR_TAG.split(body))
-    return "".join(SLOT.sub(functools.partial(filled, is_text=bool(place % 2)), part) for place, part in parts)
+    filled = []
+    for position, part in enumerate(CODE_OR_TAG.split(body)):
+        is_code_or_tag = position % 2 == 1  # `split` gives text and matches in turn
+        filled.append(SLOT.sub(functools.partial(formula_for, as_source=is_code_or_tag), part))
+    return "".join(filled)
 
 
-def _unknown_tags_as_text(body: str) -> str:
-    """The sanitiser would drop them, and with `a<b and k>0` that is part of the answer."""
+def _escape_unknown_tags(body: str) -> str:
+    """Return the HTML with each `<` escaped that does not start an allowed tag.
 
-    def escaped(sign: re.Match[str]) -> str:
-        tag = TAG.match(body, sign.start())
-        return "<" if tag and tag[1].lower() in TAGS else "&lt;"
+    The sanitiser would drop an unknown tag, and in `a<b and k>0` that would be a part of the student's answer.
+    """
 
-    return re.sub("<", escaped, body)
+    def escape_unless_allowed(bracket: re.Match[str]) -> str:
+        tag = TAG.match(body, bracket.start())
+        is_allowed = tag and tag[1].lower() in ALLOWED_TAGS
+        return "<" if is_allowed else "&lt;"
+
+    return re.sub("<", escape_unless_allowed, body)

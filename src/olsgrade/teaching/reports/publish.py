@@ -1,4 +1,7 @@
-"""Writes grades.csv, the students' pages and the class report from the final marks. It never grades."""
+"""Writes grades.csv, the students' feedback pages and the class report from the final marks. It never grades.
+
+An attempt is the quiz page, with the student's answers, that their feedback shows. It is None if it shows no quiz.
+"""
 
 import functools
 from typing import NamedTuple
@@ -10,105 +13,126 @@ from olsgrade.results.people.ids import folded
 from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
-from olsgrade.teaching.reports import grades_csv, quiz, score_reasons, summary
-from olsgrade.teaching.reports.class_figures import overview
-from olsgrade.teaching.reports.rendering import macros, release, render
+from olsgrade.teaching.reports import class_figures, grades_csv, quiz, score_reasons, summary
+from olsgrade.teaching.reports.rendering import code_digest, macros, render
 from olsgrade.teaching.similarity import search
 
 
-class _Written(NamedTuple):
+class _Published(NamedTuple):
+    """What was last published for one student."""
+
     final: FinalMark
     attempt: QuizAttempt | None
-    in_table: str
-    in_report: str
+    csv_row: str  # their line of grades.csv
+    html_row: str  # their row in the class report
 
 
 class Publisher:
-    """It writes a page only if what the page shows has changed, and works out a row only for a new final mark."""
+    """Writes one results folder's reports. It remembers each student's, and works again only on those that changed."""
 
     def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
-        self._written: dict[str, _Written] = {}  # by student
+        self._published: dict[str, _Published] = {}  # by student id
 
     @property
-    def has_same_students(self) -> bool:
-        """Nobody has left the class list since the last time."""
-        return self._written.keys() <= {student.id for student in self.folder.class_list.students}
+    def nobody_has_left(self) -> bool:
+        """Whether all the students of the last `publish` are still in the class list."""
+        return self._published.keys() <= {student.id for student in self.folder.class_list.students}
 
     def publish(self, everything: bool = False) -> list[FinalMark]:
-        """Returns the marks that are new since the last time."""
-        folder, finals, before = self.folder, self.folder.finals, self._written
+        """Write the reports, and return the final marks of the students for whom anything changed since the last time.
+
+        With `everything`, the pages of those students are written even if their files are up to date.
+        """
+        folder = self.folder
+        finals = folder.finals
         quizzes = Quizzes(folder)
         attempts = quiz.publish(folder, quizzes)
-        shown = {each.student.id: (each, attempts.get(each.student.id)) for each in finals}
-        new = [final for who, (final, attempt) in shown.items() if before.get(who, ())[:2] != (final, attempt)]
-        written = before | {each.student.id: self._write(*shown[each.student.id], everything) for each in new}
-        rows = [written[each.student.id] for each in finals]
-        if not before or len(written) != len(rows):
-            _remove_other_pages(folder)
-        files.write(
-            folder.path / "grades.csv",
-            "".join([grades_csv.header(folder.lesson), *(each.in_table for each in rows)]).encode(),
-        )
-        report = _class_report(folder, finals, "".join(each.in_report for each in rows), quizzes)
-        files.write(folder.path / "index.html", report.encode())
-        self._written = {each.final.student.id: each for each in rows}
-        return new
+        changed = []
+        published = {}
+        for final in finals:
+            attempt = attempts.get(final.student.id)
+            last = self._published.get(final.student.id)
+            if last and last.final is final and last.attempt == attempt:  # the folder keeps a mark until it changes
+                published[final.student.id] = last
+            else:
+                published[final.student.id] = self._publish_student(final, attempt, everything)
+                changed.append(final)
+        is_first_time = not self._published
+        if is_first_time or not self.nobody_has_left:
+            _remove_pages_of_former_students(folder)
 
-    def _write(self, final: FinalMark, attempt: QuizAttempt | None, is_forced: bool) -> _Written:
-        page = functools.partial(_students_page, self.folder, final, attempt)
-        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, attempt), page, is_forced)
-        return _Written(final, attempt, grades_csv.row(final), macros("students.html").row(final))
+        csv_rows = "".join(student.csv_row for student in published.values())
+        files.write(folder.path / "grades.csv", (grades_csv.header(folder.lesson) + csv_rows).encode())
+        html_rows = "".join(student.html_row for student in published.values())
+        files.write(folder.path / "index.html", _class_report(folder, finals, html_rows, quizzes).encode())
+        self._published = published
+        return changed
+
+    def _publish_student(self, final: FinalMark, attempt: QuizAttempt | None, is_forced: bool) -> _Published:
+        """Write a student's page, unless it is up to date and this is not forced. Return their rows for the tables."""
+        make_page = functools.partial(_feedback_page, self.folder, final, attempt)
+        files.refresh(self.folder.page(final.student.id), sources(self.folder, final, attempt), make_page, is_forced)
+        return _Published(final, attempt, grades_csv.row(final), macros("students.html").row(final))
 
 
 def sources(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None = None) -> str:
-    """A digest of all that a student's page follows from."""
-    student, scores = final.student, final.scores.values()
-    rubrics = [folder.scheme.rubric(each.question) for each in scores if each.mark and each.mark.ticks is not None]
-    standing = final.findings, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale
-    lesson = folder.grader.lesson, translations.for_language(folder, final.language).digest
-    return files.digest(release(), lesson, student.id, student.name, standing, rubrics, attempt)[:32]
+    """Return a digest of all that a student's page is made from. While it stays the same, so does the page."""
+    student = final.student
+    marked_by_rubric = [score for score in final.scores.values() if score.mark and score.mark.ticks is not None]
+    rubrics = [folder.scheme.rubric(score.question) for score in marked_by_rubric]
+    marks = (final.findings, final.scores, final.flags, final.days_late, final.penalty, folder.exported.scale)
+    lesson = (folder.grader.lesson, translations.for_language(folder, final.language).digest)
+    return files.digest(code_digest(), lesson, student.id, student.name, marks, rubrics, attempt)[:32]
 
 
-def _students_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None) -> str:
-    scheme, findings = folder.scheme, folder.record_or_blank(final.student.current).findings
-    results = [scheme.applied(each) for each in findings.results if each.name in final.scores]
-    in_the_lms = score_reasons.in_the_lms(final, folder.exported.scale)
-    language, lesson, wording, _ = translations.for_language(folder, final.language)
-    with worded(wording):
+def _feedback_page(folder: ResultsFolder, final: FinalMark, attempt: QuizAttempt | None) -> str:
+    """Return the HTML of a student's feedback page, in the language of their notebook."""
+    findings = folder.record_or_blank(final.student.current).findings
+    # The marking scheme applies any partial credit that the instructor set for a mistake.
+    results = [folder.scheme.applied(result) for result in findings.results if result.name in final.scores]
+    translation = translations.for_language(folder, final.language)
+    with worded(translation.wording):
         return render(
             "student.html",
-            language=language,
-            lesson=lesson,
-            scheme=scheme,
+            language=translation.language,
+            lesson=translation.lesson,
+            scheme=folder.scheme,
             findings=findings,
             results=results,
             final=final,
-            in_the_lms=in_the_lms,
+            in_the_lms=score_reasons.grade_in_the_lms(final, folder.exported.scale),
             attempt=attempt,
         )
 
 
-def _class_report(folder: ResultsFolder, finals: list[FinalMark], rows: str, quizzes: Quizzes) -> str:
+def _class_report(folder: ResultsFolder, finals: list[FinalMark], html_rows: str, quizzes: Quizzes) -> str:
+    """Return the HTML of the class report. `html_rows` is the body of its table of students."""
     return render(
         "class.html",
         lesson=folder.lesson,
         roster=folder.class_list.roster,
         finals=finals,
-        rows=rows,
+        rows=html_rows,
         unmarked=summary.count_unmarked(finals),
-        isolation=sorted({each.isolation for each in finals} - {""}),
-        alike=search.refreshed(folder, release()),
+        isolation=sorted({final.isolation for final in finals} - {""}),
+        alike=search.refreshed(folder, code_digest()),
         quiz=quiz.against_homework(folder, quizzes),
         owner=folder.class_list.owner,
         listings=summary.second_thoughts(folder),
-        **overview(folder.lesson, finals),
+        **class_figures.overview(folder.lesson, finals),
     )
 
 
-def _remove_other_pages(folder: ResultsFolder) -> None:
-    """Those of students who were renamed or removed."""
-    current = {folder.page(student.id).name for student in folder.class_list.students}
-    for orphan in (path for path in folder.path.glob("feedback/*.html") if path.name not in current):
-        if not any(orphan.samefile(orphan.with_name(name)) for name in current if folded(name) == folded(orphan.name)):
-            orphan.unlink()
+def _remove_pages_of_former_students(folder: ResultsFolder) -> None:
+    """Remove the feedback pages of students who were renamed or removed.
+
+    On a file system that ignores case, the page of a current student may be listed under another spelling. It is kept.
+    """
+    current_names = {folder.page(student.id).name for student in folder.class_list.students}
+    for page in folder.path.glob("feedback/*.html"):
+        if page.name in current_names:
+            continue
+        other_spellings = (name for name in current_names if folded(name) == folded(page.name))
+        if not any(page.samefile(page.with_name(name)) for name in other_spellings):
+            page.unlink()

@@ -1,4 +1,8 @@
-"""The quiz's pages to print, its key, and what the feedback and the class report show of it."""
+"""Writes the quiz's pages to print and its key, and works out what the feedback and the class report show of it.
+
+The parameter `quiz` is a number: 0 is the first quiz, 1 its first resit, and so on. An attempt is a page with the
+answers that were written on it. The feedback shows a quiz only once the instructor has released it.
+"""
 
 import functools
 from collections import Counter
@@ -12,69 +16,93 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.quiz.answer_entry import COLUMNS, KEY
 from olsgrade.teaching.quiz.pages import QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
-from olsgrade.teaching.reports.grades_csv import line
-from olsgrade.teaching.reports.rendering import release, render
+from olsgrade.teaching.reports.class_figures import exercise_maxima
+from olsgrade.teaching.reports.grades_csv import csv_line
+from olsgrade.teaching.reports.rendering import code_digest, render
 
 BLANK_SHEET = "answers.csv"
-STEP = 5  # percent, to which homework marks are rounded in the plot
+PLOT_STEP = 5  # percent, to which homework marks are rounded in the plot
 
 
-def place_of(folder: ResultsFolder, quiz: int) -> Path:
-    return folder.path / "quiz" / f"resit-{quiz}" if quiz else folder.path / "quiz"
+def folder_for(folder: ResultsFolder, quiz: int) -> Path:
+    """Return where a quiz's files go in the results folder: `quiz/`, or for a resit `quiz/resit-1/` and so on."""
+    first_quiz = folder.path / "quiz"
+    return first_quiz / f"resit-{quiz}" if quiz else first_quiz
 
 
 def write_pages(folder: ResultsFolder, quizzes: Quizzes, quiz: int, to_print: list[QuizPage]) -> None:
-    """Write these pages to print, and the key and a blank answer sheet for the whole quiz."""
-    pages, place = quizzes.pages_of(quiz), place_of(folder, quiz)
-    for name, shown in (("sheets.html", to_print), ("key.html", pages)):
-        files.write(place / name, render(f"quiz/{name}", name=folder.register.assignment, pages=shown).encode())
-    files.write(place / KEY, _answer_table(pages, is_key=True))
+    """Write the pages in `to_print` as one file to print. Write the key and a blank answer sheet for the whole quiz."""
+    all_pages = quizzes.pages_of(quiz)
+    place = folder_for(folder, quiz)
+    name = folder.register.assignment
+    files.write(place / "sheets.html", render("quiz/sheets.html", name=name, pages=to_print).encode())
+    files.write(place / "key.html", render("quiz/key.html", name=name, pages=all_pages).encode())
+    files.write(place / KEY, _answer_table(all_pages, is_key=True))
     if not _is_filled_in(place / BLANK_SHEET):
-        files.write(place / BLANK_SHEET, _answer_table(pages, is_key=False))
+        files.write(place / BLANK_SHEET, _answer_table(all_pages, is_key=False))
 
 
 def _answer_table(pages: list[QuizPage], is_key: bool) -> bytes:
-    rows = [list(COLUMNS)]
+    """Return a CSV file with a row for each question on each page. Only the key has the right answers filled in."""
+    lines = [csv_line(COLUMNS)]
     for page in pages:
         for number, answer in page.key.items():
-            rows.append([as_text(page.printed_id), str(number), answer if is_key else ""])
-    return "".join(map(line, rows)).encode()
+            lines.append(csv_line([as_text(page.printed_id), str(number), answer if is_key else ""]))
+    return "".join(lines).encode()
 
 
 def _is_filled_in(sheet: Path) -> bool:
-    """Tell whether the instructor has typed in the blank sheet itself, which must then be left alone."""
+    """Tell whether the instructor has typed answers in the blank sheet itself, which must then be left alone."""
     rows = sheet.read_bytes().splitlines()[1:] if sheet.exists() else []
-    return not all(row.endswith(b",") for row in rows)
+    return not all(row.endswith(b",") for row in rows)  # a blank row ends with the comma before its empty answer
 
 
 def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
-    """Returns what each student's feedback shows. A team's is read by all its members, so they get pages apart."""
-    on_their_own, apart = {}, {}
-    for person in quizzes.people.all if quizzes.released else ():
-        if not (attempt := quizzes.shown_to(person)):
+    """Return the attempt that each student's own feedback page shows, by student id, and write pages for the others.
+
+    A team's feedback is read by all its members, so each member's attempt gets a separate page in `quiz/feedback/`. So
+    does that of someone without work. Separate pages that are no longer needed are removed.
+    """
+    on_own_feedback = {}
+    on_separate_page = {}
+    people = quizzes.people.all if quizzes.released else []
+    for person in people:
+        attempt = quizzes.shown_to(person)
+        if attempt is None:
             continue
         if person.student and person.has_own_feedback:
-            on_their_own[person.student.id] = attempt
+            on_own_feedback[person.student.id] = attempt
         else:
-            apart[folder.path / "quiz" / "feedback" / f"{person.key}.html"] = attempt
-    for path in set(folder.path.glob("quiz/feedback/*.html")) - apart.keys():
+            on_separate_page[folder.path / "quiz" / "feedback" / f"{person.key}.html"] = attempt
+
+    for path in set(folder.path.glob("quiz/feedback/*.html")) - on_separate_page.keys():
         path.unlink()
-    for path, attempt in apart.items():
-        _, _, wording, words = translations.for_language(folder, attempt.page.language)
-        page = functools.partial(render, "quiz/feedback.html", attempt=attempt)
-        with worded(wording):
-            files.refresh(path, files.digest(release(), words, attempt)[:32], page)
-    return on_their_own
+    for path, attempt in on_separate_page.items():
+        translation = translations.for_language(folder, attempt.page.language)
+        sources = files.digest(code_digest(), translation.digest, attempt)[:32]  # the page is written if this changed
+        with worded(translation.wording):
+            files.refresh(path, sources, functools.partial(render, "quiz/feedback.html", attempt=attempt))
+    return on_own_feedback
 
 
 def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[int, int]]:
-    """How many students have each pair of percentages: on the exercises, and on the quiz. It names nobody."""
-    exercises = [name for name, each in folder.lesson.questions.items() if not each.kind.is_by_hand]
-    most = sum(folder.lesson.points[name] for name in exercises)
-    found = Counter[tuple[int, int]]()
-    for person in quizzes.people.all if quizzes.is_sat and most else ():
-        on_the_quiz, final = quizzes.outcome(person).points, folder.final(person.student) if person.student else None
-        if on_the_quiz is not None and final and final.total is not None:
-            share = min(sum(final.scores[name].points or 0 for name in exercises) / most, 1)
-            found[STEP * round(100 * share / STEP), round(100 * on_the_quiz / quizzes.maximum)] += 1
-    return found
+    """Count the people who have each pair of percentages: on the homework's exercises, and on the first quiz.
+
+    The counts are for the class report's plot, which names nobody. Whoever lacks either mark is left out.
+    """
+    maxima = exercise_maxima(folder.lesson)
+    most = sum(maxima.values())
+    counts = Counter[tuple[int, int]]()
+    if not quizzes.is_sat or not most:
+        return counts
+    for person in quizzes.people.all:
+        quiz_points = quizzes.outcome(person).points
+        final = folder.final(person.student) if person.student else None
+        if quiz_points is None or final is None or final.total is None:
+            continue
+        exercise_points = sum(final.scores[name].points or 0 for name in maxima)
+        share = min(exercise_points / most, 1)
+        homework_percent = PLOT_STEP * round(100 * share / PLOT_STEP)
+        quiz_percent = round(100 * quiz_points / quizzes.maximum)
+        counts[homework_percent, quiz_percent] += 1
+    return counts

@@ -1,4 +1,4 @@
-"""Fills the templates. Whatever they are given is escaped, unless it went through `markup`."""
+"""Fills the Jinja templates in `templates/`. Whatever they are given is escaped, unless `markup.py` made it."""
 
 import base64
 import functools
@@ -18,28 +18,34 @@ from olsgrade.teaching.reports.grades_csv import lateness, number
 
 
 def render(template: str, **values: object) -> str:
+    """Return the template with this file name, filled in with these values."""
     return TEMPLATES.get_template(template).render(values)
 
 
 @functools.cache
-def release() -> str:
-    """Changes with olsgrade's code, templates and words."""
-    paths = (path for kind in ("py", "html", "css", "toml") for path in sorted(PACKAGE.glob(f"[a-z]*/**/*.{kind}")))
+def code_digest() -> str:
+    """Return a digest of olsgrade's code, templates and wording, so that pages are written anew after an upgrade."""
+    paths = []
+    for suffix in ("py", "html", "css", "toml"):
+        paths += sorted(PACKAGE.glob(f"[a-z]*/**/*.{suffix}"))
     return files.digest(*(path.read_bytes() for path in paths))
 
 
 def macros(template: str) -> Any:
+    """Return an object that has a template's macros as attributes, to call them from Python."""
     return TEMPLATES.get_template(template).module
 
 
 def macros_for(result: AnyResult) -> Any:
-    """The macros that show this kind of answer."""
-    return macros(f"kinds/{result.__struct_config__.tag}.html")
+    """Return the macros that show this kind of result, from `kinds/exercise.html` or `kinds/written.html`."""
+    kind = result.__struct_config__.tag
+    return macros(f"kinds/{kind}.html")
 
 
 def prose(words: Words) -> markupsafe.Markup:
-    """Escape the text, and set what stands between backticks as code."""
-    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(markupsafe.escape(shown(words)))))
+    """Return a message or a text as HTML: escaped, and with what stands between backticks set as code."""
+    escaped = str(markupsafe.escape(shown(words)))
+    return markupsafe.Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escaped))
 
 
 TEMPLATES = jinja2.Environment(

@@ -1,4 +1,9 @@
-"""Why a question got its points, in words for the student."""
+"""Says why a question got its points, in words for the student.
+
+A `QuestionScore` has one student's points on one question. Its `mark` is what a marker entered, if anyone did, and it
+`is_stale` if that mark was given on an earlier answer. A mark's `ticks` are the rubric's items that the marker ticked,
+and are None if the rubric was not used.
+"""
 
 from typing import NamedTuple
 
@@ -12,38 +17,50 @@ from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.teaching.reports.grades_csv import number
 
-# Of partial credit.
+# The sentences that explain the rule of partial credit to students.
 RULE = [Message(key) for key in ("rule.1", "rule.2", "rule.3", "rule.4", "rule.5", "rule.6", "rule.7", "rule.8")]
 
 
 class RubricLine(NamedTuple):
-    verdict: Message
-    is_gain: bool
+    """One line of the rubric as the student sees it."""
+
+    verdict: Message  # such as "earned" or "missed"
+    is_gain: bool  # it is shown with a tick, and not with a cross
     points: Message
     text: str  # Markdown
 
 
 def exercise_reasons(result: ExerciseResult, score: QuestionScore | None) -> list[Message]:
-    """`result` has the instructor's share applied."""
+    """Return the sentences that explain an exercise's partial credit, and any change that a marker made to it.
+
+    The partial credit is not explained if a marker's points replace it. `result` must have the instructor's own share
+    for its mistake applied already. Without a score, only the automatic points are explained.
+    """
     is_replaced = score is not None and score.mark is not None and score.mark.points is not None
-    return [*([] if is_replaced else share_reasons(result)), *override_reasons(score)]
+    about_share = [] if is_replaced else share_reasons(result)
+    return [*about_share, *override_reasons(score)]
 
 
 def override_reasons(score: QuestionScore | None) -> list[Message]:
+    """Return sentences that say if a marker replaced the automatic points, gave extra, or marked an earlier answer."""
     if score is None or score.mark is None:
         return []
     if score.is_stale:
         return [Message("grounds.earlier-version")]
-    mark, said = score.mark, []
+    mark = score.mark
+    reasons = []
     if mark.points is not None and score.automatic is not None:
-        said.append(message("grounds.replaced", points=number(mark.points), automatic=number(score.automatic)))
+        reasons.append(message("grounds.replaced", points=number(mark.points), automatic=number(score.automatic)))
     if mark.extra:
-        said.append(message("grounds.extra", points=points(mark.extra)))
-    return said
+        reasons.append(message("grounds.extra", points=_points_in_words(mark.extra)))
+    return reasons
 
 
-def in_the_lms(final: FinalMark, scale: LmsScale | None) -> list[Message]:
-    """What the mark became there, if that is another number."""
+def grade_in_the_lms(final: FinalMark, scale: LmsScale | None) -> list[Message]:
+    """Return a sentence with the final mark on the LMS's scale, if that has another maximum than ours.
+
+    `scale` is that of the last export, or None if there was none.
+    """
     if scale is None or final.points is None or scale.out_of == final.max_score:
         return []
     grade = scale.grade(final.points, final.max_score)
@@ -51,26 +68,39 @@ def in_the_lms(final: FinalMark, scale: LmsScale | None) -> list[Message]:
 
 
 def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[RubricLine]:
-    """Empty unless this very answer was marked with the rubric. An item that earns nothing shows only if ticked."""
-    if score is None or score.mark is None or score.mark.ticks is None or score.is_stale:
+    """Return the lines that show how the rubric led to a mark. There are none unless this very answer was marked so.
+
+    An item that earns points is always shown, as earned or missed. Any other item is shown only if it was ticked. Then
+    come the marker's own adjustment, and a correction if the sum was cut off at 0 or at the maximum.
+    """
+    if score is None or score.mark is None or score.is_stale:
         return []
-    mark, lines, total = score.mark, [], score.mark.adjustment
+    mark = score.mark
+    if mark.ticks is None:
+        return []
+    lines = []
+
+    def add_line(verdict_key: str, is_gain: bool, points: float, text: str) -> None:
+        lines.append(RubricLine(Message(verdict_key), is_gain, _points_in_words(points), text))
+
+    total = mark.adjustment
     for item in scheme.rubric(score.question):
-        is_ticked = item.item in score.mark.ticks
-        total += item.points if is_ticked else 0
+        is_ticked = item.item in mark.ticks
+        if is_ticked:
+            total += item.points
         if item.points > 0:
-            verdict = Message("rubric.earned") if is_ticked else Message("rubric.missed")
-            lines.append(RubricLine(verdict, is_ticked, points(item.points), shown(item.text)))
+            add_line("rubric.earned" if is_ticked else "rubric.missed", is_ticked, item.points, shown(item.text))
         elif is_ticked:
-            lines.append(RubricLine(Message("rubric.applies"), False, points(item.points), shown(item.text)))
+            add_line("rubric.applies", False, item.points, shown(item.text))
     if mark.adjustment:
-        why = str(Message("rubric.by-the-marker"))
-        lines.append(RubricLine(Message("rubric.adjusted"), mark.adjustment > 0, points(mark.adjustment), why))
-    if number(total) != number(mark.points):
-        limit = str(message("rubric.limit", most=mark.out_of))
-        lines.append(RubricLine(Message("rubric.limited"), total < 0, points((mark.points or 0) - total), limit))
+        add_line("rubric.adjusted", mark.adjustment > 0, mark.adjustment, str(Message("rubric.by-the-marker")))
+    was_cut_off = number(total) != number(mark.points)  # compared as they are shown, to ignore rounding noise
+    if was_cut_off:
+        correction = (mark.points or 0) - total
+        add_line("rubric.limited", total < 0, correction, str(message("rubric.limit", most=mark.out_of)))
     return lines
 
 
-def points(value: float) -> Message:
+def _points_in_words(value: float) -> Message:
+    """Return a message such as "1 point" or "0.5 points"."""
     return message("points", count=rounded(value))

@@ -1,18 +1,22 @@
-"""The steps that were taken in a results folder, each with what it did and the marks that it moved."""
+"""Describes the steps that were taken in a results folder, each with what it did and the marks that it moved.
+
+A step is all that the instructor did in one go. Its decisions and submissions carry its id in their field `step`. A
+deed is a sentence about one kind of thing that a step did, such as "Made the files to hand back."
+"""
 
 import datetime
 from collections import defaultdict
 from dataclasses import dataclass
 
-from olsgrade.common.messages import LISTED, Message, listing, message
+from olsgrade.common.messages import LISTED, Message, Words, listing, message
 from olsgrade.results.decisions import on_class, on_exports, on_marks, on_quizzes, on_roster
 from olsgrade.results.decisions.log import AnyDecision, subjects
 from olsgrade.results.decisions.on_history import GraderVersion, MovedMark, Standing, Step, StepOutcome
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports.grades_csv import local_time
 
-NAMES_SHOWN = 5
-# What a step is said to have done if it has a decision of this kind.
+NAMES_SHOWN = 5  # in one deed
+# The key of the deed for each kind of decision.
 DEEDS: dict[type[AnyDecision], str] = {
     GraderVersion: "deed.regraded",
     on_class.DaysLate: "deed.days-late",
@@ -37,6 +41,7 @@ DEEDS: dict[type[AnyDecision], str] = {
     on_roster.Excuse: "deed.excuse",
     on_roster.RosterSheet: "deed.roster",
 }
+# The key of the message for each state that a mark can be in.
 STANDINGS = {
     "final": "standing.final",
     "so-far": "standing.so-far",
@@ -47,19 +52,22 @@ STANDINGS = {
 
 @dataclass(frozen=True)
 class StepReport:
+    """What the history shows of one step."""
+
     id: str
     at: datetime.datetime
-    by: str
+    by: str  # who took the step
     deeds: list[Message]
     moved: list[MovedMark]
     is_undone: bool
 
     @property
     def title(self) -> Message:
+        """One line that says when the step was taken, by whom, and what it did."""
         return message("history.step", time=local_time(self.at), by=self.by, deeds=self.deeds)
 
     def marks(self, backwards: bool = False) -> list[Message]:
-        """List the marks that the step moved. Backwards, these are the ones that undoing it moves."""
+        """List the marks that the step moved, from old to new. With `backwards`, list them as undoing it moves them."""
         lines = []
         for mark in self.moved:
             old, new = (mark.after, mark.before) if backwards else (mark.before, mark.after)
@@ -68,38 +76,48 @@ class StepReport:
 
 
 def steps_in(folder: ResultsFolder) -> list[Step]:
-    """Return the starts of all steps, the oldest first. Those that were undone are among them."""
+    """Return the decision that starts each step, oldest first. Steps that were undone are among them."""
     return [decision for decision in folder.log if isinstance(decision, Step)]
 
 
 def reports(folder: ResultsFolder, steps: list[Step]) -> list[StepReport]:
-    """Describe these steps."""
-    wanted = {step.id for step in steps}
-    entered: dict[str, list[AnyDecision]] = defaultdict(list)
+    """Return a report on each of these steps, in the same order."""
+    decisions_by_step: dict[str, list[AnyDecision]] = {step.id: [] for step in steps}
     for decision in folder.log:
-        if decision.step in wanted:
-            entered[decision.step].append(decision)
-    return [_report(folder, step, entered[step.id]) for step in steps]
+        if decision.step in decisions_by_step:
+            decisions_by_step[decision.step].append(decision)
+    return [_report(folder, step, decisions_by_step[step.id]) for step in steps]
 
 
 def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> StepReport:
-    filed_under = {submission.id: submission.student for submission in folder.register.submissions}
-    owners = filed_under | folder.class_list.owners
-    taken_in = [submission.id for submission in folder.register.submissions if submission.step == step.id]
-    deeds = [_deed(folder, "deed.upload", [owners[submission] for submission in taken_in])] if taken_in else []
-    by_deed = defaultdict(list)
+    """Return the report on one step, given all the decisions that it entered."""
+    deeds = _deeds(folder, step, decisions) or [Message("deed.other")]
+    outcomes = (decision for decision in decisions if isinstance(decision, StepOutcome))
+    moved = [mark for outcome in outcomes for mark in outcome.moved]
+    return StepReport(step.id, step.at, step.by, deeds, moved, is_undone=step.id in folder.undone)
+
+
+def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> list[Message]:
+    """Return a deed for any work that the step took in, and one for each kind of decision that it entered."""
+    submissions = folder.register.submissions
+    # The class list lacks a submission whose step was undone, so that keeps the id under which it was filed.
+    owners = {submission.id: submission.student for submission in submissions} | folder.class_list.owners
+    deeds = []
+    if uploaders := [owners[submission.id] for submission in submissions if submission.step == step.id]:
+        deeds.append(_deed(folder, "deed.upload", uploaders))
+
+    decisions_by_key = defaultdict(list)
     for decision in decisions:
-        by_deed[_deed_key(decision)].append(decision)
-    by_deed.pop("", None)
-    for key, of_this_deed in by_deed.items():
-        students = [student for decision in of_this_deed for student in _students_in(decision, owners)]
-        deeds.append(_deed(folder, key, students, of_this_deed[0].via))
-    moved = [mark for decision in decisions if isinstance(decision, StepOutcome) for mark in decision.moved]
-    return StepReport(step.id, step.at, step.by, deeds or [Message("deed.other")], moved, step.id in folder.undone)
+        if key := _deed_key(decision):
+            decisions_by_key[key].append(decision)
+    for key, of_one_kind in decisions_by_key.items():
+        student_ids = [student_id for decision in of_one_kind for student_id in _students_in(decision, owners)]
+        deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))
+    return deeds
 
 
 def _deed_key(decision: AnyDecision) -> str:
-    """Return the key of the message that says what a decision did. It is empty for our own notes."""
+    """Return the key of the message that says what a decision did. It is empty for olsgrade's own bookkeeping."""
     match decision:
         case on_roster.Absence(is_zero=False):
             return "deed.absence-withdrawn"
@@ -111,19 +129,24 @@ def _deed_key(decision: AnyDecision) -> str:
 
 
 def _students_in(decision: AnyDecision, owners: dict[str, str]) -> list[str]:
-    """Return the ids of those whom a decision is about."""
+    """Return the ids of the students whom a decision is about. `owners` has the student's id for each submission."""
     if isinstance(decision, on_class.Extension | on_roster.Absence | on_roster.Excuse):
         return [decision.student]
-    return [owners[submission] for submission in subjects(decision)]
+    return [owners[submission_id] for submission_id in subjects(decision)]
 
 
-def _deed(folder: ResultsFolder, key: str, students: list[str], via: str = "") -> Message:
-    """Say what was done, with the first few of those whom it was done to."""
-    distinct = list(dict.fromkeys(students))
-    names = [folder.class_list.label(student) for student in distinct[:NAMES_SHOWN]]
-    rest = [message("list.rest", count=len(distinct) - len(names))] if len(distinct) > len(names) else []
-    return message(key, who=[*names, *rest], via=via)
+def _deed(folder: ResultsFolder, key: str, student_ids: list[str], via: str = "") -> Message:
+    """Return the deed with this key, which names the first few students and counts the rest.
+
+    `via` is the file or the command by which the decision came.
+    """
+    distinct_ids = list(dict.fromkeys(student_ids))
+    names: list[Words] = [folder.class_list.label(student_id) for student_id in distinct_ids[:NAMES_SHOWN]]
+    if len(distinct_ids) > NAMES_SHOWN:
+        names.append(message("list.rest", count=len(distinct_ids) - NAMES_SHOWN))
+    return message(key, who=names, via=via)
 
 
 def _in_words(standing: Standing) -> Message:
+    """Return a message for where one student's mark stands, such as "3 so far" or "excused"."""
     return message(STANDINGS[standing.state], points=standing.points)

@@ -1,4 +1,8 @@
-"""One student's versions, and all that was decided about them."""
+"""Describes the versions that one student handed in, and all that was decided about them.
+
+A `Student` has three lists of versions. `numbered` has all that ever had this id, `history` has those that still have
+it, and `versions` has those of the history that were not removed. `current` is the one that counts.
+"""
 
 from collections.abc import Iterator
 
@@ -14,38 +18,49 @@ from olsgrade.teaching.reports.grades_csv import local_time, number
 
 
 def describe(folder: ResultsFolder, student: Student) -> Iterator[Words]:
+    """Yield the student's id and name, the lines about each of their versions, and then a line for each decision."""
     yield student.label
     for version in student.numbered:
-        yield from _version(folder, student, version)
+        yield from _describe_version(folder, student, version)
     yield from decided(folder, student)
 
 
 def decided(folder: ResultsFolder, student: Student) -> Iterator[Message]:
-    numbers = {version.id: str(student.number(version)) for version in student.history}
-    extensions = (each for each in folder.decisions if isinstance(each, Extension))
-    theirs = [each for each in extensions if folder.class_list.extended_by(each) is student]
-    for decision in sorted([*student.decisions, *theirs], key=lambda each: each.at):
-        versions = [numbers[each] for each in subjects(decision) if each in numbers]
-        what = message("history.on", versions=versions, what=_what(decision)) if versions else _what(decision)
+    """Yield a line for each decision about the student, oldest first: when, by whom, what, and on which versions."""
+    version_numbers = {version.id: str(student.number(version)) for version in student.history}
+    # An extension belongs to an id and not to a version, so it is not among the student's own decisions.
+    all_extensions = (decision for decision in folder.decisions if isinstance(decision, Extension))
+    extensions = [extension for extension in all_extensions if folder.class_list.extended_by(extension) is student]
+    for decision in sorted([*student.decisions, *extensions], key=lambda decision: decision.at):
+        what = _what_was_decided(decision)
+        versions = [version_numbers[version_id] for version_id in subjects(decision) if version_id in version_numbers]
+        if versions:
+            what = message("history.on", versions=versions, what=what)
         yield message("history.decision", time=local_time(decision.at), by=decision.by, via=decision.via, what=what)
 
 
-def _version(folder: ResultsFolder, student: Student, version: Submission) -> Iterator[Message]:
+def _describe_version(folder: ResultsFolder, student: Student, version: Submission) -> Iterator[Message]:
+    """Yield lines that say whether a version counts, when it came, its automatic points, and where its files are.
+
+    For a version that was given to another student, only that is said.
+    """
+    version_number = student.number(version)
     if version not in student.history:
-        yield message(
-            "history.moved-away", number=student.number(version), student=folder.class_list.owners[version.id]
-        )
+        yield message("history.moved-away", number=version_number, student=folder.class_list.owners[version.id])
         return
-    is_removed = version not in student.versions
-    key = "history.removed" if is_removed else "history.counts" if version is student.current else "history.version"
-    yield message(key, number=student.number(version))
-    listed = student.uploads.get(version.id)
-    if submitted := listed.upload.time if listed else version.origin.submitted:
+    if version not in student.versions:
+        yield message("history.removed", number=version_number)
+    else:
+        yield message("history.counts" if version is student.current else "history.version", number=version_number)
+
+    in_the_sheet = student.uploads.get(version.id)  # what the LMS's grade sheet says about this version
+    submitted = in_the_sheet.upload.time if in_the_sheet else version.origin.submitted
+    if submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
     if version.places:
         yield message("history.taken-in", time=local_time(version.arrived), place=version.places[0])
     if record := folder.record(version):
-        scores = [each.score for each in record.findings.exercises if each.score is not None]
+        scores = [result.score for result in record.findings.exercises if result.score is not None]
         yield message("history.points", points=number(sum(scores)), count=len(scores))
     for file in version.files:
         if file.problem:
@@ -54,21 +69,18 @@ def _version(folder: ResultsFolder, student: Student, version: Submission) -> It
             yield message("history.copy", file=file.name, copy=str(folder.path / "copies" / file.copy))
 
 
-def _what(decision: Decision) -> Message:
+def _what_was_decided(decision: Decision) -> Message:
+    """Return a few words that say what a decision about one student was."""
     match decision:
-        case Mark(ticks=tuple()):
-            return message("decided.ticks", question=decision.question, points=number(decision.points))
-        case Mark(withdraws=True):
-            return message("decided.no-mark", question=decision.question)
-        case Mark(extra=float() | int() as extra):
-            return message("decided.extra", question=decision.question, points=number(decision.points), extra=extra)
         case Mark():
-            return message("decided.mark", question=decision.question, points=number(decision.points))
+            return _describe_mark(decision)
         case Comment():
             return message("decided.comment", question=decision.question, text=repr(decision.text))
-        case Resolution():
-            about = [subject for _, subject in decision.flags if subject]
-            return message("decided.settled-on", subjects=about) if about else Message("decided.settled")
+        case Resolution():  # the instructor settled these flags
+            flag_subjects = [subject for _, subject in decision.flags if subject]
+            return (
+                message("decided.settled-on", subjects=flag_subjects) if flag_subjects else Message("decided.settled")
+            )
         case Extension():
             return message("decided.extension", days=decision.days)
         case DaysLate():
@@ -77,4 +89,16 @@ def _what(decision: Decision) -> Message:
             return Message("decided.chosen")
         case Reassignment():
             return message("decided.moved", student=decision.student)
-    return Message("decided.removed")
+    return Message("decided.removed")  # a removal is the only other decision about a student
+
+
+def _describe_mark(mark: Mark) -> Message:
+    """Return a few words for a mark: given by the rubric, taken back, given with extra points, or just given."""
+    points = number(mark.points)
+    if mark.ticks is not None:
+        return message("decided.ticks", question=mark.question, points=points)
+    if mark.withdraws:
+        return message("decided.no-mark", question=mark.question)
+    if mark.extra is not None:
+        return message("decided.extra", question=mark.question, points=points, extra=mark.extra)
+    return message("decided.mark", question=mark.question, points=points)

@@ -1,4 +1,8 @@
-"""What a step reports when it has finished: what moved, and what is left to do."""
+"""Makes the messages with which a step ends: which marks moved, and what is left for the instructor to do.
+
+`listing(key, items)` gives a heading with the items under it, or nothing if there are none. A student may have handed
+in several versions, of which one counts. A flag is a reason why a person must look before a mark is final.
+"""
 
 import shlex
 from collections.abc import Iterator, Mapping
@@ -14,12 +18,18 @@ from olsgrade.teaching.similarity import search
 
 
 def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Message]:
-    """`before` is by student."""
-    moved, resubmitted = [], []
-    for new in (each for each in after if each.student.id in before):
-        old = before[new.student.id]
+    """List whose points a grading run changed, question by question, and who handed in again with the same points.
+
+    `before` is by student id. A student who is not in it is new, and is not listed.
+    """
+    moved = []
+    resubmitted = []
+    for new in after:
+        old = before.get(new.student.id)
+        if old is None:
+            continue
         is_new_version = old.student.current.id != new.student.current.id
-        if differences := list(_differences(old, new)):
+        if differences := _differences(old, new):
             key = "moved.new-version" if is_new_version else "moved.regraded"
             moved.append(message(key, student=new.student.label, changes=differences))
         elif is_new_version:
@@ -28,40 +38,48 @@ def changes(before: Mapping[str, FinalMark], after: list[FinalMark]) -> list[Mes
 
 
 def closing(folder: ResultsFolder) -> list[Message]:
+    """Return the end of every step's report: who needs attention, what else is left to do, and where the marks are."""
     finals = folder.finals
     flagged = (
-        message("list.doubts", who=each.student.label, doubts=[flag.message for flag in each.flags])
-        for each in finals
-        if each.flags
+        message("list.doubts", who=final.student.label, doubts=[flag.message for flag in final.flags])
+        for final in finals
+        if final.flags
     )
-    said = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
-    said += [*about_the_roster(folder), *about_time(folder.class_list, finals), *second_thoughts(folder)]
-    if waiting := count_unmarked(finals):
-        said.append(message("closing.unmarked", count=waiting, folder=shlex.quote(str(folder.path))))
-    return [
-        *said,
-        message("closing.files", table=str(folder.path / "grades.csv"), report=str(folder.path / "index.html")),
-    ]
+    lines = listing("closing.flagged", flagged, most=LISTED) or [Message("closing.nobody")]
+    lines += [*about_the_roster(folder), *about_time(folder.class_list, finals), *second_thoughts(folder)]
+    if unmarked := count_unmarked(finals):
+        lines.append(message("closing.unmarked", count=unmarked, folder=shlex.quote(str(folder.path))))
+    lines.append(
+        message("closing.files", table=str(folder.path / "grades.csv"), report=str(folder.path / "index.html"))
+    )
+    return lines
 
 
 def second_thoughts(folder: ResultsFolder) -> list[Message]:
-    """Marks that are final, and that the instructor may still want to act on."""
+    """List the marks that hold nothing up, but on which the instructor may still want to act.
+
+    Those are marks that a regrade would lower, late work that ends below an earlier version, and marks that have
+    changed since the last export.
+    """
     finals = {final.student.id: final for final in folder.finals}
-    outdated = (
-        _old_and_new(enrolment.roster_row.label, then, now)
-        for enrolment, then, now in folder.exported.outdated(folder.class_list, finals)
+    changed_since_export = (
+        _old_and_new(enrolment.roster_row.label, exported, current)
+        for enrolment, exported, current in folder.exported.outdated(folder.class_list, finals)
     )
-    better = (each for final in finals.values() for each in _better_earlier(folder, final))
+    advice = (_advice_on_earlier_version(folder, final) for final in finals.values())
     return [
         *listing("closing.would-fall", map(fall_of, would_fall(folder)), most=LISTED),
-        *listing("closing.earlier-better", better),
-        *listing("closing.outdated", outdated, most=LISTED),
+        *listing("closing.earlier-better", filter(None, advice)),
+        *listing("closing.outdated", changed_since_export, most=LISTED),
     ]
 
 
 def would_fall(folder: ResultsFolder) -> list[FinalMark]:
-    """Return the marks that a regrade would lower, and that the instructor has not yet kept or lowered."""
-    kept = folder.handed_back.kept
+    """Return the marks that were handed back and that a regrade would lower, until the instructor keeps or lowers them.
+
+    A mark's `lower_points` has the regrade's points for each question on which they are lower.
+    """
+    kept = folder.handed_back.kept  # pairs of a submission's id and a question
     return [
         final
         for final in folder.finals
@@ -70,88 +88,133 @@ def would_fall(folder: ResultsFolder) -> list[FinalMark]:
 
 
 def fall_of(final: FinalMark) -> Message:
-    """Say by how much the regrade would lower this mark, and on which questions."""
-    sent = final.automatic_points
-    changes = [_old_and_new(question, sent[question], points) for question, points in final.lower_points.items()]
-    loss = sum(sent[question] - points for question, points in final.lower_points.items())
-    return message("moved.would-fall", student=final.student.label, loss=number(loss), changes=changes)
+    """Return a line that says by how much a regrade would lower this handed-back mark, and on which questions."""
+    handed_back = final.automatic_points
+    by_question = []
+    loss = 0.0
+    for question, lower in final.lower_points.items():
+        by_question.append(_old_and_new(question, handed_back[question], lower))
+        loss += handed_back[question] - lower
+    return message("moved.would-fall", student=final.student.label, loss=number(loss), changes=by_question)
 
 
 def earlier_versions(final: FinalMark) -> list[Submission]:
-    """Those that might end above a late one, unless the instructor has chosen already."""
-    return final.student.so_far[:-1] if final.penalty and not final.student.choice else []
+    """Return the versions before the one that counts, if that one has a penalty for lateness. They might end higher.
+
+    There are none once the instructor has chosen a version.
+    """
+    if not final.penalty or final.student.choice:
+        return []
+    return final.student.so_far[:-1]  # `so_far` ends with the version that counts
 
 
-def _better_earlier(folder: ResultsFolder, final: FinalMark) -> Iterator[Message]:
-    """They are compared on the questions that both have a mark for."""
-    student, earlier = final.student, [folder.final_with(final.student, each) for each in earlier_versions(final)]
+def _advice_on_earlier_version(folder: ResultsFolder, final: FinalMark) -> Message | None:
+    """Return a line that names the best earlier version of a late student, with the command that lets it count.
 
-    def gain(other: FinalMark) -> float:
-        pairs = ((score.points, final.scores[name].points) for name, score in other.scores.items())
-        both = [(then, now) for then, now in pairs if then is not None and now is not None]
-        ends = (sum(points) - each.penalty for each, *points in zip((other, final), *both, strict=True))
-        then, now = (max(end, 0) for end in ends)
-        return rounded(then - now) if other.has_record else final.penalty - other.penalty
+    Return None if no earlier version would end higher than the late one.
+    """
+    student = final.student
+    alternatives = [folder.final_with(student, version) for version in earlier_versions(final)]
+    if not alternatives:
+        return None
+    best = max(alternatives, key=lambda alternative: _gain(final, alternative))
+    gain = _gain(final, best)
+    if gain <= 0:
+        return None
+    version_number = student.number(best.student.current)
+    command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(version_number)])
+    key = "closing.version-better" if best.has_record else "closing.version-ungraded"
+    return message(key, who=student.label, number=version_number, points=gain, command=command)
 
-    if earlier and gain(best := max(earlier, key=gain)) > 0:
-        place = student.number(best.student.current)
-        command = shlex.join(["olsgrade", "student", str(folder.path), student.id, "--choose", str(place)])
-        key = "closing.version-better" if best.has_record else "closing.version-ungraded"
-        yield message(key, who=student.label, number=place, points=gain(best), command=command)
+
+def _gain(late: FinalMark, earlier: FinalMark) -> float:
+    """Return how many points higher the earlier version ends than the late one, each after its own penalty.
+
+    They are compared on the questions that both have points for. If the earlier version was never graded, only the
+    penalties are compared.
+    """
+    if not earlier.has_record:
+        return late.penalty - earlier.penalty
+    earlier_sum = 0.0
+    late_sum = 0.0
+    for question, score in earlier.scores.items():
+        late_points = late.scores[question].points
+        if score.points is not None and late_points is not None:
+            earlier_sum += score.points
+            late_sum += late_points
+    return rounded(max(earlier_sum - earlier.penalty, 0) - max(late_sum - late.penalty, 0))
 
 
 def about_leaks(folder: ResultsFolder) -> list[Message]:
-    """As the last class report has it."""
-    found = search.kept(folder)
-    leaks = (
-        message("list.because", who=folder.class_list.owner(each).label, reason=what)
-        for each, what in (found.leaks.items() if found else ())
+    """List the students who handed in the model answers, as the search for the last class report found them."""
+    last_search = search.kept(folder)
+    if not last_search:
+        return []
+    lines = (
+        message("list.because", who=folder.class_list.owner(submission_id).label, reason=evidence)
+        for submission_id, evidence in last_search.leaks.items()
     )
-    return listing("grade.leaks", leaks, most=LISTED)
+    return listing("grade.leaks", lines, most=LISTED)
 
 
 def about_the_roster(folder: ResultsFolder) -> list[Message]:
-    """List those who handed in nothing, and the work that the roster leaves in doubt."""
+    """List who handed in nothing, whose work is in doubt, work that matches nobody, and teams with several marks."""
     class_list = folder.class_list
-    absent, in_doubt = folder.absent, class_list.roster.in_doubt
-    labels = (
+    absent = (
         message("roster.gets-0", who=enrolment.roster_row.label) if enrolment.is_zero else enrolment.roster_row.label
-        for enrolment in absent
+        for enrolment in folder.absent
     )
-    unclear = (message("list.because", who=enrolment.roster_row.label, reason=enrolment.flag) for enrolment in in_doubt)
+    in_doubt = (
+        message("list.because", who=enrolment.roster_row.label, reason=enrolment.flag)
+        for enrolment in class_list.roster.in_doubt
+    )
+    strays = (class_list.everyone[student_id].label for student_id in class_list.roster.strays)
     return [
-        *listing("roster.absent", labels, most=LISTED),
-        *listing("roster.in-doubt", unclear, most=LISTED),
-        *listing("roster.strays", (class_list.everyone[each].label for each in class_list.roster.strays), most=LISTED),
+        *listing("roster.absent", absent, most=LISTED),
+        *listing("roster.in-doubt", in_doubt, most=LISTED),
+        *listing("roster.strays", strays, most=LISTED),
         *listing("roster.split-teams", _split_teams(class_list), most=LISTED),
     ]
 
 
 def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
-    said = listing("deadline.unclaimed", (who for who, days in class_list.unclaimed.items() if days), most=LISTED)
-    timeless = sum(each.days_late is None and each.is_marked_late is not False for each in finals)
-    if class_list.deadline.due and timeless:
-        said.append(message("deadline.timeless", count=timeless, students=len(finals)))
-    return said
+    """Return warnings about extensions for ids that have not turned up, and about work whose lateness is unknown.
 
-
-def _differences(old: FinalMark, new: FinalMark) -> Iterator[Message]:
-    for name in old.scores | new.scores:
-        then, now = (each.scores[name].points if name in each.scores else None for each in (old, new))
-        if then != now:
-            yield _old_and_new(name, then, now)
-
-
-def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
-    return message("moved.points", name=name, old=number(old) or "none", new=number(new) or "none")
+    Work without a time is not counted if the LMS says that it was not late, or if there is no due date.
+    """
+    unclaimed = (student_id for student_id, days in class_list.unclaimed.items() if days)
+    warnings = listing("deadline.unclaimed", unclaimed, most=LISTED)
+    without_time = sum(final.days_late is None and final.is_marked_late is not False for final in finals)
+    if class_list.deadline.due and without_time:
+        warnings.append(message("deadline.timeless", count=without_time, students=len(finals)))
+    return warnings
 
 
 def count_unmarked(finals: list[FinalMark]) -> int:
+    """Count the written answers that await a marker. Those of students whose exercises lack points are left out."""
     return sum(len(final.unmarked) for final in finals if final.total is not None)
 
 
+def _differences(old: FinalMark, new: FinalMark) -> list[Message]:
+    """Return a line for each question whose points differ. A question that one mark lacks has no points there."""
+    lines = []
+    for question in old.scores | new.scores:
+        old_points = old.scores[question].points if question in old.scores else None
+        new_points = new.scores[question].points if question in new.scores else None
+        if old_points != new_points:
+            lines.append(_old_and_new(question, old_points, new_points))
+    return lines
+
+
+def _old_and_new(name: str, old: float | None, new: float | None) -> Message:
+    """Return a line such as "gram 1.5 -> 0.75", for a question or a student. No points is shown as "none"."""
+    return message("moved.points", name=name, old=number(old) or "none", new=number(new) or "none")
+
+
 def _split_teams(class_list: ClassList) -> Iterator[Message]:
+    """Yield a line for each team that handed in work as a team, but whose members get the marks of different work."""
     for team in class_list.roster.teams.items:
-        works = sorted({enrolment.student_id for enrolment in team.enrolments if enrolment.student_id is not None})
-        if len(works) > 1 and any(enrolment.of_team for enrolment in team.enrolments):
-            yield message("list.because", who=team.name, reason=works)
+        work_ids = {enrolment.student_id for enrolment in team.enrolments if enrolment.student_id is not None}
+        has_team_work = any(enrolment.of_team for enrolment in team.enrolments)
+        if len(work_ids) > 1 and has_team_work:
+            yield message("list.because", who=team.name, reason=sorted(work_ids))

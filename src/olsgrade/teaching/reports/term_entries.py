@@ -1,5 +1,11 @@
-"""Joins the people of several results folders, by the ids that last through the term."""
+"""Joins the people of several results folders, by the ids that last through the term. See `docs/term.md`.
 
+An id has a kind. A student number, a username and an e-mail address last. A `PARTICIPANT` number does not, since the
+LMS makes it up for one assignment. A `PLAIN` id was typed or taken from a file's name, so it may be of any kind. An
+enrolment is a row of a folder's roster. A column is an assignment, a quiz or a resit in the term's table.
+"""
+
+import enum
 from dataclasses import dataclass
 
 from olsgrade.common.messages import Message
@@ -11,74 +17,102 @@ from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.id_lookup import IdLookup
 from olsgrade.results.people.persons import Person
 from olsgrade.results.people.roster import EXCUSED, Enrolment
-from olsgrade.results.people.student import Student
 
-EARNED = 2
-COLUMNS = (NUMBER, USERNAME, EMAIL)
-IS_EXCUSED = OutgoingMark(None, EXCUSED, is_exempt=True)
+SHOWN_ID_KINDS = (NUMBER, USERNAME, EMAIL)  # the kinds of id that the term's table shows
+EXCUSED_MARK = OutgoingMark(None, EXCUSED, is_exempt=True)
+
+
+class Precedence(enum.IntEnum):
+    """Which mark counts if two folders, such as those of two sections, have one student in one column: the higher."""
+
+    NO_MARK = 0
+    ZERO_FOR_NOTHING = 1
+    WORK = 2
+    EXCUSE = 3
 
 
 @dataclass(eq=False)
 class TermEntry:
-    student: str
+    """One person's marks: at first those in one results folder, and after `join_by_ids` those in all of them."""
+
+    student: str  # the id that the table shows
     name: str
-    ids: dict[str, str]  # those that last through the term, by kind
-    marks: dict[str, OutgoingMark]  # by assignment
+    ids: dict[str, str]  # those that last through the term, by kind. An entry without any is joined to no other
+    marks: dict[str, OutgoingMark]  # by column
 
     @property
     def label(self) -> str:
         return f"{self.student} {self.name}".strip()
 
 
-def entry_for(assignment: str, class_list: ClassList, finals: dict[str, FinalMark], person: Person) -> TermEntry:
-    """Return one person's mark in one results folder."""
+def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], person: Person) -> TermEntry:
+    """Return the entry with one person's mark in one results folder. `finals` has that folder's marks by student id.
+
+    An id that may be someone else's in another folder is shown with the column after it, as in "71 (closed-form)".
+    """
     if enrolment := person.enrolment:
+        roster_row = enrolment.roster_row
         ids = _lasting_ids(class_list, enrolment)
-        in_order = (enrolment.roster_row.id, *(ids.get(kind) for kind in COLUMNS))
-        student = (
-            next((each for each in in_order if each in ids.values()), None)
-            or f"{enrolment.roster_row.id} ({assignment})"
-        )
-        return TermEntry(
-            student, enrolment.roster_row.name, ids, {assignment: outgoing_marks.for_enrolment(enrolment, finals)}
-        )
-    assert person.student
-    outcome = outgoing_marks.for_final_mark(finals[person.student.id])
-    if not person.owner.submission:  # a partner in someone else's work
-        return TermEntry(person.id, person.student.name, {PLAIN: person.id}, {assignment: outcome})
-    return _entry_without_enrolment(assignment, class_list, person.student, IS_EXCUSED if person.is_exempt else outcome)
+        shown_id = _id_to_show(roster_row.id, ids) or f"{roster_row.id} ({column})"
+        return TermEntry(shown_id, roster_row.name, ids, {column: outgoing_marks.for_enrolment(enrolment, finals)})
+
+    student = person.student
+    assert student  # whoever is not on the roster is here because of work that was handed in
+    mark = outgoing_marks.for_final_mark(finals[student.id])
+    is_partner_in_others_work = not person.owner.submission
+    if is_partner_in_others_work:
+        return TermEntry(person.id, student.name, {PLAIN: person.id}, {column: mark})
+
+    marks = {column: EXCUSED_MARK if person.is_exempt else mark}
+    ids = student.origin.ids
+    # An id that is on the roster, though this work was not matched there, is someone else's.
+    is_someone_elses_id = class_list.roster.people.with_ids(ids)
+    if PARTICIPANT in ids or student.namesakes or is_someone_elses_id:
+        return TermEntry(f"{student.id} ({column})", student.name, {}, marks)
+    return TermEntry(student.id, student.name, dict(ids), marks)
 
 
 def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
-    """A list of the instructor's may name a member by a number that the LMS gave for this assignment alone."""
+    """Return a student's lasting ids by kind: those on the roster, and those of other kinds that came with their work.
+
+    The participant number is left out, also where the instructor's own list gives that number as a plain id.
+    """
     ids = dict(enrolment.roster_row.ids)
-    for work in (class_list.everyone[each].origin for each in enrolment.own):
-        ids = {kind: value for kind, value in work.ids.items() if kind != PLAIN} | ids
-    passing = ids.pop(PARTICIPANT, None)
-    return {kind: value for kind, value in ids.items() if (kind, value) != (PLAIN, passing)}
+    for student_id in enrolment.own:
+        ids = _with_more_ids(ids, class_list.everyone[student_id].origin.ids)
+    participant_number = ids.pop(PARTICIPANT, None)
+    if participant_number is not None and ids.get(PLAIN) == participant_number:
+        del ids[PLAIN]
+    return ids
 
 
-def _entry_without_enrolment(
-    assignment: str, class_list: ClassList, student: Student, outcome: OutgoingMark
-) -> TermEntry:
-    """An id that is on the roster, but was not matched there, is someone else's."""
-    ids = student.origin.ids
-    if PARTICIPANT in ids or student.namesakes or class_list.roster.people.with_ids(ids):
-        return TermEntry(f"{student.id} ({assignment})", student.name, {}, {assignment: outcome})
-    return TermEntry(student.id, student.name, dict(ids), {assignment: outcome})
+def _with_more_ids(ids: dict[str, str], more: dict[str, str]) -> dict[str, str]:
+    """Return `ids`, with the kinds that it lacks taken from `more`. A plain id is never taken over."""
+    return {kind: value for kind, value in more.items() if kind != PLAIN} | ids
 
 
-def joined(entries: list[TermEntry]) -> list[TermEntry]:
-    """Merge the entries into one for each person. Those with the most ids are placed first, and plain ids last."""
+def _id_to_show(roster_id: str, lasting_ids: dict[str, str]) -> str | None:
+    """Return the roster's id if that is a lasting one, and else the number, username or address. None if none is."""
+    if roster_id in lasting_ids.values():
+        return roster_id
+    return next((lasting_ids[kind] for kind in SHOWN_ID_KINDS if kind in lasting_ids), None)
+
+
+def join_by_ids(entries: list[TermEntry]) -> list[TermEntry]:
+    """Merge the entries that share an id, and return one entry for each person. The entries are changed in place.
+
+    Those with the most ids are placed first, and those with a plain id last. An entry whose ids fit several people
+    stays apart, and its marks are replaced by a note that says so.
+    """
     people: list[TermEntry] = []
     lookup: IdLookup[TermEntry] = IdLookup()
-    for entry in sorted(entries, key=lambda each: (PLAIN in each.ids, -len(each.ids))):
+    for entry in sorted(entries, key=lambda entry: (PLAIN in entry.ids, -len(entry.ids))):
         match lookup.with_ids(entry.ids):
             case []:
                 people.append(entry)
                 lookup.add(entry, entry.ids)
             case [person]:
-                _merge(person, entry)
+                _merge_into(person, entry)
                 lookup.add(person, person.ids)
             case _:
                 entry.marks = dict.fromkeys(entry.marks, OutgoingMark(None, Message("outcome.two-readings")))
@@ -86,19 +120,25 @@ def joined(entries: list[TermEntry]) -> list[TermEntry]:
     return people
 
 
-def _merge(person: TermEntry, entry: TermEntry) -> None:
+def _merge_into(person: TermEntry, entry: TermEntry) -> None:
+    """Add an entry's name, ids and marks to the person's.
+
+    If both have a mark in one column, `Precedence` decides. If both have work there, the person gets no mark for it.
+    """
     person.name = person.name or entry.name
-    person.ids = {kind: value for kind, value in entry.ids.items() if kind != PLAIN} | person.ids
-    for assignment, mark in entry.marks.items():
-        other = person.marks.get(assignment)
-        if other is None or mark.is_exempt or _weight(mark) > _weight(other):
-            person.marks[assignment] = mark
-        elif _weight(mark) == _weight(other) == EARNED:
-            person.marks[assignment] = OutgoingMark(None, Message("outcome.twice"), mark.final, is_earned=True)
+    person.ids = _with_more_ids(person.ids, entry.ids)
+    for column, new in entry.marks.items():
+        old = person.marks.get(column)
+        if old is None or new.is_exempt or _precedence(new) > _precedence(old):
+            person.marks[column] = new
+        elif _precedence(new) == _precedence(old) == Precedence.WORK:
+            person.marks[column] = OutgoingMark(None, Message("outcome.twice"), new.final, is_earned=True)
 
 
-def _weight(mark: OutgoingMark) -> int:
-    """Of two folders' words on one student: an excuse first, then work, then a chosen 0, and then no mark."""
+def _precedence(mark: OutgoingMark) -> Precedence:
+    """Return the rank of a mark. Homework that was handed in, or a quiz that was marked, ranks as work."""
     if mark.is_exempt:
-        return EARNED + 1
-    return EARNED if mark.final or mark.is_earned else int(mark.points is not None)
+        return Precedence.EXCUSE
+    if mark.final or mark.is_earned:
+        return Precedence.WORK
+    return Precedence.NO_MARK if mark.points is None else Precedence.ZERO_FOR_NOTHING

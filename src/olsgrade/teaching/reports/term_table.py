@@ -1,11 +1,16 @@
-"""One table over the assignments of a term, with a row for each student."""
+"""The term's table, with a row for each student. The rules are in `docs/term.md`.
+
+Each assignment, quiz and resit is a column. A resit is a second chance, in a later exam period, at an assignment or a
+quiz of the first period. A share is a student's points in a column, divided by that column's maximum. `TermSettings`
+turns the shares into the term's mark. A mark that `is_exempt` is that of an excused student.
+"""
 
 import functools
 import re
 from typing import NamedTuple
 
 from olsgrade.common.errors import UserError
-from olsgrade.common.messages import Message, Words, listing, message
+from olsgrade.common.messages import Message, listing, message
 from olsgrade.common.rounding import rounded
 from olsgrade.common.tables import as_text
 from olsgrade.results.decisions.on_quizzes import PageOwner
@@ -15,67 +20,75 @@ from olsgrade.results.marks.term_mark import TermSettings
 from olsgrade.results.people import ids
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
-from olsgrade.teaching.reports.grades_csv import line, number
-from olsgrade.teaching.reports.term_entries import COLUMNS, IS_EXCUSED, TermEntry, entry_for, joined
+from olsgrade.teaching.reports.grades_csv import csv_line, number
+from olsgrade.teaching.reports.term_entries import EXCUSED_MARK, SHOWN_ID_KINDS, TermEntry, entry_for, join_by_ids
 
-NOT_THERE = OutgoingMark(None, Message("outcome.not-there"))
-TOOK_NO_PART = (NOTHING, NOT_THERE.reason, ABSENT.reason)  # so a resit's mark counts by itself
+NOT_THERE = OutgoingMark(None, Message("outcome.not-there"))  # for a student whom an assignment's folder lacks
+TOOK_NO_PART = (NOTHING, NOT_THERE.reason, ABSENT.reason)  # the reasons for no mark that say that a student was absent
 HEADER = re.compile(rb"student,name,.*,total,max_total,(mark,(mark_resit,)?)?notes\r\n")  # as any release wrote it
 
 
 class TermRow(NamedTuple):
+    """One student's row of the table. None stands for a mark that they do not have."""
+
     person: TermEntry
     points: dict[str, float | None]  # by column, resits included
-    mark: float | None  # after the first exam period
-    mark_resit: float | None  # after the second. None too for a student who resat nothing
+    mark: float | None  # the term's mark after the first exam period
+    mark_resit: float | None  # the term's mark after the resits. None too for a student who resat nothing
     has_resat: bool
     notes: list[Message]
 
 
 class Term:
-    """The marks of several results folders. Each assignment, quiz and resit is a column."""
+    """The marks of the results folders that count for the term."""
 
     def __init__(self, folders: list[ResultsFolder]) -> None:
+        self.folders = folders
         self.maxima: dict[str, float] = {}  # by column
-        self.resits: dict[str, str] = {}  # for the column of a resit, that of the first period
+        self.resits: dict[str, str] = {}  # for the column of a resit, the column of the first period
         self.under_old_rule: set[str] = set()  # the resits of quizzes that an earlier release always let count
         self.without_first: set[str] = set()  # the quizzes of the second period that have none in the first
-        self._entries: list[TermEntry] = []  # one for each student in each folder
-        for folder in sorted(folders, key=lambda folder: folder.is_resit):
-            self._add(folder)
+        self._entries: list[TermEntry] = []  # one for each person in each folder
+        for folder in sorted(folders, key=lambda folder: folder.is_resit):  # the resits come last
+            self._add_folder(folder)
 
     @property
     def assignments(self) -> list[str]:
-        """The columns that have a weight, which are those of the first period."""
+        """The columns that have a weight: the assignments and quizzes of the first period."""
         return [column for column in self.maxima if column not in self.resits]
 
     @functools.cached_property
     def people(self) -> list[TermEntry]:
-        return sorted(joined(self._entries), key=lambda person: ids.natural_order(person.student))
+        """One entry for each person, with their marks from all the folders, in the order of their ids."""
+        return sorted(join_by_ids(self._entries), key=lambda person: ids.natural_order(person.student))
 
     def lacks_resit_rule(self, settings: TermSettings) -> bool:
-        """Tell whether the instructor must first choose the higher mark or the last, since an upgrade changed it."""
+        """Tell whether the instructor must still choose between the higher and the last mark after a resit.
+
+        That choice is needed if a quiz's resit dates from a release in which the last mark always counted.
+        """
         return bool(self.under_old_rule) and settings.is_last_counted is None
 
     def rows(self, settings: TermSettings) -> list[TermRow]:
         return [self._row(person, settings) for person in self.people]
 
     def as_csv(self, rows: list[TermRow]) -> bytes:
-        kinds = [kind for kind in COLUMNS if any(kind in row.person.ids for row in rows)]
-        marks = ["mark", "mark_resit"] if self.resits else ["mark"]
-        header = line(["student", "name", *kinds, *self.maxima, "total", "max_total", *marks, "notes"])
-        return "".join([header, *(self._line(row, kinds) for row in rows)]).encode()
+        """Return the table as a CSV file. A kind of id gets a column only if some student has such an id."""
+        id_kinds = [kind for kind in SHOWN_ID_KINDS if any(kind in row.person.ids for row in rows)]
+        mark_columns = ["mark", "mark_resit"] if self.resits else ["mark"]
+        header = csv_line(["student", "name", *id_kinds, *self.maxima, "total", "max_total", *mark_columns, "notes"])
+        lines = [self._csv_row(row, id_kinds) for row in rows]
+        return "".join([header, *lines]).encode()
 
     def summary(self, settings: TermSettings) -> list[Message]:
-        """Say how the mark was worked out, and who lacks one."""
-        gaps = [
-            message("term.gap", who=person.label, assignment=column, reason=mark.reason)
-            for person in self.people
-            for column, mark in self._marks(person).items()
-            if mark.points is None and not mark.is_exempt
-        ]
+        """Return messages that say how the mark was worked out, who lacks a mark, and who could not be joined."""
+        gaps = []
+        for person in self.people:
+            for column, mark in self._marks_of(person).items():
+                if mark.points is None and not mark.is_exempt:
+                    gaps.append(message("term.gap", who=person.label, assignment=column, reason=mark.reason))
         weights = (f"{name} {settings.weight(name):g}" for name in self.assignments)
-        about_resits = Message("term.last-counts") if settings.is_last_counted else Message("term.higher-counts")
+        about_resits = Message("term.last-counts" if settings.is_last_counted else "term.higher-counts")
         return [
             message("term.size", students=len(self.people), assignments=self.maxima),
             message("term.weighing", out_of=settings.out_of, weights=weights, dropped=settings.drop_lowest),
@@ -85,87 +98,133 @@ class Term:
             *listing("term.not-joined", (person.label for person in self.people if not person.ids)),
         ]
 
-    def _add(self, folder: ResultsFolder) -> None:
-        """Add a folder's marks. An assignment may have one for each section. A resit's are of those who resat."""
-        column, maximum = folder.title, sum(folder.lesson.points.values())
-        if self.maxima.setdefault(column, maximum) != maximum:
+    def _add_folder(self, folder: ResultsFolder) -> None:
+        """Add a folder's column, and an entry for each person in the folder.
+
+        An assignment may have a folder for each section of the class. A resit has marks only for those who resat.
+        """
+        column = folder.title
+        maximum = sum(folder.lesson.points.values())
+        first_maximum = self.maxima.setdefault(column, maximum)
+        if first_maximum != maximum:
             raise UserError(f"{folder.path} has another maximum for {column} than an earlier folder. Count only one.")
         if folder.is_resit:
             if folder.register.assignment not in self.maxima:
                 raise UserError(f"{folder.path} is a resit. The folder of the first period must count too.")
             self.resits[column] = folder.register.assignment
-        class_list, quizzes = folder.class_list, Quizzes(folder)
+
+        quizzes = Quizzes(folder)
         finals = {final.student.id: final for final in folder.finals}
         for person in quizzes.people.all:
-            entry = entry_for(column, class_list, finals, person)
-            if folder.is_resit and person.enrolment and not person.enrolment.has_handed_in:
-                entry.marks.clear()  # they may still have sat its quiz
+            entry = entry_for(column, folder.class_list, finals, person)
+            stayed_away = person.enrolment and not person.enrolment.has_handed_in
+            if folder.is_resit and stayed_away:
+                entry.marks.clear()  # they may still have sat the resit's quiz
             self._add_entry(entry, person.owner, folder, quizzes)
-        for student, is_excused in class_list.excused.items():
-            if is_excused and student not in finals and not folder.is_resit:
-                entry = TermEntry(student, "", {PLAIN: student}, {column: IS_EXCUSED})
-                self._add_entry(entry, PageOwner(student), folder, quizzes)
+
+        # A student who was excused by their id alone has neither work nor a row on the roster.
+        for student_id, is_excused in folder.class_list.excused.items():
+            if is_excused and student_id not in finals and not folder.is_resit:
+                entry = TermEntry(student_id, "", {PLAIN: student_id}, {column: EXCUSED_MARK})
+                self._add_entry(entry, PageOwner(student_id), folder, quizzes)
 
     def _add_entry(self, entry: TermEntry, owner: PageOwner, folder: ResultsFolder, quizzes: Quizzes) -> None:
-        """Add one person's mark in a folder, with their marks on its quiz and that quiz's resits."""
-        person, first_quiz = quizzes.people.owning(owner), f"{folder.register.assignment}-quiz"
-        for quiz in range(quizzes.count) if quizzes.is_sat else ():
+        """Add a person's marks on the folder's quizzes to their entry, and keep the entry if it then has any mark.
+
+        `owner` is how the quizzes know this person. If they know of no such person, it is one who was excused. Every
+        quiz but the first period's first is a resit, which has marks only for those who sat it.
+        """
+        person = quizzes.people.owning(owner)
+        first_quiz_column = f"{folder.register.assignment}-quiz"
+        quiz_count = quizzes.count if quizzes.is_sat else 0  # the quizzes have no column until answers are entered
+        for quiz in range(quiz_count):
             column = quizzes.name_of(quiz)
-            mark = quizzes.outcome(person, quiz) if person else IS_EXCUSED
-            if column != first_quiz:
+            mark = quizzes.outcome(person, quiz) if person else EXCUSED_MARK
+            is_resit = column != first_quiz_column
+            if is_resit:
                 if mark == ABSENT or mark.is_exempt:
                     continue
-                if first_quiz not in self.maxima:
+                if first_quiz_column not in self.maxima:
                     self.without_first.add(column)
                     continue
-                self.resits[column] = first_quiz
+                self.resits[column] = first_quiz_column
             if quiz in quizzes.under_old_rule:
                 self.under_old_rule.add(column)
-            maximum = self.maxima.setdefault(column, quizzes.maximum)  # another section may have dropped more
+            # Another section may have dropped more or fewer questions. The first folder's maximum holds for all.
+            maximum = self.maxima.setdefault(column, quizzes.maximum)
             entry.marks[column] = mark.scaled(maximum / quizzes.maximum)
         if entry.marks:
             self._entries.append(entry)
 
-    def _marks(self, person: TermEntry) -> dict[str, OutgoingMark]:
-        """Return the person's mark for each assignment, and for each resit that they took."""
-        first_period = {name: person.marks.get(name, NOT_THERE) for name in self.assignments}
-        resat = {column: person.marks[column] for column in self.resits if column in person.marks}
-        return first_period | {column: mark for column, mark in resat.items() if not mark.is_exempt}
+    def _marks_of(self, person: TermEntry) -> dict[str, OutgoingMark]:
+        """Return the person's marks by column: one for every assignment, and one for each resit that they took."""
+        marks = {name: person.marks.get(name, NOT_THERE) for name in self.assignments}
+        for column in self.resits:
+            mark = person.marks.get(column)
+            if mark and not mark.is_exempt:
+                marks[column] = mark
+        return marks
 
     def _row(self, person: TermEntry, settings: TermSettings) -> TermRow:
-        """Work out one student's marks, after the first period and after their resits."""
-        marks = self._marks(person)
-        points = {column: None if mark.points is None else rounded(mark.points) for column, mark in marks.items()}
-        shares = {column: earned and earned / self.maxima[column] for column, earned in points.items()}
-        first_period = {name: shares[name] for name in self.assignments if not marks[name].is_exempt}
-        first = settings.mark(first_period)
-        reasons: list[tuple[str, Words]] = [(column, mark.reason) for column, mark in marks.items() if mark.reason]
-        reasons += [(name, Message("term.dropped")) for name in first.dropped]
+        """Work out one student's row, with the term's mark after the first period and after their resits.
 
-        after_resits = {}
-        for name in {self.resits[column] for column in marks if column in self.resits}:
-            took_part = not marks[name].is_exempt and marks[name].reason not in TOOK_NO_PART
-            attempts = [shares[name]] if took_part else []
-            resat = [column for column in marks if self.resits.get(column) == name]
-            attempts += [shares[column] for column in sorted(resat, key=ids.natural_order)]
-            after_resits[name] = _share_that_counts(attempts, settings)
-        second = settings.mark(first_period | after_resits).mark if after_resits else None
+        The points are rounded as the table shows them before the shares are taken. What is excused is left out.
+        """
+        marks = self._marks_of(person)
+        points: dict[str, float | None] = dict.fromkeys(self.maxima)
+        shares: dict[str, float | None] = dict.fromkeys(self.maxima)
+        for column, mark in marks.items():
+            if mark.points is not None:
+                earned = rounded(mark.points)
+                points[column] = earned
+                shares[column] = earned / self.maxima[column] if earned else 0  # the maximum may be 0 too
 
+        first_shares = {name: shares[name] for name in self.assignments if not marks[name].is_exempt}
+        first_period = settings.mark(first_shares)
+        resat_shares = self._shares_after_resits(marks, shares, settings)
+        mark_resit = settings.mark(first_shares | resat_shares).mark if resat_shares else None
+
+        reasons = [(column, mark.reason) for column, mark in marks.items() if mark.reason]
+        reasons += [(name, Message("term.dropped")) for name in first_period.dropped]
         notes = [message("list.because", who=column, reason=reason) for column, reason in reasons]
-        in_every_column = {column: points.get(column) for column in self.maxima}
-        return TermRow(person, in_every_column, first.mark, second, bool(after_resits), notes)
+        return TermRow(person, points, first_period.mark, mark_resit, bool(resat_shares), notes)
 
-    def _line(self, row: TermRow, kinds: list[str]) -> str:
+    def _shares_after_resits(
+        self, marks: dict[str, OutgoingMark], shares: dict[str, float | None], settings: TermSettings
+    ) -> dict[str, float | None]:
+        """Return the share that counts for each assignment that a student resat. Both arguments are theirs, by column.
+
+        If they missed the first period or were excused from it, only their resits are compared.
+        """
+        resits_taken = sorted(marks.keys() & self.resits, key=ids.natural_order)  # so `-resit-2` follows `-resit`
+        attempts: dict[str, list[float | None]] = {}  # the shares by assignment, oldest first
+        for column in resits_taken:
+            name = self.resits[column]
+            if name not in attempts:
+                took_part = not marks[name].is_exempt and marks[name].reason not in TOOK_NO_PART
+                attempts[name] = [shares[name]] if took_part else []
+            attempts[name].append(shares[column])
+        return {name: _share_that_counts(attempts[name], settings) for name in attempts}
+
+    def _csv_row(self, row: TermRow, id_kinds: list[str]) -> str:
+        """Return one student's line of the CSV file. The total is empty if any assignment lacks points."""
+        person = row.person
         first_period = [row.points[name] for name in self.assignments]
         total = None if None in first_period else sum(filter(None, first_period))
         max_total = sum(self.maxima[name] for name in self.assignments)
-        who = [row.person.student, row.person.name, *(row.person.ids.get(kind, "") for kind in kinds)]
-        numbers = [*row.points.values(), total, max_total, row.mark, *([row.mark_resit] if self.resits else [])]
-        return line([*map(as_text, who), *map(number, numbers), as_text(" | ".join(map(str, row.notes)))])
+        id_cells = [person.student, person.name, *(person.ids.get(kind, "") for kind in id_kinds)]
+        numbers = [*row.points.values(), total, max_total, row.mark]
+        if self.resits:
+            numbers.append(row.mark_resit)
+        notes = " | ".join(map(str, row.notes))
+        return csv_line([*map(as_text, id_cells), *map(number, numbers), as_text(notes)])
 
 
 def _share_that_counts(attempts: list[float | None], settings: TermSettings) -> float | None:
-    """Return the last share or the highest. The highest is not known while any attempt has no mark yet."""
+    """Return the share of the last attempt or the highest, as the settings say.
+
+    None stands for an attempt that has no mark yet. The highest is not known while there is such an attempt.
+    """
     if settings.is_last_counted:
         return attempts[-1]
     known = [share for share in attempts if share is not None]

@@ -1,4 +1,9 @@
-"""Decides which of the files that were given may be students' work. Nothing else is taken in."""
+"""Decides which of the files that the instructor gave may be students' work. Nothing else is taken in.
+
+An incoming submission is one student's files, which have been found but not yet stored. Its `entries` are those files,
+and its `origin` says whose they are and from which LMS. An entry's `parts` are the parts of its path, and only an entry
+that has an `opener` can be read.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,60 +20,73 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.steps import own_output
 
 SAMPLE_CLASS = "sample-class"  # the folder of made-up notebooks, in the results folder of the sample class
-NOTEBOOKS_TRIED = 7  # to tell whether a download is for another assignment
+SUBMISSIONS_SAMPLED = 7  # so many are read to tell whether a download is for another assignment
 
 
 def is_sample_class(results: Path) -> bool:
+    """Tell whether this results folder is that of the made-up class, which `olsgrade demo` grades."""
     return (results / SAMPLE_CLASS).is_dir()
 
 
 def check_paths(results: Path, assignment: Assignment, paths: Sequence[Path]) -> None:
-    """Refuse the hand-out, and real work for the sample class."""
+    """Raise an error if a path is the students' hand-out, or is real work that is given to the sample class."""
     for path in paths:
         own_output.refuse_hand_out(path, assignment)
         if is_sample_class(results) and not path.resolve().is_relative_to(results / SAMPLE_CLASS):
             raise UserError(f"This is the made-up sample class. Give real work to {assignment.name} itself (--out).")
 
 
-def admitted(
+def admit(
     folder: ResultsFolder, assignment: Assignment, incoming: list[IncomingSubmission]
 ) -> tuple[list[IncomingSubmission], list[Message]]:
-    """Return the submissions to take in, and why each of the others is left out. If that is all of them, refuse."""
-    plain = [submission for submission in incoming if not submission.origin.lms]
-    folders_with_work = {one.place.parent for one in plain if any(entry.is_work for entry in one.entries)}
-    work, left_out = [], []
+    """Return the submissions to take in, and a message for each one that is left out.
+
+    Our own feedback is left out. So is a stray file, unless it lies among students' work, where it may be a student's
+    slip. Raise an error if everything is left out, or if most of the work is for another assignment.
+    """
+    places_with_work = set()
+    for submission in incoming:
+        if not submission.origin.lms and any(entry.is_work for entry in submission.entries):
+            places_with_work.add(submission.place.parent)
+
+    admitted = []
+    left_out = []
     for submission in incoming:
         if _is_our_feedback(submission):
             left_out.append(message("intake.own-feedback", name=submission.entries[0].name))
-        elif submission.place.parent not in folders_with_work and _is_stray_file(folder, submission):
+        elif submission.place.parent not in places_with_work and _is_stray_file(folder, submission):
             left_out.append(message("intake.no-notebook", name=submission.entries[0].name))
         else:
-            work.append(submission)
-    if left_out and not work:
+            admitted.append(submission)
+    if left_out and not admitted:
         raise UserError(f"Nothing was taken in. {left_out[0]} Give the work that the students handed in.")
-    _refuse_another_assignment(assignment, work)
-    return work, left_out
+    _refuse_another_assignment(assignment, admitted)
+    return admitted, left_out
 
 
 def _is_our_feedback(submission: IncomingSubmission) -> bool:
-    """A student's feedback is a single file, or a zip with a single file."""
-    found = [entry for entry in submission.entries if entry.opener]
-    if len(found) != 1:
+    """Tell whether a submission is just a feedback page that we wrote, either by itself or alone in a zip."""
+    readable = [entry for entry in submission.entries if entry.opener]
+    if len(readable) != 1:
         return False
-    if found[0].name.lower().endswith(".zip"):
-        starts = [file.data for file in notebook_files.read(found)]
+    if readable[0].name.lower().endswith(".zip"):
+        contents = [file.data for file in notebook_files.read(readable)]
     else:
-        starts = [found[0].start(own_output.TELLING_BYTES)]
-    return len(starts) == 1 and own_output.is_feedback(starts[0])
+        contents = [readable[0].start(own_output.FEEDBACK_START_BYTES)]
+    return len(contents) == 1 and own_output.FEEDBACK_START.match(contents[0]) is not None
 
 
 def _is_stray_file(folder: ResultsFolder, submission: IncomingSubmission) -> bool:
-    """Tell whether these are loose files that hold no notebook, and whose name is nobody's."""
-    is_loose = all(len(entry.parts) == 1 and entry.opener for entry in submission.entries)
-    if submission.origin.lms or submission.vouched or not is_loose or not submission.entries:
+    """Tell whether a submission is only loose files that hold no notebook and are named after nobody in the class.
+
+    An example is `syllabus.pdf`. Files are no strays if an LMS or the instructor said whose they are.
+    """
+    has_known_owner = submission.origin.lms or submission.vouched
+    is_loose = all(len(entry.parts) == 1 and entry.opener for entry in submission.entries)  # in no folder of their own
+    if has_known_owner or not is_loose or not submission.entries:
         return False
-    is_notebook = any(map(_is_notebook, notebook_files.read(submission.entries)))
-    return not is_notebook and folder.class_list.find(submission.origin.student) is None
+    has_notebook = any(map(_is_notebook, notebook_files.read(submission.entries)))
+    return not has_notebook and folder.class_list.find(submission.origin.student) is None
 
 
 def _is_notebook(file: SubmittedFile) -> bool:
@@ -80,8 +98,11 @@ def _is_notebook(file: SubmittedFile) -> bool:
 
 
 def _refuse_another_assignment(assignment: Assignment, incoming: list[IncomingSubmission]) -> None:
-    """One wrong notebook is a student's slip, and is flagged. A class of them is the instructor's."""
-    sample = [notebook_files.read(submission.entries) for submission in incoming[:NOTEBOOKS_TRIED]]
-    strangers = sum(notebook_choice.is_for_another(assignment, files) for files in sample)
-    if strangers > max(1, len(sample) / 2):
+    """Raise an error if most of the first few submissions, and more than one, are for another assignment.
+
+    One wrong notebook is a student's slip, and is flagged later. A class of them is the instructor's slip.
+    """
+    sample = [notebook_files.read(submission.entries) for submission in incoming[:SUBMISSIONS_SAMPLED]]
+    wrong_count = sum(notebook_choice.is_for_another(assignment, files) for files in sample)
+    if wrong_count > max(1, len(sample) / 2):
         raise UserError(f"Most of these notebooks are not for {assignment.name}. Check the name and the download.")

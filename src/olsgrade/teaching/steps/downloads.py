@@ -1,4 +1,7 @@
-"""The files in `export/`, and which of them the instructor has yet to download from the page."""
+"""Keeps track of the files in a results folder's `export/`, and of those that the instructor has yet to download.
+
+The instructor's page offers those files as downloads. `results` is always the path of the results folder.
+"""
 
 from pathlib import Path
 
@@ -10,6 +13,7 @@ AWAITED = "export/.not-downloaded"  # a line for each file's name
 
 
 def awaited(results: Path) -> list[str]:
+    """Return the names of the exported files that the instructor has not yet downloaded from the page."""
     path = results / AWAITED
     return path.read_text("utf-8").splitlines() if path.exists() else []
 
@@ -22,14 +26,17 @@ def expect(results: Path, names: list[str]) -> None:
         (results / AWAITED).unlink(missing_ok=True)
 
 
-def put_away(paths: list[Path]) -> None:
-    """Move these files of an earlier export to where nobody uploads them by mistake."""
+def move_to_outdated(paths: list[Path]) -> None:
+    """Move these files of an earlier export to `export/outdated/`, where nobody uploads them by mistake."""
     for path in paths:
         files.write(path.parent / OUTDATED / path.name, path.read_bytes())
         path.unlink()
 
 
 def exported_in(results: Path) -> list[Path]:
-    """Return the files that an export of the assignment's own marks has left in the results folder."""
-    found = (path for path in sorted(results.glob("export/[!.]*")) if path.is_file())
-    return [path for path in found if not path.name.startswith((QUIZ_PREFIX, "gradescope."))]
+    """Return the files in `export/` that hold the assignment's own marks or feedback.
+
+    Hidden files, the quiz's sheets and the autograder for Gradescope are left out.
+    """
+    visible = sorted(results.glob("export/[!.]*"))
+    return [path for path in visible if path.is_file() and not path.name.startswith((QUIZ_PREFIX, "gradescope."))]

@@ -1,4 +1,11 @@
-"""Takes marks and feedback back to the LMS. Only final marks go out."""
+"""Exports an assignment's final marks and feedback, for the instructor to upload to the LMS.
+
+The rules are in `docs/lms.md`. A grade sheet is the file that the LMS gives, with a row for each student. Each sheet
+that the instructor gives is added to the roster and stored, so that a later export can use it again. This module
+chooses the sheets, `sheet_filler.py` decides on their rows, and `export_files.py` writes the files.
+
+A participant number is an id that the LMS makes up for one assignment. Moodle's worksheets have them.
+"""
 
 import functools
 import math
@@ -15,18 +22,18 @@ from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import lms_feedback
 from olsgrade.teaching.reports.grades_csv import local_time
-from olsgrade.teaching.steps import export_files, roster, stored_sheets
+from olsgrade.teaching.steps import export_files, roster, sheet_filler, stored_sheets
 from olsgrade.teaching.steps.session import ResultsSession
 from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
 
 
 @dataclass(frozen=True)
 class ExportOptions:
-    """What the instructor says of the sheet."""
+    """What the instructor says about a grade sheet. None leaves it to the sheet."""
 
-    column: str | None = None
-    maximum: float | None = None
-    is_trusted: bool = False
+    column: str | None = None  # the title of the column that takes the grades
+    maximum: float | None = None  # what that column is out of
+    is_trusted: bool = False  # the instructor vouches that the sheet is this assignment's (--trust-ids)
 
     def __post_init__(self) -> None:
         if self.maximum is not None and not 0 < self.maximum < math.inf:
@@ -34,114 +41,140 @@ class ExportOptions:
 
 
 def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -> list[Message]:
-    """Fill in the grade sheet, and pack the feedback. The stored sheets of any other sections are filled in too."""
+    """Fill in the grade sheet at `path`, pack the feedback, and return what to tell the instructor.
+
+    The stored sheets of the class's other sections are filled in too. Without a path, only stored sheets are used.
+    If there is no sheet that can be filled in, the feedback is packed by itself.
+    """
     with session.changing() as folder:
-        sheet = grade_sheet(folder, path) if path else None
-        if sheet and _is_anonymous(folder, sheet):
-            return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
-        said = _take_in(folder, sheet, choices) if sheet else []
-        stored = _kept_sheets(folder)
-        if stored and not sheet:
-            stored = [(old, _with_choices(folder, old, file, choices)) for old, file in stored]
-            said += [message("export.reused", name=file.via, time=local_time(file.saved)) for _, file in stored]
-        if not stored:
+        about_sheets = []
+        if path:
+            new_sheet = grade_sheet(folder, path)
+            if _lacks_anonymous_ids(folder, new_sheet):
+                return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
+            about_sheets = _take_in(folder, new_sheet, choices)
+
+        sheets = _sheets_to_fill(folder)
+        if not sheets:
             return export_files.write_feedback_alone(session, folder)
-        if _is_anonymous(folder, stored[0][0]):
+        if not path:
+            for sheet, stored in sheets.items():
+                sheets[sheet] = _apply_choices(folder, sheet, stored, choices)
+                about_sheets.append(message("export.reused", name=stored.via, time=local_time(stored.saved)))
+        newest_sheet = next(iter(sheets))
+        if _lacks_anonymous_ids(folder, newest_sheet):
             return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
-        fillers = [SheetFiller(old, file, _marks_of(folder)) for old, file in stored]
-        reports = [line for filler in fillers for line in filler.report()]
+
+        fillers = [SheetFiller(sheet, stored, _marks_to_send(folder)) for sheet, stored in sheets.items()]
+        about_rows = [line for filler in fillers for line in filler.report()]
         folder.decide(filler.decision() for filler in fillers)
-        said += session.publish()
-        return [*reports, *said, *export_files.write_with_sheets(folder, fillers)]
-
-
-def _is_anonymous(folder: ResultsFolder, sheet: GradeSheet) -> bool:
-    """Tell whether the work has only made-up ids, which this sheet lacks."""
-    students = folder.class_list.students
-    return bool(students) and all(PARTICIPANT in one.origin.ids for one in students) and not sheet.has_participants
-
-
-def _marks_of(folder: ResultsFolder) -> MarksToSend:
-    """Return the folder's final marks. A resit's are only about those who resat."""
-    finals = {final.student.id: final for final in folder.finals}
-
-    def for_row(row: RosterRow) -> RowMark | None:
-        enrolment = folder.class_list.roster.enrolment_of(row)
-        if folder.is_resit and not enrolment.has_handed_in:
-            return None
-        mark = outgoing_marks.for_enrolment(enrolment, finals)
-        return RowMark(enrolment.roster_row.label, mark, functools.partial(lms_feedback.in_brief, folder, mark.final))
-
-    return MarksToSend(folder.title, sum(folder.lesson.points.values()), for_row, folder.exported)
+        return [*about_rows, *about_sheets, *session.publish(), *export_files.write_with_sheets(folder, fillers)]
 
 
 def grade_sheet(folder: ResultsFolder, path: Path) -> GradeSheet:
-    sheet = roster.read(folder, path)
+    """Read an LMS's grade sheet. Raise an error if the file is only a list of students."""
+    sheet = roster.read_sheet(folder, path)
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{path} is a list of students, and no LMS's grade sheet. Give it as the roster.")
     return sheet
 
 
-def _kept_sheets(folder: ResultsFolder) -> list[tuple[GradeSheet, StoredSheet]]:
-    """The last one, and any earlier one that is about other students only, as that of another section is."""
-    found, roster_rows = [], set[str]()
+def _lacks_anonymous_ids(folder: ResultsFolder, sheet: GradeSheet) -> bool:
+    """Tell whether all the work is known by participant numbers, while the sheet has no such numbers to match."""
+    students = folder.class_list.students
+    all_have_numbers = all(PARTICIPANT in student.origin.ids for student in students)
+    return bool(students) and all_have_numbers and not sheet.has_participants
+
+
+def _marks_to_send(folder: ResultsFolder) -> MarksToSend:
+    """Return the folder's final marks, in the form that `SheetFiller` takes."""
+    finals = {final.student.id: final for final in folder.finals}
+
+    def mark_for_row(roster_row: RosterRow) -> RowMark | None:
+        """Return the mark for one row of a sheet. A resit has None for a student who stayed away."""
+        enrolment = folder.class_list.roster.enrolment_of(roster_row)
+        if folder.is_resit and not enrolment.has_handed_in:
+            return None
+        mark = outgoing_marks.for_enrolment(enrolment, finals)
+        return RowMark(enrolment.roster_row.label, mark, functools.partial(lms_feedback.in_brief, folder, mark.final))
+
+    return MarksToSend(folder.title, sum(folder.lesson.points.values()), mark_for_row, folder.exported)
+
+
+def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
+    """Read the stored sheets that are still in use, newest first. Each comes with the note of how it was stored.
+
+    A sheet is in use if it lists students on the roster, and no newer sheet lists any of the same students. So a
+    class with several sections has one sheet for each section.
+    """
     on_the_roster = {enrolment.roster_row.id for enrolment in folder.class_list.roster.enrolments}
-    for file in stored_sheets.all_stored(folder):
-        folder.read_copy(file.copy)  # which refuses a damaged one
-        sheet = registry.read_sheet(folder.parts / "copies" / file.copy, roster.sources(folder.class_list))
-        listed = {row.roster_row.id for row in sheet.rows(None)} & on_the_roster
-        if isinstance(sheet, GradeSheet) and listed and roster_rows.isdisjoint(listed):
-            sheet.path = Path(file.via)
-            found.append((sheet, file))
-        roster_rows |= listed
-        if roster_rows == on_the_roster:
+    in_newer_sheets: set[str] = set()
+    sheets = {}
+    for stored in stored_sheets.all_stored(folder):
+        folder.read_copy(stored.copy)  # raises an error if the copy is damaged
+        sheet = registry.read_sheet(folder.parts / "copies" / stored.copy, roster.sources(folder.class_list))
+        in_this_sheet = {row.roster_row.id for row in sheet.rows(None)} & on_the_roster
+        if isinstance(sheet, GradeSheet) and in_this_sheet and in_this_sheet.isdisjoint(in_newer_sheets):
+            sheet.path = Path(stored.via)  # so that messages name the instructor's file, and not our copy
+            sheets[sheet] = stored
+        in_newer_sheets |= in_this_sheet
+        if in_newer_sheets == on_the_roster:
             break
-    return found
+    return sheets
 
 
 def _take_in(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -> list[Message]:
-    """Add a new sheet to the roster, and store it. Nothing is kept of one that is refused."""
+    """Add a new sheet to the roster, and store it. Nothing is kept of a sheet that is refused."""
     if sheet.has_participants and not choices.is_trusted:
         _refuse_other_worksheet(folder, sheet)
-    said = _take_as_roster(folder, sheet, choices)
+    about_roster = _add_to_roster(folder, sheet, choices)
     stored_sheets.store(folder, sheet.path, choices.column, choices.maximum)
-    return said
+    return about_roster
 
 
 def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
-    """Raise an error if the sheet's numbers show whose it is. Moodle numbers the people of each assignment anew."""
-    given = [row.roster_row for row in sheet.rows(None)]
-    of_quizzes = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
-    for sent in of_quizzes:
-        if sent.lms == sheet.lms and any(row.id in sent.rows for row in given):
+    """Raise an error if the sheet's participant numbers show that it is that of another assignment in Moodle.
+
+    That is so if a quiz's marks were sent to any of its rows, or if most of its students have another number on the
+    roster.
+    """
+    rows = [row.roster_row for row in sheet.rows(None)]
+    quiz_exports = [sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject]
+    for sent in quiz_exports:
+        if sent.lms == sheet.lms and any(row.id in sent.rows for row in rows):
             raise UserError(f"{sheet.path} is the grade sheet of {sent.subject}. Download that of {folder.title}.")
-    on_the_roster = (enrolment.roster_row for enrolment in folder.class_list.roster.enrolments)
-    numbers = {row.name: row.ids[PARTICIPANT] for row in on_the_roster if row.name and PARTICIPANT in row.ids}
-    renumbered = [row for row in given if numbers.get(row.name, row.id) != row.id]
-    if len(renumbered) > len(given) / 2:
+    number_by_name = {name: number for number, name in sheet_filler.participants_in(folder) if name}
+    renumbered = [row for row in rows if number_by_name.get(row.name, row.id) != row.id]
+    if len(renumbered) > len(rows) / 2:
         raise UserError(
             f"The students have other numbers in {sheet.path} than on the roster, so it is the sheet of another "
             "assignment. If it is the right one after all, say so (--trust-ids)."
         )
 
 
-def _with_choices(folder: ResultsFolder, sheet: GradeSheet, file: StoredSheet, choices: ExportOptions) -> StoredSheet:
-    """Return a stored sheet with any column or maximum that the instructor gives for it now."""
-    column, maximum = choices.column or file.column, choices.maximum or file.maximum
-    if (column, maximum) == (file.column, file.maximum) and not choices.is_trusted:
-        return file
-    _take_as_roster(folder, sheet, ExportOptions(column, maximum, choices.is_trusted))
-    amended = StoredSheet(copy=file.copy, saved=file.saved, column=column, maximum=maximum, via=file.via)
+def _apply_choices(
+    folder: ResultsFolder, sheet: GradeSheet, stored: StoredSheet, choices: ExportOptions
+) -> StoredSheet:
+    """Store a sheet again with the column or maximum that the instructor now gives, and return the note that holds.
+
+    If the instructor says nothing new, nothing is stored and the old note is returned.
+    """
+    column = choices.column or stored.column
+    maximum = choices.maximum or stored.maximum
+    if (column, maximum) == (stored.column, stored.maximum) and not choices.is_trusted:
+        return stored
+    _add_to_roster(folder, sheet, ExportOptions(column, maximum, choices.is_trusted))
+    amended = StoredSheet(copy=stored.copy, saved=stored.saved, column=column, maximum=maximum, via=stored.via)
     folder.decide([amended])
     return amended
 
 
-def _take_as_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -> list[Message]:
+def _add_to_roster(folder: ResultsFolder, sheet: GradeSheet, choices: ExportOptions) -> list[Message]:
+    """Check that the sheet can take this folder's marks, add its rows to the roster, and return any warnings."""
     if sheet.path.name == export_files.ARCHIVE:
         raise UserError(f"{export_files.ARCHIVE} is the name of the feedback. Rename the sheet.")
     if not folder.class_list.students:
         raise UserError(f"Nothing has been graded in {folder.path}. Until then, give the sheet as the roster.")
-    grades = sheet.named(folder.title, choices.column)
-    sheet.maximum(grades, choices.maximum)  # which refuses a column without a usable one
-    given = roster.GivenSheet(sheet.path, choices.column, choices.is_trusted)
-    return roster.take(folder, sheet, sheet.rows(grades), given, must_overlap=True)
+    column = sheet.named(folder.title, choices.column)
+    sheet.maximum(column, choices.maximum)  # raises an error if the column has no usable maximum
+    return roster.add_rows(folder, sheet, sheet.rows(column), choices.is_trusted, must_overlap=True)

@@ -1,4 +1,8 @@
-"""Writes the files of an export."""
+"""Writes the files of an assignment's export to the results folder's `export/`, and says what to do with them.
+
+The files are the filled grade sheets and a zip of the feedback pages. Only final marks go out. An LMS hands each file
+in the zip to a student by the file's name, so that name must be the one that the LMS expects. See `docs/lms.md`.
+"""
 
 from pathlib import Path
 
@@ -21,131 +25,175 @@ ARCHIVE = "feedback.zip"
 
 
 def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:
-    """Write the files, and say what to do with them."""
-    sheet, class_list = fillers[0].sheet, folder.class_list
-    names, unsent = _feedback_names(folder, fillers)
-    archive, about_feedback = _pack(folder, sheet.lms, names, unsent)
-    steps, written = [], []
+    """Write the filled sheets and the zip of feedback. Return the warnings, and then the steps to take in the LMS."""
+    class_list = folder.class_list
+    newest_sheet = fillers[0].sheet
+    finals_by_file, unreachable = _feedback_files(folder, fillers)
+    archive, about_feedback = _pack_feedback(folder, newest_sheet.lms, finals_by_file, unreachable)
+
+    steps = []
+    written = []
     for filler in fillers:
-        target = folder.path / "export" / filler.file.via
-        steps += filler.write(target, class_list.deadline.known_zone, archive if filler is fillers[-1] else None)
-        written += [target] if filler.filled else []
-    finals = (ours.mark.final for filler in fillers for _, ours in filler.with_mark)
-    sent = list({final.student.id: final for final in finals if final}.values())
-    about_old_files = _note(folder, [*written, archive], [*about_feedback, *steps], sent)
+        target = folder.path / "export" / filler.stored.via
+        is_last = filler is fillers[-1]  # the step of uploading the feedback is given once, after all the sheets
+        steps += filler.write(target, class_list.deadline.known_zone, archive if is_last else None)
+        if filler.filled:
+            written.append(target)
+
+    finals = (row_mark.mark.final for filler in fillers for _, row_mark in filler.rows_with_mark)
+    sent = list({final.student.id: final for final in finals if final}.values())  # a team's mark only once
+    about_old_files = _note_export(folder, written, archive, [*about_feedback, *steps], sent)
+
     enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
-    in_a_sheet = {student for enrolment in enrolments for student in enrolment.candidates}
-    has_two_penalties = sheet.has_late_policy and any(final.penalty for final in sent)
-    return [
-        *listing("export.not-in-sheet", (one.label for one in class_list.students if one.id not in in_a_sheet)),
-        *_about_lateness(folder, sent),
-        *([message("export.own-penalty", lms=sheet.lms)] if has_two_penalties else []),
-        *about_old_files,
-        *about_feedback,
-        *steps,
-    ]
-
-
-def _note(
-    folder: ResultsFolder, written: list[Path | None], steps: list[Message], sent: list[FinalMark]
-) -> list[Message]:
-    """Note the files that were written and the marks that go out in them, and clear away any older files."""
-    paths = [path for path in written if path]
-    new = ExportFiles(
-        marks=lms_feedback.digest(folder),
-        feedback=lms_feedback.feedback_digest(folder),
-        files=[path.name for path in paths],
-        steps=steps,
-        sheets=tuple(own_output.sheet_digest(path) for path in paths if path.name != ARCHIVE),
-    )
-    last = folder.exported.files
-    if not last or replace(last, id=new.id, at=new.at, by=new.by, step="") != new:
-        folder.decide([new])
-    regrade.note_handed_back(folder, sent)
-    downloads.expect(folder.path, [])
-    older = [path for path in downloads.exported_in(folder.path) if path not in paths]
-    downloads.put_away(older)
-    has_no_sheet = not new.sheets and not folder.exported.scale
-    return listing("export.old-sheets", (path.name for path in older if has_no_sheet and path.name != ARCHIVE))
-
-
-def _feedback_names(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
-    """Whose page goes under which name in the zip, and the members whom none reaches."""
-    names, unsent = {}, []
-    for filler in fillers:
-        for row, ours in filler.with_mark:
-            final, enrolment = ours.mark.final, folder.class_list.roster.enrolment_of(row.roster_row)
-            if final is None:
-                continue
-            is_theirs = final.student.id in enrolment.own or folder.class_list.roster.teams_named(
-                final.student.name_in_files
-            )
-            of_the_work = (
-                lms_feedback.file_name(folder.class_list, final.student, filler.sheet.lms) if is_theirs else ""
-            )
-            if name := of_the_work or filler.sheet.feedback_name(row.roster_row):
-                names[name] = final
-            else:
-                unsent.append(f"{enrolment.roster_row.label}: {folder.page(final.student.id).name}")
-    return names, unsent
+    in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.candidates}
+    not_in_a_sheet = (student.label for student in class_list.students if student.id not in in_a_sheet)
+    warnings = listing("export.not-in-sheet", not_in_a_sheet) + _last_warnings(folder, sent)
+    if newest_sheet.has_late_policy and any(final.penalty for final in sent):
+        warnings.append(message("export.own-penalty", lms=newest_sheet.lms))
+    return [*warnings, *about_old_files, *about_feedback, *steps]
 
 
 def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list[Message]:
-    """Without an LMS that takes it, each page goes under its student's id, for the instructor to send."""
+    """Write the zip of feedback for all final marks, without a grade sheet, and return what to tell the instructor.
+
+    If the work came from no LMS that takes feedback, each page is named after its student, for the instructor to send.
+    """
+    lms = _lms_for_feedback(folder)
+    about_publishing = session.publish()
+    sent = []
+    held_back = []
+    finals_by_file = {}
+    unreachable = []
+    for final in folder.finals:
+        student = final.student
+        if final.points is None:
+            reason = outgoing_marks.for_final_mark(final).reason
+            held_back.append(message("list.because", who=student.label, reason=reason))
+            continue
+        sent.append(final)
+        name = lms_feedback.file_name(folder.class_list, student, lms) if lms else folder.page(student.id).name
+        if name:
+            finals_by_file[name] = final
+        else:
+            unreachable.append(student.label)
+
+    archive, steps = _pack_feedback(folder, lms, finals_by_file, unreachable)
+    if archive:
+        steps.append(message("export.feedback" if lms else "export.pages", path=str(archive)))
+    else:
+        steps.append(Message("export.no-feedback"))
+    about_old_files = _note_export(folder, [], archive, steps, sent)
+    warnings = listing("export.held", held_back) + _last_warnings(folder, sent)
+    return [*about_publishing, *about_old_files, *warnings, *steps]
+
+
+def _lms_for_feedback(folder: ResultsFolder) -> str:
+    """Return the name of the LMS that the work came from and that takes a zip of feedback, or "" if none does.
+
+    Raise an error if there is not exactly one such LMS, and the work came from an LMS that has grade sheets.
+    """
     sources = roster.sources(folder.class_list)
-    takers = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
-    if len(takers) != 1 and any(kind.lms in sources for kind in registry.GRADE_SHEETS):
+    taking_feedback = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
+    has_grade_sheets = any(sheet_class.lms in sources for sheet_class in registry.GRADE_SHEETS)
+    if len(taking_feedback) != 1 and has_grade_sheets:
         raise UserError(f"Give the grade sheet. The feedback cannot go to {' and '.join(sorted(sources))} without it.")
-    lms, published, finals = "".join(takers), session.publish(), folder.finals
-    sent = [final for final in finals if final.points is not None]
-    held = [final for final in finals if final.points is None]
-    reasons = (
-        message("list.because", who=each.student.label, reason=outgoing_marks.for_final_mark(each).reason)
-        for each in held
-    )
-    names = [
-        (
-            lms_feedback.file_name(folder.class_list, final.student, lms)
-            if lms
-            else folder.page(final.student.id).name,
-            final,
-        )
-        for final in sent
-    ]
-    unsent = [final.student.label for name, final in names if not name]
-    archive, said = _pack(folder, lms, {name: final for name, final in names if name}, unsent)
-    step = "export.feedback" if lms else "export.pages"
-    last = message(step, path=str(archive)) if archive else Message("export.no-feedback")
-    about_old_files = _note(folder, [archive], [*said, last], sent)
-    return [*published, *about_old_files, *listing("export.held", reasons), *_about_lateness(folder, sent), *said, last]
+    return taking_feedback[0] if taking_feedback else ""
 
 
-def _pack(
-    folder: ResultsFolder, lms: str, names: dict[str, FinalMark], unsent: list[str]
+def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[dict[str, FinalMark], list[str]]:
+    """Choose the name in the zip under which each student in the sheets gets their feedback.
+
+    Return the final marks by those names, and a line for each student whom no name would reach. The name comes from
+    the student's upload or their team's, or else from their row of the sheet.
+    """
+    class_list = folder.class_list
+    finals_by_file = {}
+    unreachable = []
+    for filler in fillers:
+        for row, row_mark in filler.rows_with_mark:
+            final = row_mark.mark.final
+            if final is None:  # a 0 for handing in nothing has no feedback
+                continue
+            student = final.student
+            enrolment = class_list.roster.enrolment_of(row.roster_row)
+            is_their_upload = student.id in enrolment.own or class_list.roster.teams_named(student.name_in_files)
+            name = lms_feedback.file_name(class_list, student, filler.sheet.lms) if is_their_upload else ""
+            name = name or filler.sheet.feedback_name(row.roster_row)
+            if name:
+                finals_by_file[name] = final
+            else:
+                unreachable.append(f"{enrolment.roster_row.label}: {folder.page(student.id).name}")
+    return finals_by_file, unreachable
+
+
+def _pack_feedback(
+    folder: ResultsFolder, lms: str, finals_by_file: dict[str, FinalMark], unreachable: list[str]
 ) -> tuple[Path | None, list[Message]]:
-    """The zip, unless there is nothing to put in it, and whose feedback is not in it."""
-    archive = folder.path / "export" / ARCHIVE
+    """Write the zip of feedback pages. Return its path, and a listing of the students whom it does not reach.
+
+    The path is None if the LMS takes no feedback files, or if there is no page to put in the zip.
+    """
     if lms and not registry.DOWNLOADS[lms].takes_feedback:
         return None, []
-    pages = {
-        name: lms_feedback.content(name, folder.page(final.student.id).read_bytes()) for name, final in names.items()
-    }
-    if pages:
-        files.write(archive, lms_feedback.zipped(pages))
-    said = listing("export.unsent", unsent, most=LISTED, lms=lms, folder=str(folder.path / "feedback"))
-    return archive if pages else None, said
-
-
-def _about_lateness(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message]:
-    penalised = [each for each in sent if each.penalty]
-    penalties = (
-        message("export.penalty", student=each.student.label, points=each.penalty, days=each.days_late or 0)
-        for each in penalised
+    about_unreachable = listing(
+        "export.unsent", unreachable, most=LISTED, lms=lms, folder=str(folder.path / "feedback")
     )
-    late = (each for each in sent if each.days_late or (each.is_marked_late and each.days_late is None))
+    if not finals_by_file:
+        return None, about_unreachable
+    contents = {
+        name: lms_feedback.content(name, folder.page(final.student.id).read_bytes())
+        for name, final in finals_by_file.items()
+    }
+    archive = folder.path / "export" / ARCHIVE
+    files.write(archive, lms_feedback.zipped(contents))
+    return archive, about_unreachable
+
+
+def _note_export(
+    folder: ResultsFolder, sheets: list[Path], archive: Path | None, steps: list[Message], sent: list[FinalMark]
+) -> list[Message]:
+    """Note in the folder which files were written and which marks go out, and move older files out of the way.
+
+    Return a warning about the older sheets if the folder knows of no export that filled in a sheet. An earlier release
+    wrote such sheets, and no new one takes their place.
+    """
+    written = [*sheets, archive] if archive else sheets
+    note = ExportFiles(
+        marks=lms_feedback.marks_digest(folder),
+        feedback=lms_feedback.feedback_digest(folder),
+        files=[path.name for path in written],
+        steps=steps,
+        sheets=tuple(map(own_output.sheet_digest, sheets)),
+    )
+    last_note = folder.exported.files
+    # The notes are compared apart from who made them, when, and in which step.
+    is_repeat = last_note and replace(last_note, id=note.id, at=note.at, by=note.by, step="") == note
+    if not is_repeat:
+        folder.decide([note])
+    regrade.note_handed_back(folder, sent)
+    downloads.expect(folder.path, [])
+
+    older = [path for path in downloads.exported_in(folder.path) if path not in written]
+    downloads.move_to_outdated(older)
+    if sheets or folder.exported.scale:  # there is a scale once any export has filled in a sheet
+        return []
+    return listing("export.old-sheets", (path.name for path in older if path.name != ARCHIVE))
+
+
+def _last_warnings(folder: ResultsFolder, sent: list[FinalMark]) -> list[Message]:
+    """List who of those sent was late, with or without a penalty, and what else to look at before the upload."""
+    penalised = []
+    spared = []
+    for final in sent:
+        label = final.student.label
+        is_late_by_unknown_days = final.is_marked_late and final.days_late is None
+        if final.penalty:
+            penalised.append(message("export.penalty", student=label, points=final.penalty, days=final.days_late or 0))
+        elif final.days_late or is_late_by_unknown_days:
+            spared.append(label)
     return [
-        *listing("export.penalised", penalties),
-        *listing("export.spared", (each.student.label for each in late if not each.penalty)),
+        *listing("export.penalised", penalised),
+        *listing("export.spared", spared),
         *summary.about_time(folder.class_list, folder.finals),
         *summary.second_thoughts(folder),
     ]

@@ -1,4 +1,8 @@
-"""Takes work in and grades it, and replays an appeal."""
+"""Takes students' work in and grades it, and replays an appeal.
+
+A student may hand in several versions, of which one counts. A record is what the grader found in one version. A class
+shares its test cases, which are drawn from one secret seed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,21 +25,22 @@ from olsgrade.teaching.reports import summary
 from olsgrade.teaching.steps import admission, inherited_deadline, roster
 from olsgrade.teaching.steps.session import ResultsSession
 
-SHEETS = (".csv", ".tsv", ".xls", ".xlsx")
+SHEET_SUFFIXES = (".csv", ".tsv", ".xls", ".xlsx")
+MANY_PATHS = 100  # from so many on, the sandbox hides the files' folders in place of each file
 
 
-def _quietly(done: int, total: int) -> None:
-    """Progress that nobody watches."""
+def _ignore_progress(done: int, total: int) -> None:
+    """Do nothing. This is for grading whose progress nobody watches."""
 
 
 @dataclass(frozen=True)
 class GradingOptions:
-    """How to grade."""
+    """How to run the grader."""
 
-    isolation: Isolation
-    jobs: int | None = None
-    seed: int | None = None
-    progress: Progress = _quietly
+    isolation: Isolation  # how the students' code is confined
+    jobs: int | None = None  # the number of worker processes. None leaves it to the grader
+    seed: int | None = None  # None takes the class's own seed, or draws one for a new class
+    progress: Progress = _ignore_progress  # is called with the number done and the total
 
 
 def grade(
@@ -45,52 +50,52 @@ def grade(
     run: GradingOptions,
     student: str | None = None,
 ) -> list[Message]:
-    """A path may be the LMS's sheet. With no other, it regrades. With `student`, all the paths are that student's."""
+    """Take in the work at these paths, grade all that is new or out of date, and return what to tell the instructor.
+
+    A path that is a grade sheet is added to the roster. With no other path, the work that is in the folder already is
+    regraded. With `student`, all the paths are that student's work.
+    """
     sheets = [] if student else [path for path in paths if is_sheet(path)]
-    paths = [path for path in paths if path not in sheets]
-    named = [path.resolve() for path in paths]
-    if student and not paths:
-        raise UserError("--student goes with the path of that student's file.")
-    if not paths and not session.path.is_dir():
-        raise UserError(
-            f"There is nothing to regrade in {session.path}. Name a notebook, a folder or a zip, or give --out DIR."
-        )
-    if session.path in named:
-        raise UserError("The results need a folder of their own. Choose another --out.")
-    admission.check_paths(session.path, assignment, paths)
-    hidden = tuple({path if path.is_dir() or len(paths) < 100 else path.parent for path in named})
-    skip = {session.path, assignment.results.parent}
-    with grouping.collect(assignment.name, paths, skip, student) as intake, session.changing(assignment) as folder:
-        incoming_submissions, left_out = admission.admitted(folder, assignment, intake.incoming_submissions)
+    work_paths = [path for path in paths if path not in sheets]
+    _check_paths(session, assignment, work_paths, student)
+    hidden = _paths_to_hide(work_paths)
+    never_work = {session.path, assignment.results.parent}
+    with (
+        grouping.collect(assignment.name, work_paths, never_work, student) as intake,
+        session.changing(assignment) as folder,
+    ):
+        incoming, left_out = admission.admit(folder, assignment, intake.incoming_submissions)
         if student:
-            own_id = _id_of(folder.class_list, student)
-            incoming_submissions = [submission.vouched_for(own_id) for submission in incoming_submissions]
+            student_id = _id_for_work_of(folder.class_list, student)
+            incoming = [submission.vouched_for(student_id) for submission in incoming]
         seed = whole_class.seed_for(folder, run.seed)
-        before = {each.student.id: each for each in folder.finals if each.has_record}
+        marks_before = {final.student.id: final for final in folder.finals if final.has_record}
         inherited = [] if folder.class_list.students else inherited_deadline.policy(folder)
-        filed = registering.register_submissions(folder, incoming_submissions, not assignment.is_own_format)
+        registered = registering.register_submissions(folder, incoming, not assignment.is_own_format)
         folder.decide(inherited)
-        about_sheets = [each for path in sheets for each in _take_sheet(folder, path)]
-        done = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
-        if passed_over := _with_earlier_versions(folder):
-            grade_students(session, assignment, passed_over, seed, run, hidden)
+        about_sheets = _take_in_sheets(folder, sheets)
+
+        batch = grade_students(session, assignment, folder.class_list.students, seed, run, hidden)
+        if with_earlier_version := _with_ungraded_earlier_version(folder):
+            grade_students(session, assignment, with_earlier_version, seed, run, hidden)
         closing = session.close()
         return [
-            message("grade.graded", graded=done.graded, unchanged=len(folder.class_list.students) - done.graded),
-            *listing("grade.without-copy", done.without_copy),
-            *summary.changes(before, folder.finals),
+            message("grade.graded", graded=batch.graded, unchanged=len(folder.class_list.students) - batch.graded),
+            *listing("grade.without-copy", batch.without_copy),
+            *summary.changes(marks_before, folder.finals),
             *listing("grade.unused-shares", _unused_shares(folder)),
-            *listing("grade.passed-over", registering.passed_over(folder, filed), most=LISTED),
+            *listing("grade.passed-over", registering.passed_over(folder, registered), most=LISTED),
             *listing("grade.ignored", [*left_out, *intake.ignored], most=LISTED),
             *about_sheets,
-            *inherited_deadline.described(inherited),
+            *inherited_deadline.describe(inherited),
             *summary.about_leaks(folder),
             *closing,
         ]
 
 
 def is_sheet(path: Path) -> bool:
-    return path.suffix.lower() in SHEETS and not path.is_dir()
+    """Tell whether a path is named like a grade sheet or another spreadsheet."""
+    return path.suffix.lower() in SHEET_SUFFIXES and not path.is_dir()
 
 
 def grade_students(
@@ -101,67 +106,115 @@ def grade_students(
     run: GradingOptions,
     hidden: tuple[Path, ...],
 ) -> whole_class.Batch:
-    """Call this while the session is `changing`."""
+    """Grade the version that counts of each of these students, unless its record is up to date.
+
+    Call this inside `session.changing()`. `hidden` has further paths that the students' code must not read. The
+    lesson may have changed, so the folder's copies of its model answers and translations are renewed too.
+    """
     folder = session.glance()
-    done = whole_class.grade(
-        WorkerSetup(assignment, run.isolation, folder.path / CASES, hidden),
-        folder,
-        seed,
-        students,
-        run.jobs,
-        run.progress,
-    )
-    model_answers.store(folder, session.course)  # the lesson may be another now
+    setup = WorkerSetup(assignment, run.isolation, folder.path / CASES, hidden)
+    batch = whole_class.grade(setup, folder, seed, students, run.jobs, run.progress)
+    model_answers.store(folder, session.course)
     translations.store(folder, assignment)
-    return done
+    return batch
 
 
 def grade_what_now_counts(session: ResultsSession) -> None:
-    """A version that was never graded, if that can be done just as for the class. Else its student stays flagged."""
+    """Grade each version that has come to count and was never graded, as after the instructor chose another version.
+
+    That is done only if it can be done just as for the rest of the class: in the sandbox, and with the same cases and
+    tests. Otherwise the student goes on needing attention.
+    """
     folder = session.glance()
     name = folder.register.assignment
-    lacking = [final.student for final in folder.finals if not final.has_record]
-    case_set = folder.case_set() if lacking else None
-    if case_set and name in session.course.names and not isolation.obstacle():
-        assignment = session.course.assignment(name)
-        if grader_version(assignment, case_set.seed) == folder.grader.version:
-            grade_students(session, assignment, lacking, case_set.seed, GradingOptions(isolation.for_students()), ())
+    ungraded = [final.student for final in folder.finals if not final.has_record]
+    if not ungraded:
+        return
+    case_set = folder.case_set()
+    if case_set is None or name not in session.course.names or isolation.obstacle():
+        return
+    assignment = session.course.assignment(name)
+    if grader_version(assignment, case_set.seed) == folder.grader.version:
+        run = GradingOptions(isolation.for_students())
+        grade_students(session, assignment, ungraded, case_set.seed, run, hidden=())
 
 
 def appeal(session: ResultsSession, student: str, exercise: str, kind: Isolation, everything: bool) -> list[Words]:
+    """Run a student's answer again on the class's saved cases, and return the evidence. Nothing is stored.
+
+    `kind` says how the code is confined. With `everything`, all failing cases are shown, and not one for each check.
+    """
     from olsgrade.results.autograde.appeal import replay  # slow to import
 
     with session.reading() as folder:
-        setup = WorkerSetup(
-            session.course.assignment(folder.register.assignment), kind, folder.parts / CASES, (folder.path,)
-        )
+        assignment = session.course.assignment(folder.register.assignment)
+        setup = WorkerSetup(assignment, kind, folder.parts / CASES, (folder.path,))
         return replay(setup, folder, folder.class_list.student(student), exercise, everything)
 
 
-def _take_sheet(folder: ResultsFolder, path: Path) -> list[Message]:
-    """One that is refused does not stop the grading."""
-    try:
-        return roster.take_file(folder, roster.GivenSheet(path))
-    except UserError as error:
-        return [message("grade.sheet-refused", error=str(error))]
+def _check_paths(session: ResultsSession, assignment: Assignment, paths: list[Path], student: str | None) -> None:
+    """Raise an error if there is nothing to grade, or if one of the paths cannot be students' work."""
+    if student and not paths:
+        raise UserError("--student goes with the path of that student's file.")
+    if not paths and not session.path.is_dir():
+        raise UserError(
+            f"There is nothing to regrade in {session.path}. Name a notebook, a folder or a zip, or give --out DIR."
+        )
+    if any(path.resolve() == session.path for path in paths):
+        raise UserError("The results need a folder of their own. Choose another --out.")
+    admission.check_paths(session.path, assignment, paths)
 
 
-def _with_earlier_versions(folder: ResultsFolder) -> list[Student]:
-    """Late students, as they would be if an earlier version counted that was never graded. It may end higher."""
-    versions = ((final.student, each) for final in folder.finals for each in summary.earlier_versions(final))
-    return [folder.final_with(student, each).student for student, each in versions if not folder.record(each)]
+def _paths_to_hide(work_paths: list[Path]) -> tuple[Path, ...]:
+    """Return the paths to hide from the students' code, so that nobody's code can read the work of the others."""
+    paths = {path.resolve() for path in work_paths}
+    if len(work_paths) >= MANY_PATHS:
+        paths = {path if path.is_dir() else path.parent for path in paths}
+    return tuple(paths)
 
 
-def _id_of(class_list: ClassList, text: str) -> str:
-    """The id that the student's own work has, or is to have."""
-    holder = class_list.find(text)
-    if isinstance(holder, Student):
-        return holder.id
-    if holder and class_list.roster.teams_named(text):
-        return holder.student_id or text
-    return holder.roster_row.id if holder and class_list.roster.people.with_name(text) else text
+def _take_in_sheets(folder: ResultsFolder, paths: list[Path]) -> list[Message]:
+    """Add these sheets to the roster. A sheet that is refused is reported, and does not stop the grading."""
+    remarks = []
+    for path in paths:
+        try:
+            remarks += roster.take_in_sheet(folder, roster.GivenSheet(path))
+        except UserError as error:
+            remarks.append(message("grade.sheet-refused", error=str(error)))
+    return remarks
+
+
+def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
+    """Return, for each ungraded earlier version of a late student, that student as if this version counted.
+
+    Such a version is worth grading, because with its lower penalty it may end higher than the late one.
+    """
+    students = []
+    for final in folder.finals:
+        for version in summary.earlier_versions(final):
+            if not folder.record(version):
+                students.append(folder.final_with(final.student, version).student)
+    return students
+
+
+def _id_for_work_of(class_list: ClassList, who: str) -> str:
+    """Return the id under which to file the work of `who`, which is an id, a student's name or a team's name.
+
+    That is the id of the work that they have already. Without work, a student's name gives their id on the roster, and
+    anything else is used as it was typed.
+    """
+    found = class_list.find(who)  # a student with work, a row of the roster, or None
+    if found is None:
+        return who
+    if isinstance(found, Student):
+        return found.id
+    if class_list.roster.teams_named(who):
+        return found.student_id or who
+    is_name = class_list.roster.people.with_name(who)
+    return found.roster_row.id if is_name else who
 
 
 def _unused_shares(folder: ResultsFolder) -> list[str]:
-    made = {(name, mistake.key) for final in folder.finals for name, mistake in final.mistakes.items()}
-    return [f"{name}: {mistake}" for name, mistake in folder.scheme.shares if (name, mistake) not in made]
+    """Return a line for each mistake for which the instructor set the partial credit, but which nobody now makes."""
+    made = {(exercise, mistake.key) for final in folder.finals for exercise, mistake in final.mistakes.items()}
+    return [f"{exercise}: {mistake}" for exercise, mistake in folder.scheme.shares if (exercise, mistake) not in made]

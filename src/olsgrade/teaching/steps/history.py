@@ -1,4 +1,11 @@
-"""Lists the steps that were taken, takes the last ones back, and does them again."""
+"""Lists the steps that were taken in a results folder, undoes the last ones, and does them again.
+
+A step is all that the instructor did in one go. Nothing is ever deleted: an `Undo` is added to the log, and its
+`change` is the id of what it takes back. `folder.log` has every decision, and `folder.decisions` only those in force.
+
+The `Undo`s of one command have ids like `BATCH/STEP`, and `change_of` gives the `BATCH`. So a redo is a single `Undo`
+of that batch.
+"""
 
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message
@@ -10,60 +17,68 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 
 def show(session: ResultsSession) -> list[Message]:
-    """List the steps that can be undone, the last one first."""
+    """List the latest steps that can be undone, newest first."""
     with session.reading() as folder:
-        reports = step_history.reports(folder, standing_steps(folder)[::-1][:LISTED])
+        newest_first = standing_steps(folder)[::-1]
+        reports = step_history.reports(folder, newest_first[:LISTED])
     return listing("history.steps", (report.title for report in reports)) or [Message("history.empty")]
 
 
 def undo(session: ResultsSession, back_to: str = "") -> list[Message]:
-    """Take back the last step. With the id of a step, take back that one and all that came after it."""
+    """Undo the last step. If `back_to` is the id of a step, undo that one and all that came after it."""
     with session.changing() as folder:
-        steps = standing_steps(folder)
-        ids = [step.id for step in steps]
-        if not steps or (back_to and back_to not in ids):
+        newest_first = standing_steps(folder)[::-1]
+        step_ids = [step.id for step in newest_first]
+        if not step_ids or (back_to and back_to not in step_ids):
             raise UserError("There is no step to undo. What an earlier release entered is not in the history.")
-        last_first = steps[ids.index(back_to) if back_to else -1 :][::-1]
-        said = _described(folder, last_first, is_undo=True)
+        count = step_ids.index(back_to) + 1 if back_to else 1
+        to_undo = newest_first[:count]
+        about_steps = _describe(folder, to_undo, is_undo=True)
         batch = new_id()
-        folder.add_to_log([Undo(change=step.id, id=f"{batch}/{step.id}") for step in last_first])
-        return [*said, *session.close()]
+        folder.add_to_log([Undo(change=step.id, id=f"{batch}/{step.id}") for step in to_undo])
+        return [*about_steps, *session.close()]
 
 
 def redo(session: ResultsSession) -> list[Message]:
-    """Bring back what the last undo took back."""
+    """Bring back the steps that the last undo took back."""
     with session.changing() as folder:
         undos = last_undo(folder)
         if not undos:
             raise UserError("There is nothing to do again. That is possible only until the next step is taken.")
-        undone = {undo.change for undo in undos}
-        steps = [step for step in step_history.steps_in(folder) if step.id in undone]
-        folder.add_to_log([Undo(change=change_of(undos[0]))])
-        return [*_described(folder, steps, is_undo=False), *session.close()]
+        undone_ids = {undo.change for undo in undos}
+        steps = [step for step in step_history.steps_in(folder) if step.id in undone_ids]
+        batch = change_of(undos[0])
+        folder.add_to_log([Undo(change=batch)])
+        return [*_describe(folder, steps, is_undo=False), *session.close()]
 
 
 def standing_steps(folder: ResultsFolder) -> list[Step]:
-    """Return the steps that were not undone, the oldest first."""
+    """Return the steps that were not undone, oldest first."""
     return [decision for decision in folder.decisions if isinstance(decision, Step)]
 
 
 def last_undo(folder: ResultsFolder) -> list[Undo]:
-    """Return the decisions of the last undo that still stands. There are none once a new step has been taken."""
-    steps = {step.id for step in step_history.steps_in(folder)}
-    undos: list[Undo] = []
+    """Return the `Undo`s of the latest batch that is still in force. There are none once a new step has been taken."""
+    step_ids = {step.id for step in step_history.steps_in(folder)}
+    in_force: list[Undo] = []  # newest first
     for decision in reversed(folder.log):
-        if not isinstance(decision, Undo) or decision.step:
+        if not isinstance(decision, Undo) or decision.step:  # it is part of a step, so nothing older can be redone
             break
-        if decision.change in steps and folder.has(decision.id):
-            undos.append(decision)
-    return [undo for undo in undos if change_of(undo) == change_of(undos[0])]
+        is_redo = decision.change not in step_ids
+        if not is_redo and folder.has(decision.id):
+            in_force.append(decision)
+    return [undo for undo in in_force if change_of(undo) == change_of(in_force[0])]
 
 
-def _described(folder: ResultsFolder, steps: list[Step], is_undo: bool) -> list[Message]:
-    said = []
+def _describe(folder: ResultsFolder, steps: list[Step], is_undo: bool) -> list[Message]:
+    """Return messages that say which steps are undone, or else redone, and which marks that moves."""
+    lines = []
     for report in step_history.reports(folder, steps[:LISTED]):
-        said += [message("history.undone" if is_undo else "history.redone", step=report.title), *report.marks(is_undo)]
-        if is_undo and any(deed.key == "deed.export" for deed in report.deeds):
-            said.append(Message("history.lms-keeps"))
-    rest = [message("list.rest", count=len(steps) - LISTED)] if len(steps) > LISTED else []
-    return [*said, *rest]
+        lines.append(message("history.undone" if is_undo else "history.redone", step=report.title))
+        lines += report.marks(backwards=is_undo)
+        was_export = any(deed.key == "deed.export" for deed in report.deeds)
+        if is_undo and was_export:
+            lines.append(Message("history.lms-keeps"))
+    if len(steps) > LISTED:
+        lines.append(message("list.rest", count=len(steps) - LISTED))
+    return lines

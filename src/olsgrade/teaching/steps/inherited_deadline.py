@@ -1,4 +1,9 @@
-"""What a new assignment takes over from the one before it, whose results lie beside its own."""
+"""Lets a new assignment take over the time zone, the penalty and the grace of an earlier one.
+
+Those three are the policy. An inherited policy is a `Deadline` without a due date, whose `via` names the assignment
+that it came from. It is passed around in a list, which is empty if there is nothing to inherit. The rule is in
+`docs/people.md`, under "Lateness".
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -10,52 +15,56 @@ from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.storage import opening
 from olsgrade.results.storage.folder import ResultsFolder
 
-VIA = "as in "
+VIA_PREFIX = "as in "
 
 
 def policy(folder: ResultsFolder) -> list[Deadline]:
-    """For a folder that has none yet."""
-    has_one = any(isinstance(each, Deadline) for each in folder.decisions)
-    return [] if has_one else policy_for(folder.path, folder.register.assignment, is_resit=folder.is_resit)
+    """Return the policy that an existing results folder inherits. It inherits none once it has a deadline."""
+    if any(isinstance(decision, Deadline) for decision in folder.decisions):
+        return []
+    return policy_for(folder.path, folder.register.assignment, is_resit=folder.is_resit)
 
 
 def policy_for(results: Path, assignment: str, is_resit: bool = False) -> list[Deadline]:
-    """The zone, penalty and grace of the assignment that is due last."""
-    dated = [
-        (deadline.due, name, deadline) for name, deadline in _beside(results, assignment, is_resit) if deadline.due
-    ]
+    """Return the policy of the assignment that is due last, among the results folders beside the path `results`."""
+    candidates = _deadlines_beside(results, assignment, is_resit)
+    dated = [(deadline.due, name, deadline) for name, deadline in candidates if deadline.due]
     if not dated:
         return []
-    _, name, last = max(dated, key=lambda each: each[0])
-    return [Deadline(zone=last.zone, penalty=last.penalty, grace=last.grace, via=VIA + name)]
+    _, name, last = max(dated, key=lambda candidate: candidate[0])  # by due date
+    return [Deadline(zone=last.zone, penalty=last.penalty, grace=last.grace, via=VIA_PREFIX + name)]
 
 
 def is_inherited(deadline: Deadline) -> bool:
-    return deadline.due is None and deadline.via.startswith(VIA)
+    """Tell whether a deadline is only an inherited policy, to which the instructor has not yet added a due date."""
+    return deadline.due is None and deadline.via.startswith(VIA_PREFIX)
 
 
-def described(inherited: list[Deadline]) -> list[Message]:
+def describe(inherited: list[Deadline]) -> list[Message]:
+    """Return a message that says which policy was taken over and from which assignment, if any was."""
     return [
         message(
             "deadline.inherited",
-            name=each.via.removeprefix(VIA),
-            zone=each.zone,
-            penalty=each.penalty,
-            grace=each.grace,
+            name=deadline.via.removeprefix(VIA_PREFIX),
+            zone=deadline.zone,
+            penalty=deadline.penalty,
+            grace=deadline.grace,
         )
-        for each in inherited
+        for deadline in inherited
     ]
 
 
-def _beside(results: Path, assignment: str, is_resit: bool) -> Iterator[tuple[str, Deadline]]:
-    """Yield the other assignments' deadlines, and for a resit its own first period's too.
+def _deadlines_beside(results: Path, assignment: str, is_resit: bool) -> Iterator[tuple[str, Deadline]]:
+    """Yield the assignment's name and the deadline of each results folder beside `results` that may pass its policy on.
 
-    A resit has nothing to pass on, and nor has a folder that cannot be read.
+    Those are the folders of other assignments. A resit may also inherit from its own first period. No resit passes
+    anything on, and nor does a folder that cannot be read.
     """
     for path in sorted(results.parent.glob("*/")):
         with contextlib.suppress(UserError, OSError):
-            if path != results and opening.holds_results(path):
-                with opening.reading(path) as other:
-                    may_pass_on = other.register.assignment != assignment or is_resit
-                    if may_pass_on and not other.is_resit:
-                        yield other.register.assignment, other.class_list.deadline
+            if path == results or not opening.holds_results(path):
+                continue
+            with opening.reading(path) as neighbour:
+                is_other_assignment = neighbour.register.assignment != assignment
+                if (is_other_assignment or is_resit) and not neighbour.is_resit:
+                    yield neighbour.register.assignment, neighbour.class_list.deadline

@@ -1,7 +1,10 @@
-"""Marking by hand: packets, imported marks, changes on the page, and letting marks stand."""
+"""The steps of marking by hand: making packets, importing marks, letting marks stand, and writing the reports.
+
+A packet is the marking screen as one file, for another marker. The rules are in `docs/people.md`, under "Which mark
+counts". Each step returns what to tell the instructor.
+"""
 
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 
 from olsgrade.common.errors import UserError
@@ -16,63 +19,83 @@ from olsgrade.teaching.steps.session import WAIT, ResultsSession
 
 
 def pack(session: ResultsSession, count: int, by_question: bool) -> list[Message]:
+    """Write `count` packets, which divide the marking by question or else by student."""
     with session.changing() as folder:
         return [*packets.write(folder, count, by_question), *session.publish()]
 
 
 def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
-    """From CSV files and markers' saved files: all of them, or none."""
-    from_markers = [path for path in paths if packet_marks.is_one(path)]
+    """Enter the marks and comments in CSV files and in files saved from packets. If any is refused, enter none."""
+    packet_files = [path for path in paths if packet_marks.is_one(path)]
+    csv_files = [path for path in paths if path not in packet_files]
     with session.changing() as folder:
         pending = PendingMarks(folder)
-        of_sheets = csv_marks.enter(pending, [path for path in paths if path not in from_markers])
-        of_packets = packet_marks.enter(pending, from_markers)
+        about_csv_files = csv_marks.enter(pending, csv_files)
+        about_packets = packet_marks.enter(pending, packet_files)
         folder.decide(pending.decisions)
-        counts = Counter(map(type, pending.decisions))
+        count_by_type = Counter(map(type, pending.decisions))
         return [
-            message("import.entered", marks=counts[Mark], comments=counts[Comment]),
-            *of_sheets,
-            *of_packets,
-            *listing("import.not-counted", dict.fromkeys(_not_counted(folder, pending.decisions)), most=LISTED),
+            message("import.entered", marks=count_by_type[Mark], comments=count_by_type[Comment]),
+            *about_csv_files,
+            *about_packets,
+            *listing("import.not-counted", _not_counted(folder, pending.decisions), most=LISTED),
             *session.close(),
         ]
 
 
 def resolve(session: ResultsSession, student: str, drop_old_marks: bool) -> list[Message]:
+    """Settle the doubts about a student by letting their marks stand.
+
+    With `drop_old_marks`, the marks by hand that are in doubt, such as those on an earlier answer, are dropped instead.
+    """
     with session.changing() as folder:
         final = folder.final(folder.class_list.student(student))
-        settled = answer_changes.marks_in_doubt(folder, final)
-        said = listing("resolve.dropped" if drop_old_marks else "resolve.kept", settled)
-        is_news = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
-        return [*(said if is_news else [message("resolve.nothing", student=final.student.id)]), *session.close()]
+        in_doubt = answer_changes.marks_in_doubt(folder, final)
+        remarks = listing("resolve.dropped" if drop_old_marks else "resolve.kept", in_doubt)
+        new_decision_count = folder.decide(corrections.resolve(final, folder.scheme, drop_old_marks))
+        if new_decision_count == 0:
+            remarks = [message("resolve.nothing", student=final.student.id)]
+        return [*remarks, *session.close()]
 
 
 def zero(session: ResultsSession, student: str) -> list[Message]:
+    """Give 0 for each question without points to a student in whose files the grader found no notebook."""
     with session.changing() as folder:
         final = folder.final(folder.class_list.student(student))
-        if not final.has_record or folder.record_or_blank(final.student.current).findings.file:
+        notebook_name = folder.record_or_blank(final.student.current).findings.file
+        if notebook_name or not final.has_record:
             raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
         folder.decide(corrections.zero(final, folder.scheme))
         return session.close()
 
 
 def report(session: ResultsSession, everything: bool = True, wait: float = WAIT) -> list[Message]:
+    """Write grades.csv and the pages again, with whatever was entered in nbgrader meanwhile.
+
+    Without `everything`, a page that is up to date is left alone. `wait` is the seconds to wait for the folder's lock.
+    """
     with session.changing(wait=wait):
         return session.close(everything)
 
 
-def _not_counted(folder: ResultsFolder, decisions: list[AnyDecision]) -> Iterator[Message]:
-    for each in decisions:
-        if (
-            isinstance(each, Mark | Comment)
-            and not each.withdraws
-            and (student := folder.class_list.owner(each.submission)).versions
-        ):
-            score = folder.final(student).scores[each.question]
-            fields = {"student": student.id, "question": each.question, "by": each.by}
-            if not score.is_subject_of(each):
-                yield message("import.changed-answer", **fields)
-            elif any(rival.id == each.id for rival in score.rivals):
-                yield message("import.other-mark", **fields)
-            elif isinstance(each, Comment) and each.text in score.other_comments:
-                yield message("import.other-comment", **fields)
+def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Message]:
+    """Return a line for each imported mark or comment that does not count, with the reason.
+
+    Either the student has changed the answer since the marker saw it, or another marker's mark or comment stands.
+    """
+    lines = []
+    for decision in imported:
+        if not isinstance(decision, Mark | Comment) or decision.withdraws:
+            continue
+        student = folder.class_list.owner(decision.submission)
+        if not student.versions:  # the student was removed
+            continue
+        score = folder.final(student).scores[decision.question]
+        fields = {"student": student.id, "question": decision.question, "by": decision.by}
+        if not score.is_subject_of(decision):
+            lines.append(message("import.changed-answer", **fields))
+        elif any(rival.id == decision.id for rival in score.rivals):
+            lines.append(message("import.other-mark", **fields))
+        elif isinstance(decision, Comment) and decision.text in score.other_comments:
+            lines.append(message("import.other-comment", **fields))
+    return list(dict.fromkeys(lines))  # each only once

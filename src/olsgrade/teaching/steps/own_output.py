@@ -15,48 +15,61 @@ from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_exports import ExportFiles
 
-# How a feedback page starts, and the notebook in which Canvas gets it.
-FEEDBACK = re.compile(rb'<!doctype html><!-- [0-9a-f]{32} -->|.{0,80}"id": "feedback-0"', re.DOTALL)
-TELLING_BYTES = 200
+# The start of a feedback page, or of the notebook in which Canvas gets that page.
+FEEDBACK_START = re.compile(rb'<!doctype html><!-- [0-9a-f]{32} -->|.{0,80}"id": "feedback-0"', re.DOTALL)
+FEEDBACK_START_BYTES = 200  # so much of a file is enough to match that pattern
 OWN_COLUMNS = ("max_score", "max_total")  # of grades.csv, and of the term's table
 
 
-def is_feedback(start: bytes) -> bool:
-    """Tell whether a file that starts like this is our feedback."""
-    return FEEDBACK.match(start) is not None
-
-
 def refuse_hand_out(path: Path, assignment: Assignment) -> None:
-    """Raise an error if this is the zip for the students, with its notebooks as they were."""
+    """Raise an error if the file is the zip that was handed out to students, with all its notebooks unchanged.
+
+    The notebooks may be in any of the course's languages. A file that is no zip, or that lacks a notebook, passes.
+    """
     with contextlib.suppress(*ZIP_ERRORS, KeyError, UnreadableError), zipfile.ZipFile(path) as archive:
         for released in assignment.notebooks(assignment.released):
             with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
-                texts = _cell_texts(packed.read(cells.MAX_BYTES))
+                packed_texts = _cell_texts(packed.read(cells.MAX_BYTES))
             versions = (released, *assignment.translated.values())
-            if texts not in (_cell_texts(version.read_bytes()) for version in versions):
+            is_unchanged = any(_cell_texts(version.read_bytes()) == packed_texts for version in versions)
+            if not is_unchanged:
                 return
         raise UserError(f"{path} is the hand-out, with no answers in it. Give the work that the students handed in.")
 
 
-def refuse_sheet(path: Path, decisions: Sequence[Decision], exported: Path | None = None) -> None:
-    """Raise an error if this is one of our own tables, or a sheet that these decisions say that we filled in.
+def refuse_sheet(path: Path, decisions: Sequence[Decision], export_folder: Path | None = None) -> None:
+    """Raise an error if the file is one of our own tables, or a grade sheet that we filled in.
 
-    `exported` is the folder in which such sheets lie. An earlier release noted only their names.
+    A filled sheet is known by lying in `export_folder`, or by having the content of one that `decisions` has a note of.
     """
     is_our_table = tables.read(path, lambda row: tables.find(row, *OWN_COLUMNS) is not None) is not None
-    exports = [decision for decision in decisions if isinstance(decision, ExportFiles)]
-    filled = {digest for export in exports for digest in export.sheets}
-    named = {exported / name for export in exports if not export.sheets for name in export.files} if exported else set()
-    filled |= {sheet_digest(old) for old in named if old.is_file() and old.suffix != ".zip"}
-    if is_our_table or path.resolve().parent == exported or sheet_digest(path) in filled:
+    is_in_export_folder = path.resolve().parent == export_folder
+    if is_our_table or is_in_export_folder or sheet_digest(path) in filled_sheet_digests(decisions, export_folder):
         raise UserError(f"{path} is our own export. Give the grade sheet that you downloaded from the LMS.")
+
+
+def filled_sheet_digests(decisions: Sequence[Decision], export_folder: Path | None = None) -> set[str]:
+    """Return the digests of all the sheets that the exports among these decisions filled in.
+
+    An earlier release noted only the names of its files. Those sheets are read from `export_folder`, if still there.
+    """
+    digests: set[str] = set()
+    for decision in decisions:
+        if not isinstance(decision, ExportFiles):
+            continue
+        digests.update(decision.sheets)
+        if export_folder and not decision.sheets:
+            paths = (export_folder / name for name in decision.files)
+            digests.update(sheet_digest(path) for path in paths if path.is_file() and path.suffix != ".zip")
+    return digests
 
 
 def sheet_digest(path: Path) -> str:
     """Return a digest of a sheet's words, which saving it again with another encoding or separator does not change."""
-    return files.digest(re.findall(r"\w+", tables.text_in(path)[0]))[:16]
+    text, _ = tables.text_in(path)
+    return files.digest(re.findall(r"\w+", text))[:16]
 
 
 def _cell_texts(notebook: bytes) -> list[str]:
-    """Return what the cells say. It is the same whether or not the notebook holds its self-checks itself."""
+    """Return the text of each cell, without the self-checks, which a notebook may or may not hold itself."""
     return [set_up.without_self_checks(cell.source) for cell in cells.read(notebook)]

@@ -1,10 +1,15 @@
-"""Makes a quiz's pages, and enters the answers."""
+"""Makes the pages of a quiz on paper, and enters the answers. The rules are in `docs/quiz.md`.
+
+Each person gets a page of their own, with questions on the code that they handed in. A spare page has no owner until
+someone takes it. The parameter `quiz` is a number: 0 is the first quiz, 1 its first resit, and so on.
+"""
 
 import contextlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
@@ -13,7 +18,6 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, listing, message, sentences, worded
 from olsgrade.grading.course import Assignment
 from olsgrade.results.decisions.base import new_id
-from olsgrade.results.decisions.log import AnyDecision
 from olsgrade.results.decisions.on_quizzes import QuestionDropped, QuizPagesAdded, QuizReleased
 from olsgrade.results.people.persons import Person
 from olsgrade.results.people.submissions import Submission
@@ -23,147 +27,194 @@ from olsgrade.sandbox.launcher import Sandbox
 from olsgrade.teaching.quiz import answer_entry, spare_pages
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage, QuizPages
 from olsgrade.teaching.quiz.quiz_marks import ABSENT, Quizzes
-from olsgrade.teaching.reports import quiz as printing
+from olsgrade.teaching.reports import quiz as quiz_reports
 from olsgrade.teaching.steps import quiz_export
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
 
-SPARES, MORE_SPARES = 3, 0.03  # in each language, and so many more for each student
-ABOUT_THE_OWNER = ("doubt.claimants", "doubt.folder-name", "doubt.namesakes", "doubt.section", "doubt.unknown-place")
+# Each language gets this many spare pages, and so many more for each student.
+MIN_SPARES = 3
+SPARES_PER_STUDENT = 0.03
+# The flags that leave in doubt whose a submission is.
+OWNER_FLAGS = ("doubt.claimants", "doubt.folder-name", "doubt.namesakes", "doubt.section", "doubt.unknown-place")
 
 
 @dataclass(frozen=True)
 class QuizOptions:
-    """What the instructor typed. A spare is like `spare-1=s004`."""
+    """What the instructor typed."""
 
-    answers: Sequence[Path] = ()
-    drop: Sequence[str] = ()
-    restore: Sequence[str] = ()
-    spares: Sequence[str] = ()
-    release: bool | None = None
+    answers: Sequence[Path] = ()  # CSV files of answers
+    drop: Sequence[str] = ()  # the numbers of questions that are not to count
+    restore: Sequence[str] = ()  # the numbers of dropped questions that are to count again
+    spares: Sequence[str] = ()  # who took which spare page, each like `spare-1=s004`
+    release: bool | None = None  # whether the students' feedback shows the quiz. None leaves that as it is
+
+
+class _PageToMake(NamedTuple):
+    label: str
+    person: Person | None  # None for a spare page
+    language: str  # empty for that of most of the class
 
 
 def write(
     session: ResultsSession, assignment: Assignment, run: GradingOptions, quiz: int = 0, students: Sequence[str] = ()
 ) -> list[Message]:
-    """Add a page for each student who has none, or only for those who are named. No page is ever made again."""
+    """Make a page for each person who has none, and write the files to print. No page is ever made again.
+
+    If `students` names anyone, only their pages are made and printed. Otherwise spare pages are made too, once.
+    """
     with session.changing() as folder:
         quizzes = Quizzes(folder)
         if quiz > quizzes.count:
             raise UserError(f"There is no quiz before resit {quiz}. The next one is number {quizzes.count}.")
-        if not folder.finals or not all(each.has_record for each in folder.finals):
+        if not folder.finals or not all(final.has_record for final in folder.finals):
             raise UserError("Grade the class first. The quiz is on the code that they handed in.")
-        named = dict.fromkeys(map(quizzes.people.named, students))
-        lacking = [person for person in named or quizzes.people.all if not quizzes.theirs(person, quiz)]
-        has_spares = any(not page.owner for page in quizzes.pages_of(quiz))
-        spares = 0 if named or has_spares else SPARES + int(MORE_SPARES * len(lacking))
-        added = list(_pages(folder, assignment, run, quiz, lacking, spares)) if lacking else []
+        to_make = _pages_to_make(folder, quizzes, quiz, students)
+        added = list(_make_pages(folder, assignment, run, quiz, to_make)) if to_make else []
         if added:
             copy = store_copy(folder.parts, "pages.json", msgspec.json.encode(QuizPages(pages=added)))
             folder.decide([QuizPagesAdded(quiz=quiz, copy=copy, via="quiz")])
-        quizzes, place = Quizzes(folder), printing.place_of(folder, quiz)
-        of_the_named = [page for who in students for page in quizzes.theirs(quizzes.people.named(who), quiz)]
-        printing.write_pages(folder, quizzes, quiz, of_the_named or quizzes.pages_of(quiz))
+
+        quizzes = Quizzes(folder)  # now with the new pages
+        all_pages = quizzes.pages_of(quiz)
+        named_pages = [page for who in students for page in quizzes.theirs(quizzes.people.named(who), quiz)]
+        quiz_reports.write_pages(folder, quizzes, quiz, named_pages or all_pages)
         without_code = [
-            page.label for page in added if page.owner and not any(problem.code for problem in page.problems)
+            page.label for page in added if page.owner and not any(question.code for question in page.problems)
         ]
+        place = quiz_reports.folder_for(folder, quiz)
         return [
-            message("quiz.added", added=len(added), pages=len(quizzes.pages_of(quiz))),
+            message("quiz.added", added=len(added), pages=len(all_pages)),
             *listing("quiz.without-code", without_code, most=LISTED),
             message("quiz.files", sheets=str(place / "sheets.html"), key=str(place / "key.html")),
         ]
 
 
 def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[Message]:
-    """All of it, or nothing."""
+    """Enter all that the instructor typed about a quiz, or none of it if any is refused.
+
+    Each part is first tried on a copy of the folder in memory, so that it is checked against the parts before it.
+    """
     with session.changing() as folder:
-        quizzes, said = quiz_export.quizzes_with(folder, quiz), list[Message]()
-        supposed = ResultsFolder(folder.path)  # each part sees those before it
-        supposed.assume(_about_questions(quizzes, typed))
-        for text in typed.spares:
-            said += spare_pages.give(supposed, text, quiz)
+        quizzes = quiz_export.quizzes_including(folder, quiz)
+        trial = ResultsFolder(folder.path)
+        trial.assume(_drops_and_restores(quizzes, typed))
+        remarks = []
+        for spare in typed.spares:
+            remarks += spare_pages.give(trial, spare, quiz)
         for path in typed.answers:
-            answered, remarks = answer_entry.from_csv(Quizzes(supposed), supposed.decisions, path)
-            supposed.assume(answered)
-            said += [message("quiz.entered", count=len(answered)), *remarks]
+            answers, about_file = answer_entry.from_csv(Quizzes(trial), trial.decisions, path)
+            trial.assume(answers)
+            remarks += [message("quiz.entered", count=len(answers)), *about_file]
         if typed.release is not None:
-            supposed.assume([QuizReleased(quiz=quiz, is_released=typed.release, via="quiz")])
-        folder.decide(supposed.decisions)
-        return [*said, *session.publish(), *standing(folder, quiz)]
+            trial.assume([QuizReleased(quiz=quiz, is_released=typed.release, via="quiz")])
+        folder.decide(trial.decisions)  # only those that the folder lacks are added
+        return [*remarks, *session.publish(), *standing(folder, quiz)]
 
 
 def enter(session: ResultsSession, page: str, row: str, via: str) -> None:
+    """Enter the answers of the page with this id, which were typed as one row of text. `via` says where they were."""
     with session.changing() as folder:
         quizzes = Quizzes(folder)
-        if folder.decide(answer_entry.from_typed_row(quizzes, quizzes.pages[page], row, via)):
+        new_decision_count = folder.decide(answer_entry.from_typed_row(quizzes, quizzes.pages[page], row, via))
+        if new_decision_count:
             session.publish()
 
 
 def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
-    """Say how many have a mark for this quiz, and what is still open."""
+    """Return messages that say how many people have a mark for this quiz, and what the instructor still has to do."""
     quizzes = Quizzes(folder)
-    outcomes = {each: quizzes.outcome(each, quiz) for each in quizzes.people.all}
-    in_doubt = (
-        message("list.because", who=person.label, reason=outcome.reason)
-        for person, outcome in outcomes.items()
-        if outcome.points is None and not outcome.is_exempt and outcome != ABSENT
-    )
+    people = quizzes.people.all
+    marked_count = 0
+    in_doubt = []
+    for person in people:
+        mark = quizzes.outcome(person, quiz)
+        if mark.points is not None:
+            marked_count += 1
+        elif not mark.is_exempt and mark != ABSENT:
+            in_doubt.append(message("list.because", who=person.label, reason=mark.reason))
     unclaimed = (page for page in quizzes.pages.values() if quizzes.answers[page.id] and not quizzes.person_of(page))
-    apart = (each.label for each in outcomes if quizzes.shown_to(each) and not each.has_own_feedback)
-    marked = sum(each.points is not None for each in outcomes.values())
-    return [
-        message("quiz.marked", marked=marked, students=len(outcomes), most=quizzes.maximum),
+    with_separate_page = (person.label for person in people if quizzes.shown_to(person) and not person.has_own_feedback)
+    lines = [
+        message("quiz.marked", marked=marked_count, students=len(people), most=quizzes.maximum),
         *listing("quiz.in-doubt", in_doubt, most=LISTED),
         *listing("quiz.unclaimed", (page.label for page in unclaimed)),
-        *listing("quiz.pages-apart", apart, most=LISTED, folder=str(folder.path / "quiz")),
-        *[Message("quiz.out-of-date")] * quiz_export.is_out_of_date(folder, quizzes),
+        *listing("quiz.pages-apart", with_separate_page, most=LISTED, folder=str(folder.path / "quiz")),
     ]
+    if quiz_export.is_out_of_date(folder, quizzes):
+        lines.append(Message("quiz.out-of-date"))
+    return lines
 
 
-def _pages(
-    folder: ResultsFolder, assignment: Assignment, run: GradingOptions, quiz: int, people: list[Person], spares: int
+def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students: Sequence[str]) -> list[_PageToMake]:
+    """Return a page to make for each of the named students who has none, or else for everyone who has none.
+
+    Spare pages are added in each of the class's languages, unless students are named, the quiz has spare pages
+    already, or nobody needs a page.
+    """
+    named = dict.fromkeys(map(quizzes.people.named, students))  # each person only once
+    to_make = []
+    for person in named or quizzes.people.all:
+        if not quizzes.theirs(person, quiz):
+            language = folder.final(person.student).language if person.student else ""
+            to_make.append(_PageToMake(person.label, person, language))
+    has_spares = any(not page.owner for page in quizzes.pages_of(quiz))
+    if named or has_spares or not to_make:
+        return to_make
+    spares_per_language = MIN_SPARES + int(SPARES_PER_STUDENT * len(to_make))
+    languages = [language for language in translations.in_use(folder) for _ in range(spares_per_language)]
+    return to_make + [_PageToMake(f"spare-{number}", None, language) for number, language in enumerate(languages, 1)]
+
+
+def _make_pages(
+    folder: ResultsFolder, assignment: Assignment, run: GradingOptions, quiz: int, to_make: list[_PageToMake]
 ) -> Iterator[QuizPage]:
+    """Yield each new page, with its questions. The students' code is run in the sandbox to find the right answers."""
     from olsgrade.teaching.quiz.page_maker import PageMaker  # slow to import
 
     case_set = folder.case_set()
     if case_set is None:
         raise UserError("This folder has no saved cases. Grade it again first.")
-    title = "quiz.title-of-resit" if quiz else "quiz.title"
-    everyone: list[tuple[str, Person | None, str]] = [
-        (each.label, each, folder.final(each.student).language if each.student else "") for each in people
-    ]
-    of_spares = (language for language in translations.in_use(folder) for _ in range(spares))
-    everyone += [(f"spare-{number}", None, language) for number, language in enumerate(of_spares, 1)]
+    title_key = "quiz.title-of-resit" if quiz else "quiz.title"
+    secret = files.digest(case_set.seed, folder.register.id, quiz)  # the questions are drawn from it
     with contextlib.closing(Sandbox(run.isolation, [assignment.course.root, folder.path])) as sandbox:
-        secret = files.digest(case_set.seed, folder.register.id, quiz)
         maker = PageMaker(assignment, case_set, sandbox, secret, Quizzes(folder).pages_of(quiz))
         sandbox.probe()
-        for done, (label, person, known) in enumerate(everyone):
-            run.progress(done, len(everyone))
-            language, _, wording, _ = translations.for_language(folder, known)
+        for done, (label, person, language) in enumerate(to_make):
+            run.progress(done, len(to_make))
+            translation = translations.for_language(folder, language)
             work = _own_work(folder, person)
             programs = maker.programs_in(folder.files(work), folder.record_or_blank(work).findings) if work else {}
-            with worded(wording):
-                heading = str(message(title, name=assignment.name, number=quiz))
-                rules = sentences([Message("quiz.rules"), *[Message("quiz.rules-of-spare")] * (not person)])
-                problems = maker.problems(label, programs)
-            yield QuizPage(new_id(), quiz, label, person.owner if person else None, language, heading, rules, problems)
+            rule_keys = ["quiz.rules"] if person else ["quiz.rules", "quiz.rules-of-spare"]
+            with worded(translation.wording):
+                heading = str(message(title_key, name=assignment.name, number=quiz))
+                rules = sentences(map(Message, rule_keys))
+                questions = maker.problems(label, programs)
+            owner = person.owner if person else None
+            yield QuizPage(new_id(), quiz, label, owner, translation.language, heading, rules, questions)
 
 
 def _own_work(folder: ResultsFolder, person: Person | None) -> Submission | None:
-    """Return the version that counts, unless it could not be graded or there is a flag about whose it is."""
+    """Return the person's submission that counts. It is None if they have no notebook that is theirs beyond doubt."""
     if person is None or person.student is None:
         return None
     final = folder.final(person.student)
-    is_in_doubt = any(flag.key in ABOUT_THE_OWNER for flag in final.flags)
-    return person.student.current if final.language and not is_in_doubt else None
+    has_notebook = bool(final.language)  # the language is empty if no notebook could be read
+    is_owner_in_doubt = any(flag.key in OWNER_FLAGS for flag in final.flags)
+    return person.student.current if has_notebook and not is_owner_in_doubt else None
 
 
-def _about_questions(quizzes: Quizzes, typed: QuizOptions) -> list[AnyDecision]:
-    numbers = {
-        answer_entry.question_number(quizzes, each): each in typed.drop for each in (*typed.drop, *typed.restore)
+def _drops_and_restores(quizzes: Quizzes, typed: QuizOptions) -> list[QuestionDropped]:
+    """Return the decisions that drop or restore the typed questions. Raise an error if a quiz would have none left."""
+    is_dropped_by_number = {
+        answer_entry.question_number(quizzes, text): text in typed.drop for text in (*typed.drop, *typed.restore)
     }
-    dropped = {each for each in quizzes.dropped | numbers.keys() if numbers.get(each, True)}
-    if LENGTH in Counter((each - 1) // LENGTH for each in dropped).values():
+    afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number
+    # Each quiz has LENGTH questions, and a resit's are numbered on: 1 to 5, 6 to 10, and so on.
+    dropped_per_quiz = Counter((number - 1) // LENGTH for number, is_dropped in afterwards.items() if is_dropped)
+    if LENGTH in dropped_per_quiz.values():
         raise UserError("One question must be left. To leave the whole quiz out of the term, give it the weight 0.")
-    return [QuestionDropped(question=each, is_dropped=is_dropped, via="quiz") for each, is_dropped in numbers.items()]
+    return [
+        QuestionDropped(question=number, is_dropped=is_dropped, via="quiz")
+        for number, is_dropped in is_dropped_by_number.items()
+    ]

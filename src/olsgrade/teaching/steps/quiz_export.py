@@ -1,7 +1,10 @@
-"""Takes the marks of a quiz, or of one of its resits, to the LMS."""
+"""Exports the marks of a quiz, or of one of its resits, to a grade sheet of the LMS.
+
+The parameter `quiz` is a number: 0 is the first quiz, 1 its first resit, and so on. The rules are those for homework,
+in `docs/lms.md`.
+"""
 
 import functools
-from collections.abc import Collection
 from pathlib import Path
 
 from olsgrade.common import files
@@ -21,41 +24,43 @@ from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFill
 
 
 def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: int = 0) -> list[Message]:
-    """Fill in the sheet of the quiz's own column or assignment in the LMS. That sheet does not become the roster."""
+    """Fill in the grade sheet at `path` with the quiz's marks, and return what to tell the instructor.
+
+    The quiz has its own column or assignment in the LMS, so its sheet does not become the roster.
+    """
     with session.changing() as folder:
         sheet = grade_sheet(folder, path)
-        quizzes = quizzes_with(folder, quiz)
-        roster_rows = [enrolment.roster_row for enrolment in folder.class_list.roster.enrolments]
-        sheet_filler.refuse_worksheet_of(folder.title, roster_rows, sheet)
-        name = quizzes.name_of(quiz)
-        for_row = functools.partial(_mark_for, folder, quizzes, quiz)
-        marks = MarksToSend(name, quizzes.maximum, for_row, ExportHistory(folder.decisions, name), subject=name)
-        filler = SheetFiller(sheet, stored_sheets.described(path, choices.column, choices.maximum), marks)
+        quizzes = quizzes_including(folder, quiz)
+        sheet_filler.refuse_worksheet_of(folder, sheet)
+        stored = stored_sheets.describe(path, choices.column, choices.maximum)
+        filler = SheetFiller(sheet, stored, _marks_to_send(folder, quizzes, quiz))
+
         in_the_sheet = {quizzes.people.in_a_sheet(row.roster_row.ids) for row in filler.rows}
-        marked = [person for person in quizzes.people.all if quizzes.outcome(person, quiz).points is not None]
-        if in_the_sheet.isdisjoint(marked):
+        with_mark = [person for person in quizzes.people.all if quizzes.outcome(person, quiz).points is not None]
+        if in_the_sheet.isdisjoint(with_mark):
             raise UserError(
                 f"No student in {path} has a mark for the quiz. Check the sheet, and that it has their ids."
             )
-        target = _filled_sheet(folder, path.name)
-        row_ids = {row.roster_row.id for row in filler.rows}
-        downloads.put_away([older for older in _filled_before(folder, name, row_ids) if older != target])
+
+        target = _path_of_filled_sheet(folder, path.name)
+        replaced = _replaced_sheets(folder, quizzes.name_of(quiz), {row.roster_row.id for row in filler.rows})
+        downloads.move_to_outdated([older for older in replaced if older != target])
         steps = filler.write(target, folder.class_list.deadline.known_zone)
         written = [target] if filler.filled else []
         note = ExportFiles(
-            marks=_digest(quizzes),
+            marks=_marks_digest(quizzes),
             files=[file.name for file in written],
             steps=steps,
             is_of_quiz=True,
             sheets=tuple(map(own_output.sheet_digest, written)),
         )
-        said = filler.report()
         folder.decide([filler.decision(), note])
-        missing = (person.label for person in marked if person not in in_the_sheet)
-        return [*said, *listing("quiz.not-in-sheet", missing), *steps]
+        not_in_the_sheet = (person.label for person in with_mark if person not in in_the_sheet)
+        return [*filler.report(), *listing("quiz.not-in-sheet", not_in_the_sheet), *steps]
 
 
-def quizzes_with(folder: ResultsFolder, quiz: int) -> Quizzes:
+def quizzes_including(folder: ResultsFolder, quiz: int) -> Quizzes:
+    """Return the folder's quizzes. Raise an error if the pages of the one with this number have not been made."""
     quizzes = Quizzes(folder)
     if quiz >= quizzes.count:
         raise UserError(f"{folder.path} has no such quiz yet. Make its pages first.")
@@ -63,41 +68,59 @@ def quizzes_with(folder: ResultsFolder, quiz: int) -> Quizzes:
 
 
 def is_out_of_date(folder: ResultsFolder, quizzes: Quizzes) -> bool:
-    last = folder.exported.quiz_files
-    return bool(last and last.marks != _digest(quizzes))
+    """Tell whether any quiz mark has changed since the last export of a quiz. It is False if there was no export."""
+    last_export = folder.exported.quiz_files
+    return bool(last_export and last_export.marks != _marks_digest(quizzes))
 
 
-def _filled_sheet(folder: ResultsFolder, name: str) -> Path:
-    return folder.path / "export" / f"{downloads.QUIZ_PREFIX}{name}"
+def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksToSend:
+    """Return the marks of one quiz, in the form that `SheetFiller` takes."""
+
+    def mark_for_row(roster_row: RosterRow) -> RowMark | None:
+        """Return the mark for one row of a sheet. It is None for a stranger, and for whoever did not sit a resit."""
+        person = quizzes.people.in_a_sheet(roster_row.ids)
+        if person is None:
+            return None
+        mark = quizzes.outcome(person, quiz)
+        if quiz > 0 and mark == ABSENT:
+            return None
+        return RowMark(person.label, mark, functools.partial(feedback_for, person))
+
+    def feedback_for(person: Person) -> str:
+        """Return one line that says how many answers the person had right, in the language of their page."""
+        (attempt,) = quizzes.attempts(person, {quiz})
+        with worded(translations.for_language(folder, attempt.page.language).wording):
+            return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
+
+    name = quizzes.name_of(quiz)
+    return MarksToSend(name, quizzes.maximum, mark_for_row, ExportHistory(folder.decisions, name), subject=name)
 
 
-def _filled_before(folder: ResultsFolder, subject: str, rows: Collection[str]) -> list[Path]:
-    """Return the sheets in export/ that hold this quiz's marks for any of these rows. Another section's holds none."""
-    last_by_name = {sent.via: sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject}
-    replaced = (sent for sent in last_by_name.values() if sent.subject == subject and sent.rows.keys() & rows)
-    return [path for sent in replaced if (path := _filled_sheet(folder, sent.via)).exists()]
+def _path_of_filled_sheet(folder: ResultsFolder, sheet_name: str) -> Path:
+    return folder.path / "export" / f"{downloads.QUIZ_PREFIX}{sheet_name}"
 
 
-def _mark_for(folder: ResultsFolder, quizzes: Quizzes, quiz: int, row: RosterRow) -> RowMark | None:
-    """A resit's marks are only about those who sat it."""
-    person = quizzes.people.in_a_sheet(row.ids)
-    if person is None or (quiz and quizzes.outcome(person, quiz) == ABSENT):
-        return None
-    return RowMark(
-        person.label, quizzes.outcome(person, quiz), functools.partial(_in_brief, folder, quizzes, quiz, person)
-    )
+def _replaced_sheets(folder: ResultsFolder, quiz_name: str, row_ids: set[str]) -> list[Path]:
+    """Return the filled sheets in `export/` that hold this quiz's marks for any of these rows.
+
+    The sheet of another section of the class holds none of the rows, and so is not among them.
+    """
+    quiz_exports = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
+    last_by_sheet_name = {sent.via: sent for sent in quiz_exports}
+    paths = []
+    for sheet_name, sent in last_by_sheet_name.items():
+        path = _path_of_filled_sheet(folder, sheet_name)
+        if sent.subject == quiz_name and row_ids.intersection(sent.rows) and path.exists():
+            paths.append(path)
+    return paths
 
 
-def _in_brief(folder: ResultsFolder, quizzes: Quizzes, quiz: int, person: Person) -> str:
-    (attempt,) = quizzes.attempts(person, {quiz})
-    with worded(translations.for_language(folder, attempt.page.language).wording):
-        return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
-
-
-def _digest(quizzes: Quizzes) -> str:
-    marks = (
-        (person.id, quizzes.outcome(person, quiz).points)
-        for quiz in range(quizzes.count)
-        for person in quizzes.people.all
-    )
-    return files.digest(quizzes.maximum, [(who, points) for who, points in marks if points is not None])[:16]
+def _marks_digest(quizzes: Quizzes) -> str:
+    """Return a digest that changes with the quiz's maximum, and with anyone's mark on the quiz or on a resit."""
+    marks = []
+    for quiz in range(quizzes.count):
+        for person in quizzes.people.all:
+            points = quizzes.outcome(person, quiz).points
+            if points is not None:
+                marks.append((person.id, points))
+    return files.digest(quizzes.maximum, marks)[:16]

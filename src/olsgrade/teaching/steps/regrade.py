@@ -1,4 +1,8 @@
-"""Notes which marks went out, and lets the instructor keep or lower those that a regrade would lower."""
+"""Notes which marks were handed back, and lets the instructor keep or lower those that a regrade would lower.
+
+A mark that was handed back to a student does not fall until the instructor says so. The rule is in
+`docs/instructors.md`, under "Appeals and regrades".
+"""
 
 from collections.abc import Iterable
 
@@ -12,12 +16,16 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 
 def note_handed_back(folder: ResultsFolder, finals: Iterable[FinalMark]) -> None:
-    """From now on, no regrade lowers these marks unasked."""
-    folder.decide(folder.handed_back.news({final.student.current.id: final.automatic_points for final in finals}))
+    """Note the automatic points of these marks as handed back, so that no regrade lowers them unasked."""
+    points_by_submission = {final.student.current.id: final.automatic_points for final in finals}
+    folder.decide(folder.handed_back.news(points_by_submission))
 
 
 def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -> list[Message]:
-    """Decide for one student, or for all who are not decided yet."""
+    """Keep the points that were handed back, or else lower them to those of the regrade.
+
+    This is for the student with this id. Without one, it is for everyone about whom the instructor has not yet decided.
+    """
     with session.changing() as folder:
         finals = [folder.final(folder.class_list.student(student))] if student else summary.would_fall(folder)
         choices = [
@@ -26,6 +34,7 @@ def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -
             if final.lower_points
         ]
         if not choices:
-            raise UserError(f"The regrade would lower no mark{f' of {student}' if student else ' that is still open'}.")
+            which = f"of {student}" if student else "that is still open"
+            raise UserError(f"The regrade would lower no mark {which}.")
         folder.decide(choices)
         return [message("regrade.kept" if is_kept else "regrade.lowered", count=len(choices)), *session.close()]

@@ -1,4 +1,10 @@
-"""Takes a sheet in as the roster, and gives 0 to those who handed in nothing."""
+"""Adds sheets to the roster, excuses students, and gives 0 to those who handed in nothing.
+
+The rules are in `docs/people.md`, under "The roster and teams". The roster is the class as the LMS's sheets list it.
+An enrolment is one row of the roster, with the work that it was matched to. A `Student` is whoever handed work in, and
+a student's `origin` has the ids and the name that came with the files. A stray is work that matches nobody on the
+roster. A parameter `who` is an id or a name, as the instructor typed it.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,246 +29,296 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 @dataclass(frozen=True)
 class GivenSheet:
-    """A sheet, and what the instructor says of it."""
+    """A sheet's file, and what the instructor says about it."""
 
     path: Path
-    column: str | None = None
-    is_trusted: bool = False
-    replaces: bool = False
+    column: str | None = None  # the title of this assignment's column
+    is_trusted: bool = False  # the instructor vouches that its ids fit the work (--trust-ids)
+    replaces: bool = False  # it replaces the roster, and does not add to it
 
 
 @dataclass(frozen=True)
 class AbsenceOptions:
-    """What the instructor typed."""
+    """What the instructor typed. Each sequence holds students' ids or names."""
 
-    zero_absent: bool = False
+    zero_absent: bool = False  # give 0 to all who handed in nothing
     zero: Sequence[str] = ()
-    no_zero: Sequence[str] = ()
+    no_zero: Sequence[str] = ()  # take their 0 back
     excuse: Sequence[str] = ()
-    no_excuse: Sequence[str] = ()
-    add: Sequence[str] = ()
+    no_excuse: Sequence[str] = ()  # take their excuse back
+    add: Sequence[str] = ()  # put the authors of these strays on the roster
 
 
 def show(session: ResultsSession) -> list[Message]:
+    """Return a line for each student on the roster, and then who is excused, absent or in doubt."""
     with session.reading() as folder:
-        roster_rows = list(map(_described, folder.class_list.roster.enrolments)) or [Message("roster.none")]
-        return [*roster_rows, *_excused(folder.class_list), *summary.about_the_roster(folder)]
+        lines = [_describe(enrolment) for enrolment in folder.class_list.roster.enrolments] or [Message("roster.none")]
+        return [*lines, *_list_excused(folder.class_list), *summary.about_the_roster(folder)]
 
 
 def change(
     session: ResultsSession, given: GivenSheet | None, typed: AbsenceOptions, assignment: str | None = None
 ) -> list[Message]:
+    """Add any sheet to the roster, and then enter the typed zeros, excuses and additions: all of those, or none.
+
+    `assignment` names the assignment of a results folder that does not exist yet.
+    """
     with session.changing(session.starting(assignment)) as folder:
-        said = take_file(folder, given) if given else []
+        about_sheet = take_in_sheet(folder, given) if given else []
+        class_list = folder.class_list
         try:
-            absences, waiting = _all_absences(folder.class_list) if typed.zero_absent else ([], [])
-            absences += [_absence(folder.class_list, each, is_zero=True) for each in typed.zero]
-            absences += [_absence(folder.class_list, each, is_zero=False) for each in typed.no_zero]
-            excuses = [_excuse(folder.class_list, each, is_excused=True) for each in typed.excuse]
-            excuses += [_excuse(folder.class_list, each, is_excused=False) for each in typed.no_excuse]
-            added = [_listing(folder.class_list, each) for each in typed.add]
+            absences, passed_over = _zeros_for_all_absent(class_list) if typed.zero_absent else ([], [])
+            absences += [_absence(class_list, who, is_zero=True) for who in typed.zero]
+            absences += [_absence(class_list, who, is_zero=False) for who in typed.no_zero]
+            excuses = [_excuse(class_list, who, is_excused=True) for who in typed.excuse]
+            excuses += [_excuse(class_list, who, is_excused=False) for who in typed.no_excuse]
+            additions = [_sheet_for_stray(class_list, who) for who in typed.add]
         except UserError:
-            session.publish()  # the sheet is in
+            session.publish()  # the sheet stays taken in, so the reports must show it
             raise
-        folder.decide([*absences, *excuses, *added])
-        return [*said, *waiting, *_excused(folder.class_list), *session.close()]
+        folder.decide([*absences, *excuses, *additions])
+        about_waiting = listing("roster.time-left", passed_over)
+        return [*about_sheet, *about_waiting, *_list_excused(folder.class_list), *session.close()]
 
 
-def read(folder: ResultsFolder, path: Path) -> Sheet:
-    """Read a sheet that the instructor gives."""
+def read_sheet(folder: ResultsFolder, path: Path) -> Sheet:
+    """Read a grade sheet or a list of students. Raise an error if the file is one that we wrote ourselves."""
     own_output.refuse_sheet(path, folder.log, folder.path / "export")
     return registry.read_sheet(path, sources(folder.class_list))
 
 
 def sources(class_list: ClassList) -> set[str]:
+    """Return the names of the LMSs from which the class's work was downloaded."""
     return {version.origin.lms for student in class_list.students for version in student.versions} - {""}
 
 
-def take(
-    folder: ResultsFolder, sheet: Sheet, rows: list[SheetRow], given: GivenSheet, must_overlap: bool = False
+def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
+    """Read a sheet, add it to the roster, and return what to tell the instructor.
+
+    An LMS's grade sheet is also stored for the export. If it has a column for this assignment, that column says who is
+    excused, and shows what became of the grades that were sent before.
+    """
+    sheet = read_sheet(folder, given.path)
+    column = None
+    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(folder.title, None)) == 1):
+        column = sheet.named(folder.title, given.column)
+    rows = sheet.rows(column)
+    remarks = add_rows(folder, sheet, rows, given.is_trusted, replaces=given.replaces)
+    roster = folder.class_list.roster
+    if isinstance(sheet, GradeSheet):
+        stored = stored_sheets.store(folder, given.path, given.column, None)
+        if column:
+            cells = sheet.grade_cells(column, rows, sheet.usual_mark())
+            remarks += stored_sheets.report_fates(folder.exported, stored, column.title, rows, cells)
+    return [*remarks, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.items))]
+
+
+def add_rows(
+    folder: ResultsFolder,
+    sheet: Sheet,
+    rows: list[SheetRow],
+    is_trusted: bool,
+    replaces: bool = False,
+    must_overlap: bool = False,
 ) -> list[Message]:
-    """Nothing is kept of a sheet that is refused."""
-    before, roster_rows = folder.class_list, list({row.roster_row.id: row.roster_row for row in rows}.values())
+    """Add the rows of a sheet to the roster, and return warnings about names, teams and students whom it lacks.
+
+    The class list is first worked out as it would be with the sheet, so nothing is kept of a sheet that is refused.
+    With `must_overlap`, a sheet is refused if none of its students has work here. `GivenSheet` explains the other two.
+    """
+    roster_rows = list({row.roster_row.id: row.roster_row for row in rows}.values())  # a repeated row only once
     new_sheet = RosterSheet(
-        lms=sheet.lms,
-        roster_rows=roster_rows,
-        replaces=given.replaces,
-        is_trusted=given.is_trusted,
-        via=sheet.path.name,
+        lms=sheet.lms, roster_rows=roster_rows, replaces=replaces, is_trusted=is_trusted, via=sheet.path.name
     )
-    last = before.sheets[-1] if before.sheets else None
-    is_news = not (
-        last
-        and (last.lms, last.roster_rows) == (new_sheet.lms, roster_rows)
-        and last.is_trusted >= new_sheet.is_trusted
-    )
-    after = (
-        ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet])
-        if is_news or given.replaces
-        else before
-    )
-    listed = (
-        {after.roster.enrolment_of(roster_row) for roster_row in roster_rows}
-        if sheet.lms
-        else set(after.roster.enrolments)
-    )
-    if sheet.lms and not given.is_trusted:
-        _check_names(sheet, after, listed)
-    if must_overlap or _has_this_assignments_ids(after, roster_rows):
-        _check_overlap(sheet, after, listed)
-    if after is not before:
+    before = folder.class_list
+    is_news = replaces or not _repeats_last_sheet(before, new_sheet)
+    after = ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet]) if is_news else before
+
+    if sheet.lms:
+        in_the_sheet = {after.roster.enrolment_of(roster_row) for roster_row in roster_rows}
+        if not is_trusted:
+            _check_names(sheet, after, in_the_sheet)
+    else:  # the instructor's own list need not name everyone
+        in_the_sheet = set(after.roster.enrolments)
+    if must_overlap or _both_have_participant_numbers(after, roster_rows):
+        _check_overlap(sheet, after, in_the_sheet)
+    if is_news:
         folder.decide([new_sheet])
+
+    missing = (enrolment.roster_row.label for enrolment in after.roster.enrolments if enrolment not in in_the_sheet)
     return [
         *sheet.warnings(),
-        *listing("roster.other-name", _renamed(after), most=LISTED),
-        *listing("roster.other-team", _moved(before, after)),
-        *listing(
-            "roster.not-in-sheet",
-            (each.roster_row.label for each in after.roster.enrolments if each not in listed),
-            most=LISTED,
-        ),
+        *listing("roster.other-name", _differing_names(after), most=LISTED),
+        *listing("roster.other-team", _changes_of_team(before, after)),
+        *listing("roster.not-in-sheet", missing, most=LISTED),
     ]
 
 
-def take_file(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
-    """The assignment's column, if there is one, says who is excused."""
-    sheet, name = read(folder, given.path), folder.title
-    grades = None
-    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(name, None)) == 1):
-        grades = sheet.named(name, given.column)
-    rows = sheet.rows(grades)
-    said, roster = take(folder, sheet, rows, given), folder.class_list.roster
-    if isinstance(sheet, GradeSheet):
-        kept = stored_sheets.store(folder, given.path, given.column, None)
-        if grades:
-            cells = sheet.grade_cells(grades, rows, sheet.usual_mark())
-            said += stored_sheets.fates(folder.exported, kept, grades.title, rows, cells)
-    return [*said, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.items))]
+def _repeats_last_sheet(class_list: ClassList, new: RosterSheet) -> bool:
+    """Tell whether a sheet says just what the last one said. Vouching for it for the first time is no repeat."""
+    if not class_list.sheets:
+        return False
+    last = class_list.sheets[-1]
+    is_newly_trusted = new.is_trusted and not last.is_trusted
+    return last.lms == new.lms and last.roster_rows == new.roster_rows and not is_newly_trusted
 
 
-def _described(enrolment: Enrolment) -> Message:
+def _both_have_participant_numbers(class_list: ClassList, roster_rows: list[RosterRow]) -> bool:
+    """Tell whether both the sheet's rows and the work have ids that the LMS makes up for one assignment.
+
+    The sheet of another assignment would then match nobody.
+    """
+    work_has_numbers = any(PARTICIPANT in student.origin.ids for student in class_list.students)
+    return PARTICIPANT in roster_rows[0].ids and work_has_numbers
+
+
+def _check_overlap(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolment]) -> None:
+    """Raise an error if nobody in the sheet has any work here."""
+    if any(enrolment.candidates for enrolment in in_the_sheet):
+        return
+    is_matched_by_name = any(FOLDER in student.origin.ids for student in class_list.students)  # as in Brightspace
+    has_names = any(enrolment.roster_row.name for enrolment in in_the_sheet)
+    if is_matched_by_name and not has_names:
+        advice = "Export it with first and last names."
+    else:
+        advice = "Is it the sheet of another assignment?"
+    raise UserError(f"No student in {sheet.path} has a submission here. {advice}")
+
+
+def _check_names(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolment]) -> None:
+    """Raise an error if the sheet's ids match work, but the name differs in every such match.
+
+    The sheet may then be that of another class. Work without a name, or with a team's name, is not compared.
+    """
+    roster = class_list.roster
+    matches = []
+    for student in class_list.students:
+        origin = student.origin
+        if not origin.name or roster.teams_named(origin.name):
+            continue
+        for enrolment in roster.people.with_ids(origin.ids):
+            if enrolment in in_the_sheet and enrolment.roster_row.name:
+                matches.append((origin, enrolment.roster_row))
+    if matches and not any(has_name(roster_row, origin.name) for origin, roster_row in matches):
+        origin, roster_row = matches[0]
+        raise UserError(
+            f"The ids in {sheet.path} match, but the names all differ: {origin.student} is {roster_row.name!r} there "
+            f"and {origin.name!r} here. Is it the sheet of another class? If these are teams, first give the roster "
+            "a list of their members. If the ids are right, say so (--trust-ids)."
+        )
+
+
+def _differing_names(class_list: ClassList) -> Iterator[Message]:
+    """Yield a line for each student whose work carries another name than their row of the roster."""
+    for enrolment in class_list.roster.enrolments:
+        roster_row = enrolment.roster_row
+        for student_id in enrolment.own:
+            origin = class_list.everyone[student_id].origin
+            if origin.name and roster_row.name and not has_name(roster_row, origin.name):
+                yield message("roster.names", student=origin.student, here=origin.name, there=roster_row.name)
+
+
+def _changes_of_team(before: ClassList, after: ClassList) -> Iterator[Message]:
+    """Yield a line for each student who was in one team before, and is in another after."""
+    old_teams = {enrolment.roster_row.id: enrolment.roster_row.team for enrolment in before.roster.enrolments}
+    for enrolment in after.roster.enrolments:
+        old_team = old_teams.get(enrolment.roster_row.id)
+        new_team = enrolment.roster_row.team
+        if old_team and new_team and names.squeezed(old_team) != names.squeezed(new_team):
+            yield message("roster.teams", who=enrolment.roster_row.label, old=old_team, new=new_team)
+
+
+def _describe(enrolment: Enrolment) -> Message:
+    """Return a line with a student's ids and teams, and with their work or the reason why they get no mark."""
     roster_row = enrolment.roster_row
-    other_ids = [each for each in roster_row.ids.values() if each != roster_row.id]
+    other_ids = [value for value in roster_row.ids.values() if value != roster_row.id]
     teams = [message("roster.in-team", team=team) for team in (*roster_row.other_teams, roster_row.team) if team]
     work = message("roster.work", works=enrolment.candidates) if enrolment.candidates else Message("roster.no-work")
     return message("list.because", who=[roster_row.label, *other_ids, *teams], reason=enrolment.exemption or work)
 
 
-def _listing(class_list: ClassList, text: str) -> RosterSheet:
-    """A list with one member: the author of work that matches nobody."""
-    student = class_list.student(text)
+def _list_excused(class_list: ClassList) -> list[Message]:
+    on_roster = [enrolment.roster_row.label for enrolment in class_list.roster.enrolments if enrolment.is_excused]
+    off_roster = [student_id for student_id, is_excused in class_list.excused.items() if is_excused]
+    return listing("roster.excused", on_roster + off_roster)
+
+
+def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
+    """Return a sheet with one row, which puts the author of work that matches nobody on the roster."""
+    student = class_list.student(who)
     if student.id not in class_list.roster.strays:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
-    return RosterSheet(
-        lms="",
-        roster_rows=[RosterRow(id=student.id, name=student.name_in_files, ids=dict(student.origin.ids))],
-        via="roster",
-    )
+    roster_row = RosterRow(id=student.id, name=student.name_in_files, ids=dict(student.origin.ids))
+    return RosterSheet(lms="", roster_rows=[roster_row], via="roster")
 
 
-def _absence(class_list: ClassList, text: str, is_zero: bool) -> Absence:
-    enrolment = class_list.enrolment(text)
+def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
+    """Return the decision that gives a student 0 for handing in nothing, or that takes that 0 back.
+
+    Their row may have an obstacle, such as a grade that is in the LMS already. The 0 is then given in spite of it.
+    """
+    enrolment = class_list.enrolment(who)
+    roster_row = enrolment.roster_row
     if is_zero and not enrolment.may_be_absent:
         raise UserError(
-            f"{enrolment.roster_row.label} is excused or has handed something in, and so cannot be given 0 as absent."
+            f"{roster_row.label} is excused or has handed something in, and so cannot be given 0 as absent."
         )
-    return Absence(
-        student=enrolment.roster_row.id,
-        is_zero=is_zero,
-        despite=enrolment.roster_row.obstacle or "" if is_zero else "",
-        via="roster",
-    )
+    overruled_obstacle = roster_row.obstacle if is_zero else None
+    return Absence(student=roster_row.id, is_zero=is_zero, despite=overruled_obstacle or "", via="roster")
 
 
-def _excuse(class_list: ClassList, text: str, is_excused: bool) -> Excuse:
-    """Without a roster, there is no telling a mistyped id from that of a student who has handed in nothing."""
-    holder = class_list.find(text)
-    student = holder.id if isinstance(holder, Student) else text
-    if class_list.roster.enrolments and not (isinstance(holder, Student) and not holder.roster_rows):
-        student = class_list.enrolment(text).roster_row.id
-    return Excuse(student=student, is_excused=is_excused, via="roster")
+def _excuse(class_list: ClassList, who: str, is_excused: bool) -> Excuse:
+    """Return the decision that excuses a student from this assignment, or that takes the excuse back.
+
+    With a roster, the student must be on it or have work here. Without a roster any id is accepted, since a mistyped
+    id cannot be told from that of a student who has handed in nothing.
+    """
+    found = class_list.find(who)
+    if isinstance(found, Student) and not found.roster_rows:  # their work is on no roster
+        student_id = found.id
+    elif class_list.roster.enrolments:
+        student_id = class_list.enrolment(who).roster_row.id
+    else:
+        student_id = who
+    return Excuse(student=student_id, is_excused=is_excused, via="roster")
 
 
-def _excused(class_list: ClassList) -> list[Message]:
-    roster_rows = (enrolment.roster_row.label for enrolment in class_list.roster.enrolments if enrolment.is_excused)
-    return listing(
-        "roster.excused", [*roster_rows, *(who for who, is_excused in class_list.excused.items() if is_excused)]
-    )
+def _zeros_for_all_absent(class_list: ClassList) -> tuple[list[Absence], list[str]]:
+    """Return a 0 for everyone who is absent beyond doubt, and the labels of those passed over for having time left.
 
-
-def _all_absences(class_list: ClassList) -> tuple[list[Absence], list[Message]]:
-    """A 0 for everyone who is absent beyond doubt, and who is passed over."""
-    if not class_list.roster.enrolments or not class_list.students:
+    Raise an error while any work matches nobody on the roster, since it may be an absent student's.
+    """
+    roster = class_list.roster
+    if not roster.enrolments or not class_list.students:
         raise UserError("Take in the roster and grade the class before you give 0 to those who handed in nothing.")
-    if class_list.roster.strays:
+    if roster.strays:
         raise UserError(
-            f"The work of {', '.join(class_list.roster.strays[:LISTED])} matches nobody on the roster, and may be an "
+            f"The work of {', '.join(roster.strays[:LISTED])} matches nobody on the roster, and may be an "
             "absent student's. Rename or remove that work, or give 0 to one student at a time (--zero)."
         )
-    absent = [enrolment for enrolment in class_list.roster.enrolments if enrolment.is_absent and not enrolment.is_zero]
-    waiting = [enrolment for enrolment in absent if _has_time_left(class_list, enrolment)]
-    decisions = [
-        Absence(student=enrolment.roster_row.id, is_zero=True, via="roster")
-        for enrolment in absent
-        if enrolment not in waiting
-    ]
-    return decisions, listing("roster.time-left", (enrolment.roster_row.label for enrolment in waiting))
+    zeros = []
+    passed_over = []
+    for enrolment in roster.absent:
+        if enrolment.is_zero:
+            continue
+        if _has_time_left(class_list, enrolment):
+            passed_over.append(enrolment.roster_row.label)
+        else:
+            zeros.append(Absence(student=enrolment.roster_row.id, is_zero=True, via="roster"))
+    return zeros, passed_over
 
 
 def _has_time_left(class_list: ClassList, enrolment: Enrolment) -> bool:
-    """A team has its members' longest extension. The LMS's dates have no zone, so they get a day to spare."""
-    due, teams = class_list.deadline.due, class_list.roster.teams_named(enrolment.roster_row.team or "")
-    days = max([enrolment.extension, *(each.extension for team in teams for each in team.enrolments)])
-    if days and (due is None or due + days * DAY > now()):
+    """Tell whether a student's extension is still running, or their own due date in the LMS has not yet passed.
+
+    A team has the longest extension of its members. Without a due date for the class, an extension never runs out. The
+    LMS's dates have no time zone, so they get a day to spare.
+    """
+    teams = class_list.roster.teams_named(enrolment.roster_row.team or "")
+    teammates = [teammate for team in teams for teammate in team.enrolments]
+    extension = max(member.extension for member in [enrolment, *teammates])
+    class_due = class_list.deadline.due
+    if extension and (class_due is None or class_due + extension * DAY > now()):
         return True
-    return enrolment.roster_row.due is not None and enrolment.roster_row.due + DAY > now().replace(tzinfo=None)
-
-
-def _has_this_assignments_ids(class_list: ClassList, roster_rows: list[RosterRow]) -> bool:
-    """Then the sheet of another assignment would match nobody."""
-    return PARTICIPANT in roster_rows[0].ids and any(
-        PARTICIPANT in student.origin.ids for student in class_list.students
-    )
-
-
-def _check_overlap(sheet: Sheet, class_list: ClassList, listed: set[Enrolment]) -> None:
-    if not any(enrolment.candidates for enrolment in listed):
-        goes_by_name = any(FOLDER in student.origin.ids for student in class_list.students)
-        lacks_names = goes_by_name and not any(enrolment.roster_row.name for enrolment in listed)
-        advice = "Export it with first and last names." if lacks_names else "Is it the sheet of another assignment?"
-        raise UserError(f"No student in {sheet.path} has a submission here. {advice}")
-
-
-def _check_names(sheet: Sheet, class_list: ClassList, listed: set[Enrolment]) -> None:
-    roster = class_list.roster
-    works = [
-        work
-        for work in (each.origin for each in class_list.students)
-        if work.name and not roster.teams_named(work.name)
-    ]
-    by_id = ((work, enrolment) for work in works for enrolment in roster.people.with_ids(work.ids))
-    pairs = [
-        (work, enrolment.roster_row) for work, enrolment in by_id if enrolment in listed and enrolment.roster_row.name
-    ]
-    if pairs and not any(has_name(roster_row, work.name) for work, roster_row in pairs):
-        work, roster_row = pairs[0]
-        raise UserError(
-            f"The ids in {sheet.path} match, but the names all differ: {work.student} is {roster_row.name!r} there and "
-            f"{work.name!r} here. Is it the sheet of another class? If these are teams, first give the roster "
-            "a list of their members. If the ids are right, say so (--trust-ids)."
-        )
-
-
-def _renamed(class_list: ClassList) -> Iterator[Message]:
-    for enrolment in class_list.roster.enrolments:
-        for work in (class_list.everyone[each].origin for each in enrolment.own):
-            if work.name and enrolment.roster_row.name and not has_name(enrolment.roster_row, work.name):
-                yield message("roster.names", student=work.student, here=work.name, there=enrolment.roster_row.name)
-
-
-def _moved(before: ClassList, after: ClassList) -> Iterator[Message]:
-    teams = {enrolment.roster_row.id: enrolment.roster_row.team for enrolment in before.roster.enrolments}
-    for roster_row in (enrolment.roster_row for enrolment in after.roster.enrolments):
-        old, new = teams.get(roster_row.id), roster_row.team
-        if old and new and names.squeezed(old) != names.squeezed(new):
-            yield message("roster.teams", who=roster_row.label, old=old, new=new)
+    own_due = enrolment.roster_row.due
+    return own_due is not None and own_due + DAY > now().replace(tzinfo=None)

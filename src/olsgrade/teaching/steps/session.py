@@ -1,4 +1,9 @@
-"""How every step begins and ends its work on a results folder, so that no view falls behind."""
+"""How every step begins and ends its work on a results folder, so that no report or gradebook falls behind.
+
+To publish is to write what follows from the marks: grades.csv, the pages, and any of nbgrader's gradebooks that shows
+the class. Marks can also be entered elsewhere: in such a gradebook, or on another machine, from which a syncing service
+brings a second copy of the log of decisions. A file's stamp changes whenever the file does.
+"""
 
 import contextlib
 from collections.abc import Iterator
@@ -13,111 +18,140 @@ from olsgrade.teaching.gradebook import sync
 from olsgrade.teaching.reports import summary
 from olsgrade.teaching.reports.publish import Publisher
 
-WAIT = 2.0  # seconds, which outlasts a marker's saving
+WAIT = 2.0  # seconds to wait for the folder's lock, which outlasts a marker's saving
 
 
 class ResultsSession:
-    """It keeps the folder in memory for as long as nobody else changes it, so a change costs what it touches."""
+    """The handle through which steps read and change one results folder.
+
+    It keeps the folder in memory for as long as nobody else changes it, so a change costs only what it touches.
+    """
 
     def __init__(self, course: Course, path: Path) -> None:
-        self.course, self.path = course, path.resolve()
-        self._publisher: Publisher | None = None
-        self._gradebooks: object = None  # their stamps when we last wrote them
-        self._about_copies: list[Message] = []  # of the log, which `publish` has yet to report
-        self._read: tuple[ResultsFolder, object] | None = None  # as `reading` last gave it, with its gradebooks' stamps
-        self._locked: ResultsFolder | None = None
+        self.course = course
+        self.path = path.resolve()
+        self._publisher: Publisher | None = None  # it holds the folder as it was opened for a change
+        self._published_stamps: object = None  # the gradebooks' stamps when we last wrote them. None if out of step
+        self._about_copies: list[Message] = []  # about synced copies of the log, which `publish` has yet to report
+        self._last_read: tuple[ResultsFolder, object] | None = None  # by `reading`, with the gradebooks' stamps then
+        self._locked_folder: ResultsFolder | None = None  # while a `changing` block runs
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[ResultsFolder]:
-        """The folder as it would be with all that was entered elsewhere. Nothing is written."""
-        published = (self._publisher.folder, self._gradebooks) if self._publisher else None
-        for folder, gradebooks in filter(None, (published, self._read)):
-            if self._is_current(folder) and gradebooks == sync.stamps(folder):
+        """Yield the folder as it would be with all that was entered elsewhere. Nothing is locked or written.
+
+        A folder that is in memory already is used again, if neither it nor its gradebooks have changed since.
+        """
+        last_published = (self._publisher.folder, self._published_stamps) if self._publisher else None
+        for folder, stamps in filter(None, (last_published, self._last_read)):
+            if self._is_current(folder) and stamps == sync.stamps(folder):
                 yield folder
                 return
         with opening.reading(self.path) as folder:
-            gradebooks = sync.stamps(folder)
+            stamps = sync.stamps(folder)
             folder.assume(sync.pending(folder))
-            self._read = folder, gradebooks
+            self._last_read = folder, stamps
             yield folder
 
     @contextlib.contextmanager
     def changing(self, assignment: Assignment | None = None, wait: float = WAIT) -> Iterator[ResultsFolder]:
-        """The folder, locked, with all that was entered elsewhere. With an assignment, it is made if need be.
+        """Lock the folder, enter in it all that was entered elsewhere, and yield it.
 
-        All that is entered before the block ends is one step of the history.
+        All that the block enters is one step of the history. With an assignment, the folder is made if need be. A
+        `changing` block inside another one gets the same folder, and is part of the same step.
         """
-        if self._locked:  # by the caller, who checks something before this step
-            yield self._locked
+        if self._locked_folder:
+            yield self._locked_folder
             return
         if assignment and not opening.holds_results(self.path):
             assignment.require_released()
         with opening.locked(self.path, assignment, wait):
             if self._publisher is None or not self._is_current(self._publisher.folder):
-                self._publisher, self._gradebooks = Publisher(self._open(assignment)), None
+                self._publisher = Publisher(self._open(assignment))
+                self._published_stamps = None
             folder = self._publisher.folder
-            if self._gradebooks != sync.stamps(folder):
-                self._gradebooks = None
-                with folder.as_one_step():
+            if self._published_stamps != sync.stamps(folder):
+                self._published_stamps = None
+                with folder.as_one_step():  # what was entered in a gradebook is a step of its own
                     sync.collect(folder)
-            self._locked = folder
+            self._locked_folder = folder
             try:
                 with folder.as_one_step():
                     yield folder
             finally:
-                self._locked = None
+                self._locked_folder = None
 
     def glance(self) -> ResultsFolder:
-        """The folder as it is stored, without waiting for the lock. It has been opened for a change before."""
+        """Return the folder as it is stored, without taking the lock and without what was entered elsewhere.
+
+        The folder must have been opened for a change at some time, since that upgrades one from an earlier release.
+        """
         if self._publisher is None or not self._publisher.folder.is_current:
-            self._publisher, self._gradebooks = Publisher(ResultsFolder(self.path)), None
+            self._publisher = Publisher(ResultsFolder(self.path))
+            self._published_stamps = None
         return self._publisher.folder
 
     def publish(self, everything: bool = False) -> list[Message]:
-        """Write the table, the pages and any gradebook. Call this while `changing`."""
+        """Write grades.csv, the pages and any gradebook, and return any warnings. Call this inside `changing`.
+
+        With `everything`, a student's page is written even if its file is up to date.
+        """
         assert self._publisher
         folder = self._publisher.folder
-        has_same_students = self._publisher.has_same_students
-        changed = self._publisher.publish(everything)
-        is_in_step = has_same_students and self._gradebooks == sync.stamps(folder)
-        self._gradebooks = None
-        said = [
-            each for books in sync.views(folder) for each in sync.write(folder, books, changed if is_in_step else None)
-        ]
+        nobody_has_left = self._publisher.nobody_has_left  # publishing resets this
+        changed_marks = self._publisher.publish(everything)
+        were_in_step = nobody_has_left and self._published_stamps == sync.stamps(folder)
+        rows_to_write = changed_marks if were_in_step else None  # None has a gradebook written in full
+        self._published_stamps = None
+        about_gradebooks = []
+        for gradebook_folder in sync.views(folder):
+            about_gradebooks += sync.write(folder, gradebook_folder, rows_to_write)
+
+        # If someone entered a mark in a gradebook meanwhile, the stamps stay unset, so that it is published next time.
         stamps = sync.stamps(folder)
-        if not sync.collect(folder):  # else someone entered a mark meanwhile, which the next round publishes
-            self._gradebooks = stamps
-        about_copies, self._about_copies = self._about_copies, []
-        return [*about_copies, *said]
+        entered_meanwhile = sync.collect(folder)
+        if not entered_meanwhile:
+            self._published_stamps = stamps
+        warnings = self._about_copies + about_gradebooks
+        self._about_copies = []
+        return warnings
 
     def close(self, everything: bool = False) -> list[Message]:
-        """Publish, and say what is left to do."""
+        """End a step: publish, and return any warnings with a summary of what is left to do."""
         return [*self.publish(everything), *summary.closing(self.glance())]
 
     def keep_up(self) -> None:
-        """Publish whatever was entered in nbgrader meanwhile."""
-        if self._gradebooks != sync.stamps(self.glance()):
+        """Enter and publish whatever was entered in nbgrader's gradebook since we last wrote it."""
+        if self._published_stamps != sync.stamps(self.glance()):
             with self.changing(wait=0):
                 self.publish()
 
     @property
     def assignment_in_name(self) -> str:
-        """The assignment that the folder is named after, for when there is no register to ask."""
+        """The assignment that the folder's name points to, such as `hw1` for `hw1-resit`, which may not exist."""
         name = self.path.name
         return name if name in self.course.names else name.removesuffix(RESIT)
 
     def starting(self, name: str | None) -> Assignment | None:
-        """The assignment for a step that may come before any grading: the one named, or that of the folder's name."""
-        if not name and not opening.holds_results(self.path):
-            name = self.assignment_in_name
-            if name not in self.course.names:
-                raise UserError(f"{self.path} holds no results. To start them there, say which with --assignment NAME.")
-        return self.course.assignment(name) if name else None
+        """Return the assignment to pass to `changing`, for a step that may come before the folder exists.
+
+        That is the one with this name, or else the one that the folder is named after. It is None if no name is given
+        and the folder holds results already.
+        """
+        if name:
+            return self.course.assignment(name)
+        if opening.holds_results(self.path):
+            return None
+        if self.assignment_in_name not in self.course.names:
+            raise UserError(f"{self.path} holds no results. To start them there, say which with --assignment NAME.")
+        return self.course.assignment(self.assignment_in_name)
 
     def _is_current(self, folder: ResultsFolder) -> bool:
+        """Tell whether nobody has changed the folder since it was read, and no synced copy of its log has come in."""
         return folder.is_current and not synced_copies.copies_of(self.path / DECISIONS)
 
     def _open(self, assignment: Assignment | None) -> ResultsFolder:
+        """Read the locked folder for a change. Raise an error if it holds the results of another assignment."""
         folder, about_copies = opening.to_change(self.path)
         self._about_copies += about_copies
         if assignment and folder.register.assignment != assignment.name:
@@ -127,7 +161,7 @@ class ResultsSession:
         return folder
 
     def _restore_lesson(self, folder: ResultsFolder) -> None:
-        """A lost copy is taken from the course, if that still has it."""
+        """Copy the lesson from the course again if the folder's copy is lost or damaged and the course has it."""
         try:
             folder.read_copy(folder.grader.lesson)
         except DamagedError:

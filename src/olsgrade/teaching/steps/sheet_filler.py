@@ -1,11 +1,16 @@
 """Fills in one grade sheet, for homework, a quiz, a resit or the term. It decides which rows go to the LMS.
 
 A row is sent unless the sheet shows that the LMS has our grade already, or that someone has acted on it there since.
+The rules are in `docs/lms.md`, under "Sending marks" and "Exporting again".
+
+Points are on our own scale, and a grade is those points on the scale of the LMS's column. A sending is one grade that
+an earlier export sent for one row. Its fate is what this sheet shows of it: it arrived, it did not arrive, someone
+changed it in the LMS, or the LMS reopened the attempt.
 """
 
 import datetime
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -18,144 +23,189 @@ from olsgrade.common.rounding import rounded
 from olsgrade.results.decisions.on_exports import SentMark, SheetExport, StoredSheet
 from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
 from olsgrade.results.lms import numerals
-from olsgrade.results.lms.sheet import FilledRow, GradeCell, GradeSheet, SheetRow, UploadDetails
+from olsgrade.results.lms.sheet import FilledRow, GradeSheet, SheetRow, UploadDetails
 from olsgrade.results.marks import outgoing_marks
 from olsgrade.results.marks.export_history import ExportHistory, Fate, LmsScale, Sending, fate_of
 from olsgrade.results.marks.outgoing_marks import OutgoingMark
+from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.steps import stored_sheets
 
-LEFT_ALONE = (Fate.CHANGED, Fate.REOPENED)
+LEFT_ALONE = (Fate.CHANGED, Fate.REOPENED)  # a row with such a fate is never overwritten
 
 
 class RowMark(NamedTuple):
     """Our mark for one row of a sheet."""
 
-    label: str
+    label: str  # the student's id and name
     mark: OutgoingMark
-    feedback: Callable[[], str] = str  # as one line of text
+    feedback: Callable[[], str] = str  # returns the feedback as one line of text, which is empty by default
 
 
 @dataclass(frozen=True)
 class MarksToSend:
-    name: str  # by which their column is found
-    maximum: float
-    for_row: Callable[[RosterRow], RowMark | None]  # None for a row that these marks are not about
+    """The marks of one assignment, quiz or term, with what was sent of them before."""
+
+    name: str  # the sheet's column is found by this name
+    maximum: float  # on our own scale
+    for_row: Callable[[RosterRow], RowMark | None]  # returns None for a row that these marks are not about
     history: ExportHistory
-    subject: str = ""  # as a `SheetExport` has it
+    subject: str = ""  # the name of the quiz or the term. It is empty for a folder's own assignment
 
 
 class SheetFiller:
-    def __init__(self, sheet: GradeSheet, file: StoredSheet, marks: MarksToSend) -> None:
-        self.sheet, self.file, self._marks = sheet, file, marks
-        self._grades = sheet.named(marks.name, file.column)
-        self._out_of = sheet.maximum(self._grades, file.maximum)
+    """Decides on every row of a sheet when it is made. Nothing is written until `write` is called."""
+
+    def __init__(self, sheet: GradeSheet, stored: StoredSheet, marks: MarksToSend) -> None:
+        self.sheet = sheet
+        self.stored = stored  # about the sheet's file: its name, its time, and any column or maximum given for it
+        self._marks = marks
+        self._column = sheet.named(marks.name, stored.column)
+        self._out_of = sheet.maximum(self._column, stored.maximum)
         self._scale = LmsScale(sheet.lms, self._out_of.value, sheet.caps)
-        self.rows = sheet.rows(self._grades)
-        self.filled: list[FilledRow] = []
-        self.with_mark: list[tuple[SheetRow, RowMark]] = []  # whether or not their grade is sent again
-        self._sent: dict[str, SentMark | None] = {}
-        self._left_alone: dict[str, float | None] = {}
-        self._remarks: dict[str, list[Words]] = defaultdict(list)  # by the key of their heading
-        self._cells = sheet.grade_cells(self._grades, self.rows, self._out_of.decimal_mark)
+        self.rows = sheet.rows(self._column)
+        self._cells = sheet.grade_cells(self._column, self.rows, self._out_of.decimal_mark)  # by the row's id
+
+        self.filled: list[FilledRow] = []  # the rows to upload
+        self.rows_with_mark: list[tuple[SheetRow, RowMark]] = []  # those whose mark goes out, uploaded again or not
+        self._sent: dict[str, SentMark | None] = {}  # by the row's id. None if the LMS has no grade of ours
+        self._left_alone: dict[str, float | None] = {}  # our points, by the id of a row that is not overwritten
+        self._remarks: dict[str, list[Words]] = defaultdict(list)  # lines of the report, by the key of their heading
         for row in self.rows:
-            if ours := marks.for_row(row.roster_row):
-                self._add(row, ours, self._cells[row.roster_row.id])
+            if row_mark := marks.for_row(row.roster_row):
+                self._decide_on(row, row_mark)
 
     def decision(self) -> SheetExport:
+        """Return the note of what this export sends, with which later exports compare their sheets."""
         return SheetExport(
             lms=self._scale.lms,
-            sheet=self.file.copy,
+            sheet=self.stored.copy,
             out_of=self._scale.out_of,
             is_capped=self._scale.is_capped,
             rows=self._sent,
             left_alone=self._left_alone,
             subject=self._marks.subject,
-            column=self._grades.title,
-            via=self.file.via,
+            column=self._column.title,
+            via=self.stored.via,
         )
 
     def write(self, target: Path, zone: ZoneInfo | None, feedback: Path | None = None) -> list[Message]:
-        """Write the sheet to upload, unless no row is to be sent. Returns the steps to take in the LMS."""
-        about_the_sheet, *about_the_feedback = self.sheet.steps(target, feedback)
+        """Write the sheet to upload to `target`, and return the steps to take in the LMS.
+
+        If no row is to be sent, any file at `target` is removed instead. `zone` is the time zone of the sheet's dates,
+        and `feedback` is the zip that the steps are to mention.
+        """
+        sheet_step, *feedback_steps = self.sheet.steps(target, feedback)
         if not self.filled:
             target.unlink(missing_ok=True)
-            return [message("export.no-rows", name=self.file.via), *about_the_feedback]
-        details = UploadDetails(self._marks.name, zone, self.file.saved.astimezone(datetime.UTC))
-        files.write(target, self.sheet.upload(self._grades, self.filled, details))
-        return [about_the_sheet, *about_the_feedback]
+            return [message("export.no-rows", name=self.stored.via), *feedback_steps]
+        details = UploadDetails(self._marks.name, zone, self.stored.saved.astimezone(datetime.UTC))
+        files.write(target, self.sheet.upload(self._column, self.filled, details))
+        return [sheet_step, *feedback_steps]
 
     def report(self) -> list[Message]:
-        """Say what was filled in, what became of earlier exports, and who was left out."""
-        said = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=self._grades.title)]
+        """Return messages that say what was filled in, what became of earlier exports, and who was left out."""
+        title = self._column.title
+        lines = [message("export.filled", filled=len(self.filled), rows=len(self.rows), title=title)]
         if self._out_of.value != self._marks.maximum:
-            said.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
+            lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
         earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
-        if any(sending.export.sheet == self.file.copy for sending in earlier):
-            said.append(Message("export.same-sheet"))
-        said += stored_sheets.fates(self._marks.history, self.file, self._grades.title, self.rows, self._cells)
-        return said + [message(key, items=lines) for key, lines in self._remarks.items()]
+        was_filled_in_before = any(sending.export.sheet == self.stored.copy for sending in earlier)
+        if was_filled_in_before:
+            lines.append(Message("export.same-sheet"))
+        lines += stored_sheets.report_fates(self._marks.history, self.stored, title, self.rows, self._cells)
+        return lines + [message(key, items=remarks) for key, remarks in self._remarks.items()]
 
-    def _add(self, row: SheetRow, ours: RowMark, cell: GradeCell) -> None:
-        row_id, points = row.roster_row.id, ours.mark.points
-        earlier = self._marks.history.shown_by(self.file, row_id, self._grades.title)
-        fate = fate_of(earlier, cell) if earlier else None
+    def _decide_on(self, row: SheetRow, row_mark: RowMark) -> None:
+        """Decide whether one row is locked, has no mark to send, is left as the LMS has it, or is sent."""
+        row_id = row.roster_row.id
+        points = row_mark.mark.points
+        earlier = self._marks.history.shown_by(self.stored, row_id, self._column.title)  # sent before this download
+        fate = fate_of(earlier, self._cells[row_id]) if earlier else None
         if self.sheet.is_locked(row.cells):
-            self._remarks["export.locked"].append(ours.label)
+            self._remarks["export.locked"].append(row_mark.label)
         elif points is None or row.roster_row.exemption:
-            self._hold_back(row_id, ours.label, row.roster_row.exemption or ours.mark.reason, fate, cell)
+            self._hold_back(row_id, row_mark.label, row.roster_row.exemption or row_mark.mark.reason, fate)
         elif fate in LEFT_ALONE:
             self._left_alone[row_id] = rounded(points)
-            self.with_mark += [(row, ours)] if fate is Fate.CHANGED else []
+            if fate is Fate.CHANGED:  # the student still gets our feedback
+                self.rows_with_mark.append((row, row_mark))
             if self._grade(points) != earlier[-1].mark.grade:
-                self._remarks["export.not-corrected"].append(f"{ours.label}: {self._written(points)}")
+                self._remarks["export.not-corrected"].append(f"{row_mark.label}: {self._grade_text(points)}")
         else:
-            self.with_mark.append((row, ours))
-            self._send(row, ours, points, cell, earlier[-1] if fate is Fate.ARRIVED else None)
+            self.rows_with_mark.append((row, row_mark))
+            self._send(row, row_mark, points, arrived=earlier[-1] if fate is Fate.ARRIVED else None)
 
-    def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None, cell: GradeCell) -> None:
-        """A grade of ours that may still be in the LMS stays listed as out of date."""
+    def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None) -> None:
+        """List a row for which no mark is sent, with the reason, and note whether the LMS has a grade of ours.
+
+        If an earlier grade of ours may still be in the LMS, nothing new is noted. So it stays listed as out of date.
+        """
         if reason == outgoing_marks.NOTHING:
             self._remarks["export.absent"].append(label)
         else:
             self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
-        never_arrived = fate is Fate.NOT_ARRIVED and cell.value is None
+        never_arrived = fate is Fate.NOT_ARRIVED and self._cells[row_id].value is None
         if fate in LEFT_ALONE:
-            self._left_alone[row_id] = None  # and so it stays, once we have a mark again
-        elif not self._sendings(row_id) or never_arrived:
+            self._left_alone[row_id] = None  # the row is still left alone once we have a mark again
+        elif never_arrived or not self._sendings(row_id):
             self._sent[row_id] = None
 
-    def _send(self, row: SheetRow, ours: RowMark, points: float, cell: GradeCell, arrived: Sending | None) -> None:
-        """Fill in the row, unless the LMS has this very grade. `arrived` is the last sending, if the sheet shows it."""
+    def _send(self, row: SheetRow, row_mark: RowMark, points: float, arrived: Sending | None) -> None:
+        """Note the row's grade as sent, and fill in the row unless the LMS has this grade and feedback already.
+
+        `arrived` is the earlier sending that the sheet shows to be in the LMS, or None if there is none.
+        """
         row_id = row.roster_row.id
-        feedback = files.digest(ours.feedback())[:16] if self.sheet.holds_feedback else ""
+        cell = self._cells[row_id]
         grade = self._grade(points)
-        self._sent[row_id] = SentMark(rounded(points), grade, cell.value, cell.reopening, feedback)
+        feedback_digest = files.digest(row_mark.feedback())[:16] if self.sheet.holds_feedback else ""
+        self._sent[row_id] = SentMark(rounded(points), grade, cell.value, cell.reopening, feedback_digest)
         if arrived:
             sendings = self._sendings(row_id)
-            since = sendings[sendings.index(arrived) :]  # any of these may have been uploaded
-            if all((one.mark.grade, one.mark.feedback) == (grade, feedback) for one in since):
+            # What was sent after the download may have been uploaded since, so the LMS may have any of these.
+            possible = [sending.mark for sending in sendings[sendings.index(arrived) :]]
+            if all(sent.grade == grade and sent.feedback == feedback_digest for sent in possible):
                 return
-        self.filled.append(FilledRow(row, self._written(points), ours.feedback))
-        if self.sheet.caps and points > self._marks.maximum:
-            self._remarks["export.capped"].append(ours.label)
-        if cell.is_filled and not cell.shows(grade):
-            self._remarks["export.replaced"].append(f"{ours.label}: {cell.text} -> {self._written(points)}")
-        if ours.mark == outgoing_marks.ZERO_FOR_NOTHING:
-            self._remarks["export.zero"].append(ours.label)
 
-    def _written(self, points: float) -> str:
-        return numerals.written(self._grade(points), self._out_of.decimal_mark)
+        grade_text = self._grade_text(points)
+        self.filled.append(FilledRow(row, grade_text, row_mark.feedback))
+        if self.sheet.caps and points > self._marks.maximum:
+            self._remarks["export.capped"].append(row_mark.label)
+        if cell.is_filled and not cell.shows(grade):
+            self._remarks["export.replaced"].append(f"{row_mark.label}: {cell.text} -> {grade_text}")
+        if row_mark.mark == outgoing_marks.ZERO_FOR_NOTHING:
+            self._remarks["export.zero"].append(row_mark.label)
 
     def _grade(self, points: float) -> float:
+        """Scale our points to the maximum of the LMS's column, rounded to two decimals."""
         return self._scale.grade(points, self._marks.maximum)
 
+    def _grade_text(self, points: float) -> str:
+        """Return the grade for these points as it is written in the sheet, with the sheet's decimal point or comma."""
+        return numerals.written(self._grade(points), self._out_of.decimal_mark)
+
     def _sendings(self, row_id: str) -> list[Sending]:
-        return self._marks.history.sendings(row_id, self._grades.title)
+        """Return all that earlier exports sent for this row to this column, oldest first."""
+        return self._marks.history.sendings(row_id, self._column.title)
 
 
-def refuse_worksheet_of(name: str, its_rows: Collection[RosterRow], sheet: GradeSheet) -> None:
-    """Raise an error if this is the sheet of the assignment with these rows. Moodle numbers each one's people anew."""
-    theirs = {(row.ids[PARTICIPANT], row.name) for row in its_rows if PARTICIPANT in row.ids}
-    given = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(None)]
-    if sum(participant in theirs for participant in given) > min(len(given), len(theirs)) / 2:
-        raise UserError(f"{sheet.path} is the grade sheet of {name}. Download that of the assignment for these marks.")
+def refuse_worksheet_of(folder: ResultsFolder, sheet: GradeSheet) -> None:
+    """Raise an error if the sheet is Moodle's worksheet for the folder's own assignment.
+
+    The marks of a quiz or of the term must not go there. Moodle gives each student another participant number in each
+    assignment, so the sheet is the folder's if most students have the same number in both. That is counted of the
+    shorter list, since either may hold only one section of the class.
+    """
+    on_the_roster = set(participants_in(folder))
+    in_the_sheet = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(None)]
+    in_both = [participant for participant in in_the_sheet if participant in on_the_roster]
+    if len(in_both) > min(len(in_the_sheet), len(on_the_roster)) / 2:
+        raise UserError(
+            f"{sheet.path} is the grade sheet of {folder.title}. Download that of the assignment for these marks."
+        )
+
+
+def participants_in(folder: ResultsFolder) -> list[tuple[str, str]]:
+    """Return the participant number and the name of everyone on the roster who has such a number."""
+    rows = (enrolment.roster_row for enrolment in folder.class_list.roster.enrolments)
+    return [(row.ids[PARTICIPANT], row.name) for row in rows if PARTICIPANT in row.ids]

@@ -1,4 +1,8 @@
-"""Where each assignment stands, and what comes next."""
+"""Works out where each assignment stands, and what the instructor should do next.
+
+An assignment goes through five stages: it is handed out, taken in, cleared of what needs attention, marked, and handed
+back. `olsgrade status` and the first screen of the instructor's page show a row for each, with a cell for each stage.
+"""
 
 import shlex
 from collections.abc import Iterator
@@ -19,42 +23,47 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 
 class StatusCell(NamedTuple):
+    """What is shown for one stage."""
+
     text: Message
     is_done: bool
 
 
 @dataclass
 class AssignmentStatus:
-    name: str  # of the session
+    """Where one results folder stands. Each number is a count."""
+
+    name: str  # under which the course lists the folder
     session: ResultsSession
     assignment: str
     is_resit: bool = False
     is_handed_out: bool = False
     students: int = 0
     is_interrupted: bool = False  # work was taken in, and not graded
-    attention: int = 0
-    unmarked: int = 0
+    attention: int = 0  # students who need attention
+    unmarked: int = 0  # written answers that await a marker
     unexplained: int = 0  # wrong answers for which we found no cause, and at which nobody has looked
-    without_mark: int = 0  # they handed in nothing, and were neither given 0 nor excused
+    without_mark: int = 0  # students who handed in nothing, and were neither given 0 nor excused
     would_fall: int = 0  # marks that went out and that a regrade would lower, until the instructor decides
     has_old_tests: bool = False  # the hidden tests or olsgrade have changed since the class was graded
-    is_sample: bool = False
+    is_sample: bool = False  # it is the made-up sample class
     is_handed_back: bool = False
-    awaits_download: bool = False  # the page has made the files to hand back
-    is_out_of_date: bool = False  # what was handed back
+    awaits_download: bool = False  # the page has made the files to hand back, and some were not downloaded yet
+    is_out_of_date: bool = False  # students would now receive something else than what was handed back
     problem: str = ""  # why the folder cannot be read
 
     @property
     def next_step(self) -> Message:
-        """Its `more` is the command."""
+        """The message that says what to do next. Its `brief` is the advice, and its `more` is the command for that."""
         return message(
-            self._next_key(),
+            self._next_step_key(),
             assignment=shlex.quote(self.assignment),
             folder=shlex.quote(str(self.session.path)),
             resit=" --resit" if self.is_resit else "",
         )
 
-    def _next_key(self) -> str:
+    def _next_step_key(self) -> str:
+        """Return the key of the message for the first thing that is still to be done."""
         if self.is_interrupted:
             return "next.grade"
         if not self.students:
@@ -67,34 +76,34 @@ class AssignmentStatus:
             return "next.mark"
         if self.without_mark:
             return "next.absent"
-        return "next.done" if self._handed_back().is_done else "next.hand-back"
+        return "next.done" if self._handed_back_cell().is_done else "next.hand-back"
 
     @property
     def cells(self) -> list[StatusCell]:
-        """Handed out, taken in, needs attention, marked and handed back, as far as it has come."""
+        """A cell for each of the five stages. There are fewer while no work is in, or grading is unfinished."""
         handed_out = Message("stage.handed-out" if self.is_handed_out else "stage.not-handed-out")
-        cells = [StatusCell(handed_out, self.is_handed_out)]
+        cells = [StatusCell(handed_out, is_done=self.is_handed_out)]
         if not self.students:
             return cells
         taken_in = message("stage.old-tests" if self.has_old_tests else "stage.taken-in", count=self.students)
         cells.append(StatusCell(taken_in, is_done=not self.has_old_tests))
         if self.is_interrupted:
             return [*cells, StatusCell(Message("stage.grading"), is_done=False)]
-        return [*cells, self._attention(), self._marked(), self._handed_back()]
-
-    def _attention(self) -> StatusCell:
-        counts = {
+        to_attend_to = {
             "stage.attention": self.attention,
             "stage.would-fall": self.would_fall,
             "stage.without-mark": self.without_mark,
         }
-        return _what_is_open(counts, if_nothing="stage.no-attention")
+        to_mark = {"stage.unmarked": self.unmarked, "stage.unexplained": self.unexplained}
+        return [
+            *cells,
+            _cell_of_counts(to_attend_to, key_if_done="stage.no-attention"),
+            _cell_of_counts(to_mark, key_if_done="stage.marked"),
+            self._handed_back_cell(),
+        ]
 
-    def _marked(self) -> StatusCell:
-        counts = {"stage.unmarked": self.unmarked, "stage.unexplained": self.unexplained}
-        return _what_is_open(counts, if_nothing="stage.marked")
-
-    def _handed_back(self) -> StatusCell:
+    def _handed_back_cell(self) -> StatusCell:
+        """Return the last stage's cell. It is done once every mark has gone out, and none has changed since."""
         if not self.is_handed_back:
             key = "stage.not-handed-back"
         elif self.is_out_of_date:
@@ -109,74 +118,83 @@ class AssignmentStatus:
 
 
 def show(course_results: CourseResults) -> Iterator[Message]:
-    for each in stages(course_results):
-        step = each.next_step
-        if each.problem:
-            yield message("list.because", who=each.name, reason=each.problem)
+    """Yield a line for each results folder, with its stages and its next step, or with why it cannot be read."""
+    for status in stages(course_results):
+        if status.problem:
+            yield message("list.because", who=status.name, reason=status.problem)
         else:
-            yield message(
-                "stage.row",
-                name=each.name,
-                cells=[cell.text for cell in each.cells],
-                step=step.brief,
-                command=step.more,
-            )
+            texts = [cell.text for cell in status.cells]
+            step = status.next_step
+            yield message("stage.row", name=status.name, cells=texts, step=step.brief, command=step.more)
 
 
 def stages(course_results: CourseResults) -> list[AssignmentStatus]:
+    """Return the status of each of the course's assignments, and of any other results folders."""
     return [stage(course_results, name, session) for name, session in course_results.sessions.items()]
 
 
 def stage(course_results: CourseResults, name: str, session: ResultsSession) -> AssignmentStatus:
-    found = AssignmentStatus(
-        name, session, assignment=session.assignment_in_name, is_interrupted=bool(uploads.waiting(session))
+    """Return the status of one results folder, which need not exist yet. If it cannot be read, `problem` says why."""
+    status = AssignmentStatus(
+        name,
+        session,
+        assignment=session.assignment_in_name,
+        is_interrupted=bool(uploads.waiting(session)),
+        is_sample=admission.is_sample_class(session.path),
     )
-    found.is_sample = admission.is_sample_class(session.path)
     try:
         if opening.holds_results(session.path):
             with session.reading() as folder:
-                _count(found, folder)
-                found.has_old_tests = _has_old_tests(session.course, folder)
-        found.is_handed_out = (
-            bool(found.students) or found.is_resit or found.assignment in course_results.notes.handed_out
-        )
+                _fill_in(status, folder)
+        if status.students or status.is_resit:
+            status.is_handed_out = True
+        else:
+            status.is_handed_out = status.assignment in course_results.notes.handed_out
     except UserError as error:
-        found.problem = str(error)
-    return found
+        status.problem = str(error)
+    return status
 
 
-def _count(stage: AssignmentStatus, folder: ResultsFolder) -> None:
-    finals, last = folder.finals, folder.exported.files
-    in_doubt = {*(each.student.id for each in finals if each.flags), *folder.class_list.roster.strays}
-    stage.assignment = folder.register.assignment
-    stage.is_resit = folder.is_resit
-    stage.students = len(finals)
-    stage.is_interrupted |= not all(each.has_record for each in finals)
-    stage.attention = len(in_doubt) + len(folder.class_list.roster.in_doubt)
-    stage.unmarked = summary.count_unmarked(finals)
-    stage.unexplained = unexplained.count_unseen(folder)
-    stage.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)
-    stage.would_fall = len(summary.would_fall(folder))
-    stage.awaits_download = bool(downloads.awaited(folder.path))
-    if last:
-        stage.is_handed_back = bool(last.files or folder.exported.scale)
-        stage.is_out_of_date = lms_feedback.is_out_of_date(folder, last)
+def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
+    """Set the fields of `status` that follow from what the folder holds."""
+    finals = folder.finals
+    roster = folder.class_list.roster
+    status.assignment = folder.register.assignment
+    status.is_resit = folder.is_resit
+    status.students = len(finals)
+    if not all(final.has_record for final in finals):
+        status.is_interrupted = True
+    flagged = {final.student.id for final in finals if final.flags}
+    work_in_doubt = flagged.union(roster.strays)  # a stray is work that matches nobody on the roster
+    status.attention = len(work_in_doubt) + len(roster.in_doubt)
+    status.unmarked = summary.count_unmarked(finals)
+    status.unexplained = unexplained.count_unseen(folder)
+    status.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)
+    status.would_fall = len(summary.would_fall(folder))
+    status.awaits_download = bool(downloads.awaited(folder.path))
+
+    if last_export := folder.exported.files:
+        status.is_handed_back = bool(last_export.files or folder.exported.scale)  # a sheet's export sets the scale
+        status.is_out_of_date = lms_feedback.is_out_of_date(folder, last_export)
     elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
-        stage.is_handed_back = True  # by a release that kept no note of it
-        stage.is_out_of_date = bool(history.standing_steps(folder))
+        # The files are from a release that noted neither exports nor steps, so any step came after them.
+        status.is_handed_back = True
+        status.is_out_of_date = bool(history.standing_steps(folder))
+    status.has_old_tests = _has_old_tests(status.session.course, folder)
 
 
 def _has_old_tests(course: Course, folder: ResultsFolder) -> bool:
-    """Tell whether grading the class now would use another grader version."""
-    seed, name = folder.seed(), folder.register.assignment
+    """Tell whether the hidden tests or olsgrade have changed since the class was graded. False if that is unknown."""
+    seed = folder.seed()
+    name = folder.register.assignment
     if seed is None or not folder.grader.version or name not in course.names:
         return False
     return grader_version(course.assignment(name), seed) != folder.grader.version
 
 
-def _what_is_open(counts: dict[str, int], if_nothing: str) -> StatusCell:
-    """Return a cell that names each count above 0. The keys are those of messages."""
+def _cell_of_counts(counts: dict[str, int], key_if_done: str) -> StatusCell:
+    """Return a cell that names each count above 0, or that is done if there is none. The keys are those of messages."""
     still_open = [message(key, count=count) for key, count in counts.items() if count]
     if still_open:
         return StatusCell(message("stage.several", parts=still_open), is_done=False)
-    return StatusCell(Message(if_nothing), is_done=True)
+    return StatusCell(Message(key_if_done), is_done=True)

@@ -1,4 +1,8 @@
-"""Keeps the LMS's sheets for `export` to use again, and compares a fresh one with what was sent."""
+"""Stores the LMS's grade sheets for `export` to use again, and compares a fresh sheet with what was sent before.
+
+A `StoredSheet` is the note about one such file. Its `copy` is the name of our copy, which follows from the content,
+`via` is the name that the file had, and `saved` is taken for the time of its download.
+"""
 
 import datetime
 from collections import defaultdict
@@ -11,22 +15,26 @@ from olsgrade.results.decisions.base import now
 from olsgrade.results.decisions.on_exports import StoredSheet
 from olsgrade.results.lms.sheet import GradeCell, SheetRow
 from olsgrade.results.marks.export_history import ExportHistory, Fate, fate_of
-from olsgrade.results.storage import folder as folders
-from olsgrade.results.storage.folder import ResultsFolder
+from olsgrade.results.storage.folder import ResultsFolder, copy_name, store_copy
 from olsgrade.teaching.reports.grades_csv import number
 
 
-def described(path: Path, column: str | None, maximum: float | None) -> StoredSheet:
-    """Describe a sheet that was given, without storing it."""
-    saved = min(datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC), now())
-    copy = folders.copy_name(path.name, path.read_bytes())
-    return StoredSheet(copy=copy, saved=saved, column=column, maximum=maximum, via=path.name)
+def describe(path: Path, column: str | None, maximum: float | None) -> StoredSheet:
+    """Return the note about a sheet's file, with the instructor's column and maximum. Nothing is stored."""
+    modified = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
+    copy = copy_name(path.name, path.read_bytes())
+    return StoredSheet(copy=copy, saved=min(modified, now()), column=column, maximum=maximum, via=path.name)
 
 
 def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float | None) -> StoredSheet:
-    """Keep a sheet for later exports. What the instructor said of the one before still holds, if it is the same."""
-    folders.store_copy(folder.parts, path.name, path.read_bytes())
-    new, last = described(path, column, maximum), next(iter(all_stored(folder)), None)
+    """Store a sheet for later exports, and return the note about it.
+
+    If the sheet has the same content as the last one, the column and maximum that were given then still hold, unless
+    new ones are given. If nothing at all differs, no new note is made.
+    """
+    store_copy(folder.parts, path.name, path.read_bytes())
+    new = describe(path, column, maximum)
+    last = next(iter(all_stored(folder)), None)
     if last and last.copy == new.copy:
         new = replace(new, column=column or last.column, maximum=maximum or last.maximum)
         if (last.via, last.saved, last.column, last.maximum) == (new.via, new.saved, new.column, new.maximum):
@@ -36,25 +44,29 @@ def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float 
 
 
 def all_stored(folder: ResultsFolder) -> list[StoredSheet]:
-    """The last one first."""
-    return [each for each in reversed(folder.decisions) if isinstance(each, StoredSheet)]
+    """Return the notes about all the folder's stored sheets, newest first."""
+    return [decision for decision in reversed(folder.decisions) if isinstance(decision, StoredSheet)]
 
 
-def fates(
-    history: ExportHistory, file: StoredSheet, column: str, rows: list[SheetRow], cells: dict[str, GradeCell]
+def report_fates(
+    history: ExportHistory, stored: StoredSheet, column: str, rows: list[SheetRow], cells: dict[str, GradeCell]
 ) -> list[Message]:
-    """Say what this sheet shows of the grades that were sent before it."""
-    by_fate: dict[Fate, list[Message]] = defaultdict(list)
+    """Return messages that say what this sheet shows of the grades that were sent before its download.
+
+    The grades that arrived are counted. Those that did not arrive, were changed in the LMS or were reopened there are
+    listed. `cells` has what the sheet holds in the column, by the row's id.
+    """
+    lines_by_fate: dict[Fate, list[Message]] = defaultdict(list)
     for _, roster_row in rows:
-        if sendings := history.shown_by(file, roster_row.id, column):
-            cell, sent = cells[roster_row.id], number(sendings[-1].mark.grade)
-            by_fate[fate_of(sendings, cell)].append(
-                message("export.sent", who=roster_row.label, sent=sent, there=cell.text or "nothing")
-            )
-    arrived = len(by_fate[Fate.ARRIVED])
+        if sendings := history.shown_by(stored, roster_row.id, column):
+            cell = cells[roster_row.id]
+            last_sent = number(sendings[-1].mark.grade)
+            line = message("export.sent", who=roster_row.label, sent=last_sent, there=cell.text or "nothing")
+            lines_by_fate[fate_of(sendings, cell)].append(line)
+    arrived = len(lines_by_fate[Fate.ARRIVED])
     return [
         *([message("export.arrived", count=arrived)] if arrived else []),
-        *listing("export.not-arrived", by_fate[Fate.NOT_ARRIVED]),
-        *listing("export.changed-there", by_fate[Fate.CHANGED]),
-        *listing("export.reopened", by_fate[Fate.REOPENED]),
+        *listing("export.not-arrived", lines_by_fate[Fate.NOT_ARRIVED]),
+        *listing("export.changed-there", lines_by_fate[Fate.CHANGED]),
+        *listing("export.reopened", lines_by_fate[Fate.REOPENED]),
     ]

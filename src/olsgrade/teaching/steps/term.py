@@ -1,4 +1,9 @@
-"""Writes the term's table, and takes the term's mark to the LMS."""
+"""Writes the term's table, and exports the term's mark to a grade sheet of the LMS. The rules are in `docs/term.md`.
+
+This module chooses the results folders that count, and checks the settings. `reports/term_table.py` works out the
+marks. An assignment's own folder is the one under `results/` that is named after it, or after its resit. A resit is an
+assignment's second exam period.
+"""
 
 import contextlib
 import math
@@ -21,6 +26,7 @@ from olsgrade.results.people.id_lookup import IdLookup
 from olsgrade.results.storage import opening
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import term_table
+from olsgrade.teaching.reports.term_entries import TermEntry
 from olsgrade.teaching.reports.term_table import Term, TermRow
 from olsgrade.teaching.steps import own_output, sheet_filler, stored_sheets
 from olsgrade.teaching.steps.course_results import CourseResults
@@ -33,17 +39,17 @@ TITLE_WORDS = {"term", "mark", "grade", "final", "resit"}  # all that the title 
 
 @dataclass(frozen=True)
 class TermOptions:
-    """What the instructor typed. Whatever is left out stays as it is stored."""
+    """The settings that the instructor typed. Whatever is left out stays as it is stored."""
 
     weights: Sequence[str] = ()  # each like `closed-form=2`
-    drop_lowest: int | None = None
-    out_of: float | None = None
-    is_last_counted: bool | None = None
-    count: Sequence[str] = ()  # the names of folders that are not an assignment's own, and that are to count
-    leave_out: Sequence[str] = ()
+    drop_lowest: int | None = None  # how many assignments are dropped for each student
+    out_of: float | None = None  # the scale of the term's mark
+    is_last_counted: bool | None = None  # after a resit, the last mark counts in place of the higher one
+    count: Sequence[str] = ()  # the names of folders that are to count, though they are not an assignment's own
+    leave_out: Sequence[str] = ()  # the names of folders that are not to count
 
     def over(self, stored: TermSettings) -> TermSettings:
-        """Return the stored settings with these in their place."""
+        """Return the stored settings, with each one that was typed in the place of the stored one."""
         if self.out_of is not None and not 0 < self.out_of < math.inf:
             raise UserError("The scale of the mark (--out-of) must be a number above 0.")
         return replace(
@@ -56,12 +62,15 @@ class TermOptions:
         )
 
     def typed_weights(self) -> dict[str, float]:
+        """Return the typed weights by assignment. A percent sign is ignored, so `hw1=20%` gives `{"hw1": 20}`."""
         weights: dict[str, float] = {}
-        for name, _, text in (pair.rpartition("=") for pair in self.weights):
+        for pair in self.weights:
+            name, _, text = pair.rpartition("=")
             weight = numerals.read(text.removesuffix("%"), ".")
             if not name or weight is None:
                 raise UserError(f"The weight {text!r} of {name!r} cannot be read. Give a number (--weight hw1=2).")
-            if weights.setdefault(name.strip(), weight.value) != weight.value:
+            first_weight = weights.setdefault(name.strip(), weight.value)
+            if first_weight != weight.value:
                 raise UserError(f"{name} is given two weights. Keep one.")
         return weights
 
@@ -72,58 +81,25 @@ class TermExport:
 
     sheet: Path
     choices: ExportOptions
-    is_of_resit: bool = False  # it takes the mark after the second period, of those who resat
+    is_of_resit: bool = False  # the sheet takes the mark after the resits, and only for those who resat
 
     @property
     def name(self) -> str:
-        """The name by which the column is found."""
+        """The name by which the sheet's column is found."""
         return "term-resit" if self.is_of_resit else "term"
 
     def target(self, folder: Path) -> Path:
+        """Return the path that the filled sheet gets in this folder, such as `term-grades.csv` for `grades.csv`."""
         return folder / f"{self.name}-{self.sheet.name}"
 
 
 @dataclass(frozen=True)
 class TermFolders:
+    """The results folders, by whether they count for the term."""
+
     counted: list[ResultsFolder]
-    left_out: list[str]
-    undecided: list[str]  # they do not count until the instructor says so
-
-
-def folders_of(
-    course_results: CourseResults, settings: TermSettings, reading: contextlib.ExitStack, named: Sequence[Path] = ()
-) -> TermFolders:
-    """Open the folders that are named, or else all under `results/`, and sort them by whether they count.
-
-    An assignment's own folder and its resit count, as does one that lies elsewhere. Any other under `results/` may be
-    last year's, and is asked about. Only where none of the named folders is an assignment's own is naming it enough.
-    """
-    results = course_results.course.results.resolve()
-    sessions = dict.fromkeys(map(course_results.session_at, named)) or course_results.term_sessions
-    folders = [reading.enter_context(session.reading()) for session in sessions]
-    own = [folder for folder in folders if folder.path == results / folder.title and not _is_left_over(folder, folders)]
-    sorted_out = TermFolders([], [], [])
-    for folder in folders:
-        name = folder.path.name
-        if folder.path.parent != results or settings.folders.get(name):
-            sorted_out.counted.append(folder)
-        elif name in settings.folders:
-            sorted_out.left_out.append(name)
-        elif folder in own or (named and not own):
-            sorted_out.counted.append(folder)
-        else:
-            sorted_out.undecided.append(name)
-    return sorted_out
-
-
-def _is_left_over(folder: ResultsFolder, folders: list[ResultsFolder]) -> bool:
-    """Tell whether this is a resit that came in before any work in the assignment's own folder, as last year's did."""
-    first_period = folder.path.with_name(folder.register.assignment)
-    if not folder.is_resit or not folder.submissions:
-        return False
-    began = min(work.arrived for work in folder.submissions.values())
-    earlier_work = (work for other in folders if other.path == first_period for work in other.submissions.values())
-    return not any(work.arrived <= began for work in earlier_work)
+    left_out: list[str]  # the names of those that the instructor chose to leave out
+    undecided: list[str]  # the names of those that do not count until the instructor says so
 
 
 def write(
@@ -133,8 +109,12 @@ def write(
     typed: TermOptions,
     export: TermExport | None = None,
 ) -> list[Message]:
-    """Write the table with the stored settings, and what was typed in their place. Nothing of that is stored."""
-    _check_out(out)
+    """Write the term's table to `out`, fill in any grade sheet, and return what to tell the instructor.
+
+    `named` has the results folders that the instructor named. If it is empty, those under `results/` are used. The
+    typed options replace the stored settings for this run only.
+    """
+    _check_out_path(out)
     stored = course_results.notes.term_settings
     settings = typed.over(stored)
     with contextlib.ExitStack() as reading:
@@ -149,7 +129,7 @@ def write(
             )
         settings.check(term.assignments)
         rows = term.rows(settings)
-        about_export = _export(course_results, folders, rows, settings, export, out) if export else []
+        about_export = _export(course_results, term, rows, settings, export, out) if export else []
     files.write(out, term.as_csv(rows))
     return [
         *term.summary(settings),
@@ -160,18 +140,68 @@ def write(
     ]
 
 
-def _check_out(out: Path) -> None:
-    if out.is_dir() or (opening.holds_results(out.parent) and out.name in opening.OURS):
+def folders_of(
+    course_results: CourseResults, settings: TermSettings, reading: contextlib.ExitStack, named: Sequence[Path] = ()
+) -> TermFolders:
+    """Open the named folders, or else all under `results/`, and sort them by whether they count for the term.
+
+    A folder outside `results/` always counts. For one under `results/`, the instructor's stored choice decides. Without
+    a choice, an assignment's own folder counts, and any other is asked about, since it may be last year's. Naming such
+    a folder makes it count only if none of the named folders is an assignment's own.
+
+    The folders stay open until `reading` is closed.
+    """
+    results = course_results.course.results.resolve()
+    named_sessions = dict.fromkeys(map(course_results.session_at, named))  # each folder only once
+    sessions = named_sessions or course_results.term_sessions
+    folders = [reading.enter_context(session.reading()) for session in sessions]
+    with_own_name = [folder for folder in folders if folder.path == results / folder.title]
+    own_folders = [folder for folder in with_own_name if not _is_last_years_resit(folder, folders)]
+    is_naming_enough = named and not own_folders
+
+    term_folders = TermFolders([], [], [])
+    for folder in folders:
+        name = folder.path.name
+        chosen_to_count = settings.folders.get(name)  # None if the instructor has not chosen
+        if folder.path.parent != results or chosen_to_count:
+            term_folders.counted.append(folder)
+        elif chosen_to_count is False:
+            term_folders.left_out.append(name)
+        elif folder in own_folders or is_naming_enough:
+            term_folders.counted.append(folder)
+        else:
+            term_folders.undecided.append(name)
+    return term_folders
+
+
+def _is_last_years_resit(folder: ResultsFolder, all_folders: list[ResultsFolder]) -> bool:
+    """Tell whether this is a resit whose work began to come in before any work of the first exam period."""
+    if not folder.is_resit or not folder.submissions:
+        return False
+    resit_began = min(submission.arrived for submission in folder.submissions.values())
+    first_period_path = folder.path.with_name(folder.register.assignment)
+    for first_period in all_folders:
+        if first_period.path == first_period_path:
+            return all(submission.arrived > resit_began for submission in first_period.submissions.values())
+    return True
+
+
+def _check_out_path(out: Path) -> None:
+    """Raise an error if writing the table to this path would replace anything but an earlier table of the term."""
+    is_part_of_results = opening.holds_results(out.parent) and out.name in opening.OURS
+    if out.is_dir() or is_part_of_results:
         raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
-    if out.is_file() and out.stat().st_size and not term_table.HEADER.match(out.read_bytes()):
+    has_content = out.is_file() and out.stat().st_size > 0
+    if has_content and not term_table.HEADER.match(out.read_bytes()):
         raise UserError(f"{out} exists, and is not a term's table as we wrote it. Choose another --out.")
 
 
 def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) -> None:
-    """Raise an error if no folder counts, or if it is not clear whether one that was named does."""
+    """Raise an error if `--count` names no folder, if a named folder is undecided, or if no folder counts."""
     counted = [folder.path.name for folder in folders.counted]
-    if unknown := [name for name in typed.count if name not in counted]:
-        raise UserError(f"There is no folder {unknown[0]!r} to count. Check its name.")
+    for name in typed.count:
+        if name not in counted:
+            raise UserError(f"There is no folder {name!r} to count. Check its name.")
     if folders.undecided and (are_named or not counted):
         name = folders.undecided[0]
         raise UserError(f"Does {name} belong to this term? Say so (--count {name}), or name the folders that do.")
@@ -183,68 +213,97 @@ def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) ->
 
 
 def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
-    """Raise an error if a weight is for no assignment, or if the stored weights that still hold lack a new one."""
-    given = typed.typed_weights()
-    if unknown := [name for name in given if name not in term.assignments]:
-        raise UserError(f"There is no assignment {unknown[0]!r} here. Choose from: {', '.join(term.assignments)}.")
-    still_holding = TermSettings({name: weight for name, weight in stored.weights.items() if name not in given})
-    if new := still_holding.without_weight([name for name in term.assignments if name not in given]):
-        raise UserError(f"{new[0]} has no weight yet, and the others have theirs. Give it one (--weight {new[0]}=W).")
+    """Raise an error if a typed weight is for no assignment, or if an assignment needs a weight and has none.
 
-
-def _check_title(sheet: GradeSheet, name: str) -> None:
-    """Ask for the column, if the one that has the term in its title may be a "Term paper" or a "Mid-term"."""
-    words = set(re.findall(r"\w+", sheet.named(name, None).title.casefold()))
-    if "term" in words and not words <= TITLE_WORDS:
-        headings = [sheet.table.header[column.place] for column in sheet.columns()]
-        raise ChoiceError(f"Which column of {sheet.path} takes the term's mark?", "column", headings)
+    A new assignment needs one once any stored weight is not 1. A stored weight that was typed over does not count.
+    """
+    typed_weights = typed.typed_weights()
+    for name in typed_weights:
+        if name not in term.assignments:
+            raise UserError(f"There is no assignment {name!r} here. Choose from: {', '.join(term.assignments)}.")
+    remaining_weights = {name: weight for name, weight in stored.weights.items() if name not in typed_weights}
+    not_typed = [name for name in term.assignments if name not in typed_weights]
+    if without_weight := TermSettings(remaining_weights).without_weight(not_typed):
+        name = without_weight[0]
+        raise UserError(f"{name} has no weight yet, and the others have theirs. Give it one (--weight {name}=W).")
 
 
 def _export(
     course_results: CourseResults,
-    folders: TermFolders,
+    term: Term,
     rows: list[TermRow],
     settings: TermSettings,
     export: TermExport,
     out: Path,
 ) -> list[Message]:
-    """Fill in the sheet, and write it beside the table."""
-    earlier = course_results.notes.term_exports
-    own_output.refuse_sheet(export.sheet, earlier)
+    """Fill in the grade sheet with the term's marks, and write it beside the table at `out`.
+
+    The export is noted for the course, so that the next one can tell what has changed in the LMS.
+    """
+    earlier_exports = course_results.notes.term_exports
+    own_output.refuse_sheet(export.sheet, earlier_exports)
+    sheet = _read_sheet(export, term)
+    if export.is_of_resit:
+        term_marks = {row.person: row.mark_resit for row in rows if row.has_resat}
+    else:
+        term_marks = {row.person: row.mark for row in rows}
+    lookup: IdLookup[TermEntry] = IdLookup()
+    for person in term_marks:
+        lookup.add(person, person.ids)
+
+    def mark_for_row(roster_row: RosterRow) -> RowMark | None:
+        """Return the term's mark for one row of the sheet, or None if the row is of nobody in `term_marks`."""
+        person = _person_in(roster_row, lookup)
+        if person is None:
+            return None
+        mark = term_marks[person]
+        return RowMark(person.label, NO_MARK if mark is None else OutgoingMark(mark, is_earned=True))
+
+    history = ExportHistory(earlier_exports, export.name)
+    marks = MarksToSend(export.name, settings.out_of, mark_for_row, history, subject=export.name)
+    stored = stored_sheets.describe(export.sheet, export.choices.column, export.choices.maximum)
+    filler = SheetFiller(sheet, stored, marks)
+    in_the_sheet = {_person_in(row.roster_row, lookup) for row in filler.rows}
+    if in_the_sheet.isdisjoint(term_marks):
+        raise UserError(f"No student in {export.sheet} has this mark. Check the sheet, and that it has their ids.")
+
+    target = export.target(out.parent)
+    if target.exists() and own_output.sheet_digest(target) not in own_output.filled_sheet_digests(earlier_exports):
+        raise UserError(f"{target} exists, and is not a sheet that we filled in. Move it away.")
+    steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
+    digests = (own_output.sheet_digest(target),) if filler.filled else ()
+    course_results.note_term_export([filler.decision(), ExportFiles(marks="", files=[], steps=[], sheets=digests)])
+    not_in_the_sheet = (person.label for person in term_marks if person not in in_the_sheet)
+    return [*filler.report(), *listing("term.not-in-sheet", not_in_the_sheet), *steps]
+
+
+def _read_sheet(export: TermExport, term: Term) -> GradeSheet:
+    """Read the grade sheet for the term's mark. Raise an error if it is no grade sheet, or that of an assignment."""
     sheet = registry.read_sheet(export.sheet, ())
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{export.sheet} is a list of students, and no LMS's grade sheet.")
     if not export.choices.column:
-        _check_title(sheet, export.name)
-    for folder in folders.counted:
-        roster_rows = [enrolment.roster_row for enrolment in folder.class_list.roster.enrolments]
-        sheet_filler.refuse_worksheet_of(folder.title, roster_rows, sheet)
-    lookup: IdLookup[int] = IdLookup()
-    to_send = [row for row in rows if row.has_resat or not export.is_of_resit]
-    for place, row in enumerate(to_send):
-        lookup.add(place, row.person.ids)
-    in_the_sheet = set()
+        _check_column_title(sheet, export.name)
+    for folder in term.folders:
+        sheet_filler.refuse_worksheet_of(folder, sheet)
+    return sheet
 
-    def for_row(roster_row: RosterRow) -> RowMark | None:
-        places = lookup.with_ids({kind: value for kind, value in roster_row.ids.items() if kind != PARTICIPANT})
-        if len(places) != 1:
-            return None
-        in_the_sheet.add(places[0])
-        row = to_send[places[0]]
-        mark = row.mark_resit if export.is_of_resit else row.mark
-        return RowMark(row.person.label, NO_MARK if mark is None else OutgoingMark(mark, is_earned=True))
 
-    marks = MarksToSend(export.name, settings.out_of, for_row, ExportHistory(earlier, export.name), export.name)
-    file = stored_sheets.described(export.sheet, export.choices.column, export.choices.maximum)
-    filler = SheetFiller(sheet, file, marks)
-    if not in_the_sheet:
-        raise UserError(f"No student in {export.sheet} has this mark. Check the sheet, and that it has their ids.")
-    target = export.target(out.parent)
-    written = {digest for note in earlier if isinstance(note, ExportFiles) for digest in note.sheets}
-    if target.exists() and own_output.sheet_digest(target) not in written:
-        raise UserError(f"{target} exists, and is not a sheet that we filled in. Move it away.")
-    steps = filler.write(target, folders.counted[0].class_list.deadline.known_zone)
-    sheets = (own_output.sheet_digest(target),) if filler.filled else ()
-    course_results.note_term_export([filler.decision(), ExportFiles(marks="", files=[], steps=[], sheets=sheets)])
-    missing = (row.person.label for place, row in enumerate(to_send) if place not in in_the_sheet)
-    return [*filler.report(), *listing("term.not-in-sheet", missing), *steps]
+def _check_column_title(sheet: GradeSheet, name: str) -> None:
+    """Ask which column to use if the one found by this name may be for something else, as "Term paper" is."""
+    title = sheet.named(name, None).title
+    words = set(re.findall(r"\w+", title.casefold()))
+    other_words = words - TITLE_WORDS
+    if "term" in words and other_words:
+        headings = [sheet.table.header[column.place] for column in sheet.columns()]
+        raise ChoiceError(f"Which column of {sheet.path} takes the term's mark?", "column", headings)
+
+
+def _person_in(roster_row: RosterRow, lookup: IdLookup[TermEntry]) -> TermEntry | None:
+    """Return the person whom a row of the sheet is about, or None if its ids fit nobody or several people.
+
+    Moodle's participant number is not used, since it is another one in each assignment.
+    """
+    lasting_ids = {kind: value for kind, value in roster_row.ids.items() if kind != PARTICIPANT}
+    people = lookup.with_ids(lasting_ids)
+    return people[0] if len(people) == 1 else None

@@ -1,4 +1,8 @@
-"""Files that were dropped on the page. They wait in the results folder until they are graded, so a stop loses none."""
+"""Keeps the files that were dropped on the instructor's page until they are graded, so that a stop loses none.
+
+An upload is a folder such as `uploads/upload-1a2b3c4d/` in the results folder. It is complete once its note,
+`upload-1a2b3c4d.json`, lies beside it. Each has its own folder, so a name that comes back replaces nobody's work.
+"""
 
 import secrets
 import shutil
@@ -15,78 +19,90 @@ from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
 
 
-class Dropped(files.Stored, frozen=True, kw_only=True):
-    """It is written beside a folder of files once they are all there."""
+class UploadNote(files.Stored, frozen=True, kw_only=True):
+    """The note that is written beside an upload's folder once all its files are there."""
 
-    student: str | None  # if the instructor said whose they are
+    student: str | None  # whose files they are, if the instructor said so
 
 
 def keep(session: ResultsSession, save: Callable[[Path], object], student: str | None) -> None:
-    """`save` puts the files in a folder. Each upload has its own, so a name that comes back replaces nobody's work."""
+    """Make a new upload. `save` is called with its folder, and must put the files there. If it fails, nothing stays."""
     session.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    place = session.path / "uploads" / f"upload-{secrets.token_hex(4)}"
-    place.mkdir(parents=True)
+    upload = session.path / "uploads" / f"upload-{secrets.token_hex(4)}"
+    upload.mkdir(parents=True)
     try:
-        save(place)
+        save(upload)
     except BaseException:
-        shutil.rmtree(place)
+        shutil.rmtree(upload)
         raise
-    files.save(place.with_suffix(".json"), Dropped(student=student))
+    files.save(upload.with_suffix(".json"), UploadNote(student=student))
 
 
 def keep_part(session: ResultsSession, who: str, copies: Collection[str]) -> None:
-    """Some of the files of the version that counts, as a new version."""
+    """Make a new upload from some of the files of a student's version that counts, so that it becomes a new version.
+
+    This is how the instructor picks one of several notebooks. `copies` names our stored copies of the files to keep.
+    """
     with session.reading() as folder:
         student = folder.class_list.student(who)
-        chosen = [each for each in student.current.files if each.copy in copies]
-        contents = {Path(each.name).name: folder.read_copy(each.copy) for each in chosen}
-    if not any(".ipynb" in name.lower() for name in contents):
+        chosen = [file for file in student.current.files if file.copy in copies]
+        contents_by_name = {Path(file.name).name: folder.read_copy(file.copy) for file in chosen}
+    if not any(".ipynb" in name.lower() for name in contents_by_name):
         raise UserError("Tick the notebook that counts.")
-    if len(contents) < len({each.copy for each in chosen}):
+    distinct_copies = {file.copy for file in chosen}
+    if len(contents_by_name) < len(distinct_copies):
         raise UserError("Two of those files have the same name. Tick one of them.")
 
-    def save(place: Path) -> None:
-        for name, data in contents.items():
-            files.write(place / name, data)
+    def save(upload: Path) -> None:
+        for name, contents in contents_by_name.items():
+            files.write(upload / name, contents)
 
     keep(session, save, student.id)
 
 
 def waiting(session: ResultsSession) -> list[Path]:
-    """The oldest first."""
-    notes = sorted(session.path.glob("uploads/upload-*.json"), key=lambda each: each.stat().st_mtime_ns)
-    return [each.with_suffix("") for each in notes]
+    """Return the folders of the complete uploads that have not been graded yet, oldest first."""
+    notes = sorted(session.path.glob("uploads/upload-*.json"), key=lambda note: note.stat().st_mtime_ns)
+    return [note.with_suffix("") for note in notes]
 
 
 def grade_all(session: ResultsSession, assignment: Assignment, run: GradingOptions) -> list[Message]:
-    """Takes in what waits, and grades whatever needs it."""
+    """Take in and grade all waiting uploads, as one step. If there are none, regrade whatever needs it."""
     if not waiting(session):
         return grade.grade(session, assignment, [], run)
     with session.changing(assignment):
-        return [each for place in waiting(session) for each in _take(session, assignment, place, run)]
+        return [line for upload in waiting(session) for line in _grade_upload(session, assignment, upload, run)]
 
 
-def _take(session: ResultsSession, assignment: Assignment, place: Path, run: GradingOptions) -> list[Message]:
-    """An upload that is refused goes too. The instructor has its originals, and is told why."""
-    student, paths = files.load(place.with_suffix(".json"), Dropped).student, sorted(place.iterdir())
+def _grade_upload(session: ResultsSession, assignment: Assignment, upload: Path, run: GradingOptions) -> list[Message]:
+    """Take in and grade one upload, and then remove it.
+
+    An upload that is refused is removed too. The instructor has its originals, and the error says why it was refused.
+    """
+    student = files.load(upload.with_suffix(".json"), UploadNote).student
+    paths = sorted(upload.iterdir())
     try:
         if not student:
-            _refuse_the_nameless(assignment, place, [each for each in paths if not grade.is_sheet(each)])
-        said = grade.grade(session, assignment, paths, run, student)
+            _refuse_nameless_notebook(assignment, upload, [path for path in paths if not grade.is_sheet(path)])
+        about_grading = grade.grade(session, assignment, paths, run, student)
     except UserError as error:
-        _remove(place)
-        raise UserError(str(error).replace(f"{place}/", "")) from error
-    _remove(place)
-    return said
+        _remove(upload)
+        without_our_folder = str(error).replace(f"{upload}/", "")
+        raise UserError(without_our_folder) from error
+    _remove(upload)
+    return about_grading
 
 
-def _remove(place: Path) -> None:
-    place.with_suffix(".json").unlink()
-    shutil.rmtree(place)
+def _remove(upload: Path) -> None:
+    upload.with_suffix(".json").unlink()
+    shutil.rmtree(upload)
 
 
-def _refuse_the_nameless(assignment: Assignment, place: Path, paths: list[Path]) -> None:
-    """A notebook that is named after the work would take the name of its folder, which we made up."""
+def _refuse_nameless_notebook(assignment: Assignment, upload: Path, paths: list[Path]) -> None:
+    """Raise an error if nothing says whose a notebook is.
+
+    A notebook such as `hw.ipynb` takes the name of its folder as the student's id, and here we made that name up.
+    """
     with grouping.collect(assignment.name, paths) as intake:
-        if any(each.origin.student == place.name for each in intake.incoming_submissions):
+        if any(submission.origin.student == upload.name for submission in intake.incoming_submissions):
             raise UserError(f"Nothing says whose {paths[0].name} is. Give it again, with the student's id.")
