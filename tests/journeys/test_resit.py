@@ -21,6 +21,8 @@ from downloads import (
 )
 from helpers import WRITTEN, columns, confined, mark_by_hand, olsgrade, parts, save, short, snapshot, zipped
 
+from olsgrade.results.storage import opening
+
 pytestmark = [confined, pytest.mark.usefixtures("here")]
 FIRST, RESIT = "results/closed-form", "results/closed-form-resit"
 IN_AUGUST = datetime.datetime(2027, 8, 9, 12, 5)
@@ -104,6 +106,33 @@ def test_the_term_mark_of_each_period_goes_to_its_own_column():
     olsgrade("term", "--export", sheet, "--resit")
     assert first.grades("term-sheet.csv") == {"s001": "0.00", "s002": "3.00"}
     assert second.grades("term-resit-sheet.csv") == {"s001": "3.00"}
+
+
+def handed_back(results):
+    """Return the ids of the students whose marks in this folder count as handed back."""
+    with opening.reading(Path(results)) as folder:
+        return {folder.class_list.owners[submission] for submission in folder.handed_back.points}
+
+
+def test_the_terms_export_hands_back_only_the_marks_behind_what_it_sends():
+    """s001 resits, s003 awaits marking and so has no mark for the term, and singularity has no weight."""
+    weightless = "results/singularity"
+    grade({"s001.ipynb": work(), "s002.ipynb": work(), "s003.ipynb": short()}, out=FIRST)
+    grade({"s001.ipynb": work("singularity")}, "singularity", weightless)
+    resit({"s001.ipynb": work()})
+    people = [Person(number) for number in (1, 2, 3)]
+    options = ("term", "--weight", "singularity=0", "--export")
+    first_sheet = save("first.csv", Canvas(1, "Term", 32).sheet(people))
+
+    with opening.locked(Path(FIRST)):
+        assert "Another olsgrade" in olsgrade(*options, first_sheet, code=1)
+    assert not Path("term-first.csv").exists()
+    assert handed_back(FIRST) == set()
+
+    olsgrade(*options, first_sheet)
+    assert (handed_back(FIRST), handed_back(RESIT), handed_back(weightless)) == ({"s001", "s002"}, set(), set())
+    olsgrade(*options, save("second.csv", Canvas(2, "Term resit", 32).sheet(people)), "--resit")
+    assert (handed_back(RESIT), handed_back(weightless)) == ({"s001"}, set())
 
 
 def test_last_years_resit_is_asked_about():

@@ -154,6 +154,17 @@ def test_a_mark_that_went_out_falls_only_when_the_instructor_says_so(course, war
     assert "would lower no mark" in olsgrade("resolve", OUT, "--lower", code=1)
 
 
+def test_a_mark_that_went_out_in_the_terms_mark_does_not_fall(course, warm):
+    """The sheet lacks s002, so only the mark of s001 goes out."""
+    results = Path("results/closed-form")
+    grade({"s001.ipynb": averaged(), "s002.ipynb": averaged()}, out=results)
+    olsgrade("term", "--export", save("sheet.csv", Canvas(1, "Term", 32).sheet([Person(1)])))
+    edit("autograder/closed-form/catalogue/gram.py", r"keeps=0.5\)\ndef averaged", "keeps=0.25)\ndef averaged")
+    said = olsgrade("grade", "closed-form")
+    assert columns(results, "final") == {"s001": ("1.5",), "s002": ("0.75",)}
+    assert len(said.items("closing.would-fall")) == 1
+
+
 def test_a_share_that_is_set_after_the_export_lowers_the_mark_at_once(here):
     grade({"s1.ipynb": averaged()})
     olsgrade("export", OUT)

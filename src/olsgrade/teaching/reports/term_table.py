@@ -15,6 +15,7 @@ from olsgrade.common.rounding import rounded
 from olsgrade.common.tables import as_text
 from olsgrade.results.decisions.on_quizzes import PageOwner
 from olsgrade.results.decisions.on_roster import PLAIN
+from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.marks.outgoing_marks import NOTHING, OutgoingMark
 from olsgrade.results.marks.term_mark import TermSettings
 from olsgrade.results.people import ids
@@ -71,6 +72,21 @@ class Term:
 
     def rows(self, settings: TermSettings) -> list[TermRow]:
         return [self._row(person, settings) for person in self.people]
+
+    def finals_behind_mark(self, person: TermEntry, settings: TermSettings, after_resits: bool) -> list[FinalMark]:
+        """Return the final marks on homework from which the person's mark for the term is worked out.
+
+        An assignment with the weight 0 is not among them, but one that is dropped is. A resit is among them only for
+        the mark after the resits.
+        """
+        finals = []
+        for column, mark in self._marks_of(person).items():
+            if column in self.resits and not after_resits:
+                continue
+            assignment = self.resits.get(column, column)
+            if mark.final and mark.points is not None and settings.weight(assignment) > 0:
+                finals.append(mark.final)
+        return finals
 
     def as_csv(self, rows: list[TermRow]) -> bytes:
         """Return the table as a CSV file. A kind of id gets a column only if some student has such an id."""

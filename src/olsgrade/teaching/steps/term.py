@@ -20,6 +20,7 @@ from olsgrade.results.decisions.on_roster import PARTICIPANT, RosterRow
 from olsgrade.results.lms import numerals, registry
 from olsgrade.results.lms.sheet import GradeSheet
 from olsgrade.results.marks.export_history import ExportHistory
+from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.marks.outgoing_marks import OutgoingMark
 from olsgrade.results.marks.term_mark import TermSettings
 from olsgrade.results.people.id_lookup import IdLookup
@@ -28,7 +29,7 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import term_table
 from olsgrade.teaching.reports.term_entries import TermEntry
 from olsgrade.teaching.reports.term_table import Term, TermRow
-from olsgrade.teaching.steps import own_output, sheet_filler, stored_sheets
+from olsgrade.teaching.steps import own_output, regrade, sheet_filler, stored_sheets
 from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.export import ExportOptions
 from olsgrade.teaching.steps.sheet_filler import MarksToSend, RowMark, SheetFiller
@@ -238,7 +239,8 @@ def _export(
 ) -> list[Message]:
     """Fill in the grade sheet with the term's marks, and write it beside the table at `out`.
 
-    The export is noted for the course, so that the next one can tell what has changed in the LMS.
+    The export is noted for the course, so that the next one can tell what has changed in the LMS. The marks behind
+    those in the sheet count as handed back from now on.
     """
     earlier_exports = course_results.notes.term_exports
     own_output.refuse_sheet(export.sheet, earlier_exports)
@@ -270,11 +272,34 @@ def _export(
     target = export.target(out.parent)
     if target.exists() and own_output.sheet_digest(target) not in own_output.filled_sheet_digests(earlier_exports):
         raise UserError(f"{target} exists, and is not a sheet that we filled in. Move it away.")
+
+    # This comes first, so that no sheet is written if a results folder is in use and cannot take the note.
+    finals: set[FinalMark] = set()
+    for row, _ in filler.rows_with_mark:
+        if person_sent := _person_in(row.roster_row, lookup):
+            finals.update(term.finals_behind_mark(person_sent, settings, export.is_of_resit))
+    about_publishing = _note_handed_back(course_results, term, finals)
+
     steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
     digests = (own_output.sheet_digest(target),) if filler.filled else ()
     course_results.note_term_export([filler.decision(), ExportFiles(marks="", files=[], steps=[], sheets=digests)])
     not_in_the_sheet = (person.label for person in term_marks if person not in in_the_sheet)
-    return [*filler.report(), *listing("term.not-in-sheet", not_in_the_sheet), *steps]
+    return [*filler.report(), *listing("term.not-in-sheet", not_in_the_sheet), *about_publishing, *steps]
+
+
+def _note_handed_back(course_results: CourseResults, term: Term, finals: set[FinalMark]) -> list[Message]:
+    """Note each of these final marks as handed back in its own results folder, so that no regrade lowers it unasked.
+
+    Return any warnings from bringing the reports of those folders up to date.
+    """
+    warnings = []
+    for folder in term.folders:
+        if in_this_folder := [final for final in folder.finals if final in finals]:
+            session = course_results.session_at(folder.path)
+            with session.changing() as locked_folder:
+                regrade.note_handed_back(locked_folder, in_this_folder)
+                warnings += session.publish()
+    return warnings
 
 
 def _read_sheet(export: TermExport, term: Term) -> GradeSheet:
