@@ -62,7 +62,8 @@ def _histogram(totals: list[float], most: float) -> list[tuple[int, int, int]]:
     for total in totals:
         bar = int(total / (most or 1) * BINS)
         counts[max(0, min(bar, BINS - 1))] += 1
-    return [(100 * bar // BINS, 100 * (bar + 1) // BINS, counts[bar]) for bar in reversed(range(BINS))]
+    width = 100 // BINS  # in percent
+    return [(bar * width, (bar + 1) * width, counts[bar]) for bar in reversed(range(BINS))]
 
 
 def _pass_rate(exercise: str, out_of: float, finals: list[FinalMark]) -> PassRate:

@@ -103,6 +103,36 @@ class TermFolders:
     undecided: list[str]  # the names of those that do not count until the instructor says so
 
 
+class _TermMarks:
+    """The term's marks that one export is about: everyone's, or those after the resits of the people who resat."""
+
+    def __init__(self, rows: list[TermRow], is_of_resit: bool) -> None:
+        if is_of_resit:
+            self.by_person = {row.person: row.mark_resit for row in rows if row.has_resat}
+        else:
+            self.by_person = {row.person: row.mark for row in rows}
+        self._lookup: IdLookup[TermEntry] = IdLookup()
+        for person in self.by_person:
+            self._lookup.add(person, person.ids)
+
+    def person_in(self, roster_row: RosterRow) -> TermEntry | None:
+        """Return the person whom a row of the grade sheet is about, or None if its ids fit nobody or several people.
+
+        Moodle's participant number is not used, since it is another one in each assignment.
+        """
+        lasting_ids = {kind: value for kind, value in roster_row.ids.items() if kind != PARTICIPANT}
+        people = self._lookup.with_ids(lasting_ids)
+        return people[0] if len(people) == 1 else None
+
+    def for_row(self, roster_row: RosterRow) -> RowMark | None:
+        """Return the term's mark for a row of the grade sheet, or None if this export is not about that row."""
+        person = self.person_in(roster_row)
+        if person is None:
+            return None
+        mark = self.by_person[person]
+        return RowMark(person.label, NO_MARK if mark is None else OutgoingMark(mark, is_earned=True))
+
+
 def write(
     course_results: CourseResults,
     named: Sequence[Path],
@@ -245,28 +275,13 @@ def _export(
     earlier_exports = course_results.notes.term_exports
     own_output.refuse_sheet(export.sheet, earlier_exports)
     sheet = _read_sheet(export, term)
-    if export.is_of_resit:
-        term_marks = {row.person: row.mark_resit for row in rows if row.has_resat}
-    else:
-        term_marks = {row.person: row.mark for row in rows}
-    lookup: IdLookup[TermEntry] = IdLookup()
-    for person in term_marks:
-        lookup.add(person, person.ids)
-
-    def mark_for_row(roster_row: RosterRow) -> RowMark | None:
-        """Return the term's mark for one row of the sheet, or None if the row is of nobody in `term_marks`."""
-        person = _person_in(roster_row, lookup)
-        if person is None:
-            return None
-        mark = term_marks[person]
-        return RowMark(person.label, NO_MARK if mark is None else OutgoingMark(mark, is_earned=True))
-
+    term_marks = _TermMarks(rows, export.is_of_resit)
     history = ExportHistory(earlier_exports, export.name)
-    marks = MarksToSend(export.name, settings.out_of, mark_for_row, history, subject=export.name)
+    marks = MarksToSend(export.name, settings.out_of, term_marks.for_row, history, subject=export.name)
     stored = stored_sheets.describe(export.sheet, export.choices.column, export.choices.maximum)
     filler = SheetFiller(sheet, stored, marks)
-    in_the_sheet = {_person_in(row.roster_row, lookup) for row in filler.rows}
-    if in_the_sheet.isdisjoint(term_marks):
+    in_the_sheet = {term_marks.person_in(row.roster_row) for row in filler.rows}
+    if in_the_sheet.isdisjoint(term_marks.by_person):
         raise UserError(f"No student in {export.sheet} has this mark. Check the sheet, and that it has their ids.")
 
     target = export.target(out.parent)
@@ -276,14 +291,14 @@ def _export(
     # This comes first, so that no sheet is written if a results folder is in use and cannot take the note.
     finals: set[FinalMark] = set()
     for row, _ in filler.rows_with_mark:
-        if person_sent := _person_in(row.roster_row, lookup):
-            finals.update(term.finals_behind_mark(person_sent, settings, export.is_of_resit))
+        if person := term_marks.person_in(row.roster_row):
+            finals.update(term.finals_behind_mark(person, settings, export.is_of_resit))
     about_publishing = _note_handed_back(course_results, term, finals)
 
     steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
     digests = (own_output.sheet_digest(target),) if filler.filled else ()
     course_results.note_term_export([filler.decision(), ExportFiles(marks="", files=[], steps=[], sheets=digests)])
-    not_in_the_sheet = (person.label for person in term_marks if person not in in_the_sheet)
+    not_in_the_sheet = (person.label for person in term_marks.by_person if person not in in_the_sheet)
     return [*filler.report(), *listing("term.not-in-sheet", not_in_the_sheet), *about_publishing, *steps]
 
 
@@ -322,13 +337,3 @@ def _check_column_title(sheet: GradeSheet, name: str) -> None:
     if "term" in words and other_words:
         headings = [sheet.table.header[column.place] for column in sheet.columns()]
         raise ChoiceError(f"Which column of {sheet.path} takes the term's mark?", "column", headings)
-
-
-def _person_in(roster_row: RosterRow, lookup: IdLookup[TermEntry]) -> TermEntry | None:
-    """Return the person whom a row of the sheet is about, or None if its ids fit nobody or several people.
-
-    Moodle's participant number is not used, since it is another one in each assignment.
-    """
-    lasting_ids = {kind: value for kind, value in roster_row.ids.items() if kind != PARTICIPANT}
-    people = lookup.with_ids(lasting_ids)
-    return people[0] if len(people) == 1 else None
