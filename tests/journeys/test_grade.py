@@ -1,3 +1,5 @@
+"""Grades a class from the command line: the table, regrades, bad input, and runs that are broken off."""
+
 import errno
 import os
 import signal
@@ -60,7 +62,7 @@ def test_the_demo(tmp_path):
     for number in range(1, 24):
         assert (table[f"s{number:03}"]["score"] == "28") == (number % 3 != 2)
     assert table["s024"]["score"] == "0"
-    assert not any("note.no-feedback" in keys(each.notes) for each in finals(tmp_path).values())
+    assert not any("note.no-feedback" in keys(final.notes) for final in finals(tmp_path).values())
 
 
 @pytest.mark.parametrize(
@@ -102,8 +104,8 @@ def test_changed_suites_regrade_everyone_and_keep_the_other_cases(graded, course
     said = olsgrade("grade", "closed-form", "--out", graded / "out")
     assert ("moved.regraded", "102 bo", [("moved.points", "inverse_2x2", "3", "0")]) in said.listed("grade.moved")
     assert [rows(graded / "out")["102"][column] for column in ("status", "sse")] == ["ok", "1"]
-    cases = (ResultsFolder(graded / "out").case_set(), before)
-    assert len({tuple(case.args["X"] for case in each.exercises["gram"].cases) for each in cases}) == 1
+    case_sets = (ResultsFolder(graded / "out").case_set(), before)
+    assert len({tuple(case.args["X"] for case in case_set.exercises["gram"].cases) for case_set in case_sets}) == 1
 
 
 def test_the_seed_is_secret_and_kept_out_of_git(course):
@@ -177,8 +179,10 @@ def test_an_interrupted_run_leaves_nothing_behind_and_resumes(tmp_path, blow):
         family = run.children(recursive=True)
         if blow == "a worker dies":
             next(child for child in run.children() if "spawn_main" in " ".join(child.cmdline())).kill()
+        elif blow == "Ctrl-C":
+            os.killpg(run.pid, signal.SIGINT)
         else:
-            os.killpg(run.pid, signal.SIGINT) if blow == "Ctrl-C" else run.kill()
+            run.kill()
         assert run.wait() == {"Ctrl-C": 130, "kill -9": -9, "a worker dies": 0}[blow]
     wait_until(lambda: all(map(gone, family)))
     assert not list(temporary.iterdir())

@@ -55,11 +55,12 @@ class Person:
         return max(self.works, key=lambda work: work.number)
 
     def late(self):
-        """A version with no days of its own has those of the one before it."""
+        """Return the days late as grades.csv has them. A version with no days has those of the one before it."""
         dated = [work for work in self.works if work.days_late is not None]
         return str(max(0, max(dated, key=lambda work: work.number).days_late - self.extension)) if dated else ""
 
     def expected(self):
+        """Return the points for gram, those for the written answer, and the number of the remark that counts."""
         current = self.current
         on_current = [mark for mark in self.marks if mark[2] is current]
         last = max(on_current or self.marks, key=lambda mark: mark[0], default=None)
@@ -113,11 +114,12 @@ class Class(RuleBasedStateMachine):
     def hand_in(self, source, is_right, failing):
         work = Work(next(self.clock), source, is_right)
         self.run(failing, "grade", "closed-form", save("{}/{}.ipynb".format(*source), work.data))
-        owners = [each for each in self.people.values() if any(old.source == source for old in each.works)]
+        owners = [person for person in self.people.values() if any(old.source == source for old in person.works)]
         if not owners:
             taken = {student.casefold() for student in self.people}
             ids = (source[1] + (f"~{n}" if n > 1 else "") for n in itertools.count(1))
-            owners = [self.people.setdefault(next(each for each in ids if each.casefold() not in taken), Person())]
+            free_id = next(student for student in ids if student.casefold() not in taken)
+            owners = [self.people.setdefault(free_id, Person())]
         owners[0].works.append(work)
         if "s1" in self.people and self.promised:
             self.people["s1"].extension, self.promised = self.promised, 0
@@ -146,7 +148,7 @@ class Class(RuleBasedStateMachine):
     @precondition(lambda self: self.sheets)
     @rule(which=anyone)
     def import_an_old_file_under_another_name(self, which):
-        """It changes nothing, or is refused if its id has become someone else's."""
+        """Import an old file again. That changes nothing, or is refused if its id has become someone else's."""
         attempt("mark", OUT, "--import", shutil.copy2(self.sheets[which % len(self.sheets)], "marks (1).csv"))
         self.check(OUT, self.people)
 
@@ -219,7 +221,10 @@ class Class(RuleBasedStateMachine):
         listed = "".join(f"{student},{team}\n" for student, team in teams.items())
         choice = [] if is_zero is None else ["--zero" if is_zero else "--no-zero", "absent"]
         self.run(failing, "roster", OUT, save("list.csv", f"student,team\n{listed}".encode()), "--replace", *choice)
-        self.absentee = (self.absentee or "") if is_zero is None else "0" * is_zero
+        if is_zero is None:
+            self.absentee = self.absentee or ""
+        else:
+            self.absentee = "0" if is_zero else ""
 
     @precondition(lambda self: self.people)
     @rule(which=anyone, who=anyone, source=st.sampled_from(SOURCES), failing=crash)
@@ -291,6 +296,7 @@ class Class(RuleBasedStateMachine):
         assert not self.people or rows(OUT).keys() == self.people.keys()
 
     def check(self, folder, people):
+        """Assert that the folder's table and feedback pages agree with our model of these people."""
         olsgrade("report", folder)
         table = rows(folder)
         assert table.keys() == people.keys()

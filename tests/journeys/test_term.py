@@ -32,12 +32,13 @@ FIRST, SECOND = "results/closed-form", "results/singularity"
 
 
 def term(*folders, key="student"):
+    """Run `olsgrade term`. Return each student's points on both assignments with their total, and what it printed."""
     said = olsgrade("term", *folders, "--out", "term.csv")
     return {row[key]: (row["closed-form"], row["singularity"], row["total"]) for row in read_csv("term.csv")}, said
 
 
 def a_week(kind, week, assignment):
-    """Returns the grades that go back to the LMS, the points of a right answer, and what a day costs."""
+    """Run one assignment. Return the grades that go to the LMS, the points of a right answer, and what a day costs."""
     name, out = assignment.name, f"results/{assignment.name}"
     maximum = sum(assignment.lesson.points.values())
     lms = kind(week, name, maximum)
@@ -51,11 +52,11 @@ def a_week(kind, week, assignment):
     olsgrade("deadline", out, "--extend", f"{extended.login}=3")
 
     prompt.time = again.time = member.time = teammate.time = ON_TIME - DAY
-    grade({lms.path(each): work(name, each is not again) for each in (prompt, again, member)}, name, out)
+    grade({lms.path(who): work(name, who is not again) for who in (prompt, again, member)}, name, out)
     olsgrade("export", out, save("sheet.csv", lms.sheet(people)))
 
     again.time, late.time, extended.time = ON_TIME, ON_TIME + 2 * DAY, ON_TIME + 3 * DAY
-    said = grade({lms.path(each): work(name) for each in (prompt, late, extended, again, member)}, name, out)
+    said = grade({lms.path(who): work(name) for who in (prompt, late, extended, again, member)}, name, out)
     assert [label.split()[0] for label in said.items("roster.absent")] == [lms.key(absent)]
     if kind is Canvas:
         olsgrade("export", out, save("sheet.csv", lms.sheet(people)))
@@ -81,7 +82,7 @@ def test_a_class_goes_through_two_assignments(kind):
     table, said = term("results/closed-form", "results/singularity", key="username")
     first, second = weeks
     marks = {login: (first[login], second[login], round(first[login] + second[login], 2)) for login in first}
-    assert table == {login: tuple(f"{each:g}" for each in row) for login, row in marks.items()} | {
+    assert table == {login: tuple(f"{points:g}" for points in row) for login, row in marks.items()} | {
         "s007": ("0", "", "")
     }
     assert parts(said.items("term.gaps"))[-2:] == ["singularity", "outcome.nothing"]
@@ -116,7 +117,7 @@ def test_a_team_on_gradescope_joins_a_roster_from_moodle():
     listed = b"submission_1:\n  :submitters:\n  - :sid: s001\n  - :sid: s002\n"
     grade({"submission_metadata.yml": listed, "submission_1/a.ipynb": work()}, out="a")
     lms, people = Moodle(1, "", 10), [Person(1, time=ON_TIME), Person(2, time=ON_TIME)]
-    grade({lms.path(each): work("singularity", False) for each in people}, "singularity", "b")
+    grade({lms.path(person): work("singularity", False) for person in people}, "singularity", "b")
     olsgrade("roster", "b", save("sheet.csv", lms.sheet(people)))
     assert term("a", "b")[0] == {"s001": ("3", "0", "3"), "s002": ("3", "0", "3")}
 
@@ -129,6 +130,7 @@ def test_the_table_never_replaces_a_part_of_the_results():
 
 
 def marks(*options):
+    """Run `olsgrade term`, and return each student's mark for the term."""
     olsgrade("term", *options)
     return {row["student"]: row["mark"] for row in read_csv("term.csv")}
 

@@ -15,6 +15,7 @@ FOLDERS = ("results/closed-form", "results/singularity")
 
 
 def at(student, time):
+    """Return the name that Blackboard gives a file that was handed in at this day, hour and minute of January."""
     return f"hw_{student}_attempt_2027-01-{time}-00_a.ipynb"
 
 
@@ -67,7 +68,7 @@ def test_an_excused_assignment_is_left_out_of_the_terms_mark(here, has_roster):
         olsgrade("roster", FOLDERS[1], save("list.csv", b"student,name\ns1,Aa\ns2,Bb\ns3,Cc\n"))
     olsgrade("roster", FOLDERS[1], "--excuse", "s3", "--no-excuse", "s1")
     said = olsgrade("term", *FOLDERS, "--weight", "closed-form=3", "--out-of", "128")
-    assert {each["student"]: each["mark"] for each in read_csv("term.csv")} == {"s1": "9", "s2": "12", "s3": "12"}
+    assert {row["student"]: row["mark"] for row in read_csv("term.csv")} == {"s1": "9", "s2": "12", "s3": "12"}
     assert "term.gaps" not in said.keys
     for options in (["--weight", "quiz=1"], ["--weight", "closed-form=-1"], ["--drop-lowest", "2"], ["--out-of", "0"]):
         olsgrade("term", *FOLDERS, *options, code=1)

@@ -27,7 +27,9 @@ def test_steps_are_undone_one_by_one_and_the_same_files_come_in_again(here):
     second = rows(OUT)
     olsgrade("deadline", OUT, *DUE, "--penalty", 10, "--late", "s2=1")
     assert len(olsgrade("undo", OUT, "--list").items("history.steps")) == 3
-    assert "s2: 3 so far → 0 so far" not in (said := olsgrade("undo", OUT)) and "s2: 0 so far → 3 so far" in said
+    said = olsgrade("undo", OUT)
+    assert "s2: 3 so far → 0 so far" not in said
+    assert "s2: 0 so far → 3 so far" in said
     assert rows(OUT) == second
     olsgrade("undo", OUT)
     assert rows(OUT) == first
@@ -123,7 +125,7 @@ def test_a_bad_log_that_was_kept_beside_the_backup_is_not_merged(here):
 
 
 def averaged():
-    """A notebook whose mark is final at once, and whose mistake keeps half of 3 points."""
+    """Return a notebook whose mark is final at once, and whose mistake keeps half of 3 points."""
     return work().replace(b"X.T @ X", b"X.T @ X / len(X)")
 
 
