@@ -109,6 +109,7 @@ class SheetFiller:
         if self._out_of.value != self._marks.maximum:
             lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
         earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
+        # A copy of the sheet counts too: nothing tells it from a fresh one in which nothing has changed.
         was_filled_in_before = any(sending.export.sheet == self.stored.copy for sending in earlier)
         if was_filled_in_before:
             lines.append(Message("export.same-sheet"))
