@@ -13,7 +13,7 @@ PACKAGE = Path(sysconfig.get_path("purelib"), "olsgrade")
 # Docker and Podman grant them by default. The numbers are the kernel's.
 CAPABILITIES = {"chown": 0, "dac_override": 1, "fowner": 3, "kill": 5, "setgid": 6, "setuid": 7}
 # The first process of a container ignores SIGTERM unless it has a handler, and `docker stop` sends that.
-OLSGRADE = """
+START_OLSGRADE = """
 import json, os, signal, sys
 from olsgrade.cli import main
 signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -22,6 +22,7 @@ sys.exit(main(json.loads(os.environ.pop("OLSGRADE_ARGUMENTS"))))
 
 
 def main(arguments: list[str]) -> None:
+    """Check how the container was started, and then run olsgrade with these arguments as the work folder's owner."""
     if os.getuid() != 0 or not has_capabilities() or not os.access(HOME, os.W_OK):
         sys.exit("olsgrade: Start the container without --user, --userns, --cap-drop and --read-only.")
     if "--help" in arguments or "-h" in arguments:
@@ -38,23 +39,28 @@ def main(arguments: list[str]) -> None:
         os.chown(folder, owner.st_uid, owner.st_gid)
     # Every user can read a command line in /proc, and this one may hold the seed.
     os.environ["OLSGRADE_ARGUMENTS"] = json.dumps(arguments)
-    run_as(owner.st_uid, owner.st_gid, [sys.executable, "-P", "-c", OLSGRADE])
+    run_as(owner.st_uid, owner.st_gid, [sys.executable, "-P", "-c", START_OLSGRADE])
 
 
 def has_capabilities() -> bool:
-    lines = Path("/proc/self/status").read_text().splitlines()
-    effective = next(int(line.split()[1], 16) for line in lines if line.startswith("CapEff:"))
-    return all(effective & (1 << number) for number in CAPABILITIES.values())
+    """Tell whether this process has all the Linux capabilities that the grader needs."""
+    status_lines = Path("/proc/self/status").read_text().splitlines()
+    effective_line = next(line for line in status_lines if line.startswith("CapEff:"))
+    effective_bits = int(effective_line.split()[1], 16)
+    return all(effective_bits & (1 << bit) for bit in CAPABILITIES.values())
 
 
 def mounts() -> dict[str, str]:
-    """What is mounted at each place."""
+    """Return, by mount point, the name of what is mounted there."""
     rows = [line.split() for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines()]
-    return {place: source for source, place, *_ in rows}
+    return {mount_point: source for source, mount_point, *_ in rows}
 
 
 def close_shared_folders() -> None:
-    """The engine opens these to every user, so one student could leave files there for the next."""
+    """Close the container's folders for shared memory and message queues to all users but their owner.
+
+    Docker and Podman open these to every user, so one student could leave files there for the next.
+    """
     mounted = mounts()
     if mounted.get("/dev/shm") != "shm":  # with --ipc=host they are the host's, and not ours to change
         return
@@ -63,6 +69,7 @@ def close_shared_folders() -> None:
 
 
 def run_as(user: int, group: int, command: list[str]) -> None:
+    """Replace this process by the command, run as this user and group, and with the grader's capabilities kept."""
     kept = ",".join(f"+{name}" for name in CAPABILITIES)
     identity = [f"--reuid={user}", f"--regid={group}", "--clear-groups"]
     os.execvp("setpriv", ["setpriv", *identity, f"--inh-caps={kept}", f"--ambient-caps={kept}", *command])

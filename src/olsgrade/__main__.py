@@ -1,3 +1,5 @@
+"""Lets `python -m olsgrade` run the command line."""
+
 from olsgrade.cli import program
 
 if __name__ == "__main__":

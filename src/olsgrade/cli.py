@@ -1,4 +1,4 @@
-"""Runs a command, and turns errors into messages and exit codes. The commands are in `commands`."""
+"""Runs a command, and turns errors into messages and exit codes. The commands are in `apps/commands`."""
 
 import gc
 import io
@@ -9,8 +9,15 @@ from collections.abc import Sequence
 from olsgrade.common.errors import UserError
 from olsgrade.sandbox.confinement.isolation import ONE_THREAD
 
+INTERRUPTED = 130  # the exit code after Ctrl-C
+ALLOCATIONS_PER_COLLECTION = 100_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command that `argv` gives, by default the process's own arguments, and return its exit code.
+
+    An error that the user can put right is printed as one line, and gives exit code 1.
+    """
     os.environ.update(ONE_THREAD)  # before NumPy loads
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -19,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         app(argv, prog_name="olsgrade")
     except SystemExit as end:
-        if end.code == 130:
+        if end.code == INTERRUPTED:
             print("olsgrade: stopped. Run the same command to go on.", file=sys.stderr)
         return int(end.code or 0)
     except UserError as error:
@@ -30,8 +37,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program() -> int:
-    """`main` as a process of its own. Most of what it allocates is libraries, where a search for garbage finds none."""
-    gc.set_threshold(100_000)
+    """Run `main` as the `olsgrade` program, with less garbage collection, and return its exit code.
+
+    Most of what the program allocates is libraries, where a search for garbage finds none.
+    """
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     status = main()
-    gc.freeze()
+    gc.freeze()  # so that Python does not search for garbage as it exits
     return status

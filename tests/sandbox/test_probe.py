@@ -69,7 +69,7 @@ def test_rules_that_close_nothing():
 @needs_landlock
 def test_a_kernel_that_refuses():
     said = refusal(with_answer("landlock_restrict_self", errno.EPERM))
-    assert said.endswith(advice.for_refused_call())
+    assert said.endswith(advice.FOR_REFUSED_CALL)
 
 
 @needs_landlock

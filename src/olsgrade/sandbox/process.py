@@ -1,4 +1,8 @@
-"""The grader's handle on one student process: asks, waits, and enforces the limits from outside."""
+"""The grader's handle on one student process: asks, waits, and enforces the limits from outside.
+
+The process may call a *stand-in*: a function that takes the place of the answer to an earlier exercise, and whose
+results the grader supplies.
+"""
 
 import contextlib
 import math
@@ -13,8 +17,8 @@ from olsgrade.common.messages import Message, message
 from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.confinement import scratch
 
-TICK = 0.05
-SLOWEST = 10  # a busy machine may take so many times a cell's timeout, before that counts as its fault
+TICK_SECONDS = 0.05  # between two looks at the process
+MAX_SLOWDOWN = 10  # a busy machine may take this many times a cell's timeout, before that counts as its fault
 
 
 class SandboxError(Exception):
@@ -26,104 +30,140 @@ class StoppedError(Exception):
 
     def __init__(self, deed: Message) -> None:
         super().__init__(deed)
-        self.deed = deed  # completes "Your code ..."
+        self.deed = deed  # what the code did, in words that complete "Your code ..."
 
 
 class Process:
-    def __init__(self, connection: socket.socket, pid: int, folder: str, scale: int = 1) -> None:
-        """`scale` multiplies the limits on memory and files."""
+    """A running student process, to which requests can be sent."""
+
+    def __init__(self, connection: socket.socket, pid: int, scratch_folder: str, limit_scale: int) -> None:
+        """Wait until the process is ready, and raise `SandboxError` if it reports that it could not be confined.
+
+        `limit_scale` multiplies the limits on memory and files.
+        """
         self._channel = wire.Channel(connection, wire.TO_GRADER)
         self._process = psutil.Process(pid)
-        self._folder, self._scale = folder, scale
+        self._scratch_folder = scratch_folder
+        self._limit_scale = limit_scale
         connection.settimeout(limits.WALL_SECONDS)
         greeting = self._channel.receive()
         if isinstance(greeting, wire.Reply) and greeting.value:
             raise SandboxError(f"the sandbox could not be set up: {greeting.value}")
-        connection.settimeout(TICK)
+        connection.settimeout(TICK_SECONDS)
 
     def request(self, payload: wire.Payload, stand_in: Callable[[wire.Call], wire.Reply]) -> wire.Reply:
-        """Send a request and return its reply. `stand_in` answers the calls that the process makes meanwhile."""
-        meter = _Meter(self._process, self._folder, self._scale, payload)
+        """Send a request, and return its reply.
+
+        `stand_in` answers the calls that the process makes to the grader meanwhile. Raise `StoppedError` if the process
+        passes a limit, crashes, or sends something that is not a message.
+        """
+        meter = _Meter(self._process, self._scratch_folder, self._limit_scale, payload)
         try:
             self._send(payload, meter)
             while True:
                 try:
-                    answer = self._channel.poll()
+                    received = self._channel.poll()
                 except TimeoutError:
-                    answer = None
-                if isinstance(answer, wire.Reply):
+                    received = None
+                if isinstance(received, wire.Reply):
                     meter.check_disk()
-                    return answer
-                if isinstance(answer, wire.Call):
-                    self._send(stand_in(answer), meter)
-                meter.tick()
+                    return received
+                if isinstance(received, wire.Call):
+                    self._send(stand_in(received), meter)
+                meter.check_limits()
         except wire.GarbledError:
             raise StoppedError(Message("stopped.garbled")) from None
         except (EOFError, ConnectionError, psutil.NoSuchProcess):
             raise StoppedError(Message("stopped.crashed")) from None
 
     def _send(self, payload: wire.Payload, meter: "_Meter") -> None:
-        data = memoryview(wire.frame(payload))
-        while data:
+        """Send a message, and keep checking the limits meanwhile, since the process may have stopped reading."""
+        unsent = memoryview(wire.frame(payload))
+        while unsent:
             with contextlib.suppress(TimeoutError):
-                data = data[self._channel.connection.send(data) :]
-            meter.tick()
+                bytes_sent = self._channel.connection.send(unsent)
+                unsent = unsent[bytes_sent:]
+            meter.check_limits()
 
 
-def _seconds_for(payload: wire.Payload) -> tuple[float, float]:
-    """Of computing, and of waiting."""
+def _time_limits(payload: wire.Payload) -> tuple[float, float]:
+    """Return the seconds that a request may spend computing, and the seconds that it may spend idle."""
     if isinstance(payload, wire.Calls):
         return limits.BULK_SECONDS, limits.BULK_SECONDS
     if isinstance(payload, wire.RunCell):
-        return payload.timeout or math.inf, payload.timeout or math.inf
+        seconds = payload.timeout or math.inf
+        return seconds, seconds
     if isinstance(payload, wire.Call) and payload.hurried:
         return limits.CPU_SECONDS, limits.HURRIED_IDLE_SECONDS
     return limits.CPU_SECONDS, limits.IDLE_SECONDS
 
 
 class _Meter:
-    """Measures one request. Most end within a tick, and then cost no look at the process."""
+    """Measures what the process uses during one request.
 
-    def __init__(self, process: psutil.Process, folder: str, scale: int, payload: wire.Payload) -> None:
-        self._process, self._folder, self._scale = process, folder, scale
-        self._timeout = payload.timeout if isinstance(payload, wire.RunCell) else 0
-        self._most_wall = max(limits.WALL_SECONDS, SLOWEST * self._timeout)
-        self._most_cpu, self._most_idle = _seconds_for(payload)
-        self._start = self._last = time.monotonic()
-        self._first_cpu: float | None = None
-        self._cpu = self._idle = 0.0
+    Most requests end within one tick, and then cost no look at the process.
+    """
 
-    def tick(self) -> None:
-        if (now := time.monotonic()) - self._last < TICK:
+    def __init__(self, process: psutil.Process, scratch_folder: str, limit_scale: int, payload: wire.Payload) -> None:
+        self._process = process
+        self._scratch_folder = scratch_folder
+        self._limit_scale = limit_scale
+        self._cell_timeout = payload.timeout if isinstance(payload, wire.RunCell) else 0  # 0: nothing to interrupt
+        self._wall_limit = max(limits.WALL_SECONDS, MAX_SLOWDOWN * self._cell_timeout)
+        self._cpu_limit, self._idle_limit = _time_limits(payload)
+        self._started_at = self._last_look_at = time.monotonic()
+        self._cpu_at_first_look: float | None = None
+        self._cpu_at_last_look = 0.0
+        self._idle_seconds = 0.0
+
+    def check_limits(self) -> None:
+        """Look at the process, at most once a tick, and raise `StoppedError` if it has passed a limit.
+
+        A notebook's cell that passes its timeout is interrupted first. If only the time by the clock has run out, the
+        machine is to blame, and the error is a `SandboxError`.
+        """
+        now = time.monotonic()
+        if now - self._last_look_at < TICK_SECONDS:
             return
-        self._last = now
+        self._last_look_at = now
         with self._process.oneshot():
-            cpu = sum(self._process.cpu_times()[:2])
-            runnable = self._process.status() in ("running", "disk-sleep")
+            cpu_times = self._process.cpu_times()
+            is_busy = self._process.status() in ("running", "disk-sleep")
             memory = self._process.memory_info().rss
-        if self._first_cpu is None:
-            self._first_cpu = cpu
-        if cpu == self._cpu and not runnable:
-            self._idle += TICK
-        self._cpu = cpu
+        cpu_seconds = self._count_time(cpu_times.user + cpu_times.system, is_busy)
+
         self.check_disk()
-        if memory > self._scale * limits.MEMORY:
-            raise StoppedError(message("stopped.memory", limit=self._scale * limits.MEMORY // limits.MB))
-        if self._timeout and cpu - self._first_cpu + self._idle > self._timeout:
-            self._interrupt()
-        if cpu - self._first_cpu > self._most_cpu:
-            raise StoppedError(message("stopped.computing", seconds=self._most_cpu))
-        if self._idle > self._most_idle:
-            raise StoppedError(message("stopped.waiting", seconds=self._most_idle))
-        if now - self._start > self._most_wall:
+        memory_limit = self._limit_scale * limits.MEMORY
+        if memory > memory_limit:
+            raise StoppedError(message("stopped.memory", limit=memory_limit // limits.MB))
+        if self._cell_timeout and cpu_seconds + self._idle_seconds > self._cell_timeout:
+            self._interrupt_cell()
+        if cpu_seconds > self._cpu_limit:
+            raise StoppedError(message("stopped.computing", seconds=self._cpu_limit))
+        if self._idle_seconds > self._idle_limit:
+            raise StoppedError(message("stopped.waiting", seconds=self._idle_limit))
+        if now - self._started_at > self._wall_limit:
             raise SandboxError("the machine was too busy to finish a call")
 
-    def _interrupt(self) -> None:
-        """Interrupt a cell as Jupyter does, so that what it has defined is kept. It then has a moment to end."""
-        self._process.send_signal(signal.SIGINT)
-        self._most_cpu = self._most_idle = self._timeout + limits.INTERRUPT_SECONDS
-        self._timeout = 0
-
     def check_disk(self) -> None:
-        if scratch.overfull(self._folder, self._scale):
+        """Raise `StoppedError` if the scratch folder holds too many bytes or too many files."""
+        if scratch.is_overfull(self._scratch_folder, self._limit_scale):
             raise StoppedError(Message("stopped.disk"))
+
+    def _count_time(self, total_cpu: float, is_busy: bool) -> float:
+        """Return the CPU seconds since the first look, and count this tick as idle if the process did nothing in it.
+
+        `total_cpu` is what the process has used in its whole life. `is_busy` is also true while it waits for a core.
+        """
+        if self._cpu_at_first_look is None:
+            self._cpu_at_first_look = total_cpu
+        if total_cpu == self._cpu_at_last_look and not is_busy:
+            self._idle_seconds += TICK_SECONDS
+        self._cpu_at_last_look = total_cpu
+        return total_cpu - self._cpu_at_first_look
+
+    def _interrupt_cell(self) -> None:
+        """Interrupt a cell as Jupyter does, so that what it has defined is kept, and give it a moment more to end."""
+        self._process.send_signal(signal.SIGINT)
+        self._cpu_limit = self._idle_limit = self._cell_timeout + limits.INTERRUPT_SECONDS
+        self._cell_timeout = 0  # a cell is interrupted only once

@@ -1,7 +1,8 @@
-"""The warm process. It starts by exec with a bare environment, and forks a confined child on request.
+"""The warm process, which loads the libraries once and then forks a confined child for student code on request.
 
-It never reads a byte of a test, a seed or a notebook: the grader talks to each child on a socket of its own.
-When the grader goes, however abruptly, this process ends the child and removes the temporary files.
+It starts by exec with a bare environment, and takes orders from the grader on the *control* socket. It never reads a
+byte of a test, a seed or a notebook: the grader talks to each child on a socket of its own. When the grader goes,
+however abruptly, this process ends the child and removes the temporary files.
 """
 
 import contextlib
@@ -21,8 +22,14 @@ from olsgrade.sandbox.confinement.isolation import Isolation
 if TYPE_CHECKING:
     from olsgrade.sandbox.confinement.confine import Confinement
 
-# How a child is asked for. Only the last finds the files that the child before it left.
-EXERCISES, FIRST_NOTEBOOK, NEXT_NOTEBOOK = "+", "1", "2"
+# The kinds of child. The grader asks for one by sending this character.
+EXERCISES = "+"  # runs statements and calls functions
+FIRST_NOTEBOOK = "1"  # runs a whole notebook
+NEXT_NOTEBOOK = "2"  # does too, and is the only kind that finds the files that the child before it left
+END_CHILD = b"-"  # the grader sends this when it is done with the child
+
+STDIN = 0
+STDERR = 2
 WARM_UP = """
 import matplotlib.pyplot as plt, numpy as np
 def draw():
@@ -37,76 +44,106 @@ def draw():
 
 
 def main(isolation: str, *hidden: str) -> None:
-    control = socket.socket(fileno=os.dup(0))
-    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Make the children's scratch folder, serve the grader until it hangs up, and remove the folder.
+
+    The control socket arrives as stdin. `hidden` are the paths that no child may read.
+    """
+    control = socket.socket(fileno=detach_stdin())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder is removed then too
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as home, contextlib.suppress(ConnectionError):
-        folder = Path(home, "scratch")
-        folder.mkdir(0o700)
-        os.chdir(folder)
-        os.environ.update(HOME=str(folder), TMPDIR=str(folder))
+        scratch_folder = Path(home, "scratch")
+        scratch_folder.mkdir(0o700)
+        os.chdir(scratch_folder)
+        os.environ.update(HOME=str(scratch_folder), TMPDIR=str(scratch_folder))
         os.environ.setdefault("MPLCONFIGDIR", home)
-        tempfile.tempdir = str(folder)
+        tempfile.tempdir = str(scratch_folder)
         try:
-            _serve(control, Isolation(isolation), folder, [Path(path) for path in hidden])
+            _serve(control, Isolation(isolation), scratch_folder, [Path(path) for path in hidden])
         finally:
-            scratch.wipe(folder)
+            scratch.wipe(scratch_folder)
 
 
-def _serve(control: socket.socket, isolation: Isolation, folder: Path, hidden: list[Path]) -> None:
+def detach_stdin() -> int:
+    """Return a new file descriptor for what stdin was, and point stdin at /dev/null for the student's code."""
+    descriptor = os.dup(STDIN)
+    os.dup2(os.open(os.devnull, os.O_RDWR), STDIN)
+    return descriptor
+
+
+def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, hidden: list[Path]) -> None:
+    """Warm up, tell the grader where the scratch folder is, and then fork one child for each of the grader's orders.
+
+    An order is one character for the kind of child, together with the socket on which that child is to answer. The
+    reply is the child's process id. The child is killed as soon as the grader sends anything more, or hangs up.
+    """
     gc.disable()  # what is loaded now stays, so a search for garbage would only take time
-    from olsgrade.sandbox.child import serving  # Matplotlib reads the environment when it is imported
     from olsgrade.sandbox.confinement import confine  # Matplotlib reads the environment when it is imported
 
     channel = wire.Channel(control, wire.TO_CHILD)
-    session = serving.ExerciseNamespace(channel, wire.Begin())
-    for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
-        session.answer(request)
-    session.close()
-    confinement = confine.Confinement(isolation, folder, hidden)
+    _warm_up(channel)
+    confinement = confine.Confinement(isolation, scratch_folder, hidden)
     gc.freeze()
     gc.enable()
-    channel.send(wire.Reply(str(folder)))
+    channel.send(wire.Reply(str(scratch_folder)))
 
-    while (order := socket.recv_fds(control, 1, 1))[1]:
-        kind = order[0].decode()
-        if kind != EXERCISES:
-            _warm_shell()
+    while True:
+        order, descriptors, *_ = socket.recv_fds(control, bufsize=1, maxfds=1)
+        if not descriptors:  # the grader has hung up
+            return
+        kind = order.decode()
+        for_notebook = kind != EXERCISES
+        if for_notebook:
+            _warm_up_shell()
         if kind != NEXT_NOTEBOOK:
-            scratch.wipe(folder)
-        with socket.socket(fileno=order[1][0]) as connection:
-            if (pid := os.fork()) == 0:
-                _be_child(connection, confinement, kind != EXERCISES)
+            scratch.wipe(scratch_folder)
+        with socket.socket(fileno=descriptors[0]) as connection:
+            pid = os.fork()
+            if pid == 0:
+                _be_child(connection, confinement, for_notebook)
         try:
             channel.send(wire.Reply(pid))
-            control.recv(1)
+            control.recv(len(END_CHILD))
         finally:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
 
 
+def _warm_up(channel: wire.Channel) -> None:
+    """Run some linear algebra and draw a plot, so that every child inherits NumPy and Matplotlib fully loaded."""
+    from olsgrade.sandbox.child import serving  # Matplotlib reads the environment when it is imported
+
+    namespace = serving.ExerciseNamespace(channel, wire.Begin())
+    for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
+        namespace.answer(request)
+    namespace.close()
+
+
 @functools.cache
-def _warm_shell() -> None:
+def _warm_up_shell() -> None:
+    """Load IPython and run one cell, only once, so that every child for a notebook inherits a ready shell."""
     from olsgrade.sandbox.child import shell
 
-    shell.made().run_cell("None")
+    shell.shared_shell().run_cell("None")
     gc.freeze()
 
 
 def _be_child(connection: socket.socket, confinement: "Confinement", for_notebook: bool) -> NoReturn:
-    """The first message is empty if the child is confined. If not, it says why, and nothing is run."""
+    """Confine this newly forked process, answer the grader's requests, and exit.
+
+    The first message to the grader is empty if the child is confined. If not, it says why, and nothing is run.
+    """
     from olsgrade.sandbox.child import refusals, serving
     from olsgrade.sandbox.confinement import proof
 
     try:
-        os.dup2(0, 2)
+        os.dup2(STDIN, STDERR)  # stdin is /dev/null by now, so this silences stderr
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         try:
             confinement.apply(connection.fileno(), for_notebook)
         except proof.UnfitError as error:
-            _refuse(connection, str(error))
+            _report_not_confined(connection, str(error))
         except Exception as error:
-            _refuse(connection, f"the system refused ({error}). {advice.for_refused_call()}")
+            _report_not_confined(connection, f"the system refused ({error}). {advice.FOR_REFUSED_CALL}")
         else:
             if for_notebook:
                 refusals.watch()
@@ -115,5 +152,6 @@ def _be_child(connection: socket.socket, confinement: "Confinement", for_noteboo
         os._exit(1)
 
 
-def _refuse(connection: socket.socket, reason: str) -> None:
+def _report_not_confined(connection: socket.socket, reason: str) -> None:
+    """Send the grader, as the child's first message, the reason why the child could not be confined."""
     connection.sendall(wire.frame(wire.Reply(wire.clip(reason))))

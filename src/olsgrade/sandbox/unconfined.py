@@ -1,4 +1,7 @@
-"""A child for trusted notebooks on Linux or macOS: started afresh, with no fork and no confinement."""
+"""A student process for trusted notebooks on Linux or macOS: started afresh, with no fork and no confinement.
+
+Its stdin is a *lifeline*: a pipe to which the grader never writes, and which closes when the grader ends.
+"""
 
 import contextlib
 import os
@@ -9,33 +12,38 @@ import threading
 
 import psutil
 
-from olsgrade.sandbox.server import EXERCISES
+from olsgrade.sandbox.server import EXERCISES, detach_stdin
 
 
-def main(descriptor: str, kind: str) -> None:
-    connection = socket.socket(fileno=int(descriptor))
+def main(socket_descriptor: str, kind: str) -> None:
+    """Answer the grader's requests on an inherited socket, and end when the grader does.
+
+    `kind` says whether this process runs exercises or a whole notebook. It starts in its scratch folder.
+    """
+    connection = socket.socket(fileno=int(socket_descriptor))
     connection.set_inheritable(False)
-    lifeline = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
+    lifeline = detach_stdin()
     tempfile.tempdir = os.getcwd()
-    watcher = threading.Thread(target=_leave_with_grader, args=(lifeline, os.getcwd()))
+    watcher = threading.Thread(target=_exit_with_grader, args=(lifeline, os.getcwd()))
     watcher.start()
     with contextlib.suppress(EOFError, OSError):
         from olsgrade.sandbox.child import serving  # slow, so only once the watcher runs
 
-        serving.serve(connection, kind != EXERCISES)
+        serving.serve(connection, for_notebook=kind != EXERCISES)
     watcher.join()
 
 
 def kill_descendants(process: psutil.Process) -> None:
+    """Kill every process that this one has started, directly or not. The process itself lives on."""
     with contextlib.suppress(psutil.NoSuchProcess):
         for descendant in process.children(recursive=True):
             with contextlib.suppress(psutil.NoSuchProcess):
                 descendant.kill()
 
 
-def _leave_with_grader(lifeline: int, folder: str) -> None:
+def _exit_with_grader(lifeline: int, scratch_folder: str) -> None:
+    """Wait until the grader has gone. Then kill what this process started, remove its scratch folder, and exit."""
     os.read(lifeline, 1)
     kill_descendants(psutil.Process())
-    shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(scratch_folder, ignore_errors=True)
     os._exit(0)

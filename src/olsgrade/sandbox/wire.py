@@ -1,4 +1,9 @@
-"""Every message between the grader and a student's process: typed, size-capped data and nothing else."""
+"""Every message between the grader and a student's process: typed, size-capped data and nothing else.
+
+The student's process is also called the *child*. To *pack* a Python value is to turn it into a `Value`, which is plain
+data that can cross between the two processes. To *unpack* is the reverse. A *stand-in* is a function in the child that
+takes the place of the answer to an earlier exercise, and that asks the grader for its results.
+"""
 
 import math
 import socket
@@ -12,13 +17,21 @@ from numpy.typing import NDArray
 from olsgrade.common.notebook_rules.comparing import MAX_PARTS, numbers_in
 from olsgrade.common.notebook_rules.dataframes import is_table, table_in
 
-MAX_MESSAGE = 4 << 20
-MAX_ENTRIES = 10_000
-MAX_TEXT = 500
-MAX_ITEMS, MAX_NESTING = 1000, 4  # of a tuple, list or dict
-OWN_MODULE = "__students__"  # a global of each module that is the student's
-DTYPES: dict[str, Literal["<f8", "<i8", "<c16", "?"]] = {"f": "<f8", "i": "<i8", "c": "<c16", "b": "?"}
-ENTRY_BYTES = {name: np.dtype(name).itemsize for name in DTYPES.values()}
+MAX_MESSAGE = 4 << 20  # bytes
+MAX_ENTRIES = 10_000  # of an array or a table
+MAX_DIMENSIONS = 4  # of an array
+MAX_TEXT = 500  # characters
+MAX_TYPE_NAME = 80  # characters
+MAX_ITEMS = 1000  # of a tuple, a list or a dict
+MAX_NESTING = 4  # levels of those inside each other
+INT_LIMIT = 2**63  # an int must be smaller than this to cross as it is
+HEADER_BYTES = 4  # each message starts with its length
+READ_BYTES = 1 << 16  # are asked of the socket at a time
+OWN_MODULE = "__students__"  # the name of a global that marks a module as the student's
+
+Dtype = Literal["<f8", "<i8", "<c16", "?"]
+DTYPES: dict[str, Dtype] = {"f": "<f8", "i": "<i8", "u": "<i8", "c": "<c16", "b": "?"}  # by NumPy's `dtype.kind`
+ENTRY_BYTES = {dtype: np.dtype(dtype).itemsize for dtype in DTYPES.values()}
 
 Text = Annotated[str, msgspec.Meta(max_length=MAX_TEXT)]
 Size = Annotated[int, msgspec.Meta(ge=0, le=MAX_ENTRIES)]
@@ -32,18 +45,21 @@ class Payload(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True)
 
 
 class Array(Payload, frozen=True, tag="Array"):
-    dtype: Literal["<f8", "<i8", "<c16", "?"]
-    shape: Annotated[tuple[Size, ...], msgspec.Meta(max_length=4)]
+    """A NumPy array of numbers or booleans."""
+
+    dtype: Dtype
+    shape: Annotated[tuple[Size, ...], msgspec.Meta(max_length=MAX_DIMENSIONS)]
     data: bytes
     column_major: bool = False  # as a transposed array is; `data` is always row by row
 
     def __post_init__(self) -> None:
+        """Refuse data that have another length than the shape and the dtype call for."""
         if len(self.data) != math.prod(self.shape) * ENTRY_BYTES[self.dtype]:
             raise ValueError("the data do not fit the shape")
 
 
 class Stroke(Payload, frozen=True, tag="Stroke"):
-    """Straight pieces through `points`, or the endless line through two of them."""
+    """A line in a plot: straight pieces through `points`, or the endless line through two of them."""
 
     points: list[Point]
     endless: bool = False
@@ -59,13 +75,14 @@ class Drawing(Payload, frozen=True, tag="Drawing"):
     legend: list[Text]
     xlim: Point
     ylim: Point
-    new_figure: bool
+    new_figure: bool  # the call did not draw into the figure of the call before it
 
 
 class Other(Payload, frozen=True, tag="Other"):
-    """A value that cannot cross."""
+    """What is sent in place of a value that cannot cross."""
 
     kind: Text  # the name of its type
+    # Why not: we do not send its type, it passes a limit, or it is a sequence that makes no array of numbers.
     flaw: Literal["foreign", "too-big", "irregular"] = "foreign"
 
 
@@ -74,15 +91,18 @@ class Items(Payload, frozen=True, tag="Items"):
 
     kind: Literal["tuple", "list", "dict", "array"]
     values: "Annotated[tuple[Value, ...], msgspec.Meta(max_length=MAX_ITEMS)]"
-    keys: tuple[Key, ...] = ()
+    keys: tuple[Key, ...] = ()  # of a dict, one for each value
 
     def __post_init__(self) -> None:
-        if len(self.keys) != (len(self.values) if self.kind == "dict" else 0) or self.nesting > MAX_NESTING:
+        """Refuse a dict without one key for each value, any other container with keys, and too deep a nesting."""
+        keys_needed = len(self.values) if self.kind == "dict" else 0
+        if len(self.keys) != keys_needed or self.nesting > MAX_NESTING:
             raise ValueError("the keys do not fit the values, or these are nested too deeply")
 
     @property
     def nesting(self) -> int:
-        return 1 + max((each.nesting for each in self.values if isinstance(each, Items)), default=0)
+        """The number of levels of containers: 1 for `[1, 2]`, and 2 for `[1, [2]]`."""
+        return 1 + max((item.nesting for item in self.values if isinstance(item, Items)), default=0)
 
 
 class DataTable(Payload, frozen=True, tag="DataTable"):
@@ -90,14 +110,18 @@ class DataTable(Payload, frozen=True, tag="DataTable"):
 
     is_series: bool
     index: tuple[Key | None, ...]
-    labels: tuple[Key | None, ...]
+    labels: tuple[Key | None, ...]  # of the columns
     columns: tuple[tuple[Key | None, ...], ...]
     dtypes: tuple[Literal["float64", "int64", "bool"] | None, ...]
 
     def __post_init__(self) -> None:
-        widths = {len(self.labels), len(self.columns), len(self.dtypes), *([1] if self.is_series else [])}
-        is_regular = len(widths) == 1 and all(len(each) == len(self.index) for each in self.columns)
-        if not is_regular or (len(self.index) or 1) * (len(self.labels) or 1) > MAX_ENTRIES:
+        """Refuse a table that is not rectangular, or that has too many entries."""
+        height = len(self.index)
+        width = 1 if self.is_series else len(self.labels)
+        fits_width = len(self.labels) == len(self.columns) == len(self.dtypes) == width
+        fits_height = all(len(column) == height for column in self.columns)
+        is_too_big = max(height, 1) * max(width, 1) > MAX_ENTRIES
+        if not fits_width or not fits_height or is_too_big:
             raise ValueError("the columns do not fit the labels, or there are too many entries")
 
 
@@ -105,13 +129,15 @@ Value = Array | Drawing | Other | Items | DataTable | Text | int | float | bool 
 
 
 class Run(Payload, frozen=True):
+    """A request to run a piece of code, which starts at this line of this cell of the notebook."""
+
     cell: int
     line: int
     source: str
 
 
 class RunCell(Payload, frozen=True):
-    """A whole cell, as Jupyter runs it."""
+    """A request to run a whole cell, as Jupyter does."""
 
     cell: int
     source: str
@@ -120,31 +146,31 @@ class RunCell(Payload, frozen=True):
 
 
 class Outputs(Payload, frozen=True):
-    """What such a cell showed."""
+    """What a cell showed when it was run by `RunCell`."""
 
     text: str = ""
-    complains: bool = False  # on stderr, warnings aside
-    line: int = 0  # of the cell, at which an exception left it
+    complains: bool = False  # it wrote something other than a warning on stderr
+    line: int = 0  # the line at which an exception left the cell, or 0
     pictures: list[bytes] = []
     refused: list[Text] = []  # what the sandbox did not let it do
 
 
 class Bars(Payload, frozen=True):
-    """Calls to report, by the function's name."""
+    """The names of the library functions that an exercise bars. The child reports any call of them."""
 
-    functions: tuple[str, ...] = ()  # where the student's code makes them
-    in_libraries: tuple[str, ...] = ()  # also where a library makes them for it
-    earlier: tuple[str, ...] = ()  # answers inside which nothing is barred
+    functions: tuple[str, ...] = ()  # barred where the student's code calls them
+    in_libraries: tuple[str, ...] = ()  # barred also where a library calls them for the student's code
+    earlier: tuple[str, ...] = ()  # the answers to earlier exercises, inside which nothing is barred
 
 
 class Begin(Payload, frozen=True):
-    """Start an empty namespace."""
+    """A request to start an empty namespace, for a new exercise."""
 
-    stand_ins: tuple[str, ...] = ()  # functions that ask the grader
-    own_form: bool = False  # they pack their results as the student's own functions do
+    stand_ins: tuple[str, ...] = ()  # the names of the functions that are to be stand-ins
+    own_form: bool = False  # those return their results in the form in which the student's own functions do
     bars: Bars = Bars()
-    modules: dict[str, Run] = {}  # the student's own files
-    older: bool = False  # see `numpy_compat.py`
+    modules: dict[str, Run] = {}  # the student's own `.py` files, by the name under which they are imported
+    older: bool = False  # imitate older versions of NumPy and Matplotlib, as `child/numpy_compat.py` does
 
 
 class DataFile(Payload, frozen=True):
@@ -155,7 +181,9 @@ class DataFile(Payload, frozen=True):
 
 
 class Call(Payload, frozen=True):
-    function: Text
+    """A request to call a function, or to read a variable."""
+
+    function: Text  # its name, or an expression for it
     args: tuple[Value, ...]
     kwargs: dict[Text, Value] = {}
     hurried: bool = False  # a hang is likely, and no check depends on waiting it out
@@ -168,10 +196,12 @@ class Calls(Payload, frozen=True):
 
 
 class Photograph(Payload, frozen=True):
-    """Ask for a PNG of the Axes that the last call returned."""
+    """A request for a PNG of the Axes that the last call returned."""
 
 
 class Raised(Payload, frozen=True):
+    """An exception, with the innermost cell and line of the student's code that it passed through, if any."""
+
     types: Annotated[list[Text], msgspec.Meta(min_length=1)]  # the exception's class, then its bases
     message: Text
     cell: int | None = None
@@ -180,39 +210,44 @@ class Raised(Payload, frozen=True):
 
     @property
     def is_endless_loop(self) -> bool:
+        """Whether the exception is the one with which `child/loop_counter.py` ends a loop of too many laps."""
         return self.types[0] == "EndlessLoop"
 
     @property
     def missing_module(self) -> str:
         """The package that an import did not find. Empty for any other error."""
-        is_missing = "ModuleNotFoundError" in self.types and self.message.startswith("No module named '")
-        return self.message.split("'")[1].split(".")[0] if is_missing else ""
+        if "ModuleNotFoundError" not in self.types or not self.message.startswith("No module named '"):
+            return ""
+        dotted_name = self.message.split("'")[1]
+        return dotted_name.split(".")[0]
 
 
 class Advice(Payload, frozen=True):
-    """What to write today for something old. Both are code."""
+    """What to write today in place of something that only an older library accepts. `old` and `new` are code."""
 
-    change: Change
+    change: Change  # a name was removed, a call is now refused, or an array of one entry no longer passes for a number
     old: Text = ""
     new: Text = ""
 
 
 class Reply(Payload, frozen=True):
+    """The answer to any request. For a call, it has the result as `value`, or the exception as `raised`."""
+
     value: Value = None
     raised: Raised | None = None
-    args: tuple[Value, ...] = ()  # as they are after the call, if it changed any
-    barred: tuple[Text, ...] = ()
+    args: tuple[Value, ...] = ()  # the arguments as they are after the call, if it changed any
+    barred: tuple[Text, ...] = ()  # the dotted name of the first barred function that was called
     advice: tuple[Advice, ...] = ()
-    png: bytes = b""
-    items: Items | None = None  # where the value is a tuple, a dict, or a list of unlike things
-    left_open: Drawing | None = None  # what it drew, where the value is not the Axes
-    outputs: Outputs | None = None  # to `RunCell`. The value is then that of its last line, if it is a number
-    lost_model: bool = False  # a class's `fit` did not return it
-    several: "list[Reply]" = []  # to `Calls`
+    png: bytes = b""  # the answer to `Photograph`
+    items: Items | None = None  # the result item by item, if it is a tuple, a dict, or a list of unlike things
+    left_open: Drawing | None = None  # what the call drew, if it did not return the Axes
+    outputs: Outputs | None = None  # the answer to `RunCell`. `value` is then that of the last line, if it is a number
+    lost_model: bool = False  # a model's `fit` did not return the model
+    several: "list[Reply]" = []  # the answer to `Calls`
 
     @property
     def parts(self) -> tuple[Value, ...]:
-        """The items, if they are few enough that one of them may be the result."""
+        """The items of a returned container, if they are few enough that one of them may be the wanted result."""
         return self.items.values if self.items and len(self.items.values) <= MAX_PARTS else ()
 
 
@@ -224,77 +259,112 @@ TO_CHILD: msgspec.msgpack.Decoder[Payload] = msgspec.msgpack.Decoder(
 
 
 class GarbledError(Exception):
-    pass
+    """What arrived is too long, or is not a valid message."""
 
 
 def clip(text: object) -> str:
+    """Return `str(text)`, cut to the length that can cross, and with "?" for what UTF-8 cannot encode."""
     return str(text)[:MAX_TEXT].encode(errors="replace").decode()
 
 
 def pack(value: object) -> Value:
-    """Turn a Python value into data. Lists, tuples, sets and NumPy scalars become arrays."""
-    if value is None or type(value) is float or (type(value) is int and abs(value) < 2**63):
+    """Turn a Python value into data.
+
+    None, a float, an int and a string stay what they are, and a pandas table becomes a `DataTable`. Any other number or
+    regular collection of numbers, such as a list, a set or a NumPy scalar, becomes an `Array`. All else is `Other`.
+    """
+    if value is None or type(value) is float:
+        return value
+    if type(value) is int and abs(value) < INT_LIMIT:
         return value
     if isinstance(value, str):
-        return clip(str.__str__(value))
-    if type(value) is np.ndarray and value.dtype == "<f8" and 0 < value.size <= MAX_ENTRIES and value.ndim <= 4:
-        return Array("<f8", value.shape, value.tobytes(), value.flags.fnc)  # by far the commonest
-    if is_table(value) and (table := _table(value)):
+        return clip(str.__str__(value))  # the text itself, also if a subclass has its own `__str__`
+    if type(value) is np.ndarray and value.dtype == "<f8":  # a short cut for by far the commonest case
+        is_within_limits = 0 < value.size <= MAX_ENTRIES and value.ndim <= MAX_DIMENSIONS
+        if is_within_limits:
+            return Array("<f8", value.shape, value.tobytes(), column_major=value.flags.fnc)
+    if is_table(value) and (table := _pack_table(value)):
         return table
-    kind = clip(type(value).__name__)[:80]
-    too_big = Other(kind, "too-big")
+    return _pack_as_array(value)
+
+
+def _pack_as_array(value: object) -> Array | Other:
+    """Return a number or a regular collection of numbers as an `Array`, or else an `Other` that says why it is none."""
+    type_name = clip(type(value).__name__)[:MAX_TYPE_NAME]
     if isinstance(value, list | tuple | range | Set) and len(value) > MAX_ENTRIES:
-        return too_big
-    if (array := numbers_in(value)) is None:
-        return Other(kind, "irregular" if isinstance(value, list | tuple | np.ndarray) else "foreign")
-    if max((array.size, *array.shape)) > MAX_ENTRIES or array.ndim > 4:
-        return too_big
-    dtype = DTYPES[array.dtype.kind.replace("u", "i")]
-    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), array.flags.fnc)
+        return Other(type_name, "too-big")
+    array = numbers_in(value)
+    if array is None:
+        return Other(type_name, "irregular" if isinstance(value, list | tuple | np.ndarray) else "foreign")
+    if max((array.size, *array.shape)) > MAX_ENTRIES or array.ndim > MAX_DIMENSIONS:
+        return Other(type_name, "too-big")
+    dtype = DTYPES[array.dtype.kind]
+    return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), column_major=array.flags.fnc)
 
 
-def _table(value: Any) -> DataTable | None:
+def _pack_table(table: Any) -> DataTable | None:
+    """Return a DataFrame or a Series as data. None if it is too big, or holds something that cannot cross."""
+    if table.size > MAX_ENTRIES:
+        return None
     try:
-        return msgspec.convert(table_in(value), DataTable, from_attributes=True) if value.size <= MAX_ENTRIES else None
+        return msgspec.convert(table_in(table), DataTable, from_attributes=True)
     except msgspec.ValidationError:
         return None
 
 
-def pack_nested(value: object, room: int = MAX_NESTING) -> Value:
-    """Like `pack`, but a container that makes no array of numbers is packed item by item."""
+def pack_nested(value: object, levels_left: int = MAX_NESTING) -> Value:
+    """Pack a value as `pack` does, but pack a container that makes no array of numbers item by item.
+
+    `levels_left` is how deeply containers may still be nested.
+    """
     packed = pack(value)
-    return (itemised(value, pack_nested, room) or packed) if isinstance(packed, Other) else packed
+    if isinstance(packed, Other):
+        return pack_items(value, pack_nested, levels_left) or packed
+    return packed
 
 
-def pack_argument(value: object, room: int = MAX_NESTING) -> Value:
-    """Like `pack`, but a list arrives as a list, a tuple as a tuple, and so on."""
-    value = value.item() if isinstance(value, np.generic) else value
+def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
+    """Pack a function's argument so that it keeps its type: a list arrives as a list, a tuple as a tuple, and so on.
+
+    A NumPy scalar arrives as Python's own number. `levels_left` is how deeply containers may still be nested.
+    """
+    if isinstance(value, np.generic):
+        value = value.item()
     if isinstance(value, np.ndarray):
-        is_text = value.size and all(isinstance(entry, str) for entry in value.flat)
-        labels = itemised(value, pack_argument, room) if is_text else None
-        return Items("array", labels.values) if labels else pack(value)
+        holds_strings = value.size and all(isinstance(entry, str) for entry in value.flat)
+        strings = pack_items(value, pack_argument, levels_left) if holds_strings else None
+        return Items("array", strings.values) if strings else pack(value)
     if is_table(value):
-        return _table(value) or Other(type(value).__name__)
+        return _pack_table(value) or Other(type(value).__name__)
     if isinstance(value, float) and not math.isfinite(value):  # JSON cannot store it, and nan differs from itself
         return pack(np.array(value))
-    return value if isinstance(value, bool) else itemised(value, pack_argument, room) or pack(value)
+    if isinstance(value, bool):  # `pack` would make an array of it
+        return value
+    return pack_items(value, pack_argument, levels_left) or pack(value)
 
 
-def itemised(value: Any, pack_item: Callable[[object, int], Value], room: int = MAX_NESTING) -> Items | None:
-    """None unless the value is a container within the limits. `room` is how deeply it may nest."""
-    value = value.tolist() if isinstance(value, np.ndarray) and len(value.flat) <= MAX_ITEMS else value
-    if not isinstance(value, tuple | list | dict) or len(value) > MAX_ITEMS or not room:
+def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_left: int = MAX_NESTING) -> Items | None:
+    """Pack a tuple, a list, a dict or an array item by item, each with `pack_item`.
+
+    Return None for any other value, for a container with too many items, for a dict with a key that is no string or
+    number, and when `levels_left`, which is how deeply containers may still be nested, has run out.
+    """
+    if isinstance(value, np.ndarray) and len(value.flat) <= MAX_ITEMS:
+        value = value.tolist()
+    if not isinstance(value, tuple | list | dict) or len(value) > MAX_ITEMS or not levels_left:
         return None
     if not isinstance(value, dict):
-        return Items("tuple" if isinstance(value, tuple) else "list", tuple(pack_item(v, room - 1) for v in value))
-    keys: list[Any] = [pack_argument(key, 0) for key in value]
+        items = tuple(pack_item(item, levels_left - 1) for item in value)
+        return Items("tuple" if isinstance(value, tuple) else "list", items)
+    keys: list[Any] = [pack_argument(key, levels_left=0) for key in value]
     if not all(isinstance(key, str | int | float) for key in keys):
         return None
-    return Items("dict", tuple(pack_item(each, room - 1) for each in value.values()), tuple(keys))
+    items = tuple(pack_item(item, levels_left - 1) for item in value.values())
+    return Items("dict", items, tuple(keys))
 
 
 def unpack(value: Value) -> Any:
-    """The inverse of `pack`. An array comes back as a fresh, writable copy."""
+    """Turn packed data back into a Python value. An array comes back as a fresh, writable copy."""
     if isinstance(value, Items):
         items = list(map(unpack, value.values))
         if value.kind == "dict":
@@ -303,68 +373,95 @@ def unpack(value: Value) -> Any:
             return np.array(items)
         return tuple(items) if value.kind == "tuple" else items
     if isinstance(value, DataTable):
-        import pandas as pd  # only an exercise with tables needs it
-
-        pairs = zip(value.columns, value.dtypes, value.labels, strict=True)
-        columns = [pd.Series(list(column), list(value.index), dtype, label) for column, dtype, label in pairs]
-        return columns[0] if value.is_series else pd.DataFrame({each.name: each for each in columns}, list(value.index))
+        return _unpack_table(value)
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape).copy("F" if value.column_major else "C")
     return value
 
 
+def _unpack_table(table: DataTable) -> Any:
+    """Return the table as a pandas Series or DataFrame."""
+    import pandas as pd  # only an exercise with tables needs it
+
+    columns = [
+        pd.Series(list(entries), list(table.index), dtype, label)
+        for entries, dtype, label in zip(table.columns, table.dtypes, table.labels, strict=True)
+    ]
+    if table.is_series:
+        return columns[0]
+    return pd.DataFrame({column.name: column for column in columns}, list(table.index))
+
+
 def numbers(value: Value) -> NDArray[Any] | None:
-    """The value as an array, if it is a number or an array of them."""
+    """Return a packed number, array or table of numbers as a NumPy array. None for any other value."""
     if isinstance(value, Array):
         return np.frombuffer(value.data, value.dtype).reshape(value.shape)
     if isinstance(value, DataTable):
-        array = numbers_in(value.columns[0] if value.is_series else value.columns)
-        return None if array is None else array.T
+        by_column = numbers_in(value.columns[0] if value.is_series else value.columns)
+        return None if by_column is None else by_column.T
     return np.array(float(value)) if isinstance(value, int | float) else None
 
 
 def all_numbers(reply: Reply) -> NDArray[Any] | None:
-    """The result as an array or, failing that, its items in a row if they are all numbers."""
-    if (array := numbers(reply.value)) is not None or reply.items is None:
+    """Return the reply's result as an array or, if it is a container, all the numbers in it as one flat array.
+
+    For example, `(1.0, [2, 3])` gives `[1, 2, 3]`. Return None if the result is or holds anything but numbers.
+    """
+    array = numbers(reply.value)
+    if array is not None or reply.items is None:
         return array
-    arrays = list(map(numbers, leaves(reply.items)))
-    rows = [each.ravel() for each in arrays if each is not None]
-    return np.concatenate(rows) if rows and len(rows) == len(arrays) else None
+    flattened = []
+    for leaf in leaves(reply.items):
+        array = numbers(leaf)
+        if array is None:
+            return None
+        flattened.append(array.ravel())
+    return np.concatenate(flattened) if flattened else None
 
 
 def leaves(value: Value) -> list[Value]:
-    """The value itself, or all that it holds."""
-    return [leaf for each in value.values for leaf in leaves(each)] if isinstance(value, Items) else [value]
+    """Return all that a container holds, at any depth, as one flat list. Any other value is its own only leaf."""
+    if isinstance(value, Items):
+        return [leaf for item in value.values for leaf in leaves(item)]
+    return [value]
 
 
 def frame(message: Payload) -> bytes:
+    """Return the bytes that are sent for a message: its length, and then the message as MessagePack."""
     body = msgspec.msgpack.encode(message)
-    return len(body).to_bytes(4, "big") + body
+    return len(body).to_bytes(HEADER_BYTES, "big") + body
 
 
 class Channel:
     """Length-prefixed messages on a socket."""
 
     def __init__(
-        self, connection: socket.socket, decoder: msgspec.msgpack.Decoder[Any], longest: int = MAX_MESSAGE
+        self, connection: socket.socket, decoder: msgspec.msgpack.Decoder[Any], max_bytes: int = MAX_MESSAGE
     ) -> None:
+        """Wrap a socket. `decoder` says which kinds of message may arrive, and `max_bytes` how long one may be."""
         self.connection = connection
-        self._decoder, self._longest = decoder, longest
-        self._buffer = bytearray()
+        self._decoder = decoder
+        self._max_bytes = max_bytes
+        self._buffer = bytearray()  # what has arrived, and is not yet decoded
 
     def send(self, message: Payload) -> None:
         self.connection.sendall(frame(message))
 
     def poll(self) -> Payload | None:
-        """Read once, and return the next message if all of it has arrived."""
-        if self._next_end() is None:
-            chunk = self.connection.recv(1 << 16)
+        """Read from the socket at most once, and return the next message. None if not all of it has arrived yet.
+
+        Raise `EOFError` if the other side has hung up, and `GarbledError` if what it sent is no valid message.
+        """
+        if self._end_of_message() is None:
+            chunk = self.connection.recv(READ_BYTES)
             if not chunk:
                 raise EOFError
             self._buffer += chunk
-        if (end := self._next_end()) is None:
+        end = self._end_of_message()
+        if end is None:
             return None
-        body, self._buffer = self._buffer[4:end], self._buffer[end:]
+        body = self._buffer[HEADER_BYTES:end]
+        self._buffer = self._buffer[end:]
         try:
             message: Payload = self._decoder.decode(body)
         except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
@@ -372,12 +469,17 @@ class Channel:
         return message
 
     def receive(self) -> Payload:
+        """Wait until the next message has arrived whole, and return it."""
         while (message := self.poll()) is None:
             pass
         return message
 
-    def _next_end(self) -> int | None:
-        end = 4 + int.from_bytes(self._buffer[:4], "big")
-        if end > self._longest:
+    def _end_of_message(self) -> int | None:
+        """Return where the first message in the buffer ends. None if not all of it has arrived yet.
+
+        Raise `GarbledError` as soon as its header announces too long a message.
+        """
+        end = HEADER_BYTES + int.from_bytes(self._buffer[:HEADER_BYTES], "big")
+        if end > self._max_bytes:
             raise GarbledError
         return end if len(self._buffer) >= end else None

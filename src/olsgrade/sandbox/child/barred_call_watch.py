@@ -1,4 +1,7 @@
-"""Notes the barred library functions that a student's code calls while it runs."""
+"""Notes the barred library functions that a student's code calls while it runs.
+
+An exercise bars a function that would do the work for the student, such as `lstsq`.
+"""
 
 import contextlib
 import sys
@@ -12,10 +15,11 @@ from olsgrade.sandbox.child.invoke import is_students
 
 @contextlib.contextmanager
 def watching(bars: wire.Bars) -> Iterator[list[str]]:
-    """Gives the list to which their dotted names are added."""
+    """Watch for barred calls during the `with` block, and yield the list to which their dotted names are added."""
     called: list[str] = []
 
     def on_call(frame: types.FrameType, *_: object) -> None:
+        """Note the function that Python has just entered in this frame, if the call is barred."""
         if name := barred_call(frame, bars.functions, bars.in_libraries, bars.earlier, is_students):
             called.append(name)
 

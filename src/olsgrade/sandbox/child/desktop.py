@@ -12,22 +12,26 @@ from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
-SAVE_FIGURE = Figure.savefig
+REAL_SAVEFIG = Figure.savefig  # kept for whole notebooks, which do save their figures
 
 
 def nothing(*_: Any, **__: Any) -> None:
     """Stand in for a function that is to have no effect."""
 
 
-def ignore() -> None:
-    """Saving, windows and their back ends, LaTeX, and styles that we lack."""
-    use_style, parse_formula, set_usetex = matplotlib.style.use, MathTextParser.parse, Text.set_usetex
+def ignore_settings() -> None:
+    """Patch Matplotlib so that it ignores saving, windows and their back ends, LaTeX, and styles that we lack."""
+    use_style = matplotlib.style.use
+    parse_formula = MathTextParser.parse
+    set_usetex = Text.set_usetex
 
     def any_style(style: Any) -> None:
+        """Use the style, or do nothing if this machine does not have it."""
         with contextlib.suppress(OSError):
             use_style(style)
 
     def any_formula(parser: Any, text: str, *args: Any, **options: Any) -> Any:
+        """Parse the formula, or a plain `x` in its place if Matplotlib cannot."""
         try:
             return parse_formula(parser, text, *args, **options)
         except ValueError:  # it takes LaTeX to typeset
@@ -48,5 +52,6 @@ def ignore() -> None:
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)
+    # Whatever is assigned to these two settings is replaced by what their validators return.
     matplotlib.rcParams.validate["text.usetex"] = lambda _: False
     matplotlib.rcParams.validate["backend"] = lambda _: "agg"

@@ -1,4 +1,8 @@
-"""Calls a function on data and reports the outcome as data, for students' code and the catalogue's alike."""
+"""Calls a function on data and reports the outcome as data, for students' code and our own solutions alike.
+
+To *pack* a value is to turn it into the plain data of `wire.py`. Student code is compiled under file names such as
+`<cell 3>`, by which its frames are told from a library's.
+"""
 
 import __future__
 
@@ -32,93 +36,140 @@ plt.switch_backend("agg")
 
 LOOP = re.compile(r"^\s*(for|while)\b", re.MULTILINE)
 CELL_FILE = re.compile(r"<cell (-?\d+)>")
+AUTHORS_MODULE = "<run_path>"  # the `__name__` under which the files of a course's author are run
+PICTURE_PIXELS = 512  # along the longer side
 
 
 class Invoker:
+    """Calls functions, and remembers the last plot that one of them made."""
+
     def __init__(self) -> None:
         self.axes: Axes | None = None
 
     def __call__(self, function: Callable[..., Any], call: Call) -> Reply:
-        function, args = as_function(function), [unpack(arg) for arg in call.args]
+        """Call the function on the call's arguments, and return a reply with its result or its exception.
+
+        A class with `fit` and `predict` is called as one function. If the function changed its arguments, the reply has
+        them as they are afterwards. Warnings are silenced.
+        """
+        function = as_function(function)
+        args = [unpack(arg) for arg in call.args]
         loop_counter.LAPS.is_limited = call.hurried
         try:
             with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
-                reply = self._reply(function(*args, **{k: unpack(v) for k, v in call.kwargs.items()}))
+                kwargs = {name: unpack(value) for name, value in call.kwargs.items()}
+                reply = self._reply_for(function(*args, **kwargs))
         except BaseException as error:  # sys.exit() too is the function's own fault
-            if isinstance(error, KeyboardInterrupt) and raised(error).cell is None:
+            raised = describe_error(error)
+            if isinstance(error, KeyboardInterrupt) and raised.cell is None:  # the user's Ctrl-C, in our own code
                 raise
-            reply = Reply(raised=raised(error))
+            reply = Reply(raised=raised)
         finally:
             loop_counter.LAPS.is_limited = False
-        lost_model = isinstance(function, ModelFunction) and function.lost_model
-        after = tuple(map(wire.pack_argument, args))
-        return replace(reply, args=() if after == call.args else after, lost_model=lost_model)
+        lost_model = isinstance(function, ModelFunction) and function.lost_model  # its `fit` did not return the model
+        args_after = tuple(map(wire.pack_argument, args))
+        return replace(reply, args=() if args_after == call.args else args_after, lost_model=lost_model)
 
-    def _reply(self, value: object) -> Reply:
-        if isinstance(value, Axes):
-            return Reply(self._drawing(value))
-        if isinstance(value, np.ndarray) and value.dtype.kind not in "OU":
-            return Reply(pack(value))
-        packed = pack(value)
-        is_several = isinstance(value, tuple) or isinstance(packed, Other)
-        items = wire.itemised(value, wire.pack_nested) if is_several else None
-        current = value if isinstance(value, Figure) else plt.gcf() if plt.get_fignums() else None
-        is_drawn = current is not None and current.axes and (packed is None or isinstance(packed, Other))
-        return Reply(packed, items=items, left_open=self._drawing(current.axes[0]) if current and is_drawn else None)
+    def _reply_for(self, result: object) -> Reply:
+        """Pack a function's result as a reply.
 
-    def _drawing(self, axes: Axes) -> Drawing:
-        # The last figure stays open, so that a function which draws into it again shows itself.
-        new_figure = self.axes is None or axes.figure is not self.axes.figure
+        A tuple, or a container that makes no array, is also packed item by item. If the result is None or cannot be
+        packed, the reply also describes any plot that the function drew without returning its Axes.
+        """
+        if isinstance(result, Axes):
+            return Reply(self._describe_plot(result))
+        if isinstance(result, np.ndarray) and result.dtype.kind not in "OU":  # it holds neither objects nor text
+            return Reply(pack(result))
+        packed = pack(result)
+        cannot_be_packed = isinstance(packed, Other)
+        items = wire.pack_items(result, wire.pack_nested) if isinstance(result, tuple) or cannot_be_packed else None
+        left_open = self._plot_left_open(result) if packed is None or cannot_be_packed else None
+        return Reply(packed, items=items, left_open=left_open)
+
+    def _plot_left_open(self, result: object) -> Drawing | None:
+        """Describe the first Axes of the returned Figure, or else of the current figure. None if there is no plot."""
+        if not isinstance(result, Figure):
+            if not plt.get_fignums():
+                return None
+            result = plt.gcf()
+        return self._describe_plot(result.axes[0]) if result.axes else None
+
+    def _describe_plot(self, axes: Axes) -> Drawing:
+        """Return what the Axes shows as data, remember the Axes, and close all other figures.
+
+        This figure stays open, so that a function which draws into it again shows itself.
+        """
+        is_new_figure = self.axes is None or axes.figure is not self.axes.figure
         for number in plt.get_fignums():
             if number != getattr(axes.figure, "number", None):
                 plt.close(number)
         self.axes = axes
-        return msgspec.convert(figure.describe(axes, new_figure, clip), Drawing, from_attributes=True)
+        return msgspec.convert(figure.describe(axes, is_new_figure, clip), Drawing, from_attributes=True)
 
 
 def photograph(axes: Axes) -> bytes:
-    whole: Any = axes.figure
+    """Return a small PNG of the whole figure that the Axes is in."""
+    whole_figure: Any = axes.figure
+    dpi = PICTURE_PIXELS / max(whole_figure.get_size_inches())
     image = io.BytesIO()
-    FigureCanvasAgg(whole).print_figure(image, format="png", dpi=512 / max(whole.get_size_inches()))
+    FigureCanvasAgg(whole_figure).print_figure(image, format="png", dpi=dpi)
     return image.getvalue()
 
 
-@functools.lru_cache(maxsize=64)  # helpers are loaded again for each exercise
+@functools.lru_cache(maxsize=64)  # a student's helper functions are loaded again for each exercise
 def compiled(code: Run) -> types.CodeType:
-    """Annotations are not evaluated, as from Python 3.14 on."""
+    """Compile a piece of student code under its cell's name and line numbers, with a lap counter in each loop.
+
+    Annotations are not evaluated, as from Python 3.14 on.
+    """
     source = "\n" * (code.line - 1) + code.source + "\n"
-    name = f"<cell {code.cell}>"
-    tree = ast.parse(source, name) if LOOP.search(source) else None  # most code has none, and text compiles sooner
-    if tree:
-        loop_counter.add_counters(tree)
-    result: types.CodeType = compile(tree or source, name, "exec", __future__.annotations.compiler_flag)
+    file_name = f"<cell {code.cell}>"
+    program: str | ast.Module = source
+    if LOOP.search(source):  # most code has no loop, and text compiles sooner than a tree
+        program = ast.parse(source, file_name)
+        loop_counter.add_counters(program)
+    result: types.CodeType = compile(program, file_name, "exec", __future__.annotations.compiler_flag)
     return result
 
 
 def is_students(frame: types.FrameType) -> bool:
+    """Tell whether the frame runs the student's own code."""
     return frame.f_code.co_filename.startswith("<cell ")
 
 
-def raised(error: BaseException) -> Raised:
-    """The exception, with the innermost line of the student's own code."""
+def describe_error(error: BaseException) -> Raised:
+    """Return an exception as data, with the innermost cell and line of the student's code that it passed through."""
     cell = line = None
-    for frame, number in traceback.walk_tb(error.__traceback__):
+    for frame, line_number in traceback.walk_tb(error.__traceback__):
         if match := CELL_FILE.fullmatch(frame.f_code.co_filename):
-            cell, line = int(match[1]), number
-    return Raised([_name(kind) for kind in type(error).__mro__], clip(error), cell, line, _is_deliberate(error))
+            cell = int(match[1])
+            line = line_number
+    class_names = [_class_name(error_class) for error_class in type(error).__mro__]
+    return Raised(class_names, clip(error), cell, line, _is_deliberate(error))
 
 
 def _is_deliberate(error: BaseException) -> bool:
-    """It comes from a `raise` in a cell, or in an author's file, and not from an operation or a library."""
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    if last is None or not (is_students(last.tb_frame) or last.tb_frame.f_globals.get("__name__") == "<run_path>"):
+    """Tell whether the exception comes from a `raise` or an `assert` in the student's code or in an author's file.
+
+    One that comes from an operation, such as a division, or from inside a library is not deliberate.
+    """
+    innermost = error.__traceback__
+    if innermost is None:
         return False
-    return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
+    while innermost.tb_next:
+        innermost = innermost.tb_next
+    frame = innermost.tb_frame
+    is_authors = frame.f_globals.get("__name__") == AUTHORS_MODULE
+    if not is_students(frame) and not is_authors:
+        return False
+    last_opcode = frame.f_code.co_code[innermost.tb_lasti]
+    return dis.opname[last_opcode] == "RAISE_VARARGS"
 
 
-def _name(kind: type) -> str:
-    """A student's own class does not become NumPy's by taking its name."""
-    is_own = hasattr(sys.modules.get(kind.__module__), OWN_MODULE)
-    return clip(f"your own {kind.__name__}" if is_own else kind.__name__)
+def _class_name(error_class: type) -> str:
+    """Return the name of an exception's class, with "your own" before it if the student defined the class.
+
+    So a student's own `LinAlgError` does not pass for NumPy's.
+    """
+    is_own = hasattr(sys.modules.get(error_class.__module__), OWN_MODULE)
+    return clip(f"your own {error_class.__name__}" if is_own else error_class.__name__)

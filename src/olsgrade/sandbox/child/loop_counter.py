@@ -1,6 +1,7 @@
 """Ends an endless loop by counting its laps, which gives the same outcome on any machine.
 
-Every loop in a student's code is compiled to ask here. Only in a hurried call is there a limit.
+Every loop in a student's code is rewritten to go through `LAPS`, which that code sees as the built-in `__laps__`.
+There is a limit only during a *hurried* call, which is one that is likely to hang and that decides no check.
 """
 
 import ast
@@ -12,50 +13,69 @@ from typing import TypeVar
 from olsgrade.sandbox import limits
 
 Node = TypeVar("Node", bound=ast.AST)
-BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+BLOCK_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")  # the fields of a node that hold statements
 
 
 class EndlessLoop(BaseException):
-    """Not an `Exception`, so that the student's own handlers let it through."""
+    """A loop has gone round too often. This is not an `Exception`, so that the student's handlers let it through."""
 
 
 class LoopCounter:
-    is_limited = False
+    """What the rewritten loops call."""
+
+    is_limited = False  # true during a hurried call
 
     def counted_items(self, items: Iterable[object]) -> Iterable[object]:
-        return _limited(iter(items)) if self.is_limited else items
+        """Return what a `for` loop is to go through: the items, under the limit on laps if that is in force."""
+        return _up_to_the_limit(iter(items)) if self.is_limited else items
 
     def while_counter(self) -> Callable[[], object]:
-        return iter(self.counted_items(itertools.repeat(True))).__next__
+        """Return a function for a `while` loop to call on each lap.
+
+        It returns True, until it raises `EndlessLoop` because the limit is in force and has been passed.
+        """
+        laps = self.counted_items(itertools.repeat(True))
+        return iter(laps).__next__
 
 
 LAPS = vars(builtins)["__laps__"] = LoopCounter()
 
 
 def add_counters(node: ast.AST) -> None:
-    for block in (getattr(node, name, []) for name in BLOCKS):
-        for index, inner in reversed(list(enumerate(block))):
-            add_counters(inner)
-            if isinstance(inner, ast.For):
-                inner.iter = _placed(_asking("counted_items", inner.iter), inner.iter)
-            elif isinstance(inner, ast.While):
-                name = f"__lap_{inner.lineno}__"
-                block.insert(
-                    index, _placed(ast.Assign([ast.Name(name, ast.Store())], _asking("while_counter")), inner.test)
-                )
-                lap = ast.Call(ast.Name(name, ast.Load()), [], [])
-                inner.test = _placed(ast.BoolOp(ast.And(), [lap, inner.test]), inner.test)
+    """Rewrite, in place, every `for` and `while` statement under this node so that its laps are counted.
+
+    `for x in xs` becomes `for x in __laps__.counted_items(xs)`. A `while test` on line 7 becomes:
+
+        __lap_7__ = __laps__.while_counter()
+        while __lap_7__() and test:
+    """
+    for field in BLOCK_FIELDS:
+        block = getattr(node, field, [])
+        for index, statement in reversed(list(enumerate(block))):  # backwards, so that an insertion moves no index
+            add_counters(statement)
+            if isinstance(statement, ast.For):
+                statement.iter = _located_at(statement.iter, _call_of_counter("counted_items", statement.iter))
+            elif isinstance(statement, ast.While):
+                name = f"__lap_{statement.lineno}__"
+                new_counter = ast.Assign([ast.Name(name, ast.Store())], _call_of_counter("while_counter"))
+                block.insert(index, _located_at(statement.test, new_counter))
+                count_lap = ast.Call(ast.Name(name, ast.Load()), [], [])
+                statement.test = _located_at(statement.test, ast.BoolOp(ast.And(), [count_lap, statement.test]))
 
 
-def _limited(items: Iterator[object]) -> Iterator[object]:
+def _up_to_the_limit(items: Iterator[object]) -> Iterator[object]:
+    """Yield the items up to the limit on laps, and raise `EndlessLoop` if there is still one more."""
     yield from itertools.islice(items, limits.HURRIED_LAPS)
     for _ in items:
         raise EndlessLoop
 
 
-def _asking(method: str, *args: ast.expr) -> ast.Call:
-    return ast.Call(ast.Attribute(ast.Name("__laps__", ast.Load()), method, ast.Load()), list(args), [])
+def _call_of_counter(method: str, *args: ast.expr) -> ast.Call:
+    """Return the syntax tree of `__laps__.method(*args)`."""
+    function = ast.Attribute(ast.Name("__laps__", ast.Load()), method, ast.Load())
+    return ast.Call(function, list(args), [])
 
 
-def _placed(new: Node, old: ast.expr) -> Node:
-    return ast.fix_missing_locations(ast.copy_location(new, old))
+def _located_at(original: ast.expr, new: Node) -> Node:
+    """Give a new node the line and column of an original one, and return the new node."""
+    return ast.fix_missing_locations(ast.copy_location(new, original))

@@ -1,9 +1,12 @@
 """Makes a student's process behave as NumPy 1.26 and Matplotlib 3.8 do, and notes what today's spelling is.
 
 Only an answer that has failed on our own libraries is run like this. It cannot be undone, so the process is not reused.
+
+Whenever the student's code uses something old, an `Advice` on what to write today is added to `advice`. A *fallback* is
+tried when today's version of a function refuses a call. It gets that version as its first argument, `today`, and then
+the call's own arguments.
 """
 
-import builtins
 import ctypes
 import functools
 import importlib
@@ -23,8 +26,9 @@ from matplotlib.lines import Line2D
 from olsgrade.sandbox.child.invoke import is_students
 from olsgrade.sandbox.wire import Advice
 
-IMMUTABLE_TYPE = 1 << 8
-advice: dict[Advice, None] = {}  # in the order in which they came up
+IMMUTABLE_TYPE = 1 << 8  # CPython's Py_TPFLAGS_IMMUTABLETYPE
+MATRIX_NDIM = 2
+advice: dict[Advice, None] = {}  # a set that keeps the order in which the pieces came up
 
 # What was removed, and the expression to write today. That same expression is what we put back.
 NUMPY = {
@@ -86,6 +90,7 @@ MOVED = {"numpy.linalg.linalg": "numpy.linalg"} | {
         "type_check",
     )
 }
+# By a function's owner and name, each old keyword with its new one. None is for a keyword that was dropped.
 RENAMED_KEYWORDS: dict[tuple[Any, str], dict[str, str | None]] = {
     (np, "reshape"): {"newshape": "shape"},
     (np, "corrcoef"): {"bias": None, "ddof": None},
@@ -95,200 +100,295 @@ RENAMED_KEYWORDS: dict[tuple[Any, str], dict[str, str | None]] = {
 
 
 def restore() -> None:
-    for name, removed in REMOVED.items():
-        _put_back(importlib.import_module(name), removed)
-    for old, new in MOVED.items():
-        parent, _, child = old.rpartition(".")
-        sys.modules.setdefault(old, sys.modules[new])
-        if new == "numpy":
-            vars(sys.modules[parent]).setdefault(child, np)
-    kept_from_builtins = {"abs", "bool", "max", "min", "pow", "round"}  # `from numpy import *` left these alone
-    vars(np)["__all__"] = [*(set(np.__all__) - kept_from_builtins), *(NUMPY.keys() - {"math"})]
+    """Patch NumPy and Matplotlib in this process, for good, so that they accept what their older versions did."""
+    for module_name, removed in REMOVED.items():
+        _put_back_names(importlib.import_module(module_name), removed)
+    for old_module, new_module in MOVED.items():
+        parent, _, submodule = old_module.rpartition(".")
+        sys.modules.setdefault(old_module, sys.modules[new_module])
+        if new_module == "numpy":
+            vars(sys.modules[parent]).setdefault(submodule, np)
+    # `from numpy import *` used to bring the removed names, and to leave these built-ins alone.
+    builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
+    vars(np)["__all__"] = [*(set(np.__all__) - builtin_names), *(NUMPY.keys() - {"math"})]
     np.sctypeDict.update(float_=np.float64, complex_=np.complex128, cfloat=np.complex128)
     for (owner, name), keywords in RENAMED_KEYWORDS.items():
-        _rename_keywords(owner, name, keywords)
+        _accept_old_keywords(owner, name, keywords)
     _restore_calls()
+    _restore_real_eigenvalues()
     _restore_arrays()
+    _restore_float64()
     _restore_plots()
 
 
-def _advise(said: Advice) -> None:
-    """Only the student's own use of something old is worth a word: libraries probe for such names too."""
+def _advise(piece: Advice) -> None:
+    """Add a piece of advice, if the nearest caller outside this module is the student's own code.
+
+    Libraries probe for old names too, and that is not worth a word.
+    """
     frame: types.FrameType | None = sys._getframe(1)
     while frame and frame.f_globals is globals():
         frame = frame.f_back
     if frame and is_students(frame):
-        advice[said] = None
+        advice[piece] = None
 
 
-def _put_back(module: types.ModuleType, removed: dict[str, str]) -> None:
-    otherwise = vars(module).get("__getattr__")
+def _put_back_names(module: types.ModuleType, removed: dict[str, str]) -> None:
+    """Give the module a `__getattr__` that supplies its removed names. `removed` has an expression for each name."""
+    own_getattr = vars(module).get("__getattr__")
 
     def look_up(name: str) -> Any:
+        """Return the value of a removed name, and advise on it. Any other name is left to the module."""
         if name in removed:
-            today = removed[name]
-            if name == "asfarray":
-                today = "np.asarray(a, dtype=float)"
-            shown = today.split(": ", 1)[1] if today.startswith("lambda") else today
-            _advise(Advice("removed", f"{module.__name__}.{name}", shown))
+            _advise(Advice("removed", f"{module.__name__}.{name}", _spelling_to_show(name, removed[name])))
             return eval(removed[name], {"np": np, "plt": plt, "math": math, "matplotlib": matplotlib})
-        if otherwise:
-            return otherwise(name)
+        if own_getattr:
+            return own_getattr(name)
         raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
 
     vars(module)["__getattr__"] = look_up
 
 
-def _if_refused(owner: Any, name: str, old: str, new: str, as_before: Callable[..., Any]) -> None:
-    """Where today's function refuses a call, `as_before` gets it, with that function as its first argument."""
-    function = getattr(owner, name)
+def _spelling_to_show(name: str, expression: str) -> str:
+    """Return the code that a student is told to write for a removed name: its expression, or a lambda's body."""
+    if name == "asfarray":  # its exact replacement is too long to be good advice
+        return "np.asarray(a, dtype=float)"
+    return expression.split(": ", 1)[1] if expression.startswith("lambda") else expression
 
-    @functools.wraps(function)
+
+def _add_fallback(owner: Any, name: str, old_spelling: str, new_spelling: str, fallback: Callable[..., Any]) -> None:
+    """Replace the function `name` of a module or a class by one that tries the fallback when it refuses a call.
+
+    The two spellings are example code, for the advice.
+    """
+    today = getattr(owner, name)
+
+    @functools.wraps(today)
     def call(*args: Any, **options: Any) -> Any:
+        """Call today's function or else, with advice, the fallback. If both fail, raise the first error."""
         try:
-            return function(*args, **options)
+            return today(*args, **options)
         except (TypeError, ValueError, RuntimeError) as refusal:
             try:
-                result = as_before(function, *args, **options)
+                result = fallback(today, *args, **options)
             except Exception:
                 raise refusal from None
-        _advise(Advice("refused", old, new))
+        _advise(Advice("refused", old_spelling, new_spelling))
         return result
 
     setattr(owner, name, call)
 
 
-def _rename_keywords(owner: Any, name: str, keywords: dict[str, str | None]) -> None:
-    def as_before(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
-        first = [options.pop("a")] if "a" in options else []
-        renamed = {keywords.get(key, key): value for key, value in options.items()}
-        return function(*first, *args, **{key: value for key, value in renamed.items() if key})
+def _accept_old_keywords(owner: Any, name: str, keywords: dict[str, str | None]) -> None:
+    """Let a function accept its old keywords again. `keywords` has the new name of each, or None if it was dropped."""
 
-    old, new = (", ".join(f"{key}=..." for key in keys if key) for keys in (keywords, keywords.values()))
-    _if_refused(owner, name, f"{name}({old})", f"{name}({new})", as_before)
+    def with_new_keywords(today: Callable[..., Any], *args: Any, **options: Any) -> Any:
+        """Call the function with each old keyword renamed or left out, and with any `a=` as its first argument."""
+        if "a" in options:
+            args = (options.pop("a"), *args)
+        renamed = {keywords.get(keyword, keyword): value for keyword, value in options.items()}
+        return today(*args, **{keyword: value for keyword, value in renamed.items() if keyword})
+
+    old_arguments = ", ".join(f"{keyword}=..." for keyword in keywords)
+    new_arguments = ", ".join(f"{keyword}=..." for keyword in keywords.values() if keyword)
+    _add_fallback(owner, name, f"{name}({old_arguments})", f"{name}({new_arguments})", with_new_keywords)
 
 
 def _restore_calls() -> None:
-    def padded(vectors: Any) -> Any:
-        return np.concatenate([vectors, np.zeros_like(vectors)[..., :1]], axis=-1)
-
-    def summed(_: Any, values: Any) -> Any:
-        return builtins.sum(values) if isinstance(values, types.GeneratorType) else _(values)
-
-    def asarray(function: Any, *args: Any, copy: bool, **options: Any) -> Any:
-        return function(*args, copy=copy or None, **options)
-
-    def spanned(function: Any, *ends: Any, **options: Any) -> Any:
-        return function(*(np.asarray(end).item() for end in ends), **options)
-
-    def solved(function: Any, a: Any, b: Any) -> Any:
-        return function(a, b[..., None])[..., 0] if a.ndim > 2 else function(a, b)
-
-    def factored(function: Any, a: Any, mode: str) -> Any:
-        return function(a, "reduced" if mode in ("f", "full") else mode)
-
-    _if_refused(np, "array", "np.array(a, copy=False)", "np.asarray(a)", asarray)
-    _if_refused(np, "sum", "np.sum(x for x in xs)", "sum(x for x in xs)", summed)
+    """Add a fallback to each of NumPy's functions that used to accept more kinds of argument than it does today."""
+    _add_fallback(np, "array", "np.array(a, copy=False)", "np.asarray(a)", _copy_if_needed)
+    _add_fallback(np, "sum", "np.sum(x for x in xs)", "sum(x for x in xs)", _sum_of_generator)
     for name in ("nonzero", "where"):
-        _if_refused(np, name, f"np.{name}(1)", f"np.{name}(np.atleast_1d(1))", lambda f, a: f(np.atleast_1d(a)))
-    _if_refused(np, "arange", "np.arange(array)", "np.arange(array.item())", spanned)
-    products = "a[0] * b[1] - a[1] * b[0]"
-    _if_refused(np, "cross", "np.cross(a, b)", products, lambda f, a, b: f(padded(a), padded(b))[..., 2])
-    _if_refused(np.linalg, "solve", "solve(matrices, vectors)", "solve(matrices, vectors[..., None])[..., 0]", solved)
-    _if_refused(np.linalg, "cholesky", "cholesky(a=A)", "cholesky(A)", lambda f, a: f(a))
-    _if_refused(np.linalg, "qr", "qr(A, 'full')", "qr(A, 'reduced')", factored)
-    eig, eigvals = np.linalg.eig, np.linalg.eigvals
+        _add_fallback(
+            np, name, f"np.{name}(1)", f"np.{name}(np.atleast_1d(1))", lambda today, a: today(np.atleast_1d(a))
+        )
+    _add_fallback(np, "arange", "np.arange(array)", "np.arange(array.item())", _arange_of_arrays)
+    _add_fallback(np, "cross", "np.cross(a, b)", "a[0] * b[1] - a[1] * b[0]", _cross_in_the_plane)
+    _add_fallback(
+        np.linalg, "solve", "solve(matrices, vectors)", "solve(matrices, vectors[..., None])[..., 0]", _solve_stacked
+    )
+    _add_fallback(np.linalg, "cholesky", "cholesky(a=A)", "cholesky(A)", lambda today, a: today(a))
+    _add_fallback(np.linalg, "qr", "qr(A, 'full')", "qr(A, 'reduced')", _qr_with_old_mode)
+
+
+def _copy_if_needed(today: Any, *args: Any, copy: bool, **options: Any) -> Any:
+    """Call `np.array` with the old meaning of `copy=False`, "only if needed", which is `copy=None` today."""
+    return today(*args, copy=copy or None, **options)
+
+
+def _sum_of_generator(today: Any, values: Any) -> Any:
+    """Add up a generator with Python's own `sum`, as `np.sum` used to."""
+    return sum(values) if isinstance(values, types.GeneratorType) else today(values)
+
+
+def _arange_of_arrays(today: Any, *bounds: Any, **options: Any) -> Any:
+    """Call `np.arange` with each array of one entry replaced by that entry."""
+    return today(*(np.asarray(bound).item() for bound in bounds), **options)
+
+
+def _cross_in_the_plane(today: Any, a: Any, b: Any) -> Any:
+    """Return the cross product of vectors with two entries, as `np.cross` used to: its third coordinate alone."""
+    return today(_with_zero_appended(a), _with_zero_appended(b))[..., 2]
+
+
+def _with_zero_appended(vectors: Any) -> Any:
+    """Return a vector, or each of a stack of vectors, with one more entry that is 0."""
+    return np.concatenate([vectors, np.zeros_like(vectors)[..., :1]], axis=-1)
+
+
+def _solve_stacked(today: Any, a: Any, b: Any) -> Any:
+    """Solve a stack of matrices `a` for a stack of vectors `b`, which today's `solve` wants as columns."""
+    if a.ndim > MATRIX_NDIM:
+        return today(a, b[..., None])[..., 0]
+    return today(a, b)
+
+
+def _qr_with_old_mode(today: Any, a: Any, mode: str) -> Any:
+    """Call `qr`, with the old modes "f" and "full" read as "reduced"."""
+    return today(a, "reduced" if mode in ("f", "full") else mode)
+
+
+def _restore_real_eigenvalues() -> None:
+    """Make `eig` and `eigvals` return real arrays when no eigenvalue is complex, as they used to."""
+    eig = np.linalg.eig
+    eigvals = np.linalg.eigvals
 
     def real_eig(a: Any) -> Any:
-        found = eig(a)
-        return found if found.eigenvalues.imag.any() else type(found)(*(part.real for part in found))
+        """Return the eigenvalues and the eigenvectors, both as real arrays if all eigenvalues are real."""
+        result = eig(a)
+        if result.eigenvalues.imag.any():
+            return result
+        return type(result)(result.eigenvalues.real, result.eigenvectors.real)
 
     def real_eigvals(a: Any) -> Any:
-        return found if (found := eigvals(a)).imag.any() else found.real
+        """Return the eigenvalues, as a real array if all of them are real."""
+        eigenvalues = eigvals(a)
+        return eigenvalues if eigenvalues.imag.any() else eigenvalues.real
 
     vars(np.linalg).update(eig=real_eig, eigvals=real_eigvals)
 
 
 def _restore_arrays() -> None:
-    """An array with one entry used to pass for a number: in `float`, in `math`, and when stored in an entry."""
+    """Give arrays their removed methods back, let an empty one be false, and let one with one entry be a number.
 
-    def converter(kind: type) -> Callable[[Any], Any]:
-        today = getattr(np.ndarray, f"__{kind.__name__}__")
-
-        def convert(array: Any) -> Any:
-            if array.ndim and array.size == 1:
-                _advise(Advice("one-entry"))
-                return kind(array.item())
-            return today(array)
-
-        return convert
-
-    def method(name: str, today: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*args: Any, **options: Any) -> Any:
-            _advise(Advice("removed", f"array.{name}", today))
-            return function(*args, **options)
-
-        return call
-
-    def itemset(array: Any, *where_and_value: Any) -> None:
-        *where, value = where_and_value
-        index = where[0] if len(where) == 1 else tuple(where) or 0
-        (array if isinstance(index, tuple) else array.flat)[index] = value
+    Such an array used to pass for a number in `float`, in `math`, and when it was stored in an entry of another.
+    """
+    is_true_today = np.ndarray.__bool__
 
     def is_true(array: Any) -> bool:
-        if not array.size:
-            _advise(Advice("refused", "if array", "if array.size"))
-        return bool(array.size) and is_true_today(array)
+        """Return the truth of an array. An empty one is false, with advice, where today it raises an error."""
+        if array.size:
+            return is_true_today(array)
+        _advise(Advice("refused", "if array", "if array.size"))
+        return False
 
-    is_true_today = np.ndarray.__bool__
-    methods = {f"__{kind.__name__}__": converter(kind) for kind in (float, int, complex)} | {
+    methods = {
+        "__float__": _one_entry_converter(float),
+        "__int__": _one_entry_converter(int),
+        "__complex__": _one_entry_converter(complex),
         "__bool__": is_true,
-        "ptp": method(
+        "ptp": _removed_method(
             "ptp", "np.ptp(array)", lambda array, *args, **options: np.ptp(np.asarray(array), *args, **options)
         ),
-        "itemset": method("itemset", "array[index] = value", itemset),
-        "tostring": method("tostring", "array.tobytes()", np.ndarray.tobytes),
+        "itemset": _removed_method("itemset", "array[index] = value", _itemset),
+        "tostring": _removed_method("tostring", "array.tobytes()", np.ndarray.tobytes),
     }
     _set_on_builtin_type(np.ndarray, methods)
-    double = np.float64
+
+
+def _one_entry_converter(number_type: type) -> Callable[[Any], Any]:
+    """Return an array method, such as `__float__` for `float`, that also converts any array with exactly one entry."""
+    convert_today = getattr(np.ndarray, f"__{number_type.__name__}__")
+
+    def convert(array: Any) -> Any:
+        """Return the only entry as a number, with advice. Any other array is left to today's method."""
+        if array.ndim and array.size == 1:
+            _advise(Advice("one-entry"))
+            return number_type(array.item())
+        return convert_today(array)
+
+    return convert
+
+
+def _removed_method(name: str, new_spelling: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a replacement for a removed array method, which advises on the new spelling and then calls `function`."""
+
+    def call(*args: Any, **options: Any) -> Any:
+        _advise(Advice("removed", f"array.{name}", new_spelling))
+        return function(*args, **options)
+
+    return call
+
+
+def _itemset(array: Any, *position_and_value: Any) -> None:
+    """Set one entry of the array, as the removed `array.itemset(*position, value)` did.
+
+    The position is an index for each axis, a tuple of those, or one index into the flattened array. With no position,
+    the first entry is set.
+    """
+    *position, value = position_and_value
+    index = position[0] if len(position) == 1 else tuple(position)
+    if not position:
+        array.flat[0] = value
+    elif isinstance(index, tuple):
+        array[index] = value
+    else:
+        array.flat[index] = value
+
+
+def _restore_float64() -> None:
+    """Make `np.float64(array)` return a number when the array has one entry, as it used to."""
+    float64_today = np.float64
 
     class Double(np.float64):
         def __new__(cls, value: Any = 0) -> Any:
-            return double(float(value) if np.size(value) == 1 else value)
+            """Return what the real `np.float64` does, after turning a value with one entry into a plain float."""
+            return float64_today(float(value) if np.size(value) == 1 else value)
 
     vars(np)["float64"] = Double
 
 
-def _set_on_builtin_type(kind: type, attributes: dict[str, Any]) -> None:
-    """Python guards such a type with one flag, and otherwise updates it and its subclasses as it does any class."""
-    words = (ctypes.c_ulong * (type.__basicsize__ // 2 // ctypes.sizeof(ctypes.c_ulong))).from_address(id(kind))
-    flags = list(words).index(kind.__flags__)
-    words[flags] &= ~IMMUTABLE_TYPE
+def _set_on_builtin_type(builtin_type: type, attributes: dict[str, Any]) -> None:
+    """Set attributes on a type that is written in C, which Python normally refuses.
+
+    Python guards such a type with one flag, and otherwise updates it and its subclasses as it does any class. So this
+    finds the type's flags in its memory, by their value, and clears that one flag meanwhile.
+    """
+    word_count = type.__basicsize__ // 2 // ctypes.sizeof(ctypes.c_ulong)  # the flags are in the first half
+    words = (ctypes.c_ulong * word_count).from_address(id(builtin_type))
+    flags_index = list(words).index(builtin_type.__flags__)
+    words[flags_index] &= ~IMMUTABLE_TYPE
     for name, value in attributes.items():
-        setattr(kind, name, value)
-    words[flags] |= IMMUTABLE_TYPE
+        setattr(builtin_type, name, value)
+    words[flags_index] |= IMMUTABLE_TYPE
 
 
 def _restore_plots() -> None:
-    def one_label(plot: Any, *args: Any, label: Any, **options: Any) -> Any:
-        return plot(*args, label=str(label), **options)
+    """Let Matplotlib accept the calls, and have the attributes, that version 3.8 did."""
 
-    def by_keyword(legend: Any, axes: Axes, *_: Any, **options: Any) -> Any:
-        return legend(axes, **options)
+    def plot_with_one_label(today: Any, *args: Any, label: Any, **options: Any) -> Any:
+        """Plot with the label turned into one string, as was done with a list of labels for a single line."""
+        return today(*args, label=str(label), **options)
 
-    _if_refused(Axes, "plot", "plot(x, y, label=['a', 'b'])", "plot(x, y, label='a')", one_label)
-    _if_refused(Axes, "legend", "legend(lines, labels=names)", "legend(lines, names)", by_keyword)
-    for name in ("set_xdata", "set_ydata"):
-        _if_refused(Line2D, name, f"{name}(1)", f"{name}([1])", lambda f, line, value: f(line, [value]))
+    def legend_by_keywords(today: Any, axes: Axes, *_: Any, **options: Any) -> Any:
+        """Make a legend from the keyword arguments alone, as was done when they were mixed with positional ones."""
+        return today(axes, **options)
 
     def plot_date(axes: Axes, x: Any, y: Any, fmt: str = "o", **options: Any) -> Any:
+        """Stand in for the removed `plot_date`: advise `plot`, and call that without the options about dates."""
         _advise(Advice("removed", "plot_date", "plot"))
-        return axes.plot(x, y, fmt, **{key: options[key] for key in options.keys() - {"tz", "xdate", "ydate"}})
+        plot_options = {key: value for key, value in options.items() if key not in ("tz", "xdate", "ydate")}
+        return axes.plot(x, y, fmt, **plot_options)
 
-    def handles(legend: Legend) -> Any:
+    def legend_handles(legend: Legend) -> Any:
+        """Return the legend's handles for the removed attribute `legendHandles`, with advice on its new name."""
         _advise(Advice("removed", "legendHandles", "legend_handles"))
         return legend.legend_handles
 
-    setattr(Legend, "legendHandles", property(handles))  # noqa: B010
+    _add_fallback(Axes, "plot", "plot(x, y, label=['a', 'b'])", "plot(x, y, label='a')", plot_with_one_label)
+    _add_fallback(Axes, "legend", "legend(lines, labels=names)", "legend(lines, names)", legend_by_keywords)
+    for name in ("set_xdata", "set_ydata"):
+        _add_fallback(Line2D, name, f"{name}(1)", f"{name}([1])", lambda today, line, value: today(line, [value]))
+    setattr(Legend, "legendHandles", property(legend_handles))  # noqa: B010
     setattr(Axes, "plot_date", plot_date)  # noqa: B010
     vars(plt)["plot_date"] = lambda *args, **options: plot_date(plt.gca(), *args, **options)

@@ -13,17 +13,21 @@ from olsgrade.sandbox.child.invoke import compiled
 
 
 class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Finds and loads the student's modules for Python's import system."""
+
     def __init__(self, modules: Mapping[str, wire.Run]) -> None:
-        self.modules = modules
-        self.loaded: list[str] = []
+        self.modules = modules  # the code of each, by its dotted name
+        self.loaded: list[str] = []  # the names that have been imported
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> importlib.machinery.ModuleSpec | None:
-        is_package = any(each.startswith(f"{name}.") for each in self.modules)
+        """Return the spec for one of the student's modules, or for a package that holds one. None for any other."""
+        is_package = any(module_name.startswith(f"{name}.") for module_name in self.modules)
         if name not in self.modules and not is_package:
             return None
         return importlib.machinery.ModuleSpec(name, self, is_package=is_package)
 
     def exec_module(self, module: types.ModuleType) -> None:
+        """Mark a new module as the student's, and run its code in it. A package may have no code."""
         self.loaded.append(module.__name__)
         module.__file__ = f"{module.__name__}.py"
         vars(module)[wire.OWN_MODULE] = True
@@ -33,6 +37,7 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 @contextlib.contextmanager
 def importable(modules: Mapping[str, wire.Run]) -> Iterator[None]:
+    """Let these modules be imported during the `with` block, ahead of any library, and forget them afterwards."""
     finder = _Finder(modules)
     sys.meta_path.insert(0, finder)
     try:

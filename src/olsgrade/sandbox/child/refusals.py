@@ -20,45 +20,54 @@ REFUSED_EVENTS = (
     "os.posix_spawn",
 )
 # The errors that the sandbox's rules and limits give.
-OUR_ERRORS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EFBIG, errno.EMFILE)
+SANDBOX_ERRNOS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EFBIG, errno.EMFILE)
 # Libraries look here to learn about the machine, and do without.
 SYSTEM_FOLDERS = ("/proc/", "/sys/", "/etc/")
 
-noted: list[str] = []  # since the last cell
+noted: list[str] = []  # a few words on each refusal since the last cell
 
 
 def watch() -> None:
-    """Note each refusal from now on. Only a confined process may call this, since files are opened on trial."""
-    passed_over = (os.getcwd(), *SYSTEM_FOLDERS)
+    """Note each refusal from now on, by listening to Python's audit events.
 
-    def hear(event: str, arguments: tuple[Any, ...]) -> None:
+    Only a confined process may call this, since files are opened on trial.
+    """
+    ignored_folders = (os.getcwd(), *SYSTEM_FOLDERS)
+
+    def on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
+        """Note an event that the sandbox always refuses. For one that opens a file, try whether it will be refused."""
         if event.startswith(REFUSED_EVENTS):
             _note(event)
-        elif event == "open" and arguments[1]:  # `os.open` has no mode, so our own trial is not heard
-            try_file(arguments[0], arguments[2])
+        elif event == "open":
+            path, mode, flags = arguments[:3]
+            if mode:  # `os.open` has no mode, so our own trial is not tried again
+                try_file(path, flags)
         elif event == "sqlite3.connect":
             try_file(arguments[0], os.O_RDWR | os.O_CREAT)
 
     def try_file(path: Any, flags: int) -> None:
-        if isinstance(path, int) or os.path.abspath(os.fsdecode(path)).startswith(passed_over):
+        """Open a file that the code is about to open, and note a refusal if the sandbox does not allow that."""
+        is_open_already = isinstance(path, int)
+        if is_open_already or os.path.abspath(os.fsdecode(path)).startswith(ignored_folders):
             return
         try:
             os.close(os.open(path, flags))
         except OSError as error:
-            note_if_ours(error)
+            note_if_from_sandbox(error)
 
-    sys.addaudithook(hear)
+    sys.addaudithook(on_audit_event)
 
 
-def note_if_ours(error: BaseException | None) -> None:
+def note_if_from_sandbox(error: BaseException | None) -> None:
     """Note an error that the sandbox caused, also where a library has wrapped it in its own."""
     while error:
-        if isinstance(error, MemoryError) or getattr(error, "errno", None) in OUR_ERRORS:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) in SANDBOX_ERRNOS:
             _note(f"{type(error).__name__}: {error}")
         error = error.__context__
 
 
 def _note(refusal: str) -> None:
     """Note a refusal, unless a library is being imported. Many then try what the machine offers, and do without."""
-    if not any("importlib" in frame.f_code.co_filename for frame, _ in traceback.walk_stack(None)):
+    is_importing = any("importlib" in frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
+    if not is_importing:
         noted.append(refusal)

@@ -1,4 +1,8 @@
-"""The student's process: runs statements and answers calls until the grader hangs up."""
+"""The student's process: runs statements and answers calls until the grader hangs up.
+
+A *stand-in* is a function that takes the place of the answer to an earlier exercise, and that gets the right result
+from the grader. *Advice* says what to write today in place of something that only an older NumPy accepts.
+"""
 
 import contextlib
 import importlib
@@ -17,9 +21,12 @@ from msgspec.structs import replace
 from olsgrade.sandbox import limits, wire
 from olsgrade.sandbox.child import barred_call_watch, desktop, numpy_compat, own_modules, stand_in
 from olsgrade.sandbox.child.data_files import DataFiles
-from olsgrade.sandbox.child.invoke import Invoker, compiled, photograph, raised
+from olsgrade.sandbox.child.invoke import Invoker, compiled, describe_error, photograph
 
-desktop.ignore()
+MAX_ADVICE = 5  # pieces in one reply
+BATCH_TIME_SHARE = 0.1  # of a batch's time limit, after which no further call of the batch is started
+
+desktop.ignore_settings()
 # scikit-learn has this package list the loaded libraries. Its first way is to read /proc, which is closed.
 with contextlib.suppress(ImportError, AttributeError):
     _pools = importlib.import_module("threadpoolctl").ThreadpoolController
@@ -27,89 +34,118 @@ with contextlib.suppress(ImportError, AttributeError):
 
 
 class ExerciseNamespace:
-    """The namespace of one exercise."""
+    """The global variables in which the student's code for one exercise is run and called."""
 
     def __init__(self, channel: wire.Channel, begin: wire.Begin) -> None:
-        self.begin = begin
-        self.invoke = Invoker()
+        """Make a new `__main__` module, with the stand-ins, own modules and older libraries that `begin` asks for."""
+        self._begin = begin
+        self._invoker = Invoker()
         main = sys.modules["__main__"] = types.ModuleType("__main__")
-        self.namespace = vars(main)
-        self.namespace |= {"display": print, "get_ipython": mock.Mock, wire.OWN_MODULE: True}  # magics do nothing
-        self.stand_ins = {name: stand_in.plain(channel, name) for name in begin.stand_ins}
-        self.namespace |= self.stand_ins
-        self.cleanup = contextlib.ExitStack()
-        self.cleanup.enter_context(own_modules.importable(begin.modules))
+        self._globals = vars(main)
+        self._globals |= {"display": print, "get_ipython": mock.Mock, wire.OWN_MODULE: True}  # magics do nothing
+        self._pending_stand_ins = {name: stand_in.asking_grader(channel, name) for name in begin.stand_ins}
+        self._globals |= self._pending_stand_ins
+        self._cleanup = contextlib.ExitStack()
+        self._cleanup.enter_context(own_modules.importable(begin.modules))
         if begin.older:
             numpy_compat.restore()
 
     def close(self) -> None:
-        self.cleanup.close()
+        """Forget the student's own modules, and close all figures."""
+        self._cleanup.close()
         plt.close("all")
 
     def answer(self, request: wire.Payload) -> wire.Reply:
+        """Run code, call a function, or take a picture of the last plot. Any other request gets an empty reply."""
         match request:
             case wire.Run():
-                before = dict(numpy_compat.advice)
-                exec(compiled(request), self.namespace)
-                if "import *" in request.source:  # which fetches every old name, used or not
-                    numpy_compat.advice = before
+                advice_before = dict(numpy_compat.advice)
+                exec(compiled(request), self._globals)
+                if "import *" in request.source:  # it fetches every old name, used or not, so its advice is dropped
+                    numpy_compat.advice = advice_before
             case wire.Call():
                 return self._call(request)
-            case wire.Photograph() if self.invoke.axes:
-                return wire.Reply(png=photograph(self.invoke.axes))
+            case wire.Photograph() if self._invoker.axes:
+                return wire.Reply(png=photograph(self._invoker.axes))
         return wire.Reply()
 
     def _call(self, request: wire.Call) -> wire.Reply:
-        while self.stand_ins and request.function not in self.stand_ins:  # now that the student's own are defined
-            name, right = self.stand_ins.popitem()
-            own = self.namespace.get(name, right)
-            keeps_form = self.begin.own_form and own is not right
-            self.namespace[name] = stand_in.in_own_form(right, own) if keeps_form else right
-        is_defined = request.function in self.namespace  # then `eval` would only compile the name for each call
-        answer = self.namespace[request.function] if is_defined else eval(request.function, self.namespace)
-        function = answer if callable(answer) or request.args else lambda: answer  # a variable is its own result
-        with barred_call_watch.watching(self.begin.bars) as barred:
-            reply = self.invoke(function, request)
+        """Call the requested function and return the outcome, with the first barred call that it made and any advice.
+
+        If the request names a variable, the result is the variable's value.
+        """
+        if request.function not in self._pending_stand_ins:
+            self._install_stand_ins()
+        if request.function in self._globals:  # `eval` would do, but would compile the name for each call
+            target = self._globals[request.function]
+        else:
+            target = eval(request.function, self._globals)
+        is_variable = not callable(target) and not request.args
+        function = (lambda: target) if is_variable else target
+        with barred_call_watch.watching(self._begin.bars) as barred:
+            reply = self._invoker(function, request)
         if barred or numpy_compat.advice:
-            return replace(reply, barred=tuple(barred[:1]), advice=tuple(numpy_compat.advice)[:5])
+            return replace(reply, barred=tuple(barred[:1]), advice=tuple(numpy_compat.advice)[:MAX_ADVICE])
         return reply
 
+    def _install_stand_ins(self) -> None:
+        """Put each stand-in back under its name, now that the student's code has run and may have redefined the name.
 
-def serve(connection: socket.socket, for_notebook: bool = False) -> None:
-    """Answer the grader's requests until it hangs up."""
-    channel = wire.Channel(connection, wire.TO_CHILD, limits.NOTEBOOK_SCALE * limits.FILE_SIZE)
+        If the grader asked for it, the stand-in then returns its results in the form of the student's own function.
+        This is done only once.
+        """
+        while self._pending_stand_ins:
+            name, right_function = self._pending_stand_ins.popitem()
+            own_function = self._globals.get(name, right_function)
+            if self._begin.own_form and own_function is not right_function:
+                self._globals[name] = stand_in.in_own_form(right_function, own_function)
+            else:
+                self._globals[name] = right_function
+
+
+def serve(connection: socket.socket, for_notebook: bool) -> None:
+    """Answer the grader's requests until it hangs up: those for a whole notebook, or else those for exercises."""
+    largest_data_file = limits.NOTEBOOK_SCALE * limits.FILE_SIZE
+    channel = wire.Channel(connection, wire.TO_CHILD, max_bytes=largest_data_file)
     if for_notebook:
         from olsgrade.sandbox.child import shell  # IPython is slow to load
 
-        shell.serve(channel)
-    session, data = ExerciseNamespace(channel, wire.Begin()), DataFiles()
+        shell.serve(channel)  # never returns
+    namespace = ExerciseNamespace(channel, wire.Begin())
+    data_files = DataFiles()
 
     def answer(request: wire.Payload) -> wire.Reply:
-        nonlocal session
+        """Return the reply to one request, with any exception as data. `Begin` starts a new exercise."""
+        nonlocal namespace
         try:
             if isinstance(request, wire.DataFile):
-                data.add(request.name, request.content)
+                data_files.add(request.name, request.content)
             if isinstance(request, wire.Begin):
-                session.close()
+                namespace.close()
                 np.random.seed(0)
                 random.seed(0)
-                session = ExerciseNamespace(channel, request)
-                data.start_afresh()
-            data.restore()
-            return session.answer(request)
+                namespace = ExerciseNamespace(channel, request)
+                data_files.start_afresh()
+            data_files.restore()
+            return namespace.answer(request)
         except BaseException as error:
-            return wire.Reply(raised=raised(error))
+            return wire.Reply(raised=describe_error(error))
 
-    channel.send(wire.Reply())
+    channel.send(wire.Reply())  # tells the grader that this process is ready
     while True:
         request = channel.receive()
-        channel.send(_in_a_moment(answer, request.calls) if isinstance(request, wire.Calls) else answer(request))
+        channel.send(_answer_batch(answer, request.calls) if isinstance(request, wire.Calls) else answer(request))
 
 
-def _in_a_moment(answer: Callable[[wire.Payload], wire.Reply], calls: list[wire.Run | wire.Call]) -> wire.Reply:
-    end, replies = time.monotonic() + limits.BULK_SECONDS / 10, []
-    for call in calls:
-        replies.append(answer(call))
-        if time.monotonic() > end:
+def _answer_batch(answer: Callable[[wire.Payload], wire.Reply], requests: list[wire.Run | wire.Call]) -> wire.Reply:
+    """Answer the requests in order, until a moment has passed, and return the replies so far as one reply.
+
+    At least one is answered. The grader sends the rest again.
+    """
+    deadline = time.monotonic() + BATCH_TIME_SHARE * limits.BULK_SECONDS
+    replies = []
+    for request in requests:
+        replies.append(answer(request))
+        if time.monotonic() > deadline:
             break
     return wire.Reply(several=replies)

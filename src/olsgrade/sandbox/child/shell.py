@@ -1,4 +1,8 @@
-"""In the student's process: runs a notebook's cells in IPython, as a Jupyter kernel does."""
+"""In the student's process: runs a notebook's cells in IPython, as a Jupyter kernel does.
+
+A *refusal* is something that the sandbox did not let a cell do, such as reaching the network. The grader is told of
+each, so that it does not blame the student for the result.
+"""
 
 import asyncio
 import atexit
@@ -25,33 +29,41 @@ from traitlets.config import Config
 
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.child import desktop, refusals
-from olsgrade.sandbox.child.invoke import photograph, raised
+from olsgrade.sandbox.child.invoke import describe_error, photograph
 
-MAX_TEXT, MAX_PICTURES = 20_000, 6
+MAX_TEXT = 20_000  # characters that are kept of what a cell writes to one stream
+MAX_PICTURES = 6  # of one cell
 
 
 class _Compiler(CachingCompiler):
+    """Compiles each cell under a file name that we choose, so that a traceback shows which cell a frame is in."""
+
     file_name = ""
 
     def get_code_name(self, *_: Any) -> str:
+        """Return the file name that was set for the running cell, in place of one that IPython would make up."""
         return self.file_name
 
 
 class _Shell(InteractiveShell):
+    """IPython's shell, without windows, other programs and printed tracebacks."""
+
     def enable_matplotlib(self, gui: Any = None) -> tuple[str, str]:
+        """Answer `%matplotlib` as if inline plots had been switched on, and change nothing."""
         return "inline", "agg"
 
     def system(self, cmd: str) -> None:
-        """Skip a `!` line, since no other program can be started. The rest of its cell still runs."""
+        """Skip a `!` line and note it as a refusal, since no other program can be started. The cell runs on."""
         if "pip install" not in cmd:  # a package that is then missing has a flag of its own
             refusals.noted.append(f"!{cmd}")
 
     def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
+        """Skip the command of a line such as `files = !ls`, and return no lines of output."""
         self.system(cmd)
         return SList()
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        pass
+        """Print nothing. The error goes to the grader as data."""
 
     showsyntaxerror = show_usage_error = showtraceback
 
@@ -62,10 +74,11 @@ class _Stream(io.StringIO):
     encoding = "utf-8"
 
     def write(self, text: str) -> int:
+        """Keep the text, or drop it if the stream is full. Either way, report that all of it was written."""
         return super().write(text) if self.tell() < MAX_TEXT else len(text)
 
     def take(self) -> str:
-        """Return what was written, and start again."""
+        """Return what was written, up to `MAX_TEXT` characters, and empty the stream."""
         text = self.getvalue()
         self.seek(0)
         self.truncate()
@@ -73,8 +86,11 @@ class _Stream(io.StringIO):
 
 
 @functools.cache
-def made() -> Any:
-    """Return the shell. Making it is slow, so the warm process does that for all its children."""
+def shared_shell() -> Any:
+    """Return the one IPython shell, which is made on the first call.
+
+    Making it is slow, so the process from which all student processes are forked does that for them.
+    """
     config = Config({"HistoryManager": {"enabled": False}})
     shell = _Shell.instance(config=config, compiler_class=_Compiler, ipython_dir=".")
     shell.register_magic_function(desktop.nothing, magic_name="autosave")
@@ -84,58 +100,73 @@ def made() -> Any:
 
 
 def serve(channel: wire.Channel) -> NoReturn:
-    """Take the files of the student's folder, and run cells, until the grader hangs up."""
+    """Answer the grader until it hangs up: save each file that it sends, and run each cell."""
     kernel = _Kernel()
-    channel.send(wire.Reply())
+    channel.send(wire.Reply())  # tells the grader that this process is ready
     while True:
         request = channel.receive()
         if isinstance(request, wire.DataFile):
-            Path(request.name).parent.mkdir(parents=True, exist_ok=True)
-            Path(request.name).write_bytes(request.content)
+            path = Path(request.name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(request.content)
         channel.send(kernel.run(request) if isinstance(request, wire.RunCell) else wire.Reply())
 
 
 class _Kernel:
+    """Runs the cells of one notebook, and collects what each prints and draws."""
+
     def __init__(self) -> None:
-        self._shell = made()
+        """Set this process up as nbgrader's kernel would be, with its output captured and its random draws seeded."""
+        self._shell = shared_shell()
         self._shell.init_sys_modules()
         self._loop = asyncio.new_event_loop()
         self._stdout = sys.stdout = _Stream()
         self._stderr = sys.stderr = _Stream()
-        self._figures: list[Figure] = []
+        self._figures: list[Figure] = []  # that the running cell has shown
         np.random.seed(0)
         random.seed(0)
-        sys.path.insert(0, "")
+        sys.path.insert(0, "")  # so that the files in the working folder can be imported
         for name, module in sys.modules.items():
             if name.startswith("olsgrade"):
                 module.__file__ = None  # or `%autoreload` would try to read it
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         warnings.showwarning = desktop.nothing  # a test may still record a warning, but it costs no points
         plt.show = self._show_figures
-        Figure.savefig = desktop.SAVE_FIGURE  # type: ignore[method-assign]  # a test may look for the file
+        Figure.savefig = desktop.REAL_SAVEFIG  # type: ignore[method-assign]  # a test may look for the file
         # A pool of threads asks for a lock between processes, which the sandbox refuses.
         multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
 
     def run(self, cell: wire.RunCell) -> wire.Reply:
-        """Run a cell. The reply's value is that of its last line, if that is a number."""
-        name = self._shell.compile.file_name = f"<cell {cell.cell}>"
-        value, error = self._outcome(cell.source)
-        refusals.note_if_ours(error)
+        """Run a cell, and return a reply with its outputs and any exception.
+
+        The reply's value is that of the cell's last line, if that is a number.
+        """
+        file_name = self._shell.compile.file_name = f"<cell {cell.cell}>"
+        value, error = self._execute(cell.source)
+        refusals.note_if_from_sandbox(error)
         frames = traceback.walk_tb(error.__traceback__) if error else ()
-        line = next((number for frame, number in frames if frame.f_code.co_filename == name), 0)
+        error_line = next((line for frame, line in frames if frame.f_code.co_filename == file_name), 0)
+        outputs = self._take_outputs(error_line, cell.with_pictures)
+        if isinstance(value, np.generic):
+            value = value.item()
+        number = wire.pack_argument(value) if isinstance(value, int | float) else None
+        return wire.Reply(number, describe_error(error) if error else None, outputs=outputs)
+
+    def _take_outputs(self, error_line: int, with_pictures: bool) -> wire.Outputs:
+        """Return the text, the pictures and the refusals of the cell that has just run, and clear them for the next."""
         self._show_figures()
-        pictures = [photograph(figure.axes[0]) for figure in self._figures if figure.axes and cell.with_pictures]
-        complaints = self._stderr.take()
+        pictures = [photograph(figure.axes[0]) for figure in self._figures if figure.axes and with_pictures]
+        stderr_text = self._stderr.take()
         refused = list(map(wire.clip, refusals.noted[: wire.MAX_ITEMS]))
-        outputs = wire.Outputs(self._stdout.take() + complaints, bool(complaints), line, pictures, refused)
         self._figures.clear()
         refusals.noted.clear()
-        value = value.item() if isinstance(value, np.generic) else value
-        number = wire.pack_argument(value) if isinstance(value, int | float) else None
-        return wire.Reply(number, raised(error) if error else None, outputs=outputs)
+        return wire.Outputs(self._stdout.take() + stderr_text, bool(stderr_text), error_line, pictures, refused)
 
-    def _outcome(self, source: str) -> tuple[object, BaseException | None]:
-        """Run code in the event loop, and return its value and its error. The grader may interrupt it meanwhile."""
+    def _execute(self, source: str) -> tuple[object, BaseException | None]:
+        """Run a cell's code in the event loop, and return its value and its exception. Either may be None.
+
+        The grader's interrupt is heeded only while the code runs.
+        """
         try:
             signal.signal(signal.SIGINT, signal.default_int_handler)
             python = self._shell.transform_cell(source)
@@ -150,5 +181,6 @@ class _Kernel:
 
     def _show_figures(self, *_: Any, **__: Any) -> None:
         """Close the open figures, as Jupyter does once it has shown them, and keep the first few."""
-        self._figures = [*self._figures, *map(plt.figure, plt.get_fignums())][:MAX_PICTURES]
+        self._figures += map(plt.figure, plt.get_fignums())
+        del self._figures[MAX_PICTURES:]
         plt.close("all")

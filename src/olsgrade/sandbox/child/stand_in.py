@@ -1,4 +1,8 @@
-"""In the student's process: an earlier exercise whose numbers come from the grader."""
+"""In the student's process: stand-ins, which take the place of the answers to earlier exercises.
+
+A stand-in gets the right result from the grader. So a mistake in an earlier exercise costs nothing in a later one that
+calls it.
+"""
 
 import builtins
 import contextlib
@@ -10,50 +14,69 @@ import numpy as np
 
 from olsgrade.sandbox import wire
 
+MATRIX_NDIM = 2
 
-def plain(channel: wire.Channel, function: str) -> Callable[..., Any]:
-    """It returns what the exercise asks for."""
+
+def asking_grader(channel: wire.Channel, function_name: str) -> Callable[..., Any]:
+    """Return a stand-in that has the grader call the right version of the named function."""
 
     def call(*args: object, **options: object) -> Any:
-        packed = {name: wire.pack_nested(value) for name, value in options.items()}
-        channel.send(wire.Call(function, tuple(map(wire.pack_nested, args)), packed))
+        """Send the arguments to the grader, and return the result or raise the exception that comes back."""
+        packed_options = {name: wire.pack_nested(value) for name, value in options.items()}
+        channel.send(wire.Call(function_name, tuple(map(wire.pack_nested, args)), packed_options))
         reply = channel.receive()
         assert isinstance(reply, wire.Reply)
         if reply.raised:
-            known = vars(builtins) | {"LinAlgError": np.linalg.LinAlgError}
-            raise next(known[name] for name in reply.raised.types if name in known)(reply.raised.message)
+            known_classes = vars(builtins) | {"LinAlgError": np.linalg.LinAlgError}
+            nearest_class = next(known_classes[name] for name in reply.raised.types if name in known_classes)
+            raise nearest_class(reply.raised.message)
         value = wire.unpack(reply.value)
-        return value[()] if isinstance(value, np.ndarray) else value
+        return value[()] if isinstance(value, np.ndarray) else value  # an array of no dimensions becomes a scalar
 
     return call
 
 
-def in_own_form(right: Callable[..., Any], own: Callable[..., Any]) -> Callable[..., Any]:
-    """It returns the right numbers, packed as the student's own function packs its wrong ones."""
+def in_own_form(right_function: Callable[..., Any], own_function: Callable[..., Any]) -> Callable[..., Any]:
+    """Return a stand-in that gives the right numbers, in the form in which the student's own function gives its own.
+
+    The student's later code may rely on that form, such as a column in place of a vector.
+    """
 
     def call(*args: object, **options: object) -> Any:
-        value = right(*args, **options)
+        """Return the right result in the student's form, or as it is if their function or the conversion fails."""
+        right = right_function(*args, **options)
         with contextlib.suppress(Exception):
-            return _packed_like(own(*copy.deepcopy(args), **copy.deepcopy(options)), value)
-        return value
+            own = own_function(*copy.deepcopy(args), **copy.deepcopy(options))
+            return _in_form_of(own, right)
+        return right
 
     return call
 
 
-def _packed_like(own: Any, right: Any) -> Any:
+def _in_form_of(own: Any, right: Any) -> Any:
+    """Return the right result in the form of the student's own result.
+
+    If `own` is a tuple or a dict, `right` replaces the part that has its shape, and the other parts stay. If `own` is a
+    matrix, a vector becomes a column or a row. Lastly `right` is converted to the type of `own`, such as a list.
+    """
     if isinstance(own, dict | tuple):
         parts = dict(own) if isinstance(own, dict) else dict(enumerate(own))
-        fitting = [key for key, part in parts.items() if _shape(part) == _shape(right)]
-        fitting.sort(key=lambda key: np.shape(parts[key]) != np.shape(right))
-        if fitting:
-            parts[fitting[0]] = _packed_like(parts[fitting[0]], right)
+        fitting_keys = [key for key, part in parts.items() if _squeezed_shape(part) == _squeezed_shape(right)]
+        if fitting_keys:
+            exactly_fitting_keys = [key for key in fitting_keys if np.shape(parts[key]) == np.shape(right)]
+            best_key = (exactly_fitting_keys or fitting_keys)[0]
+            parts[best_key] = _in_form_of(parts[best_key], right)
             return parts if isinstance(own, dict) else tuple(parts.values())
-    if np.ndim(own) == 2 and np.ndim(right) < 2:
-        right = np.reshape(right, (-1, 1) if np.shape(own)[1] == 1 else (1, -1))
+    if np.ndim(own) == MATRIX_NDIM and np.ndim(right) < MATRIX_NDIM:
+        is_column = np.shape(own)[1] == 1
+        right = np.reshape(right, (-1, 1) if is_column else (1, -1))
     if isinstance(own, list):
         return np.asarray(right).tolist()
-    return right if type(own) is np.ndarray or np.isscalar(own) else type(own)(right)
+    if type(own) is np.ndarray or np.isscalar(own):
+        return right
+    return type(own)(right)
 
 
-def _shape(value: Any) -> tuple[int, ...]:
+def _squeezed_shape(value: Any) -> tuple[int, ...]:
+    """Return the shape without its axes of length 1, so that a vector, a row and a column all have the same."""
     return tuple(length for length in np.shape(value) if length != 1)

@@ -11,32 +11,41 @@ ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_
 
 
 class Isolation(StrEnum):
-    LANDLOCK = "landlock+seccomp"
-    USER = "separate-user+seccomp"
+    """How student code is kept away from files. Seccomp limits its system calls, unless there is no isolation."""
+
+    LANDLOCK = "landlock+seccomp"  # the process gives up its access to files, through Linux's Landlock
+    USER = "separate-user+seccomp"  # without Landlock, the process becomes a user that owns nothing
     NONE = "none"
 
 
 def obstacle() -> str:
-    """Why student code cannot be confined here, and what to do about it; empty if it can."""
+    """Return why student code cannot be confined on this machine, and what to do about it. Empty if it can."""
     if sys.platform == "win32":
-        return f"this is Windows. {advice.for_windows()}"
+        return f"this is Windows. {advice.FOR_WINDOWS}"
     if sys.platform != "linux":
-        return f"this is not Linux. {advice.for_other_system()}"
+        return f"this is not Linux. {advice.FOR_OTHER_SYSTEM}"
     try:
         import pyseccomp  # noqa: F401
     except RuntimeError:
-        return f"libseccomp is missing. {advice.for_no_libseccomp()}"
+        return f"libseccomp is missing. {advice.FOR_NO_LIBSECCOMP}"
     if not landlock.available() and not in_our_container():
         return f"the kernel offers no Landlock. {advice.for_no_landlock()}"
     return ""
 
 
 def in_our_container() -> bool:
-    """Its folders are laid out so that a separate user can reach the libraries and nothing of the course."""
+    """Tell whether this runs in olsgrade's own container.
+
+    There the folders are laid out so that a separate user can reach the libraries, and nothing of the course.
+    """
     return "OLSGRADE_CONTAINER" in os.environ
 
 
 def for_students(unconfined: bool = False) -> Isolation:
+    """Return the isolation for students' code, and raise `UserError` if this machine offers none.
+
+    With `unconfined`, the user trusts the code, and it gets no isolation. Windows is refused even then.
+    """
     if unconfined and sys.platform != "win32":
         return Isolation.NONE
     if reason := obstacle():
@@ -45,4 +54,5 @@ def for_students(unconfined: bool = False) -> Isolation:
 
 
 def for_our_own() -> Isolation:
+    """Return the isolation for trusted code, such as the solutions: the students' if it is on offer, or else none."""
     return for_students(unconfined=bool(obstacle()))

@@ -1,5 +1,6 @@
-"""Landlock's three system calls, at version 1 (Linux 5.13). `man 7 landlock` describes them.
+"""Landlock's three system calls, at version 1 (Linux 5.13).
 
+Landlock is the part of Linux with which a process gives up its access to files. `man 7 landlock` describes it.
 Later versions add rights that we do not need: `system_calls.py` refuses what those govern. So student code meets the
 same rules on every kernel.
 """
@@ -10,14 +11,17 @@ import os
 import struct
 from pathlib import Path
 
-# The numbers are the same on x86-64 and aarch64.
+# The numbers of the system calls, which are the same on x86-64 and aarch64.
 CREATE_RULESET = 444
 ADD_RULE = 445
 RESTRICT_SELF = 446
-RULE_PATH_BENEATH = 1
+
+RULE_PATH_BENEATH = 1  # the kind of rule that is about a path and all that lies beneath it
 
 
 class Right(enum.IntFlag):
+    """The kinds of access to a file or a folder, as the kernel numbers them."""
+
     EXECUTE = 1 << 0
     WRITE_FILE = 1 << 1
     READ_FILE = 1 << 2
@@ -34,30 +38,32 @@ class Right(enum.IntFlag):
 
 
 class Ruleset:
-    """Denies every `Right`, except where `allow` grants it."""
+    """A set of rules that denies every `Right`, except where `allow` grants it."""
 
     def __init__(self) -> None:
-        attributes = struct.pack("=Q", sum(Right))
-        self._descriptor = _call(CREATE_RULESET, attributes, len(attributes), 0)
+        """Have the kernel make a ruleset that governs every right, and as yet grants none."""
+        all_rights = struct.pack("=Q", sum(Right))
+        self._descriptor = _system_call(CREATE_RULESET, all_rights, len(all_rights), 0)
 
     def allow(self, path: Path, rights: Right) -> None:
         """Grant `rights` on a file, or on a folder and all that lies beneath it."""
         descriptor = os.open(path, os.O_PATH)
         try:
             rule = struct.pack("=Qi", rights, descriptor)
-            _call(ADD_RULE, self._descriptor, RULE_PATH_BENEATH, rule, 0)
+            _system_call(ADD_RULE, self._descriptor, RULE_PATH_BENEATH, rule, 0)
         finally:
             os.close(descriptor)
 
     def enforce(self) -> None:
-        """Bind this thread, and those that it starts, for good."""
-        _call(RESTRICT_SELF, self._descriptor, 0)
+        """Put this thread, and those that it starts, under the rules for good."""
+        _system_call(RESTRICT_SELF, self._descriptor, 0)
 
     def close(self) -> None:
         os.close(self._descriptor)
 
 
 def available() -> bool:
+    """Tell whether the kernel offers Landlock, by trying to make a ruleset."""
     try:
         Ruleset().close()
     except OSError:
@@ -65,9 +71,10 @@ def available() -> bool:
     return True
 
 
-def _call(number: int, *arguments: int | bytes) -> int:
-    words = [ctypes.c_long(each) if isinstance(each, int) else each for each in (number, *arguments)]
-    result: int = ctypes.CDLL(None, use_errno=True).syscall(*words)
+def _system_call(number: int, *arguments: int | bytes) -> int:
+    """Make the system call with this number and return its result, or raise `OSError` if it fails."""
+    c_arguments = [ctypes.c_long(value) if isinstance(value, int) else value for value in (number, *arguments)]
+    result: int = ctypes.CDLL(None, use_errno=True).syscall(*c_arguments)
     if result < 0:
         code = ctypes.get_errno()
         raise OSError(code, f"Landlock: {os.strerror(code)}")

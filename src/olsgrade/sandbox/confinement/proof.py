@@ -1,11 +1,11 @@
 """What a confined child checks on itself, before it runs anything.
 
-Too tight a confinement would fail right answers, and too loose a one would show them.
+Too tight a confinement would fail right answers, and too loose a one would show them. Files are closed to the
+child in one of two ways: by the rules of Linux's Landlock, or by running it as a separate user that owns nothing.
 """
 
 import os
 import sysconfig
-from collections.abc import Callable
 from pathlib import Path
 
 import matplotlib
@@ -22,45 +22,60 @@ class UnfitError(Exception):
 
 
 def prove(isolation: Isolation, scratch: Path, hidden: list[Path]) -> None:
+    """Raise `UnfitError` unless this process can read the libraries, can write in `scratch`, and is kept from secrets.
+
+    The secrets are olsgrade's own package and the `hidden` paths.
+    """
+    _require_readable_libraries(isolation)
+    _require_writable_scratch(scratch)
     if isolation is Isolation.USER:
-        _libraries_open(advice.for_closed_libraries)
-        _scratch_open(scratch)
-        _folders_closed([PACKAGE, *hidden])
+        _require_closed([PACKAGE, *hidden])
     else:
-        _libraries_open(advice.for_shared_folder)
-        _scratch_open(scratch)
-        _landlock_binds()
+        _require_landlock_in_force()
 
 
-def _libraries_open(remedy: Callable[[], str]) -> None:
-    """On a shared folder, a rule holds only above a file that is in use, as compiled code is. pyseccomp has none."""
+def _require_readable_libraries(isolation: Isolation) -> None:
+    """Raise `UnfitError` if one of a few sample libraries cannot be read.
+
+    On a folder that is shared with another system, a Landlock rule holds only for a folder in which a file is in use,
+    as compiled code is. pyseccomp is among the samples because it has no compiled code.
+    """
     for library in (sysconfig, np, matplotlib, pyseccomp):
         file = Path(str(library.__file__))
-        if not _opens(file, os.O_RDONLY):
-            raise UnfitError(f"it could not read {file.parent}. {remedy()}")
+        if not _can_open(file, os.O_RDONLY):
+            remedy = advice.FOR_CLOSED_LIBRARIES if isolation is Isolation.USER else advice.for_shared_folder()
+            raise UnfitError(f"it could not read {file.parent}. {remedy}")
 
 
-def _scratch_open(scratch: Path) -> None:
+def _require_writable_scratch(scratch: Path) -> None:
+    """Raise `UnfitError` if no file can be made in the scratch folder."""
     trial = scratch / ".olsgrade-trial"
-    if not _opens(trial, os.O_WRONLY | os.O_CREAT):
-        raise UnfitError(f"it could not write in {scratch.parent.parent}. {advice.for_scratch()}")
+    if not _can_open(trial, os.O_WRONLY | os.O_CREAT):
+        raise UnfitError(f"it could not write in {scratch.parent.parent}. {advice.FOR_SCRATCH}")
     trial.unlink()
 
 
-def _folders_closed(secrets: list[Path]) -> None:
-    """Permissions leave open whatever nobody closed, so each secret is tried."""
+def _require_closed(secrets: list[Path]) -> None:
+    """Raise `UnfitError` if the separate user can enter a secret folder, or read a secret file.
+
+    Permissions leave open whatever nobody closed, so each secret is tried.
+    """
     for path in secrets:
         if os.access(path, os.X_OK if os.path.isdir(path) else os.R_OK):
             raise UnfitError(f"it could read {path}. {advice.for_open_folder(in_our_container())}")
 
 
-def _landlock_binds() -> None:
-    """Landlock closes whatever no rule opens, so one secret speaks for all."""
-    if _opens(Path(__file__), os.O_RDONLY):
+def _require_landlock_in_force() -> None:
+    """Raise `UnfitError` if this very source file, which is a secret, can be read.
+
+    Landlock closes whatever no rule opens, so one secret speaks for all.
+    """
+    if _can_open(Path(__file__), os.O_RDONLY):
         raise UnfitError(f"it could read {PACKAGE}. {advice.for_no_landlock()}")
 
 
-def _opens(path: Path, flags: int) -> bool:
+def _can_open(path: Path, flags: int) -> bool:
+    """Tell whether this process is permitted to open the path with these flags of `os.open`."""
     try:
         os.close(os.open(path, flags, 0o600))
     except PermissionError:

@@ -1,4 +1,4 @@
-"""The one folder that student code may write to."""
+"""The scratch folder, which is the one folder that student code may write to."""
 
 import os
 import uuid
@@ -7,27 +7,35 @@ from pathlib import Path
 from olsgrade.sandbox import limits
 
 
-def overfull(folder: str, scale: int = 1) -> bool:
-    """Whether the folder holds more than `scale` times the limits."""
-    most_size, most_files = scale * limits.SCRATCH_SIZE, scale * limits.SCRATCH_FILES
+def is_overfull(folder: str, limit_scale: int) -> bool:
+    """Tell whether the folder holds more bytes or more files than `limit_scale` times the limits.
+
+    A folder that cannot be counted is taken to be overfull.
+    """
+    max_size = limit_scale * limits.SCRATCH_SIZE
+    max_count = limit_scale * limits.SCRATCH_FILES
     size = count = 0
-    pending = [folder]
-    while pending and size <= most_size and count <= most_files:
+    folders_to_count = [folder]
+    while folders_to_count and size <= max_size and count <= max_count:
         try:
-            for entry in os.scandir(pending.pop()):
+            for entry in os.scandir(folders_to_count.pop()):
                 count += 1
                 size += entry.stat(follow_symlinks=False).st_size
                 if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
+                    folders_to_count.append(entry.path)
         except FileNotFoundError:  # removed while we were counting
             continue
         except OSError:  # made so that it cannot be counted
             return True
-    return size > most_size or count > most_files
+    return size > max_size or count > max_count
 
 
 def wipe(folder: Path) -> None:
-    """Empty the folder. Unlike shutil.rmtree, this copes with any depth and with locked subfolders."""
+    """Empty the folder. Unlike `shutil.rmtree`, this copes with any depth and with locked subfolders.
+
+    It never descends. A subfolder is unlocked, its contents move up into `folder` under random names, and the next
+    round deals with them.
+    """
     while entries := list(folder.iterdir()):
         for entry in entries:
             if entry.is_symlink() or not entry.is_dir():

@@ -1,4 +1,8 @@
-"""The system calls that student code may make."""
+"""The system calls that student code may make, as a filter for Linux's seccomp.
+
+`seccomp.Arg(position, comparison, ...)` is a condition on one argument of a call, counted from 0.
+`seccomp.Arg(position, MASKED_EQ, mask, value)` holds if `argument & mask == value`.
+"""
 
 import errno
 import fcntl
@@ -28,42 +32,64 @@ FOR_NOTEBOOKS = """
 # In a notebook these succeed and do nothing, as copying a file needs. Landlock would not keep them to its own files.
 WITHOUT_EFFECT = "chmod fchmod fchmodat fchown utimensat listxattr llistxattr flock"
 SOCKET_KIND = 0xF  # the bits of a socket's type that are no flags
+PRETEND_SUCCESS = seccomp.ERRNO(0)
+ANSWER_NO_TERMINAL = seccomp.ERRNO(errno.ENOTTY)
 
 
-def build_filter(for_notebook: bool = False) -> seccomp.SyscallFilter:
-    """Return the filter for an exercise's process, or the wider one for a whole notebook's."""
+def build_filter(for_notebook: bool) -> seccomp.SyscallFilter:
+    """Return the filter for an exercise's process, or the wider one for a whole notebook's.
+
+    Any call that has no rule fails with EPERM.
+    """
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
-
-    def allow(name: str, *conditions: seccomp.Arg, action: int = seccomp.ALLOW) -> None:
-        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # aarch64 lacks the older calls
-            rules.add_rule(action, name, *conditions)
-
     for name in ALLOWED.split():
-        allow(name)
+        _add_rule(rules, name)
     # O_TRUNC empties a file even when it is opened for reading. It may only go with writing, which Landlock checks.
-    for name, flags in (("open", 1), ("openat", 2)):
-        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
-        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
-        allow(name, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_RDWR))
+    for name, flags_position in (("open", 1), ("openat", 2)):
+        _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
+        _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_RDWR))
     # Threads but no processes. A filter cannot read clone3's flags; on ENOSYS, libc falls back on clone.
-    allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
+    _add_rule(rules, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # to read its own limits
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):  # F_SETOWN would signal
-        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
-    if not for_notebook:
-        rules.add_rule(seccomp.ERRNO(errno.ENOTTY), "ioctl")
-        return rules
-
-    for name in FOR_NOTEBOOKS.split():
-        allow(name)
-    for name in WITHOUT_EFFECT.split():
-        allow(name, action=seccomp.ERRNO(0))
-    # A pair of streams leads only to itself. A datagram could be sent to any socket that has a name.
-    allow("socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, SOCKET_KIND, socket.SOCK_STREAM))
-    allow("ioctl", seccomp.Arg(1, seccomp.EQ, termios.FIONBIO))
-    allow("ioctl", seccomp.Arg(1, seccomp.NE, termios.FIONBIO), action=seccomp.ERRNO(errno.ENOTTY))
-    allow("fcntl", seccomp.Arg(1, seccomp.EQ, fcntl.F_GETLK))
-    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):  # one process needs no lock, and one on a library would hold others
-        allow("fcntl", seccomp.Arg(1, seccomp.EQ, command), action=seccomp.ERRNO(0))
+    # The process may read its own limits: the process id must be 0, and there must be no new limit.
+    _add_rule(rules, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
+    # F_SETOWN is left out, because it would let the process send signals to others.
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+        _add_rule(rules, "fcntl", _command_is(command))
+    if for_notebook:
+        _add_notebook_rules(rules)
+    else:
+        rules.add_rule(ANSWER_NO_TERMINAL, "ioctl")
     return rules
+
+
+def _add_notebook_rules(rules: seccomp.SyscallFilter) -> None:
+    """Add to the filter the calls that only a whole notebook may make."""
+    for name in FOR_NOTEBOOKS.split():
+        _add_rule(rules, name)
+    for name in WITHOUT_EFFECT.split():
+        _add_rule(rules, name, action=PRETEND_SUCCESS)
+    # A pair of streams leads only to itself. A datagram could be sent to any socket that has a name.
+    _add_rule(rules, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, SOCKET_KIND, socket.SOCK_STREAM))
+    # The only ioctl that works is FIONBIO, which makes a socket non-blocking.
+    _add_rule(rules, "ioctl", _command_is(termios.FIONBIO))
+    _add_rule(rules, "ioctl", seccomp.Arg(1, seccomp.NE, termios.FIONBIO), action=ANSWER_NO_TERMINAL)
+    # Locks can be asked about, but are never taken. One process needs no lock, and one on a library would hold others.
+    _add_rule(rules, "fcntl", _command_is(fcntl.F_GETLK))
+    for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
+        _add_rule(rules, "fcntl", _command_is(command), action=PRETEND_SUCCESS)
+
+
+def _add_rule(rules: seccomp.SyscallFilter, name: str, *conditions: seccomp.Arg, action: int = seccomp.ALLOW) -> None:
+    """Allow a system call, or answer it with another `action`, where its arguments meet all the conditions.
+
+    A call that this processor does not have is passed over. aarch64 lacks the older ones.
+    """
+    if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:
+        rules.add_rule(action, name, *conditions)
+
+
+def _command_is(command: int) -> seccomp.Arg:
+    """Return the condition that a call of `fcntl` or `ioctl` has this command, which is its second argument."""
+    return seccomp.Arg(1, seccomp.EQ, command)
