@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""The list of commands, in the order in which `olsgrade --help` shows them."""
 
 import importlib.metadata
 from typing import Annotated
@@ -17,22 +17,31 @@ app = typer.Typer(
 app.command("open")(page.open_page)
 for command in (
     page.status,
-    *(grading.demo, grading.grade, grading.student, grading.report, grading.appeal, marking.mark, marking.resolve),
+    grading.demo,
+    grading.grade,
+    grading.student,
+    grading.report,
+    grading.appeal,
+    marking.mark,
+    marking.resolve,
     grading.undo,
     quiz.quiz,
-    *(
-        roster_and_export.roster,
-        roster_and_export.deadline,
-        roster_and_export.export,
-        roster_and_export.term,
-        roster_and_export.gradescope,
-    ),
-    *(authoring.init, authoring.add, authoring.release, authoring.translate, authoring.validate),
+    roster_and_export.roster,
+    roster_and_export.deadline,
+    roster_and_export.export,
+    roster_and_export.term,
+    roster_and_export.gradescope,
+    authoring.init,
+    authoring.add,
+    authoring.release,
+    authoring.translate,
+    authoring.validate,
 ):
     app.command()(command)
 
 
 def _print_version(is_asked: bool) -> None:
+    """Print olsgrade's version and exit, if `--version` was given."""
     if is_asked:
         print(f"olsgrade {importlib.metadata.version('olsgrade')}")
         raise typer.Exit

@@ -1,4 +1,8 @@
-"""Commands for a course's author. Each imports what only it needs, so that the others start quickly."""
+"""Commands for a course's author. Each imports what only it needs, so that the others start quickly.
+
+A command's docstring is its help. The course is *away* when the working directory is in no course folder, so that the
+commands use the course that olsgrade comes with, which is not for editing.
+"""
 
 import contextlib
 from pathlib import Path
@@ -7,9 +11,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from olsgrade.apps.commands import terminal
-from olsgrade.apps.commands.options import AssignmentName, AssignmentNames, switch
-from olsgrade.apps.commands.terminal import say
+from olsgrade.apps.commands.options import AssignmentName, AssignmentNames
+from olsgrade.apps.commands.terminal import current_course, say
 from olsgrade.authoring.release import release as release_course
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH
@@ -22,7 +25,7 @@ NO_COURSE = "This is not a course folder. Make one with `olsgrade init DIR`"
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
     """Copy the course to a folder of your own, to edit."""
-    terminal.course().copy_to(folder)
+    current_course().copy_to(folder)
     say([f"The course is in {folder}. Commands that you run inside it use that copy."])
 
 
@@ -33,12 +36,11 @@ def add(
     from olsgrade.authoring import scaffold
     from olsgrade.authoring.handout import generating
 
-    course = terminal.course()
-    if course.away:
-        raise UserError(f"{NO_COURSE}, and run this inside it.")
+    course = _editable_course()
     chosen = Assignment(course, assignment)
     scaffold.add(chosen, function)
-    say([f"Added {function}. Edit its three cells in {chosen.solution}, and {chosen.suites / f'test_{function}.py'}."])
+    suite_file = chosen.suites / f"test_{function}.py"
+    say([f"Added {function}. Edit its three cells in {chosen.solution}, and {suite_file}."])
     say(generating.release(course, [assignment]))
 
 
@@ -47,12 +49,12 @@ def release(
     archive: Annotated[Path | None, Option("--zip", metavar="FILE", help="Also zip these for the students.")] = None,
     language: Annotated[str, Option(metavar="CODE", help="The edition to zip, such as nl.")] = ENGLISH,
     single_file: Annotated[
-        bool, switch("--single-file", "Zip the self-checks inside the notebook, for Colab.")
+        bool, Option("--single-file", help="Zip the self-checks inside the notebook, for Colab.")
     ] = False,
 ) -> None:
     """Generate assignments/ from solutions/."""
-    course = terminal.course()
-    names = [each.name for each in _chosen(course, names)]
+    course = current_course()
+    names = [assignment.name for assignment in _named_or_all(course, names)]
     if course.away and not archive:
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
     if single_file and not archive:
@@ -67,39 +69,55 @@ def translate(
     from olsgrade.authoring.handout import generating
     from olsgrade.authoring.translation import translating
 
-    course = terminal.course()
-    if course.away:
-        raise UserError(f"{NO_COURSE}, and run this inside it.")
-    chosen = [each.name for each in _chosen(course, names) if names or each.is_own_format]
-    say(generating.release(course, chosen))
-    say(translating.update(course, language, _chosen(course, chosen)))
+    course = _editable_course()
+    assignments = _named_or_all(course, names)
+    if not names:  # then plain nbgrader assignments, which cannot be translated, are passed over
+        assignments = [assignment for assignment in assignments if assignment.is_own_format]
+    names = [assignment.name for assignment in assignments]
+    say(generating.release(course, names))
+    # An assignment remembers what it has read of its files, so each is looked up anew after the release.
+    say(translating.update(course, language, _named_or_all(course, names)))
 
 
 def validate(
     names: AssignmentNames = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="How many to try.")] = 3,
-    strict: Annotated[bool, switch("--strict", "Also fail on what is not yet proved.")] = False,
-    mutants: Annotated[bool, switch("--mutants", "Mutate every solution, and list all that survive.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Also fail on what is not yet proved.")] = False,
+    mutants: Annotated[bool, Option("--mutants", help="Mutate every solution, and list all that survive.")] = False,
 ) -> None:
     """Prove the solutions, the suites and the self-checks."""
-    course = terminal.course()
-    chosen = _chosen(course, names)
-    with contextlib.closing(Sandbox(isolation.for_our_own(), [course.root])) as sandbox:  # it warms up meanwhile
+    course = current_course()
+    assignments = _named_or_all(course, names)
+    # The sandbox starts before the slow imports, so that it warms up meanwhile.
+    with contextlib.closing(Sandbox(isolation.for_our_own(), hidden=[course.root])) as sandbox:
         from olsgrade.authoring.handout import packing
         from olsgrade.authoring.validation import validate
 
-        strays = packing.course_strays(course)
-        say(f"PROBLEM {path} is not part of the release. Delete it." for path in strays)
-        problems, notes = len(strays), 0
-        for assignment in chosen:
+        stray_files = packing.course_strays(course)
+        say(f"PROBLEM {path} is not part of the release. Delete it." for path in stray_files)
+        problems = len(stray_files)
+        notes = 0
+        for assignment in assignments:
             report = validate.validate(assignment, sandbox, validate.Options(seeds, strict, mutants))
             say([*report.lines(every_mutant=mutants), ""])
-            problems, notes = problems + len(report.problems), notes + len(report.notes)
+            problems += len(report.problems)
+            notes += len(report.notes)
     if problems:
         say([f"Problems: {problems}."])
         raise typer.Exit(1)
     say([f"The course is sound, as far as it is proved. Notes: {notes}." if notes else "The course is sound."])
 
 
-def _chosen(course: Course, names: list[str] | None) -> list[Assignment]:
-    return [course.assignment(name) for name in dict.fromkeys(names or ())] or course.assignments
+def _editable_course() -> Course:
+    """Return the course that the working directory is in, and raise `UserError` if it is in none."""
+    course = current_course()
+    if course.away:
+        raise UserError(f"{NO_COURSE}, and run this inside it.")
+    return course
+
+
+def _named_or_all(course: Course, names: list[str] | None) -> list[Assignment]:
+    """Return the named assignments, each once, or all of the course's if none is named."""
+    if not names:
+        return course.assignments
+    return [course.assignment(name) for name in dict.fromkeys(names)]

@@ -1,4 +1,8 @@
-"""Commands that grade a class, and put right who is who."""
+"""Commands that grade a class, and put right who is who.
+
+A command's docstring is its help. A *version* is one of a student's submissions, and a *step* is all that the
+instructor did in one go.
+"""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,9 +19,8 @@ from olsgrade.apps.commands.options import (
     Who,
     at_most_one,
     student_id,
-    switch,
 )
-from olsgrade.apps.commands.terminal import course, progress_bar, say, session_at
+from olsgrade.apps.commands.terminal import current_course, progress_bar, say, session_at
 from olsgrade.authoring.demo import grade_sample_class
 from olsgrade.common.errors import UserError
 from olsgrade.results.storage.folder import RESIT
@@ -35,12 +38,10 @@ def demo(
 ) -> None:
     """Make a sample class and grade it."""
     with progress_bar() as progress:
-        said = grade_sample_class(
-            session_at(out),
-            course().assignment(assignment),
-            GradingOptions(isolation.for_our_own(), jobs, None, progress),
-        )
-    say(said)
+        chosen = current_course().assignment(assignment)
+        options = GradingOptions(isolation.for_our_own(), jobs, progress=progress)
+        messages = grade_sample_class(session_at(out), chosen, options)
+    say(messages)
 
 
 def grade(
@@ -54,22 +55,25 @@ def grade(
     student: Annotated[
         str | None, Option(parser=student_id, metavar="ID", help="All the paths are this student's.")
     ] = None,
-    resit: Annotated[bool, switch("--resit", "Grade the second exam period, in results/ASSIGNMENT-resit.")] = False,
+    resit: Annotated[
+        bool, Option("--resit", help="Grade the second exam period, in results/ASSIGNMENT-resit.")
+    ] = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Grade a class."""
     if resit and out and not out.name.endswith(RESIT):
         raise UserError(f"The name of a resit's folder must end in {RESIT}. Choose another --out.")
-    if resit:
-        out = out or course().results / (assignment + RESIT)
-    chosen, kind = course().assignment(assignment), isolation.for_students(unconfined)
+    if resit and not out:
+        out = current_course().results / (assignment + RESIT)
+    chosen = current_course().assignment(assignment)
+    session = session_at(out or chosen.results)
     with progress_bar() as progress:
-        session, run = session_at(out or chosen.results), GradingOptions(kind, jobs, seed, progress)
+        options = GradingOptions(isolation.for_students(unconfined), jobs, seed, progress)
         if paths or student:
-            said = grading.grade(session, chosen, paths or [], run, student)
-        else:
-            said = uploads.grade_all(session, chosen, run)
-    say(said)
+            messages = grading.grade(session, chosen, paths or [], options, student)
+        else:  # take in any files that were uploaded on the page and still wait, and grade whatever needs it
+            messages = uploads.grade_all(session, chosen, options)
+    say(messages)
 
 
 def student(
@@ -78,7 +82,7 @@ def student(
     choose: Annotated[int | None, Option(min=1, metavar="N", help="Let version N count.")] = None,
     rename: Annotated[str | None, Option(parser=student_id, metavar="ID", help="Give the student a new id.")] = None,
     merge_into: Annotated[str | None, Option(metavar="ID", help="Give their versions to another student.")] = None,
-    remove: Annotated[bool, switch("--remove", "Leave the student out. Their files and marks are kept.")] = False,
+    remove: Annotated[bool, Option("--remove", help="Leave the student out. Their files and marks are kept.")] = False,
     version: Annotated[int | None, Option(min=1, metavar="N", help="Rename, merge or remove only version N.")] = None,
 ) -> None:
     """List a student's versions, choose one, or rename, merge or remove the student."""
@@ -92,8 +96,10 @@ def student(
         say(students.remove(session, who, version))
     elif version:
         raise UserError("--version goes with --rename, --merge-into or --remove.")
+    elif choose:
+        say(students.choose(session, who, choose))
     else:
-        say(students.choose(session, who, choose) if choose else students.show(session, who))
+        say(students.show(session, who))
 
 
 def report(results: Results) -> None:
@@ -105,7 +111,7 @@ def appeal(
     results: Results,
     who: Who,
     exercise: Annotated[str, Argument(metavar="EXERCISE")],
-    everything: Annotated[bool, switch("--all", "Show every failing case, and not one for each check.")] = False,
+    everything: Annotated[bool, Option("--all", help="Show every failing case, and not one for each check.")] = False,
     unconfined: Unconfined = False,
 ) -> None:
     """Replay one student's exercise on the saved cases."""
@@ -114,10 +120,15 @@ def appeal(
 
 def undo(
     results: Results,
-    list_: Annotated[bool, switch("--list", "Only list the steps that can be undone.")] = False,
-    redo: Annotated[bool, switch("--redo", "Bring back what was last undone.")] = False,
+    list_: Annotated[bool, Option("--list", help="Only list the steps that can be undone.")] = False,
+    redo: Annotated[bool, Option("--redo", help="Bring back what was last undone.")] = False,
 ) -> None:
     """Take back the last step as a whole. Run again, it takes back the one before."""
     at_most_one(list_=list_, redo=redo)
-    step = history.show if list_ else history.redo if redo else history.undo
-    say(step(session_at(results)))
+    session = session_at(results)
+    if list_:
+        say(history.show(session))
+    elif redo:
+        say(history.redo(session))
+    else:
+        say(history.undo(session))

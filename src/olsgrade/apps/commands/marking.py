@@ -1,4 +1,7 @@
-"""Commands for marking by hand."""
+"""Commands for marking by hand, and for settling flags. A command's docstring is its help.
+
+A *flag* is a reason why a person must look before a mark is final.
+"""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -6,7 +9,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from olsgrade.apps.commands import page
-from olsgrade.apps.commands.options import NoBrowser, Port, Results, at_most_one, switch
+from olsgrade.apps.commands.options import NoBrowser, Port, Results, at_most_one
 from olsgrade.apps.commands.terminal import say, session_at
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.steps import mark as marking
@@ -28,7 +31,7 @@ def mark(
     import_: Annotated[
         list[Path] | None, Option("--import", metavar="FILE", help="Enter markers' files or CSV files.")
     ] = None,
-    formgrader: Annotated[bool, switch("--formgrader", "Open nbgrader's formgrader instead.")] = False,
+    formgrader: Annotated[bool, Option("--formgrader", help="Open nbgrader's formgrader instead.")] = False,
     port: Port = None,
     no_browser: NoBrowser = False,
 ) -> None:
@@ -42,9 +45,12 @@ def mark(
     if pack:
         say(marking.pack(session, pack, by_question=by != "share"))
     elif import_:
+        # In `--import a b c`, as a shell's wildcard gives it, `b` and `c` arrive in `more`.
         say(marking.import_marks(session, [*import_, *(more or ())]))
     else:
-        (_formgrader if formgrader else _marking_page)(session, port, in_browser=not no_browser)
+        serve = _serve_formgrader if formgrader else _serve_marking_page
+        serve(session, port, in_browser=not no_browser)
+        # The marker has pressed Ctrl-C. Bring the reports up to date, and say what is left to do.
         say(marking.report(session, everything=False, wait=WAIT_FOR_LOCK))
 
 
@@ -52,11 +58,15 @@ def resolve(
     results: Results,
     who: Annotated[str | None, Argument(metavar="[STUDENT]", help="Any id of the student.")] = None,
     drop_old_marks: Annotated[
-        bool, switch("--drop-old-marks", "First drop the manual marks that are in doubt.")
+        bool, Option("--drop-old-marks", help="First drop the manual marks that are in doubt.")
     ] = False,
-    zero: Annotated[bool, switch("--zero", "Give 0 for a file that cannot be graded.")] = False,
-    keep: Annotated[bool, switch("--keep", "Keep the marks that went out, and that a regrade would lower.")] = False,
-    lower: Annotated[bool, switch("--lower", "Lower those marks. Without a student, both are for everyone.")] = False,
+    zero: Annotated[bool, Option("--zero", help="Give 0 for a file that cannot be graded.")] = False,
+    keep: Annotated[
+        bool, Option("--keep", help="Keep the marks that went out, and that a regrade would lower.")
+    ] = False,
+    lower: Annotated[
+        bool, Option("--lower", help="Lower those marks. Without a student, both are for everyone.")
+    ] = False,
 ) -> None:
     """Let a flagged student's marks stand. After a regrade, keep or lower the marks that went out."""
     at_most_one(zero=zero, drop_old_marks=drop_old_marks, keep=keep, lower=lower)
@@ -71,13 +81,16 @@ def resolve(
         say(marking.resolve(session, who, drop_old_marks))
 
 
-def _marking_page(session: ResultsSession, port: int | None, in_browser: bool) -> None:
+def _serve_marking_page(session: ResultsSession, port: int | None, in_browser: bool) -> None:
+    """Bring the reports up to date, and serve the instructor's page at this folder's marking screen until Ctrl-C."""
     marking.report(session, everything=False)  # which also refuses a folder without results
     course_results = CourseResults(session.course, session)
-    page.serve(course_results, session.path, f"a/{course_results.name_of(session)}/marking", port, in_browser)
+    marking_screen = f"a/{course_results.name_of(session)}/marking"
+    page.serve(course_results, session.path, port, in_browser, marking_screen)
 
 
-def _formgrader(session: ResultsSession, port: int | None, in_browser: bool) -> None:
+def _serve_formgrader(session: ResultsSession, port: int | None, in_browser: bool) -> None:
+    """Prepare the results folder for nbgrader's formgrader, and run that until Ctrl-C."""
     from olsgrade.routes import formgrader
 
     say([*formgrader.prepare(session), "Press Ctrl-C when you are done."])

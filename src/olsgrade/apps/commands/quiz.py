@@ -1,4 +1,4 @@
-"""The command for the quiz."""
+"""The command for the quiz, which each student sits on a printed page of their own. `docs/quiz.md` has the rules."""
 
 from pathlib import Path
 from typing import Annotated
@@ -32,21 +32,20 @@ def quiz(
     """Write a page of questions for each student, with a key. Or enter the answers, and export the marks."""
     if (column or maximum) and not export:
         raise UserError("--column and --max go with --export.")
-    session, typed = (
-        session_at(results),
-        quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release),
-    )
-    is_change = typed != quizzes.QuizOptions()
-    if student and (is_change or export):
+    session = session_at(results)
+    changes = quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release)
+    has_changes = changes != quizzes.QuizOptions()
+    makes_pages = not has_changes and not export  # which is what it does when nothing else is asked
+    if student and not makes_pages:
         raise UserError("--student is only for making pages.")
-    if is_change:
-        say(quizzes.change(session, typed, resit))
-    elif not export:
+    if has_changes:
+        say(quizzes.change(session, changes, resit))
+    if makes_pages:
         with session.reading() as folder:
             assignment = session.course.assignment(folder.register.assignment)
         with progress_bar() as progress:
             options = GradingOptions(isolation.for_students(unconfined), progress=progress)
-            said = quizzes.write(session, assignment, options, resit, student or ())
-        say(said)
+            messages = quizzes.write(session, assignment, options, resit, student or ())
+        say(messages)
     if export:
         say(quiz_export.export(session, export, ExportOptions(column, maximum), resit))

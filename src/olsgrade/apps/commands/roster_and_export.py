@@ -1,4 +1,8 @@
-"""Commands for the roster and for lateness, and those that take marks back to the LMS."""
+"""Commands for the roster and for lateness, and those that take marks back to the LMS.
+
+A command's docstring is its help. The *roster* is the class as the LMS's grade sheets list it. `docs/people.md` has the
+rules of the roster and of lateness, and `docs/term.md` those of the term's mark.
+"""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,9 +18,8 @@ from olsgrade.apps.commands.options import (
     Results,
     Seed,
     TrustIds,
-    switch,
 )
-from olsgrade.apps.commands.terminal import course, say, session_at
+from olsgrade.apps.commands.terminal import current_course, say, session_at
 from olsgrade.common.errors import UserError
 from olsgrade.teaching.steps import deadline as deadlines
 from olsgrade.teaching.steps import export as exports
@@ -34,8 +37,8 @@ def roster(
     sheet: Annotated[
         Path | None, Argument(metavar="[SHEET]", help="The LMS's grade sheet, or a list of your own.")
     ] = None,
-    replace: Annotated[bool, switch("--replace", "Forget the sheets that were taken in before.")] = False,
-    zero_absent: Annotated[bool, switch("--zero-absent", "Give 0 to all who have handed in nothing.")] = False,
+    replace: Annotated[bool, Option("--replace", help="Forget the sheets that were taken in before.")] = False,
+    zero_absent: Annotated[bool, Option("--zero-absent", help="Give 0 to all who have handed in nothing.")] = False,
     zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Give 0 to one absent student.")] = None,
     no_zero: Annotated[list[str] | None, Option(metavar="STUDENT", help="Take that 0 back.")] = None,
     excuse: Annotated[list[str] | None, Option(metavar="STUDENT", help="Leave this out of their term.")] = None,
@@ -48,10 +51,11 @@ def roster(
     """Take in or show the list of the class, give 0 to absent students, and excuse others."""
     if (replace or trust_ids) and not sheet:
         raise UserError("--replace and --trust-ids go with a sheet.")
-    typed = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
-    if sheet or typed != rosters.AbsenceOptions():
-        given = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
-        say(rosters.change(session_at(results), given, typed, assignment))
+    absences = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
+    has_changes = absences != rosters.AbsenceOptions()
+    if sheet or has_changes:
+        new_sheet = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
+        say(rosters.change(session_at(results), new_sheet, absences, assignment))
     else:
         say(rosters.show(session_at(results)))
 
@@ -68,11 +72,12 @@ def deadline(
     assignment: NewFolder = None,
 ) -> None:
     """Set or show the due date, the late penalty, extensions and days late."""
-    session, typed = (
-        session_at(results),
-        DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from),
-    )
-    say(deadlines.show(session) if typed == DeadlineOptions() else deadlines.change(session, typed, assignment))
+    session = session_at(results)
+    changes = DeadlineOptions(due, zone, penalty, grace, extend or (), late or (), late_from)
+    if changes == DeadlineOptions():  # no option was given
+        say(deadlines.show(session))
+    else:
+        say(deadlines.change(session, changes, assignment))
 
 
 def export(
@@ -101,16 +106,17 @@ def term(
     last: Annotated[bool | None, Option("--last/--higher", help="Which mark counts after a resit.")] = None,
     count: Annotated[list[str] | None, Option(metavar="NAME", help="Another folder that belongs to the term.")] = None,
     export: Annotated[Path | None, Option(metavar="SHEET", help="Fill in the LMS's sheet with the mark.")] = None,
-    resit: Annotated[bool, switch("--resit", "Export the mark after the second exam period.")] = False,
+    resit: Annotated[bool, Option("--resit", help="Export the mark after the second exam period.")] = False,
     column: Column = None,
     maximum: Maximum = None,
 ) -> None:
     """Write one table of final marks. Options replace the page's settings for this run."""
     if (resit or column or maximum) and not export:
         raise UserError("--resit, --column and --max go with --export.")
-    typed = terms.TermOptions(weight or (), drop_lowest, out_of, last, [Path(name).name for name in count or ()])
-    sheet = terms.TermExport(export, exports.ExportOptions(column, maximum), resit) if export else None
-    say(terms.write(CourseResults(course()), folders or (), out, typed, sheet))
+    extra_folder_names = [Path(folder).name for folder in count or ()]
+    options = terms.TermOptions(weight or (), drop_lowest, out_of, last, extra_folder_names)
+    sheet_to_fill = terms.TermExport(export, exports.ExportOptions(column, maximum), resit) if export else None
+    say(terms.write(CourseResults(current_course()), folders or (), out, options, sheet_to_fill))
 
 
 def gradescope(
@@ -123,5 +129,5 @@ def gradescope(
     """Build the autograder zip for Gradescope."""
     from olsgrade.routes.gradescope import archive
 
-    chosen = course().assignment(assignment)
+    chosen = current_course().assignment(assignment)
     say(archive.make(session_at(out or chosen.results), chosen, seed, visibility, package or []))

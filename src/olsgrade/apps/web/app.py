@@ -1,4 +1,10 @@
-"""Puts the screens together, and answers for a step that is refused."""
+"""Puts the instructor's page together as a Flask application, guards its forms, and answers for a failed request.
+
+Requests are handled one at a time, each in its *turn*. A *revision* is a digest of what is stored. Each screen puts its
+revision in its forms, as the field `seen`, and a form whose revision is no longer the present one is *stale*.
+"""
+
+from http import HTTPStatus
 
 import jinja2
 import msgspec
@@ -7,7 +13,6 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from olsgrade.apps.web import forms, plain_words
 from olsgrade.apps.web.marking_session import UnavailableError
-from olsgrade.apps.web.plain_words import about_error
 from olsgrade.apps.web.screens import common, course, history, marks, people, quiz, submissions  # noqa: F401 - each adds its addresses
 from olsgrade.apps.web.server_state import ServerState
 from olsgrade.common.errors import ChoiceError, UserError
@@ -19,11 +24,14 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
+MAX_FORM_PARTS = 2 * forms.MAX_FILES + 100  # each file comes with the time it was saved, and a form has other fields
 # The marking screen drops a change that gets 400 or 409, and offers it again after 503.
-STATUSES = {msgspec.DecodeError: 400, UserError: 409, UnavailableError: 503, OSError: 503}
+STATUS_BY_ERROR = {msgspec.DecodeError: 400, UserError: 409, UnavailableError: 503, OSError: 503}
+
+# These are Flask's endpoints: a blueprint's name and a function's.
 NEED_NO_TURN = ("static", "assignment.progress")
 # These only add work or make a file, and so rest on nothing that a screen showed.
-NEVER_STALE = ("assignment.upload", "assignment.grade", "assignment.hand_out", "course.sample")
+NEVER_STALE = ("assignment.upload", "assignment.grade", "assignment.hand_out", "course.grade_sample")
 MARKING_CHANGE = "assignment.change"  # each says what its marker saw, and `marks/entering.py` judges that
 
 
@@ -31,68 +39,88 @@ class StaleError(UserError):
     """The form is from a screen that no longer shows what is stored."""
 
 
-def create(server: ServerState) -> Flask:
+def create(state: ServerState) -> Flask:
+    """Return the Flask application with all the screens, for the course that `state` holds."""
     app = Flask("olsgrade.apps.web")
-    app.config |= {"MAX_FORM_PARTS": 2 * forms.MAX_FILES + 100, "MAX_CONTENT_LENGTH": forms.MAX_UPLOAD}
-    app.extensions["olsgrade"] = server
+    app.config |= {"MAX_FORM_PARTS": MAX_FORM_PARTS, "MAX_CONTENT_LENGTH": forms.MAX_UPLOAD}
+    app.extensions["olsgrade"] = state
+
+    # The screens also use the styles and the filters of the reports.
     assert app.jinja_loader and TEMPLATES.loader
     app.jinja_loader = jinja2.ChoiceLoader([app.jinja_loader, TEMPLATES.loader])
     app.jinja_options = {"undefined": jinja2.StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters |= TEMPLATES.filters
     app.jinja_env.globals |= {"max_upload": forms.MAX_UPLOAD, "max_files": forms.MAX_FILES}
     app.jinja_env.tests["warning"] = plain_words.is_warning
+
     app.register_blueprint(common.of_course)
     app.register_blueprint(common.of_assignment)
     app.before_request(_wait_for_turn)
-    app.before_request(_refuse_a_stale_form)
-    app.after_request(_with_headers)
+    app.before_request(_admit_form)
+    app.after_request(_add_headers)
     app.teardown_request(_end_turn)
-    for kind in (*STATUSES, HTTPException):
-        app.register_error_handler(kind, _refusal)
+    for error_class in (*STATUS_BY_ERROR, HTTPException):
+        app.register_error_handler(error_class, _error_response)
     return app
 
 
 def _wait_for_turn() -> None:
+    """Wait until no other request is being handled, unless this one touches no results folder."""
     if request.endpoint not in NEED_NO_TURN:
-        g.has_turn = common.server().turn.acquire()
+        g.has_turn = common.server_state().turn.acquire()
 
 
-def _refuse_a_stale_form() -> None:
-    """Every form comes with the revision of its screen, so that none can undo what was done elsewhere since."""
+def _admit_form() -> None:
+    """Refuse a form that is stale, or that is about a class that is being graded.
+
+    So no form can undo what was done elsewhere since its screen was shown. For a form that passes, note how many
+    decisions the results folder's log has, so that the next screen can show what the form added.
+    """
     if request.method != "POST" or request.endpoint in (None, MARKING_CHANGE):
         return
-    if g.get("name") and common.server().running(g.name):
+    if g.get("name") and common.server_state().running_job(g.name):
         raise UserError("Grading is still under way. Wait for it to finish, and try again.")
     if request.endpoint not in NEVER_STALE and request.form.get("seen") != common.revision():
         raise StaleError("This was changed elsewhere since you opened this screen. Look again, and then try again.")
-    folder = common.open_folder()
+    folder = common.current_folder()
     g.log_length = len(folder.log) if folder else 0
 
 
 def _end_turn(error: BaseException | None) -> None:
+    """Let the next request in, if this one had the turn."""
     if g.pop("has_turn", False):
-        common.server().turn.release()
+        common.server_state().turn.release()
 
 
-def _with_headers(response: Response) -> Response:
+def _add_headers(response: Response) -> Response:
+    """Add the security headers to a response, and the new revision if the form's screen is to stay open.
+
+    A screen stays open when the response gives new values for the form's `fields`, as for a row of the quiz.
+    """
     response.headers.update(HEADERS)
-    if request.method == "POST" and response.is_json and "fields" in response.get_json():  # its screen stays open
+    if request.method == "POST" and response.is_json and "fields" in response.get_json():
         response.headers["Revision"] = common.revision()
     return response
 
 
-def _refusal(error: Exception) -> Response:
-    """Answer a request that failed. A form gets JSON, the marking screen gets the sentence, and a browser a page."""
-    if isinstance(error, RequestEntityTooLarge):
-        status, text = 413, f"Give at most {forms.MAX_FILES} files at a time. Put more than that in a zip."
-    elif isinstance(error, HTTPException):
-        status, text = error.code or 500, error.description or ""
-    else:
-        status = next(code for kind, code in STATUSES.items() if isinstance(error, kind))
-        text = common.in_plain_words(error.question if isinstance(error, ChoiceError) else about_error(error))
+def _error_response(error: Exception) -> Response:
+    """Answer a request that failed. A form gets JSON, a browser a page, and the marking screen the bare sentence."""
+    status, text = _status_and_text(error)
     if request.accept_mimetypes.best == "application/json":
         choice = {"field": error.field, "choices": error.choices} if isinstance(error, ChoiceError) else {}
         return make_response(jsonify(text=text, is_stale=isinstance(error, StaleError), **choice), status)
-    if request.accept_mimetypes.best != "text/html":
-        return Response(text, status, mimetype="text/plain")
-    return Response(render_template("refusal.html", text=text, stage=None, job=None, notice=None, revision=""), status)
+    if request.accept_mimetypes.best == "text/html":
+        page = render_template("refusal.html", text=text, stage=None, job=None, notice=None, revision="")
+        return Response(page, status)
+    return Response(text, status, mimetype="text/plain")
+
+
+def _status_and_text(error: Exception) -> tuple[int, str]:
+    """Return the HTTP status for an error, and the sentence that tells the instructor about it."""
+    if isinstance(error, RequestEntityTooLarge):
+        return error.code, f"Give at most {forms.MAX_FILES} files at a time. Put more than that in a zip."
+    if isinstance(error, HTTPException):
+        return error.code or HTTPStatus.INTERNAL_SERVER_ERROR, error.description or ""
+    status = next(code for error_class, code in STATUS_BY_ERROR.items() if isinstance(error, error_class))
+    text = error.question if isinstance(error, ChoiceError) else plain_words.about_error(error)
+    return status, common.in_plain_words(text)

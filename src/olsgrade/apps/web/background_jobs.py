@@ -1,4 +1,8 @@
-"""A long step, in a process of its own. It reads the course afresh, and the page stays quick meanwhile."""
+"""Runs a long step, such as grading a class, in a process of its own.
+
+That process reads the course afresh, and the page stays quick meanwhile. It reports through a pipe: first its progress,
+as tuples `(done, total)`, and at the end either a list of the step's messages, or the text of an error.
+"""
 
 import contextlib
 import threading
@@ -16,22 +20,31 @@ from olsgrade.results.autograde import pool
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
 
-LongStep = Callable[[ResultsSession, Assignment, GradingOptions], Iterable[Words]]  # it must be a module's own function
+# It is pickled, so it must be a function at the top level of a module, or a `partial` of one.
+LongStep = Callable[[ResultsSession, Assignment, GradingOptions], Iterable[Words]]
 
 
 class BackgroundJob:
+    """One long step that is running or has ended, with its progress and its outcome."""
+
     def __init__(
-        self, step: LongStep, results: Path, assignment: Assignment, run: GradingOptions, log_length: int = 0
+        self, step: LongStep, results: Path, assignment: Assignment, options: GradingOptions, log_length: int = 0
     ) -> None:
-        self.log_length = log_length  # of the results folder, before this job
-        self.done, self.total = 0, 0
-        self.said: list[Words] = [Message("errand.stopped")]
+        """Start the step on the results folder in a new process, and a thread that listens to that process.
+
+        `log_length` is how many decisions the folder's log has now. It lets the page show what the job added.
+        """
+        self.log_length = log_length
+        self.done = 0
+        self.total = 0
+        # This outcome stands if the process dies without a word.
+        self.messages: list[Words] = [Message("errand.stopped")]
         self.has_failed = True
-        ours, theirs = pool.PROCESSES.Pipe(duplex=False)
-        self._process = pool.PROCESSES.Process(target=_run, args=(theirs, step, results, assignment, run))
+        receiver, sender = pool.PROCESSES.Pipe(duplex=False)
+        self._process = pool.PROCESSES.Process(target=_run_step, args=(sender, step, results, assignment, options))
         self._process.start()
-        theirs.close()
-        self._listener = threading.Thread(target=self._listen, args=[ours], daemon=True)
+        sender.close()
+        self._listener = threading.Thread(target=self._listen, args=[receiver], daemon=True)
         self._listener.start()
 
     @property
@@ -39,25 +52,30 @@ class BackgroundJob:
         return self._listener.is_alive()
 
     def wait(self) -> None:
+        """Wait until the job has ended."""
         self._listener.join()
 
     def stop(self) -> None:
-        """Every step can be broken off at any point, and be run again."""
+        """Kill the job's process. That is safe, since every step can be broken off at any point and be run again."""
         self._process.kill()
 
-    def _listen(self, connection: Any) -> None:
-        with connection, contextlib.suppress(EOFError):
-            while isinstance(news := connection.recv(), tuple):
-                self.done, self.total = news
-            self.has_failed = isinstance(news, str)
-            self.said = [news] if self.has_failed else news
+    def _listen(self, receiver: Any) -> None:
+        """Copy the progress that the job's process reports to this object, and then its messages or its error."""
+        with receiver, contextlib.suppress(EOFError):
+            while isinstance(report := receiver.recv(), tuple):
+                self.done, self.total = report
+            self.has_failed = isinstance(report, str)
+            self.messages = [report] if self.has_failed else report
 
 
-def _run(connection: Connection, step: LongStep, results: Path, assignment: Assignment, run: GradingOptions) -> None:
-    """Sends its progress as pairs, and then a list of what it has to say, or the text of an error."""
-    pool.follow_parent()
-    reporting = replace(run, progress=lambda done, total: connection.send((done, total)))
+def _run_step(
+    sender: Connection, step: LongStep, results: Path, assignment: Assignment, options: GradingOptions
+) -> None:
+    """Run the step in the job's process, and send its progress and then its messages, or the text of an error."""
+    pool.follow_parent()  # so that this process ends with the page's server
+    options = replace(options, progress=lambda done, total: sender.send((done, total)))
     try:
-        connection.send(list(step(ResultsSession(assignment.course, results), assignment, reporting)))
+        messages = step(ResultsSession(assignment.course, results), assignment, options)
+        sender.send(list(messages))
     except (UserError, OSError) as error:
-        connection.send(about_error(error))
+        sender.send(about_error(error))

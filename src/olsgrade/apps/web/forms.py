@@ -1,4 +1,4 @@
-"""Reads what a form sends."""
+"""Reads the fields and the files of the form that the current request sends."""
 
 import contextlib
 import os
@@ -6,68 +6,99 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from flask import abort, request
+from flask import request
+from werkzeug.exceptions import RequestEntityTooLarge
 
 from olsgrade.common import tables
 from olsgrade.common.errors import ChoiceError, UserError
 from olsgrade.grading import file_listing
+from olsgrade.teaching.steps.export import ExportOptions
 
-MAX_UPLOAD = file_listing.CLASS_ZIP.size
+MAX_UPLOAD = file_listing.CLASS_ZIP.size  # bytes
 MAX_FILES = 500  # the server holds each in memory or open until all are in. A zip can have more
+MILLISECONDS_PER_SECOND = 1000
 
 
 def text(name: str) -> str:
+    """Return a field's text without the spaces around it. A missing field is empty."""
     return request.form.get(name, "").strip()
 
 
 def student_id(name: str) -> str:
-    if not text(name) or not text(name).isprintable():
+    """Return the student's id in a field, and raise `UserError` if it is empty or not printable."""
+    typed = text(name)
+    if not typed or not typed.isprintable():
         raise UserError("Give the student's id, as plain text.")
-    return text(name)
+    return typed
 
 
 def is_ticked(name: str) -> bool:
+    """Tell whether the form has this field at all, as it does for a ticked box or for the button that was pressed."""
     return name in request.form
 
 
 def number(name: str) -> float | None:
-    """None if the field is empty."""
-    value = tables.typed_number(text(name))
-    if text(name) and value is None:
-        raise UserError(f"{text(name)!r} is not a number.")
+    """Return the number in a field, or None if the field is empty. Raise `UserError` for any other text."""
+    typed = text(name)
+    value = tables.typed_number(typed)
+    if typed and value is None:
+        raise UserError(f"{typed!r} is not a number.")
     return value
 
 
 def whole_number(name: str) -> int | None:
-    if text(name) and not text(name).isdecimal():
-        raise UserError(f"{text(name)!r} is not a whole number.")
-    return int(text(name)) if text(name) else None
+    """Return the whole number in a field, or None if the field is empty. Raise `UserError` for any other text."""
+    typed = text(name)
+    if not typed:
+        return None
+    if not typed.isdecimal():
+        raise UserError(f"{typed!r} is not a whole number.")
+    return int(typed)
+
+
+def export_options(is_trusted: bool = False) -> ExportOptions:
+    """Return which column of a grade sheet the form says to fill in, and with what maximum.
+
+    `is_trusted` says that the sheet's ids are right, although its names differ from those that we have.
+    """
+    return ExportOptions(text("column") or None, number("max"), is_trusted)
 
 
 def has_files() -> bool:
-    return any(each.filename for each in request.files.getlist("files"))
+    """Tell whether any file was chosen. A browser sends one without a name when none was."""
+    return any(upload.filename for upload in request.files.getlist("files"))
 
 
 def save_files(folder: Path) -> list[Path]:
-    """Each gets the time at which it was saved on the instructor's computer, by which sheets and marks are judged."""
+    """Save the form's files in the folder, and return their paths. Refuse none, too many, and an unusable name.
+
+    Each file gets the time at which it was saved on the instructor's computer, which the page sends in the field
+    `saved`. That time tells which of two grade sheets or files of marks is the newer.
+    """
     if not has_files():
         raise UserError("Choose a file first.")
-    if len(request.files.getlist("files")) > MAX_FILES:
-        abort(413)
-    paths: list[Path] = []
-    for sent, milliseconds in zip(request.files.getlist("files"), request.form.getlist("saved", int), strict=True):
-        name = (sent.filename or "").replace("\\", "/").rpartition("/")[2]
-        if not name.strip(".") or "\0" in name or (folder / name).exists():
+    uploads = request.files.getlist("files")
+    if len(uploads) > MAX_FILES:
+        raise RequestEntityTooLarge
+    paths = []
+    for upload, milliseconds in zip(uploads, request.form.getlist("saved", int), strict=True):
+        name = (upload.filename or "").replace("\\", "/").rpartition("/")[2]  # without any folders
+        path = folder / name
+        if not name.strip(".") or "\0" in name or path.exists():
             raise UserError(f"Two files are called {name!r}, or no file can be. Rename it, or put them all in one zip.")
-        paths.append(folder / name)
-        sent.save(paths[-1])
-        os.utime(paths[-1], (milliseconds / 1000, milliseconds / 1000))
+        upload.save(path)
+        saved_at = milliseconds / MILLISECONDS_PER_SECOND
+        os.utime(path, (saved_at, saved_at))
+        paths.append(path)
     return paths
 
 
 @contextlib.contextmanager
-def files_for_now() -> Iterator[list[Path]]:
-    """For a step that keeps what it needs of them."""
+def temporary_files() -> Iterator[list[Path]]:
+    """Save the form's files for the length of a `with` block, and yield their paths.
+
+    This is for a step that keeps what it needs of them. The temporary folder's path is cut out of any `UserError`.
+    """
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         try:
             yield save_files(Path(folder))

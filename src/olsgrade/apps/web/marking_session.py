@@ -1,4 +1,8 @@
-"""What the marking screen can ask of a results folder. Only a change locks it, so grading can go on meanwhile."""
+"""What the marking screen can ask of a results folder. Only a change locks the folder, so grading can go on meanwhile.
+
+The *board* is all that the screen lists: the questions, the students' answers and their marks. A *change* is one thing
+that a marker did there, such as giving points. A folder's *revision* is a text that changes whenever the folder does.
+"""
 
 from olsgrade.apps.web.plain_words import about_error
 from olsgrade.common import files
@@ -10,58 +14,80 @@ from olsgrade.teaching.marking.board import BoardBuilder
 from olsgrade.teaching.marking.changes import AnyChange
 from olsgrade.teaching.steps.session import ResultsSession
 
-WAIT = 0.3  # seconds for the lock. The browser tries again, and other screens wait meanwhile.
+WAIT_FOR_LOCK = 0.3  # seconds. It is short, since the browser tries again, and other screens wait meanwhile
+JOURNAL_KEY_LENGTH = 16
 
 
 class UnavailableError(Exception):
-    """Nothing is wrong with the change, and the page offers it again."""
+    """The results folder cannot be used just now. Nothing is wrong with the change, and the page offers it again."""
 
 
 class MarkingSession:
-    def __init__(self, session: ResultsSession) -> None:
-        self._desk = session
-        with session.changing() as folder:
-            self.assignment, self._id = folder.register.assignment, folder.register.id
-        self.journal = files.digest(folder.register.id, str(folder.path))[:16]
-        self._board_builder, self._renderer = BoardBuilder(folder), AnswerRenderer(folder)
+    """The server's side of the marking screen, for one results folder."""
 
-    def board(self, seen: str) -> dict[str, object]:
-        """The board is left out if the folder is still at the revision that the page has seen."""
-        folder = self._same(self._desk.glance())
-        if folder.revision == seen:
-            return {"revision": seen}
+    def __init__(self, session: ResultsSession) -> None:
+        """Open the results folder once, and remember which class it holds."""
+        self._session = session
+        with session.changing() as folder:
+            self.assignment = folder.register.assignment
+            self._class_id = folder.register.id
+        # The key under which the browser keeps the changes that it has not sent yet.
+        self.journal_key = files.digest(self._class_id, str(folder.path))[:JOURNAL_KEY_LENGTH]
+        self._board_builder = BoardBuilder(folder)
+        self._renderer = AnswerRenderer(folder)
+
+    def board(self, seen_revision: str) -> dict[str, object]:
+        """Return the folder's revision, and also the board unless the browser has seen that revision already."""
+        folder = self._session.glance()
+        self._follow(folder)
+        if folder.revision == seen_revision:
+            return {"revision": seen_revision}
         return {"revision": folder.revision, "board": self._board_builder.board()}
 
-    def content(self, submission: str, question: str) -> str:
-        folder, reader = self._board_builder.folder, self._renderer
-        version = folder.class_list.submissions.get(submission)
-        record = folder.record(version) if version else None
+    def answer_html(self, submission_id: str, question: str) -> str:
+        """Return one submission's answer to one question, as HTML. Raise `UserError` if it is no longer there."""
+        folder = self._board_builder.folder
+        submission = folder.class_list.submissions.get(submission_id)
+        record = folder.record(submission) if submission else None
         if record is None:
             raise UserError("This answer is no longer in the results folder.")
-        return reader.html(record, question, [folder.class_list.owner(submission)])
+        return self._renderer.html(record, question, [folder.class_list.owner(submission_id)])
 
     def change(self, change: AnyChange) -> None:
-        """It is published before the page is told that it is stored. A `UserError` refuses it for good."""
+        """Store a marker's change, and write the reports again before returning.
+
+        Raise `UserError` if the change itself is refused, which is for good. Raise `UnavailableError` for any other
+        failure, such as a locked folder or a full disk, so that the browser offers the change again.
+        """
         try:
-            refusal = self._enter(change)
+            refusal = self._try_to_store(change)
         except (UserError, OSError) as error:
             raise UnavailableError(about_error(error)) from error
         if refusal:
             raise refusal
 
-    def _enter(self, change: AnyChange) -> UserError | None:
-        with self._desk.changing(wait=WAIT) as folder:
+    def _try_to_store(self, change: AnyChange) -> UserError | None:
+        """Store the change and write the reports. Return the error if the change itself is refused, or else None.
+
+        That error is returned and not raised, so that the caller can tell it from a failure of the folder.
+        """
+        with self._session.changing(wait=WAIT_FOR_LOCK) as folder:
             try:
-                decisions = page_marks.decisions_for(self._same(folder), change)
+                self._follow(folder)
+                decisions = page_marks.decisions_for(folder, change)
             except UserError as refusal:
                 return refusal
             folder.decide(decisions)
-            self._desk.publish()
+            self._session.publish()
         return None
 
-    def _same(self, folder: ResultsFolder) -> ResultsFolder:
-        if folder.register.id != self._id:
+    def _follow(self, folder: ResultsFolder) -> None:
+        """Build the board and the answers from this folder object from now on, if the folder has been read anew.
+
+        Raise `UnavailableError` if the folder now holds another class than when the marking began.
+        """
+        if folder.register.id != self._class_id:
             raise UnavailableError(f"{folder.path} now holds another class.")
         if folder is not self._board_builder.folder:
-            self._board_builder, self._renderer = BoardBuilder(folder), AnswerRenderer(folder)
-        return folder
+            self._board_builder = BoardBuilder(folder)
+            self._renderer = AnswerRenderer(folder)

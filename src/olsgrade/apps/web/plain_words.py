@@ -1,4 +1,7 @@
-"""Turns what the steps say into a lecturer's words for the page: no options, folders or error numbers."""
+"""Turns what the steps say into a lecturer's words for the page: no options, folders or error numbers.
+
+A step's messages are written for the terminal. Each is known by its *key*, such as `export.zero`.
+"""
 
 import re
 from collections.abc import Iterable
@@ -6,48 +9,58 @@ from collections.abc import Iterable
 from olsgrade.common.messages import Wording, Words, key_of
 from olsgrade.grading.notebook.lesson import Lesson
 
-# The messages that the screens leave out, because they show the same in their own way.
+# The keys of the messages that the screens leave out, because they show the same in their own way.
 LEFT_OUT = """
     closing.files closing.flagged closing.nobody closing.unmarked deadline.extensions quiz.files release.done
     roster.absent roster.in-doubt roster.strays
 """
 ON_THE_PAGE = Wording(dict.fromkeys(LEFT_OUT.split(), ""), hides_folders=True)
-# A list of students is a warning, and any other message is not, but for these.
+# A message that lists students is a warning, except for these.
 CALM_LISTS = """
     export.penalised export.zero grade.moved grade.resubmitted history.marks import.replaced import.rubric
     roster.excused desk.merged
 """
+# A message that lists nothing is no warning, except for these.
 WARNINGS = """
     deadline.timeless desk.set-aside export.anonymous export.no-feedback export.own-penalty
     export.same-sheet grade.sheet-refused
     history.lms-keeps nbgrader.config nbgrader.taken-over resolve.nothing sheet.unknown-language
 """
 OPTION = re.compile(r" \(--[a-z][^()]*\)")  # an error names the command's option in brackets
-FOLDER = re.compile(r"(?<![^\s'\"(])/(?:[^/\s]+/)+")
+FOLDER = re.compile(
+    r"(?<![^\s'\"(])/(?:[^/\s]+/)+"
+)  # the folders of an absolute path, such as /home/me/ in /home/me/a.csv
 
 
 def is_warning(words: Words) -> bool:
-    """Tell whether the instructor may have to act on this."""
+    """Tell whether the instructor may have to act on this message, so that the page sets it apart."""
     is_list = not isinstance(words, str) and "items" in words.fields
-    return key_of(words) not in CALM_LISTS.split() if is_list else key_of(words) in WARNINGS.split()
+    if is_list:
+        return key_of(words) not in CALM_LISTS.split()
+    return key_of(words) in WARNINGS.split()
 
 
-def plain(text: str, folders: Iterable[object] = (), lesson: Lesson | None = None) -> str:
+def plain(text: str, known_folders: Iterable[object], lesson: Lesson | None) -> str:
     """Return the text without options and folders, and with each written question under its title.
 
-    `folders` are those whose names may have spaces.
+    For example, "/tmp/x/b.csv gives no maximum (--max)" becomes "b.csv gives no maximum". The `known_folders` are
+    removed even if their names have spaces. Without a lesson, the questions keep their names.
     """
-    for folder in sorted(map(str, folders), key=len, reverse=True):
-        text = text.replace(f"{folder}/", "/folder/")
-    text = FOLDER.sub("", OPTION.sub("", text))
-    for question in lesson.questions.values() if lesson else ():
+    for folder in sorted(map(str, known_folders), key=len, reverse=True):
+        text = text.replace(f"{folder}/", "/folder/")  # a path without spaces, which FOLDER can match
+    text = OPTION.sub("", text)
+    text = FOLDER.sub("", text)
+    if lesson is None:
+        return text
+    for question in lesson.questions.values():
         if question.kind.is_by_hand and "_" in question.name:  # a name without one may be an ordinary word
-            text = re.sub(rf"\b{re.escape(question.name)}\b", f"“{question.title}”".replace("\\", r"\\"), text)
+            replacement = f"“{question.title}”".replace("\\", r"\\")  # `re.sub` reads a backslash as an escape
+            text = re.sub(rf"\b{re.escape(question.name)}\b", replacement, text)
     return text
 
 
 def about_error(error: Exception) -> str:
-    """Return the sentence for an error. That of the operating system comes without its number and its file."""
+    """Return the sentence to show for an error. An `OSError` comes without its number and its file name."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}. Nothing is lost. Put that right, and try again."
     return str(error)

@@ -1,4 +1,7 @@
-"""Runs the page's web server, until Ctrl-C."""
+"""Runs the web server of the instructor's page, until Ctrl-C.
+
+In olsgrade's container, the variable OLSGRADE_HOST gives the address to listen on. Elsewhere that is 127.0.0.1.
+"""
 
 import contextlib
 import errno
@@ -19,43 +22,59 @@ from olsgrade.apps.web.token_gate import LOOPBACK, TokenGate
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 
-OWN_PORTS, IN_A_CONTAINER, ANY_PORT = range(20_000, 30_000), 8888, 0
+FOLDER_PORTS = range(20_000, 30_000)  # far from Jupyter's
+CONTAINER_PORT = 8888
+ANY_PORT = 0
+THREADS = 8
 
 
-def usual_ports(path: Path) -> list[int]:
-    """A browser keeps unsent marks for one port only, so each folder has its own, far from Jupyter's.
+def usual_ports(folder: Path) -> list[int]:
+    """Return the ports to try for a folder's page, in order: the folder's own, the one after it, and any free one.
 
-    In a container, the port must be the one that is published.
+    A folder's own port follows from its path. It is always the same, because a browser keeps unsent marks for one port
+    only. In a container, the first is the port that is published.
     """
-    own = OWN_PORTS[int(files.digest(str(path)), 16) % len(OWN_PORTS)]
-    return [IN_A_CONTAINER if os.environ.get("OLSGRADE_HOST") else own, own + 1, ANY_PORT]
+    path_hash = int(files.digest(str(folder)), 16)
+    own_port = FOLDER_PORTS[path_hash % len(FOLDER_PORTS)]
+    first_port = CONTAINER_PORT if os.environ.get("OLSGRADE_HOST") else own_port
+    return [first_port, own_port + 1, ANY_PORT]
 
 
 class Server:
-    def __init__(self, server: ServerState, ports: list[int], first_screen: str = "") -> None:
-        """It listens on the first of the ports that is free."""
-        self._state, self._gate = server, TokenGate(app.create(server), first_screen)
-        listener = _listener(ports)
+    """The page's web server. `address` is what the instructor opens, with the secret token in it."""
+
+    def __init__(self, state: ServerState, ports: list[int], first_screen: str) -> None:
+        """Listen on the first of the ports that is free, and let a signal to end this process count as Ctrl-C.
+
+        `first_screen` is the path to which the browser is sent once it has shown the token.
+        """
+        self._state = state
+        self._gate = TokenGate(app.create(state), first_screen)
+        listener = _listen_on_first_free(ports)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
-        self._server = create_server(self._gate, sockets=[listener], threads=8, max_request_body_size=MAX_UPLOAD)
-        self._root = f"http://{LOOPBACK[0]}:{listener.getsockname()[1]}/?token="
-        self.address = self._root + self._gate.token
+        self._server = create_server(self._gate, sockets=[listener], threads=THREADS, max_request_body_size=MAX_UPLOAD)
+        self._address_before_token = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token="
+        self.address = self._address_before_token + self._gate.token
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), signal.default_int_handler)
 
     def serve(self, in_browser: bool) -> None:
+        """Answer requests until Ctrl-C, and then clean up. With `in_browser`, also open the page in a browser."""
         if in_browser:
-            threading.Thread(target=webbrowser.open, args=[self._root + self._gate.ticket()], daemon=True).start()
+            one_time_address = self._address_before_token + self._gate.new_ticket()
+            threading.Thread(target=webbrowser.open, args=[one_time_address], daemon=True).start()
         threading.Thread(target=self._state.read_ahead, daemon=True).start()
         with contextlib.closing(self._state), contextlib.suppress(KeyboardInterrupt):
             self._server.run()
 
 
-def _listener(ports: list[int]) -> socket.socket:
+def _listen_on_first_free(ports: list[int]) -> socket.socket:
+    """Return a socket that listens on the first of the ports that is free. Raise `UserError` if all are taken."""
+    host = os.environ.get("OLSGRADE_HOST") or LOOPBACK
     for port in ports:
         try:
-            return socket.create_server((os.environ.get("OLSGRADE_HOST") or LOOPBACK[0], port))
+            return socket.create_server((host, port))
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise

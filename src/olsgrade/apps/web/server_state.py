@@ -1,4 +1,8 @@
-"""What the server keeps between requests. All that matters is in the results folders."""
+"""What the page's server keeps between requests. All that must last is in the results folders.
+
+A *name* is what a results folder is called in the page's addresses, such as `closed-form`. The screens about the whole
+course have the empty name. A *job* is a long step, such as grading, that runs in the background.
+"""
 
 import contextlib
 import tempfile
@@ -17,59 +21,70 @@ from olsgrade.teaching.steps.session import ResultsSession
 
 @dataclass(frozen=True)
 class Notice:
-    """What a step said, for the next screen to show."""
+    """The outcome of a step, for the next screen to show."""
 
-    said: list[Words]
-    log_length: int  # before the step, so that the screen can show the step and offer to undo it
+    messages: list[Words]
+    log_length: int  # the number of decisions before the step, so that the screen can show it and offer to undo it
     has_failed: bool = False
-    download: str = ""  # an address
+    download: str = ""  # the address of a file that the browser is to download at once
 
 
 class ServerState:
-    def __init__(self, course_results: CourseResults, is_unconfined: bool = False) -> None:
-        self.course_results, self.is_unconfined = course_results, is_unconfined
-        self.turn = threading.Lock()  # a session is for one request at a time
-        self.jobs: dict[str, BackgroundJob] = {}  # by the name of their session, as are the notices
-        self.notices: dict[str, Notice] = {}
-        self._marking_sessions: dict[ResultsSession, MarkingSession] = {}
-        self._scratch = tempfile.TemporaryDirectory(prefix="olsgrade-")
+    """The course's results folders, with the jobs and the notices of each."""
 
-    @property
-    def scratch(self) -> Path:
-        """For files that are made only to be downloaded."""
-        return Path(self._scratch.name)
+    def __init__(self, course_results: CourseResults, is_unconfined: bool = False) -> None:
+        """Start with no jobs and no notices. With `is_unconfined`, the page grades without a sandbox."""
+        self.course_results = course_results
+        self.is_unconfined = is_unconfined
+        self.turn = threading.Lock()  # is held during a request, since a results session serves one at a time
+        self.jobs: dict[str, BackgroundJob] = {}  # by name
+        self.notices: dict[str, Notice] = {}  # by name
+        self._marking_sessions: dict[ResultsSession, MarkingSession] = {}
+        self._temporary_folder = tempfile.TemporaryDirectory(prefix="olsgrade-")
+        self.download_folder = Path(self._temporary_folder.name)  # for files that are made only to be downloaded
 
     def marking_session(self, session: ResultsSession) -> MarkingSession:
+        """Return the marking screen's session for a results folder. It is made on first use."""
         if session not in self._marking_sessions:
             self._marking_sessions[session] = MarkingSession(session)
         return self._marking_sessions[session]
 
-    def running(self, name: str) -> BackgroundJob | None:
+    def running_job(self, name: str) -> BackgroundJob | None:
+        """Return the job that is running on the named results folder. None if there is none, or it has ended."""
         job = self.jobs.get(name)
         return job if job and job.is_running else None
 
-    def notice(self, name: str) -> Notice | None:
-        """Each is shown once."""
-        if name in self.jobs and not self.running(name) and name not in self.notices:
-            ended = self.jobs.pop(name)
-            return Notice(ended.said, ended.log_length, ended.has_failed)
-        return self.notices.pop(name, None)
+    def take_notice(self, name: str) -> Notice | None:
+        """Return the notice that waits for the named results folder, and forget it, so that it is shown once.
+
+        That is the notice of a form or else the outcome of a job that has ended. None if there is neither.
+        """
+        if name in self.notices:
+            return self.notices.pop(name)
+        if name in self.jobs and not self.running_job(name):
+            job = self.jobs.pop(name)
+            return Notice(job.messages, job.log_length, job.has_failed)
+        return None
 
     def forget(self, name: str) -> None:
         """Drop all that is kept about a results folder that was deleted."""
         self.jobs.pop(name, None)
         self.notices.pop(name, None)
         self._marking_sessions = {
-            session: kept for session, kept in self._marking_sessions.items() if session.path.exists()
+            session: marking for session, marking in self._marking_sessions.items() if session.path.exists()
         }
 
     def read_ahead(self) -> None:
-        """While the browser starts. A folder that cannot be read says so on the first screen."""
+        """Read all the results folders while the browser starts, so that the first screen comes sooner.
+
+        An error is passed over here. A folder that cannot be read says so on the first screen.
+        """
         with self.turn, contextlib.suppress(UserError, OSError):
             status.stages(self.course_results)
 
     def close(self) -> None:
-        self.turn.acquire()  # for good
+        """Wait for the current request and let no other in, stop all jobs, and remove the files for download."""
+        self.turn.acquire()
         for job in self.jobs.values():
             job.stop()
-        self._scratch.cleanup()
+        self._temporary_folder.cleanup()

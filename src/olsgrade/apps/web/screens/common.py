@@ -1,17 +1,21 @@
-"""What all screens share: the assignment that an address is about, and the two kinds of answer."""
+"""What all screens share: the results folder that an address is about, and the ways to answer a GET and a POST.
+
+An address under `/a/<name>` is about the results folder of that name, which is kept in `g.name`. Any other is about the
+whole course. A folder's *log* lists its decisions, and a *step* is all that the instructor did in one go. A *notice* is
+the outcome of a step, which the next screen shows. A *job* is a long step that runs in the background.
+"""
 
 import contextlib
 from collections.abc import Iterable
 from typing import Any
 
 from babel import Locale
-from flask import Blueprint, Response, abort, current_app, g, jsonify, render_template
+from flask import Blueprint, Response, current_app, g, jsonify, render_template
 from markupsafe import Markup
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
 
 from olsgrade.apps.web import plain_words
 from olsgrade.apps.web.background_jobs import BackgroundJob, LongStep
-from olsgrade.apps.web.plain_words import ON_THE_PAGE
 from olsgrade.apps.web.server_state import Notice, ServerState
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
@@ -23,60 +27,53 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.reports import step_history
 from olsgrade.teaching.reports.rendering import prose
-from olsgrade.teaching.reports.step_history import StepReport
 from olsgrade.teaching.steps import status
+from olsgrade.teaching.steps.course_results import CourseResults
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
+
+REVISION_LENGTH = 16  # characters of a digest
 
 of_course = Blueprint("course", __name__)
 of_assignment = Blueprint("assignment", __name__, url_prefix="/a/<name>")
 
 
 @of_assignment.url_value_preprocessor
-def _take_name(endpoint: str | None, values: dict[str, Any] | None) -> None:
+def _take_name_from_address(endpoint: str | None, values: dict[str, Any] | None) -> None:
+    """Move the `<name>` of the address to `g.name`, so that no screen needs a parameter for it."""
     g.name = (values or {}).pop("name")
 
 
 @of_assignment.url_defaults
-def _give_name(endpoint: str, values: dict[str, Any]) -> None:
+def _put_name_in_address(endpoint: str, values: dict[str, Any]) -> None:
+    """Let `url_for` link to the current results folder, unless it is given another name."""
     values.setdefault("name", g.get("name"))
 
 
-def server() -> ServerState:
-    found: ServerState = current_app.extensions["olsgrade"]
-    return found
+def server_state() -> ServerState:
+    """Return what the server keeps between requests."""
+    state: ServerState = current_app.extensions["olsgrade"]
+    return state
+
+
+def course_results() -> CourseResults:
+    """Return the course that the page is for, with all its results folders."""
+    return server_state().course_results
 
 
 def current_session() -> ResultsSession:
-    if "results_session" not in g:
-        g.results_session = server().course_results.sessions.get(g.name) or (
-            server().course_results.demo if g.name in server().jobs else abort(404)
-        )
-    found: ResultsSession = g.results_session
-    return found
+    """Return the session of the results folder that the address names, and answer 404 if there is no such folder."""
+    session: ResultsSession | None = g.get("results_session") or course_results().sessions.get(g.name)
+    if session is None:
+        if g.name not in server_state().jobs:
+            raise NotFound
+        session = course_results().demo  # the sample class is the only one whose job starts before it is listed
+    g.results_session = session
+    return session
 
 
-@of_course.app_template_global()
-def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
-    """The name of each language that the assignment has, by its code."""
-    course = server().course_results.course
-    others = (each for each in course.languages if languages.file_of(course, each, stage.assignment).is_file())
-    return {each: Locale(ENGLISH).languages.get(each, each) for each in (ENGLISH, *others)}
-
-
-def screen(template: str, **values: object) -> str:
-    """Render a screen, with the notice of whatever was done last."""
-    name = g.get("name", "")
-    stage = status.stage(server().course_results, name, current_session()) if name else None
-    notice = server().notice(name)
-    with worded(ON_THE_PAGE):
-        steps = _steps_after(notice.log_length) if notice and stage and not stage.problem else []
-        values |= {"stage": stage, "job": server().running(name), "notice": notice, "new_steps": steps}
-        return render_template(template, revision=revision(), **values)
-
-
-def open_folder() -> ResultsFolder | None:
-    """Return the results folder that the address is about. None if there is none yet, or it cannot be read."""
+def current_folder() -> ResultsFolder | None:
+    """Return the results folder that the address names, to read. None if there is none yet, or it cannot be read."""
     if g.get("name") and opening.holds_results(current_session().path):
         with contextlib.suppress(UserError), current_session().reading() as folder:
             return folder
@@ -84,54 +81,93 @@ def open_folder() -> ResultsFolder | None:
 
 
 def revision() -> str:
-    """Return a text that changes with anything that a form on this screen may rest on."""
+    """Return a text that changes whenever anything changes that a form on this screen may rest on.
+
+    For the whole course, that is the term's settings. For a results folder, it is the decisions and the submissions.
+    """
     if not g.get("name"):
-        return files.digest(server().course_results.notes.term_settings)[:16]
-    folder = open_folder()
+        return files.digest(course_results().notes.term_settings)[:REVISION_LENGTH]
+    folder = current_folder()
     if folder is None or not (folder.log or folder.submissions):
         return "0"
-    # What waits in nbgrader's gradebook counts the same before and after it is entered as a step.
-    decided = sum(not isinstance(decision, Step | StepOutcome) for decision in folder.log)
-    return files.digest(folder.register.id, decided, len(folder.register.submissions))[:16]
+    # The entries that only frame a step are not counted. So a mark that waits in nbgrader's gradebook counts the same
+    # before and after it is entered as a step.
+    decision_count = sum(not isinstance(decision, Step | StepOutcome) for decision in folder.log)
+    return files.digest(folder.register.id, decision_count, len(folder.register.submissions))[:REVISION_LENGTH]
 
 
-@of_course.app_template_filter()
-def plain(words: Words) -> Markup:
-    """Return a message or an error as HTML, in a lecturer's words."""
-    return prose(in_plain_words(shown(words)))
+def render_screen(template: str, **values: object) -> str:
+    """Render a screen from its template and these values, with the notice of whatever was done last.
+
+    Every template also gets `stage`, which says where the assignment stands, the running `job`, the `new_steps` that
+    the notice is about, and the `revision`.
+    """
+    name = g.get("name", "")
+    stage = status.stage(course_results(), name, current_session()) if name else None
+    notice = server_state().take_notice(name)
+    with worded(plain_words.ON_THE_PAGE):
+        new_steps = _last_step_since(notice.log_length) if notice and stage and not stage.problem else []
+        job = server_state().running_job(name)
+        return render_template(
+            template, stage=stage, job=job, notice=notice, new_steps=new_steps, revision=revision(), **values
+        )
 
 
-def in_plain_words(text: str) -> str:
-    if "lesson" not in g:
-        g.lesson = None
-        with contextlib.suppress(UserError, HTTPException):
-            g.lesson = folder.lesson if (folder := open_folder()) else None
-    course = server().course_results.course
-    return plain_words.plain(text, (course.root, course.results.parent, server().scratch), g.lesson)
-
-
-def _steps_after(log_length: int) -> list[StepReport]:
-    """Describe the steps that were taken since the log had this length."""
-    folder = open_folder()
+def _last_step_since(log_length: int) -> list[step_history.StepReport]:
+    """Describe the last step that was taken since the log had this length. The list has one report, or none."""
+    folder = current_folder()
     if folder is None:
         return []
     steps = [decision for decision in folder.log[log_length:] if isinstance(decision, Step)]
     return step_history.reports(folder, steps[-1:])
 
 
-def done(said: Iterable[Words], go_to: str = "", download: str = "") -> Response:
-    """Without an address, the browser loads its screen again."""
-    server().notices[g.get("name", "")] = Notice(list(said), g.log_length, download=download)
+def respond_with_notice(messages: Iterable[Words], go_to: str = "", download: str = "") -> Response:
+    """Answer a form whose step has succeeded, and keep the step's messages for the next screen to show.
+
+    The browser goes to the address `go_to`, or else loads its screen again. It also fetches any `download` address.
+    """
+    server_state().notices[g.get("name", "")] = Notice(list(messages), g.log_length, download=download)
     return jsonify(go=go_to)
 
 
-def grading() -> GradingOptions:
-    """Return how the page grades. It refuses if student code cannot be confined."""
-    return GradingOptions(isolation.for_students(server().is_unconfined))
+def start_job(step: LongStep, options: GradingOptions, go_to: str = "") -> Response:
+    """Start a long step on the current results folder in the background, and answer the form at once.
 
-
-def start(step: LongStep, run: GradingOptions, go_to: str = "") -> Response:
-    server().jobs[g.name] = BackgroundJob(
-        step, current_session().path, server().course_results.assignment_of(current_session()), run, g.log_length
-    )
+    The browser goes to the address `go_to`, or else loads its screen again.
+    """
+    session = current_session()
+    assignment = course_results().assignment_of(session)
+    server_state().jobs[g.name] = BackgroundJob(step, session.path, assignment, options, g.log_length)
     return jsonify(go=go_to)
+
+
+def grading_options() -> GradingOptions:
+    """Return the options with which the page grades, and raise `UserError` if student code cannot be confined."""
+    return GradingOptions(isolation.for_students(server_state().is_unconfined))
+
+
+@of_course.app_template_global()
+def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
+    """Return the languages in which an assignment can be handed out, like `{"en": "English", "nl": "Dutch"}`."""
+    course = course_results().course
+    translated = [code for code in course.languages if languages.file_of(course, code, stage.assignment).is_file()]
+    return {code: Locale(ENGLISH).languages.get(code, code) for code in (ENGLISH, *translated)}
+
+
+@of_course.app_template_filter()
+def plain(words: Words) -> Markup:
+    """Return a message or an error as HTML, without the options and folders that only the terminal shows."""
+    return prose(in_plain_words(shown(words)))
+
+
+def in_plain_words(text: str) -> str:
+    """Return the text without options and folders, and with the current lesson's written questions by their titles."""
+    if "lesson" not in g:  # it is looked up once for each request
+        g.lesson = None
+        with contextlib.suppress(UserError, HTTPException):
+            if folder := current_folder():
+                g.lesson = folder.lesson
+    course = course_results().course
+    known_folders = (course.root, course.results.parent, server_state().download_folder)
+    return plain_words.plain(text, known_folders, g.lesson)

@@ -1,4 +1,8 @@
-"""The first screen, and the term's table."""
+"""The screens about the whole course: the overview of its assignments, and the term's table.
+
+The *sample class* is a set of made-up notebooks, with which an instructor can try the page. `docs/term.md` has the
+rules of the term's mark.
+"""
 
 import contextlib
 from collections import Counter
@@ -7,7 +11,7 @@ from flask import Response, g, jsonify, request, send_from_directory, url_for
 
 from olsgrade.apps.web import forms
 from olsgrade.apps.web.background_jobs import BackgroundJob
-from olsgrade.apps.web.screens.common import done, of_course, screen, server
+from olsgrade.apps.web.screens.common import course_results, of_course, render_screen, respond_with_notice, server_state
 from olsgrade.authoring.demo import grade_sample_class, remove_sample_class
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
@@ -17,109 +21,145 @@ from olsgrade.teaching.reports.term_table import Term
 from olsgrade.teaching.steps import grade, status
 from olsgrade.teaching.steps import term as terms
 from olsgrade.teaching.steps.course_results import DEMO
-from olsgrade.teaching.steps.export import ExportOptions
 
-TABLE = "term.csv"
+TERM_FILE = "term.csv"
+SAMPLE_ASSIGNMENT = "closed-form"
+WEIGHT_FIELD = "weight-"  # the start of a field's name, before that of an assignment
+EXACT_DECIMALS = 9  # so that a rounding error does not move a mark on the edge of a bar into the bar below
 
 
 @of_course.get("/")
-def first() -> str:
-    stages = status.stages(server().course_results)
-    is_empty = not any(each.students or each.is_interrupted or each.problem for each in stages)
-    busy = {each.name for each in stages if server().running(each.name)}
-    return screen("course.html", stages=stages, is_empty=is_empty, busy=busy)
+def overview() -> str:
+    """Show the first screen, which says where each assignment stands and what comes next."""
+    stages = status.stages(course_results())
+    is_empty = not any(stage.students or stage.is_interrupted or stage.problem for stage in stages)
+    being_graded = {stage.name for stage in stages if server_state().running_job(stage.name)}
+    return render_screen("course.html", stages=stages, is_empty=is_empty, being_graded=being_graded)
 
 
 @of_course.post("/sample")
-def sample() -> Response:
-    course_results, g.name = server().course_results, DEMO
-    if "closed-form" not in course_results.course.names:
+def grade_sample() -> Response:
+    """Start making and grading the sample class in the background, unless that is under way, and go to its screen."""
+    g.name = DEMO  # so that `url_for` leads to the sample class
+    course = course_results().course
+    if SAMPLE_ASSIGNMENT not in course.names:
         raise UserError("The sample class is for closed-form, which this course no longer has.")
-    if not server().running(g.name):
-        run = grade.GradingOptions(isolation.for_our_own())
-        server().jobs[g.name] = BackgroundJob(
-            grade_sample_class, course_results.demo.path, course_results.course.assignment("closed-form"), run
+    if not server_state().running_job(DEMO):
+        options = grade.GradingOptions(isolation.for_our_own())
+        server_state().jobs[DEMO] = BackgroundJob(
+            grade_sample_class, course_results().demo.path, course.assignment(SAMPLE_ASSIGNMENT), options
         )
     return jsonify(go=url_for("assignment.take_in"))
 
 
+@of_course.post("/sample/remove")
+def remove_sample() -> Response:
+    """Delete the sample class's results folder, unless it is still being graded."""
+    if server_state().running_job(DEMO):
+        raise UserError("The sample class is still being graded. Wait for that to finish.")
+    remove_sample_class(course_results().demo)
+    server_state().forget(DEMO)
+    return respond_with_notice([Message("demo.removed")], go_to=url_for(".overview"))
+
+
 @of_course.get("/term")
 def term() -> str:
-    """Show the term's table. If the folders that count do not fit together, that choice can still be changed."""
-    course_results, problem = server().course_results, ""
-    settings = course_results.notes.term_settings
-    with contextlib.ExitStack() as reading:
-        folders = terms.folders_of(course_results, settings, reading)
+    """Show the term's table, with its settings and a histogram of the marks.
+
+    No marks are shown while a weight or the rule for resits has yet to be given. If the results folders that count do
+    not fit together, the screen shows that problem in place of the table, and still lets the instructor leave one out.
+    """
+    settings = course_results().notes.term_settings
+    problem = ""
+    with contextlib.ExitStack() as open_folders:
+        folders = terms.folders_of(course_results(), settings, open_folders)
         try:
-            whole = Term(folders.counted)
+            table = Term(folders.counted)
         except UserError as error:
-            whole, problem = Term([]), str(error)
-    without_weight = settings.without_weight(whole.assignments)
-    rows = whole.rows(settings)
-    if without_weight or whole.lacks_resit_rule(settings):
+            table = Term([])
+            problem = str(error)
+    without_weight = settings.without_weight(table.assignments)
+    rows = table.rows(settings)
+    if without_weight or table.lacks_resit_rule(settings):
         rows = [row._replace(mark=None, mark_resit=None) for row in rows]
-    others = [folder.path.name for folder in folders.counted if folder.path.name in settings.folders]
-    return screen(
+    marks = [row.mark for row in rows if row.mark is not None]
+    counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in settings.folders]
+    return render_screen(
         "term.html",
-        term=whole,
+        term=table,
         problem=problem,
         settings=settings,
         rows=rows,
-        bins=_spread([row.mark for row in rows if row.mark is not None], settings.out_of),
+        bins=_histogram(marks, settings.out_of),
         without_weight=without_weight,
-        other_folders=sorted([*others, *folders.left_out, *folders.undecided]),
+        other_folders=sorted([*counted_by_choice, *folders.left_out, *folders.undecided]),
     )
 
 
-def _spread(marks: list[float], out_of: float) -> list[tuple[float, float, int]]:
-    """Return the low end, the high end and the number of marks of each bar of the histogram."""
-    counts = Counter(min(int(round(mark / out_of * BINS, 9)), BINS - 1) for mark in marks)
+def _histogram(marks: list[float], out_of: float) -> list[tuple[float, float, int]]:
+    """Return the low end, the high end and the number of marks of each of `BINS` equal bars from 0 to `out_of`.
+
+    A mark on an edge goes in the higher bar, and full marks go in the last.
+    """
+    counts: Counter[int] = Counter()
+    for mark in marks:
+        bar = int(round(mark / out_of * BINS, EXACT_DECIMALS))
+        counts[min(bar, BINS - 1)] += 1
     return [(out_of * bar / BINS, out_of * (bar + 1) / BINS, counts[bar]) for bar in range(BINS)]
 
 
 @of_course.post("/term")
-def weigh() -> Response:
-    course_results = server().course_results
-    fields = (name for name in request.form if name.startswith("weight-"))
-    typed = terms.TermOptions(
-        weights=[f"{name.removeprefix('weight-')}={forms.text(name)}" for name in fields],
+def apply_term_settings() -> Response:
+    """Write term.csv with the weights and rules in the form, store those, and download the file if that was asked.
+
+    The table is written first, so that settings which it refuses are not stored.
+    """
+    weight_fields = [field for field in request.form if field.startswith(WEIGHT_FIELD)]
+    resit_rule = forms.text("resit")  # "higher", "last", or empty if the term has no resit
+    options = terms.TermOptions(
+        weights=[f"{field.removeprefix(WEIGHT_FIELD)}={forms.text(field)}" for field in weight_fields],
         drop_lowest=forms.whole_number("drop") or 0,
         out_of=forms.number("out-of") or 0,
-        is_last_counted=forms.text("resit") == "last" if forms.text("resit") else None,
+        is_last_counted=(resit_rule == "last") if resit_rule else None,
     )
-    terms.write(course_results, (), server().scratch / TABLE, typed)
-    course_results.note_term_settings(typed.over(course_results.notes.term_settings))
-    return done([], download=url_for(".download", file=TABLE) if forms.is_ticked("download") else "")
+    terms.write(course_results(), (), server_state().download_folder / TERM_FILE, options)
+    _store_term_settings(options)
+    return respond_with_notice([], download=url_for(".download", file=TERM_FILE) if forms.is_ticked("download") else "")
 
 
 @of_course.post("/term/folder")
 def count_folder() -> Response:
-    course_results, folder = server().course_results, [forms.text("folder")]
-    typed = terms.TermOptions(count=folder) if forms.text("do") == "count" else terms.TermOptions(leave_out=folder)
-    course_results.note_term_settings(typed.over(course_results.notes.term_settings))
-    return done([])
+    """Store whether a results folder that is not an assignment's own counts for the term, or is left out."""
+    folder_name = forms.text("folder")
+    if forms.text("do") == "count":
+        _store_term_settings(terms.TermOptions(count=[folder_name]))
+    else:
+        _store_term_settings(terms.TermOptions(leave_out=[folder_name]))
+    return respond_with_notice([])
+
+
+def _store_term_settings(options: terms.TermOptions) -> None:
+    """Store the term's settings with these options applied. Whatever the options leave out stays as it is."""
+    stored = course_results().notes.term_settings
+    course_results().note_term_settings(options.over(stored))
 
 
 @of_course.post("/term/export")
 def export_term() -> Response:
-    choices = ExportOptions(forms.text("column") or None, forms.number("max"))
-    with forms.files_for_now() as paths:
-        sheet = terms.TermExport(paths[0], choices, is_of_resit=forms.text("period") == "resit")
-        said = terms.write(server().course_results, (), server().scratch / TABLE, terms.TermOptions(), sheet)
-    filled = sheet.target(server().scratch)
-    about_the_export = said[[line.key for line in said].index("term.file") + 1 :]
-    return done(about_the_export, download=url_for(".download", file=filled.name) if filled.exists() else "")
+    """Fill in the uploaded grade sheet with the term's marks, and download the result."""
+    options = forms.export_options()
+    download_folder = server_state().download_folder
+    with forms.temporary_files() as paths:
+        export = terms.TermExport(paths[0], options, is_of_resit=forms.text("period") == "resit")
+        messages = terms.write(course_results(), (), download_folder / TERM_FILE, terms.TermOptions(), export)
+    # The messages up to "term.file" are about term.csv, which was not asked for. The rest are about the grade sheet.
+    last_about_table = [message.key for message in messages].index("term.file")
+    filled_sheet = export.target(download_folder)
+    address = url_for(".download", file=filled_sheet.name) if filled_sheet.exists() else ""
+    return respond_with_notice(messages[last_about_table + 1 :], download=address)
 
 
 @of_course.get("/download/<file>")
 def download(file: str) -> Response:
-    return send_from_directory(server().scratch, file, as_attachment=True)
-
-
-@of_course.post("/sample/remove")
-def remove_sample() -> Response:
-    if server().running(DEMO):
-        raise UserError("The sample class is still being graded. Wait for that to finish.")
-    remove_sample_class(server().course_results.demo)
-    server().forget(DEMO)
-    return done([Message("demo.removed")], url_for(".first"))
+    """Send a file that was made only to be downloaded, such as term.csv or a hand-out."""
+    return send_from_directory(server_state().download_folder, file, as_attachment=True)

@@ -1,9 +1,15 @@
-"""The history of a results folder, with undo."""
+"""The history of a results folder, with undo. A *step* is all that the instructor did in one go."""
 
 from flask import Response
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import current_session, done, of_assignment, open_folder, screen
+from olsgrade.apps.web.screens.common import (
+    current_folder,
+    current_session,
+    of_assignment,
+    render_screen,
+    respond_with_notice,
+)
 from olsgrade.teaching.reports import step_history
 from olsgrade.teaching.steps import history
 
@@ -12,21 +18,26 @@ STEPS_SHOWN = 100
 
 @of_assignment.get("/history")
 def steps() -> str:
-    folder = open_folder()
-    last_first = step_history.steps_in(folder)[::-1] if folder else []
-    return screen(
+    """Show the latest steps, the newest first, and how many earlier ones are left out."""
+    folder = current_folder()
+    if folder is None:
+        return render_screen("history.html", reports=[], earlier=0, can_redo=False)
+    newest_first = step_history.steps_in(folder)[::-1]
+    return render_screen(
         "history.html",
-        reports=step_history.reports(folder, last_first[:STEPS_SHOWN]) if folder else [],
-        earlier=max(len(last_first) - STEPS_SHOWN, 0),
-        can_redo=bool(folder and history.last_undo(folder)),
+        reports=step_history.reports(folder, newest_first[:STEPS_SHOWN]),
+        earlier=len(newest_first[STEPS_SHOWN:]),
+        can_redo=bool(history.last_undo(folder)),
     )
 
 
 @of_assignment.post("/undo")
 def undo() -> Response:
-    return done(history.undo(current_session(), forms.text("step")))
+    """Take back the step that the form names, and all later ones."""
+    return respond_with_notice(history.undo(current_session(), forms.text("step")))
 
 
 @of_assignment.post("/redo")
 def redo() -> Response:
-    return done(history.redo(current_session()))
+    """Bring back what was last undone."""
+    return respond_with_notice(history.redo(current_session()))

@@ -1,4 +1,9 @@
-"""The class: who needs attention, the roster, and each student."""
+"""The screens about the class: who needs attention, the roster, and each student. `docs/people.md` has the rules.
+
+A *flag*, which the screens call a doubt, is a reason why a person must look before a mark is final. A *control* is a
+small form that settles a flag. A *version* is one of a student's submissions. An *enrolment* is a row of the roster,
+matched to the student whose mark it gets.
+"""
 
 import functools
 import io
@@ -7,12 +12,11 @@ from collections import defaultdict
 from flask import Response, request, send_file, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import current_session, done, of_assignment, screen
+from olsgrade.apps.web.screens.common import current_session, of_assignment, render_screen, respond_with_notice
 from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.messages import Message
 from olsgrade.grading.notebook import cells
 from olsgrade.grading.notebook.answers import Answers
-from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.people import ids
 from olsgrade.results.storage.folder import ResultsFolder
@@ -22,7 +26,7 @@ from olsgrade.teaching.steps import deadline, mark, regrade, roster, students
 
 CONTEXT_LINES = 3  # that are shown around each change in an answer
 
-# By the control in `controls.html`, the flags that it settles. Any other flag is about a mark.
+# For each control in `controls.html`, the keys of the flags that it settles. Any other flag is about a mark.
 SETTLES = {
     "days": "days-unknown maybe-later newer-upload no-time not-listed other-zone unread-time",
     "notebooks": "several-notebooks section",
@@ -40,23 +44,27 @@ SETTLES = {
 
 
 def controls_for(final: FinalMark) -> list[str]:
-    keys = {flag.key.removeprefix("doubt.") for flag in final.flags}
-    return [control for control, settled in SETTLES.items() if not keys.isdisjoint(settled.split())]
+    """Return the names of the controls that settle at least one of the flags on this final mark."""
+    flag_keys = {flag.key.removeprefix("doubt.") for flag in final.flags}
+    return [control for control, settled_keys in SETTLES.items() if flag_keys.intersection(settled_keys.split())]
 
 
-def answered_in(folder: ResultsFolder, copy: str) -> int:
-    """How many exercises a kept notebook has an answer to."""
+def count_answered(folder: ResultsFolder, copy_name: str) -> int:
+    """Return how many exercises have an answer in the folder's stored copy of a notebook. 0 if it cannot be read."""
     try:
-        return sum(map(bool, Answers(folder.lesson, cells.read(folder.read_copy(copy)), {}).copies.values()))
-    except (UnreadableError, DamagedError):
+        notebook = cells.read(folder.read_copy(copy_name))
+        answers_by_exercise = Answers(folder.lesson, notebook, {}).copies
+        return sum(1 for answers in answers_by_exercise.values() if answers)
+    except (cells.UnreadableError, DamagedError):
         return 0
 
 
 @of_assignment.context_processor
-def _for_controls() -> dict[str, object]:
+def _template_functions() -> dict[str, object]:
+    """Return the functions that the templates of the controls call, by the names under which they call them."""
     return {
         "controls_for": controls_for,
-        "answered_in": answered_in,
+        "count_answered": count_answered,
         "changed_answer": functools.partial(answer_changes.changed_lines, context=CONTEXT_LINES),
         "fall_of": summary.fall_of,
     }
@@ -64,109 +72,140 @@ def _for_controls() -> dict[str, object]:
 
 @of_assignment.get("/attention")
 def attention() -> str:
+    """Show all that needs the instructor: flagged work, marks that a regrade would lower, and absent students."""
     with current_session().reading() as folder:
-        about = [
-            *summary.second_thoughts(folder),
-            *summary.about_the_roster(folder),
-            *summary.about_leaks(folder),
-        ]
-        return screen(
+        remarks = [*summary.second_thoughts(folder), *summary.about_the_roster(folder), *summary.about_leaks(folder)]
+        return render_screen(
             "attention.html",
             folder=folder,
             class_list=folder.class_list,
             would_fall=summary.would_fall(folder),
-            about=[said for said in about if said.key != "closing.would-fall"],
+            remarks=[remark for remark in remarks if remark.key != "closing.would-fall"],  # those have their own table
         )
 
 
 @of_assignment.post("/regrade")
 def keep_or_lower() -> Response:
-    return done(regrade.keep_or_lower(current_session(), forms.text("student") or None, forms.text("do") == "keep"))
+    """Keep or lower the handed-back marks that a regrade would lower: one student's or, if none is named, all."""
+    student_id = forms.text("student") or None
+    is_kept = forms.text("do") == "keep"
+    return respond_with_notice(regrade.keep_or_lower(current_session(), student_id, is_kept))
 
 
 @of_assignment.get("/students")
 def everyone() -> str:
+    """List all students who handed in work, with their marks, and then those on the roster who have no work."""
     with current_session().reading() as folder:
         class_list = folder.class_list
-        listed = sorted(class_list.everyone.values(), key=lambda student: ids.natural_order(student.id))
-        without_work = [enrolment for enrolment in class_list.roster.enrolments if enrolment.student_id is None]
-        without_work.sort(key=lambda enrolment: ids.natural_order(enrolment.roster_row.id))
-        enrolments_of = defaultdict(list)
+        enrolments_of = defaultdict(list)  # by student id. Those that match no work are under None
         for enrolment in class_list.roster.enrolments:
             enrolments_of[enrolment.student_id].append(enrolment)
-        return screen(
+        return render_screen(
             "students.html",
             folder=folder,
             class_list=class_list,
-            students=listed,
-            without_work=without_work,
+            students=sorted(class_list.everyone.values(), key=lambda student: ids.natural_order(student.id)),
+            without_work=sorted(enrolments_of[None], key=lambda enrolment: ids.natural_order(enrolment.roster_row.id)),
             enrolments_of=enrolments_of,
         )
 
 
 @of_assignment.get("/student")
 def student() -> str:
+    """Show one student's mark and versions, and what was decided about them. That works for a removed student too."""
     with current_session().reading() as folder:
-        found = folder.class_list.student(request.args["id"], removed_too=True)
-        decided = list(student_history.decided(folder, found))
-        return screen("student.html", folder=folder, class_list=folder.class_list, student=found, decided=decided)
+        chosen = folder.class_list.student(request.args["id"], removed_too=True)
+        decided = list(student_history.decided(folder, chosen))
+        return render_screen(
+            "student.html", folder=folder, class_list=folder.class_list, student=chosen, decided=decided
+        )
 
 
-@of_assignment.get("/copy/<submission>/<int:place>")
-def kept_file(submission: str, place: int) -> Response:
+@of_assignment.get("/copy/<submission_id>/<int:file_index>")
+def submitted_file(submission_id: str, file_index: int) -> Response:
+    """Send the stored copy of one of a submission's files, as a download under the name that the student gave it."""
     with current_session().reading() as folder:
-        version = folder.class_list.submissions.get(submission)
-        if version is None or place >= len(version.files):
+        submission = folder.class_list.submissions.get(submission_id)
+        if submission is None or file_index >= len(submission.files):
             raise UserError("There is no such file in this results folder.")
-        file = version.files[place]
-        name = "".join(filter(str.isprintable, file.name.rpartition("/")[2]))
-        return send_file(io.BytesIO(folder.read_copy(file.copy)), "application/octet-stream", True, name or file.copy)
+        file = submission.files[file_index]
+        base_name = file.name.rpartition("/")[2]
+        printable_name = "".join(filter(str.isprintable, base_name))
+        content = io.BytesIO(folder.read_copy(file.copy))
+        return send_file(
+            content, "application/octet-stream", as_attachment=True, download_name=printable_name or file.copy
+        )
 
 
 @of_assignment.post("/student")
 def correct() -> Response:
-    who = request.form["student"]
+    """Carry out the correction that a control asks for on one student, such as a new id or days late.
+
+    A form on the student's own screen has the field `follow`. The browser then goes to whichever student has their
+    last submission afterwards, since the id may have changed.
+    """
+    student_id = request.form["student"]
     with current_session().changing() as folder:
-        found = folder.class_list.student(who, removed_too=True)
-        said = _correct(who, request.form["do"], forms.whole_number("version"))
-        is_on_their_screen = forms.is_ticked("follow")
-        owner = folder.class_list.owners[found.history[-1].id]
-        return done(said, url_for(".student", id=owner) if is_on_their_screen else "")
+        student_before = folder.class_list.student(student_id, removed_too=True)
+        messages = _apply_correction(student_id, request.form["do"], forms.whole_number("version"))
+        id_afterwards = folder.class_list.owners[student_before.history[-1].id]
+        go_to = url_for(".student", id=id_afterwards) if forms.is_ticked("follow") else ""
+        return respond_with_notice(messages, go_to)
 
 
-def _correct(who: str, how: str, version: int | None) -> list[Message]:
-    match how:
-        case "stand" | "drop":
-            return mark.resolve(current_session(), who, drop_old_marks=how == "drop")
-        case "zero":
-            return mark.zero(current_session(), who)
+def _apply_correction(student_id: str, action: str, version: int | None) -> list[Message]:
+    """Take the step that `action` names on one student, and return its messages.
+
+    `version` is the number of one of the student's submissions. With None, a rename, a merge or a removal is of all.
+    """
+    session = current_session()
+    match action:
+        case "stand" | "drop":  # let the flagged marks stand, or first drop the manual ones that are in doubt
+            return mark.resolve(session, student_id, drop_old_marks=action == "drop")
+        case "zero":  # for a file that cannot be graded
+            return mark.zero(session, student_id)
         case "days":
-            return deadline.change(
-                current_session(), deadline.DeadlineOptions(late=[f"{who}={forms.text('days') or deadline.WITHDRAW}"])
-            )
-        case "choose":
-            return students.choose(current_session(), who, version or 0)
+            days_late = forms.text("days") or deadline.WITHDRAW  # with an empty field, the LMS's time counts again
+            return deadline.change(session, deadline.DeadlineOptions(late=[f"{student_id}={days_late}"]))
+        case "choose":  # which version counts
+            return students.choose(session, student_id, version or 0)
         case "rename":
-            return students.rename(current_session(), who, version, forms.student_id("id"))
+            return students.rename(session, student_id, version, forms.student_id("id"))
         case "merge":
-            return students.merge(current_session(), who, version, forms.student_id("id"))
+            return students.merge(session, student_id, version, forms.student_id("id"))
         case "remove":
-            return students.remove(current_session(), who, version)
-    raise UserError(f"There is no such step as {how!r}.")
+            return students.remove(session, student_id, version)
+    raise UserError(f"There is no such step as {action!r}.")
 
 
 @of_assignment.post("/roster")
 def take_roster() -> Response:
-    with forms.files_for_now() as paths:
-        given = roster.GivenSheet(paths[0], forms.text("column") or None, *map(forms.is_ticked, ("trust", "replace")))
-        return done(roster.change(current_session(), given, roster.AbsenceOptions()))
+    """Take in the uploaded grade sheet or list as the roster, beside the earlier ones or in their place."""
+    with forms.temporary_files() as paths:
+        sheet = roster.GivenSheet(
+            paths[0], forms.text("column") or None, forms.is_ticked("trust"), forms.is_ticked("replace")
+        )
+        return respond_with_notice(roster.change(current_session(), sheet, roster.AbsenceOptions()))
 
 
 @of_assignment.post("/attendance")
 def attendance() -> Response:
-    how = request.form["do"]
-    named = (
-        [forms.student_id("student")] if how == each else []
-        for each in ("zero", "no-zero", "excuse", "no-excuse", "add")
+    """Give 0 to one absent student or to all, excuse a student, take either back, or add a student to the roster.
+
+    The form's field `do` says which.
+    """
+    action = request.form["do"]
+
+    def student_if(wanted_action: str) -> list[str]:
+        """Return a list of just the form's student if this is the action that was asked for, or else an empty one."""
+        return [forms.student_id("student")] if action == wanted_action else []
+
+    options = roster.AbsenceOptions(
+        action == "zero-absent",
+        student_if("zero"),
+        student_if("no-zero"),
+        student_if("excuse"),
+        student_if("no-excuse"),
+        student_if("add"),
     )
-    return done(roster.change(current_session(), None, roster.AbsenceOptions(how == "zero-absent", *named)))
+    return respond_with_notice(roster.change(current_session(), None, options))

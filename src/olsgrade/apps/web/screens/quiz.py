@@ -1,94 +1,133 @@
-"""The quiz: its pages, a row of answers for each, and its marks."""
+"""The quiz's screen: its pages, a row of answers for each, and its marks. `docs/quiz.md` has the rules.
+
+Each student sits the quiz on a printed *page* of their own. A *spare* page is one that anybody can be given. Quizzes
+are numbered: the first is 0, and its resits are 1, 2 and so on.
+"""
 
 import functools
 
 from flask import Response, jsonify, request, send_from_directory, url_for
 
 from olsgrade.apps.web import forms
-from olsgrade.apps.web.screens.common import current_session, done, grading, of_assignment, screen, start
+from olsgrade.apps.web.screens.common import (
+    current_session,
+    grading_options,
+    of_assignment,
+    render_screen,
+    respond_with_notice,
+    start_job,
+)
 from olsgrade.common.errors import UserError
 from olsgrade.results.decisions.on_quizzes import EXCUSED
 from olsgrade.teaching.quiz.pages import LENGTH, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import QuizAttempt, Quizzes
 from olsgrade.teaching.steps import quiz as steps
 from olsgrade.teaching.steps import quiz_export
-from olsgrade.teaching.steps.export import ExportOptions
+
+# The parts of a typed row, as regular expressions for the browser. A dash is a blank answer.
+LETTER = r"[A-Fa-f\-]"
+NUMBER = r"[\-+−\d.,]+"
+SEPARATOR = "[ ,;]+"
+ONE_WORD = "[A-Za-z]{6,7}"  # such as "excused"
+ALL_BLANK = f"-{{{LENGTH}}}"
 
 
 def row_of(attempt: QuizAttempt) -> dict[str, str]:
-    """As a row of the screen shows it."""
-    written = [attempt.answers[each] or "-" for each in attempt.page.numbered if each in attempt.answers]
+    """Return the two fields that the screen shows for a page, like `{"row": "A - 3.5 C B", "mark": "3 of 5"}`.
+
+    A dash is a blank answer. The mark is empty if the page has none.
+    """
+    answers = [attempt.answers[number] or "-" for number in attempt.page.numbered if number in attempt.answers]
     mark = f"{attempt.right} of {len(attempt.counted)}" if attempt.has_mark else ""
-    return {"row": EXCUSED if attempt.is_excused else " ".join(written), "mark": mark}
+    return {"row": EXCUSED if attempt.is_excused else " ".join(answers), "mark": mark}
 
 
 def pattern_of(page: QuizPage) -> str:
-    """So that the browser holds a slip back while its row still has the focus. `entering` has the last word."""
-    answers = ("[A-Fa-f\\-]" if each.options else r"[\-+−\d.,]+" for each in page.problems)
-    return rf"\s*({'[ ,;]+'.join(answers)}|[A-Za-z]{{6,7}}|-{{{LENGTH}}})?\s*"
+    """Return the regular expression that a typed row of answers to this page must match. An empty row does too.
+
+    With it, the browser holds a slip back while the row still has the focus. The server checks the row again.
+    """
+    answers = SEPARATOR.join(LETTER if question.options else NUMBER for question in page.problems)
+    return rf"\s*({answers}|{ONE_WORD}|{ALL_BLANK})?\s*"
 
 
 @of_assignment.get("/quiz")
 def quiz() -> str:
+    """Show the first quiz, or the resit that the address asks for, with the last export if that is still up to date."""
+    number = request.args.get("resit", 0, int)
     with current_session().reading() as folder:
-        quizzes, last = Quizzes(folder), folder.exported.quiz_files
-        return screen(
+        quizzes = Quizzes(folder)
+        return render_screen(
             "quiz.html",
             class_list=folder.class_list,
             quizzes=quizzes,
-            number=request.args.get("resit", 0, int),
+            number=number,
             row_of=row_of,
             pattern_of=pattern_of,
-            about=steps.standing(folder, request.args.get("resit", 0, int)),
-            last=None if quiz_export.is_out_of_date(folder, quizzes) else last,
+            remarks=steps.standing(folder, number),
+            last_export=None if quiz_export.is_out_of_date(folder, quizzes) else folder.exported.quiz_files,
         )
 
 
 @of_assignment.post("/quiz/pages")
 def write_quiz() -> Response:
-    students = [who.strip() for who in forms.text("students").split(",") if who.strip()]
-    write = functools.partial(steps.write, quiz=_number(), students=students)
-    return start(write, grading(), url_for(".quiz", resit=_number()))
+    """Start making the quiz's pages in the background, for the students that the form lists or else for everyone."""
+    typed_ids = forms.text("students").split(",")
+    student_ids = [typed.strip() for typed in typed_ids if typed.strip()]
+    write_pages = functools.partial(steps.write, quiz=_quiz_number(), students=student_ids)
+    return start_job(write_pages, grading_options(), go_to=url_for(".quiz", resit=_quiz_number()))
 
 
 @of_assignment.post("/quiz/row")
 def enter_row() -> Response:
-    page = request.form["page"]
+    """Store the row of answers that was typed for one page, and send back the row and its mark as they now stand."""
+    page_id = request.form["page"]
     with current_session().changing() as folder:
-        before = Quizzes(folder)
-        if page not in before.pages:
+        page = Quizzes(folder).pages.get(page_id)
+        if page is None:
             raise UserError("This quiz has no such page.")
-        steps.enter(current_session(), page, forms.text("row"), "the instructor's page")
-        return jsonify(fields=row_of(Quizzes(folder).attempt(before.pages[page])))
+        steps.enter(current_session(), page_id, forms.text("row"), "the instructor's page")
+        return jsonify(fields=row_of(Quizzes(folder).attempt(page)))
 
 
 @of_assignment.post("/quiz")
 def change_quiz() -> Response:
-    spares = [f"{forms.text('spare')}={forms.text('student')}"] if forms.text("spare") else []
-    release = forms.text("release") == "yes" if forms.text("release") else None
-    typed = steps.QuizOptions((), request.form.getlist("drop"), request.form.getlist("restore"), spares, release)
-    return done(steps.change(current_session(), typed, _number()))
+    """Drop or restore a question, say who took a spare page, or show the quiz on the feedback or take it off."""
+    spare_page = forms.text("spare")
+    release = forms.text("release")  # "yes", "no", or empty to leave it as it is
+    options = steps.QuizOptions(
+        drop=request.form.getlist("drop"),
+        restore=request.form.getlist("restore"),
+        spares=[f"{spare_page}={forms.text('student')}"] if spare_page else [],
+        release=(release == "yes") if release else None,
+    )
+    return respond_with_notice(steps.change(current_session(), options, _quiz_number()))
 
 
 @of_assignment.post("/quiz/answers")
 def import_answers() -> Response:
-    with forms.files_for_now() as paths:
-        return done(steps.change(current_session(), steps.QuizOptions(answers=paths)))
+    """Enter the students' answers from the uploaded CSV files."""
+    with forms.temporary_files() as paths:
+        return respond_with_notice(steps.change(current_session(), steps.QuizOptions(answers=paths)))
 
 
 @of_assignment.post("/quiz/export")
 def export_quiz() -> Response:
-    choices = ExportOptions(forms.text("column") or None, forms.number("max"))
-    with forms.files_for_now() as paths:
-        said = quiz_export.export(current_session(), paths[0], choices, _number())
-    last = current_session().glance().exported.quiz_files
-    return done(line for line in said if not last or line not in last.steps)  # those stand beside the file
+    """Fill in the uploaded grade sheet with the quiz's marks."""
+    options = forms.export_options()
+    with forms.temporary_files() as paths:
+        messages = quiz_export.export(current_session(), paths[0], options, _quiz_number())
+    last_export = current_session().glance().exported.quiz_files
+    shown_beside_file = last_export.steps if last_export else []  # how to upload it, which need not be said twice
+    return respond_with_notice(message for message in messages if message not in shown_beside_file)
 
 
 @of_assignment.get("/quiz/files/<path:file>")
 def quiz_file(file: str) -> Response:
+    """Send a file from the results folder's `quiz/`, such as the pages to print or the key."""
     return send_from_directory(current_session().path / "quiz", file)
 
 
-def _number() -> int:
+def _quiz_number() -> int:
+    """Return which quiz the form is about: 0 for the first, or else the number of a resit."""
     return forms.whole_number("resit") or 0

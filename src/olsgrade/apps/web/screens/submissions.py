@@ -1,4 +1,8 @@
-"""Handing out, taking in and grading, and the deadline."""
+"""The screens for handing an assignment out, for taking work in and grading it, and for the deadline.
+
+A *job* is a long step that runs in a process of its own. An assignment that has no deadline yet *inherits* the time
+zone, the penalty and the grace of an earlier one. `docs/people.md` has the rules of lateness.
+"""
 
 import functools
 from collections.abc import Iterable
@@ -9,7 +13,16 @@ from flask import Response, g, jsonify, request, url_for
 
 from olsgrade.apps.web import forms
 from olsgrade.apps.web.background_jobs import BackgroundJob
-from olsgrade.apps.web.screens.common import current_session, done, grading, of_assignment, screen, server, start
+from olsgrade.apps.web.screens.common import (
+    course_results,
+    current_session,
+    grading_options,
+    of_assignment,
+    render_screen,
+    respond_with_notice,
+    server_state,
+    start_job,
+)
 from olsgrade.authoring import release as handing_out
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import ENGLISH, Words
@@ -32,120 +45,143 @@ ZONES = sorted(available_timezones())
 
 @of_assignment.get("/")
 def take_in() -> str:
-    return screen("take_in.html", sheets=registry.GRADE_SHEETS)
+    """Show an assignment's first screen, on which the class's work is uploaded."""
+    return render_screen("take_in.html", sheets=registry.GRADE_SHEETS)
 
 
 @of_assignment.post("/hand-out")
 def hand_out() -> Response:
-    assignment = server().course_results.assignment_of(current_session())
-    language = forms.text("language") if forms.text("language") in assignment.course.languages else ENGLISH
-    archive = server().scratch / (
-        f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
-    )
-    job = BackgroundJob(
-        functools.partial(_release, archive, language, forms.is_ticked("single_file")),
-        current_session().path,
-        assignment,
-        GradingOptions(Isolation.NONE),
-    )
+    """Make the zip that is handed out to students, in the chosen language, and download it.
+
+    It is made by a job, so that the course is read afresh. This waits for the job to end.
+    """
+    assignment = course_results().assignment_of(current_session())
+    language = forms.text("language")
+    if language not in assignment.course.languages:
+        language = ENGLISH
+    zip_name = f"{assignment.name}.zip" if language == ENGLISH else f"{assignment.name}-{language}.zip"
+    zip_path = server_state().download_folder / zip_name
+    make_zip = functools.partial(_make_hand_out, zip_path, language, forms.is_ticked("single_file"))
+    no_isolation = GradingOptions(Isolation.NONE)  # no student's code is run
+    job = BackgroundJob(make_zip, current_session().path, assignment, no_isolation)
     job.wait()
     if job.has_failed:
-        raise UserError(str(job.said[0]))
-    return done(job.said, url_for(".take_in"), url_for("course.download", file=archive.name))
+        raise UserError(str(job.messages[0]))
+    return respond_with_notice(job.messages, url_for(".take_in"), download=url_for("course.download", file=zip_name))
 
 
-def _release(
-    archive: Path,
+def _make_hand_out(
+    zip_path: Path,
     language: str,
     single_file: bool,
     session: ResultsSession,
     assignment: Assignment,
-    run: GradingOptions,
+    options: GradingOptions,
 ) -> Iterable[Words]:
-    """It runs no student's code."""
-    return handing_out.release(assignment.course, [assignment.name], archive, language, single_file)
+    """Release the assignment and zip it for the students, and return the messages about that.
+
+    With `single_file`, the self-checks go inside the notebook. Every job is given a `session` and `options`, which
+    this one does not need.
+    """
+    return handing_out.release(assignment.course, [assignment.name], zip_path, language, single_file)
 
 
 @of_assignment.post("/upload")
 def upload() -> Response:
-    run = grading()
-    uploads.keep(current_session(), forms.save_files, forms.student_id("student") if forms.text("student") else None)
-    return start(uploads.grade_all, run)
+    """Keep the uploaded files in the results folder, and start grading. If the form names a student, all are theirs."""
+    options = grading_options()  # first, so that nothing is kept if this machine cannot grade
+    student_id = forms.student_id("student") if forms.text("student") else None
+    uploads.keep(current_session(), forms.save_files, student_id)
+    return start_job(uploads.grade_all, options)
 
 
 @of_assignment.post("/notebook")
 def choose_notebook() -> Response:
-    run = grading()
+    """Make a new submission of only the ticked files among a student's, and start grading."""
+    options = grading_options()  # first, so that nothing is kept if this machine cannot grade
     uploads.keep_part(current_session(), forms.student_id("student"), request.form.getlist("copy"))
-    return start(uploads.grade_all, run)
+    return start_job(uploads.grade_all, options)
 
 
 @of_assignment.post("/grade")
 def grade() -> Response:
-    return start(uploads.grade_all, grading(), url_for(".take_in"))
+    """Start grading whatever needs it: uploads that are still waiting, and work that was graded with older tests."""
+    return start_job(uploads.grade_all, grading_options(), go_to=url_for(".take_in"))
 
 
 @of_assignment.get("/progress")
 def progress() -> Response:
-    job = server().running(g.name)
+    """Send how far the running job is, as JSON. That is `null` if no job is running."""
+    job = server_state().running_job(g.name)
     return jsonify({"done": job.done, "total": job.total} if job else None)
 
 
 @of_assignment.get("/deadline")
 def deadline() -> str:
-    if not opening.holds_results(current_session().path):
-        return _deadline_screen(ClassList([], []), inherited_deadline.policy_for(current_session().path, g.name), [])
-    with current_session().reading() as folder:
-        return _deadline_screen(
-            folder.class_list, inherited_deadline.policy(folder), summary.about_time(folder.class_list, folder.finals)
-        )
+    """Show the deadline, the extensions and the excuses. That works before there is a results folder too."""
+    session = current_session()
+    if not opening.holds_results(session.path):
+        empty_class = ClassList([], [])
+        return _deadline_screen(empty_class, inherited_deadline.policy_for(session.path, g.name), remarks=[])
+    with session.reading() as folder:
+        inherited = inherited_deadline.policy(folder)
+        return _deadline_screen(folder.class_list, inherited, summary.about_time(folder.class_list, folder.finals))
 
 
-def _deadline_screen(class_list: ClassList, inherited: list[Deadline], about_time: Iterable[Words]) -> str:
+def _deadline_screen(class_list: ClassList, inherited: list[Deadline], remarks: Iterable[Words]) -> str:
+    """Render the deadline's screen, with the form filled in from the inherited deadline or else the class's own.
+
+    `inherited` has one deadline or none. `remarks` are messages about lateness, to show under the form.
+    """
     shown = inherited[0] if inherited else class_list.deadline
-    return screen(
+    return render_screen(
         "deadline.html",
         class_list=class_list,
         deadline=shown,
         due=f"{shown.due.astimezone(ZoneInfo(shown.zone)):%Y-%m-%dT%H:%M}" if shown.due else "",
-        has_zone=bool(shown.due) or inherited_deadline.is_inherited(shown),
+        has_zone=bool(shown.due) or inherited_deadline.is_inherited(shown),  # if not, the browser fills in its own
         zones=ZONES,
         extensions=deadlines.extensions(class_list),
-        about_time=about_time,
+        remarks=remarks,
     )
 
 
 @of_assignment.post("/deadline")
 def set_deadline() -> Response:
+    """Set the due date with its zone, penalty and grace, or remove the deadline. An empty penalty or grace is 0."""
     if forms.is_ticked("remove"):
-        return done(deadlines.change(current_session(), DeadlineOptions(due="none")))
+        return _change_deadline(DeadlineOptions(due="none"))
     if not forms.text("due"):
         raise UserError("Give the due date, with its time.")
-    penalty, grace = forms.number("penalty") or 0, forms.number("grace") or 0
-    return done(
-        deadlines.change(current_session(), DeadlineOptions(forms.text("due"), forms.text("zone"), penalty, grace))
-    )
+    penalty = forms.number("penalty") or 0
+    grace = forms.number("grace") or 0
+    return _change_deadline(DeadlineOptions(forms.text("due"), forms.text("zone"), penalty, grace))
 
 
 @of_assignment.post("/extension")
 def extend() -> Response:
-    return done(
-        deadlines.change(
-            current_session(), DeadlineOptions(extend=[f"{forms.student_id('student')}={forms.text('days')}"])
-        )
-    )
+    """Give one student an extension of so many days. 0 days takes an extension back."""
+    student_id = forms.student_id("student")
+    return _change_deadline(DeadlineOptions(extend=[f"{student_id}={forms.text('days')}"]))
 
 
 @of_assignment.post("/days-late")
 def days_late() -> Response:
-    with forms.files_for_now() as paths:
-        return done(deadlines.change(current_session(), DeadlineOptions(late_from=paths[0])))
+    """Enter the days late of many students, from the uploaded CSV file."""
+    with forms.temporary_files() as paths:
+        return _change_deadline(DeadlineOptions(late_from=paths[0]))
+
+
+def _change_deadline(options: DeadlineOptions) -> Response:
+    """Store a change to the deadline, the extensions or the days late, and answer the form with what it did."""
+    return respond_with_notice(deadlines.change(current_session(), options))
 
 
 @of_assignment.post("/resit")
 def start_resit() -> Response:
-    course_results = server().course_results
-    assignment = course_results.assignment_of(current_session())
-    name = assignment.name + RESIT
-    with course_results.session_at(course_results.course.results / name).changing(assignment):
-        return jsonify(go=url_for(".take_in", name=name))
+    """Make the results folder for this assignment's resit, unless it exists already, and go to its screen."""
+    assignment = course_results().assignment_of(current_session())
+    resit_name = assignment.name + RESIT
+    resit_session = course_results().session_at(course_results().course.results / resit_name)
+    with resit_session.changing(assignment):  # opening a folder with an assignment makes it
+        return jsonify(go=url_for(".take_in", name=resit_name))
