@@ -110,7 +110,9 @@ def restore() -> None:
             vars(sys.modules[parent]).setdefault(submodule, np)
     # `from numpy import *` used to bring the removed names, and to leave these built-ins alone.
     builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
-    vars(np)["__all__"] = [*(set(np.__all__) - builtin_names), *(NUMPY.keys() - {"math"})]
+    todays_names = set(np.__all__) - builtin_names
+    removed_names = NUMPY.keys() - {"math"}
+    vars(np)["__all__"] = [*todays_names, *removed_names]
     np.sctypeDict.update(float_=np.float64, complex_=np.complex128, cfloat=np.complex128)
     for (owner, name), keywords in RENAMED_KEYWORDS.items():
         _accept_old_keywords(owner, name, keywords)
@@ -327,10 +329,9 @@ def _itemset(array: Any, *position_and_value: Any) -> None:
     the first entry is set.
     """
     *position, value = position_and_value
+    position = position or [0]
     index = position[0] if len(position) == 1 else tuple(position)
-    if not position:
-        array.flat[0] = value
-    elif isinstance(index, tuple):
+    if isinstance(index, tuple):
         array[index] = value
     else:
         array.flat[index] = value

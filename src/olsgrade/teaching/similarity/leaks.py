@@ -1,4 +1,8 @@
-"""Students who handed in the model answers."""
+"""Finds students who handed in the model answers. `docs/people.md` describes this under "Work that is alike".
+
+Texts are compared by their *phrases*, which are overlapping runs of a few words or a few pieces of code. A model
+answer's *own* phrases are those that the lesson does not already give to every student.
+"""
 
 from collections.abc import Iterator, Mapping
 
@@ -9,33 +13,52 @@ from olsgrade.teaching.similarity import pairs
 from olsgrade.teaching.similarity.pairs import SubmissionTexts
 from olsgrade.teaching.similarity.phrases import AS_CODE, AS_PROSE, Phrase, Phrasing
 
-# The share of a model's own phrases that must be there. Code is taken all together, since short answers are all alike.
-OF_THE_CODE, OF_A_WRITTEN_ANSWER = 0.9, 0.5
-SHORTEST = {AS_CODE: 60, AS_PROSE: 12}  # a model with fewer phrases of its own is one that anyone might write
-MARKER = "BEGIN SOLUTION"  # only the solution notebook has it
+# The share of the model answers' own phrases that a student must have.
+MIN_SHARE = {AS_CODE: 0.9, AS_PROSE: 0.5}
+# Model answers with fewer phrases of their own than this are ones that anyone might write.
+MIN_OWN_PHRASES = {AS_CODE: 60, AS_PROSE: 12}
+SOLUTION_MARKER = "BEGIN SOLUTION"  # normally, only the solution notebook has it
 
 
 def find(
     lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts]
 ) -> Iterator[tuple[SubmissionTexts, list[Words]]]:
-    """Each such student, with what they have of the models."""
-    given = pairs.given_phrases(lesson)
-    questions = lesson.questions.values()
-    code = {each.name: AS_CODE.phrases(models[each.name].text) - given for each in questions if each.kind.is_code}
-    prose = {name: AS_PROSE.phrases(models[name].text) - given for name in lesson.questions if name not in code}
-    is_telling = not any(MARKER in cell.source for cell in lesson.cells)
-    for each in works:
-        found: list[Words] = [Message("leak.code")] if _has(each, AS_CODE, code, OF_THE_CODE) else []
-        found += [
-            lesson.title(name) for name in prose if _has(each, AS_PROSE, {name: prose[name]}, OF_A_WRITTEN_ANSWER)
-        ]
-        if is_telling and any(MARKER in text for text in each.texts.values()):
-            found.append(message("leak.marker", marker=MARKER))
-        if found:
-            yield each, found
+    """Yield each submission that has model answers in it, with a list of what it has.
+
+    That can be the code, any written answer, or the marker that gives the solution notebook away. The code of all
+    exercises is judged together, since short answers are all alike. Each written answer is judged by itself.
+    """
+    lesson_phrases = pairs.phrases_in_lesson(lesson)
+    model_code = {}  # by exercise, the model answer's own phrases
+    model_prose = {}  # the same, by written question
+    for name, question in lesson.questions.items():
+        if question.kind.is_code:
+            model_code[name] = AS_CODE.phrases(models[name].text) - lesson_phrases
+        else:
+            model_prose[name] = AS_PROSE.phrases(models[name].text) - lesson_phrases
+    lesson_has_marker = any(SOLUTION_MARKER in cell.source for cell in lesson.cells)
+
+    for work in works:
+        leaked: list[Words] = []
+        if _has_model_answers(work, AS_CODE, model_code):
+            leaked.append(Message("leak.code"))
+        for name, own_phrases in model_prose.items():
+            if _has_model_answers(work, AS_PROSE, {name: own_phrases}):
+                leaked.append(lesson.title(name))
+        if not lesson_has_marker and any(SOLUTION_MARKER in text for text in work.texts.values()):
+            leaked.append(message("leak.marker", marker=SOLUTION_MARKER))
+        if leaked:
+            yield work, leaked
 
 
-def _has(student: SubmissionTexts, phrasing: Phrasing, models: dict[str, frozenset[Phrase]], share: float) -> bool:
-    size = sum(map(len, models.values()))
-    shared = sum(len(model & phrasing.phrases(student.texts.get(name, ""))) for name, model in models.items())
-    return size >= SHORTEST[phrasing] and shared >= share * size
+def _has_model_answers(work: SubmissionTexts, phrasing: Phrasing, own_phrases: dict[str, frozenset[Phrase]]) -> bool:
+    """Tell whether a submission has enough of these model answers' own phrases, which are given by question.
+
+    The questions are counted together. Model answers with too few phrases of their own never count as handed in.
+    """
+    total = shared = 0
+    for name, model_phrases in own_phrases.items():
+        student_phrases = phrasing.phrases(work.texts.get(name, ""))
+        total += len(model_phrases)
+        shared += len(model_phrases & student_phrases)
+    return total >= MIN_OWN_PHRASES[phrasing] and shared >= MIN_SHARE[phrasing] * total

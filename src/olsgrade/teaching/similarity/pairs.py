@@ -1,4 +1,9 @@
-"""Pairs of students who share rare phrases. They are found through those phrases, and not by trying every pair."""
+"""Finds pairs of students who share rare phrases. `docs/people.md` describes this under "Work that is alike".
+
+A *phrase* is a run of a few words, or of a few pieces of code. It is *rare* if only a few students have it, and it is
+not in the lesson, the model answer or a catalogued method. Pairs are found through those phrases, and not by trying
+every pair. *Strength* measures what two students share, on a scale where 1 is just enough for them to be listed.
+"""
 
 import itertools
 from collections import Counter, defaultdict
@@ -10,105 +15,137 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.storage.model_answers import ModelAnswer
 from olsgrade.teaching.similarity.phrases import AS_CODE, AS_COMMENTS, AS_PICTURES, AS_PROSE, Phrase, Phrasing
 
-LONGEST = 20_000  # characters of one answer that are compared
+MAX_CHARACTERS = 20_000  # of one answer, that are compared
+MIN_LIKENESS_STRENGTH = 1 / 3  # a likeness of less strength is passed over
+STRENGTH_DECIMALS = 6  # so that 14 times 1/14 is not less than 1
+# A phrase is rare if at most one student in eight has it. But 3 students are always few, and more than 8 never are.
+CLASS_SIZE_PER_HOLDER = 8
+ALWAYS_FEW = 3
+AT_MOST_FEW = 8
 
 
 @dataclass(frozen=True)
 class SubmissionTexts:
-    submission: str
-    texts: dict[str, str]  # by question
+    """What is compared of one submission."""
+
+    submission: str  # its id
+    texts: dict[str, str]  # the answer to each question
     wrong: frozenset[str]  # the exercises that are attempted and not right
 
     @staticmethod
     def from_findings(submission: str, findings: Findings) -> "SubmissionTexts":
-        wrong = (each.name for each in findings.results if each.status not in ("right", "not attempted"))
-        return SubmissionTexts(
-            submission, {each.name: each.text[:LONGEST] for each in findings.results}, frozenset(wrong)
-        )
-
-
-def given_phrases(lesson: Lesson) -> frozenset[Phrase]:
-    """All the lesson's phrases, in its text and in its code."""
-    phrasings = (phrasing.phrases(cell.source) for cell in lesson.cells for phrasing in (AS_CODE, AS_PROSE))
-    return frozenset().union(*phrasings)
-
-
-SLIGHTEST = 1 / 3  # a likeness of less strength is passed over
+        """Return the answers of a graded submission, each cut to `MAX_CHARACTERS`, and which of them are wrong."""
+        texts = {result.name: result.text[:MAX_CHARACTERS] for result in findings.results}
+        wrong = frozenset(result.name for result in findings.results if result.status not in ("right", "not attempted"))
+        return SubmissionTexts(submission, texts, wrong)
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """A kind of thing that two students can share, with how much of it is suspicious."""
+
     name: str
-    phrasing: Phrasing
+    phrasing: Phrasing  # how a text is cut into phrases
     enough: int  # rare phrases in common, for a pair to be listed on this alone
-    overlap: float  # the least share of the shorter text that the two must have in common, rare or not
+    min_overlap: float  # the share of the shorter text's phrases that the two must have in common, rare or not
 
 
-WRONG_CODE = Evidence("wrong code", AS_CODE, 14, 0.6)
-COMMENTS = Evidence("comments", AS_COMMENTS, 8, 0)
-PROSE = Evidence("prose", AS_PROSE, 16, 0.4)
-PICTURE = Evidence("picture", AS_PICTURES, 1, 0)
+WRONG_CODE = Evidence("wrong code", AS_CODE, enough=14, min_overlap=0.6)
+COMMENTS = Evidence("comments", AS_COMMENTS, enough=8, min_overlap=0)
+PROSE = Evidence("prose", AS_PROSE, enough=16, min_overlap=0.4)
+PICTURE = Evidence("picture", AS_PICTURES, enough=1, min_overlap=0)
 
 
 @dataclass(frozen=True)
 class Likeness:
+    """The rare phrases of one kind that two students share in their answers to one question."""
+
     kind: Evidence
     question: str
-    shared: frozenset[Phrase]  # the rare ones
+    shared: frozenset[Phrase]
 
     @property
     def strength(self) -> float:
+        """The number of shared phrases, as a share of what is enough for this kind of evidence."""
         return len(self.shared) / self.kind.enough
 
 
 @dataclass(frozen=True)
 class Pair:
+    """Two submissions, with all that they share."""
+
     works: tuple[SubmissionTexts, SubmissionTexts]
     likenesses: list[Likeness]
 
     @property
     def strength(self) -> float:
-        """A phrase counts once, though a helper function or a stray paragraph can stand under several questions."""
-        weights = {phrase: 1 / each.kind.enough for each in self.likenesses for phrase in each.shared}
-        return round(sum(weights.values()), 6)
+        """The sum, over all shared phrases, of 1 divided by the number that is enough for the phrase's kind.
+
+        For example, 7 phrases of wrong code and 4 of comments give 7/14 + 4/8 = 1. A phrase counts once, though a
+        helper function or a stray paragraph can stand under several questions.
+        """
+        weights = {phrase: 1 / likeness.kind.enough for likeness in self.likenesses for phrase in likeness.shared}
+        return round(sum(weights.values()), STRENGTH_DECIMALS)
 
 
-def most_holders(size: int) -> int:
-    """How many students of a class can have a phrase that still counts as rare."""
-    return min(max(size // 8, 3), 8)
+def phrases_in_lesson(lesson: Lesson) -> frozenset[Phrase]:
+    """Return all the phrases that the lesson gives to every student, with each cell read both as code and as prose."""
+    phrase_sets = (phrasing.phrases(cell.source) for cell in lesson.cells for phrasing in (AS_CODE, AS_PROSE))
+    return frozenset().union(*phrase_sets)
 
 
 def find(
     lesson: Lesson, models: Mapping[str, ModelAnswer], works: list[SubmissionTexts], translations: Iterable[Lesson] = ()
 ) -> list[Pair]:
-    """The strongest first."""
-    given = given_phrases(lesson).union(*map(given_phrases, translations))
-    found: dict[tuple[int, int], list[Likeness]] = defaultdict(list)
+    """Return the pairs of submissions that share enough rare phrases to be listed, the strongest first.
+
+    `models` has the model answer to each question. `translations` are the lesson in its other languages.
+    """
+    lesson_phrases = phrases_in_lesson(lesson).union(*map(phrases_in_lesson, translations))
+    likenesses_by_indices: dict[tuple[int, int], list[Likeness]] = defaultdict(list)
     for question, model in models.items():
-        for kind in (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE):
-            known = given | kind.phrasing.phrases(model.text) | kind.phrasing.phrases(model.catalogue)
-            for students, likeness in _likenesses(kind, question, known, works):
-                found[students].append(likeness)
-    pairs = (Pair((works[first], works[second]), each) for (first, second), each in sorted(found.items()))
-    return sorted((pair for pair in pairs if pair.strength >= 1), key=lambda pair: -pair.strength)
+        kinds = (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE)
+        for kind in kinds:
+            innocent = lesson_phrases | kind.phrasing.phrases(model.text) | kind.phrasing.phrases(model.catalogue)
+            for indices, likeness in _likenesses(kind, question, innocent, works):
+                likenesses_by_indices[indices].append(likeness)
+    pairs = [
+        Pair((works[first], works[second]), likenesses)
+        for (first, second), likenesses in sorted(likenesses_by_indices.items())
+    ]
+    listed = [pair for pair in pairs if pair.strength >= 1]
+    return sorted(listed, key=lambda pair: -pair.strength)
 
 
 def _likenesses(
-    kind: Evidence, question: str, known: frozenset[Phrase], works: list[SubmissionTexts]
+    kind: Evidence, question: str, innocent: frozenset[Phrase], works: list[SubmissionTexts]
 ) -> Iterator[tuple[tuple[int, int], Likeness]]:
-    """Right code is no evidence, but it does show which phrases are common."""
-    phrases = [kind.phrasing.phrases(each.texts.get(question, "")) for each in works]
-    counts, most = Counter(itertools.chain.from_iterable(phrases)), most_holders(len(works))
-    rare = {phrase for phrase, count in counts.items() if 2 <= count <= most} - known
-    items: dict[Phrase, list[int]] = defaultdict(list)
-    for index, each in enumerate(works):
-        if kind is not WRONG_CODE or question in each.wrong:
-            for phrase in phrases[index] & rare:
-                items[phrase].append(index)
-    in_common = Counter(pair for group in items.values() for pair in itertools.combinations(group, 2))
-    for (first, second), count in in_common.items():
-        if count < SLIGHTEST * kind.enough:
+    """Yield each two submissions whose answers to this question are alike, as their indices with their likeness.
+
+    They must share enough rare phrases of this kind, and enough of their texts as a whole. The `innocent` phrases are
+    never rare. Right code is no evidence, but it does show which phrases are common.
+    """
+    phrases_by_work = [kind.phrasing.phrases(work.texts.get(question, "")) for work in works]
+    rare = _held_by_few(phrases_by_work) - innocent
+    holders: dict[Phrase, list[int]] = defaultdict(list)  # for each rare phrase, the indices of the works that have it
+    for index, work in enumerate(works):
+        if kind is not WRONG_CODE or question in work.wrong:
+            for phrase in phrases_by_work[index] & rare:
+                holders[phrase].append(index)
+
+    rare_in_common = Counter(pair for indices in holders.values() for pair in itertools.combinations(indices, 2))
+    for (first, second), count in rare_in_common.items():
+        if count < MIN_LIKENESS_STRENGTH * kind.enough:
             continue
-        both = phrases[first] & phrases[second]
-        if len(both) >= kind.overlap * min(len(phrases[first]), len(phrases[second])):
-            yield (first, second), Likeness(kind, question, both & rare)
+        in_both = phrases_by_work[first] & phrases_by_work[second]
+        shorter_length = min(len(phrases_by_work[first]), len(phrases_by_work[second]))
+        if len(in_both) >= kind.min_overlap * shorter_length:
+            yield (first, second), Likeness(kind, question, in_both & rare)
+
+
+def _held_by_few(phrases_by_work: list[frozenset[Phrase]]) -> set[Phrase]:
+    """Return the phrases that more than one student has, but only a few: up to 3 of a class of 24, or 8 of 64."""
+    share_of_class = len(phrases_by_work) // CLASS_SIZE_PER_HOLDER
+    max_holders = min(max(share_of_class, ALWAYS_FEW), AT_MOST_FEW)
+    holder_counts = Counter(itertools.chain.from_iterable(phrases_by_work))
+    return {phrase for phrase, count in holder_counts.items() if 1 < count <= max_holders}

@@ -1,87 +1,117 @@
-"""Cuts code and prose into overlapping phrases, which survive other names, spacing, case and punctuation."""
+"""Cuts code and prose into overlapping phrases, which survive other names, spacing, case and punctuation.
+
+A *token* is a word of prose, or a piece of code such as a name or an operator. A *phrase* is a run of a few tokens. In
+phrases of four words, "a b c d e" has two: "a b c d" and "b c d e".
+"""
 
 import builtins
 import functools
+import itertools
 import keyword
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 Phrase = int  # the hash of its tokens
-Token = tuple[str, int, int]  # as it is compared, and where it starts and ends
+Token = tuple[str, int, int]  # its text as it is compared, and where it starts and ends in the original
 
-# Not Python's own tokenizer, since wrong code need not be valid.
-CODE = re.compile(
-    r"""(?P<remark>\#.*|"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3})|(?P<string>"[^"\n]*"|'[^'\n]*')"""
+# A token of code: a comment or a docstring, a string, a number, an attribute, a name, or an operator.
+# This is not Python's own tokenizer, since wrong code need not be valid.
+CODE_TOKEN = re.compile(
+    r"""(?P<comment>\#.*|"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3})|(?P<string>"[^"\n]*"|'[^'\n]*')"""
     r"|\d[\w.]*|\.[^\W\d]\w*|(?P<name>\w+)|\*\*|\S"
 )
 PYTHONS_NAMES = frozenset([*keyword.kwlist, *dir(builtins)])
-# Formulas are passed over, since a right one is the same for everyone. Chinese and Japanese count by character.
+# A word of prose. Formulas and the names of pictures match too, outside the group `word`, so that they can be passed
+# over: a right formula is the same for everyone. Chinese and Japanese count by character.
 WORD = re.compile(r"\$\$[^$]*\$\$|\$[^$\n]*\$|attachment:\w+|(?P<word>[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+)")
+PICTURE_NAME = re.compile(r"attachment:[0-9a-f]{12}")
 
 
 @dataclass(frozen=True)
 class Phrasing:
-    """One way to read a text."""
+    """One way to cut a text into phrases, such as reading it as code or as prose."""
 
-    tokens: Callable[[str], Iterator[Token]]
+    tokens: Callable[[str], Iterator[Token]]  # cuts a text into tokens
     length: int  # of a phrase, in tokens
 
     def phrases(self, text: str) -> frozenset[Phrase]:
-        return _phrases(self, text)
+        """Return the set of all phrases in the text."""
+        return _cached_phrases(self, text)
 
-    def in_order(self, tokens: list[Token]) -> Iterator[Phrase]:
-        words = [token[0] for token in tokens]
-        return map(hash, zip(*(words[start:] for start in range(self.length)), strict=False))
+    def phrases_in_order(self, tokens: list[Token]) -> Iterator[Phrase]:
+        """Return the phrase that starts at each token, for as long as enough tokens follow."""
+        words = [word for word, _, _ in tokens]
+        shifted_copies = [words[offset:] for offset in range(self.length)]
+        return map(hash, zip(*shifted_copies, strict=False))
 
     def pieces(self, text: str, wanted: frozenset[Phrase]) -> list[tuple[str, bool]]:
-        """The whole text, cut where the wanted phrases start and end, with whether each piece is one of them."""
+        """Cut the whole text into pieces, each with whether it consists of wanted phrases, so they can be highlighted.
+
+        Wanted phrases that overlap or touch make one piece. The first and the last piece are never wanted, and may be
+        empty.
+        """
         tokens = list(self.tokens(text))
-        spans: list[list[int]] = []
-        for index, phrase in enumerate(self.in_order(tokens)):
-            start, end = tokens[index][1], tokens[index + self.length - 1][2]
-            if phrase in wanted and spans and start <= spans[-1][1]:
-                spans[-1][1] = end
-            elif phrase in wanted:
-                spans.append([start, end])
-        cuts = [0, *(cut for span in spans for cut in span), len(text)]
-        return [(text[cuts[index] : cuts[index + 1]], index % 2 == 1) for index in range(len(cuts) - 1)]
+        cuts: list[int] = []  # the start and the end of each wanted piece, in turn
+        for index, phrase in enumerate(self.phrases_in_order(tokens)):
+            if phrase not in wanted:
+                continue
+            _, start, _ = tokens[index]
+            _, _, end = tokens[index + self.length - 1]
+            if cuts and start <= cuts[-1]:  # it continues the last piece
+                cuts[-1] = end
+            else:
+                cuts += [start, end]
+        bounds = itertools.pairwise([0, *cuts, len(text)])
+        return [(text[start:end], index % 2 == 1) for index, (start, end) in enumerate(bounds)]
 
 
 @functools.lru_cache(maxsize=8000)
-def _phrases(phrasing: Phrasing, text: str) -> frozenset[Phrase]:
-    """Remembered, since `nbgrader autograde` publishes once for each student."""
-    return frozenset(phrasing.in_order(list(phrasing.tokens(text))))
+def _cached_phrases(phrasing: Phrasing, text: str) -> frozenset[Phrase]:
+    """Return the set of all phrases in the text.
+
+    The result is remembered, since under `nbgrader autograde` the class is searched again after each student.
+    """
+    return frozenset(phrasing.phrases_in_order(list(phrasing.tokens(text))))
 
 
-def _code(source: str) -> Iterator[Token]:
-    for match in CODE.finditer(source):
+def _code_tokens(source: str) -> Iterator[Token]:
+    """Yield the tokens of code, without its comments and docstrings.
+
+    Every name that is not one of Python's own becomes "name", and every string gets the same quotes. So renaming
+    variables changes nothing.
+    """
+    for match in CODE_TOKEN.finditer(source):
         if match.lastgroup == "name" and match[0] not in PYTHONS_NAMES:
             yield "name", *match.span()
         elif match.lastgroup == "string":
             yield repr(match[0][1:-1]), *match.span()
-        elif match.lastgroup != "remark":
+        elif match.lastgroup != "comment":
             yield match[0], *match.span()
 
 
-def _remarks(source: str) -> Iterator[Token]:
-    for match in CODE.finditer(source):
-        if match.lastgroup == "remark":
+def _comment_words(source: str) -> Iterator[Token]:
+    """Yield the words in the comments and docstrings of code."""
+    for match in CODE_TOKEN.finditer(source):
+        if match.lastgroup == "comment":
             yield from _words(source, *match.span())
 
 
-def _words(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
-    for match in WORD.finditer(text, start, len(text) if end is None else end):
+def _words(text: str, start: int = 0, end: int = sys.maxsize) -> Iterator[Token]:
+    """Yield the words of the text, or of its part from `start` to `end`, in lower case and without formulas."""
+    for match in WORD.finditer(text, start, end):
         if match["word"]:
             yield match[0].casefold(), *match.span()
 
 
-def _pictures(text: str) -> Iterator[Token]:
-    """A pasted picture is named after its content."""
-    return ((match[0], *match.span()) for match in re.finditer(r"attachment:[0-9a-f]{12}", text))
+def _picture_names(text: str) -> Iterator[Token]:
+    """Yield the name of each picture that is pasted in the text. A picture is named after its content."""
+    for match in PICTURE_NAME.finditer(text):
+        yield match[0], *match.span()
 
 
-AS_CODE = Phrasing(_code, 6)
-AS_COMMENTS = Phrasing(_remarks, 4)
-AS_PROSE = Phrasing(_words, 4)
-AS_PICTURES = Phrasing(_pictures, 1)
+AS_CODE = Phrasing(_code_tokens, length=6)
+AS_COMMENTS = Phrasing(_comment_words, length=4)
+AS_PROSE = Phrasing(_words, length=4)
+AS_PICTURES = Phrasing(_picture_names, length=1)

@@ -1,6 +1,8 @@
-"""What the search found in a class. It is kept in the folder, since only new work can change it."""
+"""Searches a class for work that is alike, and for handed-in model answers, and stores what it finds.
 
-import contextlib
+The result is kept in the results folder, since only new work can change it. A *likeness* is what two students share in
+their answers to one question, and a `Passage` is how the class report shows that.
+"""
 
 import msgspec
 
@@ -13,63 +15,96 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.similarity import leaks, pairs
 from olsgrade.teaching.similarity.pairs import Pair, SubmissionTexts
 
-NAME = "alike.json"
-SIDE_BY_SIDE = 50  # pairs
+FILE_NAME = "alike.json"
+PAIRS_SHOWN_IN_FULL = 50  # side by side. Any more are only listed
 
 
 class Passage(msgspec.Struct):
+    """Two students' answers to one question, with the parts that they share."""
+
     question: str
-    evidence: str
-    pieces: list[list[tuple[str, bool]]]  # of each of the two texts, with whether the other has that piece too
+    evidence: str  # the kind of thing that is shared, such as "wrong code"
+    # Each of the two texts in pieces, with whether the other has that piece too. Empty for a pair that is only listed.
+    pieces: list[list[tuple[str, bool]]]
     pictures: list[str] = []  # that both have, as data addresses
 
 
 class SimilarPair(msgspec.Struct):
+    """The ids of two submissions that are alike, with what they share."""
+
     submissions: list[str]
     passages: list[Passage]
 
 
 class SimilarityReport(Stored, frozen=True, kw_only=True):
+    """All that the search found in a class."""
+
     sources: str  # a digest of all that it follows from
     couples: list[SimilarPair]  # the most alike first
     leaks: dict[str, list[Words]]  # by submission, what it has of the model answers
 
 
 def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
-    """`release` is a digest of olsgrade itself."""
-    records = sorted(final.findings for final in folder.finals)
-    models, others = model_answers.stored_in(folder), translations.by_language(folder).values()
-    sources = files.digest(release, folder.grader.lesson, [each.digest for each in others], models, records)
-    if (known := kept(folder)) and known.sources == sources:
-        return known
-    versions = (student.current for student in folder.class_list.students)
-    texts = [SubmissionTexts.from_findings(each.id, folder.record_or_blank(each).findings) for each in versions]
-    found = pairs.find(folder.lesson, models, texts, (each.lesson for each in others))
-    couples = [_couple(folder, pair, is_shown=rank < SIDE_BY_SIDE) for rank, pair in enumerate(found)]
-    leaked = {each.submission: what for each, what in leaks.find(folder.lesson, models, texts)}
-    alike = SimilarityReport(sources=sources, couples=couples, leaks=leaked)
-    files.save(folder.path / NAME, alike)
-    return alike
+    """Return the folder's stored report if that is up to date. Otherwise search the class, and store the new report.
 
+    `release` is a digest of olsgrade itself, so that an upgrade also leads to a new search.
+    """
+    record_digests = sorted(final.findings for final in folder.finals)
+    models = model_answers.stored_in(folder)
+    translated = translations.by_language(folder).values()
+    translation_digests = [translation.digest for translation in translated]
+    sources = files.digest(release, folder.grader.lesson, translation_digests, models, record_digests)
+    stored = kept(folder)
+    if stored and stored.sources == sources:
+        return stored
 
-def _couple(folder: ResultsFolder, pair: Pair, is_shown: bool) -> SimilarPair:
-    passages = []
-    for each in pair.likenesses:
-        texts = [work.texts[each.question] for work in pair.works] if is_shown else []
-        pieces = [each.kind.phrasing.pieces(text, each.shared) for text in texts]
-        passages.append(
-            Passage(each.question, each.kind.name, pieces, _pictures(folder, pair, each.question) if is_shown else [])
-        )
-    return SimilarPair([work.submission for work in pair.works], passages)
-
-
-def _pictures(folder: ResultsFolder, pair: Pair, question: str) -> list[str]:
-    records = (folder.record_or_blank(folder.class_list.submissions[work.submission]) for work in pair.works)
-    ours, theirs = (getattr(each.findings.by_name.get(question), "pictures", {}).values() for each in records)
-    return [each for each in ours if each in theirs]
+    submissions = [student.current for student in folder.class_list.students]
+    works = [
+        SubmissionTexts.from_findings(submission.id, folder.record_or_blank(submission).findings)
+        for submission in submissions
+    ]
+    alike = pairs.find(folder.lesson, models, works, [translation.lesson for translation in translated])
+    report = SimilarityReport(
+        sources=sources,
+        couples=[_for_report(folder, pair, in_full=rank < PAIRS_SHOWN_IN_FULL) for rank, pair in enumerate(alike)],
+        leaks={work.submission: leaked for work, leaked in leaks.find(folder.lesson, models, works)},
+    )
+    files.save(folder.path / FILE_NAME, report)
+    return report
 
 
 def kept(folder: ResultsFolder) -> SimilarityReport | None:
-    with contextlib.suppress(UserError):
-        return files.load(folder.path / NAME, SimilarityReport)
-    return None
+    """Return the report that the folder has stored, which may be out of date. None if it is missing or damaged."""
+    try:
+        return files.load(folder.path / FILE_NAME, SimilarityReport)
+    except UserError:
+        return None
+
+
+def _for_report(folder: ResultsFolder, pair: Pair, in_full: bool) -> SimilarPair:
+    """Return a pair as it is stored, with a passage for each likeness.
+
+    The passages have the two texts and the shared pictures only if the pair is to be shown `in_full`.
+    """
+    passages = []
+    for likeness in pair.likenesses:
+        passage = Passage(likeness.question, likeness.kind.name, pieces=[])
+        if in_full:
+            texts = [work.texts[likeness.question] for work in pair.works]
+            passage.pieces = [likeness.kind.phrasing.pieces(text, likeness.shared) for text in texts]
+            passage.pictures = _shared_pictures(folder, pair, likeness.question)
+        passages.append(passage)
+    return SimilarPair([work.submission for work in pair.works], passages)
+
+
+def _shared_pictures(folder: ResultsFolder, pair: Pair, question: str) -> list[str]:
+    """Return the pictures that both students of a pair have in their answer to this question, as data addresses."""
+    first_pictures, second_pictures = (_pictures_in(folder, work.submission, question) for work in pair.works)
+    return [picture for picture in first_pictures if picture in second_pictures]
+
+
+def _pictures_in(folder: ResultsFolder, submission_id: str, question: str) -> list[str]:
+    """Return the pictures in one submission's answer to a question. Only some kinds of answer can have any."""
+    record = folder.record_or_blank(folder.class_list.submissions[submission_id])
+    result = record.findings.by_name.get(question)
+    return list(getattr(result, "pictures", {}).values())
