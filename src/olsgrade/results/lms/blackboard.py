@@ -5,14 +5,13 @@ import datetime
 import html
 import itertools
 import re
-from pathlib import Path
 
 from olsgrade.common import tables
-from olsgrade.common.messages import Message, message
+from olsgrade.common.messages import Message
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import NUMBER, USERNAME, RosterRow
-from olsgrade.results.lms.downloads import Claims, Download, Origin, matches
+from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_path
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Blackboard"
@@ -33,7 +32,7 @@ class BlackboardDownload(Download):
     is_flat = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        found = list(matches(FILE, entries))
+        found = [(entry, match) for entry in entries if (match := match_in_path(FILE, entry))]
         people = {match["prefix"]: person for entry, match in found if (person := _on_receipt(entry, match))}
         # The prefix is <title>_<username>, and either may hold underscores. Receipts tell; else what all share does.
         titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]
@@ -54,6 +53,7 @@ class BlackboardDownload(Download):
 class BlackboardSheet(GradeSheet):
     lms = LMS
     source = "In the gradebook, choose Download (under Work Offline)."
+    sheet_step = "step.blackboard-sheet"
     holds_feedback = True
 
     @staticmethod
@@ -98,9 +98,6 @@ class BlackboardSheet(GradeSheet):
             ours = tables.as_text(html.escape(feedback(), quote=False))
             rows.append([roster_row.id, grade, notes, notes_format, f"{kept} {opening} {ours}".strip(), text_format])
         return self.table.encoded(rows, quote_all=True)
-
-    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
-        return [message("step.blackboard-sheet", path=str(sheet))]
 
     def _remarks(self, cells: list[str], grades: GradeColumn) -> list[str]:
         """The notes and feedback that this column has already, each with its format."""

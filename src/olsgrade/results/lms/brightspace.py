@@ -1,14 +1,12 @@
 """Brightspace's download of submissions, and its export of grades."""
 
 import re
-from pathlib import Path
 
 from olsgrade.common import tables
-from olsgrade.common.messages import Message, message
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.decisions.on_roster import EMAIL, FOLDER, NUMBER, PLAIN, USERNAME, RosterRow
 from olsgrade.results.lms import times
-from olsgrade.results.lms.downloads import Claims, Download, Origin, matches
+from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_path
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Brightspace"
@@ -35,8 +33,9 @@ class BrightspaceDownload(Download):
     takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        found = dict(matches(UNTIMED, entries)) | dict(matches(NAME, entries))
-        return ((entry, _origin(entry, found[entry])) for entry in entries if entry in found)
+        for entry in entries:
+            if match := match_in_path(NAME, entry) or match_in_path(UNTIMED, entry):
+                yield entry, _origin(entry, match)
 
     def own_name(self, name: str) -> str:
         return match["own"] if (match := NAME.fullmatch(name) or UNTIMED.fullmatch(name)) and match["own"] else name
@@ -45,6 +44,8 @@ class BrightspaceDownload(Download):
 class BrightspaceSheet(GradeSheet):
     lms = LMS
     source = "In Grades, choose Export, with first and last names."
+    sheet_step = "step.brightspace-sheet"
+    feedback_step = "step.brightspace-feedback"
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
@@ -76,10 +77,6 @@ class BrightspaceSheet(GradeSheet):
         header = [*(self.table.header[key] for key in keys), self.table.header[grades.place], END]
         rows = [[*(each.row.cells[key] for key in keys), each.grade, "#"] for each in filled]
         return self.table.encoded([header, *rows])
-
-    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
-        steps = [message("step.brightspace-sheet", path=str(sheet))]
-        return [*steps, message("step.brightspace-feedback", path=str(feedback))] if feedback else steps
 
 
 def person(folder: str, text: str) -> tuple[str, dict[str, str]]:

@@ -1,12 +1,11 @@
 """Canvas's download of submissions, and its gradebook export."""
 
 import re
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from olsgrade.common import tables
-from olsgrade.common.messages import Message, message
+from olsgrade.common.messages import Message
 from olsgrade.grading.file_listing import ListedFile, is_work
 from olsgrade.grading.notebook import file_names
 from olsgrade.results.decisions.on_roster import NUMBER, PARTICIPANT, USER, USERNAME, RosterRow
@@ -49,6 +48,8 @@ class CanvasDownload(Download):
 class CanvasSheet(GradeSheet):
     lms = LMS
     source = "In Grades, choose Export."
+    sheet_step = "step.canvas-sheet"
+    feedback_step = "step.canvas-feedback"
     has_late_policy = True
 
     @staticmethod
@@ -93,10 +94,6 @@ class CanvasSheet(GradeSheet):
         above = [row for row in self.table.rows if not self.table.cell(row, "ID")]
         rows = [self.table.header, *above, *(each.cells(grades) for each in filled)]
         return self.table.encoded([[row[each] for each in (*self._identity(), grades.place)] for row in rows])
-
-    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
-        steps = [message("step.canvas-sheet", path=str(sheet))]
-        return [*steps, message("step.canvas-feedback", path=str(feedback))] if feedback else steps
 
     def _identity(self) -> list[int]:
         columns = (self.table.column(title) for title in (*IDENTITY, "Section"))

@@ -52,8 +52,6 @@ class Download(abc.ABC):
         return False
 
 
-def matches(pattern: re.Pattern[str], entries: list[ListedFile]) -> Iterator[tuple[ListedFile, re.Match[str]]]:
-    """Each entry that has such a name, or lies in a folder that has."""
-    for entry in entries:
-        if match := next(filter(None, map(pattern.fullmatch, entry.parts)), None):
-            yield entry, match
+def match_in_path(pattern: re.Pattern[str], entry: ListedFile) -> re.Match[str] | None:
+    """The entry has such a name, or lies in a folder that has."""
+    return next(filter(None, map(pattern.fullmatch, entry.parts)), None)

@@ -14,7 +14,7 @@ from olsgrade.common.tables import Table
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, RosterRow, SheetStatus
 from olsgrade.results.lms import numerals, times
-from olsgrade.results.lms.downloads import Claims, Download, Origin, matches
+from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_path
 from olsgrade.results.lms.moodle_words import LANGUAGES, UNKNOWN, Language, Phrases
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
@@ -33,7 +33,10 @@ class MoodleDownload(Download):
     takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        for entry, match in matches(FOLDER_NAME, entries):
+        for entry in entries:
+            match = match_in_path(FOLDER_NAME, entry)
+            if not match:
+                continue
             name = ESCAPE.sub("", match["name"])
             student = match["id"] or match["name"]  # the default team has no number
             feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""
@@ -49,6 +52,8 @@ class MoodleDownload(Download):
 class MoodleSheet(GradeSheet):
     lms = LMS
     source = "On the assignment's submissions, choose Download grading worksheet. The gradebook's export will not do."
+    sheet_step = "step.moodle-sheet"
+    feedback_step = "step.moodle-feedback"
     has_participants = True
     caps = True  # it would skip the grade in silence
     has_late_policy = True
@@ -154,10 +159,6 @@ class MoodleSheet(GradeSheet):
         name = re.sub(r"[\W_]+", " ", roster_row.name if self.table.column(*self.words.name) is not None else "")
         is_for_teams = roster_row.team is not None or self.words is UNKNOWN
         return "" if is_for_teams else f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
-
-    def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
-        steps = [message("step.moodle-sheet", path=str(sheet))]
-        return [*steps, message("step.moodle-feedback", path=str(feedback))] if feedback else steps
 
     def warnings(self) -> list[Message]:
         words = self.words

@@ -122,6 +122,8 @@ class GradeSheet(Sheet):
     """A sheet that takes grades back to an LMS."""
 
     source: ClassVar[str]  # where in the LMS it is downloaded
+    sheet_step: ClassVar[str]
+    feedback_step: ClassVar[str] = ""
     has_participants: ClassVar[bool] = False  # it has the ids that the LMS makes up for one assignment
     caps: ClassVar[bool] = False  # whether a grade above the maximum must be cut to it
     holds_feedback: ClassVar[bool] = False  # the feedback goes in the sheet itself
@@ -139,9 +141,12 @@ class GradeSheet(Sheet):
     def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
         """The file that takes these grades back. An LMS takes any other cell for a change, so it has none."""
 
-    @abc.abstractmethod
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
         """What to do with the files."""
+        steps = [message(self.sheet_step, path=str(sheet))]
+        if feedback and self.feedback_step:
+            steps.append(message(self.feedback_step, path=str(feedback)))
+        return steps
 
     def grade_cells(self, grades: GradeColumn, rows: list[SheetRow], decimal_mark: str) -> dict[str, GradeCell]:
         """Return what each row has in this column, by the row's id."""

@@ -46,20 +46,17 @@ def _notebook(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[s
     changes: dict[str, dict[str, Any]] = {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in set_up}
     for number, each in enumerate(folder.scheme.applied(each) for each in results if each.name in final.scores):
         score = final.scores[each.name]
-        match each:
-            case WrittenResult():
-                text = _as_text(each) + _as_list(score_reasons.rubric_lines(folder.scheme, score))
-                changes[each.name] = {"cell_type": "markdown", "source": text}
-            case ExerciseResult() if each.name in lesson.tests:
-                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.flags)
-                changes[each.name] = {"source": each.text, "outputs": outputs}
-            case ExerciseResult():
-                outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.flags)
-                changes[each.name] = {"source": each.text} if each.text else {}
-                changes[CHECK_PREFIX + each.name] = {
-                    "source": f"# {message('feedback.hidden-checks', name=each.name)}",
-                    "outputs": outputs,
-                }
+        if isinstance(each, WrittenResult):
+            text = _as_text(each) + _as_list(score_reasons.rubric_lines(folder.scheme, score))
+            changes[each.name] = {"cell_type": "markdown", "source": text}
+            continue
+        outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.flags)
+        if each.name in lesson.tests:
+            changes[each.name] = {"source": each.text, "outputs": outputs}
+        else:
+            changes[each.name] = {"source": each.text} if each.text else {}
+            source = f"# {message('feedback.hidden-checks', name=each.name)}"
+            changes[CHECK_PREFIX + each.name] = {"source": source, "outputs": outputs}
     cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
     for cell in (each for each in cells if each["cell_type"] == "markdown" and "outputs" in each):
         del cell["outputs"], cell["execution_count"]  # it was code that is marked by hand

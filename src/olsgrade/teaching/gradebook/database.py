@@ -15,6 +15,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import msgspec
+
 from olsgrade.common import files
 from olsgrade.common.errors import UserError
 from olsgrade.grading.notebook.lesson import Lesson
@@ -109,13 +111,17 @@ class Gradebook:
 
     def notes(self, key: str | None = None) -> dict[str, bytes]:
         """All of them, or the one with this key."""
-        if not self._has_table("olsgrade_shown_v2"):
+        if not self._run("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_shown_v2'").fetchone():
             return {}
         one = "" if key is None else "AND key = :key"
         return dict(self._run(f"SELECT key, note FROM olsgrade_shown_v2 WHERE assignment = :name {one}", key=key))
 
-    def note(self, key: str, note: bytes) -> None:
-        self._run("INSERT OR REPLACE INTO olsgrade_shown_v2 VALUES (:name, :key, :note)", key=key, note=note)
+    def note(self, key: str, note: msgspec.Struct) -> None:
+        self._run(
+            "INSERT OR REPLACE INTO olsgrade_shown_v2 VALUES (:name, :key, :note)",
+            key=key,
+            note=msgspec.json.encode(note),
+        )
 
     def has_scores(self) -> bool:
         """Some class has been graded in it."""
@@ -244,9 +250,6 @@ class Gradebook:
             changes = ", ".join(f"{column} = :{column}" for column in values)
             self._database.execute(f"UPDATE {table} SET {changes} WHERE {condition}", where | values)
         return str(row[0])
-
-    def _has_table(self, table: str) -> bool:
-        return bool(self._run("SELECT 1 FROM sqlite_master WHERE name = :table", table=table).fetchone())
 
     def _run(self, statement: str, **values: Any) -> sqlite3.Cursor:
         return self._database.execute(statement, {"name": self._name} | values)

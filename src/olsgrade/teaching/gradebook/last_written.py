@@ -51,7 +51,7 @@ class WrittenStudent(msgspec.Struct):
             if after.grades[name] != before.grades[name]:
                 self._enter_grade(pending, name, after.grades[name])
             if (text := after.comments[name]) != before.comments[name]:
-                pending.comment(
+                pending.enter(
                     pending.score(name, target), text, MarkSource(VIA, self._showed, id=self._id((name, text)))
                 )
 

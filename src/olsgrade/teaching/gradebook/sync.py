@@ -7,7 +7,6 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from olsgrade.common import files
@@ -70,7 +69,7 @@ def collect(folder: ResultsFolder) -> int:
             if is_live and collected and not _is_foreign(folder, last_written.heading(book)):
                 with book.transaction():
                     for key, note in collected.items():
-                        book.note(key, msgspec.json.encode(note))
+                        book.note(key, note)
     return count
 
 
@@ -175,9 +174,7 @@ def _write_heading(folder: ResultsFolder, book: Gradebook) -> None:
     due = folder.class_list.deadline.due
     book.register(folder.lesson)
     book.set_due(due)
-    book.note(
-        "", msgspec.json.encode(WrittenAssignment(folder.register.id, len(folder.log), due, secrets.token_hex(8)))
-    )
+    book.note("", WrittenAssignment(folder.register.id, len(folder.log), due, secrets.token_hex(8)))
 
 
 def _write_student(folder: ResultsFolder, book: Gradebook, books: Path, final: FinalMark) -> None:
@@ -195,9 +192,7 @@ def _write_student(folder: ResultsFolder, book: Gradebook, books: Path, final: F
     targets = {name: Target(score.submission, score.answer) for name, score in final.scores.items()}
     autograded.write(path, folder, final)
     book.write(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
-    book.note(
-        key, msgspec.json.encode(WrittenStudent(final.student.id, targets, entered, digest, secrets.token_hex(8)))
-    )
+    book.note(key, WrittenStudent(final.student.id, targets, entered, digest, secrets.token_hex(8)))
 
 
 def _entered(final: FinalMark) -> Entered:

@@ -71,12 +71,11 @@ def _enter(pending: PendingMarks, said: Remark, forerunners: set[str]) -> Iterat
         {"student": said.student.id, "question": said.question},
         _score(pending, said, said.student.current.id),
     )
-    score, is_repeat = _score(pending, said, _version_seen(said)), _is_repeat(said, forerunners)
+    score = _score(pending, said, _version_seen(said))
+    is_news = not _is_repeat(said, forerunners) and pending.enter(score, said.value, author)
     if isinstance(said.value, ManualMark):
-        is_news = not is_repeat and pending.mark(score, said.value, author)
         holds = not before.is_stale and (before.mark.points if before.mark else None) == said.value.points
     else:
-        is_news = not is_repeat and pending.comment(score, said.value, author)
         holds = before.comment == said.value
     if not is_news and not holds:
         yield message("import.row", **who)

@@ -12,7 +12,7 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.on_marks import MarkerDecision, RubricItem
 from olsgrade.results.marks.entering import Id, MarkSource
-from olsgrade.teaching.marking.changes import InPacket, SetItem, SetMark
+from olsgrade.teaching.marking.changes import InPacket, SetItem
 from olsgrade.teaching.marking.pending_marks import PendingMarks, wording
 
 
@@ -75,11 +75,8 @@ def _enter_file(pending: PendingMarks, saved: PacketMarks, via: str) -> list[Mes
             said += _enter_item(pending, change, author(change, change.id))
             continue
         for target in change.targets:
-            score, signed = pending.score(change.question, target), author(change, f"{change.id}/{target.submission}")
-            if isinstance(change, SetMark):
-                pending.mark(score, change.after, signed)
-            else:
-                pending.comment(score, change.after, signed)
+            signed = author(change, f"{change.id}/{target.submission}")
+            pending.enter(pending.score(change.question, target), change.after, signed)
     return said
 
 

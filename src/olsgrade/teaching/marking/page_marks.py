@@ -29,12 +29,9 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
         return MarkSource(VIA, lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
 
     match change:
-        case SetMark():
+        case SetMark() | SetComment():
             for number, target in enumerate(change.targets):
-                pending.mark(pending.score(change.question, target), change.after, author(number))
-        case SetComment():
-            for number, target in enumerate(change.targets):
-                pending.comment(pending.score(change.question, target), change.after, author(number))
+                pending.enter(pending.score(change.question, target), change.after, author(number))
         case SetItem():
             pending.item(change, author(0))
         case SetShare():

@@ -32,14 +32,13 @@ class PendingMarks:
         self._on_answers: dict[str, list[AnswerDecision]] = {}  # by student
         self._last_read: Record | None = None
 
-    def mark(self, score: QuestionScore, given: ManualMark, author: MarkSource) -> bool:
-        """Returns whether it is news."""
-        if given.ticks is not None:
+    def enter(self, score: QuestionScore, value: ManualMark | str, author: MarkSource) -> bool:
+        """Enter a mark or a comment, and return whether it is news."""
+        if isinstance(value, str):
+            return self.add(entering.comment(score, value, author))
+        if value.ticks is not None:
             self.adopt_rubric(score.question)
-        return self.add(entering.mark(score, given, author, self.scheme))
-
-    def comment(self, score: QuestionScore, text: str, author: MarkSource) -> bool:
-        return self.add(entering.comment(score, text, author))
+        return self.add(entering.mark(score, value, author, self.scheme))
 
     def item(self, change: SetItem, author: MarkSource) -> bool:
         self.adopt_rubric(change.question)
@@ -71,7 +70,7 @@ class PendingMarks:
         if not (asked and asked.kind.is_by_hand):
             raise UserError(f"There is no written question {question!r}.")
         if not self.scheme.items(question):
-            self.add(rubric.adoption(self.scheme, question, model_answers.stored_in(self.folder)[question]))
+            self.add(rubric.from_solution(question, model_answers.stored_in(self.folder)[question]))
 
     def student(self, submission: str) -> Student:
         if submission not in self.folder.class_list.owners:

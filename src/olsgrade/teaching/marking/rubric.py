@@ -7,13 +7,11 @@ from olsgrade.results.storage.model_answers import ModelAnswer
 
 
 def current(scheme: MarkingScheme, question: str, model: ModelAnswer) -> list[RubricItem]:
-    return scheme.rubric(question) or adoption(scheme, question, model)
+    return scheme.rubric(question) if scheme.items(question) else from_solution(question, model)
 
 
-def adoption(scheme: MarkingScheme, question: str, model: ModelAnswer) -> list[RubricItem]:
-    """The decisions that make the marking scheme the folder's rubric, unless it has one."""
-    if scheme.items(question):
-        return []
+def from_solution(question: str, model: ModelAnswer) -> list[RubricItem]:
+    """The decisions that make the marking scheme the folder's rubric."""
     return [
         RubricItem(
             question=question, item=files.digest(number, each)[:8], text=each.text, points=each.points, via="solution"
