@@ -4,15 +4,11 @@ The old files are copied to `format-1/` first, and stay there. Each step can be 
 interrupted goes on when the folder is next opened.
 """
 
-import contextlib
 import datetime
-import json
 import re
 import secrets
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +19,6 @@ from olsgrade.common.errors import DamagedError, UserError
 from olsgrade.common.files import Stored
 from olsgrade.grading.engine.notebook_choice import SubmittedFile
 from olsgrade.grading.notebook.lesson import Lesson
-from olsgrade.grading.notebook.questions import CHECK_PREFIX
 from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import AnyDecision, Log
 from olsgrade.results.decisions.on_class import Deadline, Extension
@@ -36,16 +31,12 @@ from olsgrade.results.people.submissions import UNKNOWN_TIME, Register, StoredFi
 from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, store_copy
 from olsgrade.results.storage.record_files import record_path
 from olsgrade.results.storage.upgrade import format2, sentences
+from olsgrade.results.storage.upgrade.format1_gradebook import _due, _reading, _Rows, _rows
 
 BACKUP = "format-1"
 VIA = "upgrade from format 1"
 REPLACED = ("lesson.ipynb", "notebooks", "autograded", "gradebook.db", ".gradebook.lock", "settings.json")
 NAMESAKE = "Several submissions go by the id"
-SUBMITTED = """
-    FROM submitted_assignment AS s
-    JOIN assignment AS a ON a.id = s.assignment_id AND a.name = :assignment
-    JOIN submitted_notebook AS n ON n.assignment_id = s.id
-"""
 
 
 class _Settings(Stored, frozen=True, kw_only=True):
@@ -63,17 +54,6 @@ class _Record(Stored, frozen=True, kw_only=True):
     version: str
     isolation: str
     findings: dict[str, Any]
-
-
-@dataclass
-class _Rows:
-    """One student's rows in the gradebook."""
-
-    extension: str | None
-    work: str | None  # that the automatic scores were from
-    stale: dict[str, list[Any]]  # by question: the work that a mark was given on, its points and its extra credit
-    grades: dict[str, sqlite3.Row]
-    comments: dict[str, str]
 
 
 def is_in(path: Path) -> bool:
@@ -280,40 +260,3 @@ def _is_settled(old: _Record, rows: _Rows, name: str) -> bool:
 def _settled_as_a_whole(old: _Record, record: Record, rows: _Rows) -> bool:
     """Format 1 hung a doubt about the whole submission on its first exercise."""
     return bool(old.findings["attention"]) and _is_settled(old, rows, record.findings.exercises[0].name)
-
-
-def _rows(gradebook: Path, assignment: str) -> dict[str, _Rows]:
-    found: dict[str, _Rows] = {}
-    with _reading(gradebook) as database:
-
-        def select(columns: str, joined: str) -> sqlite3.Cursor:
-            return database.execute(f"SELECT s.student_id, {columns} {SUBMITTED} {joined}", {"assignment": assignment})
-
-        if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_synced_v1'").fetchone():
-            return {}
-        for row in select("s.extension, v.work, v.stale", "JOIN olsgrade_synced_v1 AS v ON v.notebook_id = n.id"):
-            found[row["student_id"]] = _Rows(row["extension"], row["work"], json.loads(row["stale"]), {}, {})
-        of_cell = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
-        for row in select("c.name, t.*", f"JOIN grade {of_cell}"):
-            if row["student_id"] in found:
-                found[row["student_id"]].grades[row["name"].removeprefix(CHECK_PREFIX)] = row
-        for row in select("c.name, t.manual_comment", f"JOIN comment {of_cell}"):
-            if row["student_id"] in found and row["manual_comment"]:
-                found[row["student_id"]].comments[row["name"]] = row["manual_comment"]
-    return found
-
-
-def _due(gradebook: Path, assignment: str) -> datetime.datetime | None:
-    with _reading(gradebook) as database:
-        row = database.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment]).fetchone()
-    return datetime.datetime.fromisoformat(row[0]).replace(tzinfo=datetime.UTC) if row and row[0] else None
-
-
-@contextlib.contextmanager
-def _reading(gradebook: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with contextlib.closing(sqlite3.connect(gradebook, timeout=30)) as database:
-            database.row_factory = sqlite3.Row
-            yield database
-    except sqlite3.DatabaseError as error:
-        raise DamagedError(f"{gradebook} cannot be read ({error}). Restore it from a backup.") from error
