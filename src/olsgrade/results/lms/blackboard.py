@@ -1,13 +1,18 @@
-"""Blackboard's downloads. It takes no files back, so the feedback goes in the sheet as text."""
+"""Blackboard's download of submissions, and its grade sheet. It takes no files back, so feedback goes in the sheet.
+
+Each file in a download is named <title>_<username>_attempt_<time>_<the file's own name>. We call <title>_<username>
+the prefix. With each attempt comes a receipt: a text file whose first line is like "Name: Aa One (s001)".
+
+In the sheet's methods, `cells` is one row of the file, and `grades` is the assignment's column, if that is known.
+"""
 
 import contextlib
 import datetime
 import html
-import itertools
 import re
 
 from olsgrade.common import tables
-from olsgrade.common.messages import Message
+from olsgrade.common.messages import Message, Words
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.on_roster import NUMBER, USERNAME, RosterRow
@@ -15,16 +20,23 @@ from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_pa
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Blackboard"
-# <title>_<username>_attempt_<time>_<file>. The word for "attempt" follows the site's language.
-FILE = re.compile(
+FILE_NAME = re.compile(  # the word for "attempt" follows the site's language
     r"(?P<prefix>.+?(?=_attempt_)|.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))"
 )
+RECEIPT_LINE = re.compile(r"[^:]+:(?P<name>.*)\((?P<username>[^()]+)\)\s*")
+MAX_RECEIPT_BYTES = 1 << 20
+
+# The sheet's headings, in the languages that we know.
 LOGIN = ("Username", "Benutzername", "Gebruikersnaam", "Nom d'utilisateur", "Nombre de usuario")
 FIRST_NAME = ("First Name", "Vorname", "Voornaam", "Prénom", "Nombre")
 LAST_NAME = ("Last Name", "Nachname", "Achternaam", "Nom", "Apellidos")
-NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT = "Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format"
-# OLS 1 [Total Pts: 32 Score] |55012
-HEADING = re.compile(r"(?P<title>.*?) ?\[[^\[\]:]*:\D*?(?P<maximum>\d(?:[\d.,\s]*\d)?) ?(?P<display>[^\[\]]*)\] ?\|\d+")
+GRADE_HEADING = re.compile(  # OLS 1 [Total Pts: 32 Score] |55012
+    r"(?P<title>.*?) ?\[[^\[\]:]*:\D*?(?P<maximum>\d(?:[\d.,\s]*\d)?) ?(?P<display>[^\[\]]*)\] ?\|\d+"
+)
+# The columns of remarks that follow a column of grades, each with what it holds by default.
+NOTES = "Grading Notes"
+FEEDBACK = "Feedback to Learner"
+DEFAULT_REMARKS = {NOTES: "", "Notes Format": "SMART_TEXT", FEEDBACK: "", "Feedback Format": "SMART_TEXT"}
 
 
 class BlackboardDownload(Download):
@@ -32,22 +44,33 @@ class BlackboardDownload(Download):
     is_flat = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        found = [(entry, match) for entry in entries if (match := match_in_path(FILE, entry))]
-        people = {match["prefix"]: person for entry, match in found if (person := _on_receipt(entry, match))}
-        # The prefix is <title>_<username>, and either may hold underscores. Receipts tell; else what all share does.
+        """Yield each entry that has a name of Blackboard's form or lies in a folder with one, and its origin.
+
+        Both the title and the username may hold underscores, so a prefix does not show where the username starts. A
+        receipt does. If there is no receipt at all, the title is taken to be the start that all prefixes share.
+        """
+        matches = [(entry, match) for entry in entries if (match := match_in_path(FILE_NAME, entry))]
+        people = {}  # the username and the name, by prefix
+        for entry, match in matches:
+            if match["receipt"] and (person := _person_on_receipt(entry, match["prefix"])):
+                people[match["prefix"]] = person
         titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]
-        title = titles[0] if titles else _shared_start([match["prefix"] for _, match in found])
-        for entry, match in found:
-            username, name = people.get(match["prefix"], (match["prefix"].removeprefix(title), ""))
-            with contextlib.suppress(ValueError):
+        title = titles[0] if titles else _shared_start([match["prefix"] for _, match in matches])
+        for entry, match in matches:
+            prefix = match["prefix"]
+            username, name = people.get(prefix) or (prefix.removeprefix(title), "")
+            with contextlib.suppress(ValueError):  # a name with an impossible date is not Blackboard's
                 time = datetime.datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
                 yield entry, Origin(username, name, LMS, time, ids={USERNAME: username})
 
     def own_name(self, name: str) -> str:
-        return match["own"] if (match := FILE.fullmatch(name)) and match["own"] else name
+        """Return the name that the student gave a file, without the prefix and the time that Blackboard put first."""
+        match = FILE_NAME.fullmatch(name)
+        return match["own"] if match and match["own"] else name
 
     def is_receipt(self, entry: ListedFile) -> bool:
-        return bool((match := FILE.fullmatch(entry.name)) and match["receipt"])
+        match = FILE_NAME.fullmatch(entry.name)
+        return bool(match and match["receipt"])
 
 
 class BlackboardSheet(GradeSheet):
@@ -58,64 +81,97 @@ class BlackboardSheet(GradeSheet):
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
-        has_grades = any(HEADING.fullmatch(cell.strip()) for cell in row)
-        is_its_own = has_grades or tables.find(row, "Last Access", "Availability") is not None
-        return is_its_own and tables.find(row, *LOGIN) is not None
+        """Tell whether the row has a heading for the username, and one that only Blackboard writes."""
+        has_grades = any(GRADE_HEADING.fullmatch(cell.strip()) for cell in row)
+        is_blackboard = has_grades or tables.find(row, "Last Access", "Availability") is not None
+        return is_blackboard and tables.find(row, *LOGIN) is not None
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+        """Return the student in this row, or None if the row has no username.
+
+        The grade's cell may say "Exempt" or "Needs Grading" in place of a number. So if the sheet has columns of
+        grades and we do not know which is ours, we cannot tell that a student handed in nothing. That is an obstacle
+        to giving them 0.
+        """
         username = self.table.cell(cells, *LOGIN)
-        grade = tables.plain(cells[grades.place]) if grades else None
-        obstacle = self.obstacle(cells, grades) if grades or not self.columns() else Message("seat.no-column")
+        if not username:
+            return None
+        obstacle = self.obstacle(cells, grades)
+        exemption: Words | None = None  # None stands for what the sheet does not say
+        handed_in = None
+        if grades:
+            grade = tables.plain(cells[grades.place])
+            exemption = Message("exemption.exempt") if grade in ("exempt", "exempted") else ""
+            handed_in = True if grade.startswith("needsgrading") else None
+        elif self.columns():
+            obstacle = Message("seat.no-column")
         roster_row = RosterRow(
             id=username,
             name=self.full_name(cells, FIRST_NAME, LAST_NAME),
             ids={NUMBER: self.table.cell(cells, "Student ID"), USERNAME: username},
-            exemption=None if grade is None else Message("exemption.exempt") if grade in ("exempt", "exempted") else "",
-            handed_in=True if grade and grade.startswith("needsgrading") else None,
+            exemption=exemption,
+            handed_in=handed_in,
             obstacle=obstacle,
         )
-        return self.in_team(roster_row, cells) if username else None
+        return self.with_team(roster_row, cells)
 
     def columns(self) -> list[GradeColumn]:
-        """What a number means in a column that is not shown as a score is unknown."""
-        headings = (HEADING.fullmatch(heading.strip()) for heading in self.table.header)
-        return [
-            GradeColumn(
-                column, match["title"], match["maximum"], is_scale=tables.plain(match["display"]) not in ("", "score")
-            )
-            for column, match in enumerate(headings)
-            if match
-        ]
+        """Return the columns of grades.
 
-    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
-        username = self.table.column(*LOGIN)
-        assert username is not None
-        rows = [[self.table.header[username], self.table.header[grades.place], NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT]]
+        One that is not displayed as a score counts as a scale, since we do not know what a number means there.
+        """
+        columns = []
+        for place, heading in enumerate(self.table.header):
+            if match := GRADE_HEADING.fullmatch(heading.strip()):
+                is_scale = tables.plain(match["display"]) not in ("", "score")
+                columns.append(GradeColumn(place, match["title"], match["maximum"], is_scale))
+        return columns
+
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
+        """Return the CSV file to upload: each filled row's username, its grade and its remarks.
+
+        Our feedback goes after whatever the instructor wrote for that student, and replaces our own earlier feedback.
+        """
+        login_place = self.table.column(*LOGIN)
+        assert login_place is not None
+        rows = [[self.table.header[login_place], self.table.header[grades.place], *DEFAULT_REMARKS]]
+        opening = f"Feedback on {details.assignment}:"
         for (cells, roster_row), grade, feedback in filled:
-            notes, notes_format, text, text_format = self._remarks(cells, grades)
-            opening = f"Feedback on {sending.assignment}:"
-            kept = text.partition(opening)[0].strip()  # what the instructor wrote there
-            ours = tables.as_text(html.escape(feedback(), quote=False))
-            rows.append([roster_row.id, grade, notes, notes_format, f"{kept} {opening} {ours}".strip(), text_format])
+            remarks = self._remarks(cells, grades)
+            instructors_text = remarks[FEEDBACK].partition(opening)[0].strip()
+            our_text = tables.as_text(html.escape(feedback(), quote=False))
+            remarks[FEEDBACK] = f"{instructors_text} {opening} {our_text}".strip()
+            rows.append([roster_row.id, grade, *remarks.values()])
         return self.table.encoded(rows, quote_all=True)
 
-    def _remarks(self, cells: list[str], grades: GradeColumn) -> list[str]:
-        """The notes and feedback that this column has already, each with its format."""
-        is_ours = self.table.column(NOTES, TEXT) == grades.place + 1
-        found = [self.table.cell(cells, title) if is_ours else "" for title in (NOTES, NOTES_FORMAT, TEXT, TEXT_FORMAT)]
-        return [found[0], found[1] or "SMART_TEXT", found[2], found[3] or "SMART_TEXT"]
+    def _remarks(self, cells: list[str], grades: GradeColumn) -> dict[str, str]:
+        """Return the notes and the feedback that the row has for this grade, and their formats, by heading.
+
+        The sheet's remarks belong to this grade only if they come right after its column.
+        """
+        if self.table.column(NOTES, FEEDBACK) != grades.place + 1:
+            return DEFAULT_REMARKS.copy()
+        return {heading: self.table.cell(cells, heading) or default for heading, default in DEFAULT_REMARKS.items()}
 
 
-def _on_receipt(entry: ListedFile, match: re.Match[str]) -> tuple[str, str] | None:
-    """The username and the name."""
-    with contextlib.suppress(UnreadableError):
-        first_line = entry.read(1 << 20).decode("utf-8-sig", "replace").split("\n")[0] if match["receipt"] else ""
-        person = re.fullmatch(r"[^:]+:(.*)\(([^()]+)\)\s*", first_line)
-        if person and match["prefix"].endswith(f"_{person[2]}"):
-            return person[2], person[1].strip()
+def _person_on_receipt(receipt: ListedFile, prefix: str) -> tuple[str, str] | None:
+    """Return the username and the name on a receipt, or None unless it has a username that the prefix ends with."""
+    try:
+        text = receipt.read(MAX_RECEIPT_BYTES).decode("utf-8-sig", "replace")
+    except UnreadableError:
+        return None
+    person = RECEIPT_LINE.fullmatch(text.split("\n")[0])
+    if person and prefix.endswith(f"_{person['username']}"):
+        return person["username"], person["name"].strip()
     return None
 
 
 def _shared_start(prefixes: list[str]) -> str:
-    fields = zip(*(prefix.split("_")[:-1] for prefix in prefixes), strict=False)
-    return "".join(f"{same[0]}_" for same in itertools.takewhile(lambda each: len(set(each)) == 1, fields))
+    """Return the start that all prefixes share, up to its last underscore: "hw_1_" for "hw_1_ann" and "hw_1_al"."""
+    leading_words = [prefix.split("_")[:-1] for prefix in prefixes]
+    start = ""
+    for words_at_one_place in zip(*leading_words, strict=False):
+        if len(set(words_at_one_place)) > 1:
+            break
+        start += f"{words_at_one_place[0]}_"
+    return start

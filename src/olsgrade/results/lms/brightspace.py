@@ -1,4 +1,7 @@
-"""Brightspace's download of submissions, and its export of grades."""
+"""Brightspace's download of submissions, and its export of grades.
+
+In the sheet's methods, `cells` is one row of the file, and `grades` is the assignment's column, if that is known.
+"""
 
 import re
 
@@ -10,18 +13,20 @@ from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_pa
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Brightspace"
-# 52001-9107 - Aa One - Sep 4, 2026 926 PM. Some sites add the student's number, or join the fields with underscores.
+# The name of a student's folder, as in "52001-9107 - Aa One - Sep 4, 2026 926 PM". Where there are no folders, the
+# file's own name follows. Some sites add the student's number, or join the fields with underscores.
 NAME = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<person>.+?)(?: ?- |_)"
     r"(?P<time>(?:(?! ?- )[^_])*?(?<!\d)\d{4}(?!\d)(?:(?! ?- )[^_])*?[ ,]\d\d?[:_.]?\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)"
     r"(?:(?: - |_)(?P<own>.+))?"
 )
-# A time that has another form is not read.
-UNTIMED = re.compile(r"(?P<id>\d+)-\d+ - (?P<person>.+) - (?P<time>(?:(?! - ).)*\d{4}.*?)(?: - (?P<own>.+))?")
-KEYS = ("OrgDefinedId", "Username")
-END = "End-of-Line Indicator"
-# OLS 1 Points Grade <Numeric MaxPoints:32 Weight:10>
-HEADING = re.compile(
+# The same, with a time in a form that we do not know.
+LOOSE_NAME = re.compile(r"(?P<id>\d+)-\d+ - (?P<person>.+) - (?P<time>(?:(?! - ).)*\d{4}.*?)(?: - (?P<own>.+))?")
+TIME_OF_DAY = re.compile(r" (?P<hour>\d\d?)[:_.]?(?P<rest>\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)$")  # " 926 PM"
+ID_HEADINGS = ("OrgDefinedId", "Username")
+END_HEADING = "End-of-Line Indicator"  # the last column, which has a # in each row
+# The heading of a column of grades, as in "OLS 1 Points Grade <Numeric MaxPoints:32 Weight:10>".
+GRADE_HEADING = re.compile(
     r"(?P<title>.+?) (?P<kind>Points Grade|Weighted Grade|Grade Symbol|Scheme Symbol|Text Grade)"
     r"(?: ?<(?P<type>\w*)(?: MaxPoints: ?(?P<maximum>[\d.,]+))?.*>)?",
     re.IGNORECASE,
@@ -33,12 +38,15 @@ class BrightspaceDownload(Download):
     takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
+        """Yield each entry that has a name of Brightspace's form or lies in a folder with one, and its origin."""
         for entry in entries:
-            if match := match_in_path(NAME, entry) or match_in_path(UNTIMED, entry):
+            if match := match_in_path(NAME, entry) or match_in_path(LOOSE_NAME, entry):
                 yield entry, _origin(entry, match)
 
     def own_name(self, name: str) -> str:
-        return match["own"] if (match := NAME.fullmatch(name) or UNTIMED.fullmatch(name)) and match["own"] else name
+        """Return the name that the student gave a file, without the id, name and time that Brightspace put first."""
+        match = NAME.fullmatch(name) or LOOSE_NAME.fullmatch(name)
+        return match["own"] if match and match["own"] else name
 
 
 class BrightspaceSheet(GradeSheet):
@@ -49,48 +57,63 @@ class BrightspaceSheet(GradeSheet):
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
-        is_its_own = tables.find(row, END) is not None or any(HEADING.fullmatch(cell.strip()) for cell in row)
-        return is_its_own and tables.find(row, *KEYS) is not None
+        """Tell whether the row has a heading for an id, and one that only Brightspace writes."""
+        has_grades = any(GRADE_HEADING.fullmatch(cell.strip()) for cell in row)
+        is_brightspace = has_grades or tables.find(row, END_HEADING) is not None
+        return is_brightspace and tables.find(row, *ID_HEADINGS) is not None
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
-        number, username = (self.table.cell(cells, key).removeprefix("#") for key in KEYS)
+        """Return the student in this row, or None if the row has no id. Brightspace writes a # before each id."""
+        number, username = (self.table.cell(cells, heading).removeprefix("#") for heading in ID_HEADINGS)
         roster_row = RosterRow(
             id=number or username,
-            name=self.full_name(cells, ("First Name",), ("Last Name",)),
+            name=self.full_name(cells),
             ids={NUMBER: number, USERNAME: username, EMAIL: self.table.cell(cells, "Email")},
             obstacle=self.obstacle(cells, grades),
         )
-        return self.in_team(roster_row, cells) if roster_row.id else None
+        return self.with_team(roster_row, cells) if roster_row.id else None
 
     def columns(self) -> list[GradeColumn]:
-        found = []
-        for column, heading in enumerate(self.table.header):
-            if match := HEADING.fullmatch(heading.strip()):
-                is_points = (
-                    match["kind"].lower() == "points grade" and (match["type"] or "numeric").lower() == "numeric"
-                )
-                found.append(GradeColumn(column, match["title"], match["maximum"] or "", is_scale=not is_points))
-        return found
+        """Return the columns of grades. All but a numeric "Points Grade" count as a scale, which takes no points."""
+        columns = []
+        for place, heading in enumerate(self.table.header):
+            if match := GRADE_HEADING.fullmatch(heading.strip()):
+                is_numeric = not match["type"] or match["type"].lower() == "numeric"
+                takes_points = is_numeric and match["kind"].lower() == "points grade"
+                columns.append(GradeColumn(place, match["title"], match["maximum"] or "", is_scale=not takes_points))
+        return columns
 
-    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
-        keys = [column for column in map(self.table.column, KEYS) if column is not None]
-        header = [*(self.table.header[key] for key in keys), self.table.header[grades.place], END]
-        rows = [[*(each.row.cells[key] for key in keys), each.grade, "#"] for each in filled]
-        return self.table.encoded([header, *rows])
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
+        """Return the CSV file to upload: each filled row's ids, its grade, and the # that ends a line."""
+        id_places = [place for place in map(self.table.column, ID_HEADINGS) if place is not None]
+        places = [*id_places, grades.place]
+        rows = [[*(self.table.header[place] for place in places), END_HEADING]]
+        for row in filled:
+            cells = row.cells(grades)
+            rows.append([*(cells[place] for place in places), "#"])
+        return self.table.encoded(rows)
 
 
-def person(folder: str, text: str) -> tuple[str, dict[str, str]]:
-    """The name and the ids. A word that has an @, or three digits in a row, is an id and no part of the name."""
-    words = [word for word in re.split(r"[\s_()]+", text) if word.strip("-")]
-    numbers = [word for word in words if re.search(r"\d{3}|@", word)]
-    name = " ".join(word for word in words if word not in numbers)
-    return name, {FOLDER: folder} | ({PLAIN: numbers[0]} if numbers else {})
+def name_and_ids(folder_id: str, person: str) -> tuple[str, dict[str, str]]:
+    """Split the `person` in a folder's name, such as "Aa One (N001)", into a name and the student's ids by kind.
+
+    A word with an @, or with three digits in a row, is an id and no part of the name. The first such word is kept,
+    beside `folder_id`, which is the number that the folder's name starts with.
+    """
+    words = [word for word in re.split(r"[\s_()]+", person) if word.strip("-")]
+    id_words = [word for word in words if re.search(r"\d{3}|@", word)]
+    name = " ".join(word for word in words if word not in id_words)
+    ids = {FOLDER: folder_id}
+    if id_words:
+        ids[PLAIN] = id_words[0]
+    return name, ids
 
 
 def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
-    name, ids = person(match["id"], match["person"])
-    with_colon = re.sub(r" (\d\d?)[:_.]?(\d\d)(\s?[AaPp]\.?[Mm]\.?)?$", r" \1:\2\3", match["time"])
-    is_flat = match.string == entry.name and entry.opener
-    feedback = f"{match.string[: match.end('time')]} - feedback.html" if is_flat else f"{match.string}/feedback.html"
-    time = times.written_out(with_colon)
+    """Return who handed in an entry and when. `match` is that of `NAME` or `LOOSE_NAME` on its name or its folder's."""
+    name, ids = name_and_ids(match["id"], match["person"])
+    time = times.written_out(TIME_OF_DAY.sub(r" \g<hour>:\g<rest>", match["time"]))  # "926 PM" is read as "9:26 PM"
+    has_no_folder = entry.opener is not None and match.string == entry.name  # only a file has an opener
+    up_to_the_time = match.string[: match.end("time")]
+    feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{match.string}/feedback.html"
     return Origin(match["id"], name, LMS, time, unread_time="" if time else match["time"], feedback=feedback, ids=ids)

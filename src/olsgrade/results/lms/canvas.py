@@ -1,8 +1,13 @@
-"""Canvas's download of submissions, and its gradebook export."""
+"""Canvas's download of submissions, and its gradebook export.
+
+A download has no folders. Canvas puts a prefix before each file's own name, as in `oneaa_LATE_4101_880021_hw.ipynb`:
+the student's name, whether the file was late, the student's id, and the number of the attachment. With anonymous
+grading, `anon_` and a code take the place of the name and the id.
+
+In the sheet's methods, `cells` is one row of the file, and `grades` is the assignment's column, if that is known.
+"""
 
 import re
-
-from msgspec.structs import replace
 
 from olsgrade.common import tables
 from olsgrade.common.messages import Message
@@ -13,36 +18,52 @@ from olsgrade.results.lms.downloads import Claims, Download, Origin
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Canvas"
-FILE = re.compile(
-    r"(?P<prefix>(?:(?P<early>LATE_|late_)?anon_(?P<anonymous>[^_]+)"
+FILE_NAME = re.compile(
+    r"(?P<prefix>(?:(?P<anonymous_late>LATE_|late_)?anon_(?P<anonymous_id>[^_]+)"
     r"|(?P<name>[^A-Z ]*?)(?P<late>_LATE|[_-]late)?_(?P<id>\d+))"
     r"(?!(?<=_\d)_\d{3,}_\d{3,}_|(?<=_\d\d)_\d{3,}_\d{3,}_)"  # in team_2_4101_880021_, the 2 is part of the name
-    r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"
+    r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"  # typed text and a link are no attachments
 )
-QUIZ_FILE = re.compile(r"(?P<name>[^A-Z ]*?)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_(?P<own>.+)")
-IDENTITY = ("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Root Account")
-WITH_ID = re.compile(r"(?P<title>.*) \(\d+\)")
-USER_ID = re.compile(r"(\d+)(?:[.,]0+)?")  # a spreadsheet may have added the decimals
+QUIZ_FILE_NAME = re.compile(r"(?P<name>[^A-Z ]*?)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_(?P<own>.+)")
+RESUBMISSION_NUMBER = re.compile(r"-\d(?=\.\w+$)")  # the "-1" in hw-1.ipynb
+MAX_FILES_PER_STUDENT = 5  # on average, and counting only notebooks and zips
+
+IDENTITY_HEADINGS = (
+    "Student",
+    "LastName",
+    "FirstName",
+    "ID",
+    "SIS User ID",
+    "SIS Login ID",
+    "Integration ID",
+    "Root Account",
+    "Section",
+)
+GRADE_HEADING = re.compile(r"(?P<title>.*) \(\d+\)")  # the number is Canvas's id for the assignment
+USER_ID = re.compile(r"(?P<id>\d+)(?:[.,]0+)?")  # a spreadsheet may have added the decimals
 TEST_STUDENT = ("Student, Test", "Test Student")  # whom Canvas adds for its student view
 EXEMPTIONS = {"EX": Message("exemption.excused"), "N/A": Message("exemption.not-assigned")}
-PASS_OR_LETTER = re.compile(r"(?i:(in)?complete|pass|fail)|[A-F][+-]?|.*%")
+SCALE_GRADE = re.compile(r"(?i:(in)?complete|pass|fail)|[A-F][+-]?|.*%")  # a grade that is not in points
 
 
 class CanvasDownload(Download):
     lms = LMS
-    is_flat = takes_feedback = True
+    is_flat = True
+    takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        from_quizzes = dict(_from_a_quiz(entries))
-        yield from from_quizzes.items()
-        yield from _from_an_assignment([entry for entry in entries if entry not in from_quizzes], assignment)
+        """Yield each file that was uploaded to a Canvas quiz or assignment, with its origin."""
+        quiz_uploads = dict(_quiz_uploads(entries))
+        yield from quiz_uploads.items()
+        yield from _assignment_uploads([entry for entry in entries if entry not in quiz_uploads], assignment)
 
     def own_name(self, name: str) -> str:
-        """Canvas numbers a file that is handed in again."""
-        if match := QUIZ_FILE.fullmatch(name):
+        """Return a file's name without Canvas's prefix, and without the number that it gets if handed in again."""
+        if match := QUIZ_FILE_NAME.fullmatch(name):
             return match["own"]
-        match = FILE.fullmatch(name)
-        return re.sub(r"-\d(?=\.\w+$)", "", name.removeprefix(match["prefix"])) if match else name
+        if match := FILE_NAME.fullmatch(name):
+            return RESUBMISSION_NUMBER.sub("", name.removeprefix(match["prefix"]))
+        return name
 
 
 class CanvasSheet(GradeSheet):
@@ -54,84 +75,123 @@ class CanvasSheet(GradeSheet):
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
-        """nbgrader's list of students has an id and a last name too."""
-        has_parted_names = None not in (tables.find(row, "LastName"), tables.find(row, "Section", "SIS Login ID"))
-        return tables.find(row, "ID") is not None and (tables.find(row, "Student") is not None or has_parted_names)
+        """Tell whether the row has Canvas's headings for the id and the name.
+
+        nbgrader's list of students has an id and a last name too, so "LastName" needs another of Canvas's headings.
+        """
+
+        def has(*headings: str) -> bool:
+            return tables.find(row, *headings) is not None
+
+        return has("ID") and (has("Student") or (has("LastName") and has("Section", "SIS Login ID")))
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+        """Return the student in this row, or None for a row without an id and for Canvas's test student."""
         user = USER_ID.fullmatch(self.table.cell(cells, "ID"))
-        name = self.table.cell(cells, "Student") or self.full_name(cells, ("FirstName",), ("LastName",))
+        name = self.table.cell(cells, "Student") or self.full_name(cells)
         if user is None or name in TEST_STUDENT:
             return None
         roster_row = RosterRow(
-            id=user[1],
+            id=user["id"],
             name=name,
             ids={
-                USER: user[1],
+                USER: user["id"],
                 NUMBER: self.table.cell(cells, "SIS User ID"),
                 USERNAME: self.table.cell(cells, "SIS Login ID"),
             },
             exemption=EXEMPTIONS.get(cells[grades.place].strip().upper(), "") if grades else None,
             obstacle=self.obstacle(cells, grades),
         )
-        return self.in_team(roster_row, cells)
+        return self.with_team(roster_row, cells)
 
     def columns(self) -> list[GradeColumn]:
-        """Totals, which Canvas works out itself, are marked as read only."""
-        header, identity = self.table.header, self._identity()
-        points = next((row for row in self.table.rows if tables.find(row, "Points Possible") is not None), None)
-        found = []
-        for column, heading in enumerate(map(str.strip, header)):
-            maximum = points[column].strip() if points else ""
-            if heading and column not in identity and tables.plain(maximum) != "readonly":
-                title = match["title"] if (match := WITH_ID.fullmatch(heading)) else heading
-                is_scale = any(PASS_OR_LETTER.fullmatch(row[column].strip()) for row in self.table.rows)
-                found.append(GradeColumn(column, title, maximum, is_scale))
-        return found
+        """Return the columns of grades, each with its maximum from the row "Points Possible".
 
-    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
-        """The rows above the students, such as that of the points, go back too."""
-        above = [row for row in self.table.rows if not self.table.cell(row, "ID")]
-        rows = [self.table.header, *above, *(each.cells(grades) for each in filled)]
-        return self.table.encoded([[row[each] for each in (*self._identity(), grades.place)] for row in rows])
+        That row says "(read only)" for the totals that Canvas works out itself, which are left out.
+        """
+        identity_places = self._identity_places()
+        maxima = next((row for row in self.table.rows if tables.find(row, "Points Possible") is not None), None)
+        columns = []
+        for place, heading in enumerate(map(str.strip, self.table.header)):
+            maximum = maxima[place].strip() if maxima else ""
+            if not heading or place in identity_places or tables.plain(maximum) == "readonly":
+                continue
+            match = GRADE_HEADING.fullmatch(heading)
+            title = match["title"] if match else heading
+            is_scale = any(SCALE_GRADE.fullmatch(row[place].strip()) for row in self.table.rows)
+            columns.append(GradeColumn(place, title, maximum, is_scale))
+        return columns
 
-    def _identity(self) -> list[int]:
-        columns = (self.table.column(title) for title in (*IDENTITY, "Section"))
-        return [column for column in columns if column is not None]
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
+        """Return the CSV file to upload: the columns that say who is who and the grade, for each filled row.
+
+        The rows above the students, such as "Points Possible", go back too.
+        """
+        rows_above = [row for row in self.table.rows if not self.table.cell(row, "ID")]
+        rows = [self.table.header, *rows_above, *(row.cells(grades) for row in filled)]
+        places = [*self._identity_places(), grades.place]
+        return self.table.encoded([[row[place] for place in places] for row in rows])
+
+    def _identity_places(self) -> list[int]:
+        """Return the indices of the columns that say who a student is."""
+        return [place for place in map(self.table.column, IDENTITY_HEADINGS) if place is not None]
 
 
-def _from_a_quiz(entries: list[ListedFile]) -> Claims:
+def _quiz_uploads(entries: list[ListedFile]) -> Claims:
+    """Yield each file that was uploaded as the answer to a question of a Canvas quiz, with its origin."""
     for entry in entries:
-        if entry.opener and (match := QUIZ_FILE.fullmatch(entry.name)):
-            name, attempt = match["name"].strip("_"), int(match["attachment"])
+        if entry.opener and (match := QUIZ_FILE_NAME.fullmatch(entry.name)):  # a folder has no opener
+            name = match["name"].strip("_")
+            attempt = int(match["attachment"])
             yield entry, Origin(match["id"], name, LMS, late=False, attempt=attempt, ids={USER: match["id"]})
 
 
-def _from_an_assignment(entries: list[ListedFile], assignment: str) -> Claims:
-    """The pattern is loose, and lab_2026_001_s1.ipynb fits it. So the names must also behave as Canvas's do."""
-    work = [entry for entry in entries if entry.is_work] or [entry for entry in entries if entry.opener]
-    depth = min((len(entry.parts) for entry in work), default=0)
-    found: dict[ListedFile, Origin] = {}
+def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
+    """Yield each file that was uploaded to a Canvas assignment, with its origin. Yield none if the zip is not Canvas's.
+
+    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the names must also behave as Canvas's do: an id
+    has one name, no two files share a prefix, most of the notebooks have such a name, and a student has only a few.
+    """
+    all_files = [entry for entry in entries if entry.opener]  # a folder has no opener
+    work_files = [file for file in all_files if file.is_work] or all_files  # the notebooks and zips, if there are any
+    depth = min((len(file.parts) for file in work_files), default=0)
+    origins: dict[ListedFile, Origin] = {}
     prefixes = set()
-    for entry in entries:
-        match = FILE.fullmatch(entry.name) if entry.opener and len(entry.parts) == depth else None
+    for file in all_files:
+        match = FILE_NAME.fullmatch(file.name) if len(file.parts) == depth else None
+        # A "name" that only describes the work, such as "hw", is no student's.
         if match and not file_names.is_only_the_works(match["name"] or "", assignment):
-            found[entry] = _origin(match)
+            origins[file] = _origin(match)
             prefixes.add(match["prefix"])
-    users = {origin.student for origin in found.values()}
-    one_name_each = len({(origin.student, origin.name) for origin in found.values()}) == len(users)
-    distinct_files = len(prefixes) == len(found)
-    notebooks = len(found.keys() & work)
-    if one_name_each and distinct_files and len(work) / 2 < notebooks <= 5 * len(users):
-        yield from found.items()
+    students = {origin.student for origin in origins.values()}
+    has_one_name_per_id = len({(origin.student, origin.name) for origin in origins.values()}) == len(students)
+    has_distinct_prefixes = len(prefixes) == len(origins)
+    matching_work = len(origins.keys() & work_files)
+    is_most_of_the_work = matching_work > len(work_files) / 2
+    has_few_per_student = matching_work <= MAX_FILES_PER_STUDENT * len(students)
+    if has_one_name_per_id and has_distinct_prefixes and is_most_of_the_work and has_few_per_student:
+        yield from origins.items()
 
 
 def _origin(match: re.Match[str]) -> Origin:
-    kind, student = (USER, match["id"]) if match["id"] else (PARTICIPANT, match["anonymous"])
-    origin = Origin(student, match["name"] or "", LMS, late=bool(match["late"] or match["early"]), ids={kind: student})
-    if not match["attachment"]:
-        return origin
-    # Canvas hands feedback back under this file's name, so it must be a file of the same kind.
-    ending = ".zip" if match.string.lower().endswith(".zip") else ".ipynb"
-    feedback = f"{match['prefix']}feedback{ending}" if is_work(match.string) else ""
-    return replace(origin, feedback=feedback, attempt=int(match["attachment"]))
+    """Return who handed in a file, from the match of `FILE_NAME` on its name.
+
+    Canvas hands feedback back under the name of the student's file. So the feedback for a zip is a zip, that for a
+    notebook is a notebook, and any other file gets none.
+    """
+    file_name = match.string
+    feedback = ""
+    if match["attachment"] and is_work(file_name):
+        ending = ".zip" if file_name.lower().endswith(".zip") else ".ipynb"
+        feedback = f"{match['prefix']}feedback{ending}"
+    student = match["id"] or match["anonymous_id"]
+    kind_of_id = USER if match["id"] else PARTICIPANT
+    return Origin(
+        student,
+        match["name"] or "",
+        LMS,
+        late=bool(match["late"] or match["anonymous_late"]),
+        feedback=feedback,
+        attempt=int(match["attachment"] or 0),
+        ids={kind_of_id: student},
+    )

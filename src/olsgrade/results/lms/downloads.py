@@ -1,4 +1,8 @@
-"""What the "download all" archives of all LMSs have in common. Each LMS's module fills in the rest."""
+"""What the "download all submissions" zips of all LMSs have in common. Each LMS's module fills in the rest.
+
+An entry is one file or folder in such a download. An LMS claims an entry if the entry's name has that LMS's form. The
+name then tells whose work it is.
+"""
 
 import abc
 import datetime
@@ -12,21 +16,27 @@ from olsgrade.grading.file_listing import ListedFile
 
 
 class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
-    student: str
+    """Who handed a file in and when, as far as the download tells."""
+
+    student: str  # their id
     name: str = ""
-    lms: str = ""
+    lms: str = ""  # empty if the file did not come from an LMS
     submitted: datetime.datetime | None = None  # without a zone where the LMS gave none
-    zone_letters: str = ""  # such as PST, where that is all that it says of the zone
-    unread_time: str = ""  # what it gives as the time, if that could not be read
-    changed: datetime.datetime | None = None  # the time of its newest file, where the download has no other
-    late: bool | None = None  # the LMS's own marker; None if it marks nothing
+    zone_letters: str = ""  # such as PST, where that is all that the download says of the zone
+    unread_time: str = ""  # the text that the download gives as the time, if that could not be read
+    changed: datetime.datetime | None = None  # the time of the newest file, where the download has no other time
+    late: bool | None = None  # whether the LMS calls it late; None for an LMS that never says so
     feedback: str = ""  # what feedback goes back under: a file name for the LMS, or nbgrader's secret
-    attempt: int = 0  # the LMS's number for the upload, which grows with time
+    attempt: int = 0  # the LMS's number for the upload, which grows with time; 0 if there is none
     partners: tuple[str, ...] = ()  # the ids of the others who handed it in, where the download lists them
-    ids: dict[str, str] = {}  # by kind, where an LMS gave them
+    ids: dict[str, str] = {}  # the student's ids by kind (see decisions/on_roster.py), where an LMS gave them
 
     def is_before(self, other: "Origin") -> bool:
-        """Is this known to have been handed in first?"""
+        """Tell whether this work is known to have been handed in before the other.
+
+        The times decide if they can be compared, which needs a zone in both or in neither. Otherwise the LMS's
+        numbers for the two uploads decide.
+        """
         if self.submitted and other.submitted and bool(self.submitted.tzinfo) == bool(other.submitted.tzinfo):
             return self.submitted < other.submitted
         return 0 < self.attempt < other.attempt
@@ -36,22 +46,28 @@ Claims = Iterator[tuple[ListedFile, Origin]]
 
 
 class Download(abc.ABC):
+    """The way in which one LMS names the files of a download."""
+
     lms: ClassVar[str]
-    is_flat: ClassVar[bool] = False  # the students' files lie side by side, with no folder for each
-    takes_feedback: ClassVar[bool] = False  # as a zip of files, each under its `Origin.feedback`
+    is_flat: ClassVar[bool] = False  # the students' files lie side by side, with no folder for each student
+    takes_feedback: ClassVar[bool] = False  # the LMS takes a zip of feedback, each file named by `Origin.feedback`
 
     @abc.abstractmethod
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        """Whose each entry is, for those that this LMS named."""
+        """Yield each entry that this LMS named, with its origin."""
 
     def own_name(self, name: str) -> str:
-        """A file's name, less what the LMS put around it."""
+        """Return the name that the student gave a file, by taking off what the LMS put around it."""
         return name
 
     def is_receipt(self, entry: ListedFile) -> bool:
+        """Tell whether the entry is a note that the LMS wrote about an upload, and not a student's file."""
         return False
 
 
 def match_in_path(pattern: re.Pattern[str], entry: ListedFile) -> re.Match[str] | None:
-    """The entry has such a name, or lies in a folder that has."""
-    return next(filter(None, map(pattern.fullmatch, entry.parts)), None)
+    """Match the pattern to each name in the entry's path, from the outermost folder on, and return the first match."""
+    for name in entry.parts:
+        if match := pattern.fullmatch(name):
+            return match
+    return None

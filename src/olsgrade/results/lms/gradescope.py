@@ -1,4 +1,8 @@
-"""Reads who is who from the list that comes with Gradescope's "Export Submissions"."""
+"""Reads who is who in Gradescope's "Export Submissions".
+
+The export has a folder for each submission, such as `submission_123`. Beside those folders, a metadata file lists who
+handed in each of them, and when.
+"""
 
 import contextlib
 
@@ -15,14 +19,18 @@ LMS = "Gradescope"
 METADATA = "submission_metadata.yml"
 
 
-class _Submitter(msgspec.Struct, rename=lambda field: f":{field}"):
+class _Metadata(msgspec.Struct, rename=lambda field: f":{field}"):
+    """A part of the metadata file, whose keys all start with a colon."""
+
+
+class _Submitter(_Metadata):
     name: str = ""
-    sid: str = ""
+    sid: str = ""  # the student's number
     email: str = ""
 
 
-class _Submission(msgspec.Struct, rename=lambda field: f":{field}"):
-    submitters: list[_Submitter] = []
+class _Submission(_Metadata):
+    submitters: list[_Submitter] = []  # several, for a team
     created_at: str = ""
 
 
@@ -30,39 +38,54 @@ class GradescopeDownload(Download):
     lms = LMS
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
-        """The list counts only where it lies above every notebook, so a student's own upload cannot hold one."""
-        lists = (each for each in entries if each.name == METADATA)
-        metadata = min(lists, key=lambda each: len(each.parts), default=None)
+        """Yield each entry that lies in a submission's folder, with the origin that the metadata file gives it.
+
+        A metadata file counts only if every notebook lies below its folder, so a student cannot upload one.
+        """
+        candidates = (entry for entry in entries if entry.name == METADATA)
+        metadata = min(candidates, key=lambda entry: len(entry.parts), default=None)
         if metadata is None:
             return
-        home = metadata.parts[:-1]
-        depth = len(home)
-        if any(entry.is_work and entry.parts[:depth] != home for entry in entries):
+        root = metadata.parts[:-1]
+        depth = len(root)
+        if any(entry.is_work and entry.parts[:depth] != root for entry in entries):
             return
-        listed = _read(metadata)
+        submissions = _read_submissions(metadata)
         for entry in entries:
             folder = entry.parts[depth] if len(entry.parts) > depth else ""
             if folder.startswith("submission_") and entry is not metadata:
-                yield entry, _origin(folder, listed.get(folder, _Submission()))
+                yield entry, _origin(folder, submissions.get(folder, _Submission()))
 
 
-def _read(metadata: ListedFile) -> dict[str, _Submission]:
-    import yaml  # only this one layout needs it
+def _read_submissions(metadata: ListedFile) -> dict[str, _Submission]:
+    """Return the submissions that the metadata file lists, by the names of their folders."""
+    import yaml  # only Gradescope's download needs it
 
     try:
-        text_only = yaml.load(metadata.read(), yaml.CBaseLoader)
-        return msgspec.convert(text_only, dict[str, _Submission])
+        all_as_text = yaml.load(metadata.read(), yaml.CBaseLoader)
+        return msgspec.convert(all_as_text, dict[str, _Submission])
     except (UnreadableError, yaml.YAMLError, msgspec.ValidationError) as error:
         raise UserError(f"{METADATA} cannot be read. Export the submissions from Gradescope again.") from error
 
 
 def _origin(folder: str, submission: _Submission) -> Origin:
-    first = submission.submitters[0] if submission.submitters else _Submitter()
-    submitted, letters = None, ""
+    """Return who handed in the submission in this folder, and when.
+
+    The work goes under the id of its first submitter, or under the folder's name if there is no such id. The other
+    submitters are the partners.
+    """
+    ids = [submitter.sid or submitter.email for submitter in submission.submitters]
+    student = ids[0] if ids and ids[0] else folder
+    submitted, zone_letters = None, ""
     with contextlib.suppress(ValueError, OverflowError):
-        submitted, letters = times.stamped(submission.created_at)
-    unread = "" if submitted else submission.created_at
-    name = ", ".join(each.name for each in submission.submitters if each.name)
-    partners = tuple(filter(None, (each.sid or each.email for each in submission.submitters[1:])))
-    student = first.sid or first.email or folder
-    return Origin(student, name, LMS, submitted, letters, unread, partners=partners, ids={PLAIN: student})
+        submitted, zone_letters = times.stamped(submission.created_at)
+    return Origin(
+        student,
+        name=", ".join(submitter.name for submitter in submission.submitters if submitter.name),
+        lms=LMS,
+        submitted=submitted,
+        zone_letters=zone_letters,
+        unread_time="" if submitted else submission.created_at,
+        partners=tuple(filter(None, ids[1:])),
+        ids={PLAIN: student},
+    )

@@ -1,31 +1,42 @@
-"""Moodle's download of submissions, and its grading worksheet.
+"""Moodle's download of submissions, and its grading worksheet. See "Moodle" in docs/lms.md.
 
-In every language, the worksheet's first column has the identifier and its second the name.
+Moodle gives each student a participant number, which differs from one assignment to the next. The download has a
+folder for each, such as `Aa One_7301_assignsubmission_file_`. The worksheet calls the same student "Participant 7301".
+
+The worksheet's words follow the user's language, and `moodle_words.py` has those that we know. In every language, the
+first column has the participant and the second the name. A status is made of parts, as in "Submitted for grading -
+2 hours late - Graded". In the sheet's methods, `cells` is one row of the file, `grades` is the column of grades if
+that is known, and a `place` is the index of a column.
 """
 
 import datetime
+import functools
 import re
 from pathlib import Path
 
 from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import LISTED, Message, Words, listing, message
-from olsgrade.common.tables import Table
 from olsgrade.grading.file_listing import ListedFile
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PARTICIPANT, USERNAME, RosterRow, SheetStatus
 from olsgrade.results.lms import numerals, times
 from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_path
-from olsgrade.results.lms.moodle_words import LANGUAGES, UNKNOWN, Language, Phrases
+from olsgrade.results.lms.moodle_words import ENGLISH, LANGUAGES, UNKNOWN, Language, Phrases
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Moodle"
 FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
+HTML_ESCAPE = re.compile(r"(amp|lt|gt|quot|#0?39);")  # what is left in a folder's name of a sign such as &amp;
+
 IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
-ESCAPE = re.compile(r"(amp|lt|gt|quot|#0?39);")  # what is left in a folder's name of a sign that was escaped as HTML
-DATE_OR_DASH = re.compile(r"-|(?=.*\d{4}).{,60}\d[:.h]\d\d.{,20}")
+MIN_HEADINGS = 3  # a row with fewer cells filled is not the worksheet's header
+IDENTITY_FIELDS = slice(2, 6)  # the columns after the name, in which a site may show an ID number or an e-mail address
+EMAIL_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+")
+STATUS_SEPARATOR = re.compile(r"\s[-–—]\s")
+DATE_OR_DASH = re.compile(r"-|(?=.*\d{4}).{,60}\d[:.h]\d\d.{,20}")  # a date has a year and a time, in any language
 NO_DATE = "-"
-NEARLY_ZERO = "0.001"  # from 5.2 on, Moodle takes a 0 for no grade. It shows this one as 0.00
-DASH = re.compile(r"\s[-–—]\s")  # between the parts of a status
+DATE_FORMAT = "%Y-%m-%d %H:%M:%S %z"  # one that Moodle can read
+NEARLY_ZERO = {"0.00": "0.001", "0,00": "0,001"}  # from 5.2 on, Moodle takes a 0 for no grade. It shows these as 0.00
 
 
 class MoodleDownload(Download):
@@ -33,19 +44,17 @@ class MoodleDownload(Download):
     takes_feedback = True
 
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
+        """Yield each entry that has a name of Moodle's form or lies in a folder with one, and its origin."""
         for entry in entries:
-            match = match_in_path(FOLDER_NAME, entry)
-            if not match:
-                continue
-            name = ESCAPE.sub("", match["name"])
-            student = match["id"] or match["name"]  # the default team has no number
-            feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""
-            yield (
-                entry,
-                Origin(student, name, LMS, changed=entry.changed, feedback=feedback, ids={PARTICIPANT: student}),
-            )
+            if match := match_in_path(FOLDER_NAME, entry):
+                name = HTML_ESCAPE.sub("", match["name"])
+                student = match["id"] or match["name"]  # the default team has no number
+                feedback = f"{match['prefix']}file_/feedback.html" if match["id"] else ""
+                ids = {PARTICIPANT: student}
+                yield entry, Origin(student, name, LMS, changed=entry.changed, feedback=feedback, ids=ids)
 
     def own_name(self, name: str) -> str:
+        """Return the name that the student gave a file, without what Moodle puts first if it makes no folders."""
         return name.rpartition("_assignsubmission_file_")[2]
 
 
@@ -55,191 +64,276 @@ class MoodleSheet(GradeSheet):
     sheet_step = "step.moodle-sheet"
     feedback_step = "step.moodle-feedback"
     has_participants = True
-    caps = True  # it would skip the grade in silence
+    caps = True  # Moodle would skip a grade above the maximum, in silence
     has_late_policy = True
 
-    def __init__(self, path: Path, table: Table) -> None:
-        super().__init__(path, table)
-        self.words = _language(table.header)
+    @functools.cached_property
+    def words(self) -> Language:
+        """The worksheet's words in its language. If we do not know that language, it is `UNKNOWN`, which has none."""
+        return _language_of(self.table.header)
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
-        return _language(row) is not UNKNOWN
+        """Tell whether the row is the worksheet's header, in a language that we know."""
+        return _language_of(row) is not UNKNOWN
 
     @classmethod
     def in_any_language(cls, path: Path) -> "MoodleSheet | None":
-        table = tables.read(path, lambda row: sum(map(bool, row)) > 2)
+        """Read a file whose headings we do not know, if each of its rows starts like "Participant 7301"."""
+        table = tables.read(path, lambda row: sum(1 for cell in row if cell) >= MIN_HEADINGS)
         if table and table.rows and all(IDENTIFIER.fullmatch(row[0].strip()) for row in table.rows):
             return cls(path, table)
         return None
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
-        words, cell = self.words, self.table.cell
-        participant = IDENTIFIER.fullmatch(cell(cells, *words.identifier) if words.identifier else cells[0].strip())
+        """Return the student in this row and what its status says of their work, or None if it has no participant."""
+        words = self.words
+        cell = functools.partial(self.table.cell, cells)
+        participant = IDENTIFIER.fullmatch(cell(*words.identifier) if words.identifier else cells[0].strip())
         if participant is None:
             return None
-        status = DASH.split(cell(cells, *words.status))
-        is_draft = _part(status, words.draft) is not None
-        is_submitted = _part(status, words.submitted) is not None
-        is_nothing = _part(status, words.nothing) is not None
-        is_reopened = _part(status, words.reopened) is not None  # its time is that of the reopening
-        is_unknown = bool(status[0]) and not (is_draft or is_submitted or is_nothing or is_reopened)
-        upload = self._upload(cells, status, is_draft, status[0] if is_unknown else "")
+        status = self._status(cells)
+        is_submitted = _says(status, words.submitted)
+        handed_in = None  # the status may say neither
+        if is_submitted or _says(status, words.nothing):
+            handed_in = is_submitted
+        extended_until = _phrase_field(status, words.extended)
         return RosterRow(
             id=participant["id"],
-            name=cell(cells, *words.name) if words.name else cells[1].strip(),
+            name=cell(*words.name) if words.name else cells[1].strip(),
             blind_name=participant["word"],
             ids={
                 PARTICIPANT: participant["id"],
-                NUMBER: cell(cells, *words.number),
-                USERNAME: cell(cells, *words.username),
-                EMAIL: cell(cells, *words.email) or self._address(cells),
+                NUMBER: cell(*words.number),
+                USERNAME: cell(*words.username),
+                EMAIL: _email_by_its_form(cells) if words is UNKNOWN else cell(*words.email),
             },
-            team=None if self.table.column(*words.team) is None else cell(cells, *words.team),
-            shares=is_submitted or is_draft,
-            handed_in=True if is_submitted else False if is_nothing else None,
-            obstacle=self._obstacle(cells, grades, status[0] if is_unknown else "", is_reopened),
-            upload=None if is_nothing or is_reopened or not (is_submitted or upload != SheetStatus()) else upload,
-            due=times.written_out(_part(status, words.extended) or cell(cells, *words.due)),
+            team=cell(*words.team) if self.has_column(*words.team) else None,
+            shares=is_submitted or _says(status, words.draft),
+            handed_in=handed_in,
+            obstacle=self.obstacle(cells, grades),
+            upload=self._about_the_work(cells),
+            due=times.written_out(extended_until or cell(*words.due)),
         )
 
-    def columns(self) -> list[GradeColumn]:
-        grade = self.table.column(*self.words.grade)
-        if grade is not None:
-            return [self._grades(grade)]
-        return [self._grades(column) for column in range(1, len(self.table.header))]
+    def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words:
+        """Return why this row's student cannot safely be given 0 for handing in nothing, or "" if they can.
 
-    def matching(self, assignment: str, column: str | None) -> list[GradeColumn]:
-        if column:
-            return super().matching(assignment, column)
-        return [] if self.words is UNKNOWN else self.columns()
-
-    def is_locked(self, cells: list[str]) -> bool:
-        return _part([self.table.cell(cells, *self.words.can_change)], self.words.no) is not None
-
-    def usual_mark(self) -> str:
-        return super().usual_mark() if self.words is UNKNOWN else self.words.decimal_mark
-
-    def maximum(self, grades: GradeColumn, given: float | None) -> numerals.Numeral:
-        """In a language that we do not know, the instructor gives it, and the next column shows its decimal mark."""
-        found = super().maximum(grades, given)
-        beside = numerals.read(self._beside(grades.place), found.decimal_mark)
-        return beside if beside and beside.value == found.value else found
-
-    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
-        """Moodle skips a grade that changed after the row's date, and cannot read most dates that it writes itself.
-
-        So each row gets its own date back, in a form that Moodle can read.
+        Beside a grade in the row, the reason may be a reopened attempt or a status that we cannot read.
         """
-        words, dates = self.words, self._dates_of_grading(grades)
-        identity = (self.table.column(*each) for each in (words.name, words.number, words.username, words.email))
-        columns = sorted({self.table.column(*words.identifier) or 0, *filter(None, identity), grades.place})
-        latest = self._latest_time(dates)
-        rows = [[self.table.header[place] for place in (*columns, *dates)]]
-        for row in filled:
-            cells = row._replace(grade=_never_zero(row.grade)).cells(grades)
-            seen = [_date_seen(cells[place].strip(), latest, sending) for place in dates]
-            rows.append([*(cells[place] for place in columns), *seen])
-        return self.table.encoded(rows)
-
-    def _latest_time(self, dates: list[int]) -> datetime.datetime | None:
-        """Return the time of the last submission or grade in the sheet. It was downloaded no earlier than that."""
-        places = [*dates, *filter(None, [self.table.column(*self.words.time)])]
-        texts = {row[place].strip() for row in self.table.rows for place in places}
-        return max(filter(None, map(times.written_out, texts)), default=None)
-
-    def reopening(self, cells: list[str]) -> str:
-        """Moodle gives the moment of reopening as the time of the submission."""
-        status = DASH.split(self.table.cell(cells, *self.words.status))
-        is_reopened = _part(status, self.words.reopened) is not None
-        return (self.table.cell(cells, *self.words.time) or "-") if is_reopened else ""
-
-    def feedback_name(self, roster_row: RosterRow) -> str:
-        """Where teams hand in, a number in a folder's name is a team's."""
-        name = re.sub(r"[\W_]+", " ", roster_row.name if self.table.column(*self.words.name) is not None else "")
-        is_for_teams = roster_row.team is not None or self.words is UNKNOWN
-        return "" if is_for_teams else f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
-
-    def warnings(self) -> list[Message]:
-        words = self.words
-        if words is UNKNOWN:
-            return [Message("sheet.unknown-language")]
-        statuses = {DASH.split(self.table.cell(row, *words.status))[0] for row in self.table.rows} - {""}
-        known = (*words.submitted, *words.draft, *words.reopened, *words.nothing)
-        unknown = sorted(status for status in statuses if _part([status], known) is None)
-        return listing("sheet.unknown-statuses", unknown, most=LISTED)
-
-    def _upload(self, cells: list[str], status: list[str], is_draft: bool, unknown_status: str) -> SheetStatus:
-        text = self.table.cell(cells, *self.words.time)
-        time, is_late = times.written_out(text), _part(status, self.words.late) is not None
-        unread = "?" if self.words is UNKNOWN else "" if time or text == "-" else text
-        return SheetStatus(time, is_late, is_draft, unread, unknown_status)
-
-    def _obstacle(self, cells: list[str], grades: GradeColumn | None, unknown_status: str, is_reopened: bool) -> Words:
-        if is_reopened:
+        status = self._status(cells)
+        if _says(status, self.words.reopened):
             return Message("seat.reopened")
         if self.words is UNKNOWN:
             return Message("seat.unknown-language")
-        return message("seat.unclear", cell=unknown_status) if unknown_status else self.obstacle(cells, grades) or ""
+        if unknown_status := self._unknown_status(status):
+            return message("seat.unclear", cell=unknown_status)
+        return super().obstacle(cells, grades) or ""
 
-    def _dates_of_grading(self, grades: GradeColumn) -> list[int]:
-        """Return the column of Last modified (grade), if there is one.
+    def columns(self) -> list[GradeColumn]:
+        """Return the worksheet's one column of grades. In an unknown language, any but the first may be that one."""
+        grade_place = self.table.column(*self.words.grade)
+        if grade_place is not None:
+            return [self._grade_column(grade_place)]
+        return [self._grade_column(place) for place in range(1, len(self.table.header))]
 
-        After the grade, the first column of dates is the submission's, and the second the grade's. Comments come later.
+    def matching(self, name: str, column: str | None) -> list[GradeColumn]:
+        """Return the `column` that the instructor named, or else the worksheet's column of grades if we know it.
+
+        A worksheet is for one assignment, so the assignment's `name` is not needed to find the column.
         """
-        after = range(grades.place + 2, len(self.table.header))
-        dates = [place for place in after if all(DATE_OR_DASH.fullmatch(row[place].strip()) for row in self.table.rows)]
-        return [place for place in dates[:2][-1:] if place != self.table.column(*self.words.time)]
+        if column:
+            return super().matching(name, column)
+        return [] if self.words is UNKNOWN else self.columns()
 
-    def _grades(self, column: int) -> GradeColumn:
-        """A scale's steps stand in the column after the grade, one on each line."""
+    def is_locked(self, cells: list[str]) -> bool:
+        """Tell whether the row says "No" under "Grade can be changed"."""
+        return _says([self.table.cell(cells, *self.words.can_change)], self.words.no)
+
+    def usual_mark(self) -> str:
+        """Return the decimal mark of the worksheet's language, or a guess if we do not know that language."""
+        return super().usual_mark() if self.words is UNKNOWN else self.words.decimal_mark
+
+    def maximum(self, grades: GradeColumn, typed: float | None) -> numerals.Numeral:
+        """Return what the grades are out of, with the decimal mark that the worksheet uses.
+
+        In a language that we do not know, the instructor has `typed` the maximum. The column after the grade then has
+        the same number, and shows its decimal mark.
+        """
+        maximum = super().maximum(grades, typed)
+        next_number = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
+        return next_number if next_number and next_number.value == maximum.value else maximum
+
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
+        """Return the CSV file to upload: who each filled row is, its grade, and the date when it was last graded.
+
+        Moodle skips a row whose grade was changed after that date, which protects a teacher's later change. But it
+        cannot read most dates that it writes itself, so each row gets its date back in a form that Moodle can read.
+        """
+        words = self.words
+        identifier_place = self.table.column(*words.identifier) or 0
+        identity_places = [
+            self.table.column(*titles) for titles in (words.name, words.number, words.username, words.email)
+        ]
+        places = sorted({identifier_place, *filter(None, identity_places), grades.place})
+        date_place = self._date_of_grading_place(grades)
+        if date_place is not None:
+            places.append(date_place)
+        latest = self._latest_time(date_place)
+        rows = [self.table.header]
+        for row in filled:
+            cells = row.cells(grades)
+            cells[grades.place] = NEARLY_ZERO.get(row.grade, row.grade)
+            if date_place is not None:
+                cells[date_place] = _date_to_send(cells[date_place].strip(), latest, details)
+            rows.append(cells)
+        return self.table.encoded([[cells[place] for place in places] for cells in rows])
+
+    def reopening(self, cells: list[str]) -> str:
+        """Return when the row's attempt was reopened, as the worksheet writes it, or "" if it was not reopened.
+
+        Moodle gives the moment of reopening as the time of the submission.
+        """
+        if not _says(self._status(cells), self.words.reopened):
+            return ""
+        return self.table.cell(cells, *self.words.time) or NO_DATE
+
+    def feedback_name(self, roster_row: RosterRow) -> str:
+        """Return the path in the zip of feedback by which a file reaches this student, or "" if there is none.
+
+        There is none where teams may hand in, because Moodle then takes the number in a folder's name for a team's.
+        """
+        if roster_row.team is not None or self.words is UNKNOWN:
+            return ""
+        name = re.sub(r"[\W_]+", " ", roster_row.name) if self.has_column(*self.words.name) else ""
+        return f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
+
+    def warnings(self) -> list[Message]:
+        """Return a warning if we do not know the worksheet's language, or the first part of some status in it."""
+        if self.words is UNKNOWN:
+            return [Message("sheet.unknown-language")]
+        first_parts = {self._status(cells)[0] for cells in self.table.rows}
+        unknown = sorted(part for part in first_parts if self._unknown_status([part]))
+        return listing("sheet.unknown-statuses", unknown, most=LISTED)
+
+    def _status(self, cells: list[str]) -> list[str]:
+        """Return the parts of the row's status. A row without a status has one empty part."""
+        return STATUS_SEPARATOR.split(self.table.cell(cells, *self.words.status))
+
+    def _unknown_status(self, status: list[str]) -> str:
+        """Return the first part of a status if no part tells us whether work was handed in, and otherwise ""."""
+        words = self.words
+        is_known = _says(status, words.submitted + words.draft + words.reopened + words.nothing)
+        return "" if is_known else status[0]
+
+    def _about_the_work(self, cells: list[str]) -> SheetStatus | None:
+        """Return what the row says of the student's work: its time, and whether it is late or a draft.
+
+        Return None if the row shows no work. That goes for a reopened attempt too, whose time is that of the reopening.
+        """
+        words = self.words
+        status = self._status(cells)
+        if _says(status, words.nothing + words.reopened):
+            return None
+        time_text = self.table.cell(cells, *words.time)
+        time = times.written_out(time_text)
+        unread_time = "" if time or time_text == NO_DATE else time_text
+        work = SheetStatus(
+            time,
+            is_late=_says(status, words.late),
+            is_draft=_says(status, words.draft),
+            unread_time="?" if words is UNKNOWN else unread_time,
+            unknown_status=self._unknown_status(status),
+        )
+        shows_work = work != SheetStatus() or _says(status, words.submitted)
+        return work if shows_work else None
+
+    def _latest_time(self, date_of_grading_place: int | None) -> datetime.datetime | None:
+        """Return the time of the last submission or grade in the worksheet. It was downloaded no earlier than that."""
+        places = [place for place in (date_of_grading_place, self.table.column(*self.words.time)) if place]
+        texts = {row[place].strip() for row in self.table.rows for place in places}
+        return max((time for text in texts if (time := times.written_out(text))), default=None)
+
+    def _date_of_grading_place(self, grades: GradeColumn) -> int | None:
+        """Return the index of the column "Last modified (grade)" in any language, or None if there is none.
+
+        After the grade and its maximum, the first column of dates is the submission's, and the second the grade's.
+        A later one holds comments that look like dates. A lone one is the grade's, unless its heading says otherwise.
+        """
+        date_places = [
+            place
+            for place in range(grades.place + 2, len(self.table.header))
+            if all(DATE_OR_DASH.fullmatch(row[place].strip()) for row in self.table.rows)
+        ]
+        if not date_places:
+            return None
+        place = date_places[1] if len(date_places) > 1 else date_places[0]
+        return None if place == self.table.column(*self.words.time) else place
+
+    def _grade_column(self, place: int) -> GradeColumn:
+        """Describe the column at `place` as one of grades. Raise UserError if the rows give different maxima.
+
+        A worksheet that takes a scale has no maximum. The scale's steps follow the grade instead, one on each line.
+        """
         maxima = {self.table.cell(row, *self.words.maximum) for row in self.table.rows if row != self.table.header}
-        values = {numerals.read(each, self.usual_mark()) for each in maxima}
-        if len({each.value for each in values if each}) > 1:
+        values = {number.value for text in maxima if (number := numerals.read(text, self.usual_mark()))}
+        if len(values) > 1:
             raise UserError(f"{self.path} gives more than one maximum. Download it again.")
-        has_scale = self.table.column(*self.words.scale) is not None
-        is_scale = has_scale or (not any(maxima) and "\n" in self._beside(column))
-        return GradeColumn(column, self.table.header[column].strip(), max(maxima, default=""), is_scale)
+        looks_like_a_scale = not any(maxima) and "\n" in self._first_cell_after(place)
+        is_scale = self.has_column(*self.words.scale) or looks_like_a_scale
+        return GradeColumn(place, self.table.header[place].strip(), max(maxima, default=""), is_scale)
 
-    def _beside(self, column: int) -> str:
-        return "".join(cell for row in self.table.rows[:1] for cell in row[column + 1 : column + 2]).strip()
-
-    def _address(self, cells: list[str]) -> str:
-        """In a language that we do not know, an e-mail address can still be told from the other identity fields."""
-        found = (cell.strip() for cell in cells[2:6] if re.fullmatch(r"[^\s@]+@[^\s@]+", cell.strip()))
-        return next(found, "") if self.words is UNKNOWN else ""
+    def _first_cell_after(self, place: int) -> str:
+        """Return what the first row has in the column after `place`, or "" if there is no such cell."""
+        if not self.table.rows or place + 1 >= len(self.table.header):
+            return ""
+        return self.table.rows[0][place + 1].strip()
 
 
-def _date_seen(cell: str, latest: datetime.datetime | None, sending: UploadDetails) -> str:
-    """Return the date to send back in a row. Moodle keeps any grade that was entered after it.
+def _email_by_its_form(cells: list[str]) -> str:
+    """Return the row's e-mail address without the help of a heading, or "" if no identity field looks like one."""
+    fields = map(str.strip, cells[IDENTITY_FIELDS])
+    return next(filter(EMAIL_ADDRESS.fullmatch, fields), "")
 
-    A row that was never graded has no date, and gets the latest in the sheet, if there is one.
-    Only a date that we cannot read gives way to the time of the file, which is later in a copy.
+
+def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: UploadDetails) -> str:
+    """Return the date to send back in a row. Moodle keeps any grade that was entered after that date.
+
+    `last_graded` is the row's own date, as the worksheet wrote it. A row that was never graded has none, and gets the
+    `latest` time in the worksheet, if there is one. Only a date that we cannot read gives way to the time at which the
+    worksheet's file was saved, because that time is too late if the file is a copy.
     """
-    if cell == NO_DATE and latest is None:
+    if last_graded == NO_DATE and latest is None:
         return NO_DATE
-    time = latest if cell == NO_DATE else times.written_out(cell)
+    time = latest if last_graded == NO_DATE else times.written_out(last_graded)
     if time is None:
-        return f"{sending.saved:%Y-%m-%d %H:%M:%S %z}"
-    return f"{time.replace(tzinfo=sending.zone):%Y-%m-%d %H:%M:%S %z}".strip()  # with no zone, Moodle takes its own
+        return details.saved.strftime(DATE_FORMAT)
+    return time.replace(tzinfo=details.zone).strftime(DATE_FORMAT).strip()  # with no zone, Moodle takes its own
 
 
-def _never_zero(grade: str) -> str:
-    return NEARLY_ZERO.replace(".", grade[1]) if grade in ("0.00", "0,00") else grade
-
-
-def _language(header: list[str]) -> Language:
+def _language_of(header: list[str]) -> Language:
+    """Return the language in which the header has the words for "Identifier" and "Grade", or `UNKNOWN`."""
     for language in LANGUAGES:
-        if None not in (tables.find(header, *language.identifier), tables.find(header, *language.grade)):
-            return language.or_else(LANGUAGES[0])
+        if tables.find(header, *language.identifier) is not None and tables.find(header, *language.grade) is not None:
+            return language.with_fallback(ENGLISH)
     return UNKNOWN
 
 
-def _part(status: list[str], phrases: Phrases) -> str | None:
-    """What stands for {} in the part of the status that has one of these forms. None if no part has."""
+def _says(status: list[str], phrases: Phrases) -> bool:
+    """Tell whether any part of the status is one of the phrases."""
+    return _phrase_field(status, phrases) is not None
+
+
+def _phrase_field(status: list[str], phrases: Phrases) -> str | None:
+    """Find the part of the status that is one of the phrases, and return what stands there for the phrase's {}.
+
+    With the phrase "{} late", the part "2 hours late" gives "2 hours". A phrase without {} gives "". Return None if no
+    part is one of the phrases. Case, spacing and the shape of apostrophes do not matter.
+    """
     for phrase in phrases:
         pattern = re.escape(phrase).replace(r"\{\}", "(.+)")
         for part in status:
-            if match := re.fullmatch(pattern, " ".join(part.replace("’", "'").split()), re.IGNORECASE):
+            tidied = " ".join(part.replace("’", "'").split())
+            if match := re.fullmatch(pattern, tidied, re.IGNORECASE):
                 return match[1] if match.groups() else ""
     return None

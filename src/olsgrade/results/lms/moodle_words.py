@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, fields, replace
 
-Phrases = tuple[str, ...]
+Phrases = tuple[str, ...]  # all the ways in which one thing is worded
 
 
 @dataclass(frozen=True)
 class Language:
+    """The worksheet's words in one language. `ENGLISH` below shows what each field means."""
+
     decimal_mark: str
     # Headings
     identifier: Phrases = ()
@@ -31,36 +33,40 @@ class Language:
     late: Phrases = ()
     extended: Phrases = ()
 
-    def or_else(self, other: "Language") -> "Language":
-        """Moodle writes in English what a language pack lacks."""
-        names = (each.name for each in fields(self) if each.name != "decimal_mark")
-        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
+    def with_fallback(self, fallback: "Language") -> "Language":
+        """Return this language with the fallback's phrases added after its own.
+
+        Moodle writes in English whatever a language pack lacks.
+        """
+        names = (field.name for field in fields(self) if field.name != "decimal_mark")
+        return replace(self, **{name: getattr(self, name) + getattr(fallback, name) for name in names})
 
 
+ENGLISH = Language(
+    decimal_mark=".",
+    identifier=("Identifier",),
+    name=("Full name",),
+    number=("ID number",),
+    username=("Username",),
+    email=("Email address", "Email"),
+    status=("Status",),
+    due=("Due date",),
+    team=("Group",),
+    grade=("Grade",),
+    maximum=("Maximum grade",),
+    scale=("Scale",),
+    can_change=("Grade can be changed",),
+    time=("Last modified (submission)",),
+    no=("No",),
+    submitted=("Submitted for grading",),
+    draft=("Draft (not submitted)",),
+    reopened=("Reopened",),
+    nothing=("No submission", "No attempt"),
+    late=("{} late",),
+    extended=("Extension granted until: {}",),
+)
 LANGUAGES = [
-    Language(
-        decimal_mark=".",
-        identifier=("Identifier",),
-        name=("Full name",),
-        number=("ID number",),
-        username=("Username",),
-        email=("Email address", "Email"),
-        status=("Status",),
-        due=("Due date",),
-        team=("Group",),
-        grade=("Grade",),
-        maximum=("Maximum grade",),
-        scale=("Scale",),
-        can_change=("Grade can be changed",),
-        time=("Last modified (submission)",),
-        no=("No",),
-        submitted=("Submitted for grading",),
-        draft=("Draft (not submitted)",),
-        reopened=("Reopened",),
-        nothing=("No submission", "No attempt"),
-        late=("{} late",),
-        extended=("Extension granted until: {}",),
-    ),
+    ENGLISH,
     Language(
         decimal_mark=",",
         identifier=("ID",),
@@ -154,4 +160,5 @@ LANGUAGES = [
         extended=("Extra tijd gegeven tot: {}",),
     ),
 ]
+# Stands for any other language. It has no phrases, so no heading or status is found.
 UNKNOWN = Language(decimal_mark=".")

@@ -1,29 +1,48 @@
-"""Numbers as a grade sheet writes them, such as 32,00 and 1,000.00."""
+"""Numbers as a grade sheet writes them, such as 32,00 and 1,000.00. A decimal mark is the "." or "," in them."""
 
 import re
 from typing import NamedTuple
 
 from olsgrade.common.rounding import rounded
 
+GROUP_SIZE = 3  # the digits after a thousands separator
+SPACE_AS_SEPARATOR = re.compile(r"(?<=\d)[\s'’](?=\d{3})")  # in 1 000, and in the Swiss 1'000
+INTEGER = re.compile(r"[0-9]+")
+DECIMAL = re.compile(r"(?P<whole>[0-9]+)(?P<mark>[.,])(?P<decimals>[0-9]+)")
+GROUPED_DECIMAL = re.compile(  # 1,000.00 or 1.000,00
+    r"(?P<whole>[0-9]{1,3}(?:(?P<separator>[.,])[0-9]{3})+)(?!(?P=separator))(?P<mark>[.,])(?P<decimals>[0-9]+)"
+)
+
 
 class Numeral(NamedTuple):
+    """A number, and how it was written."""
+
     value: float
     decimal_mark: str
-    decimals: int = 0  # how many it is written with
+    decimals: int = 0  # how many digits follow the decimal mark
 
 
 def read(text: str, usual_mark: str) -> Numeral | None:
-    """None if it is no number, or could be either of two. `usual_mark` is the sheet's, as far as that is known."""
-    text = re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", text.strip())
-    if re.fullmatch(r"[0-9]+", text):
+    """Parse a number, or return None if the text is no number or could be either of two.
+
+    `usual_mark` is the decimal mark that the sheet is thought to use. "1,500" is 1.5 if that is a comma. Otherwise it
+    could also be 1500, and gives None.
+    """
+    text = SPACE_AS_SEPARATOR.sub("", text.strip())
+    if INTEGER.fullmatch(text):
         return Numeral(float(text), usual_mark)
-    if grouped := re.fullmatch(r"([0-9]{1,3}(?:([.,])[0-9]{3})+)(?!\2)([.,])([0-9]+)", text):
-        return Numeral(float(f"{grouped[1].replace(grouped[2], '')}.{grouped[4]}"), grouped[3], len(grouped[4]))
-    simple = re.fullmatch(r"([0-9]+)([.,])([0-9]+)", text)
-    if simple is None or (len(simple[3]) == 3 and simple[2] != usual_mark):
+    if match := GROUPED_DECIMAL.fullmatch(text):
+        whole = match["whole"].replace(match["separator"], "")
+    elif match := DECIMAL.fullmatch(text):
+        whole = match["whole"]
+        may_be_thousands = len(match["decimals"]) == GROUP_SIZE and match["mark"] != usual_mark
+        if may_be_thousands:
+            return None
+    else:
         return None
-    return Numeral(float(f"{simple[1]}.{simple[3]}"), simple[2], len(simple[3]))
+    return Numeral(float(f"{whole}.{match['decimals']}"), match["mark"], len(match["decimals"]))
 
 
 def written(value: float, decimal_mark: str) -> str:
+    """Format a grade with two decimals, a half going up: 14.125 with a comma is "14,13"."""
     return f"{rounded(value):.2f}".replace(".", decimal_mark)

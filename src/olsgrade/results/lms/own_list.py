@@ -1,9 +1,10 @@
-"""A list of students that the instructor made, nbgrader's, or Canvas's list of a group set. It takes no grades."""
+"""Reads a list of students that takes no grades: the instructor's own, nbgrader's, or that of a Canvas group set."""
 
 from olsgrade.common import tables
 from olsgrade.results.decisions.on_roster import EMAIL, NUMBER, PLAIN, USERNAME, RosterRow
 from olsgrade.results.lms.sheet import GradeColumn, Sheet
 
+# The headings that a column may have. The first that the list has is used.
 ID = ("canvas_user_id", "student", "id")
 TEAM = ("team", "group_name", "group")
 
@@ -13,20 +14,24 @@ class OwnList(Sheet):
 
     @staticmethod
     def is_header(row: list[str]) -> bool:
+        """Tell whether the row has a heading for the id, and one for a name, an e-mail address or a team."""
         return tables.find(row, *ID) is not None and tables.find(row, "name", "last_name", "email", *TEAM) is not None
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
+        """Return the student in this row, or None if the row has no id."""
         cell = self.table.cell
-        roster_row = RosterRow(
-            id=cell(cells, *ID),
-            name=cell(cells, "name") or f"{cell(cells, 'first_name')} {cell(cells, 'last_name')}".strip(),
+        student_id = cell(cells, *ID)
+        if not student_id:
+            return None
+        return RosterRow(
+            id=student_id,
+            name=cell(cells, "name") or self.full_name(cells),
             ids={
-                PLAIN: cell(cells, *ID),
+                PLAIN: student_id,
                 NUMBER: cell(cells, "number", "user_id"),
                 USERNAME: cell(cells, "username", "login_id"),
                 EMAIL: cell(cells, "email"),
             },
-            team=None if self.table.column(*TEAM) is None else cell(cells, *TEAM),
-            shares=True,
+            team=cell(cells, *TEAM) if self.has_column(*TEAM) else None,
+            shares=True,  # what one member of a team hands in counts for all of them
         )
-        return roster_row if roster_row.id else None

@@ -15,43 +15,52 @@ from olsgrade.results.lms.moodle import MoodleDownload, MoodleSheet
 from olsgrade.results.lms.own_list import OwnList
 from olsgrade.results.lms.sheet import GradeSheet, Sheet
 
-# The first whose pattern fits a file wins, so the loosest come last.
+# By the LMS's name. The first whose pattern fits a file wins, so the loosest patterns come last.
 DOWNLOADS = {
-    each.lms: each
-    for each in (GradescopeDownload(), MoodleDownload(), BrightspaceDownload(), BlackboardDownload(), CanvasDownload())
+    kind.lms: kind()
+    for kind in (GradescopeDownload, MoodleDownload, BrightspaceDownload, BlackboardDownload, CanvasDownload)
 }
 GRADE_SHEETS: list[type[GradeSheet]] = [CanvasSheet, BrightspaceSheet, BlackboardSheet, MoodleSheet]
 SHEETS: list[type[Sheet]] = [*GRADE_SHEETS, OwnList]
 
 
 def claims(entries: list[ListedFile], assignment: str) -> dict[ListedFile, Origin]:
-    """Whose each entry is, for those that an LMS named."""
-    found: dict[ListedFile, Origin] = {}
+    """Return who handed in each file or folder of a download, for those whose name has the form of some LMS."""
+    origins: dict[ListedFile, Origin] = {}
     for download in DOWNLOADS.values():
-        found |= download.claims([entry for entry in entries if entry not in found], assignment)
-    return found
+        unclaimed = [entry for entry in entries if entry not in origins]
+        origins.update(download.claims(unclaimed, assignment))
+    return origins
 
 
 def own_name(path: str) -> str:
-    """A file's path, less what an LMS put around its name. It is empty if no LMS did."""
+    """Return a file's path without what an LMS put around its name, or "" if no LMS put anything there."""
     folder, slash, name = path.rpartition("/")
-    names = (download.own_name(name) for download in DOWNLOADS.values())
-    return next((folder + slash + each for each in names if each != name), "")
+    for download in DOWNLOADS.values():
+        students_name = download.own_name(name)
+        if students_name != name:
+            return folder + slash + students_name
+    return ""
 
 
 def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
-    """`sources` are the LMSs that the work came from."""
-    expected = [kind for kind in GRADE_SHEETS if kind.lms in sources]
-    if table := tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS)):
-        sheet = next(kind for kind in SHEETS if kind.is_header(table.header))(path, table)
-        if sheet.lms and expected and type(sheet) not in expected:
-            names = " and ".join(kind.lms for kind in expected)
-            raise UserError(f"{path} is {sheet.lms}'s sheet, but the work came from {names}.")
-        return sheet
-    for kind in expected:
-        if found := kind.in_any_language(path):
-            return found
-    advice = " ".join(f"{kind.lms}: {kind.source}" for kind in expected or GRADE_SHEETS)
+    """Read a CSV file as the kind of sheet that its headings show it to be.
+
+    `sources` names the LMSs that the class's work came from. The sheet of any other LMS is refused. If the headings
+    are unknown, the file may still be the sheet of one of those LMSs in a language that we do not know.
+    """
+    expected_kinds = [kind for kind in GRADE_SHEETS if kind.lms in sources]
+    table = tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS))
+    if table:
+        found_kind = next(kind for kind in SHEETS if kind.is_header(table.header))
+        if found_kind.lms and expected_kinds and found_kind not in expected_kinds:
+            names = " and ".join(kind.lms for kind in expected_kinds)
+            raise UserError(f"{path} is {found_kind.lms}'s sheet, but the work came from {names}.")
+        return found_kind(path, table)
+    for kind in expected_kinds:
+        if sheet := kind.in_any_language(path):
+            return sheet
+    advice = " ".join(f"{kind.lms}: {kind.source}" for kind in expected_kinds or GRADE_SHEETS)
     raise UserError(
         f"{path} has no headings that we know. {advice} "
         "A list of your own needs the column student, and name, email or team."

@@ -1,10 +1,16 @@
-"""What the grade sheets of all LMSs have in common. Each LMS's module fills in the rest."""
+"""What the grade sheets of all LMSs have in common. Each LMS's module fills in the rest. See docs/lms.md.
+
+A sheet is a CSV file with a row for each student. A grade sheet also has columns of grades, one of which we fill in
+and send back as the upload. Throughout, `cells` is one row of the file, and `grades` is the assignment's column of
+grades, or None if that column is not known. A `RosterRow` is what we keep of a row: the student's ids, name and team.
+"""
 
 import abc
 import datetime
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 from zoneinfo import ZoneInfo
@@ -19,220 +25,293 @@ from olsgrade.results.decisions.on_roster import PLAIN, RosterRow, is_garbled
 from olsgrade.results.lms import numerals
 from olsgrade.results.lms.numerals import Numeral
 
-OUR_DECIMALS = 2  # that a grade is sent with
+SENT_DECIMALS = 2  # how many decimals a grade is sent with
 NUMBER = re.compile(r"\d+")
-WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")
+WORD = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+")  # a number such as 1.2, or a run of letters
 OTHER_MARKS = {"quiz", "resit"}  # a title with such a word is not that of the assignment itself
 
 
 class GradeColumn(NamedTuple):
     """A column of grades."""
 
-    place: int
-    title: str  # without the id and the maximum that the LMS adds
-    maximum: str = ""
-    is_scale: bool = False  # it takes something other than points
+    place: int  # its index in a row
+    title: str  # its heading, without the id and the maximum that the LMS adds
+    maximum: str = ""  # as the sheet writes it
+    is_scale: bool = False  # it takes something other than points, such as letters
 
 
 class GradeCell(NamedTuple):
     """What the LMS has in one row of a column of grades."""
 
     text: str
-    value: float | None
+    value: float | None  # None if the text is no number that we can read
     is_filled: bool  # with a number, even one that we cannot read, or with an excuse
-    decimals: int  # that the column is shown with
+    decimals: int  # how many decimals the column is shown with
     reopening: str = ""  # when the row's attempt was reopened, if it was
 
     def shows(self, grade: float | None) -> bool:
         """Tell whether the cell has this grade, as far as its decimals go. None stands for no grade."""
-        if grade is None or self.value is None:
-            return grade is None and not self.is_filled
-        return rounded(grade, self.decimals) == rounded(self.value, self.decimals)
+        if grade is None:
+            return not self.is_filled
+        return self.value is not None and rounded(grade, self.decimals) == rounded(self.value, self.decimals)
 
 
 class SheetRow(NamedTuple):
+    """One student's row of a sheet."""
+
     cells: list[str]
     roster_row: RosterRow
 
 
 class FilledRow(NamedTuple):
+    """A row that is to be uploaded, with our grade for it."""
+
     row: SheetRow
-    grade: str
-    feedback: Callable[[], str]  # as one line of text
+    grade: str  # as it is to be written
+    feedback: Callable[[], str]  # returns the student's feedback as one line of text
 
     def cells(self, grades: GradeColumn) -> list[str]:
-        return [self.grade if place == grades.place else cell for place, cell in enumerate(self.row.cells)]
+        """Return a copy of the row's cells, with our grade in the column of grades."""
+        cells = self.row.cells.copy()
+        cells[grades.place] = self.grade
+        return cells
 
 
 class UploadDetails(NamedTuple):
     """What an upload may need to know beside its rows."""
 
     assignment: str
-    zone: ZoneInfo | None  # of the account that downloaded the sheet, if that is known
-    saved: datetime.datetime  # when the file was, which is its download or later
+    zone: ZoneInfo | None  # the time zone of the account that downloaded the sheet, if that is known
+    saved: datetime.datetime  # when the sheet's file was saved, which is at its download or later
 
 
+@dataclass
 class Sheet(abc.ABC):
     """A list of the members of a class."""
 
-    lms: ClassVar[str]
-
-    def __init__(self, path: Path, table: Table) -> None:
-        self.path, self.table = path, table
+    lms: ClassVar[str]  # empty for a list that is no LMS's grade sheet
+    path: Path
+    table: Table
 
     @staticmethod
     @abc.abstractmethod
-    def is_header(row: list[str]) -> bool: ...
+    def is_header(row: list[str]) -> bool:
+        """Tell whether the row has the headings of this kind of sheet."""
 
     @abc.abstractmethod
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
-        """None for a row that is no student's."""
+        """Return the student in this row, or None for a row that is no student's."""
 
     def warnings(self) -> list[Message]:
-        """What the sheet may say that was not understood."""
+        """Return a warning for whatever the sheet says that we do not understand."""
         return []
 
     def rows(self, grades: GradeColumn | None) -> list[SheetRow]:
-        """An id that several rows share is nobody's."""
-        found = ((cells, self.roster_row(cells, grades)) for cells in self.table.rows if cells != self.table.header)
-        rows = [SheetRow(cells, roster_row) for cells, roster_row in found if roster_row]
+        """Return the students' rows, each with only those ids that tell its student from the others.
+
+        Raise UserError if the sheet has no students, or if the main id of a row is unusable.
+        """
+        rows = []
+        for cells in self.table.rows:
+            if cells != self.table.header and (roster_row := self.roster_row(cells, grades)):
+                rows.append(SheetRow(cells, roster_row))
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
-        if garbled := [row.roster_row.id for row in rows if is_garbled(row.roster_row.id)]:
+        students = self._distinct_students([row.roster_row for row in rows])
+        uses = Counter((kind, value.casefold()) for student in students for kind, value in student.ids.items())
+        return [SheetRow(cells, _with_unique_ids(roster_row, uses)) for cells, roster_row in rows]
+
+    def has_column(self, *titles: str) -> bool:
+        """Tell whether the sheet has a column with any of these headings."""
+        return self.table.column(*titles) is not None
+
+    def full_name(
+        self, cells: list[str], first: tuple[str, ...] = ("First Name",), last: tuple[str, ...] = ("Last Name",)
+    ) -> str:
+        """Join the row's first and last name. `first` and `last` are the headings that their columns may have.
+
+        Headings are compared without case and punctuation, so "First Name" also finds "first_name".
+        """
+        return f"{self.table.cell(cells, *first)} {self.table.cell(cells, *last)}".strip()
+
+    def _distinct_students(self, roster_rows: list[RosterRow]) -> list[RosterRow]:
+        """Return the rows without repeats. Raise UserError if an id is garbled, or has two rows that differ."""
+        if garbled := [row.id for row in roster_rows if is_garbled(row.id)]:
             raise UserError(
                 f"A spreadsheet has turned an id in {self.path} into {garbled[0]}, and its digits are lost. "
                 "Download the sheet again, and do not save it in between."
             )
-        first: dict[str, RosterRow] = {}
-        for _, roster_row in rows:
-            if first.setdefault(roster_row.id, roster_row) != roster_row:
-                raise UserError(f"{self.path} has two different rows for {roster_row.id}. Keep one.")
-        uses = Counter((kind, value.casefold()) for each in first.values() for kind, value in each.ids.items())
-        for place, (cells, roster_row) in enumerate(rows):
-            own = {
-                kind: value
-                for kind, value in roster_row.ids.items()
-                if value and uses[kind, value.casefold()] == 1 and not is_garbled(value)
-            }
-            rows[place] = SheetRow(cells, replace(roster_row, ids=own or {PLAIN: roster_row.id}))
-        return rows
+        first_rows: dict[str, RosterRow] = {}
+        for row in roster_rows:
+            if first_rows.setdefault(row.id, row) != row:
+                raise UserError(f"{self.path} has two different rows for {row.id}. Keep one.")
+        return list(first_rows.values())
 
 
 class GradeSheet(Sheet):
     """A sheet that takes grades back to an LMS."""
 
-    source: ClassVar[str]  # where in the LMS it is downloaded
-    sheet_step: ClassVar[str]
-    feedback_step: ClassVar[str] = ""
-    has_participants: ClassVar[bool] = False  # it has the ids that the LMS makes up for one assignment
-    caps: ClassVar[bool] = False  # whether a grade above the maximum must be cut to it
+    source: ClassVar[str]  # tells the instructor where in the LMS to download it
+    sheet_step: ClassVar[str]  # the key of the message that says how to upload it
+    feedback_step: ClassVar[str] = ""  # likewise for the zip of feedback, if the LMS takes one
+    has_participants: ClassVar[bool] = False  # it has ids that the LMS makes up anew for each assignment
+    caps: ClassVar[bool] = False  # a grade above the maximum must be cut to the maximum
     holds_feedback: ClassVar[bool] = False  # the feedback goes in the sheet itself
-    has_late_policy: ClassVar[bool] = False  # it can take a penalty of its own off what we upload
+    has_late_policy: ClassVar[bool] = False  # the LMS can take a penalty of its own off what we upload
 
     @classmethod
     def in_any_language(cls, path: Path) -> "GradeSheet | None":
-        """For a file that has no headings that we know."""
+        """Read a file whose headings we do not know, if its rows show it to be this kind of sheet."""
         return None
 
     @abc.abstractmethod
-    def columns(self) -> list[GradeColumn]: ...
+    def columns(self) -> list[GradeColumn]:
+        """Return the columns that may take a grade."""
 
     @abc.abstractmethod
-    def upload(self, grades: GradeColumn, filled: list[FilledRow], sending: UploadDetails) -> bytes:
-        """The file that takes these grades back. An LMS takes any other cell for a change, so it has none."""
+    def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
+        """Return the CSV file that takes the filled rows back to the LMS.
+
+        It leaves out all other rows and grades, because an LMS would take each of those for a change.
+        """
 
     def steps(self, sheet: Path, feedback: Path | None) -> list[Message]:
-        """What to do with the files."""
+        """Tell the instructor how to upload the sheet, and then the zip of feedback if there is one."""
         steps = [message(self.sheet_step, path=str(sheet))]
         if feedback and self.feedback_step:
             steps.append(message(self.feedback_step, path=str(feedback)))
         return steps
 
     def grade_cells(self, grades: GradeColumn, rows: list[SheetRow], decimal_mark: str) -> dict[str, GradeCell]:
-        """Return what each row has in this column, by the row's id."""
+        """Return what each row has in the column of grades, by the row's id."""
         texts = {row.roster_row.id: row.cells[grades.place].strip() for row in rows}
         numbers = {row_id: numerals.read(text, decimal_mark) for row_id, text in texts.items()}
-        decimals = min(max((number.decimals for number in numbers.values() if number), default=0), OUR_DECIMALS)
-        cells = {}
-        for row in rows:
-            row_id, number = row.roster_row.id, numbers[row.roster_row.id]
-            value = number.value if number else None
-            is_filled = texts[row_id][:1].isdigit() or bool(row.roster_row.exemption)
-            cells[row_id] = GradeCell(texts[row_id], value, is_filled, decimals, self.reopening(row.cells))
-        return cells
+        most_decimals = max((number.decimals for number in numbers.values() if number), default=0)
+        grade_cells = {}
+        for cells, student in rows:
+            text = texts[student.id]
+            number = numbers[student.id]
+            grade_cells[student.id] = GradeCell(
+                text,
+                value=number.value if number else None,
+                is_filled=text[:1].isdigit() or bool(student.exemption),
+                decimals=min(most_decimals, SENT_DECIMALS),
+                reopening=self.reopening(cells),
+            )
+        return grade_cells
 
     def reopening(self, cells: list[str]) -> str:
-        """Return a text that tells one reopening of the row's attempt from another, or nothing if there is none."""
+        """Return a text that tells one reopening of the row's attempt from another, or "" if it was not reopened."""
         return ""
 
     def feedback_name(self, roster_row: RosterRow) -> str:
-        """Under which a file reaches a member who has no upload of their own. Empty if none does."""
+        """Return the name under which a feedback file reaches a student who uploaded nothing, or "" if none does."""
         return ""
 
     def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words | None:
-        """Only an empty cell or a 0 is known to go with having handed in nothing."""
+        """Return why this row's student cannot safely be given 0 for handing in nothing.
+
+        Any grade but 0 is such a reason, as is any other text in the grade's cell. Return "" if the cell is empty or
+        has a 0, and None if the column of grades is not known.
+        """
         if grades is None:
             return None
         cell = cells[grades.place].strip()
         number = numerals.read(cell, self.usual_mark())
-        return "" if not cell or (number and not rounded(number.value)) else message("seat.unclear", cell=cell)
+        is_zero = number is not None and rounded(number.value) == 0
+        return "" if not cell or is_zero else message("seat.unclear", cell=cell)
 
     def is_locked(self, cells: list[str]) -> bool:
+        """Tell whether the LMS lets nobody change this row's grade."""
         return False
 
     def usual_mark(self) -> str:
-        """The decimal mark, where the maximum shows none."""
+        """Return the decimal mark to assume where a number shows none. Semicolons between cells go with a comma."""
         return "," if self.table.separator == ";" else "."
 
     def matching(self, name: str, column: str | None) -> list[GradeColumn]:
-        """Return the columns that the instructor named, or else those whose title has this name in whole words."""
-        columns, wanted = self.columns(), plain(column or name)
-        if column and (by_heading := [one for one in columns if plain(self.table.header[one.place]) == wanted]):
-            return by_heading
-        numbers = NUMBER.findall(column or name)  # `ps12` is not "PS 1.2"
-        exact = [one for one in columns if plain(one.title) == wanted and NUMBER.findall(one.title) == numbers]
-        return exact if exact or column else [one for one in columns if _is_title_for(name, one.title)]
+        """Return the columns that may be the one for the assignment called `name`.
+
+        `column` is what the instructor gave as --column, if anything. It must be a column's whole heading or title.
+        Without it, a title that equals `name` goes before one that only holds `name` in whole words.
+        """
+        candidates = self.columns()
+        if column:
+            by_heading = [grades for grades in candidates if plain(self.table.header[grades.place]) == plain(column)]
+            return by_heading or [grades for grades in candidates if _is_same_title(column, grades.title)]
+        by_title = [grades for grades in candidates if _is_same_title(name, grades.title)]
+        return by_title or [grades for grades in candidates if _is_title_for(name, grades.title)]
 
     def named(self, assignment: str, column: str | None) -> GradeColumn:
-        found = self.matching(assignment, column)
-        found = [each for each in found if not each.is_scale] or found
-        if len(found) != 1:
-            titles = [self.table.header[column.place] for column in self.columns()]
-            if not titles:
-                raise UserError(f"{self.path} has no column of grades. Download it again with the assignment's column.")
-            raise ChoiceError(f"Which column of {self.path} takes the grade?", "column", titles)
-        return found[0]
+        """Return the one column that takes the assignment's grade. If none or several match, ask which it is.
 
-    def maximum(self, grades: GradeColumn, given: float | None) -> Numeral:
+        `column` is the instructor's choice, if any. A column that takes points goes before one that takes a scale.
+        """
+        matching = self.matching(assignment, column)
+        best = [grades for grades in matching if not grades.is_scale] or matching
+        if len(best) == 1:
+            return best[0]
+        headings = [self.table.header[grades.place] for grades in self.columns()]
+        if not headings:
+            raise UserError(f"{self.path} has no column of grades. Download it again with the assignment's column.")
+        raise ChoiceError(f"Which column of {self.path} takes the grade?", "column", headings)
+
+    def maximum(self, grades: GradeColumn, typed: float | None) -> Numeral:
+        """Return what the column's grades are out of: the sheet's maximum, or else the one that was `typed` as --max.
+
+        Raise UserError if the column does not take points, if there is no maximum, or if the two differ.
+        """
         if grades.is_scale:
             raise UserError(
                 f"{self.table.header[grades.place]!r} in {self.path} takes a scale or a percentage, and not points. "
                 f"Set it to points in {self.lms}, and download the sheet again."
             )
-        found = numerals.read(grades.maximum, self.usual_mark())
-        if found and found.value:
-            if given not in (None, found.value):
+        in_sheet = numerals.read(grades.maximum, self.usual_mark())
+        if in_sheet and in_sheet.value:
+            if typed not in (None, in_sheet.value):
                 raise UserError(f"{self.path} gives {grades.maximum} as the maximum. Leave yours out (--max).")
-            return found
-        if given is None:
-            what = f"gives {grades.maximum!r} as the maximum" if grades.maximum else "gives no maximum"
-            raise UserError(f"{self.path} {what} of {grades.title!r}. Say what it is out of (--max).")
-        return Numeral(given, self.usual_mark())
+            return in_sheet
+        if typed is None:
+            problem = f"gives {grades.maximum!r} as the maximum" if grades.maximum else "gives no maximum"
+            raise UserError(f"{self.path} {problem} of {grades.title!r}. Say what it is out of (--max).")
+        return Numeral(typed, self.usual_mark())
 
-    def full_name(self, cells: list[str], first: tuple[str, ...], last: tuple[str, ...]) -> str:
-        return f"{self.table.cell(cells, *first)} {self.table.cell(cells, *last)}".strip()
+    def with_team(self, roster_row: RosterRow, cells: list[str]) -> RosterRow:
+        """Add the team to a roster row, if the sheet has a column "Team" or "Group".
 
-    def in_team(self, roster_row: RosterRow, cells: list[str]) -> RosterRow:
-        """A "Group" may be a tutorial's, so only in a "Team" does one member's own work count for the others."""
-        if self.table.column("Team", "Group") is None:
+        A "Group" may be a tutorial group. So only in a "Team" does one member's own work count for the others.
+        """
+        if not self.has_column("Team", "Group"):
             return roster_row
-        return replace(
-            roster_row, team=self.table.cell(cells, "Team", "Group"), shares=self.table.column("Team") is not None
-        )
+        return replace(roster_row, team=self.table.cell(cells, "Team", "Group"), shares=self.has_column("Team"))
+
+
+def _with_unique_ids(roster_row: RosterRow, uses: Counter[tuple[str, str]]) -> RosterRow:
+    """Return the row without the ids that are empty, garbled or shared with another student.
+
+    `uses` counts the students who have each id, by its kind and its value in lower case. If no id is left, the row
+    keeps its main one, as an id of no particular kind.
+    """
+    unique_ids = {
+        kind: value
+        for kind, value in roster_row.ids.items()
+        if value and uses[kind, value.casefold()] == 1 and not is_garbled(value)
+    }
+    return replace(roster_row, ids=unique_ids or {PLAIN: roster_row.id})
+
+
+def _is_same_title(name: str, title: str) -> bool:
+    """Tell whether the two are the same but for case and punctuation. Numbers stay apart: `ps12` is not "PS 1.2"."""
+    return plain(title) == plain(name) and NUMBER.findall(title) == NUMBER.findall(name)
 
 
 def _is_title_for(name: str, title: str) -> bool:
-    """Tell whether "Homework: PS 1" is for `ps1`. "PS10", "PS 1.2" and "PS1 quiz" are not."""
-    wanted, words = WORD.findall(name.casefold()), WORD.findall(title.casefold())
-    has_name = any(words[start : start + len(wanted)] == wanted for start in range(len(words)))
-    return has_name and OTHER_MARKS.intersection(words) <= set(wanted)
+    """Tell whether a column's title holds the assignment's name in whole words, and is not for its quiz or resit.
+
+    "Homework: PS 1" is for `ps1`, but "PS10", "PS 1.2" and "PS1 quiz" are not.
+    """
+    name_words = WORD.findall(name.casefold())
+    title_words = WORD.findall(title.casefold())
+    has_name = any(title_words[start : start + len(name_words)] == name_words for start in range(len(title_words)))
+    is_for_other_marks = any(word in title_words and word not in name_words for word in OTHER_MARKS)
+    return has_name and not is_for_other_marks

@@ -1,4 +1,4 @@
-"""Reads a time as an LMS writes it. What could mean either of two times is not read."""
+"""Reads a time as an LMS writes it. A text that could mean either of two times is not read."""
 
 import datetime
 import functools
@@ -7,35 +7,45 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 LANGUAGES = ["en", "de", "es", "fr", "nl"]
 CLOCK = re.compile(r"\d:\d\d")
-EITHER_ORDER = re.compile(r"(?<![\d/.-])\d\d?[/.-]\d\d?[/.-]\d")  # 04/09/2026 could be either of two days
+AMBIGUOUS_DATE = re.compile(r"(?<![\d/.-])\d\d?[/.-]\d\d?[/.-]\d")  # 04/09/2026 could be in April or in September
 MAX_LENGTH = 80
 STAMP = re.compile(r"(?P<time>\d{4}-?\d\d-?\d\d[ T][\d:.]{4,}) ?(?P<offset>[+-][\d:]+)? ?(?P<zone>[A-Za-z][\w/+-]*)?")
-UTC = ("", "Z", "UTC", "GMT")
+SAKAI_STAMP = re.compile(r"\d{17}")  # in UTC, down to the millisecond: 20270117031500000
+UTC_NAMES = ("", "Z", "UTC", "GMT")
 
 
 def stamped(text: str) -> tuple[datetime.datetime, str]:
-    """Of a stamp like 2027-01-17 03:15:00 UTC. With no zone, it is in UTC. Raises ValueError for any other form.
+    """Parse a time stamp such as "2027-01-17 03:15:00 UTC". Raise ValueError for a text of any other form.
 
-    Letters like CST stand for several zones. They come back as they are, beside a time that has no zone.
+    Normally the result is the time in UTC and "". A stamp without a zone is taken to be in UTC. Letters such as CST
+    stand for several zones, so for such a stamp the result is the time without a zone, and those letters.
     """
-    if len(text) == 17 and text.isdecimal():  # Sakai's, down to the millisecond
+    if SAKAI_STAMP.fullmatch(text):
         return datetime.datetime.strptime(text + "Z", "%Y%m%d%H%M%S%f%z"), ""
     parts = STAMP.fullmatch(text)
     if parts is None:
         raise ValueError(text)
-    time, zone = datetime.datetime.fromisoformat(parts["time"] + (parts["offset"] or "")), parts["zone"] or ""
-    if time.tzinfo or zone.upper() in UTC:
-        return time.replace(tzinfo=time.tzinfo or datetime.UTC).astimezone(datetime.UTC), ""
+    time = datetime.datetime.fromisoformat(parts["time"] + (parts["offset"] or ""))
+    zone = parts["zone"] or ""
+    if time.tzinfo:
+        return time.astimezone(datetime.UTC), ""
+    if zone.upper() in UTC_NAMES:
+        return time.replace(tzinfo=datetime.UTC), ""
+    if "/" not in zone:  # a zone's full name has one, as in Europe/Amsterdam
+        return time, zone
     try:
-        return (time.replace(tzinfo=ZoneInfo(zone)).astimezone(datetime.UTC), "") if "/" in zone else (time, zone)
+        return time.replace(tzinfo=ZoneInfo(zone)).astimezone(datetime.UTC), ""
     except (ZoneInfoNotFoundError, OSError) as error:
         raise ValueError(text) from error
 
 
 @functools.lru_cache(maxsize=4096)
 def written_out(text: str) -> datetime.datetime | None:
-    """Like "Sunday, 17 January 2027, 3:15 AM". None unless it has the day, the month, the year and the time."""
-    if len(text) > MAX_LENGTH or not CLOCK.search(text) or EITHER_ORDER.search(text):
+    """Parse a time that is written for people, such as "Sunday, 17 January 2027, 3:15 AM".
+
+    Return None unless the text has the day, the month, the year and the time of day, in one of the `LANGUAGES`.
+    """
+    if len(text) > MAX_LENGTH or not CLOCK.search(text) or AMBIGUOUS_DATE.search(text):
         return None
     import dateparser  # slow to import
 

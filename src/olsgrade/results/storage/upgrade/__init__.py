@@ -1,1 +1,1 @@
-"""Brings a folder from an earlier release up to date. Nothing else knows of the earlier formats."""
+"""Brings a results folder from an earlier release up to date. Nothing else knows of the earlier formats."""

@@ -1,4 +1,9 @@
-"""What the code that opens a folder asks about earlier formats."""
+"""What the code that opens a results folder needs to know about earlier formats.
+
+A folder of format 1 or 2 must be upgraded to format 3 before it can be read. One of format 3 can be read as it is, and
+is upgraded to format 4 before it is changed. The register is the folder's list of submissions, and the log is its list
+of all that people decided.
+"""
 
 import contextlib
 import shutil
@@ -12,43 +17,52 @@ from olsgrade.results.people.submissions import Register
 from olsgrade.results.storage.folder import REGISTER, ResultsFolder
 from olsgrade.results.storage.upgrade import format1, format2, format3
 
-BACKUPS = (format1.BACKUP, format2.BACKUP, format3.BACKUP)
-VIEWS = ("feedback", "export", "marking", "autograded", format2.BACKUP)
+BACKUPS = (format1.BACKUP, format2.BACKUP, format3.BACKUP)  # the subfolders that keep the old files
+NOT_NEEDED_TO_READ = ("feedback", "export", "marking", "autograded", format2.BACKUP)
 
 
 def holds_results(path: Path) -> bool:
-    return format1.is_in(path)
+    """Tell whether this is a results folder of format 1, which has no register to be known by."""
+    return (path / format1.SETTINGS).exists() and any((path / name).exists() for name in (format1.LESSON, "records"))
 
 
 def upgrade(path: Path, original: Path | None = None) -> None:
-    """Make the folder one that can be read. `original` is the folder of which this is a copy."""
+    """Upgrade a folder of format 1 or 2 in place, so that it can be read. A later one is left as it is.
+
+    If the folder is a copy, `original` is the folder that it was copied from.
+    """
     format1.upgrade(path, original or path)
     format2.upgrade(path)
 
 
 def finish_upgrade(folder: ResultsFolder) -> None:
-    """Make a folder that can be read into one that can be changed."""
+    """Upgrade a folder that can be read to the newest format, so that it can be changed too."""
     format3.upgrade(folder)
 
 
 @contextlib.contextmanager
 def upgraded_copy(path: Path) -> Iterator[Path]:
-    """The folder itself, if it is up to date."""
-    if (path / REGISTER).exists() and not format2.has(path / REGISTER):
+    """Give a path at which the folder can be read, without writing in the folder.
+
+    For format 1 or 2 that is a temporary copy, which has been upgraded. For a later format it is the folder itself.
+    """
+    if (path / REGISTER).exists() and not format2.is_old(path / REGISTER):
         yield path
         return
-    with tempfile.TemporaryDirectory(prefix="olsgrade-") as name:
-        copy = Path(name, path.name)
-        shutil.copytree(path, copy, ignore=shutil.ignore_patterns(*VIEWS), copy_function=shutil.copyfile)
+    with tempfile.TemporaryDirectory(prefix="olsgrade-") as scratch:
+        copy = Path(scratch, path.name)
+        shutil.copytree(path, copy, ignore=shutil.ignore_patterns(*NOT_NEEDED_TO_READ), copy_function=shutil.copyfile)
         for folder in (copy, *copy.glob("*/")):
-            folder.chmod(0o700)  # an archive may be read-only
+            folder.chmod(0o700)  # an archived folder may be read-only
         upgrade(copy, path)
         yield copy
 
 
-def log_in(path: Path, folder: Register) -> Log:
-    return format2.log(path, folder) if format2.has(path) else files.load(path, Log)
+def log_in(path: Path, register: Register) -> Log:
+    """Read a log of format 2 or later. `register` is that of the folder which the log belongs to."""
+    return format2.read_log(path, register) if format2.is_old(path) else files.load(path, Log)
 
 
 def register_in(path: Path) -> Register:
-    return format2.register(path) if format2.has(path) else files.load(path, Register)
+    """Read a register of format 2 or later."""
+    return format2.read_register(path) if format2.is_old(path) else files.load(path, Register)

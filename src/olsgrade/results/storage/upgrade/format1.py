@@ -1,10 +1,16 @@
-"""Upgrades a results folder of format 1, which kept its marks in nbgrader's gradebook.
+"""Upgrades a results folder of format 1 to format 3.
+
+Format 1 had `settings.json`, the lesson, a record for each student with what the grader found in their latest notebook,
+and a copy of each notebook as `notebooks/<student's key>.<start of its work>.ipynb`. A "work" is the digest of a
+notebook. All that people entered was in nbgrader's gradebook, which lay in the folder or, if it was shared, beside it.
+
+Format 3 has a register, which lists every version that came in as a submission, a record for each graded submission,
+and a log of decisions such as marks. A flag is a doubt that a person must look at, and a resolution settles flags.
 
 The old files are copied to `format-1/` first, and stay there. Each step can be repeated, so an upgrade that was
 interrupted goes on when the folder is next opened.
 """
 
-import datetime
 import re
 import secrets
 import shutil
@@ -30,233 +36,294 @@ from olsgrade.results.people.class_list import ClassList
 from olsgrade.results.people.submissions import UNKNOWN_TIME, Register, StoredFile, Submission
 from olsgrade.results.storage.folder import CASES, DECISIONS, REGISTER, store_copy
 from olsgrade.results.storage.record_files import record_path
-from olsgrade.results.storage.upgrade import format2, sentences
-from olsgrade.results.storage.upgrade.format1_gradebook import _due, _reading, _Rows, _rows
+from olsgrade.results.storage.upgrade import format1_gradebook, format2, sentences
+from olsgrade.results.storage.upgrade.format1_gradebook import StudentRows
 
 BACKUP = "format-1"
 VIA = "upgrade from format 1"
-REPLACED = ("lesson.ipynb", "notebooks", "autograded", "gradebook.db", ".gradebook.lock", "settings.json")
-NAMESAKE = "Several submissions go by the id"
+SETTINGS = "settings.json"
+LESSON = "lesson.ipynb"
+GRADEBOOK = "gradebook.db"
+BACKED_UP = (SETTINGS, LESSON, "cases.json", "grades.csv", "records", "notebooks")
+REMOVED = (LESSON, "notebooks", "autograded", GRADEBOOK, ".gradebook.lock", SETTINGS)  # the settings must go last
+NAMESAKE_DOUBT = "Several submissions go by the id"  # how that sentence starts
 
 
 class _Settings(Stored, frozen=True, kw_only=True):
     assignment: str
-    version: str
-    shared_gradebook: bool
+    version: str  # the grader's
+    shared_gradebook: bool  # the gradebook lies beside the folder, and not in it
     zone: str = "UTC"
     penalty: float = 0
 
 
-class _Record(Stored, frozen=True, kw_only=True):
-    origin: dict[str, Any]
-    file: str
+class _OldRecord(Stored, frozen=True, kw_only=True):
+    """What the grader found in one student's latest notebook."""
+
+    origin: dict[str, Any]  # who handed it in
+    file: str  # the notebook's name; empty if no notebook could be read
     work: str
-    version: str
+    version: str  # the grader's
     isolation: str
     findings: dict[str, Any]
 
+    @property
+    def doubts(self) -> list[str]:
+        """The doubts about the whole submission, as sentences. One about namesakes is left out: it is found anew."""
+        return [sentence for sentence in self.findings["attention"] if not sentence.startswith(NAMESAKE_DOUBT)]
 
-def is_in(path: Path) -> bool:
-    return (path / "settings.json").exists() and any((path / name).exists() for name in ("lesson.ipynb", "records"))
 
+def upgrade(folder: Path, original: Path) -> None:
+    """Upgrade the folder in place, unless that is done already.
 
-def upgrade(path: Path, original: Path) -> None:
-    """The gradebook may lie beside `original`, of which `path` may be a copy."""
-    backup = path / BACKUP
-    if not (path / REGISTER).exists():
-        if (path / DECISIONS).exists() and not backup.exists():
-            raise DamagedError(f"{path / REGISTER} is missing. Restore it from a backup.")
+    `original` is the folder itself or, if that is a temporary copy, the real one, beside which the gradebook may lie.
+    """
+    backup = folder / BACKUP
+    if not (folder / REGISTER).exists():
         if not backup.exists():
+            if (folder / DECISIONS).exists():  # so the folder has a later format
+                raise DamagedError(f"{folder / REGISTER} is missing. Restore it from a backup.")
             _back_up(original, backup)
-        _convert(backup, path)
+        _convert(backup, folder)
         if (backup / CASES).exists():
-            files.save(path / CASES, format2.cases(backup / CASES))
-    if backup.exists() and (path / "settings.json").exists():
-        for old in backup.glob("records/*.json"):
-            (path / "records" / old.name).unlink(missing_ok=True)
-        for name in REPLACED:
-            shutil.rmtree(path / name) if (path / name).is_dir() else (path / name).unlink(missing_ok=True)
+            files.save(folder / CASES, format2.read_cases(backup / CASES))
+    if backup.exists() and (folder / SETTINGS).exists():
+        _remove_old_files(folder)
 
 
-def _back_up(path: Path, backup: Path) -> None:
-    """Everything is read before anything is written, so a folder that is refused stays as it was."""
-    settings = files.load(path / "settings.json", _Settings)
-    if not (path / "lesson.ipynb").is_file():
-        raise DamagedError(f"{path / 'lesson.ipynb'} is missing. Restore it from a backup.")
-    gradebook = _find_gradebook(path, settings, _records(path))
+def short_digest(work: str) -> str:
+    """Return as much of a notebook's digest as format 1 put in the name of its copy."""
+    return work[:12]
+
+
+def _remove_old_files(folder: Path) -> None:
+    """Delete the files of format 1 from a folder that has been backed up and converted."""
+    for old_record in folder.glob(f"{BACKUP}/records/*.json"):
+        (folder / "records" / old_record.name).unlink(missing_ok=True)
+    for name in REMOVED:
+        path = folder / name
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def _back_up(folder: Path, backup: Path) -> None:
+    """Copy the folder's old files and its gradebook to `backup`, which appears either whole or not at all.
+
+    Everything is read before anything is written, so a folder that is refused stays as it was.
+    """
+    settings = files.load(folder / SETTINGS, _Settings)
+    if not (folder / LESSON).is_file():
+        raise DamagedError(f"{folder / LESSON} is missing. Restore it from a backup.")
+    gradebook = _find_gradebook(folder, settings)
     partial = backup.with_name(f".{BACKUP}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
-    for name in ("settings.json", "lesson.ipynb", "cases.json", "grades.csv", "records", "notebooks"):
-        if (path / name).exists():
-            copy = shutil.copytree if (path / name).is_dir() else shutil.copy2
-            copy(path / name, partial / name)
+    for name in BACKED_UP:
+        path = folder / name
+        if path.is_dir():
+            shutil.copytree(path, partial / name)
+        elif path.exists():
+            shutil.copy2(path, partial / name)
     if gradebook:
-        with _reading(gradebook) as database:
-            files.write(partial / "gradebook.db", database.serialize())
+        with format1_gradebook.opened(gradebook) as database:
+            files.write(partial / GRADEBOOK, database.serialize())
     # With its gradebook inside it, the backup is a whole folder of format 1.
-    files.save(partial / "settings.json", replace(settings, shared_gradebook=False))
+    files.save(partial / SETTINGS, replace(settings, shared_gradebook=False))
     partial.rename(backup)
 
 
-def _find_gradebook(path: Path, settings: _Settings, records: dict[str, _Record]) -> Path | None:
-    """The one that knows most of this class's work. That of a later class may have taken the old one's place."""
-    nearby = sorted(path.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
-    familiar: dict[Path, int] = {}
-    for each in [path / "gradebook.db", *nearby]:
-        if each.is_file():
-            rows = _rows(each, settings.assignment)
-            familiar[each] = sum(key in rows and rows[key].work == record.work for key, record in records.items())
-    best = max(familiar, key=familiar.__getitem__, default=None)
-    never_entered = best is not None and not (path / "grades.csv").exists()
-    if not records or never_entered or (best and familiar[best]):
+def _find_gradebook(folder: Path, settings: _Settings) -> Path | None:
+    """Return the gradebook that knows most of this class's work, or None if there is none and none is needed.
+
+    A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too. Raise
+    UserError if the class's marks should be in a gradebook, and none knows any of its work.
+    """
+    records = _old_records(folder)
+    beside = sorted(folder.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
+    works_known: dict[Path, int] = {}
+    for gradebook in filter(Path.is_file, [folder / GRADEBOOK, *beside]):
+        students = format1_gradebook.read_students(gradebook, settings.assignment)
+        works_known[gradebook] = sum(
+            key in records and records[key].work == rows.work for key, rows in students.items()
+        )
+    best = max(works_known, key=lambda gradebook: works_known[gradebook], default=None)
+    if not records:
         return best
-    place = path.parent if settings.shared_gradebook else path
+    was_never_entered = not (folder / "grades.csv").exists()  # format 1 wrote that file after filling the gradebook
+    if best and (works_known[best] or was_never_entered):
+        return best
+    place = folder.parent if settings.shared_gradebook else folder
     raise UserError(
-        f"{path} is from an earlier release, which kept the manual marks in {place / 'gradebook.db'}. "
-        f"That file is missing, or is another class's. Copy this class's gradebook.db into {path}."
+        f"{folder} is from an earlier release, which kept the manual marks in {place / GRADEBOOK}. "
+        f"That file is missing, or is another class's. Copy this class's gradebook.db into {folder}."
     )
 
 
-def _convert(backup: Path, path: Path) -> None:
-    settings = files.load(backup / "settings.json", _Settings)
-    handed_out = (backup / "lesson.ipynb").read_bytes()
-    lesson = Lesson(settings.assignment, handed_out)
-    gradebook = backup / "gradebook.db"
-    rows = _rows(gradebook, lesson.name) if gradebook.exists() else {}
+def _convert(backup: Path, folder: Path) -> None:
+    """Write the folder's new records, its log and, last of all, its register, from the old files in the backup."""
+    settings = files.load(backup / SETTINGS, _Settings)
+    lesson_file = (backup / LESSON).read_bytes()
+    lesson = Lesson(settings.assignment, lesson_file)
+    rows_by_key: dict[str, StudentRows] = {}
+    due = None
+    if (backup / GRADEBOOK).exists():
+        rows_by_key = format1_gradebook.read_students(backup / GRADEBOOK, lesson.name)
+        due = format1_gradebook.read_due_date(backup / GRADEBOOK, lesson.name)
+
     submissions: list[Submission] = []
     decisions: list[AnyDecision] = []
-    settled_namesakes = {}
-    if (due := _due(gradebook, lesson.name) if gradebook.exists() else None) or settings.penalty:
+    settled_submissions = {}  # by student
+    if due or settings.penalty:
         decisions.append(Deadline(due=due, zone=settings.zone, penalty=settings.penalty, via=VIA))
-    for key, old in _records(backup).items():
-        versions = _versions(backup, path, key, old, rows.get(key))
-        record = _record(old, versions[short(old.work)])
-        files.save(record_path(path, record.submission), record)
+    for key, old in _old_records(backup).items():
+        rows = rows_by_key.get(key, StudentRows())
+        versions = _convert_versions(folder, key, old, rows)
+        record = _convert_record(old, versions[short_digest(old.work)])
+        files.save(record_path(folder, record.submission), record)
         submissions += versions.values()
-        if key in rows:
-            decisions += _decisions(lesson, old, record, versions, rows[key])
-            if _settled_as_a_whole(old, record, rows[key]):
-                settled_namesakes[old.origin["student"]] = record.submission
-    for student in ClassList(submissions, []).students:
-        if student.namesakes and student.id in settled_namesakes:
-            flags = [("doubt.namesakes", ", ".join(student.namesakes))]
-            decisions.append(Resolution(submission=settled_namesakes[student.id], flags=flags, via=VIA))
+        decisions += _convert_decisions(lesson, old, record, versions, rows)
+        if _is_settled_as_a_whole(old, record, rows):
+            settled_submissions[old.origin["student"]] = record.submission
+    decisions += _namesake_resolutions(submissions, settled_submissions)
+
     register = Register(
         assignment=lesson.name,
         id=secrets.token_hex(8),
-        lesson=store_copy(path, "lesson.ipynb", handed_out),
+        lesson=store_copy(folder, LESSON, lesson_file),
         grader_version=settings.version,
         submissions=submissions,
         format=format2.NEXT_FORMAT,
     )
-    log.save(path / DECISIONS, Log(folder=register.id, decisions=decisions))
-    files.save_readably(path / REGISTER, register)
+    log.save(folder / DECISIONS, Log(folder=register.id, decisions=decisions))
+    files.save_readably(folder / REGISTER, register)
 
 
-def _records(folder: Path) -> dict[str, _Record]:
-    paths = sorted(folder.glob("records/[!.]*.json"))
-    return {path.stem: files.load(path, _Record) for path in paths}
+def _old_records(folder: Path) -> dict[str, _OldRecord]:
+    """Return the records in a folder of format 1, by the student's key, which is also their id in the gradebook."""
+    return {path.stem: files.load(path, _OldRecord) for path in sorted(folder.glob(format2.RECORDS))}
 
 
-def _versions(backup: Path, path: Path, key: str, old: _Record, rows: _Rows | None) -> dict[str, Submission]:
-    """Earlier notebooks, then any work that is known only by a mark on it, then what was graded last.
+def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows) -> dict[str, Submission]:
+    """Return a submission for each version of one student's work, by its short digest, and store its notebook.
 
-    They are listed by the start of format 1's digest of the work, which is in each copy's name. Today's digest of the
-    same notebook may differ.
+    First come the earlier notebooks, then any work that is known only by a mark on it, and last the work that the
+    record is about. Only of that one did format 1 keep the file's name, the time and the doubts.
     """
     student = old.origin["student"]
-    copies = (
-        each for each in backup.glob("notebooks/*") if re.fullmatch(rf"{re.escape(key)}\.\w{{12}}\.ipynb", each.name)
-    )
-    copy_of: dict[str, Path | None] = {
-        copy.stem.rpartition(".")[2]: copy for copy in sorted(copies, key=lambda each: each.stat().st_mtime)
-    }
-    marked = [_marked_work(rows, name) for name in rows.grades] if rows else []
-    whole_digests = {short(work): work for work in (*marked, old.work) if work}
-    copy_of |= {work: copy_of.get(work) for work in whole_digests}
-    last = short(old.work)
-    copy_of[last] = copy_of.pop(last)
+    marked_works = [rows.marked_work(question, old.work) for question in rows.grades]
+    whole_digests = {short_digest(work): work for work in (*marked_works, old.work) if work}
+    copies = _notebook_copies(folder / BACKUP, key)
+    latest = short_digest(old.work)
+    earlier = [digest for digest in copies | whole_digests if digest != latest]
 
-    origin = format2.origin(old.origin | {"student": ids.unnumbered(student)})
-    earlier = format2.origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
-    flags = [sentences.flag(text) for text in old.findings["attention"] if old.file and not text.startswith(NAMESAKE)]
+    origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})
+    earlier_origin = format2.convert_origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
+    flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []
     versions = {}
-    for work, copy in copy_of.items():
-        name = old.file if work == last or not copy else copy.name
-        stored = (
-            [StoredFile(name, store_copy(path, name, copy.read_bytes()), "", registry.own_name(name))] if copy else []
-        )
-        versions[work] = Submission(
-            id=files.digest(student, work)[:16],
+    for digest in (*earlier, latest):
+        is_latest = digest == latest
+        if copy := copies.get(digest):
+            name = old.file if is_latest else copy.name
+            notebook = copy.read_bytes()
+            stored_files = [StoredFile(name, store_copy(folder, name, notebook), "", registry.own_name(name))]
+            work = SubmittedFile("", notebook).work()  # today's digest of the notebook, which may differ from the old
+        else:
+            stored_files = []
+            work = whole_digests[digest]
+        versions[digest] = Submission(
+            id=files.digest(student, digest)[:16],
             student=student,
-            origin=origin if work == last else earlier,
-            files=stored,
-            works=[SubmittedFile("", copy.read_bytes()).work() if copy else whole_digests[work]],
-            flags=flags if work == last else [],
+            origin=origin if is_latest else earlier_origin,
+            files=stored_files,
+            works=[work],
+            flags=flags if is_latest else [],
             arrived=UNKNOWN_TIME,
         )
     return versions
 
 
-def short(digest: str) -> str:
-    """As much of a digest as format 1 put in a copy's name."""
-    return digest[:12]
+def _notebook_copies(backup: Path, key: str) -> dict[str, Path]:
+    """Return the copies of one student's notebooks, oldest first, by the short digests in their names."""
+    pattern = re.compile(rf"{re.escape(key)}\.\w{{12}}\.ipynb")
+    copies = [path for path in backup.glob("notebooks/*") if pattern.fullmatch(path.name)]
+    copies.sort(key=lambda path: path.stat().st_mtime)
+    return {path.stem.rpartition(".")[2]: path for path in copies}
 
 
-def _record(old: _Record, submission: Submission) -> Record:
-    """Doubts about a notebook that was graded go with the submission, where a regrade from the copy keeps them."""
-    exercises = [
-        each | {"doubt": {"cause": each["attention"]} if each["attention"] else None, "floor": each["score"] or 0}
-        for each in old.findings["exercises"]
-    ]
-    flags = [{"cause": text} for text in old.findings["attention"] if not old.file and not text.startswith(NAMESAKE)]
-    about = {"submission": submission.id, "file": old.file, "edition": old.version, "isolation": old.isolation}
-    return format2.record(about | {"findings": old.findings | {"exercises": exercises, "doubts": flags}}, {})
+def _convert_record(old: _OldRecord, submission: Submission) -> Record:
+    """Convert what the grader found, by giving it the shape of format 2 and converting that.
+
+    An exercise's "attention" becomes its flag. The doubts about the whole submission stay in the record only if no
+    notebook was graded. Otherwise they go with the submission, where a regrade from the copy keeps them.
+    """
+    exercises = []
+    for exercise in old.findings["exercises"]:
+        flag = {"cause": exercise["attention"]} if exercise["attention"] else None
+        exercises.append(exercise | {"doubt": flag, "floor": exercise["score"] or 0})
+    flags = [] if old.file else [{"cause": sentence} for sentence in old.doubts]
+    in_format_2 = {
+        "submission": submission.id,
+        "file": old.file,
+        "edition": old.version,
+        "isolation": old.isolation,
+        "findings": old.findings | {"exercises": exercises, "doubts": flags},
+    }
+    return format2.convert_record(in_format_2, catalogues={})
 
 
-def _decisions(
-    lesson: Lesson, old: _Record, record: Record, versions: dict[str, Submission], rows: _Rows
+def _convert_decisions(
+    lesson: Lesson, old: _OldRecord, record: Record, versions: dict[str, Submission], rows: StudentRows
 ) -> Iterator[AnyDecision]:
-    answers = {each.name: each.digest for each in record.findings.results}
-    automatic = {each.name: each.score for each in record.findings.results}
-    for name, grade in rows.grades.items():
-        if work := _marked_work(rows, name, old.work):
+    """Yield a decision for all that people entered in one student's rows: marks, comments, extension and resolution.
+
+    `record` is the `old` record converted, and `versions` has the student's submissions by their short digests.
+    """
+    results = record.findings.results
+    answers = {result.name: result.digest for result in results}
+    automatic = {result.name: result.score for result in results}
+    for question, grade in rows.grades.items():
+        if work := rows.marked_work(question, old.work):
             yield Mark(
-                submission=versions[short(work)].id,
-                question=name,
-                answer=answers.get(name, "") if work == old.work else "",
+                submission=versions[short_digest(work)].id,
+                question=question,
+                answer=answers.get(question, "") if work == old.work else "",  # an earlier work's answers are unknown
                 points=grade["manual_score"],
                 extra=grade["extra_credit"],
-                automatic=automatic.get(name),
-                out_of=lesson.points.get(name, 0),
+                automatic=automatic.get(question),
+                out_of=lesson.points.get(question, 0),
                 via=VIA,
             )
-    for name, text in rows.comments.items():
-        yield Comment(submission=record.submission, question=name, answer=answers.get(name, ""), text=text, via=VIA)
-    if rows.extension:  # SQLAlchemy stores a span of time as a date in 1970
-        span = datetime.datetime.fromisoformat(rows.extension) - datetime.datetime(1970, 1, 1)
-        yield Extension(student=old.origin["student"], days=span / datetime.timedelta(days=1), via=VIA)
-    settled = [each.flag for each in record.findings.results if each.flag and _is_settled(old, rows, each.name)]
-    settled += versions[short(old.work)].flags if _settled_as_a_whole(old, record, rows) else []
+    for question, text in rows.comments.items():
+        answer = answers.get(question, "")
+        yield Comment(submission=record.submission, question=question, answer=answer, text=text, via=VIA)
+    if (days := rows.extension_days()) is not None:
+        yield Extension(student=old.origin["student"], days=days, via=VIA)
+    settled = [result.flag for result in results if result.flag and rows.is_settled(result.name, old.work)]
+    if _is_settled_as_a_whole(old, record, rows):
+        settled += versions[short_digest(old.work)].flags
     if settled:
         yield Resolution(submission=record.submission, flags=[flag.identity for flag in settled], via=VIA)
 
 
-def _marked_work(rows: _Rows, name: str, otherwise: str = "") -> str:
-    """The work that a question's manual mark was given on; empty if it has no such mark."""
-    grade = rows.grades[name]
-    by_hand = [grade["manual_score"], grade["extra_credit"]]
-    if by_hand == [None, None]:
-        return ""
-    work, *given = rows.stale.get(name, [""])
-    return str(work) if grade["needs_manual_grade"] and given == by_hand else rows.work or otherwise
+def _is_settled_as_a_whole(old: _OldRecord, record: Record, rows: StudentRows) -> bool:
+    """Tell whether there were doubts about the whole submission, and a person has settled them.
+
+    In the gradebook, format 1 hung such doubts on the first exercise.
+    """
+    if not old.findings["attention"] or not rows.grades:
+        return False
+    return rows.is_settled(record.findings.exercises[0].name, old.work)
 
 
-def _is_settled(old: _Record, rows: _Rows, name: str) -> bool:
-    return rows.work == old.work and name in rows.grades and not rows.grades[name]["needs_manual_grade"]
+def _namesake_resolutions(submissions: list[Submission], settled_submissions: dict[str, str]) -> Iterator[Resolution]:
+    """Settle the doubt that two students go by one id, for each student whose doubts were settled in format 1.
 
-
-def _settled_as_a_whole(old: _Record, record: Record, rows: _Rows) -> bool:
-    """Format 1 hung a doubt about the whole submission on its first exercise."""
-    return bool(old.findings["attention"]) and _is_settled(old, rows, record.findings.exercises[0].name)
+    That doubt is no longer stored, but follows from the list of submissions. `settled_submissions` has the id of each
+    such student's latest submission.
+    """
+    for student in ClassList(submissions, []).students:
+        if student.namesakes and student.id in settled_submissions:
+            flags = [("doubt.namesakes", ", ".join(student.namesakes))]
+            yield Resolution(submission=settled_submissions[student.id], flags=flags, via=VIA)

@@ -1,64 +1,101 @@
-"""Reads nbgrader's gradebook as format 1 left it."""
+"""Reads nbgrader's gradebook as format 1 left it. That was the only place in which format 1 kept what people entered.
+
+Beside nbgrader's tables, it has format 1's own table `olsgrade_synced_v1`, which says what work each mark was given on.
+A "work" is the digest of a notebook, by which format 1 told one version from another.
+"""
 
 import contextlib
 import datetime
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from olsgrade.common.errors import DamagedError
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 
-SUBMITTED = """
+EPOCH = datetime.datetime(1970, 1, 1)  # SQLAlchemy stores a span of time as the date that long after this one
+FROM_SUBMITTED = """
     FROM submitted_assignment AS s
-    JOIN assignment AS a ON a.id = s.assignment_id AND a.name = :assignment
+    JOIN assignment AS a ON a.id = s.assignment_id AND a.name = ?
     JOIN submitted_notebook AS n ON n.assignment_id = s.id
+    JOIN olsgrade_synced_v1 AS v ON v.notebook_id = n.id
 """
+WITH_ITS_CELL = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
 
 
 @dataclass
-class _Rows:
+class StudentRows:
     """One student's rows in the gradebook."""
 
-    extension: str | None
-    work: str | None  # that the automatic scores were from
-    stale: dict[str, list[Any]]  # by question: the work that a mark was given on, its points and its extra credit
-    grades: dict[str, sqlite3.Row]
-    comments: dict[str, str]
+    extension: str | None = None  # as SQLAlchemy stores it
+    work: str | None = None  # the one that the automatic scores are from
+    # The marks that were given on an earlier work, by question. Each is that work, the points and the extra credit.
+    stale: dict[str, list[Any]] = field(default_factory=dict)
+    grades: dict[str, sqlite3.Row] = field(default_factory=dict)  # rows of nbgrader's table "grade", by question
+    comments: dict[str, str] = field(default_factory=dict)  # by question
+
+    def extension_days(self) -> float | None:
+        """Return the student's extension in days, or None if they have none."""
+        if not self.extension:
+            return None
+        return (datetime.datetime.fromisoformat(self.extension) - EPOCH) / datetime.timedelta(days=1)
+
+    def marked_work(self, question: str, default: str) -> str:
+        """Return the work that the question's manual mark was given on, or "" if it has no manual mark.
+
+        That is the earlier work if the mark was noted as stale, and nobody has changed or confirmed it since. Otherwise
+        it is the work that the automatic scores are from or, if that is not known, the `default`.
+        """
+        grade = self.grades[question]
+        mark = [grade["manual_score"], grade["extra_credit"]]
+        if mark == [None, None]:
+            return ""
+        earlier_work, *stale_mark = self.stale.get(question, [""])
+        if grade["needs_manual_grade"] and stale_mark == mark:
+            return str(earlier_work)
+        return self.work or default
+
+    def is_settled(self, question: str, work: str) -> bool:
+        """Tell whether a person has settled the question's doubt on this work, by clearing "needs manual grade"."""
+        return self.work == work and question in self.grades and not self.grades[question]["needs_manual_grade"]
 
 
-def _rows(gradebook: Path, assignment: str) -> dict[str, _Rows]:
-    found: dict[str, _Rows] = {}
-    with _reading(gradebook) as database:
+def read_students(gradebook: Path, assignment: str) -> dict[str, StudentRows]:
+    """Return the rows of each student that format 1 entered for this assignment, by the student's id in nbgrader."""
+    with opened(gradebook) as database:
 
-        def select(columns: str, joined: str) -> sqlite3.Cursor:
-            return database.execute(f"SELECT s.student_id, {columns} {SUBMITTED} {joined}", {"assignment": assignment})
+        def select(columns: str, joins: str = "") -> sqlite3.Cursor:
+            """Return the student's id and these columns, for each of the assignment's submitted notebooks."""
+            return database.execute(f"SELECT s.student_id, {columns} {FROM_SUBMITTED} {joins}", [assignment])
 
         if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_synced_v1'").fetchone():
             return {}
-        for row in select("s.extension, v.work, v.stale", "JOIN olsgrade_synced_v1 AS v ON v.notebook_id = n.id"):
-            found[row["student_id"]] = _Rows(row["extension"], row["work"], json.loads(row["stale"]), {}, {})
-        of_cell = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
-        for row in select("c.name, t.*", f"JOIN grade {of_cell}"):
-            if row["student_id"] in found:
-                found[row["student_id"]].grades[row["name"].removeprefix(CHECK_PREFIX)] = row
-        for row in select("c.name, t.manual_comment", f"JOIN comment {of_cell}"):
-            if row["student_id"] in found and row["manual_comment"]:
-                found[row["student_id"]].comments[row["name"]] = row["manual_comment"]
-    return found
+        students = {
+            student: StudentRows(extension, work, json.loads(stale))
+            for student, extension, work, stale in select("s.extension, v.work, v.stale")
+        }
+        for row in select("c.name, t.*", f"JOIN grade {WITH_ITS_CELL}"):
+            question = row["name"].removeprefix(CHECK_PREFIX)  # an exercise's points are on its test cell
+            students[row["student_id"]].grades[question] = row
+        for student, question, comment in select("c.name, t.manual_comment", f"JOIN comment {WITH_ITS_CELL}"):
+            if comment:
+                students[student].comments[question] = comment
+    return students
 
 
-def _due(gradebook: Path, assignment: str) -> datetime.datetime | None:
-    with _reading(gradebook) as database:
+def read_due_date(gradebook: Path, assignment: str) -> datetime.datetime | None:
+    """Return the assignment's due date, which nbgrader keeps in UTC, or None if it has none."""
+    with opened(gradebook) as database:
         row = database.execute("SELECT duedate FROM assignment WHERE name = ?", [assignment]).fetchone()
     return datetime.datetime.fromisoformat(row[0]).replace(tzinfo=datetime.UTC) if row and row[0] else None
 
 
 @contextlib.contextmanager
-def _reading(gradebook: Path) -> Iterator[sqlite3.Connection]:
+def opened(gradebook: Path) -> Iterator[sqlite3.Connection]:
+    """Connect to the gradebook for the length of the block, and turn any error of SQLite's into a DamagedError."""
     try:
         with contextlib.closing(sqlite3.connect(gradebook, timeout=30)) as database:
             database.row_factory = sqlite3.Row

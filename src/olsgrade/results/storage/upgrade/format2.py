@@ -1,4 +1,8 @@
-"""Upgrades a results folder of format 2, which stored sentences where format 3 has keys.
+"""Upgrades a results folder of format 2 to format 3. Above all, format 2 stored sentences where format 3 has keys.
+
+Four kinds of file are converted: the register, which lists the submissions; a record for each submission, with what the
+grader found; the test cases; and the log of what people decided. A flag is a doubt that a person must look at. The
+functions work on the JSON, so they use the stored names of fields, such as "doubts" for flags.
 
 Each old file is copied to `format-2/` before it is replaced, and the register goes last. So an upgrade that was
 interrupted goes on when the folder is next opened. Feedback keeps its words until the work is graded again.
@@ -17,7 +21,7 @@ from olsgrade.common.errors import DamagedError
 from olsgrade.common.files import Stored
 from olsgrade.common.flags import Flag
 from olsgrade.grading.case import CaseSet
-from olsgrade.results.decisions import log as logs
+from olsgrade.results.decisions import log
 from olsgrade.results.decisions.log import Log
 from olsgrade.results.decisions.on_marks import SPREADSHEET
 from olsgrade.results.decisions.on_roster import FOLDER, PARTICIPANT, PLAIN, USER, USERNAME
@@ -30,165 +34,237 @@ from olsgrade.results.storage.upgrade import sentences
 
 BACKUP = "format-2"
 NEXT_FORMAT = 3
-KINDS_OF_ID = {"Canvas": USER, "Moodle": PARTICIPANT, "Blackboard": USERNAME, "Brightspace": FOLDER}
-NOT_FROM_A_FILE = ("the marking page", "nbgrader", "resolve", "upgrade from format 1")
+RECORDS = "records/[!.]*.json"
+KIND_OF_ID_BY_LMS = {"Canvas": USER, "Moodle": PARTICIPANT, "Blackboard": USERNAME, "Brightspace": FOLDER}
+NOT_FROM_A_FILE = ("the marking page", "nbgrader", "resolve", "upgrade from format 1")  # as a decision's "via"
 Json = dict[str, Any]
+Catalogues = dict[str, str]  # the source code of each exercise's known mistakes, by exercise
 T = TypeVar("T")
 
 
-def has(path: Path) -> bool:
+def is_old(path: Path) -> bool:
+    """Tell whether a stored file has a format before 3."""
     return files.load(path, Stored).format < NEXT_FORMAT
 
 
-def upgrade(path: Path) -> None:
-    if not has(path / REGISTER):
+def upgrade(folder: Path) -> None:
+    """Upgrade the folder in place, unless that is done already.
+
+    The register and the log are read before anything is written, so a damaged one stops the upgrade at its start.
+    """
+    if not is_old(folder / REGISTER):
         return
-    new_register = register(path / REGISTER)
-    new_log = log(path / DECISIONS, new_register) if has(path / DECISIONS) else None
-    catalogues = _catalogues(path)
-    for each in sorted(path.glob("records/[!.]*.json")):
-        with contextlib.suppress(DamagedError):  # grading makes it again
-            if has(each):
-                with _reading(each) as old:
-                    new = record(old, catalogues)
-                files.save(_backed_up(path, each), new)
-    with contextlib.suppress(DamagedError):  # grading says so
-        if has(path / CASES):
-            files.save(_backed_up(path, path / CASES), cases(path / CASES))
+    new_register = read_register(folder / REGISTER)
+    new_log = read_log(folder / DECISIONS, new_register) if is_old(folder / DECISIONS) else None
+    catalogues = _catalogues(folder)
+    for path in sorted(folder.glob(RECORDS)):
+        with contextlib.suppress(DamagedError):  # grading makes a damaged record again
+            if is_old(path):
+                with _reading(path) as old:
+                    new_record = convert_record(old, catalogues)
+                files.save(_backed_up(folder, path), new_record)
+    with contextlib.suppress(DamagedError):  # grading reports damaged cases
+        if is_old(folder / CASES):
+            files.save(_backed_up(folder, folder / CASES), read_cases(folder / CASES))
     if new_log:
-        logs.save(_backed_up(path, path / DECISIONS), new_log)
-    files.save_readably(_backed_up(path, path / REGISTER), new_register)
+        log.save(_backed_up(folder, folder / DECISIONS), new_log)
+    files.save_readably(_backed_up(folder, folder / REGISTER), new_register)
 
 
-def register(path: Path) -> Register:
+def read_register(path: Path) -> Register:
+    """Read a register of format 2 as one of format 3.
+
+    A submission's flags were sentences, and get keys. Each of its files gains the name that the student gave it.
+    """
     with _reading(path) as old:
-        for each in old.get("submissions", ()):
-            each["origin"] = origin(each["origin"])
-            each["doubts"] = [sentences.flag(flag["cause"]) for flag in each.get("doubts", ())]
-            each["files"] = [file | {"own_name": registry.own_name(file["name"])} for file in each["files"]]
-        return _as(Register, old)
+        for submission in old.get("submissions", ()):
+            submission["origin"] = convert_origin(submission["origin"])
+            submission["doubts"] = [sentences.flag(flag["cause"]) for flag in submission.get("doubts", ())]
+            for file in submission["files"]:
+                file["own_name"] = registry.own_name(file["name"])
+        return _decoded_as(Register, old)
 
 
-def origin(old: Json) -> Origin:
-    lms, student, name = old.get("lms", ""), old["student"], old.get("name", "")
-    new = old | ({"ids": {KINDS_OF_ID.get(lms, PLAIN): student}} if lms else {})
-    if lms == "Canvas":  # it was once sent a page, which it does not take
-        new |= {"late": old.get("late", False), "feedback": old.get("feedback", "").replace(".html", ".ipynb")}
-        new |= {} if name else {"ids": {PARTICIPANT: student}}
+def convert_origin(old: Json) -> Origin:
+    """Convert the note of who handed a submission in.
+
+    Format 2 had only the student's id, and format 3 also says what kind of id the LMS gave. "late" was True or False
+    for every LMS, and becomes None for all but Canvas, since only Canvas marks late files.
+    """
+    lms = old.get("lms", "")
+    student = old["student"]
+    name = old.get("name", "")
+    new = old | {"late": None}
+    if lms:
+        new["ids"] = {KIND_OF_ID_BY_LMS.get(lms, PLAIN): student}
+    if lms == "Canvas":
+        new["late"] = old.get("late", False)
+        new["feedback"] = old.get("feedback", "").replace(".html", ".ipynb")  # Canvas takes no page back for a notebook
+        if not name:  # grading was anonymous
+            new["ids"] = {PARTICIPANT: student}
+    if lms == "Brightspace":  # the old name could hold the student's number
+        new["name"], new["ids"] = brightspace.name_and_ids(student, name)
+    return _decoded_as(Origin, new)
+
+
+def convert_record(old: Json, catalogues: Catalogues) -> Record:
+    """Convert what the grader found in one submission.
+
+    The two lists "exercises" and "written" become one list of results, and the flags get keys. If no notebook was
+    graded, the old sentences said why, and they become the problems of a single flag.
+    """
+    findings = old["findings"]
+    results = [_convert_exercise(result, catalogues.get(result["name"], "")) for result in findings["exercises"]]
+    results += map(_convert_written, findings["written"])
+    causes = [flag["cause"] for flag in findings.get("doubts", ())]
+    if causes and not old["file"]:
+        flags = [Flag.with_key("doubt.no-notebook", problems=causes)]
     else:
-        new |= {"late": None}
-    if lms == "Brightspace":
-        new["name"], new["ids"] = brightspace.person(student, name)
-    return _as(Origin, new)
+        flags = [sentences.flag(cause) for cause in causes]
+    new_findings = {"results": results, "notes": findings.get("notes", []), "doubts": flags, "file": old["file"]}
+    return _decoded_as(Record, old | {"findings": new_findings})
 
 
-def record(old: Json, catalogues: dict[str, str]) -> Record:
-    found = old["findings"]
-    results = [_exercise(each, catalogues.get(each["name"], "")) for each in found["exercises"]]
-    results += map(_written, found["written"])
-    causes = [flag["cause"] for flag in found.get("doubts", ())]
-    flags = list(map(sentences.flag, causes))
-    if not old["file"]:
-        flags = [Flag.with_key("doubt.no-notebook", problems=causes)] if causes else []
-    findings = {"results": results, "notes": found.get("notes", []), "doubts": flags, "file": old["file"]}
-    return _as(Record, old | {"findings": findings})
-
-
-def cases(path: Path) -> CaseSet:
+def read_cases(path: Path) -> CaseSet:
+    """Read the test cases of format 1 or 2. The traits that describe a case were sentences, and get keys."""
     with _reading(path) as old:
-        for case in (case for suite in old["exercises"].values() for case in suite["cases"]):
-            case["traits"] = list(map(sentences.trait, case.get("traits", ())))
-        return _as(CaseSet, old)
+        for suite in old["exercises"].values():
+            for case in suite["cases"]:
+                case["traits"] = [sentences.trait(sentence) for sentence in case.get("traits", ())]
+        return _decoded_as(CaseSet, old)
 
 
-def log(path: Path, folder: Register) -> Log:
-    """Two copies of one log give the same ids to the decisions that they share."""
+def read_log(path: Path, register: Register) -> Log:
+    """Read a log of format 2 as one of format 3. `register` is that of the same folder.
+
+    Each decision gains an id. That is its old token, or else a digest of its place and its content, so that two copies
+    of one log give the same ids to the decisions that they share.
+    """
     catalogues = _catalogues(path.parent)
     with _reading(path) as old:
         decisions = old["decisions"]
-        for place, each in enumerate(decisions):
-            identity = each.get("token") or files.digest(place, each)[:16]
-            each |= _changes_to(each, catalogues) | {"id": identity}
-        _add_overruled(decisions, {each.id: each.student for each in folder.submissions})
-        return _as(Log, {"folder": folder.id, "decisions": decisions})
+        for place, decision in enumerate(decisions):
+            new_id = decision.get("token") or files.digest(place, decision)[:16]
+            _convert_decision(decision, catalogues)
+            decision["id"] = new_id
+        _add_overrules(decisions, register)
+        for decision in decisions:
+            _name_spreadsheet_as_marker(decision)
+        return _decoded_as(Log, {"folder": register.id, "decisions": decisions})
 
 
-def _changes_to(old: Json, catalogues: dict[str, str]) -> Json:
-    match old["type"]:
-        case "item":
-            return {"item": old["id"]}
-        case "share":
-            return {"mistake": sentences.mistake(old["mistake"], catalogues.get(old["question"], ""))}
-        case "settlement":
-            return {
-                "matters": [sentences.flag(each).identity for each in filter(sentences.can_be_settled, old["causes"])]
-            }
-        case "roster":
-            return {"members": [_member(each, old["lms"]) for each in old["members"]], "is_trusted": True}
-    return {}
+def _convert_decision(decision: Json, catalogues: Catalogues) -> None:
+    """Change, in place, the fields that differ in format 3 for this type of decision."""
+    match decision["type"]:
+        case "item":  # a rubric item's id was under "id", which is now the decision's own
+            decision["item"] = decision["id"]
+        case "share":  # the mistake was named by sentences, and is now named by a key
+            decision["mistake"] = sentences.mistake(decision["mistake"], catalogues.get(decision["question"], ""))
+        case "settlement":  # it listed sentences, and now lists the flags that it did settle
+            settled = filter(sentences.can_be_settled, decision["causes"])
+            decision["matters"] = [sentences.flag(sentence).identity for sentence in settled]
+        case "roster":  # its ids had no kinds. It was accepted at the time, so it is not checked against the work again
+            for member in decision["members"]:
+                member["ids"] = _member_ids(member, decision["lms"])
+            decision["is_trusted"] = True
 
 
-def _add_overruled(decisions: list[Json], owners: dict[str, str]) -> None:
-    """A word overruled all before it, unless it came from a packet. That left what other markers had put `aside`."""
-    for move in (each for each in decisions if each["type"] == "move"):
-        owners |= dict.fromkeys(move["submissions"], move["student"])
-    said: dict[object, list[Json]] = defaultdict(list)
-    for each in (each for each in decisions if each["type"] in ("mark", "comment", "item")):
-        earlier = said[each["type"], each["question"], each.get("item") or owners.get(each["submission"])]
-        each["overrules"] = [old["id"] for old in earlier if _overruled(old, each)]
-        earlier.append(each)
-    for each in (each for group in said.values() for each in group):
-        if "answer" in each and not each.get("marker") and each.get("via") not in NOT_FROM_A_FILE:
-            each["marker"] = SPREADSHEET
+def _add_overrules(decisions: list[Json], register: Register) -> None:
+    """Give each mark, comment and rubric item the ids of the earlier ones that it overrules.
+
+    Format 2 left that to the order of the log. Two decisions compete if they have the same type and question, and are
+    about the same student or the same rubric item.
+    """
+    owners = {submission.id: submission.student for submission in register.submissions}
+    for decision in decisions:
+        if decision["type"] == "move":  # the instructor said that these submissions are another student's
+            owners |= dict.fromkeys(decision["submissions"], decision["student"])
+    by_matter: dict[object, list[Json]] = defaultdict(list)
+    for decision in decisions:
+        if decision["type"] in ("mark", "comment", "item"):
+            subject = decision.get("item") or owners.get(decision["submission"])
+            competing = by_matter[decision["type"], decision["question"], subject]
+            decision["overrules"] = [earlier["id"] for earlier in competing if _overrules(decision, earlier)]
+            competing.append(decision)
 
 
-def _overruled(old: Json, new: Json) -> bool:
-    if not new.get("marker") or old.get("marker") == new["marker"]:
+def _overrules(later: Json, earlier: Json) -> bool:
+    """Tell whether, in format 2, a decision took the place of an earlier one on the same matter.
+
+    It always did, unless it came from a packet (an assistant's file) and the earlier one was someone else's. Then the
+    two stood side by side if either was stored as "aside". Only a packet's decisions had a "marker".
+    """
+    if not later.get("marker") or earlier.get("marker") == later["marker"]:
         return True
-    return not (new.get("aside") or old.get("aside"))
+    return not (later.get("aside") or earlier.get("aside"))
 
 
-def _member(old: Json, lms: str) -> Json:
-    own = {KINDS_OF_ID.get(lms, PLAIN): old["id"]} if lms != "Brightspace" else {}
-    return old | {"ids": own | old.get("lasting", {}) or {PLAIN: old["id"]}}
+def _name_spreadsheet_as_marker(decision: Json) -> None:
+    """Give a mark or a comment that came from a CSV file the marker that all such files share. It had none."""
+    is_from_a_csv_file = not decision.get("marker") and decision.get("via") not in NOT_FROM_A_FILE
+    if decision["type"] in ("mark", "comment") and is_from_a_csv_file:
+        decision["marker"] = SPREADSHEET
 
 
-def _exercise(old: Json, catalogue: str) -> Json:
-    name, mistake, flag = old["name"], old.get("mistake"), old.get("doubt")
+def _member_ids(member: Json, lms: str) -> dict[str, str]:
+    """Return the ids of a student on the roster, by kind. Format 2 had one "id", and the others under "lasting".
+
+    The main id has the kind that the LMS's download uses, except for Brightspace, whose sheet lacks that id.
+    """
+    main_id = {} if lms == "Brightspace" else {KIND_OF_ID_BY_LMS.get(lms, PLAIN): member["id"]}
+    ids: dict[str, str] = main_id | member.get("lasting", {})
+    return ids or {PLAIN: member["id"]}
+
+
+def _convert_exercise(old: Json, catalogue: str) -> Json:
+    """Convert an exercise's result. Its "code" becomes "text", and its mistake and its flag get keys.
+
+    `catalogue` is the source code of the exercise's known mistakes.
+    """
+    mistake = old.get("mistake")
+    flag = old.get("doubt")
     return old | {
         "kind": "exercise",
         "text": old.get("code", ""),
         "mistake": {"key": sentences.mistake(mistake, catalogue), "parts": [mistake]} if mistake else None,
-        "doubt": sentences.flag(f"{name}: {flag['cause']}") if flag else None,
+        "doubt": sentences.flag(f"{old['name']}: {flag['cause']}") if flag else None,
     }
 
 
-def _written(old: Json) -> Json:
-    text = old["answer"]
-    status = "not graded" if text is None else "awaits marking" if text else "not attempted"
-    return old | {"kind": "written", "status": status, "score": 0 if text == "" else None, "text": text or ""}
+def _convert_written(old: Json) -> Json:
+    """Convert a written question's result. It had only an "answer", and gains the status and score that follow."""
+    answer = old["answer"]
+    new = old | {"kind": "written", "text": answer or "", "score": None}
+    if answer is None:  # the answer was not read
+        return new | {"status": "not graded"}
+    if answer == "":
+        return new | {"status": "not attempted", "score": 0}
+    return new | {"status": "awaits marking"}
 
 
-def _catalogues(folder: Path) -> dict[str, str]:
-    """The source of each exercise's mistakes, as the folder kept it."""
+def _catalogues(folder: Path) -> Catalogues:
+    """Return the source code of each exercise's known mistakes as the folder kept it, or none if that is lost."""
     try:
-        with _reading(folder / MODELS) as kept:
-            return {name: model["catalogue"] for name, model in kept["answers"].items()}
+        with _reading(folder / MODELS) as models:
+            return {name: model["catalogue"] for name, model in models["answers"].items()}
     except DamagedError:
         return {}
 
 
 def _backed_up(folder: Path, path: Path) -> Path:
+    """Copy one of the folder's files to the backup, and return its own path, at which it may now be replaced."""
     files.write(folder / BACKUP / path.relative_to(folder), path.read_bytes())
     return path
 
 
-def _as(kind: type[T], new: Json) -> T:
-    return msgspec.json.decode(msgspec.json.encode(new | {"format": NEXT_FORMAT}), type=kind)
+def _decoded_as(kind: type[T], converted: Json) -> T:
+    """Build an object of format 3 from converted JSON. It is encoded first, since parts of it are objects already."""
+    return msgspec.json.decode(msgspec.json.encode(converted | {"format": NEXT_FORMAT}), type=kind)
 
 
 @contextlib.contextmanager
 def _reading(path: Path) -> Iterator[Json]:
+    """Give a file's JSON to the block. Raise DamagedError if it is no JSON, or the block finds it of another shape."""
     try:
         yield msgspec.json.decode(files.read(path))
     except (msgspec.DecodeError, LookupError, TypeError) as error:

@@ -1,4 +1,12 @@
-"""Upgrades a results folder of format 3. Format 4 only adds fields and kinds of decision, so it reads as it is.
+"""Upgrades a results folder of format 3 to format 4.
+
+Format 4 only adds fields and kinds of decision, so the files of format 3 can be read as they are. The upgrade keeps the
+old register and log in `format-3/`, and supplies two things that they lack:
+
+- Format 4 notes which automatic points were handed back to students, so that a regrade does not lower them unasked.
+  Format 3 kept no such note, so all of its points count as handed back.
+- A submission that came from format 1 may have no stored file, because an earlier release's upgrade did not find it.
+  It gets its notebook from `format-1/`.
 
 The register is written last, so an upgrade that was interrupted goes on when the folder is next opened.
 """
@@ -17,31 +25,41 @@ FORMAT = 3
 
 
 def upgrade(folder: ResultsFolder) -> None:
-    """Earlier releases kept no note of the points that went out, so all marks count as handed back."""
+    """Upgrade the folder in place, unless its format is a later one than 3."""
     if folder.register.format > FORMAT:
         return
     for name in (REGISTER, DECISIONS):
-        if not (folder.path / BACKUP / name).exists():
-            files.write(folder.path / BACKUP / name, (folder.path / name).read_bytes())
-    students = folder.class_list.students
-    points = {student.current.id: _automatic_points(folder, student.current) for student in students}
+        backup = folder.path / BACKUP / name
+        if not backup.exists():
+            files.write(backup, (folder.path / name).read_bytes())
+    counting = [student.current for student in folder.class_list.students]
+    points = {submission.id: _automatic_points(folder, submission) for submission in counting}
     folder.add_to_log(folder.handed_back.news(points))
-    submissions = [_with_its_copy(folder, submission) for submission in folder.register.submissions]
+    submissions = [_with_its_notebook(folder, submission) for submission in folder.register.submissions]
     folder.update(replace(folder.register, format=files.FORMAT, submissions=submissions))
 
 
 def _automatic_points(folder: ResultsFolder, submission: Submission) -> dict[str, float]:
+    """Return the submission's automatic points by question, with the instructor's shares applied and zeros left out."""
     record = folder.record(submission)
-    results = map(folder.scheme.applied, record.findings.results if record else ())
+    if record is None:
+        return {}
+    results = map(folder.scheme.applied, record.findings.results)
     return {result.name: result.score for result in results if result.score}
 
 
-def _with_its_copy(folder: ResultsFolder, submission: Submission) -> Submission:
-    """Give a submission from format 1 its copy, if an earlier release's upgrade did not find that."""
-    record = None if submission.files or submission.places else folder.record(submission)
+def _with_its_notebook(folder: ResultsFolder, submission: Submission) -> Submission:
+    """Return the submission with its notebook from format 1's backup, if it was graded but has no stored file.
+
+    Any other submission is returned as it is, and so is one whose notebook is not in the backup.
+    """
+    if submission.files or submission.places:  # only later formats note the places that a submission came from
+        return submission
+    record = folder.record(submission)
     if record is None:
         return submission
-    copy = next(folder.path.glob(f"{format1.BACKUP}/notebooks/*.{format1.short(submission.works[0])}.ipynb"), None)
+    digest = format1.short_digest(submission.works[0])
+    copy = next(folder.path.glob(f"{format1.BACKUP}/notebooks/*.{digest}.ipynb"), None)
     if copy is None:
         return submission
     name = record.findings.file

@@ -1,75 +1,103 @@
-"""Finds the keys of what formats 1 and 2 stored as English. `sentences.toml` has their words, and never changes."""
+"""Finds the keys of what formats 1 and 2 stored as English sentences.
+
+Since format 3, a flag (a doubt that a person must look at), a test case's trait and a mistake are each stored as a key
+with fields. `sentences.toml` has the old sentences by their keys, and never changes.
+"""
 
 import ast
-import contextlib
 import functools
 import re
 import tomllib
+from collections import defaultdict
 from pathlib import Path
 
 from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words
 from olsgrade.results.marks.final_mark import UNKNOWN
 
-UNREADABLE = re.compile(r"(?is)(?P<file>.+?\.(?:ipynb|json|txt|zip)) (?P<problem>(?:is|has|holds|cannot|unpacks) .+)\.")
+UNREADABLE_FILE = re.compile(
+    r"(?is)(?P<file>.+?\.(?:ipynb|json|txt|zip)) (?P<problem>(?:is|has|holds|cannot|unpacks) .+)\."
+)
+KeyedPatterns = list[tuple[str, re.Pattern[str]]]  # each key, with the pattern of its old sentence
 
 
 def flag(sentence: str) -> Flag:
+    """Return the flag that an old sentence stood for. An unknown sentence becomes a flag that shows it as it is."""
     for key, pattern in _patterns("doubts"):
         if match := pattern.fullmatch(sentence):
             fields = match.groupdict()
             subject = fields.pop("subject", "")
             return Flag.with_key(key, subject, **fields)
-    if match := UNREADABLE.fullmatch(sentence):
+    if match := UNREADABLE_FILE.fullmatch(sentence):
         return Flag.with_key("doubt.other-file", match["file"], problem=match["problem"])
     return Flag.with_key(UNKNOWN, sentence)
 
 
 def can_be_settled(sentence: str) -> bool:
-    """A settlement listed all of a student's doubts, also those that it had no effect on."""
+    """Tell whether letting the marks stand settled the doubt with this sentence.
+
+    An old settlement listed all of a student's doubts, also those that it had no effect on.
+    """
     return not any(pattern.match(sentence) for _, pattern in _patterns("never-settled"))
 
 
 @functools.cache
 def trait(sentence: str) -> Words:
-    found = (
-        Message(key, {**match.groupdict()}) for key, each in _patterns("traits") if (match := each.fullmatch(sentence))
-    )
-    return next(found, sentence)
+    """Return the message for a sentence that described a test case, or the sentence itself if it is unknown."""
+    for key, pattern in _patterns("traits"):
+        if match := pattern.fullmatch(sentence):
+            return Message(key, {**match.groupdict()})
+    return sentence
 
 
 @functools.cache
 def mistake(name: str, catalogue: str) -> str:
-    """A name was a sentence for each fault. `catalogue` is the source of the exercise's mistakes at that time."""
-    known = [*_catalogued(catalogue), *_patterns("mistakes")]
-    rest, keys = name.replace(", and it works as if", ". It works as if"), []
-    while rest:
-        found = ((key, match) for key, pattern in known if (match := pattern.match(rest)))
-        key, match = next(found, ("", None))
-        if match is None:
+    """Return the key of a mistake, from its old name. That name had a sentence for each fault in the answer.
+
+    The key joins the keys of those faults with "+". If any sentence is unknown, it is "unknown:" and the whole name.
+    `catalogue` is the source code of the exercise's known mistakes, as it was at that time.
+    """
+    known_faults = [*_catalogued_faults(catalogue), *_patterns("mistakes")]
+    unread = name.replace(", and it works as if", ". It works as if")
+    keys = []
+    while unread:
+        for key, pattern in known_faults:
+            if match := pattern.match(unread):
+                keys.append(key.format_map(match.groupdict()))
+                unread = unread[match.end() :].strip()
+                break
+        else:
             return f"unknown:{name}"
-        keys.append(key.format_map(match.groupdict()))
-        rest = rest[match.end() :].strip()
     return "+".join(keys)
 
 
-def _catalogued(source: str) -> list[tuple[str, re.Pattern[str]]]:
-    """A sentence that two mistakes start with names neither."""
-    names: dict[str, list[str]] = {}
-    with contextlib.suppress(SyntaxError):
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.FunctionDef) and (hint := " ".join((ast.get_docstring(node) or "").split())):
-                names.setdefault(hint.split(". ")[0].rstrip(".") + ".", []).append(node.name)
-    return [(found[0], re.compile(re.escape(sentence))) for sentence, found in names.items() if len(found) == 1]
+def _catalogued_faults(catalogue: str) -> KeyedPatterns:
+    """Return the name of each function in a catalogue's source, with a pattern for its docstring's first sentence.
+
+    That sentence was the mistake's old name. A sentence that two docstrings start with names neither mistake.
+    """
+    try:
+        tree = ast.parse(catalogue)
+    except SyntaxError:
+        return []
+    names_by_sentence = defaultdict(list)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef) and (words := (ast.get_docstring(node) or "").split()):
+            first_sentence = " ".join(words).split(". ")[0].rstrip(".") + "."
+            names_by_sentence[first_sentence].append(node.name)
+    return [
+        (names[0], re.compile(re.escape(sentence))) for sentence, names in names_by_sentence.items() if len(names) == 1
+    ]
 
 
 @functools.cache
-def _patterns(table: str) -> list[tuple[str, re.Pattern[str]]]:
+def _patterns(table: str) -> KeyedPatterns:
+    """Return each key in one table of `sentences.toml`, with a pattern for its sentence."""
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return [(key, _pattern(template)) for key, template in tables[table].items()]
 
 
 def _pattern(template: str) -> re.Pattern[str]:
-    """`{name}` stands for a field, and `{}` for anything."""
+    """Turn a sentence into a regular expression, in which `{name}` becomes a named group and `{}` matches any text."""
     escaped = re.escape(template).replace(r"\{\}", ".+?")
     return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", escaped), re.DOTALL)
