@@ -1,1 +1,1 @@
-"""nbgrader's gradebook, as a view of a results folder."""
+"""Keeps nbgrader's gradebook in step with a results folder, in both directions. See docs/nbgrader.md."""

@@ -1,4 +1,8 @@
-"""The notebook that nbgrader's formgrader and feedback show: our lesson, their answers, our findings."""
+"""Makes a student's notebook in `autograded/`, which nbgrader's formgrader and feedback show.
+
+It is not the notebook that the student handed in. It is our lesson, with their answers put in its cells and our
+feedback as the output of its test cells. `final` is a student's final mark, which has a score for each question.
+"""
 
 import base64
 import html
@@ -11,84 +15,117 @@ from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, message, worded
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
+from olsgrade.grading.notebook import set_up
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
-from olsgrade.grading.notebook.set_up import BEGIN, PLACE
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage import translations
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports import markup, score_reasons
 
+Json = dict[str, Any]
 
-def path(books: Path, assignment: str, key: str) -> Path:
-    return books / "autograded" / key / assignment / f"{assignment}.ipynb"
+
+def path(home: Path, assignment: str, key: str) -> Path:
+    """Return where nbgrader looks for a student's notebook. `home` holds the gradebook, and `key` is their id in it."""
+    return home / "autograded" / key / assignment / f"{assignment}.ipynb"
 
 
 def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
-    """With the time and the secret under which nbgrader's exchange returns feedback."""
+    """Write the student's notebook at `target`, and beside it what nbgrader's exchange needs to return feedback.
+
+    That is the time and the secret of the version that counts or, if that did not come through the exchange, of the
+    last version that did.
+    """
     files.write(target, json.dumps(notebook(folder, final)).encode())
-    collected = (each.origin for each in [*final.student.versions, final.student.current] if not each.origin.lms)
-    for origin in [origin for origin in collected if origin.submitted][-1:]:
+    origins = [version.origin for version in (*final.student.versions, final.student.current)]
+    from_the_exchange = [origin for origin in origins if origin.submitted and not origin.lms]
+    if from_the_exchange:
+        origin = from_the_exchange[-1]
         files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
         if origin.feedback:
             files.write(target.with_name("submission_secret.txt"), origin.feedback.encode())
 
 
-def notebook(folder: ResultsFolder, final: FinalMark) -> dict[str, Any]:
-    _, lesson, wording, _ = translations.for_language(folder, final.language)
-    with worded(wording):
-        return _notebook(folder, lesson, final)
-
-
-def _notebook(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[str, Any]:
-    results = folder.record_or_blank(final.student.current).findings.results
-    set_up = (cell for cell in lesson.cells if BEGIN in cell.source or PLACE.search(cell.source))
-    changes: dict[str, dict[str, Any]] = {cell.tag: {"source": PLACE.sub("", cell.source)} for cell in set_up}
-    for number, each in enumerate(folder.scheme.applied(each) for each in results if each.name in final.scores):
-        score = final.scores[each.name]
-        if isinstance(each, WrittenResult):
-            text = _as_text(each) + _as_list(score_reasons.rubric_lines(folder.scheme, score))
-            changes[each.name] = {"cell_type": "markdown", "source": text}
-            continue
-        outputs = _outputs(each, score_reasons.override_reasons(score), [] if number else final.flags)
-        if each.name in lesson.tests:
-            changes[each.name] = {"source": each.text, "outputs": outputs}
-        else:
-            changes[each.name] = {"source": each.text} if each.text else {}
-            source = f"# {message('feedback.hidden-checks', name=each.name)}"
-            changes[CHECK_PREFIX + each.name] = {"source": source, "outputs": outputs}
-    cells = [raw | changes.get(cell.tag, {}) for cell, raw in zip(lesson.cells, lesson.notebook["cells"], strict=True)]
-    for cell in (each for each in cells if each["cell_type"] == "markdown" and "outputs" in each):
-        del cell["outputs"], cell["execution_count"]  # it was code that is marked by hand
+def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
+    """Return the JSON of the student's notebook, with the lesson and the feedback in the student's language."""
+    translation = translations.for_language(folder, final.language)
+    lesson = translation.lesson
+    with worded(translation.wording):
+        changes = _changes_to_cells(folder, lesson, final)
+    cells = []
+    for cell, original in zip(lesson.cells, lesson.notebook["cells"], strict=True):
+        changed = original | changes.get(cell.tag, {})
+        if changed["cell_type"] == "markdown" and "outputs" in changed:  # it was code that is marked by hand
+            del changed["outputs"], changed["execution_count"]
+        cells.append(changed)
     return lesson.notebook | {"cells": cells}
 
 
-def _outputs(result: ExerciseResult, why: list[Message], flags: list[Flag]) -> list[dict[str, Any]]:
-    warnings = [str(message("feedback.attention", cause=flag.cause)) for flag in flags]
-    text = "\n".join([*warnings, feedback(result), *map(str, why)])
-    outputs: list[dict[str, Any]] = [{"output_type": "stream", "name": "stdout", "text": text}]
+def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[str, Json]:
+    """Return the fields to replace in the lesson's cells to show this student's work, by each cell's nbgrader id."""
+    changes: dict[str, Json] = {}
+    for cell in lesson.cells:
+        if set_up.BEGIN in cell.source or set_up.PLACE.search(cell.source):  # take out what loads the self-checks
+            changes[cell.tag] = {"source": set_up.PLACE.sub("", cell.source)}
+    all_results = folder.record_or_blank(final.student.current).findings.results
+    results = [folder.scheme.applied(result) for result in all_results if result.name in final.scores]
+    for result in results:
+        question = result.name
+        score = final.scores[question]
+        if isinstance(result, WrittenResult):
+            source = _answer_html(result) + _rubric_html(score_reasons.rubric_lines(folder.scheme, score))
+            changes[question] = {"cell_type": "markdown", "source": source}
+            continue
+        doubts = final.flags if result is results[0] else []  # the student's doubts are shown once
+        outputs = _outputs(result, score_reasons.override_reasons(score), doubts)
+        if question in lesson.tests:  # the question is itself one of nbgrader's test cells
+            changes[question] = {"source": result.text, "outputs": outputs}
+        else:
+            changes[question] = {"source": result.text} if result.text else {}
+            source = f"# {message('feedback.hidden-checks', name=question)}"
+            changes[CHECK_PREFIX + question] = {"source": source, "outputs": outputs}
+    return changes
+
+
+def _outputs(result: ExerciseResult, override_reasons: list[Message], doubts: list[Flag]) -> list[Json]:
+    """Return the outputs of an exercise's test cell: the feedback as text, any picture, and the automatic score.
+
+    The text starts with the `doubts`, and ends with the `override_reasons`, which tell of any manual mark. To
+    nbgrader, a test cell without a score or an error has passed. So an exercise that has no score gets an error.
+    """
+    warnings = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
+    text = "\n".join([*warnings, feedback(result), *map(str, override_reasons)])
+    outputs: list[Json] = [{"output_type": "stream", "name": "stdout", "text": text}]
     if result.picture:
         image = {"image/png": base64.b64encode(result.picture).decode()}
         outputs.append({"output_type": "display_data", "data": image, "metadata": {}})
-    # To nbgrader a test cell without a score or an error has passed, so it always gets one of them.
     if result.score is None:
-        return [*outputs, {"output_type": "error", "ename": "NotGraded", "evalue": "", "traceback": ["Not graded."]}]
-    score = {"text/plain": repr(float(result.score))}
-    return [*outputs, {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None}]
+        outputs.append({"output_type": "error", "ename": "NotGraded", "evalue": "", "traceback": ["Not graded."]})
+    else:
+        score = {"text/plain": repr(float(result.score))}
+        outputs.append({"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None})
+    return outputs
 
 
-def _as_text(written: WrittenResult) -> str:
-    """The formgrader would run any HTML in a Markdown cell, with the instructor's rights."""
-    heading = f"({Message('feedback.elsewhere')}.)\n\n" if written.elsewhere else ""
-    text = heading + (written.text or f"({Message('feedback.no-answer')})")
+def _answer_html(written: WrittenResult) -> str:
+    """Return HTML that shows a written answer as plain text, followed by its pictures.
+
+    The answer is escaped because the formgrader would run any HTML in a Markdown cell, with the instructor's rights.
+    """
+    text = written.text or f"({Message('feedback.no-answer')})"
+    if written.elsewhere:  # the answer's own cell was empty, so this is all the prose that the student added
+        text = f"({Message('feedback.elsewhere')}.)\n\n{text}"
     pictures = "".join(f'<img src="{html.escape(address)}">' for address in written.pictures.values())
     return f'<pre style="white-space: pre-wrap; word-break: normal">{_escaped(text)}</pre>{pictures}'
 
 
-def _as_list(rubric: list[score_reasons.RubricLine]) -> str:
-    lines = (f"{'✓' if each.is_gain else '✗'} {each.verdict}, {each.points}: {each.text}" for each in rubric)
-    return "".join(f"<p>{_escaped(line)}</p>" for line in lines)
+def _rubric_html(rubric: list[score_reasons.RubricLine]) -> str:
+    """Return a paragraph for each line of the rubric, which starts with ✓ if it gained points and ✗ if not."""
+    texts = (f"{'✓' if line.is_gain else '✗'} {line.verdict}, {line.points}: {line.text}" for line in rubric)
+    return "".join(f"<p>{_escaped(text)}</p>" for text in texts)
 
 
 def _escaped(text: str) -> str:
+    """Escape a text so that Jupyter reads no HTML, Markdown or formula in it."""
     return markup.inert(html.escape(text))

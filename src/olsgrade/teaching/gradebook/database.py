@@ -1,7 +1,13 @@
-"""nbgrader's tables. Only this module knows them.
+"""Reads and writes the tables of nbgrader's gradebook. Only this module knows them.
 
-It uses SQL and not nbgrader's objects, which take seconds to import and run a dozen queries each.
-Transactions are short, so that a formgrader can stay open meanwhile.
+It uses SQL and not nbgrader's objects, which take seconds to import and run a dozen queries each. Transactions are
+short, so that nbgrader's formgrader can stay open meanwhile.
+
+In nbgrader, a "grade cell" carries points, and a "solution cell" holds an answer and can get a comment. A written
+question is one cell that is both. An exercise has a solution cell, such as `gram`, and a grade cell, `check_gram`.
+
+We add one table of our own, with notes of what we last wrote (see `last_written.py`). A student's `key` is their id in
+the gradebook.
 """
 
 import contextlib
@@ -10,6 +16,7 @@ import json
 import re
 import sqlite3
 import uuid
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,35 +30,42 @@ from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 
 COURSE_ID = "ols"
-EPOCH = datetime.datetime(1970, 1, 1)  # SQLAlchemy stores a span of time as a date after this
-SUBMITTED = """
+DAY = datetime.timedelta(days=1)
+EPOCH = datetime.datetime(1970, 1, 1)  # SQLAlchemy stores a span of time as the date that long after this one
+FROM_SUBMITTED = """
     FROM submitted_assignment AS s
     JOIN assignment AS a ON a.id = s.assignment_id AND a.name = :name
     JOIN submitted_notebook AS n ON n.assignment_id = s.id
 """
-# What we last wrote: a row for each student, and one with an empty key for the assignment.
-NOTES = "CREATE TABLE IF NOT EXISTS olsgrade_shown_v2 (assignment, key, note, PRIMARY KEY (assignment, key))"
+WITH_ITS_CELL = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
+CREATE_NOTES = "CREATE TABLE IF NOT EXISTS olsgrade_shown_v2 (assignment, key, note, PRIMARY KEY (assignment, key))"
 
 
 class Grade(NamedTuple):
-    """What a person can change of one grade."""
+    """What a person can change of one question's grade in the formgrader."""
 
-    points: float | None
-    extra: float | None
-    is_open: bool  # nbgrader's "needs manual grade"
+    points: float | None  # None if no manual mark was given
+    extra: float | None  # extra credit
+    needs_manual_grade: bool  # the formgrader's Resolve button clears it
+
+    @property
+    def mark(self) -> tuple[float | None, float | None]:
+        """The manual points and the extra credit, as a pair."""
+        return self.points, self.extra
 
 
 @dataclass
 class Entered:
     """All that a person can change for one student."""
 
-    extension: float = 0
-    grades: dict[str, Grade] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
+    extension: float = 0  # in days
+    grades: dict[str, Grade] = field(default_factory=dict)  # by question
+    comments: dict[str, str] = field(default_factory=dict)  # by question
 
     @property
     def is_blank(self) -> bool:
-        has_marks = any(grade[:2] != (None, None) for grade in self.grades.values())
+        """Whether the student has no manual mark, no extension and no comment."""
+        has_marks = any(grade.mark != (None, None) for grade in self.grades.values())
         return not (has_marks or self.extension or any(self.comments.values()))
 
 
@@ -61,12 +75,13 @@ class Computed:
 
     name: str
     submitted: datetime.datetime | None
-    penalty: float
-    automatic: dict[str, float | None]
+    penalty: float  # for lateness, in points
+    automatic: dict[str, float | None]  # the automatic points, by question
 
 
 @contextlib.contextmanager
 def opened(path: Path, assignment: str) -> Iterator["Gradebook"]:
+    """Open one assignment's part of a gradebook for the block, and turn any error of SQLite's into a UserError."""
     try:
         with contextlib.closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database:
             yield Gradebook(database, assignment)
@@ -78,84 +93,177 @@ def opened(path: Path, assignment: str) -> Iterator["Gradebook"]:
 
 
 def create(path: Path) -> None:
-    """Make an empty gradebook in one step. nbgrader's own way needs the `alembic` program on the PATH."""
+    """Make an empty gradebook, with all of nbgrader's tables.
+
+    It is built in memory and written in one step. nbgrader's own way needs the `alembic` program on the PATH.
+    """
     import sqlalchemy as sql
     from alembic.script import ScriptDirectory
     from nbgrader import api, dbutil
 
     engine = sql.create_engine("sqlite://")
     api.Base.metadata.create_all(engine)
+    newest_schema = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
     with engine.begin() as connection:
         connection.execute(sql.text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"))
-        head = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
-        connection.execute(sql.text("INSERT INTO alembic_version VALUES (:head)"), {"head": head})
-    memory: Any = engine.raw_connection().driver_connection
-    files.write(path, memory.serialize())
+        connection.execute(sql.text("INSERT INTO alembic_version VALUES (:schema)"), {"schema": newest_schema})
+    in_memory: Any = engine.raw_connection().driver_connection
+    files.write(path, in_memory.serialize())
     engine.dispose()
 
 
 class Gradebook:
-    """One assignment's part of a gradebook."""
+    """One assignment's part of a gradebook. Call `set_lesson` before writing or removing a student."""
 
     def __init__(self, database: sqlite3.Connection, assignment: str) -> None:
-        self._database, self._name = database, assignment
+        self._database = database
+        self._name = assignment
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:
+        """Keep other writers out during the block. Commit its changes at the end, or roll them back on an error."""
         self._run("BEGIN IMMEDIATE")
         with self._database:
             yield
 
     def as_bytes(self) -> bytes:
+        """Return the whole gradebook, with all its assignments, as the content of a file."""
         return self._database.serialize()
 
     def notes(self, key: str | None = None) -> dict[str, bytes]:
-        """All of them, or the one with this key."""
+        """Return the JSON of our notes on this assignment, by key: all of them, or only the one with this `key`."""
         if not self._run("SELECT 1 FROM sqlite_master WHERE name = 'olsgrade_shown_v2'").fetchone():
             return {}
-        one = "" if key is None else "AND key = :key"
-        return dict(self._run(f"SELECT key, note FROM olsgrade_shown_v2 WHERE assignment = :name {one}", key=key))
+        only_key = "" if key is None else "AND key = :key"
+        return dict(self._run(f"SELECT key, note FROM olsgrade_shown_v2 WHERE assignment = :name {only_key}", key=key))
 
-    def note(self, key: str, note: msgspec.Struct) -> None:
-        self._run(
-            "INSERT OR REPLACE INTO olsgrade_shown_v2 VALUES (:name, :key, :note)",
-            key=key,
-            note=msgspec.json.encode(note),
-        )
+    def set_note(self, key: str, note: msgspec.Struct) -> None:
+        """Store a note as JSON, in the place of any earlier one with this key."""
+        as_json = msgspec.json.encode(note)
+        self._run("INSERT OR REPLACE INTO olsgrade_shown_v2 VALUES (:name, :key, :note)", key=key, note=as_json)
 
     def has_scores(self) -> bool:
-        """Some class has been graded in it."""
-        query = f"SELECT 1 {SUBMITTED} JOIN grade AS t ON t.notebook_id = n.id WHERE t.auto_score IS NOT NULL"
+        """Tell whether any student has an automatic score for this assignment, so that some class was graded here."""
+        query = f"SELECT 1 {FROM_SUBMITTED} JOIN grade AS t ON t.notebook_id = n.id WHERE t.auto_score IS NOT NULL"
         return bool(self._run(query).fetchone())
 
     def due(self) -> datetime.datetime | None:
+        """Return the assignment's due date, which nbgrader keeps in UTC, or None if it has none."""
         row = self._run("SELECT duedate FROM assignment WHERE name = :name").fetchone()
         return datetime.datetime.fromisoformat(row[0]).replace(tzinfo=datetime.UTC) if row and row[0] else None
 
     def set_due(self, due: datetime.datetime | None) -> None:
-        self._run("UPDATE assignment SET duedate = :due WHERE name = :name", due=_stamp(due))
+        self._run("UPDATE assignment SET duedate = :due WHERE name = :name", due=_as_stored(due))
 
     def entered(self, key: str | None = None) -> dict[str, Entered]:
-        """By student: for all of them, or for the one with this key."""
-        found = {}
-        one = "" if key is None else "WHERE s.student_id = :key"
-        for student, extension in self._run(f"SELECT s.student_id, s.extension {SUBMITTED} {one}", key=key):
-            span = datetime.datetime.fromisoformat(extension) - EPOCH if extension else datetime.timedelta()
-            found[student] = Entered(span / datetime.timedelta(days=1))
-        of_cell = "AS t ON t.notebook_id = n.id JOIN base_cell AS c ON c.id = t.cell_id"
-        columns = "s.student_id, c.name, t.manual_score, t.extra_credit, t.needs_manual_grade"
-        grades = self._run(f"SELECT {columns} {SUBMITTED} JOIN grade {of_cell} {one}", key=key)
-        questions = self._exercises_by_check()
-        for student, cell, points, extra, is_open in grades:
-            grade = Grade(_number(points), _number(extra), bool(is_open))
-            found.setdefault(student, Entered()).grades[questions.get(cell, cell)] = grade
-        columns = "s.student_id, c.name, t.manual_comment"
-        for student, cell, text in self._run(f"SELECT {columns} {SUBMITTED} JOIN comment {of_cell} {one}", key=key):
-            found.setdefault(student, Entered()).comments[cell] = text or ""
-        return found
+        """Return the extension, grades and comments of each student by key, or only of the student with this `key`."""
+        only_key = "" if key is None else "WHERE s.student_id = :key"
 
-    def _exercises_by_check(self) -> dict[str, str]:
-        """Return the exercises, by the cells that carry their points. Only their answer cells have no points."""
+        def select(columns: str, joins: str = "") -> sqlite3.Cursor:
+            """Return the student's key and these columns, for each of the submitted notebooks that were asked for."""
+            return self._run(f"SELECT s.student_id, {columns} {FROM_SUBMITTED} {joins} {only_key}", key=key)
+
+        students: dict[str, Entered] = defaultdict(Entered)
+        for student, extension in select("s.extension"):
+            days = (datetime.datetime.fromisoformat(extension) - EPOCH) / DAY if extension else 0.0
+            students[student] = Entered(days)
+        grades = select("c.name, t.manual_score, t.extra_credit, t.needs_manual_grade", f"JOIN grade {WITH_ITS_CELL}")
+        exercises = self._exercises_by_grade_cell()
+        for student, cell, points, extra, needs_manual_grade in grades:
+            question = exercises.get(cell, cell)
+            students[student].grades[question] = Grade(_number(points), _number(extra), bool(needs_manual_grade))
+        for student, question, text in select("c.name, t.manual_comment", f"JOIN comment {WITH_ITS_CELL}"):
+            students[student].comments[question] = text or ""
+        return dict(students)
+
+    def set_lesson(self, lesson: Lesson) -> None:
+        """Make the assignment's cells in the gradebook those of the lesson, and remember the ids of their rows.
+
+        Unlike nbgrader, we allow that after grading has begun. A cell that the lesson no longer has loses its grades.
+        """
+        self._run(CREATE_NOTES)
+        self._run("INSERT OR IGNORE INTO course VALUES (:id)", id=COURSE_ID)
+        self._assignment_id = self._upsert("assignment", {"name": self._name}, on_insert={"course_id": COURSE_ID})
+        kernel = json.dumps(lesson.notebook["metadata"].get("kernelspec", {}))
+        notebook = {"name": self._name, "assignment_id": self._assignment_id}
+        self._notebook_id = self._upsert("notebook", notebook, kernelspec=kernel)
+        self._grade_cell_ids: dict[str, str] = {}  # by question
+        self._solution_cell_ids: dict[str, str] = {}  # by question
+        source_cell_ids = []
+        for name, metadata in lesson.roles.items():  # each cell's nbgrader metadata
+            cell = lesson.by_tag[name]
+            where = {"name": name, "notebook_id": self._notebook_id}
+            source_id = self._upsert(
+                "source_cell",
+                where,
+                locked=not metadata.get("solution"),
+                source=cell.source,
+                checksum=metadata.get("checksum"),
+                cell_type=cell.kind,
+            )
+            source_cell_ids.append(source_id)
+            if metadata.get("solution"):
+                cell_id = self._upsert("base_cell", where | {"type": "SolutionCell"})
+                self._upsert("solution_cells", {"id": cell_id})
+                self._solution_cell_ids[name] = cell_id
+            if metadata.get("grade"):
+                cell_id = self._upsert("base_cell", where | {"type": "GradeCell"})
+                self._upsert("grade_cells", {"id": cell_id}, max_score=float(metadata["points"]), cell_type=cell.kind)
+                question = name if name in lesson.points else name.removeprefix(CHECK_PREFIX)
+                self._grade_cell_ids[question] = cell_id
+        self._drop_cells_except({*source_cell_ids, *self._grade_cell_ids.values(), *self._solution_cell_ids.values()})
+
+    def write_student(self, key: str, computed: Computed, entered: Entered) -> None:
+        """Add or update a student, their submission, and their grade and comment for each question."""
+        name = re.sub(r'[<>&"]', "", computed.name) or key  # the formgrader does not escape a name
+        self._upsert("student", {"id": key}, on_insert={"last_name": name, "first_name": ""})
+        extension = EPOCH + datetime.timedelta(days=entered.extension)
+        submission_id = self._upsert(
+            "submitted_assignment",
+            {"assignment_id": self._assignment_id, "student_id": key},
+            timestamp=_as_stored(computed.submitted),
+            extension=extension.isoformat(" ", "microseconds") if entered.extension else None,
+        )
+        notebook_id = self._upsert(
+            "submitted_notebook",
+            {"assignment_id": submission_id, "notebook_id": self._notebook_id},
+            on_insert={"flagged": False},
+            late_submission_penalty=computed.penalty or None,
+        )
+        for question, cell_id in self._grade_cell_ids.items():
+            grade = entered.grades[question]
+            self._upsert(
+                "grade",
+                {"notebook_id": notebook_id, "cell_id": cell_id},
+                auto_score=computed.automatic[question],
+                manual_score=grade.points,
+                extra_credit=grade.extra,
+                needs_manual_grade=grade.needs_manual_grade,
+            )
+        for question, cell_id in self._solution_cell_ids.items():
+            comment = entered.comments[question] or None
+            self._upsert("comment", {"notebook_id": notebook_id, "cell_id": cell_id}, manual_comment=comment)
+
+    def remove_submission(self, key: str) -> None:
+        """Delete a student's submission for this assignment, with its grades, its comments and our note.
+
+        The student stays, since they may have work for other assignments.
+        """
+        notebooks = f"(SELECT n.id {FROM_SUBMITTED} WHERE s.student_id = :key)"
+        for rows in (
+            f"grade WHERE notebook_id IN {notebooks}",
+            f"comment WHERE notebook_id IN {notebooks}",
+            f"submitted_notebook WHERE id IN {notebooks}",
+            "submitted_assignment WHERE student_id = :key AND assignment_id = :assignment_id",
+            "olsgrade_shown_v2 WHERE assignment = :name AND key = :key",
+        ):
+            self._run(f"DELETE FROM {rows}", key=key, assignment_id=self._assignment_id)
+
+    def _exercises_by_grade_cell(self) -> dict[str, str]:
+        """Return the name of each exercise by that of its grade cell, as in {"check_gram": "gram"}.
+
+        The exercises are the cells that carry no points themselves.
+        """
         rows = self._run(
             "SELECT c.name FROM base_cell AS c JOIN notebook AS n ON n.id = c.notebook_id "
             "JOIN assignment AS a ON a.id = n.assignment_id WHERE a.name = :name "
@@ -163,102 +271,45 @@ class Gradebook:
         )
         return {CHECK_PREFIX + name: name for (name,) in rows}
 
-    def register(self, lesson: Lesson) -> None:
-        """Make the gradebook's cells those of the lesson. Unlike nbgrader, allow that after grading has begun."""
-        self._run(NOTES)
-        self._run("INSERT OR IGNORE INTO course VALUES (:id)", id=COURSE_ID)
-        self._assignment = self._row("assignment", {"name": self._name}, on_insert={"course_id": COURSE_ID})
-        kernel = json.dumps(lesson.notebook["metadata"].get("kernelspec", {}))
-        self._notebook = self._row(
-            "notebook", {"name": self._name, "assignment_id": self._assignment}, kernelspec=kernel
-        )
-        self._graded: dict[str, str] = {}
-        self._commented: dict[str, str] = {}
-        sources = []
-        for tag, role in lesson.roles.items():
-            cell, where = lesson.by_tag[tag], {"name": tag, "notebook_id": self._notebook}
-            text: dict[str, Any] = {"source": cell.source, "checksum": role.get("checksum"), "cell_type": cell.kind}
-            sources.append(self._row("source_cell", where, locked=not role.get("solution"), **text))
-            if role.get("solution"):
-                self._commented[tag] = self._row("base_cell", where | {"type": "SolutionCell"})
-                self._row("solution_cells", {"id": self._commented[tag]})
-            if role.get("grade"):
-                grade_cell = self._row("base_cell", where | {"type": "GradeCell"})
-                self._row("grade_cells", {"id": grade_cell}, max_score=float(role["points"]), cell_type=cell.kind)
-                self._graded[tag if tag in lesson.points else tag.removeprefix(CHECK_PREFIX)] = grade_cell
-        self._drop_cells_but({*sources, *self._graded.values(), *self._commented.values()})
-
-    def write(self, student: str, computed: Computed, entered: Entered) -> None:
-        name = re.sub(r'[<>&"]', "", computed.name) or student  # the formgrader does not escape it
-        self._row("student", {"id": student}, on_insert={"last_name": name, "first_name": ""})
-        extension = EPOCH + datetime.timedelta(days=entered.extension)
-        submission = self._row(
-            "submitted_assignment",
-            {"assignment_id": self._assignment, "student_id": student},
-            timestamp=_stamp(computed.submitted),
-            extension=extension.isoformat(" ", "microseconds") if entered.extension else None,
-        )
-        where = {"assignment_id": submission, "notebook_id": self._notebook}
-        notebook = self._row(
-            "submitted_notebook", where, {"flagged": False}, late_submission_penalty=computed.penalty or None
-        )
-        for question, cell in self._graded.items():
-            grade = entered.grades[question]
-            self._row(
-                "grade",
-                {"notebook_id": notebook, "cell_id": cell},
-                auto_score=computed.automatic[question],
-                manual_score=grade.points,
-                extra_credit=grade.extra,
-                needs_manual_grade=grade.is_open,
-            )
-        for question, cell in self._commented.items():
-            self._row(
-                "comment", {"notebook_id": notebook, "cell_id": cell}, manual_comment=entered.comments[question] or None
-            )
-
-    def remove(self, student: str) -> None:
-        """Their submission goes. They may have others, so the student stays."""
-        notebooks = f"(SELECT n.id {SUBMITTED} WHERE s.student_id = :student)"
-        for table in ("grade", "comment"):
-            self._run(f"DELETE FROM {table} WHERE notebook_id IN {notebooks}", student=student)
-        self._run(f"DELETE FROM submitted_notebook WHERE id IN {notebooks}", student=student)
-        ours = "student_id = :student AND assignment_id = :assignment"
-        self._run(f"DELETE FROM submitted_assignment WHERE {ours}", student=student, assignment=self._assignment)
-        self._run("DELETE FROM olsgrade_shown_v2 WHERE assignment = :name AND key = :student", student=student)
-
-    def _drop_cells_but(self, kept: set[str]) -> None:
+    def _drop_cells_except(self, kept_ids: set[str]) -> None:
+        """Delete all other cells of the assignment's notebook, with the grades and comments on them."""
         query = (
             "SELECT id FROM base_cell WHERE notebook_id = :id UNION SELECT id FROM source_cell WHERE notebook_id = :id"
         )
-        for cell in {row[0] for row in self._run(query, id=self._notebook)} - kept:
+        all_ids = {cell_id for (cell_id,) in self._run(query, id=self._notebook_id)}
+        for cell_id in all_ids - kept_ids:
             for table in ("grade", "comment"):
-                self._run(f"DELETE FROM {table} WHERE cell_id = :cell", cell=cell)
+                self._run(f"DELETE FROM {table} WHERE cell_id = :id", id=cell_id)
             for table in ("grade_cells", "solution_cells", "task_cells", "base_cell", "source_cell"):
-                self._run(f"DELETE FROM {table} WHERE id = :cell", cell=cell)
+                self._run(f"DELETE FROM {table} WHERE id = :id", id=cell_id)
 
-    def _row(self, table: str, where: dict[str, Any], on_insert: dict[str, Any] | None = None, **values: Any) -> str:
-        """Update the row, or insert it. Returns its id."""
+    def _upsert(self, table: str, where: dict[str, Any], on_insert: dict[str, Any] | None = None, **values: Any) -> str:
+        """Set the `values` in the row whose columns equal `where`, and return that row's id.
+
+        If there is no such row, insert one. Only a new row gets the values in `on_insert`.
+        """
         condition = " AND ".join(f"{column} = :{column}" for column in where)
         row = self._database.execute(f"SELECT id FROM {table} WHERE {condition}", where).fetchone()
         if row is None:
-            new = {"id": uuid.uuid4().hex} | where | (on_insert or {}) | values
-            slots = ", ".join(f":{column}" for column in new)
-            self._database.execute(f"INSERT INTO {table} ({', '.join(new)}) VALUES ({slots})", new)
-            return str(new["id"])
+            new_row = {"id": uuid.uuid4().hex} | where | (on_insert or {}) | values
+            placeholders = ", ".join(f":{column}" for column in new_row)
+            self._database.execute(f"INSERT INTO {table} ({', '.join(new_row)}) VALUES ({placeholders})", new_row)
+            return str(new_row["id"])
         if values:
             changes = ", ".join(f"{column} = :{column}" for column in values)
             self._database.execute(f"UPDATE {table} SET {changes} WHERE {condition}", where | values)
         return str(row[0])
 
     def _run(self, statement: str, **values: Any) -> sqlite3.Cursor:
+        """Run an SQL statement with these values for its placeholders. `:name` is always the assignment's name."""
         return self._database.execute(statement, {"name": self._name} | values)
 
 
-def _stamp(time: datetime.datetime | None) -> str | None:
-    """nbgrader keeps times in UTC, without the zone. A time whose zone is unknown is not entered."""
+def _as_stored(time: datetime.datetime | None) -> str | None:
+    """Format a time as nbgrader stores it: in UTC, without the zone. A time whose zone is unknown gives None."""
     return f"{time.astimezone(datetime.UTC):%Y-%m-%d %H:%M:%S.%f}" if time and time.tzinfo else None
 
 
 def _number(value: object) -> float | None:
+    """Return a column's value as a float, or None if it is no number. SQLite lets any column hold text."""
     return float(value) if isinstance(value, int | float) else None

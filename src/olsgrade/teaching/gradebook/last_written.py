@@ -1,4 +1,9 @@
-"""Our notes in a gradebook of what we last wrote there. Whatever differs from them, a person has entered since."""
+"""Our notes in nbgrader's gradebook of what we last wrote there. A person has entered whatever differs from them.
+
+There is a note on the assignment, and one on each student. This module turns a student's differences into decisions,
+which is how a results folder stores a mark, a comment or an extension. The rules are under "Which mark counts" in
+docs/people.md. The notes are stored as JSON, so their fields must keep their names.
+"""
 
 import datetime
 import secrets
@@ -15,82 +20,112 @@ from olsgrade.teaching.gradebook.database import Entered, Grade, Gradebook
 from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.marking.pending_marks import PendingMarks
 
-VIA = "nbgrader"
+VIA = "nbgrader"  # what such a decision is said to have come through
+ASSIGNMENT_KEY = ""  # the key of the note on the assignment. Any other key is a student's
 
 
-class WrittenAssignment(msgspec.Struct):
-    folder: str  # the register's id
-    decisions: int  # how many it had
+def new_stamp() -> str:
+    """Return a random text that tells one writing of a note from the next."""
+    return secrets.token_hex(8)
+
+
+class AssignmentNote(msgspec.Struct):
+    """Which results folder we last wrote from, and the due date that we wrote."""
+
+    folder: str  # the folder's id
+    decisions: int  # how many decisions the folder had
     due: datetime.datetime | None
     stamp: str  # new with each writing
 
 
-class WrittenStudent(msgspec.Struct):
-    """One student."""
+class StudentNote(msgspec.Struct):
+    """What we last wrote for one student. In the methods, `now` is what the gradebook has for them at present."""
 
-    student: str
-    scores: dict[str, Target]  # by question
-    entered: Entered
+    student: str  # their id in the results folder
+    scores: dict[str, Target]  # by question, the answer that the formgrader shows
+    entered: Entered  # the extension, marks and comments as we wrote them
     digest: str  # of all that was written, to tell whether it must be written again
-    stamp: str = ""
+    stamp: str = ""  # new with each writing
 
     def differs(self, now: Entered) -> bool:
-        return self._with(now) != self.entered
+        """Tell whether a person has changed anything for this student since we wrote the note."""
+        return self._updated_with(now) != self.entered
 
-    def with_collected(self, now: Entered) -> "WrittenStudent":
-        """So that changing a mark back counts as a change too."""
-        return replace(self, entered=self._with(now), digest="", stamp=secrets.token_hex(8))
+    def with_collected(self, now: Entered) -> "StudentNote":
+        """Return the note to store once a person's changes are in the results folder.
 
-    def enter(self, pending: PendingMarks, now: Entered) -> None:
-        before, after = self.entered, self._with(now)
+        It has their values, so that changing a mark back counts as a change too. It has no digest, so that the student
+        is written again.
+        """
+        return replace(self, entered=self._updated_with(now), digest="", stamp=new_stamp())
+
+    def enter_changes(self, pending: PendingMarks, now: Entered) -> None:
+        """Add to `pending` a decision for each extension, grade and comment that differs from what we wrote."""
+        before = self.entered
+        after = self._updated_with(now)
+        folder = pending.folder
         if after.extension != before.extension:
-            pending.add([Extension(student=self.student, days=after.extension, via=VIA, id=self._id(after.extension))])
-        for name, target in self.scores.items():
-            if target.submission not in pending.folder.class_list.owners or name not in pending.folder.lesson.points:
+            decision_id = self._decision_id(after.extension)
+            pending.add([Extension(student=self.student, days=after.extension, via=VIA, id=decision_id)])
+        for question, target in self.scores.items():
+            if target.submission not in folder.class_list.owners or question not in folder.lesson.points:
                 continue  # the folder is an older backup, or the question is gone
-            if after.grades[name] != before.grades[name]:
-                self._enter_grade(pending, name, after.grades[name])
-            if (text := after.comments[name]) != before.comments[name]:
-                pending.enter(
-                    pending.score(name, target), text, MarkSource(VIA, self._showed, id=self._id((name, text)))
-                )
+            if after.grades[question] != before.grades[question]:
+                self._enter_grade(pending, question, after.grades[question])
+            comment = after.comments[question]
+            if comment != before.comments[question]:
+                pending.enter(pending.score(question, target), comment, self._source(question, comment))
 
-    def _enter_grade(self, pending: PendingMarks, name: str, grade: Grade) -> None:
-        """The formgrader's Resolve button keeps a mark that is in doubt, or else lets the automatic one stand."""
-        before, score = self.entered.grades[name], pending.score(name, self.scores[name])
-        author = MarkSource(VIA, self._showed, id=self._id((name, grade)))
-        is_resolved = before.is_open and not grade.is_open
-        if grade[:2] != before[:2] or (is_resolved and score.mark):
-            pending.add(
-                entering.mark_with_extra(score, ManualMark(points=grade.points), grade.extra, author, pending.scheme)
-            )
-        elif is_resolved:
-            result = pending.folder.record_or_blank(
-                pending.folder.class_list.submissions[score.submission]
-            ).findings.by_name[name]
-            if result.flag:
-                pending.add(
-                    [Resolution(submission=score.submission, flags=[result.flag.identity], via=VIA, id=author.id)]
-                )
+    def _enter_grade(self, pending: PendingMarks, question: str, grade: Grade) -> None:
+        """Add to `pending` the decision that a changed grade stands for.
 
-    def _showed(self, earlier: MarkerDecision) -> bool:
-        """Where markers disagreed, the notebook said so, with their marks."""
+        Other points or other extra credit are a new mark. Pressing the formgrader's Resolve button alone confirms the
+        manual mark. If there is none, it settles the grader's doubt on this question, and the automatic mark stands.
+        """
+        before = self.entered.grades[question]
+        score = pending.score(question, self.scores[question])
+        source = self._source(question, grade)
+        was_resolved = before.needs_manual_grade and not grade.needs_manual_grade
+        if grade.mark != before.mark or (was_resolved and score.mark):
+            mark = ManualMark(points=grade.points)
+            pending.add(entering.mark_with_extra(score, mark, grade.extra, source, pending.scheme))
+        elif was_resolved:
+            doubt = pending.record(score.submission).findings.by_name[question].flag
+            if doubt:
+                pending.add([Resolution(submission=score.submission, flags=[doubt.identity], via=VIA, id=source.id)])
+
+    def _source(self, question: str, value: Grade | str) -> MarkSource:
+        """Describe where a new grade or comment came from: the formgrader, whose user saw what we wrote there."""
+        return MarkSource(VIA, saw=self._was_shown, id=self._decision_id((question, value)))
+
+    def _was_shown(self, earlier: MarkerDecision) -> bool:
+        """Tell whether the formgrader showed an earlier mark or comment, so that a change made there may replace it.
+
+        It showed the mark and the comment that we wrote. If that mark was in doubt, as when two markers disagreed, the
+        notebook listed the other marks too.
+        """
         if isinstance(earlier, Mark):
             grade = self.entered.grades[earlier.question]
-            return (earlier.points, earlier.extra) == grade[:2] or (grade.is_open and grade.points is not None)
+            was_in_doubt = grade.needs_manual_grade and grade.points is not None
+            return was_in_doubt or (earlier.points, earlier.extra) == grade.mark
         return isinstance(earlier, Comment) and earlier.text == self.entered.comments[earlier.question]
 
-    def _with(self, now: Entered) -> Entered:
+    def _updated_with(self, now: Entered) -> Entered:
+        """Return what the gradebook has now, with what we wrote for any question whose row is missing there."""
         return Entered(now.extension, self.entered.grades | now.grades, self.entered.comments | now.comments)
 
-    def _id(self, change: object) -> str:
-        """It stays the same until the student is written again, so the change is entered once."""
+    def _decision_id(self, change: object) -> str:
+        """Return the id for a change's decision. It is the same until the note is rewritten, so it is entered once."""
         return files.digest(self.stamp, change)[:16]
 
 
-def heading(book: Gradebook) -> WrittenAssignment | None:
-    return next((msgspec.json.decode(note, type=WrittenAssignment) for note in book.notes("").values()), None)
+def assignment_note(book: Gradebook) -> AssignmentNote | None:
+    """Return our note on the assignment, or None if we never wrote this assignment in the gradebook."""
+    as_json = book.notes(ASSIGNMENT_KEY).get(ASSIGNMENT_KEY)
+    return None if as_json is None else msgspec.json.decode(as_json, type=AssignmentNote)
 
 
-def students(book: Gradebook, key: str | None = None) -> dict[str, WrittenStudent]:
-    return {each: msgspec.json.decode(note, type=WrittenStudent) for each, note in book.notes(key).items() if each}
+def student_notes(book: Gradebook, only_key: str | None = None) -> dict[str, StudentNote]:
+    """Return our notes on all students by their keys in the gradebook, or just that on the student with `only_key`."""
+    notes = book.notes(only_key).items()
+    return {key: msgspec.json.decode(as_json, type=StudentNote) for key, as_json in notes if key != ASSIGNMENT_KEY}

@@ -1,8 +1,14 @@
-"""Keeps nbgrader's gradebook as a view of a results folder, and collects what people enter in it."""
+"""Copies a results folder's marks into nbgrader's gradebook, and collects what people enter there.
+
+The results folder is the truth, and stores what people said as decisions. A gradebook only shows it. With each writing
+we leave notes in the gradebook of what we wrote, so whatever differs from them later was entered by a person.
+
+A gradebook is live for a folder if the folder still writes in it. Its `home` is the directory that it lies in, beside
+nbgrader's `autograded/`. A student's `key` is their id in the gradebook. See docs/nbgrader.md.
+"""
 
 import datetime
 import itertools
-import secrets
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,8 +23,8 @@ from olsgrade.results.decisions.on_class import Deadline
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.gradebook import autograded, database, last_written
-from olsgrade.teaching.gradebook.database import Computed, Entered, Grade, Gradebook
-from olsgrade.teaching.gradebook.last_written import WrittenAssignment, WrittenStudent
+from olsgrade.teaching.gradebook.database import DAY, Computed, Entered, Grade, Gradebook
+from olsgrade.teaching.gradebook.last_written import ASSIGNMENT_KEY, AssignmentNote, StudentNote, new_stamp
 from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.marking.pending_marks import PendingMarks
 from olsgrade.teaching.reports import publish
@@ -28,178 +34,235 @@ STUDENTS_PER_TRANSACTION = 200
 
 
 def course_books(folder: ResultsFolder) -> Path | None:
-    """The course's `results/`, if this is the course's own folder for the assignment and nbgrader is in use."""
-    books = folder.path.parent
-    course = Course.around(books)
+    """Return the home of the course's own gradebook, which is its `results/`, if this folder is to be shown there.
+
+    Return None unless the folder is the course's `results/<assignment>`, and the course uses nbgrader. It does if it
+    has a gradebook already, or a `submitted/`.
+    """
+    home = folder.path.parent
+    course = Course.around(home)
     if course is None or folder.path != (course.root / "results" / folder.register.assignment).resolve():
         return None
-    return books if (books / NAME).exists() or (course.root / "submitted").is_dir() else None
+    uses_nbgrader = (home / NAME).exists() or (course.root / "submitted").is_dir()
+    return home if uses_nbgrader else None
 
 
 def views(folder: ResultsFolder) -> list[Path]:
-    """The folders in which we keep a gradebook. `olsgrade mark` makes one in the results folder itself."""
-    own = folder.path if (folder.path / NAME).exists() else None
-    return [books for books in (course_books(folder), own) if books]
+    """Return the homes of the gradebooks that show this folder: the course's, and one in the folder itself, if any.
+
+    `olsgrade mark --formgrader` makes the latter if it cannot use the course's.
+    """
+    own_home = folder.path if (folder.path / NAME).exists() else None
+    return [home for home in (course_books(folder), own_home) if home]
 
 
 def stamps(folder: ResultsFolder) -> list[object]:
-    """They change when anyone writes in one of the folder's gradebooks."""
+    """Return a value that changes whenever anyone writes in one of the folder's gradebooks."""
     return [files.stamp(path) for path in _gradebooks(folder)]
 
 
 def pending(folder: ResultsFolder) -> list[AnyDecision]:
-    """What people have changed in any gradebook that shows this class, and is not yet in the folder."""
-    pending = PendingMarks(folder)
+    """Return what people have entered in this class's gradebooks and is not yet in the folder. Nothing is written."""
+    changes = PendingMarks(folder)
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
-            _read_changes(pending, book, is_live)
-    return _never_entered(pending)
+            _read_changes(changes, book, is_live)
+    return _never_entered(changes)
 
 
 def collect(folder: ResultsFolder) -> int:
-    """Enter what is pending, and return how much that was.
+    """Enter in the folder what people have entered in its gradebooks, and return the number of new decisions.
 
-    Only the folder that a gradebook now shows writes in it. A copy leaves the changes there for that one.
+    Only the folder that a gradebook now shows updates the notes in it. A copy of that folder leaves them alone, so
+    that the original still finds the same changes.
     """
     count = 0
     for path, is_live in _gradebooks(folder).items():
         with database.opened(path, folder.register.assignment) as book:
-            collected = _read_changes(pending := PendingMarks(folder), book, is_live)
-            count += folder.decide(_never_entered(pending))
-            if is_live and collected and not _is_foreign(folder, last_written.heading(book)):
+            changes = PendingMarks(folder)
+            new_notes = _read_changes(changes, book, is_live)
+            count += folder.decide(_never_entered(changes))
+            if is_live and new_notes and not _is_foreign(folder, last_written.assignment_note(book)):
                 with book.transaction():
-                    for key, note in collected.items():
-                        book.note(key, note)
+                    for key, note in new_notes.items():
+                        book.set_note(key, note)
     return count
 
 
-def write(folder: ResultsFolder, books: Path, changed: list[FinalMark] | None = None) -> list[Message]:
-    """Bring the gradebook in `books` up to date: all of it, or the rows of these students."""
-    path, name = books / NAME, folder.register.assignment
+def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = None) -> list[Message]:
+    """Bring the gradebook in `home` up to date, making it if need be. Return what the instructor should be told.
+
+    If only some students' marks have `changed`, just those are written. With None, the whole class is written, and
+    whatever the gradebook has of anyone else for this assignment is removed.
+    """
+    path = home / NAME
     if not path.exists():
         database.create(path)
-    if books != folder.path:
-        folder.update(replace(folder.register, gradebook=str(books)))
-    with database.opened(path, name) as book:
+    if home != folder.path:
+        folder.update(replace(folder.register, gradebook=str(home)))
+    with database.opened(path, folder.register.assignment) as book:
         with book.transaction():
-            said = _claim(folder, book, books) if changed is None else []
-            _write_heading(folder, book)
+            messages = _take_over(folder, book, home) if changed is None else []
+            _write_assignment(folder, book)
         finals = iter(folder.finals if changed is None else changed)
         while batch := list(itertools.islice(finals, STUDENTS_PER_TRANSACTION)):
             with book.transaction():
                 for final in batch:
-                    _write_student(folder, book, books, final)
-    return said + _advice_on_config(folder, books)
+                    _write_student(folder, book, home, final)
+    return messages + _advice_on_config(folder, home)
 
 
-def _never_entered(pending: PendingMarks) -> list[AnyDecision]:
-    """A gradebook that we no longer write in goes on showing a change that was undone."""
-    entered = {decision.id for decision in pending.folder.log} if pending.decisions else set()
-    return [decision for decision in pending.decisions if decision.id not in entered]
+def _never_entered(changes: PendingMarks) -> list[AnyDecision]:
+    """Return the pending decisions, less those that the folder's log has ever had, even if they were undone since.
+
+    A gradebook that we no longer write in goes on showing a change that was undone.
+    """
+    if not changes.decisions:
+        return []
+    logged_ids = {decision.id for decision in changes.folder.log}
+    return [decision for decision in changes.decisions if decision.id not in logged_ids]
 
 
 def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
-    """With whether we still write in each.
+    """Return the path of each gradebook that may hold changes for this class, with whether it is live.
 
-    A folder that was renamed or copied also looks where its gradebook was, and in those that were set aside there.
+    A folder that was once shown in a course's gradebook may have been renamed or copied since. So we also look in
+    the directory that this gradebook was in and in the one above the folder, where gradebooks are set aside too.
     """
-    homes = {folder.path.parent, Path(folder.register.gradebook)} if folder.register.gradebook else set()
-    former = dict.fromkeys(sorted(path for home in homes for path in home.glob("gradebook*.db")), False)
-    return former | {books / NAME: True for books in views(folder) if (books / NAME).exists()}
+    last_home = folder.register.gradebook
+    former_homes = {folder.path.parent, Path(last_home)} if last_home else set()
+    former = sorted(path for home in former_homes for path in home.glob("gradebook*.db"))
+    live = [home / NAME for home in views(folder) if (home / NAME).exists()]
+    return {path: path in live for path in former + live}
 
 
-def _read_changes(pending: PendingMarks, book: Gradebook, is_live: bool) -> dict[str, WrittenStudent]:
-    """Returns the notes to write once the changes are entered, by student."""
-    folder, heading = pending.folder, last_written.heading(book)
+def _read_changes(changes: PendingMarks, book: Gradebook, is_live: bool) -> dict[str, StudentNote]:
+    """Add to `changes` what people have entered in one gradebook since we wrote this class there.
+
+    Return the notes to store once those changes are in the folder, by the keys of the students who have any.
+    """
+    folder = changes.folder
+    assignment_note = last_written.assignment_note(book)
     if is_live:
-        pending.add(_new_deadline(folder, book, heading))
-    if heading is None or heading.folder != folder.register.id:
+        changes.add(_new_deadline(folder, book, assignment_note))
+    if assignment_note is None or assignment_note.folder != folder.register.id:
         return {}
-    students, collected = last_written.students(book), {}
+    notes = last_written.student_notes(book)
+    new_notes = {}
     for key, now in book.entered().items():
-        if key in students and students[key].differs(now):
-            students[key].enter(pending, now)
-            collected[key] = students[key].with_collected(now)
-    return collected
+        note = notes.get(key)
+        if note and note.differs(now):
+            note.enter_changes(changes, now)
+            new_notes[key] = note.with_collected(now)
+    return new_notes
 
 
-def _new_deadline(folder: ResultsFolder, book: Gradebook, heading: WrittenAssignment | None) -> Iterator[Deadline]:
-    """A due date that was set with nbgrader. One that an earlier class left behind is not this class's."""
-    due, deadline = book.due(), folder.class_list.deadline
-    is_ours = heading is not None and heading.folder == folder.register.id
-    was_changed = due != heading.due if heading else not book.has_scores()
-    if was_changed and (is_ours or due) and due != deadline.due:
-        identity = files.digest(heading.stamp if heading else "", due)[:16]
+def _new_deadline(folder: ResultsFolder, book: Gradebook, note: AssignmentNote | None) -> Iterator[Deadline]:
+    """Yield a new deadline if someone has set or removed the due date with nbgrader. The penalty stays as it is.
+
+    A due date that an earlier class left behind is not this class's. So a due date counts if it differs from the one
+    in our `note` or, without a note, if nobody was graded in the gradebook yet.
+    """
+    due = book.due()
+    deadline = folder.class_list.deadline
+    was_changed = (due != note.due) if note else not book.has_scores()
+    if not was_changed or due == deadline.due:
+        return
+    shows_this_class = note is not None and note.folder == folder.register.id
+    if due or shows_this_class:  # only this class's own gradebook can take its due date away
         yield Deadline(
             due=due,
             zone=deadline.zone,
             penalty=deadline.penalty,
             grace=deadline.grace,
             via=last_written.VIA,
-            id=identity,
+            id=files.digest(note.stamp if note else "", due)[:16],  # so the change is entered once
         )
 
 
-def _is_foreign(folder: ResultsFolder, heading: WrittenAssignment | None) -> bool:
-    """The gradebook shows another class, or a later state of this one than the backup that was put back."""
-    return heading is not None and (heading.folder != folder.register.id or heading.decisions > len(folder.log))
+def _is_foreign(folder: ResultsFolder, note: AssignmentNote | None) -> bool:
+    """Tell whether a gradebook's note shows that it was last written from something other than this folder.
+
+    That is another class's folder, or a later state of this one, as when the folder was restored from a backup.
+    """
+    if note is None:
+        return False
+    return note.folder != folder.register.id or note.decisions > len(folder.log)
 
 
-def _advice_on_config(folder: ResultsFolder, books: Path) -> list[Message]:
-    config = books.parent / "nbgrader_config.py"
-    if books == folder.path or not config.is_file() or b"ExportApp.plugin_class" in config.read_bytes():
+def _advice_on_config(folder: ResultsFolder, home: Path) -> list[Message]:
+    """Advise adding our plugins to nbgrader_config.py, if this is the course's gradebook and the file lacks them."""
+    config = home.parent / "nbgrader_config.py"
+    if home == folder.path or not config.is_file() or b"ExportApp.plugin_class" in config.read_bytes():
         return []
     return [message("nbgrader.config", path=str(config))]
 
 
-def _claim(folder: ResultsFolder, book: Gradebook, books: Path) -> list[Message]:
-    """Make the assignment's rows this class's. If they hold what this folder does not, keep a copy first."""
-    heading, students, entered = last_written.heading(book), last_written.students(book), book.entered()
-    is_foreign = _is_foreign(folder, heading) or (heading is None and book.has_scores())
-    strangers = [key for key in entered if is_foreign or key not in students]
-    keeps_copy = is_foreign or not all(entered[key].is_blank for key in strangers)
-    copy = books / f"gradebook-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.db"
-    if keeps_copy:
+def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Message]:
+    """Clear the assignment's rows of all that is not this class's, so that the class can be written there.
+
+    If that would lose another class's work, or anything that a person entered, first keep a copy of the gradebook and
+    return a message that says so.
+    """
+    assignment_note = last_written.assignment_note(book)
+    written_keys = last_written.student_notes(book).keys()
+    class_keys = {student.key for student in folder.class_list.students}
+    entered = book.entered()
+    is_foreign = _is_foreign(folder, assignment_note) if assignment_note else book.has_scores()
+    strangers = [key for key in entered if is_foreign or key not in written_keys]  # their rows are not from this folder
+    keys_to_remove = written_keys - class_keys
+    messages = []
+    if is_foreign or any(not entered[key].is_blank for key in strangers):
+        copy = home / f"gradebook-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}.db"
         files.write(copy, book.as_bytes())
-    book.register(folder.lesson)
-    keys = {student.key for student in folder.class_list.students}
-    for key in {*(strangers if keeps_copy else ()), *(students.keys() - keys)}:
-        book.remove(key)
-        if key not in keys:
-            shutil.rmtree(autograded.path(books, folder.lesson.name, key).parent, ignore_errors=True)
-    return [message("nbgrader.taken-over", folder=str(folder.path), copy=str(copy))] if keeps_copy else []
+        messages.append(message("nbgrader.taken-over", folder=str(folder.path), copy=str(copy)))
+        keys_to_remove.update(strangers)
+    book.set_lesson(folder.lesson)
+    for key in keys_to_remove:
+        book.remove_submission(key)
+        if key not in class_keys:
+            shutil.rmtree(autograded.path(home, folder.lesson.name, key).parent, ignore_errors=True)
+    return messages
 
 
-def _write_heading(folder: ResultsFolder, book: Gradebook) -> None:
+def _write_assignment(folder: ResultsFolder, book: Gradebook) -> None:
+    """Write the lesson's cells and the due date, with a note of which folder they came from."""
     due = folder.class_list.deadline.due
-    book.register(folder.lesson)
+    book.set_lesson(folder.lesson)
     book.set_due(due)
-    book.note("", WrittenAssignment(folder.register.id, len(folder.log), due, secrets.token_hex(8)))
+    book.set_note(ASSIGNMENT_KEY, AssignmentNote(folder.register.id, len(folder.log), due, new_stamp()))
 
 
-def _write_student(folder: ResultsFolder, book: Gradebook, books: Path, final: FinalMark) -> None:
+def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: FinalMark) -> None:
+    """Write one student's marks, their autograded notebook and our note, unless those are up to date already."""
     key = final.student.key
-    before, now = last_written.students(book, key).get(key), book.entered(key).get(key)
-    if before and now and before.differs(now):
-        return  # someone is marking this student at this moment; the next round collects that
+    note = last_written.student_notes(book, key).get(key)
+    now = book.entered(key).get(key)
+    if note and now and note.differs(now):
+        return  # someone is marking this student at this moment, and the next round collects that
     digest = files.digest(publish.sources(folder, final), final.submitted, final.student.extension)
-    path = autograded.path(books, folder.lesson.name, key)
-    if before and now and before.digest == digest and path.exists():
+    notebook_path = autograded.path(home, folder.lesson.name, key)
+    if note and now and note.digest == digest and notebook_path.exists():
         return
-    entered = _entered(final)
-    automatic = {name: score.automatic for name, score in final.scores.items()}
-    penalty = min(final.penalty, max(final.total or 0, 0))  # nbgrader's feedback would go below 0
-    targets = {name: Target(score.submission, score.answer) for name, score in final.scores.items()}
-    autograded.write(path, folder, final)
-    book.write(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
-    book.note(key, WrittenStudent(final.student.id, targets, entered, digest, secrets.token_hex(8)))
+    entered = _as_entered(final)
+    automatic = {question: score.automatic for question, score in final.scores.items()}
+    penalty = min(final.penalty, max(final.total or 0, 0))  # with more, nbgrader's feedback would go below 0
+    targets = {question: Target(score.submission, score.answer) for question, score in final.scores.items()}
+    autograded.write(notebook_path, folder, final)
+    book.write_student(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
+    book.set_note(key, StudentNote(final.student.id, targets, entered, digest, new_stamp()))
 
 
-def _entered(final: FinalMark) -> Entered:
-    span = datetime.timedelta(days=final.student.extension)  # which rounds as the gradebook does
-    entered, in_doubt = Entered(span / datetime.timedelta(days=1)), {flag.subject for flag in final.flags}
-    for name, score in final.scores.items():
+def _as_entered(final: FinalMark) -> Entered:
+    """Return a student's extension, manual marks and comments, as the gradebook is to hold them.
+
+    A question "needs manual grade" if it has no points yet, or if a doubt (a flag) is about it.
+    """
+    extension = datetime.timedelta(days=final.student.extension) / DAY  # rounded to microseconds, as in the gradebook
+    entered = Entered(extension)
+    in_doubt = {flag.subject for flag in final.flags}
+    for question, score in final.scores.items():
         points, extra = (score.mark.points, score.mark.extra) if score.mark else (None, None)
-        entered.grades[name] = Grade(points, extra, is_open=score.points is None or name in in_doubt)
-        entered.comments[name] = score.comment
+        entered.grades[question] = Grade(points, extra, needs_manual_grade=score.points is None or question in in_doubt)
+        entered.comments[question] = score.comment
     return entered

@@ -1,1 +1,1 @@
-"""The marking page: what it is sent, the changes that it makes, and the packets that carry it to other markers."""
+"""Marking by hand: the marking page, the packets that carry it to other markers, and marks from CSV files."""

@@ -1,4 +1,4 @@
-"""One answer as HTML for the marker, with its student's name and id blacked out."""
+"""Renders one answer as HTML for the marker, with its student's name and id blacked out so that marking is blind."""
 
 import functools
 import re
@@ -11,46 +11,70 @@ from olsgrade.results.people.student import Student
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.reports.rendering import macros_for
 
-HIDDEN = "(name)"
-SHORTEST_WORD, SHORTEST_NUMBER = 3, 5  # anything shorter is more likely a part of the answer
+PLACEHOLDER = "(name)"
+LETTER = r"[^\W\d_]"
+LETTER_OR_DIGIT = r"[^\W_]"
+# A name or an id that is shorter than this is more likely a part of the answer.
+SHORTEST_WORD = 3
+SHORTEST_NUMBER = 5
 
 
 class AnswerRenderer:
+    """Renders the answers in one results folder."""
+
     def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
-        lesson = " ".join(cell.source for cell in folder.lesson.cells)
-        self._ordinary = set(re.findall(r"[^\W_]+", lesson.casefold()))
+        lesson_text = " ".join(cell.source for cell in folder.lesson.cells)
+        self._lesson_words = set(re.findall(f"{LETTER_OR_DIGIT}+", lesson_text.casefold()))
 
     def html(self, record: Record, question: str, authors: Iterable[Student]) -> str:
+        """Return the HTML of one answer and of what the grader found in it, without the names of its `authors`.
+
+        `record` has the grader's findings on a submission. There are several authors if their answers are identical.
+        """
         result = record.findings.by_name.get(question)
         if result is None:
             return '<p class="quiet"><i>This question was not in the lesson when the notebook was graded.</i></p>'
-        shown = self._folder.scheme.applied(result).rewritten(self.blackout(authors))
-        return str(macros_for(shown).for_marker(shown))
+        with_instructors_share = self._folder.scheme.applied(result)
+        anonymous = with_instructors_share.rewritten(self.blackout(authors))
+        return str(macros_for(anonymous).for_marker(anonymous))
 
     def blackout(self, authors: Iterable[Student]) -> Rewriter:
-        """Return a function that takes these students' names out of a text."""
-        return functools.partial(_blacked_out, [pattern for student in authors for pattern in self._patterns(student)])
+        """Return a function that takes these students' names out of a text. It is given the text and its pictures."""
+        name_patterns = [pattern for student in authors for pattern in self._name_patterns(student)]
+        return functools.partial(_blacked_out, name_patterns)
 
-    def _patterns(self, student: Student) -> list[str]:
-        """The id and the name in any case, and each part of the name with a capital. The lesson's words are spared."""
-        known = {student.id, ids.unnumbered(student.id), student.name}
-        known.update(text for each in student.history for text in (each.student, each.origin.name))
-        known.update(text for each in student.roster_rows for text in (each.id, each.name))
-        whole = sorted(known, key=lambda text: (-len(text), text))
-        parts = [part.capitalize() for part in re.findall(r"[^\W\d_]+", " ".join(whole))]
-        in_any_case = [f"(?i:{re.escape(each)})" for each in whole if self._is_telling(each)]
-        return [*in_any_case, *(re.escape(each) for each in parts if self._is_telling(each))]
+    def _name_patterns(self, student: Student) -> list[str]:
+        """Return a regular expression for each way in which an answer may name the student.
 
-    def _is_telling(self, word: str) -> bool:
-        shortest = SHORTEST_NUMBER if word.isdecimal() else SHORTEST_WORD
-        return len(word) >= shortest and word.casefold() not in self._ordinary
+        First come their whole ids and names, longest first, in any letter case. Then comes each word of those, which
+        counts only with a capital: "Mark" is blacked out for Mark Lee, but "mark" is not.
+        """
+        names = {student.id, ids.unnumbered(student.id), student.name}
+        for submission in student.history:
+            names |= {submission.student, submission.origin.name}
+        for roster_row in student.roster_rows:
+            names |= {roster_row.id, roster_row.name}
+        whole_names = sorted(names, key=lambda name: (-len(name), name))
+        words = [word.capitalize() for word in re.findall(f"{LETTER}+", " ".join(whole_names))]
+        in_any_case = [f"(?i:{re.escape(name)})" for name in whole_names if self._can_identify(name)]
+        with_a_capital = [re.escape(word) for word in words if self._can_identify(word)]
+        return in_any_case + with_a_capital
+
+    def _can_identify(self, name: str) -> bool:
+        """Tell whether a name or an id is worth blacking out: it is long enough, and is not a word of the lesson."""
+        shortest = SHORTEST_NUMBER if name.isdecimal() else SHORTEST_WORD
+        return len(name) >= shortest and name.casefold() not in self._lesson_words
 
 
-def _blacked_out(names: list[str], text: str, pictures: Collection[str]) -> str:
-    """The address of a picture stays, since the picture itself takes its place."""
-    if not names:
+def _blacked_out(name_patterns: list[str], text: str, picture_addresses: Collection[str]) -> str:
+    """Return the text with "(name)" in the place of each whole word that matches one of the patterns.
+
+    The address of a picture stays as it is, even with a name in it, since the picture is shown in its place.
+    """
+    if not name_patterns:
         return text
-    addresses = "".join(rf"(?<=[(/\"']){re.escape(each)}|" for each in pictures)
-    pattern = rf"{addresses}(?P<name>(?<![^\W_])(?:{'|'.join(names)})(?![^\W_]))"
-    return re.sub(pattern, lambda match: HIDDEN if match["name"] else match[0], text)
+    addresses = [rf"(?<=[(/\"']){re.escape(address)}" for address in picture_addresses]
+    any_name = rf"(?P<name>(?<!{LETTER_OR_DIGIT})(?:{'|'.join(name_patterns)})(?!{LETTER_OR_DIGIT}))"
+    address_or_name = "|".join([*addresses, any_name])  # an address is matched first, so no name is found inside it
+    return re.sub(address_or_name, lambda match: PLACEHOLDER if match["name"] else match[0], text)

@@ -1,4 +1,7 @@
-"""Puts answers that are alike next to each other, by TF-IDF on characters. It only orders, and gives no mark."""
+"""Puts answers that are alike next to each other, so that they are marked alike. It only orders, and gives no mark.
+
+Likeness is the cosine of two TF-IDF vectors. Their terms are n-grams: runs of a few characters.
+"""
 
 import functools
 import zlib
@@ -6,29 +9,40 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-FEATURES, LENGTH = 2048, 4  # runs of so many characters are hashed into so many counts
-LONGEST = 3000  # characters of one answer that are read
+NGRAM_LENGTH = 4
+BUCKETS = 2048  # the n-grams are hashed into this many counts
+MAX_CHARACTERS = 3000  # how much of an answer is read
+TINY_NORM = 1e-9  # keeps a text without n-grams from dividing by zero
 
 
 @functools.lru_cache(maxsize=20)
 def by_likeness(texts: tuple[str, ...]) -> list[int]:
-    """Their places. It starts with the most typical, and each is followed by the most like it that is left."""
+    """Return the indices of the texts in the order in which to mark them.
+
+    The most typical text comes first. Each is followed by the one most like it, among those that are left.
+    """
     if not texts:
         return []
-    counts = np.array(list(map(_counts, texts)))
-    rarity = np.log((1 + len(texts)) / (1 + np.count_nonzero(counts, axis=0)), dtype=np.float32) + 1
+    counts = np.array([_ngram_counts(text) for text in texts])
+    texts_per_bucket = np.count_nonzero(counts, axis=0)
+    rarity = np.log((1 + len(texts)) / (1 + texts_per_bucket), dtype=np.float32) + 1
     vectors = np.log1p(counts) * rarity
-    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(TINY_NORM)
     likeness = vectors @ vectors.T
-    order = [int(likeness.sum(axis=0).argmax())]
+    most_typical = int(likeness.sum(axis=0).argmax())
+    order = [most_typical]
     is_taken = np.zeros(len(texts), dtype=bool)
     while len(order) < len(texts):
-        is_taken[order[-1]] = True
-        order.append(int(np.where(is_taken, -1, likeness[order[-1]]).argmax()))
+        last = order[-1]
+        is_taken[last] = True
+        likeness_to_last = np.where(is_taken, -1, likeness[last])
+        order.append(int(likeness_to_last.argmax()))
     return order
 
 
-def _counts(text: str) -> NDArray[np.float32]:
-    plain = " ".join(text[:LONGEST].casefold().split()).encode(errors="replace")
-    runs = [zlib.crc32(plain[start : start + LENGTH]) % FEATURES for start in range(len(plain) - LENGTH + 1)]
-    return np.bincount(np.array(runs, dtype=int), minlength=FEATURES).astype(np.float32)
+def _ngram_counts(text: str) -> NDArray[np.float32]:
+    """Count how many of the text's n-grams fall in each bucket. Letter case and the amount of spacing are ignored."""
+    plain = " ".join(text[:MAX_CHARACTERS].casefold().split()).encode(errors="replace")
+    starts = range(len(plain) - NGRAM_LENGTH + 1)
+    buckets = [zlib.crc32(plain[start : start + NGRAM_LENGTH]) % BUCKETS for start in starts]
+    return np.bincount(np.array(buckets, dtype=int), minlength=BUCKETS).astype(np.float32)

@@ -1,7 +1,14 @@
-"""Where the whole class stands, as the marking page is sent it. The answers themselves are in `answer_html.py`."""
+"""Builds the board: where the whole class's marks stand, as the marking page is sent it in JSON.
+
+The page's scripts read these fields by name. The text of the answers is not on the board, but in `answer_html.py`.
+
+A `FinalMark` is where one student stands, and it has a score for each question. A flag is a doubt that a person must
+look at. A score is stale if its mark was given on an answer that has changed since. A share is the part of an
+exercise's points that an answer with some mistake keeps.
+"""
 
 import datetime
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
@@ -10,7 +17,7 @@ from olsgrade.common import files
 from olsgrade.common.flags import Flag
 from olsgrade.grading.findings import AnyResult
 from olsgrade.grading.notebook.questions import Question
-from olsgrade.results.decisions.on_marks import Mark
+from olsgrade.results.decisions.on_marks import Mark, RubricItem
 from olsgrade.results.marks.entering import ManualMark
 from olsgrade.results.marks.final_mark import FinalMark
 from olsgrade.results.marks.scores import QuestionScore
@@ -29,41 +36,41 @@ class FlagText(msgspec.Struct):
 
     id: str
     cause: str
-    step: str
-    question: str = ""  # whose mark it is about
+    step: str  # what to do about it
+    question: str = ""  # the one that it is about, if any
 
 
 class MarkOption(msgspec.Struct):
-    """One of the marks between which a person must choose."""
+    """One of the marks in doubt between which a person must choose."""
 
-    by: str
+    by: str  # its marker's name
     given: ManualMark
-    comment: str  # its marker's
+    comment: str  # the comment that goes with it
     earlier: str  # the submission that it was given on, if the answer has changed since
 
 
 class BoardAnswer(msgspec.Struct, omit_defaults=True):
+    """Where one student's answer to one question stands."""
+
     target: Target
-    content: str  # the same for identical answers that are marked by hand, and for those alone
-    given: ManualMark
+    content: str  # an id that identical written answers share. Any other answer has one of its own
+    given: ManualMark  # the manual mark; an empty one if there is none, or if it is stale
     comment: str = ""
-    automatic: float | None = None
-    extra: float | None = None
-    is_unread: bool = False
+    automatic: float | None = None  # the automatic points
+    extra: float | None = None  # extra credit from nbgrader
+    is_unread: bool = False  # the grader could not read the answer
     awaits_file: bool = False  # it is unread, and nobody has chosen to mark that submission by hand
-    mistake: str = ""  # its key
+    mistake: str = ""  # the key of the mistake that the grader found
     is_unexplained: bool = False  # it is wrong, nothing was found, and nobody has marked it or let it stand
-    engines: float | None = None  # the automatic points before any share of the instructor's
+    engines: float | None = None  # the grading engine's own points, before any share that the instructor set
     flags: list[FlagText] = []
     options: list[MarkOption] = []
-    other_comments: list[str] = []
-    changed_lines: list[str] = []  # since its mark was given
+    other_comments: list[str] = []  # by other markers, which the student does not see
+    changed_lines: list[str] = []  # the diff since its mark was given
     unmarked_at: datetime.datetime | None = None  # when its last mark was taken away
 
 
 class BoardRubricItem(msgspec.Struct):
-    """An item of a rubric."""
-
     id: str
     text: str
     points: float
@@ -77,161 +84,195 @@ class BoardQuestion(msgspec.Struct):
     out_of: float
     is_by_hand: bool
     is_code: bool
-    prompt: str  # HTML
-    model: str  # code, or else HTML
+    prompt: str  # as HTML
+    model: str  # the model answer: its code, or else HTML
     rubric: list[BoardRubricItem]
-    objections: list[str]
-    shares: dict[str, float]  # the instructor's, by mistake
-    mistakes: dict[str, str]  # the HTML of their titles
+    objections: list[str]  # assistants' edits to the rubric that were not taken
+    shares: dict[str, float]  # those that the instructor set, by the mistake's key
+    mistakes: dict[str, str]  # the HTML of each mistake's title, by its key
     answers: list[BoardAnswer]
 
 
 class FlaggedStudent(msgspec.Struct):
+    """A student who needs attention."""
+
     submission: str
     flags: list[FlagText]
     can_stand: bool  # letting the marks stand would settle something
-    has_old_marks: bool
+    has_old_marks: bool  # some manual mark is in doubt
 
 
 class Board(msgspec.Struct):
     questions: list[BoardQuestion]
-    students: dict[str, str] = {}  # by submission
+    students: dict[str, str] = {}  # each student's id and name, by the submission that counts
     flagged: list[FlaggedStudent] = []
     rendered: dict[str, str] = {}  # the HTML of rubric items and comments, by their text
 
 
-class _Known(NamedTuple):
-    final: FinalMark
+class _StudentAnswers(NamedTuple):
+    """One student's part of the board."""
+
+    final: FinalMark  # what it was made from
     answers: dict[str, BoardAnswer]  # by question
-    texts: dict[str, str]  # of those that are marked by hand
+    texts: dict[str, str]  # by question, for those that are marked by hand
 
 
 class BoardBuilder:
-    """Makes a folder's board, and reads a student's record again only when their mark has changed."""
+    """Makes a folder's board. It keeps each student's part, and makes that again only when their mark has changed."""
 
     def __init__(self, folder: ResultsFolder) -> None:
         self.folder = folder
         self._renderer = AnswerRenderer(folder)
-        self._known: dict[str, _Known] = {}  # by student
+        self._cache: dict[str, _StudentAnswers] = {}  # by student
 
     def board(self) -> Board:
-        """A student who has no record yet, as while `grade` runs, is left out."""
-        folder, models = self.folder, model_answers.stored_in(self.folder)
-        finals = [each for each in folder.finals if each.has_record]
-        everyone = list(map(self._student_answers, finals))
-        by_hand_first = sorted(folder.lesson.questions.values(), key=lambda each: not each.kind.is_by_hand)
-        sections = [_section(folder, each, models[each.name], everyone) for each in by_hand_first]
+        """Return the board as the folder stands now, with the questions that are marked by hand first.
+
+        A student who has not been graded yet, as while `olsgrade grade` runs, is left out.
+        """
+        folder = self.folder
+        models = model_answers.stored_in(folder)
+        finals = [final for final in folder.finals if final.has_record]
+        students = [self._student_answers(final) for final in finals]
+        by_hand_first = sorted(folder.lesson.questions.values(), key=lambda question: not question.kind.is_by_hand)
+        questions = [_board_question(folder, question, models[question.name], students) for question in by_hand_first]
         return Board(
-            questions=sections,
-            students={each.student.current.id: each.student.label for each in finals},
-            flagged=[_flagged(each) for each in finals if each.flags],
-            rendered=dict(rendered(sections)),
+            questions,
+            students={final.student.current.id: final.student.label for final in finals},
+            flagged=[_flagged_student(final) for final in finals if final.flags],
+            rendered=typeset_texts(questions),
         )
 
-    def _student_answers(self, final: FinalMark) -> _Known:
+    def _student_answers(self, final: FinalMark) -> _StudentAnswers:
+        """Return a student's part of the board, from the cache if it was made from this very `final`."""
         student = final.student
-        if student.id not in self._known or self._known[student.id].final is not final:
-            results = self.folder.record_or_blank(student.current).findings.by_name
-            questions = self.folder.lesson.questions.values()
-            answers = {
-                question.name: self._answer(final, question, results.get(question.name)) for question in questions
-            }
-            texts = {
-                each.name: results[each.name].text
-                for each in questions
-                if each.kind.is_by_hand and each.name in results
-            }
-            self._known[student.id] = _Known(final, answers, texts)
-        return self._known[student.id]
+        cached = self._cache.get(student.id)
+        if cached and cached.final is final:
+            return cached
+        results = self.folder.record_or_blank(student.current).findings.by_name
+        answers = {}
+        texts = {}
+        for name, question in self.folder.lesson.questions.items():
+            result = results.get(name)
+            answers[name] = self._board_answer(final, question, result)
+            if result and question.kind.is_by_hand:
+                texts[name] = result.text
+        self._cache[student.id] = _StudentAnswers(final, answers, texts)
+        return self._cache[student.id]
 
-    def _answer(self, final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
+    def _board_answer(self, final: FinalMark, question: Question, result: AnyResult | None) -> BoardAnswer:
+        """Describe a student's answer to one question. `result` is what the grader found in it, if anything."""
         score = final.scores[question.name]
-        is_groupable = question.kind.is_by_hand and result and result.text
+        can_be_grouped = question.kind.is_by_hand and result and result.text
+        content = files.digest(score.question, "" if can_be_grouped else score.submission, score.answer)[:16]
         mark = None if score.is_stale else score.mark
-        flags = (result.flag if result and result.flag in final.flags else None, score.flag)
+        is_unread = not score.answer
+        mistake = result.mistake if result and result.score is not None else None
+        unsettled_grader_flag = result.flag if result and result.flag in final.flags else None
         changed_lines = answer_changes.changed_lines(self.folder, score)
-        withdrawals = (said.at for said in score.said if isinstance(said, Mark) and said.withdraws)
+        withdrawals = [decision for decision in score.said if isinstance(decision, Mark) and decision.withdraws]
         return BoardAnswer(
             target=Target(score.submission, score.answer),
-            content=files.digest(score.question, "" if is_groupable else score.submission, score.answer)[:16],
+            content=content,
             given=ManualMark.from_mark(mark) if mark else ManualMark(),
             comment=score.comment,
             automatic=score.automatic,
             extra=mark.extra if mark else None,
-            is_unread=not score.answer,
-            awaits_file=not score.answer and final.total is None,
-            mistake=result.mistake.key if result and result.mistake and result.score is not None else "",
+            is_unread=is_unread,
+            awaits_file=is_unread and final.total is None,
+            mistake=mistake.key if mistake else "",
             is_unexplained=unexplained.is_unseen(final, question.name),
             engines=result.score if result else None,
-            flags=[flag_text(flag) for flag in flags if flag],
-            options=_options(score),
+            flags=[flag_text(flag) for flag in (unsettled_grader_flag, score.flag) if flag],
+            options=_mark_options(score),
             other_comments=score.other_comments,
             changed_lines=[self._renderer.blackout([final.student])(line, ()) for line in changed_lines],
-            unmarked_at=max(withdrawals, default=None),
+            unmarked_at=max((withdrawal.at for withdrawal in withdrawals), default=None),
         )
 
 
 def flag_text(flag: Flag, questions: Collection[str] = ()) -> FlagText:
-    return FlagText(" ".join(flag.identity), flag.cause, flag.step, flag.subject if flag.subject in questions else "")
+    """Put a flag into words for the page. If it is about one of the `questions`, the result names that question."""
+    question = flag.subject if flag.subject in questions else ""
+    return FlagText(" ".join(flag.identity), flag.cause, flag.step, question)
 
 
-def rendered(sections: list[BoardQuestion]) -> Iterator[tuple[str, str]]:
-    for section in sections:
-        texts = {*(each.text for each in section.rubric), *(each.comment for each in section.answers)}
-        yield from ((text, str(markup.as_typed(text))) for text in sorted(texts) if text)
+def typeset_texts(questions: list[BoardQuestion]) -> dict[str, str]:
+    """Return the HTML of every rubric item and comment in these questions, by its text."""
+    texts = {item.text for question in questions for item in question.rubric}
+    texts |= {answer.comment for question in questions for answer in question.answers}
+    return {text: str(markup.as_typed(text)) for text in sorted(texts) if text}
 
 
-def _section(folder: ResultsFolder, question: Question, model: ModelAnswer, everyone: list[_Known]) -> BoardQuestion:
-    name, kind, scheme = question.name, question.kind, folder.scheme
-    mistakes = {found.key: found for each in everyone if (found := each.final.mistakes.get(name))}
-    objections = (
-        f"{each.by} wanted “{each.text}” for {each.points:g}." if each.text else f"{each.by} wanted an item removed."
-        for each in scheme.objections(name)
-    )
+def _board_question(
+    folder: ResultsFolder, question: Question, model: ModelAnswer, students: list[_StudentAnswers]
+) -> BoardQuestion:
+    """Describe one question, with its model answer, its rubric, the mistakes made in it, and all students' answers."""
+    name = question.name
+    scheme = folder.scheme
+    mistakes = {mistake.key: mistake for student in students if (mistake := student.final.mistakes.get(name))}
     return BoardQuestion(
         name=name,
         title=question.title,
         out_of=question.points,
-        is_by_hand=kind.is_by_hand,
-        is_code=kind.is_code,
+        is_by_hand=question.kind.is_by_hand,
+        is_code=question.kind.is_code,
         prompt=str(markup.question(folder.lesson, name)),
-        model=model.text if kind.is_code else str(markup.render_shared(model.text, model.pictures)),
-        rubric=[BoardRubricItem(each.item, each.text, each.points) for each in rubric.current(scheme, name, model)],
-        objections=list(objections),
-        shares={mistake: share for (asked, mistake), share in scheme.shares.items() if asked == name},
+        model=model.text if question.kind.is_code else str(markup.render_shared(model.text, model.pictures)),
+        rubric=[BoardRubricItem(item.item, item.text, item.points) for item in rubric.current(scheme, name, model)],
+        objections=[_objection_text(edit) for edit in scheme.objections(name)],
+        shares={mistake: share for (exercise, mistake), share in scheme.shares.items() if exercise == name},
         mistakes={key: str(prose(mistake.title)) for key, mistake in mistakes.items()},
-        answers=_in_order(name, everyone),
+        answers=_answers_in_order(name, students),
     )
 
 
-def _in_order(question: str, everyone: list[_Known]) -> list[BoardAnswer]:
-    """By what they say, and not by whose they are."""
-    texts = dict(
-        sorted(
-            {
-                each.answers[question].content: each.texts[question] for each in everyone if each.texts.get(question)
-            }.items()
-        )
+def _objection_text(edit: RubricItem) -> str:
+    """Say what a marker wanted with an edit to the rubric that was not taken."""
+    if edit.text:
+        return f"{edit.by} wanted “{edit.text}” for {edit.points:g}."
+    return f"{edit.by} wanted an item removed."
+
+
+def _answers_in_order(question: str, students: list[_StudentAnswers]) -> list[BoardAnswer]:
+    """Return all answers to a question, with written answers that are alike side by side, and any others last.
+
+    The order follows from the answers and their digests, so it does not tell whose they are.
+    """
+    texts = {student.answers[question].content: text for student in students if (text := student.texts.get(question))}
+    contents = sorted(texts)
+    order = answer_order.by_likeness(tuple(texts[content] for content in contents))
+    ranks = {contents[index]: rank for rank, index in enumerate(order)}
+    last_rank = len(ranks)
+    answers = [student.answers[question] for student in students]
+    return sorted(answers, key=lambda answer: (ranks.get(answer.content, last_rank), answer.content))
+
+
+def _mark_options(score: QuestionScore) -> list[MarkOption]:
+    """Return the marks to choose from if the score's mark is in doubt: that mark, and any that disagree with it.
+
+    Each comes with its own marker's comment. But a lone stale mark keeps the answer's comment, whoever wrote that.
+    """
+    if not (score.mark and score.flag):
+        return []
+    marked_submission = score.mark.submission if score.is_stale else ""
+    is_lone_stale_mark = score.is_stale and not score.rivals
+    comments_by_marker = {(comment.by, comment.marker): comment.text for comment in score.comments}
+    options = []
+    for mark in (score.mark, *score.rivals):
+        if is_lone_stale_mark:
+            text = score.comment or score.earlier_comment
+        else:
+            text = comments_by_marker.get((mark.by, mark.marker), "")
+        options.append(MarkOption(mark.by, ManualMark.from_mark(mark), text, marked_submission))
+    return options
+
+
+def _flagged_student(final: FinalMark) -> FlaggedStudent:
+    """Describe a student who needs attention: their flags, and the ways in which the page can settle those."""
+    return FlaggedStudent(
+        final.student.current.id,
+        flags=[flag_text(flag, questions=final.scores) for flag in final.flags],
+        can_stand=bool(final.dismissible_flags),
+        has_old_marks=any(score.flag for score in final.scores.values()),
     )
-    contents = list(texts)
-    ranks = {contents[place]: rank for rank, place in enumerate(answer_order.by_likeness(tuple(texts.values())))}
-    answers = (each.answers[question] for each in everyone)
-    return sorted(answers, key=lambda each: (ranks.get(each.content, len(ranks)), each.content))
-
-
-def _options(score: QuestionScore) -> list[MarkOption]:
-    marks = [score.mark, *score.rivals] if score.mark and score.flag else []
-    comments = {(each.by, each.marker): each.text for each in score.comments}
-    earlier = score.mark.submission if score.mark and score.is_stale else ""
-    if earlier and not score.rivals:  # a lone mark keeps its comment, whoever wrote that
-        comments = {(mark.by, mark.marker): score.comment or score.earlier_comment for mark in marks}
-    return [
-        MarkOption(mark.by, ManualMark.from_mark(mark), comments.get((mark.by, mark.marker), ""), earlier)
-        for mark in marks
-    ]
-
-
-def _flagged(final: FinalMark) -> FlaggedStudent:
-    has_old_marks = any(score.flag for score in final.scores.values())
-    flags = [flag_text(each, final.scores) for each in final.flags]
-    return FlaggedStudent(final.student.current.id, flags, bool(final.dismissible_flags), has_old_marks)

@@ -1,52 +1,66 @@
-"""What the marking page sends back. Each change has an id of its own, so that it is entered once."""
+"""What the marking page sends back: one change for each thing that the marker does. `static/actions.js` makes them."""
 
 import datetime
 from typing import Annotated
 
 import msgspec
 
+from olsgrade.results.decisions.on_marks import RubricItem
 from olsgrade.results.marks.entering import Id, ManualMark, Points
 
 Text = Annotated[str, msgspec.Meta(max_length=10_000)]
 
 
 class Target(msgspec.Struct, frozen=True):
-    """One student's answer, without saying whose."""
+    """One student's answer as the marker saw it, without saying whose it is."""
 
-    submission: str
-    answer: str
+    submission: str  # the id of the version that it is in
+    answer: str  # the digest of the answer; empty if that is not known
 
 
 class ItemWording(msgspec.Struct, frozen=True):
-    """A rubric item. With no text, there is no such item."""
+    """The text and the points of a rubric item. An empty text stands for no such item."""
 
     text: Text = ""
     points: Points = 0
 
 
+def wording_of(item: RubricItem) -> ItemWording:
+    """Return a stored rubric item's text and points as the page has them. A removed item has neither."""
+    return ItemWording(item.text, item.points) if item.text else ItemWording()
+
+
 class PageChange(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind"):
-    id: Id
+    """What all changes have. In those below, `before` is what the marker saw, and `after` what they made of it."""
+
+    id: Id  # the page may send a change twice, and by this id it is entered once
     at: Annotated[datetime.datetime, msgspec.Meta(tz=True)]
     undoes: str = ""  # the id of the change that this one reverses
 
 
 class SetMark(PageChange, frozen=True, kw_only=True, tag="mark"):
+    """Gives one mark to an answer, or to several identical ones."""
+
     question: str
     targets: list[Target]
-    before: ManualMark = ManualMark()  # as the marker saw it
-    offered: list[ManualMark] = []  # the marks in doubt that were shown beside it
+    before: ManualMark = ManualMark()
+    offered: list[ManualMark] = []  # the marks in doubt that were shown beside the answer
     after: ManualMark
 
 
 class SetComment(PageChange, frozen=True, kw_only=True, tag="comment"):
+    """Gives one comment to an answer, or to several identical ones."""
+
     question: str
     targets: list[Target]
     before: Text = ""
-    offered: list[Text] = []
+    offered: list[Text] = []  # the other markers' comments that were shown beside the answer
     after: Text
 
 
 class SetItem(PageChange, frozen=True, kw_only=True, tag="item"):
+    """Adds, changes or removes an item of a question's rubric."""
+
     question: str
     item: Id
     before: ItemWording
@@ -54,22 +68,26 @@ class SetItem(PageChange, frozen=True, kw_only=True, tag="item"):
 
 
 class SetShare(PageChange, frozen=True, kw_only=True, tag="share"):
+    """Sets the share of an exercise's points that every answer with one mistake keeps."""
+
     question: str
-    mistake: Annotated[str, msgspec.Meta(min_length=1)]
-    after: Annotated[float, msgspec.Meta(ge=0, le=1)] | None
+    mistake: Annotated[str, msgspec.Meta(min_length=1)]  # its key
+    after: Annotated[float, msgspec.Meta(ge=0, le=1)] | None  # None lets the grader's own share count again
 
 
 class Settle(PageChange, frozen=True, kw_only=True, tag="settle"):
+    """Settles a student's doubts, by letting their marks stand or by dropping the marks that are in doubt."""
+
     submission: str
-    causes: list[str]  # the ids of the flags that the instructor saw
+    causes: list[str]  # the ids of the doubts that the instructor saw
     drops_old_marks: bool
 
 
 class LetStand(PageChange, frozen=True, kw_only=True, tag="stand"):
-    """These wrong answers, for which nothing was found, keep their automatic marks."""
+    """Lets these wrong answers, for which the grader found no explanation, keep their automatic marks."""
 
     answers: dict[str, list[Target]]  # by question
 
 
-InPacket = SetMark | SetComment | SetItem
-AnyChange = InPacket | SetShare | Settle | LetStand
+PacketChange = SetMark | SetComment | SetItem  # what an assistant can do in a packet
+AnyChange = PacketChange | SetShare | Settle | LetStand

@@ -1,7 +1,16 @@
-"""Reads marks and comments from CSV files.
+"""Reads marks and comments from CSV files with the columns student, question, points and comment.
 
-A file does not say what its author saw. We take it that they saw what was there when the file was saved, and that a
-cell was left standing, and is no new word, if it repeats the file that this one is a later version or a copy of.
+The rules are under "Which mark counts" in docs/people.md, and "Importing a file again" in docs/commands.md. A file does
+not say who wrote it, or what they had seen. So we assume three things:
+
+1. All CSV files are from one marker.
+2. That marker saw every version and every mark that was in the results folder when the file was last saved.
+3. A cell that repeats an earlier version of the same file was merely left standing, and says nothing new. So the old
+   rows of a file that keeps growing do not undo later corrections.
+
+A folder stores each mark or comment as a decision, whose `via` is the name of the file that it came from. `pending`
+gathers the new decisions, which the caller enters all at once. A score is where one question of one student stands. It
+is stale if its mark was given on an answer that has changed since.
 """
 
 import datetime
@@ -16,7 +25,7 @@ from olsgrade.common import tables
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.base import now
-from olsgrade.results.decisions.on_marks import SPREADSHEET, AnswerDecision, Comment, Mark
+from olsgrade.results.decisions.on_marks import SPREADSHEET, Comment, Mark
 from olsgrade.results.marks.entering import ManualMark, MarkSource
 from olsgrade.results.marks.scores import QuestionScore
 from olsgrade.results.people.student import Student
@@ -24,172 +33,230 @@ from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.marking.pending_marks import PendingMarks
 
-TITLES = {
+HEADINGS = {  # each column, with the headings that it may have
     "student": ("student", "students"),
     "question": ("question", "questions"),
     "points": ("points", "point"),
     "comment": ("comment", "comments", "feedback"),
 }
-WITHDRAW = "auto"
+WITHDRAW = "auto"  # in place of the points, it takes a mark away so that the automatic one counts again
+Value = ManualMark | str  # a mark, or the text of a comment
 
 
-class Remark(NamedTuple):
-    """What one cell says."""
+class Cell(NamedTuple):
+    """One mark or one comment in a file."""
 
     student: Student
     question: str
-    value: ManualMark | str  # a mark, or a comment
-    path: Path
-    saved: datetime.datetime
+    value: Value
+    path: Path  # of the file
+    saved: datetime.datetime  # when the file was last saved
 
 
-Remarks = dict[tuple[str, str, type], Remark]  # by student, question and the type of the value
+Cells = dict[tuple[str, str, type], Cell]  # by the student's id, the question and the type of the value
 
 
 def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
-    """Returns what they replace, and what was passed over."""
-    remarks: Remarks = {}
-    unused = []
+    """Add the marks and comments in these files to `pending`. Raise UserError if any row is wrong.
+
+    Return messages that say why a file gave nothing, what was replaced, and which rows and columns were passed over.
+    """
+    cells: Cells = {}
+    unused_columns = []
     for path in paths:
-        table = _table(path)
-        unused += _unused_columns(table)
-        tables.read_rows(path, table, functools.partial(_add_row, pending.folder, remarks, path, table))
-    forerunners = {path: _forerunners(pending.folder, path, remarks) for path in paths}
-    notes = [note for remark in remarks.values() for note in _enter(pending, remark, forerunners[remark.path])]
-    with_remarks = {remark.path for remark in remarks.values()}
+        table = _read_table(path)
+        unused_columns += _unused_columns(table)
+        tables.read_rows(path, table, functools.partial(_add_row, pending.folder, cells, path, table))
+    by_file = {path: [cell for cell in cells.values() if cell.path == path] for path in paths}
+
+    replaced: list[Message] = []
+    passed_over = []
+    for path, file_cells in by_file.items():
+        earlier_files = _earlier_versions(pending.folder, path, file_cells)
+        for cell in file_cells:
+            before = _current_score(pending, cell)
+            is_entered = not _is_repeat(cell, earlier_files) and _enter_cell(pending, cell)
+            if is_entered:
+                replaced += _what_it_replaced(pending, cell, before)
+            elif not _has_value(before, cell.value):
+                passed_over.append(message("import.row", student=cell.student.id, question=cell.question))
+
     return [
-        *(reason for path in paths for reason in pending.why_nothing_from(path, is_empty=path not in with_remarks)),
-        *listing("import.replaced", (each for each in notes if each.key != "import.row")),
-        *listing("import.passed-over", dict.fromkeys(each for each in notes if each.key == "import.row")),
-        *listing("import.unused-columns", unused),
+        *(reason for path in paths for reason in pending.why_nothing_from(path, is_empty=not by_file[path])),
+        *listing("import.replaced", replaced),
+        *listing("import.passed-over", dict.fromkeys(passed_over)),  # a row with a mark and a comment is listed once
+        *listing("import.unused-columns", unused_columns),
     ]
 
 
-def _enter(pending: PendingMarks, said: Remark, forerunners: set[str]) -> Iterator[Message]:
-    author = MarkSource(said.path.name, lambda earlier: earlier.at <= said.saved, SPREADSHEET, at=said.saved)
-    who, before = (
-        {"student": said.student.id, "question": said.question},
-        _score(pending, said, said.student.current.id),
-    )
-    score = _score(pending, said, _version_seen(said))
-    is_news = not _is_repeat(said, forerunners) and pending.enter(score, said.value, author)
-    if isinstance(said.value, ManualMark):
-        holds = not before.is_stale and (before.mark.points if before.mark else None) == said.value.points
-    else:
-        holds = before.comment == said.value
-    if not is_news and not holds:
-        yield message("import.row", **who)
-    after = _score(pending, said, said.student.current.id) if is_news and (before.said or before.is_stale) else before
-    if before.is_by_hand and before.points != after.points:
-        yield message(
-            "import.new-mark", old=before.points or 0, new=WITHDRAW if after.points is None else after.points, **who
-        )
-    if before.is_stale and not after.is_stale and after.is_by_hand:
-        yield message("import.marked-again", old=before.points or 0, new=after.points or 0, **who)
-    if before.comment not in ("", after.comment):
-        yield message("import.new-comment", **who)
+def _enter_cell(pending: PendingMarks, cell: Cell) -> bool:
+    """Add a cell's mark or comment to `pending`. Return False if it is passed over, as when a newer file is in."""
+    source = MarkSource(cell.path.name, saw=lambda earlier: earlier.at <= cell.saved, marker=SPREADSHEET, at=cell.saved)
+    score = pending.score(cell.question, Target(_version_seen(cell), answer=""))
+    return pending.enter(score, cell.value, source)
 
 
-def _score(pending: PendingMarks, said: Remark, submission: str) -> QuestionScore:
-    return pending.score(said.question, Target(submission, ""))
+def _version_seen(cell: Cell) -> str:
+    """Return the id of the submission that the cell is about.
 
-
-def _forerunners(folder: ResultsFolder, path: Path, remarks: Remarks) -> set[str]:
-    """Name the earlier files that this one is a version of: its namesake, and any of which it repeats over half.
-
-    A file with a new name and a single row is never a copy, so that there is a way to say a thing again.
+    That is the student's version that counts, unless it came in after the file was saved. Then it is the last version
+    that had come in by that time, if there is one.
     """
-    cells = {(said.student.id, said.question, said.value) for said in remarks.values() if said.path == path}
-    if len({(student, question) for student, question, _ in cells}) <= 1:
-        return {path.name}
-    earlier = defaultdict(set)
+    current = cell.student.current
+    in_time = [version for version in cell.student.versions if version.arrived <= cell.saved]
+    return in_time[-1].id if in_time and current.arrived > cell.saved else current.id
+
+
+def _current_score(pending: PendingMarks, cell: Cell) -> QuestionScore:
+    """Return where the cell's question stands in the student's version that counts, with all that is pending so far."""
+    return pending.score(cell.question, Target(cell.student.current.id, answer=""))
+
+
+def _has_value(score: QuestionScore, value: Value) -> bool:
+    """Tell whether the answer has this comment or these manual points already. A stale mark does not count."""
+    if isinstance(value, str):
+        return score.comment == value
+    manual_points = score.mark.points if score.mark else None
+    return not score.is_stale and manual_points == value.points
+
+
+def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) -> Iterator[Message]:
+    """Yield a message for each manual mark or comment that a cell has just replaced. `before` is the score it met."""
+    if not before.said and not before.is_stale:
+        return  # nobody had marked this answer or commented on it
+    after = _current_score(pending, cell)
+    row = {"student": cell.student.id, "question": cell.question}
+    if before.is_by_hand and before.points != after.points:
+        new_points = WITHDRAW if after.points is None else after.points
+        yield message("import.new-mark", old=before.points or 0, new=new_points, **row)
+    if before.is_stale and after.is_by_hand:  # a mark by hand is one on the present answer
+        yield message("import.marked-again", old=before.points or 0, new=after.points or 0, **row)
+    if before.comment and before.comment != after.comment:
+        yield message("import.new-comment", **row)
+
+
+def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> set[str]:
+    """Return the names of the files, imported before, that count as earlier versions of the file with these cells.
+
+    One is the file of the same name. The others are those of which it repeats more than half. But a file with a single
+    row is never a version of a file with another name, so that there is a way to give the same mark again.
+    """
+    names = {path.name}
+    rows = {(cell.student.id, cell.question) for cell in cells}
+    if len(rows) <= 1:
+        return names
+    content = {(cell.student.id, cell.question, cell.value) for cell in cells}
+    content_by_file = defaultdict(set)
     for student in folder.class_list.students:
-        for decision in _from_files(student):
-            earlier[decision.via].add((student.id, decision.question, _value(decision)))
-    return {path.name, *(name for name, theirs in earlier.items() if len(theirs & cells) > len(theirs) / 2)}
+        for decision in _imported_before(student):
+            content_by_file[decision.via].add((student.id, decision.question, _value_of(decision)))
+    for name, earlier_content in content_by_file.items():
+        if len(earlier_content & content) > len(earlier_content) / 2:
+            names.add(name)
+    return names
 
 
-def _is_repeat(said: Remark, forerunners: set[str]) -> bool:
-    """Tell whether the cell repeats the last word of the file with this name or, failing that, any of a forerunner."""
-    kind = Mark if isinstance(said.value, ManualMark) else Comment
-    of_kind = (decision for decision in _from_files(said.student) if isinstance(decision, kind))
-    earlier = [decision for decision in of_kind if decision.question == said.question and decision.via in forerunners]
-    from_this_file = [decision for decision in earlier if decision.via == said.path.name]
-    return said.value in map(_value, from_this_file[-1:] or earlier)
+def _is_repeat(cell: Cell, earlier_files: set[str]) -> bool:
+    """Tell whether the cell only repeats what an earlier version of its file said of this student and question.
+
+    If a file of the same name said anything, the cell is compared with the last thing that it said. Otherwise it is
+    compared with all that the other `earlier_files` said. Marks are compared with marks, and comments with comments.
+    """
+    kind = Comment if isinstance(cell.value, str) else Mark
+    earlier = [
+        decision
+        for decision in _imported_before(cell.student)
+        if isinstance(decision, kind) and decision.question == cell.question and decision.via in earlier_files
+    ]
+    under_the_same_name = [decision for decision in earlier if decision.via == cell.path.name]
+    if under_the_same_name:
+        return cell.value == _value_of(under_the_same_name[-1])
+    return cell.value in map(_value_of, earlier)
 
 
-def _from_files(student: Student) -> list[AnswerDecision]:
-    on_answers = (decision for decision in student.decisions if isinstance(decision, AnswerDecision))
-    return [decision for decision in on_answers if decision.marker == SPREADSHEET]
+def _imported_before(student: Student) -> list[Mark | Comment]:
+    """Return the student's marks and comments that came from CSV files, oldest first."""
+    return [
+        decision
+        for decision in student.decisions
+        if isinstance(decision, Mark | Comment) and decision.marker == SPREADSHEET
+    ]
 
 
-def _version_seen(said: Remark) -> str:
-    student = said.student
-    earlier = [each for each in student.versions if each.arrived <= said.saved]
-    return earlier[-1].id if earlier and student.current.arrived > said.saved else student.current.id
-
-
-def _value(decision: AnswerDecision) -> ManualMark | str:
-    assert isinstance(decision, Mark | Comment)
+def _value_of(decision: Mark | Comment) -> Value:
+    """Return a stored mark or comment as the value of a cell, so that the two can be compared."""
     return ManualMark(points=decision.points) if isinstance(decision, Mark) else decision.text
 
 
-def _table(path: Path) -> tables.Table:
-    table = tables.read(path, lambda row: {"student", "question"} <= set(map(tables.plain, row)))
-    if table is None or table.column(*TITLES["points"]) is None:
-        raise UserError(f"{path} needs a header row with the columns {', '.join(TITLES)}.")
-    known = [tables.plain(title) for title in table.header if tables.plain(title) in TITLES]
-    if len(known) != len(set(known)):
+def _read_table(path: Path) -> tables.Table:
+    """Read a CSV file of marks. Raise UserError if it lacks a column that it needs, or has one of our columns twice."""
+    table = tables.read(path, is_header=lambda row: {"student", "question"} <= set(map(tables.plain, row)))
+    if table is None or table.column(*HEADINGS["points"]) is None:
+        raise UserError(f"{path} needs a header row with the columns {', '.join(HEADINGS)}.")
+    known_headings = [heading for heading in map(tables.plain, table.header) if heading in HEADINGS]
+    if len(known_headings) != len(set(known_headings)):
         raise UserError(f"{path} has two columns with the same title. Keep one.")
     return table
 
 
 def _unused_columns(table: tables.Table) -> list[str]:
-    used = {table.column(*titles) for titles in TITLES.values()}
-    filled = (place for place in range(len(table.header)) if any(row[place].strip() for row in table.rows))
-    return [table.header[place] or str(place + 1) for place in filled if place not in used]
+    """Return the headings of the columns that hold something which we do not read. One without is given by number."""
+    used_places = {table.column(*headings) for headings in HEADINGS.values()}
+    return [
+        heading or str(place + 1)
+        for place, heading in enumerate(table.header)
+        if place not in used_places and any(row[place].strip() for row in table.rows)
+    ]
 
 
-def _add_row(folder: ResultsFolder, remarks: Remarks, path: Path, table: tables.Table, row: list[str]) -> None:
-    cells = {name: table.cell(row, *titles) for name, titles in TITLES.items()}
-    if table.separator == "," and cells["points"].isdecimal() and cells["comment"].isdecimal():
-        both = f"{cells['points']},{cells['comment']}"
-        raise UserError(f'{both} may be one number. Write it as "{both}", with the quotes.')
-    saved = min(datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC), now())
-    for remark in _remarks(folder, cells, path, saved):
-        first = remarks.setdefault((remark.student.id, remark.question, type(remark.value)), remark)
-        if first.value != remark.value:
-            raise UserError(f"An earlier row gives {remark.student.id} other points or words for {remark.question}.")
+def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Table, row: list[str]) -> None:
+    """Add a row's mark and its comment to `cells`. Raise UserError if it is wrong or contradicts an earlier row."""
+    student_text, question_text, points_text, comment = (table.cell(row, *headings) for headings in HEADINGS.values())
+    if table.separator == "," and points_text.isdecimal() and comment.isdecimal():
+        number = f"{points_text},{comment}"
+        raise UserError(f'{number} may be one number. Write it as "{number}", with the quotes.')
+    modified = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
+    saved = min(modified, now())  # a wrong clock may have dated the file in the future
+    student = _find_student(folder, student_text, saved)
+    question = _find_question(folder, question_text)
+    for value in _values(points_text, comment, question, folder.lesson.points[question]):
+        first = cells.setdefault((student.id, question, type(value)), Cell(student, question, value, path, saved))
+        if first.value != value:
+            raise UserError(f"An earlier row gives {student.id} other points or words for {question}.")
 
 
-def _remarks(folder: ResultsFolder, cells: dict[str, str], path: Path, saved: datetime.datetime) -> Iterator[Remark]:
-    student, maxima = folder.class_list.student(cells["student"]), folder.lesson.points
-    if saved < student.history[0].arrived and _was_in_use(folder, student.id, saved):
-        raise UserError(
-            f"When this file was saved, {student.id} was other work. Check the row, and save the file again."
-        )
-    question = next((name for name in maxima if name.casefold() == cells["question"].casefold()), None)
-    if question is None:
-        raise UserError(f"There is no question {cells['question']!r}. Choose from: {', '.join(maxima)}.")
-    if cells["points"]:
-        yield Remark(student, question, _given(cells["points"], question, maxima[question]), path, saved)
-    if cells["comment"]:
-        yield Remark(student, question, re.sub(r"\r\n?", "\n", cells["comment"]), path, saved)
+def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) -> Student:
+    """Return the student that a row names by id or name. Raise UserError if the id was another's when it was `saved`.
+
+    That is so if all of this student's work came in after the file was saved, while other work had come in under the
+    same id before, in any letter case.
+    """
+    student = folder.class_list.student(text)
+    if student.history[0].arrived > saved:
+        for past_id, submissions in folder.class_list.numbered.items():  # all that ever came in under each id
+            if past_id.casefold() == student.id.casefold() and submissions and submissions[0].arrived <= saved:
+                raise UserError(
+                    f"When this file was saved, {student.id} was other work. Check the row, and save the file again."
+                )
+    return student
 
 
-def _was_in_use(folder: ResultsFolder, student: str, at: datetime.datetime) -> bool:
-    """Tell whether any work had come in under this id by then. A row finds an id in any letter case."""
-    return any(
-        submissions[0].arrived <= at
-        for earlier_id, submissions in folder.class_list.numbered.items()
-        if submissions and earlier_id.casefold() == student.casefold()
-    )
+def _find_question(folder: ResultsFolder, text: str) -> str:
+    """Return the name of the question that a row names in any letter case. Raise UserError if there is none."""
+    for question in folder.lesson.points:
+        if question.casefold() == text.casefold():
+            return question
+    raise UserError(f"There is no question {text!r}. Choose from: {', '.join(folder.lesson.points)}.")
 
 
-def _given(text: str, question: str, out_of: float) -> ManualMark:
-    if text.casefold() == WITHDRAW:
-        return ManualMark()
-    points = tables.typed_number(text)
-    if points is None or not 0 <= points <= out_of:
-        raise UserError(f"The points for {question} must be a number from 0 to {out_of:g}, not {text!r}.")
-    return ManualMark(points=points)
+def _values(points_text: str, comment: str, question: str, out_of: float) -> Iterator[Value]:
+    """Yield a row's mark and then its comment, leaving out an empty one. Raise UserError for impossible points."""
+    if points_text.casefold() == WITHDRAW:
+        yield ManualMark()  # which has no points
+    elif points_text:
+        points = tables.typed_number(points_text)
+        if points is None or not 0 <= points <= out_of:
+            raise UserError(f"The points for {question} must be a number from 0 to {out_of:g}, not {points_text!r}.")
+        yield ManualMark(points=points)
+    if comment:
+        yield re.sub(r"\r\n?", "\n", comment)

@@ -1,4 +1,9 @@
-"""Reads the file that a packet's marker sends back. They saw the rubric, and no marks or comments."""
+"""Reads the file of marks that an assistant saves from a packet and sends back.
+
+A packet is the marking page as one HTML file. It shows the answers and the rubric, but no marks or comments. So a mark
+from a packet never replaces someone else's, by rule 2 under "Which mark counts" in docs/people.md. `pending` gathers
+the decisions, which the caller enters in the results folder all at once.
+"""
 
 import json
 from collections.abc import Iterator
@@ -12,29 +17,38 @@ from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message, listing, message
 from olsgrade.results.decisions.on_marks import MarkerDecision, RubricItem
 from olsgrade.results.marks.entering import Id, MarkSource
-from olsgrade.teaching.marking.changes import InPacket, SetItem
-from olsgrade.teaching.marking.pending_marks import PendingMarks, wording
+from olsgrade.teaching.marking.changes import PacketChange, SetItem, wording_of
+from olsgrade.teaching.marking.pending_marks import PendingMarks
+
+BOM_AND_SPACE = b"\xef\xbb\xbf \t\r\n"  # what may come before the first brace of a JSON file
 
 
 class PacketMarks(files.Stored, frozen=True, kw_only=True):
-    folder: str  # the register's id
-    packet: str
-    browser: Id
-    name: Annotated[str, msgspec.Meta(max_length=100)]
-    changes: list[InPacket]  # the last on each matter
+    """The file that a packet's Save button gives."""
+
+    folder: str  # the id of the results folder that the packet was made from
+    packet: str  # the packet's name
+    browser: Id  # a random id, which the marker's browser keeps
+    name: Annotated[str, msgspec.Meta(max_length=100)]  # the marker's, if they typed it
+    changes: list[PacketChange]  # the last change to each mark, comment and rubric item
 
 
 def is_one(path: Path) -> bool:
-    """By its content, since a mail program may have renamed it."""
-    if path.suffix.casefold() in (".html", ".htm"):
+    """Tell whether a file was saved from a packet, and so is no CSV file. Raise UserError for a packet itself.
+
+    Any file that starts as JSON does counts, whatever its name, since a mail program may have renamed it.
+    """
+    ending = path.suffix.casefold()
+    if ending in (".html", ".htm"):
         raise UserError(f"{path} is a packet. Ask its marker for the file that the Save button gives.")
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return path.suffix.casefold() == ".json" or file.read(64).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+        return ending == ".json" or file.read(64).lstrip(BOM_AND_SPACE).startswith(b"{")
 
 
 def load(path: Path) -> PacketMarks:
+    """Read a marker's saved file. Raise UserError if it is too large, damaged, or from a newer olsgrade."""
     if path.stat().st_size > tables.MAX_BYTES:
         raise UserError(f"It is larger than {tables.MAX_BYTES >> 20} MB.")
     try:
@@ -47,54 +61,71 @@ def load(path: Path) -> PacketMarks:
 
 
 def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
-    """Enter these markers' files. Returns why any gave nothing, and their changes to a rubric."""
-    reasons, of_rubrics = [], []
+    """Add the changes in these markers' files to `pending`. Raise UserError if any file is wrong.
+
+    Return messages that say why a file gave nothing, and what the markers changed in a rubric.
+    """
+    why_nothing = []
+    rubric_changes = []
     for path in paths:
         try:
             saved = load(path)
-            of_rubrics += _enter_file(pending, saved, path.name)
+            rubric_changes += _enter_file(pending, saved, path.name)
         except UserError as error:
             raise UserError(f"Nothing was entered. {path}: {error}") from None
-        reasons += pending.why_nothing_from(path, is_empty=not saved.changes)
-    return [*reasons, *listing("import.rubric", of_rubrics)]
+        why_nothing += pending.why_nothing_from(path, is_empty=not saved.changes)
+    return [*why_nothing, *listing("import.rubric", rubric_changes)]
 
 
-def _enter_file(pending: PendingMarks, saved: PacketMarks, via: str) -> list[Message]:
-    """Enter one marker's changes, and return those to a rubric."""
+def _enter_file(pending: PendingMarks, saved: PacketMarks, file_name: str) -> list[Message]:
+    """Add one marker's changes to `pending`, and return messages about their changes to a rubric."""
     if saved.folder != pending.folder.register.id:
         raise UserError(f"It is from {saved.packet}, of another results folder.")
-    marker = files.digest(saved.browser)[:16]  # the name may be typed in later, or be corrected
-    by = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
+    marker_id = files.digest(saved.browser)[:16]  # not their name, which may be typed in later, or be corrected
+    marker_name = " ".join(saved.name.split()) or f"the marker of {saved.packet}"
 
-    def author(change: InPacket, decision: str) -> MarkSource:
-        return MarkSource(via, lambda earlier: _was_in_the_packet(earlier, change), marker, by, change.at, decision)
+    def source(change: PacketChange, decision_id: str) -> MarkSource:
+        """Describe who made a change and when, and what the packet showed them."""
+        return MarkSource(
+            file_name, lambda earlier: _was_in_packet(earlier, change), marker_id, marker_name, change.at, decision_id
+        )
 
-    said: list[Message] = []
-    for change in sorted(saved.changes, key=lambda each: not isinstance(each, SetItem)):  # a mark needs its items
+    rubric_changes: list[Message] = []
+    for change in saved.changes:  # the rubric items go first, since a mark may tick them
         if isinstance(change, SetItem):
-            said += _enter_item(pending, change, author(change, change.id))
-            continue
-        for target in change.targets:
-            signed = author(change, f"{change.id}/{target.submission}")
-            pending.enter(pending.score(change.question, target), change.after, signed)
-    return said
+            rubric_changes += _enter_item(pending, change, source(change, change.id))
+    for change in saved.changes:
+        if not isinstance(change, SetItem):
+            for target in change.targets:
+                score = pending.score(change.question, target)
+                pending.enter(score, change.after, source(change, f"{change.id}/{target.submission}"))
+    return rubric_changes
 
 
-def _was_in_the_packet(earlier: MarkerDecision, change: InPacket) -> bool:
-    return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording(earlier) == change.before
+def _was_in_packet(earlier: MarkerDecision, change: PacketChange) -> bool:
+    """Tell whether the marker saw an earlier decision. That is only so for the rubric item that their change edits."""
+    return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording_of(earlier) == change.before
 
 
-def _enter_item(pending: PendingMarks, change: SetItem, author: MarkSource) -> Iterator[Message]:
-    """One that was added and removed again is kept, since marks may tick it."""
-    pending.adopt_rubric(change.question)
-    old = pending.scheme.items(change.question).get(change.item)
-    was_changed_back = old is not None and change.before == change.after and old.marker != author.marker
-    if was_changed_back or not pending.item(change, author):
+def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> Iterator[Message]:
+    """Add a marker's change to a rubric item to `pending`, and yield a message that says what came of it.
+
+    If they edited someone else's item and then changed it back, there is nothing to enter. But an item that they added
+    and removed again is entered, since their marks may tick it.
+    """
+    question = change.question
+    pending.adopt_rubric(question)
+    old = pending.scheme.items(question).get(change.item)
+    was_changed_back = old is not None and old.marker != source.marker and change.before == change.after
+    if was_changed_back:
         return
-    new = pending.scheme.items(change.question)[change.item]
-    if wording(new) != change.after:
-        yield message("import.item-not-taken", question=change.question, by=author.by, text=change.after.text)
+    is_entered = pending.enter_item(change, source)
+    if not is_entered:
+        return
+    new = pending.scheme.items(question)[change.item]
+    if wording_of(new) != change.after:  # someone else changed the item meanwhile, and their wording counts
+        yield message("import.item-not-taken", question=question, by=source.by, text=change.after.text)
     elif new.text:
-        yield message("import.item", question=change.question, by=author.by, text=new.text, points=new.points)
+        yield message("import.item", question=question, by=source.by, text=new.text, points=new.points)
     elif old and old.text:
-        yield message("import.item-dropped", question=change.question, by=author.by, text=old.text)
+        yield message("import.item-dropped", question=question, by=source.by, text=old.text)

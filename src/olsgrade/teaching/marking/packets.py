@@ -1,4 +1,8 @@
-"""Writes the marking page as files for other markers, with the written answers that still await a mark."""
+"""Writes packets: the marking page as a file for each assistant, with a portion of the unmarked written answers.
+
+A board is the data that the marking page shows: the questions, each with its answers. Identical answers have the same
+`content` there. They form a group, which goes to one marker and is marked once.
+"""
 
 from collections import defaultdict
 
@@ -14,76 +18,103 @@ from olsgrade.teaching.marking.answer_html import AnswerRenderer
 from olsgrade.teaching.marking.board import Board, BoardAnswer, BoardBuilder, BoardQuestion
 from olsgrade.teaching.marking.pending_marks import PendingMarks
 
-MOST = 100
-AnswerGroups = list[list[BoardAnswer]]  # identical answers stay together
+MAX_PACKETS = 100
+Portion = list[BoardQuestion]  # one marker's questions, each with only that marker's answers
 
 
 def write(folder: ResultsFolder, count: int, by_question: bool) -> list[Message]:
-    if count > MOST:
-        raise UserError(f"There can be at most {MOST} packets.")
-    questions = [each for each in BoardBuilder(folder).board().questions if each.is_by_hand and _unmarked_groups(each)]
+    """Write `count` packets in the folder's `marking/`, in place of any earlier ones, and say what each holds.
+
+    With `by_question`, a marker gets whole questions where that is possible. Otherwise they get a part of each.
+    """
+    if count > MAX_PACKETS:
+        raise UserError(f"There can be at most {MAX_PACKETS} packets.")
+    all_questions = BoardBuilder(folder).board().questions
+    questions = [question for question in all_questions if question.is_by_hand and _unmarked_groups(question)]
     if not questions:
         raise UserError("No written answer awaits marking, so there is nothing to pack.")
     pending = PendingMarks(folder)
     for question in questions:
-        pending.adopt_rubric(question.name)  # so that the markers' ticks keep their meaning
+        pending.adopt_rubric(question.name)  # store the rubric, so that the markers' ticks keep their meaning
     folder.decide(pending.decisions)
     paths = [folder.path / "marking" / f"packet-{number}.html" for number in range(1, count + 1)]
-    said = []
-    for path, share in zip(paths, _shares(questions, count, by_question), strict=True):
-        files.write(path, _packet(folder, path.stem, share))
-        sizes = [f"{each.name} ({len(each.answers)})" for each in share]
-        said.append(message("pack.packet", path=str(path), share=sizes or Message("pack.empty")))
-    for earlier in set(folder.path.glob("marking/packet-*.html")) - set(paths):
-        earlier.unlink()
-    return [*said, Message("pack.next")]
+    messages = []
+    for path, portion in zip(paths, _portions(questions, count, by_question), strict=True):
+        files.write(path, _packet(folder, path.stem, portion))
+        sizes = [f"{question.name} ({len(question.answers)})" for question in portion]
+        messages.append(message("pack.packet", path=str(path), share=sizes or Message("pack.empty")))
+    for leftover in set(folder.path.glob("marking/packet-*.html")) - set(paths):
+        leftover.unlink()
+    return [*messages, Message("pack.next")]
 
 
-def _unmarked_groups(question: BoardQuestion) -> AnswerGroups:
-    alike = defaultdict(list)
+def _unmarked_groups(question: BoardQuestion) -> list[list[BoardAnswer]]:
+    """Return the groups of identical answers that could be read, and have neither an automatic nor a manual mark."""
+    groups = defaultdict(list)
     for answer in question.answers:
         if answer.automatic is None and answer.given == ManualMark() and not answer.is_unread:
-            alike[answer.content].append(answer)
-    return list(alike.values())
+            groups[answer.content].append(answer)
+    return list(groups.values())
 
 
-def _shares(questions: list[BoardQuestion], count: int, by_question: bool) -> list[list[BoardQuestion]]:
-    """By question, each marker gets whole questions, or a part of one if there are more markers than questions."""
-    shares: list[list[BoardQuestion]] = [[] for _ in range(count)]
-    dealt = 0
+def _portions(questions: list[BoardQuestion], count: int, by_question: bool) -> list[Portion]:
+    """Divide the unmarked answers among `count` markers, and return each marker's portion.
+
+    Normally every question is split among all markers. With `by_question`, the questions are dealt out in turn, and
+    one is split only if there are more markers than questions. A marker's answers are consecutive, since the board
+    has put those that are alike next to each other.
+    """
+    portions: list[Portion] = [[] for _ in range(count)]
+    groups_dealt = 0
     for number, question in enumerate(questions):
-        markers = shares[number % count :: len(questions)] if by_question else shares
-        groups, start = _unmarked_groups(question), 0
-        for turn, share in enumerate(markers):
-            size = len(groups[(turn - dealt) % len(markers) :: len(markers)])
-            dealt_now, start = groups[start : start + size], start + size  # so those that are alike have one marker
-            if dealt_now:
-                share.append(
-                    replace(question, answers=[_bare(each) for alike in dealt_now for each in alike], objections=[])
-                )
-        dealt += len(groups)
-    return shares
+        first_marker = number % count
+        receivers = portions[first_marker :: len(questions)] if by_question else portions
+        groups = _unmarked_groups(question)
+        start = 0
+        for portion, size in zip(receivers, _even_sizes(len(groups), len(receivers), groups_dealt), strict=True):
+            answers = [_anonymous(answer) for group in groups[start : start + size] for answer in group]
+            if answers:
+                portion.append(replace(question, answers=answers, objections=[]))
+            start += size
+        groups_dealt += len(groups)
+    return portions
 
 
-def _bare(answer: BoardAnswer) -> BoardAnswer:
-    """Doubts and earlier comments may name the student."""
+def _even_sizes(groups: int, markers: int, dealt_before: int) -> list[int]:
+    """Return how many groups each marker gets if they are dealt like cards, going on where the last question stopped.
+
+    So the odd ones do not always go to the first marker. 4 groups for 3 markers give [2, 1, 1] at the start, and
+    [1, 2, 1] if 4 were `dealt_before`.
+    """
+    sizes = [0] * markers
+    for turn in range(dealt_before, dealt_before + groups):
+        sizes[turn % markers] += 1
+    return sizes
+
+
+def _anonymous(answer: BoardAnswer) -> BoardAnswer:
+    """Return the answer without its doubts and earlier comments, which may name the student."""
     return BoardAnswer(answer.target, answer.content, ManualMark(), unmarked_at=answer.unmarked_at)
 
 
-def _packet(folder: ResultsFolder, name: str, questions: list[BoardQuestion]) -> bytes:
-    class_list, reader, contents = folder.class_list, AnswerRenderer(folder), {}
-    for question in questions:
-        for alike in _unmarked_groups(question):
-            authors = [class_list.owner(each.target.submission) for each in alike]
+def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:
+    """Return the HTML file of one packet, which holds the marking page and the text of all the portion's answers."""
+    renderer = AnswerRenderer(folder)
+    html_by_content = {}
+    for question in portion:
+        for group in _unmarked_groups(question):
+            authors = [folder.class_list.owner(answer.target.submission) for answer in group]
             record = folder.record(authors[0].current)
-            contents[alike[0].content] = reader.html(record, question.name, authors) if record else ""
+            html_by_content[group[0].content] = renderer.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment
     data = {
         "name": f"{assignment}-{name}",
         "folder": folder.register.id,
         "format": files.FORMAT,
-        "journal": files.digest(folder.register.id)[:16],  # so a marker's work outlasts the packet that it was done in
-        "board": Board(questions, rendered=dict(board.rendered(questions))),
-        "contents": contents,
+        # The name under which the browser keeps the marker's work. All of a folder's packets share it, so that the work
+        # outlasts the packet that it was done in.
+        "journal": files.digest(folder.register.id)[:16],
+        "board": Board(portion, rendered=board.typeset_texts(portion)),
+        "contents": html_by_content,
     }
     return page.html(assignment, data, is_packet=True)

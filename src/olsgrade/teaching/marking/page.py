@@ -1,6 +1,7 @@
-"""The marking page as one HTML file, which fetches nothing from anywhere but the server that sent it.
+"""Builds the marking page as one HTML file, which fetches nothing from anywhere but the server that sent it.
 
-Its scripts are modules. A packet is a single file, so an import map holds each of them as a data address.
+The same page serves as a packet: a file that an assistant marks in, with no server at all. So its scripts, which are
+JavaScript modules, go inside the file. An import map holds each of them as a `data:` address.
 """
 
 import base64
@@ -11,28 +12,34 @@ import msgspec
 
 from olsgrade.teaching.reports.rendering import TEMPLATES
 
-FILES = resources.files("olsgrade.teaching.marking") / "static"
+STATIC = resources.files("olsgrade.teaching.marking") / "static"
 
 
 def html(assignment: str, data: object, is_packet: bool, menu: str = "") -> bytes:
-    page = TEMPLATES.from_string((FILES / "page.html").read_text("utf-8")).render(
+    """Return the marking page. Its scripts get `data` as JSON, and `menu` is HTML that goes above the page."""
+    template = TEMPLATES.from_string((STATIC / "page.html").read_text("utf-8"))
+    page = template.render(
         assignment=assignment,
         is_packet=is_packet,
         menu=menu,
-        style=(FILES / "page.css").read_text("utf-8"),
-        modules=_in_a_script({"imports": _modules()}),
+        style=(STATIC / "page.css").read_text("utf-8"),
+        modules=_json_for_script_tag({"imports": _module_addresses()}),
         nonce=secrets.token_hex(16),
-        data=_in_a_script(data),
+        data=_json_for_script_tag(data),
     )
     return page.encode()
 
 
-def _modules() -> dict[str, str]:
-    scripts = sorted((each for each in FILES.iterdir() if each.name.endswith(".js")), key=lambda each: each.name)
-    return {
-        each.name: f"data:text/javascript;base64,{base64.b64encode(each.read_bytes()).decode()}" for each in scripts
-    }
+def _module_addresses() -> dict[str, str]:
+    """Return a `data:` address that holds the code of each of the page's scripts, by the script's file name."""
+    addresses = {}
+    for file in sorted(STATIC.iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".js"):
+            code = base64.b64encode(file.read_bytes()).decode()
+            addresses[file.name] = f"data:text/javascript;base64,{code}"
+    return addresses
 
 
-def _in_a_script(data: object) -> str:
+def _json_for_script_tag(data: object) -> str:
+    """Encode data as JSON with every "<" escaped, so that nothing in it can end the <script> tag around it."""
     return msgspec.json.encode(data).decode().replace("<", "\\u003c")

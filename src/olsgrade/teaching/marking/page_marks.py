@@ -1,4 +1,9 @@
-"""Turns a change on the page that `olsgrade mark` serves into decisions."""
+"""Turns a change on the instructor's marking page into decisions, which is how a results folder stores it.
+
+One change may give several decisions, as when one mark goes to several identical answers. Their ids are the change's id
+with "/0", "/1" and so on. By those, a change is entered once and is undone as a whole. The rules are under "Which mark
+counts" in docs/people.md. A flag is a doubt that a person must look at, and a resolution settles flags.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -12,30 +17,36 @@ from olsgrade.results.marks import corrections
 from olsgrade.results.marks.entering import ManualMark, MarkSource
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import board, unexplained
-from olsgrade.teaching.marking.changes import AnyChange, LetStand, SetComment, SetItem, SetMark, SetShare, Settle
-from olsgrade.teaching.marking.pending_marks import PendingMarks, wording
+from olsgrade.teaching.marking.changes import (
+    AnyChange,
+    LetStand,
+    SetComment,
+    SetItem,
+    SetMark,
+    SetShare,
+    Settle,
+    wording_of,
+)
+from olsgrade.teaching.marking.pending_marks import PendingMarks
 
-VIA = "the marking page"
+VIA = "the marking page"  # what these decisions are said to have come through
 
 
 def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]:
+    """Return the decisions that a change stands for, without entering them. Raise UserError if it must be refused."""
     if folder.has(f"{change.id}/0"):
-        return []  # it was stored, and only our reply was lost
+        return []  # it was stored before, and only our reply to the page was lost
     if change.undoes:
-        return [Undo(change=change.undoes, via=VIA, id=f"{change.id}/0")]
+        return _numbered([Undo(change=change.undoes, via=VIA)], change)
     pending = PendingMarks(folder)
-
-    def author(number: int) -> MarkSource:
-        return MarkSource(VIA, lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
-
     match change:
         case SetMark() | SetComment():
             for number, target in enumerate(change.targets):
-                pending.enter(pending.score(change.question, target), change.after, author(number))
+                pending.enter(pending.score(change.question, target), change.after, _source(change, number))
         case SetItem():
-            pending.item(change, author(0))
+            pending.enter_item(change, _source(change, 0))
         case SetShare():
-            pending.add([_share(folder, change)])
+            pending.add(_numbered([_share(folder, change)], change))
         case Settle():
             pending.add(_numbered(_settle(pending, change), change))
         case LetStand():
@@ -44,42 +55,58 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
 
 
 def _numbered(decisions: Iterable[AnyDecision], change: AnyChange) -> list[AnyDecision]:
-    """Give the decisions the ids by which the change is undone."""
+    """Return the decisions with ids that are numbered after the change's id."""
     return [replace(decision, id=f"{change.id}/{number}") for number, decision in enumerate(decisions)]
 
 
-def _let_stand(pending: PendingMarks, change: LetStand) -> Iterator[Resolution]:
-    for question, targets in change.answers.items():
-        for target in targets:
-            score = pending.score(question, target)
-            yield Resolution(submission=score.submission, flags=[unexplained.identity(question, score.answer)], via=VIA)
+def _source(change: AnyChange, number: int) -> MarkSource:
+    """Describe where the change's decision with this number came from: the page, with what was on view there."""
+    return MarkSource(VIA, saw=lambda earlier: _was_on_view(earlier, change), id=f"{change.id}/{number}")
 
 
 def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
+    """Tell whether the page showed an earlier mark, comment or rubric item when the change was made.
+
+    A change replaces only what its marker saw.
+    """
     match earlier, change:
         case Mark(), SetMark():
             return ManualMark.from_mark(earlier) in (change.before, *change.offered)
         case Comment(), SetComment():
             return earlier.text in (change.before, *change.offered)
         case RubricItem(), SetItem():
-            return wording(earlier) == change.before or bool(earlier.marker)  # the page lists packets' objections
+            is_from_a_packet = bool(earlier.marker)  # the page lists assistants' edits, also those that were not taken
+            return is_from_a_packet or wording_of(earlier) == change.before
     return False
 
 
 def _share(folder: ResultsFolder, change: SetShare) -> MistakeShare:
-    made = (final.mistakes.get(change.question) for final in folder.finals)
-    if not any(mistake and mistake.key == change.mistake for mistake in made):
+    """Return the decision that sets the share of the points for a mistake. Refuse it if no answer has that mistake."""
+    mistakes_made = (final.mistakes.get(change.question) for final in folder.finals)
+    if not any(mistake and mistake.key == change.mistake for mistake in mistakes_made):
         raise UserError("No answer has that mistake any more. Look at it again.")
-    return MistakeShare(
-        question=change.question, mistake=change.mistake, share=change.after, via=VIA, id=f"{change.id}/0"
-    )
+    return MistakeShare(question=change.question, mistake=change.mistake, share=change.after, via=VIA)
 
 
 def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
-    """Only what the instructor saw can be let stand."""
-    folder, student = pending.folder, pending.student(change.submission)
-    if student.versions and student.current.id == change.submission:
+    """Return the decisions that settle a student's flags.
+
+    The instructor can only settle what they saw. So refuse if another version counts now, or if there is a new flag.
+    """
+    folder = pending.folder
+    student = pending.student(change.submission)
+    is_same_version = student.versions and student.current.id == change.submission
+    if is_same_version:
         final = folder.final(folder.class_list.owner(change.submission))
-        if {board.flag_text(each).id for each in final.flags} <= set(change.causes):
+        saw_all_flags = all(board.flag_text(flag).id in change.causes for flag in final.flags)
+        if saw_all_flags:
             return corrections.resolve(final, folder.scheme, change.drops_old_marks, VIA)
     raise UserError("The student's work was changed elsewhere meanwhile. Look at it again.")
+
+
+def _let_stand(pending: PendingMarks, change: LetStand) -> Iterator[Resolution]:
+    """Yield a resolution for each of the change's wrong answers, to say that a person let its automatic mark stand."""
+    for question, targets in change.answers.items():
+        for target in targets:
+            score = pending.score(question, target)
+            yield Resolution(submission=score.submission, flags=[unexplained.identity(question, score.answer)], via=VIA)

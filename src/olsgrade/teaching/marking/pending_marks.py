@@ -1,6 +1,12 @@
-"""Marks, comments and rubric items that are being gathered, to be entered all at once or not at all."""
+"""Gathers marks, comments and rubric items, so that they can be entered in a results folder all at once or not at all.
+
+A folder stores each of them as a decision. Whether a new one counts is up to `results/marks/entering.py`, by the rules
+under "Which mark counts" in docs/people.md. A `MarkSource` says who gave it, when, and what they had seen. A
+`QuestionScore` is where one question of one student stands, with its automatic points and all marks on it.
+"""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,75 +25,92 @@ from olsgrade.results.people.student import Student
 from olsgrade.results.storage import model_answers
 from olsgrade.results.storage.folder import ResultsFolder
 from olsgrade.teaching.marking import rubric
-from olsgrade.teaching.marking.changes import ItemWording, SetItem, Target
+from olsgrade.teaching.marking.changes import SetItem, Target
 
 
 class PendingMarks:
-    """It answers as the folder would, if the decisions so far had been entered. The rule is in `marks/entering.py`."""
+    """Decisions that are not yet in the folder, and a view of the folder as it would be with them.
+
+    Nothing is written here. The caller passes `decisions` to the folder once all of them have been accepted.
+    """
 
     def __init__(self, folder: ResultsFolder) -> None:
-        self.folder, self.scheme = folder, folder.scheme
+        self.folder = folder
+        self.scheme = folder.scheme  # the class's rubrics and shares, with the pending rubric items
         self.decisions: list[AnyDecision] = []
         self._ids: set[str] = set()
-        self._on_answers: dict[str, list[AnswerDecision]] = {}  # by student
-        self._last_read: Record | None = None
+        self._by_student: dict[str, list[AnswerDecision]] = defaultdict(list)  # the pending marks and comments
+        self._last_record: Record | None = None
 
-    def enter(self, score: QuestionScore, value: ManualMark | str, author: MarkSource) -> bool:
-        """Enter a mark or a comment, and return whether it is news."""
+    def enter(self, score: QuestionScore, value: ManualMark | str, source: MarkSource) -> bool:
+        """Add a mark, or a comment if `value` is a text. Return False if the rules pass it over, as for a repeat."""
         if isinstance(value, str):
-            return self.add(entering.comment(score, value, author))
+            return self.add(entering.comment(score, value, source))
         if value.ticks is not None:
             self.adopt_rubric(score.question)
-        return self.add(entering.mark(score, value, author, self.scheme))
+        return self.add(entering.mark(score, value, source, self.scheme))
 
-    def item(self, change: SetItem, author: MarkSource) -> bool:
+    def enter_item(self, change: SetItem, source: MarkSource) -> bool:
+        """Add a change to a rubric item. Return False if the rules pass it over, as for a repeat."""
         self.adopt_rubric(change.question)
-        new = RubricItem(
+        item = RubricItem(
             question=change.question, item=change.item, text=change.after.text.strip(), points=change.after.points
         )
-        return self.add(entering.item(new, author, self.scheme))
+        return self.add(entering.item(item, source, self.scheme))
 
     def add(self, decisions: Iterable[AnyDecision]) -> bool:
-        new = [each for each in decisions if not (self.folder.has(each.id) or each.id in self._ids)]
-        self.decisions += new
-        self._ids.update(each.id for each in new)
-        for each in new:
-            if isinstance(each, AnswerDecision):
-                self._on_answers.setdefault(self.folder.class_list.owners[each.submission], []).append(each)
-        if any(isinstance(each, RubricItem) for each in new):
+        """Add the decisions whose ids are neither in the folder nor pending, and return whether there were any."""
+        new = [decision for decision in decisions if not self.folder.has(decision.id) and decision.id not in self._ids]
+        for decision in new:
+            self.decisions.append(decision)
+            self._ids.add(decision.id)
+            if isinstance(decision, AnswerDecision):
+                student_id = self.folder.class_list.owners[decision.submission]
+                self._by_student[student_id].append(decision)
+        if any(isinstance(decision, RubricItem) for decision in new):
             self.scheme = MarkingScheme([*self.folder.decisions, *self.decisions])
         return bool(new)
 
     def why_nothing_from(self, path: Path, is_empty: bool) -> list[Message]:
-        """Say why a file has given no decision. The list is empty if it has given one."""
+        """Say why an imported file gave no decision: it is empty, or has nothing new. Say nothing if it gave one."""
         if any(decision.via == path.name for decision in self.decisions):
             return []
         return [message("import.nothing-said" if is_empty else "import.nothing-new", file=path.name)]
 
     def adopt_rubric(self, question: str) -> None:
-        """From its first use, a rubric is the folder's."""
-        asked = self.folder.lesson.questions.get(question)
-        if not (asked and asked.kind.is_by_hand):
+        """Make the solution's marking scheme this class's rubric for a written question, unless it has one already.
+
+        From then on, a change to the solution no longer changes the rubric, so the markers' ticks keep their meaning.
+        """
+        in_lesson = self.folder.lesson.questions.get(question)
+        if in_lesson is None or not in_lesson.kind.is_by_hand:
             raise UserError(f"There is no written question {question!r}.")
         if not self.scheme.items(question):
-            self.add(rubric.from_solution(question, model_answers.stored_in(self.folder)[question]))
+            model_answer = model_answers.stored_in(self.folder)[question]
+            self.add(rubric.from_solution(question, model_answer))
 
     def student(self, submission: str) -> Student:
+        """Return the student whose submission has this id, with their pending marks and comments added."""
         if submission not in self.folder.class_list.owners:
             raise UserError("It is about an answer that this results folder does not have.")
         student = self.folder.class_list.owner(submission)
-        return dataclasses.replace(student, decisions=[*student.decisions, *self._on_answers.get(student.id, [])])
+        return dataclasses.replace(student, decisions=student.decisions + self._by_student[student.id])
+
+    def record(self, submission: str) -> Record:
+        """Return what the grader found in the submission with this id. The last one is kept, to be read only once."""
+        if self._last_record is None or self._last_record.submission != submission:
+            self._last_record = self.folder.record_or_blank(self.folder.class_list.submissions[submission])
+        return self._last_record
 
     def score(self, question: str, target: Target) -> QuestionScore:
-        """Of the version that the marker saw, which need not be the one that counts now."""
-        if question not in self.folder.lesson.points:
+        """Return where a question stands in the version that the marker saw, which need not be the one that counts.
+
+        If the folder has no digest of that answer, as when its record is lost, the marker's digest is used.
+        """
+        maxima = self.folder.lesson.points
+        if question not in maxima:
             raise UserError(f"There is no question {question!r}.")
-        student, maxima = self.student(target.submission), {question: self.folder.lesson.points[question]}
-        if self._last_read is None or self._last_read.submission != target.submission:
-            self._last_read = self.folder.record_or_blank(self.folder.class_list.submissions[target.submission])
-        score = scores(maxima, self.scheme, student, self._last_read)[question]
+        student = self.student(target.submission)
+        record = self.record(target.submission)
+        score = scores({question: maxima[question]}, self.scheme, student, record)[question]
         return score if score.answer else replace(score, answer=target.answer)
-
-
-def wording(item: RubricItem) -> ItemWording:
-    return ItemWording(item.text, item.points) if item.text else ItemWording()

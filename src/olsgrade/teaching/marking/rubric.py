@@ -1,4 +1,8 @@
-"""A question's rubric follows the solution's marking scheme until it is first used. From then on it is the folder's."""
+"""The rubric of a written question: the items that a marker can tick, each with its points.
+
+It follows the marking scheme in the lesson's solution until it is first used. Its items are then stored in the results
+folder, and from then on only markers change them.
+"""
 
 from olsgrade.common import files
 from olsgrade.results.decisions.on_marks import RubricItem
@@ -6,15 +10,19 @@ from olsgrade.results.marks.marking_scheme import MarkingScheme
 from olsgrade.results.storage.model_answers import ModelAnswer
 
 
-def current(scheme: MarkingScheme, question: str, model: ModelAnswer) -> list[RubricItem]:
-    return scheme.rubric(question) if scheme.items(question) else from_solution(question, model)
+def current(scheme: MarkingScheme, question: str, model_answer: ModelAnswer) -> list[RubricItem]:
+    """Return the question's rubric: the one stored in the folder's `scheme` if there is one, or else the solution's."""
+    return scheme.rubric(question) if scheme.items(question) else from_solution(question, model_answer)
 
 
-def from_solution(question: str, model: ModelAnswer) -> list[RubricItem]:
-    """The decisions that make the marking scheme the folder's rubric."""
+def from_solution(question: str, model_answer: ModelAnswer) -> list[RubricItem]:
+    """Return a rubric item for each line of the solution's marking scheme.
+
+    An item's id follows from its line, so it is the same before and after the rubric is stored.
+    """
     return [
         RubricItem(
-            question=question, item=files.digest(number, each)[:8], text=each.text, points=each.points, via="solution"
+            question=question, item=files.digest(number, line)[:8], text=line.text, points=line.points, via="solution"
         )
-        for number, each in enumerate(model.scheme)
+        for number, line in enumerate(model_answer.scheme)
     ]

@@ -1,6 +1,7 @@
-"""Wrong answers for which nothing was found. Each awaits a look until it is marked or let stand.
+"""Keeps track of unexplained answers: wrong ones in which the grader found no ground for a share of the points.
 
-They hold up no final mark. Letting one stand is stored as the resolution of a flag that is never raised.
+Each awaits a person's look, until it is marked by hand or its automatic mark is let stand. It holds up no final mark.
+Letting one stand is stored as a resolution, the decision that settles a flag (a doubt), though no such flag is raised.
 """
 
 from olsgrade.common.flags import FlagIdentity
@@ -15,7 +16,7 @@ def count_unseen(folder: ResultsFolder) -> int:
 
 
 def is_unseen(final: FinalMark, question: str) -> bool:
-    """Tell whether this answer is unexplained, and nobody has marked it or let it stand."""
+    """Tell whether a student's answer to this question is unexplained, and nobody has marked it or let it stand."""
     score = final.scores[question]
     if not score.is_unexplained or score.is_by_hand:
         return False
@@ -23,6 +24,6 @@ def is_unseen(final: FinalMark, question: str) -> bool:
     return not any(identity(question, score.answer) in resolution.flags for resolution in resolutions)
 
 
-def identity(question: str, answer: str) -> FlagIdentity:
-    """Name one answer, by its digest, so that a changed one is looked at again."""
-    return f"unexplained.{answer}", question
+def identity(question: str, answer_digest: str) -> FlagIdentity:
+    """Return the name by which a resolution lets one answer stand. A changed answer has another, and is seen again."""
+    return f"unexplained.{answer_digest}", question
