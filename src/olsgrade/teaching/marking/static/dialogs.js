@@ -1,19 +1,23 @@
-// The rubric's editor, and the search for a student.
+// The two dialogs: the rubric's editor, and the search for a student.
 
 import { $, counted, el, notify } from "dom.js";
 import { isSame, itemsOf, NO_ITEM, parseNumber } from "points.js";
 import { randomId } from "journal.js";
 import { currentQuestion, showStudent, state } from "state.js";
-import { make } from "actions.js";
+import { makeChanges } from "actions.js";
 
+/** Open the editor, with a row for each item and an empty one. The focus goes to the empty row, or to the first. */
 export function openRubric(atNewItem) {
   const items = itemsOf(currentQuestion());
-  $("item-rows").replaceChildren(...items.map(itemRow), itemRow({ id: randomId(), text: "", points: null }));
+  const newItem = { id: randomId(), text: "", points: null };
+  const rows = [...items, newItem].map(itemRow);
+  $("item-rows").replaceChildren(...rows);
   $("item-problem").textContent = "";
   $("rubric-editor").showModal();
-  $("item-rows").children[atNewItem ? items.length : 0].firstChild.focus();
+  rows[atNewItem ? items.length : 0].firstChild.focus();
 }
 
+/** Make the editor's row for one item: a field for its text, and one for its points. */
 function itemRow(item, index) {
   const label = item.text ? `Item ${index + 1}` : "New item";
   const text = el("textarea", { rows: 2, maxlength: 2000, "aria-label": label, placeholder: label }, item.text);
@@ -22,6 +26,10 @@ function itemRow(item, index) {
   return el("div", { class: "item-row", "data-item": item.id }, text, points);
 }
 
+/**
+ * Store a change for each item that was edited. An item whose text was cleared is removed.
+ * If any item's points are impossible, store nothing, and keep the editor open by cancelling its submit `event`.
+ */
 export function saveRubric(event) {
   const question = currentQuestion();
   const changes = [];
@@ -29,39 +37,54 @@ export function saveRubric(event) {
     const [textField, pointsField] = row.children;
     const text = textField.value.trim();
     const points = parseNumber(pointsField.value);
-    if (text && !(Math.abs(points) <= question.out_of)) {
+    const hasValidPoints = Math.abs(points) <= question.out_of;
+    if (text && !hasValidPoints) {
       $("item-problem").textContent =
         `An item's points must be a number from -${question.out_of} to ${question.out_of}.`;
       pointsField.focus();
       return event.preventDefault();
     }
-    const old = itemsOf(question).find((item) => item.id === row.dataset.item) ?? NO_ITEM;
+    const itemId = row.dataset.item;
+    const old = itemsOf(question).find((item) => item.id === itemId) ?? NO_ITEM;
     const before = { text: old.text, points: old.points };
     const after = text ? { text, points } : NO_ITEM;
-    if (!isSame(before, after))
-      changes.push({ kind: "item", question: question.name, item: row.dataset.item, before, after });
+    if (!isSame(before, after)) changes.push({ kind: "item", question: question.name, item: itemId, before, after });
   }
-  make(...changes);
+  makeChanges(...changes);
 }
 
+/** Open the search for a student, with all students as its suggestions. */
 export function openFinder() {
-  $("students").replaceChildren(...Object.values(state.board.students).map((value) => el("option", { value })));
+  const labels = Object.values(state.board.students);
+  $("students").replaceChildren(...labels.map((label) => el("option", { value: label })));
   $("wanted").value = "";
   $("finder").showModal();
 }
 
-/** A whole id or name goes before a part of one. A part must fit only one student. */
+/** Go to the student that was typed in the search, or say how many fit if that is not exactly one. */
 export function findStudent() {
-  const wanted = $("wanted").value.trim().toLowerCase();
-  const students = Object.entries(state.board.students).map(([submission, label]) => [submission, label.toLowerCase()]);
+  const typed = $("wanted").value;
+  const submissions = submissionsFitting(typed.trim().toLowerCase());
+  if (submissions.length === 1) showStudent(submissions[0]);
+  else notify(`“${typed}” fits ${counted(submissions.length, "student")}.`);
+}
+
+/**
+ * Return the submissions of the students whose label fits a text in lower case. A label is the id and then the name.
+ * The whole label goes before the whole id, and that goes before any part of the label.
+ */
+function submissionsFitting(wanted) {
+  const { students } = state.board;
   const tests = [
     (label) => label === wanted,
     (label) => label.startsWith(`${wanted} `),
     (label) => label.includes(wanted),
   ];
-  const found = tests.map((fits) => students.filter(([, label]) => fits(label))).find((some) => some.length) ?? [];
-  if (found.length !== 1) return notify(`“${$("wanted").value}” fits ${counted(found.length, "student")}.`);
-  showStudent(found[0][0]);
+  for (const fits of tests) {
+    const submissions = Object.keys(students).filter((submission) => fits(students[submission].toLowerCase()));
+    if (submissions.length) return submissions;
+  }
+  return [];
 }
 
 export function closeDialog() {

@@ -1,12 +1,14 @@
-// Changes that this browser keeps across a reload. Each has a key of its own, so two tabs cannot overwrite each other.
+// Keeps the marker's changes in the browser's localStorage, so that they survive a reload.
+// Each change has a key of its own there, so two tabs cannot overwrite each other.
 
 export class Journal {
+  /** `name` keeps this results folder's keys apart from those of any other. */
   constructor(name) {
     this.prefix = `olsgrade:${name}:`;
-    this.works = true;
+    this.works = true; // until the browser refuses storage, or has no more room
   }
 
-  /** A browser may refuse storage, or have no more room. */
+  /** Return the result of an action on the storage. If that fails, clear `works` and return null. */
   attempt(action) {
     try {
       return action();
@@ -16,6 +18,7 @@ export class Journal {
     }
   }
 
+  /** Return the value that is kept under this name, or null. */
   get(name) {
     return this.attempt(() => JSON.parse(localStorage.getItem(this.prefix + name)));
   }
@@ -32,15 +35,19 @@ export class Journal {
     this.attempt(() => localStorage.removeItem(`${this.prefix}change:${change.id}`));
   }
 
+  /** Return all the changes that are kept, oldest first. */
   changes() {
-    const keys = this.attempt(() => Object.keys(localStorage)) ?? [];
-    const ours = keys.filter((each) => each.startsWith(`${this.prefix}change:`));
-    return inOrder(ours.map((each) => this.get(each.slice(this.prefix.length))).filter(Boolean));
+    const allKeys = this.attempt(() => Object.keys(localStorage)) ?? [];
+    const changeKeys = allKeys.filter((key) => key.startsWith(`${this.prefix}change:`));
+    const changes = changeKeys.map((key) => this.get(key.slice(this.prefix.length)));
+    return oldestFirst(changes.filter(Boolean));
   }
 }
 
-export const inOrder = (changes) => changes.sort((one, other) => Date.parse(one.at) - Date.parse(other.at));
+/** Return these changes as an array, sorted by their time. */
+export const oldestFirst = (changes) => [...changes].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 
+/** Return 16 random hexadecimal digits. */
 export function randomId() {
   const bytes = crypto.getRandomValues(new Uint8Array(8));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");

@@ -1,4 +1,7 @@
-// Ties keys, buttons and fields to the actions.
+// Ties the keys, the buttons and the fields to the actions in actions.js.
+//
+// The current stop is the answer on view, or several identical ones. There is a current student only in the section
+// "Needs attention". A field remembers its stored value in `dataset.stored`, so that an edit can be told from it.
 
 import { $, el, fill, focused, isEdited, isInDialog, isTyping, key, notify } from "dom.js";
 import { NO_MARK } from "points.js";
@@ -32,16 +35,41 @@ import { closeDialog, findStudent, openFinder, openRubric, saveRubric } from "di
 import { earlierComments } from "panels.js";
 import { draw, drawStatus } from "view.js";
 
-const onAnswer = (action) => (argument) => currentQuestion() && currentStop() && action(argument);
-const onWritten = (action) => onAnswer((argument) => currentQuestion().is_by_hand && action(argument));
-const onStudent = (action) => () => currentStudent() && action();
-const onServer = (action) => () => isPacket || action();
+const SCROLL_PIXELS = 120;
 
-function focusOn(field) {
-  field?.focus();
-  if (field?.matches("input")) field.select();
+// Each of these wraps an action, so that it does nothing where it does not apply. It applies only...
+/** ...with an answer on view. */
+const onAnswer = (action) => (argument) => currentQuestion() && currentStop() && action(argument);
+/** ...with an answer to a written question on view. */
+const onWritten = (action) => onAnswer((argument) => currentQuestion().is_by_hand && action(argument));
+/** ...with a student who needs attention on view. */
+const onStudent = (action) => () => currentStudent() && action();
+/** ...on the instructor's page, and not in an assistant's packet. */
+const onServer = (action) => () => !isPacket && action();
+
+/** Give an element the focus, if it is there. The text of a one-line field is selected, so that typing replaces it. */
+function focusOn(element) {
+  element?.focus();
+  if (element?.matches("input")) element.select();
 }
 
+/** Return the button of the first earlier comment that is offered for reuse, if any. */
+const firstSuggestion = () => $("earlier").querySelector("button");
+
+/** Go to the points of the answer on view or, if there is none, to the first of a student's points. */
+function focusOnPoints() {
+  focusOn(currentStop() ? $("points") : $("all-points").querySelector("input"));
+}
+
+/** Take the first mark on offer. For a student who needs attention and has no mark in doubt on view, let all stand. */
+function sayYes() {
+  const answers = currentStop();
+  const isAboutOneMark = answers && (!currentStudent() || answers[0].options.length);
+  if (isAboutOneMark) choose(0);
+  else ACTIONS.letStand();
+}
+
+/** What a button can do, by the name in its `data-do`. The action is given the button's `data-with`. */
 const ACTIONS = {
   enter,
   step,
@@ -71,7 +99,8 @@ const ACTIONS = {
 };
 
 /**
- * The keys as `event.key` has them, as the help shows them, what they do, and the action.
+ * A shortcut: the names of its keys in lower case, how the help shows them, what the help says, and the action.
+ * The action is given the name of the key that was pressed.
  * @typedef {[string, string, string, Function]} Key
  */
 
@@ -82,8 +111,8 @@ const KEYS = [
   ["n enter", "N, Enter", "Next unmarked answer", nextUnmarked],
   ["arrowright j", "→, J", "Next answer", () => step(1)],
   ["arrowleft k", "←, K", "Previous answer", () => step(-1)],
-  ["arrowdown", "↓", "Scroll the answer down", () => $("reading").scrollBy(0, 120)],
-  ["arrowup", "↑", "Scroll the answer up", () => $("reading").scrollBy(0, -120)],
+  ["arrowdown", "↓", "Scroll the answer down", () => $("reading").scrollBy(0, SCROLL_PIXELS)],
+  ["arrowup", "↑", "Scroll the answer up", () => $("reading").scrollBy(0, -SCROLL_PIXELS)],
   ["w", "W", "Next question", () => stepSection(1)],
   ["q", "Q", "Previous question", () => stepSection(-1)],
   ["u", "U, Ctrl-Z", "Undo", undo],
@@ -95,24 +124,14 @@ const KEYS = [
     "Write a comment. Enter starts a new line, and Esc or Ctrl-Enter ends it",
     onAnswer(() => focusOn($("comment"))),
   ],
-  [
-    "r",
-    "R",
-    "Reuse a comment: choose with ↓ and ↑, then Enter",
-    onAnswer(() => focusOn($("earlier").querySelector("button"))),
-  ],
-  ["p", "P", "Type the points", () => focusOn(currentStop() ? $("points") : $("all-points").querySelector("input"))],
+  ["r", "R", "Reuse a comment: choose with ↓ and ↑, then Enter", onAnswer(() => focusOn(firstSuggestion()))],
+  ["p", "P", "Type the points", focusOnPoints],
   ["a", "A", "Type an adjustment", onWritten(() => focusOn($("adjustment")))],
   ["x", "X", "Take the mark away", ACTIONS.clearMark],
   ["i", "I", "Add a rubric item", ACTIONS.addItem],
   ["e", "E", "Edit the rubric", ACTIONS.editRubric],
   ["o", "O", "Mark identical answers one by one", ACTIONS.separate],
-  [
-    "y",
-    "Y",
-    "Keep a mark that is in doubt, or let a student's marks stand",
-    () => (currentStop() && (!currentStudent() || currentStop()[0].options.length) ? choose(0) : ACTIONS.letStand()),
-  ],
+  ["y", "Y", "Keep a mark that is in doubt, or let a student's marks stand", sayYes],
   ["?", "?", "This list", ACTIONS.openHelp],
 ];
 /** @type {Key[]} */
@@ -129,88 +148,122 @@ const SERVER_KEYS = [
 ];
 const ALL_KEYS = isPacket ? KEYS : [...KEYS, ...SERVER_KEYS];
 
+/** Clear the last notice, run an action, and draw the page again. */
 function perform(action, argument) {
   notify("");
   action(argument);
   draw();
 }
 
+/** Store what was typed in a field, if it was edited. */
 function commit(field) {
   if (!isEdited(field)) return;
-  const text = field.value;
-  field.dataset.stored = text;
+  field.dataset.stored = field.value;
+  perform(actionForField(field), field.value);
+}
+
+/** Return the action that takes a field's text. A field in the table of all a student's points names its question. */
+function actionForField(field) {
   const question = questionNamed(field.dataset.question);
-  const typed = {
+  if (question) return (text) => typePoints(text, question, [question.bySubmission.get(state.submission)]);
+  const byId = {
     points: typePoints,
     adjustment: typeAdjustment,
     share: typeShare,
-    comment: () => setComment(text.trim()),
+    comment: (text) => setComment(text.trim()),
   };
-  perform(
-    question ? () => typePoints(text, question, [question.bySubmission.get(state.submission)]) : typed[field.id],
-    text,
-  );
+  return byId[field.id];
 }
 
+// Each of the functions onKey... handles a key press, and returns whether the browser should now ignore that key.
+
+/** Submit a dialog on Enter in a text area, as the browser does by itself in a one-line field. */
+function onKeyInDialog(event) {
+  const submits = event.key === "Enter" && event.target.matches("textarea");
+  if (submits) event.target.form.requestSubmit();
+  return submits;
+}
+
+/** Leave a one-line field on Enter, which stores its text, or on Esc, which puts the stored text back. */
 function onKeyInField(event) {
   const field = event.target;
-  const suggestion = $("earlier").querySelector("button");
-  if (
-    event.key === "ArrowDown" &&
-    field.id === "comment" &&
-    suggestion &&
-    field.selectionStart === field.value.length
-  ) {
-    field.value = field.dataset.stored; // what was typed only served to find it
-    suggestion.focus();
-    return true;
-  }
-  if (event.key === "Escape" && field.id !== "comment") field.value = field.dataset.stored ?? field.value;
-  const isNewLine = event.key === "Enter" && field.id === "comment" && !event.ctrlKey && !event.metaKey;
-  if (isNewLine) commit(field); // the focus stays, or the rest of the comment would run as commands
-  const ends = !isNewLine && ["Escape", "Enter"].includes(event.key);
-  if (ends) field.blur();
-  return ends;
+  if (event.key === "Escape") field.value = field.dataset.stored ?? field.value;
+  const leaves = event.key === "Escape" || event.key === "Enter";
+  if (leaves) field.blur();
+  return leaves;
 }
 
-/** Returns whether the key was ours. */
-function onKey(event) {
-  const name = /^Digit\d$/.test(event.code) ? event.code.at(-1) : event.key.toLowerCase(); // AZERTY needs no Shift
-  const hasControl = event.ctrlKey || event.metaKey;
-  if (isInDialog()) {
-    const ends = event.key === "Enter" && event.target.matches("textarea");
-    if (ends) event.target.form.requestSubmit();
-    return ends;
-  }
-  if (hasControl && name === "s" && isPacket) {
-    focused().blur();
-    perform(ACTIONS.saveFile);
+/** Leave the comment on Esc or Ctrl-Enter, which both store it. At its end, ↓ goes to the earlier comments. */
+function onKeyInComment(event) {
+  const field = event.target;
+  const isAtTheEnd = field.selectionStart === field.value.length;
+  if (event.key === "ArrowDown" && isAtTheEnd && firstSuggestion()) {
+    field.value = field.dataset.stored; // what was typed only served to find the earlier comment
+    firstSuggestion().focus();
     return true;
   }
-  if (isTyping()) return onKeyInField(event);
-  if (event.altKey || (hasControl && !["z", "y"].includes(name))) return false;
-  if (name === "enter" && focused().matches("button, a, summary")) return false;
+  if (event.key === "Enter" && !hasControl(event)) {
+    commit(field); // it starts a new line. The focus stays, or the rest of the comment would run as shortcuts
+    return false;
+  }
+  const leaves = event.key === "Escape" || event.key === "Enter";
+  if (leaves) field.blur();
+  return leaves;
+}
+
+/** Run the shortcut for a key that was pressed outside any field or dialog. `name` is the key's, in lower case. */
+function onKeyAsShortcut(event, name) {
+  const isForTheBrowser = event.altKey || (hasControl(event) && name !== "z" && name !== "y");
+  const pressesAButton = name === "enter" && focused().matches("button, a, summary");
+  if (isForTheBrowser || pressesAButton) return false;
   if (event.target.matches("#earlier button") && ["arrowdown", "arrowup"].includes(name)) {
     focusOn(name === "arrowdown" ? event.target.nextElementSibling : event.target.previousElementSibling);
     return true;
   }
-  const isUndo = hasControl || name === "u";
-  const isRedo = isUndo && (event.shiftKey || name === "y");
-  const found = ALL_KEYS.find(([names]) => names.split(" ").includes(isRedo ? "shift-u" : isUndo ? "u" : name));
+  const wanted = shortcutName(event, name);
+  const shortcut = ALL_KEYS.find(([names]) => names.split(" ").includes(wanted));
+  if (!shortcut) return false;
+  const [, , , action] = shortcut;
+  // A digit, Y, T or D sets a mark. Such a key acts once, however long it is held.
   const isHeldChoice = event.repeat && /^[\dytd]$/.test(name);
-  if (found && !isHeldChoice) perform(found[3], name);
-  return Boolean(found);
+  if (!isHeldChoice) perform(action, name);
+  return true;
+}
+
+/** Pass a key press to the handler for wherever the focus is. In a packet, Ctrl-S saves the file, also from a field. */
+function onKey(event) {
+  const isDigit = /^Digit\d$/.test(event.code); // by its place on the keyboard, so that AZERTY needs no Shift
+  const name = isDigit ? event.code.at(-1) : event.key.toLowerCase();
+  if (isInDialog()) return onKeyInDialog(event);
+  if (isPacket && hasControl(event) && name === "s") {
+    focused().blur();
+    perform(ACTIONS.saveFile);
+    return true;
+  }
+  if (!isTyping()) return onKeyAsShortcut(event, name);
+  return event.target.id === "comment" ? onKeyInComment(event) : onKeyInField(event);
+}
+
+/** Tell whether Ctrl, or Cmd on a Mac, was held. */
+const hasControl = (event) => event.ctrlKey || event.metaKey;
+
+/** Return a key's name in `KEYS`. Ctrl-Z is "u", for undo. Ctrl-Y, or an undo with Shift, is "shift-u". */
+function shortcutName(event, name) {
+  const isUndoOrRedo = hasControl(event) || name === "u";
+  if (!isUndoOrRedo) return name;
+  return event.shiftKey || name === "y" ? "shift-u" : "u";
 }
 
 addEventListener("keydown", (event) => {
-  if (focused().closest("dialog:not([open])")) focused().blur(); // it lingers for a frame
+  if (focused().closest("dialog:not([open])")) focused().blur(); // the focus lingers in a closed dialog for a frame
   if (state.board && event.key && !event.isComposing && onKey(event)) event.preventDefault();
 });
 
 addEventListener("click", (event) => {
   const pressed = /** @type {HTMLElement} */ (event.target).closest("button[data-do]");
   if (!(pressed instanceof HTMLElement) || !state.board) return;
-  if (event.detail) pressed.blur(); // after the mouse, Enter is for the next answer again
+  const isByMouse = event.detail > 0;
+  if (isByMouse) pressed.blur(); // so that Enter goes to the next answer, and does not press this button again
   perform(ACTIONS[pressed.dataset.do], pressed.dataset.with);
 });
 
@@ -220,7 +273,9 @@ addEventListener("focusout", (event) => {
 });
 
 // A click on an earlier comment replaces what was typed to find it.
-$("earlier").addEventListener("mousedown", () => ($("comment").value = $("comment").dataset.stored));
+$("earlier").addEventListener("mousedown", () => {
+  $("comment").value = $("comment").dataset.stored;
+});
 
 addEventListener("input", (event) => {
   if (event.target === $("comment")) fill("earlier", earlierComments(currentQuestion(), currentStop()[0]));
@@ -229,7 +284,7 @@ addEventListener("input", (event) => {
 
 addEventListener("beforeunload", (event) => {
   commit(focused());
-  if (store.isBehind) event.preventDefault();
+  if (store.isBehind) event.preventDefault(); // the browser then asks before it leaves the page
 });
 
 $("rubric-editor").addEventListener("submit", (event) => perform(saveRubric, event));
