@@ -87,7 +87,7 @@ def by_nbgrader(assignment, args, root):
     seconds = sum(timed("nbgrader", step, NAME, cwd=root)[0] for step in ("autograde", "generate_feedback"))
     with Gradebook(f"sqlite:///{root}/gradebook.db") as book:
         notebooks = [notebook for submission in book.assignment_submissions(NAME) for notebook in submission.notebooks]
-        tags = assignment.lesson.own_tags
+        tags = assignment.lesson.joined_tags
         return seconds, {(n.student.id, tags[n.name, g.name]): g.auto_score for n in notebooks for g in n.grades}
 
 

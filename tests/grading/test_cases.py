@@ -131,9 +131,9 @@ def test_an_answer_to_plain_numbers_is_idle_only_if_it_is_constant(tmp_path):
 
 def test_a_stand_in_opens_no_file_but_the_data():
     ours = ("data/tips.csv",)
-    assert all(remote_function._harmless(name, ours) for name in ("data/tips.csv", "./data/tips.csv", "ridge"))
+    assert all(remote_function._is_harmless(name, ours) for name in ("data/tips.csv", "./data/tips.csv", "ridge"))
     for name in ("../../autograder/a/test_f.py", "/etc/passwd", "~", ["..\\x"], {"path": "data/../../x"}):
-        assert not remote_function._harmless(wire.pack_argument(name), ours)
+        assert not remote_function._is_harmless(wire.pack_argument(name), ours)
 
 
 @pytest.mark.parametrize("labels", [np.array(["a", "bc"]), np.array([["a"], ["b"]]), np.array(["a"], dtype=object)])

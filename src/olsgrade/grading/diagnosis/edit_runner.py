@@ -70,7 +70,7 @@ class EditRunner:
         The code is loaded from the start and has the whole time limit, as in grading. So if we tell the student that
         this edit makes their answer right, that is true.
         """
-        call = remembering(remote_function.in_advance(self._loaded_with(version), self._cases))
+        call = remembering(remote_function.batched_caller(self._loaded_with(version), self._cases))
         for check, case in self._cases:
             yield check.run(call, case)[-1]
 

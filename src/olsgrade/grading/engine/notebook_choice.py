@@ -233,7 +233,7 @@ def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
     tags = {cell.tag for cell in content}
     fingerprints = {fingerprint(cell) for cell in content if cell.source.strip()}
     counts = dict.fromkeys(lesson.parts, 0)
-    for (part, tag), tag_in_lesson in lesson.own_tags.items():
+    for (part, tag), tag_in_lesson in lesson.joined_tags.items():
         is_nbgrader_id = tag_in_lesson in lesson.roles
         if is_nbgrader_id and tag in tags:
             counts[part] += 1
@@ -252,4 +252,4 @@ def _with_part(lesson: Lesson, content: list[Cell]) -> list[Cell]:
         return [replace(cell, part="") if cell.part else cell for cell in content]
     likeness = _likeness(lesson, content)
     part = max(likeness, key=lambda name: likeness[name])
-    return [replace(cell, part=part, tag=lesson.own_tags.get((part, cell.tag), "")) for cell in content]
+    return [replace(cell, part=part, tag=lesson.joined_tags.get((part, cell.tag), "")) for cell in content]

@@ -246,7 +246,7 @@ class AnswerRunner:
         """Run the answer on all its cases with these options."""
         cases = self._case_set.exercises[self._suite.name]
         remote = self._remote(options)
-        caller = remote_function.in_advance(remote, suite_run.cases_in_order(self._suite, cases))
+        caller = remote_function.batched_caller(remote, suite_run.cases_in_order(self._suite, cases))
         as_pasted = self._remote(replace(options, mended=(), own_form=False, afresh=True))
         run = suite_run.run(self._suite, cases, caller)
         return Attempt(self._suite, self._namespace, options, remote, run, as_pasted)

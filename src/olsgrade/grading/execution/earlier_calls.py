@@ -45,11 +45,11 @@ def can_spoil_a_result(suite: Suite, remote: RemoteFunction, right_verdicts: lis
     """
     candidates = [verdict for verdict in right_verdicts if not verdict.case.degenerate] or right_verdicts
     stride = len(candidates) // TRIALS + 1
-    remote.student_process.vacate()  # to start without what the graded calls left behind
+    remote.student_process.unload_code()  # to start without what the graded calls left behind
     for trial, verdict in zip(range(TRIALS), itertools.cycle(candidates[::stride])):
         possible_uses = list(uses(suite, remote, verdict))
         use = possible_uses[trial % len(possible_uses)]
-        if spoilt_by(use, remote, verdict):
+        if wrong_reply_after(use, remote, verdict):
             return True
     return False
 
@@ -75,7 +75,7 @@ def uses(suite: Suite, remote: RemoteFunction, verdict: Verdict) -> Iterator[Use
         yield Use("state.called-before", earlier_call + reset_code, suite.name, names)
 
 
-def spoilt_by(use: Use, remote: RemoteFunction, verdict: Verdict) -> wire.Reply | None:
+def wrong_reply_after(use: Use, remote: RemoteFunction, verdict: Verdict) -> wire.Reply | None:
     """Make the verdict's call after this use, just as a student would paste it, and return the reply if it is wrong.
 
     Return None if the reply is right. Also return None if the use itself raises an error, or if anything hangs.

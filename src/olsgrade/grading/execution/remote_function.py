@@ -80,7 +80,7 @@ class StudentProcess:
             if error := self.process.request(wire.DataFile(name, content), no_stand_in).raised:
                 raise SandboxError(f"the data file {name} could not be put in the sandbox: {error.message}")
 
-    def vacate(self) -> None:
+    def unload_code(self) -> None:
         """Make the next call load its code again, in the same process."""
         self.loaded_function = None
 
@@ -106,7 +106,7 @@ class RemoteFunction:
         Raise `StoppedError` if the request hangs or crashes, or if loading the code has done so too often.
         """
         if self.setting.afresh and isinstance(request, wire.Call | wire.Calls):
-            self.student_process.vacate()
+            self.student_process.unload_code()
         while self.student_process.loaded_function is not self:
             if len(self._loading_stops) >= MAX_FATAL_STATEMENTS:
                 raise StoppedError(self._loading_stops[0])
@@ -194,7 +194,7 @@ class RemoteFunction:
             method, our_call = self.setting.stand_ins[call.function](call)
             our_arguments = running_request.args if isinstance(running_request, wire.Call) else ()
             trusted = (*self.student_process.data, *our_arguments)
-            if all(_harmless(value, trusted) for value in our_call.args):
+            if all(_is_harmless(value, trusted) for value in our_call.args):
                 reply = method(our_call)
                 return wire.Reply(reply.items or reply.value, reply.raised)
         return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
@@ -205,7 +205,7 @@ def no_stand_in(call: wire.Call) -> wire.Reply:
     return wire.Reply()
 
 
-def _harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
+def _is_harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
     """Tell whether an argument from a student's code is safe to give to a stand-in, which runs in the grader.
 
     It must not be so large that it ties up the grader, nor be a path to one of the grader's files. `trusted` has what
@@ -214,7 +214,7 @@ def _harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
     if value in trusted:
         return True
     if isinstance(value, wire.Items):
-        return all(_harmless(item, trusted) for item in (*value.keys, *value.values))
+        return all(_is_harmless(item, trusted) for item in (*value.keys, *value.values))
     if isinstance(value, str):
         return posixpath.normpath(value) in trusted or not PATH_SIGNS.search(value)
     is_numpy_integer = isinstance(value, wire.Array) and not value.shape and value.dtype == "<i8"
@@ -227,7 +227,7 @@ def _harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
     return True
 
 
-def in_advance(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
+def batched_caller(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
     """Return a caller that answers as `remote` does, but faster, since each case's first call is made now in batches.
 
     If one of those hangs or crashes, every call is made singly after all. There are no batches with stand-ins, or if

@@ -115,8 +115,8 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
     for verdict in itertools.islice(right_when_fresh, MAX_EXAMPLES_FOR_EARLIER_CALLS):
         for use in earlier_calls.uses(attempt.suite, with_state, verdict):
-            with_state.student_process.vacate()  # so that the code is loaded anew, and only this use comes before
-            if wrong_reply := earlier_calls.spoilt_by(use, with_state, verdict):
+            with_state.student_process.unload_code()  # so that the code is loaded anew, and only this use comes before
+            if wrong_reply := earlier_calls.wrong_reply_after(use, with_state, verdict):
                 variables = as_code.variables(verdict.case, with_state.setting.program)
                 code = f"{as_code.assignments(variables)}\n{use.before}\n{use.call}"
                 explanation.said += [Message(use.key), Message("said.fresh-kernel")]

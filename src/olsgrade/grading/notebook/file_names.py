@@ -18,13 +18,13 @@ def stem(name: str) -> str:
     return match[1] if match else PurePath(name).stem
 
 
-def starts_as_the_works(name: str, assignment: str) -> bool:
+def starts_with_title_word(name: str, assignment: str) -> bool:
     """Tell whether a name starts with a title word, as `hw2`, `Copy of closed-form` and `ols_solution` do."""
     words = _words(name)
     return bool(words) and words[0] in _title_words(assignment)
 
 
-def is_only_the_works(name: str, assignment: str) -> bool:
+def has_only_title_words(name: str, assignment: str) -> bool:
     """Tell whether a name has only title words, like `hw2`. In `hw_lee` and `hw_1234`, a student may be named."""
     words = _words(name)
     return bool(words) and _title_words(assignment).issuperset(words)
@@ -33,7 +33,7 @@ def is_only_the_works(name: str, assignment: str) -> bool:
 def owner(path_parts: Iterable[str], assignment: str) -> str:
     """Return what in a path may name a student. `lee/hw (1).ipynb` gives "lee", and `hw.ipynb` gives ""."""
     names = (COPY_MARK.sub("", stem(part)) for part in path_parts)
-    return "/".join(name for name in names if not is_only_the_works(name, assignment))
+    return "/".join(name for name in names if not has_only_title_words(name, assignment))
 
 
 def _title_words(assignment: str) -> set[str]:

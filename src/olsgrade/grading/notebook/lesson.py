@@ -83,7 +83,7 @@ class Lesson:
         return self.role(tag) == "task"
 
     @functools.cached_property
-    def own_tags(self) -> dict[tuple[str, str], str]:
+    def joined_tags(self) -> dict[tuple[str, str], str]:
         """The tag that each cell has in the joined lesson, by its part and the tag that it had in that notebook."""
         return {(origin["part"], origin["tag"]): tag for tag, origin in self._joining_metadata.items() if origin["tag"]}
 

@@ -130,7 +130,9 @@ class Intake:
         # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
         student_folder = place.parent if place.name == self.assignment else place
         while wrapper := self._wrapper(place, entries, is_zip):
-            if not file_names.is_only_the_works(wrapper, self.assignment):  # zipping made it, and it may name a student
+            if not file_names.has_only_title_words(
+                wrapper, self.assignment
+            ):  # zipping made it, and it may name a student
                 place = place if wrapper == place.name else place / wrapper
                 student_folder = place
                 is_zip = False
@@ -180,7 +182,7 @@ class Intake:
             return ""
         name = top_names.pop()
         is_from_zipping = is_zip and (name == place.name or len(work) > 1)
-        return name if is_from_zipping or file_names.is_only_the_works(name, self.assignment) else ""
+        return name if is_from_zipping or file_names.has_only_title_words(name, self.assignment) else ""
 
     def _lone_notebook(self, entries: list[ListedFile]) -> ListedFile | None:
         """Return the only notebook, if it lies at the top and its name starts with a title word. Else return None.
@@ -192,7 +194,7 @@ class Intake:
             return None
         other_files = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
         for entry in work + other_files:
-            if not file_names.starts_as_the_works(file_names.stem(entry.name), self.assignment):
+            if not file_names.starts_with_title_word(file_names.stem(entry.name), self.assignment):
                 return None
         return work[0]
 
@@ -202,7 +204,7 @@ class Intake:
         It is flagged if the notebook's name has more than title words, since `hw-lee.ipynb` may name the student too.
         """
         incoming = in_own_folder(self.assignment, folder, entries)
-        if not file_names.is_only_the_works(file_names.stem(notebook.name), self.assignment):
+        if not file_names.has_only_title_words(file_names.stem(notebook.name), self.assignment):
             incoming.flags.append(Flag.with_key("doubt.folder-name", notebook.name))
             incoming.place = folder / notebook.name
         return incoming

@@ -160,7 +160,7 @@ def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     for file in all_files:
         match = FILE_NAME.fullmatch(file.name) if len(file.parts) == depth else None
         # A "name" that only describes the work, such as "hw", is no student's.
-        if match and not file_names.is_only_the_works(match["name"] or "", assignment):
+        if match and not file_names.has_only_title_words(match["name"] or "", assignment):
             origins[file] = _origin(match)
             prefixes.add(match["prefix"])
     students = {origin.student for origin in origins.values()}
