@@ -457,7 +457,7 @@ def _self_checks(names):
     }
 
     # ----------------------------------------
-    # Stops the set-up where a right answer would be blamed for old software.
+    # Stops the set-up cell on software so old that a right answer would fail its self-check.
 
     import importlib
     import platform
@@ -466,10 +466,12 @@ def _self_checks(names):
     OLDEST = {"Python": (3, 11), "NumPy": (1, 26), "Matplotlib": (3, 8)}
 
     def refuse_old_versions(words: dict[str, str]) -> None:
+        """Raise `RuntimeError` if anything in `OLDEST` is too old. `words` has the messages' templates, by key."""
         complaints = []
         for name, oldest in OLDEST.items():
             found = platform.python_version() if name == "Python" else importlib.import_module(name.lower()).__version__
-            if tuple(map(int, re.findall(r"\d+", found)[:2])) < oldest:
+            major_and_minor = tuple(map(int, re.findall(r"\d+", found)[:2]))
+            if major_and_minor < oldest:
                 complaints.append(words["check.too-old"].format(name=name, oldest="{}.{}".format(*oldest), found=found))
         if complaints:
             raise RuntimeError(" ".join([*complaints, words["check.upgrade"]]))
@@ -477,7 +479,7 @@ def _self_checks(names):
     refuse_old_versions(lesson["words"])
 
     # ----------------------------------------
-    # How a result is read, and compared with the right one.
+    # Reads what a student's code returned, and compares it with the right result, which is called `right` here.
 
     from collections.abc import Collection, Set
     from typing import Any
@@ -485,22 +487,26 @@ def _self_checks(names):
     import numpy as np
     from numpy.typing import NDArray
 
-    MAX_PARTS = 6  # the most items of which one may be the result
+    MAX_PARTS = 6  # a returned tuple with more items is not searched for one that is the right result
     TOLERANCE = 1e-8  # where an author gives none
-    MAX_MISCOUNT = 0.25  # so that no tolerance lets another whole number pass
+    MAX_MISCOUNT = 0.25  # how far off a whole number may ever be, so that no tolerance lets another one pass
 
     def numbers_in(value: object) -> NDArray[Any] | None:
-        """The value as an array, if it is a number or a regular collection of them."""
+        """Return the value as an array, if it is a number or a rectangular collection of numbers. Otherwise None."""
         try:
             array = np.asarray(list(value) if isinstance(value, Set) else value)
-            if array.dtype.kind == "O":  # fractions and the like
+            if array.dtype.kind == "O":  # Python objects, such as fractions
                 array = np.array([float(entry) for entry in array.flat]).reshape(array.shape)
         except (OverflowError, TypeError, ValueError):
             return None
-        return array if array.dtype.kind in "fiucb" else None
+        is_numeric = array.dtype.kind in "fiucb"  # float, int, unsigned, complex or bool
+        return array if is_numeric else None
 
     def items_in(right: object) -> dict[Any, Any] | None:
-        """The items of a right result that is compared item by item, by their keys or positions."""
+        """Return the items of a right result by their keys or positions, or None if it is compared as a whole.
+
+        A dict and a tuple are compared item by item. So is a list or an array that holds anything but numbers.
+        """
         if isinstance(right, dict):
             return right
         if isinstance(right, tuple) or (isinstance(right, list | np.ndarray) and numbers_in(right) is None):
@@ -508,45 +514,64 @@ def _self_checks(names):
         return None
 
     def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
-        """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more."""
+        """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more.
+
+        For an array of integers it is at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
+        """
         slack = tolerance * np.abs(right).max(initial=1)
         is_count = right.dtype.kind == "i"
         return np.full(right.shape, min(slack, MAX_MISCOUNT) if is_count else slack)
 
     def error_of(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> NDArray[Any]:
-        """For each entry, if each has a tolerance. Otherwise the norm."""
+        """Return the error of each entry if `tolerance` is an array, or the norm of the error if it is one number."""
         with np.errstate(all="ignore"):
-            difference = np.abs(array - right)
-            return np.asarray(difference if tolerance.ndim else np.sqrt(np.vdot(difference, difference)))
+            errors = np.abs(array - right)
+            return np.asarray(errors if tolerance.ndim else np.sqrt(np.vdot(errors, errors)))
 
     def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
+        """Tell whether the array has the right shape, and its error, as `error_of` measures it, is within the tolerance."""
         return array.shape == right.shape and bool((error_of(array, right, tolerance) <= tolerance).all())
 
     def axis_fault(array: NDArray[Any], wanted: tuple[int, ...]) -> str:
-        """The fault's key, if the shapes differ in axes of length 1 and in nothing else."""
-        if array.shape == wanted or array.squeeze().shape != tuple(length for length in wanted if length != 1):
+        """Return a message's key if the array's shape differs from `wanted` only in axes of length 1. Otherwise "".
+
+        For example, a column of shape (3, 1) has a spare axis where (3,) is wanted.
+        """
+        wanted_squeezed = tuple(length for length in wanted if length != 1)
+        if array.shape == wanted or array.squeeze().shape != wanted_squeezed:
             return ""
         return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
 
-    def is_misspelt(given: object, word: str) -> bool:
-        """It differs from the word in capitals or punctuation alone."""
-        if not isinstance(given, str) or given == word:
+    def is_misspelt(result: object, word: str) -> bool:
+        """Tell whether the result is a string that differs from the word, but only in capitals, spaces or punctuation."""
+        if not isinstance(result, str) or result == word:
             return False
-        return len({re.sub(r"[\W_]", "", each.casefold()) for each in (given, word)}) == 1
+        return _letters_and_digits(result) == _letters_and_digits(word)
+
+    def _letters_and_digits(text: str) -> str:
+        return re.sub(r"[\W_]", "", text.casefold())
 
     def number_in(value: object) -> float | None:
-        """The one real number that the value holds."""
+        """Return the real number that the value is, or holds as its only entry. Otherwise None."""
         array = numbers_in(value)
-        return float(array.item()) if array is not None and array.size == 1 and array.dtype.kind in "fiu" else None
+        if array is None or array.size != 1 or array.dtype.kind not in "fiu":  # float, int or unsigned
+            return None
+        return float(array.item())
 
     def option_in(value: object, options: Collection[str]) -> str | None:
-        """The option that the value names, as "B" and "(b)" name "b"."""
-        exact = [each for each in options if isinstance(value, str) and each == value]
-        alike = [each for each in options if isinstance(value, str) and each.casefold() == value.strip(" ().").casefold()]
-        return next(iter(exact or alike), None)
+        """Return the multiple-choice option that the value names, or None. Both "B" and "(b)" name "b"."""
+        if not isinstance(value, str):
+            return None
+        if value in options:
+            return value
+        bare = value.strip(" ().").casefold()
+        return next((option for option in options if option.casefold() == bare), None)
 
     # ----------------------------------------
-    # Finds a barred call: in the code that an answer can reach, and among the calls that it makes.
+    # Finds a barred call: the use of a library function or package that an exercise forbids, such as `inv` or `sklearn`.
+    #
+    # It is looked for in two ways. `reachable` and `barred_use` read the code, and `barred_call` watches it run. An answer
+    # may call the answers to earlier exercises, whatever those use. A path is a dotted name as a list: ["np", "linalg"].
 
     import ast
     import builtins
@@ -555,9 +580,11 @@ def _self_checks(names):
     from types import FrameType
     from typing import TypeVar
 
-    MAX_HOPS = 6  # from a name through assignments to an import
-    WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
-    Where = TypeVar("Where")
+    MAX_HOPS = 6  # the most assignments, such as `f = g`, that are followed from a name to an import
+    MAX_KEPT_BINDINGS = 3  # of a name that is assigned again, so that the search through them stays short
+    TYPES_WITH_METHODS = (list, tuple, str, set, dict, np.ndarray)
+    Where = TypeVar("Where")  # whatever the caller keeps with a node, to know which code it came from
+    Binding = tuple[bool, list[str]]  # whether a name is bound by an import, and the path that it is bound to
 
     def reachable(
         start: Iterable[tuple[Where, ast.AST]],
@@ -565,34 +592,52 @@ def _self_checks(names):
         earlier: Collection[str],
         definitions: Callable[[str], Iterable[tuple[Where, ast.AST]]],
     ) -> Iterator[tuple[Where, ast.AST]]:
-        """The code that the answer can reach, short of earlier answers. A function that nothing names is not reached."""
-        pending, named = [*start, *definitions(exercise)], {exercise}
-        waiting: dict[str, list[tuple[Where, ast.AST]]] = defaultdict(list)
+        """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
+
+        Each name that the code mentions leads on to its `definitions`, unless it is one of the `earlier` exercises. A
+        function or method is entered only once something mentions it, but one like `__init__` always is. Every node comes
+        with the caller's note of where it is written, which its children inherit.
+        """
+        pending = [*start, *definitions(exercise)]
+        mentioned = {exercise}
+        unmentioned_functions: dict[str, list[tuple[Where, ast.AST]]] = defaultdict(list)
         while pending:
-            where, node = item = pending.pop()
-            if isinstance(node, ast.FunctionDef) and node.name not in named and not node.name.startswith("__"):
-                waiting[node.name].append(item)
+            where, node = pending.pop()
+            if isinstance(node, ast.FunctionDef) and node.name not in mentioned and not node.name.startswith("__"):
+                unmentioned_functions[node.name].append((where, node))
                 continue
-            yield item
+            yield where, node
             pending += [(where, child) for child in ast.iter_child_nodes(node)]
-            if (name := name_in(node)) and name not in earlier and name not in named:
-                named.add(name)
-                pending += [*definitions(name), *waiting.pop(name, [])]
+            name = name_in(node)
+            if name and name not in earlier and name not in mentioned:
+                mentioned.add(name)
+                pending += definitions(name)
+                pending += unmentioned_functions.pop(name, [])
 
     def barred_use(
         node: ast.AST, bars: Collection[str], meanings: Iterable[list[str]], is_students: Callable[[ast.AST], bool]
     ) -> str:
-        """The dotted name of what is barred, if the node uses it. `meanings` are what it may stand for in libraries."""
-        if (package := _imported_by_name(node)) in bars:
+        """Return the dotted name of the barred function or package that this node uses, or "" if it uses none.
+
+        `bars` are the barred names. `meanings` are the paths in libraries that the node may stand for, such as
+        ["numpy", "linalg", "inv"]. `is_students` tells whether the node names something that the student defined, so that
+        a student's own `sorted` is not taken for Python's.
+        """
+        package = _package_imported_by_call(node)
+        if package in bars:
             return package
         for path in meanings:
             if path[0] in bars or path[-1] in bars:
                 return ".".join(path)
-        if (name := name_in(node)) not in bars or not isinstance(getattr(node, "ctx", None), ast.Load):
+
+        # What is left needs no import: a built-in such as `sorted`, or a method such as the `sort` of a list.
+        name = name_in(node)
+        is_read = isinstance(getattr(node, "ctx", None), ast.Load)
+        if name not in bars or not is_read:
             return ""
-        # Such as `sorted`, or the `sort` of a list or an array.
-        owners = (builtins,) if isinstance(node, ast.Name) else WITH_METHODS
-        return name if any(hasattr(each, name) for each in owners) and not is_students(node) else ""
+        owners = (builtins,) if isinstance(node, ast.Name) else TYPES_WITH_METHODS
+        is_built_in = any(hasattr(owner, name) for owner in owners)
+        return name if is_built_in and not is_students(node) else ""
 
     def barred_call(
         frame: FrameType,
@@ -601,376 +646,503 @@ def _self_checks(names):
         earlier: Collection[str],
         is_students: Callable[[FrameType], bool],
     ) -> str:
-        """The dotted name of the function that this frame has just entered, if that call is barred."""
-        name, caller = frame.f_code.co_name, frame.f_back
-        if (name not in functions and name not in in_libraries) or caller is None or is_students(frame):
+        """Return the dotted name of the library function that this frame has just entered, or "" if that call is allowed.
+
+        `functions` are barred when the student's code calls them directly, and `in_libraries` whoever calls them. Either
+        is allowed during an import, and inside the answer to one of the `earlier` exercises. `is_students` tells whether a
+        frame runs the student's own code.
+        """
+        name = frame.f_code.co_name
+        if name not in functions and name not in in_libraries:
+            return ""
+        caller = frame.f_back
+        if caller is None or is_students(frame):
             return ""
         if name not in in_libraries and not is_students(caller):
             return ""
-        while caller:  # it is excused inside the answer to an earlier exercise, and as part of an import
-            code = caller.f_code
-            if code.co_filename.startswith("<frozen importlib") or (is_students(caller) and code.co_name in earlier):
+
+        while caller:  # look up the stack for something that excuses the call
+            is_importing = caller.f_code.co_filename.startswith("<frozen importlib")
+            if is_importing or (is_students(caller) and caller.f_code.co_name in earlier):
                 return ""
             caller = caller.f_back
-        path = (part for part in frame.f_globals.get("__name__", "").split(".") if not part.startswith("_"))
-        return ".".join([*path, name])
+        module = frame.f_globals.get("__name__", "")
+        public_parts = [part for part in module.split(".") if not part.startswith("_")]
+        return ".".join([*public_parts, name])
 
     def dotted(node: ast.AST) -> list[str]:
-        """The names in an expression like `np.linalg.inv`; empty for any other."""
+        """Return the path that an expression like `np.linalg.inv` reads. For any other node it is empty."""
         path: list[str] = []
         while isinstance(node, ast.Attribute):
             path.insert(0, node.attr)
             node = node.value
-        return [node.id, *path] if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) else []
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            return [node.id, *path]
+        return []
 
     def name_in(node: ast.AST) -> str:
+        """Return the name that the node mentions, or "". A string counts too, because `getattr` may look it up."""
         if isinstance(node, ast.Name):
             return node.id
         if isinstance(node, ast.Attribute):
             return node.attr
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return node.value
-        return node.name if isinstance(node, ast.alias) and node.asname else ""
+        if isinstance(node, ast.alias) and node.asname:  # `import name as other`
+            return node.name
+        return ""
 
-    def aliases_in(tree: ast.AST) -> dict[str, list[tuple[bool, list[str]]]]:
-        """For each name, the dotted paths that it is bound to, and whether by an import."""
-        found: dict[str, list[tuple[bool, list[str]]]] = {}
+    def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
+        """Return what the imports and assignments in this code bind each name to.
+
+        For example, `import numpy as np` binds "np" to (True, ["numpy"]), and `f = np.sum` binds "f" to
+        (False, ["np", "sum"]). The path is empty where the value is no dotted name.
+        """
+        aliases: dict[str, list[Binding]] = {}
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 for alias in node.names:
                     parts = alias.name.split(".")
-                    found.setdefault(alias.asname or parts[0], []).append((True, parts if alias.asname else parts[:1]))
+                    path = parts if alias.asname else [parts[0]]  # a plain `import a.b` binds only `a`
+                    aliases.setdefault(alias.asname or parts[0], []).append((True, path))
             elif isinstance(node, ast.ImportFrom):
                 for alias in node.names:
-                    parts = [*(node.module or "").split("."), alias.name]
-                    found.setdefault(alias.asname or alias.name, []).append((True, parts))
+                    path = [*(node.module or "").split("."), alias.name]
+                    aliases.setdefault(alias.asname or alias.name, []).append((True, path))
             elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                found[node.targets[0].id] = [*found.get(node.targets[0].id, [])[:3], (False, dotted(node.value))]
-        return found
+                name = node.targets[0].id
+                kept = aliases.get(name, [])[:MAX_KEPT_BINDINGS]
+                aliases[name] = [*kept, (False, dotted(node.value))]
+        return aliases
 
-    def _imported_by_name(node: ast.AST) -> str:
-        if not isinstance(node, ast.Call) or dotted(node.func)[-1:] not in (["import_module"], ["__import__"]):
+    def _package_imported_by_call(node: ast.AST) -> str:
+        """Return the package that a call like `import_module("scipy.linalg")` imports, here "scipy". Otherwise ""."""
+        if not isinstance(node, ast.Call) or not node.args:
             return ""
-        first = node.args[0] if node.args else None
-        return name_in(first).split(".")[0] if isinstance(first, ast.Constant) else ""
+        function = dotted(node.func)
+        module = node.args[0]
+        if function and function[-1] in ("import_module", "__import__") and isinstance(module, ast.Constant):
+            return name_in(module).split(".")[0]
+        return ""
 
     # ----------------------------------------
-    # What the self-checks know of the notebook that they run in.
+    # What the self-checks know of the notebook that they run in. There is one such state, `NOTEBOOK`.
 
     from collections.abc import Callable, Sequence
     from dataclasses import dataclass, field
 
-    Examples = Callable[[], None]
+    Examples = Callable[[], None]  # tries an answer on one or more examples, and raises `Failure` if it gets one wrong
 
     @dataclass
     class ExerciseInfo:
-        """What `olsgrade release` tells of an exercise."""
+        """The rules of one exercise, as `olsgrade release` copies them from its hidden suite."""
 
-        barred: Sequence[str] = ()
-        barred_in_libraries: Sequence[str] = ()
+        barred: Sequence[str] = ()  # the functions and packages that the answer may not use
+        barred_in_libraries: Sequence[str] = ()  # the functions that not even a library may call for it
         may_change_arguments: bool = False
         list_arguments: Sequence[int] = ()  # the positions at which the hidden checks pass a list, and not an array
-        is_variable: bool = False  # a number or, if it has options, a choice
+        is_variable: bool = False  # the answer is a number or, if there are options, a choice
         options: Sequence[str] = ()
-        mistakes: Sequence[Sequence[str]] = ()  # for each, the grader's words and its outcome on each example
+        mistakes: Sequence[Sequence[str]] = ()  # for each known mistake, its description and its outcomes on the examples
 
     @dataclass
     class Notebook:
-        names: dict[str, Any] = field(default_factory=dict)  # its global variables
+        """The lesson, and how far its self-checks have got. An exercise is known by the name of its function."""
+
+        variables: dict[str, Any] = field(default_factory=dict)  # the notebook's globals, with the student's answers
         file_name: str = ""
-        exercises: dict[str, ExerciseInfo] = field(default_factory=dict)
+        exercises: dict[str, ExerciseInfo] = field(default_factory=dict)  # in the lesson's order
         questions: dict[str, str] = field(default_factory=dict)  # the title of each written question, by its cell's id
-        words: dict[str, str] = field(default_factory=dict)  # in the notebook's language, by key
-        checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise
-        endless: dict[str, object] = field(default_factory=dict)  # the functions that ran out of time, by exercise
+        words: dict[str, str] = field(default_factory=dict)  # each message's template in the notebook's language, by key
+        checks: dict[str, list[Examples]] = field(default_factory=dict)  # by exercise, once its self-check cell has run
+        timed_out: dict[str, object] = field(default_factory=dict)  # the function that ran out of time, by exercise
         awaited: set[str] = field(default_factory=set)  # the exercises that the running cell has said it waits for
-        checking: str = ""  # the exercise whose self-check is running
+        current_exercise: str = ""  # the one whose self-check is running, or "" if none is
         examples_passed: int = 0  # in that self-check
-        outcomes: list[str] | None = None  # of its examples, while they are all tried to find a known mistake
+        survey_outcomes: list[str] | None = None  # what each example gave. It is None unless `survey` is collecting them
 
-        @property
-        def task(self) -> ExerciseInfo:
-            return self.exercises.get(self.checking, ExerciseInfo())
+        def info(self, exercise: str) -> ExerciseInfo:
+            """Return the exercise's rules, or the defaults for a function that is no exercise of this lesson."""
+            return self.exercises.get(exercise, ExerciseInfo())
 
-        def owns(self, frame: FrameType) -> bool:
-            """Is the frame's code written in one of the notebook's cells?"""
-            return frame.f_globals is self.names
+        def owns_frame(self, frame: FrameType) -> bool:
+            """Tell whether the frame runs code that is written in one of the notebook's cells."""
+            return frame.f_globals is self.variables
 
-        def before(self, exercise: str) -> list[str]:
+        def owns_function(self, value: object) -> bool:
+            """Tell whether the value is a function that is written in one of the notebook's cells."""
+            return getattr(value, "__globals__", None) is self.variables
+
+        def exercises_before(self, exercise: str) -> list[str]:
+            """Return the exercises that come before this one in the lesson. There are none for an unknown name."""
             in_order = list(self.exercises)
             return in_order[: in_order.index(exercise)] if exercise in in_order else []
 
-        def say(self, key: str, **fields: object) -> str:
-            return self.words[key].format(**fields)
-
     NOTEBOOK = Notebook()
 
+    def message_text(key: str, **fields: object) -> str:
+        """Return the message with this key in the notebook's language, with its fields filled in."""
+        return NOTEBOOK.words[key].format(**fields)
+
     # ----------------------------------------
-    # Why a self-check did not pass, as a few labelled lines. A label is a key, such as `row.hint`.
+    # Why a self-check did not pass, as the few labelled lines that the student reads.
+    #
+    # Those lines are called rows, and are kept as a dict from the key of a label to its text. For example,
+    # `{"row.returned": "None"}` is shown as `Returned: None`. A row with an empty text is not shown.
 
     import linecache
     import textwrap
     from collections.abc import Collection
     from types import CodeType
 
-    MAX_SHOWN = 240
+    MAX_SHOWN = 240  # characters of one value or error
     WIDTH = 88  # JupyterLab has room for that in a window of 1280 pixels, beside its list of files
-    CAUSE = "row.mistake"  # the label of a cause that is known
-    # These are not wrapped, so that they can be pasted.
+    CAUSE = "row.mistake"  # the label of the row that names the mistake, where that is known
+    # These rows are not wrapped, so that they can be pasted.
     CODE_ROWS = ("row.call", "row.your-line", "row.line", "row.returned", "row.expected")
-    LAST_ROWS = (CAUSE, "row.hint", "row.first")
+    LAST_ROWS = (CAUSE, "row.hint", "row.first")  # these are shown below all others
+    ALIGNED_ROWS = (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")  # the longest of their labels sets the column
+
+    Rows = dict[str, str]
 
     class Failure(Exception):
-        """`reason` completes "gram ...". `called` names the notebook's functions that had a part in it."""
+        """The reason why an answer does not pass its self-check.
 
-        outcome = ""  # of the call, if the result is what is wrong: see `outcomes.py`
-        is_endless = False
+        `rows` explain it in full. `reason` says it in a few words that follow the exercise's name, as in "gram is not
+        written yet". `called` names the notebook's functions that ran during the failing call.
+        """
 
-        def __init__(self, rows: dict[str, str], reason: str = "", called: Collection[str] = ()):
-            self.rows, self.reason, self.called = rows, reason or NOTEBOOK.say("state.fails"), called
+        outcome = ""  # a summary of what the call gave, if that is what is wrong: see `outcomes.py`
+        is_endless = False  # the call ran out of time
 
-    def laid_out(heading: str, rows: dict[str, str]) -> str:
-        lines, indent = (
-            [heading],
-            4 + max(len(NOTEBOOK.say(each)) for each in (*CODE_ROWS, *LAST_ROWS, "row.problem", "row.raised")),
-        )
-        for label, text in sorted(rows.items(), key=lambda row: row[0] in LAST_ROWS):
-            start = f"  {NOTEBOOK.say(label)}:".ljust(indent - 1) + " "
+        def __init__(self, rows: Rows, reason: str = "", called: Collection[str] = ()):
+            self.rows = rows
+            self.reason = reason or message_text("state.fails")
+            self.called = called
+
+    def failure_with_hint(hint_key: str, reason_key: str, **fields: str) -> Failure:
+        """Return a failure whose only row is a hint. The two keys name messages, and `fields` fill in both."""
+        return Failure({"row.hint": message_text(hint_key, **fields)}, message_text(reason_key, **fields))
+
+    def laid_out(heading: str, rows: Rows) -> str:
+        """Return the heading with the rows under it, in two columns: the labels and their texts."""
+        label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
+        indent = " " * (label_width + len("  : "))
+        lines = [heading]
+        for label in sorted(rows, key=lambda label: label in LAST_ROWS):
+            text = rows[label]
+            start = f"  {message_text(label)}: ".ljust(len(indent))
             if label not in CODE_ROWS:
-                lines += textwrap.wrap(
-                    text, WIDTH, initial_indent=start, subsequent_indent=" " * indent, break_on_hyphens=False
-                )
+                lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
             elif text:
                 lines.append(start + text)
         return "\n".join(lines)
 
     def clipped(text: str) -> str:
+        """Return the text on one line, cut short if it is long."""
         return textwrap.shorten(text, MAX_SHOWN, placeholder=" ...")
 
     def quoted_line(code: CodeType, number: int) -> str:
+        """Return a line of the student's code with its place, as in `return X @ X    (line 3, in gram)`."""
         source = linecache.getline(code.co_filename, number).strip()
-        return NOTEBOOK.say("check.place", source=source, number=number, name=code.co_name)
+        return message_text("check.place", source=source, number=number, name=code.co_name)
 
     # ----------------------------------------
-    # Reads the student's functions for a barred call, which counts even on a branch that is never taken.
+    # Reads the source of the student's functions for a barred call: the use of something that the exercise forbids.
+    #
+    # Such a call counts even on a branch that is never taken. A path is a dotted name as a list, such as ["np", "linalg"].
 
     import inspect
     from collections.abc import Iterator
 
-    class Definition:
-        """The source of one of the notebook's functions."""
+    class FunctionSource:
+        """The source of one of the notebook's functions, with the names that it binds for itself."""
 
-        def __init__(self, function: object) -> None:
-            source = textwrap.dedent(inspect.getsource(function))  # type: ignore[arg-type]
-            self.lines, self.tree = source.split("\n"), ast.parse(source)
-            self.aliases = aliases_in(self.tree)
-            nodes = list(ast.walk(self.tree))
-            self.local = {name_in(each) for each in nodes if isinstance(getattr(each, "ctx", None), ast.Store)}
-            self.local |= {each.arg for each in nodes if isinstance(each, ast.arg)}
-            self.local |= {each.name for each in nodes if isinstance(each, ast.FunctionDef)} | set(self.aliases)
+        def __init__(self, function: Any) -> None:
+            source = textwrap.dedent(inspect.getsource(function))
+            self.lines = source.split("\n")
+            self.tree = ast.parse(source)
+            self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
+            self.local_names = set(self.aliases)
+            for node in ast.walk(self.tree):
+                if isinstance(node, ast.arg):
+                    self.local_names.add(node.arg)
+                elif isinstance(node, ast.FunctionDef):
+                    self.local_names.add(node.name)
+                elif isinstance(getattr(node, "ctx", None), ast.Store):
+                    self.local_names.add(name_in(node))
 
-        def meanings(self, path: list[str], hops: int = MAX_HOPS) -> Iterator[list[str]]:
-            """What a dotted name stands for in a library."""
-            if not path or not hops:
+        def meanings(self, path: list[str], hops_left: int = MAX_HOPS) -> Iterator[list[str]]:
+            """Yield each path in a library that a dotted name in this function may stand for.
+
+            For example, ["la", "inv"] gives ["numpy", "linalg", "inv"] after `import numpy.linalg as la`. The first name is
+            looked up in the function, or else among the notebook's globals. Each assignment that is followed takes a hop.
+            """
+            if not path or not hops_left:
                 return
-            head, rest = path[0], path[1:]
-            for is_import, target in self.aliases.get(head, ()):
-                yield from [target + rest] if is_import else self.meanings(target and target + rest, hops - 1)
-            value = None if head in self.local else NOTEBOOK.names.get(head)
+            first_name, *rest = path
+            for is_import, target in self.aliases.get(first_name, ()):
+                if is_import:
+                    yield target + rest
+                elif target:
+                    yield from self.meanings(target + rest, hops_left - 1)
+            if first_name in self.local_names:
+                return
+            value = NOTEBOOK.variables.get(first_name)
             if inspect.ismodule(value):
-                yield [*value.__name__.split("."), *rest]
-            elif callable(value) and (module := str(getattr(value, "__module__", ""))) != NOTEBOOK.names.get("__name__"):
-                yield [*module.split("."), getattr(value, "__name__", ""), *rest]
+                yield value.__name__.split(".") + rest
+            elif callable(value):
+                module = str(getattr(value, "__module__", ""))
+                if module != NOTEBOOK.variables.get("__name__"):  # so it comes from a library
+                    yield [*module.split("."), getattr(value, "__name__", ""), *rest]
 
         def is_students(self, node: ast.AST) -> bool:
+            """Tell whether the node names something of the student's own: a variable, or a member of one of the classes."""
             name = name_in(node)
             if isinstance(node, ast.Name):
-                return name in self.local or name in NOTEBOOK.names
-            return any(name in vars(each) for each in NOTEBOOK.names.values() if _is_own_class(each))
+                return name in self.local_names or name in NOTEBOOK.variables
+            return any(name in vars(value) for value in NOTEBOOK.variables.values() if _is_students_class(value))
 
-    def refuse_barred_source(task: ExerciseInfo) -> None:
-        exercise = NOTEBOOK.checking
-        for where, node in reachable([], exercise, NOTEBOOK.before(exercise), _definitions) if task.barred else ():
-            if name := barred_use(node, task.barred, where.meanings(dotted(node)), where.is_students):
-                raise barred_failure(task, name, where.lines[getattr(node, "lineno", 1) - 1].strip())
+    def refuse_barred_source(rules: ExerciseInfo) -> None:
+        """Raise `Failure` if the answer that is being checked, or a helper that it can reach, uses something barred."""
+        if not rules.barred:
+            return
+        exercise = NOTEBOOK.current_exercise
+        for source, node in reachable([], exercise, NOTEBOOK.exercises_before(exercise), _definitions):
+            barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
+            if barred_name:
+                line = source.lines[getattr(node, "lineno", 1) - 1]
+                raise barred_failure(rules, barred_name, line.strip())
 
-    def barred_failure(task: ExerciseInfo, name: str, line: str) -> Failure:
-        key = "said.barred-in-libraries" if task.barred_in_libraries else "said.barred"
-        return Failure({"row.your-line": line, CAUSE: NOTEBOOK.say(key, name=name)}, NOTEBOOK.say("state.barred"))
+    def barred_failure(rules: ExerciseInfo, barred_name: str, line: str) -> Failure:
+        """Return the failure that says that this line of the student's uses a barred function or package."""
+        key = "said.barred-in-libraries" if rules.barred_in_libraries else "said.barred"
+        return Failure({"row.your-line": line, CAUSE: message_text(key, name=barred_name)}, message_text("state.barred"))
 
-    def _definitions(name: str) -> Iterator[tuple[Definition, ast.AST]]:
-        value = NOTEBOOK.names.get(name)
-        for each in vars(value).values() if _is_own_class(value) else [value]:
-            function = getattr(each, "__wrapped__", each)
-            if getattr(function, "__globals__", None) is NOTEBOOK.names:
-                try:
-                    found = Definition(function)
-                except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
-                    continue
-                yield from ((found, node) for node in ast.iter_child_nodes(found.tree.body[0]))
+    def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
+        """Yield the top nodes of the student's function with this name, or of each method of the class with this name.
 
-    def _is_own_class(value: object) -> bool:
-        return isinstance(value, type) and value.__module__ == NOTEBOOK.names.get("__name__")
+        Each node comes with the source that it is part of. A name that stands for anything else yields nothing.
+        """
+        value = NOTEBOOK.variables.get(name)
+        candidates = vars(value).values() if _is_students_class(value) else [value]
+        for candidate in candidates:
+            function = getattr(candidate, "__wrapped__", candidate)  # look through a decorator
+            if not NOTEBOOK.owns_function(function):
+                continue
+            try:
+                source = FunctionSource(function)
+            except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
+                continue
+            for node in ast.iter_child_nodes(source.tree.body[0]):
+                yield source, node
+
+    def _is_students_class(value: object) -> bool:
+        return isinstance(value, type) and value.__module__ == NOTEBOOK.variables.get("__name__")
 
     # ----------------------------------------
-    # Reads a DataFrame or a Series as plain data, and compares two. It never imports pandas.
+    # Reads a table, which is a pandas DataFrame or Series, as plain data, and compares two. It never imports pandas.
 
     import sys
     from types import SimpleNamespace
 
-    ENTRY = (str, int, float, type(None))  # None stands for any missing value
-    DTYPES = ("float64", "int64", "bool")  # pandas works out the others again
+    ENTRY_TYPES = (str, int, float, type(None))  # None stands for any missing value
+    KEPT_DTYPES = ("float64", "int64", "bool")  # pandas works out the others again from the entries
 
     def is_table(value: object) -> bool:
+        """Tell whether the value is a DataFrame or a Series. It cannot be one unless someone has imported pandas."""
         pandas = sys.modules.get("pandas")
         return pandas is not None and isinstance(value, (pandas.DataFrame, pandas.Series))
 
     def table_in(value: Any) -> SimpleNamespace | None:
-        """With the fields of the sandbox's `DataTable`. None if it holds anything but text and numbers, such as dates."""
-        frame = value.to_frame(0 if value.name is None else value.name) if value.ndim == 1 else value
-        columns = [_entries(column) for _, column in frame.items()]
-        index, labels = (
-            _entries(frame.index.to_flat_index().to_series()),
-            _entries(frame.columns.to_flat_index().to_series()),
-        )
-        if not all(isinstance(entry, ENTRY) for each in (index, labels, *columns) for entry in each):
-            return None
-        dtypes = [str(each) if str(each) in DTYPES else None for each in frame.dtypes]
-        return SimpleNamespace(is_series=value.ndim == 1, index=index, labels=labels, columns=columns, dtypes=dtypes)
+        """Return a table as plain lists, under the same field names as the sandbox's `DataTable`.
 
-    def table_flaw(given: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
-        """A message's key and fields. Columns may come in any order, and whole numbers that label rows do not count."""
-        if given is None or given.is_series != right.is_series:
+        `index` labels the rows, and `labels` the columns. A Series has one column. Return None if the value is no table,
+        or holds anything but text and numbers, such as dates.
+        """
+        if not is_table(value):
+            return None
+        is_series = value.ndim == 1
+        frame = value
+        if is_series:
+            frame = value.to_frame(0 if value.name is None else value.name)
+        columns = [_entries(column) for _, column in frame.items()]
+        index = _entries(frame.index.to_flat_index().to_series())
+        labels = _entries(frame.columns.to_flat_index().to_series())
+        for entries in (index, labels, *columns):
+            if not all(isinstance(entry, ENTRY_TYPES) for entry in entries):
+                return None
+        dtypes = [dtype if dtype in KEPT_DTYPES else None for dtype in map(str, frame.dtypes)]
+        return SimpleNamespace(is_series=is_series, index=index, labels=labels, columns=columns, dtypes=dtypes)
+
+    def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str, str]] | None:
+        """Return the key and fields of a message on the first way in which `result` differs from `right`, or None.
+
+        Both are as `table_in` gives them. The columns may come in any order. The name of a Series does not count, and nor
+        do the rows' labels if the right ones are whole numbers. A `result` of None is one that was no table.
+        """
+        if result is None or result.is_series != right.is_series:
             return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
-        labels = right.labels if right.is_series else given.labels
+        labels = right.labels if right.is_series else result.labels
         if len(labels) != len(right.labels) or set(labels) != set(right.labels):
             return "table.columns", {"names": ", ".join(map(repr, right.labels))}
-        if len(given.index) != len(right.index):
-            return "table.rows", {"found": str(len(given.index)), "wanted": str(len(right.index))}
-        if tuple(given.index) != tuple(right.index) and not all(isinstance(each, int) for each in right.index):
+        if len(result.index) != len(right.index):
+            return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
+        are_rows_numbered = all(isinstance(label, int) for label in right.index)
+        if not are_rows_numbered and tuple(result.index) != tuple(right.index):
             return "table.index", {}
-        by_label = dict(zip(labels, given.columns, strict=True))
-        for label, column in zip(right.labels, right.columns, strict=True):
-            if not _is_same_column(by_label[label], column, tolerance):
+        result_columns = dict(zip(labels, result.columns, strict=True))
+        for label, right_column in zip(right.labels, right.columns, strict=True):
+            if not _is_same_column(result_columns[label], right_column, tolerance):
                 return ("fault.differs", {}) if right.is_series else ("table.values", {"name": repr(label)})
         return None
 
     def _entries(column: Any) -> list[Any]:
-        pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
-        return [
-            None if is_missing else entry.item() if isinstance(entry, np.generic) else entry for entry, is_missing in pairs
-        ]
+        """Return the entries of a Series as Python's own values, with None for each that is missing."""
+        entries: list[Any] = []
+        for entry, is_missing in zip(column.tolist(), column.isna().tolist(), strict=True):
+            if is_missing:
+                entries.append(None)
+            else:
+                entries.append(entry.item() if isinstance(entry, np.generic) else entry)
+        return entries
 
-    def _is_same_column(given: Any, right: Any, tolerance: float) -> bool:
-        """Floats may be off by the tolerance times the largest. All else is exact."""
-        pairs = [pair for pair in zip(given, right, strict=True) if pair[0] != pair[1]]
-        if not all(isinstance(one, (int, float)) and isinstance(other, float) for one, other in pairs):
+    def _is_same_column(column: Any, right_column: Any, tolerance: float) -> bool:
+        """Tell whether a column agrees with the right one.
+
+        Where the right entry is a float, the entry may be off by `tolerance` times the largest float of the right column.
+        Every other entry must be equal.
+        """
+        unequal = [(entry, right) for entry, right in zip(column, right_column, strict=True) if entry != right]
+        if not all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal):
             return False
-        largest = max((abs(each) for each in right if isinstance(each, float) and np.isfinite(each)), default=0)
-        ours, theirs = np.reshape(np.array(pairs, dtype=float), (-1, 2)).T
-        return is_close(ours, theirs, np.full(len(pairs), tolerance * (largest or 1)))
+        sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
+        slack = tolerance * (max(sizes, default=0) or 1)
+        entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
+        return is_close(entries, right_entries, np.full(len(unequal), slack))
 
     # ----------------------------------------
-    # How a class with `fit` and `predict` is tried: as one function of all their arguments, and then as it is used.
+    # Tries an answer that is a class with `fit` and `predict`. "Model" here means an instance of such a class.
+    #
+    # First the class is tried as one function, `Class(*settings).fit(X, y).predict(X_new)`. Then it is tried as it is used in
+    # practice, such as with a second `fit`, to see whether it keeps state that it should not.
 
     import copy
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any, NamedTuple
 
-    DATA = ("X", "y", "X_new")  # the last arguments. Those before them are the constructor's
+    DATA_PARAMETERS = ("X", "y", "X_new")  # the last arguments. Those before them, the settings, go to the constructor
     SAME_RESULT = 1e-6  # the relative difference that rounding may make
 
     class Use(NamedTuple):
-        """Code that comes before a call, and must make no difference to its result."""
+        """Code that runs before a call, and must make no difference to the call's result."""
 
-        key: str  # of the message that says what went wrong
-        before: str  # its inputs are made up, so it is no fault if this raises
+        key: str  # of the message that says what went wrong if it does make a difference
+        before: str  # the code. Its inputs are made up, so it is no fault if it raises
         function: str  # an expression for what is then called
-        arguments: Sequence[str]
+        arguments: Sequence[str]  # an expression for each argument of that call
 
         @property
         def call(self) -> str:
             return f"{self.function}({', '.join(self.arguments)})"
 
     class ModelFunction:
+        """A class with `fit` and `predict`, wrapped as one function of its settings, `X`, `y` and `X_new`."""
+
         def __init__(self, model_class: type) -> None:
             self._class = model_class
-            self.lost_model = False  # `fit` did not return it
+            self.lost_model = False  # whether `fit` failed to return the model, in the last call
 
         def __call__(self, *args: Any) -> Any:
+            """Make a model, fit it, and return its predictions. That works even if `fit` lacks `return self`."""
             *settings, X, y, X_new = args
             model = self._class(*settings)
-            fitted = model.fit(X, y)
-            self.lost_model = not hasattr(fitted, "predict")
-            return (model if self.lost_model else fitted).predict(X_new)
+            returned = model.fit(X, y)
+            self.lost_model = not hasattr(returned, "predict")
+            fitted = model if self.lost_model else returned
+            return fitted.predict(X_new)
 
     def as_function(answer: Callable[..., Any]) -> Callable[..., Any]:
+        """Return a class wrapped as a `ModelFunction`, and a function as it is."""
         return ModelFunction(answer) if isinstance(answer, type) else answer
 
     def parameters_of(answer: Callable[..., Any]) -> list[str]:
-        own = list(inspect.signature(answer).parameters)
-        return [*own, *DATA] if isinstance(answer, type) else own
+        """Return the names of a function's parameters. For a class they are the constructor's, and then the data's."""
+        parameters = list(inspect.signature(answer).parameters)
+        return [*parameters, *DATA_PARAMETERS] if isinstance(answer, type) else parameters
 
     def written_call(name: str, args: Sequence[str], is_model: bool) -> str:
+        """Return a call as a student would type it: `gram(X)`, or for a class `Ridge(lam).fit(X, y).predict(X_new)`."""
         if not is_model:
             return f"{name}({', '.join(args)})"
         *settings, X, y, X_new = args
         return f"{name}({', '.join(settings)}).fit({X}, {y}).predict({X_new})"
 
     def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
-        """Return the ways in which a model is used, as code that reads its arguments from `variables`.
+        """Return four ways to use the class `name`, as code. Each must predict what a fresh model would.
 
-        The other data are the same less their first row, which suits any kind of features and labels.
+        `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
+        use needs other data, it takes the same less their first row, which suits any kind of features and labels.
         """
         *settings, X, y, X_new = variables
         doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
         new_model = f"{name}({', '.join(settings)})"
-        fitted = f"my_model = {new_model}.fit({X}, {y})"
+        fit_my_model = f"my_model = {new_model}.fit({X}, {y})"
         other_rows = f"{X}[1:].copy()"
-        on_other_data = f"fit({other_rows}, {y}[1:].copy())"
-        side_by_side = f"my_model = {new_model}\nother_model = {name}({', '.join(doubled)})"
+        fitted_on_other_data = f"{new_model}.fit({other_rows}, {y}[1:].copy())"
+
+        predict_other_rows = f"{fit_my_model}\nmy_model.predict({other_rows})"
+        fit_another_model = f"{fit_my_model}\n{fitted_on_other_data}"
+        make_another_model = f"my_model = {new_model}\nother_model = {name}({', '.join(doubled)})"
+        use_on_other_data = f"my_model = {fitted_on_other_data}\nmy_model.predict({other_rows})"
+        fit_and_predict = f"my_model.fit({X}, {y}).predict"
         return [
-            Use("state.predict-twice", f"{fitted}\nmy_model.predict({other_rows})", "my_model.predict", [X_new]),
-            Use("state.two-models", f"{fitted}\n{new_model}.{on_other_data}", "my_model.predict", [X_new]),
-            Use("state.two-models", side_by_side, f"my_model.fit({X}, {y}).predict", [X_new]),
-            Use(
-                "state.second-fit",
-                f"my_model = {new_model}.{on_other_data}\nmy_model.predict({other_rows})",
-                f"my_model.fit({X}, {y}).predict",
-                [X_new],
-            ),
+            Use("state.predict-twice", predict_other_rows, "my_model.predict", [X_new]),
+            Use("state.two-models", fit_another_model, "my_model.predict", [X_new]),
+            Use("state.two-models", make_another_model, fit_and_predict, [X_new]),
+            Use("state.second-fit", use_on_other_data, fit_and_predict, [X_new]),
         ]
 
     def failing_use(model_class: type, args: Sequence[Any], result: object) -> Use | None:
-        """Return the first use after which the model no longer gives `result`. This is the self-checks' way to try it."""
-        variables = dict(zip([f"argument_{number}" for number in range(len(args))], args, strict=True))
+        """Return the first use after which the class no longer predicts `result` for these arguments, or None.
+
+        This runs the student's code in our own process, and so is only for the self-checks.
+        """
+        variables = {f"argument_{number}": value for number, value in enumerate(args)}
         for use in uses_of_model("Model", variables):
-            names = {"Model": model_class, **copy.deepcopy(variables)}
+            namespace = {"Model": model_class, **copy.deepcopy(variables)}
             try:
-                exec(use.before, names)
-            except Exception:
+                exec(use.before, namespace)
+            except Exception:  # the made-up inputs do not suit the class, which proves nothing
                 continue
             try:
-                if not _is_same(eval(use.call, names), result):
+                if not _is_same_result(eval(use.call, namespace), result):
                     return use
             except Exception:
                 return use
         return None
 
-    def _is_same(one: object, other: object) -> bool:
-        first, second = numbers_in(one), numbers_in(other)
-        if first is None or second is None:
-            return repr(one) == repr(other)
-        slack = SAME_RESULT * np.abs(np.nan_to_num(second)).max(initial=0)
-        return np.allclose(first, second, 0, slack, equal_nan=True)
+    def _is_same_result(result: object, earlier_result: object) -> bool:
+        """Tell whether two results agree: numbers up to rounding, and anything else by its `repr`."""
+        numbers = numbers_in(result)
+        earlier_numbers = numbers_in(earlier_result)
+        if numbers is None or earlier_numbers is None:
+            return repr(result) == repr(earlier_result)
+        largest = np.abs(np.nan_to_num(earlier_numbers)).max(initial=0)
+        return np.allclose(numbers, earlier_numbers, rtol=0, atol=SAME_RESULT * largest, equal_nan=True)
 
     # ----------------------------------------
     # Explains an exception that the student's code raised. Where we saw no reason for a hint, there is none.
+    #
+    # The explanation comes as rows: a dict from the key of a label, such as `row.hint`, to its text. A place is one step of a
+    # traceback that lies in the notebook's own code. The placeholder is the `raise NotImplementedError` in a blank answer.
 
     import difflib
     import dis
     import itertools
     from types import CodeType, TracebackType
+
+    NEARLY_THE_SAME_NAME = 0.8  # on difflib's scale from 0 to 1
 
     # The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
     HINTS = {
@@ -1001,173 +1173,227 @@ def _self_checks(names):
         r"object is not callable": "hint.not-callable",
     }
 
-    def error_rows(error: BaseException) -> dict[str, str]:
-        """Return the student's line, the error, and the hint that fits it, which may be empty.
+    def error_rows(error: BaseException) -> Rows:
+        """Return the rows that show the student's line, the error, and the hint that fits it, which may be empty.
 
         For an error inside the answer to an earlier exercise, the line is the one that calls that answer.
         """
-        raised = f"{type(error).__name__}: {error}"
-        places = _places(error)
-        earlier = NOTEBOOK.before(NOTEBOOK.checking)
-        for caller, place in itertools.pairwise(places):
-            name = place.tb_frame.f_code.co_name
-            if name in earlier:
-                hint = NOTEBOOK.say("hint.inside", name=name)
-                return {"row.your-line": line_at(caller), "row.raised": clipped(raised), "row.hint": hint}
-        last = last_place(error)
-        return {"row.your-line": line_at(last), "row.raised": clipped(raised), "row.hint": _hint(error, raised, last)}
+        error_text = f"{type(error).__name__}: {error}"
+        earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
+        for caller, callee in itertools.pairwise(_places(error)):
+            name = callee.tb_frame.f_code.co_name
+            if name in earlier_exercises:
+                hint = message_text("hint.inside", name=name)
+                return {"row.your-line": line_at(caller), "row.raised": clipped(error_text), "row.hint": hint}
+        place = last_place(error)
+        hint = _hint(error, error_text, place)
+        return {"row.your-line": line_at(place), "row.raised": clipped(error_text), "row.hint": hint}
 
-    def unwritten(error: NotImplementedError) -> Failure | None:
-        """The failure, if the error comes from the placeholder in an answer cell."""
+    def placeholder_failure(error: NotImplementedError) -> Failure | None:
+        """Return the failure for an error that comes from the placeholder, or None if a library raised it.
+
+        There are three cases: the placeholder was left among the student's code, the answer that is being checked is still
+        blank, or that answer calls another function that is still blank.
+        """
         place = last_place(error)
         if not place or not is_deliberate(error):
             return None
         code = place.tb_frame.f_code
         if not _is_blank(code):
-            hint = NOTEBOOK.say("hint.placeholder", name=code.co_name)
-            return Failure({"row.your-line": line_at(place), "row.hint": hint}, NOTEBOOK.say("state.placeholder"))
-        if code.co_qualname.partition(".")[0] == NOTEBOOK.checking:
-            hint = NOTEBOOK.say("hint.unwritten")
-            return misnamed(NOTEBOOK.checking) or Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
-        hint = NOTEBOOK.say("hint.calls-unwritten", name=code.co_name)
-        return Failure({"row.hint": hint}, NOTEBOOK.say("state.calls-unwritten", name=code.co_name))
+            hint = message_text("hint.placeholder", name=code.co_name)
+            return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
+        function_or_class = code.co_qualname.partition(".")[0]
+        if function_or_class == NOTEBOOK.current_exercise:
+            return misnamed_failure(function_or_class) or failure_with_hint("hint.unwritten", "state.unwritten")
+        return failure_with_hint("hint.calls-unwritten", "state.calls-unwritten", name=code.co_name)
 
-    def misnamed(exercise: str) -> Failure | None:
-        """The failure, if one of the notebook's own functions has nearly the exercise's name."""
-        own = (name for name, each in NOTEBOOK.names.items() if getattr(each, "__globals__", None) is NOTEBOOK.names)
-        others = {name.lower(): name for name in own if name not in NOTEBOOK.exercises}
-        for near in difflib.get_close_matches(exercise.lower(), others, 1, 0.8):
-            hint = NOTEBOOK.say("hint.misnamed", found=others[near], name=exercise)
-            return Failure({"row.hint": hint}, NOTEBOOK.say("state.misnamed", found=others[near]))
-        return None
+    def misnamed_failure(exercise: str) -> Failure | None:
+        """Return a failure that points to a function of the student's with nearly the exercise's name, or None."""
+        helpers = {  # the names of the notebook's functions that are no exercises, by their lower case
+            name.lower(): name
+            for name, value in NOTEBOOK.variables.items()
+            if NOTEBOOK.owns_function(value) and name not in NOTEBOOK.exercises
+        }
+        nearest = difflib.get_close_matches(exercise.lower(), helpers, n=1, cutoff=NEARLY_THE_SAME_NAME)
+        if not nearest:
+            return None
+        return failure_with_hint("hint.misnamed", "state.misnamed", found=helpers[nearest[0]], name=exercise)
 
-    def wanted_form(task: ExerciseInfo) -> str:
-        """Return the hint that says how to write a choice or a number."""
-        return NOTEBOOK.say("hint.option" if task.options else "hint.number", options=", ".join(map(repr, task.options)))
+    def wanted_form(rules: ExerciseInfo) -> str:
+        """Return the hint that says how to write an answer that is a variable: as one of the options, or as a number."""
+        key = "hint.option" if rules.options else "hint.number"
+        return message_text(key, options=", ".join(map(repr, rules.options)))
 
     def last_place(error: BaseException) -> TracebackType | None:
-        """Return the last step of the traceback that lies in the notebook."""
-        return next(reversed(_places(error)), None)
+        """Return the last step of the traceback that lies in the notebook, or None if none does."""
+        places = _places(error)
+        return places[-1] if places else None
 
     def line_at(place: TracebackType | None) -> str:
+        """Return the student's line at this place, with its number and function. Without a place, return ""."""
         return quoted_line(place.tb_frame.f_code, place.tb_lineno) if place else ""
 
     def is_deliberate(error: BaseException) -> bool:
-        """It comes from a `raise` in the notebook."""
+        """Tell whether the error comes from a `raise` statement in the notebook's own code."""
         place = last_place(error)
-        return place is not None and _instruction(place).opname == "RAISE_VARARGS"
+        return place is not None and _failed_instruction(place).opname == "RAISE_VARARGS"
 
     def _places(error: BaseException) -> list[TracebackType]:
-        """Return the steps of the traceback that lie in the notebook."""
-        places, step = [], error.__traceback__
+        """Return the steps of the traceback that lie in the notebook, from the outermost call inwards."""
+        places = []
+        step = error.__traceback__
         while step:
-            if NOTEBOOK.owns(step.tb_frame):
+            if NOTEBOOK.owns_frame(step.tb_frame):
                 places.append(step)
             step = step.tb_next
         return places
 
-    def _hint(error: BaseException, raised: str, place: TracebackType | None) -> str:
+    def _hint(error: BaseException, error_text: str, place: TracebackType | None) -> str:
+        """Return the first hint that fits the error, or "". `place` is None if the call never got into the notebook."""
         if not place:
-            is_about_arguments = isinstance(error, TypeError) and "argument" in raised
-            return NOTEBOOK.say("hint.not-entered") if is_about_arguments else ""
+            is_about_arguments = isinstance(error, TypeError) and "argument" in error_text
+            return message_text("hint.not-entered") if is_about_arguments else ""
         if is_deliberate(error):
-            return NOTEBOOK.say("hint.deliberate")
+            return message_text("hint.deliberate")
         if type(error) is NameError and error.name in NOTEBOOK.exercises:
-            return NOTEBOOK.say("hint.not-run", name=error.name)
-        if isinstance(error, TypeError) and _instruction(place).argrepr == "^":
-            return NOTEBOOK.say("hint.power")
+            return message_text("hint.not-run", name=error.name)
+        if isinstance(error, TypeError) and _failed_instruction(place).argrepr == "^":
+            return message_text("hint.power")
         line = linecache.getline(place.tb_frame.f_code.co_filename, place.tb_lineno)
-        if hint := _hint_on_self(error, place.tb_frame.f_locals.get("self"), line):
+        instance = place.tb_frame.f_locals.get("self")
+        if instance is not None and (hint := _hint_on_self(error, instance, line)):
             return hint
-        keys = (key for pattern, key in HINTS.items() if re.search(pattern, f"{raised}\n{line}"))
-        return next(map(NOTEBOOK.say, keys), "")
-
-    def _hint_on_self(error: BaseException, model: object, line: str) -> str:
-        """Return the hint for a method that lacks a value which its object, or another method, has under that name."""
-        if model is None:
-            return ""
-        if isinstance(error, NameError):
-            lacking = re.findall(r"'(\w+)'", str(error))[:1]
-        else:
-            lacking = [name for name in re.findall(r"\bself\.(\w+)\b(?! *=)", line) if getattr(model, name, None) is None]
-        for name in lacking:
-            if getattr(model, name, None) is not None:
-                return NOTEBOOK.say("hint.self", name=name)
-            for method_name, method in inspect.getmembers(type(model), inspect.isfunction):
-                code = method.__code__
-                # The constructor's arguments are there to be kept, and those of other methods are not.
-                first = 0 if method_name == "__init__" else code.co_argcount
-                if name in code.co_varnames[first:] and not isinstance(error, UnboundLocalError):
-                    return NOTEBOOK.say("hint.not-stored", name=name, method=method_name)
+        for pattern, key in HINTS.items():
+            if re.search(pattern, f"{error_text}\n{line}"):
+                return message_text(key)
         return ""
 
-    def _instruction(place: TracebackType) -> dis.Instruction:
-        """Return the operation that failed."""
+    def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
+        """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
+
+        Either the method reads `b` where the instance has `self.b`, or it lacks a value that another method kept in a local
+        variable of that name.
+        """
+        if isinstance(error, NameError):
+            missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the error's text quotes the name
+        else:
+            attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)
+            missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
+        for name in missing_names:
+            if getattr(instance, name, None) is not None:
+                return message_text("hint.self", name=name)
+            for method_name, method in inspect.getmembers(type(instance), inspect.isfunction):
+                code = method.__code__
+                # The constructor's arguments are there to be kept, and those of other methods are not.
+                skipped_arguments = 0 if method_name == "__init__" else code.co_argcount
+                local_variables = code.co_varnames[skipped_arguments:]
+                if name in local_variables and not isinstance(error, UnboundLocalError):
+                    return message_text("hint.not-stored", name=name, method=method_name)
+        return ""
+
+    def _failed_instruction(place: TracebackType) -> dis.Instruction:
+        """Return the bytecode instruction that was running at this place when the error arose."""
         instructions = dis.get_instructions(place.tb_frame.f_code)
-        return [each for each in instructions if each.offset <= place.tb_lasti][-1]
+        return [instruction for instruction in instructions if instruction.offset <= place.tb_lasti][-1]
 
     def _is_blank(code: CodeType) -> bool:
-        """Does the function hold nothing but its docstring and the placeholder?"""
+        """Tell whether the function has only one statement beside its docstring, which is then the placeholder."""
         try:
             function = ast.parse(textwrap.dedent(inspect.getsource(code))).body[0]
         except (OSError, SyntaxError):
             return False
-        return isinstance(function, ast.FunctionDef) and len(function.body) == 1 + bool(ast.get_docstring(function))
+        if not isinstance(function, ast.FunctionDef):
+            return False
+        statements = function.body[1:] if ast.get_docstring(function) else function.body
+        return len(statements) == 1
 
     # ----------------------------------------
-    # Recognises a known mistake by what it does on the examples. A wrong name is worse than none.
+    # Recognises a known mistake by what it gives on a self-check's examples. To name the wrong one is worse than none.
     #
-    # An outcome is a short text. For wrong numbers it is their shape and one weighted sum of them.
+    # An outcome is a short text that sums up what an answer gave on one example. `olsgrade release` stores the outcomes of
+    # each known mistake, and the student's are compared with those. For wrong numbers, the outcome is their shape and one
+    # weighted sum of them, such as `2x3~1.2345678e+01`. A `#` in place of the `~` says that they are all whole numbers.
 
     from collections.abc import Sequence
 
-    RIGHT, WRONG, EITHER = "ok", "wrong", "?"  # the last two where rounding decides the rest
-    CRASH, SEPARATOR = "crash", "; "
-    ENOUGH = 2  # evidence: see `_evidence`
+    RIGHT = "ok"  # the example passes
+    CRASH = "crash"  # it raises an exception
+    # These two are only stored, for a mistake whose result depends on rounding.
+    WRONG = "wrong"  # it fails, with any result
+    EITHER = "?"  # it may pass or fail
+    SEPARATOR = "; "  # between the outcomes of the examples, as they are stored
+    MAX_OUTCOME_TEXT = 40  # characters of a result that is no number
+    ENOUGH_EVIDENCE = 2  # to name a mistake: see `_evidence`
 
     def outcome_of(result: object) -> str:
-        result = table.columns if is_table(result) and (table := table_in(result)) else result
+        """Return the outcome of a wrong result. For a tuple, a dict or the like, join those of its items with commas."""
+        if table := table_in(result):
+            result = table.columns
         array = numbers_in(result)
         if array is None:
             items = items_in(result)
-            return repr(result)[:40].replace(";", ",") if items is None else ", ".join(map(outcome_of, items.values()))
+            if items is None:
+                return repr(result)[:MAX_OUTCOME_TEXT].replace(";", ",")  # a semicolon would pass for the separator
+            return ", ".join(map(outcome_of, items.values()))
+
         shape = "x".join(map(str, array.squeeze().shape))
         if not np.isfinite(array).all():
             return f"{shape}:not finite"
         entries = array.real.ravel() * 1.0
-        total = entries @ np.log(np.arange(entries.size) + np.pi)
-        return f"{shape}{'#' if (entries == np.round(entries)).all() else '~'}{total + 0:.7e}"
+        weights = np.log(np.arange(entries.size) + np.pi)  # irregular, so that other entries hardly ever give the same sum
+        weighted_sum = entries @ weights + 0  # adding 0 turns -0.0 into 0.0
+        mark = "#" if (entries == np.round(entries)).all() else "~"
+        return f"{shape}{mark}{weighted_sum:.7e}"
 
-    def is_same_outcome(known: str, seen: str) -> bool:
-        if known == EITHER or (known == WRONG and seen != RIGHT):
+    def is_same_outcome(stored: str, observed: str) -> bool:
+        """Tell whether an observed outcome fits the one that is stored for a mistake, item by item."""
+        if stored == EITHER or (stored == WRONG and observed != RIGHT):
             return True
-        ours, theirs = known.split(", "), seen.split(", ")
-        return len(ours) == len(theirs) and all(map(_is_same_item, ours, theirs))
+        stored_items = stored.split(", ")
+        observed_items = observed.split(", ")
+        return len(stored_items) == len(observed_items) and all(map(_is_same_item, stored_items, observed_items))
 
-    def _is_same_item(known: str, seen: str) -> bool:
-        """The sums agree in the digits that the known one has, give or take the last."""
-        if known == seen:
+    def _is_same_item(stored: str, observed: str) -> bool:
+        """Tell whether two outcomes of one item are equal, or have the same shape and nearly the same sum.
+
+        The sums must agree in as many digits as the stored one has, give or take 1 in the last. A sum of 0 must be exact.
+        """
+        if stored == observed:
             return True
-        (shape, _, total), (other_shape, _, other) = (each.replace("#", "~").partition("~") for each in (known, seen))
+        stored_shape, _, stored_sum = stored.replace("#", "~").partition("~")
+        observed_shape, _, observed_sum = observed.replace("#", "~").partition("~")
+        mantissa, _, exponent = stored_sum.partition("e")
+        decimals = len(mantissa.partition(".")[2])
         try:
-            last_digit = 10.0 ** (int(total.partition("e")[2]) - len(total.partition(".")[2].partition("e")[0]))
-            return shape == other_shape and float(total) != 0 and abs(float(total) - float(other)) < 1.5 * last_digit
-        except ValueError:
+            last_digit = 10.0 ** (int(exponent) - decimals)
+            difference = abs(float(stored_sum) - float(observed_sum))
+        except ValueError:  # one of them is not the outcome of numbers
             return False
+        return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * last_digit
 
-    def known_mistake(mistakes: Sequence[Sequence[str]], seen: Sequence[str]) -> str:
-        """The words of the one mistake that does the same on every example. Empty if there is doubt."""
-        fitting = {}
-        for words, text in mistakes:
-            known = text.split(SEPARATOR)
-            if len(known) == len(seen) and all(map(is_same_outcome, known, seen)):
-                fitting[words] = sum(map(_evidence, known))
-        best = [words for words, evidence in fitting.items() if evidence >= max(ENOUGH, *fitting.values())]
+    def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) -> str:
+        """Return the description of the known mistake that gives the `observed` outcomes on all examples, or "".
+
+        Each of `mistakes` is a description and its stored outcomes. Of several that fit, the one with the most evidence
+        wins. If there is a tie, or too little evidence, none is named.
+        """
+        evidence = {}  # for each mistake that fits, by its description
+        for description, joined_outcomes in mistakes:
+            stored = joined_outcomes.split(SEPARATOR)
+            if len(stored) == len(observed) and all(map(is_same_outcome, stored, observed)):
+                evidence[description] = sum(map(_evidence, stored))
+        needed = max([ENOUGH_EVIDENCE, *evidence.values()])
+        best = [description for description in evidence if evidence[description] >= needed]
         return best[0] if len(best) == 1 else ""
 
     def _evidence(outcome: str) -> int:
-        """Many mistakes crash, and several give the same whole numbers or word. Few give the same decimals."""
-        return 0 if outcome in (RIGHT, WRONG, EITHER, CRASH) else ENOUGH if "~" in outcome else 1
+        """Return how strongly one matching outcome points to a mistake: 0, 1, or enough by itself.
+
+        Many mistakes pass an example or crash, and several give the same whole numbers or word. Few give the same decimals.
+        """
+        if outcome in (RIGHT, WRONG, EITHER, CRASH):
+            return 0
+        return ENOUGH_EVIDENCE if "~" in outcome else 1
 
     # ----------------------------------------
     # Watches the student's function while it runs: what it calls, where it returns, and for how long.
@@ -1178,37 +1404,43 @@ def _self_checks(names):
     from collections import deque
 
     MAX_SECONDS = 20
-    MAX_HANDED_ON = 1000
+    MAX_LIBRARY_ARGUMENTS = 1000  # only so many of the latest are kept
 
     class Watch:
-        def __init__(self, task: ExerciseInfo) -> None:
-            self.called: set[str] = set()  # the notebook's functions
-            self.barred: dict[str, str] = {}  # the line of each barred function that was called
-            self.handed_on: deque[object] = deque(maxlen=MAX_HANDED_ON)  # the arguments of its calls to libraries
+        """What one call of the student's function did. A barred call is one that the exercise's `rules` forbid."""
+
+        def __init__(self, rules: ExerciseInfo) -> None:
+            self.called: set[str] = set()  # the names of the notebook's functions that ran
+            self.barred: dict[str, str] = {}  # the student's line that led to each barred call, by the function's name
+            self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # what it passed to libraries
             self.has_printed = False
-            self.return_line = ""
+            self.return_line = ""  # the line at which the outermost of the notebook's functions returned
             self.out_of_time = False
-            self._bars = (task.barred, task.barred_in_libraries, NOTEBOOK.before(NOTEBOOK.checking))
+            earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
+            self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)
             self._stack: list[FrameType] = []  # the notebook's functions that are running
 
         @contextlib.contextmanager
         def watching(self) -> Iterator[None]:
+            """Record the calls that the block makes, and stop it with a `KeyboardInterrupt` after `MAX_SECONDS`."""
             timer = threading.Timer(MAX_SECONDS, self._interrupt)
             timer.start()
-            previous = sys.getprofile()
-            sys.setprofile(self._note)
+            previous_profiler = sys.getprofile()
+            sys.setprofile(self._record_event)
             try:
                 yield
             finally:
-                sys.setprofile(previous)
+                sys.setprofile(previous_profiler)
                 timer.cancel()
 
         def _interrupt(self) -> None:
+            """Stop the student's code as Ctrl-C would. This runs in the timer's thread."""
             self.out_of_time = True
             _thread.interrupt_main()
 
-        def _note(self, frame: FrameType, event: str, builtin: object) -> None:
-            if event == "call" and NOTEBOOK.owns(frame):
+        def _record_event(self, frame: FrameType, event: str, builtin: object) -> None:
+            """Record one call or return, as `sys.setprofile` reports it. For a "c_call", `builtin` is what is called."""
+            if event == "call" and NOTEBOOK.owns_frame(frame):
                 self._stack.append(frame)
                 self.called.add(frame.f_code.co_name)
             elif event == "return" and self._stack and frame is self._stack[-1]:
@@ -1217,144 +1449,191 @@ def _self_checks(names):
                     self.return_line = quoted_line(frame.f_code, frame.f_lineno)
             elif event == "c_call" and builtin is print:
                 self.has_printed = True
-            elif event == "call" and self._stack:
-                caller = self._stack[-1]
-                if frame.f_back is caller:
-                    self.handed_on.extend(frame.f_locals.values())
-                if name := barred_call(frame, *self._bars, NOTEBOOK.owns):
-                    self.barred[name] = quoted_line(caller.f_code, caller.f_lineno)
+            elif event == "call" and self._stack:  # a library's function starts, while the student's code is running
+                students_frame = self._stack[-1]
+                if frame.f_back is students_frame:
+                    self.library_arguments.extend(frame.f_locals.values())
+                if barred_name := barred_call(frame, *self._bars, NOTEBOOK.owns_frame):
+                    self.barred[barred_name] = quoted_line(students_frame.f_code, students_frame.f_lineno)
 
     # ----------------------------------------
-    # Calls the student's function on one example.
+    # Calls the student's function on one example of a self-check.
+    #
+    # A `Failure` explains itself in rows: a dict from the key of a label, such as `row.hint`, to its text. An empty text
+    # hides its row. `CAUSE` is the label of the row that names the mistake.
 
     import warnings
 
-    Answer = Callable[..., Any]
+    Answer = Callable[..., Any]  # the student's function, or a class with `fit` and `predict`
 
     class ExampleCall:
-        """Raises `Failure` unless the call returns something, within the exercise's rules.
-
-        A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
-        `note` is the author's, and describes the example. With `may_raise`, an exception is kept in `raised`.
-        """
+        """One finished call of the student's answer. Whether its `result` is right is for the caller to judge."""
 
         def __init__(
             self,
-            function: Answer,
+            answer: Answer,
             args: Sequence[Any],
             note: str = "",
             may_raise: bool = False,
-            task: ExerciseInfo | None = None,
+            rules: ExerciseInfo | None = None,
         ) -> None:
-            task = task or NOTEBOOK.task
-            self.args = [arg if position in task.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
+            """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
+
+            A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
+            `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
+            is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
+            """
+            rules = rules or NOTEBOOK.info(NOTEBOOK.current_exercise)
+            self.args = [arg if position in rules.list_arguments else _as_array(arg) for position, arg in enumerate(args)]
             self.note = note
-            self.watch = Watch(task)
+            self.watch = Watch(rules)
             self.result: Any = None
             self.raised: BaseException | None = None
-            copies = copy.deepcopy(self.args)
-            self._is_model, called = isinstance(function, type), as_function(function)
-            self._call(called, copies)
-            for name, line in self.watch.barred.items():
-                raise barred_failure(task, name, line)
-            if isinstance(self.raised, NotImplementedError) and (failure := unwritten(self.raised)):
-                raise failure
-            if self.raised and not may_raise:
-                raise self.failure(error_rows(self.raised))
-            if self.result is None and not may_raise:
-                hint = NOTEBOOK.say("hint.printing") if self.watch.has_printed else ""
-                raise self.failure({"row.returned": "None", CAUSE: NOTEBOOK.say("fault.none"), "row.hint": hint})
-            if isinstance(called, ModelFunction) and called.lost_model:
-                raise self.failure({"row.your-line": "", CAUSE: NOTEBOOK.say("form.lost-model")})
-            if not task.may_change_arguments:
-                self._refuse_changes(function, copies)
-            if isinstance(function, type) and not self.raised and (use := failing_use(function, self.args, self.result)):
-                raise self.failure({"row.call": "", "row.your-line": "", CAUSE: NOTEBOOK.say(use.key)})
+            self._answer = answer
 
-        def failure(self, rows: dict[str, str]) -> Failure:
-            """Return the failure of this call. `rows` may replace the line, which is otherwise the one that returned."""
-            call = written_call(NOTEBOOK.checking, list(map(_as_code, self.args)), self._is_model)
-            start = {"row.call": call, "row.your-line": self.watch.return_line}
-            failure = Failure(start | {"row.note": self.note} | rows, called=self.watch.called)
+            function = as_function(answer)
+            passed_args = copy.deepcopy(self.args)
+            self._run(function, passed_args)
+
+            if self.watch.barred:
+                barred_name, line = next(iter(self.watch.barred.items()))
+                raise barred_failure(rules, barred_name, line)
+            if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
+                raise unwritten
+            if not may_raise:
+                self._require_a_result()
+            if isinstance(function, ModelFunction) and function.lost_model:  # its `fit` lacks `return self`
+                raise self.failure({"row.your-line": "", CAUSE: message_text("form.lost-model")})
+            if not rules.may_change_arguments:
+                self._refuse_changed_arguments(passed_args)
+            if isinstance(answer, type) and not self.raised:
+                self._refuse_leftover_state(answer)
+
+        def failure(self, rows: Rows) -> Failure:
+            """Return a failure that shows this call, the line at which it returned, and the author's note, then `rows`.
+
+            `rows` may also replace or hide any of those three.
+            """
+            is_class = isinstance(self._answer, type)
+            call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
+            first_rows = {"row.call": call, "row.your-line": self.watch.return_line, "row.note": self.note}
+            failure = Failure(first_rows | rows, called=self.watch.called)
             if self.raised:
                 failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
             else:
                 failure.outcome = outcome_of(self.result)
             return failure
 
-        def _call(self, function: Answer, args: list[Any]) -> None:
+        def _run(self, function: Answer, args: list[Any]) -> None:
+            """Call the function under watch, and keep its result or exception. Raise `Failure` if it runs out of time."""
             try:
                 # A warning costs nothing, but on stderr it would fail nbgrader's Validate.
                 with warnings.catch_warnings(action="ignore"), self.watch.watching():
                     self.result = function(*args)
-            except KeyboardInterrupt as error:
-                if not self.watch.out_of_time:
+            except KeyboardInterrupt as interrupt:
+                if not self.watch.out_of_time:  # the student pressed the stop button
                     raise
                 rows = {
-                    "row.your-line": line_at(last_place(error)),
-                    "row.problem": NOTEBOOK.say("problem.stopped", seconds=MAX_SECONDS),
+                    "row.your-line": line_at(last_place(interrupt)),
+                    "row.problem": message_text("problem.stopped", seconds=MAX_SECONDS),
+                    "row.hint": message_text("hint.endless"),
                 }
-                failure = self.failure(rows | {"row.hint": NOTEBOOK.say("hint.endless")})
-                failure.reason, failure.is_endless = NOTEBOOK.say("state.endless"), True
+                failure = self.failure(rows)
+                failure.reason = message_text("state.endless")
+                failure.is_endless = True
                 raise failure from None
             except (Exception, SystemExit) as error:
                 self.raised = error
 
-        def _refuse_changes(self, function: Answer, copies: list[Any]) -> None:
-            for name, before, after in zip(
-                [*parameters_of(function), *["args"] * len(copies)], self.args, copies, strict=False
-            ):
-                if repr(_exactly(before)) != repr(_exactly(after)):
+        def _require_a_result(self) -> None:
+            """Raise `Failure` if the call raised an exception or returned None."""
+            if self.raised:
+                raise self.failure(error_rows(self.raised))
+            if self.result is None:
+                hint = message_text("hint.printing") if self.watch.has_printed else ""
+                raise self.failure({"row.returned": "None", CAUSE: message_text("fault.none"), "row.hint": hint})
+
+        def _refuse_changed_arguments(self, passed_args: list[Any]) -> None:
+            """Raise `Failure` if the call changed one of `passed_args`, the copies of the arguments that it was given."""
+            parameters = itertools.chain(parameters_of(self._answer), itertools.repeat("args"))  # the rest went to `*args`
+            for name, before, after in zip(parameters, self.args, passed_args, strict=False):
+                if repr(_contents(before)) != repr(_contents(after)):
                     key = "form.changed" if isinstance(before, np.ndarray) else "form.changed-list"
-                    problem = NOTEBOOK.say("problem.changed", name=name, value=shown(after))
-                    raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: NOTEBOOK.say(key, name=name)})
+                    problem = message_text("problem.changed", name=name, value=shown(after))
+                    raise self.failure({"row.your-line": "", "row.problem": problem, CAUSE: message_text(key, name=name)})
+
+        def _refuse_leftover_state(self, model_class: type) -> None:
+            """Raise `Failure` if the class predicts something else after an earlier use, such as a `fit` on other data."""
+            if use := failing_use(model_class, self.args, self.result):
+                raise self.failure({"row.call": "", "row.your-line": "", CAUSE: message_text(use.key)})
 
     def shown(value: object) -> str:
-        """On one line, with enough digits to show a difference that matters."""
+        """Return a value as one line of text, with enough digits to show a difference that matters."""
         if is_table(value):
             return clipped(_as_code(value))
-        array: NDArray[Any] | None = None if isinstance(value, tuple) else numbers_in(value)
-        return clipped(repr(value) if array is None else np.array2string(array, separator=", ", formatter={"all": _digits}))
+        array = None if isinstance(value, tuple) else numbers_in(value)
+        if array is None:
+            return clipped(repr(value))
+        return clipped(np.array2string(array, separator=", ", formatter={"all": _entry_text}))
+
+    def _entry_text(entry: Any) -> str:
+        """Return one entry of an array as text, with up to 11 significant digits if it is a float."""
+        return f"{entry:.11g}" if isinstance(entry, float | complex | np.inexact) else str(entry)
 
     def _as_code(value: Any) -> str:
+        """Return Python code that makes the value, for the student to paste."""
         if is_table(value):
             return f"pd.{type(value).__name__}({value.to_dict()})"
         return f"np.array({value.tolist()})" if isinstance(value, np.ndarray) else repr(value)
 
     def _as_array(value: object) -> object:
         """Return a list of numbers as an array of floats, and anything else as it is."""
-        return np.array(value, dtype=float) if isinstance(value, list) and numbers_in(value) is not None else value
+        is_list_of_numbers = isinstance(value, list) and numbers_in(value) is not None
+        return np.array(value, dtype=float) if is_list_of_numbers else value
 
-    def _exactly(value: object) -> object:
-        """What can be compared of an argument."""
-        if isinstance(value, np.ndarray):
-            return value.tolist()
-        if is_table(value):
-            return table_in(value)
-        return value if isinstance(value, list | tuple | dict) else None
+    def _contents(argument: object) -> object:
+        """Return what an array, a container or a table holds, as plain values whose `repr` leaves nothing out.
 
-    def _digits(value: Any) -> str:
-        return f"{value:.11g}" if isinstance(value, float | complex | np.inexact) else str(value)
+        Return None for any other argument, so that it never counts as changed.
+        """
+        if isinstance(argument, np.ndarray):
+            return argument.tolist()
+        return argument if isinstance(argument, list | tuple | dict) else table_in(argument)
 
     # ----------------------------------------
-    # Judges a result, and names a fault in its form as the grader does.
+    # Judges the result of a self-check's example, and names a fault in its form as the grader does.
+    #
+    # `right` is the result that the author expects. A result has the wrong form if its numbers may be right, but come in
+    # another shape or container. A `Failure` explains itself in rows: a dict from the key of a label, such as `row.hint`, to
+    # its text. An empty text hides its row. `CAUSE` is the label of the row that names the mistake.
 
     from collections.abc import Callable, Iterator
 
+    WantedShape = tuple[int, ...] | None  # None stands for a vector of any length
+    IsRight = Callable[[NDArray[Any]], object]  # tells whether numbers that have the wanted shape are right
+
     def matches(result: object, right: Any, tolerance: float) -> bool:
-        """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value."""
+        """Tell whether the result is right, by the rule and the tolerance that the grader has for a plain value.
+
+        Tables, tuples and dicts are compared item by item, strings exactly, and numbers within the tolerance. True and
+        False do not pass for 1 and 0.
+        """
         if is_table(right):
-            return not table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance)
-        result = _without_index(result)
+            return not table_flaw(table_in(result), table_in(right), tolerance)
+        result = _series_as_list(result)
         if isinstance(right, str):
             return isinstance(result, str) and result == right
-        if (items := items_in(right)) is not None:
-            given = _items_given(result, isinstance(right, dict))
-            return given.keys() == items.keys() and all(matches(given[key], items[key], tolerance) for key in items)
-        array, wanted = numbers_in(result), np.asarray(right)
-        if array is None or (array.dtype == bool and wanted.dtype != bool):
+        right_items = items_in(right)
+        if right_items is not None:
+            items = _result_items(result, wants_dict=isinstance(right, dict))
+            if items.keys() != right_items.keys():
+                return False
+            return all(matches(items[key], right_items[key], tolerance) for key in right_items)
+        array = numbers_in(result)
+        right_array = np.asarray(right)
+        if array is None or (array.dtype == bool and right_array.dtype != bool):
             return False
-        return is_close(array, wanted.astype(float), _allowed(right, tolerance))
+        return is_close(array, right_array.astype(float), _allowed_error(right, tolerance))
 
     def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
         """Raise a `Failure` that shows the difference, unless the call returned the right result."""
@@ -1363,123 +1642,153 @@ def _self_checks(names):
             return
         rows = {"row.returned": shown(result), "row.expected": shown(right)}
         if is_table(right):
-            key, fields = table_flaw(table_in(result) if is_table(result) else None, table_in(right), tolerance) or ("", {})
-            rows["row.problem"] = NOTEBOOK.say(key, **fields)
+            key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
+            rows["row.problem"] = message_text(key, **fields)
         elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
-            rows[CAUSE] = NOTEBOOK.say("form.keys", keys=", ".join(map(repr, right)))
-        elif isinstance(right, str) and is_misspelt(result, right):
-            rows[CAUSE] = NOTEBOOK.say("form.spelling")
-        elif not isinstance(right, str):
-            rows["row.problem"] = _difference(result, right, tolerance)
-            if items_in(right) is None:
+            rows[CAUSE] = message_text("form.keys", keys=", ".join(map(repr, right)))
+        elif isinstance(right, str):
+            if is_misspelt(result, right):
+                rows[CAUSE] = message_text("form.spelling")
+        else:
+            rows["row.problem"] = _first_difference(result, right, tolerance)
+            if items_in(right) is None:  # a number, or one array of numbers
                 rows |= _form_rows(result, np.shape(right), lambda array: matches(array, right, tolerance))
         raise call.failure(rows)
 
-    def require_numbers(
-        call: ExampleCall, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object], expected: str
-    ) -> None:
+    def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, expected: str) -> None:
         """Raise a `Failure` unless the call returned numbers of this shape that `is_right` accepts.
 
-        `shape` None stands for a vector of any length.
+        `expected` describes a right result to the student.
         """
         if not _is_accepted(call.result, shape, is_right):
             rows = {"row.returned": shown(call.result), "row.expected": expected}
             raise call.failure(rows | _form_rows(call.result, shape, is_right))
 
-    def _allowed(right: Any, tolerance: float) -> NDArray[Any]:
+    def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
         """Return how far each entry may be off. In an example, a list stands for floats, even if they are whole."""
-        return allowance(np.asarray(right, dtype=float if isinstance(right, list) else None), tolerance)
+        dtype = float if isinstance(right, list) else None
+        return allowance(np.asarray(right, dtype), tolerance)
 
-    def _is_accepted(value: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]) -> bool:
+    def _is_accepted(value: object, shape: WantedShape, is_right: IsRight) -> bool:
+        """Tell whether the value holds numbers of the wanted shape, which `is_right` accepts."""
         array = numbers_in(value)
-        if array is None or (array.ndim != 1 if shape is None else array.shape != shape):
+        if array is None:
             return False
+        has_wanted_shape = array.ndim == 1 if shape is None else array.shape == shape
         with np.errstate(all="ignore"):
-            return bool(is_right(array))
+            return has_wanted_shape and bool(is_right(array))
 
-    def _form_rows(
-        result: object, shape: tuple[int, ...] | None, is_right: Callable[[NDArray[Any]], object]
-    ) -> dict[str, str]:
-        """Return the rows that say what is wrong with the form of a result. They are empty if its form is right."""
-        for key, mended in _other_forms(result, shape):
-            if _is_accepted(mended, shape, is_right):
-                return {"row.problem": "", CAUSE: NOTEBOOK.say(key)}
+    def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
+        """Return the rows that say what is wrong with the form of a result. They are empty if its form is right.
+
+        If the result would be right in another form, they name that as the mistake.
+        """
+        for fault_key, other_form in _other_forms(result, shape):
+            if _is_accepted(other_form, shape, is_right):
+                return {"row.problem": "", CAUSE: message_text(fault_key)}
         array = numbers_in(result)
         if array is None:
-            return {"row.hint": NOTEBOOK.say("hint.numbers")}
+            return {"row.hint": message_text("hint.numbers")}
         if shape is not None and array.shape != shape:
-            return {"row.problem": NOTEBOOK.say("problem.shape", name="result", found=array.shape, wanted=shape)}
+            return {"row.problem": message_text("problem.shape", name="result", found=array.shape, wanted=shape)}
         return {}
 
-    def _difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
-        """Say where the result first differs from the right one, or nothing if that takes no search."""
-        if (items := items_in(right)) is not None:
-            given = _items_given(result, isinstance(right, dict))
-            wrong = (key for key in items if key in given and not matches(given[key], items[key], tolerance))
-            return next((_difference(given[key], items[key], tolerance, f"{name}[{key!r}]") for key in wrong), "")
-        array, wanted = numbers_in(result), numbers_in(right)
-        if array is None or wanted is None or (name == "result" and wanted.size <= 1):
-            return ""
-        if array.shape != wanted.shape:
-            return NOTEBOOK.say("problem.shape", name=name, found=array.shape, wanted=wanted.shape)
-        is_near = abs(array - wanted.astype(float)) <= _allowed(right, tolerance)
-        if is_near.all():
-            return ""
-        index = np.argwhere(~is_near)[0].tolist()
-        place = f"{name}{index}" if index else name
-        return NOTEBOOK.say(
-            "problem.entry", name=place, found=shown(array[tuple(index)]), wanted=shown(wanted[tuple(index)])
-        )
+    def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
+        """Yield what the student may have meant by the result, each after the key of the message that names the fault.
 
-    def _other_forms(result: object, shape: tuple[int, ...] | None) -> Iterator[tuple[str, object]]:
-        """What the student may have meant, each with the key of its fault."""
-        if (array := numbers_in(result)) is not None:
+        That is the result with axes of length 1 added or dropped, each item of a short tuple, and those items joined.
+        """
+        array = numbers_in(result)
+        if array is not None:
             wanted = (array.size,) if shape is None else shape
-            if key := axis_fault(array, wanted):
-                yield key, array.reshape(wanted)
+            if fault_key := axis_fault(array, wanted):
+                yield fault_key, array.reshape(wanted)
         if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
-            yield from (("form.several", part) for part in result)
+            for item in result:
+                yield "form.several", item
             pieces = [piece.ravel() for piece in map(numbers_in, result) if piece is not None]
             if len(pieces) == len(result):
                 yield "form.pieces", np.concatenate(pieces)
 
-    def _without_index(result: Any) -> Any:
-        """Return a Series as the list of its values, and anything else as it is."""
+    def _first_difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
+        """Return a sentence on where the result first differs, such as "result[1] is 3, and should be 4."
+
+        `name` is what the sentence calls this part of the result. Return "" if there is no place to point at, as when the
+        whole right result is a single number.
+        """
+        right_items = items_in(right)
+        if right_items is not None:
+            items = _result_items(result, wants_dict=isinstance(right, dict))
+            for key, right_item in right_items.items():
+                if key in items and not matches(items[key], right_item, tolerance):
+                    return _first_difference(items[key], right_item, tolerance, f"{name}[{key!r}]")
+            return ""
+
+        array = numbers_in(result)
+        right_array = numbers_in(right)
+        if array is None or right_array is None:
+            return ""
+        if name == "result" and right_array.size <= 1:
+            return ""
+        if array.shape != right_array.shape:
+            return message_text("problem.shape", name=name, found=array.shape, wanted=right_array.shape)
+        is_near = abs(array - right_array.astype(float)) <= _allowed_error(right, tolerance)
+        if is_near.all():
+            return ""
+        index = tuple(np.argwhere(~is_near)[0].tolist())  # it is empty for a single number
+        entry_name = f"{name}{list(index)}" if index else name
+        return message_text("problem.entry", name=entry_name, found=shown(array[index]), wanted=shown(right_array[index]))
+
+    def _series_as_list(result: Any) -> Any:
+        """Return a pandas Series as the list of its values, and anything else as it is."""
         is_series = is_table(result) and result.ndim == 1
         return result.tolist() if is_series else result
 
-    def _items_given(result: object, is_dict: bool) -> dict[Any, Any]:
-        """Return the items of a result by their keys or positions. Any sequence will do for a tuple."""
-        result = _without_index(result)
-        if is_dict:
+    def _result_items(result: object, wants_dict: bool) -> dict[Any, Any]:
+        """Return the items of a dict by their keys or, if no dict is wanted, those of any sequence by their positions.
+
+        A result of the wrong kind comes back whole under the key None, so that its keys differ from the right ones.
+        """
+        result = _series_as_list(result)
+        if wants_dict:
             return result if isinstance(result, dict) else {None: result}
         is_sequence = isinstance(result, tuple | list) or (isinstance(result, np.ndarray) and result.ndim > 0)
         return dict(enumerate(result)) if is_sequence else {None: result}
 
     # ----------------------------------------
-    # The kinds of example that suit any subject. Each raises `Failure` if the function gets it wrong.
+    # The kinds of example that suit any subject, for an author to call in a self-check.
+    #
+    # Each calls the student's `function` with the arguments that follow it, and raises `Failure` if the function gets the
+    # example wrong. `hint` describes the example, and is shown with the failure.
 
     import dataclasses
 
     def selfcheck_equal(function: Answer, *args: Any, expected: Any, hint: str = "", tolerance: float = TOLERANCE) -> None:
-        """The result must match `expected`, as the grader judges that. `hint` describes the example."""
+        """Require that the result matches `expected`, by the same rule as the grader's."""
         require_match(ExampleCall(function, args, hint), expected, tolerance)
 
     def selfcheck_label(function: Answer, matrix: Any, expected: str, hint: str = "") -> None:
-        """The result must be exactly the expected string."""
+        """Require that the result is exactly the expected string."""
         selfcheck_equal(function, matrix, expected=expected, hint=hint)
 
     def selfcheck_bars(function: Answer, *args: Any, barred: list[str], indirect: bool = False) -> None:
-        """It must call no barred function or package; with `indirect`, not through a library either."""
-        task = dataclasses.replace(NOTEBOOK.task, barred=barred, barred_in_libraries=barred if indirect else ())
-        refuse_barred_source(task)
-        ExampleCall(function, args, task=task)
+        """Require that the function uses none of the `barred` functions or packages, in its source or when it is called.
+
+        With `indirect`, no library may call them on its behalf either. Whether the result is right is not checked.
+        """
+        usual_rules = NOTEBOOK.info(NOTEBOOK.current_exercise)
+        rules = dataclasses.replace(usual_rules, barred=barred, barred_in_libraries=barred if indirect else ())
+        refuse_barred_source(rules)
+        ExampleCall(function, args, rules=rules)  # this makes the call, and watches it
 
     # ----------------------------------------
-    # Everything that we ask of IPython: to tell of each cell, to let "Run all" go on, and to show no test plots.
+    # Everything that the self-checks ask of IPython: to report each cell, to let "Run all" go on, and to hide test plots.
     #
     # An editor stops a run when the kernel reports that a cell failed. The kernel reads that from the cell's result after
     # the `post_run_cell` event, so clearing the error there lets the run go on.
+    #
+    # A cell is guarded while its errors are shown in a few lines, in place of a traceback. A cell is skipped if it had to
+    # wait for an exercise that does not pass yet. An answer is outdated if its cell last ran without making a new one.
 
     import traceback
 
@@ -1492,60 +1801,79 @@ def _self_checks(names):
 
     @dataclass
     class History:
-        running: str = ""  # the text of the cell
-        skipped: dict[str, None] = field(default_factory=dict)  # the texts of cells that had to wait, in order
-        made: dict[str, tuple[object, object]] = field(default_factory=dict)  # each exercise's function, and its cell's id
-        outdated: dict[str, Any] = field(default_factory=dict)  # the error or None, if its cell last made no new answer
-        handler: tuple[Any, Any] | None = None  # the editor's own, while a cell is guarded
+        """What the cells that have run so far have done."""
+
+        running_cell: str = ""  # its text
+        skipped_cells: dict[str, None] = field(default_factory=dict)  # their texts, as a set that keeps its order
+        # By exercise: its latest function, and the id of the cell whose `def` made it, if that is known.
+        definitions: dict[str, tuple[object, object]] = field(default_factory=dict)
+        # For each outdated answer: the error that stopped its cell, or None if the cell no longer defines it.
+        outdated: dict[str, Any] = field(default_factory=dict)
+        usual_handler: tuple[Any, Any] | None = None  # IPython's own handler of errors, kept here while a cell is guarded
 
     HISTORY = History()
 
     def follow_cells() -> None:
+        """Have IPython call `_before_cell` and `_after_cell` around every cell, in place of an earlier set-up's hooks.
+
+        Nothing happens outside IPython, or if the self-checks were installed in other globals than the kernel's.
+        """
         shell: Any = get_ipython()
-        if shell is None or shell.user_ns is not NOTEBOOK.names:
+        if shell is None or shell.user_ns is not NOTEBOOK.variables:
             return
-        for event, follower in (("pre_run_cell", _before_cell), ("post_run_cell", _after_cell)):
-            for earlier in [each for each in shell.events.callbacks[event] if hasattr(each, "is_self_check")]:
-                shell.events.unregister(event, earlier)
-            vars(follower)["is_self_check"] = True
-            shell.events.register(event, follower)
+        for event, hook in (("pre_run_cell", _before_cell), ("post_run_cell", _after_cell)):
+            for old_hook in list(shell.events.callbacks[event]):
+                if hasattr(old_hook, "is_self_check"):
+                    shell.events.unregister(event, old_hook)
+            vars(hook)["is_self_check"] = True  # so that the next set-up knows it for one of ours
+            shell.events.register(event, hook)
 
     def guard_cell() -> None:
-        """From here to the end of this cell, an error gives a few lines in place of a traceback, and stops no run."""
+        """Guard the rest of the running cell: an error then gives a few lines, and does not stop "Run all"."""
         shell: Any = get_ipython()
-        if shell and not HISTORY.handler:
-            HISTORY.handler = (shell.custom_exceptions, shell.CustomTB)
-            shell.set_custom_exc((Exception,), _explain)
+        if shell and not HISTORY.usual_handler:
+            HISTORY.usual_handler = (shell.custom_exceptions, shell.CustomTB)
+            shell.set_custom_exc((Exception,), _explain_error)
 
-    def catch_up() -> None:
-        """Run the cells above that had to wait, unseen, because this one may need what they make."""
+    def run_skipped_cells() -> None:
+        """Run the cells that were skipped before the running one, unseen, because it may need what they make.
+
+        A cell that fails, or has to wait again, stays on the list of skipped cells.
+        """
         shell: Any = get_ipython()
-        running, awaited = HISTORY.running, NOTEBOOK.awaited
-        for text in list(HISTORY.skipped):
-            if text == running:
+        running_cell = HISTORY.running_cell
+        awaited = NOTEBOOK.awaited
+        for text in list(HISTORY.skipped_cells):
+            if text == running_cell:
                 break
-            HISTORY.running, NOTEBOOK.awaited = "", set()
+            HISTORY.running_cell = ""  # so that this cell does not start on the skipped cells in its turn
+            NOTEBOOK.awaited = set()
             with contextlib.suppress(Exception), capture_output(), no_plots():
-                exec(shell.transform_cell(text), NOTEBOOK.names)
+                exec(shell.transform_cell(text), NOTEBOOK.variables)
                 if not NOTEBOOK.awaited:
-                    del HISTORY.skipped[text]
-        HISTORY.running, NOTEBOOK.awaited = running, awaited
+                    del HISTORY.skipped_cells[text]
+        HISTORY.running_cell = running_cell
+        NOTEBOOK.awaited = awaited
 
-    def left_over(exercise: str) -> Failure | None:
-        """Return the failure, if the last run of the exercise's cell made no answer. The kernel may hold an older one."""
+    def outdated_failure(exercise: str) -> Failure | None:
+        """Return a failure if the last run of the exercise's cell made no answer, and otherwise None.
+
+        The kernel may still hold an older answer, which must not pass in its place.
+        """
         if exercise not in HISTORY.outdated:
             return None
-        if error := HISTORY.outdated[exercise]:
-            task = NOTEBOOK.exercises[exercise]
-            lacks_quotes = type(error) is NameError and option_in(error.name, task.options) is not None
-            hint = wanted_form(task) if lacks_quotes else NOTEBOOK.say("hint.cell-stopped", name=exercise)
-            rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
-            return Failure(rows, NOTEBOOK.say("state.cell-stopped"))
-        hint = NOTEBOOK.say("hint.gone", name=exercise)
-        return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.gone"))
+        error = HISTORY.outdated[exercise]
+        if not error:
+            return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
+        rules = NOTEBOOK.exercises[exercise]
+        lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None  # as in `choice = b`
+        hint = wanted_form(rules) if lacks_quotes else message_text("hint.cell-stopped", name=exercise)
+        rows = {"row.raised": f"{type(error).__name__}: {error}", "row.hint": hint}
+        return Failure(rows, message_text("state.cell-stopped"))
 
     @contextlib.contextmanager
     def no_plots() -> Iterator[None]:
+        """Hide all that the block displays, and afterwards close the figures that it opened. Its prints still show."""
         already_open = set(plt.get_fignums())
         try:
             with capture_output(stdout=False, stderr=False, display=True):
@@ -1554,60 +1882,75 @@ def _self_checks(names):
             for number in set(plt.get_fignums()) - already_open:
                 plt.close(number)
 
-    def _explain(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
+    def _explain_error(_shell: object, _type: object, error: Exception, *_: object, **__: object) -> None:
+        """Print the line, the error and a hint for an error in a guarded cell. IPython calls this for its traceback."""
         if isinstance(error, EndOfCell):
             return
         plt.close("all")
-        rows = error_rows(error)
-        hint = NOTEBOOK.say("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
-        print(
-            laid_out(
-                NOTEBOOK.say("check.unfinished"),
-                {"row.line": rows["row.your-line"], "row.raised": rows["row.raised"], "row.hint": hint},
-            ),
-            file=sys.stderr,
-        )
+        details = error_rows(error)
+        hint = message_text("hint.earlier-cell" if isinstance(error, NameError) else "hint.lesson-data")
+        rows = {"row.line": details["row.your-line"], "row.raised": details["row.raised"], "row.hint": hint}
+        print(laid_out(message_text("check.unfinished"), rows), file=sys.stderr)
 
     def _before_cell(info: Any) -> None:
-        HISTORY.running = info.raw_cell
+        """Keep the text of the cell that is about to run."""
+        HISTORY.running_cell = info.raw_cell
 
     def _after_cell(result: Any) -> None:
+        """End the guard, record what the cell did, and clear an error that should not stop "Run all".
+
+        `result` is IPython's `ExecutionResult`. An error is cleared in a guarded cell, in an answer cell, and where it is
+        the placeholder's `NotImplementedError`.
+        """
         shell: Any = get_ipython()
-        is_guarded = HISTORY.handler is not None
-        if HISTORY.handler:
-            (shell.custom_exceptions, shell.CustomTB), HISTORY.handler = HISTORY.handler, None
+        was_guarded = HISTORY.usual_handler is not None
+        if HISTORY.usual_handler:
+            shell.custom_exceptions, shell.CustomTB = HISTORY.usual_handler
+            HISTORY.usual_handler = None
+
         if NOTEBOOK.awaited:
-            HISTORY.skipped[HISTORY.running] = None
+            HISTORY.skipped_cells[HISTORY.running_cell] = None
         else:
-            HISTORY.skipped.pop(HISTORY.running, None)
+            HISTORY.skipped_cells.pop(HISTORY.running_cell, None)
         NOTEBOOK.awaited.clear()
+
         if result is None or isinstance(result.error_in_exec, KeyboardInterrupt):
             return
-        answered = [
-            _note_value(exercise, result) if task.is_variable else _note_answer(exercise, result)
-            for exercise, task in NOTEBOOK.exercises.items()
-        ]
+        is_answer_cell = False
+        for exercise, rules in NOTEBOOK.exercises.items():
+            track = _track_variable if rules.is_variable else _track_function
+            if track(exercise, result):
+                is_answer_cell = True
         is_placeholder = isinstance(result.error_in_exec, NotImplementedError)
         # An answer cell has shown its own error by now, and its self-check will fail in turn.
-        if is_guarded or any(answered) or is_placeholder:
+        if was_guarded or is_answer_cell or is_placeholder:
             result.error_before_exec = result.error_in_exec = None
 
-    def _note_answer(exercise: str, result: Any) -> bool:
-        """Was it this exercise's cell that ran?"""
-        function, cell = NOTEBOOK.names.get(exercise), getattr(result.info, "cell_id", None)
-        before, its_cell = HISTORY.made.get(exercise, (None, None))
+    def _track_function(exercise: str, result: Any) -> bool:
+        """Record whether the cell that just ran renewed the exercise's function, or left it outdated.
+
+        Return whether it is the exercise's answer cell: one that has its `def` or `class`, or that had it before.
+        """
+        function = NOTEBOOK.variables.get(exercise)
+        cell_id = getattr(result.info, "cell_id", None)
+        previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
         has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-        if function is not before:
-            HISTORY.made[exercise] = (function, cell if has_def else None)
+        if function is not previous_function:
+            HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
             HISTORY.outdated.pop(exercise, None)
             return has_def
-        if not has_def and (cell is None or cell != its_cell):
-            return False
-        HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
-        return True
+        had_def = cell_id is not None and cell_id == defining_cell_id
+        if has_def or had_def:  # the answer cell ran, and yet the function is the same
+            HISTORY.outdated[exercise] = result.error_before_exec or result.error_in_exec
+            return True
+        return False
 
-    def _note_value(exercise: str, result: Any) -> bool:
-        """Note whether the cell stopped before it set this variable, and return whether it did."""
+    def _track_variable(exercise: str, result: Any) -> bool:
+        """Record whether the cell that just ran set the exercise's variable, or left it outdated.
+
+        Return True only in the second case: the cell assigns to the variable, but an error stopped it at or before that
+        line.
+        """
         source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
         assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
         if not assignment:
@@ -1616,20 +1959,25 @@ def _self_checks(names):
         error = result.error_before_exec or result.error_in_exec
         if not error:
             return False
-        lines_run = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns(frame))
+        notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
+        error_line = next(notebook_lines, 0)  # 0 if the cell never started, as after a syntax error
         assignment_line = 1 + source.count("\n", 0, assignment.start())
-        if next(lines_run, 0) > assignment_line:
+        if error_line > assignment_line:
             return False
         HISTORY.outdated[exercise] = error
         return True
 
     # ----------------------------------------
-    # Finds a common slip by undoing it. Its hint is given only if the whole self-check then passes.
+    # Finds a slip, which is a small and common error such as a wrong axis, by undoing it in the student's source.
+    #
+    # The slip's hint is given only if the whole self-check then passes.
 
     from types import CodeType, FunctionType
     from typing import NamedTuple
 
     class Slip(NamedTuple):
+        """A regular expression that finds a slip, with the replacement that undoes it."""
+
         hint: str  # a message's key. Its field `name` is the text that was replaced
         pattern: str
         replacement: str
@@ -1648,86 +1996,115 @@ def _self_checks(names):
         Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),
     )
 
-    def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> dict[str, str]:
-        """Return the rows with the line and the hint of a slip that explains the failure. They are empty if none does."""
-        sources = dict(_own_sources(exercise, failure))
-        attributes = sorted(set(re.findall(r"\bself\.(\w+)", "".join(sources.values()))))
-        without_self = [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
-        for slip in (*SLIPS, *without_self):
+    def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> Rows:
+        """Return the student's line and a hint, by their labels, for a slip that explains the failure. Otherwise {}.
+
+        Each possible slip is undone in turn, and `check_again` then runs the self-check. It returns None for a pass.
+        """
+        sources = _sources_involved(exercise, failure)
+        for slip in (*SLIPS, *_forgotten_self_slips("".join(sources.values()))):
             for function, source in sources.items():
-                for place, edited in _edits(slip, source):
-                    with _running_as(function, edited) as is_replaced:
-                        outcome = check_again() if is_replaced else failure
-                    if outcome is None:
-                        number = function.__code__.co_firstlineno + source.count("\n", 0, place.start())
-                        hint = NOTEBOOK.say(slip.hint, name=place[0])
-                        return {"row.your-line": quoted_line(function.__code__, number), "row.hint": hint}
-                    if outcome.is_endless:  # each further try could take as long
-                        del NOTEBOOK.endless[exercise]
+                for match, edited_source in _edits(slip, source):
+                    with _running_as(function, edited_source) as is_replaced:
+                        new_failure = check_again() if is_replaced else failure
+                    if new_failure is None:
+                        line_number = function.__code__.co_firstlineno + source.count("\n", 0, match.start())
+                        hint = message_text(slip.hint, name=match[0])
+                        return {"row.your-line": quoted_line(function.__code__, line_number), "row.hint": hint}
+                    if new_failure.is_endless:  # give up, because each further try could take as long
+                        del NOTEBOOK.timed_out[exercise]  # it was our edit that ran out of time, and not the answer
                         return {}
         return {}
 
-    def _own_sources(exercise: str, failure: Failure) -> Iterator[tuple[FunctionType, str]]:
-        """Yield the answer or its methods, and the helpers that it called, each with its source."""
-        answer = NOTEBOOK.names[exercise]
+    def _forgotten_self_slips(source: str) -> list[Slip]:
+        """Return a slip for each attribute `self.b` in the source: that of writing a bare `b` for it."""
+        attributes = sorted(set(re.findall(r"\bself\.(\w+)", source)))
+        return [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
+
+    def _sources_involved(exercise: str, failure: Failure) -> dict[FunctionType, str]:
+        """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran."""
+        answer = NOTEBOOK.variables[exercise]
         functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
-        functions += [NOTEBOOK.names.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+        functions += [NOTEBOOK.variables.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+        sources = {}
         for function in functions:
-            if isinstance(function, FunctionType) and function.__globals__ is NOTEBOOK.names:
+            if isinstance(function, FunctionType) and NOTEBOOK.owns_function(function):
                 with contextlib.suppress(OSError):  # it was not typed in a cell
-                    yield function, textwrap.dedent(inspect.getsource(function))
+                    sources[function] = textwrap.dedent(inspect.getsource(function))
+        return sources
 
     def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
-        """Yield a place and the source with the slip undone: at each place alone, and then from each place to the end."""
-        places = list(re.finditer(slip.pattern, source))
-        for place in places:
-            yield place, source[: place.start()] + place.expand(slip.replacement) + source[place.end() :]
-        for place in reversed(places[:-1]):  # the last first, so that the place which is reported had to change
-            yield place, source[: place.start()] + re.sub(slip.pattern, slip.replacement, source[place.start() :])
+        """Yield each way to undo the slip, as the first match that is changed and the whole edited source.
+
+        First each match is changed alone. Then, for a slip that was made more than once, each match is changed together
+        with all that follow it.
+        """
+        found = list(re.finditer(slip.pattern, source))
+        for match in found:
+            yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
+        for match in reversed(found[:-1]):  # the last first, so that the match which is reported had to change
+            edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
+            yield match, source[: match.start()] + edited_rest
 
     @contextlib.contextmanager
     def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
-        """Give the function this source for a while, and yield whether that was possible."""
-        original = function.__code__
+        """Make the function run this other source for the length of the block, and yield whether that was possible.
+
+        It is not possible if the source does not compile, or its code does not fit the function.
+        """
+        original_code = function.__code__
         with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
+            # The code of a function is one of the constants of the module that defines it.
             constants = compile(source, "<edited>", "exec").co_consts
             codes = (constant for constant in constants if isinstance(constant, CodeType))
-            function.__code__ = next(code for code in codes if code.co_name == original.co_name)
+            function.__code__ = next(code for code in codes if code.co_name == original_code.co_name)
         try:
-            yield function.__code__ is not original
+            yield function.__code__ is not original_code
         finally:
-            function.__code__ = original
+            function.__code__ = original_code
 
     # ----------------------------------------
     # Runs an exercise's self-check: aloud in its own cell, and again in silence wherever its verdict is needed.
+    #
+    # A self-check is a function that tries the student's answer on some examples, and an example raises `Failure` if the
+    # answer gets it wrong. A failure explains itself in rows: a dict from the key of a label, such as `row.hint`, to its
+    # text. An empty text hides its row. An outcome is a short text that sums up what the answer gave on one example.
 
     import functools
     import io
     from collections.abc import Callable
 
     def selfcheck(exercise: str) -> Callable[..., None]:
-        """Decorates the function that holds an exercise's examples, and runs it at once. A variable has none."""
+        """Return the decorator for the function that holds an exercise's examples, as in `@selfcheck("gram")`.
+
+        The decorator keeps that function as the exercise's self-check, runs it at once, and prints the verdict. An exercise
+        whose answer is a variable has no examples, so its cell is just `selfcheck("rank")()`.
+        """
 
         def run(examples: Examples = lambda: None) -> None:
             NOTEBOOK.checks[exercise] = [examples]
-            is_variable = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).is_variable
             if _passes_aloud(exercise, examples):
-                print(NOTEBOOK.say("check.only-form" if is_variable else "check.passed", name=exercise))
+                key = "check.only-form" if NOTEBOOK.info(exercise).is_variable else "check.passed"
+                print(message_text(key, name=exercise))
 
         return run
 
     def as_example(kind: Callable[..., None]) -> Callable[..., None]:
-        """Outside a `selfcheck`, an example joins its function's self-check, and ends the cell if it fails."""
+        """Wrap a kind of example, such as `selfcheck_equal`, so that it works both inside and outside a self-check.
+
+        Inside, it is simply tried. Called by itself in a cell, it is added to the self-check of the function that it is
+        given, and is run at once. If it then fails, it prints why, and skips the rest of the cell.
+        """
 
         @functools.wraps(kind)
         def example(function: Answer, *args: Any, **options: Any) -> None:
-            if NOTEBOOK.checking:
+            if NOTEBOOK.current_exercise:  # a self-check is running
                 _try_example(functools.partial(kind, function, *args, **options))
                 return
             exercise = function.__name__
 
             def check() -> None:
-                example(NOTEBOOK.names[exercise], *args, **options)
+                example(NOTEBOOK.variables[exercise], *args, **options)  # on the answer as it is by then
 
             NOTEBOOK.checks.setdefault(exercise, []).append(check)
             if not _passes_aloud(exercise, check):
@@ -1736,223 +2113,298 @@ def _self_checks(names):
 
         return example
 
-    def obstacle(exercise: str) -> str:
-        """Why the exercise does not pass as it is now, completing "gram ...". Empty if it passes."""
+    def why_not_passing(exercise: str) -> str:
+        """Run the exercise's self-check in silence, and return why it fails, or "" if it passes.
+
+        The reason follows the exercise's name, as in "gram is not written yet". A function that has run out of time is
+        not run again.
+        """
         if exercise not in NOTEBOOK.checks:
-            return NOTEBOOK.say("state.unchecked")
-        if exercise in NOTEBOOK.endless and NOTEBOOK.endless[exercise] is NOTEBOOK.names.get(exercise):
-            return NOTEBOOK.say("state.endless")
+            return message_text("state.unchecked")
+        if exercise in NOTEBOOK.timed_out and NOTEBOOK.timed_out[exercise] is NOTEBOOK.variables.get(exercise):
+            return message_text("state.endless")
         failure = _silent_failure(exercise)
         return failure.reason if failure else ""
 
     def survey(exercise: str) -> list[str]:
-        """The outcome of each example. Empty if they cannot all be tried."""
-        NOTEBOOK.outcomes = []
+        """Try the answer on every example, without stopping at a wrong result, and return the outcome of each.
+
+        The list is empty if they cannot all be tried, as when the answer is not written or runs out of time.
+        """
+        NOTEBOOK.survey_outcomes = []
         try:
-            return [] if _silent_failure(exercise) else NOTEBOOK.outcomes
+            return [] if _silent_failure(exercise) else NOTEBOOK.survey_outcomes
         finally:
-            NOTEBOOK.outcomes = None
+            NOTEBOOK.survey_outcomes = None
 
     def _try_example(example: Examples) -> None:
+        """Run one example, and count it. During a `survey`, a wrong result is recorded, and its failure is not raised."""
         outcome = RIGHT
         try:
             example()
         except Failure as failure:
-            if NOTEBOOK.outcomes is None or not failure.outcome or failure.is_endless:
+            if NOTEBOOK.survey_outcomes is None or not _is_about_the_result(failure):
                 raise
             outcome = failure.outcome
         NOTEBOOK.examples_passed += 1
-        if NOTEBOOK.outcomes is not None:
-            NOTEBOOK.outcomes.append(outcome)
+        if NOTEBOOK.survey_outcomes is not None:
+            NOTEBOOK.survey_outcomes.append(outcome)
+
+    def _is_about_the_result(failure: Failure) -> bool:
+        """Tell whether the failure comes from a call that ended in time, with a result or an exception to go by."""
+        return bool(failure.outcome) and not failure.is_endless
 
     def _passes_aloud(exercise: str, check: Examples) -> bool:
+        """Run the check, and tell whether the answer passes. If it does not, print why on stderr."""
         failure = _failure(exercise, check)
         if not failure:
             return True
-        for earlier in NOTEBOOK.before(exercise):
-            if earlier in failure.called and (reason := obstacle(earlier)):
-                first = NOTEBOOK.say("hint.earlier-first", name=earlier, state=reason)
-                failure.rows |= {"row.hint": "", "row.first": first}
-                break
-        else:
+        if advice := _advice_on_earlier_exercise(exercise, failure):
+            failure.rows |= {"row.hint": "", "row.first": advice}
+        elif _is_about_the_result(failure):
             _add_cause(exercise, failure)
         sys.stdout.flush()  # the student's own prints come first
-        print(laid_out(NOTEBOOK.say("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
+        print(laid_out(message_text("check.not-passed", name=exercise), failure.rows), file=sys.stderr)
         return False
 
-    def _add_cause(exercise: str, failure: Failure) -> None:
-        """Name the known mistake that does the same on every example, or else a slip without which they all pass."""
-        if not failure.outcome or failure.is_endless:
-            return
-        mistakes = NOTEBOOK.exercises.get(exercise, ExerciseInfo()).mistakes
-        if mistakes and CAUSE not in failure.rows and (words := known_mistake(mistakes, survey(exercise))):
-            failure.rows |= {"row.hint": "", "row.note": "", CAUSE: words}
-        elif slip := proven_slip(failure, exercise, functools.partial(_silent_failure, exercise)):
-            if slip["row.your-line"] != failure.rows["row.your-line"]:
-                failure.rows.pop("row.raised", None)  # it arose further on, and is only a consequence
-            failure.rows |= slip | {"row.note": ""}
+    def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
+        """Return the advice to start with an earlier exercise that the answer called, and that fails too. Otherwise ""."""
+        for earlier in NOTEBOOK.exercises_before(exercise):
+            if earlier in failure.called and (reason := why_not_passing(earlier)):
+                return message_text("hint.earlier-first", name=earlier, state=reason)
+        return ""
 
-    def _variable_failure(name: str, task: ExerciseInfo) -> Failure | None:
-        if name not in NOTEBOOK.names:
-            hint = NOTEBOOK.say("hint.unset", name=name)
-            return Failure({"row.hint": hint}, NOTEBOOK.say("state.unwritten"))
-        value = NOTEBOOK.names[name]
-        if (option_in(value, task.options) if task.options else number_in(value)) is not None:
-            return None
-        problem = NOTEBOOK.say("problem.value", name=name, value=shown(value))
-        return Failure({"row.problem": problem, "row.hint": wanted_form(task)})
+    def _add_cause(exercise: str, failure: Failure) -> None:
+        """Add the cause of the failure to its rows, if one can be found.
+
+        That is a known mistake which does the same as the answer on every example. Or else it is a slip: a small error in
+        the source, such as a wrong axis, without which every example passes.
+        """
+        mistakes = NOTEBOOK.info(exercise).mistakes
+        if mistakes and CAUSE not in failure.rows:
+            description = known_mistake(mistakes, survey(exercise))
+            if description:
+                failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
+                return
+        slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
+        if slip_rows:
+            if slip_rows["row.your-line"] != failure.rows["row.your-line"]:
+                failure.rows.pop("row.raised", None)  # the exception arose further on, and is only a consequence
+            failure.rows |= slip_rows | {"row.note": ""}
 
     def _silent_failure(exercise: str) -> Failure | None:
+        """Run all checks of the exercise without showing what they print. Return the first failure, or None."""
         with contextlib.redirect_stdout(io.StringIO()):
-            return next(filter(None, (_failure(exercise, check) for check in NOTEBOOK.checks.get(exercise, ()))), None)
+            for check in NOTEBOOK.checks.get(exercise, ()):
+                if failure := _failure(exercise, check):
+                    return failure
+        return None
 
     def _failure(exercise: str, check: Examples) -> Failure | None:
-        function = NOTEBOOK.names.get(exercise)
-        if outdated := left_over(exercise):
+        """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
+        rules = NOTEBOOK.info(exercise)
+        function = NOTEBOOK.variables.get(exercise)
+        if outdated := outdated_failure(exercise):
             return outdated
-        if (task := NOTEBOOK.exercises.get(exercise, ExerciseInfo())).is_variable:
-            return _variable_failure(exercise, task)
+        if rules.is_variable:
+            return _variable_failure(exercise, rules)
         if not callable(function):
-            hint = NOTEBOOK.say("hint.undefined", name=exercise)
-            return misnamed(exercise) or Failure({"row.hint": hint}, NOTEBOOK.say("state.undefined"))
-        NOTEBOOK.checking, NOTEBOOK.examples_passed = exercise, 0
-        NOTEBOOK.endless.pop(exercise, None)
+            return misnamed_failure(exercise) or failure_with_hint("hint.undefined", "state.undefined", name=exercise)
+
+        NOTEBOOK.current_exercise = exercise
+        NOTEBOOK.examples_passed = 0
+        NOTEBOOK.timed_out.pop(exercise, None)
         try:
-            refuse_barred_source(NOTEBOOK.task)
+            refuse_barred_source(rules)
             with no_plots():
                 check()
         except Failure as failure:
             if failure.is_endless:
-                NOTEBOOK.endless[exercise] = function
+                NOTEBOOK.timed_out[exercise] = function
             return failure
         except Exception as error:  # a result so unusual that comparing it fails
-            return Failure({"row.problem": NOTEBOOK.say("problem.unreadable", error=f"{error!r}")})
+            return Failure({"row.problem": message_text("problem.unreadable", error=repr(error))})
         finally:
-            NOTEBOOK.checking = ""
+            NOTEBOOK.current_exercise = ""
         return None
+
+    def _variable_failure(name: str, rules: ExerciseInfo) -> Failure | None:
+        """Return a failure unless the variable holds one number or one of the options. It need not be the right one."""
+        if name not in NOTEBOOK.variables:
+            return failure_with_hint("hint.unset", "state.unwritten", name=name)
+        value = NOTEBOOK.variables[name]
+        understood_as = option_in(value, rules.options) if rules.options else number_in(value)
+        if understood_as is not None:
+            return None
+        problem = message_text("problem.value", name=name, value=shown(value))
+        return Failure({"row.problem": problem, "row.hint": wanted_form(rules)})
 
     # ----------------------------------------
     # The list at the end of a notebook: what passes, and what is still to do.
+    #
+    # Each line of it is a status, which is the key of a word such as "done", and a text.
 
     import json
     import os
     from pathlib import Path
 
-    DONE, TO_DO, UNKNOWN = "progress.done", "progress.to-do", "progress.unknown"
+    DONE = "progress.done"
+    TO_DO = "progress.to-do"
+    UNKNOWN = "progress.unknown"
 
     def show_progress() -> None:
+        """Print a line for each exercise and each written question, and then how many of them are done."""
         path = _saved_file()
         texts = _saved_texts(path)
-        rows = [_exercise_row(number, exercise) for number, exercise in enumerate(NOTEBOOK.exercises, 1)]
-        rows += [_question_row(title, texts.get(tag)) for tag, title in NOTEBOOK.questions.items()]
-        width = 2 + max(len(NOTEBOOK.say(each)) for each in (DONE, TO_DO, UNKNOWN))
-        for state, text in rows:
-            print(f"{NOTEBOOK.say(state):<{width}}{text}")
-        done = sum(state == DONE for state, _ in rows)
+        lines = [_exercise_line(number, exercise) for number, exercise in enumerate(NOTEBOOK.exercises, 1)]
+        lines += [_question_line(title, texts.get(cell_id)) for cell_id, title in NOTEBOOK.questions.items()]
+        width = 2 + max(len(message_text(status)) for status in (DONE, TO_DO, UNKNOWN))
+        for status, text in lines:
+            print(message_text(status).ljust(width) + text)
+        done = sum(status == DONE for status, _ in lines)
         print()
-        print(NOTEBOOK.say("progress.total", done=done, all=len(rows)))
+        print(message_text("progress.total", done=done, all=len(lines)))
         if texts and NOTEBOOK.questions:
-            print(NOTEBOOK.say("progress.saved", file=path.name))
+            print(message_text("progress.saved", file=path.name))
 
-    def _exercise_row(number: int, exercise: str) -> tuple[str, str]:
-        reason = obstacle(exercise)
-        state = reason or NOTEBOOK.say("state.passes")
-        return TO_DO if reason else DONE, NOTEBOOK.say("progress.exercise", number=number, name=exercise, state=state)
+    def _exercise_line(number: int, exercise: str) -> tuple[str, str]:
+        """Run the exercise's self-check in silence, and return its status and a text that says how it went."""
+        reason = why_not_passing(exercise)
+        text = message_text("progress.exercise", number=number, name=exercise, state=reason or message_text("state.passes"))
+        return (TO_DO if reason else DONE), text
 
-    def _question_row(title: str, text: str | None) -> tuple[str, str]:
-        if text is None:
-            return UNKNOWN, NOTEBOOK.say("progress.unseen", title=title)
-        if not text.replace(NOTEBOOK.say("placeholder.answer"), "").strip():
-            return TO_DO, NOTEBOOK.say("progress.unanswered", title=title)
-        return DONE, NOTEBOOK.say("progress.answered", title=title)
+    def _question_line(title: str, answer: str | None) -> tuple[str, str]:
+        """Return the status and the text for a written question. `answer` is None if its cell could not be read."""
+        if answer is None:
+            return UNKNOWN, message_text("progress.unseen", title=title)
+        own_words = answer.replace(message_text("placeholder.answer"), "").strip()
+        if not own_words:
+            return TO_DO, message_text("progress.unanswered", title=title)
+        return DONE, message_text("progress.answered", title=title)
 
     def _saved_file() -> Path:
-        """A kernel cannot see text cells, so they are read from the file that VS Code or JupyterLab names."""
-        named = NOTEBOOK.names.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
-        path = Path(named or NOTEBOOK.file_name)
+        """Return the path of the notebook's file: the one that VS Code or JupyterLab names, or else the hand-out's name.
+
+        A kernel cannot see text cells, so written answers are read from that file.
+        """
+        named_by_editor = NOTEBOOK.variables.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
+        path = Path(named_by_editor or NOTEBOOK.file_name)
         return path if path.is_absolute() else Path(path.name)  # a kernel starts in its notebook's folder
 
     def _saved_texts(path: Path) -> dict[str, str]:
-        """Each cell's text by its id. Empty if there is no such file, as in Colab."""
+        """Return the text of each saved cell by its id. The result is empty if the file cannot be read, as in Colab.
+
+        nbgrader's id goes before Jupyter's. Cells with the same id, as after a split, are joined.
+        """
         try:
             cells = json.loads(path.read_bytes())["cells"]
         except (OSError, ValueError, KeyError):
             return {}
         texts: dict[str, str] = {}
         for cell in cells:
-            tag = cell.get("metadata", {}).get("nbgrader", {}).get("grade_id") or cell.get("id")
-            texts[tag] = texts.get(tag, "") + "".join(cell.get("source", ""))
+            nbgrader_metadata = cell.get("metadata", {}).get("nbgrader", {})
+            cell_id = nbgrader_metadata.get("grade_id") or cell.get("id")
+            texts[cell_id] = texts.get(cell_id, "") + "".join(cell.get("source", ""))
         return texts
 
     # ----------------------------------------
-    # Lets a cell of the lesson wait for the exercises that it uses.
+    # Lets a cell of the lesson wait for the exercises that it uses, so that it does not run on an unfinished answer.
 
     def exercises_pass(*exercises: str) -> bool:
-        """Do their self-checks all pass? Says which do not."""
+        """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once in a cell.
+
+        If they all pass, the cells above that had to wait are run first, because this cell may need what they make. From
+        here on, an error in this cell is shown in a few lines, and does not stop "Run all".
+        """
         guard_cell()
-        obstacles = {exercise: reason for exercise in exercises if (reason := obstacle(exercise))}
-        for exercise, reason in obstacles.items():
-            if exercise not in NOTEBOOK.awaited:
+        reasons = {exercise: why_not_passing(exercise) for exercise in exercises}
+        for exercise, reason in reasons.items():
+            if reason and exercise not in NOTEBOOK.awaited:
                 NOTEBOOK.awaited.add(exercise)
-                print(NOTEBOOK.say("check.waiting", number=len(NOTEBOOK.before(exercise)) + 1, name=exercise, state=reason))
-        if HISTORY.running and not obstacles:
-            catch_up()
-        return not obstacles
+                number = len(NOTEBOOK.exercises_before(exercise)) + 1
+                print(message_text("check.waiting", number=number, name=exercise, state=reason))
+        all_pass = not any(reasons.values())
+        if all_pass and HISTORY.running_cell:  # it is empty while the skipped cells themselves are being run
+            run_skipped_cells()
+        return all_pass
 
     def wait_for(*exercises: str) -> None:
-        """Skip the rest of the cell unless their self-checks all pass."""
+        """Skip the rest of the cell unless these exercises all pass their self-checks."""
         if not exercises_pass(*exercises):
             raise EndOfCell
 
     # ----------------------------------------
-    # What the set-up cell runs: it gives the notebook the names that its other cells use.
+    # What the set-up cell runs: it gives the notebook the functions that its other cells use.
 
-    def install(names: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
-        NOTEBOOK.names, NOTEBOOK.file_name = names, lesson["file_name"]
-        NOTEBOOK.exercises = {name: ExerciseInfo(**task) for name, task in lesson["exercises"].items()}
-        NOTEBOOK.questions, NOTEBOOK.words = lesson["questions"], lesson["words"]
-        NOTEBOOK.checks = names.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
-        for tool in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
-            names[tool.__name__] = tool
-        names["_survey"] = survey  # for `olsgrade release`
+    def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson: dict[str, Any]) -> None:
+        """Add the self-checks' functions to `variables`, the notebook's globals, and start to follow its cells.
+
+        `kinds` are the kinds of example, such as `selfcheck_equal`. `lesson` has the facts that `olsgrade release` wrote.
+        """
+        NOTEBOOK.variables = variables
+        NOTEBOOK.file_name = lesson["file_name"]
+        NOTEBOOK.exercises = {name: ExerciseInfo(**rules) for name, rules in lesson["exercises"].items()}
+        NOTEBOOK.questions = lesson["questions"]
+        NOTEBOOK.words = lesson["words"]
+        NOTEBOOK.checks = variables.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
+        for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
+            variables[function.__name__] = function
+        variables["_survey"] = survey  # for `olsgrade release`
         follow_cells()
-        print(NOTEBOOK.say("check.set-up"))
+        print(message_text("check.set-up"))
 
     # ----------------------------------------
-    # The kinds of example that are about least squares. A lesson that calls one gets this file's code.
+    # The kinds of example that are about least squares. A lesson whose self-checks call one gets this file's code.
+    #
+    # Each calls the student's `function` with the arguments that follow it, and raises `Failure` if the function gets the
+    # example wrong. `hint` describes the example. A failure explains itself in rows: a dict from the key of a label, such as
+    # `row.hint`, to its text. An empty text hides its row. `CAUSE` is the label of the row that names the mistake.
 
     from numpy.typing import ArrayLike, NDArray
 
+    AS_GOOD_AS_INFINITE = 1e14  # rounding may leave a singular matrix with a condition number as low as this
+    NULL_TOLERANCE = 1e-9  # for Xv relative to X, and for the length of v
+
     def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
-        """The result must be inf, or a number from 1e14 up."""
-        require_numbers(
-            ExampleCall(function, [matrix], hint), (), lambda got: got.real >= 1e14, NOTEBOOK.say("expected.infinite")
-        )
+        """Require that the result is inf, or a number from 1e14 up, as the condition number of a singular matrix is."""
+        call = ExampleCall(function, [matrix], hint)
+        require_numbers(call, (), lambda number: number.real >= AS_GOOD_AS_INFINITE, message_text("expected.infinite"))
 
     def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
-        """The result must have length 1, and the matrix must send it to zero."""
-        call, X = ExampleCall(function, [matrix], hint), np.asarray(matrix)
+        """Require that the result is a vector v of length 1 that the matrix X sends to zero.
+
+        If a vector of the right shape fails, the failure also shows Xv and the length of v.
+        """
+        call = ExampleCall(function, [matrix], hint)
+        X = np.asarray(matrix)
+        wanted_shape = X.shape[1:]
 
         def is_null(v: NDArray[Any]) -> bool:
-            return bool(abs(X @ v).max() < 1e-9 * abs(X).max() * np.linalg.norm(v))
+            return bool(abs(X @ v).max() < NULL_TOLERANCE * abs(X).max() * np.linalg.norm(v))
+
+        def is_right(v: NDArray[Any]) -> object:
+            return is_null(v) and abs(np.linalg.norm(v) - 1) < NULL_TOLERANCE
 
         try:
-            expected = NOTEBOOK.say("expected.null-vector")
-            require_numbers(call, X.shape[1:], lambda v: is_null(v) and abs(np.linalg.norm(v) - 1) < 1e-9, expected)
+            require_numbers(call, wanted_shape, is_right, message_text("expected.null-vector"))
         except Failure as failure:
             v = numbers_in(call.result)
-            if v is not None and v.shape == X.shape[1:]:
-                failure.outcome = outcome_of(abs(v))  # a library is free to choose the signs
-                failure.rows["row.problem"] = NOTEBOOK.say(
-                    "expected.not-null", product=shown(X @ v), length=f"{np.linalg.norm(v):.11g}"
-                )
-                failure.rows |= {"row.hint": NOTEBOOK.say("expected.length-1")} if is_null(v) else {}
+            if v is not None and v.shape == wanted_shape:
+                # The outcome is what a known mistake is recognised by. A library is free to choose the signs.
+                failure.outcome = outcome_of(abs(v))
+                length = f"{np.linalg.norm(v):.11g}"
+                failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
+                if is_null(v):
+                    failure.rows["row.hint"] = message_text("expected.length-1")
             raise
 
     def selfcheck_stable(
         function: Answer, matrix: ArrayLike, target: ArrayLike, expected: ArrayLike, tolerance: float, hint: str = ""
     ) -> None:
-        """The fit must match `expected`, on columns so close that the normal equations lose too many digits."""
+        """Require that a fit matches `expected`, on columns so close that the normal equations lose too many digits.
+
+        The failure blames the normal equations if the function passed XᵀX to a library, and got an earlier example right.
+        """
         call = ExampleCall(function, [matrix, target], hint, may_raise=True)
         try:
             if call.raised:
@@ -1960,39 +2412,39 @@ def _self_checks(names):
             require_match(call, expected, tolerance)
         except Failure as failure:
             gram = np.transpose(matrix) @ np.asarray(matrix)
-            arrays = (value for value in call.watch.handed_on if isinstance(value, np.ndarray) and value.dtype == float)
+            arguments = call.watch.library_arguments
+            arrays = (value for value in arguments if isinstance(value, np.ndarray) and value.dtype == float)
             uses_gram = any(array.shape == gram.shape and np.allclose(array, gram, atol=0) for array in arrays)
             if uses_gram and NOTEBOOK.examples_passed:
-                failure.rows["row.hint"] = NOTEBOOK.say("hint.normal-equations")
+                failure.rows["row.hint"] = message_text("hint.normal-equations")
             raise
 
     def selfcheck_refuses(function: Answer, *args: Any, hint: str = "") -> None:
-        """The call must raise LinAlgError."""
+        """Require that the call raises `np.linalg.LinAlgError`."""
         call = ExampleCall(function, args, hint, may_raise=True)
-        error, expected = call.raised, {"row.expected": NOTEBOOK.say("expected.refusal")}
+        error = call.raised
         if isinstance(error, np.linalg.LinAlgError):
             return
-        if error and is_deliberate(error):
-            cause = {"row.hint": "", CAUSE: NOTEBOOK.say("form.other-exception", kind="LinAlgError")}
+        if error and is_deliberate(error):  # the student's own `raise`, but of another exception
+            cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
             raise call.failure(error_rows(error) | cause)
-        if error:
-            raise call.failure(error_rows(error) | expected)
-        rows = {"row.returned": shown(call.result)} | expected
-        if numbers_in(call.result) is None:
-            rows[CAUSE] = NOTEBOOK.say("form.no-exception", kind="LinAlgError")
+        rows = error_rows(error) if error else {"row.returned": shown(call.result)}
+        rows["row.expected"] = message_text("expected.refusal")
+        if not error and numbers_in(call.result) is None:  # it returns None or a message, in place of raising
+            rows[CAUSE] = message_text("form.no-exception", kind="LinAlgError")
         raise call.failure(rows)
 
     def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]], hint: str = "") -> None:
-        """The result must hold the indices of one of the choices, once each and in any order."""
-        in_order = [sorted(each) for each in choices]
+        """Require that the result holds the indices of one of the `choices`, once each and in any order."""
+        sorted_choices = list(map(sorted, choices))
 
-        def is_choice(got: NDArray[Any]) -> bool:
-            return got.dtype != bool and np.sort(got).tolist() in in_order
+        def is_a_choice(indices: NDArray[Any]) -> bool:
+            return indices.dtype != bool and np.sort(indices).tolist() in sorted_choices
 
-        expected = functools.reduce(
-            lambda one, other: NOTEBOOK.say("expected.or", one=one, other=other), map(str, in_order)
-        )
-        require_numbers(ExampleCall(function, [matrix], hint), None, is_choice, expected)
+        expected = str(sorted_choices[0])  # it grows into "[0, 1] or [0, 2]"
+        for choice in sorted_choices[1:]:
+            expected = message_text("expected.or", one=expected, other=choice)
+        require_numbers(ExampleCall(function, [matrix], hint), None, is_a_choice, expected)
 
     install(names, [selfcheck_equal, selfcheck_label, selfcheck_bars, selfcheck_singular, selfcheck_null, selfcheck_stable, selfcheck_refuses, selfcheck_one_of], lesson)
 
