@@ -83,7 +83,8 @@ class CanvasSheet(GradeSheet):
         def has(*headings: str) -> bool:
             return tables.find(row, *headings) is not None
 
-        return has("ID") and (has("Student") or (has("LastName") and has("Section", "SIS Login ID")))
+        has_separate_names = has("LastName") and has("Section", "SIS Login ID")
+        return has("ID") and (has("Student") or has_separate_names)
 
     def roster_row(self, cells: list[str], grades: GradeColumn | None) -> RosterRow | None:
         """Return the student in this row, or None for a row without an id and for Canvas's test student."""

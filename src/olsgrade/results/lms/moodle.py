@@ -252,7 +252,8 @@ class MoodleSheet(GradeSheet):
         """Return the time of the last submission or grade in the worksheet. It was downloaded no earlier than that."""
         places = [place for place in (date_of_grading_place, self.table.column(*self.words.time)) if place]
         texts = {row[place].strip() for row in self.table.rows for place in places}
-        return max((time for text in texts if (time := times.written_out(text))), default=None)
+        readable_times = filter(None, map(times.written_out, texts))
+        return max(readable_times, default=None)
 
     def _date_of_grading_place(self, grades: GradeColumn) -> int | None:
         """Return the index of the column "Last modified (grade)" in any language, or None if there is none.
@@ -276,7 +277,8 @@ class MoodleSheet(GradeSheet):
         A worksheet that takes a scale has no maximum. The scale's steps follow the grade instead, one on each line.
         """
         maxima = {self.table.cell(row, *self.words.maximum) for row in self.table.rows if row != self.table.header}
-        values = {number.value for text in maxima if (number := numerals.read(text, self.usual_mark()))}
+        numbers = [numerals.read(text, self.usual_mark()) for text in maxima]
+        values = {number.value for number in numbers if number}
         if len(values) > 1:
             raise UserError(f"{self.path} gives more than one maximum. Download it again.")
         looks_like_a_scale = not any(maxima) and "\n" in self._first_cell_after(place)

@@ -210,7 +210,8 @@ def _board_question(
     """Describe one question, with its model answer, its rubric, the mistakes made in it, and all students' answers."""
     name = question.name
     scheme = folder.scheme
-    mistakes = {mistake.key: mistake for student in students if (mistake := student.final.mistakes.get(name))}
+    mistake_per_student = [student.final.mistakes.get(name) for student in students]
+    mistakes = {mistake.key: mistake for mistake in mistake_per_student if mistake}
     return BoardQuestion(
         name=name,
         title=question.title,
@@ -239,7 +240,8 @@ def _answers_in_order(question: str, students: list[_StudentAnswers]) -> list[Bo
 
     The order follows from the answers and their digests, so it does not tell whose they are.
     """
-    texts = {student.answers[question].content: text for student in students if (text := student.texts.get(question))}
+    with_text = [student for student in students if student.texts.get(question)]
+    texts = {student.answers[question].content: student.texts[question] for student in with_text}
     contents = sorted(texts)
     order = answer_order.by_likeness(tuple(texts[content] for content in contents))
     ranks = {contents[index]: rank for rank, index in enumerate(order)}
