@@ -253,4 +253,4 @@ def test_sakais_stamp_is_read(penalty):
     ],
 )
 def test_a_time_is_read_only_beyond_doubt(text, time):
-    assert times.written_out(text) == time
+    assert times.parse_written_out(text) == time

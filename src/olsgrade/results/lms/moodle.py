@@ -113,7 +113,7 @@ class MoodleSheet(GradeSheet):
             handed_in=handed_in,
             obstacle=self.obstacle(cells, grades),
             upload=self._about_the_work(cells),
-            due=times.written_out(extended_until or cell(*words.due)),
+            due=times.parse_written_out(extended_until or cell(*words.due)),
         )
 
     def obstacle(self, cells: list[str], grades: GradeColumn | None) -> Words:
@@ -150,9 +150,9 @@ class MoodleSheet(GradeSheet):
         """Tell whether the row says "No" under "Grade can be changed"."""
         return _says([self.table.cell(cells, *self.words.can_change)], self.words.no)
 
-    def usual_mark(self) -> str:
+    def usual_decimal_mark(self) -> str:
         """Return the decimal mark of the worksheet's language, or a guess if we do not know that language."""
-        return super().usual_mark() if self.words is UNKNOWN else self.words.decimal_mark
+        return super().usual_decimal_mark() if self.words is UNKNOWN else self.words.decimal_mark
 
     def maximum(self, grades: GradeColumn, typed: float | None) -> numerals.Numeral:
         """Return what the grades are out of, with the decimal mark that the worksheet uses.
@@ -236,7 +236,7 @@ class MoodleSheet(GradeSheet):
         if _says(status, words.nothing + words.reopened):
             return None
         time_text = self.table.cell(cells, *words.time)
-        time = times.written_out(time_text)
+        time = times.parse_written_out(time_text)
         unread_time = "" if time or time_text == NO_DATE else time_text
         work = SheetStatus(
             time,
@@ -252,7 +252,7 @@ class MoodleSheet(GradeSheet):
         """Return the time of the last submission or grade in the worksheet. It was downloaded no earlier than that."""
         places = [place for place in (date_of_grading_place, self.table.column(*self.words.time)) if place]
         texts = {row[place].strip() for row in self.table.rows for place in places}
-        readable_times = filter(None, map(times.written_out, texts))
+        readable_times = filter(None, map(times.parse_written_out, texts))
         return max(readable_times, default=None)
 
     def _date_of_grading_place(self, grades: GradeColumn) -> int | None:
@@ -277,7 +277,7 @@ class MoodleSheet(GradeSheet):
         A worksheet that takes a scale has no maximum. The scale's steps follow the grade instead, one on each line.
         """
         maxima = {self.table.cell(row, *self.words.maximum) for row in self.table.rows if row != self.table.header}
-        numbers = [numerals.read(text, self.usual_mark()) for text in maxima]
+        numbers = [numerals.read(text, self.usual_decimal_mark()) for text in maxima]
         values = {number.value for number in numbers if number}
         if len(values) > 1:
             raise UserError(f"{self.path} gives more than one maximum. Download it again.")
@@ -307,7 +307,7 @@ def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: U
     """
     if last_graded == NO_DATE and latest is None:
         return NO_DATE
-    time = latest if last_graded == NO_DATE else times.written_out(last_graded)
+    time = latest if last_graded == NO_DATE else times.parse_written_out(last_graded)
     if time is None:
         return details.saved.strftime(DATE_FORMAT)
     return time.replace(tzinfo=details.zone).strftime(DATE_FORMAT).strip()  # with no zone, Moodle takes its own

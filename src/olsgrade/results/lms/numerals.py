@@ -22,20 +22,20 @@ class Numeral(NamedTuple):
     decimals: int = 0  # how many digits follow the decimal mark
 
 
-def read(text: str, usual_mark: str) -> Numeral | None:
+def read(text: str, usual_decimal_mark: str) -> Numeral | None:
     """Parse a number, or return None if the text is no number or could be either of two.
 
-    `usual_mark` is the decimal mark that the sheet is thought to use. "1,500" is 1.5 if that is a comma. Otherwise it
+    `usual_decimal_mark` is the decimal mark that the sheet is thought to use. "1,500" is 1.5 if that is a comma. Otherwise it
     could also be 1500, and gives None.
     """
     text = SPACE_AS_SEPARATOR.sub("", text.strip())
     if INTEGER.fullmatch(text):
-        return Numeral(float(text), usual_mark)
+        return Numeral(float(text), usual_decimal_mark)
     if match := GROUPED_DECIMAL.fullmatch(text):
         whole = match["whole"].replace(match["separator"], "")
     elif match := DECIMAL.fullmatch(text):
         whole = match["whole"]
-        may_be_thousands = len(match["decimals"]) == GROUP_SIZE and match["mark"] != usual_mark
+        may_be_thousands = len(match["decimals"]) == GROUP_SIZE and match["mark"] != usual_decimal_mark
         if may_be_thousands:
             return None
     else:

@@ -217,7 +217,7 @@ class GradeSheet(Sheet):
         if grades is None:
             return None
         cell = cells[grades.place].strip()
-        number = numerals.read(cell, self.usual_mark())
+        number = numerals.read(cell, self.usual_decimal_mark())
         is_zero = number is not None and rounded(number.value) == 0
         return "" if not cell or is_zero else message("seat.unclear", cell=cell)
 
@@ -225,7 +225,7 @@ class GradeSheet(Sheet):
         """Tell whether the LMS lets nobody change this row's grade."""
         return False
 
-    def usual_mark(self) -> str:
+    def usual_decimal_mark(self) -> str:
         """Return the decimal mark to assume where a number shows none. Semicolons between cells go with a comma."""
         return "," if self.table.separator == ";" else "."
 
@@ -266,7 +266,7 @@ class GradeSheet(Sheet):
                 f"{self.table.header[grades.place]!r} in {self.path} takes a scale or a percentage, and not points. "
                 f"Set it to points in {self.lms}, and download the sheet again."
             )
-        in_sheet = numerals.read(grades.maximum, self.usual_mark())
+        in_sheet = numerals.read(grades.maximum, self.usual_decimal_mark())
         if in_sheet and in_sheet.value:
             if typed not in (None, in_sheet.value):
                 raise UserError(f"{self.path} gives {grades.maximum} as the maximum. Leave yours out (--max).")
@@ -274,7 +274,7 @@ class GradeSheet(Sheet):
         if typed is None:
             problem = f"gives {grades.maximum!r} as the maximum" if grades.maximum else "gives no maximum"
             raise UserError(f"{self.path} {problem} of {grades.title!r}. Say what it is out of (--max).")
-        return Numeral(typed, self.usual_mark())
+        return Numeral(typed, self.usual_decimal_mark())
 
     def with_team(self, roster_row: RosterRow, cells: list[str]) -> RosterRow:
         """Add the team to a roster row, if the sheet has a column "Team" or "Group".

@@ -40,7 +40,7 @@ def stamped(text: str) -> tuple[datetime.datetime, str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def written_out(text: str) -> datetime.datetime | None:
+def parse_written_out(text: str) -> datetime.datetime | None:
     """Parse a time that is written for people, such as "Sunday, 17 January 2027, 3:15 AM".
 
     Return None unless the text has the day, the month, the year and the time of day, in one of the `LANGUAGES`.

@@ -39,7 +39,7 @@ def all_decisions(folder: ResultsFolder) -> list[AnyDecision]:
     _check_copies_of_register(folder)
     decisions = folder.log
     for copy in copies_of(folder.path / DECISIONS):
-        copied_log = earlier_formats.log_in(copy, folder.register)
+        copied_log = earlier_formats.read_log_of_any_format(copy, folder.register)
         if not _is_conflicted(copy, copied_log, folder.log):
             continue
         if not belong_together(copied_log, folder.register):
@@ -61,7 +61,7 @@ def merge(folder: ResultsFolder) -> list[Message]:
         log.save(folder.path / DECISIONS, Log(folder=folder.register.id, decisions=decisions))
     notices = []
     for copy in copies_of(folder.path / DECISIONS):
-        copied_log = earlier_formats.log_in(copy, folder.register)
+        copied_log = earlier_formats.read_log_of_any_format(copy, folder.register)
         if _is_conflicted(copy, copied_log, folder.log):
             _move_into(folder.path / MERGED, copy)
             notices.append(message("desk.merged", items=[copy.name]))
@@ -75,7 +75,7 @@ def _check_copies_of_register(folder: ResultsFolder) -> None:
     """Raise UserError if a copy of the register lists a submission that the folder's own register lacks."""
     registered_ids = {submission.id for submission in folder.register.submissions}
     for copy in copies_of(folder.path / REGISTER):
-        copied_register = earlier_formats.register_in(copy)
+        copied_register = earlier_formats.read_register_of_any_format(copy)
         if any(submission.id not in registered_ids for submission in copied_register.submissions):
             raise UserError(
                 f"{copy} lists work that {REGISTER} lacks, so two machines have graded in this folder. Keep the one "

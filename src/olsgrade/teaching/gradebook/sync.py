@@ -33,7 +33,7 @@ NAME = "gradebook.db"
 STUDENTS_PER_TRANSACTION = 200
 
 
-def course_books(folder: ResultsFolder) -> Path | None:
+def course_gradebook_home(folder: ResultsFolder) -> Path | None:
     """Return the home of the course's own gradebook, which is its `results/`, if this folder is to be shown there.
 
     Return None unless the folder is the course's `results/<assignment>`, and the course uses nbgrader. It does if it
@@ -53,7 +53,7 @@ def views(folder: ResultsFolder) -> list[Path]:
     `olsgrade mark --formgrader` makes the latter if it cannot use the course's.
     """
     own_home = folder.path if (folder.path / NAME).exists() else None
-    return [home for home in (course_books(folder), own_home) if home]
+    return [home for home in (course_gradebook_home(folder), own_home) if home]
 
 
 def stamps(folder: ResultsFolder) -> list[object]:

@@ -33,7 +33,7 @@ class PacketMarks(files.Stored, frozen=True, kw_only=True):
     changes: list[PacketChange]  # the last change to each mark, comment and rubric item
 
 
-def is_one(path: Path) -> bool:
+def is_saved_from_a_packet(path: Path) -> bool:
     """Tell whether a file was saved from a packet, and so is no CSV file. Raise UserError for a packet itself.
 
     Any file that starts as JSON does counts, whatever its name, since a mail program may have renamed it.

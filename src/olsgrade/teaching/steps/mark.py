@@ -26,7 +26,7 @@ def pack(session: ResultsSession, count: int, by_question: bool) -> list[Message
 
 def import_marks(session: ResultsSession, paths: list[Path]) -> list[Message]:
     """Enter the marks and comments in CSV files and in files saved from packets. If any is refused, enter none."""
-    packet_files = [path for path in paths if packet_marks.is_one(path)]
+    packet_files = [path for path in paths if packet_marks.is_saved_from_a_packet(path)]
     csv_files = [path for path in paths if path not in packet_files]
     with session.changing() as folder:
         pending = PendingMarks(folder)

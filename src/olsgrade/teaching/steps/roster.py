@@ -108,7 +108,7 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     if isinstance(sheet, GradeSheet):
         stored = stored_sheets.store(folder, given.path, given.column, None)
         if column:
-            cells = sheet.grade_cells(column, rows, sheet.usual_mark())
+            cells = sheet.grade_cells(column, rows, sheet.usual_decimal_mark())
             remarks += stored_sheets.report_fates(folder.exported, stored, column.title, rows, cells)
     return [*remarks, message("roster.size", members=len(roster.enrolments), teams=len(roster.teams.items))]
 

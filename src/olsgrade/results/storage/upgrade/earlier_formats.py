@@ -58,11 +58,11 @@ def upgraded_copy(path: Path) -> Iterator[Path]:
         yield copy
 
 
-def log_in(path: Path, register: Register) -> Log:
+def read_log_of_any_format(path: Path, register: Register) -> Log:
     """Read a log of format 2 or later. `register` is that of the folder which the log belongs to."""
     return format2.read_log(path, register) if format2.is_old(path) else files.load(path, Log)
 
 
-def register_in(path: Path) -> Register:
+def read_register_of_any_format(path: Path) -> Register:
     """Read a register of format 2 or later."""
     return format2.read_register(path) if format2.is_old(path) else files.load(path, Register)
