@@ -47,8 +47,8 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(help="An autograded course on ordinary least squares.")
 def olsgrade(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    """An autograded course on ordinary least squares."""
+    """Declare the options that come before any command."""
