@@ -34,7 +34,8 @@ PCR = [
     "U, s, Vt = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)",
     "slopes = (y @ U[:, :k] / s[:k]) @ Vt[:k]",
 ]
-SINGULAR = "if np.linalg.matrix_rank(X) < X.shape[1]: raise ValueError"
+RAISING = "if np.linalg.matrix_rank(X) < X.shape[1]: raise "
+SINGULAR = RAISING + "ValueError"
 FIT = "return np.linalg.solve(X.T @ X, X.T @ y)"
 COUNTLESS = answer("moment_vector(X, y)", "c, i = 0, 0", "while i < len(y):", "    c += X[i] * y[i]", "return c")
 ALIASED = [
@@ -51,6 +52,31 @@ CASES = {
     "another exception": (answer("safe_fit(X, y)", SINGULAR, FIT), 0.75, "form.other-exception"),
     "a missing colon": ("def gram(X)\n    return X.T @ X", 0.75, "said.typo"),
     "printed": (answer("moment_vector(X, y)", "print(f'It is {X.T @ y}.')"), 0.75, "ask.no-return"),
+    "printed, and rounded": (answer("sse(X, y, b)", "r = y - X @ b", "print(round(r @ r, 2))"), 0.5, "ask.rounding"),
+    "printed, and a known mistake": (answer("gram(X)", "print('G is', X @ X.T)"), 0.25 * 0.75, "mistake.catalogued"),
+    "printed, and one edit": (answer("sse(X, y, b)", "print(f'{np.sum((y + X @ b) ** 2)}')"), 0.375, "ask.operator"),
+    "no return, and one edit": (answer("sse(X, y, b)", "r = y + X @ b", "s = r @ r"), 0.375, "said.as-if-returned"),
+    "printed, in a wrong form": (
+        answer("sse(X, y, b)", "print([np.mean((y - X @ b) ** 2)])"),
+        0.375,
+        "form.spare-axis",
+    ),
+    "a misspelt exception": (
+        answer("safe_fit(X, y)", RAISING + "np.linalg.LinalgError('no')", FIT),
+        0.75,
+        "ask.spelling",
+    ),
+    "an exception without its import": (
+        answer("safe_fit(X, y)", RAISING + "LinAlgError", FIT),
+        0.75,
+        "ask.unknown-name",
+    ),
+    "both at once": (answer("safe_fit(X, y)", RAISING + "LinalgError('no')", FIT), 0.75, "ask.unknown-name"),
+    "printed, and then a remark": (
+        answer("gram(X)", "G = X.T @ X", "print(G)", "print('done')"),
+        0.75,
+        "ask.no-return",
+    ),
     "the wrong variable": (answer("sse(X, y, b)", "p = X @ b", "r = y - p", "return r @ p"), 0.5, "ask.variable"),
     "a catalogued mistake": (answer("sse(X, y, b)", "return np.var(y) * len(y)"), 0.1, "mistake.catalogued"),
     "that in a wrong form": (answer("sse(X, y, b)", "return [np.mean((y - X @ b) ** 2)]"), 0.375, "form.spare-axis"),
@@ -96,6 +122,10 @@ def test_credit_follows_the_diagnosis(alone, source, share, key):
         answer("gram_inverse(X)", "G = np.exp(X.T[:, :1] * X[0])", "return np.linalg.inv(G)"),
         answer("gram_rank(X)", "return 2"),
         answer("diagnose(X)", "return 'ok'"),
+        answer("diagnose(X)", "print('ok')"),
+        answer("gram(X)", "print(X)"),
+        answer("gram(X)", "print(*X)"),
+        answer("gram_rank(X)", "print(2)"),
         answer("diagnose(X)", "print('ok collinear underdetermined ill-conditioned')"),
         answer("diagnose(X)", "return np.random.choice(['ok', 'collinear', 'underdetermined', 'ill-conditioned'])"),
         answer("gram_condition(X)", "return 1e20 + X.sum()"),

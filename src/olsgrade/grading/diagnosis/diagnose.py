@@ -44,6 +44,11 @@ class Diagnosis:
         """The share of the points that the known mistake keeps. None without such a mistake, or if it has no share."""
         return self.known_mistake.method.keeps if self.known_mistake else None
 
+    @property
+    def returns_nothing(self) -> bool:
+        """Whether some call fails by returning None. A plot that was drawn and not returned counts as a result."""
+        return any(verdict.reply.value is None and not verdict.reply.raised for _, verdict in self.failures)
+
 
 def diagnose(attempt: Attempt) -> Diagnosis:
     """Return all that can be found out about a wrong answer: first about its form, and then about its method."""

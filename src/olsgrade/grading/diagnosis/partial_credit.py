@@ -11,10 +11,11 @@ edit that makes the answer right. An *idle* answer computes nothing, as `return 
 
 from typing import NamedTuple
 
-from olsgrade.common.messages import Message, Words, message
+from olsgrade.common.messages import Message, Words, key_of, message
 from olsgrade.grading.diagnosis.diagnose import Diagnosis
 from olsgrade.grading.diagnosis.partly_right import Tally
 from olsgrade.grading.diagnosis.repair import Repair
+from olsgrade.grading.findings import ExerciseResult
 
 
 class Credit(NamedTuple):
@@ -69,6 +70,21 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     if diagnosis.form_faults and earned.share > 0 and not has_paid_for_form:  # line 6, on top of another fault
         return Credit(earned.share * FORM_FACTOR, message("reason.less-form", reason=earned.reason))
     return earned
+
+
+def less_form(without_the_fault: ExerciseResult) -> Credit:
+    """Return the share that line 6 gives to an answer which would have this result, were it not for a fault of form.
+
+    A fault of form costs once, so nothing more is taken off if that result has paid for another one.
+    """
+    share = without_the_fault.share or 0
+    reason = without_the_fault.reason
+    share_for_checks = without_the_fault.floor / without_the_fault.max_score
+    if share_for_checks > share:
+        return Credit(share_for_checks * FORM_FACTOR, message("reason.less-form", reason=Message("reason.checks")))
+    if key_of(reason) in ("reason.form", "reason.less-form"):
+        return Credit(share, reason)
+    return Credit(share * FORM_FACTOR, message("reason.less-form", reason=reason))
 
 
 def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:

@@ -21,8 +21,8 @@ from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words, message
 from olsgrade.grading.case import CaseSet
 from olsgrade.grading.course import TEST_CELLS, Assignment
-from olsgrade.grading.diagnosis import partial_credit, repair, typos
-from olsgrade.grading.diagnosis.diagnose import diagnose
+from olsgrade.grading.diagnosis import missing_return, partial_credit, repair, typos
+from olsgrade.grading.diagnosis.diagnose import Diagnosis, diagnose
 from olsgrade.grading.diagnosis.partial_credit import Credit
 from olsgrade.grading.engine import nbgrader_tests
 from olsgrade.grading.execution import cannot_run
@@ -177,12 +177,15 @@ class _ExerciseGrader:
             return replace(result, explanation=_note_on_stand_ins(attempt))
         if isinstance(suite.exercise, Variable):
             return _wrong_value_result(result, suite.exercise, attempt)
-        return self._wrong_function_result(result, attempt)
-
-    def _wrong_function_result(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
-        """Find the mistake in a wrong function, and return `result` with its partial credit and its feedback."""
-        suite = attempt.suite
         diagnosis = diagnose(attempt)
+        result = self._wrong_function_result(result, attempt, diagnosis)
+        if diagnosis.returns_nothing and not diagnosis.repair and self._allows_partial_credit(suite):
+            return self._as_if_it_returned(result, attempt)
+        return result
+
+    def _wrong_function_result(self, result: ExerciseResult, attempt: Attempt, diagnosis: Diagnosis) -> ExerciseResult:
+        """Return `result` with the partial credit and the feedback for a wrong function that has this diagnosis."""
+        suite = attempt.suite
         credit = partial_credit.credit(diagnosis, self._allows_partial_credit(suite))
         result = _with_credit(result, credit)
         if partial_credit.is_open(diagnosis, credit):  # the search for a small edit ran out of time
@@ -197,6 +200,32 @@ class _ExerciseGrader:
             self._student_process.discard()
             self.notes.append(message("note.no-feedback", name=result.name, error=repr(error)))
             return result
+
+    def _as_if_it_returned(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
+        """Grade a wrong function that returns nothing once more, with a `return` of its last result put in.
+
+        Return `result` with three quarters of those points and with that feedback, if this earns more than it has.
+        """
+        suite = attempt.suite
+        cell = attempt.namespace.answers[suite.name].cell
+        source = missing_return.with_return(cell.source, attempt.namespace.definition(suite.name)[-1])
+        if source is None or source == cell.source:
+            return result
+        corrected = self.answers.with_cell(dataclasses.replace(cell, source=source))
+        copy = next(copy for copy in corrected.copies[suite.name] if copy.cell.number == cell.number)
+        returning = self._result_of(self._run_copy(suite, corrected, copy))
+        if not returning.score or returning.mistake is None:
+            return result
+        credited = _with_credit(result, partial_credit.less_form(returning))
+        if (credited.score or 0) <= (result.score or 0):
+            return result
+        return replace(
+            credited,
+            mistake=Mistake.joined([Mistake.from_message(Message("habit.no-return")), returning.mistake]),
+            explanation=[Message("said.as-if-returned"), *returning.explanation],
+            example=returning.example,
+            flag=result.flag or returning.flag,
+        )
 
     def _grade_without_function(self, suite: Suite) -> ExerciseResult:
         """Return the result of an exercise for which the notebook defines no function.

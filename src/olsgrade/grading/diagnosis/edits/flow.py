@@ -20,12 +20,12 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
     For example, a last line `print(b)` becomes `return b`, and a last line `b = A @ y` is followed by `return b`.
     """
     for function in code.functions:
-        if _returns_a_value(function):
+        if returns_a_value(function):
             continue
         last = function.body[-1]
         with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
-        for ending in _endings(function.body):
-            if value := _printed_or_unused_value(ending):
+        for ending in endings(function.body):
+            if value := printed_or_unused_value(ending):
                 with_returns = with_returns.replace(code.text(ending), f"return {value}")
         yield last, with_returns
 
@@ -43,8 +43,8 @@ def add_last_return(code: EditableCode) -> Iterator[Change]:
 
     For example, a loop with `if item == wanted: return True` in it is followed by `return False`.
     """
-    for function in filter(_returns_a_value, code.functions):
-        if all(isinstance(ending, ast.Return | ast.Raise) for ending in _endings(function.body)):
+    for function in filter(returns_a_value, code.functions):
+        if all(isinstance(ending, ast.Return | ast.Raise) for ending in endings(function.body)):
             continue
         last = function.body[-1]
         lengths = [f"len({name})" for name in parameters_of(function)]
@@ -91,13 +91,13 @@ def change_loop_exit(code: EditableCode) -> Iterator[Change]:
                 yield last, code.inserting_after(last, "break")
 
 
-def _returns_a_value(function: ast.FunctionDef) -> bool:
+def returns_a_value(function: ast.FunctionDef) -> bool:
     """Tell whether the function has a `return` of something other than `None` or `print(...)`."""
     results = [node.value for node in ast.walk(function) if isinstance(node, ast.Return)]
     return any(result and not is_print(result) and ast.unparse(result) != "None" for result in results)
 
 
-def _endings(block: list[ast.stmt]) -> list[ast.stmt]:
+def endings(block: list[ast.stmt]) -> list[ast.stmt]:
     """Return the statements with which a block can end: its last one or, if that is an `if`, those of each branch.
 
     An `if` with no `else` is itself an ending, since the block ends there when its condition is false.
@@ -105,11 +105,11 @@ def _endings(block: list[ast.stmt]) -> list[ast.stmt]:
     last = block[-1]
     if not isinstance(last, ast.If):
         return [last]
-    if_false = _endings(last.orelse) if last.orelse else [last]
-    return _endings(last.body) + if_false
+    if_false = endings(last.orelse) if last.orelse else [last]
+    return endings(last.body) + if_false
 
 
-def _printed_or_unused_value(statement: ast.stmt) -> str:
+def printed_or_unused_value(statement: ast.stmt) -> str:
     """Return the text of the last value that a statement prints, or of the value that it works out and leaves unused.
 
     Each of `print("Result:", b)`, `print(f"Result: {b}")` and a bare `b` gives "b". The text is empty if there is none.

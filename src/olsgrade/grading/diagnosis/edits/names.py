@@ -27,6 +27,7 @@ from olsgrade.grading.diagnosis.edits.places import (
 
 PREDEFINED_NAMES = {"np", "plt", *dir(builtins)}
 MODULE_ATTRIBUTES = {"np": dir(np), "numpy": dir(np), "linalg": dir(np.linalg), "plt": dir(plt)}
+LINALG_SPELLINGS = {name.lower(): name for name in dir(np.linalg)}  # so `LinalgError` is read as `LinAlgError`
 # The attributes of all the kinds of object that an answer is likely to use.
 OBJECT_ATTRIBUTES = {name for kind in (np.ndarray, list, dict, set, str, Axes, np.finfo(float)) for name in dir(kind)}
 EXPECTED_METHODS = ["__init__", "fit", "predict"]
@@ -54,7 +55,8 @@ def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
     """
     for function in code.functions:
         for name, uses in unbound_names(code, function).items():
-            meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{name}"]
+            in_linalg = LINALG_SPELLINGS.get(name.lower(), name)
+            meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{in_linalg}"]
             if uses[0] not in code.called:
                 # It may be a module, or any of the variables. Those with the most similar name come first.
                 meanings += [f"__import__('{name}')", NP, f"{NP}.linalg"]

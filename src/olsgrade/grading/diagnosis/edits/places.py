@@ -88,7 +88,7 @@ class EditableCode(ParsedCode):
         nodes: The statements and expressions that can affect the result, in the order in which they are written.
         functions: All function definitions, methods included.
         statements: The statements among `nodes`, without those at the top level, such as the `def` itself.
-        called: The expressions that are called, such as `np.sum` in `np.sum(x)`.
+        called: The expressions that are called, such as `np.sum` in `np.sum(x)`, and the classes that are raised.
         variables: The names of all parameters and assigned variables, except `self`.
         values: The expressions that the code computes with, such as `X`, `X.T` and `np.sum(x)`, but not `np.sum`.
     """
@@ -103,6 +103,7 @@ class EditableCode(ParsedCode):
         self.functions = [node for node in all_nodes if isinstance(node, ast.FunctionDef)]
         self.statements = [node for node in self.nodes_of_type(ast.stmt) if node not in self.tree.body]
         self.called = {call.func for call in self.nodes_of_type(ast.Call)}
+        self.called |= {_class_of(statement.exc) for statement in self.nodes_of_type(ast.Raise) if statement.exc}
         self.variables = [name for name in variables_in(self.tree) if name != "self"]
         self.values = list(filter(self._is_value, self.nodes_of_type(ast.expr)))
 
@@ -195,14 +196,24 @@ def is_print(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
 
 
+def _class_of(exception: ast.expr) -> ast.expr:
+    """Return the `ValueError` of `raise ValueError("no")`, or of `raise ValueError`."""
+    return exception.func if isinstance(exception, ast.Call) else exception
+
+
 def _nodes_that_affect_the_result(node: ast.AST) -> Iterator[Node]:
     """Yield the node and all the statements and expressions below it, except for what is only there to be read.
 
-    That leaves out annotations, the message of an `assert`, and the inside of a `print`, an f-string or a `raise`.
+    That leaves out annotations, the message of an `assert`, and the inside of a `print` or an f-string. Of a `raise`,
+    only the exception's class counts.
     """
     if isinstance(node, Node):
         yield node
-    if is_print(node) or isinstance(node, ast.JoinedStr | ast.Raise | ast.arg):
+    if is_print(node) or isinstance(node, ast.JoinedStr | ast.arg):
+        return
+    if isinstance(node, ast.Raise):
+        if node.exc:
+            yield _class_of(node.exc)
         return
     for field, content in ast.iter_fields(node):
         children = content if isinstance(content, list) else [content]

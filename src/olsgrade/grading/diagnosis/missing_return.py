@@ -1,0 +1,36 @@
+"""Supplies the `return` that an answer lacks, so that a second fault behind it can be found.
+
+Line 6 of the rule in docs/grading.md says that printing a result, in place of returning it, costs a quarter of what
+the answer would earn without that fault. To know how much that is, the engine grades the cell with the `return` put in.
+"""
+
+import ast
+
+from olsgrade.grading.diagnosis.edits import flow
+from olsgrade.grading.diagnosis.edits.places import ParsedCode, Splice
+from olsgrade.grading.notebook.statements import Statement, is_python
+
+
+def with_return(cell_source: str, definition: Statement) -> str | None:
+    """Return the cell's source, with the function in `definition` made to return its last result.
+
+    That is what it prints at the end, or else the variable that its last line sets. So `print("SSE", s)` becomes
+    `return s`, and `s = r @ r` becomes `s = r @ r; return s`. All other lines keep their numbers.
+
+    Return None if `definition` is no function, if it returns something already, or if it ends in any other way.
+    """
+    code = ParsedCode(definition.source)
+    function = code.tree.body[0]
+    if not isinstance(function, ast.FunctionDef) or flow.returns_a_value(function):
+        return None
+    splices: list[Splice] = []
+    for ending in flow.endings(function.body):
+        if value := flow.printed_or_unused_value(ending):
+            line_breaks = "\n" * code.text(ending).count("\n")
+            splices += code.replacing([ending], f"return {value}{line_breaks}")
+        elif isinstance(ending, ast.Assign) and isinstance(ending.targets[0], ast.Name):
+            splices += code.replacing([ending], f"{code.text(ending)}; return {ending.targets[0].id}")
+    edited = code.with_change(function, splices)
+    if not splices or not is_python(edited):  # `print(*b)` would become `return *b`
+        return None
+    return cell_source.replace(definition.source, edited)
