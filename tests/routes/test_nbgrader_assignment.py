@@ -398,3 +398,19 @@ def test_an_assignment_that_states_its_language_gets_feedback_in_it(course):
     olsgrade("release", "new")
     olsgrade("grade", "new", save("s1.ipynb", Path("assignments/new/one.ipynb").read_bytes()), "--jobs", "1")
     assert '<html lang="nl">' in Path("results/new/feedback/s1.html").read_text("utf-8")
+
+
+@confined
+def test_the_formgrader_shows_a_doubt_where_the_first_question_is_written(course):
+    """A mark that is entered there replaces the marks in doubt, so the marker must have been shown that doubt."""
+    cells = [cell("Because.", "why", "markdown", solution=True, grade=True, points=2)]
+    save("solutions/essay/essay.ipynb", encoded(cells))
+    olsgrade("release", "essay")
+    save("submitted/s1/essay/essay.ipynb", encoded(cells))
+    olsgrade("grade", "essay", "submitted")
+    olsgrade("mark", "results/essay", "--import", save("marks.csv", b"student,question,points\ns1,why,1\n"))
+    cells[0]["source"] = "For another reason."
+    save("submitted/s1/essay/essay.ipynb", encoded(cells))
+    olsgrade("grade", "essay", "submitted")
+    assert columns("results/essay", "status") == {"s1": ("attention",)}
+    assert "Needs attention" in Path("results/autograded/s1/essay/essay.ipynb").read_text("utf-8")

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from olsgrade.common import files
-from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, message, worded
 from olsgrade.grading.feedback.plain_text import feedback
 from olsgrade.grading.findings import ExerciseResult, WrittenResult
@@ -73,12 +72,14 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
     for result in results:
         question = result.name
         score = final.scores[question]
+        doubts = final.flags if result is results[0] else []  # the student's doubts are shown once
+        warnings = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
         if isinstance(result, WrittenResult):
-            source = _answer_html(result) + _rubric_html(score_reasons.rubric_lines(folder.scheme, score))
+            rubric = [_rubric_text(line) for line in score_reasons.rubric_lines(folder.scheme, score)]
+            source = _paragraphs(warnings) + _answer_html(result) + _paragraphs(rubric)
             changes[question] = {"cell_type": "markdown", "source": source}
             continue
-        doubts = final.flags if result is results[0] else []  # the student's doubts are shown once
-        outputs = _outputs(result, score_reasons.override_reasons(score), doubts)
+        outputs = _outputs(result, score_reasons.override_reasons(score), warnings)
         if question in lesson.tests:  # the question is itself one of nbgrader's test cells
             changes[question] = {"source": result.text, "outputs": outputs}
         else:
@@ -88,13 +89,12 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
     return changes
 
 
-def _outputs(result: ExerciseResult, override_reasons: list[Message], doubts: list[Flag]) -> list[Json]:
+def _outputs(result: ExerciseResult, override_reasons: list[Message], warnings: list[str]) -> list[Json]:
     """Return the outputs of an exercise's test cell: the feedback as text, any picture, and the automatic score.
 
-    The text starts with the `doubts`, and ends with the `override_reasons`, which tell of any manual mark. To
+    The text starts with the `warnings`, and ends with the `override_reasons`, which tell of any manual mark. To
     nbgrader, a test cell without a score or an error has passed. So an exercise that has no score gets an error.
     """
-    warnings = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
     text = "\n".join([*warnings, feedback(result), *map(str, override_reasons)])
     outputs: list[Json] = [{"output_type": "stream", "name": "stdout", "text": text}]
     if result.picture:
@@ -120,9 +120,13 @@ def _answer_html(written: WrittenResult) -> str:
     return f'<pre style="white-space: pre-wrap; word-break: normal">{_escaped(text)}</pre>{pictures}'
 
 
-def _rubric_html(rubric: list[score_reasons.RubricLine]) -> str:
-    """Return a paragraph for each line of the rubric, which starts with ✓ if it gained points and ✗ if not."""
-    texts = (f"{'✓' if line.is_gain else '✗'} {line.verdict}, {line.points}: {line.text}" for line in rubric)
+def _rubric_text(line: score_reasons.RubricLine) -> str:
+    """Return a line of the rubric as text, which starts with ✓ if it gained points and ✗ if not."""
+    return f"{'✓' if line.is_gain else '✗'} {line.verdict}, {line.points}: {line.text}"
+
+
+def _paragraphs(texts: list[str]) -> str:
+    """Return HTML with a paragraph for each plain text."""
     return "".join(f"<p>{_escaped(text)}</p>" for text in texts)
 
 
