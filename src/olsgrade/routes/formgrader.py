@@ -34,9 +34,7 @@ def prepare(session: ResultsSession) -> list[Message]:
 
 def _gradebook_folder(folder: ResultsFolder) -> Path:
     """Return the folder of the course's own gradebook if nbgrader can open that, or else the results folder."""
-    of_the_course = sync.course_gradebook_home(
-        folder
-    )  # the course's `results/`, if these results belong in its gradebook
+    of_the_course = sync.course_gradebook_home(folder)  # the course's `results/`, if its gradebook shows this folder
     if of_the_course is None:
         return folder.path
     has_safe_path = UNSAFE_IN_A_PATH.isdisjoint(str(of_the_course))

@@ -130,9 +130,8 @@ class Intake:
         # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
         student_folder = place.parent if place.name == self.assignment else place
         while wrapper := self._wrapper(place, entries, is_zip):
-            if not file_names.has_only_title_words(
-                wrapper, self.assignment
-            ):  # zipping made it, and it may name a student
+            may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment)  # zipping made it
+            if may_name_a_student:
                 place = place if wrapper == place.name else place / wrapper
                 student_folder = place
                 is_zip = False

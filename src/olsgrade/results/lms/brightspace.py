@@ -112,9 +112,8 @@ def name_and_ids(folder_id: str, person: str) -> tuple[str, dict[str, str]]:
 def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
     """Return who handed in an entry and when. `match` is that of `NAME` or `LOOSE_NAME` on its name or its folder's."""
     name, ids = name_and_ids(match["id"], match["person"])
-    time = times.parse_written_out(
-        TIME_OF_DAY.sub(r" \g<hour>:\g<rest>", match["time"])
-    )  # "926 PM" is read as "9:26 PM"
+    with_colon = TIME_OF_DAY.sub(r" \g<hour>:\g<rest>", match["time"])  # "926 PM" becomes "9:26 PM"
+    time = times.parse_written_out(with_colon)
     has_no_folder = entry.opener is not None and match.string == entry.name  # only a file has an opener
     up_to_the_time = match.string[: match.end("time")]
     feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{match.string}/feedback.html"
