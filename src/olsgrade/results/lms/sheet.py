@@ -85,7 +85,7 @@ class UploadDetails(NamedTuple):
     saved: datetime.datetime  # when the sheet's file was saved, which is at its download or later
 
 
-@dataclass
+@dataclass(eq=False)  # two sheets are the same only if they are one object, so a sheet can be a dict's key
 class Sheet(abc.ABC):
     """A list of the members of a class."""
 
