@@ -133,6 +133,7 @@ def test_wipe_leaves_what_a_link_points_to(tmp_path):
 def test_without_fork_or_confinement_limits_still_hold(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.delattr("os.fork")
+    monkeypatch.setattr("olsgrade.grading.diagnosis.repair.MAX_SECONDS", 2)  # each crash of an edit costs a new Python
     before = set(psutil.Process().children(recursive=True))
     data = notebook(
         sse="def sse(X, y, b):\n    while len(X) == 60: pass",
