@@ -1072,7 +1072,7 @@ def _self_checks(names):
         return [*parameters, *DATA_PARAMETERS] if isinstance(answer, type) else parameters
 
     def written_call(name: str, args: Sequence[str], is_model: bool) -> str:
-        """Return a call as a student would type it: `gram(X)`, or for a class `Ridge(lam).fit(X, y).predict(X_new)`."""
+        """Return a call as a student would type it: `gram(X)`, or for a class `Model(lam).fit(X, y).predict(X_new)`."""
         if not is_model:
             return f"{name}({', '.join(args)})"
         *settings, X, y, X_new = args
@@ -1759,7 +1759,7 @@ def _self_checks(names):
     # The kinds of example that suit any subject, for an author to call in a self-check.
     #
     # Each calls the student's `function` with the arguments that follow it, and raises `Failure` if the function gets the
-    # example wrong. `hint` describes the example, and is shown with the failure.
+    # example wrong. Where there is a `hint`, it describes the example, and is shown with the failure.
 
     import dataclasses
 

@@ -84,8 +84,8 @@ def descend(X: Floats, y: Floats, rate: float, steps: int) -> Floats:
 def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
     """Return the lasso's coefficients after so many sweeps of coordinate descent, starting from zero.
 
-    A sweep updates each coefficient in turn. The product of its column with what the other columns leave of y is moved
-    towards zero by `lam`, and divided by the column's squared length.
+    The lasso minimises ½‖y − Xb‖² + lam‖b‖₁. A sweep updates each coefficient in turn. The product of its column with
+    what the other columns leave of y is moved towards zero by `lam`, and divided by the column's squared length.
     """
     with ctx.workprec(BITS):
         XtX, Xty = _normal_equations(X, y)
@@ -95,10 +95,16 @@ def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
             for j in columns:
                 explained_by_others = sum(XtX[j, k] * b[k] for k in columns if k != j)
                 product = (Xty[j, 0] - explained_by_others).mid()
-                shrinkage = max(-arb(lam), min(product, arb(lam)))
-                shrunk = (product - shrinkage).mid()
-                b[j] = (shrunk / XtX[j, j]).mid() if abs(shrunk) > TIE * lam else arb(0)
+                shrunk = _soft_threshold(product, lam)
+                b[j] = arb(0) if shrunk == 0 else (shrunk / XtX[j, j]).mid()
         return np.array([float(entry) for entry in b])
+
+
+def _soft_threshold(value: arb, lam: float) -> arb:
+    """Move a value towards zero by `lam`, but not past it. One that equals ±lam but for rounding gives exactly 0."""
+    shrinkage = max(-arb(lam), min(value, arb(lam)))
+    shrunk = (value - shrinkage).mid()
+    return shrunk if abs(shrunk) > TIE * lam else arb(0)
 
 
 def _gram(X: fmpq_mat) -> fmpq_mat:

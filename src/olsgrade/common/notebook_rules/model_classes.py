@@ -59,7 +59,7 @@ def parameters_of(answer: Callable[..., Any]) -> list[str]:
 
 
 def written_call(name: str, args: Sequence[str], is_model: bool) -> str:
-    """Return a call as a student would type it: `gram(X)`, or for a class `Ridge(lam).fit(X, y).predict(X_new)`."""
+    """Return a call as a student would type it: `gram(X)`, or for a class `Model(lam).fit(X, y).predict(X_new)`."""
     if not is_model:
         return f"{name}({', '.join(args)})"
     *settings, X, y, X_new = args

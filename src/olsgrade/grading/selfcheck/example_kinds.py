@@ -1,7 +1,7 @@
 """The kinds of example that suit any subject, for an author to call in a self-check.
 
 Each calls the student's `function` with the arguments that follow it, and raises `Failure` if the function gets the
-example wrong. `hint` describes the example, and is shown with the failure.
+example wrong. Where there is a `hint`, it describes the example, and is shown with the failure.
 """
 
 import dataclasses

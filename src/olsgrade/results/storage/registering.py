@@ -147,7 +147,8 @@ class _Registrar:
         1. The instructor gave the id, and there is a student `lee`: it is theirs.
         2. An earlier submission has the same source: it is that student's, whatever their id is now.
         3. An earlier submission has the same work: likewise.
-        4. A student has only submissions whose place is not known: it is taken for theirs, and may be flagged.
+        4. A student has only submissions from an early release, which did not store where a file was found: it is
+           taken for theirs, and may be flagged.
         5. It is a new student's, with the id `lee`, or `lee~2` if that is taken.
 
         Rules 3 and 4 pass over a student who has had another offer in this run, since this one is then a second person.
@@ -155,20 +156,22 @@ class _Registrar:
         student_id = offer.origin.student
         earlier = self._with_student_id(student_id)
         if offer.incoming.vouched and any(self.owners[submission.id] == student_id for submission in earlier):
-            return student_id
-        for submission in reversed(earlier):
+            return student_id  # rule 1
+        for submission in reversed(earlier):  # rule 2
             if _same_source(offer, submission):
                 return self.owners[submission.id]
         not_met_yet = [submission for submission in earlier if self.owners[submission.id] not in self.met_in_this_run]
-        for submission in reversed(not_met_yet):
+        for submission in reversed(not_met_yet):  # rule 3
             if _same_work(offer, submission):
                 return self.owners[submission.id]
         owners_with_place = {self.owners[submission.id] for submission in earlier if submission.places}
-        for submission in not_met_yet:
-            if self.owners[submission.id] not in owners_with_place:
+        for submission in not_met_yet:  # rule 4
+            owner = self.owners[submission.id]
+            has_no_known_place = owner not in owners_with_place
+            if has_no_known_place:
                 self._flag_unless_plausible(offer)
-                return self.owners[submission.id]
-        return self._unused_id(student_id)
+                return owner
+        return self._unused_id(student_id)  # rule 5
 
     def _flag_unless_plausible(self, offer: _Offer) -> None:
         """Flag an offer that we only guess to be a new version of some work whose place is not known.

@@ -60,25 +60,27 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
     last_imported = _last_imported_answers(decisions)
     new_entries = []
     replaced = []  # the answers that take the place of other ones
-    passed_over = []  # those that would undo a correction
+    corrected_since = []  # the repeated answers that a person has corrected since they were imported
     for entry in entries:
         current = quizzes.answers[entry.page]
+        imported = last_imported[entry.page]
         new_answers = {}
         for number, answer in entry.answers.items():
             place = f"{quizzes.pages[entry.page].label}: {number}"
-            differs = current.get(number) != answer
-            is_repeat = (number, answer) in last_imported[entry.page].items()
-            if not is_repeat:
-                new_answers[number] = answer
-                if differs and number in current:
-                    replaced.append(place)
-            elif differs:
-                passed_over.append(place)
+            differs_from_current = current.get(number) != answer
+            repeats_last_import = number in imported and imported[number] == answer
+            if repeats_last_import:
+                if differs_from_current:
+                    corrected_since.append(place)
+                continue
+            new_answers[number] = answer
+            if number in current and differs_from_current:
+                replaced.append(place)
         if new_answers:
             new_entries.append(replace(entry, answers=new_answers))
     if not new_entries:
         remarks.append(message("import.nothing-new" if entries else "import.nothing-said", file=path.name))
-    return new_entries, remarks + listing("import.replaced", replaced) + listing("quiz.passed-over", passed_over)
+    return new_entries, remarks + listing("import.replaced", replaced) + listing("quiz.passed-over", corrected_since)
 
 
 def _last_imported_answers(decisions: Sequence[Decision]) -> dict[str, dict[int, str | None]]:
