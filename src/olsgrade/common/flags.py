@@ -49,10 +49,10 @@ class Flag(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def cause(self) -> str:
-        """The text that says why the flag was raised."""
+        """The text that says why the flag was raised. It is the first of the message's two parts."""
         return self.message.brief
 
     @property
     def step(self) -> str:
-        """The text that tells the instructor what to do next. Students do not see it."""
+        """The second part of the message, which tells the instructor what to do next. Students do not see it."""
         return self.message.more

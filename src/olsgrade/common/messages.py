@@ -145,7 +145,7 @@ def translated(text: str) -> str:
 def shown(words: object) -> str:
     """Return a message or a text as the reader sees it, in the current wording.
 
-    A single word may be the name of a student's variable, and so is never translated.
+    A text that is a single word may be the name of a student's variable, and so is not translated.
     """
     if isinstance(words, str) and not words.isidentifier():
         return translated(words)
@@ -185,11 +185,11 @@ def _entry(key: str, default: str = "") -> Any:
 
 def _form_for_count(forms: Sequence[str], count: Any) -> str:
     """Choose the singular or a plural by the current language's rule. A fraction, such as 0.5, takes the last form."""
-    if count % 1:
+    if count % 1 != 0:
         return forms[-1]
     rule = _compiled_plural_rule(_wording.get().plural)
     position = rule(int(abs(count)))
-    return forms[min(position, len(forms) - 1)]
+    return forms[min(position, len(forms) - 1)]  # an entry that is left in English may have fewer forms than the rule
 
 
 _compiled_plural_rule = functools.cache(gettext.c2py)

@@ -15,7 +15,7 @@ MAX_MEGABYTES = 32
 MAX_BYTES = MAX_MEGABYTES << 20
 SEPARATORS = ",;\t|"
 WORKBOOK_STARTS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")  # the first bytes of an .xlsx or a zip, and of an .xls
-NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
+NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")  # such as "7", "-7,5", ".5" or "1e-05"
 MAX_NUMBER_LENGTH = 99  # characters, so that no number is too large for a float
 TITLE_ROWS = 10  # how far down the header may be
 
@@ -33,7 +33,7 @@ class Table:
     separator: str
     newline: str
     encoding: str
-    signature: str  # the byte order mark, if the file has one and the encoding does not write one itself
+    signature: str  # the byte order mark, if the file has one and the encoding does not write one itself. Otherwise ""
 
     def column(self, *titles: str) -> int | None:
         """Return the position of the column with the first of these titles that the header has, or None."""
@@ -67,16 +67,17 @@ def read(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """
     whole_text, encoding = text_in(path)
     text = whole_text.removeprefix("\ufeff")
-    signature = whole_text.removesuffix(text)
+    byte_order_mark = "\ufeff" if whole_text.startswith("\ufeff") else ""
     newline = "\r\n" if "\r\n" in text else "\n"
     for separator in SEPARATORS:
+        # A wrong separator can make good quoting look broken, so the reading is strict only once the header is found.
         top_rows = _numbered_rows(path, text, separator, strict=False)[:TITLE_ROWS]
         for position, (_, header) in enumerate(top_rows):
             if is_header(header):
                 body = _numbered_rows(path, text, separator, strict=True)[position + 1 :]
                 rows = [_padded(path, number, row, len(header)) for number, row in body]
                 numbers = [number for number, _ in body]
-                return Table(header, rows, numbers, separator, newline, encoding, signature)
+                return Table(header, rows, numbers, separator, newline, encoding, byte_order_mark)
     return None
 
 
@@ -137,15 +138,17 @@ def plain(title: str) -> str:
 def as_text(cell: str) -> str:
     """Put an apostrophe before a leading =, +, - or @, so that a spreadsheet does not run the cell as a formula.
 
-    The same is done after a semicolon, a tab or a line break, where some spreadsheets start a new cell.
+    The same is done after a semicolon, a tab or a line break, where some spreadsheets start a new cell. So `=1;@x`
+    becomes `'=1;'@x`. Spaces and quotation marks before the sign do not hide it.
     """
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+\-@])", r"\1'", cell)
 
 
 def unguarded(cell: str) -> str:
     """Remove the leading apostrophe that `as_text` added, from an id that was copied out of one of our tables."""
-    without_first = cell[1:]
-    return without_first if as_text(without_first) == cell else cell
+    without_apostrophe = cell[1:]
+    was_guarded = as_text(without_apostrophe) == cell
+    return without_apostrophe if was_guarded else cell
 
 
 def _numbered_rows(path: Path, text: str, separator: str, strict: bool) -> list[tuple[int, list[str]]]:

@@ -29,8 +29,8 @@ def reachable(
     """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
 
     Each name that the code mentions leads on to its `definitions`, unless it is one of the `earlier` exercises. A
-    function or method is entered only once something mentions it, but one like `__init__` always is. Every node comes
-    with the caller's note of where it is written, which its children inherit.
+    function or method is entered only after its name is mentioned, except for a special method such as `__init__`.
+    Every node comes with the caller's note of where it is written, and a child node gets the note of its parent.
     """
     pending = [*start, *definitions(exercise)]
     mentioned = {exercise}
@@ -38,7 +38,7 @@ def reachable(
     while pending:
         where, node = pending.pop()
         if isinstance(node, ast.FunctionDef) and node.name not in mentioned and not node.name.startswith("__"):
-            unmentioned_functions[node.name].append((where, node))
+            unmentioned_functions[node.name].append((where, node))  # set aside until its name is mentioned
             continue
         yield where, node
         pending += [(where, child) for child in ast.iter_child_nodes(node)]
@@ -62,7 +62,7 @@ def barred_use(
     if package in bars:
         return package
     for path in meanings:
-        if path[0] in bars or path[-1] in bars:
+        if path[0] in bars or path[-1] in bars:  # the package, or the function
             return ".".join(path)
 
     # What is left needs no import: a built-in such as `sorted`, or a method such as the `sort` of a list.
@@ -92,9 +92,10 @@ def barred_call(
     if name not in functions and name not in in_libraries:
         return ""
     caller = frame.f_back
-    if caller is None or is_students(frame):
+    if caller is None or is_students(frame):  # the student's own function may have a barred name
         return ""
-    if name not in in_libraries and not is_students(caller):
+    is_barred_for_this_caller = is_students(caller) or name in in_libraries
+    if not is_barred_for_this_caller:
         return ""
 
     while caller:  # look up the stack for something that excuses the call
@@ -102,7 +103,7 @@ def barred_call(
         if is_importing or (is_students(caller) and caller.f_code.co_name in earlier):
             return ""
         caller = caller.f_back
-    module = frame.f_globals.get("__name__", "")
+    module = frame.f_globals.get("__name__", "")  # such as "numpy.linalg._linalg"
     public_parts = [part for part in module.split(".") if not part.startswith("_")]
     return ".".join([*public_parts, name])
 
@@ -134,8 +135,8 @@ def name_in(node: ast.AST) -> str:
 def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
     """Return what the imports and assignments in this code bind each name to.
 
-    For example, `import numpy as np` binds "np" to (True, ["numpy"]), and `f = np.sum` binds "f" to
-    (False, ["np", "sum"]). The path is empty where the value is no dotted name.
+    Each binding is a pair (is_import, path). For example, `import numpy as np` binds "np" to (True, ["numpy"]), and
+    `f = np.sum` binds "f" to (False, ["np", "sum"]). The path is empty where the value is no dotted name.
     """
     aliases: dict[str, list[Binding]] = {}
     for node in ast.walk(tree):
@@ -159,8 +160,8 @@ def _package_imported_by_call(node: ast.AST) -> str:
     """Return the package that a call like `import_module("scipy.linalg")` imports, here "scipy". Otherwise ""."""
     if not isinstance(node, ast.Call) or not node.args:
         return ""
-    function = dotted(node.func)
+    function_path = dotted(node.func)  # such as ["importlib", "import_module"]
     module = node.args[0]
-    if function and function[-1] in ("import_module", "__import__") and isinstance(module, ast.Constant):
+    if function_path and function_path[-1] in ("import_module", "__import__") and isinstance(module, ast.Constant):
         return name_in(module).split(".")[0]
     return ""

@@ -37,9 +37,9 @@ def items_in(right: object) -> dict[Any, Any] | None:
 
 
 def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
-    """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more.
+    """Return how far each entry may be off: `tolerance` times the size of the largest entry, taken as at least 1.
 
-    For an array of integers it is at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
+    Integers may be off by at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
     """
     slack = tolerance * np.abs(right).max(initial=1)
     is_count = right.dtype.kind == "i"
@@ -50,7 +50,7 @@ def error_of(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) 
     """Return the error of each entry if `tolerance` is an array, or the norm of the error if it is one number."""
     with np.errstate(all="ignore"):
         errors = np.abs(array - right)
-        return np.asarray(errors if tolerance.ndim else np.sqrt(np.vdot(errors, errors)))
+        return np.asarray(errors if tolerance.ndim > 0 else np.sqrt(np.vdot(errors, errors)))
 
 
 def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
@@ -64,9 +64,9 @@ def axis_fault(array: NDArray[Any], wanted: tuple[int, ...]) -> str:
     For example, a column of shape (3, 1) has a spare axis where (3,) is wanted.
     """
     wanted_squeezed = tuple(length for length in wanted if length != 1)
-    if array.shape == wanted or array.squeeze().shape != wanted_squeezed:
-        return ""
-    return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
+    if array.shape != wanted and array.squeeze().shape == wanted_squeezed:
+        return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
+    return ""
 
 
 def is_misspelt(result: object, word: str) -> bool:

@@ -29,7 +29,7 @@ def table_in(value: Any) -> SimpleNamespace | None:
     is_series = value.ndim == 1
     frame = value
     if is_series:
-        frame = value.to_frame(0 if value.name is None else value.name)
+        frame = value.to_frame(name=0 if value.name is None else value.name)  # 0 is pandas' label for a nameless column
     columns = [_entries(column) for _, column in frame.items()]
     index = _entries(frame.index.to_flat_index().to_series())
     labels = _entries(frame.columns.to_flat_index().to_series())
@@ -48,15 +48,15 @@ def table_flaw(result: Any, right: Any, tolerance: float) -> tuple[str, dict[str
     """
     if result is None or result.is_series != right.is_series:
         return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
-    labels = right.labels if right.is_series else result.labels
-    if len(labels) != len(right.labels) or set(labels) != set(right.labels):
+    result_labels = right.labels if right.is_series else result.labels  # a Series is taken to have the right name
+    if len(result_labels) != len(right.labels) or set(result_labels) != set(right.labels):
         return "table.columns", {"names": ", ".join(map(repr, right.labels))}
     if len(result.index) != len(right.index):
         return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
-    are_rows_numbered = all(isinstance(label, int) for label in right.index)
-    if not are_rows_numbered and tuple(result.index) != tuple(right.index):
+    do_row_labels_count = any(not isinstance(label, int) for label in right.index)
+    if do_row_labels_count and tuple(result.index) != tuple(right.index):
         return "table.index", {}
-    result_columns = dict(zip(labels, result.columns, strict=True))
+    result_columns = dict(zip(result_labels, result.columns, strict=True))
     for label, right_column in zip(right.labels, right.columns, strict=True):
         if not _is_same_column(result_columns[label], right_column, tolerance):
             return ("fault.differs", {}) if right.is_series else ("table.values", {"name": repr(label)})
@@ -81,9 +81,10 @@ def _is_same_column(column: Any, right_column: Any, tolerance: float) -> bool:
     Every other entry must be equal.
     """
     unequal = [(entry, right) for entry, right in zip(column, right_column, strict=True) if entry != right]
-    if not all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal):
+    may_all_be_off = all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal)
+    if not may_all_be_off:
         return False
     sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
-    slack = tolerance * (max(sizes, default=0) or 1)
-    entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
+    slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
+    entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T  # the reshape is for an empty list
     return is_close(entries, right_entries, np.full(len(unequal), slack))

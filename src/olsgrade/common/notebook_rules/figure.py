@@ -23,8 +23,8 @@ Point = tuple[float, float]
 def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = str) -> SimpleNamespace:
     """Return what is visible in the Axes, under the same field names as the sandbox's `Drawing`.
 
-    `new_figure` says whether the student's call made the figure. Every label goes through `as_text`, which may shorten
-    it. The label of a shared axis or of the whole figure counts as this Axes' own, and so does the figure's legend.
+    `new_figure` says whether the student's call made the figure. `as_text` is applied to each label, as to shorten it.
+    The label of a shared axis or of the whole figure counts as this Axes' own, and so does the figure's legend.
     """
     artists = [artist for artist in axes.get_children() if _is_visible(artist)]
     figure: Any = axes.figure
@@ -46,7 +46,7 @@ def describe(axes: Axes, new_figure: bool, as_text: Callable[[object], str] = st
 
 def _is_visible(artist: Artist) -> bool:
     """Tell whether the artist is neither hidden nor wholly transparent."""
-    alpha = artist.get_alpha()
+    alpha = artist.get_alpha()  # None if it was never set, or else one opacity or an array of them
     return artist.get_visible() and (alpha is None or bool(np.any(alpha)))
 
 
@@ -100,7 +100,7 @@ def _has_visible_line(line: Line2D) -> bool:
 def _thinned(xy: Any) -> list[Point]:
     """Return a line's points. Of very many, keep an evenly spaced sample, with the leftmost and the rightmost."""
     if len(xy) > MAX_POINTS:
-        regular = range(0, len(xy), len(xy) // MAX_POINTS)
-        by_x = np.argsort(xy[:, 0])
-        xy = xy[np.unique([*regular, by_x[0], by_x[-1]])]
+        evenly_spaced = range(0, len(xy), len(xy) // MAX_POINTS)
+        left_to_right = np.argsort(xy[:, 0])
+        xy = xy[np.unique([*evenly_spaced, left_to_right[0], left_to_right[-1]])]  # `unique` also restores the order
     return _as_points(xy)

@@ -21,7 +21,7 @@ class Use(NamedTuple):
     """Code that runs before a call, and must make no difference to the call's result."""
 
     key: str  # of the message that says what went wrong if it does make a difference
-    before: str  # the code. Its inputs are made up, so it is no fault if it raises
+    before: str  # the code that runs first. Its inputs are made up, so it is no fault if it raises
     function: str  # an expression for what is then called
     arguments: Sequence[str]  # an expression for each argument of that call
 
@@ -70,9 +70,9 @@ def uses_of_model(name: str, variables: Mapping[str, object]) -> list[Use]:
     """Return four ways to use the class `name`, as code. Each must predict what a fresh model would.
 
     `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
-    use needs other data, it takes the same less their first row, which suits any kind of features and labels.
+    use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
     """
-    *settings, X, y, X_new = variables
+    *settings, X, y, X_new = variables.keys()
     doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
     new_model = f"{name}({', '.join(settings)})"
     fit_my_model = f"my_model = {new_model}.fit({X}, {y})"
