@@ -32,7 +32,7 @@ def singular_values(X: Floats) -> Floats:
 def condition(X: Floats, rank: int) -> float:
     """Return the condition number of X without its dependent columns: its first singular value over the `rank`-th.
 
-    The case is thrown out if that is over `MAX_CONDITION`, or if X cannot have this rank.
+    The case is thrown out if the number exceeds `MAX_CONDITION`, or if X cannot have this rank.
     """
     s = singular_values(X)
     require(0 < rank <= len(s))
@@ -50,8 +50,10 @@ def least_squares(X: Floats, y: Floats) -> Close:
     """
     kappa = condition(X, rank=X.shape[1])
     s = singular_values(X)
-    second_smallest = s[max(len(s) - 2, 0)]
-    require(kappa <= MILD_CONDITION or second_smallest >= LARGE_SINGULAR_VALUE * s[0])
+    largest = s[0]
+    second_smallest = s[-2] if len(s) > 1 else largest
+    require(kappa <= MILD_CONDITION or second_smallest >= LARGE_SINGULAR_VALUE * largest)
     b = exact.fit(X, y)
-    tolerance = 4 * eps(kappa**2) * (norm(b) + s[0] * norm(y) / second_smallest**2)
+    # kappa² is the condition number of XᵀX. The bound was found by experiment. Its term in y matters where b is tiny.
+    tolerance = 4 * eps(kappa**2) * (norm(b) + largest * norm(y) / second_smallest**2)
     return Close(b, tolerance)

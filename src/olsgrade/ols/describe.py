@@ -23,27 +23,28 @@ LARGE_SCALE = 1e4
 def make_case(args: dict[str, Any], rank: int | None = None) -> Case:
     """Return the case with these arguments, with all traits that hold for them.
 
-    The first argument is the data: a matrix or a vector. `rank` is the rank that it is meant to have, whatever rounding
-    did to it, and becomes a fact of the case. Columns that are dependent, or nearly so, also get a remark for feedback.
+    The first of `args` is the data: a matrix or a vector. `rank` is the rank that the data are meant to have, whatever
+    rounding did. It is kept with the case, where a reference can ask for it. If a rank above 0 is given, columns that
+    are dependent, or nearly so, also get a remark for feedback.
     """
     name, data = next(iter(args.items()))
-    X = data.reshape(len(data), -1)
+    X = data.reshape(len(data), -1)  # a vector becomes one column
     traits = _true_traits({"trait.vector": data.ndim == 1} | _matrix_conditions(X), name=name)
-    traits += _scale_traits(X, args.get("y", X))
+    traits += _scale_traits(X, args.get("y", X))  # without a y, only X counts
     for argument_name, value in args.items():
         traits += _value_traits(argument_name, value)
 
     remark: Words = ""
     if rank:
-        s = np.linalg.svd(X, compute_uv=False)
-        condition = (s[0] / s[rank - 1]) ** 2  # of XᵀX, without the dependent columns
+        singular_values = np.linalg.svd(X, compute_uv=False)
+        condition_number = (singular_values[0] / singular_values[rank - 1]) ** 2  # of XᵀX, without dependent columns
         is_dependent = rank < X.shape[1]
-        conditions = {"trait.dependent": is_dependent, "trait.ill-conditioned": condition > ILL_CONDITIONED}
-        traits += _true_traits(conditions, name=name)
+        rank_traits = {"trait.dependent": is_dependent, "trait.ill-conditioned": condition_number > ILL_CONDITIONED}
+        traits += _true_traits(rank_traits, name=name)
         if is_dependent:
             remark = message("remark.dependent", name=name, rank=int(rank))
-        elif condition > WORTH_A_REMARK:
-            remark = message("remark.nearly-dependent", name=name, condition=condition)
+        elif condition_number > WORTH_A_REMARK:
+            remark = message("remark.nearly-dependent", name=name, condition=condition_number)
 
     packed_args = {}
     for argument_name, value in args.items():

@@ -26,6 +26,7 @@ def rational(values: ArrayLike) -> fmpq_mat:
 
 def rounded(matrix: fmpq_mat) -> Floats:
     """Return an exact matrix as an array of the nearest floats."""
+    # `p` is the numerator, and `q` the denominator. Python rounds a quotient of integers correctly.
     return np.array([[int(fraction.p) / int(fraction.q) for fraction in row] for row in matrix.tolist()])
 
 
@@ -84,8 +85,8 @@ def descend(X: Floats, y: Floats, rate: float, steps: int) -> Floats:
 def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
     """Return the lasso's coefficients after so many sweeps of coordinate descent, starting from zero.
 
-    The lasso minimises ½‖y − Xb‖² + lam‖b‖₁. A sweep updates each coefficient in turn. The product of its column with
-    what the other columns leave of y is moved towards zero by `lam`, and divided by the column's squared length.
+    The lasso minimises ½‖y − Xb‖² + lam‖b‖₁. A sweep sets each bⱼ in turn to soft_threshold(xⱼᵀr, lam) / ‖xⱼ‖². Here
+    xⱼ is column j, and r is the residual of y when all columns but xⱼ are used.
     """
     with ctx.workprec(BITS):
         XtX, Xty = _normal_equations(X, y)
@@ -94,15 +95,15 @@ def coordinate_descent(X: Floats, y: Floats, lam: float, sweeps: int) -> Floats:
         for _ in range(sweeps):
             for j in columns:
                 explained_by_others = sum(XtX[j, k] * b[k] for k in columns if k != j)
-                product = (Xty[j, 0] - explained_by_others).mid()
-                shrunk = _soft_threshold(product, lam)
-                b[j] = arb(0) if shrunk == 0 else (shrunk / XtX[j, j]).mid()
+                product_with_residual = (Xty[j, 0] - explained_by_others).mid()  # xⱼᵀr
+                shrunk = _soft_threshold(product_with_residual, lam)
+                b[j] = arb(0) if shrunk == 0 else (shrunk / XtX[j, j]).mid()  # no 0 / 0 for a column of zeros
         return np.array([float(entry) for entry in b])
 
 
 def _soft_threshold(value: arb, lam: float) -> arb:
     """Move a value towards zero by `lam`, but not past it. One that equals ±lam but for rounding gives exactly 0."""
-    shrinkage = max(-arb(lam), min(value, arb(lam)))
+    shrinkage = max(-arb(lam), min(value, arb(lam)))  # the value, clipped to lie between -lam and lam
     shrunk = (value - shrinkage).mid()
     return shrunk if abs(shrunk) > TIE * lam else arb(0)
 
@@ -121,7 +122,7 @@ def _fit(X: fmpq_mat, y: fmpq_mat, lam: float) -> fmpq_mat:
 def _sse(X: fmpq_mat, y: fmpq_mat, b: fmpq_mat) -> float:
     """Return ‖y − Xb‖², worked out exactly and then rounded."""
     residuals = y - X * b
-    return float(rounded(_gram(residuals)).item())
+    return float(rounded(_gram(residuals)).item())  # for a column r, the 1 × 1 matrix rᵀr holds ‖r‖²
 
 
 def _normal_equations(X: Floats, y: Floats) -> tuple[Any, Any]:

@@ -48,10 +48,11 @@ class PlotJudge:
         """
         wanted = np.c_[self._x, self._y]
         drawn = np.reshape(drawing.markers, (-1, 2))
-        slack = SLACK * np.abs(wanted).max(axis=0)
+        slack = SLACK * np.abs(wanted).max(axis=0)  # one for x, and one for y
 
         def marks_every_observation(markers: NDArray[Any]) -> bool:
-            coincide = (np.abs(wanted[:, None] - markers) <= slack).all(axis=2)  # by observation, and then by marker
+            # Entry [i, j] says whether marker j lies on observation i.
+            coincide = (np.abs(wanted[:, None] - markers) <= slack).all(axis=2)
             return bool(coincide.any(axis=1).all())
 
         if not len(drawn):
@@ -59,10 +60,10 @@ class PlotJudge:
         if not marks_every_observation(drawn):
             if marks_every_observation(drawn[:, ::-1]):
                 return "plot.points-swapped", {}
-            if np.array_equal(np.sort(drawn, axis=0), np.sort(wanted, axis=0)):
+            if np.array_equal(np.sort(drawn, axis=0), np.sort(wanted, axis=0)):  # x and y are each sorted by itself
                 return "plot.points-mismatched", {}
             return "plot.points-missing", {}
-        lower_left, upper_right = np.sort([drawing.xlim, drawing.ylim]).T
+        lower_left, upper_right = np.sort([drawing.xlim, drawing.ylim]).T  # sorted, because an axis may run backwards
         if (wanted < lower_left - slack).any() or (wanted > upper_right + slack).any():
             return "plot.points-hidden", {}
         return None
@@ -85,16 +86,17 @@ class PlotJudge:
     def _lack_of_data(self, drawing: Any) -> Flaw | None:
         """Return a flaw unless the drawing shows some of the data, however wrongly.
 
-        It is enough that every x and y occurs as some coordinate, or that a piece of a line or of a near miss is drawn.
-        Labels and a new figure earn nothing without that.
+        Labels and a new figure earn nothing in a drawing without data.
         """
         drawn_points = list(drawing.markers)
         for stroke in drawing.strokes:
             drawn_points += stroke.points
         if not drawn_points:
             return "plot.empty", {}
+        # It is enough that every x and every y occurs as either coordinate of some point.
         if np.isin(self._x, drawn_points).all() and np.isin(self._y, drawn_points).all():
             return None
+        # It is also enough that a piece of either line is drawn, or of a common mistake for that line.
         for b in self._lines.values():
             if any(self._drawn_intervals(drawing, line) for line in (b, *_near_misses(b).values())):
                 return None
@@ -110,7 +112,7 @@ class PlotJudge:
     def _drawn_intervals(self, drawing: Any, b: NDArray[Any]) -> list[tuple[float, float]]:
         """Return the intervals of x over which some stroke runs along the line `b`. They may overlap."""
         intercept, slope = b[:2]
-        slack = SLACK * (abs(intercept) + abs(slope) * np.abs(self._x).max())
+        slack = SLACK * (abs(intercept) + abs(slope) * np.abs(self._x).max())  # a share of a bound on the line's height
         intervals = []
         for stroke in drawing.strokes:
             x, y = self._points_of(stroke).T

@@ -27,6 +27,7 @@ def with_singular_values(rng: Generator, m: int, n: int, values: Floats) -> Matr
     rank = len(values)
     U = _orthonormalised(rng.normal(size=(m, rank)))
     V = _orthonormalised(rng.normal(size=(n, rank)))
+    # This is U·diag(values)·Vᵀ. The factor √m keeps the entries from shrinking as the rows grow in number.
     return (U * values) @ V.T * np.sqrt(m) * rng.uniform(0.7, 1.4), rank
 
 
@@ -78,7 +79,7 @@ def unequal_units(low: float, high: float) -> Kind:
 def with_faint_rows(kind: Kind) -> Kind:
     """Return a kind like `kind` in which twelve rows, in random places, are faint copies of others.
 
-    They fade from a hundredth of the size of the other rows to a ten-millionth.
+    The copies fade from a hundredth of their originals to a ten-millionth. The new kind needs 24 rows or more.
     """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
@@ -113,7 +114,7 @@ def orthogonal(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 def fading_correlations(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Return centred columns of different lengths, whose correlation is 25 times weaker for each step between them."""
-    steps_apart = np.arange(n) - np.arange(n)[:, None]
+    steps_apart = np.arange(n) - np.arange(n)[:, None]  # entry [i, j] is j - i
     weights = rng.uniform(0.7, 1, (n, n)) * 0.04**steps_apart
     mixing = np.eye(n) + np.triu(weights, 1)  # each column gets a little of those before it
     uncorrelated = zero_sum_basis(rng, m)[:, :n]
@@ -163,12 +164,12 @@ def constant_column(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def dummies(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return a column of ones, and an indicator for each of n groups but the first. The rows of a group are equal."""
+    """Put the rows into n groups, and return a column of ones and an indicator for each group but the first."""
     return np.c_[np.ones(m), _indicators(rng, m, n)[:, 1:]], n
 
 
 def trend(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return whole numbers whose first column counts from 1. It is sorted, and starts as an intercept would."""
+    """Return whole numbers whose first column is 1, 2, 3, ...: sorted, and with the top entry of a column of ones."""
     return np.c_[np.arange(1, m + 1), _integers(rng, m, n - 1)], min(m, n)
 
 
@@ -197,7 +198,7 @@ def symmetric(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def triangular(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return an upper or a lower triangular matrix, whose other entries have either sign and a size from 1 to 3."""
+    """Return an upper or a lower triangular matrix, whose nonzero entries have either sign and a size from 1 to 3."""
     X = rng.uniform(1, 3, (m, n)) * rng.choice([-1, 1], (m, n))
     triangle = np.triu(X) if rng.random() < UPPER_SHARE else np.tril(X)
     return triangle, min(m, n)
@@ -251,7 +252,7 @@ def early_combination(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 def low_rank(rng: Generator, m: int, n: int) -> MatrixAndRank:
     """Return whole numbers in which two or more columns are mixes of the others. The columns come in a random order."""
-    independent_count = int(rng.integers(min(2, n - 2), n - 1))
+    independent_count = int(rng.integers(min(2, n - 2), n - 1))  # at most n - 2, and at least 2 if there is room
     X = _integers(rng, m, independent_count)
     weights = rng.integers(-3, 4, (independent_count, n - independent_count))
     return _shuffled_columns(rng, X, X @ weights), min(m, independent_count)
@@ -298,7 +299,7 @@ def rounded_dependence(rng: Generator, m: int, n: int) -> MatrixAndRank:
 
 
 def dependent_and_weak(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return a matrix with a repeated column, and also a nearly dependent direction not to be confused with that."""
+    """Return a matrix with a repeated column, which lowers the rank, and a near dependence, which does not."""
     X, rank = one_small(300, 600)(rng, m, n - 1)
     return _shuffled_columns(rng, X, X[:, 0]), rank
 
@@ -327,7 +328,7 @@ def _orthonormalised(X: Floats) -> Floats:
 
 
 def _large_but_the_last(rng: Generator, count: int, low: float, high: float) -> Floats:
-    """Return `count` numbers: 1, then some from 0.4 to 1, and last 1 over a condition number between the bounds."""
+    """Return `count` numbers, two or more, whose largest is from `low` to `high` times the small one at the end."""
     middle_values = rng.uniform(0.4, 1, count - 2)
     condition = _log_uniform(rng, low, high)
     return np.array([1, *middle_values, 1 / condition])

@@ -25,7 +25,8 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
     judge = PlotJudge(*(np.array(values, dtype=float) for values in args))
     used_figures: list[object] = []
     for _ in range(2):
-        call = ExampleCall(function, args, may_raise=True)  # so that a result of None gets the message below
+        # This makes the call. `may_raise` also lets a result of None through, which has a better message below.
+        call = ExampleCall(function, args, may_raise=True)
         if call.raised:
             raise call.failure(error_rows(call.raised))
         axes = call.result
@@ -39,6 +40,7 @@ def selfcheck_plot(function: Answer, x: list[float], y: list[float], b: list[flo
             if flaw := find_flaw(drawing):
                 key, fields = flaw
                 rows = {"row.your-line": "", CAUSE: message_text(key, **fields)}  # no one line is to blame
-                if key == "plot.empty" and "show" in function.__code__.co_names:  # `plt.show()` ends the figure
+                # `co_names` has the names that the function mentions, and `plt.show()` ends the figure.
+                if key == "plot.empty" and "show" in function.__code__.co_names:
                     rows["row.hint"] = message_text("plot.shown-early")
                 raise call.failure(rows)

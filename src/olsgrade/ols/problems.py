@@ -122,28 +122,36 @@ def nearly_exact(rng: Generator, X: Floats) -> Floats:
 
 
 def hardly_related(rng: Generator, X: Floats) -> Floats:
-    """Return a y of which so little lies along the columns that the coefficients are tiny beside it."""
+    """Return a y that is almost at right angles to every column, so that the fitted coefficients are tiny beside y.
+
+    X must have more rows than its rank.
+    """
     y = rng.normal(size=len(X))
     b = np.linalg.lstsq(X, y)[0]
-    return np.asarray(y - 0.9999 * X @ b)
+    return np.asarray(y - 0.9999 * X @ b)  # the residuals, plus a ten-thousandth of the fit
 
 
 def unrelated(rng: Generator, X: Floats) -> Floats:
-    """Return a y of size about 1 at right angles to every column, so that the fitted coefficients are zero."""
+    """Return a y at right angles to every column, so that the fitted coefficients are zero.
+
+    It is the residuals of a random fit, scaled to a root mean square of about 1. So X must have more rows than its
+    rank: otherwise the fit is exact, and leaves no residuals but rounding noise.
+    """
     y = rng.normal(1, 1, len(X))
     b = np.linalg.lstsq(X, y)[0]
     return _scaled_to_about_one(rng, y - X @ b)
 
 
 def all_but_unrelated(rng: Generator, X: Floats) -> Floats:
-    """Return a y at right angles to every column, but for a tiny part along the first."""
+    """Return an `unrelated` y plus a tiny part along the first column. X must have more rows than its rank."""
     return np.asarray(unrelated(rng, X) + 4e-7 * X[:, 0] / np.linalg.norm(X[:, 0]))
 
 
 def fading(rng: Generator, X: Floats) -> Floats:
     """Return a y that is fitted closely, by coefficients that fade from 1 to a ten-billionth.
 
-    Whatever threshold an answer has for dropping small coefficients, one of them then lies just under it.
+    If an answer drops the coefficients under some threshold in that range, one then lies not far under the threshold.
+    X must have more rows than its rank.
     """
     b = np.geomspace(1, 1e-10, X.shape[1])
     residuals = 0.03 * X[:, 0].std() * unrelated(rng, X)
@@ -227,11 +235,11 @@ def corners(
 
 def design_corners() -> st.SearchStrategy[Case]:
     """Return a strategy for the same matrices as `corners`, in cases without a `y`."""
-    return corners(lambda y, **options: designs(**options), scale=X_SCALES)
+    return corners(problems=lambda y, **options: designs(**options), scale=X_SCALES)  # the target `y` is dropped
 
 
 def at_unit_scale(kind: matrices.Kind) -> matrices.Kind:
-    """Return a kind like `kind` whose entries have a root mean square of about 1, so that `scale` alone sets it."""
+    """Return a kind like `kind` whose entries have a root mean square of about 1. `scale` then sets their size."""
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m, n)
@@ -243,7 +251,7 @@ def at_unit_scale(kind: matrices.Kind) -> matrices.Kind:
 def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) -> MatrixAndRank:
     """Return a random matrix of this kind and shape, times `scale`, and its rank.
 
-    It is drawn again until it has the rank that its kind means it to have, beyond doubt for any sound test of rank.
+    The matrix is drawn again until any sound test of rank would find the rank that the kind states.
     """
     for _ in range(MAX_TRIES):
         m = _whole_number_in(rng, shape.rows)
@@ -258,12 +266,16 @@ def matrix(rng: Generator, kind: matrices.Kind, shape: Shape, scale: float = 1) 
 
 
 def _clearly_has_rank(X: Floats, rank: int) -> bool:
-    """Tell whether the first `rank` singular values of X are clearly not zero, and the rest of XᵀX's clearly are."""
-    of_X = singular_values(X)
+    """Tell whether X has this rank beyond doubt.
+
+    Its first `rank` singular values must be clearly nonzero. The others must be clearly zero, and that is judged on
+    XᵀX, in which an answer may test the rank as well.
+    """
+    of_X = singular_values(X)  # from the largest to the smallest
     of_gram = singular_values(X.T @ X)
-    is_no_lower = of_X[rank - 1] > CLEARLY_NONZERO * of_X[0]
-    is_no_higher = (of_gram[rank:] < CLEARLY_ZERO * of_gram[0]).all()
-    return bool(is_no_lower and is_no_higher)
+    has_at_least_the_rank = of_X[rank - 1] > CLEARLY_NONZERO * of_X[0]
+    has_at_most_the_rank = (of_gram[rank:] < CLEARLY_ZERO * of_gram[0]).all()
+    return bool(has_at_least_the_rank and has_at_most_the_rank)
 
 
 def _whole_number_in(rng: Generator, bounds: tuple[int, int]) -> int:
@@ -279,8 +291,8 @@ def _root_mean_square(values: Floats) -> float:
 def _scaled_to_about_one(rng: Generator, values: Floats) -> Floats:
     """Return the values, scaled so that their root mean square is a random number just under 1.
 
-    It is not exactly 1, because rounding would leave a round sum of squares as it is, and luck must not decide on which
-    side of a threshold a case falls.
+    With exactly 1, the sum of squares would be a round number. It could then lie right on a threshold in an answer, and
+    the luck of rounding would decide on which side the case falls.
     """
     return np.asarray(values * rng.uniform(0.95, 0.99) / _root_mean_square(values))
 

@@ -25,7 +25,8 @@ NULL_TOLERANCE = 1e-9  # for Xv relative to X, and for the length of v
 def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     """Require that the result is inf, or a number from 1e14 up, as the condition number of a singular matrix is."""
     call = ExampleCall(function, [matrix], hint)
-    require_numbers(call, (), lambda number: number.real >= AS_GOOD_AS_INFINITE, message_text("expected.infinite"))
+    expected = message_text("expected.infinite")
+    require_numbers(call, shape=(), is_right=lambda number: number.real >= AS_GOOD_AS_INFINITE, expected=expected)
 
 
 def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
@@ -35,7 +36,7 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     """
     call = ExampleCall(function, [matrix], hint)
     X = np.asarray(matrix)
-    wanted_shape = X.shape[1:]
+    wanted_shape = (X.shape[1],)
 
     def is_null(v: NDArray[Any]) -> bool:
         return bool(abs(X @ v).max() < NULL_TOLERANCE * abs(X).max() * np.linalg.norm(v))
@@ -48,7 +49,7 @@ def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
     except Failure as failure:
         v = numbers_in(call.result)
         if v is not None and v.shape == wanted_shape:
-            # The outcome is what a known mistake is recognised by. A library is free to choose the signs.
+            # A known mistake is recognised by this summary of v. It leaves out the signs, which vary by library.
             failure.outcome = outcome_of(abs(v))
             length = f"{np.linalg.norm(v):.11g}"
             failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
@@ -71,8 +72,8 @@ def selfcheck_stable(
         require_match(call, expected, tolerance)
     except Failure as failure:
         gram = np.transpose(matrix) @ np.asarray(matrix)
-        arguments = call.watch.library_arguments
-        arrays = (value for value in arguments if isinstance(value, np.ndarray) and value.dtype == float)
+        passed_to_libraries = call.watch.library_arguments
+        arrays = (value for value in passed_to_libraries if isinstance(value, np.ndarray) and value.dtype == float)
         uses_gram = any(array.shape == gram.shape and np.allclose(array, gram, atol=0) for array in arrays)
         if uses_gram and NOTEBOOK.examples_passed:
             failure.rows["row.hint"] = message_text("hint.normal-equations")
@@ -88,9 +89,11 @@ def selfcheck_refuses(function: Answer, *args: Any, hint: str = "") -> None:
     if error and is_deliberate(error):  # the student's own `raise`, but of another exception
         cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
         raise call.failure(error_rows(error) | cause)
-    rows = error_rows(error) if error else {"row.returned": shown(call.result)}
-    rows["row.expected"] = message_text("expected.refusal")
-    if not error and numbers_in(call.result) is None:  # it returns None or a message, in place of raising
+    expected_row = {"row.expected": message_text("expected.refusal")}
+    if error:  # one that the student did not mean to raise
+        raise call.failure(error_rows(error) | expected_row)
+    rows = {"row.returned": shown(call.result)} | expected_row
+    if numbers_in(call.result) is None:  # it returns None or a message, in place of raising
         rows[CAUSE] = message_text("form.no-exception", kind="LinAlgError")
     raise call.failure(rows)
 
@@ -105,4 +108,5 @@ def selfcheck_one_of(function: Answer, matrix: ArrayLike, choices: list[set[int]
     expected = str(sorted_choices[0])  # it grows into "[0, 1] or [0, 2]"
     for choice in sorted_choices[1:]:
         expected = message_text("expected.or", one=expected, other=choice)
-    require_numbers(ExampleCall(function, [matrix], hint), None, is_a_choice, expected)
+    call = ExampleCall(function, [matrix], hint)
+    require_numbers(call, shape=None, is_right=is_a_choice, expected=expected)  # None allows a vector of any length

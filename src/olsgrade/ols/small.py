@@ -37,7 +37,7 @@ def _nearly_dependent(gap: float) -> Structure:
 
 
 STRUCTURES: list[Structure] = [
-    *[np.array] * 6,  # most often, the matrix stays as it is
+    *[np.array] * 6,  # a plain copy, listed six times so that the matrix most often stays as it is
     _with_column(0, lambda X: 1),
     _with_column(0, lambda X: 0),
     _with_column(-1, lambda X: 0),
@@ -73,23 +73,25 @@ def arrays(*shape: int) -> st.SearchStrategy[Floats]:
 def cases(draw: st.DrawFn, /, names: str, shapes: list[tuple[int, int]] = SHAPES, **more: Any) -> Case:
     """Draw a small case with a matrix of one of the `shapes`, as in `cases("X y b")`.
 
-    `names` names the matrix, then optionally a vector with an entry for each row, and then one with an entry for each
-    column. Each of `more` is a further argument: a strategy, or a function from the matrix to a strategy. A float from
-    one of those is rounded to two digits.
+    `names` has one to three words. They name the matrix, a vector with an entry for each row, and a vector with an
+    entry for each column. Each of `more` is a further argument: a strategy, or a function from the matrix to a
+    strategy. A further argument that is a float is rounded to two digits.
     """
     m, n = draw(st.sampled_from(shapes))
     array_names = names.split()
     array_shapes = [(m, n), (m,), (n,)][: len(array_names)]
-    values = [draw(arrays(*shape)) for shape in array_shapes]
+    X, *vectors = (draw(arrays(*shape)) for shape in array_shapes)
     structure = draw(st.sampled_from(STRUCTURES))
-    values[0] = structure(values[0])
-    rank = exact.rank(values[0])  # before scaling, whose rounding could change it
+    X = structure(X)
+    rank = exact.rank(X)  # before scaling, whose rounding could change it
     scale = draw(SCALES)
-    values[:2] = [np.vectorize(tidy)(value * scale) for value in values[:2]]  # X and y, so that b still fits them
+    X = np.vectorize(tidy)(X * scale)
+    if vectors:  # y, which comes first, is scaled along with X, so that b still fits them
+        vectors[0] = np.vectorize(tidy)(vectors[0] * scale)
 
-    args: dict[str, Any] = dict(zip(array_names, values, strict=True))
+    args: dict[str, Any] = dict(zip(array_names, [X, *vectors], strict=True))
     for name, strategy in more.items():
-        value = draw(strategy(values[0]) if callable(strategy) else strategy)
+        value = draw(strategy(X) if callable(strategy) else strategy)
         args[name] = float(f"{value:.2g}") if isinstance(value, float) else value
     return make_case(args, rank)
 

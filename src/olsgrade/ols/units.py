@@ -16,16 +16,18 @@ RANK_THRESHOLD = 1e-11  # a singular value under this share of the matrix's norm
 
 
 def measured(kind: matrices.Kind, offset: float = 2, ratio: float = 1) -> matrices.Kind:
-    """Return a kind whose columns, once they are centred, are related as those of `kind`. It needs two rows or more.
+    """Return a kind like `kind` whose columns are centred, then moved away from zero and put in units of their own.
 
     Each mean is 0.5 to 1 times `offset` standard deviations from zero. The standard deviations run from about 1 to
-    `ratio`, which may be less than 1.
+    `ratio`, which may be less than 1. The new kind needs two rows or more.
     """
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         centred = np.zeros((m, n))
         while not centred.std(axis=0).all():  # draw until no column is constant
-            centred = matrices.zero_sum_basis(rng, m) @ kind(rng, m - 1, n)[0]
+            basis = matrices.zero_sum_basis(rng, m)  # m - 1 orthonormal columns that each sum to zero
+            coordinates, _ = kind(rng, m - 1, n)
+            centred = basis @ coordinates  # its columns have the lengths and the angles of those of `coordinates`
         means = offset * rng.uniform(0.5, 1, n) * rng.choice([-1, 1], n)
         X = centred / centred.std(axis=0) + means
         rank = int(np.linalg.matrix_rank(X, RANK_THRESHOLD * np.linalg.norm(X)))
@@ -43,7 +45,7 @@ def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
 
     def build(rng: Generator, m: int, n: int) -> MatrixAndRank:
         X, rank = kind(rng, m - 6, n)
-        distances = np.outer([5e-5, 3e-7, 3e-9], X.std(axis=0))
+        distances = np.outer([5e-5, 3e-7, 3e-9], X.std(axis=0))  # a row for each pair
         near_rows = X.mean(axis=0) + np.r_[distances, -distances]
         return np.r_[X, near_rows], rank
 
@@ -51,8 +53,8 @@ def with_rows_near_the_mean(kind: matrices.Kind) -> matrices.Kind:
 
 
 def indicators(rng: Generator, m: int, n: int) -> MatrixAndRank:
-    """Return a column of zeros and ones for each of n + 1 groups but the first, with no intercept, and the rank."""
-    with_intercept, _ = matrices.dummies(rng, m, n + 1)
+    """Return n columns of zeros and ones that each mark a group of rows, and the rank. One more group has no column."""
+    with_intercept, _ = matrices.dummies(rng, m, n + 1)  # its first column is all ones
     return with_intercept[:, 1:], n
 
 
@@ -64,7 +66,7 @@ def offsets(X: Floats) -> Floats:
     means = X.mean(axis=0)
     spreads = X.std(axis=0)
     require(len(X) > 1 and spreads.all() and (np.abs(means) <= MAX_OFFSET * spreads).all())
-    return np.asarray(np.hypot(1, means / spreads))
+    return np.asarray(np.hypot(1, means / spreads))  # the root mean square is √(spread² + mean²)
 
 
 def with_penalty(case: Case, lam: float) -> Case:
