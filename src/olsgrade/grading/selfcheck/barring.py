@@ -22,7 +22,7 @@ class FunctionSource:
         self.lines = source.split("\n")
         self.tree = ast.parse(source)
         self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
-        self.local_names = set(self.aliases)
+        self.local_names = set(self.aliases)  # and below, its parameters, its inner functions and all else that it sets
         for node in ast.walk(self.tree):
             if isinstance(node, ast.arg):
                 self.local_names.add(node.arg)
@@ -40,12 +40,12 @@ class FunctionSource:
         if not path or not hops_left:
             return
         first_name, *rest = path
-        for is_import, target in self.aliases.get(first_name, ()):
+        for is_import, target_path in self.aliases.get(first_name, ()):
             if is_import:
-                yield target + rest
-            elif target:
-                yield from self.meanings(target + rest, hops_left - 1)
-        if first_name in self.local_names:
+                yield target_path + rest
+            elif target_path:  # it was assigned another dotted name, as in `la = np.linalg`
+                yield from self.meanings(target_path + rest, hops_left - 1)
+        if first_name in self.local_names:  # it hides any global of that name
             return
         value = NOTEBOOK.variables.get(first_name)
         if inspect.ismodule(value):
@@ -68,7 +68,8 @@ def refuse_barred_source(rules: ExerciseInfo) -> None:
     if not rules.barred:
         return
     exercise = NOTEBOOK.current_exercise
-    for source, node in reachable([], exercise, NOTEBOOK.exercises_before(exercise), _definitions):
+    earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
+    for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
         barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
         if barred_name:
             line = source.lines[getattr(node, "lineno", 1) - 1]
@@ -96,7 +97,8 @@ def _definitions(name: str) -> Iterator[tuple[FunctionSource, ast.AST]]:
             source = FunctionSource(function)
         except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
             continue
-        for node in ast.iter_child_nodes(source.tree.body[0]):
+        def_statement = source.tree.body[0]
+        for node in ast.iter_child_nodes(def_statement):
             yield source, node
 
 

@@ -44,7 +44,7 @@ class ExampleCall:
     ) -> None:
         """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
 
-        A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
+        A list of numbers among `args` becomes an array of floats, except at the positions in `rules.list_arguments`.
         `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
         is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
         """
@@ -60,11 +60,11 @@ class ExampleCall:
         passed_args = copy.deepcopy(self.args)
         self._run(function, passed_args)
 
-        if self.watch.barred:
+        if self.watch.barred:  # it called something that the rules forbid, and the first such call is reported
             barred_name, line = next(iter(self.watch.barred.items()))
             raise barred_failure(rules, barred_name, line)
         if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
-            raise unwritten
+            raise unwritten  # the blank answer's `raise NotImplementedError` is still there
         if not may_raise:
             self._require_a_result()
         if isinstance(function, ModelFunction) and function.lost_model:  # its `fit` lacks `return self`
@@ -83,6 +83,7 @@ class ExampleCall:
         call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
         first_rows = {"row.call": call, "row.your-line": self.watch.return_line, "row.note": self.note}
         failure = Failure(first_rows | rows, called=self.watch.called)
+        # The outcome sums up what the call gave, so that a known mistake can be recognised by it.
         if self.raised:
             failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
         else:
@@ -130,7 +131,8 @@ class ExampleCall:
     def _refuse_leftover_state(self, model_class: type) -> None:
         """Raise `Failure` if the class predicts something else after an earlier use, such as a `fit` on other data."""
         if use := failing_use(model_class, self.args, self.result):
-            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: message_text(use.key)})
+            cause = message_text(use.key)  # it says which earlier use made the difference
+            raise self.failure({"row.call": "", "row.your-line": "", CAUSE: cause})
 
 
 def shown(value: object) -> str:
@@ -168,4 +170,4 @@ def _contents(argument: object) -> object:
     """
     if isinstance(argument, np.ndarray):
         return argument.tolist()
-    return argument if isinstance(argument, list | tuple | dict) else table_in(argument)
+    return argument if isinstance(argument, list | tuple | dict) else table_in(argument)  # None if it is no table

@@ -42,8 +42,8 @@ def selfcheck(exercise: str) -> Callable[..., None]:
 def as_example(kind: Callable[..., None]) -> Callable[..., None]:
     """Wrap a kind of example, such as `selfcheck_equal`, so that it works both inside and outside a self-check.
 
-    Inside, it is simply tried. Called by itself in a cell, it is added to the self-check of the function that it is
-    given, and is run at once. If it then fails, it prints why, and skips the rest of the cell.
+    Inside a self-check, the example is simply tried. Called by itself in a cell, it joins the self-check of the
+    student's function, and is run at once. If the example then fails, it prints why, and skips the rest of the cell.
     """
 
     @functools.wraps(kind)
@@ -54,11 +54,12 @@ def as_example(kind: Callable[..., None]) -> Callable[..., None]:
         exercise = function.__name__
 
         def check() -> None:
-            example(NOTEBOOK.variables[exercise], *args, **options)  # on the answer as it is by then
+            # This runs as a self-check, and so takes the branch above. The answer may have been rewritten by then.
+            example(NOTEBOOK.variables[exercise], *args, **options)
 
         NOTEBOOK.checks.setdefault(exercise, []).append(check)
         if not _passes_aloud(exercise, check):
-            guard_cell()
+            guard_cell()  # so that the exception shows no traceback
             raise EndOfCell
 
     return example
@@ -72,7 +73,8 @@ def why_not_passing(exercise: str) -> str:
     """
     if exercise not in NOTEBOOK.checks:
         return message_text("state.unchecked")
-    if exercise in NOTEBOOK.timed_out and NOTEBOOK.timed_out[exercise] is NOTEBOOK.variables.get(exercise):
+    present_answer = NOTEBOOK.variables.get(exercise)
+    if exercise in NOTEBOOK.timed_out and NOTEBOOK.timed_out[exercise] is present_answer:
         return message_text("state.endless")
     failure = _silent_failure(exercise)
     return failure.reason if failure else ""
@@ -83,7 +85,7 @@ def survey(exercise: str) -> list[str]:
 
     The list is empty if they cannot all be tried, as when the answer is not written or runs out of time.
     """
-    NOTEBOOK.survey_outcomes = []
+    NOTEBOOK.survey_outcomes = []  # while this is a list, `_try_example` adds to it, and lets a wrong result pass
     try:
         return [] if _silent_failure(exercise) else NOTEBOOK.survey_outcomes
     finally:
@@ -96,7 +98,8 @@ def _try_example(example: Examples) -> None:
     try:
         example()
     except Failure as failure:
-        if NOTEBOOK.survey_outcomes is None or not _is_about_the_result(failure):
+        is_only_recorded = NOTEBOOK.survey_outcomes is not None and _is_about_the_result(failure)
+        if not is_only_recorded:
             raise
         outcome = failure.outcome
     NOTEBOOK.examples_passed += 1
@@ -132,17 +135,15 @@ def _advice_on_earlier_exercise(exercise: str, failure: Failure) -> str:
 
 
 def _add_cause(exercise: str, failure: Failure) -> None:
-    """Add the cause of the failure to its rows, if one can be found.
-
-    That is a known mistake which does the same as the answer on every example. Or else it is a slip: a small error in
-    the source, such as a wrong axis, without which every example passes.
-    """
+    """Add the cause of the failure to its rows, if one can be found."""
+    # The cause may be a known mistake that does the same as the answer on every example.
     mistakes = NOTEBOOK.info(exercise).mistakes
     if mistakes and CAUSE not in failure.rows:
         description = known_mistake(mistakes, survey(exercise))
         if description:
             failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
             return
+    # Or else it may be a slip: a small error in the source, such as a wrong axis, without which every example passes.
     slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
     if slip_rows:
         if slip_rows["row.your-line"] != failure.rows["row.your-line"]:
@@ -163,7 +164,7 @@ def _failure(exercise: str, check: Examples) -> Failure | None:
     """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
     rules = NOTEBOOK.info(exercise)
     function = NOTEBOOK.variables.get(exercise)
-    if outdated := outdated_failure(exercise):
+    if outdated := outdated_failure(exercise):  # the last run of the answer's cell made no answer
         return outdated
     if rules.is_variable:
         return _variable_failure(exercise, rules)

@@ -48,13 +48,15 @@ def laid_out(heading: str, rows: Rows) -> str:
     label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
     indent = " " * (label_width + len("  : "))
     lines = [heading]
-    for label in sorted(rows, key=lambda label: label in LAST_ROWS):
+    for label in sorted(rows, key=lambda label: label in LAST_ROWS):  # those go last, and the order is otherwise kept
         text = rows[label]
         start = f"  {message_text(label)}: ".ljust(len(indent))
-        if label not in CODE_ROWS:
-            lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
-        elif text:
+        if not text:
+            continue
+        if label in CODE_ROWS:
             lines.append(start + text)
+        else:
+            lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
     return "\n".join(lines)
 
 

@@ -22,13 +22,16 @@ NEARLY_THE_SAME_NAME = 0.8  # on difflib's scale from 0 to 1
 # The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
 HINTS = {
     r"matmul: .*mismatch in its core dimension|not aligned": "hint.product",
+    # As in "from shape (3,1) into shape (3,)".
     r"broadcast input array from shape \((\d+), ?1\) into shape \(\1,\)": "hint.column",
     r"broadcast": "hint.broadcast",
+    # What follows a `\n` is about the student's line: here `np.ones(3, 1)`, and next `np.array([1], [2])`.
     r"Cannot interpret '\d+' as a data type.*\n.*(ones|zeros|empty)\(": "hint.shape-argument",
     r"(Field elements must be|only integer scalar arrays|\(\) takes).*\n.*(array|stack|concatenate)\(": "hint.one-list",
     r"'tuple' object is not callable\n.*\.shape\(": "hint.shape-called",
     r"'numpy.ndarray' object is not callable": "hint.array-called",
     r"'numpy' has no attribute '(p?inv|solve|lstsq|det|svd|norm|eig\w*|cond|matrix_rank|qr|LinAlgE\w+)'": "hint.linalg",
+    # A line with `/`, and not `//`.
     r"float(64)?' object cannot be interpreted as an integer\n.*[^/]/[^/]": "hint.whole-number",
     r"same number of dimensions|concatenation axis": "hint.pieces",
     r"must be square": "hint.square",
@@ -69,19 +72,19 @@ def error_rows(error: BaseException) -> Rows:
 def placeholder_failure(error: NotImplementedError) -> Failure | None:
     """Return the failure for an error that comes from the placeholder, or None if a library raised it.
 
-    There are three cases: the placeholder was left among the student's code, the answer that is being checked is still
-    blank, or that answer calls another function that is still blank.
+    The failure says which function holds the placeholder, and whether anything else is written there.
     """
     place = last_place(error)
     if not place or not is_deliberate(error):
         return None
     code = place.tb_frame.f_code
-    if not _is_blank(code):
+    if not _is_blank(code):  # the placeholder was left among the student's code
         hint = message_text("hint.placeholder", name=code.co_name)
         return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
     function_or_class = code.co_qualname.partition(".")[0]
-    if function_or_class == NOTEBOOK.current_exercise:
+    if function_or_class == NOTEBOOK.current_exercise:  # the answer is blank, or was written under another name
         return misnamed_failure(function_or_class) or failure_with_hint("hint.unwritten", "state.unwritten")
+    # The answer calls another function, which is blank.
     return failure_with_hint("hint.calls-unwritten", "state.calls-unwritten", name=code.co_name)
 
 
@@ -105,7 +108,7 @@ def wanted_form(rules: ExerciseInfo) -> str:
 
 
 def last_place(error: BaseException) -> TracebackType | None:
-    """Return the last step of the traceback that lies in the notebook, or None if none does."""
+    """Return the innermost step of the traceback that lies in the notebook, or None if none does."""
     places = _places(error)
     return places[-1] if places else None
 
@@ -156,31 +159,42 @@ def _hint(error: BaseException, error_text: str, place: TracebackType | None) ->
 def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
     """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
 
-    Either the method reads `b` where the instance has `self.b`, or it lacks a value that another method kept in a local
-    variable of that name.
+    The `self.` may have been forgotten where the value is read, or where another method should have stored it.
     """
     if isinstance(error, NameError):
-        missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the error's text quotes the name
+        missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the first in quotes, as in "name 'b' is not defined"
     else:
-        attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)
+        attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)  # each `self.b` that no `=` follows
         missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
     for name in missing_names:
-        if getattr(instance, name, None) is not None:
+        if getattr(instance, name, None) is not None:  # the line reads `b`, and the instance has `self.b`
             return message_text("hint.self", name=name)
-        for method_name, method in inspect.getmembers(type(instance), inspect.isfunction):
-            code = method.__code__
-            # The constructor's arguments are there to be kept, and those of other methods are not.
-            skipped_arguments = 0 if method_name == "__init__" else code.co_argcount
-            local_variables = code.co_varnames[skipped_arguments:]
-            if name in local_variables and not isinstance(error, UnboundLocalError):
-                return message_text("hint.not-stored", name=name, method=method_name)
+        if isinstance(error, UnboundLocalError):  # the variable is the failing method's own, so no other is to blame
+            continue
+        if method_name := _method_with_local(type(instance), name):
+            return message_text("hint.not-stored", name=name, method=method_name)
+    return ""
+
+
+def _method_with_local(owner: type, variable: str) -> str:
+    """Return the name of the first method of the class that has this local variable, or "" if none has.
+
+    The constructor's arguments count, because they are there to be stored. Those of other methods do not.
+    """
+    for method_name, method in inspect.getmembers(owner, inspect.isfunction):
+        code = method.__code__
+        skipped_arguments = 0 if method_name == "__init__" else code.co_argcount
+        if variable in code.co_varnames[skipped_arguments:]:  # `co_varnames` starts with the arguments
+            return method_name
     return ""
 
 
 def _failed_instruction(place: TracebackType) -> dis.Instruction:
     """Return the bytecode instruction that was running at this place when the error arose."""
     instructions = dis.get_instructions(place.tb_frame.f_code)
-    return [instruction for instruction in instructions if instruction.offset <= place.tb_lasti][-1]
+    # `tb_lasti` is the offset at which the code stopped. It may lie inside an instruction, just past its start.
+    started = [instruction for instruction in instructions if instruction.offset <= place.tb_lasti]
+    return started[-1]
 
 
 def _is_blank(code: CodeType) -> bool:

@@ -20,7 +20,8 @@ def install(variables: dict[str, Any], kinds: list[Callable[..., None]], lesson:
     NOTEBOOK.exercises = {name: ExerciseInfo(**rules) for name, rules in lesson["exercises"].items()}
     NOTEBOOK.questions = lesson["questions"]
     NOTEBOOK.words = lesson["words"]
-    NOTEBOOK.checks = variables.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
+    # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.
+    NOTEBOOK.checks = variables.setdefault("_selfchecks", {})
     for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
         variables[function.__name__] = function
     variables["_survey"] = survey  # for `olsgrade release`

@@ -36,12 +36,12 @@ def matches(result: object, right: Any, tolerance: float) -> bool:
     False do not pass for 1 and 0.
     """
     if is_table(right):
-        return not table_flaw(table_in(result), table_in(right), tolerance)
+        return table_flaw(table_in(result), table_in(right), tolerance) is None
     result = _series_as_list(result)
     if isinstance(right, str):
         return isinstance(result, str) and result == right
     right_items = items_in(right)
-    if right_items is not None:
+    if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
         items = _result_items(result, wants_dict=isinstance(right, dict))
         if items.keys() != right_items.keys():
             return False
@@ -60,6 +60,7 @@ def require_match(call: ExampleCall, right: Any, tolerance: float) -> None:
         return
     rows = {"row.returned": shown(result), "row.expected": shown(right)}
     if is_table(right):
+        # The tables did not match, so there is a flaw, and the `or` is only for the type checker.
         key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
         rows["row.problem"] = message_text(key, **fields)
     elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
@@ -85,7 +86,7 @@ def require_numbers(call: ExampleCall, shape: WantedShape, is_right: IsRight, ex
 
 
 def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
-    """Return how far each entry may be off. In an example, a list stands for floats, even if they are whole."""
+    """Return how far each entry may be off. A list such as [1, 2] gets the allowance of floats, and not of integers."""
     dtype = float if isinstance(right, list) else None
     return allowance(np.asarray(right, dtype), tolerance)
 
@@ -103,7 +104,7 @@ def _is_accepted(value: object, shape: WantedShape, is_right: IsRight) -> bool:
 def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
     """Return the rows that say what is wrong with the form of a result. They are empty if its form is right.
 
-    If the result would be right in another form, they name that as the mistake.
+    If the result would be right in another form, the rows name the form as the mistake.
     """
     for fault_key, other_form in _other_forms(result, shape):
         if _is_accepted(other_form, shape, is_right):
@@ -117,20 +118,17 @@ def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
 
 
 def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
-    """Yield what the student may have meant by the result, each after the key of the message that names the fault.
-
-    That is the result with axes of length 1 added or dropped, each item of a short tuple, and those items joined.
-    """
+    """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone."""
     array = numbers_in(result)
     if array is not None:
         wanted = (array.size,) if shape is None else shape
         if fault_key := axis_fault(array, wanted):
-            yield fault_key, array.reshape(wanted)
+            yield fault_key, array.reshape(wanted)  # with axes of length 1 added or dropped
     if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
         for item in result:
-            yield "form.several", item
+            yield "form.several", item  # one item of a short tuple, without the others
         pieces = [piece.ravel() for piece in map(numbers_in, result) if piece is not None]
-        if len(pieces) == len(result):
+        if len(pieces) == len(result):  # every item holds numbers, so they can be joined into one vector
             yield "form.pieces", np.concatenate(pieces)
 
 
@@ -141,7 +139,7 @@ def _first_difference(result: object, right: Any, tolerance: float, name: str = 
     whole right result is a single number.
     """
     right_items = items_in(right)
-    if right_items is not None:
+    if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
         items = _result_items(result, wants_dict=isinstance(right, dict))
         for key, right_item in right_items.items():
             if key in items and not matches(items[key], right_item, tolerance):
@@ -152,14 +150,15 @@ def _first_difference(result: object, right: Any, tolerance: float, name: str = 
     right_array = numbers_in(right)
     if array is None or right_array is None:
         return ""
-    if name == "result" and right_array.size <= 1:
+    is_whole_result = name == "result"
+    if is_whole_result and right_array.size <= 1:
         return ""
     if array.shape != right_array.shape:
         return message_text("problem.shape", name=name, found=array.shape, wanted=right_array.shape)
     is_near = abs(array - right_array.astype(float)) <= _allowed_error(right, tolerance)
     if is_near.all():
         return ""
-    index = tuple(np.argwhere(~is_near)[0].tolist())  # it is empty for a single number
+    index = tuple(np.argwhere(~is_near)[0].tolist())  # of the first wrong entry. It is () for a single number
     entry_name = f"{name}{list(index)}" if index else name
     return message_text("problem.entry", name=entry_name, found=shown(array[index]), wanted=shown(right_array[index]))
 

@@ -64,7 +64,8 @@ def follow_cells() -> None:
 def guard_cell() -> None:
     """Guard the rest of the running cell: an error then gives a few lines, and does not stop "Run all"."""
     shell: Any = get_ipython()
-    if shell and not HISTORY.usual_handler:
+    is_guarded_already = HISTORY.usual_handler is not None
+    if shell and not is_guarded_already:
         HISTORY.usual_handler = (shell.custom_exceptions, shell.CustomTB)
         shell.set_custom_exc((Exception,), _explain_error)
 
@@ -78,10 +79,10 @@ def run_skipped_cells() -> None:
     running_cell = HISTORY.running_cell
     awaited = NOTEBOOK.awaited
     for text in list(HISTORY.skipped_cells):
-        if text == running_cell:
+        if text == running_cell:  # it was once skipped itself, and the rest were skipped after it
             break
-        HISTORY.running_cell = ""  # so that this cell does not start on the skipped cells in its turn
-        NOTEBOOK.awaited = set()
+        HISTORY.running_cell = ""  # so that the skipped cell does not call this function in its turn
+        NOTEBOOK.awaited = set()  # the skipped cell adds each exercise that it still has to wait for
         with contextlib.suppress(Exception), capture_output(), no_plots():
             exec(shell.transform_cell(text), NOTEBOOK.variables)
             if not NOTEBOOK.awaited:
@@ -98,7 +99,7 @@ def outdated_failure(exercise: str) -> Failure | None:
     if exercise not in HISTORY.outdated:
         return None
     error = HISTORY.outdated[exercise]
-    if not error:
+    if not error:  # the cell ran to its end, but no longer defines the answer
         return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
     rules = NOTEBOOK.exercises[exercise]
     lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None  # as in `choice = b`
@@ -147,8 +148,8 @@ def _after_cell(result: Any) -> None:
         shell.custom_exceptions, shell.CustomTB = HISTORY.usual_handler
         HISTORY.usual_handler = None
 
-    if NOTEBOOK.awaited:
-        HISTORY.skipped_cells[HISTORY.running_cell] = None
+    if NOTEBOOK.awaited:  # the cell had to wait for an exercise
+        HISTORY.skipped_cells[HISTORY.running_cell] = None  # only the key counts
     else:
         HISTORY.skipped_cells.pop(HISTORY.running_cell, None)
     NOTEBOOK.awaited.clear()
@@ -169,13 +170,13 @@ def _after_cell(result: Any) -> None:
 def _track_function(exercise: str, result: Any) -> bool:
     """Record whether the cell that just ran renewed the exercise's function, or left it outdated.
 
-    Return whether it is the exercise's answer cell: one that has its `def` or `class`, or that had it before.
+    Return whether that cell is the exercise's answer cell: one that has, or used to have, its `def` or `class`.
     """
     function = NOTEBOOK.variables.get(exercise)
     cell_id = getattr(result.info, "cell_id", None)
     previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
     has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-    if function is not previous_function:
+    if function is not previous_function:  # the cell renewed it
         HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
         HISTORY.outdated.pop(exercise, None)
         return has_def
@@ -193,6 +194,7 @@ def _track_variable(exercise: str, result: Any) -> bool:
     line.
     """
     source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
+    # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
     assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
     if not assignment:
         return False
@@ -201,9 +203,10 @@ def _track_variable(exercise: str, result: Any) -> bool:
     if not error:
         return False
     notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
-    error_line = next(notebook_lines, 0)  # 0 if the cell never started, as after a syntax error
+    # The outermost line is the cell's own. There is none if the cell never started, as after a syntax error.
+    error_line = next(notebook_lines, 0)
     assignment_line = 1 + source.count("\n", 0, assignment.start())
-    if error_line > assignment_line:
+    if error_line > assignment_line:  # the variable was set before the error
         return False
     HISTORY.outdated[exercise] = error
     return True

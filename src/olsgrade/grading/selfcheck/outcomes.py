@@ -36,7 +36,7 @@ def outcome_of(result: object) -> str:
     shape = "x".join(map(str, array.squeeze().shape))
     if not np.isfinite(array).all():
         return f"{shape}:not finite"
-    entries = array.real.ravel() * 1.0
+    entries = array.real.ravel() * 1.0  # as floats, also if they were integers or booleans
     weights = np.log(np.arange(entries.size) + np.pi)  # irregular, so that other entries hardly ever give the same sum
     weighted_sum = entries @ weights + 0  # adding 0 turns -0.0 into 0.0
     mark = "#" if (entries == np.round(entries)).all() else "~"
@@ -55,20 +55,21 @@ def is_same_outcome(stored: str, observed: str) -> bool:
 def _is_same_item(stored: str, observed: str) -> bool:
     """Tell whether two outcomes of one item are equal, or have the same shape and nearly the same sum.
 
-    The sums must agree in as many digits as the stored one has, give or take 1 in the last. A sum of 0 must be exact.
+    The sums must agree in as many digits as the stored one has, give or take 1 in the last. So a stored `2x3~1.234e+01`
+    fits an observed `2x3~1.2345678e+01`. A stored sum of 0 fits only an equal outcome.
     """
     if stored == observed:
         return True
     stored_shape, _, stored_sum = stored.replace("#", "~").partition("~")
     observed_shape, _, observed_sum = observed.replace("#", "~").partition("~")
     mantissa, _, exponent = stored_sum.partition("e")
-    decimals = len(mantissa.partition(".")[2])
+    _, _, decimals = mantissa.partition(".")
     try:
-        last_digit = 10.0 ** (int(exponent) - decimals)
+        unit_of_last_digit = 10.0 ** (int(exponent) - len(decimals))
         difference = abs(float(stored_sum) - float(observed_sum))
     except ValueError:  # one of them is not the outcome of numbers
         return False
-    return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * last_digit
+    return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * unit_of_last_digit
 
 
 def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) -> str:
@@ -82,9 +83,9 @@ def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) ->
         stored = joined_outcomes.split(SEPARATOR)
         if len(stored) == len(observed) and all(map(is_same_outcome, stored, observed)):
             evidence[description] = sum(map(_evidence, stored))
-    needed = max([ENOUGH_EVIDENCE, *evidence.values()])
-    best = [description for description in evidence if evidence[description] >= needed]
-    return best[0] if len(best) == 1 else ""
+    most = max(evidence.values(), default=0)
+    best = [description for description in evidence if evidence[description] == most]
+    return best[0] if len(best) == 1 and most >= ENOUGH_EVIDENCE else ""
 
 
 def _evidence(outcome: str) -> int:
@@ -94,4 +95,5 @@ def _evidence(outcome: str) -> int:
     """
     if outcome in (RIGHT, WRONG, EITHER, CRASH):
         return 0
-    return ENOUGH_EVIDENCE if "~" in outcome else 1
+    has_decimals = "~" in outcome
+    return ENOUGH_EVIDENCE if has_decimals else 1

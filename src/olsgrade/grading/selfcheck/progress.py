@@ -42,7 +42,7 @@ def _question_line(title: str, answer: str | None) -> tuple[str, str]:
     """Return the status and the text for a written question. `answer` is None if its cell could not be read."""
     if answer is None:
         return UNKNOWN, message_text("progress.unseen", title=title)
-    own_words = answer.replace(message_text("placeholder.answer"), "").strip()
+    own_words = answer.replace(message_text("placeholder.answer"), "").strip()  # without the blank cell's own text
     if not own_words:
         return TO_DO, message_text("progress.unanswered", title=title)
     return DONE, message_text("progress.answered", title=title)
@@ -61,7 +61,7 @@ def _saved_file() -> Path:
 def _saved_texts(path: Path) -> dict[str, str]:
     """Return the text of each saved cell by its id. The result is empty if the file cannot be read, as in Colab.
 
-    nbgrader's id goes before Jupyter's. Cells with the same id, as after a split, are joined.
+    A cell's id is nbgrader's if it has one, and otherwise Jupyter's. Cells that share an id after a split are joined.
     """
     try:
         cells = json.loads(path.read_bytes())["cells"]

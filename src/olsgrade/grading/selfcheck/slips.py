@@ -27,15 +27,17 @@ class Slip(NamedTuple):
 ARGUMENTS = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"  # of a call, with brackets up to two deep
 TAKES_AN_AXIS = rf"\b(mean|std|var|sum|norm|delete|concatenate|append)\(({ARGUMENTS})\)"
 SLIPS = (
+    # `axis=1` or `.sum(-1)` gets the axis 0, and then the other way round.
     Slip("hint.axis", r"\b(axis ?= ?|mean\(|std\(|sum\()-?1(, keepdims=True)?(?=[,)])", r"\g<1>0"),
     Slip("hint.axis", r"\b(axis ?= ?|mean\(|std\(|sum\()0(?=[,)])", r"\g<1>1"),
+    # `sum(a)` becomes `sum(*[a], axis=0)`. The `*[...]` keeps that valid if there is no argument, as in `a.sum()`.
     Slip("hint.axis", TAKES_AN_AXIS, r"\1(*[\2], axis=0)"),
     Slip("hint.axis", TAKES_AN_AXIS, r"\1(*[\2], axis=1)"),
-    Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),
-    Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),
+    Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),  # the call gets `[0]` after it
+    Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),  # a `*` that is no part of `**`
     Slip("hint.power", r"\^", "**"),
-    Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),
-    Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),
+    Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),  # `np.ones((m, 1))` becomes `np.ones((m))`
+    Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),  # `.reshape(-1, 1)` or `[:, None]`
 )
 
 
@@ -49,19 +51,22 @@ def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failu
         for function, source in sources.items():
             for match, edited_source in _edits(slip, source):
                 with _running_as(function, edited_source) as is_replaced:
-                    new_failure = check_again() if is_replaced else failure
+                    if not is_replaced:
+                        continue
+                    new_failure = check_again()
                 if new_failure is None:
                     line_number = function.__code__.co_firstlineno + source.count("\n", 0, match.start())
                     hint = message_text(slip.hint, name=match[0])
                     return {"row.your-line": quoted_line(function.__code__, line_number), "row.hint": hint}
                 if new_failure.is_endless:  # give up, because each further try could take as long
-                    del NOTEBOOK.timed_out[exercise]  # it was our edit that ran out of time, and not the answer
+                    # `check_again` has recorded that the answer runs out of time, but it was our edit that did.
+                    del NOTEBOOK.timed_out[exercise]
                     return {}
     return {}
 
 
 def _forgotten_self_slips(source: str) -> list[Slip]:
-    """Return a slip for each attribute `self.b` in the source: that of writing a bare `b` for it."""
+    """Return a slip for each attribute in the source. For `self.b`, it finds a `b` with no dot before it."""
     attributes = sorted(set(re.findall(r"\bself\.(\w+)", source)))
     return [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
 
@@ -70,7 +75,8 @@ def _sources_involved(exercise: str, failure: Failure) -> dict[FunctionType, str
     """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran."""
     answer = NOTEBOOK.variables[exercise]
     functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
-    functions += [NOTEBOOK.variables.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+    helper_names = [name for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+    functions += map(NOTEBOOK.variables.get, helper_names)
     sources = {}
     for function in functions:
         if isinstance(function, FunctionType) and NOTEBOOK.owns_function(function):
@@ -88,7 +94,9 @@ def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
     found = list(re.finditer(slip.pattern, source))
     for match in found:
         yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
-    for match in reversed(found[:-1]):  # the last first, so that the match which is reported had to change
+    # The last match has none after it, and so is done. The edit grows backwards by one match at a time, so that the
+    # first edit to pass starts at a match that really had to change.
+    for match in reversed(found[:-1]):
         edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
         yield match, source[: match.start()] + edited_rest
 
@@ -97,7 +105,8 @@ def _edits(slip: Slip, source: str) -> Iterator[tuple[re.Match[str], str]]:
 def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
     """Make the function run this other source for the length of the block, and yield whether that was possible.
 
-    It is not possible if the source does not compile, or its code does not fit the function.
+    It is not possible if the source does not compile (`SyntaxError`), defines no function of this name
+    (`StopIteration`), or needs other enclosing variables than the function has (`ValueError`).
     """
     original_code = function.__code__
     with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):

@@ -8,13 +8,12 @@ from olsgrade.grading.selfcheck.state import NOTEBOOK, message_text
 def exercises_pass(*exercises: str) -> bool:
     """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once in a cell.
 
-    If they all pass, the cells above that had to wait are run first, because this cell may need what they make. From
-    here on, an error in this cell is shown in a few lines, and does not stop "Run all".
+    If they all pass, the cells above that had to wait are run first, because this cell may need what they make.
     """
-    guard_cell()
-    reasons = {exercise: why_not_passing(exercise) for exercise in exercises}
+    guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
+    reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
     for exercise, reason in reasons.items():
-        if reason and exercise not in NOTEBOOK.awaited:
+        if reason and exercise not in NOTEBOOK.awaited:  # those for which this cell has printed its line
             NOTEBOOK.awaited.add(exercise)
             number = len(NOTEBOOK.exercises_before(exercise)) + 1
             print(message_text("check.waiting", number=number, name=exercise, state=reason))

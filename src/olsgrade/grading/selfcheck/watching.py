@@ -21,14 +21,14 @@ class Watch:
 
     def __init__(self, rules: ExerciseInfo) -> None:
         self.called: set[str] = set()  # the names of the notebook's functions that ran
-        self.barred: dict[str, str] = {}  # the student's line that led to each barred call, by the function's name
-        self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # what it passed to libraries
+        self.barred: dict[str, str] = {}  # by the name of each barred function that ran: the student's line behind it
+        self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # passed on to libraries
         self.has_printed = False
         self.return_line = ""  # the line at which the outermost of the notebook's functions returned
         self.out_of_time = False
         earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
-        self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)
-        self._stack: list[FrameType] = []  # the notebook's functions that are running
+        self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)  # as `barred_call` takes them
+        self._stack: list[FrameType] = []  # the notebook's functions that are running, with the innermost last
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
@@ -61,7 +61,7 @@ class Watch:
             self.has_printed = True
         elif event == "call" and self._stack:  # a library's function starts, while the student's code is running
             students_frame = self._stack[-1]
-            if frame.f_back is students_frame:
-                self.library_arguments.extend(frame.f_locals.values())
+            if frame.f_back is students_frame:  # the student's code calls it directly
+                self.library_arguments.extend(frame.f_locals.values())  # its only locals so far are its arguments
             if barred_name := barred_call(frame, *self._bars, NOTEBOOK.owns_frame):
                 self.barred[barred_name] = quoted_line(students_frame.f_code, students_frame.f_lineno)
