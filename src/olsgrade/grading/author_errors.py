@@ -11,6 +11,7 @@ from olsgrade.common.errors import UserError
 ONLY_ASSERT_AGREES = "A check cannot look at the student's result itself. Pass the call to assert_agrees(...)."
 # The first pattern that is found in "ErrorType: message" gives the remedy.
 REMEDIES = {
+    # A check gets a `Called` in place of the student's result, so that name shows up where it is used as the result.
     r"^AssertionError|\bCalled\b": ONLY_ASSERT_AGREES,
     r"(call|expected)\(\) got an unexpected keyword": "Give `student` and `reference` their arguments by position.",
     r"^FileNotFoundError": "Put a data file beside the solution's notebook, and run `olsgrade release`.",
@@ -18,7 +19,7 @@ REMEDIES = {
     r"^NameError": "Import or define that name in this file.",
     r"^Unsatisfiable": "The strategy draws no value. Loosen its filters.",
     r"^UnfairError": "Call `require` in a check or in the reference. In a strategy, use `.filter`.",
-    r"": "Correct that, and run the command again.",
+    r"": "Correct that, and run the command again.",  # the empty pattern is found in any text
 }
 
 
@@ -45,7 +46,7 @@ def _place(error: Exception, path: Path) -> str:
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):  # its own line never ran, and so is not in the traceback
         places.append((error.filename or "", error.lineno))
-    for file_name, line in reversed(places):
+    for file_name, line in reversed(places):  # from the innermost outwards
         if Path(file_name).is_relative_to(path.parent):
             return f"{file_name}, line {line}"
     return str(path)

@@ -121,17 +121,19 @@ class Case(msgspec.Struct, frozen=True, eq=False):
         Best is one that can be done by hand, then one that is not degenerate, then one in whole numbers. The last item
         counts the values in the case, and fewer is better.
         """
-        value_count = sum(len(wire.leaves(value)) for value in self.args.values())
+        value_count = sum(len(wire.leaves(value)) for value in self.args.values())  # a whole array is one leaf
         entry_count = sum(array.size for array in self._arrays)
+        # False sorts before True, so each of the three says that the case is the worse kind.
         return not self.by_hand, self.degenerate, not self.is_whole, value_count + entry_count
 
     @property
     def _arrays(self) -> list[Any]:
-        """The arrays among the arguments, and as arrays also each list of numbers and each table's column of them."""
+        """The arguments' numbers as NumPy arrays: one for each array, list of numbers, and table column of numbers."""
         candidates = []
         for value in self.args.values():
             if isinstance(value, wire.Items):
-                candidates.append(wire.pack(wire.unpack(value)))  # `pack` makes an array of it, if it can
+                # An argument was packed item by item, whereas `pack` makes one `wire.Array` of a list of numbers.
+                candidates.append(wire.pack(wire.unpack(value)))
             elif isinstance(value, wire.DataTable):
                 candidates += map(wire.pack, value.columns)
             else:
@@ -146,10 +148,10 @@ class DerivedCase(Case, frozen=True, eq=False, kw_only=True):
 
 
 def packed(name: str, value: object) -> wire.Value:
-    """Return an argument in packed form. Raise `UnusableError`, naming the argument, if any part of it has none."""
+    """Return an argument in packed form. Raise `UnusableError`, with its `name`, if any part cannot be packed."""
     packed_value = wire.pack_argument(value)
     for leaf in wire.leaves(packed_value):
-        if isinstance(leaf, wire.Other):
+        if isinstance(leaf, wire.Other):  # which stands in for a value that could not be packed
             raise UnusableError(
                 f"the argument `{name}` holds a {leaf.kind}, which cannot be saved with a case. Use numbers, strings, "
                 f"tables or arrays of up to {wire.MAX_ENTRIES:,} numbers, arrays of up to {wire.MAX_ITEMS:,} strings, "

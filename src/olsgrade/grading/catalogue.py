@@ -67,7 +67,7 @@ class Method:
         """The source code of the function or class, with its decorators."""
         if not isinstance(self.function, type):
             return textwrap.dedent(inspect.getsource(self.function))
-        # `inspect` looks for a class in its module, and a suite's file is none. So find the file through a method.
+        # `inspect` finds a class through its module, but a suite is not imported as one. A method still knows its file.
         members = vars(self.function)
         path = inspect.getfile(members.get("fit") or members["predict"])
         tree = ast.parse("".join(linecache.getlines(path)))
@@ -81,8 +81,8 @@ class Method:
             raise UnusableError(f"the method {self.name} is not a plain function. Write it with `def`.")
         definition.name = exercise
         definition.decorator_list = []
-        if self.hint:
-            del definition.body[0]  # the docstring
+        if self.hint:  # so it has a docstring, which is its first statement
+            del definition.body[0]
         return ast.unparse(definition)
 
     def caller(self) -> Callable[[wire.Call], wire.Reply]:
@@ -114,7 +114,7 @@ class Exercise:
         barred_in_libraries: The names of functions that are barred even where a library calls them for the student,
             as `np.linalg.pinv` calls `svd`.
         tolerance: Where the right result is a plain value, each number may be off by this times the largest number in
-            its array, or by this itself if that is more.
+            its array. A largest number under 1 counts as 1.
         partial_credit: If False, a wrong answer earns only the points of the checks that it passes.
         may_change_arguments: If True, an answer that changes one of its arguments loses nothing for that.
 
@@ -213,7 +213,8 @@ class Exercise:
         """
         if args and isinstance(args[0], Case):
             return self._cached_expected(args[0])
-        packed_args = tuple(packed(str(number), arg) for number, arg in enumerate(args, 1))  # these can be hashed
+        # Packed arguments can be hashed, as the cache needs. An error names an argument by its number.
+        packed_args = tuple(packed(name=str(number), value=arg) for number, arg in enumerate(args, 1))
         return self._cached_expected(packed_args)
 
     def _work_out_expected(self, inputs: Case | tuple[wire.Value, ...]) -> Expected:
@@ -231,7 +232,7 @@ class Exercise:
         return like(right, self.tolerance)
 
     def _arguments_from(self, case: Case) -> list[Any]:
-        """Return the arguments and facts of the case that the reference names, or all arguments if there is none."""
+        """Return the case's arguments and facts that the reference names. Without a reference, return its arguments."""
         if self._reference is None:
             return list(map(wire.unpack, case.args.values()))
         parameters = inspect.signature(self._reference).parameters

@@ -92,7 +92,7 @@ class Course:
     def taught(self) -> list[str]:
         """The languages whose translations are kept up to date.
 
-        A new copy of the course has none, so its translations trouble nobody who did not ask for them.
+        A new copy of the course lists no language, so that nobody must keep up a translation without asking for it.
         """
         path = self.root / TRANSLATIONS / TAUGHT
         listed = path.read_text("utf-8-sig").split() if path.is_file() else []
@@ -153,7 +153,7 @@ class Assignment:
         return self.released_in(ENGLISH)
 
     def released_in(self, language: str) -> Path:
-        """Return the path of a translated hand-out. `ENGLISH` stands for the lesson as written, in any language."""
+        """Return the path of the hand-out in a language. `ENGLISH` means the untranslated one, even if it is Dutch."""
         return self.course.handed_out_in(language) / self.name / f"{self.name}.ipynb"
 
     def self_checks_in(self, language: str) -> Path:
@@ -186,6 +186,7 @@ class Assignment:
         """Whether the assignment is one notebook in olsgrade's own format, as opposed to one made for nbgrader."""
         if self.solution.is_file():
             return not _is_made_for_nbgrader(self.solution.read_bytes(), frozenset(self.suite_names))
+        # Without `self.solution`, test cells or notebooks of other names show that it was made for nbgrader.
         has_test_cells = (self.suites / TEST_CELLS).exists()
         return not has_test_cells and not _notebooks_in(self.solution.parent)
 
@@ -199,7 +200,7 @@ class Assignment:
     def whole(self, notebook: Path) -> bytes:
         """Return the content of `self.solution` or `self.released`. An nbgrader assignment's notebooks are joined."""
         paths = self.notebooks(notebook)
-        if self.is_own_format or not paths:
+        if self.is_own_format or not paths:  # with no notebook at all, this raises `FileNotFoundError`
             return notebook.read_bytes()
         return joining.joined({path.stem: path.read_bytes() for path in paths}, self.suite_names)
 
@@ -254,9 +255,10 @@ class Assignment:
         return Lesson(self.name, self.whole(self.released), all_released_cells)
 
     def language_of(self, content: list[Cell]) -> str:
-        """Return the language of the hand-out that has most of these cells. Between equals, it is the lesson's own."""
+        """Return the language of the hand-out that has most of these cells. The untranslated one wins a tie."""
         fingerprints = set(map(fingerprint, content))
         shared = {language: len(fingerprints & cells.keys()) for language, cells in self._released_cells.items()}
+        # The untranslated hand-out comes first. Its key is `ENGLISH`, whatever language the lesson is written in.
         likeliest = max(shared, key=lambda language: shared[language])
         return likeliest if likeliest in self.translated else self.lesson.language
 
@@ -267,8 +269,10 @@ class Assignment:
         """
         if language == self.lesson.language or language not in self.translated:
             return self.lesson
-        translation = Lesson(self.name, self.translated[language].read_bytes(), self.lesson.earlier)
-        return translation if translation.points == self.lesson.points else self.lesson
+        all_released_cells = self.lesson.earlier
+        translation = Lesson(self.name, self.translated[language].read_bytes(), all_released_cells)
+        is_up_to_date = translation.points == self.lesson.points  # these have each question's points, by its name
+        return translation if is_up_to_date else self.lesson
 
     def remember_released(self, language: str = ENGLISH) -> None:
         """Add the present hand-out's cells to the file of earlier cells. Call this before the hand-out is replaced.
@@ -323,13 +327,15 @@ def _notebooks_in(folder: Path) -> list[Path]:
 def _is_made_for_nbgrader(notebook: bytes, suites: frozenset[str] = frozenset()) -> bool:
     """Tell whether a solution was made for nbgrader, and so is not in our own format. `suites` names its exercises.
 
-    It was if it has a kind of cell that our format lacks: a test that is no self-check, a task, or code that is marked
-    by hand. It also was if it has written questions and nothing else.
+    The signs are a kind of cell that our format lacks: a test that is no self-check, a task, or code that is marked by
+    hand. Another sign is that it has written questions and nothing else.
     """
     try:
+        # Joining finds the role of each cell, even of a single notebook. The names, left empty, do not matter here.
         lesson = Lesson("", joining.joined({"": notebook}, suites))
     except (UnreadableError, AttributeError, KeyError, TypeError, ValueError):  # `release` says what is wrong with it
         return False
+    # `lesson.tests` has the tags of the test cells, and `lesson.written` those of all that a person marks.
     has_real_test = any("selfcheck" not in lesson.by_tag[tag].source for tag in lesson.tests)
     has_task_or_code_by_hand = any(lesson.is_task(tag) or lesson.by_tag[tag].kind == "code" for tag in lesson.written)
     is_only_written = bool(lesson.written) and not suites and not lesson.tests

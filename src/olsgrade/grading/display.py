@@ -27,7 +27,7 @@ def show(value: wire.Value, digits: int | None = DIGITS) -> Words:
     if isinstance(value, wire.Items):
         return _show_container(value, digits)
     array = wire.numbers(value)
-    if array is None or isinstance(value, bool):
+    if array is None or isinstance(value, bool):  # `wire.numbers` would make 1.0 of True
         return repr(value)
     return show_numbers(array, digits)
 
@@ -56,11 +56,12 @@ def show_numbers(array: NDArray[Any], digits: int | None = DIGITS) -> str:
 
 def described(error: wire.Raised) -> str:
     """Return an exception as the last line of a traceback has it, such as "ValueError: too many values"."""
-    return f"{error.types[0]}: {error.message}".rstrip(": ")
+    class_name = error.types[0]  # the others are its bases
+    return f"{class_name}: {error.message}".rstrip(": ")
 
 
 def show_reply(reply: wire.Reply, digits: int | None = DIGITS) -> Words:
     """Return what a call gave, as text: its result, or else the kind of exception that it raised."""
     if reply.raised:
-        return message("shown.raises", kind=reply.raised.types[0])
-    return show(reply.items or reply.value, digits)
+        return message("shown.raises", kind=reply.raised.types[0])  # its own class comes before its bases
+    return show(reply.items or reply.value, digits)  # `items` has a returned tuple or dict, item by item

@@ -88,9 +88,10 @@ class Numeric(Expected):
         wanted_shape = (array.size,) if self.shape is None else self.shape
         if array.shape == wanted_shape:
             return self.judge_numbers(array)
+        # What was found reads as "a list of 3 numbers" where a plain list is wanted, and otherwise as "shape (3,)".
         found = self._noun(array.shape) if self.is_plain else _shape_noun(array.shape)
-        can_be_reshaped = bool(axis_fault(array, wanted_shape))
-        is_slip = can_be_reshaped and not self.judge_numbers(array.reshape(wanted_shape))
+        differs_only_in_axes_of_1 = bool(axis_fault(array, wanted_shape))
+        is_slip = differs_only_in_axes_of_1 and self.judge_numbers(array.reshape(wanted_shape)) is None
         return Fault("shape", instead(found, self._noun(self.shape)), slip=is_slip)
 
     def _noun(self, shape: tuple[int, ...] | None) -> Message:
@@ -99,7 +100,7 @@ class Numeric(Expected):
             return Message("noun.numbers")
         if not shape:
             return Message("noun.number")
-        if self.is_plain:
+        if self.is_plain:  # a list of `count` numbers, or `count` lists that each have `length` numbers
             return message("noun.list" if len(shape) == 1 else "noun.lists", count=shape[0], length=shape[-1])
         return message("noun.array", shape=str(shape))
 
@@ -157,6 +158,7 @@ class Close(Numeric):
         array = wire.numbers(value)
         if array is None or array.shape != self.shape:
             return ""
+        # Either both are one number, or both have one for each entry.
         error, tolerance = np.broadcast_arrays(error_of(array, self.value, self.tolerance), self.tolerance)
         worst = np.argmax(error - tolerance)
         return f"error {error.flat[worst]:.3g}, tolerance {tolerance.flat[worst]:.3g}"
@@ -292,13 +294,13 @@ class Several(Expected):
         return "(" + ", ".join(str(item.shown) for item in self.items.values()) + ")"
 
     def fault(self, reply: wire.Reply) -> Fault | None:
-        """Return what is wrong with a call, or None. Where the reply holds the result item by item, judge that."""
+        """Return what is wrong with a call, or None. A returned tuple or dict comes item by item, in `reply.items`."""
         return self.judge(reply.items) if reply.items else super().fault(reply)
 
     def judge(self, value: wire.Value) -> Fault | None:
         """Return the fault in the value's type, in its keys or length, or in one of its items. None if it is right.
 
-        Of several wrong items, the first counts whose fault is more than a slip, or else the first of all.
+        Of several wrong items, the first with more than a slip is reported. If all are slips, the very first is.
         """
         result_items = self._items_of(value)
         if result_items is None:
@@ -311,7 +313,7 @@ class Several(Expected):
                 faults[key] = fault
         if not faults:
             return None
-        worst_key = min(faults, key=lambda key: faults[key].slip)
+        worst_key = min(faults, key=lambda key: faults[key].slip)  # False is less than True
         return _placed_in_item(faults[worst_key], worst_key)
 
     def _noun(self, items: dict[Any, Any]) -> Message:
@@ -324,7 +326,7 @@ class Several(Expected):
         """Return the items of the student's value by key or position, or None if it is the wrong kind of container."""
         if isinstance(value, wire.Items) and value.kind == "dict":
             return dict(zip(value.keys, value.values, strict=True)) if self.is_dict else None
-        if self.is_dict:
+        if self.is_dict:  # a dict is wanted, and the value is something else
             return None
         if isinstance(value, wire.Items):
             return dict(enumerate(value.values))
@@ -338,8 +340,8 @@ class Several(Expected):
 def _placed_in_item(fault: Fault, key: object) -> Fault:
     """Return an item's fault as a fault of the whole result, with a text that says in which item it lies.
 
-    The message puts square brackets around its field `item`. For an item within an item, the keys are joined so that
-    it reads as in `['b'][0]`.
+    The message puts square brackets around its field `item`. So for an item within an item, that field is set to a
+    text like `'b'][0`, which is shown as `['b'][0]`.
     """
     text = fault.text
     if isinstance(text, Message) and text.key == "fault.in-item":
@@ -373,7 +375,7 @@ class Labelled(Expected):
 def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
     """Return the `Expected` for a right result that is given as a plain value. An `Expected` is returned as it is.
 
-    Each number may be off by `tolerance` times the largest in its array, or times 1 if that is more. Raise
+    Each number may be off by `tolerance` times the largest in its array, taken as at least 1. Raise
     `UnusableError` for a value that cannot be compared, and throw out the case if a number is not finite.
     """
     if isinstance(value, Expected):
@@ -382,7 +384,7 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         return Labelled(table, tolerance)
     if isinstance(value, str):
         return Word(wire.clip(value))
-    items = items_in(value)
+    items = items_in(value)  # by key or position. None for a number, and for a list or an array of numbers
     if items is not None and len(items) <= wire.MAX_ITEMS:
         expected_items = {wire.pack_argument(key): like(item, tolerance) for key, item in items.items()}
         return Several(expected_items if isinstance(value, dict) else expected_items.values())
@@ -398,6 +400,7 @@ def like(value: Any, tolerance: float = TOLERANCE) -> Expected:
         return Truth(array)
     require(np.isfinite(array).all())
     is_count = isinstance(value, int) or array.dtype.kind == "i"
+    # `allowance` caps the tolerance of an array of integers, and packing has made a float of a lone `int`.
     close = Close(array, allowance(array.astype(int) if is_count else array, tolerance))
     close.is_count = is_count
     close.is_plain = type(value) in (list, int)

@@ -68,7 +68,7 @@ class ListedFile:
             raise UnreadableError(message("file.unreadable", error=str(error))) from error
 
     def start(self, length: int) -> bytes:
-        """Return the file's first bytes, or none if it cannot be read."""
+        """Return the file's first bytes, or b"" if it cannot be read."""
         if self.opener and not self.problem:
             with contextlib.suppress(*ZIP_ERRORS), self.opener() as file:
                 return file.read(length)
@@ -83,10 +83,9 @@ def is_work(name: str) -> bool:
 def _is_clutter(name: str) -> bool:
     """Tell whether a file or folder of this name is something that an operating system or an editor leaves behind.
 
-    Hidden files are, except for a hidden notebook, which may still be someone's work. But `._hw.ipynb` is only what
-    macOS keeps about `hw.ipynb`.
+    Hidden files count as clutter, except for a hidden notebook, which may still be someone's work.
     """
-    if name.startswith("._") or name in CLUTTER:
+    if name.startswith("._") or name in CLUTTER:  # `._hw.ipynb` is only what macOS keeps about `hw.ipynb`
         return True
     return name.startswith(".") and not name.lower().endswith(".ipynb")
 
@@ -116,6 +115,7 @@ def list_folder(root: Path, skip: Collection[Path]) -> Iterator[ListedFile]:
             paths = sorted(folder.iterdir())
         except OSError as error:
             problem = message("file.unreadable", error=str(error.strerror))
+            # Any opener makes the entry a file. This one is never called, because there is a problem.
             yield ListedFile((*folder_parts, "*.ipynb"), opener=io.BytesIO, problem=problem)
             continue
         for path in paths:
@@ -123,7 +123,7 @@ def list_folder(root: Path, skip: Collection[Path]) -> Iterator[ListedFile]:
                 continue
             parts = (*folder_parts, printable(path.name))
             if path.is_dir() and not path.is_symlink():
-                yield ListedFile(parts)
+                yield ListedFile(parts, opener=None)
                 pending.append((path, parts))
             else:
                 yield list_file(path, parts)
@@ -177,7 +177,7 @@ def _time_of(member: zipfile.ZipInfo) -> datetime.datetime | None:
 
 def _problem_of(member: zipfile.ZipInfo) -> Words:
     """Return why a zip's entry must not be read, or "" if it may be."""
-    unix_mode = member.external_attr >> 16
+    unix_mode = member.external_attr >> 16  # a zip keeps it in the upper two of these four bytes
     if stat.S_ISLNK(unix_mode):
         return Message("file.link")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # the others unpack without bound

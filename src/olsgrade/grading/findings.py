@@ -32,6 +32,7 @@ STEPS_PER_POINT = 20  # the points for a share are rounded to the nearest 0.05
 # Takes a text, and the names of pictures in it that must stay as they are. It returns the changed text, for example
 # with the student's name blacked out.
 Rewriter = Callable[[str, Collection[str]], str]
+NO_PICTURES = ()
 
 
 class Mistake(msgspec.Struct, frozen=True):
@@ -42,7 +43,7 @@ class Mistake(msgspec.Struct, frozen=True):
 
     @staticmethod
     def from_message(part: Message) -> "Mistake":
-        """Return the mistake that one message describes. Its key is the message's key and its fields that are text."""
+        """Return the mistake that one message describes. Its key joins the message's key and text fields by colons."""
         details = (value for value in part.fields.values() if isinstance(value, str))
         return Mistake(":".join([part.key, *details]), (part,))
 
@@ -113,12 +114,12 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="kind"):
         return files.digest(self._content())[:16] if self.is_read else ""
 
     def with_share(self, share: float, reason: Message) -> Self:
-        """Return the result with this share of the points. Only an exercise's result keeps the `reason`."""
+        """Return the result with this share of the points. `reason` is unused here, but `ExerciseResult` keeps it."""
         return replace(self, score=points_for(share, self.max_score))
 
     def rewritten(self, rewrite: Rewriter) -> Self:
         """Return the result with the answer's text passed through `rewrite`."""
-        return replace(self, text=rewrite(self.text, ()))
+        return replace(self, text=rewrite(self.text, NO_PICTURES))
 
     def _content(self) -> object:
         """Return what `digest` is taken of."""
@@ -156,7 +157,7 @@ class ExerciseResult(Result, frozen=True, tag=EXERCISE.name):
         """Return the result with the answer's text passed through `rewrite`, and the same code highlighted."""
         start, end = self.highlight or (0, 0)
         pieces = (self.text[:start], self.text[start:end], self.text[end:])
-        before, highlighted, after = (rewrite(piece, ()) for piece in pieces)
+        before, highlighted, after = (rewrite(piece, NO_PICTURES) for piece in pieces)
         return replace(self, text=before + highlighted + after, highlight=(len(before), len(before + highlighted)))
 
 
@@ -216,8 +217,8 @@ class Findings(msgspec.Struct, frozen=True):
 def points_for(share: float, max_score: float) -> float:
     """Return the points for a share, rounded to the nearest 0.05 with a half going up. A third of 4 points gives 1.35.
 
-    A full share is not rounded. Nor is one that rounding would lift to full marks, which a wrong answer never gets.
+    The points are left exact if the share is full, or if rounding would give a wrong answer full marks.
     """
     exact_points = share * max_score
     rounded_points = rounded(exact_points * STEPS_PER_POINT, decimals=0) / STEPS_PER_POINT
-    return rounded_points if share < 1 and rounded_points < max_score else exact_points
+    return exact_points if share >= 1 or rounded_points >= max_score else rounded_points

@@ -42,11 +42,12 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
         return AS_WRITTEN
     our_entries = read(our_file(course, language))
     messages: dict[str, str | list[str]] = {}
-    for entry in our_entries:
+    for entry in our_entries:  # an entry's `context` is the key, its `id` the English, and its `string` the translation
         is_current = entry.context and entry.id == catalogue().get(entry.context) and not entry.fuzzy
         # A message with a plural has a list of forms, and all of those must be filled in.
         translation = entry.string if isinstance(entry.string, str) else list(entry.string or ())
-        if is_current and translation and all(translation):
+        is_complete = translation and all(translation)
+        if is_current and is_complete:
             messages[str(entry.context)] = translation
 
     authors_texts = {}
@@ -54,7 +55,7 @@ def wording(course: Course, language: str, *assignment_names: str) -> Wording:
         for entry in read(file_of(course, language, name)):
             if entry.id and entry.string and not entry.fuzzy:
                 authors_texts[str(entry.id)] = str(entry.string)
-    return Wording(messages, authors_texts, our_entries.plural_expr)
+    return Wording(entries=messages, texts=authors_texts, plural=our_entries.plural_expr)
 
 
 def as_written(course: Course, lesson: Lesson) -> contextlib.AbstractContextManager[None]:

@@ -65,12 +65,11 @@ class Called:
         try:
             reply = caller(self.call)
         except StoppedError as error:
-            stop = Fault("stopped", message("fault.stopped", deed=error.deed))
-            return [
-                Verdict(self.case, self.call, wire.Reply(), expected, stop, error.deed) for expected in self.expected
-            ]
+            deed = error.deed  # the message that says what the call did, such as running out of time
+            stop = Fault("stopped", message("fault.stopped", deed=deed))
+            return [Verdict(self.case, self.call, wire.Reply(), expected, stop, deed) for expected in self.expected]
         if may_change_arguments:
-            reply = replace(reply, args=())  # as if it had changed none
+            reply = replace(reply, args=())  # a reply without arguments says that the call changed none
         verdicts = []
         for expected in self.expected:
             fault = expected.fault(reply) or self._side_effect_fault(reply)
@@ -83,7 +82,7 @@ class Called:
         Both are slips, which cost one check and not every check in which they show.
         """
         if reply.args:  # the reply holds the arguments only if the call changed one
-            arguments = zip(self.case.args, self.call.args, reply.args, strict=False)
+            arguments = zip(self.case.args.keys(), self.call.args, reply.args, strict=False)
             changed = [name for name, before, after in arguments if before != after]
             return Fault("changed", message("fault.changed", names=changed), slip=True)
         if reply.lost_model:
@@ -151,4 +150,4 @@ def assert_agrees(called: Called, expected: object) -> None:
     ...     "Squares whole numbers."
     ...     assert_agrees(student.square(x), reference(x))
     """
-    called.expected.append(like(expected))
+    called.expected.append(like(expected))  # `like` turns a plain value into an `Expected`

@@ -50,9 +50,9 @@ class Variable(Exercise, Expected):
 
     @abstractmethod
     def read(self, value: wire.Value) -> Any:
-        """Return the right or foreseen value that the student's stands for, or else the student's value itself.
+        """Return the student's value as an answer, or None if it does not have the form of one.
 
-        Return None if it does not have the form of an answer.
+        A value that passes for `right`, or for one of the keys of `wrong`, comes back as exactly that.
         """
 
     @property
@@ -75,7 +75,8 @@ class Variable(Exercise, Expected):
 
         @pytest.mark.points(self.points)
         def test_value(student: StudentCode) -> None:
-            assert_agrees(getattr(student, name)(), self)  # to call a variable is to ask for its value
+            # A check asks for a variable's value by calling it. The exercise itself then judges that value.
+            assert_agrees(getattr(student, name)(), expected=self)
 
         test_value.__doc__ = str(Message("value.title"))  # a check's docstring is its title
         return test_value
@@ -108,9 +109,9 @@ class Number(Variable):
             raise UnusableError("the tolerance is negative, or a wrong value lies within it. Change one of them.")
 
     def read(self, value: wire.Value) -> float | None:
-        """Return the right or foreseen number that the student's is within the tolerance of, or else the student's.
+        """Return the student's number, or None if the value is not one real number. True and False are no numbers here.
 
-        Return None if the value is not one real number. True and False are no numbers here.
+        A number within the tolerance of `right`, or of one of the keys of `wrong`, comes back as exactly that.
         """
         number = None if isinstance(value, bool) else number_in(wire.numbers(value))
         if number is None:
