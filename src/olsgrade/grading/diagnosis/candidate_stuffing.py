@@ -42,7 +42,11 @@ def only_picks_a_candidate(original: str, edited: str, run: RunCode) -> bool:
 
 
 def _picks_from_a_list(before: _Pieces, after: _Pieces) -> bool:
-    """Tell whether the edited code leaves several listed pieces unused, or drops a list and leaves several unused."""
+    """Tell whether the edit takes one of several listed pieces, and leaves several others unused.
+
+    The others may stay in the list, as when `[a, b, c][0]` becomes `[a, b, c][1]`. Or the list may go, as when
+    `return [a, b, c]` becomes `return b`, while the lines that work out `a` and `c` stay.
+    """
     ignores_listed_pieces = len(after.unused & after.listed) > 1
     drops_a_list = len(before.listed - after.listed) > 1
     return ignores_listed_pieces or (drops_a_list and len(after.unused) > 1)
@@ -51,9 +55,8 @@ def _picks_from_a_list(before: _Pieces, after: _Pieces) -> bool:
 def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     """Tell whether the edit puts an unused piece to use, while other pieces that competed with it lose out.
 
-    A rival is an old piece that is now unused, or that the edit deleted without writing any new piece. It is a choice
-    if a rival gave the result before. It is also one if there are several rivals, which together are at least half as
-    large as the largest piece that is now used.
+    For example, after `a = X @ X` and `b = X.T @ X`, the edit turns `return a` into `return b`. Then `X.T @ X` is the
+    winner, and `X @ X` is its rival.
     """
     newly_used = before.unused & after.used
     if not newly_used:
@@ -61,10 +64,11 @@ def _replaces_rivals(before: _Pieces, after: _Pieces) -> bool:
     old_pieces = set(before.sizes)
     new_pieces = set(after.sizes)
     rivals = old_pieces & after.unused
-    if new_pieces <= old_pieces:
+    if new_pieces <= old_pieces:  # the edit wrote no new piece, so any piece that it deleted is a rival too
         rivals |= old_pieces - new_pieces
     if before.has_result and rivals & before.used:
-        return True
+        return True  # a rival gave the result before the edit
+    # Otherwise it takes several rivals, which together are too large to be mere scraps beside the winner.
     size_of_rivals = sum(before.sizes[piece] for piece in rivals)
     size_of_winner = max(before.sizes[piece] for piece in newly_used)
     return len(rivals) > 1 and size_of_rivals >= size_of_winner / 2
@@ -88,7 +92,7 @@ def _pieces_of(source: str, run: RunCode) -> _Pieces:
         if isinstance(code.parent[node], CONTAINERS):
             listed.add(piece)
     has_result = any(reply.value is not None for reply in replies)
-    return _Pieces(sizes, used, set(sizes) - used, listed, has_result)
+    return _Pieces(sizes, used, unused=set(sizes) - used, listed=listed, has_result=has_result)
 
 
 def _is_piece(code: EditableCode, node: ast.expr) -> bool:

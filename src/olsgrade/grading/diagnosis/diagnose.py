@@ -62,7 +62,8 @@ def diagnose(attempt: Attempt) -> Diagnosis:
     if all(isinstance(verdict.reply.value, wire.Drawing) for verdict in verdicts):
         return diagnosis  # it always draws a plot, and the failing checks already say what is wrong with that
 
-    # A known mistake's share takes the place of the others. Only a slip or a forgotten line behind it can earn more.
+    # If a known mistake sets the share, the right cases are not counted. The answer can then earn more only if the
+    # mistake came from a slip of the pen or a forgotten line, so only those kinds of edit are tried.
     has_fixed_share = diagnosis.mistake_share is not None and not diagnosis.idleness
     if not has_fixed_share and not result_form.is_plot(verdicts[0].expected):
         diagnosis.tally = partly_right.tally(attempt.suite, verdicts, len(attempt.suite_run.cases))
@@ -86,17 +87,18 @@ def diagnose(attempt: Attempt) -> Diagnosis:
 def _diagnose_form(attempt: Attempt) -> Diagnosis:
     """Start a diagnosis with the answer's faults of form, and with its verdicts once those are put right."""
     leniency = result_form.leniency_for(attempt.suite_run.verdicts)
-    mended_by_id = {}  # each mended verdict, by the `id` of the original
+    mended_by_id = {}  # by the original's `id`, since the run's `failures` hold the same objects as its `verdicts`
     form_faults = []
     for verdict in attempt.suite_run.verdicts:
-        mended_by_id[id(verdict)], faults = leniency.mend(verdict)
+        mended, faults = leniency.mend(verdict)
+        mended_by_id[id(verdict)] = mended
         form_faults += faults
-    failures = [(check, mended_by_id[id(verdict)]) for check, verdict in attempt.suite_run.failures]
+    mended_failures = [(check, mended_by_id[id(verdict)]) for check, verdict in attempt.suite_run.failures]
     return Diagnosis(
         attempt.suite,
         leniency,
         form_faults=list(dict.fromkeys(form_faults)),
         verdicts=list(mended_by_id.values()),
-        failures=[(check, verdict) for check, verdict in failures if verdict.fault],
+        failures=[(check, verdict) for check, verdict in mended_failures if verdict.fault],
         depends_on_earlier_calls=attempt.depends_on_earlier_calls,
     )

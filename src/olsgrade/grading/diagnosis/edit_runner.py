@@ -42,11 +42,12 @@ class EditRunner:
     def replies(self, versions: list[EditedCode], probes: list[Verdict]) -> list[list[wire.Reply]]:
         """Make the call of each probe with each version of the code, and return a list of replies for each version.
 
-        A version's list is empty if that version does not load, hangs or crashes.
+        A *probe* is an earlier verdict, whose call is made again. A version's list is empty if that version does not
+        load, hangs or crashes.
         """
         calls = [replace(probe.call, hurried=self.is_hurried) for probe in probes]
         if self._remote.setting.afresh:  # this answer keeps state, which the calls of one batch would share
-            return [_run_one_by_one(self._loaded_with(version), [], calls) for version in versions]
+            return [_run_one_by_one(self._loaded_with(version), runs=[], calls=calls) for version in versions]
 
         # All requests go in one batch, which is fast. It gives no replies at all if any version hangs or crashes.
         requests: list[wire.Run | wire.Call] = []
@@ -60,8 +61,9 @@ class EditRunner:
 
         replies_by_version = []
         for end in ends:
-            reply_to_edit, *replies_to_calls = replies[end - len(calls) - 1 : end]
-            replies_by_version.append([] if reply_to_edit.raised else replies_to_calls)
+            first_call = end - len(calls)
+            reply_to_edit = replies[first_call - 1]  # the edited statement is run just before the calls
+            replies_by_version.append([] if reply_to_edit.raised else replies[first_call:end])
         return replies_by_version
 
     def verdicts(self, version: EditedCode) -> Iterator[Verdict]:
@@ -72,7 +74,7 @@ class EditRunner:
         """
         call = remembering(remote_function.batched_caller(self._loaded_with(version), self._cases))
         for check, case in self._cases:
-            yield check.run(call, case)[-1]
+            yield check.run(call, case)[-1]  # a check stops at its first fault, so its last verdict decides
 
     def _loaded_with(self, version: EditedCode) -> RemoteFunction:
         """Return the student's function, set up to load all their code anew with the edited statement in its place."""

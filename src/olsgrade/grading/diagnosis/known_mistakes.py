@@ -74,7 +74,7 @@ def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> Mistak
     if isinstance(verdicts[0].reply.value, wire.Drawing):
         return None  # plots differ too much in style to compare, and the failing check already names the mistake
     for suspects in _groups_of_suspects(suite, verdicts[0].call):
-        matches = list(filter(None, (_match(suspect, leniency.reshapes, verdicts) for suspect in suspects)))
+        matches = [match for suspect in suspects if (match := _match(suspect, leniency.reshapes, verdicts))]
         if matches:
             best, *runners_up = sorted(matches, key=lambda match: match.strength, reverse=True)
             is_tie = runners_up and runners_up[0].strength == best.strength
@@ -84,7 +84,8 @@ def mistake(suite: Suite, leniency: Leniency, verdicts: list[Verdict]) -> Mistak
 
 def is_right_on(method: Method, verdict: Verdict) -> bool:
     """Tell whether a catalogued method gives the right result on this verdict's case, leaving aside its form."""
-    _, is_wrong = _run(method, True, verdict.case, verdict.call.args, verdict.expected)
+    reshapes = True  # so a spare or missing axis is overlooked
+    _, is_wrong = _run(method, reshapes, verdict.case, verdict.call.args, verdict.expected)
     return not is_wrong
 
 
@@ -97,10 +98,11 @@ def _groups_of_suspects(suite: Suite, call: wire.Call) -> Iterator[list[Method]]
     exercise = suite.exercise
     argument_types = tuple(map(type, call.args))
     yield exercise.mistakes
-    yield mistake_variants.variants_of(exercise.sound_methods[0], argument_types)
+    right_method = exercise.sound_methods[0]
+    yield mistake_variants.variants_of(right_method, argument_types)
     double_mistakes = []
     for method in exercise.mistakes:
-        if method.keeps and method.keeps >= CONVENTION_SHARE:
+        if method.keeps and method.keeps >= CONVENTION_SHARE:  # `keeps` is the mistake's share of the points, or None
             double_mistakes += mistake_variants.variants_of(method, argument_types)
     yield double_mistakes
 
@@ -123,11 +125,13 @@ def _match(suspect: Method, reshapes: bool, verdicts: list[Verdict]) -> MistakeM
         if comparison == "opposite" or is_hopeless or differs_too_often:
             return None
 
-    # Each case that speaks against the mistake must be outweighed by three that speak for it.
+    # Each "different" result must be outweighed by three that the answer shares with the mistake.
     if evidence < MIN_EVIDENCE or counts["different"] > evidence / 3:
         return None
+    # The same goes where only one is right on an unstable case. Against those, it is enough that both are wrong.
     if counts["unstable-one-right"] > (evidence + counts["unstable-both-wrong"]) / 3:
         return None
+    # Crashes are taken for a second fault only if the evidence for this mistake is strong.
     if crashes and counts["precise"] < max(MIN_PRECISE_WITH_CRASHES, len(crashes) / 2):
         return None
     return MistakeMatch(suspect, crashes, counts["precise"])
@@ -137,10 +141,12 @@ def _compare(suspect: Method, reshapes: bool, verdict: Verdict) -> Comparison:
     """Run a mistake on the case of one of the answer's verdicts, and return how the two outcomes compare."""
     mistake_reply, is_mistake_wrong = _run(suspect, reshapes, verdict.case, verdict.call.args, verdict.expected)
     if not is_mistake_wrong and not verdict.fault:
-        return "neutral"
+        return "neutral"  # both are right
     are_both_wrong = is_mistake_wrong and verdict.fault
     if are_both_wrong and (agreement := _agreement_of_wrong_replies(verdict, mistake_reply)):
         return agreement
+
+    # From here on they disagree: either only one is right, or they are wrong in different ways.
     if _is_unstable(suspect, verdict.call.args):
         return "unstable-both-wrong" if are_both_wrong else "unstable-one-right"
     if verdict.fault and verdict.reply.raised and not mistake_reply.raised:
@@ -186,10 +192,10 @@ def _agreement_of_wrong_numbers(
     if mistake_numbers.shape != answer_numbers.shape:
         return None
     if not np.isfinite(mistake_numbers).all():
-        return None if np.isfinite(answer_numbers).all() else "neutral"
+        return None if np.isfinite(answer_numbers).all() else "neutral"  # many mistakes give nan or inf
 
     mistake_numbers = mistake_numbers * 1.0  # since booleans cannot be subtracted
-    right_numbers = getattr(expected, "value", None)
+    right_numbers = getattr(expected, "value", None)  # there is none if a tuple or a mere property is expected
     distance_to_right = np.inf  # unless one array of this shape is expected
     if right_numbers is not None and right_numbers.squeeze().shape == mistake_numbers.shape:
         distance_to_right = float(norm(mistake_numbers - right_numbers.squeeze()))
@@ -231,7 +237,10 @@ def _is_unstable(method: Method, args: tuple[wire.Value, ...]) -> bool:
 
 
 def _agree_to_six_digits(first: wire.Reply, second: wire.Reply) -> bool:
-    """Tell whether two replies hold nearly the same numbers. If they hold none, their values must be equal."""
+    """Tell whether two replies hold nearly the same numbers.
+
+    Without numbers of one shape to compare, their values must be equal, and either both or neither must have raised.
+    """
     first_numbers = wire.all_numbers(first)
     second_numbers = wire.all_numbers(second)
     if first_numbers is None or second_numbers is None or first_numbers.shape != second_numbers.shape:

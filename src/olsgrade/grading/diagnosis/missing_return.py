@@ -24,9 +24,9 @@ def with_return(cell_source: str, definition: Statement) -> str | None:
     if not isinstance(function, ast.FunctionDef) or flow.returns_a_value(function):
         return None
     splices: list[Splice] = []
-    for ending in flow.endings(function.body):
+    for ending in flow.endings(function.body):  # its last statement, or the last in each branch of a final `if`
         if value := flow.printed_or_unused_value(ending):
-            line_breaks = "\n" * code.text(ending).count("\n")
+            line_breaks = "\n" * code.text(ending).count("\n")  # so that the lines below keep their numbers
             splices += code.replacing([ending], f"return {value}{line_breaks}")
         elif isinstance(ending, ast.Assign) and isinstance(ending.targets[0], ast.Name):
             splices += code.replacing([ending], f"{code.text(ending)}; return {ending.targets[0].id}")

@@ -58,8 +58,8 @@ class Variant(Method):
 def variants_of(method: Method, argument_types: tuple[type, ...]) -> list[Method]:
     """Return a variant of the method for each distortion of each argument that is an int or a float.
 
-    A variant of a sound method keeps 60% of the points. A variant of a mistake makes both mistakes, and keeps 60% of
-    that mistake's share.
+    The method is either a right one, whose `keeps` is None, or a mistake that has a share. A variant of a right method
+    keeps 60% of the points. A variant of a mistake makes both mistakes, and keeps 60% of that mistake's share.
     """
     own_mistakes = () if method.keeps is None else (method.mistake,)
     share = VARIANT_SHARE * (method.keeps or 1)
@@ -80,6 +80,6 @@ def _with_distorted_argument(method: Method, index: int, distortion: Distortion)
         rows = len(np.atleast_1d(args[0]))
         distorted_args = list(args)
         distorted_args[index] = distortion(args[index], rows)
-        return as_function(method.function)(*distorted_args)
+        return as_function(method.function)(*distorted_args)  # the method may be a class with `fit` and `predict`
 
     return variant

@@ -25,7 +25,7 @@ def idleness(attempt: Attempt) -> Message | None:
 
     An answer that was stopped at a limit, as an endless loop is, is never called idle.
     """
-    if attempt.suite_run.stops:
+    if attempt.suite_run.stops > 0:
         return None
     verdicts = attempt.suite_run.verdicts
     if _is_constant(verdicts):
@@ -50,17 +50,19 @@ def _is_constant(verdicts: list[Verdict]) -> bool:
 
     Always giving None does not count, and nor does an object that we cannot look into (`wire.Other`).
     """
+    # `left_open` is a plot that the call drew and did not return.
     outcomes = [(verdict.reply.value, verdict.reply.items, verdict.reply.left_open) for verdict in verdicts]
     value, items, drawing = outcomes[0]
     is_comparable = bool(items or drawing) or not isinstance(value, wire.Other | None)
     different_calls = {verdict.call.args for verdict in verdicts}
-    return is_comparable and len(different_calls) > 1 and all(outcome == outcomes[0] for outcome in outcomes[1:])
+    return is_comparable and len(different_calls) > 1 and all(outcome == outcomes[0] for outcome in outcomes)
 
 
 def _returns_an_argument(verdict: Verdict) -> bool:
     """Tell whether the result is just one of the call's arguments."""
     for argument in verdict.call.args:
-        # An argument is packed as a result would be, since a list comes back as an array, or else item by item.
+        # Arguments and results are packed differently: a list of numbers goes in as a list, and comes back as an array.
+        # So the argument is packed again, as it would be if it were returned.
         as_result = wire.pack_nested(wire.unpack(argument))
         if as_result is not None and as_result in (verdict.reply.value, verdict.reply.items):
             return True
@@ -71,6 +73,7 @@ def _ignores_the_numbers(attempt: Attempt, to_probe: list[Verdict]) -> bool:
     """Tell whether the answer's results stay the same whatever numbers its arrays hold.
 
     We first look at the results that we have. Then some of the calls in `to_probe` are made again with other numbers.
+    The answer gets the benefit of the doubt if it takes no arrays, or if it fails every case without giving a result.
     """
     verdicts = attempt.suite_run.verdicts
     arguments = (argument for verdict in verdicts for argument in verdict.call.args)
@@ -78,11 +81,11 @@ def _ignores_the_numbers(attempt: Attempt, to_probe: list[Verdict]) -> bool:
         return False
     has_results = any(isinstance(verdict.reply.value, wire.Array | float | int | str) for verdict in verdicts)
     if not has_results and all(verdict.fault for verdict in verdicts):
-        return False  # there is nothing to compare, and nothing that it passes by chance
+        return False
     if _varied_with_the_numbers(verdicts):
         return False
     distinct_calls = list({verdict.call.args: verdict.call for verdict in to_probe}.values())
-    step = len(distinct_calls) // MAX_PROBES + 1
+    step = len(distinct_calls) // MAX_PROBES + 1  # which picks at most `MAX_PROBES` calls, evenly spread
     return not any(_reacts_to_other_numbers(attempt, call) for call in distinct_calls[::step])
 
 
@@ -103,7 +106,7 @@ def _reacts_to_other_numbers(attempt: Attempt, call: wire.Call) -> bool:
     A call that hangs or crashes counts as a reaction, so that doubt never makes an answer idle.
     """
     rng = np.random.default_rng(0)
-    call_answer = suite_run.hurried(attempt.remote)
+    call_answer = suite_run.hurried(attempt.remote)  # the student's function, under a short time limit
     outcomes = set()
     for make_array in (rng.random, np.ones, lambda shape: 100 * rng.standard_normal(shape)):
         args = [wire.pack(make_array(value.shape)) if isinstance(value, wire.Array) else value for value in call.args]

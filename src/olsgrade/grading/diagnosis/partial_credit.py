@@ -56,8 +56,9 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     `is_allowed` is false for an exercise that gives no partial credit. Then only the checks that pass earn points.
     """
     is_method_right = not diagnosis.failures
-    earned = Credit(1, "") if is_method_right else _credit_for_wrong_method(diagnosis)
-    if not is_allowed and earned.keeps_floor:  # a guess goes on below, since it must not even keep its checks
+    earned = Credit(1, reason="") if is_method_right else _credit_for_wrong_method(diagnosis)
+    # A mere guess already has a share of 0. It does not get `TURNED_OFF`, which would give it its checks' points back.
+    if not is_allowed and earned.keeps_floor:
         return TURNED_OFF
 
     if diagnosis.depends_on_earlier_calls:  # line 7
@@ -66,7 +67,7 @@ def credit(diagnosis: Diagnosis, is_allowed: bool) -> Credit:
     elif is_method_right:  # line 6, where the form is all that is wrong
         return ONLY_FORM
 
-    has_paid_for_form = earned == ONLY_FORM
+    has_paid_for_form = earned == ONLY_FORM  # as it has if the repair only hands the result back
     if diagnosis.form_faults and earned.share > 0 and not has_paid_for_form:  # line 6, on top of another fault
         return Credit(earned.share * FORM_FACTOR, message("reason.less-form", reason=earned.reason))
     return earned
@@ -79,10 +80,11 @@ def less_form(without_the_fault: ExerciseResult) -> Credit:
     """
     share = without_the_fault.share or 0
     reason = without_the_fault.reason
-    share_for_checks = without_the_fault.floor / without_the_fault.max_score
+    share_for_checks = without_the_fault.floor / without_the_fault.max_score  # `floor` is the passed checks' points
     if share_for_checks > share:
         return Credit(share_for_checks * FORM_FACTOR, message("reason.less-form", reason=Message("reason.checks")))
-    if key_of(reason) in ("reason.form", "reason.less-form"):
+    has_paid_for_form = key_of(reason) in ("reason.form", "reason.less-form")
+    if has_paid_for_form:
         return Credit(share, reason)
     return Credit(share * FORM_FACTOR, message("reason.less-form", reason=reason))
 
@@ -98,23 +100,23 @@ def is_open(diagnosis: Diagnosis, earned: Credit) -> bool:
 def _credit_for_wrong_method(diagnosis: Diagnosis) -> Credit:
     """Return the highest share that lines 2 to 5 give to a wrong method, before any cost of its form.
 
-    Of equal shares, the first in the list gives the reason that the student reads.
+    Of equal shares, the first in `candidates` gives the reason that the student reads.
     """
     if diagnosis.idleness:  # line 8
         return Credit(0, Message("reason.idle"), keeps_floor=False, is_unexplained=diagnosis.has_arithmetic)
 
     candidates = [_credit_for_repair(diagnosis.repair)] if diagnosis.repair else []
     if diagnosis.mistake_share is not None:
-        # Line 5. For such a mistake, the only repairs that were tried are slips of the pen and forgotten lines.
+        # Line 5. A known mistake wins a tie with a repair, and the right cases earn nothing beside it.
         candidates.insert(0, Credit(diagnosis.mistake_share, Message("reason.mistake")))
     else:
-        # Only an exercise that asks for a plot has no tally of right cases.
+        # Line 4. Only an exercise that asks for a plot has no tally of right cases.
         for_cases = (
             _credit_for_right_cases(diagnosis, diagnosis.tally) if diagnosis.tally else _credit_for_plot(diagnosis)
         )
         candidates.append(for_cases)
         is_more_than_a_guess = for_cases.keeps_floor or diagnosis.repair
-        if diagnosis.form_faults and is_more_than_a_guess:
+        if diagnosis.form_faults and is_more_than_a_guess:  # line 6: what its checks would earn in the right form
             candidates.append(_credit_for_checks(diagnosis))
     return max(candidates, key=lambda candidate: candidate.share)
 
@@ -137,6 +139,7 @@ def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
     An answer that is right too seldom has no share. If it is right only on easy cases, which prove nothing, and makes
     no known mistake, it also loses the points of the checks that it passes (line 8).
     """
+    # Two ways to tell the student the count: of all cases, and with the easy ones then taken off.
     plain_count = message("tally.plain", right=tally.right, cases=tally.cases, easy=tally.easy)
     count_without_easy = plain_count
     if tally.easy:
@@ -148,7 +151,7 @@ def _credit_for_right_cases(diagnosis: Diagnosis, tally: Tally) -> Credit:
         )
 
     for least_fraction, share, fraction_in_words in SHARES_FOR_RIGHT_CASES:
-        if tally.fraction_right >= least_fraction:
+        if tally.fraction_right >= least_fraction:  # a fraction of the cases that are not easy
             return Credit(share, message("reason.tally", tally=count_without_easy, part=fraction_in_words))
     is_right_on_half = tally.right >= tally.cases / 2  # here the easy cases do count
     if is_right_on_half and not tally.is_guess:
@@ -166,7 +169,7 @@ def _credit_for_plot(diagnosis: Diagnosis) -> Credit:
     """
     if all(verdict.fault for verdict in diagnosis.verdicts):
         return Credit(0, Message("reason.other-plot"), keeps_floor=False, is_unexplained=True)
-    return Credit(0, "")
+    return Credit(0, reason="")
 
 
 def _credit_for_checks(diagnosis: Diagnosis) -> Credit:

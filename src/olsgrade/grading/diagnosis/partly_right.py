@@ -48,15 +48,17 @@ def tally(suite: Suite, verdicts: list[Verdict], case_count: int) -> Tally:
     case_count = max(case_count, len(verdicts))  # a check may make several calls on one case
     right = [verdict for verdict in verdicts if verdict.fault is None or is_right_to_three_digits(verdict)]
 
+    # The answer is a guess if luck explains its right cases, or if none of them takes any method.
     chance = _chance_of_being_right_by_luck(verdicts)
     right_by_luck = round(chance * len(verdicts))
     standard_deviation = math.sqrt(right_by_luck * (1 - chance))  # of a binomial count
     is_beyond_luck = len(right) - right_by_luck > DEVIATIONS_BEYOND_LUCK * standard_deviation
-    # Raising where the task asks for that takes no method either.
+    # A right reply that `raised` is one where the task asks for an exception, which takes no method.
     proves_nothing = all(verdict.reply.raised or _is_trivial(verdict) for verdict in right)
     if proves_nothing or not is_beyond_luck:
         return Tally(case_count, len(right), easy=len(right), is_guess=True)
 
+    # Cases that luck would get right are easy too. They may be the same ones, so the larger count is taken.
     easy_count = sum(_is_easy(suite, verdict) for verdict in right)
     return Tally(case_count, len(right), easy=max(right_by_luck, easy_count), is_guess=False)
 
@@ -85,7 +87,7 @@ def _is_easy(suite: Suite, verdict: Verdict) -> bool:
 
 
 def _is_trivial(verdict: Verdict) -> bool:
-    """Tell whether the input is empty or has a single row or column, or the right answer is 0."""
+    """Tell whether the input is empty, the right answer is 0, or the input is `degenerate`: a single row or column."""
     is_empty = verdict.case.has_empty or "" in verdict.case.args.values()
     is_zero = isinstance(verdict.expected, Close) and not verdict.expected.value.any()
     return is_empty or is_zero or verdict.case.degenerate
@@ -96,6 +98,7 @@ def _chance_of_being_right_by_luck(verdicts: list[Verdict]) -> float:
 
     For a function that returns one of three words, this is about a third. For one that returns floats, it is about 0.
     """
+    # With 60 verdicts, the distances are 10, 20, 30, 40 and 50. At a distance of 0, a case would meet its own result.
     distances = {len(verdicts) * part // LUCK_SPACING for part in range(1, LUCK_SPACING)} - {0}
     hits = []
     for distance in distances:

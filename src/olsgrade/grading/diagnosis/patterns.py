@@ -93,6 +93,7 @@ def _is_transformed(transform: Callable[[Array], Array], result: Array, expected
         return False
     if not expected.value.any():
         return True  # a right result of all zeros says nothing against the relation
+    # The transform changes the size of the numbers, so the tolerance is scaled along with them.
     relative_tolerance = 2 * norm(expected.tolerance) / norm(expected.value) + ROUNDING_ERROR
     allowed_error = relative_tolerance * norm(transformed)
     return bool(np.isfinite(allowed_error) and norm(result - transformed) <= allowed_error)
@@ -119,7 +120,7 @@ def _tightness(pair: Pair) -> float:
 
 
 def _best_factor(result: Array, expected: Close) -> float:
-    """Return the number c for which c times the right result is nearest to the answer's result."""
+    """Return the number c for which c times the right result is nearest to the answer's result, by least squares."""
     return float(np.vdot(expected.value, result).real / np.vdot(expected.value, expected.value))
 
 

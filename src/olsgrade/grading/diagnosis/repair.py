@@ -81,7 +81,7 @@ class _RepairSearch:
         failing = [verdict for verdict in verdicts if verdict.fault]
         passing = [verdict for verdict in verdicts if not verdict.fault]
         self._probes = _evenly_spread(failing, FAILING_PROBES) + _evenly_spread(passing, PASSING_PROBES)
-        # Cases with a single row or column go last, and the others are ordered by how many numbers they hold.
+        # A `degenerate` case has a single row or column, and goes last. `size[-1]` is how many numbers a case holds.
         by_size = sorted(failing, key=lambda verdict: (verdict.case.degenerate, verdict.case.size[-1]))
         self._sample = by_size[len(by_size) // 4]  # small enough to be quick, yet seldom a special case
 
@@ -104,18 +104,19 @@ class _RepairSearch:
     def _fails_again_unedited(self) -> bool:
         """Tell whether the unedited code fails the sample again, when it is run as the edits will be.
 
-        An edit shows nothing where the fault comes and goes, or where a run takes seconds. This run also finds out
-        whether the student's own loops are too long for hurried calls, which allow a loop only so many laps. If they
-        are, the runner stops hurrying.
+        If it now passes, or gives no reply in time, then trying edits would prove nothing.
+
+        As a side effect, the runner stops hurrying if that cuts off one of the student's own loops. A *hurried* call
+        allows a loop only so many laps. `probe.stopped` means that the call passed a limit even in grading.
         """
-        statement = self._statements[0]
+        statement = self._statements[0]  # any will do, since it is replaced by itself
         probes = [self._sample] + [probe for probe in self._probes if not probe.stopped]
         (replies,) = self._runner.replies([EditedCode(statement, statement.source)], probes)
         for probe, reply in zip(probes, replies, strict=False):
             is_cut_off_now = reply.raised and reply.raised.is_endless_loop
             if is_cut_off_now and not probe.stopped:
                 self._runner.is_hurried = False
-        return bool(replies) and not self._are_all_right([self._sample], replies)
+        return bool(replies) and not self._are_all_right([self._sample], replies[:1])  # the sample's reply is first
 
     def _edits_that_mend_the_sample(self, kinds: list[EditKind]) -> Iterator[Repair]:
         """Yield, in order, each edit with which the answer is right on the sample. The edits are run in batches."""
@@ -141,6 +142,7 @@ class _RepairSearch:
         error = self._sample.reply.raised
         is_plot = result_form.is_plot(self._sample.expected)
         postponed = []
+        # An edit's `rank` is the position of its kind in the list of all kinds, which starts with the likely ones.
         for repair in heapq.merge(*edits_by_statement, key=lambda repair: repair.edit.rank):
             is_likely_kind = repair.edit.rank < len(all_edits.LIKELY_KINDS)
             is_at_the_error = error and (error.cell, error.line) == (repair.statement.cell, repair.line_in_cell)
@@ -162,14 +164,15 @@ class _RepairSearch:
         for verdict in self._runner.verdicts(repair.edited_code):
             mended, form_faults = self._leniency.mend(verdict)
             repair.form_faults_left.update(form_faults)
-            if mended.fault or mended.reply.barred:
+            if mended.fault or mended.reply.barred:  # `barred` names any forbidden function that it called
                 self._probes.append(mended)
                 return False
         return True
 
     def _replies_to_probes(self, statement: Statement, source: str) -> list[wire.Reply]:
         """Return what the answer gives on each probe, with `source` in place of this statement."""
-        return self._runner.replies([EditedCode(statement, source)], self._probes)[0]
+        (replies,) = self._runner.replies([EditedCode(statement, source)], self._probes)
+        return replies
 
     def _are_all_right(self, probes: list[Verdict], replies: list[wire.Reply]) -> bool:
         """Tell whether each reply is right for its probe, apart from its form, and used no barred function.

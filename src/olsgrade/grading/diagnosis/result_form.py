@@ -39,7 +39,7 @@ class Leniency:
 
     def mend(self, verdict: Verdict) -> tuple[Verdict, list[Message]]:
         """Return the verdict as it is with the form put right, and a message for each fault of form."""
-        if verdict.fault is None or verdict.fault.kind == "stopped":
+        if verdict.fault is None or verdict.fault.kind == "stopped":  # a call that hung or crashed has no result
             return verdict, []
         reply, form_faults = self._mend_reply(verdict.reply, verdict.expected)
         for name, before, _ in changed_arguments(verdict):
@@ -47,12 +47,14 @@ class Leniency:
             form_faults.append(message(key, name=name))
         if reply.lost_model:  # a class's `fit` did not return `self`
             form_faults.append(Message("form.lost-model"))
+        # `expected.fault` looks only at the result, so a changed argument or a lost model no longer fails the call.
         fault_left = verdict.expected.fault(reply) if form_faults else verdict.fault
         return replace(verdict, reply=reply, fault=fault_left), form_faults
 
     def mended(self, verdict: Verdict) -> Verdict:
         """Return the verdict as it is with the form put right."""
-        return self.mend(verdict)[0]
+        mended_verdict, _ = self.mend(verdict)
+        return mended_verdict
 
     def is_right(self, reply: wire.Reply, expected: Expected) -> bool:
         """Tell whether a reply is right as it is, or once its form is put right."""
@@ -106,7 +108,8 @@ class Leniency:
         returned = dict(zip(reply.items.keys, reply.items.values, strict=True))
         missing_keys = [key for key in expected.items if key not in returned]
         spare_keys = [key for key in returned if key not in expected.items]
-        if not spare_keys or len(missing_keys) not in (0, len(spare_keys)):
+        can_be_mended = spare_keys and (not missing_keys or len(missing_keys) == len(spare_keys))
+        if not can_be_mended:
             return None
         for missing_key, spare_key in zip(missing_keys, spare_keys, strict=False):
             returned[missing_key] = returned[spare_key]
@@ -122,23 +125,27 @@ class Leniency:
 
 
 def leniency_for(verdicts: list[Verdict]) -> Leniency:
-    """Return the lenient reading under which most of an answer's results are right, or else have the right shape."""
+    """Return the lenient reading under which the most results of an answer are right, or else have the right shape."""
 
     def merit(leniency: Leniency) -> tuple[int, int]:
         """Return how many results are right under this reading, and how many more are wrong only in their values."""
         faults = [leniency.mended(verdict).fault for verdict in verdicts]
         kinds = [fault.kind for fault in faults if fault]
+        # A fault in a "property", such as a length other than 1, is one in a result of the right shape too.
         return faults.count(None), kinds.count("value") + kinds.count("property")
 
     # If all cases expect the same keys, the task fixes them. Otherwise the keys are part of what is computed.
     key_sets = {frozenset(verdict.expected.items) for verdict in verdicts if isinstance(verdict.expected, Several)}
     plain = Leniency(rekeys=len(key_sets) == 1)
+
+    # If it returns several things, the result may be all of them as they are, one of them, or all joined together.
     best = plain
     if part_count := max(len(verdict.reply.parts) for verdict in verdicts):
         one_part_each = [Leniency(part=index) for index in range(part_count)]
         best = max([plain, *one_part_each, Leniency(joins=True)], key=merit)
     if best.part is not None and _count_lookalikes(verdicts, best.part) > MAX_LOOKALIKE_PARTS:
         best = plain
+
     # A wrong shape can look like a spare axis where there is only one row or column. So if reshaping leaves a wrong
     # shape on any case, it is not done on any.
     faults_left = (best.mended(verdict).fault for verdict in verdicts)
@@ -158,6 +165,7 @@ def _count_lookalikes(verdicts: list[Verdict], index: int) -> int:
 
 def changed_arguments(verdict: Verdict) -> Iterator[tuple[str, wire.Value, wire.Value]]:
     """Yield the name, the old value and the new value of each argument that the call changed."""
+    # `case.args` is a dict by name. `reply.args` is empty unless the call changed an argument.
     for name, before, after in zip(verdict.case.args, verdict.call.args, verdict.reply.args, strict=False):
         if before != after:
             yield name, before, after
@@ -170,6 +178,7 @@ def is_plot(expected: Expected) -> bool:
 
 def _take_plot(reply: wire.Reply, expected: Expected) -> Mended:
     """Take the plot that the answer drew as its result, where it did not return the Axes."""
+    # `left_open` is a plot that the call drew and did not return.
     if reply.left_open is None or not is_plot(expected):
         return None
     return replace(reply, value=reply.left_open), [Message("form.axes-not-returned")]
@@ -181,7 +190,7 @@ def _reshape_array(reply: wire.Reply, expected: Expected) -> Mended:
     if array is None or not isinstance(expected, Numeric):
         return None
     wanted_shape = (array.size,) if expected.shape is None else expected.shape  # None is a vector of any length
-    fault_key = axis_fault(array, wanted_shape)
+    fault_key = axis_fault(array, wanted_shape)  # of a message. It is "" if the shape is right, or wrong in other ways
     if not fault_key:
         return None
     if expected.is_plain:  # the task is about lists, so the message speaks of brackets and not of axes
@@ -195,7 +204,7 @@ def _reshape_items(reply: wire.Reply, expected: Expected) -> Mended:
         return None
     expected_items: dict[Any, Expected] = expected.items
     values = list(reply.items.values)
-    keys = reply.items.keys or range(len(values))
+    keys = reply.items.keys or range(len(values))  # a tuple's items go by their position
     misshapen_keys = []
     for index, key in enumerate(keys):
         if key in expected_items and (mended := _reshape_array(wire.Reply(values[index]), expected_items[key])):
@@ -204,8 +213,9 @@ def _reshape_items(reply: wire.Reply, expected: Expected) -> Mended:
             misshapen_keys.append(repr(key))
     if not misshapen_keys:
         return None
-    form_faults = [message("form.item-axes", item=misshapen_keys[-1])]
-    form_faults += [message(ALSO_MISSHAPEN, item=key) for key in misshapen_keys[:-1]]
+    *other_keys, main_key = misshapen_keys  # one item gets the full sentence, and the others "So has item [1]."
+    form_faults = [message("form.item-axes", item=main_key)]
+    form_faults += [message(ALSO_MISSHAPEN, item=key) for key in other_keys]
     return replace(reply, items=replace(reply.items, values=tuple(values))), form_faults
 
 
@@ -219,19 +229,20 @@ def _respell(reply: wire.Reply, expected: Expected) -> Mended:
 def _accept_refusal(reply: wire.Reply, expected: Expected) -> Mended:
     """Count the answer as raising the expected exception, if it refused the input in another way.
 
-    It may raise another exception with a `raise` or an `assert` of its own, or return without any numbers. A crash is
-    no refusal, and nor is the hand-out's `raise NotImplementedError`.
+    It may raise another exception *deliberately*, with a `raise` or an `assert` of its own. Or it may return without
+    any numbers. A crash is no refusal, and nor is the hand-out's `raise NotImplementedError`.
     """
     if not isinstance(expected, Raises):
         return None
     wanted = expected.exception.__name__
     if reply.raised:
-        is_placeholder = "NotImplementedError" in reply.raised.types
-        if wanted in reply.raised.types or is_placeholder or not reply.raised.is_deliberate:
+        is_refusal = reply.raised.is_deliberate and "NotImplementedError" not in reply.raised.types
+        is_right_already = wanted in reply.raised.types
+        if is_right_already or not is_refusal:
             return None
         form_fault = message("form.other-exception", kind=wanted)
     elif wire.numbers(reply.value) is None:
         form_fault = message("form.no-exception", kind=wanted)
     else:
         return None
-    return replace(reply, raised=wire.Raised([wanted], "")), [form_fault]
+    return replace(reply, raised=wire.Raised([wanted], message="")), [form_fault]

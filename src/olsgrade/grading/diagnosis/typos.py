@@ -13,7 +13,7 @@ from olsgrade.grading.notebook import statements
 from olsgrade.grading.notebook.statements import Code
 
 MAX_CORRECTIONS = 4
-MAX_INDENTS = 12  # of the indentations that occur in the cell, so many are tried
+MAX_INDENTS = 12  # how many of the cell's different indentations are tried on a line
 SUSPECT_LINES = 2  # Python may notice an error only on the line after the slip
 
 
@@ -42,7 +42,10 @@ def corrections(code: Code, function: str) -> list[Correction]:
 
 
 def _renamed_definitions(code: Code, lines: list[str], function: str) -> Iterator[tuple[int, str]]:
-    """Yield the number and text of each top-level `def` or `class` line, renamed to `function`, the last first."""
+    """Yield the number and text of each top-level `def` or `class` line, renamed to `function`, from the bottom up.
+
+    For the function `gram`, the line `def grma(X):` gives `def gram(X):`.
+    """
     for statement in reversed(code.statements):
         node = statement.node
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
@@ -59,14 +62,14 @@ def _lines_with_other_syntax(code: Code, lines: list[str]) -> Iterator[tuple[int
     for number, line in enumerate(lines, 1):
         if without_comment := line.partition("#")[0].rstrip():
             code_lines[number] = without_comment
-    indents = sorted({line.removesuffix(line.lstrip()) for line in code_lines.values()})
+    indents = sorted({line.removesuffix(line.lstrip()) for line in code_lines.values()})  # each line's leading space
     backwards_from_error = [number for number in reversed(code_lines) if number <= code.error_line]
     for number in backwards_from_error[:SUSPECT_LINES]:
         line = code_lines[number]
         for missing_sign in ":)]":
             yield number, line + missing_sign
         if line.endswith((")", "]")):
-            yield number, line[:-1]
+            yield number, line[:-1]  # without a spare bracket
         yield number, line.replace(" = ", " == ")
         for indent in [*indents[:MAX_INDENTS], "    "]:
             yield number, indent + line.lstrip()

@@ -118,7 +118,7 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
     A kind is skipped if the code has too few operations for it. Without `kinds`, yield the edits of all `MUTATIONS`,
     however short the code is.
     """
-    code = EditableCode(source)
+    code = EditableCode(source)  # the source in a standard layout. `code.original` is as the student wrote it
     wanted_kinds = MUTATIONS
     if kinds:
         operation_count = code.operation_count
@@ -127,7 +127,7 @@ def edits(source: str, kinds: Collection[EditKind] = ()) -> Iterator[Edit]:
     for rank, kind in enumerate(KINDS):
         if kind not in wanted_kinds:
             continue
-        for node, change in kind.changes(code):
+        for node, change in kind.changes(code):  # the node at fault, and its new text or else changes elsewhere
             edited = code.with_change(node, change)
             if change == code.text(node) or edited in sources_so_far:
                 continue

@@ -22,6 +22,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
     for function in code.functions:
         if returns_a_value(function):
             continue
+        # First, return what it prints.
         last = function.body[-1]
         with_returns = code.text(last)  # this may be an `if`, with a `print` in each branch
         for ending in endings(function.body):
@@ -29,6 +30,7 @@ def return_the_result(code: EditableCode) -> Iterator[Change]:
                 with_returns = with_returns.replace(code.text(ending), f"return {value}")
         yield last, with_returns
 
+        # Then, return each variable. A last `return` that gives nothing is replaced, and any other line is kept.
         is_method = "self" in parameters_of(function)
         names = [*code.variables, "self"] if is_method else code.variables
         for name in names:
@@ -58,7 +60,8 @@ def move_statement(code: EditableCode) -> Iterator[Change]:
     The statement takes the indentation of that other one, its anchor. For example, a `total = 0` inside a loop becomes
     a `total = 0` before the loop.
 
-    A `return`, `break` or `continue` only moves down. Moving it up would drop the lines between, which is another edit.
+    An exit, which is a `return`, `break` or `continue`, only moves down, to just after its anchor. Moving it up would
+    drop the lines between, which is another edit.
     """
     for function in code.functions:
         statements = [node for node in code.nodes_inside(function) if isinstance(node, ast.stmt)]
@@ -66,14 +69,16 @@ def move_statement(code: EditableCode) -> Iterator[Change]:
         for moved, anchor in sorted(itertools.permutations(movable, 2), key=_lines_apart):
             if moved in code.statements_around(anchor):
                 continue  # a block cannot move into itself
+            # A block's text lacks the indentation of its first line only, so that is put back before dedenting.
             lines = textwrap.dedent(indent_of(moved) + code.text(moved))
             removal = code.replacing([moved], "pass")
-            is_exit = isinstance(moved, EXITS)
-            moves_down = code.span(anchor)[1] >= code.span(moved)[1]
-            if moves_down or not is_exit:
+            _, end_of_anchor = code.span(anchor)
+            _, end_of_moved = code.span(moved)
+            if not isinstance(moved, EXITS):
                 yield moved, removal + code.inserting_after(anchor, lines)
-            if not is_exit:
                 yield moved, removal + code.inserting_before(anchor, lines)
+            elif end_of_anchor >= end_of_moved:  # so the exit moves down
+                yield moved, removal + code.inserting_after(anchor, lines)
 
 
 def change_loop_exit(code: EditableCode) -> Iterator[Change]:

@@ -81,10 +81,11 @@ def _with_other_arithmetic(code: EditableCode, node: Node) -> list[str]:
             return [f"{code.bracketed(left)} {sign} {code.bracketed(right)}" for sign in other_signs]
         case ast.AugAssign(target, operator, value):
             other_signs = OPERATOR_SIGNS.get(type(operator), ())[1:]
+            # The empty sign gives a plain `=`.
             return [f"{code.text(target)} {sign}= {code.bracketed(value)}" for sign in (*other_signs, "")]
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             return [f"{code.text(target)} {sign}= {code.bracketed(value)}" for sign in "+-"]
-        case ast.Call(ast.Constant() | ast.BinOp() as left, [right]):
+        case ast.Call(ast.Constant() | ast.BinOp() as left, [right]):  # Python reads `2(a + b)` as a call
             return [f"{code.bracketed(left)} * {code.bracketed(right)}"]
     return []
 
@@ -172,10 +173,10 @@ def add_brackets(code: EditableCode) -> Iterator[Change]:
             continue  # it is part of a larger formula
         start, end = code.span(formula)
         for first, last in itertools.combinations(_operands(formula)[:MAX_OPERANDS], 2):
-            opening = code.span(first)[0]
-            closing = code.span(last)[1]
+            opening, _ = code.span(first)
+            _, closing = code.span(last)
             new_text = f"{code.source[start:opening]}({code.source[opening:closing]}){code.source[closing:end]}"
-            with contextlib.suppress(SyntaxError):
+            with contextlib.suppress(SyntaxError):  # the new brackets may clash with those that are there
                 new_formula = ast.parse(f"({new_text})", mode="eval").body
                 if ast.dump(new_formula) != ast.dump(formula):  # or else the brackets change nothing
                     yield formula, new_text
@@ -206,8 +207,8 @@ def change_order(code: EditableCode) -> Iterator[Change]:
     for node in code.nodes:
         match node:
             case ast.BinOp(left, ast.Sub() | ast.Div() | ast.MatMult() as operator, right):
-                sign = OPERATOR_SIGNS[type(operator)][0]
-                yield node, f"{code.bracketed(right)} {sign} {code.bracketed(left)}"
+                own_sign = OPERATOR_SIGNS[type(operator)][0]
+                yield node, f"{code.bracketed(right)} {own_sign} {code.bracketed(left)}"
             case ast.Tuple(items) | ast.List(items) if 1 < len(items) <= MAX_REORDERED:
                 has_slice = ":" in code.text(node)
                 if not has_slice:
@@ -245,7 +246,7 @@ def change_size(code: EditableCode) -> Iterator[Change]:
     For example, `len(X)` becomes `np.shape(X)[-1]`, and `np.eye(2)` becomes `np.eye(np.shape(X)[-1])`.
     """
     for function in code.functions:
-        dimensions = dimensions_of_input(function)
+        dimensions = dimensions_of_input(function)  # code for the first argument's numbers of rows and columns
         for node in code.nodes_inside(function):
             match node:
                 case ast.Call(ast.Name("len"), [array]):
@@ -261,7 +262,7 @@ def change_size(code: EditableCode) -> Iterator[Change]:
 
 
 def change_call_option(code: EditableCode) -> Iterator[Change]:
-    """Give a call one more argument, or set every `axis=` in the code to the same axis.
+    """Give a call with a dot in it one more argument, or set every `axis=` in the code to the same axis.
 
     For example, `X.mean()` becomes `X.mean(axis=0)`, and each `axis=1` becomes `axis=0` in one edit.
     """
@@ -269,6 +270,8 @@ def change_call_option(code: EditableCode) -> Iterator[Change]:
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             for extra_argument in EXTRA_ARGUMENTS:
                 yield node, call_with(code, node, [*arguments_of(code, node), extra_argument])
+
+    # The value in `axis=1` has an `ast.keyword` as its parent, whose `arg` is "axis".
     axis_values = [node for node in code.nodes if getattr(code.parent[node], "arg", "") == "axis"]
     if axis_values:
         yield axis_values[0], code.replacing(axis_values, "0")

@@ -40,9 +40,9 @@ def remove_rounding(code: EditableCode) -> Iterator[Change]:
     for call in code.nodes_of_type(ast.Call):
         name = _last_name(code, call.func)
         if isinstance(call.func, ast.Attribute) and name == "round" and call.func.value in code.values:
-            yield call, code.text(call.func.value)
+            yield call, code.text(call.func.value)  # the `b` of `b.round(2)`
         elif name in ROUNDING_FUNCTIONS and call.args:
-            yield call, code.text(call.args[0])
+            yield call, code.text(call.args[0])  # the `b` of `np.round(b, 2)`
         elif name in DTYPE_COPYING_FUNCTIONS and not call.keywords:
             yield call, f"{code.text(call)} * 1.0"
         else:
@@ -138,8 +138,10 @@ def start_from_zero(code: EditableCode) -> Iterator[Change]:
     changed_names = {code.text(target).partition("[")[0] for target in targets_in_loops}  # the `b` of `b[j]`
     for statement in code.statements:
         match statement:
-            case ast.Assign([ast.Name(name)], value) if name in changed_names and not code.statements_around(statement):
-                yield value, f"0 * {code.bracketed(value)}"
+            case ast.Assign([ast.Name(name)], value) if name in changed_names:
+                is_outside_any_block = not code.statements_around(statement)
+                if is_outside_any_block:
+                    yield value, f"0 * {code.bracketed(value)}"
 
 
 def separate_shared_rows(code: EditableCode) -> Iterator[Change]:
@@ -174,7 +176,7 @@ def _change_threshold_of_comparison(code: EditableCode, comparison: ast.Compare)
     """
     match comparison:
         case ast.Compare(left, [operator], [right]) if isinstance(operator, INEQUALITIES):
-            for value, old_threshold in ((left, right), (right, left)):
+            for value, old_threshold in ((left, right), (right, left)):  # the threshold may be on either side
                 if _may_be_threshold(old_threshold) and not isinstance(value, ast.Constant):
                     for threshold in _relative_thresholds(code, value):
                         yield old_threshold, threshold
@@ -197,6 +199,7 @@ def _change_threshold_of_call(code: EditableCode, call: ast.Call) -> Iterator[Ch
             for threshold in ("0", *_relative_thresholds(code, value)):
                 yield call, f"{code.text(call.func)}({code.text(value)}, 0, atol={threshold})"
         case [value, *_] if name in ZERO_TESTING_FUNCTIONS:
+            # A call that rounds is replaced as a whole. One that looks for zeros stays, and gets a new argument.
             replaced = call if name in ROUNDING_FUNCTIONS else value
             for threshold in _relative_thresholds(code, value):
                 yield replaced, f"{code.bracketed(value)} * (abs({code.text(value)}) > {threshold})"

@@ -52,7 +52,7 @@ def correct_list_idiom(code: EditableCode) -> Iterator[Change]:
                 yield item, f"[{code.text(item)}]"
                 yield item, f"({code.text(item)},)"
             case ast.For(_, items):
-                yield items, f"range({code.text(items)})"
+                yield items, f"range({code.text(items)})"  # for a loop over a number, as in `for i in n`
                 yield items, f"range(len({code.text(items)}))"
                 yield items, f"enumerate({code.text(items)})"
             case ast.Call(ast.Name("range"), [*_, end]):
@@ -65,8 +65,8 @@ def correct_list_idiom(code: EditableCode) -> Iterator[Change]:
 def handle_empty_input(code: EditableCode) -> Iterator[Change]:
     """Start a function with an early return for an empty argument.
 
-    For example, `return sum(items) / len(items)` gets `if len(items) == 0: return 0` before it. The guard goes before
-    the first statement that is not a bare expression, such as the docstring, and the feedback points there.
+    For example, `return sum(items) / len(items)` gets `if len(items) == 0: return 0` before it. The guard goes below
+    the docstring and any other bare expressions at the start, and the feedback points at the statement after it.
     """
     for function in code.functions:
         proper_statements = (statement for statement in function.body if not isinstance(statement, ast.Expr))

@@ -25,11 +25,11 @@ def initialise_variable(code: EditableCode) -> Iterator[Change]:
     """Give a first value to a variable that is read before it is set: something empty, or a dimension of the input.
 
     The new line goes before the variable's first use, or before a block around that. For example,
-    `for x in items: total += x` gets `total = 0` before it. Two names that are never set are also tried together, as in
-    `m, n = np.shape(X)[0], np.shape(X)[-1]`.
+    `for x in items: total += x` gets `total = 0` before it. Two names that are never set are also tried together, as
+    the two dimensions, in a new first line such as `m, n = np.shape(X)[0], np.shape(X)[-1]`.
     """
     for function in code.functions:
-        dimensions = dimensions_of_input(function)
+        dimensions = dimensions_of_input(function)  # code for the first argument's numbers of rows and columns, if any
         matrix_shapes = [f"({rows}, {columns})" for rows, columns in itertools.product(dimensions, dimensions)]
         zero_arrays = [f"{NP}.zeros({shape})" for shape in dimensions + matrix_shapes]
         first_values = ["0", "[]", "{}", "float('inf')", *dimensions, *zero_arrays]
@@ -40,11 +40,9 @@ def initialise_variable(code: EditableCode) -> Iterator[Change]:
 
         if dimensions:
             never_set = [use for use in early_uses if use.id in unbound_names(code, function)]
-            for rows, columns in itertools.permutations(never_set, 2):
-                yield (
-                    rows,
-                    code.inserting_before(function.body[0], f"{rows.id}, {columns.id} = {', '.join(dimensions)}"),
-                )
+            for first, second in itertools.permutations(never_set, 2):
+                new_line = f"{first.id}, {second.id} = {', '.join(dimensions)}"
+                yield first, code.inserting_before(function.body[0], new_line)
 
 
 def _uses_before_assignment(code: EditableCode, function: ast.FunctionDef) -> list[ast.Name]:
@@ -53,6 +51,7 @@ def _uses_before_assignment(code: EditableCode, function: ast.FunctionDef) -> li
     A value is needed in `y = total`, and also in `total += 1` and `total = total + 1`. Parameters and the names of
     functions that are called are left out.
     """
+    # `unbound_names` are those that the function never sets, and `code.variables` those that are set somewhere.
     variables = {*unbound_names(code, function), *code.variables}.difference(parameters_of(function))
     first_mentions: dict[str, ast.Name] = {}
     for node in code.nodes_inside(function):
@@ -94,21 +93,26 @@ def use_dropped_value(code: EditableCode) -> Iterator[Change]:
 def use_unread_variable(code: EditableCode) -> Iterator[Change]:
     """Mend an assignment to a variable that nothing uses: assign to another variable, or store the value in one.
 
-    For example, `totl = total + x` becomes `total = total + x`. And a loop over `i` that works out an unused `entry`
-    gets `result.append(entry)` or `result[i] = entry` as its last line.
+    For example, `totl = total + x` becomes `total = total + x`. If the assignment is directly in a `for` loop, that
+    loop may also get a last line that stores the value:
+
+        for i in rows:
+            for j in columns:
+                entry = A[i] @ B[:, j]
+                result[i, j] = entry  # the new line, which may also be `result.append(entry)`
     """
     for target in code.nodes_of_type(ast.Name):
         is_assigned = isinstance(code.parent[target], ast.Assign) and not is_read(target)
         if not is_assigned or _is_used(code, target.id):
             continue
-        enclosing = code.statements_around(target)  # the assignment itself, and then the blocks around it
-        loops = [statement for statement in enclosing if isinstance(statement, ast.For)]
-        indices = ", ".join(code.text(loop.target) for loop in reversed(loops))
-        is_directly_in_loop = loops and loops[0] is enclosing[1]
+        assignment = code.parent[target]
+        nearest_block = code.parent[assignment]  # the loop over `j` in the example
+        outermost_first = reversed(code.statements_around(assignment))
+        indices = ", ".join(code.text(block.target) for block in outermost_first if isinstance(block, ast.For))
         for variable in code.variables:
             yield target, variable
-            if is_directly_in_loop:
-                end_of_loop = loops[0].body[-1]
+            if isinstance(nearest_block, ast.For):
+                end_of_loop = nearest_block.body[-1]
                 yield target, code.inserting_after(end_of_loop, f"{variable}.append({target.id})")
                 yield target, code.inserting_after(end_of_loop, f"{variable}[{indices}] = {target.id}")
 
@@ -117,7 +121,7 @@ def _is_used(code: EditableCode, name: str) -> bool:
     """Tell whether a variable is read anywhere, other than to set that same variable again as in `n = n + 1`."""
     for node in code.nodes_of_type(ast.Name):
         if node.id == name and is_read(node):
-            statement = next(iter(code.statements_around(node)), None)
+            statement = next(iter(code.statements_around(node)), None)  # the innermost one, which does the reading
             only_updates_itself = isinstance(statement, ast.Assign) and code.text(statement.targets[0]) == name
             if not only_updates_itself:
                 return True

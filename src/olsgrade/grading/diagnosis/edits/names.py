@@ -56,13 +56,14 @@ def replace_unknown_name(code: EditableCode) -> Iterator[Change]:
     for function in code.functions:
         for name, uses in unbound_names(code, function).items():
             in_linalg = LINALG_SPELLINGS.get(name.lower(), name)
-            meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{in_linalg}"]
+            meanings = [name.title(), f"{NP}.{name}", f"{NP}.linalg.{in_linalg}"]  # `title` turns `true` into `True`
             if uses[0] not in code.called:
-                # It may be a module, or any of the variables. Those with the most similar name come first.
+                # It may be a module, or any of the variables. With these limits, difflib only sorts them by likeness.
                 meanings += [f"__import__('{name}')", NP, f"{NP}.linalg"]
                 meanings += difflib.get_close_matches(name, code.variables, n=len(code.variables) + 1, cutoff=0)
             elif code.operation_count > 1:
-                # It may be a misspelt built-in function. If that call were all the code, this would supply the method.
+                # It is called, so it may be a misspelt built-in function. That is not tried if the call is the code's
+                # only operation, since we would then supply the whole method.
                 meanings += difflib.get_close_matches(name, PREDEFINED_NAMES, n=1)
             for meaning in meanings:
                 yield uses[0], code.replacing(uses, meaning)
@@ -78,6 +79,7 @@ def correct_spelling(code: EditableCode) -> Iterator[Change]:
     for node in attributes:
         owner = code.text(node.value)
         module = owner.rpartition(".")[2]  # the `linalg` of `np.linalg`
+        # `self` has what the code sets, a module has its own names, and anything else may be any likely object.
         valid_names = assigned_attributes if owner == "self" else MODULE_ATTRIBUTES.get(module, OBJECT_ATTRIBUTES)
         if node.attr in valid_names:
             continue
@@ -87,6 +89,7 @@ def correct_spelling(code: EditableCode) -> Iterator[Change]:
         meanings += [f"{NP}.{node.attr}", f"{NP}.linalg.{node.attr}"]
         for meaning in meanings:
             yield node, code.replacing(uses, meaning)
+
     for method in _methods(code):
         for spelling in difflib.get_close_matches(method.name, EXPECTED_METHODS, n=1, cutoff=MIN_SIMILARITY):
             yield method, code.text(method).replace(f"def {method.name}(", f"def {spelling}(", 1)
@@ -108,6 +111,7 @@ def add_self(code: EditableCode) -> Iterator[Change]:
     splices: list[Splice] = []
     for method in _methods(code):
         parameters = parameters_of(method)
+        # A parameter is copied to `self` in a new first line. Any other name gets `self.` wherever it stands.
         for name in lacking_self.keys() & parameters:
             splices += code.inserting_before(method.body[0], f"self.{name} = {name}")
         for node in code.nodes_inside(method):
@@ -118,16 +122,14 @@ def add_self(code: EditableCode) -> Iterator[Change]:
 
 
 def _names_that_lack_self(code: EditableCode) -> dict[str, Node]:
-    """Return the names in a class that need a `self.` somewhere, each with a node that reads the name in vain.
-
-    There are two ways to get this wrong. A method reads `self.b`, where only a plain `b` was ever set. Or a method
-    reads a plain `b` that it never sets, where `b` is an attribute, a method, or a variable of another method.
-    """
+    """Return the names in a class that need a `self.` somewhere, each with a node that reads the name in vain."""
+    # A method may read `self.b`, where only a plain `b` was ever set.
     on_self = [node for node in code.nodes_of_type(ast.Attribute) if code.text(node.value) == "self"]
     set_on_self = {node.attr for node in on_self if not is_read(node)}
     only_set_locally = set(code.variables) - set_on_self
     lacking_self: dict[str, Node] = {node.attr: node for node in on_self if node.attr in only_set_locally}
 
+    # Or it may read a plain `b` that it never sets, where `b` is an attribute, a method, or another method's variable.
     methods = _methods(code)
     names_in_class = {*set_on_self, *code.variables, *(method.name for method in methods)}
     for method in methods:
@@ -184,7 +186,7 @@ def unpack_more_results(code: EditableCode) -> Iterator[Change]:
         match statement:
             case ast.Assign([target], ast.Call() | ast.Attribute() as value):
                 targets = target.elts if isinstance(target, ast.Tuple) else [target]
-                for position in reversed(range(len(targets) + 1)):
+                for position in reversed(range(len(targets) + 1)):  # from after the last name to before the first
                     names = list(map(code.text, targets))
                     names.insert(position, "*_")
                     yield statement, f"{', '.join(names)} = tuple.__iter__({code.text(value)})"

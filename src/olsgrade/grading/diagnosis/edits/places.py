@@ -25,6 +25,7 @@ class ParsedCode:
         self.source = source
         self.tree = ast.parse(source)
         self._lines = source.split("\n")
+        # Where each line starts in the source. The `+ 1` is for its line break.
         self._line_starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
         self._spans: dict[Node, tuple[int, int]] = {}
 
@@ -59,13 +60,14 @@ class ParsedCode:
 
     def inserting_before(self, statement: ast.stmt, lines: str) -> list[Splice]:
         """Return the splice that puts new lines before a statement, with that statement's indentation."""
-        start = self.span(statement)[0]
+        start, _ = self.span(statement)
+        # `start` lies after the indentation, so our first line takes that over, and the statement is given it anew.
         indented = f"{lines}\n".replace("\n", f"\n{indent_of(statement)}")
         return [(start, start, indented)]
 
     def inserting_after(self, statement: ast.stmt, lines: str) -> list[Splice]:
         """Return the splice that puts new lines after a statement, with that statement's indentation."""
-        end = self.span(statement)[1]
+        _, end = self.span(statement)
         indented = f"\n{lines}".replace("\n", f"\n{indent_of(statement)}")
         return [(end, end, indented)]
 
@@ -97,6 +99,7 @@ class EditableCode(ParsedCode):
         self.original = ParsedCode(original_source)
         super().__init__(ast.unparse(self.original.tree))
         all_nodes = list(ast.walk(self.tree))
+        # The two trees differ only in layout, so a walk meets their nodes in the same order.
         self.original_node: dict[Any, Any] = dict(zip(all_nodes, ast.walk(self.original.tree), strict=False))
         self.parent = {child: node for node in all_nodes for child in ast.iter_child_nodes(node)}
         self.nodes = sorted(_nodes_that_affect_the_result(self.tree), key=self.span)
@@ -123,7 +126,10 @@ class EditableCode(ParsedCode):
         return [node for node in self.nodes if node in descendants]
 
     def statements_around(self, node: ast.AST) -> list[ast.stmt]:
-        """Return the statements that enclose a node, from the innermost outwards, stopping short of its function."""
+        """Return the statements that enclose a node, from the innermost outwards, stopping short of its function.
+
+        For the `x` in `if ok: total += x`, they are the `+=` and then the `if`.
+        """
         parent = self.parent.get(node)
         if parent is None or isinstance(parent, ast.FunctionDef):
             return []
@@ -209,7 +215,7 @@ def _nodes_that_affect_the_result(node: ast.AST) -> Iterator[Node]:
     """
     if isinstance(node, Node):
         yield node
-    if is_print(node) or isinstance(node, ast.JoinedStr | ast.arg):
+    if is_print(node) or isinstance(node, ast.JoinedStr | ast.arg):  # an f-string, or a parameter with its annotation
         return
     if isinstance(node, ast.Raise):
         if node.exc:

@@ -66,7 +66,7 @@ def _shortened(code: EditableCode, value: ast.expr) -> Iterator[str]:
         case ast.Call(function, positional):
             if isinstance(function, ast.Attribute) and function.value in code.values:  # a method, as in `x.sum()`
                 yield code.text(function.value)
-            yield from map(code.text, positional[:2])
+            yield from map(code.text, positional[:2])  # the first or the second argument, in place of the call
             arguments = arguments_of(code, value)
             first_to_drop = 1 if positional else 0  # the first positional argument always stays
             for index in range(first_to_drop, len(arguments)):
@@ -85,9 +85,9 @@ def remove_from_both_sides(code: EditableCode) -> Iterator[Change]:
             case ast.BinOp(ast.Call(args=[_, *_]) as left, operator, ast.Call(args=[_, *_]) as right):
                 has_extra_arguments = len(left.args) > 1 or left.keywords
                 if has_extra_arguments and type(operator) in OPERATOR_SIGNS:
-                    sign = OPERATOR_SIGNS[type(operator)][0]
+                    own_sign = OPERATOR_SIGNS[type(operator)][0]
                     plain_calls = [call_with(code, call, [code.text(call.args[0])]) for call in (left, right)]
-                    yield node, f" {sign} ".join(plain_calls)
+                    yield node, f" {own_sign} ".join(plain_calls)
             # A pair such as `i - 1, j - 1`.
             case ast.Tuple([ast.BinOp(row, _, ast.Constant()), ast.BinOp(column, _, ast.Constant())]):
                 yield node, f"{code.bracketed(row)}, {code.bracketed(column)}"
