@@ -34,7 +34,8 @@ class Examples:
     def all(self) -> Iterator[Case]:
         """Yield all the examples, from the easiest to check by hand to the hardest. A case may come more than once.
 
-        The first two rounds leave out *degenerate* cases, which have a single row or column and teach little.
+        The first round has only small whole numbers, and the second only cases that can be worked through by hand.
+        Both leave out *degenerate* cases, which have a single row or column and teach little.
         """
         yield from (case for case in self._small_cases(FEW) if not case.degenerate and case.is_whole)
         yield from (case for case in self._small_cases(SOME) if not case.degenerate and case.by_hand)
@@ -53,7 +54,7 @@ class Examples:
         stops = 0
         for case in self.all():
             with contextlib.suppress(UnfairError):
-                verdict = check.run(caller, case)[-1]
+                verdict = check.run(caller, case)[-1]  # a check stops at its first fault, so its last verdict decides
                 yield verdict
                 if verdict.fault and verdict.fault.kind == "stopped":
                     stops += 1
@@ -74,13 +75,14 @@ class Examples:
     @functools.cached_property
     def _full_size_cases(self) -> list[Case]:
         """Cases that are drawn just as the hidden ones are, but from our own seed."""
-        case_set = sampling.draw({"": self._suite}, self._seed)
+        case_set = sampling.draw({"": self._suite}, self._seed)  # it takes suites by name, and any name will do
         return self._fit_to_show(case_set.exercises[""].cases)
 
     def _draw_small_cases(self, count: int) -> list[Case]:
         """Draw up to `count` cases from the author's strategy for small ones, and return those that may be shown.
 
-        If the author gave no such strategy, a third as many are drawn from each kind of input that a check takes.
+        If the author gave no such strategy, a third as many are drawn from each of the first `FEW` kinds of input of
+        each check. `@given(case=tall | wide)` has two such kinds, or *regimes*.
         """
         drawn: list[Case] = []
         if self._suite.exercise.small is not None:
@@ -92,7 +94,7 @@ class Examples:
         return self._fit_to_show(drawn)
 
     def _fit_to_show(self, cases: list[Case]) -> list[Case]:
-        """Return the cases without repeats and without hidden cases, with the best example first."""
+        """Return the cases without repeats, with the best example first. A hidden case stays only if it is empty."""
         by_arguments = {tuple(case.args.values()): case for case in cases}
         public = [case for args, case in by_arguments.items() if args not in self._hidden_arguments or case.has_empty]
-        return sorted(public, key=lambda case: case.size)
+        return sorted(public, key=lambda case: case.size)  # `size` is a key for how hard a case is to check by hand

@@ -53,7 +53,7 @@ class Explanation:
 
 def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Explanation:
     """Return what the student is told about a wrong answer: its faults of form, those of its method, and an example."""
-    if not attempt.suite_run.failures:
+    if not attempt.suite_run.failures:  # it passes every check, so it is wrong only in depending on earlier calls
         return _explain_earlier_calls(attempt, examples)
     check, typical = _typical_failure(attempt, diagnosis)
     example_verdict = failing_call.find(attempt, diagnosis, examples, check, typical)
@@ -62,6 +62,7 @@ def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Expla
     if diagnosis.depends_on_earlier_calls:
         side_faults.append(DEPENDS_ON_EARLIER_CALLS)
     sentences: list[Words] = list(side_faults)
+    # A sentence such as "So has item [1]." only adds to the one before it, and is no mistake of its own.
     mistakes = [Mistake.from_message(fault) for fault in side_faults if fault.key != ALSO_MISSHAPEN]
     if diagnosis.failures:
         about_cause = _about_the_cause(attempt, diagnosis, examples, check)
@@ -78,7 +79,8 @@ def explain(attempt: Attempt, diagnosis: Diagnosis, examples: Examples) -> Expla
     if example_verdict:
         pasted = failing_call.as_pasted(attempt, check, example_verdict)
         explanation.example = failing_call.as_example(attempt, diagnosis, pasted)
-        # Grading replaced the student's wrong earlier exercises by right ones, which their own notebook does not.
+        # `options.mended` are the student's wrong earlier exercises, which grading replaced by right ones. Their own
+        # notebook still has the wrong ones, so the pasted call may give another result there.
         if attempt.options.mended and pasted.reply != example_verdict.reply:
             explanation.said.append(Message("said.own-earlier-answers"))
     if diagnosis.repair:
@@ -92,11 +94,12 @@ def picture(attempt: Attempt, examples: Examples, example_verdict: Verdict | Non
     The bytes are empty if the answer draws nothing, hangs or crashes.
     """
     replies = (verdict.reply for verdict in attempt.suite_run.verdicts)
+    # A plot is either returned, or drawn and `left_open`.
     if not any(isinstance(reply.value, wire.Drawing) or reply.left_open for reply in replies):
         return b""
     case = example_verdict.case if example_verdict else next(examples.all())
     try:
-        attempt.suite.checks[0].run(attempt.remote, case)
+        attempt.suite.checks[0].run(attempt.remote, case)  # only to make the answer draw, so the verdicts are not used
         png = attempt.remote(wire.Photograph()).png
     except StoppedError:
         return b""
@@ -109,11 +112,13 @@ def _explain_earlier_calls(attempt: Attempt, examples: Examples) -> Explanation:
     For the example, we look for a call that is right in a fresh kernel, but wrong after some other use of the answer.
     """
     explanation = Explanation(Mistake.from_message(DEPENDS_ON_EARLIER_CALLS), [DEPENDS_ON_EARLIER_CALLS])
+    # With `afresh`, the code is loaded anew for each call. `as_pasted` is the function as the student would run it.
     with_state = attempt.as_pasted.with_setup(afresh=False)
     without_state = attempt.remote.with_setup(afresh=True)
     verdicts = examples.verdicts(attempt.suite.checks[0], without_state)
     right_when_fresh = (verdict for verdict in verdicts if not verdict.fault)
     for verdict in itertools.islice(right_when_fresh, MAX_EXAMPLES_FOR_EARLIER_CALLS):
+        # A use has code to run `before`, such as a call with other arguments, and then the `call` that may go wrong.
         for use in earlier_calls.uses(attempt.suite, with_state, verdict):
             with_state.student_process.unload_code()  # so that the code is loaded anew, and only this use comes before
             if wrong_reply := earlier_calls.wrong_reply_after(use, with_state, verdict):
@@ -157,6 +162,7 @@ def _about_the_cause(attempt: Attempt, diagnosis: Diagnosis, examples: Examples,
     if diagnosis.repair:
         sentences.append(pointing.at_the_repair(attempt, diagnosis.repair, bool(diagnosis.form_faults)))
     elif not diagnosis.known_mistake and not attempt.suite_run.stops:  # more calls would be slow if some hang
+        # The claim is tested on fresh examples. A failure there counts only if every right method passes that case.
         fresh = map(diagnosis.leniency.mended, examples.verdicts(check, attempt.remote))
         fair = (verdict for verdict in fresh if not verdict.fault or examples.is_fair(check, verdict.case))
         if only_when := failing_inputs.claim(diagnosis.verdicts, fair):
@@ -201,10 +207,10 @@ def _about_the_example(attempt: Attempt, verdict: Verdict) -> list[Words]:
     sentences += _quote_line_of(attempt, error)
     if "EOFError" in error.types:  # from `input()`
         sentences.append(Message("said.input"))
-    for cause in attempt.remote.causes(error):
+    for cause in attempt.remote.causes(error):  # for a NameError, the errors that left the name undefined
         sentences.append(message("said.earlier-error", error=display.described(cause)))
         sentences += _quote_line_of(attempt, cause)
-    for statement in attempt.remote.setting.program:
+    for statement in attempt.remote.setting.program:  # all that was run to load the function
         if hang_or_crash := attempt.remote.student_process.fatal.get(statement):
             sentences.append(message("said.fatal-line", number=statement.line, cell=statement.cell, deed=hang_or_crash))
     return sentences
@@ -262,11 +268,12 @@ def _title_of_unknown_mistake(diagnosis: Diagnosis, typical: Verdict) -> Words:
 def _lesson_variable_read_by(attempt: Attempt) -> str:
     """Return the name of a variable of the lesson's that the answer reads as a global, or "" if it reads none.
 
-    The student probably meant one of the function's arguments. The lesson's own statements have negative cell numbers.
+    The student probably meant one of the function's arguments.
     """
     for statement in attempt.namespace.definition(attempt.suite.name):
         for name in sorted(statement.reads):
             setters = attempt.namespace.lookup(name, statement.cell)
+            # The lesson's own statements have negative cell numbers. Its functions and imports are there to be used.
             if setters and all(setter.cell < 0 and not setter.is_definition for setter in setters):
                 return name
     return ""

@@ -40,7 +40,8 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
     the fault is plain to see: numbers that are far off, or an argument that looks different afterwards.
     """
     typical_kind = fault_kind(typical)
-    must_not_wait_for_hangs = attempt.suite_run.stops and typical_kind != "stopped"
+    # An answer that hangs on some cases gets a short time limit, unless a hang is the very fault that we want to show.
+    must_not_wait_for_hangs = attempt.suite_run.stops > 0 and typical_kind != "stopped"
     caller = suite_run.hurried(attempt.remote) if must_not_wait_for_hangs else attempt.remote
 
     def first_example(is_wanted: Callable[[Verdict], bool]) -> Verdict | None:
@@ -56,12 +57,13 @@ def find(attempt: Attempt, diagnosis: Diagnosis, examples: Examples, check: Chec
     def is_far_off(verdict: Verdict) -> bool:
         return has_typical_fault(verdict) and not is_right_to_three_digits(diagnosis.leniency.mended(verdict))
 
-    plain_example = None
+    clear_example = None
     if typical_kind == "changed":
-        plain_example = first_example(_changes_argument_visibly)
-    elif typical_kind == "value" and not all(is_right_to_three_digits(verdict) for _, verdict in diagnosis.failures):
-        plain_example = first_example(is_far_off)
-    return plain_example or first_example(has_typical_fault)
+        clear_example = first_example(_changes_argument_visibly)
+    elif typical_kind == "value":
+        is_always_near = all(is_right_to_three_digits(verdict) for _, verdict in diagnosis.failures)
+        clear_example = None if is_always_near else first_example(is_far_off)
+    return clear_example or first_example(has_typical_fault)
 
 
 def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
@@ -72,9 +74,9 @@ def as_pasted(attempt: Attempt, check: Check, verdict: Verdict) -> Verdict:
     """
     if verdict.stopped or isinstance(verdict.reply.value, wire.Drawing):
         return verdict
-    has_hung_before = attempt.remote.student_process.hung
+    has_hung_before = attempt.remote.student_process.hung  # in any exercise. If so, the call gets a short time limit
     caller = suite_run.hurried(attempt.as_pasted) if has_hung_before else attempt.as_pasted
-    return check.run(caller, verdict.case)[-1]
+    return check.run(caller, verdict.case)[-1]  # a check stops at its first fault, so its last verdict decides
 
 
 def _fails_visibly(verdict: Verdict) -> bool:
@@ -93,6 +95,7 @@ def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Exam
 
     Where the usual printing would hide the failure, the code is written so as to show it.
     """
+    # The arguments by name. An `X` is called `my_X` if the student's program reads a global `X`.
     variables = as_code.variables(verdict.case, attempt.as_pasted.setting.program)
     call = written_call(verdict.call.function, list(variables), attempt.suite.exercise.is_model)
     result = verdict.reply.value
@@ -112,12 +115,13 @@ def as_example(attempt: Attempt, diagnosis: Diagnosis, verdict: Verdict) -> Exam
         call = f"np.asarray({call}).tolist()"
     elif isinstance(result, wire.Drawing) and not result.new_figure:
         call = f"{call}\n{call}"  # it takes a second call to see that both draw on the same figure
-    if "np.random." in attempt.listing:
+    if "np.random." in attempt.listing:  # which is the student's code
         call = f"np.random.seed(0)\n{call}"  # as the sandbox does
 
-    # A case's remark is on its rank or conditioning. On a small example it would mislead if ordinary cases fail too.
+    # A special case has a remark on its rank or conditioning. That is left out where it would mislead: on an example
+    # that can be worked through by hand, if ordinary cases fail too.
     only_special_cases_fail = all(failure.case.remark for _, failure in diagnosis.failures)
-    remark = verdict.case.remark if only_special_cases_fail or not verdict.case.by_hand else ""
+    remark = "" if verdict.case.by_hand and not only_special_cases_fail else verdict.case.remark
     return Example(f"{as_code.assignments(variables)}\n{call}", got, expected, remark)
 
 
@@ -128,9 +132,10 @@ def _show_changed_argument(verdict: Verdict, variable_names: list[str]) -> tuple
     shown with all its digits.
     """
     parameter, before, after = next(changed_arguments(verdict))
-    name = variable_names[list(verdict.case.args).index(parameter)]
+    position = list(verdict.case.args).index(parameter)
+    name = variable_names[position]
     is_visible = _changes_argument_visibly(verdict)
-    digits = display.DIGITS if is_visible else None
+    digits = display.DIGITS if is_visible else None  # None shows all digits, as printing a list does
     line = f"{name}.tolist()" if isinstance(before, wire.Array) and not is_visible else name
     got = message("shown.afterwards", name=name, value=display.show(after, digits))
     expected = message("shown.afterwards", name=name, value=display.show(before, digits))

@@ -30,7 +30,7 @@ def claim(hidden_verdicts: list[Verdict], fresh_verdicts: Iterable[Verdict]) -> 
         if not traits:
             return None
     confirmed = [trait for trait in traits if trait in _suspect_traits(tried)]
-    return message("said.only-when", trait=confirmed[0]) if confirmed else None
+    return message("said.only-when", trait=confirmed[0]) if confirmed else None  # the rarest, which says the most
 
 
 def _suspect_traits(verdicts: list[Verdict]) -> list[Words]:
@@ -43,9 +43,10 @@ def _suspect_traits(verdicts: list[Verdict]) -> list[Words]:
     if len(failing) < MIN_CASES or passing_count < MIN_CASES:
         return []
     cases_by_suspect = {}
-    for trait in failing[0].traits:
+    for trait in failing[0].traits:  # a trait of every failing case is also one of the first
         cases_with_trait = sum(trait in verdict.case.traits for verdict in verdicts)
         is_in_every_failure = all(trait in case.traits for case in failing)
+        # For such a trait, the failing cases are all among `cases_with_trait`.
         mostly_fails = len(failing) >= MIN_FAILING_FRACTION * cases_with_trait
         if is_in_every_failure and mostly_fails and cases_with_trait < len(verdicts):
             cases_by_suspect[trait] = cases_with_trait

@@ -11,5 +11,6 @@ def paste(suite: Suite, function: str, case: Case) -> str:
 
     It first sets each argument under its own name, as in `X = np.array(...)`, and then makes the call, as in `gram(X)`.
     """
-    call = written_call(function, list(case.args), suite.exercise.is_model)
+    argument_names = list(case.args)
+    call = written_call(function, argument_names, suite.exercise.is_model)  # a model is a class, with `fit`
     return f"{assignments(case.args)}\n{call}"

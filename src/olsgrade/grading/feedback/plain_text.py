@@ -10,14 +10,14 @@ from olsgrade.grading.findings import ExerciseResult, points_for
 
 def feedback(result: ExerciseResult) -> str:
     """Return the whole feedback on an exercise: its points, the explanation, a line for each check, and an example."""
-    heading: Words = f"{result.name}: {result.verdict}"
-    if result.score is not None:
+    heading: Words = f"{result.name}: {result.verdict}"  # the verdict is a status in words, such as "partly right"
+    if result.score is not None:  # there is none while a person must still mark it
         heading = message(
             "feedback.scored", name=result.name, status=result.verdict, points=result.score or 0, most=result.max_score
         )
     lines = [heading]
     if result.flag:
-        lines.append(result.flag.cause)
+        lines.append(result.flag.cause)  # why a person must look at it
     lines += [*result.explanation, *share_reasons(result), *result.advice]
     for check in result.checks:
         outcome = Message("feedback.passed") if check.passed else str(Message("feedback.failed")).upper()
@@ -43,6 +43,7 @@ def share_reasons(result: ExerciseResult) -> list[Message]:
         return [*about_checks, message("share.none", reason=result.reason)]
     points_by_share = points_for(result.share, result.max_score)
     percent = round(100 * result.share)
+    # Whichever gives more is the reason. At a tie, the checks alone explain the points.
     if result.floor > points_by_share:
         return [message("share.checks-count", count=result.floor, percent=percent, reason=result.reason)]
     if result.floor and result.floor == points_by_share:

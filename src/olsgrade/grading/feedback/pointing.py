@@ -34,10 +34,14 @@ def highlight(attempt: Attempt, repair: Repair) -> tuple[int, int] | None:
 
 
 def _place_in_words(attempt: Attempt, repair: Repair) -> Message:
-    """Describe the repair's place, as in "`X @ y` in line 3". The cell is named if it is not the answer's own."""
+    """Describe the repair's place, as in "`X @ y` in line 3".
+
+    The cell is named if it is not the answer's own, and the whole line is added if the quoted code is very short.
+    """
     statement = repair.statement
     code_at_fault = statement.source[repair.edit.start : repair.edit.end]
-    quoted = code_at_fault.split("\n")[0][:MAX_QUOTED]
+    first_line = code_at_fault.split("\n")[0]
+    quoted = first_line[:MAX_QUOTED]
     place = message("place.in-line", code=quoted, number=repair.line_in_cell)
     if statement.cell != attempt.cell:
         place = message("place.of-cell", place=place, cell=statement.cell)

@@ -29,7 +29,7 @@ def without_local_constants() -> contextlib.AbstractContextManager[object]:
 
     That search is slow, and a seed's cases would depend on which modules are loaded.
     """
-    return mock.patch.object(providers, "_get_local_constants", Constants)
+    return mock.patch.object(providers, "_get_local_constants", Constants)  # `Constants()` is an empty collection
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,7 @@ class Inputs:
         `@given(x=a | b, y=c | d)` has four regimes, and a test without `@given` has none.
         """
         choices = itertools.product(*(strategy.branches for strategy in self.strategies.values()))
+        # Without any strategies, `product` still gives one empty choice, which is no regime.
         return [st.tuples(*choice).map(self._by_name) for choice in choices if choice]
 
     def _by_name(self, values: tuple[Any, ...]) -> Drawn:
@@ -83,5 +84,6 @@ def _values_in_example(test: Any, body: Callable[..., None], example: Any) -> Dr
     if example.raises:
         raise UnusableError(f"{test.__name__} uses .xfail(), which cannot earn points. Expect Raises(...) instead.")
     parameters = list(inspect.signature(body).parameters)
+    # An example has either `kwargs` or `args`. For `test(student, x, y)`, the args (1, 2) give x=1 and y=2.
     last_parameters = parameters[-len(example.args) :]
     return dict(example.kwargs or zip(last_parameters, example.args, strict=False))

@@ -76,7 +76,8 @@ def objection(
         for check in checks:
             for name, method in methods.items():
                 for verdict in check.run(method, case):
-                    if must_be_sharp and not verdict.expected.sharp:
+                    has_tight_tolerance = verdict.expected.sharp
+                    if must_be_sharp and not has_tight_tolerance:
                         return Message("unfit.loose")
                     if verdict.fault:
                         return message("unfit.method", method=name, fault=verdict.fault.text)
@@ -106,9 +107,10 @@ def _draw_for_suite(suite: Suite, seed: str) -> SuiteCases:
 
     with blaming(suite.path), inside(suite.exercise.folder):
         for check in suite.checks:
-            if check.name not in drawn.checks:
+            if check.name not in drawn.checks:  # or else it already shares the cases of an earlier check
                 sharing = [other for other in suite.checks if _ask_for_the_same_inputs(other, check)]
-                add(_fair_random_cases(suite, sharing, f"{seed} {suite.name} {check.name}", drawn.redrawn), sharing)
+                random_cases = _fair_random_cases(suite, sharing, f"{seed} {suite.name} {check.name}", drawn.redrawn)
+                add(random_cases, sharing)
         for check in suite.checks:
             add(_stated_cases(suite, check), [check])
     return drawn
@@ -123,11 +125,12 @@ def _stated_cases(suite: Suite, check: Check) -> list[Case]:
 
     These are the same under every seed. They cannot be drawn again, so an unfair one raises `UnusableError`.
     """
-    examples = check.given.examples if check.given.names else [{}]
+    takes_inputs = bool(check.given.names)
+    examples = check.given.examples if takes_inputs else [{}]
     cases = list(map(check.case_of, examples))
     for number, case in enumerate(cases, 1):
         if reason := objection([check], sound_callers(suite), case, must_be_sharp=False):
-            culprit = f"example {number} of {check.name}" if check.given.names else check.name
+            culprit = f"example {number} of {check.name}" if takes_inputs else check.name
             raise UnusableError(f"{culprit} is unfit to grade with, because {reason}. Correct it or the method.")
     return cases
 
@@ -137,7 +140,7 @@ def _fair_random_cases(suite: Suite, checks: list[Check], seed: str, redrawn: li
 
     Whenever a case is thrown away because a sound method failed it, the reason is added to `redrawn`.
     """
-    first = checks[0]
+    first = checks[0]  # it stands for them all, since their inputs are the same
     # There is a slot for each case that we need. It says which regime that case must come from.
     regime_of_slot = [regime for regime in first.given.regimes() for _ in range(first.cases_per_regime)]
     slots = range(len(regime_of_slot))
@@ -183,4 +186,4 @@ def _random_value(strategy: st.SearchStrategy[T], seed: str) -> T:
     values: list[T] = []
     none_or_one = st.booleans().flatmap(lambda is_wanted: st.tuples(strategy) if is_wanted else st.tuples())
     explore(none_or_one, values.extend, seed, examples=2)
-    return values[-1]
+    return values[-1]  # the one value that the tuples held

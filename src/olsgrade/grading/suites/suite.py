@@ -54,8 +54,8 @@ class Check:
     def case_of(self, drawn: Drawn) -> Case:
         """Gather the values that were drawn for the check's arguments into one `Case`.
 
-        A value under the name `case` is the start. The other values are added to its arguments, in the order in
-        which the exercise's function takes them.
+        A value under the name `case` is the start. The other values are added to its arguments: first those that the
+        exercise's function takes, in that order, and then the rest.
         """
         base = drawn.get("case", Case({}))
         if not isinstance(base, Case):
@@ -92,7 +92,7 @@ class Check:
                 self.given.body(**self._arguments_for_body(StudentCode(case, steps), case))
         except UnsatisfiedAssumption:
             raise UnfairError from None
-        if not any(step.expected for step in steps):
+        if not any(step.expected for step in steps):  # `assert_agrees` fills that list
             raise UnusableError(f"{self.name} checks nothing. End it with assert_agrees(...).")
         return list(map(self._with_case_as_called, steps))
 
@@ -104,7 +104,7 @@ class Check:
     @functools.cached_property
     def _exercise_parameters(self) -> list[str]:
         """The names of the parameters of the function that students write."""
-        return self.exercise.sound_methods[0].parameters
+        return self.exercise.sound_methods[0].parameters  # any right method has them
 
     def _arguments_for_body(self, student: StudentCode, case: Case) -> dict[str, Any]:
         """Return a value for each of the check's parameters.
@@ -152,7 +152,8 @@ def load(assignment: Assignment) -> dict[str, Suite]:
     Raise `UserError` unless the suites and the hand-out have the same exercises, with the same points.
     """
     stated_points = assignment.lesson.exercises  # by exercise, as the hand-out has them
-    if not assignment.is_own_format and not (assignment.suites / TEST_CELLS).is_file():
+    is_made_for_nbgrader = not assignment.is_own_format
+    if is_made_for_nbgrader and not (assignment.suites / TEST_CELLS).is_file():
         raise UserError(f"{assignment.suites / TEST_CELLS} is missing. Run `olsgrade release`.")
     suites = load_all(assignment, assignment.released)
     for name in sorted(suites.keys() | stated_points.keys()):
@@ -191,13 +192,15 @@ def load_one(path: Path, notebook: Path) -> Suite:
     if not catalogue_path.is_file():
         catalogue_path = path
     with blaming(path), inside(data_folder):
+        # The two paths may be the same file, which then runs only once.
         globals_by_file = {file: runpy.run_path(str(file)) for file in dict.fromkeys([path, catalogue_path])}
         exercise = globals_by_file[catalogue_path].get("exercise")
         if not isinstance(exercise, Exercise) or not exercise.sound_methods:
             raise UserError(
                 f"{catalogue_path} must set `exercise = Exercise()` and mark a right method with @exercise.sound."
             )
-        if globals_by_file[path].get("exercise", exercise) is not exercise:
+        is_set_twice = globals_by_file[path].get("exercise", exercise) is not exercise
+        if is_set_twice:
             raise UnusableError(f"it sets `exercise`, and so does {catalogue_path}. Keep one of the two.")
         exercise.use_data_in(data_folder)
         # An exercise whose answer is a variable makes its one check itself.
@@ -219,7 +222,7 @@ def _as_check(name: str, test: Any, exercise: Exercise) -> Check:
     inputs = hypothesis_inputs.inputs_of(test)
     points, cases_per_regime = _read_points_mark(name, test, inputs)
     check = Check(name, title, points, cases_per_regime, inputs, test, exercise)
-    if set(check.parameters) - {"reference"} != {"student", *inputs.names}:
+    if set(check.parameters) - {"reference"} != {"student", *inputs.names}:  # a check need not take `reference`
         wanted = ", ".join(["student", "reference", *inputs.names])
         raise UnusableError(f"the arguments of {name} do not match its @given. It must take ({wanted}).")
     return check
@@ -238,8 +241,9 @@ def _read_points_mark(name: str, test: Any, inputs: Inputs) -> tuple[float, int]
     default_cases = CASES_PER_REGIME
     if "case" not in inputs.names:
         default_cases = max(CASES_PER_REGIME, math.ceil(PLAIN_CASES / regime_count))
-    keywords = {"cases": default_cases} | marks[0].kwargs
-    match marks[0].args, keywords:
+    (points_mark,) = marks
+    keywords = {"cases": default_cases} | points_mark.kwargs
+    match points_mark.args, keywords:
         case [int(points) | float(points)], {"cases": int(cases), **unknown_keywords}:
             if points >= 0 and cases > 0 and not unknown_keywords:
                 return float(points), cases

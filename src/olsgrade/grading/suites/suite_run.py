@@ -74,6 +74,7 @@ def run(suite: Suite, cases: SuiteCases, caller: Caller, to_first_failure: bool 
 
 def cases_in_order(suite: Suite, cases: SuiteCases) -> list[tuple[Check, Case]]:
     """Return each check paired with each of its cases, in the order in which they are run."""
+    # `cases.checks` has, by a check's name, the positions of its cases in the list `cases.cases`.
     return [(check, cases.cases[position]) for check in suite.checks for position in cases.checks[check.name]]
 
 
@@ -87,10 +88,12 @@ def _verdicts_by_case(check: Check, cases: SuiteCases, caller: Caller) -> Iterat
     for position in cases.checks[check.name]:
         verdicts = check.run(current_caller, cases.cases[position])
         yield verdicts
-        if not verdicts[-1].stopped:
+        last = verdicts[-1]  # a case ends at its first fault, so only this one can have been stopped
+        if not last.stopped:
             stops_in_a_row.clear()
             continue
-        stops_in_a_row.append(verdicts[-1])
+        stops_in_a_row.append(last)
+        # `is_looping` means that a loop was stopped for making too many laps, which is quick to find.
         slow_stops = sum(not stop.is_looping for stop in stops_in_a_row)
         if slow_stops == MAX_STOPS or len(stops_in_a_row) == MAX_LOOPING:
             return
