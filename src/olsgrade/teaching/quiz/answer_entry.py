@@ -17,6 +17,7 @@ from olsgrade.common.messages import LISTED, Message, listing, message
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_quizzes import EXCUSED, QuizAnswers
 from olsgrade.results.lms import numerals
+from olsgrade.results.people.persons import Person
 from olsgrade.teaching.quiz.pages import LENGTH, LETTERS, QuizPage
 from olsgrade.teaching.quiz.quiz_marks import Quizzes
 
@@ -32,7 +33,7 @@ def from_typed_row(quizzes: Quizzes, page: QuizPage, row: str, via: str) -> list
     `-----` is a blank page. `excused` or `absent` alone stands for all five, and an empty row means `absent`. `via`
     says where the row was typed, for the history.
     """
-    typed = row.replace(";", " ").replace(", ", " ").split()
+    typed = row.replace(";", " ").replace(", ", " ").split()  # a comma without a space is a decimal one, as in "2,5"
     if not typed:
         typed = [ABSENT] * LENGTH
     elif typed == [BLANK * LENGTH]:
@@ -59,23 +60,23 @@ def from_csv(quizzes: Quizzes, decisions: Sequence[Decision], path: Path) -> tup
     remarks = _check_for_the_key(quizzes, entries, path)
     last_imported = _last_imported_answers(decisions)
     new_entries = []
-    replaced = []  # the answers that take the place of other ones
-    corrected_since = []  # the repeated answers that a person has corrected since they were imported
+    # Two lists of places, such as "spare-1: 3", to tell the instructor about.
+    replaced = []  # where the file has a new answer, which overwrites the stored one
+    corrected_since = []  # where it repeats an old answer, and the stored correction stays
     for entry in entries:
         current = quizzes.answers[entry.page]
         imported = last_imported[entry.page]
         new_answers = {}
         for number, answer in entry.answers.items():
             place = f"{quizzes.pages[entry.page].label}: {number}"
-            differs_from_current = current.get(number) != answer
             repeats_last_import = number in imported and imported[number] == answer
             if repeats_last_import:
-                if differs_from_current:
+                if current.get(number) != answer:
                     corrected_since.append(place)
-                continue
-            new_answers[number] = answer
-            if number in current and differs_from_current:
-                replaced.append(place)
+            else:
+                new_answers[number] = answer
+                if number in current and current[number] != answer:
+                    replaced.append(place)
         if new_answers:
             new_entries.append(replace(entry, answers=new_answers))
     if not new_entries:
@@ -94,18 +95,19 @@ def _last_imported_answers(decisions: Sequence[Decision]) -> dict[str, dict[int,
 
 def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
     """Return the answers in a CSV file, as one entry for each page that it mentions. An empty answer is skipped."""
-    table = tables.read(path, lambda row: all(tables.find(row, title) is not None for title in COLUMNS))
+    table = tables.read(path, is_header=lambda row: all(tables.find(row, title) is not None for title in COLUMNS))
     if table is None:
         raise UserError(f"{path} needs a header row with the columns student, question and answer, as answers.csv has.")
     entries_by_page: dict[str, QuizAnswers] = {}
 
     def read_row(row: list[str]) -> None:
         """Add the row's answer to the entry for its page. Raise UserError if an earlier row contradicts it."""
+        # `unguarded` drops the apostrophe that our own tables put before a cell that looks like a formula.
         student, question, written = (tables.unguarded(table.cell(row, title)) for title in COLUMNS)
         if not written:
             return
         number = question_number(quizzes, question)
-        page = _page_named(quizzes, student, quiz=(number - 1) // LENGTH)
+        page = _page_named(quizzes, student, quiz=(number - 1) // LENGTH)  # the questions 1 to 5 are quiz 0
         if page.id not in entries_by_page:
             is_by_name = student.lower() != page.label  # and not by the label of a spare page
             entries_by_page[page.id] = QuizAnswers(
@@ -124,31 +126,46 @@ def _read_file(quizzes: Quizzes, path: Path) -> list[QuizAnswers]:
 def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
     """Return the page of this quiz that a row of a file is about. Raise UserError if there is none, or any doubt.
 
-    `name` is the label of a spare page, the id that is printed on a page, or any id that a student has now. For a
-    student who took a spare page, that is the page.
+    `name` stands for a spare page or for a student. A spare page has no owner, even once it is taken, and its
+    `printed_id` is its label, such as `spare-1`. Any other page's `printed_id` is the id that its student had then.
+    """
+    pages_by_printed_id = {page.printed_id: page for page in quizzes.pages_of(quiz)}
+    labelled_page = pages_by_printed_id.get(name.lower())  # labels are in lower case. Printed ids must match exactly
+    is_id_of_a_student = quizzes.people.with_id(name) is not None
+    if labelled_page and labelled_page.is_spare and not is_id_of_a_student:
+        return labelled_page
+    person = _person_named(quizzes, name, printed_page=pages_by_printed_id.get(name))
+    return _page_they_sat(quizzes.theirs(person, quiz), name)
+
+
+def _person_named(quizzes: Quizzes, name: str, printed_page: QuizPage | None) -> Person:
+    """Return the student whom a row means by `name`. Raise UserError if that is nobody, or could be either of two.
+
+    `printed_page` is the page on which `name` is printed, if there is one. Ids can change after printing, so that page
+    says who is meant. Without it, `name` is a student's name or any id that they have now.
     """
     person_with_id = quizzes.people.with_id(name)
-    pages_by_printed_id = {page.printed_id: page for page in quizzes.pages_of(quiz)}
-    labelled_page = pages_by_printed_id.get(name.lower())
-    if labelled_page and not labelled_page.owner and not person_with_id:
-        return labelled_page  # a spare page
-
-    # Ids can change after the pages were printed, so the id on a page may now be nobody's, or somebody else's.
-    printed_page = pages_by_printed_id.get(name)
-    person_on_page = quizzes.person_of(printed_page) if printed_page and printed_page.owner else None
+    person_on_page = quizzes.person_of(printed_page) if printed_page and not printed_page.is_spare else None
     if person_on_page and person_with_id and person_on_page is not person_with_id:
         raise UserError(
             f"{name} is printed on the page of {person_on_page.id}, and has since become another student's id. "
             "Name each by their other id, or type their answers on the Quiz screen."
         )
-    pages = quizzes.theirs(person_on_page or quizzes.people.named(name), quiz)
+    return person_on_page or quizzes.people.named(name)
+
+
+def _page_they_sat(pages: list[QuizPage], name: str) -> QuizPage:
+    """Return the one of a student's pages that a row with this `name` is about. Raise UserError if that is unclear.
+
+    That is a spare page that they took, which comes first in `pages`. Otherwise it is their only page, or else the one
+    on which `name` is printed.
+    """
     if not pages:
         raise UserError(f"{name} has no page in this quiz. Add the missing pages, or say which spare one they took.")
-    took_a_spare = not pages[0].owner  # a spare page comes first
-    if took_a_spare or len(pages) == 1:
+    if pages[0].is_spare or len(pages) == 1:
         return pages[0]
     for page in pages:  # two ids turned out to be one student's, and each got a page
-        if page.owner and page.owner.id == name:
+        if page.printed_id == name:
             return page
     raise UserError(f"{name} has several pages. Name them by the id that is printed on the one that they sat.")
 
@@ -156,27 +173,28 @@ def _page_named(quizzes: Quizzes, name: str, quiz: int) -> QuizPage:
 def _check_for_the_key(quizzes: Quizzes, entries: list[QuizAnswers], path: Path) -> list[Message]:
     """Raise UserError if the file is the key itself. Return a warning if it looks like a copy that was typed over.
 
-    The sign of both is that several spare pages, which nobody took, have every answer right. The warning lists the
-    students who have every answer right, since their rows may be left over from the key.
+    A file *comes from the key* if it has every answer right on several spare pages that nobody took. A file with only
+    right answers is the key itself if it comes from the key, or has the key's name. The warning lists the students who
+    have every answer right, since their rows may be left over from the key.
     """
     perfect_pages = []
     for entry in entries:
         page = quizzes.pages[entry.page]
         if entry.answers == page.key:
             perfect_pages.append(page)
-    untaken_spares = [page for page in perfect_pages if not page.owner and not quizzes.person_of(page)]
+    untaken_spares = [page for page in perfect_pages if page.is_spare and not quizzes.person_of(page)]
     comes_from_the_key = len(untaken_spares) > 1
     if len(perfect_pages) == len(entries) and (comes_from_the_key or path.name == KEY):
         raise UserError(f"{path.name} is the key, which would give everyone full marks. Fill in answers.csv instead.")
     if not comes_from_the_key:
         return []
-    return listing("quiz.copy-of-key", [page.label for page in perfect_pages if page.owner], most=LISTED)
+    return listing("quiz.copy-of-key", [page.label for page in perfect_pages if not page.is_spare], most=LISTED)
 
 
 def question_number(quizzes: Quizzes, text: str) -> int:
     """Return the number of a question as it was typed. Raise UserError if no quiz so far has such a question."""
     last_number = LENGTH * quizzes.count
-    number = numerals.read(text, ".")
+    number = numerals.read(text, usual_decimal_mark=".")
     if number is None or number.value not in range(1, last_number + 1):
         raise UserError(f"There is no question {text!r}. They are numbered from 1 to {last_number}.")
     return int(number.value)

@@ -62,11 +62,12 @@ def _replacements(node: ast.expr | ast.AugAssign) -> Iterator[ast.AST]:
 def _change(excerpt: Excerpt, code: ParsedCode, node: ast.expr | ast.AugAssign, new_text: str) -> CodeChange:
     """Return the change that puts the new text in the node's place, in brackets only if it needs them.
 
-    `code` is the whole excerpt, parsed. For example, when the `b * c` of `a * (b * c)` becomes `b + c`, it needs no new
-    brackets, but that of `b * c * a` does.
+    `code` is the whole excerpt, parsed. With `b + c` in place of `b * c`, the formula `b * c + a` becomes `b + c + a`,
+    but `b * c * a` becomes `(b + c) * a`.
     """
 
     def excerpt_with(text: str) -> Excerpt:
+        # `with_change` would put brackets around a bare text. It adds none to what `replacing` gives.
         return replace(excerpt, whole=code.with_change(node, code.replacing([node], text)))
 
     def syntax_tree_with(text: str) -> str:

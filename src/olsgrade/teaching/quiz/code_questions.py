@@ -46,21 +46,21 @@ def question_on(
     if excerpt is None:
         return None
     argument_count = len(inputs[0])
-    parameters = _parameters_of(runner.name, excerpt.kept)[:argument_count]
+    parameters = _parameters_of(runner.name, excerpt.kept)[:argument_count]  # any further ones keep their defaults
     if len(parameters) < argument_count:
         return None  # the page needs the student's name for each argument
     old_results = runner.results(excerpt.kept, inputs)
     changes = list(code_changes.changes_to(excerpt))
     for change_index in rng.permutation(len(changes)):
         change = changes[change_index]
-        new_results = runner.results(change.changed.kept, inputs)
+        new_results = runner.results(change.changed.kept, inputs)  # `changed` is the excerpt with the change made
         for call, old_result, new_result in zip(calls, old_results, new_results, strict=False):
             entries = _entries_to_ask(new_result, known=[old_result, call.right_result, *call.arguments])
             if not entries or not _is_fair(change, runner, call.arguments, new_result):
                 continue
-            index = str(rng.choice(list(entries)))
+            index = str(rng.choice(list(entries)))  # such as "[1][0]"
             expression = f"{runner.name}({', '.join(parameters)}){index}"  # such as `gram(X)[1][0]`
-            before, boxed, after = change.in_print
+            before, boxed, after = change.in_print  # the page draws a box around the changed part
             return QuizQuestion(
                 "code",
                 runner.name,
@@ -112,7 +112,11 @@ def _entries(value: wire.Value, prefix: str = "") -> Iterator[tuple[str, float]]
 
 
 def _is_fair(change: CodeChange, runner: Runner, arguments: Arguments, result: wire.Value) -> bool:
-    """Tell whether the result can be worked out by hand, and both the page and the student's whole code give it."""
+    """Tell whether it is fair to ask for `result`, which the changed code gave for these arguments.
+
+    It must be possible to work it out by hand. And with the change made, both the code on the page and the student's
+    whole code must give it, in a new process.
+    """
     intermediate_values = runner.intermediate_values(change.changed.kept, arguments)
     if not _can_be_done_by_hand(intermediate_values, arguments):
         return False
@@ -132,7 +136,7 @@ def _can_be_done_by_hand(intermediate_values: list[NDArray[Any] | None], argumen
         if value is None:
             return False
         is_small = np.all(abs(value) <= LARGEST_NUMBER)
-        if not is_small or np.any(value * QUARTERS % 1):  # the second is true for a number that is not in quarters
+        if not (is_small and np.all(value * QUARTERS % 1 == 0)):  # every number must be a multiple of 1/4
             return False
         steps.add(tuple(sorted(value.flat)))
     for argument in arguments:

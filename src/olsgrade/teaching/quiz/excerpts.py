@@ -15,7 +15,8 @@ MAX_STATEMENTS = 80  # with more, we do not try to shorten the code
 MAX_LINES = 14
 MAX_LINE_LENGTH = 100
 WRAPS_AT = 66  # a longer line takes two on the page
-MAX_STRING_LENGTH = 12  # of all strings together. Anything longer than this, or than the next, has room for notes
+# Longer strings or names would have room for notes.
+MAX_STRING_LENGTH = 12  # of all strings together
 MAX_NAME_LENGTH = 24
 NUMPY_IMPORT = "import numpy as np"  # every notebook has this line, so it is not printed
 # What these functions give cannot be foreseen, or not by hand, even if it comes out in whole numbers.
@@ -59,9 +60,11 @@ def excerpt_of(program: Sequence[Statement], runner: Runner, inputs: Sequence[Ar
     excerpt = Excerpt(_plain_text(program))
     results = runner.results(excerpt.whole, inputs)
     statements = [node for node in ast.walk(ast.parse(excerpt.whole)) if isinstance(node, ast.stmt)]
+    # A result is None where the call raised. An array comes packed, and so always counts as true.
     if not any(results) or len(statements) > MAX_STATEMENTS:
         return None
-    # From the end, so that a use is dropped before its definition, and a block before what is in it.
+    # The statement that ends last goes first, so that a use is dropped before its definition. If two end on one line,
+    # the one that starts earlier goes first, so that a block is tried before what is in it.
     statements.sort(key=lambda node: (-(node.end_lineno or 0), node.lineno))
     before_this_round = None
     while excerpt != before_this_round:  # dropping one statement may make another one needless

@@ -78,7 +78,8 @@ class PageMaker:
         if not programs:
             return questions
         for position in range(QUESTIONS_ON_CODE):
-            # The exercises are dealt out over the positions in turn, so each has the same number on every page.
+            # The first question may be on the exercises 0, 2, 4, ... of the list, and the second on 1, 3, 5, ... So an
+            # exercise has the same question number on every page.
             for exercise in self._exercises_to_ask_about[position::QUESTIONS_ON_CODE]:
                 if exercise in programs and (question := self.on_code(exercise, programs[exercise], rng)):
                     questions[position] = question
@@ -89,7 +90,7 @@ class PageMaker:
         """Return, for each exercise whose checks were run, the statements that the grader ran from this submission.
 
         A notebook may define a function several times. The copy that counted is the one whose cell ends the code that
-        the `findings` show for that exercise.
+        the `findings` show for that exercise: `result.text` has any helpers, and then that cell.
         """
         notebook = notebook_choice.choose(self._assignment, handed_in, one_student=True)
         answers = Answers(self._lesson_in(findings.language), notebook.cells, notebook.beside | self._assignment.data)
@@ -99,7 +100,7 @@ class PageMaker:
                 if result.checks and result.text.endswith(copy.cell.source):
                     graded_copies[result.name] = copy
         namespace = answers.namespace(graded_copies)
-        return {name: namespace.program(name, (), Extent.NEEDED) for name in graded_copies}
+        return {name: namespace.program(name, leave_out=(), extent=Extent.NEEDED) for name in graded_copies}
 
     def on_code(self, exercise: str, program: Sequence[Statement], rng: Generator) -> QuizQuestion | None:
         """Return a question on this answer to an exercise, or None if its code gives no fair one."""
@@ -121,8 +122,9 @@ class PageMaker:
     def _exercises_to_ask_about(self) -> list[str]:
         """The exercises to ask about, in a random order of preference that is the same for the whole class.
 
-        The list starts with two *reliable* exercises if there are any, where each sound method tried gave a question.
-        An exercise where none did is left out. Trying is slow, so it stops once we have two reliable ones.
+        We try up to three sound methods of each exercise as if they were students' answers. The exercise is *reliable*
+        if three give a question, and is left out if none does. The reliable ones come first. Trying is slow, so once we
+        have two of those, the remaining exercises are added untried.
         """
         reliable: list[str] = []
         others = []
@@ -141,9 +143,10 @@ class PageMaker:
         """Treat an exercise's first three sound methods as students' answers, and count those that give a question."""
         count = 0
         for method in self._suites[exercise].exercise.sound_methods[:METHODS_TRIED]:
-            cell = Cell(1, "code", method.as_answer(exercise), exercise)
-            namespace = Answers(self._assignment.lesson, [cell], {}).namespace({})
-            program = namespace.program(exercise, (), Extent.NEEDED)
+            # Make a notebook whose only cell is this method, and find the statements that the grader would run for it.
+            cell = Cell(number=1, kind="code", source=method.as_answer(exercise), tag=exercise)
+            namespace = Answers(self._assignment.lesson, [cell], handed_in={}).namespace(chosen={})
+            program = namespace.program(exercise, leave_out=(), extent=Extent.NEEDED)
             if self.on_code(exercise, program, self._rng(exercise)):
                 count += 1
         return count
@@ -162,6 +165,7 @@ class PageMaker:
         calls = []
         for case in examples.in_whole_numbers():
             with contextlib.suppress(UnfairError):
+                # A check may work its arguments out from the case, so we take those of the first check's first call.
                 first_call = suite.steps_of(exercise_suite.checks[0], case)[0].call
                 arguments = tuple(map(_rounded_up_to_quarters, first_call.args))
                 if arguments and all(map(_is_printable, arguments)):

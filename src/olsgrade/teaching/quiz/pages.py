@@ -43,7 +43,7 @@ class QuizQuestion(msgspec.Struct, frozen=True, omit_defaults=True):
 
         A blank or a dash gives "". Return None if it is not the kind of answer that the question asks for.
         """
-        text = written.strip().replace("−", "-").upper()
+        text = written.strip().replace("−", "-").upper()  # a typographic minus sign becomes the plain one
         if text in ("", "-"):
             return ""
         if self.options:
@@ -62,6 +62,11 @@ class QuizPage(msgspec.Struct, frozen=True):
     heading: str
     rules: str
     problems: list[QuizQuestion]
+
+    @property
+    def is_spare(self) -> bool:
+        """Whether the page was printed for nobody. It stays a spare once somebody has taken it."""
+        return self.owner is None
 
     @property
     def printed_id(self) -> str:

@@ -107,7 +107,7 @@ class Quizzes:
     @property
     def maximum(self) -> int:
         """The most points on the first quiz, which is 5 less its dropped questions. A resit's mark is scaled to it."""
-        return len(self.counted(0))
+        return len(self.counted(quiz=0))
 
     def name_of(self, quiz: int) -> str:
         """Return the name of a quiz's marks in the term's table, and in an LMS.
@@ -126,7 +126,7 @@ class Quizzes:
     def pages_of(self, quiz: int) -> list[QuizPage]:
         """Return all the pages of one quiz, with the spare ones last."""
         pages = [page for page in self.pages.values() if page.quiz == quiz]
-        return sorted(pages, key=lambda page: page.owner is None)
+        return sorted(pages, key=lambda page: page.is_spare)
 
     def attempt(self, page: QuizPage) -> QuizAttempt:
         """Return a page together with the answers that have been entered for it so far."""
@@ -135,18 +135,19 @@ class Quizzes:
     def person_of(self, page: QuizPage) -> Person | None:
         """Return the person whom a page was printed for, or who took it as a spare. None if it is nobody's."""
         owner = self._spares_taken[page.id].owner if page.id in self._spares_taken else page.owner
+        # An owner is the ids that a person had on getting the page. `owning` finds who that is now.
         return self.people.owning(owner) if owner else None
 
     def theirs(self, person: Person, quiz: int) -> list[QuizPage]:
         """Return a person's pages in one quiz. A spare page that they took comes before their own."""
         pages = [page for page in self._pages_by_person[person] if page.quiz == quiz]
-        return sorted(pages, key=lambda page: page.owner is not None)
+        return sorted(pages, key=lambda page: not page.is_spare)
 
     def attempts(self, person: Person, among: Container[int] | None = None) -> list[QuizAttempt]:
-        """Return a person's pages with answers in the last quiz that they sat, among these quizzes or else among all.
+        """Return a person's pages that have answers, in the last quiz that they sat.
 
-        A page on which they are excused counts only if they sat no other. There should be one attempt at most: with
-        more, the instructor must say which counts.
+        `among` has the quizzes to look at, or is None for all. A page on which they are excused counts only if they sat
+        no other. There should be one attempt at most: with more, the instructor must say which counts.
         """
         pages = [page for page in self._pages_by_person[person] if among is None or page.quiz in among]
         answered = [self.attempt(page) for page in pages if self.answers[page.id]]
@@ -168,7 +169,7 @@ class Quizzes:
         attempt = attempts[0]
         if attempt.is_excused:
             return EXCUSED_FROM_QUIZ
-        if len(attempts) > 1:
+        if len(attempts) > 1:  # they have answers on several pages
             return OutgoingMark(None, message("outcome.two-pages", pages=(rival.page.label for rival in attempts)))
         if attempt.not_entered:
             return OutgoingMark(None, message("outcome.quiz-lacking", questions=map(str, attempt.not_entered)))
@@ -184,7 +185,7 @@ class Quizzes:
 
     def _add_pages(self, decision: QuizPagesAdded) -> None:
         """Take in the pages from the decision's stored file, and note a resit that was made under the old rule."""
-        stored = _decode_pages(self._folder.read_copy(decision.copy))
+        stored = _decode_pages(self._folder.read_copy(decision.copy))  # `copy` is the name of that file
         self.pages |= {page.id: page for page in stored.pages}
         is_resit = decision.quiz > 0
         if is_resit and stored.format <= LAST_FORMAT_WITH_OLD_RULE:

@@ -50,15 +50,15 @@ class Runner:
         """
         traced_code = ast.unparse(_AddTracing().visit(ast.parse(code)))
         call = wire.Call("_values_of_call", (self.name, *arguments), hurried=True)
-        replies = self._replies(TRACER_SOURCE + traced_code, [call])
+        replies = self._replies(TRACER_SOURCE + traced_code, [call])  # one reply with a tuple, or none if it hangs
         return [wire.numbers(value) for reply in replies for value in wire.leaves(reply.items)]
 
     def _replies(self, code: str, calls: list[wire.Call]) -> list[wire.Reply]:
         """Load the code in an empty namespace, and return its reply to each call, or none if it hangs or crashes."""
         if time.monotonic() > self._deadline:
             raise TimeoutError
-        program = statements.parse(Cell(1, "code", code, "")).statements
-        setup = FunctionSetup(list(program), [], {}, wire.Begin())
+        program = statements.parse(Cell(number=1, kind="code", source=code, tag="")).statements
+        setup = FunctionSetup(list(program), primers=[], stand_ins={}, begin=wire.Begin())
         return remote_function.replies(RemoteFunction(self._student_process, setup), calls)
 
 

@@ -22,7 +22,7 @@ def give(draft: ResultsFolder, text: str, quiz: int) -> list[Message]:
     """
     before = Quizzes(draft)
     label, _, student_id = (part.strip() for part in text.partition("="))
-    spares = [page for page in before.pages_of(quiz) if not page.owner]
+    spares = [page for page in before.pages_of(quiz) if page.is_spare]
     spare = next((page for page in spares if page.label == label.lower()), None)
     if spare is None:
         raise UserError(f"This quiz has no spare page {label!r}. Write it like spare-1=s004.")
@@ -30,11 +30,12 @@ def give(draft: ResultsFolder, text: str, quiz: int) -> list[Message]:
     taker = before.people.named(student_id) if student_id else None
     # The previous taker's answers move first, so that the spare page is empty for the new taker's.
     old_pages_by_person = {person: before.theirs(person, quiz) for person in (previous_taker, taker) if person}
+    # A person's `owner` is the set of ids by which a page is tied to them.
     draft.assume([SpareTaken(page=spare.id, owner=taker.owner if taker else None, via="quiz")])
     messages = []
     for person, old_pages in old_pages_by_person.items():
         if old_pages:
-            messages += _move_answers(draft, person, old_pages[0])
+            messages += _move_answers(draft, person, old_pages[0])  # a spare page that they had, or else their own
     return messages
 
 
@@ -46,11 +47,12 @@ def _move_answers(draft: ResultsFolder, person: Person, old_page: QuizPage) -> l
     """
     quizzes = Quizzes(draft)
     answers = quizzes.answers[old_page.id]
-    were_entered_by_name = old_page.owner or old_page.id in quizzes.answered_by_name
+    were_entered_by_name = not old_page.is_spare or old_page.id in quizzes.answered_by_name
+    # `person` is from before the spare page changed hands, so they are looked up anew.
     their_pages = quizzes.theirs(quizzes.people.named(person.id), old_page.quiz)
     if not (answers and were_entered_by_name and their_pages):
         return []
-    new_page = their_pages[0]
+    new_page = their_pages[0]  # a spare page that they took, or else their own
     if quizzes.answers[new_page.id]:
         return []
     moved = {number: answer_entry.stored_answer(new_page, number, text) for number, text in answers.items()}

@@ -58,9 +58,9 @@ def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list
     on_mistakes = [quiz.on_mistakes[index] for index in rng.permutation(len(quiz.on_mistakes))]
     unused = [  # in order of preference
         *on_the_subject[:POSITION_OF_MISTAKE],
-        *on_mistakes[:1],
+        *on_mistakes[:1],  # the third question
         *on_the_subject[POSITION_OF_MISTAKE:],
-        *on_mistakes[1:],
+        *on_mistakes[1:],  # only reached if there are too few on the subject
     ]
     kept_by_position = {}
     printed_questions = printed[-1].problems if printed else []
@@ -75,7 +75,7 @@ def prompts_for(quiz: Quiz, printed: Sequence[QuizPage], rng: Generator) -> list
 
 def _is_drawn_from(question: QuizQuestion, prompt: Prompt) -> bool:
     """Tell whether a printed question is one that this prompt gives."""
-    if prompt.exercise:
+    if prompt.exercise:  # only a prompt on a mistake names one
         return question.kind == "mistake" and question.source == prompt.exercise
     return question.kind == "subject" and question.source == prompt.name
 
@@ -107,7 +107,7 @@ def on_a_mistake(prompt: Prompt, suites: Mapping[str, Suite], rng: Generator) ->
     options = [catalogued[name] for name in rng.choice(sorted(names), MISTAKE_OPTIONS, replace=False)]
     answer_index = int(rng.integers(MISTAKE_OPTIONS))
     right_method = exercise.sound_methods[0]
-    call = f"{prompt.exercise}({', '.join(right_method.parameters)})"
+    call = f"{prompt.exercise}({', '.join(right_method.parameters)})"  # such as `gram(X)`
 
     def draw() -> QuizQuestion:
         """Draw a question. Raise UnfairError unless the options and the right method all give different results."""
@@ -155,6 +155,7 @@ def _draw_on_the_subject(prompt: Prompt, rng: Generator) -> QuizQuestion:
         rng.shuffle(options)
         answer = LETTERS[options.index(answer)]
     else:
+        # `answer` is the printed text, in which 2.0 has become "2".
         is_whole_number = isinstance(ask.answer, numbers.Real) and answer.removeprefix("-").isdecimal()
         require(is_whole_number and abs(int(answer)) <= LARGEST_NUMBER)
     return QuizQuestion("subject", prompt.name, translated(prompt.text), answer, data, options)
