@@ -4,6 +4,9 @@ An exercise has the name of the function that it asks for, and its *answer cell*
 deleted, moved, split and retyped, so an answer is found by what the cells say. Each cell that defines the function is a
 *copy* of the answer. An exercise's *blank* is its answer cell as it was handed out. `docs/grading.md` has the rule,
 under "Which code runs".
+
+`lesson.original(cell)` is None for a cell that the student wrote or changed. `defining(code, name)` gives the
+statements of a cell that make `name`, which are its definition and then any that wrap or change it.
 """
 
 import ast
@@ -63,6 +66,7 @@ class Answers:
 
         That is the exercise's copy in `chosen`, or else its last copy, or else its blank.
         """
+        # An exercise's blank is only part of the code if there is no copy.
         blanks = {name: self.lesson.blanks[name] for name, copies in self.copies.items() if not copies}
         defaults = {name: copies[-1] if copies else blanks[name] for name, copies in self.copies.items()}
         codes = [*self.lesson.provided, *blanks.values(), *self.codes]
@@ -94,13 +98,14 @@ class Answers:
         """Tell whether the task is to fix a bug: the hand-out defines the function, and all that the function needs."""
         if not self.was_given(name):
             return False
-        handout = Namespace([*self.lesson.provided, *self.lesson.blanks.values()], self.lesson.blanks, {})
+        blanks = self.lesson.blanks
+        handout = Namespace([*self.lesson.provided, *blanks.values()], answers=blanks, modules={})
         other_exercises = self.lesson.exercises.keys() - {name}
         for statement in handout.needed_by(name, leave_out=other_exercises):
             lacks_a_name = any(
                 not handout.lookup(read, statement.cell) and not hasattr(builtins, read) for read in statement.reads
             )
-            if lacks_a_name or statement.has_stub:
+            if lacks_a_name or statement.has_stub:  # so something is left for the student to write
                 return False
         return True
 
@@ -122,11 +127,11 @@ class Answers:
         definitions = {code: defining(code, name) for code in self.codes}
         copies = [code for code, definition in definitions.items() if definition and not definition[-1].is_blank]
         if self.is_to_be_mended(name):  # A cell that holds only the function with its bug is no answer.
-            handed_out = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)
+            with_bug = ast.dump(defining(self.lesson.blanks[name], name)[-1].node)
             copies = [
                 code
                 for code in copies
-                if len(code.statements) > 1 or ast.dump(definitions[code][-1].node) != handed_out
+                if not (len(code.statements) == 1 and ast.dump(code.statements[0].node) == with_bug)
             ]
         # Outside the answer cell, `gram = X.T @ X` is scratch work, unless there is nothing else.
         likely_copies = [
@@ -134,11 +139,7 @@ class Answers:
             for code in copies
             if code.cell.tag == name or any(statement.makes_function for statement in definitions[code])
         ]
-        by_source: dict[str, Code] = {}
-        for code in likely_copies or copies:
-            by_source.pop(code.cell.source, None)  # so that the later cell also takes the later place
-            by_source[code.cell.source] = code
-        return list(by_source.values())
+        return _without_repeats(likely_copies or copies)
 
     def _join_split_cells(self, cells: list[Cell]) -> list[Cell]:
         """Return the code cells, with each function that was split over several of them in one cell again."""
@@ -157,7 +158,7 @@ class Answers:
         If the cell has fenced code blocks, only those are read.
         """
         defined = DEFINED_NAME.findall(cell.source)
-        unanswered = [name for name in defined if name in self.copies and not self.copies[name]]
+        unanswered = [name for name in defined if name in self.lesson.exercises and not self.copies[name]]
         if not unanswered or len(cell.source) >= MAX_CODE:
             return
         source = "\n".join(FENCED_CODE.findall(cell.source)) or cell.source
@@ -181,14 +182,23 @@ class Answers:
             self.notes.append(message("note.stub", name=name))
 
 
+def _without_repeats(codes: list[Code]) -> list[Code]:
+    """Return the cells in their order. Of several with the same text, only the last is kept."""
+    by_source: dict[str, Code] = {}
+    for code in codes:
+        by_source.pop(code.cell.source, None)  # so that the later cell also takes the later place
+        by_source[code.cell.source] = code
+    return list(by_source.values())
+
+
 def _first_whole_cell(cells: list[Cell]) -> tuple[Cell, int]:
     """Return the first cell, joined with any that continue its function, and the number of cells that this used.
 
-    The longest run of cells that together are valid Python is taken.
+    The longest run of cells is taken in which each continues the first, and which together are valid Python.
     """
     first = cells[0]
     if DEFINED_NAME.search(first.source):
-        for count in range(min(MAX_PIECES, len(cells)), 1, -1):
+        for count in range(min(MAX_PIECES, len(cells)), 1, -1):  # from the most cells down to two
             source = "\n".join(cell.source for cell in cells[:count])
             if all(_continues(cell, first) for cell in cells[1:count]) and statements.is_python(source):
                 return dataclasses.replace(first, source=source), count
@@ -221,12 +231,13 @@ def _notes_on_damage(lesson: Lesson, cells: list[Cell]) -> list[Message]:
 
     recognised_by_text = {original.tag for original in map(lesson.original, cells) if original}
     present = recognised_by_text.union(tags)
-    # Only questions and their self-checks are missed. An earlier release may have had fewer of the other cells.
-    expected = [tag for tag in lessons_tags if tag.removeprefix(CHECK_PREFIX) in lesson.points]
+    # Only questions and their self-checks must be there. An earlier release may have had fewer of the other cells.
+    expected = [tag for tag in lessons_tags if tag.removeprefix(CHECK_PREFIX) in lesson.questions]
     if deleted := [tag for tag in expected if tag not in present]:
         notes.append(message("note.deleted", cells=deleted))
 
     students_order = list(dict.fromkeys(tags))
-    if students_order != [tag for tag in lessons_tags if tag in students_order]:
+    lessons_order = [tag for tag in lessons_tags if tag in students_order]
+    if students_order != lessons_order:
         notes.append(Message("note.out-of-order"))
     return notes

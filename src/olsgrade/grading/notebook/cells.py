@@ -65,7 +65,7 @@ def parse(data: bytes) -> dict[str, Any]:
     try:
         text = data.decode(json.detect_encoding(data))
         _check_nesting(text)
-        notebook = json.loads(text, strict=False)
+        notebook = json.loads(text, strict=False)  # which allows line breaks and tabs inside strings
     except UnicodeDecodeError:
         raise UnreadableError(Message("file.not-text")) from None
     except ValueError:
@@ -89,7 +89,7 @@ def cells_of(notebook: dict[str, Any]) -> list[Cell]:
     if len(raw_cells) > MAX_CELLS:
         raise UnreadableError(message("file.many-cells", limit=MAX_CELLS))
 
-    cells = [
+    cells = [  # in version 3, the source of a code cell is its "input"
         Cell(
             number,
             kind=text_of(part_of(raw, "cell_type")) or "code",
@@ -111,7 +111,7 @@ def _check_nesting(text: str) -> None:
 
     This counts the brackets outside strings without parsing the text, which could exhaust the memory or the stack.
     """
-    without_escapes = text.replace("\\\\", "").replace('\\"', "")
+    without_escapes = text.replace("\\\\", "").replace('\\"', "")  # each quote that is left opens or closes a string
     characters = np.frombuffer(without_escapes.encode(errors="ignore"), np.uint8)
     in_string = np.logical_xor.accumulate(characters == ord('"'))  # true after an odd number of quotes
     opens = ((characters == ord("[")) | (characters == ord("{"))) & ~in_string

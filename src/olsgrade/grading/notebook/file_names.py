@@ -45,4 +45,4 @@ def _title_words(assignment: str) -> set[str]:
 def _words(name: str) -> list[str]:
     """Return a name's words in lower case, and its numbers of three digits or more, which may be a student's id."""
     without_copy_mark = COPY_MARK.sub("", name)
-    return re.findall(r"[^\W\d_]+|\d{3,}", without_copy_mark.casefold())
+    return re.findall(r"[^\W\d_]+|\d{3,}", without_copy_mark.casefold())  # `Hw2_lee_1234` gives hw, lee and 1234

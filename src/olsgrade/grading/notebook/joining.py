@@ -45,6 +45,7 @@ def joined(notebooks: Mapping[str, bytes], suites: Collection[str]) -> bytes:
             if nbgrader.get("grade_id"):
                 metadata["nbgrader"] = _for_formgrader(nbgrader, role) | {"grade_id": tag}
 
+            # A cell without an nbgrader ID is known by its own id. Any other gets a new id, since ids must be unique.
             keeps_own_id = tag == cell.tag and not nbgrader.get("grade_id")
             raw["id"] = tag if keeps_own_id else f"cell-{len(raw_cells)}"
             raw_cells.append(raw)
@@ -58,7 +59,8 @@ def _role(cell: cells.Cell, nbgrader: Mapping[str, Any], suites: Collection[str]
     is_answer = nbgrader.get("solution")
     has_points = nbgrader.get("grade")
     is_test = has_points and cell.kind == "code" and not is_answer
-    if nbgrader.get("task") or (has_points and not is_test):
+    is_marked_by_a_person = nbgrader.get("task") or (has_points and not is_test)
+    if is_marked_by_a_person:
         return "by hand" if is_answer else "task"
     if is_answer:
         return "exercise" if cell.tag in suites else "answer"
@@ -75,6 +77,7 @@ def _for_formgrader(nbgrader: Mapping[str, Any], role: str) -> dict[str, Any]:
     """
     is_by_hand = role in ("by hand", "task")
     has_points = is_by_hand or bool(nbgrader.get("grade"))
+    # To nbgrader, "solution" means an answer cell, and "grade" a cell with points.
     metadata = {**nbgrader, "solution": is_by_hand or role == "exercise", "grade": has_points, "task": False}
     if has_points:
         metadata["points"] = float(nbgrader.get("points") or 0)

@@ -5,7 +5,7 @@ are three kinds of question: an *exercise* is graded by a hidden suite, a *writt
 a *test* is one of nbgrader's test cells.
 
 An assignment that was made for nbgrader may have several notebooks. `joining.py` joins those into one lesson, and they
-are then its *parts*.
+are then its *parts*. Joining also gives each cell a *role*, such as "test" or "locked".
 """
 
 import dataclasses
@@ -21,7 +21,7 @@ from olsgrade.grading.notebook.cells import Cell
 from olsgrade.grading.notebook.joining import OURS
 from olsgrade.grading.notebook.questions import CHECK_PREFIX, EXERCISE, TEST, WRITTEN, Kind, Question
 
-HEADING = re.compile(r"^#+ +(.*?) *$", re.MULTILINE)
+HEADING = re.compile(r"^#+ +(?P<text>.*?) *$", re.MULTILINE)  # "## Question A (3 points)"
 # The points at the end of a heading, in any language: "(3 points)", "(1,5 Punkte)", "(points: 3)".
 POINTS = re.compile(r"[(（](?:[^\W\d]+ ?: ?)?(?P<number>\d+(?:[.,]\d+)?)(?P<unit>\s?[^\s\d()（）]*)[)）]$")
 LANGUAGE = re.compile(r"<!--\s*(?i:lesson\s+language)\s*:\s*(?P<code>.*?)\s*-->")  # <!-- lesson language: nl -->
@@ -53,8 +53,9 @@ class Lesson:
         self.notebook, self.cells = opened(data)
         self.by_tag = {cell.tag: cell for cell in self.cells}
         self.parts = list(dict.fromkeys(cell.part for cell in self.cells if cell.part))  # empty unless it was joined
-        self.roles = self._metadata_by_tag("nbgrader")  # such as {"solution": True, "points": 2}
-        self._joining_metadata = self._metadata_by_tag(OURS)  # empty unless it was joined
+        # nbgrader's own metadata, such as {"solution": True, "points": 2}. The method `role` does not read this.
+        self.roles = self._metadata_by_tag("nbgrader")
+        self._joining_metadata = self._metadata_by_tag(OURS)  # each cell's "part", old "tag" and "role", if joined
 
         questions = [self._question(cell) for cell in self.cells if self._is_question(cell.tag)]
         questions.sort(key=lambda question: question.kind.is_by_hand)  # those that a person marks come last
@@ -64,6 +65,7 @@ class Lesson:
         self.written = self._points_of(WRITTEN)
         self.tests = self._points_of(TEST)
 
+        # The text of an earlier release leads to the present cell with its tag. A present text leads to its own cell.
         self._by_fingerprint = {key: self.by_tag.get(tag, DROPPED_CELL) for key, tag in self.earlier.items()}
         self._by_fingerprint |= {fingerprint(cell): cell for cell in self.cells}
 
@@ -111,8 +113,8 @@ class Lesson:
         cell = self.by_tag[tag]
         if self.is_task(tag):
             return cell
-        index = cell.number - 1
-        return self.cells[index - 1]
+        answer_index = cell.number - 1  # cells are numbered from 1
+        return self.cells[answer_index - 1]
 
     def title(self, tag: str) -> str:
         """Return the heading above a question without its points, or the tag if there is no heading.
@@ -121,13 +123,14 @@ class Lesson:
         """
         prompt = self.prompt(tag)
         match = heading(prompt.source)
-        title = POINTS.sub("", match[1]).rstrip() if match and prompt.kind == "markdown" else tag
+        title = POINTS.sub("", match["text"]).rstrip() if match and prompt.kind == "markdown" else tag
         return f"{self.by_tag[tag].part}, {title}" if len(self.parts) > 1 else title
 
     @functools.cached_property
     def provided(self) -> list[statements.Code]:
         """The lesson's own code cells, with the set-up cell first. Exercises, self-checks and tests are left out."""
         code_cells = (cell for cell in self.cells if cell.kind == "code" and cell.tag not in self.tests)
+        # The self-check of the exercise `gram` has the tag `check_gram`.
         return [_parsed(cell) for cell in code_cells if cell.tag.removeprefix(CHECK_PREFIX) not in self.exercises]
 
     @functools.cached_property
@@ -151,7 +154,7 @@ class Lesson:
         """
         default_kind = EXERCISE if cell.kind == "code" else WRITTEN
         kind = KIND_BY_ROLE.get(self.role(cell.tag), default_kind)
-        tag_with_points = kind.points_prefix + cell.tag
+        tag_with_points = kind.points_prefix + cell.tag  # an exercise's points are on its self-check cell
         points = self.roles.get(tag_with_points, {}).get("points", 0)
         title = cell.tag if kind.is_code else self.title(cell.tag)
         return Question(cell.tag, kind, float(points), title)
@@ -164,7 +167,7 @@ class Lesson:
 def heading(text: str) -> re.Match[str] | None:
     """Find a question's heading in Markdown: the last that states points, or else the last. Group 1 is its text."""
     headings = list(HEADING.finditer(text))
-    with_points = [match for match in headings if POINTS.search(match[1])]
+    with_points = [match for match in headings if POINTS.search(match["text"])]
     candidates = with_points or headings
     return candidates[-1] if candidates else None
 

@@ -19,7 +19,8 @@ from olsgrade.common.notebook_rules.barred_calls import MAX_HOPS, aliases_in, ba
 from olsgrade.grading.notebook.program import Namespace
 from olsgrade.grading.notebook.statements import Code, Statement
 
-# A node of a syntax tree, after the namespace and the top-level statement that it stands in.
+# ((scope, statement), node): a node of a syntax tree, with the top-level statement that it stands in. The scope is the
+# namespace in which its names are looked up, which is the notebook's or an own file's.
 PlacedNode = tuple[tuple[Namespace, Statement], ast.AST]
 
 _cached_aliases_in = functools.lru_cache(maxsize=256)(aliases_in)
@@ -33,7 +34,7 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
         if not isinstance(node, ast.Name | ast.Attribute | ast.Call):  # nothing else can use a function
             continue
         paths = _imported_paths(scope, statement, dotted(node), MAX_HOPS)
-        library_paths = [path for path in paths if path[0] not in namespace.modules]
+        library_paths = [path for path in paths if path[0] not in namespace.modules]  # not those into own files
         if node in _called_while_loading(statement):  # Only a barred package counts here, and no barred function.
             barred_name = next((".".join(path) for path in library_paths if path[0] in barred_names), "")
         else:
@@ -47,7 +48,7 @@ def barred(namespace: Namespace, exercise: str, barred_names: Collection[str]) -
 def missing_package(namespace: Namespace, statement: Statement) -> str:
     """Return a package that the statement imports, and that is neither installed nor an own file, or else ""."""
     own_packages = {"__main__", *(name.split(".")[0] for name in namespace.modules)}
-    for package, *_ in _imports(statement):
+    for package, *_ in _imports(statement):  # the package is "" for `from . import a`
         if package and package not in own_packages and not is_package(package):
             return package
     return ""
@@ -85,10 +86,11 @@ def _reachable_nodes(namespace: Namespace, exercise: str) -> Iterator[PlacedNode
     in_notebook = [((namespace, statement), statement.node) for statement in statements]
     in_files: dict[str, list[PlacedNode]] = defaultdict(list)  # by the name that each statement binds
     for file in own_files(namespace, statements):
-        file_namespace = Namespace([file], {}, namespace.modules)
+        file_namespace = Namespace([file], answers={}, modules=namespace.modules)
         for statement in file.statements:
             for name in statement.binds:
                 in_files[name].append(((file_namespace, statement), statement.node))
+    # This starts from the notebook's statements, and enters a statement of a file once some code mentions its name.
     return reachable(in_notebook, exercise, earlier_exercises, lambda name: in_files[name])
 
 
@@ -96,7 +98,7 @@ def _is_students(namespace: Namespace, statement: Statement, node: ast.AST) -> b
     """Tell whether a name or a method, such as `sorted` or `.sort`, is the student's own and not Python's."""
     name = name_in(node)
     if isinstance(node, ast.Name):
-        is_local = name not in statement.reads
+        is_local = name not in statement.reads  # `reads` has only the global names
         return is_local or bool(namespace.lookup(name, statement.cell))
     return namespace.has_method(name)
 
@@ -135,15 +137,16 @@ def _imported_paths(namespace: Namespace, statement: Statement, path: list[str],
         return
     name, *attributes = path
     is_global = name in statement.reads
-    binders = namespace.lookup(name, statement.cell) if is_global else []
+    binders = namespace.lookup(name, statement.cell) if is_global else []  # the statements that give it its value
     is_undefined = is_global and not binders and not hasattr(builtins, name)
     if is_undefined and namespace.blanket_imports(statement.cell):
         # The name may come from a `from x import *`. The package is unknown, so only the name itself can be barred.
         yield ["*", *path]
-    direct_binders = [binder for binder in binders if name in binder.binds]
+    direct_binders = [binder for binder in binders if name in binder.binds]  # not those that only change its value
     for binder in dict.fromkeys([statement, *direct_binders]):  # the statement itself may bind the name locally
+        # `target` is the path that the binder gives to the name, or is empty if it gives it any other kind of value.
         for is_import, target in _cached_aliases_in(binder.node).get(name, ()):
             if is_import:
                 yield target + attributes
-            elif target and target[0] != name:
+            elif target and target[0] != name:  # an assignment like `la = np.linalg`, but not `la = la.x`
                 yield from _imported_paths(namespace, binder, target + attributes, hops - 1)

@@ -35,6 +35,7 @@ def release_that_parses(source: str) -> str:
     our_version = f"py3{sys.version_info.minor}"
     options = ["--isolated", "--no-cache", "--quiet", "--select=E9", "--output-format=concise", "--preview"]
     command = [find_ruff_bin(), "check", *options, f"--target-version={our_version}", "-"]
+    # Ruff prints a line for each syntax error. For a newer construct, the line says "added in Python 3.12" or the like.
     report = subprocess.run(command, input=source.encode(), capture_output=True).stdout.decode()
     minor_versions = []
     for error in report.splitlines():

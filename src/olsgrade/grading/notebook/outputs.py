@@ -1,4 +1,8 @@
-"""Reads the outputs that were saved with a code cell, and turns them into Markdown for a marker."""
+"""Reads the outputs that were saved with a code cell, and turns them into Markdown for a marker.
+
+An output is JSON that may be malformed. So `part_of(output, "data", "text/html")` stands for
+`output["data"]["text/html"]`, and gives None if that fails. `text_of` makes a string of it, which is "" for None.
+"""
 
 import re
 
@@ -10,7 +14,7 @@ SVG_TYPE = "image/svg+xml"
 PROSE_TYPES = ("text/markdown", "text/latex")
 MAX_TEXT = 20_000  # the characters of one plain output that are shown
 TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-STYLE_OR_SCRIPT = re.compile(r"(?is)<(style|script)\b.*?(</\1>|\Z)")
+STYLE_OR_SCRIPT = re.compile(r"(?is)<(style|script)\b.*?(</\1>|\Z)")  # a whole element, or one left open to the end
 SHORTEST_FENCE = 4  # backticks
 
 
@@ -33,6 +37,7 @@ def fenced(text: str, language: str = "") -> str:
 
 def ran_cleanly(cell: Cell) -> bool:
     """Tell whether a cell's outputs show that it printed something, raised no error and wrote nothing to stderr."""
+    # Printed text has the "name" stdout or stderr. Any other output only has an "output_type", such as "error".
     kinds = {text_of(part_of(output, "name") or part_of(output, "output_type")) for output in cell.output_list}
     return "stdout" in kinds and not kinds & {"stderr", "error"}
 
@@ -54,7 +59,8 @@ def _markdown_of(output: object) -> str:
             return prose
     if html := content("text/html"):
         html = STYLE_OR_SCRIPT.sub("", html)
-        return re.sub(r"\n\s*", "\n", html).strip()  # after a blank line, the rest would be read as Markdown
+        # Blank lines and indents go, since what follows a blank line would be read as Markdown.
+        return re.sub(r"\n\s*", "\n", html).strip()
 
     text = content("text/plain") or _printed_text_or_error(output)
     text = TERMINAL_COLOUR.sub("", text).rstrip()

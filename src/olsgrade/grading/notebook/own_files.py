@@ -8,7 +8,9 @@ from olsgrade.grading.notebook import set_up, statements
 from olsgrade.grading.notebook.cells import MAX_CELLS, MAX_CODE, Cell
 from olsgrade.grading.notebook.statements import Code, Statement
 
+# The first line of a cell like `%%writefile tools.py` or `%%file -a "my tools.py"`.
 WRITEFILE = re.compile(r"\s*%%(?:write)?file +(?P<append>-a +|--append +)?[\"']?(?P<name>[^\n\"']+?)[\"']? *\n")
+# A line like `%run tools.py` or `%run -i "my tools.py"`.
 RUN = re.compile(r"^%run +(?:-\w+ +)*(?:\"(?P<quoted>[^\"\n]+)\"|'?(?P<bare>[^\s']+)).*$", re.MULTILINE)
 FIRST_NUMBER = 10 * MAX_CELLS  # a file is parsed as a cell, with a number that no real cell has
 MAX_RUN_DEPTH = 3  # of files that `%run` each other
@@ -26,7 +28,7 @@ class OwnFiles:
         self._characters_left = MAX_CODE  # for all the code that `%run` brings in
         self.modules: dict[str, Code] = {}
         sources = _sources(cells, handed_in)
-        for number, name in enumerate(sorted(sources, key=len), FIRST_NUMBER):
+        for number, name in enumerate(sorted(sources, key=len), start=FIRST_NUMBER):  # the shortest name first
             source = set_up.without_self_checks(sources[name])
             code = statements.parse(Cell(number, "code", source, tag=name))
             parts = name.split(".")
@@ -53,12 +55,12 @@ class OwnFiles:
                 return ""
             name = _module_name(path).rpartition(".")[2]  # without its folders
             if name not in self.modules:
-                identifier = re.sub(r"\W|^(?=\d)", "_", name)
+                identifier = re.sub(r"\W|^(?=\d)", "_", name)  # `2nd-try` becomes `_2nd_try`
                 return f"from {identifier} import *  # {run[0]}"
             file_source = self.modules[name].cell.source
             self._characters_left -= len(file_source)
             if not depth_left or self._characters_left <= 0:
-                return run[0]
+                return run[0]  # the line as it is
             return self._with_runs_inlined(file_source, depth_left - 1)
 
         if WRITEFILE.match(source):  # such a cell only writes its lines to a file
@@ -67,7 +69,7 @@ class OwnFiles:
 
     def _with_star_names(self, statement: Statement) -> Statement:
         """Return a `from own_file import *` with the names that it binds, and any other statement as it is."""
-        module = self.modules.get(getattr(statement.node, "module", ""))
+        module = self.modules.get(getattr(statement.node, "module", ""))  # only a `from ... import` has a "module"
         if module is None or not statement.is_blanket_import:
             return statement
         names = (name for in_module in module.statements for name in in_module.binds)
@@ -93,4 +95,4 @@ def _sources(cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, str
 def _module_name(path: str) -> str:
     """Return the name of the module at a path. `./lib/tools.py` gives "lib.tools", and `lib/__init__.py` "lib"."""
     without_ending = re.sub(r"(?i)\.(py|ipynb)$|/__init__\.py$", "", path.replace("\\", "/"))
-    return ".".join(part for part in without_ending.split("/") if part.strip("."))
+    return ".".join(part for part in without_ending.split("/") if part.strip("."))  # without `.` and `..`

@@ -5,7 +5,9 @@ the answer's cell. So a scratch cell can neither hang the answer nor overwrite w
 find every dependency, so an answer that fails is also run with a greater `Extent`.
 
 An exercise has the name of the function, class or variable that it asks for. A statement *binds* a name if it gives
-that name a value. A *blanket import* is `from x import *`, or an import from `__future__`.
+that name a value, and is then a *binder* of it. A statement's `reads` are the global names that it uses, and its
+`sets_when_called` are those that its functions assign through `global`. A *blanket import* is `from x import *`, or an
+import from `__future__`. A cell is known by its number, and its *position* is its place among a namespace's cells.
 """
 
 import ast
@@ -100,17 +102,19 @@ class Namespace:
     def reach(self, start: Sequence[Statement], leave_out: Collection[str] = ()) -> list[Statement]:
         """Return the statements of `start` and all that they depend on, in the notebook's order.
 
-        The last statement of `start` belongs to an answer. The names in `leave_out` are not followed.
+        The last statement of `start` must be in the cell of the answer that is to be called. The names in `leave_out`
+        are not followed.
         """
         reached = set(start)
         pending = list(start)
         looked_up: set[tuple[str, int]] = set()
         while pending:
             statement = pending.pop()
-            cells = [statement.cell]
+            cells = [statement.cell]  # from which its names are looked up
             is_helper = statement.makes_function and statement.is_students and statement.cell not in self.answer_cells
             if is_helper:  # It reads its names when the answer calls it, and they may have been set again by then.
-                cells.append(start[-1].cell)
+                answer_cell = start[-1].cell
+                cells.append(answer_cell)
             names = statement.reads.difference(leave_out)
             for name, cell in set(itertools.product(names, cells)) - looked_up:
                 looked_up.add((name, cell))
@@ -148,6 +152,7 @@ class Namespace:
         if not nearest:
             return []
 
+        # The statements to look at reach from `first` to the end of the cell at `last_position`.
         definitions = [binder for binder in nearest if name in binder.binds and binder.defines_code]
         if definitions:  # A function or a module: its last definition, and what that cell goes on to do with it.
             first = definitions[-1]
@@ -160,7 +165,8 @@ class Namespace:
         global_setters = [binder for binder in binders if name in binder.sets_when_called]
         setter_names = {function for setter in global_setters for function in setter.binds} - set(self.answers)
 
-        # As in `import scipy.linalg`, which adds to the module `scipy` wherever it stands.
+        # Two kinds of statement count wherever they stand. One is like `import scipy.linalg`, which adds to the module
+        # `scipy`. The other is a function in an answer's cell that sets the name through `global`.
         found = [binder for binder in binders if isinstance(binder.node, ast.Import) and f"{name}." in binder.source]
         found += [setter for setter in global_setters if setter.cell in self.answer_cells]
         is_variable = not definitions
@@ -169,7 +175,7 @@ class Namespace:
             is_other_definition = statement.is_definition and statement is not first
             if is_too_late or is_other_definition or isinstance(statement.node, ast.Delete):
                 continue
-            sets_name = name in statement.binds or statement.reads & setter_names
+            sets_name = name in statement.binds or statement.reads & setter_names  # itself, or by calling a setter
             if sets_name or _changes(statement, name, count_method_calls=is_variable):
                 found.append(statement)
         return found
@@ -177,8 +183,8 @@ class Namespace:
     def _binders_of(self, name: str, cell: int) -> list[Statement]:
         """Return all the statements that may set `name` for code in `cell`.
 
-        One of Python's own names is only replaced in that very cell, or by a definition above it. So `sum = 0` in
-        another cell is taken for scratch work.
+        A built-in name such as `sum` is only replaced in `cell` itself, or by a `def`, a `class` or an import above it.
+        So `sum = 0` in another cell is taken for scratch work.
         """
         binders = self._binders.get(name, [])
         if not hasattr(builtins, name):
@@ -219,17 +225,18 @@ def defining(code: Code, function: str) -> list[Statement]:
     """
     found: list[Statement] = []
     for statement in code.statements:
-        if function not in statement.binds:
+        if function not in statement.binds:  # like `gram.calls = 0`, or unrelated
             if found and _changes(statement, function, count_method_calls=False):
                 found.append(statement)
-        elif statement.is_definition:
+        elif statement.is_definition:  # a `def`, a `class` or an import, which replaces all before it
             found = [statement]
-        elif statement.makes_function:
+        elif statement.makes_function:  # a lambda, or a `def` under an `if` or the like
             found.append(statement)
         elif not isinstance(statement.node, ast.Delete) and not _calls(statement, function):
             # This is an assignment. After a real definition, it only counts if it wraps the function.
             is_defined = any(earlier.defines_code and not earlier.is_blank for earlier in found)
-            if not is_defined or function in statement.reads:
+            wraps_it = function in statement.reads
+            if wraps_it or not is_defined:
                 found.append(statement)
     return found
 

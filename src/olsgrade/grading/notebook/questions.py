@@ -15,7 +15,7 @@ class Kind:
     name: str  # of its class of result and of its template, which exercises and test cells share
     is_code: bool  # otherwise the answer is Markdown
     is_by_hand: bool  # a person marks it with a rubric, so having no points yet is no fault
-    points_prefix: str  # with the question's name after it, this is the tag of the cell that carries the points
+    points_prefix: str  # the cell that carries a question's points has the tag `points_prefix + question.name`
 
 
 EXERCISE = Kind("exercise", is_code=True, is_by_hand=False, points_prefix=CHECK_PREFIX)

@@ -10,7 +10,7 @@ import re
 # the `exec(...)` under it, if there is one.
 MARKER = "# The next line loads the self-checks. You do not need to read it."
 PLACE = re.compile(rf"^{re.escape(MARKER)}(\nexec\(.*)?$", re.MULTILINE)
-# These stand around the lines that load the self-checks, and around their code, be it in their file or in a notebook.
+# These two lines stand around the self-checks' code, in a file or a notebook, and around the lines that load that code.
 BEGIN = "# region The self-checks"
 END = "# endregion The self-checks"
 CODE = re.compile(rf"^{BEGIN}\b(?:.*+\n)+?{END}$", re.MULTILINE)  # from `BEGIN` to `END`

@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from olsgrade.common.messages import Message, message
 from olsgrade.grading.notebook.cells import Cell, line_of
 
-# Magics such as `%time` wrap ordinary code, which is kept. Group 1 is what stands before the magic on its line.
+# Magics that wrap ordinary code, which is kept: a line like `%%timeit -n 5`, or the `%time` in `b = %time fit(X)`.
+# Group 1 is what stands before such a `%time`, here `b = `.
 WRAPPER = re.compile(r"^[ \t]*%%(?:time|timeit|capture|prun)\b.*|^([ \t]*|[^#\n=]+=[ \t]*)%time[ \t]+", re.MULTILINE)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 BAD_SOURCE = (SyntaxError, ValueError, RecursionError, MemoryError)  # all that Python's parser may raise
@@ -70,15 +71,15 @@ class Statement:
 
     @property
     def is_blank(self) -> bool:
-        """Whether this is a function that is not filled in, or a class with only such methods beside `__init__`."""
+        """Whether this is a function that is not filled in, or a class with no method filled in but `__init__`."""
         if isinstance(self.node, ast.ClassDef):
             methods = [node for node in self.node.body if isinstance(node, ast.FunctionDef) and node.name != "__init__"]
-            return bool(methods) and all(map(_is_blank, methods))
+            return bool(methods) and all(map(_is_blank, methods))  # a class with no other method is not blank
         return isinstance(self.node, ast.FunctionDef) and _is_blank(self.node)
 
     @property
     def is_blanket_import(self) -> bool:
-        """Whether this import bears on code that never names it: `from x import *`, or one from `__future__`."""
+        """Whether this is `from x import *` or an import from `__future__`, either of which may affect any code."""
         node = self.node
         return isinstance(node, ast.ImportFrom) and (node.names[0].name == "*" or node.module == "__future__")
 
@@ -109,6 +110,7 @@ def parse(cell: Cell) -> Code:
         except BAD_SOURCE as error:
             error_line = getattr(error, "lineno", 0) or 0
             return Code(cell, error=_describe(error, cell.source), error_line=error_line, python=python)
+    # The cell had magics if taking them out changed more than its white space.
     return Code(cell, statements, has_magics=python.split() != cell.source.split())
 
 
@@ -143,7 +145,7 @@ def _without_magics(source: str) -> str:
     """
     from IPython.core.inputtransformer2 import TransformerManager  # slow to import and seldom needed
 
-    source = WRAPPER.sub(r"\1", source)
+    source = WRAPPER.sub(r"\1", source)  # `b = %time fit(X)` becomes `b = fit(X)`
     source = re.sub(r"(?m)^%pylab\b.*", "from pylab import *", source)
     leading_space = source.removesuffix(source.lstrip())
     blank_lines = "\n" * leading_space.count("\n")  # IPython drops them, which would shift the line numbers
@@ -158,6 +160,7 @@ def _statements(cell_number: int, source: str, tree: ast.Module) -> Iterator[Sta
     for line, text, node in _split(source, tree):
         table = symtable.symtable(text, "<cell>", "exec")
         at_top_level = table.get_symbols()
+        # The global names that are used inside the statement's functions, classes and comprehensions.
         nested_globals = [symbol for symbol in _nested_symbols(table) if symbol.is_global()]
         reads = frozenset(symbol.get_name() for symbol in at_top_level + nested_globals if symbol.is_referenced())
         binds = _bound_names(at_top_level)

@@ -2,7 +2,8 @@
 
 Students do not always write in the answer cell, so an answer is all that they added under the question. A question has
 the tag of its answer cell as its name. A *task* is nbgrader's kind of question that has no answer cell. A cell's
-*counterpart* is the lesson's cell that it came from. `docs/grading.md` has the rule, under "Which code runs".
+*counterpart* is the lesson's cell that it came from. It has an *original* only if the student left its text unchanged.
+`docs/grading.md` has the rule, under "Which code runs".
 """
 
 import ast
@@ -23,10 +24,10 @@ from olsgrade.grading.notebook.lesson import Lesson
 BADGE = re.compile(r"\s*(<a\b(?:(?!</a>).)*<img\b(?:(?!</a>).)*</a>|\[!\[[^\n]*\)\]\([^\n]*\))\s*", re.DOTALL)
 PROSE_MAGIC = re.compile(r"\s*%%(markdown|latex|html)\b.*\n", re.IGNORECASE)  # makes a code cell show text
 LOADS_PHOTO = re.compile(r"\b(Image|imread)\b")  # the cell's picture is then a file's, and no plot of the student's
-LOOKS_LIKE_CODE = re.compile(r"(?m)^\s*(def |[%!])|[=(].*[%(]")
+LOOKS_LIKE_CODE = re.compile(r"(?m)^\s*(def |[%!])|[=(].*[%(]")  # as `def f`, `%time`, `!pip` and `b = fit(` do
 
 # Prose has a few words. Some scripts put no spaces between words, so a few letters outside ASCII will also do.
-WORD = re.compile(r"[^\W\d_]{2,}")
+WORD = re.compile(r"[^\W\d_]{2,}")  # two letters or more
 NON_ASCII_LETTER = re.compile(r"[^\W\x00-\x7f]")
 MIN_WORDS = 3
 MIN_NON_ASCII_LETTERS = 6
@@ -44,14 +45,14 @@ class WrittenAnswer:
 def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -> dict[str, WrittenAnswer]:
     """Return the answer to each written question, by name. `handed_in` has the files that came with the notebook.
 
-    An answer is all that was added under the question. If that is nothing, it is the added prose that stands under no
-    question, or that names this one. For a task, or a question whose cells are gone, it is all the added prose, since
-    nothing tells where the answer would stand.
+    An answer is all that was added under the question. If nothing was, it is looked for elsewhere. For a task, or a
+    question whose cells are gone, nothing tells where it would stand, so it is all that was added anywhere. For any
+    other question, it is the added prose that stands under no question, or that names this one.
     """
     all_pictures: dict[str, str] = {}
     placed_cells = list(by_question(lesson, cells))
     questions_present = {question for question, _ in placed_cells}
-    additions = []  # each text that the student added, after the question that it stands under, or ""
+    additions = []  # (question, text) for each text that the student added. The question is "" if it is under none
     for question, cell in placed_cells:
         if markdown := _added_markdown(lesson, question, cell):
             additions.append((question, pictures.move_out_of(markdown, cell, all_pictures)))
@@ -63,7 +64,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
             texts = in_place
         elif lesson.is_task(tag):
             texts = [text for _, text in additions] + _code_for_task(lesson, tag, cells)
-        elif tag not in questions_present:
+        elif tag not in questions_present:  # the student deleted the question's cells
             texts = [text for _, text in additions]
         else:
             texts = [text for question, text in additions if not question or _names_question(text, lesson.title(tag))]
@@ -75,7 +76,7 @@ def answers(lesson: Lesson, cells: list[Cell], handed_in: Mapping[str, bytes]) -
 
 
 def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]:
-    """Yield each cell after the name of the written question that it stands under, or "" if it is under none.
+    """Yield (question, cell) for each cell, with the name of the written question that it stands under, or else "".
 
     A question reaches from the cell that asks it to the lesson's next cell after its answer cell. In an nbgrader
     assignment, cells above the first of the lesson's cells in a notebook are taken for its header, and are left out.
@@ -86,13 +87,14 @@ def by_question(lesson: Lesson, cells: list[Cell]) -> Iterator[tuple[str, Cell]]
     for cell in cells:
         counterpart = lesson.counterpart(cell)
         if cell.part != notebook:  # the next notebook of an nbgrader assignment starts here
-            if not counterpart:
+            if not counterpart:  # the student's own header
                 continue
             notebook = cell.part
             question = ""
-        if cell.tag in lesson.written:
+        if cell.tag in lesson.written:  # an answer cell, wherever it was moved
             question = cell.tag
         elif counterpart and counterpart.tag not in lesson.written:
+            # Any other cell of the lesson ends the question, and starts a new one if it asks one.
             question = question_by_prompt.get(counterpart.tag, "")
         yield question, cell
 
@@ -114,7 +116,8 @@ def _added_markdown(lesson: Lesson, question: str, cell: Cell) -> str:
     only counts if it has prose in it.
     """
     text = _added_text(lesson, cell)
-    if not text.strip() or (BADGE.fullmatch(cell.source) and not question):
+    is_editors_badge = not question and BADGE.fullmatch(cell.source)
+    if not text.strip() or is_editors_badge:
         return ""
     if cell.kind != "code":
         return text
@@ -136,12 +139,13 @@ def _added_text(lesson: Lesson, cell: Cell) -> str:
     if lesson.original(cell):
         return ""
     counterpart = lesson.counterpart(cell)
+    # `lesson.points` has the tags of the questions. Of those, a task's cell holds the lesson's text, and no answer.
     if counterpart is None or (counterpart.tag in lesson.points and not lesson.is_task(counterpart.tag)):
         return cell.source.strip("\n")
     lines = cell.source.split("\n")
     comparison = difflib.SequenceMatcher(None, counterpart.source.split("\n"), lines)
     new_lines = []
-    for change, _, _, start, end in comparison.get_opcodes():
+    for change, _, _, start, end in comparison.get_opcodes():  # `start` and `end` are in the student's lines
         if change != "equal":
             new_lines += lines[start:end]
     return "\n".join(new_lines).strip("\n")
@@ -155,6 +159,7 @@ def _names_question(text: str, title: str) -> bool:
     label = title.partition(":")[0].strip()  # "Question B"
     letter = label.rpartition(" ")[2]  # "B"
     label_anywhere = rf"\b{re.escape(label)}\b"
+    # After any marks and at most one word, the letter ends the line or has one of `:.)` after it: "**Answer B**: ...".
     letter_at_line_start = rf"^\W*(\w+ )?{re.escape(letter)}\b[*_]*([:.)]|\s*$)"
     return re.search(f"{label_anywhere}|{letter_at_line_start}", text, re.IGNORECASE | re.MULTILINE) is not None
 
@@ -167,13 +172,13 @@ def _has_prose(lesson: Lesson, cell: Cell) -> bool:
     """
     if outputs.has_prose(cell) or (cell.outputs and LOADS_PHOTO.search(cell.source)):
         return True
-    title_words = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
-    handed_out = [blank.cell.source for blank in lesson.blanks.values()]
+    first_words_of_titles = [word.casefold() for tag in lesson.written for word in lesson.title(tag).split()[:1]]
+    handed_out = [blank.cell.source for blank in lesson.blanks.values()]  # the exercises' cells, before any work
     if counterpart := lesson.counterpart(cell):
         handed_out.append(counterpart.source)
     for text, is_in_function in _comments_and_strings(cell.source):
         was_handed_out = any(text.strip() in source for source in handed_out)
-        names_a_question = any(word in text.casefold() for word in title_words)
+        names_a_question = any(word in text.casefold() for word in first_words_of_titles)
         only_explains_code = is_in_function and not names_a_question
         if _is_prose(text) and not was_handed_out and not only_explains_code:
             return True
@@ -183,6 +188,7 @@ def _has_prose(lesson: Lesson, cell: Cell) -> bool:
 def _is_prose(text: str) -> bool:
     """Tell whether a comment or a string has several words, and is not code that was commented out."""
     is_wordy = len(WORD.findall(text)) >= MIN_WORDS or len(NON_ASCII_LETTER.findall(text)) >= MIN_NON_ASCII_LETTERS
+    # A few bare words can be valid Python too, as "this is wrong" is. So code must also have a `(`, a `[` or a `=`.
     is_code = text.isascii() and re.search(r"[(=\[]", text) and statements.is_python(text.strip())
     return is_wordy and not is_code
 
@@ -193,9 +199,9 @@ def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
     A cell that is not Python, and does not look like an attempt at it, is also yielded whole.
     """
     if not statements.is_python(source) and not LOOKS_LIKE_CODE.search(source):
-        yield source, False
+        yield source, False  # it is inside no function
 
-    code = statements.parse(Cell(0, "code", source, ""))
+    code = statements.parse(Cell(number=0, kind="code", source=source, tag=""))
     nodes = [node for statement in code.statements for node in statement.walk()]
     function_lines: set[int] = set()
     for node in nodes:
@@ -209,6 +215,6 @@ def _comments_and_strings(source: str) -> Iterator[tuple[str, bool]]:
     with contextlib.suppress(tokenize.TokenError, SyntaxError):
         for token in tokenize.generate_tokens(io.StringIO(source).readline):
             if token.type == tokenize.COMMENT:
-                is_indented = token.line[0].isspace()
+                is_indented = token.line[0].isspace()  # it may then be below a function's last statement
                 line_number, _ = token.start
                 yield token.string.lstrip("#"), is_indented or line_number in function_lines
