@@ -111,7 +111,7 @@ class _ExerciseGrader:
             flag = Flag.our_fault(error, suite.name)
             result = ExerciseResult(suite.name, suite.points, "not graded", score=None, flag=flag)
         attempt = self.counted_attempts.get(suite.name)
-        if attempt is None or attempt.is_wrong:
+        if attempt is None or attempt.is_wrong:  # a blank exercise has no attempt
             self._faulty.append(suite)
         return result
 
@@ -124,11 +124,12 @@ class _ExerciseGrader:
     def _grade_copies(self, suite: Suite) -> ExerciseResult:
         """Return the result of the answer's best copy.
 
-        If that is neither the last copy nor the only one in the answer cell, the result is flagged.
+        The student most likely meant the last copy, or the only one in the answer cell. If another wins, it is flagged.
         """
         name = suite.name
         copies = self.answers.copies[name]
         in_answer_cell = [copy for copy in copies if copy.cell.tag == name]
+        # The last copy, then those in the answer cell, then the rest, each group from the bottom up.
         likeliest_first = list(dict.fromkeys([copies[-1], *reversed(in_answer_cell), *reversed(copies)]))
         result, best = self._best_of(suite, likeliest_first[:MAX_COPIES])
         self.counted_attempts[name] = best
@@ -155,13 +156,14 @@ class _ExerciseGrader:
                 return self._result_of(attempt), attempt
             attempts.append(attempt)
         results = [self._result_of(attempt) for attempt in attempts]
-        scores = [math.inf if result.score is None else result.score for result in results]
+        scores = [math.inf if result.score is None else result.score for result in results]  # None is left to a person
         best = scores.index(max(scores))
         return results[best], attempts[best]
 
     def _result_of(self, attempt: Attempt) -> ExerciseResult:
         """Return the points and the feedback for an attempt: barred, impossible for us to run, right, or wrong."""
         suite = attempt.suite
+        # The result starts as that of a right answer, and each case below changes what differs.
         result = ExerciseResult(suite.name, suite.points, "right", attempt.score, attempt.listing, floor=attempt.score)
         if attempt.barred:
             key = "said.barred-in-libraries" if suite.exercise.barred_in_libraries else "said.barred"
@@ -171,6 +173,7 @@ class _ExerciseGrader:
         if flag := cannot_run.flag_for_failure(self.answers, attempt):
             return result.left_to_a_person(flag)
 
+        # An answer that depends on earlier calls earns nothing from its checks, so none is shown as passed.
         checks = [] if attempt.depends_on_earlier_calls else attempt.suite_run.checks
         result = replace(result, checks=checks, advice=_advice(attempt))
         if not attempt.is_wrong:
@@ -179,6 +182,7 @@ class _ExerciseGrader:
             return _wrong_value_result(result, suite.exercise, attempt)
         diagnosis = diagnose(attempt)
         result = self._wrong_function_result(result, attempt, diagnosis)
+        # `repair` is a small edit that makes the answer right. If there is none, `return` may not be all that it lacks.
         if diagnosis.returns_nothing and not diagnosis.repair and self._allows_partial_credit(suite):
             return self._as_if_it_returned(result, attempt)
         return result
@@ -204,17 +208,19 @@ class _ExerciseGrader:
     def _as_if_it_returned(self, result: ExerciseResult, attempt: Attempt) -> ExerciseResult:
         """Grade a wrong function that returns nothing once more, with a `return` of its last result put in.
 
-        Return `result` with three quarters of those points and with that feedback, if this earns more than it has.
+        If the new version is still wrong, it lends `result` its feedback and its share, less the cost of a fault of
+        form. `result` stays as it is unless that raises its points.
         """
         suite = attempt.suite
         cell = attempt.namespace.answers[suite.name].cell
-        source = missing_return.with_return(cell.source, attempt.namespace.definition(suite.name)[-1])
+        last_defining_statement = attempt.namespace.definition(suite.name)[-1]
+        source = missing_return.with_return(cell.source, last_defining_statement)
         if source is None or source == cell.source:
             return result
         corrected = self.answers.with_cell(dataclasses.replace(cell, source=source))
         copy = next(copy for copy in corrected.copies[suite.name] if copy.cell.number == cell.number)
         returning = self._result_of(self._run_copy(suite, corrected, copy))
-        if not returning.score or returning.mistake is None:
+        if not returning.score or returning.mistake is None:  # it earns nothing, or has no mistake to report
             return result
         credited = _with_credit(result, partial_credit.less_form(returning))
         if (credited.score or 0) <= (result.score or 0):
@@ -233,7 +239,7 @@ class _ExerciseGrader:
         It is not attempted, unless the student worked on it in a cell that has a syntax error or lacks the name. If
         mending one typo there gives a right answer, it keeps the share for a slip of the pen.
         """
-        code = self.answers.unusable(suite.name)
+        code = self.answers.unusable(suite.name)  # the cell that the student worked in, or None
         source = code.cell.source if code else ""
         result = ExerciseResult(suite.name, suite.points, "not attempted", score=0, text=source)
         if flag := cannot_run.flag_for_missing_answer(self.answers, suite.name):
@@ -247,7 +253,7 @@ class _ExerciseGrader:
             key = "value.unset" if isinstance(suite.exercise, Variable) else "wrong.no-function"
             cause = message(key, name=suite.name)
         result = replace(result, status="wrong", mistake=Mistake(cause.key, (cause,)), explanation=[cause])
-        for correction in typos.corrections(code, suite.name):
+        for correction in typos.corrections(code, suite.name):  # each is the cell with one likely typo mended
             corrected = self.answers.with_cell(dataclasses.replace(code.cell, source=correction.source))
             copies = corrected.copies[suite.name]
             if copies and self._run_copy(suite, corrected, copies[-1]).score == suite.points:
@@ -282,8 +288,8 @@ def _wrong_value_result(result: ExerciseResult, variable: Variable, attempt: Att
     A value in another form than we asked for, such as `0,42` or `b` without quotes, may mean the right thing. So it is
     left to a person.
     """
-    value = attempt.suite_run.verdicts[-1].reply.value
-    if variable.read(value) is None:
+    value = attempt.suite_run.verdicts[-1].reply.value  # a variable's suite does nothing but ask for its value
+    if variable.read(value) is None:  # it is not in the form that we asked for
         return result.left_to_a_person(Flag.with_key("doubt.unclear-value", result.name, wanted=variable.wanted))
     mistake = variable.mistake_in(value)
     return replace(result, status="wrong", mistake=mistake, explanation=list(mistake.parts))
@@ -304,5 +310,6 @@ def _advice(attempt: Attempt) -> list[Words]:
 
 def _note_on_stand_ins(attempt: Attempt) -> list[Message]:
     """Return the message that names the wrong earlier answers which we replaced by right ones, if there were any."""
-    names = [f"`{suite.name}`" for suite in attempt.options.mended]
+    replaced_exercises = attempt.options.mended
+    names = [f"`{suite.name}`" for suite in replaced_exercises]
     return [message("said.follow-through", names=names)] if names else []

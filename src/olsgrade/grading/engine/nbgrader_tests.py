@@ -5,6 +5,9 @@ test's mark to a person. `docs/nbgrader.md` has the rules, under "How the notebo
 
 Code that has met a hidden test could repeat that test's values. So any output or error message that a student may read
 comes from a second run, which has only the hand-out's tests. Its steps are the *public* steps.
+
+`lesson.original(cell)` is None for a cell that the student wrote or changed. `step.is_students` is false only for a
+test cell or a locked cell, which run in the instructor's version. A cell's `part` is the notebook that it is in.
 """
 
 import base64
@@ -43,7 +46,7 @@ class Marker:
     data: Mapping[str, bytes]  # the hand-out's other files, by name
 
     def grade(self, cells: list[Cell], handed_in: Mapping[str, bytes]) -> tuple[dict[str, ExerciseResult], list[Cell]]:
-        """Run a student's notebooks, and return each test's result and their cells again.
+        """Run a student's notebooks, and return each test's result and a new list of the student's cells.
 
         In those cells, the student's code under a question that is marked by hand has the outputs of our run.
         """
@@ -51,7 +54,7 @@ class Marker:
         # The hand-out's files replace the student's copies, except those that students may edit.
         editable_files = {name: handed_in[name] for name in self.tests.students_files if name in handed_in}
         folder = {**handed_in, **self.data, **editable_files}
-        by_hand = {
+        by_hand = {  # the numbers of the cells that the student wrote under a question that a person marks
             cell.number
             for question, cell in written_answers.by_question(lesson, cells)
             if question and not lesson.original(cell)
@@ -82,7 +85,7 @@ class Marker:
         troubles: list[str] = []
         for position, step in enumerate(steps):
             troubles += _troubles(step)
-            points = self.lesson.tests.get(step.cell.tag)
+            points = self.lesson.tests.get(step.cell.tag)  # None unless the step is a test
             if points and self._result(steps[: position + 1], step).score != points:
                 raise UserError(
                     f"The solution of {self.lesson.name} loses points in the test cell {step.cell.tag}, so a right "
@@ -100,6 +103,7 @@ class Marker:
         far as the last step whose output will be shown. `by_hand` has the numbers of the cells that a marker will see.
         """
         public_steps = [Step(self._as_handed_out(step.cell), stopped=step.stopped) for step in steps]
+        # A cell has hidden tests if it differs from its public version.
         hidden_tests = [position for position, step in enumerate(steps) if public_steps[position].cell != step.cell]
         if not hidden_tests:
             return steps
@@ -107,8 +111,9 @@ class Marker:
         shown = [
             position for position, step in enumerate(steps) if step.cell.number in by_hand or self._is_quoted(step)
         ]
-        if shown and shown[-1] >= first_hidden:
-            steps_to_run = public_steps[: shown[-1] + 1]
+        last_shown = max(shown, default=-1)
+        if last_shown >= first_hidden:  # `run` writes what happened into the steps
+            steps_to_run = public_steps[: last_shown + 1]
             whole_notebook.run(self.sandbox, steps_to_run, folder, self.tests.timeout, pictured=by_hand)
         return steps[:first_hidden] + public_steps[first_hidden:]
 
@@ -124,9 +129,10 @@ class Marker:
 
     def _visible_failing_line(self, step: Step) -> str:
         """Return the line at which a test failed, or "" if that line is among the hidden tests."""
-        number = step.outputs.line
+        number = step.outputs.line  # of the line that failed, from 1
         visible_lines = _lines(self._as_handed_out(step.cell))
         comparison = difflib.SequenceMatcher(None, _lines(step.cell), visible_lines, autojunk=False)
+        # Each block is a run of the whole test's lines that the hand-out has too. Its `start` is counted from 0.
         is_visible = any(start < number <= start + length for start, _, length in comparison.get_matching_blocks())
         return _quoted_line(step.cell, number) if is_visible else ""
 
@@ -144,7 +150,8 @@ class Marker:
     def _first_refusal(self, steps_so_far: list[Step]) -> Flag | None:
         """Return a flag on the last step's test for the first thing that the sandbox stopped or refused, or else None.
 
-        A skipped `!` line of the lesson's own does not count, since the solution earned its points without it.
+        A refused shell line of the lesson's own, such as `!pip install x`, does not count, since the solution earned
+        its points without it.
         """
         test = steps_so_far[-1].cell.tag
         for step in steps_so_far:
@@ -152,26 +159,27 @@ class Marker:
                 return Flag.with_key("doubt.test-after-stop", test, cell=self._label(step.cell), deed=step.stopped)
             for refused in step.outputs.refused:
                 is_lessons_cell = not step.is_students or self.lesson.original(step.cell)
-                if not (is_lessons_cell and refused.startswith("!")):
+                is_lessons_shell_line = is_lessons_cell and refused.startswith("!")
+                if not is_lessons_shell_line:
                     return Flag.with_key("doubt.test-after-refusal", test, cell=self._label(step.cell), what=refused)
         return None
 
     def _label(self, cell: Cell) -> str:
         """Return what a message calls a cell: the first line that the student sees in it, or else its tag."""
-        return _quoted_line(self._as_handed_out(cell), 1) or cell.tag
+        return _quoted_line(self._as_handed_out(cell), number=1) or cell.tag
 
     def _result_as_run(self, steps_so_far: list[Step], public_step: Step) -> ExerciseResult:
         """Return the result of the test that `steps_so_far` ends with, as if the sandbox had refused nothing."""
         test = steps_so_far[-1]
         notebook = [step for step in steps_so_far if step.cell.part == test.cell.part]  # from its top to the test
-        answer = _answer_steps(self.lesson, notebook[:-1])
+        answer = _answer_steps(self.lesson, steps_above=notebook[:-1])
         not_attempted = self._not_attempted(test.cell.tag)
         result = replace(not_attempted, text="\n\n".join(step.cell.source for step in answer))
         if not test.has_run:
             return _flagged(result, Flag.with_key("doubt.test-unreached", result.name))
         if test.error:
             missing = [step.error.missing_module for step in notebook if step.error and step.error.missing_module]
-            if missing and "AssertionError" not in test.error.types:
+            if missing and "AssertionError" not in test.error.types:  # a failed `assert` is the answer's own fault
                 return _flagged(result, Flag.with_key("doubt.test-needs-module", result.name, module=missing[0]))
             is_untouched = answer and all(self.lesson.original(step.cell) for step in answer)
             if is_untouched:
@@ -185,7 +193,7 @@ class Marker:
         """Yield the feedback on a test that raised an error.
 
         `notebook` has the steps from the top of its notebook to the test, and `answer` those that the student wrote for
-        it. The error's own message is only quoted from `public_step`, and only if that fails at the same line.
+        the test. The error's own message is only quoted from `public_step`, and only if that fails at the same line.
         """
         test = notebook[-1]
         assert test.error
@@ -252,16 +260,17 @@ def _answer_steps(lesson: Lesson, steps_above: list[Step]) -> list[Step]:
     """Return the steps that hold the student's answer for a test, out of those above that test.
 
     These are the answer cells, and the cells that the student added or changed, back to the previous question. Tests
-    that follow each other share one answer. Added cells above the first answer cell are left out, if there is one.
+    that follow each other share one answer. If there is an answer cell, the added cells above the first are left out.
     """
     answer: list[Step] = []
-    for step in reversed(steps_above):
-        is_question = step.cell.tag in lesson.points
-        if answer and is_question:
+    for step in reversed(steps_above):  # upwards from the test
+        is_question = step.cell.tag in lesson.questions
+        if answer and is_question:  # until an answer is found, go past the tests that share it
             break
         if step.is_students and (lesson.role(step.cell.tag) in ANSWER_ROLES or not lesson.original(step.cell)):
             answer.append(step)
     answer.reverse()
+    # An answer cell has a role, and a cell that the student added has none.
     from_first_answer_cell = list(itertools.dropwhile(lambda step: not lesson.role(step.cell.tag), answer))
     return from_first_answer_cell or answer
 

@@ -97,14 +97,16 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     whole = ChosenNotebook()
     missing_parts = []
     for part in assignment.lesson.parts:
+        # All the cells of a notebook are marked with the same part.
         candidates = [notebook for notebook in fitting if notebook.cells[0].part == part]
         if not candidates:
             missing_parts.append(part)
             continue
-        chosen = _choose_one(assignment, candidates, [], one_student)
-        if not chosen.name:
+        # The rejected files are flagged further down, once for all the parts.
+        chosen = _choose_one(assignment, candidates, rejected=[], one_student=one_student)
+        if not chosen.name:  # this part has several
             return chosen
-        whole.name = whole.name or chosen.name
+        whole.name = whole.name or chosen.name  # the first notebook's name stands for all
         whole.cells += chosen.cells
         whole.notes += chosen.notes
         whole.flags += chosen.flags
@@ -114,7 +116,7 @@ def _choose_for_each_part(assignment: Assignment, files: list[SubmittedFile], on
     whole.flags += _flags_on_unreadable_work(rejected)
     whole.flags += [Flag.with_key("doubt.notebook-missing", f"{part}.ipynb") for part in missing_parts]
     for file in files:
-        if file.problem and not file_listing.is_work(file.name):
+        if file.problem and not file_listing.is_work(file.name):  # notebooks and zips are flagged above
             whole.flags.append(Flag.with_key("doubt.file-left-out", file.name, problem=file.problem))
     return whole
 
@@ -142,12 +144,12 @@ def _choose_one(
     """
     if not fitting:
         return _no_notebook(rejected)
-    by_work: dict[tuple[str, ...], ChosenNotebook] = {}
+    by_work: dict[tuple[str, ...], ChosenNotebook] = {}  # by the texts of the cells that the student changed
     for notebook in fitting:
         work = tuple(cell.source for cell in notebook.cells if not assignment.lesson.original(cell))
         by_work.setdefault(work, notebook)
     no_work = ()
-    blank = by_work.pop(no_work, None) if len(by_work) > 1 else None
+    blank = by_work.pop(no_work, None) if len(by_work) > 1 else None  # it stays if it is the only notebook
     if len(by_work) > 1:
         names = ", ".join(notebook.name for notebook in by_work.values())
         return ChosenNotebook(flags=[Flag.with_key("doubt.several-notebooks", names)])
@@ -155,12 +157,19 @@ def _choose_one(
     (chosen,) = by_work.values()
     chosen.notes = [message("note.blank-passed-over", file=blank.name)] if blank else []
     chosen.flags = _flags_on_unreadable_work(rejected)
-    # Below the submission's own folder, the paths may name several people. Then this may be a whole section's work.
-    by_owner = {file_names.owner(notebook.name.split("/")[1:], assignment.name): notebook.name for notebook in fitting}
-    named_owners = by_owner.keys() - {""}
-    if not one_student and len(named_owners) > 1:
-        chosen.flags.append(Flag.with_key("doubt.section", ", ".join(by_owner.values())))
+    if not one_student:
+        chosen.flags += _flags_on_several_owners(assignment, fitting)
     return chosen
+
+
+def _flags_on_several_owners(assignment: Assignment, notebooks: list[ChosenNotebook]) -> list[Flag]:
+    """Return a flag if the notebooks' paths name several people, since this may then be a whole section's work."""
+    by_owner = {}
+    for notebook in notebooks:
+        _submissions_folder, *path_below = notebook.name.split("/")
+        by_owner[file_names.owner(path_below, assignment.name)] = notebook.name
+    named_owners = by_owner.keys() - {""}  # the owner is "" if the path names nobody
+    return [Flag.with_key("doubt.section", ", ".join(by_owner.values()))] if len(named_owners) > 1 else []
 
 
 def _no_notebook(rejected: list[SubmittedFile]) -> ChosenNotebook:
@@ -210,6 +219,7 @@ def _check_assignment(assignment: Assignment, content: list[Cell]) -> None:
 
     In one of our own lessons, a notebook with at least half of the exercises is accepted, whatever else it holds.
     """
+    # For each of the course's assignments, this one too, the likeness to its best-matching part.
     likeness = {sibling.name: max(_likeness(sibling.lesson, content).values()) for sibling in assignment.siblings}
     most_alike = max(likeness, key=lambda name: likeness[name])
     likeness_to_this = likeness[assignment.name]
@@ -233,9 +243,10 @@ def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
     tags = {cell.tag for cell in content}
     fingerprints = {fingerprint(cell) for cell in content if cell.source.strip()}
     counts = dict.fromkeys(lesson.parts, 0)
-    for (part, tag), tag_in_lesson in lesson.joined_tags.items():
-        is_nbgrader_id = tag_in_lesson in lesson.roles
-        if is_nbgrader_id and tag in tags:
+    # A student's notebook has the tags as they were handed out. Joining the parts into one lesson changed some of them.
+    for (part, handed_out_tag), tag_in_lesson in lesson.joined_tags.items():
+        is_nbgrader_id = tag_in_lesson in lesson.roles  # which has the cells with nbgrader's metadata
+        if is_nbgrader_id and handed_out_tag in tags:
             counts[part] += 1
     for cell in lesson.cells:
         if fingerprint(cell) in fingerprints:
@@ -245,7 +256,6 @@ def _likeness(lesson: Lesson, content: list[Cell]) -> dict[str, int]:
 
 def _with_part(lesson: Lesson, content: list[Cell]) -> list[Cell]:
     """Return a notebook's cells, marked with the part that the notebook is most like and with their tags in the lesson.
-
     For a lesson without parts, the tags stay as they are, and any part that a cell claims is removed.
     """
     if not lesson.parts:

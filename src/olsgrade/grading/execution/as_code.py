@@ -23,7 +23,7 @@ def assignments(values: Mapping[str, wire.Value]) -> str:
     needs_pandas = any(isinstance(value, wire.DataTable) for value in values.values())
     lines = ["import pandas as pd"] if needs_pandas else []
     for name, value in values.items():
-        if isinstance(value, wire.Array) and value.shape:
+        if isinstance(value, wire.Array) and value.shape:  # one without a shape is a single number
             lines.append(_array_assignment(name, value))
         else:
             lines.append(f"{name} = {_literal(value)}")
@@ -50,7 +50,8 @@ def _literal(value: wire.Value) -> str:
     if not isinstance(value, wire.Array):
         return repr(value)
     array = wire.unpack(value)
-    return f"np.array({array.tolist()})" if value.shape else f'float("{array}")'  # nan and inf travel without a shape
+    # An array without a shape is how nan and inf are packed, and they are written like `float("nan")`.
+    return f"np.array({array.tolist()})" if value.shape else f'float("{array}")'
 
 
 def _table_literal(table: wire.DataTable) -> str:

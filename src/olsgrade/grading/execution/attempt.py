@@ -78,10 +78,10 @@ class Attempt:
         """Whether the answer is right on some call, but gets that call wrong after certain others."""
         verdicts = self.suite_run.verdicts
         if self.options.afresh:
-            # That allowance is only kept if it changed the results. So it is enough that a result is now right, or has
-            # only a slip in its form.
+            # The code was loaded again for each call, and that allowance is only kept if it changed the results. So
+            # earlier calls did matter, and all that is left to ask is whether any result is right, but for its form.
             return any(not verdict.fault or verdict.fault.slip for verdict in verdicts)
-        if self.suite_run.failures:
+        if self.suite_run.failures:  # it is wrong in any case
             return False
         is_plot = isinstance(verdicts[0].reply.value, wire.Drawing)  # a plot's suite has its own check for this
         if is_plot or not self.can_keep_state:
@@ -106,6 +106,7 @@ class Attempt:
         The student's code may catch the ImportError, and then fail with another error or return None. So after such a
         failure, its imports are looked at too.
         """
+        # Returning None is a fault of the kind "type".
         if not any(verdict.fault and verdict.fault.kind in ("raised", "type") for verdict in self.failed_verdicts):
             return ""
         for error in self.errors:
@@ -128,7 +129,7 @@ class Attempt:
 
     @property
     def score(self) -> float:
-        """The points of the checks that the answer passes. They are 0 if it is barred, or depends on earlier calls."""
+        """The points of the checks that the answer passes, or 0 if it is barred or depends on earlier calls."""
         return 0 if self.barred or self.depends_on_earlier_calls else self.suite_run.score
 
     @property
@@ -176,7 +177,7 @@ class AnswerRunner:
         self._suite = suite
         self._case_set = case_set
         self._namespace = namespace
-        self._tried_setups: set[object] = set()  # the keys of those that have had a process to themselves
+        self._tried_setups: set[object] = set()  # the keys of the set-ups that have been tried in a new process
 
         names_read = {name for statement in namespace.needed_by(suite.name) for name in statement.reads}
         # The faulty exercises that this answer uses, and that can get a stand-in. A class or a variable cannot.
@@ -188,9 +189,10 @@ class AnswerRunner:
 
     def best_attempt(self) -> Attempt:
         """Return the attempt that counts. While the answer fails, each allowance that improves its run is kept."""
-        has_process_to_itself = self._student_process.process is None
+        starts_new_process = self._student_process.process is None
+        # Stand-ins are there from the start only if the student's own helper would hang or crash.
         attempt = self._run(RunOptions(mended=self._faulty_helpers if self._has_hanging_helper() else ()))
-        if has_process_to_itself:
+        if starts_new_process:  # otherwise the same set-up is worth another try in a new process
             self._tried_setups.add(attempt.remote.setting.key)
         while attempt.suite_run.failures and not attempt.barred:
             improved = self._with_one_more_allowance(attempt)
@@ -203,7 +205,7 @@ class AnswerRunner:
             with_stand_ins = self._run(replace(attempt.options, mended=self._faulty_helpers, afresh=False))
             if not with_stand_ins.is_wrong:
                 attempt = with_stand_ins
-        if attempt.suite_run.stops:
+        if attempt.suite_run.stops:  # some call hung or crashed
             self._student_process.hung.add(self._suite.name)
         return attempt
 
@@ -218,23 +220,25 @@ class AnswerRunner:
             if remote.setting.key in self._tried_setups:
                 continue
             self._tried_setups.add(remote.setting.key)
+            # Unless the stand-ins change, a few failed cases are tried first, to see if a whole run is worth its time.
             self._student_process.discard()
             if options.has_same_stand_ins(attempt.options) and not _fails_differently(attempt, remote):
-                continue  # a whole run is not worth its time
-            self._student_process.discard()
+                continue
+            self._student_process.discard()  # so that those few calls leave nothing behind
             new_attempt = self._run(options)
             if _is_improvement(attempt, new_attempt):
                 return new_attempt
         return None
 
     def _allowances(self, attempt: Attempt) -> Iterator[RunOptions]:
-        """Yield the options to try after a failure, each with one more allowance than the attempt had."""
+        """Yield the options to try after a failure: the attempt's own, and then those with each allowance added."""
         options = attempt.options
         yield options  # in a new process, in case an earlier exercise has spoilt the one that they shared
         if self._faulty_helpers:
             yield replace(options, mended=self._faulty_helpers)
             if not self._has_hanging_helper():  # finding the student's own form means calling their function
                 yield replace(options, mended=self._faulty_helpers, own_form=True)
+        # The process is overtaxed once the notebook's statements have cost too much time to run them any more often.
         if attempt.can_keep_state and not self._student_process.is_overtaxed:
             yield replace(options, afresh=True)
         yield replace(options, older=True)
@@ -261,9 +265,13 @@ class AnswerRunner:
         program = namespace.program(self._suite.name, left_out, options.extent)
 
         earlier_exercises = namespace.before(self._suite.name)
+        # The sandbox watches for calls of barred functions. Barred packages are found in the source.
         barred_functions = tuple(name for name in exercise.barred if not libraries.is_package(name))
         bars = wire.Bars(barred_functions, exercise.barred_in_libraries, earlier_exercises)
-        own_files = {name: wire.Run(file.cell.number, 1, file.cell.source) for name, file in namespace.modules.items()}
+        own_files = {
+            name: wire.Run(file.cell.number, line=1, source=file.cell.source)
+            for name, file in namespace.modules.items()
+        }
         begin = wire.Begin(tuple(stand_ins), options.own_form, bars, own_files, options.older)
         primers = self._primers(earlier_exercises, program)
         return RemoteFunction(self._student_process, FunctionSetup(program, primers, stand_ins, begin, options.afresh))
@@ -288,6 +296,7 @@ def _fails_differently(attempt: Attempt, remote: RemoteFunction) -> bool:
     """
     sample = {(check, verdict.fault.kind): verdict for check, verdict in attempt.suite_run.failures if verdict.fault}
     for (check, fault_kind), verdict in sample.items():
+        # `run` gives a verdict for each of the check's assertions, and ends with the first that fails.
         if fault_kind != "stopped" and check.run(remote, verdict.case)[-1].reply != verdict.reply:
             return True
     return False
@@ -296,24 +305,25 @@ def _fails_differently(attempt: Attempt, remote: RemoteFunction) -> bool:
 def _is_improvement(before: Attempt, after: Attempt) -> bool:
     """Tell whether to keep the allowance that turned the run `before` into the run `after`.
 
-    The higher rank wins. At equal rank, bringing in stand-ins is kept, since the search for a small edit may need them,
-    but a change to their form is not. Any other allowance is kept if it changed a reply.
+    The higher rank wins. At equal rank, stand-ins are kept if they are new, since the search for a small edit may need
+    them. A change to their form is not kept. Any other allowance is kept if it changed a reply.
     """
     if after.rank != before.rank:
         return after.rank > before.rank
     if not after.options.has_same_stand_ins(before.options):
-        return not before.options.mended
+        stand_ins_are_new = not before.options.mended
+        return stand_ins_are_new
     old_replies = [verdict.reply for verdict in before.suite_run.verdicts]
     return old_replies != [verdict.reply for verdict in after.suite_run.verdicts]
 
 
 def _stand_in(suite: Suite, namespace: Namespace) -> StandIn:
-    """Return the stand-in for an exercise, which is the first sound method in its catalogue.
+    """Return the stand-in for an exercise, which is the first of the right answers, or sound methods, that it lists.
 
     The student may call it with keywords, under the names that their own function has. Extra arguments are dropped.
     """
     method = suite.exercise.sound_methods[0]
-    node = namespace.definition(suite.name)[-1].node
+    node = namespace.definition(suite.name)[-1].node  # the student's `def`, unless something then wraps it
     students_names = [parameter.arg for parameter in node.args.args] if isinstance(node, ast.FunctionDef) else []
     # There is one name for each of the method's parameters: the student's where they have one, and otherwise ours.
     names = students_names[: len(method.parameters)] + method.parameters[len(students_names) :]

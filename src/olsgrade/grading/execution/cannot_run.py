@@ -23,7 +23,7 @@ def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
     The function may come from a `from x import *` of a module that we lack, or be in a cell that only a newer Python
     can read. Or the hand-out gave the function, and the student removed it from their cell while doing the task.
     """
-    namespace = answers.namespace({})
+    namespace = answers.namespace(chosen={})
     unusable = answers.unusable(exercise)  # a cell in which the student worked on it, without giving such a function
     for code in answers.codes:
         is_answer_cell = code.cell.tag == exercise
@@ -31,12 +31,12 @@ def flag_for_missing_answer(answers: Answers, exercise: str) -> Flag | None:
             continue
         for statement in code.statements:
             module = libraries.missing_package(namespace, statement) if statement.is_blanket_import else ""
-            # A well-known package holds no answer, unless it is the answer cell that imports it.
+            # A package such as scipy is taken to hold the answer only if the answer cell itself imports from it.
             if module and (is_answer_cell or module not in OPTIONAL_PACKAGES):
                 return _missing_module_flag(exercise, module)
-    if unusable and not unusable.error and answers.was_given(exercise):
+    if unusable and not unusable.error and answers.was_given(exercise):  # the cell parses, but lacks the function
         return Flag.with_key("doubt.given-function-gone", exercise)
-    return _newer_syntax_flag(answers, exercise, set())
+    return _newer_syntax_flag(answers, exercise, lacked_names=set())
 
 
 def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
@@ -48,9 +48,9 @@ def flag_for_failure(answers: Answers, attempt: Attempt) -> Flag | None:
         return _missing_module_flag(exercise, attempt.missing_module)
     lacked_names: set[str] = set()
     for error in attempt.errors:
-        if "NameError" in error.types:  # its message is like "name 'helper' is not defined"
+        if "NameError" in error.types:  # take the `helper` from "name 'helper' is not defined", if there are quotes
             lacked_names.update(error.message.split("'")[1:2])
-        if "SyntaxError" in error.types:  # which came from importing one of the student's `.py` files
+        if "SyntaxError" in error.types:  # from importing one of the student's `.py` files, whose tags are their names
             lacked_names.update(file.cell.tag for file in answers.files.modules.values())
     return _newer_syntax_flag(answers, exercise, lacked_names) or _newer_function_flag(answers, attempt)
 
@@ -66,7 +66,7 @@ def _newer_syntax_flag(answers: Answers, exercise: str, lacked_names: set[str]) 
     """Return a flag if the answer, or a name that it lacked, may be in a cell or file that needs a newer Python."""
     wanted_names = {exercise, *lacked_names}
     for code in [*answers.codes, *answers.files.modules.values()]:
-        if not code.error:
+        if not code.error:  # our Python can parse it
             continue
         its_names = {code.cell.tag, *TOP_LEVEL_NAME.findall(code.cell.source)}
         if wanted_names & its_names and (release := newer_versions.release_that_parses(code.python)):

@@ -32,19 +32,21 @@ def can_keep_state(statement: Statement) -> bool:
     if not isinstance(node, ast.FunctionDef):
         return not isinstance(node, ast.Import | ast.ImportFrom)
     defaults = (*node.args.defaults, *node.args.kw_defaults)
+    # None stands for a keyword-only parameter without a default.
     has_mutable_default = any(not isinstance(default, ast.Constant | None) for default in defaults)
     names_itself = statement.binds & statement.reads
-    return bool(has_mutable_default or node.decorator_list or statement.sets_when_called or names_itself)
+    assigns_a_global = statement.sets_when_called
+    return bool(has_mutable_default or node.decorator_list or assigns_a_global or names_itself)
 
 
 def can_spoil_a_result(suite: Suite, remote: RemoteFunction, right_verdicts: list[Verdict]) -> bool:
     """Tell whether earlier calls can turn one of the function's right results into a wrong one.
 
-    The trials are spread evenly over the cases, and take the possible uses in turn. So each use gets cases that no
-    other has seen. Cases with a single row or column are only taken if there are no others.
+    Each trial pairs the next case with the next use, and both start again when they run out. The cases are spread
+    evenly over the verdicts. *Degenerate* ones, with a single row or column, are only taken if there are no others.
     """
     candidates = [verdict for verdict in right_verdicts if not verdict.case.degenerate] or right_verdicts
-    stride = len(candidates) // TRIALS + 1
+    stride = len(candidates) // TRIALS + 1  # which leaves at most `TRIALS` cases
     remote.student_process.unload_code()  # to start without what the graded calls left behind
     for trial, verdict in zip(range(TRIALS), itertools.cycle(candidates[::stride])):
         possible_uses = list(uses(suite, remote, verdict))
@@ -65,14 +67,14 @@ def uses(suite: Suite, remote: RemoteFunction, verdict: Verdict) -> Iterator[Use
         yield from uses_of_model(suite.name, variables)
         return
     names = list(variables)
-    argument_lists = [names]
+    argument_lists = [names]  # first the same call, and then those like `gram(2 * X, y)`
     for factor, changed_name in itertools.product(FACTORS, names):
         argument_lists.append([f"{factor} * {name}" if name == changed_name else name for name in names])
     # If the function is allowed to change its arguments, they are set again after the earlier call.
     reset_code = f"\n{as_code.assignments(variables)}" if suite.exercise.may_change_arguments else ""
     for arguments in argument_lists:
         earlier_call = f"{suite.name}({', '.join(arguments)})"
-        yield Use("state.called-before", earlier_call + reset_code, suite.name, names)
+        yield Use(key="state.called-before", before=earlier_call + reset_code, function=suite.name, arguments=names)
 
 
 def wrong_reply_after(use: Use, remote: RemoteFunction, verdict: Verdict) -> wire.Reply | None:

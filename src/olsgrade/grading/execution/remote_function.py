@@ -31,7 +31,7 @@ BATCH_SIZE = 48  # the most requests that are sent to the process at once
 # The largest arguments that a stand-in takes. An integer may be a number of steps.
 MAX_STAND_IN_SHAPE = (2000, 100)
 MAX_STAND_IN_INTEGER = 1000
-PATH_SIGNS = re.compile(r"[/\\:~]|\.\.")
+PATH_SIGNS = re.compile(r"[/\\:~]|\.\.")  # as in `/etc`, `a\b`, `C:`, `~` and `..`
 
 # Takes a call by the student's code, and returns our function with the call to make of it.
 StandIn = Callable[[wire.Call], tuple[Caller, wire.Call]]
@@ -107,7 +107,7 @@ class RemoteFunction:
         """
         if self.setting.afresh and isinstance(request, wire.Call | wire.Calls):
             self.student_process.unload_code()
-        while self.student_process.loaded_function is not self:
+        while self.student_process.loaded_function is not self:  # a loading that hangs or crashes is tried again
             if len(self._loading_stops) >= MAX_FATAL_STATEMENTS:
                 raise StoppedError(self._loading_stops[0])
             start = time.monotonic()
@@ -125,13 +125,14 @@ class RemoteFunction:
     def causes(self, raised: wire.Raised) -> list[wire.Raised]:
         """Return the errors behind a NameError: that of the statement which should have set the name, and so on back.
 
-        A failed `from x import *` may be behind any name. For any other kind of error, the list is empty.
+        A failed `from x import *` may be behind any name. If `raised` is no NameError, the list is empty.
         """
         if "NameError" not in raised.types:
             return []
         causes = []
         to_explain = raised
-        for statement, error in reversed(self._loading_errors.items()):
+        for statement, error in reversed(self._loading_errors.items()):  # the latest first
+            # A NameError's message is like "name 'tol' is not defined".
             sets_missing_name = any(f"'{name}'" in to_explain.message for name in statement.binds)
             if sets_missing_name or statement.is_blanket_import:
                 causes.append(error)
@@ -191,12 +192,13 @@ class RemoteFunction:
         The reply is a ValueError if there is no such stand-in, or if an argument could harm the grader.
         """
         if call.function in self.setting.stand_ins:
-            method, our_call = self.setting.stand_ins[call.function](call)
+            stand_in = self.setting.stand_ins[call.function]
+            method, our_call = stand_in(call)
             our_arguments = running_request.args if isinstance(running_request, wire.Call) else ()
-            trusted = (*self.student_process.data, *our_arguments)
+            trusted = (*self.student_process.data, *our_arguments)  # `data` gives the names of the data files
             if all(_is_harmless(value, trusted) for value in our_call.args):
                 reply = method(our_call)
-                return wire.Reply(reply.items or reply.value, reply.raised)
+                return wire.Reply(reply.items or reply.value, reply.raised)  # a container goes as its `items`
         return wire.Reply(raised=wire.Raised(["ValueError"], f"{call.function} is not meant for such arguments"))
 
 
@@ -230,13 +232,14 @@ def _is_harmless(value: wire.Value, trusted: tuple[wire.Value, ...]) -> bool:
 def batched_caller(remote: RemoteFunction, cases: list[tuple[Check, Case]]) -> Caller:
     """Return a caller that answers as `remote` does, but faster, since each case's first call is made now in batches.
 
-    If one of those hangs or crashes, every call is made singly after all. There are no batches with stand-ins, or if
+    If a batch hangs or crashes, every call is made singly after all. There are no batches with stand-ins, or if
     the code is loaded afresh for each call.
     """
     if remote.setting.stand_ins or remote.setting.afresh:
         return remote
-    first_calls = (steps_of(check, case)[0].call for check, case in cases)
+    first_calls = (steps_of(check, case)[0].call for check, case in cases)  # a check may make several calls for a case
     distinct_calls = {identity_of(call): call for call in first_calls}
+    # `replies` gives one for each call, or none at all.
     known_replies = dict(zip(distinct_calls, replies(remote, list(distinct_calls.values())), strict=False))
     return lambda call: known_replies.get(identity_of(call)) or remote(call)
 

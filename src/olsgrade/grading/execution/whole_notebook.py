@@ -55,7 +55,7 @@ def steps_for(lesson: Lesson, cells: list[Cell], test_sources: Mapping[str, str]
     """Return a step for each code cell to run, notebook by notebook. `test_sources` has the whole tests, by tag."""
     steps = []
     for part in dict.fromkeys(cell.part for cell in cells):
-        instructors_cells = {
+        instructors_cells = {  # a negative number tells them from the student's cells
             cell.tag: replace(cell, source=test_sources.get(cell.tag, cell.source), number=-cell.number)
             for cell in lesson.cells
             if cell.part == part and lesson.role(cell.tag) in FIXED_ROLES
@@ -76,17 +76,17 @@ def run(
     """
     if not steps:
         return
-    for _ in range(MAX_FATAL_STATEMENTS + 1):
+    for _ in range(MAX_FATAL_STATEMENTS + 1):  # the first run, and each new start
         process = sandbox.start(FIRST_NOTEBOOK)
         part = steps[0].cell.part
         for name, content in folder.items():
             process.request(wire.DataFile(name, content), no_stand_in)
         for step in steps:
             cell = step.cell
-            if step.stopped:
+            if step.stopped:  # in an earlier run
                 continue
             if cell.part != part:
-                process = sandbox.start(NEXT_NOTEBOOK)
+                process = sandbox.start(NEXT_NOTEBOOK)  # a new process, with the same files
                 part = cell.part
             request = wire.RunCell(cell.number, cell.source, timeout, with_pictures=cell.number in pictured)
             try:
@@ -109,8 +109,8 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
     """Return the cells of one notebook, with the instructor's version in place of each test cell and locked cell.
 
     `instructors_cells` has those versions by tag, each with its number in the lesson negated. One that the student
-    deleted is put back, before the next of the lesson's cells that is still there. Of several copies, the first that is
-    below its answers counts. The others lose their tag, and run as the student's own.
+    deleted is put back, before the next of the lesson's cells that is still there. If the student copied one, the first
+    copy that is below its answer cells is replaced. The other copies lose their tag, and run as the student's own.
     """
     students_tags = {cell.tag for cell in students_cells}
     originals = [_original_of(lesson, cell, students_tags) for cell in students_cells]
@@ -118,11 +118,12 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
     unplaced = dict(instructors_cells)
     merged = []
     for position, (cell, original) in enumerate(zip(students_cells, originals, strict=True)):
+        # First put back the deleted cells that the lesson has above this one.
         while original and deleted and abs(deleted[0].number) < original.number:
             merged.append(deleted.pop(0))
         if original and original.tag in unplaced and not _is_copied_up(lesson, original, originals[position + 1 :]):
             merged.append(unplaced.pop(original.tag))
-        elif cell.tag in instructors_cells:
+        elif cell.tag in instructors_cells:  # a copy that does not count
             merged.append(replace(cell, tag=""))
         else:
             merged.append(cell)
@@ -132,8 +133,8 @@ def _merged(lesson: Lesson, students_cells: list[Cell], instructors_cells: dict[
 def _is_copied_up(lesson: Lesson, original: Cell, originals_below: list[Cell | None]) -> bool:
     """Tell whether a copy of the lesson's cell `original` stands too early in a student's notebook to count.
 
-    It does if that cell comes again further down, and so does an answer cell that belongs above it. `originals_below`
-    has the lesson's cell for each cell further down, or None for one that the student added.
+    It does if two things stand further down: another copy, and an answer cell that the lesson has above `original`.
+    `originals_below` has the lesson's cell for each cell further down, or None for one that the student added.
     """
     answers_below = (cell for cell in originals_below if cell and lesson.role(cell.tag) in ANSWER_ROLES)
     return original in originals_below and any(answer.number < original.number for answer in answers_below)
@@ -142,8 +143,8 @@ def _is_copied_up(lesson: Lesson, original: Cell, originals_below: list[Cell | N
 def _original_of(lesson: Lesson, cell: Cell, students_tags: set[str]) -> Cell | None:
     """Return the lesson's cell that a student's cell came from, or None if they added it.
 
-    It is found by its tag. A cell that lost its tag is found by its text, if just one of the lesson's cells has that
-    text, and no cell of the student's has that one's tag.
+    It is found by its tag. A cell that lost its tag is found by its text, if just one of the lesson's cells matches
+    that text, and the match's tag is not on another of the student's cells.
     """
     if cell.tag in lesson.by_tag:
         return lesson.by_tag[cell.tag]
