@@ -33,7 +33,7 @@ def prepare(session: ResultsSession) -> list[Message]:
 
 
 def _gradebook_folder(folder: ResultsFolder) -> Path:
-    """Return the folder of the course's own gradebook if nbgrader can open that, or else the results folder."""
+    """Return the folder of the course's own gradebook if nbgrader can open it there, or else the results folder."""
     of_the_course = sync.course_gradebook_home(folder)  # the course's `results/`, if its gradebook shows this folder
     if of_the_course is None:
         return folder.path
@@ -47,8 +47,9 @@ def serve(session: ResultsSession, port: int, browser: bool) -> None:
     stop = threading.Event()  # a KeyboardInterrupt would be lost if it were raised inside a finaliser
     for signal_number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(signal_number, lambda *_: stop.set())
+    # The programs that were installed with this Python come first, even if its environment is not activated.
     search_path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    folder = session.glance()
+    folder = session.glance()  # read without its lock
     with _nbgrader_root(folder) as root:
         command = _jupyter_command(root, quote(folder.register.assignment), port, browser)
         with subprocess.Popen(command, cwd=root, env=os.environ | {"PATH": search_path}) as server:
@@ -82,7 +83,7 @@ def _nbgrader_root(folder: ResultsFolder) -> Iterator[Path]:
     name, which links to the gradebook and the autograded notebooks in the results folder.
     """
     gradebook_folder = _gradebook_folder(folder)
-    if gradebook_folder != folder.path:
+    if gradebook_folder != folder.path:  # then it is the course's `results/`
         yield gradebook_folder.parent
         return
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as root:
@@ -95,7 +96,7 @@ def _jupyter_command(root: Path, assignment: str, port: int, browser: bool) -> l
     """Return the command that starts a Jupyter server, for this machine alone, on the assignment's formgrader page."""
     return [
         sys.executable,
-        "-P",
+        "-P",  # so that no file in the working folder is imported
         "-m",
         "jupyter_server",
         "--ServerApp.ip=127.0.0.1",

@@ -60,12 +60,13 @@ class Handout(NotebookExporter):
             and assignment.name in assignment.course.names
             and assignment.is_own_format
         )
+        # Either way, nbgrader takes the solutions out, and `trimmed` then drops what else may give them away.
         if is_our_lesson:
             solution = solution_file.read(assignment)
             selfcheck_file.write(assignment, solution)
             notebook = solution_file.as_notebook(student_version.completed(assignment, solution))
             generated, resources = self.from_notebook_node(notebook, resources, **options)  # type: ignore[no-untyped-call]
-            with languages.as_written(assignment.course, solution):
+            with languages.as_written(assignment.course, solution):  # so that its placeholders are in its language
                 handout = student_version.trimmed(str(generated))
         else:
             generated, resources = super().from_filename(filename, resources, **options)
@@ -99,22 +100,22 @@ class Grader(NotebookExporter):
         student_folder = submitted.parent
         handed_in = [
             replace(entry, parts=(student_folder.name, assignment.name, *entry.parts))
-            for entry in file_listing.list_folder(submitted, ())
+            for entry in file_listing.list_folder(submitted, skip=())
         ]
         incoming = grouping.in_own_folder(assignment.name, student_folder, handed_in)
 
         session = ResultsSession(assignment.course, assignment.results)
         with session.changing(assignment, SECONDS_TO_WAIT_FOR_LOCK) as folder:
             seed = whole_class.seed_for(folder)
-            (submission,) = registering.register_submissions(folder, [incoming])
-            student = folder.class_list.owner(submission)
-            if not student.versions:
+            (submission_id,) = registering.register_submissions(folder, [incoming])
+            student = folder.class_list.owner(submission_id)
+            if not student.versions:  # none of their submissions is left, so nbgrader gets the blank hand-out
                 converter.log.warning("%s was removed from the results, and is not graded.", student.id)
                 return assignment.released.read_text("utf-8"), resources
             options = grade.GradingOptions(isolation.for_students())
-            grade.grade_students(session, assignment, [student], seed, options, (submitted,))
+            grade.grade_students(session, assignment, [student], seed, options, hidden=(submitted,))
             warnings = session.publish()
-            mark = folder.final(folder.class_list.owner(submission))  # looked up again, now that it is graded
+            mark = folder.final(folder.class_list.owner(submission_id))  # looked up again, now that it is graded
         doubts = [f"{student.id} needs attention: {flag}" for flag in mark.flags]
         for warning in (*warnings, *doubts):
             converter.log.warning("%s", warning)
@@ -138,7 +139,8 @@ class Feedback(HTMLExporter):
         student_id = resources["nbgrader"]["student"]
         if assignment.name not in self._marks:
             self._marks[assignment.name] = _hand_back_marks(assignment)
-        mark = self._marks[assignment.name].get(student_id)
+        mark = self._marks[assignment.name].get(student_id)  # None if our results do not have the student
+        # A mark has `points` only once it is final. Its language is "" if no notebook could be read.
         is_final_and_english = mark and mark.points is not None and mark.language in (ENGLISH, "")
         if mark is None or is_final_and_english:
             return super().from_filename(filename, resources, **options)
@@ -161,7 +163,7 @@ class Export(ExportPlugin):  # type: ignore[misc]
             if not self.assignment or assignment.name in self.assignment
         ]
         marks = {assignment.name: _hand_back_marks(Assignment(course, assignment.name)) for assignment in assignments}
-        gradebook.db.expire_all()  # the line above may have written in the gradebook
+        gradebook.db.expire_all()  # read the gradebook anew, since `_hand_back_marks` may have written in it
         students = [
             student for student in gradebook.students if not self.student or student.id in map(str, self.student)
         ]
@@ -190,10 +192,10 @@ def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[s
         "first_name": as_text(student.first_name or ""),
         "email": as_text(student.email or ""),
     }
-    if mark and mark.submitted:
+    if mark and mark.submitted:  # the time of the submission, if it is known
         row["timestamp"] = mark.submitted.replace(tzinfo=None)
-    if mark and mark.points is not None:
-        row["raw_score"] = rounded(mark.total or 0)
+    if mark and mark.points is not None:  # the mark is final
+        row["raw_score"] = rounded(mark.total or 0)  # before the penalty
         row["late_submission_penalty"] = rounded(mark.penalty)
         row["score"] = rounded(mark.points)
     return row
@@ -202,12 +204,13 @@ def _export_row(assignment: Any, student: Any, mark: FinalMark | None) -> dict[s
 def _hand_back_marks(assignment: Assignment) -> dict[str, FinalMark]:
     """Return every student's mark by the id that nbgrader knows, and note that the final ones have gone out.
 
-    From then on, no regrade lowers those unasked. nbgrader's gradebook is brought up to date as well.
+    From then on, a regrade does not lower them by itself. nbgrader's gradebook is brought up to date as well.
     """
     if not opening.holds_results(assignment.results):
         return {}
     session = ResultsSession(assignment.course, assignment.results)
     with session.changing(wait=SECONDS_TO_WAIT_FOR_LOCK) as folder:
+        # `finals` has every student's mark, and only a final one has `points`. `versions` are a student's submissions.
         going_out = [mark for mark in folder.finals if mark.points is not None and mark.student.versions]
         regrade.note_handed_back(folder, going_out)
         session.publish()

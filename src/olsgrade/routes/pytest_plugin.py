@@ -58,7 +58,7 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 def _is_for_a_course(invocation: pytest.Config.InvocationParams) -> bool:
     """Tell whether pytest was started inside a course, or was given a path inside one."""
     for argument in (".", *invocation.args):
-        without_test_name = str(argument).partition("::")[0]
+        without_test_name = str(argument).partition("::")[0]  # `test_gram.py::test_tall` gives the file
         path = (invocation.dir / without_test_name).absolute()
         for folder in filter(os.path.isdir, (path, *path.parents)):
             if any(map(_is_a_suite, folder.glob("autograder/*/test_*.py"))):
@@ -126,7 +126,7 @@ class CheckItem(pytest.Item):
 
         by_folder = self.config.stash[GRADED]
         folder = self.path.parent
-        if folder not in by_folder:
+        if folder not in by_folder:  # this is the first of the assignment's checks
             cleanup = contextlib.ExitStack()
             self.config.add_cleanup(cleanup.close)
             try:

@@ -55,7 +55,7 @@ class GradedNotebook:
         cleanup.callback(self._worker.close)
         with _settings_for_live_search(options.live_cases):
             self._worker.draw_cases(options.case_seed)  # this also loads the suites
-        self._task = GradingTask(notebook_files.read([file_listing.list_file(path, (path.name,))]))
+        self._task = GradingTask(notebook_files.read([file_listing.list_file(path, parts=(path.name,))]))
         self._findings = self._worker.grade(self._task)
 
     def graded_failure(self, exercise: str, check_name: str) -> str:
@@ -74,7 +74,7 @@ class GradedNotebook:
         if attempt is None or attempt.barred:  # the answer did not run, or it calls a function that the task bars
             return self.graded_failure(exercise, check_name)
         check = next(check for check in attempt.suite.checks if check.name == check_name)
-        if not check.given.strategies:
+        if not check.given.strategies:  # the check draws nothing at random
             return self.graded_failure(exercise, check_name)
 
         def try_case(student: None = None, reference: None = None, **drawn: Any) -> None:
@@ -86,6 +86,7 @@ class GradedNotebook:
         test.hypothesis.inner_test = try_case  # Hypothesis's hook for plugins
         # Hypothesis wants a value for each parameter that it does not draw, though `try_case` ignores those.
         not_drawn = {name: None for name in check.parameters if name not in check.given.names}
+        # Any other error is reported as one in the suite's file. The check runs in the folder of the lesson's data.
         with blaming(attempt.suite.path), inside(check.exercise.folder):
             try:
                 test(**not_drawn)
@@ -97,34 +98,43 @@ class GradedNotebook:
     def _attempts(self) -> dict[str, Attempt]:
         """The notebook's answers that can be run, by exercise. It is graded once more to collect them."""
         attempts: list[Attempt] = []
-        self._worker.grade(self._task, attempts.append)
+        self._worker.grade(self._task, witness=attempts.append)
         return {attempt.suite.name: attempt for attempt in attempts}
 
     def _failure_on(self, attempt: Attempt, check: Check, case: Case) -> str:
         """Return a report if the answer fails the check on this case, or "" if it passes.
 
-        The sound methods go first. Hypothesis is told to skip a case that the check throws out, or whose tolerance
-        is too wide. If a sound method fails, the suite is at fault. That is reported when we are testing the
-        solution, and the case is skipped when we are testing a student's notebook.
+        The sound methods go first. If one fails, the suite is at fault. That is reported when we are testing the
+        solution. When we are testing a student's notebook, Hypothesis is told to skip the case.
         """
-        for name, method in sampling.sound_callers(attempt.suite).items():
-            try:
-                verdicts = check.run(method, case)
-            except UnfairError:
-                hypothesis.reject()
-            hypothesis.assume(all(verdict.expected.sharp for verdict in verdicts))
-            if verdicts[-1].fault:
-                hypothesis.assume(self._is_solution)
-                return _report_on(attempt.suite, f"The sound method {name}", verdicts[-1])
-        verdict = check.run(attempt.remote, case)[-1]
-        return _report_on(attempt.suite, "The notebook's answer", verdict) if verdict.fault else ""
+        if fault_of_suite := _failure_of_a_sound_method(attempt.suite, check, case):
+            hypothesis.assume(self._is_solution)
+            return fault_of_suite
+        return _report_on(attempt.suite, "The notebook's answer", check.run(attempt.remote, case))
+
+
+def _failure_of_a_sound_method(suite: Suite, check: Check, case: Case) -> str:
+    """Return a report on the first sound method that fails the check on this case, or "" if all pass.
+
+    Hypothesis is told to skip a case that the check throws out, or whose tolerance is too wide to prove anything.
+    """
+    for name, method in sampling.sound_callers(suite).items():
+        try:
+            verdicts = check.run(method, case)  # one for each of the check's assertions
+        except UnfairError:
+            hypothesis.reject()
+        has_tight_tolerances = all(verdict.expected.sharp for verdict in verdicts)
+        hypothesis.assume(has_tight_tolerances)
+        if report := _report_on(suite, f"The sound method {name}", verdicts):
+            return report
+    return ""
 
 
 @contextlib.contextmanager
 def _settings_for_live_search(cases: int) -> Iterator[None]:
     """Have the tests that are loaded in this context try so many cases, with no time limit and no health checks.
 
-    A test takes Hypothesis's settings at the moment when it is loaded. Its own `@settings` goes before these.
+    A test takes Hypothesis's settings at the moment when it is loaded. A `@settings` of its own overrides them.
     """
     previous_profile = hypothesis.settings.get_current_profile_name()
     hypothesis.settings.register_profile(
@@ -143,9 +153,14 @@ def _settings_for_live_search(cases: int) -> Iterator[None]:
         hypothesis.settings.load_profile(previous_profile)
 
 
-def _report_on(suite: Suite, who: str, verdict: Verdict) -> str:
-    """Return a text that shows a failed call: its fault, code that repeats it, its result and the expected one."""
-    assert verdict.fault
+def _report_on(suite: Suite, who: str, verdicts: list[Verdict]) -> str:
+    """Return a text on the call that failed in one run of a check, or "" if none did.
+
+    It shows the fault, code that repeats the call, the result and the expected one.
+    """
+    verdict = verdicts[-1]  # a check ends at the first assertion that fails, so only the last can have a fault
+    if not verdict.fault:
+        return ""
     return (
         f"{who} fails on this call. {verdict.fault.text}\n"
         f"{paste(suite, verdict.call.function, verdict.case)}\n"

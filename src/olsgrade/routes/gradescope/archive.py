@@ -56,8 +56,8 @@ def make(
     packages = requirements(more)
     target = session.path / "export" / "gradescope.zip"
     with session.changing(assignment) as folder:
-        case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), folder.case_set())
-        folder.use(assignment, case_set)
+        case_set = sampling.draw(suite.load(assignment), whole_class.seed_for(folder, seed), saved=folder.case_set())
+        folder.use(assignment, case_set)  # from now on, the class is graded with these
         build(assignment, case_set, packages, visibility, target)
     automatic_points = sum((assignment.lesson.exercises | assignment.lesson.tests).values())
     return [
@@ -75,9 +75,10 @@ def requirements(more: list[str]) -> list[str]:
         if not _pinned(name):
             raise UserError(f"{name} is not installed here. Install it, so that both places have the same version.")
     declared = importlib.metadata.requires("olsgrade") or []  # lines such as `scipy>=1.11; extra == "students"`
-    for_students = [re.split(r"[^\w-]", line)[0] for line in declared if re.search("extra == .students.", line)]
+    students_lines = [line for line in declared if re.search("extra == .students.", line)]  # with either kind of quote
+    for_students = [re.split(r"[^\w-]", line)[0] for line in students_lines]  # the name that starts each line
     needed = {_pinned(name) or name for name in NEEDED}  # pyseccomp is not installed outside Linux
-    optional = {_pinned(name) for name in (*for_students, *more)} - {""}
+    optional = {_pinned(name) for name in (*for_students, *more)} - {""}  # only those that are installed
     return sorted(needed | optional)
 
 
@@ -85,9 +86,9 @@ def build(assignment: Assignment, case_set: CaseSet, packages: list[str], visibi
     """Write the zip: Gradescope's two scripts, the course's files that grading needs, olsgrade, and the settings."""
     course_files = {
         *_files_in(assignment.suites),
-        *_files_in(assignment.released.parent),
+        *_files_in(assignment.released.parent),  # the hand-out, with its data files
         *_files_in(assignment.course.root / TRANSLATIONS),
-        *assignment.translated.values(),
+        *assignment.translated.values(),  # the hand-out in its other languages
     }
     # The other lessons' hand-outs go along, so that a notebook for one of them is recognised as that.
     for sibling in assignment.siblings:

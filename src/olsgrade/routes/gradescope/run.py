@@ -50,11 +50,13 @@ def run(root: Path) -> None:
         if path.exists():
             path.chmod(OWNER_ONLY)
     # Where the usual sandbox cannot be had, root can still run the student's code as a separate user.
-    confinement = Isolation.USER if isolation.obstacle() and os.geteuid() == 0 else isolation.for_students()
+    needs_separate_user = isolation.obstacle() and os.geteuid() == 0
+    confinement = Isolation.USER if needs_separate_user else isolation.for_students()
     settings = msgspec.json.decode((source / SETTINGS).read_bytes(), type=Settings)
     assignment = Course(source).assignment(settings.assignment)
     with contextlib.closing(Worker(WorkerSetup(assignment, confinement, source / "cases.json"))) as worker:
-        handed_in = list(file_listing.list_folder(root / "submission", ()))
+        handed_in = list(file_listing.list_folder(root / "submission", skip=()))
+        # One of our own lessons needs only the notebook, code and pictures. A plain nbgrader one may read any file.
         read = notebook_files.read if assignment.is_own_format else notebook_files.read_folder
         findings = worker.grade(GradingTask(read(handed_in)))
     if any(result.score is None for result in findings.exercises):
@@ -77,7 +79,7 @@ def _why_not_graded(findings: Findings) -> str:
 def report(findings: Findings, confinement: Isolation, visibility: str) -> dict[str, Any]:
     """Return the content of Gradescope's results.json. Its score is the sum of the exercises' automatic marks."""
     lines = [flag.cause for flag in findings.all_flags]
-    if lines:
+    if lines:  # there are flags, so the student is first advised to submit again
         lines.insert(0, str(Message("feedback.resubmit")))
     lines += map(str, [*findings.notes, Message("feedback.by-hand")])
     with worded(AS_WRITTEN):  # in English, whatever the student's language is
