@@ -27,7 +27,7 @@ from olsgrade.grading.suites import suite_run
 from olsgrade.sandbox import wire
 from olsgrade.sandbox.process import StoppedError
 
-MAX_MUTANTS = 500  # with an edit, and as many places for a threshold
+MAX_MUTANTS = 500  # the most edits that are tried, and also the most places for a threshold
 ADDED_IMPORT = "import numpy as np\n\n"  # which a mutant with a threshold has in front
 PROBES = 6  # the most that are made at each scale
 # The sizes of the numbers in a probe. A threshold shows only where they are extreme.
@@ -54,6 +54,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
     setting = solution.remote.setting  # its `program` has the statements that the answer needs, from any cell
     statements = [statement for statement in setting.program if statement.cell == solution.cell]
     edits = [(statement, edit) for statement in statements for edit in all_edits.edits(statement.source)]
+    # An edit's rank is the place of its kind in a list that starts with the likeliest kinds.
     likeliest_edits = sorted(edits, key=lambda pair: pair[1].rank)[:MAX_MUTANTS]
     # A ladder has the mutants with a threshold at one place, from the boldest threshold to the mildest.
     ladders = [(statement, ladder) for statement in statements for ladder in thresholds.ladders(statement.source)]
@@ -67,6 +68,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
         edited = dataclasses.replace(original, source=new_source)
         program = [edited if statement is original else statement for statement in setting.program]
         mutant = RemoteFunction(process, dataclasses.replace(setting, program=program))
+        # `hurried` puts the calls under a short time limit, since an edit may make a loop endless.
         return mutant if suite_run.passes(solution.suite, cases, suite_run.hurried(mutant)) else None
 
     tried = len(likeliest_edits)
@@ -82,7 +84,7 @@ def try_all(solution: Attempt, cases: SuiteCases) -> Mutation:
             for rung in ladder:
                 tried += 1
                 if mutant := survivor(statement, rung.source):
-                    if _differs(mutant, extreme_probes, atol=0):
+                    if _differs(mutant, extreme_probes, atol=0):  # any other `atol` would hide the tiny results
                         changes.append(_describe_change(statement, rung))
                     break  # a milder threshold would survive too
     finally:
@@ -98,13 +100,13 @@ def _probe_calls(solution: Attempt, scales: tuple[float, ...]) -> Iterator[wire.
         """Return an argument of the same form, with each float drawn anew. An array of 0s and 1s is kept as labels."""
         if isinstance(value, wire.Items):
             return wire.Items(value.kind, tuple(with_random_floats(item, scale) for item in value.values), value.keys)
-        if isinstance(value, wire.Array) and value.dtype == "<f8":
+        if isinstance(value, wire.Array) and value.dtype == "<f8":  # an array of floats
             are_labels = np.isin(wire.unpack(value), (0, 1)).all()
             return value if are_labels else wire.pack(scale * rng.normal(size=value.shape))
         return scale * float(rng.normal()) if isinstance(value, float) else value
 
     calls = [verdict.call for verdict in solution.suite_run.verdicts]
-    stride = len(calls) // PROBES + 1
+    stride = len(calls) // PROBES + 1  # which leaves at most `PROBES` calls
     for call, scale in itertools.product(calls[::stride], scales):
         yield wire.Call(call.function, tuple(with_random_floats(arg, scale) for arg in call.args), hurried=True)
 
@@ -124,7 +126,7 @@ def _differs(mutant: RemoteFunction, probes: list[Probe], atol: float) -> bool:
     """
     for call, right_reply in probes:
         reply = _reply(mutant, call)
-        if right_reply.value is None:
+        if right_reply.value is None:  # the solution raised an error, was stopped, or returned nothing
             continue
         # `leaves` takes any tuples, lists and dicts apart into the arrays and single values in them.
         expected = wire.leaves(right_reply.items or right_reply.value)
@@ -149,8 +151,9 @@ def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMuta
     old = _tokens(statement.source)
     new = _tokens(edit.source)
     same_at_start = _common_prefix_length(old, new)
+    # What is left after that common start is compared from the back.
     same_at_end = _common_prefix_length(old[same_at_start:][::-1], new[same_at_start:][::-1])
-    # A closing bracket belongs to the change if the bracket that it closes does.
+    # If the change opens a bracket, it is extended to where that bracket closes.
     while same_at_end and _has_open_bracket(old[same_at_start:-same_at_end]):
         same_at_end -= 1
 
@@ -161,7 +164,7 @@ def _describe_change(statement: Statement, edit: Edit | thresholds.ThresholdMuta
 
     start_of_line = "".join(old[:same_at_start]).rpartition("\n")[2].lstrip()
     end_of_line = "".join(old[len(old) - same_at_end :]).partition("\n")[0]
-    line_number = statement.line + edit.line - 1
+    line_number = statement.line + edit.line - 1  # in the cell. `edit.line` is in the statement, from 1
     return f"line {line_number}: {start_of_line}[{changed_part(old)} → {changed_part(new)}]{end_of_line}"
 
 
@@ -170,6 +173,7 @@ def _tokens(source: str) -> list[str]:
 
     What a mutant has added only to reach NumPy is taken out, so that it does not show as a change.
     """
+    # An edit spells `np` as `NP`, which is `__import__('numpy')`.
     standard = ast.unparse(ast.parse(source)).replace(NP, "np").removeprefix(ADDED_IMPORT)
     return re.findall(r"[\w.]+|\n *|.", standard)
 

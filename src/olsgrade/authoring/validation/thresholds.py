@@ -14,6 +14,7 @@ SMALL = ("1e-6", "1e-8", "1e-10", "1e-12", "1e-15")
 DECIMALS = ("6", "8", "10", "12", "15")
 CAPS = ("1e10", "1e12")
 
+# The code that may take the place of a value, with the sizes for its THRESHOLD.
 IN_PLACE_OF_A_VALUE = {
     "np.where(np.abs({value}) < THRESHOLD, 0, {value})": SMALL,
     "np.where(np.abs({value}) < THRESHOLD, THRESHOLD, {value})": SMALL,
@@ -86,7 +87,7 @@ def _returned_zeros(function: ast.FunctionDef) -> Iterator[_Site]:
 
     A student would return early. But the shape of the zeros is known only at the end, so we put the test there.
     """
-    last = function.body[-1]
+    last = function.body[-1]  # which must be a `return` of some value
     if not isinstance(last, ast.Return) or last.value is None:
         return
     result = ast.unparse(last.value)
@@ -104,13 +105,13 @@ def _early_breaks(function: ast.FunctionDef) -> Iterator[_Site]:
     for loop in ast.walk(function):
         if not isinstance(loop, ast.For | ast.While):
             continue
-        for statement in loop.body:
+        for statement in loop.body:  # a test before the statement that works out a value
             for quantity in _quantities(statement):
                 change = f"if np.linalg.norm({ast.unparse(quantity)}) < THRESHOLD: break"
                 yield _Site(statement.lineno, change, {statement: f"{change}\n{ast.unparse(statement)}"})
         body = "\n".join(map(ast.unparse, loop.body))
         last = loop.body[-1]
-        for name in _updated_variables(loop):
+        for name in _updated_variables(loop):  # a test at the end of each round
             change = f"if np.linalg.norm({name} - previous_{name}) < THRESHOLD: break"
             # The whole new body takes the place of the last statement, and the other statements are removed.
             rewrites: dict[ast.AST, str] = dict.fromkeys(loop.body, "")
@@ -128,7 +129,7 @@ def _quantities(code: ast.stmt) -> list[ast.expr]:
     for node in ast.walk(code):
         match node:
             case ast.Assign(value=ast.Constant() | ast.Tuple()) | ast.Assign(targets=[ast.Tuple()]):
-                pass
+                pass  # `n = 0`, `pair = a, b` or `a, b = pair`
             case ast.Assign(value=value) | ast.AugAssign(value=value) | ast.Return(value=ast.expr() as value):
                 quantities.append(value)
             case ast.BinOp(op=ast.MatMult() | ast.Sub()):
@@ -163,7 +164,7 @@ def _updated_variables(loop: ast.For | ast.While) -> list[str]:
         match node:
             case ast.AugAssign(target=ast.Name(name)) | ast.Assign(targets=[ast.Subscript(ast.Name(name))]):
                 names.append(name)
-            case ast.Assign(targets=[ast.Name(name)], value=value):
+            case ast.Assign(targets=[ast.Name(name)], value=value):  # `b = ...` counts only if the value reads `b`
                 if any(isinstance(part, ast.Name) and part.id == name for part in ast.walk(value)):
                     names.append(name)
     return list(dict.fromkeys(names))

@@ -105,7 +105,7 @@ def _prove_own_lesson(
 
     # The solution earns everything, and the blank notebook runs and earns nothing.
     case_sets = [sampling.draw(suites, str(seed)) for seed in range(options.seeds)]
-    sandbox.probe()
+    sandbox.probe()  # raises an error if the sandbox does not work
     engine = Engine(assignment, suites, case_sets[0], sandbox)
     solved: list[Attempt] = []  # the solution's answers, as they were graded
     report.problems += _points_lost_by_solution(engine, solution, solved)
@@ -118,11 +118,12 @@ def _prove_own_lesson(
         _try_small_cases(exercise_suite)
         report.rows.append(_CatalogueTrial(exercise_suite, case_sets, self_check_reports, report.problems).tally())
 
-    # Slightly edited solutions fail. That stands in for the catalogue where this is still small.
+    # Slightly edited solutions fail. They take the place of known mistakes where a catalogue has too few methods.
     for attempt in solved:
         is_function = not isinstance(attempt.suite.exercise, Variable)
         wants_mutants = options.mutants or _unproved_claims(attempt.suite)
-        if is_function and wants_mutants and not attempt.suite_run.failures:
+        solution_passes = not attempt.suite_run.failures
+        if is_function and wants_mutants and solution_passes:
             name = attempt.suite.name
             report.mutants[name] = mutants.try_all(attempt, case_sets[0].exercises[name])
 
@@ -160,8 +161,9 @@ def _prove_nbgrader_assignment(assignment: Assignment, sandbox: Sandbox, options
     engine = Engine(assignment, suites, case_sets[0], sandbox)
     report.problems += _points_lost_by_solution(engine, solution, attempts=[])
     report.notes += _points_earned_by_blank(engine)
+    no_reports: Mapping[Method, str] = defaultdict(str)  # as if the self-check passed every method
     for exercise_suite in suites.values():
-        report.rows.append(_CatalogueTrial(exercise_suite, case_sets, defaultdict(str), report.problems).tally())
+        report.rows.append(_CatalogueTrial(exercise_suite, case_sets, no_reports, report.problems).tally())
 
 
 def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
@@ -169,12 +171,12 @@ def release_problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
     handout = assignment.lesson  # read first, so that a missing or damaged one is reported as that
     for path in _outdated_files(assignment, solution):
         yield f"{path} is out of date. Run `olsgrade release`."
-    yield from packing.complaints_about_strays(assignment)
+    yield from packing.complaints_about_strays(assignment)  # files that do not belong among the released ones
     if any(cell.get("outputs") for cell in handout.notebook["cells"]):
         yield f"{assignment.released} holds outputs. Run `olsgrade release`."
-    yield from solution_file.futile_waits(assignment, solution)
+    yield from solution_file.futile_waits(assignment, solution)  # cells that wait for an exercise that does not exist
     for tag, points in solution.written.items():
-        _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
+        _model_answer, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
         total = sum(item.points for item in scheme if item.points > 0)  # the others are deductions
         if scheme and not math.isclose(total, points):
             yield f"the marking scheme of {tag} adds up to {total:g}, not {points:g}. Correct {assignment.solution}."
@@ -187,6 +189,7 @@ def _outdated_files(assignment: Assignment, solution: Lesson) -> list[Path]:
     """Return the data files, notebooks, file of self-checks and guide that a new release would write differently."""
     folder = assignment.released.parent
     data_files, _ = packing.data_files(assignment)
+    # `data_files` has the paths of the instructor's files, and `assignment.data` the contents of the released ones.
     outdated = [folder / name for name, path in data_files.items() if assignment.data.get(name) != path.read_bytes()]
     # The notebooks also count as outdated if a release would change the solution, or the tests that it keeps of it.
     if assignment.is_own_format:
@@ -213,7 +216,7 @@ def _leaks(handout: Lesson, solution: Lesson) -> Iterator[tuple[str, str]]:
     A plain nbgrader assignment, which is one with `parts`, is searched only for markers such as BEGIN SOLUTION.
     """
     for cell in handout.cells:
-        is_answer_cell = cell.tag in handout.points and cell.tag in solution.by_tag
+        is_answer_cell = cell.tag in handout.questions and cell.tag in solution.by_tag
         if packing.MARKER.search(cell.source):
             yield cell.tag, "holds a solution or a hidden test"
         elif is_answer_cell and not handout.parts:
@@ -256,7 +259,7 @@ def _points_earned_by_blank(engine: Engine) -> Iterator[str]:
 
 def _solution_file_with(assignment: Assignment, tag: str) -> Path:
     """Return the path of the instructor's notebook that has the cell with this ID. There may be several notebooks."""
-    notebook_name = assignment.lesson.by_tag[tag].part or assignment.name
+    notebook_name = assignment.lesson.by_tag[tag].part or assignment.name  # `part` is "" in our own format
     return assignment.solution.with_name(f"{notebook_name}.ipynb")
 
 
@@ -277,7 +280,7 @@ def blank_problems(assignment: Assignment) -> Iterator[str]:
         yield f"the blank notebook does not run to the end. {stop}. {advice}"
         return
     for cell, executed in zip(handout.cells, notebook.cells, strict=True):
-        may_fail = cell.tag.removeprefix(CHECK_PREFIX) in handout.exercises
+        may_fail = cell.tag.removeprefix(CHECK_PREFIX) in handout.exercises  # `gram` or `check_gram`
         if not may_fail and kernel.fault(executed):
             yield f"the cell {cell.tag} fails in the blank notebook. {advice}"
 
@@ -326,7 +329,7 @@ def _try_small_cases(exercise_suite: Suite) -> None:
     Only feedback uses that strategy, so a fault in it would otherwise first show when a student is graded.
     """
     exercise = exercise_suite.exercise
-    if exercise.small is None:
+    if exercise.small is None:  # it has no such strategy
         return
     drawn: list[object] = []
     with blaming(exercise_suite.catalogue_path), inside(exercise.folder):
@@ -372,7 +375,7 @@ class _CatalogueTrial:
 
         Such a case is thrown away and drawn again. That must stay a rare accident, and not hide a wrong method.
         """
-        reasons = [reason for drawn in self._cases_by_seed for reason in drawn.redrawn]
+        reasons = [reason for drawn in self._cases_by_seed for reason in drawn.redrawn]  # one for each such case
         case_count = sum(len(drawn.cases) for drawn in self._cases_by_seed)
         if len(reasons) > max(1, case_count / CASES_PER_REDRAW):
             remedy = f"Correct the method or the tolerance in {self.suite.catalogue_path}, or draw other inputs."
@@ -414,7 +417,7 @@ class _CatalogueTrial:
                 remedy = "Add an example to the self-check on which they differ."
                 self._complain(f"the self-check takes the mistake {mistake.name} for {other.name}", remedy)
                 return False
-        return f" {label}" in report
+        return f" {label}" in report  # having got here, a report that names any mistake names this one
 
     def _complain(self, problem: str, remedy: str) -> None:
         self.problems.append(f"{self.suite.name}: {problem.rstrip('.')}. {remedy}")
@@ -442,6 +445,7 @@ def _notes_on_what_is_unproved(suites: Mapping[str, Suite], report: Report) -> I
         catalogue = exercise_suite.catalogue_path
         if claims := _unproved_claims(exercise_suite):
             yield f"{name}: it is not yet proved {', or '.join(claims)}. Add them in {catalogue}."
+        # A mistake's `keeps` is the share of the points that an answer with that mistake still earns.
         if without_share := [mistake.name for mistake in exercise_suite.exercise.mistakes if mistake.keeps is None]:
             yield f"{name}: no share of the points is set for {', '.join(without_share)}. Add `keeps` in {catalogue}."
     if report.share_caught < MIN_SHARE_CAUGHT:

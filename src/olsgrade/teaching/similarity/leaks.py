@@ -52,9 +52,10 @@ def find(
 
 
 def _has_model_answers(work: SubmissionTexts, phrasing: Phrasing, own_phrases: dict[str, frozenset[Phrase]]) -> bool:
-    """Tell whether a submission has enough of these model answers' own phrases, which are given by question.
+    """Tell whether a submission has enough of some model answers' own phrases.
 
-    The questions are counted together. Model answers with too few phrases of their own never count as handed in.
+    `own_phrases` has them by question, and those questions are counted together. Model answers with too few phrases of
+    their own never count as handed in.
     """
     total = shared = 0
     for name, model_phrases in own_phrases.items():

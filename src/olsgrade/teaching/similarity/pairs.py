@@ -106,6 +106,7 @@ def find(
     for question, model in models.items():
         kinds = (WRONG_CODE, COMMENTS) if lesson.questions[question].kind.is_code else (PROSE, PICTURE)
         for kind in kinds:
+            # `catalogue` is the source of the exercise's known methods and mistakes, which anyone might hit on.
             innocent = lesson_phrases | kind.phrasing.phrases(model.text) | kind.phrasing.phrases(model.catalogue)
             for indices, likeness in _likenesses(kind, question, innocent, works):
                 likenesses_by_indices[indices].append(likeness)
@@ -122,17 +123,19 @@ def _likenesses(
 ) -> Iterator[tuple[tuple[int, int], Likeness]]:
     """Yield each two submissions whose answers to this question are alike, as their indices with their likeness.
 
-    They must share enough rare phrases of this kind, and enough of their texts as a whole. The `innocent` phrases are
-    never rare. Right code is no evidence, but it does show which phrases are common.
+    The two must share enough rare phrases of this kind, and enough of their texts as a whole. The `innocent` phrases
+    are never rare. Right code is no evidence, but it does show which phrases are common.
     """
     phrases_by_work = [kind.phrasing.phrases(work.texts.get(question, "")) for work in works]
     rare = _held_by_few(phrases_by_work) - innocent
     holders: dict[Phrase, list[int]] = defaultdict(list)  # for each rare phrase, the indices of the works that have it
     for index, work in enumerate(works):
-        if kind is not WRONG_CODE or question in work.wrong:
+        is_right_code = kind is WRONG_CODE and question not in work.wrong
+        if not is_right_code:
             for phrase in phrases_by_work[index] & rare:
                 holders[phrase].append(index)
 
+    # For each two indices, the number of rare phrases that both works have.
     rare_in_common = Counter(pair for indices in holders.values() for pair in itertools.combinations(indices, 2))
     for (first, second), count in rare_in_common.items():
         if count < MIN_LIKENESS_STRENGTH * kind.enough:

@@ -43,6 +43,7 @@ class Phrasing:
     def phrases_in_order(self, tokens: list[Token]) -> Iterator[Phrase]:
         """Return the phrase that starts at each token, for as long as enough tokens follow."""
         words = [word for word, _, _ in tokens]
+        # Zipping "a b c d", "b c d" and "c d" gives the phrases of three: "a b c" and "b c d".
         shifted_copies = [words[offset:] for offset in range(self.length)]
         return map(hash, zip(*shifted_copies, strict=False))
 
@@ -64,6 +65,7 @@ class Phrasing:
             else:
                 cuts += [start, end]
         bounds = itertools.pairwise([0, *cuts, len(text)])
+        # The pieces take turns, and start with one that is not wanted.
         return [(text[start:end], index % 2 == 1) for index, (start, end) in enumerate(bounds)]
 
 
@@ -86,7 +88,8 @@ def _code_tokens(source: str) -> Iterator[Token]:
         if match.lastgroup == "name" and match[0] not in PYTHONS_NAMES:
             yield "name", *match.span()
         elif match.lastgroup == "string":
-            yield repr(match[0][1:-1]), *match.span()
+            without_quotes = match[0][1:-1]
+            yield repr(without_quotes), *match.span()
         elif match.lastgroup != "comment":
             yield match[0], *match.span()
 

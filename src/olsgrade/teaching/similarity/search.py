@@ -49,16 +49,17 @@ def refreshed(folder: ResultsFolder, release: str) -> SimilarityReport:
 
     `release` is a digest of olsgrade itself, so that an upgrade also leads to a new search.
     """
-    record_digests = sorted(final.findings for final in folder.finals)
+    record_digests = sorted(final.findings for final in folder.finals)  # each mark has a digest of its findings
     models = model_answers.stored_in(folder)
     translated = translations.by_language(folder).values()
     translation_digests = [translation.digest for translation in translated]
-    sources = files.digest(release, folder.grader.lesson, translation_digests, models, record_digests)
+    handout_name = folder.grader.lesson  # of the stored copy of the notebook that was handed out
+    sources = files.digest(release, handout_name, translation_digests, models, record_digests)
     stored = kept(folder)
     if stored and stored.sources == sources:
         return stored
 
-    submissions = [student.current for student in folder.class_list.students]
+    submissions = [student.current for student in folder.class_list.students]  # the one that counts for each
     works = [
         SubmissionTexts.from_findings(submission.id, folder.record_or_blank(submission).findings)
         for submission in submissions
