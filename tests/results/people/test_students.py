@@ -186,3 +186,12 @@ def test_an_excuse_follows_a_renamed_student_and_not_a_newcomer_with_the_old_id(
     olsgrade("student", "out", "lee", "--rename", "kim")
     grade(save("b/lee.ipynb", WRONG))
     assert excused() == {"kim"}
+
+
+def test_one_students_files_without_an_lms_name_are_listed_as_ignored():
+    save("given/S One_71_assignsubmission_file/a.ipynb", RIGHT)
+    save("given/mailed/fixed.ipynb", WRONG)
+    said = grade("given", save("helper.py", b""), "--student", "71")
+    assert said.items("grade.ignored") == ["mailed/fixed.ipynb", "helper.py"]
+    assert "mailed/fixed.ipynb" in said
+    assert list(table()) == ["71"]

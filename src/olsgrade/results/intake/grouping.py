@@ -98,17 +98,20 @@ class Intake:
         self.ignored: list[Words] = []  # the files and folders that were left out, for the instructor to see
 
     def add_for_one_student(self, student: str, listings: list[Listing]) -> None:
-        """Add all these files as the work of the student whose id the instructor gave.
+        """Add these files as the work of the student whose id the instructor gave.
 
-        They make one submission, unless an LMS's names show that they were uploaded at several times. Raises UserError
-        if those names are several students'.
+        If no LMS named any of them, they make one submission. Otherwise each upload to the LMS makes one, and the files
+        that were in no upload go in `ignored`. Raises UserError if the LMS's names are several students'.
         """
         place = listings[0].place
         entries = [entry for listing in listings for entry in listing.entries]
-        submissions = _lms_submissions(place, registry.claims(entries, self.assignment))
+        claims = registry.claims(entries, self.assignment)
+        submissions = _lms_submissions(place, claims)
         if len({submission.origin.student for submission in submissions}) > 1:
             raise UserError("These files are several students'. With a student's id, give only that student's files.")
-        if not submissions:
+        if claims:
+            self.ignored += ["/".join(entry.parts) for entry in entries if entry.opener and entry not in claims]
+        else:
             submissions = [in_own_folder(self.assignment, place, entries)]
         self.incoming_submissions += [submission.vouched_for(student) for submission in submissions]
 
