@@ -53,7 +53,7 @@ class IncomingSubmission:
     vouched: bool = False  # the instructor gave the id
 
     def vouched_for(self, student: str) -> "IncomingSubmission":
-        """Return this submission under the id that the instructor gave. The LMS's ids stay only if it is among them."""
+        """Return this submission under the id that the instructor gave. The LMS's ids stay only if they include it."""
         ids = self.origin.ids if student in self.origin.ids.values() else {PLAIN: student}
         origin = structs.replace(self.origin, student=student, ids=ids)
         return replace(self, origin=origin, vouched=True)
@@ -103,7 +103,7 @@ class Intake:
         If no LMS named any of them, they make one submission. Otherwise each upload to the LMS makes one, and the files
         that were in no upload go in `ignored`. Raises UserError if the LMS's names are several students'.
         """
-        place = listings[0].place
+        place = listings[0].place  # a submission notes only one place, so the first stands for all
         entries = [entry for listing in listings for entry in listing.entries]
         claims = registry.claims(entries, self.assignment)
         submissions = _lms_submissions(place, claims)
@@ -133,11 +133,11 @@ class Intake:
         # If this is one student's work, the name of this folder is their id: `s001` for `s001/closed-form/`.
         student_folder = place.parent if place.name == self.assignment else place
         while wrapper := self._wrapper(place, entries, is_zip):
-            may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment)  # zipping made it
-            if may_name_a_student:
+            may_name_a_student = not file_names.has_only_title_words(wrapper, self.assignment)
+            if may_name_a_student:  # such a wrapper was made by zipping, as `s001/` in `s001.zip`
                 place = place if wrapper == place.name else place / wrapper
                 student_folder = place
-                is_zip = False
+                is_zip = False  # zipping makes only one wrapper
             entries = _inside(wrapper, entries)
         if _has_stamp(self.assignment, entries):
             self.incoming_submissions.append(in_own_folder(self.assignment, student_folder, entries))
@@ -151,19 +151,19 @@ class Intake:
 
         A zip is such a download if an LMS's names in it are those of several students, or of one student while there
         are more such names outside it. One student's own zip stays closed. Only zips at the top are looked into, and
-        those beside the files of an LMS that has no folder for each student.
+        those beside the files of a *flat* LMS, which has no folder for each student.
         """
-        claims = registry.claims(entries, self.assignment)
-        flat_files = (entry for entry, origin in claims.items() if registry.DOWNLOADS[origin.lms].is_flat)
+        claims_outside = registry.claims(entries, self.assignment)
+        flat_files = (entry for entry, origin in claims_outside.items() if registry.DOWNLOADS[origin.lms].is_flat)
         searched_folders = {(), *(entry.parts[:-1] for entry in flat_files)}  # () is the top
         opened: list[ListedFile] = []
         for entry in entries:
             folder = entry.parts[:-1]
-            may_be_download = folder in searched_folders and entry.name.lower().endswith(".zip") and entry not in claims
-            members = _zip_members(entry) if may_be_download else []
+            is_unclaimed_zip = entry.name.lower().endswith(".zip") and entry not in claims_outside
+            members = _zip_members(entry) if is_unclaimed_zip and folder in searched_folders else []
             work = [member for member in members if member.is_work]
-            students = {origin.student for origin in registry.claims(work, self.assignment).values()}
-            if len(students) > 1 or (students and claims):
+            students_inside = {origin.student for origin in registry.claims(work, self.assignment).values()}
+            if len(students_inside) > 1 or (students_inside and claims_outside):
                 opened += [replace(member, parts=(*folder, *member.parts)) for member in members]
             else:
                 opened.append(entry)
@@ -179,6 +179,7 @@ class Intake:
             return ""
         top_names = {entry.parts[0] for entry in entries if not _is_paperwork(entry)}
         work = [entry for entry in entries if entry.is_work]
+        # The one name at the top may also be that of a notebook or a zip, whose path then has a single part.
         is_all_in_one_folder = len(top_names) == 1 and work and len(work[0].parts) > 1
         if not is_all_in_one_folder:
             return ""
@@ -194,8 +195,8 @@ class Intake:
         work = [entry for entry in entries if entry.is_work]
         if len(work) != 1 or len(work[0].parts) > 1:
             return None
-        other_files = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
-        for entry in work + other_files:
+        may_be_work = [entry for entry in entries if entry.opener and not entry.name.lower().endswith(SUPPLEMENTS)]
+        for entry in work + may_be_work:
             if not file_names.starts_with_title_word(file_names.stem(entry.name), self.assignment):
                 return None
         return work[0]
@@ -263,7 +264,9 @@ def _stamped_origin(student: str, assignment: str, entries: list[ListedFile]) ->
 
     Those files count only where they are put: in the assignment's folder, or beside Sakai's folder of attachments.
     """
+    # Sakai has STUDENT/Submission attachment(s)/FILE, with the stamp in STUDENT/.
     sakai_folders = {entry.parts[:1] for entry in entries if entry.parts[1:2] == (SAKAI_FILES,)}
+    # nbgrader has .../ASSIGNMENT/FILE, with the stamp in ASSIGNMENT/.
     nbgrader_folders = {entry.parts[:-1] for entry in entries if entry.parts[-2:-1] == (assignment,)}
     stamp_folders = sakai_folders | nbgrader_folders
     by_name = {entry.name: entry for entry in entries if entry.parts[:-1] in stamp_folders}
@@ -326,7 +329,7 @@ def _lms_submissions(place: Path, claims: dict[ListedFile, Origin]) -> list[Inco
     submissions = []
     for entries in uploads.values():
         origins = [claims[entry] for entry in entries]
-        # Each file has an origin. Take one under which feedback can go back, and of those the first upload's.
+        # Each file has an origin. Prefer one with a name for feedback to go back under, and then the earliest attempt.
         origin = min(origins, key=lambda candidate: (not candidate.feedback, candidate.attempt))
         if origin.student in students_without_time:
             last_saved = max((candidate.changed for candidate in origins if candidate.changed), default=None)
@@ -345,7 +348,7 @@ def _unclaimed(claims: dict[ListedFile, Origin], entries: list[ListedFile]) -> l
     download_folders = {entry.parts[:depth] for entry in claims for depth in range(1, len(entry.parts))}
     unclaimed = []
     for entry in entries:
-        depth = 0
+        depth = 0  # how many of the first parts of its path are folders of the download
         while depth < len(entry.parts) and entry.parts[: depth + 1] in download_folders:
             depth += 1
         if entry not in claims and entry.parts[depth:]:
@@ -380,7 +383,7 @@ def _is_paperwork(entry: ListedFile) -> bool:
     A file such as `s001.txt` is read to make sure that it is no notebook under another name.
     """
     name = entry.name.lower()
-    if len(entry.parts) == 1 and set_up.is_self_checks_file(name):
+    if len(entry.parts) == 1 and set_up.is_self_checks_file(name):  # at the top
         return True
     has_paperwork_name = name == "index.html" or (name.endswith(PAPERWORK) and ".ipynb" not in name)
     if not _is_loose_file(entry) or not has_paperwork_name:

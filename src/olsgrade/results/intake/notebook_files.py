@@ -36,7 +36,7 @@ def read(entries: list[ListedFile]) -> list[SubmittedFile]:
     candidates = notebooks or files[:MAX_CANDIDATES]
     if _are_too_large(candidates):
         return [SubmittedFile("", problem=TOO_LARGE)]
-    supplements = _supplements(files) if notebooks else ()
+    supplements = _supplements(files) if notebooks else ()  # without a notebook, they count as candidates
     return [_read_file(entry) for entry in (*candidates, *supplements)]
 
 
@@ -49,7 +49,7 @@ def read_folder(entries: list[ListedFile]) -> list[SubmittedFile]:
     files = [entry for entry in entries if entry.opener]
     if not any(entry.name.lower().endswith(".ipynb") for entry in files):
         files = list(_with_zips_opened(files))
-    files.sort(key=lambda entry: (not entry.is_work, len(entry.parts)))
+    files.sort(key=lambda entry: (not entry.is_work, len(entry.parts)))  # False sorts first
     within_limit = files[:MAX_IN_FOLDER]
     if _are_too_large(within_limit):
         return [SubmittedFile("", problem=TOO_LARGE)]
@@ -73,7 +73,8 @@ def _are_too_large(files: list[ListedFile]) -> bool:
 def _supplements(files: list[ListedFile]) -> Iterator[ListedFile]:
     """Yield the student's files of code and pictures, as many as fit in the size that one notebook may have.
 
-    Code comes before pictures, and of each kind the files nearest the top come first.
+    Code comes before pictures, and of each kind the files nearest the top come first. The hand-out's self-checks are
+    left out, and so is a file like `hw.ipynb.py`, which is read as a possible notebook.
     """
     supplements = [entry for entry in files if entry.name.lower().endswith(SUPPLEMENTS) and not entry.problem]
     supplements = [entry for entry in supplements if not set_up.is_self_checks_file(entry.name)]

@@ -115,7 +115,7 @@ class ClassList:
         return enrolments[0]
 
     def extended_by(self, extension: Extension) -> Student | Enrolment | None:
-        """Return whose deadline an extension moves. None if its id fits nobody yet, or several.
+        """Return whose deadline an extension moves. None if the id that it was given for fits nobody yet, or several.
 
         The id meant one student when the extension was given, but may fit more by now. So work with exactly that id
         goes before anyone else whom it fits, such as a person who was added to the roster later.
@@ -128,8 +128,8 @@ class ClassList:
     def _meanings(self, text: str, said_at: datetime.datetime | None = None) -> list[Student | Enrolment]:
         """Return everyone whom `text` could mean. It is read as a person's name only if it is no id and no team's name.
 
-        `said_at` is when the instructor typed it, for a decision from the past. If the text fits someone on the roster,
-        it then does not also mean work that only came in later.
+        For a decision from the past, `said_at` is when the instructor typed the text. Work that first came in after
+        that time is then left out, provided that the text fits someone on the roster.
         """
         students = self._student_lookup.with_ids({PLAIN: text})
         enrolments = self.roster.people.with_ids({PLAIN: text})
@@ -150,8 +150,8 @@ class ClassList:
     def _without_doubles(self, students: list[Student], enrolments: list[Enrolment]) -> list[Student | Enrolment]:
         """Join the students and the enrolments that one text fits into one list, in which each work occurs once.
 
-        An enrolment is left out if its work is in the list already, or seems to be one of the students that were
-        removed. Otherwise it is listed as its own work if it has that, and else as itself.
+        An enrolment is left out if its work is in the list already. So is one without work if any of `students` was
+        removed, since that is likely its work. Any other is listed as its own work if it has that, and else as itself.
         """
         # The key is a work's id or, for an enrolment that gets the mark of no work, the enrolment itself.
         meanings: dict[str | Enrolment, Student | Enrolment] = {student.id: student for student in students}
@@ -172,7 +172,7 @@ class ClassList:
         if enrolment.student_id is not None:
             return self.everyone[enrolment.student_id]
         if enrolment.candidates:
-            raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")
+            raise UserError(f"{enrolment.roster_row.label}: {enrolment.flag}.")  # the flag says why it is in doubt
         with_their_ids = self._student_lookup.with_ids(enrolment.roster_row.ids)
         removed = [student for student in with_their_ids if not student.versions]
         return removed[0] if len(removed) == 1 else None
@@ -192,7 +192,7 @@ class ClassList:
         """Fill in `self.everyone`: a student for each id that has submissions, with those and the decisions on them."""
         self._apply_reassignments(decisions)
         for student_id in sorted(set(self.owners.values())):
-            self.everyone[student_id] = Student(student_id, self.numbered[student_id])
+            self.everyone[student_id] = Student(student_id, numbered=self.numbered[student_id])
         removed = _removed_submissions(decisions)
         for submission in self.submissions.values():
             student = self.owner(submission.id)
@@ -200,7 +200,8 @@ class ClassList:
             if submission.id not in removed:
                 student.versions.append(submission)
         for decision in decisions:
-            for student in {self.owner(submission_id) for submission_id in subjects(decision)}:
+            students_concerned = {self.owner(submission_id) for submission_id in subjects(decision)}
+            for student in students_concerned:
                 student.decisions.append(decision)
 
     def _apply_reassignments(self, decisions: Sequence[Decision]) -> None:
@@ -222,7 +223,7 @@ class ClassList:
             ids_in_files = student.origin.ids
             lookup.add(student, ids_in_files | {PLAIN: student.id}, student.name_in_files)
             has_another_plain_id = ids_in_files.get(PLAIN, student.id) != student.id
-            if has_another_plain_id:
+            if has_another_plain_id:  # which `student.id` has replaced above
                 lookup.add(student, ids_in_files)
         return lookup
 
@@ -249,8 +250,8 @@ class ClassList:
     def _apply_extensions_zeros_and_excuses(self, decisions: Sequence[Decision]) -> None:
         """Apply these decisions in their order, and then give each work the longest extension of those who share it.
 
-        An extension for an id that some work used to have does not move along. If it is longer than the work's own, it
-        is noted in `former_extensions`, which raises a doubt.
+        An extension for a work's former id does not follow the work. If it is longer than the work's own, that id is
+        noted in `former_extensions`, which raises a doubt.
         """
         for decision in decisions:
             match decision:
@@ -269,7 +270,7 @@ class ClassList:
                     student.former_extensions.append(former_id)
 
     def _apply_extension(self, extension: Extension) -> None:
-        """Replace a student's extension with this one. It also takes back a 0 for handing in nothing."""
+        """Replace a student's extension with this one. Unless it is 0 days, it ends a 0 for handing in nothing."""
         holder = self.extended_by(extension)
         if holder is None:
             self.unclaimed[extension.student] = extension.days
@@ -298,13 +299,14 @@ class ClassList:
         for enrolment in enrolments:
             enrolment.is_excused = excuse.is_excused
         if not enrolments:
-            self.excused[work_ids[0]] = excuse.is_excused
+            self.excused[work_ids[0]] = excuse.is_excused  # if the work was split, its first submission decides
 
     def _works_meant_by(self, excuse: Excuse) -> list[str]:
-        """Return the present ids of the work that had the excuse's id when it was given, or else that got it later.
+        """Return the present ids of the work that an excuse is for. The list is never empty.
 
-        The excuse follows a student who is renamed. It stays with its id while any of that work does, so that it does
-        not go along with one version that is given to someone else.
+        That work is the submissions that have ever had the id `excuse.student`: those that were in when the excuse was
+        given or, without any, the later ones. If all of them have left that id, as in a rename, the excuse follows.
+        Otherwise it stays with the id, and so does not go along with one version that is given to someone else.
         """
         ever_had_the_id = self.numbered.get(excuse.student, [])
         at_the_time = [submission for submission in ever_had_the_id if submission.arrived <= excuse.at]
@@ -321,7 +323,7 @@ def _removed_submissions(decisions: Sequence[Decision]) -> set[str]:
         if isinstance(decision, Removal):
             removed.update(decision.submissions)
         elif isinstance(decision, VersionChoice):
-            removed.difference_update(decision.among)
+            removed.difference_update(decision.among)  # all the submissions that were there to choose from
     return removed
 
 
@@ -338,10 +340,10 @@ def _add_roster_row(student: Student, enrolment: Enrolment) -> None:
     """Note that this person gets the mark for the student's work.
 
     If none of that work came from an LMS or has a time, as with a folder of plain notebooks, its latest version takes
-    the time that the grade sheet has for this person.
+    the time that the grade sheet has for this person (`row.upload`).
     """
     row = enrolment.roster_row
     student.roster_rows.append(row)
     has_lms_or_time = any(version.origin.lms or version.origin.submitted for version in student.versions)
     if row.upload and not has_lms_or_time:
-        student.uploads = {student.latest.id: SheetTime(row.upload, student.latest.arrived)}
+        student.uploads = {student.latest.id: SheetTime(row.upload, first_shown=student.latest.arrived)}

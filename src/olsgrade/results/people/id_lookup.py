@@ -59,7 +59,7 @@ class IdLookup(Generic[T]):
         return list(dict.fromkeys(holders))
 
     def _matching_entries(self, kind: str, value: str, student_number: str | None) -> list[_Entry[T]]:
-        """Return the entries that match one id of a person, who has this student number if that is known.
+        """Return the entries that match one id of a person. `student_number` is that person's, or None if unknown.
 
         If any entries are spelt exactly like the id, only those are returned. Otherwise `Lee` also finds `lee`, and
         `42` finds `0042`.
@@ -79,7 +79,7 @@ def _is_someone_elses(entry: _Entry[T], student_number: str | None) -> bool:
 
     An e-mail address or a username may pass from one student to another. The LMS's own ids never do.
     """
-    if entry.kind in (USER, PARTICIPANT):
+    if entry.kind in (USER, PARTICIPANT):  # the LMS's own ids
         return False
     both_have_numbers = student_number is not None and entry.student_number is not None
     return both_have_numbers and entry.student_number != student_number

@@ -44,7 +44,10 @@ def without_copy_marks(student_id: str) -> str:
 
 
 def natural_order(student_id: str) -> list[tuple[int, str]]:
-    """Return a sort key that compares digits as numbers, so that `s2` comes before `s10`."""
+    """Return a sort key that compares digits as numbers, so that `s2` comes before `s10`.
+
+    Each part becomes a pair of a number and a text, so that any two can be compared: (10, "") or (-1, "s").
+    """
     parts = re.split("([0-9]+)", folded(student_id))  # the parts at odd indices are the numbers
     return [(int(part), "") if index % 2 else (-1, part) for index, part in enumerate(parts)]
 

@@ -53,7 +53,7 @@ def timing_of(student: Student) -> Timing:
     A version that has no time of its own, such as a file that came by e-mail, takes the timing of the version before
     it. If that was 1 day late, so is the new one. `Timing.version` says which version the timing is from.
     """
-    for version in reversed(student.so_far):
+    for version in reversed(student.so_far):  # from the version that counts back to the first
         timing = _own_timing(student, version)
         if not timing.says_nothing:
             return timing
@@ -70,7 +70,7 @@ def days_late_of(student: Student, deadline: Deadline) -> int | None:
     if timing.entered_days is None:
         return _days_late_at(timing.submitted, student, deadline)
     extension = max(student.extension, _extension_in_the_lms(student, deadline))
-    days_allowed = extension + deadline.grace * MINUTE / DAY
+    days_allowed = extension + deadline.grace * MINUTE / DAY  # the grace is in minutes
     return max(0, math.ceil(timing.entered_days - days_allowed))
 
 
@@ -98,6 +98,7 @@ def flags(student: Student, deadline: Deadline) -> Iterator[Flag]:
     if timing.entered_days is None:
         yield from _flags_about_reading_the_time(timing, ZoneInfo(deadline.zone))
     if student.current.origin.lms:
+        # `handed_in` is None if the sheet does not say. An obstacle, such as a reopened attempt, leaves it open.
         sheet_lists_no_work = any(row.handed_in is False or row.obstacle for row in student.roster_rows)
         if timing.version is not student.current:  # the timing is that of an earlier version
             yield Flag.with_key("doubt.maybe-later")
@@ -150,7 +151,7 @@ def _extension_in_the_lms(student: Student, deadline: Deadline) -> float:
 
 
 def _clock_time(time: datetime.datetime, deadline: Deadline) -> datetime.datetime:
-    """Return what a clock in the deadline's zone shows at this time. A time without a zone is taken to be just that."""
+    """Return what a clock in the deadline's zone shows at this time. A time without a zone is a clock time already."""
     if not time.tzinfo:
         return time
     return time.astimezone(ZoneInfo(deadline.zone)).replace(tzinfo=None)
@@ -159,8 +160,8 @@ def _clock_time(time: datetime.datetime, deadline: Deadline) -> datetime.datetim
 def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Flag]:
     """Yield a flag if the grade sheet lists a draft, a status that we do not know, or a later upload than we graded.
 
-    It looks at the last upload that the sheets list, up to the version that counts. If that version did not come from
-    the LMS, the uploads of the versions before it raise no doubt.
+    Only one upload is looked at: that of the version that counts, or else of the nearest version before it that has
+    one. An earlier version's upload raises no doubt if the version that counts did not come from the LMS.
     """
     current = student.current
     uploads = [student.uploads[version.id] for version in student.so_far if version.id in student.uploads]
@@ -172,6 +173,7 @@ def _flags_about_the_upload(student: Student, deadline: Deadline) -> Iterator[Fl
         yield Flag.with_key("doubt.draft")
     if last.upload.unknown_status:
         yield Flag.with_key("doubt.unknown-status", last.upload.unknown_status)
+    # `is_newer` says that the upload is a later one than any whose files we have.
     if last.is_newer or _may_be_late_for_other_files(last, student, deadline):
         yield Flag.with_key("doubt.newer-upload", f"{last.upload.time:%Y-%m-%d %H:%M}")
 
@@ -180,11 +182,12 @@ def _may_be_late_for_other_files(sheet_time: SheetTime, student: Student, deadli
     """Tell whether the sheet's time makes the student late, while the files that we graded were saved before it.
 
     Say that the files were saved on Friday, and the sheet says Sunday. The student may then have handed in other files
-    on Sunday, which we lack. This is not asked once the instructor has entered the days late.
+    on Sunday, which we lack. The answer is False once the instructor has entered the days late.
     """
     if not sheet_times.is_after_its_files(sheet_time, student.current):
         return False
-    days_by_files = _days_late_at(student.current.origin.changed, student, deadline)
+    files_saved_at = student.current.origin.changed
+    days_by_files = _days_late_at(files_saved_at, student, deadline)
     days_by_sheet = _days_late_at(sheet_time.upload.time, student, deadline)
     time_matters = sheet_time.upload.is_late or days_by_files != days_by_sheet
     return time_matters and timing_of(student).entered_days is None

@@ -42,4 +42,4 @@ def _bare_words(name: str) -> list[str]:
     decomposed = unicodedata.normalize("NFKD", name.casefold())  # an accent becomes a character of its own
     unaccented = "".join(character for character in decomposed if not unicodedata.combining(character))
     without_apostrophes = re.sub("['’]", "", unaccented)
-    return re.findall(r"[^\W_]+", without_apostrophes)
+    return re.findall(r"[^\W_]+", without_apostrophes)  # runs of letters and digits

@@ -68,7 +68,7 @@ class People:
             self._index(person)
 
     def owning(self, owner: PageOwner) -> Person | None:
-        """Return the person whom a quiz page belongs to now. None if they are no longer in the class.
+        """Return the person whom a quiz page belongs to now, from the ids noted on it. None if they left the class.
 
         Their id on the roster decides, if they have one. Otherwise the page follows its student's work when that is
         renamed or merged as a whole. It stays with the printed id if only one version was given to someone else.
@@ -76,7 +76,7 @@ class People:
         if owner.roster_id in self._by_roster_id:
             return self._by_roster_id[owner.roster_id]
         with_printed_id = self._by_own_work.get(owner.id) or self._by_id.get(owner.id)
-        present_work_id = self._class_list.owners.get(owner.submission, "")
+        present_work_id = self._class_list.owners.get(owner.submission, "")  # of the work that has the submission now
         with_the_submission = self._by_own_work.get(present_work_id)
         if with_the_submission and self._was_renamed(owner):
             return with_the_submission
@@ -87,7 +87,7 @@ class People:
         return self._by_id.get(person_id)
 
     def named(self, text: str) -> Person:
-        """Return whom the instructor means by any of their ids or by their name. Raises UserError unless it is one."""
+        """Return the person whom the instructor means by an id or a name. Raises UserError unless exactly one fits."""
         if text in self._by_id:
             return self._by_id[text]
         fitting = self._lookup.with_ids({PLAIN: text}) or self._lookup.with_name(text)
@@ -108,27 +108,28 @@ class People:
         """Make a person findable by their id and name, their ids on the roster, and those on their own work."""
         self._by_id[person.id] = person
         self._lookup.add(person, {PLAIN: person.id}, person.name)
-        if person.owner.roster_id:
-            self._by_roster_id[person.owner.roster_id] = person
+        if roster_id := person.owner.roster_id:
+            self._by_roster_id[roster_id] = person
         if person.enrolment:
             self._lookup.add(person, person.enrolment.roster_row.ids)
-        if person.owner.submission:
-            own_work = self._class_list.owner(person.owner.submission)
+        if own_submission_id := person.owner.submission:
+            own_work: Student = self._class_list.owner(own_submission_id)
             self._by_own_work[own_work.id] = person
             self._lookup.add(person, own_work.origin.ids)
 
     def _was_renamed(self, owner: PageOwner) -> bool:
         """Tell whether the work of a page's owner left the printed id as a whole.
 
-        It did if no work has that id now, or if all that has it only got it after the page's submission was moved away.
+        It did if no work has that id now. It also did if every version under that id is a newcomer, which only got
+        there after the page's submission was first moved away.
         """
-        with_printed_id = self._class_list.everyone.get(owner.id)
-        if with_printed_id is None:
+        work_with_printed_id = self._class_list.everyone.get(owner.id)
+        if work_with_printed_id is None:
             return True
         times_moved_away = [move.at for move in self._moves_of(owner.submission) if move.student != owner.id]
         if not times_moved_away:
             return False
-        for version in with_printed_id.history:
+        for version in work_with_printed_id.history:
             moves = self._moves_of(version.id)
             got_the_id_at = moves[-1].at if moves else version.arrived
             if got_the_id_at < times_moved_away[0]:
@@ -137,9 +138,10 @@ class People:
 
     def _moves_of(self, submission_id: str) -> list[Reassignment]:
         """Return the decisions that gave this submission to another id, oldest first."""
+        work: Student = self._class_list.owner(submission_id)
         return [
             decision
-            for decision in self._class_list.owner(submission_id).decisions
+            for decision in work.decisions
             if isinstance(decision, Reassignment) and submission_id in decision.submissions
         ]
 
@@ -157,5 +159,5 @@ def _people_behind(class_list: ClassList, work: Student) -> list[Person]:
     """Return the persons for work that is on no roster: whoever handed it in, and any partners who are listed on it."""
     owner = PageOwner(work.id, submission=work.current.id)
     submitter = Person(owner, work.name, work, is_exempt=class_list.excused.get(work.id, False))
-    partners = [Person(PageOwner(partner_id), "", work) for partner_id in work.origin.partners]
+    partners = [Person(PageOwner(partner_id), name="", student=work) for partner_id in work.origin.partners]
     return [submitter, *partners]

@@ -34,7 +34,7 @@ class Enrolment:
 
     @property
     def candidates(self) -> list[str]:
-        """The ids of the works that are most likely theirs. Their own come first, so those hide their team's."""
+        """The ids of the works that are most likely theirs: the first of the four lists that is not empty."""
         for works in (self.own, self.of_team, self.disputed):
             if works:
                 return works
@@ -85,11 +85,11 @@ class Enrolment:
 
     @property
     def flag(self) -> Words:
-        """Why we cannot tell which work's mark they get. It only makes sense for those in `Roster.in_doubt`."""
+        """Why we cannot tell which work's mark they get. Ask this only of a person who is in `Roster.in_doubt`."""
         row = self.roster_row
         if self.of_team and row.other_teams:
             return message("seat.two-teams", teams=[*row.other_teams, row.team or ""])
-        if self.own or self.of_team:
+        if self.own or self.of_team:  # there are several, since a single one would leave no doubt
             return message("seat.several", works=self.candidates)
         if self.disputed:
             return message("seat.disputed", works=self.disputed)
@@ -127,7 +127,7 @@ class Roster:
         self.teams: IdLookup[Team] = IdLookup()
         self.claimants: dict[str, list[str]] = {}  # by the id of a work that fits several, the labels of all of them
         self._index_enrolments()
-        self._letters_of_names = {names.letters(row.name) for row in roster_rows}
+        self._letters_of_names = {names.letters(row.name) for row in roster_rows}  # to know a name in any spelling
         # Only Brightspace's works have an id of the kind FOLDER. The roster may or may not have their other ids.
         self._knows_brightspace_ids = any(FOLDER in work.ids and self.people.with_ids(work.ids) for work in works)
 
@@ -163,7 +163,10 @@ class Roster:
         ]
 
     def enrolment_of(self, roster_row: RosterRow) -> Enrolment:
-        """Return the enrolment that a sheet's row became. The sheet must be one of those that make up this roster."""
+        """Return the enrolment that a sheet's row became. The sheet must be one of those that make up this roster.
+
+        If several enrolments have the row's id, because their rows could not be merged, the last is taken.
+        """
         with_its_ids = self.people.with_ids(roster_row.ids)
         return next(enrolment for enrolment in reversed(with_its_ids) if enrolment.roster_row.id == roster_row.id)
 
@@ -183,12 +186,12 @@ class Roster:
         if not is_from_brightspace:
             return []
         by_name = self.people.with_name(work.name)
-        if PLAIN not in work.ids:
+        if PLAIN not in work.ids:  # the file's name has no student number or address that could speak against the name
             return by_name
-        # The file's name has a student number or an address, and it matched nobody. That rules out a match by name,
-        # unless the sheet may simply lack such ids.
+        # It has one, which matched nobody. If the roster has such ids, this is someone else with the same name.
         if self._knows_brightspace_ids:
             return []
+        # The roster may simply lack such ids. So the name is enough for a row that has no student number.
         return [enrolment for enrolment in by_name if NUMBER not in enrolment.roster_row.ids]
 
     def _index_enrolments(self) -> None:
@@ -216,21 +219,23 @@ class Roster:
         teams = [] if id_is_a_number_of_the_lms else self.teams_named(work.student)
         if len(enrolments) == 1 and len(teams) == 1:
             person = enrolments[0]
+            # If it fits a team and a member who shares marks with that team, the team gets the mark either way.
             if person in teams[0].enrolments and person.roster_row.shares:
-                return enrolments, []  # it fits a team and one of its members, so the team gets the mark either way
+                return enrolments, []
         return enrolments, teams
 
     def _name_allows(self, work: Origin, roster_row: RosterRow) -> bool:
         """Tell whether the name on a work lets it belong to the row that has its id.
 
-        A name that differs from the row's rules that out in two cases. It may be the name of someone else on the
-        roster. Or it may be a team's name, with a team's number that only happens to be this row's participant number.
+        It does if either name is missing, or if the two agree. A name that differs is allowed too, except in two cases.
+        It may be the name of someone else on the roster. Or it may be a team's name, with a team's number that only
+        happens to be this row's participant number.
         """
         if not names.words(work.name) or not roster_row.name or has_name(roster_row, work.name):
             return True
         is_someone_elses_name = names.letters(work.name) in self._letters_of_names
         may_be_a_teams_name = PARTICIPANT in work.ids and roster_row.team
-        return not is_someone_elses_name and not may_be_a_teams_name
+        return not (is_someone_elses_name or may_be_a_teams_name)
 
     def _note_dispute(self, work: Origin, enrolments: list[Enrolment], teams: list[Team]) -> None:
         """Note that a work fits several people or teams, so that none of them gets its mark yet."""
@@ -243,7 +248,8 @@ class Roster:
     def _assign(self, work: Origin, enrolments: list[Enrolment], teams: list[Team], is_complete: bool) -> None:
         """Give a work to the one person or team that it fits, if any, and to the partners who are listed on it.
 
-        `is_complete` says whether the roster is. If it is not, a match by name alone still has to be confirmed.
+        `enrolments` and `teams` hold at most one between them. Unless the roster `is_complete`, a match by name alone
+        still has to be confirmed.
         """
         for enrolment in enrolments:
             is_certain = is_complete or self.people.with_ids(work.ids)
@@ -274,8 +280,9 @@ def _share_work_within(team: Team) -> None:
     members_work = [work for member in team.enrolments for work in member.own]
     doubtful_work = [work for member in team.enrolments for work in (*member.disputed, *member.by_name)]
     for member in team.enrolments:
-        if not member.roster_row.shares:
+        if not member.roster_row.shares:  # the sheet does not let a teammate's work count for them
             continue
+        # So far, `of_team` has the work under a team's name, or on which they are listed as a partner.
         if not member.of_team or member.roster_row.other_teams:
             member.of_team = list(dict.fromkeys(member.of_team + members_work))
         if not member.candidates:

@@ -33,7 +33,8 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
     the work of both is in doubt.
     """
     roster: list[RosterRow] = []
-    for sheet in sorted(sheets, key=lambda sheet: not sheet.lms):
+    own_lists_last = sorted(sheets, key=lambda sheet: not sheet.lms)
+    for sheet in own_lists_last:
         earlier_rows: IdLookup[int] = IdLookup()  # gives positions in `roster`
         for position, row in enumerate(roster):
             earlier_rows.add(position, row.ids)
@@ -44,7 +45,7 @@ def merged(sheets: list[RosterSheet]) -> list[RosterRow]:
                     old = roster[position]
                     combined = _updated_by_lms(old, new) if sheet.lms else _completed_by_own_list(old, new)
                     roster[position] = _with_teams(combined, old, new, teams_in_sheet)
-                case _:
+                case _:  # it fits no earlier row, or several
                     roster.append(new)
     return roster
 
@@ -56,7 +57,10 @@ def _without_garbled_ids(row: RosterRow) -> RosterRow:
 
 
 def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
-    """Return a student's row from a later sheet of the LMS, filled up from the old row where the new one is silent."""
+    """Return a student's row from a later sheet of the LMS, filled up from the old row where the new one is silent.
+
+    A field is None if its sheet does not say. An empty exemption or obstacle does say something: that there is none.
+    """
     row = replace(
         new,
         name=new.name or old.name,
@@ -64,7 +68,7 @@ def _updated_by_lms(old: RosterRow, new: RosterRow) -> RosterRow:
         exemption=old.exemption if new.exemption is None else new.exemption,
         obstacle=old.obstacle if new.obstacle is None else new.obstacle,
     )
-    if new.obstacle:  # such as a reopened attempt, which hides the upload before it
+    if new.obstacle:  # the row may hide an earlier upload, as when the attempt was reopened
         return replace(row, upload=new.upload or old.upload)
     lacks_columns_on_time = new.handed_in is None and new.upload is None and new.due is None
     if lacks_columns_on_time:
@@ -88,7 +92,7 @@ def _with_teams(combined: RosterRow, old: RosterRow, new: RosterRow, teams_in_sh
     If it puts them in team B and they were in team A, they leave A only if the new sheet lists A too. Otherwise they
     may well be in both, and A goes into `other_teams`. `teams_in_sheet` has the new sheet's teams, as squeezed names.
     """
-    if new.team is None:
+    if new.team is None:  # no column for teams. An empty cell gives ""
         return replace(combined, team=old.team, other_teams=old.other_teams, shares=old.shares)
     old_teams = filter(None, (old.team, *old.other_teams))
     unlisted_teams = tuple(team for team in old_teams if names.squeezed(team) not in teams_in_sheet)

@@ -62,7 +62,7 @@ def is_after_its_files(sheet_time: SheetTime, version: Submission) -> bool:
     """Tell whether the sheet's time is more than two minutes after the version's newest file was saved.
 
     Then the student pressed Submit later, or handed in other files that we do not have. A time that still lay in the
-    future when we took in the sheet proves nothing, and gives False.
+    future, in every zone, when we took in the sheet proves nothing, and gives False.
     """
     if not sheet_time.upload.time or not version.origin.changed:
         return False
@@ -107,25 +107,28 @@ def _distinct_uploads(sheet_times: Iterable[SheetTime | None]) -> list[SheetTime
 def _pair(versions: list[Submission], uploads: list[SheetTime], zone: ZoneInfo) -> dict[str, SheetTime]:
     """Pair one student's uploads with their versions, both oldest first. Return the uploads by the version's id.
 
-    An upload goes to the last version that we had when a sheet first showed it. It goes to the next version instead if
-    that last one has an upload already, or if the times show that the upload is a later one. If there is no next
-    version, the last one takes the upload after all, marked `is_newer` where its files seem to be missing.
+    Each upload is placed by the moment at which a sheet first showed it:
+
+    1. If we had no version yet, it goes to the first that came.
+    2. Between two versions, it goes to the earlier. It goes to the later one instead if the earlier has an upload
+       already, or if the times show that it belongs there.
+    3. After all versions, it goes to the last. It is marked `is_newer` if it seems to be of files that we lack.
     """
     paired: dict[str, SheetTime] = {}
     for upload in uploads:
         arrived_before = [version for version in versions if version.arrived <= upload.first_shown]
-        if not arrived_before:
+        if not arrived_before:  # rule 1
             paired[versions[0].id] = upload
             continue
         last = arrived_before[-1]
         arrived_after = versions[len(arrived_before) :]
         was_made_later = _was_made_after_arrival(upload, last, zone)
-        if arrived_after:
+        if arrived_after:  # rule 2
             following = arrived_after[0]
             fits_following = is_after_its_files(upload, last) and _fits_its_files(upload, following)
             goes_to_following = last.id in paired or was_made_later or fits_following
             paired[following.id if goes_to_following else last.id] = upload
-        else:
+        else:  # rule 3
             had_a_time = last.id in paired and paired[last.id].upload.time is not None
             paired[last.id] = replace(upload, is_newer=was_made_later or had_a_time)
     return paired

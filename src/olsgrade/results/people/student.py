@@ -65,8 +65,8 @@ class Student:
     def latest(self) -> Submission:
         """The version that was handed in last.
 
-        That is the last one that olsgrade took in, passing over any that is known to have been handed in before one
-        that we had already. So grading an old download after a newer one changes nothing.
+        That is normally the last one that olsgrade took in. But if a version that we had already is known to be newer,
+        we step back by one, and ask again. So grading an old download after a newer one changes nothing.
         """
         *taken_in_before, candidate = self.versions
         while any(candidate.origin.is_before(version.origin) for version in taken_in_before):
@@ -103,9 +103,9 @@ class Student:
     def origin(self) -> Origin:
         """The ids and the name by which this work is matched to the roster.
 
-        They are those that an LMS put on the last version that it named with the student's present id. There is no such
-        version if the instructor has given the work another id, or if it came from no LMS. Then only the present id
-        counts, along with any partners who are listed on the version that counts.
+        They are taken from the last version that came from an LMS under the student's present id. There is no such
+        version if the instructor has given the work another id, or if it came from no LMS. The origin then has only the
+        present id, and any partners who are listed on the version that counts.
         """
         for version in reversed(self.versions):
             if version.origin.lms and version.origin.student == self.id:
@@ -116,6 +116,7 @@ class Student:
     @property
     def has_version_since_choice(self) -> bool:
         """Whether the instructor chose a version, and a later one has come in since."""
+        # `among` has the ids of the versions that there were to choose from.
         return self.choice is not None and self.latest.id not in self.choice.among
 
     def number(self, version: Submission) -> int:
