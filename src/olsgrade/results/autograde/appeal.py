@@ -29,10 +29,11 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
     the hidden tests have changed since the student was graded, or if the score differs from the stored one.
     """
     stored = folder.record_or_blank(student.current).findings
-    if not stored.file:
+    if not stored.file:  # the name of the notebook that was graded
         raise UserError(f"Nothing of {student.id} was graded: {' '.join(map(str, stored.flags))}")
     attempts: list[Attempt] = []
     with contextlib.closing(Worker(setup)) as worker:
+        # Our own exercises have a suite, and those of an ordinary nbgrader assignment are the lesson's test cells.
         exercises = [name for name in (*worker.suites, *setup.assignment.lesson.tests) if name in stored.by_name]
         if exercise not in exercises:
             raise UserError(f"There is no exercise {exercise!r}. Choose from: {', '.join(exercises)}.")
@@ -40,15 +41,16 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
         if saved_cases is None:
             raise UserError(f"{folder.path} has no saved cases. Restore cases.json from a backup.")
         cases = worker.draw_cases(saved_cases.seed, saved_cases)  # the saved ones, unless their suite has changed
-        findings = worker.grade(GradingTask(folder.files(student.current)), attempts.append)
+        findings = worker.grade(GradingTask(folder.files(student.current)), witness=attempts.append)
     result = next(result for result in findings.exercises if result.name == exercise)
     report: list[Words] = [*map(str, findings.flags), f"{result.text}\n\n{feedback(result)}\n"]
 
     # A mark may be held at the points that were handed back. We compare with what the grader itself last gave.
-    stored_score = lower_points(stored.by_name[exercise])
+    stored_score = lower_points(stored.by_name[exercise])  # None unless the mark is held
     if stored_score is None:
         stored_score = stored.by_name[exercise].score
-    if cases.exercises.get(exercise) != saved_cases.exercises.get(exercise):
+    cases_have_changed = cases.exercises.get(exercise) != saved_cases.exercises.get(exercise)
+    if cases_have_changed:
         report.append(message("appeal.other-tests", score=str(stored_score)))
     elif stored_score != result.score:
         is_same_grader = grader_version(setup.assignment, saved_cases.seed) == folder.grader.version
@@ -62,7 +64,7 @@ def replay(setup: WorkerSetup, folder: ResultsFolder, student: Student, exercise
 
 def _failing_cases(attempt: Attempt, everything: bool) -> Iterator[Words]:
     """Yield how many cases pass, and then the smallest failing case of each check, or all with `everything`."""
-    failures = attempt.suite_run.failures
+    failures = attempt.suite_run.failures  # pairs of a check and a verdict
     case_count = len(attempt.suite_run.verdicts)
     yield message("appeal.passes", passed=case_count - len(failures), cases=case_count)
     for check in attempt.suite.checks:

@@ -36,7 +36,7 @@ class Pool:
     def __init__(self, setup: WorkerSetup, size: int) -> None:
         self._setup = setup
         self._size = size
-        self._unrelated_children = set(multiprocessing.active_children())
+        self._unrelated_children = set(multiprocessing.active_children())  # any child that comes later is a worker
         self._executor = self._new_executor()
 
     def close(self) -> None:

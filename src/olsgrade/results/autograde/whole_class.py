@@ -46,7 +46,7 @@ def seed_for(folder: ResultsFolder, wanted: int | None = None) -> str:
         return saved.seed
     if wanted is not None:
         return str(wanted)
-    if folder.grader.version:
+    if folder.grader.version:  # it is empty until the class is first graded
         raise DamagedError(
             f"{folder.path / CASES} is missing, and a class must share its cases. "
             "Restore it from a backup, or grade everyone on new ones from the terminal (--seed N)."
@@ -69,12 +69,12 @@ def grade(
     batch = Batch()
     version = grader_version(setup.assignment, seed)
     pending = [student for student in students if _needs_grading(folder, student, version)]
-    if not pending and folder.grader.version == version and folder.case_set():
+    if not pending and folder.grader.version == version and folder.case_set():  # nothing is out of date or missing
         return batch
     workers = pool.start(setup, cores or _cores_for(len(pending)), len(pending))
     with contextlib.closing(workers):
         cases = workers.draw_cases(seed, folder.case_set())
-        folder.use(setup.assignment, cases)
+        folder.use(setup.assignment, cases)  # saves the cases and the grader version
         progress(0, len(pending))
         for submission_id, findings in workers.grade(_tasks(folder, pending, batch.without_copy)):
             _save_record(folder, submission_id, findings, setup.isolation)
@@ -88,8 +88,8 @@ def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, 
     record = Record(
         submission=submission_id, grader_version=folder.grader.version, isolation=isolation, findings=findings
     )
-    for version in folder.class_list.owner(submission_id).versions:
-        if earlier := folder.stored_record(version.id):
+    for submission in folder.class_list.owner(submission_id).versions:  # this one too, if it was graded before
+        if earlier := folder.stored_record(submission.id):
             record = record.after(earlier)
     folder.save(record)
 
@@ -97,8 +97,8 @@ def _save_record(folder: ResultsFolder, submission_id: str, findings: Findings, 
 def _needs_grading(folder: ResultsFolder, student: Student, version: str) -> bool:
     """Tell whether the submission that counts has no record, or one that is not from this grader version.
 
-    One with an answer that could not be graded is tried again too, since the cause may be gone. A submission without
-    any files is graded only once.
+    A submission with an answer that could not be graded is tried again too, since the cause may be gone. One that has
+    no files, and in which no notebook was ever found, is graded only once.
     """
     record = folder.record(student.current)
     if record is None:
@@ -127,6 +127,7 @@ def _tasks(folder: ResultsFolder, students: list[Student], without_copy: list[Me
             if record and record.findings.file:  # a notebook was graded once, by a release that kept no copy
                 without_copy.append(message("grade.no-copy", student=student.id))
                 continue
+        # What an LMS gave as one upload is surely one student's. A mere folder may hold a whole section's work.
         yield submission.id, GradingTask(files, one_student=bool(submission.origin.lms))
 
 

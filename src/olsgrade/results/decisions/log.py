@@ -50,6 +50,7 @@ def merged(log: list[AnyDecision], other_log: list[AnyDecision]) -> list[AnyDeci
     """
     only_in_log = lacking_in(other_log, log)
     only_in_other = lacking_in(log, other_log)
+    # The shared start ends at the first decision that the other copy lacks.
     fork = log.index(only_in_log[0]) if only_in_log else len(log)
     after_fork = heapq.merge(log[fork:], only_in_other, key=lambda decision: decision.at)
     return [*log[:fork], *after_fork]

@@ -59,7 +59,7 @@ AboutTheHistory = Step | StepOutcome | GraderVersion | Undo
 def undone_in(log: Sequence[Decision]) -> set[str]:
     """Return the ids of the steps and changes that stand undone.
 
-    The log is read from its end, so that an undo which was itself undone is known to have no effect.
+    An undo that was itself undone has no effect. The log is read from its end, so that this is known on reaching it.
     """
     undone: set[str] = set()
     for decision in reversed(log):

@@ -18,6 +18,8 @@ from olsgrade.results.people.student import Student
 from olsgrade.results.people.submissions import Submission
 
 VIA = "student"  # the command that these decisions are noted as coming through
+WITHDRAWAL = ManualMark()  # a mark without points takes back the one before it
+NO_EXTRA_CREDIT = None
 
 
 def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: str = "resolve") -> list[AnyDecision]:
@@ -33,11 +35,11 @@ def resolve(final: FinalMark, scheme: MarkingScheme, drop_old_marks: bool, via: 
         if not score.mark or not score.flag:
             continue
         if drop_old_marks:
-            decisions += entering.mark_with_extra(score, ManualMark(), None, _instructor(via), scheme)
+            decisions += entering.mark_with_extra(score, WITHDRAWAL, NO_EXTRA_CREDIT, _instructor(via), scheme)
             continue
         same_mark = ManualMark.from_mark(score.mark)
         decisions += entering.mark_with_extra(score, same_mark, score.mark.extra, _instructor(via), scheme)
-        if score.is_stale and score.earlier_comment:
+        if score.is_stale and score.earlier_comment:  # stale: the answer has changed since it was marked
             decisions += entering.comment(score, score.earlier_comment, _instructor(via))
     if student.has_version_since_choice:
         decisions.append(_choice(student, student.current))
@@ -52,14 +54,15 @@ def zero(final: FinalMark, scheme: MarkingScheme) -> list[AnyDecision]:
     decisions: list[AnyDecision] = []
     for score in final.scores.values():
         if score.points is None:
-            decisions += entering.mark_with_extra(score, ManualMark(points=0), None, _instructor("resolve"), scheme)
+            zero_points = ManualMark(points=0)
+            decisions += entering.mark_with_extra(score, zero_points, NO_EXTRA_CREDIT, _instructor("resolve"), scheme)
     return decisions
 
 
 def choose(class_list: ClassList, who: str, number: int) -> list[AnyDecision]:
     """Return the decision that lets this version of a student's work count, even if it had been removed."""
-    student, versions = _student_and_versions(class_list, who, number)
-    return [_choice(student, versions[0])]
+    student, [chosen] = _student_and_versions(class_list, who, number)
+    return [_choice(student, chosen)]
 
 
 def remove(class_list: ClassList, who: str, number: int | None) -> list[AnyDecision]:
@@ -78,7 +81,7 @@ def rename(class_list: ClassList, who: str, number: int | None, new_id: str) -> 
         return []
     student, versions = _student_and_versions(class_list, who, number)
     for holder in class_list.everyone.values():
-        gives_up_the_id = holder is student and versions == student.history
+        gives_up_the_id = holder is student and versions == student.history  # all their submissions move
         if ids.folded(holder.id) == ids.folded(new_id) and not gives_up_the_id:
             raise UserError(
                 f"There is already a student {holder.id}. Choose another id, or merge the two (--merge-into)."
@@ -102,7 +105,7 @@ def _instructor(via: str) -> MarkSource:
 
 def _choice(student: Student, chosen: Submission) -> VersionChoice:
     """Return the decision that this version counts. If all the student's versions were removed, all come back."""
-    versions = student.versions or student.history
+    versions = student.versions or student.history  # `history` has the removed ones too
     among = {version.id for version in (chosen, *versions)}
     return VersionChoice(submission=chosen.id, among=sorted(among), via=VIA)
 
@@ -115,7 +118,8 @@ def _move(class_list: ClassList, student: Student, versions: list[Submission], n
     """
     submission_ids = [version.id for version in versions]
     decisions: list[AnyDecision] = [Reassignment(submissions=submission_ids, student=new_id, via=VIA)]
-    if student.extension and versions == student.history:
+    all_work_moves = versions == student.history
+    if student.extension and all_work_moves:
         days = max(student.extension, _extension_of(class_list, new_id))
         decisions.append(Extension(student=student.id, days=0, via=VIA))
         decisions.append(Extension(student=new_id, days=days, via=VIA))
@@ -137,7 +141,7 @@ def _student_and_versions(class_list: ClassList, who: str, number: int | None) -
     """Return the student and the versions that the instructor means. Raises UserError if one was given away since."""
     student = class_list.student(who, removed_too=True)
     versions = _versions_meant(class_list, who, number)
-    if versions[0] not in student.history:
+    if versions[0] not in student.history:  # this can only be so for a single version, named by its number
         raise UserError(f"Version {number} of {who} was given to {class_list.owners[versions[0].id]}.")
     return student, versions
 
@@ -150,6 +154,7 @@ def _versions_meant(class_list: ClassList, who: str, number: int | None) -> list
     """
     if number is None:
         return class_list.student(who, removed_too=True).history
+    # `who` is tried as an exact id first, since an id keeps its numbers even if all its work has been given away.
     numbered = class_list.numbered.get(who) or class_list.student(who, removed_too=True).numbered
     if not 1 <= number <= len(numbered):
         raise UserError(f"{who} has no version {number}. The last is {len(numbered)}.")

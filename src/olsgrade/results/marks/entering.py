@@ -66,7 +66,7 @@ def mark(score: QuestionScore, given: ManualMark, author: MarkSource, scheme: Ma
             raise UserError(f"It ticks an item that the rubric of {score.question} does not have.")
     elif given.points is not None and not 0 <= given.points <= score.out_of:
         raise UserError(f"The points for {score.question} must be from 0 to {score.out_of:g}.")
-    extra = score.mark.extra if score.mark and not score.is_stale else None
+    extra = score.mark.extra if score.mark and not score.is_stale else None  # a stale mark is on an earlier answer
     return mark_with_extra(score, given, extra, author, scheme)
 
 
@@ -92,15 +92,16 @@ def mark_with_extra(
         automatic=score.automatic,
         out_of=score.out_of,
     )
+    # `said` has every opinion on this answer, also the overruled ones.
     earlier_marks = [decision for decision in score.said if isinstance(decision, Mark)]
-    return _to_enter(scheme.with_present_points(new), author, earlier_marks, score.marks)
+    return _to_enter(scheme.with_present_points(new), author, earlier_marks, stands=score.marks)
 
 
 def comment(score: QuestionScore, text: str, author: MarkSource) -> list[Comment]:
     """Return the decision that gives an answer this comment. An empty text withdraws the comment."""
     new = Comment(submission=score.submission, question=score.question, answer=score.answer, text=text)
     earlier_comments = [decision for decision in score.said if isinstance(decision, Comment)]
-    return _to_enter(new, author, earlier_comments, score.comments)
+    return _to_enter(new, author, earlier_comments, stands=score.comments)
 
 
 def item(new: RubricItem, author: MarkSource, scheme: MarkingScheme) -> list[RubricItem]:
@@ -133,11 +134,13 @@ def _to_enter(new: Opinion, author: MarkSource, earlier: Sequence[Opinion], stan
 
     The result is empty for an opinion from an old file, and for a withdrawal that has nothing to withdraw.
     """
+    # Only a marker who sends in files has an id by which their own opinions can be told.
     own = [opinion for opinion in earlier if author.marker and opinion.marker == author.marker]
-    if own and _is_old_news(new, author, own[-1], earlier):
+    if own and _is_old_news(new, author, own[-1], earlier):  # rule 3
         return []
     own_ids = {opinion.id for opinion in own}
     seen = list(filter(author.saw, stands))
+    # Rule 2. An opinion that was seen agrees with itself, and so is overruled too.
     overruled = tuple(opinion.id for opinion in stands if opinion.id in own_ids or any(map(opinion.agrees, seen)))
     if new.withdraws and not overruled:
         return []
@@ -161,5 +164,5 @@ def _is_old_news(new: Opinion, author: MarkSource, own_last: Opinion, earlier: S
     """
     if own_last.at > author.at:
         return True
-    was_overruled_before = any(own_last.id in opinion.overrules and opinion.at < author.at for opinion in earlier)
-    return own_last.agrees(new) and not was_overruled_before
+    follows_a_correction = any(own_last.id in opinion.overrules and opinion.at < author.at for opinion in earlier)
+    return own_last.agrees(new) and not follows_a_correction

@@ -87,9 +87,10 @@ class ExportHistory:
     def shown_by(self, sheet: StoredSheet, row_id: str, column: str) -> list[Sending]:
         """Return the row's sendings of which this downloaded sheet can show what became of them.
 
-        A sheet cannot show that for an export that was filled in from this very sheet, unless the same content was
-        downloaded again after the export.
+        Those are the ones that were filled in from another sheet. One that was filled in from this very sheet counts
+        only if the same content was downloaded again after the export.
         """
+        # A sheet is known by the name of our copy of it, and `saved` is the time of its download.
         return [
             sending
             for sending in self.sendings(row_id, column)
@@ -111,9 +112,9 @@ class ExportHistory:
     def _add(self, export: SheetExport) -> None:
         """Note the next export. A row for which neither we nor the LMS had a mark loses its earlier sendings."""
         self.scale = LmsScale(export.lms, export.out_of, export.is_capped)
-        self._points |= export.left_alone
+        self._points |= export.left_alone  # our points for the rows that were not sent
         for row_id, mark in export.rows.items():
-            if mark is None:
+            if mark is None:  # neither we nor the LMS had a mark
                 self._points[row_id] = None
                 self._sendings[row_id].clear()
             else:
@@ -131,10 +132,12 @@ def fate_of(sendings: list[Sending], cell: GradeCell) -> Fate:
     last = sendings[-1]
     if cell.shows(last.mark.grade):
         return Fate.ARRIVED
+    # A `reopening` is a text that says when the LMS began a new attempt. It is empty if there was none.
     was_reopened_since = cell.reopening and cell.reopening != last.mark.reopening
     if cell.value is None and was_reopened_since:
         return Fate.REOPENED
     from_same_download = [sending.mark.grade for sending in sendings if sending.export.sheet == last.export.sheet]
-    if cell.shows(last.mark.before) or any(map(cell.shows, from_same_download)):
+    grade_before_export = last.mark.before
+    if cell.shows(grade_before_export) or any(map(cell.shows, from_same_download)):
         return Fate.NOT_ARRIVED
     return Fate.CHANGED

@@ -106,7 +106,7 @@ def final_mark_for(policy: ClassPolicy, student: Student, record: Record) -> Fin
     scores = question_scores(lesson.points, policy.scheme, student, record)
     without_points = [question for question, score in scores.items() if score.points is None]
     unmarked = [question for question in without_points if lesson.questions[question].kind.is_by_hand]
-    every_exercise_has_points = without_points == unmarked
+    every_exercise_has_points = without_points == unmarked  # all that lack points are written questions
     total = sum(score.points for score in scores.values() if score.points)
     max_score = sum(lesson.points.values())
 
@@ -164,12 +164,14 @@ def _flags_about_grading(policy: ClassPolicy, record: Record, scores: Scores) ->
     questions = policy.lesson.questions
     found_a_notebook = bool(findings.file)
     if not found_a_notebook:
+        # The exercises are the questions of a kind that the grader marks.
         exercises = [score for name, score in scores.items() if not questions[name].kind.is_by_hand]
-        record_is_missing = not record.isolation
-        if record_is_missing or not all(score.is_by_hand for score in exercises):
+        all_have_a_markers_points = all(score.is_by_hand for score in exercises)
+        record_is_missing = not record.isolation  # only the stand-in for a missing record names no isolation
+        if record_is_missing or not all_have_a_markers_points:
             yield from findings.flags
     for result in _results_that_count(findings, scores):
-        if result.flag and result.score is None:
+        if result.flag and result.score is None:  # this one exercise could not be graded
             yield result.flag
     if found_a_notebook and record.grader_version != policy.grader_version:
         yield Flag.with_key("doubt.old-edition")
@@ -178,8 +180,12 @@ def _flags_about_grading(policy: ClassPolicy, record: Record, scores: Scores) ->
 def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, scores: Scores) -> Iterator[Flag]:
     """Yield the dismissible flags that the instructor has not settled yet.
 
-    A flag about the student stays settled, whatever they hand in later. A flag about a version is settled for that
-    version alone. The last two kinds are not settled by a `Resolution`, but by choosing a version or giving a mark.
+    There are four kinds:
+
+    1. A flag about the student stays settled by a `Resolution`, whatever they hand in later.
+    2. A flag about a version is settled by a `Resolution` for that version alone.
+    3. The flag for a version that came in after another was chosen is settled by choosing again.
+    4. A flag on a marker's mark is settled by giving a mark.
     """
     settled_for_student: set[FlagIdentity] = set()
     settled_for_version: set[FlagIdentity] = set()
@@ -189,8 +195,10 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
             if decision.submission == record.submission:
                 settled_for_version.update(decision.flags)
 
+    # 1. About the student.
     yield from (flag for flag in _flags_about_the_student(student, scores) if flag.identity not in settled_for_student)
 
+    # 2. About the version.
     version_flags = [
         *student.current.flags,
         *lateness.flags(student, policy.deadline),
@@ -200,9 +208,12 @@ def _dismissible_flags(policy: ClassPolicy, student: Student, record: Record, sc
     without_doubles = {flag.identity: flag for flag in version_flags}
     yield from (flag for identity, flag in without_doubles.items() if identity not in settled_for_version)
 
+    # 3. About a later version.
     if student.has_version_since_choice:
         latest = student.number(student.latest)
         yield Flag.with_key("doubt.later-version", latest=latest, current=student.number(student.current))
+
+    # 4. About markers' marks.
     yield from filter(None, (score.flag for score in scores.values()))
 
 
@@ -213,26 +224,27 @@ def _flags_about_the_student(student: Student, scores: Scores) -> Iterator[Flag]
     """
     if student.namesakes:
         yield Flag.with_key("doubt.namesakes", ", ".join(student.namesakes))
-    if student.claimants:
+    if student.claimants:  # the work fits several people or teams on the roster
         yield Flag.with_key("doubt.claimants", "; ".join(student.claimants))
     for former_id in student.former_extensions:
         yield Flag.with_key("doubt.former-extension", former_id, student=student.id)
     for question, decisions in marks_and_comments(student, student.current.id).items():
         marks = (decision for decision in decisions if isinstance(decision, Mark))
-        if question not in scores and standing(marks):
+        if question not in scores and standing(marks):  # some mark was neither overruled nor withdrawn
             yield Flag.with_key("doubt.lost-mark", question)
 
 
 def _flags_about_the_answers(policy: ClassPolicy, record: Record, scores: Scores) -> Iterator[Flag]:
     """Yield the grader's flags about a notebook that it could grade, and about the automatic points that count."""
-    if record.findings.file:
+    if record.findings.file:  # the name of the notebook that was graded
         yield from record.findings.flags
     for result in _results_that_count(record.findings, scores):
         if result.score is None:
             continue  # any flag that it has is a blocking one
         if result.flag:
             yield result.flag
-        if result.score < result.max_score and scores[result.name].share is None:
+        lacks_instructors_share = scores[result.name].share is None
+        if result.score < result.max_score and lacks_instructors_share:
             yield from _lost_shares(policy.scheme, record, result.name)
 
 
@@ -242,7 +254,7 @@ def _lost_shares(scheme: MarkingScheme, record: Record, question: str) -> Iterat
     Say that the instructor let a mistake keep 80% of the points, and a regrade finds another mistake in the same
     answer. The answer would then lose that 80% in silence.
     """
-    for mistake in record.former.get(question, ()):
+    for mistake in record.former.get(question, ()):  # the mistakes that earlier records found in this answer
         share = scheme.shares.get((question, mistake))
         if share is not None:
             subject = f"{question} {mistake}"

@@ -63,7 +63,7 @@ class HandedBackMarks:
         return [HandedBack(points=changed)] if changed else []
 
     def _note_choice(self, choice: RegradeChoice) -> None:
-        """Note that a submission's held points are kept, or else take the lower points as the ones handed back."""
+        """Note the instructor's choice: the held points are kept, or the lower ones count as handed back from now."""
         answers = {(choice.submission, question) for question in choice.lower_points}
         if choice.is_kept:
             self.kept |= answers

@@ -63,7 +63,8 @@ class MarkingScheme:
         """
         if mark.ticks is None:
             return mark
-        ticked_points = sum(item.points for item in self.rubric(mark.question) if item.item in mark.ticks)
+        # The ticks are ids of items, and so is `wording.item`.
+        ticked_points = sum(wording.points for wording in self.rubric(mark.question) if wording.item in mark.ticks)
         points = max(0.0, round(ticked_points + mark.adjustment, SUM_DECIMALS))
         return replace(mark, points=min(points, mark.out_of))
 

@@ -48,7 +48,7 @@ def for_enrolment(enrolment: Enrolment, finals: Mapping[str, FinalMark]) -> Outg
     """
     if enrolment.exemption:
         return OutgoingMark(None, enrolment.exemption, is_exempt=True)
-    if enrolment.student_id is not None:
+    if enrolment.student_id is not None:  # the id of their own work, or else of their team's
         return for_final_mark(finals[enrolment.student_id])
     if enrolment.is_absent:
         return ZERO_FOR_NOTHING if enrolment.is_zero else OutgoingMark(None, NOTHING)

@@ -27,7 +27,7 @@ class Record(Stored, frozen=True, kw_only=True):
         for result in self.findings.results:
             earlier_result = earlier_results.get(result.name)
             if earlier_result is None or earlier_result.digest != result.digest:
-                continue
+                continue  # it is not the same answer
             keys = {*former.get(result.name, ()), *earlier.former.get(result.name, ())}
             if earlier_result.mistake:
                 keys.add(earlier_result.mistake.key)

@@ -55,7 +55,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def earlier_comment(self) -> str:
-        """The comment on an earlier answer, if this answer has none. It goes along if that answer's mark is kept."""
+        """The comment on an earlier answer, if this answer has none. Keeping the earlier mark keeps this too."""
         if self.comments and not self.is_subject_of(self.comments[0]):
             return self.comments[0].text
         return ""
@@ -90,7 +90,7 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
             return Flag.with_key("doubt.stale-mark", question)
         if self.rivals:
             return _disagreement([mark, *self.rivals])
-        if mark.lost_ticks:
+        if mark.lost_ticks:  # it ticks items that someone else had removed from the rubric
             points = _points_given(mark)
             return Flag.with_key("doubt.removed-item", question, by=mark.by, ticked=mark.lost_ticks, points=points)
         if mark.out_of != self.out_of:
@@ -109,7 +109,8 @@ class QuestionScore(msgspec.Struct, frozen=True, gc=False):
         """
         if mark.points is None or self.automatic is None or self.points is None:
             return None
-        has_risen = mark.automatic is None or self.automatic > mark.automatic
+        automatic_when_marked = mark.automatic
+        has_risen = automatic_when_marked is None or self.automatic > automatic_when_marked
         if has_risen and self.automatic > self.points:
             return Flag.with_key("doubt.below-automatic", self.question, points=self.points, automatic=self.automatic)
         return None
@@ -127,7 +128,7 @@ def scores(
     by_question = {}
     for question, out_of in maxima.items():
         if result := results.get(question):
-            automatic = scheme.applied(result).score
+            automatic = scheme.applied(result).score  # with any share that the instructor set for its mistake
             share = scheme.share(result)
             is_unexplained = result.is_unexplained and share is None
             score = QuestionScore(question, record.submission, result.digest, out_of, automatic, share, is_unexplained)
@@ -197,13 +198,15 @@ def _outvoted_markers(marks: list[Mark]) -> set[str]:
     standing_now = standing(marks)
     if not standing_now:
         return set()
-    contested: set[str] = set()
+    contested: set[str] = set()  # the markers whose mark stood beside another, at any point in the list
     for count in range(2, len(marks) + 1):
         standing_then = standing(marks[:count])
         if len(standing_then) > 1:
             contested.update(mark.marker for mark in standing_then)
+    counting = standing_now[0]
+    # The `marker` is empty for someone who sent in no file.
     last_marks = {mark.marker: mark for mark in marks if mark.marker in contested}
-    return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(standing_now[0])}
+    return {marker for marker, mark in last_marks.items() if marker and not mark.agrees(counting)}
 
 
 def _disagreement(marks: list[Mark]) -> Flag:
@@ -230,6 +233,6 @@ def _is_about(decision: AnswerDecision, submission_id: str, answer_digest: str) 
 
 
 def _is_zero_for_another_file(decision: AnswerDecision, submission_id: str) -> bool:
-    """Tell whether this is a 0 given to another version, which could not be read. It says nothing of this version."""
+    """Tell whether this is a 0 for an unreadable answer in another version. Such a 0 says nothing of this version."""
     is_zero_for_a_file = isinstance(decision, Mark) and decision.answer == "" and decision.points == 0
     return is_zero_for_a_file and decision.submission != submission_id

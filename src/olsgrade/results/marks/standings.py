@@ -28,9 +28,9 @@ def standings(class_list: ClassList, finals: Iterable[FinalMark]) -> dict[str, N
     for enrolment in class_list.roster.enrolments:
         if enrolment.exemption:
             standing = EXCUSED
-        elif enrolment.student_id is not None:
+        elif enrolment.student_id is not None:  # the id of the work whose mark they get
             standing = by_work[enrolment.student_id].standing
-        elif enrolment.is_absent and enrolment.is_zero:
+        elif enrolment.is_absent and enrolment.is_zero:  # they handed in nothing, and the instructor gave 0 for that
             standing = ZERO
         else:
             standing = NO_MARK

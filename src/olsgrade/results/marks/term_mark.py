@@ -74,8 +74,9 @@ class TermSettings:
         With unequal weights, those are not always the highest shares. Of 0.5, 0.9 and 0.4 with the weights 3, 1 and 1,
         it is best to drop the 0.5: the mean is 0.65 without it, and 0.6 without the 0.4.
 
-        The search starts from the highest shares, with the lighter assignment first in a tie. It then takes the
-        assignments that pull that mean up most, and repeats this with their mean until the mean no longer rises.
+        The search starts from the highest shares, with the lighter assignment first in a tie. An assignment's *pull* is
+        its weight times how far its share lies above the mean of those kept. The assignments with the strongest pull
+        are kept next, and so on until the mean no longer rises. This is Dinkelbach's method.
         """
         highest_first = sorted(shares, key=lambda name: (-round(shares[name], NOISE_DIGITS), self.weight(name)))
         kept = highest_first[:count]
