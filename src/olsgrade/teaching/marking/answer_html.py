@@ -50,7 +50,7 @@ class AnswerRenderer:
         First come their whole ids and names, longest first, in any letter case. Then comes each word of those, which
         counts only with a capital: "Mark" is blacked out for Mark Lee, but "mark" is not.
         """
-        names = {student.id, ids.unnumbered(student.id), student.name}
+        names = {student.id, ids.unnumbered(student.id), student.name}  # the id `lee~2` gives `lee` too
         for submission in student.history:
             names |= {submission.student, submission.origin.name}
         for roster_row in student.roster_rows:
@@ -74,7 +74,9 @@ def _blacked_out(name_patterns: list[str], text: str, picture_addresses: Collect
     """
     if not name_patterns:
         return text
+    # An address follows a bracket, a slash or a quote, as in `![plot](lee.png)` or `src="lee.png"`.
     addresses = [rf"(?<=[(/\"']){re.escape(address)}" for address in picture_addresses]
+    # A name counts only with no letter or digit on either side: `Lee`, but not `Leeds`.
     any_name = rf"(?P<name>(?<!{LETTER_OR_DIGIT})(?:{'|'.join(name_patterns)})(?!{LETTER_OR_DIGIT}))"
     address_or_name = "|".join([*addresses, any_name])  # an address is matched first, so no name is found inside it
     return re.sub(address_or_name, lambda match: PLACEHOLDER if match["name"] else match[0], text)

@@ -25,8 +25,8 @@ def by_likeness(texts: tuple[str, ...]) -> list[int]:
         return []
     counts = np.array([_ngram_counts(text) for text in texts])
     texts_per_bucket = np.count_nonzero(counts, axis=0)
-    rarity = np.log((1 + len(texts)) / (1 + texts_per_bucket), dtype=np.float32) + 1
-    vectors = np.log1p(counts) * rarity
+    rarity = np.log((1 + len(texts)) / (1 + texts_per_bucket), dtype=np.float32) + 1  # the smoothed IDF
+    vectors = np.log1p(counts) * rarity  # a row for each text
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(TINY_NORM)
     likeness = vectors @ vectors.T
     most_typical = int(likeness.sum(axis=0).argmax())
@@ -35,7 +35,7 @@ def by_likeness(texts: tuple[str, ...]) -> list[int]:
     while len(order) < len(texts):
         last = order[-1]
         is_taken[last] = True
-        likeness_to_last = np.where(is_taken, -1, likeness[last])
+        likeness_to_last = np.where(is_taken, -1, likeness[last])  # -1 is below any likeness
         order.append(int(likeness_to_last.argmax()))
     return order
 

@@ -30,6 +30,8 @@ from olsgrade.teaching.marking.changes import Target
 from olsgrade.teaching.reports import markup
 from olsgrade.teaching.reports.rendering import prose
 
+NO_PICTURES = ()  # for a text in which names are blacked out, and that has no pictures whose addresses must be spared
+
 
 class FlagText(msgspec.Struct):
     """A flag, in words."""
@@ -164,10 +166,11 @@ class BoardBuilder:
         """Describe a student's answer to one question. `result` is what the grader found in it, if anything."""
         score = final.scores[question.name]
         can_be_grouped = question.kind.is_by_hand and result and result.text
+        # With the submission's id in it, the digest is this answer's alone. Without, identical answers share it.
         content = files.digest(score.question, "" if can_be_grouped else score.submission, score.answer)[:16]
         mark = None if score.is_stale else score.mark
-        is_unread = not score.answer
-        mistake = result.mistake if result and result.score is not None else None
+        is_unread = not score.answer  # that is the answer's digest, which is empty if it could not be read
+        mistake = result.mistake if result and result.score is not None else None  # only of a graded answer
         unsettled_grader_flag = result.flag if result and result.flag in final.flags else None
         changed_lines = answer_changes.changed_lines(self.folder, score)
         withdrawals = [decision for decision in score.said if isinstance(decision, Mark) and decision.withdraws]
@@ -179,14 +182,14 @@ class BoardBuilder:
             automatic=score.automatic,
             extra=mark.extra if mark else None,
             is_unread=is_unread,
-            awaits_file=is_unread and final.total is None,
+            awaits_file=is_unread and final.total is None,  # there is no total while an exercise lacks points
             mistake=mistake.key if mistake else "",
             is_unexplained=unexplained.is_unseen(final, question.name),
             engines=result.score if result else None,
             flags=[flag_text(flag) for flag in (unsettled_grader_flag, score.flag) if flag],
             options=_mark_options(score),
             other_comments=score.other_comments,
-            changed_lines=[self._renderer.blackout([final.student])(line, ()) for line in changed_lines],
+            changed_lines=[self._renderer.blackout([final.student])(line, NO_PICTURES) for line in changed_lines],
             unmarked_at=max((withdrawal.at for withdrawal in withdrawals), default=None),
         )
 
@@ -230,7 +233,7 @@ def _board_question(
 
 def _objection_text(edit: RubricItem) -> str:
     """Say what a marker wanted with an edit to the rubric that was not taken."""
-    if edit.text:
+    if edit.text:  # an empty text removes the item
         return f"{edit.by} wanted “{edit.text}” for {edit.points:g}."
     return f"{edit.by} wanted an item removed."
 
@@ -243,7 +246,7 @@ def _answers_in_order(question: str, students: list[_StudentAnswers]) -> list[Bo
     with_text = [student for student in students if student.texts.get(question)]
     texts = {student.answers[question].content: student.texts[question] for student in with_text}
     contents = sorted(texts)
-    order = answer_order.by_likeness(tuple(texts[content] for content in contents))
+    order = answer_order.by_likeness(tuple(texts[content] for content in contents))  # indices into `contents`
     ranks = {contents[index]: rank for rank, index in enumerate(order)}
     last_rank = len(ranks)
     answers = [student.answers[question] for student in students]
@@ -259,6 +262,7 @@ def _mark_options(score: QuestionScore) -> list[MarkOption]:
         return []
     marked_submission = score.mark.submission if score.is_stale else ""
     is_lone_stale_mark = score.is_stale and not score.rivals
+    # A marker is known by their name (`by`) and, if they sent in a file, by an id (`marker`).
     comments_by_marker = {(comment.by, comment.marker): comment.text for comment in score.comments}
     options = []
     for mark in (score.mark, *score.rivals):

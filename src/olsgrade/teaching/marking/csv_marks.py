@@ -78,7 +78,7 @@ def enter(pending: PendingMarks, paths: list[Path]) -> list[Message]:
             is_entered = not _is_repeat(cell, earlier_files) and _enter_cell(pending, cell)
             if is_entered:
                 replaced += _what_it_replaced(pending, cell, before)
-            elif not _has_value(before, cell.value):
+            elif not _has_value(before, cell.value):  # worth telling only if it would have changed something
                 passed_over.append(message("import.row", student=cell.student.id, question=cell.question))
 
     return [
@@ -104,7 +104,7 @@ def _version_seen(cell: Cell) -> str:
     """
     current = cell.student.current
     in_time = [version for version in cell.student.versions if version.arrived <= cell.saved]
-    return in_time[-1].id if in_time and current.arrived > cell.saved else current.id
+    return in_time[-1].id if current.arrived > cell.saved and in_time else current.id
 
 
 def _current_score(pending: PendingMarks, cell: Cell) -> QuestionScore:
@@ -123,7 +123,7 @@ def _has_value(score: QuestionScore, value: Value) -> bool:
 def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) -> Iterator[Message]:
     """Yield a message for each manual mark or comment that a cell has just replaced. `before` is the score it met."""
     if not before.said and not before.is_stale:
-        return  # nobody had marked this answer or commented on it
+        return  # there was no mark or comment on this answer (`said`), and no mark on an earlier one
     after = _current_score(pending, cell)
     row = {"student": cell.student.id, "question": cell.question}
     if before.is_by_hand and before.points != after.points:
@@ -138,8 +138,8 @@ def _what_it_replaced(pending: PendingMarks, cell: Cell, before: QuestionScore) 
 def _earlier_versions(folder: ResultsFolder, path: Path, cells: list[Cell]) -> set[str]:
     """Return the names of the files, imported before, that count as earlier versions of the file with these cells.
 
-    One is the file of the same name. The others are those of which it repeats more than half. But a file with a single
-    row is never a version of a file with another name, so that there is a way to give the same mark again.
+    One is the file of the same name. Any other counts if these cells repeat more than half of what was entered from it.
+    But if the cells are a single row, only the same name counts, so that there is a way to give the same mark again.
     """
     names = {path.name}
     rows = {(cell.student.id, cell.question) for cell in cells}
@@ -193,6 +193,7 @@ def _read_table(path: Path) -> tables.Table:
     table = tables.read(path, is_header=lambda row: {"student", "question"} <= set(map(tables.plain, row)))
     if table is None or table.column(*HEADINGS["points"]) is None:
         raise UserError(f"{path} needs a header row with the columns {', '.join(HEADINGS)}.")
+    # `plain` makes a heading comparable, so that `Points` is `points`.
     known_headings = [heading for heading in map(tables.plain, table.header) if heading in HEADINGS]
     if len(known_headings) != len(set(known_headings)):
         raise UserError(f"{path} has two columns with the same title. Keep one.")
@@ -200,7 +201,7 @@ def _read_table(path: Path) -> tables.Table:
 
 
 def _unused_columns(table: tables.Table) -> list[str]:
-    """Return the headings of the columns that hold something which we do not read. One without is given by number."""
+    """Return the headings of the filled columns that we do not read. A column without a heading gives its number."""
     used_places = {table.column(*headings) for headings in HEADINGS.values()}
     return [
         heading or str(place + 1)
@@ -212,7 +213,7 @@ def _unused_columns(table: tables.Table) -> list[str]:
 def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Table, row: list[str]) -> None:
     """Add a row's mark and its comment to `cells`. Raise UserError if it is wrong or contradicts an earlier row."""
     student_text, question_text, points_text, comment = (table.cell(row, *headings) for headings in HEADINGS.values())
-    if table.separator == "," and points_text.isdecimal() and comment.isdecimal():
+    if table.separator == "," and points_text.isdecimal() and comment.isdecimal():  # 2,5 was split at its comma
         number = f"{points_text},{comment}"
         raise UserError(f'{number} may be one number. Write it as "{number}", with the quotes.')
     modified = datetime.datetime.fromtimestamp(path.stat().st_mtime, datetime.UTC)
@@ -226,13 +227,13 @@ def _add_row(folder: ResultsFolder, cells: Cells, path: Path, table: tables.Tabl
 
 
 def _find_student(folder: ResultsFolder, text: str, saved: datetime.datetime) -> Student:
-    """Return the student that a row names by id or name. Raise UserError if the id was another's when it was `saved`.
+    """Return the student that a row names by id or name. `saved` is when the row's file was last saved.
 
-    That is so if all of this student's work came in after the file was saved, while other work had come in under the
-    same id before, in any letter case.
+    Raise UserError if the id was someone else's at that time. That is so if all of this student's work came in later,
+    while other work had come in under the same id before, in any letter case.
     """
     student = folder.class_list.student(text)
-    if student.history[0].arrived > saved:
+    if student.history[0].arrived > saved:  # lists of submissions are oldest first
         for past_id, submissions in folder.class_list.numbered.items():  # all that ever came in under each id
             if past_id.casefold() == student.id.casefold() and submissions and submissions[0].arrived <= saved:
                 raise UserError(
@@ -259,4 +260,4 @@ def _values(points_text: str, comment: str, question: str, out_of: float) -> Ite
             raise UserError(f"The points for {question} must be a number from 0 to {out_of:g}, not {points_text!r}.")
         yield ManualMark(points=points)
     if comment:
-        yield re.sub(r"\r\n?", "\n", comment)
+        yield re.sub(r"\r\n?", "\n", comment)  # the line ends of Windows and of old Macs

@@ -87,7 +87,12 @@ def _enter_file(pending: PendingMarks, saved: PacketMarks, file_name: str) -> li
     def source(change: PacketChange, decision_id: str) -> MarkSource:
         """Describe who made a change and when, and what the packet showed them."""
         return MarkSource(
-            file_name, lambda earlier: _was_in_packet(earlier, change), marker_id, marker_name, change.at, decision_id
+            via=file_name,
+            saw=lambda earlier: _was_in_packet(earlier, change),
+            marker=marker_id,
+            by=marker_name,
+            at=change.at,
+            id=decision_id,
         )
 
     rubric_changes: list[Message] = []
@@ -103,7 +108,7 @@ def _enter_file(pending: PendingMarks, saved: PacketMarks, file_name: str) -> li
 
 
 def _was_in_packet(earlier: MarkerDecision, change: PacketChange) -> bool:
-    """Tell whether the marker saw an earlier decision. That is only so for the rubric item that their change edits."""
+    """Tell whether the marker saw an earlier decision: only the wording of a rubric item that they edited counts."""
     return isinstance(earlier, RubricItem) and isinstance(change, SetItem) and wording_of(earlier) == change.before
 
 
@@ -115,7 +120,7 @@ def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> I
     """
     question = change.question
     pending.adopt_rubric(question)
-    old = pending.scheme.items(question).get(change.item)
+    old = pending.scheme.items(question).get(change.item)  # the wording that counts so far. None for a new item
     was_changed_back = old is not None and old.marker != source.marker and change.before == change.after
     if was_changed_back:
         return
@@ -127,5 +132,5 @@ def _enter_item(pending: PendingMarks, change: SetItem, source: MarkSource) -> I
         yield message("import.item-not-taken", question=question, by=source.by, text=change.after.text)
     elif new.text:
         yield message("import.item", question=question, by=source.by, text=new.text, points=new.points)
-    elif old and old.text:
+    elif old and old.text:  # an empty text, as `new` has here, removes the item
         yield message("import.item-dropped", question=question, by=source.by, text=old.text)

@@ -52,7 +52,8 @@ def _unmarked_groups(question: BoardQuestion) -> list[list[BoardAnswer]]:
     """Return the groups of identical answers that could be read, and have neither an automatic nor a manual mark."""
     groups = defaultdict(list)
     for answer in question.answers:
-        if answer.automatic is None and answer.given == ManualMark() and not answer.is_unread:
+        is_unmarked = answer.automatic is None and answer.given == ManualMark()  # an empty mark stands for none
+        if is_unmarked and not answer.is_unread:
             groups[answer.content].append(answer)
     return list(groups.values())
 
@@ -68,6 +69,7 @@ def _portions(questions: list[BoardQuestion], count: int, by_question: bool) -> 
     groups_dealt = 0
     for number, question in enumerate(questions):
         first_marker = number % count
+        # By question, 5 markers share 2 questions as 0, 2, 4 and 1, 3. With no markers to spare, the slice has one.
         receivers = portions[first_marker :: len(questions)] if by_question else portions
         groups = _unmarked_groups(question)
         start = 0
@@ -93,7 +95,7 @@ def _even_sizes(groups: int, markers: int, dealt_before: int) -> list[int]:
 
 
 def _anonymous(answer: BoardAnswer) -> BoardAnswer:
-    """Return the answer without its doubts and earlier comments, which may name the student."""
+    """Return an unmarked answer without its doubts and earlier comments, which may name the student."""
     return BoardAnswer(answer.target, answer.content, ManualMark(), unmarked_at=answer.unmarked_at)
 
 
@@ -104,7 +106,7 @@ def _packet(folder: ResultsFolder, name: str, portion: Portion) -> bytes:
     for question in portion:
         for group in _unmarked_groups(question):
             authors = [folder.class_list.owner(answer.target.submission) for answer in group]
-            record = folder.record(authors[0].current)
+            record = folder.record(authors[0].current)  # the answers are identical, so any author's will do
             html_by_content[group[0].content] = renderer.html(record, question.name, authors) if record else ""
     assignment = folder.register.assignment
     data = {

@@ -44,7 +44,7 @@ def decisions_for(folder: ResultsFolder, change: AnyChange) -> list[AnyDecision]
             for number, target in enumerate(change.targets):
                 pending.enter(pending.score(change.question, target), change.after, _source(change, number))
         case SetItem():
-            pending.enter_item(change, _source(change, 0))
+            pending.enter_item(change, _source(change, number=0))
         case SetShare():
             pending.add(_numbered([_share(folder, change)], change))
         case Settle():
@@ -67,7 +67,8 @@ def _source(change: AnyChange, number: int) -> MarkSource:
 def _was_on_view(earlier: MarkerDecision, change: AnyChange) -> bool:
     """Tell whether the page showed an earlier mark, comment or rubric item when the change was made.
 
-    A change replaces only what its marker saw.
+    A change replaces only what its marker saw: the value that it changed (`before`), and any in doubt that were shown
+    beside that (`offered`).
     """
     match earlier, change:
         case Mark(), SetMark():
@@ -95,9 +96,10 @@ def _settle(pending: PendingMarks, change: Settle) -> list[AnyDecision]:
     """
     folder = pending.folder
     student = pending.student(change.submission)
-    is_same_version = student.versions and student.current.id == change.submission
+    is_same_version = student.versions and student.current.id == change.submission  # a removed student has no versions
     if is_same_version:
         final = folder.final(folder.class_list.owner(change.submission))
+        # `causes` has the ids of the flags that the page showed.
         saw_all_flags = all(board.flag_text(flag).id in change.causes for flag in final.flags)
         if saw_all_flags:
             return corrections.resolve(final, folder.scheme, change.drops_old_marks, VIA)

@@ -46,7 +46,7 @@ class PendingMarks:
         """Add a mark, or a comment if `value` is a text. Return False if the rules pass it over, as for a repeat."""
         if isinstance(value, str):
             return self.add(entering.comment(score, value, source))
-        if value.ticks is not None:
+        if value.ticks is not None:  # the mark ticks items of the rubric
             self.adopt_rubric(score.question)
         return self.add(entering.mark(score, value, source, self.scheme))
 
@@ -97,7 +97,7 @@ class PendingMarks:
         return dataclasses.replace(student, decisions=student.decisions + self._by_student[student.id])
 
     def record(self, submission: str) -> Record:
-        """Return what the grader found in the submission with this id. The last one is kept, to be read only once."""
+        """Return what the grader found in the submission with this id. The record last asked for is cached."""
         if self._last_record is None or self._last_record.submission != submission:
             self._last_record = self.folder.record_or_blank(self.folder.class_list.submissions[submission])
         return self._last_record

@@ -12,17 +12,19 @@ from olsgrade.results.storage.model_answers import ModelAnswer
 
 def current(scheme: MarkingScheme, question: str, model_answer: ModelAnswer) -> list[RubricItem]:
     """Return the question's rubric: the one stored in the folder's `scheme` if there is one, or else the solution's."""
-    return scheme.rubric(question) if scheme.items(question) else from_solution(question, model_answer)
+    is_stored = scheme.items(question)  # unlike `rubric`, this has the removed items too
+    return scheme.rubric(question) if is_stored else from_solution(question, model_answer)
 
 
 def from_solution(question: str, model_answer: ModelAnswer) -> list[RubricItem]:
     """Return a rubric item for each line of the solution's marking scheme.
 
-    An item's id follows from its line, so it is the same before and after the rubric is stored.
+    An item's id is a digest of its line and of that line's position. So two equal lines get different ids, and an id is
+    the same before and after the rubric is stored.
     """
     return [
         RubricItem(
-            question=question, item=files.digest(number, line)[:8], text=line.text, points=line.points, via="solution"
+            question=question, item=files.digest(position, line)[:8], text=line.text, points=line.points, via="solution"
         )
-        for number, line in enumerate(model_answer.scheme)
+        for position, line in enumerate(model_answer.scheme)
     ]

@@ -25,5 +25,5 @@ def is_unseen(final: FinalMark, question: str) -> bool:
 
 
 def identity(question: str, answer_digest: str) -> FlagIdentity:
-    """Return the name by which a resolution lets one answer stand. A changed answer has another, and is seen again."""
+    """Return the name by which a resolution lets one answer stand. A changed answer gets a new name, and a new look."""
     return f"unexplained.{answer_digest}", question
