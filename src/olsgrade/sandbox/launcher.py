@@ -52,7 +52,7 @@ class Sandbox:
         self.stop()
         self._folder_cleanup.close()
         if self._server:
-            self._control.connection.close()
+            self._control.connection.close()  # at which the server removes its files and exits
             self._server.wait()
 
     def probe(self) -> None:
@@ -65,7 +65,7 @@ class Sandbox:
         self.stop()
         try:
             connection, _ = self._fork(self._server, EXERCISES)
-            why_not_confined = _receive_value(wire.Channel(connection, wire.TO_GRADER))
+            why_not_confined = _receive_value(wire.Channel(connection, wire.TO_GRADER))  # the child's first message
         except (EOFError, OSError) as error:
             raise advice.refusal(f"the sandbox did not start. {advice.FOR_CRASH}") from error
         finally:
@@ -88,7 +88,7 @@ class Sandbox:
 
     def stop(self) -> None:
         """End the current student process, if there is one."""
-        with contextlib.suppress(ConnectionError):
+        with contextlib.suppress(ConnectionError):  # the server has died, and its child with it
             self._child_cleanup.close()
 
     def ensure_healthy(self) -> None:
@@ -106,7 +106,7 @@ class Sandbox:
         with server_end:
             self._server = _start_module("server", self._isolation, *self._hidden, env=environment, stdin=server_end)
         self._control = wire.Channel(grader_end, wire.TO_GRADER)
-        self._scratch_folder = ""
+        self._scratch_folder = ""  # not known until the server has warmed up
 
     def _fork(self, server: "subprocess.Popen[bytes]", kind: str) -> tuple[socket.socket, int]:
         """Have the server fork a confined child, and return a socket to the child and the child's process id.
@@ -120,7 +120,7 @@ class Sandbox:
             self._scratch_folder = _receive_value(self._control)
         grader_end, child_end = socket.socketpair()
         self._child_cleanup.enter_context(grader_end)
-        with child_end:
+        with child_end:  # the order to fork: the kind of child, with the socket on which it is to answer
             socket.send_fds(self._control.connection, [kind.encode()], [child_end.fileno()])
         self._child_cleanup.callback(self._control.connection.send, END_CHILD)
         pid = _receive_value(self._control)
@@ -164,8 +164,8 @@ def _receive_value(channel: wire.Channel) -> Any:
 def _font_cache_variable() -> dict[str, str]:
     """Return the environment variable that tells Matplotlib where to keep its list of fonts from run to run.
 
-    The folder is made if need be. Only the server can reach it, and no child. If it cannot be written in, the result
-    is empty.
+    The folder for that list is made if need be. Only the server can reach it, and no child. If the folder cannot be
+    written in, the result is empty.
     """
     try:
         cache_home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
@@ -186,5 +186,5 @@ def _start_module(module: str, *args: str, **popen_options: Any) -> "subprocess.
     """Start a new Python that calls `main(*args)` of a module of `olsgrade.sandbox`."""
     import_path = json.dumps([entry for entry in sys.path if os.path.isabs(entry)])
     script = BOOT_SCRIPT.format(f"olsgrade.sandbox.{module}")
-    command = [sys.executable, "-P", "-c", script, import_path, *args]
+    command = [sys.executable, "-P", "-c", script, import_path, *args]  # -P: import nothing from the working folder
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True, **popen_options)

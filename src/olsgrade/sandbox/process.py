@@ -46,7 +46,7 @@ class Process:
         self._scratch_folder = scratch_folder
         self._limit_scale = limit_scale
         connection.settimeout(limits.WALL_SECONDS)
-        greeting = self._channel.receive()
+        greeting = self._channel.receive()  # its value is empty, or else the reason why the process is not confined
         if isinstance(greeting, wire.Reply) and greeting.value:
             raise SandboxError(f"the sandbox could not be set up: {greeting.value}")
         connection.settimeout(TICK_SECONDS)
@@ -63,7 +63,7 @@ class Process:
             while True:
                 try:
                     received = self._channel.poll()
-                except TimeoutError:
+                except TimeoutError:  # nothing came during this tick
                     received = None
                 if isinstance(received, wire.Reply):
                     meter.check_disk()
@@ -88,12 +88,12 @@ class Process:
 
 def _time_limits(payload: wire.Payload) -> tuple[float, float]:
     """Return the seconds that a request may spend computing, and the seconds that it may spend idle."""
-    if isinstance(payload, wire.Calls):
+    if isinstance(payload, wire.Calls):  # a batch
         return limits.BULK_SECONDS, limits.BULK_SECONDS
     if isinstance(payload, wire.RunCell):
-        seconds = payload.timeout or math.inf
+        seconds = payload.timeout or math.inf  # a timeout of 0 means none
         return seconds, seconds
-    if isinstance(payload, wire.Call) and payload.hurried:
+    if isinstance(payload, wire.Call) and payload.hurried:  # likely to hang, and not worth waiting for
         return limits.CPU_SECONDS, limits.HURRIED_IDLE_SECONDS
     return limits.CPU_SECONDS, limits.IDLE_SECONDS
 
@@ -108,7 +108,8 @@ class _Meter:
         self._process = process
         self._scratch_folder = scratch_folder
         self._limit_scale = limit_scale
-        self._cell_timeout = payload.timeout if isinstance(payload, wire.RunCell) else 0  # 0: nothing to interrupt
+        # The seconds after which a notebook's cell is interrupted. 0 if there is nothing to interrupt.
+        self._cell_timeout = payload.timeout if isinstance(payload, wire.RunCell) else 0
         self._wall_limit = max(limits.WALL_SECONDS, MAX_SLOWDOWN * self._cell_timeout)
         self._cpu_limit, self._idle_limit = _time_limits(payload)
         self._started_at = self._last_look_at = time.monotonic()
@@ -130,7 +131,11 @@ class _Meter:
             cpu_times = self._process.cpu_times()
             is_busy = self._process.status() in ("running", "disk-sleep")
             memory = self._process.memory_info().rss
-        cpu_seconds = self._count_time(cpu_times.user + cpu_times.system, is_busy)
+        total_cpu = cpu_times.user + cpu_times.system  # in the process's whole life
+        self._count_tick_if_idle(total_cpu, is_busy)
+        if self._cpu_at_first_look is None:
+            self._cpu_at_first_look = total_cpu
+        cpu_seconds = total_cpu - self._cpu_at_first_look
 
         self.check_disk()
         memory_limit = self._limit_scale * limits.MEMORY
@@ -150,17 +155,14 @@ class _Meter:
         if scratch.is_overfull(self._scratch_folder, self._limit_scale):
             raise StoppedError(Message("stopped.disk"))
 
-    def _count_time(self, total_cpu: float, is_busy: bool) -> float:
-        """Return the CPU seconds since the first look, and count this tick as idle if the process did nothing in it.
+    def _count_tick_if_idle(self, total_cpu: float, is_busy: bool) -> None:
+        """Add one tick to the idle time, if the process has used no CPU since the last look and is not busy now.
 
-        `total_cpu` is what the process has used in its whole life. `is_busy` is also true while it waits for a core.
+        A process that waits for a core or for the disk counts as busy.
         """
-        if self._cpu_at_first_look is None:
-            self._cpu_at_first_look = total_cpu
         if total_cpu == self._cpu_at_last_look and not is_busy:
             self._idle_seconds += TICK_SECONDS
         self._cpu_at_last_look = total_cpu
-        return total_cpu - self._cpu_at_first_look
 
     def _interrupt_cell(self) -> None:
         """Interrupt a cell as Jupyter does, so that what it has defined is kept, and give it a moment more to end."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # The kinds of child. The grader asks for one by sending this character.
 EXERCISES = "+"  # runs statements and calls functions
 FIRST_NOTEBOOK = "1"  # runs a whole notebook
-NEXT_NOTEBOOK = "2"  # does too, and is the only kind that finds the files that the child before it left
+NEXT_NOTEBOOK = "2"  # runs a whole notebook too. Only this kind finds the files that the previous child left
 END_CHILD = b"-"  # the grader sends this when it is done with the child
 
 STDIN = 0
@@ -49,13 +49,13 @@ def main(isolation: str, *hidden: str) -> None:
     The control socket arrives as stdin. `hidden` are the paths that no child may read.
     """
     control = socket.socket(fileno=detach_stdin())
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder is removed then too
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # SIGTERM acts as Ctrl-C, so the folder is still removed
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as home, contextlib.suppress(ConnectionError):
         scratch_folder = Path(home, "scratch")
         scratch_folder.mkdir(0o700)
         os.chdir(scratch_folder)
         os.environ.update(HOME=str(scratch_folder), TMPDIR=str(scratch_folder))
-        os.environ.setdefault("MPLCONFIGDIR", home)
+        os.environ.setdefault("MPLCONFIGDIR", home)  # for Matplotlib's list of fonts, if it has no lasting folder
         tempfile.tempdir = str(scratch_folder)
         try:
             _serve(control, Isolation(isolation), scratch_folder, [Path(path) for path in hidden])
@@ -77,7 +77,7 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
     reply is the child's process id. The child is killed as soon as the grader sends anything more, or hangs up.
     """
     gc.disable()  # what is loaded now stays, so a search for garbage would only take time
-    from olsgrade.sandbox.confinement import confine  # Matplotlib reads the environment when it is imported
+    from olsgrade.sandbox.confinement import confine  # only now: it loads Matplotlib, which reads what `main` has set
 
     channel = wire.Channel(control, wire.TO_CHILD)
     _warm_up(channel)
@@ -102,7 +102,7 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
                 _be_child(connection, confinement, for_notebook)
         try:
             channel.send(wire.Reply(pid))
-            control.recv(len(END_CHILD))
+            control.recv(len(END_CHILD))  # waits until the grader is done with the child
         finally:
             os.kill(pid, signal.SIGKILL)
             os.waitpid(pid, 0)
@@ -110,10 +110,10 @@ def _serve(control: socket.socket, isolation: Isolation, scratch_folder: Path, h
 
 def _warm_up(channel: wire.Channel) -> None:
     """Run some linear algebra and draw a plot, so that every child inherits NumPy and Matplotlib fully loaded."""
-    from olsgrade.sandbox.child import serving  # Matplotlib reads the environment when it is imported
+    from olsgrade.sandbox.child import serving  # only now: it loads Matplotlib, which reads what `main` has set
 
     namespace = serving.ExerciseNamespace(channel, wire.Begin())
-    for request in (wire.Run(0, 1, WARM_UP), wire.Call("draw", ()), wire.Photograph()):
+    for request in (wire.Run(cell=0, line=1, source=WARM_UP), wire.Call("draw", args=()), wire.Photograph()):
         namespace.answer(request)
     namespace.close()
 
@@ -146,7 +146,7 @@ def _be_child(connection: socket.socket, confinement: "Confinement", for_noteboo
             _report_not_confined(connection, f"the system refused ({error}). {advice.FOR_REFUSED_CALL}")
         else:
             if for_notebook:
-                refusals.watch()
+                refusals.watch()  # to tell the grader what the sandbox did not let a cell do
             serving.serve(connection, for_notebook)
     finally:
         os._exit(1)

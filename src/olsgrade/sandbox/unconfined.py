@@ -43,7 +43,7 @@ def kill_descendants(process: psutil.Process) -> None:
 
 def _exit_with_grader(lifeline: int, scratch_folder: str) -> None:
     """Wait until the grader has gone. Then kill what this process started, remove its scratch folder, and exit."""
-    os.read(lifeline, 1)
+    os.read(lifeline, 1)  # nothing is ever written, so this returns when the pipe closes
     kill_descendants(psutil.Process())
     shutil.rmtree(scratch_folder, ignore_errors=True)
     os._exit(0)

@@ -120,7 +120,7 @@ class DataTable(Payload, frozen=True, tag="DataTable"):
         width = 1 if self.is_series else len(self.labels)
         fits_width = len(self.labels) == len(self.columns) == len(self.dtypes) == width
         fits_height = all(len(column) == height for column in self.columns)
-        is_too_big = max(height, 1) * max(width, 1) > MAX_ENTRIES
+        is_too_big = max(height, 1) * max(width, 1) > MAX_ENTRIES  # with no rows or no columns, the labels still count
         if not fits_width or not fits_height or is_too_big:
             raise ValueError("the columns do not fit the labels, or there are too many entries")
 
@@ -167,7 +167,7 @@ class Begin(Payload, frozen=True):
     """A request to start an empty namespace, for a new exercise."""
 
     stand_ins: tuple[str, ...] = ()  # the names of the functions that are to be stand-ins
-    own_form: bool = False  # those return their results in the form in which the student's own functions do
+    own_form: bool = False  # the stand-ins return their results in the form in which the student's own functions do
     bars: Bars = Bars()
     modules: dict[str, Run] = {}  # the student's own `.py` files, by the name under which they are imported
     older: bool = False  # imitate older versions of NumPy and Matplotlib, as `child/numpy_compat.py` does
@@ -215,7 +215,7 @@ class Raised(Payload, frozen=True):
 
     @property
     def missing_module(self) -> str:
-        """The package that an import did not find. Empty for any other error."""
+        """The package that an import did not find: "a" for "No module named 'a.b'". Empty for any other error."""
         if "ModuleNotFoundError" not in self.types or not self.message.startswith("No module named '"):
             return ""
         dotted_name = self.message.split("'")[1]
@@ -270,8 +270,9 @@ def clip(text: object) -> str:
 def pack(value: object) -> Value:
     """Turn a Python value into data.
 
-    None, a float, an int and a string stay what they are, and a pandas table becomes a `DataTable`. Any other number or
-    regular collection of numbers, such as a list, a set or a NumPy scalar, becomes an `Array`. All else is `Other`.
+    None, a float and an int of 64 bits stay what they are, a string is clipped, and a pandas table becomes a
+    `DataTable`. Any other number or regular collection of numbers, such as a list, a set or a NumPy scalar, becomes an
+    `Array`. All else is `Other`.
     """
     if value is None or type(value) is float:
         return value
@@ -281,7 +282,7 @@ def pack(value: object) -> Value:
         return clip(str.__str__(value))  # the text itself, also if a subclass has its own `__str__`
     if type(value) is np.ndarray and value.dtype == "<f8":  # a short cut for by far the commonest case
         is_within_limits = 0 < value.size <= MAX_ENTRIES and value.ndim <= MAX_DIMENSIONS
-        if is_within_limits:
+        if is_within_limits:  # `flags.fnc` is NumPy's "in Fortran order, and not in C order"
             return Array("<f8", value.shape, value.tobytes(), column_major=value.flags.fnc)
     if is_table(value) and (table := _pack_table(value)):
         return table
@@ -296,7 +297,8 @@ def _pack_as_array(value: object) -> Array | Other:
     array = numbers_in(value)
     if array is None:
         return Other(type_name, "irregular" if isinstance(value, list | tuple | np.ndarray) else "foreign")
-    if max((array.size, *array.shape)) > MAX_ENTRIES or array.ndim > MAX_DIMENSIONS:
+    size_or_longest_axis = max((array.size, *array.shape))  # an empty array can still have a long axis
+    if size_or_longest_axis > MAX_ENTRIES or array.ndim > MAX_DIMENSIONS:
         return Other(type_name, "too-big")
     dtype = DTYPES[array.dtype.kind]
     return Array(dtype, array.shape, array.astype(dtype, copy=False).tobytes(), column_major=array.flags.fnc)
@@ -307,7 +309,8 @@ def _pack_table(table: Any) -> DataTable | None:
     if table.size > MAX_ENTRIES:
         return None
     try:
-        return msgspec.convert(table_in(table), DataTable, from_attributes=True)
+        as_lists = table_in(table)  # an object with the fields of a `DataTable`, or None
+        return msgspec.convert(as_lists, DataTable, from_attributes=True)
     except msgspec.ValidationError:
         return None
 
@@ -330,14 +333,14 @@ def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
     """
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray):  # an array of strings goes item by item, and any other as a whole
         holds_strings = value.size and all(isinstance(entry, str) for entry in value.flat)
         strings = pack_items(value, pack_argument, levels_left) if holds_strings else None
         return Items("array", strings.values) if strings else pack(value)
     if is_table(value):
         return _pack_table(value) or Other(type(value).__name__)
-    if isinstance(value, float) and not math.isfinite(value):  # JSON cannot store it, and nan differs from itself
-        return pack(np.array(value))
+    if isinstance(value, float) and not math.isfinite(value):
+        return pack(np.array(value))  # as bytes, since JSON has no inf or nan, and nan as a float differs from itself
     if isinstance(value, bool):  # `pack` would make an array of it
         return value
     return pack_items(value, pack_argument, levels_left) or pack(value)
@@ -346,17 +349,18 @@ def pack_argument(value: object, levels_left: int = MAX_NESTING) -> Value:
 def pack_items(value: Any, pack_item: Callable[[object, int], Value], levels_left: int = MAX_NESTING) -> Items | None:
     """Pack a tuple, a list, a dict or an array item by item, each with `pack_item`.
 
-    Return None for any other value, for a container with too many items, for a dict with a key that is no string or
-    number, and when `levels_left`, which is how deeply containers may still be nested, has run out.
+    `levels_left` is how deeply containers may still be nested. Return None if that is 0, for any other kind of value,
+    for a container with too many items, and for a dict with a key that is no string or number.
     """
     if isinstance(value, np.ndarray) and len(value.flat) <= MAX_ITEMS:
         value = value.tolist()
-    if not isinstance(value, tuple | list | dict) or len(value) > MAX_ITEMS or not levels_left:
+    is_small_container = isinstance(value, tuple | list | dict) and len(value) <= MAX_ITEMS
+    if not is_small_container or levels_left == 0:
         return None
     if not isinstance(value, dict):
         items = tuple(pack_item(item, levels_left - 1) for item in value)
         return Items("tuple" if isinstance(value, tuple) else "list", items)
-    keys: list[Any] = [pack_argument(key, levels_left=0) for key in value]
+    keys: list[Any] = [pack_argument(key, levels_left=0) for key in value]  # a NumPy scalar becomes a plain number
     if not all(isinstance(key, str | int | float) for key in keys):
         return None
     items = tuple(pack_item(item, levels_left - 1) for item in value.values())
@@ -384,12 +388,12 @@ def _unpack_table(table: DataTable) -> Any:
     import pandas as pd  # only an exercise with tables needs it
 
     columns = [
-        pd.Series(list(entries), list(table.index), dtype, label)
+        pd.Series(list(entries), index=list(table.index), dtype=dtype, name=label)
         for entries, dtype, label in zip(table.columns, table.dtypes, table.labels, strict=True)
     ]
     if table.is_series:
         return columns[0]
-    return pd.DataFrame({column.name: column for column in columns}, list(table.index))
+    return pd.DataFrame({column.name: column for column in columns}, index=list(table.index))
 
 
 def numbers(value: Value) -> NDArray[Any] | None:
@@ -398,7 +402,7 @@ def numbers(value: Value) -> NDArray[Any] | None:
         return np.frombuffer(value.data, value.dtype).reshape(value.shape)
     if isinstance(value, DataTable):
         by_column = numbers_in(value.columns[0] if value.is_series else value.columns)
-        return None if by_column is None else by_column.T
+        return None if by_column is None else by_column.T  # so that its rows are the table's rows
     return np.array(float(value)) if isinstance(value, int | float) else None
 
 
@@ -408,8 +412,10 @@ def all_numbers(reply: Reply) -> NDArray[Any] | None:
     For example, `(1.0, [2, 3])` gives `[1, 2, 3]`. Return None if the result is or holds anything but numbers.
     """
     array = numbers(reply.value)
-    if array is not None or reply.items is None:
+    if array is not None:
         return array
+    if reply.items is None:  # it is no container either
+        return None
     flattened = []
     for leaf in leaves(reply.items):
         array = numbers(leaf)
@@ -479,6 +485,7 @@ class Channel:
 
         Raise `GarbledError` as soon as its header announces too long a message.
         """
+        # While the header itself is incomplete, this is too small, but still beyond the end of the buffer.
         end = HEADER_BYTES + int.from_bytes(self._buffer[:HEADER_BYTES], "big")
         if end > self._max_bytes:
             raise GarbledError

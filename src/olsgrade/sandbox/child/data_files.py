@@ -26,7 +26,8 @@ class DataFiles:
     def start_afresh(self) -> None:
         """Go back to the working folder, and write again each copy that is missing or has other content.
 
-        This is for a new exercise, which is to feel nothing of the last one. It is more thorough than `restore`.
+        This is for a new exercise, which the last one must not affect. So it compares contents, where `restore` only
+        compares stamps.
         """
         os.chdir(self._folder)
         for path, content in self._contents.items():

@@ -48,7 +48,7 @@ def ignore_settings() -> None:
         (matplotlib.style, "use", any_style),
         (matplotlib.style, "context", lambda *_, **__: contextlib.nullcontext()),
         (MathTextParser, "parse", any_formula),
-        (Text, "set_usetex", lambda text, _: set_usetex(text, False)),
+        (Text, "set_usetex", lambda text, _: set_usetex(text, usetex=False)),
     ]
     for owner, name, replacement in replacements:
         setattr(owner, name, replacement)

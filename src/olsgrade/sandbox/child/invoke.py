@@ -61,14 +61,16 @@ class Invoker:
                 reply = self._reply_for(function(*args, **kwargs))
         except BaseException as error:  # sys.exit() too is the function's own fault
             raised = describe_error(error)
-            if isinstance(error, KeyboardInterrupt) and raised.cell is None:  # the user's Ctrl-C, in our own code
+            is_outside_student_code = raised.cell is None
+            if isinstance(error, KeyboardInterrupt) and is_outside_student_code:  # the user's Ctrl-C
                 raise
             reply = Reply(raised=raised)
         finally:
             loop_counter.LAPS.is_limited = False
         lost_model = isinstance(function, ModelFunction) and function.lost_model  # its `fit` did not return the model
         args_after = tuple(map(wire.pack_argument, args))
-        return replace(reply, args=() if args_after == call.args else args_after, lost_model=lost_model)
+        changed_args = args_after if args_after != call.args else ()
+        return replace(reply, args=changed_args, lost_model=lost_model)
 
     def _reply_for(self, result: object) -> Reply:
         """Pack a function's result as a reply.
@@ -82,8 +84,10 @@ class Invoker:
             return Reply(pack(result))
         packed = pack(result)
         cannot_be_packed = isinstance(packed, Other)
-        items = wire.pack_items(result, wire.pack_nested) if isinstance(result, tuple) or cannot_be_packed else None
-        left_open = self._plot_left_open(result) if packed is None or cannot_be_packed else None
+        needs_items = isinstance(result, tuple) or cannot_be_packed
+        items = wire.pack_items(result, wire.pack_nested) if needs_items else None
+        may_have_plotted = result is None or cannot_be_packed
+        left_open = self._plot_left_open(result) if may_have_plotted else None
         return Reply(packed, items=items, left_open=left_open)
 
     def _plot_left_open(self, result: object) -> Drawing | None:
@@ -97,14 +101,15 @@ class Invoker:
     def _describe_plot(self, axes: Axes) -> Drawing:
         """Return what the Axes shows as data, remember the Axes, and close all other figures.
 
-        This figure stays open, so that a function which draws into it again shows itself.
+        The figure of this Axes stays open, so that we notice if the next call draws into it and makes no new one.
         """
         is_new_figure = self.axes is None or axes.figure is not self.axes.figure
         for number in plt.get_fignums():
             if number != getattr(axes.figure, "number", None):
                 plt.close(number)
         self.axes = axes
-        return msgspec.convert(figure.describe(axes, is_new_figure, clip), Drawing, from_attributes=True)
+        description = figure.describe(axes, is_new_figure, as_text=clip)  # it has the fields of a `Drawing`
+        return msgspec.convert(description, Drawing, from_attributes=True)
 
 
 def photograph(axes: Axes) -> bytes:
@@ -122,7 +127,7 @@ def compiled(code: Run) -> types.CodeType:
 
     Annotations are not evaluated, as from Python 3.14 on.
     """
-    source = "\n" * (code.line - 1) + code.source + "\n"
+    source = "\n" * (code.line - 1) + code.source + "\n"  # the blank lines move the code down to its own line
     file_name = f"<cell {code.cell}>"
     program: str | ast.Module = source
     if LOOP.search(source):  # most code has no loop, and text compiles sooner than a tree
@@ -140,7 +145,7 @@ def is_students(frame: types.FrameType) -> bool:
 def describe_error(error: BaseException) -> Raised:
     """Return an exception as data, with the innermost cell and line of the student's code that it passed through."""
     cell = line = None
-    for frame, line_number in traceback.walk_tb(error.__traceback__):
+    for frame, line_number in traceback.walk_tb(error.__traceback__):  # from the outside in, so the last match stays
         if match := CELL_FILE.fullmatch(frame.f_code.co_filename):
             cell = int(match[1])
             line = line_number
@@ -160,10 +165,10 @@ def _is_deliberate(error: BaseException) -> bool:
         innermost = innermost.tb_next
     frame = innermost.tb_frame
     is_authors = frame.f_globals.get("__name__") == AUTHORS_MODULE
-    if not is_students(frame) and not is_authors:
+    if not (is_students(frame) or is_authors):
         return False
     last_opcode = frame.f_code.co_code[innermost.tb_lasti]
-    return dis.opname[last_opcode] == "RAISE_VARARGS"
+    return dis.opname[last_opcode] == "RAISE_VARARGS"  # what both `raise` and a failed `assert` run
 
 
 def _class_name(error_class: type) -> str:
@@ -171,5 +176,6 @@ def _class_name(error_class: type) -> str:
 
     So a student's own `LinAlgError` does not pass for NumPy's.
     """
-    is_own = hasattr(sys.modules.get(error_class.__module__), OWN_MODULE)
+    defining_module = sys.modules.get(error_class.__module__)
+    is_own = hasattr(defining_module, OWN_MODULE)  # each of the student's modules has a global of that name
     return clip(f"your own {error_class.__name__}" if is_own else error_class.__name__)

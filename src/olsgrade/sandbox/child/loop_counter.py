@@ -59,21 +59,21 @@ def add_counters(node: ast.AST) -> None:
                 name = f"__lap_{statement.lineno}__"
                 new_counter = ast.Assign([ast.Name(name, ast.Store())], _call_of_counter("while_counter"))
                 block.insert(index, _located_at(statement.test, new_counter))
-                count_lap = ast.Call(ast.Name(name, ast.Load()), [], [])
+                count_lap = ast.Call(ast.Name(name, ast.Load()), args=[], keywords=[])
                 statement.test = _located_at(statement.test, ast.BoolOp(ast.And(), [count_lap, statement.test]))
 
 
 def _up_to_the_limit(items: Iterator[object]) -> Iterator[object]:
     """Yield the items up to the limit on laps, and raise `EndlessLoop` if there is still one more."""
     yield from itertools.islice(items, limits.HURRIED_LAPS)
-    for _ in items:
+    for _ in items:  # entered only if an item is left
         raise EndlessLoop
 
 
 def _call_of_counter(method: str, *args: ast.expr) -> ast.Call:
     """Return the syntax tree of `__laps__.method(*args)`."""
     function = ast.Attribute(ast.Name("__laps__", ast.Load()), method, ast.Load())
-    return ast.Call(function, list(args), [])
+    return ast.Call(function, list(args), keywords=[])
 
 
 def _located_at(original: ast.expr, new: Node) -> Node:

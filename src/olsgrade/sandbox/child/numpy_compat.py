@@ -103,17 +103,9 @@ def restore() -> None:
     """Patch NumPy and Matplotlib in this process, for good, so that they accept what their older versions did."""
     for module_name, removed in REMOVED.items():
         _put_back_names(importlib.import_module(module_name), removed)
-    for old_module, new_module in MOVED.items():
-        parent, _, submodule = old_module.rpartition(".")
-        sys.modules.setdefault(old_module, sys.modules[new_module])
-        if new_module == "numpy":
-            vars(sys.modules[parent]).setdefault(submodule, np)
-    # `from numpy import *` used to bring the removed names, and to leave these built-ins alone.
-    builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
-    todays_names = set(np.__all__) - builtin_names
-    removed_names = NUMPY.keys() - {"math"}
-    vars(np)["__all__"] = [*todays_names, *removed_names]
-    np.sctypeDict.update(float_=np.float64, complex_=np.complex128, cfloat=np.complex128)
+    _restore_moved_modules()
+    _restore_star_import()
+    np.sctypeDict.update(float_=np.float64, complex_=np.complex128, cfloat=np.complex128)  # for `dtype="float_"`
     for (owner, name), keywords in RENAMED_KEYWORDS.items():
         _accept_old_keywords(owner, name, keywords)
     _restore_calls()
@@ -123,13 +115,30 @@ def restore() -> None:
     _restore_plots()
 
 
+def _restore_moved_modules() -> None:
+    """Let the old name of each moved module, such as `numpy.lib.polynomial`, lead to where its functions are today."""
+    for old_module, new_module in MOVED.items():
+        sys.modules.setdefault(old_module, sys.modules[new_module])  # for `import numpy.lib.polynomial`
+        if new_module == "numpy":  # for `np.lib.polynomial`. The other case, `np.linalg.linalg`, is among `REMOVED`
+            parent, _, submodule = old_module.rpartition(".")
+            vars(sys.modules[parent]).setdefault(submodule, np)
+
+
+def _restore_star_import() -> None:
+    """Make `from numpy import *` bring the removed names but `math`, and leave built-ins such as `max` alone."""
+    builtin_names = {"abs", "bool", "max", "min", "pow", "round"}
+    todays_names = set(np.__all__) - builtin_names
+    removed_names = NUMPY.keys() - {"math"}
+    vars(np)["__all__"] = [*todays_names, *removed_names]
+
+
 def _advise(piece: Advice) -> None:
     """Add a piece of advice, if the nearest caller outside this module is the student's own code.
 
     Libraries probe for old names too, and that is not worth a word.
     """
     frame: types.FrameType | None = sys._getframe(1)
-    while frame and frame.f_globals is globals():
+    while frame and frame.f_globals is globals():  # skip the frames of this module
         frame = frame.f_back
     if frame and is_students(frame):
         advice[piece] = None
@@ -152,14 +161,17 @@ def _put_back_names(module: types.ModuleType, removed: dict[str, str]) -> None:
 
 
 def _spelling_to_show(name: str, expression: str) -> str:
-    """Return the code that a student is told to write for a removed name: its expression, or a lambda's body."""
+    """Return the code that a student is told to write for a removed name: its expression, or a lambda's body.
+
+    So "np.inf" stays as it is, and "lambda a: np.sort(a, axis=0)" gives "np.sort(a, axis=0)".
+    """
     if name == "asfarray":  # its exact replacement is too long to be good advice
         return "np.asarray(a, dtype=float)"
     return expression.split(": ", 1)[1] if expression.startswith("lambda") else expression
 
 
 def _add_fallback(owner: Any, name: str, old_spelling: str, new_spelling: str, fallback: Callable[..., Any]) -> None:
-    """Replace the function `name` of a module or a class by one that tries the fallback when it refuses a call.
+    """Wrap the function `name` of a module or a class, so that the fallback is tried if the function refuses a call.
 
     The two spellings are example code, for the advice.
     """
@@ -186,10 +198,11 @@ def _accept_old_keywords(owner: Any, name: str, keywords: dict[str, str | None])
 
     def with_new_keywords(today: Callable[..., Any], *args: Any, **options: Any) -> Any:
         """Call the function with each old keyword renamed or left out, and with any `a=` as its first argument."""
-        if "a" in options:
+        if "a" in options:  # as in `np.reshape(a=x, ...)`, which takes its array only by position today
             args = (options.pop("a"), *args)
-        renamed = {keywords.get(keyword, keyword): value for keyword, value in options.items()}
-        return today(*args, **{keyword: value for keyword, value in renamed.items() if keyword})
+        renamed = {keywords.get(keyword, keyword): value for keyword, value in options.items()}  # None if dropped
+        without_dropped = {keyword: value for keyword, value in renamed.items() if keyword}
+        return today(*args, **without_dropped)
 
     old_arguments = ", ".join(f"{keyword}=..." for keyword in keywords)
     new_arguments = ", ".join(f"{keyword}=..." for keyword in keywords.values() if keyword)
@@ -235,13 +248,14 @@ def _cross_in_the_plane(today: Any, a: Any, b: Any) -> Any:
 
 def _with_zero_appended(vectors: Any) -> Any:
     """Return a vector, or each of a stack of vectors, with one more entry that is 0."""
-    return np.concatenate([vectors, np.zeros_like(vectors)[..., :1]], axis=-1)
+    one_zero_each = np.zeros_like(vectors)[..., :1]
+    return np.concatenate([vectors, one_zero_each], axis=-1)
 
 
 def _solve_stacked(today: Any, a: Any, b: Any) -> Any:
     """Solve a stack of matrices `a` for a stack of vectors `b`, which today's `solve` wants as columns."""
     if a.ndim > MATRIX_NDIM:
-        return today(a, b[..., None])[..., 0]
+        return today(a, b[..., None])[..., 0]  # make each vector a column, and each solution a vector again
     return today(a, b)
 
 
@@ -273,7 +287,7 @@ def _restore_real_eigenvalues() -> None:
 def _restore_arrays() -> None:
     """Give arrays their removed methods back, let an empty one be false, and let one with one entry be a number.
 
-    Such an array used to pass for a number in `float`, in `math`, and when it was stored in an entry of another.
+    An array with one entry used to pass for a number in `float(array)`, in `math`, and in `other[0] = array`.
     """
     is_true_today = np.ndarray.__bool__
 
@@ -304,7 +318,7 @@ def _one_entry_converter(number_type: type) -> Callable[[Any], Any]:
 
     def convert(array: Any) -> Any:
         """Return the only entry as a number, with advice. Any other array is left to today's method."""
-        if array.ndim and array.size == 1:
+        if array.ndim > 0 and array.size == 1:  # with no dimensions, it still converts today
             _advise(Advice("one-entry"))
             return number_type(array.item())
         return convert_today(array)
@@ -352,10 +366,11 @@ def _restore_float64() -> None:
 def _set_on_builtin_type(builtin_type: type, attributes: dict[str, Any]) -> None:
     """Set attributes on a type that is written in C, which Python normally refuses.
 
-    Python guards such a type with one flag, and otherwise updates it and its subclasses as it does any class. So this
-    finds the type's flags in its memory, by their value, and clears that one flag meanwhile.
+    Only the flag `IMMUTABLE_TYPE` stands in the way: without it, Python updates the type and its subclasses as it does
+    any class. So this searches the type's memory for the word that equals its flags, and clears that flag meanwhile.
     """
-    word_count = type.__basicsize__ // 2 // ctypes.sizeof(ctypes.c_ulong)  # the flags are in the first half
+    bytes_to_search = type.__basicsize__ // 2  # the flags are in the first half of a type object
+    word_count = bytes_to_search // ctypes.sizeof(ctypes.c_ulong)
     words = (ctypes.c_ulong * word_count).from_address(id(builtin_type))
     flags_index = list(words).index(builtin_type.__flags__)
     words[flags_index] &= ~IMMUTABLE_TYPE
@@ -372,7 +387,7 @@ def _restore_plots() -> None:
         return today(*args, label=str(label), **options)
 
     def legend_by_keywords(today: Any, axes: Axes, *_: Any, **options: Any) -> Any:
-        """Make a legend from the keyword arguments alone, as was done when they were mixed with positional ones."""
+        """Make a legend from the keyword arguments alone. Given both kinds, version 3.8 ignored the positional ones."""
         return today(axes, **options)
 
     def plot_date(axes: Axes, x: Any, y: Any, fmt: str = "o", **options: Any) -> Any:

@@ -30,7 +30,7 @@ noted: list[str] = []  # a few words on each refusal since the last cell
 def watch() -> None:
     """Note each refusal from now on, by listening to Python's audit events.
 
-    Only a confined process may call this, since files are opened on trial.
+    Only a confined process may call this: to learn whether a file will be refused, we really try to open it.
     """
     ignored_folders = (os.getcwd(), *SYSTEM_FOLDERS)
 
@@ -40,14 +40,15 @@ def watch() -> None:
             _note(event)
         elif event == "open":
             path, mode, flags = arguments[:3]
-            if mode:  # `os.open` has no mode, so our own trial is not tried again
+            if mode:  # such as "r". The `os.open` in `try_file` raises this event too, but with no mode
                 try_file(path, flags)
         elif event == "sqlite3.connect":
-            try_file(arguments[0], os.O_RDWR | os.O_CREAT)
+            database = arguments[0]
+            try_file(database, os.O_RDWR | os.O_CREAT)
 
     def try_file(path: Any, flags: int) -> None:
         """Open a file that the code is about to open, and note a refusal if the sandbox does not allow that."""
-        is_open_already = isinstance(path, int)
+        is_open_already = isinstance(path, int)  # a file descriptor
         if is_open_already or os.path.abspath(os.fsdecode(path)).startswith(ignored_folders):
             return
         try:
@@ -67,7 +68,7 @@ def note_if_from_sandbox(error: BaseException | None) -> None:
 
 
 def _note(refusal: str) -> None:
-    """Note a refusal, unless a library is being imported. Many then try what the machine offers, and do without."""
+    """Note a refusal, except during an import, when many libraries try what the machine offers and do without."""
     is_importing = any("importlib" in frame.f_code.co_filename for frame, _ in traceback.walk_stack(None))
     if not is_importing:
         noted.append(refusal)

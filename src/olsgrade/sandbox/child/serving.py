@@ -27,7 +27,8 @@ MAX_ADVICE = 5  # pieces in one reply
 BATCH_TIME_SHARE = 0.1  # of a batch's time limit, after which no further call of the batch is started
 
 desktop.ignore_settings()
-# scikit-learn has this package list the loaded libraries. Its first way is to read /proc, which is closed.
+# scikit-learn uses threadpoolctl to list the loaded libraries. That would read /proc, which is closed, so we make it
+# use its other method.
 with contextlib.suppress(ImportError, AttributeError):
     _pools = importlib.import_module("threadpoolctl").ThreadpoolController
     _pools._find_libraries_with_linux = _pools._find_libraries_with_dl_iterate_phdr
@@ -42,12 +43,14 @@ class ExerciseNamespace:
         self._invoker = Invoker()
         main = sys.modules["__main__"] = types.ModuleType("__main__")
         self._globals = vars(main)
-        self._globals |= {"display": print, "get_ipython": mock.Mock, wire.OWN_MODULE: True}  # magics do nothing
+        # Supply Jupyter's two functions, so that magics do nothing, and mark the module as the student's.
+        self._globals |= {"display": print, "get_ipython": mock.Mock, wire.OWN_MODULE: True}
+        # These are put in place now, and once more after the student's code has run: see `_install_stand_ins`.
         self._pending_stand_ins = {name: stand_in.asking_grader(channel, name) for name in begin.stand_ins}
         self._globals |= self._pending_stand_ins
         self._cleanup = contextlib.ExitStack()
         self._cleanup.enter_context(own_modules.importable(begin.modules))
-        if begin.older:
+        if begin.older:  # imitate older versions of NumPy and Matplotlib
             numpy_compat.restore()
 
     def close(self) -> None:
@@ -61,7 +64,7 @@ class ExerciseNamespace:
             case wire.Run():
                 advice_before = dict(numpy_compat.advice)
                 exec(compiled(request), self._globals)
-                if "import *" in request.source:  # it fetches every old name, used or not, so its advice is dropped
+                if "import *" in request.source:  # that fetches every old name, used or not, so drop the new advice
                     numpy_compat.advice = advice_before
             case wire.Call():
                 return self._call(request)
@@ -74,30 +77,34 @@ class ExerciseNamespace:
 
         If the request names a variable, the result is the variable's value.
         """
+        # The grader may first call the student's own earlier answers, for the globals that they set. Those calls must
+        # not reach a stand-in.
         if request.function not in self._pending_stand_ins:
             self._install_stand_ins()
         if request.function in self._globals:  # `eval` would do, but would compile the name for each call
             target = self._globals[request.function]
-        else:
+        else:  # an expression
             target = eval(request.function, self._globals)
         is_variable = not callable(target) and not request.args
         function = (lambda: target) if is_variable else target
-        with barred_call_watch.watching(self._begin.bars) as barred:
+        with barred_call_watch.watching(self._begin.bars) as barred_calls:
             reply = self._invoker(function, request)
-        if barred or numpy_compat.advice:
-            return replace(reply, barred=tuple(barred[:1]), advice=tuple(numpy_compat.advice)[:MAX_ADVICE])
+        if barred_calls or numpy_compat.advice:
+            first_barred_if_any = tuple(barred_calls[:1])
+            return replace(reply, barred=first_barred_if_any, advice=tuple(numpy_compat.advice)[:MAX_ADVICE])
         return reply
 
     def _install_stand_ins(self) -> None:
         """Put each stand-in back under its name, now that the student's code has run and may have redefined the name.
 
-        If the grader asked for it, the stand-in then returns its results in the form of the student's own function.
-        This is done only once.
+        With `own_form`, a stand-in whose name was redefined then returns its results in the form in which the student's
+        own function does. A second call of this method does nothing.
         """
         while self._pending_stand_ins:
             name, right_function = self._pending_stand_ins.popitem()
             own_function = self._globals.get(name, right_function)
-            if self._begin.own_form and own_function is not right_function:
+            is_redefined = own_function is not right_function
+            if self._begin.own_form and is_redefined:
                 self._globals[name] = stand_in.in_own_form(right_function, own_function)
             else:
                 self._globals[name] = right_function
@@ -126,7 +133,7 @@ def serve(connection: socket.socket, for_notebook: bool) -> None:
                 random.seed(0)
                 namespace = ExerciseNamespace(channel, request)
                 data_files.start_afresh()
-            data_files.restore()
+            data_files.restore()  # writes any data file that is new, or that the student's code has changed
             return namespace.answer(request)
         except BaseException as error:
             return wire.Reply(raised=describe_error(error))

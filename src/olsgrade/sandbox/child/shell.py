@@ -54,7 +54,7 @@ class _Shell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """Skip a `!` line and note it as a refusal, since no other program can be started. The cell runs on."""
-        if "pip install" not in cmd:  # a package that is then missing has a flag of its own
+        if "pip install" not in cmd:  # a skipped install matters only if an import fails, which is flagged anyway
             refusals.noted.append(f"!{cmd}")
 
     def getoutput(self, cmd: str, *_: Any, **__: Any) -> SList:
@@ -69,7 +69,7 @@ class _Shell(InteractiveShell):
 
 
 class _Stream(io.StringIO):
-    """Stands for stdout or stderr in all cells, since a logger keeps the one that it first found."""
+    """Captures stdout or stderr. One object serves all cells, since a logger keeps the stream that it first found."""
 
     encoding = "utf-8"
 
@@ -82,20 +82,20 @@ class _Stream(io.StringIO):
         text = self.getvalue()
         self.seek(0)
         self.truncate()
-        return text[:MAX_TEXT].encode(errors="replace").decode()
+        return text[:MAX_TEXT].encode(errors="replace").decode()  # with "?" for what UTF-8 cannot encode
 
 
 @functools.cache
 def shared_shell() -> Any:
     """Return the one IPython shell, which is made on the first call.
 
-    Making it is slow, so the process from which all student processes are forked does that for them.
+    Making it is slow. So the warm process (`server.py`) calls this first, and the children that it forks inherit it.
     """
     config = Config({"HistoryManager": {"enabled": False}})
     shell = _Shell.instance(config=config, compiler_class=_Compiler, ipython_dir=".")
     shell.register_magic_function(desktop.nothing, magic_name="autosave")
-    shell.displayhook.write_output_prompt = desktop.nothing  # type: ignore[method-assign]
-    atexit.unregister(shell.atexit_operations)  # by then its folder is gone
+    shell.displayhook.write_output_prompt = desktop.nothing  # type: ignore[method-assign]  # no "Out[1]:"
+    atexit.unregister(shell.atexit_operations)  # they need the shell's folder, which is gone at exit
     return shell
 
 
@@ -128,12 +128,13 @@ class _Kernel:
         sys.path.insert(0, "")  # so that the files in the working folder can be imported
         for name, module in sys.modules.items():
             if name.startswith("olsgrade"):
-                module.__file__ = None  # or `%autoreload` would try to read it
+                module.__file__ = None  # or `%autoreload` would try to read that file, which the sandbox hides
         os.environ["NBGRADER_EXECUTION"] = "autograde"
         warnings.showwarning = desktop.nothing  # a test may still record a warning, but it costs no points
         plt.show = self._show_figures
-        Figure.savefig = desktop.REAL_SAVEFIG  # type: ignore[method-assign]  # a test may look for the file
-        # A pool of threads asks for a lock between processes, which the sandbox refuses.
+        # `desktop` has switched off the saving of figures, but a notebook's test may look for the file.
+        Figure.savefig = desktop.REAL_SAVEFIG  # type: ignore[method-assign]
+        # A pool of threads asks for a lock between processes, which the sandbox refuses. One between threads will do.
         multiprocessing.context.BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
 
     def run(self, cell: wire.RunCell) -> wire.Reply:
@@ -145,12 +146,13 @@ class _Kernel:
         value, error = self._execute(cell.source)
         refusals.note_if_from_sandbox(error)
         frames = traceback.walk_tb(error.__traceback__) if error else ()
-        error_line = next((line for frame, line in frames if frame.f_code.co_filename == file_name), 0)
+        lines_in_this_cell = (line for frame, line in frames if frame.f_code.co_filename == file_name)
+        error_line = next(lines_in_this_cell, 0)  # the outermost, or 0 for none
         outputs = self._take_outputs(error_line, cell.with_pictures)
         if isinstance(value, np.generic):
             value = value.item()
         number = wire.pack_argument(value) if isinstance(value, int | float) else None
-        return wire.Reply(number, describe_error(error) if error else None, outputs=outputs)
+        return wire.Reply(number, raised=describe_error(error) if error else None, outputs=outputs)
 
     def _take_outputs(self, error_line: int, with_pictures: bool) -> wire.Outputs:
         """Return the text, the pictures and the refusals of the cell that has just run, and clear them for the next."""
@@ -160,7 +162,8 @@ class _Kernel:
         refused = list(map(wire.clip, refusals.noted[: wire.MAX_ITEMS]))
         self._figures.clear()
         refusals.noted.clear()
-        return wire.Outputs(self._stdout.take() + stderr_text, bool(stderr_text), error_line, pictures, refused)
+        text = self._stdout.take() + stderr_text
+        return wire.Outputs(text, complains=bool(stderr_text), line=error_line, pictures=pictures, refused=refused)
 
     def _execute(self, source: str) -> tuple[object, BaseException | None]:
         """Run a cell's code in the event loop, and return its value and its exception. Either may be None.
@@ -181,6 +184,6 @@ class _Kernel:
 
     def _show_figures(self, *_: Any, **__: Any) -> None:
         """Close the open figures, as Jupyter does once it has shown them, and keep the first few."""
-        self._figures += map(plt.figure, plt.get_fignums())
+        self._figures += map(plt.figure, plt.get_fignums())  # given a number, `plt.figure` returns that open figure
         del self._figures[MAX_PICTURES:]
         plt.close("all")

@@ -28,7 +28,8 @@ def asking_grader(channel: wire.Channel, function_name: str) -> Callable[..., An
         assert isinstance(reply, wire.Reply)
         if reply.raised:
             known_classes = vars(builtins) | {"LinAlgError": np.linalg.LinAlgError}
-            nearest_class = next(known_classes[name] for name in reply.raised.types if name in known_classes)
+            class_then_bases = reply.raised.types
+            nearest_class = next(known_classes[name] for name in class_then_bases if name in known_classes)
             raise nearest_class(reply.raised.message)
         value = wire.unpack(reply.value)
         return value[()] if isinstance(value, np.ndarray) else value  # an array of no dimensions becomes a scalar
@@ -61,10 +62,11 @@ def _in_form_of(own: Any, right: Any) -> Any:
     """
     if isinstance(own, dict | tuple):
         parts = dict(own) if isinstance(own, dict) else dict(enumerate(own))
-        fitting_keys = [key for key, part in parts.items() if _squeezed_shape(part) == _squeezed_shape(right)]
-        if fitting_keys:
-            exactly_fitting_keys = [key for key in fitting_keys if np.shape(parts[key]) == np.shape(right)]
-            best_key = (exactly_fitting_keys or fitting_keys)[0]
+        # A part fits loosely if it differs from `right` at most as a column does from a vector. An exact fit wins.
+        loose_fits = [key for key, part in parts.items() if _squeezed_shape(part) == _squeezed_shape(right)]
+        if loose_fits:
+            exact_fits = [key for key in loose_fits if np.shape(parts[key]) == np.shape(right)]
+            best_key = exact_fits[0] if exact_fits else loose_fits[0]
             parts[best_key] = _in_form_of(parts[best_key], right)
             return parts if isinstance(own, dict) else tuple(parts.values())
     if np.ndim(own) == MATRIX_NDIM and np.ndim(right) < MATRIX_NDIM:
@@ -74,9 +76,9 @@ def _in_form_of(own: Any, right: Any) -> Any:
         return np.asarray(right).tolist()
     if type(own) is np.ndarray or np.isscalar(own):
         return right
-    return type(own)(right)
+    return type(own)(right)  # such as a tuple of numbers, or an `np.matrix`
 
 
 def _squeezed_shape(value: Any) -> tuple[int, ...]:
-    """Return the shape without its axes of length 1, so that a vector, a row and a column all have the same."""
+    """Return the shape without its axes of length 1, so that a vector, a row and a column compare equal."""
     return tuple(length for length in np.shape(value) if length != 1)

@@ -52,7 +52,7 @@ def for_open_folder(in_container: bool) -> str:
 def _in_wsl() -> bool:
     """Tell whether this is the Windows Subsystem for Linux itself, and not a container on it.
 
-    On Windows, Docker and Podman run their containers on WSL's kernel too. Each leaves a file that says so.
+    On Windows, Docker and Podman run their containers on WSL's kernel too. Each marks a container with a file.
     """
     in_container = os.path.exists("/.dockerenv") or os.path.exists("/run/.containerenv")
     return "microsoft" in platform.release().lower() and not in_container

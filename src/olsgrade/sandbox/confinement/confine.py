@@ -46,21 +46,22 @@ class Confinement:
         gets higher limits, and a few more system calls.
         """
         scale = limits.NOTEBOOK_SCALE if for_notebook else 1
+        address_space_in_use = psutil.Process().memory_info().vms
         resource_limits = {
-            resource.RLIMIT_AS: psutil.Process().memory_info().vms + scale * limits.ADDRESS_SPACE,
+            resource.RLIMIT_AS: address_space_in_use + scale * limits.ADDRESS_SPACE,
             resource.RLIMIT_CORE: 0,
             resource.RLIMIT_FSIZE: scale * limits.FILE_SIZE,
             resource.RLIMIT_NOFILE: scale * limits.OPEN_FILES,
         }
         Path("/proc/self/oom_score_adj").write_bytes(KILL_FIRST)
-        _raise_if_failed(LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        _raise_if_failed(LIBC.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))  # 1 is "on", which Landlock and seccomp require
         self._file_guard.enforce()
         os.closerange(FIRST_DESCRIPTOR, kept_descriptor)
         os.closerange(kept_descriptor + 1, END_OF_DESCRIPTORS)
         for limit, value in resource_limits.items():
             resource.setrlimit(limit, (value, value))
         _drop_capabilities()
-        # Die with the warm process. This comes late, because a change of user would clear it.
+        # Ask to die with the warm process. This comes after the file guard, since a change of user clears the request.
         _raise_if_failed(LIBC.prctl(PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0))
         system_call_filter = self._notebook_filter if for_notebook else self._exercise_filter
         system_call_filter.load()
@@ -69,7 +70,7 @@ class Confinement:
 
 def _drop_capabilities() -> None:
     """Give up all of Linux's capabilities, so that even root is bound by the permissions of files."""
-    this_process = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0)
+    this_process = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0)  # a header, in which process id 0 is the caller
     empty_sets = (ctypes.c_uint32 * 6)()  # effective, permitted and inheritable, in two words each
     _raise_if_failed(LIBC.capset(this_process, empty_sets))
 

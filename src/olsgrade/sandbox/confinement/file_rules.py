@@ -30,7 +30,7 @@ def build(scratch: Path, hidden: list[Path]) -> Ruleset:
     secrets = {path.resolve() for path in (*hidden, PACKAGE, *_installed_copies(libraries))}
     for library in libraries:
         if library.is_dir():
-            ruleset.allow(library, Right.READ_DIR)
+            ruleset.allow(library, Right.READ_DIR)  # names may be listed everywhere in it, also those of secrets
         for path in _cover_without_secrets(library, secrets):
             ruleset.allow(path, Right.READ_FILE)
     ruleset.allow(Path("/dev/urandom"), Right.READ_FILE)
@@ -42,7 +42,8 @@ def build(scratch: Path, hidden: list[Path]) -> Ruleset:
 def _library_paths() -> set[Path]:
     """Return where this machine has the system's libraries and fonts, Python's standard library, and its packages."""
     standard_library = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
-    packages = [*site.getsitepackages(), site.getusersitepackages(), str(Path(np.__file__).parent.parent)]
+    around_numpy = str(Path(np.__file__).parent.parent)
+    packages = [*site.getsitepackages(), site.getusersitepackages(), around_numpy]
     candidates = [*SYSTEM_PATHS.split(), *standard_library, *packages]
     return {Path(path).resolve() for path in candidates if os.access(path, os.R_OK)}
 

@@ -26,9 +26,10 @@ def obstacle() -> str:
         return f"this is not Linux. {advice.FOR_OTHER_SYSTEM}"
     try:
         import pyseccomp  # noqa: F401
-    except RuntimeError:
+    except RuntimeError:  # pyseccomp did not find the C library
         return f"libseccomp is missing. {advice.FOR_NO_LIBSECCOMP}"
-    if not landlock.available() and not in_our_container():
+    can_guard_files = landlock.available() or in_our_container()  # in the container, a separate user will do
+    if not can_guard_files:
         return f"the kernel offers no Landlock. {advice.for_no_landlock()}"
     return ""
 

@@ -17,6 +17,7 @@ ADD_RULE = 445
 RESTRICT_SELF = 446
 
 RULE_PATH_BENEATH = 1  # the kind of rule that is about a path and all that lies beneath it
+NO_FLAGS = 0
 
 
 class Right(enum.IntFlag):
@@ -42,21 +43,21 @@ class Ruleset:
 
     def __init__(self) -> None:
         """Have the kernel make a ruleset that governs every right, and as yet grants none."""
-        all_rights = struct.pack("=Q", sum(Right))
-        self._descriptor = _system_call(CREATE_RULESET, all_rights, len(all_rights), 0)
+        all_rights = struct.pack("=Q", sum(Right))  # a `struct landlock_ruleset_attr`
+        self._descriptor = _system_call(CREATE_RULESET, all_rights, len(all_rights), NO_FLAGS)
 
     def allow(self, path: Path, rights: Right) -> None:
         """Grant `rights` on a file, or on a folder and all that lies beneath it."""
         descriptor = os.open(path, os.O_PATH)
         try:
-            rule = struct.pack("=Qi", rights, descriptor)
-            _system_call(ADD_RULE, self._descriptor, RULE_PATH_BENEATH, rule, 0)
+            rule = struct.pack("=Qi", rights, descriptor)  # a `struct landlock_path_beneath_attr`
+            _system_call(ADD_RULE, self._descriptor, RULE_PATH_BENEATH, rule, NO_FLAGS)
         finally:
             os.close(descriptor)
 
     def enforce(self) -> None:
         """Put this thread, and those that it starts, under the rules for good."""
-        _system_call(RESTRICT_SELF, self._descriptor, 0)
+        _system_call(RESTRICT_SELF, self._descriptor, NO_FLAGS)
 
     def close(self) -> None:
         os.close(self._descriptor)

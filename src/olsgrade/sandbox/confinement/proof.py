@@ -37,8 +37,8 @@ def prove(isolation: Isolation, scratch: Path, hidden: list[Path]) -> None:
 def _require_readable_libraries(isolation: Isolation) -> None:
     """Raise `UnfitError` if one of a few sample libraries cannot be read.
 
-    On a folder that is shared with another system, a Landlock rule holds only for a folder in which a file is in use,
-    as compiled code is. pyseccomp is among the samples because it has no compiled code.
+    On a drive that is shared with another system, Landlock's rules grant nothing, except for a folder with a file in
+    use. NumPy's compiled code is in use, and would hide the problem. So pyseccomp, which has none, is a sample too.
     """
     for library in (sysconfig, np, matplotlib, pyseccomp):
         file = Path(str(library.__file__))
@@ -51,7 +51,8 @@ def _require_writable_scratch(scratch: Path) -> None:
     """Raise `UnfitError` if no file can be made in the scratch folder."""
     trial = scratch / ".olsgrade-trial"
     if not _can_open(trial, os.O_WRONLY | os.O_CREAT):
-        raise UnfitError(f"it could not write in {scratch.parent.parent}. {advice.FOR_SCRATCH}")
+        tmpdir = scratch.parent.parent  # the scratch folder is TMPDIR/olsgrade-.../scratch
+        raise UnfitError(f"it could not write in {tmpdir}. {advice.FOR_SCRATCH}")
     trial.unlink()
 
 

@@ -43,7 +43,7 @@ def wipe(folder: Path) -> None:
                 continue
             entry.chmod(0o700)
             for inner in list(entry.iterdir()):
-                if not inner.is_symlink():
-                    inner.chmod(0o700)
+                if not inner.is_symlink():  # `chmod` would follow a link
+                    inner.chmod(0o700)  # a locked folder cannot be moved
                 inner.rename(folder / uuid.uuid4().hex)
             entry.rmdir()

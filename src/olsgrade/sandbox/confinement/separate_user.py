@@ -20,7 +20,7 @@ class SeparateUser:
         self._scratch = scratch
         self._claim_socket = socket.socket(socket.AF_UNIX)
         self._id = next(user_id for user_id in USER_IDS if user_id != os.getuid() and self._try_to_claim(user_id))
-        scratch.parent.chmod(0o711)
+        scratch.parent.chmod(0o711)  # others may enter it, but not list it
 
     def enforce(self) -> None:
         """Give the scratch folder to this user, and become this user for good."""
@@ -36,7 +36,7 @@ class SeparateUser:
         name however its process ends.
         """
         try:
-            self._claim_socket.bind(f"\0olsgrade-user-{user_id}")
+            self._claim_socket.bind(f"\0olsgrade-user-{user_id}")  # a name that starts with \0 makes no file
         except OSError as error:
             if error.errno == errno.EADDRINUSE:
                 return False

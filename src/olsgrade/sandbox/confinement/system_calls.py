@@ -31,7 +31,7 @@ FOR_NOTEBOOKS = """
 """
 # In a notebook these succeed and do nothing, as copying a file needs. Landlock would not keep them to its own files.
 WITHOUT_EFFECT = "chmod fchmod fchmodat fchown utimensat listxattr llistxattr flock"
-SOCKET_KIND = 0xF  # the bits of a socket's type that are no flags
+SOCKET_KIND = 0xF  # the bits of a socket's type that say stream or datagram. The others are flags
 PRETEND_SUCCESS = seccomp.ERRNO(0)
 ANSWER_NO_TERMINAL = seccomp.ERRNO(errno.ENOTTY)
 
@@ -44,7 +44,8 @@ def build_filter(for_notebook: bool) -> seccomp.SyscallFilter:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     for name in ALLOWED.split():
         _add_rule(rules, name)
-    # O_TRUNC empties a file even when it is opened for reading. It may only go with writing, which Landlock checks.
+    # A file may be opened without O_TRUNC, or else for writing, which Landlock checks. Any one of these rules will do.
+    # What they leave out is O_TRUNC with reading, which would empty a file that may only be read.
     for name, flags_position in (("open", 1), ("openat", 2)):
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         _add_rule(rules, name, seccomp.Arg(flags_position, seccomp.MASKED_EQ, os.O_ACCMODE, os.O_WRONLY))
@@ -52,7 +53,7 @@ def build_filter(for_notebook: bool) -> seccomp.SyscallFilter:
     # Threads but no processes. A filter cannot read clone3's flags; on ENOSYS, libc falls back on clone.
     _add_rule(rules, "clone", seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
-    # The process may read its own limits: the process id must be 0, and there must be no new limit.
+    # The process may read its own limits: the process id (argument 0) is 0, and the new limit (argument 2) is NULL.
     _add_rule(rules, "prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     # F_SETOWN is left out, because it would let the process send signals to others.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
@@ -70,12 +71,13 @@ def _add_notebook_rules(rules: seccomp.SyscallFilter) -> None:
         _add_rule(rules, name)
     for name in WITHOUT_EFFECT.split():
         _add_rule(rules, name, action=PRETEND_SUCCESS)
-    # A pair of streams leads only to itself. A datagram could be sent to any socket that has a name.
+    # Only a pair of stream sockets, which reach just each other. A datagram socket could send to any named socket.
     _add_rule(rules, "socketpair", seccomp.Arg(1, seccomp.MASKED_EQ, SOCKET_KIND, socket.SOCK_STREAM))
     # The only ioctl that works is FIONBIO, which makes a socket non-blocking.
     _add_rule(rules, "ioctl", _command_is(termios.FIONBIO))
     _add_rule(rules, "ioctl", seccomp.Arg(1, seccomp.NE, termios.FIONBIO), action=ANSWER_NO_TERMINAL)
-    # Locks can be asked about, but are never taken. One process needs no lock, and one on a library would hold others.
+    # Locks can be asked about, but are never taken. A lone process needs none, and a lock on a library's file would
+    # hold up other processes.
     _add_rule(rules, "fcntl", _command_is(fcntl.F_GETLK))
     for command in (fcntl.F_SETLK, fcntl.F_SETLKW):
         _add_rule(rules, "fcntl", _command_is(command), action=PRETEND_SUCCESS)
