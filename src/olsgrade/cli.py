@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     try:
         app(argv, prog_name="olsgrade")
-    except SystemExit as end:
+    except SystemExit as end:  # Typer always ends like this, also after a success
         if end.code == INTERRUPTED:
             print("olsgrade: stopped. Run the same command to go on.", file=sys.stderr)
         return int(end.code or 0)

@@ -55,7 +55,7 @@ def release(
     """Generate assignments/ from solutions/."""
     course = current_course()
     names = [assignment.name for assignment in _named_or_all(course, names)]
-    if course.away and not archive:
+    if course.away and not archive:  # olsgrade's own copy of the course may be zipped, but not changed
         raise UserError(f"{NO_COURSE}, or pass --zip FILE.")
     if single_file and not archive:
         raise UserError("--single-file changes only what is packed. Pass --zip FILE too.")
@@ -71,10 +71,10 @@ def translate(
 
     course = _editable_course()
     assignments = _named_or_all(course, names)
-    if not names:  # then plain nbgrader assignments, which cannot be translated, are passed over
+    if not names:  # "all" leaves out plain nbgrader assignments, which cannot be translated
         assignments = [assignment for assignment in assignments if assignment.is_own_format]
     names = [assignment.name for assignment in assignments]
-    say(generating.release(course, names))
+    say(generating.release(course, names))  # the texts to translate come from the English hand-outs
     # An assignment remembers what it has read of its files, so each is looked up anew after the release.
     say(translating.update(course, language, _named_or_all(course, names)))
 

@@ -61,10 +61,11 @@ def grade(
     unconfined: Unconfined = False,
 ) -> None:
     """Grade a class."""
-    if resit and out and not out.name.endswith(RESIT):
-        raise UserError(f"The name of a resit's folder must end in {RESIT}. Choose another --out.")
-    if resit and not out:
-        out = current_course().results / (assignment + RESIT)
+    if resit:
+        if out is None:
+            out = current_course().results / (assignment + RESIT)
+        elif not out.name.endswith(RESIT):
+            raise UserError(f"The name of a resit's folder must end in {RESIT}. Choose another --out.")
     chosen = current_course().assignment(assignment)
     session = session_at(out or chosen.results)
     with progress_bar() as progress:
@@ -94,7 +95,7 @@ def student(
         say(students.merge(session, who, version, merge_into))
     elif remove:
         say(students.remove(session, who, version))
-    elif version:
+    elif version:  # without any of the three options above
         raise UserError("--version goes with --rename, --merge-into or --remove.")
     elif choose:
         say(students.choose(session, who, choose))

@@ -11,7 +11,8 @@ from olsgrade.teaching.steps.course_results import CourseResults
 def open_page(port: Port = None, no_browser: NoBrowser = False, unconfined: Unconfined = False) -> None:
     """Open the page from which the whole term is run."""
     course_results = CourseResults(current_course())
-    serve(course_results, course_results.course.results, port, in_browser=not no_browser, unconfined=unconfined)
+    folder_of_all_results = course_results.course.results
+    serve(course_results, folder_of_all_results, port, in_browser=not no_browser, unconfined=unconfined)
 
 
 def status() -> None:
@@ -29,8 +30,8 @@ def serve(
 ) -> None:
     """Print the address of the instructor's page, and serve the page until Ctrl-C.
 
-    Without a `port`, it takes the usual one for `folder`. `first_screen` is the path at which the page opens, and by
-    default that is the course's overview. With `unconfined`, the page grades without a sandbox.
+    `folder` only decides the port, if no `port` is given: each folder has a usual one. `first_screen` is the path at
+    which the page opens, by default the course's overview. With `unconfined`, the page grades without a sandbox.
     """
     from olsgrade.apps.web import server, server_state  # slow to import
 

@@ -34,8 +34,8 @@ def quiz(
         raise UserError("--column and --max go with --export.")
     session = session_at(results)
     changes = quizzes.QuizOptions(import_ or (), drop or (), restore or (), spare or (), release)
-    has_changes = changes != quizzes.QuizOptions()
-    makes_pages = not has_changes and not export  # which is what it does when nothing else is asked
+    has_changes = changes != quizzes.QuizOptions()  # any of those five options was given
+    makes_pages = not has_changes and not export  # the command's default, when nothing else is asked
     if student and not makes_pages:
         raise UserError("--student is only for making pages.")
     if has_changes:

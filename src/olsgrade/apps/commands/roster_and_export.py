@@ -52,8 +52,8 @@ def roster(
     if (replace or trust_ids) and not sheet:
         raise UserError("--replace and --trust-ids go with a sheet.")
     absences = rosters.AbsenceOptions(zero_absent, zero or (), no_zero or (), excuse or (), no_excuse or (), add or ())
-    has_changes = absences != rosters.AbsenceOptions()
-    if sheet or has_changes:
+    has_absence_option = absences != rosters.AbsenceOptions()
+    if sheet or has_absence_option:
         new_sheet = GivenSheet(sheet, column, trust_ids, replace) if sheet else None
         say(rosters.change(session_at(results), new_sheet, absences, assignment))
     else:
@@ -114,7 +114,7 @@ def term(
     if (resit or column or maximum) and not export:
         raise UserError("--resit, --column and --max go with --export.")
     extra_folder_names = [Path(folder).name for folder in count or ()]
-    options = terms.TermOptions(weight or (), drop_lowest, out_of, last, extra_folder_names)
+    options = terms.TermOptions(weight or (), drop_lowest, out_of, is_last_counted=last, count=extra_folder_names)
     sheet_to_fill = terms.TermExport(export, exports.ExportOptions(column, maximum), resit) if export else None
     say(terms.write(CourseResults(current_course()), folders or (), out, options, sheet_to_fill))
 

@@ -39,11 +39,12 @@ def say(messages: Iterable[Words]) -> None:
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Yield a function `show(done, total)` that moves a progress bar, which appears after a second on a terminal."""
+    # To tqdm, `disable=None` means "unless the file is a terminal".
     with tqdm(unit="student", leave=False, file=sys.stderr, disable=None, delay=1) as bar:
 
         def show(done: int, total: int) -> None:
             """Move the bar to `done` students of `total`."""
             bar.total = total
-            bar.update(done - bar.n)
+            bar.update(done - bar.n)  # it takes a step, and `bar.n` is where the bar stands
 
         yield show

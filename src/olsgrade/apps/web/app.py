@@ -32,7 +32,8 @@ STATUS_BY_ERROR = {msgspec.DecodeError: 400, UserError: 409, UnavailableError: 5
 NEED_NO_TURN = ("static", "assignment.progress")
 # These only add work or make a file, and so rest on nothing that a screen showed.
 NEVER_STALE = ("assignment.upload", "assignment.grade", "assignment.hand_out", "course.grade_sample")
-MARKING_CHANGE = "assignment.change"  # each says what its marker saw, and `marks/entering.py` judges that
+# A change from the marking screen says which mark its marker saw, and `marks/entering.py` judges whether it is stale.
+MARKING_CHANGE = "assignment.change"
 
 
 class StaleError(UserError):
@@ -76,11 +77,14 @@ def _admit_form() -> None:
     So no form can undo what was done elsewhere since its screen was shown. For a form that passes, note how many
     decisions the results folder's log has, so that the next screen can show what the form added.
     """
-    if request.method != "POST" or request.endpoint in (None, MARKING_CHANGE):
+    is_form = request.method == "POST" and request.endpoint not in (None, MARKING_CHANGE)  # None: an unknown address
+    if not is_form:
         return
-    if g.get("name") and common.server_state().running_job(g.name):
+    folder_name = g.get("name")  # None if the form is about the whole course
+    if folder_name and common.server_state().running_job(folder_name):
         raise UserError("Grading is still under way. Wait for it to finish, and try again.")
-    if request.endpoint not in NEVER_STALE and request.form.get("seen") != common.revision():
+    can_be_stale = request.endpoint not in NEVER_STALE
+    if can_be_stale and request.form.get("seen") != common.revision():
         raise StaleError("This was changed elsewhere since you opened this screen. Look again, and then try again.")
     folder = common.current_folder()
     g.log_length = len(folder.log) if folder else 0
@@ -104,9 +108,10 @@ def _add_headers(response: Response) -> Response:
 
 
 def _error_response(error: Exception) -> Response:
-    """Answer a request that failed. A form gets JSON, a browser a page, and the marking screen the bare sentence."""
+    """Answer a request that failed: with JSON for a form, a page for a link, or plain text for the marking screen."""
     status, text = _status_and_text(error)
     if request.accept_mimetypes.best == "application/json":
+        # A `ChoiceError` asks for the value of one field, and the form then offers the choices.
         choice = {"field": error.field, "choices": error.choices} if isinstance(error, ChoiceError) else {}
         return make_response(jsonify(text=text, is_stale=isinstance(error, StaleError), **choice), status)
     if request.accept_mimetypes.best == "text/html":

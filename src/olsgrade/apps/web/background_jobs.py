@@ -43,7 +43,7 @@ class BackgroundJob:
         receiver, sender = pool.PROCESSES.Pipe(duplex=False)
         self._process = pool.PROCESSES.Process(target=_run_step, args=(sender, step, results, assignment, options))
         self._process.start()
-        sender.close()
+        sender.close()  # our copy, so that the listener gets `EOFError` if the process dies
         self._listener = threading.Thread(target=self._listen, args=[receiver], daemon=True)
         self._listener.start()
 
@@ -62,9 +62,9 @@ class BackgroundJob:
     def _listen(self, receiver: Any) -> None:
         """Copy the progress that the job's process reports to this object, and then its messages or its error."""
         with receiver, contextlib.suppress(EOFError):
-            while isinstance(report := receiver.recv(), tuple):
+            while isinstance(report := receiver.recv(), tuple):  # progress
                 self.done, self.total = report
-            self.has_failed = isinstance(report, str)
+            self.has_failed = isinstance(report, str)  # the last report is an error's text, or else a list of messages
             self.messages = [report] if self.has_failed else report
 
 

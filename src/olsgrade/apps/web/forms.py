@@ -40,7 +40,7 @@ def is_ticked(name: str) -> bool:
 def number(name: str) -> float | None:
     """Return the number in a field, or None if the field is empty. Raise `UserError` for any other text."""
     typed = text(name)
-    value = tables.typed_number(typed)
+    value = tables.typed_number(typed)  # None for any text that is no number, the empty one too
     if typed and value is None:
         raise UserError(f"{typed!r} is not a number.")
     return value
@@ -70,7 +70,9 @@ def has_files() -> bool:
 
 
 def save_files(folder: Path) -> list[Path]:
-    """Save the form's files in the folder, and return their paths. Refuse none, too many, and an unusable name.
+    """Save the form's files in the folder, and return their paths.
+
+    Raise an error if there is no file, if there are too many, or if a name is unusable or taken.
 
     Each file gets the time at which it was saved on the instructor's computer, which the page sends in the field
     `saved`. That time tells which of two grade sheets or files of marks is the newer.
@@ -81,10 +83,11 @@ def save_files(folder: Path) -> list[Path]:
     if len(uploads) > MAX_FILES:
         raise RequestEntityTooLarge
     paths = []
-    for upload, milliseconds in zip(uploads, request.form.getlist("saved", int), strict=True):
+    for upload, milliseconds in zip(uploads, request.form.getlist("saved", type=int), strict=True):
         name = (upload.filename or "").replace("\\", "/").rpartition("/")[2]  # without any folders
         path = folder / name
-        if not name.strip(".") or "\0" in name or path.exists():
+        is_unusable = not name.strip(".") or "\0" in name  # such as "" or ".."
+        if is_unusable or path.exists():
             raise UserError(f"Two files are called {name!r}, or no file can be. Rename it, or put them all in one zip.")
         upload.save(path)
         saved_at = milliseconds / MILLISECONDS_PER_SECOND

@@ -38,7 +38,7 @@ class MarkingSession:
 
     def board(self, seen_revision: str) -> dict[str, object]:
         """Return the folder's revision, and also the board unless the browser has seen that revision already."""
-        folder = self._session.glance()
+        folder = self._session.glance()  # without taking the lock
         self._follow(folder)
         if folder.revision == seen_revision:
             return {"revision": seen_revision}
@@ -46,12 +46,13 @@ class MarkingSession:
 
     def answer_html(self, submission_id: str, question: str) -> str:
         """Return one submission's answer to one question, as HTML. Raise `UserError` if it is no longer there."""
-        folder = self._board_builder.folder
+        folder = self._board_builder.folder  # as it was last read
         submission = folder.class_list.submissions.get(submission_id)
-        record = folder.record(submission) if submission else None
+        record = folder.record(submission) if submission else None  # what the grader found in the submission
         if record is None:
             raise UserError("This answer is no longer in the results folder.")
-        return self._renderer.html(record, question, [folder.class_list.owner(submission_id)])
+        author = folder.class_list.owner(submission_id)  # whose name is blacked out
+        return self._renderer.html(record, question, authors=[author])
 
     def change(self, change: AnyChange) -> None:
         """Store a marker's change, and write the reports again before returning.
@@ -77,14 +78,15 @@ class MarkingSession:
                 decisions = page_marks.decisions_for(folder, change)
             except UserError as refusal:
                 return refusal
-            folder.decide(decisions)
-            self._session.publish()
+            folder.decide(decisions)  # stores them
+            self._session.publish()  # writes the reports
         return None
 
     def _follow(self, folder: ResultsFolder) -> None:
-        """Build the board and the answers from this folder object from now on, if the folder has been read anew.
+        """Build the board and the answers from this `ResultsFolder` from now on.
 
-        Raise `UnavailableError` if the folder now holds another class than when the marking began.
+        The session makes a new such object whenever it reads the folder anew. Raise `UnavailableError` if the folder
+        now holds another class than when the marking began.
         """
         if folder.register.id != self._class_id:
             raise UnavailableError(f"{folder.path} now holds another class.")

@@ -26,16 +26,16 @@ WARNINGS = """
     export.same-sheet grade.sheet-refused
     history.lms-keeps nbgrader.config nbgrader.taken-over resolve.nothing sheet.unknown-language
 """
-OPTION = re.compile(r" \(--[a-z][^()]*\)")  # an error names the command's option in brackets
-FOLDER = re.compile(
-    r"(?<![^\s'\"(])/(?:[^/\s]+/)+"
-)  # the folders of an absolute path, such as /home/me/ in /home/me/a.csv
+OPTION = re.compile(r" \(--[a-z][^()]*\)")  # an error names the command's option in brackets, like " (--max)"
+# The folders of an absolute path, such as /home/me/ in /home/me/a.csv. The path must open the text, or follow a space,
+# a quote or a bracket.
+FOLDER = re.compile(r"(?<![^\s'\"(])/(?:[^/\s]+/)+")
 
 
 def is_warning(words: Words) -> bool:
     """Tell whether the instructor may have to act on this message, so that the page sets it apart."""
-    is_list = not isinstance(words, str) and "items" in words.fields
-    if is_list:
+    is_list = not isinstance(words, str) and "items" in words.fields  # words are a plain text or a `Message`
+    if is_list:  # a list is a warning unless it is known to be calm. Any other message is one only if known as such
         return key_of(words) not in CALM_LISTS.split()
     return key_of(words) in WARNINGS.split()
 
@@ -46,14 +46,15 @@ def plain(text: str, known_folders: Iterable[object], lesson: Lesson | None) -> 
     For example, "/tmp/x/b.csv gives no maximum (--max)" becomes "b.csv gives no maximum". The `known_folders` are
     removed even if their names have spaces. Without a lesson, the questions keep their names.
     """
-    for folder in sorted(map(str, known_folders), key=len, reverse=True):
+    for folder in sorted(map(str, known_folders), key=len, reverse=True):  # a subfolder before the folder around it
         text = text.replace(f"{folder}/", "/folder/")  # a path without spaces, which FOLDER can match
     text = OPTION.sub("", text)
     text = FOLDER.sub("", text)
     if lesson is None:
         return text
     for question in lesson.questions.values():
-        if question.kind.is_by_hand and "_" in question.name:  # a name without one may be an ordinary word
+        may_be_ordinary_word = "_" not in question.name
+        if question.kind.is_by_hand and not may_be_ordinary_word:
             replacement = f"“{question.title}”".replace("\\", r"\\")  # `re.sub` reads a backslash as an escape
             text = re.sub(rf"\b{re.escape(question.name)}\b", replacement, text)
     return text

@@ -32,11 +32,12 @@ def usual_ports(folder: Path) -> list[int]:
     """Return the ports to try for a folder's page, in order: the folder's own, the one after it, and any free one.
 
     A folder's own port follows from its path. It is always the same, because a browser keeps unsent marks for one port
-    only. In a container, the first is the port that is published.
+    only. In a container, the port that the container publishes takes the place of the folder's own.
     """
     path_hash = int(files.digest(str(folder)), 16)
     own_port = FOLDER_PORTS[path_hash % len(FOLDER_PORTS)]
-    first_port = CONTAINER_PORT if os.environ.get("OLSGRADE_HOST") else own_port
+    in_container = bool(os.environ.get("OLSGRADE_HOST"))
+    first_port = CONTAINER_PORT if in_container else own_port
     return [first_port, own_port + 1, ANY_PORT]
 
 
@@ -53,10 +54,11 @@ class Server:
         listener = _listen_on_first_free(ports)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits its turn is no news
         self._server = create_server(self._gate, sockets=[listener], threads=THREADS, max_request_body_size=MAX_UPLOAD)
-        self._address_before_token = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token="
+        port = listener.getsockname()[1]
+        self._address_before_token = f"http://{LOOPBACK}:{port}/?token="
         self.address = self._address_before_token + self._gate.token
         for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if hasattr(signal, name):
+            if hasattr(signal, name):  # Windows has no SIGHUP
                 signal.signal(getattr(signal, name), signal.default_int_handler)
 
     def serve(self, in_browser: bool) -> None:

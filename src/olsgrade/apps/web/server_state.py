@@ -24,7 +24,7 @@ class Notice:
     """The outcome of a step, for the next screen to show."""
 
     messages: list[Words]
-    log_length: int  # the number of decisions before the step, so that the screen can show it and offer to undo it
+    log_length: int  # the number of decisions before the step. By this the screen finds the step, to offer its undo
     has_failed: bool = False
     download: str = ""  # the address of a file that the browser is to download at once
 
@@ -57,7 +57,7 @@ class ServerState:
     def take_notice(self, name: str) -> Notice | None:
         """Return the notice that waits for the named results folder, and forget it, so that it is shown once.
 
-        That is the notice of a form or else the outcome of a job that has ended. None if there is neither.
+        A form's notice comes first. Without one, the notice is the outcome of a job that has ended, or else None.
         """
         if name in self.notices:
             return self.notices.pop(name)
@@ -70,7 +70,7 @@ class ServerState:
         """Drop all that is kept about a results folder that was deleted."""
         self.jobs.pop(name, None)
         self.notices.pop(name, None)
-        self._marking_sessions = {
+        self._marking_sessions = {  # these are not kept by name, so keep those whose folder is still there
             session: marking for session, marking in self._marking_sessions.items() if session.path.exists()
         }
 
@@ -80,7 +80,7 @@ class ServerState:
         An error is passed over here. A folder that cannot be read says so on the first screen.
         """
         with self.turn, contextlib.suppress(UserError, OSError):
-            status.stages(self.course_results)
+            status.stages(self.course_results)  # only for its effect: each session keeps what it has read
 
     def close(self) -> None:
         """Wait for the current request and let no other in, stop all jobs, and remove the files for download."""

@@ -54,7 +54,7 @@ class TokenGate:
         if self._is_token(offered) or offered in self._tickets:
             self._tickets.discard(offered)
             return redirect(f"/{self.token}/{quote(self._first_screen)}", HTTPStatus.SEE_OTHER)
-        start_of_path = shift_path_info(environ) or ""
+        start_of_path = shift_path_info(environ) or ""  # takes "abc" out of the request's path "/abc/term"
         if self._is_token(start_of_path):
             return self._application
         return Response(
@@ -69,9 +69,11 @@ class TokenGate:
 def _is_local(request: Request) -> bool:
     """Tell whether the request is addressed to this computer, and does not come from another site's page.
 
-    Such a page has another Origin or, if its name was made to point here, another Host.
+    Another site's page sends its own Origin. If that site's name was made to point to this computer, it sends its own
+    name as the Host.
     """
     host = request.headers.get("Host", "")
-    is_to_this_computer = host.partition(":")[0] in (LOOPBACK, "localhost")
-    is_from_this_page = request.origin in (None, f"http://{host}")
+    host_without_port = host.partition(":")[0]
+    is_to_this_computer = host_without_port in (LOOPBACK, "localhost")
+    is_from_this_page = request.origin in (None, f"http://{host}")  # a link or a typed address sends no Origin
     return is_to_this_computer and is_from_this_page

@@ -63,11 +63,13 @@ def course_results() -> CourseResults:
 
 def current_session() -> ResultsSession:
     """Return the session of the results folder that the address names, and answer 404 if there is no such folder."""
+    # It is looked up once for each request, and then kept in `g`.
     session: ResultsSession | None = g.get("results_session") or course_results().sessions.get(g.name)
     if session is None:
         if g.name not in server_state().jobs:
             raise NotFound
-        session = course_results().demo  # the sample class is the only one whose job starts before it is listed
+        # A job runs on a folder that is not listed yet. Only the sample class, which its job makes, can be like that.
+        session = course_results().demo
     g.results_session = session
     return session
 
@@ -89,9 +91,9 @@ def revision() -> str:
         return files.digest(course_results().notes.term_settings)[:REVISION_LENGTH]
     folder = current_folder()
     if folder is None or not (folder.log or folder.submissions):
-        return "0"
-    # The entries that only frame a step are not counted. So a mark that waits in nbgrader's gradebook counts the same
-    # before and after it is entered as a step.
+        return "0"  # the same for a folder that is missing and for one that is still empty
+    # `Step` and `StepOutcome` only note that a step began and what it moved, and are not counted. So the revision
+    # stays the same when a mark that was given in nbgrader's gradebook is later stored as a step.
     decision_count = sum(not isinstance(decision, Step | StepOutcome) for decision in folder.log)
     return files.digest(folder.register.id, decision_count, len(folder.register.submissions))[:REVISION_LENGTH]
 
@@ -106,7 +108,8 @@ def render_screen(template: str, **values: object) -> str:
     stage = status.stage(course_results(), name, current_session()) if name else None
     notice = server_state().take_notice(name)
     with worded(plain_words.ON_THE_PAGE):
-        new_steps = _last_step_since(notice.log_length) if notice and stage and not stage.problem else []
+        has_readable_folder = stage and not stage.problem
+        new_steps = _last_step_since(notice.log_length) if notice and has_readable_folder else []
         job = server_state().running_job(name)
         return render_template(
             template, stage=stage, job=job, notice=notice, new_steps=new_steps, revision=revision(), **values
@@ -119,7 +122,8 @@ def _last_step_since(log_length: int) -> list[step_history.StepReport]:
     if folder is None:
         return []
     steps = [decision for decision in folder.log[log_length:] if isinstance(decision, Step)]
-    return step_history.reports(folder, steps[-1:])
+    last_step_if_any = steps[-1:]
+    return step_history.reports(folder, last_step_if_any)
 
 
 def respond_with_notice(messages: Iterable[Words], go_to: str = "", download: str = "") -> Response:
@@ -127,7 +131,9 @@ def respond_with_notice(messages: Iterable[Words], go_to: str = "", download: st
 
     The browser goes to the address `go_to`, or else loads its screen again. It also fetches any `download` address.
     """
-    server_state().notices[g.get("name", "")] = Notice(list(messages), g.log_length, download=download)
+    name = g.get("name", "")
+    # `g.log_length` is the length of the log before the step, which `app.py` notes for every form.
+    server_state().notices[name] = Notice(list(messages), g.log_length, download=download)
     return jsonify(go=go_to)
 
 
@@ -152,13 +158,14 @@ def languages_of(stage: status.AssignmentStatus) -> dict[str, str]:
     """Return the languages in which an assignment can be handed out, like `{"en": "English", "nl": "Dutch"}`."""
     course = course_results().course
     translated = [code for code in course.languages if languages.file_of(course, code, stage.assignment).is_file()]
-    return {code: Locale(ENGLISH).languages.get(code, code) for code in (ENGLISH, *translated)}
+    english_names = Locale(ENGLISH).languages  # of all languages, by code
+    return {code: english_names.get(code, code) for code in (ENGLISH, *translated)}
 
 
 @of_course.app_template_filter()
 def plain(words: Words) -> Markup:
     """Return a message or an error as HTML, without the options and folders that only the terminal shows."""
-    return prose(in_plain_words(shown(words)))
+    return prose(in_plain_words(shown(words)))  # `shown` makes a text of it, and `prose` makes that HTML
 
 
 def in_plain_words(text: str) -> str:

@@ -23,6 +23,7 @@ from olsgrade.teaching.steps import term as terms
 from olsgrade.teaching.steps.course_results import DEMO
 
 TERM_FILE = "term.csv"
+ALL_THAT_COUNT = ()  # with no results folder named, the term takes all that count
 SAMPLE_ASSIGNMENT = "closed-form"
 WEIGHT_FIELD = "weight-"  # the start of a field's name, before that of an assignment
 EXACT_DECIMALS = 9  # so that a rounding error does not move a mark on the edge of a bar into the bar below
@@ -31,10 +32,11 @@ EXACT_DECIMALS = 9  # so that a rounding error does not move a mark on the edge 
 @of_course.get("/")
 def overview() -> str:
     """Show the first screen, which says where each assignment stands and what comes next."""
-    stages = status.stages(course_results())
-    is_empty = not any(stage.students or stage.is_interrupted or stage.problem for stage in stages)
+    stages = status.stages(course_results())  # one for each results folder
+    # Work has come in if a folder has graded students, has work whose grading was broken off, or cannot be read.
+    has_work = any(stage.students or stage.is_interrupted or stage.problem for stage in stages)
     being_graded = {stage.name for stage in stages if server_state().running_job(stage.name)}
-    return render_screen("course.html", stages=stages, is_empty=is_empty, being_graded=being_graded)
+    return render_screen("course.html", stages=stages, is_empty=not has_work, being_graded=being_graded)
 
 
 @of_course.post("/sample")
@@ -45,7 +47,7 @@ def grade_sample() -> Response:
     if SAMPLE_ASSIGNMENT not in course.names:
         raise UserError("The sample class is for closed-form, which this course no longer has.")
     if not server_state().running_job(DEMO):
-        options = grade.GradingOptions(isolation.for_our_own())
+        options = grade.GradingOptions(isolation.for_our_own())  # the notebooks are ours, so a sandbox is optional
         server_state().jobs[DEMO] = BackgroundJob(
             grade_sample_class, course_results().demo.path, course.assignment(SAMPLE_ASSIGNMENT), options
         )
@@ -76,14 +78,16 @@ def term() -> str:
         try:
             table = Term(folders.counted)
         except UserError as error:
-            table = Term([])
+            table = Term([])  # an empty table
             problem = str(error)
-    without_weight = settings.without_weight(table.assignments)
-    rows = table.rows(settings)
+    without_weight = settings.without_weight(table.assignments)  # the assignments that still need one
+    rows = table.rows(settings)  # one for each student
     if without_weight or table.lacks_resit_rule(settings):
         rows = [row._replace(mark=None, mark_resit=None) for row in rows]
     marks = [row.mark for row in rows if row.mark is not None]
-    counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in settings.folders]
+    # The screen offers a choice for each folder that the instructor has already decided on, or has yet to decide on.
+    already_decided = settings.folders
+    counted_by_choice = [folder.path.name for folder in folders.counted if folder.path.name in already_decided]
     return render_screen(
         "term.html",
         term=table,
@@ -122,9 +126,10 @@ def apply_term_settings() -> Response:
         out_of=forms.number("out-of") or 0,
         is_last_counted=(resit_rule == "last") if resit_rule else None,
     )
-    terms.write(course_results(), (), server_state().download_folder / TERM_FILE, options)
+    terms.write(course_results(), ALL_THAT_COUNT, server_state().download_folder / TERM_FILE, options)
     _store_term_settings(options)
-    return respond_with_notice([], download=url_for(".download", file=TERM_FILE) if forms.is_ticked("download") else "")
+    address = url_for(".download", file=TERM_FILE) if forms.is_ticked("download") else ""
+    return respond_with_notice(messages=[], download=address)
 
 
 @of_course.post("/term/folder")
@@ -135,7 +140,7 @@ def count_folder() -> Response:
         _store_term_settings(terms.TermOptions(count=[folder_name]))
     else:
         _store_term_settings(terms.TermOptions(leave_out=[folder_name]))
-    return respond_with_notice([])
+    return respond_with_notice(messages=[])
 
 
 def _store_term_settings(options: terms.TermOptions) -> None:
@@ -151,12 +156,14 @@ def export_term() -> Response:
     download_folder = server_state().download_folder
     with forms.temporary_files() as paths:
         export = terms.TermExport(paths[0], options, is_of_resit=forms.text("period") == "resit")
-        messages = terms.write(course_results(), (), download_folder / TERM_FILE, terms.TermOptions(), export)
+        as_stored = terms.TermOptions()  # these change no setting
+        messages = terms.write(course_results(), ALL_THAT_COUNT, download_folder / TERM_FILE, as_stored, export)
     # The messages up to "term.file" are about term.csv, which was not asked for. The rest are about the grade sheet.
     last_about_table = [message.key for message in messages].index("term.file")
+    about_sheet = messages[last_about_table + 1 :]
     filled_sheet = export.target(download_folder)
     address = url_for(".download", file=filled_sheet.name) if filled_sheet.exists() else ""
-    return respond_with_notice(messages[last_about_table + 1 :], download=address)
+    return respond_with_notice(about_sheet, download=address)
 
 
 @of_course.get("/download/<file>")

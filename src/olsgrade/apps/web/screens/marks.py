@@ -37,14 +37,14 @@ MAX_CHANGE_MB = 1
 def marking() -> bytes:
     """Show the marking screen. It starts empty, and fetches the board itself."""
     marking_session = _marking_session()
-    script_data = {"journal": marking_session.journal_key}
+    script_data = {"journal": marking_session.journal_key}  # under this key the browser keeps its unsent changes
     return page.html(marking_session.assignment, script_data, is_packet=False, menu=_menu_html())
 
 
 @of_assignment.get("/board")
 def board() -> Response:
     """Send the board as JSON, or only its revision if the marking screen has seen that revision already."""
-    with worded(ON_THE_PAGE):
+    with worded(ON_THE_PAGE):  # messages come out in the page's words, and not the terminal's
         update = _marking_session().board(request.args.get("seen", ""))
     return Response(msgspec.json.encode(update), mimetype="application/json")
 
@@ -91,13 +91,14 @@ def import_marks() -> Response:
 def hand_back() -> str:
     """Show the screen for handing marks back, with the files of the last export and the grade sheet to fill in."""
     with current_session().reading() as folder:
-        lms_names = roster.sources(folder.class_list)  # those from which the class's work came
+        lms_names = roster.sources(folder.class_list)  # of each LMS from which the class's work came
+        sheets_newest_first = stored_sheets.all_stored(folder)
         return render_screen(
             "hand_back.html",
             last_export=folder.exported.files,
             sheet_kinds=[kind for kind in registry.GRADE_SHEETS if kind.lms in lms_names],
-            stored_sheet=next(iter(stored_sheets.all_stored(folder)), None),  # the newest
-            remarks=summary.second_thoughts(folder),
+            stored_sheet=next(iter(sheets_newest_first), None),
+            remarks=summary.second_thoughts(folder),  # marks that one may want to change before they go out
         )
 
 
@@ -113,11 +114,13 @@ def export_marks() -> Response:
         with forms.temporary_files() as paths:
             messages = export.export(session, paths[0], options)
     else:
-        messages = export.export(session, None, options)
-    last_export = session.glance().exported.files
-    downloads.expect(session.path, last_export.files if last_export else [])
-    shown_beside_files = last_export.steps if last_export else []  # how to upload them, which need not be said twice
-    return respond_with_notice(message for message in messages if message not in shown_beside_files)
+        messages = export.export(session, None, options)  # None takes the last sheet again
+    last_export = session.glance().exported.files  # what the folder has stored about this export
+    file_names = last_export.files if last_export else []
+    downloads.expect(session.path, file_names)
+    # The screen shows how to upload the files beside the files themselves, so the notice leaves that out.
+    how_to_upload = last_export.steps if last_export else []
+    return respond_with_notice(message for message in messages if message not in how_to_upload)
 
 
 @of_assignment.get("/files/<any(export, marking):part>/<file>")
@@ -140,7 +143,7 @@ def grades_csv() -> Response:
 @of_assignment.get("/report/index.html")
 @of_assignment.get("/report/feedback/<file>")
 def report(file: str = "") -> str:
-    """Show a student's feedback page or, without `file`, the class report. It is the written file, under our menu."""
+    """Show a student's feedback page or, without `file`, the class report: the stored file, with a menu added."""
     name = f"feedback/{file}" if file else "index.html"
     path = safe_join(str(current_session().path), name)  # None if the name leads out of the results folder
     if path is None or not Path(path).is_file():

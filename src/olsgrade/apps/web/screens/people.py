@@ -53,7 +53,7 @@ def count_answered(folder: ResultsFolder, copy_name: str) -> int:
     """Return how many exercises have an answer in the folder's stored copy of a notebook. 0 if it cannot be read."""
     try:
         notebook = cells.read(folder.read_copy(copy_name))
-        answers_by_exercise = Answers(folder.lesson, notebook, {}).copies
+        answers_by_exercise = Answers(folder.lesson, notebook, handed_in={}).copies  # a notebook may repeat an answer
         return sum(1 for answers in answers_by_exercise.values() if answers)
     except (cells.UnreadableError, DamagedError):
         return 0
@@ -74,13 +74,14 @@ def _template_functions() -> dict[str, object]:
 def attention() -> str:
     """Show all that needs the instructor: flagged work, marks that a regrade would lower, and absent students."""
     with current_session().reading() as folder:
-        remarks = [*summary.second_thoughts(folder), *summary.about_the_roster(folder), *summary.about_leaks(folder)]
+        worth_a_look = summary.second_thoughts(folder)  # marks that hold nothing up, but that one may want to change
+        remarks = [*worth_a_look, *summary.about_the_roster(folder), *summary.about_leaks(folder)]
         return render_screen(
             "attention.html",
             folder=folder,
             class_list=folder.class_list,
             would_fall=summary.would_fall(folder),
-            remarks=[remark for remark in remarks if remark.key != "closing.would-fall"],  # those have their own table
+            remarks=[remark for remark in remarks if remark.key != "closing.would-fall"],  # it repeats `would_fall`
         )
 
 
@@ -97,7 +98,7 @@ def everyone() -> str:
     """List all students who handed in work, with their marks, and then those on the roster who have no work."""
     with current_session().reading() as folder:
         class_list = folder.class_list
-        enrolments_of = defaultdict(list)  # by student id. Those that match no work are under None
+        enrolments_of = defaultdict(list)  # by the id of the student whose mark they get, or under None without work
         for enrolment in class_list.roster.enrolments:
             enrolments_of[enrolment.student_id].append(enrolment)
         return render_screen(
@@ -131,7 +132,7 @@ def submitted_file(submission_id: str, file_index: int) -> Response:
         file = submission.files[file_index]
         base_name = file.name.rpartition("/")[2]
         printable_name = "".join(filter(str.isprintable, base_name))
-        content = io.BytesIO(folder.read_copy(file.copy))
+        content = io.BytesIO(folder.read_copy(file.copy))  # `file.copy` is the name under which we stored it
         return send_file(
             content, "application/octet-stream", as_attachment=True, download_name=printable_name or file.copy
         )
@@ -148,7 +149,8 @@ def correct() -> Response:
     with current_session().changing() as folder:
         student_before = folder.class_list.student(student_id, removed_too=True)
         messages = _apply_correction(student_id, request.form["do"], forms.whole_number("version"))
-        id_afterwards = folder.class_list.owners[student_before.history[-1].id]
+        last_submission = student_before.history[-1]
+        id_afterwards = folder.class_list.owners[last_submission.id]
         go_to = url_for(".student", id=id_afterwards) if forms.is_ticked("follow") else ""
         return respond_with_notice(messages, go_to)
 
@@ -160,7 +162,7 @@ def _apply_correction(student_id: str, action: str, version: int | None) -> list
     """
     session = current_session()
     match action:
-        case "stand" | "drop":  # let the flagged marks stand, or first drop the manual ones that are in doubt
+        case "stand" | "drop":  # both let the flagged marks stand. "drop" first drops the manual ones that are in doubt
             return mark.resolve(session, student_id, drop_old_marks=action == "drop")
         case "zero":  # for a file that cannot be graded
             return mark.zero(session, student_id)
@@ -168,7 +170,7 @@ def _apply_correction(student_id: str, action: str, version: int | None) -> list
             days_late = forms.text("days") or deadline.WITHDRAW  # with an empty field, the LMS's time counts again
             return deadline.change(session, deadline.DeadlineOptions(late=[f"{student_id}={days_late}"]))
         case "choose":  # which version counts
-            return students.choose(session, student_id, version or 0)
+            return students.choose(session, student_id, version or 0)  # a missing number is refused, as 0 is
         case "rename":
             return students.rename(session, student_id, version, forms.student_id("id"))
         case "merge":
@@ -185,14 +187,15 @@ def take_roster() -> Response:
         sheet = roster.GivenSheet(
             paths[0], forms.text("column") or None, forms.is_ticked("trust"), forms.is_ticked("replace")
         )
-        return respond_with_notice(roster.change(current_session(), sheet, roster.AbsenceOptions()))
+        no_absences = roster.AbsenceOptions()
+        return respond_with_notice(roster.change(current_session(), sheet, no_absences))
 
 
 @of_assignment.post("/attendance")
 def attendance() -> Response:
-    """Give 0 to one absent student or to all, excuse a student, take either back, or add a student to the roster.
+    """Give 0 to one absent student or to all, excuse a student, take a 0 or an excuse back, or add to the roster.
 
-    The form's field `do` says which.
+    The form's field `do` says which one of these is meant.
     """
     action = request.form["do"]
 
@@ -201,11 +204,12 @@ def attendance() -> Response:
         return [forms.student_id("student")] if action == wanted_action else []
 
     options = roster.AbsenceOptions(
-        action == "zero-absent",
-        student_if("zero"),
-        student_if("no-zero"),
-        student_if("excuse"),
-        student_if("no-excuse"),
-        student_if("add"),
+        zero_absent=action == "zero-absent",
+        zero=student_if("zero"),
+        no_zero=student_if("no-zero"),
+        excuse=student_if("excuse"),
+        no_excuse=student_if("no-excuse"),
+        add=student_if("add"),
     )
-    return respond_with_notice(roster.change(current_session(), None, options))
+    no_sheet = None
+    return respond_with_notice(roster.change(current_session(), no_sheet, options))

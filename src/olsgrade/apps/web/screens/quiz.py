@@ -29,7 +29,7 @@ LETTER = r"[A-Fa-f\-]"
 NUMBER = r"[\-+−\d.,]+"
 SEPARATOR = "[ ,;]+"
 ONE_WORD = "[A-Za-z]{6,7}"  # such as "excused"
-ALL_BLANK = f"-{{{LENGTH}}}"
+ALL_BLANK = f"-{{{LENGTH}}}"  # a dash for each question, with nothing between: "-----"
 
 
 def row_of(attempt: QuizAttempt) -> dict[str, str]:
@@ -37,15 +37,18 @@ def row_of(attempt: QuizAttempt) -> dict[str, str]:
 
     A dash is a blank answer. The mark is empty if the page has none.
     """
-    answers = [attempt.answers[number] or "-" for number in attempt.page.numbered if number in attempt.answers]
-    mark = f"{attempt.right} of {len(attempt.counted)}" if attempt.has_mark else ""
+    entered_questions = [number for number in attempt.page.numbered if number in attempt.answers]  # in the page's order
+    answers = [attempt.answers[number] or "-" for number in entered_questions]
+    out_of = len(attempt.counted)  # the questions that were not dropped
+    mark = f"{attempt.right} of {out_of}" if attempt.has_mark else ""
     return {"row": EXCUSED if attempt.is_excused else " ".join(answers), "mark": mark}
 
 
 def pattern_of(page: QuizPage) -> str:
     """Return the regular expression that a typed row of answers to this page must match. An empty row does too.
 
-    With it, the browser holds a slip back while the row still has the focus. The server checks the row again.
+    A row such as "A - 3.5 C B" has a letter for each question with options, and a number for any other. The browser
+    uses the pattern to catch a slip before the row is sent. The server checks the row again.
     """
     answers = SEPARATOR.join(LETTER if question.options else NUMBER for question in page.problems)
     return rf"\s*({answers}|{ONE_WORD}|{ALL_BLANK})?\s*"
@@ -54,7 +57,7 @@ def pattern_of(page: QuizPage) -> str:
 @of_assignment.get("/quiz")
 def quiz() -> str:
     """Show the first quiz, or the resit that the address asks for, with the last export if that is still up to date."""
-    number = request.args.get("resit", 0, int)
+    number = request.args.get("resit", default=0, type=int)
     with current_session().reading() as folder:
         quizzes = Quizzes(folder)
         return render_screen(
@@ -64,7 +67,7 @@ def quiz() -> str:
             number=number,
             row_of=row_of,
             pattern_of=pattern_of,
-            remarks=steps.standing(folder, number),
+            remarks=steps.standing(folder, number),  # how many have a mark, and what is left to do
             last_export=None if quiz_export.is_out_of_date(folder, quizzes) else folder.exported.quiz_files,
         )
 
@@ -86,8 +89,9 @@ def enter_row() -> Response:
         page = Quizzes(folder).pages.get(page_id)
         if page is None:
             raise UserError("This quiz has no such page.")
-        steps.enter(current_session(), page_id, forms.text("row"), "the instructor's page")
-        return jsonify(fields=row_of(Quizzes(folder).attempt(page)))
+        steps.enter(current_session(), page_id, forms.text("row"), via="the instructor's page")
+        attempt = Quizzes(folder).attempt(page)  # read anew, so that it has the row that was just stored
+        return jsonify(fields=row_of(attempt))
 
 
 @of_assignment.post("/quiz")
@@ -116,10 +120,12 @@ def export_quiz() -> Response:
     """Fill in the uploaded grade sheet with the quiz's marks."""
     options = forms.export_options()
     with forms.temporary_files() as paths:
-        messages = quiz_export.export(current_session(), paths[0], options, _quiz_number())
-    last_export = current_session().glance().exported.quiz_files
-    shown_beside_file = last_export.steps if last_export else []  # how to upload it, which need not be said twice
-    return respond_with_notice(message for message in messages if message not in shown_beside_file)
+        sheet = paths[0]
+        messages = quiz_export.export(current_session(), sheet, options, _quiz_number())
+    last_export = current_session().glance().exported.quiz_files  # what the folder has stored about this export
+    # The screen shows how to upload the file beside the file itself, so the notice leaves that out.
+    how_to_upload = last_export.steps if last_export else []
+    return respond_with_notice(message for message in messages if message not in how_to_upload)
 
 
 @of_assignment.get("/quiz/files/<path:file>")

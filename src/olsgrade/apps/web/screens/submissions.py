@@ -66,8 +66,9 @@ def hand_out() -> Response:
     job = BackgroundJob(make_zip, current_session().path, assignment, no_isolation)
     job.wait()
     if job.has_failed:
-        raise UserError(str(job.messages[0]))
-    return respond_with_notice(job.messages, url_for(".take_in"), download=url_for("course.download", file=zip_name))
+        raise UserError(str(job.messages[0]))  # a failed job's only message is its error
+    zip_address = url_for("course.download", file=zip_name)
+    return respond_with_notice(job.messages, go_to=url_for(".take_in"), download=zip_address)
 
 
 def _make_hand_out(
@@ -91,7 +92,7 @@ def upload() -> Response:
     """Keep the uploaded files in the results folder, and start grading. If the form names a student, all are theirs."""
     options = grading_options()  # first, so that nothing is kept if this machine cannot grade
     student_id = forms.student_id("student") if forms.text("student") else None
-    uploads.keep(current_session(), forms.save_files, student_id)
+    uploads.keep(current_session(), forms.save_files, student_id)  # it calls `save_files` with the folder to save in
     return start_job(uploads.grade_all, options)
 
 
@@ -99,7 +100,8 @@ def upload() -> Response:
 def choose_notebook() -> Response:
     """Make a new submission of only the ticked files among a student's, and start grading."""
     options = grading_options()  # first, so that nothing is kept if this machine cannot grade
-    uploads.keep_part(current_session(), forms.student_id("student"), request.form.getlist("copy"))
+    ticked_files = request.form.getlist("copy")  # by the names of their stored copies
+    uploads.keep_part(current_session(), forms.student_id("student"), ticked_files)
     return start_job(uploads.grade_all, options)
 
 
@@ -121,25 +123,30 @@ def deadline() -> str:
     """Show the deadline, the extensions and the excuses. That works before there is a results folder too."""
     session = current_session()
     if not opening.holds_results(session.path):
-        empty_class = ClassList([], [])
-        return _deadline_screen(empty_class, inherited_deadline.policy_for(session.path, g.name), remarks=[])
+        empty_class = ClassList(submissions=[], decisions=[])
+        inherited = inherited_deadline.policy_for(session.path, assignment=g.name)
+        return _deadline_screen(empty_class, inherited, remarks=[])
     with session.reading() as folder:
         inherited = inherited_deadline.policy(folder)
-        return _deadline_screen(folder.class_list, inherited, summary.about_time(folder.class_list, folder.finals))
+        remarks = summary.about_time(folder.class_list, folder.finals)
+        return _deadline_screen(folder.class_list, inherited, remarks)
 
 
 def _deadline_screen(class_list: ClassList, inherited: list[Deadline], remarks: Iterable[Words]) -> str:
     """Render the deadline's screen, with the form filled in from the inherited deadline or else the class's own.
 
-    `inherited` has one deadline or none. `remarks` are messages about lateness, to show under the form.
+    `inherited` has one deadline, or none if there is nothing to inherit or the class has its own. `remarks` are
+    messages about lateness, to show under the form.
     """
     shown = inherited[0] if inherited else class_list.deadline
+    # A zone was chosen along with a due date, or was inherited. Otherwise the browser fills in its own.
+    has_zone = bool(shown.due) or inherited_deadline.is_inherited(shown)
     return render_screen(
         "deadline.html",
         class_list=class_list,
         deadline=shown,
         due=f"{shown.due.astimezone(ZoneInfo(shown.zone)):%Y-%m-%dT%H:%M}" if shown.due else "",
-        has_zone=bool(shown.due) or inherited_deadline.is_inherited(shown),  # if not, the browser fills in its own
+        has_zone=has_zone,
         zones=ZONES,
         extensions=deadlines.extensions(class_list),
         remarks=remarks,
@@ -183,5 +190,5 @@ def start_resit() -> Response:
     assignment = course_results().assignment_of(current_session())
     resit_name = assignment.name + RESIT
     resit_session = course_results().session_at(course_results().course.results / resit_name)
-    with resit_session.changing(assignment):  # opening a folder with an assignment makes it
+    with resit_session.changing(assignment):  # given an assignment, this makes the folder if it is missing
         return jsonify(go=url_for(".take_in", name=resit_name))
