@@ -19,9 +19,10 @@ from olsgrade.common import files
 from olsgrade.common.messages import catalogue
 from olsgrade.grading import languages
 
-NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[,\u202f](?=\d{3}\b)")
-LINK_OR_COMMENT = re.compile(r"\]\([^)]*\)|<!--.*?-->")
+NUMBER = re.compile(r"\d+(?:[.,]\d+)*")  # "3", "0.5" or "0,5"
+THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[,\u202f](?=\d{3}\b)")  # the comma, or a narrow space, in "1,000"
+LINK_OR_COMMENT = re.compile(r"\]\([^)]*\)|<!--.*?-->")  # the "](address)" of a Markdown link, or "<!-- this -->"
+FORMAT_FLAG = re.compile(rb"#, python(-brace)?-format\n|, python(-brace)?-format")  # as a whole line, or after "fuzzy"
 HEADING_NUMBER = re.compile(r"^(?P<word>[^\W\d]+ )?(?P<number>\d+)(?= ?[:.] )")  # "Exercise 3: ..." or "3. ..."
 MAX_LISTED = 5  # faults in one file
 
@@ -32,7 +33,7 @@ def update(path: Path, template: Catalog, language: str) -> str:
     catalog = languages.read(path)
     catalog.locale = Locale.parse(language)
     catalog.update(template, update_creation_date=False, keep_user_comments=True)
-    catalog.obsolete.clear()
+    catalog.obsolete.clear()  # forget the translations of English that is gone
     _write(path, catalog, language)
     untranslated = sum(not _is_translated(entry) for entry in catalog if entry.id)  # the header has no id
     return f"{path}: {untranslated} of {len(catalog)} texts are still to translate."
@@ -44,13 +45,15 @@ def renumber(path: Path, template: Catalog, language: str) -> None:
     When "Exercise 8: `sse`" becomes "Exercise 7: `sse`", "Oefening 8: `sse`" becomes "Oefening 7: `sse`".
     """
     catalog = languages.read(path)
+    # A renumbered heading is in both of these, under the same title and with different numbers.
     old_headings = _headings_only_in(catalog, template)
+    new_headings = _headings_only_in(template, catalog)
     has_changed = False
-    for title, (new_entry, new_number) in _headings_only_in(template, catalog).items():
+    for title, (new_entry, new_number) in new_headings.items():
         if title not in old_headings:
             continue
         entry, old_number = old_headings[title]
-        old_number_alone = rf"(?<![\dA-Za-z_]){old_number}(?![\dA-Za-z_])"
+        old_number_alone = rf"(?<![\dA-Za-z_]){old_number}(?![\dA-Za-z_])"  # "8", but not in "18" or "x8"
         translation, occurrences = re.subn(old_number_alone, new_number, entry.string)
         if occurrences == 1:  # else a translator must say which number is the heading's
             entry.id = new_entry.id
@@ -67,11 +70,11 @@ def _headings_only_in(catalog: Catalog, other: Catalog) -> dict[str, tuple[Any, 
     """
     headings = {}
     for entry in catalog:
-        english = _forms(entry.id)[0]
+        english = _forms(entry.id)[0]  # a heading has only one form
         numbered = HEADING_NUMBER.match(english)
         is_by_the_author = not entry.context  # olsgrade's own messages have their key as the context
         if numbered and is_by_the_author and english not in other:
-            title = HEADING_NUMBER.sub(r"\g<word>", english)
+            title = HEADING_NUMBER.sub(r"\g<word>", english)  # keeps the word, and drops the number
             headings[title] = entry, numbered["number"]
     return headings
 
@@ -88,7 +91,7 @@ def _write(path: Path, catalog: Catalog, language: str) -> None:
     entries = io.BytesIO()
     pofile.write_po(entries, catalog, width=120, no_location=True, omit_header=True)
     # Babel flags any text with braces or a percent sign as a format, and editors would then refuse it.
-    without_flags = re.sub(rb"#, python(-brace)?-format\n|, python(-brace)?-format", b"", entries.getvalue())
+    without_flags = FORMAT_FLAG.sub(b"", entries.getvalue())
     files.write(path, header.encode() + without_flags.rstrip() + b"\n")
 
 
@@ -103,7 +106,9 @@ def faults(path: Path, template: Catalog, language: str) -> list[str]:
         if not english.id:  # the header
             continue
         entry = catalog.get(english.id, english.context)
-        opening = repr(_forms(english.id)[0][:60])
+        singular = _forms(english.id)[0]
+        opening = repr(singular[:60])
+        # Babel finds an entry by its singular alone, so the ids still differ if the English plural has changed.
         if entry is None or entry.id != english.id or not _is_translated(entry):
             sentences.append(f"{path}: {opening} is not translated, or its English has changed since.")
         elif what_differs := _difference_in_forms(_forms(english.id), _forms(entry.string)):
@@ -126,8 +131,10 @@ def difference(english: str, translation: str) -> str:
     """
     english_code = Counter(segments.CODE.findall(english))
     translated_code = Counter(segments.CODE.findall(translation))
+    has_as_much_code = english_code.total() == translated_code.total()
     lost_code = english_code - translated_code
-    if english_code.total() != translated_code.total() or not all(map(_quotes_a_message, lost_code)):
+    lost_only_quotes = all(map(_quotes_a_message, lost_code))
+    if not (has_as_much_code and lost_only_quotes):
         return "code"
     in_english = _parts_to_keep(english)
     in_translation = _parts_to_keep(translation)
@@ -141,7 +148,8 @@ def _difference_in_forms(english: list[str], translated: list[str]) -> str:
     point" does with `{count}`, but may not use a field that the English lacks.
     """
     english_fields = {field for form in english for field in _fields(form)}
-    if any(_fields(form) - english_fields for form in translated):
+    translated_fields = {field for form in translated for field in _fields(form)}
+    if not translated_fields.issubset(english_fields):
         return "fields"
     return difference(english[-1], translated[-1])
 
@@ -171,8 +179,10 @@ def _parts_to_keep(text: str) -> dict[str, object]:
 
 def _quotes_a_message(code: str) -> bool:
     """Tell whether some text in backticks is a phrase from one of olsgrade's messages, such as `# YOUR CODE HERE`."""
-    words = code.strip("`#0123456789 ")
-    return " " in code and any(words in text for text in catalogue().values() if isinstance(text, str))
+    is_phrase = " " in code  # a single word, such as `gram`, is always code
+    words = code.strip("`#0123456789 ")  # a message has neither the comment sign nor a number that was filled in
+    messages = (text for text in catalogue().values() if isinstance(text, str))  # without those that have a plural
+    return is_phrase and any(words in text for text in messages)
 
 
 def _is_translated(entry: Any) -> bool:

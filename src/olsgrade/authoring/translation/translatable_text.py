@@ -56,15 +56,15 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
 
     The fine print and placeholders such as "YOUR CODE HERE" are left out, since the language's other files have them.
     """
-    lesson = assignment.lesson
+    lesson = assignment.lesson  # the hand-out
     fine_print = segments.in_markdown(packing.text_of(assignment.course.fine_print))
     in_other_files = {*(segment.text for segment in fine_print), *map(str, PLACEHOLDERS)}
-    texts = []  # each with its place
+    texts = []  # pairs of a place, such as a cell's tag (its nbgrader ID), and a text
     for cell in lesson.cells:
         for segment in cell_segments(cell, lesson):
             if segment.text not in in_other_files:
                 texts.append((f"cell {cell.tag}", segment.text))
-    for tag in solution.written:
+    for tag in solution.written:  # the questions that are answered in words
         _, scheme = model_answers.split_scheme(solution.by_tag[tag].source)
         texts += [(f"rubric of {tag}", item.text) for item in scheme]
     for name, suite in suites.items():
@@ -77,11 +77,12 @@ def assignment_texts(assignment: Assignment, solution: Lesson, suites: Mapping[s
 def cell_segments(cell: Cell, lesson: Lesson) -> list[Segment]:
     """Return the segments to translate in one of the lesson's cells.
 
-    The comment `set_up.BEGIN` is left out. We find the self-checks by it, so it must stay as it is.
+    The comment `set_up.BEGIN`, "# region The self-checks", is left out. We find the self-checks by it, so it must stay.
     """
     if cell.kind != "code":
         return segments.in_markdown(cell.source)
     in_code = segments.in_code(cell.source, lesson.exercises)
+    # A comment's segment has its text without the "# ", and is therefore compared with the end of `BEGIN`.
     return [segment for segment in in_code if not set_up.BEGIN.endswith(segment.text)]
 
 
@@ -106,10 +107,13 @@ def _feedback_texts(suite: Suite) -> Iterator[str]:
     on_mistakes = [mistake.hint for mistake in exercise.mistakes]
     yield from (check.title for check in suite.checks)
     for words in on_wrong_values + on_mistakes:
-        (name_and_nudge,) = Mistake.catalogued("", words).parts
+        # Split the words as feedback will: into one message, whose two fields are the name and the nudge.
+        (name_and_nudge,) = Mistake.catalogued(key="", words=words).parts
         if isinstance(name_and_nudge, Message):
             yield from map(str, name_and_nudge.fields.values())
-    for path in dict.fromkeys([suite.path, suite.catalogue_path]):
+    suite_files = dict.fromkeys([suite.path, suite.catalogue_path])  # these may be one file
+    for path in suite_files:
+        # The words on wrong values are strings in these files too, but were yielded above, in their two parts.
         yield from (text for text in _sentences_in(path) if text not in on_wrong_values)
 
 

@@ -31,30 +31,36 @@ from olsgrade.grading.suites import suite
 def update(course: Course, language: str, chosen: list[Assignment]) -> Iterator[str]:
     """Start the language's PO files, or add what is new in the English. Yield how much is left to translate in each.
 
-    A translation whose English has changed is marked as fuzzy. A lesson that is written in this language gets no file
-    of its own, and needs only those for olsgrade's words and the course's.
+    A translation whose English has changed is marked as fuzzy. Of the chosen lessons, one in English gets a PO file.
+    One that is written in this language needs only the shared files, with olsgrade's words and the course's. One in a
+    third language is left out.
     """
     if language == ENGLISH or not languages.is_code(language):
         raise UserError(f"{language!r} is not the code of another language. Write it like de, or like pt_BR.")
     for assignment in chosen:
-        if assignment.lesson.language not in (ENGLISH, language):
+        is_in_third_language = assignment.lesson.language not in (ENGLISH, language)
+        if is_in_third_language:
             yield f"{_why_not_translatable(assignment)} It is left out."
     in_english = [assignment for assignment in chosen if assignment.lesson.language == ENGLISH]
     for assignment in in_english:
-        if not assignment.is_own_format:
-            raise UserError(
-                f"{assignment.name} is an nbgrader assignment, which cannot be translated. Name the others."
-            )
-        path = languages.file_of(course, language, assignment.name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()  # from now on, the assignment counts as translated
+        _start_po_file(assignment, language)
     if in_english:
-        course.start_teaching(language)
+        course.start_teaching(language)  # from now on, its translations are kept up to date
     # A PO file that comes with olsgrade may be changed only in olsgrade's own checkout.
-    is_own_checkout = course.root == PACKAGE.parent.parent
+    is_own_checkout = course.root == PACKAGE.parent.parent  # there, the package is src/olsgrade
     for path, template in _templates(course, language, in_english).items():
-        if is_own_checkout or not path.is_relative_to(PACKAGE):
+        comes_with_olsgrade = path.is_relative_to(PACKAGE)
+        if is_own_checkout or not comes_with_olsgrade:
             yield po_files.update(path, template, language)
+
+
+def _start_po_file(assignment: Assignment, language: str) -> None:
+    """Give the assignment an empty PO file, unless it has one. From then on, the assignment counts as translated."""
+    if not assignment.is_own_format:
+        raise UserError(f"{assignment.name} is an nbgrader assignment, which cannot be translated. Name the others.")
+    path = languages.file_of(assignment.course, language, assignment.name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch()
 
 
 def release(course: Course, language: str, names: list[str]) -> list[str]:
@@ -75,7 +81,8 @@ def release(course: Course, language: str, names: list[str]) -> list[str]:
         if path.is_file() and path.read_bytes() != handout:
             assignment.remember_released(language)  # students may still hand in the old one
         files.write(path, handout)
-        for name, content in (assignment.data | _translated_self_checks(assignment, language)).items():
+        files_beside = assignment.data | _translated_self_checks(assignment, language)  # the contents, by name
+        for name, content in files_beside.items():
             files.write(path.parent / name, content)
     files.write(_guide_path(course, language), guide(course, language, translated))
     return []
@@ -100,8 +107,10 @@ def missing_words(assignment: Assignment) -> Iterator[str]:
     language = assignment.lesson.language
     if language == ENGLISH:
         return
+    # An entry has its message's key as its context. The one entry without an id is the catalogue's header.
     needed_keys = {entry.context for entry in translatable_text.olsgrade_messages() if entry.id}
-    if missing := needed_keys - languages.wording(course, language).entries.keys():
+    translated_keys = languages.wording(course, language).entries.keys()
+    if missing := needed_keys - translated_keys:
         yield (
             f"{assignment.name} is written in {language}, but its students would read {len(missing)} of olsgrade's "
             f"messages in English. Run `olsgrade translate {language} {assignment.name}`, fill in "
@@ -138,7 +147,11 @@ def problems(assignment: Assignment, solution: Lesson) -> Iterator[str]:
 
 
 def _problems_in_handout(assignment: Assignment, solution: Lesson, language: str) -> list[str]:
-    """Return a sentence if the translated notebook or its self-checks are out of date, or else one for each failure."""
+    """Return sentences on what is wrong with the translated hand-out.
+
+    If the notebook or its self-checks are out of date, one sentence says so. Otherwise the notebook is run, and there
+    is a sentence for each cell that fails.
+    """
     path = assignment.released_in(language)
     if not path.is_file() or json.loads(path.read_bytes()) != json.loads(_translated_handout(assignment, language)):
         return [f"{path} is out of date. Run `olsgrade release`."]
@@ -157,7 +170,8 @@ def _translated_handout(assignment: Assignment, language: str) -> bytes:
     with worded(_wording(assignment, language)):
         for english, cell in zip(lesson.cells, notebook.cells, strict=True):
             cell.source = segments.with_translations(english.source, translatable_text.cell_segments(english, lesson))
-            # In `english`, the comment BEGIN stands for all the lines that load the self-checks.
+            # In a `Lesson`, the lines that load the self-checks are folded into their first, the comment `BEGIN`. Write
+            # them out again, now with translated messages.
             if set_up.BEGIN in english.source:
                 cell.source = cell.source.replace(set_up.BEGIN, set_up_cell.loader(solution))
             set_up_cell.update_checksum(cell)
@@ -195,8 +209,8 @@ def _failures_when_run(assignment: Assignment, solution: Lesson, language: str) 
         yield str(stop)
         return
     for tag, blank, answered in zip(tags, blank_cells, answered_cells, strict=True):
-        may_fail_blank = tag.removeprefix(CHECK_PREFIX) in solution.exercises
-        fault_when_blank = "" if may_fail_blank else kernel.fault(blank)
+        is_exercise_or_its_check = tag.removeprefix(CHECK_PREFIX) in solution.exercises
+        fault_when_blank = "" if is_exercise_or_its_check else kernel.fault(blank)
         if fault := kernel.fault(answered) or fault_when_blank:
             yield f"Cell {tag}: {fault}"
 
@@ -210,7 +224,7 @@ def _wording(assignment: Assignment, language: str) -> Wording:
     wording = languages.wording(assignment.course, language, assignment.name)
     english = list(map(str, PLACEHOLDERS))
     with worded(wording):
-        translated = list(map(str, PLACEHOLDERS))
+        translated = list(map(str, PLACEHOLDERS))  # the same line as above, but a message now prints in this language
     placeholders = dict(zip(english, translated, strict=True))
     return Wording(wording.entries, wording.texts | placeholders, wording.plural)
 
