@@ -20,10 +20,11 @@ from olsgrade.results.lms.downloads import Claims, Download, Origin, match_in_pa
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Blackboard"
+# Such as OLS 1_s001_attempt_2026-09-04-21-26-00_hw.ipynb, or for the receipt, ..._attempt_2026-09-04-21-26-00.txt.
 FILE_NAME = re.compile(  # the word for "attempt" follows the site's language
     r"(?P<prefix>.+?(?=_attempt_)|.+?_.+?)_[^\W\d_]+_(?P<time>\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_(?P<own>.+))"
 )
-RECEIPT_LINE = re.compile(r"[^:]+:(?P<name>.*)\((?P<username>[^()]+)\)\s*")
+RECEIPT_LINE = re.compile(r"[^:]+:(?P<name>.*)\((?P<username>[^()]+)\)\s*")  # Name: Aa One (s001)
 MAX_RECEIPT_BYTES = 1 << 20
 
 # The sheet's headings, in the languages that we know.
@@ -54,11 +55,12 @@ class BlackboardDownload(Download):
         for entry, match in matches:
             if match["receipt"] and (person := _person_on_receipt(entry, match["prefix"])):
                 people[match["prefix"]] = person
+        # Any one receipt gives the title, with the underscore after it, for the students who have no receipt.
         titles = [prefix.removesuffix(username) for prefix, (username, _) in people.items()]
         title = titles[0] if titles else _shared_start([match["prefix"] for _, match in matches])
         for entry, match in matches:
             prefix = match["prefix"]
-            username, name = people.get(prefix) or (prefix.removeprefix(title), "")
+            username, name = people.get(prefix) or (prefix.removeprefix(title), "")  # only a receipt has the name
             with contextlib.suppress(ValueError):  # a name with an impossible date is not Blackboard's
                 time = datetime.datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
                 yield entry, Origin(username, name, LMS, time, ids={USERNAME: username})
@@ -97,7 +99,7 @@ class BlackboardSheet(GradeSheet):
         if not username:
             return None
         obstacle = self.obstacle(cells, grades)
-        exemption: Words | None = None  # None stands for what the sheet does not say
+        exemption: Words | None = None  # here and in `handed_in`, None means that the sheet does not say
         handed_in = None
         if grades:
             grade = tables.plain(cells[grades.place])
@@ -135,13 +137,13 @@ class BlackboardSheet(GradeSheet):
         login_place = self.table.column(*LOGIN)
         assert login_place is not None
         rows = [[self.table.header[login_place], self.table.header[grades.place], *DEFAULT_REMARKS]]
-        opening = f"Feedback on {details.assignment}:"
-        for (cells, roster_row), grade, feedback in filled:
-            remarks = self._remarks(cells, grades)
-            instructors_text = remarks[FEEDBACK].partition(opening)[0].strip()
-            our_text = tables.as_text(html.escape(feedback(), quote=False))
+        opening = f"Feedback on {details.assignment}:"  # our feedback starts with this
+        for row, grade, feedback in filled:
+            remarks = self._remarks(row.cells, grades)
+            instructors_text = remarks[FEEDBACK].partition(opening)[0].strip()  # all before our earlier feedback
+            our_text = tables.as_text(html.escape(feedback(), quote=False))  # so it is neither HTML nor a formula
             remarks[FEEDBACK] = f"{instructors_text} {opening} {our_text}".strip()
-            rows.append([roster_row.id, grade, *remarks.values()])
+            rows.append([row.roster_row.id, grade, *remarks.values()])
         return self.table.encoded(rows, quote_all=True)
 
     def _remarks(self, cells: list[str], grades: GradeColumn) -> dict[str, str]:
@@ -149,13 +151,14 @@ class BlackboardSheet(GradeSheet):
 
         The sheet's remarks belong to this grade only if they come right after its column.
         """
-        if self.table.column(NOTES, FEEDBACK) != grades.place + 1:
+        remarks_place = self.table.column(NOTES, FEEDBACK)  # that of the notes or, without those, of the feedback
+        if remarks_place != grades.place + 1:
             return DEFAULT_REMARKS.copy()
         return {heading: self.table.cell(cells, heading) or default for heading, default in DEFAULT_REMARKS.items()}
 
 
 def _person_on_receipt(receipt: ListedFile, prefix: str) -> tuple[str, str] | None:
-    """Return the username and the name on a receipt, or None unless it has a username that the prefix ends with."""
+    """Return the username and the name in a receipt's first line, if the prefix ends with that username. Else None."""
     try:
         text = receipt.read(MAX_RECEIPT_BYTES).decode("utf-8-sig", "replace")
     except UnreadableError:
@@ -168,7 +171,7 @@ def _person_on_receipt(receipt: ListedFile, prefix: str) -> tuple[str, str] | No
 
 def _shared_start(prefixes: list[str]) -> str:
     """Return the start that all prefixes share, up to its last underscore: "hw_1_" for "hw_1_ann" and "hw_1_al"."""
-    leading_words = [prefix.split("_")[:-1] for prefix in prefixes]
+    leading_words = [prefix.split("_")[:-1] for prefix in prefixes]  # the last word is always of the username
     start = ""
     for words_at_one_place in zip(*leading_words, strict=False):
         if len(set(words_at_one_place)) > 1:

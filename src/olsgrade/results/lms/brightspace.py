@@ -17,6 +17,7 @@ LMS = "Brightspace"
 # file's own name follows. Some sites add the student's number, or join the fields with underscores.
 NAME = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<person>.+?)(?: ?- |_)"
+    # The time has a year of four digits, and ends with the time of day. No " - " comes before that.
     r"(?P<time>(?:(?! ?- )[^_])*?(?<!\d)\d{4}(?!\d)(?:(?! ?- )[^_])*?[ ,]\d\d?[:_.]?\d\d(?:\s?[AaPp]\.?[Mm]\.?)?)"
     r"(?:(?: - |_)(?P<own>.+))?"
 )
@@ -74,7 +75,7 @@ class BrightspaceSheet(GradeSheet):
         return self.with_team(roster_row, cells) if roster_row.id else None
 
     def columns(self) -> list[GradeColumn]:
-        """Return the columns of grades. All but a numeric "Points Grade" count as a scale, which takes no points."""
+        """Return the columns of grades. Only a numeric "Points Grade" takes points, and any other is a scale."""
         columns = []
         for place, heading in enumerate(self.table.header):
             if match := GRADE_HEADING.fullmatch(heading.strip()):
@@ -97,10 +98,10 @@ class BrightspaceSheet(GradeSheet):
 def name_and_ids(folder_id: str, person: str) -> tuple[str, dict[str, str]]:
     """Split the `person` in a folder's name, such as "Aa One (N001)", into a name and the student's ids by kind.
 
-    A word with an @, or with three digits in a row, is an id and no part of the name. The first such word is kept,
-    beside `folder_id`, which is the number that the folder's name starts with.
+    A word with an @, or with three digits in a row, is an id and no part of the name. The ids that are returned are
+    the first such word, whose kind is not known (`PLAIN`), and `folder_id`, the number that starts the folder's name.
     """
-    words = [word for word in re.split(r"[\s_()]+", person) if word.strip("-")]
+    words = [word for word in re.split(r"[\s_()]+", person) if word.strip("-")]  # a lone dash is no word
     id_words = [word for word in words if re.search(r"\d{3}|@", word)]
     name = " ".join(word for word in words if word not in id_words)
     ids = {FOLDER: folder_id}
@@ -114,7 +115,9 @@ def _origin(entry: ListedFile, match: re.Match[str]) -> Origin:
     name, ids = name_and_ids(match["id"], match["person"])
     with_colon = TIME_OF_DAY.sub(r" \g<hour>:\g<rest>", match["time"])  # "926 PM" becomes "9:26 PM"
     time = times.parse_written_out(with_colon)
-    has_no_folder = entry.opener is not None and match.string == entry.name  # only a file has an opener
-    up_to_the_time = match.string[: match.end("time")]
-    feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{match.string}/feedback.html"
+    # The feedback must be named as the work was: as a file with no folder, or as a file in the student's folder.
+    matched_name = match.string
+    has_no_folder = entry.opener is not None and matched_name == entry.name  # only a file has an opener
+    up_to_the_time = matched_name[: match.end("time")]
+    feedback = f"{up_to_the_time} - feedback.html" if has_no_folder else f"{matched_name}/feedback.html"
     return Origin(match["id"], name, LMS, time, unread_time="" if time else match["time"], feedback=feedback, ids=ids)

@@ -18,12 +18,14 @@ from olsgrade.results.lms.downloads import Claims, Download, Origin
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Canvas"
+# Such as oneaa_LATE_4101_880021_hw.ipynb, anon_k3Xa9_880021_hw.ipynb, or oneaa_4101_text.html for typed text.
 FILE_NAME = re.compile(
     r"(?P<prefix>(?:(?P<anonymous_late>LATE_|late_)?anon_(?P<anonymous_id>[^_]+)"
     r"|(?P<name>[^A-Z ]*?)(?P<late>_LATE|[_-]late)?_(?P<id>\d+))"
     r"(?!(?<=_\d)_\d{3,}_\d{3,}_|(?<=_\d\d)_\d{3,}_\d{3,}_)"  # in team_2_4101_880021_, the 2 is part of the name
     r"_(?:(?P<attachment>\d{3,})_|(?=(?:text|link)\.html$))).+"  # typed text and a link are no attachments
 )
+# Such as one_aa4101_question_55_880021_hw.ipynb. `own` is the name that the student gave the file.
 QUIZ_FILE_NAME = re.compile(r"(?P<name>[^A-Z ]*?)(?P<id>\d+)_question_\d+_(?P<attachment>\d+)_(?P<own>.+)")
 RESUBMISSION_NUMBER = re.compile(r"-\d(?=\.\w+$)")  # the "-1" in hw-1.ipynb
 MAX_FILES_PER_STUDENT = 5  # on average, and counting only notebooks and zips
@@ -39,8 +41,8 @@ IDENTITY_HEADINGS = (
     "Root Account",
     "Section",
 )
-GRADE_HEADING = re.compile(r"(?P<title>.*) \(\d+\)")  # the number is Canvas's id for the assignment
-USER_ID = re.compile(r"(?P<id>\d+)(?:[.,]0+)?")  # a spreadsheet may have added the decimals
+GRADE_HEADING = re.compile(r"(?P<title>.*) \(\d+\)")  # "OLS 1 (4711)", with Canvas's id for the assignment
+USER_ID = re.compile(r"(?P<id>\d+)(?:[.,]0+)?")  # 4101, which a spreadsheet may have turned into 4101.0
 TEST_STUDENT = ("Student, Test", "Test Student")  # whom Canvas adds for its student view
 EXEMPTIONS = {"EX": Message("exemption.excused"), "N/A": Message("exemption.not-assigned")}
 SCALE_GRADE = re.compile(r"(?i:(in)?complete|pass|fail)|[A-F][+-]?|.*%")  # a grade that is not in points
@@ -92,6 +94,8 @@ class CanvasSheet(GradeSheet):
         name = self.table.cell(cells, "Student") or self.full_name(cells)
         if user is None or name in TEST_STUDENT:
             return None
+        # The grade's cell says whether the student is exempt: "" if not, and None if we do not know which cell it is.
+        exemption = EXEMPTIONS.get(cells[grades.place].strip().upper(), "") if grades else None
         roster_row = RosterRow(
             id=user["id"],
             name=name,
@@ -100,7 +104,7 @@ class CanvasSheet(GradeSheet):
                 NUMBER: self.table.cell(cells, "SIS User ID"),
                 USERNAME: self.table.cell(cells, "SIS Login ID"),
             },
-            exemption=EXEMPTIONS.get(cells[grades.place].strip().upper(), "") if grades else None,
+            exemption=exemption,
             obstacle=self.obstacle(cells, grades),
         )
         return self.with_team(roster_row, cells)
@@ -115,7 +119,8 @@ class CanvasSheet(GradeSheet):
         columns = []
         for place, heading in enumerate(map(str.strip, self.table.header)):
             maximum = maxima[place].strip() if maxima else ""
-            if not heading or place in identity_places or tables.plain(maximum) == "readonly":
+            is_total = tables.plain(maximum) == "readonly"
+            if not heading or place in identity_places or is_total:
                 continue
             match = GRADE_HEADING.fullmatch(heading)
             title = match["title"] if match else heading
@@ -126,7 +131,7 @@ class CanvasSheet(GradeSheet):
     def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
         """Return the CSV file to upload: the columns that say who is who and the grade, for each filled row.
 
-        The rows above the students, such as "Points Possible", go back too.
+        The rows above the students, such as "Points Possible", go back too. They are the rows without an ID.
         """
         rows_above = [row for row in self.table.rows if not self.table.cell(row, "ID")]
         rows = [self.table.header, *rows_above, *(row.cells(grades) for row in filled)]
@@ -150,26 +155,27 @@ def _quiz_uploads(entries: list[ListedFile]) -> Claims:
 def _assignment_uploads(entries: list[ListedFile], assignment: str) -> Claims:
     """Yield each file that was uploaded to a Canvas assignment, with its origin. Yield none if the zip is not Canvas's.
 
-    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the names must also behave as Canvas's do: an id
-    has one name, no two files share a prefix, most of the notebooks have such a name, and a student has only a few.
+    `FILE_NAME` is loose, and lab_2026_001_s1.ipynb fits it too. So the files must also behave as Canvas's do: an id
+    goes with one person's name, no two files share a prefix, most notebooks fit, and a student has only a few.
     """
     all_files = [entry for entry in entries if entry.opener]  # a folder has no opener
     work_files = [file for file in all_files if file.is_work] or all_files  # the notebooks and zips, if there are any
-    depth = min((len(file.parts) for file in work_files), default=0)
+    top_depth = min((len(file.parts) for file in work_files), default=0)  # a deeper file is not one of Canvas's
     origins: dict[ListedFile, Origin] = {}
     prefixes = set()
     for file in all_files:
-        match = FILE_NAME.fullmatch(file.name) if len(file.parts) == depth else None
+        match = FILE_NAME.fullmatch(file.name) if len(file.parts) == top_depth else None
         # A "name" that only describes the work, such as "hw", is no student's.
         if match and not file_names.has_only_title_words(match["name"] or "", assignment):
             origins[file] = _origin(match)
             prefixes.add(match["prefix"])
     students = {origin.student for origin in origins.values()}
-    has_one_name_per_id = len({(origin.student, origin.name) for origin in origins.values()}) == len(students)
+    ids_with_names = {(origin.student, origin.name) for origin in origins.values()}
+    has_one_name_per_id = len(ids_with_names) == len(students)
     has_distinct_prefixes = len(prefixes) == len(origins)
-    matching_work = len(origins.keys() & work_files)
-    is_most_of_the_work = matching_work > len(work_files) / 2
-    has_few_per_student = matching_work <= MAX_FILES_PER_STUDENT * len(students)
+    fitting_work_count = len(origins.keys() & work_files)
+    is_most_of_the_work = fitting_work_count > len(work_files) / 2
+    has_few_per_student = fitting_work_count <= MAX_FILES_PER_STUDENT * len(students)
     if has_one_name_per_id and has_distinct_prefixes and is_most_of_the_work and has_few_per_student:
         yield from origins.items()
 
@@ -186,7 +192,7 @@ def _origin(match: re.Match[str]) -> Origin:
         ending = ".zip" if file_name.lower().endswith(".zip") else ".ipynb"
         feedback = f"{match['prefix']}feedback{ending}"
     student = match["id"] or match["anonymous_id"]
-    kind_of_id = USER if match["id"] else PARTICIPANT
+    kind_of_id = USER if match["id"] else PARTICIPANT  # an anonymous code holds for this assignment alone
     return Origin(
         student,
         match["name"] or "",

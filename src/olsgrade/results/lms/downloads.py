@@ -39,7 +39,7 @@ class Origin(msgspec.Struct, frozen=True, omit_defaults=True):
         """
         if self.submitted and other.submitted and bool(self.submitted.tzinfo) == bool(other.submitted.tzinfo):
             return self.submitted < other.submitted
-        return 0 < self.attempt < other.attempt
+        return 0 < self.attempt < other.attempt  # a 0 is no number, and decides nothing
 
 
 Claims = Iterator[tuple[ListedFile, Origin]]

@@ -40,19 +40,20 @@ class GradescopeDownload(Download):
     def claims(self, entries: list[ListedFile], assignment: str) -> Claims:
         """Yield each entry that lies in a submission's folder, with the origin that the metadata file gives it.
 
-        A metadata file counts only if every notebook lies below its folder, so a student cannot upload one.
+        Only the outermost metadata file counts, and only if all notebooks and zips lie below the folder that it is
+        in. So one that a student has uploaded does not count.
         """
         candidates = (entry for entry in entries if entry.name == METADATA)
         metadata = min(candidates, key=lambda entry: len(entry.parts), default=None)
         if metadata is None:
             return
-        root = metadata.parts[:-1]
+        root = metadata.parts[:-1]  # the path of the folder that it is in
         depth = len(root)
         if any(entry.is_work and entry.parts[:depth] != root for entry in entries):
             return
         submissions = _read_submissions(metadata)
         for entry in entries:
-            folder = entry.parts[depth] if len(entry.parts) > depth else ""
+            folder = entry.parts[depth] if len(entry.parts) > depth else ""  # the name just below `root`
             if folder.startswith("submission_") and entry is not metadata:
                 yield entry, _origin(folder, submissions.get(folder, _Submission()))
 
@@ -76,7 +77,7 @@ def _origin(folder: str, submission: _Submission) -> Origin:
     """
     ids = [submitter.sid or submitter.email for submitter in submission.submitters]
     student = ids[0] if ids and ids[0] else folder
-    submitted, zone_letters = None, ""
+    submitted, zone_letters = None, ""  # the letters are kept only if they stand for several zones, as CST does
     with contextlib.suppress(ValueError, OverflowError):
         submitted, zone_letters = times.stamped(submission.created_at)
     return Origin(

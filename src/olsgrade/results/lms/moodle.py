@@ -25,7 +25,7 @@ from olsgrade.results.lms.moodle_words import ENGLISH, LANGUAGES, UNKNOWN, Langu
 from olsgrade.results.lms.sheet import FilledRow, GradeColumn, GradeSheet, UploadDetails
 
 LMS = "Moodle"
-FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")
+FOLDER_NAME = re.compile(r"(?P<prefix>(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_).*")  # as in the example above
 HTML_ESCAPE = re.compile(r"(amp|lt|gt|quot|#0?39);")  # what is left in a folder's name of a sign such as &amp;
 
 IDENTIFIER = re.compile(r"(?P<word>[^\W\d][^\d@]*?)\s*(?P<id>\d+)")  # "Participant 7301", in any language
@@ -69,7 +69,10 @@ class MoodleSheet(GradeSheet):
 
     @functools.cached_property
     def words(self) -> Language:
-        """The worksheet's words in its language. If we do not know that language, it is `UNKNOWN`, which has none."""
+        """The worksheet's words in its language, or `UNKNOWN`, which has no words, if we do not know that language.
+
+        Each field has the ways to write one heading, as `words.name` does, or one status, as `words.submitted` does.
+        """
         return _language_of(self.table.header)
 
     @staticmethod
@@ -95,13 +98,15 @@ class MoodleSheet(GradeSheet):
         status = self._status(cells)
         is_submitted = _says(status, words.submitted)
         handed_in = None  # the status may say neither
-        if is_submitted or _says(status, words.nothing):
-            handed_in = is_submitted
+        if is_submitted:
+            handed_in = True
+        elif _says(status, words.nothing):
+            handed_in = False
         extended_until = _phrase_field(status, words.extended)
         return RosterRow(
             id=participant["id"],
             name=cell(*words.name) if words.name else cells[1].strip(),
-            blind_name=participant["word"],
+            blind_name=participant["word"],  # "Participant", which the download has for a name if marking is blind
             ids={
                 PARTICIPANT: participant["id"],
                 NUMBER: cell(*words.number),
@@ -109,7 +114,7 @@ class MoodleSheet(GradeSheet):
                 EMAIL: _email_by_its_form(cells) if words is UNKNOWN else cell(*words.email),
             },
             team=cell(*words.team) if self.has_column(*words.team) else None,
-            shares=is_submitted or _says(status, words.draft),
+            shares=is_submitted or _says(status, words.draft),  # whether a teammate's work counts for this student
             handed_in=handed_in,
             obstacle=self.obstacle(cells, grades),
             upload=self._about_the_work(cells),
@@ -128,10 +133,10 @@ class MoodleSheet(GradeSheet):
             return Message("seat.unknown-language")
         if unknown_status := self._unknown_status(status):
             return message("seat.unclear", cell=unknown_status)
-        return super().obstacle(cells, grades) or ""
+        return super().obstacle(cells, grades) or ""  # the status is clear, so an unknown column is no obstacle
 
     def columns(self) -> list[GradeColumn]:
-        """Return the worksheet's one column of grades. In an unknown language, any but the first may be that one."""
+        """Return the worksheet's one column of grades or, in an unknown language, all columns but the participant's."""
         grade_place = self.table.column(*self.words.grade)
         if grade_place is not None:
             return [self._grade_column(grade_place)]
@@ -161,8 +166,8 @@ class MoodleSheet(GradeSheet):
         the same number, and shows its decimal mark.
         """
         maximum = super().maximum(grades, typed)
-        next_number = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
-        return next_number if next_number and next_number.value == maximum.value else maximum
+        in_next_column = numerals.read(self._first_cell_after(grades.place), maximum.decimal_mark)
+        return in_next_column if in_next_column and in_next_column.value == maximum.value else maximum
 
     def upload(self, grades: GradeColumn, filled: list[FilledRow], details: UploadDetails) -> bytes:
         """Return the CSV file to upload: who each filled row is, its grade, and the date when it was last graded.
@@ -171,11 +176,11 @@ class MoodleSheet(GradeSheet):
         cannot read most dates that it writes itself, so each row gets its date back in a form that Moodle can read.
         """
         words = self.words
-        identifier_place = self.table.column(*words.identifier) or 0
-        identity_places = [
+        identifier_place = self.table.column(*words.identifier) or 0  # in an unknown language, the first column
+        other_identity_places = [  # with None for a column that the worksheet lacks
             self.table.column(*titles) for titles in (words.name, words.number, words.username, words.email)
         ]
-        places = sorted({identifier_place, *filter(None, identity_places), grades.place})
+        places = sorted({identifier_place, *filter(None, other_identity_places), grades.place})
         date_place = self._date_of_grading_place(grades)
         if date_place is not None:
             places.append(date_place)
@@ -201,7 +206,8 @@ class MoodleSheet(GradeSheet):
     def feedback_name(self, roster_row: RosterRow) -> str:
         """Return the path in the zip of feedback by which a file reaches this student, or "" if there is none.
 
-        There is none where teams may hand in, because Moodle then takes the number in a folder's name for a team's.
+        There is none in a language that we do not know. Nor is there one if the worksheet has a column of teams,
+        because Moodle then takes the number in a folder's name for a team's.
         """
         if roster_row.team is not None or self.words is UNKNOWN:
             return ""
@@ -209,7 +215,7 @@ class MoodleSheet(GradeSheet):
         return f"{name or 'Participant'}_{roster_row.id}_assignsubmission_file_/feedback.html"
 
     def warnings(self) -> list[Message]:
-        """Return a warning if we do not know the worksheet's language, or the first part of some status in it."""
+        """Warn if we do not know the worksheet's language, or else of the statuses whose first part we do not know."""
         if self.words is UNKNOWN:
             return [Message("sheet.unknown-language")]
         first_parts = {self._status(cells)[0] for cells in self.table.rows}
@@ -221,7 +227,7 @@ class MoodleSheet(GradeSheet):
         return STATUS_SEPARATOR.split(self.table.cell(cells, *self.words.status))
 
     def _unknown_status(self, status: list[str]) -> str:
-        """Return the first part of a status if no part tells us whether work was handed in, and otherwise ""."""
+        """Return "" if some part of the status tells whether work was handed in. Otherwise return its first part."""
         words = self.words
         is_known = _says(status, words.submitted + words.draft + words.reopened + words.nothing)
         return "" if is_known else status[0]
@@ -242,15 +248,17 @@ class MoodleSheet(GradeSheet):
             time,
             is_late=_says(status, words.late),
             is_draft=_says(status, words.draft),
-            unread_time="?" if words is UNKNOWN else unread_time,
+            unread_time="?" if words is UNKNOWN else unread_time,  # with "?", we could not even find the time's column
             unknown_status=self._unknown_status(status),
         )
-        shows_work = work != SheetStatus() or _says(status, words.submitted)
+        has_any_detail = work != SheetStatus()  # a blank one has only its defaults
+        shows_work = has_any_detail or _says(status, words.submitted)
         return work if shows_work else None
 
     def _latest_time(self, date_of_grading_place: int | None) -> datetime.datetime | None:
-        """Return the time of the last submission or grade in the worksheet. It was downloaded no earlier than that."""
-        places = [place for place in (date_of_grading_place, self.table.column(*self.words.time)) if place]
+        """Return the time of the last submission or grade in the worksheet, which cannot be after its download."""
+        date_of_submission_place = self.table.column(*self.words.time)
+        places = [place for place in (date_of_grading_place, date_of_submission_place) if place]
         texts = {row[place].strip() for row in self.table.rows for place in places}
         readable_times = filter(None, map(times.parse_written_out, texts))
         return max(readable_times, default=None)
@@ -259,17 +267,19 @@ class MoodleSheet(GradeSheet):
         """Return the index of the column "Last modified (grade)" in any language, or None if there is none.
 
         After the grade and its maximum, the first column of dates is the submission's, and the second the grade's.
-        A later one holds comments that look like dates. A lone one is the grade's, unless its heading says otherwise.
+        A later one holds comments that look like dates. A lone one is the grade's, unless it has the heading "Last
+        modified (submission)".
         """
         date_places = [
             place
-            for place in range(grades.place + 2, len(self.table.header))
+            for place in range(grades.place + 2, len(self.table.header))  # past the grade and its maximum
             if all(DATE_OR_DASH.fullmatch(row[place].strip()) for row in self.table.rows)
         ]
         if not date_places:
             return None
         place = date_places[1] if len(date_places) > 1 else date_places[0]
-        return None if place == self.table.column(*self.words.time) else place
+        is_date_of_submission = place == self.table.column(*self.words.time)
+        return None if is_date_of_submission else place
 
     def _grade_column(self, place: int) -> GradeColumn:
         """Describe the column at `place` as one of grades. Raise UserError if the rows give different maxima.
@@ -283,7 +293,8 @@ class MoodleSheet(GradeSheet):
             raise UserError(f"{self.path} gives more than one maximum. Download it again.")
         looks_like_a_scale = not any(maxima) and "\n" in self._first_cell_after(place)
         is_scale = self.has_column(*self.words.scale) or looks_like_a_scale
-        return GradeColumn(place, self.table.header[place].strip(), max(maxima, default=""), is_scale)
+        maximum = max(maxima, default="")  # the numbers agree, so `max` serves to pass over an empty cell
+        return GradeColumn(place, self.table.header[place].strip(), maximum, is_scale)
 
     def _first_cell_after(self, place: int) -> str:
         """Return what the first row has in the column after `place`, or "" if there is no such cell."""
@@ -301,14 +312,15 @@ def _email_by_its_form(cells: list[str]) -> str:
 def _date_to_send(last_graded: str, latest: datetime.datetime | None, details: UploadDetails) -> str:
     """Return the date to send back in a row. Moodle keeps any grade that was entered after that date.
 
-    `last_graded` is the row's own date, as the worksheet wrote it. A row that was never graded has none, and gets the
-    `latest` time in the worksheet, if there is one. Only a date that we cannot read gives way to the time at which the
-    worksheet's file was saved, because that time is too late if the file is a copy.
+    Normally that is `last_graded`, the row's own date as the worksheet wrote it. A row that was never graded gets the
+    `latest` time in the worksheet, if there is one. A date that we cannot read is replaced by the time at which the
+    worksheet's file was saved. That is a last resort, because it is too late if the file is a copy.
     """
-    if last_graded == NO_DATE and latest is None:
+    was_never_graded = last_graded == NO_DATE
+    if was_never_graded and latest is None:
         return NO_DATE
-    time = latest if last_graded == NO_DATE else times.parse_written_out(last_graded)
-    if time is None:
+    time = latest if was_never_graded else times.parse_written_out(last_graded)
+    if time is None:  # `last_graded` could not be read
         return details.saved.strftime(DATE_FORMAT)
     return time.replace(tzinfo=details.zone).strftime(DATE_FORMAT).strip()  # with no zone, Moodle takes its own
 
@@ -333,7 +345,7 @@ def _phrase_field(status: list[str], phrases: Phrases) -> str | None:
     part is one of the phrases. Case, spacing and the shape of apostrophes do not matter.
     """
     for phrase in phrases:
-        pattern = re.escape(phrase).replace(r"\{\}", "(.+)")
+        pattern = re.escape(phrase).replace(r"\{\}", "(.+)")  # the {} becomes the only group
         for part in status:
             tidied = " ".join(part.replace("’", "'").split())
             if match := re.fullmatch(pattern, tidied, re.IGNORECASE):

@@ -25,8 +25,8 @@ class Numeral(NamedTuple):
 def read(text: str, usual_decimal_mark: str) -> Numeral | None:
     """Parse a number, or return None if the text is no number or could be either of two.
 
-    `usual_decimal_mark` is the one that the sheet is thought to use. "1,500" is 1.5 if that is a comma. Otherwise it
-    could also be 1500, and gives None.
+    `usual_decimal_mark` is the one that the sheet is thought to use. With a comma for that, "1,500" is read as 1.5.
+    With a point, "1,500" could be 1.5 or 1500, and gives None.
     """
     text = SPACE_AS_SEPARATOR.sub("", text.strip())
     if INTEGER.fullmatch(text):

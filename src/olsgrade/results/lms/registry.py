@@ -53,13 +53,15 @@ def read_sheet(path: Path, sources: Collection[str]) -> Sheet:
     table = tables.read(path, lambda row: any(kind.is_header(row) for kind in SHEETS))
     if table:
         found_kind = next(kind for kind in SHEETS if kind.is_header(table.header))
-        if found_kind.lms and expected_kinds and found_kind not in expected_kinds:
+        is_lms_sheet = bool(found_kind.lms)  # the instructor's own list goes with any work
+        if is_lms_sheet and expected_kinds and found_kind not in expected_kinds:
             names = " and ".join(kind.lms for kind in expected_kinds)
             raise UserError(f"{path} is {found_kind.lms}'s sheet, but the work came from {names}.")
         return found_kind(path, table)
     for kind in expected_kinds:
         if sheet := kind.in_any_language(path):
             return sheet
+    # A kind's `source` tells where in its LMS to download the sheet.
     advice = " ".join(f"{kind.lms}: {kind.source}" for kind in expected_kinds or GRADE_SHEETS)
     raise UserError(
         f"{path} has no headings that we know. {advice} "

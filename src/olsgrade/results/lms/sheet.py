@@ -50,7 +50,7 @@ class GradeCell(NamedTuple):
     reopening: str = ""  # when the row's attempt was reopened, if it was
 
     def shows(self, grade: float | None) -> bool:
-        """Tell whether the cell has this grade, as far as its decimals go. None stands for no grade."""
+        """Tell whether the cell has this grade, once both are rounded to `decimals`. None stands for no grade."""
         if grade is None:
             return not self.is_filled
         return self.value is not None and rounded(grade, self.decimals) == rounded(self.value, self.decimals)
@@ -113,13 +113,14 @@ class Sheet(abc.ABC):
         """
         rows = []
         for cells in self.table.rows:
-            if cells != self.table.header and (roster_row := self.roster_row(cells, grades)):
+            repeats_the_header = cells == self.table.header
+            if not repeats_the_header and (roster_row := self.roster_row(cells, grades)):
                 rows.append(SheetRow(cells, roster_row))
         if not rows:
             raise UserError(f"{self.path} lists no students. Download it again.")
         students = self._distinct_students([row.roster_row for row in rows])
-        uses = Counter((kind, value.casefold()) for student in students for kind, value in student.ids.items())
-        return [SheetRow(cells, _with_unique_ids(roster_row, uses)) for cells, roster_row in rows]
+        id_counts = Counter((kind, value.casefold()) for student in students for kind, value in student.ids.items())
+        return [SheetRow(cells, _with_unique_ids(roster_row, id_counts)) for cells, roster_row in rows]
 
     def has_column(self, *titles: str) -> bool:
         """Tell whether the sheet has a column with any of these headings."""
@@ -143,7 +144,8 @@ class Sheet(abc.ABC):
             )
         first_rows: dict[str, RosterRow] = {}
         for row in roster_rows:
-            if first_rows.setdefault(row.id, row) != row:
+            first_with_this_id = first_rows.setdefault(row.id, row)
+            if row != first_with_this_id:
                 raise UserError(f"{self.path} has two different rows for {row.id}. Keep one.")
         return list(first_rows.values())
 
@@ -191,17 +193,18 @@ class GradeSheet(Sheet):
         for cells, student in rows:
             text = texts[student.id]
             number = numbers[student.id]
+            starts_with_digit = text[:1].isdigit()  # so it is a number, even if we cannot read it
             grade_cells[student.id] = GradeCell(
                 text,
                 value=number.value if number else None,
-                is_filled=text[:1].isdigit() or bool(student.exemption),
+                is_filled=starts_with_digit or bool(student.exemption),
                 decimals=min(most_decimals, SENT_DECIMALS),
                 reopening=self.reopening(cells),
             )
         return grade_cells
 
     def reopening(self, cells: list[str]) -> str:
-        """Return a text that tells one reopening of the row's attempt from another, or "" if it was not reopened."""
+        """Return when the teacher reopened the row's work for a new attempt, as any text, or "" if they did not."""
         return ""
 
     def feedback_name(self, roster_row: RosterRow) -> str:
@@ -232,8 +235,9 @@ class GradeSheet(Sheet):
     def matching(self, name: str, column: str | None) -> list[GradeColumn]:
         """Return the columns that may be the one for the assignment called `name`.
 
-        `column` is what the instructor gave as --column, if anything. It must be a column's whole heading or title.
-        Without it, a title that equals `name` goes before one that only holds `name` in whole words.
+        A column has a heading, such as "PS 1 (4711)", and a title, which is that without the LMS's additions: "PS 1".
+        `column` is what the instructor gave as --column, if anything. It must be a whole heading, or else a title.
+        Without `column`, a title that equals `name` goes before one that only holds `name` in whole words.
         """
         candidates = self.columns()
         if column:
@@ -248,7 +252,8 @@ class GradeSheet(Sheet):
         `column` is the instructor's choice, if any. A column that takes points goes before one that takes a scale.
         """
         matching = self.matching(assignment, column)
-        best = [grades for grades in matching if not grades.is_scale] or matching
+        taking_points = [grades for grades in matching if not grades.is_scale]
+        best = taking_points or matching
         if len(best) == 1:
             return best[0]
         headings = [self.table.header[grades.place] for grades in self.columns()]
@@ -259,7 +264,7 @@ class GradeSheet(Sheet):
     def maximum(self, grades: GradeColumn, typed: float | None) -> Numeral:
         """Return what the column's grades are out of: the sheet's maximum, or else the one that was `typed` as --max.
 
-        Raise UserError if the column does not take points, if there is no maximum, or if the two differ.
+        Raise UserError if the column does not take points, if there is no maximum, or if `typed` is not the sheet's.
         """
         if grades.is_scale:
             raise UserError(
@@ -267,8 +272,8 @@ class GradeSheet(Sheet):
                 f"Set it to points in {self.lms}, and download the sheet again."
             )
         in_sheet = numerals.read(grades.maximum, self.usual_decimal_mark())
-        if in_sheet and in_sheet.value:
-            if typed not in (None, in_sheet.value):
+        if in_sheet and in_sheet.value:  # a maximum of 0 counts as none
+            if typed is not None and typed != in_sheet.value:
                 raise UserError(f"{self.path} gives {grades.maximum} as the maximum. Leave yours out (--max).")
             return in_sheet
         if typed is None:
@@ -279,29 +284,33 @@ class GradeSheet(Sheet):
     def with_team(self, roster_row: RosterRow, cells: list[str]) -> RosterRow:
         """Add the team to a roster row, if the sheet has a column "Team" or "Group".
 
-        A "Group" may be a tutorial group. So only in a "Team" does one member's own work count for the others.
+        The row's `shares` says whether work that one member hands in counts for the others. That is so only in a
+        "Team", since a "Group" may be a tutorial group.
         """
         if not self.has_column("Team", "Group"):
             return roster_row
         return replace(roster_row, team=self.table.cell(cells, "Team", "Group"), shares=self.has_column("Team"))
 
 
-def _with_unique_ids(roster_row: RosterRow, uses: Counter[tuple[str, str]]) -> RosterRow:
+def _with_unique_ids(roster_row: RosterRow, id_counts: Counter[tuple[str, str]]) -> RosterRow:
     """Return the row without the ids that are empty, garbled or shared with another student.
 
-    `uses` counts the students who have each id, by its kind and its value in lower case. If no id is left, the row
-    keeps its main one, as an id of no particular kind.
+    `id_counts` says how many students have each id, by its kind and its value in lower case. If no id is left, the row
+    keeps its main one, as an id of no particular kind (`PLAIN`).
     """
     unique_ids = {
         kind: value
         for kind, value in roster_row.ids.items()
-        if value and uses[kind, value.casefold()] == 1 and not is_garbled(value)
+        if value and id_counts[kind, value.casefold()] == 1 and not is_garbled(value)
     }
     return replace(roster_row, ids=unique_ids or {PLAIN: roster_row.id})
 
 
 def _is_same_title(name: str, title: str) -> bool:
-    """Tell whether the two are the same but for case and punctuation. Numbers stay apart: `ps12` is not "PS 1.2"."""
+    """Tell whether the two are the same but for case and punctuation, and have the same numbers.
+
+    So `ps1` is "PS 1", but `ps12` is not "PS 1.2".
+    """
     return plain(title) == plain(name) and NUMBER.findall(title) == NUMBER.findall(name)
 
 

@@ -9,6 +9,7 @@ LANGUAGES = ["en", "de", "es", "fr", "nl"]
 CLOCK = re.compile(r"\d:\d\d")
 AMBIGUOUS_DATE = re.compile(r"(?<![\d/.-])\d\d?[/.-]\d\d?[/.-]\d")  # 04/09/2026 could be in April or in September
 MAX_LENGTH = 80
+# Such as "2027-01-17 03:15:00 UTC", "2027-01-17T03:15:00+01:00" or "2027-01-17 03:15 Europe/Amsterdam".
 STAMP = re.compile(r"(?P<time>\d{4}-?\d\d-?\d\d[ T][\d:.]{4,}) ?(?P<offset>[+-][\d:]+)? ?(?P<zone>[A-Za-z][\w/+-]*)?")
 SAKAI_STAMP = re.compile(r"\d{17}")  # in UTC, down to the millisecond: 20270117031500000
 UTC_NAMES = ("", "Z", "UTC", "GMT")
