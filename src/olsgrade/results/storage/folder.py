@@ -78,13 +78,16 @@ class ResultsFolder:
             raise DamagedError(f"{path / REGISTER} does not go with {DECISIONS}. Restore both from the same backup.")
         self._finals: dict[str, FinalMark] = {}  # those worked out so far, by the student's id
         self._step = ""  # the id of the step under way, if there is one
-        self._standings_before: dict[str, NamedStanding] | None = None  # everyone's marks before its first write
+        self._standings_before: dict[str, NamedStanding] | None = None  # all marks before that step's first write
         self._records: dict[str, Record | None] = {}  # those read during that step, by the submission's id
         self.replace_log(stored_log.decisions)
 
     @property
     def is_resit(self) -> bool:
-        """Whether the folder holds the second exam period of its assignment, as `closed-form-resit` does."""
+        """Whether the folder holds the second exam period of its assignment, as `closed-form-resit` does.
+
+        A folder that has just its assignment's name does not, even if that name ends in `-resit`.
+        """
         return self.path.name.endswith(RESIT) and self.path.name != self.register.assignment
 
     @property
@@ -157,7 +160,7 @@ class ResultsFolder:
         return self._finals[student.id]
 
     def final_with(self, student: Student, version: Submission) -> FinalMark:
-        """Return the student's mark as it would be if this version counted. Nothing is changed."""
+        """Return the student's mark as it would be if this one of their submissions counted. Nothing is changed."""
         choice = VersionChoice(submission=version.id, among=[submission.id for submission in student.versions])
         student_after_choice = dataclasses.replace(student, decisions=[*student.decisions, choice])
         return self._work_out_mark(student_after_choice)
@@ -211,10 +214,11 @@ class ResultsFolder:
         if any(isinstance(decision, Undo) for decision in new):
             in_force_before = self.decisions
             self._set_log([*self.log, *new])
+            # `lacking_in(a, b)` returns what b has and a lacks. An undo of an undo brings decisions back into force.
             came_into_force = log.lacking_in(in_force_before, self.decisions)
             went_out_of_force = log.lacking_in(self.decisions, in_force_before)
             self._refresh(came_into_force + went_out_of_force)
-        else:
+        else:  # nothing goes out of force, so the new decisions need only be appended
             self.log += new
             self.decisions += new
             self._ids_in_force.update(decision.id for decision in new)
@@ -261,7 +265,8 @@ class ResultsFolder:
         files.save(self.parts / CASES, case_set)
         lesson = store_copy(self.parts, "lesson.ipynb", assignment.whole(assignment.released))
         version = grader_version(assignment, case_set.seed)
-        if not self.grader.version:
+        is_first_version = not self.grader.version
+        if is_first_version:
             self.update(replace(self.register, lesson=lesson, grader_version=version))
         elif version != self.grader.version or lesson != self.grader.lesson:
             self.decide([GraderVersion(version=version, lesson=lesson)])
@@ -301,7 +306,7 @@ class ResultsFolder:
         return record
 
     def record(self, submission: Submission) -> Record | None:
-        """Return a submission's record, with the points that were handed back wherever a regrade has given fewer.
+        """Return a submission's record. Where a regrade gave fewer points than were handed back, it has the latter.
 
         None if there is no record that can be read, which grading puts right.
         """
@@ -310,7 +315,7 @@ class ResultsFolder:
             return record
         results = []
         for result in record.findings.results:
-            points_now = self.scheme.applied(result).score
+            points_now = self.scheme.applied(result).score  # with any share that the instructor set for its mistake
             results.append(self.handed_back.held(submission.id, result, points_now))
         return replace(record, findings=replace(record.findings, results=results))
 
@@ -328,14 +333,15 @@ class ResultsFolder:
         """
         old = self.stored_record(record.submission)
         if old:
-            is_unchanged = replace(old, step="", format=record.format) == record
+            is_unchanged = replace(old, step="", format=record.format) == record  # a fresh record has no step yet
             if is_unchanged:
                 return
             self._log_start_of_step()
             record = replace(record, step=self._step)
         record_files.save(self.parts, record, old)
         self._records.pop(record.submission, None)
-        self._finals.pop(self.class_list.owners[record.submission], None)
+        student_id = self.class_list.owners[record.submission]
+        self._finals.pop(student_id, None)
         self._stamps = self._stamps_now()
 
     def page(self, student_id: str) -> Path:
@@ -355,7 +361,7 @@ class ResultsFolder:
         if not self._step or self.has(self._step):
             return []
         self._standings_before = self.standings
-        return [Step(id=self._step, step=self._step)]
+        return [Step(id=self._step, step=self._step)]  # it is itself part of the step that it starts
 
     def _log_start_of_step(self) -> None:
         """Add the start of the step under way to the log, unless it is there already."""
@@ -374,6 +380,7 @@ class ResultsFolder:
         """
         self.log = whole_log  # with all that was undone
         self.undone = undone_in(whole_log)  # the ids of the steps that stand undone
+        # By id. An amended submission is in the register more than once, and its last entry in force counts.
         self.submissions = {entry.id: entry for entry in self.register.submissions if entry.step not in self.undone}
         self.decisions = [
             decision
@@ -388,6 +395,7 @@ class ResultsFolder:
         Marks, comments and settled flags each concern one student. If there are only those, the class list is updated
         in place, and only those students' marks are forgotten. That keeps the marking screen quick.
         """
+        # Nothing that this object remembers depends on a quiz, on the note of what a step moved, or on an undo itself.
         relevant = [decision for decision in changed if not isinstance(decision, AboutQuizzes | StepOutcome | Undo)]
         if not relevant:
             return
@@ -397,9 +405,10 @@ class ResultsFolder:
             self._forget_all()
             return
         for decision in relevant:
-            student = self.class_list.owner(subjects(decision)[0])
+            [submission_id] = subjects(decision)  # each of these is about one submission
+            student = self.class_list.owner(submission_id)
             student.decisions = [earlier for earlier in student.decisions if earlier.id != decision.id]
-            if self.has(decision.id):
+            if self.has(decision.id):  # it came into force, and did not leave it
                 student.decisions.append(decision)
             self._finals.pop(student.id, None)
 
@@ -415,7 +424,7 @@ class ResultsFolder:
 
 
 def belong_together(stored_log: Log, register: Register) -> bool:
-    """Tell whether a log is from the same folder as a register, and is about no submission that the register lacks."""
+    """Tell whether a log is from the same folder as a register, and every submission that it is about is there."""
     in_log = {submission_id for decision in stored_log.decisions for submission_id in subjects(decision)}
     in_register = {submission.id for submission in register.submissions}
     return stored_log.folder == register.id and in_log <= in_register

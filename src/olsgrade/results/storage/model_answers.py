@@ -53,19 +53,20 @@ def stored_in(folder: ResultsFolder) -> dict[str, ModelAnswer]:
 
 
 def store(folder: ResultsFolder, course: Course) -> None:
-    """Bring a folder's model answers up to date with its own course, if that still hands out the folder's lesson.
+    """Copy the model answers into the folder from its own course or, if it has no own course, from `course`.
 
-    Its own course is the one that the folder lies in, or else `course` if the instructor is working inside that. A
-    folder that has no model answers yet takes them even from another course or a changed lesson. Nothing is stored if
-    the course's notebooks cannot be read.
+    Its own course is the one that the folder lies in, or else `course` if the instructor is working inside that. Model
+    answers that the folder has already are replaced only from its own course, and only if that still hands out the
+    folder's lesson. Nothing is stored if the course's notebooks cannot be read.
     """
     own_course = Course.around(folder.path)
-    if own_course is None and not course.away:
+    is_working_inside_course = not course.away
+    if own_course is None and is_working_inside_course:
         own_course = course
     assignment = Assignment(own_course or course, folder.register.assignment)
     with contextlib.suppress(FileNotFoundError, cells.UnreadableError):
         handed_out = assignment.whole(assignment.released)
-        is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader.lesson
+        is_same_lesson = copy_name("lesson.ipynb", handed_out) == folder.grader.lesson  # both are named by content
         if (own_course and is_same_lesson) or _load(folder) is None:
             files.save(folder.parts / MODELS, ModelAnswers(answers=read(assignment)))
 
@@ -76,7 +77,7 @@ def read(assignment: Assignment) -> dict[str, ModelAnswer]:
     _, solution_cells = opened(assignment.whole(assignment.solution))
     answers = {}
     for cell in solution_cells:
-        question = assignment.lesson.questions.get(cell.tag)
+        question = assignment.lesson.questions.get(cell.tag)  # a question is named after its answer cell's nbgrader id
         if question is None:
             continue
         if question.kind.is_by_hand:
@@ -95,7 +96,8 @@ def read(assignment: Assignment) -> dict[str, ModelAnswer]:
 def split_scheme(source: str) -> tuple[str, tuple[SchemeItem, ...]]:
     """Split the source of a solution's cell into the model answer and the items of its marking scheme.
 
-    Any part of a scheme that is not in one of our two forms stays in the model answer, where the marker can read it.
+    A scheme is a block of items (`SCHEME_BLOCK`) or a sentence of clauses (`SCHEME_SENTENCE`). A line of the block that
+    is no item stays in the model answer, where the marker can read it. So does a sentence with any unreadable clause.
     """
     matches: list[re.Match[str]] = []
     if block := SCHEME_BLOCK.search(source):
@@ -105,7 +107,7 @@ def split_scheme(source: str) -> tuple[str, tuple[SchemeItem, ...]]:
     elif sentence := SCHEME_SENTENCE.search(source):
         clauses = [CLAUSE.fullmatch(clause.strip()) for clause in sentence[1].split(";")]
         if all(clauses):
-            matches = list(filter(None, clauses))
+            matches = list(filter(None, clauses))  # this drops nothing, and only tells mypy that none is None
             source = source.replace(sentence[0], "")
     return _without_delimiters(source), tuple(map(_scheme_item, matches))
 

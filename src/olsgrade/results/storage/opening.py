@@ -108,7 +108,7 @@ def _check_can_set_up(path: Path, assignment: Assignment | None) -> None:
     """Raise UserError unless a new results folder for the assignment can be set up at this path, which has no register.
 
     It cannot if the path is a results folder that has lost its register, if there is no assignment, or if we would
-    write over someone else's files. An empty log alone is what a set-up leaves when it is broken off.
+    write over someone else's files. An empty log with no records is no obstacle: a set-up that is broken off leaves it.
     """
     if (path / DECISIONS).exists():
         was_in_use = (path / "records").exists() or files.load(path / DECISIONS, Log).decisions
@@ -137,7 +137,8 @@ def _keep_out_of_git(folder: Path) -> None:
     """
     path = folder / ".gitignore"
     lines = path.read_bytes().splitlines() if path.exists() else []
-    if lines in ([], [b"*"]):
+    is_new_or_ours = lines in ([], [b"*"])
+    if is_new_or_ours:
         files.write(path, b"*\n")
         return
     our_lines = [f"/{name}".encode() for name in OURS]

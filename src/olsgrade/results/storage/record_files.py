@@ -13,7 +13,7 @@ from olsgrade.results.marks.records import Record
 
 
 def record_path(folder: Path, submission_id: str, replaced_in: str = "") -> Path:
-    """Return the path of a submission's last record or, with `replaced_in`, of the one that this step replaced."""
+    """Return the path of a submission's last record or, given a step's id, of the one that was `replaced_in` it."""
     records = folder / "records"
     if replaced_in:
         records /= f"before-{replaced_in}"
@@ -35,7 +35,7 @@ def load(folder: Path, submission_id: str, undone: Container[str]) -> Record | N
 
 
 def save(folder: Path, record: Record, replaced: Record | None) -> None:
-    """Store a record, and put aside the one that it replaces, unless that one is from the same step."""
+    """Store a record, and put aside the `replaced` one. If both are from the same step, the old one is not kept."""
     if replaced and replaced.step != record.step:
         files.save(record_path(folder, record.submission, replaced_in=record.step), replaced)
     files.save(record_path(folder, record.submission), record)

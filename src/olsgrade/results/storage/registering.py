@@ -71,7 +71,7 @@ def passed_over(folder: ResultsFolder, submission_ids: list[str]) -> Iterator[Me
     given_ids = set(submission_ids)
     students = set(map(folder.class_list.owner, submission_ids))
     for student in sorted(students, key=lambda student: student.id):
-        if not student.versions:
+        if not student.versions:  # their submissions that are not removed. `current` is the one that counts
             yield message("grade.removed", student=student.id)
         elif student.current.id not in given_ids:
             yield message("grade.other-version", student=student.id)
@@ -116,7 +116,7 @@ class _Registrar:
         earlier = self._with_student_id(offer.origin.student)
         has_known_source = any(_same_source(offer, submission) for submission in earlier)
         has_known_work = any(_same_work(offer, submission) for submission in earlier)
-        return not has_known_source, not has_known_work
+        return not has_known_source, not has_known_work  # False sorts before True
 
     def enter(self, offer: _Offer) -> str:
         """Add an offer to the working copy unless it is there already, and return the id of its submission."""
@@ -152,6 +152,7 @@ class _Registrar:
         5. It is a new student's, with the id `lee`, or `lee~2` if that is taken.
 
         Rules 3 and 4 pass over a student who has had another offer in this run, since this one is then a second person.
+        In rules 2 and 3, the newest submission that fits decides.
         """
         student_id = offer.origin.student
         earlier = self._with_student_id(student_id)
@@ -160,15 +161,16 @@ class _Registrar:
         for submission in reversed(earlier):  # rule 2
             if _same_source(offer, submission):
                 return self.owners[submission.id]
-        not_met_yet = [submission for submission in earlier if self.owners[submission.id] not in self.met_in_this_run]
-        for submission in reversed(not_met_yet):  # rule 3
+        # For rules 3 and 4: the earlier submissions whose students have had no offer in this run yet.
+        unclaimed = [submission for submission in earlier if self.owners[submission.id] not in self.met_in_this_run]
+        for submission in reversed(unclaimed):  # rule 3
             if _same_work(offer, submission):
                 return self.owners[submission.id]
         owners_with_place = {self.owners[submission.id] for submission in earlier if submission.places}
-        for submission in not_met_yet:  # rule 4
+        for submission in unclaimed:  # rule 4
             owner = self.owners[submission.id]
-            has_no_known_place = owner not in owners_with_place
-            if has_no_known_place:
+            has_only_early_submissions = owner not in owners_with_place
+            if has_only_early_submissions:
                 self._flag_unless_plausible(offer)
                 return owner
         return self._unused_id(student_id)  # rule 5
@@ -179,7 +181,8 @@ class _Registrar:
         The guess needs no flag if the offer lies in a folder with the rest of the class, or if it has a time stamp.
         """
         is_with_the_class = offer.incoming.place.parent in self.class_folders
-        if not is_with_the_class and not offer.origin.submitted:
+        is_plausible = is_with_the_class or offer.origin.submitted
+        if not is_plausible:
             offer.incoming.flags.append(Flag.with_key("doubt.unknown-place"))
 
     def _unused_id(self, wanted: str) -> str:
@@ -194,13 +197,13 @@ class _Registrar:
     def _same_submission(self, offer: _Offer, owner: str) -> Submission | None:
         """Return the registered submission that an offer only repeats. None if the offer is a new version.
 
-        That submission is `owner`'s. It may also be one from the same source that the instructor has given to another
-        student, unless the instructor now vouches for the offer.
+        A repeat has the same work and is the same upload. It is looked for among `owner`'s submissions. Unless the
+        instructor vouches for the offer, it is also looked for among those from the same source that were given away.
         """
         for known in self._with_student_id(owner) + self._with_student_id(offer.origin.student):
             is_owners = self.owners[known.id] == owner
-            may_be_it = is_owners or (_same_source(offer, known) and not offer.incoming.vouched)
-            if may_be_it and _same_work(offer, known) and _same_attempt(offer, known):
+            is_candidate = is_owners or (_same_source(offer, known) and not offer.incoming.vouched)
+            if is_candidate and _same_work(offer, known) and _same_attempt(offer, known):
                 return known
         return None
 
@@ -208,9 +211,10 @@ class _Registrar:
         """Return a registered submission, with anything new that is learnt from an offer that repeats it.
 
         One from an early release gets its place, its files and the LMS's details, and the offer's folder is noted as
-        one with the class's work. Any other takes over the name on the files, and any later time of their saving.
+        one with the class's work. Any other is amended only if the offer came with the same id, and says when its files
+        were saved. It then takes the student's name from the offer, and the later of the two times of saving.
         """
-        if not known.places:
+        if not known.places:  # it is from an early release
             self.class_folders.add(offer.incoming.place.parent)
             origin = replace(known.origin, attempt=offer.origin.attempt, feedback=offer.origin.feedback)
             stored_files = offer.files or known.files
@@ -232,7 +236,8 @@ class _Registrar:
         self.taken_ids.add(ids.folded(owner))
         for student_id in {owner, submission.origin.student}:
             self.by_student[student_id].append(submission.id)
-        if submission.places and len(submission.files) == len(submission.works):
+        has_a_work_for_each_file = len(submission.files) == len(submission.works)
+        if submission.places and has_a_work_for_each_file:  # those from an early release are not remembered
             self.works_by_copies[_copy_names(submission.files)] = submission.works
 
 
@@ -242,10 +247,11 @@ def _let_count(folder: ResultsFolder, vouched_ids: list[str]) -> None:
     `vouched_ids` are the ids of that one student's submissions. If none of them counts yet, the last is chosen.
     """
     student = folder.class_list.owner(vouched_ids[0])
-    if student.versions and student.current.id in vouched_ids:
+    one_counts_already = student.versions and student.current.id in vouched_ids
+    if one_counts_already:
         return
     version_ids = [version.id for version in student.versions]
-    among = list(dict.fromkeys(version_ids + vouched_ids))
+    among = list(dict.fromkeys(version_ids + vouched_ids))  # what it is chosen from. Any that was removed comes back
     folder.decide([VersionChoice(submission=vouched_ids[-1], among=among, via="grade --student")])
 
 
@@ -268,7 +274,8 @@ def _only_look_like_lms_names(offer: _Offer, earlier: Submission) -> bool:
     One upload does not change its files' names. So `lab_2026_001_s1.ipynb` and `lab_2026_001_s2.ipynb` are not upload 1
     of Canvas's student 2026, but two students' files whose names only look like Canvas's.
     """
-    if not offer.origin.attempt or offer.origin.attempt != earlier.origin.attempt:
+    upload_number = offer.origin.attempt  # 0 if there is none
+    if not upload_number or upload_number != earlier.origin.attempt:
         return False
     names = _own_names(offer.files)
     earlier_names = _own_names(earlier.files)
@@ -280,7 +287,7 @@ def _same_work(offer: _Offer, earlier: Submission) -> bool:
 
     Of a submission from an early release only the notebook is known, so any other files that come with it do not count.
     """
-    if not earlier.places:
+    if not earlier.places:  # it is from an early release, so its only work is that of its notebook
         return earlier.works[0] in offer.works
     return offer.works == earlier.works
 
@@ -288,8 +295,8 @@ def _same_work(offer: _Offer, earlier: Submission) -> bool:
 def _same_attempt(offer: _Offer, earlier: Submission) -> bool:
     """Tell whether an offer with the same work as an earlier submission is also the same upload.
 
-    Work that is handed in again unchanged is a new version only if the LMS gives it another time, another number or
-    another mark for lateness. An offer that has none of those is the same upload.
+    It is if the LMS's details agree, which are the time, the upload's number and whether it is late. It also is if
+    the offer has no such details. Otherwise the work was handed in again unchanged, which makes a new version.
     """
     if not earlier.places:  # it is from an early release, which kept at most the time
         return earlier.origin.submitted in (None, offer.origin.submitted)

@@ -86,11 +86,11 @@ def _check_copies_of_register(folder: ResultsFolder) -> None:
 def _is_conflicted(copy: Path, copied_log: Log, own_log: list[AnyDecision]) -> bool:
     """Tell whether a copy of the log was left by a syncing service, and is not one that a person kept as a backup.
 
-    It is a service's if its name says so, or if each of the two logs has decisions that the other lacks.
+    It is a service's if its name speaks of a conflict, or if each of the two logs has decisions that the other lacks.
     """
     if CONFLICT.search(copy.name):
         return True
-    only_in_copy = log.lacking_in(own_log, copied_log.decisions)
+    only_in_copy = log.lacking_in(own_log, copied_log.decisions)  # what the second has and the first lacks
     only_in_own = log.lacking_in(copied_log.decisions, own_log)
     return bool(only_in_copy and only_in_own)
 

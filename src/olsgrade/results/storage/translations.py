@@ -45,18 +45,18 @@ class Translation(NamedTuple):
 def store(folder: ResultsFolder, assignment: Assignment) -> None:
     """Copy into the folder the course's translation for each language in which a student has handed in.
 
-    A lesson that is itself not in English has its own language stored too. Texts that the course has dropped stay,
-    since a rubric or a quiz of this class may still have them.
+    If the lesson was written in another language than English, that language is stored too. The stored translations
+    of texts that the course has since dropped stay, since a rubric or a quiz of this class may still have those texts.
     """
     stored = _load(folder)
-    needed = sorted(assignment.translated.keys() & in_use(folder))
+    needed = sorted(assignment.translated.keys() & in_use(folder))  # `translated` has a notebook's path by language
     lessons = {language: assignment.translated[language].read_bytes() for language in needed}
     if assignment.lesson.language != ENGLISH:
         lessons[assignment.lesson.language] = assignment.whole(assignment.released)
     for language, lesson in lessons.items():
-        present = languages.wording(assignment.course, language, assignment.name)
+        in_course = languages.wording(assignment.course, language, assignment.name)
         earlier_texts = stored[language].wording.texts if language in stored else {}
-        wording = Wording(present.entries, earlier_texts | present.texts, present.plural)
+        wording = Wording(in_course.entries, earlier_texts | in_course.texts, in_course.plural)
         stored[language] = StoredTranslation(store_copy(folder.parts, "lesson.ipynb", lesson), wording)
     if stored:
         files.save(folder.parts / FILE, StoredTranslations(by_language=stored))
@@ -65,10 +65,10 @@ def store(folder: ResultsFolder, assignment: Assignment) -> None:
 def for_language(folder: ResultsFolder, language: str) -> Translation:
     """Return the translation for a student's language. An empty language stands for that of most of the class.
 
-    If the folder has not stored that language, as it may not until it next grades, the lesson's own is used.
+    The folder may lack that language until it next grades. The language that the lesson was written in is then used.
     """
     translations = by_language(folder)
-    wanted = language or in_use(folder)[0]
+    wanted = language or in_use(folder)[0]  # the commonest
     if wanted in translations:
         return translations[wanted]
     return translations.get(folder.lesson.language) or Translation(ENGLISH, folder.lesson, AS_WRITTEN)
@@ -89,8 +89,8 @@ def by_language(folder: ResultsFolder) -> dict[str, Translation]:
 def _cached_translations(folder: ResultsFolder, lesson_copy: str, file_stamp: object) -> dict[str, Translation]:
     """Read the folder's translations, by language. `lesson_copy` and `file_stamp` only serve as keys for the cache.
 
-    One whose notebook is lost is left out. One whose questions or points differ from the class's lesson is out of date,
-    so it is given that lesson in place of its own.
+    A translation whose notebook is lost is left out. A translated notebook is out of date if its questions or points
+    differ from those of the class's lesson, and the class's lesson then takes its place.
     """
     translations = {}
     for language, stored in _load(folder).items():

@@ -46,7 +46,8 @@ def upgraded_copy(path: Path) -> Iterator[Path]:
 
     For format 1 or 2 that is a temporary copy, which has been upgraded. For a later format it is the folder itself.
     """
-    if (path / REGISTER).exists() and not format2.is_old(path / REGISTER):
+    is_format_3_or_later = (path / REGISTER).exists() and not format2.is_old(path / REGISTER)
+    if is_format_3_or_later:
         yield path
         return
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as scratch:
@@ -54,7 +55,7 @@ def upgraded_copy(path: Path) -> Iterator[Path]:
         shutil.copytree(path, copy, ignore=shutil.ignore_patterns(*NOT_NEEDED_TO_READ), copy_function=shutil.copyfile)
         for folder in (copy, *copy.glob("*/")):
             folder.chmod(0o700)  # an archived folder may be read-only
-        upgrade(copy, path)
+        upgrade(copy, original=path)
         yield copy
 
 

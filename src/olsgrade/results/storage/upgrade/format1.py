@@ -69,7 +69,10 @@ class _OldRecord(Stored, frozen=True, kw_only=True):
 
     @property
     def doubts(self) -> list[str]:
-        """The doubts about the whole submission, as sentences. One about namesakes is left out: it is found anew."""
+        """The doubts about the whole submission, as sentences, which format 1 stored under "attention".
+
+        The doubt that several students go by one id is left out, since later formats work it out anew.
+        """
         return [sentence for sentence in self.findings["attention"] if not sentence.startswith(NAMESAKE_DOUBT)]
 
 
@@ -79,7 +82,8 @@ def upgrade(folder: Path, original: Path) -> None:
     `original` is the folder itself or, if that is a temporary copy, the real one, beside which the gradebook may lie.
     """
     backup = folder / BACKUP
-    if not (folder / REGISTER).exists():
+    is_converted = (folder / REGISTER).exists()
+    if not is_converted:
         if not backup.exists():
             if (folder / DECISIONS).exists():  # so the folder has a later format
                 raise DamagedError(f"{folder / REGISTER} is missing. Restore it from a backup.")
@@ -87,7 +91,7 @@ def upgrade(folder: Path, original: Path) -> None:
         _convert(backup, folder)
         if (backup / CASES).exists():
             files.save(folder / CASES, format2.read_cases(backup / CASES))
-    if backup.exists() and (folder / SETTINGS).exists():
+    if backup.exists() and (folder / SETTINGS).exists():  # the settings are the last of the old files to go
         _remove_old_files(folder)
 
 
@@ -135,14 +139,15 @@ def _back_up(folder: Path, backup: Path) -> None:
 
 
 def _find_gradebook(folder: Path, settings: _Settings) -> Path | None:
-    """Return the gradebook that knows most of this class's work, or None if there is none and none is needed.
+    """Return the gradebook that knows most of this class's work. A class with no records may have none, giving None.
 
     A later class's gradebook may have taken the place of this one's, so those that were set aside are tried too. Raise
-    UserError if the class's marks should be in a gradebook, and none knows any of its work.
+    UserError if the class has records but no gradebook, or if it was entered in one, and none knows any of its work.
     """
     records = _old_records(folder)
+    # The newest comes first, and so wins a tie: `gradebook.db`, and then those that have a date in their names.
     beside = sorted(folder.parent.glob("gradebook*.db"), reverse=True) if settings.shared_gradebook else []
-    works_known: dict[Path, int] = {}
+    works_known: dict[Path, int] = {}  # for how many students each gradebook has the same work as their record
     for gradebook in filter(Path.is_file, [folder / GRADEBOOK, *beside]):
         students = format1_gradebook.read_students(gradebook, settings.assignment)
         works_known[gradebook] = sum(
@@ -174,13 +179,14 @@ def _convert(backup: Path, folder: Path) -> None:
 
     submissions: list[Submission] = []
     decisions: list[AnyDecision] = []
-    settled_submissions = {}  # by student
+    settled_submissions = {}  # the id of each submission whose doubts were settled as a whole, by student
     if due or settings.penalty:
         decisions.append(Deadline(due=due, zone=settings.zone, penalty=settings.penalty, via=VIA))
     for key, old in _old_records(backup).items():
         rows = rows_by_key.get(key, StudentRows())
         versions = _convert_versions(folder, key, old, rows)
-        record = _convert_record(old, versions[short_digest(old.work)])
+        latest_version = versions[short_digest(old.work)]
+        record = _convert_record(old, latest_version)
         files.save(record_path(folder, record.submission), record)
         submissions += versions.values()
         decisions += _convert_decisions(lesson, old, record, versions, rows)
@@ -212,23 +218,24 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
     record is about. Only of that one did format 1 keep the file's name, the time and the doubts.
     """
     student = old.origin["student"]
-    marked_works = [rows.marked_work(question, old.work) for question in rows.grades]
+    # A version is known from a copy of its notebook, from its whole digest in a mark or in the record, or from both.
+    marked_works = [rows.marked_work(question, old.work) for question in rows.grades]  # "" where there is no mark
     whole_digests = {short_digest(work): work for work in (*marked_works, old.work) if work}
     copies = _notebook_copies(folder / BACKUP, key)
     latest = short_digest(old.work)
-    earlier = [digest for digest in copies | whole_digests if digest != latest]
+    earlier = [digest for digest in copies | whole_digests if digest != latest]  # the keys of both are short digests
 
-    origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})
+    origin = format2.convert_origin(old.origin | {"student": ids.unnumbered(student)})  # `lee~2` came as `lee`
     earlier_origin = format2.convert_origin({"student": origin.student, "name": origin.name, "lms": origin.lms})
-    flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []
+    flags = [sentences.flag(sentence) for sentence in old.doubts] if old.file else []  # else the record keeps them
     versions = {}
     for digest in (*earlier, latest):
         is_latest = digest == latest
         if copy := copies.get(digest):
             name = old.file if is_latest else copy.name
             notebook = copy.read_bytes()
-            stored_files = [StoredFile(name, store_copy(folder, name, notebook), "", registry.own_name(name))]
-            work = SubmittedFile("", notebook).work()  # today's digest of the notebook, which may differ from the old
+            stored_files = [StoredFile(name, store_copy(folder, name, notebook), own_name=registry.own_name(name))]
+            work = SubmittedFile(name="", data=notebook).work()  # today's digest, which may differ from the old one
         else:
             stored_files = []
             work = whole_digests[digest]
@@ -246,7 +253,7 @@ def _convert_versions(folder: Path, key: str, old: _OldRecord, rows: StudentRows
 
 def _notebook_copies(backup: Path, key: str) -> dict[str, Path]:
     """Return the copies of one student's notebooks, oldest first, by the short digests in their names."""
-    pattern = re.compile(rf"{re.escape(key)}\.\w{{12}}\.ipynb")
+    pattern = re.compile(rf"{re.escape(key)}\.\w{{12}}\.ipynb")  # such as s001.0123456789ab.ipynb
     copies = [path for path in backup.glob("notebooks/*") if pattern.fullmatch(path.name)]
     copies.sort(key=lambda path: path.stat().st_mtime)
     return {path.stem.rpartition(".")[2]: path for path in copies}
@@ -255,8 +262,9 @@ def _notebook_copies(backup: Path, key: str) -> dict[str, Path]:
 def _convert_record(old: _OldRecord, submission: Submission) -> Record:
     """Convert what the grader found, by giving it the shape of format 2 and converting that.
 
-    An exercise's "attention" becomes its flag. The doubts about the whole submission stay in the record only if no
-    notebook was graded. Otherwise they go with the submission, where a regrade from the copy keeps them.
+    An exercise's "attention" becomes its flag, and its score is also its "floor", the least that it has earned. The
+    doubts about the whole submission stay in the record only if no notebook was graded. Otherwise `_convert_versions`
+    has put them on the submission, where a regrade from the copy keeps them.
     """
     exercises = []
     for exercise in old.findings["exercises"]:
@@ -281,10 +289,10 @@ def _convert_decisions(
     `record` is the `old` record converted, and `versions` has the student's submissions by their short digests.
     """
     results = record.findings.results
-    answers = {result.name: result.digest for result in results}
+    answers = {result.name: result.digest for result in results}  # a digest of each answer in the latest work
     automatic = {result.name: result.score for result in results}
     for question, grade in rows.grades.items():
-        if work := rows.marked_work(question, old.work):
+        if work := rows.marked_work(question, old.work):  # the work that its manual mark is on, if it has such a mark
             yield Mark(
                 submission=versions[short_digest(work)].id,
                 question=question,
@@ -314,7 +322,8 @@ def _is_settled_as_a_whole(old: _OldRecord, record: Record, rows: StudentRows) -
     """
     if not old.findings["attention"] or not rows.grades:
         return False
-    return rows.is_settled(record.findings.exercises[0].name, old.work)
+    first_exercise = record.findings.exercises[0]
+    return rows.is_settled(first_exercise.name, old.work)
 
 
 def _namesake_resolutions(submissions: list[Submission], settled_submissions: dict[str, str]) -> Iterator[Resolution]:
@@ -323,7 +332,7 @@ def _namesake_resolutions(submissions: list[Submission], settled_submissions: di
     That doubt is no longer stored, but follows from the list of submissions. `settled_submissions` has the id of each
     such student's latest submission.
     """
-    for student in ClassList(submissions, []).students:
+    for student in ClassList(submissions, decisions=[]).students:
         if student.namesakes and student.id in settled_submissions:
-            flags = [("doubt.namesakes", ", ".join(student.namesakes))]
+            flags = [("doubt.namesakes", ", ".join(student.namesakes))]  # one flag, as its key and its subject
             yield Resolution(submission=settled_submissions[student.id], flags=flags, via=VIA)

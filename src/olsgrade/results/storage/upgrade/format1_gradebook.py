@@ -17,6 +17,7 @@ from olsgrade.common.errors import DamagedError
 from olsgrade.grading.notebook.questions import CHECK_PREFIX
 
 EPOCH = datetime.datetime(1970, 1, 1)  # SQLAlchemy stores a span of time as the date that long after this one
+# In the queries, `t` is a grade or a comment, `c` is its cell, and `v` is format 1's own note on a submitted notebook.
 FROM_SUBMITTED = """
     FROM submitted_assignment AS s
     JOIN assignment AS a ON a.id = s.assignment_id AND a.name = ?
@@ -53,9 +54,11 @@ class StudentRows:
         mark = [grade["manual_score"], grade["extra_credit"]]
         if mark == [None, None]:
             return ""
-        earlier_work, *stale_mark = self.stale.get(question, [""])
-        if grade["needs_manual_grade"] and stale_mark == mark:
-            return str(earlier_work)
+        if question in self.stale:
+            earlier_work, *stale_mark = self.stale[question]
+            is_unconfirmed = grade["needs_manual_grade"]
+            if is_unconfirmed and stale_mark == mark:
+                return str(earlier_work)
         return self.work or default
 
     def is_settled(self, question: str, work: str) -> bool:

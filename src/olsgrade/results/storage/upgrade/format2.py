@@ -117,7 +117,7 @@ def convert_record(old: Json, catalogues: Catalogues) -> Record:
     results = [_convert_exercise(result, catalogues.get(result["name"], "")) for result in findings["exercises"]]
     results += map(_convert_written, findings["written"])
     causes = [flag["cause"] for flag in findings.get("doubts", ())]
-    if causes and not old["file"]:
+    if causes and not old["file"]:  # "file" is the name of the notebook that was graded
         flags = [Flag.with_key("doubt.no-notebook", problems=causes)]
     else:
         flags = [sentences.flag(cause) for cause in causes]
@@ -144,6 +144,7 @@ def read_log(path: Path, register: Register) -> Log:
     with _reading(path) as old:
         decisions = old["decisions"]
         for place, decision in enumerate(decisions):
+            # The id is made before the conversion and set after it, since the conversion still reads the old "id".
             new_id = decision.get("token") or files.digest(place, decision)[:16]
             _convert_decision(decision, catalogues)
             decision["id"] = new_id
@@ -160,7 +161,7 @@ def _convert_decision(decision: Json, catalogues: Catalogues) -> None:
             decision["item"] = decision["id"]
         case "share":  # the mistake was named by sentences, and is now named by a key
             decision["mistake"] = sentences.mistake(decision["mistake"], catalogues.get(decision["question"], ""))
-        case "settlement":  # it listed sentences, and now lists the flags that it did settle
+        case "settlement":  # it listed all the student's doubts, as sentences, and now lists the flags that it settled
             settled = filter(sentences.can_be_settled, decision["causes"])
             decision["matters"] = [sentences.flag(sentence).identity for sentence in settled]
         case "roster":  # its ids had no kinds. It was accepted at the time, so it is not checked against the work again
@@ -179,11 +180,11 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
     for decision in decisions:
         if decision["type"] == "move":  # the instructor said that these submissions are another student's
             owners |= dict.fromkeys(decision["submissions"], decision["student"])
-    by_matter: dict[object, list[Json]] = defaultdict(list)
+    by_matter: dict[object, list[Json]] = defaultdict(list)  # the decisions so far that compete with each other
     for decision in decisions:
         if decision["type"] in ("mark", "comment", "item"):
-            subject = decision.get("item") or owners.get(decision["submission"])
-            competing = by_matter[decision["type"], decision["question"], subject]
+            item_or_student = decision.get("item") or owners.get(decision["submission"])
+            competing = by_matter[decision["type"], decision["question"], item_or_student]
             decision["overrules"] = [earlier["id"] for earlier in competing if _overrules(decision, earlier)]
             competing.append(decision)
 
@@ -191,16 +192,19 @@ def _add_overrules(decisions: list[Json], register: Register) -> None:
 def _overrules(later: Json, earlier: Json) -> bool:
     """Tell whether, in format 2, a decision took the place of an earlier one on the same matter.
 
-    It always did, unless it came from a packet (an assistant's file) and the earlier one was someone else's. Then the
-    two stood side by side if either was stored as "aside". Only a packet's decisions had a "marker".
+    It did unless the two stood side by side. That took a later decision from a packet (an assistant's file), an
+    earlier one from someone else, and that either was stored as "aside". Only a packet's decisions had a "marker".
     """
-    if not later.get("marker") or earlier.get("marker") == later["marker"]:
-        return True
-    return not (later.get("aside") or earlier.get("aside"))
+    is_from_anothers_packet = later.get("marker") and later["marker"] != earlier.get("marker")
+    stood_side_by_side = is_from_anothers_packet and (later.get("aside") or earlier.get("aside"))
+    return not stood_side_by_side
 
 
 def _name_spreadsheet_as_marker(decision: Json) -> None:
-    """Give a mark or a comment that came from a CSV file the marker that all such files share. It had none."""
+    """Give a mark or a comment that came from a CSV file the marker that all such files share.
+
+    In format 2 it had no marker, unlike one from an assistant's packet, and its "via" was the file's name.
+    """
     is_from_a_csv_file = not decision.get("marker") and decision.get("via") not in NOT_FROM_A_FILE
     if decision["type"] in ("mark", "comment") and is_from_a_csv_file:
         decision["marker"] = SPREADSHEET
@@ -209,7 +213,8 @@ def _name_spreadsheet_as_marker(decision: Json) -> None:
 def _member_ids(member: Json, lms: str) -> dict[str, str]:
     """Return the ids of a student on the roster, by kind. Format 2 had one "id", and the others under "lasting".
 
-    The main id has the kind that the LMS's download uses, except for Brightspace, whose sheet lacks that id.
+    The "id" is of the kind that the LMS's download uses. Not so for Brightspace, whose sheet lacks that kind, so there
+    only the "lasting" ids are kept. If no id is left, the "id" is kept as one of no particular kind.
     """
     main_id = {} if lms == "Brightspace" else {KIND_OF_ID_BY_LMS.get(lms, PLAIN): member["id"]}
     ids: dict[str, str] = main_id | member.get("lasting", {})

@@ -32,9 +32,9 @@ def upgrade(folder: ResultsFolder) -> None:
         backup = folder.path / BACKUP / name
         if not backup.exists():
             files.write(backup, (folder.path / name).read_bytes())
-    counting = [student.current for student in folder.class_list.students]
-    points = {submission.id: _automatic_points(folder, submission) for submission in counting}
-    folder.add_to_log(folder.handed_back.news(points))
+    submissions_that_count = [student.current for student in folder.class_list.students]
+    points = {submission.id: _automatic_points(folder, submission) for submission in submissions_that_count}
+    folder.add_to_log(folder.handed_back.news(points))  # `news` makes the decision that notes them as handed back
     submissions = [_with_its_notebook(folder, submission) for submission in folder.register.submissions]
     folder.update(replace(folder.register, format=files.FORMAT, submissions=submissions))
 
@@ -58,7 +58,7 @@ def _with_its_notebook(folder: ResultsFolder, submission: Submission) -> Submiss
     record = folder.record(submission)
     if record is None:
         return submission
-    digest = format1.short_digest(submission.works[0])
+    digest = format1.short_digest(submission.works[0])  # from format 1 it has one work: the digest of its notebook
     copy = next(folder.path.glob(f"{format1.BACKUP}/notebooks/*.{digest}.ipynb"), None)
     if copy is None:
         return submission

@@ -15,7 +15,7 @@ from olsgrade.common.flags import Flag
 from olsgrade.common.messages import Message, Words
 from olsgrade.results.marks.final_mark import UNKNOWN
 
-UNREADABLE_FILE = re.compile(
+UNREADABLE_FILE = re.compile(  # such as "draft.ipynb is empty."
     r"(?is)(?P<file>.+?\.(?:ipynb|json|txt|zip)) (?P<problem>(?:is|has|holds|cannot|unpacks) .+)\."
 )
 KeyedPatterns = list[tuple[str, re.Pattern[str]]]  # each key, with the pattern of its old sentence
@@ -34,9 +34,9 @@ def flag(sentence: str) -> Flag:
 
 
 def can_be_settled(sentence: str) -> bool:
-    """Tell whether letting the marks stand settled the doubt with this sentence.
+    """Tell whether an old settlement, by which the instructor let a student's marks stand, settled this doubt.
 
-    An old settlement listed all of a student's doubts, also those that it had no effect on.
+    A settlement listed all of the student's doubts, also those that it had no effect on.
     """
     return not any(pattern.match(sentence) for _, pattern in _patterns("never-settled"))
 
@@ -58,15 +58,15 @@ def mistake(name: str, catalogue: str) -> str:
     `catalogue` is the source code of the exercise's known mistakes, as it was at that time.
     """
     known_faults = [*_catalogued_faults(catalogue), *_patterns("mistakes")]
-    unread = name.replace(", and it works as if", ". It works as if")
+    unread = name.replace(", and it works as if", ". It works as if")  # two faults could share one sentence
     keys = []
     while unread:
         for key, pattern in known_faults:
             if match := pattern.match(unread):
-                keys.append(key.format_map(match.groupdict()))
+                keys.append(key.format_map(match.groupdict()))  # a key may have a `{name}` of its sentence in it
                 unread = unread[match.end() :].strip()
                 break
-        else:
+        else:  # no known fault starts what is left
             return f"unknown:{name}"
     return "+".join(keys)
 
@@ -74,7 +74,8 @@ def mistake(name: str, catalogue: str) -> str:
 def _catalogued_faults(catalogue: str) -> KeyedPatterns:
     """Return the name of each function in a catalogue's source, with a pattern for its docstring's first sentence.
 
-    That sentence was the mistake's old name. A sentence that two docstrings start with names neither mistake.
+    A function's name is now its mistake's key, and that sentence was the mistake's old name. Functions whose
+    docstrings start with the same sentence are left out, since they cannot be told apart.
     """
     try:
         tree = ast.parse(catalogue)
@@ -100,4 +101,5 @@ def _patterns(table: str) -> KeyedPatterns:
 def _pattern(template: str) -> re.Pattern[str]:
     """Turn a sentence into a regular expression, in which `{name}` becomes a named group and `{}` matches any text."""
     escaped = re.escape(template).replace(r"\{\}", ".+?")
-    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", escaped), re.DOTALL)
+    with_groups = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", escaped)  # `\{name\}`, as escaped, becomes `(?P<name>.+?)`
+    return re.compile(with_groups, re.DOTALL)
