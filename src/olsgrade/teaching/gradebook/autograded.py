@@ -37,13 +37,15 @@ def write(target: Path, folder: ResultsFolder, final: FinalMark) -> None:
     last version that did.
     """
     files.write(target, json.dumps(notebook(folder, final)).encode())
+    # The version that counts, `current`, is repeated at the end, so that it is the last of all.
     origins = [version.origin for version in (*final.student.versions, final.student.current)]
+    # Only the exchange gives a time of handing in without being an LMS.
     from_the_exchange = [origin for origin in origins if origin.submitted and not origin.lms]
     if from_the_exchange:
         origin = from_the_exchange[-1]
         files.write(target.with_name("timestamp.txt"), f"{origin.submitted:%Y-%m-%d %H:%M:%S.%f} UTC".encode())
-        if origin.feedback:
-            files.write(target.with_name("submission_secret.txt"), origin.feedback.encode())
+        if secret := origin.feedback:
+            files.write(target.with_name("submission_secret.txt"), secret.encode())
 
 
 def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
@@ -53,8 +55,8 @@ def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
     with worded(translation.wording):
         changes = _changes_to_cells(folder, lesson, final)
     cells = []
-    for cell, original in zip(lesson.cells, lesson.notebook["cells"], strict=True):
-        changed = original | changes.get(cell.tag, {})
+    for cell, cell_json in zip(lesson.cells, lesson.notebook["cells"], strict=True):
+        changed = cell_json | changes.get(cell.tag, {})
         if changed["cell_type"] == "markdown" and "outputs" in changed:  # it was code that is marked by hand
             del changed["outputs"], changed["execution_count"]
         cells.append(changed)
@@ -64,15 +66,17 @@ def notebook(folder: ResultsFolder, final: FinalMark) -> Json:
 def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -> dict[str, Json]:
     """Return the fields to replace in the lesson's cells to show this student's work, by each cell's nbgrader id."""
     changes: dict[str, Json] = {}
+    # Take out what loads the self-checks. Where `cell.source` has `BEGIN`, that code is gone, but the JSON has it.
     for cell in lesson.cells:
-        if set_up.BEGIN in cell.source or set_up.PLACE.search(cell.source):  # take out what loads the self-checks
+        if set_up.BEGIN in cell.source or set_up.PLACE.search(cell.source):
             changes[cell.tag] = {"source": set_up.PLACE.sub("", cell.source)}
     all_results = folder.record_or_blank(final.student.current).findings.results
+    # `applied` puts in the share of the points that the instructor has set for a mistake.
     results = [folder.scheme.applied(result) for result in all_results if result.name in final.scores]
     for result in results:
         question = result.name
         score = final.scores[question]
-        doubts = final.flags if result is results[0] else []  # the student's doubts are shown once
+        doubts = final.flags if result is results[0] else []  # all doubts are shown at the first question
         warnings = [str(message("feedback.attention", cause=doubt.cause)) for doubt in doubts]
         if isinstance(result, WrittenResult):
             rubric = [_rubric_text(line) for line in score_reasons.rubric_lines(folder.scheme, score)]
@@ -82,7 +86,7 @@ def _changes_to_cells(folder: ResultsFolder, lesson: Lesson, final: FinalMark) -
         outputs = _outputs(result, score_reasons.override_reasons(score), warnings)
         if question in lesson.tests:  # the question is itself one of nbgrader's test cells
             changes[question] = {"source": result.text, "outputs": outputs}
-        else:
+        else:  # an exercise: its answer cell gets the student's code, and its test cell gets the feedback
             changes[question] = {"source": result.text} if result.text else {}
             source = f"# {message('feedback.hidden-checks', name=question)}"
             changes[CHECK_PREFIX + question] = {"source": source, "outputs": outputs}

@@ -32,6 +32,7 @@ from olsgrade.grading.notebook.questions import CHECK_PREFIX
 COURSE_ID = "ols"
 DAY = datetime.timedelta(days=1)
 EPOCH = datetime.datetime(1970, 1, 1)  # SQLAlchemy stores a span of time as the date that long after this one
+# In the queries, `t` is a grade or a comment, and `c` is its cell.
 FROM_SUBMITTED = """
     FROM submitted_assignment AS s
     JOIN assignment AS a ON a.id = s.assignment_id AND a.name = :name
@@ -166,11 +167,11 @@ class Gradebook:
         students: dict[str, Entered] = defaultdict(Entered)
         for student, extension in select("s.extension"):
             days = (datetime.datetime.fromisoformat(extension) - EPOCH) / DAY if extension else 0.0
-            students[student] = Entered(days)
+            students[student] = Entered(extension=days)
         grades = select("c.name, t.manual_score, t.extra_credit, t.needs_manual_grade", f"JOIN grade {WITH_ITS_CELL}")
         exercises = self._exercises_by_grade_cell()
         for student, cell, points, extra, needs_manual_grade in grades:
-            question = exercises.get(cell, cell)
+            question = exercises.get(cell, cell)  # any other question has the name of its grade cell
             students[student].grades[question] = Grade(_number(points), _number(extra), bool(needs_manual_grade))
         for student, question, text in select("c.name, t.manual_comment", f"JOIN comment {WITH_ITS_CELL}"):
             students[student].comments[question] = text or ""
@@ -209,7 +210,7 @@ class Gradebook:
             if metadata.get("grade"):
                 cell_id = self._upsert("base_cell", where | {"type": "GradeCell"})
                 self._upsert("grade_cells", {"id": cell_id}, max_score=float(metadata["points"]), cell_type=cell.kind)
-                question = name if name in lesson.points else name.removeprefix(CHECK_PREFIX)
+                question = name if name in lesson.points else name.removeprefix(CHECK_PREFIX)  # `check_gram` -> `gram`
                 self._grade_cell_ids[question] = cell_id
         self._drop_cells_except({*source_cell_ids, *self._grade_cell_ids.values(), *self._solution_cell_ids.values()})
 
@@ -262,17 +263,17 @@ class Gradebook:
     def _exercises_by_grade_cell(self) -> dict[str, str]:
         """Return the name of each exercise by that of its grade cell, as in {"check_gram": "gram"}.
 
-        The exercises are the cells that carry no points themselves.
+        `base_cell` has a row for each role of a cell. An exercise is a name with no row of the type 'GradeCell'.
         """
         rows = self._run(
             "SELECT c.name FROM base_cell AS c JOIN notebook AS n ON n.id = c.notebook_id "
             "JOIN assignment AS a ON a.id = n.assignment_id WHERE a.name = :name "
-            "GROUP BY c.name HAVING NOT max(c.type = 'GradeCell')"
+            "GROUP BY c.name HAVING NOT max(c.type = 'GradeCell')"  # `max` is SQLite's way to say "any"
         )
         return {CHECK_PREFIX + name: name for (name,) in rows}
 
     def _drop_cells_except(self, kept_ids: set[str]) -> None:
-        """Delete all other cells of the assignment's notebook, with the grades and comments on them."""
+        """Delete the notebook's cells whose rows are not among `kept_ids`, with the grades and comments on them."""
         query = (
             "SELECT id FROM base_cell WHERE notebook_id = :id UNION SELECT id FROM source_cell WHERE notebook_id = :id"
         )
@@ -291,7 +292,7 @@ class Gradebook:
         condition = " AND ".join(f"{column} = :{column}" for column in where)
         row = self._database.execute(f"SELECT id FROM {table} WHERE {condition}", where).fetchone()
         if row is None:
-            new_row = {"id": uuid.uuid4().hex} | where | (on_insert or {}) | values
+            new_row = {"id": uuid.uuid4().hex} | where | (on_insert or {}) | values  # an id in `where` wins
             placeholders = ", ".join(f":{column}" for column in new_row)
             self._database.execute(f"INSERT INTO {table} ({', '.join(new_row)}) VALUES ({placeholders})", new_row)
             return str(new_row["id"])

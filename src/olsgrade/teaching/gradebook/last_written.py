@@ -42,7 +42,7 @@ class StudentNote(msgspec.Struct):
     """What we last wrote for one student. In the methods, `now` is what the gradebook has for them at present."""
 
     student: str  # their id in the results folder
-    scores: dict[str, Target]  # by question, the answer that the formgrader shows
+    scores: dict[str, Target]  # by question, which submission and answer the formgrader shows. It holds no points
     entered: Entered  # the extension, marks and comments as we wrote them
     digest: str  # of all that was written, to tell whether it must be written again
     stamp: str = ""  # new with each writing
@@ -54,8 +54,8 @@ class StudentNote(msgspec.Struct):
     def with_collected(self, now: Entered) -> "StudentNote":
         """Return the note to store once a person's changes are in the results folder.
 
-        It has their values, so that changing a mark back counts as a change too. It has no digest, so that the student
-        is written again.
+        The new note has the changed values, so that changing a mark back counts as a change too. It has no digest, so
+        that the student's rows are written again.
         """
         return replace(self, entered=self._updated_with(now), digest="", stamp=new_stamp())
 
@@ -68,8 +68,9 @@ class StudentNote(msgspec.Struct):
             decision_id = self._decision_id(after.extension)
             pending.add([Extension(student=self.student, days=after.extension, via=VIA, id=decision_id)])
         for question, target in self.scores.items():
-            if target.submission not in folder.class_list.owners or question not in folder.lesson.points:
-                continue  # the folder is an older backup, or the question is gone
+            is_in_folder = target.submission in folder.class_list.owners and question in folder.lesson.points
+            if not is_in_folder:
+                continue  # the folder is an older backup that lacks the submission, or the question is gone
             if after.grades[question] != before.grades[question]:
                 self._enter_grade(pending, question, after.grades[question])
             comment = after.comments[question]
@@ -79,17 +80,19 @@ class StudentNote(msgspec.Struct):
     def _enter_grade(self, pending: PendingMarks, question: str, grade: Grade) -> None:
         """Add to `pending` the decision that a changed grade stands for.
 
-        Other points or other extra credit are a new mark. Pressing the formgrader's Resolve button alone confirms the
-        manual mark. If there is none, it settles the grader's doubt on this question, and the automatic mark stands.
+        1. The points or the extra credit were changed: that is a new mark.
+        2. Only the formgrader's Resolve button was pressed, and there is a manual mark: that mark is entered again.
+        3. The same, with no manual mark: the grader's doubt on the question is settled, and the automatic mark stands.
         """
         before = self.entered.grades[question]
         score = pending.score(question, self.scores[question])
         source = self._source(question, grade)
         was_resolved = before.needs_manual_grade and not grade.needs_manual_grade
-        if grade.mark != before.mark or (was_resolved and score.mark):
+        manual_mark_in_folder = score.mark
+        if grade.mark != before.mark or (was_resolved and manual_mark_in_folder):  # rules 1 and 2
             mark = ManualMark(points=grade.points)
             pending.add(entering.mark_with_extra(score, mark, grade.extra, source, pending.scheme))
-        elif was_resolved:
+        elif was_resolved:  # rule 3
             doubt = pending.record(score.submission).findings.by_name[question].flag
             if doubt:
                 pending.add([Resolution(submission=score.submission, flags=[doubt.identity], via=VIA, id=source.id)])
@@ -115,7 +118,10 @@ class StudentNote(msgspec.Struct):
         return Entered(now.extension, self.entered.grades | now.grades, self.entered.comments | now.comments)
 
     def _decision_id(self, change: object) -> str:
-        """Return the id for a change's decision. It is the same until the note is rewritten, so it is entered once."""
+        """Return the id for a change's decision.
+
+        Until the note is rewritten, the same change gets the same id. So a change that is found twice is entered once.
+        """
         return files.digest(self.stamp, change)[:16]
 
 

@@ -36,8 +36,8 @@ STUDENTS_PER_TRANSACTION = 200
 def course_gradebook_home(folder: ResultsFolder) -> Path | None:
     """Return the home of the course's own gradebook, which is its `results/`, if this folder is to be shown there.
 
-    Return None unless the folder is the course's `results/<assignment>`, and the course uses nbgrader. It does if it
-    has a gradebook already, or a `submitted/`.
+    It is shown there if it is the course's `results/<assignment>`, and the course uses nbgrader, as a gradebook or a
+    `submitted/` shows. Otherwise return None.
     """
     home = folder.path.parent
     course = Course.around(home)
@@ -82,7 +82,8 @@ def collect(folder: ResultsFolder) -> int:
             changes = PendingMarks(folder)
             new_notes = _read_changes(changes, book, is_live)
             count += folder.decide(_never_entered(changes))
-            if is_live and new_notes and not _is_foreign(folder, last_written.assignment_note(book)):
+            # A gradebook shows this folder if it is live, and was not last written from some other folder.
+            if new_notes and is_live and not _is_foreign(folder, last_written.assignment_note(book)):
                 with book.transaction():
                     for key, note in new_notes.items():
                         book.set_note(key, note)
@@ -98,7 +99,7 @@ def write(folder: ResultsFolder, home: Path, changed: list[FinalMark] | None = N
     path = home / NAME
     if not path.exists():
         database.create(path)
-    if home != folder.path:
+    if home != folder.path:  # the course's gradebook. Its home is noted, in case the folder is moved
         folder.update(replace(folder.register, gradebook=str(home)))
     with database.opened(path, folder.register.assignment) as book:
         with book.transaction():
@@ -126,8 +127,9 @@ def _never_entered(changes: PendingMarks) -> list[AnyDecision]:
 def _gradebooks(folder: ResultsFolder) -> dict[Path, bool]:
     """Return the path of each gradebook that may hold changes for this class, with whether it is live.
 
-    A folder that was once shown in a course's gradebook may have been renamed or copied since. So we also look in
-    the directory that this gradebook was in and in the one above the folder, where gradebooks are set aside too.
+    A folder that was once shown in a course's gradebook may have been renamed or copied since. So we also look in two
+    former homes: the one that its register noted, and the folder's parent. There, a `gradebook-<time>.db` that was set
+    aside counts too.
     """
     last_home = folder.register.gradebook
     former_homes = {folder.path.parent, Path(last_home)} if last_home else set()
@@ -145,11 +147,11 @@ def _read_changes(changes: PendingMarks, book: Gradebook, is_live: bool) -> dict
     assignment_note = last_written.assignment_note(book)
     if is_live:
         changes.add(_new_deadline(folder, book, assignment_note))
-    if assignment_note is None or assignment_note.folder != folder.register.id:
+    if assignment_note is None or assignment_note.folder != folder.register.id:  # we did not write this class there
         return {}
     notes = last_written.student_notes(book)
     new_notes = {}
-    for key, now in book.entered().items():
+    for key, now in book.entered().items():  # `now` is the student's marks and comments as the gradebook has them
         note = notes.get(key)
         if note and note.differs(now):
             note.enter_changes(changes, now)
@@ -169,7 +171,7 @@ def _new_deadline(folder: ResultsFolder, book: Gradebook, note: AssignmentNote |
     if not was_changed or due == deadline.due:
         return
     shows_this_class = note is not None and note.folder == folder.register.id
-    if due or shows_this_class:  # only this class's own gradebook can take its due date away
+    if due or shows_this_class:  # any gradebook can set a due date, but only this class's own can take it away
         yield Deadline(
             due=due,
             zone=deadline.zone,
@@ -187,7 +189,8 @@ def _is_foreign(folder: ResultsFolder, note: AssignmentNote | None) -> bool:
     """
     if note is None:
         return False
-    return note.folder != folder.register.id or note.decisions > len(folder.log)
+    is_from_a_later_state = note.decisions > len(folder.log)  # the note counts the decisions, and a log only grows
+    return note.folder != folder.register.id or is_from_a_later_state
 
 
 def _advice_on_config(folder: ResultsFolder, home: Path) -> list[Message]:
@@ -199,17 +202,19 @@ def _advice_on_config(folder: ResultsFolder, home: Path) -> list[Message]:
 
 
 def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Message]:
-    """Clear the assignment's rows of all that is not this class's, so that the class can be written there.
+    """Clear the assignment's rows of what is not this class's, so that the class can be written there.
 
-    If that would lose another class's work, or anything that a person entered, first keep a copy of the gradebook and
-    return a message that says so.
+    Students whom we wrote, and who are not in the class now, are always removed. Strangers are students whose rows were
+    not written from this folder. They are removed if the gradebook shows another class, or a person has entered
+    anything for one of them. A copy of the gradebook is then kept first, and the returned message says so.
     """
     assignment_note = last_written.assignment_note(book)
     written_keys = last_written.student_notes(book).keys()
     class_keys = {student.key for student in folder.class_list.students}
     entered = book.entered()
+    # If we never wrote here, any scores are those of a class that nbgrader itself graded.
     is_foreign = _is_foreign(folder, assignment_note) if assignment_note else book.has_scores()
-    strangers = [key for key in entered if is_foreign or key not in written_keys]  # their rows are not from this folder
+    strangers = [key for key in entered if is_foreign or key not in written_keys]
     keys_to_remove = written_keys - class_keys
     messages = []
     if is_foreign or any(not entered[key].is_blank for key in strangers):
@@ -217,7 +222,7 @@ def _take_over(folder: ResultsFolder, book: Gradebook, home: Path) -> list[Messa
         files.write(copy, book.as_bytes())
         messages.append(message("nbgrader.taken-over", folder=str(folder.path), copy=str(copy)))
         keys_to_remove.update(strangers)
-    book.set_lesson(folder.lesson)
+    book.set_lesson(folder.lesson)  # which `remove_submission` needs first
     for key in keys_to_remove:
         book.remove_submission(key)
         if key not in class_keys:
@@ -237,16 +242,18 @@ def _write_student(folder: ResultsFolder, book: Gradebook, home: Path, final: Fi
     """Write one student's marks, their autograded notebook and our note, unless those are up to date already."""
     key = final.student.key
     note = last_written.student_notes(book, key).get(key)
-    now = book.entered(key).get(key)
+    now = book.entered(key).get(key)  # their marks and comments as the gradebook has them, if it has the student
     if note and now and note.differs(now):
         return  # someone is marking this student at this moment, and the next round collects that
-    digest = files.digest(publish.sources(folder, final), final.submitted, final.student.extension)
+    feedback_digest = publish.sources(folder, final)  # of all that their feedback is made from, such as their marks
+    digest = files.digest(feedback_digest, final.submitted, final.student.extension)
     notebook_path = autograded.path(home, folder.lesson.name, key)
     if note and now and note.digest == digest and notebook_path.exists():
         return
     entered = _as_entered(final)
     automatic = {question: score.automatic for question, score in final.scores.items()}
-    penalty = min(final.penalty, max(final.total or 0, 0))  # with more, nbgrader's feedback would go below 0
+    points_to_lose = max(final.total or 0, 0)
+    penalty = min(final.penalty, points_to_lose)  # with more, nbgrader's feedback would go below 0
     targets = {question: Target(score.submission, score.answer) for question, score in final.scores.items()}
     autograded.write(notebook_path, folder, final)
     book.write_student(key, Computed(final.student.name, final.submitted, penalty, automatic), entered)
@@ -260,7 +267,7 @@ def _as_entered(final: FinalMark) -> Entered:
     """
     extension = datetime.timedelta(days=final.student.extension) / DAY  # rounded to microseconds, as in the gradebook
     entered = Entered(extension)
-    in_doubt = {flag.subject for flag in final.flags}
+    in_doubt = {flag.subject for flag in final.flags}  # what each flag is about, such as a question
     for question, score in final.scores.items():
         points, extra = (score.mark.points, score.mark.extra) if score.mark else (None, None)
         entered.grades[question] = Grade(points, extra, needs_manual_grade=score.points is None or question in in_doubt)
