@@ -36,14 +36,16 @@ class MistakeSignatures(files.Stored, frozen=True, kw_only=True):
 
 
 def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iterator[tuple[str, list[list[str]]]]:
-    """Yield each exercise that has known mistakes, with the words and the signature of those that its examples show.
+    """Yield the name of each exercise that has known mistakes, with a list of pairs: a mistake's words and signature.
+
+    A mistake that passes all the examples is left out, since they cannot show it.
 
     `set_up` is the program that installs the self-checks. It runs in this process, and so does as much of the
     solution as the exercise and its self-check need.
     """
     code_by_cell = {cell.tag: statements.parse(cell) for cell in solution.cells if cell.kind == "code"}
     answers = {name: code_by_cell[name] for name in solution.exercises}
-    notebook = Namespace(list(code_by_cell.values()), answers, {})
+    notebook = Namespace(list(code_by_cell.values()), answers, modules={})  # it knows which statements set each name
     for name, suite in suites.items():
         if not suite.exercise.mistakes:
             continue
@@ -58,7 +60,9 @@ def mistakes(solution: Lesson, suites: Mapping[str, Suite], set_up: str) -> Iter
                     exec(statement.source, variables)
             for mistake in suite.exercise.mistakes:
                 signature = _signature(variables, name, mistake.function)
-                if any(outcome not in (RIGHT, "") for outcome in signature.split(SEPARATOR)):
+                outcomes = signature.split(SEPARATOR)  # [""] if the examples could not be run
+                passes_or_did_not_run = all(outcome in (RIGHT, "") for outcome in outcomes)
+                if not passes_or_did_not_run:
                     pairs.append([mistake.hint, signature])
         yield name, pairs
 
@@ -94,7 +98,7 @@ def _common_outcome(outcomes: tuple[str, ...]) -> str:
     `EITHER`, which fits anything.
     """
     exact = outcomes[0]
-    rounded = DECIMAL_SUM.sub(lambda total: f"{float(total[0]):.3e}", exact)
+    rounded = DECIMAL_SUM.sub(lambda total: f"{float(total[0]):.3e}", exact)  # "3x2~6.4267332e+00" -> "3x2~6.427e+00"
     for candidate in (exact, rounded, WRONG):
         if all(is_same_outcome(candidate, outcome) for outcome in outcomes):
             return candidate
