@@ -44,7 +44,8 @@ def load(root: Path) -> Config:
 def private_files(config: Config, folder: Path) -> set[Path]:
     """Return the paths in a solution's folder that must not go out.
 
-    They are all but the files that nbgrader would copy, given the course's `ignore`, and that hold no marker.
+    Every path starts out as private. A file is let go if the course's `ignore` lets nbgrader copy it, and it holds no
+    marker.
     """
     markers = [marker.encode() for marker in _opening_markers(config)]
     private = set(folder.rglob("*"))
@@ -67,7 +68,7 @@ def refuse_markers_left(config: Config, path: Path, handout: bytes) -> None:
     for cell in cells.read(handout):
         for line in map(str.strip, cell.source.split("\n")):
             is_marker = LIKE_A_MARKER.match(line) or line.strip("#= ").casefold() in markers
-            if is_marker and line not in stubs:
+            if is_marker and line not in stubs:  # a course's own stub may look like a marker
                 raise UserError(
                     f"{path}: the cell {cell.tag} would go out with the line `{line}`, which nbgrader did not take "
                     f"for a marker. Correct it, or put the course's own markers in {FILE}. If it is none, reword it."

@@ -44,7 +44,8 @@ def release(course: Course, names: list[str]) -> Iterator[str]:
     files.write(course.guide, packing.guide(course, [Assignment(course, name) for name in names]))
     yield from _add_exporter_to_config(course.root / course_config.FILE)
     for notebook in sorted(course.root.glob("solutions/*/*.ipynb")):
-        if notebook.stem == notebook.parent.name and notebook.stem not in course.names:
+        is_named_like_a_solution = notebook.stem == notebook.parent.name  # solutions/NAME/NAME.ipynb
+        if is_named_like_a_solution and notebook.stem not in course.names:
             yield f"{notebook} is left out, because autograder/{notebook.stem} has no test_*.py."
 
 
@@ -54,7 +55,7 @@ def generate(assignment: Assignment, solution: Lesson) -> dict[str, bytes]:
 
 
 def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, bytes]) -> dict[str, bytes]:
-    """Have nbgrader take the answers out of the source notebooks, and return the hand-out. Both are by file name.
+    """Have nbgrader take the answers out of the `sources`, and return the hand-out. Both are notebooks by file name.
 
     nbgrader works in a temporary folder, so a failure leaves the last hand-out in place. A lesson in our own format
     has nbgrader's default markers, such as BEGIN SOLUTION, whatever the course sets.
@@ -62,7 +63,7 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
     config = Config() if assignment.is_own_format else course_config.load(assignment.course.root)
     config.GenerateAssignment.exporter_class = NotebookExporter
     config.SaveCells.enabled = False
-    config.IncludeHeaderFooter.enabled = config.InstantiateTests.enabled = False  # the sources have had these
+    config.IncludeHeaderFooter.enabled = config.InstantiateTests.enabled = False  # done already, in the sources
     with tempfile.TemporaryDirectory(prefix="olsgrade-") as folder:
         for name, content in sources.items():
             files.write(Path(folder, "source", assignment.name, name), content)
@@ -77,7 +78,7 @@ def _generate_from(assignment: Assignment, solution: Lesson, sources: dict[str, 
             cause = _cause_in(logged_errors.getvalue())
             raise UserError(f"nbgrader cannot release {culprit}: {cause}. {REMEDY}") from error
         handout = {}
-        with languages.as_written(assignment.course, solution):
+        with languages.as_written(assignment.course, solution):  # so that `trimmed` writes in the lesson's language
             for name in sources:
                 generated = Path(folder, "release", assignment.name, name).read_text("utf-8")
                 handout[name] = student_version.trimmed(generated).encode()
@@ -98,7 +99,7 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
     """
     saved = solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
     suites = suite.load_all(assignment, assignment.solution)
-    solution = saved
+    solution = saved  # `saved` stays as the author left it, and `solution` is what is released
     if assignment.is_own_format:
         solution = solution_file.refreshed(assignment, saved, suites)  # with the points that the suites give
     elif problems := list(nbgrader_assignment.mismatches(solution, suites)):
@@ -110,7 +111,7 @@ def _release_assignment(assignment: Assignment) -> Iterator[str]:
     handout = _generate_from(assignment, solution, sources)
     tests = None if assignment.is_own_format else nbgrader_assignment.tests_of(assignment, solution, sources)
     if tests and not nbgrader_assignment.has_current_tests(assignment, solution):
-        nbgrader_assignment.prove_solution(assignment, handout, tests, data)
+        nbgrader_assignment.prove_solution(assignment, handout, tests, data)  # which raises unless it passes them
 
     if not solution_file.is_same(saved, solution):
         yield from points_and_bars.overruled(saved, solution)
@@ -148,9 +149,9 @@ def _write_handout(assignment: Assignment, handout: dict[str, bytes], tests: Who
 
 
 def _add_exporter_to_config(config: Path) -> Iterator[str]:
-    """Name our exporter in the course's nbgrader_config.py if it is not there yet, and yield a sentence that says so.
+    """Add our exporter to the course's nbgrader_config.py if that lacks it, and then yield a sentence that says so.
 
-    A course that was copied from an earlier version of olsgrade lacks it, and nbgrader would hand out no self-checks.
+    A course from an earlier version of olsgrade lacks it. Without it, nbgrader itself would hand out no self-checks.
     """
     if config.is_file() and EXPORTER.encode() not in (text := config.read_bytes()):
         files.write(config, text + f'\nc.GenerateAssignment.exporter_class = "{EXPORTER}"\n'.encode())

@@ -22,6 +22,7 @@ def positions(suite: Suite) -> tuple[int, ...]:
     A suite with an error gives none. `olsgrade validate` reports that error.
     """
     arguments: tuple[wire.Value, ...] = ()
+    # `blaming` turns an error in the suite's code into a `UserError`, and `inside` runs that code in its own folder.
     with contextlib.suppress(UserError), blaming(suite.path), inside(suite.exercise.folder):
         arguments = _arguments_of_first_call(suite.checks[0])
     return tuple(
@@ -38,16 +39,18 @@ def _arguments_of_first_call(check: Check) -> tuple[wire.Value, ...]:
     """
     for attempt in range(sampling.MAX_ROUNDS):
         with contextlib.suppress(UnfairError):
+            # `rehearse` runs the check on a stand-in for the student's function, and returns a step for each call.
             steps = check.rehearse(_sample_case(check, seed=str(attempt)))
             return steps[0].call.args
     return ()
 
 
 def _sample_case(check: Check, seed: str) -> Case:
-    """Return one of the check's cases: a random one, or its first `@example` if it has no `@given`."""
+    """Return a random one of the check's cases. Without `@given`, it is the first `@example`, or else has no inputs."""
     regimes = check.given.regimes()  # a strategy for each kind of input that its `@given` asks for
     if not regimes:
         return check.case_of(check.given.examples[0] if check.given.examples else {})
     drawn: list[Drawn] = []
-    sampling.explore(regimes[0], drawn.append, seed, examples=2)  # the first is always the simplest, and not random
+    # Two are drawn and the last is used, because Hypothesis's first is always the simplest, and not random.
+    sampling.explore(regimes[0], drawn.append, seed, examples=2)
     return check.case_of(drawn[-1])

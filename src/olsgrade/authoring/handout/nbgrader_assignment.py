@@ -87,15 +87,17 @@ def with_autotests(assignment: Assignment, file_name: str, source: bytes) -> byt
     return solution_file.encoded(notebook)
 
 
-def tests_of(assignment: Assignment, solution: Lesson, sources: Mapping[str, bytes]) -> WholeTests:
+def tests_of(assignment: Assignment, solution: Lesson, notebooks: Mapping[str, bytes]) -> WholeTests:
     """Return what a release keeps for grading: the whole test cells, the solution's code, and two nbgrader settings.
 
-    `sources` has, by file name, the notebooks from which nbgrader makes the hand-out. Their hidden tests are still in.
+    The settings are `Execute.timeout`, which is the seconds that a cell may take, and `Autograde.exclude_overwriting`,
+    which lists the files of which the student's own copy counts. `notebooks` has, by file name, the notebooks from
+    which nbgrader makes the hand-out. Their hidden tests are still in.
     """
     config = course_config.load(assignment.course.root)
-    source_lesson = _as_lesson(assignment, sources)
+    lesson = _as_lesson(assignment, notebooks)
     return WholeTests(
-        sources={tag: source_lesson.by_tag[tag].source for tag in source_lesson.tests},
+        sources={tag: lesson.by_tag[tag].source for tag in lesson.tests},  # the text of each test cell
         solution={cell.tag: cell.source for cell in solution.cells if cell.kind == "code"},
         timeout=max(Execute(config=config).timeout or 0, 0),  # nbgrader's None and -1 become 0, for no limit
         students_files=config.Autograde.get("exclude_overwriting", {}).get(assignment.name, []),
@@ -112,7 +114,9 @@ def has_current_tests(assignment: Assignment, solution: Lesson) -> bool:
     if not path.is_file():
         return False
     kept = files.load(path, WholeTests)
-    return replace(kept, sources={}) == tests_of(assignment, solution, sources={})
+    kept_without_test_cells = replace(kept, sources={})
+    present_without_test_cells = tests_of(assignment, solution, notebooks={})
+    return kept_without_test_cells == present_without_test_cells
 
 
 def prove_solution(
@@ -124,7 +128,8 @@ def prove_solution(
     sandbox, this does nothing, and the solution is tried when the class is graded.
     """
     if sys.platform != "win32":
-        with contextlib.closing(Sandbox(isolation.for_our_own(), [assignment.course.root])) as sandbox:
+        hidden_folders = [assignment.course.root]
+        with contextlib.closing(Sandbox(isolation.for_our_own(), hidden_folders)) as sandbox:
             sandbox.probe()
             Marker(sandbox, _as_lesson(assignment, handout), tests, data).prove_solution()
 
@@ -154,6 +159,7 @@ def _checked_content(path: Path) -> dict[str, Any]:
         tags = [cell.tag for cell in cells.cells_of(content) if cell.tag]
     except cells.UnreadableError as error:
         raise UserError(f"{path} {error}. Restore it, or move it out of that folder.") from error
+    # As JSON, the language is a text even if a damaged notebook has something else there.
     language = json.dumps(cells.part_of(content, "metadata", "kernelspec", "language") or "python").lower()
     if "python" not in language:
         raise UserError(f"{path} is in the language {language}. olsgrade runs only Python.")

@@ -32,7 +32,7 @@ MAX_SIZE = limits.SCRATCH_SIZE // 2
 
 
 def data_files(assignment: Assignment) -> tuple[dict[str, Path], list[Path]]:
-    """Sort the files beside the solution. Return those that go out, by name, and those that could give answers away.
+    """Return the files beside the solution in two lots: those that go out, by name, and those that may hold answers.
 
     Raise `UserError` if those that go out are too many or too large for the sandbox.
     """
@@ -72,14 +72,16 @@ def complaints_about_strays(assignment: Assignment) -> Iterator[str]:
 def course_strays(course: Course) -> list[Path]:
     """Return the files in `assignments/`, apart from the guide, that are in no assignment's or language's folder."""
     folders = {*course.names, *course.languages}
-    return [path for name, path in beside(course.guide).items() if name.partition("/")[0] not in folders]
+    files_by_name = beside(course.guide)  # a name is a path from `assignments/`, such as "remedies/data.csv"
+    return [path for name, path in files_by_name.items() if name.partition("/")[0] not in folders]
 
 
 def guide(course: Course, chosen: list[Assignment], alone: bool = False) -> bytes:
     """Return the students' guide, with the points of `chosen` up to date. With `alone`, it lists only those."""
     text = text_of(course.guide)
     lessons = {assignment.name: assignment.lesson for assignment in chosen}
-    return points_tables.assignment_table(text, lessons, keep=() if alone else course.names).encode()
+    others_to_list = () if alone else course.names
+    return points_tables.assignment_table(text, lessons, keep=others_to_list).encode()
 
 
 def text_of(path: Path) -> str:
@@ -156,12 +158,13 @@ def _may_hold_answers(path: Path, assignment: Assignment) -> bool:
 
 
 def _shown_only_in_model_answers(assignment: Assignment, names: Collection[str]) -> set[str]:
-    """Return the file names that the answer to a written question shows or links to, and no other cell mentions."""
+    """Return those `names` of files that a written question's model answer links to, and no other cell mentions."""
     if not names:
         return set()
     solution = (
         solution_file.read(assignment) if assignment.is_own_format else nbgrader_assignment.solution_of(assignment)
     )
+    # `solution.written` has the nbgrader IDs of the written questions' answer cells. `unquote` turns %20 into a space.
     answers = unquote("\n".join(cell.source for cell in solution.cells if cell.tag in solution.written))
     other_cells = unquote("\n".join(cell.source for cell in solution.cells if cell.tag not in solution.written))
     start_of_link = r"""(\]\(<?|=["'])(\./)?"""  # as in `](plot.png)` or `src="./plot.png"`

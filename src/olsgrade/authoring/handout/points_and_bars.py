@@ -22,11 +22,12 @@ BARS_MARK = "<!-- bars -->"
 BARS_LABEL = "**Barred:**"
 # A paragraph that opens with a bold label, and may go on with a list of names: "**Barred:** `inv`, `solve` and so on".
 LABELLED = re.compile(r"^(?P<label>\*\*[^*\n]+\*\*:?) *(?P<names>`\w+`(?:,\s+`\w+`)*)?(?P<rest>(?:.|\n(?=.))*)", re.M)
+# The arguments of a self-check's call that state the bars: `barred=["inv", "solve"], indirect=True`.
 BARS_IN_SELF_CHECK = re.compile(r"\bbarred=\[[^\]]*\](?P<indirect>,\s*indirect=\w+)?")
 
 
 def format_points(points: float, like: str = "") -> str:
-    """Return the points as text. It has a decimal comma if `like`, the text that it replaces, has a comma."""
+    """Return the points as text, in the style of the old text `like`: 1.5 gives "1,5" if `like` has a comma."""
     return f"{points:g}".replace(".", "," if "," in like else ".")
 
 
@@ -36,27 +37,27 @@ def updated_headings(lesson: Lesson) -> dict[int, str]:
     An exercise whose heading starts like "Exercise 3:" also gets its right number.
     """
     texts = {}
-    for position, (tag, points) in enumerate(lesson.points.items(), 1):
+    for position, (tag, points) in enumerate(lesson.points.items(), 1):  # the exercises come first
         prompt = lesson.prompt(tag)
         match = heading(prompt.source)  # its group 1 is the heading without the `#` signs
         if prompt.kind != "markdown" or not match:
             continue
         title = match[1]
         if tag in lesson.exercises:
-            title = EXERCISE_NUMBER.sub(rf"\g<1>{position}", title)
+            title = EXERCISE_NUMBER.sub(rf"\g<1>{position}", title)  # group 1 is the word before the number
         start, end = match.span(1)
         texts[prompt.number] = prompt.source[:start] + _with_points(title, points) + prompt.source[end:]
     return texts
 
 
 def overruled(saved: Lesson, refreshed: Lesson) -> Iterator[str]:
-    """Yield a sentence for each heading whose points the release has changed, which says where points are really set.
+    """Yield a sentence for each heading whose points the release has changed, to say where points are really set.
 
     `saved` is the lesson as the author left it, and `refreshed` is the same with the right points written in.
     """
     for tag, points in refreshed.points.items():
         old_heading = heading(saved.prompt(tag).source)
-        typed = old_heading and POINTS.search(old_heading[1])
+        typed = old_heading and POINTS.search(old_heading[1])  # the "(3 points)" in the heading's text, if it has that
         if typed and typed["number"].replace(",", ".") != format_points(points):
             is_exercise = tag in refreshed.exercises
             place = f"the checks of test_{tag}.py" if is_exercise else "the answer cell's nbgrader points"
@@ -68,13 +69,15 @@ def updated_bars(lesson: Lesson, suites: Mapping[str, Suite]) -> dict[int, str]:
     label = _label_for_bars(lesson)
     texts = {}
     for name, suite in suites.items():
+        # A function in `barred_in_libraries` is barred even where a library function calls it for the student.
         bars = suite.exercise.barred or suite.exercise.barred_in_libraries
         prompt = lesson.prompt(name)
         if prompt.kind == "markdown":
             texts[prompt.number] = _prompt_with_bars(prompt.source, bars, label)
-        # With `indirect`, our own self-checks also refuse a barred function that another library function calls.
+        # `indirect` tells a self-check that this goes for all the bars. Only our own self-checks take that argument.
+        has_our_self_checks = set_up_cell.has_marker(lesson)
         are_all_barred_in_libraries = bars and set(bars) <= set(suite.exercise.barred_in_libraries)
-        indirect = ", indirect=True" if are_all_barred_in_libraries and set_up_cell.has_marker(lesson) else ""
+        indirect = ", indirect=True" if are_all_barred_in_libraries and has_our_self_checks else ""
         options = f"barred={json.dumps(bars)}{indirect}".replace("\\", r"\\")  # `sub` would read a backslash
         self_check = lesson.by_tag[CHECK_PREFIX + name]
         texts[self_check.number] = BARS_IN_SELF_CHECK.sub(options, self_check.source)
@@ -87,7 +90,7 @@ def omissions(lesson: Lesson, suites: Mapping[str, Suite]) -> Iterator[str]:
         prompt = lesson.prompt(name)
         points = format_points(lesson.points[name])
         match = heading(prompt.source)
-        in_heading = match and POINTS.search(match[1])
+        in_heading = match and POINTS.search(match[1])  # such as "(3 points)" at the end of the heading's text
         in_text = re.search(rf"\b{points} points?\b", prompt.source)
         if prompt.kind != "markdown":
             yield f"{name} has no task. Put a Markdown cell with a heading just above its answer."
@@ -128,12 +131,15 @@ def _prompt_with_bars(prompt: str, bars: tuple[str, ...], label: str) -> str:
         return f"{prompt.rstrip()}\n\n{label} {', '.join(quoted)} {BARS_MARK}" if bars else prompt
     before = prompt[: paragraph.start()]
     after = prompt[paragraph.end() :]
+    listed_names = paragraph["names"]
     if not bars:
-        return before.rstrip("\n") + after if paragraph["names"] else prompt
-    rest = paragraph["rest"].replace(BARS_MARK, "").rstrip()
-    if rest and not paragraph["names"]:
-        rest = f" {rest}"
-    if BARS_MARK in paragraph[0] or paragraph["label"] != BARS_LABEL:
+        return before.rstrip("\n") + after if listed_names else prompt
+    rest = paragraph["rest"].replace(BARS_MARK, "").rstrip()  # the author's text after the names
+    if rest and not listed_names:
+        rest = f" {rest}"  # it followed the label, and will now follow the names
+    had_mark = BARS_MARK in paragraph[0]
+    has_another_label = paragraph["label"] != BARS_LABEL
+    if had_mark or has_another_label:
         rest += f" {BARS_MARK}"  # so that the next release finds this paragraph
     return f"{before}{paragraph['label']} {', '.join(quoted)}{rest}{after}"
 

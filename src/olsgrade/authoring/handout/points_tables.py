@@ -26,8 +26,12 @@ LINK = re.compile(r"\[.*\]\(([^/]+)/[^/]+\.ipynb\)")  # [text](ASSIGNMENT/NOTEBO
 
 
 def exercise_table(lesson: Lesson) -> dict[int, str]:
-    """Return the text of each Markdown cell above the first answer, by its number, with the table of points updated."""
-    first_answer = min((lesson.by_tag[tag].number for tag in lesson.points), default=0)
+    """Return the text of each Markdown cell down to the first answer, with any table of points in it updated.
+
+    The texts are by the cell's number, which counts from 1.
+    """
+    answer_cells = (lesson.by_tag[question] for question in lesson.points)
+    first_answer = min((cell.number for cell in answer_cells), default=0)
     return {
         cell.number: _with_tables_edited(cell.source, lambda rows, _: _exercise_rows(lesson, rows))
         for cell in lesson.cells[:first_answer]
@@ -52,7 +56,7 @@ def _with_tables_edited(text: str, edit: Callable[[list[Row], int], list[Row]]) 
     def rewrite(table: re.Match[str]) -> str:
         """Return the new text of one table."""
         header = table["head"].partition("\n")[0]
-        rows = [_parse_row(line) for line in table["rows"].split("\n")[1:]]
+        rows = [_parse_row(line) for line in table["rows"].split("\n")[1:]]  # "rows" starts with a line break
         new_rows = edit(rows, len(_parse_row(header)))
         if new_rows == rows:
             return table[0]
@@ -90,15 +94,17 @@ def _exercise_rows(lesson: Lesson, rows: list[Row]) -> list[Row]:
     Any other table's rows are returned unchanged. The table of points ends in a bold total, and either has no other
     rows yet, or names one of the lesson's exercises.
     """
-    if not rows or not TOTAL.fullmatch(rows[-1][-1]):
+    ends_in_a_total = rows and TOTAL.fullmatch(rows[-1][-1])  # in the last cell of the last row
+    if not ends_in_a_total:
         return rows
     *body, total_row = rows
     by_exercise, other_rows = _split_rows(body, EXERCISE)
-    if body and not by_exercise.keys() & lesson.exercises.keys():
+    names_an_exercise = by_exercise.keys() & lesson.exercises.keys()
+    if body and not names_an_exercise:
         return rows
     width = len(total_row)
     is_numbered = all(row[0].isdecimal() for row in by_exercise.values())
-    number_cells = [""] if is_numbered else []  # what a new row starts with
+    number_cells = [""] if is_numbered else []  # in a numbered table, a new row starts with a cell for its number
     old_points = "".join(row[-1] for row in rows)  # they show whether the author writes a decimal comma
 
     def with_points(row: Row, points: float) -> Row:
@@ -127,10 +133,11 @@ def _assignment_rows(rows: list[Row], width: int, lessons: Mapping[str, Lesson],
     if not by_assignment:
         return rows
     for name, lesson in lessons.items():
-        first_notebook = lesson.parts[0] if lesson.parts else name
+        first_notebook = lesson.parts[0] if lesson.parts else name  # an nbgrader assignment's `parts` are its notebooks
         link = f"[{name}]({name}/{quote(first_notebook)}.ipynb)"
         row = by_assignment.get(name) or _new_row(width, link, _first_heading(lesson))
-        by_assignment[name] = [*row[:-1], format_points(sum(lesson.points.values()), like=row[-1])]
+        *authors_cells, old_points = row
+        by_assignment[name] = [*authors_cells, format_points(sum(lesson.points.values()), like=old_points)]
     kept_rows = [row for name, row in by_assignment.items() if name in lessons or name in keep]
     return kept_rows + other_rows
 
@@ -144,9 +151,10 @@ def _new_row(width: int, *texts: str) -> Row:
 def _summary(lesson: Lesson, name: str) -> str:
     """Return the first sentence of the docstring of the exercise's function or class, or "" if it has none."""
     for statement in lesson.blanks[name].statements:  # those of its answer cell
-        if name in statement.binds and isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
+        defines_the_name = name in statement.binds
+        if defines_the_name and isinstance(statement.node, ast.FunctionDef | ast.ClassDef):
             docstring = ast.get_docstring(statement.node) or ""
-            return re.split(r"\.\s|\.$|\n", docstring)[0]
+            return re.split(r"\.\s|\.$|\n", docstring)[0]  # up to the first full stop, or the end of the first line
     return ""
 
 

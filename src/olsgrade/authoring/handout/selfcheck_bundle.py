@@ -14,11 +14,12 @@ from typing import Any
 from olsgrade import PACKAGE
 from olsgrade.common.messages import Message, catalogue
 
+# A whole statement such as `from olsgrade.ols.plot_check import ...`. Its group is the module.
 OWN_IMPORT = re.compile(r"^from olsgrade\.(\S+) import (?:\([^)]*\)|.*)\n", re.MULTILINE)
 OTHER_IMPORT = re.compile(r"^(?:from \S+ )?import .*\n", re.MULTILINE)
 MODULE_DOCSTRING = re.compile(r'\A"""(.*?)"""\n', re.DOTALL)
 CHECK_FUNCTION = re.compile(r"^def (selfcheck_\w+)", re.MULTILINE)  # one that a lesson may call, as `selfcheck_equal`
-FIRST_MODULE = "grading.selfcheck.versions"  # it refuses an old Python before that meets the rest
+FIRST_MODULE = "grading.selfcheck.versions"  # it refuses an old Python, which would fail on the other modules
 CORE_MODULES = ("grading.selfcheck.example_kinds", "grading.selfcheck.install")
 OPTIONAL_MODULES = ("ols.self_checks", "ols.plot_check")  # only for a lesson that calls them
 # This line copies the function `_self_checks`, gives the copy empty globals, and calls it with the notebook's globals.
@@ -32,7 +33,8 @@ def joined(lesson_code: str) -> str:
     """
     modules = [FIRST_MODULE, *CORE_MODULES]
     for module in OPTIONAL_MODULES:
-        if any(function in lesson_code for function in CHECK_FUNCTION.findall(_source_of(module))):
+        its_functions = CHECK_FUNCTION.findall(_source_of(module))
+        if any(function in lesson_code for function in its_functions):
             modules.append(module)
     sources = []
     for module in _with_their_imports(modules):
@@ -54,11 +56,12 @@ def joined(lesson_code: str) -> str:
 def program(source: str, lesson: dict[str, Any]) -> str:
     """Return a program that installs the self-checks in the notebook that runs it.
 
-    `source` is what `joined` returned, and `lesson` has the facts about the lesson that its `install` takes. The text
-    of each message whose key occurs in the source is added to those facts, in the current language.
+    `source` is what `joined` returned. It defines `install`, which takes the facts in `lesson`. To those facts are
+    added, under "words", the texts of all messages whose keys occur in the source, in the current language.
     """
-    quoted_words = set(re.findall(r'"([\w.-]+)"', source))
-    words = {key: Message(key).template for key in sorted(quoted_words & catalogue().keys())}
+    quoted_words = set(re.findall(r'"([\w.-]+)"', source))  # among them are the keys, such as "check.set-up"
+    message_keys = sorted(quoted_words & catalogue().keys())
+    words = {key: Message(key).template for key in message_keys}
     facts = json.dumps(lesson | {"words": words}, indent=1, ensure_ascii=False)
     check_functions = ", ".join(CHECK_FUNCTION.findall(source))
     body = f"lesson = {facts}\n\n{source}\ninstall(names, [{check_functions}], lesson)"

@@ -57,7 +57,8 @@ def _text(assignment: Assignment, solution: Lesson) -> str:
 
 def _translated_hint(hint: str) -> str:
     """Return the author's words on a mistake in the current language, as the grader's feedback has them."""
-    return str(Mistake.catalogued("", hint).parts[0])
+    [description] = Mistake.catalogued(key="", words=hint).parts  # a message, which `str` translates
+    return str(description)
 
 
 def released(assignment: Assignment, language: str = ENGLISH) -> dict[str, bytes]:
@@ -68,7 +69,7 @@ def released(assignment: Assignment, language: str = ENGLISH) -> dict[str, bytes
 
 def write(assignment: Assignment, solution: Lesson) -> None:
     """Put the file beside the untranslated hand-out, or delete it there if the lesson no longer needs one."""
-    path = assignment.self_checks_in(ENGLISH)
+    path = assignment.self_checks_in(ENGLISH)  # `ENGLISH` stands for the lesson as written, in whatever language
     if content := generated(assignment, solution).get(path.name):
         files.write(path, content)
     else:
@@ -93,13 +94,15 @@ def _signatures(assignment: Assignment, solution: Lesson, suites: Mapping[str, S
     mistakes_code = [
         mistake.source for exercise_suite in suites.values() for mistake in exercise_suite.exercise.mistakes
     ]
+    # For each exercise that is passed any lists, which of its arguments those are.
     list_positions = filter(None, map(list_arguments.positions, suites.values()))
     digest = files.digest(_lesson_code(solution), *our_code, *mistakes_code, *list_positions)
     with contextlib.suppress(UserError):  # the stored file is missing or damaged
         stored = files.load(assignment.suites / SIGNATURES_FILE, MistakeSignatures)
-        if stored.sources == digest:
+        if stored.sources == digest:  # `sources` is the digest that they were stored with
             return stored
-    mistakes = mistake_signatures.mistakes(solution, suites, _program(solution, suites, mistakes={}))
+    program_without_mistakes = _program(solution, suites, mistakes={})  # the mistakes are run on its examples
+    mistakes = mistake_signatures.mistakes(solution, suites, program_without_mistakes)
     return MistakeSignatures(sources=digest, mistakes=dict(mistakes))
 
 
@@ -125,13 +128,13 @@ def _rules_of(exercise_suite: Suite) -> dict[str, Any]:
     A field that is empty or false is left out.
     """
     exercise = exercise_suite.exercise
-    # The fields are written as JSON and read as Python. So 1 stands for true, which the two spell differently.
+    # The fields are written as JSON and read as Python, which does not know JSON's `true`. So 1 stands for True.
     rules: dict[str, Any] = {
         "barred": exercise.barred,
         "barred_in_libraries": exercise.barred_in_libraries,
         "may_change_arguments": 1 if exercise.may_change_arguments else 0,
     }
-    if isinstance(exercise, Variable):
+    if isinstance(exercise, Variable):  # the answer is a variable's value, and not a function
         rules |= {"is_variable": 1, "options": exercise.options}
     else:
         rules["list_arguments"] = list_arguments.positions(exercise_suite)

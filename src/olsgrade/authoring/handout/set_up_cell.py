@@ -63,15 +63,15 @@ def insert_loader(content: dict[str, Any], solution: Lesson) -> None:
     """
     for cell, raw_cell in zip(cells.cells_of(content), content["cells"], strict=True):
         if PLACE.search(cell.source):
-            # The loader goes in with `replace`, because `sub` would read any backslash in it.
+            # `BEGIN` holds the place, and `replace` puts the loader there, since `sub` would read its backslashes.
             text = PLACE.sub(BEGIN, cell.source).replace(BEGIN, loader(solution))
             raw_cell["source"] = text if text.startswith(TITLE) else f"{TITLE} {Message('check.title')}\n{text}"
 
 
 def loader(solution: Lesson) -> str:
-    """Return the code that loads the self-checks from their file, or tells the student that this is missing or old."""
+    """Return the code that loads the self-checks from their file. If that is missing or old, the code says so."""
     name = set_up.file_name(solution.name)
-    complaint = message("check.no-file", file=name)
+    complaint = message("check.no-file", file=name)  # its `brief` says what is wrong, and its `more` what to do
     return LOADER.format(
         begin=BEGIN,
         comment=Message("check.in-file"),
@@ -86,8 +86,9 @@ def loader(solution: Lesson) -> str:
 def version(solution: Lesson) -> str:
     """Return a text such as "Version 1a2b3c4d", by which a notebook recognises its own file of self-checks.
 
-    It covers only what the two must agree on: the questions, the examples, and the placeholder for a written answer,
-    which depends on the language. So a student's notebook still takes the file of a release that only corrected words.
+    It is a digest of only what the notebook and the file must agree on: the questions, the examples, and the
+    placeholder for a written answer, which depends on the language. So a student's notebook still takes the file of a
+    later release that only corrected words.
     """
     examples = [cell.source for cell in solution.cells if cell.tag.startswith(CHECK_PREFIX)]
     digest = files.digest(solution.name, list(solution.questions), examples, str(Message("placeholder.answer")))
@@ -102,7 +103,7 @@ def embed(notebook: Any, self_checks: str) -> None:
     for cell in notebook.cells:
         if BEGIN not in cell.source:
             continue
-        without_loader = set_up.without_self_checks(cell.source)  # only `BEGIN` is left of it
+        without_loader = set_up.without_self_checks(cell.source)  # of the loader, this leaves only `BEGIN`
         cell.source = without_loader.replace(BEGIN, self_checks.strip())
         cell.metadata.update(COLLAPSED)
         update_checksum(cell)

@@ -59,12 +59,12 @@ def refreshed(assignment: Assignment, solution: Lesson, suites: Mapping[str, Sui
     _require_matching_cells(assignment, solution, suites)
     content = copy.deepcopy(solution.notebook)
     for name, suite in suites.items():
-        self_check = content["cells"][solution.by_tag[CHECK_PREFIX + name].number - 1]
-        points = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)
-        self_check["metadata"]["nbgrader"]["points"] = points
+        self_check = solution.by_tag[CHECK_PREFIX + name]  # nbgrader has an exercise's points on this cell
+        points = int(suite.points) if suite.points.is_integer() else round(suite.points, 10)  # 3 and not 3.0
+        content["cells"][self_check.number - 1]["metadata"]["nbgrader"]["points"] = points
     lesson = Lesson(solution.name, encoded(content))
     lesson = _with_texts(lesson, points_and_bars.updated_headings(lesson))
-    with languages.as_written(assignment.course, lesson):
+    with languages.as_written(assignment.course, lesson):  # so that a new label is in the lesson's language
         lesson = _with_texts(lesson, points_and_bars.updated_bars(lesson, suites))
     lesson = _with_texts(lesson, points_tables.exercise_table(lesson))
     return _with_texts(lesson, set_up_cell.loading_cells(lesson))
@@ -135,7 +135,8 @@ def _require_matching_cells(assignment: Assignment, solution: Lesson, suites: Ma
                 f"{path} has no Autograded answer with the ID {name}. Add that cell, or delete {suite.path} "
                 "to drop the exercise."
             )
-        if not solution.roles.get(CHECK_PREFIX + name, {}).get("grade"):
+        has_self_check = solution.roles.get(CHECK_PREFIX + name, {}).get("grade")  # `roles` is nbgrader's metadata
+        if not has_self_check:
             raise UserError(f"{path} has no self-check of {name}. Add Autograder tests with the ID check_{name}.")
     for name in solution.exercises:
         if name not in suites:

@@ -65,7 +65,7 @@ def _complete(assignment: Assignment, solution: Lesson, content: dict[str, Any])
     with languages.as_written(assignment.course, solution):
         set_up_cell.insert_loader(content, solution)
     for cell, raw_cell in zip(cells.cells_of(content), content["cells"], strict=True):
-        if assignment.is_own_format:  # any other assignment may have markers of the course's own
+        if assignment.is_own_format:  # a plain nbgrader assignment may set its own markers for BEGIN SOLUTION and such
             _refuse_misspelt_markers(assignment, cell)
         if cell.kind == "markdown" and cell.source.startswith(FINE_PRINT):
             raw_cell["source"] = _fine_print(assignment, solution)
@@ -94,7 +94,8 @@ def trimmed(generated: str) -> str:
         attachments = cell.pop("attachments", {})
         if still_shown := [name for name in attachments if _shows_attachment(cell.source, name)]:
             cell.attachments = _with_only(attachments, still_shown)
-        if cell.metadata.get("nbgrader", {}).get("solution"):
+        is_answer_cell = cell.metadata.get("nbgrader", {}).get("solution")
+        if is_answer_cell:
             _translate_placeholders(cell)
     return f"{nbformat.v4.writes(notebook)}\n"
 
@@ -103,14 +104,15 @@ def _translate_placeholders(answer: nbformat.NotebookNode) -> None:
     """Replace nbgrader's English placeholders in an answer cell with those of the current language."""
     original = answer.source
     for placeholder in PLACEHOLDERS:
-        english = catalogue()[placeholder.key]
-        answer.source = answer.source.replace(english, str(placeholder))
+        in_english = catalogue()[placeholder.key]
+        in_current_language = str(placeholder)
+        answer.source = answer.source.replace(in_english, in_current_language)
     if answer.source != original:
         answer.metadata.nbgrader.checksum = compute_checksum(answer)
 
 
 def _shows_attachment(text: str, name: str) -> bool:
-    """Tell whether the text refers to the attachment of exactly this name."""
+    """Tell whether the text refers to the attachment of exactly this name, as `![](attachment:plot.png)` does."""
     return re.search(rf"attachment:{re.escape(name)}(?![\w.])", unquote(text)) is not None
 
 
@@ -122,7 +124,8 @@ def _with_only(entries: dict[str, Any], keys: Collection[str]) -> Any:
 def _refuse_misspelt_markers(assignment: Assignment, cell: cells.Cell) -> None:
     """Raise `UserError` for a line such as `# begin solution`, which nbgrader would not take for BEGIN SOLUTION."""
     for line in packing.LIKE_A_MARKER.findall(cell.source):
-        if not packing.MARKER.search(line):
+        is_spelt_right = packing.MARKER.search(line)
+        if not is_spelt_right:
             raise UserError(
                 f"{assignment.solution.parent}: the cell {cell.tag} has the line `{line.strip()}`, which nbgrader "
                 "does not take for a marker. Write it in capitals, with one space between the words."
