@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from olsgrade.common.messages import key_of
+from olsgrade.common.rounding import NOISE_DIGITS
 from olsgrade.grading.findings import Mistake
 from olsgrade.grading.notebook.lesson import Lesson
 from olsgrade.results.marks.final_mark import FinalMark
@@ -54,13 +55,14 @@ def exercise_maxima(lesson: Lesson) -> dict[str, float]:
 
 
 def _histogram(totals: list[float], most: float) -> list[tuple[int, int, int]]:
-    """Return each bar's lowest percentage, highest percentage and number of students, with the highest bar first.
+    """Return each bar's two ends in percent of `most`, and its number of students, from 90-100% down to 0-10%.
 
-    A total of `most` or more falls in the highest bar, and one below 0 in the lowest.
+    A total on a boundary falls in the bar that starts there. One of `most` or more falls in 90-100%, and one below 0 in
+    0-10%.
     """
     counts = Counter[int]()
     for total in totals:
-        bar = int(total / (most or 1) * BINS)
+        bar = int(round(total / (most or 1) * BINS, NOISE_DIGITS))  # unrounded, 2.4 of 3 gives 7.999...
         counts[max(0, min(bar, BINS - 1))] += 1
     width = 100 // BINS  # in percent
     return [(bar * width, (bar + 1) * width, counts[bar]) for bar in reversed(range(BINS))]
