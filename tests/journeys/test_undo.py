@@ -167,6 +167,17 @@ def test_a_mark_that_went_out_in_the_terms_mark_does_not_fall(course, warm):
     assert len(said.items("closing.would-fall")) == 1
 
 
+def test_the_history_says_that_marks_went_out_in_the_terms_mark(course, warm):
+    """An assignment's own export notes its marks too, and stays one deed."""
+    results = Path("results/closed-form")
+    grade({"s001.ipynb": averaged(), "s002.ipynb": averaged()}, out=results)
+    olsgrade("term", "--export", save("sheet.csv", Canvas(1, "Term", 32).sheet([Person(1)])))
+    olsgrade("export", results)
+    own_export, term_export, _ = map(str, olsgrade("undo", results, "--list").items("history.steps"))
+    assert "Noted which marks went out" in term_export and "another change" not in term_export
+    assert "Made the files to hand back." in own_export and "Noted" not in own_export
+
+
 def test_a_share_that_is_set_after_the_export_lowers_the_mark_at_once(here):
     grade({"s1.ipynb": averaged()})
     olsgrade("export", OUT)

@@ -26,6 +26,7 @@ DEEDS: dict[type[AnyDecision], str] = {
     on_class.Removal: "deed.removed",
     on_class.VersionChoice: "deed.version",
     on_exports.ExportFiles: "deed.export",
+    on_exports.HandedBack: "deed.handed-back",
     on_exports.RegradeChoice: "deed.regrade-choice",
     on_marks.Comment: "deed.comment",
     on_marks.Mark: "deed.mark",
@@ -110,6 +111,8 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
     for decision in decisions:
         if key := _deed_key(decision):
             decisions_by_key[key].append(decision)
+    if "deed.export" in decisions_by_key:  # that deed says already that marks went out
+        decisions_by_key.pop("deed.handed-back", None)
     for key, of_one_kind in decisions_by_key.items():
         student_ids = [student_id for decision in of_one_kind for student_id in _students_in(decision, owners)]
         deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))
