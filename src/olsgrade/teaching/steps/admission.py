@@ -44,7 +44,7 @@ def admit(
     Our own feedback is left out. So is a stray file, unless it lies among students' work, where it may be a student's
     slip. Raise an error if everything is left out, or if most of the work is for another assignment.
     """
-    places_with_work = set()
+    places_with_work = set()  # the folders in which work lies that came from no LMS
     for submission in incoming:
         if not submission.origin.lms and any(entry.is_work for entry in submission.entries):
             places_with_work.add(submission.place.parent)
@@ -70,7 +70,7 @@ def _is_our_feedback(submission: IncomingSubmission) -> bool:
     if len(readable) != 1:
         return False
     if readable[0].name.lower().endswith(".zip"):
-        contents = [file.data for file in notebook_files.read(readable)]
+        contents = [file.data for file in notebook_files.read(readable)]  # the files in the zip
     else:
         contents = [readable[0].start(own_output.FEEDBACK_START_BYTES)]
     return len(contents) == 1 and own_output.FEEDBACK_START.match(contents[0]) is not None

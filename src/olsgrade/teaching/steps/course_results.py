@@ -46,7 +46,8 @@ class CourseResults:
     def sessions(self) -> dict[str, ResultsSession]:
         """The sessions by their folder's name: each assignment's and its resit's, and then those of any other results.
 
-        Every assignment has one, even before its folder exists. A name that is taken gets a number, as in `hw~5`.
+        Every assignment has one, even before its folder exists. A name that is taken gets the number of sessions before
+        it, as in `hw~5`.
         """
         paths = []
         for assignment in self._assignments_in_order():
@@ -60,7 +61,7 @@ class CourseResults:
         by_name: dict[str, ResultsSession] = {}
         for path in paths:
             session = self.session_at(path)
-            if session not in by_name.values():
+            if session not in by_name.values():  # `other_paths` repeats the assignments' own folders
                 name = f"{path.name}~{len(by_name)}" if path.name in by_name else path.name
                 by_name[name] = session
         return by_name
@@ -128,6 +129,7 @@ class CourseResults:
         guide = self.course.guide.read_bytes() if self.course.guide.is_file() else b""
 
         def place_of_link(name: str) -> int:
+            """Return where the guide first has a link such as `[text](closed-form/...)`."""
             text_before_link, _, _ = guide.partition(f"({name}/".encode())  # all of the guide, if there is no link
             return len(text_before_link)
 

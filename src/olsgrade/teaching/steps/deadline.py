@@ -25,7 +25,7 @@ from olsgrade.teaching.steps.session import ResultsSession
 MAX_DAYS = 1000
 MAX_PENALTY = 100  # percent a day
 MAX_GRACE = 7 * 24 * 60  # minutes
-# A day, and perhaps a time of day such as 17:00, 17.00, 17h00, 1700 or 17.
+# A day such as 2027-01-15, and perhaps a time of day such as 17:00, 17.00, 17h00, 1700, 17 or 17:00:30+01:00.
 TIME = re.compile(
     r"(?P<day>\d{4}-?\d\d-?\d\d)"
     r"(?:[ T]+(?P<hour>\d\d?)[:.hu]?(?:(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d))?)?(?P<offset>Z|[+-][\d:]+)?)?"
@@ -63,7 +63,7 @@ def change(session: ResultsSession, typed: DeadlineOptions, assignment: str | No
     """
     with session.changing(session.starting(assignment)) as folder:
         class_list = folder.class_list
-        inherited = inherited_deadline.policy(folder)
+        inherited = inherited_deadline.policy(folder)  # one deadline, or none
         old_deadline = inherited[0] if inherited else class_list.deadline
         decisions: list[AnyDecision] = [*inherited, *_changed_deadline(old_deadline, typed)]
         for who, days in map(_student_and_days, typed.extend):
@@ -83,7 +83,7 @@ def extensions(class_list: ClassList) -> list[tuple[str, float]]:
     """
     granted = [(student.id, student.extension) for student in class_list.students]
     for enrolment in class_list.roster.enrolments:
-        if enrolment.student_id is None:
+        if enrolment.student_id is None:  # no work is matched to them
             granted.append((enrolment.roster_row.id, enrolment.extension))
     granted += class_list.unclaimed.items()
     return [(student_id, days) for student_id, days in granted if days]
@@ -104,7 +104,7 @@ def _describe(class_list: ClassList) -> list[Message]:
 
 
 def _changed_deadline(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
-    """Return a list with the old deadline as the typed options change it. It is empty if none of those was typed."""
+    """Return a list of one deadline: the old one with the typed date, penalty or grace. Without any, it is empty."""
     if typed.penalty is not None and not 0 <= typed.penalty <= MAX_PENALTY:
         raise UserError("The penalty is a percentage of the maximum for each day, from 0 to 100.")
     if typed.grace is not None and not 0 <= typed.grace <= MAX_GRACE:
@@ -123,7 +123,8 @@ def _changed_deadline(old: Deadline, typed: DeadlineOptions) -> list[Deadline]:
 def _due_date(old: Deadline, typed: DeadlineOptions, zone: ZoneInfo) -> datetime.datetime | None:
     """Return the typed due date, or else the old one. None means that there is no due date.
 
-    A zone must be typed with a date. A date needs a zone, unless the old deadline has one that somebody chose.
+    A typed zone needs a typed date. A typed date needs a zone too, unless the old deadline's zone is one that somebody
+    chose: with an earlier due date, or for the assignment that it was inherited from.
     """
     is_zone_known = typed.zone or old.due or inherited_deadline.is_inherited(old)
     lacks_date = typed.zone and not typed.due
@@ -221,5 +222,6 @@ def _read_time(text: str, zone: ZoneInfo) -> datetime.datetime:
         time = datetime.datetime.fromisoformat(f"{day} {clock}{offset}")
     except ValueError:
         raise refusal from None
+    # 17:00 and 17:00:00 both last until 17:00:59.999999, and 17:00:30 until 17:00:30.999999.
     last_moment = time.replace(second=time.second or 59, microsecond=999_999, tzinfo=time.tzinfo or zone)
     return last_moment.astimezone(datetime.UTC)

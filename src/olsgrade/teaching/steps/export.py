@@ -57,12 +57,12 @@ def export(session: ResultsSession, path: Path | None, choices: ExportOptions) -
         sheets = _sheets_to_fill(folder)
         if not sheets:
             return export_files.write_feedback_alone(session, folder)
-        if not path:
+        if not path:  # the choices are then about the stored sheets
             for sheet, stored in sheets.items():
                 sheets[sheet] = _apply_choices(folder, sheet, stored, choices)
                 about_sheets.append(message("export.reused", name=stored.via, time=local_time(stored.saved)))
         newest_sheet = next(iter(sheets))
-        if _lacks_anonymous_ids(folder, newest_sheet):
+        if _lacks_anonymous_ids(folder, newest_sheet):  # as above, but for a sheet that was stored earlier
             return [Message("export.anonymous"), *export_files.write_feedback_alone(session, folder)]
 
         fillers = [SheetFiller(sheet, stored, _marks_to_send(folder)) for sheet, stored in sheets.items()]
@@ -113,7 +113,7 @@ def _sheets_to_fill(folder: ResultsFolder) -> dict[GradeSheet, StoredSheet]:
     for stored in stored_sheets.all_stored(folder):
         folder.read_copy(stored.copy)  # raises an error if the copy is damaged
         sheet = registry.read_sheet(folder.parts / "copies" / stored.copy, roster.sources(folder.class_list))
-        in_this_sheet = {row.roster_row.id for row in sheet.rows(None)} & on_the_roster
+        in_this_sheet = {row.roster_row.id for row in sheet.rows(grades=None)} & on_the_roster
         if isinstance(sheet, GradeSheet) and in_this_sheet and in_this_sheet.isdisjoint(in_newer_sheets):
             sheet.path = Path(stored.via)  # so that messages name the instructor's file, and not our copy
             sheets[sheet] = stored
@@ -138,11 +138,13 @@ def _refuse_other_worksheet(folder: ResultsFolder, sheet: GradeSheet) -> None:
     That is so if a quiz's marks were sent to any of its rows, or if most of its students have another number on the
     roster.
     """
-    rows = [row.roster_row for row in sheet.rows(None)]
+    rows = [row.roster_row for row in sheet.rows(grades=None)]
+    # An export has a `subject` only if it is not that of the homework.
     quiz_exports = [sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject]
     for sent in quiz_exports:
         if sent.lms == sheet.lms and any(row.id in sent.rows for row in rows):
             raise UserError(f"{sheet.path} is the grade sheet of {sent.subject}. Download that of {folder.title}.")
+    # In a worksheet, a row's id is its participant number. A name that the roster lacks does not count as renumbered.
     number_by_name = {name: number for number, name in sheet_filler.participants_in(folder) if name}
     renumbered = [row for row in rows if number_by_name.get(row.name, row.id) != row.id]
     if len(renumbered) > len(rows) / 2:

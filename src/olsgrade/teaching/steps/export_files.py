@@ -25,7 +25,10 @@ ARCHIVE = "feedback.zip"
 
 
 def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list[Message]:
-    """Write the filled sheets and the zip of feedback. Return the warnings, and then the steps to take in the LMS."""
+    """Write the filled sheets and the zip of feedback. Return the warnings, and then the steps to take in the LMS.
+
+    `fillers` has one filler for each section of the class, newest sheet first.
+    """
     class_list = folder.class_list
     newest_sheet = fillers[0].sheet
     finals_by_file, unreachable = _feedback_files(folder, fillers)
@@ -45,6 +48,7 @@ def write_with_sheets(folder: ResultsFolder, fillers: list[SheetFiller]) -> list
     about_old_files = _note_export(folder, written, archive, [*about_feedback, *steps], sent)
 
     enrolments = (class_list.roster.enrolment_of(row.roster_row) for filler in fillers for row in filler.rows)
+    # An enrolment's `candidates` are the ids of the works that may be that person's.
     in_a_sheet = {student_id for enrolment in enrolments for student_id in enrolment.candidates}
     not_in_a_sheet = (student.label for student in class_list.students if student.id not in in_a_sheet)
     warnings = listing("export.not-in-sheet", not_in_a_sheet) + _last_warnings(folder, sent)
@@ -82,7 +86,7 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
         steps.append(message("export.feedback" if lms else "export.pages", path=str(archive)))
     else:
         steps.append(Message("export.no-feedback"))
-    about_old_files = _note_export(folder, [], archive, steps, sent)
+    about_old_files = _note_export(folder, sheets=[], archive=archive, steps=steps, sent=sent)
     warnings = listing("export.held", held_back) + _last_warnings(folder, sent)
     return [*about_publishing, *about_old_files, *warnings, *steps]
 
@@ -90,7 +94,7 @@ def write_feedback_alone(session: ResultsSession, folder: ResultsFolder) -> list
 def _lms_for_feedback(folder: ResultsFolder) -> str:
     """Return the name of the LMS that the work came from and that takes a zip of feedback, or "" if none does.
 
-    Raise an error if there is not exactly one such LMS, and the work came from an LMS that has grade sheets.
+    Work from an LMS that has grade sheets needs exactly one such LMS. Otherwise an error asks for the sheet.
     """
     sources = roster.sources(folder.class_list)
     taking_feedback = [lms for lms in sources if registry.DOWNLOADS[lms].takes_feedback]
@@ -116,6 +120,7 @@ def _feedback_files(folder: ResultsFolder, fillers: list[SheetFiller]) -> tuple[
                 continue
             student = final.student
             enrolment = class_list.roster.enrolment_of(row.roster_row)
+            # The work came in under this person's own id or name, or under a team's name, and not under a teammate's.
             is_their_upload = student.id in enrolment.own or class_list.roster.teams_named(student.name_in_files)
             name = lms_feedback.file_name(class_list, student, filler.sheet.lms) if is_their_upload else ""
             name = name or filler.sheet.feedback_name(row.roster_row)
@@ -154,8 +159,8 @@ def _note_export(
 ) -> list[Message]:
     """Note in the folder which files were written and which marks go out, and move older files out of the way.
 
-    Return a warning about the older sheets if the folder knows of no export that filled in a sheet. An earlier release
-    wrote such sheets, and no new one takes their place.
+    If no export that the folder knows of has filled in a sheet, any older sheet is from an earlier release, and no new
+    sheet takes its place. Only then is a warning returned, which names those sheets.
     """
     written = [*sheets, archive] if archive else sheets
     note = ExportFiles(
@@ -171,7 +176,7 @@ def _note_export(
     if not is_repeat:
         folder.decide([note])
     regrade.note_handed_back(folder, sent)
-    downloads.expect(folder.path, [])
+    downloads.expect(folder.path, names=[])  # the files of an earlier export are awaited no longer
 
     older = [path for path in downloads.exported_in(folder.path) if path not in written]
     downloads.move_to_outdated(older)

@@ -59,7 +59,7 @@ def grade(
     work_paths = [path for path in paths if path not in sheets]
     _check_paths(session, assignment, work_paths, student)
     hidden = _paths_to_hide(work_paths)
-    never_work = {session.path, assignment.results.parent}
+    never_work = {session.path, assignment.results.parent}  # our own folders, in which nothing is taken for work
     with (
         grouping.collect(assignment.name, work_paths, never_work, student) as intake,
         session.changing(assignment) as folder,
@@ -70,8 +70,9 @@ def grade(
             incoming = [submission.vouched_for(student_id) for submission in incoming]
         seed = whole_class.seed_for(folder, run.seed)
         marks_before = {final.student.id: final for final in folder.finals if final.has_record}
-        inherited = [] if folder.class_list.students else inherited_deadline.policy(folder)
-        registered = registering.register_submissions(folder, incoming, not assignment.is_own_format)
+        is_first_upload = not folder.class_list.students
+        inherited = inherited_deadline.policy(folder) if is_first_upload else []
+        registered = registering.register_submissions(folder, incoming, whole_folders=not assignment.is_own_format)
         folder.decide(inherited)
         about_sheets = _take_in_sheets(folder, sheets)
 
@@ -131,7 +132,7 @@ def grade_what_now_counts(session: ResultsSession) -> None:
     if not ungraded:
         return
     case_set = folder.case_set()
-    if case_set is None or name not in session.course.names or isolation.obstacle():
+    if case_set is None or name not in session.course.names or isolation.obstacle():  # an obstacle to the sandbox
         return
     assignment = session.course.assignment(name)
     if grader_version(assignment, case_set.seed) == folder.grader.version:
@@ -148,7 +149,7 @@ def appeal(session: ResultsSession, student: str, exercise: str, kind: Isolation
 
     with session.reading() as folder:
         assignment = session.course.assignment(folder.register.assignment)
-        setup = WorkerSetup(assignment, kind, folder.parts / CASES, (folder.path,))
+        setup = WorkerSetup(assignment, kind, folder.parts / CASES, (folder.path,))  # hides the results from the code
         return replay(setup, folder, folder.class_list.student(student), exercise, everything)
 
 
@@ -200,7 +201,7 @@ def _with_ungraded_earlier_version(folder: ResultsFolder) -> list[Student]:
 def _id_for_work_of(class_list: ClassList, who: str) -> str:
     """Return the id under which to file the work of `who`, which is an id, a student's name or a team's name.
 
-    That is the id of the work that they have already. Without work, a student's name gives their id on the roster, and
+    If they have work already, it is the id of that work. Otherwise a student's name gives their id on the roster, and
     anything else is used as it was typed.
     """
     found = class_list.find(who)  # a student with work, a row of the roster, or None
@@ -209,7 +210,7 @@ def _id_for_work_of(class_list: ClassList, who: str) -> str:
     if isinstance(found, Student):
         return found.id
     if class_list.roster.teams_named(who):
-        return found.student_id or who
+        return found.student_id or who  # `found` is a member, and `student_id` is the id of the team's work, if any
     is_name = class_list.roster.people.with_name(who)
     return found.roster_row.id if is_name else who
 

@@ -31,7 +31,7 @@ def undo(session: ResultsSession, back_to: str = "") -> list[Message]:
         step_ids = [step.id for step in newest_first]
         if not step_ids or (back_to and back_to not in step_ids):
             raise UserError("There is no step to undo. What an earlier release entered is not in the history.")
-        count = step_ids.index(back_to) + 1 if back_to else 1
+        count = step_ids.index(back_to) + 1 if back_to else 1  # `back_to` itself is undone too
         to_undo = newest_first[:count]
         about_steps = _describe(folder, to_undo, is_undo=True)
         batch = new_id()
@@ -47,7 +47,7 @@ def redo(session: ResultsSession) -> list[Message]:
             raise UserError("There is nothing to do again. That is possible only until the next step is taken.")
         undone_ids = {undo.change for undo in undos}
         steps = [step for step in step_history.steps_in(folder) if step.id in undone_ids]
-        batch = change_of(undos[0])
+        batch = change_of(undos[0])  # they all have the same
         folder.add_to_log([Undo(change=batch)])
         return [*_describe(folder, steps, is_undo=False), *session.close()]
 
@@ -58,16 +58,17 @@ def standing_steps(folder: ResultsFolder) -> list[Step]:
 
 
 def last_undo(folder: ResultsFolder) -> list[Undo]:
-    """Return the `Undo`s of the latest batch that is still in force. There are none once a new step has been taken."""
+    """Return the `Undo`s of the latest batch that was not redone. There are none once a new step has been taken."""
     step_ids = {step.id for step in step_history.steps_in(folder)}
     in_force: list[Undo] = []  # newest first
     for decision in reversed(folder.log):
-        if not isinstance(decision, Undo) or decision.step:  # it is part of a step, so nothing older can be redone
+        # An `Undo` that has a `step` was made on the marking screen. Like any other decision, it ends the search.
+        if not isinstance(decision, Undo) or decision.step:
             break
-        is_redo = decision.change not in step_ids
-        if not is_redo and folder.has(decision.id):
+        undoes_a_step = decision.change in step_ids  # and not a batch, as a redo does
+        if undoes_a_step and folder.has(decision.id):  # `has` is False once it was redone
             in_force.append(decision)
-    return [undo for undo in in_force if change_of(undo) == change_of(in_force[0])]
+    return [undo for undo in in_force if change_of(undo) == change_of(in_force[0])]  # the batch of the newest
 
 
 def _describe(folder: ResultsFolder, steps: list[Step], is_undo: bool) -> list[Message]:

@@ -57,8 +57,8 @@ def describe(inherited: list[Deadline]) -> list[Message]:
 def _deadlines_beside(results: Path, assignment: str, is_resit: bool) -> Iterator[tuple[str, Deadline]]:
     """Yield the assignment's name and the deadline of each results folder beside `results` that may pass its policy on.
 
-    Those are the folders of other assignments. A resit may also inherit from its own first period. No resit passes
-    anything on, and nor does a folder that cannot be read.
+    Those are the folders of other assignments, and, if `results` is a resit (`is_resit`), that of its own first period.
+    No resit passes anything on, and nor does a folder that cannot be read.
     """
     for path in sorted(results.parent.glob("*/")):
         with contextlib.suppress(UserError, OSError):

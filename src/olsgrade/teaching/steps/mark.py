@@ -63,7 +63,8 @@ def zero(session: ResultsSession, student: str) -> list[Message]:
     with session.changing() as folder:
         final = folder.final(folder.class_list.student(student))
         notebook_name = folder.record_or_blank(final.student.current).findings.file
-        if notebook_name or not final.has_record:
+        is_graded = final.has_record
+        if notebook_name or not is_graded:
             raise UserError(f"{final.student.id} has a notebook, or is not graded yet. Enter their marks one by one.")
         folder.decide(corrections.zero(final, folder.scheme))
         return session.close()
@@ -92,9 +93,9 @@ def _not_counted(folder: ResultsFolder, imported: list[AnyDecision]) -> list[Mes
             continue
         score = folder.final(student).scores[decision.question]
         fields = {"student": student.id, "question": decision.question, "by": decision.by}
-        if not score.is_subject_of(decision):
+        if not score.is_subject_of(decision):  # it was given on another answer than the one that counts now
             lines.append(message("import.changed-answer", **fields))
-        elif any(rival.id == decision.id for rival in score.rivals):
+        elif any(rival.id == decision.id for rival in score.rivals):  # a rival is a mark that lost to another marker's
             lines.append(message("import.other-mark", **fields))
         elif isinstance(decision, Comment) and decision.text in score.other_comments:
             lines.append(message("import.other-comment", **fields))

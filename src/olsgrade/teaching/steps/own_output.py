@@ -15,7 +15,7 @@ from olsgrade.grading.notebook.cells import UnreadableError
 from olsgrade.results.decisions.base import Decision
 from olsgrade.results.decisions.on_exports import ExportFiles
 
-# The start of a feedback page, or of the notebook in which Canvas gets that page.
+# The start of a feedback page, which has a digest in a comment, or of the notebook in which Canvas gets that page.
 FEEDBACK_START = re.compile(rb'<!doctype html><!-- [0-9a-f]{32} -->|.{0,80}"id": "feedback-0"', re.DOTALL)
 FEEDBACK_START_BYTES = 200  # so much of a file is enough to match that pattern
 OWN_COLUMNS = ("max_score", "max_total")  # of grades.csv, and of the term's table
@@ -30,9 +30,8 @@ def refuse_hand_out(path: Path, assignment: Assignment) -> None:
         for released in assignment.notebooks(assignment.released):
             with archive.open(f"assignments/{assignment.name}/{released.name}") as packed:
                 packed_texts = _cell_texts(packed.read(cells.MAX_BYTES))
-            versions = (released, *assignment.translated.values())
-            is_unchanged = any(_cell_texts(version.read_bytes()) == packed_texts for version in versions)
-            if not is_unchanged:
+            in_each_language = (released, *assignment.translated.values())
+            if all(_cell_texts(handed_out.read_bytes()) != packed_texts for handed_out in in_each_language):
                 return
         raise UserError(f"{path} is the hand-out, with no answers in it. Give the work that the students handed in.")
 
@@ -42,6 +41,7 @@ def refuse_sheet(path: Path, decisions: Sequence[Decision], export_folder: Path 
 
     A filled sheet is known by lying in `export_folder`, or by having the content of one that `decisions` has a note of.
     """
+    # `tables.read` returns None unless some row passes this test for a header.
     is_our_table = tables.read(path, lambda row: tables.find(row, *OWN_COLUMNS) is not None) is not None
     is_in_export_folder = path.resolve().parent == export_folder
     if is_our_table or is_in_export_folder or sheet_digest(path) in filled_sheet_digests(decisions, export_folder):
@@ -57,7 +57,7 @@ def filled_sheet_digests(decisions: Sequence[Decision], export_folder: Path | No
     for decision in decisions:
         if not isinstance(decision, ExportFiles):
             continue
-        digests.update(decision.sheets)
+        digests.update(decision.sheets)  # these are digests, while `files` has names
         if export_folder and not decision.sheets:
             paths = (export_folder / name for name in decision.files)
             digests.update(sheet_digest(path) for path in paths if path.is_file() and path.suffix != ".zip")

@@ -32,7 +32,7 @@ from olsgrade.teaching.steps import quiz_export
 from olsgrade.teaching.steps.grade import GradingOptions
 from olsgrade.teaching.steps.session import ResultsSession
 
-# Each language gets this many spare pages, and so many more for each student.
+# Each language gets MIN_SPARES spare pages, and 3 more for every 100 students.
 MIN_SPARES = 3
 SPARES_PER_STUDENT = 0.03
 # The flags that leave in doubt whose a submission is.
@@ -79,9 +79,8 @@ def write(
         all_pages = quizzes.pages_of(quiz)
         named_pages = [page for who in students for page in quizzes.theirs(quizzes.people.named(who), quiz)]
         quiz_reports.write_pages(folder, quizzes, quiz, named_pages or all_pages)
-        without_code = [
-            page.label for page in added if page.owner and not any(question.code for question in page.problems)
-        ]
+        personal_pages = (page for page in added if page.owner)  # the others are spares
+        without_code = [page.label for page in personal_pages if not any(question.code for question in page.problems)]
         place = quiz_reports.folder_for(folder, quiz)
         return [
             message("quiz.added", added=len(added), pages=len(all_pages)),
@@ -113,7 +112,7 @@ def change(session: ResultsSession, typed: QuizOptions, quiz: int = 0) -> list[M
 
 
 def enter(session: ResultsSession, page: str, row: str, via: str) -> None:
-    """Enter the answers of the page with this id, which were typed as one row of text. `via` says where they were."""
+    """Enter the answers of the page with this id, which were typed as one row of text. `via` names the screen."""
     with session.changing() as folder:
         quizzes = Quizzes(folder)
         new_decision_count = folder.decide(answer_entry.from_typed_row(quizzes, quizzes.pages[page], row, via))
@@ -131,9 +130,11 @@ def standing(folder: ResultsFolder, quiz: int = 0) -> list[Message]:
         mark = quizzes.outcome(person, quiz)
         if mark.points is not None:
             marked_count += 1
-        elif not mark.is_exempt and mark != ABSENT:
+        elif not mark.is_exempt and mark != ABSENT:  # they sat it, but have two pages or answers still to be entered
             in_doubt.append(message("list.because", who=person.label, reason=mark.reason))
+    # Pages that have answers but are nobody's, such as a spare of which nobody has said who took it.
     unclaimed = (page for page in quizzes.pages.values() if quizzes.answers[page.id] and not quizzes.person_of(page))
+    # People whose quiz is released, but who have no feedback page to themselves to show it on, as in a team.
     with_separate_page = (person.label for person in people if quizzes.shown_to(person) and not person.has_own_feedback)
     lines = [
         message("quiz.marked", marked=marked_count, students=len(people), most=quizzes.maximum),
@@ -156,14 +157,17 @@ def _pages_to_make(folder: ResultsFolder, quizzes: Quizzes, quiz: int, students:
     to_make = []
     for person in named or quizzes.people.all:
         if not quizzes.theirs(person, quiz):
-            language = folder.final(person.student).language if person.student else ""
+            language = folder.final(person.student).language if person.student else ""  # `student` is their work
             to_make.append(_PageToMake(person.label, person, language))
-    has_spares = any(not page.owner for page in quizzes.pages_of(quiz))
+    has_spares = any(page.owner is None for page in quizzes.pages_of(quiz))  # a spare is printed without an owner
     if named or has_spares or not to_make:
         return to_make
     spares_per_language = MIN_SPARES + int(SPARES_PER_STUDENT * len(to_make))
-    languages = [language for language in translations.in_use(folder) for _ in range(spares_per_language)]
-    return to_make + [_PageToMake(f"spare-{number}", None, language) for number, language in enumerate(languages, 1)]
+    language_of_each_spare = [language for language in translations.in_use(folder) for _ in range(spares_per_language)]
+    return to_make + [
+        _PageToMake(f"spare-{number}", person=None, language=language)
+        for number, language in enumerate(language_of_each_spare, start=1)
+    ]
 
 
 def _make_pages(
@@ -209,7 +213,7 @@ def _drops_and_restores(quizzes: Quizzes, typed: QuizOptions) -> list[QuestionDr
     is_dropped_by_number = {
         answer_entry.question_number(quizzes, text): text in typed.drop for text in (*typed.drop, *typed.restore)
     }
-    afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number
+    afterwards = dict.fromkeys(quizzes.dropped, True) | is_dropped_by_number  # whether each is dropped, old and typed
     # Each quiz has LENGTH questions, and a resit's are numbered on: 1 to 5, 6 to 10, and so on.
     dropped_per_quiz = Counter((number - 1) // LENGTH for number, is_dropped in afterwards.items() if is_dropped)
     if LENGTH in dropped_per_quiz.values():

@@ -46,7 +46,7 @@ def export(session: ResultsSession, path: Path, choices: ExportOptions, quiz: in
         replaced = _replaced_sheets(folder, quizzes.name_of(quiz), {row.roster_row.id for row in filler.rows})
         downloads.move_to_outdated([older for older in replaced if older != target])
         steps = filler.write(target, folder.class_list.deadline.known_zone)
-        written = [target] if filler.filled else []
+        written = [target] if filler.filled else []  # no sheet is written if no row is to be sent
         note = ExportFiles(
             marks=_marks_digest(quizzes),
             files=[file.name for file in written],
@@ -82,13 +82,14 @@ def _marks_to_send(folder: ResultsFolder, quizzes: Quizzes, quiz: int) -> MarksT
         if person is None:
             return None
         mark = quizzes.outcome(person, quiz)
-        if quiz > 0 and mark == ABSENT:
+        is_resit = quiz > 0
+        if is_resit and mark == ABSENT:
             return None
         return RowMark(person.label, mark, functools.partial(feedback_for, person))
 
     def feedback_for(person: Person) -> str:
         """Return one line that says how many answers the person had right, in the language of their page."""
-        (attempt,) = quizzes.attempts(person, {quiz})
+        (attempt,) = quizzes.attempts(person, among={quiz})  # whoever has a mark has just one
         with worded(translations.for_language(folder, attempt.page.language).wording):
             return str(message("quiz.brief", right=attempt.right, most=len(attempt.counted)))
 
@@ -105,6 +106,7 @@ def _replaced_sheets(folder: ResultsFolder, quiz_name: str, row_ids: set[str]) -
 
     The sheet of another section of the class holds none of the rows, and so is not among them.
     """
+    # A `subject` is the name of a quiz, and is empty for the homework. `via` is the name of the sheet.
     quiz_exports = (sent for sent in folder.decisions if isinstance(sent, SheetExport) and sent.subject)
     last_by_sheet_name = {sent.via: sent for sent in quiz_exports}
     paths = []

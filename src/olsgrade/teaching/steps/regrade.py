@@ -18,7 +18,7 @@ from olsgrade.teaching.steps.session import ResultsSession
 def note_handed_back(folder: ResultsFolder, finals: Iterable[FinalMark]) -> None:
     """Note the automatic points of these marks as handed back, so that no regrade lowers them unasked."""
     points_by_submission = {final.student.current.id: final.automatic_points for final in finals}
-    folder.decide(folder.handed_back.news(points_by_submission))
+    folder.decide(folder.handed_back.news(points_by_submission))  # only what differs from the earlier notes
 
 
 def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -> list[Message]:
@@ -31,7 +31,7 @@ def keep_or_lower(session: ResultsSession, student: str | None, is_kept: bool) -
         choices = [
             RegradeChoice(submission=final.student.current.id, lower_points=final.lower_points, is_kept=is_kept)
             for final in finals
-            if final.lower_points
+            if final.lower_points  # the regrade's points, on the questions where they are lower
         ]
         if not choices:
             which = f"of {student}" if student else "that is still open"

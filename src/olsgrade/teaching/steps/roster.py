@@ -100,13 +100,14 @@ def take_in_sheet(folder: ResultsFolder, given: GivenSheet) -> list[Message]:
     """
     sheet = read_sheet(folder, given.path)
     column = None
-    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(folder.title, None)) == 1):
+    # The assignment's column is the one that the instructor named, or else the only one whose title fits.
+    if isinstance(sheet, GradeSheet) and (given.column or len(sheet.matching(folder.title, column=None)) == 1):
         column = sheet.named(folder.title, given.column)
     rows = sheet.rows(column)
     remarks = add_rows(folder, sheet, rows, given.is_trusted, replaces=given.replaces)
     roster = folder.class_list.roster
     if isinstance(sheet, GradeSheet):
-        stored = stored_sheets.store(folder, given.path, given.column, None)
+        stored = stored_sheets.store(folder, given.path, given.column, maximum=None)
         if column:
             cells = sheet.grade_cells(column, rows, sheet.usual_decimal_mark())
             remarks += stored_sheets.report_fates(folder.exported, stored, column.title, rows, cells)
@@ -124,7 +125,8 @@ def add_rows(
     """Add the rows of a sheet to the roster, and return warnings about names, teams and students whom it lacks.
 
     The class list is first worked out as it would be with the sheet, so nothing is kept of a sheet that is refused.
-    With `must_overlap`, a sheet is refused if none of its students has work here. `GivenSheet` explains the other two.
+    With `must_overlap`, a sheet is refused if none of its students has work here. `is_trusted` and `replaces` are as in
+    `GivenSheet`.
     """
     roster_rows = list({row.roster_row.id: row.roster_row for row in rows}.values())  # a repeated row only once
     new_sheet = RosterSheet(
@@ -134,11 +136,11 @@ def add_rows(
     is_news = replaces or not _repeats_last_sheet(before, new_sheet)
     after = ClassList(list(folder.submissions.values()), [*folder.decisions, new_sheet]) if is_news else before
 
-    if sheet.lms:
+    if sheet.lms:  # it is an LMS's grade sheet
         in_the_sheet = {after.roster.enrolment_of(roster_row) for roster_row in roster_rows}
         if not is_trusted:
             _check_names(sheet, after, in_the_sheet)
-    else:  # the instructor's own list need not name everyone
+    else:  # the instructor's own list need not name everyone, so nobody counts as missing from it
         in_the_sheet = set(after.roster.enrolments)
     if must_overlap or _both_have_participant_numbers(after, roster_rows):
         _check_overlap(sheet, after, in_the_sheet)
@@ -166,7 +168,7 @@ def _repeats_last_sheet(class_list: ClassList, new: RosterSheet) -> bool:
 def _both_have_participant_numbers(class_list: ClassList, roster_rows: list[RosterRow]) -> bool:
     """Tell whether both the sheet's rows and the work have ids that the LMS makes up for one assignment.
 
-    The sheet of another assignment would then match nobody.
+    The sheet of another assignment would then match nobody. The sheet's first row stands for all of its rows.
     """
     work_has_numbers = any(PARTICIPANT in student.origin.ids for student in class_list.students)
     return PARTICIPANT in roster_rows[0].ids and work_has_numbers
@@ -174,7 +176,7 @@ def _both_have_participant_numbers(class_list: ClassList, roster_rows: list[Rost
 
 def _check_overlap(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolment]) -> None:
     """Raise an error if nobody in the sheet has any work here."""
-    if any(enrolment.candidates for enrolment in in_the_sheet):
+    if any(enrolment.candidates for enrolment in in_the_sheet):  # the works that may be theirs
         return
     is_matched_by_name = any(FOLDER in student.origin.ids for student in class_list.students)  # as in Brightspace
     has_names = any(enrolment.roster_row.name for enrolment in in_the_sheet)
@@ -200,7 +202,7 @@ def _check_names(sheet: Sheet, class_list: ClassList, in_the_sheet: set[Enrolmen
             if enrolment in in_the_sheet and enrolment.roster_row.name:
                 matches.append((origin, enrolment.roster_row))
     if matches and not any(has_name(roster_row, origin.name) for origin, roster_row in matches):
-        origin, roster_row = matches[0]
+        origin, roster_row = matches[0]  # as an example
         raise UserError(
             f"The ids in {sheet.path} match, but the names all differ: {origin.student} is {roster_row.name!r} there "
             f"and {origin.name!r} here. Is it the sheet of another class? If these are teams, first give the roster "
@@ -212,7 +214,7 @@ def _differing_names(class_list: ClassList) -> Iterator[Message]:
     """Yield a line for each student whose work carries another name than their row of the roster."""
     for enrolment in class_list.roster.enrolments:
         roster_row = enrolment.roster_row
-        for student_id in enrolment.own:
+        for student_id in enrolment.own:  # the works under their own id or name, and not their team's
             origin = class_list.everyone[student_id].origin
             if origin.name and roster_row.name and not has_name(roster_row, origin.name):
                 yield message("roster.names", student=origin.student, here=origin.name, there=roster_row.name)
@@ -249,7 +251,7 @@ def _sheet_for_stray(class_list: ClassList, who: str) -> RosterSheet:
     if student.id not in class_list.roster.strays:
         raise UserError(f"The work of {student.id} is not among those that match nobody on the roster.")
     roster_row = RosterRow(id=student.id, name=student.name_in_files, ids=dict(student.origin.ids))
-    return RosterSheet(lms="", roster_rows=[roster_row], via="roster")
+    return RosterSheet(lms="", roster_rows=[roster_row], via="roster")  # like a list of the instructor's own
 
 
 def _absence(class_list: ClassList, who: str, is_zero: bool) -> Absence:
@@ -299,7 +301,7 @@ def _zeros_for_all_absent(class_list: ClassList) -> tuple[list[Absence], list[st
     zeros = []
     passed_over = []
     for enrolment in roster.absent:
-        if enrolment.is_zero:
+        if enrolment.is_zero:  # they have their 0 already
             continue
         if _has_time_left(class_list, enrolment):
             passed_over.append(enrolment.roster_row.label)
@@ -316,9 +318,9 @@ def _has_time_left(class_list: ClassList, enrolment: Enrolment) -> bool:
     """
     teams = class_list.roster.teams_named(enrolment.roster_row.team or "")
     teammates = [teammate for team in teams for teammate in team.enrolments]
-    extension = max(member.extension for member in [enrolment, *teammates])
+    extension_days = max(member.extension for member in [enrolment, *teammates])
     class_due = class_list.deadline.due
-    if extension and (class_due is None or class_due + extension * DAY > now()):
+    if extension_days and (class_due is None or class_due + extension_days * DAY > now()):
         return True
     own_due = enrolment.roster_row.due
     return own_due is not None and own_due + DAY > now().replace(tzinfo=None)

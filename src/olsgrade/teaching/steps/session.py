@@ -42,6 +42,7 @@ class ResultsSession:
 
         A folder that is in memory already is used again, if neither it nor its gradebooks have changed since.
         """
+        # Two folders may be in memory, each with its gradebooks' stamps: from the last change, and the last reading.
         last_published = (self._publisher.folder, self._published_stamps) if self._publisher else None
         for folder, stamps in filter(None, (last_published, self._last_read)):
             if self._is_current(folder) and stamps == sync.stamps(folder):
@@ -49,7 +50,7 @@ class ResultsSession:
                 return
         with opening.reading(self.path) as folder:
             stamps = sync.stamps(folder)
-            folder.assume(sync.pending(folder))
+            folder.assume(sync.pending(folder))  # what was entered in the gradebooks, in memory only
             self._last_read = folder, stamps
             yield folder
 
@@ -70,7 +71,7 @@ class ResultsSession:
                 self._publisher = Publisher(self._open(assignment))
                 self._published_stamps = None
             folder = self._publisher.folder
-            if self._published_stamps != sync.stamps(folder):
+            if self._published_stamps != sync.stamps(folder):  # a gradebook may have changed since we wrote it
                 self._published_stamps = None
                 with folder.as_one_step():  # what was entered in a gradebook is a step of its own
                     sync.collect(folder)
@@ -100,6 +101,7 @@ class ResultsSession:
         folder = self._publisher.folder
         nobody_has_left = self._publisher.nobody_has_left  # publishing resets this
         changed_marks = self._publisher.publish(everything)
+        # The changed rows are enough if no row has to go, and the gradebooks are just as we last wrote them.
         were_in_step = nobody_has_left and self._published_stamps == sync.stamps(folder)
         rows_to_write = changed_marks if were_in_step else None  # None has a gradebook written in full
         self._published_stamps = None
@@ -135,8 +137,8 @@ class ResultsSession:
     def starting(self, name: str | None) -> Assignment | None:
         """Return the assignment to pass to `changing`, for a step that may come before the folder exists.
 
-        That is the one with this name, or else the one that the folder is named after. It is None if no name is given
-        and the folder holds results already.
+        With a name, it is the assignment of that name. Without one, it is None if the folder holds results already, and
+        otherwise the assignment that the folder is named after.
         """
         if name:
             return self.course.assignment(name)

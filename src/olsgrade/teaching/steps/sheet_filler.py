@@ -109,7 +109,7 @@ class SheetFiller:
         if self._out_of.value != self._marks.maximum:
             lines.append(message("export.scaled", ours=self._marks.maximum, theirs=self._out_of.value))
         earlier = (sending for filled in self.filled for sending in self._sendings(filled.row.roster_row.id))
-        # A copy of the sheet counts too: nothing tells it from a fresh one in which nothing has changed.
+        # Sheets are compared by content, so this also holds for a fresh download in which nothing has changed.
         was_filled_in_before = any(sending.export.sheet == self.stored.copy for sending in earlier)
         if was_filled_in_before:
             lines.append(Message("export.same-sheet"))
@@ -130,7 +130,7 @@ class SheetFiller:
             self._left_alone[row_id] = rounded(points)
             if fate is Fate.CHANGED:  # the student still gets our feedback
                 self.rows_with_mark.append((row, row_mark))
-            if self._grade(points) != earlier[-1].mark.grade:
+            if self._grade(points) != earlier[-1].mark.grade:  # it differs from the grade that we sent last
                 self._remarks["export.not-corrected"].append(f"{row_mark.label}: {self._grade_text(points)}")
         else:
             self.rows_with_mark.append((row, row_mark))
@@ -139,9 +139,10 @@ class SheetFiller:
     def _hold_back(self, row_id: str, label: str, reason: Words, fate: Fate | None) -> None:
         """List a row for which no mark is sent, with the reason, and note whether the LMS has a grade of ours.
 
-        If an earlier grade of ours may still be in the LMS, nothing new is noted. So it stays listed as out of date.
+        If an earlier grade of ours may still be in the LMS, nothing new is noted, so that grade stays listed as out of
+        date.
         """
-        if reason == outgoing_marks.NOTHING:
+        if reason == outgoing_marks.NOTHING:  # they handed in nothing
             self._remarks["export.absent"].append(label)
         else:
             self._remarks["export.held"].append(message("list.because", who=label, reason=reason))
@@ -149,7 +150,7 @@ class SheetFiller:
         if fate in LEFT_ALONE:
             self._left_alone[row_id] = None  # the row is still left alone once we have a mark again
         elif never_arrived or not self._sendings(row_id):
-            self._sent[row_id] = None
+            self._sent[row_id] = None  # the LMS has no grade of ours
 
     def _send(self, row: SheetRow, row_mark: RowMark, points: float, arrived: Sending | None) -> None:
         """Note the row's grade as sent, and fill in the row unless the LMS has this grade and feedback already.
@@ -163,14 +164,14 @@ class SheetFiller:
         self._sent[row_id] = SentMark(rounded(points), grade, cell.value, cell.reopening, feedback_digest)
         if arrived:
             sendings = self._sendings(row_id)
-            # What was sent after the download may have been uploaded since, so the LMS may have any of these.
-            possible = [sending.mark for sending in sendings[sendings.index(arrived) :]]
-            if all(sent.grade == grade and sent.feedback == feedback_digest for sent in possible):
+            # The LMS has the one that arrived, or any later one, which may have been uploaded since the download.
+            maybe_in_lms = [sending.mark for sending in sendings[sendings.index(arrived) :]]
+            if all(sent.grade == grade and sent.feedback == feedback_digest for sent in maybe_in_lms):
                 return
 
         grade_text = self._grade_text(points)
         self.filled.append(FilledRow(row, grade_text, row_mark.feedback))
-        if self.sheet.caps and points > self._marks.maximum:
+        if self.sheet.caps and points > self._marks.maximum:  # this LMS takes no grade above the maximum
             self._remarks["export.capped"].append(row_mark.label)
         if cell.is_filled and not cell.shows(grade):
             self._remarks["export.replaced"].append(f"{row_mark.label}: {cell.text} -> {grade_text}")
@@ -194,11 +195,11 @@ def refuse_worksheet_of(folder: ResultsFolder, sheet: GradeSheet) -> None:
     """Raise an error if the sheet is Moodle's worksheet for the folder's own assignment.
 
     The marks of a quiz or of the term must not go there. Moodle gives each student another participant number in each
-    assignment, so the sheet is the folder's if most students have the same number in both. That is counted of the
-    shorter list, since either may hold only one section of the class.
+    assignment, so the sheet's rows are compared with the folder's roster. The sheet is the folder's if more than half
+    of the shorter list match in number and name. The shorter is taken since either may hold only one section.
     """
     on_the_roster = set(participants_in(folder))
-    in_the_sheet = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(None)]
+    in_the_sheet = [(row.roster_row.ids.get(PARTICIPANT), row.roster_row.name) for row in sheet.rows(grades=None)]
     in_both = [participant for participant in in_the_sheet if participant in on_the_roster]
     if len(in_both) > min(len(in_the_sheet), len(on_the_roster)) / 2:
         raise UserError(

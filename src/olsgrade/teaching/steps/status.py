@@ -166,7 +166,8 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
         status.is_interrupted = True
     flagged = {final.student.id for final in finals if final.flags}
     work_in_doubt = flagged.union(roster.strays)  # a stray is work that matches nobody on the roster
-    status.attention = len(work_in_doubt) + len(roster.in_doubt)
+    people_in_doubt = roster.in_doubt  # those on the roster of whom we cannot tell which work is theirs
+    status.attention = len(work_in_doubt) + len(people_in_doubt)
     status.unmarked = summary.count_unmarked(finals)
     status.unexplained = unexplained.count_unseen(folder)
     status.without_mark = sum(not enrolment.is_zero for enrolment in folder.absent)
@@ -174,7 +175,8 @@ def _fill_in(status: AssignmentStatus, folder: ResultsFolder) -> None:
     status.awaits_download = bool(downloads.awaited(folder.path))
 
     if last_export := folder.exported.files:
-        status.is_handed_back = bool(last_export.files or folder.exported.scale)  # a sheet's export sets the scale
+        # An export may write no file, if the LMS has every grade already. `scale` is set once any sheet was filled in.
+        status.is_handed_back = bool(last_export.files or folder.exported.scale)
         status.is_out_of_date = lms_feedback.is_out_of_date(folder, last_export)
     elif downloads.exported_in(folder.path) and not any(isinstance(decision, ExportFiles) for decision in folder.log):
         # The files are from a release that noted neither exports nor steps, so any step came after them.

@@ -34,7 +34,7 @@ def store(folder: ResultsFolder, path: Path, column: str | None, maximum: float 
     """
     store_copy(folder.parts, path.name, path.read_bytes())
     new = describe(path, column, maximum)
-    last = next(iter(all_stored(folder)), None)
+    last = next(iter(all_stored(folder)), None)  # the newest
     if last and last.copy == new.copy:
         new = replace(new, column=column or last.column, maximum=maximum or last.maximum)
         if (last.via, last.saved, last.column, last.maximum) == (new.via, new.saved, new.column, new.maximum):
@@ -57,10 +57,10 @@ def report_fates(
     listed. `cells` has what the sheet holds in the column, by the row's id.
     """
     lines_by_fate: dict[Fate, list[Message]] = defaultdict(list)
-    for _, roster_row in rows:
+    for _cells, roster_row in rows:
         if sendings := history.shown_by(stored, roster_row.id, column):
             cell = cells[roster_row.id]
-            last_sent = number(sendings[-1].mark.grade)
+            last_sent = number(sendings[-1].mark.grade)  # the sendings are oldest first
             line = message("export.sent", who=roster_row.label, sent=last_sent, there=cell.text or "nothing")
             lines_by_fate[fate_of(sendings, cell)].append(line)
     arrived = len(lines_by_fate[Fate.ARRIVED])

@@ -188,7 +188,7 @@ def folders_of(
     folders = [reading.enter_context(session.reading()) for session in sessions]
     with_own_name = [folder for folder in folders if folder.path == results / folder.title]
     own_folders = [folder for folder in with_own_name if not _is_last_years_resit(folder, folders)]
-    is_naming_enough = named and not own_folders
+    is_naming_enough = named and not own_folders  # for a folder to count without a stored choice
 
     term_folders = TermFolders([], [], [])
     for folder in folders:
@@ -206,7 +206,10 @@ def folders_of(
 
 
 def _is_last_years_resit(folder: ResultsFolder, all_folders: list[ResultsFolder]) -> bool:
-    """Tell whether this is a resit whose work began to come in before any work of the first exam period."""
+    """Tell whether this is a resit whose work began to come in before any work of the first exam period.
+
+    A resit with work also counts as last year's if the first period's folder is not among `all_folders`.
+    """
     if not folder.is_resit or not folder.submissions:
         return False
     resit_began = min(submission.arrived for submission in folder.submissions.values())
@@ -219,7 +222,7 @@ def _is_last_years_resit(folder: ResultsFolder, all_folders: list[ResultsFolder]
 
 def _check_out_path(out: Path) -> None:
     """Raise an error if writing the table to this path would replace anything but an earlier table of the term."""
-    is_part_of_results = opening.holds_results(out.parent) and out.name in opening.OURS
+    is_part_of_results = opening.holds_results(out.parent) and out.name in opening.OURS  # such as grades.csv
     if out.is_dir() or is_part_of_results:
         raise UserError(f"{out} is a folder, or a part of the results. Choose another --out.")
     has_content = out.is_file() and out.stat().st_size > 0
@@ -233,7 +236,7 @@ def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) ->
     for name in typed.count:
         if name not in counted:
             raise UserError(f"There is no folder {name!r} to count. Check its name.")
-    if folders.undecided and (are_named or not counted):
+    if folders.undecided and (are_named or not counted):  # otherwise the undecided ones are only listed
         name = folders.undecided[0]
         raise UserError(f"Does {name} belong to this term? Say so (--count {name}), or name the folders that do.")
     if folders.left_out and not counted:
@@ -246,7 +249,7 @@ def _check_folders(folders: TermFolders, are_named: bool, typed: TermOptions) ->
 def _check_weights(term: Term, stored: TermSettings, typed: TermOptions) -> None:
     """Raise an error if a typed weight is for no assignment, or if an assignment needs a weight and has none.
 
-    A new assignment needs one once any stored weight is not 1. A stored weight that was typed over does not count.
+    Every assignment needs one once any stored weight differs from 1, not counting those that a typed weight replaces.
     """
     typed_weights = typed.typed_weights()
     for name in typed_weights:
@@ -295,7 +298,9 @@ def _export(
             finals.update(term.finals_behind_mark(person, settings, export.is_of_resit))
     about_publishing = _note_handed_back(course_results, term, finals)
 
+    # The time zone of the first folder stands for that of the course.
     steps = filler.write(target, term.folders[0].class_list.deadline.known_zone)
+    # The note of the files serves only to know the filled sheet again, so its other fields are empty.
     digests = (own_output.sheet_digest(target),) if filler.filled else ()
     course_results.note_term_export([filler.decision(), ExportFiles(marks="", files=[], steps=[], sheets=digests)])
     not_in_the_sheet = (person.label for person in term_marks.by_person if person not in in_the_sheet)
@@ -319,7 +324,7 @@ def _note_handed_back(course_results: CourseResults, term: Term, finals: set[Fin
 
 def _read_sheet(export: TermExport, term: Term) -> GradeSheet:
     """Read the grade sheet for the term's mark. Raise an error if it is no grade sheet, or that of an assignment."""
-    sheet = registry.read_sheet(export.sheet, ())
+    sheet = registry.read_sheet(export.sheet, sources=())  # the sheet of any LMS will do
     if not isinstance(sheet, GradeSheet):
         raise UserError(f"{export.sheet} is a list of students, and no LMS's grade sheet.")
     if not export.choices.column:
@@ -330,8 +335,8 @@ def _read_sheet(export: TermExport, term: Term) -> GradeSheet:
 
 
 def _check_column_title(sheet: GradeSheet, name: str) -> None:
-    """Ask which column to use if the one found by this name may be for something else, as "Term paper" is."""
-    title = sheet.named(name, None).title
+    """Ask which column to use if the one found by this name has "term" and other words, as "Term paper" has."""
+    title = sheet.named(name, column=None).title
     words = set(re.findall(r"\w+", title.casefold()))
     other_words = words - TITLE_WORDS
     if "term" in words and other_words:
