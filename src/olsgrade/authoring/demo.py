@@ -39,8 +39,9 @@ def remove_sample_class(session: ResultsSession) -> None:
     Raise `UserError` instead if it holds any real work, which an earlier version of olsgrade may have let in.
     """
     with session.reading() as folder:
-        origins = [Path(submission.places[-1]) for submission in folder.register.submissions]
-    top_folders = (origin.parts[0] for origin in origins)
+        # The last of a submission's places is its path from the results folder, such as `sample-class/s001.ipynb`.
+        relative_paths = [Path(submission.places[-1]) for submission in folder.register.submissions]
+    top_folders = (path.parts[0] for path in relative_paths)
     if not admission.is_sample_class(session.path) or any(name != admission.SAMPLE_CLASS for name in top_folders):
         raise UserError("This folder also holds work that is not made up, so it was not removed.")
     shutil.rmtree(session.path)

@@ -28,7 +28,7 @@ def run(notebook: NotebookNode, data: Mapping[str, bytes]) -> None:
     They run in a temporary folder that holds `data`, which has files by their names. Raise `RunStopped` if a cell
     raises an error, takes too long or kills the kernel.
     """
-    started_cells: list[str] = []  # their ids
+    started_cells: list[str] = []  # their ids. If the run stops, it does so in the last of them
     client = nbclient.NotebookClient(
         notebook,
         timeout=120,
@@ -69,6 +69,6 @@ def is_waiting(cell: NotebookNode) -> bool:
 
     That message is recognised by its opening words, up to the number of the exercise.
     """
-    sample = str(message("check.waiting", number="|", name="", state=""))
+    sample = str(message("check.waiting", number="|", name="", state=""))  # the | marks where the number goes
     opening_words = sample.partition("|")[0]
     return opening_words in printed(cell)

@@ -29,6 +29,7 @@ def release(
     if may_write:
         yield from generating.release(course, names)
     chosen = list(map(course.assignment, names))
+    # Asking for English, which is the default, or for a lesson's own language, gives that lesson as it was written.
     to_translate = [assignment for assignment in chosen if language not in (ENGLISH, assignment.lesson.language)]
     for assignment in to_translate:
         translating.require_translation(assignment, language)
@@ -56,7 +57,8 @@ def _release_translations(course: Course, names: list[str], requested: str) -> I
     """Write the hand-outs in each language that the course teaches, and yield what is wrong with any translation.
 
     A translation that has fallen behind holds up only its own hand-outs. If it is in the `requested` language, its
-    faults are raised as a `UserError`. That language is taught from now on.
+    faults are raised as a `UserError`. The course teaches the `requested` language from now on. English stands for no
+    request.
     """
     from olsgrade.authoring.translation import translating
 

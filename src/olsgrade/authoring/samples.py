@@ -26,7 +26,7 @@ def filled(lesson: Lesson, answers: Mapping[str, str]) -> dict[str, Any]:
     """Return a copy of the lesson's notebook with answers written in. `answers` has new texts, by the cells' IDs."""
     notebook = copy.deepcopy(lesson.notebook)
     for cell, raw_cell in zip(lesson.cells, notebook["cells"], strict=True):
-        raw_cell["source"] = answers.get(cell.tag, "".join(raw_cell["source"]))
+        raw_cell["source"] = answers.get(cell.tag, "".join(raw_cell["source"]))  # `tag` is the cell's ID
         if f"attachment:{SKETCH}" in raw_cell["source"]:
             picture = base64.b64encode((PROSE / SKETCH).read_bytes()).decode()
             raw_cell["attachments"] = {SKETCH: {"image/svg+xml": picture}}
@@ -49,14 +49,14 @@ def write_class(assignment: Assignment, folder: Path, size: int) -> None:
     digits = max(3, len(str(size)))
     for number in range(1, size + 1):
         student = f"s{number:0{digits}}"
-        makes_mistakes = (number + 1) % 3 == 0
+        makes_mistakes = (number + 1) % 3 == 0  # students 2, 5, 8 and so on
         got_wrong = rng.sample(with_mistakes, min(MISTAKES_EACH, len(with_mistakes))) if makes_mistakes else []
         answers = {}
         for name in right_code:
             code = _pick(rng, wrong_code[name] if name in got_wrong else right_code[name])
             answers[name] = f"# {student}\n{code}"
         for question, texts in prose.items():
-            answers[question] = texts[(number - 1) % len(texts)]
+            answers[question] = texts[(number - 1) % len(texts)]  # the students take the texts in turn
         hands_in_blank = size > 1 and number == size
         notebook = filled(assignment.lesson, {} if hands_in_blank else answers)
         files.write(folder / f"{student}.ipynb", json.dumps(notebook, indent=1).encode())

@@ -95,12 +95,13 @@ def add(assignment: Assignment, name: str) -> None:
 def _position_for_new_exercise(cells: list[dict[str, Any]]) -> int:
     """Return the index at which a new exercise goes: after the last graded cell and the code cells that follow it.
 
-    In a lesson with no graded cell yet, it goes after all the text too. It never passes a cell with `show_progress()`.
+    If one of those code cells has `show_progress()`, it goes before that cell. In a lesson with no graded cell yet, it
+    goes before the first cell with `show_progress()`, or else at the end.
     """
-    graded = [number for number, cell in enumerate(cells, 1) if _nbgrader_metadata(cell).get("grade")]
-    position = max(graded, default=0)
+    graded_indices = [index for index, cell in enumerate(cells) if _nbgrader_metadata(cell).get("grade")]
+    position = max(graded_indices) + 1 if graded_indices else 0
     for cell in cells[position:]:
-        starts_closing_text = graded and cell["cell_type"] != "code"
+        starts_closing_text = graded_indices and cell["cell_type"] != "code"
         if starts_closing_text or "show_progress()" in "".join(cell["source"]):
             break
         position += 1

@@ -28,7 +28,8 @@ FORMULA = re.compile(r"\$[^$]+\$")  # $x^2$
 CODE = re.compile(r"`[^`]+`")  # `gram`
 FIELD = re.compile(r"\{[^{}]*\}")  # {name}, which is filled in later
 WORDS_IN_A_FORMULA = re.compile(r"(?<=\\text\{)[^{}]*")  # what \text{...} holds
-KEYWORD_FOR_TEXT = re.compile(r"hint|\w*(label|title)s?")  # any other keyword argument is taken for a setting
+# A keyword argument that takes text, such as `hint`, `xlabel` or `titles`. Any other is taken for a setting.
+KEYWORD_FOR_TEXT = re.compile(r"hint|\w*(label|title)s?")
 SETTING = re.compile(r"\S*[._#]\w\S*")  # a string such as "data.csv", "max_iter" or "#ff0000"
 COMMENT_SIGN = re.compile(r"#(?:@title)? *")
 DOCSTRING_WIDTH = 100
@@ -62,9 +63,10 @@ def in_markdown(source: str) -> list[Segment]:
     line_starts = _line_starts(source)
     position = 0  # the search for the next token's text starts here
     for previous, token in itertools.pairwise([None, *MARKDOWN.parse(source)]):
-        assert token
+        assert token  # only the first `previous` is None
         if token.map:  # the parser tells on which lines a token is, but not where in them
-            position = max(position, line_starts[token.map[0]])
+            first_line = token.map[0]
+            position = max(position, line_starts[first_line])
         words = token.content.split()
         place = _pattern_for(words).search(source, position)
         if not words or not place:
@@ -73,7 +75,7 @@ def in_markdown(source: str) -> list[Segment]:
         if token.type.startswith("math_block"):
             for match in WORDS_IN_A_FORMULA.finditer(source, *place.span()):
                 segments.append(Segment(*match.span(), match[0]))
-        elif token.type == "inline":
+        elif token.type == "inline":  # the text of a heading, a paragraph or a table's cell
             segment = Segment(*place.span(), " ".join(words))
             is_heading = previous and previous.type == "heading_open"
             segments.append(_without_points(segment) if is_heading else segment)
@@ -126,10 +128,10 @@ def strings(source: str, with_docstrings: bool = True) -> Iterator[Segment]:
 
 
 def _has_words(text: str) -> bool:
-    """Tell whether the text has anything to translate, which takes two letters in a row.
+    r"""Tell whether the text has anything to translate, which takes two letters in a row.
 
-    Code and `{fields}` do not count, and of a formula only the words in its `text{...}` do. But a text that is nothing
-    but several words in backticks quotes a message, and so it counts.
+    Code and `{fields}` do not count, and of a formula only the words in its `\text{...}` do. But a text that is nothing
+    but several words in backticks, such as `not yet solved`, quotes a message, and so it counts.
     """
     prose = text
     for pattern in (FORMULA, CODE, FIELD):
@@ -163,7 +165,7 @@ def _comments(source: str) -> Iterator[Segment]:
     line_starts = _line_starts(source)
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type == tokenize.COMMENT and (sign := COMMENT_SIGN.match(token.string)):
-            line, column = token.start
+            line, column = token.start  # lines are counted from 1
             start = line_starts[line - 1] + column + sign.end()
             text = token.string[sign.end() :]
             yield Segment(start, start + len(text), text)
@@ -176,7 +178,7 @@ def _f_string_text(parts: list[ast.expr]) -> str:
         if isinstance(part, ast.Constant):
             text += str(part.value).replace("{", "{{").replace("}", "}}")
         elif isinstance(part, ast.FormattedValue):
-            conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""  # as in {x!r}
+            conversion = f"!{chr(part.conversion)}" if part.conversion > 0 else ""  # as in {x!r}. It is -1 for none
             spec = f":{_f_string_text(part.format_spec.values)}" if isinstance(part.format_spec, ast.JoinedStr) else ""
             text += "{" + ast.unparse(part.value) + conversion + spec + "}"
     return text
@@ -187,7 +189,7 @@ def _as_docstring(original: ast.expr, text: str) -> str:
     indent = " " * original.col_offset
     width = DOCSTRING_WIDTH - len(indent)
     paragraphs = (textwrap.fill(paragraph, width) for paragraph in _escaped(text).split("\n\n"))
-    body = textwrap.indent("\n\n".join(paragraphs), indent).lstrip()
+    body = textwrap.indent("\n\n".join(paragraphs), indent).lstrip()  # the first line follows the quotes
     return f'"""{body}\n{indent}"""' if "\n" in body else f'"""{body}"""'
 
 

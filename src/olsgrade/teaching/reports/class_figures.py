@@ -30,12 +30,13 @@ class PassRate(NamedTuple):
 def overview(lesson: Lesson, finals: list[FinalMark]) -> dict[str, object]:
     """Return the figures by the names under which the template `class.html` uses them.
 
-    `most` is the maximum on the exercises, and `worst` is the exercise on which the class lost the largest share. The
-    median and the histogram leave out students who still lack points for an exercise.
+    `most` is the maximum on the exercises, and `worst` is the exercise on which the class lost the largest share. Of
+    two such exercises, it is the one with fewer full marks. The median and the histogram leave out students who still
+    lack points for an exercise.
     """
     maxima = exercise_maxima(lesson)
     most = sum(maxima.values())
-    complete = [final for final in finals if final.total is not None] if maxima else []
+    complete = [final for final in finals if final.total is not None] if maxima else []  # every exercise has points
     totals = [sum(final.scores[name].points or 0 for name in maxima) for final in complete]
     rates = [_pass_rate(name, out_of, finals) for name, out_of in maxima.items()]
     with_losses = [rate for rate in rates if rate.full < rate.graded and rate.out_of]
@@ -83,5 +84,6 @@ def _mistakes(finals: list[FinalMark]) -> list[tuple[str, Mistake, list[FinalMar
             is_vague = all(key_of(part) in VAGUE_MISTAKES for part in mistake.parts)
             if not is_vague:
                 makers[exercise, mistake.key].append(final)
+    # They all made the same mistake, so the first student's stands for it.
     rows = [(exercise, students[0].mistakes[exercise], students) for (exercise, _), students in makers.items()]
     return sorted(rows, key=lambda row: len(row[2]), reverse=True)  # by the number of students

@@ -52,7 +52,7 @@ MACROS = {
 # Patterns of LaTeX that the converter lacks, each with its replacement.
 RESPELLINGS = {
     r"\\(begin|end)\{equation\*?\}|\\label\{[^{}]*\}|\\(nonumber|notag|hfill)\b": "",
-    r"\{(gather|multline)\}": r"{\1*}",
+    r"\{(gather|multline)\}": r"{\1*}",  # the forms without numbers
     # The converter pads `align` with cells of half the width each, which squeeze what stands between them.
     r"(\\begin|\\end)\{(split|align|flalign)\*?\}": r"\1{aligned}",
     r"(\\begin|\\end)\{alignat\*?\}(\{\d\})?": r"\1{aligned}",
@@ -60,11 +60,11 @@ RESPELLINGS = {
     r"\\end\{eqnarray\*?\}": r"\\end{darray}",
     r"\{smallmatrix\}": "{matrix}",
     r"\\cr\b": r"\\\\",
-    r"\\\\\[[-\d. ]+[a-z]{2}\]": r"\\\\",
+    r"\\\\\[[-\d. ]+[a-z]{2}\]": r"\\\\",  # a line break with a height, such as \\[2pt]
     r"\\DeclareMathOperator(\*?)(\{\\\w+\})(\{[^{}]*\})": r"\\newcommand\2{\\operatorname\1\3}",
 }
 LINE_BREAK = re.compile(r"\\\\|\\newline\b")
-COMMENT = re.compile(r"(?<!\\)%")
+COMMENT = re.compile(r"(?<!\\)%")  # a % without a backslash before it
 # A definition such as \newcommand{\x}. Its group is the command that is defined.
 DEFINITION = re.compile(r"(?:command|\\def|MathOperator\*?)\s*\{?(\\[a-zA-Z]+)")
 # \text{...} with $...$ in it. Its second group is all that stands between the braces.
@@ -99,14 +99,15 @@ def split(text: str, rules: list[Rule]) -> Iterator[str | Formula]:
         start = sign.start()
         state.pos = start
         state.tokens.clear()
-        has_matched = any(rule(state, False) for rule in (*rules, escape, backtick))  # a match moves `state.pos` on
+        # A rule that matches moves `state.pos` on. With False for `silent`, it also adds any token for what it matched.
+        has_matched = any(rule(state, False) for rule in (*rules, escape, backtick))
         token = state.tokens[-1] if state.tokens else None
         source = text[start : state.pos]
         is_block = token is not None and token.type in ("math_block", "math_inline_double")
         runs_past_paragraph = not is_block and BLANK_LINE.search(source)
         if not has_matched or runs_past_paragraph:
             state.pos = start + 1  # the sign is plain text
-        elif token and token.type.startswith("math"):
+        elif token and token.type.startswith("math"):  # and not an escape or code, which is only stepped over
             yield text[yielded_up_to:start]
             yield Formula(source, token.content, is_block)
             yielded_up_to = state.pos
@@ -131,7 +132,8 @@ class Typesetter:
     def _mathml(self, formula: Formula) -> str:
         """Return the formula as sanitised MathML.
 
-        Return "" if it cannot be typeset, or if a comment, a line break or a part of the result would be lost.
+        Return "" if it is too long or cannot be typeset, if it uses a command whose definition was lost, or if a
+        comment, a line break or a part of the result would be lost.
         """
         latex = _respell(formula.latex)
         commands = re.findall(r"\\[a-zA-Z]+", latex)
@@ -160,7 +162,7 @@ def _respell(latex: str) -> str:
 
 def _lift_math_out_of_text(match: re.Match[str]) -> str:
     r"""Rewrite a match such as `\text{if $x$ is odd}` as `\text{if }x\text{ is odd}`."""
-    between_braces = re.sub(r"\$(.*?)\$", r"}\1\\text{", match[2])
+    between_braces = re.sub(r"\$(.*?)\$", r"}\1\\text{", match[2])  # each $x$ becomes }x\text{
     return r"\text{" + between_braces + "}"
 
 

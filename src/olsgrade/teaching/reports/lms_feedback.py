@@ -76,13 +76,15 @@ def file_name(class_list: ClassList, student: Student, lms: str) -> str:
     The name comes from the student's newest upload in that LMS. The upload must be their own, by its id or else by the
     roster. Under the name of someone else's upload, the feedback would reach that other student.
     """
+    # `latest` was handed in last, while `versions` is in the order in which we took them in.
     newest_first = [student.latest, *reversed(student.versions)]
+    # An origin's `feedback` is the file name under which the LMS hands feedback back for that upload.
     uploads = [version.origin for version in newest_first if version.origin.lms == lms and version.origin.feedback]
     for upload in uploads:
-        if upload.student == student.id:
+        if upload.student == student.id:  # their own by its id
             return upload.feedback
     for upload in uploads:
-        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(upload)):
+        if any(enrolment.student_id == student.id for enrolment in class_list.roster.owners(upload)):  # by the roster
             return upload.feedback
     return ""
 
@@ -106,7 +108,7 @@ def zipped(members: dict[str, bytes]) -> bytes:
 
 
 def in_brief(folder: ResultsFolder, final: FinalMark | None) -> str:
-    """Return a student's feedback as one line of plain text, in their language. `final` is None without work."""
+    """Return a student's feedback as one line of text, in their language. `final` is None if they handed in nothing."""
     translation = translations.for_language(folder, final.language if final else "")
     with worded(translation.wording):
         if final is None:

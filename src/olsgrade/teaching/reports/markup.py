@@ -30,7 +30,9 @@ MISSING_PICTURE = re.compile(f'<img[^>]* src="{MISSING}([^"]*)"[^>]*>')
 PICTURE_WITHOUT_ADDRESS = re.compile(r'<img(?![^>]* src=")[^>]*>')
 MAX_ADDRESS = 200  # the characters that are shown of a missing picture's address
 
-TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")  # its group is the name
+# An opening or closing tag, such as <a href="x">. Its group is the name. Each attribute needs a value, so that
+# `<b and k>` is no tag.
+TAG = re.compile(r"""</?(\w+)(?:\s+[\w-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+))*\s*/?>""")
 CODE_OR_TAG = re.compile(r"(<code\b.*?</code>|<[^>]*>)", re.DOTALL)
 # A horizontal rule, and under it a last line that starts in bold.
 ANSWER_LABEL = re.compile(r"^-{3,}\s*^\*\*.*\s*\Z", re.MULTILINE)
@@ -54,7 +56,8 @@ def render(text: str, pictures: Mapping[str, str] | None = None) -> Markup:
         piece if isinstance(piece, str) else f"{SLOT_START}{index}{SLOT_END}" for index, piece in enumerate(pieces)
     )
     body = _escape_unknown_tags(MARKDOWN.render(with_slots))
-    if " dir=" not in body:  # let each block run left to right or right to left, as its first letter does
+    # Unless the author set a direction, let each block run left to right or right to left, as its first letter does.
+    if " dir=" not in body:
         body = re.sub(r"<(p|ul|ol|h[1-6]|table|blockquote)>", r'<\1 dir="auto">', body)
     return Markup(_fill_slots(_sanitise(body, pictures or {}), pieces))
 
@@ -102,8 +105,9 @@ def question(lesson: Lesson, name: str) -> Markup:
     label that shows students where to answer is left out.
     """
     prompt = lesson.prompt(name)
-    heading = r"\A#+ .*" if lesson.questions[name].kind.is_code else r"(?m)^#+ .*$"
-    after_heading = re.split(heading, prompt.source)[-1]
+    heading_at_start, any_heading = r"\A#+ .*", r"(?m)^#+ .*$"
+    heading = heading_at_start if lesson.questions[name].kind.is_code else any_heading
+    after_heading = re.split(heading, prompt.source)[-1]  # the whole text, if there is no such heading
     return render_shared(ANSWER_LABEL.sub("", after_heading), prompt.pictures)
 
 
@@ -124,7 +128,7 @@ def _sanitise(body: str, pictures: Mapping[str, str]) -> str:
         """Return the value that an attribute is to have, or None to remove it. A link may lead only to the web."""
         if attribute == "src":
             file_name = unquote(value).rpartition("/")[2]
-            data = pictures.get(value) or pictures.get(file_name)
+            data = pictures.get(value) or pictures.get(file_name)  # by its whole address, or else without its folders
             return data or MISSING + value[:MAX_ADDRESS]
         if attribute == "href" and not value.startswith(("http:", "https:")):
             return None
@@ -171,7 +175,8 @@ def _fill_slots(body: str, pieces: list[str | Formula]) -> str:
 def _escape_unknown_tags(body: str) -> str:
     """Return the HTML with each `<` escaped that does not start an allowed tag.
 
-    The sanitiser would drop an unknown tag, and in `a<b and k>0` that would be a part of the student's answer.
+    The sanitiser would drop an unknown tag such as the `<x>` in `a<x>b`, and would take the middle of `a<b and k>0` for
+    bold. Either way a part of the student's answer would be lost.
     """
 
     def escape_unless_allowed(bracket: re.Match[str]) -> str:

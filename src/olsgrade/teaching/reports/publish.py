@@ -53,7 +53,8 @@ class Publisher:
         for final in finals:
             attempt = attempts.get(final.student.id)
             last = self._published.get(final.student.id)
-            if last and last.final is final and last.attempt == attempt:  # the folder keeps a mark until it changes
+            # The folder returns the very same `FinalMark` object until that student's mark changes.
+            if last and last.final is final and last.attempt == attempt:
                 published[final.student.id] = last
             else:
                 published[final.student.id] = self._publish_student(final, attempt, everything)
@@ -133,6 +134,6 @@ def _remove_pages_of_former_students(folder: ResultsFolder) -> None:
     for page in folder.path.glob("feedback/*.html"):
         if page.name in current_names:
             continue
-        other_spellings = (name for name in current_names if folded(name) == folded(page.name))
+        other_spellings = (name for name in current_names if folded(name) == folded(page.name))  # Lee.html, lee.html
         if not any(page.samefile(page.with_name(name)) for name in other_spellings):
             page.unlink()

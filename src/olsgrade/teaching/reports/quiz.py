@@ -53,8 +53,8 @@ def _answer_table(pages: list[QuizPage], is_key: bool) -> bytes:
 
 def _is_filled_in(sheet: Path) -> bool:
     """Tell whether the instructor has typed answers in the blank sheet itself, which must then be left alone."""
-    rows = sheet.read_bytes().splitlines()[1:] if sheet.exists() else []
-    return not all(row.endswith(b",") for row in rows)  # a blank row ends with the comma before its empty answer
+    rows_below_header = sheet.read_bytes().splitlines()[1:] if sheet.exists() else []
+    return any(not row.endswith(b",") for row in rows_below_header)  # the answer follows the last comma
 
 
 def publish(folder: ResultsFolder, quizzes: Quizzes) -> dict[str, QuizAttempt]:
@@ -93,10 +93,10 @@ def against_homework(folder: ResultsFolder, quizzes: Quizzes) -> Counter[tuple[i
     maxima = exercise_maxima(folder.lesson)
     most = sum(maxima.values())
     counts = Counter[tuple[int, int]]()
-    if not quizzes.is_sat or not most:
+    if not quizzes.is_sat or not most:  # `is_sat` once any answer has been entered
         return counts
     for person in quizzes.people.all:
-        quiz_points = quizzes.outcome(person).points
+        quiz_points = quizzes.outcome(person, quiz=0).points
         final = folder.final(person.student) if person.student else None
         if quiz_points is None or final is None or final.total is None:
             continue

@@ -38,7 +38,7 @@ def macros(template: str) -> Any:
 
 def macros_for(result: AnyResult) -> Any:
     """Return the macros that show this kind of result, from `kinds/exercise.html` or `kinds/written.html`."""
-    kind = result.__struct_config__.tag
+    kind = result.__struct_config__.tag  # msgspec's tag of its class: "exercise" or "written"
     return macros(f"kinds/{kind}.html")
 
 

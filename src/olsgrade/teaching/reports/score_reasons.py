@@ -91,13 +91,14 @@ def rubric_lines(scheme: MarkingScheme, score: QuestionScore | None) -> list[Rub
         if item.points > 0:
             add_line("rubric.earned" if is_ticked else "rubric.missed", is_ticked, item.points, shown(item.text))
         elif is_ticked:
-            add_line("rubric.applies", False, item.points, shown(item.text))
+            add_line("rubric.applies", is_gain=False, points=item.points, text=shown(item.text))
     if mark.adjustment:
         add_line("rubric.adjusted", mark.adjustment > 0, mark.adjustment, str(Message("rubric.by-the-marker")))
     was_cut_off = number(total) != number(mark.points)  # compared as they are shown, to ignore rounding noise
     if was_cut_off:
+        was_raised_to_0 = total < 0
         correction = (mark.points or 0) - total
-        add_line("rubric.limited", total < 0, correction, str(message("rubric.limit", most=mark.out_of)))
+        add_line("rubric.limited", was_raised_to_0, correction, str(message("rubric.limit", most=mark.out_of)))
     return lines
 
 

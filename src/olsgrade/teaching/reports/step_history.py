@@ -101,7 +101,7 @@ def _report(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> 
 def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> list[Message]:
     """Return a deed for any work that the step took in, and one for each kind of decision that it entered."""
     submissions = folder.register.submissions
-    # The class list lacks a submission whose step was undone, so that keeps the id under which it was filed.
+    # The student's id by the submission's: the present one, or, if the upload was undone, the one it was filed under.
     owners = {submission.id: submission.student for submission in submissions} | folder.class_list.owners
     deeds = []
     if uploaders := [owners[submission.id] for submission in submissions if submission.step == step.id]:
@@ -115,7 +115,7 @@ def _deeds(folder: ResultsFolder, step: Step, decisions: list[AnyDecision]) -> l
         decisions_by_key.pop("deed.handed-back", None)
     for key, of_one_kind in decisions_by_key.items():
         student_ids = [student_id for decision in of_one_kind for student_id in _students_in(decision, owners)]
-        deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))
+        deeds.append(_deed(folder, key, student_ids, of_one_kind[0].via))  # only the first one's source is named
     return deeds
 
 

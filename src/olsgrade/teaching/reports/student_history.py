@@ -58,7 +58,8 @@ def _describe_version(folder: ResultsFolder, student: Student, version: Submissi
     if submitted:
         yield message("history.handed-in", time=submitted.isoformat(" ", "seconds"))
     if version.places:
-        yield message("history.taken-in", time=local_time(version.arrived), place=version.places[0])
+        absolute_path = version.places[0]  # where the file was found
+        yield message("history.taken-in", time=local_time(version.arrived), place=absolute_path)
     if record := folder.record(version):
         scores = [result.score for result in record.findings.exercises if result.score is not None]
         yield message("history.points", points=number(sum(scores)), count=len(scores))
@@ -77,7 +78,7 @@ def _what_was_decided(decision: Decision) -> Message:
         case Comment():
             return message("decided.comment", question=decision.question, text=repr(decision.text))
         case Resolution():  # the instructor settled these flags
-            flag_subjects = [subject for _, subject in decision.flags if subject]
+            flag_subjects = [subject for _key, subject in decision.flags if subject]
             return (
                 message("decided.settled-on", subjects=flag_subjects) if flag_subjects else Message("decided.settled")
             )
@@ -95,7 +96,7 @@ def _what_was_decided(decision: Decision) -> Message:
 def _describe_mark(mark: Mark) -> Message:
     """Return a few words for a mark: given by the rubric, taken back, given with extra points, or just given."""
     points = number(mark.points)
-    if mark.ticks is not None:
+    if mark.ticks is not None:  # the rubric's items that were ticked, which may be none
         return message("decided.ticks", question=mark.question, points=points)
     if mark.withdraws:
         return message("decided.no-mark", question=mark.question)

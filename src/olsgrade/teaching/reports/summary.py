@@ -79,7 +79,7 @@ def would_fall(folder: ResultsFolder) -> list[FinalMark]:
 
     A mark's `lower_points` has the regrade's points for each question on which they are lower.
     """
-    kept = folder.handed_back.kept  # pairs of a submission's id and a question
+    kept = folder.handed_back.kept  # what the instructor chose to keep, as pairs of a submission's id and a question
     return [
         final
         for final in folder.finals
@@ -89,7 +89,7 @@ def would_fall(folder: ResultsFolder) -> list[FinalMark]:
 
 def fall_of(final: FinalMark) -> Message:
     """Return a line that says by how much a regrade would lower this handed-back mark, and on which questions."""
-    handed_back = final.automatic_points
+    handed_back = final.automatic_points  # these stay at what was handed back until the instructor lowers them
     by_question = []
     loss = 0.0
     for question, lower in final.lower_points.items():
@@ -184,6 +184,7 @@ def about_time(class_list: ClassList, finals: list[FinalMark]) -> list[Message]:
     """
     unclaimed = (student_id for student_id, days in class_list.unclaimed.items() if days)
     warnings = listing("deadline.unclaimed", unclaimed, most=LISTED)
+    # `is_marked_late` is None if the LMS does not say.
     without_time = sum(final.days_late is None and final.is_marked_late is not False for final in finals)
     if class_list.deadline.due and without_time:
         warnings.append(message("deadline.timeless", count=without_time, students=len(finals)))
@@ -198,7 +199,7 @@ def count_unmarked(finals: list[FinalMark]) -> int:
 def _differences(old: FinalMark, new: FinalMark) -> list[Message]:
     """Return a line for each question whose points differ. A question that one mark lacks has no points there."""
     lines = []
-    for question in old.scores | new.scores:
+    for question in old.scores | new.scores:  # the questions of either
         old_points = old.scores[question].points if question in old.scores else None
         new_points = new.scores[question].points if question in new.scores else None
         if old_points != new_points:

@@ -23,7 +23,7 @@ EXCUSED_MARK = OutgoingMark(None, EXCUSED, is_exempt=True)
 
 
 class Precedence(enum.IntEnum):
-    """Which mark counts if two folders, such as those of two sections, have one student in one column: the higher."""
+    """The ranks of marks. If two sections' folders have one student in one column, the higher rank counts."""
 
     NO_MARK = 0
     ZERO_FOR_NOTHING = 1
@@ -59,7 +59,7 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
     student = person.student
     assert student  # whoever is not on the roster is here because of work that was handed in
     mark = outgoing_marks.for_final_mark(finals[student.id])
-    is_partner_in_others_work = not person.owner.submission
+    is_partner_in_others_work = not person.owner.submission  # they are only listed on it, and uploaded nothing
     if is_partner_in_others_work:
         return TermEntry(person.id, student.name, {PLAIN: person.id}, {column: mark})
 
@@ -68,7 +68,7 @@ def entry_for(column: str, class_list: ClassList, finals: dict[str, FinalMark], 
     # An id that is on the roster, though this work was not matched there, is someone else's.
     is_someone_elses_id = class_list.roster.people.with_ids(ids)
     if PARTICIPANT in ids or student.namesakes or is_someone_elses_id:
-        return TermEntry(f"{student.id} ({column})", student.name, {}, marks)
+        return TermEntry(f"{student.id} ({column})", student.name, ids={}, marks=marks)  # so it is joined to no other
     return TermEntry(student.id, student.name, dict(ids), marks)
 
 
@@ -78,7 +78,7 @@ def _lasting_ids(class_list: ClassList, enrolment: Enrolment) -> dict[str, str]:
     The participant number is left out, also where the instructor's own list gives that number as a plain id.
     """
     ids = dict(enrolment.roster_row.ids)
-    for student_id in enrolment.own:
+    for student_id in enrolment.own:  # the works under their own id or name, and not their team's
         ids = _with_more_ids(ids, class_list.everyone[student_id].origin.ids)
     participant_number = ids.pop(PARTICIPANT, None)
     if participant_number is not None and ids.get(PLAIN) == participant_number:
@@ -92,7 +92,7 @@ def _with_more_ids(ids: dict[str, str], more: dict[str, str]) -> dict[str, str]:
 
 
 def _id_to_show(roster_id: str, lasting_ids: dict[str, str]) -> str | None:
-    """Return the roster's id if that is a lasting one, and else the number, username or address. None if none is."""
+    """Return the roster's id if that is a lasting one, and else the number, username or address, or else None."""
     if roster_id in lasting_ids.values():
         return roster_id
     return next((lasting_ids[kind] for kind in SHOWN_ID_KINDS if kind in lasting_ids), None)
@@ -123,7 +123,8 @@ def join_by_ids(entries: list[TermEntry]) -> list[TermEntry]:
 def _merge_into(person: TermEntry, entry: TermEntry) -> None:
     """Add an entry's name, ids and marks to the person's.
 
-    If both have a mark in one column, `Precedence` decides. If both have work there, the person gets no mark for it.
+    If both have a mark in one column, `Precedence` decides, and of two excuses the entry's is taken. If both have work
+    there, the person gets no mark for it.
     """
     person.name = person.name or entry.name
     person.ids = _with_more_ids(person.ids, entry.ids)
@@ -132,6 +133,7 @@ def _merge_into(person: TermEntry, entry: TermEntry) -> None:
         if old is None or new.is_exempt or _precedence(new) > _precedence(old):
             person.marks[column] = new
         elif _precedence(new) == _precedence(old) == Precedence.WORK:
+            # It goes on ranking as work, so that a third folder's mark does not replace it.
             person.marks[column] = OutgoingMark(None, Message("outcome.twice"), new.final, is_earned=True)
 
 

@@ -83,7 +83,8 @@ class Term:
         for column, mark in self._marks_of(person).items():
             if column in self.resits and not after_resits:
                 continue
-            assignment = self.resits.get(column, column)
+            assignment = self.resits.get(column, column)  # a resit has the weight of its first period
+            # A quiz has no `final`, and nor has a 0 for handing in nothing.
             if mark.final and mark.points is not None and settings.weight(assignment) > 0:
                 finals.append(mark.final)
         return finals
@@ -133,22 +134,22 @@ class Term:
         finals = {final.student.id: final for final in folder.finals}
         for person in quizzes.people.all:
             entry = entry_for(column, folder.class_list, finals, person)
-            stayed_away = person.enrolment and not person.enrolment.has_handed_in
+            stayed_away = person.enrolment and not person.enrolment.has_handed_in  # on the roster, without work
             if folder.is_resit and stayed_away:
-                entry.marks.clear()  # they may still have sat the resit's quiz
+                entry.marks.clear()  # the entry itself is still needed, since they may have sat the resit's quiz
             self._add_entry(entry, person.owner, folder, quizzes)
 
         # A student who was excused by their id alone has neither work nor a row on the roster.
         for student_id, is_excused in folder.class_list.excused.items():
             if is_excused and student_id not in finals and not folder.is_resit:
-                entry = TermEntry(student_id, "", {PLAIN: student_id}, {column: EXCUSED_MARK})
+                entry = TermEntry(student_id, name="", ids={PLAIN: student_id}, marks={column: EXCUSED_MARK})
                 self._add_entry(entry, PageOwner(student_id), folder, quizzes)
 
     def _add_entry(self, entry: TermEntry, owner: PageOwner, folder: ResultsFolder, quizzes: Quizzes) -> None:
         """Add a person's marks on the folder's quizzes to their entry, and keep the entry if it then has any mark.
 
-        `owner` is how the quizzes know this person. If they know of no such person, it is one who was excused. Every
-        quiz but the first period's first is a resit, which has marks only for those who sat it.
+        `owner` is how the quizzes know this person. The only people whom they do not know were excused by their id
+        alone. Every quiz but the first period's first is a resit, which has marks only for those who sat it.
         """
         person = quizzes.people.owning(owner)
         first_quiz_column = f"{folder.register.assignment}-quiz"
@@ -158,9 +159,9 @@ class Term:
             mark = quizzes.outcome(person, quiz) if person else EXCUSED_MARK
             is_resit = column != first_quiz_column
             if is_resit:
-                if mark == ABSENT or mark.is_exempt:
+                if mark == ABSENT or mark.is_exempt:  # they did not sit it
                     continue
-                if first_quiz_column not in self.maxima:
+                if first_quiz_column not in self.maxima:  # the first period had no quiz, so there is nothing to resit
                     self.without_first.add(column)
                     continue
                 self.resits[column] = first_quiz_column
@@ -208,9 +209,10 @@ class Term:
     def _shares_after_resits(
         self, marks: dict[str, OutgoingMark], shares: dict[str, float | None], settings: TermSettings
     ) -> dict[str, float | None]:
-        """Return the share that counts for each assignment that a student resat. Both arguments are theirs, by column.
+        """Return the share that counts for each assignment that a student resat.
 
-        If they missed the first period or were excused from it, only their resits are compared.
+        `marks` and `shares` are that student's, by column. If they missed the first period or were excused from it,
+        only their resits are compared.
         """
         resits_taken = sorted(marks.keys() & self.resits, key=ids.natural_order)  # so `-resit-2` follows `-resit`
         attempts: dict[str, list[float | None]] = {}  # the shares by assignment, oldest first
@@ -226,7 +228,7 @@ class Term:
         """Return one student's line of the CSV file. The total is empty if any assignment lacks points."""
         person = row.person
         first_period = [row.points[name] for name in self.assignments]
-        total = None if None in first_period else sum(filter(None, first_period))
+        total = None if None in first_period else sum(filter(None, first_period))  # `filter` is for the type checker
         max_total = sum(self.maxima[name] for name in self.assignments)
         id_cells = [person.student, person.name, *(person.ids.get(kind, "") for kind in id_kinds)]
         numbers = [*row.points.values(), total, max_total, row.mark]
