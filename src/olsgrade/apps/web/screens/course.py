@@ -15,6 +15,7 @@ from olsgrade.apps.web.screens.common import course_results, of_course, render_s
 from olsgrade.authoring.demo import grade_sample_class, remove_sample_class
 from olsgrade.common.errors import UserError
 from olsgrade.common.messages import Message
+from olsgrade.common.rounding import NOISE_DIGITS
 from olsgrade.sandbox.confinement import isolation
 from olsgrade.teaching.reports.class_figures import BINS
 from olsgrade.teaching.reports.term_table import Term
@@ -26,7 +27,6 @@ TERM_FILE = "term.csv"
 ALL_THAT_COUNT = ()  # with no results folder named, the term takes all that count
 SAMPLE_ASSIGNMENT = "closed-form"
 WEIGHT_FIELD = "weight-"  # the start of a field's name, before that of an assignment
-EXACT_DECIMALS = 9  # so that a rounding error does not move a mark on the edge of a bar into the bar below
 
 
 @of_course.get("/")
@@ -107,7 +107,7 @@ def _histogram(marks: list[float], out_of: float) -> list[tuple[float, float, in
     """
     counts: Counter[int] = Counter()
     for mark in marks:
-        bar = int(round(mark / out_of * BINS, EXACT_DECIMALS))
+        bar = int(round(mark / out_of * BINS, NOISE_DIGITS))
         counts[min(bar, BINS - 1)] += 1
     return [(out_of * bar / BINS, out_of * (bar + 1) / BINS, counts[bar]) for bar in range(BINS)]
 
