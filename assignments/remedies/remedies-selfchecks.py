@@ -514,9 +514,9 @@ def _self_checks(names):
         return None
 
     def allowance(right: NDArray[Any], tolerance: float) -> NDArray[Any]:
-        """Return how far each entry may be off: `tolerance` times the largest entry, or times 1 if that is more.
+        """Return how far each entry may be off: `tolerance` times the size of the largest entry, taken as at least 1.
 
-        For an array of integers it is at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
+        Integers may be off by at most `MAX_MISCOUNT`. See "What counts as right" in docs/exercises.md.
         """
         slack = tolerance * np.abs(right).max(initial=1)
         is_count = right.dtype.kind == "i"
@@ -526,7 +526,7 @@ def _self_checks(names):
         """Return the error of each entry if `tolerance` is an array, or the norm of the error if it is one number."""
         with np.errstate(all="ignore"):
             errors = np.abs(array - right)
-            return np.asarray(errors if tolerance.ndim else np.sqrt(np.vdot(errors, errors)))
+            return np.asarray(errors if tolerance.ndim > 0 else np.sqrt(np.vdot(errors, errors)))
 
     def is_close(array: NDArray[Any], right: NDArray[Any], tolerance: NDArray[Any]) -> bool:
         """Tell whether the array has the right shape, and its error, as `error_of` measures it, is within the tolerance."""
@@ -538,9 +538,9 @@ def _self_checks(names):
         For example, a column of shape (3, 1) has a spare axis where (3,) is wanted.
         """
         wanted_squeezed = tuple(length for length in wanted if length != 1)
-        if array.shape == wanted or array.squeeze().shape != wanted_squeezed:
-            return ""
-        return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
+        if array.shape != wanted and array.squeeze().shape == wanted_squeezed:
+            return "form.lost-axis" if array.ndim < len(wanted) else "form.spare-axis"
+        return ""
 
     def is_misspelt(result: object, word: str) -> bool:
         """Tell whether the result is a string that differs from the word, but only in capitals, spaces or punctuation."""
@@ -595,8 +595,8 @@ def _self_checks(names):
         """Yield every node of the code that an answer can reach, from `start` and from the exercise's own definition.
 
         Each name that the code mentions leads on to its `definitions`, unless it is one of the `earlier` exercises. A
-        function or method is entered only once something mentions it, but one like `__init__` always is. Every node comes
-        with the caller's note of where it is written, which its children inherit.
+        function or method is entered only after its name is mentioned, except for a special method such as `__init__`.
+        Every node comes with the caller's note of where it is written, and a child node gets the note of its parent.
         """
         pending = [*start, *definitions(exercise)]
         mentioned = {exercise}
@@ -604,7 +604,7 @@ def _self_checks(names):
         while pending:
             where, node = pending.pop()
             if isinstance(node, ast.FunctionDef) and node.name not in mentioned and not node.name.startswith("__"):
-                unmentioned_functions[node.name].append((where, node))
+                unmentioned_functions[node.name].append((where, node))  # set aside until its name is mentioned
                 continue
             yield where, node
             pending += [(where, child) for child in ast.iter_child_nodes(node)]
@@ -627,7 +627,7 @@ def _self_checks(names):
         if package in bars:
             return package
         for path in meanings:
-            if path[0] in bars or path[-1] in bars:
+            if path[0] in bars or path[-1] in bars:  # the package, or the function
                 return ".".join(path)
 
         # What is left needs no import: a built-in such as `sorted`, or a method such as the `sort` of a list.
@@ -656,9 +656,10 @@ def _self_checks(names):
         if name not in functions and name not in in_libraries:
             return ""
         caller = frame.f_back
-        if caller is None or is_students(frame):
+        if caller is None or is_students(frame):  # the student's own function may have a barred name
             return ""
-        if name not in in_libraries and not is_students(caller):
+        is_barred_for_this_caller = is_students(caller) or name in in_libraries
+        if not is_barred_for_this_caller:
             return ""
 
         while caller:  # look up the stack for something that excuses the call
@@ -666,7 +667,7 @@ def _self_checks(names):
             if is_importing or (is_students(caller) and caller.f_code.co_name in earlier):
                 return ""
             caller = caller.f_back
-        module = frame.f_globals.get("__name__", "")
+        module = frame.f_globals.get("__name__", "")  # such as "numpy.linalg._linalg"
         public_parts = [part for part in module.split(".") if not part.startswith("_")]
         return ".".join([*public_parts, name])
 
@@ -695,8 +696,8 @@ def _self_checks(names):
     def aliases_in(tree: ast.AST) -> dict[str, list[Binding]]:
         """Return what the imports and assignments in this code bind each name to.
 
-        For example, `import numpy as np` binds "np" to (True, ["numpy"]), and `f = np.sum` binds "f" to
-        (False, ["np", "sum"]). The path is empty where the value is no dotted name.
+        Each binding is a pair (is_import, path). For example, `import numpy as np` binds "np" to (True, ["numpy"]), and
+        `f = np.sum` binds "f" to (False, ["np", "sum"]). The path is empty where the value is no dotted name.
         """
         aliases: dict[str, list[Binding]] = {}
         for node in ast.walk(tree):
@@ -719,9 +720,9 @@ def _self_checks(names):
         """Return the package that a call like `import_module("scipy.linalg")` imports, here "scipy". Otherwise ""."""
         if not isinstance(node, ast.Call) or not node.args:
             return ""
-        function = dotted(node.func)
+        function_path = dotted(node.func)  # such as ["importlib", "import_module"]
         module = node.args[0]
-        if function and function[-1] in ("import_module", "__import__") and isinstance(module, ast.Constant):
+        if function_path and function_path[-1] in ("import_module", "__import__") and isinstance(module, ast.Constant):
             return name_in(module).split(".")[0]
         return ""
 
@@ -829,13 +830,15 @@ def _self_checks(names):
         label_width = max(len(message_text(label)) for label in ALIGNED_ROWS)
         indent = " " * (label_width + len("  : "))
         lines = [heading]
-        for label in sorted(rows, key=lambda label: label in LAST_ROWS):
+        for label in sorted(rows, key=lambda label: label in LAST_ROWS):  # those go last, and the order is otherwise kept
             text = rows[label]
             start = f"  {message_text(label)}: ".ljust(len(indent))
-            if label not in CODE_ROWS:
-                lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
-            elif text:
+            if not text:
+                continue
+            if label in CODE_ROWS:
                 lines.append(start + text)
+            else:
+                lines += textwrap.wrap(text, WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False)
         return "\n".join(lines)
 
     def clipped(text: str) -> str:
@@ -863,7 +866,7 @@ def _self_checks(names):
             self.lines = source.split("\n")
             self.tree = ast.parse(source)
             self.aliases = aliases_in(self.tree)  # the paths that its imports and assignments bind each name to
-            self.local_names = set(self.aliases)
+            self.local_names = set(self.aliases)  # and below, its parameters, its inner functions and all else that it sets
             for node in ast.walk(self.tree):
                 if isinstance(node, ast.arg):
                     self.local_names.add(node.arg)
@@ -881,12 +884,12 @@ def _self_checks(names):
             if not path or not hops_left:
                 return
             first_name, *rest = path
-            for is_import, target in self.aliases.get(first_name, ()):
+            for is_import, target_path in self.aliases.get(first_name, ()):
                 if is_import:
-                    yield target + rest
-                elif target:
-                    yield from self.meanings(target + rest, hops_left - 1)
-            if first_name in self.local_names:
+                    yield target_path + rest
+                elif target_path:  # it was assigned another dotted name, as in `la = np.linalg`
+                    yield from self.meanings(target_path + rest, hops_left - 1)
+            if first_name in self.local_names:  # it hides any global of that name
                 return
             value = NOTEBOOK.variables.get(first_name)
             if inspect.ismodule(value):
@@ -908,7 +911,8 @@ def _self_checks(names):
         if not rules.barred:
             return
         exercise = NOTEBOOK.current_exercise
-        for source, node in reachable([], exercise, NOTEBOOK.exercises_before(exercise), _definitions):
+        earlier = NOTEBOOK.exercises_before(exercise)  # their answers may be called, whatever those use
+        for source, node in reachable(start=[], exercise=exercise, earlier=earlier, definitions=_definitions):
             barred_name = barred_use(node, rules.barred, source.meanings(dotted(node)), source.is_students)
             if barred_name:
                 line = source.lines[getattr(node, "lineno", 1) - 1]
@@ -934,7 +938,8 @@ def _self_checks(names):
                 source = FunctionSource(function)
             except (OSError, SyntaxError):  # it was not typed in a cell, or is part of a longer statement
                 continue
-            for node in ast.iter_child_nodes(source.tree.body[0]):
+            def_statement = source.tree.body[0]
+            for node in ast.iter_child_nodes(def_statement):
                 yield source, node
 
     def _is_students_class(value: object) -> bool:
@@ -965,7 +970,7 @@ def _self_checks(names):
         is_series = value.ndim == 1
         frame = value
         if is_series:
-            frame = value.to_frame(0 if value.name is None else value.name)
+            frame = value.to_frame(name=0 if value.name is None else value.name)  # 0 is pandas' label for a nameless column
         columns = [_entries(column) for _, column in frame.items()]
         index = _entries(frame.index.to_flat_index().to_series())
         labels = _entries(frame.columns.to_flat_index().to_series())
@@ -983,15 +988,15 @@ def _self_checks(names):
         """
         if result is None or result.is_series != right.is_series:
             return "table.type", {"kind": "Series" if right.is_series else "DataFrame"}
-        labels = right.labels if right.is_series else result.labels
-        if len(labels) != len(right.labels) or set(labels) != set(right.labels):
+        result_labels = right.labels if right.is_series else result.labels  # a Series is taken to have the right name
+        if len(result_labels) != len(right.labels) or set(result_labels) != set(right.labels):
             return "table.columns", {"names": ", ".join(map(repr, right.labels))}
         if len(result.index) != len(right.index):
             return "table.rows", {"found": str(len(result.index)), "wanted": str(len(right.index))}
-        are_rows_numbered = all(isinstance(label, int) for label in right.index)
-        if not are_rows_numbered and tuple(result.index) != tuple(right.index):
+        do_row_labels_count = any(not isinstance(label, int) for label in right.index)
+        if do_row_labels_count and tuple(result.index) != tuple(right.index):
             return "table.index", {}
-        result_columns = dict(zip(labels, result.columns, strict=True))
+        result_columns = dict(zip(result_labels, result.columns, strict=True))
         for label, right_column in zip(right.labels, right.columns, strict=True):
             if not _is_same_column(result_columns[label], right_column, tolerance):
                 return ("fault.differs", {}) if right.is_series else ("table.values", {"name": repr(label)})
@@ -1014,11 +1019,12 @@ def _self_checks(names):
         Every other entry must be equal.
         """
         unequal = [(entry, right) for entry, right in zip(column, right_column, strict=True) if entry != right]
-        if not all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal):
+        may_all_be_off = all(isinstance(entry, (int, float)) and isinstance(right, float) for entry, right in unequal)
+        if not may_all_be_off:
             return False
         sizes = [abs(right) for right in right_column if isinstance(right, float) and np.isfinite(right)]
-        slack = tolerance * (max(sizes, default=0) or 1)
-        entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T
+        slack = tolerance * (max(sizes, default=0) or 1)  # a column of zeros counts as having the size 1
+        entries, right_entries = np.array(unequal, dtype=float).reshape(-1, 2).T  # the reshape is for an empty list
         return is_close(entries, right_entries, np.full(len(unequal), slack))
 
     # ----------------------------------------
@@ -1038,7 +1044,7 @@ def _self_checks(names):
         """Code that runs before a call, and must make no difference to the call's result."""
 
         key: str  # of the message that says what went wrong if it does make a difference
-        before: str  # the code. Its inputs are made up, so it is no fault if it raises
+        before: str  # the code that runs first. Its inputs are made up, so it is no fault if it raises
         function: str  # an expression for what is then called
         arguments: Sequence[str]  # an expression for each argument of that call
 
@@ -1082,9 +1088,9 @@ def _self_checks(names):
         """Return four ways to use the class `name`, as code. Each must predict what a fresh model would.
 
         `variables` has the settings, X, y and X_new, in that order, by the names under which the code reads them. Where a
-        use needs other data, it takes the same less their first row, which suits any kind of features and labels.
+        use needs other data, it takes X and y without their first row, which suits any kind of features and labels.
         """
-        *settings, X, y, X_new = variables
+        *settings, X, y, X_new = variables.keys()
         doubled = [f"2 * {setting}" if type(variables[setting]) in (int, float) else setting for setting in settings]
         new_model = f"{name}({', '.join(settings)})"
         fit_my_model = f"my_model = {new_model}.fit({X}, {y})"
@@ -1147,13 +1153,16 @@ def _self_checks(names):
     # The first pattern that is found in "ErrorType: message", with the student's line under it, gives the key of the hint.
     HINTS = {
         r"matmul: .*mismatch in its core dimension|not aligned": "hint.product",
+        # As in "from shape (3,1) into shape (3,)".
         r"broadcast input array from shape \((\d+), ?1\) into shape \(\1,\)": "hint.column",
         r"broadcast": "hint.broadcast",
+        # What follows a `\n` is about the student's line: here `np.ones(3, 1)`, and next `np.array([1], [2])`.
         r"Cannot interpret '\d+' as a data type.*\n.*(ones|zeros|empty)\(": "hint.shape-argument",
         r"(Field elements must be|only integer scalar arrays|\(\) takes).*\n.*(array|stack|concatenate)\(": "hint.one-list",
         r"'tuple' object is not callable\n.*\.shape\(": "hint.shape-called",
         r"'numpy.ndarray' object is not callable": "hint.array-called",
         r"'numpy' has no attribute '(p?inv|solve|lstsq|det|svd|norm|eig\w*|cond|matrix_rank|qr|LinAlgE\w+)'": "hint.linalg",
+        # A line with `/`, and not `//`.
         r"float(64)?' object cannot be interpreted as an integer\n.*[^/]/[^/]": "hint.whole-number",
         r"same number of dimensions|concatenation axis": "hint.pieces",
         r"must be square": "hint.square",
@@ -1192,19 +1201,19 @@ def _self_checks(names):
     def placeholder_failure(error: NotImplementedError) -> Failure | None:
         """Return the failure for an error that comes from the placeholder, or None if a library raised it.
 
-        There are three cases: the placeholder was left among the student's code, the answer that is being checked is still
-        blank, or that answer calls another function that is still blank.
+        The failure says which function holds the placeholder, and whether anything else is written there.
         """
         place = last_place(error)
         if not place or not is_deliberate(error):
             return None
         code = place.tb_frame.f_code
-        if not _is_blank(code):
+        if not _is_blank(code):  # the placeholder was left among the student's code
             hint = message_text("hint.placeholder", name=code.co_name)
             return Failure({"row.your-line": line_at(place), "row.hint": hint}, message_text("state.placeholder"))
         function_or_class = code.co_qualname.partition(".")[0]
-        if function_or_class == NOTEBOOK.current_exercise:
+        if function_or_class == NOTEBOOK.current_exercise:  # the answer is blank, or was written under another name
             return misnamed_failure(function_or_class) or failure_with_hint("hint.unwritten", "state.unwritten")
+        # The answer calls another function, which is blank.
         return failure_with_hint("hint.calls-unwritten", "state.calls-unwritten", name=code.co_name)
 
     def misnamed_failure(exercise: str) -> Failure | None:
@@ -1225,7 +1234,7 @@ def _self_checks(names):
         return message_text(key, options=", ".join(map(repr, rules.options)))
 
     def last_place(error: BaseException) -> TracebackType | None:
-        """Return the last step of the traceback that lies in the notebook, or None if none does."""
+        """Return the innermost step of the traceback that lies in the notebook, or None if none does."""
         places = _places(error)
         return places[-1] if places else None
 
@@ -1271,30 +1280,40 @@ def _self_checks(names):
     def _hint_on_self(error: BaseException, instance: object, line: str) -> str:
         """Return the hint for an error on this line of a method, if it comes from a forgotten `self.`. Otherwise "".
 
-        Either the method reads `b` where the instance has `self.b`, or it lacks a value that another method kept in a local
-        variable of that name.
+        The `self.` may have been forgotten where the value is read, or where another method should have stored it.
         """
         if isinstance(error, NameError):
-            missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the error's text quotes the name
+            missing_names = re.findall(r"'(\w+)'", str(error))[:1]  # the first in quotes, as in "name 'b' is not defined"
         else:
-            attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)
+            attributes_read = re.findall(r"\bself\.(\w+)\b(?! *=)", line)  # each `self.b` that no `=` follows
             missing_names = [name for name in attributes_read if getattr(instance, name, None) is None]
         for name in missing_names:
-            if getattr(instance, name, None) is not None:
+            if getattr(instance, name, None) is not None:  # the line reads `b`, and the instance has `self.b`
                 return message_text("hint.self", name=name)
-            for method_name, method in inspect.getmembers(type(instance), inspect.isfunction):
-                code = method.__code__
-                # The constructor's arguments are there to be kept, and those of other methods are not.
-                skipped_arguments = 0 if method_name == "__init__" else code.co_argcount
-                local_variables = code.co_varnames[skipped_arguments:]
-                if name in local_variables and not isinstance(error, UnboundLocalError):
-                    return message_text("hint.not-stored", name=name, method=method_name)
+            if isinstance(error, UnboundLocalError):  # the variable is the failing method's own, so no other is to blame
+                continue
+            if method_name := _method_with_local(type(instance), name):
+                return message_text("hint.not-stored", name=name, method=method_name)
+        return ""
+
+    def _method_with_local(owner: type, variable: str) -> str:
+        """Return the name of the first method of the class that has this local variable, or "" if none has.
+
+        The constructor's arguments count, because they are there to be stored. Those of other methods do not.
+        """
+        for method_name, method in inspect.getmembers(owner, inspect.isfunction):
+            code = method.__code__
+            skipped_arguments = 0 if method_name == "__init__" else code.co_argcount
+            if variable in code.co_varnames[skipped_arguments:]:  # `co_varnames` starts with the arguments
+                return method_name
         return ""
 
     def _failed_instruction(place: TracebackType) -> dis.Instruction:
         """Return the bytecode instruction that was running at this place when the error arose."""
         instructions = dis.get_instructions(place.tb_frame.f_code)
-        return [instruction for instruction in instructions if instruction.offset <= place.tb_lasti][-1]
+        # `tb_lasti` is the offset at which the code stopped. It may lie inside an instruction, just past its start.
+        started = [instruction for instruction in instructions if instruction.offset <= place.tb_lasti]
+        return started[-1]
 
     def _is_blank(code: CodeType) -> bool:
         """Tell whether the function has only one statement beside its docstring, which is then the placeholder."""
@@ -1339,7 +1358,7 @@ def _self_checks(names):
         shape = "x".join(map(str, array.squeeze().shape))
         if not np.isfinite(array).all():
             return f"{shape}:not finite"
-        entries = array.real.ravel() * 1.0
+        entries = array.real.ravel() * 1.0  # as floats, also if they were integers or booleans
         weights = np.log(np.arange(entries.size) + np.pi)  # irregular, so that other entries hardly ever give the same sum
         weighted_sum = entries @ weights + 0  # adding 0 turns -0.0 into 0.0
         mark = "#" if (entries == np.round(entries)).all() else "~"
@@ -1356,20 +1375,21 @@ def _self_checks(names):
     def _is_same_item(stored: str, observed: str) -> bool:
         """Tell whether two outcomes of one item are equal, or have the same shape and nearly the same sum.
 
-        The sums must agree in as many digits as the stored one has, give or take 1 in the last. A sum of 0 must be exact.
+        The sums must agree in as many digits as the stored one has, give or take 1 in the last. So a stored `2x3~1.234e+01`
+        fits an observed `2x3~1.2345678e+01`. A stored sum of 0 fits only an equal outcome.
         """
         if stored == observed:
             return True
         stored_shape, _, stored_sum = stored.replace("#", "~").partition("~")
         observed_shape, _, observed_sum = observed.replace("#", "~").partition("~")
         mantissa, _, exponent = stored_sum.partition("e")
-        decimals = len(mantissa.partition(".")[2])
+        _, _, decimals = mantissa.partition(".")
         try:
-            last_digit = 10.0 ** (int(exponent) - decimals)
+            unit_of_last_digit = 10.0 ** (int(exponent) - len(decimals))
             difference = abs(float(stored_sum) - float(observed_sum))
         except ValueError:  # one of them is not the outcome of numbers
             return False
-        return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * last_digit
+        return stored_shape == observed_shape and float(stored_sum) != 0 and difference < 1.5 * unit_of_last_digit
 
     def known_mistake(mistakes: Sequence[Sequence[str]], observed: Sequence[str]) -> str:
         """Return the description of the known mistake that gives the `observed` outcomes on all examples, or "".
@@ -1382,9 +1402,9 @@ def _self_checks(names):
             stored = joined_outcomes.split(SEPARATOR)
             if len(stored) == len(observed) and all(map(is_same_outcome, stored, observed)):
                 evidence[description] = sum(map(_evidence, stored))
-        needed = max([ENOUGH_EVIDENCE, *evidence.values()])
-        best = [description for description in evidence if evidence[description] >= needed]
-        return best[0] if len(best) == 1 else ""
+        most = max(evidence.values(), default=0)
+        best = [description for description in evidence if evidence[description] == most]
+        return best[0] if len(best) == 1 and most >= ENOUGH_EVIDENCE else ""
 
     def _evidence(outcome: str) -> int:
         """Return how strongly one matching outcome points to a mistake: 0, 1, or enough by itself.
@@ -1393,7 +1413,8 @@ def _self_checks(names):
         """
         if outcome in (RIGHT, WRONG, EITHER, CRASH):
             return 0
-        return ENOUGH_EVIDENCE if "~" in outcome else 1
+        has_decimals = "~" in outcome
+        return ENOUGH_EVIDENCE if has_decimals else 1
 
     # ----------------------------------------
     # Watches the student's function while it runs: what it calls, where it returns, and for how long.
@@ -1411,14 +1432,14 @@ def _self_checks(names):
 
         def __init__(self, rules: ExerciseInfo) -> None:
             self.called: set[str] = set()  # the names of the notebook's functions that ran
-            self.barred: dict[str, str] = {}  # the student's line that led to each barred call, by the function's name
-            self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # what it passed to libraries
+            self.barred: dict[str, str] = {}  # by the name of each barred function that ran: the student's line behind it
+            self.library_arguments: deque[object] = deque(maxlen=MAX_LIBRARY_ARGUMENTS)  # passed on to libraries
             self.has_printed = False
             self.return_line = ""  # the line at which the outermost of the notebook's functions returned
             self.out_of_time = False
             earlier_exercises = NOTEBOOK.exercises_before(NOTEBOOK.current_exercise)
-            self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)
-            self._stack: list[FrameType] = []  # the notebook's functions that are running
+            self._bars = (rules.barred, rules.barred_in_libraries, earlier_exercises)  # as `barred_call` takes them
+            self._stack: list[FrameType] = []  # the notebook's functions that are running, with the innermost last
 
         @contextlib.contextmanager
         def watching(self) -> Iterator[None]:
@@ -1451,8 +1472,8 @@ def _self_checks(names):
                 self.has_printed = True
             elif event == "call" and self._stack:  # a library's function starts, while the student's code is running
                 students_frame = self._stack[-1]
-                if frame.f_back is students_frame:
-                    self.library_arguments.extend(frame.f_locals.values())
+                if frame.f_back is students_frame:  # the student's code calls it directly
+                    self.library_arguments.extend(frame.f_locals.values())  # its only locals so far are its arguments
                 if barred_name := barred_call(frame, *self._bars, NOTEBOOK.owns_frame):
                     self.barred[barred_name] = quoted_line(students_frame.f_code, students_frame.f_lineno)
 
@@ -1479,7 +1500,7 @@ def _self_checks(names):
         ) -> None:
             """Call the answer on copies of `args`. Raise `Failure` unless it returns something, within the rules.
 
-            A list of numbers among `args` becomes an array of floats, unless the hidden checks pass a list in its place.
+            A list of numbers among `args` becomes an array of floats, except at the positions in `rules.list_arguments`.
             `note` is the author's description of the example. With `may_raise`, neither a result of None nor an exception
             is a failure, and the exception is kept in `raised`. The `rules` are by default those of the current exercise.
             """
@@ -1495,11 +1516,11 @@ def _self_checks(names):
             passed_args = copy.deepcopy(self.args)
             self._run(function, passed_args)
 
-            if self.watch.barred:
+            if self.watch.barred:  # it called something that the rules forbid, and the first such call is reported
                 barred_name, line = next(iter(self.watch.barred.items()))
                 raise barred_failure(rules, barred_name, line)
             if isinstance(self.raised, NotImplementedError) and (unwritten := placeholder_failure(self.raised)):
-                raise unwritten
+                raise unwritten  # the blank answer's `raise NotImplementedError` is still there
             if not may_raise:
                 self._require_a_result()
             if isinstance(function, ModelFunction) and function.lost_model:  # its `fit` lacks `return self`
@@ -1518,6 +1539,7 @@ def _self_checks(names):
             call = written_call(NOTEBOOK.current_exercise, list(map(_as_code, self.args)), is_class)
             first_rows = {"row.call": call, "row.your-line": self.watch.return_line, "row.note": self.note}
             failure = Failure(first_rows | rows, called=self.watch.called)
+            # The outcome sums up what the call gave, so that a known mistake can be recognised by it.
             if self.raised:
                 failure.outcome = "refuses" if isinstance(self.raised, np.linalg.LinAlgError) else CRASH
             else:
@@ -1565,7 +1587,8 @@ def _self_checks(names):
         def _refuse_leftover_state(self, model_class: type) -> None:
             """Raise `Failure` if the class predicts something else after an earlier use, such as a `fit` on other data."""
             if use := failing_use(model_class, self.args, self.result):
-                raise self.failure({"row.call": "", "row.your-line": "", CAUSE: message_text(use.key)})
+                cause = message_text(use.key)  # it says which earlier use made the difference
+                raise self.failure({"row.call": "", "row.your-line": "", CAUSE: cause})
 
     def shown(value: object) -> str:
         """Return a value as one line of text, with enough digits to show a difference that matters."""
@@ -1598,7 +1621,7 @@ def _self_checks(names):
         """
         if isinstance(argument, np.ndarray):
             return argument.tolist()
-        return argument if isinstance(argument, list | tuple | dict) else table_in(argument)
+        return argument if isinstance(argument, list | tuple | dict) else table_in(argument)  # None if it is no table
 
     # ----------------------------------------
     # Judges the result of a self-check's example, and names a fault in its form as the grader does.
@@ -1619,12 +1642,12 @@ def _self_checks(names):
         False do not pass for 1 and 0.
         """
         if is_table(right):
-            return not table_flaw(table_in(result), table_in(right), tolerance)
+            return table_flaw(table_in(result), table_in(right), tolerance) is None
         result = _series_as_list(result)
         if isinstance(right, str):
             return isinstance(result, str) and result == right
         right_items = items_in(right)
-        if right_items is not None:
+        if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
             items = _result_items(result, wants_dict=isinstance(right, dict))
             if items.keys() != right_items.keys():
                 return False
@@ -1642,6 +1665,7 @@ def _self_checks(names):
             return
         rows = {"row.returned": shown(result), "row.expected": shown(right)}
         if is_table(right):
+            # The tables did not match, so there is a flaw, and the `or` is only for the type checker.
             key, fields = table_flaw(table_in(result), table_in(right), tolerance) or ("", {})
             rows["row.problem"] = message_text(key, **fields)
         elif isinstance(right, dict) and isinstance(result, dict) and result.keys() != right.keys():
@@ -1665,7 +1689,7 @@ def _self_checks(names):
             raise call.failure(rows | _form_rows(call.result, shape, is_right))
 
     def _allowed_error(right: Any, tolerance: float) -> NDArray[Any]:
-        """Return how far each entry may be off. In an example, a list stands for floats, even if they are whole."""
+        """Return how far each entry may be off. A list such as [1, 2] gets the allowance of floats, and not of integers."""
         dtype = float if isinstance(right, list) else None
         return allowance(np.asarray(right, dtype), tolerance)
 
@@ -1681,7 +1705,7 @@ def _self_checks(names):
     def _form_rows(result: object, shape: WantedShape, is_right: IsRight) -> Rows:
         """Return the rows that say what is wrong with the form of a result. They are empty if its form is right.
 
-        If the result would be right in another form, they name that as the mistake.
+        If the result would be right in another form, the rows name the form as the mistake.
         """
         for fault_key, other_form in _other_forms(result, shape):
             if _is_accepted(other_form, shape, is_right):
@@ -1694,20 +1718,17 @@ def _self_checks(names):
         return {}
 
     def _other_forms(result: object, shape: WantedShape) -> Iterator[tuple[str, object]]:
-        """Yield what the student may have meant by the result, each after the key of the message that names the fault.
-
-        That is the result with axes of length 1 added or dropped, each item of a short tuple, and those items joined.
-        """
+        """Yield pairs: the key of the message that names a fault in the form, and the result with that fault undone."""
         array = numbers_in(result)
         if array is not None:
             wanted = (array.size,) if shape is None else shape
             if fault_key := axis_fault(array, wanted):
-                yield fault_key, array.reshape(wanted)
+                yield fault_key, array.reshape(wanted)  # with axes of length 1 added or dropped
         if isinstance(result, tuple) and 0 < len(result) <= MAX_PARTS:
             for item in result:
-                yield "form.several", item
+                yield "form.several", item  # one item of a short tuple, without the others
             pieces = [piece.ravel() for piece in map(numbers_in, result) if piece is not None]
-            if len(pieces) == len(result):
+            if len(pieces) == len(result):  # every item holds numbers, so they can be joined into one vector
                 yield "form.pieces", np.concatenate(pieces)
 
     def _first_difference(result: object, right: Any, tolerance: float, name: str = "result") -> str:
@@ -1717,7 +1738,7 @@ def _self_checks(names):
         whole right result is a single number.
         """
         right_items = items_in(right)
-        if right_items is not None:
+        if right_items is not None:  # a dict, a tuple, or a list that holds more than numbers
             items = _result_items(result, wants_dict=isinstance(right, dict))
             for key, right_item in right_items.items():
                 if key in items and not matches(items[key], right_item, tolerance):
@@ -1728,14 +1749,15 @@ def _self_checks(names):
         right_array = numbers_in(right)
         if array is None or right_array is None:
             return ""
-        if name == "result" and right_array.size <= 1:
+        is_whole_result = name == "result"
+        if is_whole_result and right_array.size <= 1:
             return ""
         if array.shape != right_array.shape:
             return message_text("problem.shape", name=name, found=array.shape, wanted=right_array.shape)
         is_near = abs(array - right_array.astype(float)) <= _allowed_error(right, tolerance)
         if is_near.all():
             return ""
-        index = tuple(np.argwhere(~is_near)[0].tolist())  # it is empty for a single number
+        index = tuple(np.argwhere(~is_near)[0].tolist())  # of the first wrong entry. It is () for a single number
         entry_name = f"{name}{list(index)}" if index else name
         return message_text("problem.entry", name=entry_name, found=shown(array[index]), wanted=shown(right_array[index]))
 
@@ -1831,7 +1853,8 @@ def _self_checks(names):
     def guard_cell() -> None:
         """Guard the rest of the running cell: an error then gives a few lines, and does not stop "Run all"."""
         shell: Any = get_ipython()
-        if shell and not HISTORY.usual_handler:
+        is_guarded_already = HISTORY.usual_handler is not None
+        if shell and not is_guarded_already:
             HISTORY.usual_handler = (shell.custom_exceptions, shell.CustomTB)
             shell.set_custom_exc((Exception,), _explain_error)
 
@@ -1844,10 +1867,10 @@ def _self_checks(names):
         running_cell = HISTORY.running_cell
         awaited = NOTEBOOK.awaited
         for text in list(HISTORY.skipped_cells):
-            if text == running_cell:
+            if text == running_cell:  # it was once skipped itself, and the rest were skipped after it
                 break
-            HISTORY.running_cell = ""  # so that this cell does not start on the skipped cells in its turn
-            NOTEBOOK.awaited = set()
+            HISTORY.running_cell = ""  # so that the skipped cell does not call this function in its turn
+            NOTEBOOK.awaited = set()  # the skipped cell adds each exercise that it still has to wait for
             with contextlib.suppress(Exception), capture_output(), no_plots():
                 exec(shell.transform_cell(text), NOTEBOOK.variables)
                 if not NOTEBOOK.awaited:
@@ -1863,7 +1886,7 @@ def _self_checks(names):
         if exercise not in HISTORY.outdated:
             return None
         error = HISTORY.outdated[exercise]
-        if not error:
+        if not error:  # the cell ran to its end, but no longer defines the answer
             return misnamed_failure(exercise) or failure_with_hint("hint.gone", "state.gone", name=exercise)
         rules = NOTEBOOK.exercises[exercise]
         lacks_quotes = type(error) is NameError and option_in(error.name, rules.options) is not None  # as in `choice = b`
@@ -1908,8 +1931,8 @@ def _self_checks(names):
             shell.custom_exceptions, shell.CustomTB = HISTORY.usual_handler
             HISTORY.usual_handler = None
 
-        if NOTEBOOK.awaited:
-            HISTORY.skipped_cells[HISTORY.running_cell] = None
+        if NOTEBOOK.awaited:  # the cell had to wait for an exercise
+            HISTORY.skipped_cells[HISTORY.running_cell] = None  # only the key counts
         else:
             HISTORY.skipped_cells.pop(HISTORY.running_cell, None)
         NOTEBOOK.awaited.clear()
@@ -1929,13 +1952,13 @@ def _self_checks(names):
     def _track_function(exercise: str, result: Any) -> bool:
         """Record whether the cell that just ran renewed the exercise's function, or left it outdated.
 
-        Return whether it is the exercise's answer cell: one that has its `def` or `class`, or that had it before.
+        Return whether that cell is the exercise's answer cell: one that has, or used to have, its `def` or `class`.
         """
         function = NOTEBOOK.variables.get(exercise)
         cell_id = getattr(result.info, "cell_id", None)
         previous_function, defining_cell_id = HISTORY.definitions.get(exercise, (None, None))
         has_def = re.search(rf"^(def|class)\s+{exercise}\b", result.info.raw_cell, re.MULTILINE) is not None
-        if function is not previous_function:
+        if function is not previous_function:  # the cell renewed it
             HISTORY.definitions[exercise] = (function, cell_id if has_def else None)
             HISTORY.outdated.pop(exercise, None)
             return has_def
@@ -1952,6 +1975,7 @@ def _self_checks(names):
         line.
         """
         source = result.info.raw_cell.lstrip("\n")  # as IPython numbers its lines
+        # A line that starts with the variable and has an `=` further on, as in `answer = 3` or `answer: int = 3`.
         assignment = re.search(rf"^[ \t]*{exercise}\b.*?=(?!=)", source, re.MULTILINE)
         if not assignment:
             return False
@@ -1960,9 +1984,10 @@ def _self_checks(names):
         if not error:
             return False
         notebook_lines = (number for frame, number in traceback.walk_tb(error.__traceback__) if NOTEBOOK.owns_frame(frame))
-        error_line = next(notebook_lines, 0)  # 0 if the cell never started, as after a syntax error
+        # The outermost line is the cell's own. There is none if the cell never started, as after a syntax error.
+        error_line = next(notebook_lines, 0)
         assignment_line = 1 + source.count("\n", 0, assignment.start())
-        if error_line > assignment_line:
+        if error_line > assignment_line:  # the variable was set before the error
             return False
         HISTORY.outdated[exercise] = error
         return True
@@ -1985,15 +2010,17 @@ def _self_checks(names):
     ARGUMENTS = r"(?:[^()]|\((?:[^()]|\([^()]*\))*\))*"  # of a call, with brackets up to two deep
     TAKES_AN_AXIS = rf"\b(mean|std|var|sum|norm|delete|concatenate|append)\(({ARGUMENTS})\)"
     SLIPS = (
+        # `axis=1` or `.sum(-1)` gets the axis 0, and then the other way round.
         Slip("hint.axis", r"\b(axis ?= ?|mean\(|std\(|sum\()-?1(, keepdims=True)?(?=[,)])", r"\g<1>0"),
         Slip("hint.axis", r"\b(axis ?= ?|mean\(|std\(|sum\()0(?=[,)])", r"\g<1>1"),
+        # `sum(a)` becomes `sum(*[a], axis=0)`. The `*[...]` keeps that valid if there is no argument, as in `a.sum()`.
         Slip("hint.axis", TAKES_AN_AXIS, r"\1(*[\2], axis=0)"),
         Slip("hint.axis", TAKES_AN_AXIS, r"\1(*[\2], axis=1)"),
-        Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),
-        Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),
+        Slip("hint.lstsq", rf"\blstsq\({ARGUMENTS}\)", r"\g<0>[0]"),  # the call gets `[0]` after it
+        Slip("hint.entrywise", r"(?<!\*)\*(?!\*)", "@"),  # a `*` that is no part of `**`
         Slip("hint.power", r"\^", "**"),
-        Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),
-        Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),
+        Slip("hint.grew", r"(?<=\S), ?1\)\)", "))"),  # `np.ones((m, 1))` becomes `np.ones((m))`
+        Slip("hint.grew", r"\.reshape\(-1, ?1\)|\[:, ?(None|np\.newaxis)\]", ""),  # `.reshape(-1, 1)` or `[:, None]`
     )
 
     def proven_slip(failure: Failure, exercise: str, check_again: Callable[[], Failure | None]) -> Rows:
@@ -2006,18 +2033,21 @@ def _self_checks(names):
             for function, source in sources.items():
                 for match, edited_source in _edits(slip, source):
                     with _running_as(function, edited_source) as is_replaced:
-                        new_failure = check_again() if is_replaced else failure
+                        if not is_replaced:
+                            continue
+                        new_failure = check_again()
                     if new_failure is None:
                         line_number = function.__code__.co_firstlineno + source.count("\n", 0, match.start())
                         hint = message_text(slip.hint, name=match[0])
                         return {"row.your-line": quoted_line(function.__code__, line_number), "row.hint": hint}
                     if new_failure.is_endless:  # give up, because each further try could take as long
-                        del NOTEBOOK.timed_out[exercise]  # it was our edit that ran out of time, and not the answer
+                        # `check_again` has recorded that the answer runs out of time, but it was our edit that did.
+                        del NOTEBOOK.timed_out[exercise]
                         return {}
         return {}
 
     def _forgotten_self_slips(source: str) -> list[Slip]:
-        """Return a slip for each attribute `self.b` in the source: that of writing a bare `b` for it."""
+        """Return a slip for each attribute in the source. For `self.b`, it finds a `b` with no dot before it."""
         attributes = sorted(set(re.findall(r"\bself\.(\w+)", source)))
         return [Slip("hint.self", rf"(?<![\w.]){name}\b", f"self.{name}") for name in attributes]
 
@@ -2025,7 +2055,8 @@ def _self_checks(names):
         """Return the source of the answer, or of each of its methods, and of each helper that the failing call ran."""
         answer = NOTEBOOK.variables[exercise]
         functions = list(vars(answer).values()) if isinstance(answer, type) else [answer]
-        functions += [NOTEBOOK.variables.get(name) for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+        helper_names = [name for name in sorted(failure.called) if name not in NOTEBOOK.exercises]
+        functions += map(NOTEBOOK.variables.get, helper_names)
         sources = {}
         for function in functions:
             if isinstance(function, FunctionType) and NOTEBOOK.owns_function(function):
@@ -2042,7 +2073,9 @@ def _self_checks(names):
         found = list(re.finditer(slip.pattern, source))
         for match in found:
             yield match, source[: match.start()] + match.expand(slip.replacement) + source[match.end() :]
-        for match in reversed(found[:-1]):  # the last first, so that the match which is reported had to change
+        # The last match has none after it, and so is done. The edit grows backwards by one match at a time, so that the
+        # first edit to pass starts at a match that really had to change.
+        for match in reversed(found[:-1]):
             edited_rest = re.sub(slip.pattern, slip.replacement, source[match.start() :])
             yield match, source[: match.start()] + edited_rest
 
@@ -2050,7 +2083,8 @@ def _self_checks(names):
     def _running_as(function: FunctionType, source: str) -> Iterator[bool]:
         """Make the function run this other source for the length of the block, and yield whether that was possible.
 
-        It is not possible if the source does not compile, or its code does not fit the function.
+        It is not possible if the source does not compile (`SyntaxError`), defines no function of this name
+        (`StopIteration`), or needs other enclosing variables than the function has (`ValueError`).
         """
         original_code = function.__code__
         with contextlib.suppress(SyntaxError, ValueError, StopIteration), warnings.catch_warnings(action="ignore"):
@@ -2092,8 +2126,8 @@ def _self_checks(names):
     def as_example(kind: Callable[..., None]) -> Callable[..., None]:
         """Wrap a kind of example, such as `selfcheck_equal`, so that it works both inside and outside a self-check.
 
-        Inside, it is simply tried. Called by itself in a cell, it is added to the self-check of the function that it is
-        given, and is run at once. If it then fails, it prints why, and skips the rest of the cell.
+        Inside a self-check, the example is simply tried. Called by itself in a cell, it joins the self-check of the
+        student's function, and is run at once. If the example then fails, it prints why, and skips the rest of the cell.
         """
 
         @functools.wraps(kind)
@@ -2104,11 +2138,12 @@ def _self_checks(names):
             exercise = function.__name__
 
             def check() -> None:
-                example(NOTEBOOK.variables[exercise], *args, **options)  # on the answer as it is by then
+                # This runs as a self-check, and so takes the branch above. The answer may have been rewritten by then.
+                example(NOTEBOOK.variables[exercise], *args, **options)
 
             NOTEBOOK.checks.setdefault(exercise, []).append(check)
             if not _passes_aloud(exercise, check):
-                guard_cell()
+                guard_cell()  # so that the exception shows no traceback
                 raise EndOfCell
 
         return example
@@ -2121,7 +2156,8 @@ def _self_checks(names):
         """
         if exercise not in NOTEBOOK.checks:
             return message_text("state.unchecked")
-        if exercise in NOTEBOOK.timed_out and NOTEBOOK.timed_out[exercise] is NOTEBOOK.variables.get(exercise):
+        present_answer = NOTEBOOK.variables.get(exercise)
+        if exercise in NOTEBOOK.timed_out and NOTEBOOK.timed_out[exercise] is present_answer:
             return message_text("state.endless")
         failure = _silent_failure(exercise)
         return failure.reason if failure else ""
@@ -2131,7 +2167,7 @@ def _self_checks(names):
 
         The list is empty if they cannot all be tried, as when the answer is not written or runs out of time.
         """
-        NOTEBOOK.survey_outcomes = []
+        NOTEBOOK.survey_outcomes = []  # while this is a list, `_try_example` adds to it, and lets a wrong result pass
         try:
             return [] if _silent_failure(exercise) else NOTEBOOK.survey_outcomes
         finally:
@@ -2143,7 +2179,8 @@ def _self_checks(names):
         try:
             example()
         except Failure as failure:
-            if NOTEBOOK.survey_outcomes is None or not _is_about_the_result(failure):
+            is_only_recorded = NOTEBOOK.survey_outcomes is not None and _is_about_the_result(failure)
+            if not is_only_recorded:
                 raise
             outcome = failure.outcome
         NOTEBOOK.examples_passed += 1
@@ -2175,17 +2212,15 @@ def _self_checks(names):
         return ""
 
     def _add_cause(exercise: str, failure: Failure) -> None:
-        """Add the cause of the failure to its rows, if one can be found.
-
-        That is a known mistake which does the same as the answer on every example. Or else it is a slip: a small error in
-        the source, such as a wrong axis, without which every example passes.
-        """
+        """Add the cause of the failure to its rows, if one can be found."""
+        # The cause may be a known mistake that does the same as the answer on every example.
         mistakes = NOTEBOOK.info(exercise).mistakes
         if mistakes and CAUSE not in failure.rows:
             description = known_mistake(mistakes, survey(exercise))
             if description:
                 failure.rows |= {"row.hint": "", "row.note": "", CAUSE: description}
                 return
+        # Or else it may be a slip: a small error in the source, such as a wrong axis, without which every example passes.
         slip_rows = proven_slip(failure, exercise, check_again=functools.partial(_silent_failure, exercise))
         if slip_rows:
             if slip_rows["row.your-line"] != failure.rows["row.your-line"]:
@@ -2204,7 +2239,7 @@ def _self_checks(names):
         """Run one check on the exercise's answer as it is now. Return why it fails, or None if it passes."""
         rules = NOTEBOOK.info(exercise)
         function = NOTEBOOK.variables.get(exercise)
-        if outdated := outdated_failure(exercise):
+        if outdated := outdated_failure(exercise):  # the last run of the answer's cell made no answer
             return outdated
         if rules.is_variable:
             return _variable_failure(exercise, rules)
@@ -2277,7 +2312,7 @@ def _self_checks(names):
         """Return the status and the text for a written question. `answer` is None if its cell could not be read."""
         if answer is None:
             return UNKNOWN, message_text("progress.unseen", title=title)
-        own_words = answer.replace(message_text("placeholder.answer"), "").strip()
+        own_words = answer.replace(message_text("placeholder.answer"), "").strip()  # without the blank cell's own text
         if not own_words:
             return TO_DO, message_text("progress.unanswered", title=title)
         return DONE, message_text("progress.answered", title=title)
@@ -2294,7 +2329,7 @@ def _self_checks(names):
     def _saved_texts(path: Path) -> dict[str, str]:
         """Return the text of each saved cell by its id. The result is empty if the file cannot be read, as in Colab.
 
-        nbgrader's id goes before Jupyter's. Cells with the same id, as after a split, are joined.
+        A cell's id is nbgrader's if it has one, and otherwise Jupyter's. Cells that share an id after a split are joined.
         """
         try:
             cells = json.loads(path.read_bytes())["cells"]
@@ -2313,13 +2348,12 @@ def _self_checks(names):
     def exercises_pass(*exercises: str) -> bool:
         """Tell whether these exercises all pass their self-checks. Print a line for each that does not, once in a cell.
 
-        If they all pass, the cells above that had to wait are run first, because this cell may need what they make. From
-        here on, an error in this cell is shown in a few lines, and does not stop "Run all".
+        If they all pass, the cells above that had to wait are run first, because this cell may need what they make.
         """
-        guard_cell()
-        reasons = {exercise: why_not_passing(exercise) for exercise in exercises}
+        guard_cell()  # from here on, an error in this cell is shown in a few lines, and does not stop "Run all"
+        reasons = {exercise: why_not_passing(exercise) for exercise in exercises}  # "" for one that passes
         for exercise, reason in reasons.items():
-            if reason and exercise not in NOTEBOOK.awaited:
+            if reason and exercise not in NOTEBOOK.awaited:  # those for which this cell has printed its line
                 NOTEBOOK.awaited.add(exercise)
                 number = len(NOTEBOOK.exercises_before(exercise)) + 1
                 print(message_text("check.waiting", number=number, name=exercise, state=reason))
@@ -2346,7 +2380,8 @@ def _self_checks(names):
         NOTEBOOK.exercises = {name: ExerciseInfo(**rules) for name, rules in lesson["exercises"].items()}
         NOTEBOOK.questions = lesson["questions"]
         NOTEBOOK.words = lesson["words"]
-        NOTEBOOK.checks = variables.setdefault("_selfchecks", {})  # so that running the set-up again forgets none
+        # The checks are kept among the notebook's globals, so that they outlast a second run of the set-up.
+        NOTEBOOK.checks = variables.setdefault("_selfchecks", {})
         for function in (selfcheck, exercises_pass, wait_for, show_progress, *map(as_example, kinds)):
             variables[function.__name__] = function
         variables["_survey"] = survey  # for `olsgrade release`
@@ -2368,7 +2403,8 @@ def _self_checks(names):
     def selfcheck_singular(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
         """Require that the result is inf, or a number from 1e14 up, as the condition number of a singular matrix is."""
         call = ExampleCall(function, [matrix], hint)
-        require_numbers(call, (), lambda number: number.real >= AS_GOOD_AS_INFINITE, message_text("expected.infinite"))
+        expected = message_text("expected.infinite")
+        require_numbers(call, shape=(), is_right=lambda number: number.real >= AS_GOOD_AS_INFINITE, expected=expected)
 
     def selfcheck_null(function: Answer, matrix: ArrayLike, hint: str = "") -> None:
         """Require that the result is a vector v of length 1 that the matrix X sends to zero.
@@ -2377,7 +2413,7 @@ def _self_checks(names):
         """
         call = ExampleCall(function, [matrix], hint)
         X = np.asarray(matrix)
-        wanted_shape = X.shape[1:]
+        wanted_shape = (X.shape[1],)
 
         def is_null(v: NDArray[Any]) -> bool:
             return bool(abs(X @ v).max() < NULL_TOLERANCE * abs(X).max() * np.linalg.norm(v))
@@ -2390,7 +2426,7 @@ def _self_checks(names):
         except Failure as failure:
             v = numbers_in(call.result)
             if v is not None and v.shape == wanted_shape:
-                # The outcome is what a known mistake is recognised by. A library is free to choose the signs.
+                # A known mistake is recognised by this summary of v. It leaves out the signs, which vary by library.
                 failure.outcome = outcome_of(abs(v))
                 length = f"{np.linalg.norm(v):.11g}"
                 failure.rows["row.problem"] = message_text("expected.not-null", product=shown(X @ v), length=length)
@@ -2412,8 +2448,8 @@ def _self_checks(names):
             require_match(call, expected, tolerance)
         except Failure as failure:
             gram = np.transpose(matrix) @ np.asarray(matrix)
-            arguments = call.watch.library_arguments
-            arrays = (value for value in arguments if isinstance(value, np.ndarray) and value.dtype == float)
+            passed_to_libraries = call.watch.library_arguments
+            arrays = (value for value in passed_to_libraries if isinstance(value, np.ndarray) and value.dtype == float)
             uses_gram = any(array.shape == gram.shape and np.allclose(array, gram, atol=0) for array in arrays)
             if uses_gram and NOTEBOOK.examples_passed:
                 failure.rows["row.hint"] = message_text("hint.normal-equations")
@@ -2428,9 +2464,11 @@ def _self_checks(names):
         if error and is_deliberate(error):  # the student's own `raise`, but of another exception
             cause = {"row.hint": "", CAUSE: message_text("form.other-exception", kind="LinAlgError")}
             raise call.failure(error_rows(error) | cause)
-        rows = error_rows(error) if error else {"row.returned": shown(call.result)}
-        rows["row.expected"] = message_text("expected.refusal")
-        if not error and numbers_in(call.result) is None:  # it returns None or a message, in place of raising
+        expected_row = {"row.expected": message_text("expected.refusal")}
+        if error:  # one that the student did not mean to raise
+            raise call.failure(error_rows(error) | expected_row)
+        rows = {"row.returned": shown(call.result)} | expected_row
+        if numbers_in(call.result) is None:  # it returns None or a message, in place of raising
             rows[CAUSE] = message_text("form.no-exception", kind="LinAlgError")
         raise call.failure(rows)
 
@@ -2444,7 +2482,8 @@ def _self_checks(names):
         expected = str(sorted_choices[0])  # it grows into "[0, 1] or [0, 2]"
         for choice in sorted_choices[1:]:
             expected = message_text("expected.or", one=expected, other=choice)
-        require_numbers(ExampleCall(function, [matrix], hint), None, is_a_choice, expected)
+        call = ExampleCall(function, [matrix], hint)
+        require_numbers(call, shape=None, is_right=is_a_choice, expected=expected)  # None allows a vector of any length
 
     install(names, [selfcheck_equal, selfcheck_label, selfcheck_bars, selfcheck_singular, selfcheck_null, selfcheck_stable, selfcheck_refuses, selfcheck_one_of], lesson)
 
